@@ -1,0 +1,253 @@
+package lang
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const byteOrderMark = "\uFEFF"
+
+type tokenKind uint8
+
+const (
+	endToken tokenKind = iota
+	newlineToken
+	numberToken
+	stringToken
+	nameToken
+	symbolToken // an operator, a bracket or a reserved word
+)
+
+type token struct {
+	kind        tokenKind
+	offset      int
+	text        string // as written; for a string, its value
+	spaceBefore bool
+}
+
+func (t token) is(symbol string) bool { return t.kind == symbolToken && t.text == symbol }
+
+// endsOperand reports whether a binary operator could follow the token.
+func (t token) endsOperand() bool {
+	switch t.kind {
+	case numberToken, stringToken, nameToken:
+		return true
+	}
+	return t.is(")") || t.is("]") || t.is("true") || t.is("false")
+}
+
+func (t token) String() string {
+	switch t.kind {
+	case endToken:
+		return "the end of the input"
+	case newlineToken:
+		return "the end of the line"
+	case stringToken:
+		return "a string"
+	}
+	return fmt.Sprintf("'%.40s'", t.text)
+}
+
+// lexer cuts a Source into tokens, one at a time. It reports a fault by panicking with an *Error.
+type lexer struct {
+	source   *Source
+	offset   int // of the first byte after token
+	brackets int // open ( and [, inside which a newline is only space
+	token    token
+}
+
+func (l *lexer) fail(offset int, format string, args ...any) {
+	panic(&Error{Position: Position{l.source, offset}, Message: fmt.Sprintf(format, args...)})
+}
+
+func (l *lexer) rest() string { return l.source.Text[l.offset:] }
+
+// next moves on by one token, and gives the one it leaves.
+func (l *lexer) next() token {
+	left, end := l.token, l.offset
+	l.skipSpace()
+	start := l.offset
+	kind, text := l.scan()
+	l.token = token{kind: kind, offset: start, text: text, spaceBefore: start > end}
+	return left
+}
+
+func (l *lexer) skipSpace() {
+	for rest := l.rest(); rest != ""; rest = l.rest() {
+		r, size := utf8.DecodeRuneInString(rest)
+		switch {
+		case r == '\n' && l.brackets == 0:
+			return
+		case unicode.IsSpace(r):
+			l.offset += size
+		case r == '#', strings.HasPrefix(rest, "//") && !l.token.endsOperand():
+			comment, _, _ := strings.Cut(rest, "\n")
+			l.offset += len(comment)
+		default:
+			return
+		}
+	}
+}
+
+func (l *lexer) take(size int) string {
+	l.offset += size
+	return l.source.Text[l.offset-size : l.offset]
+}
+
+func (l *lexer) scan() (tokenKind, string) {
+	rest := l.rest()
+	first, _ := utf8.DecodeRuneInString(rest)
+	switch {
+	case rest == "":
+		return endToken, ""
+	case first == '\n':
+		return newlineToken, l.take(1)
+	case digitAt(rest, 0), first == '.' && digitAt(rest, 1):
+		return numberToken, l.scanNumber()
+	case first == '"', first == '\'':
+		return stringToken, l.scanString()
+	case first == '_', unicode.IsLetter(first):
+		word := l.take(wordLength(rest))
+		if isReserved(word) {
+			return symbolToken, word
+		}
+		return nameToken, word
+	}
+	return symbolToken, l.scanSymbol()
+}
+
+func isReserved(word string) bool {
+	switch word {
+	case "and", "or", "not", "true", "false", "if", "else", "while", "for", "in", "break", "continue", "fn", "return":
+		return true
+	}
+	return false
+}
+
+func digitAt(text string, i int) bool { return i < len(text) && '0' <= text[i] && text[i] <= '9' }
+
+func wordLength(text string) int {
+	for i, r := range text {
+		if r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// digitsEnd skips digits from i on, with single underscores between them.
+func digitsEnd(text string, i int) int {
+	for digitAt(text, i) {
+		i++
+		if strings.HasPrefix(text[i:], "_") && digitAt(text, i+1) {
+			i++
+		}
+	}
+	return i
+}
+
+// exponentEnd skips an exponent at i, if there is one.
+func exponentEnd(text string, i int) int {
+	if i+1 >= len(text) || text[i] != 'e' && text[i] != 'E' {
+		return i
+	}
+	digits := i + 1
+	if text[digits] == '+' || text[digits] == '-' {
+		digits++
+	}
+	if !digitAt(text, digits) {
+		return i
+	}
+	return digitsEnd(text, digits)
+}
+
+// number = digits ["." [digits]] [exponent] ["i"] | "." digits [exponent] ["i"]
+func (l *lexer) scanNumber() string {
+	rest := l.rest()
+	end := digitsEnd(rest, 0)
+	if strings.HasPrefix(rest[end:], ".") {
+		// In 2.scale(3) the point starts a method.
+		if digitAt(rest, end+1) || exponentEnd(rest, end+1) > end+1 || wordLength(rest[end+1:]) == 0 {
+			end = digitsEnd(rest, end+1)
+		}
+	}
+	end = exponentEnd(rest, end)
+	switch suffix := rest[end : end+wordLength(rest[end:])]; suffix {
+	case "":
+	case "i":
+		end++
+	case "j":
+		l.fail(l.offset+end, "an imaginary number ends in i: write %.40si", rest[:end])
+	default:
+		l.fail(l.offset, "%.40s is not a number; numbers look like 2.5e-3 or 1_000, and a product needs *", rest[:end+len(suffix)])
+	}
+	return l.take(end)
+}
+
+func (l *lexer) numberValue(t token) float64 {
+	value, err := strconv.ParseFloat(strings.TrimSuffix(t.text, "i"), 64)
+	if errors.Is(err, strconv.ErrRange) {
+		l.fail(t.offset, "%.40s is too large for a number, which ends near 1.8e308; infinity is inf", t.text)
+	}
+	return value
+}
+
+func (l *lexer) scanString() string {
+	start := l.offset
+	quote := l.take(1)[0]
+	var text strings.Builder
+	for {
+		rest := l.rest()
+		switch {
+		case rest == "", rest[0] == '\n':
+			l.fail(start, "this string has no closing %c on its line", quote)
+		case rest[0] == quote:
+			l.offset++
+			return text.String()
+		case rest[0] != '\\':
+			text.WriteString(l.take(1))
+		case strings.HasPrefix(rest, `\"`), strings.HasPrefix(rest, `\'`):
+			text.WriteByte(l.take(2)[1])
+		default:
+			r, _, tail, err := strconv.UnquoteChar(rest, quote)
+			if err != nil {
+				l.fail(l.offset, `unknown escape in a string; write \\ for a backslash, or / in a path`)
+			}
+			text.WriteRune(r)
+			l.offset += len(rest) - len(tail)
+		}
+	}
+}
+
+func (l *lexer) scanSymbol() string {
+	rest := l.rest()
+	switch pair := rest[:min(2, len(rest))]; pair {
+	case "==", "!=", "<=", ">=", "&&", "||", "**", "+=", "-=", "*=", "/=":
+		return l.take(2)
+	case "//":
+		l.fail(l.offset, "there is no // operator; write floor(a / b) to divide, or # to start a comment here")
+	case ".*", "./", ".^":
+		l.fail(l.offset, "there is no %s operator; %c is already elementwise", pair, pair[1])
+	case "~=", "<>":
+		l.fail(l.offset, "there is no %s operator; write !=", pair)
+	case "%=", "^=", "@=", "&=", "|=":
+		l.fail(l.offset, "there is no %s operator; write x = x %c y", pair, pair[0])
+	}
+	switch rest[0] {
+	case '(', '[':
+		l.brackets++
+	case ')', ']':
+		l.brackets = max(l.brackets-1, 0)
+	case '+', '-', '*', '/', '%', '@', '^', '<', '>', '=', '!', '&', '|', '{', '}', ',', ';', ':', '.':
+	case '~':
+		l.fail(l.offset, "there is no ~ operator; write ! or not")
+	default:
+		r, _ := utf8.DecodeRuneInString(rest)
+		l.fail(l.offset, "unexpected character %q", r)
+	}
+	return l.take(1)
+}

@@ -1,0 +1,172 @@
+package lang
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	// maxNesting bounds brackets, blocks and prefix operators inside one another, and so the parser's own stack.
+	maxNesting = 500
+	// maxHeight bounds a tree, which a chain such as a + b + c deepens by one for each link,
+	// and so the stack of whatever walks it.
+	maxHeight = 20_000
+)
+
+// parser builds trees from the lexer's tokens. Like the lexer, it panics with an *Error.
+type parser struct {
+	lexer
+	nesting    int
+	inLoop     bool
+	inFunction bool
+	inArray    bool // directly inside [ ], where a space could be mistaken for a comma
+}
+
+// Parse gives the statements of a source, or an *Error.
+func Parse(source *Source) (statements []Statement, err error) {
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case *Error:
+			statements, err = nil, fault
+		default:
+			panic(fault)
+		}
+	}()
+	p := &parser{lexer: lexer{source: source}}
+	if len(source.Text) > MaxSourceSize {
+		p.fail(0, "the source is larger than the limit of %d MiB; keep data in a file and load it", MaxSourceSize>>20)
+	}
+	if strings.HasPrefix(source.Text, byteOrderMark) {
+		p.offset = len(byteOrderMark)
+	}
+	p.next()
+	return p.program(), nil
+}
+
+// program = { statement (";" | newline) }
+func (p *parser) program() []Statement {
+	var statements []Statement
+	start := 0
+	for p.skipSeparators(); p.token.kind != endToken; {
+		node := p.statement()
+		shows := node.Kind < Assign && !p.token.is(";")
+		p.endStatement(node)
+		for p.token.is(";") {
+			p.next()
+		}
+		end := p.token.offset
+		if p.token.kind == newlineToken {
+			end++
+		}
+		if p.skipSeparators(); p.token.kind == endToken {
+			end = len(p.source.Text)
+		}
+		statements = append(statements, Statement{Node: node, Shows: shows, Text: p.source.Text[start:end]})
+		start = end
+	}
+	return statements
+}
+
+func (p *parser) skipSeparators() {
+	for p.token.kind == newlineToken || p.token.is(";") {
+		p.next()
+	}
+}
+
+func (p *parser) skipNewlines() {
+	for p.token.kind == newlineToken {
+		p.next()
+	}
+}
+
+func (p *parser) atSeparator() bool {
+	return p.token.kind == endToken || p.token.kind == newlineToken || p.token.is(";")
+}
+
+func (p *parser) endStatement(node *Node) {
+	if p.atSeparator() {
+		return
+	}
+	hint := ""
+	if node.Kind == Name {
+		hint = foreignWordHint(node.Text)
+	}
+	p.unexpected("a new line or ';'" + hint)
+}
+
+// foreignWordHint helps someone who starts a statement as another language would.
+func foreignWordHint(word string) string {
+	switch word {
+	case "def", "func", "function":
+		return "; a function is written fn name(x) { ... }"
+	case "elif", "elseif":
+		return "; write else if"
+	case "let", "var", "const":
+		return "; a variable needs no declaration: x = 1"
+	case "print", "help", "include", "assert":
+		return "; a call needs parentheses: " + word + "(...)"
+	}
+	return ""
+}
+
+// unexpected fails at the current token.
+func (p *parser) unexpected(wanted string) {
+	fault := &Error{
+		Position:   Position{p.source, p.token.offset},
+		Message:    fmt.Sprintf("found %s, wanted %s", p.token, wanted),
+		Incomplete: p.token.kind == endToken,
+	}
+	if fault.Incomplete {
+		fault.Position.Offset = len(strings.TrimRight(p.source.Text, " \t\r\n"))
+	}
+	panic(fault)
+}
+
+func (p *parser) accept(symbol string) bool {
+	found := p.token.is(symbol)
+	if found {
+		p.next()
+	}
+	return found
+}
+
+func (p *parser) expect(symbol string) token {
+	if !p.token.is(symbol) {
+		p.unexpected("'" + symbol + "'")
+	}
+	return p.next()
+}
+
+// closeBracket takes the partner of open.
+func (p *parser) closeBracket(open token, symbol string) {
+	if !p.accept(symbol) {
+		p.unexpected(fmt.Sprintf("'%s' to close the %s on line %d", symbol, open, Position{p.source, open.offset}.line()))
+	}
+}
+
+func (p *parser) name(wanted string) token {
+	if p.token.kind != nameToken {
+		p.unexpected(wanted)
+	}
+	return p.next()
+}
+
+func (p *parser) descend() {
+	if p.nesting++; p.nesting > maxNesting {
+		p.fail(p.token.offset, "nesting is deeper than the limit of %d levels", maxNesting)
+	}
+}
+
+func (p *parser) node(kind Kind, offset int, text string, kids ...*Node) *Node {
+	node := &Node{Kind: kind, Offset: offset, Text: text, Kids: kids}
+	for _, kid := range kids {
+		if kid != nil {
+			node.height = max(node.height, kid.height+1)
+		}
+	}
+	if node.height > maxHeight {
+		p.fail(offset, "this chain is longer than the limit of %d operations; split it into several statements", maxHeight)
+	}
+	return node
+}
