@@ -1,0 +1,73 @@
+package ir
+
+import "errors"
+
+// Errors that callers tell apart.
+var (
+	ErrInterrupted = errors.New("interrupted")
+	ErrOutOfMemory = errors.New("out of memory")
+	ErrDeviceLost  = errors.New("the device was lost")
+)
+
+// Buffer is memory on a device.
+type Buffer struct {
+	Size   int64
+	Handle uintptr // OpenCL's memory object
+	Host   []byte  // the memory itself, where the device is the host
+}
+
+// Info describes a device.
+type Info struct {
+	Name      string
+	Platform  string // empty for the host engine
+	GPU       bool
+	Doubles   bool
+	Memory    int64 // bytes in all
+	MaxBuffer int64 // bytes in one buffer
+}
+
+// Kernel is a program that an engine has made ready.
+type Kernel interface {
+	// Run queues the program. It keeps nothing of the launch.
+	Run(l *Launch) error
+}
+
+// Engine runs programs on one device. Work runs in the order that it was queued, so a buffer may
+// be reused as soon as its last reader is queued. One goroutine uses an engine at a time.
+type Engine interface {
+	Info() Info
+
+	Alloc(size int64) (*Buffer, error)
+	Free(b *Buffer)
+	// Write and Read are done with data when they return.
+	Write(b *Buffer, offset int64, data []byte) error
+	Read(b *Buffer, offset int64, data []byte) error
+
+	// Build keeps p, which must not change afterwards.
+	Build(p *Program) (Kernel, error)
+	// Parts is how many partial results a reduction leaves for each kept position. It depends on
+	// the arguments and the device alone, which fixes the order of the additions.
+	Parts(sink Sink, kept, combined int64) int64
+
+	// Finish waits for all queued work.
+	Finish() error
+	Close()
+}
+
+// Workspace is what an engine's hand-written algorithm may ask of its caller.
+type Workspace interface {
+	// Scratch lends a buffer with any contents until the algorithm returns.
+	Scratch(size int64) (*Buffer, error)
+	// Stop is closed when the algorithm should give up with ErrInterrupted.
+	Stop() <-chan struct{}
+}
+
+// Stopped reports whether stop has been closed.
+func Stopped(stop <-chan struct{}) bool {
+	select {
+	case <-stop:
+		return true
+	default:
+		return false
+	}
+}
