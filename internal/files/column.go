@@ -1,0 +1,100 @@
+package files
+
+import (
+	"io"
+	"math"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Numbers are gathered in chunks, which are never copied to grow. Chunks double between these lengths,
+// so that a table of many columns wastes little.
+const firstChunk, largestChunk = 16, 8192
+
+// gatherer collects numbers whose count and type are known only at the end. They are f64, unless
+// they are all whole and one is too large for that (i64), or one is complex (c128).
+type gatherer struct {
+	full      [][]int64 // the bits of the elements
+	last      []int64
+	element   ir.Type
+	fractions bool // some number was not whole
+	rounded   bool // a whole number lost digits
+	unread    []byte
+}
+
+func newGatherer() *gatherer { return &gatherer{element: ir.F64} }
+
+func (g *gatherer) add(n number) {
+	tooLarge := n.kind == wholeCell && (n.whole > maxExactWhole || n.whole < -maxExactWhole)
+	switch {
+	case n.kind == complexCell && g.element != ir.C128:
+		g.fractions = true
+		g.convert(ir.C128)
+	case n.kind != wholeCell:
+		if g.fractions = true; g.element == ir.I64 {
+			g.convert(ir.F64)
+		}
+	case tooLarge && g.fractions:
+		g.rounded = g.rounded || int64(n.real) != n.whole
+	case tooLarge && g.element == ir.F64:
+		g.convert(ir.I64)
+	}
+	g.store(n)
+}
+
+func (g *gatherer) store(n number) {
+	if g.element == ir.I64 {
+		g.push(n.whole)
+		return
+	}
+	g.push(int64(math.Float64bits(n.real)))
+	if g.element == ir.C128 {
+		g.push(int64(math.Float64bits(n.imag)))
+	}
+}
+
+func (g *gatherer) push(bits int64) {
+	if len(g.last) == cap(g.last) {
+		if len(g.last) > 0 {
+			g.full = append(g.full, g.last)
+		}
+		g.last = make([]int64, 0, min(max(2*cap(g.last), firstChunk), largestChunk))
+	}
+	g.last = append(g.last, bits)
+}
+
+// convert stores the real numbers gathered so far again, as another type.
+func (g *gatherer) convert(element ir.Type) {
+	chunks, wasWhole := append(g.full, g.last), g.element == ir.I64
+	g.full, g.last, g.element = nil, nil, element
+	for i, chunk := range chunks {
+		for _, bits := range chunk {
+			x := math.Float64frombits(uint64(bits))
+			if wasWhole {
+				x = float64(bits)
+				g.rounded = g.rounded || int64(x) != bits
+			}
+			g.store(number{real: x, whole: int64(x)})
+		}
+		chunks[i] = nil
+	}
+}
+
+func (g *gatherer) array(shape ...int) Array {
+	g.full, g.last = append(g.full, g.last), nil
+	return Array{Type: g.element, Shape: shape, Data: g}
+}
+
+// Read lets go of each chunk as it is read, so that the numbers are not held twice.
+func (g *gatherer) Read(p []byte) (int, error) {
+	for len(g.unread) == 0 {
+		if len(g.full) == 0 {
+			return 0, io.EOF
+		}
+		g.unread = ir.Bytes(g.full[0])
+		g.full[0], g.full = nil, g.full[1:]
+	}
+	n := copy(p, g.unread)
+	g.unread = g.unread[n:]
+	return n, nil
+}

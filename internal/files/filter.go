@@ -1,0 +1,154 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/vm"
+)
+
+// listedColumns is how many names an error lists.
+const listedColumns = 40
+
+// filter is a compiled where= condition.
+type filter struct {
+	program *vm.Program
+	machine vm.VM
+	names   []string
+	uses    []bool         // by column
+	row     map[string]any // expr's environment: a float64 or a string for each column
+	unknown string         // a name given to $env that is no column's
+}
+
+func newFilter(source string, names []string, columns layout, encodingKnown bool) (*filter, error) {
+	if err := checkDialect(source); err != nil {
+		return nil, err
+	}
+	// Under a wrong guess at the encoding such a condition would match nothing, without a word.
+	if !encodingKnown && strings.ContainsFunc(source, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return nil, errors.New(`the condition has letters beyond ASCII, and the file's start does not show how it writes them; give encoding="utf-8" or encoding="windows-1252"`)
+	}
+	f := &filter{names: names, uses: make([]bool, len(names)), row: map[string]any{}}
+	for i, name := range names {
+		if f.row[name] = 0.0; columns.isTextColumn(i) {
+			f.row[name] = ""
+		}
+	}
+	var err error
+	f.program, err = expr.Compile(source, expr.Env(f.row), expr.AsBool(), expr.Patch(f),
+		expr.Function(modFunction, floorMod, new(func(float64, float64) float64), new(func(float64, int) float64),
+			new(func(int, float64) float64), new(func(int, int) float64)),
+		expr.Function("isnan", isNaN, new(func(float64) bool)))
+	switch {
+	case f.unknown != "":
+		return nil, f.unknownColumn(f.unknown)
+	case err == nil:
+		return f, nil
+	}
+	message := exprMessage(err)
+	if name, found := strings.CutPrefix(message, "unknown name "); found {
+		return nil, f.unknownColumn(name)
+	}
+	return nil, fmt.Errorf("%s in %s; want a condition such as \"x > 0 && kind == 'a'\"", message, quote(source))
+}
+
+// checkDialect refuses what expr would quietly take in a sense that the user does not mean.
+func checkDialect(source string) error {
+	code := regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`).ReplaceAllString(source, `""`)
+	switch {
+	case strings.Contains(code, "//"):
+		return errors.New("// is not an operator; write floor(a / b)")
+	case strings.Contains(code, "`"):
+		return errors.New("backticks do not name a column; write $env['a name']")
+	}
+	return nil
+}
+
+func exprMessage(err error) string {
+	if positioned := (*file.Error)(nil); errors.As(err, &positioned) {
+		return positioned.Message
+	}
+	return err.Error()
+}
+
+func (f *filter) unknownColumn(name string) error {
+	var listed []string
+	for _, column := range f.names[:min(len(f.names), listedColumns)] {
+		listed = append(listed, quote(column))
+	}
+	if len(f.names) > listedColumns {
+		listed = append(listed, "...")
+	}
+	return fmt.Errorf("there is no column %s; the columns are %s", quote(name), strings.Join(listed, ", "))
+}
+
+// modFunction stands in for %, which expr has only for integers. No column can hide the name.
+const modFunction = " %"
+
+// Visit notes the columns that the condition uses, and replaces its % operators.
+func (f *filter) Visit(node *ast.Node) {
+	switch n := (*node).(type) {
+	case *ast.IdentifierNode:
+		f.use(n.Value)
+	case *ast.MemberNode:
+		if owner, ok := n.Node.(*ast.IdentifierNode); ok && owner.Value == "$env" {
+			if name, ok := n.Property.(*ast.StringNode); !ok {
+				f.unknown = n.Property.String()
+			} else if !f.use(name.Value) {
+				f.unknown = name.Value
+			}
+		}
+	case *ast.BinaryNode:
+		if n.Operator == "%" {
+			ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: modFunction}, Arguments: []ast.Node{n.Left, n.Right}})
+		}
+	}
+}
+
+func (f *filter) use(name string) bool {
+	index := slices.Index(f.names, name)
+	if index >= 0 {
+		f.uses[index] = true
+	}
+	return index >= 0
+}
+
+func (f *filter) run() (bool, error) {
+	result, err := f.machine.Run(f.program, f.row)
+	if err != nil {
+		return false, errors.New(exprMessage(err))
+	}
+	keep, ok := result.(bool)
+	if !ok {
+		return false, fmt.Errorf("the condition gave %v, want true or false", result)
+	}
+	return keep, nil
+}
+
+// floorMod has the sign of its divisor, as % has in the language.
+func floorMod(operands ...any) (any, error) {
+	x, y := asFloat(operands[0]), asFloat(operands[1])
+	remainder := math.Mod(x, y)
+	if remainder != 0 && (remainder < 0) != (y < 0) {
+		remainder += y
+	}
+	return remainder, nil
+}
+
+func isNaN(operands ...any) (any, error) { return math.IsNaN(asFloat(operands[0])), nil }
+
+// asFloat panics on text, which expr's machine reports as an error.
+func asFloat(operand any) float64 {
+	if whole, ok := operand.(int); ok {
+		return float64(whole)
+	}
+	return operand.(float64)
+}

@@ -1,0 +1,238 @@
+package files
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+)
+
+// maxExactWhole is where float64 stops holding every whole number.
+const maxExactWhole = 1 << 53
+
+type cellKind uint8
+
+const (
+	textCell      cellKind = iota
+	emptyCell              // loads as nan
+	missingCell            // a mark such as NA; loads as nan
+	ambiguousCell          // such as 1,234, while the decimal mark is not known
+	wholeCell              // digits alone, within the range of i64
+	realCell
+	complexCell
+)
+
+func (k cellKind) isNumber() bool { return k >= ambiguousCell }
+
+// number is what a cell holds. For a wholeCell, whole is exact where real may not be.
+type number struct {
+	kind       cellKind
+	real, imag float64
+	whole      int64
+}
+
+// numberFormat is how one file writes its numbers.
+type numberFormat struct {
+	decimal        byte // '.', ',' or 0 while no cell has shown which
+	separator      separator
+	missingMarks   []string
+	missingNumbers []float64
+}
+
+// read parses a cell. The first that only one decimal mark explains settles that mark.
+func (f *numberFormat) read(cell []byte) number {
+	if len(cell) == 0 {
+		return number{kind: emptyCell, real: math.NaN()}
+	}
+	missing := number{kind: missingCell, real: math.NaN()}
+	if slices.Contains(f.missingMarks, view(cell)) {
+		return missing
+	}
+	n, plain := readPlain(cell, f.decimal)
+	switch {
+	case plain:
+	case isMissingMark(cell):
+		return missing
+	case f.decimal != 0:
+		n = f.readWith(cell, f.decimal)
+	default:
+		n = f.readUndecided(cell)
+	}
+	if (n.kind == wholeCell || n.kind == realCell) && slices.Contains(f.missingNumbers, n.real) {
+		return missing
+	}
+	return n
+}
+
+func (f *numberFormat) readUndecided(cell []byte) number {
+	point, comma := f.readWith(cell, '.'), f.readWith(cell, ',')
+	switch {
+	case !bytes.ContainsAny(cell, ".,") || point.kind == textCell && comma.kind == textCell:
+		return point
+	case point.kind == textCell:
+		f.decimal = ','
+		return comma
+	case comma.kind == textCell || f.trustsPoint(cell):
+		f.decimal = '.'
+		return point
+	}
+	return number{kind: ambiguousCell}
+}
+
+// trustsPoint reports whether a cell like 1.234 may be taken at face value when nothing speaks against it.
+// Semicolons do: they are the separator of the countries where it means 1234.
+func (f *numberFormat) trustsPoint(cell []byte) bool {
+	return f.separator != ';' && bytes.IndexByte(cell, ',') < 0
+}
+
+// view is a cell as a string, with no copy. It must not outlive the record.
+func view(cell []byte) string { return unsafe.String(unsafe.SliceData(cell), len(cell)) }
+
+func isMissingMark(cell []byte) bool {
+	text := view(cell)
+	return len(text) <= 4 && slices.ContainsFunc([]string{"NA", "N/A", "#N/A", "NaN", "-NaN", "null"},
+		func(mark string) bool { return strings.EqualFold(text, mark) })
+}
+
+func isInfinity(text string) bool {
+	return strings.EqualFold(text, "inf") || strings.EqualFold(text, "infinity")
+}
+
+// readPlain is the fast path, for a sign, digits, one decimal mark and an exponent.
+func readPlain(cell []byte, decimal byte) (n number, ok bool) {
+	const maxDigits = 18 // they fit an int64
+	digits := cell
+	if cell[0] == '-' || cell[0] == '+' {
+		digits = cell[1:]
+	}
+	var significand int64
+	scale, count, marked := 1.0, 0, false
+	for _, b := range digits {
+		switch {
+		case b-'0' <= 9 && count < maxDigits:
+			significand = significand*10 + int64(b-'0')
+			count++
+			if marked {
+				scale *= 10
+			}
+		case b == decimal && b != 0 && !marked:
+			marked = true
+		case decimal == '.' && count > 0 && (b|0x20 == 'e' || marked && b-'0' <= 9):
+			return readFloat(view(cell))
+		default:
+			return n, false
+		}
+	}
+	if count == 0 || marked && significand > maxExactWhole && decimal != '.' {
+		return n, false
+	}
+	if marked && significand > maxExactWhole {
+		return readFloat(view(cell))
+	}
+	// Both operands are exact, so the quotient is correctly rounded.
+	n = number{kind: wholeCell, real: float64(significand) / scale, whole: significand}
+	if marked {
+		n.kind = realCell
+	}
+	if cell[0] == '-' {
+		n.real, n.whole = -n.real, -n.whole
+	}
+	return n, true
+}
+
+func readFloat(text string) (n number, ok bool) {
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || strings.IndexByte(text, '_') >= 0 {
+		return n, false
+	}
+	return number{kind: realCell, real: x}, true
+}
+
+// readWith reads any spelling of a number that has the given decimal mark.
+func (f *numberFormat) readWith(cell []byte, decimal byte) number {
+	text := view(cell)
+	sign := ""
+	for _, prefix := range []string{"-", "+", "\u2212"} {
+		if rest, found := strings.CutPrefix(text, prefix); found {
+			if text = rest; prefix != "+" {
+				sign = "-"
+			}
+			break
+		}
+	}
+	if text == "" || strings.ContainsAny(text, "xX_") { // strconv would take hexadecimal
+		return number{}
+	}
+	if last := text[len(text)-1]; decimal == '.' && (last == 'i' || last == 'j' || last == ')') {
+		return readComplex(sign + text)
+	}
+	if text[0]-'0' > 9 && text[0] != decimal && !isInfinity(text) {
+		return number{}
+	}
+	digits, rest := f.joinThousands(text, decimal)
+	if decimal == ',' {
+		if strings.Contains(rest, ".") || rest == "," {
+			return number{}
+		}
+		rest = strings.Replace(rest, ",", ".", 1)
+	}
+	if strings.Contains(rest, ".") { // Fortran writes 1.5D+03
+		rest = strings.Replace(rest, "D", "e", 1)
+	}
+	text = sign + digits + rest
+	n, _ := readFloat(text)
+	if rest == "" {
+		if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
+			n.kind, n.whole = wholeCell, whole
+		}
+	}
+	return n
+}
+
+// joinThousands splits text after its whole part, from which it takes the marks between groups of three digits.
+func (f *numberFormat) joinThousands(text string, decimal byte) (digits, rest string) {
+	rest = strings.TrimLeft(text, "0123456789")
+	digits = text[:len(text)-len(rest)]
+	if digits == "" || len(digits) > 3 || digits[0] == '0' {
+		return digits, rest
+	}
+	for _, mark := range []string{",", ".", " ", "'", "\u2019", "\u00a0", "\u202f", "\u2009"} {
+		if mark[0] == decimal || mark == " " && f.separator == ',' || !strings.HasPrefix(rest, mark) {
+			continue
+		}
+		for {
+			group, found := strings.CutPrefix(rest, mark)
+			after := strings.TrimLeft(group, "0123456789")
+			if !found || len(group)-len(after) != 3 {
+				break
+			}
+			digits, rest = digits+group[:3], after
+		}
+		if strings.ContainsAny(rest, "eED") { // 1,234e5 has a decimal comma
+			return "", text
+		}
+		break
+	}
+	return digits, rest
+}
+
+// readComplex takes 1+2i, and NumPy's (1+2j). Both parts must be there, as 2i alone is more often a label.
+func readComplex(text string) number {
+	if strings.HasPrefix(text, "(") {
+		text = strings.TrimSuffix(text[1:], ")")
+	}
+	parts := strings.TrimSuffix(strings.TrimSuffix(text, "j"), "i")
+	for i := len(parts) - 1; i > 0 && len(parts) < len(text); i-- {
+		if (parts[i] == '+' || parts[i] == '-') && parts[i-1]|0x20 != 'e' {
+			re, realOK := readFloat(parts[:i])
+			im, imagOK := readFloat(strings.TrimPrefix(parts[i:], "+"))
+			if realOK && imagOK {
+				return number{kind: complexCell, real: re.real, imag: im.real}
+			}
+			break
+		}
+	}
+	return number{}
+}

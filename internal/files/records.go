@@ -1,0 +1,267 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+const (
+	// textBufferBytes makes system calls rare and still fits the cache.
+	textBufferBytes = 256 << 10
+	// searchWindow bounds the search for one kind of line end in a file that uses the other.
+	searchWindow = 512
+	// quotedRunes is how much of a cell an error shows.
+	quotedRunes = 60
+)
+
+// separator is the byte between cells, or one of the two values below.
+type separator byte
+
+const (
+	blanks      separator = ' '  // any run of spaces and tabs
+	noSeparator separator = '\n' // each line is one cell
+)
+
+// pads reports whether b is space around a cell.
+func (s separator) pads(b byte) bool { return b == ' ' || b == '\t' && s != '\t' }
+
+func (s separator) splits(b byte) bool { return b == byte(s) || s == blanks && b == '\t' }
+
+// records splits text into records: lines, except that a quoted cell may hold line ends.
+// It passes over comments and rows with nothing in them. Unlike encoding/csv it takes runs of blanks,
+// spaces around quotes and lone carriage returns, and it allocates nothing per row.
+type records struct {
+	scanner   *bufio.Scanner
+	separator separator
+	skip      int // lines at the top that are not looked at
+	text      []byte
+	line      int // where text starts, from 1
+	nextLine  int
+	spanned   int // line ends inside text
+}
+
+func newRecords(reader io.Reader, sep separator, skip int) *records {
+	r := &records{scanner: bufio.NewScanner(fullReader{reader}), separator: sep, skip: skip, nextLine: 1}
+	r.scanner.Buffer(make([]byte, textBufferBytes), math.MaxInt)
+	r.scanner.Split(r.split)
+	return r
+}
+
+// fullReader fills the buffer on each read, or a long line would be searched again after every small one.
+type fullReader struct{ reader io.Reader }
+
+func (f fullReader) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = f.reader.Read(p[n:])
+		n += more
+	}
+	return n, err
+}
+
+func (r *records) next() bool {
+	for r.scanner.Scan() {
+		r.text, r.line = r.scanner.Bytes(), r.nextLine
+		r.nextLine += 1 + r.spanned
+		if r.line > r.skip && !r.isEmpty(r.text) && !r.isComment(r.text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *records) err() error { return r.scanner.Err() }
+
+func (r *records) cells() cells { return cells{rest: r.text, separator: r.separator} }
+
+func (r *records) isEmpty(line []byte) bool {
+	const endOfFileMark = 0x1a // DOS programs end a file with it
+	for _, b := range line {
+		if b != ' ' && b != '\t' && b != byte(r.separator) && b != endOfFileMark {
+			return false
+		}
+	}
+	return true
+}
+
+// isComment tells a remark from a row whose first cell starts with #, such as #N/A or #ff0000.
+func (r *records) isComment(line []byte) bool {
+	for len(line) > 0 && r.separator.pads(line[0]) {
+		line = line[1:]
+	}
+	if len(line) == 0 || line[0] != '#' {
+		return false
+	}
+	rest := bytes.TrimLeft(line, "#")
+	switch {
+	case len(rest) == 0 || r.separator.pads(rest[0]):
+		return true
+	case r.separator.splits(rest[0]):
+		return false
+	}
+	walk := cells{rest: rest, separator: r.separator}
+	first, _ := walk.next()
+	isSpreadsheetError := unicode.IsUpper(rune(rest[0])) && !bytes.ContainsFunc(first, unicode.IsLower)
+	return !isSpreadsheetError && !bytes.ContainsAny(rest, "0123456789")
+}
+
+func (r *records) split(data []byte, atEOF bool) (advance int, record []byte, err error) {
+	if len(data) == 0 {
+		return 0, nil, nil
+	}
+	end := lineEnd(data)
+	r.spanned = 0
+	if line := data[:end]; bytes.IndexByte(line, '"') >= 0 && r.nextLine > r.skip && !r.isComment(line) {
+		var closed bool
+		if end, closed = r.quotedEnd(data); !closed && atEOF {
+			return 0, nil, fmt.Errorf("line %d: a quote opens and is not closed at the end of a cell: %s", r.nextLine, quote(string(line)))
+		}
+		r.spanned = bytes.Count(data[:end], []byte("\n"))
+	}
+	switch {
+	case end >= len(data)-1 && !atEOF: // a line feed may yet follow a carriage return
+		return 0, nil, nil
+	case bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return end + 2, data[:end], nil
+	}
+	return min(end+1, len(data)), data[:end], nil
+}
+
+func lineEnd(data []byte) int {
+	for start := 0; start < len(data); start += searchWindow {
+		window := data[start:min(len(data), start+searchWindow)]
+		feed := bytes.IndexByte(window, '\n')
+		if feed >= 0 {
+			window = window[:feed]
+		}
+		if carriage := bytes.IndexByte(window, '\r'); carriage >= 0 {
+			return start + carriage
+		}
+		if feed >= 0 {
+			return start + feed
+		}
+	}
+	return len(data)
+}
+
+// quotedEnd finds the first line end outside quotes. A quote counts only at the start of a cell.
+func (r *records) quotedEnd(data []byte) (end int, closed bool) {
+	atCellStart := true
+	for i := 0; i < len(data); i++ {
+		switch b := data[i]; {
+		case b == '\n' || b == '\r':
+			return i, true
+		case b == '"' && atCellStart:
+			length := quotedLength(data[i:])
+			if length < 0 {
+				return len(data), false
+			}
+			cell := data[i : i+length]
+			i += length - 1
+			// Two stray quotes must not swallow the rows between them.
+			if i+1 < len(data) && lineEnd(cell) < length && !r.endsCell(data[i+1]) {
+				return len(data), false
+			}
+			atCellStart = false
+		case r.separator.splits(b):
+			atCellStart = true
+		case !r.separator.pads(b):
+			atCellStart = false
+		}
+	}
+	return len(data), true
+}
+
+func (r *records) endsCell(b byte) bool {
+	return b == '\n' || b == '\r' || r.separator.splits(b) || r.separator.pads(b)
+}
+
+// quotedLength is the length of the quoted string that starts text, or -1 if it is not closed.
+func quotedLength(text []byte) int {
+	for end := 1; ; end++ {
+		next := bytes.IndexByte(text[end:], '"')
+		if next < 0 {
+			return -1
+		}
+		end += next + 1
+		if end == len(text) || text[end] != '"' {
+			return end
+		}
+	}
+}
+
+// cells walks over one record. A cell is valid until the next record is read.
+type cells struct {
+	rest      []byte
+	separator separator
+	done      bool
+}
+
+// next gives a cell without its quotes and the space around it.
+func (c *cells) next() (cell []byte, ok bool) {
+	text := c.rest
+	for len(text) > 0 && c.separator.pads(text[0]) {
+		text = text[1:]
+	}
+	if c.done || len(text) == 0 && c.separator == blanks {
+		return nil, false
+	}
+	quoted := 0
+	if len(text) > 0 && text[0] == '"' {
+		quoted = max(0, quotedLength(text))
+	}
+	end := quoted
+	if c.separator == blanks {
+		for end < len(text) && text[end] != ' ' && text[end] != '\t' {
+			end++
+		}
+	} else if next := bytes.IndexByte(text[end:], byte(c.separator)); next >= 0 {
+		end += next
+	} else {
+		end = len(text)
+	}
+	c.rest, c.done = text[min(end+1, len(text)):], end == len(text)
+	cell = trimSpace(text[:end])
+	if quoted > 0 && len(cell) == quoted {
+		cell = trimSpace(cell[1 : quoted-1])
+		if bytes.IndexByte(cell, '"') >= 0 {
+			cell = bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))
+		}
+	}
+	return cell, true
+}
+
+func trimSpace(cell []byte) []byte {
+	if n := len(cell); n > 0 && cell[0] > ' ' && cell[0] < 0x80 && cell[n-1] > ' ' && cell[n-1] < 0x80 {
+		return cell
+	}
+	return bytes.TrimSpace(cell)
+}
+
+// quote shows a piece of a file in a message: shortened, and with nothing in it that a terminal would obey.
+func quote(text string) string {
+	count := 0
+	for i := range text {
+		if count++; count > quotedRunes {
+			return strconv.Quote(text[:i]) + "..."
+		}
+	}
+	return strconv.Quote(text)
+}
+
+func parseSeparator(text string) (separator, error) {
+	switch {
+	case text == `\t` || text == "tab":
+		return '\t', nil
+	case len(text) != 1 || strings.ContainsAny(text, "\"\r\n.0123456789"):
+		return 0, errors.New(`sep must be one character, such as ",", ";", "\t" or " ", found ` + quote(text))
+	}
+	return separator(text[0]), nil
+}

@@ -1,0 +1,137 @@
+package files
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Output is an array to be written or, if Write is nil, the string Text, which only NumPy files can hold.
+type Output struct {
+	Name  string
+	Type  ir.Type
+	Shape []int                 // empty for a single number
+	Write func(io.Writer) error // writes little-endian elements of Type, in row-major order
+	Text  string
+}
+
+// SaveOptions is where Save sends what does not go to a file.
+type SaveOptions struct {
+	Stdout io.Writer
+	Meter  *Meter // counts the arrays' bytes; may be nil
+}
+
+// Save writes the format that the path's extension names. The file is replaced wholly or not at all.
+func Save(ctx context.Context, path string, outputs []Output, options SaveOptions) error {
+	outputs = metered(ctx, outputs, options.Meter)
+	write, err := chooseWriter(ctx, path, outputs)
+	switch {
+	case err != nil:
+	case path == Standard:
+		return write(options.Stdout)
+	default:
+		err = replaceFile(ctx, path, write)
+	}
+	if err != nil {
+		return fileError(path, err)
+	}
+	return nil
+}
+
+func metered(ctx context.Context, outputs []Output, meter *Meter) []Output {
+	wrapped := make([]Output, len(outputs))
+	var total int64
+	for i, output := range outputs {
+		wrapped[i] = output
+		if output.Write != nil {
+			total += elementCount(output.Shape) * int64(output.Type.Size())
+			wrapped[i].Write = func(w io.Writer) error { return output.Write(meteredWriter{ctx, meter, w}) }
+		}
+	}
+	meter.Expect(total)
+	return wrapped
+}
+
+func chooseWriter(ctx context.Context, path string, outputs []Output) (func(io.Writer) error, error) {
+	seen := map[string]bool{}
+	for _, output := range outputs {
+		if output.Name != "" && seen[output.Name] {
+			return nil, fmt.Errorf("the name %s is given twice", quote(output.Name))
+		}
+		seen[output.Name] = true
+	}
+	var separator byte
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case extension == ".npy":
+		if len(outputs) != 1 {
+			return nil, fmt.Errorf("a .npy file holds one array, found %d; an .npz file holds several", len(outputs))
+		}
+		return func(w io.Writer) error { return writeNpy(w, outputs[0]) }, nil
+	case extension == ".npz":
+		return func(w io.Writer) error { return writeNpz(w, outputs) }, nil
+	case extension == ".csv" || path == Standard:
+		separator = ','
+	case extension == ".tsv":
+		separator = '\t'
+	case extension == ".txt":
+		separator = ' '
+	default:
+		return nil, errors.New("the name must end in .npy, .npz, .csv, .tsv or .txt, which sets the format")
+	}
+	return func(w io.Writer) error { return writeText(ctx, w, outputs, separator) }, checkTextOutputs(outputs)
+}
+
+// replaceFile writes beside the path and then renames, so that a failure leaves the old file whole.
+func replaceFile(ctx context.Context, path string, write func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, err := os.Stat(path)
+	exists := err == nil
+	if exists {
+		// A rename would pass over a file's write protection, and would replace a named pipe.
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		if !old.Mode().IsRegular() {
+			return writeAndClose(file, write)
+		}
+		file.Close()
+	}
+	mode := os.FileMode(0o666) // less the umask; os.CreateTemp would make every new file private
+	if exists {
+		mode = old.Mode().Perm()
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".clrepl-"+rand.Text()+".tmp")
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temporary)
+	if exists {
+		_ = file.Chmod(mode) // undoes the umask; some file systems have no modes
+	}
+	if err := writeAndClose(file, write); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}
+
+func writeAndClose(file *os.File, write func(io.Writer) error) error {
+	if err := write(file); err != nil {
+		file.Close()
+		return err
+	}
+	return file.Close()
+}

@@ -1,0 +1,177 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// outputOf writes data in pieces that split elements, as an engine may.
+func outputOf(name string, element ir.Type, data []byte, shape ...int) Output {
+	return Output{Name: name, Type: element, Shape: shape, Write: func(w io.Writer) error {
+		for piece := range slices.Chunk(data, 13) {
+			if _, err := w.Write(piece); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
+func vectorOf(name string, values ...float64) Output {
+	return outputOf(name, ir.F64, ir.Bytes(values), len(values))
+}
+
+func saved(t rapid.TB, path string, outputs ...Output) string {
+	if err := Save(context.Background(), path, outputs, SaveOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestSavedText(t *testing.T) {
+	folder := t.TempDir()
+	for _, c := range []struct {
+		name    string
+		outputs []Output
+		want    string
+	}{
+		{"v.csv", []Output{vectorOf("", 0.1, 1e6, 1e-7, math.NaN(), math.Inf(-1))}, "0.1\n1000000\n1e-07\nnan\n-inf\n"},
+		{"m.TSV", []Output{outputOf("", ir.F32, ir.Bytes([]float32{0.1, 2, 3, 4}), 2, 2)}, "0.1\t2\n3\t4\n"},
+		{"t.txt", []Output{vectorOf("a b", 1, 2), outputOf("ok", ir.Bool, []byte{1, 0}, 2)}, "\"a b\" ok\n1 1\n2 0\n"},
+		{"n.csv", []Output{vectorOf("=A1", 1), vectorOf("2020", 2), vectorOf(`"`, 3)}, "'=A1,'2020,\"\"\"\"\n1,2,3\n"},
+	} {
+		if got := saved(t, filepath.Join(folder, c.name), c.outputs...); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestNamesReadBack(t *testing.T) {
+	for _, name := range []string{"=1+1", "@x", "-", "2020", "NA", "inf", "'=x", "'x", "a,b", "a b", "a;b", "#x", "a\nb", "é"} {
+		for _, file := range []string{"x.csv", "x.txt"} {
+			data := saved(t, filepath.Join(t.TempDir(), file), vectorOf(name, 1, 2))
+			if got := describe(data, Options{}); got != name+"=[1 2]" {
+				t.Errorf("%q came back as %s", data, got)
+			}
+		}
+	}
+}
+
+func TestArchiveHoldsText(t *testing.T) {
+	data := saved(t, filepath.Join(t.TempDir(), "x.npz"), vectorOf("", 1), Output{Name: "s", Text: "π\n"}, Output{Name: "none"})
+	if got, want := describe(data, Options{}), `arr_0=[1] s=["π\n"] none=[""]`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestTextReadsBackExactly(t *testing.T) {
+	folder := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SliceOfN(rapid.Float64(), 9, 9).Draw(t, "values")
+		name := rapid.SampledFrom([]string{"x.csv", "x.tsv", "x.txt"}).Draw(t, "name")
+		shape := rapid.SampledFrom([][]int{{9}, {3, 3}}).Draw(t, "shape")
+		output := outputOf("", ir.F64, ir.Bytes(values), shape...)
+		want := describeColumn(Column{Array: Array{Type: ir.F64, Shape: shape, Data: bytes.NewReader(ir.Bytes(values))}})
+		if got := describe(saved(t, filepath.Join(folder, name), output), Options{}); got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	})
+}
+
+func TestFastPathRoundsAsStrconvDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`-?[0-9]{1,20}(\.[0-9]{1,20})?(e-?[0-9]{1,2})?`).Draw(t, "text")
+		want, _ := strconv.ParseFloat(text, 64)
+		for _, decimal := range []byte(".,") {
+			format := numberFormat{decimal: decimal}
+			got := format.read([]byte(strings.ReplaceAll(text, ".", string(decimal))))
+			if !got.kind.isNumber() || math.Float64bits(got.real) != math.Float64bits(want) {
+				t.Fatalf("with %c got %v, want %v", decimal, got, want)
+			}
+		}
+	})
+}
+
+func TestFailedSaveLeavesTheOldFile(t *testing.T) {
+	for _, name := range []string{"x.npy", "x.npz", "x.csv"} {
+		folder := t.TempDir()
+		path := filepath.Join(folder, name)
+		old := saved(t, path, vectorOf("", 1, 2))
+		ctx, interrupt := context.WithCancel(t.Context())
+		output := Output{Type: ir.F64, Shape: []int{2}, Write: func(w io.Writer) error {
+			_, _ = w.Write(make([]byte, 8))
+			interrupt()
+			_, err := w.Write(make([]byte, 8))
+			return err
+		}}
+		err := Save(ctx, path, []Output{output}, SaveOptions{})
+		now, _ := os.ReadFile(path)
+		entries, _ := os.ReadDir(folder)
+		if !errors.Is(err, context.Canceled) || string(now) != old || len(entries) != 1 {
+			t.Errorf("%s: got error %v, contents %q and files %v", name, err, now, entries)
+		}
+	}
+}
+
+func TestSaveKeepsLinksAndModes(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no modes, and links need a privilege")
+	}
+	folder := t.TempDir()
+	target, link := filepath.Join(folder, "target.csv"), filepath.Join(folder, "link.csv")
+	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Symlink(target, link)); err != nil {
+		t.Fatal(err)
+	}
+	saved(t, link, vectorOf("", 1))
+	if info, err := os.Stat(target); err != nil || info.Size() != 2 || info.Mode().Perm() != 0o600 {
+		t.Errorf("got %v, %v; want 2 bytes and mode 0600", info, err)
+	}
+}
+
+func TestInterruptEndsAWaitOnStdin(t *testing.T) {
+	silent, writer := io.Pipe()
+	defer writer.Close()
+	ctx, interrupt := context.WithCancel(t.Context())
+	go func() {
+		_, _ = writer.Write([]byte("1,2\n3"))
+		interrupt()
+	}()
+	if _, err := Load(ctx, Standard, Options{Stdin: silent}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the interrupt", err)
+	}
+}
+
+func TestMeterDrawsOnlyAfterItsDelay(t *testing.T) {
+	var screen strings.Builder
+	meter := NewMeter(&screen, "load")
+	meter.Expect(8e6)
+	meter.nextDraw = time.Now().Add(time.Hour)
+	meter.add(1e6)
+	meter.Clear()
+	meter.nextDraw = time.Time{}
+	meter.add(1e6)
+	meter.Clear()
+	const line = "load [======                  ]  25% of 8 MB"
+	if want := "\r" + line + "\r" + strings.Repeat(" ", len(line)) + "\r"; screen.String() != want {
+		t.Errorf("got %q, want %q", screen.String(), want)
+	}
+}
