@@ -1,6 +1,9 @@
 package simd
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 // benchLength is about the engine's block, which stays in the first-level cache.
 const benchLength = 1024
@@ -16,6 +19,7 @@ func benchmarkRoutines[T Float](b *testing.B) {
 		x[i], y[i] = 10*x[i], y[i]+1
 	}
 	bools, ints := randomBools(benchLength, 1), make([]int64, benchLength)
+	largeAngles := slices.Repeat([]T{1e7}, benchLength)
 	for _, c := range []struct {
 		name string
 		run  func()
@@ -30,6 +34,7 @@ func benchmarkRoutines[T Float](b *testing.B) {
 		{"log", func() { Log(dst, x) }},
 		{"tanh", func() { Tanh(dst, x) }},
 		{"sin", func() { Sin(dst, x) }},
+		{"sin-large", func() { Sin(dst, largeAngles) }},
 		{"cos", func() { Cos(dst, x) }},
 		{"select", func() { Select(dst, bools, x, y) }},
 		{"less", func() { Less(bools, x, y) }},

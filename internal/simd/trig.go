@@ -1,9 +1,8 @@
 package simd
 
 import (
-	"encoding/binary"
 	"math"
-	"math/bits"
+	"slices"
 )
 
 // pi/2 as a sum of three float64s.
@@ -16,35 +15,79 @@ const (
 // hugeAngle is where three parts of pi/2 become too few.
 const hugeAngle = 0x1p40
 
+// widenedRun is how many float32 angles are redone as float64 at once, in a buffer on the stack.
+const widenedRun = 256
+
+// A wave is the sine or the cosine. Passing their routines as values would put buffers on the heap.
+type wave int
+
+const (
+	sineWave wave = iota
+	cosineWave
+)
+
 // Sin stores the sine of x.
-func Sin[T Float](dst, x []T) { wave(dst, x, sinF32, sinF64, SinOf) }
+func Sin[T Float](dst, x []T) { storeWave(dst, x[:len(dst)], sineWave) }
 
 // Cos stores the cosine of x.
-func Cos[T Float](dst, x []T) { wave(dst, x, cosF32, cosF64, CosOf) }
+func Cos[T Float](dst, x []T) { storeWave(dst, x[:len(dst)], cosineWave) }
 
-// wave finishes the huge angles that a vector routine copies to dst unchanged. They are the only
-// elements there beyond 1.
-func wave[T Float](
-	dst, x []T,
-	single func(dst, x []float32) (int, bool), double func(dst, x []float64) (int, bool),
-	scalar func(float64) float64,
-) {
-	x = x[:len(dst)]
-	huge := false
+func storeWave[T Float](dst, x []T, w wave) {
 	switch {
 	case !hasVectors():
-		mapLoop(dst, x, scalar)
+		mapLoop(dst, x, w.of)
 	case isSingle[T]():
-		_, huge = single(as[float32](dst), as[float32](x))
+		w.singles(as[float32](dst), as[float32](x))
 	default:
-		_, huge = double(as[float64](dst), as[float64](x))
+		w.doubles(as[float64](dst), as[float64](x))
+	}
+}
+
+func (w wave) of(x float64) float64 {
+	if w == sineWave {
+		return SinOf(x)
+	}
+	return CosOf(x)
+}
+
+// doubles finishes the huge angles that the vector routine copies to dst unchanged. They are the
+// only elements there beyond 1.
+func (w wave) doubles(dst, x []float64) {
+	var huge bool
+	if w == sineWave {
+		_, huge = sinF64(dst, x)
+	} else {
+		_, huge = cosF64(dst, x)
 	}
 	if !huge {
 		return
 	}
-	for i, v := range dst {
-		if angle := float64(v); math.Abs(angle) > 1 {
-			dst[i] = T(scalar(angle))
+	for i, angle := range dst {
+		if math.Abs(angle) > 1 {
+			dst[i] = w.of(angle)
+		}
+	}
+}
+
+// singles hands its huge angles to doubles, for which most of them are ordinary.
+func (w wave) singles(dst, x []float32) {
+	var huge bool
+	if w == sineWave {
+		_, huge = sinF32(dst, x)
+	} else {
+		_, huge = cosF32(dst, x)
+	}
+	if !huge {
+		return
+	}
+	var angles, results [widenedRun]float64
+	for run := range slices.Chunk(dst, widenedRun) {
+		Widen(angles[:len(run)], run)
+		w.doubles(results[:len(run)], angles[:])
+		for i, angle := range angles[:len(run)] {
+			if math.Abs(angle) > 1 {
+				run[i] = float32(results[i])
+			}
 		}
 	}
 }
@@ -106,56 +149,4 @@ func TanOf(x float64) float64 {
 		return withSignOf(sine.over(cosine), x)
 	}
 	return withSignOf(-cosine.over(sine), x)
-}
-
-// An extended is a number held as the sum of a float64 and a much smaller one.
-type extended struct{ high, low float64 }
-
-func exactSum(larger, smaller float64) extended {
-	sum := larger + smaller
-	return extended{sum, smaller - (sum - larger)}
-}
-
-func (a extended) over(b extended) float64 {
-	quotient := a.high / b.high
-	residue := math.FMA(-quotient, b.high, a.high) + math.FMA(-quotient, b.low, a.low)
-	return quotient + residue/b.high
-}
-
-// reduceExactly gives a finite a above pi/4 as r + low + quadrant*pi/2 plus whole turns. This is
-// Payne and Hanek's method: only a window of the bits of 2/pi matters, as those before it add
-// whole turns and those after it next to nothing.
-func reduceExactly(a float64) (r, low float64, quadrant uint64) {
-	mantissa, exponent := wholeParts(a)
-	window := exponent + 62 // makes the product's top two bits the quadrant
-	carry2, bottom := bits.Mul64(mantissa, twoOverPiWord(window+128))
-	carry1, middle := bits.Mul64(mantissa, twoOverPiWord(window+64))
-	middle, carry := bits.Add64(middle, carry2, 0)
-	top := mantissa*twoOverPiWord(window) + carry1 + carry
-
-	// Read as signed, the bits below the quadrant are the distance to the nearest one.
-	quadrant = (top + 1<<61) >> 62
-	top, middle = top<<2|middle>>62, middle<<2|bottom>>62
-	sign := 1.0
-	if int64(top) < 0 {
-		top, middle, sign = ^top, ^middle, -1
-	}
-
-	// No float64 is within 2^-62 of a quadrant, so top is never zero.
-	shift := bits.LeadingZeros64(top)
-	top, middle = top<<shift|middle>>(64-shift), middle<<shift
-	scale := sign * powerOfTwo(-53-shift)
-	head := float64(top>>11) * scale
-	tail := float64(top<<53|middle>>11) * scale * 0x1p-64
-
-	product := float64(head * halfPiHigh)
-	lost := math.FMA(head, halfPiHigh, -product)
-	angle := exactSum(product, math.FMA(tail, halfPiHigh, math.FMA(head, halfPiMiddle, lost)))
-	return angle.high, angle.low, quadrant
-}
-
-// twoOverPiWord is the 64 bits of twoOverPiBits from the given one on.
-func twoOverPiWord(start int) uint64 {
-	digits, shift := twoOverPiBits[start/8:], start%8
-	return binary.BigEndian.Uint64([]byte(digits[:8]))<<shift | uint64(digits[8])>>(8-shift)
 }
