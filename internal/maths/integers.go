@@ -1,0 +1,122 @@
+package maths
+
+// Integer arithmetic wraps.
+
+// AddInts stores x + y.
+func AddInts(dst, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = x[i] + y[i]
+	}
+}
+
+// SubInts stores x - y.
+func SubInts(dst, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = x[i] - y[i]
+	}
+}
+
+// MulInts stores x * y.
+func MulInts(dst, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = x[i] * y[i]
+	}
+}
+
+// MinInts stores the lesser of x and y.
+func MinInts(dst, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = min(x[i], y[i])
+	}
+}
+
+// MaxInts stores the greater of x and y.
+func MaxInts(dst, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = max(x[i], y[i])
+	}
+}
+
+// RemInts stores the remainder with the sign of x, and 0 where y is 0.
+func RemInts(dst, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = remInt(x[i], y[i])
+	}
+}
+
+// ModInts stores the remainder with the sign of y, and 0 where y is 0.
+func ModInts(dst, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = modInt(x[i], y[i])
+	}
+}
+
+// NegInts stores -x.
+func NegInts(dst, x []int64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = -x[i]
+	}
+}
+
+// AbsInts stores the magnitude of x.
+func AbsInts(dst, x []int64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = max(x[i], -x[i])
+	}
+}
+
+// EqualInts stores x == y.
+func EqualInts(dst []uint8, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = bit(x[i] == y[i])
+	}
+}
+
+// NotEqualInts stores x != y.
+func NotEqualInts(dst []uint8, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = bit(x[i] != y[i])
+	}
+}
+
+// LessInts stores x < y.
+func LessInts(dst []uint8, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = bit(x[i] < y[i])
+	}
+}
+
+// LessEqualInts stores x <= y.
+func LessEqualInts(dst []uint8, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = bit(x[i] <= y[i])
+	}
+}
+
+func remInt(x, y int64) int64 {
+	if y == 0 {
+		return 0
+	}
+	return x % y
+}
+
+func modInt(x, y int64) int64 {
+	r := remInt(x, y)
+	if r != 0 && r^y < 0 {
+		return r + y
+	}
+	return r
+}

@@ -1,0 +1,92 @@
+package maths
+
+// MakePairs interleaves real and imaginary parts.
+func MakePairs[T Float](dst, re, im []T) {
+	for i := range len(dst) / 2 {
+		dst[2*i], dst[2*i+1] = re[i], im[i]
+	}
+}
+
+// JoinPairs stores x + y*i. A zero part of y leaves its part of x alone, sign included.
+func JoinPairs[T Float](dst, x, y []T) {
+	for i := 1; i < len(dst); i += 2 {
+		re, im := x[i-1], x[i]
+		if y[i] != 0 {
+			re -= y[i]
+		}
+		if y[i-1] != 0 {
+			im += y[i-1]
+		}
+		dst[i-1], dst[i] = re, im
+	}
+}
+
+// RealParts stores the real parts of x.
+func RealParts[T Float](dst, x []T) {
+	for i := range dst {
+		dst[i] = x[2*i]
+	}
+}
+
+// ImagParts stores the imaginary parts of x.
+func ImagParts[T Float](dst, x []T) {
+	for i := range dst {
+		dst[i] = x[2*i+1]
+	}
+}
+
+// ConjPairs stores the conjugate of x.
+func ConjPairs[T Float](dst, x []T) {
+	x = x[:len(dst)]
+	for i := 1; i < len(dst); i += 2 {
+		dst[i-1], dst[i] = x[i-1], -x[i]
+	}
+}
+
+// Abs2Pairs stores the squared magnitude of x.
+func Abs2Pairs[T Float](dst, x []T) {
+	for i := range dst {
+		re, im := x[2*i], x[2*i+1]
+		dst[i] = T(re*re) + T(im*im)
+	}
+}
+
+// MulPairs stores x * y.
+func MulPairs[T Float](dst, x, y []T) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := 1; i < len(dst); i += 2 {
+		dst[i-1], dst[i] = mulParts(x[i-1], x[i], y[i-1], y[i])
+	}
+}
+
+// mulParts rounds each product in T, as a device does.
+func mulParts[T Float](a, b, c, d T) (re, im T) { return T(a*c) - T(b*d), T(a*d) + T(b*c) }
+
+// PowPairs stores x to the power y. A square has the bits that MulPairs gives.
+func PowPairs[T Float](dst, x, y []T) {
+	for i := 1; i < len(dst); i += 2 {
+		if y[i-1] == 2 && y[i] == 0 {
+			dst[i-1], dst[i] = mulParts(x[i-1], x[i], x[i-1], x[i])
+			continue
+		}
+		z := ComplexPow(complex(float64(x[i-1]), float64(x[i])), complex(float64(y[i-1]), float64(y[i])))
+		dst[i-1], dst[i] = T(real(z)), T(imag(z))
+	}
+}
+
+// EqualPairs stores x == y.
+func EqualPairs[T Float](dst []uint8, x, y []T) {
+	for i := range dst {
+		dst[i] = bit(x[2*i] == y[2*i]) & bit(x[2*i+1] == y[2*i+1])
+	}
+}
+
+// NotEqualPairs stores x != y.
+func NotEqualPairs[T Float](dst []uint8, x, y []T) {
+	for i := range dst {
+		dst[i] = bit(x[2*i] != y[2*i]) | bit(x[2*i+1] != y[2*i+1])
+	}
+}
+
+// AreNaNPairs stores whether either part of x is NaN.
+func AreNaNPairs[T Float](dst []uint8, x []T) { NotEqualPairs(dst, x, x) }
