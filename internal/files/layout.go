@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"unicode"
+	"unicode/utf8"
 )
 
 // A first row of rising whole numbers in this range, beside text, is a header of years.
@@ -142,7 +144,10 @@ func (s *sample) tableStart() int {
 	return start
 }
 
-func (s *sample) isTitle(row sampleRow) bool { return row.used == 1 && s.width > 1 && row.hasText() }
+// isTitle knows a lone text above several columns, and the line "sep=;" that some programs write for Excel.
+func (s *sample) isTitle(row sampleRow) bool {
+	return row.used == 1 && row.hasText() && (s.width > 1 || bytes.HasPrefix(row.text, []byte("sep=")))
+}
 
 // fullestHeader picks, of the rows down to the first with data, the one that names the most columns, or -1.
 // Of equals it takes the first, unless an empty line sets that apart as a title.
@@ -153,7 +158,7 @@ func (s *sample) fullestHeader(data int) int {
 		if !s.fits(row) || s.isTitle(row) || !namesNumbers(row, isText) {
 			continue
 		}
-		apart := i > 0 && row.line > s.rows[i-1].line+1 && !row.hasNumber()
+		apart := i > 0 && (row.line > s.rows[i-1].line+1 || s.rows[i-1].used == 0) && !row.hasNumber()
 		if best < 0 || row.filled() > s.rows[best].filled() || apart && row.filled() == s.rows[best].filled() {
 			best = i
 		}
@@ -176,21 +181,37 @@ func (s *sample) isHeader(start int) (bool, error) {
 	switch {
 	case !first.hasText():
 		return len(body) > 0 && isIndexHeader(first), nil
-	case !first.hasNumber() || len(body) > 0 && namesNumbers(first, s.textColumns(body)):
+	case !first.hasNumber():
 		return true, nil
 	case len(body) == 0:
 		return false, nil
-	}
-	// Text stands above text and numbers above numbers, so only their looks can tell.
-	if resembles(first, body) {
+	case namesNumbers(first, s.textColumns(body)):
+		if hasWord(first) {
+			return true, nil
+		}
+	case resembles(first, body):
 		return false, nil
-	}
-	if hasYears(first) {
+	case hasYears(first):
 		return true, nil
 	}
 	column := slices.Index(first.kinds, textCell)
-	return false, fmt.Errorf("line %d, column %d: %s stands beside numbers, so this row may be names or data; give header=true or header=false",
-		first.line, column+1, quote(string(first.cells[column])))
+	return false, fmt.Errorf("line %d, column %d: %s is not a number but stands beside some, so this row may be names or data; "+
+		"give header=true or header=false, or missing= if it marks a missing value", first.line, column+1, quote(string(first.cells[column])))
+}
+
+// hasWord tells a name from a spoilt number, such as "?", "#DIV/0!" or "about 1.5".
+func hasWord(row sampleRow) bool {
+	for i, cell := range row.cells {
+		words := bytes.Fields(cell)
+		if row.kinds[i] != textCell {
+			continue
+		}
+		initial, _ := utf8.DecodeRune(cell)
+		if _, endsInNumber := readFloat(string(words[len(words)-1])); unicode.IsLetter(initial) && !endsInNumber {
+			return true
+		}
+	}
+	return false
 }
 
 // isIndexHeader knows the row ",0,1,2" that pandas writes above unnamed columns.

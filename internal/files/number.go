@@ -50,9 +50,9 @@ func (f *numberFormat) read(cell []byte) number {
 	if slices.Contains(f.missingMarks, view(cell)) {
 		return missing
 	}
-	n, plain := readPlain(cell, f.decimal)
+	n, length := readPlain(cell, f.decimal)
 	switch {
-	case plain:
+	case length == len(cell):
 	case isMissingMark(cell):
 		return missing
 	case f.decimal != 0:
@@ -100,46 +100,48 @@ func isInfinity(text string) bool {
 	return strings.EqualFold(text, "inf") || strings.EqualFold(text, "infinity")
 }
 
-// readPlain is the fast path, for a sign, digits, one decimal mark and an exponent.
-func readPlain(cell []byte, decimal byte) (n number, ok bool) {
+// readPlain is the fast path. It reads the number that starts text, if that is a sign, digits,
+// one decimal mark and an exponent, and gives its length, or 0.
+func readPlain(text []byte, decimal byte) (n number, length int) {
 	const maxDigits = 18 // they fit an int64
-	digits := cell
-	if cell[0] == '-' || cell[0] == '+' {
-		digits = cell[1:]
+	end := 0
+	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+		end++
 	}
 	var significand int64
-	scale, count, marked := 1.0, 0, false
-	for _, b := range digits {
-		switch {
-		case b-'0' <= 9 && count < maxDigits:
-			significand = significand*10 + int64(b-'0')
-			count++
-			if marked {
-				scale *= 10
-			}
-		case b == decimal && b != 0 && !marked:
-			marked = true
-		case decimal == '.' && count > 0 && (b|0x20 == 'e' || marked && b-'0' <= 9):
-			return readFloat(view(cell))
-		default:
-			return n, false
+	start, scale, kind := end, 1.0, wholeCell
+	for ; end < len(text) && text[end]-'0' <= 9; end++ {
+		significand = significand*10 + int64(text[end]-'0')
+	}
+	if end+1 < len(text) && text[end] == decimal && decimal != 0 && text[end+1]-'0' <= 9 {
+		start, kind = start+1, realCell
+		for end++; end < len(text) && text[end]-'0' <= 9; end++ {
+			significand = significand*10 + int64(text[end]-'0')
+			scale *= 10
 		}
 	}
-	if count == 0 || marked && significand > maxExactWhole && decimal != '.' {
-		return n, false
+	digits := end - start
+	exact := digits <= maxDigits && (kind == wholeCell || significand <= maxExactWhole)
+	if end+1 < len(text) && text[end]|0x20 == 'e' {
+		for end += 2; end < len(text) && text[end]-'0' <= 9; {
+			end++
+		}
+		exact, kind = false, realCell
 	}
-	if marked && significand > maxExactWhole {
-		return readFloat(view(cell))
+	switch {
+	case digits == 0 || !exact && (kind == wholeCell || decimal != '.'):
+		return n, 0
+	case !exact:
+		if n, ok := readFloat(view(text[:end])); ok {
+			return n, end
+		}
+		return n, 0
 	}
 	// Both operands are exact, so the quotient is correctly rounded.
-	n = number{kind: wholeCell, real: float64(significand) / scale, whole: significand}
-	if marked {
-		n.kind = realCell
+	if text[0] == '-' {
+		return number{kind: kind, real: -float64(significand) / scale, whole: -significand}, end
 	}
-	if cell[0] == '-' {
-		n.real, n.whole = -n.real, -n.whole
-	}
-	return n, true
+	return number{kind: kind, real: float64(significand) / scale, whole: significand}, end
 }
 
 func readFloat(text string) (n number, ok bool) {

@@ -238,6 +238,19 @@ func (c *cells) next() (cell []byte, ok bool) {
 	return cell, true
 }
 
+// skipCell passes over the next cell if that ends after length bytes.
+func (c *cells) skipCell(length int) bool {
+	switch {
+	case length == len(c.rest):
+		c.rest, c.done = nil, true
+	case c.separator.splits(c.rest[length]):
+		c.rest = c.rest[length+1:]
+	default:
+		return false
+	}
+	return true
+}
+
 func trimSpace(cell []byte) []byte {
 	if n := len(cell); n > 0 && cell[0] > ' ' && cell[0] < 0x80 && cell[n-1] > ' ' && cell[n-1] < 0x80 {
 		return cell
@@ -260,7 +273,7 @@ func parseSeparator(text string) (separator, error) {
 	switch {
 	case text == `\t` || text == "tab":
 		return '\t', nil
-	case len(text) != 1 || strings.ContainsAny(text, "\"\r\n.0123456789"):
+	case len(text) != 1 || strings.ContainsAny(text, "\"\r\n.+-eE0123456789"):
 		return 0, errors.New(`sep must be one character, such as ",", ";", "\t" or " ", found ` + quote(text))
 	}
 	return separator(text[0]), nil

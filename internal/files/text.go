@@ -144,6 +144,18 @@ func (r *textReader) readRow() error {
 	r.totalsLine = 0
 	walk := r.records.cells()
 	for i := range r.width {
+		column := r.matrix
+		if column == nil {
+			column = r.columns[i]
+		}
+		if column != nil && r.format.decimal != byte(r.format.separator) && len(r.format.missingMarks) == 0 {
+			// Most cells are plain numbers, whose end the parser finds without a search for the separator.
+			n, length := readPlain(walk.rest, r.format.decimal)
+			if length > 0 && !slices.Contains(r.format.missingNumbers, n.real) && walk.skipCell(length) {
+				column.add(n)
+				continue
+			}
+		}
 		cell, ok := walk.next()
 		if !ok {
 			return r.widthError(i)
@@ -151,11 +163,8 @@ func (r *textReader) readRow() error {
 		if i == 0 && isTotalsLabel(cell) {
 			r.totalsLine = r.records.line
 		}
-		column := r.matrix
 		if column == nil {
-			if column = r.columns[i]; column == nil {
-				continue
-			}
+			continue
 		}
 		switch n := r.format.read(cell); {
 		case n.kind != textCell && n.kind != ambiguousCell:
@@ -227,7 +236,7 @@ func (r *textReader) cellError(index int, cell []byte, kind cellKind) error {
 		place += " (" + strings.Trim(quote(r.names[index]), `"`) + ")"
 	}
 	text := quote(string(cell))
-	problem := "is not a number; if it marks a missing value, give missing=" + text
+	problem := "is not a number; mend it or, if it marks a missing value, give missing=" + text
 	switch {
 	case kind == ambiguousCell:
 		problem = `is ambiguous; give decimal="," or decimal="." to say which is the decimal mark`
@@ -267,6 +276,7 @@ func (r *textReader) contents() *Contents {
 			}
 		}
 	case r.matrix == nil:
+		contents.Notes = append(contents.Notes, "there are no rows")
 		add("", newGatherer(), 0)
 	case r.width == 1 || r.rows == 1 && r.filter == nil: // a filter must not change the number of dimensions
 		add("", r.matrix, r.rows*r.width)

@@ -133,7 +133,9 @@ func TestText(t *testing.T) {
 		options Options
 		want    string
 	}{
-		{data: "", want: "[]"},
+		{data: "", want: "[] stdin: there are no rows"},
+		{data: "Report\n\"\"\nx\n1\n", want: "x=[1]"},
+		{data: "sep=,\nx\n1\n", want: "x=[1]"},
 		{data: "7", want: "[7]"},
 		{data: "1\n2\n\n3\n", want: "[1 2 3]"},
 		{data: "1,2,3\n", want: "[1 2 3]"},
@@ -164,7 +166,7 @@ func TestText(t *testing.T) {
 		{data: "id\n9007199254740993\n0.5\n", want: "id=[9.007199254740992e+15 0.5] stdin: id whole numbers above 2^53 stand among others that are not whole, and are rounded"},
 		{data: "1\n(2-3e-2j)\n", want: "[1+0i 2-0.03i]c128"},
 		{data: "k,x\na,1\nb,2\nTotal,3\n", want: "k=text x=[1 2 3] stdin: line 4 looks like a row of totals, and is kept; where= can leave it out"},
-		{data: "0x10,1_0,1e999\n1,2,3\n", want: "0x10=[1] 1_0=[2] 1e999=[3]"},
+		{data: "a,b,c\n0x10,1_0,1e999\n", want: "a=text b=text c=text"},
 
 		{"1,234\n", Options{Separator: ","}, "[1 234]"},
 		{"1,234\n", Options{Decimal: ","}, "[1.234]"},
@@ -198,11 +200,13 @@ func TestTextErrors(t *testing.T) {
 		{data: "x\n1,5\n2,5\n", want: `line 2, column 1: "1,5" is ambiguous`},
 		{data: "a,b\n1,\"1,234\"\n", want: `line 2, column 2 (b): "1,234" is ambiguous; give decimal=`},
 		{data: "a;b\n1;1.234\n", want: `line 2, column 2 (b): "1.234" is ambiguous; give decimal=`},
-		{data: "1,2\n3,4\n5,x\n", want: `line 3, column 2: "x" is not a number; if it marks a missing value, give missing="x"`},
+		{data: "1,2\n3,4\n5,x\n", want: `line 3, column 2: "x" is not a number; mend it or, if it marks a missing value, give missing="x"`},
 		{data: "a,b\n1,2\n3\n", want: `line 3, column 2: found 1 cells in "3", want 2 as on line 1`},
 		{data: "a,b\n1,2\n3,4,5\n6,7\n", want: `line 3, column 3: found 3 cells`},
 		{data: "1.5,2\n3,4,5\n6,7,8\n", want: `line 2, column 3: found 3 cells`},
 		{data: "a,b\n1,2,3\n4,5,6\n", want: `line 2, column 3: found 3 cells`},
+		{data: "about 1.5,7\n2,8\n", want: `line 1, column 1: "about 1.5" is not a number but stands beside some`},
+		{data: "1,#DIV/0!\n2,8\n", want: `line 1, column 2: "#DIV/0!" is not a number`},
 		{data: "a,1\nb,2\n", want: `give header=true or header=false`},
 		{data: "n,x\nz,0\n\"a,1\nb,2\n", want: `line 3: a quote opens`},
 		{data: "n,x\nz,0\n\"a,1\n\"b,2\n", want: `line 3: a quote opens`},
@@ -231,7 +235,7 @@ func TestTextColumnKeepsItsFirstBadCell(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := `stdin: line 6, column 2 (b): "oops" is not a number; if it marks a missing value, give missing="oops"`
+	want := `stdin: line 6, column 2 (b): "oops" is not a number; mend it or, if it marks a missing value, give missing="oops"`
 	if got := fmt.Sprint(contents.Columns[1].NotNumbers); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
