@@ -93,7 +93,7 @@ func exact2[R, T ir.Element](cl string, f func(dst []R, x, y []T)) form {
 	return form{cl: cl, double: slices2(f)}
 }
 
-// loop1 and loop2 have a Go loop for each precision. It sees a complex slice as interleaved parts.
+// loop1, loop2 and loop3 have a Go loop for each precision. It sees a complex slice as interleaved parts.
 
 func loop1[R, S ir.Element](cl string, single func([]R, []float32), double func([]S, []float64)) form {
 	return form{cl: cl, single: slices1(single), double: slices1(double)}
@@ -101,6 +101,10 @@ func loop1[R, S ir.Element](cl string, single func([]R, []float32), double func(
 
 func loop2[R, S ir.Element](cl string, single func(dst []R, x, y []float32), double func(dst []S, x, y []float64)) form {
 	return form{cl: cl, single: slices2(single), double: slices2(double)}
+}
+
+func loop3(cl string, single func(dst, x, y, z []float32), double func(dst, x, y, z []float64)) form {
+	return form{cl: cl, single: slices3(single), double: slices3(double)}
 }
 
 // real1 and real2 have one Go function on float64, whose result is rounded for f32.
@@ -113,7 +117,7 @@ func real2(cl string, f func(x, y float64) float64) form {
 	return form{cl: cl, single: each2[float32](f), double: each2[float64](f)}
 }
 
-// complex1, complex2 and measure (complex to real) likewise have one on complex128, and are lanewise.
+// measure, complex1 and complex2 likewise have one on complex128. The last two are lanewise.
 
 func complex1(cl string, f func(complex128) complex128) form {
 	return form{cl: cl, lanewise: true, single: eachComplex1[complex64](f), double: eachComplex1[complex128](f)}
@@ -124,7 +128,7 @@ func complex2(cl string, f func(x, y complex128) complex128) form {
 }
 
 func measure(cl string, f func(complex128) float64) form {
-	return form{cl: cl, lanewise: true, single: eachMeasure[float32, complex64](f), double: eachMeasure[float64, complex128](f)}
+	return form{cl: cl, single: eachMeasure[float32, complex64](f), double: eachMeasure[float64, complex128](f)}
 }
 
 func lanewise(f form) form {
@@ -133,6 +137,9 @@ func lanewise(f form) form {
 }
 
 func unchanged() form { return form{cl: "x", single: copyBlock, double: copyBlock} }
+
+// second is the form that gives its second operand.
+func second() form { return swapped(form{cl: "y", single: copyBlock, double: copyBlock}) }
 
 // zero is the form that gives 0 or false whatever the operand.
 func zero(cl string) form { return form{cl: cl, single: zeroBlock, double: zeroBlock} }

@@ -10,6 +10,7 @@ func rows() []Op {
 		group("Arithmetic", arithmeticRows()),
 		group("Roots, logs", rootAndLogRows()),
 		group("Angles", angleRows()),
+		group("Angles", inverseAngleRows()),
 		group("Rounding, special", specialRows()),
 		group("Complex", complexRows()),
 		group("Selection", selectionRows()),

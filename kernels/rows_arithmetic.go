@@ -52,7 +52,22 @@ func arithmeticRows() []Op {
 		Name: "abs", Aliases: names("mag"), Help: "the magnitude of x", Example: "abs([-2, 3+4i])", result: givesReal, common: true,
 		integer: exact1("as_longv(select(as_ulongv(x), -as_ulongv(x), x))", maths.AbsInts),
 		real:    loop1("fabs(x)", simd.Abs[float32], simd.Abs[float64]),
-		complex: measure("complex_abs(x)", maths.ComplexAbs),
+		complex: measure("real_hypot(x.re, x.im)", maths.ComplexAbs),
+	}, {
+		Name: "sign", Aliases: names("sgn"), Help: "-1, 0 or 1; for complex x, x / abs(x)", Example: "sign([-2, 0, 3])",
+		real:    loop1("real_sign(x)", maths.Signs[float32], maths.Signs[float64]),
+		complex: complex1("complex_sign(x)", maths.ComplexSign),
+	}, {
+		Name: "recip", Help: "1 / x", Example: "recip([2, 4])",
+		real:    loop1("1.0 / x", maths.Reciprocals[float32], maths.Reciprocals[float64]),
+		complex: complex1("complex_recip(x)", maths.ComplexRecip),
+	}, {
+		Name: "inv", Help: "1 / x, for a number or a vector; it refuses a matrix", Example: "inv([2, 4])",
+		Formula: call("recip", x),
+	}, {
+		Name: "fma", Params: names("x y z"), Help: "x * y + z, rounded once", Example: "fma([1, 2], 10, 3)",
+		real:    loop3("fma(x, y, z)", simd.FMA[float32], simd.FMA[float64]),
+		complex: loop3("complex_fma_lanes(x, y, z)", maths.FMAPairs[float32], maths.FMAPairs[float64]),
 	}, {
 		Name: "sqr", Help: "x * x", Example: "sqr([2, -3])",
 		Formula: call("mul", x, x),

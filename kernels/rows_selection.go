@@ -39,6 +39,10 @@ func selectionRows() []Op {
 	}, {
 		Name: "copy", Aliases: names("copy_from_array"), Help: "x itself; as a method, it copies between arrays", Example: "copy([1, 2])",
 		boolean: unchanged(), integer: unchanged(), real: unchanged(), complex: unchanged(),
+	}, {
+		// As a formula it would lose the type of v, which a number must not change.
+		Name: "fill", Aliases: names("set_val"), Params: names("v s"), Help: "s in the shape of v", Example: "fill([1, 2], 7)",
+		boolean: second(), integer: second(), real: second(), complex: second(),
 	}}
 }
 

@@ -1,5 +1,7 @@
 package maths
 
+import "math"
+
 // MakePairs interleaves real and imaginary parts.
 func MakePairs[T Float](dst, re, im []T) {
 	for i := range len(dst) / 2 {
@@ -90,3 +92,26 @@ func NotEqualPairs[T Float](dst []uint8, x, y []T) {
 
 // AreNaNPairs stores whether either part of x is NaN.
 func AreNaNPairs[T Float](dst []uint8, x []T) { NotEqualPairs(dst, x, x) }
+
+// AreInfPairs stores whether either part of x is infinite.
+func AreInfPairs[T Float](dst []uint8, x []T) {
+	for i := range dst {
+		dst[i] = bit(isInf(float64(x[2*i]))) | bit(isInf(float64(x[2*i+1])))
+	}
+}
+
+// AreFinitePairs stores whether both parts of x are finite.
+func AreFinitePairs[T Float](dst []uint8, x []T) {
+	for i := range dst {
+		dst[i] = bit(isFinite(float64(x[2*i]))) & bit(isFinite(float64(x[2*i+1])))
+	}
+}
+
+// FMAPairs stores x*y + z, with two fused steps for each part.
+func FMAPairs[T Float](dst, x, y, z []T) {
+	fma := func(a, b, c T) T { return T(math.FMA(float64(a), float64(b), float64(c))) }
+	for i := 1; i < len(dst); i += 2 {
+		a, b, c, d := x[i-1], x[i], y[i-1], y[i]
+		dst[i-1], dst[i] = fma(a, c, fma(-b, d, z[i-1])), fma(a, d, fma(b, c, z[i]))
+	}
+}

@@ -10,9 +10,48 @@ longv integer_mod(longv x, longv y) {
   return r + (y & (r != 0L) & ((r ^ y) < 0L));
 }
 
+// The remainder is x - q*y for a whole q, which one fma gives exactly if q is close enough. So q
+// comes from a reciprocal, which the lanes share when y is a number. The reciprocal is raised by more
+// than any device's rounding, and q loses its last four bits, which makes it close enough at any size:
+// each step leaves less than y, or else takes 19 bits (48 in f64) off the quotient.
+realv rem_step_lanes(realv x, realv y, realv inverse) {
+  return fma(-trunc(as_realv(as_maskv(x * inverse) & (maskv)(-16))), y, x);
+}
+
+// Long division, for quotients too large for two steps and for special values. x and y are not negative.
+real rem_long(real x, real y) {
+  if (x < y || x == 0.0 && y == 0.0) return x;
+  if (!(x <= REAL_MAX && y > 0.0)) return NAN;
+  int high, low;
+  real r = frexp(x, &high), divisor = frexp(y, &low);
+  real inverse = (1.0 + 4.0 * REAL_EPSILON) / divisor;
+  int gap = high - low;
+  do {
+    int shift = min(gap, DOUBLE ? 46 : 17);
+    r *= (real)(1L << shift);
+    r = fma(-trunc(r * inverse), divisor, r);
+    gap -= shift;
+  } while (gap > 0);
+  return ldexp(r, low);
+}
+
 realv real_rem(realv x, realv y) {
-  realv r = fmod(x, y);
-  return select(r, (realv)(0.0), (r == 0.0) | ((x == 0.0) & (y == 0.0)));
+  realv a = fabs(x), b = fabs(y);
+  realv inverse = (1.0 + 4.0 * REAL_EPSILON) / b;
+  realv r = rem_step_lanes(a, b, inverse);
+  if (!every_lane(fabs(r) < b)) {
+    r = rem_step_lanes(r, b, inverse);
+    if (!every_lane(fabs(r) < b)) {
+      real as[LANES], bs[LANES];
+      store_lanes(a, 0, as);
+      store_lanes(b, 0, bs);
+#pragma unroll 1
+      for (int k = 0; k < LANES; k++) as[k] = rem_long(as[k], bs[k]);
+      r = load_lanes(0, as);
+    }
+  }
+  r = select(r, r + b, r < 0.0);
+  return copysign(r, x) + 0.0; // the sum turns -0 into +0
 }
 
 realv real_mod(realv x, realv y) {
@@ -20,8 +59,44 @@ realv real_mod(realv x, realv y) {
   return select(r, r + y, (r != 0.0) & ((r < 0.0) ^ (y < 0.0)));
 }
 
+bool every_lane(maskv holds) {
+#if LANES == 4
+  return (holds.x & holds.y & holds.z & holds.w) != 0;
+#else
+  return all(holds);
+#endif
+}
+
+// Drivers may miss 10^2 or gamma(5) by a bit. This rounds a result that is known to be whole.
+realv whole_if_counts(realv result, realv x, realv y) {
+  return select(result, rint(result), (x == rint(x)) & (y == rint(y)) & (y >= 0.0));
+}
+
 realv real_pow(realv x, realv y) {
-  return select(pow(x, y), x * x, y == 2.0);
+  if (every_lane(y == 2.0)) return x * x;
+  return select(whole_if_counts(pow(x, y), x, y), x * x, y == 2.0);
+}
+
+// OpenCL's sign drops NaN.
+realv real_sign(realv x) {
+  return select(select(x + 0.0, (realv)(1.0), x > 0.0), (realv)(-1.0), x < 0.0);
+}
+
+// Exact for whole triples such as 5, 12, 13, which OpenCL's hypot need not be.
+realv real_hypot(realv x, realv y) {
+#if DOUBLE
+  const real limit = 0x1p400, step = 0x1p600;
+#else
+  const real limit = 0x1p40f, step = 0x1p90f;
+#endif
+  realv a = fabs(x), b = fabs(y);
+  realv large = select(a, b, a < b), small = select(b, a, a < b);
+  maskv over = large > limit, under = large < 1.0 / limit;
+  realv before = select(select((realv)(1.0), (realv)(step), under), (realv)(1.0 / step), over);
+  realv after = select(select((realv)(1.0), (realv)(step), over), (realv)(1.0 / step), under);
+  large *= before;
+  small *= before;
+  return select(sqrt(fma(large, large, small * small)) * after, (realv)(INFINITY), (a > REAL_MAX) | (b > REAL_MAX));
 }
 
 // OpenCL's fmin and fmax drop NaN, and may give either zero. These pass NaN on and put -0 below +0.
