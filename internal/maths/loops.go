@@ -56,11 +56,6 @@ func Reciprocals[T Float](dst, x []T) {
 
 // Powers stores x to the power y.
 func Powers[T Float](dst, x, y []T) {
-	y = y[:len(dst)]
-	if len(y) > 1 && y[0] == 2 && simd.Min(y) == 2 && simd.Max(y) == 2 {
-		simd.Mul(dst, x, x)
-		return
-	}
 	for i := range dst {
 		dst[i] = T(Pow(float64(x[i]), float64(y[i])))
 	}

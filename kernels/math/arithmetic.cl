@@ -73,7 +73,6 @@ realv whole_if_counts(realv result, realv x, realv y) {
 }
 
 realv real_pow(realv x, realv y) {
-  if (every_lane(y == 2.0)) return x * x;
   return select(whole_if_counts(pow(x, y), x, y), x * x, y == 2.0);
 }
 
