@@ -61,7 +61,8 @@ func newLibrary() *library {
 
 // Target is what generated source needs to know of a device.
 type Target struct {
-	Lanes int // elements in a vector: 4, 8 or 16
+	Lanes int // elements in a vector: 4 or 8
+	Group int // the most work-items in a group, a power of two
 	GPU   bool
 }
 

@@ -43,8 +43,8 @@ type Engine interface {
 	Write(b *Buffer, offset int64, data []byte) error
 	Read(b *Buffer, offset int64, data []byte) error
 
-	// Build keeps p, which must not change afterwards.
-	Build(p *Program) (Kernel, error)
+	// Build keeps p, which must not change afterwards. It gives up with ErrInterrupted once stop is closed.
+	Build(p *Program, stop <-chan struct{}) (Kernel, error)
 	// Parts is how many partial results a reduction leaves for each kept position. It depends on
 	// the arguments and the device alone, which fixes the order of the additions.
 	Parts(sink Sink, kept, combined int64) int64

@@ -157,3 +157,20 @@ func Product(sizes []int64) int64 {
 
 // CeilDiv divides and rounds up.
 func CeilDiv(a, b int64) int64 { return (a + b - 1) / b }
+
+// LastUses gives, for each instruction, the last one that reads it, or len(Instrs) if the sink does.
+func (p *Program) LastUses() []int {
+	last := make([]int, len(p.Instrs))
+	for i := range p.Instrs {
+		for _, arg := range p.Instrs[i].Operands() {
+			last[arg] = i
+		}
+	}
+	for _, out := range p.Outputs {
+		last[out.Value] = len(p.Instrs)
+	}
+	if p.Sink == Scatter {
+		last[p.At] = len(p.Instrs)
+	}
+	return last
+}

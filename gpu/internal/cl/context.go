@@ -1,0 +1,84 @@
+package cl
+
+import (
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
+
+// Context is a device with one in-order queue.
+type Context struct {
+	api                   *API
+	device, handle, queue uintptr
+}
+
+// create is for a function that returns an object, and its status through a last argument.
+//
+//go:uintptrescapes
+func (f function) create(status *int32, args ...uintptr) (uintptr, error) {
+	object, _, _ := purego.SyscallN(f.address, args...)
+	return object, f.check(*status)
+}
+
+// Open makes a context on the device.
+func (d *Device) Open() (*Context, error) {
+	defer keepSignalHandlers()()
+	c := &Context{api: d.api, device: d.id}
+	var status int32
+	var err error
+	c.handle, err = d.api.createContext.create(&status, 0, 1, uintptr(unsafe.Pointer(&c.device)), 0, 0, uintptr(unsafe.Pointer(&status)))
+	if err != nil {
+		return nil, err
+	}
+	if c.queue, err = d.api.createCommandQueue.create(&status, c.handle, c.device, 0, uintptr(unsafe.Pointer(&status))); err != nil {
+		d.api.releaseContext.release(c.handle)
+		return nil, err
+	}
+	return c, nil
+}
+
+// release drops the status, since nothing can be done about an object that will not go.
+func (f function) release(object uintptr) { _ = f.call(object) }
+
+// Close releases the queue and the context.
+func (c *Context) Close() {
+	c.api.releaseCommandQueue.release(c.queue)
+	c.api.releaseContext.release(c.handle)
+}
+
+// Alloc makes a buffer and has the driver place it, which it would otherwise put off, and fail
+// at some later call.
+func (c *Context) Alloc(size int64) (uintptr, error) {
+	const readWrite, contentUndefined = 1, 2
+	var status int32
+	buffer, err := c.api.createBuffer.create(&status, c.handle, readWrite, uintptr(size), 0, uintptr(unsafe.Pointer(&status)))
+	if err != nil {
+		return 0, err
+	}
+	if err := c.api.enqueueMigrateMemObjects.call(c.queue, 1, uintptr(unsafe.Pointer(&buffer)), contentUndefined, 0, 0, 0); err != nil {
+		c.Free(buffer)
+		return 0, err
+	}
+	return buffer, nil
+}
+
+// Free releases a buffer once the queued work is done with it.
+func (c *Context) Free(buffer uintptr) { c.api.releaseMemObject.release(buffer) }
+
+// Write blocks, because the driver must not keep a pointer to Go's memory.
+func (c *Context) Write(buffer uintptr, offset int64, data []byte) error {
+	return c.transfer(c.api.enqueueWriteBuffer, buffer, offset, data)
+}
+
+// Read blocks until the queued work is done and the data has arrived.
+func (c *Context) Read(buffer uintptr, offset int64, data []byte) error {
+	return c.transfer(c.api.enqueueReadBuffer, buffer, offset, data)
+}
+
+func (c *Context) transfer(f function, buffer uintptr, offset int64, data []byte) error {
+	const blocking = 1
+	return f.call(c.queue, buffer, blocking, uintptr(offset), uintptr(len(data)), uintptr(unsafe.Pointer(&data[0])), 0, 0, 0)
+}
+
+// Finish waits for the queued work.
+func (c *Context) Finish() error { return c.api.finish.call(c.queue) }

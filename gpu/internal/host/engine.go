@@ -1,0 +1,89 @@
+// Package host is the engine that needs no driver: it runs fused programs in Go, in blocks that
+// stay in the processor's cache, on all cores.
+package host
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/edsrzf/mmap-go"
+	"github.com/pbnjay/memory"
+
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels"
+)
+
+// mappedFrom is the size from which a buffer comes straight from the system, which unlike make can
+// refuse, and takes it back at once.
+const mappedFrom = 1 << 20
+
+// Engine implements ir.Engine. Its work is done when a call returns.
+type Engine struct {
+	table   *kernels.Table
+	workers []*worker
+}
+
+// Describe is the Info of the engine that New gives.
+func Describe() ir.Info {
+	// The system and the rest of this process need some too.
+	usable := int64(memory.TotalMemory()) / 8 * 7
+	return ir.Info{
+		Name:    fmt.Sprintf("host (%d threads)", runtime.GOMAXPROCS(0)),
+		Doubles: true, Memory: usable, MaxBuffer: usable,
+	}
+}
+
+// New starts an engine.
+func New(table *kernels.Table) *Engine {
+	e := &Engine{table: table, workers: make([]*worker, runtime.GOMAXPROCS(0))}
+	for i := range e.workers {
+		e.workers[i] = &worker{}
+	}
+	return e
+}
+
+// Info describes the engine.
+func (e *Engine) Info() ir.Info { return Describe() }
+
+// Alloc gives memory aligned for any element.
+func (e *Engine) Alloc(size int64) (*ir.Buffer, error) {
+	if size < mappedFrom {
+		return &ir.Buffer{Size: size, Host: alignedBytes(int(size))}, nil
+	}
+	region, err := mmap.MapRegion(nil, int(size), mmap.COPY, mmap.ANON, 0)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ir.ErrOutOfMemory, err)
+	}
+	preferHugePages(region)
+	return &ir.Buffer{Size: size, Host: region}, nil
+}
+
+func alignedBytes(size int) []byte {
+	return ir.Bytes(make([]complex128, (size+15)/16))[:size]
+}
+
+// Free gives the memory back.
+func (e *Engine) Free(b *ir.Buffer) {
+	if region := mmap.MMap(b.Host); b.Size >= mappedFrom {
+		_ = region.Unmap() // fails only for a region that Alloc did not make
+	}
+	b.Host = nil
+}
+
+// Write copies into a buffer.
+func (e *Engine) Write(b *ir.Buffer, offset int64, data []byte) error {
+	copy(b.Host[offset:], data)
+	return nil
+}
+
+// Read copies out of a buffer.
+func (e *Engine) Read(b *ir.Buffer, offset int64, data []byte) error {
+	copy(data, b.Host[offset:])
+	return nil
+}
+
+// Finish has nothing to wait for.
+func (e *Engine) Finish() error { return nil }
+
+// Close has nothing to free.
+func (e *Engine) Close() {}

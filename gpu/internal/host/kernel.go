@@ -1,0 +1,103 @@
+package host
+
+import (
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels"
+)
+
+const (
+	// blockSize elements of each live value fit the first-level cache, and make a call's cost small.
+	blockSize = 512
+	// registerBytes holds a block of the widest type, staggered so that blocks do not share cache sets.
+	registerBytes = blockSize*16 + 320
+	// taskSize elements are worth handing to another core.
+	taskSize = 64 * blockSize
+	// rowsPerPart bounds the rounding error of a reduction that adds rows one after another.
+	rowsPerPart = 128
+)
+
+// step is an instruction with its Go function and the register for its result.
+type step struct {
+	ir.Instr
+	block    kernels.Block
+	register int
+	snapshot bool // it is one of several outputs
+}
+
+type kernel struct {
+	engine    *Engine
+	program   *ir.Program
+	steps     []step
+	registers int
+	combine   kernels.Block
+	collapse  func(block []byte) ir.Scalar // combines the elements of a block, or is nil
+}
+
+// Build gives each value a register, reusing those of values that have been read for the last time.
+func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
+	k := &kernel{engine: e, program: p, steps: make([]step, len(p.Instrs))}
+	lastUse := p.LastUses()
+	var free []int
+	for i, in := range p.Instrs {
+		s := &k.steps[i]
+		s.Instr, s.snapshot = in, len(p.Outputs) > 1 && lastUse[i] == len(p.Instrs)
+		switch in.Kind {
+		case ir.Apply:
+			s.block = e.table.Ops()[in.Op].Block(kernels.WorkingType(p, &in))
+		case ir.Convert:
+			s.block = converter(p.Instrs[in.Args[0]].Type, in.Type)
+		}
+		// A constant is filled once, so its register is its own.
+		if last := len(free) - 1; last >= 0 && in.Kind != ir.Constant {
+			s.register, free = free[last], free[:last]
+		} else {
+			s.register = k.registers
+			k.registers++
+		}
+		for _, arg := range in.Operands() {
+			if lastUse[arg] == i && p.Instrs[arg].Kind != ir.Constant {
+				free, lastUse[arg] = append(free, k.steps[arg].register), -1
+			}
+		}
+	}
+	if p.Reduces() {
+		op := &e.table.Ops()[p.Combine]
+		k.combine, k.collapse = op.Block(p.OutputType(0)), collapser(op.Name, p.OutputType(0))
+	}
+	return k, nil
+}
+
+// Parts makes each part of a reduction one task's worth.
+func (e *Engine) Parts(sink ir.Sink, _, combined int64) int64 {
+	if sink == ir.ReduceOuter {
+		return ir.CeilDiv(combined, rowsPerPart)
+	}
+	return ir.CeilDiv(combined, taskSize)
+}
+
+// Run does the work before it returns.
+func (k *kernel) Run(l *ir.Launch) error {
+	e := k.engine
+	for _, w := range e.workers {
+		w.kernel = nil
+	}
+	kept, combined := k.program.Extent(l)
+	switch k.program.Sink {
+	case ir.ReduceInner:
+		return k.reduceInner(l, kept, combined)
+	case ir.ReduceOuter:
+		return k.reduceOuter(l, kept, combined)
+	}
+	return e.parallel(ir.CeilDiv(kept, taskSize), l.Stop, func(worker int, task int64) {
+		w := e.workers[worker].bind(k, l)
+		row := l.Dims[k.program.Rank-1]
+		for at, end := task*taskSize, min((task+1)*taskSize, kept); at < end; {
+			n := min(blockSize, end-at)
+			if row >= blockSize/4 {
+				n = min(n, row-at%row) // within a row, dense views need no copy
+			}
+			w.store(at, int(n))
+			at += n
+		}
+	})
+}

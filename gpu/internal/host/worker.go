@@ -1,0 +1,195 @@
+package host
+
+import (
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/simd"
+)
+
+// spareRegisters follow a kernel's own, for a reduction's running results.
+const spareRegisters = 2
+
+// worker is one core's registers, and the block that it is computing.
+type worker struct {
+	kernel *kernel
+	launch *ir.Launch
+	memory []byte
+	values [][]byte // of each instruction: its register, or the array's own memory
+	rows   []row
+}
+
+// row is the part of a block that lies in one row of the loop.
+type row struct {
+	coordinates [ir.MaxRank]int64
+	start, end  int // within the block
+}
+
+// bind readies the worker on its first task of a launch.
+func (w *worker) bind(k *kernel, l *ir.Launch) *worker {
+	if w.kernel != nil {
+		return w
+	}
+	w.kernel, w.launch = k, l
+	if size := (k.registers + spareRegisters) * registerBytes; len(w.memory) < size {
+		w.memory = alignedBytes(size)
+	}
+	if len(w.values) < len(k.steps) {
+		w.values = make([][]byte, len(k.steps))
+	}
+	n := int(min(blockSize, ir.Product(l.Dims[:k.program.Rank])))
+	for i := range k.steps {
+		if s := &k.steps[i]; s.Kind == ir.Constant {
+			fill(w.register(s.register, s.Type, n), l.Scalars[s.Scalar].Bytes(s.Type))
+		}
+	}
+	return w
+}
+
+func (w *worker) register(index int, t ir.Type, n int) []byte {
+	return w.memory[index*registerBytes:][:n*t.Size()]
+}
+
+func fill(dst, element []byte) {
+	for done := copy(dst, element); done < len(dst); {
+		done += copy(dst[done:], dst[:done])
+	}
+}
+
+// locate splits the block of n elements from the row-major position at into rows.
+func (w *worker) locate(at int64, n int) {
+	dims, inner := &w.launch.Dims, w.kernel.program.Rank-1
+	var r row
+	for axis := inner; axis > 0; axis-- {
+		at, r.coordinates[axis] = at/dims[axis], at%dims[axis]
+	}
+	r.coordinates[0] = at
+	for w.rows = w.rows[:0]; ; r.start = r.end {
+		r.end = int(min(int64(n), int64(r.start)+dims[inner]-r.coordinates[inner]))
+		if w.rows = append(w.rows, r); r.end == n {
+			return
+		}
+		r.coordinates[inner] = 0
+		for axis := inner - 1; axis >= 0; axis-- {
+			if r.coordinates[axis]++; r.coordinates[axis] < dims[axis] {
+				break
+			}
+			r.coordinates[axis] = 0
+		}
+	}
+}
+
+// walk gives where a view starts a row, and its step along it.
+func (w *worker) walk(view *ir.View, r *row) (at, stride int64) {
+	c, s := &r.coordinates, &view.Strides
+	return view.Offset + c[0]*s[0] + c[1]*s[1] + c[2]*s[2] + c[3]*s[3], s[w.kernel.program.Rank-1]
+}
+
+// direct is the block's own memory in a view, if it is all in one piece there.
+func (w *worker) direct(view *ir.View, t ir.Type) []byte {
+	at, stride := w.walk(view, &w.rows[0])
+	if len(w.rows) > 1 || stride != 1 {
+		return nil
+	}
+	return view.Buffer.Host[at*int64(t.Size()):][:w.rows[0].end*t.Size()]
+}
+
+// evaluate computes every value of the located block. The last goes to final, if that is not nil.
+func (w *worker) evaluate(n int, final []byte) {
+	steps, values := w.kernel.steps, w.values
+	for i := range steps {
+		s := &steps[i]
+		dst := w.register(s.register, s.Type, n)
+		switch s.Kind {
+		case ir.Apply, ir.Convert:
+			if final != nil && i == len(steps)-1 {
+				dst = final
+			}
+			var args [3][]byte
+			for j, arg := range s.Operands() {
+				args[j] = values[arg]
+			}
+			s.block(dst, args[0], args[1], args[2])
+		case ir.Load:
+			dst = w.load(dst, s)
+		case ir.Index, ir.Uniform:
+			w.generate(dst, s)
+		case ir.Gather:
+			view := &w.launch.Views[s.View]
+			gather(s.Type, dst, view.Buffer.Host[view.Offset*int64(s.Type.Size()):], ir.Elements[int64](values[s.Args[0]]))
+		}
+		values[i] = dst
+	}
+}
+
+func (w *worker) load(dst []byte, s *step) []byte {
+	view := &w.launch.Views[s.View]
+	// A value that is stored as it is must be copied, or another output could overwrite it first.
+	if memory := w.direct(view, s.Type); memory != nil && !s.snapshot {
+		return memory
+	}
+	for i := range w.rows {
+		r := &w.rows[i]
+		at, stride := w.walk(view, r)
+		copyStrided(s.Type, r.end-r.start, run{dst, int64(r.start), 1}, run{view.Buffer.Host, at, stride})
+	}
+	return dst
+}
+
+func (w *worker) generate(dst []byte, s *step) {
+	for i := range w.rows {
+		r := &w.rows[i]
+		at, stride := w.walk(&w.launch.Views[s.View], r)
+		switch s.Type {
+		case ir.I64:
+			simd.Iota(ir.Elements[int64](dst)[r.start:r.end], at, stride)
+		case ir.F32:
+			uniform(ir.Elements[float32](dst)[r.start:r.end], w.launch.Scalars[s.Scalar], at, stride)
+		default:
+			uniform(ir.Elements[float64](dst)[r.start:r.end], w.launch.Scalars[s.Scalar], at, stride)
+		}
+	}
+}
+
+func uniform[T simd.Float](dst []T, stream ir.Scalar, at, stride int64) {
+	if stride == 1 {
+		simd.Uniform(dst, stream[0], stream[1], uint64(at))
+		return
+	}
+	for i := range dst {
+		simd.Uniform(dst[i:i+1], stream[0], stream[1], uint64(at+int64(i)*stride))
+	}
+}
+
+// store computes a block and hands it to the Store or Scatter sink.
+func (w *worker) store(at int64, n int) {
+	p := w.kernel.program
+	w.locate(at, n)
+	// Only the last instruction may write straight to an array, as an earlier one could overwrite
+	// elements that are still to be read.
+	var final []byte
+	last, written := len(p.Instrs)-1, -1
+	if p.Sink == ir.Store && w.kernel.steps[last].block != nil {
+		for i, out := range p.Outputs {
+			if int(out.Value) == last {
+				if final = w.direct(&w.launch.Views[out.View], p.OutputType(i)); final != nil {
+					written = i
+				}
+				break
+			}
+		}
+	}
+	w.evaluate(n, final)
+	for i, out := range p.Outputs {
+		view, t := &w.launch.Views[out.View], p.OutputType(i)
+		switch {
+		case i == written:
+		case p.Sink == ir.Scatter:
+			scatter(t, view.Buffer.Host[view.Offset*int64(t.Size()):], w.values[out.Value], ir.Elements[int64](w.values[p.At]))
+		default:
+			for j := range w.rows {
+				r := &w.rows[j]
+				at, stride := w.walk(view, r)
+				copyStrided(t, r.end-r.start, run{view.Buffer.Host, at, stride}, run{w.values[out.Value], int64(r.start), 1})
+			}
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package opencl
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// build is a program that is being built, on a goroutine of its own so that waiting can be interrupted.
+type build struct {
+	done    chan struct{}
+	urgent  chan struct{} // closed once someone waits for it
+	program *cl.Program
+	err     error
+	kernels map[string]*cl.Kernel
+}
+
+func (b *build) ready() bool { return ir.Stopped(b.done) }
+
+// kernel waits for the build and gives one of its entry points.
+func (b *build) kernel(name string, stop <-chan struct{}) (*cl.Kernel, error) {
+	if k := b.kernels[name]; k != nil {
+		return k, nil
+	}
+	if !ir.Stopped(b.urgent) {
+		close(b.urgent)
+	}
+	select {
+	case <-b.done:
+	case <-stop:
+		return nil, ir.ErrInterrupted
+	}
+	if b.err != nil {
+		return nil, b.err
+	}
+	k, err := b.program.Kernel(name)
+	if err == nil {
+		b.kernels[name] = k
+	}
+	return k, err
+}
+
+// builder builds each source once. Builds that nobody waits for take turns, and leave the other
+// cores to the user's work.
+type builder struct {
+	context *cl.Context
+	options string
+	cache   diskCache
+	builds  map[string]*build
+	turn    chan struct{}
+	closing chan struct{}
+	running sync.WaitGroup
+}
+
+func newBuilder(context *cl.Context, device *cl.Device, cacheDir string) *builder {
+	options := "-w" // or drivers print warnings to stderr
+	if device.RoundsDivision {
+		options += " -cl-fp32-correctly-rounded-divide-sqrt"
+	}
+	return &builder{
+		context: context, options: options,
+		cache:  diskCache{dir: cacheDir, limit: cacheLimit, identity: fmt.Sprintln(device.Name, device.Platform, device.Driver, options)},
+		builds: map[string]*build{}, turn: make(chan struct{}, 1), closing: make(chan struct{}),
+	}
+}
+
+// start gives the build of the source, and begins it unless it is under way or has succeeded.
+func (r *builder) start(source string) *build {
+	if b := r.builds[source]; b != nil && (!b.ready() || b.err == nil) {
+		return b
+	}
+	b := &build{done: make(chan struct{}), urgent: make(chan struct{}), kernels: map[string]*cl.Kernel{}}
+	r.builds[source] = b
+	r.running.Go(func() {
+		select {
+		case r.turn <- struct{}{}:
+			defer func() { <-r.turn }()
+		case <-b.urgent:
+		case <-r.closing:
+		}
+		if ir.Stopped(r.closing) {
+			b.err = ir.ErrInterrupted
+			close(b.done)
+			return
+		}
+		r.run(b, source)
+	})
+	return b
+}
+
+func (r *builder) run(b *build, source string) {
+	if binary := r.cache.load(source); binary != nil {
+		if b.program, b.err = r.context.BuildBinary(binary, r.options); b.err == nil {
+			close(b.done)
+			return
+		}
+	}
+	b.program, b.err = r.context.BuildSource(source, r.options)
+	// Some drivers finish compiling here, and do not take a launch of the program meanwhile.
+	var binary []byte
+	if b.err == nil && r.cache.dir != "" {
+		binary = b.program.Binary()
+	}
+	close(b.done)
+	if binary != nil {
+		r.cache.store(source, binary)
+	}
+}
+
+func (r *builder) close() {
+	close(r.closing)
+	r.running.Wait()
+	for _, b := range r.builds {
+		for _, k := range b.kernels {
+			k.Release()
+		}
+		if b.program != nil {
+			b.program.Release()
+		}
+	}
+}

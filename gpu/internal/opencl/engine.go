@@ -1,0 +1,117 @@
+// Package opencl is the engine for OpenCL devices: it builds, caches and launches kernels.
+package opencl
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels"
+)
+
+// gpuGroup work-items of four elements each reach the speed of the memory bus.
+const gpuGroup = 256
+
+// BytecodeMode says when programs run through the bytecode kernel.
+type BytecodeMode string
+
+// The modes.
+const (
+	BytecodeAuto BytecodeMode = ""     // on a GPU, until the program's own kernel is built
+	BytecodeOff  BytecodeMode = "off"  // never
+	BytecodeOnly BytecodeMode = "only" // whenever it can
+)
+
+// Options tune an engine.
+type Options struct {
+	CacheDir string // for built kernels; empty keeps none
+	Bytecode BytecodeMode
+	// GPUGroup, a power of two, treats any device as a GPU whose groups have at most so many work-items.
+	GPUGroup int
+}
+
+// Engine implements ir.Engine.
+type Engine struct {
+	device    Device
+	context   *cl.Context
+	target    kernels.Target
+	generator *kernels.Generator
+	builder   *builder
+	bytecode  bytecode
+	throttle  throttle
+}
+
+// New starts the device.
+func New(device Device, table *kernels.Table, options Options) (*Engine, error) {
+	if mode := options.Bytecode; mode != BytecodeAuto && mode != BytecodeOff && mode != BytecodeOnly {
+		return nil, fmt.Errorf("the bytecode mode is %q or %q, found %q", BytecodeOff, BytecodeOnly, mode)
+	}
+	context, err := device.cl.Open()
+	if err != nil {
+		return nil, err
+	}
+	// On a processor a group is a loop on one core, so a reduction gains nothing from a tree.
+	target := kernels.Target{Lanes: 8, Group: 1}
+	if device.cl.GPU || options.GPUGroup > 0 {
+		group := min(gpuGroup, device.cl.MaxGroup)
+		if options.GPUGroup > 0 {
+			group = min(group, int64(options.GPUGroup))
+		}
+		target = kernels.Target{Lanes: 4, Group: int(floorPowerOfTwo(group)), GPU: true}
+	}
+	e := &Engine{
+		device: device, context: context, target: target,
+		generator: kernels.NewGenerator(table, target),
+		builder:   newBuilder(context, &device.cl, options.CacheDir),
+		throttle:  newThrottle(&device.cl),
+	}
+	e.startBytecode(options.Bytecode)
+	return e, nil
+}
+
+func floorPowerOfTwo(n int64) int64 { return 1 << (bits.Len64(uint64(n)) - 1) }
+
+func ceilPowerOfTwo(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
+
+// Info describes the device.
+func (e *Engine) Info() ir.Info { return e.device.Info }
+
+// Alloc makes a buffer.
+func (e *Engine) Alloc(size int64) (*ir.Buffer, error) {
+	handle, err := e.context.Alloc(size)
+	if err != nil {
+		return nil, err
+	}
+	return &ir.Buffer{Size: size, Handle: handle}, nil
+}
+
+// Free releases a buffer.
+func (e *Engine) Free(b *ir.Buffer) { e.context.Free(b.Handle) }
+
+// Write copies to the device.
+func (e *Engine) Write(b *ir.Buffer, offset int64, data []byte) error {
+	return e.context.Write(b.Handle, offset, data)
+}
+
+// Read copies from the device.
+func (e *Engine) Read(b *ir.Buffer, offset int64, data []byte) error {
+	e.throttle.queued = 0
+	return e.context.Read(b.Handle, offset, data)
+}
+
+// Finish waits for all queued work.
+func (e *Engine) Finish() error {
+	e.throttle.queued = 0
+	return e.context.Finish()
+}
+
+// Close lets a build that has begun reach the disk cache, and frees the device.
+func (e *Engine) Close() {
+	_ = e.Finish() // whoever wanted the results has already seen any failure
+	e.builder.close()
+	if e.bytecode.words != nil {
+		e.Free(e.bytecode.words)
+	}
+	e.context.Close()
+}

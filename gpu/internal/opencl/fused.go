@@ -1,0 +1,127 @@
+package opencl
+
+import (
+	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels"
+)
+
+const (
+	// cpuGroup is fixed because PoCL compiles again for each local size.
+	cpuGroup = 64
+	// maxGroups keeps a launch within 32-bit counts of work-items, which some drivers need.
+	maxGroups = 1 << 22
+
+	// A work-item of a reduction adds at most so many values in a row, which bounds the rounding
+	// error, and at least so many, which makes the tree after them a small part of the time.
+	gpuLongestRun, cpuLongestRun, shortestRun = 32, 256, 16
+	// itemsPerUnit is enough work-items for a GPU's compute unit to hide the latency of memory.
+	itemsPerUnit = 4096
+)
+
+// fusedKernel runs a program through its own kernel or, until that is built, as bytecode.
+type fusedKernel struct {
+	engine    *Engine
+	program   *ir.Program
+	arguments *kernels.Arguments
+	build     *build
+	own       *cl.Kernel
+	encoded   *kernels.Encoded
+	shared    *cl.Kernel // the bytecode kernel
+}
+
+// Build waits for a compiler only if the program cannot run as bytecode.
+func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
+	k := &fusedKernel{engine: e, program: p, arguments: kernels.NewArguments(p, e.target)}
+	source := e.generator.Fused(p)
+	if err := k.tryBytecode(source, stop); err != nil {
+		return nil, err
+	}
+	if k.shared != nil {
+		return k, nil
+	}
+	var err error
+	if k.own, err = e.builder.start(source).kernel(kernels.KernelName, stop); err == nil && k.encoded != nil {
+		e.prepareBytecode(k.encoded.Variant.Type)
+	}
+	return k, err
+}
+
+// Parts spreads a reduction over the device.
+func (e *Engine) Parts(sink ir.Sink, kept, combined int64) int64 {
+	lanes, group, longest := int64(e.target.Lanes), int64(e.target.Group), int64(cpuLongestRun)
+	items := int64(1)
+	if e.target.GPU {
+		longest, items = gpuLongestRun, max(e.device.cl.Units, 1)*itemsPerUnit
+	}
+	run := min(max(kept*combined/lanes/items, shortestRun), longest)
+	if !e.target.GPU {
+		run = longest
+	}
+	if sink == ir.ReduceOuter {
+		return ir.CeilDiv(combined, run)
+	}
+	return ir.CeilDiv(combined, lanes*group*run)
+}
+
+// Run queues the program, in pieces if it is long.
+func (k *fusedKernel) Run(l *ir.Launch) error {
+	if k.own == nil && k.build != nil && k.build.ready() {
+		// If the build failed, bytecode goes on giving the right answer.
+		k.own, _ = k.build.kernel(kernels.KernelName, nil)
+		k.build = nil
+	}
+	kernel, setWords := k.own, k.setOwnWords
+	if kernel == nil {
+		kernel, setWords = k.shared, k.setBytecodeWords
+	}
+	if err := k.setBuffers(l); err != nil {
+		return err
+	}
+
+	e := k.engine
+	units, chunksEach := k.arguments.Pack(l)
+	local := min(int64(e.target.Group), floorPowerOfTwo(kernel.MaxGroup))
+	unitsPerGroup := local
+	switch {
+	case k.program.Sink == ir.ReduceInner:
+		local, unitsPerGroup = min(local, ceilPowerOfTwo(chunksEach)), 1
+	case !e.target.GPU:
+		local = min(cpuGroup, kernel.MaxGroup)
+		unitsPerGroup = local
+	}
+	groupWork := unitsPerGroup * chunksEach * int64(e.target.Lanes*len(k.program.Instrs))
+	piece := min(max(e.throttle.budget/groupWork, 1), maxGroups)
+	for first, total := int64(0), ir.CeilDiv(units, unitsPerGroup); first < total; first += piece {
+		groups := min(piece, total-first)
+		k.arguments.StartAt(first * unitsPerGroup)
+		if err := e.admit(groups*groupWork, l.Stop); err != nil {
+			return err
+		}
+		if err := setWords(); err != nil {
+			return err
+		}
+		if err := kernel.Enqueue([2]int64{groups, 1}, [2]int64{local, 1}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k *fusedKernel) setOwnWords() error { return k.own.SetBytes(0, ir.Bytes(k.arguments.Words)) }
+
+func (k *fusedKernel) setBuffers(l *ir.Launch) error {
+	if k.own == nil {
+		return k.setBytecodeBuffers(l)
+	}
+	index := 1
+	for v := range l.Views {
+		if buffer := l.Views[v].Buffer; buffer != nil {
+			if err := k.own.SetWord(index, uint64(buffer.Handle)); err != nil {
+				return err
+			}
+			index++
+		}
+	}
+	return nil
+}
