@@ -1,0 +1,92 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/clrepl/clrepl/eval"
+)
+
+const usage = `clrepl: a shell and scripting language for vectors that live on the GPU
+
+  clrepl                the prompt; without a terminal, runs stdin as a script
+  clrepl FILE.clv       runs a script
+  clrepl -e CODE        runs CODE, as in clrepl -e 'mean(tanh(randn(1e6))^2)'
+
+  -i                    goes to the prompt afterwards
+  -D name=EXPR          sets a variable, overriding the script's own value
+  --device D            auto (a GPU, else host), gpu, opencl, host, or a number
+                        or part of a name from --devices; also CLREPL_DEVICE
+  --devices             lists the devices
+  --dtype f32|f64       the default float type (f64 where the device has it)
+  --digits N            significant digits shown (6); 17 is exact
+  --seed N              makes random numbers repeat
+  --memory 4GiB         bounds the memory that arrays take
+  --echo                shows each statement before its result
+  --step                the same, and waits for Enter
+  --version, --help
+
+Exit status: 0, 1 script error, 2 wrong usage or no device, 130 interrupted.
+`
+
+// config is what the command line asks for.
+type config struct {
+	options                eval.Options
+	script                 string // a path, or "-" for stdin
+	code                   string
+	hasCode                bool
+	defines                []string
+	interactive, step      bool
+	devices, version, help bool
+}
+
+func parseFlags(args []string) (*config, error) {
+	c := &config{}
+	flags := pflag.NewFlagSet("clrepl", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	code := flags.StringArrayP("eval", "e", nil, "")
+	flags.BoolVarP(&c.interactive, "interactive", "i", false, "")
+	flags.StringArrayVarP(&c.defines, "define", "D", nil, "")
+	flags.StringVar(&c.options.Device, "device", os.Getenv("CLREPL_DEVICE"), "")
+	flags.BoolVar(&c.devices, "devices", false, "")
+	flags.StringVar(&c.options.DType, "dtype", "", "")
+	flags.IntVar(&c.options.Digits, "digits", 0, "")
+	seed := flags.Uint64("seed", 0, "")
+	flags.Func("memory", "", c.setMemory)
+	flags.BoolVar(&c.options.Echo, "echo", false, "")
+	flags.BoolVar(&c.step, "step", false, "")
+	flags.BoolVar(&c.version, "version", false, "")
+	flags.BoolVarP(&c.help, "help", "h", false, "")
+	if err := flags.Parse(args); err != nil {
+		return nil, err
+	}
+	c.script, c.code, c.hasCode = flags.Arg(0), strings.Join(*code, "\n"), len(*code) > 0
+	if flags.Changed("seed") {
+		c.options.Seed = seed
+	}
+	switch {
+	case flags.NArg() > 1:
+		return nil, fmt.Errorf("found %q after the script; pass values with -D name=EXPR", flags.Arg(1))
+	case flags.NArg() > 0 && c.hasCode:
+		return nil, errors.New("give a script or -e, not both")
+	case flags.Changed("digits") && c.options.Digits == 0:
+		return nil, errors.New("digits go from 1 to 17, found 0")
+	}
+	return c, nil
+}
+
+func (c *config) setMemory(text string) error {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size == 0 || size > math.MaxInt64 {
+		return errors.New("wanted a size such as 500MB or 4GiB")
+	}
+	c.options.Memory = int64(size)
+	return nil
+}

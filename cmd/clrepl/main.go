@@ -1,0 +1,152 @@
+// Command clrepl is a shell and scripting language for vectors that live on the GPU.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// The exit statuses.
+const (
+	scriptFailed = 1
+	wrongUsage   = 2
+	interrupted  = 130
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	c, err := parseFlags(args)
+	switch {
+	case err != nil:
+		return refuse(fmt.Errorf("%w\nclrepl --help lists the options", err))
+	case c.help:
+		fmt.Print(usage)
+	case c.version:
+		fmt.Println("clrepl", version())
+	case c.devices:
+		listDevices(os.Stdout)
+	default:
+		return interpret(c)
+	}
+	return 0
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "(unknown)"
+}
+
+func refuse(err error) int {
+	fmt.Fprintln(os.Stderr, "clrepl:", err)
+	return wrongUsage
+}
+
+func interpret(c *config) int {
+	if c.script == "" && !c.hasCode && !c.interactive {
+		if c.interactive = term.IsTerminal(int(os.Stdin.Fd())); !c.interactive {
+			c.script = "-"
+		}
+	}
+	if c.script == "-" {
+		text, err := io.ReadAll(io.LimitReader(os.Stdin, lang.MaxSourceSize+1))
+		if err != nil {
+			return refuse(err)
+		}
+		c.code = string(text)
+	}
+	c.options.Stdin, c.options.Stdout, c.options.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if c.step {
+		c.options.Echo, c.options.Pause = true, waitForEnter
+	}
+	in, err := eval.New(c.options)
+	if err != nil {
+		return refuse(err)
+	}
+	// The interpreter is not closed: the system frees a device faster than its driver does.
+	status, final := runProgram(c, in)
+	if final || !c.interactive {
+		return status
+	}
+	return prompt(in)
+}
+
+// runProgram gives the exit status, and whether it stands even if a prompt was asked for.
+func runProgram(c *config, in *eval.Interpreter) (status int, final bool) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if !c.interactive {
+		context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process, wherever it is stuck
+	}
+	for _, define := range c.defines {
+		name, expression, found := strings.Cut(define, "=")
+		if !found {
+			return refuse(fmt.Errorf("-D wants name=EXPR, found %q", define)), true
+		}
+		if err := in.Define(ctx, strings.TrimSpace(name), expression); err != nil {
+			return refuse(fmt.Errorf("%w\nthe value of -D is an expression, so a string needs quotes: -D 'name=\"text\"'", err)), true
+		}
+	}
+	switch {
+	case c.hasCode:
+		return report(in.Run(ctx, "-e", c.code))
+	case c.script == "-":
+		return report(in.Run(ctx, "stdin", c.code))
+	case c.script == "":
+		return 0, false
+	}
+	err := in.RunFile(ctx, c.script)
+	if unreadable, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one is about a file that the script uses
+		return refuse(unreadable), true
+	}
+	return report(err)
+}
+
+func report(err error) (status int, final bool) {
+	var exit *eval.ExitError
+	switch {
+	case err == nil:
+		return 0, false
+	case errors.As(err, &exit):
+		return exit.Code, true
+	}
+	fmt.Fprintln(os.Stderr, err)
+	if errors.Is(err, context.Canceled) {
+		return interrupted, false
+	}
+	return scriptFailed, false
+}
+
+// waitForEnter reads a byte at a time, so that it takes nothing meant for the prompt.
+// At the end of the input it no longer waits.
+func waitForEnter(ctx context.Context) error {
+	entered := make(chan struct{})
+	go func() {
+		defer close(entered)
+		for key := []byte{0}; key[0] != '\n'; {
+			if _, err := os.Stdin.Read(key); err != nil {
+				return
+			}
+		}
+	}()
+	select {
+	case <-entered:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,237 @@
+package eval
+
+import (
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// apply applies a row of the operation table to numbers and arrays.
+func (in *Interpreter) apply(at site, op *kernels.Op, operands ...value) value {
+	var room [3]gpu.Value
+	converted := room[:0]
+	for _, x := range operands {
+		if !x.isNumeric() {
+			at.fail("%s takes numbers and arrays, not %s%s", op.Name, x.describe(), operandHint(x))
+		}
+		converted = append(converted, x.operand())
+	}
+	result, err := in.dev.Apply(op, converted...)
+	at.check(err)
+	return fromDevice(result)
+}
+
+func operandHint(x value) string {
+	switch x.kind {
+	case tableKind:
+		return "; pick a column, as in t.name or t[0]"
+	case listKind:
+		return "; text cannot be used as an array"
+	}
+	return ""
+}
+
+// operator is one use of a binary operator.
+type operator struct {
+	in     *Interpreter
+	at     site
+	symbol string
+	row    *kernels.Op
+}
+
+func (c *compiler) operator(n *lang.Node) *operator {
+	return &operator{in: c.in, at: c.site(n), symbol: n.Text, row: c.in.dev.Table().Op(rowName(n.Text))}
+}
+
+func rowName(symbol string) string {
+	switch symbol {
+	case "+":
+		return "add"
+	case "-":
+		return "sub"
+	case "*":
+		return "mul"
+	case "/":
+		return "div"
+	case "%":
+		return "mod"
+	case "^":
+		return "pow"
+	case "<":
+		return "less"
+	case "<=":
+		return "less_equal"
+	case ">":
+		return "greater"
+	case ">=":
+		return "greater_equal"
+	case "==":
+		return "equal"
+	case "!=":
+		return "not_equal"
+	case "&":
+		return "and"
+	case "|":
+		return "or"
+	}
+	return symbol
+}
+
+func (o *operator) apply(x, y value) value {
+	switch {
+	case x.kind == numberKind && y.kind == numberKind && o.symbol == "+":
+		return number(x.re + y.re) // for v[i] += x
+	case x.isNumeric() && y.isNumeric():
+		return o.in.apply(o.at, o.row, x, y)
+	case x.kind == stringKind && y.kind == stringKind:
+		switch o.symbol {
+		case "+":
+			if len(x.text())+len(y.text()) > maxStringSize {
+				o.at.fail("this string would pass the limit of %d MiB", maxStringSize>>20)
+			}
+			return text(x.text() + y.text())
+		case "==", "!=":
+			return boolean((x.text() == y.text()) == (o.symbol == "=="))
+		}
+	case x.kind == listKind && y.kind == stringKind && (o.symbol == "==" || o.symbol == "!="):
+		return o.compareList(x.list(), y.text())
+	}
+	hint := operandHint(x) + operandHint(y)
+	if o.symbol == "+" && (x.kind == stringKind || y.kind == stringKind) {
+		hint = `; format("%s", x) turns a value into a string`
+	}
+	o.at.fail("%s does not take %s and %s%s", o.symbol, x.describe(), y.describe(), hint)
+	return value{}
+}
+
+// maxStringSize stops s += s in a loop before it takes all the memory, which Go cannot survive.
+const maxStringSize = 256 << 20
+
+// compareList makes a mask from a column of text.
+func (o *operator) compareList(list []string, wanted string) value {
+	mask := make([]bool, len(list))
+	for i, item := range list {
+		mask[i] = (item == wanted) == (o.symbol == "==")
+	}
+	return upload(o.in, o.at, mask)
+}
+
+func (c *compiler) unary(n *lang.Node) expression {
+	in, at, operand := c.in, c.site(n), c.expression(n.Kids[0])
+	switch ops := in.dev.Table(); n.Text {
+	case "-":
+		neg := ops.Op("neg")
+		return func(f *frame) value {
+			x := operand(f)
+			if x.kind == numberKind {
+				return number(-x.re)
+			}
+			return in.apply(at, neg, x)
+		}
+	case "not":
+		not := ops.Op("not")
+		return func(f *frame) value {
+			x := operand(f)
+			if x.kind == boolKind {
+				return boolean(x.re == 0)
+			}
+			return in.apply(at, not, x)
+		}
+	}
+	return func(f *frame) value {
+		x := operand(f)
+		if !x.isNumeric() {
+			at.fail("+ does not take %s", x.describe())
+		}
+		if x.kind == boolKind {
+			return number(x.re)
+		}
+		return x
+	}
+}
+
+func (c *compiler) binary(n *lang.Node) expression {
+	if n.Text == "@" {
+		return c.matrixProduct(n)
+	}
+	o, operands := c.operator(n), c.operands(n.Kids)
+	left, right := operands[0], operands[1]
+	switch n.Text {
+	case "and", "or":
+		return o.shortCircuit(left, right)
+	case "+", "-", "*", "/", "%", "^":
+		return o.arithmetic(left, right)
+	case "<", "<=", ">", ">=", "==", "!=":
+		return o.comparison(left, right)
+	}
+	return func(f *frame) value { return o.apply(left(f), right(f)) }
+}
+
+func (c *compiler) matrixProduct(n *lang.Node) expression {
+	in, s, operands := c.in, c.callSite(n, n.Kids), c.operands(n.Kids)
+	matmul := in.library.find("matmul")
+	return func(f *frame) value { return in.callBuiltin(s, matmul, evaluateAll(operands, f)) }
+}
+
+func (o *operator) shortCircuit(left, right expression) expression {
+	decisive := o.symbol == "or"
+	return func(f *frame) value {
+		x := left(f)
+		if x.kind == boolKind && (x.re != 0) == decisive {
+			return x
+		}
+		y := right(f)
+		if x.kind == boolKind && y.kind == boolKind {
+			return y
+		}
+		return o.apply(x, y)
+	}
+}
+
+// arithmetic and comparison do real numbers on the spot, which is what makes plain loops fast.
+func (o *operator) arithmetic(left, right expression) expression {
+	symbol := o.symbol[0]
+	return func(f *frame) value {
+		x, y := left(f), right(f)
+		if x.kind != numberKind || y.kind != numberKind {
+			return o.apply(x, y)
+		}
+		switch symbol {
+		case '+':
+			return number(x.re + y.re)
+		case '-':
+			return number(x.re - y.re)
+		case '*':
+			return number(x.re * y.re)
+		case '/':
+			return number(x.re / y.re)
+		case '%':
+			if a, b := int64(x.re), int64(y.re); 0 < a && a < wholeBound && 0 < b && b < wholeBound && float64(a) == x.re && float64(b) == y.re {
+				return number(float64(a % b))
+			}
+		case '^':
+			if y.re == 2 {
+				return number(x.re * x.re)
+			}
+		}
+		return o.apply(x, y)
+	}
+}
+
+func (o *operator) comparison(left, right expression) expression {
+	ifLess, ifGreater := o.symbol[0] == '<' || o.symbol == "!=", o.symbol[0] == '>' || o.symbol == "!="
+	ifEqual := o.symbol == "<=" || o.symbol == ">=" || o.symbol == "=="
+	return func(f *frame) value {
+		x, y := left(f), right(f)
+		switch {
+		case x.kind != numberKind || y.kind != numberKind:
+		case x.re < y.re:
+			return boolean(ifLess)
+		case x.re > y.re:
+			return boolean(ifGreater)
+		case x.re == y.re:
+			return boolean(ifEqual)
+		}
+		return o.apply(x, y)
+	}
+}

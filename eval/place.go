@@ -1,0 +1,146 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// place is where an assignment or a method writes: a variable or a temporary, or a part of one.
+type place struct {
+	cell     *value
+	variable *variable // nil for a temporary
+	frame    *frame
+	step     step   // picks the part; only its site is set for the whole
+	parent   *place // what step picks from, if that is a part too
+}
+
+// step picks part of an array: by subscripts, or a run of elements in row-major order.
+type step struct {
+	at         site
+	subscripts []value
+	run        *gpu.Range
+}
+
+// locator is compiled code that finds a place. It leaves the subscripts on the interpreter's stack,
+// for the caller to drop when it is done with the place.
+type locator func(*frame) place
+
+func (p *place) isWhole() bool { return p.step.subscripts == nil && p.step.run == nil }
+
+// within gives a part of p.
+func (p place) within(s step) place {
+	switch {
+	case p.isWhole():
+	case s.run == nil && allIndices(p.step.subscripts) && countArrays(s.subscripts) == 0:
+		s.subscripts = slices.Concat(p.step.subscripts, s.subscripts) // m[i][j] is m[i, j]
+	default:
+		parent := p
+		p.parent = &parent
+	}
+	p.step = s
+	return p
+}
+
+func (c *compiler) place(n *lang.Node) locator {
+	c.descend()
+	defer c.ascend()
+	in, at := c.in, c.site(n)
+	switch {
+	case n.Kind == lang.Name:
+		v := c.variable(n.Text)
+		return func(f *frame) place {
+			cell := v.cell(f)
+			if v.tentative && cell.kind == undefinedKind && v.lookup(f).kind != undefinedKind {
+				at.fail("%s belongs outside this function, which can read it but not write it; pass it in and return the new value", v.name)
+			}
+			return place{cell: cell, variable: v, frame: f, step: step{at: at}}
+		}
+	case n.Kind == lang.Index && c.rootName(n) != "":
+		locate, subscripts := c.place(n.Kids[0]), c.operands(n.Kids[1:])
+		return func(f *frame) place {
+			p := locate(f)
+			values := in.push(subscripts, f)
+			for _, x := range values {
+				in.hold(x)
+			}
+			return p.within(step{at: at, subscripts: values})
+		}
+	case n.Kind == lang.Method && c.methodWrites(n):
+		return c.writingMethod(n)
+	}
+	run := c.expression(n)
+	return func(f *frame) place {
+		temporary := run(f)
+		return place{cell: &temporary, step: step{at: at}}
+	}
+}
+
+// container gives what the place's step picks from.
+func (in *Interpreter) container(p *place) value {
+	switch {
+	case p.parent != nil:
+		return in.fetch(p.parent)
+	case p.cell.kind == undefinedKind:
+		return in.read(p.step.at, p.variable, p.frame)
+	}
+	return *p.cell
+}
+
+// fetch gives the value at a place.
+func (in *Interpreter) fetch(p *place) value {
+	if p.isWhole() {
+		return in.container(p)
+	}
+	return in.index(p.step.at, in.container(p), p.step.subscripts)
+}
+
+// write stores x at a place, wholly or not at all. It may sweep the temporaries made since the mark,
+// which lets it see that nothing else refers to the array, and change it where it lies.
+func (in *Interpreter) write(p *place, x value, since gpu.Mark) {
+	if p.isWhole() {
+		store(p.cell, x)
+		return
+	}
+	container := in.container(p)
+	switch {
+	case container.kind == tableKind || container.kind == listKind:
+		p.step.at.fail("%s is read-only; copy what you want to change to a variable first", container.describe())
+	case container.kind != arrayKind:
+		p.step.at.fail("%s cannot be indexed", container.describe())
+	case !x.isNumeric():
+		p.step.at.fail("an array holds numbers, not %s", x.describe())
+	case p.parent == nil:
+		*p.cell = arrayValue(in.writePart(container.array(), &p.step, x, since))
+	default:
+		in.write(p.parent, in.changedCopy(container.array(), &p.step, x), since)
+	}
+}
+
+// changedCopy gives, as a temporary, an array that is not a variable's with part of it replaced.
+func (in *Interpreter) changedCopy(a *gpu.Array, s *step, x value) value {
+	a.Keep()
+	defer func() { in.dev.Hold(a).Release() }()
+	a = in.writePart(a, s, x, in.dev.Mark())
+	return arrayValue(a)
+}
+
+// writePart moves the caller's reference from a to the result.
+func (in *Interpreter) writePart(a *gpu.Array, s *step, x value, since gpu.Mark) *gpu.Array {
+	var err error
+	switch i, single := s.at.element(a, s.subscripts); {
+	case s.run != nil:
+		a, err = a.SetFlat(s.run.Start, s.run.Count, x.operand(), since)
+	case single && x.kind == arrayKind:
+		s.at.fail("one element takes a number, not %s", x.describe())
+	case single:
+		a, err = a.SetElement(i, x.operand().Number, since)
+	case countArrays(s.subscripts) > 0:
+		a = in.writeSelection(s.at, a, s.subscripts, x, since)
+	default:
+		a, err = a.Set(s.at.ranges(a, s.subscripts), x.operand(), since)
+	}
+	s.at.check(err)
+	return a
+}

@@ -1,0 +1,164 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/lang"
+)
+
+// maxIncludeDepth stops files that include each other.
+const maxIncludeDepth = 64
+
+// Run runs a program, which error messages will call name. Nothing runs if it has a syntax error,
+// which is a *lang.Error. Variables stay for the next Run, also after an error.
+// If ctx ends, the program stops between two writes and the error wraps that of ctx.
+func (in *Interpreter) Run(ctx context.Context, name, source string) error {
+	return in.runProgram(ctx, &lang.Source{Name: name, Text: source})
+}
+
+// RunFile runs the script at path, with script_dir set to its folder.
+func (in *Interpreter) RunFile(ctx context.Context, path string) error {
+	source, err := readSource(path)
+	if err != nil {
+		return err
+	}
+	defer in.enterFolder(path)()
+	return in.runProgram(ctx, source)
+}
+
+// Define sets a variable to the value of an expression. The next program to run skips its first
+// top-level assignment to that name, which makes such assignments a script's defaults.
+func (in *Interpreter) Define(ctx context.Context, name, expression string) error {
+	source := &lang.Source{Name: "-D", Text: name + "=" + expression}
+	statements, err := lang.Parse(source)
+	if err != nil {
+		return err
+	}
+	if len(statements) != 1 || !slices.Equal(assignedNames(statements[0].Node), []string{name}) {
+		return fmt.Errorf("%q is not of the form name=expression", source.Text)
+	}
+	delete(in.overridden, name)
+	if err := in.guard(ctx, func() { in.runStatement(source, statements[0]) }); err != nil {
+		return err
+	}
+	in.overridden[name] = true
+	return nil
+}
+
+// assignedNames gives the targets of an assignment with "=" that are plain names.
+func assignedNames(n *lang.Node) []string {
+	if n.Kind != lang.Assign || n.Text != "" {
+		return nil
+	}
+	var names []string
+	for _, target := range n.Kids[0].Kids {
+		if target.Kind == lang.Name {
+			names = append(names, target.Text)
+		}
+	}
+	return names
+}
+
+func readSource(path string) (*lang.Source, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, lang.MaxSourceSize+1))
+	return &lang.Source{Name: path, Text: string(data)}, err
+}
+
+// enterFolder makes the folder of a script the current one for include and script_dir, until restore.
+func (in *Interpreter) enterFolder(script string) (restore func()) {
+	outer := in.scriptDir
+	in.scriptDir = filepath.Dir(script)
+	return func() { in.scriptDir = outer }
+}
+
+func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source) error {
+	defer clear(in.overridden)
+	statements, err := lang.Parse(source)
+	if err != nil {
+		return err
+	}
+	return in.guard(ctx, func() {
+		for _, s := range statements {
+			in.announce(site{Source: source, Offset: s.Node.Offset}, s)
+			in.runStatement(source, s)
+		}
+	})
+}
+
+// announce shows a statement before it runs, and waits, if the options say so.
+func (in *Interpreter) announce(at site, s lang.Statement) {
+	if !in.options.Echo {
+		return
+	}
+	var echo strings.Builder
+	for line := range strings.Lines(s.Text) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			echo.WriteString("> " + line)
+		}
+		echo.WriteByte('\n')
+	}
+	in.print(at, echo.String())
+	if in.options.Pause != nil {
+		at.check(in.options.Pause(in.ctx))
+	}
+}
+
+func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement) {
+	c := &compiler{in: in, source: source, top: s}
+	at, mark := c.site(s.Node), in.dev.Mark()
+	in.statement = at
+	in.poll(at)
+	if !s.Shows {
+		c.statement(s.Node)(nil)
+	} else if x := c.outcome(s.Node)(nil); x.kind != nothingKind {
+		in.print(at, in.show(at, x)+"\n")
+		if x.kind != tupleKind {
+			store(in.global("ans"), x)
+		}
+	}
+	in.dev.Sweep(mark)
+}
+
+func (in *Interpreter) print(at site, text string) {
+	_, err := io.WriteString(in.options.Stdout, text)
+	at.check(err)
+}
+
+func include(c *call) value {
+	in, path := c.in, c.text("path")
+	if len(in.calls) > 0 {
+		c.fail("this works only outside functions")
+	}
+	if len(in.includes) >= maxIncludeDepth {
+		c.fail("files are nested deeper than the limit of %d; does one include itself?", maxIncludeDepth)
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(in.scriptDir, path)
+	}
+	source, err := readSource(path)
+	c.check(err)
+	defer in.enterFolder(path)()
+	in.includes = append(in.includes, c.at.site)
+	statements, err := lang.Parse(source)
+	if fault := (*lang.Error)(nil); errors.As(err, &fault) {
+		fault.Incomplete = false // no line typed at a prompt can finish a file
+	}
+	c.at.check(err)
+	for _, s := range statements {
+		in.runStatement(source, s)
+	}
+	in.includes = in.includes[:len(in.includes)-1]
+	return nothing()
+}

@@ -1,0 +1,153 @@
+// Package scripttest runs tests that are written in the language itself, on both engines.
+//
+// A file holds cases with blank lines between them. Each case is a program for a fresh interpreter,
+// run in an empty folder, with its expectations in comments:
+//
+//	v = [1, 2]; v.scale(3)
+//	v[5]
+//	#> [3, 6]
+//	#! index 5
+//
+// The "#>" lines are the whole output. Each "#!" line is text that the error's message must
+// contain; without one the program must succeed. No buffer may outlive a case.
+//
+// Without an OpenCL driver those tests skip, or fail if CLREPL_REQUIRE_OPENCL is 1.
+// CLREPL_TEST_DEVICE names the OpenCL device to use, as --device would.
+package scripttest
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/gpu"
+)
+
+// OnEachEngine runs a subtest on the host engine and one on an OpenCL device.
+func OnEachEngine(t *testing.T, test func(t *testing.T, dev *gpu.Device)) {
+	t.Helper()
+	for _, engine := range []string{"host", "opencl"} {
+		t.Run(engine, func(t *testing.T) { test(t, open(t, engine)) })
+	}
+}
+
+func open(t *testing.T, engine string) *gpu.Device {
+	named := os.Getenv("CLREPL_TEST_DEVICE")
+	choice := engine
+	if engine == "opencl" {
+		choice = cmp.Or(named, engine)
+	}
+	dev, err := gpu.Open(gpu.Options{Device: choice})
+	if err != nil && choice == "opencl" && os.Getenv("CLREPL_REQUIRE_OPENCL") != "1" {
+		t.Skipf("skipped for want of an OpenCL device: %v", err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(dev.Close)
+	t.Logf("device: %s", dev.Info().Name)
+	return dev
+}
+
+// Run runs the cases in the files that match a pattern, on each engine.
+func Run(t *testing.T, pattern string) {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no script matches %s: %v", pattern, err)
+	}
+	OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		for _, path := range paths {
+			t.Run(strings.TrimSuffix(filepath.Base(path), ".clv"), func(t *testing.T) { runFile(t, dev, path) })
+		}
+	})
+}
+
+func runFile(t *testing.T, dev *gpu.Device, path string) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range split(string(text)) {
+		t.Chdir(t.TempDir())
+		if fault := c.run(t, dev, path); fault != "" {
+			t.Errorf("\n%s:%d: %s", path, c.line, fault)
+		}
+	}
+}
+
+type testCase struct {
+	line    int
+	program string
+	output  string
+	errors  []string
+}
+
+func split(text string) []*testCase {
+	var cases []*testCase
+	var current *testCase
+	for i, line := range strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
+		if line == "" {
+			current = nil
+			continue
+		}
+		if current == nil {
+			// The padding gives errors the line numbers of the file.
+			current = &testCase{line: i + 1, program: strings.Repeat("\n", i)}
+			cases = append(cases, current)
+		}
+		current.program += line + "\n"
+		if output, found := strings.CutPrefix(line, "#>"); found {
+			current.output += strings.TrimPrefix(output, " ") + "\n"
+		}
+		if message, found := strings.CutPrefix(line, "#!"); found {
+			current.errors = append(current.errors, strings.TrimSpace(message))
+		}
+	}
+	return cases
+}
+
+// run says what went wrong, or gives "".
+func (c *testCase) run(t *testing.T, dev *gpu.Device, path string) string {
+	var output strings.Builder
+	liveBefore := dev.Stats().LiveBuffers
+	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Stderr: t.Output()})
+	if err != nil {
+		return err.Error()
+	}
+	err = in.Run(t.Context(), path, c.program)
+	in.Close()
+	if fault := c.checkError(err); fault != "" {
+		return fault
+	}
+	if output.String() != c.output {
+		return fmt.Sprintf("showed\n%swant\n%s", &output, c.output)
+	}
+	if leaked := dev.Stats().LiveBuffers - liveBefore; leaked != 0 {
+		return fmt.Sprintf("%d buffers are still live", leaked)
+	}
+	return ""
+}
+
+func (c *testCase) checkError(err error) string {
+	switch {
+	case err == nil && c.errors == nil:
+		return ""
+	case err == nil:
+		return fmt.Sprintf("succeeded, want an error with %q", c.errors)
+	case c.errors == nil, strings.Contains(err.Error(), "internal error"):
+		return err.Error()
+	}
+	firstLine, _, _ := strings.Cut(err.Error(), "\n")
+	_, message, _ := strings.Cut(firstLine, ": ")
+	for _, want := range c.errors {
+		if !strings.Contains(message, want) {
+			return fmt.Sprintf("the error %q lacks %q", message, want)
+		}
+	}
+	return ""
+}
