@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/clrepl/clrepl/internal/ir"
 )
 
 func npyFile(version byte, descr, fortran, shape, data string) string {
@@ -123,4 +125,12 @@ func FuzzNumPy(f *testing.F) {
 		f.Add(c.data)
 	}
 	f.Fuzz(func(t *testing.T, data string) { checkContents(t, data, Options{}) })
+}
+
+func TestSingleRoundsDoubles(t *testing.T) {
+	data := bytes.NewReader(ir.Bytes([]complex128{complex(0.1, 1e300), 16777217}))
+	got := describeColumn(Column{Array: Array{Type: ir.C128, Shape: []int{2}, Data: data}.Single()})
+	if want := "[0.1+infi 16777216+0i]c64"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
 }

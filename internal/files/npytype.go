@@ -15,9 +15,6 @@ import (
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
-// convertedElements is how many elements are converted at a time: few enough to stay in the cache.
-const convertedElements = 1 << 14
-
 // storedType is a NumPy element type.
 type storedType struct {
 	kind      byte // NumPy's letter: b, i, u, f, c, or S and U for strings
@@ -86,40 +83,7 @@ func (s storedType) reader(source io.Reader, count int64) io.Reader {
 	if !s.bigEndian && s.size == s.loadsAs().Size() && s.kind != 'b' && s.kind != 'u' {
 		return source
 	}
-	return &converter{source: source, stored: s, left: count}
-}
-
-// converter reads elements of a stored type, a piece at a time.
-type converter struct {
-	source  io.Reader
-	stored  storedType
-	left    int64
-	in, out []byte
-	ready   []byte
-}
-
-func (c *converter) Read(p []byte) (int, error) {
-	if len(c.ready) == 0 {
-		if c.left == 0 {
-			return 0, io.EOF
-		}
-		count, size := int(min(c.left, convertedElements)), c.stored.loadsAs().Size()
-		if c.in == nil {
-			c.in, c.out = make([]byte, count*c.stored.size), make([]byte, count*size)
-		}
-		in, out := c.in[:count*c.stored.size], c.out[:count*size]
-		if _, err := io.ReadFull(c.source, in); err != nil {
-			return 0, err
-		}
-		if err := c.stored.convert(out, in); err != nil {
-			return 0, err
-		}
-		c.left -= int64(count)
-		c.ready = out
-	}
-	n := copy(p, c.ready)
-	c.ready = c.ready[n:]
-	return n, nil
+	return &converter{source: source, left: count, inSize: s.size, outSize: s.loadsAs().Size(), convert: s.convert}
 }
 
 func (s storedType) convert(out, in []byte) error {
