@@ -13,6 +13,9 @@ import (
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
+// reserveFrom is the size from which disk space is claimed ahead. Below it a save is quick anyway.
+const reserveFrom = 16 << 20
+
 // Output is an array to be written or, if Write is nil, the string Text, which only NumPy files can hold.
 type Output struct {
 	Name  string
@@ -30,14 +33,17 @@ type SaveOptions struct {
 
 // Save writes the format that the path's extension names. The file is replaced wholly or not at all.
 func Save(ctx context.Context, path string, outputs []Output, options SaveOptions) error {
-	outputs = metered(ctx, outputs, options.Meter)
+	outputs, size := metered(ctx, outputs, options.Meter)
+	if formatOfName(path) == textFormat || size < reserveFrom {
+		size = 0
+	}
 	write, err := chooseWriter(ctx, path, outputs)
 	switch {
 	case err != nil:
 	case path == Standard:
 		return write(options.Stdout)
 	default:
-		err = replaceFile(ctx, path, write)
+		err = replaceFile(ctx, path, size, write)
 	}
 	if err != nil {
 		return fileError(path, err)
@@ -45,9 +51,8 @@ func Save(ctx context.Context, path string, outputs []Output, options SaveOption
 	return nil
 }
 
-func metered(ctx context.Context, outputs []Output, meter *Meter) []Output {
-	wrapped := make([]Output, len(outputs))
-	var total int64
+func metered(ctx context.Context, outputs []Output, meter *Meter) (wrapped []Output, total int64) {
+	wrapped = make([]Output, len(outputs))
 	for i, output := range outputs {
 		wrapped[i] = output
 		if output.Write != nil {
@@ -56,7 +61,7 @@ func metered(ctx context.Context, outputs []Output, meter *Meter) []Output {
 		}
 	}
 	meter.Expect(total)
-	return wrapped
+	return wrapped, total
 }
 
 func chooseWriter(ctx context.Context, path string, outputs []Output) (func(io.Writer) error, error) {
@@ -89,7 +94,8 @@ func chooseWriter(ctx context.Context, path string, outputs []Output) (func(io.W
 }
 
 // replaceFile writes beside the path and then renames, so that a failure leaves the old file whole.
-func replaceFile(ctx context.Context, path string, write func(io.Writer) error) error {
+// The file will have at least size bytes.
+func replaceFile(ctx context.Context, path string, size int64, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -118,6 +124,9 @@ func replaceFile(ctx context.Context, path string, write func(io.Writer) error) 
 	defer os.Remove(temporary)
 	if exists {
 		_ = file.Chmod(mode) // undoes the umask; some file systems have no modes
+	}
+	if size > 0 {
+		reserve(file, size)
 	}
 	if err := writeAndClose(file, write); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +14,12 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-// encodingSampleBytes is as much as the charset package looks at.
-const encodingSampleBytes = 1024
+const (
+	// encodingSampleBytes is as much as the charset package looks at.
+	encodingSampleBytes = 1024
+	// Past manyCells, the garbage of parsing, which can equal the numbers in size, is given back before arrays are made.
+	manyCells = 1 << 22
+)
 
 // textReader reads the rows of a table whose layout is known.
 type textReader struct {
@@ -78,6 +83,9 @@ func (r *textReader) read(where string, encodingKnown bool) (*Contents, error) {
 	}
 	if err := r.records.err(); err != nil {
 		return nil, err
+	}
+	if r.rows*r.width > manyCells {
+		debug.FreeOSMemory()
 	}
 	return r.contents(), nil
 }
