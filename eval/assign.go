@@ -6,19 +6,25 @@ import (
 
 func (c *compiler) assignment(n *lang.Node) statement {
 	targets, values := n.Kids[0].Kids, n.Kids[1].Kids
-	switch target := targets[0]; {
-	case len(targets) > 1:
+	if len(targets) > 1 {
 		return c.multipleAssignment(n)
+	}
+	target, source := targets[0], values[0]
+	if n.Text != "" {
+		source = &lang.Node{Kind: lang.Binary, Offset: n.Offset, Text: n.Text, Kids: []*lang.Node{target, source}}
+	}
+	var general statement
+	switch {
 	case c.overridden(n, target):
 		return func(*frame) flow { return proceed }
-	case target.Kind == lang.Name && n.Text != "":
-		return c.assignName(target, &lang.Node{Kind: lang.Binary, Offset: n.Offset, Text: n.Text, Kids: []*lang.Node{target, values[0]}})
 	case target.Kind == lang.Name:
-		return c.assignName(target, values[0])
-	case n.Text != "":
-		return c.updatePart(n)
+		general = c.assignName(target, source)
+	case n.Text == "":
+		general = c.assignPart(target, source)
+	default:
+		general = c.updatePart(n)
 	}
-	return c.assignPart(targets[0], values[0])
+	return c.withQuickAssignment(target, source, general)
 }
 
 // overridden reports whether a target is the first at the top level with a name that Define has set.

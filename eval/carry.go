@@ -47,7 +47,7 @@ func (s *carrySearch) visit(n *lang.Node) (replaced []string) {
 	case n.Kind == lang.Assign:
 		return s.visitAssignment(n)
 	case n.Kind == lang.Method && s.compiler.methodWrites(n):
-		s.write(s.compiler.rootName(n))
+		s.write(rootName(n.Kids[0]))
 	}
 	for _, kid := range n.Kids {
 		replaced = append(replaced, s.visit(kid)...)
@@ -63,7 +63,7 @@ func (s *carrySearch) visit(n *lang.Node) (replaced []string) {
 func (s *carrySearch) visitAssignment(n *lang.Node) (replaced []string) {
 	s.visit(n.Kids[1])
 	for _, target := range n.Kids[0].Kids {
-		s.write(s.compiler.rootName(target))
+		s.write(rootName(target))
 		if n.Text != "" || target.Kind != lang.Name {
 			s.visit(target)
 		} else if !s.replaced[target.Text] {

@@ -15,6 +15,7 @@ type compiler struct {
 	top            lang.Statement
 	defines        bool   // a function has been defined
 	scope          *scope // nil at the top level
+	loops          int    // around the code being compiled
 	depth, deepest int    // levels of closures, which bound the Go stack
 	writes         int    // method calls compiled so far that change a variable
 }
@@ -88,9 +89,9 @@ func (c *compiler) outcome(n *lang.Node) expression {
 	case lang.Unary:
 		return c.unary(n)
 	case lang.Binary:
-		return c.binary(n)
+		return c.withQuickForm(n, c.binary(n))
 	case lang.Call:
-		return c.call(n)
+		return c.withQuickForm(n, c.call(n))
 	case lang.Method:
 		return c.method(n)
 	case lang.Slice:
@@ -99,7 +100,7 @@ func (c *compiler) outcome(n *lang.Node) expression {
 	case lang.Field:
 		return c.field(n)
 	}
-	return c.index(n)
+	return c.withQuickForm(n, c.index(n))
 }
 
 // operands compiles nodes that are evaluated in turn and used together; a nil node gives nothing.

@@ -104,9 +104,12 @@ func (in *Interpreter) recovered(thrown any) error {
 // poll stops the program if its context has ended.
 func (in *Interpreter) poll(at site) {
 	if in.interrupted.Load() {
-		at.check(in.ctx.Err())
+		in.stop(at)
 	}
 }
+
+// stop is apart from poll so that poll is small enough to be inlined.
+func (in *Interpreter) stop(at site) { at.check(in.ctx.Err()) }
 
 // trace lists the calls and includes under way, innermost first.
 func (in *Interpreter) trace() []string {

@@ -138,7 +138,11 @@ func (in *Interpreter) callUser(s *callSite, fn *function, args []value) value {
 	}
 	f := in.newFrame(code.slots)
 	f.parent, f.code, f.caller = fn.parent, code, s.site
-	code.bind(s, args, f.slots)
+	if len(args) == len(code.parameters) && len(s.keywords) == 0 {
+		copy(f.slots, args)
+	} else {
+		code.bind(s, args, f.slots)
+	}
 	for _, x := range f.slots {
 		x.keep()
 	}
@@ -151,9 +155,7 @@ func (in *Interpreter) callUser(s *callSite, fn *function, args []value) value {
 	}
 	code.body(f)
 	result := in.hold(f.result)
-	if code.encloses && result.holdsFunction() {
-		in.captured = append(in.captured, f)
-	}
+	f.escaped = code.encloses && result.holdsFunction()
 	in.leave()
 	return result
 }
@@ -169,17 +171,19 @@ func (in *Interpreter) newFrame(slots int) *frame {
 	return f
 }
 
-// leave ends the innermost call. A frame that a returned function can see lives on until Close.
+// leave ends the innermost call. Arrays that a returned function can see live on until Close.
 func (in *Interpreter) leave() {
 	f := in.calls[len(in.calls)-1]
 	in.calls = in.calls[:len(in.calls)-1]
 	in.levels -= f.code.levels
 	store(&f.result, nothing())
-	if last := len(in.captured) - 1; last >= 0 && in.captured[last] == f {
-		return
+	switch {
+	case !f.escaped:
+		f.release()
+		in.spareFrames = append(in.spareFrames, f)
+	case slices.ContainsFunc(f.slots, func(x value) bool { return x.kind >= arrayKind }):
+		in.captured = append(in.captured, f)
 	}
-	f.release()
-	in.spareFrames = append(in.spareFrames, f)
 }
 
 func (f *frame) release() {

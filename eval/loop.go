@@ -56,6 +56,8 @@ func (l *loop) settle(f *frame, state *gpu.Loop) {
 }
 
 func (c *compiler) whileLoop(n *lang.Node) statement {
+	c.loops++
+	defer func() { c.loops-- }()
 	holds, l := c.condition(n.Kids[0]), c.loop(n)
 	return func(f *frame) flow {
 		var state gpu.Loop
@@ -69,6 +71,8 @@ func (c *compiler) whileLoop(n *lang.Node) statement {
 }
 
 func (c *compiler) forLoop(n *lang.Node) statement {
+	c.loops++
+	defer func() { c.loops-- }()
 	in, v, at := c.in, c.variable(n.Text), c.site(n.Kids[0])
 	counted, source, l := c.countedRange(n.Kids[0]), c.expression(n.Kids[0]), c.loop(n)
 	walk := func(f *frame) flow {
@@ -92,7 +96,10 @@ func (c *compiler) forLoop(n *lang.Node) statement {
 		var state gpu.Loop
 		cell := v.cell(f)
 		for i := range r.count {
-			store(cell, number(r.element(i)))
+			if cell.kind != numberKind {
+				store(cell, number(0))
+			}
+			cell.re = r.element(i)
 			if next, over := l.iterate(f, &state); over {
 				return next
 			}

@@ -14,9 +14,9 @@ func (c *compiler) methodWrites(n *lang.Node) bool {
 	return b != nil && b.method >= inPlace
 }
 
-// rootName gives the variable that a target or a chain of writing methods starts from, or "".
-func (c *compiler) rootName(n *lang.Node) string {
-	for n.Kind == lang.Index || n.Kind == lang.Method && c.methodWrites(n) {
+// rootName gives the variable that a target or receiver is, or is a part of, or else "".
+func rootName(n *lang.Node) string {
+	for n.Kind == lang.Index {
 		n = n.Kids[0]
 	}
 	if n.Kind != lang.Name {

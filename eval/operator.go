@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"strings"
+
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/kernels"
 	"github.com/clrepl/clrepl/lang"
@@ -79,8 +81,6 @@ func rowName(symbol string) string {
 
 func (o *operator) apply(x, y value) value {
 	switch {
-	case x.kind == numberKind && y.kind == numberKind && o.symbol == "+":
-		return number(x.re + y.re) // for v[i] += x
 	case x.isNumeric() && y.isNumeric():
 		return o.in.apply(o.at, o.row, x, y)
 	case x.kind == stringKind && y.kind == stringKind:
@@ -159,9 +159,10 @@ func (c *compiler) binary(n *lang.Node) expression {
 	switch n.Text {
 	case "and", "or":
 		return o.shortCircuit(left, right)
-	case "+", "-", "*", "/", "%", "^":
+	case "+", "-", "*", "/":
 		return o.arithmetic(left, right)
-	case "<", "<=", ">", ">=", "==", "!=":
+	}
+	if isComparison(n.Text) {
 		return o.comparison(left, right)
 	}
 	return func(f *frame) value { return o.apply(left(f), right(f)) }
@@ -188,7 +189,7 @@ func (o *operator) shortCircuit(left, right expression) expression {
 	}
 }
 
-// arithmetic and comparison do real numbers on the spot, which is what makes plain loops fast.
+// arithmetic and comparison do real numbers on the spot.
 func (o *operator) arithmetic(left, right expression) expression {
 	symbol := o.symbol[0]
 	return func(f *frame) value {
@@ -205,22 +206,23 @@ func (o *operator) arithmetic(left, right expression) expression {
 			return number(x.re * y.re)
 		case '/':
 			return number(x.re / y.re)
-		case '%':
-			if a, b := int64(x.re), int64(y.re); 0 < a && a < wholeBound && 0 < b && b < wholeBound && float64(a) == x.re && float64(b) == y.re {
-				return number(float64(a % b))
-			}
-		case '^':
-			if y.re == 2 {
-				return number(x.re * x.re)
-			}
 		}
 		return o.apply(x, y)
 	}
 }
 
+func isComparison(symbol string) bool { return strings.ContainsAny(symbol, "<=>") }
+
+// comparisonResults gives what a comparison says of two numbers in each order.
+func comparisonResults(symbol string) (ifLess, ifEqual, ifGreater bool) {
+	if symbol == "!=" {
+		return true, false, true
+	}
+	return symbol[0] == '<', strings.HasSuffix(symbol, "="), symbol[0] == '>'
+}
+
 func (o *operator) comparison(left, right expression) expression {
-	ifLess, ifGreater := o.symbol[0] == '<' || o.symbol == "!=", o.symbol[0] == '>' || o.symbol == "!="
-	ifEqual := o.symbol == "<=" || o.symbol == ">=" || o.symbol == "=="
+	ifLess, ifEqual, ifGreater := comparisonResults(o.symbol)
 	return func(f *frame) value {
 		x, y := left(f), right(f)
 		switch {

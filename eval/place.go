@@ -57,7 +57,7 @@ func (c *compiler) place(n *lang.Node) locator {
 			}
 			return place{cell: cell, variable: v, frame: f, step: step{at: at}}
 		}
-	case n.Kind == lang.Index && c.rootName(n) != "":
+	case n.Kind == lang.Index && c.isWritable(n):
 		locate, subscripts := c.place(n.Kids[0]), c.operands(n.Kids[1:])
 		return func(f *frame) place {
 			p := locate(f)
@@ -73,8 +73,19 @@ func (c *compiler) place(n *lang.Node) locator {
 	run := c.expression(n)
 	return func(f *frame) place {
 		temporary := run(f)
+		if n.Kind == lang.Field && rootName(n.Kids[0]) != "" {
+			at.fail("a table is read-only, and this method writes; call it as a function, or copy the column to a variable first")
+		}
 		return place{cell: &temporary, step: step{at: at}}
 	}
+}
+
+// isWritable reports whether an Index node picks part of a variable or of a method's receiver.
+func (c *compiler) isWritable(n *lang.Node) bool {
+	for n.Kind == lang.Index {
+		n = n.Kids[0]
+	}
+	return n.Kind == lang.Name || n.Kind == lang.Field && rootName(n.Kids[0]) != "" || n.Kind == lang.Method && c.methodWrites(n)
 }
 
 // container gives what the place's step picks from.

@@ -15,6 +15,8 @@ type frame struct {
 	result value
 	code   *functionCode
 	caller site
+	// escaped is set when the call returns a function, which may read the slots later.
+	escaped bool
 }
 
 // scope numbers the local names of a function.
@@ -95,10 +97,10 @@ func (c *compiler) declare(n *lang.Node) {
 		c.scope.add(n.Text, false)
 	case lang.Assign:
 		for _, target := range n.Kids[0].Kids {
-			c.scope.add(c.rootName(target), target.Kind != lang.Name)
+			c.scope.add(rootName(target), target.Kind != lang.Name)
 		}
 	case lang.Method:
-		if name := c.rootName(n); name != "" {
+		if name := rootName(n.Kids[0]); name != "" && c.methodWrites(n) {
 			c.scope.add(name, true)
 		}
 	}

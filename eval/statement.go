@@ -65,7 +65,9 @@ func (c *compiler) block(n *lang.Node) statement {
 		mark := in.dev.Mark()
 		for _, run := range statements {
 			next := run(f)
-			in.dev.Sweep(mark)
+			if in.dev.Mark() > mark {
+				in.dev.Sweep(mark)
+			}
 			if next != proceed {
 				return next
 			}
@@ -76,7 +78,7 @@ func (c *compiler) block(n *lang.Node) statement {
 
 func (c *compiler) condition(n *lang.Node) func(*frame) bool {
 	in, at, test := c.in, c.site(n), c.expression(n)
-	return func(f *frame) bool {
+	return c.withQuickTest(n, func(f *frame) bool {
 		mark := in.dev.Mark()
 		x := test(f)
 		switch x.kind {
@@ -88,7 +90,7 @@ func (c *compiler) condition(n *lang.Node) func(*frame) bool {
 		}
 		in.dev.Sweep(mark)
 		return x.re != 0
-	}
+	})
 }
 
 func (c *compiler) branches(n *lang.Node) statement {
