@@ -49,6 +49,8 @@ type Engine interface {
 	// the arguments and the device alone, which fixes the order of the additions.
 	Parts(sink Sink, kept, combined int64) int64
 
+	Linear
+
 	// Finish waits for all queued work.
 	Finish() error
 	Close()

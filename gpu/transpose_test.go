@@ -1,0 +1,35 @@
+package gpu
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+func checkTranspose[T ir.Element](t *testing.T, d *Device, element func(i int) T) {
+	if d.checkType(typeOf[T]()) != nil {
+		return
+	}
+	for _, size := range [][2]int{{0, 9}, {1, 1}, {3, 40}, {8, 8}, {33, 65}, {129, 31}} {
+		rows, columns := size[0], size[1]
+		elements, want := make([]T, rows*columns), make([]T, rows*columns)
+		for i := range elements {
+			elements[i], want[i%columns*rows+i/columns] = element(i), element(i)
+		}
+		got := must(upload(d, elements, rows, columns).Transpose())
+		if !slices.Equal(got.Shape(), []int{columns, rows}) || !slices.Equal(download[T](got), want) {
+			t.Errorf("the transpose of %v %s is wrong", size, got.typ)
+		}
+	}
+}
+
+func TestTranspose(t *testing.T) {
+	eachGeometry(t, func(t *testing.T, d *Device) {
+		checkTranspose(t, d, func(i int) uint8 { return uint8(i * i % 7 % 2) })
+		checkTranspose(t, d, func(i int) float32 { return float32(i) })
+		checkTranspose(t, d, func(i int) int64 { return int64(i) << 40 })
+		checkTranspose(t, d, func(i int) complex64 { return complex(float32(i), -1) })
+		checkTranspose(t, d, func(i int) complex128 { return complex(1, float64(i)) })
+	})
+}
