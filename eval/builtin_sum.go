@@ -24,6 +24,9 @@ func basicReductionBuiltins() []builtin {
 func reduction(reduce func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) func(*call) value {
 	return func(c *call) value {
 		a := c.arrayOrNumber("x")
+		if x := c.arg("x"); x.isScalar() && c.in.dev.Info().Doubles { // a default of f32 would round it
+			a = c.arrayResult(c.in.dev.Full(typeOf(x), []int{1}, c.scalar("x"))).array()
+		}
 		return c.result(reduce(a, gpu.Reduction{Axis: c.axis(a), SkipNaN: c.flag("skipnan")}))
 	}
 }

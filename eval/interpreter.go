@@ -3,6 +3,7 @@
 //
 // Each top-level statement is compiled to a tree of closures, with names resolved to their storage,
 // and run at once. Numbers are computed here; arrays are lazy values of package gpu.
+// Code in loops and functions also gets a faster form for real numbers, in quick.go.
 // The built-ins are rows of a table, listed in builtin.go.
 package eval
 

@@ -71,9 +71,9 @@ func (c *compiler) field(n *lang.Node) expression {
 
 // indexTable gives a column by name or number, or a table of some rows.
 func (in *Interpreter) indexTable(at site, t *table, s value) value {
-	switch {
-	case s.kind == tupleKind || s.kind == arrayKind:
-	case s.kind == stringKind:
+	switch s.kind {
+	case tupleKind, arrayKind:
+	case stringKind:
 		return t.column(at, s.text())
 	default:
 		return t.take(at, at.position(s, len(t.values)))
@@ -98,13 +98,13 @@ func (in *Interpreter) indexTable(at site, t *table, s value) value {
 
 func (in *Interpreter) indexList(at site, list []string, s value) value {
 	var picked []string
-	switch {
-	case s.kind == tupleKind:
+	switch s.kind {
+	case tupleKind:
 		r := at.span(s, len(list))
 		for i := range r.Count {
 			picked = append(picked, list[r.Start+i*r.Step])
 		}
-	case s.kind == arrayKind:
+	case arrayKind:
 		picked = in.pickStrings(at, list, s)
 	default:
 		return text(list[at.position(s, len(list))])
