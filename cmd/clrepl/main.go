@@ -77,9 +77,11 @@ func interpret(c *config) int {
 	if err != nil {
 		return refuse(err)
 	}
-	// The interpreter is not closed: the system frees a device faster than its driver does.
 	status, final := runProgram(c, in)
 	if final || !c.interactive {
+		if status != interrupted {
+			in.Close() // waits for kernels that are being built, so that the next run finds them on disk
+		}
 		return status
 	}
 	return prompt(in)

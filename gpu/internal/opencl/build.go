@@ -11,7 +11,7 @@ import (
 // build is a program that is being built, on a goroutine of its own so that waiting can be interrupted.
 type build struct {
 	done    chan struct{}
-	urgent  chan struct{} // closed once someone waits for it
+	urgent  chan struct{} // closed by hurry
 	program *cl.Program
 	err     error
 	kernels map[string]*cl.Kernel
@@ -19,14 +19,19 @@ type build struct {
 
 func (b *build) ready() bool { return ir.Stopped(b.done) }
 
+// hurry lets the build go ahead of its turn.
+func (b *build) hurry() {
+	if !ir.Stopped(b.urgent) {
+		close(b.urgent)
+	}
+}
+
 // kernel waits for the build and gives one of its entry points.
 func (b *build) kernel(name string, stop <-chan struct{}) (*cl.Kernel, error) {
 	if k := b.kernels[name]; k != nil {
 		return k, nil
 	}
-	if !ir.Stopped(b.urgent) {
-		close(b.urgent)
-	}
+	b.hurry()
 	select {
 	case <-b.done:
 	case <-stop:
@@ -80,7 +85,7 @@ func (r *builder) start(source string) *build {
 		case <-b.urgent:
 		case <-r.closing:
 		}
-		if ir.Stopped(r.closing) {
+		if ir.Stopped(r.closing) && !ir.Stopped(b.urgent) {
 			b.err = ir.ErrInterrupted
 			close(b.done)
 			return

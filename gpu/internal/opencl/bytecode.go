@@ -38,6 +38,7 @@ func (e *Engine) prepareBytecode(t ir.Type) {
 	for _, variant := range variants(t) {
 		if e.bytecode.builds[variant] == nil {
 			e.bytecode.builds[variant] = e.builder.start(e.generator.Bytecode(variant))
+			e.bytecode.builds[variant].hurry() // so that even a short script leaves it on disk
 		}
 	}
 }
@@ -83,4 +84,10 @@ func (k *fusedKernel) setBytecodeBuffers(l *ir.Launch) error {
 		}
 	}
 	return k.shared.SetWord(0, uint64(k.engine.bytecode.words.Handle))
+}
+
+// Interpreted reports whether a kernel's next launch goes through the bytecode kernel.
+func Interpreted(kernel ir.Kernel) bool {
+	k, ok := kernel.(*fusedKernel)
+	return ok && k.own == nil
 }

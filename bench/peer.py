@@ -1,0 +1,95 @@
+"""Runs suites in one peer library, and prints what work/measure.clv prints for clrepl.
+
+usage: peer.py PEER FOLDER SUITE...
+"""
+import importlib
+import json
+import pathlib
+import statistics
+import sys
+import time
+
+import numpy as np
+
+
+class Bench:
+    """What a peer's suites are given: the shared input, and the clock."""
+
+    def __init__(self, folder, peer):
+        self.folder, self.peer = pathlib.Path(folder), peer
+        self.input = peer.upload(np.load(self.folder / "input.npy"))
+
+    def report(self, name, seconds, result):
+        if getattr(result, "ndim", 0) > 0:
+            result = np.abs(self.peer.download(result.reshape(-1)[::997])).astype(float).sum()
+        print(f"{name}\t{seconds:.9g}\t{float(result):.17g}", flush=True)
+
+    def once(self, work):
+        start = time.perf_counter()
+        result = work()
+        self.peer.wait(result)
+        return time.perf_counter() - start, result
+
+    def measure(self, name, work, repeats=9, check=lambda result: result):
+        """A name may be measured in several forms; the fastest counts."""
+        times = []
+        for _ in range(repeats + 1):
+            result = None
+            seconds, result = self.once(work)
+            times.append(seconds)
+        self.report(name, statistics.median(times[1:]), check(result))
+
+    def first_answers(self, module, fuse, a):
+        """Times expressions that are new to this process. The first only warms the compiler."""
+        times = []
+        for text in json.loads((self.folder / "expressions.json").read_text()):
+            names = {name: getattr(module, name) for name in ("sin", "cos", "tanh", "abs")}
+            function = fuse(eval("lambda a: " + text, names))
+            seconds, result = self.once(lambda: function(a))
+            times.append(seconds)
+        self.report("first answer", statistics.median(times[1:]), result)
+
+
+def mandelbrot_steps(count):
+    def steps_of(x, y, steps, cx, cy):
+        for _ in range(count):
+            xx, yy = x * x, y * y
+            steps = steps + (xx + yy <= 4)
+            x, y = xx - yy + cx, 2 * x * y + cy
+        return x, y, steps
+    return steps_of
+
+
+def mandelbrot_plane(side=4096):
+    cx, cy = np.meshgrid(np.linspace(-2, 1, side), np.linspace(-1.5, 1.5, side))
+    return cx.astype(np.float32), cy.astype(np.float32)
+
+
+def heat_change(u):
+    return 0.2 * (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:] - 4 * u[1:-1, 1:-1])
+
+
+def option_inputs(u, reversed_u):
+    return u * 25 + 5, reversed_u * 99 + 1, (u * 1024 % 1) * 9.75 + 0.25
+
+
+def black_scholes(module, erf):
+    def price(spot, strike, years):
+        def normal_cdf(x):
+            return 0.5 + 0.5 * erf(x * 0.7071067811865476)
+        spread = 0.3 * module.sqrt(years)
+        d1 = (module.log(spot / strike) + (0.02 + 0.5 * 0.3**2) * years) / spread
+        return spot * normal_cdf(d1) - strike * module.exp(-0.02 * years) * normal_cdf(d1 - spread)
+    return price
+
+
+def main(name, folder, *suites):
+    peer = importlib.import_module("peer_" + name)
+    bench = Bench(folder, peer)
+    for suite in suites:
+        if hasattr(peer, suite):
+            getattr(peer, suite)(bench)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
