@@ -28,7 +28,7 @@ func rootAndLogRows() []Op {
 		real: real2("real_hypot(x, y)", maths.Hypot),
 	}, {
 		Name: "exp", Help: "e to the power x", Example: "exp([0, 1])", ULP: 3, common: true,
-		real:    loop1("exp(x)", simd.Exp[float32], simd.Exp[float64]),
+		real:    loop1("real_exp(x)", simd.Exp[float32], simd.Exp[float64]),
 		complex: complex1("complex_exp(x)", maths.ComplexExp),
 	}, {
 		Name: "exp2", Help: "2 to the power x", Example: "exp2([3, -1])", ULP: 3,

@@ -76,8 +76,13 @@ func timesConjugate(x, y complex128) complex128 {
 	return complex(sumOfProducts(a, c, b, d), sumOfProducts(b, c, -a, d))
 }
 
-// ComplexRecip is 1 / z.
-func ComplexRecip(z complex128) complex128 { return ComplexDiv(1, z) }
+// ComplexRecip is 1 / z. A part that underflows keeps its sign, which decides the side of a cut.
+func ComplexRecip(z complex128) complex128 {
+	if real(z) == 0 || imag(z) == 0 {
+		return ComplexDiv(1, z)
+	}
+	return withSigns(ComplexDiv(1, z), conjugate(z))
+}
 
 // ComplexAbs is the magnitude of z.
 func ComplexAbs(z complex128) float64 { return Hypot(real(z), imag(z)) }

@@ -182,6 +182,10 @@ func Lgamma(x float64) float64 {
 		return a
 	case a < smallestNormal: // Go's Log is wrong here
 		return -simd.LogOf(a)
+	case x > 0.19 && x < 0.24, x > 1.19 && x < 1.24: // Go stretches a polynomial too far here
+		next, low := twoSum(x, 1)
+		slope := simd.LogOf(next) - 0.5/next
+		return Lgamma(next) - simd.LogOf(x) + low*slope
 	}
 	logarithm, _ := math.Lgamma(x)
 	return logarithm

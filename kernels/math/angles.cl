@@ -1,15 +1,33 @@
 // Real circular and hyperbolic functions on vectors.
 
+realv driver_circular(char which, realv x) {
+  return which == 's' ? sin(x) : which == 'c' ? cos(x) : tan(x);
+}
+
+// PoCL's vector sin, cos and tan choose one method for all lanes, and in f32 the method for huge
+// angles is wrong for small ones. So huge angles and the rest go in separate calls.
+realv circular(char which, realv x) {
+#if GPU && !defined(POCL_DEVICE_ADDRESS_BITS)
+  return driver_circular(which, x);
+#else
+  const real limit = 0x1p23f;
+  maskv small = fabs(x) < limit;
+  realv result = driver_circular(which, select((realv)(0.0), x, small));
+  if (every_lane(small)) return result;
+  return select(driver_circular(which, select(x, (realv)(limit), small)), result, small);
+#endif
+}
+
 realv real_sin(realv x) {
-  return sin(x);
+  return circular('s', x);
 }
 
 realv real_cos(realv x) {
-  return cos(x);
+  return circular('c', x);
 }
 
 realv real_tan(realv x) {
-  return tan(x);
+  return circular('t', x);
 }
 
 // In f64 this is t / (t + 2) with t = expm1(2|x|), which needs one division and no branch.
@@ -36,8 +54,11 @@ realv real_tanh(realv x) {
   p = fma(p, h * h, h);
   realv halved = fma(p, power, fma(power, (realv)(0.5), (realv)(-0.5)));
   return copysign(halved / (halved + 1.0), x);
-#else
+#elif GPU && !defined(POCL_DEVICE_ADDRESS_BITS)
   return tanh(x);
+#else
+  // PoCL's stops one bit short of 1.
+  return select(tanh(x), copysign((realv)(1.0), x), fabs(x) > one_sided());
 #endif
 }
 

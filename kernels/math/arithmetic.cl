@@ -72,8 +72,31 @@ realv whole_if_counts(realv result, realv x, realv y) {
   return select(result, rint(result), (x == rint(x)) & (y == rint(y)) & (y >= 0.0));
 }
 
+// PoCL's vector pow is wrong in f64, and its scalar one is right.
+realv driver_pow(realv x, realv y) {
+#if DOUBLE && (!GPU || defined(POCL_DEVICE_ADDRESS_BITS))
+  real xs[LANES], ys[LANES];
+  store_lanes(x, 0, xs);
+  store_lanes(y, 0, ys);
+  for (int k = 0; k < LANES; k++) xs[k] = pow(xs[k], ys[k]);
+  return load_lanes(0, xs);
+#else
+  return pow(x, y);
+#endif
+}
+
 realv real_pow(realv x, realv y) {
-  return select(whole_if_counts(pow(x, y), x, y), x * x, y == 2.0);
+  return select(whole_if_counts(driver_pow(x, y), x, y), x * x, y == 2.0);
+}
+
+// PoCL's exp overflows a little early in f64.
+realv real_exp(realv x) {
+#if DOUBLE && (!GPU || defined(POCL_DEVICE_ADDRESS_BITS))
+  maskv high = x > 709.0;
+  return exp(select(x, x - 1.0, high)) * select((realv)(1.0), (realv)(M_E), high);
+#else
+  return exp(x);
+#endif
 }
 
 // OpenCL's sign drops NaN.

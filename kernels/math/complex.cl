@@ -131,8 +131,10 @@ cplx complex_div(cplx x, cplx y) {
   return shift_parts(make_cplx(product.re / norm, product.im / norm), up - down);
 }
 
+// A part that underflows keeps its sign, which decides the side of a cut.
 cplx complex_recip(cplx z) {
-  return complex_div(make_cplx(1.0, 0.0), z);
+  cplx w = complex_div(make_cplx(1.0, 0.0), z);
+  return z.re == 0.0 || z.im == 0.0 ? w : with_signs(w, conjugate(z));
 }
 
 cplx complex_sign(cplx z) {

@@ -19,7 +19,7 @@ cplx complex_cosh(cplx z) {
 
 // Kahan's formula.
 cplx complex_tanh(cplx z) {
-  if (z.im == 0.0) return make_cplx(tanh(z.re), z.im);
+  if (z.im == 0.0) return make_cplx(fabs(z.re) > one_sided() ? unit_sign(z.re) : tanh(z.re), z.im);
   if (isinf(z.re) && !isfinite(z.im)) return make_cplx(unit_sign(z.re), 0.0);
   real t = tan(z.im), secant2 = fma(t, t, 1.0);
   if (z.re == 0.0) return make_cplx(z.re, t);

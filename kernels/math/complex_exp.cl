@@ -13,7 +13,7 @@ cplx times_exp(cplx z, real x, real factor) {
 }
 
 cplx complex_exp(cplx z) {
-  if (z.im == 0.0) return make_cplx(exp(z.re), z.im);
+  if (z.im == 0.0) return make_cplx(times_exp(make_cplx(1.0, 0.0), z.re, 1.0).re, z.im);
   if (isinf(z.re) && !isfinite(z.im)) return z.re < 0.0 ? make_cplx(0.0, 0.0) : make_cplx(z.re, NAN);
   return times_exp(turn(z.im), z.re, 1.0);
 }

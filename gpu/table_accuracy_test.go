@@ -1,0 +1,70 @@
+package gpu
+
+import (
+	"archive/zip"
+	"bytes"
+	_ "embed"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"testing"
+
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels"
+)
+
+//go:embed testdata/accuracy/reference.zip
+var referenceZip []byte
+
+// openReference gives the checked-in values, or a denser set from the same generator.
+func openReference() fs.FS {
+	data := referenceZip
+	if path := os.Getenv("CLREPL_TEST_REFERENCE"); path != "" {
+		data = must(os.ReadFile(path))
+	}
+	return must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
+}
+
+func TestRowsMeetTheirBounds(t *testing.T) {
+	reference := openReference()
+	eachEngine(t, func(t *testing.T, dev *Device) {
+		for _, typ := range typesOf(dev, ir.F32) {
+			t.Run(typ.String(), func(t *testing.T) {
+				var operands hostOperands
+				for k, name := range []string{"x", "y", "z"} {
+					operands[k] = hostArray{typ, must(fs.ReadFile(reference, typ.String()+"/"+name))}
+				}
+				results := applyEveryRow(dev, operands)
+				for _, op := range dev.Table().Ops() {
+					got, defined := results[op.Name]
+					if want, err := fs.ReadFile(reference, typ.String()+"/"+op.Name); err == nil {
+						checkBound(t, &op, operands, got, hostArray{got.typ, want})
+					} else if defined && op.ULP > 0 {
+						t.Errorf("%s has no reference values: add it to generate.py", op.Name)
+					}
+				}
+				checkNeighbours(t, dev, operands, results, rand.New(rand.NewPCG(1, 2)))
+			})
+		}
+	})
+}
+
+func checkBound(t *testing.T, op *kernels.Op, operands hostOperands, got, want hostArray) {
+	t.Helper()
+	if got.len() != want.len() {
+		t.Fatalf("%s: got %d results, want %d", op.Name, got.len(), want.len())
+	}
+	worst, failures := 0.0, 0
+	for i := range want.len() {
+		args := operands.at(op, i)
+		distance, allowed := errorULP(op, got.typ, args, got.at(i), want.at(i)), allowedULP(op, operands[0].typ, args)
+		if allowed <= complexULP {
+			worst = max(worst, distance)
+		}
+		if distance > allowed && !hasNoDigits(got.typ, allowed) && failures < shownFailures {
+			failures++
+			t.Errorf("%s%v = %v, want %v: off by %.3g ULP", op.Name, args, got.at(i), want.at(i), distance)
+		}
+	}
+	t.Logf("%s: at most %.3g ULP", op.Name, worst)
+}
