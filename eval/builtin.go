@@ -12,11 +12,17 @@ func groups(ops *kernels.Table) [][]builtin {
 	return [][]builtin{
 		elementwiseBuiltins(ops),
 		conversionBuiltins(),
-		basicReductionBuiltins(),
+		reductionBuiltins(),
 		makingBuiltins(),
 		shapeBuiltins(),
+		structureBuiltins(),
+		interpolationBuiltins(),
+		orderingBuiltins(),
+		linearBuiltins(),
 		fileBuiltins(),
+		pictureBuiltins(),
 		controlBuiltins(),
+		explainBuiltins(),
 	}
 }
 

@@ -24,6 +24,12 @@ func makingBuiltins() []builtin {
 		name: "linspace", params: "a, b, n, *, dtype?", run: linspace,
 		help: "n evenly spaced values, the first a and the last b", example: "linspace(0, 1, 5)",
 	}, {
+		name: "eye", params: "n, *, dtype?",
+		run: func(c *call) value {
+			return c.arrayResult(c.in.dev.Eye(c.dtype(c.in.dev.DefaultFloat()), c.whole("n")))
+		},
+		help: "the n by n identity matrix", example: "eye(2)",
+	}, {
 		name: "rand", params: "sizes..., dtype?", run: random((*gpu.Device).Uniform),
 		help: "random values, uniform from 0 up to 1", example: "seed(1); rand(3)",
 	}, {

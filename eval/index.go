@@ -70,13 +70,16 @@ func allIndices(subscripts []value) bool {
 func (s site) ranges(a *gpu.Array, subscripts []value) []gpu.Range {
 	ranges := make([]gpu.Range, len(subscripts))
 	for axis, x := range subscripts {
-		if x.kind == tupleKind {
-			ranges[axis] = s.span(x, a.Dim(axis))
-		} else {
-			ranges[axis] = gpu.Range{Start: s.position(x, a.Dim(axis)), Count: 1, Step: 1, Drop: true}
-		}
+		ranges[axis] = s.axisRange(x, a.Dim(axis))
 	}
 	return ranges
+}
+
+func (s site) axisRange(x value, length int) gpu.Range {
+	if x.kind == tupleKind {
+		return s.span(x, length)
+	}
+	return gpu.Range{Start: s.position(x, length), Count: 1, Step: 1, Drop: true}
 }
 
 // position resolves an index, which counts from the end if it is negative.

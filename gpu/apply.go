@@ -171,7 +171,10 @@ func (d *Device) Convert(v Value, t ir.Type) (Value, error) {
 
 // gather reads table at row-major positions, an I64 array whose elements must all be in range.
 func (d *Device) gather(table, positions *Array) (*Array, error) {
-	table, err := d.dense(table)
+	err := d.compute(table)
+	if err == nil && table.size() > 0 && !table.contiguous() {
+		table, err = d.copied(table)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/clrepl/clrepl/internal/ir"
 )
@@ -12,63 +13,166 @@ type Reduction struct {
 	SkipNaN bool
 }
 
-// count is the number of elements that go into each result.
-func (r Reduction) count(a *Array) (int64, error) {
+// reducer is a calc that reduces expressions in the shape of one array, x.
+type reducer struct {
+	calc
+	Reduction
+	x      Value
+	typ    ir.Type
+	shape  shape
+	length int64 // elements that go into each result, NaN or not
+}
+
+func (a *Array) reducer(how Reduction) *reducer {
+	r := &reducer{calc: calc{dev: a.dev}, Reduction: how, x: Of(a), typ: a.typ, shape: a.shape, length: a.size()}
+	r.SkipNaN = r.SkipNaN && a.typ > ir.I64
+	switch {
+	case how.Axis == AllAxes:
+	case how.Axis < 0 || how.Axis >= a.rank:
+		r.err = fmt.Errorf("there is no axis %d in shape %s", how.Axis, a.shape)
+	case a.rank == 1:
+		r.Axis = AllAxes
+	default:
+		r.length = a.dims[how.Axis]
+	}
+	return r
+}
+
+// inFloats turns bools and integers into the default float.
+func (r *reducer) inFloats() *reducer {
+	if r.typ <= ir.I64 {
+		r.typ = r.dev.defaultFloat
+		r.x = r.convert(r.x, r.typ)
+	}
+	return r
+}
+
+// result comes last, so that it sees the error of every step in its argument.
+func (r *reducer) result(v Value) (Value, error) { return v, r.err }
+
+// total combines terms with a row that fold takes. Where x is a NaN to skip, the term is neutral.
+func (r *reducer) total(name string, terms, neutral Value) Value {
+	if r.SkipNaN {
+		terms = r.op("where", r.op("isnan", r.x), neutral, terms)
+	}
+	return r.fold(name, terms, r.Axis)
+}
+
+func (r *reducer) sum(terms Value) Value { return r.settled(r.total("add", terms, Real(0))) }
+
+// counted is how many elements are not skipped.
+func (r *reducer) counted() Value {
+	if !r.SkipNaN {
+		return integer(r.length)
+	}
+	return r.sum(r.convert(r.op("equal", r.x, r.x), ir.I64))
+}
+
+// spread gives a result back its axis, with length 1, so that it combines with x.
+func (r *reducer) spread(result Value) Value {
 	if r.Axis == AllAxes {
-		return a.size(), nil
+		return result
 	}
-	if r.Axis < 0 || r.Axis >= a.rank {
-		return 0, fmt.Errorf("there is no axis %d in shape %s", r.Axis, a.shape)
-	}
-	return a.dims[r.Axis], nil
+	s := r.shape
+	s.dims[r.Axis] = 1
+	return r.reshape(result, s)
 }
 
 // Sum adds the elements; bools are counted.
-func (a *Array) Sum(r Reduction) (Value, error) {
-	if _, err := r.count(a); err != nil {
-		return Value{}, err
-	}
-	a, err := a.dev.recast(a, max(a.typ, ir.I64), a.shape)
-	if err != nil {
-		return Value{}, err
-	}
-	return settled(a.dev.fold("add", a, r.Axis))
+func (a *Array) Sum(how Reduction) (Value, error) {
+	r := a.reducer(how)
+	return r.result(r.sum(r.convert(r.x, max(a.typ, ir.I64))))
 }
 
-// Mean is the sum over the count.
-func (a *Array) Mean(r Reduction) (Value, error) {
-	n, err := r.count(a)
-	if err != nil {
+// Prod multiplies the elements.
+func (a *Array) Prod(how Reduction) (Value, error) {
+	r := a.reducer(how)
+	return r.result(r.settled(r.total("mul", r.convert(r.x, max(a.typ, ir.I64)), Real(1))))
+}
+
+// Count is the number of elements that are not zero.
+func (a *Array) Count(how Reduction) (Value, error) {
+	r := a.reducer(how)
+	return r.result(r.sum(r.convert(r.convert(r.x, ir.Bool), ir.I64)))
+}
+
+// Any reports whether some element is not zero.
+func (a *Array) Any(how Reduction) (Value, error) { return a.truth("maximum", 0, how) }
+
+// All reports whether no element is zero.
+func (a *Array) All(how Reduction) (Value, error) { return a.truth("minimum", 1, how) }
+
+func (a *Array) truth(name string, neutral complex128, how Reduction) (Value, error) {
+	r := a.reducer(how)
+	return r.result(r.settled(r.total(name, r.convert(r.x, ir.Bool), Value{Number: Number{ir.Bool, neutral}})))
+}
+
+// Dot is the sum of the products of two vectors' elements, with no conjugate.
+func (a *Array) Dot(b *Array) (Value, error) {
+	if a.rank != 1 || b.rank != 1 {
+		return Value{}, fmt.Errorf("wanted two vectors, found shapes %s and %s; a @ b multiplies matrices", a.shape, b.shape)
+	}
+	if _, err := broadcast(a.shape, b.shape); err != nil {
 		return Value{}, err
 	}
 	c := calc{dev: a.dev}
-	if a.typ == ir.I64 {
-		if a, err = a.dev.asFloat(a); err != nil {
-			return Value{}, err
-		}
+	products := c.op("mul", Of(a), Of(b))
+	if c.err != nil {
+		return Value{}, c.err
 	}
-	sum, err := a.Sum(r)
-	if err != nil {
-		return Value{}, err
-	}
-	return c.op("div", sum, Real(float64(n))), c.err
+	return products.Array.Sum(Reduction{Axis: AllAxes})
 }
 
 // Min is the least element.
-func (a *Array) Min(r Reduction) (Value, error) { return a.extreme("minimum", r) }
+func (a *Array) Min(how Reduction) (Value, error) { return a.extreme("minimum", how) }
 
 // Max is the greatest element.
-func (a *Array) Max(r Reduction) (Value, error) { return a.extreme("maximum", r) }
+func (a *Array) Max(how Reduction) (Value, error) { return a.extreme("maximum", how) }
 
-func (a *Array) extreme(name string, r Reduction) (Value, error) {
-	n, err := r.count(a)
-	switch {
-	case err != nil:
-		return Value{}, err
-	case n == 0:
-		return Value{}, fmt.Errorf("an empty array has no %s", name)
-	case a.typ.IsComplex():
-		return Value{}, fmt.Errorf("complex values (%s) have no %s; use abs(z) or real(z)", a.typ, name)
+// Argmin is the index of the first NaN, or else of the first least element.
+func (a *Array) Argmin(how Reduction) (Value, error) { return a.extremeIndex("minimum", how) }
+
+// Argmax is the index of the first NaN, or else of the first greatest element.
+func (a *Array) Argmax(how Reduction) (Value, error) { return a.extremeIndex("maximum", how) }
+
+// ordered refuses complex values; what names the result that they lack.
+func (r *reducer) ordered(what string) {
+	if r.err == nil && r.typ.IsComplex() {
+		r.err = fmt.Errorf("complex values (%s) have no %s; use abs(z) or real(z)", r.typ, what)
 	}
-	return settled(a.dev.fold(name, a, r.Axis))
+}
+
+// best is the minimum or maximum of x. It stays on the device, where any i64 is exact.
+func (r *reducer) best(name string) Value {
+	if r.err == nil && r.length == 0 {
+		r.err = fmt.Errorf("an empty array has no %s", name)
+	}
+	r.ordered(name)
+	return r.total(name, r.x, Real(real(identity(name, ir.F64).Value(ir.F64))))
+}
+
+func (a *Array) extreme(name string, how Reduction) (Value, error) {
+	r := a.reducer(how)
+	best := r.settled(r.best(name))
+	if r.SkipNaN && !r.holds(r.op("isfinite", best)) {
+		best = r.op("where", r.op("equal", r.counted(), Real(0)), Real(math.NaN()), best)
+	}
+	return r.result(best)
+}
+
+func (a *Array) extremeIndex(name string, how Reduction) (Value, error) {
+	r := a.reducer(how)
+	hits := r.op("equal", r.x, r.spread(r.best(name)))
+	if a.typ.IsFloat() && !r.SkipNaN {
+		hits = r.op("or", hits, r.op("isnan", r.x))
+	}
+	if r.err != nil {
+		return Value{}, r.err
+	}
+	none := integer(r.length)
+	first := r.settled(r.fold("minimum", r.op("where", hits, Of(a.dev.coordinates(a.shape, r.Axis)), none), r.Axis))
+	if r.SkipNaN && !r.holds(r.op("less", first, none)) {
+		return Value{}, fmt.Errorf("values that are all nan have no %s", name)
+	}
+	return r.result(first)
 }

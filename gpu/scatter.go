@@ -1,6 +1,10 @@
 package gpu
 
-import "github.com/clrepl/clrepl/internal/ir"
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
 // scatter writes values at row-major positions of a dense target, and skips negative positions.
 // The positions are I64, in range and all different; the values have their shape and the target's
@@ -35,9 +39,13 @@ func (d *Device) setAt(a, positions *Array, value Value, since Mark) (*Array, er
 	if err := d.prepareWrite(a, positions, src); err != nil {
 		return nil, err
 	}
-	// Stored, the sources no longer read a, unless they are views of it, which claim moves or refuses.
-	if err := d.compute(positions, src); err != nil {
-		return nil, err
+	// Stored, a source no longer reads a, unless it is a view of it, which claim moves or refuses.
+	for _, source := range []*Array{positions, src} {
+		if d.reads(source, a.storage) {
+			if err := d.compute(source); err != nil {
+				return nil, err
+			}
+		}
 	}
 	exclusive := a.contiguous()
 	if exclusive {
@@ -53,4 +61,39 @@ func (d *Device) setAt(a, positions *Array, value Value, since Mark) (*Array, er
 		err = d.scatter(result, positions, src, false)
 	}
 	return replace(a, result, err)
+}
+
+func (d *Device) reads(a *Array, s *storage) bool {
+	return slices.ContainsFunc(d.walk.start(a), func(node *Array) bool {
+		return node.storage == s || (node.table != nil && node.table.storage == s)
+	})
+}
+
+// withoutRepeats replaces each position that comes again later with -1, which scatter skips. It
+// reports whether there may have been any. Its cost depends only on the number of positions.
+func (c *calc) withoutRepeats(positions Value) (Value, bool) {
+	if c.err != nil || positions.Array.size() < 2 {
+		return positions, false
+	}
+	d, n := c.dev, positions.Array.size()
+	flat := c.reshape(c.stored(positions), shapeOf(n))
+	next := c.op("add", Of(d.indices(shapeOf(n))), Real(1))
+	atEnd := c.op("equal", next, integer(n))
+	belowNext := func(v Value) Value {
+		return c.op("or", atEnd, c.op("less", v, c.gather(v, c.op("minimum", next, integer(n-1)))))
+	}
+	if c.holds(belowNext(flat)) {
+		return positions, false
+	}
+	// A stable sort brings equal positions together, with the last one last.
+	order := c.step(func() (*Array, error) { return flat.Array.Argsort(0) })
+	sorted := c.stored(c.gather(flat, order))
+	survivors := c.op("where", belowNext(sorted), sorted, Real(-1))
+	return c.step(func() (*Array, error) {
+		result, err := d.empty(ir.I64, positions.Array.shape)
+		if err != nil {
+			return nil, err
+		}
+		return result, d.scatter(result, order.Array, survivors.Array, false)
+	}), true
 }

@@ -1,0 +1,57 @@
+package gpu
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// firstFailure gives the row-major number of the first false element of a bool array, in one pass.
+func (c *calc) firstFailure(ok Value) (index int, failed bool) {
+	if c.err != nil || ok.Array.size() == 0 {
+		return 0, false
+	}
+	none := integer(ok.Array.size())
+	first := c.settled(c.fold("minimum", c.op("where", ok, none, Of(c.dev.indices(ok.Array.shape))), AllAxes))
+	return int(real(first.Value)), c.err == nil && first != none
+}
+
+// offender gives, as text for an error, the first of some real values for which ok is false.
+func (c *calc) offender(values, ok Value) (text string, found bool) {
+	if values.Array == nil {
+		return elementText(ir.F64, ir.NewScalar(ir.F64, values.Value)), !c.holds(ok)
+	}
+	index, failed := c.firstFailure(ok)
+	if !failed {
+		return "", false
+	}
+	a := values.Array
+	ranges := make([]Range, a.rank)
+	for axis := a.rank - 1; axis >= 0; axis-- {
+		ranges[axis] = Range{Start: index % a.Dim(axis), Count: 1, Step: 1}
+		index /= a.Dim(axis)
+	}
+	var data []byte
+	var element ir.Scalar
+	data, c.err = a.Peek(ranges...)
+	copy(element.Bytes(a.typ), data)
+	return elementText(a.typ, element), c.err == nil
+}
+
+func elementText(t ir.Type, element ir.Scalar) string {
+	switch x := real(element.Value(t)); {
+	case t <= ir.I64:
+		return strconv.FormatInt(int64(element[0]), 10)
+	case math.IsNaN(x):
+		return "nan"
+	case x == math.Trunc(x) && math.Abs(x) <= maxElements:
+		return strconv.FormatInt(int64(x), 10)
+	case math.IsInf(x, 1):
+		return "inf"
+	case math.IsInf(x, -1):
+		return "-inf"
+	default:
+		return strconv.FormatFloat(x, 'g', -1, 8*t.Size())
+	}
+}

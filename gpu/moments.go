@@ -1,0 +1,136 @@
+package gpu
+
+import (
+	"errors"
+	"math"
+	"math/bits"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Mean is the sum over the count.
+func (a *Array) Mean(how Reduction) (Value, error) {
+	r := a.reducer(how)
+	if a.typ == ir.Bool {
+		return r.result(r.op("div", r.sum(r.convert(r.x, ir.I64)), r.counted()))
+	}
+	return r.result(r.inFloats().mean(r.counted()))
+}
+
+func (r *reducer) mean(n Value) Value {
+	mean := r.op("div", r.sum(r.x), n)
+	finite := r.op("isfinite", mean)
+	if r.holds(finite) {
+		return mean
+	}
+	// The sum may have overflowed, which it cannot once each term is divided by this power of two.
+	scale := Real(math.Ldexp(1, bits.Len64(uint64(r.length))))
+	scaled := r.op("div", r.sum(r.op("div", r.x, scale)), n)
+	return r.op("where", finite, mean, r.op("mul", scaled, scale))
+}
+
+// Var is the sum of the squared distances from the mean, over the count less ddof.
+func (a *Array) Var(ddof float64, how Reduction) (Value, error) {
+	r := a.reducer(how).inFloats()
+	variance, scale := r.variance(ddof)
+	return r.result(r.op("mul", r.op("mul", variance, scale), scale))
+}
+
+// Std is the square root of Var, also where only the root fits in the type.
+func (a *Array) Std(ddof float64, how Reduction) (Value, error) {
+	r := a.reducer(how).inFloats()
+	return r.result(r.root(r.variance(ddof)))
+}
+
+// RMS is the square root of the mean squared magnitude.
+func (a *Array) RMS(how Reduction) (Value, error) {
+	r := a.reducer(how).inFloats()
+	squares, scale := r.scaledSquares(r.x, r.sumOfSquares)
+	return r.result(r.root(r.op("div", squares, r.counted()), scale))
+}
+
+// Norm is the p-th root of the sum of the p-th powers of the magnitudes, or its limit for an
+// infinite p. For p = 0 it counts the elements that are not zero.
+func (a *Array) Norm(p float64, how Reduction) (Value, error) {
+	r := a.reducer(how).inFloats()
+	switch {
+	case math.IsNaN(p):
+		return Value{}, errors.New("p cannot be nan")
+	case p == 2:
+		return r.result(r.root(r.scaledSquares(r.x, r.sumOfSquares)))
+	case p == 1:
+		return r.result(r.sum(r.op("abs", r.x)))
+	case p == 0:
+		return r.result(r.sum(r.convert(r.convert(r.x, ir.Bool), r.typ.Real())))
+	}
+	magnitudes := r.op("abs", r.x)
+	var leading Value // the magnitude with the greatest power
+	if p > 0 {
+		leading = r.largest(magnitudes)
+	} else {
+		leading = r.settled(r.total("minimum", magnitudes, Real(math.Inf(1))))
+	}
+	if math.IsInf(p, 0) {
+		return r.result(leading)
+	}
+	scale := r.asScale(leading)
+	powers := r.sum(r.op("pow", r.op("div", magnitudes, r.spread(scale)), Real(p)))
+	return r.result(r.op("mul", r.op("pow", powers, Real(1/p)), scale))
+}
+
+// variance gives the variance over the square of a scale, and that scale.
+func (r *reducer) variance(ddof float64) (variance, scale Value) {
+	n := r.counted()
+	deviations := r.op("sub", r.x, r.spread(r.mean(n)))
+	squares, scale := r.scaledSquares(deviations, func(d Value) Value {
+		// The deviations' own sum would be zero but for the rounding of the mean, and corrects for it.
+		var squares, drift Value
+		if r.typ.IsComplex() {
+			squares, drift = r.sumOfSquares(d), r.sum(d)
+		} else {
+			both := r.sum(r.op("complex", r.op("abs2", d), d)) // two sums in one pass
+			squares, drift = r.op("real", both), r.op("imag", both)
+		}
+		return r.op("sub", squares, r.op("mul", r.op("abs2", r.op("div", drift, n)), n))
+	})
+	freedom := r.op("maximum", r.op("sub", n, Real(ddof)), Real(0))
+	if freedom.Array != nil {
+		freedom = r.convert(freedom, r.typ.Real())
+	}
+	return r.op("div", r.op("maximum", squares, Real(0)), freedom), scale
+}
+
+func (r *reducer) sumOfSquares(terms Value) Value { return r.sum(r.op("abs2", terms)) }
+
+func (r *reducer) root(squares, scale Value) Value { return r.op("mul", r.op("sqrt", squares), scale) }
+
+// scaledSquares gives total(terms / scale) and the scale, where total sums squares. The scale is 1,
+// and one pass enough, unless the squares overflow or underflow.
+func (r *reducer) scaledSquares(terms Value, total func(Value) Value) (squares, scale Value) {
+	// Above the least normal value over the precision, what one square lost to underflow is no digit.
+	safe := 0x1p-969
+	if !r.typ.IsDouble() {
+		safe = 0x1p-102
+	}
+	squares = total(terms)
+	sound := r.op("and", r.op("isfinite", squares), r.op("greater_equal", squares, Real(safe*float64(r.length))))
+	if r.holds(sound) {
+		return squares, Real(1)
+	}
+	sizes := r.op("maximum", r.op("abs", r.op("real", terms)), r.op("abs", r.op("imag", terms)))
+	scale = r.op("where", sound, Real(1), r.asScale(r.largest(sizes)))
+	if r.holds(r.op("equal", scale, Real(1))) {
+		return squares, scale
+	}
+	return total(r.op("div", terms, r.spread(scale))), scale
+}
+
+// largest is the greatest of some magnitudes, and 0 of none.
+func (r *reducer) largest(magnitudes Value) Value {
+	return r.op("maximum", r.settled(r.total("maximum", magnitudes, Real(0))), Real(0))
+}
+
+// asScale replaces a magnitude that cannot be divided by with 1.
+func (r *reducer) asScale(size Value) Value {
+	return r.op("where", r.op("and", r.op("isfinite", size), r.op("greater", size, Real(0))), size, Real(1))
+}
