@@ -33,6 +33,9 @@ func controlBuiltins() []builtin {
 		name: "stats", run: stats,
 		help: "a table of the device's running totals and memory in use", example: "names(stats())",
 	}, {
+		name: "help", params: "name?", run: help,
+		help: "describes a function, searches for words, or with nothing lists all functions", example: `help("cube root")`,
+	}, {
 		name: "include", params: "path", run: include,
 		help: "runs a script here; the path starts from the including file's folder", example: `if false { include("lib.clv") }`,
 	}, {
