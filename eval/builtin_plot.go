@@ -1,0 +1,222 @@
+package eval
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/plot"
+)
+
+const (
+	// mostSeries is more than a legend can tell apart. Beyond it a matrix is probably on its side.
+	mostSeries = 32
+	// mostBins is already several to each pixel.
+	mostBins = 10_000
+)
+
+func pictureBuiltins() []builtin {
+	const keywords = "file?, title?, xlabel?, ylabel?, labels?, logx = false, logy = false"
+	return inGroup("Pictures", []builtin{{
+		name: "plot", params: "x, ys..., " + keywords, run: picture((*sketch).lines),
+		help:    "draws plot(y) or plot(x, y1, y2, ...) as lines, in the terminal or in a .png, .svg or .pdf file",
+		example: `x = linspace(0, 7, 200); plot(x, sin(x), cos(x), labels=["sin", "cos"])`,
+	}, {
+		name: "scatter", params: "x, ys..., " + keywords, run: picture((*sketch).dots),
+		help:    "draws a dot at each point of scatter(x, y); a file shades a crowd of them by its density",
+		example: `x = randn(500); scatter(x, x + randn(500) / 3)`,
+	}, {
+		name: "hist", params: "x, bins = 40, *, " + keywords, run: picture((*sketch).bars),
+		help: "draws how many elements fall in each of equal bins", example: `hist(randn(1e4), title="normal")`,
+	}, {
+		name: "image", params: "m, *, " + keywords, run: picture((*sketch).image),
+		help:    "draws a matrix as shades, with row 0 on top",
+		example: "x = linspace(-2, 2, 50); image(exp(-x^2 - reshape(x, 50, 1)^2))",
+	}})
+}
+
+// sketch is a figure in the making, for a target that can show only so much detail.
+type sketch struct {
+	*call
+	plot.Figure
+	detail plot.Resolution
+}
+
+// picture makes a built-in from a function that puts data in a figure.
+func picture(fill func(*sketch)) func(*call) value {
+	return func(c *call) value {
+		optional := func(name string) string {
+			if !c.has(name) {
+				return ""
+			}
+			return c.text(name)
+		}
+		s := &sketch{call: c, Figure: plot.Figure{
+			Title: optional("title"), XLabel: optional("xlabel"), YLabel: optional("ylabel"),
+			LogX: c.flag("logx"), LogY: c.flag("logy"),
+		}}
+		if !c.has("file") {
+			terminal := terminalOf(c.in.options.Stdout)
+			s.detail = terminal.Resolution()
+			fill(s)
+			c.in.print(c.at.site, terminal.Draw(&s.Figure))
+			return nothing()
+		}
+		path := c.text("file")
+		file, err := plot.FileFor(path)
+		if err != nil {
+			c.fail("%s: %w", path, err)
+		}
+		s.detail = file.Resolution()
+		fill(s)
+		c.check(files.Write(c.in.ctx, path, func(w io.Writer) error { return file.Draw(w, &s.Figure) }))
+		return nothing()
+	}
+}
+
+// terminalOf describes the window behind w. Anything else gets plain text of the classic size.
+func terminalOf(w io.Writer) plot.Terminal {
+	t := plot.Terminal{Width: 80, Height: 24}
+	if file, ok := w.(interface{ Fd() uintptr }); ok && term.IsTerminal(int(file.Fd())) {
+		t.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			t.Width, t.Height = width, height
+		}
+	}
+	return t
+}
+
+func (s *sketch) note(format string, args ...any) {
+	s.in.note(s.signature.name + ": " + fmt.Sprintf(format, args...))
+}
+
+// drawable accepts an array of real values.
+func (s *sketch) drawable(name string, x value) *gpu.Array {
+	switch {
+	case x.kind == tableKind:
+		s.fail("%s must be an array, not a table; choose a column, as in t.name or t[0]", name)
+	case x.kind != arrayKind:
+		s.fail("%s must be an array, not %s", name, x.describe())
+	case x.array().Type().IsComplex():
+		s.fail("%s is complex (%s); draw abs(z), real(z) or imag(z)", name, x.array().Type())
+	}
+	return x.array()
+}
+
+// series reads the arguments as (y) or (x, y1, y2, ...), where a matrix is one y for each column.
+// In the first form x is nil.
+func (s *sketch) series() (x *gpu.Array, ys []*gpu.Array) {
+	given := s.rest
+	if len(given) == 0 {
+		given = []value{s.arg("x")}
+	} else if x = s.drawable("x", s.arg("x")); x.Rank() != 1 {
+		s.fail("x must be a vector, not %s", s.arg("x").describe())
+	}
+	for _, argument := range given {
+		y := s.drawable("y", argument)
+		switch {
+		case y.Rank() > 2:
+			s.fail("y must be a vector or a matrix, not %s", argument.describe())
+		case x != nil && x.Size() != y.Dim(0):
+			s.fail("x has length %d and y has length %d; they must be equal", x.Size(), y.Dim(0))
+		case y.Rank() == 1:
+			ys = append(ys, y)
+		case y.Dim(1) > mostSeries:
+			s.fail("each column is a series, and %d are more than %d; try transpose(m) or image(m)", y.Dim(1), mostSeries)
+		default:
+			for column := range y.Dim(1) {
+				ys = append(ys, s.must(y.Slice(spanOf(0, y.Dim(0)), gpu.Range{Start: column, Count: 1, Step: 1, Drop: true})))
+			}
+		}
+	}
+	if len(ys) > mostSeries {
+		s.fail("%d series are more than the limit of %d", len(ys), mostSeries)
+	}
+	return x, ys
+}
+
+// labels gives one for each series. Several series without labels get numbers.
+func (s *sketch) labels(count int) []string {
+	var labels []string
+	switch given := s.arg("labels"); given.kind {
+	case stringKind:
+		labels = []string{given.text()}
+	case listKind:
+		labels = given.list()
+	default:
+		s.want("labels", `a list of strings, such as ["a", "b"]`, !s.has("labels"))
+		labels = make([]string, count)
+		for i := 0; i < count && count > 1; i++ {
+			labels[i] = fmt.Sprint("y", i+1)
+		}
+	}
+	if len(labels) != count {
+		s.fail("found %s for %d series", plural(len(labels), "label"), count)
+	}
+	return labels
+}
+
+func (s *sketch) lines() { s.addSeries(s.line) }
+
+func (s *sketch) dots() {
+	if len(s.rest) == 0 {
+		s.fail("give both coordinates, as in scatter(x, y)")
+	}
+	s.addSeries(s.cloud)
+}
+
+func (s *sketch) addSeries(reduce func(x, y *gpu.Array) plot.Series) {
+	x, ys := s.series()
+	labels := s.labels(len(ys))
+	if s.LogX && x != nil {
+		s.noteUnloggable("x", x)
+	} else if s.LogX {
+		s.note("x counts from 0, so the log axis leaves out the first point")
+	}
+	if s.LogY {
+		s.noteUnloggable("y", ys...)
+	}
+	for i, y := range ys {
+		mark := s.in.dev.Mark()
+		series := reduce(x, y)
+		series.Label = labels[i]
+		s.Series = append(s.Series, series)
+		s.in.dev.Sweep(mark)
+	}
+}
+
+func (s *sketch) noteUnloggable(axis string, arrays ...*gpu.Array) {
+	count := 0
+	for _, a := range arrays {
+		hidden := s.apply("less_equal", s.floats(a), number(0))
+		count += int(s.result(hidden.array().Sum(gpu.Reduction{Axis: gpu.AllAxes})).re)
+	}
+	if count > 0 {
+		s.note("the log %s axis leaves out %s of 0 or less", axis, plural(count, "value"))
+	}
+}
+
+func (s *sketch) bars() {
+	x, bins := s.drawable("x", s.arg("x")), s.whole("bins")
+	s.want("bins", fmt.Sprint("from 1 to ", mostBins), 1 <= bins && bins <= mostBins)
+	label := s.labels(1)[0]
+	if s.LogX {
+		s.noteUnloggable("x", x)
+	}
+	s.Series = []plot.Series{{Label: label, Style: plot.Bars, Counts: s.binned(x, bins)}}
+}
+
+func (s *sketch) image() {
+	m := s.drawable("m", s.arg("m"))
+	s.want("m", "a matrix", m.Rank() == 2)
+	if s.LogX || s.LogY {
+		s.fail("the axes count columns and rows, so they cannot be logarithmic; image(log10(m)) shades by the logarithm")
+	}
+	label := s.labels(1)[0]
+	s.Image = s.shrunk(m)
+	s.Image.Label = label
+}
