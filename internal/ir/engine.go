@@ -36,6 +36,7 @@ type Kernel interface {
 // be reused as soon as its last reader is queued. One goroutine uses an engine at a time.
 type Engine interface {
 	Info() Info
+	Ordering
 
 	Alloc(size int64) (*Buffer, error)
 	Free(b *Buffer)

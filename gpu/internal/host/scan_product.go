@@ -1,0 +1,109 @@
+package host
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// A product between these sizes has lost nothing to overflow or underflow, and needs no scaling.
+const smallestPlain, largestPlain = 0x1p-500, 0x1p500
+
+// scaled stands for value * 2^exponent.
+type scaled[T float64 | complex128] struct {
+	value    T
+	exponent int
+}
+
+func (e *Engine) scanProducts(w ir.Workspace, s ir.Scan) error {
+	switch s.Type {
+	case ir.F32:
+		return realMultiplier[float32]().scan(e, w, s)
+	case ir.F64:
+		return realMultiplier[float64]().scan(e, w, s)
+	case ir.C64:
+		return complexMultiplier[complex64]().scan(e, w, s)
+	case ir.C128:
+		return complexMultiplier[complex128]().scan(e, w, s)
+	}
+	return scanner[int64, int64]{
+		identity: 1,
+		combine:  func(a, b int64) int64 { return a * b },
+		run: func(dst, src []int64, stride int, total int64) int64 {
+			for i := 0; i < len(src); i += stride {
+				if total *= src[i]; i < len(dst) {
+					dst[i] = total
+				}
+			}
+			return total
+		},
+	}.scan(e, w, s)
+}
+
+func isPlain(size float64) bool { return size > smallestPlain && size < largestPlain }
+
+func timesReal(a, b scaled[float64]) scaled[float64] {
+	x, xExponent := math.Frexp(a.value)
+	y, yExponent := math.Frexp(b.value)
+	return scaled[float64]{x * y, a.exponent + b.exponent + xExponent + yExponent}
+}
+
+func realMultiplier[T float32 | float64]() scanner[T, scaled[float64]] {
+	return scanner[T, scaled[float64]]{
+		identity: scaled[float64]{value: 1},
+		combine:  timesReal,
+		run: func(dst, src []T, stride int, total scaled[float64]) scaled[float64] {
+			for i := 0; i < len(src); i += stride {
+				if product := total.value * float64(src[i]); isPlain(math.Abs(product)) {
+					total.value = product
+				} else {
+					total = timesReal(total, scaled[float64]{value: float64(src[i])})
+				}
+				switch {
+				case i >= len(dst):
+				case total.exponent == 0:
+					dst[i] = T(total.value)
+				default:
+					dst[i] = T(math.Ldexp(total.value, total.exponent))
+				}
+			}
+			return total
+		},
+	}
+}
+
+func largerPart(z complex128) float64 { return max(math.Abs(real(z)), math.Abs(imag(z))) }
+
+func shiftComplex(z complex128, exponent int) complex128 {
+	if exponent == 0 {
+		return z
+	}
+	return complex(math.Ldexp(real(z), exponent), math.Ldexp(imag(z), exponent))
+}
+
+func timesComplex(a, b scaled[complex128]) scaled[complex128] {
+	if product := a.value * b.value; isPlain(largerPart(product)) {
+		return scaled[complex128]{product, a.exponent + b.exponent}
+	}
+	_, x := math.Frexp(largerPart(a.value))
+	_, y := math.Frexp(largerPart(b.value))
+	if a.value == 1 { // as a complex product, 1 * inf would have a NaN part
+		return scaled[complex128]{b.value, a.exponent + b.exponent}
+	}
+	return scaled[complex128]{shiftComplex(a.value, -x) * shiftComplex(b.value, -y), a.exponent + b.exponent + x + y}
+}
+
+func complexMultiplier[T complex64 | complex128]() scanner[T, scaled[complex128]] {
+	return scanner[T, scaled[complex128]]{
+		identity: scaled[complex128]{value: 1},
+		combine:  timesComplex,
+		run: func(dst, src []T, stride int, total scaled[complex128]) scaled[complex128] {
+			for i := 0; i < len(src); i += stride {
+				if total = timesComplex(total, scaled[complex128]{value: complex128(src[i])}); i < len(dst) {
+					dst[i] = T(shiftComplex(total.value, total.exponent))
+				}
+			}
+			return total
+		},
+	}
+}

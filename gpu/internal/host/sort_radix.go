@@ -1,0 +1,151 @@
+package host
+
+import "math/bits"
+
+const (
+	// insertionUpTo keys are sorted faster by insertion than counters are cleared and summed.
+	insertionUpTo = 24
+	// widestDigit keeps a pass's counters, and the places it writes to, in the fast caches.
+	widestDigit = 11
+	digitValues = 1 << widestDigit
+	// surplusBits more than it takes to number the keys leave few of them tied.
+	surplusBits = 6
+)
+
+// keyed is keys and, if they are wanted, the positions that they came from.
+type keyed[K sortKey] struct {
+	keys      []K
+	positions []int64
+}
+
+func (k keyed[K]) slice(from, to int) keyed[K] {
+	if k.keys = k.keys[from:to]; k.positions != nil {
+		k.positions = k.positions[from:to]
+	}
+	return k
+}
+
+// radixSorter is one worker's memory for sorting keys that fit in its cache.
+type radixSorter[K sortKey] struct {
+	low, high [digitValues]int
+	spare     keyed[K]
+}
+
+// spareFor gives room like k's.
+func (r *radixSorter[K]) spareFor(k keyed[K]) keyed[K] {
+	if n := len(k.keys); n > len(r.spare.keys) {
+		if r.spare.keys = make([]K, n+n/2); k.positions != nil {
+			r.spare.positions = make([]int64, n+n/2)
+		}
+	}
+	return r.spare
+}
+
+// sort makes two counting passes over the leading bits in which the keys differ, and then sorts
+// each run that those leave tied. So wide keys cost little more than narrow ones.
+func (r *radixSorter[K]) sort(k, spare keyed[K]) {
+	n := len(k.keys)
+	if n <= insertionUpTo {
+		k.insertionSort()
+		return
+	}
+	least, greatest := keyRange(k.keys)
+	width := bits.Len64(uint64(greatest - least))
+	if width == 0 {
+		return
+	}
+	digit := min((min(bits.Len(uint(n))+surplusBits, width)+1)/2, widestDigit)
+	shift := max(width-2*digit, 0)
+	low := keyDigit[K]{least, uint(shift), 1<<digit - 1}
+	high := keyDigit[K]{least, uint(shift + digit), low.mask}
+	r.count(k.keys, low, high)
+	spare = spare.slice(0, n)
+	low.distribute(spare, k, &r.low)
+	high.distribute(k, spare, &r.high)
+	if shift == 0 {
+		return
+	}
+	for at := nextDescent(k.keys, 1); at < n; {
+		from, to, lead := at-1, at+1, (k.keys[at]-least)>>shift
+		for from > 0 && (k.keys[from-1]-least)>>shift == lead {
+			from--
+		}
+		for to < n && (k.keys[to]-least)>>shift == lead {
+			to++
+		}
+		r.sort(k.slice(from, to), spare)
+		at = nextDescent(k.keys, to)
+	}
+}
+
+func keyRange[K sortKey](keys []K) (least, greatest K) {
+	least = ^K(0)
+	for _, key := range keys {
+		least, greatest = min(least, key), max(greatest, key)
+	}
+	return least, greatest
+}
+
+// nextDescent finds the first key, from at on, that is less than the one before it.
+func nextDescent[K sortKey](keys []K, at int) int {
+	for at < len(keys) && keys[at-1] <= keys[at] {
+		at++
+	}
+	return at
+}
+
+// keyDigit is some bits of a key's distance from the least.
+type keyDigit[K sortKey] struct {
+	least       K
+	shift, mask uint
+}
+
+// of masks the shift and the result again, which spares the compiler's checks of both.
+func (d keyDigit[K]) of(key K) uint {
+	return uint(uint64(key-d.least)>>(d.shift%64)) & d.mask % digitValues
+}
+
+// count leaves where the keys with each value of the two digits start.
+func (r *radixSorter[K]) count(keys []K, low, high keyDigit[K]) {
+	clear(r.low[:low.mask+1])
+	clear(r.high[:low.mask+1])
+	for _, key := range keys {
+		r.low[low.of(key)]++
+		r.high[high.of(key)]++
+	}
+	lowStart, highStart := 0, 0
+	for value := range low.mask + 1 {
+		r.low[value], lowStart = lowStart, lowStart+r.low[value]
+		r.high[value], highStart = highStart, highStart+r.high[value]
+	}
+}
+
+func (d keyDigit[K]) distribute(dst, src keyed[K], next *[digitValues]int) {
+	if src.positions == nil {
+		for _, key := range src.keys {
+			place := &next[d.of(key)]
+			at := *place
+			*place, dst.keys[at] = at+1, key
+		}
+		return
+	}
+	for i, key := range src.keys {
+		place := &next[d.of(key)]
+		at := *place
+		*place, dst.keys[at], dst.positions[at] = at+1, key, src.positions[i]
+	}
+}
+
+func (k keyed[K]) insertionSort() {
+	for i := 1; i < len(k.keys); i++ {
+		key, at := k.keys[i], i
+		for ; at > 0 && k.keys[at-1] > key; at-- {
+			k.keys[at] = k.keys[at-1]
+		}
+		if k.keys[at] = key; k.positions != nil && at < i {
+			position := k.positions[i]
+			copy(k.positions[at+1:i+1], k.positions[at:i])
+			k.positions[at] = position
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package opencl
+
+import (
+	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels"
+)
+
+// What one element costs a pass, in elementwise operations.
+const scanWork, histogramWork, radixWork, networkWork = 8, 32, 32, 256
+
+// tiledProgram is a scan, a sort or a histogram that is built to fit the device.
+type tiledProgram struct {
+	kernels.Tiled
+	engine  *Engine
+	entries map[string]*cl.Kernel
+	stop    <-chan struct{}
+}
+
+// buildTiled halves the group until local memory and every kernel allow it.
+func (e *Engine) buildTiled(stop <-chan struct{}, instantiate func(group int64) kernels.Tiled) (*tiledProgram, error) {
+	for group := int64(e.target.Group); ; group /= 2 {
+		p := &tiledProgram{Tiled: instantiate(group), engine: e, entries: map[string]*cl.Kernel{}, stop: stop}
+		if p.LocalBytes > e.device.cl.LocalMemory && group > 1 {
+			continue
+		}
+		built, fits := e.builder.start(p.Source), true
+		for _, name := range p.Kernels {
+			kernel, err := built.kernel(name, stop)
+			if err != nil {
+				return nil, err
+			}
+			p.entries[name], fits = kernel, fits && kernel.MaxGroup >= p.Group
+		}
+		if fits {
+			return p, nil
+		}
+	}
+}
+
+// launch queues groups in pieces. The kernel's first argument is the number of a piece's first group.
+func (p *tiledProgram) launch(name string, groups, local, groupWork int64, args ...int64) error {
+	c := call{kernel: p.entries[name], local: [2]int64{local, 1}, args: make([]uint64, 1+len(args))}
+	for i, arg := range args {
+		c.args[1+i] = uint64(arg)
+	}
+	piece := min(max(p.engine.throttle.budget/groupWork, p.engine.device.cl.Units, 1), maxGroups)
+	for first := int64(0); first < groups; first += piece {
+		count := min(piece, groups-first)
+		c.args[0], c.groups, c.work = uint64(first), [2]int64{count, 1}, count*groupWork
+		if err := p.engine.enqueue(c, p.stop); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bufferArgument is a buffer as an argument of launch.
+func bufferArgument(b *ir.Buffer) int64 { return int64(b.Handle) }
+
+// Histogram implements ir.Ordering.
+func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
+	p, err := e.buildTiled(w.Stop(), func(group int64) kernels.Tiled { return kernels.TiledHistogram(h.Type, group) })
+	if err != nil {
+		return err
+	}
+	if h.Edges == nil {
+		h.Edges = h.Src // not read
+	}
+	return p.launch("count_in_bins", ir.CeilDiv(h.Size, p.Tile), p.Group, p.Tile*histogramWork,
+		bufferArgument(h.Counts), bufferArgument(h.Src), bufferArgument(h.Edges), h.Size, p.Tile, h.Bins)
+}

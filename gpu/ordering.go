@@ -1,0 +1,113 @@
+package gpu
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Cumsum gives the running sums along an axis, which for a vector may be AllAxes. Bools give I64.
+func (a *Array) Cumsum(axis int) (*Array, error) { return a.scan(axis, false) }
+
+// Cumprod gives the running products, on the terms of Cumsum.
+func (a *Array) Cumprod(axis int) (*Array, error) { return a.scan(axis, true) }
+
+// Sort orders the elements along an axis, which for a vector may be AllAxes. NaN comes last, and
+// equal elements, such as -0 and +0, keep their order.
+func (a *Array) Sort(axis int) (*Array, error) { return a.sort(axis, false) }
+
+// Argsort gives, as I64, the position along the axis from which Sort takes each element.
+func (a *Array) Argsort(axis int) (*Array, error) { return a.sort(axis, true) }
+
+// orderingAxis checks the axis that a scan or a sort runs along.
+func (s shape) orderingAxis(axis int) (int, error) {
+	switch {
+	case axis == AllAxes && s.rank == 1:
+		return 0, nil
+	case axis == AllAxes:
+		return 0, fmt.Errorf("an array of shape %s needs axis=, from 0 to %d", s, s.rank-1)
+	case axis < 0 || axis >= s.rank:
+		return 0, fmt.Errorf("there is no axis %d in shape %s", axis, s)
+	}
+	return axis, nil
+}
+
+func (a *Array) scan(axis int, product bool) (*Array, error) {
+	axis, err := a.orderingAxis(axis)
+	if err != nil {
+		return nil, err
+	}
+	d := a.dev
+	mark := d.Mark()
+	src, err := d.recast(a, max(a.typ, ir.I64), a.shape)
+	if err != nil || a.size() == 0 {
+		return src, err
+	}
+	if src, err = d.dense(src); err != nil {
+		return nil, err
+	}
+	result := src // a copy made here is free to overwrite
+	if src == a {
+		if result, err = d.empty(src.typ, src.shape); err != nil {
+			return nil, err
+		}
+	}
+	err = d.algorithm(func(w ir.Workspace) error {
+		return d.engine.Scan(w, ir.Scan{
+			Dst: result.storage.buffer, Src: src.storage.buffer, Type: src.typ, Product: product,
+			Outer: ir.Product(a.dims[:axis]), Length: a.dims[axis], Inner: ir.Product(a.dims[axis+1 : a.rank]),
+		})
+	})
+	return d.sweepExcept(mark, result), err
+}
+
+// sort swaps the axis with the last, sorts rows, and swaps back.
+func (a *Array) sort(axis int, positions bool) (*Array, error) {
+	axis, err := a.orderingAxis(axis)
+	if err != nil {
+		return nil, err
+	}
+	if a.typ.IsComplex() {
+		return nil, fmt.Errorf("complex values (%s) have no order; use z[argsort(abs(z))] or z[argsort(real(z))]", a.typ)
+	}
+	d, last := a.dev, a.rank-1
+	if axis == last {
+		return d.sortRows(a, positions)
+	}
+	mark := d.Mark()
+	axes := []int{0, 1, 2, 3}[:a.rank]
+	axes[axis], axes[last] = last, axis
+	if a, err = a.Permute(axes...); err != nil {
+		return nil, err
+	}
+	if a, err = d.sortRows(a, positions); err != nil {
+		return nil, err
+	}
+	if a, err = a.Permute(axes...); err != nil {
+		return nil, err
+	}
+	return d.sweepExcept(mark, a), nil
+}
+
+func (d *Device) sortRows(a *Array, positions bool) (*Array, error) {
+	mark, t := d.Mark(), a.typ
+	if positions {
+		t = ir.I64
+	}
+	src, err := d.dense(a)
+	if err != nil {
+		return nil, err
+	}
+	result, err := d.empty(t, a.shape)
+	if err != nil || a.size() == 0 {
+		return result, err
+	}
+	length := a.dims[a.rank-1]
+	err = d.algorithm(func(w ir.Workspace) error {
+		return d.engine.Sort(w, ir.Sort{
+			Dst: result.storage.buffer, Src: src.storage.buffer, Type: a.typ, Positions: positions,
+			Rows: a.size() / length, Length: length,
+		})
+	})
+	return d.sweepExcept(mark, result), err
+}

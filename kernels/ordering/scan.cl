@@ -1,0 +1,133 @@
+// Running sums and products. Each kernel runs twice: first it totals the parts of each line, and
+// once those totals are scanned, it scans each part onward from the total before it.
+//
+// number is the type of an element, and real that of its parts. A total is what elements combine into.
+
+#if PRODUCT && COMPLEX
+number operate(number a, number b) {
+    if (a.x == 1 && a.y == 0) return b; // as a complex product, 1 * inf would have a NaN part
+    if (b.x == 1 && b.y == 0) return a;
+    return (number)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+real magnitude(number z) { return fmax(fabs(z.x), fabs(z.y)); }
+#define NEUTRAL ((number)((real)1, (real)0))
+#elif PRODUCT
+#define operate(a, b) ((a) * (b))
+#define magnitude fabs
+#define NEUTRAL ((number)1)
+#else
+#define operate(a, b) ((a) + (b))
+#define NEUTRAL ((number)(-0.0f)) // adding it changes nothing, not even -0
+#endif
+
+#if SCALED
+// It stands for value * 2^exponent. The value stays so near 1 that two can be multiplied.
+typedef struct { number value; long exponent; } total;
+
+total scaled(number value, long exponent) {
+    real size = magnitude(value);
+    if ((size > 0x1p40f || size < 0x1p-40f) && size != 0 && isfinite(size)) {
+        int shift = ilogb(size);
+        value = ldexp(value, -shift);
+        exponent += shift;
+    }
+    total t = {value, exponent};
+    return t;
+}
+total total_of(number x) { return scaled(x, 0); }
+total combine(total a, total b) { return scaled(operate(a.value, b.value), a.exponent + b.exponent); }
+number number_of(total t) {
+    const long beyond_any_float = 4096;
+    return t.exponent == 0 ? t.value : ldexp(t.value, (int)clamp(t.exponent, -beyond_any_float, beyond_any_float));
+}
+#else
+typedef number total;
+#define total_of(x) (x)
+#define number_of(t) (t)
+total combine(total a, total b) { return operate(a, b); }
+#endif
+
+#if OF_TOTALS
+typedef total element;
+#define take(x) (x)
+#define give(t) (t)
+#else
+typedef number element;
+#define take total_of
+#define give number_of
+#endif
+
+// A work-item takes RUN elements along the middle axis of [outer][length][inner].
+kernel void scan_runs(long first_group, global element *dst, global const element *src, global total *totals,
+                      long totalling, long length, long parts, long inner, long runs) {
+    long run = first_group * get_local_size(0) + get_global_id(0);
+    if (run >= runs) return;
+    long column = run % inner, part = run / inner % parts, outer = run / inner / parts;
+    long at = (outer * length + part * RUN) * inner + column;
+    int count = min(length - part * RUN, (long)RUN);
+    total before = total_of(NEUTRAL), sum = before;
+    if (!totalling && part > 0) before = totals[run - inner];
+    for (int i = 0; i < count; i++, at += inner) {
+        sum = combine(sum, take(src[at]));
+        if (!totalling) dst[at] = give(combine(before, sum));
+    }
+    if (totalling) totals[run] = sum;
+}
+
+#if GROUP > 1
+// A gap after each work-item's elements spreads the work-items over the banks of local memory.
+#define SLOT(i) ((i) + (i) / ITEMS)
+
+// A group takes a tile of a row, ITEMS elements for each work-item.
+kernel void scan_tiles(long first_group, global element *dst, global const element *src, global total *totals,
+                       long totalling, long length, long parts) {
+    local element tile[GROUP * (ITEMS + 1)];
+    local total sums[GROUP];
+    const uint id = get_local_id(0), size = get_local_size(0);
+    const long group = first_group + get_group_id(0), row = group / parts, start = (group - row * parts) * size * ITEMS;
+    const uint count = min(length - start, (long)size * ITEMS);
+    src += row * length + start;
+    dst += row * length + start;
+
+    total before = total_of(NEUTRAL), sum = before;
+    element own[ITEMS];
+#pragma unroll
+    for (uint i = 0; i < ITEMS; i++) own[i] = i * size + id < count ? src[i * size + id] : give(sum);
+    if (!totalling && start > 0) before = totals[group - 1];
+#pragma unroll
+    for (uint i = 0; i < ITEMS; i++) tile[SLOT(i * size + id)] = own[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (uint i = 0; i < ITEMS; i++) {
+        own[i] = tile[id * (ITEMS + 1) + i];
+        sum = combine(sum, take(own[i]));
+    }
+
+    sums[id] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint step = 1; step < size; step *= 2) {
+        if (id >= step) sum = combine(sums[id - step], sum);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        sums[id] = sum;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+
+    if (!totalling) {
+        sum = total_of(NEUTRAL);
+        if (id > 0) sum = sums[id - 1];
+#pragma unroll
+        for (uint i = 0; i < ITEMS; i++) {
+            sum = combine(sum, take(own[i]));
+            tile[id * (ITEMS + 1) + i] = give(combine(before, sum));
+        }
+    } else if (id == size - 1) {
+        totals[group] = sum;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (totalling) return;
+#pragma unroll
+    for (uint i = 0; i < ITEMS; i++) {
+        if (i * size + id < count) dst[i * size + id] = tile[SLOT(i * size + id)];
+    }
+}
+#endif
