@@ -27,17 +27,10 @@ func (d *Device) swapLastAxes(a *Array) (*Array, error) {
 	if a.size() == 0 || min(rows, columns) < narrowMatrix || !d.fits(a) || (a.kind == ir.Load && swapped.contiguous()) {
 		return a.Permute(axes...)
 	}
-	mark := d.Mark()
-	a, err := d.dense(a)
-	if err != nil {
-		return nil, err
-	}
-	result, err := d.empty(a.typ, swapped.shape)
-	if err != nil {
-		return nil, err
-	}
-	err = d.algorithm(func(w ir.Workspace) error {
-		return d.engine.Transpose(w, a.typ, result.storage.buffer, a.storage.buffer, a.size()/(rows*columns), rows, columns)
+	c, mark := calc{dev: d}, d.Mark()
+	src := c.dense(Of(a))
+	result := c.produce(a.typ, swapped.shape, func(w ir.Workspace, dst *ir.Buffer) error {
+		return d.engine.Transpose(w, a.typ, dst, src.Array.storage.buffer, a.size()/(rows*columns), rows, columns)
 	})
-	return d.sweepExcept(mark, result), err
+	return c.only(mark, result).Array, c.err
 }

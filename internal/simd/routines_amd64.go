@@ -208,3 +208,18 @@ func uniformF32(dst []float32, seed, stream, block uint64) (done int)
 
 //go:noescape
 func uniformF64(dst []float64, seed, stream, block uint64) (done int)
+
+//go:noescape
+func multiplyTileF32(right, left, dst []float32, leftStride, dstStride int) (done int)
+
+//go:noescape
+func convolveF32(dst, x, taps []float32) (done int)
+
+//go:noescape
+func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (done int)
+
+//go:noescape
+func convolveF64(dst, x, taps []float64) (done int)
+
+//go:noescape
+func butterflies(a, b, c, d, turns []float64) (done int)

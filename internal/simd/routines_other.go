@@ -143,3 +143,13 @@ func cosF64(dst, x []float64) (done int, huge bool) { return }
 func uniformF32(dst []float32, seed, stream, block uint64) (done int) { return }
 
 func uniformF64(dst []float64, seed, stream, block uint64) (done int) { return }
+
+func multiplyTileF32(right, left, dst []float32, leftStride, dstStride int) (done int) { return }
+
+func convolveF32(dst, x, taps []float32) (done int) { return }
+
+func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (done int) { return }
+
+func convolveF64(dst, x, taps []float64) (done int) { return }
+
+func butterflies(a, b, c, d, turns []float64) (done int) { return }

@@ -1,30 +1,54 @@
 package opencl
 
 import (
+	"math"
+	"math/bits"
+
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/kernels"
 )
 
-// transposeTile makes a row of a tile one transaction of a GPU's memory, in 17 KiB at most.
-const transposeTile = 32
+const (
+	// transposeTile makes a row of a tile one transaction of a GPU's memory, in 17 KiB at most.
+	transposeTile = 32
+
+	// fourierTileBytes makes the neighbouring columns of a pass one such transaction.
+	fourierTileBytes = 32 << 10
+	// fourierWork is what a pass does to one element, in elementwise operations.
+	fourierWork = 16
+
+	// productSide by productSide work-items with 64 sums each use each loaded number 128 times.
+	productSide = 16
+	// productDepthBytes of each row are fetched at a time, which is what the registers have room for.
+	productDepthBytes = 64
+	// narrowProduct is the side up to which small tiles are faster than large ones that are mostly empty.
+	narrowProduct = 48
+	// productsPerOperation take as long as one elementwise operation, since they stay in registers.
+	productsPerOperation = 16
+
+	// convolvedEach results share each load of a tap.
+	convolvedEach = 8
+)
 
 // tiling is a kernel of kernels.Linear whose groups each make one tile of the result.
 type tiling struct {
-	kernel *cl.Kernel
-	group  int64
+	kernel      *cl.Kernel
+	group, side int64 // side squared is group
 }
 
-// buildTiling builds the kernel for the largest group, a power of two, that is no more than wanted
-// and that the kernel can then run with.
-func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines func(group int64) []kernels.Define) (tiling, error) {
-	for group := min(wanted, int64(e.target.Group)); ; {
-		source := kernels.Linear(name, t, append(defines(group), kernels.Define{Name: "GROUP", Value: group})...)
+// buildTiling builds the kernel for the largest square group that it can then run with, starting
+// from the size wanted, a power of two.
+func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines ...kernels.Define) (tiling, error) {
+	for limit := min(wanted, int64(e.target.Group)); ; {
+		side := floorPowerOfTwo(int64(math.Sqrt(float64(limit))))
+		group := side * side
+		source := kernels.Linear(name, t, append(defines, kernels.Define{Name: "GROUP", Value: group}, kernels.Define{Name: "SIDE", Value: side})...)
 		kernel, err := e.builder.start(source).kernel("linear", w.Stop())
 		if err != nil || kernel.MaxGroup >= group {
-			return tiling{kernel, group}, err
+			return tiling{kernel, group, side}, err
 		}
-		group = floorPowerOfTwo(kernel.MaxGroup)
+		limit = kernel.MaxGroup
 	}
 }
 
@@ -58,12 +82,71 @@ func (e *Engine) Transpose(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch
 	for tile > 1 && tile*(tile+1)*int64(t.Size()) > e.device.cl.LocalMemory {
 		tile /= 2
 	}
-	k, err := e.buildTiling(w, "transpose", t, tile*tile, func(int64) []kernels.Define {
-		return []kernels.Define{{Name: "TILE", Value: tile}}
-	})
+	k, err := e.buildTiling(w, "transpose", t, tile*tile, kernels.Define{Name: "TILE", Value: tile})
 	if err != nil {
 		return err
 	}
 	tiles := batch * ir.CeilDiv(rows, tile) * ir.CeilDiv(columns, tile)
 	return e.enqueueTiles(w, k, tiles, 2*tile*tile, []*ir.Buffer{dst, src}, rows, columns)
+}
+
+// FFT implements ir.Linear.
+func (e *Engine) FFT(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch int64, length int, inverse bool) error {
+	const perItem, radix = 16, 1 << ir.RadixBits
+	size := int64(t.Size())
+	tile := fourierTileBytes / size
+	for tile > radix && (tile+tile/perItem+radix)*size > e.device.cl.LocalMemory {
+		tile /= 2
+	}
+	k, err := e.buildTiling(w, "fft", t, tile/perItem, kernels.Define{Name: "TILE_BITS", Value: int64(bits.TrailingZeros64(uint64(tile)))})
+	if err != nil {
+		return err
+	}
+	elements := batch << length
+	passes, err := ir.FFTPasses(w, dst, src, elements*size, length)
+	if err != nil {
+		return err
+	}
+	var backward int64
+	if inverse {
+		backward = 1
+	}
+	for _, p := range passes {
+		err := e.enqueueTiles(w, k, ir.CeilDiv(elements, tile), tile*fourierWork, []*ir.Buffer{p.Dst, p.Src},
+			elements>>p.Bits, int64(p.Length), int64(p.Done), int64(p.Bits), backward)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Multiply implements ir.Linear.
+func (e *Engine) Multiply(w ir.Workspace, t ir.Type, dst, left, right *ir.Buffer, p ir.MatrixProduct) error {
+	size := int64(t.Size())
+	side, quads, depth := int64(productSide), int64(2), productDepthBytes/size
+	if e.target.GPU && min(p.Rows, p.Columns) <= narrowProduct {
+		side, quads = side/2, 1
+	}
+	for side > 1 && 2*depth*(side*quads+1)*4*size > e.device.cl.LocalMemory {
+		side /= 2
+	}
+	k, err := e.buildTiling(w, "matmul", t, side*side, kernels.Define{Name: "QUADS", Value: quads}, kernels.Define{Name: "DEPTH", Value: depth})
+	if err != nil {
+		return err
+	}
+	tile := k.side * quads * 4
+	tiles := p.Batch * p.Parts() * ir.CeilDiv(p.Rows, tile) * ir.CeilDiv(p.Columns, tile)
+	return e.enqueueTiles(w, k, tiles, tile*tile*(p.Run+depth)/productsPerOperation, []*ir.Buffer{dst, left, right},
+		p.Rows, p.Inner, p.Columns, p.LeftStep, p.RightStep, p.Run)
+}
+
+// Convolve implements ir.Linear.
+func (e *Engine) Convolve(w ir.Workspace, t ir.Type, dst, signal, filter *ir.Buffer, c ir.Convolution) error {
+	k, err := e.buildTiling(w, "convolve", t, gpuGroup, kernels.Define{Name: "EACH", Value: convolvedEach})
+	if err != nil {
+		return err
+	}
+	tile := k.group * convolvedEach
+	return e.enqueueTiles(w, k, ir.CeilDiv(c.Count, tile), tile*c.Taps, []*ir.Buffer{dst, signal, filter}, c.Length, c.Taps, c.First, c.Count)
 }

@@ -41,6 +41,7 @@ func main() {
 		{"exp", exponentials},
 		{"trig", trigonometry},
 		{"random", random},
+		{"linear", linear},
 	}
 	var signatures []string
 	for _, t := range topics {

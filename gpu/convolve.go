@@ -1,0 +1,104 @@
+package gpu
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+const (
+	// Filters up to these lengths are summed directly, which is then faster than three transforms.
+	// Real floats have the fastest multiply-add.
+	shortRealFilter, shortFilter = 512, 64
+	// blockPerTap is how many times longer than the filter a transformed block is, at least. The
+	// overlap of the blocks is then a quarter or less.
+	blockPerTap = 4
+	// exactEnergy bounds the product of the operands' sums of squares. An f64 convolution of up to
+	// 2^32 elements by FFT is off by less than 2^-44 of its root, so below it rounding finds the integers.
+	exactEnergy = 1 << 84
+)
+
+// Convolve is the convolution of two vectors, with NumPy's modes: "full" is every sum, "same" the
+// middle ones, as many as the longer has elements, and "valid" those that use all of the shorter.
+func (a *Array) Convolve(b *Array, mode string) (*Array, error) {
+	for _, operand := range []*Array{a, b} {
+		if operand.rank != 1 || operand.size() == 0 {
+			return nil, fmt.Errorf("wanted vectors of at least one element, found shape %s", operand.shape)
+		}
+	}
+	if a.size() < b.size() {
+		a, b = b, a
+	}
+	part := ir.Convolution{Length: a.size(), Taps: b.size()}
+	switch mode {
+	case "full":
+		part.Count = part.Length + part.Taps - 1
+	case "same":
+		part.First, part.Count = (part.Taps-1)/2, part.Length
+	case "valid":
+		part.First, part.Count = part.Taps-1, part.Length-part.Taps+1
+	default:
+		return nil, fmt.Errorf(`mode must be "full", "same" or "valid", not %q`, mode)
+	}
+
+	d, t := a.dev, max(ir.Promote(a.typ, b.typ), ir.I64)
+	c, mark := calc{dev: d}, d.Mark()
+	signal, filter := c.dense(c.array(Of(a), t)), c.dense(c.array(Of(b), t))
+	if c.transformSuits(signal, filter) {
+		attempt := d.Mark()
+		// One NaN, infinity or overflow spoils a whole block, where the direct sums keep it to its own results.
+		if result := c.overlapSave(signal, filter, t, part); c.holds(c.op("isfinite", result)) {
+			return c.only(mark, c.array(result, t)).Array, c.err
+		}
+		d.Sweep(attempt)
+	}
+	result := c.produce(t, shapeOf(part.Count), func(w ir.Workspace, dst *ir.Buffer) error {
+		return d.engine.Convolve(w, t, dst, signal.Array.storage.buffer, filter.Array.storage.buffer, part)
+	})
+	return c.only(mark, result).Array, c.err
+}
+
+// transformSuits reports whether the filter is long and, for integers, the result would be exact.
+func (c *calc) transformSuits(signal, filter Value) bool {
+	switch {
+	case c.err != nil || filter.Array.size() <= shortFilter:
+		return false
+	case filter.Array.typ.IsFloat():
+		return filter.Array.size() > shortRealFilter
+	case filter.Array.typ.IsComplex():
+		return true
+	case !c.dev.info.Doubles:
+		return false
+	}
+	energy := func(v Value) float64 {
+		return real(c.settled(c.fold("add", c.op("sqr", c.convert(v, ir.F64)), AllAxes)).Value)
+	}
+	return energy(signal)*energy(filter) < exactEnergy
+}
+
+// overlapSave convolves overlapping blocks of the signal by FFT, and keeps of each the sums that did
+// not wrap around. Integers come back as whole f64.
+func (c *calc) overlapSave(signal, filter Value, t ir.Type, part ir.Convolution) Value {
+	d, work, overlap := c.dev, t.Complex(), part.Taps-1
+	if t == ir.I64 {
+		work = ir.C128
+	}
+	block := powerOfTwoFrom(min(blockPerTap*part.Taps, part.Count+overlap))
+	step := block - overlap
+	blocks, mark := ir.CeilDiv(part.Count, step), d.Mark()
+	spectrum := c.only(mark, c.fourierRows(c.zeroPadded(c.array(filter, work), 0, block), false))
+
+	padded := c.zeroPadded(signal, overlap-part.First, blocks*step+overlap)
+	rows := c.step(func() (*Array, error) {
+		overlapping := layout{shape: shapeOf(blocks, block), strides: [ir.MaxRank]int64{step, 1}}
+		return d.remap(padded.Array, func(layout) layout { return overlapping }), nil
+	})
+	sums := c.columns(c.circular(mark, c.array(rows, work), spectrum), overlap, step)
+	if !t.IsComplex() {
+		sums = c.op("real", sums)
+	}
+	if t == ir.I64 {
+		sums = c.op("round", sums)
+	}
+	return c.columns(c.reshape(c.dense(sums), shapeOf(blocks*step)), 0, part.Count)
+}

@@ -1,0 +1,77 @@
+package simd
+
+import "unsafe"
+
+// The routines in this file are sums of products. Their rounding depends on the processor, and on
+// an element's position.
+
+// TileRows is the height of the tile that MultiplyTile makes.
+const TileRows = 6
+
+// TileColumns is its width: two vectors.
+func TileColumns[T Number]() int { return 64 / int(unsafe.Sizeof(T(0))) }
+
+func isWhole[T Number]() bool { return T(1)/2 == 0 }
+
+// MultiplyTile adds a matrix product to a tile of dst. right is dense, with rows of TileColumns
+// elements; left has TileRows rows.
+func MultiplyTile[T Number](dst, left, right []T, dstStride, leftStride int) {
+	width := TileColumns[T]()
+	depth := len(right) / width
+	dst, left = dst[:(TileRows-1)*dstStride+width], left[:(TileRows-1)*leftStride+depth]
+	switch {
+	case !hasVectors() || isWhole[T]():
+		for row := range TileRows {
+			multiplyRow(dst[row*dstStride:][:width], left[row*leftStride:][:depth], right)
+		}
+	case isSingle[T]():
+		multiplyTileF32(as[float32](right), as[float32](left), as[float32](dst), leftStride, dstStride)
+	default:
+		multiplyTileF64(as[float64](right), as[float64](left), as[float64](dst), leftStride, dstStride)
+	}
+}
+
+func multiplyRow[T Number](dst, left, right []T) {
+	for column := 0; column < len(dst); column += 4 {
+		var s0, s1, s2, s3 T
+		for term, a := range left {
+			b := (*[4]T)(right[term*len(dst)+column:])
+			s0, s1, s2, s3 = s0+a*b[0], s1+a*b[1], s2+a*b[2], s3+a*b[3]
+		}
+		sums := (*[4]T)(dst[column:])
+		sums[0], sums[1], sums[2], sums[3] = sums[0]+s0, sums[1]+s1, sums[2]+s2, sums[3]+s3
+	}
+}
+
+// ConvolveLeading sets dst[i] to the sum of taps[j] * x[i+len(taps)-1-j], for as many leading
+// elements as fill its vectors, and says how many that is. There is at least one tap.
+func ConvolveLeading[T Float](dst, x, taps []T) int {
+	x = x[:len(dst)+len(taps)-1]
+	switch {
+	case !hasVectors():
+		return 0
+	case isSingle[T]():
+		return convolveF32(as[float32](dst), as[float32](x), as[float32](taps))
+	}
+	return convolveF64(as[float64](dst), as[float64](x), as[float64](taps))
+}
+
+// Butterflies does two levels of an FFT by decimation in frequency, in place, on each column of
+// four rows. Results 1 to 3 are multiplied by the turns; b gets result 2, and c result 1.
+func Butterflies(a, b, c, d []complex128, turns *[3]complex128) {
+	b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
+	done := 0
+	if hasVectors() {
+		done = butterflies(parts(a), parts(b), parts(c), parts(d), parts(turns[:])) / 2
+	}
+	for i := done; i < len(a); i++ {
+		evenSum, oddSum, evenDifference, z := a[i]+c[i], b[i]+d[i], a[i]-c[i], b[i]-d[i]
+		oddDifference := complex(imag(z), -real(z))
+		a[i], b[i] = evenSum+oddSum, (evenSum-oddSum)*turns[1]
+		c[i], d[i] = (evenDifference+oddDifference)*turns[0], (evenDifference-oddDifference)*turns[2]
+	}
+}
+
+func parts(z []complex128) []float64 {
+	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(z))), 2*len(z))
+}
