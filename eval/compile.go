@@ -18,6 +18,8 @@ type compiler struct {
 	loops          int    // around the code being compiled
 	depth, deepest int    // levels of closures, which bound the Go stack
 	writes         int    // method calls compiled so far that change a variable
+
+	compiled func(*functionCode) // if set, is told of each function
 }
 
 func (c *compiler) site(n *lang.Node) site { return site{Source: c.source, Offset: n.Offset} }

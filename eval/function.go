@@ -34,14 +34,14 @@ type functionCode struct {
 	defaults []expression // by parameter
 	body     statement
 	slots    int
-	levels   int    // of closures in the body
-	encloses bool   // it defines functions, which may outlive the call
-	text     string // the statement as written, if it stood at the top level
+	levels   int  // of closures in the body
+	encloses bool // it defines functions, which may outlive the call
+	origin   origin
 }
 
 func (c *compiler) definition(n *lang.Node) statement {
 	target := c.variable(n.Text)
-	inner := &compiler{in: c.in, source: c.source}
+	inner := &compiler{in: c.in, source: c.source, top: c.top, compiled: c.compiled}
 	inner.scope = &scope{slots: map[string]int{}, tentative: map[string]bool{}, parent: c.scope}
 	parameters, body := n.Kids[0].Kids, n.Kids[1]
 	for _, p := range parameters {
@@ -61,8 +61,9 @@ func (c *compiler) definition(n *lang.Node) statement {
 	code.body = inner.block(body)
 	code.levels, code.encloses = inner.deepest, inner.defines
 	c.defines = true
-	if n == c.top.Node {
-		code.text = c.top.Text
+	code.origin = origin{top: c.top, node: n, scope: inner.scope}
+	if c.compiled != nil {
+		c.compiled(code)
 	}
 	return func(f *frame) flow {
 		store(target.cell(f), functionValue(&function{code: code, parent: f}))
@@ -88,6 +89,9 @@ func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
 }
 
 func (c *compiler) call(n *lang.Node) expression {
+	if explain := c.explainCall(n); explain != nil {
+		return explain
+	}
 	in, s := c.in, c.callSite(n, n.Kids[1:])
 	callee, arguments := c.callee(n.Kids[0]), c.operands(s.nodes)
 	return func(f *frame) value {

@@ -1,0 +1,150 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels"
+)
+
+// errPlanned ends the work under Explain where it would launch a kernel.
+var errPlanned = errors.New("stopped before the first launch")
+
+// planner stands in for the engine under Explain, and describes the first program in place of building it.
+type planner struct {
+	ir.Engine
+	dev   *Device
+	names map[*Array]string
+	text  string
+}
+
+func (p *planner) Build(*ir.Program, <-chan struct{}) (ir.Kernel, error) {
+	p.text = p.dev.describeLaunch(p.names)
+	return nil, errPlanned
+}
+
+// Explain describes the kernel that would compute the array that work gives, which may be nil.
+// If work itself needs a fused kernel, as a sum does, it is stopped there by an error that it must
+// pass on, and that kernel is described. Names are those of the variables, for the description.
+func (d *Device) Explain(names map[*Array]string, work func() (*Array, error)) (string, error) {
+	plan := &planner{Engine: d.engine, dev: d, names: names}
+	defer d.rehearse(plan)()
+	launches := d.stats.Launches
+	a, err := work()
+	var note string
+	if d.stats.Launches > launches {
+		note = "An algorithm that does not fuse, such as a sort, has run to get this far.\n"
+	}
+	switch {
+	case errors.Is(err, errPlanned):
+		return note + "This is the first kernel; anything further needs its result.\n\n" + plan.text, nil
+	case err != nil:
+		return "", err
+	case a == nil:
+		return note + "No kernel is needed: the result is not an array.\n", nil
+	case a.Stored():
+		return note + "No kernel is needed: the elements are stored already.\n", nil
+	}
+	f, dense := &d.fuser, denseLayout(a.shape)
+	f.begin(a.shape, d.walk.start(a))
+	f.output(a, f.view(nil, &dense))
+	f.collapseAll()
+	return note + d.describeLaunch(names), nil
+}
+
+// rehearse puts the planner in, until undo. Neither the random streams nor the choice of what to
+// store may show afterwards that an expression was looked at.
+func (d *Device) rehearse(plan *planner) (undo func()) {
+	built, seed, streams := d.kernels, d.seed, d.streams
+	evaluated := map[*Array]bool{}
+	for a := range plan.names {
+		evaluated[a], a.evaluated = a.evaluated, false
+	}
+	d.engine, d.kernels = plan, map[string]ir.Kernel{}
+	return func() {
+		d.engine, d.kernels, d.seed, d.streams = plan.Engine, built, seed, streams
+		for a, was := range evaluated {
+			a.evaluated = was
+		}
+	}
+}
+
+// describeLaunch describes what the fuser holds, which came from the latest walk.
+func (d *Device) describeLaunch(names map[*Array]string) string {
+	p, l := &d.fuser.program, &d.fuser.launch
+	labels := make([]string, len(p.Instrs))
+	for _, a := range d.walk.nodes {
+		if name := names[a]; name != "" {
+			labels[a.visit.instr] = "  " + name
+		}
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "Fused graph, one kernel over shape %s:\n", d.fuser.loop)
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for i := range p.Instrs {
+		fmt.Fprintf(columns, "  v%d = %s\t%s%s\n", i, d.describeInstr(&p.Instrs[i]), p.Instrs[i].Type, labels[i])
+	}
+	columns.Flush()
+	for _, out := range p.Outputs {
+		if p.Reduces() {
+			fmt.Fprintf(&text, "  reduce v%d by %s\n", out.Value, d.table.Ops()[p.Combine].Name)
+		} else {
+			fmt.Fprintf(&text, "  write v%d\n", out.Value)
+		}
+	}
+	moved := measureTraffic(p, l)
+	fmt.Fprintf(&text, "\nBytes moved: %s fused, %s unfused", byteCount(moved.fused), byteCount(moved.unfused))
+	if moved.steps > 1 {
+		fmt.Fprintf(&text, " (%d kernels)", moved.steps)
+	}
+	return text.String() + "\n\n" + d.describeSource(p)
+}
+
+// describeSource gives the kernel that a GPU would run, or an OpenCL processor if the device is one.
+// The maths and memory functions above it are the same in every kernel, and would bury it.
+func (d *Device) describeSource(p *ir.Program) string {
+	target, whose := kernels.Target{Lanes: 4, Group: 256, GPU: true}, "a GPU"
+	if d.info.Platform != "" && !d.info.GPU {
+		target, whose = kernels.Target{Lanes: 8, Group: 1}, "a CPU"
+	}
+	source := kernels.NewGenerator(d.table, target).Fused(p)
+	var text strings.Builder
+	fmt.Fprintf(&text, "OpenCL kernel for %s, without the functions that it calls.\n", whose)
+	fmt.Fprintf(&text, "A work-item takes %d elements; w holds the lengths, offsets and numbers:\n", target.Lanes)
+	for line := range strings.Lines(source[max(strings.LastIndex(source, "kernel void "), 0):]) {
+		text.WriteString("  " + line)
+	}
+	return text.String()
+}
+
+func (d *Device) describeInstr(in *ir.Instr) string {
+	args := make([]string, in.Arity)
+	for i, arg := range in.Operands() {
+		args[i] = fmt.Sprint("v", arg)
+	}
+	var name string
+	switch in.Kind {
+	case ir.Load:
+		return fmt.Sprint("read b", in.View)
+	case ir.Gather:
+		return fmt.Sprintf("read b%d at %s", in.View, args[0])
+	case ir.Index:
+		return "index"
+	case ir.Uniform:
+		return "random"
+	case ir.Constant:
+		z := d.fuser.launch.Scalars[in.Scalar].Value(in.Type)
+		if in.Type.IsComplex() {
+			return strings.Trim(fmt.Sprintf("%.6g", z), "()")
+		}
+		return fmt.Sprintf("%.6g", real(z))
+	case ir.Convert:
+		name = in.Type.String()
+	case ir.Apply:
+		name = d.table.Ops()[in.Op].Name
+	}
+	return name + "(" + strings.Join(args, ", ") + ")"
+}

@@ -1,0 +1,57 @@
+// Package workspace is what the prompt may ask of an interpreter, beyond running programs.
+// Package eval implements it; it stands here so that none of it is public.
+package workspace
+
+import (
+	"context"
+	"time"
+
+	"github.com/clrepl/clrepl/gpu"
+)
+
+// Workspace is the variables of an interpreter. A method that fails leaves them as they were.
+type Workspace interface {
+	// Variables lists them by name.
+	Variables() []Variable
+	// Builtins lists every spelling of each built-in function.
+	Builtins() []Builtin
+	// Forget drops the variables of those names, or all if there is no name.
+	Forget(names ...string) error
+
+	// Enter runs what was typed, which needs no echo.
+	Enter(ctx context.Context, source string) error
+	// Explain shows how an expression would be computed.
+	Explain(ctx context.Context, source string) error
+	// Time runs the source several times, and then puts back the variables that it changed.
+	Time(ctx context.Context, source string) (Timing, error)
+
+	// Move carries all variables to a device, where work then goes on. The caller owns both devices.
+	Move(ctx context.Context, to *gpu.Device) error
+}
+
+// Variable describes a named value.
+type Variable struct {
+	Name    string
+	Type    string // an array's element type, or the kind of value
+	Detail  string // an array's shape, or a few words on another value
+	Bytes   int64  // of its arrays, once they are stored
+	Arrays  bool   // it is or holds arrays
+	Pending bool   // one of them has yet to be computed
+	Columns []string
+}
+
+// Builtin describes a built-in function.
+type Builtin struct {
+	Name     string
+	Method   bool
+	Keywords []string // the parameters that may be left out
+}
+
+// Timing is what Time measured. Launches and Bytes are those of one repeat.
+type Timing struct {
+	First, Median time.Duration
+	Repeats       int
+	Compiles      int64 // in the first run
+	Launches      int64
+	Bytes         int64 // read and written by the launches; 0 if not known
+}
