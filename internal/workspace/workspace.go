@@ -27,6 +27,10 @@ type Workspace interface {
 
 	// Move carries all variables to a device, where work then goes on. The caller owns both devices.
 	Move(ctx context.Context, to *gpu.Device) error
+	// Save writes all variables but ans to an .npz file, and gives their names.
+	Save(ctx context.Context, path string) ([]string, error)
+	// Restore sets the variables that Save wrote, and gives their names.
+	Restore(ctx context.Context, path string) ([]string, error)
 }
 
 // Variable describes a named value.

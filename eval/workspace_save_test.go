@@ -1,0 +1,141 @@
+package eval_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/scripttest"
+)
+
+// everyKind shows what testdata/saved/format1.clv sets.
+const everyKind = `v
+print(single, dtype(single))
+print(counts, dtype(counts))
+print(mask, z, dtype(z), small_z, dtype(small_z), none)
+print(n == 0.1, w, yes, word + blank + "!", words)
+t
+print(act(0), shifted(1), branch(), add5(1), adder(1)(0))`
+
+const everyKindShown = `[1.5, -2, nan]
+[[1, 2],
+ [3, 4]] f32
+[3037000520259003493, 6074001040518006986] i64
+[true, false] [1+2i] c128 [0+2i] c64 []
+true 1-2i true naïve
+! ["a", "b c"]
+species    (text)
+body mass  [3750, 5000]
+0 1.1 7 [6, 11] [1, 2]
+`
+
+// setEveryKind runs the script from which the fixture was saved, and moves to an empty folder.
+func (b *bench) setEveryKind() {
+	script, err := os.ReadFile("testdata/saved/format1.clv")
+	b.must(err)
+	b.t.Chdir(b.t.TempDir())
+	b.must(os.WriteFile("birds.csv", []byte("species,body mass\nAdelie,3750\nGentoo,5000\n"), 0o600)) // made up
+	b.run(string(script))
+}
+
+// The fixture is never written again: users have files like it.
+func TestFormat1StillOpens(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b := newBench(t, dev)
+		_, err := b.Restore(t.Context(), "testdata/saved/format1.npz")
+		b.must(err)
+		b.shows(everyKind, everyKindShown)
+		b.fails(b.Enter(t.Context(), "t.species"), "Adelie")
+	})
+}
+
+func TestSaveThenRestoreKeepsEveryKind(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b := newBench(t, dev)
+		b.setEveryKind()
+		for range 2 { // what was restored can be saved again
+			_, err := b.Save(t.Context(), "all.npz")
+			b.must(err)
+			b.must(b.Forget())
+			b.run("v = 0; other = 1")
+			_, err = b.Restore(t.Context(), "all.npz")
+			b.must(err)
+			b.shows(everyKind, everyKindShown)
+			b.shows("other", "1\n")
+		}
+	})
+}
+
+func TestRestoreIsAllOrNothing(t *testing.T) {
+	b := newBench(t, openHost(t, 1<<20))
+	t.Chdir(t.TempDir())
+	b.run("a = [1]; save('plain.npz', a=[2])")
+	refuses := func(ctx context.Context, path, want string) {
+		t.Helper()
+		_, err := b.Restore(ctx, path)
+		b.fails(err, want)
+		b.shows("a", "[1]\n")
+	}
+	refuses(t.Context(), "plain.npz", "was not written by :save")
+	refuses(t.Context(), "absent.npz", "absent.npz")
+
+	const start = `{"format":1,"sources":["fn f() { fn g() = 1; return g }"],"variables":{"a":{"kind":"entry","entry":"a"},"b":`
+	for manifest, want := range map[string]string{
+		`{"format":2,"variables":[]}`:                        "has format 2",
+		`{"format":1,`:                                       "manifest cannot be read",
+		start + `{"kind":"entry","entry":"b"}}}`:             "lacks the entry b",
+		start + `{"kind":"tree"}}}`:                          "kind tree",
+		start + `{"kind":"builtin","name":"nosuch"}}}`:       "no built-in nosuch",
+		start + `{"kind":"table","strings":["x"]}}}`:         "differ in number",
+		start + `{"kind":"text"}}}`:                          "outside a table",
+		start + `{"kind":"function"}}}`:                      "has no source",
+		start + `{"kind":"function","code":{"number":2}}}}`:  "has no source",
+		start + `{"kind":"function","code":{"number":1}}}}`:  "lacks the variables around it",
+		`{"format":1,"sources":["a = [3]; print(\"ran\")"]}`: "not one statement",
+	} {
+		b.run("save('made.npz', a=[2], clrepl_json=" + strconv.Quote(manifest) + ")")
+		data, err := os.ReadFile("made.npz")
+		b.must(err)
+		b.must(os.WriteFile("made.npz", []byte(strings.ReplaceAll(string(data), "clrepl_json", "clrepl.json")), 0o600))
+		refuses(t.Context(), "made.npz", want)
+	}
+
+	roomy := newBench(t, openHost(t, 0))
+	roomy.run("a = [2]; b = range(1e6)")
+	_, err := roomy.Save(t.Context(), "large.npz")
+	b.must(err)
+	refuses(t.Context(), "large.npz", "out of memory")
+	b.must(os.Truncate("large.npz", 4000))
+	refuses(t.Context(), "large.npz", "truncated")
+}
+
+func TestInterruptedSaveKeepsTheOldFile(t *testing.T) {
+	b := newBench(t, openHost(t, 0))
+	dir := t.TempDir()
+	path := filepath.Join(dir, "work.npz")
+	b.must(os.WriteFile(path, []byte("old"), 0o600))
+	b.run("a = range(10)")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := b.Save(ctx, path); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want an interruption", err)
+	}
+	data, _ := os.ReadFile(path)
+	if entries, _ := os.ReadDir(dir); string(data) != "old" || len(entries) != 1 {
+		t.Errorf("the file holds %q, among %d files", data, len(entries))
+	}
+}
+
+func TestMoveKeepsEveryKind(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b := newBench(t, openHost(t, 0))
+		b.setEveryKind()
+		b.must(b.Move(t.Context(), dev))
+		b.shows(everyKind, everyKindShown)
+	})
+}
