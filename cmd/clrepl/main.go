@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/internal/shell"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -37,7 +38,7 @@ func run(args []string) int {
 	case c.version:
 		fmt.Println("clrepl", version())
 	case c.devices:
-		listDevices(os.Stdout)
+		shell.ListDevices(os.Stdout)
 	default:
 		return interpret(c)
 	}
@@ -73,18 +74,30 @@ func interpret(c *config) int {
 	if c.step {
 		c.options.Echo, c.options.Pause = true, waitForEnter
 	}
+	if c.interactive {
+		return prompt(c)
+	}
 	in, err := eval.New(c.options)
 	if err != nil {
 		return refuse(err)
 	}
-	status, final := runProgram(c, in)
-	if final || !c.interactive {
-		if status != interrupted {
-			in.Close() // waits for kernels that are being built, so that the next run finds them on disk
-		}
-		return status
+	status, _ := runProgram(c, in)
+	if status != interrupted {
+		in.Close() // waits for kernels that are being built, so that the next run finds them on disk
 	}
-	return prompt(in)
+	return status
+}
+
+func prompt(c *config) int {
+	var first func(*eval.Interpreter) (int, bool)
+	if c.script != "" || c.hasCode || len(c.defines) > 0 {
+		first = func(in *eval.Interpreter) (int, bool) { return runProgram(c, in) }
+	}
+	status, err := shell.Run(c.options, first)
+	if err != nil {
+		return refuse(err)
+	}
+	return status
 }
 
 // runProgram gives the exit status, and whether it stands even if a prompt was asked for.

@@ -1,0 +1,63 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/clrepl/clrepl/gpu"
+)
+
+// ListDevices writes a line for each device, and advice if none of them is an OpenCL device.
+func ListDevices(w io.Writer) {
+	devices, missing := gpu.Devices()
+	var rows [][]string
+	for i, device := range devices {
+		kind, floats := "CPU", "f32"
+		if device.GPU {
+			kind = "GPU"
+		}
+		if device.Doubles {
+			floats += " f64"
+		}
+		rows = append(rows, []string{strconv.Itoa(i), device.Name, kind, byteCount(device.Memory), floats, device.Platform})
+	}
+	fmt.Fprint(w, aligned(rows))
+	if missing != nil {
+		fmt.Fprintln(w, missing)
+	}
+}
+
+func (s *shell) listDevices(ctx context.Context, _ string) error {
+	ListDevices(s.out)
+	return s.changeDevice(ctx, "")
+}
+
+func (s *shell) changeDevice(ctx context.Context, choice string) error {
+	if choice != "" {
+		if err := s.moveTo(ctx, choice); err != nil {
+			return fmt.Errorf("%w\nThe variables stay on %s", err, s.dev.Info().Name)
+		}
+	}
+	fmt.Fprintf(s.out, "Now on %s.\n", s.place())
+	return nil
+}
+
+func (s *shell) moveTo(ctx context.Context, choice string) error {
+	if s.tour != nil {
+		return errors.New("the tour keeps to one device; :quit leaves it")
+	}
+	to, err := gpu.Open(gpu.Options{Device: choice, Memory: s.options.Memory})
+	if err != nil {
+		return err
+	}
+	if err := s.in.Workspace().Move(ctx, to); err != nil {
+		to.Close()
+		return err
+	}
+	s.dev.Close()
+	s.dev, s.options.OpenDevice = to, to
+	return nil
+}

@@ -1,0 +1,6 @@
+//go:build !unix
+
+package shell
+
+// suspendProcess does nothing, as there is no job control.
+func suspendProcess() {}

@@ -1,0 +1,94 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+func byteCount(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
+
+func counted(n int64, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+func (s *shell) listVariables(context.Context, string) error {
+	var rows [][]string
+	for _, v := range s.in.Workspace().Variables() {
+		size, state := "", ""
+		if v.Arrays {
+			size, state = byteCount(v.Bytes), "stored"
+		}
+		if v.Pending {
+			state = "pending"
+		}
+		rows = append(rows, []string{v.Name, v.Type, v.Detail, size, state})
+	}
+	if len(rows) == 0 {
+		fmt.Fprintln(s.out, "There are no variables.")
+	}
+	fmt.Fprint(s.out, aligned(rows))
+	return nil
+}
+
+func (s *shell) showMemory(context.Context, string) error {
+	stats := s.dev.Stats()
+	fmt.Fprint(s.out, aligned([][]string{
+		{"device", s.dev.Info().Name},
+		{"in use", byteCount(stats.LiveBytes) + " in " + counted(stats.LiveBuffers, "buffer", "buffers")},
+		{"peak", byteCount(stats.PeakBytes)},
+		{"limit", byteCount(s.dev.Budget())},
+	}))
+	return nil
+}
+
+func (s *shell) forget(_ context.Context, argument string) error {
+	names := strings.Fields(strings.ReplaceAll(argument, ",", " "))
+	if argument != "" && len(names) == 0 { // a slip must not forget everything
+		return fmt.Errorf(":clear takes names of variables, found %.40q", argument)
+	}
+	return s.in.Workspace().Forget(names...)
+}
+
+// archivePath adds .npz to a path without an extension, as NumPy does.
+func archivePath(path string) (string, error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case "":
+		return path + ".npz", nil
+	case ".npz":
+		return path, nil
+	}
+	return "", fmt.Errorf("variables are kept in an .npz file, not %s; save(...) and load(...) take other formats", path)
+}
+
+func (s *shell) save(ctx context.Context, path string) error {
+	return s.transfer(ctx, path, "Saved %s to %s.\n", s.in.Workspace().Save)
+}
+
+func (s *shell) restore(ctx context.Context, path string) error {
+	return s.transfer(ctx, path, "Restored %s from %s.\n", s.in.Workspace().Restore)
+}
+
+func (s *shell) transfer(ctx context.Context, path, report string, do func(context.Context, string) ([]string, error)) error {
+	const mostNamed = 8 // about what a line holds
+	path, err := archivePath(path)
+	if err != nil {
+		return err
+	}
+	names, err := do(ctx, path)
+	if err != nil {
+		return err
+	}
+	what := strings.Join(names, ", ")
+	if len(names) == 0 || len(names) > mostNamed {
+		what = fmt.Sprint(len(names), " variables")
+	}
+	fmt.Fprintf(s.out, report, what, path)
+	return nil
+}
