@@ -8,6 +8,10 @@ import (
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
+// offCentre is the squared mean over the variance from which the rounding of the mean may show in
+// the variance. Below it, even an f32 mean that is 100 ULP off moves the variance by under one.
+const offCentre = 500
+
 // Mean is the sum over the count.
 func (a *Array) Mean(how Reduction) (Value, error) {
 	r := a.reducer(how)
@@ -45,7 +49,7 @@ func (a *Array) Std(ddof float64, how Reduction) (Value, error) {
 // RMS is the square root of the mean squared magnitude.
 func (a *Array) RMS(how Reduction) (Value, error) {
 	r := a.reducer(how).inFloats()
-	squares, scale := r.scaledSquares(r.x, r.sumOfSquares)
+	squares, scale := r.scaledSquares(r.x)
 	return r.result(r.root(r.op("div", squares, r.counted()), scale))
 }
 
@@ -57,7 +61,7 @@ func (a *Array) Norm(p float64, how Reduction) (Value, error) {
 	case math.IsNaN(p):
 		return Value{}, errors.New("p cannot be nan")
 	case p == 2:
-		return r.result(r.root(r.scaledSquares(r.x, r.sumOfSquares)))
+		return r.result(r.root(r.scaledSquares(r.x)))
 	case p == 1:
 		return r.result(r.sum(r.op("abs", r.x)))
 	case p == 0:
@@ -81,18 +85,15 @@ func (a *Array) Norm(p float64, how Reduction) (Value, error) {
 // variance gives the variance over the square of a scale, and that scale.
 func (r *reducer) variance(ddof float64) (variance, scale Value) {
 	n := r.counted()
-	deviations := r.op("sub", r.x, r.spread(r.mean(n)))
-	squares, scale := r.scaledSquares(deviations, func(d Value) Value {
-		// The deviations' own sum would be zero but for the rounding of the mean, and corrects for it.
-		var squares, drift Value
-		if r.typ.IsComplex() {
-			squares, drift = r.sumOfSquares(d), r.sum(d)
-		} else {
-			both := r.sum(r.op("complex", r.op("abs2", d), d)) // two sums in one pass
-			squares, drift = r.op("real", both), r.op("imag", both)
-		}
-		return r.op("sub", squares, r.op("mul", r.op("abs2", r.op("div", drift, n)), n))
-	})
+	mean := r.mean(n)
+	deviations := r.op("sub", r.x, r.spread(mean))
+	squares, scale := r.scaledSquares(deviations)
+	offset := r.op("mul", r.op("abs2", r.op("div", mean, scale)), n)
+	if !r.holds(r.op("less_equal", offset, r.op("mul", squares, Real(offCentre)))) {
+		// The deviations' own mean would be zero but for the rounding of the first, and corrects for it.
+		drift := r.op("div", r.sum(r.op("div", deviations, r.spread(scale))), n)
+		squares = r.op("sub", squares, r.op("mul", r.op("abs2", drift), n))
+	}
 	freedom := r.op("maximum", r.op("sub", n, Real(ddof)), Real(0))
 	if freedom.Array != nil {
 		freedom = r.convert(freedom, r.typ.Real())
@@ -100,19 +101,17 @@ func (r *reducer) variance(ddof float64) (variance, scale Value) {
 	return r.op("div", r.op("maximum", squares, Real(0)), freedom), scale
 }
 
-func (r *reducer) sumOfSquares(terms Value) Value { return r.sum(r.op("abs2", terms)) }
-
 func (r *reducer) root(squares, scale Value) Value { return r.op("mul", r.op("sqrt", squares), scale) }
 
-// scaledSquares gives total(terms / scale) and the scale, where total sums squares. The scale is 1,
+// scaledSquares gives the sum of the squares of terms / scale, and the scale. The scale is 1,
 // and one pass enough, unless the squares overflow or underflow.
-func (r *reducer) scaledSquares(terms Value, total func(Value) Value) (squares, scale Value) {
+func (r *reducer) scaledSquares(terms Value) (squares, scale Value) {
 	// Above the least normal value over the precision, what one square lost to underflow is no digit.
 	safe := 0x1p-969
 	if !r.typ.IsDouble() {
 		safe = 0x1p-102
 	}
-	squares = total(terms)
+	squares = r.sum(r.op("abs2", terms))
 	sound := r.op("and", r.op("isfinite", squares), r.op("greater_equal", squares, Real(safe*float64(r.length))))
 	if r.holds(sound) {
 		return squares, Real(1)
@@ -122,7 +121,7 @@ func (r *reducer) scaledSquares(terms Value, total func(Value) Value) (squares, 
 	if r.holds(r.op("equal", scale, Real(1))) {
 		return squares, scale
 	}
-	return total(r.op("div", terms, r.spread(scale))), scale
+	return r.sum(r.op("abs2", r.op("div", terms, r.spread(scale)))), scale
 }
 
 // largest is the greatest of some magnitudes, and 0 of none.

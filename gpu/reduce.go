@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/clrepl/clrepl/internal/ir"
 )
@@ -70,7 +69,7 @@ func (r *reducer) counted() Value {
 
 // spread gives a result back its axis, with length 1, so that it combines with x.
 func (r *reducer) spread(result Value) Value {
-	if r.Axis == AllAxes {
+	if r.Axis == AllAxes || result.Array == nil {
 		return result
 	}
 	s := r.shape
@@ -121,58 +120,4 @@ func (a *Array) Dot(b *Array) (Value, error) {
 		return Value{}, c.err
 	}
 	return products.Array.Sum(Reduction{Axis: AllAxes})
-}
-
-// Min is the least element.
-func (a *Array) Min(how Reduction) (Value, error) { return a.extreme("minimum", how) }
-
-// Max is the greatest element.
-func (a *Array) Max(how Reduction) (Value, error) { return a.extreme("maximum", how) }
-
-// Argmin is the index of the first NaN, or else of the first least element.
-func (a *Array) Argmin(how Reduction) (Value, error) { return a.extremeIndex("minimum", how) }
-
-// Argmax is the index of the first NaN, or else of the first greatest element.
-func (a *Array) Argmax(how Reduction) (Value, error) { return a.extremeIndex("maximum", how) }
-
-// ordered refuses complex values; what names the result that they lack.
-func (r *reducer) ordered(what string) {
-	if r.err == nil && r.typ.IsComplex() {
-		r.err = fmt.Errorf("complex values (%s) have no %s; use abs(z) or real(z)", r.typ, what)
-	}
-}
-
-// best is the minimum or maximum of x. It stays on the device, where any i64 is exact.
-func (r *reducer) best(name string) Value {
-	if r.err == nil && r.length == 0 {
-		r.err = fmt.Errorf("an empty array has no %s", name)
-	}
-	r.ordered(name)
-	return r.total(name, r.x, Real(real(identity(name, ir.F64).Value(ir.F64))))
-}
-
-func (a *Array) extreme(name string, how Reduction) (Value, error) {
-	r := a.reducer(how)
-	best := r.settled(r.best(name))
-	if r.SkipNaN && !r.holds(r.op("isfinite", best)) {
-		best = r.op("where", r.op("equal", r.counted(), Real(0)), Real(math.NaN()), best)
-	}
-	return r.result(best)
-}
-
-func (a *Array) extremeIndex(name string, how Reduction) (Value, error) {
-	r := a.reducer(how)
-	hits := r.op("equal", r.x, r.spread(r.best(name)))
-	if a.typ.IsFloat() && !r.SkipNaN {
-		hits = r.op("or", hits, r.op("isnan", r.x))
-	}
-	if r.err != nil {
-		return Value{}, r.err
-	}
-	none := integer(r.length)
-	first := r.settled(r.fold("minimum", r.op("where", hits, Of(a.dev.coordinates(a.shape, r.Axis)), none), r.Axis))
-	if r.SkipNaN && !r.holds(r.op("less", first, none)) {
-		return Value{}, fmt.Errorf("values that are all nan have no %s", name)
-	}
-	return r.result(first)
 }
