@@ -56,9 +56,9 @@ def new_expression():
     return text
 
 
-def rows_of(command):
-    """Gives the rows that a command prints, and its peak memory in bytes."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def rows_of(command, **environment):
+    """Gives the rows that a command prints, its peak memory in bytes, and whether it succeeded."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
         lines = [line.split("\t") for line in process.stdout]
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
@@ -87,7 +87,9 @@ def run(arguments, plan, folder):
             elif device != "opencl" or suite not in HOST_ONLY:
                 defines = dict(input=(folder / "input.npy").as_posix(), folder=folder.as_posix(), size=plan["size"] // 16)
                 flags = [f"-D{name}={json.dumps(value)}" for name, value in defines.items()]
-                rows, peak, finished = rows_of(clrepl + flags + [str((folder if suite == "first" else HERE / "work") / f"{suite}.clv")])
+                script = (folder if suite == "first" else HERE / "work") / f"{suite}.clv"
+                # Except for a first answer, the untimed call waits for the compiler, as it does in the peers.
+                rows, peak, finished = rows_of(clrepl + flags + [str(script)], CLREPL_BYTECODE="" if suite == "first" else "off")
                 results.add(device, rows, finished)
                 if suite == "csv":
                     results.notes.append(f"Peak memory while loading the CSV's 123 MB of numbers: {peak / 1e6:.0f} MB.")

@@ -41,6 +41,9 @@ func open(t *testing.T, engine string) *gpu.Device {
 	if engine == "opencl" {
 		choice = cmp.Or(named, engine)
 	}
+	// Tests run each program as its own kernel, and leave the user's cache alone.
+	t.Setenv("CLREPL_BYTECODE", cmp.Or(os.Getenv("CLREPL_BYTECODE"), "off"))
+	t.Setenv("CLREPL_CACHE", "")
 	dev, err := gpu.Open(gpu.Options{Device: choice})
 	if err != nil && choice == "opencl" && os.Getenv("CLREPL_REQUIRE_OPENCL") != "1" {
 		t.Skipf("skipped for want of an OpenCL device: %v", err)

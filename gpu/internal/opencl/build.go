@@ -3,10 +3,14 @@ package opencl
 import (
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/ir"
 )
+
+// closingPatience covers the slowest build seen on a GPU, that of the f64 bytecode kernel.
+const closingPatience = 3 * time.Second
 
 // build is a program that is being built, on a goroutine of its own so that waiting can be interrupted.
 type build struct {
@@ -114,8 +118,31 @@ func (r *builder) run(b *build, source string) {
 	}
 }
 
-func (r *builder) close() {
+// close gives the builds that have begun a little time to reach the disk cache, so that short
+// scripts fill it too. One that takes longer is noted there, and never holds up an exit again.
+// It calls then once nothing is building, which may be after it has returned.
+func (r *builder) close(then func()) {
+	const tooSlow = "too slow to wait for:"
 	close(r.closing)
+	patience, finished := time.Now().Add(closingPatience), true
+	for source, b := range r.builds {
+		if !b.ready() && !r.cache.has(tooSlow+source) {
+			select {
+			case <-b.done:
+			case <-time.After(time.Until(patience)):
+				r.cache.store(tooSlow+source, nil)
+			}
+		}
+		finished = finished && b.ready()
+	}
+	if finished {
+		r.release(then)
+	} else {
+		go r.release(then)
+	}
+}
+
+func (r *builder) release(then func()) {
 	r.running.Wait()
 	for _, b := range r.builds {
 		for _, k := range b.kernels {
@@ -125,4 +152,5 @@ func (r *builder) close() {
 			b.program.Release()
 		}
 	}
+	then()
 }

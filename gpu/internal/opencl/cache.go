@@ -55,7 +55,7 @@ func (c diskCache) load(source string) []byte {
 }
 
 func (c diskCache) store(source string, binary []byte) {
-	if os.MkdirAll(c.dir, 0o700) != nil {
+	if c.dir == "" || os.MkdirAll(c.dir, 0o700) != nil {
 		return
 	}
 	file, err := os.CreateTemp(c.dir, "partial-*"+cacheSuffix)

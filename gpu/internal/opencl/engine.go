@@ -106,12 +106,11 @@ func (e *Engine) Finish() error {
 	return e.context.Finish()
 }
 
-// Close lets a build that has begun reach the disk cache, and frees the device.
+// Close frees the device.
 func (e *Engine) Close() {
 	_ = e.Finish() // whoever wanted the results has already seen any failure
-	e.builder.close()
 	if e.bytecode.words != nil {
 		e.Free(e.bytecode.words)
 	}
-	e.context.Close()
+	e.builder.close(e.context.Close)
 }

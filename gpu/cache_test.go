@@ -1,0 +1,37 @@
+package gpu
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/clrepl/clrepl/gpu/internal/opencl"
+)
+
+func TestKernelCacheNeverChangesAnAnswer(t *testing.T) {
+	dir := t.TempDir()
+	check := func(name, dir string) {
+		t.Run(name, func(t *testing.T) {
+			d := openCL(t, opencl.Options{CacheDir: dir})
+			if got := download[float32](apply(d, "mul", Of(upload(d, []float32{1, 2})), Real(3))); !slices.Equal(got, []float32{3, 6}) {
+				t.Errorf("got %v", got)
+			}
+		})
+	}
+	openCL(t, opencl.Options{}) // skips here if there is no driver
+	check("empty", dir)
+	files, _ := filepath.Glob(filepath.Join(dir, "*"))
+	if len(files) != 1 {
+		t.Fatalf("the cache holds %v, want one kernel", files)
+	}
+	check("filled", dir)
+	if err := os.Truncate(files[0], 100); err != nil {
+		t.Fatal(err)
+	}
+	check("truncated", dir)
+	if info, err := os.Stat(files[0]); err != nil || info.Size() == 100 {
+		t.Errorf("the truncated file was not replaced: %v", err)
+	}
+	check("unwritable", filepath.Join(files[0], "below a file"))
+}

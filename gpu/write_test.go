@@ -1,0 +1,73 @@
+package gpu
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// variable keeps an array as the interpreter's variables do, until the test ends.
+type variable struct{ *Array }
+
+func keep(t *testing.T, a *Array) *variable {
+	v := &variable{a}
+	a.Keep()
+	a.dev.Sweep(0)
+	t.Cleanup(func() { v.Release() })
+	return v
+}
+
+func (v *variable) assign(a *Array) {
+	a.Keep()
+	v.Release()
+	v.Array = a
+	a.dev.Sweep(0)
+}
+
+func span(start, count int) Range { return Range{Start: start, Count: count, Step: 1} }
+
+func TestWholeWriteReusesTheBuffer(t *testing.T) {
+	eachEngine(t, func(t *testing.T, d *Device) {
+		a := keep(t, upload(d, []float32{1, 2, 3}))
+		before := d.stats
+		a.assign(apply(d, "scale", Of(a.Array), Real(3)))
+		if got := download[float32](a.Array); !slices.Equal(got, []float32{3, 6, 9}) {
+			t.Errorf("got %v", got)
+		}
+		if d.stats.Allocations != before.Allocations || d.stats.Launches != before.Launches+1 {
+			t.Errorf("from %+v to %+v, want one launch and no allocation", before, d.stats)
+		}
+	})
+}
+
+func TestRangedWriteCostsItsRange(t *testing.T) {
+	eachEngine(t, func(t *testing.T, d *Device) {
+		const n = 10000
+		a := keep(t, upload(d, counting(n)))
+		reader := keep(t, apply(d, "add", Of(must(a.Slice(span(5, 4)))), Real(100)))
+		a.Array = must(a.Set([]Range{span(4, 4)}, Of(must(a.Slice(span(3, 4)))), 0))
+		want := counting(n)
+		if got := download[float32](reader.Array); got[0] != want[5]+100 {
+			t.Errorf("a pending reader saw the write: %v", got)
+		}
+		copy(want[4:8], want[3:7])
+		if !slices.Equal(download[float32](a.Array), want) {
+			t.Error("the overlapping write is wrong")
+		}
+		if extra := d.stats.PeakBytes - 4*n; extra > 32 {
+			t.Errorf("writing four elements took %d bytes", extra)
+		}
+	})
+}
+
+func TestPendingArraysDoNotPinMemory(t *testing.T) {
+	d := checked(t, must(Open(Options{Device: "host", Memory: 1 << 20})))
+	total := keep(t, must(d.Full(ir.F32, []int{1 << 15}, Real(0).Number)))
+	for range 40 { // each an eighth of the budget
+		total.assign(apply(d, "add", Of(total.Array), Of(upload(d, counting(1<<15)))))
+	}
+	if got := must(total.Element(1)); got != Real(40).Number {
+		t.Errorf("got %v, want 40", got.Value)
+	}
+}
