@@ -210,6 +210,24 @@ func uniformF32(dst []float32, seed, stream, block uint64) (done int)
 func uniformF64(dst []float64, seed, stream, block uint64) (done int)
 
 //go:noescape
+func toSortKeysF32(dst, x []float32) (done int)
+
+//go:noescape
+func fromSortKeysF32(keys []float32) (done int)
+
+//go:noescape
+func prefetchAfterF32(places []int, x []float32) (done int)
+
+//go:noescape
+func toSortKeysF64(dst, x []float64) (done int)
+
+//go:noescape
+func fromSortKeysF64(keys []float64) (done int)
+
+//go:noescape
+func prefetchAfterF64(places []int, x []float64) (done int)
+
+//go:noescape
 func multiplyTileF32(right, left, dst []float32, leftStride, dstStride int) (done int)
 
 //go:noescape

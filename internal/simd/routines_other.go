@@ -144,6 +144,18 @@ func uniformF32(dst []float32, seed, stream, block uint64) (done int) { return }
 
 func uniformF64(dst []float64, seed, stream, block uint64) (done int) { return }
 
+func toSortKeysF32(dst, x []float32) (done int) { return }
+
+func fromSortKeysF32(keys []float32) (done int) { return }
+
+func prefetchAfterF32(places []int, x []float32) (done int) { return }
+
+func toSortKeysF64(dst, x []float64) (done int) { return }
+
+func fromSortKeysF64(keys []float64) (done int) { return }
+
+func prefetchAfterF64(places []int, x []float64) (done int) { return }
+
 func multiplyTileF32(right, left, dst []float32, leftStride, dstStride int) (done int) { return }
 
 func convolveF32(dst, x, taps []float32) (done int) { return }

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/simd"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 	// maxCellBits tells apart 64 steps in each doubling of a float64, with a table that the cache holds.
 	maxCellBits = 18
 	// keyBlock keys stay in the first cache between being made and being dealt.
-	keyBlock = 1 << 10
+	keyBlock = 1 << 11
 	// dealTask keys take a few milliseconds; a shorter row is still cut into leastDealTasks.
 	dealTask, leastDealTasks = 1 << 20, 16
 	// largestOwnSpare bounds the memory that a worker takes outside the budget, in keys.
@@ -32,9 +33,11 @@ type bucketMap[K sortKey] struct {
 	ofCell          []uint16
 }
 
-func (m *bucketMap[K]) cell(key K) uint64 {
-	return uint64(min(max(key, m.least), m.greatest)-m.least) >> (m.shift % 64)
+func cellOf[K sortKey](key, least, greatest K, shift uint) uint64 {
+	return uint64(min(max(key, least), greatest)-least) >> (shift % 64)
 }
+
+func (m bucketMap[K]) cell(key K) uint64 { return cellOf(key, m.least, m.greatest, m.shift) }
 
 // mapBuckets goes by a sample of the row, which decides the speed and never the result.
 func (s *sorting[K]) mapBuckets(row []K, buckets int) bucketMap[K] {
@@ -67,20 +70,33 @@ func (s *sorting[K]) mapBuckets(row []K, buckets int) bucketMap[K] {
 	return m
 }
 
+// The loops below stay out of line: inlined, they run short of registers.
+
+//go:noinline
 func (m bucketMap[K]) count(keys []K, counts *[maxBuckets]int) {
+	least, greatest, shift, ofCell := m.least, m.greatest, m.shift, m.ofCell
 	for _, key := range keys {
-		counts[m.ofCell[m.cell(key)]%maxBuckets]++
+		counts[ofCell[cellOf(key, least, greatest, shift)]%maxBuckets]++
 	}
 }
 
 // deal moves keys, which start at the position first, to the next places in their buckets.
+//
+//go:noinline
 func (m bucketMap[K]) deal(dst keyed[K], keys []K, first int, next *[maxBuckets]int) {
-	for i, key := range keys {
-		place := &next[m.ofCell[m.cell(key)]%maxBuckets]
-		at := *place
-		if *place, dst.keys[at] = at+1, key; at < len(dst.positions) {
-			dst.positions[at] = int64(first + i)
+	least, greatest, shift, ofCell := m.least, m.greatest, m.shift, m.ofCell
+	if dealt := dst.keys; dst.positions == nil {
+		for _, key := range keys {
+			place := &next[ofCell[cellOf(key, least, greatest, shift)]%maxBuckets]
+			at := *place
+			*place, dealt[at] = at+1, key
 		}
+		return
+	}
+	for i, key := range keys {
+		place := &next[ofCell[cellOf(key, least, greatest, shift)]%maxBuckets]
+		at := *place
+		*place, dst.keys[at], dst.positions[at] = at+1, key, int64(first+i)
 	}
 }
 
@@ -115,7 +131,11 @@ func (s *sorting[K]) sortLongRow(dst keyed[K], row []K) error {
 		}
 		starts[bucket+1] = at
 	}
-	if err := eachBlock(func(keys []K, first int, next *[maxBuckets]int) { m.deal(dst, keys, first, next) }); err != nil {
+	deal := func(keys []K, first int, next *[maxBuckets]int) {
+		simd.PrefetchAfter(dst.keys, next[:buckets])
+		m.deal(dst, keys, first, next)
+	}
+	if err := eachBlock(deal); err != nil {
 		return err
 	}
 	if err := s.sortBuckets(dst, starts); err != nil {

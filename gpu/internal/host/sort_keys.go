@@ -5,11 +5,12 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/simd"
 )
 
 // sortKey is an unsigned integer as wide as an element. It holds the element's bits, or its key:
 // a number in the same order as the elements.
-type sortKey interface{ uint8 | uint32 | uint64 }
+type sortKey = simd.Bits
 
 func keysOf[K sortKey](b *ir.Buffer) []K {
 	return unsafe.Slice((*K)(unsafe.Pointer(unsafe.SliceData(b.Host))), uintptr(len(b.Host))/unsafe.Sizeof(K(0)))
@@ -17,8 +18,7 @@ func keysOf[K sortKey](b *ir.Buffer) []K {
 
 func topBit[K sortKey]() K { return ^(^K(0) >> 1) }
 
-// keyCoder turns elements into keys and back. A float's key is the top bit plus or minus its
-// magnitude, and every NaN has the greatest key.
+// keyCoder turns elements into keys and back.
 type keyCoder[K sortKey] struct {
 	infinity K // its bits; 0 for integers
 	flip     K // the bits of an integer to invert
@@ -36,37 +36,22 @@ func newKeyCoder[K sortKey](t ir.Type) keyCoder[K] {
 
 // encode reports whether it met -0 or NaN, which decode cannot give back.
 func (c keyCoder[K]) encode(keys, elements []K) (lossy bool) {
-	elements = elements[:len(keys)]
-	if c.infinity == 0 {
-		for i, element := range elements {
-			keys[i] = element ^ c.flip
-		}
-		return false
+	if c.infinity != 0 {
+		return simd.ToSortKeys(keys, elements)
 	}
-	top := topBit[K]()
-	for i, element := range elements {
-		magnitude, negative := element&^top, -(element / top)
-		keys[i] = top + (magnitude ^ negative) - negative
-		if magnitude > c.infinity {
-			keys[i], lossy = ^K(0), true
-		} else if element == top {
-			lossy = true
-		}
+	for i, element := range elements[:len(keys)] {
+		keys[i] = element ^ c.flip
 	}
-	return lossy
+	return false
 }
 
 func (c keyCoder[K]) decode(keys []K) {
-	if c.infinity == 0 {
-		for i := range keys {
-			keys[i] ^= c.flip
-		}
+	if c.infinity != 0 {
+		simd.FromSortKeys(keys)
 		return
 	}
-	top := topBit[K]()
-	for i, key := range keys {
-		negative := key/top - 1
-		keys[i] = ((key - top) ^ negative - negative) | negative&top
+	for i := range keys {
+		keys[i] ^= c.flip
 	}
 }
 

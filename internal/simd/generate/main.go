@@ -41,6 +41,7 @@ func main() {
 		{"exp", exponentials},
 		{"trig", trigonometry},
 		{"random", random},
+		{"sort", sorting},
 		{"linear", linear},
 	}
 	var signatures []string
