@@ -3,7 +3,12 @@ package eval
 import "github.com/clrepl/clrepl/gpu"
 
 func linearBuiltins() []builtin {
-	return inGroup("Algorithms", []builtin{{
+	transpose := builtin{
+		name: "transpose", params: "x", group: "Structure",
+		run:  func(c *call) value { return c.arrayResult(c.array("x").Transpose()) },
+		help: "the array with its axes reversed; a vector is unchanged", example: "transpose([[1, 2, 3], [4, 5, 6]])",
+	}
+	return append([]builtin{transpose}, inGroup("Algorithms", []builtin{{
 		name: "fft", params: "x, *, axis?", method: inPlace, run: fourier((*gpu.Array).FFT),
 		help: "the discrete Fourier transform, of any length", example: "fft([1, 2, 3, 4])",
 	}, {
@@ -22,7 +27,7 @@ func linearBuiltins() []builtin {
 		name: "outer", params: "x, y",
 		run:  func(c *call) value { return c.arrayResult(c.arrayOrNumber("x").Outer(c.arrayOrNumber("y"))) },
 		help: "the matrix of every x[i] * y[j]", example: "outer([1, 2], [1, 10, 100])",
-	}})
+	}})...)
 }
 
 func fourier(transform func(*gpu.Array, int) (*gpu.Array, error)) func(*call) value {

@@ -90,7 +90,7 @@ func checkFourier(t *testing.T, d *Device, typ ir.Type, outer, n, inner int) {
 	}
 	const allowed = 5
 	forward, back := roundingsApart(got, want, typ), roundingsApart(widened(must(spectrum.IFFT(1))), values, typ)
-	if t.Logf("%s %d: %.2f %.2f", typ, n, forward, back); !(forward < allowed && back < 2*allowed) {
+	if accurate := forward < allowed && back < 2*allowed; !accurate {
 		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.shape, forward, back)
 	}
 }
