@@ -28,10 +28,10 @@ func pictureBuiltins() []builtin {
 	}, {
 		name: "scatter", params: "x, ys..., " + keywords, run: picture((*sketch).dots),
 		help:    "draws a dot at each point of scatter(x, y); a file shades a crowd of them by its density",
-		example: `x = randn(500); scatter(x, x + randn(500) / 3)`,
+		example: `k = range(200); scatter(sqrt(k) * cos(2.4 * k), sqrt(k) * sin(2.4 * k))`,
 	}, {
 		name: "hist", params: "x, bins = 40, *, " + keywords, run: picture((*sketch).bars),
-		help: "draws how many elements fall in each of equal bins", example: `hist(randn(1e4), title="normal")`,
+		help: "draws how many elements fall in each of equal bins", example: `seed(1); hist(randn(1e4), title="normal")`,
 	}, {
 		name: "image", params: "m, *, " + keywords, run: picture((*sketch).image),
 		help:    "draws a matrix as shades, with row 0 on top",

@@ -15,6 +15,14 @@ type axis struct {
 	reversed bool
 }
 
+func axisAround(data Interval, margin float64, log bool) axis {
+	const leastDecades = 1e-9 // on less, a tick's logarithm is too coarse to place it
+	if data = data.Spread(); log && data.HalfWidth() < leastDecades {
+		data = data.widened(leastDecades)
+	}
+	return axis{Interval: data.widened(2 * margin * data.HalfWidth()), log: log}
+}
+
 // place is 0 at the left or bottom and 1 at the right or top.
 func (a axis) place(scaled float64) float64 {
 	if a.reversed {

@@ -180,9 +180,7 @@ func (f *Figure) axes(margin float64) (x, y axis) {
 		return axis{Interval: f.Image.X.Spread(), whole: true}, axis{Interval: f.Image.Y.Spread(), whole: true, reversed: true}
 	}
 	xs, ys := f.extent()
-	xs, ys = xs.Spread(), ys.Spread()
-	x = axis{Interval: xs.widened(2 * margin * xs.HalfWidth()), log: f.LogX}
-	y = axis{Interval: ys.widened(2 * margin * ys.HalfWidth()), log: f.LogY}
+	x, y = axisAround(xs, margin, f.LogX), axisAround(ys, margin, f.LogY)
 	if f.hasBars() {
 		y.Lo, y.whole = 0, true
 		if f.LogY {

@@ -13,7 +13,7 @@ const (
 	pageMargin                     = 16
 	tickLength                     = 4
 	textGap                        = 6
-	lineWidth, dotWidth            = 1.5, 4
+	lineWidth, dotWidth            = 1.5, 5
 	barWidth                       = 14 // of the colour bar
 	tickSpacing                    = 55
 	dataMargin                     = 0.03 // of the data's extent, so that it clears the frame
@@ -58,7 +58,7 @@ func (p *page) draw() {
 	p.legend(legend)
 }
 
-func verticalTicks(frame box) int { return int(frame.height()/tickSpacing) + 2 }
+func verticalTicks(frame box) int { return int(frame.height()/tickSpacing) + 4 }
 
 func (p *page) widest(ticks []tick) (width float64) {
 	for _, t := range ticks {
