@@ -27,7 +27,7 @@ func orderingBuiltins() []builtin {
 func orderingAlong(run func(a *gpu.Array, axis int) (*gpu.Array, error)) func(*call) value {
 	return func(c *call) value {
 		a := c.array("x")
-		return c.arrayResult(run(a, c.axis(a)))
+		return c.arrayResult(run(a, c.lineAxis(a)))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/cmplx"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -19,17 +18,18 @@ type orderingCase struct {
 	axis  int
 }
 
-// orderingCases pass the ends of a run, a group, a tile and, unless the tests are short, a host bucket.
+// orderingCases pass the ends of a run, a group, a tile and a host bucket. The short list suits a simulator.
 func orderingCases() []orderingCase {
-	cases := []orderingCase{
-		{[]int{0, 3}, 0}, {[]int{0, 3}, 1}, {[]int{700, 3}, 1}, {[]int{700, 3}, 0}, {[]int{9, 130}, 1},
-		{[]int{40, 70}, 0}, {[]int{2, 37, 3, 2}, 1}, {[]int{2, 4099}, 1}, {[]int{5, 1}, 1},
-	}
-	for _, n := range []int{0, 1, 2, 7, 33, 257, 2048, 2049, 4097, 9001} {
-		cases = append(cases, orderingCase{[]int{n}, 0})
-	}
+	cases := []orderingCase{{[]int{0, 3}, 0}, {[]int{0, 3}, 1}, {[]int{5, 1}, 1}, {[]int{70, 3}, 0}, {[]int{2, 11, 3, 2}, 1}}
+	lengths := []int{0, 1, 7, 257, 4097}
 	if !testing.Short() {
-		cases = append(cases, orderingCase{[]int{2, 150_001}, 1}, orderingCase{[]int{1100, 67}, 0})
+		lengths = append(lengths, 2, 33, 2048, 2049, 9001)
+		cases = append(cases, []orderingCase{
+			{[]int{700, 3}, 1}, {[]int{700, 3}, 0}, {[]int{9, 130}, 1}, {[]int{2, 4099}, 1}, {[]int{2, 150_001}, 1}, {[]int{1100, 67}, 0},
+		}...)
+	}
+	for _, n := range lengths {
+		cases = append(cases, orderingCase{[]int{n}, 0})
 	}
 	return cases
 }
@@ -125,7 +125,7 @@ func TestCumprodOverflowsOnlyInItsResults(t *testing.T) {
 			t.Error("a product that starts with 0 is not 0 throughout")
 		}
 		x = slices.Concat([]complex64{0x1p-120}, slices.Repeat([]complex64{1}, 4095), []complex64{0x1p100, 0x1p100i})
-		if got := download[complex64](must(upload(d, x).Cumprod(0)))[4097]; cmplx.Abs(complex128(got-0x1p80i)) != 0 {
+		if got := download[complex64](must(upload(d, x).Cumprod(0)))[4097]; got != 0x1p80i {
 			t.Errorf("got %v, want 2^80 i", got)
 		}
 	})

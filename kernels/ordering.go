@@ -15,6 +15,8 @@ var orderingFiles embed.FS
 const (
 	// orderingItemBytes for each work-item are enough loads in flight to fill a GPU's memory bus.
 	orderingItemBytes = 64
+	// widestScanGroup spends less time at barriers than a wider one.
+	widestScanGroup = 128
 	// scanRun elements combined one after another keep the rounding error near that of a tree.
 	scanRun = 64
 	// The longest rows that a sorting network takes. Its work for each element grows with the
@@ -77,17 +79,19 @@ func TiledScan(t ir.Type, product, ofTotals bool, group int64) Tiled {
 	if ofTotals {
 		elementSize = totalSize
 	}
+	group = min(group, widestScanGroup)
 	items := orderingItemBytes / elementSize
+	tiles := group*items >= scanRun
 	definitions := tiledType("number", t) + tiledType("real", t.Real()) +
 		tiledSwitch("PRODUCT", product) + tiledSwitch("COMPLEX", t.IsComplex()) +
-		tiledSwitch("SCALED", scaled) + tiledSwitch("OF_TOTALS", ofTotals) +
+		tiledSwitch("SCALED", scaled) + tiledSwitch("OF_TOTALS", ofTotals) + tiledSwitch("TILES", tiles) +
 		tiledNumber("GROUP", group) + tiledNumber("ITEMS", items) + tiledNumber("RUN", scanRun)
 	tiled := Tiled{
 		Source: tiledSource(t, definitions, "scan.cl"), Kernels: []string{"scan_runs"},
 		Group: group, Tile: group * items, Run: scanRun, TotalSize: totalSize,
 	}
-	if group > 1 {
-		tiled.Kernels = append(tiled.Kernels, "scan_tiles")
+	if tiles {
+		tiled.Kernels = append(tiled.Kernels, "scan_tiles", "scan_short")
 		tiled.LocalBytes = group * ((items+1)*elementSize + totalSize)
 	}
 	return tiled

@@ -1,4 +1,4 @@
-// Running sums and products. Each kernel runs twice: first it totals the parts of each line, and
+// Running sums and products. On long lines a kernel runs twice: first it totals their parts, and
 // once those totals are scanned, it scans each part onward from the total before it.
 //
 // number is the type of an element, and real that of its parts. A total is what elements combine into.
@@ -10,10 +10,12 @@ number operate(number a, number b) {
     return (number)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 real magnitude(number z) { return fmax(fabs(z.x), fabs(z.y)); }
+number shifted(number z, int by) { return (number)(ldexp(z.x, by), ldexp(z.y, by)); }
 #define NEUTRAL ((number)((real)1, (real)0))
 #elif PRODUCT
 #define operate(a, b) ((a) * (b))
 #define magnitude fabs
+#define shifted ldexp
 #define NEUTRAL ((number)1)
 #else
 #define operate(a, b) ((a) + (b))
@@ -28,7 +30,7 @@ total scaled(number value, long exponent) {
     real size = magnitude(value);
     if ((size > 0x1p40f || size < 0x1p-40f) && size != 0 && isfinite(size)) {
         int shift = ilogb(size);
-        value = ldexp(value, -shift);
+        value = shifted(value, -shift);
         exponent += shift;
     }
     total t = {value, exponent};
@@ -38,7 +40,7 @@ total total_of(number x) { return scaled(x, 0); }
 total combine(total a, total b) { return scaled(operate(a.value, b.value), a.exponent + b.exponent); }
 number number_of(total t) {
     const long beyond_any_float = 4096;
-    return t.exponent == 0 ? t.value : ldexp(t.value, (int)clamp(t.exponent, -beyond_any_float, beyond_any_float));
+    return t.exponent == 0 ? t.value : shifted(t.value, (int)clamp(t.exponent, -beyond_any_float, beyond_any_float));
 }
 #else
 typedef number total;
@@ -74,9 +76,29 @@ kernel void scan_runs(long first_group, global element *dst, global const elemen
     if (totalling) totals[run] = sum;
 }
 
-#if GROUP > 1
+#if TILES
 // A gap after each work-item's elements spreads the work-items over the banks of local memory.
 #define SLOT(i) ((i) + (i) / ITEMS)
+
+// A group takes as many whole rows as fit in a tile, and a work-item scans a row.
+kernel void scan_short(long first_group, global element *dst, global const element *src, long size, long length) {
+    local element tile[GROUP * (ITEMS + 1)];
+    const uint id = get_local_id(0), width = length, room = GROUP * ITEMS / width * width;
+    const long start = (first_group + get_group_id(0)) * room;
+    const uint count = min(size - start, (long)room);
+#pragma unroll 4
+    for (uint i = id; i < count; i += GROUP) tile[SLOT(i)] = src[start + i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint first = id * width; first < count; first += GROUP * width) {
+        total sum = total_of(NEUTRAL);
+        for (uint i = first; i < first + width; i++) {
+            sum = combine(sum, take(tile[SLOT(i)]));
+            tile[SLOT(i)] = give(sum);
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint i = id; i < count; i += GROUP) dst[start + i] = tile[SLOT(i)];
+}
 
 // A group takes a tile of a row, ITEMS elements for each work-item.
 kernel void scan_tiles(long first_group, global element *dst, global const element *src, global total *totals,

@@ -65,7 +65,7 @@ func findBins[T float32 | float64](bins []int64, src, edges []T) {
 	lo, hi := edges[0], edges[last+1]
 	scale := float64(last+1) / (float64(hi) - float64(lo))
 	for i, x := range src[:len(bins)] {
-		if !(x >= lo && x <= hi) {
+		if inside := x >= lo && x <= hi; !inside {
 			bins[i] = -1
 			continue
 		}

@@ -85,11 +85,11 @@ func timesComplex(a, b scaled[complex128]) scaled[complex128] {
 	if product := a.value * b.value; isPlain(largerPart(product)) {
 		return scaled[complex128]{product, a.exponent + b.exponent}
 	}
-	_, x := math.Frexp(largerPart(a.value))
-	_, y := math.Frexp(largerPart(b.value))
 	if a.value == 1 { // as a complex product, 1 * inf would have a NaN part
 		return scaled[complex128]{b.value, a.exponent + b.exponent}
 	}
+	_, x := math.Frexp(largerPart(a.value))
+	_, y := math.Frexp(largerPart(b.value))
 	return scaled[complex128]{shiftComplex(a.value, -x) * shiftComplex(b.value, -y), a.exponent + b.exponent + x + y}
 }
 

@@ -18,7 +18,11 @@ func (e *Engine) scan(w ir.Workspace, s ir.Scan, ofTotals bool) error {
 		return err
 	}
 	// Rows go by tiles, whose reads lie side by side; the runs of columns do that by themselves.
-	byTiles, partLength, local := p.Group > 1 && s.Inner == 1 && s.Length > p.Run, p.Run, p.Group
+	byTiles, partLength, local := s.Inner == 1 && p.Tile >= p.Run, p.Run, p.Group
+	if byTiles && s.Length <= p.Run {
+		return p.launch("scan_short", ir.CeilDiv(s.Outer, p.Tile/s.Length), p.Group, p.Tile*scanWork,
+			bufferArgument(s.Dst), bufferArgument(s.Src), s.Outer*s.Length, s.Length)
+	}
 	if byTiles {
 		items := p.Tile / p.Group
 		local = min(max(ceilPowerOfTwo(ir.CeilDiv(s.Length, items)), leastScanGroup), p.Group)

@@ -13,7 +13,7 @@ const (
 	digitBits, digitValues = 8, 256
 	// spansPerUnit is enough groups that the last to finish leave the device idle only briefly,
 	// and few enough that their counts are small beside the elements.
-	spansPerUnit = 32
+	spansPerUnit = 64
 	// A span is long enough to be worth its counts, and short enough to count in 32 bits and to hear Ctrl-C.
 	shortestSpan, longestSpan = 1 << 12, 1 << 20
 
