@@ -11,10 +11,10 @@ const helpWidth = 80
 
 func help(c *call) value {
 	var page string
-	switch x := c.arg("name"); {
-	case x.kind == undefinedKind:
+	switch x := c.arg("name"); x.kind {
+	case undefinedKind:
 		page = c.in.library.overview()
-	case x.kind == functionKind:
+	case functionKind:
 		page = x.function().help()
 	default:
 		name := c.want("name", "a function or a string", x.kind == stringKind).text()

@@ -173,7 +173,7 @@ func (c *calc) checkedIndices(given *Array, length int64) Value {
 		rules = append(rules, rule{c.op("equal", c.op("trunc", x), x), "an index must be a whole number, not %s"})
 	}
 	inside := c.op("and", c.op("greater_equal", i, integer(-length)), c.op("less", i, integer(length)))
-	rules = append(rules, rule{inside, fmt.Sprint("index %s is outside length ", length)})
+	rules = append(rules, rule{inside, fmt.Sprintf("index %%s is outside length %d", length)})
 	if given.typ == ir.F32 && length >= exactSingles {
 		exact := c.op("less", c.op("abs", x), Real(exactSingles))
 		rules = append(rules, rule{exact, "the f32 index %s is not below 2^24, so it may have been rounded; compute indices in i64"})
