@@ -34,11 +34,11 @@ func angleRows() []Op {
 		complex: complex1("times_i(complex_csch(times_i(x)))", maths.ComplexCsc),
 	}, {
 		Name: "sinh", Help: "hyperbolic sine", Example: "sinh([0, 1])", ULP: 4,
-		real:    real1("sinh(x)", maths.Sinh),
+		real:    real1("real_sinh(x)", maths.Sinh),
 		complex: complex1("complex_sinh(x)", maths.ComplexSinh),
 	}, {
 		Name: "cosh", Help: "hyperbolic cosine", Example: "cosh([0, 1])", ULP: 4,
-		real:    real1("cosh(x)", maths.Cosh),
+		real:    real1("real_cosh(x)", maths.Cosh),
 		complex: complex1("complex_cosh(x)", maths.ComplexCosh),
 	}, {
 		Name: "tanh", Help: "hyperbolic tangent", Example: "tanh([0, 1])", ULP: 5, common: true,

@@ -72,6 +72,24 @@ real huge_size(void) {
   return 4.0 / REAL_EPSILON;
 }
 
+// A little short of where exp overflows.
+real exp_limit(void) {
+  return DOUBLE ? 709.0 : 88.0;
+}
+
+// PoCL's cosh and sinh give NaN just short of overflow.
+realv real_cosh(realv x) {
+  maskv high = fabs(x) > exp_limit();
+  realv power = exp(select(fabs(x), 0.5 * fabs(x), high));
+  return select(0.5 * power + 0.5 / power, 0.5 * power * power, high);
+}
+
+realv real_sinh(realv x) {
+  maskv usual = fabs(x) <= exp_limit();
+  realv result = sinh(x);
+  return every_lane(usual) ? result : select(copysign(real_cosh(x), x), result, usual);
+}
+
 // cosh and sinh overflow before their reciprocals reach 0.
 realv real_sech(realv x) {
   realv small = exp(-fabs(x));

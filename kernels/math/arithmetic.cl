@@ -51,7 +51,7 @@ realv real_rem(realv x, realv y) {
     }
   }
   r = select(r, r + b, r < 0.0);
-  return copysign(r, x) + 0.0; // the sum turns -0 into +0
+  return as_realv(as_maskv(copysign(r, x)) & (r != 0.0));
 }
 
 realv real_mod(realv x, realv y) {
@@ -92,7 +92,7 @@ realv real_pow(realv x, realv y) {
 // PoCL's exp overflows a little early in f64.
 realv real_exp(realv x) {
 #if DOUBLE && (!GPU || defined(POCL_DEVICE_ADDRESS_BITS))
-  maskv high = x > 709.0;
+  maskv high = x > exp_limit();
   return exp(select(x, x - 1.0, high)) * select((realv)(1.0), (realv)(M_E), high);
 #else
   return exp(x);
@@ -101,7 +101,7 @@ realv real_exp(realv x) {
 
 // OpenCL's sign drops NaN.
 realv real_sign(realv x) {
-  return select(select(x + 0.0, (realv)(1.0), x > 0.0), (realv)(-1.0), x < 0.0);
+  return select(select(fabs(x), (realv)(1.0), x > 0.0), (realv)(-1.0), x < 0.0);
 }
 
 // Exact for whole triples such as 5, 12, 13, which OpenCL's hypot need not be.

@@ -1,7 +1,11 @@
 // Complex circular and hyperbolic functions. The circular ones are these, turned by i.
 
+real half_exp_abs(real x) {
+  return times_exp(make_cplx(1.0, 0.0), fabs(x), 0.5).re;
+}
+
 cplx complex_sinh(cplx z) {
-  if (z.im == 0.0) return make_cplx(sinh(z.re), z.im);
+  if (z.im == 0.0) return make_cplx(fabs(z.re) > exp_limit() ? copysign(half_exp_abs(z.re), z.re) : sinh(z.re), z.im);
   if (!isfinite(z.im) && (z.re == 0.0 || isinf(z.re))) return make_cplx(z.re, NAN);
   cplx unit = turn(z.im);
   if (fabs(z.re) > one_sided()) return times_exp(make_cplx(unit.re * unit_sign(z.re), unit.im), fabs(z.re), 0.5);
@@ -9,7 +13,7 @@ cplx complex_sinh(cplx z) {
 }
 
 cplx complex_cosh(cplx z) {
-  if (z.im == 0.0) return make_cplx(cosh(z.re), z.im * unit_sign(z.re));
+  if (z.im == 0.0) return make_cplx(fabs(z.re) > exp_limit() ? half_exp_abs(z.re) : cosh(z.re), z.im * unit_sign(z.re));
   if (!isfinite(z.im) && z.re == 0.0) return make_cplx(NAN, 0.0);
   if (!isfinite(z.im) && isinf(z.re)) return make_cplx(INFINITY, NAN);
   cplx unit = turn(z.im);

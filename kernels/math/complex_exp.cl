@@ -7,7 +7,7 @@ cplx times_fourth(cplx z, real root, real factor) {
 
 // z * exp(x) * factor, for a factor of 1 or 1/2.
 cplx times_exp(cplx z, real x, real factor) {
-  bool fits = x < (DOUBLE ? 709.0 : 88.0);
+  bool fits = x < exp_limit();
   real power = exp(fits ? x : 0.25 * x);
   return fits ? scale_parts(z, power * factor) : times_fourth(z, power, factor);
 }
