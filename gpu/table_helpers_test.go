@@ -108,7 +108,8 @@ func largerPart(z complex128) float64 { return max(math.Abs(real(z)), math.Abs(i
 
 // partsCancel reports whether a row's complex error is measured against the larger part of the result.
 func partsCancel(op *kernels.Op) bool {
-	return slices.Contains(strings.Fields("div normalize pow logn expm1 exp2 exp10 fma inv_sqrt inv_cbrt cot sec csc coth sech csch"), op.Name)
+	return slices.Contains(strings.Fields("div normalize pow logn expm1 exp2 exp10 fma inv_sqrt inv_cbrt "+
+		"cot sec csc coth sech csch asec acsc asech acsch"), op.Name)
 }
 
 // errorULP is the distance from got to want, in units of the last place of each part of want, or
