@@ -49,7 +49,7 @@ func ConjPairs[T Float](dst, x []T) {
 func Abs2Pairs[T Float](dst, x []T) {
 	for i := range dst {
 		re, im := x[2*i], x[2*i+1]
-		dst[i] = T(re*re) + T(im*im)
+		dst[i] = T(re*re) + T(im*im) //nolint:unconvert // stops Go from fusing
 	}
 }
 
@@ -62,7 +62,9 @@ func MulPairs[T Float](dst, x, y []T) {
 }
 
 // mulParts rounds each product in T, as a device does.
-func mulParts[T Float](a, b, c, d T) (re, im T) { return T(a*c) - T(b*d), T(a*d) + T(b*c) }
+func mulParts[T Float](a, b, c, d T) (re, im T) {
+	return T(a*c) - T(b*d), T(a*d) + T(b*c) //nolint:unconvert // stops Go from fusing
+}
 
 // PowPairs stores x to the power y. A square has the bits that MulPairs gives.
 func PowPairs[T Float](dst, x, y []T) {
