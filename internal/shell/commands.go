@@ -80,6 +80,8 @@ func parseCommand(text string) (c command, argument string, err error) {
 		switch d := levenshtein.ComputeDistance(name, c.name); {
 		case d == 0:
 			return c, argument, nil
+		case len(name) > 1 && distance > 0 && strings.HasPrefix(c.name, name):
+			hint, distance = "did you mean "+c.name+"?", 0
 		case d < distance:
 			hint, distance = "did you mean "+c.name+"?", d
 		}

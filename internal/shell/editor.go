@@ -25,8 +25,9 @@ type editor struct {
 	complete completer
 	ready    func() error
 
-	prompt   string
-	deleting bool // the key being handled is Delete
+	prompt  string
+	written bool // the line is not empty
+	key     rune // the latest, as it was before filter
 }
 
 // newEditor calls ready once opened is closed, with the prompt out of the way.
@@ -62,12 +63,14 @@ func (e *editor) readLine(prompt string) (string, error) {
 	line, err := e.line.Readline()
 	e.setPasteMode(pasteOff)
 	switch {
+	case errors.Is(err, readline.ErrInterrupt) && e.key == readline.CharDelete:
+		fmt.Fprintln(e.line.Terminal)
+		return "", io.EOF
 	case errors.Is(err, readline.ErrInterrupt):
-		e.echo(unmarked(line) + "^C")
+		fmt.Fprintln(e.line.Terminal, "^C")
 		return "", errAbandoned
 	case err != nil:
-		e.line.Clean()
-		e.echo("")
+		fmt.Fprintln(e.line.Terminal)
 		return "", err
 	}
 	// A paste that ends in the middle of a line leaves the line open for editing.
@@ -128,20 +131,29 @@ func (e *editor) suspend() {
 	e.line.Refresh()
 }
 
-// filter turns Delete into a key that does nothing, and leaves the work to OnChange.
+// filter turns Delete into a key that does nothing, and leaves the work to OnChange. It has Ctrl-D
+// end an empty line as Ctrl-C does, since after its own end of input readline erases what is shown next.
 func (e *editor) filter(key rune) (rune, bool) {
-	if e.deleting = key == deleteKey; e.deleting {
+	switch e.key = key; {
+	case key == deleteKey:
 		return readline.CharBell, true
+	case key == readline.CharDelete && !e.written:
+		return readline.CharInterrupt, true
 	}
 	return key, true
 }
 
 // OnChange is called after each key.
 func (e *editor) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool) {
-	if key != readline.CharBell || !e.deleting || cursor == len(line) {
+	if key == 0 { // not a key, but the start of a line
 		return nil, 0, false
 	}
-	return slices.Delete(line, cursor, cursor+1), cursor, true
+	deletes := e.key == deleteKey && cursor < len(line)
+	if deletes {
+		line = slices.Delete(line, cursor, cursor+1)
+	}
+	e.written = len(line) > 0
+	return line, cursor, deletes
 }
 
 // Paint shows the stand-ins, each in one column.

@@ -35,6 +35,12 @@ type shell struct {
 // means that the device or the options cannot be had. If first is set, it runs before the prompt
 // shows, and may end the sitting with its status.
 func Run(options eval.Options, first func(*eval.Interpreter) (status int, final bool)) (int, error) {
+	return run(options, first, gpu.Open)
+}
+
+type opener func(gpu.Options) (*gpu.Device, error)
+
+func run(options eval.Options, first func(*eval.Interpreter) (int, bool), open opener) (int, error) {
 	// Listening throughout keeps a Ctrl-C that falls between two statements from ending the process.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
@@ -42,7 +48,7 @@ func Run(options eval.Options, first func(*eval.Interpreter) (status int, final 
 
 	options.Stdin, options.Stdout, options.Stderr = os.Stdin, wrapped(os.Stdout), os.Stderr
 	s := &shell{options: options, out: options.Stdout, errOut: os.Stderr, colours: paletteFor(os.Stdout, os.Stderr)}
-	opened, ready := s.openInBackground(isTerminal(os.Stdin))
+	opened, ready := s.openInBackground(open, isTerminal(os.Stdin))
 	select {
 	case <-opened:
 	case <-time.After(bannerWait):
@@ -61,18 +67,18 @@ func Run(options eval.Options, first func(*eval.Interpreter) (status int, final 
 	if err != nil {
 		return 0, err
 	}
-	return s.converse(lines, ready, interrupts)
+	return s.converse(lines, ready, interrupts) // the system frees a device faster than its driver does
 }
 
 // openInBackground starts the device, as a driver can take a second. Opened is closed when that is
 // over. Ready waits for it and, the first time, makes the interpreter and shows the banner.
-func (s *shell) openInBackground(banner bool) (opened <-chan struct{}, ready func() error) {
+func (s *shell) openInBackground(open opener, banner bool) (opened <-chan struct{}, ready func() error) {
 	var dev *gpu.Device
 	var err error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		dev, err = gpu.Open(gpu.Options{Device: s.options.Device, Memory: s.options.Memory})
+		dev, err = open(gpu.Options{Device: s.options.Device, Memory: s.options.Memory})
 	}()
 	return done, sync.OnceValue(func() error {
 		if <-done; err != nil {
@@ -164,6 +170,9 @@ func (s *shell) prompt() string {
 func (s *shell) execute(ctx context.Context, entry string) error {
 	if s.tour != nil && strings.TrimSpace(entry) == "" {
 		return s.nextStep(ctx)
+	}
+	if startsWithElse(entry) {
+		return errors.New(`the if has run already; at the prompt, write "} else {" on one line`)
 	}
 	for _, part := range splitEntry(entry) {
 		var err error

@@ -1,0 +1,117 @@
+package shell
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/scripttest"
+)
+
+// The transcripts in the manual are tests. A fenced block marked clrepl holds inputs, each after
+// its prompt, and what they show, errors included. In that, "…" stands for any text within a line,
+// and alone on a line for any lines. The blocks of one file share a sitting, in an empty folder.
+func TestTranscripts(t *testing.T) {
+	readme, _ := filepath.Glob("../../README.md")
+	docs, _ := filepath.Glob("../../docs/*.md")
+	own, _ := filepath.Glob("testdata/*.md")
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		total := 0
+		for _, path := range append(append(readme, docs...), own...) {
+			text, err := os.ReadFile(path)
+			must(t, err)
+			exchanges := exchangesIn(string(text))
+			if total += len(exchanges); len(exchanges) > 0 {
+				t.Run(filepath.Base(path), func(t *testing.T) { replay(t, dev, path, exchanges) })
+			}
+		}
+		if len(docs) == 0 || total == 0 {
+			t.Error("found no transcripts")
+		}
+	})
+}
+
+type exchange struct {
+	line         int
+	input, shown string
+}
+
+func exchangesIn(markdown string) []*exchange {
+	var exchanges []*exchange
+	var last *exchange
+	inside := false
+	for i, line := range strings.Split(strings.ReplaceAll(markdown, "\r", ""), "\n") {
+		input, starts := strings.CutPrefix(line, firstPrompt)
+		more, continues := strings.CutPrefix(line, morePrompt)
+		switch {
+		case strings.HasPrefix(line, "```"):
+			inside, last = line == "```clrepl", nil
+		case !inside:
+		case starts:
+			last = &exchange{line: i + 1, input: input}
+			exchanges = append(exchanges, last)
+		case last == nil: // a banner
+		case continues && last.shown == "":
+			last.input += "\n" + more
+		default:
+			last.shown += line + "\n"
+		}
+	}
+	return exchanges
+}
+
+func replay(t *testing.T, dev *gpu.Device, path string, exchanges []*exchange) {
+	s, output := newShell(t, dev)
+	for _, e := range exchanges {
+		output.Reset()
+		s.report(s.execute(t.Context(), e.input))
+		if !matches(e.shown, output.String()) {
+			t.Errorf("%s:%d: %s\nshowed\n%swant\n%s", path, e.line, e.input, output, e.shown)
+		}
+	}
+}
+
+// matches compares output with a pattern that may have ellipses.
+func matches(pattern, text string) bool {
+	var expression strings.Builder
+	for line := range strings.Lines(pattern) {
+		if strings.TrimSpace(line) == "…" {
+			expression.WriteString(`(?:.*\n)*`)
+		} else {
+			expression.WriteString(strings.ReplaceAll(regexp.QuoteMeta(line), "…", ".*"))
+		}
+	}
+	return regexp.MustCompile(`\A` + expression.String() + `\z`).MatchString(text)
+}
+
+// newShell makes a shell without a terminal, in an empty folder. It opens the device afresh, since
+// it may move to another, and its totals must not depend on other tests.
+func newShell(t *testing.T, like *gpu.Device) (*shell, *strings.Builder) {
+	t.Chdir(t.TempDir())
+	choice := "host"
+	if info := like.Info(); info.Platform != "" {
+		choice = info.Name
+	}
+	dev, err := gpu.Open(gpu.Options{Device: choice})
+	must(t, err)
+	output := &strings.Builder{}
+	s := &shell{options: eval.Options{Stdout: output, Stderr: output}, out: output, errOut: output}
+	must(t, s.start(dev))
+	t.Cleanup(func() {
+		if s.in.Close(); s.dev.Stats().LiveBuffers != 0 {
+			t.Errorf("%d buffers are still live", s.dev.Stats().LiveBuffers)
+		}
+		s.dev.Close()
+	})
+	return s, output
+}
+
+func must(t *testing.T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatal(err)
+	}
+}
