@@ -32,27 +32,22 @@ func (p *planner) Build(*ir.Program, <-chan struct{}) (ir.Kernel, error) {
 func (d *Device) Explain(names map[*Array]string, work func() (*Array, error)) (string, error) {
 	plan := &planner{Engine: d.engine, dev: d, names: names}
 	defer d.rehearse(plan)()
-	launches := d.stats.Launches
 	a, err := work()
-	var note string
-	if d.stats.Launches > launches {
-		note = "An algorithm that does not fuse, such as a sort, has run to get this far.\n"
-	}
 	switch {
 	case errors.Is(err, errPlanned):
-		return note + "This is the first kernel; anything further needs its result.\n\n" + plan.text, nil
+		return "This is the first kernel; anything further needs its result.\n\n" + plan.text, nil
 	case err != nil:
 		return "", err
 	case a == nil:
-		return note + "No kernel is needed: the result is not an array.\n", nil
+		return "No kernel is needed: the result is not an array.\n", nil
 	case a.Stored():
-		return note + "No kernel is needed: the elements are stored already.\n", nil
+		return "No kernel is needed: the elements are stored already.\n", nil
 	}
 	f, dense := &d.fuser, denseLayout(a.shape)
 	f.begin(a.shape, d.walk.start(a))
 	f.output(a, f.view(nil, &dense))
 	f.collapseAll()
-	return note + d.describeLaunch(names), nil
+	return d.describeLaunch(names), nil
 }
 
 // rehearse puts the planner in, until undo. Neither the random streams nor the choice of what to

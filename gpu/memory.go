@@ -161,6 +161,10 @@ func (d *Device) algorithm(run func(ir.Workspace) error) error {
 	if ir.Stopped(d.stop) {
 		return ir.ErrInterrupted
 	}
+	if plan, ok := d.engine.(*planner); ok {
+		plan.text = "It is a hand-written algorithm, such as a sort, and does not fuse.\n"
+		return errPlanned
+	}
 	defer d.Sweep(d.Mark())
 	d.stats.Launches++
 	return run(workspace{d})
