@@ -9,7 +9,7 @@ import (
 const (
 	// Filters up to these lengths are summed directly, which is then faster than three transforms.
 	// Real floats have the fastest multiply-add.
-	shortRealFilter, shortFilter = 512, 64
+	shortRealFilter, shortFilter = 256, 64
 	// blockPerTap is how many times longer than the filter a transformed block is, at least. The
 	// overlap of the blocks is then a quarter or less.
 	blockPerTap = 4

@@ -184,6 +184,19 @@ func TestWholeProductsWrap(t *testing.T) {
 	})
 }
 
+func TestLongSums(t *testing.T) {
+	eachEngine(t, func(t *testing.T, d *Device) {
+		const terms = 70001
+		large := int64(1 << 40) // too large for an FFT to be exact
+		x := upload(d, slices.Repeat([]int64{large}, terms+2))
+		got := download[int64](must(x.Convolve(upload(d, slices.Repeat([]int64{3}, terms)), "valid")))
+		if want := slices.Repeat([]int64{3 * large * terms}, 3); !slices.Equal(got, want) {
+			t.Errorf("the convolution is %v, want %v", got, want)
+		}
+		checkProduct(t, d, ir.F32, [2]int{1, 1}, [2]int{1, 1}, 5, 140001, 4)
+	})
+}
+
 func checkConvolution(t *testing.T, d *Device, typ ir.Type, length, taps int, allowed float64) {
 	defer d.Sweep(d.Mark())
 	a, signal := digitArray(d, typ, length)

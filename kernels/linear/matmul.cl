@@ -1,6 +1,7 @@
 // A square of SIDE by SIDE work-items makes one tile of a product; see ir.MatrixProduct. Each item
 // keeps QUADS by QUADS blocks of 4 by 4 sums in registers. The operands pass through local memory
 // DEPTH terms at a time, and the next terms are fetched while those are multiplied.
+// A launch adds the terms of each run from done up to until.
 
 #define TILE (SIDE * QUADS * 4)
 #define FETCHES (TILE * DEPTH / GROUP)
@@ -15,11 +16,12 @@
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void linear(long first, global real *restrict dst, global const real *restrict left, global const real *restrict right,
-            long rows, long inner, long columns, long left_step, long right_step, long run) {
+            long done, long until, long rows, long inner, long columns, long left_step, long right_step, long run) {
   local real4 lefts[DEPTH * ROW], rights[DEPTH * ROW];
   long across = (columns + TILE - 1) / TILE, down = (rows + TILE - 1) / TILE, parts = (inner + run - 1) / run;
   long group = first + get_group_id(0), band = group / across, product = band / down, matrix = product / parts;
-  long tile_left = (group - band * across) * TILE, tile_top = (band - product * down) * TILE, start = (product - matrix * parts) * run;
+  long tile_left = (group - band * across) * TILE, tile_top = (band - product * down) * TILE;
+  long start = (product - matrix * parts) * run + done, terms = min(until - done, inner - start);
   int height = min(rows - tile_top, (long)TILE), width = min(columns - tile_left, (long)TILE);
   uint item = get_local_id(0), x = item % SIDE, y = item / SIDE;
   left += matrix * left_step + tile_top * inner + start;
@@ -32,7 +34,6 @@ void linear(long first, global real *restrict dst, global const real *restrict l
 
   // A round fetches its own terms and multiplies those of the round before. Past the last term both
   // operands are 0, so padding never meets an infinity.
-  long terms = min(run, inner - start);
   for (long remaining = terms; remaining > -DEPTH; remaining -= DEPTH) {
     int depth = min(remaining, (long)DEPTH);
     real next_left[FETCHES], next_right[FETCHES];
@@ -80,10 +81,10 @@ void linear(long first, global real *restrict dst, global const real *restrict l
       int row = (i / 4 * SIDE + y) * 4 + i % 4, column = (j * SIDE + x) * 4;
       int room = row < height ? width - column : 0;
       global real *to = dst + row * columns + column;
-      if (room > 0) to[0] = sums[i][j].x;
-      if (room > 1) to[1] = sums[i][j].y;
-      if (room > 2) to[2] = sums[i][j].z;
-      if (room > 3) to[3] = sums[i][j].w;
+      if (room > 0) to[0] = sums[i][j].x + (done ? to[0] : 0);
+      if (room > 1) to[1] = sums[i][j].y + (done ? to[1] : 0);
+      if (room > 2) to[2] = sums[i][j].z + (done ? to[2] : 0);
+      if (room > 3) to[3] = sums[i][j].w + (done ? to[3] : 0);
     }
   }
 }

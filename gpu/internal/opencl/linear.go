@@ -29,6 +29,10 @@ const (
 
 	// convolvedEach results share each load of a tap.
 	convolvedEach = 8
+
+	// One launch adds at most so many terms to a sum, so that no group runs for long. A processor
+	// gets far fewer, as Mesa's llvmpipe silently ends a work-item's loops after 65535 rounds in all.
+	gpuTerms, cpuTerms = 1 << 14, 1 << 9
 )
 
 // tiling is a kernel of kernels.Linear whose groups each make one tile of the result.
@@ -40,7 +44,11 @@ type tiling struct {
 // buildTiling builds the kernel for the largest square group that it can then run with, starting
 // from the size wanted, a power of two.
 func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines ...kernels.Define) (tiling, error) {
-	for limit := min(wanted, int64(e.target.Group)); ; {
+	limit := min(wanted, gpuGroup, e.device.cl.MaxGroup)
+	if e.target.GPU {
+		limit = min(limit, int64(e.target.Group))
+	}
+	for {
 		side := floorPowerOfTwo(int64(math.Sqrt(float64(limit))))
 		group := side * side
 		source := kernels.Linear(name, t, append(defines, kernels.Define{Name: "GROUP", Value: group}, kernels.Define{Name: "SIDE", Value: side})...)
@@ -67,6 +75,21 @@ func (e *Engine) enqueueTiles(w ir.Workspace, k tiling, tiles, workEach int64, b
 		args[0] = uint64(first)
 		launch := call{kernel: k.kernel, groups: [2]int64{groups, 1}, local: [2]int64{k.group, 1}, work: groups * workEach, args: args}
 		if err := e.enqueue(launch, w.Stop()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// enqueueSums queues tiles of sums, a range of their terms at a time.
+func (e *Engine) enqueueSums(w ir.Workspace, k tiling, tiles, terms, workPerTerm int64, buffers []*ir.Buffer, numbers ...int64) error {
+	step := int64(cpuTerms)
+	if e.device.cl.GPU {
+		step = gpuTerms
+	}
+	for done := int64(0); done < terms; done += step {
+		until := min(done+step, terms)
+		if err := e.enqueueTiles(w, k, tiles, (until-done)*workPerTerm, buffers, append([]int64{done, until}, numbers...)...); err != nil {
 			return err
 		}
 	}
@@ -125,7 +148,7 @@ func (e *Engine) FFT(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch int64
 func (e *Engine) Multiply(w ir.Workspace, t ir.Type, dst, left, right *ir.Buffer, p ir.MatrixProduct) error {
 	size := int64(t.Size())
 	side, quads, depth := int64(productSide), int64(2), productDepthBytes/size
-	if e.target.GPU && min(p.Rows, p.Columns) <= narrowProduct {
+	if min(p.Rows, p.Columns) <= narrowProduct {
 		side, quads = side/2, 1
 	}
 	for side > 1 && 2*depth*(side*quads+1)*4*size > e.device.cl.LocalMemory {
@@ -137,7 +160,7 @@ func (e *Engine) Multiply(w ir.Workspace, t ir.Type, dst, left, right *ir.Buffer
 	}
 	tile := k.side * quads * 4
 	tiles := p.Batch * p.Parts() * ir.CeilDiv(p.Rows, tile) * ir.CeilDiv(p.Columns, tile)
-	return e.enqueueTiles(w, k, tiles, tile*tile*(p.Run+depth)/productsPerOperation, []*ir.Buffer{dst, left, right},
+	return e.enqueueSums(w, k, tiles, p.Run, tile*tile/productsPerOperation, []*ir.Buffer{dst, left, right},
 		p.Rows, p.Inner, p.Columns, p.LeftStep, p.RightStep, p.Run)
 }
 
@@ -148,5 +171,5 @@ func (e *Engine) Convolve(w ir.Workspace, t ir.Type, dst, signal, filter *ir.Buf
 		return err
 	}
 	tile := k.group * convolvedEach
-	return e.enqueueTiles(w, k, ir.CeilDiv(c.Count, tile), tile*c.Taps, []*ir.Buffer{dst, signal, filter}, c.Length, c.Taps, c.First, c.Count)
+	return e.enqueueSums(w, k, ir.CeilDiv(c.Count, tile), c.Taps, tile, []*ir.Buffer{dst, signal, filter}, c.Length, c.First, c.Count)
 }
