@@ -22,7 +22,7 @@ const realCases = `
 rem 7 3 1; rem -7 3 -1; rem -6 3 0; rem 0 0 0; rem -0 5 0; rem 5 0 nan; rem inf 2 nan; rem -5 inf -5; rem 0 nan nan
 rem 0x1p127 3 2; rem 0x1p100 0x3p-140 0x1p-140; rem 0x1p30 7 1; mod -7 3 2; mod 7 -3 -2; mod 6 -3 0; mod -5 inf inf
 pow 2 20 1048576; pow 10 6 1000000; pow -3 3 -27; pow -8 0.5 nan; pow nan 0 1; pow 1 nan 1; pow -0 -1 -inf; pow -inf 0.5 inf
-exp2 10 1024; exp10 5 100000; log2 1024 10; gamma 6 120; gamma -1 nan; gamma -0 -inf; lgamma 1 0; lgamma -inf inf
+exp2 10 1024; exp10 5 100000; log2 8 3; log2 0.125 -3; log10 1000 3; log10 1e9 9; gamma 6 120; gamma -1 nan; gamma -0 -inf; lgamma 1 0; lgamma -inf inf
 hypot 5 12 13; hypot inf nan inf; hypot 0x3p120 0x4p120 0x5p120; sqrt -1 nan; sqrt -0 -0; cbrt -27 ~-3
 sign -3 -1; sign -0 0; sign nan nan; minimum 1 nan nan; maximum nan 1 nan; minimum 0 -0 -0; maximum -0 0 0; minimum -inf 1 -inf
 clamp nan 0 1 nan; clamp 5 0 1 1; threshold_lt 1 3 9 9; threshold_gt 1 3 9 1; fill nan 7 7; copysign 2 -0 -2

@@ -3,6 +3,7 @@ package gpu
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
@@ -75,6 +76,8 @@ func (c hostArray) sameAt(i int, other hostArray) bool {
 	return identical(c.at(i), other.at(i))
 }
 
+func hasNaN(z complex128) bool { return math.IsNaN(real(z)) || math.IsNaN(imag(z)) }
+
 // enginesAgree allows each engine its error, but no difference in the sign of a zero.
 func enginesAgree(op *kernels.Op, operands hostOperands, i int, host, device hostArray) bool {
 	if host.typ <= ir.I64 {
@@ -85,6 +88,10 @@ func enginesAgree(op *kernels.Op, operands hostOperands, i int, host, device hos
 	if hasNoDigits(host.typ, allowed) {
 		return true
 	}
+	if host.typ.IsComplex() && slices.ContainsFunc(args, hasNaN) {
+		// These signs may follow the sign of a NaN, which is not defined.
+		a, b = complex(math.Abs(real(a)), math.Abs(imag(a))), complex(math.Abs(real(b)), math.Abs(imag(b)))
+	}
 	opposed := func(a, b float64) bool {
 		// The host works out c64 in c128, where a cancelled part keeps a sign that underflow takes from a device.
 		return a == 0 && b == 0 && math.Signbit(a) != math.Signbit(b) && (host.typ != ir.C64 || !partsCancel(op))
@@ -94,14 +101,15 @@ func enginesAgree(op *kernels.Op, operands hostOperands, i int, host, device hos
 
 func TestEnginesAgreeOnEveryRow(t *testing.T) {
 	host, device := openHost(t), openCL(t, opencl.Options{})
-	walked := map[string]bool{}
 	for _, typ := range typesOf(device, ir.Bool) {
 		t.Run(typ.String(), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
 			operands := awkwardOperands(typ, random)
 			onHost, onDevice := applyEveryRow(host, operands), applyEveryRow(device, operands)
+			if logical := len([]string{"and", "or", "not"}); typ.IsFloat() && len(onHost) != len(host.Table().Ops())-logical {
+				t.Errorf("only %d rows take reals", len(onHost))
+			}
 			for name, results := range onHost {
-				walked[name] = true
 				op, failures := host.Table().Op(name), 0
 				for i := 0; i < results.len() && failures < shownFailures; i++ {
 					if !enginesAgree(op, operands, i, results, onDevice[name]) {
@@ -113,11 +121,6 @@ func TestEnginesAgreeOnEveryRow(t *testing.T) {
 			checkNeighbours(t, host, operands, onHost, random)
 			checkNeighbours(t, device, operands, onDevice, random)
 		})
-	}
-	for _, op := range host.Table().Ops() {
-		if !walked[op.Name] {
-			t.Errorf("%s took no type", op.Name)
-		}
 	}
 }
 

@@ -48,11 +48,11 @@ func rootAndLogRows() []Op {
 		complex: complex1("complex_log(x)", maths.ComplexLog),
 	}, {
 		Name: "log2", Help: "logarithm to base 2", Example: "log2([8, 0.5])", ULP: 3,
-		real:    real1("log2(x)", maths.Log2),
+		real:    real1("real_log2(x)", maths.Log2),
 		complex: complex1("complex_log2(x)", maths.ComplexLog2),
 	}, {
 		Name: "log10", Help: "logarithm to base 10", Example: "log10([1000, 0.1])", ULP: 3,
-		real:    real1("log10(x)", maths.Log10),
+		real:    real1("real_log10(x)", maths.Log10),
 		complex: complex1("complex_log10(x)", maths.ComplexLog10),
 	}, {
 		Name: "log1p", Help: "log(1 + x), accurate near 0", Example: "log1p([1e-20, 1])", ULP: 2,

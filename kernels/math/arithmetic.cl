@@ -99,6 +99,18 @@ realv real_exp(realv x) {
 #endif
 }
 
+// NVIDIA's log2(8) is a bit short of 3. These are exact for whole powers of the base.
+realv real_log2(realv x) {
+  realv r = log2(x);
+  return select(r, rint(r), (as_maskv(x) << (DOUBLE ? 12 : 9)) == (maskv)(0));
+}
+
+realv real_log10(realv x) {
+  realv r = log10(x), n = rint(r);
+  if (every_lane(fabs(r - n) > 128.0 * REAL_EPSILON)) return r;
+  return select(r, n, (rint(exp10(n)) == x) & (fabs(r - n) <= 128.0 * REAL_EPSILON));
+}
+
 // OpenCL's sign drops NaN.
 realv real_sign(realv x) {
   return select(select(fabs(x), (realv)(1.0), x > 0.0), (realv)(-1.0), x < 0.0);

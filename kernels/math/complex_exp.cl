@@ -59,12 +59,12 @@ cplx complex_log(cplx z) {
 
 cplx complex_log2(cplx z) {
   cplx w = scale_parts(complex_log(z), 1.4426950408889634);
-  return make_cplx(z.im == 0.0 ? log2(fabs(z.re)) : w.re, w.im);
+  return make_cplx(z.im == 0.0 ? real_log2((realv)(fabs(z.re))).s0 : w.re, w.im);
 }
 
 cplx complex_log10(cplx z) {
   cplx w = scale_parts(complex_log(z), 0.4342944819032518);
-  return make_cplx(z.im == 0.0 ? log10(fabs(z.re)) : w.re, w.im);
+  return make_cplx(z.im == 0.0 ? real_log10((realv)(fabs(z.re))).s0 : w.re, w.im);
 }
 
 cplx complex_log1p(cplx z) {
