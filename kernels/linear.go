@@ -8,7 +8,7 @@ import (
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
-// Each file in linear/ has one kernel, named linear, for groups of GROUP work-items. Its first
+// Each file in linear/ has one kernel, named linear, for groups of GROUP = SIDE*SIDE work-items. Its first
 // argument is the number of the launch's first group. These names are defined before it:
 //
 //	element          what a buffer holds; ulong for i64, so that it wraps
