@@ -12,7 +12,8 @@ func selectionRows() []Op {
 		Name: "where", Params: names("cond a b"), selects: true, common: true,
 		Help: "a where cond is true, else b", Example: "where([true, false], 1, 2)",
 		boolean: form{cl: "select(z, y, x)", double: slices3(maths.Select[uint8])},
-		integer: form{cl: "select(z, y, to_longv(x))", double: slices3(simd.Select[float64])}, // it only moves bits
+		// Mesa gets select wrong on a widened mask. The Go loop for f64 only moves bits.
+		integer: form{cl: "bitselect(z, y, to_longv(x))", double: slices3(simd.Select[float64])},
 		real:    form{cl: "select(z, y, to_maskv(x))", single: slices3(simd.Select[float32]), double: slices3(simd.Select[float64])},
 		complex: form{cl: "complex_select_lanes(to_maskv(x), y, z)", single: slices3(simd.Select[float64]), double: slices3(maths.Select[complex128])},
 	}, {
