@@ -5,6 +5,7 @@ import (
 	"bytes"
 	_ "embed"
 	"io/fs"
+	"math"
 	"math/rand/v2"
 	"os"
 	"testing"
@@ -67,4 +68,21 @@ func checkBound(t *testing.T, op *kernels.Op, operands hostOperands, got, want h
 		}
 	}
 	t.Logf("%s: at most %.3g ULP", op.Name, worst)
+}
+
+// A GPU's kernels have their own f32 remainder.
+func TestRemIsExactInEveryGeometry(t *testing.T) {
+	reference := openReference()
+	read := func(name string) []float32 { return ir.Elements[float32](must(fs.ReadFile(reference, "f32/"+name))) }
+	nan, inf := float32(math.NaN()), float32(math.Inf(1))
+	x := append(read("x"), -6, 0, 5, inf, -5, nan)
+	y := append(read("y"), 3, 0, 0, 2, inf, 1)
+	want := append(read("rem"), 0, 0, nan, nan, -5, nan)
+	eachGeometry(t, func(t *testing.T, dev *Device) {
+		for i, got := range download[float32](apply(dev, "rem", Of(upload(dev, x)), Of(upload(dev, y)))) {
+			if !identical(complex(float64(got), 0), complex(float64(want[i]), 0)) {
+				t.Errorf("rem(%v, %v) = %v, want %v", x[i], y[i], got, want[i])
+			}
+		}
+	})
 }

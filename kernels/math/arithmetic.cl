@@ -35,7 +35,20 @@ real rem_long(real x, real y) {
   return ldexp(r, low);
 }
 
+// One step serves whenever it leaves less than y.
+real rem_one(real x, real y) {
+  real a = fabs(x), b = fabs(y);
+  real r = fma(-trunc(a * ((1.0 + 4.0 * REAL_EPSILON) / b)), b, a);
+  if (!(fabs(r) < b)) r = rem_long(a, b);
+  if (r < 0.0) r += b;
+  return r == 0.0 ? 0.0 : copysign(r, x);
+}
+
 realv real_rem(realv x, realv y) {
+#if GPU && !DOUBLE && LANES == 4
+  // Lane by lane needs fewer registers, and in f32 it takes a full GPU to keep its memory busy.
+  return (realv)(rem_one(x.x, y.x), rem_one(x.y, y.y), rem_one(x.z, y.z), rem_one(x.w, y.w));
+#else
   realv a = fabs(x), b = fabs(y);
   realv inverse = (1.0 + 4.0 * REAL_EPSILON) / b;
   realv r = rem_step_lanes(a, b, inverse);
@@ -52,6 +65,7 @@ realv real_rem(realv x, realv y) {
   }
   r = select(r, r + b, r < 0.0);
   return as_realv(as_maskv(copysign(r, x)) & (r != 0.0));
+#endif
 }
 
 realv real_mod(realv x, realv y) {
