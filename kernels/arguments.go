@@ -1,16 +1,21 @@
 package kernels
 
-import "github.com/clrepl/clrepl/internal/ir"
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
 // A generated kernel takes all its numbers as one array of 64-bit words, then its buffers.
 // The words are these, then each view's offset and strides, then the scalars.
 const (
-	wordFirst  = iota // the launch's first work-item; in an inner reduction, its first group
-	wordItems         // work-items that have work
-	wordChunks        // vectors in a row; in an inner reduction, in all that one result combines
-	wordWhole         // how many of those can be moved in one piece
-	wordPitch         // columns from one chunk's first lane to the next chunk's
-	wordStep          // columns from one lane to the next
+	wordFirst   = iota // the launch's first work-item; in an inner reduction, its first group
+	wordItems          // work-items that have work
+	wordChunks         // vectors in a row; in an inner reduction, in all that one result combines
+	wordInverse        // (2^64 - 1) / chunks, which turns a division into a multiplication
+	wordWhole          // how many of those can be moved in one piece
+	wordPitch          // columns from one chunk's first lane to the next chunk's
+	wordStep           // columns from one lane to the next
 	wordParts
 	wordSpan // chunks in each part of an inner reduction
 	wordDims
@@ -94,8 +99,9 @@ func (a *Arguments) Pack(l *ir.Launch) (units, chunksEach int64) {
 	}
 	chunks := ir.CeilDiv(length, lanes)
 	w[wordChunks], w[wordWhole], w[wordPitch], w[wordStep], w[wordParts] = chunks, length/lanes, lanes, 1, l.Parts
+	w[wordInverse] = int64(math.MaxUint64 / uint64(chunks))
 	if !a.aligned(l) || (length != row && row%lanes != 0) {
-		if w[wordWhole] = 0; a.spreads {
+		if w[wordWhole] = 0; a.spreads && length <= math.MaxInt32/2 {
 			w[wordPitch], w[wordStep] = 1, chunks
 		}
 	}

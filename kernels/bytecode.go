@@ -85,7 +85,9 @@ func (s *skeleton) interpreter(variant BytecodeVariant) {
 			s.store(t), "(global "+s.memoryType(t)+" *)BUFFER(slot)", x, s.scatter(t))
 	}
 
-	s.line(generic(fmt.Sprintf("realv registers[%d], result = 0;", bytecodeRegisters)))
+	s.line(generic("realv result = 0;"))
+	s.lanes()
+	s.line(generic(fmt.Sprintf("realv registers[%d];", bytecodeRegisters)))
 	s.line(fmt.Sprintf("for (int pc = %d; (uchar)w[pc] != %d; pc++) {", codeStart, codeEnd))
 	s.line("long code = w[pc];")
 	s.line("int slot = (uchar)(code >> 40), at = code >> 48;")

@@ -92,18 +92,22 @@ func (f fused) values() {
 }
 
 // columnCoordinates declares the coordinates that the chunk's columns stand for: those of the
-// first lane if the chunk is whole, else of each lane.
+// first lane if the chunk lies in one row, else of each lane.
 func (f fused) columnCoordinates(whole bool) {
-	from := f.program.Rank - 1
-	if f.program.Sink == ir.ReduceInner {
-		from = f.program.Kept
-	}
 	if whole {
-		f.coordinates("long", "column", from, f.program.Rank)
+		f.wholeColumn()
 	} else {
-		f.coordinates(f.vectorType(ir.I64), "columns", from, f.program.Rank)
+		f.lanes()
+	}
+	if whole || !f.crossesRows() {
+		f.coordinates("long", "column", f.columnAxis(), f.program.Rank)
+	} else {
+		f.coordinates(f.vectorType(ir.I64), "columns", f.columnAxis(), f.program.Rank)
 	}
 }
+
+// crossesRows reports whether a chunk that is not whole may lie in several rows.
+func (f fused) crossesRows() bool { return f.columnAxis() < f.program.Rank-1 }
 
 // position is where a view has the coordinates, in the type that they have.
 func (f fused) position(view uint16) string {
@@ -122,14 +126,32 @@ func (f fused) position(view uint16) string {
 
 // positions is the position of each lane.
 func (f fused) positions(view uint16, whole bool) string {
-	positions := fmt.Sprintf("(%s)(%s)", f.vectorType(ir.I64), f.position(view))
-	switch access := f.program.Views[view]; {
-	case whole && access == ir.Dense:
-		return positions + " + " + f.laneNumbers()
-	case whole && access == ir.Strided:
-		return fmt.Sprintf("%s + %s * %s", positions, f.laneNumbers(), word(viewWord(f.program, view)+f.program.Rank))
+	first, offsets := f.spread(view, whole)
+	return first + " + " + offsets
+}
+
+// spread splits the lanes' positions into a number and a vector of offsets from it.
+func (f fused) spread(view uint16, whole bool) (first, offsets string) {
+	longv := f.vectorType(ir.I64)
+	if !whole && f.crossesRows() {
+		return "0", fmt.Sprintf("(%s)(%s)", longv, f.position(view))
 	}
-	return positions
+	if offsets = fmt.Sprintf("convert_%s(apart)", longv); whole {
+		offsets = f.laneNumbers(ir.I64)
+	}
+	switch f.program.Views[view] {
+	case ir.Splat:
+		offsets = fmt.Sprintf("(%s)(0)", longv)
+	case ir.Strided:
+		offsets += " * " + word(viewWord(f.program, view)+f.program.Rank)
+	}
+	return f.position(view), offsets
+}
+
+// lanesIn is the first two arguments of a gather or a scatter through a view.
+func (f fused) lanesIn(view uint16, whole bool) string {
+	first, offsets := f.spread(view, whole)
+	return fmt.Sprintf("%s + (%s), %s", buffer(view), first, offsets)
 }
 
 func (f fused) sources(whole bool) {
@@ -149,7 +171,7 @@ func (f fused) read(in *ir.Instr, whole bool) string {
 	case in.Kind == ir.Load && inOnePiece:
 		return fmt.Sprintf("%s(%s, %s)", f.load(in.Type), buffer(in.View), f.position(in.View))
 	case in.Kind == ir.Load:
-		return fmt.Sprintf("%s(%s, %s)", f.gather(in.Type), buffer(in.View), f.positions(in.View, whole))
+		return fmt.Sprintf("%s(%s)", f.gather(in.Type), f.lanesIn(in.View, whole))
 	}
 	seed := f.arguments.starts[in.Scalar]
 	function, at := "uniform_each", f.positions(in.View, whole)
@@ -180,8 +202,9 @@ func (f fused) outputs() {
 	p := f.program
 	if p.Sink == ir.Scatter {
 		out := p.Outputs[0]
-		f.line(fmt.Sprintf("%s(%s, %s + %s, live & (%[4]s >= 0), %s);",
-			f.scatter(p.OutputType(0)), buffer(out.View), word(viewWord(p, out.View)), value(p.At), value(out.Value)))
+		f.lanes()
+		f.line(fmt.Sprintf("%s(%s, %s + %s, live & convert_%s(%[4]s >= 0), %[6]s);",
+			f.scatter(p.OutputType(0)), buffer(out.View), word(viewWord(p, out.View)), value(p.At), f.vectorType(ir.Bool), value(out.Value)))
 		return
 	}
 	for _, whole := range []bool{true, false} {
@@ -192,9 +215,20 @@ func (f fused) outputs() {
 			if whole && p.Views[out.View] == ir.Dense {
 				f.line(fmt.Sprintf("%s(%s, %s, %s);", f.store(t), b, f.position(out.View), v))
 			} else {
-				f.line(fmt.Sprintf("%s(%s, %s, live, %s);", f.scatter(t), b, f.positions(out.View, whole), v))
+				f.line(fmt.Sprintf("%s(%s, live, %s);", f.scatter(t), f.lanesIn(out.View, whole), v))
 			}
 		}
 	}
 	f.line("}")
+}
+
+// Cost is about how many simple operations the program takes for one element.
+func (g *Generator) Cost(p *ir.Program) (cost int64) {
+	const approximated = 16
+	for _, in := range p.Instrs {
+		if cost++; in.Kind == ir.Uniform || (in.Kind == ir.Apply && g.table.ops[in.Op].ULP > 0) {
+			cost += approximated
+		}
+	}
+	return cost
 }

@@ -107,8 +107,8 @@ func (u *unit) scatter(t ir.Type) string {
 			}
 			return fmt.Sprintf("if (live.s%d) p[at.s%[1]d] = m.s%s;", k, element)
 		})
-		return fmt.Sprintf("void %s(global %s *p, %s at, %[3]s live, %s v) {\n  %s\n  %s\n}",
-			name, u.memoryType(t), u.vectorType(ir.I64), u.vectorType(t), u.pack(t), strings.Join(lanes, "\n  "))
+		return fmt.Sprintf("void %s(global %s *p, %s at, %s live, %s v) {\n  %s\n  %s\n}",
+			name, u.memoryType(t), u.vectorType(ir.I64), u.vectorType(ir.Bool), u.vectorType(t), u.pack(t), strings.Join(lanes, "\n  "))
 	})
 }
 
@@ -158,8 +158,10 @@ func (u *unit) convert(x string, from, to ir.Type) string {
 // padded is v in the live lanes and the filler in the others.
 func (u *unit) padded(t ir.Type, v, filler string) string {
 	mask := "live"
-	if t.Real().Size() <= 4 {
-		mask = fmt.Sprintf("convert_%s(live)", u.vectorType(ir.Bool))
+	if t.Real().Size() > 4 {
+		// Mesa gets select wrong on a widened mask.
+		mask = fmt.Sprintf("as_%s(convert_%s(live))", u.vectorType(t.Real()), u.vectorType(ir.I64))
+		return u.byParts(t, func(part string) string { return fmt.Sprintf("bitselect(%s%s, %s%[2]s, %[4]s)", filler, part, v, mask) })
 	}
 	return u.byParts(t, func(part string) string { return fmt.Sprintf("select(%s%s, %s%[2]s, %[4]s)", filler, part, v, mask) })
 }

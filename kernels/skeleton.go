@@ -25,8 +25,7 @@ func NewGenerator(table *Table, target Target) *Generator {
 // skeleton writes the loops of a kernel around a body that computes one chunk: a vector of
 // neighbouring elements. Fused kernels and the bytecode kernel share it, and so add in one order.
 //
-// The body sees the coordinates i0, i1, ...; whole, true if the chunk moves in one piece from
-// column; and otherwise columns, where lanes that are not live repeat the first.
+// The body sees chunk; the coordinates i0, i1, ... of its row; and whole, true if it moves in one piece.
 type skeleton struct {
 	unit
 	table   *Table
@@ -69,17 +68,34 @@ func (s *skeleton) coordinates(typeName, number string, from, to int) {
 	}
 }
 
-func (s *skeleton) laneNumbers() string {
-	return fmt.Sprintf("(%s)(%s)", s.vectorType(ir.I64), strings.Join(s.eachLane(func(k int) string { return fmt.Sprint(k) }), ", "))
+func (s *skeleton) laneNumbers(t ir.Type) string {
+	return fmt.Sprintf("(%s)(%s)", s.vectorType(t), strings.Join(s.eachLane(func(k int) string { return fmt.Sprint(k) }), ", "))
 }
 
-// lanes declares where the chunk's lanes lie in a run of the given length.
-func (s *skeleton) lanes(length string) {
-	longv := s.vectorType(ir.I64)
-	s.line(fmt.Sprintf("bool whole = chunk < %s;", word(wordWhole)))
+func (s *skeleton) whole() { s.line(fmt.Sprintf("bool whole = chunk < %s;", word(wordWhole))) }
+
+// wholeColumn declares where a whole chunk starts.
+func (s *skeleton) wholeColumn() { s.line(fmt.Sprintf("long column = chunk * %d;", s.target.Lanes)) }
+
+// lanes declares where the lanes of any chunk lie: at columns, which are apart from the first one,
+// column. Lanes that are not live repeat the first. A whole chunk is spared this arithmetic.
+func (s *skeleton) lanes() {
+	intv, longv := s.vectorType(ir.Bool), s.vectorType(ir.I64)
+	length := s.dimProduct(s.columnAxis(), s.program.Rank)
 	s.line(fmt.Sprintf("long column = chunk * %s;", word(wordPitch)))
-	s.line(fmt.Sprintf("%s columns = column + %s * %s, live = columns < %s;", longv, s.laneNumbers(), word(wordStep), length))
-	s.line(fmt.Sprintf("columns = select((%s)(column), columns, live);", longv))
+	s.line(fmt.Sprintf("%s apart = %s * (int)%s;", intv, s.laneNumbers(ir.Bool), word(wordStep)))
+	s.line(fmt.Sprintf("%s live = apart < (int)min(%s - column, (long)INT_MAX);", intv, length))
+	s.line("apart &= live;")
+	s.line(fmt.Sprintf("%s columns = column + convert_%[1]s(apart);", longv))
+}
+
+// columnAxis is the first of the axes that columns run through. An inner reduction takes all that
+// it combines as one run, which keeps the order of a sum the same however its input is laid out.
+func (s *skeleton) columnAxis() int {
+	if s.program.Sink == ir.ReduceInner {
+		return s.program.Kept
+	}
+	return s.program.Rank - 1
 }
 
 func (s *skeleton) item() {
@@ -93,10 +109,11 @@ func (s *skeleton) rowAndChunk(number string, from int) {
 	if from == inner {
 		s.line(fmt.Sprintf("long row = 0, chunk = %s;", number))
 	} else {
-		s.line(fmt.Sprintf("long row = %s / %s, chunk = %[1]s - row * %[2]s;", number, word(wordChunks)))
+		s.line(fmt.Sprintf("long row = mul_hi((ulong)%s, (ulong)%s), chunk = %[1]s - row * %[3]s;", number, word(wordInverse), word(wordChunks)))
+		s.line(fmt.Sprintf("if (chunk >= %s) row++, chunk -= %[1]s;", word(wordChunks)))
 		s.coordinates("long", "row", from, inner)
 	}
-	s.lanes(dim(inner))
+	s.whole()
 }
 
 func (s *skeleton) dimProduct(from, to int) string {
@@ -134,6 +151,7 @@ func (s *skeleton) outerLoop(r reduction, body func() string) {
 	s.line(fmt.Sprintf("for (long i0 = part; i0 < %s; i0 += %s) {", dim(0), word(wordParts)))
 	s.line(fmt.Sprintf("total = %s(total, %s);", s.combiner(r.typ), body()))
 	s.line("}")
+	s.lanes()
 	s.line(fmt.Sprintf("%s(%s, part * %s + row * %s + columns, live, total);", s.scatter(r.typ), r.results, s.dimProduct(1, rank), dim(rank-1)))
 }
 
@@ -151,9 +169,12 @@ func (s *skeleton) innerLoop(r reduction, body func() string) {
 	s.line(fmt.Sprintf("%s identity = %s, total = identity;", vector, r.identity))
 	s.line(fmt.Sprintf("long end = min((part + 1) * %s, %s);", word(wordSpan), word(wordChunks)))
 	s.line(fmt.Sprintf("for (long chunk = part * %s + self; chunk < end; chunk += size) {", word(wordSpan)))
-	s.lanes(s.dimProduct(p.Kept, p.Rank))
+	s.whole()
 	s.line(fmt.Sprintf("%s value = %s;", vector, body()))
-	s.line(fmt.Sprintf("if (!whole) value = %s;", s.padded(r.typ, "value", "identity")))
+	s.line("if (!whole) {")
+	s.lanes()
+	s.line(fmt.Sprintf("value = %s;", s.padded(r.typ, "value", "identity")))
+	s.line("}")
 	s.line(fmt.Sprintf("total = %s(total, value);", combine))
 	s.line("}")
 	if s.target.Group > 1 {
@@ -168,5 +189,5 @@ func (s *skeleton) innerLoop(r reduction, body func() string) {
 		swizzle := ".s" + strings.Join(s.eachLane(func(k int) string { return fmt.Sprint(k ^ distance) }), "")
 		s.line(fmt.Sprintf("total = %s(total, %s);", combine, s.byParts(r.typ, func(part string) string { return "total" + part + swizzle })))
 	}
-	s.line(fmt.Sprintf("%s(%s, (%s)(group), %s == 0, total);", s.scatter(r.typ), r.results, s.vectorType(ir.I64), s.laneNumbers()))
+	s.line(fmt.Sprintf("%s(%s, (%s)(group), %s == 0, total);", s.scatter(r.typ), r.results, s.vectorType(ir.I64), s.laneNumbers(ir.Bool)))
 }

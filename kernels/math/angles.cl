@@ -54,6 +54,19 @@ realv real_tanh(realv x) {
   p = fma(p, h * h, h);
   realv halved = fma(p, power, fma(power, (realv)(0.5), (realv)(-0.5)));
   return copysign(halved / (halved + 1.0), x);
+#elif defined(__NV_CL_C_VERSION)
+  // The driver's takes a branch for each lane. NVIDIA bounds both instructions here by 2 ULP.
+  real xs[LANES];
+  store_lanes(x, 0, xs);
+#pragma unroll
+  for (int k = 0; k < LANES; k++) {
+    real v = xs[k], s = v * v, grown, inverse;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(grown) : "f"(fabs(v) * 2.8853900817779268));
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(grown + 1.0));
+    real p = fma(fma(fma(0.01564048044383526, s, -0.05223110690712929), s, 0.13313521444797516), s, -0.33332622051239014);
+    xs[k] = copysign(s < 0.36 ? fma(p * s, v, v) : fma(inverse, -2.0, 1.0), v);
+  }
+  return load_lanes(0, xs);
 #elif GPU && !defined(POCL_DEVICE_ADDRESS_BITS)
   return tanh(x);
 #else

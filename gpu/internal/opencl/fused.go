@@ -24,6 +24,7 @@ type fusedKernel struct {
 	engine    *Engine
 	program   *ir.Program
 	arguments *kernels.Arguments
+	cost      int64
 	build     *build
 	own       *cl.Kernel
 	encoded   *kernels.Encoded
@@ -32,7 +33,7 @@ type fusedKernel struct {
 
 // Build waits for a compiler only if the program cannot run as bytecode.
 func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
-	k := &fusedKernel{engine: e, program: p, arguments: kernels.NewArguments(p, e.target)}
+	k := &fusedKernel{engine: e, program: p, arguments: kernels.NewArguments(p, e.target), cost: e.generator.Cost(p)}
 	source := e.generator.Fused(p)
 	if err := k.tryBytecode(source, stop); err != nil {
 		return nil, err
@@ -90,7 +91,7 @@ func (k *fusedKernel) Run(l *ir.Launch) error {
 		local = min(cpuGroup, kernel.MaxGroup)
 		unitsPerGroup = local
 	}
-	groupWork := unitsPerGroup * chunksEach * int64(e.target.Lanes*len(k.program.Instrs))
+	groupWork := unitsPerGroup * chunksEach * int64(e.target.Lanes) * k.cost
 	piece := min(max(e.throttle.budget/groupWork, 1), maxGroups)
 	for first, total := int64(0), ir.CeilDiv(units, unitsPerGroup); first < total; first += piece {
 		groups := min(piece, total-first)
