@@ -21,10 +21,10 @@ type Array struct {
 	storage *storage  // Load
 	slot    int       // this node's place in storage.views
 
-	refs      int  // holders of every kind: names, temporaries and other nodes
-	names     int  // holders through Keep
-	evaluated bool // it has been part of a launch without being stored
-	weight    weight
+	refs      int    // holders of every kind: names, temporaries and other nodes
+	names     int    // holders through Keep
+	evaluated bool   // it has been part of a launch without being stored
+	counted   uint64 // the census that has it
 	visit     visit
 }
 
@@ -96,7 +96,7 @@ func (a *Array) becomeView(s *storage) {
 	a.dropSources()
 	s.pins--
 	a.kind, a.layout = ir.Load, denseLayout(a.shape)
-	a.weight = a.ownWeight()
+	a.dev.census.restart()
 	s.attach(a)
 }
 
@@ -106,11 +106,9 @@ func (d *Device) add(a *Array) *Array {
 		*a = Array{typ: a.typ, layout: layout{shape: a.shape}, kind: ir.Constant}
 	}
 	a.dev = d
-	a.weight = a.ownWeight()
 	d.growth.note(a)
 	for _, arg := range a.operands() {
 		arg.refs++
-		a.weight = a.weight.plus(arg.weight)
 	}
 	if a.table != nil {
 		a.table.refs++

@@ -3,8 +3,9 @@ package gpu
 import "github.com/clrepl/clrepl/internal/ir"
 
 const (
-	// maxNodes bounds the time that one kernel takes to build.
-	maxNodes = 256
+	// maxNodes bounds the time that one kernel takes to build. A function that is approximated, such
+	// as tanh, is many instructions and counts as heavyNodes.
+	maxNodes, heavyNodes = 512, 4
 	// maxViews bounds the registers that a kernel spends on addresses.
 	maxViews = 24
 	// maxWords is OpenCL's guaranteed 1024 bytes of arguments, less the loop's own words.
@@ -13,8 +14,7 @@ const (
 	heldShare = 8
 )
 
-// weight is what a graph costs as a kernel. A node's own field counts a shared operand twice, so
-// it is an upper bound that a walk can tighten.
+// weight is what a graph costs as a kernel.
 type weight struct {
 	nodes, views, scalarWords int
 	bytes                     int64
@@ -41,31 +41,65 @@ func (a *Array) ownWeight() weight {
 		return weight{nodes: 1, views: 1, scalarWords: 2}
 	case ir.Constant:
 		return weight{nodes: 1, scalarWords: (a.typ.Size() + 7) / 8}
+	case ir.Apply:
+		if a.op.ULP > 0 || a.typ.IsComplex() {
+			return weight{nodes: heavyNodes}
+		}
 	}
 	return weight{nodes: 1}
 }
 
+// census weighs the graphs of the latest nodes together. That bounds each of them, and unlike a
+// walk it visits a node only once, however many are built on it.
+type census struct {
+	epoch uint64
+	total weight
+}
+
+// restart is due when a counted node changes its weight.
+func (c *census) restart() { *c = census{epoch: c.epoch + 1} }
+
+func (c *census) include(a *Array) {
+	if a.counted == c.epoch {
+		return
+	}
+	a.counted, c.total = c.epoch, c.total.plus(a.ownWeight())
+	for _, arg := range a.operands() {
+		c.include(arg)
+	}
+}
+
 // bounded computes operands of a new node, heaviest first, until its graph is one kernel's worth.
 func (d *Device) bounded(a *Array) (*Array, error) {
-	if a.weight.allows(ir.MaxRank, 1) && a.weight.bytes <= d.pool.budget/heldShare {
+	c := &d.census
+	light := func() bool { return c.total.allows(a.rank, 1) && c.total.bytes <= d.pool.budget/heldShare }
+	if c.include(a); light() {
 		return a, nil
 	}
 	for {
-		d.walk.start(a)
-		a.weight = d.walk.weight()
-		var heaviest *Array
-		for _, arg := range a.operands() {
-			if arg.arity > 0 && (heaviest == nil || arg.weight.nodes > heaviest.weight.nodes) {
-				heaviest = arg
-			}
+		c.restart()
+		if c.include(a); light() {
+			return a, nil
 		}
-		if heaviest == nil || (a.weight.allows(a.rank, 1) && !d.pinsTooMuch(heaviest)) {
+		heaviest := d.heaviestOperand(a)
+		if heaviest == nil || (c.total.allows(a.rank, 1) && !d.pinsTooMuch(heaviest)) {
 			return a, nil
 		}
 		if err := d.compute(heaviest); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// heaviestOperand gives nil if every operand is a leaf.
+func (d *Device) heaviestOperand(a *Array) (heaviest *Array) {
+	most := 1
+	for _, arg := range a.operands() {
+		if nodes := len(d.walk.start(arg)); nodes > most {
+			heaviest, most = arg, nodes
+		}
+	}
+	return heaviest
 }
 
 // pinsTooMuch reports whether computing the array would free much more memory than it takes.

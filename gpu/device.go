@@ -32,6 +32,7 @@ type Device struct {
 
 	temporaries []*Array
 	growth      growth
+	census      census
 	seed        uint64
 	streams     uint64 // random arrays made since the seed was set
 
@@ -48,6 +49,7 @@ func newDevice(engine ir.Engine, table *kernels.Table, memory int64) *Device {
 		table:        table,
 		defaultFloat: ir.F64,
 		kernels:      map[string]ir.Kernel{},
+		census:       census{epoch: 1},
 		seed:         rand.Uint64(),
 	}
 	if !d.info.Doubles {

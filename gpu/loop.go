@@ -4,9 +4,9 @@ import "github.com/clrepl/clrepl/internal/ir"
 
 const (
 	// steadyIterations is how many iterations must repeat the same operations before they are fused.
-	steadyIterations = 3
+	steadyIterations = 2
 	// maxFusedIterations is enough to make launches and memory traffic a small part of a loop.
-	maxFusedIterations = 16
+	maxFusedIterations = 32
 )
 
 // growth sums up every node made so far, so that the difference of two describes an iteration.
@@ -23,8 +23,9 @@ func (g *growth) note(a *Array) {
 	}
 	code = (code + 1) * mix
 	g.pattern += code ^ code>>29
-	g.nodes++
-	g.scalarWords += a.weight.scalarWords
+	own := a.ownWeight()
+	g.nodes += own.nodes
+	g.scalarWords += own.scalarWords
 }
 
 // Loop is the state of one run of a loop. The zero value is ready.
@@ -60,7 +61,7 @@ func (d *Device) EndIteration(loop *Loop, carried []*Array) error {
 // hasRoom reports whether one more iteration would leave the kernel well within its bounds.
 func (l *Loop) hasRoom() bool {
 	next := l.deferred + 1
-	return next <= maxFusedIterations && next*l.step.nodes <= maxNodes*7/8 && next*l.step.scalarWords <= maxWords/2
+	return next <= maxFusedIterations && next*l.step.nodes <= maxNodes*7/8 && next*l.step.scalarWords <= maxWords*2/3
 }
 
 func (d *Device) computeCarried(carried []*Array) error {
