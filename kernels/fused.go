@@ -212,9 +212,12 @@ func (f fused) outputs() {
 		f.columnCoordinates(whole)
 		for i, out := range p.Outputs {
 			t, b, v := p.OutputType(i), buffer(out.View), value(out.Value)
-			if whole && p.Views[out.View] == ir.Dense {
+			switch {
+			case whole && p.Views[out.View] == ir.Dense:
 				f.line(fmt.Sprintf("%s(%s, %s, %s);", f.store(t), b, f.position(out.View), v))
-			} else {
+			case whole:
+				f.line(fmt.Sprintf("%s(%s, (%s)(-1), %s);", f.scatter(t), f.lanesIn(out.View, whole), f.vectorType(ir.Bool), v))
+			default:
 				f.line(fmt.Sprintf("%s(%s, live, %s);", f.scatter(t), f.lanesIn(out.View, whole), v))
 			}
 		}
