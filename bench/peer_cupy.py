@@ -11,10 +11,14 @@ def wait(_):
     cupy.cuda.Device().synchronize()
 
 
+def fuse(function):
+    return cupy.fuse(kernel_name="fused")(function)
+
+
 def fused(bench):
-    chain = cupy.fuse(lambda a: 3 * cupy.tanh(cupy.fmod(a, cupy.pi)), kernel_name="chain")
-    reduce = cupy.fuse(lambda a: cupy.sum(cupy.tanh(a) * a + 1), kernel_name="reduce")
-    terms = cupy.fuse(lambda a: cupy.tanh(a) * a + 1, kernel_name="terms")
+    chain = fuse(lambda a: 3 * cupy.tanh(cupy.fmod(a, cupy.pi)))
+    reduce = fuse(lambda a: cupy.sum(cupy.tanh(a) * a + 1))
+    terms = fuse(lambda a: cupy.tanh(a) * a + 1)
     single = bench.input * 20 - 10
     for name, a in (("f32", single), ("f64", single.astype(float))):
         bench.measure("copy " + name, a.copy)
@@ -25,12 +29,12 @@ def fused(bench):
 
 def options(bench):
     inputs = peer.option_inputs(bench.input, bench.input[::-1])
-    price = cupy.fuse(peer.black_scholes(cupy, cupyx.scipy.special.erf))
+    price = fuse(peer.black_scholes(cupy, cupyx.scipy.special.erf))
     bench.measure("Black-Scholes", lambda: price(*inputs))
 
 
 def simulations(bench):
-    inside = cupy.fuse(lambda x, y: x * x + y * y < 1, kernel_name="inside")
+    inside = fuse(lambda x, y: x * x + y * y < 1)
 
     def hits():
         return inside(*(cupy.random.random(10**9, cupy.float32) for _ in range(2))).sum()
@@ -50,7 +54,7 @@ def simulations(bench):
 
     cx, cy = map(upload, peer.mandelbrot_plane())
     for count in (20, 200):
-        several = cupy.fuse(peer.mandelbrot_steps(count))
+        several = fuse(peer.mandelbrot_steps(count))
 
         def mandelbrot():
             state = [cupy.zeros_like(cx)] * 3
@@ -61,11 +65,11 @@ def simulations(bench):
 
 
 def first(bench):
-    bench.first_answers(cupy, lambda function: cupy.fuse(function, kernel_name="first"), bench.input)
+    bench.first_answers(cupy, fuse, bench.input)
 
 
 def small(bench):
-    step = cupy.fuse(lambda s: cupy.tanh(s) * 0.5 + 1, kernel_name="step")
+    step = fuse(lambda s: cupy.tanh(s) * 0.5 + 1)
 
     def iterate():
         s = cupy.zeros(1024, cupy.float32)

@@ -71,6 +71,9 @@ func reductionBuiltins() []builtin {
 // reduced reads the parameters x, axis and skipnan. One number stands for a vector that holds it.
 func (c *call) reduced() (*gpu.Array, gpu.Reduction) {
 	a := c.arrayOrNumber("x")
+	if x := c.arg("x"); x.isScalar() && c.in.dev.Info().Doubles { // a default of f32 would round it
+		a = c.arrayResult(c.in.dev.Full(typeOf(x), []int{1}, c.scalar("x"))).array()
+	}
 	return a, gpu.Reduction{Axis: c.axis(a), SkipNaN: c.flag("skipnan")}
 }
 

@@ -1,6 +1,15 @@
 package gpu
 
-import "github.com/clrepl/clrepl/internal/ir"
+import (
+	"testing"
+
+	"github.com/clrepl/clrepl/gpu/internal/opencl"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+func OpenHost(t *testing.T) *Device { return openHost(t) }
+
+func OpenCL(t *testing.T, options opencl.Options) *Device { return openCL(t, options) }
 
 // Faults is an engine that fails one chosen allocation, build, launch or write.
 type Faults struct {

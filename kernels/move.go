@@ -147,6 +147,8 @@ func (u *unit) convert(x string, from, to ir.Type) string {
 		return u.byParts(to, func(member string) string { return fmt.Sprintf("convert_%s(%s%s)", part, x, member) })
 	case to.IsComplex():
 		return fmt.Sprintf("(%s){%s, (%s)(0)}", u.vectorType(to), u.convert(x, from, to.Real()), part)
+	case from == ir.Bool && to == ir.F32:
+		return fmt.Sprintf("select((%s)(0), (%[1]s)(1), %s)", part, x) // a GPU converts at half the speed
 	case from == ir.Bool:
 		return fmt.Sprintf("convert_%s(%s & 1)", part, x)
 	case to == ir.I64:

@@ -26,7 +26,14 @@ const (
 	interrupted  = 130
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
+// gcPercent spaces out collections. Arrays live outside Go's heap, which is therefore tiny, and a
+// loop's graph nodes would otherwise fill it every few hundred iterations.
+const gcPercent = 400
+
+func main() {
+	debug.SetGCPercent(gcPercent)
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	c, err := parseFlags(args)

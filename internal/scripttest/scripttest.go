@@ -10,6 +10,7 @@
 //
 // The "#>" lines are the whole output. Each "#!" line is text that the error's message must
 // contain; without one the program must succeed. No buffer may outlive a case.
+// A case that starts with "#needs f64" is left out on a device without doubles.
 //
 // Without an OpenCL driver those tests skip, or fail if CLREPL_REQUIRE_OPENCL is 1.
 // CLREPL_TEST_DEVICE names the OpenCL device to use, as --device would.
@@ -76,6 +77,9 @@ func runFile(t *testing.T, dev *gpu.Device, path string) {
 		t.Fatal(err)
 	}
 	for _, c := range split(string(text)) {
+		if c.needsDoubles && !dev.Info().Doubles {
+			continue
+		}
 		t.Chdir(t.TempDir())
 		if fault := c.run(t, dev, path); fault != "" {
 			t.Errorf("\n%s:%d: %s", path, c.line, fault)
@@ -88,6 +92,8 @@ type testCase struct {
 	program string
 	output  string
 	errors  []string
+
+	needsDoubles bool
 }
 
 func split(text string) []*testCase {
@@ -100,7 +106,7 @@ func split(text string) []*testCase {
 		}
 		if current == nil {
 			// The padding gives errors the line numbers of the file.
-			current = &testCase{line: i + 1, program: strings.Repeat("\n", i)}
+			current = &testCase{line: i + 1, program: strings.Repeat("\n", i), needsDoubles: line == "#needs f64"}
 			cases = append(cases, current)
 		}
 		current.program += line + "\n"

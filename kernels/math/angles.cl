@@ -9,6 +9,13 @@ realv driver_circular(char which, realv x) {
 realv circular(char which, realv x) {
 #if GPU && !defined(POCL_DEVICE_ADDRESS_BITS)
   return driver_circular(which, x);
+#elif !defined(POCL_DEVICE_ADDRESS_BITS)
+  // Mesa takes seconds to compile each copy of these functions, so the lanes share one.
+  real xs[LANES];
+  store_lanes(x, 0, xs);
+#pragma unroll 1
+  for (int k = 0; k < LANES; k++) xs[k] = which == 's' ? sin(xs[k]) : which == 'c' ? cos(xs[k]) : tan(xs[k]);
+  return load_lanes(0, xs);
 #else
   const real limit = 0x1p23f;
   maskv small = fabs(x) < limit;

@@ -10,7 +10,7 @@ import (
 	"github.com/clrepl/clrepl/kernels"
 )
 
-// gpuGroup work-items of four elements each reach the speed of the memory bus.
+// gpuGroup is the largest group that any kernel here has a use for.
 const gpuGroup = 256
 
 // BytecodeMode says when programs run through the bytecode kernel.
@@ -29,6 +29,8 @@ type Options struct {
 	Bytecode BytecodeMode
 	// GPUGroup, a power of two, treats any device as a GPU whose groups have at most so many work-items.
 	GPUGroup int
+	// AsProcessor gives any device the kernels of a processor.
+	AsProcessor bool
 }
 
 // Engine implements ir.Engine.
@@ -53,7 +55,7 @@ func New(device Device, table *kernels.Table, options Options) (*Engine, error) 
 	}
 	// On a processor a group is a loop on one core, so a reduction gains nothing from a tree.
 	target := kernels.Target{Lanes: 8, Group: 1}
-	if device.cl.GPU || options.GPUGroup > 0 {
+	if (device.cl.GPU || options.GPUGroup > 0) && !options.AsProcessor {
 		group := min(gpuGroup, device.cl.MaxGroup)
 		if options.GPUGroup > 0 {
 			group = min(group, int64(options.GPUGroup))

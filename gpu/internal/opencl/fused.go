@@ -7,6 +7,8 @@ import (
 )
 
 const (
+	// fusedGroup packs a GPU better than larger groups when a kernel needs many registers, as f64 does.
+	fusedGroup = 128
 	// cpuGroup is fixed because PoCL compiles again for each local size.
 	cpuGroup = 64
 	// maxGroups keeps a launch within 32-bit counts of work-items, which some drivers need.
@@ -14,7 +16,7 @@ const (
 
 	// A work-item of a reduction adds at most so many values in a row, which bounds the rounding
 	// error, and at least so many, which makes the tree after them a small part of the time.
-	gpuLongestRun, cpuLongestRun, shortestRun = 32, 256, 16
+	gpuLongestRun, cpuLongestRun, shortestRun = 64, 256, 16
 	// itemsPerUnit is enough work-items for a GPU's compute unit to hide the latency of memory.
 	itemsPerUnit = 4096
 )
@@ -50,7 +52,7 @@ func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
 
 // Parts spreads a reduction over the device.
 func (e *Engine) Parts(sink ir.Sink, kept, combined int64) int64 {
-	lanes, group, longest := int64(e.target.Lanes), int64(e.target.Group), int64(cpuLongestRun)
+	lanes, group, longest := int64(e.target.Lanes), int64(min(e.target.Group, fusedGroup)), int64(cpuLongestRun)
 	items := int64(1)
 	if e.target.GPU {
 		longest, items = gpuLongestRun, max(e.device.cl.Units, 1)*itemsPerUnit
@@ -82,7 +84,7 @@ func (k *fusedKernel) Run(l *ir.Launch) error {
 
 	e := k.engine
 	units, chunksEach := k.arguments.Pack(l)
-	local := min(int64(e.target.Group), floorPowerOfTwo(kernel.MaxGroup))
+	local := min(int64(e.target.Group), fusedGroup, floorPowerOfTwo(kernel.MaxGroup))
 	unitsPerGroup := local
 	switch {
 	case k.program.Sink == ir.ReduceInner:

@@ -1,0 +1,36 @@
+package gpu_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/internal/opencl"
+)
+
+// TestEachKernelAgreesWithTheHost is small enough to run under Oclgrind, which also finds races.
+func TestEachKernelAgreesWithTheHost(t *testing.T) {
+	shown := func(t *testing.T, dev *gpu.Device) string {
+		var output strings.Builder
+		in, err := eval.New(eval.Options{OpenDevice: dev, DType: "f32", Stdout: &output})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer in.Close()
+		if err := in.RunFile(t.Context(), "testdata/kernels.clv"); err != nil {
+			t.Fatal(err)
+		}
+		return output.String()
+	}
+	want := shown(t, gpu.OpenHost(t))
+	for name, options := range map[string]opencl.Options{
+		"gpu": {GPUGroup: 256}, "processor": {AsProcessor: true}, "bytecode": {GPUGroup: 32, Bytecode: opencl.BytecodeOnly},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := shown(t, gpu.OpenCL(t, options)); got != want {
+				t.Errorf("showed\n%swant\n%s", got, want)
+			}
+		})
+	}
+}
