@@ -2,6 +2,7 @@
 """Runs the same work in clrepl and in each peer that is installed, checks that the answers agree,
 and prints times and ratios. Needs NumPy."""
 import argparse
+import concurrent.futures
 import importlib.util
 import json
 import os
@@ -85,7 +86,7 @@ def run(arguments, plan, folder):
             if suite == "start":
                 results.add(device, [time_start(clrepl + ["-e", "sum(3 * tanh([0, 1, 10]))"], repeats)])
             elif device != "opencl" or suite not in HOST_ONLY:
-                defines = dict(input=(folder / "input.npy").as_posix(), folder=folder.as_posix(), size=plan["size"] // 16)
+                defines = dict(input=(folder / "input.npy").as_posix(), folder=folder.as_posix(), size=10**7 if plan is GPU else 10**6)
                 flags = [f"-D{name}={json.dumps(value)}" for name, value in defines.items()]
                 script = (folder if suite == "first" else HERE / "work") / f"{suite}.clv"
                 # Except for a first answer, the untimed call waits for the compiler, as it does in the peers.
@@ -114,7 +115,9 @@ def main():
         arguments.peers = [name for name in plan["peers"] if importlib.util.find_spec(name)]
     subprocess.run([arguments.binary, "--devices"], check=True)
     with tempfile.TemporaryDirectory() as folder:
-        write_inputs(pathlib.Path(folder), plan["size"], arguments.suites)
+        # In another process, as a child's peak memory starts from its parent's.
+        with concurrent.futures.ProcessPoolExecutor(1) as pool:
+            pool.submit(write_inputs, pathlib.Path(folder), plan["size"], arguments.suites).result()
         results = run(arguments, plan, pathlib.Path(folder))
     return 0 if results.show() else 1
 

@@ -241,3 +241,12 @@ func convolveF64(dst, x, taps []float64) (done int)
 
 //go:noescape
 func butterflies(a, b, c, d, turns []float64) (done int)
+
+//go:noescape
+func prefetch(x []byte) (done int)
+
+//go:noescape
+func stream(dst, x []byte) (done int)
+
+//go:noescape
+func fence(x []byte) (done int)

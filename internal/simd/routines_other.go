@@ -165,3 +165,9 @@ func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (don
 func convolveF64(dst, x, taps []float64) (done int) { return }
 
 func butterflies(a, b, c, d, turns []float64) (done int) { return }
+
+func prefetch(x []byte) (done int) { return }
+
+func stream(dst, x []byte) (done int) { return }
+
+func fence(x []byte) (done int) { return }

@@ -2,16 +2,19 @@ package host
 
 import (
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/simd"
 	"github.com/clrepl/clrepl/kernels"
 )
 
 const (
 	// blockSize elements of each live value fit the first-level cache, and make a call's cost small.
-	blockSize = 512
+	blockSize = 1024
 	// registerBytes holds a block of the widest type, staggered so that blocks do not share cache sets.
 	registerBytes = blockSize*16 + 320
 	// taskSize elements are worth handing to another core.
-	taskSize = 64 * blockSize
+	taskSize = 32 * blockSize
+	// uncachedFrom is the size of a loop from which its arrays are taken not to fit in any cache.
+	uncachedFrom = 1 << 22
 	// rowsPerPart bounds the rounding error of a reduction that adds rows one after another.
 	rowsPerPart = 128
 )
@@ -29,6 +32,7 @@ type kernel struct {
 	program   *ir.Program
 	steps     []step
 	registers int
+	blocks    int // steps that have a block function
 	combine   kernels.Block
 	collapse  func(block []byte) ir.Scalar // combines the elements of a block, or is nil
 }
@@ -46,6 +50,9 @@ func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
 			s.block = e.table.Ops()[in.Op].Block(kernels.WorkingType(p, &in))
 		case ir.Convert:
 			s.block = converter(p.Instrs[in.Args[0]].Type, in.Type)
+		}
+		if s.block != nil {
+			k.blocks++
 		}
 		// A constant is filled once, so its register is its own.
 		if last := len(free) - 1; last >= 0 && in.Kind != ir.Constant {
@@ -98,6 +105,9 @@ func (k *kernel) Run(l *ir.Launch) error {
 			}
 			w.store(at, int(n))
 			at += n
+		}
+		if w.streams {
+			simd.Fence()
 		}
 	})
 }

@@ -1,6 +1,8 @@
 package host
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/simd"
 )
@@ -15,6 +17,11 @@ type worker struct {
 	memory []byte
 	values [][]byte // of each instruction: its register, or the array's own memory
 	rows   []row
+
+	// In a loop over more than the cache holds, memory works while the processor does.
+	prefetches bool
+	ahead      [][]byte // what the next block will read
+	streams    bool     // outputs go past the cache
 }
 
 // row is the part of a block that lies in one row of the loop.
@@ -35,13 +42,24 @@ func (w *worker) bind(k *kernel, l *ir.Launch) *worker {
 	if len(w.values) < len(k.steps) {
 		w.values = make([][]byte, len(k.steps))
 	}
-	n := int(min(blockSize, ir.Product(l.Dims[:k.program.Rank])))
+	elements := ir.Product(l.Dims[:k.program.Rank])
+	w.prefetches = elements >= uncachedFrom
+	w.streams = w.prefetches && k.program.Sink == ir.Store && !readsItsOutput(k.program, l)
+	n := int(min(blockSize, elements))
 	for i := range k.steps {
 		if s := &k.steps[i]; s.Kind == ir.Constant {
 			fill(w.register(s.register, s.Type, n), l.Scalars[s.Scalar].Bytes(s.Type))
 		}
 	}
 	return w
+}
+
+// readsItsOutput reports whether the lines that a launch writes are in the cache already.
+func readsItsOutput(p *ir.Program, l *ir.Launch) bool {
+	inputs := l.Views[:len(l.Views)-len(p.Outputs)]
+	return slices.ContainsFunc(p.Outputs, func(out ir.Output) bool {
+		return slices.ContainsFunc(inputs, func(in ir.View) bool { return in.Buffer == l.Views[out.View].Buffer })
+	})
 }
 
 func (w *worker) register(index int, t ir.Type, n int) []byte {
@@ -95,6 +113,8 @@ func (w *worker) direct(view *ir.View, t ir.Type) []byte {
 // evaluate computes every value of the located block. The last goes to final, if that is not nil.
 func (w *worker) evaluate(n int, final []byte) {
 	steps, values := w.kernel.steps, w.values
+	left := w.kernel.blocks
+	w.ahead = w.ahead[:0]
 	for i := range steps {
 		s := &steps[i]
 		dst := w.register(s.register, s.Type, n)
@@ -107,6 +127,8 @@ func (w *worker) evaluate(n int, final []byte) {
 			for j, arg := range s.Operands() {
 				args[j] = values[arg]
 			}
+			w.prefetchShare(left)
+			left--
 			s.block(dst, args[0], args[1], args[2])
 		case ir.Load:
 			dst = w.load(dst, s)
@@ -120,10 +142,22 @@ func (w *worker) evaluate(n int, final []byte) {
 	}
 }
 
+// prefetchShare asks for one of the given number of parts, since a core stalls if asked for all at once.
+func (w *worker) prefetchShare(parts int) {
+	for i, memory := range w.ahead {
+		share := min((len(memory)/parts+63)&^63, len(memory))
+		simd.Prefetch(memory[:share])
+		w.ahead[i] = memory[share:]
+	}
+}
+
 func (w *worker) load(dst []byte, s *step) []byte {
 	view := &w.launch.Views[s.View]
 	// A value that is stored as it is must be copied, or another output could overwrite it first.
 	if memory := w.direct(view, s.Type); memory != nil && !s.snapshot {
+		if w.prefetches {
+			w.ahead = append(w.ahead, memory[len(memory):min(2*len(memory), cap(memory))])
+		}
 		return memory
 	}
 	for i := range w.rows {
@@ -167,7 +201,7 @@ func (w *worker) store(at int64, n int) {
 	// elements that are still to be read.
 	var final []byte
 	last, written := len(p.Instrs)-1, -1
-	if p.Sink == ir.Store && w.kernel.steps[last].block != nil {
+	if p.Sink == ir.Store && !w.streams && w.kernel.steps[last].block != nil {
 		for i, out := range p.Outputs {
 			if int(out.Value) == last {
 				if final = w.direct(&w.launch.Views[out.View], p.OutputType(i)); final != nil {
@@ -184,6 +218,8 @@ func (w *worker) store(at int64, n int) {
 		case i == written:
 		case p.Sink == ir.Scatter:
 			scatter(t, view.Buffer.Host[view.Offset*int64(t.Size()):], w.values[out.Value], ir.Elements[int64](w.values[p.At]))
+		case w.streams && w.direct(view, t) != nil:
+			simd.Stream(w.direct(view, t), w.values[out.Value])
 		default:
 			for j := range w.rows {
 				r := &w.rows[j]

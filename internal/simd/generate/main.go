@@ -43,6 +43,7 @@ func main() {
 		{"random", random},
 		{"sort", sorting},
 		{"linear", linear},
+		{"memory", memoryMoves},
 	}
 	var signatures []string
 	for _, t := range topics {
