@@ -15,7 +15,7 @@ type Stats struct {
 	BytesUp, BytesDown   int64
 	LiveBytes, PeakBytes int64
 	LiveBuffers          int64
-	Allocations          int64 // buffers taken, from the pool or the driver
+	allocations          int64 // buffers taken, from the pool or the driver
 }
 
 // Device is an engine with the arrays that live on it.

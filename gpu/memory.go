@@ -67,7 +67,7 @@ func (d *Device) allocate(bytes int64) (*storage, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.stats.Allocations++
+	d.stats.allocations++
 	d.stats.LiveBuffers++
 	d.stats.LiveBytes += bytes
 	d.stats.PeakBytes = max(d.stats.PeakBytes, d.stats.LiveBytes)

@@ -35,7 +35,7 @@ func TestWholeWriteReusesTheBuffer(t *testing.T) {
 		if got := download[float32](a.Array); !slices.Equal(got, []float32{3, 6, 9}) {
 			t.Errorf("got %v", got)
 		}
-		if d.stats.Allocations != before.Allocations || d.stats.Launches != before.Launches+1 {
+		if d.stats.allocations != before.allocations || d.stats.Launches != before.Launches+1 {
 			t.Errorf("from %+v to %+v, want one launch and no allocation", before, d.stats)
 		}
 	})

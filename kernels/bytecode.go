@@ -13,8 +13,8 @@ import (
 // An instruction is one word: a byte each for its opcode, its result register, three operand
 // registers and a buffer, then the index of its argument word.
 const (
-	// BytecodeBuffers is how many buffers the kernel takes, after its words.
-	BytecodeBuffers = 12
+	// bytecodeBuffers is how many buffers the kernel takes, after its words.
+	bytecodeBuffers = 12
 	// BytecodeWords is the size of its words: the program's arguments, then its code.
 	BytecodeWords = codeStart + 512
 
@@ -50,14 +50,14 @@ func (g *Generator) Bytecode(variant BytecodeVariant) string {
 	}
 	s := g.skeleton(p)
 	var parameters, choice strings.Builder
-	for b := range BytecodeBuffers {
+	for b := range bytecodeBuffers {
 		fmt.Fprintf(&parameters, ", global %s *b%d", s.scalarType(t), b)
 		fmt.Fprintf(&choice, "(slot) == %d ? b%[1]d : ", b)
 	}
 	s.line("#define BUFFER(slot) (" + choice.String() + "b0)")
 	s.line(fmt.Sprintf("kernel void %s(constant long *w%s) {", KernelName, parameters.String()))
 	if variant.Sums {
-		r := reduction{t, fmt.Sprintf("(%s)(0)", s.vectorType(t)), buffer(BytecodeBuffers - 1)}
+		r := reduction{t, fmt.Sprintf("(%s)(0)", s.vectorType(t)), buffer(bytecodeBuffers - 1)}
 		s.innerLoop(r, func() string {
 			s.interpreter(variant)
 			return "result"
@@ -151,10 +151,10 @@ func (g *Generator) Encode(p *ir.Program) *Encoded {
 		Encoded: Encoded{Variant: BytecodeVariant{p.Instrs[first].Type, sums}, Words: make([]int64, codeStart)},
 		table:   g.table, program: p, arguments: NewArguments(p, g.target), registers: make([]int64, len(p.Instrs)),
 	}
-	if !e.encode() || len(e.Views) >= BytecodeBuffers || len(e.Words) > BytecodeWords {
+	if !e.encode() || len(e.Views) >= bytecodeBuffers || len(e.Words) > BytecodeWords {
 		return nil
 	}
-	for len(e.Views) < BytecodeBuffers {
+	for len(e.Views) < bytecodeBuffers {
 		e.Views = append(e.Views, p.Outputs[0].View) // the last is where a sum goes
 	}
 	return &e.Encoded
