@@ -15,6 +15,10 @@ func FuzzRun(f *testing.F) {
 		"fn f(x, k = 2) { fn g() = x * k; return g, x }\nh, v = f([1i]); h()",
 		"v = ones(4); for i in v { if i > 0 and true { v[1:] += v[:-1] } else { break } }",
 		`t = stats(); print(format("%5.2f %s", t[0], names(t)[1:]), (t.launches + [1, 2]).neg(0, 1))`,
+		"x = randn(9); x[x > 0] = sort(x)[argsort(x)[:1]][0]; print(quantile(x, [0.1, 1]), histogram(x, 3, -1, 1), cumsum(x), norm(x, 3))",
+		"m = rand(3, 5); print(m @ transpose(m), var(m, axis=1, skipnan=true), m[[0, 2], [1, -1]], fft(m, axis=1), concat(m, m, axis=0))",
+		`x = linspace(0, 1, 7); print(interp(x, x, x), convolve(x, x, "same"), shift(upsample(x, 2), 3), rotate(diff(x), -1), eye(2), find(x > 0))`,
+		"x = range(5); plot(x, x * x, logy=true); hist(x, 3); scatter(x, x); image(outer(x, x)); explain(sum(x + 1)); help(rem)",
 	} {
 		f.Add(seed)
 	}

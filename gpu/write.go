@@ -62,11 +62,11 @@ func checkAssignable(src Value, t ir.Type) error {
 	case t > ir.I64 || from.Type <= t:
 		return nil
 	case !from.Number:
-		return fmt.Errorf("cannot write %s values into part of a %s array: convert them with %[2]s(...), or the array with %[1]s(v)", from.Type, t)
+		return fmt.Errorf("cannot write %s values into part of an array of %s: convert them with %[2]s(...), or the array with %[1]s(v)", from.Type, t)
 	case from.Whole && (t == ir.I64 || src.Value == 0 || src.Value == 1):
 		return nil
 	}
-	return fmt.Errorf("cannot write %v into a %s array: convert it with %[2]s(...), or the array with f64(v)", real(src.Value), t)
+	return fmt.Errorf("cannot write %v into an array of %s: convert it with %[2]s(...), or the array with f64(v)", real(src.Value), t)
 }
 
 // assignable gives src as an array of type t that broadcasts to the shape.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/edsrzf/mmap-go"
 	"github.com/pbnjay/memory"
 
@@ -25,8 +26,11 @@ type Engine struct {
 
 // Describe is the Info of the engine that New gives.
 func Describe() ir.Info {
-	// The system and the rest of this process need some too.
-	usable := int64(memory.TotalMemory()) / 8 * 7
+	total := memory.TotalMemory()
+	if limit, err := memlimit.FromCgroup(); err == nil { // past a container's limit the process is killed
+		total = min(total, limit)
+	}
+	usable := int64(total) / 8 * 7 // the system and the rest of this process need some too
 	return ir.Info{
 		Name:    fmt.Sprintf("host (%d threads)", runtime.GOMAXPROCS(0)),
 		Doubles: true, Memory: usable, MaxBuffer: usable,
