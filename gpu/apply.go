@@ -183,27 +183,3 @@ func (d *Device) gather(table, positions *Array) (*Array, error) {
 		args: [3]*Array{positions}, arity: 1, table: table,
 	}))
 }
-
-// calc writes a composite as plain expressions. After the first error every step gives nothing,
-// so check err before using a result.
-type calc struct {
-	dev *Device
-	err error
-}
-
-func (c *calc) op(name string, values ...Value) Value {
-	if c.err != nil {
-		return Value{}
-	}
-	var result Value
-	result, c.err = c.dev.Apply(c.dev.table.Op(name), values...)
-	return result
-}
-
-func (c *calc) convert(v Value, t ir.Type) Value {
-	if c.err != nil {
-		return Value{}
-	}
-	v, c.err = c.dev.Convert(v, t)
-	return v
-}

@@ -124,10 +124,13 @@ func (d *Device) constant(t ir.Type, s shape, element ir.Scalar) *Array {
 	return d.add(&Array{typ: t, layout: layout{shape: s}, kind: ir.Constant, scalar: element})
 }
 
-// indices is 0, 1, 2, ... in row-major order.
-func (d *Device) indices(s shape) *Array {
-	return d.add(&Array{typ: ir.I64, layout: denseLayout(s), kind: ir.Index})
+// positions is the places that a layout addresses.
+func (d *Device) positions(l layout) *Array {
+	return d.add(&Array{typ: ir.I64, layout: l, kind: ir.Index})
 }
+
+// indices is 0, 1, 2, ... in row-major order.
+func (d *Device) indices(s shape) *Array { return d.positions(denseLayout(s)) }
 
 // empty is a stored, dense array with any contents.
 func (d *Device) empty(t ir.Type, s shape) (*Array, error) {

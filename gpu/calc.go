@@ -2,6 +2,30 @@ package gpu
 
 import "github.com/clrepl/clrepl/internal/ir"
 
+// calc writes a composite as plain expressions. After the first error every step gives nothing,
+// so check err before using a result.
+type calc struct {
+	dev *Device
+	err error
+}
+
+func (c *calc) op(name string, values ...Value) Value {
+	if c.err != nil {
+		return Value{}
+	}
+	var result Value
+	result, c.err = c.dev.Apply(c.dev.table.Op(name), values...)
+	return result
+}
+
+func (c *calc) convert(v Value, t ir.Type) Value {
+	if c.err != nil {
+		return Value{}
+	}
+	v, c.err = c.dev.Convert(v, t)
+	return v
+}
+
 // step runs any call that gives an array, unless an earlier step failed.
 func (c *calc) step(run func() (*Array, error)) Value {
 	if c.err != nil {
@@ -36,6 +60,26 @@ func (c *calc) fold(name string, v Value, axis int) Value {
 	return c.step(func() (*Array, error) { return c.dev.fold(name, v.Array, axis) })
 }
 
+func (c *calc) dense(v Value) Value {
+	return c.step(func() (*Array, error) { return c.dev.dense(v.Array) })
+}
+
+// produce has one of the engine's algorithms fill a new array, which is not empty.
+func (c *calc) produce(t ir.Type, s shape, fill func(w ir.Workspace, dst *ir.Buffer) error) Value {
+	return c.step(func() (*Array, error) {
+		result, err := c.dev.empty(t, s)
+		if err != nil {
+			return nil, err
+		}
+		return result, c.dev.algorithm(func(w ir.Workspace) error { return fill(w, result.storage.buffer) })
+	})
+}
+
+// only drops the temporaries made since the mark, but for v.
+func (c *calc) only(mark Mark, v Value) Value {
+	return c.step(func() (*Array, error) { return c.dev.sweepExcept(mark, v.Array), nil })
+}
+
 // settled reads an array of rank 0 back as a number.
 func (c *calc) settled(v Value) Value {
 	if c.err != nil || v.Array == nil {
@@ -64,11 +108,6 @@ func (c *calc) lerp(a, b, t Value) Value {
 
 // integer wraps a count or a position.
 func integer(n int64) Value { return Real(float64(n)) }
-
-// positions is the places that a layout addresses.
-func (d *Device) positions(l layout) *Array {
-	return d.add(&Array{typ: ir.I64, layout: l, kind: ir.Index})
-}
 
 // coordinates has each element's index along one axis, or its row-major number for AllAxes.
 func (d *Device) coordinates(s shape, axis int) *Array {

@@ -2,27 +2,7 @@ package gpu
 
 import "github.com/clrepl/clrepl/internal/ir"
 
-// This file has the steps that the linear algorithms share.
-
-func (c *calc) dense(v Value) Value {
-	return c.step(func() (*Array, error) { return c.dev.dense(v.Array) })
-}
-
-// produce has one of the engine's algorithms fill a new array, which is not empty.
-func (c *calc) produce(t ir.Type, s shape, fill func(w ir.Workspace, dst *ir.Buffer) error) Value {
-	return c.step(func() (*Array, error) {
-		result, err := c.dev.empty(t, s)
-		if err != nil {
-			return nil, err
-		}
-		return result, c.dev.algorithm(func(w ir.Workspace) error { return fill(w, result.storage.buffer) })
-	})
-}
-
-// only drops the temporaries made since the mark, but for v.
-func (c *calc) only(mark Mark, v Value) Value {
-	return c.step(func() (*Array, error) { return c.dev.sweepExcept(mark, v.Array), nil })
-}
+// This file has the steps on columns that the linear algorithms share.
 
 // columns is a range of the last axis. Of a pending array, it computes no more than that.
 func (c *calc) columns(v Value, first, count int64) Value {

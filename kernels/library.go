@@ -28,6 +28,12 @@ import (
 //go:embed math/*.cl
 var mathFiles embed.FS
 
+const (
+	// Contracting a*b + c would make a result depend on what it was fused with.
+	noContraction = "#pragma OPENCL FP_CONTRACT OFF\n"
+	enableDoubles = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable"
+)
+
 // library holds the functions of math/ by name. It does not change, so units may share it.
 type library struct {
 	functions map[string]string
@@ -168,7 +174,7 @@ func (u *unit) pair(name, part string) string {
 
 func (u *unit) enable(t ir.Type) {
 	if t == ir.F64 {
-		u.define("cl_khr_fp64", func() string { return "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" })
+		u.define("cl_khr_fp64", func() string { return enableDoubles })
 	}
 }
 

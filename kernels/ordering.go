@@ -1,16 +1,10 @@
 package kernels
 
 import (
-	"embed"
-	"fmt"
 	"math"
-	"strings"
 
 	"github.com/clrepl/clrepl/internal/ir"
 )
-
-//go:embed ordering/*.cl
-var orderingFiles embed.FS
 
 const (
 	// orderingItemBytes for each work-item are enough loads in flight to fill a GPU's memory bus.
@@ -39,35 +33,6 @@ type Tiled struct {
 	LocalBytes int64
 }
 
-// tiledSource joins files after their definitions.
-func tiledSource(t ir.Type, definitions string, files ...string) string {
-	var text strings.Builder
-	text.WriteString("#pragma OPENCL FP_CONTRACT OFF\n")
-	if t.IsDouble() {
-		text.WriteString("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n")
-	}
-	text.WriteString(definitions)
-	for _, file := range files {
-		data, _ := orderingFiles.ReadFile("ordering/" + file) // embedded, so it cannot fail
-		text.Write(data)
-	}
-	return text.String()
-}
-
-func tiledNumber(name string, value int64) string { return fmt.Sprintf("#define %s %d\n", name, value) }
-
-func tiledSwitch(name string, on bool) string {
-	if on {
-		return tiledNumber(name, 1)
-	}
-	return tiledNumber(name, 0)
-}
-
-// tiledType names a type. Integers are unsigned, so that they wrap.
-func tiledType(name string, t ir.Type) string {
-	return fmt.Sprintf("typedef %s %s;\n", [...]string{"uchar", "ulong", "float", "double", "float2", "double2"}[t], name)
-}
-
 // TiledScan scans elements of type t or, with ofTotals, the totals of their parts.
 func TiledScan(t ir.Type, product, ofTotals bool, group int64) Tiled {
 	scaled := product && t != ir.I64
@@ -82,12 +47,12 @@ func TiledScan(t ir.Type, product, ofTotals bool, group int64) Tiled {
 	group = min(group, widestScanGroup)
 	items := orderingItemBytes / elementSize
 	tiles := group*items >= scanRun
-	definitions := tiledType("number", t) + tiledType("real", t.Real()) +
-		tiledSwitch("PRODUCT", product) + tiledSwitch("COMPLEX", t.IsComplex()) +
-		tiledSwitch("SCALED", scaled) + tiledSwitch("OF_TOTALS", ofTotals) + tiledSwitch("TILES", tiles) +
-		tiledNumber("GROUP", group) + tiledNumber("ITEMS", items) + tiledNumber("RUN", scanRun)
+	definitions := defineType("number", t) + defineType("real", t.Real()) +
+		defineSwitch("PRODUCT", product) + defineSwitch("COMPLEX", t.IsComplex()) +
+		defineSwitch("SCALED", scaled) + defineSwitch("OF_TOTALS", ofTotals) + defineSwitch("TILES", tiles) +
+		defineNumber("GROUP", group) + defineNumber("ITEMS", items) + defineNumber("RUN", scanRun)
 	tiled := Tiled{
-		Source: tiledSource(t, definitions, "scan.cl"), Kernels: []string{"scan_runs"},
+		Source: handWritten(t, definitions, "ordering/scan.cl"), Kernels: []string{"scan_runs"},
 		Group: group, Tile: group * items, Run: scanRun, TotalSize: totalSize,
 	}
 	if tiles {
@@ -99,9 +64,9 @@ func TiledScan(t ir.Type, product, ofTotals bool, group int64) Tiled {
 
 // TiledSort sorts elements of type t. On an NVIDIA device it may use the warps' own instructions.
 func TiledSort(t ir.Type, nvidia bool, group int64) Tiled {
-	size, file, shortRow := int64(t.Size()), "radix_group.cl", int64(groupShortRow)
+	size, file, shortRow := int64(t.Size()), "ordering/radix_group.cl", int64(groupShortRow)
 	if group < radixTeam {
-		group, file, shortRow = 1, "radix_serial.cl", serialShortRow
+		group, file, shortRow = 1, "ordering/radix_serial.cl", serialShortRow
 	}
 	items := orderingItemBytes / max(size, int64(ir.F32.Size()))
 	bits, infinity := "ulong", int64(0)
@@ -113,22 +78,22 @@ func TiledSort(t ir.Type, nvidia bool, group int64) Tiled {
 	case ir.F64:
 		infinity = int64(math.Float64bits(math.Inf(1)))
 	}
-	definitions := "typedef " + bits + " bits;\n" + tiledNumber("INFINITY_BITS", infinity) + tiledSwitch("NVIDIA", nvidia) +
-		tiledNumber("GROUP", group) + tiledNumber("ITEMS", items) + tiledNumber("SHORT_ROW", shortRow)
+	definitions := "typedef " + bits + " bits;\n" + defineNumber("INFINITY_BITS", infinity) + defineSwitch("NVIDIA", nvidia) +
+		defineNumber("GROUP", group) + defineNumber("ITEMS", items) + defineNumber("SHORT_ROW", shortRow)
 	// move_by_digit has its tile, two uints for each team and digit, two longs for each digit, and a counter.
 	radixBytes := group*items*size + (group/radixTeam*2*4+2*8)*radixDigits + 8
 	return Tiled{
-		Source: tiledSource(ir.I64, definitions, "sort.cl", file), Kernels: []string{"sort_short", "count_digits", "move_by_digit"},
+		Source: handWritten(ir.I64, definitions, "ordering/sort.cl", file), Kernels: []string{"sort_short", "count_digits", "move_by_digit"},
 		Group: group, Tile: group * items, Run: shortRow, LocalBytes: max(radixBytes, shortRow*(size+2)),
 	}
 }
 
 // TiledHistogram counts elements of type t.
 func TiledHistogram(t ir.Type, group int64) Tiled {
-	definitions := tiledType("element", t) + tiledSwitch("BY_EDGES", t != ir.I64) +
-		tiledNumber("GROUP", group) + tiledNumber("LOCAL_BINS", localBins)
+	definitions := defineType("element", t) + defineSwitch("BY_EDGES", t != ir.I64) +
+		defineNumber("GROUP", group) + defineNumber("LOCAL_BINS", localBins)
 	return Tiled{
-		Source: tiledSource(t, definitions, "histogram.cl"), Kernels: []string{"count_in_bins"},
+		Source: handWritten(t, definitions, "ordering/histogram.cl"), Kernels: []string{"count_in_bins"},
 		// Eight elements for each local count make adding those to the result a small part of the time.
 		Group: group, Tile: 8 * localBins, LocalBytes: 4 * localBins,
 	}

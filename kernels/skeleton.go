@@ -53,8 +53,7 @@ func word(index int) string { return fmt.Sprintf("w[%d]", index) }
 func dim(axis int) string { return word(wordDims + axis) }
 
 func (s *skeleton) source() string {
-	// Contracting a*b + c would make a result depend on what it was fused with.
-	return "#pragma OPENCL FP_CONTRACT OFF\n\n" + s.text.String() + s.code.String()
+	return noContraction + "\n" + s.text.String() + s.code.String()
 }
 
 // coordinates declares the coordinates of axes from to to-1 that a row-major number stands for.

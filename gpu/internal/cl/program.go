@@ -82,7 +82,7 @@ type Kernel struct {
 
 	// The driver reads these through pointers; as fields they cost no allocation.
 	word          uint64
-	global, local [2]int64
+	global, local int64
 }
 
 // Kernel finds an entry point.
@@ -111,9 +111,10 @@ func (k *Kernel) SetWord(index int, value uint64) error {
 	return k.context.api.setKernelArg.call(k.handle, uintptr(index), unsafe.Sizeof(k.word), uintptr(unsafe.Pointer(&k.word)))
 }
 
-// Enqueue queues a grid of groups, each of the local size.
-func (k *Kernel) Enqueue(groups, local [2]int64) error {
-	k.global, k.local = [2]int64{groups[0] * local[0], groups[1] * local[1]}, local
-	return k.context.api.enqueueNDRangeKernel.call(k.context.queue, k.handle, uintptr(len(local)), 0,
+// Enqueue queues groups of the local size.
+func (k *Kernel) Enqueue(groups, local int64) error {
+	const dimensions = 1
+	k.global, k.local = groups*local, local
+	return k.context.api.enqueueNDRangeKernel.call(k.context.queue, k.handle, dimensions, 0,
 		uintptr(unsafe.Pointer(&k.global)), uintptr(unsafe.Pointer(&k.local)), 0, 0, 0)
 }

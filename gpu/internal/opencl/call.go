@@ -1,25 +1,45 @@
 package opencl
 
-import "github.com/clrepl/clrepl/gpu/internal/cl"
+import (
+	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
-// call is one launch of a hand-written kernel.
+// call is one run of a hand-written kernel, whose first argument is the number of the first group
+// in a launch. The others are 64 bits each: buffers and longs.
 type call struct {
 	kernel        *cl.Kernel
-	groups, local [2]int64
-	// work is about how many elementwise operations it equals. Split a call that passes throttle.budget.
-	work int64
-	// args are 64 bits each: buffers' handles and longs.
-	args []uint64
+	groups, local int64
+	groupWork     int64 // about how many elementwise operations a group equals
+	args          []int64
 }
 
+func bufferArgument(b *ir.Buffer) int64 { return int64(b.Handle) }
+
 func (e *Engine) enqueue(c call, stop <-chan struct{}) error {
-	if err := e.admit(c.work, stop); err != nil {
-		return err
-	}
 	for i, arg := range c.args {
-		if err := c.kernel.SetWord(i, arg); err != nil {
+		if err := c.kernel.SetWord(1+i, uint64(arg)); err != nil {
 			return err
 		}
 	}
-	return c.kernel.Enqueue(c.groups, c.local)
+	return e.inPieces(c, stop, func(first int64) error { return c.kernel.SetWord(0, uint64(first)) })
+}
+
+// inPieces queues a kernel's groups in launches short enough that stop is heard between them.
+// startAt tells the kernel where a launch begins.
+func (e *Engine) inPieces(c call, stop <-chan struct{}, startAt func(firstGroup int64) error) error {
+	piece := min(max(e.throttle.budget/c.groupWork, e.device.cl.Units, 1), maxGroups)
+	for first := int64(0); first < c.groups; first += piece {
+		groups := min(piece, c.groups-first)
+		if err := e.admit(groups*c.groupWork, stop); err != nil {
+			return err
+		}
+		if err := startAt(first); err != nil {
+			return err
+		}
+		if err := c.kernel.Enqueue(groups, c.local); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -94,21 +94,11 @@ func (k *fusedKernel) Run(l *ir.Launch) error {
 		unitsPerGroup = local
 	}
 	groupWork := unitsPerGroup * chunksEach * int64(e.target.Lanes) * k.cost
-	piece := min(max(e.throttle.budget/groupWork, 1), maxGroups)
-	for first, total := int64(0), ir.CeilDiv(units, unitsPerGroup); first < total; first += piece {
-		groups := min(piece, total-first)
-		k.arguments.StartAt(first * unitsPerGroup)
-		if err := e.admit(groups*groupWork, l.Stop); err != nil {
-			return err
-		}
-		if err := setWords(); err != nil {
-			return err
-		}
-		if err := kernel.Enqueue([2]int64{groups, 1}, [2]int64{local, 1}); err != nil {
-			return err
-		}
-	}
-	return nil
+	grid := call{kernel: kernel, groups: ir.CeilDiv(units, unitsPerGroup), local: local, groupWork: groupWork}
+	return e.inPieces(grid, l.Stop, func(firstGroup int64) error {
+		k.arguments.StartAt(firstGroup * unitsPerGroup)
+		return setWords()
+	})
 }
 
 func (k *fusedKernel) setOwnWords() error { return k.own.SetBytes(0, ir.Bytes(k.arguments.Words)) }

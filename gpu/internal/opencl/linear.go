@@ -60,25 +60,13 @@ func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int6
 	}
 }
 
-// enqueueTiles queues a group for each tile, in pieces between which a stop is heard.
+// enqueueTiles queues a group for each tile.
 func (e *Engine) enqueueTiles(w ir.Workspace, k tiling, tiles, workEach int64, buffers []*ir.Buffer, numbers ...int64) error {
-	args := make([]uint64, 1, 1+len(buffers)+len(numbers))
+	var args []int64
 	for _, buffer := range buffers {
-		args = append(args, uint64(buffer.Handle))
+		args = append(args, bufferArgument(buffer))
 	}
-	for _, number := range numbers {
-		args = append(args, uint64(number))
-	}
-	piece := min(max(e.throttle.budget/workEach, e.device.cl.Units, 1), maxGroups)
-	for first := int64(0); first < tiles; first += piece {
-		groups := min(piece, tiles-first)
-		args[0] = uint64(first)
-		launch := call{kernel: k.kernel, groups: [2]int64{groups, 1}, local: [2]int64{k.group, 1}, work: groups * workEach, args: args}
-		if err := e.enqueue(launch, w.Stop()); err != nil {
-			return err
-		}
-	}
-	return nil
+	return e.enqueue(call{k.kernel, tiles, k.group, workEach, append(args, numbers...)}, w.Stop())
 }
 
 // enqueueSums queues tiles of sums, a range of their terms at a time.

@@ -38,25 +38,9 @@ func (e *Engine) buildTiled(stop <-chan struct{}, instantiate func(group int64) 
 	}
 }
 
-// launch queues groups in pieces. The kernel's first argument is the number of a piece's first group.
 func (p *tiledProgram) launch(name string, groups, local, groupWork int64, args ...int64) error {
-	c := call{kernel: p.entries[name], local: [2]int64{local, 1}, args: make([]uint64, 1+len(args))}
-	for i, arg := range args {
-		c.args[1+i] = uint64(arg)
-	}
-	piece := min(max(p.engine.throttle.budget/groupWork, p.engine.device.cl.Units, 1), maxGroups)
-	for first := int64(0); first < groups; first += piece {
-		count := min(piece, groups-first)
-		c.args[0], c.groups, c.work = uint64(first), [2]int64{count, 1}, count*groupWork
-		if err := p.engine.enqueue(c, p.stop); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p.engine.enqueue(call{p.entries[name], groups, local, groupWork, args}, p.stop)
 }
-
-// bufferArgument is a buffer as an argument of launch.
-func bufferArgument(b *ir.Buffer) int64 { return int64(b.Handle) }
 
 // Histogram implements ir.Ordering.
 func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
