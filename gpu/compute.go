@@ -57,8 +57,12 @@ func (d *Device) store(group []*Array) error {
 		}
 		return err
 	}
+	donors := nodes
+	if d.shouldStayInterruptible(group[0], nodes) {
+		donors = nil
+	}
 	for _, a := range group {
-		s := takeDonor(a, nodes)
+		s := takeDonor(a, donors)
 		if inPlace = inPlace || s != nil; s == nil {
 			var err error
 			if s, err = d.allocate(a.bytes()); err != nil {
@@ -87,6 +91,22 @@ func (d *Device) store(group []*Array) error {
 		s.pins--
 	}
 	return nil
+}
+
+// shouldStayInterruptible reports whether computing a, whose graph is the nodes, is worth a new buffer
+// even where it could overwrite an old one, since a write in place cannot be stopped part-way.
+func (d *Device) shouldStayInterruptible(a *Array, nodes []*Array) bool {
+	const quarterSecond = 1 << 32 // simple operations, on a few cores
+	if d.info.GPU {
+		return false
+	}
+	cost := int64(1)
+	for _, node := range nodes {
+		if node.op != nil {
+			cost += node.op.Cost(node.typ)
+		}
+	}
+	return a.size() > quarterSecond/cost && d.fits(a)
 }
 
 // takeDonor finds a buffer that the result can overwrite: nothing outlives the launch that views it,

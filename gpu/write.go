@@ -107,7 +107,7 @@ func (d *Device) write(a *Array, as shape, ranges []Range, value Value, since Ma
 		// A stencil over most of the array is one pass to a new buffer, and two in place.
 		stencil := overlaps && part.size() >= max(bordersPayOff, a.size()/2) && isBox(ranges) && d.fits(a)
 		if exclusive && !stencil {
-			if overlaps {
+			if overlaps || (src.arity > 0 && d.shouldStayInterruptible(src, d.walk.start(src))) {
 				if src, err = d.copied(src); err != nil {
 					return nil, err
 				}

@@ -1,6 +1,8 @@
 package gpu
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"testing"
 
@@ -69,5 +71,22 @@ func TestPendingArraysDoNotPinMemory(t *testing.T) {
 	}
 	if got := must(total.Element(1)); got != Real(40).Number {
 		t.Errorf("got %v, want 40", got.Value)
+	}
+}
+
+func TestSlowWriteCanBeInterrupted(t *testing.T) {
+	d := openHost(t)
+	a := keep(t, must(d.copied(must(d.Full(ir.F32, []int{1 << 24}, Real(4).Number)))))
+	a.assign(apply(d, "gamma", Of(a.Array)))
+	before := d.stats.allocations
+	ctx, cancel := context.WithCancel(t.Context())
+	d.SetContext(ctx)
+	cancel()
+	if err := d.Sync(a.Array); !errors.Is(err, ir.ErrInterrupted) || d.stats.allocations != before+1 {
+		t.Errorf("got %v after %d allocations, want an interrupt of a write to a new buffer", err, d.stats.allocations-before)
+	}
+	d.SetContext(t.Context())
+	if got := ir.Elements[float32](must(a.Peek(span(0, 1)))); got[0] != 6 {
+		t.Errorf("got %v, want 6", got)
 	}
 }

@@ -224,14 +224,3 @@ func (f fused) outputs() {
 	}
 	f.line("}")
 }
-
-// Cost is about how many simple operations the program takes for one element.
-func (g *Generator) Cost(p *ir.Program) (cost int64) {
-	const approximated = 16
-	for _, in := range p.Instrs {
-		if cost++; in.Kind == ir.Uniform || (in.Kind == ir.Apply && g.table.ops[in.Op].ULP > 0) {
-			cost += approximated
-		}
-	}
-	return cost
-}
