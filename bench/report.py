@@ -1,6 +1,8 @@
 """The table of a benchmark run, in Markdown."""
 import math
 import statistics
+import sys
+import time
 
 # Bytes that each element must move, for the share of a copy's bandwidth.
 TRAFFIC = {"copy f32": 8, "copy f64": 16, "chain f32": 8, "chain f64": 16, "sum f32": 4, "sum f64": 8, "Black-Scholes": 16, "cumsum f32": 8}
@@ -17,7 +19,7 @@ def tolerance(name):
 
 class Results:
     def __init__(self, devices, size):
-        self.devices, self.size = devices, size
+        self.devices, self.size, self.started = devices, size, time.monotonic()
         self.rows, self.runners, self.notes, self.sound = {}, [], [], True
 
     def add(self, runner, rows, finished=True):
@@ -25,6 +27,8 @@ class Results:
             self.runners.append(runner)
         self.sound &= finished
         for name, seconds, answer in rows:
+            # A run takes minutes, so each figure is shown as it comes.
+            print(f"[{time.monotonic() - self.started:4.0f} s] {runner}: {name}: {seconds * 1e3:.4g} ms, gives {answer:.8g}", file=sys.stderr)
             self.rows.setdefault(name, {}).setdefault(runner, []).append((seconds, answer))
 
     def best(self, name, runners):

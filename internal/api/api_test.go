@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"flag"
 	"go/ast"
 	"go/parser"
@@ -65,7 +66,7 @@ func exported(file *ast.File) (names []string) {
 			if n.Recv != nil {
 				owner = strings.TrimPrefix(types.ExprString(n.Recv.List[0].Type), "*")
 			}
-			add(owner, n.Name, strings.TrimPrefix(types.ExprString(n.Type), "func"))
+			add(owner, n.Name, signature(n.Type))
 			return false
 		case *ast.ValueSpec:
 			for _, name := range n.Names {
@@ -84,4 +85,16 @@ func exported(file *ast.File) (names []string) {
 		return true
 	})
 	return names
+}
+
+// signature leaves out the names of parameters and results, which callers cannot see.
+func signature(f *ast.FuncType) string {
+	typesOf := func(fields *ast.FieldList) string {
+		var list []string
+		for _, field := range cmp.Or(fields, &ast.FieldList{}).List {
+			list = append(list, slices.Repeat([]string{types.ExprString(field.Type)}, max(len(field.Names), 1))...)
+		}
+		return "(" + strings.Join(list, ", ") + ")"
+	}
+	return strings.TrimSuffix(typesOf(f.Params)+" "+typesOf(f.Results), " ()")
 }
