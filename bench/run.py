@@ -90,10 +90,11 @@ def run(arguments, plan, folder):
                 flags = [f"-D{name}={json.dumps(value)}" for name, value in defines.items()]
                 script = (folder if suite == "first" else HERE / "work") / f"{suite}.clv"
                 # Except for a first answer, the untimed call waits for the compiler, as it does in the peers.
-                rows, peak, finished = rows_of(clrepl + flags + [str(script)], CLREPL_BYTECODE="" if suite == "first" else "off")
+                rows, _, finished = rows_of(clrepl + flags + [str(script)], CLREPL_BYTECODE="" if suite == "first" else "off")
                 results.add(device, rows, finished)
                 if suite == "csv":
-                    results.notes.append(f"Peak memory while loading the CSV's 123 MB of numbers: {peak / 1e6:.0f} MB.")
+                    _, peak, _ = rows_of(clrepl + flags + ["-e", 't = load(folder + "/large.csv"); sync()'])
+                    results.notes.append(f"Peak memory of a process that loads the CSV's 123 MB of numbers: {peak / 1e6:.0f} MB.")
     for name in arguments.peers:
         rows, _, finished = rows_of([sys.executable, str(HERE / "peer.py"), name, str(folder), *arguments.suites])
         results.add(name, rows, finished)

@@ -39,6 +39,9 @@ func (c *compiler) quickWithin(n *lang.Node, depth int) quick {
 		}
 	case n.Kind == lang.Binary:
 		if operands := c.quickAll(n.Kids, depth-1); operands != nil {
+			if y := literal(n.Kids[1]); y.kind == numberKind {
+				return c.quickWithLiteral(n.Text, operands[0], operands[1], y.re)
+			}
 			return c.quickBinary(n.Text, operands[0], operands[1])
 		}
 	case n.Kind == lang.Index:
@@ -78,6 +81,28 @@ func (c *compiler) quickName(n *lang.Node) quick {
 		}
 		return math.NaN()
 	}
+}
+
+// quickWithLiteral saves a call where the right operand is the number y, as it most often is.
+func (c *compiler) quickWithLiteral(symbol string, left, right quick, y float64) quick {
+	general := c.quickBinary(symbol, left, right)
+	switch divisor := uint32(y); {
+	case symbol == "+":
+		return func(f *frame) float64 { return left(f) + y }
+	case symbol == "-":
+		return func(f *frame) float64 { return left(f) - y }
+	case symbol == "*":
+		return func(f *frame) float64 { return left(f) * y }
+	case symbol == "%" && y > 0 && float64(divisor) == y:
+		return func(f *frame) float64 {
+			x := left(f)
+			if whole := uint32(int64(x)); float64(whole) == x {
+				return float64(whole % divisor)
+			}
+			return general(f)
+		}
+	}
+	return general
 }
 
 func (c *compiler) quickBinary(symbol string, left, right quick) quick {
@@ -264,8 +289,13 @@ func (c *compiler) withQuickTest(n *lang.Node, general func(*frame) bool) func(*
 		return general
 	}
 	ifLess, ifEqual, ifGreater := comparisonResults(n.Text)
+	fixed := literal(n.Kids[1])
 	return func(f *frame) bool {
-		switch x, y := left(f), right(f); {
+		x, y := left(f), fixed.re
+		if fixed.kind != numberKind {
+			y = right(f)
+		}
+		switch {
 		case x < y:
 			return ifLess
 		case x > y:
