@@ -24,7 +24,7 @@ type filter struct {
 	machine vm.VM
 	names   []string
 	uses    []bool         // by column
-	row     map[string]any // expr's environment: a float64 or a string for each column
+	row     map[string]any // expr's environment: a float64, an int or a string for each column
 	unknown string         // a name given to $env that is no column's
 }
 
@@ -44,8 +44,9 @@ func newFilter(source string, names []string, columns layout, encodingKnown bool
 	}
 	var err error
 	f.program, err = expr.Compile(source, expr.Env(f.row), expr.AsBool(), expr.Patch(f),
-		expr.Function(modFunction, floorMod, new(func(float64, float64) float64), new(func(float64, int) float64),
-			new(func(int, float64) float64), new(func(int, int) float64)),
+		// Integers come first, or expr would round a whole literal to fit a float parameter.
+		expr.Function(modFunction, floorMod, new(func(int, int) float64), new(func(int, float64) float64),
+			new(func(float64, int) float64), new(func(float64, float64) float64)),
 		expr.Function("isnan", isNaN, new(func(float64) bool)))
 	switch {
 	case f.unknown != "":
@@ -121,6 +122,18 @@ func (f *filter) use(name string) bool {
 	return index >= 0
 }
 
+// setNumber gives expr an integer where a float would be rounded, as an identifier or a time in
+// nanoseconds would. Smaller ones stay floats, whose products don't wrap.
+func (f *filter) setNumber(name string, n number) {
+	if n.kind == wholeCell && !floatHoldsNeighbours(n.whole) {
+		f.row[name] = int(n.whole)
+	} else {
+		f.row[name] = n.real
+	}
+}
+
+func floatHoldsNeighbours(whole int64) bool { return -maxExactWhole < whole && whole < maxExactWhole }
+
 func (f *filter) run() (bool, error) {
 	result, err := f.machine.Run(f.program, f.row)
 	if err != nil {
@@ -135,12 +148,32 @@ func (f *filter) run() (bool, error) {
 
 // floorMod has the sign of its divisor, as % has in the language.
 func floorMod(operands ...any) (any, error) {
-	x, y := asFloat(operands[0]), asFloat(operands[1])
-	remainder := math.Mod(x, y)
-	if remainder != 0 && (remainder < 0) != (y < 0) {
-		remainder += y
+	x, xIsWhole := asWhole(operands[0])
+	y, yIsWhole := asWhole(operands[1])
+	if xIsWhole && yIsWhole && y != 0 {
+		remainder := withSignOf(y, x%y)
+		if floatHoldsNeighbours(remainder) {
+			return float64(remainder), nil
+		}
+		return int(remainder), nil
 	}
-	return remainder, nil
+	divisor := asFloat(operands[1])
+	return withSignOf(divisor, math.Mod(asFloat(operands[0]), divisor)), nil
+}
+
+func withSignOf[T int64 | float64](divisor, remainder T) T {
+	if remainder != 0 && (remainder < 0) != (divisor < 0) {
+		return remainder + divisor
+	}
+	return remainder
+}
+
+func asWhole(operand any) (whole int64, ok bool) {
+	if whole, ok := operand.(int); ok {
+		return int64(whole), true
+	}
+	x := asFloat(operand)
+	return int64(x), x == math.Trunc(x) && math.Abs(x) < 1<<63
 }
 
 func isNaN(operands ...any) (any, error) { return math.IsNaN(asFloat(operands[0])), nil }

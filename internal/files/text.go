@@ -212,7 +212,7 @@ func (r *textReader) keeps() (bool, error) {
 			if n.kind == textCell || n.kind == ambiguousCell || n.kind == complexCell {
 				return false, r.cellError(i, cell, n.kind)
 			}
-			r.filter.row[r.names[i]] = n.real
+			r.filter.setNumber(r.names[i], n)
 		}
 	}
 	if err := r.checkRowEnd(walk); err != nil {
@@ -270,7 +270,11 @@ func (r *textReader) contents() *Contents {
 	add := func(name string, numbers *gatherer, shape ...int) {
 		contents.Columns = append(contents.Columns, Column{Name: name, Array: numbers.array(shape...)})
 		if numbers.rounded {
-			contents.Notes = append(contents.Notes, strings.TrimSpace(name+" whole numbers above 2^53 stand among others that are not whole, and are rounded"))
+			note := "whole numbers above 2^53 are rounded, as they stand among cells that are missing or not whole"
+			if name != "" {
+				note = "in " + quote(name) + ", " + note
+			}
+			contents.Notes = append(contents.Notes, note)
 		}
 	}
 	switch {

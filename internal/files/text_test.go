@@ -163,7 +163,8 @@ func TestText(t *testing.T) {
 		{data: "a,b\n\"1,234\",0.5\n", want: "a=[1234] b=[0.5]"},
 		{data: "a;b\n1,234;0,5\n", want: "a=[1.234] b=[0.5]"},
 		{data: "id\n1\n9007199254740993\n", want: "id=[1 9007199254740993]i64"},
-		{data: "id\n9007199254740993\n0.5\n", want: "id=[9.007199254740992e+15 0.5] stdin: id whole numbers above 2^53 stand among others that are not whole, and are rounded"},
+		{data: "id\n9007199254740993\n0.5\n", want: "id=[9.007199254740992e+15 0.5] " +
+			`stdin: in "id", whole numbers above 2^53 are rounded, as they stand among cells that are missing or not whole`},
 		{data: "1\n(2-3e-2j)\n", want: "[1+0i 2-0.03i]c128"},
 		{data: "k,x\na,1\nb,2\nTotal,3\n", want: "k=text x=[1 2 3] stdin: line 4 looks like a row of totals, and is kept; where= can leave it out"},
 		{data: "a,b,c\n0x10,1_0,1e999\n", want: "a=text b=text c=text"},
@@ -186,6 +187,29 @@ func TestText(t *testing.T) {
 	} {
 		if got := describe(c.data, c.options); got != c.want {
 			t.Errorf("%q: got %s, want %s", c.data, got, c.want)
+		}
+	}
+}
+
+func TestWhereIsExactOnLargeIntegers(t *testing.T) {
+	const data = "id,row\n7,0\n9007199254740992,1\n9007199254740993,2\n1700000000000000001,3\n1700000000000000002,4\n-1700000000000000001,5\n"
+	for where, want := range map[string]string{
+		"id == 9007199254740993":                         "[2]",
+		"id == 9007199254740992":                         "[1]",
+		"id > 1700000000000000001":                       "[4]",
+		"id in [7, 1700000000000000001]":                 "[0 3]",
+		"id in 1700000000000000002..1700000000000000009": "[4]",
+		"id - 1700000000000000000 == 2":                  "[4]",
+		"abs(id) == 1700000000000000001":                 "[3 5]",
+		"id % 2 == 0":                                    "[1 4]",
+		"id % 10 == 9":                                   "[5]",
+		"id % 1700000000000000001 == 1":                  "[4]",
+		"id % 2.5 == 2 && row == 0":                      "[0]",
+		"isnan(id % 0) && id / 1e18 > 1":                 "[3 4]",
+		"(id % 10) * 4000000000000000000 > 3e19":         "[5]",
+	} {
+		if got := describe(data, Options{Where: where}); !strings.HasSuffix(got, "row="+want) {
+			t.Errorf("%s: got %s, want the rows %s", where, got, want)
 		}
 	}
 }
