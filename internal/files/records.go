@@ -45,6 +45,8 @@ type records struct {
 	line      int // where text starts, from 1
 	nextLine  int
 	spanned   int // line ends inside text
+	oneColumn bool
+	firstGap  int // the first empty line that could also be a row of missing cells
 }
 
 func newRecords(reader io.Reader, sep separator, skip int) *records {
@@ -70,8 +72,12 @@ func (r *records) next() bool {
 	for r.scanner.Scan() {
 		r.text, r.line = r.scanner.Bytes(), r.nextLine
 		r.nextLine += 1 + r.spanned
-		if r.line > r.skip && !r.isEmpty(r.text) && !r.isComment(r.text) {
+		switch {
+		case r.line <= r.skip || r.isComment(r.text):
+		case !r.isEmpty(r.text):
 			return true
+		case r.firstGap == 0 && (r.oneColumn || r.separator != blanks && bytes.IndexByte(r.text, byte(r.separator)) >= 0):
+			r.firstGap = r.line
 		}
 	}
 	return false

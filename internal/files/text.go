@@ -33,6 +33,7 @@ type textReader struct {
 	matrix     *gatherer // all cells, where there are no names
 	rows       int
 	totalsLine int // of the last row, if it looks like a sum of the others
+	gapLine    int // the records' first gap, if a row follows it
 }
 
 func readText(source *bufio.Reader, options Options) (*Contents, error) {
@@ -73,6 +74,7 @@ func (r *textReader) read(where string, encodingKnown bool) (*Contents, error) {
 		more = r.records.next()
 	}
 	for ; more; more = r.records.next() {
+		r.gapLine = r.records.firstGap
 		if err := r.readRow(); err != nil {
 			// A failed read ends in half a row, which is not the fault to report.
 			if cause := r.records.err(); cause != nil {
@@ -96,6 +98,7 @@ func (r *textReader) prepare(needNames bool) {
 	if r.width == 0 {
 		r.width = max(1, r.usedCells())
 	}
+	r.records.oneColumn = r.width == 1
 	isTable := r.header || slices.Contains(r.isText, true)
 	if isTable || needNames {
 		r.names = r.readNames()
@@ -266,6 +269,9 @@ func (r *textReader) contents() *Contents {
 	contents := &Contents{IsText: true, IsTable: r.columns != nil}
 	if r.totalsLine > 0 {
 		contents.Notes = append(contents.Notes, fmt.Sprintf("line %d looks like a row of totals, and is kept; where= can leave it out", r.totalsLine))
+	}
+	if r.gapLine > 0 {
+		contents.Notes = append(contents.Notes, fmt.Sprintf("empty rows are left out, the first on line %d; write NA where a value is missing", r.gapLine))
 	}
 	add := func(name string, numbers *gatherer, shape ...int) {
 		contents.Columns = append(contents.Columns, Column{Name: name, Array: numbers.array(shape...)})
