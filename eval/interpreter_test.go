@@ -233,3 +233,20 @@ func TestCarriedVariables(t *testing.T) {
 		}
 	}
 }
+
+func TestRoundedIntegerLiteralIsNoted(t *testing.T) {
+	const reason = ", as a number is a 64-bit float\n"
+	for source, want := range map[string]string{
+		"i64([1]) == 1700000000000000002":                   "clrepl: t:1:13: 1700000000000000002 is rounded to 1700000000000000000" + reason,
+		"\nfn f() = [-9_007_199_254_740_993]":               "clrepl: t:2:12: 9_007_199_254_740_993 is rounded to 9007199254740992" + reason,
+		"9223372036854775807; 9007199254740993":             "clrepl: t:1:1: 9223372036854775807 is rounded to 9223372036854775808" + reason,
+		"9007199254740992; 1700000000000000000; [1, 2][:1]": "",
+		"9007199254740993.0; 602214076000000000000000":      "",
+	} {
+		var notes strings.Builder
+		in, _ := newHost(t, Options{Stderr: &notes})
+		if mustRun(t, in, source); notes.String() != want {
+			t.Errorf("%s: noted %q, want %q", source, &notes, want)
+		}
+	}
+}

@@ -37,7 +37,7 @@ func (in *Interpreter) RunFile(ctx context.Context, path string) error {
 // top-level assignment to that name, which makes such assignments a script's defaults.
 func (in *Interpreter) Define(ctx context.Context, name, expression string) error {
 	source := &lang.Source{Name: "-D", Text: name + "=" + expression}
-	statements, err := lang.Parse(source)
+	statements, err := in.parse(source)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (in *Interpreter) enterFolder(script string) (restore func()) {
 
 func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source) error {
 	defer clear(in.overridden)
-	statements, err := lang.Parse(source)
+	statements, err := in.parse(source)
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func include(c *call) value {
 	c.check(err)
 	defer in.enterFolder(path)()
 	in.includes = append(in.includes, c.at.site)
-	statements, err := lang.Parse(source)
+	statements, err := in.parse(source)
 	if fault := (*lang.Error)(nil); errors.As(err, &fault) {
 		fault.Incomplete = false // no line typed at a prompt can finish a file
 	}

@@ -23,7 +23,7 @@ const (
 
 func (s session) Time(ctx context.Context, text string) (timing workspace.Timing, err error) {
 	in, source := s.in, &lang.Source{Name: promptName, Text: text}
-	statements, err := lang.Parse(source)
+	statements, err := in.parse(source)
 	if err != nil {
 		return timing, err
 	}

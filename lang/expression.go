@@ -115,7 +115,7 @@ func (p *parser) postfix() *Node {
 func (p *parser) operand() *Node {
 	switch start := p.token; {
 	case start.kind == numberToken:
-		node := &Node{Kind: Number, Offset: start.offset, Value: p.numberValue(p.next())}
+		node := &Node{Kind: Number, Offset: start.offset, Text: start.text, Value: p.numberValue(p.next())}
 		if strings.HasSuffix(start.text, "i") {
 			node.Kind = Imaginary
 		}

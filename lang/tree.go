@@ -10,8 +10,8 @@ type Kind uint8
 
 // The kinds of Node.
 const (
-	Number    Kind = iota // Value
-	Imaginary             // Value times i
+	Number    Kind = iota // Value; Text: as written
+	Imaginary             // Value times i; Text: as written
 	Bool                  // Value is 0 or 1
 	String                // Text
 	Name                  // Text
