@@ -124,6 +124,9 @@ func (in *Interpreter) methodResult(s *callSite, b *builtin, receiver place, arg
 	case given > k+2 && given == k+countArrays(args[1:k+1])+2:
 		return in.rangedResult(s, b, receiver, args, 1)
 	}
+	if receiver.cell.kind == undefinedKind {
+		s.fail("%s is not defined, and a method creates its receiver only from an array; the function is %s(...)", s.argumentName(0), b.name)
+	}
 	s.fail("these arguments fit no form of %s: %s. Only an array operand has a start index, and sources must include an array",
 		b.name, strings.Join(methodForms(b), ", "))
 	return place{}, value{}
