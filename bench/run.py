@@ -3,15 +3,19 @@
 and prints times and ratios. Needs NumPy."""
 import argparse
 import concurrent.futures
+import contextlib
 import importlib.util
 import json
+import multiprocessing
 import os
 import pathlib
 import random
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 
 import numpy as np
@@ -57,9 +61,26 @@ def new_expression():
     return text
 
 
-def rows_of(command, **environment):
+@contextlib.contextmanager
+def started(command, patience, **environment):
+    """A command that outlasts its patience is named and aborted, which makes Go and Python show where they stood."""
+    def abort():
+        print(f"no end after {patience:g} s:", *command, file=sys.stderr)
+        process.send_signal(signal.SIGABRT)
+
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment | {"PYTHONFAULTHANDLER": "1"})
+    watchdog = threading.Timer(patience, abort)
+    watchdog.start()
+    try:
+        with process:
+            yield process
+    finally:
+        watchdog.cancel()
+
+
+def rows_of(command, patience, **environment):
     """Gives the rows that a command prints, its peak memory in bytes, and whether it succeeded."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
+    with started(command, patience, **environment) as process:
         lines = [line.split("\t") for line in process.stdout]
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
@@ -67,12 +88,12 @@ def rows_of(command, **environment):
     return [(name, float(seconds), float(answer)) for name, seconds, answer in lines], usage.ru_maxrss * 1024, status == 0
 
 
-def time_start(command, repeats):
+def time_start(command, patience, repeats):
     """From starting the process to its first line of output. The first run fills the caches."""
     times = []
     for _ in range(repeats + 1):
         start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        with started(command, patience) as process:
             answer = float(process.stdout.readline())
             times.append(time.perf_counter() - start)
     return "start to first result", statistics.median(times[1:]), answer
@@ -80,26 +101,27 @@ def time_start(command, repeats):
 
 def run(arguments, plan, folder):
     results, repeats = report.Results(plan["devices"], plan["size"]), 2 if plan is GPU else 15
+    patience = arguments.patience
     for device in plan["devices"]:
         clrepl = [arguments.binary, "--device", device]
         for suite in arguments.suites:
             if suite == "start":
-                results.add(device, [time_start(clrepl + ["-e", "sum(3 * tanh([0, 1, 10]))"], repeats)])
+                results.add(device, [time_start(clrepl + ["-e", "sum(3 * tanh([0, 1, 10]))"], patience, repeats)])
             elif device != "opencl" or suite not in HOST_ONLY:
                 defines = dict(input=(folder / "input.npy").as_posix(), folder=folder.as_posix(), size=10**7 if plan is GPU else 10**6)
                 flags = [f"-D{name}={json.dumps(value)}" for name, value in defines.items()]
                 script = (folder if suite == "first" else HERE / "work") / f"{suite}.clv"
                 # Except for a first answer, the untimed call waits for the compiler, as it does in the peers.
-                rows, _, finished = rows_of(clrepl + flags + [str(script)], CLREPL_BYTECODE="" if suite == "first" else "off")
+                rows, _, finished = rows_of(clrepl + flags + [str(script)], patience, CLREPL_BYTECODE="" if suite == "first" else "off")
                 results.add(device, rows, finished)
                 if suite == "csv":
-                    _, peak, _ = rows_of(clrepl + flags + ["-e", 't = load(folder + "/large.csv"); sync()'])
+                    _, peak, _ = rows_of(clrepl + flags + ["-e", 't = load(folder + "/large.csv"); sync()'], patience)
                     results.notes.append(f"Peak memory of a process that loads the CSV's 123 MB of numbers: {peak / 1e6:.0f} MB.")
     for name in arguments.peers:
-        rows, _, finished = rows_of([sys.executable, str(HERE / "peer.py"), name, str(folder), *arguments.suites])
+        rows, _, finished = rows_of([sys.executable, str(HERE / "peer.py"), name, str(folder), *arguments.suites], patience)
         results.add(name, rows, finished)
         if "start" in arguments.suites and name in STARTS:
-            results.add(name, [time_start([sys.executable, "-uc", STARTS[name]], repeats)])
+            results.add(name, [time_start([sys.executable, "-uc", STARTS[name]], patience, repeats)])
     return results
 
 
@@ -109,6 +131,7 @@ def main():
     parser.add_argument("machine", choices=["gpu", "cpu"])
     for name in ("suites", "peers", "devices"):
         parser.add_argument("--" + name, nargs="*", help="run only these")
+    parser.add_argument("--patience", type=float, default=600, help="seconds that one command may take")
     arguments = parser.parse_args()
     plan = GPU if arguments.machine == "gpu" else CPU
     plan["devices"], arguments.suites = arguments.devices or plan["devices"], arguments.suites or plan["suites"]
@@ -116,8 +139,8 @@ def main():
         arguments.peers = [name for name in plan["peers"] if importlib.util.find_spec(name)]
     subprocess.run([arguments.binary, "--devices"], check=True)
     with tempfile.TemporaryDirectory() as folder:
-        # In another process, as a child's peak memory starts from its parent's.
-        with concurrent.futures.ProcessPoolExecutor(1) as pool:
+        # In another process, as a child's peak memory starts from its parent's. A fork could inherit a lock from NumPy's threads.
+        with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             pool.submit(write_inputs, pathlib.Path(folder), plan["size"], arguments.suites).result()
         results = run(arguments, plan, pathlib.Path(folder))
     return 0 if results.show() else 1
