@@ -41,14 +41,14 @@ func (a *Array) fourier(axis int, inverse bool) (*Array, error) {
 	}
 	v = c.only(mark, c.reshape(v, shapeOf(outer*inner, n)))
 	switch {
-	case n&(n-1) == 0:
+	case ir.Smooth(n):
 		v = c.fourierRows(v, inverse)
 	case n <= shortTransform:
 		v = c.fourierByMatrix(v, t, n, inverse)
 	case n <= longestChirp:
 		v = c.bluestein(v, t, n, inverse)
 	default:
-		return nil, fmt.Errorf("length %d is too long: above 2^31 it must be a power of two", n)
+		return nil, fmt.Errorf("length %d is too long: above 2^31 it must have no prime factor above 7", n)
 	}
 	if v = c.only(mark, v); inner > 1 {
 		v = c.swapped(v, shapeOf(outer, inner, n))
@@ -62,7 +62,7 @@ func (c *calc) swapped(v Value, s shape) Value {
 	return c.step(func() (*Array, error) { return c.dev.swapLastAxes(v.Array) })
 }
 
-// fourierRows transforms along the last axis of a complex array, whose length is a power of two.
+// fourierRows transforms along the last axis of a complex array, whose length is smooth.
 func (c *calc) fourierRows(v Value, inverse bool) Value {
 	if v = c.dense(v); c.err != nil {
 		return v
@@ -70,7 +70,7 @@ func (c *calc) fourierRows(v Value, inverse bool) Value {
 	a := v.Array
 	n := a.dims[a.rank-1]
 	return c.produce(a.typ, a.shape, func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.engine.FFT(w, a.typ, dst, a.storage.buffer, a.size()/n, bits.TrailingZeros64(uint64(n)), inverse)
+		return c.dev.engine.FFT(w, a.typ, dst, a.storage.buffer, a.size()/n, n, inverse)
 	})
 }
 

@@ -108,10 +108,23 @@ func TestFFTOfPowersOfTwo(t *testing.T) {
 	})
 }
 
+func TestFFTOfSmoothLengths(t *testing.T) {
+	eachGeometry(t, func(t *testing.T, d *Device) {
+		for _, typ := range typesOn(d, ir.C64, ir.C128) {
+			for _, n := range []int{3, 5, 6, 7, 12, 210, 243, 252, 270, 343, 1000, 7 << 8} {
+				checkFourier(t, d, typ, 3, n, 1)
+			}
+			checkFourier(t, d, typ, 2731, 3, 1)
+			checkFourier(t, d, typ, 33, 250, 1)
+			checkFourier(t, d, typ, 2, 2*44100, 1)
+		}
+	})
+}
+
 func TestFFTOfAnyLengthAndAxis(t *testing.T) {
 	eachEngine(t, func(t *testing.T, d *Device) {
 		for _, typ := range typesOn(d, ir.C64, ir.C128) {
-			for _, n := range []int{3, 31, 33, 257, 1000, 40009} {
+			for _, n := range []int{11, 31, 33, 257, 1001, 40009} {
 				checkFourier(t, d, typ, 2, n, 1)
 			}
 		}

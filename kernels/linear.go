@@ -1,6 +1,10 @@
 package kernels
 
-import "github.com/clrepl/clrepl/internal/ir"
+import (
+	"strings"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
 // Define is a number that a kernel's source takes as a macro.
 type Define struct {
@@ -10,8 +14,9 @@ type Define struct {
 
 // Linear gives the source of one of the linear algorithms for elements of type t.
 //
-// Each file in linear/ has one kernel, named linear, for groups of GROUP = SIDE*SIDE work-items. Its first
-// argument is the number of the launch's first group. These names are defined before it:
+// The name is that of a file in linear/, and one such as fft_mixed also gets what fft.cl shares. It has one
+// kernel, named linear, for groups of GROUP = SIDE*SIDE work-items, whose first argument is the number of the
+// launch's first group. These names are defined before it:
 //
 //	element          what a buffer holds; ulong for i64, so that it wraps
 //	real, real4      a part of an element, and a vector of four
@@ -27,5 +32,9 @@ func Linear(name string, t ir.Type, defines ...Define) string {
 	for _, define := range defines {
 		definitions += defineNumber(define.Name, define.Value)
 	}
-	return handWritten(t, definitions, "linear/"+name+".cl")
+	files := []string{"linear/" + name + ".cl"}
+	if family, _, found := strings.Cut(name, "_"); found {
+		files = []string{"linear/" + family + ".cl", files[0]}
+	}
+	return handWritten(t, definitions, files...)
 }

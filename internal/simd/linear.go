@@ -55,23 +55,3 @@ func ConvolveLeading[T Float](dst, x, taps []T) int {
 	}
 	return convolveF64(as[float64](dst), as[float64](x), as[float64](taps))
 }
-
-// Butterflies does two levels of an FFT by decimation in frequency, in place, on each column of
-// four rows. Results 1 to 3 are multiplied by the turns; b gets result 2, and c result 1.
-func Butterflies(a, b, c, d []complex128, turns *[3]complex128) {
-	b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
-	done := 0
-	if hasVectors() {
-		done = butterflies(parts(a), parts(b), parts(c), parts(d), parts(turns[:])) / 2
-	}
-	for i := done; i < len(a); i++ {
-		evenSum, oddSum, evenDifference, z := a[i]+c[i], b[i]+d[i], a[i]-c[i], b[i]-d[i]
-		oddDifference := complex(imag(z), -real(z))
-		a[i], b[i] = evenSum+oddSum, (evenSum-oddSum)*turns[1]
-		c[i], d[i] = (evenDifference+oddDifference)*turns[0], (evenDifference-oddDifference)*turns[2]
-	}
-}
-
-func parts(z []complex128) []float64 {
-	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(z))), 2*len(z))
-}

@@ -240,7 +240,19 @@ func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (don
 func convolveF64(dst, x, taps []float64) (done int)
 
 //go:noescape
-func butterflies(a, b, c, d, turns []float64) (done int)
+func butterflies2(row, turns, roots []float64, gap int) (done int)
+
+//go:noescape
+func butterflies3(row, turns, roots []float64, gap int) (done int)
+
+//go:noescape
+func butterflies4(row, turns, roots []float64, gap int) (done int)
+
+//go:noescape
+func butterflies5(row, turns, roots []float64, gap int) (done int)
+
+//go:noescape
+func butterflies7(row, turns, roots []float64, gap int) (done int)
 
 //go:noescape
 func prefetch(x []byte) (done int)

@@ -164,7 +164,15 @@ func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (don
 
 func convolveF64(dst, x, taps []float64) (done int) { return }
 
-func butterflies(a, b, c, d, turns []float64) (done int) { return }
+func butterflies2(row, turns, roots []float64, gap int) (done int) { return }
+
+func butterflies3(row, turns, roots []float64, gap int) (done int) { return }
+
+func butterflies4(row, turns, roots []float64, gap int) (done int) { return }
+
+func butterflies5(row, turns, roots []float64, gap int) (done int) { return }
+
+func butterflies7(row, turns, roots []float64, gap int) (done int) { return }
 
 func prefetch(x []byte) (done int) { return }
 

@@ -1,35 +1,38 @@
 package host
 
 import (
+	"iter"
 	"math"
 	"math/bits"
 
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/simd"
 )
 
-// fourierTile elements are transformed together: a few cache lines of each of up to 256 rows.
+// fourierTile elements at most are transformed together: a few cache lines of each of up to 256 rows.
 const fourierTile = 8192
 
-// unitRoots gives exp(-2i*pi * steps / 2^bits) to rounding, from two short tables.
+// unitRoot is exp(-2i*pi * steps / period). Whole quarter turns are exact, and leave a small angle.
+func unitRoot(steps, period int64) complex128 {
+	quarters := (8*steps + period) / (2 * period)
+	sin, cos := math.Sincos(float64(4*steps-quarters*period) / float64(period) * (math.Pi / 2))
+	return complex(cos, -sin) * [...]complex128{1, -1i, -1, 1i}[quarters%4]
+}
+
+// unitRoots gives unitRoot for one period, to rounding, from two short tables.
 type unitRoots struct {
 	fineBits int
 	coarse   []complex128
 	fine     []complex128 // less 1, so that their rounding does not show
 }
 
-func newUnitRoots(bits int) unitRoots {
-	r := unitRoots{fineBits: min(bits/2, max(bits-ir.RadixBits, 0))}
-	r.coarse, r.fine = make([]complex128, 1<<(bits-r.fineBits)), make([]complex128, 1<<r.fineBits)
+func newUnitRoots(period int64) unitRoots {
+	r := unitRoots{fineBits: min(bits.Len64(uint64(period))/2, bits.Len64(uint64(period-1)/ir.MaxRadix))}
+	r.coarse, r.fine = make([]complex128, ir.CeilDiv(period, 1<<r.fineBits)), make([]complex128, 1<<r.fineBits)
 	for i := range r.coarse {
-		// Whole quarter turns are exact, and leave a small angle.
-		turns := 4 * float64(i) / float64(len(r.coarse))
-		quarters := math.Round(turns)
-		sin, cos := math.Sincos((turns - quarters) * (math.Pi / 2))
-		r.coarse[i] = complex(cos, -sin) * [...]complex128{1, -1i, -1, 1i}[int(quarters)%4]
+		r.coarse[i] = unitRoot(int64(i)<<r.fineBits, period)
 	}
 	for i := range r.fine {
-		sin, cos := math.Sincos(math.Pi * math.Ldexp(float64(i), -bits))
+		sin, cos := math.Sincos(math.Pi * (float64(i) / float64(period)))
 		r.fine[i] = complex(-2*sin*sin, -2*sin*cos)
 	}
 	return r
@@ -43,39 +46,39 @@ func (r *unitRoots) at(steps int64) complex128 {
 // fourierPass is one pass of a transform. It works in double precision whatever the type.
 type fourierPass[T complex64 | complex128] struct {
 	ir.FFTPass
-	roots   *unitRoots      // of the whole length
-	turns   [][3]complex128 // for the butterflies, by steps of 1<<Bits to the circle
+	columnTransform
+	roots   *unitRoots // of the whole length
 	inverse bool
 }
 
 // FFT implements ir.Linear.
-func (e *Engine) FFT(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch int64, bits int, inverse bool) error {
-	passes, err := ir.FFTPasses(w, dst, src, batch<<bits*int64(t.Size()), bits)
+func (e *Engine) FFT(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch, length int64, inverse bool) error {
+	passes, err := ir.FFTPasses(w, dst, src, batch*length*int64(t.Size()), length)
 	if err != nil {
 		return err
 	}
 	if t == ir.C64 {
-		return runPasses[complex64](e, w, passes, batch<<bits, inverse)
+		return runPasses[complex64](e, w, passes, batch*length, inverse)
 	}
-	return runPasses[complex128](e, w, passes, batch<<bits, inverse)
+	return runPasses[complex128](e, w, passes, batch*length, inverse)
 }
 
 func runPasses[T complex64 | complex128](e *Engine, w ir.Workspace, passes []ir.FFTPass, elements int64, inverse bool) error {
 	roots, tiles := newUnitRoots(passes[0].Length), make([][]complex128, len(e.workers))
 	for _, pass := range passes {
-		p := fourierPass[T]{FFTPass: pass, roots: &roots, turns: make([][3]complex128, 1<<pass.Bits/4), inverse: inverse}
-		for i := range p.turns {
-			steps := int64(i) * p.Span()
-			p.turns[i] = [3]complex128{roots.at(steps), roots.at(2 * steps), roots.at(3 * steps)}
-		}
-		err := e.parallel(ir.CeilDiv(elements, fourierTile), w.Stop(), func(worker int, task int64) {
+		p := fourierPass[T]{pass, newColumnTransform(pass), &roots, inverse}
+		columns, widest := elements/p.Radix, fourierTile/p.Radix&^7 // whole cache lines
+		err := e.parallel(ir.CeilDiv(columns, widest), w.Stop(), func(worker int, task int64) {
 			if tiles[worker] == nil {
 				tiles[worker] = make([]complex128, min(elements, fourierTile))
 			}
-			tile := tiles[worker][:min(elements-task*fourierTile, fourierTile)]
-			first, width := task*fourierTile>>p.Bits, len(tile)>>p.Bits
-			p.read(tile, first, width)
-			p.transform(tile, width, p.Bits)
+			first := task * widest
+			width := int(min(columns-first, widest))
+			tile := tiles[worker][:width*int(p.Radix)]
+			if p.read(tile, first, width); p.Done > 1 {
+				p.turn(tile, first, width)
+			}
+			transformColumns(tile, width, p.levels)
 			p.write(tile, first, width)
 		})
 		if err != nil {
@@ -85,27 +88,38 @@ func runPasses[T complex64 | complex128](e *Engine, w ir.Workspace, passes []ir.
 	return nil
 }
 
+// columnRuns cuts a tile's columns at the multiples of a period, and gives where each run starts
+// in the tile and how long it is.
+func columnRuns(first int64, width int, period int64) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		run := period - first%period
+		for column := int64(0); column < int64(width); column, run = column+run, period {
+			if !yield(int(column), int(min(run, int64(width)-column))) {
+				return
+			}
+		}
+	}
+}
+
 // read fills the tile's rows from so many columns. The inverse is the conjugate of the transform
 // of the conjugate.
 func (p *fourierPass[T]) read(tile []complex128, first int64, width int) {
 	src, span, sign := ir.Elements[T](p.Src.Host), p.Span(), 1.0
-	if p.inverse && p.Done == 0 {
+	if p.inverse && p.Done == 1 {
 		sign = -1
 	}
-	run := int(min(span, int64(width))) // columns that are neighbours in memory
-	if run == 1 && p.Done == 0 {
+	if span == 1 {
 		for column := range width {
-			at := p.Source(first + int64(column))
-			for i := column; i < len(tile); i, at = i+width, at+span {
-				z := complex128(src[at])
-				tile[i] = complex(real(z), sign*imag(z))
+			for row, element := range src[(first+int64(column))*p.Radix:][:p.Radix] {
+				z := complex128(element)
+				tile[row*width+column] = complex(real(z), sign*imag(z))
 			}
 		}
 		return
 	}
-	for column := 0; column < width; column += run {
+	for column, run := range columnRuns(first, width, span) {
 		from := src[p.Source(first+int64(column)):]
-		for row := range 1 << p.Bits {
+		for row := range int(p.Radix) {
 			to := tile[row*width+column:][:run]
 			for i, element := range from[int64(row)*span:][:run] {
 				z := complex128(element)
@@ -113,65 +127,46 @@ func (p *fourierPass[T]) read(tile []complex128, first int64, width int) {
 			}
 		}
 	}
-	if p.Done > 0 {
-		p.turn(tile, first, width)
-	}
 }
 
 func (p *fourierPass[T]) turn(tile []complex128, first int64, width int) {
-	roots, mask := *p.roots, int64(1)<<p.Done-1
-	for row := 1; row < 1<<p.Bits; row++ {
-		steps := int64(row) << (p.Length - p.Done - p.Bits)
-		line := tile[row*width:][:width]
-		for i := range line {
-			line[i] *= roots.at((first + int64(i)) & mask * steps)
+	roots, later := *p.roots, p.Span()/p.Done
+	for column, run := range columnRuns(first, width, p.Done) {
+		phase := (first + int64(column)) % p.Done
+		for row := 1; row < int(p.Radix); row++ {
+			steps, line := int64(row)*later, tile[row*width+column:][:run]
+			for i := range line {
+				line[i] *= roots.at((phase + int64(i)) * steps)
+			}
 		}
-	}
-}
-
-// transform works down the columns of 1<<levels rows, and leaves them in bit-reversed order.
-func (p *fourierPass[T]) transform(tile []complex128, width, levels int) {
-	if levels == 1 {
-		upper, lower := tile[:width], tile[width:]
-		for i := range upper {
-			upper[i], lower[i] = upper[i]+lower[i], upper[i]-lower[i]
-		}
-		return
-	}
-	quarter := len(tile) / 4
-	for row := range 1 << (levels - 2) {
-		x := tile[row*width:]
-		simd.Butterflies(x[:width], x[quarter:], x[2*quarter:], x[3*quarter:], &p.turns[row<<(p.Bits-levels)])
-	}
-	for start := 0; start < len(tile) && levels > 2; start += quarter {
-		p.transform(tile[start:][:quarter], width, levels-2)
 	}
 }
 
 // write adds 0 to each part, which turns -0 into 0.
 func (p *fourierPass[T]) write(tile []complex128, first int64, width int) {
-	dst, scaleRe, scaleIm := ir.Elements[T](p.Dst.Host), 1.0, 1.0
 	if p.inverse && p.Last() {
-		scaleRe, scaleIm = math.Ldexp(1, -p.Length), math.Ldexp(-1, -p.Length)
+		length := float64(p.Length)
+		for i, z := range tile {
+			tile[i] = complex(real(z)/length, -imag(z)/length)
+		}
 	}
-	rows, unused := 1<<p.Bits, uint8(ir.RadixBits-p.Bits)
-	if p.Done == 0 {
+	dst := ir.Elements[T](p.Dst.Host)
+	if p.Done == 1 {
 		for column := range width {
-			to := dst[p.Target(first+int64(column)):][:rows]
-			for row := range to {
-				z := tile[int(bits.Reverse8(uint8(row))>>unused)*width+column]
-				to[row] = T(complex(real(z)*scaleRe+0, imag(z)*scaleIm+0))
+			to := dst[(first+int64(column))*p.Radix:][:len(p.rows)]
+			for result, row := range p.rows {
+				z := tile[row*width+column]
+				to[result] = T(complex(real(z)+0, imag(z)+0))
 			}
 		}
 		return
 	}
-	run := min(1<<p.Done, width)
-	for column := 0; column < width; column += run {
+	for column, run := range columnRuns(first, width, p.Done) {
 		target := dst[p.Target(first+int64(column)):]
-		for row := range rows {
-			to := target[row<<p.Done:][:run]
-			for i, z := range tile[int(bits.Reverse8(uint8(row))>>unused)*width+column:][:run] {
-				to[i] = T(complex(real(z)*scaleRe+0, imag(z)*scaleIm+0))
+		for result, row := range p.rows {
+			to := target[int64(result)*p.Done:][:run]
+			for i, z := range tile[row*width+column:][:run] {
+				to[i] = T(complex(real(z)+0, imag(z)+0))
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/ir"
@@ -12,11 +11,6 @@ import (
 const (
 	// transposeTile makes a row of a tile one transaction of a GPU's memory, in 17 KiB at most.
 	transposeTile = 32
-
-	// fourierTileBytes makes the neighbouring columns of a pass one such transaction.
-	fourierTileBytes = 32 << 10
-	// fourierWork is what a pass does to one element, in elementwise operations.
-	fourierWork = 16
 
 	// productSide by productSide work-items with 64 sums each use each loaded number 128 times.
 	productSide = 16
@@ -99,37 +93,6 @@ func (e *Engine) Transpose(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch
 	}
 	tiles := batch * ir.CeilDiv(rows, tile) * ir.CeilDiv(columns, tile)
 	return e.enqueueTiles(w, k, tiles, 2*tile*tile, []*ir.Buffer{dst, src}, rows, columns)
-}
-
-// FFT implements ir.Linear.
-func (e *Engine) FFT(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch int64, length int, inverse bool) error {
-	const perItem, radix = 16, 1 << ir.RadixBits
-	size := int64(t.Size())
-	tile := fourierTileBytes / size
-	for tile > radix && (tile+tile/perItem+radix)*size > e.device.cl.LocalMemory {
-		tile /= 2
-	}
-	k, err := e.buildTiling(w, "fft", t, tile/perItem, kernels.Define{Name: "TILE_BITS", Value: int64(bits.TrailingZeros64(uint64(tile)))})
-	if err != nil {
-		return err
-	}
-	elements := batch << length
-	passes, err := ir.FFTPasses(w, dst, src, elements*size, length)
-	if err != nil {
-		return err
-	}
-	var backward int64
-	if inverse {
-		backward = 1
-	}
-	for _, p := range passes {
-		err := e.enqueueTiles(w, k, ir.CeilDiv(elements, tile), tile*fourierWork, []*ir.Buffer{p.Dst, p.Src},
-			elements>>p.Bits, int64(p.Length), int64(p.Done), int64(p.Bits), backward)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Multiply implements ir.Linear.

@@ -13,8 +13,6 @@ func linear(g *emitter) {
 		g.multiplyTile()
 		g.convolve()
 	})
-	g.single = false
-	g.butterflies()
 }
 
 func (g *emitter) pointer(name string) reg.Register { return g.Load(g.Param(name).Base(), g.GP64()) }
@@ -88,37 +86,6 @@ func (g *emitter) convolve() {
 		g.DECQ(left)
 		g.JNZ(operand.LabelRef("tap"))
 		g.store(dst, sums)
-	})
-	g.end()
-}
-
-// butterflies works on complex numbers as pairs of elements.
-func (g *emitter) butterflies() {
-	g.begin("butterflies", "(a, b, c, d, turns []float64) (done int)")
-	g.vectors = 1
-	var rows [4]memory
-	for i := range rows {
-		rows[i] = g.slice("abcd"[i:i+1], g.size())
-	}
-	var turns [6]value
-	base := g.pointer("turns")
-	for i := range turns {
-		turns[i] = g.splat(memory{Base: base, Disp: i * g.size()})
-	}
-	swapped := func(z value) value { return g.compute(g.VPERMILPD, g.immediate(0b0101), z) }
-	turned := func(z value, turn int) value {
-		result := g.mul(swapped(z), turns[2*turn+1])
-		g.each(g.VFMADDSUB231PD, turns[2*turn], z, result)
-		return result
-	}
-	g.wholeGroups(g.lanes(), func() {
-		a, b, c, d := g.clone(g.at(rows[0])), g.clone(g.at(rows[1])), g.at(rows[2]), g.at(rows[3])
-		evenSum, oddSum, evenDifference := g.add(a, c), g.add(b, d), g.sub(a, c)
-		oddDifference := g.xor(swapped(g.sub(b, d)), value{g.table("imaginarySigns", 0, 1<<63, 0, 1<<63)})
-		g.store(rows[0], g.add(evenSum, oddSum))
-		g.store(rows[1], turned(g.sub(evenSum, oddSum), 1))
-		g.store(rows[2], turned(g.add(evenDifference, oddDifference), 0))
-		g.store(rows[3], turned(g.sub(evenDifference, oddDifference), 2))
 	})
 	g.end()
 }

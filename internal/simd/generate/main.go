@@ -43,6 +43,7 @@ func main() {
 		{"random", random},
 		{"sort", sorting},
 		{"linear", linear},
+		{"butterfly", butterflies},
 		{"memory", memoryMoves},
 	}
 	var signatures []string

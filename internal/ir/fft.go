@@ -1,0 +1,88 @@
+package ir
+
+import "slices"
+
+// MaxRadix is the largest factor of an FFT's length that one pass through memory deals with.
+const MaxRadix = 256
+
+// factorize divides n by each of the divisors in turn, as often as it goes.
+func factorize(n int64, divisors ...int64) (factors []int64, rest int64) {
+	for _, divisor := range divisors {
+		for ; n%divisor == 0; n /= divisor {
+			factors = append(factors, divisor)
+		}
+	}
+	return factors, n
+}
+
+// Smooth reports whether a positive length has no prime factor above 7.
+func Smooth(length int64) bool {
+	_, rest := factorize(length, 2, 3, 5, 7)
+	return rest == 1
+}
+
+// FFTPass is one pass of Stockham's algorithm. It joins transforms of length Done, Radix at a time.
+// A column is the elements that are joined: element r of column c is read Span*r after Source(c), turned
+// by r*(c mod Done) steps of Done*Radix to the circle, and written Done*r after Target(c).
+type FFTPass struct {
+	Dst, Src            *Buffer
+	Length, Done, Radix int64
+}
+
+// Span is the distance between the elements of a column as they are read.
+func (p FFTPass) Span() int64 { return p.Length / p.Radix }
+
+// Source is where a column is read from.
+func (p FFTPass) Source(column int64) int64 { return p.spread(column, p.Span()) }
+
+// Target is where a column is written.
+func (p FFTPass) Target(column int64) int64 { return p.spread(column, p.Done) }
+
+func (p FFTPass) spread(column, run int64) int64 { return column/run*run*p.Radix + column%run }
+
+// Last reports whether the pass completes the transform.
+func (p FFTPass) Last() bool { return p.Done*p.Radix == p.Length }
+
+// Levels are the sizes of the butterflies that transform a column. A 2 comes last, if at all.
+func (p FFTPass) Levels() []int64 {
+	levels, _ := factorize(p.Radix, 4, 3, 5, 7, 2)
+	return levels
+}
+
+// FFTPasses plans a transform of so many bytes from src to dst.
+func FFTPasses(w Workspace, dst, src *Buffer, bytes, length int64) ([]FFTPass, error) {
+	radices := fftRadices(length)
+	passes, targets := make([]FFTPass, len(radices)), [2]*Buffer{dst}
+	if len(passes) > 1 {
+		var err error
+		if targets[1], err = w.Scratch(bytes); err != nil {
+			return nil, err
+		}
+	}
+	done := int64(1)
+	for i, radix := range radices {
+		passes[i] = FFTPass{Dst: targets[(len(passes)-1-i)%2], Src: src, Length: length, Done: done, Radix: radix}
+		src, done = passes[i].Dst, done*radix
+	}
+	return passes, nil
+}
+
+// fftRadices splits a length into few radices. Of a power of two only the first, which turns nothing,
+// is below MaxRadix. Other lengths get radices of about one size, so that all passes move long runs.
+func fftRadices(length int64) []int64 {
+	if length&(length-1) == 0 {
+		radices, _ := factorize(length, MaxRadix, 128, 64, 32, 16, 8, 4, 2)
+		slices.Reverse(radices)
+		return radices
+	}
+	primes, _ := factorize(length, 7, 5, 3, 2)
+	for count := 1; ; count++ {
+		radices := slices.Repeat([]int64{1}, count)
+		for _, prime := range primes {
+			radices[slices.Index(radices, slices.Min(radices))] *= prime
+		}
+		if slices.Max(radices) <= MaxRadix {
+			return radices
+		}
+	}
+}
