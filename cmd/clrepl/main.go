@@ -30,8 +30,14 @@ const (
 // loop's graph nodes would otherwise fill it every few hundred iterations.
 const gcPercent = 400
 
+const nvidiaChannels = "CUDA_DEVICE_MAX_CONNECTIONS"
+
 func main() {
 	debug.SetGCPercent(gcPercent)
+	// NVIDIA's driver sets up eight channels to the GPU, which takes a quarter of the start. One queue needs one.
+	if _, set := os.LookupEnv(nvidiaChannels); !set {
+		_ = os.Setenv(nvidiaChannels, "1") // a failure costs only time
+	}
 	os.Exit(run(os.Args[1:]))
 }
 
