@@ -52,6 +52,7 @@ type builtin struct {
 	run      func(*call) value
 	op       *kernels.Op // of an elementwise row, in place of run
 	pairwise string      // the operation that a call with just two arguments stands for
+	converts bool        // it only changes the type of each element
 
 	parsed *signature
 }

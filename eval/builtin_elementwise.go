@@ -48,7 +48,7 @@ func conversionBuiltins() []builtin {
 	var rows []builtin
 	for t := range ir.Type(ir.TypeCount) {
 		rows = append(rows, builtin{
-			name: t.String(), params: "x", help: help[t], example: t.String() + "([0, 2.5])", method: inPlace,
+			name: t.String(), params: "x", help: help[t], example: t.String() + "([0, 2.5])", method: inPlace, converts: true,
 			run: func(c *call) value { return c.result(c.in.dev.Convert(c.numeric("x").operand(), t)) },
 		})
 	}

@@ -117,6 +117,7 @@ func TestInterruptKeepsVariables(t *testing.T) {
 	for _, endless := range []string{
 		"print(1); while true {}",
 		"for i in range(1e15) { if i == 0 { print(1) } }",
+		"if true { w = v; print(1); for i in range(1e15) { w += 1 } }",
 		"fn f(n) { if n > 0 { f(n - 1); f(n - 1) } else { print(1) } }; f(99)",
 		"if true { print(1); v = v * sum(rand(1e11)) }",
 	} {

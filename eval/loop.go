@@ -46,13 +46,17 @@ func (l *loop) iterate(f *frame, state *gpu.Loop) (next flow, over bool) {
 // settle lets the device compute what the next iteration starts from, so that graphs do not pile up.
 func (l *loop) settle(f *frame, state *gpu.Loop) {
 	var room [8]*gpu.Array
-	arrays := room[:0]
+	l.at.check(l.in.dev.EndIteration(state, l.carriedArrays(f, room[:0])))
+}
+
+// carriedArrays appends those of the carried values that are arrays.
+func (l *loop) carriedArrays(f *frame, arrays []*gpu.Array) []*gpu.Array {
 	for _, v := range l.carried {
 		if x := v.cell(f); x.kind == arrayKind {
 			arrays = append(arrays, x.array())
 		}
 	}
-	l.at.check(l.in.dev.EndIteration(state, arrays))
+	return arrays
 }
 
 func (c *compiler) whileLoop(n *lang.Node) statement {
@@ -75,6 +79,7 @@ func (c *compiler) forLoop(n *lang.Node) statement {
 	defer func() { c.loops-- }()
 	in, v, at := c.in, c.variable(n.Text), c.site(n.Kids[0])
 	counted, source, l := c.countedRange(n.Kids[0]), c.expression(n.Kids[0]), c.loop(n)
+	repeated := c.repetition(n, l)
 	walk := func(f *frame) flow {
 		var state gpu.Loop
 		x := in.hold(source(f))
@@ -94,8 +99,11 @@ func (c *compiler) forLoop(n *lang.Node) statement {
 			return walk(f)
 		}
 		var state gpu.Loop
-		cell := v.cell(f)
-		for i := range r.count {
+		cell, done := v.cell(f), 0
+		if repeated != nil {
+			done = repeated.run(f, r, cell)
+		}
+		for i := done; i < r.count; i++ {
 			if cell.kind != numberKind {
 				store(cell, number(0))
 			}

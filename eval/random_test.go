@@ -232,10 +232,14 @@ func (g *programMaker) method(v vector, count int) string {
 func (g *programMaker) loop(v vector) string {
 	n, rounds := len(v.elements), g.IntN(24)
 	other := g.operand(n)
-	x, y := v.elements, other.elements
+	x, y, counts := v.elements, other.elements, g.IntN(2) == 0
+	term := map[bool]string{true: "i", false: "5"}[counts] // without its counter, the loop runs inside one kernel
 	for round := range rounds {
+		if !counts {
+			round = 5
+		}
 		x, y = mapped(n, func(i int) int64 { return (y[i] + int64(round)) % 17 }), mapped(n, func(i int) int64 { return (x[i] - y[i]) % 19 })
 	}
 	g.variables[v.text] = vector{elements: x}
-	return fmt.Sprintf("y = %s; for i in range(%d) { %s, y = rem(y + i, 17), rem(%[3]s - y, 19) }", other.text, rounds, v.text)
+	return fmt.Sprintf("y = %s; for i in range(%d) { %s, y = rem(y + %s, 17), rem(%[3]s - y, 19) }", other.text, rounds, v.text, term)
 }

@@ -33,6 +33,12 @@ func commonWork(d *Device, t ir.Type) (results [][]byte) {
 		c.op("where", below, c.op("sqrt", c.op("abs", x)), c.op("log", c.op("maximum", x, y))).Array,
 		below.Array,
 	}
+	repeated, _, err := d.Repeat([]*Array{x.Array, y.Array}, 5, func(starts []*Array) []*Array {
+		return []*Array{starts[1], c.op("add", c.op("tanh", Of(starts[0])), ramp).Array}
+	})
+	if arrays = append(arrays, repeated...); err != nil {
+		panic(err)
+	}
 	if err := d.Sync(arrays...); err != nil {
 		panic(err)
 	}

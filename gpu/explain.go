@@ -83,6 +83,12 @@ func (d *Device) describeLaunch(names map[*Array]string) string {
 		fmt.Fprintf(columns, "  v%d = %s\t%s%s\n", i, d.describeInstr(&p.Instrs[i]), p.Instrs[i].Type, labels[i])
 	}
 	columns.Flush()
+	for i, next := range p.Next {
+		if i == 0 {
+			fmt.Fprintf(&text, "  do v%d and all after it %d times\n", p.Body, l.Rounds)
+		}
+		fmt.Fprintf(&text, "  each time, v%d becomes v%d\n", p.Outputs[i].Value, next)
+	}
 	for _, out := range p.Outputs {
 		if p.Reduces() {
 			fmt.Fprintf(&text, "  reduce v%d by %s\n", out.Value, d.table.Ops()[p.Combine].Name)

@@ -92,6 +92,23 @@ func TestEveryFaultLeavesTheVariablesWhole(t *testing.T) {
 	})
 }
 
+func TestARepeatedLoopStopsAtTheEndOfAnIteration(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		faults := gpu.InjectFaults(dev)
+		for skipped := range 6 {
+			in := runLines(t, dev, []string{"v = f32([0, 0]); sync()"})
+			faults.FailAfter(skipped, ir.ErrInterrupted)
+			if err := in.Run(t.Context(), "loop", "for i in range(1e15) { old = v; v += 1 }"); err == nil || !faults.Disarm() {
+				t.Errorf("fault %d gave %v", skipped, err)
+			}
+			if err := in.Run(t.Context(), "check", "assert(old == i); assert(v == i + 1)"); err != nil {
+				t.Errorf("after fault %d: %v", skipped, err)
+			}
+			in.Close()
+		}
+	})
+}
+
 func TestRunningOutOfMemoryKeepsTheVariables(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		gpu.SetBudget(dev, 1<<20)

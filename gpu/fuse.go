@@ -14,16 +14,24 @@ type fuser struct {
 func (f *fuser) begin(loop shape, nodes []*Array) {
 	p, l := &f.program, &f.launch
 	f.loop = loop
-	*p = ir.Program{Views: p.Views[:0], Instrs: p.Instrs[:0], Outputs: p.Outputs[:0]}
+	*p = ir.Program{Views: p.Views[:0], Instrs: p.Instrs[:0], Outputs: p.Outputs[:0], Next: p.Next[:0]}
 	*l = ir.Launch{Views: l.Views[:0], Scalars: l.Scalars[:0]}
+	f.emit(nodes)
+}
+
+func (f *fuser) emit(nodes []*Array) {
 	for _, a := range nodes {
 		if a.kind == ir.Convert && a.typ == a.args[0].typ {
 			a.visit.instr = a.args[0].visit.instr
-			continue
+		} else {
+			a.visit.instr = f.append(f.instruction(a))
 		}
-		a.visit.instr = uint16(len(p.Instrs))
-		p.Instrs = append(p.Instrs, f.instruction(a))
 	}
+}
+
+func (f *fuser) append(in ir.Instr) uint16 {
+	f.program.Instrs = append(f.program.Instrs, in)
+	return uint16(len(f.program.Instrs) - 1)
 }
 
 func (f *fuser) instruction(a *Array) ir.Instr {

@@ -20,6 +20,8 @@ const (
 	wordSpan // chunks in each part of an inner reduction
 	wordDims
 	headerWords = wordDims + ir.MaxRank
+
+	wordRounds = wordParts // a program that repeats has no parts
 )
 
 func viewWord(p *ir.Program, view uint16) int { return headerWords + int(view)*(1+p.Rank) }
@@ -76,7 +78,7 @@ func NewArguments(p *ir.Program, target Target) *Arguments {
 }
 
 // Pack fills Words. It gives the units of work, which are groups for an inner reduction and
-// work-items otherwise, and how many chunks each unit computes.
+// work-items otherwise, and how many times each unit computes a chunk.
 func (a *Arguments) Pack(l *ir.Launch) (units, chunksEach int64) {
 	p, w, lanes := a.program, a.Words, int64(a.target.Lanes)
 	copy(w[wordDims:headerWords], l.Dims[:])
@@ -112,7 +114,8 @@ func (a *Arguments) Pack(l *ir.Launch) (units, chunksEach int64) {
 	case ir.ReduceOuter:
 		units, chunksEach = kept/row*chunks*l.Parts, ir.CeilDiv(combined, l.Parts)
 	default:
-		units, chunksEach = kept/row*chunks, 1
+		w[wordRounds] = l.Rounds
+		units, chunksEach = kept/row*chunks, max(l.Rounds, 1)
 	}
 	w[wordItems] = units
 	return units, chunksEach

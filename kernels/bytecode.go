@@ -31,6 +31,8 @@ const (
 	codeNumberBool
 	codeIndex
 	codeFromBool
+	codeCopy
+	codeRepeat // goes back to the word that it names, while rounds are left
 	codeStore
 	codeStoreBool
 	codeEnd
@@ -88,7 +90,7 @@ func (s *skeleton) interpreter(variant BytecodeVariant) {
 	s.line(generic("realv result = 0;"))
 	s.lanes()
 	s.line(generic(fmt.Sprintf("realv registers[%d];", bytecodeRegisters)))
-	s.line(fmt.Sprintf("for (int pc = %d; (uchar)w[pc] != %d; pc++) {", codeStart, codeEnd))
+	s.line(fmt.Sprintf("for (int pc = %d, rounds = %s; (uchar)w[pc] != %d; pc++) {", codeStart, word(wordRounds), codeEnd))
 	s.line("long code = w[pc];")
 	s.line("int slot = (uchar)(code >> 40), at = code >> 48;")
 	s.line("#define OPERAND(i) registers[(uchar)(code >> (16 + 8 * (i)))]")
@@ -100,6 +102,8 @@ func (s *skeleton) interpreter(variant BytecodeVariant) {
 	handle(codeIndex, "result = "+s.convert("w[at] + columns", ir.I64, t))
 	handle(codeFromBool, "result = "+s.convert(asBool("OPERAND(0)"), ir.Bool, t))
 	if !variant.Sums {
+		handle(codeCopy, "result = OPERAND(0)")
+		handle(codeRepeat, "if (--rounds > 0) pc = at - 1")
 		handle(codeStore, write(t, "OPERAND(0)"))
 		handle(codeStoreBool, write(ir.Bool, asBool("OPERAND(0)")))
 	}
@@ -171,8 +175,12 @@ type encoder struct {
 
 func (e *encoder) encode() bool {
 	p, lastUse := e.program, e.program.LastUses()
+	var body int64
 	for i := range p.Instrs {
 		in := &p.Instrs[i]
+		if i == p.Body {
+			body = int64(len(e.Words))
+		}
 		if in.Kind == ir.Index {
 			continue // its conversion stands for it
 		}
@@ -191,6 +199,12 @@ func (e *encoder) encode() bool {
 		}
 		e.registers[i], e.busy[register] = int64(register), true
 		e.Words = append(e.Words, code|int64(register)<<8)
+	}
+	for i, next := range p.Next {
+		e.Words = append(e.Words, codeCopy|e.registers[p.Outputs[i].Value]<<8|e.registers[next]<<16)
+	}
+	if p.Repeats() {
+		e.Words = append(e.Words, codeRepeat|body<<48)
 	}
 	for i, out := range p.Outputs {
 		t := p.OutputType(i)
@@ -227,6 +241,9 @@ func (e *encoder) instruction(in *ir.Instr) (int64, bool) {
 		from := &e.program.Instrs[in.Args[0]]
 		if from.Kind == ir.Index {
 			return codeIndex | int64(viewWord(e.program, from.View))<<48, in.Type != ir.Bool
+		}
+		if from.Type == in.Type {
+			return codeCopy, true
 		}
 		return codeFromBool, from.Type == ir.Bool
 	case ir.Apply:

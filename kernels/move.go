@@ -139,6 +139,8 @@ func (u *unit) number(t ir.Type, word string) string {
 func (u *unit) convert(x string, from, to ir.Type) string {
 	part := u.vectorType(to.Real())
 	switch {
+	case from == to:
+		return x
 	case to == ir.Bool && from.IsComplex():
 		return fmt.Sprintf("convert_%s((%s.re != 0) | (%[2]s.im != 0))", part, x)
 	case to == ir.Bool:

@@ -6,9 +6,11 @@ import (
 	"github.com/clrepl/clrepl/kernels"
 )
 
-// converter gives the Block that converts between two different types. Complex goes only to
-// complex and bool.
+// converter gives the Block that converts between two types. Complex goes only to complex and bool.
 func converter(from, to ir.Type) kernels.Block {
+	if from == to {
+		return func(dst, x, _, _ []byte) { copy(dst, x) }
+	}
 	switch [2]ir.Type{from, to} {
 	case [2]ir.Type{ir.Bool, ir.I64}:
 		return onSlices(simd.FromBools[int64])

@@ -95,10 +95,14 @@ func (k *kernel) Run(l *ir.Launch) error {
 	case ir.ReduceOuter:
 		return k.reduceOuter(l, kept, combined)
 	}
-	return e.parallel(ir.CeilDiv(kept, taskSize), l.Stop, func(worker int, task int64) {
+	size := int64(taskSize)
+	if k.program.Repeats() {
+		size = blockSize // which its rounds make as much work
+	}
+	return e.parallel(ir.CeilDiv(kept, size), l.Stop, func(worker int, task int64) {
 		w := e.workers[worker].bind(k, l)
 		row := l.Dims[k.program.Rank-1]
-		for at, end := task*taskSize, min((task+1)*taskSize, kept); at < end; {
+		for at, end := task*size, min((task+1)*size, kept); at < end; {
 			n := min(blockSize, end-at)
 			if row >= blockSize/4 {
 				n = min(n, row-at%row) // within a row, dense views need no copy

@@ -142,6 +142,23 @@ func (w *worker) evaluate(n int, final []byte) {
 	}
 }
 
+// repeat runs the rounds after the first, whose values it overwrites.
+func (w *worker) repeat() {
+	p, values := w.kernel.program, w.values
+	for round := int64(1); ; round++ {
+		for i, next := range p.Next {
+			copy(values[p.Outputs[i].Value], values[next])
+		}
+		if round == w.launch.Rounds {
+			return
+		}
+		for i := p.Body; i < len(p.Instrs); i++ {
+			s := &w.kernel.steps[i]
+			s.block(values[i], values[s.Args[0]], values[s.Args[1]], values[s.Args[2]])
+		}
+	}
+}
+
 // prefetchShare asks for one of the given number of parts, since a core stalls if asked for all at once.
 func (w *worker) prefetchShare(parts int) {
 	for i, memory := range w.ahead {
@@ -211,7 +228,9 @@ func (w *worker) store(at int64, n int) {
 			}
 		}
 	}
-	w.evaluate(n, final)
+	if w.evaluate(n, final); p.Repeats() {
+		w.repeat()
+	}
 	for i, out := range p.Outputs {
 		view, t := &w.launch.Views[out.View], p.OutputType(i)
 		switch {
