@@ -86,11 +86,20 @@ func (u *unit) store(t ir.Type) string {
 	})
 }
 
+// elementAt is p[at.sk]. Given that, NVIDIA's compiler adds up the whole index again for each lane of
+// each view, which slows a stencil by 5%.
+func (u *unit) elementAt(t ir.Type, k int) string {
+	if !u.target.GPU {
+		return fmt.Sprintf("p[at.s%d]", k)
+	}
+	return fmt.Sprintf("*(global %s *)((uintptr_t)p + (uintptr_t)at.s%d * %d)", u.memoryType(t), k, t.Size())
+}
+
 // gather reads each lane from its own position.
 func (u *unit) gather(t ir.Type) string {
 	name := "gather_" + t.String()
 	return u.define(name, func() string {
-		lanes := u.eachLane(func(k int) string { return fmt.Sprintf("p[at.s%d]", k) })
+		lanes := u.eachLane(func(k int) string { return u.elementAt(t, k) })
 		return fmt.Sprintf("%s %s(global const %s *p, %s at) {\n  %s m = (%[5]s)(%s);\n  return %s;\n}",
 			u.vectorType(t), name, u.memoryType(t), u.vectorType(ir.I64), u.packedType(t), strings.Join(lanes, ", "), u.unpack(t))
 	})
@@ -105,7 +114,7 @@ func (u *unit) scatter(t ir.Type) string {
 			if t.IsComplex() {
 				element = fmt.Sprintf("%x%x", 2*k, 2*k+1)
 			}
-			return fmt.Sprintf("if (live.s%d) p[at.s%[1]d] = m.s%s;", k, element)
+			return fmt.Sprintf("if (live.s%d) %s = m.s%s;", k, u.elementAt(t, k), element)
 		})
 		return fmt.Sprintf("void %s(global %s *p, %s at, %s live, %s v) {\n  %s\n  %s\n}",
 			name, u.memoryType(t), u.vectorType(ir.I64), u.vectorType(ir.Bool), u.vectorType(t), u.pack(t), strings.Join(lanes, "\n  "))
