@@ -85,6 +85,7 @@ def black_scholes(module, erf):
 
 def main(name, folder, *suites):
     peer = importlib.import_module("peer_" + name)
+    print(name, importlib.import_module(name).__version__, file=sys.stderr)
     bench = Bench(folder, peer)
     for suite in suites:
         if hasattr(peer, suite):
