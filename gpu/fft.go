@@ -109,9 +109,9 @@ func (c *calc) fourierByMatrix(v Value, t ir.Type, n int64, inverse bool) Value 
 }
 
 // bluestein writes a transform of any length as a convolution with a chirp, since
-// 2*j*k = j^2 + k^2 - (k-j)^2, and does that with transforms of a power of two.
+// 2*j*k = j^2 + k^2 - (k-j)^2, and does that with transforms of a smooth length.
 func (c *calc) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
-	d, padded := c.dev, powerOfTwoFrom(2*n-2)
+	d, padded := c.dev, c.dev.fastLengthFrom(2*n-2)
 	k := Of(d.indices(shapeOf(n)))
 	chirp := c.roots(c.op("mul", k, k), 2*n, t, inverse)
 
@@ -133,6 +133,18 @@ func (c *calc) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
 func (c *calc) circular(mark Mark, rows, spectrum Value) Value {
 	product := c.only(mark, c.op("mul", c.fourierRows(rows, false), spectrum))
 	return c.only(mark, c.fourierRows(product, true))
+}
+
+// fastLengthFrom is the length of at least n whose transform takes the least time. A GPU is twice as
+// fast on a power of two, and a processor about as fast on any smooth length.
+func (d *Device) fastLengthFrom(n int64) int64 {
+	best := powerOfTwoFrom(n)
+	if !d.info.GPU {
+		for _, odd := range []int64{3, 5, 7} {
+			best = min(best, odd*powerOfTwoFrom(ir.CeilDiv(n, odd)))
+		}
+	}
+	return best
 }
 
 func powerOfTwoFrom(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
