@@ -1,6 +1,14 @@
 package simd
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+// HintsHelp reports whether Prefetch and Stream speed up a loop over large arrays. They nearly halve its
+// time on AMD's EPYC, but add up to half on Intel's Skylake servers, which alone have AVX-512 without VBMI.
+func HintsHelp() bool { return !hasVectors() || !cpu.X86.HasAVX512F || cpu.X86.HasAVX512VBMI }
 
 // Prefetch starts to fetch x into the cache.
 func Prefetch(x []byte) {

@@ -43,7 +43,7 @@ func (w *worker) bind(k *kernel, l *ir.Launch) *worker {
 		w.values = make([][]byte, len(k.steps))
 	}
 	elements := ir.Product(l.Dims[:k.program.Rank])
-	w.prefetches = elements >= uncachedFrom
+	w.prefetches = elements >= uncachedFrom && simd.HintsHelp()
 	w.streams = w.prefetches && k.program.Sink == ir.Store && !readsItsOutput(k.program, l)
 	n := int(min(blockSize, elements))
 	for i := range k.steps {
