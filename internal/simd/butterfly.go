@@ -10,7 +10,7 @@ func Butterflies(x []complex128, width, gap int, turns []complex128) {
 	x = x[:(size-1)*gap+width]
 	roots, done := oddRoots(size), 0
 	if hasVectors() {
-		done = vectorButterflies(size)(parts(x[:width]), parts(turns), parts(roots[:]), 2*gap) / 2
+		done = vectorButterflies(size, parts(x[:width]), parts(turns), parts(roots[:]), 2*gap) / 2
 	}
 	for i := done; i < width; i++ {
 		switch size {
@@ -24,10 +24,19 @@ func Butterflies(x []complex128, width, gap int, turns []complex128) {
 	}
 }
 
-func vectorButterflies(size int) func(row, turns, roots []float64, gap int) int {
-	return [...]func(row, turns, roots []float64, gap int) int{
-		2: butterflies2, 3: butterflies3, 4: butterflies4, 5: butterflies5, 7: butterflies7,
-	}[size]
+// vectorButterflies has no table of functions, as a call through one would move the roots to the heap.
+func vectorButterflies(size int, row, turns, roots []float64, gap int) int {
+	switch size {
+	case 2:
+		return butterflies2(row, turns, roots, gap)
+	case 3:
+		return butterflies3(row, turns, roots, gap)
+	case 4:
+		return butterflies4(row, turns, roots, gap)
+	case 5:
+		return butterflies5(row, turns, roots, gap)
+	}
+	return butterflies7(row, turns, roots, gap)
 }
 
 // oddRoots is exp(2i*pi * k / size) for k from 1 to size/2, correctly rounded.
