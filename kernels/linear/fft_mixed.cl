@@ -1,5 +1,5 @@
 // One pass of an FFT of any smooth length; see ir.FFTPass. A group takes 1 << width_bits columns, and
-// transforms them in local memory, a level at a time. levels has their sizes, four bits each.
+// transforms them in local memory, a level at a time. levels has their sizes, a byte each.
 
 // root is exp(-2i*pi * steps / period). Whole quarter turns are taken out exactly, in integers.
 INLINE element root(long steps, long period) {
@@ -90,11 +90,12 @@ void linear(long first, global element *restrict dst, global const element *rest
     phases[i] = phase;
   }
   for (uint i = get_local_id(0); i < radix; i += GROUP) {
-    uint row = 0;
-    for (uint sizes = levels, gap = radix, digits = i; sizes; sizes >>= 4) {
-      gap /= sizes & 15;
-      row += digits % (sizes & 15) * gap;
-      digits /= sizes & 15;
+    uint row = 0, gap = radix, digits = i;
+    for (long sizes = levels; sizes; sizes >>= 8) {
+      uint size = (uchar)sizes;
+      gap /= size;
+      row += digits % size * gap;
+      digits /= size;
     }
     result_rows[i] = row;
     roots[i] = root(i, radix);
@@ -113,9 +114,10 @@ void linear(long first, global element *restrict dst, global const element *rest
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint sizes = levels, gap = radix; sizes; sizes >>= 4) {
-    gap /= sizes & 15;
-    switch (sizes & 15) {
+  uint gap = radix;
+  for (long sizes = levels; sizes; sizes >>= 8) {
+    gap /= (uchar)sizes;
+    switch ((uchar)sizes) {
     case 2: level(2, gap, radix, width_bits, tile, roots); break;
     case 3: level(3, gap, radix, width_bits, tile, roots); break;
     case 4: level(4, gap, radix, width_bits, tile, roots); break;

@@ -72,7 +72,7 @@ func (e *Engine) mixedPasses(w ir.Workspace, t ir.Type, passes []ir.FFTPass, ele
 	for _, p := range passes {
 		var levels int64
 		for i, size := range p.Levels() {
-			levels |= size << (4 * i)
+			levels |= size << (8 * i)
 		}
 		columns, width := elements/p.Radix, min(floorPowerOfTwo(tile/p.Radix), widestMixed)
 		err := e.enqueueTiles(w, k, ir.CeilDiv(columns, width), width*p.Radix*fourierWork, []*ir.Buffer{p.Dst, p.Src},
