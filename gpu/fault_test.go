@@ -109,6 +109,17 @@ func TestARepeatedLoopStopsAtTheEndOfAnIteration(t *testing.T) {
 	})
 }
 
+func TestALoopGoesOnIfItsCopyIsRefused(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		faults, in := gpu.InjectFaults(dev), runLines(t, dev, []string{"v = f32([0, 0]); sync()"})
+		defer in.Close()
+		faults.FailAfter(0, ir.ErrOutOfMemory)
+		if err := in.Run(t.Context(), "loop", "for i in range(20) { v += 1 }; assert(v == 20)"); err != nil || !faults.Disarm() {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
 func TestRunningOutOfMemoryKeepsTheVariables(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		gpu.SetBudget(dev, 1<<20)

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/ir"
@@ -11,8 +12,8 @@ import (
 const maxRepeatedNodes = 8192
 
 // Repeat applies an iteration to the carried arrays many times in one launch, and at most so many.
-// step is called once, and may use only Apply and Convert. Unless it succeeds in keeping each array's
-// type and their one shape, and they are small enough, the results are those of that one iteration.
+// step is called once, and may use only Apply and Convert. If it changes a type or a shape, or the
+// arrays differ in shape or have no room for a copy, the results are those of that one iteration.
 func (d *Device) Repeat(carried []*Array, most int, step func(starts []*Array) (ends []*Array)) (results []*Array, rounds int, err error) {
 	// New nodes tell what the iteration starts from apart from other uses of the same arrays.
 	starts := make([]*Array, len(carried))
@@ -29,6 +30,9 @@ func (d *Device) Repeat(carried []*Array, most int, step func(starts []*Array) (
 	}
 	for _, a := range ends {
 		result, err := d.empty(a.typ, a.shape)
+		if errors.Is(err, ir.ErrOutOfMemory) { // other programs hold the room, but the plain loop may work in place
+			return ends, 1, nil
+		}
 		if err != nil {
 			return nil, 0, err
 		}
