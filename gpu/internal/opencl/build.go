@@ -9,8 +9,12 @@ import (
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
-// closingPatience covers the slowest build seen on a GPU, that of the f64 bytecode kernel.
-const closingPatience = 3 * time.Second
+const (
+	// closingPatience covers the slowest build seen on a GPU, that of the f64 bytecode kernel.
+	closingPatience = 3 * time.Second
+	// claimPatience is how long another process may take over the same build. It may have been suspended.
+	claimPatience = 20 * time.Second
+)
 
 // build is a program that is being built, on a goroutine of its own so that waiting can be interrupted.
 type build struct {
@@ -99,17 +103,34 @@ func (r *builder) start(source string) *build {
 	return b
 }
 
+// load finishes the build from the disk cache, if it can.
+func (r *builder) load(b *build, source string) bool {
+	binary := r.cache.load(source)
+	if binary == nil {
+		return false
+	}
+	if b.program, b.err = r.context.BuildBinary(binary, r.options); b.err != nil {
+		return false
+	}
+	close(b.done)
+	return true
+}
+
 func (r *builder) run(b *build, source string) {
-	if binary := r.cache.load(source); binary != nil {
-		if b.program, b.err = r.context.BuildBinary(binary, r.options); b.err == nil {
-			close(b.done)
+	if r.load(b, source) {
+		return
+	}
+	release := r.cache.claim(source, claimPatience)
+	if release != nil {
+		defer release()
+		if r.load(b, source) {
 			return
 		}
 	}
 	b.program, b.err = r.context.BuildSource(source, r.options)
 	// Some drivers finish compiling here, and do not take a launch of the program meanwhile.
 	var binary []byte
-	if b.err == nil && r.cache.dir != "" {
+	if b.err == nil && release != nil {
 		binary = b.program.Binary()
 	}
 	close(b.done)

@@ -2,14 +2,18 @@ package opencl
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 const (
@@ -52,6 +56,26 @@ func (c diskCache) load(source string) []byte {
 	}
 	_ = os.Chtimes(path, time.Time{}, time.Now()) // so that trim sees it as used
 	return data[sha256.Size:]
+}
+
+// claim waits for the sole right to store a source's binary, and gives nil if it does not get it. Only
+// the holder may ask the driver for the binary: PoCL gathers that from a folder of its own, and
+// crashes if another process is building the same program there.
+func (c diskCache) claim(source string, patience time.Duration) (release func()) {
+	const pollInterval = 5 * time.Millisecond
+	if c.dir == "" || os.MkdirAll(c.dir, 0o700) != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	lock := flock.New(c.path("claim of:" + source))
+	if held, err := lock.TryLockContext(ctx, pollInterval); !held && !errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return func() {
+		_ = lock.Unlock()
+		_ = os.Remove(lock.Path()) // whoever still waits on it will find the binary
+	}
 }
 
 func (c diskCache) store(source string, binary []byte) {

@@ -31,6 +31,28 @@ func TestCacheMissesOnAnyDoubt(t *testing.T) {
 	}
 }
 
+func TestOneClaimHoldsASourceAtATime(t *testing.T) {
+	cache := diskCache{dir: t.TempDir()}
+	const patience = 100 * time.Millisecond
+	for range 2 {
+		release, other := cache.claim("source", time.Minute), cache.claim("other", time.Minute)
+		if release == nil || other == nil {
+			t.Fatal("a source that nobody holds was refused")
+		}
+		if cache.claim("source", patience) != nil {
+			t.Error("a source was claimed twice")
+		}
+		release()
+		other()
+	}
+	if left, _ := os.ReadDir(cache.dir); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+	if (diskCache{}).claim("source", patience) != nil {
+		t.Error("a source was claimed with nowhere to store it")
+	}
+}
+
 func TestCacheDropsWhatWasUsedLongestAgo(t *testing.T) {
 	cache := diskCache{dir: t.TempDir(), limit: 3500}
 	stranger := filepath.Join(cache.dir, "notes.txt")
