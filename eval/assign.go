@@ -1,8 +1,6 @@
 package eval
 
-import (
-	"github.com/clrepl/clrepl/lang"
-)
+import "github.com/clrepl/clrepl/lang"
 
 func (c *compiler) assignment(n *lang.Node) statement {
 	targets, values := n.Kids[0].Kids, n.Kids[1].Kids
@@ -50,7 +48,7 @@ func (c *compiler) assignPart(target, source *lang.Node) statement {
 	locate := c.place(target)
 	subscriptsWrite := c.writes > before
 	return func(f *frame) flow {
-		since, base := in.dev.Mark(), len(in.stack)
+		since, base := in.graph().Checkpoint(), len(in.stack)
 		x := run(f)
 		if subscriptsWrite {
 			in.hold(x)
@@ -67,7 +65,7 @@ func (c *compiler) updatePart(n *lang.Node) statement {
 	in, op := c.in, c.operator(n)
 	locate, run := c.place(n.Kids[0].Kids[0]), c.expression(n.Kids[1].Kids[0])
 	return func(f *frame) flow {
-		since, base := in.dev.Mark(), len(in.stack)
+		since, base := in.graph().Checkpoint(), len(in.stack)
 		p := locate(f)
 		old := in.fetch(&p)
 		in.write(&p, op.apply(old, run(f)), since)

@@ -80,7 +80,7 @@ func (in *Interpreter) assignAll(targets []locator) func(*frame, []value) {
 			default:
 				old = in.hold(in.fetch(&p))
 			}
-			in.write(&p, values[i], in.dev.Mark())
+			in.write(&p, values[i], in.graph().Checkpoint())
 			done = append(done, replaced{p, old})
 		}
 		in.stack, done = in.stack[:base], nil
@@ -93,7 +93,7 @@ func (in *Interpreter) undo(writes []replaced) {
 	}
 	in.dev.SetContext(context.Background()) // the failure may be an interrupt
 	for _, w := range slices.Backward(writes) {
-		in.write(&w.place, w.old, in.dev.Mark())
+		in.write(&w.place, w.old, in.graph().Checkpoint())
 	}
 }
 

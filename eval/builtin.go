@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // groups lists every built-in. A new topic is a file with one function like these, and a line here.
-func groups(ops *kernels.Table) [][]builtin {
+func groups(table *ops.Table) [][]builtin {
 	return [][]builtin{
-		elementwiseBuiltins(ops),
+		elementwiseBuiltins(table),
 		conversionBuiltins(),
 		reductionBuiltins(),
 		makingBuiltins(),
@@ -50,9 +50,9 @@ type builtin struct {
 	example  string // a program that runs as it stands
 	method   methodKind
 	run      func(*call) value
-	op       *kernels.Op // of an elementwise row, in place of run
-	pairwise string      // the operation that a call with just two arguments stands for
-	converts bool        // it only changes the type of each element
+	op       *ops.Op  // of an elementwise row, in place of run
+	pairwise ops.Code // the operation that a call with just two arguments stands for
+	converts bool     // it only changes the type of each element
 
 	parsed *signature
 }
@@ -81,8 +81,8 @@ type library struct {
 	byName map[string]*builtin // folded
 }
 
-func newLibrary(ops *kernels.Table) *library {
-	l := &library{rows: slices.Concat(groups(ops)...)}
+func newLibrary(table *ops.Table) *library {
+	l := &library{rows: slices.Concat(groups(table)...)}
 	l.byName = make(map[string]*builtin, 2*len(l.rows))
 	for i := range l.rows {
 		for _, name := range l.rows[i].spellings() {
@@ -105,8 +105,8 @@ func (l *library) spellings() []string {
 
 func (in *Interpreter) callBuiltin(s *callSite, b *builtin, args []value) value {
 	switch {
-	case b.pairwise != "" && len(args) == 2 && len(s.keywords) == 0:
-		return in.apply(s.site, in.dev.Table().Op(b.pairwise), args...)
+	case b.pairwise != ops.None && len(args) == 2 && len(s.keywords) == 0:
+		return in.apply(s.site, in.graph().Table().Row(b.pairwise), args...)
 	case b.op == nil:
 		return b.run(in.bindBuiltin(s, b, args))
 	case len(args) != len(b.op.Params) || len(s.keywords) > 0:

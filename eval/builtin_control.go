@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 func controlBuiltins() []builtin {
@@ -73,10 +74,10 @@ func assert(c *call) value {
 func allclose(c *call) value {
 	a, b := c.numeric("a"), c.numeric("b")
 	// Dividing by 1 makes a float, as a difference of i64 values can wrap.
-	distance := c.apply("abs", c.apply("sub", c.apply("div", a, number(1)), b))
-	allowed := c.apply("add", c.apply("mul", c.apply("abs", b), number(c.real("rtol"))), number(c.real("atol")))
-	near := c.apply("and", c.apply("less_equal", distance, allowed), c.apply("isfinite", b))
-	return boolean(c.everywhere(c.apply("or", near, c.apply("equal", a, b))))
+	distance := c.apply(ops.Abs, c.apply(ops.Sub, c.apply(ops.Div, a, number(1)), b))
+	allowed := c.apply(ops.Add, c.apply(ops.Mul, c.apply(ops.Abs, b), number(c.real("rtol"))), number(c.real("atol")))
+	near := c.apply(ops.And, c.apply(ops.LessEqual, distance, allowed), c.apply(ops.IsFinite, b))
+	return boolean(c.everywhere(c.apply(ops.Or, near, c.apply(ops.Equal, a, b))))
 }
 
 func setDigits(c *call) value {

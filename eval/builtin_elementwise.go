@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // elementwiseBuiltins makes a function, with its four method forms, of each row of the operation table.
-func elementwiseBuiltins(ops *kernels.Table) []builtin {
+func elementwiseBuiltins(table *ops.Table) []builtin {
 	var rows []builtin
-	for i := range ops.Ops() {
-		op := &ops.Ops()[i]
+	for i := range table.Ops() {
+		op := &table.Ops()[i]
 		if op.Operator {
 			continue
 		}
@@ -30,7 +30,7 @@ func elementwiseBuiltins(ops *kernels.Table) []builtin {
 }
 
 func (in *Interpreter) applyRow(at site, b *builtin, operands []value) value {
-	if x := operands[0]; b.name == "inv" && x.kind == arrayKind && x.array().Rank() > 1 {
+	if x := operands[0]; b.op.Code() == ops.Inv && x.kind == arrayKind && x.array().Rank() > 1 {
 		at.fail("inv does not invert a matrix; recip(m) gives 1 / m, element by element")
 	}
 	return in.apply(at, b.op, operands...)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -59,14 +59,14 @@ func (c *compiler) explanation(n *lang.Node) (run expression, explain func(*fram
 }
 
 func (in *Interpreter) explain(at site, n *lang.Node, run expression, f *frame) {
-	names := map[*gpu.Array]string{}
+	names := map[*graph.Node]string{}
 	for _, name := range slices.Backward(in.variableNames()) {
-		if x := *in.globals[name]; x.kind == arrayKind && (name != "ans" || names[x.array()] == "") {
-			names[in.dev.Hold(x.array())] = name
+		if x := *in.globals[name]; x.kind == arrayKind && (name != "ans" || names[x.node()] == "") {
+			names[in.graph().Hold(x.node())] = name
 		}
 	}
 	calls, stack := len(in.calls), len(in.stack)
-	plan, err := in.dev.Explain(names, func() (*gpu.Array, error) { return evaluateOrFault(run, f) })
+	plan, err := in.graph().Explain(names, func() (*graph.Node, error) { return evaluateOrFault(run, f) })
 	if fault, ok := err.(*runError); ok { //nolint:errorlint // only the expression's own is thrown again
 		panic(fault)
 	}
@@ -80,7 +80,7 @@ func (in *Interpreter) explain(at site, n *lang.Node, run expression, f *frame) 
 }
 
 // evaluateOrFault evaluates an expression and catches its fault. It gives nil for a value that is no array.
-func evaluateOrFault(run expression, f *frame) (a *gpu.Array, err error) {
+func evaluateOrFault(run expression, f *frame) (a *graph.Node, err error) {
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
@@ -91,7 +91,7 @@ func evaluateOrFault(run expression, f *frame) (a *gpu.Array, err error) {
 		}
 	}()
 	if x := run(f); x.kind == arrayKind {
-		return x.array(), nil
+		return x.node(), nil
 	}
 	return nil, nil
 }

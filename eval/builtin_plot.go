@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/plot"
 )
 
@@ -181,18 +182,18 @@ func (s *sketch) addSeries(reduce func(x, y *gpu.Array) plot.Series) {
 		s.noteUnloggable("y", ys...)
 	}
 	for i, y := range ys {
-		mark := s.in.dev.Mark()
+		mark := s.in.graph().Checkpoint()
 		series := reduce(x, y)
 		series.Label = labels[i]
 		s.Series = append(s.Series, series)
-		s.in.dev.Sweep(mark)
+		s.in.graph().ReleaseSince(mark)
 	}
 }
 
 func (s *sketch) noteUnloggable(axis string, arrays ...*gpu.Array) {
 	count := 0
 	for _, a := range arrays {
-		hidden := s.apply("less_equal", s.floats(a), number(0))
+		hidden := s.apply(ops.LessEqual, s.floats(a), number(0))
 		count += int(s.result(hidden.array().Sum(gpu.Reduction{Axis: gpu.AllAxes})).re)
 	}
 	if count > 0 {

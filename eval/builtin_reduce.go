@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 func reductionBuiltins() []builtin {
@@ -27,10 +28,10 @@ func reductionBuiltins() []builtin {
 		name: "rms", params: plain, run: reduction((*gpu.Array).RMS),
 		help: "the root of the mean squared magnitude", example: "rms([1, -7])",
 	}, {
-		name: "min", params: plain, run: reduction((*gpu.Array).Min), pairwise: "minimum",
+		name: "min", params: plain, run: reduction((*gpu.Array).Min), pairwise: ops.Minimum,
 		help: "the least element; min(x, y) is minimum(x, y)", example: "min([3, 1, 2])",
 	}, {
-		name: "max", params: plain, run: reduction((*gpu.Array).Max), pairwise: "maximum",
+		name: "max", params: plain, run: reduction((*gpu.Array).Max), pairwise: ops.Maximum,
 		help: "the greatest element; max(x, y) is maximum(x, y)", example: "max([3, 1, 2])",
 	}, {
 		name: "argmin", params: plain, run: reduction((*gpu.Array).Argmin),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // call is a built-in's view of its arguments. Its methods check an argument, by parameter name, and
@@ -36,9 +37,9 @@ func (c *call) result(v gpu.Value, err error) value {
 	return fromDevice(v)
 }
 
-// apply applies the elementwise operation of that name.
-func (c *call) apply(op string, operands ...value) value {
-	return c.in.apply(c.at.site, c.in.dev.Table().Op(op), operands...)
+// apply applies an elementwise operation.
+func (c *call) apply(code ops.Code, operands ...value) value {
+	return c.in.apply(c.at.site, c.in.graph().Table().Row(code), operands...)
 }
 
 func (c *call) arg(name string) value { return c.args[c.signature.index(name)] }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
@@ -113,11 +114,11 @@ func (in *Interpreter) arrayText(at site, a *gpu.Array, most int) string {
 		}
 		return "[]" + summary
 	}
-	p := &arrayPrinter{at: at, array: a, digits: in.digits, pieces: make([][]gpu.Range, a.Rank())}
+	p := &arrayPrinter{at: at, array: a, digits: in.digits, pieces: make([][]graph.Range, a.Rank())}
 	for axis, length := range a.Shape() {
-		p.pieces[axis] = []gpu.Range{{Count: length, Step: 1}}
+		p.pieces[axis] = []graph.Range{{Count: length, Step: 1}}
 		if a.Size() > most && length > 2*endLength {
-			p.pieces[axis] = []gpu.Range{{Count: endLength, Step: 1}, {Start: length - endLength, Count: endLength, Step: 1}}
+			p.pieces[axis] = []graph.Range{{Count: endLength, Step: 1}, {Start: length - endLength, Count: endLength, Step: 1}}
 		}
 	}
 	if p.print(0, 0, 0); a.Size() > most {
@@ -131,7 +132,7 @@ type arrayPrinter struct {
 	at      site
 	array   *gpu.Array
 	digits  int
-	pieces  [][]gpu.Range           // for each axis: all of it, or its two ends
+	pieces  [][]graph.Range         // for each axis: all of it, or its two ends
 	corners [1 << ir.MaxRank][]byte // bit k of the number says which piece of axis k
 	text    strings.Builder
 }
@@ -163,12 +164,12 @@ func (p *arrayPrinter) print(axis, corner, index int) {
 
 func (p *arrayPrinter) fetch(corner int) []byte {
 	if p.corners[corner] == nil {
-		ranges := make([]gpu.Range, len(p.pieces))
+		ranges := make([]graph.Range, len(p.pieces))
 		for axis, pieces := range p.pieces {
 			ranges[axis] = pieces[corner>>axis&1]
 		}
 		var err error
-		p.corners[corner], err = p.array.Peek(ranges...)
+		p.corners[corner], err = (*graph.Node)(p.array).Peek(ranges...)
 		p.at.check(err)
 	}
 	return p.corners[corner]

@@ -71,14 +71,14 @@ func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
 	in.interrupted = interrupted
 	defer context.AfterFunc(ctx, func() { interrupted.Store(true) })()
 	in.dev.SetContext(ctx)
-	mark := in.dev.Mark()
+	mark := in.graph().Checkpoint()
 	defer func() {
 		err = in.recovered(recover())
 		for len(in.calls) > 0 {
 			in.leave()
 		}
 		in.includes, in.stack = nil, in.stack[:0]
-		in.dev.Sweep(mark)
+		in.graph().ReleaseSince(mark)
 		in.dev.SetContext(context.Background())
 	}()
 	work()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -43,9 +44,9 @@ func (in *Interpreter) indexArray(at site, a *gpu.Array, subscripts []value) val
 	if countArrays(subscripts) > 0 {
 		return in.readSelection(at, a, subscripts)
 	}
-	part, err := a.Slice(at.ranges(a, subscripts)...)
+	part, err := (*graph.Node)(a).Slice(at.ranges(a, subscripts)...)
 	at.check(err)
-	return arrayValue(part)
+	return nodeValue(part)
 }
 
 // element gives the row-major number of an element, if the subscripts pick just one.
@@ -67,19 +68,19 @@ func allIndices(subscripts []value) bool {
 }
 
 // ranges resolves indices and slices.
-func (s site) ranges(a *gpu.Array, subscripts []value) []gpu.Range {
-	ranges := make([]gpu.Range, len(subscripts))
+func (s site) ranges(a *gpu.Array, subscripts []value) []graph.Range {
+	ranges := make([]graph.Range, len(subscripts))
 	for axis, x := range subscripts {
 		ranges[axis] = s.axisRange(x, a.Dim(axis))
 	}
 	return ranges
 }
 
-func (s site) axisRange(x value, length int) gpu.Range {
+func (s site) axisRange(x value, length int) graph.Range {
 	if x.kind == tupleKind {
 		return s.span(x, length)
 	}
-	return gpu.Range{Start: s.position(x, length), Count: 1, Step: 1, Drop: true}
+	return graph.Range{Start: s.position(x, length), Count: 1, Step: 1, Drop: true}
 }
 
 // position resolves an index, which counts from the end if it is negative.
@@ -95,7 +96,7 @@ func (s site) position(x value, length int) int {
 }
 
 // span resolves a slice.
-func (s site) span(slice value, length int) gpu.Range {
+func (s site) span(slice value, length int) graph.Range {
 	parts, step := slice.tuple(), 1
 	if parts[2].kind != nothingKind {
 		if step = s.whole("the step of a slice", parts[2]); step == 0 {
@@ -112,11 +113,11 @@ func (s site) span(slice value, length int) gpu.Range {
 	}
 	switch {
 	case count <= 0:
-		return gpu.Range{Step: 1}
+		return graph.Range{Step: 1}
 	case count == 1:
 		step = 1 // a huge step would overflow a stride
 	}
-	return gpu.Range{Start: start, Count: count, Step: step}
+	return graph.Range{Start: start, Count: count, Step: step}
 }
 
 func (s site) bound(x value, length, ifLeftOut int) int {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
@@ -85,7 +86,7 @@ func New(options Options) (*Interpreter, error) {
 		}
 	}
 	in := &Interpreter{
-		options: options, dev: dev, library: newLibrary(dev.Table()), started: time.Now(),
+		options: options, dev: dev, library: newLibrary((*graph.Graph)(dev).Table()), started: time.Now(),
 		globals: map[string]*value{}, overridden: map[string]bool{},
 		digits: cmp.Or(options.Digits, defaultDigits), scriptDir: ".",
 	}
@@ -122,3 +123,6 @@ func (in *Interpreter) Close() {
 	}
 	in.dev = nil
 }
+
+// graph is the device as the lazy graph that it is, for what package gpu does not publish.
+func (in *Interpreter) graph() *graph.Graph { return (*graph.Graph)(in.dev) }

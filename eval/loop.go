@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -26,7 +27,7 @@ func (c *compiler) loop(n *lang.Node) *loop {
 }
 
 // iterate runs the body once. If the loop is over, next says where to go.
-func (l *loop) iterate(f *frame, state *gpu.Loop) (next flow, over bool) {
+func (l *loop) iterate(f *frame, state *graph.Loop) (next flow, over bool) {
 	l.in.poll(l.at)
 	switch l.body(f) {
 	case breakLoop:
@@ -44,16 +45,16 @@ func (l *loop) iterate(f *frame, state *gpu.Loop) (next flow, over bool) {
 }
 
 // settle lets the device compute what the next iteration starts from, so that graphs do not pile up.
-func (l *loop) settle(f *frame, state *gpu.Loop) {
-	var room [8]*gpu.Array
-	l.at.check(l.in.dev.EndIteration(state, l.carriedArrays(f, room[:0])))
+func (l *loop) settle(f *frame, state *graph.Loop) {
+	var room [8]*graph.Node
+	l.at.check(l.in.graph().EndIteration(state, l.carriedArrays(f, room[:0])))
 }
 
 // carriedArrays appends those of the carried values that are arrays.
-func (l *loop) carriedArrays(f *frame, arrays []*gpu.Array) []*gpu.Array {
+func (l *loop) carriedArrays(f *frame, arrays []*graph.Node) []*graph.Node {
 	for _, v := range l.carried {
 		if x := v.cell(f); x.kind == arrayKind {
-			arrays = append(arrays, x.array())
+			arrays = append(arrays, x.node())
 		}
 	}
 	return arrays
@@ -64,7 +65,7 @@ func (c *compiler) whileLoop(n *lang.Node) statement {
 	defer func() { c.loops-- }()
 	holds, l := c.condition(n.Kids[0]), c.loop(n)
 	return func(f *frame) flow {
-		var state gpu.Loop
+		var state graph.Loop
 		for holds(f) {
 			if next, over := l.iterate(f, &state); over {
 				return next
@@ -81,12 +82,12 @@ func (c *compiler) forLoop(n *lang.Node) statement {
 	counted, source, l := c.countedRange(n.Kids[0]), c.expression(n.Kids[0]), c.loop(n)
 	repeated := c.repetition(n, l)
 	walk := func(f *frame) flow {
-		var state gpu.Loop
+		var state graph.Loop
 		x := in.hold(source(f))
-		mark := in.dev.Mark()
+		mark := in.graph().Checkpoint()
 		for item := range in.items(at, x) {
 			store(v.cell(f), item)
-			in.dev.Sweep(mark)
+			in.graph().ReleaseSince(mark)
 			if next, over := l.iterate(f, &state); over {
 				return next
 			}
@@ -98,7 +99,7 @@ func (c *compiler) forLoop(n *lang.Node) statement {
 		if !isRange {
 			return walk(f)
 		}
-		var state gpu.Loop
+		var state graph.Loop
 		cell, done := v.cell(f), 0
 		if repeated != nil {
 			done = repeated.run(f, r, cell)
@@ -128,7 +129,7 @@ func (c *compiler) countedRange(n *lang.Node) func(*frame) (ramp, bool) {
 		if callee(f).builtin != rangeRow {
 			return ramp{}, false
 		}
-		defer in.dev.Sweep(in.dev.Mark())
+		defer in.graph().ReleaseSince(in.graph().Checkpoint())
 		args := in.push(arguments, f)
 		defer in.pop(args)
 		return readRamp(in.bindBuiltin(s, rangeRow, args)), true
@@ -169,7 +170,7 @@ func elements(at site, vector *gpu.Array) iter.Seq[value] {
 		t := vector.Type()
 		for start := 0; start < vector.Size(); start += itemsPerFetch {
 			count := min(itemsPerFetch, vector.Size()-start)
-			data, err := vector.Peek(gpu.Range{Start: start, Count: count, Step: 1})
+			data, err := (*graph.Node)(vector).Peek(graph.Range{Start: start, Count: count, Step: 1})
 			at.check(err)
 			for i := range count {
 				item := gpu.Number{Type: t, Value: elementAt(data, t, i).Value(t)}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -98,12 +99,12 @@ func (c *compiler) writingMethod(n *lang.Node) locator {
 			p.cell.keep()
 			defer func(cell *value) { in.hold(*cell).release() }(p.cell)
 		}
-		since := in.dev.Mark()
+		since := in.graph().Checkpoint()
 		args := in.push(operands, f)
 		target, result := in.methodResult(s, b, p, args)
 		in.write(&target, result, since)
 		in.pop(args)
-		in.dev.Sweep(since) // or the next link of a chain would find readers, and copy
+		in.graph().ReleaseSince(since) // or the next link of a chain would find readers, and copy
 		return p
 	}
 }
@@ -137,7 +138,7 @@ func (in *Interpreter) rangedResult(s *callSite, b *builtin, receiver place, arg
 	end := first + len(b.signature().parameters)
 	starts, start, count := args[end:len(args)-2], args[len(args)-2], s.count(args[len(args)-1])
 	args[0] = in.fetch(&receiver)
-	target := receiver.within(step{at: s.site, run: &gpu.Range{Start: s.rangeStart(args[0], 0, start, count), Count: count}})
+	target := receiver.within(step{at: s.site, run: &graph.Range{Start: s.rangeStart(args[0], 0, start, count), Count: count}})
 	if first == 0 {
 		args[0] = s.flatRange(args[0], 0, start, count)
 	}

@@ -4,23 +4,24 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/lang"
 )
 
 // apply applies a row of the operation table to numbers and arrays.
-func (in *Interpreter) apply(at site, op *kernels.Op, operands ...value) value {
-	var room [3]gpu.Value
+func (in *Interpreter) apply(at site, op *ops.Op, operands ...value) value {
+	var room [3]graph.Value
 	converted := room[:0]
 	for _, x := range operands {
 		if !x.isNumeric() {
 			at.fail("%s takes numbers and arrays, not %s%s", op.Name, x.describe(), operandHint(x))
 		}
-		converted = append(converted, x.operand())
+		converted = append(converted, x.inGraph())
 	}
-	result, err := in.dev.Apply(op, converted...)
+	result, err := in.graph().Apply(op, converted...)
 	at.check(err)
-	return fromDevice(result)
+	return fromDevice(gpu.Value{Array: (*gpu.Array)(result.Node), Number: gpu.Number(result.Number)})
 }
 
 func operandHint(x value) string {
@@ -38,45 +39,45 @@ type operator struct {
 	in     *Interpreter
 	at     site
 	symbol string
-	row    *kernels.Op
+	row    *ops.Op
 }
 
 func (c *compiler) operator(n *lang.Node) *operator {
-	return &operator{in: c.in, at: c.site(n), symbol: n.Text, row: c.in.dev.Table().Op(rowName(n.Text))}
+	return &operator{in: c.in, at: c.site(n), symbol: n.Text, row: c.in.graph().Table().Row(operatorCode(n.Text))}
 }
 
-func rowName(symbol string) string {
+func operatorCode(symbol string) ops.Code {
 	switch symbol {
 	case "+":
-		return "add"
+		return ops.Add
 	case "-":
-		return "sub"
+		return ops.Sub
 	case "*":
-		return "mul"
+		return ops.Mul
 	case "/":
-		return "div"
+		return ops.Div
 	case "%":
-		return "mod"
+		return ops.Mod
 	case "^":
-		return "pow"
+		return ops.Pow
 	case "<":
-		return "less"
+		return ops.Less
 	case "<=":
-		return "less_equal"
+		return ops.LessEqual
 	case ">":
-		return "greater"
+		return ops.Greater
 	case ">=":
-		return "greater_equal"
+		return ops.GreaterEqual
 	case "==":
-		return "equal"
+		return ops.Equal
 	case "!=":
-		return "not_equal"
-	case "&":
-		return "and"
-	case "|":
-		return "or"
+		return ops.NotEqual
+	case "&", "and":
+		return ops.And
+	case "|", "or":
+		return ops.Or
 	}
-	return symbol
+	return ops.None
 }
 
 func (o *operator) apply(x, y value) value {
@@ -118,9 +119,9 @@ func (o *operator) compareList(list []string, wanted string) value {
 
 func (c *compiler) unary(n *lang.Node) expression {
 	in, at, operand := c.in, c.site(n), c.expression(n.Kids[0])
-	switch ops := in.dev.Table(); n.Text {
+	switch table := in.graph().Table(); n.Text {
 	case "-":
-		neg := ops.Op("neg")
+		neg := table.Row(ops.Neg)
 		return func(f *frame) value {
 			x := operand(f)
 			if x.kind == numberKind {
@@ -129,7 +130,7 @@ func (c *compiler) unary(n *lang.Node) expression {
 			return in.apply(at, neg, x)
 		}
 	case "not":
-		not := ops.Op("not")
+		not := table.Row(ops.Not)
 		return func(f *frame) value {
 			x := operand(f)
 			if x.kind == boolKind {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -20,7 +21,7 @@ type place struct {
 type step struct {
 	at         site
 	subscripts []value
-	run        *gpu.Range
+	run        *graph.Range
 }
 
 // locator is compiled code that finds a place. It leaves the subscripts on the interpreter's stack,
@@ -109,7 +110,7 @@ func (in *Interpreter) fetch(p *place) value {
 
 // write stores x at a place, wholly or not at all. It may sweep the temporaries made since the mark,
 // which lets it see that nothing else refers to the array, and change it where it lies.
-func (in *Interpreter) write(p *place, x value, since gpu.Mark) {
+func (in *Interpreter) write(p *place, x value, since graph.Checkpoint) {
 	if p.isWhole() {
 		store(p.cell, x)
 		return
@@ -133,25 +134,26 @@ func (in *Interpreter) write(p *place, x value, since gpu.Mark) {
 func (in *Interpreter) changedCopy(a *gpu.Array, s *step, x value) value {
 	a.Keep()
 	defer func() { in.dev.Hold(a).Release() }()
-	a = in.writePart(a, s, x, in.dev.Mark())
+	a = in.writePart(a, s, x, in.graph().Checkpoint())
 	return arrayValue(a)
 }
 
 // writePart moves the caller's reference from a to the result.
-func (in *Interpreter) writePart(a *gpu.Array, s *step, x value, since gpu.Mark) *gpu.Array {
+func (in *Interpreter) writePart(a *gpu.Array, s *step, x value, since graph.Checkpoint) *gpu.Array {
 	var err error
+	node := (*graph.Node)(a)
 	switch i, single := s.at.element(a, s.subscripts); {
 	case s.run != nil:
-		a, err = a.SetFlat(s.run.Start, s.run.Count, x.operand(), since)
+		node, err = node.SetFlat(s.run.Start, s.run.Count, x.inGraph(), since)
 	case single && x.kind == arrayKind:
 		s.at.fail("one element takes a number, not %s", x.describe())
 	case single:
-		a, err = a.SetElement(i, x.operand().Number, since)
+		node, err = node.SetElement(i, x.inGraph().Number, since)
 	case countArrays(s.subscripts) > 0:
-		a = in.writeSelection(s.at, a, s.subscripts, x, since)
+		return in.writeSelection(s.at, a, s.subscripts, x, since)
 	default:
-		a, err = a.Set(s.at.ranges(a, s.subscripts), x.operand(), since)
+		node, err = node.Set(s.at.ranges(a, s.subscripts), x.inGraph(), since)
 	}
 	s.at.check(err)
-	return a
+	return (*gpu.Array)(node)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/plot"
 )
 
@@ -53,9 +54,9 @@ func (s *sketch) line(x, y *gpu.Array) plot.Series {
 func (s *sketch) placed(a *gpu.Array, log bool) value {
 	x := s.floats(a)
 	if log {
-		return s.apply("and", s.apply("isfinite", x), s.apply("greater", x, number(0)))
+		return s.apply(ops.And, s.apply(ops.IsFinite, x), s.apply(ops.Greater, x, number(0)))
 	}
-	return s.apply("isfinite", x)
+	return s.apply(ops.IsFinite, x)
 }
 
 func (t *tracer) indexExtent(start, count int) plot.Interval {
@@ -125,7 +126,7 @@ func (t *tracer) trace(start, count, blockCount int) bool {
 }
 
 func (t *tracer) measure(start, count, size int) []block {
-	defer t.in.dev.Sweep(t.in.dev.Mark())
+	defer t.in.graph().ReleaseSince(t.in.graph().Checkpoint())
 	inRows := func(a *gpu.Array) *gpu.Array {
 		return t.must(t.must(a.Slice(spanOf(start, count*size))).Reshape(count, size))
 	}
@@ -139,7 +140,7 @@ func (t *tracer) measure(start, count, size int) []block {
 	across := func(i int) plot.Interval { return t.indexExtent(start+i*size, size) }
 	if t.x != nil {
 		x := inRows(t.x)
-		across, shown = extents(x, t.placed(x, t.LogX)), t.apply("and", shown, t.placed(x, t.LogX))
+		across, shown = extents(x, t.placed(x, t.LogX)), t.apply(ops.And, shown, t.placed(x, t.LogX))
 	}
 	up := extents(y, shown)
 	firstX, firstY := t.sample(gpu.Range{Start: start, Count: count, Step: size})

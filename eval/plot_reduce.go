@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/plot"
 )
 
@@ -54,7 +55,7 @@ func (s *sketch) floats(a *gpu.Array) value {
 // scaled is where the elements lie along an axis. It is not finite where they have no place.
 func (s *sketch) scaled(a *gpu.Array, log bool) value {
 	if log {
-		return s.apply("log10", s.widened(a))
+		return s.apply(ops.Log10, s.widened(a))
 	}
 	return s.widened(a)
 }
@@ -63,8 +64,8 @@ func (s *sketch) scaled(a *gpu.Array, log bool) value {
 // infinity and its negative.
 func (s *sketch) extremes(x, shown value, axis int) (least, greatest value) {
 	over := gpu.Reduction{Axis: axis}
-	least = s.result(s.apply("where", shown, x, number(math.Inf(1))).array().Min(over))
-	greatest = s.result(s.apply("where", shown, x, number(math.Inf(-1))).array().Max(over))
+	least = s.result(s.apply(ops.Where, shown, x, number(math.Inf(1))).array().Min(over))
+	greatest = s.result(s.apply(ops.Where, shown, x, number(math.Inf(-1))).array().Max(over))
 	return least, greatest
 }
 
@@ -78,7 +79,7 @@ func (s *sketch) extent(x, shown value) plot.Interval {
 
 // fraction is Interval.Fraction on the device.
 func (s *sketch) fraction(x value, of plot.Interval) value {
-	return s.apply("normalize", s.apply("mul", x, number(0.5)), number(of.Lo/2), number(of.HalfWidth()))
+	return s.apply(ops.Normalize, s.apply(ops.Mul, x, number(0.5)), number(of.Lo/2), number(of.HalfWidth()))
 }
 
 // cloud gives a few points as they are, and many as the count in each cell of a grid.
@@ -87,7 +88,7 @@ func (s *sketch) cloud(x, y *gpu.Array) plot.Series {
 		return plot.Series{Style: plot.Dots, X: s.fetch(x), Y: s.fetch(y)}
 	}
 	across, up := s.scaled(x, s.LogX), s.scaled(y, s.LogY)
-	shown := s.apply("and", s.apply("isfinite", across), s.apply("isfinite", up))
+	shown := s.apply(ops.And, s.apply(ops.IsFinite, across), s.apply(ops.IsFinite, up))
 	grid := plot.Grid{X: s.extent(across, shown), Y: s.extent(up, shown)}
 	if grid.X.Empty() {
 		return plot.Series{Style: plot.Dots}
@@ -95,7 +96,7 @@ func (s *sketch) cloud(x, y *gpu.Array) plot.Series {
 	var column, row value
 	column, grid.Columns = s.cells(across, grid.X, s.detail.Density.Columns)
 	row, grid.Rows = s.cells(up, grid.Y, s.detail.Density.Rows)
-	cell := s.apply("where", shown, s.apply("add_scaled", column, row, number(float64(grid.Columns))), number(-1))
+	cell := s.apply(ops.Where, shown, s.apply(ops.AddScaled, column, row, number(float64(grid.Columns))), number(-1))
 	counts := s.must(s.converted(cell, ir.I64).array().CountBins(grid.Columns * grid.Rows))
 	grid.Cells = s.fetch(s.converted(arrayValue(counts), ir.F32).array()) // exact enough for a shade
 	return plot.Series{Style: plot.Density, Counts: grid}
@@ -104,10 +105,10 @@ func (s *sketch) cloud(x, y *gpu.Array) plot.Series {
 // cells numbers the equal parts of an interval in which the elements lie. One number is one part.
 func (s *sketch) cells(x value, of plot.Interval, parts int) (cell value, count int) {
 	if of.HalfWidth() == 0 {
-		return s.apply("mul", x, number(0)), 1
+		return s.apply(ops.Mul, x, number(0)), 1
 	}
-	cell = s.apply("floor", s.apply("mul", s.fraction(x, of), number(float64(parts))))
-	return s.apply("clamp", cell, number(0), number(float64(parts-1))), parts
+	cell = s.apply(ops.Floor, s.apply(ops.Mul, s.fraction(x, of), number(float64(parts))))
+	return s.apply(ops.Clamp, cell, number(0), number(float64(parts-1))), parts
 }
 
 // binned counts as histogram does; on a log axis, in bins of equal ratio.
@@ -116,7 +117,7 @@ func (s *sketch) binned(a *gpu.Array, bins int) plot.Grid {
 	if s.LogX {
 		x = s.scaled(a, true)
 	}
-	limits := s.extent(x, s.apply("isfinite", x))
+	limits := s.extent(x, s.apply(ops.IsFinite, x))
 	if limits.Empty() {
 		return plot.Grid{}
 	}
@@ -133,13 +134,13 @@ func (s *sketch) shrunk(m *gpu.Array) *plot.Image {
 	indices := func(axis int) plot.Interval { return plot.Interval{Lo: -0.5, Hi: float64(max(m.Dim(axis), 1)) - 0.5} }
 	image := &plot.Image{Grid: plot.Grid{X: indices(1), Y: indices(0)}}
 	x := s.floats(m)
-	if image.Values = s.extent(x, s.apply("isfinite", x)); image.Values.Empty() {
+	if image.Values = s.extent(x, s.apply(ops.IsFinite, x)); image.Values.Empty() {
 		return image
 	}
 	levels := func(part *gpu.Array) value {
 		x := s.widened(part)
 		level := s.converted(s.fraction(x, image.Values.Spread()), ir.F32)
-		return s.apply("where", s.apply("isfinite", x), level, number(math.NaN()))
+		return s.apply(ops.Where, s.apply(ops.IsFinite, x), level, number(math.NaN()))
 	}
 	m = s.meansOfRows(m, s.detail.Image.Rows, levels)
 	if m.Dim(1) > s.detail.Image.Columns {

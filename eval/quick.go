@@ -3,9 +3,9 @@ package eval
 import (
 	"math"
 
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -116,7 +116,7 @@ func (c *compiler) quickBinary(symbol string, left, right quick) quick {
 	case "/":
 		return func(f *frame) float64 { return left(f) / right(f) }
 	case "%":
-		mod := newRealRow(c.in.dev.Table().Op("mod"))
+		mod := newRealRow(c.in.graph().Table().Row(ops.Mod))
 		return func(f *frame) float64 {
 			x, y := left(f), right(f)
 			if a, b := int64(x), int64(y); 0 <= x && x < wholeBound && 0 < y && y < wholeBound && float64(a) == x && float64(b) == y {
@@ -125,7 +125,7 @@ func (c *compiler) quickBinary(symbol string, left, right quick) quick {
 			return mod.apply(x, y)
 		}
 	case "^":
-		pow := newRealRow(c.in.dev.Table().Op("pow"))
+		pow := newRealRow(c.in.graph().Table().Row(ops.Pow))
 		return func(f *frame) float64 {
 			x, y := left(f), right(f)
 			if y == 2 {
@@ -143,8 +143,8 @@ func (c *compiler) quickCall(n *lang.Node, depth int) quick {
 		return nil
 	}
 	op := b.op
-	if b.pairwise != "" {
-		op = c.in.dev.Table().Op(b.pairwise)
+	if b.pairwise != ops.None {
+		op = c.in.graph().Table().Row(b.pairwise)
 	}
 	if op == nil || len(op.Params) != len(args) {
 		return nil
@@ -166,16 +166,16 @@ func (c *compiler) quickCall(n *lang.Node, depth int) quick {
 
 // realRow is an operation from one or two real numbers to a real number, with its types settled.
 type realRow struct {
-	block        kernels.Block
+	block        ops.Block
 	result, x, y [1]float64
 }
 
 // newRealRow gives nil for any other operation.
-func newRealRow(op *kernels.Op) *realRow {
+func newRealRow(op *ops.Op) *realRow {
 	if op.Formula != nil {
 		return nil
 	}
-	operands := []kernels.Operand{{Type: ir.F64, Number: true}, {Type: ir.F64, Number: true}}
+	operands := []ops.Operand{{Type: ir.F64, Number: true}, {Type: ir.F64, Number: true}}
 	if t, err := op.Resolve(operands[:len(op.Params)], ir.F64); err != nil || t != ir.F64 || op.ResultType(t) != t {
 		return nil
 	}
@@ -206,12 +206,12 @@ func (c *compiler) quickElement(n *lang.Node, depth int) *quickElement {
 }
 
 // locate gives a nil array if the subscripts do not pick an element.
-func (e *quickElement) locate(f *frame) (a *gpu.Array, index int) {
+func (e *quickElement) locate(f *frame) (a *graph.Node, index int) {
 	cell := e.array.cell(f)
 	if cell.kind != arrayKind || cell.array().Rank() != len(e.subscripts) {
 		return nil, 0
 	}
-	a = cell.array()
+	a = cell.node()
 	for axis, subscript := range e.subscripts {
 		x, length := subscript(f), a.Dim(axis)
 		i := int(x)

@@ -22,7 +22,7 @@ func TestQuickFormsAgreeWithGeneralOnes(t *testing.T) {
 		"v[x] = y", "m[x, y] += 1", "w[x] = y", "u = v; v[x] = y; r = u", "u = v[1:]; v[x] = y; r = u",
 		"if x <= y { r = 1 }", "if x != y { r = 1 }", "r = x > y",
 	}
-	for _, op := range in.dev.Table().Ops() {
+	for _, op := range in.graph().Table().Ops() {
 		if !op.Operator && len(op.Params) <= 2 {
 			statements = append(statements, fmt.Sprintf("r = %s(%s)", op.Name, []string{"x", "x, y"}[len(op.Params)-1]))
 		}

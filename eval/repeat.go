@@ -3,7 +3,8 @@ package eval
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -70,7 +71,7 @@ func (r *repetition) admits(c *compiler, n *lang.Node) bool {
 }
 
 func (b *builtin) isElementwise(arguments int) bool {
-	return b.op != nil || b.converts || (b.pairwise != "" && arguments == 2)
+	return b.op != nil || b.converts || (b.pairwise != ops.None && arguments == 2)
 }
 
 // run does some or all of a loop's iterations, and says how many. The variables that are not carried
@@ -96,18 +97,18 @@ func (r *repetition) run(f *frame, counts ramp, counter *value) (done int) {
 
 // advance does at least one iteration, and at most so many.
 func (r *repetition) advance(f *frame, most int) int {
-	dev, carried := r.in.dev, r.carriedArrays(f, nil)
+	g, carried := r.in.graph(), r.carriedArrays(f, nil)
 	if len(carried) < len(r.carried) {
 		r.body(f)
 		return 1
 	}
-	defer dev.Sweep(dev.Mark())
-	assign := func(arrays []*gpu.Array) {
+	defer g.ReleaseSince(g.Checkpoint())
+	assign := func(arrays []*graph.Node) {
 		for i, v := range r.carried {
-			store(v.cell(f), arrayValue(arrays[i]))
+			store(v.cell(f), nodeValue(arrays[i]))
 		}
 	}
-	results, rounds, err := dev.Repeat(carried, most, func(starts []*gpu.Array) []*gpu.Array {
+	results, rounds, err := g.Repeat(carried, most, func(starts []*graph.Node) []*graph.Node {
 		assign(starts)
 		r.body(f)
 		return r.carriedArrays(f, nil)

@@ -117,7 +117,7 @@ func (in *Interpreter) announce(at site, s lang.Statement) {
 
 func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement) {
 	c := &compiler{in: in, source: source, top: s}
-	at, mark := c.site(s.Node), in.dev.Mark()
+	at, mark := c.site(s.Node), in.graph().Checkpoint()
 	in.statement = at
 	in.poll(at)
 	if !s.Shows {
@@ -128,7 +128,7 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement) {
 			store(in.global("ans"), x)
 		}
 	}
-	in.dev.Sweep(mark)
+	in.graph().ReleaseSince(mark)
 }
 
 func (in *Interpreter) print(at site, text string) {

@@ -1,6 +1,9 @@
 package eval
 
-import "github.com/clrepl/clrepl/gpu"
+import (
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+)
 
 // readSelection reads a[subscripts], where a subscript is a mask or an array of indices.
 func (in *Interpreter) readSelection(at site, a *gpu.Array, subscripts []value) value {
@@ -10,8 +13,8 @@ func (in *Interpreter) readSelection(at site, a *gpu.Array, subscripts []value) 
 }
 
 // writeSelection writes x over a[subscripts], on the terms of gpu.Array.Set.
-func (in *Interpreter) writeSelection(at site, a *gpu.Array, subscripts []value, x value, since gpu.Mark) *gpu.Array {
-	a, err := a.SetSelected(at.subscripts(a, subscripts), x.operand(), since)
+func (in *Interpreter) writeSelection(at site, a *gpu.Array, subscripts []value, x value, since graph.Checkpoint) *gpu.Array {
+	a, err := a.SetSelected(at.subscripts(a, subscripts), x.operand(), gpu.Mark(since))
 	at.check(err)
 	return a
 }
@@ -27,7 +30,7 @@ func (s site) subscripts(a *gpu.Array, given []value) []gpu.Subscript {
 		case x.kind == arrayKind:
 			subscripts[i].Array = x.array()
 		default:
-			subscripts[i].Range = s.axisRange(x, a.Dim(axis))
+			subscripts[i].Range = gpu.Range(s.axisRange(x, a.Dim(axis)))
 		}
 		axis += subscripts[i].Axes()
 	}

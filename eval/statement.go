@@ -1,8 +1,6 @@
 package eval
 
-import (
-	"github.com/clrepl/clrepl/lang"
-)
+import "github.com/clrepl/clrepl/lang"
 
 // flow says where to go after a statement.
 type flow uint8
@@ -62,11 +60,11 @@ func (c *compiler) block(n *lang.Node) statement {
 		statements[i] = c.statement(kid)
 	}
 	return func(f *frame) flow {
-		mark := in.dev.Mark()
+		mark := in.graph().Checkpoint()
 		for _, run := range statements {
 			next := run(f)
-			if in.dev.Mark() > mark {
-				in.dev.Sweep(mark)
+			if in.graph().Checkpoint() > mark {
+				in.graph().ReleaseSince(mark)
 			}
 			if next != proceed {
 				return next
@@ -79,7 +77,7 @@ func (c *compiler) block(n *lang.Node) statement {
 func (c *compiler) condition(n *lang.Node) func(*frame) bool {
 	in, at, test := c.in, c.site(n), c.expression(n)
 	return c.withQuickTest(n, func(f *frame) bool {
-		mark := in.dev.Mark()
+		mark := in.graph().Checkpoint()
 		x := test(f)
 		switch x.kind {
 		case boolKind:
@@ -88,7 +86,7 @@ func (c *compiler) condition(n *lang.Node) func(*frame) bool {
 		default:
 			at.fail("a condition must be a bool, not %s; compare it, as in x != 0", x.describe())
 		}
-		in.dev.Sweep(mark)
+		in.graph().ReleaseSince(mark)
 		return x.re != 0
 	})
 }

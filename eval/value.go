@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
@@ -45,6 +46,7 @@ func text(s string) value              { return value{kind: stringKind, ref: uns
 func listValue(l []string) value       { return value{kind: listKind, ref: unsafe.Pointer(&l)} }
 func functionValue(f *function) value  { return value{kind: functionKind, ref: unsafe.Pointer(f)} }
 func arrayValue(a *gpu.Array) value    { return value{kind: arrayKind, ref: unsafe.Pointer(a)} }
+func nodeValue(a *graph.Node) value    { return arrayValue((*gpu.Array)(a)) }
 func tableValue(t *table) value        { return value{kind: tableKind, ref: unsafe.Pointer(t)} }
 func tupleValue(t []value) value       { return value{kind: tupleKind, ref: unsafe.Pointer(&t)} }
 
@@ -59,6 +61,7 @@ func (x value) text() string        { return *(*string)(x.pointer(stringKind)) }
 func (x value) list() []string      { return *(*[]string)(x.pointer(listKind)) }
 func (x value) function() *function { return (*function)(x.pointer(functionKind)) }
 func (x value) array() *gpu.Array   { return (*gpu.Array)(x.pointer(arrayKind)) }
+func (x value) node() *graph.Node   { return (*graph.Node)(x.array()) }
 func (x value) table() *table       { return (*table)(x.pointer(tableKind)) }
 func (x value) tuple() []value      { return *(*[]value)(x.pointer(tupleKind)) }
 
@@ -171,6 +174,12 @@ func (x value) operand() gpu.Value {
 		return gpu.Value{Number: gpu.Number{Type: ir.C128, Value: complex(x.re, x.im)}}
 	}
 	return gpu.Of(x.array())
+}
+
+// inGraph is operand for package graph.
+func (x value) inGraph() graph.Value {
+	v := x.operand()
+	return graph.Value{Node: (*graph.Node)(v.Array), Number: graph.Number(v.Number)}
 }
 
 // fromDevice is the inverse of operand.

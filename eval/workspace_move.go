@@ -5,12 +5,13 @@ import (
 	"fmt"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
 // Move makes every copy before it changes any variable.
 func (s session) Move(ctx context.Context, to *gpu.Device) error {
-	in, from := s.in, s.in.dev
+	in, from := s.in, s.in.graph()
 	if t, chosen := ir.ParseType(in.options.DType); chosen {
 		if err := to.SetDefaultFloat(t); err != nil {
 			return err
@@ -18,8 +19,9 @@ func (s session) Move(ctx context.Context, to *gpu.Device) error {
 	}
 	to.SetContext(ctx)
 	defer to.SetContext(context.Background())
-	defer to.Sweep(to.Mark())
-	m := &mover{to: to, copies: map[*gpu.Array]*gpu.Array{}}
+	g := (*graph.Graph)(to)
+	defer g.ReleaseSince(g.Checkpoint())
+	m := &mover{to: g, copies: map[*graph.Node]*graph.Node{}}
 	moved := map[*value]value{}
 	err := in.guard(ctx, func() {
 		for _, name := range in.variableNames() {
@@ -37,21 +39,21 @@ func (s session) Move(ctx context.Context, to *gpu.Device) error {
 	for cell, x := range moved {
 		store(cell, x)
 	}
-	to.AdoptSeed(from)
+	g.AdoptSeed(from)
 	in.dev, in.options.OpenDevice = to, to
 	return nil
 }
 
 // mover copies values to a device. Names that share an array still do afterwards.
 type mover struct {
-	to     *gpu.Device
-	copies map[*gpu.Array]*gpu.Array
+	to     *graph.Graph
+	copies map[*graph.Node]*graph.Node
 }
 
 func (m *mover) move(name string, x value) value {
 	switch x.kind {
 	case arrayKind:
-		return arrayValue(m.moveArray(name, x.array()))
+		return nodeValue(m.moveArray(name, x.node()))
 	case tableKind:
 		moved := &table{}
 		for i, column := range x.table().names {
@@ -62,7 +64,7 @@ func (m *mover) move(name string, x value) value {
 	return x
 }
 
-func (m *mover) moveArray(name string, a *gpu.Array) *gpu.Array {
+func (m *mover) moveArray(name string, a *graph.Node) *graph.Node {
 	var nowhere site
 	if info := m.to.Info(); a.Type().IsDouble() && !info.Doubles {
 		nowhere.fail("%s is %s, and %s has no double precision; convert it with f32 or c64, or :clear it", name, a.Type(), info.Name)

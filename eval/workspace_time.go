@@ -41,7 +41,7 @@ func (s session) Time(ctx context.Context, text string) (timing workspace.Timing
 		var times []time.Duration
 		for start := time.Now(); wantsRepeat(len(times), time.Since(start)); {
 			launches := in.dev.Stats().Launches
-			timing.Bytes = in.dev.Traffic(func() { times = append(times, run()) })
+			timing.Bytes = in.graph().Traffic(func() { times = append(times, run()) })
 			timing.Launches = in.dev.Stats().Launches - launches
 		}
 		slices.Sort(times)
@@ -95,16 +95,16 @@ func (in *Interpreter) timedRun(source *lang.Source, statements []lang.Statement
 		in.poll(at)
 		start := time.Now()
 		for _, step := range steps {
-			mark := in.dev.Mark()
+			mark := in.graph().Checkpoint()
 			x := step(nil)
 			x.keep()
-			in.dev.Sweep(mark) // so that the result may take the buffer of a temporary
+			in.graph().ReleaseSince(mark) // so that the result may take the buffer of a temporary
 			in.hold(x).release()
 			arrays = arrays[:0]
 			if x.eachArray(collect); len(arrays) > 0 {
 				at.check(in.dev.Sync(arrays...))
 			}
-			in.dev.Sweep(mark)
+			in.graph().ReleaseSince(mark)
 		}
 		arrays = arrays[:0]
 		for name, cell := range in.globals {

@@ -1,154 +1,17 @@
 package gpu
 
 import (
+	"io"
+
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
 )
 
-// Array is a node of the lazy graph: a view of a buffer (kind Load), a generator, or an operation
-// on other arrays that broadcast to its shape. Computing a node turns it into a view.
-type Array struct {
-	dev *Device
-	typ ir.Type
-	layout
+// Array is an array on a device: stored in a buffer, or pending until something needs its elements.
+type Array graph.Node
 
-	kind    ir.Kind
-	op      *kernels.Op
-	args    [3]*Array
-	arity   int
-	table   *Array    // Gather: a stored, contiguous array
-	scalar  ir.Scalar // Constant and Uniform
-	storage *storage  // Load
-	slot    int       // this node's place in storage.views
-
-	refs      int    // holders of every kind: names, temporaries and other nodes
-	names     int    // holders through Keep
-	evaluated bool   // it has been part of a launch without being stored
-	counted   uint64 // the census that has it
-	visit     visit
-}
-
-// Type is the element type.
-func (a *Array) Type() ir.Type { return a.typ }
-
-// Rank is the number of dimensions.
-func (a *Array) Rank() int { return a.rank }
-
-// Dim is the length of one axis.
-func (a *Array) Dim(axis int) int { return int(a.dims[axis]) }
-
-// Shape is the length of each axis.
-func (a *Array) Shape() []int {
-	sizes := make([]int, a.rank)
-	for i := range sizes {
-		sizes[i] = a.Dim(i)
-	}
-	return sizes
-}
-
-// Size is the number of elements.
-func (a *Array) Size() int { return int(a.size()) }
-
-// Stored reports whether there is nothing left to compute.
-func (a *Array) Stored() bool { return a.kind == ir.Load || a.size() == 0 }
-
-func (a *Array) bytes() int64 { return a.size() * int64(a.typ.Size()) }
-
-func (a *Array) operands() []*Array { return a.args[:a.arity] }
-
-// Keep makes the array live until a matching Release.
-func (a *Array) Keep() {
-	a.refs++
-	a.names++
-}
-
-// Release undoes a Keep.
-func (a *Array) Release() {
-	a.names--
-	a.unref()
-}
-
-func (a *Array) unref() {
-	if a.refs--; a.refs == 0 {
-		a.dropSources()
-	}
-}
-
-// dropSources lets go of everything that the elements come from. Graphs are bounded, so the
-// recursion is too.
-func (a *Array) dropSources() {
-	for _, arg := range a.operands() {
-		arg.unref()
-	}
-	if a.table != nil {
-		a.table.unref()
-	}
-	if a.storage != nil {
-		a.dev.detach(a)
-	}
-	a.args, a.arity, a.table, a.op = [3]*Array{}, 0, nil, nil
-}
-
-// becomeView makes the node a dense view of the storage, which holds its elements.
-func (a *Array) becomeView(s *storage) {
-	// The storage may be an operand's, so it must not fall free in between.
-	s.pins++
-	a.dropSources()
-	s.pins--
-	a.kind, a.layout = ir.Load, denseLayout(a.shape)
-	a.dev.census.restart()
-	s.attach(a)
-}
-
-// add registers a new node as a temporary. An empty one needs no sources.
-func (d *Device) add(a *Array) *Array {
-	if a.size() == 0 {
-		*a = Array{typ: a.typ, layout: layout{shape: a.shape}, kind: ir.Constant}
-	}
-	a.dev = d
-	d.growth.note(a)
-	for _, arg := range a.operands() {
-		arg.refs++
-	}
-	if a.table != nil {
-		a.table.refs++
-	}
-	if a.storage != nil {
-		a.storage.attach(a)
-	}
-	return d.Hold(a)
-}
-
-// constant is one element repeated. With rank 0 it combines with any shape.
-func (d *Device) constant(t ir.Type, s shape, element ir.Scalar) *Array {
-	return d.add(&Array{typ: t, layout: layout{shape: s}, kind: ir.Constant, scalar: element})
-}
-
-// positions is the places that a layout addresses.
-func (d *Device) positions(l layout) *Array {
-	return d.add(&Array{typ: ir.I64, layout: l, kind: ir.Index})
-}
-
-// indices is 0, 1, 2, ... in row-major order.
-func (d *Device) indices(s shape) *Array { return d.positions(denseLayout(s)) }
-
-// empty is a stored, dense array with any contents.
-func (d *Device) empty(t ir.Type, s shape) (*Array, error) {
-	a := &Array{typ: t, layout: denseLayout(s), kind: ir.Load}
-	if a.size() > 0 {
-		var err error
-		if a.storage, err = d.allocate(a.bytes()); err != nil {
-			return nil, err
-		}
-	}
-	return d.add(a), nil
-}
-
-// Number is a plain number on the host. Its Type is Bool, F64 or C128.
-type Number struct {
-	Type  ir.Type
-	Value complex128
-}
+// Number is a plain number on the host: a Value, and a Type that is Bool, F64 or C128.
+type Number graph.Number
 
 // Value is an array or, if Array is nil, a number.
 type Value struct {
@@ -160,12 +23,79 @@ type Value struct {
 func Of(a *Array) Value { return Value{Array: a} }
 
 // Real wraps a real number.
-func Real(x float64) Value { return Value{Number: Number{ir.F64, complex(x, 0)}} }
+func Real(x float64) Value { return Value{Number: Number(graph.Real(x).Number)} }
 
-func (v Value) operand() kernels.Operand {
-	if v.Array != nil {
-		return kernels.Operand{Type: v.Array.typ}
+// Range picks Count positions along one axis, from Start by Step. Drop removes the axis, and
+// goes with a Count of 1.
+type Range graph.Range
+
+// Type is the element type.
+func (a *Array) Type() ir.Type { return a.node().Type() }
+
+// Rank is the number of dimensions.
+func (a *Array) Rank() int { return a.node().Layout().Rank }
+
+// Dim is the length of one axis.
+func (a *Array) Dim(axis int) int { return a.node().Dim(axis) }
+
+// Shape is the length of each axis.
+func (a *Array) Shape() []int {
+	sizes := make([]int, a.Rank())
+	for i := range sizes {
+		sizes[i] = a.Dim(i)
 	}
-	x := real(v.Value)
-	return kernels.Operand{Type: v.Type, Number: true, Whole: !v.Type.IsComplex() && x < 1<<63 && float64(ir.Truncate(x)) == x}
+	return sizes
+}
+
+// String gives the shape, as in [2, 3].
+func (a *Array) String() string { return a.shape().String() }
+
+// Size is the number of elements.
+func (a *Array) Size() int { return int(a.size()) }
+
+// Stored reports whether there is nothing left to compute.
+func (a *Array) Stored() bool { return a.node().Stored() }
+
+// Keep makes the array live until a matching Release.
+func (a *Array) Keep() { a.node().Keep() }
+
+// Release undoes a Keep.
+func (a *Array) Release() { a.node().Release() }
+
+// Download computes the array and writes its elements' bytes in row-major order, in pieces.
+func (a *Array) Download(w io.Writer) error { return a.node().Download(w) }
+
+// Peek gives the bytes of a slice, and computes no more of a pending array than that.
+func (a *Array) Peek(ranges ...Range) ([]byte, error) { return a.node().Peek(rangesInGraph(ranges)...) }
+
+// Element reads the element with the given row-major number.
+func (a *Array) Element(index int) (Number, error) {
+	n, err := a.node().Element(index)
+	return Number(n), err
+}
+
+// Slice applies ranges to the leading axes. At least one axis must remain; Element reads one element.
+func (a *Array) Slice(ranges ...Range) (*Array, error) { return a.slice(rangesInGraph(ranges)...) }
+
+// Permute makes axes[i] the i-th axis, as a view. axes must name each axis once.
+func (a *Array) Permute(axes ...int) (*Array, error) { return arrayResult(a.node().Permute(axes...)) }
+
+// Reshape keeps the elements in row-major order.
+func (a *Array) Reshape(sizes ...int) (*Array, error) { return arrayResult(a.node().Reshape(sizes...)) }
+
+// Set writes src, broadcast to the slice, over that slice. The caller holds a by Keep, and on success
+// that reference has moved to the result. On failure nothing has changed. Take the mark before
+// evaluating src; temporaries made since may be released.
+func (a *Array) Set(ranges []Range, src Value, since Mark) (*Array, error) {
+	return arrayResult(a.node().Set(rangesInGraph(ranges), src.inGraph(), graph.Checkpoint(since)))
+}
+
+// SetFlat is Set for count elements in row-major order; src is a number or a vector.
+func (a *Array) SetFlat(start, count int, src Value, since Mark) (*Array, error) {
+	return arrayResult(a.node().SetFlat(start, count, src.inGraph(), graph.Checkpoint(since)))
+}
+
+// SetElement is Set for the element with the given row-major number.
+func (a *Array) SetElement(index int, n Number, since Mark) (*Array, error) {
+	return arrayResult(a.node().SetElement(index, graph.Number(n), graph.Checkpoint(since)))
 }

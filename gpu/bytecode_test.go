@@ -7,18 +7,19 @@ import (
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // commonWork runs programs that have every bytecode instruction, and gives the bits of their results.
 func commonWork(d *Device, t ir.Type) (results [][]byte) {
 	d.Seed(7)
-	c := calc{dev: d}
+	c := builder{dev: d}
 	random := func() Value {
-		a := c.op("mul", c.op("sub", Of(must(d.Uniform(t, []int{5003}))), Real(0.25)), Real(40)).Array
+		a := c.op(ops.Mul, c.op(ops.Sub, Of(must(d.Uniform(t, []int{5003}))), Real(0.25)), Real(40)).Array
 		a = must(d.copied(a))
 		for i, special := range []float64{0, math.Inf(1), math.NaN(), 1e30, -1e-30} {
 			element := ir.NewScalar(t, complex(special, 0))
-			if err := d.engine.Write(a.storage.buffer, int64(i*t.Size()), element.Bytes(t)); err != nil {
+			if err := d.engine().Write(a.buffer(), int64(i*t.Size()), element.Bytes(t)); err != nil {
 				panic(err)
 			}
 		}
@@ -26,15 +27,15 @@ func commonWork(d *Device, t ir.Type) (results [][]byte) {
 	}
 	x, y := random(), random()
 	ramp := Of(must(d.Ramp(t, 5003, 1, 0.5)))
-	below := c.op("and", c.op("less", x, y), c.op("not", c.op("equal", x, Real(0))))
+	below := c.op(ops.And, c.op(ops.Less, x, y), c.op(ops.Not, c.op(ops.Equal, x, Real(0))))
 	arrays := []*Array{
-		c.op("mul", Real(3), c.op("tanh", c.op("rem", x, Real(math.Pi)))).Array,
-		c.op("add", c.op("mul", c.op("sin", x), c.op("cos", y)), c.op("div", c.op("exp", y), ramp)).Array,
-		c.op("where", below, c.op("sqrt", c.op("abs", x)), c.op("log", c.op("maximum", x, y))).Array,
+		c.op(ops.Mul, Real(3), c.op(ops.Tanh, c.op(ops.Rem, x, Real(math.Pi)))).Array,
+		c.op(ops.Add, c.op(ops.Mul, c.op(ops.Sin, x), c.op(ops.Cos, y)), c.op(ops.Div, c.op(ops.Exp, y), ramp)).Array,
+		c.op(ops.Where, below, c.op(ops.Sqrt, c.op(ops.Abs, x)), c.op(ops.Log, c.op(ops.Maximum, x, y))).Array,
 		below.Array,
 	}
 	repeated, _, err := d.Repeat([]*Array{x.Array, y.Array}, 5, func(starts []*Array) []*Array {
-		return []*Array{starts[1], c.op("add", c.op("tanh", Of(starts[0])), ramp).Array}
+		return []*Array{starts[1], c.op(ops.Add, c.op(ops.Tanh, Of(starts[0])), ramp).Array}
 	})
 	if arrays = append(arrays, repeated...); err != nil {
 		panic(err)
@@ -43,8 +44,8 @@ func commonWork(d *Device, t ir.Type) (results [][]byte) {
 		panic(err)
 	}
 	tail := func(v Value) Value { return Of(must(v.Array.Slice(Range{Start: 5, Count: 4997, Step: 1}))) }
-	terms := c.op("sub", c.op("mul", c.op("tanh", tail(x)), tail(y)), tail(below))
-	for _, a := range append(arrays, must(d.fold("add", terms.Array, AllAxes))) {
+	terms := c.op(ops.Sub, c.op(ops.Mul, c.op(ops.Tanh, tail(x)), tail(y)), tail(below))
+	for _, a := range append(arrays, must(d.fold(ops.Add, terms.Array, AllAxes))) {
 		results = append(results, must(a.Peek()))
 	}
 	return results
@@ -61,10 +62,24 @@ func withOneNaN(data []byte, t ir.Type) []byte {
 	return data
 }
 
+// buildLog is an engine that lists the kernels that it builds.
+type buildLog struct {
+	ir.Engine
+	kernels []ir.Kernel
+}
+
+func (l *buildLog) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
+	kernel, err := l.Engine.Build(p, stop)
+	l.kernels = append(l.kernels, kernel)
+	return kernel, err
+}
+
 func TestBytecodeGivesTheSameBits(t *testing.T) {
 	fused := openCL(t, opencl.Options{GPUGroup: 256})
 	interpreted := openCL(t, opencl.Options{GPUGroup: 256, Bytecode: opencl.BytecodeOnly})
-	for _, typ := range []ir.Type{ir.F32, fused.defaultFloat} {
+	builds := &buildLog{Engine: interpreted.engine()}
+	*interpreted = *newDevice(builds, interpreted.table(), 0)
+	for _, typ := range []ir.Type{ir.F32, fused.DefaultFloat()} {
 		want, got := commonWork(fused, typ), commonWork(interpreted, typ)
 		for i := range want {
 			if !bytes.Equal(withOneNaN(got[i], typ), withOneNaN(want[i], typ)) {
@@ -74,12 +89,12 @@ func TestBytecodeGivesTheSameBits(t *testing.T) {
 	}
 	// Only the programs that draw random numbers need kernels of their own.
 	var own int
-	for _, kernel := range interpreted.kernels {
+	for _, kernel := range builds.kernels {
 		if !opencl.Interpreted(kernel) {
 			own++
 		}
 	}
 	if own > 2 {
-		t.Errorf("%d of %d programs did not run as bytecode", own, len(interpreted.kernels))
+		t.Errorf("%d of %d programs did not run as bytecode", own, len(builds.kernels))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 func TestKernelCacheNeverChangesAnAnswer(t *testing.T) {
@@ -14,7 +15,7 @@ func TestKernelCacheNeverChangesAnAnswer(t *testing.T) {
 	check := func(name, dir string) {
 		t.Run(name, func(t *testing.T) {
 			d := openCL(t, opencl.Options{CacheDir: dir})
-			if got := download[float32](apply(d, "mul", Of(upload(d, []float32{1, 2})), Real(3))); !slices.Equal(got, []float32{3, 6}) {
+			if got := download[float32](apply(d, ops.Mul, Of(upload(d, []float32{1, 2})), Real(3))); !slices.Equal(got, []float32{3, 6}) {
 				t.Errorf("got %v", got)
 			}
 		})

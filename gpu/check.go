@@ -4,39 +4,41 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // firstFailure gives the row-major number of the first false element of a bool array, in one pass.
-func (c *calc) firstFailure(ok Value) (index int, failed bool) {
+func (c *builder) firstFailure(ok Value) (index int, failed bool) {
 	if c.err != nil || ok.Array.size() == 0 {
 		return 0, false
 	}
 	none := integer(ok.Array.size())
-	first := c.settled(c.fold("minimum", c.op("where", ok, none, Of(c.dev.indices(ok.Array.shape))), AllAxes))
+	first := c.readBack(c.fold(ops.Minimum, c.op(ops.Where, ok, none, Of(c.dev.indices(ok.Array.shape()))), AllAxes))
 	return int(real(first.Value)), c.err == nil && first != none
 }
 
 // offender gives, as text for an error, the first of some real values for which ok is false.
-func (c *calc) offender(values, ok Value) (text string, found bool) {
+func (c *builder) offender(values, ok Value) (text string, found bool) {
 	if values.Array == nil {
-		return elementText(ir.F64, ir.NewScalar(ir.F64, values.Value)), !c.holds(ok)
+		return elementText(ir.F64, ir.NewScalar(ir.F64, values.Value)), !c.allTrue(ok)
 	}
 	index, failed := c.firstFailure(ok)
 	if !failed {
 		return "", false
 	}
 	a := values.Array
-	ranges := make([]Range, a.rank)
-	for axis := a.rank - 1; axis >= 0; axis-- {
-		ranges[axis] = Range{Start: index % a.Dim(axis), Count: 1, Step: 1}
+	ranges := make([]graph.Range, a.Rank())
+	for axis := a.Rank() - 1; axis >= 0; axis-- {
+		ranges[axis] = graph.Range{Start: index % a.Dim(axis), Count: 1, Step: 1}
 		index /= a.Dim(axis)
 	}
 	var data []byte
 	var element ir.Scalar
-	data, c.err = a.Peek(ranges...)
-	copy(element.Bytes(a.typ), data)
-	return elementText(a.typ, element), c.err == nil
+	data, c.err = a.node().Peek(ranges...)
+	copy(element.Bytes(a.Type()), data)
+	return elementText(a.Type(), element), c.err == nil
 }
 
 func elementText(t ir.Type, element ir.Scalar) string {
@@ -45,7 +47,7 @@ func elementText(t ir.Type, element ir.Scalar) string {
 		return strconv.FormatInt(int64(element[0]), 10)
 	case math.IsNaN(x):
 		return "nan"
-	case x == math.Trunc(x) && math.Abs(x) <= maxElements:
+	case x == math.Trunc(x) && math.Abs(x) <= graph.MaxElements:
 		return strconv.FormatInt(int64(x), 10)
 	case math.IsInf(x, 1):
 		return "inf"

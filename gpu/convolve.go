@@ -3,7 +3,9 @@ package gpu
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 const (
@@ -22,8 +24,8 @@ const (
 // middle ones, as many as the longer has elements, and "valid" those that use all of the shorter.
 func (a *Array) Convolve(b *Array, mode string) (*Array, error) {
 	for _, operand := range []*Array{a, b} {
-		if operand.rank != 1 || operand.size() == 0 {
-			return nil, fmt.Errorf("wanted vectors of at least one element, found shape %s", operand.shape)
+		if operand.Rank() != 1 || operand.size() == 0 {
+			return nil, fmt.Errorf("wanted vectors of at least one element, found shape %s", operand.shape())
 		}
 	}
 	if a.size() < b.size() {
@@ -41,64 +43,64 @@ func (a *Array) Convolve(b *Array, mode string) (*Array, error) {
 		return nil, fmt.Errorf(`mode must be "full", "same" or "valid", not %q`, mode)
 	}
 
-	d, t := a.dev, max(ir.Promote(a.typ, b.typ), ir.I64)
-	c, mark := calc{dev: d}, d.Mark()
+	d, t := a.device(), max(ir.Promote(a.Type(), b.Type()), ir.I64)
+	c, mark := builder{dev: d}, d.checkpoint()
 	signal, filter := c.dense(c.array(Of(a), t)), c.dense(c.array(Of(b), t))
 	if c.transformSuits(signal, filter) {
-		attempt := d.Mark()
+		attempt := d.checkpoint()
 		// One NaN, infinity or overflow spoils a whole block, where the direct sums keep it to its own results.
-		if result := c.overlapSave(signal, filter, t, part); c.holds(c.op("isfinite", result)) {
-			return c.only(mark, c.array(result, t)).Array, c.err
+		if result := c.overlapSave(signal, filter, t, part); c.allTrue(c.op(ops.IsFinite, result)) {
+			return c.keepOnly(mark, c.array(result, t)).Array, c.err
 		}
-		d.Sweep(attempt)
+		d.releaseSince(attempt)
 	}
-	result := c.produce(t, shapeOf(part.Count), func(w ir.Workspace, dst *ir.Buffer) error {
-		return d.engine.Convolve(w, t, dst, signal.Array.storage.buffer, filter.Array.storage.buffer, part)
+	result := c.produce(t, graph.ShapeOf(part.Count), func(w ir.Workspace, dst *ir.Buffer) error {
+		return d.engine().Convolve(w, t, dst, signal.Array.buffer(), filter.Array.buffer(), part)
 	})
-	return c.only(mark, result).Array, c.err
+	return c.keepOnly(mark, result).Array, c.err
 }
 
 // transformSuits reports whether the filter is long and, for integers, the result would be exact.
-func (c *calc) transformSuits(signal, filter Value) bool {
+func (c *builder) transformSuits(signal, filter Value) bool {
 	switch {
 	case c.err != nil || filter.Array.size() <= shortFilter:
 		return false
-	case filter.Array.typ.IsFloat():
+	case filter.Array.Type().IsFloat():
 		return filter.Array.size() > shortRealFilter
-	case filter.Array.typ.IsComplex():
+	case filter.Array.Type().IsComplex():
 		return true
-	case !c.dev.info.Doubles:
+	case !c.dev.Info().Doubles:
 		return false
 	}
 	energy := func(v Value) float64 {
-		return real(c.settled(c.fold("add", c.op("sqr", c.convert(v, ir.F64)), AllAxes)).Value)
+		return real(c.readBack(c.fold(ops.Add, c.op(ops.Sqr, c.convert(v, ir.F64)), AllAxes)).Value)
 	}
 	return energy(signal)*energy(filter) < exactEnergy
 }
 
 // overlapSave convolves overlapping blocks of the signal by FFT, and keeps of each the sums that did
 // not wrap around. Integers come back as whole f64.
-func (c *calc) overlapSave(signal, filter Value, t ir.Type, part ir.Convolution) Value {
+func (c *builder) overlapSave(signal, filter Value, t ir.Type, part ir.Convolution) Value {
 	d, work, overlap := c.dev, t.Complex(), part.Taps-1
 	if t == ir.I64 {
 		work = ir.C128
 	}
 	block := powerOfTwoFrom(min(blockPerTap*part.Taps, part.Count+overlap))
 	step := block - overlap
-	blocks, mark := ir.CeilDiv(part.Count, step), d.Mark()
-	spectrum := c.only(mark, c.fourierRows(c.zeroPadded(c.array(filter, work), 0, block), false))
+	blocks, mark := ir.CeilDiv(part.Count, step), d.checkpoint()
+	spectrum := c.keepOnly(mark, c.fourierRows(c.zeroPadded(c.array(filter, work), 0, block), false))
 
 	padded := c.zeroPadded(signal, overlap-part.First, blocks*step+overlap)
 	rows := c.step(func() (*Array, error) {
-		overlapping := layout{shape: shapeOf(blocks, block), strides: [ir.MaxRank]int64{step, 1}}
-		return d.remap(padded.Array, func(layout) layout { return overlapping }), nil
+		overlapping := graph.Layout{Shape: graph.ShapeOf(blocks, block), Strides: [ir.MaxRank]int64{step, 1}}
+		return d.remap(padded.Array, func(graph.Layout) graph.Layout { return overlapping }), nil
 	})
 	sums := c.columns(c.circular(mark, c.array(rows, work), spectrum), overlap, step)
 	if !t.IsComplex() {
-		sums = c.op("real", sums)
+		sums = c.op(ops.Real, sums)
 	}
 	if t == ir.I64 {
-		sums = c.op("round", sums)
+		sums = c.op(ops.Round, sums)
 	}
-	return c.columns(c.reshape(c.dense(sums), shapeOf(blocks*step)), 0, part.Count)
+	return c.columns(c.reshape(c.dense(sums), graph.ShapeOf(blocks*step)), 0, part.Count)
 }

@@ -1,6 +1,8 @@
 // Package gpu keeps arrays on a device and computes with them lazily, fusing elementwise work
-// into as few kernels as it can. It serves package eval, which is all that a program needs to
-// embed clrepl.
+// into as few kernels as it can. To embed the language, a program needs only package eval.
+//
+// The lazy graph and its memory are in internal/graph. This package opens devices, and writes the
+// composites, such as Var and MatMul, once for both engines. It never sees the language's values.
 //
 // An Array is a value: nothing that is done later changes what it holds. Elementwise calls check
 // shapes and types, and return a pending array; it is computed when something needs its elements.

@@ -8,14 +8,14 @@ import (
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // checked closes the device with the test, and fails the test if a buffer is still alive then.
 func checked(t testing.TB, d *Device) *Device {
 	t.Cleanup(func() {
-		if d.Sweep(0); d.stats.LiveBuffers != 0 && !t.Failed() {
-			t.Errorf("%d buffers are still alive", d.stats.LiveBuffers)
+		if d.releaseSince(0); d.Stats().LiveBuffers != 0 && !t.Failed() {
+			t.Errorf("%d buffers are still alive", d.Stats().LiveBuffers)
 		}
 		d.Close()
 	})
@@ -37,7 +37,7 @@ func openCL(t testing.TB, options opencl.Options) *Device {
 		t.Fatal(err)
 	}
 	t.Logf("on %s", device.Info.Name)
-	table := kernels.NewTable()
+	table := ops.NewTable()
 	options.Bytecode = cmp.Or(options.Bytecode, opencl.BytecodeOff)
 	return checked(t, newDevice(must(opencl.New(*device, table, options)), table, 0))
 }
@@ -88,8 +88,8 @@ func upload[T ir.Element](d *Device, elements []T, sizes ...int) *Array {
 }
 
 func download[T ir.Element](a *Array) []T {
-	if a.typ != typeOf[T]() {
-		panic("the array is " + a.typ.String() + ", not " + typeOf[T]().String())
+	if a.Type() != typeOf[T]() {
+		panic("the array is " + a.Type().String() + ", not " + typeOf[T]().String())
 	}
 	var data bytes.Buffer
 	if err := a.Download(&data); err != nil {
@@ -100,6 +100,6 @@ func download[T ir.Element](a *Array) []T {
 	return elements
 }
 
-func apply(d *Device, name string, values ...Value) *Array {
-	return must(d.Apply(d.table.Op(name), values...)).Array
+func apply(d *Device, code ops.Code, values ...Value) *Array {
+	return must(d.apply(d.table().Row(code), values...)).Array
 }

@@ -20,18 +20,19 @@ type Faults struct {
 	struck    bool
 }
 
+// InjectFaults restarts an unused device on an engine that can fail.
 func InjectFaults(d *Device) *Faults {
-	f := &Faults{Engine: d.engine, dev: d}
-	d.engine = f
+	f := &Faults{Engine: d.engine(), dev: d}
+	*d = *newDevice(f, d.table(), 0)
 	return f
 }
 
-func SetBudget(d *Device, bytes int64) { d.pool.budget = bytes }
+// SetBudget restarts an unused device with a limit on its memory.
+func SetBudget(d *Device, bytes int64) { *d = *newDevice(d.engine(), d.table(), bytes) }
 
 // FailAfter lets so many calls pass. It empties the caches, so that the engine is asked again.
 func (f *Faults) FailAfter(calls int, cause error) {
-	f.dev.drainPool()
-	clear(f.dev.kernels)
+	f.dev.graph().DropCaches()
 	f.countdown, f.cause, f.struck = calls, cause, false
 }
 

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 const (
@@ -15,16 +17,16 @@ const (
 )
 
 // Min is the least element.
-func (a *Array) Min(how Reduction) (Value, error) { return a.extreme("minimum", how) }
+func (a *Array) Min(how Reduction) (Value, error) { return a.extreme(ops.Minimum, how) }
 
 // Max is the greatest element.
-func (a *Array) Max(how Reduction) (Value, error) { return a.extreme("maximum", how) }
+func (a *Array) Max(how Reduction) (Value, error) { return a.extreme(ops.Maximum, how) }
 
 // Argmin is the index of the first NaN, or else of the first least element.
-func (a *Array) Argmin(how Reduction) (Value, error) { return a.extremeIndex("minimum", how) }
+func (a *Array) Argmin(how Reduction) (Value, error) { return a.extremeIndex(ops.Minimum, how) }
 
 // Argmax is the index of the first NaN, or else of the first greatest element.
-func (a *Array) Argmax(how Reduction) (Value, error) { return a.extremeIndex("maximum", how) }
+func (a *Array) Argmax(how Reduction) (Value, error) { return a.extremeIndex(ops.Maximum, how) }
 
 // ordered refuses complex values; what names the result that they lack.
 func (r *reducer) ordered(what string) {
@@ -34,65 +36,66 @@ func (r *reducer) ordered(what string) {
 }
 
 // best is the minimum or maximum of x. It stays on the device, where any i64 is exact.
-func (r *reducer) best(name string) Value {
+func (r *reducer) best(code ops.Code) Value {
+	name := r.dev.table().Row(code).Name
 	if r.err == nil && r.length == 0 {
 		r.err = fmt.Errorf("an empty array has no %s", name)
 	}
 	r.ordered(name)
-	return r.total(name, r.x, Real(real(identity(name, ir.F64).Value(ir.F64))))
+	return r.total(code, r.x, Real(real(graph.Identity(code, ir.F64).Value(ir.F64))))
 }
 
-func (a *Array) extreme(name string, how Reduction) (Value, error) {
+func (a *Array) extreme(code ops.Code, how Reduction) (Value, error) {
 	r := a.reducer(how)
-	best := r.settled(r.best(name))
-	if r.SkipNaN && !r.holds(r.op("isfinite", best)) {
-		best = r.op("where", r.op("equal", r.counted(), Real(0)), Real(math.NaN()), best)
+	best := r.readBack(r.best(code))
+	if r.SkipNaN && !r.allTrue(r.op(ops.IsFinite, best)) {
+		best = r.op(ops.Where, r.op(ops.Equal, r.counted(), Real(0)), Real(math.NaN()), best)
 	}
 	return r.result(best)
 }
 
-func (a *Array) extremeIndex(name string, how Reduction) (Value, error) {
+func (a *Array) extremeIndex(code ops.Code, how Reduction) (Value, error) {
 	r := a.reducer(how)
-	if r.err == nil && a.rank == 1 && a.size() >= longSearch {
-		return a.extremeIndexByBlocks(name, how.SkipNaN)
+	if r.err == nil && a.Rank() == 1 && a.size() >= longSearch {
+		return a.extremeIndexByBlocks(code, how.SkipNaN)
 	}
-	hits := r.op("equal", r.x, r.spread(r.best(name)))
-	if a.typ.IsFloat() && !r.SkipNaN {
-		hits = r.op("or", hits, r.op("isnan", r.x))
+	hits := r.op(ops.Equal, r.x, r.spread(r.best(code)))
+	if a.Type().IsFloat() && !r.SkipNaN {
+		hits = r.op(ops.Or, hits, r.op(ops.IsNaN, r.x))
 	}
 	if r.err != nil {
 		return Value{}, r.err
 	}
 	none := integer(r.length)
-	first := r.settled(r.fold("minimum", r.op("where", hits, Of(a.dev.coordinates(a.shape, r.Axis)), none), r.Axis))
-	if r.SkipNaN && !r.holds(r.op("less", first, none)) {
-		return Value{}, fmt.Errorf("values that are all nan have no %s", name)
+	first := r.readBack(r.fold(ops.Minimum, r.op(ops.Where, hits, Of(a.device().coordinates(a.shape(), r.Axis)), none), r.Axis))
+	if r.SkipNaN && !r.allTrue(r.op(ops.Less, first, none)) {
+		return Value{}, fmt.Errorf("values that are all nan have no %s", a.device().table().Row(code).Name)
 	}
 	return r.result(first)
 }
 
 // extremeIndexByBlocks reads a long vector once, for the extreme of each block, and then searches
 // only the best block. Blocks overlap a little, so that they have one length.
-func (a *Array) extremeIndexByBlocks(name string, skipNaN bool) (Value, error) {
-	d, count := a.dev, int64(searchBlocks)
-	if err := d.storeReused(true, a); err != nil {
+func (a *Array) extremeIndexByBlocks(code ops.Code, skipNaN bool) (Value, error) {
+	d, count := a.device(), int64(searchBlocks)
+	if err := d.storeBeforeReuse(a); err != nil {
 		return Value{}, err
 	}
 	step := a.size() / count
 	width := a.size() - (count-1)*step
-	blocks := d.remap(a, func(l layout) layout {
-		return layout{shapeOf(count, width), l.offset, [ir.MaxRank]int64{step * l.strides[0], l.strides[0]}}
+	blocks := d.remap(a, func(l graph.Layout) graph.Layout {
+		return graph.Layout{Shape: graph.ShapeOf(count, width), Offset: l.Offset, Strides: [ir.MaxRank]int64{step * l.Strides[0], l.Strides[0]}}
 	})
-	bests, err := blocks.extreme(name, Reduction{Axis: 1, SkipNaN: skipNaN})
+	bests, err := blocks.extreme(code, Reduction{Axis: 1, SkipNaN: skipNaN})
 	if err != nil {
 		return Value{}, err
 	}
 	all := Reduction{Axis: AllAxes, SkipNaN: skipNaN}
-	best, err := bests.Array.extremeIndex(name, all)
+	best, err := bests.Array.extremeIndex(code, all)
 	if err != nil {
 		return Value{}, err
 	}
-	row := []Range{{Start: int(real(best.Value)), Count: 1, Drop: true}}
-	within, err := d.remap(blocks, func(l layout) layout { return l.sliced(row) }).extremeIndex(name, all)
+	row := []graph.Range{{Start: int(real(best.Value)), Count: 1, Drop: true}}
+	within, err := d.remap(blocks, func(l graph.Layout) graph.Layout { return l.Sliced(row) }).extremeIndex(code, all)
 	return Real(real(best.Value)*float64(step) + real(within.Value)), err
 }

@@ -5,7 +5,9 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 const (
@@ -23,23 +25,23 @@ func (a *Array) FFT(axis int) (*Array, error) { return a.fourier(axis, false) }
 func (a *Array) IFFT(axis int) (*Array, error) { return a.fourier(axis, true) }
 
 func (a *Array) fourier(axis int, inverse bool) (*Array, error) {
-	if axis < 0 || axis >= a.rank {
-		return nil, fmt.Errorf("there is no axis %d in shape %s", axis, a.shape)
+	if axis < 0 || axis >= a.Rank() {
+		return nil, fmt.Errorf("there is no axis %d in shape %s", axis, a.shape())
 	}
-	d, t := a.dev, a.typ.Complex()
+	d, t := a.device(), a.Type().Complex()
 	if !t.IsComplex() {
-		t = d.defaultFloat.Complex()
+		t = d.DefaultFloat().Complex()
 	}
-	outer, n, inner := ir.Product(a.dims[:axis]), a.dims[axis], ir.Product(a.dims[axis+1:a.rank])
+	outer, n, inner := ir.Product(a.dims()[:axis]), a.dims()[axis], ir.Product(a.dims()[axis+1:a.Rank()])
 	if n == 1 || a.size() == 0 {
-		return d.recast(a, t, a.shape)
+		return d.recast(a, t, a.shape())
 	}
-	c, mark := calc{dev: d}, d.Mark()
+	c, mark := builder{dev: d}, d.checkpoint()
 	v := c.array(Of(a), t)
 	if inner > 1 {
-		v = c.swapped(v, shapeOf(outer, n, inner))
+		v = c.swapped(v, graph.ShapeOf(outer, n, inner))
 	}
-	v = c.only(mark, c.reshape(v, shapeOf(outer*inner, n)))
+	v = c.keepOnly(mark, c.reshape(v, graph.ShapeOf(outer*inner, n)))
 	switch {
 	case ir.Smooth(n):
 		v = c.fourierRows(v, inverse)
@@ -50,55 +52,55 @@ func (a *Array) fourier(axis int, inverse bool) (*Array, error) {
 	default:
 		return nil, fmt.Errorf("length %d is too long: above 2^31 it must have no prime factor above 7", n)
 	}
-	if v = c.only(mark, v); inner > 1 {
-		v = c.swapped(v, shapeOf(outer, inner, n))
+	if v = c.keepOnly(mark, v); inner > 1 {
+		v = c.swapped(v, graph.ShapeOf(outer, inner, n))
 	}
-	return c.only(mark, c.reshape(v, a.shape)).Array, c.err
+	return c.keepOnly(mark, c.reshape(v, a.shape())).Array, c.err
 }
 
 // swapped reads v in shape s and transposes its matrices.
-func (c *calc) swapped(v Value, s shape) Value {
+func (c *builder) swapped(v Value, s graph.Shape) Value {
 	v = c.reshape(v, s)
 	return c.step(func() (*Array, error) { return c.dev.swapLastAxes(v.Array) })
 }
 
 // fourierRows transforms along the last axis of a complex array, whose length is smooth.
-func (c *calc) fourierRows(v Value, inverse bool) Value {
+func (c *builder) fourierRows(v Value, inverse bool) Value {
 	if v = c.dense(v); c.err != nil {
 		return v
 	}
 	a := v.Array
-	n := a.dims[a.rank-1]
-	return c.produce(a.typ, a.shape, func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.engine.FFT(w, a.typ, dst, a.storage.buffer, a.size()/n, n, inverse)
+	n := a.dims()[a.Rank()-1]
+	return c.produce(a.Type(), a.shape(), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.dev.engine().FFT(w, a.Type(), dst, a.buffer(), a.size()/n, n, inverse)
 	})
 }
 
 // roots is exp(-2i*pi * steps / period) in type t, or its conjugate for the inverse. The steps are i64.
 // Whole quarter turns are taken out in integers, so the angle that is rounded is small.
-func (c *calc) roots(steps Value, period int64, t ir.Type, inverse bool) Value {
+func (c *builder) roots(steps Value, period int64, t ir.Type, inverse bool) Value {
 	if !inverse {
-		steps = c.op("neg", steps)
+		steps = c.op(ops.Neg, steps)
 	}
-	steps = c.op("mod", steps, integer(period))
-	quarters := c.convert(c.op("round", c.op("mul", c.convert(steps, t.Real()), Real(4/float64(period)))), ir.I64)
-	rest := c.op("sub", c.op("mul", steps, Real(4)), c.op("mul", quarters, integer(period)))
-	small := c.op("expj", c.op("mul", c.convert(rest, t.Real()), Real(math.Pi/2/float64(period))))
+	steps = c.op(ops.Mod, steps, integer(period))
+	quarters := c.convert(c.op(ops.Round, c.op(ops.Mul, c.convert(steps, t.Real()), Real(4/float64(period)))), ir.I64)
+	rest := c.op(ops.Sub, c.op(ops.Mul, steps, Real(4)), c.op(ops.Mul, quarters, integer(period)))
+	small := c.op(ops.Expj, c.op(ops.Mul, c.convert(rest, t.Real()), Real(math.Pi/2/float64(period))))
 
-	q := c.convert(c.op("mod", quarters, Real(4)), t.Real())
-	cos := c.op("sub", c.op("abs", c.op("sub", q, Real(2))), Real(1))
-	sin := c.op("sub", Real(1), c.op("abs", c.op("sub", q, Real(1))))
-	return c.stored(c.op("mul", small, c.op("complex", cos, sin)))
+	q := c.convert(c.op(ops.Mod, quarters, Real(4)), t.Real())
+	cos := c.op(ops.Sub, c.op(ops.Abs, c.op(ops.Sub, q, Real(2))), Real(1))
+	sin := c.op(ops.Sub, Real(1), c.op(ops.Abs, c.op(ops.Sub, q, Real(1))))
+	return c.stored(c.op(ops.Mul, small, c.op(ops.Complex, cos, sin)))
 }
 
 // dividedBy divides each part by a length; a complex division would cost far more.
-func (c *calc) dividedBy(v Value, n int64) Value {
-	return c.op("complex", c.op("div", c.op("real", v), integer(n)), c.op("div", c.op("imag", v), integer(n)))
+func (c *builder) dividedBy(v Value, n int64) Value {
+	return c.op(ops.Complex, c.op(ops.Div, c.op(ops.Real, v), integer(n)), c.op(ops.Div, c.op(ops.Imag, v), integer(n)))
 }
 
-func (c *calc) fourierByMatrix(v Value, t ir.Type, n int64, inverse bool) Value {
-	square := shapeOf(n, n)
-	matrix := c.roots(c.op("mul", Of(c.dev.coordinates(square, 0)), Of(c.dev.coordinates(square, 1))), n, t, inverse)
+func (c *builder) fourierByMatrix(v Value, t ir.Type, n int64, inverse bool) Value {
+	square := graph.ShapeOf(n, n)
+	matrix := c.roots(c.op(ops.Mul, Of(c.dev.coordinates(square, 0)), Of(c.dev.coordinates(square, 1))), n, t, inverse)
 	if c.err != nil {
 		return Value{}
 	}
@@ -110,19 +112,19 @@ func (c *calc) fourierByMatrix(v Value, t ir.Type, n int64, inverse bool) Value 
 
 // bluestein writes a transform of any length as a convolution with a chirp, since
 // 2*j*k = j^2 + k^2 - (k-j)^2, and does that with transforms of a smooth length.
-func (c *calc) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
+func (c *builder) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
 	d, padded := c.dev, c.dev.fastLengthFrom(2*n-2)
-	k := Of(d.indices(shapeOf(n)))
-	chirp := c.roots(c.op("mul", k, k), 2*n, t, inverse)
+	k := Of(d.indices(graph.ShapeOf(n)))
+	chirp := c.roots(c.op(ops.Mul, k, k), 2*n, t, inverse)
 
-	mark := d.Mark()
-	j := Of(d.indices(shapeOf(padded)))
-	lag := c.op("minimum", j, c.op("sub", integer(padded), j))
-	filter := c.op("conj", c.gather(chirp, c.op("minimum", lag, integer(n-1))))
-	filter = c.only(mark, c.fourierRows(c.op("where", c.op("less", lag, integer(n)), filter, Real(0)), false))
+	mark := d.checkpoint()
+	j := Of(d.indices(graph.ShapeOf(padded)))
+	lag := c.op(ops.Minimum, j, c.op(ops.Sub, integer(padded), j))
+	filter := c.op(ops.Conj, c.gather(chirp, c.op(ops.Minimum, lag, integer(n-1))))
+	filter = c.keepOnly(mark, c.fourierRows(c.op(ops.Where, c.op(ops.Less, lag, integer(n)), filter, Real(0)), false))
 
-	v = c.circular(mark, c.zeroPadded(c.op("mul", v, chirp), 0, padded), filter)
-	if v = c.op("mul", c.columns(v, 0, n), chirp); inverse {
+	v = c.circular(mark, c.zeroPadded(c.op(ops.Mul, v, chirp), 0, padded), filter)
+	if v = c.op(ops.Mul, c.columns(v, 0, n), chirp); inverse {
 		v = c.dividedBy(v, n)
 	}
 	return c.stored(v) // or the longer rows would stay alive
@@ -130,16 +132,16 @@ func (c *calc) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
 
 // circular convolves each row with the filter whose transform is given. Both are dropped on the way,
 // with all else made since the mark.
-func (c *calc) circular(mark Mark, rows, spectrum Value) Value {
-	product := c.only(mark, c.op("mul", c.fourierRows(rows, false), spectrum))
-	return c.only(mark, c.fourierRows(product, true))
+func (c *builder) circular(mark graph.Checkpoint, rows, spectrum Value) Value {
+	product := c.keepOnly(mark, c.op(ops.Mul, c.fourierRows(rows, false), spectrum))
+	return c.keepOnly(mark, c.fourierRows(product, true))
 }
 
 // fastLengthFrom is the length of at least n whose transform takes the least time. A GPU is twice as
 // fast on a power of two, and a processor about as fast on any smooth length.
 func (d *Device) fastLengthFrom(n int64) int64 {
 	best := powerOfTwoFrom(n)
-	if !d.info.GPU {
+	if !d.Info().GPU {
 		for _, odd := range []int64{3, 5, 7} {
 			best = min(best, odd*powerOfTwoFrom(ir.CeilDiv(n, odd)))
 		}

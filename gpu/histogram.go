@@ -4,15 +4,17 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // Histogram counts the elements, whatever the shape, in bins of equal width from lo to hi. A bin
 // holds its left edge and the last holds hi too; NaN and elements outside are not counted. Equal
 // limits move apart by a half each.
 func (a *Array) Histogram(bins int, lo, hi float64) (*Array, error) {
-	d := a.dev
-	mark := d.Mark()
+	d := a.device()
+	mark := d.checkpoint()
 	a, err := d.binnable(a)
 	if err != nil {
 		return nil, err
@@ -21,8 +23,8 @@ func (a *Array) Histogram(bins int, lo, hi float64) (*Array, error) {
 		return nil, err
 	}
 	for _, limit := range []float64{lo, hi} {
-		if rounded := real(ir.NewScalar(a.typ, complex(limit, 0)).Value(a.typ)); math.IsNaN(rounded) || math.IsInf(rounded, 0) {
-			return nil, fmt.Errorf("lo and hi must be finite in %s, found %v and %v", a.typ, lo, hi)
+		if rounded := real(ir.NewScalar(a.Type(), complex(limit, 0)).Value(a.Type())); math.IsNaN(rounded) || math.IsInf(rounded, 0) {
+			return nil, fmt.Errorf("lo and hi must be finite in %s, found %v and %v", a.Type(), lo, hi)
 		}
 	}
 	if lo > hi {
@@ -31,28 +33,28 @@ func (a *Array) Histogram(bins int, lo, hi float64) (*Array, error) {
 	if lo == hi {
 		lo, hi = lo-0.5, hi+0.5
 	}
-	edges, err := d.binEdges(a.typ, bins, lo, hi)
+	edges, err := d.binEdges(a.Type(), bins, lo, hi)
 	if err != nil {
 		return nil, err
 	}
-	counts, err := d.countInBins(a, bins, edges.storage.buffer)
+	counts, err := d.countInBins(a, bins, edges.buffer())
 	if err != nil {
 		return nil, err
 	}
-	return d.sweepExcept(mark, counts), nil
+	return d.releaseExcept(mark, counts), nil
 }
 
 // FiniteRange gives the least and the greatest finite element, or 0 and 1 if there is none.
 func (a *Array) FiniteRange() (lo, hi float64, err error) {
-	d := a.dev
-	defer d.Sweep(d.Mark())
+	d := a.device()
+	defer d.releaseSince(d.checkpoint())
 	if a, err = d.binnable(a); err != nil || a.size() == 0 {
 		return 0, 1, err
 	}
-	c := calc{dev: d}
-	finite := c.op("isfinite", Of(a))
-	forLeast := c.op("where", finite, Of(a), Real(math.Inf(1)))
-	forGreatest := c.op("where", finite, Of(a), Real(math.Inf(-1)))
+	c := builder{dev: d}
+	finite := c.op(ops.IsFinite, Of(a))
+	forLeast := c.op(ops.Where, finite, Of(a), Real(math.Inf(1)))
+	forGreatest := c.op(ops.Where, finite, Of(a), Real(math.Inf(-1)))
 	if c.err != nil {
 		return 0, 0, c.err
 	}
@@ -69,24 +71,24 @@ func (a *Array) FiniteRange() (lo, hi float64, err error) {
 
 // CountBins counts how often each of 0 to bins-1 occurs in an I64 array, and passes over other numbers.
 func (a *Array) CountBins(bins int) (*Array, error) {
-	if a.typ != ir.I64 {
-		return nil, fmt.Errorf("bin numbers must be i64, found %s", a.typ)
+	if a.Type() != ir.I64 {
+		return nil, fmt.Errorf("bin numbers must be i64, found %s", a.Type())
 	}
 	if err := checkBinCount(bins); err != nil {
 		return nil, err
 	}
-	return a.dev.countInBins(a, bins, nil)
+	return a.device().countInBins(a, bins, nil)
 }
 
 func checkBinCount(bins int) error {
-	if bins < 1 || bins >= maxElements {
+	if bins < 1 || bins >= graph.MaxElements {
 		return fmt.Errorf("bins must be at least 1 and below 2^53, found %d", bins)
 	}
 	return nil
 }
 
 func (d *Device) widestFloat() ir.Type {
-	if d.info.Doubles {
+	if d.Info().Doubles {
 		return ir.F64
 	}
 	return ir.F32
@@ -95,12 +97,12 @@ func (d *Device) widestFloat() ir.Type {
 // binnable gives the elements as floats, as exactly as the device can.
 func (d *Device) binnable(a *Array) (*Array, error) {
 	switch {
-	case a.typ.IsComplex():
-		return nil, fmt.Errorf("complex values (%s) have no order; use abs(z) or real(z)", a.typ)
-	case a.typ.IsFloat():
+	case a.Type().IsComplex():
+		return nil, fmt.Errorf("complex values (%s) have no order; use abs(z) or real(z)", a.Type())
+	case a.Type().IsFloat():
 		return a, nil
 	}
-	return d.recast(a, d.widestFloat(), a.shape)
+	return d.recast(a, d.widestFloat(), a.shape())
 }
 
 // binEdges rounds to t last, so that an f32 element written as 0.3 lies on the edge at 0.3.
@@ -114,8 +116,8 @@ func (d *Device) binEdges(t ir.Type, bins int, lo, hi float64) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := calc{dev: d}
-	rounded := c.convert(c.op("mul", Of(edges), Real(scale)), t)
+	c := builder{dev: d}
+	rounded := c.convert(c.op(ops.Mul, Of(edges), Real(scale)), t)
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -123,18 +125,18 @@ func (d *Device) binEdges(t ir.Type, bins int, lo, hi float64) (*Array, error) {
 }
 
 func (d *Device) countInBins(a *Array, bins int, edges *ir.Buffer) (*Array, error) {
-	mark := d.Mark()
-	counts, err := d.copied(d.constant(ir.I64, shapeOf(int64(bins)), ir.Scalar{}))
+	mark := d.checkpoint()
+	counts, err := d.copied(d.constant(ir.I64, graph.ShapeOf(int64(bins)), ir.Scalar{}))
 	if err != nil || a.size() == 0 {
 		return counts, err
 	}
 	if a, err = d.dense(a); err != nil {
 		return nil, err
 	}
-	err = d.algorithm(func(w ir.Workspace) error {
-		return d.engine.Histogram(w, ir.Histogram{
-			Counts: counts.storage.buffer, Src: a.storage.buffer, Type: a.typ, Size: a.size(), Bins: int64(bins), Edges: edges,
+	err = d.graph().RunAlgorithm(func(w ir.Workspace) error {
+		return d.engine().Histogram(w, ir.Histogram{
+			Counts: counts.buffer(), Src: a.buffer(), Type: a.Type(), Size: a.size(), Bins: int64(bins), Edges: edges,
 		})
 	})
-	return d.sweepExcept(mark, counts), err
+	return d.releaseExcept(mark, counts), err
 }

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // searchSteps is how many halvings share a kernel. Each takes one of its maxViews, and the last
@@ -15,62 +16,62 @@ const searchSteps = 12
 // Interp follows the straight lines between the points (xs, ys) at x, and stays level beyond the
 // first and the last. xs must not decrease.
 func (d *Device) Interp(x Value, xs, ys *Array) (Value, error) {
-	t := kernels.Join([]kernels.Operand{x.operand(), Of(xs).operand()}, d.defaultFloat)
+	t := ops.Join([]ops.Operand{x.operand(), Of(xs).operand()}, d.DefaultFloat())
 	switch {
-	case xs.rank != 1 || xs.shape != ys.shape:
-		return Value{}, fmt.Errorf("xs and ys must be vectors of one length, found shapes %s and %s", xs.shape, ys.shape)
+	case xs.Rank() != 1 || xs.shape() != ys.shape():
+		return Value{}, fmt.Errorf("xs and ys must be vectors of one length, found shapes %s and %s", xs.shape(), ys.shape())
 	case xs.size() == 0:
 		return Value{}, errors.New("xs and ys are empty, and need at least one point")
 	case t.IsComplex():
 		return Value{}, fmt.Errorf("x and xs must be real, found %s", t)
 	case t <= ir.I64:
-		t = d.defaultFloat
+		t = d.DefaultFloat()
 	}
-	c, last := calc{dev: d}, xs.size()-1
+	c, last := builder{dev: d}, xs.size()-1
 	knots := c.step(func() (*Array, error) { return d.denseAs(xs, t) })
-	levels := c.step(func() (*Array, error) { return d.denseAs(ys, ir.Promote(t, ys.typ)) })
+	levels := c.step(func() (*Array, error) { return d.denseAs(ys, ir.Promote(t, ys.Type())) })
 	c.checkAscending(knots)
 	if x = c.array(x, t); last > 1<<searchSteps { // several kernels will read x
-		x = c.step(func() (*Array, error) { return d.viewOf(x.Array, func(l layout) layout { return l }) })
+		x = c.step(func() (*Array, error) { return d.viewOf(x.Array, func(l graph.Layout) graph.Layout { return l }) })
 	}
 
 	left := c.search(knots, last, x)
-	right := c.op("add", left, integer(min(last, 1)))
+	right := c.op(ops.Add, left, integer(min(last, 1)))
 	x0, x1, y0, y1 := c.gather(knots, left), c.gather(knots, right), c.gather(levels, left), c.gather(levels, right)
-	y := c.lerp(y0, y1, c.op("div", c.op("sub", x, x0), c.op("sub", x1, x0)))
-	y = c.op("where", c.op("less", x, x0), y0, c.op("where", c.op("greater_equal", x, x1), y1, y))
-	return c.settled(y), c.err
+	y := c.lerp(y0, y1, c.op(ops.Div, c.op(ops.Sub, x, x0), c.op(ops.Sub, x1, x0)))
+	y = c.op(ops.Where, c.op(ops.Less, x, x0), y0, c.op(ops.Where, c.op(ops.GreaterEqual, x, x1), y1, y))
+	return c.readBack(y), c.err
 }
 
 func (d *Device) denseAs(a *Array, t ir.Type) (*Array, error) {
-	a, err := d.recast(a, t, a.shape)
+	a, err := d.recast(a, t, a.shape())
 	if err != nil {
 		return nil, err
 	}
 	return d.dense(a)
 }
 
-func (c *calc) checkAscending(xs Value) {
+func (c *builder) checkAscending(xs Value) {
 	if c.err != nil {
 		return
 	}
 	pairs := xs.Array.Size() - 1
 	later := c.run(xs.Array, 0, 1, pairs)
-	if i, failed := c.firstFailure(c.op("less_equal", c.run(xs.Array, 0, 0, pairs), later)); failed {
+	if i, failed := c.firstFailure(c.op(ops.LessEqual, c.run(xs.Array, 0, 0, pairs), later)); failed {
 		c.err = fmt.Errorf("xs must be in ascending order, with no nan, and xs[%d] and xs[%d] are not; argsort gives the order", i, i+1)
 	}
 }
 
 // search finds the last of the first n sorted values that is at most x, or else 0. Every x takes
 // the same steps, so they are elementwise work and fuse.
-func (c *calc) search(sorted Value, n int64, x Value) Value {
-	mark := c.dev.Mark()
+func (c *builder) search(sorted Value, n int64, x Value) Value {
+	mark := c.dev.checkpoint()
 	low := c.array(Real(0), ir.I64)
 	for steps := 1; n > 1; steps++ {
-		probe := c.op("add", low, integer(n/2))
-		low = c.op("where", c.op("less_equal", c.gather(sorted, probe), x), probe, low)
+		probe := c.op(ops.Add, low, integer(n/2))
+		low = c.op(ops.Where, c.op(ops.LessEqual, c.gather(sorted, probe), x), probe, low)
 		if n -= n / 2; steps%searchSteps == 0 && n > 1 {
-			low = c.stored(c.step(func() (*Array, error) { return c.dev.sweepExcept(mark, low.Array), nil }))
+			low = c.stored(c.step(func() (*Array, error) { return c.dev.releaseExcept(mark, low.Array), nil }))
 		}
 	}
 	return low

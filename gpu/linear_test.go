@@ -9,14 +9,15 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
 // digitArray has random small whole numbers, whose sums of products are exact in every type.
 func digitArray(d *Device, t ir.Type, sizes ...int) (*Array, []complex128) {
-	s := must(newShape(sizes))
-	random := rand.New(rand.NewPCG(uint64(s.size()), uint64(sizes[0])))
-	values := make([]complex128, s.size())
+	s := must(graph.NewShape(sizes))
+	random := rand.New(rand.NewPCG(uint64(s.Size()), uint64(sizes[0])))
+	values := make([]complex128, s.Size())
 	for i := range values {
 		if values[i] = complex(float64(random.IntN(19)-9), 0); t.IsComplex() {
 			values[i] += complex(0, float64(random.IntN(19)-9))
@@ -28,7 +29,7 @@ func digitArray(d *Device, t ir.Type, sizes ...int) (*Array, []complex128) {
 		element := ir.NewScalar(t, z)
 		data = append(data, element.Bytes(t)...)
 	}
-	if err := d.engine.Write(a.storage.buffer, 0, data); err != nil {
+	if err := d.engine().Write(a.buffer(), 0, data); err != nil {
 		panic(err)
 	}
 	return a, values
@@ -39,8 +40,8 @@ func widened(a *Array) []complex128 {
 	data, values := must(a.Peek()), make([]complex128, a.size())
 	for i := range values {
 		var element ir.Scalar
-		copy(element.Bytes(a.typ), data[i*a.typ.Size():])
-		values[i] = element.Value(a.typ)
+		copy(element.Bytes(a.Type()), data[i*a.Type().Size():])
+		values[i] = element.Value(a.Type())
 	}
 	return values
 }
@@ -58,7 +59,7 @@ func roundingsApart(got, want []complex128, t ir.Type) float64 {
 }
 
 func typesOn(d *Device, types ...ir.Type) []ir.Type {
-	return slices.DeleteFunc(types, func(t ir.Type) bool { return d.checkType(t) != nil })
+	return slices.DeleteFunc(types, func(t ir.Type) bool { return d.graph().CheckType(t) != nil })
 }
 
 // fourierBin is the definition, summed in pairs.
@@ -74,7 +75,7 @@ func fourierBin(x []complex128, k, from, to int) complex128 {
 
 // checkFourier compares up to 40 bins of each line of an [outer][n][inner] with the definition.
 func checkFourier(t *testing.T, d *Device, typ ir.Type, outer, n, inner int) {
-	defer d.Sweep(d.Mark())
+	defer d.releaseSince(d.checkpoint())
 	a, values := digitArray(d, typ, outer, n, inner)
 	spectrum := must(a.FFT(1))
 	all := widened(spectrum)
@@ -91,7 +92,7 @@ func checkFourier(t *testing.T, d *Device, typ ir.Type, outer, n, inner int) {
 	const allowed = 5
 	forward, back := roundingsApart(got, want, typ), roundingsApart(widened(must(spectrum.IFFT(1))), values, typ)
 	if accurate := forward < allowed && back < 2*allowed; !accurate {
-		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.shape, forward, back)
+		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.shape(), forward, back)
 	}
 }
 
@@ -135,7 +136,7 @@ func TestFFTOfAnyLengthAndAxis(t *testing.T) {
 
 // checkProduct multiplies [batches...][rows][inner] by [batches...][inner][columns], with two axes of batches.
 func checkProduct(t *testing.T, d *Device, typ ir.Type, leftBatch, rightBatch [2]int, rows, inner, columns int) {
-	defer d.Sweep(d.Mark())
+	defer d.releaseSince(d.checkpoint())
 	a, left := digitArray(d, typ, leftBatch[0], leftBatch[1], rows, inner)
 	b, right := digitArray(d, typ, rightBatch[0], rightBatch[1], inner, columns)
 	var want []complex128
@@ -152,8 +153,8 @@ func checkProduct(t *testing.T, d *Device, typ ir.Type, leftBatch, rightBatch [2
 			}
 		}
 	}
-	if got := must(a.MatMul(b)).Array; got.typ != typ || !slices.Equal(widened(got), want) {
-		t.Errorf("%s %s @ %s is wrong", typ, a.shape, b.shape)
+	if got := must(a.MatMul(b)).Array; got.Type() != typ || !slices.Equal(widened(got), want) {
+		t.Errorf("%s %s @ %s is wrong", typ, a.shape(), b.shape())
 	}
 }
 
@@ -211,7 +212,7 @@ func TestLongSums(t *testing.T) {
 }
 
 func checkConvolution(t *testing.T, d *Device, typ ir.Type, length, taps int, allowed float64) {
-	defer d.Sweep(d.Mark())
+	defer d.releaseSince(d.checkpoint())
 	a, signal := digitArray(d, typ, length)
 	b, filter := digitArray(d, typ, taps)
 	full := make([]complex128, length+taps-1)
@@ -223,7 +224,7 @@ func checkConvolution(t *testing.T, d *Device, typ ir.Type, length, taps int, al
 	for mode, want := range map[string][]complex128{"full": full, "same": full[(taps-1)/2:][:length], "valid": full[taps-1 : length]} {
 		result := must(b.Convolve(a, mode))
 		got := widened(result)
-		if result.typ != typ || len(got) != len(want) || !(slices.Equal(got, want) || roundingsApart(got, want, typ) < allowed) {
+		if result.Type() != typ || len(got) != len(want) || !(slices.Equal(got, want) || roundingsApart(got, want, typ) < allowed) {
 			t.Errorf("the %s convolution of %d and %d %s is wrong", mode, length, taps, typ)
 		}
 	}
@@ -260,10 +261,10 @@ func TestLinearAlgorithmsStayOnTheDeviceAndHearAStop(t *testing.T) {
 		} {
 			ctx, cancel := context.WithCancel(t.Context())
 			d.SetContext(ctx)
-			before := d.stats
+			before := d.graph().Stats()
 			must(run())
-			if d.stats.BytesDown != before.BytesDown || d.stats.LiveBuffers != before.LiveBuffers+1 {
-				t.Errorf("%s took the totals from %+v to %+v", name, before, d.stats)
+			if d.Stats().BytesDown != before.BytesDown || d.Stats().LiveBuffers != before.LiveBuffers+1 {
+				t.Errorf("%s took the totals from %+v to %+v", name, before, d.graph().Stats())
 			}
 			cancel()
 			if _, err := run(); !errors.Is(err, ir.ErrInterrupted) {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // offCentre is the squared mean over the variance from which the rounding of the mean may show in
@@ -15,29 +16,29 @@ const offCentre = 500
 // Mean is the sum over the count.
 func (a *Array) Mean(how Reduction) (Value, error) {
 	r := a.reducer(how)
-	if a.typ == ir.Bool {
-		return r.result(r.op("div", r.sum(r.convert(r.x, ir.I64)), r.counted()))
+	if a.Type() == ir.Bool {
+		return r.result(r.op(ops.Div, r.sum(r.convert(r.x, ir.I64)), r.counted()))
 	}
 	return r.result(r.inFloats().mean(r.counted()))
 }
 
 func (r *reducer) mean(n Value) Value {
-	mean := r.op("div", r.sum(r.x), n)
-	finite := r.op("isfinite", mean)
-	if r.holds(finite) {
+	mean := r.op(ops.Div, r.sum(r.x), n)
+	finite := r.op(ops.IsFinite, mean)
+	if r.allTrue(finite) {
 		return mean
 	}
 	// The sum may have overflowed, which it cannot once each term is divided by this power of two.
 	scale := Real(math.Ldexp(1, bits.Len64(uint64(r.length))))
-	scaled := r.op("div", r.sum(r.op("div", r.x, scale)), n)
-	return r.op("where", finite, mean, r.op("mul", scaled, scale))
+	scaled := r.op(ops.Div, r.sum(r.op(ops.Div, r.x, scale)), n)
+	return r.op(ops.Where, finite, mean, r.op(ops.Mul, scaled, scale))
 }
 
 // Var is the sum of the squared distances from the mean, over the count less ddof.
 func (a *Array) Var(ddof float64, how Reduction) (Value, error) {
 	r := a.reducer(how).inFloats()
 	variance, scale := r.variance(ddof)
-	return r.result(r.op("mul", r.op("mul", variance, scale), scale))
+	return r.result(r.op(ops.Mul, r.op(ops.Mul, variance, scale), scale))
 }
 
 // Std is the square root of Var, also where only the root fits in the type.
@@ -50,7 +51,7 @@ func (a *Array) Std(ddof float64, how Reduction) (Value, error) {
 func (a *Array) RMS(how Reduction) (Value, error) {
 	r := a.reducer(how).inFloats()
 	squares, scale := r.scaledSquares(r.x)
-	return r.result(r.root(r.op("div", squares, r.counted()), scale))
+	return r.result(r.root(r.op(ops.Div, squares, r.counted()), scale))
 }
 
 // Norm is the p-th root of the sum of the p-th powers of the magnitudes, or its limit for an
@@ -63,45 +64,47 @@ func (a *Array) Norm(p float64, how Reduction) (Value, error) {
 	case p == 2:
 		return r.result(r.root(r.scaledSquares(r.x)))
 	case p == 1:
-		return r.result(r.sum(r.op("abs", r.x)))
+		return r.result(r.sum(r.op(ops.Abs, r.x)))
 	case p == 0:
 		return r.result(r.sum(r.convert(r.convert(r.x, ir.Bool), r.typ.Real())))
 	}
-	magnitudes := r.op("abs", r.x)
+	magnitudes := r.op(ops.Abs, r.x)
 	var leading Value // the magnitude with the greatest power
 	if p > 0 {
 		leading = r.largest(magnitudes)
 	} else {
-		leading = r.settled(r.total("minimum", magnitudes, Real(math.Inf(1))))
+		leading = r.readBack(r.total(ops.Minimum, magnitudes, Real(math.Inf(1))))
 	}
 	if math.IsInf(p, 0) {
 		return r.result(leading)
 	}
 	scale := r.asScale(leading)
-	powers := r.sum(r.op("pow", r.op("div", magnitudes, r.spread(scale)), Real(p)))
-	return r.result(r.op("mul", r.op("pow", powers, Real(1/p)), scale))
+	powers := r.sum(r.op(ops.Pow, r.op(ops.Div, magnitudes, r.spread(scale)), Real(p)))
+	return r.result(r.op(ops.Mul, r.op(ops.Pow, powers, Real(1/p)), scale))
 }
 
 // variance gives the variance over the square of a scale, and that scale.
 func (r *reducer) variance(ddof float64) (variance, scale Value) {
 	n := r.counted()
 	mean := r.mean(n)
-	deviations := r.op("sub", r.x, r.spread(mean))
+	deviations := r.op(ops.Sub, r.x, r.spread(mean))
 	squares, scale := r.scaledSquares(deviations)
-	offset := r.op("mul", r.op("abs2", r.op("div", mean, scale)), n)
-	if !r.holds(r.op("less_equal", offset, r.op("mul", squares, Real(offCentre)))) {
+	offset := r.op(ops.Mul, r.op(ops.Abs2, r.op(ops.Div, mean, scale)), n)
+	if !r.allTrue(r.op(ops.LessEqual, offset, r.op(ops.Mul, squares, Real(offCentre)))) {
 		// The deviations' own mean would be zero but for the rounding of the first, and corrects for it.
-		drift := r.op("div", r.sum(r.op("div", deviations, r.spread(scale))), n)
-		squares = r.op("sub", squares, r.op("mul", r.op("abs2", drift), n))
+		drift := r.op(ops.Div, r.sum(r.op(ops.Div, deviations, r.spread(scale))), n)
+		squares = r.op(ops.Sub, squares, r.op(ops.Mul, r.op(ops.Abs2, drift), n))
 	}
-	freedom := r.op("maximum", r.op("sub", n, Real(ddof)), Real(0))
+	freedom := r.op(ops.Maximum, r.op(ops.Sub, n, Real(ddof)), Real(0))
 	if freedom.Array != nil {
 		freedom = r.convert(freedom, r.typ.Real())
 	}
-	return r.op("div", r.op("maximum", squares, Real(0)), freedom), scale
+	return r.op(ops.Div, r.op(ops.Maximum, squares, Real(0)), freedom), scale
 }
 
-func (r *reducer) root(squares, scale Value) Value { return r.op("mul", r.op("sqrt", squares), scale) }
+func (r *reducer) root(squares, scale Value) Value {
+	return r.op(ops.Mul, r.op(ops.Sqrt, squares), scale)
+}
 
 // scaledSquares gives the sum of the squares of terms / scale, and the scale. The scale is 1,
 // and one pass enough, unless the squares overflow or underflow.
@@ -111,25 +114,25 @@ func (r *reducer) scaledSquares(terms Value) (squares, scale Value) {
 	if !r.typ.IsDouble() {
 		safe = 0x1p-102
 	}
-	squares = r.sum(r.op("abs2", terms))
-	sound := r.op("and", r.op("isfinite", squares), r.op("greater_equal", squares, Real(safe*float64(r.length))))
-	if r.holds(sound) {
+	squares = r.sum(r.op(ops.Abs2, terms))
+	sound := r.op(ops.And, r.op(ops.IsFinite, squares), r.op(ops.GreaterEqual, squares, Real(safe*float64(r.length))))
+	if r.allTrue(sound) {
 		return squares, Real(1)
 	}
-	sizes := r.op("maximum", r.op("abs", r.op("real", terms)), r.op("abs", r.op("imag", terms)))
-	scale = r.op("where", sound, Real(1), r.asScale(r.largest(sizes)))
-	if r.holds(r.op("equal", scale, Real(1))) {
+	sizes := r.op(ops.Maximum, r.op(ops.Abs, r.op(ops.Real, terms)), r.op(ops.Abs, r.op(ops.Imag, terms)))
+	scale = r.op(ops.Where, sound, Real(1), r.asScale(r.largest(sizes)))
+	if r.allTrue(r.op(ops.Equal, scale, Real(1))) {
 		return squares, scale
 	}
-	return r.sum(r.op("abs2", r.op("div", terms, r.spread(scale)))), scale
+	return r.sum(r.op(ops.Abs2, r.op(ops.Div, terms, r.spread(scale)))), scale
 }
 
 // largest is the greatest of some magnitudes, and 0 of none.
 func (r *reducer) largest(magnitudes Value) Value {
-	return r.op("maximum", r.settled(r.total("maximum", magnitudes, Real(0))), Real(0))
+	return r.op(ops.Maximum, r.readBack(r.total(ops.Maximum, magnitudes, Real(0))), Real(0))
 }
 
 // asScale replaces a magnitude that cannot be divided by with 1.
 func (r *reducer) asScale(size Value) Value {
-	return r.op("where", r.op("and", r.op("isfinite", size), r.op("greater", size, Real(0))), size, Real(1))
+	return r.op(ops.Where, r.op(ops.And, r.op(ops.IsFinite, size), r.op(ops.Greater, size, Real(0))), size, Real(1))
 }

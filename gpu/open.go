@@ -11,7 +11,7 @@ import (
 	"github.com/clrepl/clrepl/gpu/internal/host"
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // Options choose and limit a device.
@@ -36,7 +36,7 @@ func Devices() ([]ir.Info, error) {
 
 // Open starts a device. Only auto ever falls back to another.
 func Open(options Options) (*Device, error) {
-	table := kernels.NewTable()
+	table := ops.NewTable()
 	device, err := choose(strings.ToLower(options.Device))
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package gpu
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
@@ -20,26 +21,26 @@ func (a *Array) Sort(axis int) (*Array, error) { return a.sort(axis, false) }
 func (a *Array) Argsort(axis int) (*Array, error) { return a.sort(axis, true) }
 
 // orderingAxis checks the axis that a scan or a sort runs along.
-func (s shape) orderingAxis(axis int) (int, error) {
+func orderingAxis(s graph.Shape, axis int) (int, error) {
 	switch {
-	case axis == AllAxes && s.rank == 1:
+	case axis == AllAxes && s.Rank == 1:
 		return 0, nil
 	case axis == AllAxes:
-		return 0, fmt.Errorf("an array of shape %s needs axis=, from 0 to %d", s, s.rank-1)
-	case axis < 0 || axis >= s.rank:
+		return 0, fmt.Errorf("an array of shape %s needs axis=, from 0 to %d", s, s.Rank-1)
+	case axis < 0 || axis >= s.Rank:
 		return 0, fmt.Errorf("there is no axis %d in shape %s", axis, s)
 	}
 	return axis, nil
 }
 
 func (a *Array) scan(axis int, product bool) (*Array, error) {
-	axis, err := a.orderingAxis(axis)
+	axis, err := orderingAxis(a.shape(), axis)
 	if err != nil {
 		return nil, err
 	}
-	d := a.dev
-	mark := d.Mark()
-	src, err := d.recast(a, max(a.typ, ir.I64), a.shape)
+	d := a.device()
+	mark := d.checkpoint()
+	src, err := d.recast(a, max(a.Type(), ir.I64), a.shape())
 	if err != nil || a.size() == 0 {
 		return src, err
 	}
@@ -48,34 +49,34 @@ func (a *Array) scan(axis int, product bool) (*Array, error) {
 	}
 	result := src // a copy made here is free to overwrite
 	if src == a {
-		if result, err = d.empty(src.typ, src.shape); err != nil {
+		if result, err = d.empty(src.Type(), src.shape()); err != nil {
 			return nil, err
 		}
 	}
-	err = d.algorithm(func(w ir.Workspace) error {
-		return d.engine.Scan(w, ir.Scan{
-			Dst: result.storage.buffer, Src: src.storage.buffer, Type: src.typ, Product: product,
-			Outer: ir.Product(a.dims[:axis]), Length: a.dims[axis], Inner: ir.Product(a.dims[axis+1 : a.rank]),
+	err = d.graph().RunAlgorithm(func(w ir.Workspace) error {
+		return d.engine().Scan(w, ir.Scan{
+			Dst: result.buffer(), Src: src.buffer(), Type: src.Type(), Product: product,
+			Outer: ir.Product(a.dims()[:axis]), Length: a.dims()[axis], Inner: ir.Product(a.dims()[axis+1 : a.Rank()]),
 		})
 	})
-	return d.sweepExcept(mark, result), err
+	return d.releaseExcept(mark, result), err
 }
 
 // sort swaps the axis with the last, sorts rows, and swaps back.
 func (a *Array) sort(axis int, positions bool) (*Array, error) {
-	axis, err := a.orderingAxis(axis)
+	axis, err := orderingAxis(a.shape(), axis)
 	if err != nil {
 		return nil, err
 	}
-	if a.typ.IsComplex() {
-		return nil, fmt.Errorf("complex values (%s) have no order; use z[argsort(abs(z))] or z[argsort(real(z))]", a.typ)
+	if a.Type().IsComplex() {
+		return nil, fmt.Errorf("complex values (%s) have no order; use z[argsort(abs(z))] or z[argsort(real(z))]", a.Type())
 	}
-	d, last := a.dev, a.rank-1
+	d, last := a.device(), a.Rank()-1
 	if axis == last {
 		return d.sortRows(a, positions)
 	}
-	mark := d.Mark()
-	axes := []int{0, 1, 2, 3}[:a.rank]
+	mark := d.checkpoint()
+	axes := []int{0, 1, 2, 3}[:a.Rank()]
 	axes[axis], axes[last] = last, axis
 	if a, err = a.Permute(axes...); err != nil {
 		return nil, err
@@ -86,11 +87,11 @@ func (a *Array) sort(axis int, positions bool) (*Array, error) {
 	if a, err = a.Permute(axes...); err != nil {
 		return nil, err
 	}
-	return d.sweepExcept(mark, a), nil
+	return d.releaseExcept(mark, a), nil
 }
 
 func (d *Device) sortRows(a *Array, positions bool) (*Array, error) {
-	mark, t := d.Mark(), a.typ
+	mark, t := d.checkpoint(), a.Type()
 	if positions {
 		t = ir.I64
 	}
@@ -98,16 +99,16 @@ func (d *Device) sortRows(a *Array, positions bool) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := d.empty(t, a.shape)
+	result, err := d.empty(t, a.shape())
 	if err != nil || a.size() == 0 {
 		return result, err
 	}
-	length := a.dims[a.rank-1]
-	err = d.algorithm(func(w ir.Workspace) error {
-		return d.engine.Sort(w, ir.Sort{
-			Dst: result.storage.buffer, Src: src.storage.buffer, Type: a.typ, Positions: positions,
+	length := a.dims()[a.Rank()-1]
+	err = d.graph().RunAlgorithm(func(w ir.Workspace) error {
+		return d.engine().Sort(w, ir.Sort{
+			Dst: result.buffer(), Src: src.buffer(), Type: a.Type(), Positions: positions,
 			Rows: a.size() / length, Length: length,
 		})
 	})
-	return d.sweepExcept(mark, result), err
+	return d.releaseExcept(mark, result), err
 }

@@ -64,7 +64,7 @@ func drawn[T ir.Element](n int, draw func(*rand.Rand) T) []T {
 
 // checkScan wants elements whose sums or products are exact in any order.
 func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.T, d *Device, product bool, draw func(*rand.Rand) T) {
-	if d.checkType(typeOf[T]()) != nil {
+	if d.graph().CheckType(typeOf[T]()) != nil {
 		return
 	}
 	for _, c := range orderingCases() {
@@ -80,9 +80,9 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 		}
 		a := upload(d, x, c.sizes...)
 		if got := download[T](must(a.scan(c.axis, product))); !slices.Equal(got, want) || !slices.Equal(download[T](a), x) {
-			t.Errorf("%s %v, product %v: wrong result, or the source changed", a.typ, c, product)
+			t.Errorf("%s %v, product %v: wrong result, or the source changed", a.Type(), c, product)
 		}
-		d.Sweep(0)
+		d.releaseSince(0)
 	}
 }
 
@@ -132,7 +132,7 @@ func TestCumprodOverflowsOnlyInItsResults(t *testing.T) {
 }
 
 func checkSort[T uint8 | int64 | float32 | float64](t *testing.T, d *Device, cases []orderingCase, draw func(*rand.Rand) T) {
-	if d.checkType(typeOf[T]()) != nil {
+	if d.graph().CheckType(typeOf[T]()) != nil {
 		return
 	}
 	for _, c := range cases {
@@ -154,12 +154,12 @@ func checkSort[T uint8 | int64 | float32 | float64](t *testing.T, d *Device, cas
 		}
 		a := upload(d, x, c.sizes...)
 		if !bytes.Equal(ir.Bytes(download[T](must(a.Sort(c.axis)))), ir.Bytes(want)) {
-			t.Errorf("sort of %s %v is wrong", a.typ, c)
+			t.Errorf("sort of %s %v is wrong", a.Type(), c)
 		}
 		if !slices.Equal(download[int64](must(a.Argsort(c.axis))), wantOrder) {
-			t.Errorf("argsort of %s %v is wrong", a.typ, c)
+			t.Errorf("argsort of %s %v is wrong", a.Type(), c)
 		}
-		d.Sweep(0)
+		d.releaseSince(0)
 	}
 }
 
@@ -221,7 +221,7 @@ func TestHistogramFollowsItsEdges(t *testing.T) {
 			if !slices.Equal(download[int64](must(upload(d, numbers).CountBins(bins))), want) {
 				t.Errorf("count of %d numbers in %d bins is wrong", n, bins)
 			}
-			d.Sweep(0)
+			d.releaseSince(0)
 		}
 	})
 }
@@ -230,9 +230,9 @@ func TestHistogramCountsPast32Bits(t *testing.T) {
 	eachGeometry(t, func(t *testing.T, d *Device) {
 		for _, bins := range []int{1, 5000} {
 			counts, zeros := upload(d, slices.Repeat([]int64{1<<32 - 5}, bins)), upload(d, make([]int64, 9))
-			err := d.algorithm(func(w ir.Workspace) error {
-				return d.engine.Histogram(w, ir.Histogram{
-					Counts: counts.storage.buffer, Src: zeros.storage.buffer, Type: ir.I64, Size: 9, Bins: int64(bins),
+			err := d.graph().RunAlgorithm(func(w ir.Workspace) error {
+				return d.engine().Histogram(w, ir.Histogram{
+					Counts: counts.buffer(), Src: zeros.buffer(), Type: ir.I64, Size: 9, Bins: int64(bins),
 				})
 			})
 			if got := download[int64](counts)[0]; err != nil || got != 1<<32+4 {
@@ -248,7 +248,7 @@ func BenchmarkHostOrdering(b *testing.B) {
 		x := must(d.dense(must(d.Normal(t, []int{1 << 24}))))
 		for name, run := range map[string]func(int) (*Array, error){"sort": x.Sort, "argsort": x.Argsort, "cumsum": x.Cumsum} {
 			b.Run(fmt.Sprint(name, "/", t), func(b *testing.B) {
-				for mark := d.Mark(); b.Loop(); d.Sweep(mark) {
+				for mark := d.checkpoint(); b.Loop(); d.releaseSince(mark) {
 					must(run(0))
 				}
 			})

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // Median is the middle element, or the mean of the two in the middle.
@@ -19,37 +21,37 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 	if r.inFloats(); r.err != nil {
 		return Value{}, r.err
 	}
-	lines, axis := denseLayout(shapeOf(a.size())), 0
+	lines, axis := graph.DenseLayout(graph.ShapeOf(a.size())), 0
 	if r.Axis != AllAxes {
-		lines, axis = denseLayout(a.shape), r.Axis
+		lines, axis = graph.DenseLayout(a.shape()), r.Axis
 	}
-	starts := lines.sliced(along(lines.shape, axis, Range{Count: 1, Drop: true}))
-	s := starts.shape
+	starts := lines.Sliced(along(lines.Shape, axis, graph.Range{Count: 1, Drop: true}))
+	s := starts.Shape
 	if q.Array != nil {
-		s = shapeOf(append([]int64{q.Array.size()}, s.dims[:s.rank]...)...)
-		q = r.reshape(r.convert(q, r.dev.widestFloat()), padded(q.Array.shape, 0, s.rank))
+		s = graph.ShapeOf(append([]int64{q.Array.size()}, s.Dims[:s.Rank]...)...)
+		q = r.reshape(r.convert(q, r.dev.widestFloat()), padded(q.Array.shape(), 0, s.Rank))
 	}
 	if a.size() == 0 {
-		return r.result(r.settled(Of(r.dev.constant(r.typ, s, ir.NewScalar(r.typ, complex(math.NaN(), 0))))))
+		return r.result(r.readBack(Of(r.dev.constant(r.typ, s, ir.NewScalar(r.typ, complex(math.NaN(), 0))))))
 	}
 
-	mark := r.dev.Mark()
-	n, unsorted := r.counted(), r.reshape(r.x, lines.shape)
+	mark := r.dev.checkpoint()
+	n, unsorted := r.counted(), r.reshape(r.x, lines.Shape)
 	sorted := r.step(func() (*Array, error) { return unsorted.Array.Sort(axis) })
 	element := func(rank Value) Value {
-		return r.gather(sorted, r.op("add_product", Of(r.dev.positions(starts)), rank, integer(lines.strides[axis])))
+		return r.gather(sorted, r.op(ops.AddProduct, Of(r.dev.positions(starts)), rank, integer(lines.Strides[axis])))
 	}
-	last := r.op("maximum", r.op("sub", n, Real(1)), Real(0))
+	last := r.op(ops.Maximum, r.op(ops.Sub, n, Real(1)), Real(0))
 	below, above, fraction := r.ranks(q, last)
 	low, high := element(below), element(above)
-	middle := r.op("div", r.op("add", low, high), Real(2)) // rounded once, unlike lerp
-	halfway := r.op("and", r.op("equal", fraction, Real(0.5)), r.op("isfinite", middle))
-	result := r.op("where", halfway, middle, r.lerp(low, high, fraction))
+	middle := r.op(ops.Div, r.op(ops.Add, low, high), Real(2)) // rounded once, unlike lerp
+	halfway := r.op(ops.And, r.op(ops.Equal, fraction, Real(0.5)), r.op(ops.IsFinite, middle))
+	result := r.op(ops.Where, halfway, middle, r.lerp(low, high, fraction))
 	greatest := element(last) // NaN sorts last
-	if result = r.stored(r.op("where", r.op("isnan", greatest), greatest, result)); r.err != nil {
+	if result = r.stored(r.op(ops.Where, r.op(ops.IsNaN, greatest), greatest, result)); r.err != nil {
 		return Value{}, r.err
 	}
-	return settled(r.dev.sweepExcept(mark, result.Array), nil)
+	return readBack(r.dev.releaseExcept(mark, result.Array), nil)
 }
 
 // ranks finds the two sorted elements that the fraction q of the way to last lies between.
@@ -58,22 +60,22 @@ func (r *reducer) ranks(q, last Value) (below, above, fraction Value) {
 	if last.Array != nil {
 		span = r.convert(last, r.dev.widestFloat())
 	}
-	place := r.op("mul", q, span)
-	below = r.op("minimum", r.convert(place, ir.I64), last)
-	above = r.op("minimum", r.op("add", below, Real(1)), last)
-	return below, above, r.array(r.op("frac", place), r.typ)
+	place := r.op(ops.Mul, q, span)
+	below = r.op(ops.Minimum, r.convert(place, ir.I64), last)
+	above = r.op(ops.Minimum, r.op(ops.Add, below, Real(1)), last)
+	return below, above, r.array(r.op(ops.Frac, place), r.typ)
 }
 
-func (c *calc) checkFractions(q Value) {
+func (c *builder) checkFractions(q Value) {
 	switch {
 	case c.err != nil:
 		return
 	case q.operand().Type.IsComplex():
 		c.err = fmt.Errorf("q must be real, found %s", q.operand().Type)
-	case q.Array != nil && q.Array.rank > 1:
-		c.err = fmt.Errorf("q must be a number or a vector, found shape %s", q.Array.shape)
+	case q.Array != nil && q.Array.Rank() > 1:
+		c.err = fmt.Errorf("q must be a number or a vector, found shape %s", q.Array.shape())
 	}
-	within := c.op("and", c.op("greater_equal", q, Real(0)), c.op("less_equal", q, Real(1)))
+	within := c.op(ops.And, c.op(ops.GreaterEqual, q, Real(0)), c.op(ops.LessEqual, q, Real(1)))
 	if found, bad := c.offender(q, within); bad {
 		c.err = fmt.Errorf("q must be from 0 to 1, found %s", found)
 	}

@@ -3,8 +3,13 @@ package gpu
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
+
+// AllAxes reduces an array to one number.
+const AllAxes = graph.AllAxes
 
 // Reduction says what a reduction covers. It gives a number if no axis is left.
 type Reduction struct {
@@ -12,27 +17,27 @@ type Reduction struct {
 	SkipNaN bool
 }
 
-// reducer is a calc that reduces expressions in the shape of one array, x.
+// reducer is a builder that reduces expressions in the shape of one array, x.
 type reducer struct {
-	calc
+	builder
 	Reduction
 	x      Value
 	typ    ir.Type
-	shape  shape
+	shape  graph.Shape
 	length int64 // elements that go into each result, NaN or not
 }
 
 func (a *Array) reducer(how Reduction) *reducer {
-	r := &reducer{calc: calc{dev: a.dev}, Reduction: how, x: Of(a), typ: a.typ, shape: a.shape, length: a.size()}
-	r.SkipNaN = r.SkipNaN && a.typ > ir.I64
+	r := &reducer{builder: builder{dev: a.device()}, Reduction: how, x: Of(a), typ: a.Type(), shape: a.shape(), length: a.size()}
+	r.SkipNaN = r.SkipNaN && a.Type() > ir.I64
 	switch {
 	case how.Axis == AllAxes:
-	case how.Axis < 0 || how.Axis >= a.rank:
-		r.err = fmt.Errorf("there is no axis %d in shape %s", how.Axis, a.shape)
-	case a.rank == 1:
+	case how.Axis < 0 || how.Axis >= a.Rank():
+		r.err = fmt.Errorf("there is no axis %d in shape %s", how.Axis, a.shape())
+	case a.Rank() == 1:
 		r.Axis = AllAxes
 	default:
-		r.length = a.dims[how.Axis]
+		r.length = a.dims()[how.Axis]
 	}
 	return r
 }
@@ -40,7 +45,7 @@ func (a *Array) reducer(how Reduction) *reducer {
 // inFloats turns bools and integers into the default float.
 func (r *reducer) inFloats() *reducer {
 	if r.typ <= ir.I64 {
-		r.typ = r.dev.defaultFloat
+		r.typ = r.dev.DefaultFloat()
 		r.x = r.convert(r.x, r.typ)
 	}
 	return r
@@ -50,21 +55,21 @@ func (r *reducer) inFloats() *reducer {
 func (r *reducer) result(v Value) (Value, error) { return v, r.err }
 
 // total combines terms with a row that fold takes. Where x is a NaN to skip, the term is neutral.
-func (r *reducer) total(name string, terms, neutral Value) Value {
+func (r *reducer) total(code ops.Code, terms, neutral Value) Value {
 	if r.SkipNaN {
-		terms = r.op("where", r.op("isnan", r.x), neutral, terms)
+		terms = r.op(ops.Where, r.op(ops.IsNaN, r.x), neutral, terms)
 	}
-	return r.fold(name, terms, r.Axis)
+	return r.fold(code, terms, r.Axis)
 }
 
-func (r *reducer) sum(terms Value) Value { return r.settled(r.total("add", terms, Real(0))) }
+func (r *reducer) sum(terms Value) Value { return r.readBack(r.total(ops.Add, terms, Real(0))) }
 
 // counted is how many elements are not skipped.
 func (r *reducer) counted() Value {
 	if !r.SkipNaN {
 		return integer(r.length)
 	}
-	return r.sum(r.convert(r.op("equal", r.x, r.x), ir.I64))
+	return r.sum(r.convert(r.op(ops.Equal, r.x, r.x), ir.I64))
 }
 
 // spread gives a result back its axis, with length 1, so that it combines with x.
@@ -73,20 +78,20 @@ func (r *reducer) spread(result Value) Value {
 		return result
 	}
 	s := r.shape
-	s.dims[r.Axis] = 1
+	s.Dims[r.Axis] = 1
 	return r.reshape(result, s)
 }
 
 // Sum adds the elements; bools are counted.
 func (a *Array) Sum(how Reduction) (Value, error) {
 	r := a.reducer(how)
-	return r.result(r.sum(r.convert(r.x, max(a.typ, ir.I64))))
+	return r.result(r.sum(r.convert(r.x, max(a.Type(), ir.I64))))
 }
 
 // Prod multiplies the elements.
 func (a *Array) Prod(how Reduction) (Value, error) {
 	r := a.reducer(how)
-	return r.result(r.settled(r.total("mul", r.convert(r.x, max(a.typ, ir.I64)), Real(1))))
+	return r.result(r.readBack(r.total(ops.Mul, r.convert(r.x, max(a.Type(), ir.I64)), Real(1))))
 }
 
 // Count is the number of elements that are not zero.
@@ -96,26 +101,26 @@ func (a *Array) Count(how Reduction) (Value, error) {
 }
 
 // Any reports whether some element is not zero.
-func (a *Array) Any(how Reduction) (Value, error) { return a.truth("maximum", 0, how) }
+func (a *Array) Any(how Reduction) (Value, error) { return a.truth(ops.Maximum, 0, how) }
 
 // All reports whether no element is zero.
-func (a *Array) All(how Reduction) (Value, error) { return a.truth("minimum", 1, how) }
+func (a *Array) All(how Reduction) (Value, error) { return a.truth(ops.Minimum, 1, how) }
 
-func (a *Array) truth(name string, neutral complex128, how Reduction) (Value, error) {
+func (a *Array) truth(code ops.Code, neutral complex128, how Reduction) (Value, error) {
 	r := a.reducer(how)
-	return r.result(r.settled(r.total(name, r.convert(r.x, ir.Bool), Value{Number: Number{ir.Bool, neutral}})))
+	return r.result(r.readBack(r.total(code, r.convert(r.x, ir.Bool), Value{Number: Number{Type: ir.Bool, Value: neutral}})))
 }
 
 // Dot is the sum of the products of two vectors' elements, with no conjugate.
 func (a *Array) Dot(b *Array) (Value, error) {
-	if a.rank != 1 || b.rank != 1 {
-		return Value{}, fmt.Errorf("wanted two vectors, found shapes %s and %s; a @ b multiplies matrices", a.shape, b.shape)
+	if a.Rank() != 1 || b.Rank() != 1 {
+		return Value{}, fmt.Errorf("wanted two vectors, found shapes %s and %s; a @ b multiplies matrices", a.shape(), b.shape())
 	}
-	if _, err := broadcast(a.shape, b.shape); err != nil {
+	if _, err := graph.Broadcast(a.shape(), b.shape()); err != nil {
 		return Value{}, err
 	}
-	c := calc{dev: a.dev}
-	products := c.op("mul", Of(a), Of(b))
+	c := builder{dev: a.device()}
+	products := c.op(ops.Mul, Of(a), Of(b))
 	if c.err != nil {
 		return Value{}, c.err
 	}

@@ -3,74 +3,75 @@ package gpu
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // The functions here work along an axis, which must be one of the array's.
 
 // along is the ranges that take all of the axes before the given one, and r of that.
-func along(s shape, axis int, r Range) []Range {
-	ranges := make([]Range, axis+1)
+func along(s graph.Shape, axis int, r graph.Range) []graph.Range {
+	ranges := make([]graph.Range, axis+1)
 	for i := range axis {
-		ranges[i] = Range{Count: int(s.dims[i]), Step: 1}
+		ranges[i] = graph.Range{Count: int(s.Dims[i]), Step: 1}
 	}
 	ranges[axis] = r
 	return ranges
 }
 
 // run is count neighbours along an axis.
-func (c *calc) run(a *Array, axis, start, count int) Value {
+func (c *builder) run(a *Array, axis, start, count int) Value {
 	return c.step(func() (*Array, error) {
-		return a.Slice(along(a.shape, axis, Range{Start: start, Count: count, Step: 1})...)
+		return a.slice(along(a.shape(), axis, graph.Range{Start: start, Count: count, Step: 1})...)
 	})
 }
 
 // Concat joins arrays along an axis; their other axes must agree. Among vectors, a number is one element.
 func (d *Device) Concat(parts []Value, axis int) (*Array, error) {
-	operands, shapes := make([]kernels.Operand, len(parts)), make([]shape, len(parts))
+	operands, shapes := make([]ops.Operand, len(parts)), make([]graph.Shape, len(parts))
 	for i, part := range parts {
-		if operands[i], shapes[i] = part.operand(), shapeOf(1); part.Array != nil {
-			shapes[i] = part.Array.shape
+		if operands[i], shapes[i] = part.operand(), graph.ShapeOf(1); part.Array != nil {
+			shapes[i] = part.Array.shape()
 		}
 	}
 	s := shapes[0]
 	for _, other := range shapes[1:] {
-		if other.rank != s.rank || other.without(axis) != s.without(axis) {
+		if other.Rank != s.Rank || other.Without(axis) != s.Without(axis) {
 			return nil, fmt.Errorf("cannot join shapes %s and %s along axis %d", shapes[0], other, axis)
 		}
-		s.dims[axis] += other.dims[axis]
-		if err := s.checkSize(); err != nil {
+		s.Dims[axis] += other.Dims[axis]
+		if err := s.CheckSize(); err != nil {
 			return nil, err
 		}
 	}
-	result, err := d.empty(kernels.Join(operands, d.defaultFloat), s)
+	result, err := d.empty(ops.Join(operands, d.DefaultFloat()), s)
 	start := 0
 	for i := 0; i < len(parts) && err == nil; i++ {
-		count := int(shapes[i].dims[axis])
-		err = d.lay(result, axis, Range{Start: start, Count: count, Step: 1}, parts[i])
+		count := int(shapes[i].Dims[axis])
+		err = d.lay(result, axis, graph.Range{Start: start, Count: count, Step: 1}, parts[i])
 		start += count
 	}
 	return result, err
 }
 
 // lay writes a value over a range of a new array.
-func (d *Device) lay(target *Array, axis int, r Range, v Value) error {
-	defer d.Sweep(d.Mark())
-	place := target.sliced(along(target.shape, axis, r))
-	src, err := d.asArray(v, target.typ)
+func (d *Device) lay(target *Array, axis int, r graph.Range, v Value) error {
+	defer d.releaseSince(d.checkpoint())
+	place := target.layout().Sliced(along(target.shape(), axis, r))
+	src, err := d.asArray(v, target.Type())
 	if err == nil {
-		src, err = d.recast(src, src.typ, place.shape)
+		src, err = d.recast(src, src.Type(), place.Shape)
 	}
 	if err != nil {
 		return err
 	}
-	return d.storeInto(target.storage, &place, src, false)
+	return d.fill(target, place, src)
 }
 
 // Reverse turns the order around, as a view.
 func (a *Array) Reverse(axis int) (*Array, error) {
-	return a.Slice(along(a.shape, axis, Range{Start: a.Dim(axis) - 1, Count: a.Dim(axis), Step: -1})...)
+	return a.slice(along(a.shape(), axis, graph.Range{Start: a.Dim(axis) - 1, Count: a.Dim(axis), Step: -1})...)
 }
 
 // Rotate moves each element k places up; those that pass one end come in at the other.
@@ -80,67 +81,67 @@ func (a *Array) Rotate(k, axis int) (*Array, error) {
 		return a, nil
 	}
 	k = (k%n + n) % n
-	c := calc{dev: a.dev}
+	c := builder{dev: a.device()}
 	return c.concat(axis, c.run(a, axis, n-k, k), c.run(a, axis, 0, n-k)).Array, c.err
 }
 
 // Shift moves each element k places up, and fills the places that are left. The type changes only
 // if it cannot hold the fill.
 func (a *Array) Shift(k int, fill Number, axis int) (*Array, error) {
-	d, n := a.dev, a.Dim(axis)
-	t, number := a.typ, Value{Number: fill}
-	if checkAssignable(number, t) != nil {
-		t = kernels.Join([]kernels.Operand{{Type: t}, number.operand()}, d.defaultFloat)
+	d, n := a.device(), a.Dim(axis)
+	t, number := a.Type(), Value{Number: fill}
+	if graph.CheckAssignable(number.inGraph(), t) != nil {
+		t = ops.Join([]ops.Operand{{Type: t}, number.operand()}, d.DefaultFloat())
 	}
-	gap, s := min(max(k, -k), n), a.shape
-	s.dims[axis] = int64(gap)
+	gap, s := min(max(k, -k), n), a.shape()
+	s.Dims[axis] = int64(gap)
 	filler := Of(d.constant(t, s, ir.NewScalar(t, fill.Value)))
-	c := calc{dev: d}
+	c := builder{dev: d}
 	if k > 0 {
 		return c.concat(axis, filler, c.run(a, axis, 0, n-gap)).Array, c.err
 	}
 	return c.concat(axis, c.run(a, axis, gap, n-gap), filler).Array, c.err
 }
 
-func (c *calc) concat(axis int, parts ...Value) Value {
+func (c *builder) concat(axis int, parts ...Value) Value {
 	return c.step(func() (*Array, error) { return c.dev.Concat(parts, axis) })
 }
 
 // Diff is each element less the one before it.
 func (a *Array) Diff(axis int) (*Array, error) {
-	c, count := calc{dev: a.dev}, max(a.Dim(axis)-1, 0)
-	return c.op("sub", c.run(a, axis, 1, count), c.run(a, axis, 0, count)).Array, c.err
+	c, count := builder{dev: a.device()}, max(a.Dim(axis)-1, 0)
+	return c.op(ops.Sub, c.run(a, axis, 1, count), c.run(a, axis, 0, count)).Array, c.err
 }
 
 // Upsample puts k - 1 zeros after each element. k is at least 1.
 func (a *Array) Upsample(k, axis int) (*Array, error) {
-	d, n, s := a.dev, a.Dim(axis), a.shape
-	if n > maxElements/k {
+	d, n, s := a.device(), a.Dim(axis), a.shape()
+	if n > graph.MaxElements/k {
 		return nil, fmt.Errorf("%d times %d elements are too many; the limit is 2^53", k, n)
 	}
-	s.dims[axis] *= int64(k)
-	if err := s.checkSize(); err != nil {
+	s.Dims[axis] *= int64(k)
+	if err := s.CheckSize(); err != nil {
 		return nil, err
 	}
-	result, err := d.copied(d.constant(a.typ, s, ir.Scalar{}))
+	result, err := d.copied(d.constant(a.Type(), s, ir.Scalar{}))
 	if err != nil {
 		return nil, err
 	}
-	return result, d.lay(result, axis, Range{Count: n, Step: k}, Of(a))
+	return result, d.lay(result, axis, graph.Range{Count: n, Step: k}, Of(a))
 }
 
 // Downsample keeps every k-th element, from the first, as a view. k is at least 1.
 func (a *Array) Downsample(k, axis int) (*Array, error) {
 	n := a.Dim(axis)
-	return a.Slice(along(a.shape, axis, Range{Count: (n + k - 1) / k, Step: min(k, n)})...)
+	return a.slice(along(a.shape(), axis, graph.Range{Count: (n + k - 1) / k, Step: min(k, n)})...)
 }
 
 // Eye is the identity matrix, which takes no memory until it is stored.
 func (d *Device) Eye(t ir.Type, n int) (*Array, error) {
-	s, err := d.checkNew(t, []int{n, n})
+	s, err := d.graph().CheckNew(t, []int{n, n})
 	if err != nil {
 		return nil, err
 	}
-	c := calc{dev: d}
-	return c.convert(c.op("equal", Of(d.coordinates(s, 0)), Of(d.coordinates(s, 1))), t).Array, c.err
+	c := builder{dev: d}
+	return c.convert(c.op(ops.Equal, Of(d.coordinates(s, 0)), Of(d.coordinates(s, 1))), t).Array, c.err
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/kernels"
 )
 
@@ -79,7 +80,7 @@ func TestRemIsExactInEveryGeometry(t *testing.T) {
 	y := append(read("y"), 3, 0, 0, 2, inf, 1)
 	want := append(read("rem"), 0, 0, nan, nan, -5, nan)
 	eachGeometry(t, func(t *testing.T, dev *Device) {
-		for i, got := range download[float32](apply(dev, "rem", Of(upload(dev, x)), Of(upload(dev, y)))) {
+		for i, got := range download[float32](apply(dev, ops.Rem, Of(upload(dev, x)), Of(upload(dev, y)))) {
 			if !identical(complex(float64(got), 0), complex(float64(want[i]), 0)) {
 				t.Errorf("rem(%v, %v) = %v, want %v", x[i], y[i], got, want[i])
 			}

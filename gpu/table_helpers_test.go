@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/kernels"
 )
 
@@ -59,12 +60,12 @@ func typesOf(dev *Device, first ir.Type) (types []ir.Type) {
 // applyEveryRow gives the results of each row that takes the operands' type. All its callers
 // share the same few kernels. Integers and bools leave out the rows that only convert them to floats.
 func applyEveryRow(dev *Device, operands hostOperands) map[string]hostArray {
-	defer dev.Sweep(dev.Mark())
+	defer dev.releaseSince(dev.checkpoint())
 	var values [3]Value
 	for k, c := range operands {
 		values[k] = Of(must(dev.Upload(c.typ, []int{c.len()}, bytes.NewReader(c.data))))
 	}
-	condition := Of(apply(dev, "not_equal", values[0], values[2]))
+	condition := Of(apply(dev, ops.NotEqual, values[0], values[2]))
 
 	var names []string
 	var arrays []*Array

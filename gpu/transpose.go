@@ -8,11 +8,11 @@ const narrowMatrix = 8
 
 // Transpose reverses the axes. A vector is unchanged.
 func (a *Array) Transpose() (*Array, error) {
-	switch a.rank {
+	switch a.Rank() {
 	case 1:
 		return a, nil
 	case 2:
-		return a.dev.swapLastAxes(a)
+		return a.device().swapLastAxes(a)
 	case 3:
 		return a.Permute(2, 1, 0)
 	}
@@ -21,16 +21,16 @@ func (a *Array) Transpose() (*Array, error) {
 
 // swapLastAxes transposes each matrix of an array: in tiles, unless a view reads as well.
 func (d *Device) swapLastAxes(a *Array) (*Array, error) {
-	axes := []int{0, 1, 2, 3}[:a.rank]
-	axes[a.rank-2], axes[a.rank-1] = a.rank-1, a.rank-2
-	rows, columns, swapped := a.dims[a.rank-2], a.dims[a.rank-1], a.permuted(axes)
-	if a.size() == 0 || min(rows, columns) < narrowMatrix || !d.fits(a) || (a.kind == ir.Load && swapped.contiguous()) {
+	axes := []int{0, 1, 2, 3}[:a.Rank()]
+	axes[a.Rank()-2], axes[a.Rank()-1] = a.Rank()-1, a.Rank()-2
+	rows, columns, swapped := a.dims()[a.Rank()-2], a.dims()[a.Rank()-1], a.layout().Permuted(axes)
+	if a.size() == 0 || min(rows, columns) < narrowMatrix || !d.fits(a) || (a.Stored() && swapped.Contiguous()) {
 		return a.Permute(axes...)
 	}
-	c, mark := calc{dev: d}, d.Mark()
+	c, mark := builder{dev: d}, d.checkpoint()
 	src := c.dense(Of(a))
-	result := c.produce(a.typ, swapped.shape, func(w ir.Workspace, dst *ir.Buffer) error {
-		return d.engine.Transpose(w, a.typ, dst, src.Array.storage.buffer, a.size()/(rows*columns), rows, columns)
+	result := c.produce(a.Type(), swapped.Shape, func(w ir.Workspace, dst *ir.Buffer) error {
+		return d.engine().Transpose(w, a.Type(), dst, src.Array.buffer(), a.size()/(rows*columns), rows, columns)
 	})
-	return c.only(mark, result).Array, c.err
+	return c.keepOnly(mark, result).Array, c.err
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func checkTranspose[T ir.Element](t *testing.T, d *Device, element func(i int) T) {
-	if d.checkType(typeOf[T]()) != nil {
+	if d.graph().CheckType(typeOf[T]()) != nil {
 		return
 	}
 	for _, size := range [][2]int{{0, 9}, {1, 1}, {3, 40}, {8, 8}, {33, 65}, {129, 31}} {
@@ -19,7 +19,7 @@ func checkTranspose[T ir.Element](t *testing.T, d *Device, element func(i int) T
 		}
 		got := must(upload(d, elements, rows, columns).Transpose())
 		if !slices.Equal(got.Shape(), []int{columns, rows}) || !slices.Equal(download[T](got), want) {
-			t.Errorf("the transpose of %v %s is wrong", size, got.typ)
+			t.Errorf("the transpose of %v %s is wrong", size, got.Type())
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // variable keeps an array as the interpreter's variables do, until the test ends.
@@ -15,7 +16,7 @@ type variable struct{ *Array }
 func keep(t *testing.T, a *Array) *variable {
 	v := &variable{a}
 	a.Keep()
-	a.dev.Sweep(0)
+	a.device().releaseSince(0)
 	t.Cleanup(func() { v.Release() })
 	return v
 }
@@ -24,7 +25,7 @@ func (v *variable) assign(a *Array) {
 	a.Keep()
 	v.Release()
 	v.Array = a
-	a.dev.Sweep(0)
+	a.device().releaseSince(0)
 }
 
 func span(start, count int) Range { return Range{Start: start, Count: count, Step: 1} }
@@ -32,13 +33,13 @@ func span(start, count int) Range { return Range{Start: start, Count: count, Ste
 func TestWholeWriteReusesTheBuffer(t *testing.T) {
 	eachEngine(t, func(t *testing.T, d *Device) {
 		a := keep(t, upload(d, []float32{1, 2, 3}))
-		before := d.stats
-		a.assign(apply(d, "scale", Of(a.Array), Real(3)))
+		before := d.graph().Stats()
+		a.assign(apply(d, ops.Scale, Of(a.Array), Real(3)))
 		if got := download[float32](a.Array); !slices.Equal(got, []float32{3, 6, 9}) {
 			t.Errorf("got %v", got)
 		}
-		if d.stats.allocations != before.allocations || d.stats.Launches != before.Launches+1 {
-			t.Errorf("from %+v to %+v, want one launch and no allocation", before, d.stats)
+		if d.graph().Stats().Allocations != before.Allocations || d.Stats().Launches != before.Launches+1 {
+			t.Errorf("from %+v to %+v, want one launch and no allocation", before, d.graph().Stats())
 		}
 	})
 }
@@ -47,7 +48,7 @@ func TestRangedWriteCostsItsRange(t *testing.T) {
 	eachEngine(t, func(t *testing.T, d *Device) {
 		const n = 10000
 		a := keep(t, upload(d, counting(n)))
-		reader := keep(t, apply(d, "add", Of(must(a.Slice(span(5, 4)))), Real(100)))
+		reader := keep(t, apply(d, ops.Add, Of(must(a.Slice(span(5, 4)))), Real(100)))
 		a.Array = must(a.Set([]Range{span(4, 4)}, Of(must(a.Slice(span(3, 4)))), 0))
 		want := counting(n)
 		if got := download[float32](reader.Array); got[0] != want[5]+100 {
@@ -57,7 +58,7 @@ func TestRangedWriteCostsItsRange(t *testing.T) {
 		if !slices.Equal(download[float32](a.Array), want) {
 			t.Error("the overlapping write is wrong")
 		}
-		if extra := d.stats.PeakBytes - 4*n; extra > 32 {
+		if extra := d.Stats().PeakBytes - 4*n; extra > 32 {
 			t.Errorf("writing four elements took %d bytes", extra)
 		}
 	})
@@ -67,7 +68,7 @@ func TestPendingArraysDoNotPinMemory(t *testing.T) {
 	d := checked(t, must(Open(Options{Device: "host", Memory: 1 << 20})))
 	total := keep(t, must(d.Full(ir.F32, []int{1 << 15}, Real(0).Number)))
 	for range 40 { // each an eighth of the budget
-		total.assign(apply(d, "add", Of(total.Array), Of(upload(d, counting(1<<15)))))
+		total.assign(apply(d, ops.Add, Of(total.Array), Of(upload(d, counting(1<<15)))))
 	}
 	if got := must(total.Element(1)); got != Real(40).Number {
 		t.Errorf("got %v, want 40", got.Value)
@@ -77,13 +78,13 @@ func TestPendingArraysDoNotPinMemory(t *testing.T) {
 func TestSlowWriteCanBeInterrupted(t *testing.T) {
 	d := openHost(t)
 	a := keep(t, must(d.copied(must(d.Full(ir.F32, []int{1 << 24}, Real(4).Number)))))
-	a.assign(apply(d, "gamma", Of(a.Array)))
-	before := d.stats.allocations
+	a.assign(apply(d, ops.Gamma, Of(a.Array)))
+	before := d.graph().Stats().Allocations
 	ctx, cancel := context.WithCancel(t.Context())
 	d.SetContext(ctx)
 	cancel()
-	if err := d.Sync(a.Array); !errors.Is(err, ir.ErrInterrupted) || d.stats.allocations != before+1 {
-		t.Errorf("got %v after %d allocations, want an interrupt of a write to a new buffer", err, d.stats.allocations-before)
+	if err := d.Sync(a.Array); !errors.Is(err, ir.ErrInterrupted) || d.graph().Stats().Allocations != before+1 {
+		t.Errorf("got %v after %d allocations, want an interrupt of a write to a new buffer", err, d.graph().Stats().Allocations-before)
 	}
 	d.SetContext(t.Context())
 	if got := ir.Elements[float32](must(a.Peek(span(0, 1)))); got[0] != 6 {

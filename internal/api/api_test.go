@@ -1,100 +1,78 @@
-// Package api keeps the list of exported Go names, each of which later versions must keep.
+// Package api guards the exported Go names, which every later release must keep.
 package api
 
 import (
-	"cmp"
+	"bytes"
 	"flag"
-	"go/ast"
-	"go/parser"
 	"go/token"
 	"go/types"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
+
+	"golang.org/x/exp/apidiff"
+	"golang.org/x/tools/go/gcexportdata"
+	"golang.org/x/tools/go/packages"
 )
 
-func TestExportedNamesAreTheListedOnes(t *testing.T) {
-	var names []string
-	for _, pkg := range []string{"eval", "gpu", "kernels", "lang"} {
-		paths, _ := filepath.Glob(filepath.Join("..", "..", pkg, "*.go"))
-		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
-			file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, name := range exported(file) {
-				names = append(names, pkg+"."+name)
-			}
-		}
-	}
-	slices.Sort(names)
-	data, err := os.ReadFile("exported.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	listed := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
-	for _, name := range listed {
-		if !slices.Contains(names, name) {
-			t.Errorf("%s is gone or has changed, which breaks programs that use it", name)
-		}
-	}
-	if flag.Arg(0) == "update" && !t.Failed() {
-		if err := os.WriteFile("exported.txt", []byte(strings.Join(names, "\n")+"\n"), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		return
-	}
-	for _, name := range names {
-		if !slices.Contains(listed, name) {
-			t.Errorf("%s is new: hide it, or promise it with go test ./internal/api -args update", name)
-		}
-	}
-}
+const module = "github.com/clrepl/clrepl/"
 
-func exported(file *ast.File) (names []string) {
-	add := func(owner string, name *ast.Ident, detail string) {
-		if name.IsExported() && (owner == "" || ast.IsExported(owner)) {
-			names = append(names, strings.TrimPrefix(owner+"."+name.Name, ".")+detail)
-		}
+// Each folder of testdata has the export data of one release. To add that of the working tree:
+//
+//	go test ./internal/api -args record NAME
+func TestReleasedNamesStillCompile(t *testing.T) {
+	current, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes},
+		module+"eval", module+"gpu", module+"kernels", module+"lang")
+	if err != nil || packages.PrintErrors(current) > 0 {
+		t.Fatalf("the packages do not load: %v", err)
 	}
-	ast.Inspect(file, func(node ast.Node) bool {
-		switch n := node.(type) {
-		case *ast.FuncDecl:
-			var owner string
-			if n.Recv != nil {
-				owner = strings.TrimPrefix(types.ExprString(n.Recv.List[0].Type), "*")
-			}
-			add(owner, n.Name, signature(n.Type))
-			return false
-		case *ast.ValueSpec:
-			for _, name := range n.Names {
-				add("", name, "")
-			}
-		case *ast.TypeSpec:
-			add("", n.Name, "")
-			if s, ok := n.Type.(*ast.StructType); ok {
-				for _, field := range s.Fields.List {
-					for _, name := range field.Names {
-						add(n.Name.Name, name, " "+types.ExprString(field.Type))
-					}
+	for _, pkg := range current {
+		if flag.Arg(0) == "record" {
+			record(t, pkg, filepath.Join("testdata", flag.Arg(1), pkg.Name+".export"))
+		}
+		releases, _ := filepath.Glob(filepath.Join("testdata", "*", pkg.Name+".export"))
+		var additions []apidiff.Change
+		for _, path := range releases {
+			additions = nil // only those since the last release are news
+			for _, change := range apidiff.Changes(read(t, path, pkg.PkgPath), pkg.Types).Changes {
+				if change.Compatible {
+					additions = append(additions, change)
+				} else {
+					t.Errorf("%s: %s, which breaks programs written against %s", pkg.Name, change.Message, filepath.Dir(path))
 				}
 			}
 		}
-		return true
-	})
-	return names
+		if len(releases) == 0 {
+			t.Errorf("%s has no export data", pkg.Name)
+		}
+		for _, change := range additions {
+			t.Errorf("%s: %s; hide it, or promise it by recording new export data", pkg.Name, change.Message)
+		}
+	}
 }
 
-// signature leaves out the names of parameters and results, which callers cannot see.
-func signature(f *ast.FuncType) string {
-	typesOf := func(fields *ast.FieldList) string {
-		var list []string
-		for _, field := range cmp.Or(fields, &ast.FieldList{}).List {
-			list = append(list, slices.Repeat([]string{types.ExprString(field.Type)}, max(len(field.Names), 1))...)
-		}
-		return "(" + strings.Join(list, ", ") + ")"
+func read(t *testing.T, path, pkgPath string) *types.Package {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return strings.TrimSuffix(typesOf(f.Params)+" "+typesOf(f.Results), " ()")
+	pkg, err := gcexportdata.Read(bytes.NewReader(data), token.NewFileSet(), map[string]*types.Package{}, pkgPath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pkg
+}
+
+func record(t *testing.T, pkg *packages.Package, path string) {
+	var data bytes.Buffer
+	err := gcexportdata.Write(&data, nil, pkg.Types) // with no file set it holds no paths
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o755)
+	}
+	if err == nil {
+		err = os.WriteFile(path, data.Bytes(), 0o644)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 }

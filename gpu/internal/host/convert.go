@@ -2,12 +2,12 @@ package host
 
 import (
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/simd"
-	"github.com/clrepl/clrepl/kernels"
 )
 
 // converter gives the Block that converts between two types. Complex goes only to complex and bool.
-func converter(from, to ir.Type) kernels.Block {
+func converter(from, to ir.Type) ops.Block {
 	if from == to {
 		return func(dst, x, _, _ []byte) { copy(dst, x) }
 	}
@@ -42,11 +42,11 @@ func converter(from, to ir.Type) kernels.Block {
 	return onSlices(toBools[complex128])
 }
 
-func onSlices[R, T ir.Element](f func(dst []R, x []T)) kernels.Block {
+func onSlices[R, T ir.Element](f func(dst []R, x []T)) ops.Block {
 	return func(dst, x, _, _ []byte) { f(ir.Elements[R](dst), ir.Elements[T](x)) }
 }
 
-func fromReal[T uint8 | int64 | float32 | float64](to ir.Type) kernels.Block {
+func fromReal[T uint8 | int64 | float32 | float64](to ir.Type) ops.Block {
 	switch to {
 	case ir.Bool:
 		return onSlices(toBools[T])

@@ -11,7 +11,7 @@ import (
 	"github.com/pbnjay/memory"
 
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // mappedFrom is the size from which a buffer comes straight from the system, which unlike make can
@@ -20,7 +20,7 @@ const mappedFrom = 1 << 20
 
 // Engine implements ir.Engine. Its work is done when a call returns.
 type Engine struct {
-	table   *kernels.Table
+	table   *ops.Table
 	workers []*worker
 }
 
@@ -38,7 +38,7 @@ func Describe() ir.Info {
 }
 
 // New starts an engine.
-func New(table *kernels.Table) *Engine {
+func New(table *ops.Table) *Engine {
 	e := &Engine{table: table, workers: make([]*worker, runtime.GOMAXPROCS(0))}
 	for i := range e.workers {
 		e.workers[i] = &worker{}

@@ -2,8 +2,8 @@ package host
 
 import (
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/simd"
-	"github.com/clrepl/clrepl/kernels"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 // step is an instruction with its Go function and the register for its result.
 type step struct {
 	ir.Instr
-	block    kernels.Block
+	block    ops.Block
 	register int
 	snapshot bool // it is one of several outputs
 }
@@ -33,7 +33,7 @@ type kernel struct {
 	steps     []step
 	registers int
 	blocks    int // steps that have a block function
-	combine   kernels.Block
+	combine   ops.Block
 	collapse  func(block []byte) ir.Scalar // combines the elements of a block, or is nil
 }
 
@@ -47,7 +47,7 @@ func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
 		s.Instr, s.snapshot = in, len(p.Outputs) > 1 && lastUse[i] == len(p.Instrs)
 		switch in.Kind {
 		case ir.Apply:
-			s.block = e.table.Ops()[in.Op].Block(kernels.WorkingType(p, &in))
+			s.block = e.table.Ops()[in.Op].Block(ops.WorkingType(p, &in))
 		case ir.Convert:
 			s.block = converter(p.Instrs[in.Args[0]].Type, in.Type)
 		}
@@ -69,7 +69,7 @@ func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
 	}
 	if p.Reduces() {
 		op := &e.table.Ops()[p.Combine]
-		k.combine, k.collapse = op.Block(p.OutputType(0)), collapser(op.Name, p.OutputType(0))
+		k.combine, k.collapse = op.Block(p.OutputType(0)), collapser(op.Code(), p.OutputType(0))
 	}
 	return k, nil
 }

@@ -2,13 +2,14 @@ package host
 
 import (
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/simd"
 )
 
 // collapser gives a vector routine that combines the elements of a block, where there is one.
-func collapser(op string, t ir.Type) func(block []byte) ir.Scalar {
+func collapser(op ops.Code, t ir.Type) func(block []byte) ir.Scalar {
 	switch {
-	case t == ir.I64 && op == "add":
+	case t == ir.I64 && op == ops.Add:
 		return func(block []byte) ir.Scalar { return ir.Scalar{uint64(simd.SumInts(ir.Elements[int64](block)))} }
 	case t == ir.F32:
 		return floatCollapser[float32](op, t)
@@ -18,8 +19,8 @@ func collapser(op string, t ir.Type) func(block []byte) ir.Scalar {
 	return nil
 }
 
-func floatCollapser[T simd.Float](op string, t ir.Type) func(block []byte) ir.Scalar {
-	collapse := map[string]func([]T) T{"add": simd.Sum[T], "minimum": simd.Min[T], "maximum": simd.Max[T]}[op]
+func floatCollapser[T simd.Float](op ops.Code, t ir.Type) func(block []byte) ir.Scalar {
+	collapse := map[ops.Code]func([]T) T{ops.Add: simd.Sum[T], ops.Minimum: simd.Min[T], ops.Maximum: simd.Max[T]}[op]
 	if collapse == nil {
 		return nil
 	}

@@ -1,19 +1,19 @@
 package opencl
 
 import (
+	"github.com/clrepl/clrepl/internal/emit"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
 )
 
 // bytecode is the engine's prebuilt kernels, which spare a new program the compiler's pause.
 type bytecode struct {
 	mode   BytecodeMode
-	builds map[kernels.BytecodeVariant]*build
+	builds map[emit.BytecodeVariant]*build
 	words  *ir.Buffer
 }
 
-func variants(t ir.Type) []kernels.BytecodeVariant {
-	return []kernels.BytecodeVariant{{Type: t}, {Type: t, Sums: true}}
+func variants(t ir.Type) []emit.BytecodeVariant {
+	return []emit.BytecodeVariant{{Type: t}, {Type: t, Sums: true}}
 }
 
 // startBytecode loads, in the background, the kernels that an earlier run left on disk.
@@ -22,7 +22,7 @@ func (e *Engine) startBytecode(mode BytecodeMode) {
 	if mode == BytecodeAuto && !e.target.GPU {
 		mode = BytecodeOff
 	}
-	e.bytecode = bytecode{mode: mode, builds: map[kernels.BytecodeVariant]*build{}}
+	e.bytecode = bytecode{mode: mode, builds: map[emit.BytecodeVariant]*build{}}
 	if mode != BytecodeAuto {
 		return
 	}
@@ -62,11 +62,11 @@ func (k *fusedKernel) tryBytecode(source string, stop <-chan struct{}) error {
 	}
 	var err error
 	if e.bytecode.words == nil {
-		if e.bytecode.words, err = e.Alloc(kernels.BytecodeWords * 8); err != nil {
+		if e.bytecode.words, err = e.Alloc(emit.BytecodeWords * 8); err != nil {
 			return err
 		}
 	}
-	if k.shared, err = shared.kernel(kernels.KernelName, stop); err == nil && !only {
+	if k.shared, err = shared.kernel(emit.KernelName, stop); err == nil && !only {
 		k.build = e.builder.start(source)
 	}
 	return err

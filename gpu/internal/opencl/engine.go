@@ -6,8 +6,9 @@ import (
 	"math/bits"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/internal/emit"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // gpuGroup is the largest group that any kernel here has a use for.
@@ -37,15 +38,15 @@ type Options struct {
 type Engine struct {
 	device    Device
 	context   *cl.Context
-	target    kernels.Target
-	generator *kernels.Generator
+	target    emit.Target
+	generator *emit.Generator
 	builder   *builder
 	bytecode  bytecode
 	throttle  throttle
 }
 
 // New starts the device.
-func New(device Device, table *kernels.Table, options Options) (*Engine, error) {
+func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 	if mode := options.Bytecode; mode != BytecodeAuto && mode != BytecodeOff && mode != BytecodeOnly {
 		return nil, fmt.Errorf("the bytecode mode is %q or %q, found %q", BytecodeOff, BytecodeOnly, mode)
 	}
@@ -54,17 +55,17 @@ func New(device Device, table *kernels.Table, options Options) (*Engine, error) 
 		return nil, err
 	}
 	// On a processor a group is a loop on one core, so a reduction gains nothing from a tree.
-	target := kernels.Target{Lanes: 8, Group: 1}
+	target := emit.Target{Lanes: 8, Group: 1}
 	if (device.cl.GPU || options.GPUGroup > 0) && !options.AsProcessor {
 		group := min(gpuGroup, device.cl.MaxGroup)
 		if options.GPUGroup > 0 {
 			group = min(group, int64(options.GPUGroup))
 		}
-		target = kernels.Target{Lanes: 4, Group: int(floorPowerOfTwo(group)), GPU: true}
+		target = emit.Target{Lanes: 4, Group: int(floorPowerOfTwo(group)), GPU: true}
 	}
 	e := &Engine{
 		device: device, context: context, target: target,
-		generator: kernels.NewGenerator(table, target),
+		generator: emit.NewGenerator(table, target),
 		builder:   newBuilder(context, &device.cl, options.CacheDir),
 		throttle:  newThrottle(&device.cl),
 	}

@@ -2,8 +2,8 @@ package opencl
 
 import (
 	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/internal/emit"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
 )
 
 const (
@@ -25,17 +25,17 @@ const (
 type fusedKernel struct {
 	engine    *Engine
 	program   *ir.Program
-	arguments *kernels.Arguments
+	arguments *emit.Arguments
 	cost      int64
 	build     *build
 	own       *cl.Kernel
-	encoded   *kernels.Encoded
+	encoded   *emit.Encoded
 	shared    *cl.Kernel // the bytecode kernel
 }
 
 // Build waits for a compiler only if the program cannot run as bytecode.
 func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
-	k := &fusedKernel{engine: e, program: p, arguments: kernels.NewArguments(p, e.target), cost: e.generator.Cost(p)}
+	k := &fusedKernel{engine: e, program: p, arguments: emit.NewArguments(p, e.target), cost: e.generator.Cost(p)}
 	source := e.generator.Fused(p)
 	if err := k.tryBytecode(source, stop); err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
 		return k, nil
 	}
 	var err error
-	if k.own, err = e.builder.start(source).kernel(kernels.KernelName, stop); err == nil && k.encoded != nil {
+	if k.own, err = e.builder.start(source).kernel(emit.KernelName, stop); err == nil && k.encoded != nil {
 		e.prepareBytecode(k.encoded.Variant.Type)
 	}
 	return k, err
@@ -71,7 +71,7 @@ func (e *Engine) Parts(sink ir.Sink, kept, combined int64) int64 {
 func (k *fusedKernel) Run(l *ir.Launch) error {
 	if k.own == nil && k.build != nil && k.build.ready() {
 		// If the build failed, bytecode goes on giving the right answer.
-		k.own, _ = k.build.kernel(kernels.KernelName, nil)
+		k.own, _ = k.build.kernel(emit.KernelName, nil)
 		k.build = nil
 	}
 	kernel, setWords := k.own, k.setOwnWords

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/internal/emit"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
 )
 
 const (
@@ -29,7 +29,7 @@ const (
 	gpuTerms, cpuTerms = 1 << 14, 1 << 9
 )
 
-// tiling is a kernel of kernels.Linear whose groups each make one tile of the result.
+// tiling is a kernel of emit.Linear whose groups each make one tile of the result.
 type tiling struct {
 	kernel      *cl.Kernel
 	group, side int64 // side squared is group
@@ -37,7 +37,7 @@ type tiling struct {
 
 // buildTiling builds the kernel for the largest square group that it can then run with, starting
 // from the size wanted, a power of two.
-func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines ...kernels.Define) (tiling, error) {
+func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines ...emit.Define) (tiling, error) {
 	limit := min(wanted, gpuGroup, e.device.cl.MaxGroup)
 	if e.target.GPU {
 		limit = min(limit, int64(e.target.Group))
@@ -45,7 +45,7 @@ func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int6
 	for {
 		side := floorPowerOfTwo(int64(math.Sqrt(float64(limit))))
 		group := side * side
-		source := kernels.Linear(name, t, append(defines, kernels.Define{Name: "GROUP", Value: group}, kernels.Define{Name: "SIDE", Value: side})...)
+		source := emit.Linear(name, t, append(defines, emit.Define{Name: "GROUP", Value: group}, emit.Define{Name: "SIDE", Value: side})...)
 		kernel, err := e.builder.start(source).kernel("linear", w.Stop())
 		if err != nil || kernel.MaxGroup >= group {
 			return tiling{kernel, group, side}, err
@@ -87,7 +87,7 @@ func (e *Engine) Transpose(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch
 	for tile > 1 && tile*(tile+1)*int64(t.Size()) > e.device.cl.LocalMemory {
 		tile /= 2
 	}
-	k, err := e.buildTiling(w, "transpose", t, tile*tile, kernels.Define{Name: "TILE", Value: tile})
+	k, err := e.buildTiling(w, "transpose", t, tile*tile, emit.Define{Name: "TILE", Value: tile})
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (e *Engine) Multiply(w ir.Workspace, t ir.Type, dst, left, right *ir.Buffer
 	for side > 1 && 2*depth*(side*quads+1)*4*size > e.device.cl.LocalMemory {
 		side /= 2
 	}
-	k, err := e.buildTiling(w, "matmul", t, side*side, kernels.Define{Name: "QUADS", Value: quads}, kernels.Define{Name: "DEPTH", Value: depth})
+	k, err := e.buildTiling(w, "matmul", t, side*side, emit.Define{Name: "QUADS", Value: quads}, emit.Define{Name: "DEPTH", Value: depth})
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (e *Engine) Multiply(w ir.Workspace, t ir.Type, dst, left, right *ir.Buffer
 
 // Convolve implements ir.Linear.
 func (e *Engine) Convolve(w ir.Workspace, t ir.Type, dst, signal, filter *ir.Buffer, c ir.Convolution) error {
-	k, err := e.buildTiling(w, "convolve", t, gpuGroup, kernels.Define{Name: "EACH", Value: convolvedEach})
+	k, err := e.buildTiling(w, "convolve", t, gpuGroup, emit.Define{Name: "EACH", Value: convolvedEach})
 	if err != nil {
 		return err
 	}

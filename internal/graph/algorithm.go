@@ -1,0 +1,32 @@
+package graph
+
+import "github.com/clrepl/clrepl/internal/ir"
+
+// workspace lends an algorithm scratch buffers, as temporaries.
+type workspace struct{ dev *Graph }
+
+func (w workspace) Scratch(size int64) (*ir.Buffer, error) {
+	a, err := w.dev.Empty(ir.Bool, ShapeOf(max(size, 1)))
+	if err != nil {
+		return nil, err
+	}
+	return a.storage.buffer, nil
+}
+
+func (w workspace) Stop() <-chan struct{} { return w.dev.stop }
+
+// RunAlgorithm runs one of the engine's hand-written algorithms, and takes back its scratch buffers.
+func (g *Graph) RunAlgorithm(run func(ir.Workspace) error) error {
+	if ir.Stopped(g.stop) {
+		return ir.ErrInterrupted
+	}
+	if plan, ok := g.engine.(*planner); ok {
+		plan.text = "It is a hand-written algorithm, such as a sort, and does not fuse.\n"
+		return errPlanned
+	}
+	defer g.ReleaseSince(g.Checkpoint())
+	g.stats.Launches++
+	g.generation++
+	g.meter.addUnknown()
+	return run(workspace{g})
+}

@@ -1,0 +1,170 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// Apply applies a row of the table to as many values as it has parameters. On numbers alone it
+// gives a number, computed in double precision.
+func (g *Graph) Apply(op *ops.Op, values ...Value) (Value, error) {
+	if len(values) != len(op.Params) {
+		return Value{}, fmt.Errorf("%s takes %d operands, found %d", op.Name, len(op.Params), len(values))
+	}
+	var s Shape
+	var list [3]ops.Operand
+	operands, arrays := list[:len(values)], false
+	for i, v := range values {
+		if operands[i] = v.Operand(); v.Node != nil {
+			var err error
+			if s, err = Broadcast(s, v.Node.layout.Shape); err != nil {
+				return Value{}, fmt.Errorf("%s: %w", op.Name, err)
+			}
+			arrays = true
+		}
+	}
+	if op.Formula != nil {
+		return g.applyFormula(op, s, arrays, values)
+	}
+	if op.Code() == ops.Pow && arrays && values[1] == Real(2) {
+		return g.square(values[0].Node)
+	}
+	if !arrays {
+		return g.applyToNumbers(op, operands, values)
+	}
+	t, err := op.Resolve(operands, g.defaultFloat)
+	if err != nil {
+		return Value{}, err
+	}
+	node := &Node{typ: op.ResultType(t), layout: Layout{Shape: s}, kind: ir.Apply, op: op, arity: len(values)}
+	for i, v := range values {
+		if node.args[i], err = g.AsNode(v, op.OperandType(i, t)); err != nil {
+			return Value{}, err
+		}
+	}
+	result, err := g.bounded(g.add(node))
+	return Of(result), err
+}
+
+// square is the commonest power, for one multiplication.
+func (g *Graph) square(a *Node) (Value, error) {
+	a, err := g.asFloat(a)
+	if err != nil {
+		return Value{}, err
+	}
+	return g.Apply(g.table.Row(ops.Mul), Of(a), Of(a))
+}
+
+func (g *Graph) applyToNumbers(op *ops.Op, operands []ops.Operand, values []Value) (Value, error) {
+	t, err := op.Resolve(operands, ir.F64)
+	if err != nil {
+		return Value{}, err
+	}
+	var blocks [3][]byte
+	for i, v := range values {
+		g.numbers[i] = ir.NewScalar(op.OperandType(i, t), v.Value)
+		blocks[i] = g.numbers[i].Bytes(op.OperandType(i, t))
+	}
+	result := &g.numbers[len(blocks)]
+	*result = ir.Scalar{}
+	op.Block(t)(result.Bytes(op.ResultType(t)), blocks[0], blocks[1], blocks[2])
+	number, err := numberOf(op.ResultType(t), *result)
+	return Value{Number: number}, err
+}
+
+func (g *Graph) applyFormula(op *ops.Op, s Shape, arrays bool, values []Value) (Value, error) {
+	result, err := g.expand(op.Formula, values)
+	if err != nil {
+		return Value{}, fmt.Errorf("%s: %w", op.Name, err)
+	}
+	if !arrays || (result.Node != nil && result.Node.layout.Shape == s) {
+		return result, nil
+	}
+	// The formula left an operand out, which still has its say in the shape and type.
+	var list [3]ops.Operand
+	for i, v := range values {
+		list[i] = v.Operand()
+	}
+	a, err := g.AsNode(result, ops.Join(list[:len(values)], g.defaultFloat))
+	if err == nil {
+		a, err = g.Recast(a, a.typ, s)
+	}
+	return Of(a), err
+}
+
+func (g *Graph) expand(formula *ops.Formula, values []Value) (Value, error) {
+	if formula.Op == "" {
+		return values[formula.Param], nil
+	}
+	var args [3]Value
+	for i, arg := range formula.Args {
+		var err error
+		if args[i], err = g.expand(arg, values); err != nil {
+			return Value{}, err
+		}
+	}
+	return g.Apply(g.table.Op(formula.Op), args[:len(formula.Args)]...)
+}
+
+// AsNode gives a value as a node of type t; a number has rank 0.
+func (g *Graph) AsNode(v Value, t ir.Type) (*Node, error) {
+	if v.Node == nil {
+		return g.Constant(t, Shape{}, ir.NewScalar(t, v.Value)), nil
+	}
+	return g.Recast(v.Node, t, v.Node.layout.Shape)
+}
+
+// asFloat turns bools and integers into the default float.
+func (g *Graph) asFloat(a *Node) (*Node, error) {
+	if a.typ > ir.I64 {
+		return a, nil
+	}
+	return g.Recast(a, g.defaultFloat, a.layout.Shape)
+}
+
+// Recast converts to type t and broadcasts to shape s, with no checks. Complex goes only to
+// complex and bool.
+func (g *Graph) Recast(a *Node, t ir.Type, s Shape) (*Node, error) {
+	if a.typ == t && a.layout.Shape == s {
+		return a, nil
+	}
+	return g.bounded(g.add(&Node{typ: t, layout: Layout{Shape: s}, kind: ir.Convert, args: [3]*Node{a}, arity: 1}))
+}
+
+// Convert changes the element type. To I64 it truncates, saturates, and takes NaN to 0.
+// A number is rounded to the type and stays a number.
+func (g *Graph) Convert(v Value, t ir.Type) (Value, error) {
+	if from := v.Operand().Type; from.IsComplex() && !t.IsComplex() && t != ir.Bool {
+		return Value{}, fmt.Errorf("cannot convert complex (%s) to %s: use real(z), imag(z) or abs(z)", from, t)
+	}
+	if v.Node == nil {
+		if x := real(v.Value); t == ir.I64 && !(math.Abs(x) < 1<<63) {
+			return Value{}, fmt.Errorf("%v does not fit in i64", x)
+		}
+		number, err := numberOf(t, ir.NewScalar(t, v.Value))
+		return Value{Number: number}, err
+	}
+	if err := g.CheckType(t); err != nil {
+		return Value{}, err
+	}
+	a, err := g.AsNode(v, t)
+	return Of(a), err
+}
+
+// Gather reads table at row-major positions, an I64 array whose elements must all be in range.
+func (g *Graph) Gather(table, positions *Node) (*Node, error) {
+	err := g.Compute(table)
+	if err == nil && table.size() > 0 && !table.layout.Contiguous() {
+		table, err = g.Copy(table)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g.bounded(g.add(&Node{
+		typ: table.typ, layout: Layout{Shape: positions.layout.Shape}, kind: ir.Gather,
+		args: [3]*Node{positions}, arity: 1, table: table,
+	}))
+}

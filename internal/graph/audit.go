@@ -1,0 +1,50 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Audit counts every reference again, and reports the first count that differs. It is for tests.
+// kept lists the node of each Keep that is in force.
+func (g *Graph) Audit(kept []*Node) error {
+	refs, names := map[*Node]int{}, map[*Node]int{}
+	var count func(a *Node)
+	count = func(a *Node) {
+		if refs[a]++; refs[a] > 1 {
+			return
+		}
+		for _, arg := range a.operands() {
+			count(arg)
+		}
+		if a.table != nil {
+			count(a.table)
+		}
+	}
+	for _, a := range kept {
+		names[a]++
+	}
+	for _, a := range slices.Concat(kept, g.temporaries) {
+		count(a)
+	}
+
+	views := map[*storage]int{}
+	for a := range refs {
+		if a.refs != refs[a] || a.names != names[a] {
+			return fmt.Errorf("an array of shape %s counts %d references, %d by Keep, and has %d, %d by Keep",
+				a.layout.Shape, a.refs, a.names, refs[a], names[a])
+		}
+		if a.storage != nil {
+			views[a.storage]++
+		}
+	}
+	for s, found := range views {
+		if len(s.views) != found || s.pins != 0 {
+			return fmt.Errorf("a buffer of %d bytes lists %d views and %d pins, and has %d views", s.bytes, len(s.views), s.pins, found)
+		}
+	}
+	if int64(len(views)) != g.stats.LiveBuffers {
+		return fmt.Errorf("%d buffers are live, and %d can be reached", g.stats.LiveBuffers, len(views))
+	}
+	return nil
+}

@@ -1,0 +1,194 @@
+package graph
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Sync computes the arrays, stores them on the device and waits. Arrays of one shape share a kernel.
+func (g *Graph) Sync(arrays ...*Node) error {
+	if err := g.Compute(arrays...); err != nil {
+		return err
+	}
+	return g.engine.Finish()
+}
+
+// Compute turns pending arrays into views of buffers.
+func (g *Graph) Compute(arrays ...*Node) error {
+	var few [maxViews]*Node
+	for first, a := range arrays {
+		if a.Stored() {
+			continue
+		}
+		group := append(few[:0], a)
+		for _, other := range arrays[first+1:] {
+			if other.Stored() || other.layout.Shape != a.layout.Shape || slices.Contains(group, other) {
+				continue
+			}
+			if !g.walk(append(group, other)...).weight().allows(a.layout.Rank, len(group)+1) {
+				break
+			}
+			group = append(group, other)
+		}
+		if err := g.storeReused(false, group...); err != nil {
+			return err
+		}
+		if err := g.store(group); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// store computes pending arrays of one shape in one launch.
+func (g *Graph) store(group []*Node) error {
+	w := g.walk(group...)
+	w.markShared(true)
+	var few [maxViews]*storage
+	targets, inPlace := few[:0], false
+	abandon := func(err error) error {
+		for _, s := range targets {
+			if len(s.views) == 0 {
+				g.recycle(s)
+			}
+		}
+		return err
+	}
+	mayDonate := !g.shouldStayInterruptible(group[0], w)
+	for _, a := range group {
+		var s *storage
+		if mayDonate {
+			s = takeDonor(a, w)
+		}
+		if inPlace = inPlace || s != nil; s == nil {
+			var err error
+			if s, err = g.allocate(a.bytes()); err != nil {
+				return abandon(err)
+			}
+		}
+		targets = append(targets, s)
+	}
+
+	f, dense := &g.fuser, DenseLayout(group[0].layout.Shape)
+	f.begin(dense.Shape, w)
+	for i, a := range group {
+		f.output(a, f.view(targets[i].buffer, &dense))
+	}
+	f.collapseAll()
+	if err := g.run(inPlace); err != nil {
+		return abandon(err)
+	}
+	for _, s := range targets {
+		s.pins++
+	}
+	for i, a := range group {
+		a.becomeView(targets[i])
+	}
+	for _, s := range targets {
+		s.pins--
+	}
+	return nil
+}
+
+// shouldStayInterruptible reports whether computing a, whose graph was walked, is worth a new buffer
+// even where it could overwrite an old one, since a write in place cannot be stopped part-way.
+func (g *Graph) shouldStayInterruptible(a *Node, w walk) bool {
+	const quarterSecond = 1 << 32 // simple operations, on a few cores
+	if g.info.GPU {
+		return false
+	}
+	cost := int64(1)
+	for node := range w.nodes {
+		if node.op != nil {
+			cost += node.op.Cost(node.typ)
+		}
+	}
+	return a.size() > quarterSecond/cost && g.Fits(a)
+}
+
+// takeDonor finds an input whose buffer the result can overwrite, as a.scale(3) overwrites a. Nothing may need
+// the input after the launch, and element i of it must be read only to compute element i of the result.
+func takeDonor(result *Node, w walk) *storage {
+	for a := range w.nodes {
+		if v := w.of(a); a.kind == ir.Load && !v.shared && !v.lookup && len(a.storage.views) == 1 &&
+			a.typ == result.typ && a.layout.Shape == result.layout.Shape && a.fillsStorage() {
+			v.shared = true // so that it is donated only once
+			return a.storage
+		}
+	}
+	return nil
+}
+
+func (a *Node) fillsStorage() bool {
+	return a.layout.Offset == 0 && a.layout.Contiguous() && a.bytes() == a.storage.bytes
+}
+
+// storeReused runs before a launch, and stores the named arrays that it would evaluate for the
+// second time. The roots count only if the launch does not store them anyway.
+func (g *Graph) storeReused(withRoots bool, roots ...*Node) error {
+	for {
+		var reused *Node
+		w := g.walk(roots...)
+		for a := range w.nodes {
+			costly := a.arity > 0 || a.kind == ir.Uniform
+			if costly && a.evaluated && a.names > 0 && (withRoots || !w.of(a).root) && g.Fits(a) {
+				reused = a // the last is the outermost
+			}
+		}
+		if reused == nil {
+			for a := range w.nodes {
+				a.evaluated = true
+			}
+			return nil
+		}
+		reused.evaluated = false
+		if err := g.store([]*Node{reused}); err != nil && !errors.Is(err, ir.ErrOutOfMemory) {
+			return err
+		}
+	}
+}
+
+// storeInto evaluates src, broadcast to the place, into the target's buffer. It makes no check
+// that src does not read that place.
+func (g *Graph) storeInto(target *storage, place *Layout, src *Node, inPlace bool) error {
+	if place.Size() == 0 {
+		return nil
+	}
+	f := &g.fuser
+	f.begin(place.Shape, g.walk(src))
+	f.output(src, f.view(target.buffer, place))
+	f.collapseAll()
+	return g.run(inPlace)
+}
+
+// Copy gives the elements in a dense buffer that nothing else views.
+func (g *Graph) Copy(a *Node) (*Node, error) {
+	result, err := g.Empty(a.typ, a.layout.Shape)
+	if err != nil {
+		return nil, err
+	}
+	return result, g.storeInto(result.storage, &result.layout, a, false)
+}
+
+// Dense gives the elements in row-major order from the start of a buffer, as algorithms need
+// them. It may be a itself, so its buffer is only to be read. An empty array has no buffer.
+func (g *Graph) Dense(a *Node) (*Node, error) {
+	if err := g.Compute(a); err != nil {
+		return nil, err
+	}
+	if a.size() == 0 || (a.layout.Offset == 0 && a.layout.Contiguous()) {
+		return a, nil
+	}
+	return g.Copy(a)
+}
+
+// Fill writes src, broadcast to the place, into a new array that nothing reads yet.
+func (g *Graph) Fill(target *Node, place Layout, src *Node) error {
+	return g.storeInto(target.storage, &place, src, false)
+}
+
+// StoreBeforeReuse stores the named arrays, the roots among them, that the caller is about to evaluate
+// for the second time.
+func (g *Graph) StoreBeforeReuse(roots ...*Node) error { return g.storeReused(true, roots...) }

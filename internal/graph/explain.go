@@ -1,0 +1,151 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/clrepl/clrepl/internal/emit"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// errPlanned ends the work under Explain where it would launch a kernel.
+var errPlanned = errors.New("stopped before the first launch")
+
+// planner stands in for the engine under Explain, and describes the first program in place of building it.
+type planner struct {
+	ir.Engine
+	dev   *Graph
+	names map[*Node]string
+	text  string
+}
+
+func (p *planner) Build(*ir.Program, <-chan struct{}) (ir.Kernel, error) {
+	p.text = p.dev.describeLaunch(p.names)
+	return nil, errPlanned
+}
+
+// Explain describes the kernel that would compute the array that work gives, which may be nil.
+// If work itself needs a fused kernel, as a sum does, it is stopped there by an error that it must
+// pass on, and that kernel is described. Names are those of the variables, for the description.
+func (g *Graph) Explain(names map[*Node]string, work func() (*Node, error)) (string, error) {
+	plan := &planner{Engine: g.engine, dev: g, names: names}
+	defer g.rehearse(plan)()
+	a, err := work()
+	switch {
+	case errors.Is(err, errPlanned):
+		return "This is the first kernel; anything further needs its result.\n\n" + plan.text, nil
+	case err != nil:
+		return "", err
+	case a == nil:
+		return "No kernel is needed: the result is not an array.\n", nil
+	case a.Stored():
+		return "No kernel is needed: the elements are stored already.\n", nil
+	}
+	f, dense := &g.fuser, DenseLayout(a.layout.Shape)
+	f.begin(a.layout.Shape, g.walk(a))
+	f.output(a, f.view(nil, &dense))
+	f.collapseAll()
+	return g.describeLaunch(names), nil
+}
+
+// rehearse replaces the engine with the planner until undo. It also puts back the random streams and
+// the evaluated flags, so that explaining an expression does not change what later ones do.
+func (g *Graph) rehearse(plan *planner) (undo func()) {
+	built, seed, streams := g.kernels, g.seed, g.streams
+	evaluated := map[*Node]bool{}
+	for a := range plan.names {
+		evaluated[a], a.evaluated = a.evaluated, false
+	}
+	g.engine, g.kernels = plan, map[string]ir.Kernel{}
+	return func() {
+		g.engine, g.kernels, g.seed, g.streams = plan.Engine, built, seed, streams
+		for a, was := range evaluated {
+			a.evaluated = was
+		}
+	}
+}
+
+// describeLaunch describes what the fuser holds.
+func (g *Graph) describeLaunch(names map[*Node]string) string {
+	p, l := &g.fuser.program, &g.fuser.launch
+	labels := make([]string, len(p.Instrs))
+	for a := range g.fuser.walk.nodes {
+		if name := names[a]; name != "" {
+			labels[g.fuser.instrOf(a)] = "  " + name
+		}
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "Fused graph, one kernel over shape %s:\n", g.fuser.loop)
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for i := range p.Instrs {
+		fmt.Fprintf(columns, "  v%d = %s\t%s%s\n", i, g.describeInstr(&p.Instrs[i]), p.Instrs[i].Type, labels[i])
+	}
+	columns.Flush()
+	for i, next := range p.Next {
+		if i == 0 {
+			fmt.Fprintf(&text, "  do v%d and all after it %d times\n", p.Body, l.Rounds)
+		}
+		fmt.Fprintf(&text, "  each time, v%d becomes v%d\n", p.Outputs[i].Value, next)
+	}
+	for _, out := range p.Outputs {
+		if p.Reduces() {
+			fmt.Fprintf(&text, "  reduce v%d by %s\n", out.Value, g.table.Ops()[p.Combine].Name)
+		} else {
+			fmt.Fprintf(&text, "  write v%d\n", out.Value)
+		}
+	}
+	moved := measureTraffic(p, l)
+	fmt.Fprintf(&text, "\nBytes moved: %s fused, %s unfused", byteCount(moved.fused), byteCount(moved.unfused))
+	if moved.steps > 1 {
+		fmt.Fprintf(&text, " (%d kernels)", moved.steps)
+	}
+	return text.String() + "\n\n" + g.describeSource(p)
+}
+
+// describeSource gives the kernel that a GPU would run, or an OpenCL processor if the device is one.
+// The maths and memory functions above it are the same in every kernel, and would bury it.
+func (g *Graph) describeSource(p *ir.Program) string {
+	target, whose := emit.Target{Lanes: 4, Group: 256, GPU: true}, "a GPU"
+	if g.info.Platform != "" && !g.info.GPU {
+		target, whose = emit.Target{Lanes: 8, Group: 1}, "a CPU"
+	}
+	source := emit.NewGenerator(g.table, target).Fused(p)
+	var text strings.Builder
+	fmt.Fprintf(&text, "OpenCL kernel for %s, without the functions that it calls.\n", whose)
+	fmt.Fprintf(&text, "A work-item takes %d elements; w holds the lengths, offsets and numbers:\n", target.Lanes)
+	for line := range strings.Lines(source[max(strings.LastIndex(source, "kernel void "), 0):]) {
+		text.WriteString("  " + line)
+	}
+	return text.String()
+}
+
+func (g *Graph) describeInstr(in *ir.Instr) string {
+	args := make([]string, in.Arity)
+	for i, arg := range in.Operands() {
+		args[i] = fmt.Sprint("v", arg)
+	}
+	var name string
+	switch in.Kind {
+	case ir.Load:
+		return fmt.Sprint("read b", in.View)
+	case ir.Gather:
+		return fmt.Sprintf("read b%d at %s", in.View, args[0])
+	case ir.Index:
+		return "index"
+	case ir.Uniform:
+		return "random"
+	case ir.Constant:
+		z := g.fuser.launch.Scalars[in.Scalar].Value(in.Type)
+		if in.Type.IsComplex() {
+			return strings.Trim(fmt.Sprintf("%.6g", z), "()")
+		}
+		return fmt.Sprintf("%.6g", real(z))
+	case ir.Convert:
+		name = in.Type.String()
+	case ir.Apply:
+		name = g.table.Ops()[in.Op].Name
+	}
+	return name + "(" + strings.Join(args, ", ") + ")"
+}

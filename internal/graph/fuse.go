@@ -1,0 +1,184 @@
+package graph
+
+import "github.com/clrepl/clrepl/internal/ir"
+
+// fuser turns a walked graph into a program and its arguments. Its slices are reused.
+type fuser struct {
+	loop    Shape
+	walk    walk
+	program ir.Program
+	launch  ir.Launch
+	key     []byte
+}
+
+// begin starts a program with all the walked nodes, which broadcast to the loop's shape.
+func (f *fuser) begin(loop Shape, w walk) {
+	f.reset(loop, w)
+	for a := range w.nodes {
+		f.emit(a)
+	}
+}
+
+func (f *fuser) reset(loop Shape, w walk) {
+	p, l := &f.program, &f.launch
+	f.loop, f.walk = loop, w
+	*p = ir.Program{Views: p.Views[:0], Instrs: p.Instrs[:0], Outputs: p.Outputs[:0], Next: p.Next[:0]}
+	*l = ir.Launch{Views: l.Views[:0], Scalars: l.Scalars[:0]}
+}
+
+func (f *fuser) emit(a *Node) {
+	if a.kind == ir.Convert && a.typ == a.args[0].typ {
+		f.walk.of(a).instr = f.instrOf(a.args[0])
+	} else {
+		f.walk.of(a).instr = f.append(f.instruction(a))
+	}
+}
+
+// instrOf gives the instruction that computes a node.
+func (f *fuser) instrOf(a *Node) uint16 { return f.walk.of(a).instr }
+
+func (f *fuser) append(in ir.Instr) uint16 {
+	f.program.Instrs = append(f.program.Instrs, in)
+	return uint16(len(f.program.Instrs) - 1)
+}
+
+func (f *fuser) instruction(a *Node) ir.Instr {
+	in := ir.Instr{Kind: a.kind, Type: a.typ, Arity: uint8(a.arity)}
+	for i, arg := range a.operands() {
+		in.Args[i] = f.instrOf(arg)
+	}
+	switch a.kind {
+	case ir.Load:
+		in.View = f.view(a.storage.buffer, &a.layout)
+	case ir.Constant:
+		in.Scalar = f.scalar(a.scalar)
+	case ir.Index:
+		in.View = f.view(nil, &a.layout)
+	case ir.Uniform:
+		in.View, in.Scalar = f.view(nil, &a.layout), f.scalar(a.scalar)
+	case ir.Apply:
+		in.Op = a.op.ID
+	case ir.Gather:
+		in.View = f.lookup(a.table.storage.buffer, a.table.layout.Offset)
+	}
+	return in
+}
+
+func (f *fuser) view(buffer *ir.Buffer, l *Layout) uint16 {
+	wide := l.broadcastTo(f.loop)
+	f.launch.Views = append(f.launch.Views, ir.View{Buffer: buffer, Offset: wide.Offset, Strides: wide.Strides})
+	f.program.Views = append(f.program.Views, ir.Dense) // collapse sets the real access
+	return uint16(len(f.program.Views) - 1)
+}
+
+func (f *fuser) lookup(buffer *ir.Buffer, offset int64) uint16 {
+	view := f.view(buffer, &Layout{Offset: offset})
+	f.program.Views[view] = ir.Lookup
+	return view
+}
+
+func (f *fuser) scalar(s ir.Scalar) uint16 {
+	f.launch.Scalars = append(f.launch.Scalars, s)
+	f.program.Scalars++
+	return uint16(f.program.Scalars - 1)
+}
+
+func (f *fuser) output(a *Node, view uint16) {
+	f.program.Outputs = append(f.program.Outputs, ir.Output{Value: f.instrOf(a), View: view})
+}
+
+// collapse orders the loop's axes as the groups list them, and merges neighbours within a group
+// that every view walks as one. It gives the number of dimensions that the first group became.
+func (f *fuser) collapse(groups ...[]int) int {
+	var merged [ir.MaxRank]int // for each new dimension, the old axis whose strides it takes
+	var dims [ir.MaxRank]int64
+	rank, firstRank := 0, 0
+	for g, axes := range groups {
+		start := rank
+		for _, axis := range axes {
+			switch size := f.loop.Dims[axis]; {
+			case size == 1:
+			case rank > start && f.adjacent(merged[rank-1], axis):
+				merged[rank-1], dims[rank-1] = axis, dims[rank-1]*size
+			default:
+				merged[rank], dims[rank] = axis, size
+				rank++
+			}
+		}
+		if rank == start && g == len(groups)-1 {
+			merged[rank], dims[rank] = -1, 1
+			rank++
+		}
+		if g == 0 {
+			firstRank = rank
+		}
+	}
+	f.program.Rank, f.launch.Dims = rank, dims
+	for v := range f.launch.Views {
+		f.restride(v, merged[:rank])
+	}
+	return firstRank
+}
+
+func (f *fuser) adjacent(outer, inner int) bool {
+	for v := range f.launch.Views {
+		if strides := &f.launch.Views[v].Strides; strides[outer] != strides[inner]*f.loop.Dims[inner] {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *fuser) restride(v int, axes []int) {
+	if f.program.Views[v] == ir.Lookup {
+		return
+	}
+	view := &f.launch.Views[v]
+	var strides [ir.MaxRank]int64
+	for i, axis := range axes {
+		strides[i] = 1 // any stride serves a dimension of length 1, and this one shares kernels
+		if axis >= 0 {
+			strides[i] = view.Strides[axis]
+		}
+	}
+	view.Strides = strides
+	switch strides[len(axes)-1] {
+	case 0:
+		f.program.Views[v] = ir.Splat
+	case 1:
+		f.program.Views[v] = ir.Dense
+	default:
+		f.program.Views[v] = ir.Strided
+	}
+}
+
+// collapseAll keeps the axes in their order.
+func (f *fuser) collapseAll() {
+	axes := [ir.MaxRank]int{0, 1, 2, 3}
+	f.collapse(axes[:f.loop.Rank])
+}
+
+// run launches what the fuser holds. Unless it writes in place, it may be stopped part-way.
+func (g *Graph) run(inPlace bool) error {
+	f := &g.fuser
+	f.key = f.program.AppendKey(f.key[:0])
+	kernel, ok := g.kernels[string(f.key)]
+	if !ok {
+		var err error
+		if kernel, err = g.engine.Build(f.program.Clone(), g.stop); err != nil {
+			return err
+		}
+		g.kernels[string(f.key)] = kernel
+		g.stats.Compiles++
+	}
+	if ir.Stopped(g.stop) {
+		return ir.ErrInterrupted
+	}
+	if !inPlace {
+		f.launch.Stop = g.stop
+	}
+	g.stats.Launches++
+	g.generation++
+	g.meter.add(&f.program, &f.launch)
+	return kernel.Run(&f.launch)
+}

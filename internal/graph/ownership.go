@@ -1,0 +1,70 @@
+package graph
+
+// Checkpoint is a height of the stack of temporaries.
+type Checkpoint int
+
+// Checkpoint notes the temporaries that exist now.
+func (g *Graph) Checkpoint() Checkpoint { return Checkpoint(len(g.temporaries)) }
+
+// ReleaseSince drops the temporaries made since the mark.
+func (g *Graph) ReleaseSince(mark Checkpoint) {
+	for n := len(g.temporaries); n > int(mark); n-- {
+		a := g.temporaries[n-1]
+		g.temporaries[n-1] = nil
+		g.temporaries = g.temporaries[:n-1]
+		a.unref()
+	}
+}
+
+// Hold makes an existing array a temporary as well, and returns it.
+func (g *Graph) Hold(a *Node) *Node {
+	a.refs++
+	g.temporaries = append(g.temporaries, a)
+	return a
+}
+
+// ReleaseExcept drops the temporaries made since the mark, but for one. A composite calls it
+// between steps, so that their buffers do not pile up.
+func (g *Graph) ReleaseExcept(mark Checkpoint, a *Node) *Node {
+	a.refs++
+	g.ReleaseSince(mark)
+	g.Hold(a)
+	a.refs--
+	return a
+}
+
+// Keep makes the array live until a matching Release.
+func (a *Node) Keep() {
+	a.refs++
+	a.names++
+}
+
+// Release undoes a Keep.
+func (a *Node) Release() {
+	a.names--
+	a.unref()
+}
+
+func (a *Node) unref() {
+	switch a.refs--; {
+	case a.refs == 0:
+		a.dropSources()
+	case a.refs < 0:
+		panic("an array was released more often than it was kept")
+	}
+}
+
+// dropSources lets go of everything that the elements come from. Graphs are bounded, so the
+// recursion is too.
+func (a *Node) dropSources() {
+	for _, arg := range a.operands() {
+		arg.unref()
+	}
+	if a.table != nil {
+		a.table.unref()
+	}
+	if a.storage != nil {
+		a.graph.detach(a)
+	}
+	a.args, a.arity, a.table, a.op = [3]*Node{}, 0, nil, nil
+}

@@ -1,0 +1,26 @@
+package graph
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// AdoptSeed makes random numbers go on where they stand on another device.
+func (g *Graph) AdoptSeed(from *Graph) { g.seed, g.streams = from.seed, from.streams }
+
+// Seed restarts the random numbers.
+func (g *Graph) Seed(seed uint64) { g.seed, g.streams = seed, 0 }
+
+// Uniform draws from [0, 1). The numbers are fixed now, however late they are computed.
+func (g *Graph) Uniform(t ir.Type, sizes []int) (*Node, error) {
+	s, err := g.CheckNew(t, sizes)
+	if err != nil {
+		return nil, err
+	}
+	if !t.IsFloat() {
+		return nil, fmt.Errorf("random numbers are f32 or f64, not %s", t)
+	}
+	g.streams++
+	return g.add(&Node{typ: t, layout: DenseLayout(s), kind: ir.Uniform, scalar: ir.Scalar{g.seed, g.streams - 1}}), nil
+}

@@ -1,0 +1,130 @@
+package graph
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// transferPiece is large enough for a bus to reach its speed, and small enough to hear Ctrl-C.
+const transferPiece = 16 << 20
+
+// Upload makes an array from its elements' bytes, which it reads in pieces.
+func (g *Graph) Upload(t ir.Type, sizes []int, r io.Reader) (*Node, error) {
+	s, err := g.CheckNew(t, sizes)
+	if err != nil {
+		return nil, err
+	}
+	a, err := g.Empty(t, s)
+	if err != nil {
+		return nil, err
+	}
+	return a, g.inPieces(a, func(at int64, piece []byte, direct bool) error {
+		if _, err := io.ReadFull(r, piece); err != nil {
+			return err
+		}
+		if g.stats.BytesUp += int64(len(piece)); direct {
+			return nil
+		}
+		return g.engine.Write(a.storage.buffer, at, piece)
+	})
+}
+
+// Download computes the array and writes its elements' bytes in row-major order, in pieces.
+func (a *Node) Download(w io.Writer) error {
+	g := a.graph
+	defer g.ReleaseSince(g.Checkpoint())
+	err := g.Compute(a)
+	if err == nil && a.size() > 0 && !a.layout.Contiguous() {
+		a, err = g.Copy(a)
+	}
+	if err != nil {
+		return err
+	}
+	return g.inPieces(a, func(at int64, piece []byte, direct bool) error {
+		if g.stats.BytesDown += int64(len(piece)); !direct {
+			if err := g.engine.Read(a.storage.buffer, at, piece); err != nil {
+				return err
+			}
+		}
+		_, err := w.Write(piece)
+		return err
+	})
+}
+
+// inPieces visits the bytes of a stored, contiguous array. A direct piece is the array's own memory.
+func (g *Graph) inPieces(a *Node, visit func(at int64, piece []byte, direct bool) error) error {
+	var staging []byte
+	start := a.layout.Offset * int64(a.typ.Size())
+	for at, end := start, start+a.bytes(); at < end; at += transferPiece {
+		if ir.Stopped(g.stop) {
+			return ir.ErrInterrupted
+		}
+		size, memory := min(transferPiece, end-at), a.storage.buffer.Host
+		var err error
+		if memory != nil {
+			err = visit(at, memory[at:at+size], true)
+		} else {
+			if staging == nil {
+				staging = make([]byte, size)
+			}
+			err = visit(at, staging[:size], false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Peek gives the bytes of a slice, and computes no more of a pending array than that.
+func (a *Node) Peek(ranges ...Range) ([]byte, error) {
+	if err := a.layout.CheckRanges(ranges); err != nil {
+		return nil, err
+	}
+	defer a.graph.ReleaseSince(a.graph.Checkpoint())
+	part := a.graph.Remap(a, func(l Layout) Layout { return l.Sliced(ranges) })
+	data := bytes.NewBuffer(make([]byte, 0, part.bytes()))
+	err := part.Download(data)
+	return data.Bytes(), err
+}
+
+func (a *Node) checkIndex(index int) error {
+	if index < 0 || int64(index) >= a.size() {
+		return fmt.Errorf("index %d is outside length %d", index, a.size())
+	}
+	return nil
+}
+
+// Element reads the element with the given row-major number.
+func (a *Node) Element(index int) (Number, error) {
+	if err := a.checkIndex(index); err != nil {
+		return Number{}, err
+	}
+	g := a.graph
+	if a.kind != ir.Load {
+		defer g.ReleaseSince(g.Checkpoint())
+		var err error
+		// A loop may read them all, so one launch for the array is better than one for each.
+		if a.bytes() > transferPiece || !g.Fits(a) {
+			at := int64(index)
+			a, err = g.ViewOf(a, func(l Layout) Layout { return Layout{Offset: l.position(at)} })
+			index = 0
+		}
+		if err == nil {
+			err = g.Compute(a)
+		}
+		if err != nil {
+			return Number{}, err
+		}
+	}
+	element := &g.numbers[0]
+	*element = ir.Scalar{}
+	g.stats.BytesDown += int64(a.typ.Size())
+	if err := g.engine.Read(a.storage.buffer, a.layout.position(int64(index))*int64(a.typ.Size()), element.Bytes(a.typ)); err != nil {
+		return Number{}, err
+	}
+	return numberOf(a.typ, *element)
+}

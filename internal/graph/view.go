@@ -1,0 +1,98 @@
+package graph
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// maxCopiedGenerator is the most nodes that a slice recomputes rather than stores. It covers
+// range, linspace and randn.
+const maxCopiedGenerator = 16
+
+// Remap copies the graph with every leaf's layout changed, which is how a slice or a reshape
+// becomes index arithmetic. The change sees each layout broadcast to a's shape.
+func (g *Graph) Remap(a *Node, change func(Layout) Layout) *Node {
+	s := change(DenseLayout(a.layout.Shape)).Shape
+	mark, w := g.Checkpoint(), g.walk(a)
+	for node := range w.nodes {
+		if node.kind == ir.Constant && node.layout.Rank == 0 && node != a {
+			w.of(node).image = node
+			continue
+		}
+		image := &Node{
+			typ: node.typ, layout: Layout{Shape: s}, kind: node.kind, op: node.op, arity: node.arity,
+			table: node.table, scalar: node.scalar, storage: node.storage,
+		}
+		for i, arg := range node.operands() {
+			image.args[i] = w.of(arg).image
+		}
+		if node.addressed() {
+			image.layout = change(node.layout.broadcastTo(a.layout.Shape))
+		}
+		w.of(node).image = g.add(image)
+	}
+	return g.ReleaseExcept(mark, w.of(a).image)
+}
+
+// addressed reports whether the node's layout says where its elements come from.
+func (a *Node) addressed() bool {
+	return a.kind == ir.Load || a.kind == ir.Index || a.kind == ir.Uniform
+}
+
+// ViewOf changes an array's layout. A pending array is computed first, because x[1:] - x[:-1] would
+// otherwise compute x twice. Generators such as range, and arrays too large to store, stay pending.
+func (g *Graph) ViewOf(a *Node, change func(Layout) Layout) (*Node, error) {
+	if a.arity > 0 && g.Fits(a) {
+		if w := g.walk(a); w.len() > maxCopiedGenerator || w.readsBuffers() {
+			if err := g.Compute(a); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return g.Remap(a, change), nil
+}
+
+// Slice applies ranges to the leading axes. At least one axis must remain; Element reads one element.
+func (a *Node) Slice(ranges ...Range) (*Node, error) {
+	if err := a.layout.CheckRanges(ranges); err != nil {
+		return nil, err
+	}
+	return a.graph.ViewOf(a, func(l Layout) Layout { return l.Sliced(ranges) })
+}
+
+// Permute makes axes[i] the i-th axis, as a view. axes must name each axis once.
+func (a *Node) Permute(axes ...int) (*Node, error) {
+	return a.graph.ViewOf(a, func(l Layout) Layout { return l.Permuted(axes) })
+}
+
+// Reshape keeps the elements in row-major order.
+func (a *Node) Reshape(sizes ...int) (*Node, error) {
+	s, err := NewShape(sizes)
+	if err != nil {
+		return nil, err
+	}
+	if s.Size() != a.size() {
+		return nil, fmt.Errorf("cannot reshape %d elements to %s, which has %d", a.size(), s, s.Size())
+	}
+	return a.graph.Reshape(a, s)
+}
+
+func (g *Graph) Reshape(a *Node, s Shape) (*Node, error) {
+	if s == a.layout.Shape {
+		return a, nil
+	}
+	for node := range g.walk(a).nodes {
+		if _, ok := node.layout.broadcastTo(a.layout.Shape).reshaped(s); node.addressed() && !ok {
+			var err error
+			if a, err = g.Dense(a); err != nil {
+				return nil, err
+			}
+			break
+		}
+	}
+	return g.bounded(g.Remap(a, func(l Layout) Layout {
+		l, _ = l.reshaped(s)
+		return l
+	}))
+}

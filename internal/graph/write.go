@@ -1,0 +1,229 @@
+package graph
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Every partial write follows these rules:
+//   - The caller holds the receiver by Keep. On success that reference has moved to the result, which is the
+//     receiver itself if nothing else could see it change.
+//   - On failure nothing has changed.
+//   - The caller takes the checkpoint before it evaluates the source. Temporaries made since may be released,
+//     so that they do not count as readers of the receiver.
+
+// bordersPayOff is the size of a write from which launching once for each side of it costs less
+// than copying the part that it overwrites.
+const bordersPayOff = 1 << 16
+
+// Set writes src, broadcast to the slice, over that slice.
+func (a *Node) Set(ranges []Range, src Value, since Checkpoint) (*Node, error) {
+	if err := a.layout.CheckRanges(ranges); err != nil {
+		return nil, err
+	}
+	return a.graph.write(a, a.layout.Shape, ranges, src, since)
+}
+
+// SetFlat writes src, a number or a vector, over count elements in row-major order.
+func (a *Node) SetFlat(start, count int, src Value, since Checkpoint) (*Node, error) {
+	flat, ranges := ShapeOf(a.size()), []Range{{Start: start, Count: count, Step: 1}}
+	if err := flat.CheckRanges(ranges); err != nil {
+		return nil, err
+	}
+	return a.graph.write(a, flat, ranges, src, since)
+}
+
+// SetElement writes the element with the given row-major number.
+func (a *Node) SetElement(index int, n Number, since Checkpoint) (*Node, error) {
+	g, src := a.graph, Value{Number: n}
+	if g.ReleaseSince(since); a.kind != ir.Load || a.refs > 1 || len(a.storage.views) > 1 {
+		return a.SetFlat(index, 1, src, since)
+	}
+	if err := a.checkIndex(index); err != nil {
+		return nil, err
+	}
+	if err := CheckAssignable(src, a.typ); err != nil {
+		return nil, err
+	}
+	element, size := &g.numbers[0], int64(a.typ.Size())
+	*element = ir.NewScalar(a.typ, n.Value)
+	if err := g.engine.Write(a.storage.buffer, a.layout.position(int64(index))*size, element.Bytes(a.typ)); err != nil {
+		return nil, err
+	}
+	g.stats.BytesUp += size
+	return a, nil
+}
+
+// CheckAssignable refuses a write that would lose more than rounding does.
+func CheckAssignable(src Value, t ir.Type) error {
+	from := src.Operand()
+	switch {
+	case from.Type.IsComplex() && !t.IsComplex():
+		return fmt.Errorf("cannot write complex values into part of a real (%s) array: convert the array first, as in v = complex(v)", t)
+	case t > ir.I64 || from.Type <= t:
+		return nil
+	case !from.Number:
+		return fmt.Errorf("cannot write %s values into part of an array of %s: convert them with %[2]s(...), or the array with %[1]s(v)", from.Type, t)
+	case from.Whole && (t == ir.I64 || src.Value == 0 || src.Value == 1):
+		return nil
+	}
+	return fmt.Errorf("cannot write %v into an array of %s: convert it with %[2]s(...), or the array with f64(v)", real(src.Value), t)
+}
+
+// assignable gives src as an array of type t that broadcasts to the shape.
+func (g *Graph) assignable(src Value, t ir.Type, s Shape) (*Node, error) {
+	if err := CheckAssignable(src, t); err != nil {
+		return nil, err
+	}
+	a, err := g.AsNode(src, t)
+	if err != nil {
+		return nil, err
+	}
+	if wide, err := Broadcast(s, a.layout.Shape); err != nil || wide != s {
+		return nil, fmt.Errorf("cannot write values of shape %s into a part of shape %s", a.layout.Shape, s)
+	}
+	// The wider loop has more strides to pass, so the graph is bounded again.
+	return g.Recast(a, t, s)
+}
+
+// write sees a as having the given shape, its own or flat, and writes the ranges of that.
+func (g *Graph) write(a *Node, as Shape, ranges []Range, value Value, since Checkpoint) (*Node, error) {
+	part := DenseLayout(as).Sliced(ranges)
+	src, err := g.assignable(value, a.typ, part.Shape)
+	if err != nil || part.Size() == 0 {
+		return a, err
+	}
+	defer g.ReleaseSince(since)
+	g.ReleaseExcept(since, src)
+	if err := g.prepareWrite(a, src); err != nil {
+		return nil, err
+	}
+	if whole, ok := a.layout.reshaped(as); ok {
+		place := whole.Sliced(ranges)
+		exclusive, err := g.claim(a, &place, src)
+		if err != nil {
+			return nil, err
+		}
+		overlaps := exclusive && g.readsElsewhere(src, a.storage, &place)
+		// A stencil over most of the array is one pass to a new buffer, and two in place.
+		stencil := overlaps && part.Size() >= max(bordersPayOff, a.size()/2) && isBox(ranges) && g.Fits(a)
+		if exclusive && !stencil {
+			if overlaps || (src.arity > 0 && g.shouldStayInterruptible(src, g.walk(src))) {
+				if src, err = g.Copy(src); err != nil {
+					return nil, err
+				}
+			}
+			return a, g.storeInto(a.storage, &place, src, true)
+		}
+	}
+	result, err := g.copiedAround(a, as, ranges)
+	if err == nil {
+		err = g.storeInto(result.storage, &part, src, false)
+	}
+	return Replace(a, result, err)
+}
+
+func (g *Graph) prepareWrite(a *Node, sources ...*Node) error {
+	if err := g.Compute(a); err != nil {
+		return err
+	}
+	return g.StoreBeforeReuse(sources...)
+}
+
+// Replace moves the caller's Keep to the result of a write that succeeded.
+func Replace(old, result *Node, err error) (*Node, error) {
+	if err != nil {
+		return nil, err
+	}
+	result.Keep()
+	old.Release()
+	return result, nil
+}
+
+// claim reports whether the place in a's buffer can be written in place: only the caller's variable and the
+// sources may see it. Each source is held by one temporary. Other views of the place, such as p after
+// p = a[2:5], are moved to buffers of their own if that is less work than copying a.
+func (g *Graph) claim(a *Node, place *Layout, sources ...*Node) (bool, error) {
+	w := g.walk(sources...)
+	for _, src := range sources {
+		w.of(src).edges++
+	}
+	if !w.reached(a) {
+		w.include(a).shared = a.refs > 1
+	}
+	w.of(a).edges++
+	if w.markShared(false); w.of(a).shared {
+		return false, nil
+	}
+	var readers []*Node
+	var elements int64
+	for _, view := range a.storage.views {
+		if (!w.reached(view) || w.of(view).shared) && view.layout.mayOverlap(place) {
+			readers = append(readers, view)
+			elements += view.size()
+		}
+	}
+	if elements >= a.size() {
+		return false, nil
+	}
+	for _, reader := range readers {
+		moved, err := g.Copy(reader)
+		if err != nil {
+			return false, err
+		}
+		reader.becomeView(moved.storage)
+	}
+	return true, nil
+}
+
+// readsElsewhere reports whether computing an element of src may read another element of the place.
+func (g *Graph) readsElsewhere(src *Node, s *storage, place *Layout) bool {
+	for node := range g.walk(src).nodes {
+		if node.table != nil && node.table.storage == s {
+			return true
+		}
+		if node.storage == s && node.layout.mayOverlap(place) && node.layout.broadcastTo(place.Shape) != place.broadcastTo(place.Shape) {
+			return true
+		}
+	}
+	return false
+}
+
+func isBox(ranges []Range) bool {
+	for _, r := range ranges {
+		if r.Count > 1 && r.Step != 1 {
+			return false
+		}
+	}
+	return true
+}
+
+// copiedAround is a dense copy of a, in which the ranges are left for the caller to write.
+func (g *Graph) copiedAround(a *Node, as Shape, ranges []Range) (*Node, error) {
+	if as != a.layout.Shape || !isBox(ranges) || a.layout.Sliced(ranges).Size() < bordersPayOff {
+		return g.Copy(a)
+	}
+	result, err := g.Empty(a.typ, a.layout.Shape)
+	if err != nil {
+		return nil, err
+	}
+	defer g.ReleaseSince(g.Checkpoint())
+	box := make([]Range, len(ranges))
+	for axis, r := range ranges {
+		end := r.Start + r.Count
+		sides := []Range{{Count: r.Start, Step: 1}, {Start: end, Count: a.Dim(axis) - end, Step: 1}}
+		if r.Start == 1 && end == a.Dim(axis)-1 {
+			sides = []Range{{Count: 2, Step: end}} // a stencil's two edges, in one launch
+		}
+		for _, box[axis] = range sides {
+			side := func(l Layout) Layout { return l.Sliced(box[:axis+1]) }
+			place := side(result.layout)
+			if err := g.storeInto(result.storage, &place, g.Remap(a, side), false); err != nil {
+				return nil, err
+			}
+		}
+		box[axis] = Range{Start: r.Start, Count: r.Count, Step: 1}
+	}
+	return result, nil
+}

@@ -1,0 +1,62 @@
+package ops
+
+// Code names a row in Go, so that a misspelt operation does not compile. Only the rows that Go code
+// refers to need one.
+type Code uint8
+
+// The codes. None is that of every other row.
+const (
+	None Code = iota
+	Abs
+	Abs2
+	Add
+	AddProduct
+	AddScaled
+	And
+	Cbrt
+	Clamp
+	Complex
+	Conj
+	Cos
+	Div
+	Equal
+	Exp
+	Expj
+	Floor
+	Frac
+	Gamma
+	Greater
+	GreaterEqual
+	Imag
+	Inv
+	IsFinite
+	IsNaN
+	Less
+	LessEqual
+	Log
+	Log10
+	Maximum
+	Minimum
+	Mod
+	Mul
+	Neg
+	Normalize
+	Not
+	NotEqual
+	Or
+	Pow
+	Real
+	Recip
+	Rem
+	Round
+	Scale
+	Sin
+	Sqr
+	Sqrt
+	Sub
+	Tan
+	Tanh
+	Trunc
+	Where
+	codeCount
+)
