@@ -1,6 +1,9 @@
 package eval
 
-import "github.com/clrepl/clrepl/lang"
+import (
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/lang"
+)
 
 func (c *compiler) assignment(n *lang.Node) statement {
 	targets, values := n.Kids[0].Kids, n.Kids[1].Kids
@@ -14,7 +17,7 @@ func (c *compiler) assignment(n *lang.Node) statement {
 	var general statement
 	switch {
 	case c.overridden(n, target):
-		return func(*frame) flow { return proceed }
+		return func(*value.Frame) flow { return proceed }
 	case target.Kind == lang.Name:
 		general = c.assignName(target, source)
 	case n.Text == "":
@@ -36,8 +39,8 @@ func (c *compiler) overridden(assignment, target *lang.Node) bool {
 
 func (c *compiler) assignName(target, source *lang.Node) statement {
 	v, run := c.variable(target.Text), c.expression(source)
-	return func(f *frame) flow {
-		store(v.cell(f), run(f))
+	return func(f *value.Frame) flow {
+		value.Store(v.cell(f), run(f))
 		return proceed
 	}
 }
@@ -47,15 +50,15 @@ func (c *compiler) assignPart(target, source *lang.Node) statement {
 	before := c.writes
 	locate := c.place(target)
 	subscriptsWrite := c.writes > before
-	return func(f *frame) flow {
-		since, base := in.graph().Checkpoint(), len(in.stack)
+	return func(f *value.Frame) flow {
+		since, base := in.graph().Checkpoint(), len(in.run.stack)
 		x := run(f)
 		if subscriptsWrite {
-			in.hold(x)
+			value.Hold(in.context.Device, x)
 		}
 		p := locate(f)
 		in.write(&p, x, since)
-		in.stack = in.stack[:base]
+		in.run.stack = in.run.stack[:base]
 		return proceed
 	}
 }
@@ -64,12 +67,12 @@ func (c *compiler) assignPart(target, source *lang.Node) statement {
 func (c *compiler) updatePart(n *lang.Node) statement {
 	in, op := c.in, c.operator(n)
 	locate, run := c.place(n.Kids[0].Kids[0]), c.expression(n.Kids[1].Kids[0])
-	return func(f *frame) flow {
-		since, base := in.graph().Checkpoint(), len(in.stack)
+	return func(f *value.Frame) flow {
+		since, base := in.graph().Checkpoint(), len(in.run.stack)
 		p := locate(f)
 		old := in.fetch(&p)
 		in.write(&p, op.apply(old, run(f)), since)
-		in.stack = in.stack[:base]
+		in.run.stack = in.run.stack[:base]
 		return proceed
 	}
 }

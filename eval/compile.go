@@ -1,28 +1,38 @@
 package eval
 
 import (
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
 
 // expression is compiled code that gives a value. An array in that value is borrowed from a
 // variable or is a temporary of the device; whoever stores it must keep it.
-type expression func(*frame) value
+type expression func(*value.Frame) value.Value
 
-// compiler turns syntax trees into closures, with every name resolved to its storage.
+// compiler turns one top-level statement, or a function in it, into closures.
 type compiler struct {
-	in             *Interpreter
-	source         *lang.Source
-	top            lang.Statement
-	defines        bool   // a function has been defined
-	scope          *scope // nil at the top level
-	loops          int    // around the code being compiled
-	depth, deepest int    // levels of closures, which bound the Go stack
-	writes         int    // method calls compiled so far that change a variable
+	in        *Interpreter
+	source    *lang.Source
+	top       lang.Statement
+	names     *resolve.Names
+	functions []*value.Code // of the whole statement, in the order written
 
-	compiled func(*functionCode) // if set, is told of each function
+	scope          *resolve.Function // nil at the top level
+	loops          int               // around the code being compiled
+	depth, deepest int               // levels of closures, which bound the Go stack
+	writes         int               // method calls compiled so far that change a variable
 }
 
-func (c *compiler) site(n *lang.Node) site { return site{Source: c.source, Offset: n.Offset} }
+func (in *Interpreter) newCompiler(source *lang.Source, top lang.Statement) *compiler {
+	names := resolve.Statement(top, in.context.Library.WritesReceiver)
+	return &compiler{in: in, source: source, top: top, names: names, functions: make([]*value.Code, len(names.Functions))}
+}
+
+func (c *compiler) site(n *lang.Node) fault.Site {
+	return fault.Site{Source: c.source, Offset: n.Offset}
+}
 
 func (c *compiler) descend() {
 	c.depth++
@@ -31,28 +41,28 @@ func (c *compiler) descend() {
 
 func (c *compiler) ascend() { c.depth-- }
 
-func constant(x value) expression { return func(*frame) value { return x } }
+func constant(x value.Value) expression { return func(*value.Frame) value.Value { return x } }
 
 // literal gives the value of a node that is only a number, a bool or a string, and else undefined.
-func literal(n *lang.Node) value {
+func literal(n *lang.Node) value.Value {
 	switch n.Kind {
 	case lang.Number:
-		return number(n.Value)
+		return value.Number(n.Value)
 	case lang.Imaginary:
-		return complexNumber(complex(0, n.Value))
+		return value.Complex(complex(0, n.Value))
 	case lang.Bool:
-		return boolean(n.Value != 0)
+		return value.Bool(n.Value != 0)
 	case lang.String:
-		return text(n.Text)
+		return value.Text(n.Text)
 	case lang.Unary:
 		switch operand := n.Kids[0]; {
 		case n.Text == "-" && operand.Kind == lang.Number:
-			return number(-operand.Value)
+			return value.Number(-operand.Value)
 		case n.Text == "-" && operand.Kind == lang.Imaginary:
-			return complexNumber(complex(0, -operand.Value))
+			return value.Complex(complex(0, -operand.Value))
 		}
 	}
-	return value{}
+	return value.Value{}
 }
 
 // expression compiles a node that must give exactly one value.
@@ -62,13 +72,13 @@ func (c *compiler) expression(n *lang.Node) expression {
 		return run
 	}
 	at := c.site(n)
-	return func(f *frame) value {
+	return func(f *value.Frame) value.Value {
 		x := run(f)
-		switch x.kind {
-		case nothingKind:
-			at.fail("this call gives no value")
-		case tupleKind:
-			at.fail("this call gives %d values where one is wanted; take them apart first, as in a, b = f(x)", len(x.tuple()))
+		switch x.Kind {
+		case value.NothingKind:
+			at.Fail("this call gives no value")
+		case value.TupleKind:
+			at.Fail("this call gives %d values where one is wanted; take them apart first, as in a, b = f(x)", len(x.Tuple()))
 		}
 		return x
 	}
@@ -78,7 +88,7 @@ func (c *compiler) expression(n *lang.Node) expression {
 func (c *compiler) outcome(n *lang.Node) expression {
 	c.descend()
 	defer c.ascend()
-	if x := literal(n); x.kind != undefinedKind {
+	if x := literal(n); x.Kind != value.UndefinedKind {
 		return constant(x)
 	}
 	switch n.Kind {
@@ -98,7 +108,7 @@ func (c *compiler) outcome(n *lang.Node) expression {
 		return c.method(n)
 	case lang.Slice:
 		bounds := c.operands(n.Kids)
-		return func(f *frame) value { return tupleValue(evaluateAll(bounds, f)) }
+		return func(f *value.Frame) value.Value { return value.OfTuple(evaluateAll(bounds, f)) }
 	case lang.Field:
 		return c.field(n)
 	}
@@ -112,7 +122,7 @@ func (c *compiler) operands(nodes []*lang.Node) []expression {
 	lastWriter := 0
 	for i, n := range nodes {
 		if n == nil {
-			compiled[i] = constant(nothing())
+			compiled[i] = constant(value.Nothing())
 			continue
 		}
 		before := c.writes
@@ -122,27 +132,15 @@ func (c *compiler) operands(nodes []*lang.Node) []expression {
 	}
 	in := c.in
 	for i, run := range compiled[:lastWriter] {
-		compiled[i] = func(f *frame) value { return in.hold(run(f)) }
+		compiled[i] = func(f *value.Frame) value.Value { return value.Hold(in.context.Device, run(f)) }
 	}
 	return compiled
 }
 
-func evaluateAll(expressions []expression, f *frame) []value {
-	values := make([]value, len(expressions))
+func evaluateAll(expressions []expression, f *value.Frame) []value.Value {
+	values := make([]value.Value, len(expressions))
 	for i, run := range expressions {
 		values[i] = run(f)
 	}
 	return values
 }
-
-// push evaluates expressions onto the interpreter's stack, which saves allocating a slice for each
-// call. The values are good until pop.
-func (in *Interpreter) push(expressions []expression, f *frame) []value {
-	for _, run := range expressions {
-		x := run(f)
-		in.stack = append(in.stack, x)
-	}
-	return in.stack[len(in.stack)-len(expressions) : len(in.stack) : len(in.stack)]
-}
-
-func (in *Interpreter) pop(values []value) { in.stack = in.stack[:len(in.stack)-len(values)] }

@@ -3,8 +3,9 @@ package eval
 import (
 	"bytes"
 	"context"
-	"unsafe"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
@@ -13,38 +14,18 @@ type Element interface {
 	bool | int64 | float32 | float64 | complex64 | complex128
 }
 
-func elementType[T Element]() ir.Type {
-	switch any(*new(T)).(type) {
-	case bool:
-		return ir.Bool
-	case int64:
-		return ir.I64
-	case float32:
-		return ir.F32
-	case float64:
-		return ir.F64
-	case complex64:
-		return ir.C64
-	}
-	return ir.C128
-}
-
-func bytesOf[T Element](data []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*elementType[T]().Size())
-}
-
 // Set copies a slice to the device, as the variable name. It is a vector unless a shape is given,
 // which the data then fills in row-major order.
 func Set[T Element](in *Interpreter, name string, data []T, shape ...int) error {
 	return in.guard(context.Background(), func() {
-		var nowhere site
-		x := upload(in, nowhere, data)
+		var nowhere fault.Site
+		x := value.Upload(in.context.Device, nowhere, data)
 		if len(shape) > 0 {
-			a, err := x.array().Reshape(shape...)
-			nowhere.check(err)
-			x = arrayValue(a)
+			a, err := x.Array().Reshape(shape...)
+			nowhere.Check(err)
+			x = value.OfArray(a)
 		}
-		store(in.global(name), x)
+		value.Store(in.vars.Cell(name), x)
 	})
 }
 
@@ -52,20 +33,20 @@ func Set[T Element](in *Interpreter, name string, data []T, shape ...int) error 
 // A number comes as one bool, float64 or complex128, with no shape.
 func Get[T Element](in *Interpreter, name string) (data []T, shape []int, err error) {
 	err = in.guard(context.Background(), func() {
-		var nowhere site
-		x, t := in.read(nowhere, &variable{name: name, global: in.global(name)}, nil), elementType[T]()
-		if !x.isNumeric() || typeOf(x) != t {
-			nowhere.fail("%s is %s, which does not hold %s", name, x.describe(), t)
+		var nowhere fault.Site
+		x, t := in.read(nowhere, &variable{name: name, global: in.vars.Cell(name)}, nil), value.ElementType[T]()
+		if !x.IsNumeric() || value.TypeOf(x) != t {
+			nowhere.Fail("%s is %s, which does not hold %s", name, x.Describe(), t)
 		}
-		if x.isScalar() {
-			element := ir.NewScalar(t, complex(x.re, x.im))
+		if x.IsScalar() {
+			element := ir.NewScalar(t, complex(x.Re, x.Im))
 			data = make([]T, 1)
-			copy(bytesOf(data), element.Bytes(t))
+			copy(value.BytesOf(data), element.Bytes(t))
 			return
 		}
-		nowhere.check(in.dev.Sync(x.array())) // fails cleanly if it cannot fit, as make would not
-		data, shape = make([]T, x.array().Size()), x.array().Shape()
-		nowhere.check(x.array().Download(bytes.NewBuffer(bytesOf(data)[:0])))
+		nowhere.Check(in.context.Device.Sync(x.Array())) // fails cleanly if it cannot fit, as make would not
+		data, shape = make([]T, x.Array().Size()), x.Array().Shape()
+		nowhere.Check(x.Array().Download(bytes.NewBuffer(value.BytesOf(data)[:0])))
 	})
 	if err != nil {
 		return nil, nil, err

@@ -3,6 +3,8 @@ package eval
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -14,75 +16,44 @@ const (
 	maxStackLevels = 250_000
 )
 
-// function is a built-in, or a user's function with the frame it was defined in.
-type function struct {
-	builtin *builtin
-	code    *functionCode
-	parent  *frame
-}
-
-func (fn *function) signature() *signature {
-	if fn.builtin != nil {
-		return fn.builtin.signature()
-	}
-	return &fn.code.signature
-}
-
-// functionCode is a compiled fn statement. Its parameters take the first slots.
-type functionCode struct {
-	signature
-	defaults []expression // by parameter
-	body     statement
-	slots    int
-	levels   int  // of closures in the body
-	encloses bool // it defines functions, which may outlive the call
-	origin   origin
-}
-
 func (c *compiler) definition(n *lang.Node) statement {
-	target := c.variable(n.Text)
-	inner := &compiler{in: c.in, source: c.source, top: c.top, compiled: c.compiled}
-	inner.scope = &scope{slots: map[string]int{}, tentative: map[string]bool{}, parent: c.scope}
-	parameters, body := n.Kids[0].Kids, n.Kids[1]
-	for _, p := range parameters {
-		inner.scope.add(p.Text, false)
-	}
-	inner.declare(n.Kids[0])
-	inner.declare(body)
-
-	code := &functionCode{signature: signature{name: n.Text, positional: len(parameters)}, slots: len(inner.scope.slots)}
-	code.defaults = make([]expression, len(parameters))
+	target, scope, parameters := c.variable(n.Text), c.names.Function(n), n.Kids[0].Kids
+	inner := &compiler{in: c.in, source: c.source, top: c.top, names: c.names, functions: c.functions, scope: scope}
+	code := &value.Code{Signature: value.Signature{Name: n.Text, Positional: len(parameters)}, Scope: scope}
+	defaults := make([]expression, len(parameters))
 	for i, p := range parameters {
-		code.parameters = append(code.parameters, parameter{name: p.Text, optional: p.Kind == lang.Keyword})
+		code.Parameters = append(code.Parameters, value.Parameter{Name: p.Text, Optional: p.Kind == lang.Keyword})
 		if p.Kind == lang.Keyword {
-			code.defaults[i] = inner.expression(p)
+			defaults[i] = inner.expression(p)
 		}
 	}
-	code.body = inner.block(body)
-	code.levels, code.encloses = inner.deepest, inner.defines
-	c.defines = true
-	code.origin = origin{top: c.top, node: n, scope: inner.scope}
-	if c.compiled != nil {
-		c.compiled(code)
+	body := inner.block(n.Kids[1])
+	code.Run = func(f *value.Frame) {
+		for i, fallback := range defaults {
+			if f.Slots[i].Kind == value.UndefinedKind {
+				value.Store(&f.Slots[i], fallback(f))
+			}
+		}
+		body(f)
 	}
-	return func(f *frame) flow {
-		store(target.cell(f), functionValue(&function{code: code, parent: f}))
+	code.Levels, c.functions[scope.Number] = inner.deepest, code
+	return func(f *value.Frame) flow {
+		value.Store(target.cell(f), value.OfFunction(code.DefinedIn(f)))
 		return proceed
 	}
 }
 
 // callSite is what is known of a call before it runs.
 type callSite struct {
-	site
-	nodes    []*lang.Node // the arguments, for a method led by the receiver
-	keywords []string     // the names of the last arguments
+	value.CallSite
+	nodes []*lang.Node // the arguments, for a method led by the receiver
 }
 
 func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
-	s := &callSite{site: c.site(n), nodes: arguments}
+	s := &callSite{CallSite: value.CallSite{Site: c.site(n)}, nodes: arguments}
 	for _, argument := range arguments {
 		if argument.Kind == lang.Keyword {
-			s.keywords = append(s.keywords, argument.Text)
+			s.Keywords = append(s.Keywords, argument.Text)
 		}
 	}
 	return s
@@ -93,106 +64,115 @@ func (c *compiler) call(n *lang.Node) expression {
 		return explain
 	}
 	in, s := c.in, c.callSite(n, n.Kids[1:])
-	callee, arguments := c.callee(n.Kids[0]), c.operands(s.nodes)
-	return func(f *frame) value {
-		fn, args := callee(f), in.push(arguments, f)
-		var result value
+	find, arguments := c.callee(n.Kids[0]), c.operands(s.nodes)
+	return func(f *value.Frame) value.Value {
+		fn, args := find(f), in.run.push(arguments, f)
+		var result value.Value
 		if fn.builtin != nil {
 			result = in.callBuiltin(s, fn.builtin, args)
 		} else {
-			result = in.callUser(s, fn, args)
+			result = in.callUser(s, fn.user, args)
 		}
-		in.pop(args)
+		in.run.pop(args)
 		return result
 	}
 }
 
+// callee is what a call runs: a built-in, or else a user's function.
+type callee struct {
+	builtin *library.Builtin
+	user    *value.Function
+}
+
+func (in *Interpreter) calleeOf(fn *value.Function) callee {
+	if fn.Code == nil {
+		return callee{builtin: in.context.Library.Find(fn.Name)}
+	}
+	return callee{user: fn}
+}
+
 // callee finds what a call means: the nearest variable of that name that is a function, else a built-in.
-func (c *compiler) callee(n *lang.Node) func(*frame) *function {
+func (c *compiler) callee(n *lang.Node) func(*value.Frame) callee {
 	in, at := c.in, c.site(n)
 	if n.Kind != lang.Name {
 		run := c.expression(n)
-		return func(f *frame) *function {
+		return func(f *value.Frame) callee {
 			x := run(f)
-			if x.kind != functionKind {
-				at.fail("%s cannot be called; a product needs *", x.describe())
+			if x.Kind != value.FunctionKind {
+				at.Fail("%s cannot be called; a product needs *", x.Describe())
 			}
-			return x.function()
+			return in.calleeOf(x.Function())
 		}
 	}
-	nearest, predefined := c.variable(n.Text), &function{builtin: in.library.find(n.Text)}
-	return func(f *frame) *function {
+	nearest, predefined := c.variable(n.Text), callee{builtin: in.context.Library.Find(n.Text)}
+	return func(f *value.Frame) callee {
 		for v := nearest; v != nil; v = v.outer {
-			if x := v.cell(f); x.kind == functionKind {
-				return x.function()
+			if x := v.cell(f); x.Kind == value.FunctionKind {
+				return in.calleeOf(x.Function())
 			}
 		}
 		if predefined.builtin == nil {
-			at.fail("%[1]s is %[2]s, not a function; index with %[1]s[i], or multiply with *", n.Text, in.read(at, nearest, f).describe())
+			at.Fail("%[1]s is %[2]s, not a function; index with %[1]s[i], or multiply with *", n.Text, in.read(at, nearest, f).Describe())
 		}
 		return predefined
 	}
 }
 
-func (in *Interpreter) callUser(s *callSite, fn *function, args []value) value {
-	in.poll(s.site)
-	code := fn.code
-	if len(in.calls) >= maxCallDepth || in.levels+code.levels > maxStackLevels {
-		s.fail("calls are nested %d deep, which is the limit; does %s stop calling itself?", len(in.calls), code.name)
+func (in *Interpreter) callBuiltin(s *callSite, b *library.Builtin, args []value.Value) value.Value {
+	if b.Quotes { // through another name or with a keyword, so its argument has been evaluated
+		in.explain(s.Site, s.nodes[0], constant(in.context.Bind(&s.CallSite, b, args).Args[0]), nil)
+		return value.Nothing()
 	}
-	f := in.newFrame(code.slots)
-	f.parent, f.code, f.caller = fn.parent, code, s.site
-	if len(args) == len(code.parameters) && len(s.keywords) == 0 {
-		copy(f.slots, args)
+	return in.context.Invoke(&s.CallSite, b, args)
+}
+
+func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Value) value.Value {
+	in.run.poll(s.Site)
+	code := fn.Code
+	if len(in.run.calls) >= maxCallDepth || in.run.levels+code.Levels > maxStackLevels {
+		s.Fail("calls are nested %d deep, which is the limit; does %s stop calling itself?", len(in.run.calls), code.Name)
+	}
+	f := in.newFrame(code.Scope.Locals.Len())
+	f.Parent, f.Code, f.Caller = fn.Parent, code, s.Site
+	if len(args) == len(code.Parameters) && len(s.Keywords) == 0 {
+		copy(f.Slots, args)
 	} else {
-		code.bind(s, args, f.slots)
+		code.Bind(&s.CallSite, args, f.Slots)
 	}
-	for _, x := range f.slots {
-		x.keep()
+	for _, x := range f.Slots {
+		x.Keep()
 	}
-	in.calls = append(in.calls, f)
-	in.levels += code.levels
-	for i, fallback := range code.defaults {
-		if f.slots[i].kind == undefinedKind {
-			store(&f.slots[i], fallback(f))
-		}
-	}
-	code.body(f)
-	result := in.hold(f.result)
-	f.escaped = code.encloses && result.holdsFunction()
+	in.run.calls = append(in.run.calls, f)
+	in.run.levels += code.Levels
+	code.Run(f)
+	result := value.Hold(in.context.Device, f.Result)
+	f.Escaped = code.Scope.Defines && result.HoldsFunction()
 	in.leave()
 	return result
 }
 
-func (in *Interpreter) newFrame(slots int) *frame {
+func (in *Interpreter) newFrame(slots int) *value.Frame {
 	if len(in.spareFrames) == 0 {
-		in.spareFrames = append(in.spareFrames, &frame{})
+		in.spareFrames = append(in.spareFrames, &value.Frame{})
 	}
 	f := in.spareFrames[len(in.spareFrames)-1]
 	in.spareFrames = in.spareFrames[:len(in.spareFrames)-1]
-	f.slots, f.result = slices.Grow(f.slots, slots)[:slots], nothing()
-	clear(f.slots)
+	f.Slots, f.Result = slices.Grow(f.Slots, slots)[:slots], value.Nothing()
+	clear(f.Slots)
 	return f
 }
 
 // leave ends the innermost call. Arrays that a returned function can see live on until Close.
 func (in *Interpreter) leave() {
-	f := in.calls[len(in.calls)-1]
-	in.calls = in.calls[:len(in.calls)-1]
-	in.levels -= f.code.levels
-	store(&f.result, nothing())
+	f := in.run.calls[len(in.run.calls)-1]
+	in.run.calls = in.run.calls[:len(in.run.calls)-1]
+	in.run.levels -= f.Code.Levels
+	value.Store(&f.Result, value.Nothing())
 	switch {
-	case !f.escaped:
-		f.release()
+	case !f.Escaped:
+		f.Release()
 		in.spareFrames = append(in.spareFrames, f)
-	case slices.ContainsFunc(f.slots, func(x value) bool { return x.kind >= arrayKind }):
-		in.captured = append(in.captured, f)
+	case slices.ContainsFunc(f.Slots, func(x value.Value) bool { return x.Kind >= value.ArrayKind }):
+		in.vars.Captured = append(in.vars.Captured, f)
 	}
-}
-
-func (f *frame) release() {
-	for _, x := range f.slots {
-		x.release()
-	}
-	f.slots = f.slots[:0]
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
 )
 
 func FuzzRun(f *testing.F) {
@@ -23,7 +25,7 @@ func FuzzRun(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		if slices.ContainsFunc([]string{"include", "load", "save", "file"}, func(word string) bool { return strings.Contains(fold(source), word) }) {
+		if slices.ContainsFunc([]string{"include", "load", "save", "file"}, func(word string) bool { return strings.Contains(fault.Fold(source), word) }) {
 			return // a made-up program has no business with files
 		}
 		in, _ := newHost(t, Options{Memory: 16 << 20})
@@ -32,7 +34,7 @@ func FuzzRun(f *testing.F) {
 		if err := in.Run(ctx, "t", source); err != nil && strings.Contains(strings.SplitN(err.Error(), "\n", 2)[0], ": internal error") {
 			t.Fatal(err)
 		}
-		dev := in.dev
+		dev := in.context.Device
 		if in.Close(); dev.Stats().LiveBuffers != 0 {
 			t.Errorf("%d buffers are still live", dev.Stats().LiveBuffers)
 		}

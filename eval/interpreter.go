@@ -3,8 +3,8 @@
 //
 // Each top-level statement is compiled to a tree of closures, with names resolved to their storage,
 // and run at once. Numbers are computed here; arrays are lazy values of package gpu.
-// Code in loops and functions also gets a faster form for real numbers, in quick.go.
-// The built-ins are rows of a table, listed in builtin.go.
+// This package has the statements, calls and frames. The names are bound by internal/resolve, the values
+// are in internal/value, the built-ins in internal/library, and the prompt's commands in internal/workspace.
 package eval
 
 import (
@@ -13,12 +13,15 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync/atomic"
 	"time"
 
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/eval/internal/workspace"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	prompt "github.com/clrepl/clrepl/internal/workspace"
 )
 
 // Options configure an Interpreter. The zero value runs on the best device, and shows nothing.
@@ -47,31 +50,21 @@ type Options struct {
 // Interpreter holds variables and runs programs on one device. One goroutine uses it at a time.
 type Interpreter struct {
 	options Options
-	dev     *gpu.Device
-	library *library
-	started time.Time
+	opened  *gpu.Device // the device, if New opened it
+	context library.Context
+	vars    value.Variables
 
-	globals    map[string]*value
-	overridden map[string]bool // by Define, and not yet met in a program
-	digits     int
-	scriptDir  string
-	captured   []*frame // of finished calls, kept for the functions that they returned
+	overridden  map[string]bool // by Define, and not yet met in a program
+	scriptDir   string
+	spareFrames []*value.Frame
 
-	// The state of the running program.
-	ctx         context.Context
-	interrupted *atomic.Bool // ctx has ended; cheaper to poll than ctx
-	statement   site
-	calls       []*frame
-	levels      int // of closures in those calls
-	includes    []site
-	stack       []value
-	spareFrames []*frame
+	run execution
 }
 
 // New opens a device and makes an interpreter for it.
 func New(options Options) (*Interpreter, error) {
-	if options.Digits < 0 || options.Digits > exactDigits {
-		return nil, fmt.Errorf("digits go from 1 to %d, found %d", exactDigits, options.Digits)
+	if options.Digits < 0 || options.Digits > value.ExactDigits {
+		return nil, fmt.Errorf("digits go from 1 to %d, found %d", value.ExactDigits, options.Digits)
 	}
 	if t := options.DType; t != "" && t != "f32" && t != "f64" {
 		return nil, fmt.Errorf("the default type is f32 or f64, not %q", t)
@@ -85,10 +78,14 @@ func New(options Options) (*Interpreter, error) {
 			return nil, err
 		}
 	}
-	in := &Interpreter{
-		options: options, dev: dev, library: newLibrary((*graph.Graph)(dev).Table()), started: time.Now(),
-		globals: map[string]*value{}, overridden: map[string]bool{},
-		digits: cmp.Or(options.Digits, defaultDigits), scriptDir: ".",
+	in := &Interpreter{options: options, overridden: map[string]bool{}, scriptDir: "."}
+	if options.OpenDevice == nil {
+		in.opened = dev
+	}
+	in.context = library.Context{
+		Library: library.New((*graph.Graph)(dev).Table()), Device: dev, Program: program{in},
+		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
+		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(),
 	}
 	if err := in.configureDevice(); err != nil {
 		in.Close()
@@ -99,12 +96,12 @@ func New(options Options) (*Interpreter, error) {
 
 func (in *Interpreter) configureDevice() error {
 	if seed := in.options.Seed; seed != nil {
-		in.dev.Seed(*seed)
+		in.context.Device.Seed(*seed)
 	}
 	if t, chosen := ir.ParseType(in.options.DType); chosen {
-		return in.dev.SetDefaultFloat(t)
+		return in.context.Device.SetDefaultFloat(t)
 	}
-	if info := in.dev.Info(); !info.Doubles {
+	if info := in.context.Device.Info(); !info.Doubles {
 		fmt.Fprintf(in.options.Stderr, "clrepl: %s has no f64, so arrays are f32 by default\n", info.Name)
 	}
 	return nil
@@ -112,17 +109,16 @@ func (in *Interpreter) configureDevice() error {
 
 // Close frees the variables, and the device if New opened it.
 func (in *Interpreter) Close() {
-	for _, cell := range in.globals {
-		store(cell, value{})
+	in.vars.Reset()
+	if in.opened != nil && in.opened == in.context.Device {
+		in.opened.Close()
 	}
-	for _, f := range in.captured {
-		f.release()
-	}
-	if in.options.OpenDevice == nil && in.dev != nil {
-		in.dev.Close()
-	}
-	in.dev = nil
+	in.context.Device = nil
 }
 
-// graph is the device as the lazy graph that it is, for what package gpu does not publish.
-func (in *Interpreter) graph() *graph.Graph { return (*graph.Graph)(in.dev) }
+// Workspace serves clrepl's own prompt. Its result is of an internal type, whose methods may change.
+func (in *Interpreter) Workspace() prompt.Workspace {
+	return &workspace.Session{Context: &in.context, Vars: &in.vars, Runner: program{in}, DType: in.options.DType}
+}
+
+func (in *Interpreter) graph() *graph.Graph { return in.context.Graph() }

@@ -33,17 +33,17 @@ func mustRun(t testing.TB, in *Interpreter, source string) {
 func TestEveryBuiltinIsDocumentedAndItsExampleRuns(t *testing.T) {
 	in, _ := newHost(t, Options{})
 	t.Chdir(t.TempDir())
-	for i := range in.library.rows {
-		b := &in.library.rows[i]
-		if b.group == "" || b.help == "" || !strings.Contains(b.example, b.name+"(") {
-			t.Errorf("%s lacks a group, a help line or an example that calls it", b.name)
+	for i := range in.context.Library.Rows {
+		b := &in.context.Library.Rows[i]
+		if b.Group == "" || b.Help == "" || !strings.Contains(b.Example, b.Name+"(") {
+			t.Errorf("%s lacks a group, a help line or an example that calls it", b.Name)
 		}
-		for _, name := range b.spellings() {
-			if in.library.find(name) != b {
+		for _, name := range b.Spellings() {
+			if in.context.Library.Find(name) != b {
 				t.Errorf("two built-ins are spelled %s", name)
 			}
 		}
-		if err := in.Run(t.Context(), b.name, b.example); err != nil {
+		if err := in.Run(t.Context(), b.Name, b.Example); err != nil {
 			t.Error(err)
 		}
 	}
@@ -61,9 +61,9 @@ func TestWrongArgumentsGetErrors(t *testing.T) {
 			lists = append(lists, x+", "+y)
 		}
 	}
-	for i := range in.library.rows {
+	for i := range in.context.Library.Rows {
 		for _, arguments := range lists {
-			err := in.Run(t.Context(), "t", fmt.Sprintf("%s(%s)", in.library.rows[i].name, arguments))
+			err := in.Run(t.Context(), "t", fmt.Sprintf("%s(%s)", in.context.Library.Rows[i].Name, arguments))
 			if err != nil && strings.Contains(err.Error(), "internal error") {
 				t.Error(err)
 			}
@@ -123,7 +123,7 @@ func TestInterruptKeepsVariables(t *testing.T) {
 	} {
 		in, _ := newHost(t, Options{})
 		ctx, cancel := context.WithCancel(t.Context())
-		in.options.Stdout = cancelOnWrite(cancel)
+		in.context.Stdout = cancelOnWrite(cancel)
 		if err := in.Run(ctx, "t", "v = [1, 2]; "+endless); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", endless, err)
 		}
@@ -208,30 +208,6 @@ func BenchmarkScalarLoops(b *testing.B) {
 			in, _ := newHost(b, Options{})
 			mustRun(b, in, fmt.Sprint("n = ", b.N, "; ", loop))
 		})
-	}
-}
-
-func TestCarriedVariables(t *testing.T) {
-	in, _ := newHost(t, Options{})
-	for body, want := range map[string]string{
-		"t = s * 2; s = t + 1":              "s",
-		"t = 1; u.tanh(); v[0] = t; w += 1": "u v w",
-		"if c { t = 1 }; s = t":             "t",
-		"if c { t = 1; s = t }":             "",
-		"a, b = b, a; go = a":               "a b go",
-		"x = k.sum()":                       "",
-	} {
-		statements, err := lang.Parse(&lang.Source{Text: "while go { " + body + " }"})
-		if err != nil {
-			t.Fatal(err)
-		}
-		var names []string
-		for _, v := range (&compiler{in: in}).carried(statements[0].Node) {
-			names = append(names, v.name)
-		}
-		if got := strings.Join(names, " "); got != want {
-			t.Errorf("%s carries %q, want %q", body, got, want)
-		}
 	}
 }
 

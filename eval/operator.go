@@ -3,41 +3,16 @@ package eval
 import (
 	"strings"
 
-	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/lang"
 )
 
-// apply applies a row of the operation table to numbers and arrays.
-func (in *Interpreter) apply(at site, op *ops.Op, operands ...value) value {
-	var room [3]graph.Value
-	converted := room[:0]
-	for _, x := range operands {
-		if !x.isNumeric() {
-			at.fail("%s takes numbers and arrays, not %s%s", op.Name, x.describe(), operandHint(x))
-		}
-		converted = append(converted, x.inGraph())
-	}
-	result, err := in.graph().Apply(op, converted...)
-	at.check(err)
-	return fromDevice(gpu.Value{Array: (*gpu.Array)(result.Node), Number: gpu.Number(result.Number)})
-}
-
-func operandHint(x value) string {
-	switch x.kind {
-	case tableKind:
-		return "; pick a column, as in t.name or t[0]"
-	case listKind:
-		return "; text cannot be used as an array"
-	}
-	return ""
-}
-
 // operator is one use of a binary operator.
 type operator struct {
 	in     *Interpreter
-	at     site
+	at     fault.Site
 	symbol string
 	row    *ops.Op
 }
@@ -80,41 +55,41 @@ func operatorCode(symbol string) ops.Code {
 	return ops.None
 }
 
-func (o *operator) apply(x, y value) value {
+func (o *operator) apply(x, y value.Value) value.Value {
 	switch {
-	case x.isNumeric() && y.isNumeric():
-		return o.in.apply(o.at, o.row, x, y)
-	case x.kind == stringKind && y.kind == stringKind:
+	case x.IsNumeric() && y.IsNumeric():
+		return value.Apply(o.in.context.Device, o.at, o.row, x, y)
+	case x.Kind == value.StringKind && y.Kind == value.StringKind:
 		switch o.symbol {
 		case "+":
-			if len(x.text())+len(y.text()) > maxStringSize {
-				o.at.fail("this string would pass the limit of %d MiB", maxStringSize>>20)
+			if len(x.Text())+len(y.Text()) > maxStringSize {
+				o.at.Fail("this string would pass the limit of %d MiB", maxStringSize>>20)
 			}
-			return text(x.text() + y.text())
+			return value.Text(x.Text() + y.Text())
 		case "==", "!=":
-			return boolean((x.text() == y.text()) == (o.symbol == "=="))
+			return value.Bool((x.Text() == y.Text()) == (o.symbol == "=="))
 		}
-	case x.kind == listKind && y.kind == stringKind && (o.symbol == "==" || o.symbol == "!="):
-		return o.compareList(x.list(), y.text())
+	case x.Kind == value.ListKind && y.Kind == value.StringKind && (o.symbol == "==" || o.symbol == "!="):
+		return o.compareList(x.List(), y.Text())
 	}
-	hint := operandHint(x) + operandHint(y)
-	if o.symbol == "+" && (x.kind == stringKind || y.kind == stringKind) {
+	hint := value.OperandHint(x) + value.OperandHint(y)
+	if o.symbol == "+" && (x.Kind == value.StringKind || y.Kind == value.StringKind) {
 		hint = `; format("%s", x) turns a value into a string`
 	}
-	o.at.fail("%s does not take %s and %s%s", o.symbol, x.describe(), y.describe(), hint)
-	return value{}
+	o.at.Fail("%s does not take %s and %s%s", o.symbol, x.Describe(), y.Describe(), hint)
+	return value.Value{}
 }
 
 // maxStringSize stops s += s in a loop before it takes all the memory, which Go cannot survive.
 const maxStringSize = 256 << 20
 
 // compareList makes a mask from a column of text.
-func (o *operator) compareList(list []string, wanted string) value {
+func (o *operator) compareList(list []string, wanted string) value.Value {
 	mask := make([]bool, len(list))
 	for i, item := range list {
 		mask[i] = (item == wanted) == (o.symbol == "==")
 	}
-	return upload(o.in, o.at, mask)
+	return value.Upload(o.in.context.Device, o.at, mask)
 }
 
 func (c *compiler) unary(n *lang.Node) expression {
@@ -122,30 +97,30 @@ func (c *compiler) unary(n *lang.Node) expression {
 	switch table := in.graph().Table(); n.Text {
 	case "-":
 		neg := table.Row(ops.Neg)
-		return func(f *frame) value {
+		return func(f *value.Frame) value.Value {
 			x := operand(f)
-			if x.kind == numberKind {
-				return number(-x.re)
+			if x.Kind == value.NumberKind {
+				return value.Number(-x.Re)
 			}
-			return in.apply(at, neg, x)
+			return value.Apply(in.context.Device, at, neg, x)
 		}
 	case "not":
 		not := table.Row(ops.Not)
-		return func(f *frame) value {
+		return func(f *value.Frame) value.Value {
 			x := operand(f)
-			if x.kind == boolKind {
-				return boolean(x.re == 0)
+			if x.Kind == value.BoolKind {
+				return value.Bool(x.Re == 0)
 			}
-			return in.apply(at, not, x)
+			return value.Apply(in.context.Device, at, not, x)
 		}
 	}
-	return func(f *frame) value {
+	return func(f *value.Frame) value.Value {
 		x := operand(f)
-		if !x.isNumeric() {
-			at.fail("+ does not take %s", x.describe())
+		if !x.IsNumeric() {
+			at.Fail("+ does not take %s", x.Describe())
 		}
-		if x.kind == boolKind {
-			return number(x.re)
+		if x.Kind == value.BoolKind {
+			return value.Number(x.Re)
 		}
 		return x
 	}
@@ -166,24 +141,24 @@ func (c *compiler) binary(n *lang.Node) expression {
 	if isComparison(n.Text) {
 		return o.comparison(left, right)
 	}
-	return func(f *frame) value { return o.apply(left(f), right(f)) }
+	return func(f *value.Frame) value.Value { return o.apply(left(f), right(f)) }
 }
 
 func (c *compiler) matrixProduct(n *lang.Node) expression {
 	in, s, operands := c.in, c.callSite(n, n.Kids), c.operands(n.Kids)
-	matmul := in.library.find("matmul")
-	return func(f *frame) value { return in.callBuiltin(s, matmul, evaluateAll(operands, f)) }
+	matmul := in.context.Library.MatMul
+	return func(f *value.Frame) value.Value { return in.callBuiltin(s, matmul, evaluateAll(operands, f)) }
 }
 
 func (o *operator) shortCircuit(left, right expression) expression {
 	decisive := o.symbol == "or"
-	return func(f *frame) value {
+	return func(f *value.Frame) value.Value {
 		x := left(f)
-		if x.kind == boolKind && (x.re != 0) == decisive {
+		if x.Kind == value.BoolKind && (x.Re != 0) == decisive {
 			return x
 		}
 		y := right(f)
-		if x.kind == boolKind && y.kind == boolKind {
+		if x.Kind == value.BoolKind && y.Kind == value.BoolKind {
 			return y
 		}
 		return o.apply(x, y)
@@ -193,20 +168,20 @@ func (o *operator) shortCircuit(left, right expression) expression {
 // arithmetic and comparison do real numbers on the spot.
 func (o *operator) arithmetic(left, right expression) expression {
 	symbol := o.symbol[0]
-	return func(f *frame) value {
+	return func(f *value.Frame) value.Value {
 		x, y := left(f), right(f)
-		if x.kind != numberKind || y.kind != numberKind {
+		if x.Kind != value.NumberKind || y.Kind != value.NumberKind {
 			return o.apply(x, y)
 		}
 		switch symbol {
 		case '+':
-			return number(x.re + y.re)
+			return value.Number(x.Re + y.Re)
 		case '-':
-			return number(x.re - y.re)
+			return value.Number(x.Re - y.Re)
 		case '*':
-			return number(x.re * y.re)
+			return value.Number(x.Re * y.Re)
 		case '/':
-			return number(x.re / y.re)
+			return value.Number(x.Re / y.Re)
 		}
 		return o.apply(x, y)
 	}
@@ -224,16 +199,16 @@ func comparisonResults(symbol string) (ifLess, ifEqual, ifGreater bool) {
 
 func (o *operator) comparison(left, right expression) expression {
 	ifLess, ifEqual, ifGreater := comparisonResults(o.symbol)
-	return func(f *frame) value {
+	return func(f *value.Frame) value.Value {
 		x, y := left(f), right(f)
 		switch {
-		case x.kind != numberKind || y.kind != numberKind:
-		case x.re < y.re:
-			return boolean(ifLess)
-		case x.re > y.re:
-			return boolean(ifGreater)
-		case x.re == y.re:
-			return boolean(ifEqual)
+		case x.Kind != value.NumberKind || y.Kind != value.NumberKind:
+		case x.Re < y.Re:
+			return value.Bool(ifLess)
+		case x.Re > y.Re:
+			return value.Bool(ifGreater)
+		case x.Re == y.Re:
+			return value.Bool(ifEqual)
 		}
 		return o.apply(x, y)
 	}

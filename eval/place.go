@@ -3,6 +3,9 @@ package eval
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -10,23 +13,23 @@ import (
 
 // place is where an assignment or a method writes: a variable or a temporary, or a part of one.
 type place struct {
-	cell     *value
+	cell     *value.Value
 	variable *variable // nil for a temporary
-	frame    *frame
+	frame    *value.Frame
 	step     step   // picks the part; only its site is set for the whole
 	parent   *place // what step picks from, if that is a part too
 }
 
 // step picks part of an array: by subscripts, or a run of elements in row-major order.
 type step struct {
-	at         site
-	subscripts []value
+	at         fault.Site
+	subscripts []value.Value
 	run        *graph.Range
 }
 
 // locator is compiled code that finds a place. It leaves the subscripts on the interpreter's stack,
 // for the caller to drop when it is done with the place.
-type locator func(*frame) place
+type locator func(*value.Frame) place
 
 func (p *place) isWhole() bool { return p.step.subscripts == nil && p.step.run == nil }
 
@@ -34,7 +37,7 @@ func (p *place) isWhole() bool { return p.step.subscripts == nil && p.step.run =
 func (p place) within(s step) place {
 	switch {
 	case p.isWhole():
-	case s.run == nil && allIndices(p.step.subscripts) && countArrays(s.subscripts) == 0:
+	case s.run == nil && value.AllIndices(p.step.subscripts) && value.CountArrays(s.subscripts) == 0:
 		s.subscripts = slices.Concat(p.step.subscripts, s.subscripts) // m[i][j] is m[i, j]
 	default:
 		parent := p
@@ -51,20 +54,20 @@ func (c *compiler) place(n *lang.Node) locator {
 	switch {
 	case n.Kind == lang.Name:
 		v := c.variable(n.Text)
-		return func(f *frame) place {
+		return func(f *value.Frame) place {
 			cell := v.cell(f)
-			if v.tentative && cell.kind == undefinedKind && v.lookup(f).kind != undefinedKind {
-				at.fail("%s belongs outside this function, which can read it but not write it; pass it in and return the new value", v.name)
+			if v.Tentative && cell.Kind == value.UndefinedKind && v.lookup(f).Kind != value.UndefinedKind {
+				at.Fail("%s belongs outside this function, which can read it but not write it; pass it in and return the new value", v.name)
 			}
 			return place{cell: cell, variable: v, frame: f, step: step{at: at}}
 		}
 	case n.Kind == lang.Index && c.isWritable(n):
 		locate, subscripts := c.place(n.Kids[0]), c.operands(n.Kids[1:])
-		return func(f *frame) place {
+		return func(f *value.Frame) place {
 			p := locate(f)
-			values := in.push(subscripts, f)
+			values := in.run.push(subscripts, f)
 			for _, x := range values {
-				in.hold(x)
+				value.Hold(in.context.Device, x)
 			}
 			return p.within(step{at: at, subscripts: values})
 		}
@@ -72,10 +75,10 @@ func (c *compiler) place(n *lang.Node) locator {
 		return c.writingMethod(n)
 	}
 	run := c.expression(n)
-	return func(f *frame) place {
+	return func(f *value.Frame) place {
 		temporary := run(f)
-		if n.Kind == lang.Field && rootName(n.Kids[0]) != "" {
-			at.fail("a table is read-only, and this method writes; call it as a function, or copy the column to a variable first")
+		if n.Kind == lang.Field && resolve.Root(n.Kids[0]) != "" {
+			at.Fail("a table is read-only, and this method writes; call it as a function, or copy the column to a variable first")
 		}
 		return place{cell: &temporary, step: step{at: at}}
 	}
@@ -86,74 +89,74 @@ func (c *compiler) isWritable(n *lang.Node) bool {
 	for n.Kind == lang.Index {
 		n = n.Kids[0]
 	}
-	return n.Kind == lang.Name || n.Kind == lang.Field && rootName(n.Kids[0]) != "" || n.Kind == lang.Method && c.methodWrites(n)
+	return n.Kind == lang.Name || n.Kind == lang.Field && resolve.Root(n.Kids[0]) != "" || n.Kind == lang.Method && c.methodWrites(n)
 }
 
 // container gives what the place's step picks from.
-func (in *Interpreter) container(p *place) value {
+func (in *Interpreter) container(p *place) value.Value {
 	switch {
 	case p.parent != nil:
 		return in.fetch(p.parent)
-	case p.cell.kind == undefinedKind:
+	case p.cell.Kind == value.UndefinedKind:
 		return in.read(p.step.at, p.variable, p.frame)
 	}
 	return *p.cell
 }
 
 // fetch gives the value at a place.
-func (in *Interpreter) fetch(p *place) value {
+func (in *Interpreter) fetch(p *place) value.Value {
 	if p.isWhole() {
 		return in.container(p)
 	}
-	return in.index(p.step.at, in.container(p), p.step.subscripts)
+	return value.Index(in.context.Device, p.step.at, in.container(p), p.step.subscripts)
 }
 
-// write stores x at a place, wholly or not at all. It may sweep the temporaries made since the mark,
+// write stores x at a place, wholly or not at all. It may release the temporaries made since the checkpoint,
 // which lets it see that nothing else refers to the array, and change it where it lies.
-func (in *Interpreter) write(p *place, x value, since graph.Checkpoint) {
+func (in *Interpreter) write(p *place, x value.Value, since graph.Checkpoint) {
 	if p.isWhole() {
-		store(p.cell, x)
+		value.Store(p.cell, x)
 		return
 	}
 	container := in.container(p)
 	switch {
-	case container.kind == tableKind || container.kind == listKind:
-		p.step.at.fail("%s is read-only; copy what you want to change to a variable first", container.describe())
-	case container.kind != arrayKind:
-		p.step.at.fail("%s cannot be indexed", container.describe())
-	case !x.isNumeric():
-		p.step.at.fail("an array holds numbers, not %s", x.describe())
+	case container.Kind == value.TableKind || container.Kind == value.ListKind:
+		p.step.at.Fail("%s is read-only; copy what you want to change to a variable first", container.Describe())
+	case container.Kind != value.ArrayKind:
+		p.step.at.Fail("%s cannot be indexed", container.Describe())
+	case !x.IsNumeric():
+		p.step.at.Fail("an array holds numbers, not %s", x.Describe())
 	case p.parent == nil:
-		*p.cell = arrayValue(in.writePart(container.array(), &p.step, x, since))
+		*p.cell = value.OfArray(in.writePart(container.Array(), &p.step, x, since))
 	default:
-		in.write(p.parent, in.changedCopy(container.array(), &p.step, x), since)
+		in.write(p.parent, in.changedCopy(container.Array(), &p.step, x), since)
 	}
 }
 
 // changedCopy gives, as a temporary, an array that is not a variable's with part of it replaced.
-func (in *Interpreter) changedCopy(a *gpu.Array, s *step, x value) value {
+func (in *Interpreter) changedCopy(a *gpu.Array, s *step, x value.Value) value.Value {
 	a.Keep()
-	defer func() { in.dev.Hold(a).Release() }()
+	defer func() { in.context.Device.Hold(a).Release() }()
 	a = in.writePart(a, s, x, in.graph().Checkpoint())
-	return arrayValue(a)
+	return value.OfArray(a)
 }
 
 // writePart moves the caller's reference from a to the result.
-func (in *Interpreter) writePart(a *gpu.Array, s *step, x value, since graph.Checkpoint) *gpu.Array {
+func (in *Interpreter) writePart(a *gpu.Array, s *step, x value.Value, since graph.Checkpoint) *gpu.Array {
 	var err error
 	node := (*graph.Node)(a)
-	switch i, single := s.at.element(a, s.subscripts); {
+	switch i, single := value.ElementIndex(s.at, a, s.subscripts); {
 	case s.run != nil:
-		node, err = node.SetFlat(s.run.Start, s.run.Count, x.inGraph(), since)
-	case single && x.kind == arrayKind:
-		s.at.fail("one element takes a number, not %s", x.describe())
+		node, err = node.SetFlat(s.run.Start, s.run.Count, x.InGraph(), since)
+	case single && x.Kind == value.ArrayKind:
+		s.at.Fail("one element takes a number, not %s", x.Describe())
 	case single:
-		node, err = node.SetElement(i, x.inGraph().Number, since)
-	case countArrays(s.subscripts) > 0:
-		return in.writeSelection(s.at, a, s.subscripts, x, since)
+		node, err = node.SetElement(i, x.InGraph().Number, since)
+	case value.CountArrays(s.subscripts) > 0:
+		return value.WriteSelection(s.at, a, s.subscripts, x, since)
 	default:
-		node, err = node.Set(s.at.ranges(a, s.subscripts), x.inGraph(), since)
+		node, err = node.Set(value.RangesOf(s.at, a, s.subscripts), x.InGraph(), since)
 	}
-	s.at.check(err)
+	s.at.Check(err)
 	return (*gpu.Array)(node)
 }

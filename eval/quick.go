@@ -3,6 +3,7 @@ package eval
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
@@ -12,7 +13,7 @@ import (
 // quick is a second compiled form of an expression, which bets that every value in it is a real
 // number. It changes nothing and cannot fail. When the bet is lost it gives NaN, which spreads
 // to the result, and the caller then runs the general form; a true NaN just takes that way too.
-type quick func(*frame) float64
+type quick func(*value.Frame) float64
 
 // maxQuickDepth bounds the work that is done again at each level of a long expression on arrays.
 const maxQuickDepth = 12
@@ -26,8 +27,8 @@ func (c *compiler) quick(n *lang.Node) quick {
 }
 
 func (c *compiler) quickWithin(n *lang.Node, depth int) quick {
-	if x := literal(n); x.kind == numberKind {
-		return func(*frame) float64 { return x.re }
+	if x := literal(n); x.Kind == value.NumberKind {
+		return func(*value.Frame) float64 { return x.Re }
 	}
 	switch {
 	case depth == 0:
@@ -35,12 +36,12 @@ func (c *compiler) quickWithin(n *lang.Node, depth int) quick {
 		return c.quickName(n)
 	case n.Kind == lang.Unary && n.Text == "-":
 		if x := c.quickWithin(n.Kids[0], depth-1); x != nil {
-			return func(f *frame) float64 { return -x(f) }
+			return func(f *value.Frame) float64 { return -x(f) }
 		}
 	case n.Kind == lang.Binary:
 		if operands := c.quickAll(n.Kids, depth-1); operands != nil {
-			if y := literal(n.Kids[1]); y.kind == numberKind {
-				return c.quickWithLiteral(n.Text, operands[0], operands[1], y.re)
+			if y := literal(n.Kids[1]); y.Kind == value.NumberKind {
+				return c.quickWithLiteral(n.Text, operands[0], operands[1], y.Re)
 			}
 			return c.quickBinary(n.Text, operands[0], operands[1])
 		}
@@ -68,15 +69,15 @@ func (c *compiler) quickAll(nodes []*lang.Node, depth int) []quick {
 
 func (c *compiler) quickName(n *lang.Node) quick {
 	v, unset := c.variable(n.Text), math.NaN()
-	if x := c.in.predefined(n.Text); x.kind == numberKind && v.global != nil {
-		unset = x.re
+	if x := c.in.predefined(n.Text); x.Kind == value.NumberKind && v.global != nil {
+		unset = x.Re
 	}
-	return func(f *frame) float64 {
+	return func(f *value.Frame) float64 {
 		x := v.cell(f)
-		if x.kind == numberKind {
-			return x.re
+		if x.Kind == value.NumberKind {
+			return x.Re
 		}
-		if x.kind == undefinedKind {
+		if x.Kind == value.UndefinedKind {
 			return unset
 		}
 		return math.NaN()
@@ -88,13 +89,13 @@ func (c *compiler) quickWithLiteral(symbol string, left, right quick, y float64)
 	general := c.quickBinary(symbol, left, right)
 	switch divisor := uint32(y); {
 	case symbol == "+":
-		return func(f *frame) float64 { return left(f) + y }
+		return func(f *value.Frame) float64 { return left(f) + y }
 	case symbol == "-":
-		return func(f *frame) float64 { return left(f) - y }
+		return func(f *value.Frame) float64 { return left(f) - y }
 	case symbol == "*":
-		return func(f *frame) float64 { return left(f) * y }
+		return func(f *value.Frame) float64 { return left(f) * y }
 	case symbol == "%" && y > 0 && float64(divisor) == y:
-		return func(f *frame) float64 {
+		return func(f *value.Frame) float64 {
 			x := left(f)
 			if whole := uint32(int64(x)); float64(whole) == x {
 				return float64(whole % divisor)
@@ -108,25 +109,25 @@ func (c *compiler) quickWithLiteral(symbol string, left, right quick, y float64)
 func (c *compiler) quickBinary(symbol string, left, right quick) quick {
 	switch symbol {
 	case "+":
-		return func(f *frame) float64 { return left(f) + right(f) }
+		return func(f *value.Frame) float64 { return left(f) + right(f) }
 	case "-":
-		return func(f *frame) float64 { return left(f) - right(f) }
+		return func(f *value.Frame) float64 { return left(f) - right(f) }
 	case "*":
-		return func(f *frame) float64 { return left(f) * right(f) }
+		return func(f *value.Frame) float64 { return left(f) * right(f) }
 	case "/":
-		return func(f *frame) float64 { return left(f) / right(f) }
+		return func(f *value.Frame) float64 { return left(f) / right(f) }
 	case "%":
 		mod := newRealRow(c.in.graph().Table().Row(ops.Mod))
-		return func(f *frame) float64 {
+		return func(f *value.Frame) float64 {
 			x, y := left(f), right(f)
-			if a, b := int64(x), int64(y); 0 <= x && x < wholeBound && 0 < y && y < wholeBound && float64(a) == x && float64(b) == y {
+			if a, b := int64(x), int64(y); 0 <= x && x < value.WholeBound && 0 < y && y < value.WholeBound && float64(a) == x && float64(b) == y {
 				return float64(a % b)
 			}
 			return mod.apply(x, y)
 		}
 	case "^":
 		pow := newRealRow(c.in.graph().Table().Row(ops.Pow))
-		return func(f *frame) float64 {
+		return func(f *value.Frame) float64 {
 			x, y := left(f), right(f)
 			if y == 2 {
 				return x * x
@@ -138,13 +139,13 @@ func (c *compiler) quickBinary(symbol string, left, right quick) quick {
 }
 
 func (c *compiler) quickCall(n *lang.Node, depth int) quick {
-	b, args := c.in.library.find(n.Kids[0].Text), c.quickAll(n.Kids[1:], depth)
+	b, args := c.in.context.Library.Find(n.Kids[0].Text), c.quickAll(n.Kids[1:], depth)
 	if b == nil || args == nil || len(args) > 2 {
 		return nil
 	}
-	op := b.op
-	if b.pairwise != ops.None {
-		op = c.in.graph().Table().Row(b.pairwise)
+	op := b.Op
+	if b.Pairwise != ops.None {
+		op = c.in.graph().Table().Row(b.Pairwise)
 	}
 	if op == nil || len(op.Params) != len(args) {
 		return nil
@@ -153,7 +154,7 @@ func (c *compiler) quickCall(n *lang.Node, depth int) quick {
 	if row == nil {
 		return nil
 	}
-	return func(f *frame) float64 {
+	return func(f *value.Frame) float64 {
 		switch {
 		case callee(f).builtin != b:
 			return math.NaN()
@@ -206,12 +207,12 @@ func (c *compiler) quickElement(n *lang.Node, depth int) *quickElement {
 }
 
 // locate gives a nil array if the subscripts do not pick an element.
-func (e *quickElement) locate(f *frame) (a *graph.Node, index int) {
+func (e *quickElement) locate(f *value.Frame) (a *graph.Node, index int) {
 	cell := e.array.cell(f)
-	if cell.kind != arrayKind || cell.array().Rank() != len(e.subscripts) {
+	if cell.Kind != value.ArrayKind || cell.Array().Rank() != len(e.subscripts) {
 		return nil, 0
 	}
-	a = cell.node()
+	a = cell.Node()
 	for axis, subscript := range e.subscripts {
 		x, length := subscript(f), a.Dim(axis)
 		i := int(x)
@@ -226,7 +227,7 @@ func (e *quickElement) locate(f *frame) (a *graph.Node, index int) {
 	return a, index
 }
 
-func (e *quickElement) read(f *frame) float64 {
+func (e *quickElement) read(f *value.Frame) float64 {
 	if a, index := e.locate(f); a != nil {
 		return a.QuickElement(index)
 	}
@@ -239,9 +240,9 @@ func (c *compiler) withQuickForm(n *lang.Node, general expression) expression {
 	if fast == nil {
 		return general
 	}
-	return func(f *frame) value {
+	return func(f *value.Frame) value.Value {
 		if x := fast(f); !math.IsNaN(x) {
-			return value{kind: numberKind, re: x}
+			return value.Value{Kind: value.NumberKind, Re: x}
 		}
 		return general(f)
 	}
@@ -252,10 +253,10 @@ func (c *compiler) withQuickAssignment(target, source *lang.Node, general statem
 	fast := c.quick(source)
 	if fast != nil && target.Kind == lang.Name {
 		v := c.variable(target.Text)
-		return func(f *frame) flow {
-			if cell := v.cell(f); cell.kind == numberKind {
+		return func(f *value.Frame) flow {
+			if cell := v.cell(f); cell.Kind == value.NumberKind {
 				if x := fast(f); !math.IsNaN(x) {
-					cell.re = x
+					cell.Re = x
 					return proceed
 				}
 			}
@@ -269,7 +270,7 @@ func (c *compiler) withQuickAssignment(target, source *lang.Node, general statem
 	if element == nil {
 		return general
 	}
-	return func(f *frame) flow {
+	return func(f *value.Frame) flow {
 		if x := fast(f); !math.IsNaN(x) {
 			if a, index := element.locate(f); a != nil && a.QuickSetElement(index, x) {
 				return proceed
@@ -280,7 +281,7 @@ func (c *compiler) withQuickAssignment(target, source *lang.Node, general statem
 }
 
 // withQuickTest does the same for a condition that is one comparison.
-func (c *compiler) withQuickTest(n *lang.Node, general func(*frame) bool) func(*frame) bool {
+func (c *compiler) withQuickTest(n *lang.Node, general func(*value.Frame) bool) func(*value.Frame) bool {
 	if n.Kind != lang.Binary || !isComparison(n.Text) {
 		return general
 	}
@@ -290,9 +291,9 @@ func (c *compiler) withQuickTest(n *lang.Node, general func(*frame) bool) func(*
 	}
 	ifLess, ifEqual, ifGreater := comparisonResults(n.Text)
 	fixed := literal(n.Kids[1])
-	return func(f *frame) bool {
-		x, y := left(f), fixed.re
-		if fixed.kind != numberKind {
+	return func(f *value.Frame) bool {
+		x, y := left(f), fixed.Re
+		if fixed.Kind != value.NumberKind {
 			y = right(f)
 		}
 		switch {

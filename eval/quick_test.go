@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
 // Code in a loop tries its quick form first, and the same code outside one does not.
 func TestQuickFormsAgreeWithGeneralOnes(t *testing.T) {
-	in, output := newHost(t, Options{Digits: exactDigits})
+	in, output := newHost(t, Options{Digits: value.ExactDigits})
 	outcome := func(source string) string {
 		output.Reset()
 		if err := in.Run(t.Context(), "t", source); err != nil {
@@ -22,7 +24,7 @@ func TestQuickFormsAgreeWithGeneralOnes(t *testing.T) {
 		"v[x] = y", "m[x, y] += 1", "w[x] = y", "u = v; v[x] = y; r = u", "u = v[1:]; v[x] = y; r = u",
 		"if x <= y { r = 1 }", "if x != y { r = 1 }", "r = x > y",
 	}
-	for _, op := range in.graph().Table().Ops() {
+	for _, op := range in.context.Graph().Table().Ops() {
 		if !op.Operator && len(op.Params) <= 2 {
 			statements = append(statements, fmt.Sprintf("r = %s(%s)", op.Name, []string{"x", "x, y"}[len(op.Params)-1]))
 		}

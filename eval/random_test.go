@@ -1,10 +1,13 @@
 package eval_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,12 +22,22 @@ func TestRandomPrograms(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		programs := 1500
 		if dev.Info().Platform != "" {
-			programs = 8 // nearly every statement is a kernel to build
+			programs = openCLPrograms(t)
 		}
 		for seed := range programs {
 			checkRandomProgram(t, dev, uint64(seed))
 		}
 	})
+}
+
+// openCLPrograms is few unless CLREPL_RANDOM_PROGRAMS asks for more, as CI does, since most statements
+// need a kernel that the driver has yet to build.
+func openCLPrograms(t *testing.T) int {
+	programs, err := strconv.Atoi(cmp.Or(os.Getenv("CLREPL_RANDOM_PROGRAMS"), "8"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return programs
 }
 
 func FuzzRandomPrograms(f *testing.F) {
@@ -51,6 +64,9 @@ func checkRandomProgram(t *testing.T, dev *gpu.Device, seed uint64) {
 		t.Fatal(err)
 	}
 	if err := in.Run(t.Context(), "random", program.String()); err != nil {
+		t.Fatalf("seed %d: %v\n%s", seed, err, &program)
+	}
+	if err := in.Workspace().Audit(); err != nil {
 		t.Fatalf("seed %d: %v\n%s", seed, err, &program)
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.variables)) {

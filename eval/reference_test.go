@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/clrepl/clrepl/eval/internal/library"
 )
 
 // longestResult keeps pictures and pages of text out of the reference's tables.
@@ -73,15 +75,15 @@ func referencePage(t *testing.T) string {
 	in, _ := newHost(t, Options{})
 	var links []string
 	var body strings.Builder
-	for _, group := range in.library.byGroup() {
-		heading := group[0].group
+	for _, group := range in.context.Library.ByGroup() {
+		heading := group[0].Group
 		links = append(links, fmt.Sprintf("[%s](#%s)", heading, strings.ToLower(strings.ReplaceAll(heading, ", ", "-"))))
 		fmt.Fprintf(&body, "\n## %s\n\n", heading)
 		if note := groupNotes()[heading]; note != "" {
 			body.WriteString(withBackticks(note) + "\n\n")
 		}
 		lastColumn := "Method"
-		if group[0].op != nil {
+		if group[0].Op != nil {
 			body.WriteString("These are elementwise.\n\n")
 			lastColumn = "ULP"
 		}
@@ -95,27 +97,27 @@ func referencePage(t *testing.T) string {
 
 func withBackticks(text string) string { return strings.ReplaceAll(text, "~", "`") }
 
-func referenceRow(t *testing.T, b *builtin) string {
+func referenceRow(t *testing.T, b *library.Builtin) string {
 	code := func(text string) string { return "`" + strings.ReplaceAll(text, "|", `\|`) + "`" }
-	name := code(b.usage())
-	for _, alias := range b.spellings()[1:] {
+	name := code(b.Usage())
+	for _, alias := range b.Spellings()[1:] {
 		name += ", " + code(alias)
 	}
 	in, output := newHost(t, Options{})
-	mustRun(t, in, b.example)
+	mustRun(t, in, b.Example)
 	result := strings.NewReplacer("\n ", " ", "\n", " ⏎ ").Replace(strings.TrimSpace(output.String()))
 	if result != "" && len(result) <= longestResult {
 		result = code(result)
 	} else {
 		result = ""
 	}
-	last := map[methodKind]string{reads: "reads", reduces: "ranged", inPlace: "in place"}[b.method]
+	last := map[library.MethodKind]string{library.Reads: "reads", library.Reduces: "ranged", library.InPlace: "in place"}[b.Method]
 	switch {
-	case b.op != nil && b.op.Formula != nil && b.op.ULP == 0:
+	case b.Op != nil && b.Op.Formula != nil && b.Op.ULP == 0:
 		last = "steps"
-	case b.op != nil:
-		last = fmt.Sprint(b.op.ULP)
+	case b.Op != nil:
+		last = fmt.Sprint(b.Op.ULP)
 	}
-	meaning := strings.NewReplacer("*", `\*`, "|", `\|`, "<", `\<`).Replace(b.help)
-	return fmt.Sprintf("| %s | %s | %s | %s | %s |\n", name, meaning, code(b.example), result, last)
+	meaning := strings.NewReplacer("*", `\*`, "|", `\|`, "<", `\<`).Replace(b.Help)
+	return fmt.Sprintf("| %s | %s | %s | %s | %s |\n", name, meaning, code(b.Example), result, last)
 }

@@ -3,8 +3,9 @@ package eval
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -20,75 +21,65 @@ const (
 // device can apply many times in one kernel.
 type repetition struct {
 	*loop
-	counter  string
-	assigned []string
-	called   []string
-	callees  []func(*frame) bool // whether a called name still means the built-in
+	callees []func(*value.Frame) bool // whether a called name still means the built-in
 }
 
 // repetition gives nil for any other loop.
 func (c *compiler) repetition(n *lang.Node, l *loop) *repetition {
-	r := &repetition{loop: l, counter: n.Text}
+	r, usage := &repetition{loop: l}, c.names.Loop(n)
+	if len(l.carried) == 0 || usage.Reads.Has(n.Text) || usage.Writes.Has(n.Text) || slices.ContainsFunc(slices.Collect(usage.Calls.All()), usage.Writes.Has) {
+		return nil
+	}
 	for _, statement := range n.Kids[1].Kids {
 		if statement.Kind != lang.Assign || len(statement.Kids[0].Kids) != len(statement.Kids[1].Kids) {
 			return nil
 		}
 		for i, target := range statement.Kids[0].Kids {
-			if target.Kind != lang.Name || target.Text == r.counter || !r.admits(c, statement.Kids[1].Kids[i]) {
+			if target.Kind != lang.Name || !r.admits(c, statement.Kids[1].Kids[i]) {
 				return nil
 			}
-			r.assigned = append(r.assigned, target.Text)
 		}
-	}
-	if len(l.carried) == 0 || slices.ContainsFunc(r.called, func(name string) bool { return slices.Contains(r.assigned, name) }) {
-		return nil
 	}
 	return r
 }
 
-// admits reports whether an expression is elementwise and leaves the counter alone.
+// admits reports whether an expression is elementwise.
 func (r *repetition) admits(c *compiler, n *lang.Node) bool {
 	operands := n.Kids
 	switch n.Kind {
-	case lang.Number, lang.Imaginary, lang.Bool, lang.Unary:
-	case lang.Name:
-		return n.Text != r.counter
+	case lang.Number, lang.Imaginary, lang.Bool, lang.Unary, lang.Name:
 	case lang.Binary:
 		if n.Text == "@" {
 			return false
 		}
 	case lang.Call:
-		name, b := n.Kids[0], c.in.library.find(n.Kids[0].Text)
-		if operands = n.Kids[1:]; name.Kind != lang.Name || b == nil || !b.isElementwise(len(operands)) {
+		name, b := n.Kids[0], c.in.context.Library.Find(n.Kids[0].Text)
+		if operands = n.Kids[1:]; name.Kind != lang.Name || b == nil || !b.IsElementwise(len(operands)) {
 			return false
 		}
 		callee := c.callee(name)
-		r.called, r.callees = append(r.called, name.Text), append(r.callees, func(f *frame) bool { return callee(f).builtin == b })
+		r.callees = append(r.callees, func(f *value.Frame) bool { return callee(f).builtin == b })
 	default:
 		return false
 	}
 	return !slices.ContainsFunc(operands, func(operand *lang.Node) bool { return !r.admits(c, operand) })
 }
 
-func (b *builtin) isElementwise(arguments int) bool {
-	return b.op != nil || b.converts || (b.pairwise != ops.None && arguments == 2)
-}
-
 // run does some or all of a loop's iterations, and says how many. The variables that are not carried
 // lag behind after a launch, so nothing listens for Ctrl-C until another iteration has set them.
-func (r *repetition) run(f *frame, counts ramp, counter *value) (done int) {
-	if counts.count < fewestRepeats || slices.ContainsFunc(r.callees, func(intact func(*frame) bool) bool { return !intact(f) }) {
+func (r *repetition) run(f *value.Frame, counts library.Ramp, counter *value.Value) (done int) {
+	if counts.Count < fewestRepeats || slices.ContainsFunc(r.callees, func(intact func(*value.Frame) bool) bool { return !intact(f) }) {
 		return 0
 	}
-	for misses := 0; done < counts.count-1 && misses < repeatAttempts; {
-		store(counter, number(counts.element(done)))
-		rounds := r.advance(f, counts.count-1-done)
+	for misses := 0; done < counts.Count-1 && misses < repeatAttempts; {
+		value.Store(counter, value.Number(counts.Element(done)))
+		rounds := r.advance(f, counts.Count-1-done)
 		if done += rounds; rounds == 1 {
 			misses++
 		}
 	}
-	if done == counts.count-1 {
-		store(counter, number(counts.element(done)))
+	if done == counts.Count-1 {
+		value.Store(counter, value.Number(counts.Element(done)))
 		r.body(f)
 		done++
 	}
@@ -96,7 +87,7 @@ func (r *repetition) run(f *frame, counts ramp, counter *value) (done int) {
 }
 
 // advance does at least one iteration, and at most so many.
-func (r *repetition) advance(f *frame, most int) int {
+func (r *repetition) advance(f *value.Frame, most int) int {
 	g, carried := r.in.graph(), r.carriedArrays(f, nil)
 	if len(carried) < len(r.carried) {
 		r.body(f)
@@ -105,7 +96,7 @@ func (r *repetition) advance(f *frame, most int) int {
 	defer g.ReleaseSince(g.Checkpoint())
 	assign := func(arrays []*graph.Node) {
 		for i, v := range r.carried {
-			store(v.cell(f), nodeValue(arrays[i]))
+			value.Store(v.cell(f), value.OfNode(arrays[i]))
 		}
 	}
 	results, rounds, err := g.Repeat(carried, most, func(starts []*graph.Node) []*graph.Node {
@@ -113,7 +104,7 @@ func (r *repetition) advance(f *frame, most int) int {
 		r.body(f)
 		return r.carriedArrays(f, nil)
 	})
-	if r.at.check(err); len(results) == len(carried) {
+	if r.at.Check(err); len(results) == len(carried) {
 		assign(results)
 	}
 	return rounds

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -15,7 +16,7 @@ func (in *Interpreter) parse(source *lang.Source) ([]lang.Statement, error) {
 	for _, s := range statements {
 		if n := roundedInteger(s.Node); n != nil {
 			at := lang.Position{Source: source, Offset: n.Offset}
-			in.note(fmt.Sprintf("%s: %s is rounded to %.0f, as a number is a 64-bit float", at, n.Text, n.Value))
+			in.context.Note(fmt.Sprintf("%s: %s is rounded to %.0f, as a number is a 64-bit float", at, n.Text, n.Value))
 			break
 		}
 	}
@@ -27,7 +28,7 @@ func roundedInteger(n *lang.Node) *lang.Node {
 	if n == nil {
 		return nil
 	}
-	if n.Kind == lang.Number && n.Value >= wholeBound {
+	if n.Kind == lang.Number && n.Value >= value.WholeBound {
 		written, err := strconv.ParseUint(strings.ReplaceAll(n.Text, "_", ""), 10, 63)
 		if err == nil && written != uint64(n.Value) {
 			return n

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -20,7 +22,7 @@ const maxIncludeDepth = 64
 // which is a *lang.Error. Variables stay for the next Run, also after an error.
 // If ctx ends, the program stops between two writes and the error wraps that of ctx.
 func (in *Interpreter) Run(ctx context.Context, name, source string) error {
-	return in.runProgram(ctx, &lang.Source{Name: name, Text: source})
+	return in.runProgram(ctx, &lang.Source{Name: name, Text: source}, in.options.Echo)
 }
 
 // RunFile runs the script at path, with script_dir set to its folder.
@@ -30,7 +32,7 @@ func (in *Interpreter) RunFile(ctx context.Context, path string) error {
 		return err
 	}
 	defer in.enterFolder(path)()
-	return in.runProgram(ctx, source)
+	return in.runProgram(ctx, source, in.options.Echo)
 }
 
 // Define sets a variable to the value of an expression. The next program to run skips its first
@@ -83,7 +85,7 @@ func (in *Interpreter) enterFolder(script string) (restore func()) {
 	return func() { in.scriptDir = outer }
 }
 
-func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source) error {
+func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, echo bool) error {
 	defer clear(in.overridden)
 	statements, err := in.parse(source)
 	if err != nil {
@@ -91,17 +93,16 @@ func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source) erro
 	}
 	return in.guard(ctx, func() {
 		for _, s := range statements {
-			in.announce(site{Source: source, Offset: s.Node.Offset}, s)
+			if echo {
+				in.announce(fault.Site{Source: source, Offset: s.Node.Offset}, s)
+			}
 			in.runStatement(source, s)
 		}
 	})
 }
 
-// announce shows a statement before it runs, and waits, if the options say so.
-func (in *Interpreter) announce(at site, s lang.Statement) {
-	if !in.options.Echo {
-		return
-	}
+// announce shows a statement before it runs, and waits if the options say so.
+func (in *Interpreter) announce(at fault.Site, s lang.Statement) {
 	var echo strings.Builder
 	for line := range strings.Lines(s.Text) {
 		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
@@ -109,56 +110,51 @@ func (in *Interpreter) announce(at site, s lang.Statement) {
 		}
 		echo.WriteByte('\n')
 	}
-	in.print(at, echo.String())
+	in.context.Print(at, echo.String())
 	if in.options.Pause != nil {
-		at.check(in.options.Pause(in.ctx))
+		at.Check(in.options.Pause(in.run.ctx))
 	}
 }
 
 func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement) {
-	c := &compiler{in: in, source: source, top: s}
-	at, mark := c.site(s.Node), in.graph().Checkpoint()
-	in.statement = at
-	in.poll(at)
+	c := in.newCompiler(source, s)
+	at, checkpoint := c.site(s.Node), in.graph().Checkpoint()
+	in.run.statement = at
+	in.run.poll(at)
 	if !s.Shows {
 		c.statement(s.Node)(nil)
-	} else if x := c.outcome(s.Node)(nil); x.kind != nothingKind {
-		in.print(at, in.show(at, x)+"\n")
-		if x.kind != tupleKind {
-			store(in.global("ans"), x)
+	} else if x := c.outcome(s.Node)(nil); x.Kind != value.NothingKind {
+		in.context.Print(at, in.context.Printer(at).Show(x)+"\n")
+		if x.Kind != value.TupleKind {
+			value.Store(in.vars.Cell("ans"), x)
 		}
 	}
-	in.graph().ReleaseSince(mark)
+	in.graph().ReleaseSince(checkpoint)
 }
 
-func (in *Interpreter) print(at site, text string) {
-	_, err := io.WriteString(in.options.Stdout, text)
-	at.check(err)
-}
-
-func include(c *call) value {
-	in, path := c.in, c.text("path")
-	if len(in.calls) > 0 {
-		c.fail("this works only outside functions")
+func (in *Interpreter) include(at fault.Site, path string) {
+	if len(in.run.calls) > 0 {
+		at.Fail("include: this works only outside functions")
 	}
-	if len(in.includes) >= maxIncludeDepth {
-		c.fail("files are nested deeper than the limit of %d; does one include itself?", maxIncludeDepth)
+	if len(in.run.includes) >= maxIncludeDepth {
+		at.Fail("include: files are nested deeper than the limit of %d; does one include itself?", maxIncludeDepth)
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(in.scriptDir, path)
 	}
 	source, err := readSource(path)
-	c.check(err)
-	defer in.enterFolder(path)()
-	in.includes = append(in.includes, c.at.site)
-	statements, err := in.parse(source)
-	if fault := (*lang.Error)(nil); errors.As(err, &fault) {
-		fault.Incomplete = false // no line typed at a prompt can finish a file
+	if err != nil {
+		at.Fail("include: %w", err)
 	}
-	c.at.check(err)
+	defer in.enterFolder(path)()
+	in.run.includes = append(in.run.includes, at)
+	statements, err := in.parse(source)
+	if syntax := (*lang.Error)(nil); errors.As(err, &syntax) {
+		syntax.Incomplete = false // no line typed at a prompt can finish a file
+	}
+	at.Check(err)
 	for _, s := range statements {
 		in.runStatement(source, s)
 	}
-	in.includes = in.includes[:len(in.includes)-1]
-	return nothing()
+	in.run.includes = in.run.includes[:len(in.run.includes)-1]
 }

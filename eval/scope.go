@@ -1,139 +1,67 @@
 package eval
 
 import (
-	"maps"
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
 
-// frame holds the variables of one call. Code at the top level runs with a nil frame.
-type frame struct {
-	slots  []value
-	parent *frame // of the call that defined the function
-	result value
-	code   *functionCode
-	caller site
-	// escaped is set when the call returns a function, which may read the slots later.
-	escaped bool
-}
-
-// scope numbers the local names of a function.
-type scope struct {
-	slots map[string]int
-	// tentative names are never assigned, only written in place. Such a name is local if the write
-	// creates it, as in out.tanh(x), and means the outer variable until then.
-	tentative map[string]bool
-	parent    *scope
-}
-
-// variable is a name resolved to its storage: a global, or a slot of the frame depth levels out.
+// variable is a name tied to its storage: a global, or the slot of a frame.
 type variable struct {
-	name        string
-	global      *value
-	depth, slot int
-	tentative   bool
-	outer       *variable // what this one hides
-	visible     *scope    // for spelling hints
+	resolve.Binding
+	name    string
+	global  *value.Value
+	outer   *variable         // what this one hides
+	visible *resolve.Function // for spelling hints
 }
 
-func (v *variable) cell(f *frame) *value {
+func (v *variable) cell(f *value.Frame) *value.Value {
 	if v.global != nil {
 		return v.global
 	}
-	for range v.depth {
-		f = f.parent
+	for range v.Depth {
+		f = f.Parent
 	}
-	return &f.slots[v.slot]
+	return &f.Slots[v.Slot]
 }
 
 // lookup gives the variable's value, which may be undefined.
-func (v *variable) lookup(f *frame) value {
-	for v.tentative && v.cell(f).kind == undefinedKind {
+func (v *variable) lookup(f *value.Frame) value.Value {
+	for v.Tentative && v.cell(f).Kind == value.UndefinedKind {
 		v = v.outer
 	}
 	return *v.cell(f)
 }
 
-func (in *Interpreter) global(name string) *value {
-	if in.globals[name] == nil {
-		in.globals[name] = new(value)
+func (c *compiler) variable(name string) *variable {
+	v := &variable{name: name, global: c.in.vars.Cell(name), visible: c.scope}
+	for _, binding := range slices.Backward(c.scope.Bind(name)) {
+		v = &variable{Binding: binding, name: name, outer: v, visible: c.scope}
 	}
-	return in.globals[name]
-}
-
-// variableNames lists the global variables that have a value, in order.
-func (in *Interpreter) variableNames() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(in.globals)), func(name string) bool {
-		return in.globals[name].kind == undefinedKind
-	})
-}
-
-func (c *compiler) variable(name string) *variable { return c.resolve(name, c.scope, 0) }
-
-func (c *compiler) resolve(name string, s *scope, depth int) *variable {
-	if s == nil {
-		return &variable{name: name, global: c.in.global(name), visible: c.scope}
-	}
-	outer := c.resolve(name, s.parent, depth+1)
-	slot, local := s.slots[name]
-	if !local {
-		return outer
-	}
-	return &variable{name: name, depth: depth, slot: slot, tentative: s.tentative[name], outer: outer, visible: c.scope}
-}
-
-// declare gives a slot to each name that the statements under n write.
-func (c *compiler) declare(n *lang.Node) {
-	if n == nil {
-		return
-	}
-	switch n.Kind {
-	case lang.Function:
-		c.scope.add(n.Text, false)
-		return
-	case lang.For:
-		c.scope.add(n.Text, false)
-	case lang.Assign:
-		for _, target := range n.Kids[0].Kids {
-			c.scope.add(rootName(target), target.Kind != lang.Name)
-		}
-	case lang.Method:
-		if name := rootName(n.Kids[0]); name != "" && c.methodWrites(n) {
-			c.scope.add(name, true)
-		}
-	}
-	for _, kid := range n.Kids {
-		c.declare(kid)
-	}
-}
-
-func (s *scope) add(name string, tentative bool) {
-	if _, known := s.slots[name]; !known {
-		s.slots[name] = len(s.slots)
-		s.tentative[name] = true
-	}
-	s.tentative[name] = s.tentative[name] && tentative
+	return v
 }
 
 // name compiles a read of a variable.
 func (c *compiler) name(n *lang.Node) expression {
 	in, at, v := c.in, c.site(n), c.variable(n.Text)
 	if v.global == nil {
-		return func(f *frame) value {
-			if x := v.cell(f); x.kind != undefinedKind {
+		return func(f *value.Frame) value.Value {
+			if x := v.cell(f); x.Kind != value.UndefinedKind {
 				return *x
 			}
 			return in.read(at, v, f)
 		}
 	}
 	cell, predefined := v.global, in.predefined(n.Text)
-	return func(f *frame) value {
-		if cell.kind != undefinedKind {
+	return func(f *value.Frame) value.Value {
+		if cell.Kind != value.UndefinedKind {
 			return *cell
 		}
-		if predefined.kind != undefinedKind {
+		if predefined.Kind != value.UndefinedKind {
 			return predefined
 		}
 		return in.read(at, v, f)
@@ -141,45 +69,45 @@ func (c *compiler) name(n *lang.Node) expression {
 }
 
 // read gives the value of a variable, or explains why it has none.
-func (in *Interpreter) read(at site, v *variable, f *frame) value {
+func (in *Interpreter) read(at fault.Site, v *variable, f *value.Frame) value.Value {
 	x := v.lookup(f)
-	if x.kind == undefinedKind && (v.global != nil || v.tentative) {
+	if x.Kind == value.UndefinedKind && (v.global != nil || v.Tentative) {
 		x = in.predefined(v.name)
 	}
-	if x.kind != undefinedKind {
+	if x.Kind != value.UndefinedKind {
 		return x
 	}
-	if v.global == nil && !v.tentative {
-		at.fail("%s has no value yet; it is local, because the function assigns it, so pass in the outer value and return the new one", v.name)
+	if v.global == nil && !v.Tentative {
+		at.Fail("%s has no value yet; it is local, because the function assigns it, so pass in the outer value and return the new one", v.name)
 	}
-	at.fail("%s is not defined%s", v.name, suggest(v.name, in.knownNames(v.visible)))
+	at.Fail("%s is not defined%s", v.name, fault.Suggest(v.name, in.knownNames(v.visible)))
 	return x
 }
 
-func (in *Interpreter) knownNames(s *scope) []string {
-	names := append(in.variableNames(), "pi", "inf", "nan", "true", "false")
-	for ; s != nil; s = s.parent {
-		names = append(slices.Sorted(maps.Keys(s.slots)), names...)
+func (in *Interpreter) knownNames(s *resolve.Function) []string {
+	names := append(in.vars.Names(), "pi", "inf", "nan", "true", "false")
+	for ; s != nil; s = s.Parent {
+		names = append(slices.Sorted(s.Locals.All()), names...)
 	}
-	return append(names, in.library.spellings()...)
+	return append(names, in.context.Library.Spellings()...)
 }
 
 // predefined gives what a name means until a variable hides it, which may be undefined.
-func (in *Interpreter) predefined(name string) value {
+func (in *Interpreter) predefined(name string) value.Value {
 	switch name {
 	case "pi", "PI":
-		return number(math.Pi)
+		return value.Number(math.Pi)
 	case "e":
-		return number(math.E)
+		return value.Number(math.E)
 	case "inf", "Inf":
-		return number(math.Inf(1))
+		return value.Number(math.Inf(1))
 	case "nan", "NaN":
-		return number(math.NaN())
+		return value.Number(math.NaN())
 	case "script_dir":
-		return text(in.scriptDir)
+		return value.Text(in.scriptDir)
 	}
-	if b := in.library.find(name); b != nil && slices.Contains(b.spellings(), name) {
-		return functionValue(&function{builtin: b})
+	if b := in.context.Library.Find(name); b != nil && slices.Contains(b.Spellings(), name) {
+		return value.OfFunction(&value.Function{Name: b.Name})
 	}
-	return value{}
+	return value.Value{}
 }

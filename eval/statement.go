@@ -1,6 +1,9 @@
 package eval
 
-import "github.com/clrepl/clrepl/lang"
+import (
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/lang"
+)
 
 // flow says where to go after a statement.
 type flow uint8
@@ -13,7 +16,7 @@ const (
 )
 
 // statement is compiled code that runs for its effect.
-type statement func(*frame) flow
+type statement func(*value.Frame) flow
 
 func (c *compiler) statement(n *lang.Node) statement {
 	c.descend()
@@ -32,21 +35,21 @@ func (c *compiler) statement(n *lang.Node) statement {
 	case lang.Return:
 		return c.returnStatement(n)
 	case lang.Break:
-		return func(*frame) flow { return breakLoop }
+		return func(*value.Frame) flow { return breakLoop }
 	case lang.Continue:
-		return func(*frame) flow { return continueLoop }
+		return func(*value.Frame) flow { return continueLoop }
 	}
 	if n.Kind == lang.Method && c.methodWrites(n) {
 		in, write := c.in, c.place(n) // reading the receiver back could cost a transfer
-		return func(f *frame) flow {
-			base := len(in.stack)
+		return func(f *value.Frame) flow {
+			base := len(in.run.stack)
 			write(f)
-			in.stack = in.stack[:base]
+			in.run.stack = in.run.stack[:base]
 			return proceed
 		}
 	}
 	run := c.outcome(n)
-	return func(f *frame) flow {
+	return func(f *value.Frame) flow {
 		run(f)
 		return proceed
 	}
@@ -59,12 +62,12 @@ func (c *compiler) block(n *lang.Node) statement {
 	for i, kid := range n.Kids {
 		statements[i] = c.statement(kid)
 	}
-	return func(f *frame) flow {
-		mark := in.graph().Checkpoint()
+	return func(f *value.Frame) flow {
+		checkpoint := in.graph().Checkpoint()
 		for _, run := range statements {
 			next := run(f)
-			if in.graph().Checkpoint() > mark {
-				in.graph().ReleaseSince(mark)
+			if in.graph().Checkpoint() > checkpoint {
+				in.graph().ReleaseSince(checkpoint)
 			}
 			if next != proceed {
 				return next
@@ -74,25 +77,25 @@ func (c *compiler) block(n *lang.Node) statement {
 	}
 }
 
-func (c *compiler) condition(n *lang.Node) func(*frame) bool {
+func (c *compiler) condition(n *lang.Node) func(*value.Frame) bool {
 	in, at, test := c.in, c.site(n), c.expression(n)
-	return c.withQuickTest(n, func(f *frame) bool {
-		mark := in.graph().Checkpoint()
+	return c.withQuickTest(n, func(f *value.Frame) bool {
+		checkpoint := in.graph().Checkpoint()
 		x := test(f)
-		switch x.kind {
-		case boolKind:
-		case arrayKind:
-			at.fail("a condition must be one bool, not %s; use any(...) or all(...)", x.describe())
+		switch x.Kind {
+		case value.BoolKind:
+		case value.ArrayKind:
+			at.Fail("a condition must be one bool, not %s; use any(...) or all(...)", x.Describe())
 		default:
-			at.fail("a condition must be a bool, not %s; compare it, as in x != 0", x.describe())
+			at.Fail("a condition must be a bool, not %s; compare it, as in x != 0", x.Describe())
 		}
-		in.graph().ReleaseSince(mark)
-		return x.re != 0
+		in.graph().ReleaseSince(checkpoint)
+		return x.Re != 0
 	})
 }
 
 func (c *compiler) branches(n *lang.Node) statement {
-	var conditions []func(*frame) bool
+	var conditions []func(*value.Frame) bool
 	var blocks []statement
 	for _, kid := range n.Kids {
 		if kid.Kind == lang.Block {
@@ -101,7 +104,7 @@ func (c *compiler) branches(n *lang.Node) statement {
 			conditions = append(conditions, c.condition(kid))
 		}
 	}
-	return func(f *frame) flow {
+	return func(f *value.Frame) flow {
 		for i, block := range blocks {
 			if i == len(conditions) || conditions[i](f) {
 				return block(f)
@@ -112,17 +115,17 @@ func (c *compiler) branches(n *lang.Node) statement {
 }
 
 func (c *compiler) returnStatement(n *lang.Node) statement {
-	result := constant(nothing())
+	result := constant(value.Nothing())
 	switch len(n.Kids) {
 	case 0:
 	case 1:
 		result = c.outcome(n.Kids[0])
 	default:
 		parts := c.operands(n.Kids)
-		result = func(f *frame) value { return tupleValue(evaluateAll(parts, f)) }
+		result = func(f *value.Frame) value.Value { return value.OfTuple(evaluateAll(parts, f)) }
 	}
-	return func(f *frame) flow {
-		store(&f.result, result(f))
+	return func(f *value.Frame) flow {
+		value.Store(&f.Result, result(f))
 		return returnResult
 	}
 }

@@ -79,9 +79,9 @@ func (c *builder) produce(t ir.Type, s graph.Shape, fill func(w ir.Workspace, ds
 	})
 }
 
-// keepOnly drops the temporaries made since the mark, but for v.
-func (c *builder) keepOnly(mark graph.Checkpoint, v Value) Value {
-	return c.step(func() (*Array, error) { return c.dev.releaseExcept(mark, v.Array), nil })
+// keepOnly drops the temporaries made since the checkpoint, but for v.
+func (c *builder) keepOnly(checkpoint graph.Checkpoint, v Value) Value {
+	return c.step(func() (*Array, error) { return c.dev.releaseExcept(checkpoint, v.Array), nil })
 }
 
 // readBack reads an array of rank 0 back as a number.

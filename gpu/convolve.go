@@ -44,20 +44,20 @@ func (a *Array) Convolve(b *Array, mode string) (*Array, error) {
 	}
 
 	d, t := a.device(), max(ir.Promote(a.Type(), b.Type()), ir.I64)
-	c, mark := builder{dev: d}, d.checkpoint()
+	c, checkpoint := builder{dev: d}, d.checkpoint()
 	signal, filter := c.dense(c.array(Of(a), t)), c.dense(c.array(Of(b), t))
 	if c.transformSuits(signal, filter) {
 		attempt := d.checkpoint()
 		// One NaN, infinity or overflow spoils a whole block, where the direct sums keep it to its own results.
 		if result := c.overlapSave(signal, filter, t, part); c.allTrue(c.op(ops.IsFinite, result)) {
-			return c.keepOnly(mark, c.array(result, t)).Array, c.err
+			return c.keepOnly(checkpoint, c.array(result, t)).Array, c.err
 		}
 		d.releaseSince(attempt)
 	}
 	result := c.produce(t, graph.ShapeOf(part.Count), func(w ir.Workspace, dst *ir.Buffer) error {
 		return d.engine().Convolve(w, t, dst, signal.Array.buffer(), filter.Array.buffer(), part)
 	})
-	return c.keepOnly(mark, result).Array, c.err
+	return c.keepOnly(checkpoint, result).Array, c.err
 }
 
 // transformSuits reports whether the filter is long and, for integers, the result would be exact.
@@ -87,15 +87,15 @@ func (c *builder) overlapSave(signal, filter Value, t ir.Type, part ir.Convoluti
 	}
 	block := powerOfTwoFrom(min(blockPerTap*part.Taps, part.Count+overlap))
 	step := block - overlap
-	blocks, mark := ir.CeilDiv(part.Count, step), d.checkpoint()
-	spectrum := c.keepOnly(mark, c.fourierRows(c.zeroPadded(c.array(filter, work), 0, block), false))
+	blocks, checkpoint := ir.CeilDiv(part.Count, step), d.checkpoint()
+	spectrum := c.keepOnly(checkpoint, c.fourierRows(c.zeroPadded(c.array(filter, work), 0, block), false))
 
 	padded := c.zeroPadded(signal, overlap-part.First, blocks*step+overlap)
 	rows := c.step(func() (*Array, error) {
 		overlapping := graph.Layout{Shape: graph.ShapeOf(blocks, block), Strides: [ir.MaxRank]int64{step, 1}}
 		return d.remap(padded.Array, func(graph.Layout) graph.Layout { return overlapping }), nil
 	})
-	sums := c.columns(c.circular(mark, c.array(rows, work), spectrum), overlap, step)
+	sums := c.columns(c.circular(checkpoint, c.array(rows, work), spectrum), overlap, step)
 	if !t.IsComplex() {
 		sums = c.op(ops.Real, sums)
 	}

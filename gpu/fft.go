@@ -36,12 +36,12 @@ func (a *Array) fourier(axis int, inverse bool) (*Array, error) {
 	if n == 1 || a.size() == 0 {
 		return d.recast(a, t, a.shape())
 	}
-	c, mark := builder{dev: d}, d.checkpoint()
+	c, checkpoint := builder{dev: d}, d.checkpoint()
 	v := c.array(Of(a), t)
 	if inner > 1 {
 		v = c.swapped(v, graph.ShapeOf(outer, n, inner))
 	}
-	v = c.keepOnly(mark, c.reshape(v, graph.ShapeOf(outer*inner, n)))
+	v = c.keepOnly(checkpoint, c.reshape(v, graph.ShapeOf(outer*inner, n)))
 	switch {
 	case ir.Smooth(n):
 		v = c.fourierRows(v, inverse)
@@ -52,10 +52,10 @@ func (a *Array) fourier(axis int, inverse bool) (*Array, error) {
 	default:
 		return nil, fmt.Errorf("length %d is too long: above 2^31 it must have no prime factor above 7", n)
 	}
-	if v = c.keepOnly(mark, v); inner > 1 {
+	if v = c.keepOnly(checkpoint, v); inner > 1 {
 		v = c.swapped(v, graph.ShapeOf(outer, inner, n))
 	}
-	return c.keepOnly(mark, c.reshape(v, a.shape())).Array, c.err
+	return c.keepOnly(checkpoint, c.reshape(v, a.shape())).Array, c.err
 }
 
 // swapped reads v in shape s and transposes its matrices.
@@ -117,13 +117,13 @@ func (c *builder) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
 	k := Of(d.indices(graph.ShapeOf(n)))
 	chirp := c.roots(c.op(ops.Mul, k, k), 2*n, t, inverse)
 
-	mark := d.checkpoint()
+	checkpoint := d.checkpoint()
 	j := Of(d.indices(graph.ShapeOf(padded)))
 	lag := c.op(ops.Minimum, j, c.op(ops.Sub, integer(padded), j))
 	filter := c.op(ops.Conj, c.gather(chirp, c.op(ops.Minimum, lag, integer(n-1))))
-	filter = c.keepOnly(mark, c.fourierRows(c.op(ops.Where, c.op(ops.Less, lag, integer(n)), filter, Real(0)), false))
+	filter = c.keepOnly(checkpoint, c.fourierRows(c.op(ops.Where, c.op(ops.Less, lag, integer(n)), filter, Real(0)), false))
 
-	v = c.circular(mark, c.zeroPadded(c.op(ops.Mul, v, chirp), 0, padded), filter)
+	v = c.circular(checkpoint, c.zeroPadded(c.op(ops.Mul, v, chirp), 0, padded), filter)
 	if v = c.op(ops.Mul, c.columns(v, 0, n), chirp); inverse {
 		v = c.dividedBy(v, n)
 	}
@@ -131,10 +131,10 @@ func (c *builder) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
 }
 
 // circular convolves each row with the filter whose transform is given. Both are dropped on the way,
-// with all else made since the mark.
-func (c *builder) circular(mark graph.Checkpoint, rows, spectrum Value) Value {
-	product := c.keepOnly(mark, c.op(ops.Mul, c.fourierRows(rows, false), spectrum))
-	return c.keepOnly(mark, c.fourierRows(product, true))
+// with all else made since the checkpoint.
+func (c *builder) circular(checkpoint graph.Checkpoint, rows, spectrum Value) Value {
+	product := c.keepOnly(checkpoint, c.op(ops.Mul, c.fourierRows(rows, false), spectrum))
+	return c.keepOnly(checkpoint, c.fourierRows(product, true))
 }
 
 // fastLengthFrom is the length of at least n whose transform takes the least time. A GPU is twice as

@@ -14,7 +14,7 @@ import (
 // limits move apart by a half each.
 func (a *Array) Histogram(bins int, lo, hi float64) (*Array, error) {
 	d := a.device()
-	mark := d.checkpoint()
+	checkpoint := d.checkpoint()
 	a, err := d.binnable(a)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func (a *Array) Histogram(bins int, lo, hi float64) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.releaseExcept(mark, counts), nil
+	return d.releaseExcept(checkpoint, counts), nil
 }
 
 // FiniteRange gives the least and the greatest finite element, or 0 and 1 if there is none.
@@ -125,7 +125,7 @@ func (d *Device) binEdges(t ir.Type, bins int, lo, hi float64) (*Array, error) {
 }
 
 func (d *Device) countInBins(a *Array, bins int, edges *ir.Buffer) (*Array, error) {
-	mark := d.checkpoint()
+	checkpoint := d.checkpoint()
 	counts, err := d.copied(d.constant(ir.I64, graph.ShapeOf(int64(bins)), ir.Scalar{}))
 	if err != nil || a.size() == 0 {
 		return counts, err
@@ -138,5 +138,5 @@ func (d *Device) countInBins(a *Array, bins int, edges *ir.Buffer) (*Array, erro
 			Counts: counts.buffer(), Src: a.buffer(), Type: a.Type(), Size: a.size(), Bins: int64(bins), Edges: edges,
 		})
 	})
-	return d.releaseExcept(mark, counts), err
+	return d.releaseExcept(checkpoint, counts), err
 }

@@ -65,13 +65,13 @@ func (c *builder) checkAscending(xs Value) {
 // search finds the last of the first n sorted values that is at most x, or else 0. Every x takes
 // the same steps, so they are elementwise work and fuse.
 func (c *builder) search(sorted Value, n int64, x Value) Value {
-	mark := c.dev.checkpoint()
+	checkpoint := c.dev.checkpoint()
 	low := c.array(Real(0), ir.I64)
 	for steps := 1; n > 1; steps++ {
 		probe := c.op(ops.Add, low, integer(n/2))
 		low = c.op(ops.Where, c.op(ops.LessEqual, c.gather(sorted, probe), x), probe, low)
 		if n -= n / 2; steps%searchSteps == 0 && n > 1 {
-			low = c.stored(c.step(func() (*Array, error) { return c.dev.releaseExcept(mark, low.Array), nil }))
+			low = c.stored(c.step(func() (*Array, error) { return c.dev.releaseExcept(checkpoint, low.Array), nil }))
 		}
 	}
 	return low

@@ -21,7 +21,7 @@ func (d *Device) compact(values, mask *Array) (*Array, error) {
 	if mask.size() == 0 {
 		return d.empty(values.Type(), graph.ShapeOf(0))
 	}
-	c, mark := builder{dev: d}, d.checkpoint()
+	c, checkpoint := builder{dev: d}, d.checkpoint()
 	flat := c.reshape(c.stored(Of(mask)), graph.ShapeOf(mask.size()))
 	counts := c.step(func() (*Array, error) { return flat.Array.Cumsum(0) })
 	result := c.step(func() (*Array, error) {
@@ -41,7 +41,7 @@ func (d *Device) compact(values, mask *Array) (*Array, error) {
 	if err := d.scatterInto(result.Array, places.Array, values); err != nil {
 		return nil, err
 	}
-	return d.releaseExcept(mark, result.Array), nil
+	return d.releaseExcept(checkpoint, result.Array), nil
 }
 
 // fillWhere writes a number where the mask, which lies along the axes from axis on, is true. It

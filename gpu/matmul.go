@@ -51,13 +51,13 @@ func (a *Array) MatMul(b *Array) (Value, error) {
 	if inner == 0 || result.Size() == 0 {
 		return readBack(d.constant(t, result, ir.Scalar{}), nil)
 	}
-	c, mark := builder{dev: d}, d.checkpoint()
+	c, checkpoint := builder{dev: d}, d.checkpoint()
 	x, y := c.matrices(c.array(Of(a), t), left, whole), c.matrices(c.array(Of(b), t), right, whole)
 	product := c.step(func() (*Array, error) { return d.multiplyBatches(x.Array, y.Array) })
 	if product = c.reshape(product, result); c.err != nil {
 		return Value{}, c.err
 	}
-	return readBack(d.releaseExcept(mark, product.Array), nil)
+	return readBack(d.releaseExcept(checkpoint, product.Array), nil)
 }
 
 // withMatrix replaces the last two sizes.

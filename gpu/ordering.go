@@ -39,7 +39,7 @@ func (a *Array) scan(axis int, product bool) (*Array, error) {
 		return nil, err
 	}
 	d := a.device()
-	mark := d.checkpoint()
+	checkpoint := d.checkpoint()
 	src, err := d.recast(a, max(a.Type(), ir.I64), a.shape())
 	if err != nil || a.size() == 0 {
 		return src, err
@@ -59,7 +59,7 @@ func (a *Array) scan(axis int, product bool) (*Array, error) {
 			Outer: ir.Product(a.dims()[:axis]), Length: a.dims()[axis], Inner: ir.Product(a.dims()[axis+1 : a.Rank()]),
 		})
 	})
-	return d.releaseExcept(mark, result), err
+	return d.releaseExcept(checkpoint, result), err
 }
 
 // sort swaps the axis with the last, sorts rows, and swaps back.
@@ -75,7 +75,7 @@ func (a *Array) sort(axis int, positions bool) (*Array, error) {
 	if axis == last {
 		return d.sortRows(a, positions)
 	}
-	mark := d.checkpoint()
+	checkpoint := d.checkpoint()
 	axes := []int{0, 1, 2, 3}[:a.Rank()]
 	axes[axis], axes[last] = last, axis
 	if a, err = a.Permute(axes...); err != nil {
@@ -87,11 +87,11 @@ func (a *Array) sort(axis int, positions bool) (*Array, error) {
 	if a, err = a.Permute(axes...); err != nil {
 		return nil, err
 	}
-	return d.releaseExcept(mark, a), nil
+	return d.releaseExcept(checkpoint, a), nil
 }
 
 func (d *Device) sortRows(a *Array, positions bool) (*Array, error) {
-	mark, t := d.checkpoint(), a.Type()
+	checkpoint, t := d.checkpoint(), a.Type()
 	if positions {
 		t = ir.I64
 	}
@@ -110,5 +110,5 @@ func (d *Device) sortRows(a *Array, positions bool) (*Array, error) {
 			Rows: a.size() / length, Length: length,
 		})
 	})
-	return d.releaseExcept(mark, result), err
+	return d.releaseExcept(checkpoint, result), err
 }

@@ -248,7 +248,7 @@ func BenchmarkHostOrdering(b *testing.B) {
 		x := must(d.dense(must(d.Normal(t, []int{1 << 24}))))
 		for name, run := range map[string]func(int) (*Array, error){"sort": x.Sort, "argsort": x.Argsort, "cumsum": x.Cumsum} {
 			b.Run(fmt.Sprint(name, "/", t), func(b *testing.B) {
-				for mark := d.checkpoint(); b.Loop(); d.releaseSince(mark) {
+				for checkpoint := d.checkpoint(); b.Loop(); d.releaseSince(checkpoint) {
 					must(run(0))
 				}
 			})

@@ -50,11 +50,11 @@ func nodesOf(arrays []*Array) []*graph.Node {
 
 // Temporaries.
 
-func (d *Device) checkpoint() graph.Checkpoint       { return d.graph().Checkpoint() }
-func (d *Device) releaseSince(mark graph.Checkpoint) { d.graph().ReleaseSince(mark) }
+func (d *Device) checkpoint() graph.Checkpoint             { return d.graph().Checkpoint() }
+func (d *Device) releaseSince(checkpoint graph.Checkpoint) { d.graph().ReleaseSince(checkpoint) }
 
-func (d *Device) releaseExcept(mark graph.Checkpoint, a *Array) *Array {
-	return (*Array)(d.graph().ReleaseExcept(mark, a.node()))
+func (d *Device) releaseExcept(checkpoint graph.Checkpoint, a *Array) *Array {
+	return (*Array)(d.graph().ReleaseExcept(checkpoint, a.node()))
 }
 
 // New nodes.

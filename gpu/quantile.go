@@ -35,7 +35,7 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 		return r.result(r.readBack(Of(r.dev.constant(r.typ, s, ir.NewScalar(r.typ, complex(math.NaN(), 0))))))
 	}
 
-	mark := r.dev.checkpoint()
+	checkpoint := r.dev.checkpoint()
 	n, unsorted := r.counted(), r.reshape(r.x, lines.Shape)
 	sorted := r.step(func() (*Array, error) { return unsorted.Array.Sort(axis) })
 	element := func(rank Value) Value {
@@ -51,7 +51,7 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 	if result = r.stored(r.op(ops.Where, r.op(ops.IsNaN, greatest), greatest, result)); r.err != nil {
 		return Value{}, r.err
 	}
-	return readBack(r.dev.releaseExcept(mark, result.Array), nil)
+	return readBack(r.dev.releaseExcept(checkpoint, result.Array), nil)
 }
 
 // ranks finds the two sorted elements that the fraction q of the way to last lies between.

@@ -32,7 +32,7 @@ func (s Subscript) Axes() int {
 // Select reads by subscripts, of which at least one is an array, as NumPy does. It computes at
 // once, since a pending result would make the next write to a copy all of it.
 func (a *Array) Select(subscripts []Subscript) (*Array, error) {
-	d, mark := a.device(), a.device().checkpoint()
+	d, checkpoint := a.device(), a.device().checkpoint()
 	if err := checkSubscripts(a.shape(), subscripts); err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (a *Array) Select(subscripts []Subscript) (*Array, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return d.releaseExcept(mark, result.Array), nil
+	return d.releaseExcept(checkpoint, result.Array), nil
 }
 
 func checkSubscripts(s graph.Shape, subscripts []Subscript) error {

@@ -27,10 +27,10 @@ func (d *Device) swapLastAxes(a *Array) (*Array, error) {
 	if a.size() == 0 || min(rows, columns) < narrowMatrix || !d.fits(a) || (a.Stored() && swapped.Contiguous()) {
 		return a.Permute(axes...)
 	}
-	c, mark := builder{dev: d}, d.checkpoint()
+	c, checkpoint := builder{dev: d}, d.checkpoint()
 	src := c.dense(Of(a))
 	result := c.produce(a.Type(), swapped.Shape, func(w ir.Workspace, dst *ir.Buffer) error {
 		return d.engine().Transpose(w, a.Type(), dst, src.Array.buffer(), a.size()/(rows*columns), rows, columns)
 	})
-	return c.keepOnly(mark, result).Array, c.err
+	return c.keepOnly(checkpoint, result).Array, c.err
 }

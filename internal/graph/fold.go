@@ -31,13 +31,13 @@ func (g *Graph) Fold(code ops.Code, a *Node, axis int) (*Node, error) {
 	if err := g.StoreBeforeReuse(a); err != nil {
 		return nil, err
 	}
-	mark := g.Checkpoint()
+	checkpoint := g.Checkpoint()
 	for {
 		partial, err := g.foldOnce(code, a, axis)
 		if err != nil {
 			return nil, err
 		}
-		if a = g.ReleaseExcept(mark, partial.parts); a.size() == kept.Size() {
+		if a = g.ReleaseExcept(checkpoint, partial.parts); a.size() == kept.Size() {
 			a.layout = DenseLayout(kept)
 			return a, nil
 		}

@@ -39,7 +39,7 @@ type Loop struct {
 
 // EndIteration computes the pending arrays that carry over to the loop's next iteration, so that
 // each path through the body is one kernel. While the loop repeats the same elementwise work, it
-// lets several iterations fuse into one launch. Sweep first.
+// lets several iterations fuse into one launch. Release the temporaries first.
 func (g *Graph) EndIteration(loop *Loop, carried []*Node) error {
 	now := g.fingerprint
 	step := fingerprint{now.pattern - loop.before.pattern, now.nodes - loop.before.nodes, now.scalarWords - loop.before.scalarWords}

@@ -6,9 +6,9 @@ type Checkpoint int
 // Checkpoint notes the temporaries that exist now.
 func (g *Graph) Checkpoint() Checkpoint { return Checkpoint(len(g.temporaries)) }
 
-// ReleaseSince drops the temporaries made since the mark.
-func (g *Graph) ReleaseSince(mark Checkpoint) {
-	for n := len(g.temporaries); n > int(mark); n-- {
+// ReleaseSince drops the temporaries made since the checkpoint.
+func (g *Graph) ReleaseSince(checkpoint Checkpoint) {
+	for n := len(g.temporaries); n > int(checkpoint); n-- {
 		a := g.temporaries[n-1]
 		g.temporaries[n-1] = nil
 		g.temporaries = g.temporaries[:n-1]
@@ -23,11 +23,11 @@ func (g *Graph) Hold(a *Node) *Node {
 	return a
 }
 
-// ReleaseExcept drops the temporaries made since the mark, but for one. A composite calls it
+// ReleaseExcept drops the temporaries made since the checkpoint, but for one. A composite calls it
 // between steps, so that their buffers do not pile up.
-func (g *Graph) ReleaseExcept(mark Checkpoint, a *Node) *Node {
+func (g *Graph) ReleaseExcept(checkpoint Checkpoint, a *Node) *Node {
 	a.refs++
-	g.ReleaseSince(mark)
+	g.ReleaseSince(checkpoint)
 	g.Hold(a)
 	a.refs--
 	return a

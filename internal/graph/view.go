@@ -14,7 +14,7 @@ const maxCopiedGenerator = 16
 // becomes index arithmetic. The change sees each layout broadcast to a's shape.
 func (g *Graph) Remap(a *Node, change func(Layout) Layout) *Node {
 	s := change(DenseLayout(a.layout.Shape)).Shape
-	mark, w := g.Checkpoint(), g.walk(a)
+	checkpoint, w := g.Checkpoint(), g.walk(a)
 	for node := range w.nodes {
 		if node.kind == ir.Constant && node.layout.Rank == 0 && node != a {
 			w.of(node).image = node
@@ -32,7 +32,7 @@ func (g *Graph) Remap(a *Node, change func(Layout) Layout) *Node {
 		}
 		w.of(node).image = g.add(image)
 	}
-	return g.ReleaseExcept(mark, w.of(a).image)
+	return g.ReleaseExcept(checkpoint, w.of(a).image)
 }
 
 // addressed reports whether the node's layout says where its elements come from.
@@ -78,6 +78,7 @@ func (a *Node) Reshape(sizes ...int) (*Node, error) {
 	return a.graph.Reshape(a, s)
 }
 
+// Reshape is Node.Reshape for a shape that has been checked.
 func (g *Graph) Reshape(a *Node, s Shape) (*Node, error) {
 	if s == a.layout.Shape {
 		return a, nil

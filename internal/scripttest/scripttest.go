@@ -9,7 +9,8 @@
 //	#! index 5
 //
 // The "#>" lines are the whole output. Each "#!" line is text that the error's message must
-// contain; without one the program must succeed. No buffer may outlive a case.
+// contain; without one the program must succeed. Reference counts must add up
+// at the end of a case, and no buffer may outlive it.
 // A case that starts with "#needs f64" is left out on a device without doubles.
 //
 // Without an OpenCL driver those tests skip, or fail if CLREPL_REQUIRE_OPENCL is 1.
@@ -129,7 +130,10 @@ func (c *testCase) run(t *testing.T, dev *gpu.Device, path string) string {
 		return err.Error()
 	}
 	err = in.Run(t.Context(), path, c.program)
-	in.Close()
+	audit := in.Workspace().Audit()
+	if in.Close(); audit != nil {
+		return audit.Error()
+	}
 	if fault := c.checkError(err); fault != "" {
 		return fault
 	}

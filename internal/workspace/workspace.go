@@ -1,5 +1,5 @@
 // Package workspace is what the prompt may ask of an interpreter, beyond running programs.
-// Package eval implements it; it stands here so that none of it is public.
+// Package eval/internal/workspace implements it; it stands here so that none of it is public.
 package workspace
 
 import (
@@ -17,6 +17,8 @@ type Workspace interface {
 	Builtins() []Builtin
 	// Forget drops the variables of those names, or all if there is no name.
 	Forget(names ...string) error
+	// Audit checks the reference counts of a device whose arrays all belong to these variables. It is for tests.
+	Audit() error
 
 	// Enter runs what was typed, which needs no echo.
 	Enter(ctx context.Context, source string) error

@@ -1,0 +1,113 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// mostTreeLines keeps the tree of a long literal or chain from burying the rest.
+const mostTreeLines = 60
+
+// explainCall compiles explain(x), which takes x unevaluated. It gives nil for any other call.
+func (c *compiler) explainCall(n *lang.Node) expression {
+	if len(n.Kids) != 2 || n.Kids[0].Kind != lang.Name || n.Kids[1].Kind == lang.Keyword {
+		return nil
+	}
+	if b := c.in.context.Library.Find(n.Kids[0].Text); b == nil || !b.Quotes {
+		return nil
+	}
+	in, s := c.in, c.callSite(n, n.Kids[1:])
+	callee := c.callee(n.Kids[0])
+	argument, explain := c.explanation(n.Kids[1])
+	return func(f *value.Frame) value.Value {
+		switch fn := callee(f); {
+		case fn.builtin == nil:
+			return in.callUser(s, fn.user, []value.Value{argument(f)})
+		case !fn.builtin.Quotes:
+			return in.callBuiltin(s, fn.builtin, []value.Value{argument(f)})
+		}
+		explain(f)
+		return value.Nothing()
+	}
+}
+
+// explanation compiles an expression, and code that explains it.
+func (c *compiler) explanation(n *lang.Node) (run expression, explain func(*value.Frame)) {
+	in, at, before := c.in, c.site(n), c.writes
+	run = c.expression(n)
+	writes := c.writes > before
+	return run, func(f *value.Frame) {
+		if writes {
+			at.Fail("explain changes nothing, and this writes a variable; give it the function, as in tanh(v) for v.tanh()")
+		}
+		in.explain(at, n, run, f)
+	}
+}
+
+func (in *Interpreter) explain(at fault.Site, n *lang.Node, run expression, f *value.Frame) {
+	names := map[*graph.Node]string{}
+	for _, name := range slices.Backward(in.vars.Names()) {
+		if x := in.vars.Get(name); x.Kind == value.ArrayKind && (name != "ans" || names[x.Node()] == "") {
+			names[in.graph().Hold(x.Node())] = name
+		}
+	}
+	calls, stack := len(in.run.calls), len(in.run.stack)
+	plan, err := in.graph().Explain(names, func() (*graph.Node, error) { return evaluateOrFault(run, f) })
+	if thrown, ok := err.(*fault.Error); ok { //nolint:errorlint // only the expression's own is thrown again
+		panic(thrown)
+	}
+	at.Check(err)
+	for len(in.run.calls) > calls { // the expression may have been stopped inside a function
+		in.leave()
+	}
+	in.run.stack = in.run.stack[:stack]
+	lines := treeLines(nil, n, "  ", "  ")
+	in.context.Print(at, "Syntax tree:\n"+strings.Join(lines, "\n")+"\n\n"+plan)
+}
+
+// evaluateOrFault evaluates an expression and catches its fault. It gives nil for a value that is no array.
+func evaluateOrFault(run expression, f *value.Frame) (a *graph.Node, err error) {
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case *fault.Error:
+			err = thrown
+		default:
+			panic(thrown)
+		}
+	}()
+	if x := run(f); x.Kind == value.ArrayKind {
+		return x.Node(), nil
+	}
+	return nil, nil
+}
+
+// treeLines appends a line for the node, led by first, and lines for its kids, led by rest.
+func treeLines(lines []string, n *lang.Node, first, rest string) []string {
+	switch {
+	case len(lines) > mostTreeLines:
+		return lines
+	case len(lines) == mostTreeLines:
+		return append(lines, first+"...")
+	case n == nil:
+		return append(lines, first+n.Label())
+	}
+	label, kids := n.Label(), n.Kids
+	if n.Kind == lang.Call && kids[0].Kind == lang.Name {
+		label, kids = kids[0].Text+"()", kids[1:]
+	}
+	lines = append(lines, first+label)
+	for i, kid := range kids {
+		if i < len(kids)-1 {
+			lines = treeLines(lines, kid, rest+"├─ ", rest+"│  ")
+		} else {
+			lines = treeLines(lines, kid, rest+"└─ ", rest+"   ")
+		}
+	}
+	return lines
+}

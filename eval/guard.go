@@ -1,0 +1,112 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// traceEnds is how many calls are listed from each end of a long trace.
+const traceEnds = 5
+
+// ExitError is what Run returns when the program calls exit.
+type ExitError struct{ Code int }
+
+func (e *ExitError) Error() string { return fmt.Sprintf("exit status %d", e.Code) }
+
+// execution is the state of one run of a program. guard starts and ends it.
+type execution struct {
+	ctx         context.Context
+	interrupted *atomic.Bool // ctx has ended; cheaper to poll than ctx
+	statement   fault.Site   // the top-level statement under way
+	calls       []*value.Frame
+	levels      int // of closures in those calls
+	includes    []fault.Site
+	stack       []value.Value // arguments and subscripts
+}
+
+// guard runs work, and afterwards releases whatever a failure left behind.
+func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
+	if in.context.Device == nil {
+		return errors.New("the interpreter is closed")
+	}
+	interrupted := new(atomic.Bool)
+	interrupted.Store(ctx.Err() != nil)
+	defer context.AfterFunc(ctx, func() { interrupted.Store(true) })()
+	in.run = execution{ctx: ctx, interrupted: interrupted}
+	in.graph().SetContext(ctx)
+	checkpoint := in.graph().Checkpoint()
+	defer func() {
+		err = in.run.recovered(recover())
+		for len(in.run.calls) > 0 {
+			in.leave()
+		}
+		in.graph().ReleaseSince(checkpoint)
+		in.graph().SetContext(context.Background())
+	}()
+	work()
+	return nil
+}
+
+func (e *execution) recovered(thrown any) error {
+	switch thrown := thrown.(type) {
+	case nil:
+		return nil
+	case fault.Exit:
+		return &ExitError{Code: thrown.Code}
+	case *fault.Error:
+		if errors.Is(thrown.Cause, ir.ErrInterrupted) && e.ctx.Err() != nil {
+			thrown.Cause = e.ctx.Err()
+		}
+		thrown.Trace = e.trace()
+		return thrown
+	}
+	return &fault.Error{At: lang.Position(e.statement), Cause: fmt.Errorf("internal error, please report it: %v", thrown)}
+}
+
+// poll stops the program if its context has ended.
+func (e *execution) poll(at fault.Site) {
+	if e.interrupted.Load() {
+		e.stop(at)
+	}
+}
+
+// stop is apart from poll so that poll is small enough to be inlined.
+func (e *execution) stop(at fault.Site) { at.Check(e.ctx.Err()) }
+
+// trace lists the calls and includes under way, innermost first.
+func (e *execution) trace() []string {
+	var lines []string
+	for i, f := range slices.Backward(e.calls) {
+		hidden := len(e.calls) - 2*traceEnds
+		switch {
+		case i < traceEnds || i >= traceEnds+hidden:
+			lines = append(lines, fmt.Sprintf("in %s, called at %s", f.Code.Name, lang.Position(f.Caller)))
+		case i == traceEnds:
+			lines = append(lines, "... "+fault.Plural(hidden, "more call"))
+		}
+	}
+	for _, at := range slices.Backward(e.includes) {
+		lines = append(lines, fmt.Sprintf("included at %s", lang.Position(at)))
+	}
+	return slices.Compact(lines)
+}
+
+// push evaluates expressions onto the stack, which saves allocating a slice for each
+// call. The values are good until pop.
+func (e *execution) push(expressions []expression, f *value.Frame) []value.Value {
+	for _, run := range expressions {
+		x := run(f)
+		e.stack = append(e.stack, x)
+	}
+	return e.stack[len(e.stack)-len(expressions) : len(e.stack) : len(e.stack)]
+}
+
+func (e *execution) pop(values []value.Value) { e.stack = e.stack[:len(e.stack)-len(values)] }

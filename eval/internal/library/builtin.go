@@ -1,0 +1,167 @@
+// Package library is the built-in functions, with a file for each topic. A built-in gets its arguments
+// as values, in a Call, and a narrow Context. It never sees a syntax tree, a scope or the interpreter.
+package library
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// groups lists every built-in. A new topic is a file with one function like these, and a line here.
+func groups(table *ops.Table) [][]Builtin {
+	return [][]Builtin{
+		elementwiseBuiltins(table),
+		conversionBuiltins(),
+		reductionBuiltins(),
+		makingBuiltins(),
+		shapeBuiltins(),
+		structureBuiltins(),
+		interpolationBuiltins(),
+		orderingBuiltins(),
+		linearBuiltins(),
+		fileBuiltins(),
+		pictureBuiltins(),
+		controlBuiltins(),
+	}
+}
+
+// MethodKind says what v.name(...) does. Unless the built-in is elementwise, it calls name(v, ...).
+type MethodKind uint8
+
+// The kinds of method.
+const (
+	NotMethod   MethodKind = iota
+	Reads                  // gives the result
+	Reduces                // gives the result; v.name(..., i, n) reads only that range
+	InPlace                // stores the result in v
+	elementwise            // the four forms; see the method rule in package eval
+)
+
+// Builtin is one row of the library.
+type Builtin struct {
+	Name    string
+	aliases string // other spellings, with spaces between
+	// params is the parameter list as help shows it, with ", " between: "x" is required, "p = 2" has a
+	// default, "axis?" may be left out, those after "*" must be given by name, "sizes..." collects the
+	// remaining arguments in call.rest, and "name=..." collects unknown keywords in call.extra.
+	params   string
+	Group    string
+	Help     string // one line
+	Example  string // a program that runs as it stands
+	Method   MethodKind
+	run      func(*Call) value.Value
+	Op       *ops.Op  // of an elementwise row, in place of run
+	Pairwise ops.Code // the operation that a call with just two arguments stands for
+	Quotes   bool     // it shows its argument as written, so the interpreter runs it
+	converts bool     // it only changes the type of each element
+
+	parsed *value.Signature
+}
+
+// Spellings lists the name and its aliases.
+func (b *Builtin) Spellings() []string { return append([]string{b.Name}, strings.Fields(b.aliases)...) }
+
+// Signature is parsed on first use, to keep start-up short.
+func (b *Builtin) Signature() *value.Signature {
+	if b.parsed == nil {
+		b.parsed = parseSignature(b.Name, b.params)
+	}
+	return b.parsed
+}
+
+// inGroup names the group of some rows.
+func inGroup(group string, rows []Builtin) []Builtin {
+	for i := range rows {
+		rows[i].Group = group
+	}
+	return rows
+}
+
+// library finds built-ins by any spelling.
+type library struct {
+	Rows   []Builtin
+	byName map[string]*Builtin // folded
+
+	// The rows that the language itself relies on, for loops and for @.
+	Range, MatMul *Builtin
+}
+
+// New gathers the built-ins of every topic.
+func New(table *ops.Table) *library {
+	l := &library{Rows: slices.Concat(groups(table)...)}
+	l.byName = make(map[string]*Builtin, 2*len(l.Rows))
+	for i := range l.Rows {
+		for _, name := range l.Rows[i].Spellings() {
+			l.byName[fault.Fold(name)] = &l.Rows[i]
+		}
+	}
+	l.Range, l.MatMul = l.Find("range"), l.Find("matmul")
+	return l
+}
+
+// Find ignores letter case and underscores, and gives nil for an unknown name.
+func (l *library) Find(name string) *Builtin { return l.byName[fault.Fold(name)] }
+
+// Spellings lists every name of every built-in.
+func (l *library) Spellings() []string {
+	var names []string
+	for i := range l.Rows {
+		names = append(names, l.Rows[i].Spellings()...)
+	}
+	return names
+}
+
+// parseSignature reads the params of a built-in.
+func parseSignature(name, params string) *value.Signature {
+	s := &value.Signature{Name: name}
+	keywordsOnly := false
+	for field := range strings.SplitSeq(params, ", ") {
+		name, fallback, hasDefault := strings.Cut(field, " = ")
+		switch {
+		case field == "":
+		case field == "*":
+			keywordsOnly = true
+		case strings.HasSuffix(field, "=..."):
+			s.OpenKeywords = true
+		case strings.HasSuffix(field, "..."):
+			s.Variadic, keywordsOnly = true, true
+		default:
+			name, optional := strings.CutSuffix(name, "?")
+			p := value.Parameter{Name: name, Optional: optional || hasDefault}
+			if hasDefault {
+				p.Fallback = parseDefault(fallback)
+			}
+			if s.Parameters = append(s.Parameters, p); !keywordsOnly {
+				s.Positional++
+			}
+		}
+	}
+	return s
+}
+
+// parseDefault reads a number, a bool or a quoted string.
+func parseDefault(written string) value.Value {
+	if x, err := strconv.ParseFloat(written, 64); err == nil {
+		return value.Number(x)
+	}
+	if b, err := strconv.ParseBool(written); err == nil {
+		return value.Bool(b)
+	}
+	return value.Text(strings.Trim(written, `"`))
+}
+
+// WritesReceiver reports whether v.name(...) stores its result in v.
+func (l *library) WritesReceiver(name string) bool {
+	b := l.Find(name)
+	return b != nil && b.Method >= InPlace
+}
+
+// IsElementwise reports whether a call with that many arguments works on each element alone.
+func (b *Builtin) IsElementwise(arguments int) bool {
+	return b.Op != nil || b.converts || (b.Pairwise != ops.None && arguments == 2)
+}

@@ -1,0 +1,141 @@
+package library
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// Call is a built-in's view of its arguments. Its methods check an argument, by parameter name, and
+// on a fault do not return: they stop the program with an error that names the built-in.
+type Call struct {
+	ctx       *Context
+	at        *value.CallSite
+	signature *value.Signature
+	Args      []value.Value // by parameter; undefined if left out with no default
+	rest      []value.Value // what "values..." collects
+	extra     *value.Table  // what "name=..." collects
+}
+
+func (c *Call) fail(format string, args ...any) { c.check(fmt.Errorf(format, args...)) }
+
+func (c *Call) check(err error) {
+	if err != nil && !strings.HasPrefix(err.Error(), c.signature.Name+": ") {
+		err = fmt.Errorf("%s: %w", c.signature.Name, err)
+	}
+	c.at.Check(err)
+}
+
+// arrayResult and result turn the results of a call of package gpu into a value.
+func (c *Call) arrayResult(a *gpu.Array, err error) value.Value { return c.result(gpu.Of(a), err) }
+
+func (c *Call) result(v gpu.Value, err error) value.Value {
+	c.check(err)
+	return value.FromDevice(v)
+}
+
+// apply applies an elementwise operation.
+func (c *Call) apply(code ops.Code, operands ...value.Value) value.Value {
+	return value.Apply(c.ctx.Device, c.at.Site, c.ctx.Graph().Table().Row(code), operands...)
+}
+
+func (c *Call) arg(name string) value.Value { return c.Args[c.signature.Index(name)] }
+
+func (c *Call) has(name string) bool { return c.arg(name).Kind != value.UndefinedKind }
+
+// want gives an argument if it is acceptable; wanted says what would be.
+func (c *Call) want(name, wanted string, acceptable bool) value.Value {
+	x := c.arg(name)
+	if !acceptable {
+		c.fail("%s must be %s, not %s", name, wanted, x.Describe())
+	}
+	return x
+}
+
+func (c *Call) array(name string) *gpu.Array {
+	return c.want(name, "an array", c.arg(name).Kind == value.ArrayKind).Array()
+}
+
+func (c *Call) numeric(name string) value.Value {
+	return c.want(name, "a number or an array", c.arg(name).IsNumeric())
+}
+
+// scalar accepts a real or complex number, or a bool.
+func (c *Call) scalar(name string) gpu.Number {
+	return c.want(name, "a number", c.arg(name).IsScalar()).Operand().Number
+}
+
+func (c *Call) real(name string) float64 {
+	return c.want(name, "a real number", c.arg(name).IsReal()).Re
+}
+
+func (c *Call) whole(name string) int {
+	return value.WholeNumber(c.at.Site, c.signature.Name+": "+name, c.arg(name))
+}
+
+func (c *Call) flag(name string) bool {
+	return c.want(name, "true or false", c.arg(name).Kind == value.BoolKind).Re != 0
+}
+
+func (c *Call) text(name string) string {
+	return c.want(name, "a string", c.arg(name).Kind == value.StringKind).Text()
+}
+
+// arrayOrNumber accepts a number too, as a vector of one element.
+func (c *Call) arrayOrNumber(name string) *gpu.Array {
+	x := c.numeric(name)
+	if x.IsScalar() {
+		x = value.ArrayOf(c.ctx.Device, c.at.Site, []int{1}, []value.Value{x})
+	}
+	return x.Array()
+}
+
+// axis reads the parameter "axis?" as an axis of a, counted from 0. Left out, it is gpu.AllAxes.
+func (c *Call) axis(a *gpu.Array) int {
+	if !c.has("axis") {
+		return gpu.AllAxes
+	}
+	axis := c.whole("axis")
+	if axis < -a.Rank() || axis >= a.Rank() {
+		c.fail("there is no axis %d in %s", axis, value.OfArray(a).Describe())
+	}
+	return (axis + a.Rank()) % a.Rank()
+}
+
+// dtype reads the parameter "dtype?", which is a type's name or its conversion function.
+func (c *Call) dtype(fallback ir.Type) ir.Type {
+	var name string
+	switch x := c.arg("dtype"); x.Kind {
+	case value.UndefinedKind:
+		return fallback
+	case value.StringKind:
+		name = x.Text()
+	case value.FunctionKind:
+		name = x.Function().Name
+	}
+	t, known := ir.ParseType(name)
+	c.want("dtype", `"f64", "f32", "c128", "c64", "i64" or "bool"`, known)
+	return t
+}
+
+// sizes reads a shape, given as numbers or as one vector of them.
+func (c *Call) sizes(given ...value.Value) []int {
+	if len(given) == 1 && given[0].Kind == value.ArrayKind {
+		if a := given[0].Array(); a.Rank() > 1 || a.Size() > ir.MaxRank {
+			c.fail("a shape is a vector of 1 to %d sizes, not %s; shape(x) gives one", ir.MaxRank, given[0].Describe())
+		}
+		given = value.Unpack(c.at.Site, given[0], given[0].Array().Size())
+	}
+	if len(given) == 0 || len(given) > ir.MaxRank {
+		c.fail("give 1 to %d sizes, not %d", ir.MaxRank, len(given))
+	}
+	sizes := make([]int, len(given))
+	for i, size := range given {
+		sizes[i] = value.WholeNumber(c.at.Site, c.signature.Name+": a size", size)
+	}
+	return sizes
+}

@@ -1,0 +1,75 @@
+package library
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// Context is all that a built-in can reach besides its arguments.
+type Context struct {
+	Library        *library
+	Device         *gpu.Device
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Digits         int // that numbers show
+	Started        time.Time
+	Program        Program
+}
+
+// Program is the little that built-ins may ask of the program that calls them.
+type Program interface {
+	// RunContext ends when the program is interrupted.
+	RunContext() context.Context
+	// Global gives a global variable, which may be undefined.
+	Global(name string) value.Value
+	// LiveValues gives the variables that sync() stores.
+	LiveValues() []value.Value
+	// Include runs a script at the top level.
+	Include(at fault.Site, path string)
+}
+
+// Graph is the device's lazy graph, for what package gpu does not publish.
+func (ctx *Context) Graph() *graph.Graph { return (*graph.Graph)(ctx.Device) }
+
+// Printer shows values with the digits that are set.
+func (ctx *Context) Printer(at fault.Site) value.Printer {
+	return value.Printer{At: at, Digits: ctx.Digits}
+}
+
+// Print writes to standard output.
+func (ctx *Context) Print(at fault.Site, text string) {
+	_, err := io.WriteString(ctx.Stdout, text)
+	at.Check(err)
+}
+
+// Note writes a line to standard error, and lets the program go on.
+func (ctx *Context) Note(text string) { fmt.Fprintln(ctx.Stderr, "clrepl:", text) }
+
+// Invoke calls a built-in.
+func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) value.Value {
+	switch {
+	case b.Pairwise != ops.None && len(args) == 2 && len(at.Keywords) == 0:
+		return value.Apply(ctx.Device, at.Site, ctx.Graph().Table().Row(b.Pairwise), args...)
+	case b.Op == nil:
+		return b.run(ctx.Bind(at, b, args))
+	case len(args) != len(b.Op.Params) || len(at.Keywords) > 0:
+		args = ctx.Bind(at, b, args).Args
+	}
+	return ctx.ApplyRow(at.Site, b, args)
+}
+
+// Bind matches arguments with a built-in's parameters.
+func (ctx *Context) Bind(at *value.CallSite, b *Builtin, args []value.Value) *Call {
+	sig := b.Signature()
+	c := &Call{ctx: ctx, at: at, signature: sig, Args: make([]value.Value, len(sig.Parameters))}
+	c.rest, c.extra = sig.Bind(at, args, c.Args)
+	return c
+}

@@ -1,0 +1,198 @@
+package library
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+)
+
+// helpWidth fits the narrowest usual terminal.
+const helpWidth = 80
+
+func help(c *Call) value.Value {
+	var page string
+	switch x := c.arg("name"); x.Kind {
+	case value.UndefinedKind:
+		page = c.ctx.Library.overview()
+	case value.FunctionKind:
+		page = c.ctx.Library.helpOnFunction(x.Function())
+	default:
+		name := c.want("name", "a function or a string", x.Kind == value.StringKind).Text()
+		if page = c.ctx.helpOn(strings.TrimSpace(name)); page == "" {
+			c.fail("nothing matches %.40q%s", name, fault.Suggest(name, c.ctx.Library.Spellings()))
+		}
+	}
+	c.ctx.Print(c.at.Site, page)
+	return value.Nothing()
+}
+
+// helpOn describes the function with that name, or else lists those that the words lead to.
+func (ctx *Context) helpOn(words string) string {
+	if x := ctx.Program.Global(words); x.Kind == value.FunctionKind {
+		return ctx.Library.helpOnFunction(x.Function())
+	}
+	if b := ctx.Library.Find(words); b != nil {
+		return b.helpPage()
+	}
+	var page strings.Builder
+	for _, b := range ctx.Library.search(words) {
+		page.WriteString(wrapped(fmt.Sprintf("%-12s ", b.Name), b.Help))
+	}
+	return page.String()
+}
+
+func (l *library) helpOnFunction(fn *value.Function) string {
+	if fn.Code == nil {
+		return l.Find(fn.Name).helpPage()
+	}
+	return fn.String() + "\n"
+}
+
+// search gives the rows whose spellings, group and help line hold all of the words.
+func (l *library) search(words string) []*Builtin {
+	var found []*Builtin
+	for i := range l.Rows {
+		b := &l.Rows[i]
+		about := fault.Fold(strings.Join(append(b.Spellings(), b.Group, b.Help), " "))
+		if !slices.ContainsFunc(strings.Fields(fault.Fold(words)), func(word string) bool { return !strings.Contains(about, word) }) {
+			found = append(found, b)
+		}
+	}
+	return found
+}
+
+// ByGroup gathers the rows under their headings, in order of first appearance.
+func (l *library) ByGroup() [][]*Builtin {
+	var all [][]*Builtin
+	for i := range l.Rows {
+		b := &l.Rows[i]
+		at := slices.IndexFunc(all, func(group []*Builtin) bool { return group[0].Group == b.Group })
+		if at < 0 {
+			at, all = len(all), append(all, nil)
+		}
+		all[at] = append(all[at], b)
+	}
+	return all
+}
+
+func (l *library) overview() string {
+	var page strings.Builder
+	for _, group := range l.ByGroup() {
+		var names []string
+		for _, b := range group {
+			names = append(names, b.Name)
+		}
+		page.WriteString(wrapped(fmt.Sprintf("%-19s", group[0].Group), strings.Join(names, " ")))
+	}
+	return page.String() + "\nhelp(rem) describes a function, and help(\"remainder\") searches.\n"
+}
+
+// Usage is the call as a user writes it. A parameter that has "=" is given by name or has a default.
+func (b *Builtin) Usage() string {
+	var shown []string
+	byName := false
+	for field := range strings.SplitSeq(b.params, ", ") {
+		name, optional := strings.CutSuffix(field, "?")
+		switch {
+		case field == "*":
+		case optional && byName:
+			shown = append(shown, "["+name+"=]")
+		case optional:
+			shown = append(shown, "["+name+"]")
+		default:
+			shown = append(shown, strings.Replace(field, " = ", "=", 1))
+		}
+		byName = byName || field == "*" || strings.HasSuffix(field, "...")
+	}
+	return b.Name + "(" + strings.Join(shown, ", ") + ")"
+}
+
+// methodUsage gives the method forms, one a line.
+func (b *Builtin) methodUsage() []string {
+	switch b.Method {
+	case NotMethod:
+		return nil
+	case elementwise:
+		forms := MethodForms(b)
+		for i, meaning := range []string{"in place", "from sources", "in place, on n elements from i", "from sources, on n elements"} {
+			forms[i] += ": " + meaning
+		}
+		return forms
+	}
+	s := b.Signature()
+	arguments := s.ParameterNames()[1:s.Positional]
+	if s.Variadic {
+		arguments = append(arguments, "...")
+	}
+	form := func(more ...string) string {
+		return fmt.Sprintf("v.%s(%s)", b.Name, strings.Join(slices.Concat(arguments, more), ", "))
+	}
+	switch b.Method {
+	case InPlace:
+		return []string{form() + ": in place"}
+	case Reduces:
+		return []string{form(), form("i", "n") + ": of n elements from i"}
+	}
+	return []string{form()}
+}
+
+func (b *Builtin) helpPage() string {
+	page := b.Usage() + "\n" + wrapped("  ", b.Help)
+	entry := func(label string, lines ...string) {
+		for _, line := range lines {
+			page += fmt.Sprintf("  %-10s%s\n", label, line)
+			label = ""
+		}
+	}
+	if b.aliases != "" {
+		entry("also", strings.Join(b.Spellings()[1:], ", "))
+	}
+	entry("methods", b.methodUsage()...)
+	if b.Op != nil && b.Op.ULP > 0 {
+		entry("accuracy", fmt.Sprintf("within %d ULP for real values", b.Op.ULP))
+	}
+	entry("example", b.Example)
+	return page
+}
+
+// wrapped breaks text between words, and lines it up after a label.
+func wrapped(label, text string) string {
+	var lines strings.Builder
+	line := label
+	for i, word := range strings.Fields(text) {
+		switch {
+		case i == 0:
+		case len(line)+len(word) >= helpWidth:
+			lines.WriteString(line + "\n")
+			line = strings.Repeat(" ", len(label))
+		default:
+			line += " "
+		}
+		line += word
+	}
+	return lines.String() + line + "\n"
+}
+
+// MethodForms spells out the four forms of an elementwise function, for array operands.
+func MethodForms(b *Builtin) []string {
+	operands := b.Signature().ParameterNames()
+	var forms []string
+	for _, ranged := range []bool{false, true} {
+		for _, listed := range [][]string{operands[1:], operands} {
+			arguments := append([]string{}, listed...)
+			if ranged {
+				for _, operand := range listed {
+					if operand != "s" { // by convention a number
+						arguments = append(arguments, operand+"i")
+					}
+				}
+				arguments = append(arguments, "i", "n")
+			}
+			forms = append(forms, fmt.Sprintf("v.%s(%s)", b.Name, strings.Join(arguments, ", ")))
+		}
+	}
+	return forms
+}

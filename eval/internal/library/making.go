@@ -1,0 +1,103 @@
+package library
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+func makingBuiltins() []Builtin {
+	return inGroup("Making", []Builtin{{
+		Name: "zeros", params: "sizes..., dtype?", run: filledWith(0),
+		Help: "an array of zeros, from 1 to 4 sizes or a shape", Example: "zeros(2, 3)",
+	}, {
+		Name: "ones", params: "sizes..., dtype?", run: filledWith(1),
+		Help: "an array of ones, from 1 to 4 sizes or a shape", Example: `ones(3, dtype="i64")`,
+	}, {
+		Name: "full", params: "size, s, *, dtype?", run: full,
+		Help: "an array with s in every place; size is a length or a shape", Example: "full(3, 7)",
+	}, {
+		Name: "range", aliases: "arange", params: "start, stop?, step = 1, *, dtype?", run: rangeArray,
+		Help: "from start by step, ending before stop; range(n) counts from 0", Example: "range(2, 10, 3)",
+	}, {
+		Name: "linspace", params: "a, b, n, *, dtype?", run: linspace,
+		Help: "n evenly spaced values, the first a and the last b", Example: "linspace(0, 1, 5)",
+	}, {
+		Name: "eye", params: "n, *, dtype?",
+		run: func(c *Call) value.Value {
+			return c.arrayResult(c.ctx.Device.Eye(c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n")))
+		},
+		Help: "the n by n identity matrix", Example: "eye(2)",
+	}, {
+		Name: "rand", params: "sizes..., dtype?", run: random((*gpu.Device).Uniform),
+		Help: "random values, uniform from 0 up to 1", Example: "seed(1); rand(3)",
+	}, {
+		Name: "randn", params: "sizes..., dtype?", run: random((*gpu.Device).Normal),
+		Help: "random values, normal with mean 0 and variance 1", Example: "seed(1); randn(3)",
+	}, {
+		Name: "seed", params: "n", run: seed,
+		Help: "restarts the random numbers; a seed gives the same ones on every device", Example: "seed(42); rand(2)",
+	}})
+}
+
+func filledWith(x float64) func(*Call) value.Value {
+	return func(c *Call) value.Value {
+		dev := c.ctx.Device
+		return c.arrayResult(dev.Full(c.dtype(dev.DefaultFloat()), c.sizes(c.rest...), gpu.Real(x).Number))
+	}
+}
+
+func full(c *Call) value.Value {
+	return c.arrayResult(c.ctx.Device.Full(c.dtype(value.LiteralType(c.ctx.Device, c.arg("s"))), c.sizes(c.arg("size")), c.scalar("s")))
+}
+
+// Ramp is the numbers that a call of range stands for.
+type Ramp struct {
+	start, step float64
+	Count       int
+}
+
+// Element rounds the product, as the engines do; the conversion stops Go from fusing it with the sum.
+func (r Ramp) Element(i int) float64 { return float64(float64(i)*r.step) + r.start }
+
+// ReadRamp checks the arguments of range.
+func ReadRamp(c *Call) Ramp {
+	start, stop, step := 0.0, c.real("start"), c.real("step")
+	if c.has("stop") {
+		start, stop = stop, c.real("stop")
+	}
+	count := math.Ceil((stop - start) / step)
+	switch {
+	case step == 0:
+		c.fail("the step cannot be 0")
+	case math.IsNaN(start*0 + stop*0 + step*0):
+		c.fail("start, stop and step must be finite")
+	case count > value.WholeBound:
+		c.fail("%.6g elements are too many; the limit is 2^53", count)
+	}
+	return Ramp{start: start, step: step, Count: int(max(count, 0))}
+}
+
+func rangeArray(c *Call) value.Value {
+	r := ReadRamp(c)
+	return c.arrayResult(c.ctx.Device.Ramp(c.dtype(c.ctx.Device.DefaultFloat()), r.Count, r.start, r.step))
+}
+
+func linspace(c *Call) value.Value {
+	return c.arrayResult(c.ctx.Device.Linspace(c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n"), c.real("a"), c.real("b")))
+}
+
+func random(draw func(*gpu.Device, ir.Type, []int) (*gpu.Array, error)) func(*Call) value.Value {
+	return func(c *Call) value.Value {
+		return c.arrayResult(draw(c.ctx.Device, c.dtype(c.ctx.Device.DefaultFloat()), c.sizes(c.rest...)))
+	}
+}
+
+func seed(c *Call) value.Value {
+	n := c.whole("n")
+	c.want("n", "0 or more", n >= 0)
+	c.ctx.Device.Seed(uint64(n))
+	return value.Nothing()
+}

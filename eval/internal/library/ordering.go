@@ -1,0 +1,56 @@
+package library
+
+import (
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+)
+
+func orderingBuiltins() []Builtin {
+	const params = "x, *, axis?"
+	return inGroup("Algorithms", []Builtin{{
+		Name: "sort", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Sort),
+		Help: "the elements from least to greatest, with nan last; equal ones keep their order", Example: "sort([3, nan, 1, 2])",
+	}, {
+		Name: "argsort", params: params, Method: Reads, run: orderingAlong((*gpu.Array).Argsort),
+		Help: "the indices that put x in order, as i64", Example: "argsort([30, 10, 20])",
+	}, {
+		Name: "cumsum", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Cumsum),
+		Help: "the running sums; of bools, the running count", Example: "cumsum([[1, 2], [3, 4]], axis=0)",
+	}, {
+		Name: "cumprod", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Cumprod),
+		Help: "the running products", Example: "cumprod([1, 2, 3, 4])",
+	}, {
+		Name: "histogram", params: "x, bins = 10, lo?, hi?", Method: Reads, run: histogram,
+		Help:    "how many elements fall in each of equal bins from lo to hi, by default the least and greatest finite ones",
+		Example: "histogram([0, 1, 1, 3, 4], 4, 0, 4)",
+	}})
+}
+
+// orderingAlong makes a built-in with the parameters x and axis.
+func orderingAlong(run func(a *gpu.Array, axis int) (*gpu.Array, error)) func(*Call) value.Value {
+	return func(c *Call) value.Value {
+		a := c.array("x")
+		return c.arrayResult(run(a, c.lineAxis(a)))
+	}
+}
+
+func histogram(c *Call) value.Value {
+	a, bins := c.array("x"), c.whole("bins")
+	var lo, hi float64
+	if !c.has("lo") || !c.has("hi") {
+		var err error
+		lo, hi, err = a.FiniteRange()
+		c.check(err)
+	}
+	// A limit that was left out gives way to one that was given.
+	if c.has("lo") {
+		lo = c.real("lo")
+		hi = max(lo, hi)
+	}
+	if c.has("hi") {
+		if hi = c.real("hi"); !c.has("lo") {
+			lo = min(lo, hi)
+		}
+	}
+	return c.arrayResult(a.Histogram(bins, lo, hi))
+}

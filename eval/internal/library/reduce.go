@@ -1,0 +1,97 @@
+package library
+
+import (
+	"cmp"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+func reductionBuiltins() []Builtin {
+	const plain, spread = "x, *, axis?, skipnan = false", "x, *, ddof = 1, axis?, skipnan = false"
+	rows := []Builtin{{
+		Name: "sum", params: plain, run: reduction((*gpu.Array).Sum),
+		Help: "the sum of the elements; of bools, how many are true", Example: "sum([[1, 2], [3, 4]], axis=0)",
+	}, {
+		Name: "prod", aliases: "product", params: plain, run: reduction((*gpu.Array).Prod),
+		Help: "the product of the elements", Example: "prod([2, 3, 4])",
+	}, {
+		Name: "mean", params: plain, run: reduction((*gpu.Array).Mean),
+		Help: "the average of the elements", Example: "mean([1, nan, 3], skipnan=true)",
+	}, {
+		Name: "var", params: spread, run: reductionWith("ddof", (*gpu.Array).Var),
+		Help: "the variance, which divides by n - ddof", Example: "var([1, 2, 3, 4], ddof=0)",
+	}, {
+		Name: "std", aliases: "std_dev", params: spread, run: reductionWith("ddof", (*gpu.Array).Std),
+		Help: "the standard deviation: the square root of var", Example: "std([1, 2, 3])",
+	}, {
+		Name: "rms", params: plain, run: reduction((*gpu.Array).RMS),
+		Help: "the root of the mean squared magnitude", Example: "rms([1, -7])",
+	}, {
+		Name: "min", params: plain, run: reduction((*gpu.Array).Min), Pairwise: ops.Minimum,
+		Help: "the least element; min(x, y) is minimum(x, y)", Example: "min([3, 1, 2])",
+	}, {
+		Name: "max", params: plain, run: reduction((*gpu.Array).Max), Pairwise: ops.Maximum,
+		Help: "the greatest element; max(x, y) is maximum(x, y)", Example: "max([3, 1, 2])",
+	}, {
+		Name: "argmin", params: plain, run: reduction((*gpu.Array).Argmin),
+		Help: "the index of the first nan, or else of the first least element", Example: "argmin([3, 1, 2])",
+	}, {
+		Name: "argmax", params: plain, run: reduction((*gpu.Array).Argmax),
+		Help: "the index of the first nan, or else of the first greatest element", Example: "argmax([[1, 5], [7, 2]], axis=1)",
+	}, {
+		Name: "any", params: plain, run: reduction((*gpu.Array).Any),
+		Help: "whether some element is true or not zero", Example: "any([1, 2] > 1)",
+	}, {
+		Name: "all", params: plain, run: reduction((*gpu.Array).All),
+		Help: "whether every element is true or not zero", Example: "all([1, 2] > 1)",
+	}, {
+		Name: "count", params: plain, run: reduction((*gpu.Array).Count),
+		Help: "how many elements are true or not zero", Example: "count([0, 2, 5])",
+	}, {
+		Name: "norm", params: "x, p = 2, *, axis?, skipnan = false", run: reductionWith("p", (*gpu.Array).Norm),
+		Help: "the Euclidean length, or sum(abs(x)^p)^(1/p); p may be inf, -inf, or 0 to count", Example: "norm([3, 4])",
+	}, {
+		Name: "median", params: plain, run: reduction((*gpu.Array).Median),
+		Help: "the middle element in sorted order, or the mean of the middle two", Example: "median([3, 1, 2, 10])",
+	}, {
+		Name: "quantile", params: "x, q, *, axis?, skipnan = false", run: quantile,
+		Help:    "the value the fraction q of the way through the sorted elements, as a percentile is; q may be a vector",
+		Example: "quantile(range(11), [0.25, 0.9])",
+	}, {
+		Name: "dot", aliases: "dot_prod", params: "x, y", Method: Reads,
+		run:  func(c *Call) value.Value { return c.result(c.array("x").Dot(c.array("y"))) },
+		Help: "the inner product sum(x * y) of two vectors, with no conjugate", Example: "dot([1, 2], [3, 4])",
+	}}
+	for i := range rows {
+		rows[i].Method = cmp.Or(rows[i].Method, Reduces)
+	}
+	return inGroup("Reductions", rows)
+}
+
+// reduced reads the parameters x, axis and skipnan. One number stands for a vector that holds it.
+func (c *Call) reduced() (*gpu.Array, gpu.Reduction) {
+	a := c.arrayOrNumber("x")
+	if x := c.arg("x"); x.IsScalar() && c.ctx.Device.Info().Doubles { // a default of f32 would round it
+		a = c.arrayResult(c.ctx.Device.Full(value.TypeOf(x), []int{1}, c.scalar("x"))).Array()
+	}
+	return a, gpu.Reduction{Axis: c.axis(a), SkipNaN: c.flag("skipnan")}
+}
+
+func reduction(reduce func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) func(*Call) value.Value {
+	return func(c *Call) value.Value { return c.result(reduce(c.reduced())) }
+}
+
+// reductionWith is for a reduction that also takes a real number.
+func reductionWith(parameter string, reduce func(*gpu.Array, float64, gpu.Reduction) (gpu.Value, error)) func(*Call) value.Value {
+	return func(c *Call) value.Value {
+		a, how := c.reduced()
+		return c.result(reduce(a, c.real(parameter), how))
+	}
+}
+
+func quantile(c *Call) value.Value {
+	a, how := c.reduced()
+	return c.result(a.Quantile(c.numeric("q").Operand(), how))
+}

@@ -1,0 +1,87 @@
+package library
+
+import (
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+)
+
+func structureBuiltins() []Builtin {
+	return inGroup("Structure", []Builtin{{
+		Name: "concat", params: "parts..., axis?", run: concat,
+		Help: "joins arrays end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
+	}, {
+		Name: "reverse", params: "x, *, axis?", Method: InPlace,
+		run:  func(c *Call) value.Value { return c.arrayResult(c.array("x").Reverse(c.lineAxis(c.array("x")))) },
+		Help: "the elements in the opposite order", Example: "reverse([1, 2, 3])",
+	}, {
+		Name: "rotate", aliases: "roll", params: "x, k, *, axis?", Method: InPlace,
+		run: func(c *Call) value.Value {
+			return c.arrayResult(c.array("x").Rotate(c.whole("k"), c.lineAxis(c.array("x"))))
+		},
+		Help: "moves the elements k places right; those that leave come in at the other end", Example: "rotate([1, 2, 3, 4], 1)",
+	}, {
+		Name: "shift", params: "x, k, fill = 0, *, axis?", Method: InPlace, run: shift,
+		Help: "moves the elements k places right, and puts fill in the gap", Example: "shift([1, 2, 3, 4], -1)",
+	}, {
+		Name: "diff", params: "x, *, axis?",
+		run:  func(c *Call) value.Value { return c.arrayResult(c.array("x").Diff(c.lineAxis(c.array("x")))) },
+		Help: "the differences of neighbours: x[1:] - x[:-1]", Example: "diff([1, 4, 9, 16])",
+	}, {
+		Name: "upsample", params: "x, k, *, axis?", run: resample((*gpu.Array).Upsample),
+		Help: "puts k - 1 zeros after each element", Example: "upsample([1, 2], 3)",
+	}, {
+		Name: "downsample", params: "x, k, *, axis?", run: resample((*gpu.Array).Downsample),
+		Help: "keeps every k-th element, from the first", Example: "downsample(range(7), 3)",
+	}, {
+		Name: "find", params: "mask", run: func(c *Call) value.Value { return c.arrayResult(c.array("mask").Find()) },
+		Help: "the indices of the true or nonzero elements, as i64; a matrix counts row by row", Example: "find([5, 1, 7] > 2)",
+	}})
+}
+
+func interpolationBuiltins() []Builtin {
+	return inGroup("Algorithms", []Builtin{{
+		Name: "interp", params: "x, xs, ys",
+		run: func(c *Call) value.Value {
+			return c.result(c.ctx.Device.Interp(c.numeric("x").Operand(), c.array("xs"), c.array("ys")))
+		},
+		Help:    "linear interpolation at x between the points (xs, ys), level beyond the ends; xs must ascend",
+		Example: "interp([0.5, 3], [0, 1, 2], [0, 10, 40])",
+	}})
+}
+
+// lineAxis reads "axis?" for a function that works along one axis, which only a vector may leave out.
+func (c *Call) lineAxis(a *gpu.Array) int {
+	if !c.has("axis") && a.Rank() > 1 {
+		c.fail("%s needs axis=, as in axis=0 for down the columns or axis=-1 for along the rows", value.OfArray(a).Describe())
+	}
+	return max(c.axis(a), 0)
+}
+
+func concat(c *Call) value.Value {
+	if len(c.rest) < 2 {
+		c.fail("give two or more parts, as in concat(u, v), not %d", len(c.rest))
+	}
+	parts, axis := make([]gpu.Value, len(c.rest)), 0
+	for i, x := range c.rest {
+		if !x.IsNumeric() {
+			c.fail("a part must be an array or a number, not %s", x.Describe())
+		}
+		if parts[i] = x.Operand(); x.Kind == value.ArrayKind {
+			axis = c.lineAxis(x.Array())
+		}
+	}
+	return c.arrayResult(c.ctx.Device.Concat(parts, axis))
+}
+
+func shift(c *Call) value.Value {
+	a := c.array("x")
+	return c.arrayResult(a.Shift(c.whole("k"), c.scalar("fill"), c.lineAxis(a)))
+}
+
+func resample(change func(a *gpu.Array, k, axis int) (*gpu.Array, error)) func(*Call) value.Value {
+	return func(c *Call) value.Value {
+		a, k := c.array("x"), c.whole("k")
+		c.want("k", "1 or more", k >= 1)
+		return c.arrayResult(change(a, k, c.lineAxis(a)))
+	}
+}

@@ -1,0 +1,57 @@
+package resolve
+
+import "github.com/clrepl/clrepl/lang"
+
+// Function is an fn statement, with the scope of its body.
+type Function struct {
+	Usage
+	Node   *lang.Node
+	Top    lang.Statement // that it stands in, from which it can be compiled again
+	Number int            // among the functions of Top, in the order written
+	Parent *Function      // nil at the top level
+
+	// Locals are its parameters, then each name that it writes. A name's index is its slot in a frame.
+	Locals Set
+	// Free are the names that it, or a function inside it, may look up in the scopes around it.
+	Free Set
+
+	assigned Set // the Locals that are not tentative
+}
+
+func (f *Function) declare(name string, assigned bool) {
+	if f.Locals.add(name); assigned {
+		f.assigned.add(name)
+	}
+}
+
+// findFree counts a called name even if it is local, because a call passes over variables that hold no function.
+func (f *Function) findFree() {
+	for name := range f.Reads.All() {
+		if !f.assigned.Has(name) || f.Calls.Has(name) {
+			f.Free.add(name)
+		}
+	}
+	for name := range f.Captures.All() {
+		f.Free.add(name)
+	}
+}
+
+// Binding is the slot of a local variable, in the frame Depth levels out from the one that names it.
+type Binding struct {
+	Depth, Slot int
+	// Tentative is set for a name that the function changes in place but never assigns. It becomes local
+	// if the write creates it, as out.tanh(x) does, and means the outer variable until then.
+	Tentative bool
+}
+
+// Bind lists the local variables of that name that the function's body can see, nearest first.
+// Behind them all is the global one. A nil function is the top level, which has no locals.
+func (f *Function) Bind(name string) []Binding {
+	var bindings []Binding
+	for depth := 0; f != nil; f, depth = f.Parent, depth+1 {
+		if slot, local := f.Locals.Index(name); local {
+			bindings = append(bindings, Binding{Depth: depth, Slot: slot, Tentative: !f.assigned.Has(name)})
+		}
+	}
+	return bindings
+}

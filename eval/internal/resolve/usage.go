@@ -1,0 +1,72 @@
+package resolve
+
+import (
+	"iter"
+	"slices"
+)
+
+// Usage is what a statement, a loop's iteration or a function's body does with names. Apart from
+// Captures, it leaves out the bodies of the functions that are defined there.
+type Usage struct {
+	Reads    Set
+	Calls    Set  // the Reads that are called
+	Writes   Set  // assigned, or changed in place
+	LiveIn   Set  // the Reads that may see the value from before
+	Carried  Set  // of a loop: the Writes that the next iteration may read
+	Captures Set  // what the functions defined here take from around them
+	Defines  bool // there is such a function
+}
+
+// region is code whose Usage is being gathered.
+type region struct {
+	*Usage
+	replaced Set // assigned on every path from the region's start to the node being visited
+}
+
+func newRegion(usage *Usage) *region { return &region{Usage: usage} }
+
+func (r *region) read(name string) {
+	if r.Reads.add(name); !r.replaced.Has(name) {
+		r.LiveIn.add(name)
+	}
+}
+
+// Set is names in the order in which they were first met.
+type Set struct {
+	names []string
+	index map[string]int
+}
+
+// Len is the number of names.
+func (s *Set) Len() int { return len(s.names) }
+
+// All yields the names in order.
+func (s *Set) All() iter.Seq[string] { return slices.Values(s.names) }
+
+// Index gives the place of a name in the order.
+func (s *Set) Index(name string) (index int, found bool) {
+	index, found = s.index[name]
+	return index, found
+}
+
+// Has reports whether the name is in the set.
+func (s *Set) Has(name string) bool {
+	_, found := s.index[name]
+	return found
+}
+
+func (s *Set) add(name string) {
+	if s.index == nil {
+		s.index = map[string]int{}
+	}
+	if !s.Has(name) {
+		s.index[name], s.names = len(s.names), append(s.names, name)
+	}
+}
+
+func (s *Set) truncate(length int) {
+	for _, name := range s.names[length:] {
+		delete(s.index, name)
+	}
+	s.names = s.names[:length]
+}

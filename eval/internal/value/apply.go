@@ -1,0 +1,34 @@
+package value
+
+import (
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// Apply applies a row of the operation table to numbers and arrays.
+func Apply(dev *gpu.Device, at fault.Site, op *ops.Op, operands ...Value) Value {
+	var room [3]graph.Value
+	converted := room[:0]
+	for _, x := range operands {
+		if !x.IsNumeric() {
+			at.Fail("%s takes numbers and arrays, not %s%s", op.Name, x.Describe(), OperandHint(x))
+		}
+		converted = append(converted, x.InGraph())
+	}
+	result, err := (*graph.Graph)(dev).Apply(op, converted...)
+	at.Check(err)
+	return FromDevice(gpu.Value{Array: (*gpu.Array)(result.Node), Number: gpu.Number(result.Number)})
+}
+
+// OperandHint says what to do with a value that cannot be an operand, after "; ", or gives "".
+func OperandHint(x Value) string {
+	switch x.Kind {
+	case TableKind:
+		return "; pick a column, as in t.name or t[0]"
+	case ListKind:
+		return "; text cannot be used as an array"
+	}
+	return ""
+}

@@ -1,0 +1,179 @@
+package value
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+const (
+	// mostShownWhole is the number of elements past which only the ends are shown.
+	mostShownWhole = 100
+	// endLength is how many positions are then shown at each end of an axis.
+	endLength = 3
+)
+
+// Printer turns values into text.
+type Printer struct {
+	At     fault.Site // to blame if the elements cannot be computed
+	Digits int
+}
+
+// Show gives the text of a value.
+func (p Printer) Show(x Value) string {
+	switch x.Kind {
+	case NumberKind, BoolKind, ComplexKind:
+		n := x.Operand().Number
+		return elementText(ir.NewScalar(n.Type, n.Value), n.Type, p.Digits)
+	case StringKind:
+		return x.Text()
+	case ListKind:
+		return listText(x.List(), mostShownWhole)
+	case ArrayKind:
+		return p.arrayText(x.Array(), mostShownWhole)
+	case TableKind:
+		return p.tableText(x.Table())
+	case TupleKind:
+		return p.ShowAll(x.Tuple(), ", ")
+	}
+	return x.Function().String()
+}
+
+// ShowAll joins the texts of several values.
+func (p Printer) ShowAll(values []Value, separator string) string {
+	texts := make([]string, len(values))
+	for i, x := range values {
+		texts[i] = p.Show(x)
+	}
+	return strings.Join(texts, separator)
+}
+
+func elementText(element ir.Scalar, t ir.Type, digits int) string {
+	z, bits := element.Value(t), 8*t.Real().Size()
+	switch {
+	case t == ir.Bool:
+		return strconv.FormatBool(z != 0)
+	case t == ir.I64:
+		return strconv.FormatInt(int64(element[0]), 10)
+	case t.IsComplex():
+		return ComplexText(RealText(real(z), digits, bits), RealText(imag(z), digits, bits))
+	}
+	return RealText(real(z), digits, bits)
+}
+
+func listText(list []string, most int) string {
+	quoted := func(items []string) string {
+		texts := make([]string, len(items))
+		for i, item := range items {
+			texts[i] = strconv.Quote(item)
+		}
+		return strings.Join(texts, ", ")
+	}
+	if len(list) <= most {
+		return "[" + quoted(list) + "]"
+	}
+	return fmt.Sprintf("[%s, ..., %s] (%d strings)", quoted(list[:endLength]), quoted(list[len(list)-endLength:]), len(list))
+}
+
+// tableText gives each column a line.
+func (p Printer) tableText(t *Table) string {
+	const mostInColumn = 10 // so that a column fits on its line
+	if len(t.Names) == 0 {
+		return "(an empty table)"
+	}
+	width := 0
+	for _, name := range t.Names {
+		width = max(width, utf8.RuneCountInString(name))
+	}
+	lines := make([]string, len(t.Names))
+	for i, x := range t.Values {
+		var shown string
+		switch x.Kind {
+		case ArrayKind:
+			shown = p.arrayText(x.Array(), mostInColumn)
+		case ListKind:
+			shown = listText(x.List(), mostInColumn)
+		case TextColumnKind:
+			shown = "(text)"
+		default:
+			shown = p.Show(x)
+		}
+		lines[i] = fmt.Sprintf("%-*s  %s", width, t.Names[i], strings.ReplaceAll(shown, "\n", "\n  "+strings.Repeat(" ", width)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// arrayText shows an array, or only its ends if it has more than most elements.
+func (p Printer) arrayText(a *gpu.Array, most int) string {
+	summary := " (" + ArraySummary(a) + ")"
+	if a.Size() == 0 {
+		if a.Rank() == 1 {
+			return "[]"
+		}
+		return "[]" + summary
+	}
+	out := &arrayPrinter{Printer: p, array: a, pieces: make([][]graph.Range, a.Rank())}
+	for axis, length := range a.Shape() {
+		out.pieces[axis] = []graph.Range{{Count: length, Step: 1}}
+		if a.Size() > most && length > 2*endLength {
+			out.pieces[axis] = []graph.Range{{Count: endLength, Step: 1}, {Start: length - endLength, Count: endLength, Step: 1}}
+		}
+	}
+	if out.print(0, 0, 0); a.Size() > most {
+		out.text.WriteString(summary)
+	}
+	return out.text.String()
+}
+
+// arrayPrinter fetches the corners of an array and lays them out.
+type arrayPrinter struct {
+	Printer
+	array   *gpu.Array
+	pieces  [][]graph.Range         // for each axis: all of it, or its two ends
+	corners [1 << ir.MaxRank][]byte // bit k of the number says which piece of axis k
+	text    strings.Builder
+}
+
+// print writes one axis. The axes before it have chosen a corner, and an index within that.
+func (p *arrayPrinter) print(axis, corner, index int) {
+	if t := p.array.Type(); axis == len(p.pieces) {
+		p.text.WriteString(elementText(ElementAt(p.fetch(corner), t, index), t, p.Digits))
+		return
+	}
+	separator := ", "
+	if axis < len(p.pieces)-1 {
+		separator = ",\n" + strings.Repeat(" ", axis+1)
+	}
+	p.text.WriteByte('[')
+	for end, piece := range p.pieces[axis] {
+		if end > 0 {
+			p.text.WriteString(separator + "..." + separator)
+		}
+		for i := range piece.Count {
+			if i > 0 {
+				p.text.WriteString(separator)
+			}
+			p.print(axis+1, corner|end<<axis, index*piece.Count+i)
+		}
+	}
+	p.text.WriteByte(']')
+}
+
+func (p *arrayPrinter) fetch(corner int) []byte {
+	if p.corners[corner] == nil {
+		ranges := make([]graph.Range, len(p.pieces))
+		for axis, pieces := range p.pieces {
+			ranges[axis] = pieces[corner>>axis&1]
+		}
+		var err error
+		p.corners[corner], err = (*graph.Node)(p.array).Peek(ranges...)
+		p.At.Check(err)
+	}
+	return p.corners[corner]
+}

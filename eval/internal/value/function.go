@@ -1,0 +1,56 @@
+package value
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+)
+
+// Function is a built-in, which the library finds by its name, or a user's function with the frame it was defined in.
+type Function struct {
+	Name   string
+	Code   *Code // nil for a built-in
+	Parent *Frame
+}
+
+func (fn *Function) String() string {
+	if fn.Code == nil {
+		return "built-in " + fn.Name
+	}
+	return fmt.Sprintf("fn %s(%s)", fn.Name, strings.Join(fn.Code.ParameterNames(), ", "))
+}
+
+// Code is a compiled fn statement.
+type Code struct {
+	Signature
+	Scope *resolve.Function
+	// Run fills in the parameters that were left out, and runs the body.
+	Run    func(*Frame)
+	Levels int // of Go closures in the body
+}
+
+// DefinedIn gives the function that the code is when it is defined in a frame.
+func (code *Code) DefinedIn(parent *Frame) *Function {
+	return &Function{Name: code.Name, Code: code, Parent: parent}
+}
+
+// Frame holds the variables of one call. Code at the top level runs with a nil frame.
+type Frame struct {
+	Slots  []Value
+	Parent *Frame // of the call that defined the function
+	Result Value
+	Code   *Code
+	Caller fault.Site
+	// Escaped is set when the call returns a function, which may read the slots later.
+	Escaped bool
+}
+
+// Release lets go of the variables.
+func (f *Frame) Release() {
+	for _, x := range f.Slots {
+		x.Release()
+	}
+	f.Slots = f.Slots[:0]
+}

@@ -1,0 +1,91 @@
+package value
+
+import (
+	"iter"
+	"math"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// itemsPerFetch is how many elements of a vector a loop reads back at a time: enough to hide the
+// cost of a transfer, and little to waste if the loop ends early.
+const itemsPerFetch = 4096
+
+// Items gives the strings of a list, the elements of a vector, or the rows of any other array.
+func Items(at fault.Site, x Value) iter.Seq[Value] {
+	switch {
+	case x.Kind == ListKind:
+		return func(yield func(Value) bool) {
+			for _, item := range x.List() {
+				if !yield(Text(item)) {
+					return
+				}
+			}
+		}
+	case x.Kind == NumberKind:
+		at.Fail("a loop goes over a vector or a list, not %s; write range(%s)", x.Describe(), RealText(x.Re, ExactDigits, 64))
+	case x.Kind == TableKind:
+		at.Fail("a loop goes over a vector or a list, not a table; write names(t), or pick a column")
+	case x.Kind != ArrayKind:
+		at.Fail("a loop goes over a vector or a list, not %s", x.Describe())
+	case x.Array().Rank() == 1:
+		return elements(at, x.Array())
+	}
+	return func(yield func(Value) bool) {
+		for i := range x.Array().Dim(0) {
+			if !yield(IndexArray(at, x.Array(), []Value{Number(float64(i))})) {
+				return
+			}
+		}
+	}
+}
+
+func elements(at fault.Site, vector *gpu.Array) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		t := vector.Type()
+		for start := 0; start < vector.Size(); start += itemsPerFetch {
+			count := min(itemsPerFetch, vector.Size()-start)
+			data, err := (*graph.Node)(vector).Peek(graph.Range{Start: start, Count: count, Step: 1})
+			at.Check(err)
+			for i := range count {
+				item := gpu.Number{Type: t, Value: ElementAt(data, t, i).Value(t)}
+				if t == ir.I64 && math.Abs(real(item.Value)) >= WholeBound {
+					item, err = vector.Element(start + i) // which refuses to round
+					at.Check(err)
+				}
+				if !yield(fromNumber(item)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Unpack takes apart the results of a call, or the items of an array or list.
+func Unpack(at fault.Site, x Value, want int) []Value {
+	var count int
+	switch x.Kind {
+	case TupleKind:
+		count = len(x.Tuple())
+	case ArrayKind:
+		count = x.Array().Dim(0)
+	case ListKind:
+		count = len(x.List())
+	default:
+		at.Fail("the counts must match: %d on the left of =, and %s on the right", want, x.Describe())
+	}
+	if count != want {
+		at.Fail("the counts must match: %d on the left of = and %d on the right", want, count)
+	}
+	if x.Kind == TupleKind {
+		return x.Tuple()
+	}
+	values := make([]Value, 0, count)
+	for item := range Items(at, x) {
+		values = append(values, item)
+	}
+	return values
+}

@@ -1,0 +1,106 @@
+package value
+
+import (
+	"bytes"
+	"slices"
+	"unsafe"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// ArrayOf gives the value of a literal: an array of numbers, a stack of arrays, or a list of strings.
+func ArrayOf(dev *gpu.Device, at fault.Site, shape []int, elements []Value) Value {
+	for _, x := range elements {
+		if first := elements[0]; x.Kind != first.Kind && (!x.IsScalar() || !first.IsScalar()) {
+			at.Fail("brackets cannot mix %s and %s; concat joins arrays end to end", first.Describe(), x.Describe())
+		}
+	}
+	switch {
+	case len(elements) == 0 || elements[0].IsScalar():
+		return uploadNumbers(dev, at, shape, elements)
+	case elements[0].Kind == ArrayKind:
+		return stackArrays(dev, at, shape, elements)
+	case elements[0].Kind != StringKind || len(shape) > 1:
+		at.Fail("an array holds numbers, and a list one row of strings; found %s", elements[0].Describe())
+	}
+	list := make([]string, len(elements))
+	for i, x := range elements {
+		list[i] = x.Text()
+	}
+	return OfList(list)
+}
+
+// LiteralType is the element type for numbers that are written out.
+func LiteralType(dev *gpu.Device, numbers ...Value) ir.Type {
+	switch {
+	case slices.ContainsFunc(numbers, func(x Value) bool { return x.Kind == ComplexKind }):
+		return dev.DefaultFloat().Complex()
+	case len(numbers) == 0, slices.ContainsFunc(numbers, func(x Value) bool { return x.Kind == NumberKind }):
+		return dev.DefaultFloat()
+	}
+	return ir.Bool
+}
+
+func uploadNumbers(dev *gpu.Device, at fault.Site, shape []int, numbers []Value) Value {
+	t := LiteralType(dev, numbers...)
+	data := make([]byte, 0, len(numbers)*t.Size())
+	for _, x := range numbers {
+		element := ir.NewScalar(t, complex(x.Re, x.Im))
+		data = append(data, element.Bytes(t)...)
+	}
+	a, err := dev.Upload(t, shape, bytes.NewReader(data))
+	at.Check(err)
+	return OfArray(a)
+}
+
+// Upload makes a vector from a slice.
+func Upload[T goElement](dev *gpu.Device, at fault.Site, data []T) Value {
+	a, err := dev.Upload(ElementType[T](), []int{len(data)}, bytes.NewReader(BytesOf(data)))
+	at.Check(err)
+	return OfArray(a)
+}
+
+func stackArrays(dev *gpu.Device, at fault.Site, shape []int, elements []Value) Value {
+	arrays := make([]*gpu.Array, len(elements))
+	for i, x := range elements {
+		if arrays[i] = x.Array(); !slices.Equal(arrays[i].Shape(), arrays[0].Shape()) {
+			at.Fail("brackets stack arrays of one shape, and these are %s and %s; concat joins them end to end",
+				ArraySummary(arrays[0]), ArraySummary(arrays[i]))
+		}
+	}
+	a, err := dev.Stack(arrays)
+	if err == nil && len(shape) > 1 {
+		a, err = a.Reshape(slices.Concat(shape, arrays[0].Shape())...)
+	}
+	at.Check(err)
+	return OfArray(a)
+}
+
+// ElementType gives the element type that T stands for.
+func ElementType[T goElement]() ir.Type {
+	switch any(*new(T)).(type) {
+	case bool:
+		return ir.Bool
+	case int64:
+		return ir.I64
+	case float32:
+		return ir.F32
+	case float64:
+		return ir.F64
+	case complex64:
+		return ir.C64
+	}
+	return ir.C128
+}
+
+// BytesOf views elements as bytes, without a copy.
+func BytesOf[T goElement](data []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*ElementType[T]().Size())
+}
+
+// goElement is the Go form of each element type.
+type goElement interface {
+	bool | int64 | float32 | float64 | complex64 | complex128
+}

@@ -1,0 +1,87 @@
+package value
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+)
+
+// Signature says which arguments a function takes.
+type Signature struct {
+	Name         string
+	Parameters   []Parameter
+	Positional   int  // how many of the parameters can be given without their name
+	Variadic     bool // further arguments without a name are welcome
+	OpenKeywords bool // further arguments with a name are welcome
+}
+
+// CallSite is where a call stands, and the names of its last arguments.
+type CallSite struct {
+	fault.Site
+	Keywords []string
+}
+
+// Parameter is one name of a signature.
+type Parameter struct {
+	Name     string
+	Optional bool
+	Fallback Value // a built-in's default; undefined if it has none
+}
+
+// Index finds a parameter, or gives -1.
+func (s *Signature) Index(name string) int {
+	return slices.IndexFunc(s.Parameters, func(p Parameter) bool { return p.Name == name })
+}
+
+// ParameterNames lists the parameters in order.
+func (s *Signature) ParameterNames() []string {
+	names := make([]string, len(s.Parameters))
+	for i, p := range s.Parameters {
+		names[i] = p.Name
+	}
+	return names
+}
+
+// Bind puts each argument in its parameter's slot, and gives those that have none.
+// The slots start undefined, and stay so for a parameter that is left out and has no fallback.
+func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra *Table) {
+	unnamed := len(args) - len(at.Keywords)
+	if unnamed > s.Positional && !s.Variadic {
+		s.failCount(at, unnamed)
+	}
+	placed := copy(slots[:s.Positional], args[:unnamed])
+	if s.OpenKeywords {
+		extra = &Table{}
+	}
+	for k, name := range at.Keywords {
+		switch i := s.Index(name); {
+		case i < 0 && s.OpenKeywords:
+			extra.Add(name, args[unnamed+k])
+		case i < 0:
+			at.Fail("%s has no parameter %s%s", s.Name, name, fault.Suggest(name, s.ParameterNames()))
+		case i < placed:
+			at.Fail("%s is given twice in this call of %s", name, s.Name)
+		default:
+			slots[i] = args[unnamed+k]
+		}
+	}
+	for i := placed; i < len(s.Parameters); i++ {
+		if p := &s.Parameters[i]; slots[i].Kind == UndefinedKind {
+			if !p.Optional {
+				at.Fail("%s(%s) needs %s", s.Name, strings.Join(s.ParameterNames()[:s.Positional], ", "), p.Name)
+			}
+			slots[i] = p.Fallback
+		}
+	}
+	return args[placed:unnamed], extra
+}
+
+func (s *Signature) failCount(at *CallSite, given int) {
+	names := s.ParameterNames()
+	hint := ""
+	if len(names) > s.Positional {
+		hint = "; give " + strings.Join(names[s.Positional:], " or ") + " by name, as in " + names[s.Positional] + "=..."
+	}
+	at.Fail("%s(%s) takes %s, not %d%s", s.Name, strings.Join(names[:s.Positional], ", "), fault.Plural(s.Positional, "argument"), given, hint)
+}

@@ -1,0 +1,121 @@
+package value
+
+import (
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Table is named values, in order. It does not change once it is a value.
+type Table struct {
+	Names  []string
+	Values []Value
+}
+
+// Add appends a column to a table that is not yet a value.
+func (t *Table) Add(name string, x Value) {
+	t.Names, t.Values = append(t.Names, name), append(t.Values, x)
+}
+
+// Column finds a column by name.
+func (t *Table) Column(at fault.Site, name string) Value {
+	i := slices.Index(t.Names, name)
+	if i < 0 {
+		hint := fault.Suggest(name, t.Names)
+		if hint == "" {
+			hint = "; it has " + abridge(t.Names)
+		}
+		at.Fail("the table has nothing called %q%s", name, hint)
+	}
+	return t.take(at, i)
+}
+
+// TextColumn stands for a column of a file that is not all numbers. It keeps its length in re,
+// and the error that names its first other cell.
+func TextColumn(rows int, why error) Value {
+	return Value{Kind: TextColumnKind, Re: float64(rows), ref: unsafe.Pointer(&why)}
+}
+
+// NotNumbers says why a text column is not one of numbers.
+func (x Value) NotNumbers() error { return *(*error)(x.pointer(TextColumnKind)) }
+
+func (t *Table) take(at fault.Site, i int) Value {
+	if x := t.Values[i]; x.Kind == TextColumnKind {
+		at.Check(x.NotNumbers())
+	}
+	return t.Values[i]
+}
+
+// abridge joins names, leaving out those past what a message has room for.
+func abridge(names []string) string {
+	const most = 30
+	if len(names) > most {
+		return strings.Join(names[:most], ", ") + ", ..."
+	}
+	return strings.Join(names, ", ")
+}
+
+// indexTable gives a column by name or number, or a table of some rows.
+func indexTable(dev *gpu.Device, at fault.Site, t *Table, s Value) Value {
+	switch s.Kind {
+	case TupleKind, ArrayKind:
+	case StringKind:
+		return t.Column(at, s.Text())
+	default:
+		return t.take(at, position(at, s, len(t.Values)))
+	}
+	rows := &Table{}
+	for i, column := range t.Values {
+		switch column.Kind {
+		case ArrayKind, ListKind:
+			column = Index(dev, at, column, []Value{s})
+		case TextColumnKind:
+			// A constant array takes no memory, and lets the usual rules check and count the rows.
+			standIn, err := dev.Full(ir.Bool, []int{int(column.Re)}, gpu.Number{Type: ir.Bool})
+			at.Check(err)
+			column.Re = float64(Index(dev, at, OfArray(standIn), []Value{s}).Array().Dim(0))
+		default:
+			at.Fail("this table has no rows: %s is %s", t.Names[i], column.Describe())
+		}
+		rows.Add(t.Names[i], column)
+	}
+	return OfTable(rows)
+}
+
+func indexList(at fault.Site, list []string, s Value) Value {
+	var picked []string
+	switch s.Kind {
+	case TupleKind:
+		r := sliceRange(at, s, len(list))
+		for i := range r.Count {
+			picked = append(picked, list[r.Start+i*r.Step])
+		}
+	case ArrayKind:
+		picked = pickStrings(at, list, s)
+	default:
+		return Text(list[position(at, s, len(list))])
+	}
+	return OfList(picked)
+}
+
+// pickStrings indexes a list by a mask or by indices. The strings are on the host, so these are fetched.
+func pickStrings(at fault.Site, list []string, selector Value) []string {
+	var picked []string
+	i := 0
+	for item := range Items(at, selector) {
+		switch {
+		case item.Kind != BoolKind:
+			picked = append(picked, list[position(at, item, len(list))])
+		case selector.Array().Size() != len(list):
+			at.Fail("the mask has length %d, and the list %d", selector.Array().Size(), len(list))
+		case item.Re != 0:
+			picked = append(picked, list[i])
+		}
+		i++
+	}
+	return picked
+}

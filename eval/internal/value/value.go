@@ -1,0 +1,188 @@
+// Package value is what programs compute: the kinds of Value, who owns their arrays, how they are indexed
+// and shown, and the Variables and Frames that hold them. It may use a device. It never evaluates a
+// tree, and knows no built-in.
+package value
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Kind says what a Value is.
+type Kind uint8
+
+// The kinds from arrayKind on can own device memory.
+const (
+	UndefinedKind Kind = iota // a variable without a value, or an argument left out
+	NothingKind               // what print gives
+	NumberKind
+	BoolKind
+	ComplexKind
+	StringKind
+	ListKind
+	TextColumnKind // stands only inside a table
+	FunctionKind
+	ArrayKind
+	TableKind
+	TupleKind // several results of a call, or the start, stop and step of a slice
+)
+
+// Value is anything the language computes. At four words it is the largest struct that Go keeps in
+// registers, which is why ref is a bare pointer and not an interface; kind says what it points to.
+type Value struct {
+	Kind   Kind
+	Re, Im float64 // a bool has re 0 or 1
+	ref    unsafe.Pointer
+}
+
+// Nothing and the functions after it each make a value of one kind.
+func Nothing() Value               { return Value{Kind: NothingKind} }
+func Number(x float64) Value       { return Value{Kind: NumberKind, Re: x} }
+func Complex(z complex128) Value   { return Value{Kind: ComplexKind, Re: real(z), Im: imag(z)} }
+func Text(s string) Value          { return Value{Kind: StringKind, ref: unsafe.Pointer(&s)} }
+func OfList(l []string) Value      { return Value{Kind: ListKind, ref: unsafe.Pointer(&l)} }
+func OfFunction(f *Function) Value { return Value{Kind: FunctionKind, ref: unsafe.Pointer(f)} }
+func OfArray(a *gpu.Array) Value   { return Value{Kind: ArrayKind, ref: unsafe.Pointer(a)} }
+func OfNode(a *graph.Node) Value   { return OfArray((*gpu.Array)(a)) }
+func OfTable(t *Table) Value       { return Value{Kind: TableKind, ref: unsafe.Pointer(t)} }
+func OfTuple(t []Value) Value      { return Value{Kind: TupleKind, ref: unsafe.Pointer(&t)} }
+
+// Bool makes a bool.
+func Bool(b bool) Value {
+	if b {
+		return Value{Kind: BoolKind, Re: 1}
+	}
+	return Value{Kind: BoolKind}
+}
+
+// Text and the methods after it each give the contents of one kind, and panic on any other.
+func (x Value) Text() string        { return *(*string)(x.pointer(StringKind)) }
+func (x Value) List() []string      { return *(*[]string)(x.pointer(ListKind)) }
+func (x Value) Function() *Function { return (*Function)(x.pointer(FunctionKind)) }
+func (x Value) Array() *gpu.Array   { return (*gpu.Array)(x.pointer(ArrayKind)) }
+func (x Value) Node() *graph.Node   { return (*graph.Node)(x.Array()) }
+func (x Value) Table() *Table       { return (*Table)(x.pointer(TableKind)) }
+func (x Value) Tuple() []Value      { return *(*[]Value)(x.pointer(TupleKind)) }
+
+// pointer turns a mistaken kind into a panic that the interpreter reports, rather than a wild read.
+func (x Value) pointer(k Kind) unsafe.Pointer {
+	if x.Kind != k {
+		panic("a value is not of the kind expected")
+	}
+	return x.ref
+}
+
+// IsReal is true of numbers and bools, IsScalar of complex numbers too, and IsNumeric of arrays too.
+func (x Value) IsReal() bool    { return x.Kind == NumberKind || x.Kind == BoolKind }
+func (x Value) IsScalar() bool  { return x.IsReal() || x.Kind == ComplexKind }
+func (x Value) IsNumeric() bool { return x.IsScalar() || x.Kind == ArrayKind }
+
+// parts gives the values inside a table or tuple.
+func (x Value) parts() []Value {
+	switch x.Kind {
+	case TableKind:
+		return x.Table().Values
+	case TupleKind:
+		return x.Tuple()
+	}
+	return nil
+}
+
+// HoldsFunction reports whether the value is a function or has one inside.
+func (x Value) HoldsFunction() bool {
+	return x.Kind == FunctionKind || slices.ContainsFunc(x.parts(), Value.HoldsFunction)
+}
+
+// Describe says what a value is, for an error message.
+func (x Value) Describe() string {
+	switch x.Kind {
+	case NumberKind:
+		return "the number " + RealText(x.Re, ExactDigits, 64)
+	case BoolKind:
+		return "the bool " + strconv.FormatBool(x.Re != 0)
+	case ComplexKind:
+		return "a complex number"
+	case StringKind:
+		return fmt.Sprintf("the string %.40q", x.Text())
+	case ListKind:
+		return "a list of " + fault.Plural(len(x.List()), "string")
+	case FunctionKind:
+		return "the function " + x.Function().Name
+	case ArrayKind:
+		return fmt.Sprintf("an array (%s)", ArraySummary(x.Array()))
+	case TableKind:
+		return "a table"
+	}
+	return "no value"
+}
+
+// ArraySummary gives shape and type, as in "2x3 f64".
+func ArraySummary(a *gpu.Array) string {
+	var sizes []string
+	for _, size := range a.Shape() {
+		sizes = append(sizes, strconv.Itoa(size))
+	}
+	return strings.Join(sizes, "x") + " " + a.Type().String()
+}
+
+// Operand gives a number or an array in the device's terms.
+func (x Value) Operand() gpu.Value {
+	switch x.Kind {
+	case NumberKind:
+		return gpu.Real(x.Re)
+	case BoolKind:
+		return gpu.Value{Number: gpu.Number{Type: ir.Bool, Value: complex(x.Re, 0)}}
+	case ComplexKind:
+		return gpu.Value{Number: gpu.Number{Type: ir.C128, Value: complex(x.Re, x.Im)}}
+	}
+	return gpu.Of(x.Array())
+}
+
+// InGraph is operand for package graph.
+func (x Value) InGraph() graph.Value {
+	v := x.Operand()
+	return graph.Value{Node: (*graph.Node)(v.Array), Number: graph.Number(v.Number)}
+}
+
+// FromDevice is the inverse of operand.
+func FromDevice(v gpu.Value) Value {
+	if v.Array != nil {
+		return OfArray(v.Array)
+	}
+	return fromNumber(v.Number)
+}
+
+func fromNumber(n gpu.Number) Value {
+	switch {
+	case n.Type == ir.Bool:
+		return Bool(n.Value != 0)
+	case n.Type.IsComplex():
+		return Complex(n.Value)
+	}
+	return Number(real(n.Value))
+}
+
+// ElementAt gives element i of an array's bytes.
+func ElementAt(data []byte, t ir.Type, i int) (element ir.Scalar) {
+	copy(element.Bytes(t), data[i*t.Size():])
+	return element
+}
+
+// TypeOf gives the element type of a number or an array.
+func TypeOf(x Value) ir.Type {
+	if x.Kind == ArrayKind {
+		return x.Array().Type()
+	}
+	return x.Operand().Type
+}
+
+// SharesWith reports whether two values are the very same array or table, or both plain numbers.
+func (x Value) SharesWith(y Value) bool { return x.ref == y.ref }

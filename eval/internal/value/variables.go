@@ -1,0 +1,68 @@
+package value
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+)
+
+// Variables are the values that outlast a statement.
+type Variables struct {
+	Globals map[string]*Value
+	// Captured are the frames of finished calls, kept for the functions that those returned.
+	Captured []*Frame
+}
+
+// Cell gives the storage of a global variable. It never moves, since compiled code points to it.
+func (v *Variables) Cell(name string) *Value {
+	if v.Globals == nil {
+		v.Globals = map[string]*Value{}
+	}
+	if v.Globals[name] == nil {
+		v.Globals[name] = new(Value)
+	}
+	return v.Globals[name]
+}
+
+// Get gives the value of a global variable, which may be undefined.
+func (v *Variables) Get(name string) Value {
+	if cell := v.Globals[name]; cell != nil {
+		return *cell
+	}
+	return Value{}
+}
+
+// Names lists the global variables that have a value, in order.
+func (v *Variables) Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(v.Globals)), func(name string) bool {
+		return v.Globals[name].Kind == UndefinedKind
+	})
+}
+
+// Reset forgets every variable.
+func (v *Variables) Reset() {
+	for _, cell := range v.Globals {
+		Store(cell, Value{})
+	}
+	for _, f := range v.Captured {
+		f.Release()
+	}
+	v.Captured = nil
+}
+
+// Kept lists an array for each reference that the variables hold.
+func (v *Variables) Kept() []*graph.Node {
+	var nodes []*graph.Node
+	collect := func(a *gpu.Array) { nodes = append(nodes, (*graph.Node)(a)) }
+	for _, cell := range v.Globals {
+		cell.EachArray(collect)
+	}
+	for _, f := range v.Captured {
+		for _, x := range f.Slots {
+			x.EachArray(collect)
+		}
+	}
+	return nodes
+}

@@ -1,0 +1,153 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// Restore rebuilds every value before it sets any variable.
+func (s Session) Restore(ctx context.Context, path string) (names []string, err error) {
+	err = s.Runner.Guard(ctx, func() {
+		r := &restorer{session: s, path: path, entries: map[string]value.Value{}}
+		r.read()
+		r.compile()
+		r.rebuildCalls()
+		values := map[string]value.Value{}
+		for name, saved := range r.Variables {
+			values[name] = r.variable(saved)
+		}
+		for _, f := range r.frames {
+			for _, x := range f.Slots {
+				x.Keep()
+			}
+		}
+		s.Vars.Captured = append(s.Vars.Captured, r.frames...)
+		for name, x := range values {
+			value.Store(s.Vars.Cell(name), x)
+		}
+		names = slices.Sorted(maps.Keys(values))
+	})
+	return names, err
+}
+
+// restorer turns a saved workspace back into values.
+type restorer struct {
+	manifest
+	session Session
+	path    string
+	entries map[string]value.Value
+	codes   [][]*value.Code // by source, then in the order written
+	frames  []*value.Frame
+}
+
+// expect stops at a manifest that Save cannot have written.
+func (r *restorer) expect(holds bool, problem string) {
+	if !holds {
+		fault.Site{}.Fail("%s is damaged: %s", r.path, problem)
+	}
+}
+
+func (r *restorer) read() {
+	var nowhere fault.Site
+	loaded, _ := r.session.Context.ReadFile(nowhere.Check, r.path, files.Options{})
+	for i, name := range loaded.Names {
+		r.entries[name] = loaded.Values[i]
+	}
+	entry := r.entries[manifestEntry]
+	if entry.Kind != value.StringKind {
+		nowhere.Fail("%s was not written by :save; t = load(%[1]q) reads its arrays", r.path)
+	}
+	// A later format may not fit the rest of the manifest, so its number is looked at first.
+	err := json.Unmarshal([]byte(entry.Text()), &r.manifest)
+	if r.Format > saveFormat {
+		nowhere.Fail("%s has format %d, and this clrepl reads up to %d; use a newer one, or t = load(%[1]q) for the arrays", r.path, r.Format, saveFormat)
+	}
+	r.expect(err == nil && r.Format > 0, "its manifest cannot be read")
+}
+
+// compile gets the code of every function, and runs nothing.
+func (r *restorer) compile() {
+	for _, text := range r.Sources {
+		source := &lang.Source{Name: r.path, Text: text}
+		statements, err := lang.Parse(source)
+		fault.Site{}.Check(err)
+		r.expect(len(statements) == 1, "a source is not one statement")
+		_, codes := r.session.Runner.Compile(source, statements[0])
+		r.codes = append(r.codes, codes)
+	}
+}
+
+func (r *restorer) code(saved *savedCode) *value.Code {
+	r.expect(saved != nil && within(saved.Source, r.codes) && within(saved.Number, r.codes[saved.Source]), "a function has no source")
+	return r.codes[saved.Source][saved.Number]
+}
+
+func within[T any](index int, items []T) bool { return 0 <= index && index < len(items) }
+
+func (r *restorer) function(saved *savedCode) *value.Function {
+	fn := r.code(saved).DefinedIn(nil)
+	var sees *resolve.Function
+	if saved.Within != nil && within(*saved.Within, r.frames) {
+		fn.Parent = r.frames[*saved.Within]
+		sees = fn.Parent.Code.Scope
+	}
+	r.expect(sees == fn.Code.Scope.Parent, "a function lacks the variables around it")
+	return fn
+}
+
+// rebuildCalls makes all frames before it fills any, as their functions may see one another's.
+func (r *restorer) rebuildCalls() {
+	for _, saved := range r.Calls {
+		code := r.code(&saved.Code)
+		r.frames = append(r.frames, &value.Frame{Code: code, Slots: make([]value.Value, code.Scope.Locals.Len()), Escaped: true})
+	}
+	for i, f := range r.frames {
+		f.Parent = r.function(&r.Calls[i].Code).Parent
+		for name, saved := range r.Calls[i].Variables {
+			slot, known := f.Code.Scope.Locals.Index(name)
+			r.expect(known, f.Code.Name+" has no variable "+name)
+			f.Slots[slot] = r.variable(saved)
+		}
+	}
+}
+
+func (r *restorer) variable(saved savedValue) value.Value {
+	x := r.value(saved)
+	r.expect(x.Kind != value.TextColumnKind, "a text column stands outside a table")
+	return x
+}
+
+func (r *restorer) value(saved savedValue) value.Value {
+	switch saved.Kind {
+	case savedEntry:
+		x, present := r.entries[saved.Entry]
+		r.expect(present, "it lacks the entry "+saved.Entry)
+		return x
+	case savedList:
+		return value.OfList(saved.Strings)
+	case savedText:
+		return value.TextColumn(saved.Rows, errors.New(saved.Why))
+	case savedBuiltin:
+		b := r.session.Context.Library.Find(saved.Name)
+		r.expect(b != nil, "there is no built-in "+saved.Name)
+		return value.OfFunction(&value.Function{Name: b.Name})
+	case savedFunction:
+		return value.OfFunction(r.function(saved.Code))
+	}
+	r.expect(saved.Kind == savedTable, "no value is of the kind "+saved.Kind)
+	r.expect(len(saved.Strings) == len(saved.Columns), "a table's names and columns differ in number")
+	t := &value.Table{}
+	for i, column := range saved.Columns {
+		t.Add(saved.Strings[i], r.value(column))
+	}
+	return value.OfTable(t)
+}

@@ -1,0 +1,111 @@
+package workspace
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	prompt "github.com/clrepl/clrepl/internal/workspace"
+	"github.com/clrepl/clrepl/lang"
+)
+
+const (
+	// timingSpan is long enough for a steady median, and short enough to wait for.
+	timingSpan = 300 * time.Millisecond
+	// leastRepeats gives a median that one slow run cannot move. Slower work than slowRun gets one.
+	leastRepeats = 3
+	slowRun      = 2 * time.Second
+	// mostRepeats is past where more would change the median.
+	mostRepeats = 1000
+)
+
+func (s Session) Time(ctx context.Context, text string) (timing prompt.Timing, err error) {
+	source := &lang.Source{Name: promptName, Text: text}
+	statements, err := s.Runner.Parse(source)
+	if err != nil {
+		return timing, err
+	}
+	defer func(stdout io.Writer) { s.Context.Stdout = stdout }(s.Context.Stdout)
+	err = s.Runner.Guard(ctx, func() {
+		before := s.holdVariables()
+		defer s.putBack(before)
+		run := s.timedRun(source, statements, before)
+
+		compiles := s.Context.Device.Stats().Compiles
+		timing.First = run()
+		timing.Compiles = s.Context.Device.Stats().Compiles - compiles
+		s.Context.Stdout = io.Discard // what it prints is shown once
+
+		var times []time.Duration
+		for start := time.Now(); wantsRepeat(len(times), time.Since(start)); {
+			launches := s.Context.Device.Stats().Launches
+			timing.Bytes = s.Context.Graph().Traffic(func() { times = append(times, run()) })
+			timing.Launches = s.Context.Device.Stats().Launches - launches
+		}
+		slices.Sort(times)
+		timing.Median, timing.Repeats = times[len(times)/2], len(times)
+	})
+	return timing, err
+}
+
+func wantsRepeat(done int, spent time.Duration) bool {
+	if done < leastRepeats {
+		return spent < slowRun
+	}
+	return done < mostRepeats && spent < timingSpan
+}
+
+// holdVariables keeps each variable's value to the end of the guard, whatever is written meanwhile.
+func (s Session) holdVariables() map[string]value.Value {
+	held := map[string]value.Value{}
+	for name, cell := range s.Vars.Globals {
+		held[name] = value.Hold(s.Context.Device, *cell)
+	}
+	return held
+}
+
+func (s Session) putBack(held map[string]value.Value) {
+	for name, cell := range s.Vars.Globals {
+		value.Store(cell, held[name])
+	}
+}
+
+// timedRun compiles statements to a function that runs them, waits for their values and for the
+// variables that they changed, and gives the time taken.
+func (s Session) timedRun(source *lang.Source, statements []lang.Statement, before map[string]value.Value) func() time.Duration {
+	at := fault.Site{Source: source}
+	steps := make([]func() value.Value, len(statements))
+	for i, statement := range statements {
+		steps[i], _ = s.Runner.Compile(source, statement)
+	}
+	var arrays []*gpu.Array
+	collect := func(a *gpu.Array) { arrays = append(arrays, a) }
+	return func() time.Duration {
+		at.Check(s.Context.Program.RunContext().Err())
+		start := time.Now()
+		for _, step := range steps {
+			checkpoint := s.Context.Graph().Checkpoint()
+			x := step()
+			x.Keep()
+			s.Context.Graph().ReleaseSince(checkpoint) // so that the result may take the buffer of a temporary
+			value.Hold(s.Context.Device, x).Release()
+			arrays = arrays[:0]
+			if x.EachArray(collect); len(arrays) > 0 {
+				at.Check(s.Context.Device.Sync(arrays...))
+			}
+			s.Context.Graph().ReleaseSince(checkpoint)
+		}
+		arrays = arrays[:0]
+		for name, cell := range s.Vars.Globals {
+			if !cell.SharesWith(before[name]) {
+				cell.EachArray(collect)
+			}
+		}
+		at.Check(s.Context.Device.Sync(arrays...))
+		return time.Since(start)
+	}
+}

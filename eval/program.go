@@ -1,0 +1,60 @@
+package eval
+
+import (
+	"context"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// program is the interpreter as the built-ins and the workspace see it. It is a type of its own so
+// that its methods stay out of the public Interpreter.
+type program struct{ in *Interpreter }
+
+func (p program) RunContext() context.Context { return p.in.run.ctx }
+
+func (p program) Global(name string) value.Value { return p.in.vars.Get(name) }
+
+// LiveValues gives the variables of the program and of the calls under way. It leaves out ans,
+// since showing a huge array is no request to store it.
+func (p program) LiveValues() []value.Value {
+	var values []value.Value
+	for _, name := range p.in.vars.Names() {
+		if name != "ans" {
+			values = append(values, p.Global(name))
+		}
+	}
+	for _, f := range p.in.run.calls {
+		values = append(values, f.Slots...)
+	}
+	return values
+}
+
+func (p program) Include(at fault.Site, path string) { p.in.include(at, path) }
+
+func (p program) Guard(ctx context.Context, work func()) error { return p.in.guard(ctx, work) }
+
+func (p program) Parse(source *lang.Source) ([]lang.Statement, error) { return p.in.parse(source) }
+
+func (p program) Enter(ctx context.Context, source *lang.Source) error {
+	return p.in.runProgram(ctx, source, false)
+}
+
+func (p program) Compile(source *lang.Source, s lang.Statement) (run func() value.Value, functions []*value.Code) {
+	c := p.in.newCompiler(source, s)
+	if s.Node.Kind < lang.Assign {
+		outcome := c.outcome(s.Node)
+		return func() value.Value { return outcome(nil) }, c.functions
+	}
+	statement := c.statement(s.Node)
+	return func() value.Value {
+		statement(nil)
+		return value.Nothing()
+	}, c.functions
+}
+
+func (p program) Explain(source *lang.Source, s lang.Statement) {
+	_, explain := p.in.newCompiler(source, s).explanation(s.Node)
+	explain(nil)
+}
