@@ -133,7 +133,7 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 		s.Fail("calls are nested %d deep, which is the limit; does %s stop calling itself?", len(in.run.calls), code.Name)
 	}
 	f := in.newFrame(code.Scope.Locals.Len())
-	f.Parent, f.Code, f.Caller = fn.Parent, code, s.Site
+	f.Parent, f.Code, f.Caller, f.Depth = fn.Parent, code, s.Site, len(in.run.calls)
 	if len(args) == len(code.Parameters) && len(s.Keywords) == 0 {
 		copy(f.Slots, args)
 	} else {
@@ -145,8 +145,12 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	in.run.calls = append(in.run.calls, f)
 	in.run.levels += code.Levels
 	code.Run(f)
-	result := value.Hold(in.context.Device, f.Result)
-	f.Escaped = code.Scope.Defines && result.HoldsFunction()
+	result := f.Result
+	if result.HoldsFunction() {
+		f.Finished = code.Scope.Defines
+		result = value.Seal(result)
+	}
+	value.Hold(in.context.Device, result)
 	in.leave()
 	return result
 }
@@ -162,17 +166,17 @@ func (in *Interpreter) newFrame(slots int) *value.Frame {
 	return f
 }
 
-// leave ends the innermost call. Arrays that a returned function can see live on until Close.
+// leave ends the innermost call. What a returned function can see, it has taken over by now.
 func (in *Interpreter) leave() {
 	f := in.run.calls[len(in.run.calls)-1]
 	in.run.calls = in.run.calls[:len(in.run.calls)-1]
 	in.run.levels -= f.Code.Levels
 	value.Store(&f.Result, value.Nothing())
-	switch {
-	case !f.Escaped:
-		f.Release()
+	for _, x := range f.Slots {
+		x.Release()
+	}
+	if !f.Finished {
+		f.Slots = f.Slots[:0]
 		in.spareFrames = append(in.spareFrames, f)
-	case slices.ContainsFunc(f.Slots, func(x value.Value) bool { return x.Kind >= value.ArrayKind }):
-		in.vars.Captured = append(in.vars.Captured, f)
 	}
 }

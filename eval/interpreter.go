@@ -54,9 +54,11 @@ type Interpreter struct {
 	context library.Context
 	vars    value.Variables
 
-	overridden  map[string]bool // by Define, and not yet met in a program
-	scriptDir   string
-	spareFrames []*value.Frame
+	overridden      map[string]bool // by Define, and not yet met in a program
+	unusedDefines   []string        // set by Define, and not yet mentioned
+	toldOfReceivers bool
+	scriptDir       string
+	spareFrames     []*value.Frame
 
 	run execution
 }

@@ -65,6 +65,9 @@ func (o *operator) apply(x, y value.Value) value.Value {
 			if len(x.Text())+len(y.Text()) > maxStringSize {
 				o.at.Fail("this string would pass the limit of %d MiB", maxStringSize>>20)
 			}
+			if x.HasFileCodes() || y.HasFileCodes() {
+				return value.FileText(x.Text() + y.Text())
+			}
 			return value.Text(x.Text() + y.Text())
 		case "==", "!=":
 			return value.Bool((x.Text() == y.Text()) == (o.symbol == "=="))
@@ -84,10 +87,10 @@ func (o *operator) apply(x, y value.Value) value.Value {
 const maxStringSize = 256 << 20
 
 // compareList makes a mask from a column of text.
-func (o *operator) compareList(list []string, wanted string) value.Value {
-	mask := make([]bool, len(list))
-	for i, item := range list {
-		mask[i] = (item == wanted) == (o.symbol == "==")
+func (o *operator) compareList(list *value.List, wanted string) value.Value {
+	mask := make([]bool, len(list.Values))
+	for i, item := range list.Values {
+		mask[i] = (item.Kind == value.StringKind && item.Text() == wanted) == (o.symbol == "==")
 	}
 	return value.Upload(o.in.context.Device, o.at, mask)
 }

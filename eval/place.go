@@ -47,7 +47,10 @@ func (p place) within(s step) place {
 	return p
 }
 
-func (c *compiler) place(n *lang.Node) locator {
+func (c *compiler) place(n *lang.Node) locator { return c.partOf(n, c.isWritable(n)) }
+
+// partOf compiles a place. A chain of subscripts is writable or not as a whole, which is found only once.
+func (c *compiler) partOf(n *lang.Node, writable bool) locator {
 	c.descend()
 	defer c.ascend()
 	in, at := c.in, c.site(n)
@@ -61,8 +64,8 @@ func (c *compiler) place(n *lang.Node) locator {
 			}
 			return place{cell: cell, variable: v, frame: f, step: step{at: at}}
 		}
-	case n.Kind == lang.Index && c.isWritable(n):
-		locate, subscripts := c.place(n.Kids[0]), c.operands(n.Kids[1:])
+	case n.Kind == lang.Index && writable:
+		locate, subscripts := c.partOf(n.Kids[0], true), c.operands(n.Kids[1:])
 		return func(f *value.Frame) place {
 			p := locate(f)
 			values := in.run.push(subscripts, f)
@@ -118,19 +121,43 @@ func (in *Interpreter) write(p *place, x value.Value, since graph.Checkpoint) {
 		value.Store(p.cell, x)
 		return
 	}
-	container := in.container(p)
+	if p.parent != nil {
+		p, x = in.writeNested(p, x)
+	}
+	*p.cell = value.OfArray(in.writePart(p.step.writable(in.container(p), x), &p.step, x, since))
+}
+
+// writeNested does all but the first step of a write such as v[a][b][c] = x, on copies. It gives the
+// place of that first step, and what is to be written there.
+func (in *Interpreter) writeNested(p *place, x value.Value) (*place, value.Value) {
+	var steps []*step
+	for ; p.parent != nil; p = p.parent {
+		steps = append(steps, &p.step)
+	}
+	containers := make([]value.Value, len(steps))
+	containers[len(steps)-1] = in.fetch(p)
+	for i := len(steps) - 1; i > 0; i-- {
+		containers[i-1] = value.Index(in.context.Device, steps[i].at, containers[i], steps[i].subscripts)
+	}
+	checkpoint := in.graph().Checkpoint()
+	for i, s := range steps {
+		x = in.changedCopy(s.writable(containers[i], x), s, x)
+		in.graph().ReleaseExcept(checkpoint, x.Node())
+	}
+	return p, x
+}
+
+// writable checks that the step can write x into the container.
+func (s *step) writable(container, x value.Value) *gpu.Array {
 	switch {
 	case container.Kind == value.TableKind || container.Kind == value.ListKind:
-		p.step.at.Fail("%s is read-only; copy what you want to change to a variable first", container.Describe())
+		s.at.Fail("%s is read-only; copy what you want to change to a variable first", container.Describe())
 	case container.Kind != value.ArrayKind:
-		p.step.at.Fail("%s cannot be indexed", container.Describe())
+		s.at.Fail("%s cannot be indexed", container.Describe())
 	case !x.IsNumeric():
-		p.step.at.Fail("an array holds numbers, not %s", x.Describe())
-	case p.parent == nil:
-		*p.cell = value.OfArray(in.writePart(container.Array(), &p.step, x, since))
-	default:
-		in.write(p.parent, in.changedCopy(container.Array(), &p.step, x), since)
+		s.at.Fail("an array holds numbers, not %s", x.Describe())
 	}
+	return container.Array()
 }
 
 // changedCopy gives, as a temporary, an array that is not a variable's with part of it replaced.

@@ -38,7 +38,7 @@ func (p program) Guard(ctx context.Context, work func()) error { return p.in.gua
 func (p program) Parse(source *lang.Source) ([]lang.Statement, error) { return p.in.parse(source) }
 
 func (p program) Enter(ctx context.Context, source *lang.Source) error {
-	return p.in.runProgram(ctx, source, false)
+	return p.in.runProgram(ctx, source, true)
 }
 
 func (p program) Compile(source *lang.Source, s lang.Statement) (run func() value.Value, functions []*value.Code) {

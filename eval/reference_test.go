@@ -38,7 +38,7 @@ func groupNotes() map[string]string {
 		"Reductions": `A reduction covers all elements, or one ~axis~, which may count from the end. ~skipnan=true~ leaves out NaN; otherwise NaN
 is passed on. Of an empty array, ~sum~ is 0, ~prod~ is 1 and ~mean~ is ~nan~, and the extremes are errors.
 
-All but ~median~ and ~quantile~, which sort, fuse with their argument and need no room for it. Terms are added in a fixed order, so one device gives the
+All but ~median~ and ~quantile~, which sort, fuse with their argument and need no room for it ([~prod~](accuracy.md#products) rarely does). Terms are added in a fixed order, so one device gives the
 same bits on every run. ~var~ and ~std~ subtract the mean before squaring. ~mean~, ~std~, ~rms~ and ~norm~ rescale where a sum would overflow or a
 square underflow.`,
 		"Structure": `On a matrix, a function that has an ~axis~ needs it.`,

@@ -18,11 +18,14 @@ import (
 // maxIncludeDepth stops files that include each other.
 const maxIncludeDepth = 64
 
+// defineName is what errors and notes call the text given to Define.
+const defineName = "-D"
+
 // Run runs a program, which error messages will call name. Nothing runs if it has a syntax error,
 // which is a *lang.Error. Variables stay for the next Run, also after an error.
 // If ctx ends, the program stops between two writes and the error wraps that of ctx.
 func (in *Interpreter) Run(ctx context.Context, name, source string) error {
-	return in.runProgram(ctx, &lang.Source{Name: name, Text: source}, in.options.Echo)
+	return in.runProgram(ctx, &lang.Source{Name: name, Text: source}, false)
 }
 
 // RunFile runs the script at path, with script_dir set to its folder.
@@ -32,13 +35,13 @@ func (in *Interpreter) RunFile(ctx context.Context, path string) error {
 		return err
 	}
 	defer in.enterFolder(path)()
-	return in.runProgram(ctx, source, in.options.Echo)
+	return in.runProgram(ctx, source, false)
 }
 
 // Define sets a variable to the value of an expression. The next program to run skips its first
 // top-level assignment to that name, which makes such assignments a script's defaults.
 func (in *Interpreter) Define(ctx context.Context, name, expression string) error {
-	source := &lang.Source{Name: "-D", Text: name + "=" + expression}
+	source := &lang.Source{Name: defineName, Text: name + "=" + expression}
 	statements, err := in.parse(source)
 	if err != nil {
 		return err
@@ -50,7 +53,7 @@ func (in *Interpreter) Define(ctx context.Context, name, expression string) erro
 	if err := in.guard(ctx, func() { in.runStatement(source, statements[0]) }); err != nil {
 		return err
 	}
-	in.overridden[name] = true
+	in.overridden[name], in.unusedDefines = true, append(in.unusedDefines, name)
 	return nil
 }
 
@@ -85,20 +88,34 @@ func (in *Interpreter) enterFolder(script string) (restore func()) {
 	return func() { in.scriptDir = outer }
 }
 
-func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, echo bool) error {
+// runProgram runs a script, or what was typed at the prompt.
+func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, typed bool) error {
 	defer clear(in.overridden)
+	if typed {
+		in.unusedDefines = nil // there is no script to miss them
+	}
 	statements, err := in.parse(source)
 	if err != nil {
 		return err
 	}
-	return in.guard(ctx, func() {
+	if len(in.unusedDefines) > 0 && !in.includesFiles(statements) {
+		in.noteUnusedDefines(statements)
+	}
+	err = in.guard(ctx, func() {
 		for _, s := range statements {
-			if echo {
+			if in.options.Echo && !typed {
 				in.announce(fault.Site{Source: source, Offset: s.Node.Offset}, s)
 			}
-			in.runStatement(source, s)
+			if in.runStatement(source, s); typed {
+				in.noteChangedReceiver(source, s)
+			}
 		}
 	})
+	if err == nil { // after a failure, the file that uses them may not have been included yet
+		in.noteUnusedDefines(statements)
+	}
+	in.unusedDefines = nil
+	return err
 }
 
 // announce shows a statement before it runs, and waits if the options say so.
@@ -129,7 +146,7 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement) {
 			value.Store(in.vars.Cell("ans"), x)
 		}
 	}
-	in.graph().ReleaseSince(checkpoint)
+	in.endStatement(at, checkpoint)
 }
 
 func (in *Interpreter) include(at fault.Site, path string) {
@@ -143,7 +160,7 @@ func (in *Interpreter) include(at fault.Site, path string) {
 		path = filepath.Join(in.scriptDir, path)
 	}
 	source, err := readSource(path)
-	if err != nil {
+	if in.context.NoteEscapedPath(at, path, err); err != nil {
 		at.Fail("include: %w", err)
 	}
 	defer in.enterFolder(path)()

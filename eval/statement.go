@@ -1,7 +1,9 @@
 package eval
 
 import (
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -57,7 +59,7 @@ func (c *compiler) statement(n *lang.Node) statement {
 
 // block runs statements in turn, dropping the temporary arrays of each.
 func (c *compiler) block(n *lang.Node) statement {
-	in := c.in
+	in, at := c.in, c.site(n)
 	statements := make([]statement, len(n.Kids))
 	for i, kid := range n.Kids {
 		statements[i] = c.statement(kid)
@@ -66,14 +68,22 @@ func (c *compiler) block(n *lang.Node) statement {
 		checkpoint := in.graph().Checkpoint()
 		for _, run := range statements {
 			next := run(f)
-			if in.graph().Checkpoint() > checkpoint {
-				in.graph().ReleaseSince(checkpoint)
+			if g := in.graph(); g.Checkpoint() > checkpoint || g.WantsCompaction() {
+				in.endStatement(at, checkpoint)
 			}
 			if next != proceed {
 				return next
 			}
 		}
 		return proceed
+	}
+}
+
+// endStatement releases a statement's temporaries. Between statements it is also safe to move small views out of large buffers.
+func (in *Interpreter) endStatement(at fault.Site, checkpoint graph.Checkpoint) {
+	g := in.graph()
+	if g.ReleaseSince(checkpoint); g.WantsCompaction() {
+		at.Check(g.Compact())
 	}
 }
 

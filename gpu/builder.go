@@ -101,13 +101,14 @@ func (c *builder) allTrue(cond Value) bool {
 	return c.err != nil || cond.Value != 0
 }
 
-// lerp goes the fraction t of the way from a to b, and gives a itself at 0.
+// lerp goes the fraction t of the way from a to b, and gives a and b themselves at 0 and 1.
 func (c *builder) lerp(a, b, t Value) Value {
 	gap, rest := c.op(ops.Sub, b, a), c.op(ops.Sub, Real(1), t)
 	// Starting from the nearer end keeps the result between the two.
 	near := c.op(ops.Where, c.op(ops.Less, t, rest), c.op(ops.AddProduct, a, gap, t), c.op(ops.Sub, b, c.op(ops.Mul, gap, rest)))
 	weighted := c.op(ops.AddProduct, c.op(ops.Mul, a, rest), b, t)
-	return c.op(ops.Where, c.op(ops.Equal, t, Real(0)), a, c.op(ops.Where, c.op(ops.IsFinite, gap), near, weighted))
+	between := c.op(ops.Where, c.op(ops.IsFinite, gap), near, weighted)
+	return c.op(ops.Where, c.op(ops.Equal, t, Real(0)), a, c.op(ops.Where, c.op(ops.Equal, t, Real(1)), b, between))
 }
 
 // integer wraps a count or a position.

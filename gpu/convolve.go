@@ -22,7 +22,14 @@ const (
 
 // Convolve is the convolution of two vectors, with NumPy's modes: "full" is every sum, "same" the
 // middle ones, as many as the longer has elements, and "valid" those that use all of the shorter.
-func (a *Array) Convolve(b *Array, mode string) (*Array, error) {
+func (a *Array) Convolve(b *Array, mode string) (*Array, error) { return a.ConvolveBy(b, mode, "auto") }
+
+// ConvolveBy is Convolve by a method: "direct" adds up the products, "fft" multiplies transforms, and "auto"
+// takes the faster. Where transforms would spread a NaN or round an integer, it adds directly all the same.
+func (a *Array) ConvolveBy(b *Array, mode, method string) (*Array, error) {
+	if method != "auto" && method != "direct" && method != "fft" {
+		return nil, fmt.Errorf(`method must be "auto", "direct" or "fft", not %q`, method)
+	}
 	for _, operand := range []*Array{a, b} {
 		if operand.Rank() != 1 || operand.size() == 0 {
 			return nil, fmt.Errorf("wanted vectors of at least one element, found shape %s", operand.shape())
@@ -46,11 +53,12 @@ func (a *Array) Convolve(b *Array, mode string) (*Array, error) {
 	d, t := a.device(), max(ir.Promote(a.Type(), b.Type()), ir.I64)
 	c, checkpoint := builder{dev: d}, d.checkpoint()
 	signal, filter := c.dense(c.array(Of(a), t)), c.dense(c.array(Of(b), t))
-	if c.transformSuits(signal, filter) {
+	long := b.size() > shortRealFilter || (b.size() > shortFilter && !t.IsFloat())
+	if (method == "fft" || (method == "auto" && long)) && c.transformIsExact(signal, filter) {
 		attempt := d.checkpoint()
 		// One NaN, infinity or overflow spoils a whole block, where the direct sums keep it to its own results.
 		if result := c.overlapSave(signal, filter, t, part); c.allTrue(c.op(ops.IsFinite, result)) {
-			return c.keepOnly(checkpoint, c.array(result, t)).Array, c.err
+			return c.keepOnly(checkpoint, c.withoutNoise(c.array(result, t), signal, filter, part)).Array, c.err
 		}
 		d.releaseSince(attempt)
 	}
@@ -60,14 +68,12 @@ func (a *Array) Convolve(b *Array, mode string) (*Array, error) {
 	return c.keepOnly(checkpoint, result).Array, c.err
 }
 
-// transformSuits reports whether the filter is long and, for integers, the result would be exact.
-func (c *builder) transformSuits(signal, filter Value) bool {
+// transformIsExact is false only for integers that a transform could round.
+func (c *builder) transformIsExact(signal, filter Value) bool {
 	switch {
-	case c.err != nil || filter.Array.size() <= shortFilter:
+	case c.err != nil:
 		return false
-	case filter.Array.Type().IsFloat():
-		return filter.Array.size() > shortRealFilter
-	case filter.Array.Type().IsComplex():
+	case filter.Array.Type() > ir.I64:
 		return true
 	case !c.dev.Info().Doubles:
 		return false
@@ -78,6 +84,42 @@ func (c *builder) transformSuits(signal, filter Value) bool {
 	return energy(signal)*energy(filter) < exactEnergy
 }
 
+// withoutNoise takes out the rounding noise of the transforms where the exact answer is plain: a sum
+// with no product but zeros is 0, and one of products that all have one sign has not the other.
+func (c *builder) withoutNoise(sums, signal, filter Value, part ir.Convolution) Value {
+	if c.err != nil || signal.Array.Type() == ir.I64 {
+		return sums
+	}
+	t := signal.Array.Type()
+	if t.IsFloat() {
+		switch c.commonSign(filter, c.commonSign(signal, 1)) {
+		case 1:
+			sums = c.op(ops.Maximum, sums, Real(0))
+		case -1:
+			sums = c.op(ops.Minimum, sums, Real(0))
+		}
+	}
+	inSignal, inFilter := c.convert(signal, ir.Bool), c.convert(filter, ir.Bool)
+	if c.allTrue(inSignal) && c.allTrue(inFilter) {
+		return sums
+	}
+	sums = c.stored(sums)
+	products := c.overlapSave(c.convert(inSignal, t.Real()), inFilter, t.Real(), part)
+	return c.op(ops.Where, c.op(ops.Less, products, Real(0.5)), Real(0), sums)
+}
+
+// commonSign multiplies a sign by 1 if no element is negative, by -1 if none is positive, and else by 0.
+func (c *builder) commonSign(v Value, sign int) int {
+	switch {
+	case sign == 0:
+	case c.allTrue(c.op(ops.GreaterEqual, v, Real(0))):
+		return sign
+	case c.allTrue(c.op(ops.LessEqual, v, Real(0))):
+		return -sign
+	}
+	return 0
+}
+
 // overlapSave convolves overlapping blocks of the signal by FFT, and keeps of each the sums that did
 // not wrap around. Integers come back as whole f64.
 func (c *builder) overlapSave(signal, filter Value, t ir.Type, part ir.Convolution) Value {
@@ -85,7 +127,7 @@ func (c *builder) overlapSave(signal, filter Value, t ir.Type, part ir.Convoluti
 	if t == ir.I64 {
 		work = ir.C128
 	}
-	block := powerOfTwoFrom(min(blockPerTap*part.Taps, part.Count+overlap))
+	block := powerOfTwoFrom(max(min(blockPerTap*part.Taps, part.Count+overlap), 2))
 	step := block - overlap
 	blocks, checkpoint := ir.CeilDiv(part.Count, step), d.checkpoint()
 	spectrum := c.keepOnly(checkpoint, c.fourierRows(c.zeroPadded(c.array(filter, work), 0, block), false))

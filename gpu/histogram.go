@@ -107,21 +107,11 @@ func (d *Device) binnable(a *Array) (*Array, error) {
 
 // binEdges rounds to t last, so that an f32 element written as 0.3 lies on the edge at 0.3.
 func (d *Device) binEdges(t ir.Type, bins int, lo, hi float64) (*Array, error) {
-	// Where hi - lo would overflow, the edges are made at half their size.
-	work, scale := d.widestFloat(), 1.0
-	if width := ir.NewScalar(work, complex(hi-lo, 0)).Value(work); math.IsInf(real(width), 0) {
-		scale = 2
-	}
-	edges, err := d.Linspace(work, bins+1, lo/scale, hi/scale)
+	edges, err := d.Linspace(d.widestFloat(), bins+1, lo, hi)
 	if err != nil {
 		return nil, err
 	}
-	c := builder{dev: d}
-	rounded := c.convert(c.op(ops.Mul, Of(edges), Real(scale)), t)
-	if c.err != nil {
-		return nil, c.err
-	}
-	return d.dense(rounded.Array)
+	return d.denseAs(edges, t)
 }
 
 func (d *Device) countInBins(a *Array, bins int, edges *ir.Buffer) (*Array, error) {

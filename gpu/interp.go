@@ -28,6 +28,9 @@ func (d *Device) Interp(x Value, xs, ys *Array) (Value, error) {
 		t = d.DefaultFloat()
 	}
 	c, last := builder{dev: d}, xs.size()-1
+	if origin, needed := c.originOf(xs, AllAxes, t); needed {
+		x, xs = c.offsets(x, origin, d.widestFloat()), c.offsets(Of(xs), origin, t).Array
+	}
 	knots := c.step(func() (*Array, error) { return d.denseAs(xs, t) })
 	levels := c.step(func() (*Array, error) { return d.denseAs(ys, ir.Promote(t, ys.Type())) })
 	c.checkAscending(knots)
@@ -38,9 +41,20 @@ func (d *Device) Interp(x Value, xs, ys *Array) (Value, error) {
 	left := c.search(knots, last, x)
 	right := c.op(ops.Add, left, integer(min(last, 1)))
 	x0, x1, y0, y1 := c.gather(knots, left), c.gather(knots, right), c.gather(levels, left), c.gather(levels, right)
-	y := c.lerp(y0, y1, c.op(ops.Div, c.op(ops.Sub, x, x0), c.op(ops.Sub, x1, x0)))
-	y = c.op(ops.Where, c.op(ops.Less, x, x0), y0, c.op(ops.Where, c.op(ops.GreaterEqual, x, x1), y1, y))
-	return c.readBack(y), c.err
+	y := c.lerp(y0, y1, c.fractionBetween(x, x0, x1))
+	level := c.op(ops.And, c.op(ops.Equal, y0, y1), c.op(ops.Greater, x, x0))
+	y = c.op(ops.Where, c.op(ops.Or, level, c.op(ops.LessEqual, x, x0)), y0, y)
+	return c.readBack(c.op(ops.Where, c.op(ops.GreaterEqual, x, x1), y1, y)), c.err
+}
+
+// fractionBetween is how far x lies from x0 toward x1. It is 1 if x0 is -inf and x1 is finite.
+func (c *builder) fractionBetween(x, x0, x1 Value) Value {
+	width := c.op(ops.Sub, x1, x0)
+	half := func(v Value) Value { return c.op(ops.Mul, v, Real(0.5)) }
+	byHalves := c.op(ops.Div, c.op(ops.Sub, half(x), half(x0)), c.op(ops.Sub, half(x1), half(x0)))
+	fromEnd := c.op(ops.Sub, Real(1), c.op(ops.Div, c.op(ops.Sub, half(x1), half(x)), width))
+	wide := c.op(ops.Where, c.op(ops.IsFinite, x0), byHalves, fromEnd)
+	return c.op(ops.Where, c.op(ops.IsFinite, width), c.op(ops.Div, c.op(ops.Sub, x, x0), width), wide)
 }
 
 func (d *Device) denseAs(a *Array, t ir.Type) (*Array, error) {

@@ -38,24 +38,36 @@ func (d *Device) Ramp(t ir.Type, count int, start, step float64) (*Array, error)
 	return c.convert(v, t).Array, c.err
 }
 
-// Linspace has count evenly spaced elements, and hits both ends exactly.
+// Linspace has count evenly spaced elements, and hits both ends exactly. Between an infinite end and the
+// other, every element is infinite; between -inf and inf it is NaN.
 func (d *Device) Linspace(t ir.Type, count int, first, last float64) (*Array, error) {
 	work := t.Real()
 	if !work.IsFloat() {
 		work = d.DefaultFloat()
 	}
-	gaps := float64(max(count-1, 1))
-	step := (last - first) / gaps
-	if math.IsInf(step, 0) {
-		step = last/gaps - first/gaps
-	}
-	ramp, err := d.Ramp(work, count, first, step)
-	if err != nil {
-		return nil, err
-	}
 	c := builder{dev: d}
-	atEnd := c.op(ops.Equal, Of(d.indices(ramp.shape())), Real(gaps))
-	return c.convert(c.op(ops.Where, atEnd, Real(last), Of(ramp)), t).Array, c.err
+	if t == ir.I64 {
+		c.convert(Real(first), t)
+		c.convert(Real(last), t)
+	}
+	rounded := func(x float64) float64 { return real(ir.NewScalar(work, complex(x, 0)).Value(work)) }
+	gaps := float64(max(count-1, 1))
+	start, step, scale := first, (last-first)/gaps, 1.0
+	switch {
+	case math.IsInf(rounded(first), 0) || math.IsInf(rounded(last), 0):
+		start, step = rounded(first)+rounded(last), 0
+	case math.IsInf(rounded(last-first), 0): // at half the size nothing overflows
+		start, step, scale = first/2, (last/2-first/2)/gaps, 2
+	}
+	ramp := c.step(func() (*Array, error) { return d.Ramp(work, count, start, step) })
+	if c.err != nil {
+		return nil, c.err
+	}
+	index := Of(d.indices(ramp.Array.shape()))
+	if start != first || scale != 1 || math.IsNaN(step) {
+		ramp = c.op(ops.Where, c.op(ops.Equal, index, Real(0)), Real(first), c.op(ops.Mul, ramp, Real(scale)))
+	}
+	return c.convert(c.op(ops.Where, c.op(ops.Equal, index, Real(gaps)), Real(last), ramp), t).Array, c.err
 }
 
 // Stack joins arrays of one shape along a new first axis.

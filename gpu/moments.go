@@ -19,7 +19,10 @@ func (a *Array) Mean(how Reduction) (Value, error) {
 	if a.Type() == ir.Bool {
 		return r.result(r.op(ops.Div, r.sum(r.convert(r.x, ir.I64)), r.counted()))
 	}
-	return r.result(r.inFloats().mean(r.counted()))
+	if origin := r.aboutOrigin(); origin.Array != nil {
+		return r.result(r.readBack(r.fromOrigin(r.mean(r.counted()), origin, r.typ)))
+	}
+	return r.result(r.mean(r.counted()))
 }
 
 func (r *reducer) mean(n Value) Value {
@@ -36,14 +39,14 @@ func (r *reducer) mean(n Value) Value {
 
 // Var is the sum of the squared distances from the mean, over the count less ddof.
 func (a *Array) Var(ddof float64, how Reduction) (Value, error) {
-	r := a.reducer(how).inFloats()
+	r := a.reducer(how)
 	variance, scale := r.variance(ddof)
 	return r.result(r.op(ops.Mul, r.op(ops.Mul, variance, scale), scale))
 }
 
 // Std is the square root of Var, also where only the root fits in the type.
 func (a *Array) Std(ddof float64, how Reduction) (Value, error) {
-	r := a.reducer(how).inFloats()
+	r := a.reducer(how)
 	return r.result(r.root(r.variance(ddof)))
 }
 
@@ -85,6 +88,7 @@ func (a *Array) Norm(p float64, how Reduction) (Value, error) {
 
 // variance gives the variance over the square of a scale, and that scale.
 func (r *reducer) variance(ddof float64) (variance, scale Value) {
+	r.aboutOrigin()
 	n := r.counted()
 	mean := r.mean(n)
 	deviations := r.op(ops.Sub, r.x, r.spread(mean))

@@ -54,12 +54,17 @@ func (r *reducer) inFloats() *reducer {
 // result comes last, so that it sees the error of every step in its argument.
 func (r *reducer) result(v Value) (Value, error) { return v, r.err }
 
-// total combines terms with a row that fold takes. Where x is a NaN to skip, the term is neutral.
+// total combines terms with a row that fold takes.
 func (r *reducer) total(code ops.Code, terms, neutral Value) Value {
-	if r.SkipNaN {
-		terms = r.op(ops.Where, r.op(ops.IsNaN, r.x), neutral, terms)
+	return r.fold(code, r.skipping(terms, neutral), r.Axis)
+}
+
+// skipping makes a term neutral where x is a NaN to skip.
+func (r *reducer) skipping(terms, neutral Value) Value {
+	if !r.SkipNaN {
+		return terms
 	}
-	return r.fold(code, terms, r.Axis)
+	return r.op(ops.Where, r.op(ops.IsNaN, r.x), neutral, terms)
 }
 
 func (r *reducer) sum(terms Value) Value { return r.readBack(r.total(ops.Add, terms, Real(0))) }
@@ -86,12 +91,6 @@ func (r *reducer) spread(result Value) Value {
 func (a *Array) Sum(how Reduction) (Value, error) {
 	r := a.reducer(how)
 	return r.result(r.sum(r.convert(r.x, max(a.Type(), ir.I64))))
-}
-
-// Prod multiplies the elements.
-func (a *Array) Prod(how Reduction) (Value, error) {
-	r := a.reducer(how)
-	return r.result(r.readBack(r.total(ops.Mul, r.convert(r.x, max(a.Type(), ir.I64)), Real(1))))
 }
 
 // Count is the number of elements that are not zero.

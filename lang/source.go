@@ -7,6 +7,7 @@ package lang
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -63,7 +64,7 @@ func (p Position) excerpt() string {
 		return ' '
 	}, before)
 	line := strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\t' {
+		if unicode.IsControl(r) && r != '\t' {
 			return utf8.RuneError
 		}
 		return r

@@ -66,7 +66,7 @@ func version() string {
 }
 
 func refuse(err error) int {
-	fmt.Fprintln(os.Stderr, "clrepl:", err)
+	fmt.Fprintln(shell.Wrapped(os.Stderr), "clrepl:", err)
 	return wrongUsage
 }
 
@@ -83,7 +83,7 @@ func interpret(c *config) int {
 		}
 		c.code = string(text)
 	}
-	c.options.Stdin, c.options.Stdout, c.options.Stderr = os.Stdin, os.Stdout, os.Stderr
+	c.options.Stdin, c.options.Stdout, c.options.Stderr = os.Stdin, os.Stdout, shell.Wrapped(os.Stderr)
 	if c.step {
 		c.options.Echo, c.options.Pause = true, waitForEnter
 	}
@@ -129,15 +129,17 @@ func runProgram(c *config, in *eval.Interpreter) (status int, final bool) {
 			return refuse(fmt.Errorf("%w\nthe value of -D is an expression, so a string needs quotes: -D 'name=\"text\"'", err)), true
 		}
 	}
-	switch {
-	case c.hasCode:
-		return report(in.Run(ctx, "-e", c.code))
-	case c.script == "-":
-		return report(in.Run(ctx, "stdin", c.code))
-	case c.script == "":
-		return 0, false
-	}
-	err := in.RunFile(ctx, c.script)
+	err := shell.Terminably(ctx, func(ctx context.Context) error {
+		switch {
+		case c.hasCode:
+			return in.Run(ctx, "-e", c.code)
+		case c.script == "-":
+			return in.Run(ctx, "stdin", c.code)
+		case c.script == "":
+			return nil
+		}
+		return in.RunFile(ctx, c.script)
+	})
 	if unreadable, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one is about a file that the script uses
 		return refuse(unreadable), true
 	}
@@ -152,7 +154,7 @@ func report(err error) (status int, final bool) {
 	case errors.As(err, &exit):
 		return exit.Code, true
 	}
-	fmt.Fprintln(os.Stderr, err)
+	fmt.Fprintln(shell.Wrapped(os.Stderr), err)
 	if errors.Is(err, context.Canceled) {
 		return interrupted, false
 	}

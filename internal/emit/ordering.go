@@ -48,7 +48,7 @@ func TiledScan(t ir.Type, product, ofTotals bool, group int64) Tiled {
 	items := orderingItemBytes / elementSize
 	tiles := group*items >= scanRun
 	definitions := defineType("number", t) + defineType("real", t.Real()) +
-		defineSwitch("PRODUCT", product) + defineSwitch("COMPLEX", t.IsComplex()) +
+		defineSwitch("WHOLE", t == ir.I64) + defineSwitch("PRODUCT", product) + defineSwitch("COMPLEX", t.IsComplex()) +
 		defineSwitch("SCALED", scaled) + defineSwitch("OF_TOTALS", ofTotals) + defineSwitch("TILES", tiles) +
 		defineNumber("GROUP", group) + defineNumber("ITEMS", items) + defineNumber("RUN", scanRun)
 	tiled := Tiled{

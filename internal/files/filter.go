@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,9 @@ import (
 // listedColumns is how many names an error lists.
 const listedColumns = 40
 
+// stringPattern matches a string in a condition.
+const stringPattern = `"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`
+
 // filter is a compiled where= condition.
 type filter struct {
 	program *vm.Program
@@ -26,6 +30,7 @@ type filter struct {
 	uses    []bool         // by column
 	row     map[string]any // expr's environment: a float64, an int or a string for each column
 	unknown string         // a name given to $env that is no column's
+	summary string         // a function that is called as if it saw a whole column
 }
 
 func newFilter(source string, names []string, columns layout, encodingKnown bool) (*filter, error) {
@@ -49,6 +54,8 @@ func newFilter(source string, names []string, columns layout, encodingKnown bool
 			new(func(float64, int) float64), new(func(float64, float64) float64)),
 		expr.Function("isnan", isNaN, new(func(float64) bool)))
 	switch {
+	case f.summary != "":
+		return nil, fmt.Errorf("the condition sees one row at a time, so it has no %s of a column; load the table as t, and write t[%s]", f.summary, f.asMask(source))
 	case f.unknown != "":
 		return nil, f.unknownColumn(f.unknown)
 	case err == nil:
@@ -63,7 +70,7 @@ func newFilter(source string, names []string, columns layout, encodingKnown bool
 
 // checkDialect refuses what expr would quietly take in a sense that the user does not mean.
 func checkDialect(source string) error {
-	code := regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`).ReplaceAllString(source, `""`)
+	code := regexp.MustCompile(stringPattern).ReplaceAllString(source, `""`)
 	switch {
 	case strings.Contains(code, "//"):
 		return errors.New("// is not an operator; write floor(a / b)")
@@ -107,11 +114,44 @@ func (f *filter) Visit(node *ast.Node) {
 				f.unknown = name.Value
 			}
 		}
+	case *ast.BuiltinNode:
+		f.checkSummary(n.Name, n.Arguments)
+	case *ast.CallNode:
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
+			f.checkSummary(callee.Value, n.Arguments)
+		}
 	case *ast.BinaryNode:
 		if n.Operator == "%" {
 			ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: modFunction}, Arguments: []ast.Node{n.Left, n.Right}})
 		}
 	}
+}
+
+// checkSummary finds a call such as mean(m), which would give the cell itself. max(a, b) and mean([a, b]) are sound.
+func (f *filter) checkSummary(name string, arguments []ast.Node) {
+	const summaries = "mean median min max sum count prod std var rms norm quantile argmin argmax any all first last"
+	if !slices.Contains(strings.Fields(summaries), name) || len(arguments) == 0 || (len(arguments) > 1 && name != "quantile") {
+		return
+	}
+	if kind := arguments[0].Type().Kind(); kind != reflect.Slice && kind != reflect.Array {
+		if _, isList := arguments[0].(*ast.ArrayNode); !isList {
+			f.summary = name
+		}
+	}
+}
+
+// asMask rewrites a condition for a table t.
+func (f *filter) asMask(source string) string {
+	token := regexp.MustCompile(stringPattern + `|[$\pL_][\pL\pN_]*\(?|\d[\w.]*`)
+	return token.ReplaceAllStringFunc(source, func(word string) string {
+		switch {
+		case word == "$env":
+			return "t"
+		case slices.Contains(f.names, word) && !unicode.IsDigit(rune(word[0])):
+			return "t." + word
+		}
+		return word
+	})
 }
 
 func (f *filter) use(name string) bool {

@@ -124,6 +124,9 @@ func fileError(name string, err error) error {
 	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
 		err = pathError.Err
 	}
+	if linkError := (*os.LinkError)(nil); errors.As(err, &linkError) {
+		err = linkError.Err
+	}
 	return fmt.Errorf("%s: %w", name, err)
 }
 

@@ -15,8 +15,11 @@ const maxDeflateRatio = 1032
 
 func readNpz(ctx context.Context, file io.ReaderAt, size int64) (*Contents, error) {
 	archive, err := zip.NewReader(file, size)
+	if errors.Is(err, zip.ErrFormat) {
+		return nil, errors.New("not an .npz file, or a truncated one")
+	}
 	if err != nil {
-		return nil, fmt.Errorf("not an .npz file, or a truncated one: %w", err)
+		return nil, err
 	}
 	contents := &Contents{IsTable: true}
 	for _, entry := range archive.File {
@@ -37,7 +40,7 @@ func (c *Contents) addEntry(ctx context.Context, name string, entry *zip.File, a
 		most *= maxDeflateRatio
 	}
 	if entry.UncompressedSize64 > most {
-		return errors.New("the archive is truncated, shorter than its directory says")
+		return errors.New("the archive is truncated: its directory lists more than it holds")
 	}
 	size := int64(entry.UncompressedSize64)
 	open := func() (io.Reader, error) {

@@ -46,7 +46,8 @@ type records struct {
 	nextLine  int
 	spanned   int // line ends inside text
 	oneColumn bool
-	firstGap  int // the first empty line that could also be a row of missing cells
+	firstGap  int    // the first empty line that could also be a row of missing cells
+	onComment func() // if set, is called with each comment in text
 }
 
 func newRecords(reader io.Reader, sep separator, skip int) *records {
@@ -73,7 +74,11 @@ func (r *records) next() bool {
 		r.text, r.line = r.scanner.Bytes(), r.nextLine
 		r.nextLine += 1 + r.spanned
 		switch {
-		case r.line <= r.skip || r.isComment(r.text):
+		case r.line <= r.skip:
+		case r.isComment(r.text):
+			if r.onComment != nil {
+				r.onComment()
+			}
 		case !r.isEmpty(r.text):
 			return true
 		case r.firstGap == 0 && (r.oneColumn || r.separator != blanks && bytes.IndexByte(r.text, byte(r.separator)) >= 0):

@@ -122,6 +122,8 @@ func replaceFile(ctx context.Context, path string, size int64, write func(io.Wri
 		return err
 	}
 	defer os.Remove(temporary)
+	// The process may be about to end, and not wait for a write that is stuck.
+	defer context.AfterFunc(ctx, func() { os.Remove(temporary) })()
 	if exists {
 		_ = file.Chmod(mode) // undoes the umask; some file systems have no modes
 	}

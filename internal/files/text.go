@@ -24,16 +24,17 @@ const (
 // textReader reads the rows of a table whose layout is known.
 type textReader struct {
 	layout
-	records    *records
-	names      []string
-	firstLine  int
-	filter     *filter
-	columns    []*gatherer // for a table; nil where a column has turned out to be text
-	notNumbers []error
-	matrix     *gatherer // all cells, where there are no names
-	rows       int
-	totalsLine int // of the last row, if it looks like a sum of the others
-	gapLine    int // the records' first gap, if a row follows it
+	records     *records
+	names       []string
+	firstLine   int
+	filter      *filter
+	columns     []*gatherer // for a table; nil where a column has turned out to be text
+	notNumbers  []error
+	matrix      *gatherer // all cells, where there are no names
+	rows        int
+	totalsLine  int // of the last row, if it looks like a sum of the others
+	gapLine     int // the records' first gap, if a row follows it
+	commentLine int // of the first comment inside the table that could be a row
 }
 
 func readText(source *bufio.Reader, options Options) (*Contents, error) {
@@ -98,7 +99,7 @@ func (r *textReader) prepare(needNames bool) {
 	if r.width == 0 {
 		r.width = max(1, r.usedCells())
 	}
-	r.records.oneColumn = r.width == 1
+	r.records.oneColumn, r.records.onComment = r.width == 1, r.checkComment
 	isTable := r.header || slices.Contains(r.isText, true)
 	if isTable || needNames {
 		r.names = r.readNames()
@@ -111,6 +112,25 @@ func (r *textReader) prepare(needNames bool) {
 	for range r.width {
 		r.columns = append(r.columns, newGatherer())
 	}
+}
+
+// checkComment remembers a comment such as "# of items,10" that has the table's shape: as many
+// cells, and numbers where the table has numbers.
+func (r *textReader) checkComment() {
+	if r.commentLine > 0 || r.width < 2 || r.usedCells() != r.width {
+		return
+	}
+	walk := r.records.cells()
+	first, _ := walk.next()
+	if r.format.separator == blanks && len(bytes.Trim(first, "#")) == 0 {
+		return // a lone # is no cell
+	}
+	for i := 1; i < r.width; i++ {
+		if cell, _ := walk.next(); !r.isTextColumn(i) && r.format.read(cell).kind == textCell {
+			return
+		}
+	}
+	r.commentLine = r.records.line
 }
 
 // usedCells counts the record's cells up to the last that is not empty.
@@ -272,6 +292,9 @@ func (r *textReader) contents() *Contents {
 	}
 	if r.gapLine > 0 {
 		contents.Notes = append(contents.Notes, fmt.Sprintf("empty rows are left out, the first on line %d; write NA where a value is missing", r.gapLine))
+	}
+	if r.commentLine > 0 {
+		contents.Notes = append(contents.Notes, fmt.Sprintf("line %d is left out as a comment, though it has the shape of a row; if it is one, put its first cell in quotes", r.commentLine))
 	}
 	add := func(name string, numbers *gatherer, shape ...int) {
 		contents.Columns = append(contents.Columns, Column{Name: name, Array: numbers.array(shape...)})

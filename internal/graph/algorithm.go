@@ -25,7 +25,7 @@ func (g *Graph) RunAlgorithm(run func(ir.Workspace) error) error {
 		return errPlanned
 	}
 	defer g.ReleaseSince(g.Checkpoint())
-	g.stats.Launches++
+	defer func(before int64) { g.stats.Launches += g.engine.Passes() - before }(g.engine.Passes())
 	g.generation++
 	g.meter.addUnknown()
 	return run(workspace{g})

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -21,7 +22,7 @@ func (g *Graph) Apply(op *ops.Op, values ...Value) (Value, error) {
 		if operands[i] = v.Operand(); v.Node != nil {
 			var err error
 			if s, err = Broadcast(s, v.Node.layout.Shape); err != nil {
-				return Value{}, fmt.Errorf("%s: %w", op.Name, err)
+				return Value{}, fmt.Errorf("%s: %w", op.Name, shapeError{err})
 			}
 			arrays = true
 		}
@@ -48,6 +49,9 @@ func (g *Graph) Apply(op *ops.Op, values ...Value) (Value, error) {
 	result, err := g.bounded(g.add(node))
 	return Of(result), err
 }
+
+// shapeError is operands that do not broadcast.
+type shapeError struct{ error }
 
 // square is the commonest power, for one multiplication.
 func (g *Graph) square(a *Node) (Value, error) {
@@ -77,6 +81,9 @@ func (g *Graph) applyToNumbers(op *ops.Op, operands []ops.Operand, values []Valu
 
 func (g *Graph) applyFormula(op *ops.Op, s Shape, arrays bool, values []Value) (Value, error) {
 	result, err := g.expand(op.Formula, values)
+	if mismatch := (shapeError{}); errors.As(err, &mismatch) {
+		err = mismatch.error // the step that met it is of no interest to the user
+	}
 	if err != nil {
 		return Value{}, fmt.Errorf("%s: %w", op.Name, err)
 	}

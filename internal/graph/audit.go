@@ -25,7 +25,9 @@ func (g *Graph) Audit(kept []*Node) error {
 		names[a]++
 	}
 	for _, a := range slices.Concat(kept, g.temporaries) {
-		count(a)
+		if a != nil {
+			count(a)
+		}
 	}
 
 	views := map[*storage]int{}

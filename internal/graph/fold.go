@@ -2,6 +2,7 @@ package graph
 
 import (
 	"math"
+	"slices"
 
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
@@ -15,6 +16,11 @@ const (
 	longRow = 128
 	// fewResults is too few to keep them busy with one result each.
 	fewResults = 32
+	// mostPartials bounds the partial results of one launch, and so a fold's scratch memory. Columns on a GPU
+	// get more, as each of their partial results stands for too little work to keep it busy.
+	mostPartials, mostColumnPartials = 1 << 16, 1 << 20
+	// splitMultiple keeps the second half of a long axis aligned for vector loads.
+	splitMultiple = 1024
 )
 
 // Fold combines elements with Add, Mul, Minimum or Maximum, which must work in a's
@@ -31,62 +37,111 @@ func (g *Graph) Fold(code ops.Code, a *Node, axis int) (*Node, error) {
 	if err := g.StoreBeforeReuse(a); err != nil {
 		return nil, err
 	}
-	checkpoint := g.Checkpoint()
-	for {
-		partial, err := g.foldOnce(code, a, axis)
+	result, err := g.foldInHalves(code, a, axis)
+	if err != nil {
+		return nil, err
+	}
+	result.layout = DenseLayout(kept)
+	return result, nil
+}
+
+// foldInHalves gives the results densely, in any shape. If one launch would leave too many partial
+// results, it folds each half of the array and combines the two.
+func (g *Graph) foldInHalves(code ops.Code, a *Node, axis int) (*Node, error) {
+	checkpoint, plan := g.Checkpoint(), g.planFold(a.layout.Shape, axis)
+	limit := int64(mostPartials)
+	if g.info.GPU && plan.sink == ir.ReduceOuter {
+		limit = mostColumnPartials
+	}
+	if plan.parts <= max(limit/plan.kept, 2) {
+		return g.foldPartials(code, a, plan)
+	}
+	cut := plan.foldedAxes[slices.IndexFunc(plan.foldedAxes, func(i int) bool { return a.layout.Dims[i] > 1 })]
+	length := a.layout.Dims[cut]
+	middle := length / 2
+	if middle > splitMultiple {
+		middle -= middle % splitMultiple
+	}
+	var halves [2]Value
+	for i, part := range [2][2]int64{{0, middle}, {middle, length - middle}} {
+		half, err := g.foldInHalves(code, g.Remap(a, func(l Layout) Layout { return l.Narrowed(cut, part[0], part[1]) }), axis)
 		if err != nil {
 			return nil, err
 		}
-		if a = g.ReleaseExcept(checkpoint, partial.parts); a.size() == kept.Size() {
-			a.layout = DenseLayout(kept)
+		half.layout = DenseLayout(ShapeOf(plan.kept))
+		halves[i] = Of(half)
+	}
+	both, err := g.Apply(g.table.Row(code), halves[:]...)
+	if err != nil {
+		return nil, err
+	}
+	return both.Node, g.Compute(g.ReleaseExcept(checkpoint, both.Node))
+}
+
+// foldPartials folds once, and then the partial results until each line has one.
+func (g *Graph) foldPartials(code ops.Code, a *Node, plan foldPlan) (*Node, error) {
+	for checkpoint := g.Checkpoint(); ; {
+		partials, err := g.foldOnce(code, a, plan)
+		if err != nil {
+			return nil, err
+		}
+		if a = g.ReleaseExcept(checkpoint, partials); plan.parts == 1 {
 			return a, nil
 		}
-		axis = partial.axis
+		_, axis := plan.partials()
+		plan = g.planFold(a.layout.Shape, axis)
 	}
 }
 
-// partialFold is a matrix of partial results, to be combined along the axis.
-type partialFold struct {
-	parts *Node
-	axis  int
+// foldPlan is how one launch of a fold divides its work.
+type foldPlan struct {
+	sink                 ir.Sink
+	keptAxes, foldedAxes []int
+	kept, parts          int64 // results, and the partial results of each
 }
 
-func (g *Graph) foldOnce(code ops.Code, a *Node, axis int) (partialFold, error) {
-	var keptAxes, foldedAxes []int
-	kept, folded, inner := int64(1), int64(1), true
-	for i := range a.layout.Rank {
+// partials gives the shape of the partial results, and the axis along which they combine.
+func (p foldPlan) partials() (s Shape, axis int) {
+	if p.sink == ir.ReduceInner {
+		return ShapeOf(p.kept, p.parts), 1
+	}
+	return ShapeOf(p.parts, p.kept), 0
+}
+
+func (g *Graph) planFold(s Shape, axis int) foldPlan {
+	p, folded, inner := foldPlan{sink: ir.ReduceOuter, kept: 1}, int64(1), true
+	for i := range s.Rank {
 		if axis == AllAxes || axis == i {
-			foldedAxes, folded = append(foldedAxes, i), folded*a.layout.Dims[i]
+			p.foldedAxes, folded = append(p.foldedAxes, i), folded*s.Dims[i]
 		} else {
-			keptAxes, kept = append(keptAxes, i), kept*a.layout.Dims[i]
-			inner = inner && (i < axis || a.layout.Dims[i] == 1)
+			p.keptAxes, p.kept = append(p.keptAxes, i), p.kept*s.Dims[i]
+			inner = inner && (i < axis || s.Dims[i] == 1)
 		}
 	}
-	sink, result := ir.ReduceOuter, partialFold{axis: 0}
-	if folded == 1 || (inner && folded >= longRow) || (kept < fewResults && folded >= kept) {
-		sink, result.axis = ir.ReduceInner, 1
+	if folded == 1 || (inner && folded >= longRow) || (p.kept < fewResults && folded >= p.kept) {
+		p.sink = ir.ReduceInner
 	}
-	parts := g.engine.Parts(sink, kept, folded)
-	s := ShapeOf(parts, kept)
-	if sink == ir.ReduceInner {
-		s = ShapeOf(kept, parts)
-	}
-	var err error
-	if result.parts, err = g.Empty(a.typ, s); err != nil {
-		return result, err
-	}
+	p.parts = g.engine.Parts(p.sink, p.kept, folded)
+	return p
+}
 
+func (g *Graph) foldOnce(code ops.Code, a *Node, plan foldPlan) (*Node, error) {
+	s, _ := plan.partials()
+	partials, err := g.Empty(a.typ, s)
+	if err != nil {
+		return nil, err
+	}
 	f := &g.fuser
 	f.begin(a.layout.Shape, g.walk(a))
 	f.scalar(Identity(code, a.typ))
-	f.output(a, f.lookup(result.parts.storage.buffer, 0))
-	f.program.Sink, f.program.Combine, f.launch.Parts = sink, g.table.Row(code).ID, parts
-	if sink == ir.ReduceInner {
-		f.program.Kept = f.collapse(keptAxes, foldedAxes)
+	f.output(a, f.lookup(partials.storage.buffer, 0))
+	f.program.Sink, f.program.Combine, f.launch.Parts = plan.sink, g.table.Row(code).ID, plan.parts
+	if plan.sink == ir.ReduceInner {
+		f.program.Kept = f.collapse(plan.keptAxes, plan.foldedAxes)
 	} else {
-		f.collapse(foldedAxes, keptAxes)
+		f.collapse(plan.foldedAxes, plan.keptAxes)
 	}
-	return result, g.run(false)
+	return partials, g.run(false)
 }
 
 // Identity is the element that leaves a fold unchanged.

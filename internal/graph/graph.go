@@ -18,10 +18,11 @@ import (
 
 // Stats are a device's running totals. They only count: no decision depends on them.
 type Stats struct {
-	Launches, Compiles   int64 // fused programs run and built
+	Launches, Compiles   int64 // kernels run, and fused programs built
 	BytesUp, BytesDown   int64
 	LiveBytes, PeakBytes int64
 	LiveBuffers          int64
+	OverlapChecks        int64 // views that writes have had to look at
 	Allocations          int64 // buffers taken, from the pool or the driver
 }
 
@@ -40,7 +41,9 @@ type Graph struct {
 	// generation changes whenever work goes to the engine, which may turn pending nodes into views.
 	generation uint64
 
-	temporaries []*Node
+	temporaries []*Node // a nil one stands for the latest of deferred
+	deferred    []func()
+	sparse      sparseSet
 	fingerprint fingerprint
 	bound       weightBound
 	seed        uint64

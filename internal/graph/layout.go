@@ -86,12 +86,15 @@ func (l Layout) Sliced(ranges []Range) Layout {
 	return part
 }
 
-// Columns is a range of the last axis.
-func (l Layout) Columns(first, count int64) Layout {
-	l.Offset += first * l.Strides[l.Rank-1]
-	l.Dims[l.Rank-1] = count
+// Narrowed is count positions of an axis, from the first one given.
+func (l Layout) Narrowed(axis int, first, count int64) Layout {
+	l.Offset += first * l.Strides[axis]
+	l.Dims[axis] = count
 	return l
 }
+
+// Columns is a range of the last axis.
+func (l Layout) Columns(first, count int64) Layout { return l.Narrowed(l.Rank-1, first, count) }
 
 // position is the place in the layout of the element with the row-major number index.
 func (l *Layout) position(index int64) int64 {

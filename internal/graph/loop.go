@@ -69,7 +69,7 @@ func (g *Graph) computeCarried(carried []*Node) error {
 	pending := few[:0]
 	for _, a := range carried {
 		// One that does not fit may still be reduced later without ever being stored.
-		if a.kind != ir.Load && a.bytes() <= min(g.pool.budget, g.info.MaxBuffer) {
+		if a.kind != ir.Load && g.CanStore(a) {
 			pending = append(pending, a)
 		}
 	}

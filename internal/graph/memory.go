@@ -19,30 +19,6 @@ const (
 	idleShare = 4
 )
 
-// storage is a buffer in use, with the arrays that view it.
-type storage struct {
-	buffer *ir.Buffer
-	bytes  int64 // as asked for; the buffer may be larger
-	views  []*Node
-	pins   int
-}
-
-func (s *storage) attach(a *Node) {
-	a.storage, a.slot = s, len(s.views)
-	s.views = append(s.views, a)
-}
-
-// detach ends a's view, and recycles the buffer if it was the last.
-func (g *Graph) detach(a *Node) {
-	s, last := a.storage, len(a.storage.views)-1
-	s.views[a.slot] = s.views[last]
-	s.views[a.slot].slot = a.slot
-	s.views[last], a.storage = nil, nil
-	if s.views = s.views[:last]; last == 0 && s.pins == 0 {
-		g.recycle(s)
-	}
-}
-
 // pool keeps freed buffers by size, since a fresh one costs as much as a kernel that fills it.
 type pool struct {
 	budget     int64
@@ -142,3 +118,6 @@ func (g *Graph) drainPool() {
 func (g *Graph) Fits(a *Node) bool {
 	return a.bytes() <= min(g.pool.room()/2, g.info.MaxBuffer)
 }
+
+// CanStore reports whether the array could be stored if nothing else were.
+func (g *Graph) CanStore(a *Node) bool { return a.bytes() <= min(g.pool.budget, g.info.MaxBuffer) }

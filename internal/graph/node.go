@@ -58,7 +58,7 @@ func (a *Node) becomeView(s *storage) {
 	s.pins--
 	a.kind, a.layout = ir.Load, DenseLayout(a.layout.Shape)
 	a.graph.bound.restart()
-	s.attach(a)
+	a.graph.attach(a, s)
 }
 
 // add registers a new node as a temporary. An empty one needs no sources.
@@ -75,7 +75,7 @@ func (g *Graph) add(a *Node) *Node {
 		a.table.refs++
 	}
 	if a.storage != nil {
-		a.storage.attach(a)
+		g.attach(a, a.storage)
 	}
 	return g.Hold(a)
 }

@@ -12,8 +12,20 @@ func (g *Graph) ReleaseSince(checkpoint Checkpoint) {
 		a := g.temporaries[n-1]
 		g.temporaries[n-1] = nil
 		g.temporaries = g.temporaries[:n-1]
-		a.unref()
+		if a != nil {
+			a.unref()
+			continue
+		}
+		last := len(g.deferred) - 1
+		release := g.deferred[last]
+		g.deferred[last], g.deferred = nil, g.deferred[:last]
+		release()
 	}
+}
+
+// Defer makes a temporary of something else that holds nodes: release is called when its turn comes.
+func (g *Graph) Defer(release func()) {
+	g.temporaries, g.deferred = append(g.temporaries, nil), append(g.deferred, release)
 }
 
 // Hold makes an existing array a temporary as well, and returns it.

@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
 // transferPiece is large enough for a bus to reach its speed, and small enough to hear Ctrl-C.
 const transferPiece = 16 << 20
+
+// smallestHalf is the size below which cutting a download in two is no way out of a lack of memory.
+const smallestHalf = 1 << 12
 
 // Upload makes an array from its elements' bytes, which it reads in pieces.
 func (g *Graph) Upload(t ir.Type, sizes []int, r io.Reader) (*Node, error) {
@@ -36,6 +40,9 @@ func (g *Graph) Upload(t ir.Type, sizes []int, r io.Reader) (*Node, error) {
 func (a *Node) Download(w io.Writer) error {
 	g := a.graph
 	defer g.ReleaseSince(g.Checkpoint())
+	if !a.Stored() && a.bytes() > max(g.pool.room(), smallestHalf) && g.CanStore(a) {
+		return a.downloadHalves(w)
+	}
 	err := g.Compute(a)
 	if err == nil && a.size() > 0 && !a.layout.Contiguous() {
 		a, err = g.Copy(a)
@@ -52,6 +59,20 @@ func (a *Node) Download(w io.Writer) error {
 		_, err := w.Write(piece)
 		return err
 	})
+}
+
+// downloadHalves downloads a pending array for which there is no room just now, without storing it.
+func (a *Node) downloadHalves(w io.Writer) error {
+	axis := slices.IndexFunc(a.layout.Dims[:], func(length int64) bool { return length > 1 })
+	length := a.layout.Dims[axis]
+	for _, part := range [2][2]int64{{0, length / 2}, {length / 2, length - length/2}} {
+		checkpoint := a.graph.Checkpoint()
+		if err := a.graph.Remap(a, func(l Layout) Layout { return l.Narrowed(axis, part[0], part[1]) }).Download(w); err != nil {
+			return err
+		}
+		a.graph.ReleaseSince(checkpoint)
+	}
+	return nil
 }
 
 // inPieces visits the bytes of a stored, contiguous array. A direct piece is the array's own memory.

@@ -158,23 +158,17 @@ func (g *Graph) claim(a *Node, place *Layout, sources ...*Node) (bool, error) {
 	}
 	var readers []*Node
 	var elements int64
-	for _, view := range a.storage.views {
+	for _, view := range a.storage.viewsNear(place) {
+		g.stats.OverlapChecks++
 		if (!w.reached(view) || w.of(view).shared) && view.layout.mayOverlap(place) {
 			readers = append(readers, view)
-			elements += view.size()
+			if elements += view.size(); elements >= a.size() {
+				return false, nil
+			}
 		}
 	}
-	if elements >= a.size() {
-		return false, nil
-	}
-	for _, reader := range readers {
-		moved, err := g.Copy(reader)
-		if err != nil {
-			return false, err
-		}
-		reader.becomeView(moved.storage)
-	}
-	return true, nil
+	err := g.moveOut(readers)
+	return err == nil, err
 }
 
 // readsElsewhere reports whether computing an element of src may read another element of the place.

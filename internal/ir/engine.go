@@ -52,6 +52,8 @@ type Engine interface {
 
 	Linear
 
+	// Passes counts the kernels that have been launched, or on the host the passes over all cores.
+	Passes() int64
 	// Finish waits for all queued work.
 	Finish() error
 	Close()

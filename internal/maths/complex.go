@@ -193,3 +193,9 @@ func wholePower(x complex128, n int) complex128 {
 
 // turn is exp(i*angle).
 func turn(angle float64) complex128 { return complex(simd.CosOf(angle), simd.SinOf(angle)) }
+
+// Times is a * b with each product rounded. Go's own * fuses them with the sums on arm64, where
+// z * conj(z) would then not be real.
+func Times(a, b complex128) complex128 {
+	return complex(float64(real(a)*real(b))-float64(imag(a)*imag(b)), float64(real(a)*imag(b))+float64(imag(a)*real(b)))
+}

@@ -17,6 +17,7 @@ const (
 	Clamp
 	Complex
 	Conj
+	Copysign
 	Cos
 	Div
 	Equal

@@ -38,7 +38,7 @@ func specialRows() []Op {
 		Name: "lgamma", Help: "log(abs(gamma(x))), without overflow", Example: "lgamma([1, 1000])", ULP: 16,
 		real: real1("lgamma(x)", maths.Lgamma),
 	}, {
-		Name: "copysign", Params: names("x y"), Help: "the magnitude of x with the sign of y", Example: "copysign([1, -2], -1)",
+		Name: "copysign", code: Copysign, Params: names("x y"), Help: "the magnitude of x with the sign of y", Example: "copysign([1, -2], -1)",
 		real: real2("copysign(x, y)", math.Copysign),
 	}, {
 		Name: "isnan", code: IsNaN, Help: "whether x, or a part of it, is nan", Example: "isnan([1, nan])", result: givesBool, common: true,

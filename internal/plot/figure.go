@@ -190,10 +190,10 @@ func (f *Figure) axes(margin float64) (x, y axis) {
 	return x, y
 }
 
-// printable keeps a label on one line, and keeps control codes from the terminal.
+// printable keeps a label on one line, and keeps control codes from the terminal, and from SVG the characters that XML forbids.
 func printable(s string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.IsControl(r) || r == '\uFFFE' || r == '\uFFFF' {
 			return ' '
 		}
 		return r

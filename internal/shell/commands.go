@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -152,7 +154,8 @@ func (s *shell) help(ctx context.Context, topic string) error {
 		}
 		return err
 	}
-	return s.in.Workspace().Enter(ctx, "help("+strconv.Quote(strings.TrimSuffix(topic, "()"))+")")
+	err := s.in.Workspace().Enter(ctx, "help("+strconv.Quote(strings.TrimSuffix(topic, "()"))+")")
+	return cmp.Or(errors.Unwrap(err), err) // without the line of code, which would only repeat the topic
 }
 
 func (s *shell) listCommands(list ...command) {

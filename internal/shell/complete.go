@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
 // mostChoices is what a screen holds.
@@ -22,7 +24,7 @@ func (s *shell) complete(before string) (typed string, choices []string) {
 	} else {
 		typed, choices = s.codeChoices(before)
 	}
-	choices = slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) })
+	choices = slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) || plaintext.Line(choice) != choice })
 	slices.Sort(choices)
 	return typed, slices.Compact(choices)
 }

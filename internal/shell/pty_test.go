@@ -113,7 +113,7 @@ func TestTabCompletes(t *testing.T) {
 
 func TestColourAndWrapping(t *testing.T) {
 	s := sit(t, t.TempDir(), 20, "NO_COLOR=")
-	s.shows("oops\r", "\x1b[1;32m>>> \x1b[0moops\n\x1b[31mprompt:1:1: oops…\x1b[0m\n…")
+	s.shows("oops\r", "\x1b[1;32m>>> \x1b[0moops\n\x1b[31mprompt:1:1: oops is\nnot defined\x1b[0m\n…")
 	s.shows("range(100, 108)\r", "…\n[100, 101, 102, 103,\n 104, 105, 106, 107]\n")
 
 	s = sit(t, t.TempDir(), 80, "TERM=dumb", "NO_COLOR=")

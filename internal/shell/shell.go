@@ -46,8 +46,8 @@ func run(options eval.Options, first func(*eval.Interpreter) (int, bool), open o
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
 
-	options.Stdin, options.Stdout, options.Stderr = os.Stdin, wrapped(os.Stdout), os.Stderr
-	s := &shell{options: options, out: options.Stdout, errOut: os.Stderr, colours: paletteFor(os.Stdout, os.Stderr)}
+	options.Stdin, options.Stdout, options.Stderr = os.Stdin, Wrapped(os.Stdout), Wrapped(os.Stderr)
+	s := &shell{options: options, out: options.Stdout, errOut: options.Stderr, colours: paletteFor(os.Stdout, os.Stderr)}
 	opened, ready := s.openInBackground(open, isTerminal(os.Stdin))
 	select {
 	case <-opened:
@@ -156,7 +156,7 @@ func interruptibly(interrupts <-chan os.Signal, work func(context.Context) error
 		case <-ctx.Done():
 		}
 	})
-	return work(ctx)
+	return Terminably(ctx, work)
 }
 
 func (s *shell) prompt() string {

@@ -100,12 +100,14 @@ func TestEntriesEndWhereStatementsDo(t *testing.T) {
 
 func TestWrap(t *testing.T) {
 	for text, want := range map[string]string{
-		"[1, 2]\n":                             "[1, 2]\n",
-		" [100, 200, 300, 400, 500]\n":         " [100, 200, 300, 400,\n  500]\n",
-		"t  [100, 200, 300, 400]":              "t  [100, 200, 300,\n    400]",
-		"[1, ..., 99] (1000 f64)\n":            "[1, ..., 99]\n (1000 f64)\n",
-		"1,2,3,4,5,6,7,8,9,10,11,12\n":         "1,2,3,4,5,6,7,8,9,10,11,12\n",
-		"\x1b[31ma line with colour in it\n\n": "\x1b[31ma line with colour in it\n\n",
+		"[1, 2]\n":                                "[1, 2]\n",
+		" [100, 200, 300, 400, 500]\n":            " [100, 200, 300, 400,\n  500]\n",
+		"t  [100, 200, 300, 400]":                 "t  [100, 200, 300,\n    400]",
+		"[1, ..., 99] (1000 f64)\n":               "[1, ..., 99]\n (1000 f64)\n",
+		"1,2,3,4,5,6,7,8,9,10,11,12\n":            "1,2,3,4,5,6,7,8,9,10,11,12\n",
+		"\x1b[31ma line with colour in it\n\n":    "\x1b[31ma line with colour in\nit\n\n",
+		"日本語 日本語 日本語 日本語":                         "日本語 日本語 日本語\n日本語",
+		"  code that is too long to fit\n    ^\n": "  code that is too long to fit\n    ^\n",
 	} {
 		if got := wrap(text, 21); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -123,5 +125,12 @@ func TestHistoryFileIsBounded(t *testing.T) {
 	data, err := os.ReadFile(path)
 	if must(t, err); !slices.Equal(entries, h.entries) || strings.Count(string(data), "\n") != mostHistory {
 		t.Errorf("got %d entries from %d lines, want the last %d", len(entries), strings.Count(string(data), "\n"), mostHistory)
+	}
+}
+
+func TestHelpSaysAnUnknownTopicOnce(t *testing.T) {
+	s, _ := newHostShell(t)
+	if err := s.execute(t.Context(), ":help zzzz"); err == nil || strings.Count(err.Error(), "zzzz") != 1 {
+		t.Errorf("got %v", err)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
 func byteCount(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
@@ -28,7 +30,7 @@ func (s *shell) listVariables(context.Context, string) error {
 		if v.Pending {
 			state = "pending"
 		}
-		rows = append(rows, []string{v.Name, v.Type, v.Detail, size, state})
+		rows = append(rows, []string{plaintext.Line(v.Name), v.Type, v.Detail, size, state})
 	}
 	if len(rows) == 0 {
 		fmt.Fprintln(s.out, "There are no variables.")
@@ -89,6 +91,6 @@ func (s *shell) transfer(ctx context.Context, path, report string, do func(conte
 	if len(names) == 0 || len(names) > mostNamed {
 		what = fmt.Sprint(len(names), " variables")
 	}
-	fmt.Fprintf(s.out, report, what, path)
+	fmt.Fprintf(s.out, report, plaintext.Line(what), path)
 	return nil
 }

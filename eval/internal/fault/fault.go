@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -23,7 +24,7 @@ func (e *Error) Unwrap() error { return e.Cause }
 
 func (e *Error) Error() string {
 	if e.At.Source == nil {
-		return e.Cause.Error()
+		return plaintext.Lines(e.Cause.Error())
 	}
 	text := e.Cause.Error()
 	var syntax *lang.Error
@@ -31,7 +32,7 @@ func (e *Error) Error() string {
 		text = "interrupted"
 	}
 	if !errors.As(e.Cause, &syntax) {
-		text = (&lang.Error{Position: e.At, Message: text}).Error()
+		text = (&lang.Error{Position: e.At, Message: plaintext.Lines(text)}).Error()
 	}
 	return strings.Join(append([]string{text}, e.Trace...), "\n  ")
 }
@@ -53,3 +54,6 @@ func (s Site) Check(err error) {
 
 // Exit is what the built-in exit panics with.
 type Exit struct{ Code int }
+
+// String gives file:line:column.
+func (s Site) String() string { return lang.Position(s).String() }

@@ -87,8 +87,8 @@ type library struct {
 	Rows   []Builtin
 	byName map[string]*Builtin // folded
 
-	// The rows that the language itself relies on, for loops and for @.
-	Range, MatMul *Builtin
+	// The rows that the language itself relies on, for loops, for @ and to know of further code.
+	Range, MatMul, Include *Builtin
 }
 
 // New gathers the built-ins of every topic.
@@ -100,7 +100,7 @@ func New(table *ops.Table) *library {
 			l.byName[fault.Fold(name)] = &l.Rows[i]
 		}
 	}
-	l.Range, l.MatMul = l.Find("range"), l.Find("matmul")
+	l.Range, l.MatMul, l.Include = l.Find("range"), l.Find("matmul"), l.Find("include")
 	return l
 }
 

@@ -139,3 +139,10 @@ func (c *Call) sizes(given ...value.Value) []int {
 	}
 	return sizes
 }
+
+// strings accepts a list of strings.
+func (c *Call) strings(name string) []string {
+	texts, ok := c.want(name, "a list", c.arg(name).Kind == value.ListKind).List().Strings()
+	c.want(name, "a list of strings", ok)
+	return texts
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
 // Context is all that a built-in can reach besides its arguments.
@@ -22,6 +23,8 @@ type Context struct {
 	Digits         int // that numbers show
 	Started        time.Time
 	Program        Program
+
+	noted map[string]bool
 }
 
 // Program is the little that built-ins may ask of the program that calls them.
@@ -51,7 +54,19 @@ func (ctx *Context) Print(at fault.Site, text string) {
 }
 
 // Note writes a line to standard error, and lets the program go on.
-func (ctx *Context) Note(text string) { fmt.Fprintln(ctx.Stderr, "clrepl:", text) }
+func (ctx *Context) Note(text string) { fmt.Fprintln(ctx.Stderr, "clrepl:", plaintext.Lines(text)) }
+
+// NoteAt writes a note about a place in the program, once however often that place runs.
+func (ctx *Context) NoteAt(at fault.Site, format string, args ...any) {
+	text := at.String() + ": " + fmt.Sprintf(format, args...)
+	if ctx.noted == nil {
+		ctx.noted = map[string]bool{}
+	}
+	if !ctx.noted[text] {
+		ctx.noted[text] = true
+		ctx.Note(text)
+	}
+}
 
 // Invoke calls a built-in.
 func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) value.Value {

@@ -1,16 +1,22 @@
 package library
 
 import (
+	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
+	"strings"
+	"syscall"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/files"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
 func fileBuiltins() []Builtin {
@@ -25,17 +31,44 @@ func fileBuiltins() []Builtin {
 	}})
 }
 
+// terminalFile gives the descriptor of the terminal behind w, if there is one.
+func terminalFile(w io.Writer) (fd int, ok bool) {
+	file, ok := w.(interface{ Fd() uintptr })
+	if !ok {
+		return 0, false
+	}
+	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
+}
+
+// checkFile is check for errors about the file at a path.
+func (c *Call) checkFile(path string) func(error) {
+	return func(err error) {
+		c.ctx.NoteEscapedPath(c.at.Site, path, err)
+		c.check(err)
+	}
+}
+
+// NoteEscapedPath explains a failure to open a path such as "data\raw.csv", whose \r is a carriage return.
+func (ctx *Context) NoteEscapedPath(at fault.Site, path string, err error) {
+	first := strings.IndexFunc(path, unicode.IsControl)
+	if refusal := syscall.Errno(0); first >= 0 && errors.As(err, &refusal) {
+		code, _ := utf8.DecodeRuneInString(path[first:])
+		ctx.NoteAt(at, "the path holds the control code %s, since a backslash in a string starts an escape; write / or \\\\ between folders",
+			plaintext.Line(string(code)))
+	}
+}
+
 // meter gives a progress bar, or nil if there is no terminal to draw it on.
 func (ctx *Context) meter(label string) *files.Meter {
-	if file, ok := ctx.Stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return files.NewMeter(file, label)
+	if _, ok := terminalFile(ctx.Stderr); ok {
+		return files.NewMeter(ctx.Stderr, label)
 	}
 	return nil
 }
 
 func loadFile(c *Call) value.Value {
 	path, options := c.text("path"), loadOptions(c)
-	loaded, isTable := c.ctx.ReadFile(c.check, path, options)
+	loaded, isTable := c.ctx.ReadFile(c.checkFile(path), path, options)
 	if isTable {
 		return value.OfTable(loaded)
 	}
@@ -64,7 +97,7 @@ func loadOptions(c *Call) files.Options {
 	case value.StringKind:
 		options.MissingMarks = []string{missing.Text()}
 	case value.ListKind:
-		options.MissingMarks = missing.List()
+		options.MissingMarks = c.strings("missing")
 	case value.NumberKind:
 		options.MissingNumbers = []float64{missing.Re}
 	case value.ArrayKind:
@@ -138,9 +171,9 @@ func (ctx *Context) columnValue(column files.Column, meter *files.Meter) (value.
 	rank := len(column.Shape)
 	switch {
 	case column.Strings != nil && rank == 0:
-		return value.Text(column.Strings[0]), nil
+		return value.FileText(column.Strings[0]), nil
 	case column.Strings != nil && rank == 1:
-		return value.OfList(column.Strings), nil
+		return value.OfList(value.NewFileList(column.Strings)), nil
 	case column.NotNumbers != nil:
 		return value.TextColumn(column.Shape[0], column.NotNumbers), nil
 	case rank > ir.MaxRank:
@@ -193,7 +226,9 @@ func saveFile(c *Call) value.Value {
 			}
 		}
 	}
-	all.Names, all.Values = append(all.Names, c.extra.Names...), append(all.Values, c.extra.Values...)
+	for i, name := range c.extra.Names {
+		all.Add(name, c.extra.Values[i])
+	}
 	if len(all.Values) == 0 {
 		c.fail(`there is nothing to save; write save("x.npy", v) or save("x.csv", a=u, b=v)`)
 	}
@@ -202,7 +237,7 @@ func saveFile(c *Call) value.Value {
 			c.fail("a file holds arrays and numbers, not %s", x.Describe())
 		}
 	}
-	c.check(c.ctx.WriteFile(path, all))
+	c.checkFile(path)(c.ctx.WriteFile(path, all))
 	return value.Nothing()
 }
 
@@ -210,7 +245,11 @@ func saveFile(c *Call) value.Value {
 func (ctx *Context) WriteFile(path string, named *value.Table) error {
 	outputs := make([]files.Output, len(named.Values))
 	for i, x := range named.Values {
-		outputs[i] = fileOutput(named.Names[i], x)
+		name := named.Names[i]
+		if _, shown := terminalFile(ctx.Stdout); shown && path == files.Standard {
+			name = plaintext.Lines(name)
+		}
+		outputs[i] = fileOutput(name, x)
 	}
 	options := files.SaveOptions{Stdout: ctx.Stdout}
 	if path != files.Standard { // the bar would mix with the rows

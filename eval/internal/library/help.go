@@ -140,10 +140,10 @@ func (b *Builtin) methodUsage() []string {
 }
 
 func (b *Builtin) helpPage() string {
-	page := b.Usage() + "\n" + wrapped("  ", b.Help)
+	page := wrapped("", b.Usage()) + wrapped("  ", b.Help)
 	entry := func(label string, lines ...string) {
 		for _, line := range lines {
-			page += fmt.Sprintf("  %-10s%s\n", label, line)
+			page += wrapped(fmt.Sprintf("  %-10s", label), line)
 			label = ""
 		}
 	}
@@ -154,8 +154,7 @@ func (b *Builtin) helpPage() string {
 	if b.Op != nil && b.Op.ULP > 0 {
 		entry("accuracy", fmt.Sprintf("within %d ULP for real values", b.Op.ULP))
 	}
-	entry("example", b.Example)
-	return page
+	return page + fmt.Sprintf("  %-10s%s\n", "example", b.Example) // on one line, so that it can be pasted
 }
 
 // wrapped breaks text between words, and lines it up after a label.

@@ -18,11 +18,11 @@ func linearBuiltins() []Builtin {
 		Name: "ifft", params: "x, *, axis?", Method: InPlace, run: fourier((*gpu.Array).IFFT),
 		Help: "the inverse of fft; it divides by the length", Example: "ifft([4, 0, 0, 0])",
 	}, {
-		Name: "convolve", params: `x, h, mode = "full"`,
+		Name: "convolve", params: `x, h, mode = "full", method = "auto"`,
 		run: func(c *Call) value.Value {
-			return c.arrayResult(c.arrayOrNumber("x").Convolve(c.arrayOrNumber("h"), c.text("mode")))
+			return c.arrayResult(c.arrayOrNumber("x").ConvolveBy(c.arrayOrNumber("h"), c.text("mode"), c.text("method")))
 		},
-		Help: `the convolution of two vectors; mode is "full", "same" or "valid"`, Example: "convolve([1, 2, 3], [1, -1])",
+		Help: `the convolution of two vectors; mode is "full", "same" or "valid", and method "auto", "direct" or "fft"`, Example: "convolve([1, 2, 3], [1, -1])",
 	}, {
 		Name: "matmul", params: "a, b", run: matmul,
 		Help: "the matrix product, a @ b; axes before the last two are batches", Example: "matmul([[1, 2], [3, 4]], [1, 1])",

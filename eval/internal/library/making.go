@@ -6,6 +6,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 func makingBuiltins() []Builtin {
@@ -55,8 +56,8 @@ func full(c *Call) value.Value {
 
 // Ramp is the numbers that a call of range stands for.
 type Ramp struct {
-	start, step float64
-	Count       int
+	start, stop, step float64
+	Count             int
 }
 
 // Element rounds the product, as the engines do; the conversion stops Go from fusing it with the sum.
@@ -77,12 +78,42 @@ func ReadRamp(c *Call) Ramp {
 	case count > value.WholeBound:
 		c.fail("%.6g elements are too many; the limit is 2^53", count)
 	}
-	return Ramp{start: start, step: step, Count: int(max(count, 0))}
+	r := Ramp{start: start, stop: stop, step: step, Count: int(max(count, 0))}
+	if r.Count > 1 && r.isStop(r.Element(r.Count-1)) {
+		r.Count--
+	}
+	return r
+}
+
+func (r Ramp) isWhole() bool { return r.start == math.Trunc(r.start) && r.step == math.Trunc(r.step) }
+
+// isStop reports whether an element is at or past the stop, or short of it only by the rounding of
+// fractions, as 3 * 0.7 is of 2.1.
+func (r Ramp) isStop(x float64) bool {
+	var slack float64
+	if !r.isWhole() {
+		slack = min(0x1p-51*max(math.Abs(r.start), math.Abs(r.stop)), math.Abs(r.step)/2)
+	}
+	return (r.stop-x)*math.Copysign(1, r.step) <= slack
 }
 
 func rangeArray(c *Call) value.Value {
 	r := ReadRamp(c)
-	return c.arrayResult(c.ctx.Device.Ramp(c.dtype(c.ctx.Device.DefaultFloat()), r.Count, r.start, r.step))
+	t := c.dtype(c.ctx.Device.DefaultFloat())
+	ramp := c.arrayResult(c.ctx.Device.Ramp(t, r.Count, r.start, r.step))
+	if t != ir.F32 || r.isWhole() || r.Count < 2 {
+		return ramp
+	}
+	// In f32 the last elements can round to the stop, and are then held just short of it.
+	last, stop := float32(float32(r.Count-1)*float32(r.step))+float32(r.start), float32(r.stop)
+	limit := value.Number(float64(math.Nextafter32(stop, float32(r.start))))
+	switch {
+	case r.step > 0 && last >= stop:
+		return c.apply(ops.Minimum, ramp, limit)
+	case r.step < 0 && last <= stop:
+		return c.apply(ops.Maximum, ramp, limit)
+	}
+	return ramp
 }
 
 func linspace(c *Call) value.Value {

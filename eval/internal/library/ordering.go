@@ -33,24 +33,3 @@ func orderingAlong(run func(a *gpu.Array, axis int) (*gpu.Array, error)) func(*C
 		return c.arrayResult(run(a, c.lineAxis(a)))
 	}
 }
-
-func histogram(c *Call) value.Value {
-	a, bins := c.array("x"), c.whole("bins")
-	var lo, hi float64
-	if !c.has("lo") || !c.has("hi") {
-		var err error
-		lo, hi, err = a.FiniteRange()
-		c.check(err)
-	}
-	// A limit that was left out gives way to one that was given.
-	if c.has("lo") {
-		lo = c.real("lo")
-		hi = max(lo, hi)
-	}
-	if c.has("hi") {
-		if hi = c.real("hi"); !c.has("lo") {
-			lo = min(lo, hi)
-		}
-	}
-	return c.arrayResult(a.Histogram(bins, lo, hi))
-}

@@ -76,7 +76,7 @@ func picture(fill func(*sketch)) func(*Call) value.Value {
 		}
 		s.detail = file.Resolution()
 		fill(s)
-		c.check(files.Write(c.ctx.Program.RunContext(), path, func(w io.Writer) error { return file.Draw(w, &s.Figure) }))
+		c.checkFile(path)(files.Write(c.ctx.Program.RunContext(), path, func(w io.Writer) error { return file.Draw(w, &s.Figure) }))
 		return value.Nothing()
 	}
 }
@@ -84,9 +84,9 @@ func picture(fill func(*sketch)) func(*Call) value.Value {
 // terminalOf describes the window behind w. Anything else gets plain text of the classic size.
 func terminalOf(w io.Writer) plot.Terminal {
 	t := plot.Terminal{Width: 80, Height: 24}
-	if file, ok := w.(interface{ Fd() uintptr }); ok && term.IsTerminal(int(file.Fd())) {
+	if fd, ok := terminalFile(w); ok {
 		t.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+		if width, height, err := term.GetSize(fd); err == nil && width > 0 {
 			t.Width, t.Height = width, height
 		}
 	}
@@ -149,7 +149,7 @@ func (s *sketch) labels(count int) []string {
 	case value.StringKind:
 		labels = []string{given.Text()}
 	case value.ListKind:
-		labels = given.List()
+		labels = s.strings("labels")
 	default:
 		s.want("labels", `a list of strings, such as ["a", "b"]`, !s.has("labels"))
 		labels = make([]string, count)

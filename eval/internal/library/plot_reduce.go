@@ -122,12 +122,19 @@ func (s *sketch) binned(a *gpu.Array, bins int) plot.Grid {
 	if limits.Empty() {
 		return plot.Grid{}
 	}
+	var origin float64
+	if !s.LogX {
+		if a, origin = s.rebased(a, limits.Lo, limits.Hi); origin != 0 {
+			x = s.floats(a)
+			limits = s.extent(x, s.apply(ops.IsFinite, x))
+		}
+	}
 	if limits.Lo == limits.Hi {
 		limits, x = plot.Interval{Lo: limits.Lo - 0.5, Hi: limits.Hi + 0.5}, s.widened(x.Array())
 	}
 	limits = limits.Spread()
 	counts := s.must(x.Array().Histogram(bins, limits.Lo, limits.Hi))
-	return plot.Grid{Columns: bins, Rows: 1, X: limits, Cells: s.fetch(counts)}
+	return plot.Grid{Columns: bins, Rows: 1, X: plot.Interval{Lo: origin + limits.Lo, Hi: origin + limits.Hi}.Spread(), Cells: s.fetch(counts)}
 }
 
 // shrunk gives the means of blocks of a matrix, as fractions of the range of its finite elements.

@@ -21,7 +21,7 @@ func shapeBuiltins() []Builtin {
 	}, {
 		Name: "names", params: "t", Method: Reads,
 		run: func(c *Call) value.Value {
-			return value.OfList(c.want("t", "a table", c.arg("t").Kind == value.TableKind).Table().Names)
+			return value.OfList(c.want("t", "a table", c.arg("t").Kind == value.TableKind).Table().NameList())
 		},
 		Help: "the names in a table, as a list", Example: "names(stats())",
 	}, {
@@ -46,7 +46,7 @@ func length(c *Call) value.Value {
 		case value.ArrayKind:
 			rows = column.Array().Dim(0)
 		case value.ListKind:
-			rows = len(column.List())
+			rows = len(column.List().Values)
 		case value.TextColumnKind:
 			rows = int(column.Re)
 		default:

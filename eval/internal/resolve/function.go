@@ -15,6 +15,9 @@ type Function struct {
 	// Free are the names that it, or a function inside it, may look up in the scopes around it.
 	Free Set
 
+	// LostWrites are the writes to parameters that nothing reads afterwards, the last for each.
+	LostWrites []*lang.Node
+
 	assigned Set // the Locals that are not tentative
 }
 

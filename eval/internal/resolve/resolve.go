@@ -164,6 +164,7 @@ func (r *resolver) definition(n *lang.Node) {
 	}
 	inner.visit(n.Kids[1])
 	f.findFree()
+	f.findLostWrites(r.inPlace)
 
 	r.write(n.Text, true)
 	for _, region := range r.regions {

@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
 const (
@@ -32,9 +33,12 @@ func (p Printer) Show(x Value) string {
 		n := x.Operand().Number
 		return elementText(ir.NewScalar(n.Type, n.Value), n.Type, p.Digits)
 	case StringKind:
+		if x.HasFileCodes() {
+			return plaintext.Lines(x.Text())
+		}
 		return x.Text()
 	case ListKind:
-		return listText(x.List(), mostShownWhole)
+		return p.listText(x.List(), mostShownWhole)
 	case ArrayKind:
 		return p.arrayText(x.Array(), mostShownWhole)
 	case TableKind:
@@ -67,18 +71,24 @@ func elementText(element ir.Scalar, t ir.Type, digits int) string {
 	return RealText(real(z), digits, bits)
 }
 
-func listText(list []string, most int) string {
-	quoted := func(items []string) string {
+// listText shows a list, or only its ends if it has more than most items.
+func (p Printer) listText(list *List, most int) string {
+	joined := func(items []Value) string {
 		texts := make([]string, len(items))
 		for i, item := range items {
-			texts[i] = strconv.Quote(item)
+			if item.Kind == StringKind {
+				texts[i] = strconv.Quote(item.Text())
+			} else {
+				texts[i] = p.Show(item)
+			}
 		}
 		return strings.Join(texts, ", ")
 	}
-	if len(list) <= most {
-		return "[" + quoted(list) + "]"
+	items := list.Values
+	if len(items) <= most {
+		return "[" + joined(items) + "]"
 	}
-	return fmt.Sprintf("[%s, ..., %s] (%d strings)", quoted(list[:endLength]), quoted(list[len(list)-endLength:]), len(list))
+	return fmt.Sprintf("[%s, ..., %s] (%s)", joined(items[:endLength]), joined(items[len(items)-endLength:]), list.Summary())
 }
 
 // tableText gives each column a line.
@@ -89,7 +99,7 @@ func (p Printer) tableText(t *Table) string {
 	}
 	width := 0
 	for _, name := range t.Names {
-		width = max(width, utf8.RuneCountInString(name))
+		width = max(width, utf8.RuneCountInString(plaintext.Line(name)))
 	}
 	lines := make([]string, len(t.Names))
 	for i, x := range t.Values {
@@ -98,13 +108,13 @@ func (p Printer) tableText(t *Table) string {
 		case ArrayKind:
 			shown = p.arrayText(x.Array(), mostInColumn)
 		case ListKind:
-			shown = listText(x.List(), mostInColumn)
+			shown = p.listText(x.List(), mostInColumn)
 		case TextColumnKind:
 			shown = "(text)"
 		default:
 			shown = p.Show(x)
 		}
-		lines[i] = fmt.Sprintf("%-*s  %s", width, t.Names[i], strings.ReplaceAll(shown, "\n", "\n  "+strings.Repeat(" ", width)))
+		lines[i] = fmt.Sprintf("%-*s  %s", width, plaintext.Line(t.Names[i]), strings.ReplaceAll(shown, "\n", "\n  "+strings.Repeat(" ", width)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -13,6 +13,9 @@ type Function struct {
 	Name   string
 	Code   *Code // nil for a built-in
 	Parent *Frame
+
+	captured container // what it keeps alive of finished calls; see Seal
+	waitsFor *Frame    // the innermost call that it could see and that was still running, when it was made
 }
 
 func (fn *Function) String() string {
@@ -33,7 +36,7 @@ type Code struct {
 
 // DefinedIn gives the function that the code is when it is defined in a frame.
 func (code *Code) DefinedIn(parent *Frame) *Function {
-	return &Function{Name: code.Name, Code: code, Parent: parent}
+	return &Function{Name: code.Name, Code: code, Parent: parent, waitsFor: parent}
 }
 
 // Frame holds the variables of one call. Code at the top level runs with a nil frame.
@@ -43,14 +46,7 @@ type Frame struct {
 	Result Value
 	Code   *Code
 	Caller fault.Site
-	// Escaped is set when the call returns a function, which may read the slots later.
-	Escaped bool
-}
-
-// Release lets go of the variables.
-func (f *Frame) Release() {
-	for _, x := range f.Slots {
-		x.Release()
-	}
-	f.Slots = f.Slots[:0]
+	Depth  int // calls under way around this one
+	// Finished is set when the call returns a function, which may go on reading the slots.
+	Finished bool
 }

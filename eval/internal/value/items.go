@@ -3,6 +3,7 @@ package value
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
@@ -14,17 +15,11 @@ import (
 // cost of a transfer, and little to waste if the loop ends early.
 const itemsPerFetch = 4096
 
-// Items gives the strings of a list, the elements of a vector, or the rows of any other array.
+// Items gives the items of a list, the elements of a vector, or the rows of any other array.
 func Items(at fault.Site, x Value) iter.Seq[Value] {
 	switch {
 	case x.Kind == ListKind:
-		return func(yield func(Value) bool) {
-			for _, item := range x.List() {
-				if !yield(Text(item)) {
-					return
-				}
-			}
-		}
+		return slices.Values(x.List().Values)
 	case x.Kind == NumberKind:
 		at.Fail("a loop goes over a vector or a list, not %s; write range(%s)", x.Describe(), RealText(x.Re, ExactDigits, 64))
 	case x.Kind == TableKind:
@@ -73,7 +68,7 @@ func Unpack(at fault.Site, x Value, want int) []Value {
 	case ArrayKind:
 		count = x.Array().Dim(0)
 	case ListKind:
-		count = len(x.List())
+		count = len(x.List().Values)
 	default:
 		at.Fail("the counts must match: %d on the left of =, and %s on the right", want, x.Describe())
 	}

@@ -25,11 +25,7 @@ func ArrayOf(dev *gpu.Device, at fault.Site, shape []int, elements []Value) Valu
 	case elements[0].Kind != StringKind || len(shape) > 1:
 		at.Fail("an array holds numbers, and a list one row of strings; found %s", elements[0].Describe())
 	}
-	list := make([]string, len(elements))
-	for i, x := range elements {
-		list[i] = x.Text()
-	}
-	return OfList(list)
+	return OfList(NewList(elements))
 }
 
 // LiteralType is the element type for numbers that are written out.

@@ -1,8 +1,60 @@
 package value
 
-import "github.com/clrepl/clrepl/gpu"
+import (
+	"slices"
 
-// EachArray visits the arrays that a value consists of.
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+)
+
+// container is values that are kept as one. The first reference to it keeps them all, and the last
+// releases them, so that passing a wide table around costs no more than passing an array.
+type container struct {
+	Values      []Value
+	refs        int
+	hasFunction bool
+}
+
+func (c *container) add(x Value) {
+	c.Values, c.hasFunction = append(c.Values, x), c.hasFunction || x.HoldsFunction()
+}
+
+// container gives nil for a value that has none.
+func (x Value) container() *container {
+	switch x.Kind {
+	case FunctionKind:
+		return &x.Function().captured
+	case ListKind:
+		return &x.List().container
+	case TableKind:
+		return &x.Table().container
+	}
+	return nil
+}
+
+// parts gives the values inside a list, table or tuple.
+func (x Value) parts() []Value {
+	switch x.Kind {
+	case ListKind, TableKind:
+		return x.container().Values
+	case TupleKind:
+		return x.Tuple()
+	}
+	return nil
+}
+
+// HoldsFunction reports whether the value is a function or has one inside.
+func (x Value) HoldsFunction() bool {
+	switch x.Kind {
+	case ListKind, TableKind:
+		return x.container().hasFunction
+	case TupleKind:
+		return slices.ContainsFunc(x.Tuple(), Value.HoldsFunction)
+	}
+	return x.Kind == FunctionKind
+}
+
+// EachArray visits the arrays that a value consists of, which are not those that its functions see.
 func (x Value) EachArray(visit func(*gpu.Array)) {
 	if x.Kind == ArrayKind {
 		visit(x.Array())
@@ -12,23 +64,46 @@ func (x Value) EachArray(visit func(*gpu.Array)) {
 	}
 }
 
-// Keep takes a reference to each array in the value.
+// Keep takes a reference to the value.
 func (x Value) Keep() {
-	if x.Kind >= ArrayKind {
-		x.EachArray((*gpu.Array).Keep)
+	if x.Kind >= FunctionKind {
+		x.count(1)
 	}
 }
 
 // Release undoes a Keep.
 func (x Value) Release() {
-	if x.Kind >= ArrayKind {
-		x.EachArray((*gpu.Array).Release)
+	if x.Kind >= FunctionKind {
+		x.count(-1)
+	}
+}
+
+// count adds a reference or takes one away. It does not recurse, since functions can form a chain of any length.
+func (x Value) count(change int) {
+	var room [4]Value
+	for pending := room[:0]; ; {
+		switch c := x.container(); {
+		case x.Kind == ArrayKind && change > 0:
+			x.Node().Keep()
+		case x.Kind == ArrayKind:
+			x.Node().Release()
+		case x.Kind == TupleKind:
+			pending = append(pending, x.Tuple()...)
+		case c != nil:
+			if c.refs += change; c.refs == max(change, 0) {
+				pending = append(pending, c.Values...)
+			}
+		}
+		if len(pending) == 0 {
+			return
+		}
+		x, pending = pending[len(pending)-1], pending[:len(pending)-1]
 	}
 }
 
 // Store puts x in a variable, which owns a reference to what it holds.
 func Store(cell *Value, x Value) {
-	if x.Kind >= ArrayKind || cell.Kind >= ArrayKind {
+	if x.Kind >= FunctionKind || cell.Kind >= FunctionKind {
 		x.Keep()
 		cell.Release()
 	}
@@ -37,8 +112,38 @@ func Store(cell *Value, x Value) {
 
 // Hold makes x last, unchanged, to the end of the statement, whatever happens to the variable it came from.
 func Hold(dev *gpu.Device, x Value) Value {
-	if x.Kind >= ArrayKind {
-		x.EachArray(func(a *gpu.Array) { dev.Hold(a) })
+	if x.Kind >= FunctionKind {
+		x.hold((*graph.Graph)(dev))
 	}
 	return x
+}
+
+func (x Value) hold(g *graph.Graph) {
+	switch {
+	case x.Kind == ArrayKind:
+		g.Hold(x.Node())
+	case x.Kind == TupleKind:
+		for _, part := range x.Tuple() {
+			part.hold(g)
+		}
+	case x.Kind >= FunctionKind && len(x.container().Values) > 0:
+		x.Keep()
+		g.Defer(x.Release)
+	}
+}
+
+// Kept lists an array for each reference that keeping the values takes, through functions too.
+func Kept(values ...Value) []*graph.Node {
+	var nodes []*graph.Node
+	seen := map[*container]bool{}
+	for pending := slices.Clone(values); len(pending) > 0; {
+		x := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if x.Kind == ArrayKind {
+			nodes = append(nodes, x.Node())
+		} else if c := x.container(); c != nil && !seen[c] {
+			seen[c], pending = true, append(pending, c.Values...)
+		}
+	}
+	return nodes
 }

@@ -12,19 +12,38 @@ import (
 
 // Table is named values, in order. It does not change once it is a value.
 type Table struct {
-	Names  []string
-	Values []Value
+	Names []string
+	container
+
+	// Each is made on first use.
+	index    map[string]int
+	nameList *List
 }
 
 // Add appends a column to a table that is not yet a value.
 func (t *Table) Add(name string, x Value) {
-	t.Names, t.Values = append(t.Names, name), append(t.Values, x)
+	t.Names = append(t.Names, name)
+	t.add(x)
+}
+
+// NameList gives the names as a list.
+func (t *Table) NameList() *List {
+	if t.nameList == nil {
+		t.nameList = NewFileList(t.Names)
+	}
+	return t.nameList
 }
 
 // Column finds a column by name.
 func (t *Table) Column(at fault.Site, name string) Value {
-	i := slices.Index(t.Names, name)
-	if i < 0 {
+	if t.index == nil {
+		t.index = make(map[string]int, len(t.Names))
+		for i, name := range slices.Backward(t.Names) { // of equal names, the first wins
+			t.index[name] = i
+		}
+	}
+	i, found := t.index[name]
+	if !found {
 		hint := fault.Suggest(name, t.Names)
 		if hint == "" {
 			hint = "; it has " + abridge(t.Names)
@@ -34,7 +53,7 @@ func (t *Table) Column(at fault.Site, name string) Value {
 	return t.take(at, i)
 }
 
-// TextColumn stands for a column of a file that is not all numbers. It keeps its length in re,
+// TextColumn stands for a column of a file that is not all numbers. It keeps its length in Re,
 // and the error that names its first other cell.
 func TextColumn(rows int, why error) Value {
 	return Value{Kind: TextColumnKind, Re: float64(rows), ref: unsafe.Pointer(&why)}
@@ -84,38 +103,4 @@ func indexTable(dev *gpu.Device, at fault.Site, t *Table, s Value) Value {
 		rows.Add(t.Names[i], column)
 	}
 	return OfTable(rows)
-}
-
-func indexList(at fault.Site, list []string, s Value) Value {
-	var picked []string
-	switch s.Kind {
-	case TupleKind:
-		r := sliceRange(at, s, len(list))
-		for i := range r.Count {
-			picked = append(picked, list[r.Start+i*r.Step])
-		}
-	case ArrayKind:
-		picked = pickStrings(at, list, s)
-	default:
-		return Text(list[position(at, s, len(list))])
-	}
-	return OfList(picked)
-}
-
-// pickStrings indexes a list by a mask or by indices. The strings are on the host, so these are fetched.
-func pickStrings(at fault.Site, list []string, selector Value) []string {
-	var picked []string
-	i := 0
-	for item := range Items(at, selector) {
-		switch {
-		case item.Kind != BoolKind:
-			picked = append(picked, list[position(at, item, len(list))])
-		case selector.Array().Size() != len(list):
-			at.Fail("the mask has length %d, and the list %d", selector.Array().Size(), len(list))
-		case item.Re != 0:
-			picked = append(picked, list[i])
-		}
-		i++
-	}
-	return picked
 }

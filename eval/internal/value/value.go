@@ -5,21 +5,20 @@ package value
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
 
-	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
 // Kind says what a Value is.
 type Kind uint8
 
-// The kinds from arrayKind on can own device memory.
+// The kinds from FunctionKind on can own device memory.
 const (
 	UndefinedKind Kind = iota // a variable without a value, or an argument left out
 	NothingKind               // what print gives
@@ -27,10 +26,10 @@ const (
 	BoolKind
 	ComplexKind
 	StringKind
-	ListKind
 	TextColumnKind // stands only inside a table
 	FunctionKind
 	ArrayKind
+	ListKind
 	TableKind
 	TupleKind // several results of a call, or the start, stop and step of a slice
 )
@@ -39,7 +38,7 @@ const (
 // registers, which is why ref is a bare pointer and not an interface; kind says what it points to.
 type Value struct {
 	Kind   Kind
-	Re, Im float64 // a bool has re 0 or 1
+	Re, Im float64 // a bool has Re 0 or 1; a string has Re 1 if it holds control codes from a file
 	ref    unsafe.Pointer
 }
 
@@ -48,12 +47,24 @@ func Nothing() Value               { return Value{Kind: NothingKind} }
 func Number(x float64) Value       { return Value{Kind: NumberKind, Re: x} }
 func Complex(z complex128) Value   { return Value{Kind: ComplexKind, Re: real(z), Im: imag(z)} }
 func Text(s string) Value          { return Value{Kind: StringKind, ref: unsafe.Pointer(&s)} }
-func OfList(l []string) Value      { return Value{Kind: ListKind, ref: unsafe.Pointer(&l)} }
+func OfList(l *List) Value         { return Value{Kind: ListKind, ref: unsafe.Pointer(l)} }
 func OfFunction(f *Function) Value { return Value{Kind: FunctionKind, ref: unsafe.Pointer(f)} }
 func OfArray(a *gpu.Array) Value   { return Value{Kind: ArrayKind, ref: unsafe.Pointer(a)} }
 func OfNode(a *graph.Node) Value   { return OfArray((*gpu.Array)(a)) }
 func OfTable(t *Table) Value       { return Value{Kind: TableKind, ref: unsafe.Pointer(t)} }
 func OfTuple(t []Value) Value      { return Value{Kind: TupleKind, ref: unsafe.Pointer(&t)} }
+
+// FileText makes a string that came from a file. It keeps every byte, but is shown with its control codes escaped.
+func FileText(s string) Value {
+	x := Text(s)
+	if plaintext.Lines(s) != s {
+		x.Re = 1
+	}
+	return x
+}
+
+// HasFileCodes reports whether a string holds control codes from a file.
+func (x Value) HasFileCodes() bool { return x.Kind == StringKind && x.Re != 0 }
 
 // Bool makes a bool.
 func Bool(b bool) Value {
@@ -65,7 +76,7 @@ func Bool(b bool) Value {
 
 // Text and the methods after it each give the contents of one kind, and panic on any other.
 func (x Value) Text() string        { return *(*string)(x.pointer(StringKind)) }
-func (x Value) List() []string      { return *(*[]string)(x.pointer(ListKind)) }
+func (x Value) List() *List         { return (*List)(x.pointer(ListKind)) }
 func (x Value) Function() *Function { return (*Function)(x.pointer(FunctionKind)) }
 func (x Value) Array() *gpu.Array   { return (*gpu.Array)(x.pointer(ArrayKind)) }
 func (x Value) Node() *graph.Node   { return (*graph.Node)(x.Array()) }
@@ -85,22 +96,6 @@ func (x Value) IsReal() bool    { return x.Kind == NumberKind || x.Kind == BoolK
 func (x Value) IsScalar() bool  { return x.IsReal() || x.Kind == ComplexKind }
 func (x Value) IsNumeric() bool { return x.IsScalar() || x.Kind == ArrayKind }
 
-// parts gives the values inside a table or tuple.
-func (x Value) parts() []Value {
-	switch x.Kind {
-	case TableKind:
-		return x.Table().Values
-	case TupleKind:
-		return x.Tuple()
-	}
-	return nil
-}
-
-// HoldsFunction reports whether the value is a function or has one inside.
-func (x Value) HoldsFunction() bool {
-	return x.Kind == FunctionKind || slices.ContainsFunc(x.parts(), Value.HoldsFunction)
-}
-
 // Describe says what a value is, for an error message.
 func (x Value) Describe() string {
 	switch x.Kind {
@@ -113,7 +108,7 @@ func (x Value) Describe() string {
 	case StringKind:
 		return fmt.Sprintf("the string %.40q", x.Text())
 	case ListKind:
-		return "a list of " + fault.Plural(len(x.List()), "string")
+		return "a list of " + x.List().Summary()
 	case FunctionKind:
 		return "the function " + x.Function().Name
 	case ArrayKind:

@@ -3,16 +3,11 @@ package value
 import (
 	"maps"
 	"slices"
-
-	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/graph"
 )
 
 // Variables are the values that outlast a statement.
 type Variables struct {
 	Globals map[string]*Value
-	// Captured are the frames of finished calls, kept for the functions that those returned.
-	Captured []*Frame
 }
 
 // Cell gives the storage of a global variable. It never moves, since compiled code points to it.
@@ -46,23 +41,4 @@ func (v *Variables) Reset() {
 	for _, cell := range v.Globals {
 		Store(cell, Value{})
 	}
-	for _, f := range v.Captured {
-		f.Release()
-	}
-	v.Captured = nil
-}
-
-// Kept lists an array for each reference that the variables hold.
-func (v *Variables) Kept() []*graph.Node {
-	var nodes []*graph.Node
-	collect := func(a *gpu.Array) { nodes = append(nodes, (*graph.Node)(a)) }
-	for _, cell := range v.Globals {
-		cell.EachArray(collect)
-	}
-	for _, f := range v.Captured {
-		for _, x := range f.Slots {
-			x.EachArray(collect)
-		}
-	}
-	return nodes
 }

@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -25,22 +24,26 @@ func (s Session) Move(ctx context.Context, to *gpu.Device) error {
 	g := (*graph.Graph)(to)
 	defer g.ReleaseSince(g.Checkpoint())
 	m := &mover{to: g, copies: map[*graph.Node]*graph.Node{}}
-	moved := map[*value.Value]value.Value{}
+	globals, captured := map[string]value.Value{}, map[*value.Value]value.Value{}
 	err := s.Runner.Guard(ctx, func() {
+		var captures value.Captures
 		for _, name := range s.Vars.Names() {
-			moved[s.Vars.Cell(name)] = m.move(name, s.Vars.Get(name))
-		}
-		for _, f := range s.Vars.Captured {
-			for slot, name := range slices.Collect(f.Code.Scope.Locals.All()) {
-				moved[&f.Slots[slot]] = m.move(name+" in "+f.Code.Name, f.Slots[slot])
-			}
+			globals[name] = m.move(name, s.Vars.Get(name))
+			captures.Visit(s.Vars.Get(name), func(f *value.Frame, name string, cell *value.Value) {
+				captured[cell] = m.move(name+" in "+f.Code.Name, *cell)
+			})
 		}
 	})
 	if err != nil {
 		return err
 	}
-	for cell, x := range moved {
-		value.Store(cell, x)
+	s.Vars.Reset()
+	for cell, x := range captured {
+		*cell = x
+	}
+	var captures value.Captures
+	for name, x := range globals {
+		value.Store(s.Vars.Cell(name), captures.SealRebuilt(x))
 	}
 	g.AdoptSeed(from)
 	s.Context.Device = to
@@ -53,18 +56,15 @@ type mover struct {
 	copies map[*graph.Node]*graph.Node
 }
 
+// move leaves functions unsealed, as what they own is on the old device.
 func (m *mover) move(name string, x value.Value) value.Value {
-	switch x.Kind {
-	case value.ArrayKind:
+	switch {
+	case x.Kind == value.ArrayKind:
 		return value.OfNode(m.moveArray(name, x.Node()))
-	case value.TableKind:
-		moved := &value.Table{}
-		for i, column := range x.Table().Names {
-			moved.Add(column, m.move(name+"."+column, x.Table().Values[i]))
-		}
-		return value.OfTable(moved)
+	case x.Kind == value.FunctionKind && x.Function().Code != nil:
+		return value.OfFunction(x.Function().Code.DefinedIn(x.Function().Parent))
 	}
-	return x
+	return x.MapParts(func(part string, x value.Value) value.Value { return m.move(name+"."+part, x) })
 }
 
 func (m *mover) moveArray(name string, a *graph.Node) *graph.Node {

@@ -22,15 +22,10 @@ func (s Session) Restore(ctx context.Context, path string) (names []string, err 
 		r.compile()
 		r.rebuildCalls()
 		values := map[string]value.Value{}
+		var captures value.Captures
 		for name, saved := range r.Variables {
-			values[name] = r.variable(saved)
+			values[name] = captures.SealRebuilt(r.variable(saved))
 		}
-		for _, f := range r.frames {
-			for _, x := range f.Slots {
-				x.Keep()
-			}
-		}
-		s.Vars.Captured = append(s.Vars.Captured, r.frames...)
 		for name, x := range values {
 			value.Store(s.Vars.Cell(name), x)
 		}
@@ -94,21 +89,22 @@ func (r *restorer) code(saved *savedCode) *value.Code {
 func within[T any](index int, items []T) bool { return 0 <= index && index < len(items) }
 
 func (r *restorer) function(saved *savedCode) *value.Function {
-	fn := r.code(saved).DefinedIn(nil)
+	code := r.code(saved)
+	var parent *value.Frame
 	var sees *resolve.Function
 	if saved.Within != nil && within(*saved.Within, r.frames) {
-		fn.Parent = r.frames[*saved.Within]
-		sees = fn.Parent.Code.Scope
+		parent = r.frames[*saved.Within]
+		sees = parent.Code.Scope
 	}
-	r.expect(sees == fn.Code.Scope.Parent, "a function lacks the variables around it")
-	return fn
+	r.expect(sees == code.Scope.Parent, "a function lacks the variables around it")
+	return code.DefinedIn(parent)
 }
 
 // rebuildCalls makes all frames before it fills any, as their functions may see one another's.
 func (r *restorer) rebuildCalls() {
 	for _, saved := range r.Calls {
 		code := r.code(&saved.Code)
-		r.frames = append(r.frames, &value.Frame{Code: code, Slots: make([]value.Value, code.Scope.Locals.Len()), Escaped: true})
+		r.frames = append(r.frames, &value.Frame{Code: code, Slots: make([]value.Value, code.Scope.Locals.Len()), Finished: true})
 	}
 	for i, f := range r.frames {
 		f.Parent = r.function(&r.Calls[i].Code).Parent
@@ -131,9 +127,16 @@ func (r *restorer) value(saved savedValue) value.Value {
 	case savedEntry:
 		x, present := r.entries[saved.Entry]
 		r.expect(present, "it lacks the entry "+saved.Entry)
+		if x.Kind == value.StringKind {
+			return saved.text(x.Text())
+		}
 		return x
 	case savedList:
-		return value.OfList(saved.Strings)
+		items := make([]value.Value, len(saved.Strings))
+		for i, text := range saved.Strings {
+			items[i] = saved.text(text)
+		}
+		return value.OfList(value.NewList(items))
 	case savedText:
 		return value.TextColumn(saved.Rows, errors.New(saved.Why))
 	case savedBuiltin:
@@ -150,4 +153,11 @@ func (r *restorer) value(saved savedValue) value.Value {
 		t.Add(saved.Strings[i], r.value(column))
 	}
 	return value.OfTable(t)
+}
+
+func (saved savedValue) text(s string) value.Value {
+	if saved.FromFile {
+		return value.FileText(s)
+	}
+	return value.Text(s)
 }

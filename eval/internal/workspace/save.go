@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -46,6 +47,8 @@ type savedValue struct {
 	Why     string       `json:"why,omitempty"`
 	Name    string       `json:"name,omitempty"`
 	Code    *savedCode   `json:"code,omitempty"`
+	// FromFile marks a string, or a list of them, whose control codes are shown escaped.
+	FromFile bool `json:"from_file,omitempty"`
 }
 
 // savedCode is the fn statement of that number, in the order written, in one of the Sources.
@@ -62,14 +65,16 @@ type savedCall struct {
 }
 
 func (s Session) Save(ctx context.Context, path string) ([]string, error) {
-	names := slices.DeleteFunc(s.Vars.Names(), func(name string) bool { return name == "ans" })
+	names := slices.DeleteFunc(s.Vars.Names(), func(name string) bool { return name == "ans" || s.leavesOut(path, name) })
 	return names, s.Runner.Guard(ctx, func() {
 		w := &saver{
 			manifest: manifest{Format: saveFormat, Variables: map[string]savedValue{}},
 			taken:    map[string]bool{manifestEntry: true}, sources: map[*lang.Node]int{}, calls: map[*value.Frame]int{},
 		}
+		var captures value.Captures
 		for _, name := range names {
 			w.Variables[name] = w.value(name, s.Vars.Get(name))
+			captures.Visit(s.Vars.Get(name), w.captured)
 		}
 		var nowhere fault.Site
 		data, err := json.Marshal(w.manifest)
@@ -77,6 +82,17 @@ func (s Session) Save(ctx context.Context, path string) ([]string, error) {
 		w.entries.Add(manifestEntry, value.Text(string(data)))
 		nowhere.Check(s.Context.WriteFile(path, &w.entries))
 	})
+}
+
+// leavesOut reports, and notes, that a variable has a pending array which could never be stored, and so never restored.
+func (s Session) leavesOut(path, name string) bool {
+	for _, a := range value.Kept(s.Vars.Get(name)) {
+		if !a.Stored() && !s.Context.Graph().CanStore(a) {
+			s.Context.Note(fmt.Sprintf("%s: %s is left out, as its array (%s) is too large to store", path, name, value.ArraySummary((*gpu.Array)(a))))
+			return true
+		}
+	}
+	return false
 }
 
 // saver collects the manifest and the entries.
@@ -91,7 +107,8 @@ type saver struct {
 func (w *saver) value(name string, x value.Value) savedValue {
 	switch x.Kind {
 	case value.ListKind:
-		return savedValue{Kind: savedList, Strings: x.List()}
+		texts, _ := x.List().Strings()
+		return savedValue{Kind: savedList, Strings: texts, FromFile: slices.ContainsFunc(x.List().Values, value.Value.HasFileCodes)}
 	case value.TextColumnKind:
 		return savedValue{Kind: savedText, Rows: int(x.Re), Why: x.NotNumbers().Error()}
 	case value.TableKind:
@@ -112,7 +129,7 @@ func (w *saver) value(name string, x value.Value) savedValue {
 	}
 	w.taken[name] = true
 	w.entries.Add(name, x)
-	return savedValue{Kind: savedEntry, Entry: name}
+	return savedValue{Kind: savedEntry, Entry: name, FromFile: x.HasFileCodes()}
 }
 
 func (w *saver) code(code *value.Code, parent *value.Frame) savedCode {
@@ -128,22 +145,19 @@ func (w *saver) code(code *value.Code, parent *value.Frame) savedCode {
 	return saved
 }
 
-// call numbers a frame before it saves its variables, as these may be functions that see it.
+// call numbers a frame, and the frames around it.
 func (w *saver) call(f *value.Frame) int {
 	if number, known := w.calls[f]; known {
 		return number
 	}
-	number, variables := len(w.Calls), map[string]savedValue{}
-	w.calls[f] = number
-	w.Calls = append(w.Calls, savedCall{Variables: variables})
 	code := w.code(f.Code, f.Parent)
-	w.Calls[number].Code = code
-	locals := &f.Code.Scope.Locals
-	for _, name := range slices.Sorted(locals.All()) {
-		slot, _ := locals.Index(name)
-		if x := f.Slots[slot]; x.Kind != value.UndefinedKind {
-			variables[name] = w.value(fmt.Sprintf("%s.%d.%s", f.Code.Name, number, name), x)
-		}
-	}
-	return number
+	w.calls[f] = len(w.Calls)
+	w.Calls = append(w.Calls, savedCall{Code: code, Variables: map[string]savedValue{}})
+	return w.calls[f]
+}
+
+func (w *saver) captured(f *value.Frame, name string, cell *value.Value) {
+	number := w.call(f)
+	saved := w.value(fmt.Sprintf("%s.%d.%s", f.Code.Name, number, name), *cell)
+	w.Calls[number].Variables[name] = saved
 }

@@ -67,7 +67,7 @@ func (s Session) summary(x value.Value) (kind, detail string) {
 	case value.StringKind:
 		return "string", fmt.Sprintf("%.30q", x.Text())
 	case value.ListKind:
-		return "list", fault.Plural(len(x.List()), "string")
+		return "list", x.List().Summary()
 	case value.TableKind:
 		return "table", fault.Plural(len(x.Table().Names), "column")
 	case value.FunctionKind:
@@ -110,7 +110,13 @@ func (s Session) Forget(names ...string) error {
 	return nil
 }
 
-func (s Session) Audit() error { return s.Context.Graph().Audit(s.Vars.Kept()) }
+func (s Session) Audit() error {
+	var values []value.Value
+	for _, cell := range s.Vars.Globals {
+		values = append(values, *cell)
+	}
+	return s.Context.Graph().Audit(value.Kept(values...))
+}
 
 func (s Session) Enter(ctx context.Context, source string) error {
 	return s.Runner.Enter(ctx, &lang.Source{Name: promptName, Text: source})

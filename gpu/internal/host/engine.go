@@ -22,6 +22,7 @@ const mappedFrom = 1 << 20
 type Engine struct {
 	table   *ops.Table
 	workers []*worker
+	passes  int64
 }
 
 // Describe is the Info of the engine that New gives.
@@ -85,6 +86,9 @@ func (e *Engine) Read(b *ir.Buffer, offset int64, data []byte) error {
 	copy(data, b.Host[offset:])
 	return nil
 }
+
+// Passes implements ir.Engine.
+func (e *Engine) Passes() int64 { return e.passes }
 
 // Finish has nothing to wait for.
 func (e *Engine) Finish() error { return nil }

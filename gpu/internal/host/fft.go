@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/maths"
 )
 
 // fourierTile elements at most are transformed together: a few cache lines of each of up to 256 rows.
@@ -15,7 +16,7 @@ const fourierTile = 8192
 func unitRoot(steps, period int64) complex128 {
 	quarters := (8*steps + period) / (2 * period)
 	sin, cos := math.Sincos(float64(4*steps-quarters*period) / float64(period) * (math.Pi / 2))
-	return complex(cos, -sin) * [...]complex128{1, -1i, -1, 1i}[quarters%4]
+	return maths.Times(complex(cos, -sin), [...]complex128{1, -1i, -1, 1i}[quarters%4])
 }
 
 // unitRoots gives unitRoot for one period, to rounding, from two short tables.
@@ -40,7 +41,7 @@ func newUnitRoots(period int64) unitRoots {
 
 func (r *unitRoots) at(steps int64) complex128 {
 	w := r.coarse[steps>>(r.fineBits&63)]
-	return w + w*r.fine[steps&int64(len(r.fine)-1)]
+	return w + maths.Times(w, r.fine[steps&int64(len(r.fine)-1)])
 }
 
 // fourierPass is one pass of a transform. It works in double precision whatever the type.
@@ -136,7 +137,7 @@ func (p *fourierPass[T]) turn(tile []complex128, first int64, width int) {
 		for row := 1; row < int(p.Radix); row++ {
 			steps, line := int64(row)*later, tile[row*width+column:][:run]
 			for i := range line {
-				line[i] *= roots.at((phase + int64(i)) * steps)
+				line[i] = maths.Times(line[i], roots.at((phase+int64(i))*steps))
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // parallel runs tasks 0 to count-1 on all cores, and tells each which worker it is on. A task
 // should take between ten microseconds and a few milliseconds, since stop is heard between tasks.
 func (e *Engine) parallel(count int64, stop <-chan struct{}, task func(worker int, index int64)) error {
-	if count == 1 {
+	if e.passes++; count == 1 {
 		task(0, 0)
 		return nil
 	}

@@ -21,8 +21,9 @@ const (
 type scanner[T ir.Element, A any] struct {
 	identity A
 	combine  func(a, b A) A
-	// run carries on from a total through every stride-th element. If dst is not nil it gets each result.
-	run func(dst, src []T, stride int, total A) A
+	// run carries on from a total through every stride-th element. If dst is not nil it gets each result,
+	// combined with the total of the parts before.
+	run func(dst, src []T, stride int, before, total A) A
 }
 
 // Scan implements ir.Ordering.
@@ -47,11 +48,11 @@ func summer[T int64 | float32 | float64, A int64 | float64](zero A) scanner[T, A
 	return scanner[T, A]{
 		identity: zero,
 		combine:  func(a, b A) A { return a + b },
-		run: func(dst, src []T, stride int, total A) A {
+		run: func(dst, src []T, stride int, before, total A) A {
 			sum := zero
 			for i := 0; i < len(src); i += stride {
 				if sum += A(src[i]); i < len(dst) {
-					dst[i] = T(total + sum)
+					dst[i] = T(before + (total + sum))
 				}
 			}
 			return total + sum
@@ -60,7 +61,8 @@ func summer[T int64 | float32 | float64, A int64 | float64](zero A) scanner[T, A
 }
 
 // scan cuts each line into parts. It totals the parts, scans the totals, and then scans each
-// part onward from the total before it.
+// part again and adds the total before it. A part's last result is then exactly the total that the
+// next starts from, so sums of positive values cannot go down where two parts meet.
 func (c scanner[T, A]) scan(e *Engine, w ir.Workspace, s ir.Scan) error {
 	dst, src := ir.Elements[T](s.Dst.Host), ir.Elements[T](s.Src.Host)
 	width, band := min(s.Inner, scanColumns), int64(scanBand)
@@ -71,12 +73,12 @@ func (c scanner[T, A]) scan(e *Engine, w ir.Workspace, s ir.Scan) error {
 	parts, strips := ir.CeilDiv(s.Length, partRows), ir.CeilDiv(s.Inner, width)
 	var totals []A // [Outer][parts][Inner]
 
-	visit := func(outer, part, column int64, dst []T, running []A) {
+	visit := func(outer, part, column int64, dst []T, before, running []A) {
 		for row, end := part*partRows, min((part+1)*partRows, s.Length); row < end; row += band {
 			first, extent := (outer*s.Length+row)*s.Inner+column, (min(band, end-row)-1)*s.Inner+1
 			for i := range running {
 				at := first + int64(i)
-				running[i] = c.run(dst[min(at, int64(len(dst))):], src[at:at+extent], int(s.Inner), running[i])
+				running[i] = c.run(dst[min(at, int64(len(dst))):], src[at:at+extent], int(s.Inner), before[i], running[i])
 			}
 		}
 	}
@@ -84,21 +86,22 @@ func (c scanner[T, A]) scan(e *Engine, w ir.Workspace, s ir.Scan) error {
 		linesEach := max(partRows/s.Length, 1)
 		return e.parallel(ir.CeilDiv(s.Outer, linesEach)*parts*strips, w.Stop(), func(_ int, task int64) {
 			column, part, first := task%strips*width, task/strips%parts, task/strips/parts*linesEach
-			running := make([]A, min(width, s.Inner-column))
+			columns := min(width, s.Inner-column)
+			before, running := make([]A, columns), make([]A, columns)
 			for outer := first; outer < min(first+linesEach, s.Outer); outer++ {
 				for i := range running {
-					running[i] = c.identity
+					before[i], running[i] = c.identity, c.identity
 				}
 				at := (outer*parts+part)*s.Inner + column
 				if !write {
-					visit(outer, part, column, nil, running)
+					visit(outer, part, column, nil, before, running)
 					copy(totals[at:], running)
 					continue
 				}
 				if part > 0 {
-					copy(running, totals[at-s.Inner:])
+					copy(before, totals[at-s.Inner:])
 				}
-				visit(outer, part, column, dst, running)
+				visit(outer, part, column, dst, before, running)
 			}
 		})
 	}

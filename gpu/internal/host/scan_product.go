@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/maths"
 )
 
 // A product between these sizes has lost nothing to overflow or underflow, and needs no scaling.
@@ -29,10 +30,10 @@ func (e *Engine) scanProducts(w ir.Workspace, s ir.Scan) error {
 	return scanner[int64, int64]{
 		identity: 1,
 		combine:  func(a, b int64) int64 { return a * b },
-		run: func(dst, src []int64, stride int, total int64) int64 {
+		run: func(dst, src []int64, stride int, before, total int64) int64 {
 			for i := 0; i < len(src); i += stride {
 				if total *= src[i]; i < len(dst) {
-					dst[i] = total
+					dst[i] = before * total
 				}
 			}
 			return total
@@ -43,28 +44,30 @@ func (e *Engine) scanProducts(w ir.Workspace, s ir.Scan) error {
 func isPlain(size float64) bool { return size > smallestPlain && size < largestPlain }
 
 func timesReal(a, b scaled[float64]) scaled[float64] {
+	if product := a.value * b.value; isPlain(math.Abs(product)) {
+		return scaled[float64]{product, a.exponent + b.exponent}
+	}
 	x, xExponent := math.Frexp(a.value)
 	y, yExponent := math.Frexp(b.value)
 	return scaled[float64]{x * y, a.exponent + b.exponent + xExponent + yExponent}
+}
+
+func shiftReal(x float64, exponent int) float64 {
+	if exponent == 0 {
+		return x
+	}
+	return math.Ldexp(x, exponent)
 }
 
 func realMultiplier[T float32 | float64]() scanner[T, scaled[float64]] {
 	return scanner[T, scaled[float64]]{
 		identity: scaled[float64]{value: 1},
 		combine:  timesReal,
-		run: func(dst, src []T, stride int, total scaled[float64]) scaled[float64] {
+		run: func(dst, src []T, stride int, before, total scaled[float64]) scaled[float64] {
 			for i := 0; i < len(src); i += stride {
-				if product := total.value * float64(src[i]); isPlain(math.Abs(product)) {
-					total.value = product
-				} else {
-					total = timesReal(total, scaled[float64]{value: float64(src[i])})
-				}
-				switch {
-				case i >= len(dst):
-				case total.exponent == 0:
-					dst[i] = T(total.value)
-				default:
-					dst[i] = T(math.Ldexp(total.value, total.exponent))
+				if total = timesReal(total, scaled[float64]{value: float64(src[i])}); i < len(dst) {
+					result := timesReal(before, total)
+					dst[i] = T(shiftReal(result.value, result.exponent))
 				}
 			}
 			return total
@@ -82,25 +85,29 @@ func shiftComplex(z complex128, exponent int) complex128 {
 }
 
 func timesComplex(a, b scaled[complex128]) scaled[complex128] {
-	if product := a.value * b.value; isPlain(largerPart(product)) {
+	if product := maths.Times(a.value, b.value); isPlain(largerPart(product)) {
 		return scaled[complex128]{product, a.exponent + b.exponent}
 	}
 	if a.value == 1 { // as a complex product, 1 * inf would have a NaN part
 		return scaled[complex128]{b.value, a.exponent + b.exponent}
 	}
+	if b.value == 1 {
+		return scaled[complex128]{a.value, a.exponent + b.exponent}
+	}
 	_, x := math.Frexp(largerPart(a.value))
 	_, y := math.Frexp(largerPart(b.value))
-	return scaled[complex128]{shiftComplex(a.value, -x) * shiftComplex(b.value, -y), a.exponent + b.exponent + x + y}
+	return scaled[complex128]{maths.Times(shiftComplex(a.value, -x), shiftComplex(b.value, -y)), a.exponent + b.exponent + x + y}
 }
 
 func complexMultiplier[T complex64 | complex128]() scanner[T, scaled[complex128]] {
 	return scanner[T, scaled[complex128]]{
 		identity: scaled[complex128]{value: 1},
 		combine:  timesComplex,
-		run: func(dst, src []T, stride int, total scaled[complex128]) scaled[complex128] {
+		run: func(dst, src []T, stride int, before, total scaled[complex128]) scaled[complex128] {
 			for i := 0; i < len(src); i += stride {
 				if total = timesComplex(total, scaled[complex128]{value: complex128(src[i])}); i < len(dst) {
-					dst[i] = T(shiftComplex(total.value, total.exponent))
+					result := timesComplex(before, total)
+					dst[i] = T(shiftComplex(result.value, result.exponent))
 				}
 			}
 			return total

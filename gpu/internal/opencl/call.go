@@ -28,6 +28,7 @@ func (e *Engine) enqueue(c call, stop <-chan struct{}) error {
 // inPieces queues a kernel's groups in launches short enough that stop is heard between them.
 // startAt tells the kernel where a launch begins.
 func (e *Engine) inPieces(c call, stop <-chan struct{}, startAt func(firstGroup int64) error) error {
+	e.passes++
 	piece := min(max(e.throttle.budget/c.groupWork, e.device.cl.Units, 1), maxGroups)
 	for first := int64(0); first < c.groups; first += piece {
 		groups := min(piece, c.groups-first)

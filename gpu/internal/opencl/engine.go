@@ -43,6 +43,7 @@ type Engine struct {
 	builder   *builder
 	bytecode  bytecode
 	throttle  throttle
+	passes    int64
 }
 
 // New starts the device.
@@ -102,6 +103,9 @@ func (e *Engine) Read(b *ir.Buffer, offset int64, data []byte) error {
 	e.throttle.queued = 0
 	return e.context.Read(b.Handle, offset, data)
 }
+
+// Passes implements ir.Engine. A kernel that is queued in pieces counts once.
+func (e *Engine) Passes() int64 { return e.passes }
 
 // Finish waits for all queued work.
 func (e *Engine) Finish() error {

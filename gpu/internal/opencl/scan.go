@@ -29,9 +29,9 @@ func (e *Engine) scan(w ir.Workspace, s ir.Scan, ofTotals bool) error {
 		partLength = local * items
 	}
 	parts := ir.CeilDiv(s.Length, partLength)
-	allParts, totals := s.Outer*parts*s.Inner, s.Src // a line of one part uses no totals
+	allParts, totals, scanned := s.Outer*parts*s.Inner, s.Src, s.Src // a line of one part uses no totals
 	pass := func(totalling int64) error {
-		args := []int64{bufferArgument(s.Dst), bufferArgument(s.Src), bufferArgument(totals), totalling, s.Length, parts}
+		args := []int64{bufferArgument(s.Dst), bufferArgument(s.Src), bufferArgument(totals), bufferArgument(scanned), totalling, s.Length, parts}
 		if byTiles {
 			return p.launch("scan_tiles", allParts, local, partLength*scanWork, args...)
 		}
@@ -43,11 +43,14 @@ func (e *Engine) scan(w ir.Workspace, s ir.Scan, ofTotals bool) error {
 		if totals, err = w.Scratch(allParts * p.TotalSize); err != nil {
 			return err
 		}
+		if scanned, err = w.Scratch(allParts * p.TotalSize); err != nil {
+			return err
+		}
 		if err := pass(1); err != nil {
 			return err
 		}
 		upper := s
-		upper.Dst, upper.Src, upper.Length = totals, totals, parts
+		upper.Dst, upper.Src, upper.Length = scanned, totals, parts
 		if err := e.scan(w, upper, true); err != nil {
 			return err
 		}

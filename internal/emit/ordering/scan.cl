@@ -1,5 +1,5 @@
 // Running sums and products. On long lines a kernel runs twice: first it totals their parts, and
-// once those totals are scanned, it scans each part onward from the total before it.
+// once those totals are scanned into a second buffer, it scans each part onward from the total before it.
 //
 // number is the type of an element, and real that of its parts. A total is what elements combine into.
 
@@ -49,6 +49,30 @@ typedef number total;
 total combine(total a, total b) { return operate(a, b); }
 #endif
 
+// A part's results and the total after it are rounded along different paths, so they could cross: a sum of
+// positive values would go down. in_order keeps a result on the side of that total where it belongs.
+// own is the part's running total so far, and whole is its last.
+#if WHOLE || (PRODUCT && COMPLEX)
+#define in_order(result, own, whole, after) (result)
+#elif PRODUCT
+real size_beside(total a, total b) {
+    a.exponent -= b.exponent;
+    return fabs(number_of(a));
+}
+total in_order(total result, total own, total whole, total after) {
+    const real early = size_beside(own, whole), size = size_beside(result, after);
+    if ((early <= fabs(whole.value) && size > fabs(after.value)) || (early >= fabs(whole.value) && size < fabs(after.value))) {
+        result.value = copysign(after.value, result.value);
+        result.exponent = after.exponent;
+    }
+    return result;
+}
+#else
+total in_order(total result, total own, total whole, total after) {
+    return ((own <= whole) & (result > after)) | ((own >= whole) & (result < after)) ? after : result;
+}
+#endif
+
 #if OF_TOTALS
 typedef total element;
 #define take(x) (x)
@@ -61,17 +85,18 @@ typedef number element;
 
 // A work-item takes RUN elements along the middle axis of [outer][length][inner].
 kernel void scan_runs(long first_group, global element *dst, global const element *src, global total *totals,
-                      long totalling, long length, long parts, long inner, long runs) {
+                      global const total *scanned, long totalling, long length, long parts, long inner, long runs) {
     long run = first_group * get_local_size(0) + get_global_id(0);
     if (run >= runs) return;
     long column = run % inner, part = run / inner % parts, outer = run / inner / parts;
     long at = (outer * length + part * RUN) * inner + column;
     int count = min(length - part * RUN, (long)RUN);
-    total before = total_of(NEUTRAL), sum = before;
-    if (!totalling && part > 0) before = totals[run - inner];
+    total before = total_of(NEUTRAL), sum = before, whole = before, after = before;
+    if (!totalling && parts > 1) whole = totals[run], after = scanned[run];
+    if (!totalling && part > 0) before = scanned[run - inner];
     for (int i = 0; i < count; i++, at += inner) {
         sum = combine(sum, take(src[at]));
-        if (!totalling) dst[at] = give(combine(before, sum));
+        if (!totalling) dst[at] = give(parts > 1 ? in_order(combine(before, sum), sum, whole, after) : sum);
     }
     if (totalling) totals[run] = sum;
 }
@@ -102,7 +127,7 @@ kernel void scan_short(long first_group, global element *dst, global const eleme
 
 // A group takes a tile of a row, ITEMS elements for each work-item.
 kernel void scan_tiles(long first_group, global element *dst, global const element *src, global total *totals,
-                       long totalling, long length, long parts) {
+                      global const total *scanned, long totalling, long length, long parts) {
     local element tile[GROUP * (ITEMS + 1)];
     local total sums[GROUP];
     const uint id = get_local_id(0), size = get_local_size(0);
@@ -111,11 +136,12 @@ kernel void scan_tiles(long first_group, global element *dst, global const eleme
     src += row * length + start;
     dst += row * length + start;
 
-    total before = total_of(NEUTRAL), sum = before;
+    total before = total_of(NEUTRAL), sum = before, after = before;
     element own[ITEMS];
 #pragma unroll
     for (uint i = 0; i < ITEMS; i++) own[i] = i * size + id < count ? src[i * size + id] : give(sum);
-    if (!totalling && start > 0) before = totals[group - 1];
+    if (!totalling && start > 0) before = scanned[group - 1];
+    if (!totalling && parts > 1) after = scanned[group];
 #pragma unroll
     for (uint i = 0; i < ITEMS; i++) tile[SLOT(i * size + id)] = own[i];
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -125,22 +151,25 @@ kernel void scan_tiles(long first_group, global element *dst, global const eleme
         sum = combine(sum, take(own[i]));
     }
 
+    // Sklansky's scan: the upper half of each block adds the total of the lower half, which keeps sums in order.
+    const total own_total = sum;
     sums[id] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint step = 1; step < size; step *= 2) {
-        if (id >= step) sum = combine(sums[id - step], sum);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        sums[id] = sum;
+        if (id & step) sums[id] = sum = combine(sums[(id & ~(step - 1)) - 1], sum);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
     if (!totalling) {
-        sum = total_of(NEUTRAL);
-        if (id > 0) sum = sums[id - 1];
+        const total tile_total = sums[size - 1];
+        total running = total_of(NEUTRAL), earlier = running;
+        if (id > 0) earlier = sums[id - 1];
+        if (parts == 1) after = tile_total;
 #pragma unroll
         for (uint i = 0; i < ITEMS; i++) {
-            sum = combine(sum, take(own[i]));
-            tile[id * (ITEMS + 1) + i] = give(combine(before, sum));
+            running = combine(running, take(own[i]));
+            const total in_tile = in_order(combine(earlier, running), running, own_total, sum);
+            tile[id * (ITEMS + 1) + i] = give(in_order(combine(before, in_tile), in_tile, tile_total, after));
         }
     } else if (id == size - 1) {
         totals[group] = sum;

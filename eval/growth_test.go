@@ -1,0 +1,102 @@
+package eval_test
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+	"testing"
+
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/scripttest"
+)
+
+// These tests count work or bytes where a cost must not grow with the size of something else.
+
+func TestReductionScratchDoesNotGrow(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b := newBench(t, dev)
+		b.run(`m = reshape(ones(3e8, dtype="f32"), -1, 3); assert(sum(m > 0, axis=0) == 1e8); assert(sum(m > 0) == 3e8)`)
+		limit := int64(1 << 20)
+		if dev.Info().GPU {
+			limit = 9 << 20
+		}
+		if peak := dev.Stats().PeakBytes; peak > limit {
+			t.Errorf("the sums took %d bytes", peak)
+		}
+	})
+}
+
+// withMemory opens a device like dev with a small budget.
+func withMemory(t *testing.T, dev *gpu.Device, memory int64) *gpu.Device {
+	choice := "host"
+	if dev.Info().Platform != "" {
+		choice = dev.Info().Name
+	}
+	small, err := gpu.Open(gpu.Options{Device: choice, Memory: memory})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(small.Close)
+	return small
+}
+
+func TestSmallViewsDoNotPinTheirParents(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b := newBench(t, withMemory(t, dev, 1<<20))
+		b.run(`fn stored(k) { v = range(1e5, dtype="f32") + k; sync(v); return v }
+			a = stored(1)[:3]; b = stored(2)[5:1:-2] * 2; c = reshape(stored(3), 1000, 100)[:, 7]
+			if true { big = stored(4); d = big[-2:]; big = 0; e = stored(5); f = stored(6) }
+			assert(a == [1, 2, 3]); assert(b == [14, 10]); assert(c[999] == 99910); assert(d == [100002, 100003])`)
+		b.must(b.Audit())
+	})
+}
+
+func TestAWriteLooksOnlyAtNearbyViews(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		const rows = 400
+		var script strings.Builder
+		fmt.Fprintf(&script, "m = reshape(range(%d * 5), -1, 5); sync(); tail = m[-3:]\n", rows)
+		for i := range rows {
+			fmt.Fprintf(&script, "r%d = m[%[1]d]\n", i)
+		}
+		fmt.Fprintf(&script, "for i in range(%d) { m[i, 1:] = -1 }\n", rows)
+		for i := range rows {
+			fmt.Fprintf(&script, "assert(r%d[4] == %[1]d * 5 + 4)\n", i)
+		}
+		b := newBench(t, dev)
+		b.run(script.String() + "assert(tail > 0); assert(m[:, 1:] == -1)")
+		b.must(b.Audit())
+		if checks := (*graph.Graph)(dev).Stats().OverlapChecks; checks > 20*rows {
+			t.Errorf("%d writes looked at %d views", rows, checks)
+		}
+	})
+}
+
+func TestAChainOfSubscriptsIsLinear(t *testing.T) {
+	b := newBench(t, openHost(t, 0))
+	allocations := func(length int) float64 {
+		return testing.AllocsPerRun(1, func() { b.run("x = [1, 2, 3]; x[1:]" + strings.Repeat("[:]", length) + " = 5; assert(x == [1, 5, 5])") })
+	}
+	if short, long := allocations(200), allocations(800); long > 5*short {
+		t.Errorf("four times the chain took %v allocations after %v", long, short)
+	}
+}
+
+func TestALongChainOfFunctionsIsSavedAndFreed(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(1 << 20)) // so that a short chain would overflow any recursion
+	t.Chdir(t.TempDir())
+	b := newBench(t, openHost(t, 0))
+	b.run(`fn link(f) { fn next() = f; return next }
+		fn start(v) { fn last() = v; return last }
+		f = start([7]); for i in range(2e4) { f = link(f) }`)
+	_, err := b.Save(t.Context(), "w.npz")
+	b.must(errors.Join(err, b.Forget()))
+	_, err = b.Restore(t.Context(), "w.npz")
+	b.must(errors.Join(err, b.Move(t.Context(), openHost(t, 0)), b.Audit()))
+	if allocations := testing.AllocsPerRun(1, func() { b.run("g = f; for i in range(2e4) { g = g() }; assert(g() == [7])") }); allocations > 10*2e4 {
+		t.Errorf("following the chain took %v allocations", allocations)
+	}
+	b.must(b.Forget())
+}

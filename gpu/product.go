@@ -1,0 +1,75 @@
+package gpu
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+const (
+	// shortProduct is the length up to which even a product that looks sound is checked for digits lost
+	// in subnormal partial products. The check is a second pass, which costs little on short lines.
+	shortProduct = 4096
+	// logSlack covers the rounding in a sum of logarithms.
+	logSlack = 32
+)
+
+// Prod multiplies the elements. Only the result can overflow or underflow, not a partial product.
+func (a *Array) Prod(how Reduction) (Value, error) {
+	r := a.reducer(how)
+	product := r.total(ops.Mul, r.convert(r.x, max(a.Type(), ir.I64)), Real(1))
+	if a.Type() <= ir.I64 || r.length <= 2 {
+		return r.result(r.readBack(product))
+	}
+	smallest, _ := normalRange(r.typ)
+	product = r.readBack(product)
+	sound := r.op(ops.And, r.op(ops.IsFinite, product), r.op(ops.GreaterEqual, r.op(ops.Abs, product), Real(smallest)))
+	if r.length <= shortProduct {
+		leastPartial := r.readBack(r.total(ops.Mul, r.op(ops.Minimum, r.op(ops.Abs, r.x), Real(1)), Real(1)))
+		sound = r.op(ops.And, sound, r.op(ops.GreaterEqual, leastPartial, Real(smallest)))
+	}
+	if r.allTrue(sound) {
+		return r.result(product)
+	}
+	return r.result(r.op(ops.Where, sound, product, r.carefulProduct(product)))
+}
+
+// normalRange gives the least and the greatest normal magnitude of a floating-point type.
+func normalRange(t ir.Type) (smallest, largest float64) {
+	if t.IsDouble() {
+		return 0x1p-1022, math.MaxFloat64
+	}
+	return 0x1p-126, math.MaxFloat32
+}
+
+// carefulProduct first finds the size of the result from a sum of logarithms, which needs no memory. That
+// settles one that is zero or infinite. Any other is the last running product, which keeps its exponent apart.
+func (r *reducer) carefulProduct(plain Value) Value {
+	smallest, largest := normalRange(r.typ)
+	size := r.sum(r.op(ops.Log, r.convert(r.op(ops.Abs, r.x), r.dev.widestFloat())))
+	vanishes := r.op(ops.Less, size, Real(math.Log(smallest)-2*logSlack))
+	overflows := r.op(ops.Greater, size, Real(math.Log(largest)+logSlack))
+	extreme := r.op(ops.Where, vanishes, Real(0), plain)
+	if !r.typ.IsComplex() {
+		sign := r.readBack(r.total(ops.Mul, r.op(ops.Copysign, Real(1), r.x), Real(1)))
+		extreme = r.op(ops.Copysign, r.op(ops.Where, overflows, Real(math.Inf(1)), extreme), sign)
+	}
+	settled := r.op(ops.Or, r.op(ops.Or, vanishes, overflows), r.op(ops.IsNaN, size))
+	if r.allTrue(settled) {
+		return extreme
+	}
+	terms, axis := r.skipping(r.x, Real(1)), r.Axis
+	if axis == AllAxes {
+		terms, axis = r.reshape(terms, graph.ShapeOf(r.length)), 0
+	}
+	last := r.step(func() (*Array, error) {
+		running, err := terms.Array.Cumprod(axis)
+		if err != nil {
+			return nil, err
+		}
+		return running.slice(along(running.shape(), axis, graph.Range{Start: int(r.length) - 1, Count: 1, Drop: true})...)
+	})
+	return r.op(ops.Where, settled, extreme, r.readBack(last))
+}
