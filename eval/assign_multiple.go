@@ -36,6 +36,7 @@ func (c *compiler) multipleAssignment(n *lang.Node) statement {
 			return proceed
 		}
 	}
+	c.unpacked = n
 	run := c.outcome(n.Kids[1].Kids[0])
 	return func(f *value.Frame) flow {
 		assign(f, value.Unpack(at, run(f), len(targets)))

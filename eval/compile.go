@@ -22,6 +22,7 @@ type compiler struct {
 	scope          *resolve.Function // nil at the top level
 	loops          int               // around the code being compiled
 	depth, deepest int               // levels of closures, which bound the Go stack
+	unpacked       *lang.Node        // the Assign node being compiled, if it takes one value apart
 	writes         int               // method calls compiled so far that change a variable
 }
 

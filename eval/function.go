@@ -51,6 +51,9 @@ type callSite struct {
 
 func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
 	s := &callSite{CallSite: value.CallSite{Site: c.site(n)}, nodes: arguments}
+	if c.unpacked != nil && c.unpacked.Kids[1].Kids[0] == n {
+		s.Targets = len(c.unpacked.Kids[0].Kids)
+	}
 	for _, argument := range arguments {
 		if argument.Kind == lang.Keyword {
 			s.Keywords = append(s.Keywords, argument.Text)
@@ -67,12 +70,7 @@ func (c *compiler) call(n *lang.Node) expression {
 	find, arguments := c.callee(n.Kids[0]), c.operands(s.nodes)
 	return func(f *value.Frame) value.Value {
 		fn, args := find(f), in.run.push(arguments, f)
-		var result value.Value
-		if fn.builtin != nil {
-			result = in.callBuiltin(s, fn.builtin, args)
-		} else {
-			result = in.callUser(s, fn.user, args)
-		}
+		result := in.call(s, fn, args)
 		in.run.pop(args)
 		return result
 	}
@@ -116,6 +114,13 @@ func (c *compiler) callee(n *lang.Node) func(*value.Frame) callee {
 		}
 		return predefined
 	}
+}
+
+func (in *Interpreter) call(s *callSite, fn callee, args []value.Value) value.Value {
+	if fn.builtin != nil {
+		return in.callBuiltin(s, fn.builtin, args)
+	}
+	return in.callUser(s, fn.user, args)
 }
 
 func (in *Interpreter) callBuiltin(s *callSite, b *library.Builtin, args []value.Value) value.Value {

@@ -32,11 +32,15 @@ func (c *compiler) method(n *lang.Node) expression {
 	}
 	s, operands := c.callSite(n, n.Kids), c.operands(n.Kids)
 	return func(f *value.Frame) value.Value {
-		if b == nil || b.Method == library.NotMethod {
+		var result value.Value
+		args := in.run.push(operands, f)
+		if field := args[0].FunctionField(n.Text); field != nil {
+			result = in.call(s, in.calleeOf(field), args[1:])
+		} else if b != nil && b.Method != library.NotMethod {
+			result = in.callBuiltin(s, b, s.narrow(b, args))
+		} else {
 			in.failMethod(s.Site, n.Text)
 		}
-		args := in.run.push(operands, f)
-		result := in.callBuiltin(s, b, s.narrow(b, args))
 		in.run.pop(args)
 		return result
 	}
@@ -106,7 +110,7 @@ func (in *Interpreter) methodResult(s *callSite, b *library.Builtin, receiver pl
 	parameters := b.Signature().Parameters
 	k, given := len(parameters), len(args)-1
 	switch {
-	case b.Method == library.InPlace, len(s.Keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional:
+	case b.Method == library.InPlace, len(s.Keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional, b.AreOptions(args[1:]):
 		args[0] = in.fetch(&receiver)
 		return receiver, in.callBuiltin(s, b, args)
 	case given == k && value.CountArrays(args[1:]) > 0:

@@ -54,6 +54,10 @@ func (c *builder) reshape(v Value, s graph.Shape) Value {
 	return c.step(func() (*Array, error) { return c.dev.reshape(v.Array, s) })
 }
 
+func (c *builder) flat(v Value) Value {
+	return c.step(func() (*Array, error) { return c.dev.reshape(v.Array, graph.ShapeOf(v.Array.size())) })
+}
+
 // gather reads a table at row-major positions, which must be in range.
 func (c *builder) gather(table, positions Value) Value {
 	positions = c.array(positions, ir.I64)
@@ -64,16 +68,25 @@ func (c *builder) fold(code ops.Code, v Value, axis int) Value {
 	return c.step(func() (*Array, error) { return c.dev.fold(code, v.Array, axis) })
 }
 
+// broadcast repeats an array over a shape that it fits.
+func (c *builder) broadcast(v Value, s graph.Shape) Value {
+	return c.step(func() (*Array, error) { return c.dev.recast(v.Array, v.Array.Type(), s) })
+}
+
+func (c *builder) permute(v Value, axes ...int) Value {
+	return c.step(func() (*Array, error) { return v.Array.Permute(axes...) })
+}
+
 func (c *builder) dense(v Value) Value {
 	return c.step(func() (*Array, error) { return c.dev.dense(v.Array) })
 }
 
-// produce has one of the engine's algorithms fill a new array, which is not empty.
+// produce has one of the engine's algorithms fill a new array, unless that is empty.
 func (c *builder) produce(t ir.Type, s graph.Shape, fill func(w ir.Workspace, dst *ir.Buffer) error) Value {
 	return c.step(func() (*Array, error) {
 		result, err := c.dev.empty(t, s)
-		if err != nil {
-			return nil, err
+		if err != nil || s.Size() == 0 {
+			return result, err
 		}
 		return result, c.dev.graph().RunAlgorithm(func(w ir.Workspace) error { return fill(w, result.buffer()) })
 	})
@@ -111,14 +124,19 @@ func (c *builder) lerp(a, b, t Value) Value {
 	return c.op(ops.Where, c.op(ops.Equal, t, Real(0)), a, c.op(ops.Where, c.op(ops.Equal, t, Real(1)), b, between))
 }
 
+// overReal divides each part of an array by a real divisor. A complex division would cost far more.
+func (c *builder) overReal(v, divisor Value) Value {
+	if c.err == nil && v.Array.Type().IsComplex() {
+		return c.op(ops.Complex, c.op(ops.Div, c.op(ops.Real, v), divisor), c.op(ops.Div, c.op(ops.Imag, v), divisor))
+	}
+	return c.op(ops.Div, v, divisor)
+}
+
 // integer wraps a count or a position.
 func integer(n int64) Value { return Real(float64(n)) }
 
-// coordinates has each element's index along one axis, or its row-major number for AllAxes.
+// coordinates has each element's index along one axis.
 func (d *Device) coordinates(s graph.Shape, axis int) *Array {
-	if axis == AllAxes {
-		return d.indices(s)
-	}
 	l := graph.Layout{Shape: s}
 	l.Strides[axis] = 1
 	return d.positions(l)

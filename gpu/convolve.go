@@ -22,6 +22,7 @@ const (
 
 // Convolve is the convolution of two vectors, with NumPy's modes: "full" is every sum, "same" the
 // middle ones, as many as the longer has elements, and "valid" those that use all of the shorter.
+// It also takes two matrices, and "same" is then the shape of the first.
 func (a *Array) Convolve(b *Array, mode string) (*Array, error) { return a.ConvolveBy(b, mode, "auto") }
 
 // ConvolveBy is Convolve by a method: "direct" adds up the products, "fft" multiplies transforms, and "auto"
@@ -30,26 +31,19 @@ func (a *Array) ConvolveBy(b *Array, mode, method string) (*Array, error) {
 	if method != "auto" && method != "direct" && method != "fft" {
 		return nil, fmt.Errorf(`method must be "auto", "direct" or "fft", not %q`, method)
 	}
-	for _, operand := range []*Array{a, b} {
-		if operand.Rank() != 1 || operand.size() == 0 {
-			return nil, fmt.Errorf("wanted vectors of at least one element, found shape %s", operand.shape())
-		}
+	if a.Rank() > 2 || a.Rank() != b.Rank() || a.size() == 0 || b.size() == 0 {
+		return nil, fmt.Errorf("wanted two vectors or two matrices, of at least one element, found shapes %s and %s", a.shape(), b.shape())
+	}
+	if a.Rank() == 2 {
+		return a.convolveMatrices(b, mode, method)
 	}
 	if a.size() < b.size() {
 		a, b = b, a
 	}
-	part := ir.Convolution{Length: a.size(), Taps: b.size()}
-	switch mode {
-	case "full":
-		part.Count = part.Length + part.Taps - 1
-	case "same":
-		part.First, part.Count = (part.Taps-1)/2, part.Length
-	case "valid":
-		part.First, part.Count = part.Taps-1, part.Length-part.Taps+1
-	default:
-		return nil, fmt.Errorf(`mode must be "full", "same" or "valid", not %q`, mode)
+	part, err := convolutionPart(mode, a.size(), b.size())
+	if err != nil {
+		return nil, err
 	}
-
 	d, t := a.device(), max(ir.Promote(a.Type(), b.Type()), ir.I64)
 	c, checkpoint := builder{dev: d}, d.checkpoint()
 	signal, filter := c.dense(c.array(Of(a), t)), c.dense(c.array(Of(b), t))
@@ -62,10 +56,34 @@ func (a *Array) ConvolveBy(b *Array, mode, method string) (*Array, error) {
 		}
 		d.releaseSince(attempt)
 	}
-	result := c.produce(t, graph.ShapeOf(part.Count), func(w ir.Workspace, dst *ir.Buffer) error {
-		return d.engine().Convolve(w, t, dst, signal.Array.buffer(), filter.Array.buffer(), part)
+	return c.keepOnly(checkpoint, c.convolveDirectly(signal, filter, part)).Array, c.err
+}
+
+// convolutionPart is the results that a mode keeps.
+func convolutionPart(mode string, length, taps int64) (ir.Convolution, error) {
+	part := ir.Convolution{Length: length, Taps: taps}
+	switch mode {
+	case "full":
+		part.Count = length + taps - 1
+	case "same":
+		part.First, part.Count = (taps-1)/2, length
+	case "valid":
+		part.First, part.Count = taps-1, length-taps+1
+	default:
+		return part, fmt.Errorf(`mode must be "full", "same" or "valid", not %q`, mode)
+	}
+	return part, nil
+}
+
+// convolveDirectly takes dense operands of one type.
+func (c *builder) convolveDirectly(signal, filter Value, part ir.Convolution) Value {
+	if c.err != nil {
+		return Value{}
+	}
+	t := signal.Array.Type()
+	return c.produce(t, graph.ShapeOf(part.Count), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.dev.engine().Convolve(w, t, dst, signal.Array.buffer(), filter.Array.buffer(), part)
 	})
-	return c.keepOnly(checkpoint, result).Array, c.err
 }
 
 // transformIsExact is false only for integers that a transform could round.

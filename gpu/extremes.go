@@ -38,7 +38,7 @@ func (r *reducer) ordered(what string) {
 // best is the minimum or maximum of x. It stays on the device, where any i64 is exact.
 func (r *reducer) best(code ops.Code) Value {
 	name := r.dev.table().Row(code).Name
-	if r.err == nil && r.length == 0 {
+	if r.err == nil && r.length == 0 && r.groups == nil {
 		r.err = fmt.Errorf("an empty array has no %s", name)
 	}
 	r.ordered(name)
@@ -48,7 +48,7 @@ func (r *reducer) best(code ops.Code) Value {
 func (a *Array) extreme(code ops.Code, how Reduction) (Value, error) {
 	r := a.reducer(how)
 	best := r.readBack(r.best(code))
-	if r.SkipNaN && !r.allTrue(r.op(ops.IsFinite, best)) {
+	if r.skipNaN && !r.allTrue(r.op(ops.IsFinite, best)) {
 		best = r.op(ops.Where, r.op(ops.Equal, r.counted(), Real(0)), Real(math.NaN()), best)
 	}
 	return r.result(best)
@@ -56,19 +56,19 @@ func (a *Array) extreme(code ops.Code, how Reduction) (Value, error) {
 
 func (a *Array) extremeIndex(code ops.Code, how Reduction) (Value, error) {
 	r := a.reducer(how)
-	if r.err == nil && a.Rank() == 1 && a.size() >= longSearch {
+	if r.err == nil && a.Rank() == 1 && how.By == nil && a.size() >= longSearch {
 		return a.extremeIndexByBlocks(code, how.SkipNaN)
 	}
 	hits := r.op(ops.Equal, r.x, r.spread(r.best(code)))
-	if a.Type().IsFloat() && !r.SkipNaN {
+	if a.Type().IsFloat() && !r.skipNaN {
 		hits = r.op(ops.Or, hits, r.op(ops.IsNaN, r.x))
 	}
 	if r.err != nil {
 		return Value{}, r.err
 	}
 	none := integer(r.length)
-	first := r.readBack(r.fold(ops.Minimum, r.op(ops.Where, hits, Of(a.device().coordinates(a.shape(), r.Axis)), none), r.Axis))
-	if r.SkipNaN && !r.allTrue(r.op(ops.Less, first, none)) {
+	first := r.readBack(r.combine(ops.Minimum, r.op(ops.Where, hits, r.places(), none)))
+	if r.skipNaN && !r.allTrue(r.op(ops.Less, first, none)) {
 		return Value{}, fmt.Errorf("values that are all nan have no %s", a.device().table().Row(code).Name)
 	}
 	return r.result(first)

@@ -93,11 +93,6 @@ func (c *builder) roots(steps Value, period int64, t ir.Type, inverse bool) Valu
 	return c.stored(c.op(ops.Mul, small, c.op(ops.Complex, cos, sin)))
 }
 
-// dividedBy divides each part by a length; a complex division would cost far more.
-func (c *builder) dividedBy(v Value, n int64) Value {
-	return c.op(ops.Complex, c.op(ops.Div, c.op(ops.Real, v), integer(n)), c.op(ops.Div, c.op(ops.Imag, v), integer(n)))
-}
-
 func (c *builder) fourierByMatrix(v Value, t ir.Type, n int64, inverse bool) Value {
 	square := graph.ShapeOf(n, n)
 	matrix := c.roots(c.op(ops.Mul, Of(c.dev.coordinates(square, 0)), Of(c.dev.coordinates(square, 1))), n, t, inverse)
@@ -105,7 +100,7 @@ func (c *builder) fourierByMatrix(v Value, t ir.Type, n int64, inverse bool) Val
 		return Value{}
 	}
 	if v, c.err = v.Array.MatMul(matrix.Array); inverse {
-		v = c.dividedBy(v, n)
+		v = c.overReal(v, integer(n))
 	}
 	return v
 }
@@ -125,7 +120,7 @@ func (c *builder) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
 
 	v = c.circular(checkpoint, c.zeroPadded(c.op(ops.Mul, v, chirp), 0, padded), filter)
 	if v = c.op(ops.Mul, c.columns(v, 0, n), chirp); inverse {
-		v = c.dividedBy(v, n)
+		v = c.overReal(v, integer(n))
 	}
 	return c.stored(v) // or the longer rows would stay alive
 }

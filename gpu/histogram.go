@@ -13,35 +13,29 @@ import (
 // holds its left edge and the last holds hi too; NaN and elements outside are not counted. Equal
 // limits move apart by a half each.
 func (a *Array) Histogram(bins int, lo, hi float64) (*Array, error) {
-	d := a.device()
-	checkpoint := d.checkpoint()
-	a, err := d.binnable(a)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkBinCount(bins); err != nil {
-		return nil, err
-	}
-	for _, limit := range []float64{lo, hi} {
-		if rounded := real(ir.NewScalar(a.Type(), complex(limit, 0)).Value(a.Type())); math.IsNaN(rounded) || math.IsInf(rounded, 0) {
-			return nil, fmt.Errorf("lo and hi must be finite in %s, found %v and %v", a.Type(), lo, hi)
-		}
-	}
-	if lo > hi {
-		return nil, fmt.Errorf("lo must not be above hi, found %v and %v", lo, hi)
-	}
-	if lo == hi {
-		lo, hi = lo-0.5, hi+0.5
-	}
-	edges, err := d.binEdges(a.Type(), bins, lo, hi)
-	if err != nil {
-		return nil, err
-	}
-	counts, err := d.countInBins(a, bins, edges.buffer())
-	if err != nil {
-		return nil, err
-	}
-	return d.releaseExcept(checkpoint, counts), nil
+	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	x, edges := c.withEdges(a, bins, lo, hi)
+	counts := c.step(func() (*Array, error) { return c.dev.countInBins(x.Array, bins, edges.Array.buffer()) })
+	return c.keepOnly(checkpoint, counts).Array, c.err
+}
+
+// BinNumbers gives, as I64, the bin in which Histogram counts each element, or -1.
+func (a *Array) BinNumbers(bins int, lo, hi float64) (*Array, error) {
+	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	x, edges := c.withEdges(a, bins, lo, hi)
+	x = c.dense(x)
+	numbers := c.produce(ir.I64, a.shape(), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.dev.engine().Histogram(w, ir.Histogram{
+			Counts: dst, Src: x.Array.buffer(), Type: x.Array.Type(), Size: a.size(), Bins: int64(bins), Edges: edges.Array.buffer(), Locates: true,
+		})
+	})
+	return c.keepOnly(checkpoint, numbers).Array, c.err
+}
+
+// withEdges gives the elements as floats, and the edges of their bins in the same type.
+func (c *builder) withEdges(a *Array, bins int, lo, hi float64) (x, edges Value) {
+	x = c.step(func() (*Array, error) { return c.dev.binnable(a) })
+	return x, c.step(func() (*Array, error) { return c.dev.binEdges(x.Array.Type(), bins, lo, hi) })
 }
 
 // FiniteRange gives the least and the greatest finite element, or 0 and 1 if there is none.
@@ -71,13 +65,54 @@ func (a *Array) FiniteRange() (lo, hi float64, err error) {
 
 // CountBins counts how often each of 0 to bins-1 occurs in an I64 array, and passes over other numbers.
 func (a *Array) CountBins(bins int) (*Array, error) {
-	if a.Type() != ir.I64 {
-		return nil, fmt.Errorf("bin numbers must be i64, found %s", a.Type())
-	}
-	if err := checkBinCount(bins); err != nil {
+	if err := a.checkBinNumbers(bins); err != nil {
 		return nil, err
 	}
 	return a.device().countInBins(a, bins, nil)
+}
+
+// SumBins is CountBins where each occurrence counts as its weight. The weights have the array's shape.
+func (a *Array) SumBins(bins int, weights *Array) (*Array, error) {
+	if err := a.checkBinNumbers(bins); err != nil {
+		return nil, err
+	}
+	if weights.shape() != a.shape() {
+		return nil, fmt.Errorf("the weights have shape %s, and what they weigh has shape %s", weights.shape(), a.shape())
+	}
+	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	sums := c.accumulate(ir.Adding, c.convert(Of(weights), max(weights.Type(), ir.I64)), Of(a), int64(bins))
+	return c.keepOnly(checkpoint, sums).Array, c.err
+}
+
+func (a *Array) checkBinNumbers(bins int) error {
+	if a.Type() != ir.I64 {
+		return fmt.Errorf("bin numbers must be i64, found %s", a.Type())
+	}
+	return checkBinCount(bins)
+}
+
+// accumulate combines the terms by their bin numbers, which have their shape.
+func (c *builder) accumulate(combiner ir.Combiner, terms, numbers Value, bins int64) Value {
+	if c.err != nil {
+		return Value{}
+	}
+	t, size := terms.Array.Type(), terms.Array.size()
+	switch {
+	case size == 0:
+		return Of(c.dev.constant(t, graph.ShapeOf(bins), ir.Scalar{}))
+	case t == ir.Bool:
+		return c.convert(c.accumulate(combiner, c.convert(terms, ir.I64), numbers, bins), t)
+	case t.IsComplex():
+		re := c.accumulate(combiner, c.op(ops.Real, terms), numbers, bins)
+		return c.op(ops.Complex, re, c.accumulate(combiner, c.op(ops.Imag, terms), numbers, bins))
+	}
+	checkpoint := c.dev.checkpoint()
+	terms, numbers = c.dense(terms), c.dense(numbers)
+	return c.keepOnly(checkpoint, c.produce(t, graph.ShapeOf(bins), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.dev.engine().Accumulate(w, ir.Accumulation{
+			Dst: dst, Src: terms.Array.buffer(), Numbers: numbers.Array.buffer(), Type: t, Combiner: combiner, Size: size, Bins: bins,
+		})
+	}))
 }
 
 func checkBinCount(bins int) error {
@@ -96,17 +131,28 @@ func (d *Device) widestFloat() ir.Type {
 
 // binnable gives the elements as floats, as exactly as the device can.
 func (d *Device) binnable(a *Array) (*Array, error) {
-	switch {
-	case a.Type().IsComplex():
-		return nil, fmt.Errorf("complex values (%s) have no order; use abs(z) or real(z)", a.Type())
-	case a.Type().IsFloat():
-		return a, nil
+	if a.Type() > ir.I64 {
+		return a, checkOrdered(a.Type())
 	}
 	return d.recast(a, d.widestFloat(), a.shape())
 }
 
 // binEdges rounds to t last, so that an f32 element written as 0.3 lies on the edge at 0.3.
 func (d *Device) binEdges(t ir.Type, bins int, lo, hi float64) (*Array, error) {
+	if err := checkBinCount(bins); err != nil {
+		return nil, err
+	}
+	for _, limit := range []float64{lo, hi} {
+		if rounded := real(ir.NewScalar(t, complex(limit, 0)).Value(t)); math.IsNaN(rounded) || math.IsInf(rounded, 0) {
+			return nil, fmt.Errorf("lo and hi must be finite in %s, found %v and %v", t, lo, hi)
+		}
+	}
+	if lo > hi {
+		return nil, fmt.Errorf("lo must not be above hi, found %v and %v", lo, hi)
+	}
+	if lo == hi {
+		lo, hi = lo-0.5, hi+0.5
+	}
 	edges, err := d.Linspace(d.widestFloat(), bins+1, lo, hi)
 	if err != nil {
 		return nil, err

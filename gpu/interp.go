@@ -4,14 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 )
-
-// searchSteps is how many halvings share a kernel. Each takes one of its maxViews, and the last
-// kernel needs a few more for the interpolation.
-const searchSteps = 12
 
 // Interp follows the straight lines between the points (xs, ys) at x, and stays level beyond the
 // first and the last. xs must not decrease.
@@ -28,17 +23,17 @@ func (d *Device) Interp(x Value, xs, ys *Array) (Value, error) {
 		t = d.DefaultFloat()
 	}
 	c, last := builder{dev: d}, xs.size()-1
-	if origin, needed := c.originOf(xs, AllAxes, t); needed {
-		x, xs = c.offsets(x, origin, d.widestFloat()), c.offsets(Of(xs), origin, t).Array
+	if xs.Type() == ir.I64 {
+		if origin := c.firstAlong(xs, 0); c.wouldRound(origin, t) {
+			x, xs = c.offsets(x, origin, d.widestFloat()), c.offsets(Of(xs), origin, t).Array
+		}
 	}
 	knots := c.step(func() (*Array, error) { return d.denseAs(xs, t) })
 	levels := c.step(func() (*Array, error) { return d.denseAs(ys, ir.Promote(t, ys.Type())) })
 	c.checkAscending(knots)
-	if x = c.array(x, t); last > 1<<searchSteps { // several kernels will read x
-		x = c.step(func() (*Array, error) { return d.viewOf(x.Array, func(l graph.Layout) graph.Layout { return l }) })
-	}
+	x = c.sought(c.array(x, t), last)
 
-	left := c.search(knots, last, x)
+	left := c.search(knots, last, func(knot Value) Value { return c.op(ops.LessEqual, knot, x) })
 	right := c.op(ops.Add, left, integer(min(last, 1)))
 	x0, x1, y0, y1 := c.gather(knots, left), c.gather(knots, right), c.gather(levels, left), c.gather(levels, right)
 	y := c.lerp(y0, y1, c.fractionBetween(x, x0, x1))
@@ -74,19 +69,4 @@ func (c *builder) checkAscending(xs Value) {
 	if i, failed := c.firstFailure(c.op(ops.LessEqual, c.run(xs.Array, 0, 0, pairs), later)); failed {
 		c.err = fmt.Errorf("xs must be in ascending order, with no nan, and xs[%d] and xs[%d] are not; argsort gives the order", i, i+1)
 	}
-}
-
-// search finds the last of the first n sorted values that is at most x, or else 0. Every x takes
-// the same steps, so they are elementwise work and fuse.
-func (c *builder) search(sorted Value, n int64, x Value) Value {
-	checkpoint := c.dev.checkpoint()
-	low := c.array(Real(0), ir.I64)
-	for steps := 1; n > 1; steps++ {
-		probe := c.op(ops.Add, low, integer(n/2))
-		low = c.op(ops.Where, c.op(ops.LessEqual, c.gather(sorted, probe), x), probe, low)
-		if n -= n / 2; steps%searchSteps == 0 && n > 1 {
-			low = c.stored(c.step(func() (*Array, error) { return c.dev.releaseExcept(checkpoint, low.Array), nil }))
-		}
-	}
-	return low
 }

@@ -9,9 +9,7 @@ import (
 
 // columns is a range of the last axis. Of a pending array, it computes no more than that.
 func (c *builder) columns(v Value, first, count int64) Value {
-	return c.step(func() (*Array, error) {
-		return c.dev.remap(v.Array, func(l graph.Layout) graph.Layout { return l.Columns(first, count) }), nil
-	})
+	return c.viewed(v, func(l graph.Layout) graph.Layout { return l.Columns(first, count) })
 }
 
 // storeColumns writes src into a new array, from a position on the last axis.

@@ -53,8 +53,8 @@ func (a *Array) MatMul(b *Array) (Value, error) {
 	}
 	c, checkpoint := builder{dev: d}, d.checkpoint()
 	x, y := c.matrices(c.array(Of(a), t), left, whole), c.matrices(c.array(Of(b), t), right, whole)
-	product := c.step(func() (*Array, error) { return d.multiplyBatches(x.Array, y.Array) })
-	if product = c.reshape(product, result); c.err != nil {
+	product := c.reshape(c.multiplyBatches(x, y), result)
+	if c.err != nil {
 		return Value{}, c.err
 	}
 	return readBack(d.releaseExcept(checkpoint, product.Array), nil)
@@ -72,75 +72,52 @@ func (c *builder) matrices(v Value, s, batches graph.Shape) Value {
 	count := s.Size() / (rows * columns)
 	if count > 1 && count < batches.Size() {
 		count = batches.Size()
-		v = c.step(func() (*Array, error) {
-			return c.dev.recast(v.Array, v.Array.Type(), withMatrix(batches, rows, columns))
-		})
+		v = c.broadcast(v, withMatrix(batches, rows, columns))
 	}
 	return c.reshape(v, graph.ShapeOf(count, rows, columns))
 }
 
 // multiplyBatches takes what matrices gives, and leaves the results in order, in any shape.
-func (d *Device) multiplyBatches(a, b *Array) (*Array, error) {
-	p := ir.MatrixProduct{Batch: max(a.dims()[0], b.dims()[0]), Rows: a.dims()[1], Inner: a.dims()[2], Columns: b.dims()[2]}
-	if b.dims()[0] == 1 {
-		p.Batch, p.Rows = 1, p.Batch*p.Rows
+func (c *builder) multiplyBatches(x, y Value) Value {
+	if c.err != nil {
+		return Value{}
 	}
-	if min(p.Rows, p.Inner, p.Columns) > 1 && p.Rows*p.Columns > fewProducts {
-		return d.multiplyTiles(a, b, p)
+	a, b := batchOf(x.Array), batchOf(y.Array)
+	rows := a.rows
+	if b.count == 1 {
+		rows *= a.count
+	}
+	if min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts {
+		return c.multiplyTiles(c.reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns)), y)
 	}
 	// One fused pass, at the speed of memory. An operand that is read many times is computed once.
-	c, x, y := builder{dev: d}, Of(a), Of(b)
-	if p.Columns > 1 || a.dims()[0] < b.dims()[0] {
+	if b.columns > 1 || a.count < b.count {
 		x = c.stored(x)
 	}
-	if p.Rows > 1 {
+	if rows > 1 {
 		y = c.stored(y)
 	}
-	x = c.reshape(x, graph.ShapeOf(a.dims()[0], a.dims()[1], p.Inner, 1))
-	y = c.reshape(y, graph.ShapeOf(b.dims()[0], 1, p.Inner, p.Columns))
-	return c.fold(ops.Add, c.op(ops.Mul, x, y), 2).Array, c.err
+	x = c.reshape(x, graph.ShapeOf(a.count, a.rows, a.columns, 1))
+	y = c.reshape(y, graph.ShapeOf(b.count, 1, b.rows, b.columns))
+	return c.fold(ops.Add, c.op(ops.Mul, x, y), 2)
 }
 
-func (d *Device) multiplyTiles(a, b *Array, p ir.MatrixProduct) (*Array, error) {
-	tiles := p.Batch * ir.CeilDiv(p.Rows, productTile) * ir.CeilDiv(p.Columns, productTile)
-	p.Run = min(max(ir.CeilDiv(p.Inner, max(busyTiles/tiles, 1)), shortestProductRun), p.Inner)
-	c, parts := builder{dev: d}, graph.ShapeOf(p.Batch, p.Parts(), p.Rows, p.Columns)
-	left, right := c.dense(Of(a)), Of(b)
-	if a.Type().IsComplex() {
-		// Read as real numbers, a row of a alternates x and y, which multiply a row of b and i times that row.
-		right = c.withQuarterTurns(c.stored(right))
-		p.Inner, p.Columns, p.Run = 2*p.Inner, 2*p.Columns, 2*p.Run
+func (c *builder) multiplyTiles(x, y Value) Value {
+	p := ir.MatrixProduct{Left: c.inBuffer(x), Right: c.inBuffer(y)}
+	if c.err != nil {
+		return Value{}
 	}
-	if a.dims()[0] > 1 {
-		p.LeftStep = p.Rows * p.Inner
-	}
-	if b.dims()[0] > 1 {
-		p.RightStep = p.Inner * p.Columns
-	}
-	right = c.dense(right)
-	result := c.produce(a.Type(), parts, func(w ir.Workspace, dst *ir.Buffer) error {
-		return d.engine().Multiply(w, a.Type().Real(), dst, left.Array.buffer(), right.Array.buffer(), p)
+	count, rows, inner, columns := max(p.Left.Batch, p.Right.Batch), p.Left.Rows, p.Left.Columns, p.Right.Columns
+	tiles := count * ir.CeilDiv(rows, productTile) * ir.CeilDiv(columns, productTile)
+	p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/tiles, 1)), shortestProductRun), inner)
+	result := c.produce(p.Left.Type, graph.ShapeOf(count, p.Parts(), rows, columns), func(w ir.Workspace, dst *ir.Buffer) error {
+		p.Dst = ir.DenseMatrices(dst, p.Left.Type, count*p.Parts(), rows, columns)
+		return c.dev.engine().Multiply(w, p)
 	})
 	if p.Parts() > 1 {
 		result = c.fold(ops.Add, result, 1)
 	}
-	return result.Array, c.err
-}
-
-// withQuarterTurns follows each row of a batch of matrices with i times that row.
-func (c *builder) withQuarterTurns(v Value) Value {
-	turned := c.op(ops.Complex, c.op(ops.Neg, c.op(ops.Imag, v)), c.op(ops.Real, v))
-	return c.step(func() (*Array, error) {
-		a := v.Array
-		result, err := c.dev.empty(a.Type(), graph.ShapeOf(a.dims()[0], a.dims()[1], 2*a.dims()[2]))
-		if err != nil {
-			return nil, err
-		}
-		if err := c.dev.storeColumns(result, 0, a); err != nil {
-			return nil, err
-		}
-		return result, c.dev.storeColumns(result, a.dims()[2], turned.Array)
-	})
+	return result
 }
 
 // Outer multiplies every element of a, down the rows, by every element of b. The result is pending.

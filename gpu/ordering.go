@@ -8,10 +8,34 @@ import (
 )
 
 // Cumsum gives the running sums along an axis, which for a vector may be AllAxes. Bools give I64.
-func (a *Array) Cumsum(axis int) (*Array, error) { return a.scan(axis, false) }
+func (a *Array) Cumsum(axis int) (*Array, error) { return a.scan(axis, ir.Adding) }
 
 // Cumprod gives the running products, on the terms of Cumsum.
-func (a *Array) Cumprod(axis int) (*Array, error) { return a.scan(axis, true) }
+func (a *Array) Cumprod(axis int) (*Array, error) { return a.scan(axis, ir.Multiplying) }
+
+// Cummin gives the least element so far, on the terms of Cumsum. From a NaN on, it is NaN.
+func (a *Array) Cummin(axis int) (*Array, error) { return a.runningExtreme(axis, ir.Least) }
+
+// Cummax gives the greatest element so far, on the terms of Cummin.
+func (a *Array) Cummax(axis int) (*Array, error) { return a.runningExtreme(axis, ir.Greatest) }
+
+func (a *Array) runningExtreme(axis int, combiner ir.Combiner) (*Array, error) {
+	if err := checkOrdered(a.Type()); err != nil {
+		return nil, err
+	}
+	result, err := a.scan(axis, combiner)
+	if err != nil {
+		return nil, err
+	}
+	return a.device().recast(result, a.Type(), a.shape())
+}
+
+func checkOrdered(t ir.Type) error {
+	if t.IsComplex() {
+		return fmt.Errorf("complex values (%s) have no order; use abs(z) or real(z)", t)
+	}
+	return nil
+}
 
 // Sort orders the elements along an axis, which for a vector may be AllAxes. NaN comes last, and
 // equal elements, such as -0 and +0, keep their order.
@@ -33,7 +57,7 @@ func orderingAxis(s graph.Shape, axis int) (int, error) {
 	return axis, nil
 }
 
-func (a *Array) scan(axis int, product bool) (*Array, error) {
+func (a *Array) scan(axis int, combiner ir.Combiner) (*Array, error) {
 	axis, err := orderingAxis(a.shape(), axis)
 	if err != nil {
 		return nil, err
@@ -55,7 +79,7 @@ func (a *Array) scan(axis int, product bool) (*Array, error) {
 	}
 	err = d.graph().RunAlgorithm(func(w ir.Workspace) error {
 		return d.engine().Scan(w, ir.Scan{
-			Dst: result.buffer(), Src: src.buffer(), Type: src.Type(), Product: product,
+			Dst: result.buffer(), Src: src.buffer(), Type: src.Type(), Combiner: combiner,
 			Outer: ir.Product(a.dims()[:axis]), Length: a.dims()[axis], Inner: ir.Product(a.dims()[axis+1 : a.Rank()]),
 		})
 	})
@@ -76,7 +100,7 @@ func (a *Array) sort(axis int, positions bool) (*Array, error) {
 		return d.sortRows(a, positions)
 	}
 	checkpoint := d.checkpoint()
-	axes := []int{0, 1, 2, 3}[:a.Rank()]
+	axes := graph.Axes(a.Rank())
 	axes[axis], axes[last] = last, axis
 	if a, err = a.Permute(axes...); err != nil {
 		return nil, err

@@ -67,6 +67,10 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 	if d.graph().CheckType(typeOf[T]()) != nil {
 		return
 	}
+	scan := (*Array).Cumsum
+	if product {
+		scan = (*Array).Cumprod
+	}
 	for _, c := range orderingCases() {
 		size, lines := c.lines()
 		x := drawn(size, draw)
@@ -79,7 +83,7 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 			}
 		}
 		a := upload(d, x, c.sizes...)
-		if got := download[T](must(a.scan(c.axis, product))); !slices.Equal(got, want) || !slices.Equal(download[T](a), x) {
+		if got := download[T](must(scan(a, c.axis))); !slices.Equal(got, want) || !slices.Equal(download[T](a), x) {
 			t.Errorf("%s %v, product %v: wrong result, or the source changed", a.Type(), c, product)
 		}
 		d.releaseSince(0)

@@ -17,20 +17,22 @@ func exactWholes(t ir.Type) float64 {
 	return 1 << 24
 }
 
-// originOf gives the first element along an axis of an i64 array, or of all of it, in a shape that
-// broadcasts over it. It reports whether type t would round numbers of that size.
-func (c *builder) originOf(a *Array, axis int, t ir.Type) (origin Value, needed bool) {
-	if c.err != nil || a.Type() != ir.I64 || a.size() == 0 {
-		return Value{}, false
-	}
-	first := Of(c.dev.remap(a, func(l graph.Layout) graph.Layout {
-		if axis == AllAxes {
+// firstAlong gives the first element along some axes of an array that is not empty, in a shape that broadcasts over it.
+func (c *builder) firstAlong(a *Array, axes ...int) Value {
+	return c.stored(Of(c.dev.remap(a, func(l graph.Layout) graph.Layout {
+		if len(axes) == l.Rank {
 			return graph.Layout{Offset: l.Offset}
 		}
-		return l.Narrowed(axis, 0, 1)
-	}))
-	origin = c.stored(first)
-	return origin, !c.allTrue(c.op(ops.Less, c.op(ops.Abs, c.convert(origin, t)), Real(exactWholes(t)/2)))
+		for _, axis := range axes {
+			l = l.Narrowed(axis, 0, 1)
+		}
+		return l
+	})))
+}
+
+// wouldRound reports whether type t would round integers about as large as some origin.
+func (c *builder) wouldRound(origins Value, t ir.Type) bool {
+	return !c.allTrue(c.op(ops.Less, c.op(ops.Abs, c.convert(origins, t)), Real(exactWholes(t)/2)))
 }
 
 // offsets is x - origin in type t, for an i64 origin. It is rounded only once if x is i64.
@@ -47,17 +49,21 @@ func (c *builder) offsets(x, origin Value, t ir.Type) Value {
 // aboutOrigin is inFloats for a statistic that moves with its data. It takes an origin out of large
 // integers, and gives it in the shape of the result; otherwise it gives no array.
 func (r *reducer) aboutOrigin() (origin Value) {
+	defer r.inFloats()
+	switch {
+	case r.err != nil || r.typ != ir.I64 || r.shape.Size() == 0:
+		return Value{}
+	case r.groups != nil:
+		origin = r.combine(ops.Maximum, r.x)
+	default:
+		origin = r.reshape(r.firstAlong(r.x.Array, r.axes...), r.resultShape)
+	}
 	t := r.dev.DefaultFloat()
-	origin, needed := r.originOf(r.x.Array, r.Axis, t)
-	if !needed {
-		r.inFloats()
+	if !r.wouldRound(origin, t) {
 		return Value{}
 	}
-	r.x, r.typ = r.offsets(r.x, origin, t), t
-	if r.Axis == AllAxes {
-		return origin
-	}
-	return r.reshape(origin, r.shape.Without(r.Axis))
+	r.x, r.typ = r.offsets(r.x, r.spread(origin), t), t
+	return origin
 }
 
 // fromOrigin undoes offsets, with one rounding.

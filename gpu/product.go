@@ -33,7 +33,7 @@ func (a *Array) Prod(how Reduction) (Value, error) {
 	if r.allTrue(sound) {
 		return r.result(product)
 	}
-	return r.result(r.op(ops.Where, sound, product, r.carefulProduct(product)))
+	return r.result(r.op(ops.Where, sound, product, r.carefulProduct(product, sound)))
 }
 
 // normalRange gives the least and the greatest normal magnitude of a floating-point type.
@@ -46,7 +46,7 @@ func normalRange(t ir.Type) (smallest, largest float64) {
 
 // carefulProduct first finds the size of the result from a sum of logarithms, which needs no memory. That
 // settles one that is zero or infinite. Any other is the last running product, which keeps its exponent apart.
-func (r *reducer) carefulProduct(plain Value) Value {
+func (r *reducer) carefulProduct(plain, sound Value) Value {
 	smallest, largest := normalRange(r.typ)
 	size := r.sum(r.op(ops.Log, r.convert(r.op(ops.Abs, r.x), r.dev.widestFloat())))
 	vanishes := r.op(ops.Less, size, Real(math.Log(smallest)-2*logSlack))
@@ -60,10 +60,10 @@ func (r *reducer) carefulProduct(plain Value) Value {
 	if r.allTrue(settled) {
 		return extreme
 	}
-	terms, axis := r.skipping(r.x, Real(1)), r.Axis
-	if axis == AllAxes {
-		terms, axis = r.reshape(terms, graph.ShapeOf(r.length)), 0
+	if r.groups != nil {
+		return r.op(ops.Where, settled, extreme, r.productsOneByOne(plain, r.op(ops.Or, settled, sound)))
 	}
+	terms, axis := r.lines(r.skipping(r.x, Real(1)))
 	last := r.step(func() (*Array, error) {
 		running, err := terms.Array.Cumprod(axis)
 		if err != nil {
@@ -72,4 +72,22 @@ func (r *reducer) carefulProduct(plain Value) Value {
 		return running.slice(along(running.shape(), axis, graph.Range{Start: int(r.length) - 1, Count: 1, Drop: true})...)
 	})
 	return r.op(ops.Where, settled, extreme, r.readBack(last))
+}
+
+// productsOneByOne replaces each group's product that is not known to be right by that of its elements alone. Few
+// come here: only those of ordinary size in which a partial product overflowed or underflowed.
+func (r *reducer) productsOneByOne(products, right Value) Value {
+	labels, index := r.labels(*r.groups), Of(r.dev.indices(r.resultShape))
+	for checkpoint, done := r.dev.checkpoint(), -1; ; {
+		group, found := r.firstFailure(r.op(ops.Or, right, r.op(ops.LessEqual, index, Real(float64(done)))))
+		if done = group; !found {
+			return products
+		}
+		members := r.op(ops.Where, r.op(ops.Equal, labels, Real(float64(group))), r.x, Real(1))
+		var product Value
+		if r.err == nil {
+			product, r.err = members.Array.Prod(Reduction{Axis: AllAxes, SkipNaN: r.skipNaN})
+		}
+		products = r.keepOnly(checkpoint, r.stored(r.op(ops.Where, r.op(ops.Equal, index, Real(float64(group))), product, products)))
+	}
 }

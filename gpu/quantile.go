@@ -21,13 +21,11 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 	if r.inFloats(); r.err != nil {
 		return Value{}, r.err
 	}
-	lines, axis := graph.DenseLayout(graph.ShapeOf(a.size())), 0
-	if r.Axis != AllAxes {
-		lines, axis = graph.DenseLayout(a.shape()), r.Axis
-	}
-	starts := lines.Sliced(along(lines.Shape, axis, graph.Range{Count: 1, Drop: true}))
-	s := starts.Shape
+	s := r.resultShape
 	if q.Array != nil {
+		if s.Rank == ir.MaxRank {
+			return Value{}, fmt.Errorf("a vector q adds an axis, and an array has at most %d", ir.MaxRank)
+		}
 		s = graph.ShapeOf(append([]int64{q.Array.size()}, s.Dims[:s.Rank]...)...)
 		q = r.reshape(r.convert(q, r.dev.widestFloat()), padded(q.Array.shape(), 0, s.Rank))
 	}
@@ -36,11 +34,9 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 	}
 
 	checkpoint := r.dev.checkpoint()
-	n, unsorted := r.counted(), r.reshape(r.x, lines.Shape)
-	sorted := r.step(func() (*Array, error) { return unsorted.Array.Sort(axis) })
-	element := func(rank Value) Value {
-		return r.gather(sorted, r.op(ops.AddProduct, Of(r.dev.positions(starts)), rank, integer(lines.Strides[axis])))
-	}
+	n := r.counted()
+	sorted, starts, stride := r.sorted()
+	element := func(rank Value) Value { return r.gather(sorted, r.op(ops.AddProduct, starts, rank, integer(stride))) }
 	last := r.op(ops.Maximum, r.op(ops.Sub, n, Real(1)), Real(0))
 	below, above, fraction := r.ranks(q, last)
 	low, high := element(below), element(above)
@@ -52,6 +48,22 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 		return Value{}, r.err
 	}
 	return readBack(r.dev.releaseExcept(checkpoint, result.Array), nil)
+}
+
+// sorted puts the elements of each result in order. It gives the row-major position of the least of each, and
+// the step to the next.
+func (r *reducer) sorted() (sorted, starts Value, stride int64) {
+	if r.groups != nil {
+		x := r.flat(r.x)
+		order := r.step(func() (*Array, error) { return x.Array.Argsort(0) })
+		return r.inGroupOrder(r.gather(r.groups.numbers, order), r.gather(x, order)), r.reshape(r.starts(*r.groups), r.resultShape), 1
+	}
+	lines, axis := r.lines(r.x)
+	if sorted = r.step(func() (*Array, error) { return lines.Array.Sort(axis) }); r.err != nil {
+		return Value{}, Value{}, 0
+	}
+	l := graph.DenseLayout(lines.Array.shape())
+	return sorted, Of(r.dev.positions(l.Sliced(along(l.Shape, axis, graph.Range{Count: 1, Drop: true})))), l.Strides[axis]
 }
 
 // ranks finds the two sorted elements that the fraction q of the way to last lies between.

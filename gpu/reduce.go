@@ -15,76 +15,10 @@ const AllAxes = graph.AllAxes
 type Reduction struct {
 	Axis    int // from 0, or AllAxes
 	SkipNaN bool
-}
-
-// reducer is a builder that reduces expressions in the shape of one array, x.
-type reducer struct {
-	builder
-	Reduction
-	x      Value
-	typ    ir.Type
-	shape  graph.Shape
-	length int64 // elements that go into each result, NaN or not
-}
-
-func (a *Array) reducer(how Reduction) *reducer {
-	r := &reducer{builder: builder{dev: a.device()}, Reduction: how, x: Of(a), typ: a.Type(), shape: a.shape(), length: a.size()}
-	r.SkipNaN = r.SkipNaN && a.Type() > ir.I64
-	switch {
-	case how.Axis == AllAxes:
-	case how.Axis < 0 || how.Axis >= a.Rank():
-		r.err = fmt.Errorf("there is no axis %d in shape %s", how.Axis, a.shape())
-	case a.Rank() == 1:
-		r.Axis = AllAxes
-	default:
-		r.length = a.dims()[how.Axis]
-	}
-	return r
-}
-
-// inFloats turns bools and integers into the default float.
-func (r *reducer) inFloats() *reducer {
-	if r.typ <= ir.I64 {
-		r.typ = r.dev.DefaultFloat()
-		r.x = r.convert(r.x, r.typ)
-	}
-	return r
-}
-
-// result comes last, so that it sees the error of every step in its argument.
-func (r *reducer) result(v Value) (Value, error) { return v, r.err }
-
-// total combines terms with a row that fold takes.
-func (r *reducer) total(code ops.Code, terms, neutral Value) Value {
-	return r.fold(code, r.skipping(terms, neutral), r.Axis)
-}
-
-// skipping makes a term neutral where x is a NaN to skip.
-func (r *reducer) skipping(terms, neutral Value) Value {
-	if !r.SkipNaN {
-		return terms
-	}
-	return r.op(ops.Where, r.op(ops.IsNaN, r.x), neutral, terms)
-}
-
-func (r *reducer) sum(terms Value) Value { return r.readBack(r.total(ops.Add, terms, Real(0))) }
-
-// counted is how many elements are not skipped.
-func (r *reducer) counted() Value {
-	if !r.SkipNaN {
-		return integer(r.length)
-	}
-	return r.sum(r.convert(r.op(ops.Equal, r.x, r.x), ir.I64))
-}
-
-// spread gives a result back its axis, with length 1, so that it combines with x.
-func (r *reducer) spread(result Value) Value {
-	if r.Axis == AllAxes || result.Array == nil {
-		return result
-	}
-	s := r.shape
-	s.Dims[r.Axis] = 1
-	return r.reshape(result, s)
+	// OtherAxes has bit k set for each further axis k that goes with Axis.
+	OtherAxes uint
+	// By has a key for each position along Axis. That axis then stays, with a result for each of By.Unique().
+	By *Array
 }
 
 // Sum adds the elements; bools are counted.

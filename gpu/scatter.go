@@ -1,6 +1,9 @@
 package gpu
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
@@ -30,6 +33,30 @@ func (a *Array) SetSelected(subscripts []Subscript, src Value, since Mark) (*Arr
 		return nil, c.err
 	}
 	return arrayResult(d.graph().SetAt(a.node(), positions.Array.node(), src.inGraph(), graph.Checkpoint(since)))
+}
+
+// AddAt gives the array with values added at places along its first axis. Values for one place add up.
+func (a *Array) AddAt(indices *Array, values Value) (*Array, error) {
+	if indices.Type() == ir.Bool || indices.Type().IsComplex() {
+		return nil, fmt.Errorf("indices must be whole numbers, found %s", indices.Type())
+	}
+	if err := graph.CheckAssignable(values.inGraph(), a.Type()); err != nil {
+		return nil, err
+	}
+	if a.Type() == ir.Bool {
+		return nil, errors.New("bools cannot hold a sum; convert the array with i64(v)")
+	}
+	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	positions := c.selected(c.selection(a.shape(), []Subscript{{Array: indices}}))
+	if values = c.array(values, a.Type()); c.err != nil {
+		return nil, c.err
+	}
+	s := positions.Array.shape()
+	if wide, err := graph.Broadcast(s, values.Array.shape()); err != nil || wide != s {
+		return nil, fmt.Errorf("cannot add values of shape %s to a part of shape %s", values.Array.shape(), s)
+	}
+	sums := c.reshape(c.accumulate(ir.Adding, c.broadcast(values, s), positions, a.size()), a.shape())
+	return c.keepOnly(checkpoint, c.op(ops.Add, Of(a), sums)).Array, c.err
 }
 
 // onlyMask gives the mask and its first axis, if every other subscript takes a whole axis.

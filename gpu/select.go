@@ -48,6 +48,29 @@ func (a *Array) Select(subscripts []Subscript) (*Array, error) {
 	return d.releaseExcept(checkpoint, result.Array), nil
 }
 
+// TakeAlong picks from each line along an axis by the matching line of the indices, which have the
+// array's rank and broadcast over its other axes.
+func (a *Array) TakeAlong(indices *Array, axis int) (*Array, error) {
+	if _, err := orderingAxis(a.shape(), axis); err != nil {
+		return nil, err
+	}
+	whole := graph.DenseLayout(a.shape())
+	starts, lines := whole.Narrowed(axis, 0, 1), indices.shape()
+	lines.Dims[axis] = 1
+	if _, err := graph.Broadcast(starts.Shape, lines); err != nil || indices.Rank() != a.Rank() {
+		return nil, fmt.Errorf("indices of shape %s do not fit shape %s apart from axis %d", indices.shape(), a.shape(), axis)
+	}
+	if indices.Type() == ir.Bool || indices.Type().IsComplex() {
+		return nil, fmt.Errorf("indices must be whole numbers, found %s", indices.Type())
+	}
+	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	positions := c.checkedIndices(indices, whole.Dims[axis])
+	if a.Rank() > 1 {
+		positions = c.op(ops.AddProduct, Of(c.dev.positions(starts)), positions, integer(whole.Strides[axis]))
+	}
+	return c.keepOnly(checkpoint, c.stored(c.gather(Of(a), positions))).Array, c.err
+}
+
 func checkSubscripts(s graph.Shape, subscripts []Subscript) error {
 	axis := 0
 	for _, sub := range subscripts {

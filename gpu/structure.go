@@ -88,11 +88,7 @@ func (a *Array) Rotate(k, axis int) (*Array, error) {
 // Shift moves each element k places up, and fills the places that are left. The type changes only
 // if it cannot hold the fill.
 func (a *Array) Shift(k int, fill Number, axis int) (*Array, error) {
-	d, n := a.device(), a.Dim(axis)
-	t, number := a.Type(), Value{Number: fill}
-	if graph.CheckAssignable(number.inGraph(), t) != nil {
-		t = ops.Join([]ops.Operand{{Type: t}, number.operand()}, d.DefaultFloat())
-	}
+	d, n, t := a.device(), a.Dim(axis), a.typeHolding(fill)
 	gap, s := min(max(k, -k), n), a.shape()
 	s.Dims[axis] = int64(gap)
 	filler := Of(d.constant(t, s, ir.NewScalar(t, fill.Value)))
@@ -101,6 +97,15 @@ func (a *Array) Shift(k int, fill Number, axis int) (*Array, error) {
 		return c.concat(axis, filler, c.run(a, axis, 0, n-gap)).Array, c.err
 	}
 	return c.concat(axis, c.run(a, axis, gap, n-gap), filler).Array, c.err
+}
+
+// typeHolding is the array's type, unless that cannot hold the number.
+func (a *Array) typeHolding(n Number) ir.Type {
+	number := Value{Number: n}
+	if graph.CheckAssignable(number.inGraph(), a.Type()) == nil {
+		return a.Type()
+	}
+	return ops.Join([]ops.Operand{{Type: a.Type()}, number.operand()}, a.device().DefaultFloat())
 }
 
 func (c *builder) concat(axis int, parts ...Value) Value {

@@ -1,6 +1,11 @@
 package gpu
 
-import "github.com/clrepl/clrepl/internal/ir"
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
 // narrowMatrix is the side below which most of a tile would be empty, while a strided read finds
 // its neighbours in the cache.
@@ -13,15 +18,15 @@ func (a *Array) Transpose() (*Array, error) {
 		return a, nil
 	case 2:
 		return a.device().swapLastAxes(a)
-	case 3:
-		return a.Permute(2, 1, 0)
 	}
-	return a.Permute(3, 2, 1, 0)
+	axes := graph.Axes(a.Rank())
+	slices.Reverse(axes)
+	return a.Permute(axes...)
 }
 
 // swapLastAxes transposes each matrix of an array: in tiles, unless a view reads as well.
 func (d *Device) swapLastAxes(a *Array) (*Array, error) {
-	axes := []int{0, 1, 2, 3}[:a.Rank()]
+	axes := graph.Axes(a.Rank())
 	axes[a.Rank()-2], axes[a.Rank()-1] = a.Rank()-1, a.Rank()-2
 	rows, columns, swapped := a.dims()[a.Rank()-2], a.dims()[a.Rank()-1], a.layout().Permuted(axes)
 	if a.size() == 0 || min(rows, columns) < narrowMatrix || !d.fits(a) || (a.Stored() && swapped.Contiguous()) {

@@ -180,7 +180,10 @@ type Tiled emit.Tiled
 //
 // Deprecated: only the engines need it.
 func TiledScan(t ir.Type, product, ofTotals bool, group int64) Tiled {
-	return Tiled(emit.TiledScan(t, product, ofTotals, group))
+	if product {
+		return Tiled(emit.TiledScan(t, ir.Multiplying, ofTotals, group))
+	}
+	return Tiled(emit.TiledScan(t, ir.Adding, ofTotals, group))
 }
 
 // TiledSort gives the source of a sort.

@@ -165,9 +165,17 @@ func exponentEnd(text string, i int) int {
 	return digitsEnd(text, digits)
 }
 
-// number = digits ["." [digits]] [exponent] ["i"] | "." digits [exponent] ["i"]
+// hasBase reports whether a number is written in hexadecimal or binary.
+func hasBase(text string) bool {
+	return len(text) > 1 && text[0] == '0' && strings.ContainsRune("xXbB", rune(text[1]))
+}
+
+// number = digits ["." [digits]] [exponent] ["i"] | "." digits [exponent] ["i"] | ("0x" | "0b") digits
 func (l *lexer) scanNumber() string {
 	rest := l.rest()
+	if hasBase(rest) {
+		return l.take(wordLength(rest))
+	}
 	end := digitsEnd(rest, 0)
 	if strings.HasPrefix(rest[end:], ".") {
 		// In 2.scale(3) the point starts a method.
@@ -188,7 +196,22 @@ func (l *lexer) scanNumber() string {
 	return l.take(end)
 }
 
+// bitsValue refuses a pattern of bits that a number would round, since it would be another pattern.
+func (l *lexer) bitsValue(t token) float64 {
+	n, err := strconv.ParseInt(t.text, 0, 64)
+	switch x := float64(n); {
+	case errors.Is(err, strconv.ErrSyntax):
+		l.fail(t.offset, "%.40s is not a number; hexadecimal looks like 0xFF, and binary like 0b101", t.text)
+	case err != nil || x >= 1<<63 || int64(x) != n:
+		l.fail(t.offset, "%.70s has more bits than a number holds; join its halves in an i64 array, with shift_left and bit_or", t.text)
+	}
+	return float64(n)
+}
+
 func (l *lexer) numberValue(t token) float64 {
+	if hasBase(t.text) {
+		return l.bitsValue(t)
+	}
 	value, err := strconv.ParseFloat(strings.TrimSuffix(t.text, "i"), 64)
 	if errors.Is(err, strconv.ErrRange) {
 		l.fail(t.offset, "%.40s is too large for a number, which ends near 1.8e308; infinity is inf", t.text)

@@ -18,13 +18,12 @@ const (
 	wordStep           // columns from one lane to the next
 	wordParts
 	wordSpan // chunks in each part of an inner reduction
-	wordDims
-	headerWords = wordDims + ir.MaxRank
+	wordDims // one for each dimension
 
 	wordRounds = wordParts // a program that repeats has no parts
 )
 
-func viewWord(p *ir.Program, view uint16) int { return headerWords + int(view)*(1+p.Rank) }
+func viewWord(p *ir.Program, view uint16) int { return wordDims + p.Rank + int(view)*(1+p.Rank) }
 
 func scalarWords(in *ir.Instr) int {
 	if in.Kind == ir.Uniform || (in.Kind == ir.Constant && in.Type == ir.C128) {
@@ -81,7 +80,7 @@ func NewArguments(p *ir.Program, target Target) *Arguments {
 // work-items otherwise, and how many times each unit computes a chunk.
 func (a *Arguments) Pack(l *ir.Launch) (units, chunksEach int64) {
 	p, w, lanes := a.program, a.Words, int64(a.target.Lanes)
-	copy(w[wordDims:headerWords], l.Dims[:])
+	copy(w[wordDims:], l.Dims[:p.Rank])
 	for v := range l.Views {
 		at := viewWord(p, uint16(v))
 		w[at] = l.Views[v].Offset

@@ -22,13 +22,17 @@ type Define struct {
 //	real, real4      a part of an element, and a vector of four
 //	WHOLE, COMPLEX   1 or 0
 //	LITERAL(x)       a decimal literal in the precision of real
+//	MATRICES(a)      the parameters for the offset and the three strides of an ir.Matrices
+//	POSITION(a, matrix, row, column)   where an element of those lies
 func Linear(name string, t ir.Type, defines ...Define) string {
 	literal := "x##f"
 	if t.IsDouble() {
 		literal = "x"
 	}
 	definitions := defineType("element", t) + defineType("real", t.Real()) + "typedef " + wrappingType(t.Real()) + "4 real4;\n" +
-		"#define LITERAL(x) " + literal + "\n" + defineSwitch("WHOLE", t == ir.I64) + defineSwitch("COMPLEX", t.IsComplex())
+		"#define LITERAL(x) " + literal + "\n" + defineSwitch("WHOLE", t == ir.I64) + defineSwitch("COMPLEX", t.IsComplex()) +
+		"#define MATRICES(a) long a##_offset, long a##_step, long a##_rows, long a##_columns\n" +
+		"#define POSITION(a, matrix, row, column) (a##_offset + (matrix) * a##_step + (row) * a##_rows + (column) * a##_columns)\n"
 	for _, define := range defines {
 		definitions += defineNumber(define.Name, define.Value)
 	}

@@ -34,8 +34,8 @@ type Tiled struct {
 }
 
 // TiledScan scans elements of type t or, with ofTotals, the totals of their parts.
-func TiledScan(t ir.Type, product, ofTotals bool, group int64) Tiled {
-	scaled := product && t != ir.I64
+func TiledScan(t ir.Type, combiner ir.Combiner, ofTotals bool, group int64) Tiled {
+	scaled := combiner == ir.Multiplying && t != ir.I64
 	ofTotals = ofTotals && scaled // other totals are elements
 	elementSize, totalSize := int64(t.Size()), int64(t.Size())
 	if scaled {
@@ -48,7 +48,7 @@ func TiledScan(t ir.Type, product, ofTotals bool, group int64) Tiled {
 	items := orderingItemBytes / elementSize
 	tiles := group*items >= scanRun
 	definitions := defineType("number", t) + defineType("real", t.Real()) +
-		defineSwitch("WHOLE", t == ir.I64) + defineSwitch("PRODUCT", product) + defineSwitch("COMPLEX", t.IsComplex()) +
+		defineSwitch("WHOLE", t == ir.I64) + defineCombiner(combiner) + defineSwitch("COMPLEX", t.IsComplex()) +
 		defineSwitch("SCALED", scaled) + defineSwitch("OF_TOTALS", ofTotals) + defineSwitch("TILES", tiles) +
 		defineNumber("GROUP", group) + defineNumber("ITEMS", items) + defineNumber("RUN", scanRun)
 	tiled := Tiled{
@@ -92,9 +92,28 @@ func TiledSort(t ir.Type, nvidia bool, group int64) Tiled {
 func TiledHistogram(t ir.Type, group int64) Tiled {
 	definitions := defineType("element", t) + defineSwitch("BY_EDGES", t != ir.I64) +
 		defineNumber("GROUP", group) + defineNumber("LOCAL_BINS", localBins)
+	kernels := []string{"count_in_bins"}
+	if t != ir.I64 {
+		kernels = append(kernels, "locate")
+	}
 	return Tiled{
-		Source: handWritten(t, definitions, "ordering/histogram.cl"), Kernels: []string{"count_in_bins"},
+		Source: handWritten(t, definitions, "ordering/histogram.cl"), Kernels: kernels,
 		// Eight elements for each local count make adding those to the result a small part of the time.
 		Group: group, Tile: 8 * localBins, LocalBytes: 4 * localBins,
 	}
+}
+
+// TiledAccumulation combines elements of type t by bin. TotalSize is the scratch memory for each bin.
+func TiledAccumulation(t ir.Type, combiner ir.Combiner, group int64) Tiled {
+	const bins, limbs = 2048, 3 // which fit in the local memory that OpenCL promises
+	definitions := defineType("element", t) + defineSwitch("WHOLE", t == ir.I64) + defineSwitch("SINGLE", t == ir.F32) +
+		defineCombiner(combiner) + defineNumber("GROUP", group) + defineNumber("LOCAL_BINS", bins)
+	return Tiled{
+		Source: handWritten(t, definitions, "ordering/accumulate.cl"), Kernels: []string{"clear", "find_tops", "accumulate", "finish"},
+		Group: group, Tile: 16 * bins, TotalSize: 4 * (1 + limbs), LocalBytes: 4 * limbs * bins,
+	}
+}
+
+func defineCombiner(c ir.Combiner) string {
+	return defineSwitch("PRODUCT", c == ir.Multiplying) + defineSwitch("LEAST", c == ir.Least) + defineSwitch("GREATEST", c == ir.Greatest)
 }

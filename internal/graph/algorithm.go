@@ -25,7 +25,8 @@ func (g *Graph) RunAlgorithm(run func(ir.Workspace) error) error {
 		return errPlanned
 	}
 	defer g.ReleaseSince(g.Checkpoint())
-	defer func(before int64) { g.stats.Launches += g.engine.Passes() - before }(g.engine.Passes())
+	// An algorithm may run others, and all their passes count once.
+	defer func(launches, passes int64) { g.stats.Launches = launches + g.engine.Passes() - passes }(g.stats.Launches, g.engine.Passes())
 	g.generation++
 	g.meter.addUnknown()
 	return run(workspace{g})

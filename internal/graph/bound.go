@@ -8,8 +8,8 @@ const (
 	maxNodes, heavyNodes = 512, 4
 	// maxViews bounds the registers that a kernel spends on addresses.
 	maxViews = 24
-	// maxWords is OpenCL's guaranteed 1024 bytes of arguments, less the loop's own words.
-	maxWords = 128 - 16
+	// maxWords is OpenCL's guaranteed 1024 bytes of arguments, less the loop's own words, its sizes aside.
+	maxWords = 128 - 12
 	// heldShare is the part of the budget that buffers may take when only a pending array needs them.
 	heldShare = 8
 )
@@ -28,7 +28,7 @@ func (w weight) plus(other weight) weight {
 func (w weight) allows(rank, outputs int) bool {
 	const wordsPerView = 2 // a pointer and an offset, before the strides
 	views := w.views + outputs
-	return w.nodes <= maxNodes && views <= maxViews && views*(wordsPerView+max(rank, 1))+w.scalarWords <= maxWords
+	return w.nodes <= maxNodes && views <= maxViews && views*(wordsPerView+max(rank, 1))+w.scalarWords+rank <= maxWords
 }
 
 func (a *Node) ownWeight() weight {

@@ -153,10 +153,7 @@ func (f *fuser) restride(v int, axes []int) {
 }
 
 // collapseAll keeps the axes in their order.
-func (f *fuser) collapseAll() {
-	axes := [ir.MaxRank]int{0, 1, 2, 3}
-	f.collapse(axes[:f.loop.Rank])
-}
+func (f *fuser) collapseAll() { f.collapse(Axes(f.loop.Rank)) }
 
 // run launches what the fuser holds. Unless it writes in place, it may be stopped part-way.
 func (g *Graph) run(inPlace bool) error {

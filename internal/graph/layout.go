@@ -106,35 +106,28 @@ func (l *Layout) position(index int64) int64 {
 	return at + index*l.Strides[0]
 }
 
-// reshaped reports whether index arithmetic can give the layout another shape: either only axes
-// of length 1 come and go, or the elements are evenly spaced.
+// reshaped reports whether index arithmetic can give the layout another shape of the same size. An axis can
+// always be split, and neighbours can be merged if the elements are evenly spaced across them.
 func (l Layout) reshaped(s Shape) (Layout, bool) {
-	var dims, strides [ir.MaxRank]int64
-	n := 0
-	for i := range l.Rank {
-		if l.Dims[i] != 1 {
-			dims[n], strides[n] = l.Dims[i], l.Strides[i]
-			n++
-		}
-	}
-	result, matched := Layout{Shape: s, Offset: l.Offset}, 0
-	for i := range s.Rank {
-		if matched < n && s.Dims[i] == dims[matched] {
-			result.Strides[i] = strides[matched]
-			matched++
-		}
-	}
-	if matched == n {
+	result, old := Layout{Shape: s, Offset: l.Offset}, l.Rank
+	left, stride := int64(1), int64(0) // of the run of evenly spaced elements that the new axes are cut from
+	if s.Size() == 0 {
 		return result, true
 	}
-	result.Strides = DenseLayout(s).Strides
-	for i := range s.Rank {
-		result.Strides[i] *= strides[n-1]
-	}
-	for i := 1; i < n; i++ {
-		if strides[i-1] != strides[i]*dims[i] {
-			return result, false
+	for i := s.Rank - 1; i >= 0; i-- {
+		if s.Dims[i] == 1 {
+			continue
 		}
+		for left%s.Dims[i] != 0 {
+			switch old--; {
+			case left == 1:
+				stride = l.Strides[old]
+			case l.Dims[old] != 1 && l.Strides[old] != stride*left:
+				return result, false
+			}
+			left *= l.Dims[old]
+		}
+		result.Strides[i], left, stride = stride, left/s.Dims[i], stride*s.Dims[i]
 	}
 	return result, true
 }

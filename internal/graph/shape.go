@@ -110,3 +110,6 @@ func (s Shape) CheckRanges(ranges []Range) error {
 	}
 	return nil
 }
+
+// Axes lists the axes of an array of that rank, in order.
+func Axes(rank int) []int { return []int{0, 1, 2, 3, 4, 5, 6, 7}[:rank] }

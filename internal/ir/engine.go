@@ -51,6 +51,7 @@ type Engine interface {
 	Parts(sink Sink, kept, combined int64) int64
 
 	Linear
+	Factoring
 
 	// Passes counts the kernels that have been launched, or on the host the passes over all cores.
 	Passes() int64

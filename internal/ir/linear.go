@@ -8,23 +8,27 @@ type Linear interface {
 	// FFT transforms each row of a complex [batch][length], where the length is Smooth and at
 	// least 2. The inverse divides by the length. No part of a result is -0.
 	FFT(w Workspace, t Type, dst, src *Buffer, batch, length int64, inverse bool) error
-	// Multiply makes the matrix products of I64, F32 or F64 elements.
-	Multiply(w Workspace, t Type, dst, left, right *Buffer, p MatrixProduct) error
+	// Multiply makes matrix products. The type is not Bool.
+	Multiply(w Workspace, p MatrixProduct) error
 	// Convolve sums the products directly, and forms none with an element beyond the signal's ends.
 	// The type is not Bool.
 	Convolve(w Workspace, t Type, dst, signal, filter *Buffer, c Convolution) error
+	// Recur goes down each column of a [length][lines], from row order on, and takes from each element the
+	// sum of weights[j] times the result j+1 rows above it. The type is real or complex.
+	Recur(w Workspace, t Type, values, weights *Buffer, length, lines, order int64) error
 }
 
-// MatrixProduct is Batch products of a [Rows][Inner] and an [Inner][Columns]. Each sum is cut into
-// runs, which leaves [Batch][Parts][Rows][Columns] for the caller to add up.
+// MatrixProduct is a product for each matrix of Left. Each sum is cut into runs, and Dst gets a matrix for each run,
+// for the caller to add up. Its rows are dense, and it shares no element with an operand.
 type MatrixProduct struct {
-	Batch, Rows, Inner, Columns int64
-	LeftStep, RightStep         int64 // elements from one matrix to the next; 0 repeats one
-	Run                         int64
+	Dst, Left, Right Matrices
+	Run              int64
+	Subtracts        bool // it takes the product from what Dst holds
+	Lower            bool // what it leaves above the diagonal does not matter
 }
 
 // Parts is the number of runs in a sum.
-func (p MatrixProduct) Parts() int64 { return CeilDiv(p.Inner, p.Run) }
+func (p *MatrixProduct) Parts() int64 { return CeilDiv(p.Left.Columns, p.Run) }
 
 // Convolution is Count elements, from First, of the full convolution of Length elements with Taps.
 type Convolution struct {

@@ -5,15 +5,27 @@ type Ordering interface {
 	Scan(w Workspace, s Scan) error
 	Sort(w Workspace, s Sort) error
 	Histogram(w Workspace, h Histogram) error
+	Accumulate(w Workspace, a Accumulation) error
 }
 
-// Scan asks for running sums or products along the middle axis of [Outer][Length][Inner]. The order
+// Combiner is how a scan or an accumulation joins two elements.
+type Combiner uint8
+
+// The combiners. Least and Greatest are not for complex elements, and give NaN if either is.
+const (
+	Adding Combiner = iota
+	Multiplying
+	Least
+	Greatest
+)
+
+// Scan asks for running totals along the middle axis of [Outer][Length][Inner]. The order
 // of the operations depends on the sizes and the device alone. A floating-point product keeps its
 // exponent apart, so that only a result can overflow, never the product of a block on its own.
 type Scan struct {
 	Dst, Src             *Buffer // may be the same
 	Type                 Type    // not Bool
-	Product              bool
+	Combiner             Combiner
 	Outer, Length, Inner int64
 }
 
@@ -34,4 +46,16 @@ type Histogram struct {
 	// Edges has Bins+1 elements of the type, in order and about evenly spaced. A bin holds its left
 	// edge, and the last its right edge too.
 	Edges *Buffer
+	// Locates asks instead for the bin of each element, or -1, in Counts. It goes with Edges.
+	Locates bool
+}
+
+// Accumulation asks to combine, for each bin, the elements that have its number. A number outside the
+// bins is passed over. The bits of a result depend only on the elements, their order and the device.
+// An empty bin has the sum 0, and any least or greatest element.
+type Accumulation struct {
+	Dst, Src, Numbers *Buffer
+	Type              Type     // I64, F32 or F64
+	Combiner          Combiner // not Multiplying
+	Size, Bins        int64
 }

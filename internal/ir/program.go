@@ -1,7 +1,7 @@
 package ir
 
 // MaxRank is the most dimensions that an array, and so a loop, has.
-const MaxRank = 4
+const MaxRank = 8
 
 // OpID is a row number in the operation table.
 type OpID uint8

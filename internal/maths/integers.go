@@ -120,3 +120,40 @@ func modInt(x, y int64) int64 {
 	}
 	return r
 }
+
+// FloorDivInts stores x / y rounded down, and 0 where y is 0.
+func FloorDivInts(dst, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = floorDiv(x[i], y[i])
+	}
+}
+
+func floorDiv(x, y int64) int64 {
+	if y == 0 {
+		return 0
+	}
+	q := x / y
+	if r := x - q*y; r != 0 && r^y < 0 {
+		q--
+	}
+	return q
+}
+
+// PowerInts stores x to the power y, which is read as unsigned.
+func PowerInts(dst, x, y []int64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = powerInt(x[i], uint64(y[i]))
+	}
+}
+
+func powerInt(x int64, y uint64) int64 {
+	result := int64(1)
+	for ; y != 0; y, x = y>>1, x*x {
+		if y&1 != 0 {
+			result *= x
+		}
+	}
+	return result
+}

@@ -13,6 +13,7 @@ const (
 	AddProduct
 	AddScaled
 	And
+	BitAnd
 	Cbrt
 	Clamp
 	Complex
@@ -22,13 +23,16 @@ const (
 	Div
 	Equal
 	Exp
+	Exp2
 	Expj
 	Floor
+	FloorDiv
 	Frac
 	Gamma
 	Greater
 	GreaterEqual
 	Imag
+	IntPower
 	Inv
 	IsFinite
 	IsNaN
@@ -36,6 +40,7 @@ const (
 	LessEqual
 	Log
 	Log10
+	Log2
 	Maximum
 	Minimum
 	Mod
@@ -51,6 +56,9 @@ const (
 	Rem
 	Round
 	Scale
+	ShiftLeft
+	ShiftRight
+	Sign
 	Sin
 	Sqr
 	Sqrt

@@ -62,6 +62,9 @@ func (op *Op) form(t ir.Type) *form {
 // Has reports whether the operation has a form for type t.
 func (op *Op) Has(t ir.Type) bool { return op.form(t).cl != "" }
 
+// TakesIntegers reports whether the operation has a meaning only for whole numbers.
+func (op *Op) TakesIntegers() bool { return op.Has(ir.I64) && !op.Has(ir.F64) }
+
 // Code is the name of the row in Go.
 func (op *Op) Code() Code { return op.code }
 

@@ -15,6 +15,7 @@ func rows() []Op {
 		group("Complex", complexRows()),
 		group("Selection", selectionRows()),
 		operatorRows(),
+		group("Integers", integerRows()),
 	)
 }
 

@@ -54,7 +54,7 @@ func arithmeticRows() []Op {
 		real:    loop1("fabs(x)", simd.Abs[float32], simd.Abs[float64]),
 		complex: measure("real_hypot(x.re, x.im)", maths.ComplexAbs),
 	}, {
-		Name: "sign", Aliases: names("sgn"), Help: "-1, 0 or 1; for complex x, x / abs(x)", Example: "sign([-2, 0, 3])",
+		Name: "sign", code: Sign, Aliases: names("sgn"), Help: "-1, 0 or 1; for complex x, x / abs(x)", Example: "sign([-2, 0, 3])",
 		real:    loop1("real_sign(x)", maths.Signs[float32], maths.Signs[float64]),
 		complex: complex1("complex_sign(x)", maths.ComplexSign),
 	}, {
@@ -62,7 +62,7 @@ func arithmeticRows() []Op {
 		real:    loop1("1.0 / x", maths.Reciprocals[float32], maths.Reciprocals[float64]),
 		complex: complex1("complex_recip(x)", maths.ComplexRecip),
 	}, {
-		Name: "inv", code: Inv, Help: "1 / x, for a number or a vector; it refuses a matrix", Example: "inv([2, 4])",
+		Name: "inv", code: Inv, Help: "the inverse of a matrix; of a number or a vector, 1 / x", Example: "inv([2, 4])",
 		Formula: call(Recip, x),
 	}, {
 		Name: "fma", Params: names("x y z"), Help: "x * y + z, rounded once", Example: "fma([1, 2], 10, 3)",

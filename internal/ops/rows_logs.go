@@ -31,7 +31,7 @@ func rootAndLogRows() []Op {
 		real:    loop1("real_exp(x)", simd.Exp[float32], simd.Exp[float64]),
 		complex: complex1("complex_exp(x)", maths.ComplexExp),
 	}, {
-		Name: "exp2", Help: "2 to the power x", Example: "exp2([3, -1])", ULP: 3,
+		Name: "exp2", code: Exp2, Help: "2 to the power x", Example: "exp2([3, -1])", ULP: 3,
 		real:    real1("exp2(x)", maths.Exp2),
 		complex: complex1("complex_exp2(x)", maths.ComplexExp2),
 	}, {
@@ -47,7 +47,7 @@ func rootAndLogRows() []Op {
 		real:    loop1("log(x)", simd.Log[float32], simd.Log[float64]),
 		complex: complex1("complex_log(x)", maths.ComplexLog),
 	}, {
-		Name: "log2", Help: "logarithm to base 2", Example: "log2([8, 0.5])", ULP: 3,
+		Name: "log2", code: Log2, Help: "logarithm to base 2", Example: "log2([8, 0.5])", ULP: 3,
 		real:    real1("real_log2(x)", maths.Log2),
 		complex: complex1("complex_log2(x)", maths.ComplexLog2),
 	}, {

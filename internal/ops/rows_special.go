@@ -22,7 +22,7 @@ func specialRows() []Op {
 		Name: "frac", code: Frac, Help: "x - trunc(x)", Example: "frac([1.5, -1.25])",
 		Formula: call(Sub, x, call(Trunc, x)),
 	}, {
-		Name: "round", code: Round, Help: "the nearest whole number; halves go to the even one", Example: "round([0.5, 1.5, 2.6])",
+		Name: "round", code: Round, Help: "the nearest whole number, or the nearest with that many decimals; halves go to the even one", Example: "round([0.5, 1.5, 2.6])",
 		real:    loop1("rint(x)", simd.Round[float32], simd.Round[float64]),
 		complex: loop1("make_cplxv(rint(x.re), rint(x.im))", simd.Round[float32], simd.Round[float64]),
 	}, {

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/clrepl/clrepl/internal/ir"
 )
@@ -35,6 +36,9 @@ func (op *Op) Resolve(operands []Operand, defaultFloat ir.Type) (ir.Type, error)
 	}
 	t := Join(operands, defaultFloat)
 	found := t
+	if op.TakesIntegers() && !slices.ContainsFunc(operands, func(x Operand) bool { return x.Type > ir.I64 && !x.Whole }) {
+		t = min(t, ir.I64)
+	}
 	if t == ir.Bool && !op.Has(t) {
 		t = ir.I64
 	}
@@ -47,6 +51,8 @@ func (op *Op) Resolve(operands []Operand, defaultFloat ir.Type) (ir.Type, error)
 	switch {
 	case op.Has(t):
 		return t, nil
+	case op.TakesIntegers():
+		return 0, fmt.Errorf("%s takes whole numbers, found %s", op.Name, found)
 	case op.Has(ir.F64):
 		return 0, fmt.Errorf("%s takes real values, found complex (%s); use real(z) or abs(z)", op.Name, found)
 	}

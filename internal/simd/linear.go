@@ -55,3 +55,38 @@ func ConvolveLeading[T Float](dst, x, taps []T) int {
 	}
 	return convolveF64(as[float64](dst), as[float64](x), as[float64](taps))
 }
+
+// AddScaled adds a times x to dst.
+func AddScaled[T Float](dst, x []T, a T) {
+	x = x[:len(dst)]
+	done := 0
+	switch {
+	case !hasVectors():
+	case isSingle[T]():
+		done = addScaledF32(as[float32](dst), as[float32](x), float32(a))
+	default:
+		done = addScaledF64(as[float64](dst), as[float64](x), float64(a))
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] += a * x[i]
+	}
+}
+
+// Dot is the sum of x[i] * y[i].
+func Dot[T Float](x, y []T) T {
+	y = y[:len(x)]
+	done, sum := 0, 0.0
+	switch {
+	case !hasVectors():
+	case isSingle[T]():
+		var single float32
+		done, single = dotF32(as[float32](x), as[float32](y))
+		sum = float64(single)
+	default:
+		done, sum = dotF64(as[float64](x), as[float64](y))
+	}
+	for i := done; i < len(x); i++ {
+		sum += float64(x[i]) * float64(y[i])
+	}
+	return T(sum)
+}

@@ -145,6 +145,102 @@ after2:
 	VZEROUPPER
 	RET
 
+// func addScaledF32(dst []float32, x []float32, a float32) (done int)
+// Requires: AVX, FMA3
+TEXT ·addScaledF32(SB), $0-64
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	VBROADCASTSS a+48(FP), Y0
+
+group1:
+	LEAQ        32(AX), SI
+	CMPQ        SI, CX
+	JG          after2
+	VMOVUPS     (DX)(AX*4), Y1
+	VMOVUPS     32(DX)(AX*4), Y2
+	VMOVUPS     64(DX)(AX*4), Y3
+	VMOVUPS     96(DX)(AX*4), Y4
+	VFMADD231PS (BX)(AX*4), Y0, Y1
+	VFMADD231PS 32(BX)(AX*4), Y0, Y2
+	VFMADD231PS 64(BX)(AX*4), Y0, Y3
+	VFMADD231PS 96(BX)(AX*4), Y0, Y4
+	VMOVUPS     Y1, (DX)(AX*4)
+	VMOVUPS     Y2, 32(DX)(AX*4)
+	VMOVUPS     Y3, 64(DX)(AX*4)
+	VMOVUPS     Y4, 96(DX)(AX*4)
+	MOVQ        SI, AX
+	JMP         group1
+
+after2:
+group3:
+	LEAQ        8(AX), SI
+	CMPQ        SI, CX
+	JG          after4
+	VMOVUPS     (DX)(AX*4), Y1
+	VFMADD231PS (BX)(AX*4), Y0, Y1
+	VMOVUPS     Y1, (DX)(AX*4)
+	MOVQ        SI, AX
+	JMP         group3
+
+after4:
+	MOVQ AX, done+56(FP)
+	VZEROUPPER
+	RET
+
+// func dotF32(x []float32, y []float32) (done int, result float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·dotF32(SB), $0-60
+	MOVQ   x_len+8(FP), CX
+	XORQ   AX, AX
+	MOVQ   x_base+0(FP), DX
+	MOVQ   y_base+24(FP), BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+group1:
+	LEAQ        32(AX), SI
+	CMPQ        SI, CX
+	JG          after2
+	VMOVUPS     (DX)(AX*4), Y4
+	VMOVUPS     32(DX)(AX*4), Y5
+	VMOVUPS     64(DX)(AX*4), Y6
+	VMOVUPS     96(DX)(AX*4), Y7
+	VFMADD231PS (BX)(AX*4), Y4, Y0
+	VFMADD231PS 32(BX)(AX*4), Y5, Y1
+	VFMADD231PS 64(BX)(AX*4), Y6, Y2
+	VFMADD231PS 96(BX)(AX*4), Y7, Y3
+	MOVQ        SI, AX
+	JMP         group1
+
+after2:
+group3:
+	LEAQ        8(AX), SI
+	CMPQ        SI, CX
+	JG          after4
+	VMOVUPS     (DX)(AX*4), Y4
+	VFMADD231PS (BX)(AX*4), Y4, Y0
+	MOVQ        SI, AX
+	JMP         group3
+
+after4:
+	VADDPS    Y2, Y0, Y0
+	VADDPS    Y3, Y1, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0xb1, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VMOVSS    X0, result+56(FP)
+	MOVQ      AX, done+48(FP)
+	VZEROUPPER
+	RET
+
 // func multiplyTileF64(right []float64, left []float64, dst []float64, leftStride int, dstStride int) (done int)
 // Requires: AVX, FMA3
 TEXT ·multiplyTileF64(SB), $0-96
@@ -287,5 +383,99 @@ tap:
 
 after2:
 	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
+// func addScaledF64(dst []float64, x []float64, a float64) (done int)
+// Requires: AVX, FMA3
+TEXT ·addScaledF64(SB), $0-64
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	VBROADCASTSD a+48(FP), Y0
+
+group1:
+	LEAQ        16(AX), SI
+	CMPQ        SI, CX
+	JG          after2
+	VMOVUPS     (DX)(AX*8), Y1
+	VMOVUPS     32(DX)(AX*8), Y2
+	VMOVUPS     64(DX)(AX*8), Y3
+	VMOVUPS     96(DX)(AX*8), Y4
+	VFMADD231PD (BX)(AX*8), Y0, Y1
+	VFMADD231PD 32(BX)(AX*8), Y0, Y2
+	VFMADD231PD 64(BX)(AX*8), Y0, Y3
+	VFMADD231PD 96(BX)(AX*8), Y0, Y4
+	VMOVUPS     Y1, (DX)(AX*8)
+	VMOVUPS     Y2, 32(DX)(AX*8)
+	VMOVUPS     Y3, 64(DX)(AX*8)
+	VMOVUPS     Y4, 96(DX)(AX*8)
+	MOVQ        SI, AX
+	JMP         group1
+
+after2:
+group3:
+	LEAQ        4(AX), SI
+	CMPQ        SI, CX
+	JG          after4
+	VMOVUPS     (DX)(AX*8), Y1
+	VFMADD231PD (BX)(AX*8), Y0, Y1
+	VMOVUPS     Y1, (DX)(AX*8)
+	MOVQ        SI, AX
+	JMP         group3
+
+after4:
+	MOVQ AX, done+56(FP)
+	VZEROUPPER
+	RET
+
+// func dotF64(x []float64, y []float64) (done int, result float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·dotF64(SB), $0-64
+	MOVQ   x_len+8(FP), CX
+	XORQ   AX, AX
+	MOVQ   x_base+0(FP), DX
+	MOVQ   y_base+24(FP), BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+group1:
+	LEAQ        16(AX), SI
+	CMPQ        SI, CX
+	JG          after2
+	VMOVUPS     (DX)(AX*8), Y4
+	VMOVUPS     32(DX)(AX*8), Y5
+	VMOVUPS     64(DX)(AX*8), Y6
+	VMOVUPS     96(DX)(AX*8), Y7
+	VFMADD231PD (BX)(AX*8), Y4, Y0
+	VFMADD231PD 32(BX)(AX*8), Y5, Y1
+	VFMADD231PD 64(BX)(AX*8), Y6, Y2
+	VFMADD231PD 96(BX)(AX*8), Y7, Y3
+	MOVQ        SI, AX
+	JMP         group1
+
+after2:
+group3:
+	LEAQ        4(AX), SI
+	CMPQ        SI, CX
+	JG          after4
+	VMOVUPS     (DX)(AX*8), Y4
+	VFMADD231PD (BX)(AX*8), Y4, Y0
+	MOVQ        SI, AX
+	JMP         group3
+
+after4:
+	VADDPD    Y2, Y0, Y0
+	VADDPD    Y3, Y1, Y1
+	VADDPD    Y1, Y0, Y0
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVSD    X0, result+56(FP)
+	MOVQ      AX, done+48(FP)
 	VZEROUPPER
 	RET

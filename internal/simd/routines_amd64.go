@@ -234,10 +234,22 @@ func multiplyTileF32(right, left, dst []float32, leftStride, dstStride int) (don
 func convolveF32(dst, x, taps []float32) (done int)
 
 //go:noescape
+func addScaledF32(dst, x []float32, a float32) (done int)
+
+//go:noescape
+func dotF32(x, y []float32) (done int, result float32)
+
+//go:noescape
 func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (done int)
 
 //go:noescape
 func convolveF64(dst, x, taps []float64) (done int)
+
+//go:noescape
+func addScaledF64(dst, x []float64, a float64) (done int)
+
+//go:noescape
+func dotF64(x, y []float64) (done int, result float64)
 
 //go:noescape
 func butterflies2(row, turns, roots []float64, gap int) (done int)

@@ -18,12 +18,20 @@ func groups(table *ops.Table) [][]Builtin {
 		elementwiseBuiltins(table),
 		conversionBuiltins(),
 		reductionBuiltins(),
+		statisticsBuiltins(),
+		histogramBuiltins(),
+		groupingBuiltins(),
 		makingBuiltins(),
+		randomBuiltins(),
 		shapeBuiltins(),
 		structureBuiltins(),
+		axisBuiltins(),
+		containerBuiltins(),
 		interpolationBuiltins(),
 		orderingBuiltins(),
-		linearBuiltins(),
+		signalBuiltins(),
+		matrixBuiltins(),
+		factorBuiltins(),
 		fileBuiltins(),
 		pictureBuiltins(),
 		controlBuiltins(),
@@ -55,12 +63,14 @@ type Builtin struct {
 	Example  string // a program that runs as it stands
 	Method   MethodKind
 	run      func(*Call) value.Value
-	Op       *ops.Op  // of an elementwise row, in place of run
+	Op       *ops.Op  // of an elementwise row, which has a run only if it must look at its operands first
 	Pairwise ops.Code // the operation that a call with just two arguments stands for
 	Quotes   bool     // it shows its argument as written, so the interpreter runs it
 	converts bool     // it only changes the type of each element
 
-	parsed *value.Signature
+	// withOptions takes the calls of an elementwise row that give more than its operands, as round(x, 2) does.
+	withOptions *Builtin
+	parsed      *value.Signature
 }
 
 // Spellings lists the name and its aliases.
@@ -163,5 +173,10 @@ func (l *library) WritesReceiver(name string) bool {
 
 // IsElementwise reports whether a call with that many arguments works on each element alone.
 func (b *Builtin) IsElementwise(arguments int) bool {
-	return b.Op != nil || b.converts || (b.Pairwise != ops.None && arguments == 2)
+	return (b.Op != nil && b.run == nil) || b.converts || (b.Pairwise != ops.None && arguments == 2)
+}
+
+// AreOptions reports whether a method's arguments are options, as in v.round(2), and not sources or a range.
+func (b *Builtin) AreOptions(args []value.Value) bool {
+	return b.withOptions != nil && len(args) == 1 && args[0].IsScalar()
 }

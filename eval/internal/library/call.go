@@ -2,6 +2,7 @@ package library
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -86,8 +87,9 @@ func (c *Call) text(name string) string {
 }
 
 // arrayOrNumber accepts a number too, as a vector of one element.
-func (c *Call) arrayOrNumber(name string) *gpu.Array {
-	x := c.numeric(name)
+func (c *Call) arrayOrNumber(name string) *gpu.Array { return c.asArray(c.numeric(name)) }
+
+func (c *Call) asArray(x value.Value) *gpu.Array {
 	if x.IsScalar() {
 		x = value.ArrayOf(c.ctx.Device, c.at.Site, []int{1}, []value.Value{x})
 	}
@@ -99,11 +101,64 @@ func (c *Call) axis(a *gpu.Array) int {
 	if !c.has("axis") {
 		return gpu.AllAxes
 	}
-	axis := c.whole("axis")
-	if axis < -a.Rank() || axis >= a.Rank() {
-		c.fail("there is no axis %d in %s", axis, value.OfArray(a).Describe())
+	return c.axisAmong(c.whole("axis"), a.Rank(), value.OfArray(a).Describe)
+}
+
+// axisAmong counts an axis from 0, in something of that rank.
+func (c *Call) axisAmong(axis, rank int, describe func() string) int {
+	if axis < -rank || axis >= rank {
+		c.fail("there is no axis %d in %s", axis, describe())
 	}
-	return (axis + a.Rank()) % a.Rank()
+	return (axis + rank) % rank
+}
+
+// axes reads one axis of a, or a vector of different ones.
+func (c *Call) axes(name string, a *gpu.Array) []int {
+	return c.axesAmong(c.wholes(name, ir.MaxRank), a.Rank(), value.OfArray(a).Describe)
+}
+
+func (c *Call) axesAmong(axes []int, rank int, describe func() string) []int {
+	for i, axis := range axes {
+		if axes[i] = c.axisAmong(axis, rank, describe); slices.Contains(axes[:i], axes[i]) {
+			c.fail("axis %d is named twice", axes[i])
+		}
+	}
+	return axes
+}
+
+// wholes reads a whole number, or a small array of them in row-major order.
+func (c *Call) wholes(name string, most int) []int {
+	x := c.arg(name)
+	if x.Kind != value.ArrayKind {
+		return []int{c.whole(name)}
+	}
+	c.want(name, fmt.Sprintf("1 to %d whole numbers", most), x.Array().Size() > 0 && x.Array().Size() <= most)
+	var numbers []int
+	for item := range value.Items(c.at.Site, value.OfArray(c.flat(x.Array()))) {
+		numbers = append(numbers, value.WholeNumber(c.at.Site, c.signature.Name+": "+name, item))
+	}
+	return numbers
+}
+
+// count reads a whole number that is not negative.
+func (c *Call) count(name string) int {
+	n := c.whole(name)
+	c.want(name, "0 or more", n >= 0)
+	return n
+}
+
+// oneOf reads a string that must be among the choices.
+func (c *Call) oneOf(name string, choices ...string) string {
+	return c.want(name, `"`+strings.Join(choices, `" or "`)+`"`, slices.Contains(choices, c.text(name))).Text()
+}
+
+func (c *Call) vector(name string) *gpu.Array {
+	return c.want(name, "a vector", c.array(name).Rank() == 1).Array()
+}
+
+// matrices accepts a matrix, or a batch of them.
+func (c *Call) matrices(name string) *gpu.Array {
+	return c.want(name, "a matrix", c.arg(name).Kind == value.ArrayKind && c.array(name).Rank() > 1).Array()
 }
 
 // dtype reads the parameter "dtype?", which is a type's name or its conversion function.
@@ -145,4 +200,16 @@ func (c *Call) strings(name string) []string {
 	texts, ok := c.want(name, "a list", c.arg(name).Kind == value.ListKind).List().Strings()
 	c.want(name, "a list of strings", ok)
 	return texts
+}
+
+// require stops unless ok, which has the shape of the real values x, is true everywhere. It names the first that fails.
+func (c *Call) require(x, ok value.Value, rule string) {
+	if c.everywhere(ok) {
+		return
+	}
+	if x.Kind == value.ArrayKind {
+		first := c.result(c.flat(ok.Array()).Argmin(gpu.Reduction{Axis: gpu.AllAxes}))
+		x = c.part(c.flat(x.Array()), 0, int(first.Re), 1)
+	}
+	c.fail("%s, found %s", rule, strings.Trim(value.Printer{At: c.at.Site, Digits: value.ExactDigits}.Show(x), "[]"))
 }

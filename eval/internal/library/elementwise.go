@@ -2,6 +2,7 @@ package library
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -23,20 +24,67 @@ func elementwiseBuiltins(table *ops.Table) []Builtin {
 		for j, fallback := range op.Defaults {
 			params[len(params)-len(op.Defaults)+j] += fmt.Sprint(" = ", fallback)
 		}
-		rows = append(rows, Builtin{
+		row := Builtin{
 			Name: op.Name, aliases: strings.Join(op.Aliases, " "), params: strings.Join(params, ", "),
 			Group: op.Group, Help: op.Help, Example: op.Example, Method: elementwise, Op: op,
-		})
+		}
+		switch {
+		case op.TakesIntegers():
+			row.run = func(c *Call) value.Value { return applyToIntegers(c, op) }
+		case op.Code() == ops.Inv:
+			row.Group, row.run = linearAlgebra, inverse
+		case op.Code() == ops.Round:
+			row.withOptions = &Builtin{Name: op.Name, params: "x, decimals = 0", run: roundToDecimals}
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }
 
 // ApplyRow applies an elementwise built-in to all its operands.
 func (ctx *Context) ApplyRow(at fault.Site, b *Builtin, operands []value.Value) value.Value {
-	if x := operands[0]; b.Op.Code() == ops.Inv && x.Kind == value.ArrayKind && x.Array().Rank() > 1 {
-		at.Fail("inv does not invert a matrix; recip(m) gives 1 / m, element by element")
+	if b.run != nil {
+		return b.run(ctx.Bind(&value.CallSite{Site: at}, b, operands))
 	}
 	return value.Apply(ctx.Device, at, b.Op, operands...)
+}
+
+// roundToDecimals scales, rounds and scales back, as NumPy does.
+func roundToDecimals(c *Call) value.Value {
+	x, decimals := c.numeric("x"), c.whole("decimals")
+	switch t := value.TypeOf(x); {
+	case decimals == 0:
+		return c.apply(ops.Round, x)
+	case t.IsComplex():
+		return c.apply(ops.Complex, c.roundedFloats(c.apply(ops.Real, x), decimals), c.roundedFloats(c.apply(ops.Imag, x), decimals))
+	case t != ir.I64:
+		return c.roundedFloats(x, decimals)
+	case decimals > 0:
+		return x
+	case decimals < -18: // the unit would not fit in an i64
+		return c.apply(ops.Mul, x, number(0))
+	}
+	unit := math.Pow10(-decimals)
+	below, rest := c.apply(ops.FloorDiv, x, value.Number(unit)), c.apply(ops.Mod, x, value.Number(unit))
+	up := c.apply(ops.Greater, c.apply(ops.Add, rest, c.apply(ops.BitAnd, below, number(1))), value.Number(unit/2))
+	return c.apply(ops.Mul, c.apply(ops.Add, below, up), value.Number(unit))
+}
+
+func (c *Call) roundedFloats(x value.Value, decimals int) value.Value {
+	unit := value.Number(math.Pow10(max(decimals, -decimals)))
+	if decimals < 0 {
+		units := c.apply(ops.Round, c.apply(ops.Div, x, unit))
+		rounded := c.apply(ops.Where, c.apply(ops.Equal, units, number(0)), units, c.apply(ops.Mul, units, unit))
+		return c.apply(ops.Where, c.apply(ops.IsFinite, x), rounded, x)
+	}
+	// A value that is whole once it is scaled, or overflows, has no digits to lose.
+	scaled := c.apply(ops.Mul, x, unit)
+	hasFraction := 0x1p52
+	if value.TypeOf(scaled) == ir.F32 {
+		hasFraction = 0x1p23
+	}
+	small := c.apply(ops.Less, c.apply(ops.Abs, scaled), value.Number(hasFraction))
+	return c.apply(ops.Where, small, c.apply(ops.Div, c.apply(ops.Round, scaled), unit), x)
 }
 
 func conversionBuiltins() []Builtin {

@@ -219,7 +219,7 @@ func saveFile(c *Call) value.Value {
 			continue
 		}
 		for i, column := range x.Table().Values {
-			if name := x.Table().Names[i]; column.Kind == value.TextColumnKind || column.Kind == value.ListKind {
+			if name := x.Table().Names[i]; isText(column) {
 				c.ctx.Note(fmt.Sprintf("%s: the text column %q is left out", path, name))
 			} else {
 				all.Add(name, column)
@@ -239,6 +239,14 @@ func saveFile(c *Call) value.Value {
 	}
 	c.checkFile(path)(c.ctx.WriteFile(path, all))
 	return value.Nothing()
+}
+
+func isText(column value.Value) bool {
+	if column.Kind != value.ListKind {
+		return column.Kind == value.TextColumnKind
+	}
+	_, ok := column.List().Strings()
+	return ok
 }
 
 // WriteFile saves arrays, numbers and strings. A name may be empty.

@@ -92,6 +92,9 @@ func (l *library) overview() string {
 
 // Usage is the call as a user writes it. A parameter that has "=" is given by name or has a default.
 func (b *Builtin) Usage() string {
+	if b.withOptions != nil {
+		return b.withOptions.Usage()
+	}
 	var shown []string
 	byName := false
 	for field := range strings.SplitSeq(b.params, ", ") {

@@ -2,50 +2,118 @@ package library
 
 import (
 	"math"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 )
 
-func histogram(c *Call) value.Value {
-	a, lo, hi := c.binRange(c.array("x"), "lo", "hi")
-	return c.arrayResult(a.Histogram(c.whole("bins"), lo, hi))
+func histogramBuiltins() []Builtin {
+	return inGroup(statistics, []Builtin{{
+		Name: "histogram", params: "x, bins = 10, lo?, hi?, *, weights?", Method: Reads, run: histogram,
+		Help:    "how many elements fall in each of equal bins from lo to hi, by default the least and greatest finite ones; or the sum of their weights",
+		Example: "histogram([0, 1, 1, 3, 4], 4, 0, 4)",
+	}, {
+		Name: "histogram2d", params: "x, y, bins = 10, range?, *, weights?", run: histogram2d,
+		Help: "the counts of points in a grid, with a row for each bin of x; bins may be a pair, and range is [[xlo, xhi], [ylo, yhi]]. " +
+			"h, xedges, yedges = histogram2d(...) gives the edges too",
+		Example: "histogram2d([0, 1, 1], [0, 0, 1], 2)",
+	}})
 }
 
-// binRange reads the two parameters that limit a histogram's bins; one that is left out comes from the data.
-// Large integers and their limits come back less a common origin.
+func histogram(c *Call) value.Value {
+	a, lo, hi := c.binRange(c.array("x"), "lo", "hi")
+	if !c.has("weights") {
+		return c.arrayResult(a.Histogram(c.whole("bins"), lo, hi))
+	}
+	return value.OfArray(c.weighedBins(c.must(a.BinNumbers(c.whole("bins"), lo, hi)), c.whole("bins")))
+}
+
+// weighedBins counts bin numbers, by the parameter "weights?" if it is given.
+func (c *Call) weighedBins(numbers *gpu.Array, bins int) *gpu.Array {
+	if c.has("weights") {
+		return c.must(numbers.SumBins(bins, c.array("weights")))
+	}
+	return c.must(numbers.CountBins(bins))
+}
+
+func histogram2d(c *Call) value.Value {
+	x, y, given := c.array("x"), c.array("y"), c.wholes("bins", 2)
+	if !slices.Equal(x.Shape(), y.Shape()) {
+		c.fail("x and y must have one shape, and are %s and %s", value.ArraySummary(x), value.ArraySummary(y))
+	}
+	limits := make([]value.Value, 4)
+	if c.has("range") {
+		limits = value.Unpack(c.at.Site, value.OfArray(c.flat(c.want("range", "[[xlo, xhi], [ylo, yhi]]",
+			slices.Equal(c.array("range").Shape(), []int{2, 2}) && !c.array("range").Type().IsComplex()).Array())), len(limits))
+	}
+	bins := []int{given[0], given[len(given)-1]}
+	var numbers [2]value.Value
+	var edges [2]*gpu.Array
+	for i, coordinate := range []*gpu.Array{x, y} {
+		a, lo, hi, origin := c.binLimits(coordinate, limits[2*i], limits[2*i+1])
+		numbers[i] = c.arrayResult(a.BinNumbers(bins[i], lo, hi))
+		if lo == hi {
+			lo, hi = lo-0.5, hi+0.5
+		}
+		edges[i] = c.must(c.ctx.Device.Linspace(c.ctx.Device.DefaultFloat(), bins[i]+1, lo+origin, hi+origin))
+	}
+	_, err := graph.NewShape(bins)
+	c.check(err)
+	inside := c.apply(ops.GreaterEqual, c.apply(ops.Minimum, numbers[0], numbers[1]), number(0))
+	cells := c.apply(ops.Where, inside, c.apply(ops.AddProduct, numbers[1], numbers[0], number(bins[1])), number(-1))
+	counts := c.must(c.weighedBins(cells.Array(), sizeOf(bins)).Reshape(bins...))
+	if c.at.Targets == 3 {
+		return several(counts, edges[0], edges[1])
+	}
+	return value.OfArray(counts)
+}
+
+// binRange is binLimits for two parameters.
 func (c *Call) binRange(a *gpu.Array, low, high string) (rebased *gpu.Array, lo, hi float64) {
+	for _, name := range []string{low, high} {
+		if c.has(name) {
+			c.real(name)
+		}
+	}
+	a, lo, hi, _ = c.binLimits(a, c.arg(low), c.arg(high))
+	return a, lo, hi
+}
+
+// binLimits gives the limits of a histogram's bins; one that is undefined comes from the data.
+// Large integers and their limits come back less a common origin.
+func (c *Call) binLimits(a *gpu.Array, low, high value.Value) (rebased *gpu.Array, lo, hi, origin float64) {
 	limits := func(origin float64) {
-		if !c.has(low) || !c.has(high) {
+		if !low.IsReal() || !high.IsReal() {
 			var err error
 			lo, hi, err = a.FiniteRange()
 			c.check(err)
 		}
 		// A limit that was left out gives way to one that was given.
-		if c.has(low) {
-			lo = c.real(low) - origin
+		if low.IsReal() {
+			lo = low.Re - origin
 			hi = max(lo, hi)
 		}
-		if c.has(high) {
-			if hi = c.real(high) - origin; !c.has(low) {
+		if high.IsReal() {
+			if hi = high.Re - origin; !low.IsReal() {
 				lo = min(lo, hi)
 			}
 		}
 	}
 	limits(0)
-	var origin float64
 	if a, origin = c.rebased(a, lo, hi); origin != 0 {
 		limits(origin)
 	}
-	return a, lo, hi
+	return a, lo, hi, origin
 }
 
 // rebased subtracts an origin from integers that lie from about lo to hi, if a float would round them.
 func (c *Call) rebased(a *gpu.Array, lo, hi float64) (rebased *gpu.Array, origin float64) {
 	exact := float64(1 << 24)
-	if c.ctx.Device.Info().Doubles {
+	if c.widestFloat() == ir.F64 {
 		exact = value.WholeBound
 	}
 	// Any difference within such a span fits an i64, and one from outside it cannot wrap into it.

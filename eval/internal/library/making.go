@@ -12,10 +12,10 @@ import (
 func makingBuiltins() []Builtin {
 	return inGroup("Making", []Builtin{{
 		Name: "zeros", params: "sizes..., dtype?", run: filledWith(0),
-		Help: "an array of zeros, from 1 to 4 sizes or a shape", Example: "zeros(2, 3)",
+		Help: "an array of zeros, from 1 to 8 sizes or a shape", Example: "zeros(2, 3)",
 	}, {
 		Name: "ones", params: "sizes..., dtype?", run: filledWith(1),
-		Help: "an array of ones, from 1 to 4 sizes or a shape", Example: `ones(3, dtype="i64")`,
+		Help: "an array of ones, from 1 to 8 sizes or a shape", Example: `ones(3, dtype="i64")`,
 	}, {
 		Name: "full", params: "size, s, *, dtype?", run: full,
 		Help: "an array with s in every place; size is a length or a shape", Example: "full(3, 7)",
@@ -31,15 +31,6 @@ func makingBuiltins() []Builtin {
 			return c.arrayResult(c.ctx.Device.Eye(c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n")))
 		},
 		Help: "the n by n identity matrix", Example: "eye(2)",
-	}, {
-		Name: "rand", params: "sizes..., dtype?", run: random((*gpu.Device).Uniform),
-		Help: "random values, uniform from 0 up to 1", Example: "seed(1); rand(3)",
-	}, {
-		Name: "randn", params: "sizes..., dtype?", run: random((*gpu.Device).Normal),
-		Help: "random values, normal with mean 0 and variance 1", Example: "seed(1); randn(3)",
-	}, {
-		Name: "seed", params: "n", run: seed,
-		Help: "restarts the random numbers; a seed gives the same ones on every device", Example: "seed(42); rand(2)",
 	}})
 }
 
@@ -118,17 +109,4 @@ func rangeArray(c *Call) value.Value {
 
 func linspace(c *Call) value.Value {
 	return c.arrayResult(c.ctx.Device.Linspace(c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n"), c.real("a"), c.real("b")))
-}
-
-func random(draw func(*gpu.Device, ir.Type, []int) (*gpu.Array, error)) func(*Call) value.Value {
-	return func(c *Call) value.Value {
-		return c.arrayResult(draw(c.ctx.Device, c.dtype(c.ctx.Device.DefaultFloat()), c.sizes(c.rest...)))
-	}
-}
-
-func seed(c *Call) value.Value {
-	n := c.whole("n")
-	c.want("n", "0 or more", n >= 0)
-	c.ctx.Device.Seed(uint64(n))
-	return value.Nothing()
 }

@@ -20,9 +20,11 @@ func orderingBuiltins() []Builtin {
 		Name: "cumprod", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Cumprod),
 		Help: "the running products", Example: "cumprod([1, 2, 3, 4])",
 	}, {
-		Name: "histogram", params: "x, bins = 10, lo?, hi?", Method: Reads, run: histogram,
-		Help:    "how many elements fall in each of equal bins from lo to hi, by default the least and greatest finite ones",
-		Example: "histogram([0, 1, 1, 3, 4], 4, 0, 4)",
+		Name: "cummin", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Cummin),
+		Help: "the least element so far; from a nan on, nan", Example: "cummin([3, 4, 1, 2])",
+	}, {
+		Name: "cummax", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Cummax),
+		Help: "the greatest element so far; from a nan on, nan", Example: "cummax([1, 3, 2, 5])",
 	}})
 }
 

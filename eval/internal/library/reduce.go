@@ -2,14 +2,17 @@ package library
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ops"
 )
 
 func reductionBuiltins() []Builtin {
-	const plain, spread = "x, *, axis?, skipnan = false", "x, *, ddof = 1, axis?, skipnan = false"
+	const options = "axis?, skipnan = false, keepdims = false, by?"
+	const plain, spread = "x, *, " + options, "x, *, ddof = 1, " + options
 	rows := []Builtin{{
 		Name: "sum", params: plain, run: reduction((*gpu.Array).Sum),
 		Help: "the sum of the elements; of bools, how many are true", Example: "sum([[1, 2], [3, 4]], axis=0)",
@@ -50,13 +53,13 @@ func reductionBuiltins() []Builtin {
 		Name: "count", params: plain, run: reduction((*gpu.Array).Count),
 		Help: "how many elements are true or not zero", Example: "count([0, 2, 5])",
 	}, {
-		Name: "norm", params: "x, p = 2, *, axis?, skipnan = false", run: reductionWith("p", (*gpu.Array).Norm),
+		Name: "norm", params: "x, p = 2, *, " + options, run: reductionWith("p", (*gpu.Array).Norm),
 		Help: "the Euclidean length, or sum(abs(x)^p)^(1/p); p may be inf, -inf, or 0 to count", Example: "norm([3, 4])",
 	}, {
 		Name: "median", params: plain, run: reduction((*gpu.Array).Median),
 		Help: "the middle element in sorted order, or the mean of the middle two", Example: "median([3, 1, 2, 10])",
 	}, {
-		Name: "quantile", params: "x, q, *, axis?, skipnan = false", run: quantile,
+		Name: "quantile", params: "x, q, *, " + options, run: quantile,
 		Help:    "the value the fraction q of the way through the sorted elements, as a percentile is; q may be a vector",
 		Example: "quantile(range(11), [0.25, 0.9])",
 	}, {
@@ -70,28 +73,56 @@ func reductionBuiltins() []Builtin {
 	return inGroup("Reductions", rows)
 }
 
-// reduced reads the parameters x, axis and skipnan. One number stands for a vector that holds it.
-func (c *Call) reduced() (*gpu.Array, gpu.Reduction) {
+// reduce reads the parameters that all reductions have, and runs one. One number stands for a vector that holds it.
+func (c *Call) reduce(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) value.Value {
 	a := c.arrayOrNumber("x")
 	if x := c.arg("x"); x.IsScalar() && c.ctx.Device.Info().Doubles { // a default of f32 would round it
-		a = c.arrayResult(c.ctx.Device.Full(value.TypeOf(x), []int{1}, c.scalar("x"))).Array()
+		a = c.must(c.ctx.Device.Full(value.TypeOf(x), []int{1}, c.scalar("x")))
 	}
-	return a, gpu.Reduction{Axis: c.axis(a), SkipNaN: c.flag("skipnan")}
+	how, axes := gpu.Reduction{Axis: gpu.AllAxes, SkipNaN: c.flag("skipnan")}, graph.Axes(a.Rank())
+	if c.has("axis") {
+		axes = c.axes("axis", a)
+		how.Axis = axes[0]
+		for _, axis := range axes[1:] {
+			how.OtherAxes |= 1 << axis
+		}
+	}
+	if c.has("by") {
+		// Without an axis, keys go with the rows, or with the elements if there is one for each.
+		if how.By = c.array("by"); !c.has("axis") && slices.Equal(how.By.Shape(), a.Shape()) {
+			a, how.By = c.flat(a), c.flat(how.By)
+		}
+		how.Axis = max(how.Axis, 0)
+	}
+	if !c.flag("keepdims") || how.By != nil {
+		return c.result(run(a, how))
+	}
+	sizes := a.Shape()
+	for _, axis := range axes {
+		sizes[axis] = 1
+	}
+	if len(axes) == a.Rank() { // one axis is left, or the result would be a number and lose its type
+		a, how = c.must(a.Reshape(1, a.Size())), gpu.Reduction{Axis: 1, SkipNaN: how.SkipNaN}
+		axes = axes[1:]
+	}
+	result := c.result(run(a, how)).Array()
+	added := result.Rank() - (len(sizes) - len(axes)) // by a vector of quantiles
+	return c.reshaped(result, append(result.Shape()[:added], sizes...)...)
 }
 
-func reduction(reduce func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) func(*Call) value.Value {
-	return func(c *Call) value.Value { return c.result(reduce(c.reduced())) }
+func reduction(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) func(*Call) value.Value {
+	return func(c *Call) value.Value { return c.reduce(run) }
 }
 
 // reductionWith is for a reduction that also takes a real number.
-func reductionWith(parameter string, reduce func(*gpu.Array, float64, gpu.Reduction) (gpu.Value, error)) func(*Call) value.Value {
+func reductionWith(parameter string, run func(*gpu.Array, float64, gpu.Reduction) (gpu.Value, error)) func(*Call) value.Value {
 	return func(c *Call) value.Value {
-		a, how := c.reduced()
-		return c.result(reduce(a, c.real(parameter), how))
+		return c.reduce(func(a *gpu.Array, how gpu.Reduction) (gpu.Value, error) { return run(a, c.real(parameter), how) })
 	}
 }
 
 func quantile(c *Call) value.Value {
-	a, how := c.reduced()
-	return c.result(a.Quantile(c.numeric("q").Operand(), how))
+	return c.reduce(func(a *gpu.Array, how gpu.Reduction) (gpu.Value, error) {
+		return a.Quantile(c.numeric("q").Operand(), how)
+	})
 }

@@ -8,7 +8,7 @@ import (
 func structureBuiltins() []Builtin {
 	return inGroup("Structure", []Builtin{{
 		Name: "concat", params: "parts..., axis?", run: concat,
-		Help: "joins arrays end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
+		Help: "joins arrays, or a list of them, end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
 	}, {
 		Name: "reverse", params: "x, *, axis?", Method: InPlace,
 		run:  func(c *Call) value.Value { return c.arrayResult(c.array("x").Reverse(c.lineAxis(c.array("x")))) },
@@ -58,19 +58,16 @@ func (c *Call) lineAxis(a *gpu.Array) int {
 }
 
 func concat(c *Call) value.Value {
-	if len(c.rest) < 2 {
+	if len(c.rest) == 0 || (len(c.rest) == 1 && c.rest[0].Kind != value.ListKind) {
 		c.fail("give two or more parts, as in concat(u, v), not %d", len(c.rest))
 	}
-	parts, axis := make([]gpu.Value, len(c.rest)), 0
-	for i, x := range c.rest {
-		if !x.IsNumeric() {
-			c.fail("a part must be an array or a number, not %s", x.Describe())
-		}
-		if parts[i] = x.Operand(); x.Kind == value.ArrayKind {
+	parts, axis := c.parts(), 0
+	for _, x := range parts {
+		if x.Kind == value.ArrayKind {
 			axis = c.lineAxis(x.Array())
 		}
 	}
-	return c.arrayResult(c.ctx.Device.Concat(parts, axis))
+	return c.joined(axis, parts...)
 }
 
 func shift(c *Call) value.Value {

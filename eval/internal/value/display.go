@@ -76,11 +76,7 @@ func (p Printer) listText(list *List, most int) string {
 	joined := func(items []Value) string {
 		texts := make([]string, len(items))
 		for i, item := range items {
-			if item.Kind == StringKind {
-				texts[i] = strconv.Quote(item.Text())
-			} else {
-				texts[i] = p.Show(item)
-			}
+			texts[i] = p.itemText(item)
 		}
 		return strings.Join(texts, ", ")
 	}
@@ -89,6 +85,23 @@ func (p Printer) listText(list *List, most int) string {
 		return "[" + joined(items) + "]"
 	}
 	return fmt.Sprintf("[%s, ..., %s] (%s)", joined(items[:endLength]), joined(items[len(items)-endLength:]), list.Summary())
+}
+
+// itemText shows a value inside a list, where a string needs quotes and a table one line.
+func (p Printer) itemText(x Value) string {
+	switch x.Kind {
+	case StringKind:
+		return strconv.Quote(x.Text())
+	case TextColumnKind:
+		return "(text)"
+	case TableKind:
+		entries := make([]string, len(x.Table().Names))
+		for i, name := range x.Table().Names {
+			entries[i] = plaintext.Line(name) + "=" + p.itemText(x.Table().Values[i])
+		}
+		return "table(" + strings.Join(entries, ", ") + ")"
+	}
+	return p.Show(x)
 }
 
 // tableText gives each column a line.

@@ -7,11 +7,31 @@ import (
 )
 
 // List is values in order. It does not change once it is a value.
-type List struct{ container }
+type List struct {
+	container
+	lent bool // the room after its values belongs to a longer list
+}
 
 // NewList takes over the slice.
 func NewList(items []Value) *List {
-	return &List{container{Values: items, hasFunction: slices.ContainsFunc(items, Value.HoldsFunction)}}
+	l := &List{container: container{Values: slices.Clip(items)}}
+	for _, x := range items {
+		l.account(x)
+	}
+	return l
+}
+
+// Appended gives a longer list. It shares the first values, so a list that grows in a loop is not copied each time.
+func (l *List) Appended(items ...Value) *List {
+	longer := &List{container: l.container}
+	if longer.refs, longer.prefix = 0, l; l.lent {
+		longer.Values = slices.Clip(longer.Values)
+	}
+	l.lent = true
+	for _, x := range items {
+		longer.add(x)
+	}
+	return longer
 }
 
 // NewFileList is a list of strings that came from a file.

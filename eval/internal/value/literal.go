@@ -23,7 +23,7 @@ func ArrayOf(dev *gpu.Device, at fault.Site, shape []int, elements []Value) Valu
 	case elements[0].Kind == ArrayKind:
 		return stackArrays(dev, at, shape, elements)
 	case elements[0].Kind != StringKind || len(shape) > 1:
-		at.Fail("an array holds numbers, and a list one row of strings; found %s", elements[0].Describe())
+		at.Fail("an array holds numbers, and a list one row of strings; found %s. list(...) holds values of any kind", elements[0].Describe())
 	}
 	return OfList(NewList(elements))
 }

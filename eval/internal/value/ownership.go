@@ -1,6 +1,7 @@
 package value
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/clrepl/clrepl/gpu"
@@ -13,10 +14,45 @@ type container struct {
 	Values      []Value
 	refs        int
 	hasFunction bool
+	depth       int   // of the lists and tables inside one another, this one aside
+	nested      int   // values in those, counted once for each way to reach them
+	prefix      *List // owns the first values, if this is a list that Appended made
 }
 
 func (c *container) add(x Value) {
-	c.Values, c.hasFunction = append(c.Values, x), c.hasFunction || x.HoldsFunction()
+	c.Values = append(c.Values, x)
+	c.account(x)
+}
+
+func (c *container) account(x Value) {
+	c.hasFunction = c.hasFunction || x.HoldsFunction()
+	if x.Kind == ListKind || x.Kind == TableKind {
+		inner := x.container()
+		c.depth, c.nested = max(c.depth, inner.depth+1), c.nested+len(inner.Values)+inner.nested
+	}
+}
+
+// appendOwned appends what a reference to the container keeps.
+func (c *container) appendOwned(values []Value) []Value {
+	if c.prefix == nil {
+		return append(values, c.Values...)
+	}
+	return append(append(values, OfList(c.prefix)), c.Values[len(c.prefix.Values):]...)
+}
+
+// Showing and saving visit every value inside a list or a table, by recursion. Without these limits,
+// l = list(l, l) in a loop would make one that takes them for ever.
+const maxDepth, maxNested = 1000, 1 << 24
+
+// CheckNesting refuses a list or a table with too much inside it.
+func (x Value) CheckNesting() error {
+	switch c := x.container(); {
+	case c.depth >= maxDepth:
+		return fmt.Errorf("lists and tables are nested more than %d deep; append(l, x) makes a list longer", maxDepth)
+	case c.nested > maxNested:
+		return fmt.Errorf("the lists and tables inside hold more than %d values", maxNested)
+	}
+	return nil
 }
 
 // container gives nil for a value that has none.
@@ -91,7 +127,7 @@ func (x Value) count(change int) {
 			pending = append(pending, x.Tuple()...)
 		case c != nil:
 			if c.refs += change; c.refs == max(change, 0) {
-				pending = append(pending, c.Values...)
+				pending = c.appendOwned(pending)
 			}
 		}
 		if len(pending) == 0 {
@@ -142,7 +178,7 @@ func Kept(values ...Value) []*graph.Node {
 		if x.Kind == ArrayKind {
 			nodes = append(nodes, x.Node())
 		} else if c := x.container(); c != nil && !seen[c] {
-			seen[c], pending = true, append(pending, c.Values...)
+			seen[c], pending = true, c.appendOwned(pending)
 		}
 	}
 	return nodes

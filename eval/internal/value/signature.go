@@ -20,6 +20,7 @@ type Signature struct {
 type CallSite struct {
 	fault.Site
 	Keywords []string
+	Targets  int // of the assignment that takes its result apart, as in a, b = f(x); else 0
 }
 
 // Parameter is one name of a signature.

@@ -53,6 +53,16 @@ func (t *Table) Column(at fault.Site, name string) Value {
 	return t.take(at, i)
 }
 
+// FunctionField gives the function that a table holds under that name, or nil.
+func (x Value) FunctionField(name string) *Function {
+	if x.Kind == TableKind && x.Table().hasFunction {
+		if i := slices.Index(x.Table().Names, name); i >= 0 && x.Table().Values[i].Kind == FunctionKind {
+			return x.Table().Values[i].Function()
+		}
+	}
+	return nil
+}
+
 // TextColumn stands for a column of a file that is not all numbers. It keeps its length in Re,
 // and the error that names its first other cell.
 func TextColumn(rows int, why error) Value {

@@ -137,6 +137,12 @@ func (r *restorer) value(saved savedValue) value.Value {
 			items[i] = saved.text(text)
 		}
 		return value.OfList(value.NewList(items))
+	case savedItems:
+		items := make([]value.Value, len(saved.Columns))
+		for i, item := range saved.Columns {
+			items[i] = r.variable(item)
+		}
+		return value.OfList(value.NewList(items))
 	case savedText:
 		return value.TextColumn(saved.Rows, errors.New(saved.Why))
 	case savedBuiltin:

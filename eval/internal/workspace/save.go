@@ -15,9 +15,11 @@ import (
 // A saved workspace is an .npz file. Each array, number, bool and string is an entry, named after
 // its variable; a manifest, as JSON in one more entry, ties them together and holds the rest.
 // Files that users have must go on opening: add to the format, and raise saveFormat if an older
-// clrepl would then misread it.
+// clrepl would then misread it. A file gets the oldest format that can hold its values.
 const (
-	saveFormat    = 1
+	firstFormat   = 1
+	itemsFormat   = 2 // adds savedItems
+	saveFormat    = itemsFormat
 	manifestEntry = "clrepl.json" // no variable has a dot in its name
 )
 
@@ -32,6 +34,7 @@ type manifest struct {
 const (
 	savedEntry    = "entry"    // Entry
 	savedList     = "list"     // Strings
+	savedItems    = "items"    // a list that is not all strings: Columns
 	savedTable    = "table"    // Strings (the names), Columns
 	savedText     = "text"     // a table's column that is not numbers: Rows, Why
 	savedBuiltin  = "builtin"  // Name
@@ -68,7 +71,7 @@ func (s Session) Save(ctx context.Context, path string) ([]string, error) {
 	names := slices.DeleteFunc(s.Vars.Names(), func(name string) bool { return name == "ans" || s.leavesOut(path, name) })
 	return names, s.Runner.Guard(ctx, func() {
 		w := &saver{
-			manifest: manifest{Format: saveFormat, Variables: map[string]savedValue{}},
+			manifest: manifest{Format: firstFormat, Variables: map[string]savedValue{}},
 			taken:    map[string]bool{manifestEntry: true}, sources: map[*lang.Node]int{}, calls: map[*value.Frame]int{},
 		}
 		var captures value.Captures
@@ -107,7 +110,10 @@ type saver struct {
 func (w *saver) value(name string, x value.Value) savedValue {
 	switch x.Kind {
 	case value.ListKind:
-		texts, _ := x.List().Strings()
+		texts, ok := x.List().Strings()
+		if !ok {
+			return w.items(name, x.List())
+		}
 		return savedValue{Kind: savedList, Strings: texts, FromFile: slices.ContainsFunc(x.List().Values, value.Value.HasFileCodes)}
 	case value.TextColumnKind:
 		return savedValue{Kind: savedText, Rows: int(x.Re), Why: x.NotNumbers().Error()}
@@ -130,6 +136,15 @@ func (w *saver) value(name string, x value.Value) savedValue {
 	w.taken[name] = true
 	w.entries.Add(name, x)
 	return savedValue{Kind: savedEntry, Entry: name, FromFile: x.HasFileCodes()}
+}
+
+func (w *saver) items(name string, list *value.List) savedValue {
+	w.Format = max(w.Format, itemsFormat)
+	saved := savedValue{Kind: savedItems}
+	for i, item := range list.Values {
+		saved.Columns = append(saved.Columns, w.value(fmt.Sprint(name, ".", i), item))
+	}
+	return saved
 }
 
 func (w *saver) code(code *value.Code, parent *value.Frame) savedCode {

@@ -19,7 +19,13 @@ const (
 
 // Histogram implements ir.Ordering.
 func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
-	counts, binsOf := ir.Elements[int64](h.Counts.Host)[:h.Bins], binFinder(h)
+	counts, binsOf := ir.Elements[int64](h.Counts.Host), binFinder(h)
+	if h.Locates {
+		return e.parallel(ir.CeilDiv(h.Size, histogramTask), w.Stop(), func(_ int, task int64) {
+			binsOf(counts[task*histogramTask:min((task+1)*histogramTask, h.Size)], task*histogramTask)
+		})
+	}
+	counts = counts[:h.Bins]
 	private := make([][]int64, len(e.workers))
 	err := e.parallel(ir.CeilDiv(h.Size, histogramTask), w.Stop(), func(worker int, task int64) {
 		if private[worker] == nil && h.Bins <= min(privateBins, h.Size) {

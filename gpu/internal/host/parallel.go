@@ -44,3 +44,11 @@ func (e *Engine) parallel(count int64, stop <-chan struct{}, task func(worker in
 	}
 	return nil
 }
+
+// cutShort is the error of tasks that give up by themselves once stop is closed.
+func cutShort(err error, stop <-chan struct{}) error {
+	if err == nil && ir.Stopped(stop) {
+		return ir.ErrInterrupted
+	}
+	return err
+}

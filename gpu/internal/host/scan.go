@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/simd"
 )
 
 const (
@@ -28,8 +29,16 @@ type scanner[T ir.Element, A any] struct {
 
 // Scan implements ir.Ordering.
 func (e *Engine) Scan(w ir.Workspace, s ir.Scan) error {
-	if s.Product {
+	switch {
+	case s.Combiner == ir.Multiplying:
 		return e.scanProducts(w, s)
+	case s.Combiner == ir.Adding:
+	case s.Type == ir.F32:
+		return extremeScanner(s.Combiner, float32(math.Inf(-1)), float32(math.Inf(1))).scan(e, w, s)
+	case s.Type == ir.F64:
+		return extremeScanner(s.Combiner, math.Inf(-1), math.Inf(1)).scan(e, w, s)
+	default:
+		return extremeScanner[int64](s.Combiner, math.MinInt64, math.MaxInt64).scan(e, w, s)
 	}
 	if s.Type.IsComplex() {
 		s.Type, s.Inner = s.Type.Real(), 2*s.Inner
@@ -56,6 +65,34 @@ func summer[T int64 | float32 | float64, A int64 | float64](zero A) scanner[T, A
 				}
 			}
 			return total + sum
+		},
+	}
+}
+
+// extreme gives the lesser or the greater, a if they are equal, and NaN if either is.
+func extreme[T simd.Number](least bool, a, b T) T {
+	if (least && b < a) || (!least && b > a) || math.IsNaN(float64(b)) {
+		return b
+	}
+	return a
+}
+
+func extremeScanner[T simd.Number](combiner ir.Combiner, lowest, highest T) scanner[T, T] {
+	least, identity := combiner == ir.Least, lowest
+	if least {
+		identity = highest
+	}
+	return scanner[T, T]{
+		identity: identity,
+		combine:  func(a, b T) T { return extreme(least, a, b) },
+		run: func(dst, src []T, stride int, before, total T) T {
+			total = extreme(least, before, total)
+			for i := 0; i < len(src); i += stride {
+				if total = extreme(least, total, src[i]); i < len(dst) {
+					dst[i] = total
+				}
+			}
+			return total
 		},
 	}
 }

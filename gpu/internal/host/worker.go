@@ -3,6 +3,7 @@ package host
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/gpu/internal/host/factor"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/simd"
 )
@@ -17,6 +18,7 @@ type worker struct {
 	memory []byte
 	values [][]byte // of each instruction: its register, or the array's own memory
 	rows   []row
+	steps  [ir.TypeCount]factor.Steps // made on first use
 
 	// In a loop over more than the cache holds, memory works while the processor does.
 	prefetches bool
@@ -36,9 +38,7 @@ func (w *worker) bind(k *kernel, l *ir.Launch) *worker {
 		return w
 	}
 	w.kernel, w.launch = k, l
-	if size := (k.registers + spareRegisters) * registerBytes; len(w.memory) < size {
-		w.memory = alignedBytes(size)
-	}
+	w.reserve((k.registers + spareRegisters) * registerBytes)
 	if len(w.values) < len(k.steps) {
 		w.values = make([][]byte, len(k.steps))
 	}
@@ -52,6 +52,14 @@ func (w *worker) bind(k *kernel, l *ir.Launch) *worker {
 		}
 	}
 	return w
+}
+
+// reserve gives the worker's memory, with any contents, and at least so many bytes of it.
+func (w *worker) reserve(size int) []byte {
+	if len(w.memory) < size {
+		w.memory = alignedBytes(size)
+	}
+	return w.memory
 }
 
 // readsItsOutput reports whether the lines that a launch writes are in the cache already.
@@ -97,8 +105,12 @@ func (w *worker) locate(at int64, n int) {
 
 // walk gives where a view starts a row, and its step along it.
 func (w *worker) walk(view *ir.View, r *row) (at, stride int64) {
-	c, s := &r.coordinates, &view.Strides
-	return view.Offset + c[0]*s[0] + c[1]*s[1] + c[2]*s[2] + c[3]*s[3], s[w.kernel.program.Rank-1]
+	at = view.Offset
+	for axis, coordinate := range r.coordinates[:w.kernel.program.Rank] {
+		stride = view.Strides[axis]
+		at += coordinate * stride
+	}
+	return at, stride
 }
 
 // direct is the block's own memory in a view, if it is all in one piece there.

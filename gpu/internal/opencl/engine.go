@@ -41,6 +41,7 @@ type Engine struct {
 	target    emit.Target
 	generator *emit.Generator
 	builder   *builder
+	tilings   map[tilingKey]tiling
 	bytecode  bytecode
 	throttle  throttle
 	passes    int64
@@ -65,7 +66,7 @@ func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 		target = emit.Target{Lanes: 4, Group: int(floorPowerOfTwo(group)), GPU: true}
 	}
 	e := &Engine{
-		device: device, context: context, target: target,
+		device: device, context: context, target: target, tilings: map[tilingKey]tiling{},
 		generator: emit.NewGenerator(table, target),
 		builder:   newBuilder(context, &device.cl, options.CacheDir),
 		throttle:  newThrottle(&device.cl),

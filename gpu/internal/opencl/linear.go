@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"math"
+	"slices"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/emit"
@@ -35,9 +36,24 @@ type tiling struct {
 	group, side int64 // side squared is group
 }
 
+// tilingKey finds a kernel without writing its source again, which takes longer than a launch.
+type tilingKey struct {
+	name   string
+	typ    ir.Type
+	wanted int64
+	values [16]int64 // of its defines
+}
+
 // buildTiling builds the kernel for the largest square group that it can then run with, starting
 // from the size wanted, a power of two.
 func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines ...emit.Define) (tiling, error) {
+	key := tilingKey{name: name, typ: t, wanted: wanted}
+	for i, define := range defines {
+		key.values[i] = define.Value
+	}
+	if k, known := e.tilings[key]; known {
+		return k, nil
+	}
 	limit := min(wanted, gpuGroup, e.device.cl.MaxGroup)
 	if e.target.GPU {
 		limit = min(limit, int64(e.target.Group))
@@ -47,8 +63,12 @@ func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int6
 		group := side * side
 		source := emit.Linear(name, t, append(defines, emit.Define{Name: "GROUP", Value: group}, emit.Define{Name: "SIDE", Value: side})...)
 		kernel, err := e.builder.start(source).kernel("linear", w.Stop())
-		if err != nil || kernel.MaxGroup >= group {
-			return tiling{kernel, group, side}, err
+		if err != nil {
+			return tiling{}, err
+		}
+		if kernel.MaxGroup >= group {
+			e.tilings[key] = tiling{kernel, group, side}
+			return e.tilings[key], nil
 		}
 		limit = kernel.MaxGroup
 	}
@@ -96,23 +116,47 @@ func (e *Engine) Transpose(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch
 }
 
 // Multiply implements ir.Linear.
-func (e *Engine) Multiply(w ir.Workspace, t ir.Type, dst, left, right *ir.Buffer, p ir.MatrixProduct) error {
-	size := int64(t.Size())
+func (e *Engine) Multiply(w ir.Workspace, p ir.MatrixProduct) error {
+	t := p.Dst.Type
+	size := int64(t.Real().Size())
+	parts := int64(t.Size()) / size
+	rows, inner, columns := p.Dst.Rows, parts*p.Left.Columns, parts*p.Dst.Columns
+	count := func(tile int64) int64 { return p.Dst.Batch * ir.CeilDiv(rows, tile) * ir.CeilDiv(columns, tile) }
 	side, quads, depth := int64(productSide), int64(2), productDepthBytes/size
-	if min(p.Rows, p.Columns) <= narrowProduct {
-		side, quads = side/2, 1
+	if min(rows, columns) <= narrowProduct || (e.device.cl.GPU && count(side*quads*4) < e.device.cl.Units) {
+		side, quads, depth = side/2, 1, 2*depth
 	}
 	for side > 1 && 2*depth*(side*quads+1)*4*size > e.device.cl.LocalMemory {
 		side /= 2
 	}
-	k, err := e.buildTiling(w, "matmul", t, side*side, emit.Define{Name: "QUADS", Value: quads}, emit.Define{Name: "DEPTH", Value: depth})
+	k, err := e.buildTiling(w, "matmul", t, side*side, emit.Define{Name: "QUADS", Value: quads}, emit.Define{Name: "DEPTH", Value: depth},
+		emit.Define{Name: "LEFT_ALONG", Value: flag(p.Left.ByRows())}, emit.Define{Name: "RIGHT_ALONG", Value: flag(!p.Right.ByRows())})
 	if err != nil {
 		return err
 	}
 	tile := k.side * quads * 4
-	tiles := p.Batch * p.Parts() * ir.CeilDiv(p.Rows, tile) * ir.CeilDiv(p.Columns, tile)
-	return e.enqueueSums(w, k, tiles, p.Run, tile*tile/productsPerOperation, []*ir.Buffer{dst, left, right},
-		p.Rows, p.Inner, p.Columns, p.LeftStep, p.RightStep, p.Run)
+	return e.enqueueSums(w, k, count(tile), parts*p.Run, tile*tile/productsPerOperation, []*ir.Buffer{p.Dst.Buffer, p.Left.Buffer, p.Right.Buffer},
+		slices.Concat([]int64{rows, inner, columns, parts * p.Run, flag(p.Subtracts), flag(p.Lower)},
+			placement(p.Dst), placement(p.Left), placement(p.Right), []int64{flag(p.Left.Conjugated), flag(p.Right.Conjugated)})...)
+}
+
+// placement is the arguments for a kernel's MATRICES.
+func placement(m ir.Matrices) []int64 { return []int64{m.Offset, m.Step, m.RowStride, m.ColumnStride} }
+
+func flag(on bool) int64 {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+// Recur implements ir.Linear.
+func (e *Engine) Recur(w ir.Workspace, t ir.Type, values, weights *ir.Buffer, length, lines, order int64) error {
+	k, err := e.factorKernel(w, "recur", t, smallGroup)
+	if err != nil {
+		return err
+	}
+	return e.enqueueSums(w, k, ir.CeilDiv(lines, k.group), length-order, k.group*order*dependentWork, []*ir.Buffer{values, weights}, lines, order)
 }
 
 // Convolve implements ir.Linear.

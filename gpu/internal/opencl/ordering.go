@@ -42,11 +42,45 @@ func (p *tiledProgram) launch(name string, groups, local, groupWork int64, args 
 	return p.engine.enqueue(call{p.entries[name], groups, local, groupWork, args}, p.stop)
 }
 
+// launchItems queues at least count work-items, in full groups.
+func (p *tiledProgram) launchItems(name string, count, itemWork int64, args ...int64) error {
+	return p.launch(name, ir.CeilDiv(count, p.Group), p.Group, p.Group*itemWork, args...)
+}
+
+// Accumulate implements ir.Ordering.
+func (e *Engine) Accumulate(w ir.Workspace, a ir.Accumulation) error {
+	p, err := e.buildTiled(w.Stop(), func(group int64) emit.Tiled { return emit.TiledAccumulation(a.Type, a.Combiner, group) })
+	if err != nil {
+		return err
+	}
+	scratch, err := w.Scratch(a.Bins * p.TotalSize)
+	if err != nil {
+		return err
+	}
+	state, passes := bufferArgument(scratch), []string{"find_tops", "accumulate"}
+	if a.Type == ir.I64 && a.Combiner == ir.Adding {
+		passes = passes[1:] // integers need no scale
+	}
+	if err := p.launchItems("clear", a.Bins, 1, state, a.Bins); err != nil {
+		return err
+	}
+	for _, pass := range passes {
+		if err := p.launch(pass, ir.CeilDiv(a.Size, p.Tile), p.Group, p.Tile*histogramWork,
+			state, bufferArgument(a.Src), bufferArgument(a.Numbers), a.Size, p.Tile, a.Bins); err != nil {
+			return err
+		}
+	}
+	return p.launchItems("finish", a.Bins, histogramWork, bufferArgument(a.Dst), state, a.Bins)
+}
+
 // Histogram implements ir.Ordering.
 func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
 	p, err := e.buildTiled(w.Stop(), func(group int64) emit.Tiled { return emit.TiledHistogram(h.Type, group) })
 	if err != nil {
 		return err
+	}
+	if h.Locates {
+		return p.launchItems("locate", h.Size, histogramWork, bufferArgument(h.Counts), bufferArgument(h.Src), bufferArgument(h.Edges), h.Size, h.Bins)
 	}
 	if h.Edges == nil {
 		h.Edges = h.Src // not read

@@ -10,6 +10,20 @@ longv integer_mod(longv x, longv y) {
   return r + (y & (r != 0L) & ((r ^ y) < 0L));
 }
 
+longv integer_floor_div(longv x, longv y) {
+  longv divisor = select(y, (longv)(1), (y == 0L) | (y == -1L)), q = x / divisor, r = x - q * divisor;
+  q += (r != 0L) & ((r ^ y) < 0L);
+  return select(q, as_longv(-as_ulongv(x)), y == -1L) & (y != 0L);
+}
+
+long integer_power(long x, long y) {
+  ulong result = 1, square = x;
+  for (ulong left = y; left != 0; left >>= 1, square *= square) {
+    if (left & 1) result *= square;
+  }
+  return result;
+}
+
 // The remainder is x - q*y for a whole q, which one fma gives exactly if q is close enough. So q
 // comes from a reciprocal, which the lanes share when y is a number. The reciprocal is raised by more
 // than any device's rounding, and q loses its last four bits, which makes it close enough at any size:

@@ -19,6 +19,12 @@ long bin_of(element x, global const element *edges, long bins, element lo, eleme
     }
     return low;
 }
+
+kernel void locate(long first_group, global long *dst, global const element *src, global const element *edges, long size, long bins) {
+    const long at = first_group * GROUP + get_global_id(0);
+    const element lo = edges[0], hi = edges[bins];
+    if (at < size) dst[at] = bin_of(src[at], edges, bins, lo, hi, bins / (hi - lo));
+}
 #endif
 
 // A group counts a span of the elements: in local memory if the bins fit there.

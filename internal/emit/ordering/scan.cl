@@ -1,4 +1,4 @@
-// Running sums and products. On long lines a kernel runs twice: first it totals their parts, and
+// Running sums, products and extremes. On long lines a kernel runs twice: first it totals their parts, and
 // once those totals are scanned into a second buffer, it scans each part onward from the total before it.
 //
 // number is the type of an element, and real that of its parts. A total is what elements combine into.
@@ -17,6 +17,12 @@ number shifted(number z, int by) { return (number)(ldexp(z.x, by), ldexp(z.y, by
 #define magnitude fabs
 #define shifted ldexp
 #define NEUTRAL ((number)1)
+#elif WHOLE && (LEAST || GREATEST)
+number operate(number a, number b) { return LEAST ? min((long)a, (long)b) : max((long)a, (long)b); }
+#define NEUTRAL ((number)(LEAST ? LONG_MAX : LONG_MIN))
+#elif LEAST || GREATEST
+number operate(number a, number b) { return (LEAST ? b < a : b > a) || b != b ? b : a; }
+#define NEUTRAL ((number)(LEAST ? INFINITY : -INFINITY))
 #else
 #define operate(a, b) ((a) + (b))
 #define NEUTRAL ((number)(-0.0f)) // adding it changes nothing, not even -0
@@ -52,7 +58,7 @@ total combine(total a, total b) { return operate(a, b); }
 // A part's results and the total after it are rounded along different paths, so they could cross: a sum of
 // positive values would go down. in_order keeps a result on the side of that total where it belongs.
 // own is the part's running total so far, and whole is its last.
-#if WHOLE || (PRODUCT && COMPLEX)
+#if WHOLE || LEAST || GREATEST || (PRODUCT && COMPLEX)
 #define in_order(result, own, whole, after) (result)
 #elif PRODUCT
 real size_beside(total a, total b) {

@@ -12,6 +12,8 @@ func linear(g *emitter) {
 	g.forBothTypes(func() {
 		g.multiplyTile()
 		g.convolve()
+		g.addScaled()
+		g.dot()
 	})
 }
 
@@ -88,4 +90,34 @@ func (g *emitter) convolve() {
 		g.store(dst, sums)
 	})
 	g.end()
+}
+
+func (g *emitter) addScaled() {
+	g.begin("addScaled", "(dst, x []T, a T) (done int)")
+	dst, x := g.slice("dst", g.size()), g.slice("x", g.size())
+	a, err := g.Param("a").Resolve()
+	if err != nil {
+		panic(err)
+	}
+	g.vectors = 1
+	factor := g.splat(a.Addr)[0]
+	for _, g.vectors = range []int{lightVectors, 1} {
+		g.wholeGroups(g.vectors*g.lanes(), func() {
+			sums := g.clone(g.at(dst))
+			g.accumulate(sums, g.at(x), g.repeat(factor))
+			g.store(dst, sums)
+		})
+	}
+	g.end()
+}
+
+func (g *emitter) dot() {
+	g.begin("dot", "(x, y []T) (done int, result T)")
+	x, y := g.slice("x", g.size()), g.slice("y", g.size())
+	g.vectors = lightVectors
+	sums := g.zeros()
+	for _, g.vectors = range []int{lightVectors, 1} {
+		g.wholeGroups(g.vectors*g.lanes(), func() { g.accumulate(sums[:g.vectors], g.at(y), g.clone(g.at(x))) })
+	}
+	g.returnFirst(g.acrossLanes(sums, g.add))
 }

@@ -30,15 +30,19 @@ func reductions(g *emitter) {
 	g.returnFirst(g.reduce(g.pattern(0), unchanged, g.addBits))
 }
 
-// reduce keeps a running result in each lane of each vector, then combines the upper half of
-// them with the lower until the first lane holds all.
+// reduce keeps a running result in each lane of each vector.
 func (g *emitter) reduce(start value, read func(value) value, combine func(a, b value) value) value {
-	const swapHalves, swapPairs, swapNeighbours = 0x4e, 0x4e, 0xb1
 	x := g.slice("x", g.size())
 	running := g.clone(start)
 	g.wholeGroups(g.vectors*g.lanes(), func() {
 		g.each(g.VMOVUPS, combine(running, read(g.at(x))), running)
 	})
+	return g.acrossLanes(running, combine)
+}
+
+// acrossLanes combines the upper half of the lanes with the lower until the first holds all.
+func (g *emitter) acrossLanes(running value, combine func(a, b value) value) value {
+	const swapHalves, swapPairs, swapNeighbours = 0x4e, 0x4e, 0xb1
 	v := fold(running, combine)
 	v = combine(v, g.compute(g.VPERMPD, value{operand.U8(swapHalves)}, v))
 	v = combine(v, g.compute(g.VPERMILPS, value{operand.U8(swapPairs)}, v))

@@ -1,0 +1,136 @@
+package library
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// This file has the steps on arrays from which built-ins are composed. Each stops the program if it fails.
+
+// must gives the array that a call of package gpu made.
+func (c *Call) must(a *gpu.Array, err error) *gpu.Array {
+	c.check(err)
+	return a
+}
+
+func (c *Call) convert(x value.Value, t ir.Type) value.Value {
+	return c.result(c.ctx.Device.Convert(x.Operand(), t))
+}
+
+// inFloats turns an array of bools or integers into the default float.
+func (c *Call) inFloats(a *gpu.Array) *gpu.Array {
+	if a.Type() > ir.I64 {
+		return a
+	}
+	return c.convert(value.OfArray(a), c.ctx.Device.DefaultFloat()).Array()
+}
+
+// widestFloat is F64 if the device has it.
+func (c *Call) widestFloat() ir.Type {
+	if c.ctx.Device.Info().Doubles {
+		return ir.F64
+	}
+	return ir.F32
+}
+
+// reshaped gives a number if there are no sizes.
+func (c *Call) reshaped(a *gpu.Array, sizes ...int) value.Value {
+	if len(sizes) == 0 {
+		n, err := a.Element(0)
+		return c.result(gpu.Value{Number: n}, err)
+	}
+	return c.arrayResult(a.Reshape(sizes...))
+}
+
+func (c *Call) flat(a *gpu.Array) *gpu.Array { return c.must(a.Reshape(a.Size())) }
+
+// withNewAxis inserts an axis of length 1.
+func (c *Call) withNewAxis(a *gpu.Array, axis int) *gpu.Array {
+	return c.must(a.Reshape(slices.Insert(a.Shape(), axis, 1)...))
+}
+
+// alongAxis lays a vector along one axis of an array of the given rank, so that it broadcasts over the others.
+func (c *Call) alongAxis(vector *gpu.Array, axis, rank int) value.Value {
+	sizes := slices.Repeat([]int{1}, rank)
+	sizes[axis] = vector.Size()
+	return c.reshaped(vector, sizes...)
+}
+
+// moveAxis moves one axis, and keeps the others in order.
+func (c *Call) moveAxis(a *gpu.Array, from, to int) *gpu.Array {
+	if from == to {
+		return a
+	}
+	return c.must(a.Permute(slices.Insert(slices.Delete(graph.Axes(a.Rank()), from, from+1), to, from)...))
+}
+
+// broadcast repeats an array over a shape that it fits, and takes no memory for that.
+func (c *Call) broadcast(a *gpu.Array, sizes ...int) *gpu.Array {
+	s, err := graph.NewShape(sizes)
+	c.check(err)
+	wide, err := c.ctx.Graph().Recast((*graph.Node)(a), a.Type(), s)
+	return c.must((*gpu.Array)(wide), err)
+}
+
+// wholeAxes is the ranges that take all of an array's first axes.
+func wholeAxes(a *gpu.Array, count int) []gpu.Range {
+	ranges := make([]gpu.Range, count)
+	for axis := range ranges {
+		ranges[axis] = gpu.Range{Count: a.Dim(axis), Step: 1}
+	}
+	return ranges
+}
+
+// part is count neighbours along an axis.
+func (c *Call) part(a *gpu.Array, axis, start, count int) value.Value {
+	return c.arrayResult(a.Slice(append(wholeAxes(a, axis), gpu.Range{Start: start, Count: count, Step: 1})...))
+}
+
+// counting is 0, 1, 2, ... as i64.
+func (c *Call) counting(count int) *gpu.Array { return c.must(c.ctx.Device.Ramp(ir.I64, count, 0, 1)) }
+
+func (c *Call) joined(axis int, parts ...value.Value) value.Value {
+	operands := make([]gpu.Value, len(parts))
+	for i, part := range parts {
+		operands[i] = part.Operand()
+	}
+	return c.arrayResult(c.ctx.Device.Concat(operands, axis))
+}
+
+// gather reads an array at row-major positions, an i64 array that is known to be in range.
+func (c *Call) gather(a *gpu.Array, positions value.Value) value.Value {
+	picked, err := c.ctx.Graph().Gather((*graph.Node)(a), positions.Node())
+	return c.arrayResult((*gpu.Array)(picked), err)
+}
+
+// sum adds along an axis.
+func (c *Call) sum(x value.Value, axis int) value.Value {
+	return c.result(x.Array().Sum(gpu.Reduction{Axis: axis}))
+}
+
+// sizeOf multiplies sizes.
+func sizeOf(sizes []int) int {
+	size := 1
+	for _, each := range sizes {
+		size *= each
+	}
+	return size
+}
+
+func number(n int) value.Value { return value.Number(float64(n)) }
+
+// several gives the results of a built-in that has more than one.
+func several(arrays ...*gpu.Array) value.Value {
+	results := make([]value.Value, len(arrays))
+	for i, a := range arrays {
+		results[i] = value.OfArray(a)
+	}
+	if len(results) == 1 {
+		return results[0]
+	}
+	return value.OfTuple(results)
+}

@@ -1,0 +1,97 @@
+package library
+
+import (
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+func factorBuiltins() []Builtin {
+	return inGroup(linearAlgebra, []Builtin{{
+		Name: "solve", params: "a, b", run: func(c *Call) value.Value { return c.arrayResult(c.matrices("a").Solve(c.array("b"))) },
+		Help: "the x for which a @ x is b, a vector or a matrix; axes before the last two are batches", Example: "solve([[2, 1], [1, 3]], [3, 5])",
+	}, {
+		Name: "lstsq", params: "a, b", run: func(c *Call) value.Value { return c.arrayResult(c.matrices("a").LeastSquares(c.array("b"))) },
+		Help: "the x that brings a @ x closest to b, and of those the shortest", Example: "lstsq([[0, 1], [1, 1], [2, 1]], [1, 3, 4])",
+	}, {
+		Name: "det", params: "a", run: func(c *Call) value.Value { return c.result(c.matrices("a").Det()) },
+		Help: "the determinant", Example: "det([[4, 7], [2, 6]])",
+	}, {
+		Name: "cholesky", params: "a", run: func(c *Call) value.Value { return c.arrayResult(c.matrices("a").Cholesky()) },
+		Help: "the lower triangular l for which l @ conj(transpose(l)) is a, which must be positive definite", Example: "cholesky([[4, 2], [2, 10]])",
+	}, {
+		Name: "qr", params: "a",
+		run: func(c *Call) value.Value {
+			q, r, err := c.matrices("a").QR()
+			return several(c.must(q, err), r)
+		},
+		Help: "q with orthonormal columns and upper triangular r, whose product is a", Example: "q, r = qr([[3, 0], [4, 5]]); r",
+	}, {
+		Name: "eigh", params: "a",
+		run: func(c *Call) value.Value {
+			values, vectors, err := c.matrices("a").Eigh()
+			return several(c.must(values, err), vectors)
+		},
+		Help:    "the ascending eigenvalues of a symmetric or Hermitian matrix, read from its lower triangle, and the eigenvectors as columns",
+		Example: "w, v = eigh([[2, 1], [1, 2]]); w",
+	}, {
+		Name: "svd", params: "a",
+		run: func(c *Call) value.Value {
+			u, s, vt, err := c.matrices("a").SVD()
+			return several(c.must(u, err), s, vt)
+		},
+		Help: "u, the descending singular values s, and vt, for which u @ diag(s) @ vt is a", Example: "u, s, vt = svd([[3, 0], [4, 5]]); s",
+	}, {
+		Name: "polyfit", params: "x, y, deg", run: fitPolynomial,
+		Help: "the coefficients of the polynomial that fits y, or each of its columns, best; the highest power comes first", Example: "polyfit([0, 1, 2, 3], [1, 3, 4, 8], 1)",
+	}, {
+		Name: "polyval", params: "p, x", run: evaluatePolynomial,
+		Help: "the polynomial with the coefficients p, highest power first, at x", Example: "polyval([1, 0, -1], [0, 1, 2])",
+	}})
+}
+
+func inverse(c *Call) value.Value {
+	x := c.numeric("x")
+	if x.IsScalar() || x.Array().Rank() == 1 {
+		return c.apply(ops.Inv, x)
+	}
+	a := x.Array()
+	return c.arrayResult(a.Solve(c.must(c.ctx.Device.Eye(ir.Bool, a.Dim(a.Rank()-1)))))
+}
+
+// fitPolynomial works in the widest floats and scales each power to length 1, since the powers of x are nearly dependent.
+func fitPolynomial(c *Call) value.Value {
+	x, y, degree := c.inFloats(c.vector("x")), c.inFloats(c.array("y")), c.count("deg")
+	c.want("y", "a vector or a matrix", y.Rank() <= 2)
+	if x.Size() != y.Dim(0) || x.Size() == 0 {
+		c.fail("x and y must have the same number of points, at least 1, and have %d and %d", x.Size(), y.Dim(0))
+	}
+	points := c.convert(c.alongAxis(x, 0, 2), ir.Promote(x.Type(), c.widestFloat())).Array()
+	ones := c.arrayResult(c.ctx.Device.Full(points.Type(), points.Shape(), gpu.Real(1).Number))
+	powers := c.must(c.joined(1, ones, value.OfArray(c.broadcast(points, x.Size(), degree))).Array().Cumprod(1))
+	lengths := c.result(powers.Norm(2, gpu.Reduction{}))
+	lengths = c.apply(ops.Where, c.apply(ops.Equal, lengths, number(0)), number(1), lengths)
+	scaled := c.arrayResult(c.apply(ops.Div, value.OfArray(powers), lengths).Array().LeastSquares(y))
+	coefficients := c.apply(ops.Div, scaled, c.alongAxis(lengths.Array(), 0, y.Rank())).Array()
+	return c.convert(c.arrayResult(coefficients.Reverse(0)), ir.Promote(x.Type(), y.Type()))
+}
+
+// evaluatePolynomial is Horner's rule, which fuses. A matrix has a polynomial in each column.
+func evaluatePolynomial(c *Call) value.Value {
+	p, x := c.arrayOrNumber("p"), c.numeric("x")
+	if p.Dim(0) == 0 {
+		return c.apply(ops.Mul, x, number(0))
+	}
+	coefficient := func(i int) value.Value {
+		return c.arrayResult(p.Slice(gpu.Range{Start: i, Count: 1, Step: 1, Drop: p.Rank() > 1}))
+	}
+	sum := c.apply(ops.Where, value.Bool(true), coefficient(0), x) // in the shape and type of the result
+	for i := 1; i < p.Dim(0); i++ {
+		sum = c.apply(ops.AddProduct, coefficient(i), sum, x)
+	}
+	if x.IsScalar() && p.Rank() == 1 {
+		return c.reshaped(sum.Array())
+	}
+	return sum
+}

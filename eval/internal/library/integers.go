@@ -1,0 +1,70 @@
+package library
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// applyToIntegers runs a row that takes only whole numbers. A literal such as [1, 2] holds floats, so
+// those are welcome if they are whole.
+func applyToIntegers(c *Call, op *ops.Op) value.Value {
+	operands := make([]value.Value, len(c.Args))
+	for i, name := range op.Params {
+		operands[i] = c.integers(c.numeric(name), name)
+	}
+	last := operands[len(operands)-1]
+	switch code := op.Code(); {
+	case code == ops.IntPower, last.IsScalar() && (code == ops.ShiftLeft || code == ops.ShiftRight):
+		c.require(last, c.apply(ops.GreaterEqual, last, number(0)), op.Params[1]+" must be 0 or more")
+	case code == ops.FloorDiv && last.IsScalar() && last.Re == 0:
+		c.fail("cannot divide by 0")
+	}
+	if value.CountArrays(operands) == 0 && overflows(op.Code(), operands[0].Re, last.Re) {
+		c.fail("the result does not fit in i64")
+	}
+	return value.Apply(c.ctx.Device, c.at.Site, op, operands...)
+}
+
+// overflows reports whether an operation on two numbers would wrap, as only arrays do.
+func overflows(code ops.Code, x, y float64) bool {
+	var result float64
+	switch code {
+	case ops.ShiftLeft:
+		result = math.Ldexp(x, int(min(y, 64)))
+	case ops.IntPower:
+		result = math.Pow(x, y)
+	case ops.FloorDiv:
+		result = x / y
+	}
+	return result < -1<<63 || result >= 1<<63
+}
+
+// integers gives floats that are all whole as i64, and leaves bools, integers and whole numbers as they are.
+func (c *Call) integers(x value.Value, name string) value.Value {
+	t := value.TypeOf(x)
+	if t.IsComplex() {
+		c.fail("%s must be whole, not %s", name, x.Describe())
+	}
+	if t <= ir.I64 || x.InGraph().Operand().Whole {
+		return x
+	}
+	// An array of floats that large has probably been rounded already.
+	limit, rule := 0x1p63, "must fit in i64"
+	switch {
+	case x.IsScalar():
+	case t == ir.F32:
+		limit, rule = 1<<24+2, "in f32 is exact only up to 2^24, so compute it in i64"
+	default:
+		limit, rule = 1<<53+2, "in f64 is exact only up to 2^53, so compute it in i64"
+	}
+	whole := c.apply(ops.Equal, c.apply(ops.Trunc, x), x)
+	exact := c.apply(ops.Less, c.apply(ops.Abs, x), value.Number(limit))
+	if !c.everywhere(c.apply(ops.And, whole, exact)) {
+		c.require(x, whole, name+" must be whole")
+		c.require(x, exact, name+" "+rule)
+	}
+	return c.convert(x, ir.I64)
+}

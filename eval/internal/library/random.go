@@ -1,0 +1,159 @@
+package library
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+func randomBuiltins() []Builtin {
+	return inGroup("Random", []Builtin{{
+		Name: "rand", params: "sizes..., dtype?", run: random((*gpu.Device).Uniform),
+		Help: "random values, uniform from 0 up to 1", Example: "seed(1); rand(3)",
+	}, {
+		Name: "randn", params: "sizes..., dtype?", run: random((*gpu.Device).Normal),
+		Help: "random values, normal with mean 0 and variance 1", Example: "seed(1); randn(3)",
+	}, {
+		Name: "randint", params: "lo, hi, sizes..., dtype?", run: randomIntegers,
+		Help: "random whole numbers from lo up to but not including hi, as i64; with no size, one number", Example: "seed(1); randint(1, 7, 5)",
+	}, {
+		Name: "permutation", params: "x", run: permutation,
+		Help: "the elements, rows or items of x in random order; a number stands for range(x), as i64", Example: "seed(1); permutation(5)",
+	}, {
+		Name: "choice", params: "x, size?, replace = true, p?", run: choice,
+		Help:    "random elements, rows or items of x, with chances in proportion to p; a number stands for range(x), and with no size there is one",
+		Example: "seed(1); choice([10, 20, 30], 5, p=[0.5, 0.5, 0])",
+	}, {
+		Name: "seed", params: "n", run: seed,
+		Help: "restarts the random numbers; a seed gives the same ones on every device", Example: "seed(42); rand(2)",
+	}})
+}
+
+func random(draw func(*gpu.Device, ir.Type, []int) (*gpu.Array, error)) func(*Call) value.Value {
+	return func(c *Call) value.Value {
+		return c.arrayResult(draw(c.ctx.Device, c.dtype(c.ctx.Device.DefaultFloat()), c.sizes(c.rest...)))
+	}
+}
+
+func seed(c *Call) value.Value {
+	c.ctx.Device.Seed(uint64(c.count("n")))
+	return value.Nothing()
+}
+
+func randomIntegers(c *Call) value.Value {
+	lo, hi := c.whole("lo"), c.whole("hi")
+	if lo >= hi {
+		c.fail("lo must be below hi, which is left out; found %d and %d", lo, hi)
+	}
+	sizes := []int{1}
+	if len(c.rest) > 0 {
+		sizes = c.sizes(c.rest...)
+	}
+	drawn := c.convert(c.apply(ops.Add, c.below(int64(hi)-int64(lo), sizes), number(lo)), c.dtype(ir.I64))
+	if len(c.rest) == 0 {
+		return c.reshaped(drawn.Array())
+	}
+	return drawn
+}
+
+// below draws integers from 0 up to span, which is at most 2^62. It multiplies span by a random fraction, whose
+// digits come from f32 draws so that every device gives the same, and which has enough of them that no
+// number's chance is off by more than 2^-32 of itself.
+func (c *Call) below(span int64, sizes []int) value.Value {
+	const digitBits, spareBits = 24, 32
+	high, low := value.Number(float64(span>>digitBits)), value.Number(float64(span%(1<<digitBits)))
+	drawn := number(0)
+	for range ir.CeilDiv(int64(bits.Len64(uint64(span)))+spareBits, digitBits) {
+		digit := c.convert(c.apply(ops.Mul, c.arrayResult(c.ctx.Device.Uniform(ir.F32, sizes)), number(1<<digitBits)), ir.I64)
+		drawn = c.apply(ops.ShiftRight, c.apply(ops.AddProduct, drawn, digit, low), number(digitBits))
+		drawn = c.apply(ops.AddProduct, drawn, digit, high)
+	}
+	return drawn
+}
+
+// population reads x as something to draw from, and counts it.
+func (c *Call) population() int {
+	switch x := c.arg("x"); x.Kind {
+	case value.ArrayKind:
+		return x.Array().Dim(0)
+	case value.ListKind:
+		return len(x.List().Values)
+	}
+	c.want("x", "a count, an array or a list", c.arg("x").Kind == value.NumberKind)
+	return c.count("x")
+}
+
+// members gives the members of the population x at some places.
+func (c *Call) members(places value.Value) value.Value {
+	if c.arg("x").Kind == value.NumberKind {
+		return places
+	}
+	return value.Index(c.ctx.Device, c.at.Site, c.arg("x"), []value.Value{places})
+}
+
+// shuffled gives 0 to n-1 in random order.
+func (c *Call) shuffled(n int) *gpu.Array { return c.must(c.below(1<<62, []int{n}).Array().Argsort(0)) }
+
+func permutation(c *Call) value.Value { return c.members(value.OfArray(c.shuffled(c.population()))) }
+
+func choice(c *Call) value.Value {
+	n, sizes, count := c.population(), []int(nil), 1
+	if c.has("size") {
+		sizes = c.sizes(c.arg("size"))
+		s, err := graph.NewShape(sizes)
+		c.check(err)
+		count = int(s.Size())
+	}
+	available, replace := n, c.flag("replace")
+	var weights value.Value
+	if c.has("p") {
+		weights = c.chances(n)
+		available = int(c.result(weights.Array().Count(gpu.Reduction{})).Re)
+	}
+	if count > available && (!replace || available == 0) {
+		c.fail("cannot draw %d from the %d that can be chosen", count, available)
+	}
+	var places value.Value
+	switch {
+	case replace && c.has("p"):
+		places = c.weightedDraws(weights, count)
+	case replace:
+		places = c.below(int64(n), []int{count})
+	case c.has("p"): // the first to arrive, if each waits a random time that shrinks with its weight
+		u := c.apply(ops.Add, c.convert(c.below(1<<62, []int{n}), value.TypeOf(weights)), number(1))
+		waits := c.apply(ops.Div, c.apply(ops.Log, c.apply(ops.Div, value.Number(0x1p62), u)), weights)
+		places = c.part(c.must(waits.Array().Argsort(0)), 0, 0, count)
+	default:
+		places = c.part(c.shuffled(n), 0, 0, count)
+	}
+	return c.members(c.reshaped(places.Array(), sizes...))
+}
+
+// chances reads p, and scales it so that the greatest is 1.
+func (c *Call) chances(n int) value.Value {
+	p := c.vector("p")
+	c.want("p", fmt.Sprintf("%d real weights, one for each choice", n), p.Size() == n && n > 0 && !p.Type().IsComplex())
+	weights := c.convert(value.OfArray(p), c.widestFloat())
+	c.require(weights, c.apply(ops.And, c.apply(ops.GreaterEqual, weights, number(0)), c.apply(ops.IsFinite, weights)), "p must be finite and 0 or more")
+	greatest := c.result(weights.Array().Max(gpu.Reduction{}))
+	if greatest.Re == 0 {
+		c.fail("p cannot be all zeros")
+	}
+	return c.apply(ops.Div, weights, greatest)
+}
+
+// weightedDraws makes the weights integers, whose running sums are the same on every device.
+func (c *Call) weightedDraws(weights value.Value, count int) value.Value {
+	n := weights.Array().Size()
+	unit := value.Number(math.Ldexp(1, 52-bits.Len(uint(n))))
+	ends := c.must(c.convert(c.apply(ops.Round, c.apply(ops.Mul, weights, unit)), ir.I64).Array().Cumsum(0))
+	total, err := ends.Element(n - 1)
+	c.check(err)
+	return c.result(ends.SearchSorted(c.below(int64(real(total.Value)), []int{count}).Operand(), true))
+}

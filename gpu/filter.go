@@ -1,0 +1,136 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+const (
+	// With fewer than manyLines, a long signal is cut into chunks of filterChunk, to have enough to do side by side.
+	manyLines, filterChunk = 1024, 512
+	// Joining the chunks multiplies the rounding by the gain from one chunk's state to another's, so that must be modest.
+	mostGain, mostSingleGain = 1024, 16
+)
+
+// Filter runs a digital filter along an axis, from rest, as SciPy's lfilter: the results y are such that
+// their convolution with the vector feedback equals that of the array with the vector forward.
+func (a *Array) Filter(forward, feedback *Array, axis int) (*Array, error) {
+	for _, coefficients := range []*Array{forward, feedback} {
+		if coefficients.Rank() != 1 || coefficients.size() == 0 {
+			return nil, fmt.Errorf("the coefficients must be vectors of at least one element, found shape %s", coefficients.shape())
+		}
+	}
+	axis, err := orderingAxis(a.shape(), axis)
+	if err != nil {
+		return nil, err
+	}
+	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	t := c.dev.floating(ir.Promote(a.Type(), ir.Promote(forward.Type(), feedback.Type())))
+	first := c.columns(c.array(Of(feedback), t), 0, 1)
+	if !c.allTrue(c.op(ops.NotEqual, first, Real(0))) {
+		return nil, errors.New("the first coefficient of a must not be 0")
+	}
+	if a.size() == 0 {
+		return c.dev.empty(t, a.shape())
+	}
+	axes, last := graph.Axes(a.Rank()), a.Rank()-1
+	axes[axis], axes[last] = last, axis
+	length := a.dims()[axis]
+	y := c.reshape(c.permute(c.array(Of(a), t), axes...), graph.ShapeOf(a.size()/length, length))
+	y = c.convolveRows(y, c.op(ops.Div, c.columns(Of(forward), 0, min(forward.size(), length)), first))
+	if order := min(feedback.size(), length) - 1; order > 0 {
+		y = c.feedBack(y, c.dense(c.op(ops.Div, c.columns(Of(feedback), 1, order), first)))
+	}
+	y = c.permute(c.reshape(y, a.layout().Permuted(axes).Shape), axes...)
+	c.finished(checkpoint, y)
+	return y.Array, c.err
+}
+
+// convolveRows gives the start of each row's convolution. Zeros keep the rows apart in one long signal.
+func (c *builder) convolveRows(rows, filter Value) Value {
+	if c.err != nil {
+		return Value{}
+	}
+	lines, length, taps := rows.Array.dims()[0], rows.Array.dims()[1], filter.Array.size()
+	if taps == 1 {
+		return c.op(ops.Mul, rows, filter)
+	}
+	method := "auto"
+	if lines > 1 {
+		method = "direct" // transforms would leave the rounding of a large row in a small one
+	}
+	signal := c.flat(c.zeroPadded(rows, 0, length+taps-1))
+	sums := c.step(func() (*Array, error) { return signal.Array.ConvolveBy(filter.Array, "full", method) })
+	return c.columns(c.reshape(c.columns(sums, 0, lines*(length+taps-1)), graph.ShapeOf(lines, length+taps-1)), 0, length)
+}
+
+// recur runs the recurrence down the columns, after the rows of start.
+func (c *builder) recur(start, columns, weights Value) Value {
+	all := c.concat(0, start, columns)
+	if c.err != nil {
+		return Value{}
+	}
+	a, order := all.Array, weights.Array.size()
+	c.err = c.dev.graph().RunAlgorithm(func(w ir.Workspace) error {
+		return c.dev.engine().Recur(w, a.Type(), a.buffer(), weights.Array.buffer(), a.dims()[0], a.dims()[1], order)
+	})
+	return c.narrowed(all, 0, order, a.dims()[0]-order)
+}
+
+// feedBack runs the recurrence along each row. Chunks first run from rest, and then get the response to
+// the state that they really start from: the last results of the chunk before.
+func (c *builder) feedBack(rows, weights Value) Value {
+	if c.err != nil {
+		return Value{}
+	}
+	t, lines, length, order := rows.Array.Type(), rows.Array.dims()[0], rows.Array.dims()[1], weights.Array.size()
+	fromRest := func(v Value, count, size int64) Value {
+		return c.recur(c.zeros(t, order, count), c.swapped(v, graph.ShapeOf(count, size)), weights)
+	}
+	chunks := ir.CeilDiv(length, filterChunk)
+	var responses Value
+	var leaps []Value
+	if lines < manyLines && chunks > 8 && order <= filterChunk/8 {
+		responses = c.recur(c.array(c.triangle(ops.Equal, order, order), t), c.zeros(t, filterChunk, order), weights)
+		leaps = c.leaps(responses, chunks)
+	}
+	if leaps == nil {
+		return c.swapped(fromRest(rows, lines, length), graph.ShapeOf(length, lines))
+	}
+	y := fromRest(c.zeroPadded(rows, 0, chunks*filterChunk), lines*chunks, filterChunk)
+	states := c.narrowed(y, 0, filterChunk-order, order)
+	later := func(by int64) Value {
+		moved := c.zeroPadded(c.columns(c.reshape(states, graph.ShapeOf(order*lines, chunks)), 0, chunks-by), by, chunks)
+		return c.reshape(moved, graph.ShapeOf(order, lines*chunks))
+	}
+	for doubling, leap := range leaps {
+		states = c.stored(c.op(ops.Add, states, c.times(leap, later(1<<doubling))))
+	}
+	y = c.swapped(c.op(ops.Add, y, c.times(responses, later(1))), graph.ShapeOf(filterChunk, lines*chunks))
+	return c.columns(c.reshape(y, graph.ShapeOf(lines, chunks*filterChunk)), 0, length)
+}
+
+// leaps gives the matrices that carry a state over 1, 2, 4, ... chunks, or nil if their gain is too high.
+func (c *builder) leaps(responses Value, chunks int64) (leaps []Value) {
+	if c.err != nil {
+		return nil
+	}
+	order, limit := responses.Array.dims()[1], Real(mostSingleGain)
+	if responses.Array.Type().IsDouble() {
+		limit = Real(mostGain)
+	}
+	modest := func(v Value) bool { return c.allTrue(c.op(ops.LessEqual, c.op(ops.Abs, v), limit)) }
+	if !modest(responses) {
+		return nil
+	}
+	for leap := c.narrowed(responses, 0, filterChunk-order, order); 1<<len(leaps) < chunks; leap = c.times(leap, leap) {
+		if leaps = append(leaps, leap); !modest(leap) {
+			return nil
+		}
+	}
+	return leaps
+}

@@ -1,0 +1,165 @@
+package gpu
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// freeBins cost next to nothing, however few keys there are.
+const freeBins = 1 << 12
+
+// groups sorts elements by their keys, without moving them. All NaNs are one key, and the last.
+type groups struct {
+	keys  Value // each one once, ascending
+	sizes Value // of each group
+	// Each element has the number of a bin. Keys that are small whole numbers serve as that themselves, which
+	// may leave bins empty; then used has the bin of each group.
+	numbers, used Value
+	bins          int64
+}
+
+// Unique gives the different elements in ascending order, as a vector.
+func (a *Array) Unique() (*Array, error) {
+	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	return c.keepOnly(checkpoint, c.groupsOf(a, false).keys).Array, c.err
+}
+
+// groupsOf takes the keys in row-major order. It may leave out the elements' numbers unless they are asked for.
+func (c *builder) groupsOf(a *Array, numbered bool) groups {
+	if c.err == nil {
+		c.err = checkOrdered(a.Type())
+	}
+	keys := c.flat(Of(a))
+	if a.size() == 0 {
+		none := c.convert(keys, ir.I64)
+		return groups{keys: keys, sizes: none, numbers: none}
+	}
+	if lo, bins, found := c.binsFor(keys); found {
+		return c.groupsByCounting(keys, lo, bins)
+	}
+	n := a.size()
+	sorted := c.step(func() (*Array, error) { return keys.Array.Sort(0) })
+	index := Of(c.dev.indices(graph.ShapeOf(n)))
+	previous := c.gather(sorted, c.op(ops.Maximum, c.op(ops.Sub, index, Real(1)), Real(0)))
+	isFirst := c.op(ops.Or, c.op(ops.Equal, index, Real(0)), c.sortsBefore(previous, sorted, false))
+	starts := c.step(func() (*Array, error) { return isFirst.Array.Find() })
+	g := groups{keys: c.stored(c.gather(sorted, starts))}
+	if numbered && c.err == nil {
+		bounds := c.concat(0, starts, integer(n))
+		g.sizes = c.stored(c.step(func() (*Array, error) { return bounds.Array.Diff(0) }))
+		g.numbers, g.bins = c.dense(c.countBefore(g.keys, keys, false)), starts.Array.size()
+	}
+	return g
+}
+
+// binsFor reports whether the keys are whole numbers that lie close enough together to have a bin for each number between.
+func (c *builder) binsFor(keys Value) (lo, bins int64, found bool) {
+	if c.err != nil {
+		return 0, 0, false
+	}
+	t := c.dev.widestFloat()
+	x := c.convert(keys, t)
+	if keys.Array.Type().IsFloat() {
+		x = c.op(ops.Where, c.op(ops.Equal, c.op(ops.Trunc, keys), keys), keys, Real(math.NaN()))
+	}
+	least := real(c.readBack(c.fold(ops.Minimum, x, AllAxes)).Value)
+	if !(least > -exactWholes(t)) {
+		return 0, 0, false
+	}
+	greatest := real(c.readBack(c.fold(ops.Maximum, x, AllAxes)).Value)
+	if least > 0 && greatest < min(2*(greatest-least), freeBins) {
+		least = 0 // which saves subtracting it
+	}
+	found = c.err == nil && greatest < exactWholes(t) && greatest-least < float64(max(keys.Array.size(), freeBins))
+	return int64(least), int64(greatest-least) + 1, found
+}
+
+func (c *builder) groupsByCounting(keys Value, lo, bins int64) groups {
+	g := groups{numbers: c.convert(keys, ir.I64), bins: bins}
+	if lo != 0 {
+		g.numbers = c.op(ops.Sub, g.numbers, integer(lo))
+	}
+	g.numbers = c.dense(g.numbers)
+	g.sizes = c.step(func() (*Array, error) { return c.dev.countInBins(g.numbers.Array, int(bins), nil) })
+	used := Of(c.dev.indices(graph.ShapeOf(bins)))
+	if !c.allTrue(c.op(ops.Greater, g.sizes, Real(0))) {
+		used = c.step(g.sizes.Array.Find)
+		g.used, g.sizes = used, c.stored(c.gather(g.sizes, used))
+	}
+	g.keys = c.convert(c.op(ops.Add, used, integer(lo)), keys.Array.Type())
+	return g
+}
+
+// labels gives, for each element, the place of its group among the groups.
+func (c *builder) labels(g groups) Value {
+	if g.used.Array == nil {
+		return g.numbers
+	}
+	return c.gather(c.stored(c.countBefore(g.used, Of(c.dev.indices(graph.ShapeOf(g.bins))), false)), g.numbers)
+}
+
+// alongAxis turns groups of the positions along an axis of shape s into groups of its elements, with one
+// for each key and each position on the other axes. It gives the shape that those make.
+func (c *builder) alongAxis(g groups, s graph.Shape, axis int) (groups, graph.Shape) {
+	if c.err != nil {
+		return g, s
+	}
+	result := s
+	if result.Dims[axis] = g.keys.Array.size(); s.Rank == 1 {
+		return g, result
+	}
+	lines := graph.DenseLayout(result)
+	labels := c.reshape(c.stored(c.labels(g)), padded(graph.ShapeOf(s.Dims[axis]), axis, s.Rank))
+	return groups{
+		keys: g.keys, sizes: c.broadcast(c.reshape(g.sizes, padded(g.keys.Array.shape(), axis, s.Rank)), result), bins: result.Size(),
+		numbers: c.dense(c.op(ops.AddProduct, Of(c.dev.positions(lines.Narrowed(axis, 0, 1))), labels, integer(lines.Strides[axis]))),
+	}, result
+}
+
+// combined gives a vector with the terms of each group combined by a row that fold takes.
+func (c *builder) combined(g groups, code ops.Code, terms Value) Value {
+	if code == ops.Mul {
+		return c.groupProducts(g, terms)
+	}
+	combiner := map[ops.Code]ir.Combiner{ops.Add: ir.Adding, ops.Minimum: ir.Least, ops.Maximum: ir.Greatest}[code]
+	totals := c.accumulate(combiner, terms, g.numbers, g.bins)
+	if g.used.Array == nil {
+		return totals
+	}
+	return c.stored(c.gather(totals, g.used))
+}
+
+// inGroupOrder puts the elements of a vector in the order of their groups, and otherwise keeps theirs.
+func (c *builder) inGroupOrder(numbers, vector Value) Value {
+	return c.stored(c.gather(vector, c.step(func() (*Array, error) { return numbers.Array.Argsort(0) })))
+}
+
+// starts gives where each group begins once the elements are in their order.
+func (c *builder) starts(g groups) Value {
+	sizes := c.flat(g.sizes)
+	ends := c.step(func() (*Array, error) { return sizes.Array.Cumsum(0) })
+	return c.op(ops.Sub, ends, sizes)
+}
+
+// groupProducts lines the groups up, and then multiplies each element by the one 1, 2, 4, ... places on
+// in its group, which leaves the product in the first. Unlike a sum, it cannot be done in fixed point.
+func (c *builder) groupProducts(g groups, terms Value) Value {
+	if terms = c.flat(terms); c.err != nil || terms.Array.size() == 0 {
+		return terms
+	}
+	n, numbers := terms.Array.size(), c.flat(g.numbers)
+	longest := int64(real(c.readBack(c.fold(ops.Maximum, g.sizes, AllAxes)).Value))
+	sortedNumbers := c.step(func() (*Array, error) { return numbers.Array.Sort(0) })
+	index, checkpoint := Of(c.dev.indices(graph.ShapeOf(n))), c.dev.checkpoint()
+	products := c.inGroupOrder(numbers, terms)
+	for distance := int64(1); distance < longest; distance *= 2 {
+		inside := c.op(ops.Less, index, integer(n-distance))
+		partner := c.op(ops.Where, inside, c.op(ops.Add, index, integer(distance)), index)
+		together := c.op(ops.And, inside, c.op(ops.Equal, c.gather(sortedNumbers, partner), sortedNumbers))
+		products = c.keepOnly(checkpoint, c.stored(c.op(ops.Where, together, c.op(ops.Mul, products, c.gather(products, partner)), products)))
+	}
+	return c.keepOnly(checkpoint, c.stored(c.gather(products, c.starts(g))))
+}

@@ -1,0 +1,113 @@
+package factor
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/simd"
+)
+
+// modelSteps are taken on trust. After them every other step is a bisection, which cannot stall.
+const modelSteps = 8
+
+// SecularRoot finds one of the roots that ir.Secular asks for, counted over all rows.
+func SecularRoot(s *ir.Secular, i int64) {
+	if s.Type == ir.F32 {
+		secularRoot[float32](s, i)
+	} else {
+		secularRoot[float64](s, i)
+	}
+}
+
+// secular is the function seen from the pole nearest to the root, the origin. It is mirrored if that lies above the
+// root, so that x is always a positive distance, and the function rises from minus infinity at 0.
+type secular[T simd.Float] struct {
+	poles, weights []T
+	spacing        float64
+	origin         int
+	side           float64 // -1 if mirrored
+}
+
+func (f *secular[T]) distance(i int) float64 {
+	return float64(f.poles[i]) - float64(f.poles[f.origin]) + float64(i-f.origin)*f.spacing
+}
+
+// terms adds the magnitudes of the terms from first up to end at x. slope is their derivative times reach, formed so that it cannot overflow.
+func (f *secular[T]) terms(first, end int, x, reach float64) (sum, slope float64) {
+	origin, apart, weights := float64(f.poles[f.origin]), float64(first-f.origin)*f.spacing, f.weights[first:end]
+	x *= f.side
+	for i, pole := range f.poles[first:end] {
+		inverse := 1 / (float64(pole) - origin + apart - x)
+		term := float64(weights[i]) * inverse
+		sum, slope, apart = sum+term, slope+term*(reach*inverse), apart+f.spacing
+	}
+	return math.Abs(sum), slope
+}
+
+// secularRoot is Li's "middle way". At each step it takes the terms on each side of x for those of one pole, at the
+// origin and at the far end of the gap, with the same value and slope, and solves that model exactly. The first model
+// has the origin's own weight, which finds a root very close to it at once. The root is kept between low and high.
+func secularRoot[T simd.Float](s *ir.Secular, i int64) {
+	root, length, epsilon := int(i%s.Length), int(s.Length), ir.Epsilon(s.Type)
+	f := secular[T]{
+		poles: ir.Elements[T](s.Poles.Host)[i-int64(root):][:length], weights: ir.Elements[T](s.Weights.Host)[i-int64(root):][:length],
+		spacing: ir.PoleSpacing(s.Type), origin: root, side: 1,
+	}
+	gap, low, high := math.Inf(1), 0.0, 0.0
+	if root+1 < length {
+		gap = f.distance(root + 1)
+		high = gap / 2
+	} else {
+		for _, weight := range f.weights {
+			high += 2 * float64(weight)
+		}
+	}
+	x := high
+	for step := range ir.SecularSteps {
+		var near, nearSlope, far, farSlope float64
+		if f.side > 0 {
+			near, nearSlope = f.terms(0, root+1, x, x)
+			far, farSlope = f.terms(root+1, length, x, gap-x)
+		} else {
+			near, nearSlope = f.terms(root+1, length, x, x)
+			far, farSlope = f.terms(0, root+1, x, gap-x)
+		}
+		if step == 0 {
+			if root+1 < length && 1+far < near { // x is midway, so the sums serve the other side as they are
+				f.origin, f.side, near, far, farSlope = root+1, -1, far, near, nearSlope
+			}
+			weight := float64(f.weights[f.origin])
+			low, nearSlope = weight/(1+far)/2, weight/x
+		}
+		size := 1 + near + far
+		value := (f.side + far - near) / size
+		if value < 0 {
+			low = x
+		} else {
+			high = x
+		}
+		next := x * modelRoot(value, nearSlope/size, farSlope/size, x/gap)
+		inside := next > low && next < high
+		if math.Abs(value) <= float64(s.Roundings())*epsilon || high-low <= 2*epsilon*high {
+			if inside {
+				x = next
+			}
+			break
+		}
+		if x = next; !inside || (step >= modelSteps && step%2 == 1) {
+			x = math.Sqrt(low) * math.Sqrt(high)
+		}
+	}
+	ir.Elements[int64](s.Origins.Host)[i], ir.Elements[T](s.Offsets.Host)[i] = int64(f.origin), T(f.side*x)
+}
+
+// modelRoot solves c - b/y + e*(1-r)/(1-r*y) = 0, where c makes the left side equal to value at y = 1.
+func modelRoot(value, b, e, r float64) float64 {
+	c := value + b - e
+	p := c + b*r + e*(1-r)
+	spread := math.Sqrt(math.Abs(p*p - 4*c*r*b))
+	if p > 0 {
+		return 2 * b / (p + spread)
+	}
+	return (p - spread) / (2 * c * r)
+}

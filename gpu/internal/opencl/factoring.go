@@ -1,0 +1,155 @@
+package opencl
+
+import (
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/internal/emit"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+const (
+	// smallGroup spreads a few work-items over many compute units, and wastes few on a small matrix.
+	smallGroup = 64
+	// smallMatrix is the side up to which a work-item takes a whole matrix, which it finds in the cache.
+	smallMatrix = 8
+	// reflectedRows share the work of finding a reflector, in each group of factor_tridiagonal.cl.
+	reflectedRows = 4
+	// dependentWork is how many elementwise operations take as long as one that waits for the last.
+	dependentWork = 4
+)
+
+// factorKernel builds one of the kernels of linear/factor.cl.
+func (e *Engine) factorKernel(w ir.Workspace, name string, t ir.Type, group int64, defines ...emit.Define) (tiling, error) {
+	return e.buildTiling(w, "factor_"+name, t, group, append(defines,
+		emit.Define{Name: "WIDTH", Value: ir.PanelWidth(t)}, emit.Define{Name: "DOUBLE", Value: flag(t.IsDouble())},
+		emit.Define{Name: "NEGLIGIBLE_EXPONENT", Value: int64(math.Ilogb(ir.Negligible(t)))})...)
+}
+
+// groupFor gives a large group only to a matrix that can keep it busy.
+func groupFor(rows int64) int64 {
+	if rows <= smallGroup/2 {
+		return smallGroup
+	}
+	return gpuGroup
+}
+
+// Eliminate implements ir.Factoring.
+func (e *Engine) Eliminate(w ir.Workspace, a ir.Matrices, column, width int64) error {
+	if a.Rows <= smallMatrix && width == a.Rows {
+		k, err := e.factorKernel(w, "eliminate", a.Type, smallGroup)
+		if err != nil {
+			return err
+		}
+		return e.enqueueTiles(w, k, ir.CeilDiv(a.Batch, k.group), k.group*a.Rows*a.Rows*a.Columns, []*ir.Buffer{a.Buffer},
+			append(placement(a), a.Rows, a.Columns, a.Batch)...)
+	}
+	panel, rows := a.Block(column, a.Rows, column, column+width), a.RowRange(column, a.Rows)
+	moves, tops, err := e.choosePivots(w, panel, groupFor(a.Rows))
+	if err != nil {
+		return err
+	}
+	k, err := e.factorKernel(w, "exchange", a.Type, smallGroup)
+	if err != nil {
+		return err
+	}
+	items := a.Batch * a.Columns
+	err = e.enqueueTiles(w, k, ir.CeilDiv(items, k.group), k.group*width*dependentWork, []*ir.Buffer{a.Buffer, moves, tops},
+		append(placement(rows), width, column, a.Columns, items)...)
+	if err != nil || panel.Rows == width {
+		return err
+	}
+	return e.Substitute(w, panel.RowRange(0, width).Transposed(), panel.RowRange(width, panel.Rows).Transposed(), false)
+}
+
+// choosePivots runs the rounds of factor_pivots.cl, and gives what the last one wrote.
+func (e *Engine) choosePivots(w ir.Workspace, panel ir.Matrices, group int64) (moves, tops *ir.Buffer, err error) {
+	const indexBytes = 4
+	width := panel.Columns
+	k, err := e.factorKernel(w, "pivots", panel.Type, group)
+	if err != nil {
+		return nil, nil, err
+	}
+	if tops, err = w.Scratch(panel.Batch * width * width * int64(panel.Type.Size())); err != nil {
+		return nil, nil, err
+	}
+	slots, entrants := max(k.group, 2*ir.PanelWidth(panel.Type)), tops // the first round reads no entrants
+	for count := panel.Rows; ; {
+		groups := ir.CeilDiv(count, slots)
+		winners, err := w.Scratch(panel.Batch * groups * (2*width + 1) * indexBytes)
+		if err != nil {
+			return nil, nil, err
+		}
+		err = e.enqueueTiles(w, k, panel.Batch*groups, slots*width*width, []*ir.Buffer{panel.Buffer, entrants, winners, tops},
+			append(placement(panel), width, count, flag(entrants == tops), groups)...)
+		if err != nil || groups == 1 {
+			return winners, tops, err
+		}
+		count, entrants = groups*width, winners
+	}
+}
+
+// Substitute implements ir.Factoring.
+func (e *Engine) Substitute(w ir.Workspace, l, b ir.Matrices, unit bool) error {
+	small := l.Rows <= smallMatrix
+	k, err := e.factorKernel(w, "substitute", l.Type, smallGroup, emit.Define{Name: "SMALL", Value: flag(small)})
+	if err != nil {
+		return err
+	}
+	count := ir.CeilDiv(b.Columns, k.group) // of groups for each matrix, or of all work-items
+	groups := b.Batch * count
+	if small {
+		count = b.Batch * b.Columns
+		groups = ir.CeilDiv(count, k.group)
+	}
+	return e.enqueueTiles(w, k, groups, k.group*l.Rows*l.Rows, []*ir.Buffer{l.Buffer, b.Buffer},
+		slices.Concat(placement(l), placement(b), []int64{l.Rows, b.Columns, flag(unit), flag(l.Conjugated), count})...)
+}
+
+// Cholesky implements ir.Factoring.
+func (e *Engine) Cholesky(w ir.Workspace, a ir.Matrices) error {
+	k, err := e.factorKernel(w, "cholesky", a.Type, groupFor(2*a.Rows))
+	if err != nil {
+		return err
+	}
+	return e.enqueueTiles(w, k, a.Batch, k.group*a.Rows*dependentWork, []*ir.Buffer{a.Buffer}, append(placement(a), a.Rows)...)
+}
+
+// Reflect implements ir.Factoring.
+func (e *Engine) Reflect(w ir.Workspace, a, u ir.Matrices) error {
+	k, err := e.factorKernel(w, "reflect", a.Type, groupFor(a.Rows))
+	if err != nil {
+		return err
+	}
+	return e.enqueueTiles(w, k, a.Batch, a.Rows*a.Columns*ir.PanelWidth(a.Type)*dependentWork, []*ir.Buffer{a.Buffer, u.Buffer},
+		slices.Concat(placement(a), placement(u), []int64{a.Rows, a.Columns})...)
+}
+
+// Tridiagonalize implements ir.Factoring.
+func (e *Engine) Tridiagonalize(w ir.Workspace, a, u, bands ir.Matrices) error {
+	n := a.Rows
+	k, err := e.factorKernel(w, "tridiagonal", a.Type, groupFor(n), emit.Define{Name: "ROWS", Value: reflectedRows})
+	if err != nil {
+		return err
+	}
+	products, err := w.Scratch(a.Batch * 2 * n * int64(a.Type.Size()))
+	for step := int64(0); step < n && err == nil; step++ {
+		groups := max(ir.CeilDiv(n-step-1, reflectedRows), 1)
+		err = e.enqueueTiles(w, k, a.Batch*groups, max(n-step, k.group)*reflectedRows*dependentWork,
+			[]*ir.Buffer{a.Buffer, u.Buffer, bands.Buffer, products}, n, step, groups)
+	}
+	return err
+}
+
+// SolveSecular implements ir.Factoring.
+func (e *Engine) SolveSecular(w ir.Workspace, s ir.Secular) error {
+	const workPerPole = 64 // a few steps, with a division each
+	k, err := e.factorKernel(w, "secular", s.Type, smallGroup,
+		emit.Define{Name: "STEPS", Value: ir.SecularSteps}, emit.Define{Name: "SPACING_EXPONENT", Value: int64(math.Ilogb(ir.PoleSpacing(s.Type)))})
+	if err != nil {
+		return err
+	}
+	items := s.Rows * s.Length
+	return e.enqueueTiles(w, k, ir.CeilDiv(items, k.group), k.group*s.Length*workPerPole, []*ir.Buffer{s.Origins, s.Offsets, s.Poles, s.Weights},
+		s.Length, items, s.Roundings())
+}

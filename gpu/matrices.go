@@ -1,0 +1,210 @@
+package gpu
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/internal/blocked"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// This file has the steps that the factorisations share. They work on batches: arrays of shape [count, rows, columns].
+
+// batch describes an array whose last two axes are matrices.
+type batch struct {
+	leading              graph.Shape
+	count, rows, columns int64
+}
+
+func batchOf(a *Array) batch {
+	dims := a.dims()
+	leading := graph.ShapeOf(dims[:len(dims)-2]...)
+	return batch{leading, leading.Size(), dims[len(dims)-2], dims[len(dims)-1]}
+}
+
+// each is the shape that has the given sizes for each matrix.
+func (b batch) each(sizes ...int64) graph.Shape {
+	return graph.ShapeOf(slices.Concat(b.leading.Dims[:b.leading.Rank], sizes)...)
+}
+
+// name says which matrix has the given number, for an error.
+func (b batch) name(number int) string {
+	if b.leading.Rank == 0 {
+		return "the matrix"
+	}
+	index := b.leading
+	for axis, rest := index.Rank-1, int64(number); axis >= 0; axis-- {
+		index.Dims[axis], rest = rest%index.Dims[axis], rest/index.Dims[axis]
+	}
+	return "matrix " + index.String() + " of the batch"
+}
+
+func checkMatrices(a *Array) error {
+	if a.Rank() < 2 {
+		return fmt.Errorf("wanted a matrix, found shape %s", a.shape())
+	}
+	return nil
+}
+
+func checkSquare(a *Array) error {
+	if a.Rank() < 2 || a.Dim(a.Rank()-1) != a.Dim(a.Rank()-2) {
+		return fmt.Errorf("wanted a square matrix, found shape %s", a.shape())
+	}
+	return nil
+}
+
+// floating is the real or complex type in which values of type t are factored.
+func (d *Device) floating(t ir.Type) ir.Type {
+	if t > ir.I64 {
+		return t
+	}
+	return d.DefaultFloat()
+}
+
+func (c *builder) asBatch(a *Array, t ir.Type) Value {
+	b := batchOf(a)
+	return c.reshape(c.array(Of(a), t), graph.ShapeOf(b.count, b.rows, b.columns))
+}
+
+// inBuffer stores a batch, which is not empty, and says where it lies. A block or a transpose is not copied.
+func (c *builder) inBuffer(v Value) ir.Matrices {
+	if v = c.stored(v); c.err == nil && v.Array.layout().Strides[1] != 1 && v.Array.layout().Strides[2] != 1 {
+		v = c.dense(v)
+	}
+	if c.err != nil {
+		return ir.Matrices{}
+	}
+	l := v.Array.layout()
+	if l.Dims[0] == 1 {
+		l.Strides[0] = 0
+	}
+	return ir.Matrices{
+		Buffer: v.Array.buffer(), Type: v.Array.Type(), Batch: l.Dims[0], Rows: l.Dims[1], Columns: l.Dims[2],
+		Offset: l.Offset, Step: l.Strides[0], RowStride: l.Strides[1], ColumnStride: l.Strides[2],
+	}
+}
+
+// factor works in place on batches that the caller has just copied, so that nothing else reads them.
+func (c *builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches ...Value) {
+	if c.err != nil {
+		return
+	}
+	var matrices []ir.Matrices
+	for _, v := range batches {
+		b := batchOf(v.Array)
+		matrices = append(matrices, ir.DenseMatrices(v.Array.buffer(), v.Array.Type(), b.count, b.rows, b.columns))
+	}
+	f := blocked.Factorer{Engine: c.dev.engine(), Run: c.dev.graph().RunAlgorithm}
+	run(&f, matrices)
+	c.err = f.Err
+}
+
+func (c *builder) copied(v Value) Value {
+	return c.step(func() (*Array, error) { return c.dev.copied(v.Array) })
+}
+
+func (c *builder) zeros(t ir.Type, sizes ...int64) Value {
+	return Of(c.dev.constant(t, graph.ShapeOf(sizes...), ir.Scalar{}))
+}
+
+// viewed changes the layout, and computes nothing.
+func (c *builder) viewed(v Value, change func(graph.Layout) graph.Layout) Value {
+	return c.step(func() (*Array, error) { return c.dev.remap(v.Array, change), nil })
+}
+
+func (c *builder) narrowed(v Value, axis int, first, count int64) Value {
+	return c.viewed(v, func(l graph.Layout) graph.Layout { return l.Narrowed(axis, first, count) })
+}
+
+// corner is the top left block of each matrix.
+func (c *builder) corner(v Value, rows, columns int64) Value {
+	return c.narrowed(c.columns(v, 0, columns), 1, 0, rows)
+}
+
+// diagonal has shape [count, 1, length].
+func (c *builder) diagonal(v Value) Value {
+	return c.viewed(v, func(l graph.Layout) graph.Layout {
+		l.Dims[1], l.Dims[2], l.Strides[2] = 1, min(l.Dims[1], l.Dims[2]), l.Strides[1]+l.Strides[2]
+		return l
+	})
+}
+
+func (c *builder) transposed(v Value) Value {
+	return c.viewed(v, func(l graph.Layout) graph.Layout {
+		axes := graph.Axes(l.Rank)
+		slices.Reverse(axes[l.Rank-2:])
+		return l.Permuted(axes)
+	})
+}
+
+func (c *builder) adjoint(v Value) Value {
+	if v = c.transposed(v); c.err == nil && v.Array.Type().IsComplex() {
+		v = c.op(ops.Conj, v)
+	}
+	return v
+}
+
+// times is the matrix product.
+func (c *builder) times(x, y Value) Value {
+	if c.err == nil {
+		x, c.err = x.Array.MatMul(y.Array)
+	}
+	return x
+}
+
+// triangle is true where the row number compares so with the column number.
+func (c *builder) triangle(comparison ops.Code, rows, columns int64) Value {
+	s := graph.ShapeOf(rows, columns)
+	return c.op(comparison, Of(c.dev.coordinates(s, 0)), Of(c.dev.coordinates(s, 1)))
+}
+
+// foldKeeping folds along an axis, and leaves it with length 1.
+func (c *builder) foldKeeping(code ops.Code, v Value, axis int) Value {
+	if c.err != nil {
+		return Value{}
+	}
+	s := v.Array.shape()
+	s.Dims[axis] = 1
+	return c.reshape(c.fold(code, v, axis), s)
+}
+
+// foldMatrices gives shape [count, 1, 1].
+func (c *builder) foldMatrices(code ops.Code, v Value) Value {
+	return c.foldKeeping(code, c.foldKeeping(code, v, 1), 2)
+}
+
+// scaling gives the powers of two that bring magnitudes to about 1, and back. Then no square overflows, and none that matters vanishes.
+func (c *builder) scaling(magnitudes Value) (down, up Value) {
+	if c.err != nil {
+		return Value{}, Value{}
+	}
+	smallest, _ := normalRange(magnitudes.Array.Type())
+	limit := -math.Log2(smallest)
+	exponent := c.op(ops.Clamp, c.op(ops.Floor, c.op(ops.Log2, magnitudes)), Real(-limit), Real(limit))
+	exponent = c.stored(c.op(ops.Where, c.op(ops.IsFinite, magnitudes), exponent, Real(0)))
+	return c.stored(c.op(ops.Exp2, c.op(ops.Neg, exponent))), c.stored(c.op(ops.Exp2, exponent))
+}
+
+// nanUnless gives a result, or NaN for the matrices that were not finite. Adding 0 makes -0 into 0.
+func (c *builder) nanUnless(finite, result Value) Value {
+	return c.op(ops.Where, finite, c.op(ops.Add, result, Real(0)), Real(math.NaN()))
+}
+
+// finished stores results, and drops every other temporary made since the checkpoint.
+func (c *builder) finished(checkpoint graph.Checkpoint, results ...Value) {
+	if c.err != nil {
+		return
+	}
+	for _, v := range results {
+		v.Array.Keep()
+	}
+	c.dev.releaseSince(checkpoint)
+	for _, v := range results {
+		c.dev.graph().Hold(v.Array.node())
+		v.Array.Release()
+		c.stored(v)
+	}
+}

@@ -1,0 +1,149 @@
+package gpu
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// reducer is a builder that reduces expressions in the shape of one array, x. A statistic is written once,
+// in total, spread and counted, and those know whether it covers axes or groups.
+type reducer struct {
+	builder
+	x           Value
+	typ         ir.Type
+	shape       graph.Shape
+	resultShape graph.Shape
+	skipNaN     bool
+	axes        []int   // that are reduced, in order
+	groups      *groups // of the elements, if the one axis has keys
+	length      int64   // elements that go into each result, NaN or not; for groups, at most
+}
+
+func (a *Array) reducer(how Reduction) *reducer {
+	r := &reducer{builder: builder{dev: a.device()}, x: Of(a), typ: a.Type(), shape: a.shape(), length: 1}
+	r.skipNaN = how.SkipNaN && a.Type() > ir.I64
+	if (how.Axis != AllAxes && (how.Axis < 0 || how.Axis >= a.Rank())) || how.OtherAxes>>a.Rank() != 0 {
+		r.err = fmt.Errorf("there is no axis %d in shape %s", max(how.Axis, bits.Len(how.OtherAxes)-1), a.shape())
+	}
+	for axis, size := range a.dims() {
+		if how.Axis == AllAxes || how.Axis == axis || how.OtherAxes>>axis&1 != 0 {
+			r.axes, r.length = append(r.axes, axis), r.length*size
+		} else {
+			r.resultShape.Dims[r.resultShape.Rank] = size
+			r.resultShape.Rank++
+		}
+	}
+	switch {
+	case how.By == nil || r.err != nil:
+	case len(r.axes) != 1:
+		r.err = errors.New("by= groups along one axis")
+	case how.By.shape() != graph.ShapeOf(r.length):
+		r.err = fmt.Errorf("by= needs a key for each of the %d positions along axis %d, and has shape %s", r.length, r.axes[0], how.By.shape())
+	default:
+		r.groups = new(groups)
+		*r.groups, r.resultShape = r.alongAxis(r.groupsOf(how.By, true), r.shape, r.axes[0])
+	}
+	return r
+}
+
+// inFloats turns bools and integers into the default float.
+func (r *reducer) inFloats() *reducer {
+	if r.typ <= ir.I64 {
+		r.typ = r.dev.DefaultFloat()
+		r.x = r.convert(r.x, r.typ)
+	}
+	return r
+}
+
+// result comes last, so that it sees the error of every step in its argument.
+func (r *reducer) result(v Value) (Value, error) { return v, r.err }
+
+// total combines terms with a row that fold takes.
+func (r *reducer) total(code ops.Code, terms, neutral Value) Value {
+	return r.combine(code, r.skipping(terms, neutral))
+}
+
+// combine is total for terms that count whether x is NaN or not.
+func (r *reducer) combine(code ops.Code, terms Value) Value {
+	switch {
+	case r.groups != nil:
+		return r.reshape(r.combined(*r.groups, code, terms), r.resultShape)
+	case r.resultShape.Rank == 0:
+		return r.fold(code, terms, AllAxes)
+	case len(r.axes) == 1:
+		return r.fold(code, terms, r.axes[0])
+	}
+	// The longest axis goes first, which leaves the least to store.
+	s := r.shape
+	for _, axis := range slices.SortedStableFunc(slices.Values(r.axes), func(i, j int) int { return cmp.Compare(s.Dims[j], s.Dims[i]) }) {
+		s.Dims[axis] = 1
+		terms = r.reshape(r.fold(code, terms, axis), s)
+	}
+	return r.reshape(terms, r.resultShape)
+}
+
+// skipping makes a term neutral where x is a NaN to skip.
+func (r *reducer) skipping(terms, neutral Value) Value {
+	if !r.skipNaN {
+		return terms
+	}
+	return r.op(ops.Where, r.op(ops.IsNaN, r.x), neutral, terms)
+}
+
+func (r *reducer) sum(terms Value) Value { return r.readBack(r.total(ops.Add, terms, Real(0))) }
+
+// counted is how many elements are not skipped.
+func (r *reducer) counted() Value {
+	switch {
+	case r.skipNaN:
+		return r.sum(r.convert(r.op(ops.Equal, r.x, r.x), ir.I64))
+	case r.groups != nil:
+		return r.groups.sizes
+	}
+	return integer(r.length)
+}
+
+// spread gives each element its result, so that the two combine.
+func (r *reducer) spread(result Value) Value {
+	switch {
+	case result.Array == nil || r.resultShape.Rank == 0:
+		return result
+	case r.groups != nil:
+		return r.gather(result, r.labels(*r.groups))
+	}
+	s := r.shape
+	for _, axis := range r.axes {
+		s.Dims[axis] = 1
+	}
+	return r.reshape(result, s)
+}
+
+// places numbers the elements in row-major order over the axes that are reduced.
+func (r *reducer) places() Value {
+	l, stride := graph.Layout{Shape: r.shape}, int64(1)
+	for _, axis := range slices.Backward(r.axes) {
+		l.Strides[axis], stride = stride, stride*r.shape.Dims[axis]
+	}
+	return Of(r.dev.positions(l))
+}
+
+// lines gives terms a single axis in place of those that are reduced, and says which it is.
+func (r *reducer) lines(terms Value) (lines Value, axis int) {
+	if len(r.axes) == 1 {
+		return terms, r.axes[0]
+	}
+	kept := slices.DeleteFunc(graph.Axes(r.shape.Rank), func(axis int) bool { return slices.Contains(r.axes, axis) })
+	s := r.resultShape
+	s.Rank, s.Dims[len(kept)] = len(kept)+1, r.length
+	if len(kept) > 0 {
+		terms = r.permute(terms, append(kept, r.axes...)...)
+	}
+	return r.reshape(terms, s), len(kept)
+}

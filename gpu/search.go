@@ -1,0 +1,83 @@
+package gpu
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// searchSteps is how many halvings share a kernel. Each takes one of its maxViews, and the last
+// kernel needs a few more for what is done with the result.
+const searchSteps = 12
+
+// SearchSorted gives, as I64, the place in a sorted vector where each x would go: before the elements
+// that equal it, or after them. NaN belongs at the end.
+func (a *Array) SearchSorted(x Value, after bool) (Value, error) {
+	t := max(ops.Join([]ops.Operand{Of(a).operand(), x.operand()}, a.device().DefaultFloat()), ir.I64)
+	if err := checkOrdered(t); err != nil {
+		return Value{}, err
+	}
+	if a.Rank() != 1 {
+		return Value{}, fmt.Errorf("wanted a sorted vector, found shape %s", a.shape())
+	}
+	c := builder{dev: a.device()}
+	sorted, pairs := c.dense(c.array(Of(a), t)), max(a.Size()-1, 0)
+	if c.err != nil {
+		return Value{}, c.err
+	}
+	if i, failed := c.firstFailure(c.sortsBefore(c.run(sorted.Array, 0, 0, pairs), c.run(sorted.Array, 0, 1, pairs), true)); failed {
+		return Value{}, fmt.Errorf("the vector must be in ascending order, and its elements %d and %d are not; sort it first", i, i+1)
+	}
+	return c.readBack(c.countBefore(sorted, c.array(x, t), after)), c.err
+}
+
+// sortsBefore reports whether a is less than b, or else equal if that counts, where NaN is the greatest value.
+func (c *builder) sortsBefore(a, b Value, orEqual bool) Value {
+	if orEqual {
+		return c.op(ops.Not, c.sortsBefore(b, a, false))
+	}
+	if c.err != nil || !a.Array.Type().IsFloat() {
+		return c.op(ops.Less, a, b)
+	}
+	return c.op(ops.And, c.op(ops.Not, c.op(ops.GreaterEqual, a, b)), c.op(ops.Equal, a, a))
+}
+
+// countBefore counts the elements of a sorted vector that sort before each x, which has its type.
+func (c *builder) countBefore(sorted, x Value, orEqual bool) Value {
+	if c.err != nil {
+		return Value{}
+	}
+	n := sorted.Array.size()
+	if n == 0 {
+		return Of(c.dev.constant(ir.I64, x.Array.shape(), ir.Scalar{}))
+	}
+	x = c.sought(x, n)
+	before := func(element Value) Value { return c.sortsBefore(element, x, orEqual) }
+	last := c.search(sorted, n, before)
+	return c.op(ops.Add, last, before(c.gather(sorted, last)))
+}
+
+// sought computes x first if several kernels would read it in a search among n values.
+func (c *builder) sought(x Value, n int64) Value {
+	if n <= 1<<searchSteps {
+		return x
+	}
+	return c.step(func() (*Array, error) { return c.dev.viewOf(x.Array, func(l graph.Layout) graph.Layout { return l }) })
+}
+
+// search finds the last of the first n sorted values that is before what is sought, or else 0. Every
+// search takes the same steps, so they are elementwise work and fuse.
+func (c *builder) search(sorted Value, n int64, before func(element Value) Value) Value {
+	checkpoint := c.dev.checkpoint()
+	low := c.array(Real(0), ir.I64)
+	for steps := 1; n > 1; steps++ {
+		probe := c.op(ops.Add, low, integer(n/2))
+		low = c.op(ops.Where, before(c.gather(sorted, probe)), probe, low)
+		if n -= n / 2; steps%searchSteps == 0 && n > 1 {
+			low = c.stored(c.keepOnly(checkpoint, low))
+		}
+	}
+	return low
+}

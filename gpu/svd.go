@@ -1,0 +1,100 @@
+package gpu
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// SVD gives the singular values in descending order, as many as the shorter side, with u's columns and vh's rows
+// orthonormal, such that u @ diag(s) @ vh is a.
+func (a *Array) SVD() (u, s, vh *Array, err error) {
+	if err := checkMatrices(a); err != nil {
+		return nil, nil, nil, err
+	}
+	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	t, b := c.dev.floating(a.Type()), batchOf(a)
+	k := min(b.rows, b.columns)
+	if a.size() == 0 {
+		empty := func(t ir.Type, sizes ...int64) *Array { return c.dev.constant(t, b.each(sizes...), ir.Scalar{}) }
+		return empty(t, b.rows, k), empty(t.Real(), k), empty(t, k, b.columns), nil
+	}
+	x := c.stored(c.asBatch(a, t))
+	largest := c.foldMatrices(ops.Maximum, c.op(ops.Abs, x))
+	finite := c.stored(c.op(ops.IsFinite, largest))
+	down, up := c.scaling(largest)
+	var left, values, right Value
+	if x = c.op(ops.Where, finite, c.op(ops.Mul, x, down), Real(0)); b.rows >= b.columns {
+		left, values, right = c.svd(x)
+	} else {
+		right, values, left = c.svd(c.adjoint(x))
+	}
+	left = c.reshape(c.nanUnless(finite, left), b.each(b.rows, k))
+	values = c.reshape(c.nanUnless(finite, c.op(ops.Mul, values, up)), b.each(k))
+	right = c.reshape(c.nanUnless(finite, c.adjoint(right)), b.each(k, b.columns))
+	c.finished(checkpoint, left, values, right)
+	return left.Array, values.Array, right.Array, c.err
+}
+
+// svd takes a batch as qr does, but not a wide one. The singular values of a square are the upper half of the eigenvalues
+// of [[0, x'], [x, 0]], and their eigenvectors are v above u. Unlike x'*x, that matrix keeps the small ones accurate.
+func (c *builder) svd(x Value) (u, values, v Value) {
+	if c.err != nil {
+		return Value{}, Value{}, Value{}
+	}
+	t, b := x.Array.Type(), batchOf(x.Array)
+	n := b.columns
+	if b.rows > n {
+		q, r := c.qr(x)
+		down, up := c.scaling(c.foldMatrices(ops.Maximum, c.op(ops.Abs, r)))
+		u, values, v = c.svd(c.op(ops.Mul, r, down))
+		return c.times(q, u), c.op(ops.Mul, values, up), v
+	}
+	zeros := c.zeros(t, b.count, n, n)
+	values, vectors := c.eigen(c.concat(1, c.concat(2, zeros, c.adjoint(x)), c.concat(2, x, zeros)), n)
+	descending := func(v Value) Value { return c.step(func() (*Array, error) { return v.Array.Reverse(2) }) }
+
+	// The vector of a small value has some of that of its negative in it, so the halves are made orthonormal again,
+	// from the largest value down. That changes their product with the values by no more than rounding.
+	q, r := c.qr(c.reshape(descending(vectors), graph.ShapeOf(2*b.count, n, n)))
+	both := c.reshape(c.stored(c.op(ops.Mul, q, c.phase(c.diagonal(r)))), graph.ShapeOf(b.count, 2*n, n))
+	return c.narrowed(both, 1, n, n), c.op(ops.Maximum, descending(values), Real(0)), c.narrowed(both, 1, 0, n)
+}
+
+// LeastSquares gives the x of least norm that brings a @ x closest to b, which is as for Solve.
+func (a *Array) LeastSquares(b *Array) (*Array, error) {
+	if err := checkMatrices(a); err != nil {
+		return nil, err
+	}
+	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	t, left := c.dev.floating(ir.Promote(a.Type(), b.Type())), batchOf(a)
+	sides, result := c.rightHandSides(a, b, t)
+	matrices := c.array(Of(a), t)
+	if c.err != nil {
+		return nil, c.err
+	}
+	u, s, vh, err := matrices.Array.SVD()
+	if err != nil || s.size() == 0 {
+		return c.dev.constant(t, result, ir.Scalar{}), err
+	}
+	k := min(left.rows, left.columns)
+	values := c.reshape(Of(s), left.each(k, 1))
+	noise := c.op(ops.Mul, c.narrowed(values, a.Rank()-2, 0, 1), Real(rankCutoff(t, left)))
+	divisors := c.op(ops.Where, c.op(ops.LessEqual, values, noise), Real(math.Inf(1)), values)
+	x := c.times(c.adjoint(Of(vh)), c.overReal(c.times(c.adjoint(Of(u)), sides), divisors))
+	x = c.reshape(c.op(ops.Add, x, Real(0)), result)
+	c.finished(checkpoint, x)
+	return x.Array, c.err
+}
+
+// rankCutoff is the fraction of the largest singular value up to which one counts as zero. It is NumPy's, except that it
+// does not grow with the rows in single precision, where a million of them would cut off a tenth.
+func rankCutoff(t ir.Type, b batch) float64 {
+	roundings := max(b.rows, b.columns, 8)
+	if !t.IsDouble() {
+		roundings = min(roundings, max(min(b.rows, b.columns), 64))
+	}
+	return float64(roundings) * ir.Epsilon(t)
+}

@@ -1,0 +1,76 @@
+package ir
+
+import "math"
+
+// Factoring is the steps of matrix factorisations that are not products, from which package blocked builds
+// the whole. They work in place, on every matrix of a batch, in a real or complex type. None is empty.
+//
+// A reflector is I - u*u', where u' is the adjoint and u'*u is 2, or else u is 0. The steps that make reflectors
+// need finite elements, of which the largest is about 1.
+type Factoring interface {
+	// Eliminate does Gaussian elimination in a panel: width columns from the given one, from the diagonal down. It
+	// leaves the multipliers below the diagonal. To find large pivots it exchanges whole rows, and it may negate
+	// rows, so that the determinant stays the same. A zero pivot gives multipliers of 0.
+	Eliminate(w Workspace, a Matrices, column, width int64) error
+	// Substitute overwrites b with the solution of l*x = b. It reads the lower triangle of l, which is at most a panel
+	// wide, and takes the diagonal as 1 if that is unit. Dividing by a zero on the diagonal gives 0.
+	Substitute(w Workspace, l, b Matrices, unit bool) error
+	// Cholesky factors the lower triangle of a, which is at most a panel wide. If that is not positive definite,
+	// it leaves an element on the diagonal that is not positive.
+	Cholesky(w Workspace, a Matrices) error
+	// Reflect makes a panel upper triangular by reflectors, and leaves any values below its diagonal. It writes each
+	// reflector's vector to a column of u, from the diagonal down.
+	Reflect(w Workspace, a, u Matrices) error
+	// Tridiagonalize reduces a dense Hermitian a, which it spoils, by reflectors on both sides. It writes their
+	// vectors to the rows of u, right of the diagonal, where u is dense and starts as zeros. bands is a dense [2][n]
+	// for each matrix, and gets the diagonal, and then the band below it and a 0.
+	Tridiagonalize(w Workspace, a, u, bands Matrices) error
+	// SolveSecular finds the roots.
+	SolveSecular(w Workspace, s Secular) error
+}
+
+// PanelWidth is the most columns that the steps of Factoring take at a time. A row then fills 64 of a GPU's registers at most.
+func PanelWidth(t Type) int64 { return min(32, 256/int64(t.Size())) }
+
+// Negligible is the sum of squares below which the part of a column that a reflector would clear is taken as zero
+// already. A smaller one would have lost digits to underflow.
+func Negligible(t Type) float64 {
+	if t.IsDouble() {
+		return 0x1p-900
+	}
+	return 0x1p-76
+}
+
+// Epsilon is the distance from 1 to the next number of a real or complex type.
+func Epsilon(t Type) float64 {
+	if t.IsDouble() {
+		return 0x1p-52
+	}
+	return 0x1p-23
+}
+
+// Secular asks for the roots of 1 + sum(Weights[i] / (pole i - x)), for each row of a real [Rows][Length]. They are the
+// eigenvalues of a diagonal matrix plus one of rank one. Weights are positive. Pole i is Poles[i] + i*PoleSpacing, where
+// Poles ascend, and the two parts are never added, so that equal Poles stay apart.
+//
+// Root j lies above pole j, and below the next. It is given as the index of the nearer of them, in Origins, which is I64,
+// and its distance from that, in Offsets. So its distance from every pole can be found without cancellation.
+type Secular struct {
+	Origins, Offsets, Poles, Weights *Buffer
+	Type                             Type
+	Rows, Length                     int64
+}
+
+// PoleSpacing is far below the rounding of poles of about 1.
+func PoleSpacing(t Type) float64 {
+	if t.IsDouble() {
+		return 0x1p-80
+	}
+	return 0x1p-36
+}
+
+// SecularSteps bounds the steps towards one root. It is enough for bisection alone.
+const SecularSteps = 140
+
+// Roundings is what rounding may leave of the function at a root, in units of Epsilon times the sum of the terms' magnitudes.
+func (s *Secular) Roundings() int64 { return 2 + int64(math.Sqrt(float64(s.Length)))/4 }
