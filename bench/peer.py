@@ -4,10 +4,13 @@ usage: peer.py PEER FOLDER SUITE...
 """
 import importlib
 import json
+import math
 import pathlib
 import statistics
 import sys
 import time
+from collections.abc import Callable
+from types import ModuleType
 
 import numpy as np
 
@@ -81,6 +84,32 @@ def black_scholes(module, erf):
         d1 = (module.log(spot / strike) + (0.02 + 0.5 * 0.3**2) * years) / spread
         return spot * normal_cdf(d1) - strike * module.exp(-0.02 * years) * normal_cdf(d1 - spread)
     return price
+
+
+def algebra(bench: Bench, module: ModuleType, fuse: Callable[[Callable], Callable] = lambda function: function) -> None:
+    """Any module with NumPy's names. The inputs are made on the host, so that they are the same for all."""
+    u, linalg, upload = np.load(bench.folder / "input.npy"), module.linalg, bench.peer.upload
+    n, rows = (4096, 10**8) if len(u) >= 10**8 else (1024, 10**7)
+
+    def drawn(*sizes: int) -> np.ndarray:
+        return (u[:math.prod(sizes)].astype(float) - 0.5).reshape(sizes)
+
+    def measure(name: str, function: Callable, *arrays: np.ndarray, check: Callable = lambda result: result) -> None:
+        operands, fused = [upload(array) for array in arrays], fuse(function)
+        bench.measure(name, lambda: fused(*operands), 5, check)
+
+    a = drawn(n, n)
+    measure("solve", linalg.solve, a, u[-n:].astype(float))
+    measure("cholesky", linalg.cholesky, a @ a.T + n * np.eye(n))
+    measure("1e6 solves, 3 by 3", linalg.solve, drawn(10**6, 3, 3) + 2 * np.eye(3), drawn(10**6, 3, 1))
+    a = drawn(512, 512)
+    measure("qr", linalg.qr, a, check=lambda result: result[1])
+    measure("eigh", linalg.eigh, a + a.T, check=lambda result: result[0])
+    measure("svd", linalg.svd, a, check=lambda result: result[1])
+    # The peers are told how many groups there are, and that the keys count them.
+    size = {"length" if module.__name__ == "jax.numpy" else "minlength": 1000}
+    measure("grouped mean", lambda x, keys: module.bincount(keys, x, **size) / module.bincount(keys, **size),
+            u[:rows].astype(float), (u[-rows:].astype(float) * 1000).astype(np.int64))
 
 
 def main(name, folder, *suites):

@@ -1,6 +1,8 @@
 """The processor's suites in NumPy, and the loops in plain Python."""
 import numpy as np
 
+import peer
+
 upload = download = np.asarray
 
 # Spelled so that numexpr reads them too.
@@ -90,3 +92,7 @@ def npy(bench):
 
 def csv(bench):
     bench.measure("load 200 MB CSV", lambda: np.loadtxt(bench.folder / "large.csv", delimiter=",", skiprows=1), 3, lambda t: t[:, 3])
+
+
+def algebra(bench: peer.Bench) -> None:
+    peer.algebra(bench, np)

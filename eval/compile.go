@@ -17,7 +17,8 @@ type compiler struct {
 	source    *lang.Source
 	top       lang.Statement
 	names     *resolve.Names
-	functions []*value.Code // of the whole statement, in the order written
+	functions []*value.Code         // of the whole statement, in the order written
+	members   map[*lang.Node]string // see noteMember
 
 	scope          *resolve.Function // nil at the top level
 	loops          int               // around the code being compiled
@@ -28,7 +29,7 @@ type compiler struct {
 
 func (in *Interpreter) newCompiler(source *lang.Source, top lang.Statement) *compiler {
 	names := resolve.Statement(top, in.context.Library.WritesReceiver)
-	return &compiler{in: in, source: source, top: top, names: names, functions: make([]*value.Code, len(names.Functions))}
+	return &compiler{in: in, source: source, top: top, names: names, functions: make([]*value.Code, len(names.Functions)), members: map[*lang.Node]string{}}
 }
 
 func (c *compiler) site(n *lang.Node) fault.Site {

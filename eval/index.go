@@ -21,6 +21,7 @@ func (c *compiler) index(n *lang.Node) expression {
 }
 
 func (c *compiler) field(n *lang.Node) expression {
+	c.noteMember(n)
 	at, run, b := c.site(n), c.expression(n.Kids[0]), c.in.context.Library.Find(n.Text)
 	return func(f *value.Frame) value.Value {
 		x := run(f)
@@ -30,7 +31,11 @@ func (c *compiler) field(n *lang.Node) expression {
 		if b != nil && b.Method != library.NotMethod {
 			at.Fail("a method needs parentheses: .%s()", n.Text)
 		}
-		at.Fail("only a table has columns such as .%s, and this is %s", n.Text, x.Describe())
+		hint := library.ForeignHint(n.Text)
+		if b != nil {
+			hint = "; here, write " + b.Name + "(x)"
+		}
+		at.Fail("only a table has columns such as .%s, and this is %s%s", n.Text, x.Describe(), hint)
 		return x
 	}
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -30,6 +31,7 @@ func (c *compiler) method(n *lang.Node) expression {
 			return x
 		}
 	}
+	c.noteMember(n)
 	s, operands := c.callSite(n, n.Kids), c.operands(n.Kids)
 	return func(f *value.Frame) value.Value {
 		var result value.Value
@@ -56,7 +58,7 @@ func (in *Interpreter) failMethod(at fault.Site, name string) {
 			methods = append(methods, b.Spellings()...)
 		}
 	}
-	at.Fail("there is no method %s%s", name, fault.Suggest(name, methods))
+	at.Fail("there is no method %s%s", name, cmp.Or(library.ForeignHint(name), fault.Suggest(name, methods)))
 }
 
 // narrow turns the arguments of v.sum(i, n) into those of sum(v[i:i+n]).
@@ -83,6 +85,7 @@ func (s *callSite) narrow(b *library.Builtin, args []value.Value) []value.Value 
 // writingMethod compiles receiver.name(...), which changes the receiver and stands for it.
 func (c *compiler) writingMethod(n *lang.Node) locator {
 	in, s, b := c.in, c.callSite(n, n.Kids), c.in.context.Library.Find(n.Text)
+	c.noteMember(n)
 	locate := c.place(n.Kids[0])
 	// The first slot is for the receiver's value, which is fetched only if the form reads it.
 	operands := c.operands(append([]*lang.Node{nil}, n.Kids[1:]...))

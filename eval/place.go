@@ -56,7 +56,7 @@ func (c *compiler) partOf(n *lang.Node, writable bool) locator {
 	in, at := c.in, c.site(n)
 	switch {
 	case n.Kind == lang.Name:
-		v := c.variable(n.Text)
+		v := c.named(n)
 		return func(f *value.Frame) place {
 			cell := v.cell(f)
 			if v.Tentative && cell.Kind == value.UndefinedKind && v.lookup(f).Kind != value.UndefinedKind {

@@ -1,10 +1,12 @@
 package eval
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
@@ -17,6 +19,7 @@ type variable struct {
 	global  *value.Value
 	outer   *variable         // what this one hides
 	visible *resolve.Function // for spelling hints
+	member  string            // the last name of a chain such as np.linalg.solve that starts here, for a hint too
 }
 
 func (v *variable) cell(f *value.Frame) *value.Value {
@@ -45,9 +48,21 @@ func (c *compiler) variable(name string) *variable {
 	return v
 }
 
+// noteMember is called for a Field or a Method before its receiver is compiled.
+func (c *compiler) noteMember(n *lang.Node) {
+	c.members[n.Kids[0]] = cmp.Or(c.members[n], n.Text)
+}
+
+// named gives the variable of a Name node.
+func (c *compiler) named(n *lang.Node) *variable {
+	v := c.variable(n.Text)
+	v.member = c.members[n]
+	return v
+}
+
 // name compiles a read of a variable.
 func (c *compiler) name(n *lang.Node) expression {
-	in, at, v := c.in, c.site(n), c.variable(n.Text)
+	in, at, v := c.in, c.site(n), c.named(n)
 	if v.global == nil {
 		return func(f *value.Frame) value.Value {
 			if x := v.cell(f); x.Kind != value.UndefinedKind {
@@ -80,7 +95,9 @@ func (in *Interpreter) read(at fault.Site, v *variable, f *value.Frame) value.Va
 	if v.global == nil && !v.Tentative {
 		at.Fail("%s has no value yet; it is local, because the function assigns it, so pass in the outer value and return the new one", v.name)
 	}
-	at.Fail("%s is not defined%s", v.name, fault.Suggest(v.name, in.knownNames(v.visible)))
+	at.Fail("%s is not defined%s", v.name, cmp.Or(
+		library.ModuleHint(v.name, v.member, in.predefined(v.member).Kind != value.UndefinedKind),
+		library.ForeignHint(v.name), fault.Suggest(v.name, in.knownNames(v.visible))))
 	return x
 }
 

@@ -54,6 +54,22 @@ func TestFormat1StillOpens(t *testing.T) {
 	})
 }
 
+func TestFormat2StillOpensAndIsWrittenAgain(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b, again := newBench(t, dev), filepath.Join(t.TempDir(), "again.npz")
+		for _, path := range []string{"testdata/saved/format2.npz", again} {
+			_, err := b.Restore(t.Context(), path)
+			b.must(err)
+			b.shows(`print(parts[0], parts[1], parts[2][0], len(parts[2][1]), parts[3](1), len(parts))
+print(model.rate, model.w, dtype(model.w), model.name, model.act(0), model.inner.on, shape(deep), sum(deep))`,
+				"[1, 2] two 3+1i 0 [6, 11] 4\n0.5 [1, 2] i64 line 1 true [1, 2, 1, 2, 1, 2] 28\n")
+			_, err = b.Save(t.Context(), again)
+			b.must(err)
+			b.must(b.Forget())
+		}
+	})
+}
+
 func TestSaveThenRestoreKeepsEveryKind(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		b := newBench(t, dev)
@@ -86,7 +102,7 @@ func TestRestoreIsAllOrNothing(t *testing.T) {
 
 	const start = `{"format":1,"sources":["fn f() { fn g() = 1; return g }"],"variables":{"a":{"kind":"entry","entry":"a"},"b":`
 	for manifest, want := range map[string]string{
-		`{"format":2,"variables":[]}`:                        "has format 2",
+		`{"format":3,"variables":[]}`:                        "has format 3",
 		`{"format":1,`:                                       "manifest cannot be read",
 		start + `{"kind":"entry","entry":"b"}}}`:             "lacks the entry b",
 		start + `{"kind":"tree"}}}`:                          "kind tree",

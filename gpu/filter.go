@@ -30,7 +30,7 @@ func (a *Array) Filter(forward, feedback *Array, axis int) (*Array, error) {
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
 	t := c.dev.floating(ir.Promote(a.Type(), ir.Promote(forward.Type(), feedback.Type())))
-	first := c.columns(c.array(Of(feedback), t), 0, 1)
+	first := c.reshape(c.stored(c.columns(c.array(Of(feedback), t), 0, 1)), graph.Shape{})
 	if !c.allTrue(c.op(ops.NotEqual, first, Real(0))) {
 		return nil, errors.New("the first coefficient of a must not be 0")
 	}

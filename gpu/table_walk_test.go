@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
@@ -106,7 +107,8 @@ func TestEnginesAgreeOnEveryRow(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
 			operands := awkwardOperands(typ, random)
 			onHost, onDevice := applyEveryRow(host, operands), applyEveryRow(device, operands)
-			if logical := len([]string{"and", "or", "not"}); typ.IsFloat() && len(onHost) != len(host.Table().Ops())-logical {
+			others := strings.Fields("and or not bit_and bit_or bit_xor bit_not shift_left shift_right idiv int_power")
+			if typ.IsFloat() && len(onHost) != len(host.Table().Ops())-len(others) {
 				t.Errorf("only %d rows take reals", len(onHost))
 			}
 			for name, results := range onHost {

@@ -252,7 +252,7 @@ func (l *lexer) scanSymbol() string {
 	case "==", "!=", "<=", ">=", "&&", "||", "**", "+=", "-=", "*=", "/=":
 		return l.take(2)
 	case "//":
-		l.fail(l.offset, "there is no // operator; write floor(a / b) to divide, or # to start a comment here")
+		l.fail(l.offset, "there is no // operator; write floor(a / b) to divide, idiv(a, b) for integers, or # to start a comment here")
 	case ".*", "./", ".^":
 		l.fail(l.offset, "there is no %s operator; %c is already elementwise", pair, pair[1])
 	case "~=", "<>":

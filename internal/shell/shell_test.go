@@ -61,7 +61,7 @@ func TestCompletion(t *testing.T) {
 		"whi":             "while",
 		"linsp":           "linspace",
 		"speed.linsp":     "",
-		"f(x).add_":       "add_product add_scaled",
+		"f(x).add_":       "add_at add_product add_scaled",
 		"tbl.":            "bill",
 		`tbl["b`:          "bill body mass",
 		`load("da`:        "data/",

@@ -3,6 +3,7 @@ package library
 import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 )
@@ -84,7 +85,10 @@ func evaluatePolynomial(c *Call) value.Value {
 		return c.apply(ops.Mul, x, number(0))
 	}
 	coefficient := func(i int) value.Value {
-		return c.arrayResult(p.Slice(gpu.Range{Start: i, Count: 1, Step: 1, Drop: p.Rank() > 1}))
+		row, err := c.ctx.Graph().ViewOf((*graph.Node)(p), func(l graph.Layout) graph.Layout {
+			return l.Sliced([]graph.Range{{Start: i, Count: 1, Drop: true}}) // of a vector, rank 0: it stays on the device
+		})
+		return c.arrayResult((*gpu.Array)(row), err)
 	}
 	sum := c.apply(ops.Where, value.Bool(true), coefficient(0), x) // in the shape and type of the result
 	for i := 1; i < p.Dim(0); i++ {

@@ -1,0 +1,37 @@
+package eval_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/scripttest"
+)
+
+// The sizes are on both sides of a panel's width, and on the host of a block's.
+func TestFactorisationsHaveSmallResiduals(t *testing.T) {
+	script, err := os.ReadFile("testdata/residuals/residuals.clv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		kinds, sizes := []string{"f32", "f64", "c64", "c128"}, []string{"1", "2", "5", "33", "200"}
+		if info := dev.Info(); info.Platform != "" && !info.GPU { // such a driver takes a minute to build each type's kernels
+			kinds, sizes = []string{"f32", "c128"}, []string{"5", "37"}
+		}
+		for _, kind := range kinds {
+			eps := "2^-23"
+			if kind == "f64" || kind == "c128" {
+				if eps = "2^-52"; !dev.Info().Doubles {
+					continue
+				}
+			}
+			t.Run(kind, func(t *testing.T) {
+				settings := fmt.Sprintf("kind = %s; eps = %s; sizes = [%s]\n", kind, eps, strings.Join(sizes, ", "))
+				newBench(t, dev).shows(settings+string(script), fmt.Sprintln(74*len(sizes)+12))
+			})
+		}
+	})
+}
