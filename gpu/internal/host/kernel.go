@@ -106,6 +106,8 @@ func (k *kernel) Run(l *ir.Launch) error {
 			n := min(blockSize, end-at)
 			if row >= blockSize/4 {
 				n = min(n, row-at%row) // within a row, dense views need no copy
+			} else if line := w.pattern.line; line > 0 {
+				n = min(n, line-at%line)
 			}
 			w.store(at, int(n))
 			at += n

@@ -34,44 +34,45 @@ func copyEach[T ir.Element](n int, dst, src run) {
 	}
 }
 
-func gather(t ir.Type, dst, table []byte, positions []int64) {
+func gather(t ir.Type, dst, table []byte, base int64, positions []int64) {
 	switch t.Size() {
 	case 1:
-		gatherEach[uint8](dst, table, positions)
+		gatherEach[uint8](dst, table, base, positions)
 	case 4:
-		gatherEach[float32](dst, table, positions)
+		gatherEach[float32](dst, table, base, positions)
 	case 8:
-		gatherEach[int64](dst, table, positions)
+		gatherEach[int64](dst, table, base, positions)
 	default:
-		gatherEach[complex128](dst, table, positions)
+		gatherEach[complex128](dst, table, base, positions)
 	}
 }
 
-func gatherEach[T ir.Element](dst, table []byte, positions []int64) {
+func gatherEach[T ir.Element](dst, table []byte, base int64, positions []int64) {
 	to, from := ir.Elements[T](dst), ir.Elements[T](table)
 	for i, at := range positions {
-		to[i] = from[at]
+		to[i] = from[base+at]
 	}
 }
 
-func scatter(t ir.Type, target, values []byte, positions []int64) {
+// scatter skips the positions below least.
+func scatter(t ir.Type, target, values []byte, base int64, positions []int64, least int64) {
 	switch t.Size() {
 	case 1:
-		scatterEach[uint8](target, values, positions)
+		scatterEach[uint8](target, values, base, positions, least)
 	case 4:
-		scatterEach[float32](target, values, positions)
+		scatterEach[float32](target, values, base, positions, least)
 	case 8:
-		scatterEach[int64](target, values, positions)
+		scatterEach[int64](target, values, base, positions, least)
 	default:
-		scatterEach[complex128](target, values, positions)
+		scatterEach[complex128](target, values, base, positions, least)
 	}
 }
 
-func scatterEach[T ir.Element](target, values []byte, positions []int64) {
+func scatterEach[T ir.Element](target, values []byte, base int64, positions []int64, least int64) {
 	to, from := ir.Elements[T](target), ir.Elements[T](values)
 	for i, at := range positions {
-		if at >= 0 {
-			to[at] = from[i]
+		if at >= least {
+			to[base+at] = from[i]
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/gpu/internal/host/factor"
@@ -18,7 +19,10 @@ type worker struct {
 	memory []byte
 	values [][]byte // of each instruction: its register, or the array's own memory
 	rows   []row
-	steps  [ir.TypeCount]factor.Steps // made on first use
+	// A block that the pattern covers has one row, which stands at the start of its first period, phase elements before it.
+	pattern pattern
+	phase   int                        // -1 for any other block
+	steps   [ir.TypeCount]factor.Steps // made on first use
 
 	// In a loop over more than the cache holds, memory works while the processor does.
 	prefetches bool
@@ -38,6 +42,7 @@ func (w *worker) bind(k *kernel, l *ir.Launch) *worker {
 		return w
 	}
 	w.kernel, w.launch = k, l
+	w.pattern.plan(k.program, l)
 	w.reserve((k.registers + spareRegisters) * registerBytes)
 	if len(w.values) < len(k.steps) {
 		w.values = make([][]byte, len(k.steps))
@@ -84,10 +89,17 @@ func fill(dst, element []byte) {
 func (w *worker) locate(at int64, n int) {
 	dims, inner := &w.launch.Dims, w.kernel.program.Rank-1
 	var r row
+	if w.phase = -1; w.pattern.covers(at, n) {
+		w.phase = int(at % w.pattern.period)
+		at -= int64(w.phase)
+	}
 	for axis := inner; axis > 0; axis-- {
 		at, r.coordinates[axis] = at/dims[axis], at%dims[axis]
 	}
-	r.coordinates[0] = at
+	if r.coordinates[0], r.end = at, n; w.phase >= 0 {
+		w.rows = append(w.rows[:0], r)
+		return
+	}
 	for w.rows = w.rows[:0]; ; r.start = r.end {
 		r.end = int(min(int64(n), int64(r.start)+dims[inner]-r.coordinates[inner]))
 		if w.rows = append(w.rows, r); r.end == n {
@@ -114,12 +126,19 @@ func (w *worker) walk(view *ir.View, r *row) (at, stride int64) {
 }
 
 // direct is the block's own memory in a view, if it is all in one piece there.
-func (w *worker) direct(view *ir.View, t ir.Type) []byte {
+func (w *worker) direct(v uint16, t ir.Type) []byte {
+	view := &w.launch.Views[v]
 	at, stride := w.walk(view, &w.rows[0])
-	if len(w.rows) > 1 || stride != 1 {
+	if len(w.rows) > 1 || stride != 1 || (w.phase >= 0 && !w.pattern.dense[v]) {
 		return nil
 	}
-	return view.Buffer.Host[at*int64(t.Size()):][:w.rows[0].end*t.Size()]
+	return view.Buffer.Host[(at+int64(max(w.phase, 0)))*int64(t.Size()):][:w.rows[0].end*t.Size()]
+}
+
+// patterned gives a view's positions in a block that the pattern covers.
+func (w *worker) patterned(v uint16) (base int64, offsets []int64) {
+	base, _ = w.walk(&w.launch.Views[v], &w.rows[0])
+	return base, w.pattern.offsets[v][w.phase:][:w.rows[0].end]
 }
 
 // evaluate computes every value of the located block. The last goes to final, if that is not nil.
@@ -148,7 +167,7 @@ func (w *worker) evaluate(n int, final []byte) {
 			w.generate(dst, s)
 		case ir.Gather:
 			view := &w.launch.Views[s.View]
-			gather(s.Type, dst, view.Buffer.Host[view.Offset*int64(s.Type.Size()):], ir.Elements[int64](values[s.Args[0]]))
+			gather(s.Type, dst, view.Buffer.Host, view.Offset, ir.Elements[int64](values[s.Args[0]]))
 		}
 		values[i] = dst
 	}
@@ -183,11 +202,16 @@ func (w *worker) prefetchShare(parts int) {
 func (w *worker) load(dst []byte, s *step) []byte {
 	view := &w.launch.Views[s.View]
 	// A value that is stored as it is must be copied, or another output could overwrite it first.
-	if memory := w.direct(view, s.Type); memory != nil && !s.snapshot {
+	if memory := w.direct(s.View, s.Type); memory != nil && !s.snapshot {
 		if w.prefetches {
 			w.ahead = append(w.ahead, memory[len(memory):min(2*len(memory), cap(memory))])
 		}
 		return memory
+	}
+	if w.phase >= 0 {
+		base, offsets := w.patterned(s.View)
+		gather(s.Type, dst, view.Buffer.Host, base, offsets)
+		return dst
 	}
 	for i := range w.rows {
 		r := &w.rows[i]
@@ -198,17 +222,37 @@ func (w *worker) load(dst []byte, s *step) []byte {
 }
 
 func (w *worker) generate(dst []byte, s *step) {
-	for i := range w.rows {
-		r := &w.rows[i]
-		at, stride := w.walk(&w.launch.Views[s.View], r)
-		switch s.Type {
-		case ir.I64:
-			simd.Iota(ir.Elements[int64](dst)[r.start:r.end], at, stride)
-		case ir.F32:
-			uniform(ir.Elements[float32](dst)[r.start:r.end], w.launch.Scalars[s.Scalar], at, stride)
-		default:
-			uniform(ir.Elements[float64](dst)[r.start:r.end], w.launch.Scalars[s.Scalar], at, stride)
+	if w.phase < 0 {
+		for i := range w.rows {
+			r := &w.rows[i]
+			at, stride := w.walk(&w.launch.Views[s.View], r)
+			w.generateRun(dst[r.start*s.Type.Size():r.end*s.Type.Size()], s, at, stride)
 		}
+		return
+	}
+	switch base, offsets := w.patterned(s.View); {
+	case w.pattern.dense[s.View]:
+		w.generateRun(dst, s, base+offsets[0], 1)
+	case s.Type == ir.I64:
+		positions := ir.Elements[int64](dst)
+		for i, offset := range offsets {
+			positions[i] = base + offset
+		}
+	default:
+		for i, offset := range offsets {
+			w.generateRun(dst[i*s.Type.Size():][:s.Type.Size()], s, base+offset, 1)
+		}
+	}
+}
+
+func (w *worker) generateRun(dst []byte, s *step, at, stride int64) {
+	switch s.Type {
+	case ir.I64:
+		simd.Iota(ir.Elements[int64](dst), at, stride)
+	case ir.F32:
+		uniform(ir.Elements[float32](dst), w.launch.Scalars[s.Scalar], at, stride)
+	default:
+		uniform(ir.Elements[float64](dst), w.launch.Scalars[s.Scalar], at, stride)
 	}
 }
 
@@ -233,7 +277,7 @@ func (w *worker) store(at int64, n int) {
 	if p.Sink == ir.Store && !w.streams && w.kernel.steps[last].block != nil {
 		for i, out := range p.Outputs {
 			if int(out.Value) == last {
-				if final = w.direct(&w.launch.Views[out.View], p.OutputType(i)); final != nil {
+				if final = w.direct(out.View, p.OutputType(i)); final != nil {
 					written = i
 				}
 				break
@@ -248,9 +292,12 @@ func (w *worker) store(at int64, n int) {
 		switch {
 		case i == written:
 		case p.Sink == ir.Scatter:
-			scatter(t, view.Buffer.Host[view.Offset*int64(t.Size()):], w.values[out.Value], ir.Elements[int64](w.values[p.At]))
-		case w.streams && w.direct(view, t) != nil:
-			simd.Stream(w.direct(view, t), w.values[out.Value])
+			scatter(t, view.Buffer.Host, w.values[out.Value], view.Offset, ir.Elements[int64](w.values[p.At]), 0)
+		case w.streams && w.direct(out.View, t) != nil:
+			simd.Stream(w.direct(out.View, t), w.values[out.Value])
+		case w.phase >= 0:
+			base, offsets := w.patterned(out.View)
+			scatter(t, view.Buffer.Host, w.values[out.Value], base, offsets, math.MinInt64)
 		default:
 			for j := range w.rows {
 				r := &w.rows[j]

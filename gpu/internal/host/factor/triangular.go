@@ -8,6 +8,10 @@ import (
 
 // Eliminate brings each column up to date only when its turn comes, so that one column is written at a time.
 func (s *steps[T]) Eliminate(a *ir.Matrices, matrix, column, width int64) {
+	if a.Rows <= shortVector && width == a.Rows {
+		s.eliminateSmall(ir.Elements[T](a.Buffer.Host)[a.Position(matrix, 0, 0):], int(a.Rows), int(a.Columns), int(a.RowStride))
+		return
+	}
 	panel := blockOf[T](a, matrix, column, column, a.Rows-column, width).transposed()
 	whole, columns := blockOf[T](a, matrix, column, 0, a.Rows-column, a.Columns), s.pack(panel)
 	for k := range columns.rows {
@@ -29,8 +33,51 @@ func (s *steps[T]) Eliminate(a *ir.Matrices, matrix, column, width int64) {
 	copyBlock(panel, columns)
 }
 
+// eliminateSmall works on the rows where they lie, since copying a small matrix takes as long as eliminating it.
+// It leaves the right-hand sides with their rows exchanged, and no more.
+func (s *steps[T]) eliminateSmall(a []T, n, columns, stride int) {
+	column := s.reserve(n)
+	for k := range n - 1 {
+		for i := k; i < n; i++ {
+			column[i] = a[i*stride+k]
+		}
+		top := a[k*stride:][:columns]
+		if best := k + s.largest(column[k:]); best != k {
+			for j, x := range a[best*stride:][:columns] {
+				top[j], a[best*stride+j] = x, -top[j]
+			}
+		}
+		for i := k + 1; i < n; i++ {
+			row := a[i*stride:][:n]
+			divide(row[k:k+1], top[k])
+			addEach(row[k+1:], top[k+1:], -row[k])
+		}
+	}
+}
+
+// substituteColumn works on one column where it lies.
+func (s *steps[T]) substituteColumn(l, b *block[T], unit bool) {
+	for i := range l.rows {
+		at, row := b.at+i*b.rowStride, l.at+i*l.rowStride
+		sum := b.data[at]
+		for k := range i {
+			sum -= l.data[row+k*l.columnStride] * b.data[b.at+k*b.rowStride]
+		}
+		if b.data[at] = sum; !unit {
+			divide(b.data[at:at+1], l.data[row+i*l.columnStride])
+		}
+	}
+}
+
 func (s *steps[T]) Substitute(l, b *ir.Matrices, matrix, left, width int64, unit bool) {
 	lower, strip := blockOf[T](l, matrix, 0, 0, l.Rows, l.Rows), blockOf[T](b, matrix, 0, left, b.Rows, width)
+	if width < shortVector && !l.Conjugated {
+		for range width {
+			s.substituteColumn(&lower, &strip, unit)
+			strip.at += strip.columnStride
+		}
+		return
+	}
 	coefficient := func(i, k int) T {
 		c := lower.data[lower.at+i*lower.rowStride+k*lower.columnStride]
 		if l.Conjugated {
