@@ -90,6 +90,8 @@ def algorithms(bench):
 def matmul(bench):
     left, right = ((part - 0.5).reshape(4096, 4096) for part in (bench.input[:4096**2], bench.input[-4096**2:]))
     bench.measure("matmul f32", lambda: left @ right)
+    left, right = left.astype(float), right.astype(float)
+    bench.measure("matmul f64", lambda: left @ right)
 
 
 def algebra(bench: peer.Bench) -> None:

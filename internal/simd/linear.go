@@ -90,3 +90,24 @@ func Dot[T Float](x, y []T) T {
 	}
 	return T(sum)
 }
+
+// ReflectColumn is the inner loop of a reduction to tridiagonal form, in one pass. It adds a*u + b*w to x, then c*x to p, and gives Dot(x, v).
+func ReflectColumn[T Float](x, u, w, v, p []T, a, b, c T) T {
+	u, w, v, p = u[:len(x)], w[:len(x)], v[:len(x)], p[:len(x)]
+	done, sum := 0, 0.0
+	switch {
+	case !hasVectors():
+	case isSingle[T]():
+		var single float32
+		done, single = reflectColumnF32(as[float32](x), as[float32](u), as[float32](w), as[float32](v), as[float32](p), float32(a), float32(b), float32(c))
+		sum = float64(single)
+	default:
+		done, sum = reflectColumnF64(as[float64](x), as[float64](u), as[float64](w), as[float64](v), as[float64](p), float64(a), float64(b), float64(c))
+	}
+	for i := done; i < len(x); i++ {
+		x[i] += a*u[i] + b*w[i]
+		p[i] += c * x[i]
+		sum += float64(x[i]) * float64(v[i])
+	}
+	return T(sum)
+}

@@ -241,6 +241,58 @@ after4:
 	VZEROUPPER
 	RET
 
+// func reflectColumnF32(x []float32, u []float32, w []float32, v []float32, p []float32, a float32, b float32, c float32) (done int, result float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·reflectColumnF32(SB), $0-148
+	MOVQ         x_len+8(FP), CX
+	XORQ         AX, AX
+	MOVQ         x_base+0(FP), DX
+	MOVQ         u_base+24(FP), BX
+	MOVQ         w_base+48(FP), SI
+	MOVQ         v_base+72(FP), DI
+	MOVQ         p_base+96(FP), R8
+	VBROADCASTSS a+120(FP), Y0
+	VBROADCASTSS b+124(FP), Y1
+	VBROADCASTSS c+128(FP), Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+
+group1:
+	LEAQ        16(AX), R9
+	CMPQ        R9, CX
+	JG          after2
+	VMOVUPS     (DX)(AX*4), Y5
+	VMOVUPS     32(DX)(AX*4), Y6
+	VMOVUPS     (R8)(AX*4), Y7
+	VMOVUPS     32(R8)(AX*4), Y8
+	VFMADD231PS (BX)(AX*4), Y0, Y5
+	VFMADD231PS 32(BX)(AX*4), Y0, Y6
+	VFMADD231PS (SI)(AX*4), Y1, Y5
+	VFMADD231PS 32(SI)(AX*4), Y1, Y6
+	VFMADD231PS (DI)(AX*4), Y5, Y3
+	VFMADD231PS 32(DI)(AX*4), Y6, Y4
+	VFMADD231PS Y5, Y2, Y7
+	VFMADD231PS Y6, Y2, Y8
+	VMOVUPS     Y5, (DX)(AX*4)
+	VMOVUPS     Y6, 32(DX)(AX*4)
+	VMOVUPS     Y7, (R8)(AX*4)
+	VMOVUPS     Y8, 32(R8)(AX*4)
+	MOVQ        R9, AX
+	JMP         group1
+
+after2:
+	VADDPS    Y4, Y3, Y0
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0xb1, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VMOVSS    X0, result+144(FP)
+	MOVQ      AX, done+136(FP)
+	VZEROUPPER
+	RET
+
 // func multiplyTileF64(right []float64, left []float64, dst []float64, leftStride int, dstStride int) (done int)
 // Requires: AVX, FMA3
 TEXT ·multiplyTileF64(SB), $0-96
@@ -477,5 +529,55 @@ after4:
 	VADDPD    Y1, Y0, Y0
 	VMOVSD    X0, result+56(FP)
 	MOVQ      AX, done+48(FP)
+	VZEROUPPER
+	RET
+
+// func reflectColumnF64(x []float64, u []float64, w []float64, v []float64, p []float64, a float64, b float64, c float64) (done int, result float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·reflectColumnF64(SB), $0-160
+	MOVQ         x_len+8(FP), CX
+	XORQ         AX, AX
+	MOVQ         x_base+0(FP), DX
+	MOVQ         u_base+24(FP), BX
+	MOVQ         w_base+48(FP), SI
+	MOVQ         v_base+72(FP), DI
+	MOVQ         p_base+96(FP), R8
+	VBROADCASTSD a+120(FP), Y0
+	VBROADCASTSD b+128(FP), Y1
+	VBROADCASTSD c+136(FP), Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+
+group1:
+	LEAQ        8(AX), R9
+	CMPQ        R9, CX
+	JG          after2
+	VMOVUPS     (DX)(AX*8), Y5
+	VMOVUPS     32(DX)(AX*8), Y6
+	VMOVUPS     (R8)(AX*8), Y7
+	VMOVUPS     32(R8)(AX*8), Y8
+	VFMADD231PD (BX)(AX*8), Y0, Y5
+	VFMADD231PD 32(BX)(AX*8), Y0, Y6
+	VFMADD231PD (SI)(AX*8), Y1, Y5
+	VFMADD231PD 32(SI)(AX*8), Y1, Y6
+	VFMADD231PD (DI)(AX*8), Y5, Y3
+	VFMADD231PD 32(DI)(AX*8), Y6, Y4
+	VFMADD231PD Y5, Y2, Y7
+	VFMADD231PD Y6, Y2, Y8
+	VMOVUPS     Y5, (DX)(AX*8)
+	VMOVUPS     Y6, 32(DX)(AX*8)
+	VMOVUPS     Y7, (R8)(AX*8)
+	VMOVUPS     Y8, 32(R8)(AX*8)
+	MOVQ        R9, AX
+	JMP         group1
+
+after2:
+	VADDPD    Y4, Y3, Y0
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVSD    X0, result+152(FP)
+	MOVQ      AX, done+144(FP)
 	VZEROUPPER
 	RET

@@ -240,6 +240,9 @@ func addScaledF32(dst, x []float32, a float32) (done int)
 func dotF32(x, y []float32) (done int, result float32)
 
 //go:noescape
+func reflectColumnF32(x, u, w, v, p []float32, a, b, c float32) (done int, result float32)
+
+//go:noescape
 func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (done int)
 
 //go:noescape
@@ -250,6 +253,9 @@ func addScaledF64(dst, x []float64, a float64) (done int)
 
 //go:noescape
 func dotF64(x, y []float64) (done int, result float64)
+
+//go:noescape
+func reflectColumnF64(x, u, w, v, p []float64, a, b, c float64) (done int, result float64)
 
 //go:noescape
 func butterflies2(row, turns, roots []float64, gap int) (done int)

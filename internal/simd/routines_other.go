@@ -164,6 +164,8 @@ func addScaledF32(dst, x []float32, a float32) (done int) { return }
 
 func dotF32(x, y []float32) (done int, result float32) { return }
 
+func reflectColumnF32(x, u, w, v, p []float32, a, b, c float32) (done int, result float32) { return }
+
 func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (done int) { return }
 
 func convolveF64(dst, x, taps []float64) (done int) { return }
@@ -171,6 +173,8 @@ func convolveF64(dst, x, taps []float64) (done int) { return }
 func addScaledF64(dst, x []float64, a float64) (done int) { return }
 
 func dotF64(x, y []float64) (done int, result float64) { return }
+
+func reflectColumnF64(x, u, w, v, p []float64, a, b, c float64) (done int, result float64) { return }
 
 func butterflies2(row, turns, roots []float64, gap int) (done int) { return }
 

@@ -17,6 +17,7 @@ type Device struct {
 	Doubles, RoundsDivision        bool
 	Memory, MaxBuffer, LocalMemory int64
 	Units, MHz, MaxGroup           int64
+	ComputeCapability              int64 // the major number of an NVIDIA GPU, and else 0
 }
 
 // Devices lists the usable devices of every platform.
@@ -55,23 +56,25 @@ func (api *API) describe(platform, id uintptr) Device {
 		maxAlloc, singleConfig, globalMemory    = 0x1010, 0x101B, 0x101F
 		localMemory, name, driver, extensions   = 0x1023, 0x102B, 0x102D, 0x1030
 		unifiedMemory, gpuBit, roundsDivideSqrt = 0x1035, 1 << 2, 1 << 7
+		computeCapability                       = 0x4000
 	)
 	info := api.getDeviceInfo
 	return Device{
 		api: api, id: id,
-		Name:             info.text(id, name),
-		Platform:         api.getPlatformInfo.text(platform, platformName),
-		Driver:           info.text(id, driver) + " " + api.getPlatformInfo.text(platform, platformVersion),
-		GPU:              info.number(id, deviceType)&gpuBit != 0,
-		SharesHostMemory: info.number(id, unifiedMemory) != 0,
-		Doubles:          strings.Contains(info.text(id, extensions), "cl_khr_fp64"),
-		RoundsDivision:   info.number(id, singleConfig)&roundsDivideSqrt != 0,
-		Memory:           info.number(id, globalMemory),
-		MaxBuffer:        info.number(id, maxAlloc),
-		LocalMemory:      info.number(id, localMemory),
-		Units:            info.number(id, units),
-		MHz:              info.number(id, clock),
-		MaxGroup:         info.number(id, maxGroup),
+		Name:              info.text(id, name),
+		Platform:          api.getPlatformInfo.text(platform, platformName),
+		Driver:            info.text(id, driver) + " " + api.getPlatformInfo.text(platform, platformVersion),
+		GPU:               info.number(id, deviceType)&gpuBit != 0,
+		SharesHostMemory:  info.number(id, unifiedMemory) != 0,
+		Doubles:           strings.Contains(info.text(id, extensions), "cl_khr_fp64"),
+		RoundsDivision:    info.number(id, singleConfig)&roundsDivideSqrt != 0,
+		Memory:            info.number(id, globalMemory),
+		MaxBuffer:         info.number(id, maxAlloc),
+		LocalMemory:       info.number(id, localMemory),
+		Units:             info.number(id, units),
+		MHz:               info.number(id, clock),
+		MaxGroup:          info.number(id, maxGroup),
+		ComputeCapability: info.number(id, computeCapability),
 	}
 }
 

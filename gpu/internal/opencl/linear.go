@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"math"
-	"slices"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/emit"
@@ -12,15 +11,6 @@ import (
 const (
 	// transposeTile makes a row of a tile one transaction of a GPU's memory, in 17 KiB at most.
 	transposeTile = 32
-
-	// productSide by productSide work-items with 64 sums each use each loaded number 128 times.
-	productSide = 16
-	// productDepthBytes of each row are fetched at a time, which is what the registers have room for.
-	productDepthBytes = 64
-	// narrowProduct is the side up to which small tiles are faster than large ones that are mostly empty.
-	narrowProduct = 48
-	// productsPerOperation take as long as one elementwise operation, since they stay in registers.
-	productsPerOperation = 16
 
 	// convolvedEach results share each load of a tap.
 	convolvedEach = 8
@@ -113,31 +103,6 @@ func (e *Engine) Transpose(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch
 	}
 	tiles := batch * ir.CeilDiv(rows, tile) * ir.CeilDiv(columns, tile)
 	return e.enqueueTiles(w, k, tiles, 2*tile*tile, []*ir.Buffer{dst, src}, rows, columns)
-}
-
-// Multiply implements ir.Linear.
-func (e *Engine) Multiply(w ir.Workspace, p ir.MatrixProduct) error {
-	t := p.Dst.Type
-	size := int64(t.Real().Size())
-	parts := int64(t.Size()) / size
-	rows, inner, columns := p.Dst.Rows, parts*p.Left.Columns, parts*p.Dst.Columns
-	count := func(tile int64) int64 { return p.Dst.Batch * ir.CeilDiv(rows, tile) * ir.CeilDiv(columns, tile) }
-	side, quads, depth := int64(productSide), int64(2), productDepthBytes/size
-	if min(rows, columns) <= narrowProduct || (e.device.cl.GPU && count(side*quads*4) < e.device.cl.Units) {
-		side, quads, depth = side/2, 1, 2*depth
-	}
-	for side > 1 && 2*depth*(side*quads+1)*4*size > e.device.cl.LocalMemory {
-		side /= 2
-	}
-	k, err := e.buildTiling(w, "matmul", t, side*side, emit.Define{Name: "QUADS", Value: quads}, emit.Define{Name: "DEPTH", Value: depth},
-		emit.Define{Name: "LEFT_ALONG", Value: flag(p.Left.ByRows())}, emit.Define{Name: "RIGHT_ALONG", Value: flag(!p.Right.ByRows())})
-	if err != nil {
-		return err
-	}
-	tile := k.side * quads * 4
-	return e.enqueueSums(w, k, count(tile), parts*p.Run, tile*tile/productsPerOperation, []*ir.Buffer{p.Dst.Buffer, p.Left.Buffer, p.Right.Buffer},
-		slices.Concat([]int64{rows, inner, columns, parts * p.Run, flag(p.Subtracts), flag(p.Lower)},
-			placement(p.Dst), placement(p.Left), placement(p.Right), []int64{flag(p.Left.Conjugated), flag(p.Right.Conjugated)})...)
 }
 
 // placement is the arguments for a kernel's MATRICES.

@@ -18,6 +18,7 @@ ONE_GROUP void linear(long first, global const element *l, global element *b, MA
 ONE_GROUP void linear(long first, global const element *l, global element *b, MATRICES(l), MATRICES(b),
                       long rows, long columns, long unit, long conjugated, long groups) {
   local element below[WIDTH][WIDTH]; // each column of l, from the diagonal down
+  local element inverses[WIDTH];     // of the diagonal, so that no step waits for a division
   const long group = first + get_group_id(0), matrix = group / groups, column = (group - matrix * groups) * GROUP + get_local_id(0);
   // Each step moves x up one place, so that it can stay in registers.
   element x[WIDTH];
@@ -28,9 +29,10 @@ ONE_GROUP void linear(long first, global const element *l, global element *b, MA
     const int k = cell / WIDTH, i = k + cell % WIDTH;
     below[k][i - k] = i < rows ? LOWER(i, k) : ZERO;
   }
+  for (int k = get_local_id(0); k < rows; k += GROUP) inverses[k] = unit ? from_real(1) : over_pivot(from_real(1), LOWER(k, k));
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int k = 0; k < rows && column < columns; k++) {
-    const element solved = AT(b, k, column) = unit ? x[0] : over_pivot(x[0], below[k][0]);
+    const element solved = AT(b, k, column) = unit ? x[0] : product(x[0], inverses[k]);
 #pragma unroll
     for (int i = 1; i < WIDTH; i++) x[i - 1] = plus_product(x[i], -solved, below[k][i]);
   }

@@ -14,6 +14,7 @@ func linear(g *emitter) {
 		g.convolve()
 		g.addScaled()
 		g.dot()
+		g.reflectColumn()
 	})
 }
 
@@ -95,12 +96,7 @@ func (g *emitter) convolve() {
 func (g *emitter) addScaled() {
 	g.begin("addScaled", "(dst, x []T, a T) (done int)")
 	dst, x := g.slice("dst", g.size()), g.slice("x", g.size())
-	a, err := g.Param("a").Resolve()
-	if err != nil {
-		panic(err)
-	}
-	g.vectors = 1
-	factor := g.splat(a.Addr)[0]
+	factor := g.splatParameter("a")
 	for _, g.vectors = range []int{lightVectors, 1} {
 		g.wholeGroups(g.vectors*g.lanes(), func() {
 			sums := g.clone(g.at(dst))
@@ -120,4 +116,31 @@ func (g *emitter) dot() {
 		g.wholeGroups(g.vectors*g.lanes(), func() { g.accumulate(sums[:g.vectors], g.at(y), g.clone(g.at(x))) })
 	}
 	g.returnFirst(g.acrossLanes(sums, g.add))
+}
+
+func (g *emitter) reflectColumn() {
+	g.begin("reflectColumn", "(x, u, w, v, p []T, a, b, c T) (done int, result T)")
+	x, u, w, v, p := g.slice("x", g.size()), g.slice("u", g.size()), g.slice("w", g.size()), g.slice("v", g.size()), g.slice("p", g.size())
+	a, b, c := g.splatParameter("a"), g.splatParameter("b"), g.splatParameter("c")
+	g.vectors = 2
+	sums := g.zeros()
+	g.wholeGroups(g.vectors*g.lanes(), func() {
+		column, products := g.clone(g.at(x)), g.clone(g.at(p))
+		g.accumulate(column, g.at(u), g.repeat(a))
+		g.accumulate(column, g.at(w), g.repeat(b))
+		g.accumulate(sums, g.at(v), column)
+		g.accumulate(products, column, g.repeat(c))
+		g.store(x, column)
+		g.store(p, products)
+	})
+	g.returnFirst(g.acrossLanes(sums, g.add))
+}
+
+func (g *emitter) splatParameter(name string) operand.Op {
+	parameter, err := g.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	g.vectors = 1
+	return g.splat(parameter.Addr)[0]
 }

@@ -39,6 +39,8 @@ type steps[T element] struct {
 	largest func(x []T) int // the index of the first of the largest magnitude
 	longAdd func(y, x []T, a T)
 	longDot func(x, y []T) T
+	// reflectColumn is as in package simd.
+	reflectColumn func(x, u, w, v, p []T, a, b, c T) T
 }
 
 // For gives the steps for a real or complex type.
@@ -56,7 +58,7 @@ func For(t ir.Type) Steps {
 
 func realSteps[T simd.Float](t ir.Type) *steps[T] {
 	return &steps[T]{
-		typ: t, longAdd: simd.AddScaled[T], longDot: simd.Dot[T],
+		typ: t, longAdd: simd.AddScaled[T], longDot: simd.Dot[T], reflectColumn: simd.ReflectColumn[T],
 		widen:  func(x T) complex128 { return complex(float64(x), 0) },
 		narrow: func(z complex128) T { return T(real(z)) },
 		largest: func(x []T) (index int) {
@@ -76,6 +78,15 @@ func complexSteps[T complex64 | complex128](t ir.Type) *steps[T] {
 		typ: t, longAdd: addEach[T],
 		widen:  func(z T) complex128 { return complex128(z) },
 		narrow: func(z complex128) T { return T(z) },
+		reflectColumn: func(x, u, w, v, p []T, a, b, c T) T {
+			var sum complex128
+			for i := range x {
+				x[i] += a*u[i] + b*w[i]
+				p[i] += c * x[i]
+				sum += cmplx.Conj(complex128(x[i])) * complex128(v[i])
+			}
+			return T(sum)
+		},
 		longDot: func(x, y []T) T {
 			var sum complex128
 			for i, each := range x {

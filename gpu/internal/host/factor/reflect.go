@@ -55,14 +55,10 @@ func (s *steps[T]) Tridiagonalize(a, vectors, bands *ir.Matrices, matrix int64, 
 	room := s.reserve(2 * n)
 	clear(room)
 	u, w, p := results.row(n-1), room[:n], room[n:] // that row stays zero
-	update := func(k int) []T {
-		x := columns.row(k)[k:]
+	for k := 0; k < n && !ir.Stopped(stop); k++ {
+		x, next := columns.row(k)[k:], results.row(k)
 		s.addScaled(x, u[k:], -s.conjugate(w[k]))
 		s.addScaled(x, w[k:], -s.conjugate(u[k]))
-		return x
-	}
-	for k := 0; k < n && !ir.Stopped(stop); k++ {
-		x, next := update(k), results.row(k)
 		if band.row(0)[k], band.row(1)[k] = x[0], 0; k == n-1 {
 			return
 		}
@@ -70,9 +66,9 @@ func (s *steps[T]) Tridiagonalize(a, vectors, bands *ir.Matrices, matrix int64, 
 		band.row(1)[k] = s.reflector(next[k+1:])
 		clear(p)
 		for j := k + 1; j < n; j++ {
-			x = update(j)
-			p[j] += s.longDot(x, next[j:])
-			s.addScaled(p[j+1:], x[1:], next[j])
+			above := p[j] // the diagonal must count once
+			below := s.reflectColumn(columns.row(j)[j:], u[j:], w[j:], next[j:], p[j:], -s.conjugate(w[j]), -s.conjugate(u[j]), next[j])
+			p[j] = above + below
 		}
 		s.addScaled(p[k+1:], next[k+1:], s.fromReal(-real(s.widen(s.longDot(next[k+1:], p[k+1:])))/2))
 		u, w, p = next, p, w

@@ -1,0 +1,69 @@
+package opencl
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/internal/emit"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+const (
+	// productSide by productSide work-items with 64 sums each use each loaded number 128 times.
+	productSide = 16
+	// productDepthBytes of each row are fetched at a time, which is what the registers have room for.
+	productDepthBytes = 64
+	// narrowProduct is the side up to which small tiles are faster than large ones that are mostly empty.
+	narrowProduct = 48
+	// productsPerOperation take as long as one elementwise operation, since they stay in registers.
+	productsPerOperation = 16
+	// matrixUnitsFrom is the compute capability from which NVIDIA has the instruction that mma.cl uses.
+	matrixUnitsFrom = 9
+)
+
+// Multiply implements ir.Linear.
+func (e *Engine) Multiply(w ir.Workspace, p ir.MatrixProduct) error {
+	choose := e.productTiling
+	if p.Dst.Type == ir.F64 && e.device.cl.ComputeCapability >= matrixUnitsFrom && e.target.Group == gpuGroup {
+		choose = e.matrixUnitTiling
+	}
+	k, tile, err := choose(w, &p, emit.Define{Name: "LEFT_ALONG", Value: flag(p.Left.ByRows())}, emit.Define{Name: "RIGHT_ALONG", Value: flag(!p.Right.ByRows())})
+	if err != nil {
+		return err
+	}
+	parts := realsIn(p.Dst.Type)
+	return e.enqueueSums(w, k, productTiles(&p, tile), parts*p.Run, tile*tile/productsPerOperation, []*ir.Buffer{p.Dst.Buffer, p.Left.Buffer, p.Right.Buffer},
+		slices.Concat([]int64{p.Dst.Rows, parts * p.Left.Columns, parts * p.Dst.Columns, parts * p.Run, flag(p.Subtracts), flag(p.Lower)},
+			placement(p.Dst), placement(p.Left), placement(p.Right), []int64{flag(p.Left.Conjugated), flag(p.Right.Conjugated)})...)
+}
+
+func realsIn(t ir.Type) int64 { return int64(t.Size() / t.Real().Size()) }
+
+func productTiles(p *ir.MatrixProduct, tile int64) int64 {
+	return p.Dst.Batch * ir.CeilDiv(p.Dst.Rows, tile) * ir.CeilDiv(realsIn(p.Dst.Type)*p.Dst.Columns, tile)
+}
+
+// productTiling builds matmul.cl, and gives the side of its tiles.
+func (e *Engine) productTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...emit.Define) (tiling, int64, error) {
+	t := p.Dst.Type
+	size := int64(t.Real().Size())
+	side, quads, depth := int64(productSide), int64(2), productDepthBytes/size
+	if min(p.Dst.Rows, realsIn(t)*p.Dst.Columns) <= narrowProduct || (e.device.cl.GPU && productTiles(p, side*quads*4) < e.device.cl.Units) {
+		side, quads, depth = side/2, 1, 2*depth
+	}
+	for side > 1 && 2*depth*(side*quads+1)*4*size > e.device.cl.LocalMemory {
+		side /= 2
+	}
+	k, err := e.buildTiling(w, "matmul", t, side*side, append(defines, emit.Define{Name: "QUADS", Value: quads}, emit.Define{Name: "DEPTH", Value: depth})...)
+	return k, k.side * quads * 4, err
+}
+
+// matrixUnitTiling builds mma.cl, with the largest tiles that are mostly full and keep every compute unit busy.
+// One large tile fills a compute unit, which then stands idle while the tile's sums are read and written, so it must be deep.
+func (e *Engine) matrixUnitTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...emit.Define) (tiling, int64, error) {
+	tile := int64(128)
+	for tile > 32 && (min(p.Dst.Rows, p.Dst.Columns) <= tile/2 || productTiles(p, tile) < 2*e.device.cl.Units || (tile == 128 && p.Run < 4*tile)) {
+		tile /= 2
+	}
+	k, err := e.buildTiling(w, "mma", ir.F64, gpuGroup, append(defines, emit.Define{Name: "TILE", Value: tile})...)
+	return k, tile, err
+}
