@@ -80,6 +80,8 @@ type Kernel struct {
 	// MaxGroup is the most work-items that a group of this kernel may have. It may be 1.
 	MaxGroup int64
 
+	numbers map[int]int64 // what SetNumber has set
+
 	// The driver reads these through pointers; as fields they cost no allocation.
 	word          uint64
 	global, local int64
@@ -94,7 +96,7 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Kernel{context: c, handle: handle, MaxGroup: max(c.api.getKernelWorkGroupInfo.number(handle, c.device, groupSize), 1)}, nil
+	return &Kernel{context: c, handle: handle, numbers: map[int]int64{}, MaxGroup: max(c.api.getKernelWorkGroupInfo.number(handle, c.device, groupSize), 1)}, nil
 }
 
 // Release frees the kernel.
@@ -109,6 +111,18 @@ func (k *Kernel) SetBytes(index int, value []byte) error {
 func (k *Kernel) SetWord(index int, value uint64) error {
 	k.word = value
 	return k.context.api.setKernelArg.call(k.handle, uintptr(index), unsafe.Sizeof(k.word), uintptr(unsafe.Pointer(&k.word)))
+}
+
+// SetNumber sets an argument that is always a long, unless it has that value already. A call of the driver costs far more than the look.
+func (k *Kernel) SetNumber(index int, value int64) error {
+	if old, known := k.numbers[index]; known && old == value {
+		return nil
+	}
+	err := k.SetWord(index, uint64(value))
+	if err == nil {
+		k.numbers[index] = value
+	}
+	return err
 }
 
 // Enqueue queues groups of the local size.

@@ -22,7 +22,7 @@ func (e *Engine) enqueue(c call, stop <-chan struct{}) error {
 			return err
 		}
 	}
-	return e.inPieces(c, stop, func(first int64) error { return c.kernel.SetWord(0, uint64(first)) })
+	return e.inPieces(c, stop, func(first int64) error { return c.kernel.SetNumber(0, first) })
 }
 
 // inPieces queues a kernel's groups in launches short enough that stop is heard between them.

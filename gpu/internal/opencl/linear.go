@@ -70,7 +70,12 @@ func (e *Engine) enqueueTiles(w ir.Workspace, k tiling, tiles, workEach int64, b
 	for _, buffer := range buffers {
 		args = append(args, bufferArgument(buffer))
 	}
-	return e.enqueue(call{k.kernel, tiles, k.group, workEach, append(args, numbers...)}, w.Stop())
+	for i, number := range numbers {
+		if err := k.kernel.SetNumber(1+len(buffers)+i, number); err != nil {
+			return err
+		}
+	}
+	return e.enqueue(call{k.kernel, tiles, k.group, workEach, args}, w.Stop())
 }
 
 // enqueueSums queues tiles of sums, a range of their terms at a time.

@@ -1,26 +1,23 @@
-// A group factors one matrix in local memory. Columns get their square roots only at the end, which leaves one barrier for each.
+// A group factors one matrix. Each work-item keeps its cells in registers, and shares one only when its column is final.
+// Columns get their square roots at the end, which leaves one barrier for each.
 
-ONE_GROUP void linear(long first, global element *a, MATRICES(a), long rows) {
-  local element block[WIDTH][WIDTH + 1];
+#define CELLS ((WIDTH * WIDTH + GROUP - 1) / GROUP)
+#define EACH_CELL _Pragma("unroll 4") for (int c = 0, i = id / WIDTH, j = id % WIDTH; c < CELLS; c++, i = (id + c * GROUP) / WIDTH, j = (id + c * GROUP) % WIDTH)
+
+ONE_GROUP void linear(long first, global element *a, MATRICES(a), long size) {
+  local element columns[WIDTH][WIDTH];
   const long matrix = first + get_group_id(0);
-  const int id = get_local_id(0), cells = rows * WIDTH;
-  for (int cell = id; cell < cells; cell += GROUP) {
-    const int i = cell / WIDTH, j = cell % WIDTH;
-    if (j <= i) block[i][j] = AT(a, i, j);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int k = 0; k < rows - 1; k++) {
-    for (int j = id % min(GROUP, WIDTH); j < rows; j += min(GROUP, WIDTH)) {
-      if (j <= k) continue;
-      const element multiplier = -conjugate(block[j][k]) / real_part(block[k][k]);
-      for (int i = j + id / WIDTH; i < rows; i += max(GROUP / WIDTH, 1)) block[i][j] = plus_product(block[i][j], block[i][k], multiplier);
-    }
+  const uint id = get_local_id(0), rows = size;
+  element cells[CELLS];
+  EACH_CELL cells[c] = j <= i && i < rows ? AT(a, i, j) : ZERO;
+  for (int k = 0; k < rows; k++) {
+    EACH_CELL if (j == k && i < WIDTH) columns[k][i] = cells[c];
     barrier(CLK_LOCAL_MEM_FENCE);
+    const real pivot = real_part(columns[k][k]);
+    EACH_CELL if (j > k && i < WIDTH) cells[c] = plus_product(cells[c], columns[k][i], -conjugate(columns[k][j]) / pivot);
   }
-  for (int cell = id; cell < cells; cell += GROUP) {
-    const int i = cell / WIDTH, j = cell % WIDTH;
-    if (j > i) continue;
-    const real root = sqrt(real_part(block[j][j]));
-    AT(a, i, j) = i == j ? from_real(root) : block[i][j] / root;
+  EACH_CELL if (j <= i && i < rows) {
+    const real root = sqrt(real_part(columns[j][j]));
+    AT(a, i, j) = i == j ? from_real(root) : cells[c] / root;
   }
 }
