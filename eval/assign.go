@@ -14,18 +14,15 @@ func (c *compiler) assignment(n *lang.Node) statement {
 	if n.Text != "" {
 		source = &lang.Node{Kind: lang.Binary, Offset: n.Offset, Text: n.Text, Kids: []*lang.Node{target, source}}
 	}
-	var general statement
 	switch {
 	case c.overridden(n, target):
 		return func(*value.Frame) flow { return proceed }
 	case target.Kind == lang.Name:
-		general = c.assignName(target, source)
+		return c.assignName(target, source)
 	case n.Text == "":
-		general = c.assignPart(target, source)
-	default:
-		general = c.updatePart(n)
+		return c.assignPart(target, source)
 	}
-	return c.withQuickAssignment(target, source, general)
+	return c.updatePart(n)
 }
 
 // overridden reports whether a target is the first at the top level with a name that Define has set.

@@ -20,11 +20,11 @@ type compiler struct {
 	functions []*value.Code         // of the whole statement, in the order written
 	members   map[*lang.Node]string // see noteMember
 
-	scope          *resolve.Function // nil at the top level
-	loops          int               // around the code being compiled
-	depth, deepest int               // levels of closures, which bound the Go stack
-	unpacked       *lang.Node        // the Assign node being compiled, if it takes one value apart
-	writes         int               // method calls compiled so far that change a variable
+	scope          *resolve.Function        // nil at the top level
+	resumable      map[*lang.Node]resumable // of the outermost loop around the code being compiled
+	depth, deepest int                      // levels of closures, which bound the Go stack
+	unpacked       *lang.Node               // the Assign node being compiled, if it takes one value apart
+	writes         int                      // method calls compiled so far that change a variable
 }
 
 func (in *Interpreter) newCompiler(source *lang.Source, top lang.Statement) *compiler {
@@ -44,28 +44,6 @@ func (c *compiler) descend() {
 func (c *compiler) ascend() { c.depth-- }
 
 func constant(x value.Value) expression { return func(*value.Frame) value.Value { return x } }
-
-// literal gives the value of a node that is only a number, a bool or a string, and else undefined.
-func literal(n *lang.Node) value.Value {
-	switch n.Kind {
-	case lang.Number:
-		return value.Number(n.Value)
-	case lang.Imaginary:
-		return value.Complex(complex(0, n.Value))
-	case lang.Bool:
-		return value.Bool(n.Value != 0)
-	case lang.String:
-		return value.Text(n.Text)
-	case lang.Unary:
-		switch operand := n.Kids[0]; {
-		case n.Text == "-" && operand.Kind == lang.Number:
-			return value.Number(-operand.Value)
-		case n.Text == "-" && operand.Kind == lang.Imaginary:
-			return value.Complex(complex(0, -operand.Value))
-		}
-	}
-	return value.Value{}
-}
 
 // expression compiles a node that must give exactly one value.
 func (c *compiler) expression(n *lang.Node) expression {
@@ -90,7 +68,7 @@ func (c *compiler) expression(n *lang.Node) expression {
 func (c *compiler) outcome(n *lang.Node) expression {
 	c.descend()
 	defer c.ascend()
-	if x := literal(n); x.Kind != value.UndefinedKind {
+	if x := value.Literal(n); x.Kind != value.UndefinedKind {
 		return constant(x)
 	}
 	switch n.Kind {
@@ -103,9 +81,9 @@ func (c *compiler) outcome(n *lang.Node) expression {
 	case lang.Unary:
 		return c.unary(n)
 	case lang.Binary:
-		return c.withQuickForm(n, c.binary(n))
+		return c.binary(n)
 	case lang.Call:
-		return c.withQuickForm(n, c.call(n))
+		return c.call(n)
 	case lang.Method:
 		return c.method(n)
 	case lang.Slice:
@@ -114,7 +92,7 @@ func (c *compiler) outcome(n *lang.Node) expression {
 	case lang.Field:
 		return c.field(n)
 	}
-	return c.withQuickForm(n, c.index(n))
+	return c.index(n)
 }
 
 // operands compiles nodes that are evaluated in turn and used together; a nil node gives nothing.

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -47,6 +49,18 @@ func (c *compiler) explanation(n *lang.Node) (run expression, explain func(*valu
 		}
 		in.explain(at, n, run, f)
 	}
+}
+
+// explainLoop works out what a loop at the top level goes over, but runs no iteration.
+func (c *compiler) explainLoop(n *lang.Node) {
+	g := c.in.graph()
+	if resolve.Contains(n.Kids[0], func(inner *lang.Node) bool { return inner.Kind == lang.Method && c.methodWrites(inner) }) && n.Kind == lang.For {
+		c.site(n.Kids[0]).Fail("explain changes nothing, and this writes a variable")
+	}
+	_, streams := g.RandomState()
+	defer g.SetStreams(streams)
+	l := c.loop(n)
+	c.in.context.Print(l.at, l.compiled.Explain(&lower.Entry{Sequence: l.sequence(nil)}))
 }
 
 func (in *Interpreter) explain(at fault.Site, n *lang.Node, run expression, f *value.Frame) {

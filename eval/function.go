@@ -19,7 +19,7 @@ const (
 func (c *compiler) definition(n *lang.Node) statement {
 	target, scope, parameters := c.variable(n.Text), c.names.Function(n), n.Kids[0].Kids
 	inner := &compiler{in: c.in, source: c.source, top: c.top, names: c.names, functions: c.functions, members: c.members, scope: scope}
-	code := &value.Code{Signature: value.Signature{Name: n.Text, Positional: len(parameters)}, Scope: scope}
+	code := &value.Code{Signature: value.Signature{Name: n.Text, Positional: len(parameters)}, Scope: scope, Source: c.source}
 	defaults := make([]expression, len(parameters))
 	for i, p := range parameters {
 		code.Parameters = append(code.Parameters, value.Parameter{Name: p.Text, Optional: p.Kind == lang.Keyword})

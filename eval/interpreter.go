@@ -12,10 +12,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/eval/internal/workspace"
 	"github.com/clrepl/clrepl/gpu"
@@ -36,6 +39,8 @@ type Options struct {
 	DType string
 	// Digits is how many significant digits numbers show, from 1 to 17; 0 means 6.
 	Digits int
+	// Loops says which loops are compiled: "auto" those that it makes faster, "off" none, and "always" all that can be. Empty means auto.
+	Loops string
 	// Seed, if set, makes random numbers repeat from run to run.
 	Seed *uint64
 
@@ -53,6 +58,7 @@ type Interpreter struct {
 	opened  *gpu.Device // the device, if New opened it
 	context library.Context
 	vars    value.Variables
+	world   lower.World
 
 	overridden      map[string]bool // by Define, and not yet met in a program
 	unusedDefines   []string        // set by Define, and not yet mentioned
@@ -70,6 +76,10 @@ func New(options Options) (*Interpreter, error) {
 	}
 	if t := options.DType; t != "" && t != "f32" && t != "f64" {
 		return nil, fmt.Errorf("the default type is f32 or f64, not %q", t)
+	}
+	options.Loops = cmp.Or(options.Loops, string(compiled.Auto))
+	if !slices.Contains([]compiled.Mode{compiled.Auto, compiled.Off, compiled.Always}, compiled.Mode(options.Loops)) {
+		return nil, fmt.Errorf("loops are auto, off or always, not %q", options.Loops)
 	}
 	options.Stdin = cmp.Or[io.Reader](options.Stdin, strings.NewReader(""))
 	options.Stdout, options.Stderr = cmp.Or(options.Stdout, io.Discard), cmp.Or(options.Stderr, io.Discard)
@@ -89,6 +99,7 @@ func New(options Options) (*Interpreter, error) {
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(),
 	}
+	in.world = lower.World{Graph: in.graph, Vars: &in.vars, Builtin: in.context.Library.Find, Predefined: in.predefined}
 	if err := in.configureDevice(); err != nil {
 		in.Close()
 		return nil, err

@@ -1,118 +1,143 @@
 package eval
 
 import (
+	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/nest"
 	"github.com/clrepl/clrepl/lang"
 )
 
-// loop is what the kinds of loop share.
+// loop is a for or a while statement. It runs step by step wherever package compiled leaves iterations to it.
 type loop struct {
-	in      *Interpreter
-	at      fault.Site
-	body    statement
-	carried []*variable
+	in       *Interpreter
+	at       fault.Site
+	node     *lang.Node
+	compiled *compiled.Loop
+	inner    map[*lang.Node]resumable // what lies inside, at any depth
+
+	sequence func(*value.Frame) lower.Sequence
+	sourceAt fault.Site
+	counter  *variable               // of a for loop
+	holds    func(*value.Frame) bool // of a while loop
+	body     statement
+	carried  []*variable
 }
 
 func (c *compiler) loop(n *lang.Node) *loop {
-	l := &loop{in: c.in, at: c.site(n), body: c.block(n.Kids[1])}
+	if c.resumable == nil {
+		c.resumable = map[*lang.Node]resumable{}
+		defer func() { c.resumable = nil }()
+	}
+	in := c.in
+	l := &loop{in: in, at: c.site(n), sourceAt: c.site(n.Kids[0]), node: n, inner: c.resumable}
+	l.compiled = compiled.New(&in.world, compiled.Mode(in.options.Loops), lower.Loop{Node: n, Source: c.source, Names: c.names, Scope: c.scope})
+	if n.Kind == lang.For {
+		l.counter, l.sequence = c.variable(n.Text), c.sequence(n.Kids[0])
+	} else {
+		l.holds = c.condition(n.Kids[0])
+		l.sequence = func(*value.Frame) lower.Sequence { return lower.Sequence{Ramp: library.Ramp{Count: nest.Endless}} }
+	}
+	l.body = c.block(n.Kids[1])
 	for name := range c.names.Loop(n).Carried.All() {
 		l.carried = append(l.carried, c.variable(name))
 	}
+	c.resumable[n] = resumable{loop: l}
 	return l
 }
 
-// iterate runs the body once. If the loop is over, next says where to go.
-func (l *loop) iterate(f *value.Frame, state *graph.Loop) (next flow, over bool) {
-	l.in.run.poll(l.at)
-	switch l.body(f) {
-	case breakLoop:
-		return proceed, true
-	case returnResult:
-		return returnResult, true
+// sequence compiles what a for loop goes over. A call of the built-in range needs no array.
+func (c *compiler) sequence(n *lang.Node) func(*value.Frame) lower.Sequence {
+	in, at, counted, source := c.in, c.site(n), c.countedRange(n), c.expression(n)
+	return func(f *value.Frame) lower.Sequence {
+		if r, isRange := counted(f); isRange {
+			return lower.Sequence{Ramp: r}
+		}
+		x := value.Hold(in.context.Device, source(f))
+		return lower.Sequence{Ramp: library.Ramp{Count: value.CountItems(at, x)}, Array: x}
 	}
+}
+
+func (l *loop) run(f *value.Frame) flow { return l.runFrom(f, l.sequence(f), 0) }
+
+func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
+	g := l.in.graph()
+	for checkpoint := g.Checkpoint(); next < s.Count; {
+		l.in.run.poll(l.at)
+		out, err := l.compiled.Run(&lower.Entry{Frame: f, Sequence: s, Next: next})
+		l.at.Check(err)
+		var then flow
+		switch {
+		case out.Ended:
+			then = breakLoop
+		case out.Exit != nil:
+			l.in.releaseAllBut(checkpoint, out.Levels)
+			then, next = l.resume(f, out.Exit.Path[1:], out.Exit.AtHead, out.Levels), out.Levels[0].Index+1
+		case out.Steps == 0:
+			next = out.Next
+		default:
+			g.ReleaseSince(checkpoint)
+			then, next = l.steps(f, s, next, next+out.Steps), next+out.Steps
+		}
+		if g.ReleaseSince(checkpoint); then == breakLoop {
+			break
+		} else if then == returnResult {
+			return then
+		}
+	}
+	return proceed
+}
+
+// steps interprets some iterations, and says why it ended early, if it did.
+func (l *loop) steps(f *value.Frame, s lower.Sequence, from, to int) flow {
+	if s.Array.Kind != value.UndefinedKind {
+		checkpoint := l.in.graph().Checkpoint()
+		for item := range value.ItemsFrom(l.sourceAt, s.Array, from, to) {
+			value.Store(l.counter.cell(f), item)
+			l.in.graph().ReleaseSince(checkpoint)
+			if next := l.iterate(f); next != proceed {
+				return next
+			}
+		}
+		return proceed
+	}
+	for i := from; i < to; i++ {
+		if l.counter != nil {
+			value.Store(l.counter.cell(f), value.Number(s.Element(i)))
+		} else if !l.holds(f) {
+			return breakLoop
+		}
+		if next := l.iterate(f); next != proceed {
+			return next
+		}
+	}
+	return proceed
+}
+
+func (l *loop) iterate(f *value.Frame) flow {
+	l.in.run.poll(l.at)
+	return l.endIteration(f, l.body(f))
+}
+
+// endIteration has the device compute what the next iteration starts from, so that graphs do not pile up.
+func (l *loop) endIteration(f *value.Frame, next flow) flow {
+	if next == breakLoop || next == returnResult {
+		return next
+	}
+	var room [8]*graph.Node
+	pending := room[:0]
 	for _, v := range l.carried {
 		if x := v.cell(f); x.Kind == value.ArrayKind && !x.Array().Stored() {
-			l.settle(f, state)
-			break
+			pending = append(pending, x.Node())
 		}
 	}
-	return proceed, false
-}
-
-// settle lets the device compute what the next iteration starts from, so that graphs do not pile up.
-func (l *loop) settle(f *value.Frame, state *graph.Loop) {
-	var room [8]*graph.Node
-	l.at.Check(l.in.graph().EndIteration(state, l.carriedArrays(f, room[:0])))
-}
-
-// carriedArrays appends those of the carried values that are arrays.
-func (l *loop) carriedArrays(f *value.Frame, arrays []*graph.Node) []*graph.Node {
-	for _, v := range l.carried {
-		if x := v.cell(f); x.Kind == value.ArrayKind {
-			arrays = append(arrays, x.Node())
-		}
+	if len(pending) > 0 {
+		l.at.Check(l.in.graph().EndIteration(pending))
 	}
-	return arrays
-}
-
-func (c *compiler) whileLoop(n *lang.Node) statement {
-	c.loops++
-	defer func() { c.loops-- }()
-	holds, l := c.condition(n.Kids[0]), c.loop(n)
-	return func(f *value.Frame) flow {
-		var state graph.Loop
-		for holds(f) {
-			if next, over := l.iterate(f, &state); over {
-				return next
-			}
-		}
-		return proceed
-	}
-}
-
-func (c *compiler) forLoop(n *lang.Node) statement {
-	c.loops++
-	defer func() { c.loops-- }()
-	in, v, at := c.in, c.variable(n.Text), c.site(n.Kids[0])
-	counted, source, l := c.countedRange(n.Kids[0]), c.expression(n.Kids[0]), c.loop(n)
-	repeated := c.repetition(n, l)
-	walk := func(f *value.Frame) flow {
-		var state graph.Loop
-		x := value.Hold(in.context.Device, source(f))
-		checkpoint := in.graph().Checkpoint()
-		for item := range value.Items(at, x) {
-			value.Store(v.cell(f), item)
-			in.graph().ReleaseSince(checkpoint)
-			if next, over := l.iterate(f, &state); over {
-				return next
-			}
-		}
-		return proceed
-	}
-	return func(f *value.Frame) flow {
-		r, isRange := counted(f)
-		if !isRange {
-			return walk(f)
-		}
-		var state graph.Loop
-		cell, done := v.cell(f), 0
-		if repeated != nil {
-			done = repeated.run(f, r, cell)
-		}
-		for i := done; i < r.Count; i++ {
-			if cell.Kind != value.NumberKind {
-				value.Store(cell, value.Number(0))
-			}
-			cell.Re = r.Element(i)
-			if next, over := l.iterate(f, &state); over {
-				return next
-			}
-		}
-		return proceed
-	}
+	return proceed
 }
 
 // countedRange compiles a test of whether n calls the built-in range, which then needs no array.

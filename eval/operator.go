@@ -18,41 +18,7 @@ type operator struct {
 }
 
 func (c *compiler) operator(n *lang.Node) *operator {
-	return &operator{in: c.in, at: c.site(n), symbol: n.Text, row: c.in.graph().Table().Row(operatorCode(n.Text))}
-}
-
-func operatorCode(symbol string) ops.Code {
-	switch symbol {
-	case "+":
-		return ops.Add
-	case "-":
-		return ops.Sub
-	case "*":
-		return ops.Mul
-	case "/":
-		return ops.Div
-	case "%":
-		return ops.Mod
-	case "^":
-		return ops.Pow
-	case "<":
-		return ops.Less
-	case "<=":
-		return ops.LessEqual
-	case ">":
-		return ops.Greater
-	case ">=":
-		return ops.GreaterEqual
-	case "==":
-		return ops.Equal
-	case "!=":
-		return ops.NotEqual
-	case "&", "and":
-		return ops.And
-	case "|", "or":
-		return ops.Or
-	}
-	return ops.None
+	return &operator{in: c.in, at: c.site(n), symbol: n.Text, row: c.in.graph().Table().Row(value.OperatorCode(n.Text))}
 }
 
 func (o *operator) apply(x, y value.Value) value.Value {

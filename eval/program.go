@@ -55,6 +55,11 @@ func (p program) Compile(source *lang.Source, s lang.Statement) (run func() valu
 }
 
 func (p program) Explain(source *lang.Source, s lang.Statement) {
-	_, explain := p.in.newCompiler(source, s).explanation(s.Node)
+	c := p.in.newCompiler(source, s)
+	if s.Node.Kind == lang.For || s.Node.Kind == lang.While {
+		c.explainLoop(s.Node)
+		return
+	}
+	_, explain := c.explanation(s.Node)
 	explain(nil)
 }

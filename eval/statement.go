@@ -28,10 +28,8 @@ func (c *compiler) statement(n *lang.Node) statement {
 		return c.assignment(n)
 	case lang.If:
 		return c.branches(n)
-	case lang.While:
-		return c.whileLoop(n)
-	case lang.For:
-		return c.forLoop(n)
+	case lang.While, lang.For:
+		return c.loop(n).run
 	case lang.Function:
 		return c.definition(n)
 	case lang.Return:
@@ -64,9 +62,9 @@ func (c *compiler) block(n *lang.Node) statement {
 	for i, kid := range n.Kids {
 		statements[i] = c.statement(kid)
 	}
-	return func(f *value.Frame) flow {
+	from := func(f *value.Frame, first int) flow {
 		checkpoint := in.graph().Checkpoint()
-		for _, run := range statements {
+		for _, run := range statements[first:] {
 			next := run(f)
 			if g := in.graph(); g.Checkpoint() > checkpoint || g.WantsCompaction() {
 				in.endStatement(at, checkpoint)
@@ -77,6 +75,10 @@ func (c *compiler) block(n *lang.Node) statement {
 		}
 		return proceed
 	}
+	if c.resumable != nil {
+		c.resumable[n] = resumable{from: from}
+	}
+	return func(f *value.Frame) flow { return from(f, 0) }
 }
 
 // endStatement releases a statement's temporaries. Between statements it is also safe to move small views out of large buffers.
@@ -89,7 +91,7 @@ func (in *Interpreter) endStatement(at fault.Site, checkpoint graph.Checkpoint) 
 
 func (c *compiler) condition(n *lang.Node) func(*value.Frame) bool {
 	in, at, test := c.in, c.site(n), c.expression(n)
-	return c.withQuickTest(n, func(f *value.Frame) bool {
+	return func(f *value.Frame) bool {
 		checkpoint := in.graph().Checkpoint()
 		x := test(f)
 		switch x.Kind {
@@ -101,7 +103,7 @@ func (c *compiler) condition(n *lang.Node) func(*value.Frame) bool {
 		}
 		in.graph().ReleaseSince(checkpoint)
 		return x.Re != 0
-	})
+	}
 }
 
 func (c *compiler) branches(n *lang.Node) statement {

@@ -1,46 +1,62 @@
 package gpu
 
-import "github.com/clrepl/clrepl/internal/graph"
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
 // The names in this file were released, so they keep working.
 
 // QuickElement reads a real element straight from host memory, or gives NaN. The index must be in range.
 //
-// Deprecated: only the interpreter needs it.
-func (a *Array) QuickElement(index int) float64 { return a.node().QuickElement(index) }
+// Deprecated: use Element.
+func (a *Array) QuickElement(index int) float64 {
+	if a.inHostMemory() {
+		if n, err := a.Element(index); err == nil {
+			return real(n.Value)
+		}
+	}
+	return math.NaN()
+}
 
 // QuickSetElement writes an element straight to host memory, and reports whether it could.
 //
-// Deprecated: only the interpreter needs it.
-func (a *Array) QuickSetElement(index int, x float64) bool { return a.node().QuickSetElement(index, x) }
+// Deprecated: use SetElement.
+func (a *Array) QuickSetElement(index int, x float64) bool {
+	if !a.inHostMemory() || !a.node().Exclusive() {
+		return false
+	}
+	_, err := a.SetElement(index, Real(x).Number, Mark(a.device().checkpoint()))
+	return err == nil
+}
+
+func (a *Array) inHostMemory() bool {
+	return a.Stored() && a.size() > 0 && a.buffer().Host != nil && a.Type() != ir.Bool && !a.Type().IsComplex()
+}
 
 // Loop is the state of one run of a loop. The zero value is ready.
 //
-// Deprecated: only the interpreter needs it.
-type Loop graph.Loop
+// Deprecated: it holds nothing.
+type Loop struct{}
 
-// EndIteration computes the pending arrays that carry over to a loop's next iteration, or lets several iterations fuse.
+// EndIteration computes the pending arrays that carry over to a loop's next iteration.
 //
-// Deprecated: only the interpreter needs it.
-func (d *Device) EndIteration(loop *Loop, carried []*Array) error {
-	return d.graph().EndIteration((*graph.Loop)(loop), nodesOf(carried))
+// Deprecated: use Sync.
+func (d *Device) EndIteration(_ *Loop, carried []*Array) error {
+	return d.graph().EndIteration(nodesOf(carried))
 }
 
 // Repeat applies an elementwise step to the carried arrays at least once and at most so many times, and says how many.
 //
-// Deprecated: only the interpreter needs it.
+// Deprecated: call the step in a loop.
 func (d *Device) Repeat(carried []*Array, most int, step func(starts []*Array) (ends []*Array)) (results []*Array, rounds int, err error) {
-	nodes, rounds, err := d.graph().Repeat(nodesOf(carried), most, func(starts []*graph.Node) []*graph.Node {
-		return nodesOf(step(arraysOf(starts)))
-	})
-	return arraysOf(nodes), rounds, err
-}
-
-func arraysOf(nodes []*graph.Node) (arrays []*Array) {
-	for _, node := range nodes {
-		arrays = append(arrays, (*Array)(node))
+	const mostRounds = 32 // their graphs fuse, and stay until the caller releases them
+	for results = carried; rounds == 0 || rounds < min(most, mostRounds); rounds++ {
+		results = step(results)
 	}
-	return arrays
+	return results, rounds, d.graph().EndIteration(nodesOf(results))
 }
 
 // Explain describes the first kernel that work needs, or else the one that would compute its result.

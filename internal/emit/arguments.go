@@ -19,8 +19,6 @@ const (
 	wordParts
 	wordSpan // chunks in each part of an inner reduction
 	wordDims // one for each dimension
-
-	wordRounds = wordParts // a program that repeats has no parts
 )
 
 func viewWord(p *ir.Program, view uint16) int { return wordDims + p.Rank + int(view)*(1+p.Rank) }
@@ -113,8 +111,7 @@ func (a *Arguments) Pack(l *ir.Launch) (units, chunksEach int64) {
 	case ir.ReduceOuter:
 		units, chunksEach = kept/row*chunks*l.Parts, ir.CeilDiv(combined, l.Parts)
 	default:
-		w[wordRounds] = l.Rounds
-		units, chunksEach = kept/row*chunks, max(l.Rounds, 1)
+		units, chunksEach = kept/row*chunks, 1
 	}
 	w[wordItems] = units
 	return units, chunksEach

@@ -33,7 +33,6 @@ const (
 	codeIndex
 	codeFromBool
 	codeCopy
-	codeRepeat // goes back to the word that it names, while rounds are left
 	codeStore
 	codeStoreBool
 	codeEnd
@@ -91,7 +90,7 @@ func (s *skeleton) interpreter(variant BytecodeVariant) {
 	s.line(generic("realv result = 0;"))
 	s.lanes()
 	s.line(generic(fmt.Sprintf("realv registers[%d];", bytecodeRegisters)))
-	s.line(fmt.Sprintf("for (int pc = %d, rounds = %s; (uchar)w[pc] != %d; pc++) {", codeStart, word(wordRounds), codeEnd))
+	s.line(fmt.Sprintf("for (int pc = %d; (uchar)w[pc] != %d; pc++) {", codeStart, codeEnd))
 	s.line("long code = w[pc];")
 	s.line("int slot = (uchar)(code >> 40), at = code >> 48;")
 	s.line("#define OPERAND(i) registers[(uchar)(code >> (16 + 8 * (i)))]")
@@ -104,7 +103,6 @@ func (s *skeleton) interpreter(variant BytecodeVariant) {
 	handle(codeFromBool, "result = "+s.convert(asBool("OPERAND(0)"), ir.Bool, t))
 	if !variant.Sums {
 		handle(codeCopy, "result = OPERAND(0)")
-		handle(codeRepeat, "if (--rounds > 0) pc = at - 1")
 		handle(codeStore, write(t, "OPERAND(0)"))
 		handle(codeStoreBool, write(ir.Bool, asBool("OPERAND(0)")))
 	}
@@ -176,12 +174,8 @@ type encoder struct {
 
 func (e *encoder) encode() bool {
 	p, lastUse := e.program, e.program.LastUses()
-	var body int64
 	for i := range p.Instrs {
 		in := &p.Instrs[i]
-		if i == p.Body {
-			body = int64(len(e.Words))
-		}
 		if in.Kind == ir.Index {
 			continue // its conversion stands for it
 		}
@@ -200,12 +194,6 @@ func (e *encoder) encode() bool {
 		}
 		e.registers[i], e.busy[register] = int64(register), true
 		e.Words = append(e.Words, code|int64(register)<<8)
-	}
-	for i, next := range p.Next {
-		e.Words = append(e.Words, codeCopy|e.registers[p.Outputs[i].Value]<<8|e.registers[next]<<16)
-	}
-	if p.Repeats() {
-		e.Words = append(e.Words, codeRepeat|body<<48)
 	}
 	for i, out := range p.Outputs {
 		t := p.OutputType(i)

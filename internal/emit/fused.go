@@ -86,18 +86,9 @@ func (f fused) values() {
 		f.line("}")
 	}
 	for i := range p.Instrs {
-		if p.Repeats() && i == p.Body {
-			f.line(fmt.Sprintf("for (int rounds = %s; rounds > 0; rounds--) {", word(wordRounds)))
-		}
 		if in := &p.Instrs[i]; !addressed(in) {
 			f.line(fmt.Sprintf("%s %s = %s;", f.vectorType(in.Type), value(uint16(i)), f.computed(in)))
 		}
-	}
-	for i, next := range p.Next {
-		f.line(fmt.Sprintf("%s = %s;", value(p.Outputs[i].Value), value(next)))
-	}
-	if p.Repeats() {
-		f.line("}")
 	}
 }
 

@@ -27,7 +27,6 @@ func (g *Graph) RunAlgorithm(run func(ir.Workspace) error) error {
 	defer g.ReleaseSince(g.Checkpoint())
 	// An algorithm may run others, and all their passes count once.
 	defer func(launches, passes int64) { g.stats.Launches = launches + g.engine.Passes() - passes }(g.stats.Launches, g.engine.Passes())
-	g.generation++
 	g.meter.addUnknown()
 	return run(workspace{g})
 }

@@ -83,12 +83,6 @@ func (g *Graph) describeLaunch(names map[*Node]string) string {
 		fmt.Fprintf(columns, "  v%d = %s\t%s%s\n", i, g.describeInstr(&p.Instrs[i]), p.Instrs[i].Type, labels[i])
 	}
 	columns.Flush()
-	for i, next := range p.Next {
-		if i == 0 {
-			fmt.Fprintf(&text, "  do v%d and all after it %d times\n", p.Body, l.Rounds)
-		}
-		fmt.Fprintf(&text, "  each time, v%d becomes v%d\n", p.Outputs[i].Value, next)
-	}
 	for _, out := range p.Outputs {
 		if p.Reduces() {
 			fmt.Fprintf(&text, "  reduce v%d by %s\n", out.Value, g.table.Ops()[p.Combine].Name)
@@ -148,4 +142,10 @@ func (g *Graph) describeInstr(in *ir.Instr) string {
 		name = g.table.Ops()[in.Op].Name
 	}
 	return name + "(" + strings.Join(args, ", ") + ")"
+}
+
+// Rehearses reports whether the work under way is only being explained.
+func (g *Graph) Rehearses() bool {
+	_, is := g.engine.(*planner)
+	return is
 }

@@ -13,17 +13,13 @@ type fuser struct {
 
 // begin starts a program with all the walked nodes, which broadcast to the loop's shape.
 func (f *fuser) begin(loop Shape, w walk) {
-	f.reset(loop, w)
+	p, l := &f.program, &f.launch
+	f.loop, f.walk = loop, w
+	*p = ir.Program{Views: p.Views[:0], Instrs: p.Instrs[:0], Outputs: p.Outputs[:0]}
+	*l = ir.Launch{Views: l.Views[:0], Scalars: l.Scalars[:0]}
 	for a := range w.nodes {
 		f.emit(a)
 	}
-}
-
-func (f *fuser) reset(loop Shape, w walk) {
-	p, l := &f.program, &f.launch
-	f.loop, f.walk = loop, w
-	*p = ir.Program{Views: p.Views[:0], Instrs: p.Instrs[:0], Outputs: p.Outputs[:0], Next: p.Next[:0]}
-	*l = ir.Launch{Views: l.Views[:0], Scalars: l.Scalars[:0]}
 }
 
 func (f *fuser) emit(a *Node) {
@@ -175,7 +171,6 @@ func (g *Graph) run(inPlace bool) error {
 		f.launch.Stop = g.stop
 	}
 	g.stats.Launches++
-	g.generation++
 	g.meter.add(&f.program, &f.launch)
 	return kernel.Run(&f.launch)
 }

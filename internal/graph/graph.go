@@ -34,17 +34,13 @@ type Graph struct {
 	defaultFloat ir.Type
 	stop         <-chan struct{}
 
-	pool    pool
-	kernels map[string]ir.Kernel
-	stats   Stats
-	meter   *trafficMeter
-	// generation changes whenever work goes to the engine, which may turn pending nodes into views.
-	generation uint64
-
+	pool        pool
+	kernels     map[string]ir.Kernel
+	stats       Stats
+	meter       *trafficMeter
 	temporaries []*Node // a nil one stands for the latest of deferred
 	deferred    []func()
 	sparse      sparseSet
-	fingerprint fingerprint
 	bound       weightBound
 	seed        uint64
 	streams     uint64 // random arrays made since the seed was set

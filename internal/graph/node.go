@@ -67,7 +67,6 @@ func (g *Graph) add(a *Node) *Node {
 		*a = Node{typ: a.typ, layout: Layout{Shape: a.layout.Shape}, kind: ir.Constant}
 	}
 	a.graph = g
-	g.fingerprint.note(a)
 	for _, arg := range a.operands() {
 		arg.refs++
 	}

@@ -24,3 +24,9 @@ func (g *Graph) Uniform(t ir.Type, sizes []int) (*Node, error) {
 	g.streams++
 	return g.add(&Node{typ: t, layout: DenseLayout(s), kind: ir.Uniform, scalar: ir.Scalar{g.seed, g.streams - 1}}), nil
 }
+
+// RandomState gives the seed, and how many random arrays have been drawn since it was set.
+func (g *Graph) RandomState() (seed, streams uint64) { return g.seed, g.streams }
+
+// SetStreams sets that count, after a compiled loop has drawn some.
+func (g *Graph) SetStreams(streams uint64) { g.streams = streams }

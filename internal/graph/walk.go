@@ -13,7 +13,6 @@ type visit struct {
 	root   bool
 	shared bool // something outside the walk can still reach the node
 	lookup bool // it is read as the table of a Gather
-	varies bool // it depends on what a repeated iteration starts from
 	instr  uint16
 	image  *Node // its counterpart in a copy of the graph
 }

@@ -16,6 +16,11 @@ type Buffer struct {
 	Host   []byte  // the memory itself, where the device is the host
 }
 
+// HostBuffer is Go's own memory, aligned for any element.
+func HostBuffer(size int64) *Buffer {
+	return &Buffer{Size: size, Host: Bytes(make([]complex128, (size+15)/16))[:size]}
+}
+
 // Info describes a device.
 type Info struct {
 	Name      string

@@ -73,15 +73,7 @@ type Program struct {
 	At      uint16 // Scatter: the instruction that gives positions, no two the same
 	Kept    int    // ReduceInner
 	Combine OpID   // reductions; its identity is the last scalar
-
-	// A Store with a Next repeats: the instructions from Body on run Launch.Rounds times. Its outputs are
-	// copies, made before Body, and after each round output i takes the value of Next[i], which is in the body.
-	Body int
-	Next []uint16
 }
-
-// Repeats reports whether the program has a body that runs several times.
-func (p *Program) Repeats() bool { return len(p.Next) > 0 }
 
 // Reduces reports whether the sink is a reduction.
 func (p *Program) Reduces() bool { return p.Sink == ReduceInner || p.Sink == ReduceOuter }
@@ -92,8 +84,7 @@ func (p *Program) OutputType(i int) Type { return p.Instrs[p.Outputs[i].Value].T
 // AppendKey appends bytes that are equal for two programs exactly when the programs are.
 func (p *Program) AppendKey(key []byte) []byte {
 	key = append(key, byte(p.Rank), byte(p.Sink), byte(p.Kept), byte(p.Combine))
-	key = appendWords(key, p.At, uint16(len(p.Views)), uint16(len(p.Outputs)), uint16(p.Body))
-	key = appendWords(key, p.Next...)
+	key = appendWords(key, p.At, uint16(len(p.Views)), uint16(len(p.Outputs)))
 	for _, access := range p.Views {
 		key = append(key, byte(access))
 	}
@@ -121,7 +112,6 @@ func (p *Program) Clone() *Program {
 	clone.Views = append([]Access(nil), p.Views...)
 	clone.Instrs = append([]Instr(nil), p.Instrs...)
 	clone.Outputs = append([]Output(nil), p.Outputs...)
-	clone.Next = append([]uint16(nil), p.Next...)
 	return &clone
 }
 
@@ -138,7 +128,6 @@ type Launch struct {
 	Views   []View
 	Scalars []Scalar
 	Parts   int64 // reductions: what Engine.Parts asked for
-	Rounds  int64 // of a program that repeats; at least 1
 
 	// Stop is closed to abandon the launch with ErrInterrupted. It is nil for a write in
 	// place, which must not be left half done.
@@ -169,19 +158,13 @@ func Product(sizes []int64) int64 {
 // CeilDiv divides and rounds up.
 func CeilDiv(a, b int64) int64 { return (a + b - 1) / b }
 
-// LastUses gives, for each instruction, the last one that reads it, or len(Instrs) if the sink or
-// the next round does.
+// LastUses gives, for each instruction, the last one that reads it, or len(Instrs) if the sink does.
 func (p *Program) LastUses() []int {
 	last := make([]int, len(p.Instrs))
 	for i := range p.Instrs {
 		for _, arg := range p.Instrs[i].Operands() {
-			if last[arg] = i; int(arg) < p.Body && i >= p.Body {
-				last[arg] = len(p.Instrs)
-			}
+			last[arg] = i
 		}
-	}
-	for _, next := range p.Next {
-		last[next] = len(p.Instrs)
 	}
 	for _, out := range p.Outputs {
 		last[out.Value] = len(p.Instrs)

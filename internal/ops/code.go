@@ -14,7 +14,11 @@ const (
 	AddScaled
 	And
 	BitAnd
+	BitNot
+	BitOr
+	BitXor
 	Cbrt
+	Ceil
 	Clamp
 	Complex
 	Conj

@@ -12,15 +12,15 @@ func integerRows() []Op {
 		boolean: exact2("x & y", simd.And),
 		integer: exact2("x & y", maths.AndInts),
 	}, {
-		Name: "bit_or", Params: xy, Help: "the bits that are set in x or y", Example: "bit_or([12, 5], 0b110)",
+		Name: "bit_or", code: BitOr, Params: xy, Help: "the bits that are set in x or y", Example: "bit_or([12, 5], 0b110)",
 		boolean: exact2("x | y", simd.Or),
 		integer: exact2("x | y", maths.OrInts),
 	}, {
-		Name: "bit_xor", Params: xy, Help: "the bits that are set in just one of x and y", Example: "bit_xor([12, 5], 0xF)",
+		Name: "bit_xor", code: BitXor, Params: xy, Help: "the bits that are set in just one of x and y", Example: "bit_xor([12, 5], 0xF)",
 		boolean: exact2("x ^ y", maths.Xor[uint8]),
 		integer: exact2("x ^ y", maths.Xor[int64]),
 	}, {
-		Name: "bit_not", Help: "every bit turned over: -x - 1", Example: "bit_not([0, 5])",
+		Name: "bit_not", code: BitNot, Help: "every bit turned over: -x - 1", Example: "bit_not([0, 5])",
 		boolean: exact1("~x", simd.Not),
 		integer: exact1("~x", maths.NotInts),
 	}, {

@@ -13,7 +13,7 @@ func specialRows() []Op {
 		Name: "floor", code: Floor, Help: "x rounded down", Example: "floor([1.5, -1.5])", common: true,
 		real: loop1("floor(x)", simd.Floor[float32], simd.Floor[float64]),
 	}, {
-		Name: "ceil", Help: "x rounded up", Example: "ceil([1.5, -1.5])",
+		Name: "ceil", code: Ceil, Help: "x rounded up", Example: "ceil([1.5, -1.5])",
 		real: loop1("ceil(x)", simd.Ceil[float32], simd.Ceil[float64]),
 	}, {
 		Name: "trunc", code: Trunc, Help: "x rounded toward zero", Example: "trunc([1.5, -1.5])",

@@ -46,7 +46,7 @@ func commands() []command {
 		{":mem", "", takesNothing, "the device's memory", (*shell).showMemory},
 		{":clear", "[NAME...]", takesVariables, "forgets those variables, or all", (*shell).forget},
 		{":time", "EXPR", takesCode, "the first run, then the median of repeats", (*shell).time},
-		{":explain", "EXPR", takesCode, "syntax tree, fused graph, bytes moved, OpenCL source", (*shell).explain},
+		{":explain", "EXPR", takesCode, "syntax tree, fused graph, bytes moved, OpenCL source; how a loop runs", (*shell).explain},
 		{":devices", "", takesNothing, "lists the devices", (*shell).listDevices},
 		{":device", "[D]", takesDevice, "moves all variables to another device", (*shell).changeDevice},
 		{":run", "FILE", takesPath, "runs a script here", (*shell).runFile},

@@ -47,12 +47,13 @@ func full(c *Call) value.Value {
 
 // Ramp is the numbers that a call of range stands for.
 type Ramp struct {
-	start, stop, step float64
-	Count             int
+	Start, Step float64
+	Count       int
+	stop        float64
 }
 
 // Element rounds the product, as the engines do; the conversion stops Go from fusing it with the sum.
-func (r Ramp) Element(i int) float64 { return float64(float64(i)*r.step) + r.start }
+func (r Ramp) Element(i int) float64 { return float64(float64(i)*r.Step) + r.Start }
 
 // ReadRamp checks the arguments of range.
 func ReadRamp(c *Call) Ramp {
@@ -69,39 +70,39 @@ func ReadRamp(c *Call) Ramp {
 	case count > value.WholeBound:
 		c.fail("%.6g elements are too many; the limit is 2^53", count)
 	}
-	r := Ramp{start: start, stop: stop, step: step, Count: int(max(count, 0))}
+	r := Ramp{Start: start, stop: stop, Step: step, Count: int(max(count, 0))}
 	if r.Count > 1 && r.isStop(r.Element(r.Count-1)) {
 		r.Count--
 	}
 	return r
 }
 
-func (r Ramp) isWhole() bool { return r.start == math.Trunc(r.start) && r.step == math.Trunc(r.step) }
+func (r Ramp) isWhole() bool { return r.Start == math.Trunc(r.Start) && r.Step == math.Trunc(r.Step) }
 
 // isStop reports whether an element is at or past the stop, or short of it only by the rounding of
 // fractions, as 3 * 0.7 is of 2.1.
 func (r Ramp) isStop(x float64) bool {
 	var slack float64
 	if !r.isWhole() {
-		slack = min(0x1p-51*max(math.Abs(r.start), math.Abs(r.stop)), math.Abs(r.step)/2)
+		slack = min(0x1p-51*max(math.Abs(r.Start), math.Abs(r.stop)), math.Abs(r.Step)/2)
 	}
-	return (r.stop-x)*math.Copysign(1, r.step) <= slack
+	return (r.stop-x)*math.Copysign(1, r.Step) <= slack
 }
 
 func rangeArray(c *Call) value.Value {
 	r := ReadRamp(c)
 	t := c.dtype(c.ctx.Device.DefaultFloat())
-	ramp := c.arrayResult(c.ctx.Device.Ramp(t, r.Count, r.start, r.step))
+	ramp := c.arrayResult(c.ctx.Device.Ramp(t, r.Count, r.Start, r.Step))
 	if t != ir.F32 || r.isWhole() || r.Count < 2 {
 		return ramp
 	}
 	// In f32 the last elements can round to the stop, and are then held just short of it.
-	last, stop := float32(float32(r.Count-1)*float32(r.step))+float32(r.start), float32(r.stop)
-	limit := value.Number(float64(math.Nextafter32(stop, float32(r.start))))
+	last, stop := float32(float32(r.Count-1)*float32(r.Step))+float32(r.Start), float32(r.stop)
+	limit := value.Number(float64(math.Nextafter32(stop, float32(r.Start))))
 	switch {
-	case r.step > 0 && last >= stop:
+	case r.Step > 0 && last >= stop:
 		return c.apply(ops.Minimum, ramp, limit)
-	case r.step < 0 && last <= stop:
+	case r.Step < 0 && last <= stop:
 		return c.apply(ops.Maximum, ramp, limit)
 	}
 	return ramp

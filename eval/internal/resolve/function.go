@@ -1,12 +1,17 @@
 package resolve
 
-import "github.com/clrepl/clrepl/lang"
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/lang"
+)
 
 // Function is an fn statement, with the scope of its body.
 type Function struct {
 	Usage
 	Node   *lang.Node
 	Top    lang.Statement // that it stands in, from which it can be compiled again
+	Names  *Names         // of Top
 	Number int            // among the functions of Top, in the order written
 	Parent *Function      // nil at the top level
 
@@ -57,4 +62,32 @@ func (f *Function) Bind(name string) []Binding {
 		}
 	}
 	return bindings
+}
+
+// ReadsAfter reports whether the value that a loop of the function leaves in a variable may be read.
+// A nil function is the top level, where any may.
+func (f *Function) ReadsAfter(loop *lang.Node, name string) bool {
+	if f == nil || f.Captures.Has(name) || f.Names.Loop(loop).LiveIn.Has(name) {
+		return true
+	}
+	var reads func(n *lang.Node) bool
+	reads = func(n *lang.Node) bool {
+		switch usage := f.Names.Loop(n); {
+		case n == nil || n == loop || n.Kind == lang.Function:
+			return n == loop && n.Kind == lang.For && reads(n.Kids[0])
+		case n.Kind == lang.Name:
+			return n.Text == name
+		case n.Kind == lang.Assign && n.Text == "":
+			return reads(n.Kids[1]) || slices.ContainsFunc(n.Kids[0].Kids, func(target *lang.Node) bool { return target.Kind != lang.Name && reads(target) })
+		case usage != nil && !usage.LiveIn.Has(name) && !Contains(n, func(inner *lang.Node) bool { return inner == loop }):
+			return n.Kind == lang.For && reads(n.Kids[0])
+		}
+		return slices.ContainsFunc(n.Kids, reads)
+	}
+	return reads(f.Node.Kids[1])
+}
+
+// Contains reports whether a node, or one below it, passes a test.
+func Contains(n *lang.Node, test func(*lang.Node) bool) bool {
+	return n != nil && (test(n) || slices.ContainsFunc(n.Kids, func(kid *lang.Node) bool { return Contains(kid, test) }))
 }

@@ -152,7 +152,7 @@ func (r *resolver) loop(n *lang.Node, visitIteration func()) {
 }
 
 func (r *resolver) definition(n *lang.Node) {
-	f := &Function{Node: n, Top: r.top, Number: len(r.names.Functions), Parent: r.function}
+	f := &Function{Node: n, Top: r.top, Names: r.names, Number: len(r.names.Functions), Parent: r.function}
 	r.names.functions[n], r.names.Functions = f, append(r.names.Functions, f)
 	inner := &resolver{top: r.top, inPlace: r.inPlace, names: r.names, function: f, regions: []*region{newRegion(&f.Usage)}}
 	parameters := n.Kids[0].Kids

@@ -35,3 +35,38 @@ func OperandHint(x Value) string {
 	}
 	return ""
 }
+
+// OperatorCode gives the row of a binary operator, or ops.None for @.
+func OperatorCode(symbol string) ops.Code {
+	switch symbol {
+	case "+":
+		return ops.Add
+	case "-":
+		return ops.Sub
+	case "*":
+		return ops.Mul
+	case "/":
+		return ops.Div
+	case "%":
+		return ops.Mod
+	case "^":
+		return ops.Pow
+	case "<":
+		return ops.Less
+	case "<=":
+		return ops.LessEqual
+	case ">":
+		return ops.Greater
+	case ">=":
+		return ops.GreaterEqual
+	case "==":
+		return ops.Equal
+	case "!=":
+		return ops.NotEqual
+	case "&", "and":
+		return ops.And
+	case "|", "or":
+		return ops.Or
+	}
+	return ops.None
+}

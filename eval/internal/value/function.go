@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/lang"
 )
 
 // Function is a built-in, which the library finds by its name, or a user's function with the frame it was defined in.
@@ -28,7 +29,8 @@ func (fn *Function) String() string {
 // Code is a compiled fn statement.
 type Code struct {
 	Signature
-	Scope *resolve.Function
+	Scope  *resolve.Function
+	Source *lang.Source
 	// Run fills in the parameters that were left out, and runs the body.
 	Run    func(*Frame)
 	Levels int // of Go closures in the body

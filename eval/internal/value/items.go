@@ -15,22 +15,35 @@ import (
 // cost of a transfer, and little to waste if the loop ends early.
 const itemsPerFetch = 4096
 
+// CountItems counts what Items gives, or says why a value has none.
+func CountItems(at fault.Site, x Value) int {
+	switch x.Kind {
+	case ListKind:
+		return len(x.List().Values)
+	case ArrayKind:
+		return x.Array().Dim(0)
+	case NumberKind:
+		at.Fail("a loop goes over a vector or a list, not %s; write range(%s)", x.Describe(), RealText(x.Re, ExactDigits, 64))
+	case TableKind:
+		at.Fail("a loop goes over a vector or a list, not a table; write names(t), or pick a column")
+	}
+	at.Fail("a loop goes over a vector or a list, not %s", x.Describe())
+	return 0
+}
+
 // Items gives the items of a list, the elements of a vector, or the rows of any other array.
-func Items(at fault.Site, x Value) iter.Seq[Value] {
+func Items(at fault.Site, x Value) iter.Seq[Value] { return ItemsFrom(at, x, 0, CountItems(at, x)) }
+
+// ItemsFrom gives those from one up to another.
+func ItemsFrom(at fault.Site, x Value, from, to int) iter.Seq[Value] {
 	switch {
 	case x.Kind == ListKind:
-		return slices.Values(x.List().Values)
-	case x.Kind == NumberKind:
-		at.Fail("a loop goes over a vector or a list, not %s; write range(%s)", x.Describe(), RealText(x.Re, ExactDigits, 64))
-	case x.Kind == TableKind:
-		at.Fail("a loop goes over a vector or a list, not a table; write names(t), or pick a column")
-	case x.Kind != ArrayKind:
-		at.Fail("a loop goes over a vector or a list, not %s", x.Describe())
+		return slices.Values(x.List().Values[from:to])
 	case x.Array().Rank() == 1:
-		return elements(at, x.Array())
+		return elements(at, x.Array(), from, to)
 	}
 	return func(yield func(Value) bool) {
-		for i := range x.Array().Dim(0) {
+		for i := from; i < to; i++ {
 			if !yield(IndexArray(at, x.Array(), []Value{Number(float64(i))})) {
 				return
 			}
@@ -38,11 +51,11 @@ func Items(at fault.Site, x Value) iter.Seq[Value] {
 	}
 }
 
-func elements(at fault.Site, vector *gpu.Array) iter.Seq[Value] {
+func elements(at fault.Site, vector *gpu.Array, from, to int) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		t := vector.Type()
-		for start := 0; start < vector.Size(); start += itemsPerFetch {
-			count := min(itemsPerFetch, vector.Size()-start)
+		for start := from; start < to; start += itemsPerFetch {
+			count := min(itemsPerFetch, to-start)
 			data, err := (*graph.Node)(vector).Peek(graph.Range{Start: start, Count: count, Step: 1})
 			at.Check(err)
 			for i := range count {

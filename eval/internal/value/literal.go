@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/lang"
 )
 
 // ArrayOf gives the value of a literal: an array of numbers, a stack of arrays, or a list of strings.
@@ -99,4 +100,26 @@ func BytesOf[T goElement](data []T) []byte {
 // goElement is the Go form of each element type.
 type goElement interface {
 	bool | int64 | float32 | float64 | complex64 | complex128
+}
+
+// Literal gives the value of a node that is only a number, a bool or a string, and else undefined.
+func Literal(n *lang.Node) Value {
+	switch n.Kind {
+	case lang.Number:
+		return Number(n.Value)
+	case lang.Imaginary:
+		return Complex(complex(0, n.Value))
+	case lang.Bool:
+		return Bool(n.Value != 0)
+	case lang.String:
+		return Text(n.Text)
+	case lang.Unary:
+		switch operand := n.Kids[0]; {
+		case n.Text == "-" && operand.Kind == lang.Number:
+			return Number(-operand.Value)
+		case n.Text == "-" && operand.Kind == lang.Imaginary:
+			return Complex(complex(0, -operand.Value))
+		}
+	}
+	return Value{}
 }

@@ -128,8 +128,8 @@ func (s Session) Explain(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	if len(statements) != 1 || statements[0].Node.Kind >= lang.Assign {
-		return fmt.Errorf("explain takes one expression, such as the right side of an assignment; found %.40q", text)
+	if len(statements) != 1 || (statements[0].Node.Kind >= lang.Assign && statements[0].Node.Kind != lang.For && statements[0].Node.Kind != lang.While) {
+		return fmt.Errorf("explain takes one expression, such as the right side of an assignment, or a loop; found %.40q", text)
 	}
 	return s.Runner.Guard(ctx, func() { s.Runner.Explain(source, statements[0]) })
 }

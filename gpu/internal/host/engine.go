@@ -53,7 +53,7 @@ func (e *Engine) Info() ir.Info { return Describe() }
 // Alloc gives memory aligned for any element.
 func (e *Engine) Alloc(size int64) (*ir.Buffer, error) {
 	if size < mappedFrom {
-		return &ir.Buffer{Size: size, Host: alignedBytes(int(size))}, nil
+		return ir.HostBuffer(size), nil
 	}
 	region, err := mmap.MapRegion(nil, int(size), mmap.COPY, mmap.ANON, 0)
 	if err != nil {
@@ -61,10 +61,6 @@ func (e *Engine) Alloc(size int64) (*ir.Buffer, error) {
 	}
 	preferHugePages(region)
 	return &ir.Buffer{Size: size, Host: region}, nil
-}
-
-func alignedBytes(size int) []byte {
-	return ir.Bytes(make([]complex128, (size+15)/16))[:size]
 }
 
 // Free gives the memory back.

@@ -49,7 +49,7 @@ func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
 		case ir.Apply:
 			s.block = e.table.Ops()[in.Op].Block(ops.WorkingType(p, &in))
 		case ir.Convert:
-			s.block = converter(p.Instrs[in.Args[0]].Type, in.Type)
+			s.block = ops.Converter(p.Instrs[in.Args[0]].Type, in.Type)
 		}
 		if s.block != nil {
 			k.blocks++
@@ -95,14 +95,10 @@ func (k *kernel) Run(l *ir.Launch) error {
 	case ir.ReduceOuter:
 		return k.reduceOuter(l, kept, combined)
 	}
-	size := int64(taskSize)
-	if k.program.Repeats() {
-		size = blockSize // which its rounds make as much work
-	}
-	return e.parallel(ir.CeilDiv(kept, size), l.Stop, func(worker int, task int64) {
+	return e.parallel(ir.CeilDiv(kept, taskSize), l.Stop, func(worker int, task int64) {
 		w := e.workers[worker].bind(k, l)
 		row := l.Dims[k.program.Rank-1]
-		for at, end := task*size, min((task+1)*size, kept); at < end; {
+		for at, end := task*taskSize, min((task+1)*taskSize, kept); at < end; {
 			n := min(blockSize, end-at)
 			if row >= blockSize/4 {
 				n = min(n, row-at%row) // within a row, dense views need no copy

@@ -76,7 +76,7 @@ func (k *kernel) reduceOuter(l *ir.Launch, kept, combined int64) error {
 		part, column := task/blocks, task%blocks*blockSize
 		n := int(min(blockSize, kept-column))
 		total := results[(part*kept+column)*int64(t.Size()):][:n*t.Size()]
-		fill(total, l.Scalars[len(l.Scalars)-1].Bytes(t))
+		simd.Fill(total, l.Scalars[len(l.Scalars)-1].Bytes(t))
 		for row := part * rowsPerPart; row < min((part+1)*rowsPerPart, combined); row++ {
 			w.locate(row*kept+column, n)
 			w.evaluate(n, nil)

@@ -53,7 +53,7 @@ func (w *worker) bind(k *kernel, l *ir.Launch) *worker {
 	n := int(min(blockSize, elements))
 	for i := range k.steps {
 		if s := &k.steps[i]; s.Kind == ir.Constant {
-			fill(w.register(s.register, s.Type, n), l.Scalars[s.Scalar].Bytes(s.Type))
+			simd.Fill(w.register(s.register, s.Type, n), l.Scalars[s.Scalar].Bytes(s.Type))
 		}
 	}
 	return w
@@ -62,7 +62,7 @@ func (w *worker) bind(k *kernel, l *ir.Launch) *worker {
 // reserve gives the worker's memory, with any contents, and at least so many bytes of it.
 func (w *worker) reserve(size int) []byte {
 	if len(w.memory) < size {
-		w.memory = alignedBytes(size)
+		w.memory = ir.HostBuffer(int64(size)).Host
 	}
 	return w.memory
 }
@@ -77,12 +77,6 @@ func readsItsOutput(p *ir.Program, l *ir.Launch) bool {
 
 func (w *worker) register(index int, t ir.Type, n int) []byte {
 	return w.memory[index*registerBytes:][:n*t.Size()]
-}
-
-func fill(dst, element []byte) {
-	for done := copy(dst, element); done < len(dst); {
-		done += copy(dst[done:], dst[:done])
-	}
 }
 
 // locate splits the block of n elements from the row-major position at into rows.
@@ -167,26 +161,9 @@ func (w *worker) evaluate(n int, final []byte) {
 			w.generate(dst, s)
 		case ir.Gather:
 			view := &w.launch.Views[s.View]
-			gather(s.Type, dst, view.Buffer.Host, view.Offset, ir.Elements[int64](values[s.Args[0]]))
+			simd.Gather(s.Type.Size(), dst, view.Buffer.Host, view.Offset, ir.Elements[int64](values[s.Args[0]]))
 		}
 		values[i] = dst
-	}
-}
-
-// repeat runs the rounds after the first, whose values it overwrites.
-func (w *worker) repeat() {
-	p, values := w.kernel.program, w.values
-	for round := int64(1); ; round++ {
-		for i, next := range p.Next {
-			copy(values[p.Outputs[i].Value], values[next])
-		}
-		if round == w.launch.Rounds {
-			return
-		}
-		for i := p.Body; i < len(p.Instrs); i++ {
-			s := &w.kernel.steps[i]
-			s.block(values[i], values[s.Args[0]], values[s.Args[1]], values[s.Args[2]])
-		}
 	}
 }
 
@@ -210,13 +187,13 @@ func (w *worker) load(dst []byte, s *step) []byte {
 	}
 	if w.phase >= 0 {
 		base, offsets := w.patterned(s.View)
-		gather(s.Type, dst, view.Buffer.Host, base, offsets)
+		simd.Gather(s.Type.Size(), dst, view.Buffer.Host, base, offsets)
 		return dst
 	}
 	for i := range w.rows {
 		r := &w.rows[i]
 		at, stride := w.walk(view, r)
-		copyStrided(s.Type, r.end-r.start, run{dst, int64(r.start), 1}, run{view.Buffer.Host, at, stride})
+		simd.CopyStrided(s.Type.Size(), r.end-r.start, simd.Run{Memory: dst, At: int64(r.start), Stride: 1}, simd.Run{Memory: view.Buffer.Host, At: at, Stride: stride})
 	}
 	return dst
 }
@@ -284,25 +261,23 @@ func (w *worker) store(at int64, n int) {
 			}
 		}
 	}
-	if w.evaluate(n, final); p.Repeats() {
-		w.repeat()
-	}
+	w.evaluate(n, final)
 	for i, out := range p.Outputs {
 		view, t := &w.launch.Views[out.View], p.OutputType(i)
 		switch {
 		case i == written:
 		case p.Sink == ir.Scatter:
-			scatter(t, view.Buffer.Host, w.values[out.Value], view.Offset, ir.Elements[int64](w.values[p.At]), 0)
+			simd.Scatter(t.Size(), view.Buffer.Host, w.values[out.Value], view.Offset, ir.Elements[int64](w.values[p.At]), 0)
 		case w.streams && w.direct(out.View, t) != nil:
 			simd.Stream(w.direct(out.View, t), w.values[out.Value])
 		case w.phase >= 0:
 			base, offsets := w.patterned(out.View)
-			scatter(t, view.Buffer.Host, w.values[out.Value], base, offsets, math.MinInt64)
+			simd.Scatter(t.Size(), view.Buffer.Host, w.values[out.Value], base, offsets, math.MinInt64)
 		default:
 			for j := range w.rows {
 				r := &w.rows[j]
 				at, stride := w.walk(view, r)
-				copyStrided(t, r.end-r.start, run{view.Buffer.Host, at, stride}, run{w.values[out.Value], int64(r.start), 1})
+				simd.CopyStrided(t.Size(), r.end-r.start, simd.Run{Memory: view.Buffer.Host, At: at, Stride: stride}, simd.Run{Memory: w.values[out.Value], At: int64(r.start), Stride: 1})
 			}
 		}
 	}

@@ -46,3 +46,10 @@ realv uniform_each(ulong seed, ulong stream, longv positions) {
   }
   return load_lanes(0, out);
 }
+
+real uniform_one(ulong seed, ulong stream, ulong position) {
+  const int per_block = DOUBLE ? 2 : 4;
+  real block[4];
+  uniform_block(seed, stream, position / per_block, block);
+  return block[position % per_block];
+}

@@ -1,21 +1,22 @@
-package host
+package simd
 
 import "github.com/clrepl/clrepl/internal/ir"
 
-// run is evenly spaced elements in memory.
-type run struct {
-	memory     []byte
-	at, stride int64
+// Run is evenly spaced elements in memory.
+type Run struct {
+	Memory     []byte
+	At, Stride int64
 }
 
 // Moving elements depends only on their size, so one Go type stands for each size.
 
-func copyStrided(t ir.Type, n int, dst, src run) {
-	switch size := int64(t.Size()); {
-	case dst.stride == 1 && src.stride == 1:
-		copy(dst.memory[dst.at*size:][:int64(n)*size], src.memory[src.at*size:])
-	case dst.stride == 1 && src.stride == 0 && n > 16:
-		fill(dst.memory[dst.at*size:][:int64(n)*size], src.memory[src.at*size:][:size])
+// CopyStrided copies n elements of so many bytes.
+func CopyStrided(bytes, n int, dst, src Run) {
+	switch size := int64(bytes); {
+	case dst.Stride == 1 && src.Stride == 1:
+		copy(dst.Memory[dst.At*size:][:int64(n)*size], src.Memory[src.At*size:])
+	case dst.Stride == 1 && src.Stride == 0 && n > 16:
+		Fill(dst.Memory[dst.At*size:][:int64(n)*size], src.Memory[src.At*size:][:size])
 	case size == 1:
 		copyEach[uint8](n, dst, src)
 	case size == 4:
@@ -27,15 +28,16 @@ func copyStrided(t ir.Type, n int, dst, src run) {
 	}
 }
 
-func copyEach[T ir.Element](n int, dst, src run) {
-	to, from := ir.Elements[T](dst.memory), ir.Elements[T](src.memory)
+func copyEach[T ir.Element](n int, dst, src Run) {
+	to, from := ir.Elements[T](dst.Memory), ir.Elements[T](src.Memory)
 	for i := range int64(n) {
-		to[dst.at+i*dst.stride] = from[src.at+i*src.stride]
+		to[dst.At+i*dst.Stride] = from[src.At+i*src.Stride]
 	}
 }
 
-func gather(t ir.Type, dst, table []byte, base int64, positions []int64) {
-	switch t.Size() {
+// Gather reads a table at base plus each position.
+func Gather(bytes int, dst, table []byte, base int64, positions []int64) {
+	switch bytes {
 	case 1:
 		gatherEach[uint8](dst, table, base, positions)
 	case 4:
@@ -54,9 +56,9 @@ func gatherEach[T ir.Element](dst, table []byte, base int64, positions []int64) 
 	}
 }
 
-// scatter skips the positions below least.
-func scatter(t ir.Type, target, values []byte, base int64, positions []int64, least int64) {
-	switch t.Size() {
+// Scatter writes at base plus each position, and skips the positions below least.
+func Scatter(bytes int, target, values []byte, base int64, positions []int64, least int64) {
+	switch bytes {
 	case 1:
 		scatterEach[uint8](target, values, base, positions, least)
 	case 4:
@@ -74,5 +76,12 @@ func scatterEach[T ir.Element](target, values []byte, base int64, positions []in
 		if at >= least {
 			to[base+at] = from[i]
 		}
+	}
+}
+
+// Fill repeats an element.
+func Fill(dst, element []byte) {
+	for done := copy(dst, element); done < len(dst); {
+		done += copy(dst[done:], dst[:done])
 	}
 }

@@ -1,31 +1,30 @@
-package host
+package ops
 
 import (
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/simd"
 )
 
-// converter gives the Block that converts between two types. Complex goes only to complex and bool.
-func converter(from, to ir.Type) ops.Block {
+// Converter gives the Block that converts between two types. Complex goes only to complex and bool.
+func Converter(from, to ir.Type) Block {
 	if from == to {
 		return func(dst, x, _, _ []byte) { copy(dst, x) }
 	}
 	switch [2]ir.Type{from, to} {
 	case [2]ir.Type{ir.Bool, ir.I64}:
-		return onSlices(simd.FromBools[int64])
+		return slices1(simd.FromBools[int64])
 	case [2]ir.Type{ir.Bool, ir.F32}:
-		return onSlices(simd.FromBools[float32])
+		return slices1(simd.FromBools[float32])
 	case [2]ir.Type{ir.Bool, ir.F64}:
-		return onSlices(simd.FromBools[float64])
+		return slices1(simd.FromBools[float64])
 	case [2]ir.Type{ir.I64, ir.F32}:
-		return onSlices(simd.FromInts[float32])
+		return slices1(simd.FromInts[float32])
 	case [2]ir.Type{ir.I64, ir.F64}:
-		return onSlices(simd.FromInts[float64])
+		return slices1(simd.FromInts[float64])
 	case [2]ir.Type{ir.F32, ir.F64}, [2]ir.Type{ir.C64, ir.C128}:
-		return onSlices(simd.Widen)
+		return slices1(simd.Widen)
 	case [2]ir.Type{ir.F64, ir.F32}, [2]ir.Type{ir.C128, ir.C64}:
-		return onSlices(simd.Narrow)
+		return slices1(simd.Narrow)
 	}
 	switch from {
 	case ir.Bool:
@@ -37,33 +36,29 @@ func converter(from, to ir.Type) ops.Block {
 	case ir.F64:
 		return fromReal[float64](to)
 	case ir.C64:
-		return onSlices(toBools[complex64])
+		return slices1(toBools[complex64])
 	}
-	return onSlices(toBools[complex128])
+	return slices1(toBools[complex128])
 }
 
-func onSlices[R, T ir.Element](f func(dst []R, x []T)) ops.Block {
-	return func(dst, x, _, _ []byte) { f(ir.Elements[R](dst), ir.Elements[T](x)) }
-}
-
-func fromReal[T uint8 | int64 | float32 | float64](to ir.Type) ops.Block {
+func fromReal[T uint8 | int64 | float32 | float64](to ir.Type) Block {
 	switch to {
 	case ir.Bool:
-		return onSlices(toBools[T])
+		return slices1(toBools[T])
 	case ir.I64:
-		return onSlices(func(dst []int64, x []T) {
+		return slices1(func(dst []int64, x []T) {
 			for i := range dst {
 				dst[i] = ir.Truncate(float64(x[i]))
 			}
 		})
 	case ir.C64:
-		return onSlices(func(dst []complex64, x []T) {
+		return slices1(func(dst []complex64, x []T) {
 			for i := range dst {
 				dst[i] = complex(float32(x[i]), 0)
 			}
 		})
 	}
-	return onSlices(func(dst []complex128, x []T) {
+	return slices1(func(dst []complex128, x []T) {
 		for i := range dst {
 			dst[i] = complex(float64(x[i]), 0)
 		}

@@ -1,0 +1,226 @@
+// Package compiled decides when a loop runs compiled, keeps its programs, and runs them. Every decision follows from
+// the script, its sizes and the device, so a script takes the same routes on every run.
+package compiled
+
+import (
+	"errors"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/internal/nest/cpu"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// Mode says which loops are compiled.
+type Mode string
+
+// The modes.
+const (
+	Auto   Mode = "auto"   // those that it makes faster
+	Off    Mode = "off"    // none
+	Always Mode = "always" // all that can be, and as kernels on any OpenCL device with f64
+)
+
+const (
+	// firstHeat iterations repay lowering a loop. One with loops or calls in it counts as that many.
+	firstHeat = 8
+	// settlingRounds let the first iterations give variables their values, and widen their types.
+	settlingRounds = 3
+	// mostLowerings stops a loop whose variables keep changing kind from being lowered for ever.
+	mostLowerings = 24
+	// After manyExits, a loop stays compiled only if it does fewIterations for each.
+	manyExits, fewIterations = 16, 4
+	// kernelFrom is the interpreter's time, in nanoseconds, from which a loop is worth the wait for a compiler.
+	kernelFrom = 4e6
+	// guessedRounds is taken as what is left of a while loop, at least.
+	guessedRounds = 64
+)
+
+// Loop is one for or while statement.
+type Loop struct {
+	lower.Loop
+	world  *lower.World
+	mode   Mode
+	weight int // of an iteration
+
+	graph              *graph.Graph // that the variants are for
+	variants           []*variant
+	heat, due, backOff int // iterations met, and after how many the next attempt comes
+	lowerings          int
+	unsettled          int // attempts in a row that were refused
+	exits, iterations  int
+	growth             int64 // of the scratch buffers, beyond their estimate
+	givenUp            bool
+}
+
+// variant is the programs for one kind of entry: the plain one, and perhaps an elementwise one.
+type variant struct {
+	programs []*program
+}
+
+type program struct {
+	*lower.Program
+	processor *cpu.Program
+	kernels   map[string]nest.Kernel
+	lanes     int64 // the most that its kernels have been found to take, or 0
+}
+
+// New prepares a loop.
+func New(world *lower.World, mode Mode, loop lower.Loop) *Loop {
+	loop.Cautious = map[*lang.Node]bool{}
+	l := &Loop{Loop: loop, world: world, mode: mode, weight: 1, due: firstHeat, growth: 1, givenUp: mode == Off}
+	if resolve.Contains(loop.Node.Kids[1], func(n *lang.Node) bool {
+		return n.Kind == lang.For || n.Kind == lang.While || (n.Kind == lang.Call && world.Builtin(n.Kids[0].Text) == nil)
+	}) {
+		l.weight = firstHeat / 2
+	}
+	return l
+}
+
+// Outcome is what became of some of a loop's iterations.
+type Outcome struct {
+	// Steps is how many the interpreter is to do before it asks again. If it is 0, a program has run.
+	Steps int
+	Next  int  // the iteration to go on with, if there is no Exit
+	Ended bool // by a break or by its condition
+
+	Exit   *lower.Exit
+	Levels []lower.Level // of the loops on the exit's path
+}
+
+// Run does iterations from e.Next on, or leaves some to the interpreter.
+func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
+	left := e.Count - e.Next
+	if l.givenUp || l.world.Graph().Rehearses() {
+		return Outcome{Steps: left}, nil
+	}
+	if e.Count == nest.Endless {
+		left = min(max(e.Next, 1), 1<<20)
+	}
+	if l.heat += min(left, 1<<40) * l.weight; l.heat < l.due && l.mode != Always {
+		return Outcome{Steps: left}, nil
+	}
+	for inOrder := false; ; inOrder = true {
+		r, refusal := l.choose(e, inOrder)
+		switch {
+		case refusal != nil && !refusal.Lasting && l.unsettled < settlingRounds:
+			l.unsettled++
+			return Outcome{Steps: 1}, nil
+		case refusal != nil:
+			l.givenUp = refusal.Lasting || l.lowerings >= mostLowerings
+		}
+		if r == nil || !l.worthwhile(r, left) {
+			l.backOff = min(2*max(l.backOff, min(left, 1<<40)*l.weight), 1<<50)
+			l.due = l.heat + l.backOff
+			return Outcome{Steps: left}, nil
+		}
+		l.backOff, l.unsettled = 0, 0
+		exit, err := r.execute()
+		switch {
+		case errors.Is(err, ir.ErrOutOfMemory) && !r.started: // the interpreter needs less, or says so in its own words
+			return Outcome{Steps: left}, nil
+		case errors.Is(err, nest.ErrGroupTooLarge):
+			r.program.lanes = r.plan.Lanes / 4
+			return Outcome{Steps: 1}, nil
+		case err != nil:
+			return Outcome{}, err
+		case exit != nest.Abandoned:
+			return l.outcome(r, exit), nil
+		case ir.Stopped(l.world.Graph().Interrupted()):
+			return Outcome{}, ir.ErrInterrupted
+		}
+	}
+}
+
+func (l *Loop) worthwhile(r *run, left int) bool {
+	if r.plan.Route == nest.StepByStep {
+		return false
+	}
+	entries := float64(l.heat) / float64(left*l.weight)
+	return l.mode == Always || r.plan.Route == nest.Processor || len(r.program.kernels) > 0 || r.plan.StepTime*entries >= kernelFrom
+}
+
+func (l *Loop) outcome(r *run, exit int) Outcome {
+	out := Outcome{Next: int(r.Frame.Int(r.To))}
+	if out.Levels, out.Ended = r.Commit(exit); exit == nest.Finished {
+		l.iterations += min(out.Next-r.first, 1<<20)
+		return out
+	}
+	if out.Exit = &r.Exits[exit]; ir.Stopped(l.world.Graph().Interrupted()) {
+		return out
+	}
+	l.exits, l.iterations = l.exits+1, l.iterations+out.Levels[0].Index-r.first
+	l.givenUp = l.exits >= manyExits && l.iterations < fewIterations*l.exits
+	if out.Exit.Planned == nil {
+		l.growth = min(4*l.growth, 1<<12)
+		l.beCautious(out.Exit.Statement)
+	}
+	return out
+}
+
+// beCautious reports whether that is new.
+func (l *Loop) beCautious(statement *lang.Node) bool {
+	if statement == nil || l.Cautious[statement] || l.lowerings >= mostLowerings {
+		return false
+	}
+	l.Cautious[statement], l.variants = true, nil
+	return true
+}
+
+// choose gives the run with the best plan, or says why there is none.
+func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
+	if g := l.world.Graph(); g != l.graph {
+		l.graph, l.variants = g, nil
+	}
+	for i, fresh := 0, false; ; i++ {
+		if i >= len(l.variants) {
+			if fresh || l.lowerings >= mostLowerings {
+				return nil, &lower.Refusal{At: fault.Site{Source: l.Source, Offset: l.Node.Offset}, Why: "its values are not what it can be compiled for"}
+			}
+			if refusal := l.lower(e); refusal != nil {
+				return nil, refusal
+			}
+			fresh = true
+		}
+		var best *run
+		for _, p := range l.variants[i].programs {
+			binding := p.Bind(e)
+			if binding == nil || (inOrder && p.Nest.Time != nil) {
+				break
+			}
+			lost, ok := binding.Start()
+			if !ok {
+				if p.Nest.Time == nil && l.beCautious(lost) {
+					i, fresh = -1, false
+				}
+				break
+			}
+			if r := l.plan(p, binding, e, inOrder); best == nil || r.beats(best) {
+				best = r
+			}
+		}
+		if best != nil {
+			return best, nil
+		}
+	}
+}
+
+func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
+	l.lowerings++
+	v := &variant{}
+	for _, elementwise := range []bool{false, true} {
+		p, refusal := lower.Lower(l.world, &l.Loop, e, elementwise)
+		if refusal != nil && !elementwise {
+			return refusal
+		}
+		if refusal == nil {
+			v.programs = append(v.programs, &program{Program: p, kernels: map[string]nest.Kernel{}})
+		}
+	}
+	l.variants = append(l.variants, v)
+	return nil
+}

@@ -1,0 +1,93 @@
+package compiled
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// Explain says how a loop would run from its start, with the variables as they are. It runs and changes nothing.
+func (l *Loop) Explain(e *lower.Entry) string {
+	if l.mode == Off {
+		return "It runs step by step, because the loop compiler is off.\n"
+	}
+	r, refusal := l.choose(e, false)
+	if refusal != nil {
+		text := fmt.Sprintf("It runs step by step, because at %s, %s.\n", refusal.At, refusal.Why)
+		if !refusal.Lasting {
+			text += "It is tried again after its first iterations.\n"
+		}
+		return text + l.aboutInnerLoops()
+	}
+	left := min(e.Count, 1<<40)
+	if e.Count == nest.Endless {
+		left = guessedRounds
+	}
+	if l.heat = left * l.weight; (l.heat < l.due && l.mode != Always) || !l.worthwhile(r, left) {
+		return "It could be compiled, but at these sizes it is as fast step by step, with a launch or two for each statement.\n" + l.aboutInnerLoops()
+	}
+	var text strings.Builder
+	text.WriteString("It is compiled. " + r.route() + "\n")
+	for _, note := range r.Notes {
+		fmt.Fprintf(&text, "  The loop at %s: %s.\n", note.At, r.iterations(note))
+	}
+	for _, exit := range r.Exits {
+		if why := exit.Planned; why != nil {
+			fmt.Fprintf(&text, "  The interpreter takes over at %s, where %s.\n", why.At, why.Why)
+		}
+	}
+	if device, _ := l.device(); r.plan.Route != nest.Processor {
+		text.WriteString("\nOpenCL source:\n" + device.NestSource(r.Nest, r.plan))
+	}
+	return text.String()
+}
+
+func (l *Loop) aboutInnerLoops() string {
+	if resolve.Contains(l.Node.Kids[1], func(n *lang.Node) bool { return n.Kind == lang.For || n.Kind == lang.While }) {
+		return "The loops inside it may still be compiled.\n"
+	}
+	return ""
+}
+
+func (r *run) route() string {
+	p := r.plan
+	switch {
+	case p.Route == nest.OneGroup:
+		return fmt.Sprintf("One group of %s runs it all, and shares out each slice.", fault.Plural(int(p.Lanes), "work-item"))
+	case p.Route == nest.Grid:
+		return fmt.Sprintf("It runs on %s of %s.", fault.Plural(int(p.Groups), "group"), fault.Plural(int(p.Lanes), "work-item"))
+	case r.loop.hasOwnMemory():
+		var bytes int64
+		for i, a := range r.Arrays {
+			if a != nil && r.Nest.Buffers[i].Used {
+				bytes += a.Bytes()
+			}
+		}
+		return fmt.Sprintf("It moves to the processor with %s of arrays, and runs there on %s.", humanize.IBytes(uint64(bytes)), fault.Plural(int(p.Groups), "thread"))
+	}
+	return fmt.Sprintf("It runs on %s.", fault.Plural(int(p.Groups), "thread"))
+}
+
+func (r *run) iterations(note lower.Note) string {
+	spread := note.Loop == r.Nest.Root && r.plan.Route == nest.Processor && r.plan.Groups > 1
+	for _, s := range r.plan.Spreads {
+		spread = spread || slices.Contains(s.Loops, note.Loop)
+	}
+	switch {
+	case note.Loop == r.Nest.Time:
+		return "each element goes through all the iterations by itself"
+	case spread:
+		return "its iterations run side by side"
+	case note.Tied != "":
+		return "its iterations run in order, as " + note.Tied
+	}
+	return "its iterations are independent, but gain nothing from running side by side"
+}

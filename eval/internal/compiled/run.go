@@ -1,0 +1,174 @@
+package compiled
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"runtime"
+
+	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/internal/nest/cpu"
+)
+
+const (
+	// sliceTime is the nanoseconds of iterations that an elementwise program does at a time, as it cannot be stopped.
+	sliceTime = 60e6
+	// longestStep bounds a length that no plan could foresee, where one group would have to do it all.
+	longestStep = 1 << 20
+)
+
+// run is a program with its values and its plan.
+type run struct {
+	*lower.Binding
+	loop     *Loop
+	program  *program
+	estimate *nest.Estimate
+	plan     *nest.Plan
+	first    int  // iteration
+	started  bool // arrays may have changed
+}
+
+func (r *run) beats(other *run) bool {
+	return r.plan.Route != nest.StepByStep && (other.plan.Route == nest.StepByStep || r.plan.Time < other.plan.Time)
+}
+
+func (l *Loop) device() (nest.Device, bool) {
+	device, is := l.world.Graph().Engine().(nest.Device)
+	return device, is
+}
+
+// hasOwnMemory reports whether the device's arrays are out of the host's reach.
+func (l *Loop) hasOwnMemory() bool { return l.world.Graph().Info().Platform != "" }
+
+func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, inOrder bool) *run {
+	g := l.world.Graph()
+	s := nest.Situation{Room: float64(g.Room()), InOrder: inOrder, Insist: l.mode == Always}
+	s.Kernels = l.hasOwnMemory()
+	if device, is := l.device(); is {
+		s.Machine = device.Machine()
+	}
+	s.Threads, s.Lanes, s.Growth = int64(runtime.GOMAXPROCS(0)), cmp.Or(p.lanes, s.Lanes), l.growth
+	for i, a := range b.Arrays {
+		if buffer := &p.Nest.Buffers[i]; a != nil && buffer.Used {
+			bytes := float64(a.Bytes())
+			if s.Given += bytes; buffer.Owned {
+				s.Written += bytes
+			}
+			switch {
+			case !a.Stored():
+				s.Pending += bytes
+			case buffer.Owned && !a.Exclusive():
+				s.Shared += bytes
+			}
+		}
+	}
+	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, guessedRounds)))
+	return &run{Binding: b, loop: l, program: p, estimate: estimate, plan: estimate.Plan(s), first: e.Next}
+}
+
+func (r *run) kernel() (nest.Kernel, error) {
+	p := r.program
+	if r.plan.Route == nest.Processor {
+		if p.processor == nil {
+			p.processor = cpu.Compile(p.Nest, true)
+		}
+		return p.processor, nil
+	}
+	key := r.plan.Key()
+	if p.kernels[key] == nil {
+		device, _ := r.loop.device()
+		kernel, err := device.BuildNest(p.Nest, r.plan, r.loop.world.Graph().Interrupted())
+		if err != nil {
+			return nil, err
+		}
+		p.kernels[key] = kernel
+	}
+	return p.kernels[key], nil
+}
+
+// execute leaves the arrays that it makes as temporaries.
+func (r *run) execute() (exit int, err error) {
+	g, n := r.loop.world.Graph(), r.Nest
+	kernel, err := r.kernel()
+	if err != nil {
+		return 0, err
+	}
+	moves := r.loop.hasOwnMemory() && r.plan.Route == nest.Processor
+	arguments := &nest.Run{Frame: r.Frame, Plan: r.plan, Stop: g.Interrupted(), Buffers: make([]*ir.Buffer, len(n.Buffers))}
+	if err := r.provide(arguments.Buffers, moves); err != nil {
+		return 0, err
+	}
+	if r.Frame.SetInt(n.Limit, math.MaxInt64); r.plan.Route != nest.Processor {
+		r.Frame.SetInt(n.Limit, longestStep)
+	}
+	if n.Time != nil {
+		rounds := max(r.estimate.Trips(n.Time)*sliceTime/r.plan.Time, 1)
+		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
+	}
+	r.Start() // the arrays have their places now
+	err = g.RunAlgorithm(func(w ir.Workspace) (err error) {
+		exit, err = kernel.Run(w, arguments)
+		r.started = !errors.Is(err, ir.ErrOutOfMemory)
+		return err
+	})
+	if r.plan.Route == nest.Processor {
+		g.CountLaunch()
+	}
+	for i, buffer := range n.Buffers {
+		if moves && err == nil && exit != nest.Abandoned && buffer.Kept && buffer.Written && arguments.Buffers[i] != nil {
+			err = r.Arrays[i].Update(arguments.Buffers[i])
+		}
+	}
+	return exit, err
+}
+
+// provide gives each buffer its memory: on the device, or on the host if the loop moves there.
+func (r *run) provide(memory []*ir.Buffer, moves bool) error {
+	g, n := r.loop.world.Graph(), r.Nest
+	var pending []*graph.Node
+	for i, a := range r.Arrays {
+		if a != nil && (n.Buffers[i].Used || n.Buffers[i].Kept) {
+			pending = append(pending, a)
+		}
+	}
+	if err := g.Compute(pending...); err != nil {
+		return err
+	}
+	for i := range n.Buffers {
+		buffer, a := &n.Buffers[i], r.Arrays[i]
+		var err error
+		switch {
+		case !buffer.Used && !buffer.Kept:
+			continue
+		case a == nil:
+			capacity := max(r.estimate.Capacity(buffer, r.loop.growth), 1)
+			r.Frame.SetInt(buffer.Capacity, capacity)
+			elements := capacity * r.plan.Workers(n, i)
+			if moves && !buffer.Kept {
+				memory[i] = ir.HostBuffer(elements * int64(buffer.Type.Size()))
+				continue
+			}
+			a, err = g.Empty(buffer.Type, graph.ShapeOf(elements))
+		case buffer.Owned && (!a.Exclusive() || (r.plan.Tentative && !moves)):
+			a, err = g.Copy(a)
+		}
+		if err != nil {
+			return err
+		}
+		var base int64
+		switch {
+		case a.Bytes() == 0:
+		case moves:
+			if memory[i], base, err = a.Mirror(buffer.Capacity == 0 && buffer.Used); err != nil {
+				return err
+			}
+		default:
+			memory[i] = a.Buffer()
+		}
+		r.Place(i, a, base)
+	}
+	return nil
+}

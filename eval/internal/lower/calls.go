@@ -1,0 +1,262 @@
+package lower
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// activation is the loop's own frame, or one call that is written out in its place.
+type activation struct {
+	*instance
+	caller   *activation
+	depth    int
+	scope    *resolve.Function
+	names    *resolve.Names
+	source   *lang.Source
+	function *reference
+	locals   []*variable
+	// A function that returns from several places leaves its results in variables, and goes to the end of a scope.
+	results []*variable
+	end     *nest.Stmt
+}
+
+// instance is what lasts of an activation from one pass to the next.
+type instance struct {
+	facts map[string]*facts
+	calls map[*lang.Node]*instance
+}
+
+func (i *instance) factsOf(name string) *facts {
+	if i.facts == nil {
+		i.facts = map[string]*facts{}
+	}
+	if i.facts[name] == nil {
+		i.facts[name] = &facts{}
+	}
+	return i.facts[name]
+}
+
+func (i *instance) called(at *lang.Node) *instance {
+	if i.calls == nil {
+		i.calls = map[*lang.Node]*instance{}
+	}
+	if i.calls[at] == nil {
+		i.calls[at] = &instance{}
+	}
+	return i.calls[at]
+}
+
+// callee is a built-in, or else a function of the script.
+type callee struct {
+	builtin *library.Builtin
+	operand
+}
+
+func (l *lowerer) calleeOf(x operand) callee {
+	l.insist(x.other.Kind == value.FunctionKind)
+	if fn := x.other.Function(); fn.Code == nil {
+		return callee{builtin: l.Builtin(fn.Name)}
+	}
+	return callee{operand: x}
+}
+
+// callee finds the nearest variable of that name that is a function, else a built-in.
+func (l *lowerer) callee(n *lang.Node) callee {
+	if n.Kind != lang.Name {
+		return l.calleeOf(l.operand(n))
+	}
+	for v := range l.visible(n.Text) {
+		if known := l.states[v].known; v.reference == nil && known != nil && known.other.Kind == value.FunctionKind {
+			return l.calleeOf(*known)
+		} else if v.reference != nil && l.valueOf(v).Kind == value.FunctionKind {
+			l.insist(!v.written)
+			return l.calleeOf(l.outside(v))
+		}
+	}
+	b := l.Builtin(n.Text)
+	if b == nil {
+		l.refuse("%s is not a function", n.Text)
+	}
+	return callee{builtin: b}
+}
+
+func keywordsOf(arguments []*lang.Node) (keywords []string) {
+	for _, n := range arguments {
+		if n.Kind == lang.Keyword {
+			keywords = append(keywords, n.Text)
+		}
+	}
+	return keywords
+}
+
+func (l *lowerer) call(fn callee, n *lang.Node, arguments []*lang.Node) operand {
+	if fn.builtin == nil {
+		return l.inline(fn.operand, n, l.operands(arguments), keywordsOf(arguments))
+	}
+	if fn.builtin.Op == nil && l.lowering(fn.builtin.Name) == nil { // before its arguments, which may be refused too
+		l.lacks(fn.builtin.Name)
+	}
+	return l.callBuiltin(fn.builtin, l.operands(arguments), keywordsOf(arguments))
+}
+
+func (l *lowerer) readingMethod(n *lang.Node) operand {
+	if l.writesReceiver(n) {
+		l.lacks("a method that writes, inside an expression,")
+	}
+	receiver, b := l.operand(n.Kids[0]), l.Builtin(n.Text)
+	if receiver.other.Kind == value.TableKind {
+		return l.call(l.calleeOf(l.field(receiver, n.Text)), n, n.Kids[1:])
+	}
+	l.insist(b != nil && b.Method != library.NotMethod)
+	args, keywords := append([]operand{receiver}, l.operands(n.Kids[1:])...), keywordsOf(n.Kids[1:])
+	if unnamed := len(args) - len(keywords); b.Method == library.Reduces && unnamed > b.Signature().Positional {
+		l.insist(unnamed == 3 && b.Name != "quantile")
+		args = slices.Replace(args, 0, 3, operand{array: l.flatRange(receiver, args[1], args[2])})
+	}
+	return l.callBuiltin(b, args, keywords)
+}
+
+// bind puts each argument in its parameter's place, and gives those that have none.
+func (l *lowerer) bind(s *value.Signature, args []operand, keywords []string) (bound, rest []operand) {
+	unnamed := len(args) - len(keywords)
+	l.insist(unnamed <= s.Positional || s.Variadic)
+	bound = make([]operand, len(s.Parameters))
+	rest = args[copy(bound[:s.Positional], args[:unnamed]):unnamed]
+	for k, name := range keywords {
+		i := s.Index(name)
+		l.insist(i >= 0 && bound[i].isNothing())
+		bound[i] = args[unnamed+k]
+	}
+	for i, p := range s.Parameters {
+		if bound[i].isNothing() {
+			l.insist(p.Optional)
+			bound[i] = l.constant(p.Fallback)
+		}
+	}
+	return bound, rest
+}
+
+// inline writes out a call. A function can write no variable outside it, so a call that hands over has changed nothing,
+// and the interpreter does its whole statement again.
+func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords []string) operand {
+	code := fn.other.Function().Code
+	for f := l.frame; f != nil; f = f.caller {
+		if f.scope == code.Scope && f.depth > 0 {
+			l.lacks("a function that calls itself")
+		}
+	}
+	args, _ = l.bind(&code.Signature, args, keywords)
+	body := code.Scope.Node.Kids[1].Kids
+	for i, x := range args {
+		if x.array != nil && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && l.domain == nil && x.array.cost > 1 {
+			args[i].array = l.stored(l.array(x))
+		}
+	}
+	caller, site := l.frame, l.site
+	l.frame = &activation{
+		instance: caller.called(call), caller: caller, depth: caller.depth + 1,
+		scope: code.Scope, names: code.Scope.Names, source: code.Source, function: fn.reference,
+	}
+	l.enterCall(args)
+	result := l.functionBody(body)
+	for _, v := range l.frame.locals {
+		delete(l.states, v)
+	}
+	l.frame, l.site = caller, site
+	return result
+}
+
+func (l *lowerer) enterCall(args []operand) {
+	f := l.frame
+	for name := range f.scope.Locals.All() {
+		v := &variable{name: name, frame: f}
+		if f.locals = append(f.locals, v); f.scope.Writes.Has(name) {
+			if l.writable(v); v.tested {
+				l.Set(v.flag, l.Int(-1)) // it still has the slot from the call before
+			}
+		}
+	}
+	for i, x := range args {
+		if x.isNothing() {
+			x = l.operand(f.scope.Node.Kids[0].Kids[i])
+		}
+		if v := f.locals[i]; v.written {
+			l.assign(v, x)()
+		} else {
+			l.states[v] = state{known: &x}
+		}
+	}
+}
+
+func (l *lowerer) functionBody(body []*lang.Node) operand {
+	isReturn := func(n *lang.Node) bool { return n.Kind == lang.Return }
+	last := len(body) - 1
+	if last >= 0 && isReturn(body[last]) && !slices.ContainsFunc(body[:last], func(n *lang.Node) bool { return resolve.Contains(n, isReturn) }) {
+		l.insist(!l.statements(body[:last]))
+		l.site.statement, l.site.exit = body[last], 0
+		return l.returned(body[last])
+	}
+	f := l.frame
+	before := maps.Clone(l.states)
+	l.Scope(func(end *nest.Stmt) {
+		if f.end = end; !l.statements(body) {
+			l.handOver(&Refusal{At: l.at(), Why: "the function may end without a value"})
+		}
+	})
+	l.states = before
+	l.insist(len(f.results) > 0)
+	var results []operand
+	for _, v := range f.results {
+		if v.several {
+			l.refuse("%s returns values of different kinds", f.scope.Node.Text)
+		}
+		results = append(results, l.contents(v, v.latest))
+	}
+	if len(results) == 1 {
+		return results[0]
+	}
+	return operand{parts: results}
+}
+
+func (l *lowerer) returned(n *lang.Node) operand {
+	switch len(n.Kids) {
+	case 0:
+		return operand{}
+	case 1:
+		return l.outcome(n.Kids[0])
+	}
+	return operand{parts: l.operands(n.Kids)}
+}
+
+func (l *lowerer) returnStatement(n *lang.Node) {
+	f := l.frame
+	if f.depth == 0 {
+		l.lacks("a return from the loop's own function")
+	}
+	x := l.returned(n)
+	values := x.parts
+	if values == nil {
+		values = []operand{x}
+	}
+	l.insist(f.results == nil || len(f.results) == len(values))
+	for i, x := range values {
+		if i == len(f.results) {
+			f.results = append(f.results, &variable{name: fmt.Sprint("result ", i+1), frame: f})
+			l.writable(f.results[i])
+		}
+		l.assign(f.results[i], x)()
+	}
+	for _, loop := range l.loops {
+		if loop.frame == f {
+			loop.ties("it may return early")
+		}
+	}
+	l.Break(f.end)
+}

@@ -1,0 +1,227 @@
+// Package lower turns a loop of a script, with the functions that it calls, into a nest. It works from the types and
+// ranks that the variables have when the loop is entered; sizes and numbers stay inputs. It reads variables, and
+// writes back a nest's results, but it runs nothing, and never decides whether a nest is worth running.
+//
+// Lowering bets on the usual case: an index is not negative, a count stays a small whole number, two sizes that could
+// broadcast are equal. Each bet is checked before its statement writes anything. A statement that has lost one is
+// lowered with caution the next time.
+package lower
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/lang"
+)
+
+const (
+	// mostPasses is far more than the facts about variables take to settle.
+	mostPasses = 64
+	// mostNodes bounds what inlining may make of a loop, and mostBuffers the arguments of its kernel.
+	mostNodes, mostBuffers = 20_000, 110
+	// arraySteps plain operations on numbers take the interpreter as long as one on arrays, without its launch.
+	arraySteps = 16
+)
+
+// World is what a loop can see of the interpreter.
+type World struct {
+	Graph      func() *graph.Graph // the prompt can change the device
+	Vars       *value.Variables
+	Builtin    func(name string) *library.Builtin
+	Predefined func(name string) value.Value
+}
+
+// Loop is a for or a while statement, and where it stands.
+type Loop struct {
+	Node   *lang.Node
+	Source *lang.Source
+	Names  *resolve.Names
+	Scope  *resolve.Function // nil at the top level
+
+	// Cautious has the statements that have lost a bet.
+	Cautious map[*lang.Node]bool
+}
+
+// Sequence is what a loop goes over: an array if there is one, and else a ramp. A while loop has a ramp of nest.Endless.
+type Sequence struct {
+	library.Ramp
+	Array value.Value
+}
+
+// Entry is the state in which a loop starts, or goes on.
+type Entry struct {
+	Frame *value.Frame
+	Sequence
+	Next int // iteration
+}
+
+// Refusal says what keeps a loop or a statement from being lowered.
+type Refusal struct {
+	At  fault.Site
+	Why string
+	// Lasting is set if other values of the variables would make no difference.
+	Lasting bool
+}
+
+// lowerer is one pass over a loop. A pass that learns something about a variable is followed by another.
+type lowerer struct {
+	*nest.Builder
+	*World
+	*Program
+	loop  *Loop
+	entry *Entry
+	memo  *memory
+	again bool
+
+	frame    *activation
+	outer    map[*value.Value]*variable
+	states   map[*variable]state
+	loops    []*scriptLoop // around the statement, in all frames
+	site     site
+	node     *lang.Node // the expression under way
+	nodes    int
+	accesses []nest.Access
+	probes   []nest.Reg
+	streams  nest.Reg // the count of random arrays, as a statement goes on drawing
+	domain   *domain  // set if the loop is lowered to run once for each element
+}
+
+// memory is what the passes have learnt.
+type memory struct {
+	root    instance
+	draws   bool
+	leftOut map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
+}
+
+// restart is thrown when a pass cannot go on without what it has just learnt.
+type restart struct{}
+
+// Lower gives a program that runs whole iterations. If elementwise is set, each element of the arrays goes through
+// all the iterations by itself.
+func Lower(w *World, loop *Loop, entry *Entry, elementwise bool) (*Program, *Refusal) {
+	memo := &memory{leftOut: map[*lang.Node]*Refusal{}}
+	for range mostPasses {
+		l := &lowerer{
+			Builder: nest.NewBuilder(w.Graph().Table()), World: w, loop: loop, entry: entry, memo: memo,
+			Program: &Program{world: w, defaultFloat: w.Graph().DefaultFloat(), Exits: make([]Exit, 1)},
+			outer:   map[*value.Value]*variable{}, states: map[*variable]state{}, node: loop.Node,
+		}
+		l.frame = &activation{instance: &memo.root, scope: loop.Scope, names: loop.Names, source: loop.Source}
+		refusal := l.pass(elementwise)
+		switch {
+		case l.again:
+		case refusal != nil:
+			return nil, refusal
+		default:
+			l.Program.Nest = l.Finish()
+			return l.Program, l.checkBuffers()
+		}
+	}
+	return nil, &Refusal{At: fault.Site{Source: loop.Source, Offset: loop.Node.Offset}, Why: "it has too many cases", Lasting: true}
+}
+
+func (l *lowerer) pass(elementwise bool) (refusal *Refusal) {
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case restart:
+			l.again = true
+		case *Refusal:
+			if refusal = thrown; l.site.conditional && !elementwise && !l.again && l.nodes <= mostNodes {
+				l.memo.leftOut[l.site.statement], l.again = thrown, true
+			}
+		default:
+			panic(thrown)
+		}
+	}()
+	l.root(elementwise)
+	return nil
+}
+
+func (l *lowerer) checkBuffers() *Refusal {
+	used := 0
+	for _, buffer := range l.Program.Nest.Buffers {
+		if buffer.Used {
+			used++
+		}
+	}
+	if used > mostBuffers {
+		return &Refusal{At: fault.Site{Source: l.loop.Source, Offset: l.loop.Node.Offset}, Why: fmt.Sprint("it needs more than ", mostBuffers, " arrays"), Lasting: true}
+	}
+	return nil
+}
+
+func (l *lowerer) at() fault.Site { return fault.Site{Source: l.frame.source, Offset: l.node.Offset} }
+
+// refuse gives up because of the values that the variables have.
+func (l *lowerer) refuse(format string, args ...any) {
+	panic(&Refusal{At: l.at(), Why: fmt.Sprintf(format, args...)})
+}
+
+// lacks gives up on something that no loop can have.
+func (l *lowerer) lacks(what string) {
+	panic(&Refusal{At: l.at(), Why: what + " cannot be compiled", Lasting: true})
+}
+
+// insist gives up on what the interpreter will report as an error, or does in a way of its own.
+func (l *lowerer) insist(holds bool) {
+	if !holds {
+		l.refuse("this cannot be compiled with such operands")
+	}
+}
+
+// learn notes a fact, and asks for another pass if it is new.
+func (l *lowerer) learn(fact *bool) {
+	l.again, *fact = l.again || !*fact, true
+}
+
+// site is the statement under way.
+type site struct {
+	statement   *lang.Node   // the innermost, which may be in a function
+	path        []*lang.Node // from the loop's body down to the statement in its own frame
+	conditional bool
+	exit        int // 0 until one is needed
+}
+
+// Exit is a place where a program hands over to the interpreter.
+type Exit struct {
+	// Path leads from the root loop to the statement to go on with, through each loop and if on the way.
+	// If AtHead is set it ends with a loop, whose iteration has not begun.
+	Path   []*lang.Node
+	AtHead bool
+	// Statement is the one that has lost a bet, unless the exit is Planned.
+	Statement *lang.Node
+	Planned   *Refusal
+	loops     []*scriptLoop
+}
+
+func (l *lowerer) exit() int {
+	if l.site.exit == 0 {
+		own := slices.DeleteFunc(slices.Clone(l.loops), func(loop *scriptLoop) bool { return loop.frame.depth > 0 })
+		l.site.exit = len(l.Exits)
+		l.Exits = append(l.Exits, Exit{Path: l.site.path, Statement: l.site.statement, loops: own})
+		if last := len(own) - 1; last >= 0 {
+			l.Exits[l.site.exit].AtHead = own[last].node == l.site.path[len(l.site.path)-1]
+		}
+	}
+	return l.site.exit
+}
+
+func (l *lowerer) cautious() bool { return l.loop.Cautious[l.site.statement] }
+
+// check hands over unless something holds. What is known before the loop starts is checked then.
+func (l *lowerer) check(holds nest.Reg) {
+	switch {
+	case holds == l.Bool(true):
+	case l.Depth(holds) == 0 && !l.cautious():
+		l.Require(holds, l.exit())
+	default:
+		l.Check(holds, l.exit())
+	}
+}

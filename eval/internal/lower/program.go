@@ -1,0 +1,235 @@
+package lower
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// Program is a lowered loop, with the way from the script's variables to its inputs, and from its results back.
+type Program struct {
+	Nest     *nest.Nest
+	From, To nest.Reg // the iterations to run
+	Exits    []Exit   // by number
+	Notes    []Note   // the root first
+
+	world        *World
+	defaultFloat ir.Type
+	references   []*reference
+	cells        []*value.Value // where they led when last followed
+	outputs      []output
+	hidden       []*variable // the arrays that inner loops go over
+
+	source      *reference
+	sourceCell  value.Value // stands for Entry.Array among the references
+	ramp        rampKind
+	start, step nest.Reg
+	broken      nest.Reg // 1 once the loop has ended before To
+	elements    nest.Reg // of an elementwise program
+
+	seed, firstStream, lastStream, drawn nest.Reg
+}
+
+// output is a variable that the loop writes.
+type output struct {
+	*variable
+	livesOn bool // it may be read after the loop
+}
+
+func (l *lowerer) gatherResults() {
+	n := l.Builder.Nest
+	n.Results, l.lastStream = append(n.Results, l.broken), l.streams
+	if l.streams != 0 {
+		n.Results = append(n.Results, l.streams, l.drawn)
+	}
+	variables := slices.Clone(l.hidden)
+	for _, out := range l.outputs {
+		variables = append(variables, out.variable)
+	}
+	for _, v := range variables {
+		n.Results = append(append(n.Results, v.flag), l.survivor(v).Vars...)
+		for _, s := range v.slots {
+			if s.buffer != nil {
+				n.Buffers[s.buffer.index].Kept = true
+			}
+		}
+	}
+}
+
+// Binding is a program with the values of one entry.
+type Binding struct {
+	*Program
+	Frame nest.Frame
+	// Arrays has the script's array for each buffer that stands for one, and those that Place was given.
+	Arrays []*graph.Node
+	entry  *Entry
+	bases  []int64
+}
+
+// Bind gives nil if the variables are not of the kinds that the program was lowered for. Run the prologue next.
+func (p *Program) Bind(e *Entry) *Binding {
+	if p.defaultFloat != p.world.Graph().DefaultFloat() || (p.source != nil) != (e.Array.Kind != value.UndefinedKind) ||
+		(p.start != 0 && p.ramp != kindOf(e.Ramp)) || !p.follow(e) {
+		return nil
+	}
+	b := &Binding{Program: p, Frame: p.Nest.NewFrame(), Arrays: make([]*graph.Node, len(p.Nest.Buffers)), entry: e, bases: make([]int64, len(p.Nest.Buffers))}
+	for i, r := range p.references {
+		switch x := *p.cells[i]; {
+		case r.scalar != 0:
+			b.Frame[r.scalar] = ir.NewScalar(value.TypeOf(x), complex(x.Re, x.Im))
+		case r.array != nil && x.Array().Size() >= largestArray:
+			return nil
+		case r.array != nil:
+			b.Place(r.array.buffer.index, x.Node(), 0)
+		}
+	}
+	seed, streams := p.world.Graph().RandomState()
+	b.set(p.seed, int64(seed))
+	b.set(p.firstStream, int64(streams))
+	b.set(p.start, int64(math.Float64bits(e.Start)))
+	b.set(p.step, int64(math.Float64bits(e.Step)))
+	b.set(p.From, int64(e.Next))
+	b.set(p.To, int64(e.Count))
+	return b
+}
+
+// follow finds the cells, and reports whether each holds what it must.
+func (p *Program) follow(e *Entry) bool {
+	for i, r := range p.references {
+		cell := r.cell(e.Frame, p.cells)
+		if r == p.source {
+			cell = &e.Array
+		}
+		if cell == nil || (r.same != nil && cell != p.cells[r.same.number]) {
+			return false
+		}
+		if p.cells[i] = cell; r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.changes) != r.like {
+			return false
+		}
+		if r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell) {
+			return false
+		}
+	}
+	return true
+}
+
+// set leaves alone what is not an input.
+func (b *Binding) set(r nest.Reg, x int64) {
+	if b.Nest.Registers[r].Role == nest.Input {
+		b.Frame.SetInt(r, x)
+	}
+}
+
+// Place says which array a buffer is, and at which position of that array's own buffer it starts.
+func (b *Binding) Place(buffer int, a *graph.Node, base int64) {
+	b.Arrays[buffer], b.bases[buffer] = a, base
+	for _, r := range b.references {
+		if r.array == nil || r.array.buffer.index != buffer {
+			continue
+		}
+		layout := a.Layout()
+		b.set(r.array.offset, layout.Offset-base)
+		for axis, size := range r.array.dims {
+			b.set(size, layout.Dims[axis])
+		}
+		for axis, stride := range r.array.strides {
+			b.set(stride, layout.Strides[axis])
+		}
+	}
+}
+
+// Start runs the prologue. If the body must not run, it gives false, and the statement that has lost its bet, if one has.
+func (b *Binding) Start() (lost *lang.Node, ok bool) {
+	n := b.Nest
+	for _, s := range n.Prologue {
+		n.Evaluate(s, b.Frame)
+	}
+	if n.Time != nil {
+		b.Frame.SetInt(n.Root.Args[1], b.Frame.Int(b.elements))
+	}
+	ok = true
+	for _, r := range n.Requires {
+		if b.Frame.Int(r.Holds) != 0 {
+			continue
+		}
+		if r.Exit == 0 { // then the others mean nothing
+			return nil, false
+		}
+		lost, ok = cmp.Or(lost, b.Exits[r.Exit].Statement), false
+	}
+	return lost, ok
+}
+
+// Level is the state of a loop that the interpreter is to go on with.
+type Level struct {
+	Sequence
+	Index int
+}
+
+// Commit writes the results to the variables. After an exit it gives the state of each loop on the exit's path, in
+// which an array is a temporary. ended says that the loop was left by a break, or by its condition.
+func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
+	for _, out := range b.outputs {
+		if x, assigned := b.result(out.variable); assigned && (out.livesOn || exit != nest.Finished) {
+			value.Store(b.cells[out.reference.number], x)
+		}
+	}
+	if drawn := b.drawn; drawn != 0 {
+		if exit == nest.Finished {
+			drawn = b.lastStream
+		}
+		b.world.Graph().SetStreams(uint64(b.Frame.Int(drawn)))
+	}
+	for i, loop := range b.Exits[exit].loops {
+		level := Level{b.entry.Sequence, int(b.Frame.Int(loop.index))}
+		switch {
+		case i == 0:
+		case loop.source != nil:
+			level.Array, _ = b.result(loop.source)
+			level.Count = level.Array.Array().Dim(0)
+		case loop.count != 0:
+			level.Sequence = Sequence{Ramp: library.Ramp{Start: float64(b.Frame.Int(loop.start)), Step: float64(b.Frame.Int(loop.step)), Count: int(b.Frame.Int(loop.count))}}
+		default:
+			level.Sequence = Sequence{Ramp: library.Ramp{Count: nest.Endless}}
+		}
+		levels = append(levels, level)
+	}
+	return levels, b.Frame.Int(b.broken) != 0
+}
+
+// result gives what a variable holds, if the loop has written it.
+func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
+	number := b.Frame.Int(v.flag)
+	if number == 0 {
+		return x, false
+	}
+	s := v.slots[number-1]
+	switch {
+	case s.storage == inRegister:
+		return value.FromDevice(gpu.Value{Number: gpu.Number{Type: s.typ, Value: b.Frame[s.value].Value(b.Nest.Type(s.value))}}), true
+	case s.buffer == nil:
+		return x, false
+	case s.storage != asView && s.buffer.given:
+		return value.OfNode(b.Arrays[s.buffer.index]), true
+	}
+	shape := graph.Shape{Rank: len(s.dims)}
+	for axis, size := range s.dims {
+		shape.Dims[axis] = b.Frame.Int(size)
+	}
+	layout := graph.DenseLayout(shape)
+	for axis, stride := range s.strides {
+		layout.Strides[axis] = b.Frame.Int(stride)
+	}
+	if s.storage != perElement {
+		layout.Offset = b.Frame.Int(s.value) + b.bases[s.buffer.index]
+	}
+	return value.OfNode(b.world.Graph().Remap(b.Arrays[s.buffer.index], func(graph.Layout) graph.Layout { return layout })), true
+}

@@ -1,0 +1,199 @@
+package lower
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
+)
+
+// reference is a way to a value outside the loop: a variable that the loop's frame sees, or one that a function there
+// sees, or a field of a table. A program holds only while each leads to a value like the one that it was lowered for.
+type reference struct {
+	number  int
+	through *reference // the function or the table, if any
+	binding resolve.Binding
+	global  *value.Value
+	field   string
+
+	// like is all of that value that the program relies on. Of one that is not read, only the function that it may be counts.
+	like signature
+	read bool
+	same *reference // an earlier way to the same variable
+
+	scalar nest.Reg
+	array  *given
+}
+
+type signature struct {
+	kind  value.Kind
+	typ   ir.Type
+	rank  int
+	ones  uint // a bit for each axis of length 1
+	dense bool
+	unit  bool // neighbours on the last axis are neighbours in memory
+	code  *value.Code
+	text  string
+}
+
+// given is the inputs that say where an array from outside lies.
+type given struct {
+	buffer        *buffer
+	offset        nest.Reg
+	dims, strides []nest.Reg
+}
+
+// largestArray bounds every size, so that sums of a few cannot wrap.
+const largestArray = 1 << 40
+
+func signatureOf(x value.Value, read, written bool) signature {
+	switch {
+	case x.Kind == value.FunctionKind:
+		return signature{kind: x.Kind, code: x.Function().Code, text: x.Function().Name}
+	case !read:
+		return signature{}
+	case x.Kind == value.StringKind:
+		return signature{kind: x.Kind, text: x.Text()}
+	case x.Kind != value.ArrayKind:
+		return signature{kind: x.Kind}
+	}
+	// An array is dense once it has been computed, or copied to be written.
+	layout := x.Node().Layout()
+	s := signature{kind: x.Kind, typ: x.Array().Type(), rank: layout.Rank, dense: written || !x.Array().Stored() || layout.Size() == 0 || layout.Contiguous()}
+	s.unit = s.dense || layout.Strides[s.rank-1] == 1
+	for axis, size := range layout.Dims[:s.rank] {
+		if size == 1 {
+			s.ones |= 1 << axis
+		}
+	}
+	return s
+}
+
+// cell follows a reference, given the cells of those before it. It gives nil if a table has no such field.
+func (r *reference) cell(f *value.Frame, earlier []*value.Value) *value.Value {
+	switch {
+	case r.global != nil:
+		return r.global
+	case r.field != "":
+		table := earlier[r.through.number].Table()
+		if i := slices.Index(table.Names, r.field); i >= 0 {
+			return &table.Values[i]
+		}
+		return nil
+	case r.through != nil:
+		f = earlier[r.through.number].Function().Parent
+	}
+	for range r.binding.Depth {
+		f = f.Parent
+	}
+	return &f.Slots[r.binding.Slot]
+}
+
+// follow gives the variable that a reference leads to.
+func (l *lowerer) follow(r reference, name string) *variable {
+	cell := r.cell(l.entry.Frame, l.cells)
+	l.insist(cell != nil)
+	v := l.outer[cell]
+	if v != nil && (r.global != nil || (v.reference.through == r.through && v.reference.binding == r.binding)) {
+		return v
+	}
+	r.number, r.like = len(l.references), signatureOf(*cell, false, false)
+	l.references, l.cells = append(l.references, &r), append(l.cells, cell)
+	if v != nil {
+		r.same = v.reference
+		return v
+	}
+	l.outer[cell] = &variable{name: name, reference: &r, frame: l.rootFrame()}
+	return l.outer[cell]
+}
+
+func (l *lowerer) rootFrame() *activation {
+	f := l.frame
+	for f.caller != nil {
+		f = f.caller
+	}
+	return f
+}
+
+func (l *lowerer) valueOf(v *variable) value.Value { return *l.cells[v.reference.number] }
+
+// visible yields the variables of that name, from the nearest to the global one.
+func (l *lowerer) visible(name string) iter.Seq2[*variable, bool] {
+	return func(yield func(v *variable, tentative bool) bool) {
+		for _, binding := range l.frame.scope.Bind(name) {
+			var v *variable
+			switch {
+			case l.frame.depth == 0:
+				v = l.follow(reference{binding: binding}, name)
+			case binding.Depth == 0:
+				v = l.frame.locals[binding.Slot]
+			default:
+				v = l.follow(reference{through: l.frame.function, binding: resolve.Binding{Depth: binding.Depth - 1, Slot: binding.Slot}}, name)
+			}
+			if !yield(v, binding.Tentative) {
+				return
+			}
+		}
+		yield(l.follow(reference{global: l.Vars.Cell(name)}, name), false)
+	}
+}
+
+// variable gives the nearest of that name.
+func (l *lowerer) variable(name string) *variable {
+	for v, tentative := range l.visible(name) {
+		if tentative {
+			l.lacks("a write to a variable that the function does not assign")
+		}
+		return v
+	}
+	return nil
+}
+
+// outside gives the value that a variable has when the loop starts.
+func (l *lowerer) outside(v *variable) operand {
+	r, x := v.reference, l.valueOf(v)
+	r.read, r.like = true, signatureOf(x, true, v.written)
+	switch x.Kind {
+	case value.UndefinedKind:
+		if x = l.Predefined(v.name); r.global == nil || (x.Kind != value.NumberKind && x.Kind != value.FunctionKind) || v.written {
+			l.refuse("%s has no value yet", v.name)
+		}
+		return l.constant(x)
+	case value.NumberKind, value.BoolKind, value.ComplexKind:
+		if r.scalar == 0 {
+			r.scalar = l.Input(value.TypeOf(x), v.name)
+		}
+		return operand{number: l.givenNumber(r.scalar, x)}
+	case value.ArrayKind:
+		if r.array == nil {
+			r.array = l.givenArray(v, r.like)
+		}
+		return operand{array: l.whole(r.array.buffer, r.array.offset, r.array.dims, r.array.strides)}
+	case value.ListKind:
+		l.refuse("a list cannot be compiled")
+	}
+	return operand{other: x, reference: r}
+}
+
+func (l *lowerer) givenArray(v *variable, like signature) *given {
+	g := &given{buffer: l.newBuffer(like.typ, v.name), offset: l.Input(ir.I64, "")}
+	g.buffer.given, g.buffer.changes, g.buffer.owner = true, v.written, v.frame
+	l.Builder.Nest.Buffers[g.buffer.index].Owned = v.written
+	for axis := range like.rank {
+		size, stride := l.Int(1), l.Int(1)
+		if like.ones&(1<<axis) == 0 {
+			size = l.Input(ir.I64, "")
+			l.Promise(size, 0, largestArray)
+		}
+		if !like.dense && (axis < like.rank-1 || !like.unit) {
+			stride = l.Input(ir.I64, "")
+		}
+		if g.dims = append(g.dims, size); !like.dense {
+			g.strides = append(g.strides, stride)
+		}
+	}
+	return g
+}

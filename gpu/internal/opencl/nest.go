@@ -1,0 +1,179 @@
+package opencl
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/internal/emit"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
+)
+
+const (
+	// largestGroup is what one group that runs a whole nest can use, on any GPU.
+	largestGroup = 1024
+	// A grid is launched in pieces of about pieceTime, so that Ctrl-C is heard. How it is cut changes no result.
+	pieceTime = 25 * time.Millisecond
+	// mostPiece keeps the number of an iteration in a piece within an int.
+	mostPiece = 1 << 30
+)
+
+// Machine implements nest.Device.
+func (e *Engine) Machine() nest.Machine {
+	m := nest.Machine{Kernels: true, GPU: e.target.GPU, Doubles: e.device.Info.Doubles, Units: max(e.device.cl.Units, 1), Lanes: int64(e.target.Group)}
+	if e.device.cl.GPU && e.target.Group == gpuGroup {
+		m.Lanes = floorPowerOfTwo(min(e.device.cl.MaxGroup, largestGroup))
+	}
+	return m
+}
+
+// NestSource implements nest.Device.
+func (e *Engine) NestSource(n *nest.Nest, p *nest.Plan) string { return e.generator.Nest(n, p).Source }
+
+type nestKernel struct {
+	emit.NestKernel
+	engine *Engine
+	nest   *nest.Nest
+	kernel *cl.Kernel
+}
+
+// BuildNest implements nest.Device.
+func (e *Engine) BuildNest(n *nest.Nest, p *nest.Plan, stop <-chan struct{}) (nest.Kernel, error) {
+	k := &nestKernel{NestKernel: e.generator.Nest(n, p), engine: e, nest: n}
+	var err error
+	if k.kernel, err = e.builder.start(k.Source).kernel(emit.KernelName, stop); err != nil {
+		return nil, err
+	}
+	// NVIDIA's driver fits a kernel to the size that it requires, and still reports the same limit for every kernel.
+	if k.kernel.MaxGroup < p.Lanes && e.device.cl.ComputeCapability == 0 {
+		return nil, nest.ErrGroupTooLarge
+	}
+	return k, nil
+}
+
+// Run implements nest.Kernel.
+func (k *nestKernel) Run(w ir.Workspace, r *nest.Run) (exit int, err error) {
+	records, err := k.setArguments(w, r)
+	if err != nil {
+		return 0, err
+	}
+	if r.Plan.Route == nest.Grid {
+		return k.runGrid(r, records)
+	}
+	for resume := int64(0); ; {
+		words, err := k.launch(r.Plan, 1, records, 0, 0, resume)
+		if err != nil {
+			return 0, err
+		}
+		if resume = words[emit.RecordResume]; resume == 0 || ir.Stopped(r.Stop) {
+			k.take(r.Frame, words, k.nest.Results...)
+			return int(words[emit.RecordExit]), nil
+		}
+	}
+}
+
+func (k *nestKernel) setArguments(w ir.Workspace, r *nest.Run) (records *ir.Buffer, err error) {
+	const firstBuffer = 5
+	values := make([]int64, 0, 2*len(k.Inputs))
+	for _, input := range k.Inputs {
+		values = append(values, int64(r.Frame[input][0]), int64(r.Frame[input][1]))
+	}
+	values = append(values, 0) // a write cannot be empty
+	inputs, err := w.Scratch(8 * int64(len(values)))
+	if err != nil {
+		return nil, err
+	}
+	if records, err = w.Scratch(8 * int64(k.Words) * r.Plan.Groups); err != nil {
+		return nil, err
+	}
+	errs := []error{k.engine.Write(inputs, 0, ir.Bytes(values)), k.kernel.SetWord(0, uint64(inputs.Handle)), k.kernel.SetWord(1, uint64(records.Handle))}
+	index := firstBuffer
+	for i, buffer := range r.Buffers {
+		if k.nest.Buffers[i].Used { // an empty array has no buffer, and any will do for it
+			errs, index = append(errs, k.kernel.SetWord(index, uint64(cmp.Or(buffer, records).Handle))), index+1
+		}
+	}
+	return records, cmp.Or(errs...)
+}
+
+// launch waits for the groups, and gives their records.
+func (k *nestKernel) launch(p *nest.Plan, groups int64, records *ir.Buffer, first, end, resume int64) ([]int64, error) {
+	k.engine.passes++
+	if err := cmp.Or(k.kernel.SetNumber(2, first), k.kernel.SetNumber(3, end), k.kernel.SetNumber(4, resume)); err != nil {
+		return nil, err
+	}
+	if err := k.kernel.Enqueue(groups, p.Lanes); err != nil {
+		return nil, err
+	}
+	words := make([]int64, groups*int64(k.Words))
+	return words, k.engine.Read(records, 0, ir.Bytes(words))
+}
+
+// take copies variables from a record.
+func (k *nestKernel) take(f nest.Frame, record []int64, variables ...nest.Reg) {
+	for _, r := range variables {
+		if i, found := slices.BinarySearch(k.Variables, r); found {
+			f[r] = ir.Scalar{}
+			copy(f[r].Bytes(k.nest.Type(r)), ir.Bytes(record[emit.RecordVariables+emit.VariableWords*i:]))
+		}
+	}
+}
+
+func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err error) {
+	root, spread := k.nest.Root, r.Plan.Spreads[k.nest.Root]
+	first, end := r.Frame.Int(root.Args[0]), r.Frame.Int(root.Args[1])
+	for _, loop := range spread.Loops[1:] {
+		length := max(r.Frame.Int(loop.Args[1]), 1)
+		first, end = first*length, end*length
+	}
+	workers := r.Plan.Groups
+	if !spread.Groups {
+		workers *= r.Plan.Lanes
+	}
+	// The plan cannot foresee how long a loop inside will run, so the first piece is small if there is one.
+	piece := int64(float64(end-first) * min(1, float64(pieceTime)/r.Plan.Time))
+	for s := range nest.All(root.Body...) {
+		if s.Kind == nest.Loop && s.OfScript() && s != k.nest.Time && !slices.Contains(spread.Loops, s) && !k.nest.IsForeseen(s) {
+			piece = workers
+		}
+	}
+	for first < end {
+		if r.Plan.Tentative && ir.Stopped(r.Stop) {
+			return nest.Abandoned, nil
+		}
+		piece = min(max(piece, workers), mostPiece)
+		started := time.Now()
+		words, err := k.launch(r.Plan, r.Plan.Groups, records, first, min(first+piece, end), 0)
+		if err != nil {
+			return 0, err
+		}
+		if !k.merge(r.Frame, words) {
+			return nest.Abandoned, nil
+		}
+		first += piece
+		piece = int64(float64(piece) * min(4, float64(pieceTime)/float64(time.Since(started)+1)))
+	}
+	return nest.Finished, nil
+}
+
+// merge takes each survivor from the group that assigned it last, and reports whether all groups have finished.
+func (k *nestKernel) merge(f nest.Frame, words []int64) bool {
+	survivors := k.nest.Root.Survivors
+	latest := make([]int64, len(survivors))
+	for record := range slices.Chunk(words, k.Words) {
+		if record[emit.RecordExit] != nest.Finished {
+			return false
+		}
+		for i, survivor := range survivors {
+			place, _ := slices.BinarySearch(k.Variables, survivor.Flag)
+			if stamp := record[emit.RecordVariables+emit.VariableWords*place+2]; stamp > latest[i] {
+				latest[i] = stamp
+				k.take(f, record, survivor.Flag)
+				k.take(f, record, survivor.Vars...)
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,96 @@
+package nest
+
+import "slices"
+
+// sweeper finds the statements that matter, from those with an effect back through what they read.
+type sweeper struct {
+	*Nest
+	registers []bool
+	buffers   []bool
+	live      map[*Stmt]bool
+	changed   bool
+}
+
+// sweep drops the other statements.
+func (n *Nest) sweep() {
+	s := &sweeper{Nest: n, registers: make([]bool, len(n.Registers)), buffers: make([]bool, len(n.Buffers)), live: map[*Stmt]bool{}}
+	s.need(n.Results...)
+	s.need(n.Root.Args...)
+	for _, r := range n.Requires {
+		s.need(r.Holds)
+	}
+	for i, buffer := range n.Buffers {
+		s.buffers[i] = buffer.Kept
+	}
+	for s.changed = true; s.changed; {
+		s.changed = false
+		for i, buffer := range n.Buffers {
+			if s.buffers[i] {
+				s.need(buffer.Sizes...)
+			}
+		}
+		s.mark([]*Stmt{n.Root})
+		s.mark(n.Prologue)
+	}
+	n.Prologue, n.Root.Body = s.kept(n.Prologue), s.kept(n.Root.Body)
+	for stmt := range All(n.Root) {
+		if stmt.Kind == Load || stmt.Kind == Store {
+			n.Buffers[stmt.Buffer].Used = true
+		}
+		stmt.Survivors = slices.DeleteFunc(stmt.Survivors, func(x Survivor) bool { return !s.registers[x.Flag] })
+	}
+}
+
+func (s *sweeper) need(registers ...Reg) {
+	for _, r := range registers {
+		s.changed, s.registers[r] = s.changed || !s.registers[r], true
+	}
+}
+
+// mark reports whether any of a block's statements matter.
+func (s *sweeper) mark(block []*Stmt) (some bool) {
+	for _, stmt := range slices.Backward(block) {
+		body, otherwise := s.mark(stmt.Body), s.mark(stmt.Else)
+		for _, survivor := range stmt.Survivors {
+			if slices.ContainsFunc(survivor.Vars, func(r Reg) bool { return s.registers[r] }) {
+				s.need(survivor.Flag)
+			}
+		}
+		if !s.live[stmt] && (body || otherwise || s.matters(stmt)) {
+			s.live[stmt], s.changed = true, true
+			if s.need(stmt.Args...); stmt.Kind == Load {
+				s.buffers[stmt.Buffer] = true
+			}
+		}
+		some = some || s.live[stmt]
+	}
+	return some
+}
+
+func (s *sweeper) matters(stmt *Stmt) bool {
+	switch stmt.Kind {
+	case Check, Break:
+		return true
+	case Store:
+		return s.buffers[stmt.Buffer]
+	case Loop:
+		return stmt.OfScript() // it may never end
+	}
+	return stmt.Dst != 0 && s.registers[stmt.Dst]
+}
+
+// kept also opens each scope that nothing leaves early.
+func (s *sweeper) kept(block []*Stmt) (result []*Stmt) {
+	for _, stmt := range block {
+		if !s.live[stmt] {
+			continue
+		}
+		stmt.Body, stmt.Else = s.kept(stmt.Body), s.kept(stmt.Else)
+		if stmt.Kind == Scope && walk(stmt.Body, func(inner *Stmt) bool { return inner.Target != stmt }) {
+			result = append(result, stmt.Body...)
+		} else {
+			result = append(result, stmt)
+		}
+	}
+	return result
+}

@@ -1,0 +1,157 @@
+package scripttest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/gpu"
+)
+
+// loopVariables are all that a random loop may write.
+const loopVariables = "a b c m g h w z mask ints s t k u r i0 i1 i2"
+
+const loopPrelude = `seed(3); n = %d
+a = range(n) %% 7 - 3; b = range(n) * 3 %% 5; c = a; m = reshape(range(n * n) %% 9 - 2, n, n); g = transpose(m, axes=[1, 0]); h = zeros(n, n)
+w = f32(b); z = complex(a, b); mask = a > 0; ints = i64(range(n) * 5 %% n); held = b[1:]; record = table(x=2, v=a)
+s = 1; t = 0.5; k = 0
+fn twice(x) = x + x
+fn clipped(x, top = 3) { if x > top { return top } else if x < -top { return -top }; return x }
+fn marked(v, at) { v[at] = 1; return v %% 4 }
+fn pair(x) { total = 0; for e in x { total += e }; return total, len(x) }
+fn global_s() = s
+`
+
+// loopMaker writes a program with a loop. Its values stay small and whole, or halves, so that no order of adding changes them.
+type loopMaker struct {
+	*rand.Rand
+	counters []string
+	bold     bool // its subscripts may be negative or out of range
+}
+
+// pick fills in one of some templates, which have " | " between them.
+func (g *loopMaker) pick(templates string) string {
+	choices := strings.Split(templates, " | ")
+	var text strings.Builder
+	for _, r := range choices[g.IntN(len(choices))] {
+		switch r {
+		case 'I':
+			text.WriteString(g.index())
+		case 'C':
+			text.WriteString(g.counters[g.IntN(len(g.counters))])
+		case 'N':
+			text.WriteString(g.pick("s | t | k | 2 | -1 | C | C | a[I] | b[I] | m[I, I] | g[I][I] | w[I] | ints[I] | record.x | " +
+				"(N + N) | (N - C) | (N * 2) | (N % 3) | -N | abs(N) | max(N, C) | floor(N / 2) | clipped(N) | twice(N) | sum(V) | max(V) | " +
+				"count(V > 1) | argmin(V) | (m[C, :C] @ b[:C]) | real(z[I] * 1i) | bit_xor(C, 5) | idiv(k - C, 2) | len(a[C:]) | sum(a[mask]) | " +
+				"shape(m)[1] | randint(0, 4) | global_s() | (B + 0) | sum(m[:C, C:])"))
+		case 'V':
+			text.WriteString(g.pick("a | b | c | m[I] | g[:, I] | m[:, I] | record.v | w | (V + V) | (V * N) | (V - ints) | reverse(V) | a[::-1] | " +
+				"minimum(V, 2) | where(V > 0, b, N) | b[ints] | (m @ b) | (a @ g) | sum(m, axis=0) | max(g, axis=1) | twice(V) | marked(V, I) | " +
+				"range(n) | concat(a[C:], b[:C]) | rotate(V, C) | floor(rand(n) * 4) | cumsum(b) | imag(z * z) | (V % 2)"))
+		case 'B':
+			text.WriteString(g.pick("(N > N) | (C % 2 == 0) | (N == 1) | mask[I] | any(V > 5) | (C > 0 and a[C - 1] > 0) | (not (N < 0) or k == 1)"))
+		default:
+			text.WriteRune(r)
+		}
+	}
+	return text.String()
+}
+
+func (g *loopMaker) index() string {
+	if g.bold && g.IntN(6) == 0 {
+		return g.pick("C - 1 | C + 1 | k | -C | s")
+	}
+	return g.pick("C | C | C | C | 0 | -1 | n - 1 - C | ints[C] | (C + 1) % n")
+}
+
+func (g *loopMaker) statement() string {
+	switch choice := g.IntN(12); {
+	case choice < 2 && len(g.counters) < 3:
+		return g.loop()
+	case choice == 2:
+		return fmt.Sprintf("if %s { %s } else { %s }", g.pick("B"), g.statement(), g.statement())
+	case choice == 3:
+		return g.pick("if B { break } | if B { continue } | if B { u = N } | if C == 2 { print(s) } | if B { r = V % 5 }")
+	case choice < 6: // these often leave the iterations independent
+		return g.pick("h[C, C] = N % 8 | h[C] = V % 8 | h[C, :C] += 1 | h[:, C] = b * C | u = N; h[C, 0] = u % 4 | r = m[C] * 2; h[C] = r | r = g[C, C:]; h[C, 1] = sum(r)")
+	}
+	return g.pick("s = N % 11 | t = (t + N) % 4 | k = (k + C) % n | s, t = t, s | s, k = pair(a[:C]) | a[I] = N % 9 | b[I] = (b[I] + N) % 6 | m[I, I] = N % 5 | " +
+		"a = V % 7 | c = a | a, b = b, (a + b) % 5 | a[:] = V % 6 | a[1:] = a[:-1] | b[C:] = b[:n - C] | m[I] = V % 4 | m[:, I] = m[I] | g[I] -= 1 | " +
+		"a[ints] = V % 3 | a[a > 1] = N % 2 | b[mask] = a[mask] % 3 | mask = V > 1 | mask[I] = B | ints[I] = C | w[C:] = N % 3 | z[I] = conj(z[I]) | " +
+		"z = z * 1i | a.add(b).mod(5) | b.neg(1, 2) | m[I].abs() | c = marked(c, I) | m = (m + reshape(a, -1, 1) * b) % 5 | a[0], a[I] = a[I], a[0] | " +
+		"m = transpose(m) | m[C:, :2] = m[C:, 1:3] | w = f32(V % 4) | m = m @ g % 3")
+}
+
+func (g *loopMaker) loop() string {
+	name := fmt.Sprint("i", len(g.counters))
+	heads := "for # in range(n) { | for # in range(n) { | for # in range(n - 1, -1, -1) { | for # in range(1, n, 2) { | for # in ints { | # = 0; while # < n - 1 { # += 1"
+	if len(g.counters) > 0 {
+		heads += " | for # in range(C) { | for # in range(C, n) {"
+	}
+	lines := []string{strings.ReplaceAll(g.pick(heads), "#", name)}
+	g.counters = append(g.counters, name)
+	for range 1 + g.IntN(3) {
+		lines = append(lines, g.statement())
+	}
+	g.counters = g.counters[:len(g.counters)-1]
+	return strings.Join(append(lines, "}"), "\n")
+}
+
+// randomLoop gives a program, which may fail.
+func randomLoop(seed uint64, sizes []int) string {
+	g := &loopMaker{Rand: rand.New(rand.NewPCG(seed, 1)), bold: seed%3 == 0}
+	prelude := fmt.Sprintf(loopPrelude, sizes[g.IntN(len(sizes))])
+	if seed%8 == 5 {
+		g.counters = []string{"i0"}
+		const elementwise = "a = (a + b) % 7 | a, b = b, (a * C) % 5 | r = a * 2; c = r % 3 | s = (s + 1) % 5; b = (b + s) % 4 | if C == 7 { break } | " +
+			"a[a > 2] = 0 | z = z * 1i | w = (w + floor(rand(n, dtype=f32) * 3)) % 5 | b = twice(b) % 9 + m[C % n] | for i1 in range(C % 3) { c = (c + a) % 4 }"
+		return prelude + g.pick("for i0 in range(40) { a = abs(a); ") + g.pick(elementwise) + "; " + g.pick(elementwise) + " }\n"
+	}
+	return prelude + g.loop() + "\n"
+}
+
+// CompareLoops runs random loops step by step on the host, and compiled on a device, at one of some sizes. Their output,
+// their error and the variables that they leave must be the same.
+func CompareLoops(t *testing.T, dev *gpu.Device, loops string, seeds int, sizes ...int) {
+	t.Helper()
+	host, err := gpu.Open(gpu.Options{Device: "host"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer host.Close()
+	for seed := range uint64(seeds) {
+		program := randomLoop(seed, sizes)
+		want, got := transcript(t, host, "off", program), transcript(t, dev, loops, program)
+		if i := slices.IndexFunc(want, func(line string) bool { return !slices.Contains(got, line) }); i >= 0 {
+			t.Fatalf("seed %d:\n%s\ngot  %.400s\nwant %.400s", seed, program, got[i], want[i])
+		}
+	}
+}
+
+func transcript(t *testing.T, dev *gpu.Device, loops, program string) []string {
+	var output strings.Builder
+	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Loops: loops, Digits: 17})
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = in.Run(t.Context(), "loop", program)
+	lines := []string{fmt.Sprint(err, output.String())}
+	for name := range strings.FieldsSeq(loopVariables + " held rand(1)") {
+		output.Reset()
+		if err := in.Run(t.Context(), "show", fmt.Sprintf("print(dtype(%s), shape(%[1]s)); shown = %[1]s", name)); err == nil {
+			// A sum may lose the sign of a zero, in any order but one.
+			if err := in.Run(t.Context(), "show", "if len(shape(shown)) > 1 { for row in shown { print(row + 0) } } else { print(shown + 0) }"); err != nil {
+				t.Fatal(err)
+			}
+		}
+		lines = append(lines, name+": "+output.String())
+	}
+	if err := in.Workspace().Audit(); err != nil {
+		t.Fatalf("%v\n%s", err, program)
+	}
+	in.Close()
+	return lines
+}
