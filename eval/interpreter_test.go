@@ -194,7 +194,7 @@ func scalarLoops() map[string]string {
 func TestScalarLoopsDoNotAllocate(t *testing.T) {
 	for name, loop := range scalarLoops() {
 		in, _ := newHost(t, Options{})
-		const iterations = 100_000
+		const iterations = 1_000_000 // lowering the loop allocates, but only once
 		source := fmt.Sprint("n = ", iterations, "; ", loop)
 		if allocations := testing.AllocsPerRun(1, func() { mustRun(t, in, source) }); allocations > iterations/100 {
 			t.Errorf("%s: %v allocations in %d iterations", name, allocations, iterations)

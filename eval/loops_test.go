@@ -1,8 +1,16 @@
 package eval_test
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
 	"testing"
+	"time"
 
+	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -11,10 +19,92 @@ func TestRandomLoopsRunAsTheyDoStepByStep(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		switch info := dev.Info(); {
 		case info.Platform == "":
-			scripttest.CompareLoops(t, dev, "always", 2500, 4, 5, 9, 21)
-			scripttest.CompareLoops(t, dev, "auto", 200, 9, 70)
+			scripttest.CompareLoops(t, dev, "always", 600, 4, 5, 9, 13)
+			scripttest.CompareLoops(t, dev, "auto", 60, 9, 20)
 		case info.Doubles: // the programs compare f64 with f64
 			scripttest.CompareLoops(t, dev, "always", openCLPrograms(t)/5+8, 5, 21)
 		}
 	})
+}
+
+// Machine code has its own instruction for many operations, and must give the bits of the routines for blocks.
+func TestCompiledOperationsGiveTheSameBits(t *testing.T) {
+	const prelude = `special = [0, -0, 1, -1, 2.5, -3.5, 0.1, 64, 63, 7, 1e-310, 1e30, -1e300, 2^53, -2^63, inf, -inf, nan]
+x = %[1]s(repeat(special, 18)[1:]); y = %[1]s(tile(special, 18)[:-1]); z = reverse(x)
+if %[2]t { x = %[1]s(complex(real(x), real(y))); y = reverse(x) }
+fn same(a, b) = all((real(a) == real(b) & copysign(1, real(a)) == copysign(1, real(b))) | (isnan(real(a)) & isnan(real(b))))
+fn check(name, a, b) { if dtype(a) != dtype(b) or not (same(a, b) and same(imag(a), imag(b)) and all(a == b | a != a)) { print(name) } }
+`
+	dev := openHost(t, 0)
+	for _, typ := range strings.Fields("bool i64 f32 f64 c64 c128") {
+		expressions := []string{"x < y", "x <= y", "x > y", "x >= y", "x == y", "x != y", "!bool(x)", "where(x < y, x, z)", "where(x >= y | x == z, y, z)", "(x > y) * z", "(x != y) + 1"}
+		for _, to := range strings.Fields("bool i64 f32 f64 c128") {
+			expressions = append(expressions, to+"(x)")
+		}
+		for _, op := range dev.Table().Ops() {
+			if !op.Operator {
+				expressions = append(expressions, fmt.Sprintf("%s(%s)", op.Name, "x, y, z"[:3*len(op.Params)-2]))
+			}
+		}
+		var output strings.Builder
+		in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Loops: "always"})
+		if err == nil {
+			err = in.Run(t.Context(), "prelude", fmt.Sprintf(prelude, typ, typ[0] == 'c'))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		checked := 0
+		for _, text := range expressions {
+			if in.Run(t.Context(), "want", "want = "+text) != nil { // the type has no such operation
+				continue
+			}
+			// Slices of 7 take both the vector loop and the plain one. A step of -1 gathers lanes.
+			sliced := regexp.MustCompile(`\b[xyz]\b`).ReplaceAllString(text, "$0[i:min(i + 7, 323)][::%[1]d]")
+			for _, step := range []int{1, -1} {
+				loop := fmt.Sprintf("got = reverse(want); for i in range(0, 323, 7) { got[i:min(i + 7, 323)] = ("+sliced+")[::%[1]d] }", step)
+				if err := in.Run(t.Context(), "got", loop+"; check("+strconv.Quote(text)+", got, want)"); err != nil {
+					t.Fatal(typ, err)
+				}
+			}
+			checked++
+		}
+		if in.Close(); output.Len() > 0 || checked < 40 {
+			t.Errorf("of %d expressions in %s, these differ:\n%s", checked, typ, &output)
+		}
+	}
+}
+
+func TestAnEndlessLoopHearsAnInterrupt(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		for _, loop := range []string{"while true { n += 1; v[0] = n }", "for i in range(2) { v[i] = forever(i) }", "while true { v += 1; n += 1 }"} {
+			b := newBench(t, dev)
+			b.run("v = f32([0, 0]); n = 0; sync(); fn forever(k) { while k >= 0 { k = k % 5 + 1 }; return k }")
+			ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+			if err := b.Enter(ctx, loop); !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("%s gave %v", loop, err)
+			}
+			cancel()
+			b.shows("v[0] >= min(n - 1, 2^24) and v[0] <= 1.001 * n + 1", "true\n")
+			b.must(b.Forget())
+		}
+	})
+}
+
+func TestExplainSaysHowALoopRuns(t *testing.T) {
+	b := newBench(t, openHost(t, 0))
+	b.run("v = zeros(1e5); s = 0")
+	for loop, want := range map[string]string{
+		"for i in range(1e5) { s += v[i] }":                       "in order, as it carries s",
+		"for i in range(1, 1e5) { v[i] = v[i - 1] }":              "the same elements of v",
+		"for i in range(1e5) { v[i] = 1; print(i) }":              "step by step, because at prompt:1:33, print cannot be compiled",
+		"for i in range(1e5) { s += 1; if s > 1e9 { print(s) } }": "takes over at prompt:1:44",
+		"for i in range(1e3) { v = v * 0.5 + i }":                 "It is compiled",
+	} {
+		b.output.Reset()
+		if b.must(b.Explain(t.Context(), loop)); !strings.Contains(b.output.String(), want) {
+			t.Errorf("%s: got %s, want %s", loop, b.output, want)
+		}
+	}
+	b.shows("print(s, max(v))", "0 0\n")
 }

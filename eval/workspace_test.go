@@ -79,7 +79,7 @@ func TestExplainComputesNothing(t *testing.T) {
 			"sum(y * y)":           {"f32  y\n", "reduce"},
 			"sum(y + y)":           {"f32  y\n", "reduce"},
 			"rand(1e12) < 0.5":     {"= random", "931 GiB fused"},
-			"climb(a)":             {"do v3 and all after it 8 times", "each time, v2 becomes v3", "for (int rounds"},
+			"climb(a)":             {"This is the first kernel"},
 			"a":                    {"stored already"},
 			"1 + 2":                {"not an array"},
 		} {

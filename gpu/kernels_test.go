@@ -7,6 +7,7 @@ import (
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
+	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
 // TestEachKernelAgreesWithTheHost is small enough to run under Oclgrind, which also finds races.
@@ -33,4 +34,13 @@ func TestEachKernelAgreesWithTheHost(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The loops get groups of several work-items on any device, so Oclgrind finds a barrier that is missing.
+func TestEachKernelOfARandomLoopAgreesWithTheHost(t *testing.T) {
+	dev := gpu.OpenCL(t, opencl.Options{GPUGroup: 16, Bytecode: opencl.BytecodeOff})
+	if !dev.Info().Doubles {
+		t.Skip("loops on numbers need f64")
+	}
+	scripttest.CompareLoops(t, dev, "always", 40, 5, 21)
 }

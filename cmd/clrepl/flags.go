@@ -26,7 +26,7 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
                         or part of a name from --devices; also CLREPL_DEVICE
   --devices             lists the devices
   --dtype f32|f64       the default float type (f64 where the device has it)
-  --loops off|always    compiles no loop, or all that can be; the default is auto
+  --loops off|always    compiles no loop, or all that can be (default auto)
   --digits N            significant digits shown (6); 17 is exact
   --seed N              makes random numbers repeat
   --memory 4GiB         bounds the memory that arrays take

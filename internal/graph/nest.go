@@ -18,9 +18,6 @@ func (a *Node) Bytes() int64 { return a.bytes() }
 // Interrupted is closed when work should stop.
 func (g *Graph) Interrupted() <-chan struct{} { return g.stop }
 
-// CountLaunch notes work that ran outside the engine.
-func (g *Graph) CountLaunch() { g.stats.Launches++ }
-
 // Mirror gives host memory for the part of its buffer that a stored array spans, and the position at which that starts.
 // It is filled from the device if that is asked for.
 func (a *Node) Mirror(filled bool) (mirror *ir.Buffer, first int64, err error) {

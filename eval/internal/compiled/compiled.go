@@ -35,7 +35,8 @@ const (
 	// After manyExits, a loop stays compiled only if it does fewIterations for each.
 	manyExits, fewIterations = 16, 4
 	// kernelFrom is the interpreter's time, in nanoseconds, from which a loop is worth the wait for a compiler.
-	kernelFrom = 4e6
+	// An elementwise loop has a short kernel.
+	kernelFrom, elementwiseFrom = 4e6, 1e6
 	// guessedRounds is taken as what is left of a while loop, at least.
 	guessedRounds = 64
 )
@@ -141,7 +142,11 @@ func (l *Loop) worthwhile(r *run, left int) bool {
 		return false
 	}
 	entries := float64(l.heat) / float64(left*l.weight)
-	return l.mode == Always || r.plan.Route == nest.Processor || len(r.program.kernels) > 0 || r.plan.StepTime*entries >= kernelFrom
+	enough := kernelFrom
+	if r.Nest.Time != nil {
+		enough = elementwiseFrom
+	}
+	return l.mode == Always || r.plan.Route == nest.Processor || len(r.program.kernels) > 0 || r.plan.StepTime*entries >= enough
 }
 
 func (l *Loop) outcome(r *run, exit int) Outcome {

@@ -73,7 +73,7 @@ func (r *run) kernel() (nest.Kernel, error) {
 	p := r.program
 	if r.plan.Route == nest.Processor {
 		if p.processor == nil {
-			p.processor = cpu.Compile(p.Nest, true)
+			p.processor = cpu.Compile(p.Nest)
 		}
 		return p.processor, nil
 	}
@@ -114,9 +114,6 @@ func (r *run) execute() (exit int, err error) {
 		r.started = !errors.Is(err, ir.ErrOutOfMemory)
 		return err
 	})
-	if r.plan.Route == nest.Processor {
-		g.CountLaunch()
-	}
 	for i, buffer := range n.Buffers {
 		if moves && err == nil && exit != nest.Abandoned && buffer.Kept && buffer.Written && arguments.Buffers[i] != nil {
 			err = r.Arrays[i].Update(arguments.Buffers[i])

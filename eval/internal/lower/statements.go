@@ -60,8 +60,9 @@ func (l *lowerer) effect(n *lang.Node) {
 		l.lacks("a function that is defined here")
 	case l.writesReceiver(n):
 		l.methods(n)
-	default:
-		l.outcome(n)
+	case !l.outcome(n).isNothing(): // a loop that times a call does this, and compiled code would skip the work
+		l.node = n
+		l.lacks("a value that is computed and dropped")
 	}
 }
 

@@ -45,10 +45,10 @@ func (t *thread) interrupted() bool {
 	return ir.Stopped(t.stop) || t.aborted.Load()
 }
 
-// Compile makes machine code too, if that is wanted and this processor has a generator.
-func Compile(n *nest.Nest, machineCode bool) *Program {
+// Compile makes machine code where it can. A nest with a Time is faster a block at a time.
+func Compile(n *nest.Nest) *Program {
 	p := &Program{nest: n}
-	if machineCode && n.Time == nil {
+	if n.Time == nil {
 		p.native = compileNative(n)
 	}
 	if p.native == nil {
@@ -56,9 +56,6 @@ func Compile(n *nest.Nest, machineCode bool) *Program {
 	}
 	return p
 }
-
-// Native reports whether the program runs as machine code.
-func (p *Program) Native() bool { return p.native != nil }
 
 func (p *Program) thread(number int, r *nest.Run, aborted *atomic.Bool) *thread {
 	for len(p.threads) <= number {
