@@ -3,7 +3,9 @@ package eval
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -35,6 +37,9 @@ func (c *compiler) definition(n *lang.Node) statement {
 			}
 		}
 		body(f)
+	}
+	if scope.Parent == nil && scope.Calls.Has(n.Text) {
+		code.Shortcut = compiled.NewRecursion(&c.in.world, compiled.Mode(c.in.options.Loops), lower.Loop{Node: n, Source: c.source, Names: c.names}).Call
 	}
 	code.Levels, c.functions[scope.Number] = inner.deepest, code
 	return func(f *value.Frame) flow {
@@ -136,6 +141,12 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	code := fn.Code
 	if len(in.run.calls) >= maxCallDepth || in.run.levels+code.Levels > maxStackLevels {
 		s.Fail("calls are nested %d deep, which is the limit; does %s stop calling itself?", len(in.run.calls), code.Name)
+	}
+	if calls := len(in.run.calls); code.Shortcut != nil && len(s.Keywords) == 0 {
+		depth := min(maxCallDepth-calls, (maxStackLevels-in.run.levels)/code.Levels) - 1
+		if result, done := code.Shortcut(fn, args, calls > 0 && in.run.calls[calls-1].Code == code, depth); done {
+			return result
+		}
 	}
 	f := in.newFrame(code.Scope.Locals.Len())
 	f.Parent, f.Code, f.Caller, f.Depth = fn.Parent, code, s.Site, len(in.run.calls)

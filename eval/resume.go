@@ -29,7 +29,8 @@ func (l *loop) resume(f *value.Frame, path []*lang.Node, atHead bool, levels []l
 func (l *loop) resumeIn(f *value.Frame, parent *lang.Node, path []*lang.Node, atHead bool, levels []lower.Level) flow {
 	n := path[0]
 	block := parent.Kids[slices.IndexFunc(parent.Kids, func(kid *lang.Node) bool { return kid.Kind == lang.Block && slices.Contains(kid.Kids, n) })]
-	first, next := slices.Index(block.Kids, n), proceed
+	first := slices.Index(block.Kids, n)
+	var next flow
 	switch {
 	case len(path) == 1 && !atHead:
 		return l.inner[block].from(f, first)

@@ -304,6 +304,14 @@ func (b *Builder) Scope(fill func(scope *Stmt)) {
 	b.emit(s)
 }
 
+// Recurse calls the nest's own function.
+func (b *Builder) Recurse(args ...Reg) Reg {
+	r := b.register(Register{Type: b.Type(b.Nest.Recursion.Result)}, b.current())
+	b.facts[r].data = true
+	b.emit(&Stmt{Kind: Recurse, Dst: r, Args: args})
+	return r
+}
+
 // Break goes to the end of a loop or a scope.
 func (b *Builder) Break(target *Stmt) { b.emit(&Stmt{Kind: Break, Target: target}) }
 

@@ -71,6 +71,7 @@ const (
 	Loop                // Body, with Dst going from Args[0] up to Args[1]
 	Scope               // Body, once
 	Break               // goes to the end of Target, a Loop or a Scope
+	Recurse             // runs the nest's Recursion on Args. Every other register keeps its value
 )
 
 // Order is what a loop's iterations may assume of each other.
@@ -138,8 +139,19 @@ type Nest struct {
 	// Time is the script's loop, if that stands inside Root and runs once for each element.
 	Time *Stmt
 
+	// Recursion is set if the nest is a function that calls itself. Only a processor runs that.
+	Recursion *Recursion
+
 	loops  int
 	sizing []*Stmt
+}
+
+// Recursion is a function on numbers. It leaves by its Exit if it is interrupted, or goes deeper than the nest's Limit.
+type Recursion struct {
+	Body       *Stmt // a Scope
+	Parameters []Reg // Variables, as is the result
+	Result     Reg
+	Exit       int
 }
 
 // Type is the type of a register.

@@ -69,7 +69,7 @@ func (s *sweeper) mark(block []*Stmt) (some bool) {
 
 func (s *sweeper) matters(stmt *Stmt) bool {
 	switch stmt.Kind {
-	case Check, Break:
+	case Check, Break, Recurse:
 		return true
 	case Store:
 		return s.buffers[stmt.Buffer]
@@ -86,7 +86,7 @@ func (s *sweeper) kept(block []*Stmt) (result []*Stmt) {
 			continue
 		}
 		stmt.Body, stmt.Else = s.kept(stmt.Body), s.kept(stmt.Else)
-		if stmt.Kind == Scope && walk(stmt.Body, func(inner *Stmt) bool { return inner.Target != stmt }) {
+		if stmt.Kind == Scope && (s.Recursion == nil || stmt != s.Recursion.Body) && walk(stmt.Body, func(inner *Stmt) bool { return inner.Target != stmt }) {
 			result = append(result, stmt.Body...)
 		} else {
 			result = append(result, stmt)

@@ -218,6 +218,9 @@ func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 	l.lowerings++
 	v := &variant{}
 	for _, elementwise := range []bool{false, true} {
+		if elementwise && l.Node.Kind == lang.Function {
+			break
+		}
 		p, refusal := lower.Lower(l.world, &l.Loop, e, elementwise)
 		if refusal != nil && !elementwise {
 			return refusal

@@ -27,8 +27,9 @@ type run struct {
 	program  *program
 	estimate *nest.Estimate
 	plan     *nest.Plan
-	first    int  // iteration
-	started  bool // arrays may have changed
+	limit    int64 // see nest.Nest.Limit
+	first    int   // iteration
+	started  bool  // arrays may have changed
 }
 
 func (r *run) beats(other *run) bool {
@@ -66,7 +67,7 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, inOrder bool) 
 		}
 	}
 	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, guessedRounds)))
-	return &run{Binding: b, loop: l, program: p, estimate: estimate, plan: estimate.Plan(s), first: e.Next}
+	return &run{Binding: b, loop: l, program: p, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
 }
 
 func (r *run) kernel() (nest.Kernel, error) {
@@ -101,7 +102,7 @@ func (r *run) execute() (exit int, err error) {
 	if err := r.provide(arguments.Buffers, moves); err != nil {
 		return 0, err
 	}
-	if r.Frame.SetInt(n.Limit, math.MaxInt64); r.plan.Route != nest.Processor {
+	if r.Frame.SetInt(n.Limit, r.limit); r.plan.Route != nest.Processor {
 		r.Frame.SetInt(n.Limit, longestStep)
 	}
 	if n.Time != nil {

@@ -146,10 +146,10 @@ func (l *lowerer) lineAxis(args arguments, rank int) int {
 
 func (l *lowerer) dtype(args arguments, fallback ir.Type) ir.Type {
 	x, name := args.get("dtype"), fallback.String()
-	switch {
-	case x.other.Kind == value.StringKind:
+	switch x.other.Kind {
+	case value.StringKind:
 		name = x.other.Text()
-	case x.other.Kind == value.FunctionKind:
+	case value.FunctionKind:
 		name = x.other.Function().Name
 	default:
 		l.insist(x.isNothing())

@@ -147,12 +147,14 @@ func (l *lowerer) bind(s *value.Signature, args []operand, keywords []string) (b
 // and the interpreter does its whole statement again.
 func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords []string) operand {
 	code := fn.other.Function().Code
+	args, _ = l.bind(&code.Signature, args, keywords)
 	for f := l.frame; f != nil; f = f.caller {
-		if f.scope == code.Scope && f.depth > 0 {
-			l.lacks("a function that calls itself")
+		if f.scope == code.Scope && code == l.recursive {
+			return l.recurse(args)
+		} else if f.scope == code.Scope && f.depth > 0 {
+			l.lacks("a call of a function that calls itself")
 		}
 	}
-	args, _ = l.bind(&code.Signature, args, keywords)
 	body := code.Scope.Node.Kids[1].Kids
 	for i, x := range args {
 		if x.array != nil && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && l.domain == nil && x.array.cost > 1 {

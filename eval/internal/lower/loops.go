@@ -129,9 +129,7 @@ func (l *lowerer) rootItem() item {
 		return nil
 	}
 	if l.entry.Array.Kind != value.UndefinedKind {
-		l.source = l.follow(reference{global: &l.sourceCell}, "the loop's source").reference
-		l.cells[l.source.number] = &l.entry.Array
-		return l.itemsIn(l.array(l.outside(l.outer[&l.sourceCell])))
+		return l.itemsIn(l.array(l.sourceValue()))
 	}
 	l.ramp, l.start, l.step = kindOf(l.entry.Ramp), l.Input(ir.F64, ""), l.Input(ir.F64, "")
 	return func(index nest.Reg) operand {
@@ -152,6 +150,12 @@ func (l *lowerer) rootItem() item {
 		l.Assume(counter, least, largestArray)
 		return operand{number: l.integer(counter)}
 	}
+}
+
+func (l *lowerer) sourceValue() operand {
+	v := l.follow(reference{global: &l.sourceCell}, "the loop's source")
+	l.source, l.cells[v.reference.number] = v.reference, &l.entry.Array
+	return l.outside(v)
 }
 
 func (l *lowerer) itemsIn(a *array) item {

@@ -37,7 +37,7 @@ type World struct {
 	Predefined func(name string) value.Value
 }
 
-// Loop is a for or a while statement, and where it stands.
+// Loop is a for or a while statement, or the fn of a recursion, and where it stands.
 type Loop struct {
 	Node   *lang.Node
 	Source *lang.Source
@@ -79,24 +79,26 @@ type lowerer struct {
 	memo  *memory
 	again bool
 
-	frame    *activation
-	outer    map[*value.Value]*variable
-	states   map[*variable]state
-	loops    []*scriptLoop // around the statement, in all frames
-	site     site
-	node     *lang.Node // the expression under way
-	nodes    int
-	accesses []nest.Access
-	probes   []nest.Reg
-	streams  nest.Reg // the count of random arrays, as a statement goes on drawing
-	domain   *domain  // set if the loop is lowered to run once for each element
+	frame     *activation
+	outer     map[*value.Value]*variable
+	states    map[*variable]state
+	loops     []*scriptLoop // around the statement, in all frames
+	site      site
+	node      *lang.Node // the expression under way
+	nodes     int
+	accesses  []nest.Access
+	probes    []nest.Reg
+	streams   nest.Reg    // the count of random arrays, as a statement goes on drawing
+	recursive *value.Code // the function, if that is what is lowered
+	domain    *domain     // set if the loop is lowered to run once for each element
 }
 
 // memory is what the passes have learnt.
 type memory struct {
-	root    instance
-	draws   bool
-	leftOut map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
+	root      instance
+	draws     bool
+	givesBool bool                    // of a recursion
+	leftOut   map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
 }
 
 // restart is thrown when a pass cannot go on without what it has just learnt.
@@ -116,6 +118,8 @@ func Lower(w *World, loop *Loop, entry *Entry, elementwise bool) (*Program, *Ref
 		refusal := l.pass(elementwise)
 		switch {
 		case l.again:
+		case loop.Node.Kind == lang.Function && !memo.givesBool && refusal != nil:
+			memo = &memory{leftOut: map[*lang.Node]*Refusal{}, givesBool: true}
 		case refusal != nil:
 			return nil, refusal
 		default:
@@ -133,14 +137,18 @@ func (l *lowerer) pass(elementwise bool) (refusal *Refusal) {
 		case restart:
 			l.again = true
 		case *Refusal:
-			if refusal = thrown; l.site.conditional && !elementwise && !l.again && l.nodes <= mostNodes {
+			if refusal = thrown; l.site.conditional && !elementwise && l.recursive == nil && !l.again && l.nodes <= mostNodes {
 				l.memo.leftOut[l.site.statement], l.again = thrown, true
 			}
 		default:
 			panic(thrown)
 		}
 	}()
-	l.root(elementwise)
+	if l.loop.Node.Kind == lang.Function {
+		l.recursion()
+	} else {
+		l.root(elementwise)
+	}
 	return nil
 }
 

@@ -73,7 +73,7 @@ func (l *lowerer) rangeArray(args arguments) *array {
 
 // uniform draws from the next stream.
 func (l *lowerer) uniform(t ir.Type, dims []nest.Reg) *array {
-	l.insist(t.IsFloat())
+	l.insist(t.IsFloat() && l.recursive == nil)
 	if !l.memo.draws {
 		l.memo.draws = true
 		panic(restart{})

@@ -16,10 +16,11 @@ import (
 
 // Program is a lowered loop, with the way from the script's variables to its inputs, and from its results back.
 type Program struct {
-	Nest     *nest.Nest
-	From, To nest.Reg // the iterations to run
-	Exits    []Exit   // by number
-	Notes    []Note   // the root first
+	Nest      *nest.Nest
+	From, To  nest.Reg   // the iterations to run
+	Arguments []nest.Reg // of a recursion
+	Exits     []Exit     // by number
+	Notes     []Note     // the root first
 
 	world        *World
 	defaultFloat ir.Type

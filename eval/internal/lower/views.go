@@ -225,7 +225,8 @@ func (l *lowerer) cutOf(x operand, length nest.Reg) cut {
 	if !x.parts[2].isNothing() {
 		c.step = l.wholeNumber(x.parts[2])
 	}
-	stride, reach := c.step, nest.Reg(0)
+	stride := c.step
+	var reach nest.Reg
 	if _, hi := l.Bounds(c.step); hi < 0 {
 		c.first, stride = l.Op(ops.Minimum, bound(x.parts[0], length), l.Op(ops.Sub, length, one)), l.Op(ops.Neg, c.step)
 		reach = l.Op(ops.Sub, c.first, bound(x.parts[1], l.Int(-1)))

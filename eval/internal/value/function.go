@@ -32,8 +32,10 @@ type Code struct {
 	Scope  *resolve.Function
 	Source *lang.Source
 	// Run fills in the parameters that were left out, and runs the body.
-	Run    func(*Frame)
-	Levels int // of Go closures in the body
+	Run func(*Frame)
+	// Shortcut, if it is set, may make a call in compiled code. The calls inside that may go so deep.
+	Shortcut func(fn *Function, args []Value, fromItself bool, depth int) (result Value, done bool)
+	Levels   int // of Go closures in the body
 }
 
 // DefinedIn gives the function that the code is when it is defined in a frame.

@@ -33,6 +33,9 @@ type thread struct {
 	fuel    int64        // operations until the next look at those
 	exit    int
 
+	stack    []ir.Scalar // of a recursion
+	function step
+
 	blocks  []byte // for the values of loops that run a block at a time
 	current [][]byte
 }

@@ -35,6 +35,8 @@ const (
 	spend            // takes args[0] from the fuel
 	pause            // takes weight from the fuel, and returns to Go if that is used up
 	callOut          // has Go run the step with that number
+	recurse          // as in package nest
+	returnToCaller
 )
 
 // instruction is one step of a nest without structure, on any number of registers.
@@ -62,14 +64,15 @@ type register struct {
 type flat struct {
 	*nest.Nest
 	slots
-	registers []register
-	code      []instruction
-	callOuts  []step
-	labels    int
-	depth     int
-	ends      map[*nest.Stmt]int
-	exits     map[int]int // the label of each
-	constants map[register]nest.Reg
+	registers         []register
+	code              []instruction
+	callOuts          []step
+	labels            int
+	depth             int
+	entry, stackSlots int // of a recursion: its label, and what a call puts on the stack at most
+	ends              map[*nest.Stmt]int
+	exits             map[int]int // the label of each
+	constants         map[register]nest.Reg
 	// pointers has, for a load or a store in the loop under way, the address and the index that stand for its position.
 	pointers map[*nest.Stmt][2]nest.Reg
 }
@@ -80,7 +83,7 @@ func flatten(n *nest.Nest) *flat {
 		f.registers = append(f.registers, register{Register: r})
 	}
 	input := func() nest.Reg { return f.add(register{Register: nest.Register{Type: ir.I64, Role: nest.Input}}) }
-	f.slots = slots{request: input(), exit: input(), resume: input(), fuel: input(), worker: input()}
+	f.slots = slots{request: input(), exit: input(), resume: input(), fuel: input(), worker: input(), top: input(), bottom: input()}
 	for range n.Buffers {
 		f.buffers = append(f.buffers, input())
 	}
@@ -160,7 +163,14 @@ func (f *flat) statement(s *nest.Stmt) {
 		f.mark(end)
 	case nest.Break:
 		f.emit(instruction{action: jump, label: f.ends[s.Target]})
+	case nest.Recurse:
+		f.exits[f.Recursion.Exit] = cmp.Or(f.exits[f.Recursion.Exit], f.label())
+		f.emit(instruction{action: recurse, dst: s.Dst, args: s.Args})
 	case nest.Scope:
+		if f.Recursion != nil && s == f.Recursion.Body {
+			f.function(s)
+			return
+		}
 		f.ends[s] = f.label()
 		f.block(s.Body)
 		f.mark(f.ends[s])
@@ -251,7 +261,7 @@ func (f *flat) loop(s *nest.Stmt) {
 			f.mark(short)
 		}
 	}
-	if innermost {
+	if innermost && f.Recursion == nil {
 		f.hoistAddresses(s)
 	}
 	f.emit(instruction{action: move, typ: ir.I64, dst: s.Dst, args: []nest.Reg{from}})

@@ -24,7 +24,7 @@ type generator struct {
 
 func generate(f *flat, intervals []interval) []byte {
 	g := &generator{assembler: assembler{marks: map[int]int{}, jumps: map[int]int{}, labels: f.labels}, flat: f, intervals: intervals}
-	g.general(opLoad, fuelRegister, home(f.slots.fuel))
+	g.general(opLoad, fuelRegister, home(f.fuel))
 	g.eachLive(0, func(r nest.Reg) {
 		if g.registers[r].isGiven() {
 			g.restore(r)
@@ -114,12 +114,12 @@ func (g *generator) request(at int, number int) {
 			g.put(r, home(r), g.intervals[r].machine)
 		}
 	})
-	g.general(opStore, fuelRegister, home(g.slots.fuel))
+	g.general(opStore, fuelRegister, home(g.fuel))
 	g.set(home(g.slots.request), int32(number))
 	g.set(home(g.resume), 0)
 	g.patch(len(g.text), len(g.text)+1)
 	g.bytes(opReturn)
-	g.general(opLoad, fuelRegister, home(g.slots.fuel))
+	g.general(opLoad, fuelRegister, home(g.fuel))
 	g.eachLive(at, g.restore)
 }
 
@@ -174,6 +174,10 @@ func (g *generator) instruction(at int, in *instruction, end int) {
 			g.request(at, -in.number)
 			g.jump(always, back)
 		})
+	case recurse:
+		g.recurse(at, in)
+	case returnToCaller:
+		g.returnToCaller()
 	case callOut:
 		g.request(at, in.number)
 	}

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
@@ -13,20 +14,23 @@ import (
 // interrupt, it saves its registers and returns, and is entered again where it left off. It does so about every
 // millisecond, which is also when Go's scheduler and collector can have the thread.
 type native struct {
-	code     mmap.MMap
-	frame    nest.Frame // with the constants
-	callOuts []step
+	code       mmap.MMap
+	frame      nest.Frame // with the constants
+	callOuts   []step
+	limit      nest.Reg
+	stackSlots int
 	slots
 }
 
 // slots are the registers through which Go and the code talk.
 type slots struct {
-	request nest.Reg // 0 at the end, a call-out's number from 1, or an exit's negative at a pause
-	exit    nest.Reg
-	resume  nest.Reg // where the code goes on
-	fuel    nest.Reg
-	worker  nest.Reg
-	buffers []nest.Reg
+	request     nest.Reg // 0 at the end, a call-out's number from 1, or an exit's negative at a pause
+	exit        nest.Reg
+	resume      nest.Reg // where the code goes on
+	fuel        nest.Reg
+	worker      nest.Reg
+	top, bottom nest.Reg // of the stack
+	buffers     []nest.Reg
 }
 
 // compileNative gives nil if the processor, or a system that forbids executable memory, rules it out.
@@ -41,7 +45,7 @@ func compileNative(n *nest.Nest) *native {
 		return nil
 	}
 	copy(code, text)
-	result := &native{code: code, callOuts: f.callOuts, slots: f.slots}
+	result := &native{code: code, callOuts: f.callOuts, slots: f.slots, limit: n.Limit, stackSlots: f.stackSlots}
 	for _, r := range f.registers {
 		result.frame = append(result.frame, r.Value)
 	}
@@ -54,6 +58,11 @@ func (c *native) run(t *thread) {
 	f := t.frame
 	for i, memory := range t.buffers {
 		f.SetInt(c.buffers[i], int64(uintptr(unsafe.Pointer(unsafe.SliceData(memory)))))
+	}
+	if c.stackSlots > 0 {
+		t.stack = slices.Grow(t.stack, c.stackSlots*int(f.Int(c.limit)))
+		f.SetInt(c.bottom, int64(uintptr(unsafe.Pointer(unsafe.SliceData(t.stack)))))
+		f[c.top] = f[c.bottom]
 	}
 	f.SetInt(c.worker, t.number)
 	f.SetInt(c.fuel, t.fuel)

@@ -57,7 +57,16 @@ func compileScalar(n *nest.Nest, s *nest.Stmt, inner func(*nest.Stmt) step) step
 			return otherwise(t)
 		}
 	case nest.Scope:
-		return func(t *thread) *nest.Stmt { return beyond(s, body(t)) }
+		run := func(t *thread) *nest.Stmt { return beyond(s, body(t)) }
+		if n.Recursion == nil || s != n.Recursion.Body {
+			return run
+		}
+		return func(t *thread) *nest.Stmt {
+			t.function = run
+			return run(t)
+		}
+	case nest.Recurse:
+		return compileRecurse(n, s)
 	case nest.Break:
 		return func(*thread) *nest.Stmt { return s.Target }
 	case nest.Loop:
