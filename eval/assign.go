@@ -35,7 +35,7 @@ func (c *compiler) overridden(assignment, target *lang.Node) bool {
 }
 
 func (c *compiler) assignName(target, source *lang.Node) statement {
-	v, run := c.variable(target.Text), c.expression(source)
+	v, run := c.variable(target.Text), c.deferring(source)
 	return func(f *value.Frame) flow {
 		value.Store(v.cell(f), run(f))
 		return proceed
@@ -43,7 +43,7 @@ func (c *compiler) assignName(target, source *lang.Node) statement {
 }
 
 func (c *compiler) assignPart(target, source *lang.Node) statement {
-	in, run := c.in, c.expression(source)
+	in, run := c.in, c.deferring(source)
 	before := c.writes
 	locate := c.place(target)
 	subscriptsWrite := c.writes > before
@@ -63,11 +63,11 @@ func (c *compiler) assignPart(target, source *lang.Node) statement {
 // updatePart compiles v[i] += x, which evaluates the subscripts once.
 func (c *compiler) updatePart(n *lang.Node) statement {
 	in, op := c.in, c.operator(n)
-	locate, run := c.place(n.Kids[0].Kids[0]), c.expression(n.Kids[1].Kids[0])
+	locate, run := c.place(n.Kids[0].Kids[0]), c.deferring(n.Kids[1].Kids[0])
 	return func(f *value.Frame) flow {
 		since, base := in.graph().Checkpoint(), len(in.run.stack)
 		p := locate(f)
-		old := in.fetch(&p)
+		old := value.DeferElement(in.context.Device, p.step.at, in.container(&p), p.step.subscripts)
 		in.write(&p, op.apply(old, run(f)), since)
 		in.run.stack = in.run.stack[:base]
 		return proceed

@@ -47,6 +47,21 @@ func constant(x value.Value) expression { return func(*value.Frame) value.Value 
 
 // expression compiles a node that must give exactly one value.
 func (c *compiler) expression(n *lang.Node) expression {
+	switch n.Kind {
+	case lang.Name, lang.Unary, lang.Binary, lang.Call, lang.Method:
+		run := c.deferring(n)
+		return func(f *value.Frame) value.Value { return run(f).Settled() }
+	}
+	return c.outcome(n)
+}
+
+// deferring is expression for a user that can take a number which is still on the device.
+func (c *compiler) deferring(n *lang.Node) expression {
+	if n.Kind == lang.Index {
+		c.descend()
+		defer c.ascend()
+		return c.index(n, value.DeferElement)
+	}
 	run := c.outcome(n)
 	if n.Kind != lang.Call && n.Kind != lang.Method {
 		return run
@@ -64,7 +79,7 @@ func (c *compiler) expression(n *lang.Node) expression {
 	}
 }
 
-// outcome compiles a node that, if it is a call, may also give no value or several.
+// outcome compiles a node that, if it is a call, may also give no value or several. A number may be deferred.
 func (c *compiler) outcome(n *lang.Node) expression {
 	c.descend()
 	defer c.ascend()
@@ -92,12 +107,16 @@ func (c *compiler) outcome(n *lang.Node) expression {
 	case lang.Field:
 		return c.field(n)
 	}
-	return c.index(n)
+	return c.index(n, value.Index)
 }
 
 // operands compiles nodes that are evaluated in turn and used together; a nil node gives nothing.
 // An operand is held if a later one writes a variable, so that it keeps the value it had.
 func (c *compiler) operands(nodes []*lang.Node) []expression {
+	return c.operandsBy(c.expression, nodes)
+}
+
+func (c *compiler) operandsBy(compile func(*lang.Node) expression, nodes []*lang.Node) []expression {
 	compiled := make([]expression, len(nodes))
 	lastWriter := 0
 	for i, n := range nodes {
@@ -106,7 +125,7 @@ func (c *compiler) operands(nodes []*lang.Node) []expression {
 			continue
 		}
 		before := c.writes
-		if compiled[i] = c.expression(n); c.writes > before {
+		if compiled[i] = compile(n); c.writes > before {
 			lastWriter = i
 		}
 	}

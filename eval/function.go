@@ -72,7 +72,7 @@ func (c *compiler) call(n *lang.Node) expression {
 		return explain
 	}
 	in, s := c.in, c.callSite(n, n.Kids[1:])
-	find, arguments := c.callee(n.Kids[0]), c.operands(s.nodes)
+	find, arguments := c.callee(n.Kids[0]), c.operandsBy(c.deferring, s.nodes)
 	return func(f *value.Frame) value.Value {
 		fn, args := find(f), in.run.push(arguments, f)
 		result := in.call(s, fn, args)
@@ -130,10 +130,10 @@ func (in *Interpreter) call(s *callSite, fn callee, args []value.Value) value.Va
 
 func (in *Interpreter) callBuiltin(s *callSite, b *library.Builtin, args []value.Value) value.Value {
 	if b.Quotes { // through another name or with a keyword, so its argument has been evaluated
-		in.explain(s.Site, s.nodes[0], constant(in.context.Bind(&s.CallSite, b, args).Args[0]), nil)
+		in.explain(s.Site, s.nodes[0], constant(in.context.Bind(&s.CallSite, b, args).Args[0].Settled()), nil)
 		return value.Nothing()
 	}
-	return in.context.Invoke(&s.CallSite, b, args)
+	return in.context.InvokeDeferring(&s.CallSite, b, args)
 }
 
 func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Value) value.Value {
@@ -163,6 +163,9 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	code.Run(f)
 	result := f.Result
 	if result.HoldsFunction() {
+		for i := range f.Slots {
+			value.Settle(&f.Slots[i])
+		}
 		f.Finished = code.Scope.Defines
 		result = value.Seal(result)
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,8 +51,30 @@ func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
 		}
 		in.graph().ReleaseSince(checkpoint)
 		in.graph().SetContext(context.Background())
+		err = cmp.Or(err, in.settleGlobals())
 	}()
 	work()
+	return nil
+}
+
+// settleGlobals waits for the numbers that are still on the device, so that none outlasts a run.
+func (in *Interpreter) settleGlobals() (err error) {
+	for _, cell := range in.vars.Globals {
+		if cell.Kind == value.DeferredKind {
+			err = cmp.Or(err, in.settle(cell))
+		}
+	}
+	return err
+}
+
+// settle leaves a variable without a value if the device cannot give it.
+func (in *Interpreter) settle(cell *value.Value) (err error) {
+	defer func() {
+		if err = in.run.recovered(recover()); err != nil {
+			value.Store(cell, value.Value{})
+		}
+	}()
+	value.Settle(cell)
 	return nil
 }
 

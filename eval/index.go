@@ -3,18 +3,20 @@ package eval
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/lang"
 )
 
-func (c *compiler) index(n *lang.Node) expression {
+func (c *compiler) index(n *lang.Node, read func(*gpu.Device, fault.Site, value.Value, []value.Value) value.Value) expression {
 	in, at, operands := c.in, c.site(n), c.operands(n.Kids)
 	base, subscripts := operands[0], operands[1:]
 	return func(f *value.Frame) value.Value {
 		x := base(f)
 		values := in.run.push(subscripts, f)
-		x = value.Index(in.context.Device, at, x, values)
+		x = read(in.context.Device, at, x, values)
 		in.run.pop(values)
 		return x
 	}

@@ -115,7 +115,7 @@ func (in *Interpreter) methodResult(s *callSite, b *library.Builtin, receiver pl
 	switch {
 	case b.Method == library.InPlace, len(s.Keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional, b.AreOptions(args[1:]):
 		args[0] = in.fetch(&receiver)
-		return receiver, in.callBuiltin(s, b, args)
+		return receiver, in.callBuiltin(s, b, args).Settled()
 	case given == k && value.CountArrays(args[1:]) > 0:
 		return receiver, in.context.ApplyRow(s.Site, b, args[1:])
 	case given > k && given == k-1+value.CountArrays(args[1:k])+2:

@@ -22,9 +22,10 @@ func (c *compiler) operator(n *lang.Node) *operator {
 }
 
 func (o *operator) apply(x, y value.Value) value.Value {
-	switch {
-	case x.IsNumeric() && y.IsNumeric():
+	if (x.IsNumeric() || x.Kind == value.DeferredKind) && (y.IsNumeric() || y.Kind == value.DeferredKind) {
 		return value.Apply(o.in.context.Device, o.at, o.row, x, y)
+	}
+	switch x, y = x.Settled(), y.Settled(); {
 	case x.Kind == value.StringKind && y.Kind == value.StringKind:
 		switch o.symbol {
 		case "+":
@@ -62,7 +63,11 @@ func (o *operator) compareList(list *value.List, wanted string) value.Value {
 }
 
 func (c *compiler) unary(n *lang.Node) expression {
-	in, at, operand := c.in, c.site(n), c.expression(n.Kids[0])
+	compile := c.expression
+	if n.Text == "-" {
+		compile = c.deferring
+	}
+	in, at, operand := c.in, c.site(n), compile(n.Kids[0])
 	switch table := in.graph().Table(); n.Text {
 	case "-":
 		neg := table.Row(ops.Neg)
@@ -99,7 +104,11 @@ func (c *compiler) binary(n *lang.Node) expression {
 	if n.Text == "@" {
 		return c.matrixProduct(n)
 	}
-	o, operands := c.operator(n), c.operands(n.Kids)
+	compile := c.deferring
+	if n.Text == "and" || n.Text == "or" {
+		compile = c.expression
+	}
+	o, operands := c.operator(n), c.operandsBy(compile, n.Kids)
 	left, right := operands[0], operands[1]
 	switch n.Text {
 	case "and", "or":

@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -103,7 +104,7 @@ func (in *Interpreter) container(p *place) value.Value {
 	case p.cell.Kind == value.UndefinedKind:
 		return in.read(p.step.at, p.variable, p.frame)
 	}
-	return *p.cell
+	return p.cell.Settled()
 }
 
 // fetch gives the value at a place.
@@ -121,10 +122,29 @@ func (in *Interpreter) write(p *place, x value.Value, since graph.Checkpoint) {
 		value.Store(p.cell, x)
 		return
 	}
+	if x.Kind == value.DeferredKind {
+		if in.writeDeferred(p, x, since) {
+			return
+		}
+		x = x.Settled()
+	}
 	if p.parent != nil {
 		p, x = in.writeNested(p, x)
 	}
 	*p.cell = value.OfArray(in.writePart(p.step.writable(in.container(p), x), &p.step, x, since))
+}
+
+// writeDeferred writes a number that is still on the device over an element or a slice of floats. It reports false for any other place.
+func (in *Interpreter) writeDeferred(p *place, x value.Value, since graph.Checkpoint) bool {
+	a, s := *p.cell, &p.step
+	if p.parent != nil || s.run != nil || a.Kind != value.ArrayKind || a.Array().Type() <= ir.I64 ||
+		len(s.subscripts) > a.Array().Rank() || value.CountArrays(s.subscripts) > 0 || !x.IsAwaited() {
+		return false
+	}
+	node, err := a.Node().Set(value.RangesOf(s.at, a.Array(), s.subscripts), x.OnDevice(a.Array().Type(), 1), since)
+	s.at.Check(err)
+	*p.cell = value.OfNode(node)
+	return true
 }
 
 // writeNested does all but the first step of a write such as v[a][b][c] = x, on copies. It gives the

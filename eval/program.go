@@ -14,7 +14,7 @@ type program struct{ in *Interpreter }
 
 func (p program) RunContext() context.Context { return p.in.run.ctx }
 
-func (p program) Global(name string) value.Value { return p.in.vars.Get(name) }
+func (p program) Global(name string) value.Value { return p.in.vars.Get(name).Settled() }
 
 // LiveValues gives the variables of the program and of the calls under way. It leaves out ans,
 // since showing a huge array is no request to store it.
@@ -22,7 +22,7 @@ func (p program) LiveValues() []value.Value {
 	var values []value.Value
 	for _, name := range p.in.vars.Names() {
 		if name != "ans" {
-			values = append(values, p.Global(name))
+			values = append(values, p.in.vars.Get(name))
 		}
 	}
 	for _, f := range p.in.run.calls {
@@ -45,7 +45,7 @@ func (p program) Compile(source *lang.Source, s lang.Statement) (run func() valu
 	c := p.in.newCompiler(source, s)
 	if s.Node.Kind < lang.Assign {
 		outcome := c.outcome(s.Node)
-		return func() value.Value { return outcome(nil) }, c.functions
+		return func() value.Value { return outcome(nil).Settled() }, c.functions
 	}
 	statement := c.statement(s.Node)
 	return func() value.Value {

@@ -140,7 +140,7 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement) {
 	in.run.poll(at)
 	if !s.Shows {
 		c.statement(s.Node)(nil)
-	} else if x := c.outcome(s.Node)(nil); x.Kind != value.NothingKind {
+	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {
 		in.context.Print(at, in.context.Printer(at).Show(x)+"\n")
 		if x.Kind != value.TupleKind {
 			value.Store(in.vars.Cell("ans"), x)

@@ -90,7 +90,7 @@ func (in *Interpreter) read(at fault.Site, v *variable, f *value.Frame) value.Va
 		x = in.predefined(v.name)
 	}
 	if x.Kind != value.UndefinedKind {
-		return x
+		return x.Settled()
 	}
 	if v.global == nil && !v.Tentative {
 		at.Fail("%s has no value yet; it is local, because the function assigns it, so pass in the outer value and return the new one", v.name)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 )
@@ -34,12 +35,8 @@ func commonWork(d *Device, t ir.Type) (results [][]byte) {
 		c.op(ops.Where, below, c.op(ops.Sqrt, c.op(ops.Abs, x)), c.op(ops.Log, c.op(ops.Maximum, x, y))).Array,
 		below.Array,
 	}
-	repeated, _, err := d.Repeat([]*Array{x.Array, y.Array}, 5, func(starts []*Array) []*Array {
-		return []*Array{starts[1], c.op(ops.Add, c.op(ops.Tanh, Of(starts[0])), ramp).Array}
-	})
-	if arrays = append(arrays, repeated...); err != nil {
-		panic(err)
-	}
+	one := c.viewed(c.stored(x), func(l graph.Layout) graph.Layout { return graph.Layout{Offset: l.Offset + 3} })
+	arrays = append(arrays, c.op(ops.Add, c.op(ops.Tanh, y), one).Array)
 	if err := d.Sync(arrays...); err != nil {
 		panic(err)
 	}

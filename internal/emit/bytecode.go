@@ -28,6 +28,7 @@ const (
 	firstSpecial = 240 + iota
 	codeLoad
 	codeLoadBool
+	codeLoadOne // the same element for all, such as a number that has stayed on the device
 	codeNumber
 	codeNumberBool
 	codeIndex
@@ -97,6 +98,7 @@ func (s *skeleton) interpreter(variant BytecodeVariant) {
 	s.line("switch ((uchar)code) {")
 	handle(codeLoad, "result = "+read(t))
 	handle(codeLoadBool, "result = "+fromBool(read(ir.Bool)))
+	handle(codeLoadOne, generic("result = (realv)(")+"(BUFFER(slot))[w[at]])")
 	handle(codeNumber, "result = "+s.number(t, "at"))
 	handle(codeNumberBool, "result = "+fromBool(s.number(ir.Bool, "at")))
 	handle(codeIndex, "result = "+s.convert("w[at] + columns", ir.I64, t))
@@ -146,7 +148,7 @@ type Encoded struct {
 func (g *Generator) Encode(p *ir.Program) *Encoded {
 	sums := p.Sink == ir.ReduceInner && p.Combine == g.table.Row(ops.Add).ID
 	first := slices.IndexFunc(p.Instrs, func(in ir.Instr) bool { return in.Type.IsFloat() })
-	irregular := slices.ContainsFunc(p.Views, func(access ir.Access) bool { return access == ir.Splat || access == ir.Strided })
+	irregular := slices.Contains(p.Views, ir.Strided) || slices.ContainsFunc(p.Outputs, func(out ir.Output) bool { return p.Views[out.View] == ir.Splat })
 	if p.Rank != 1 || first < 0 || irregular || (p.Sink != ir.Store && !sums) {
 		return nil
 	}
@@ -223,13 +225,16 @@ func (e *encoder) access(opcode int64, view uint16) int64 {
 func (e *encoder) instruction(in *ir.Instr) (int64, bool) {
 	switch in.Kind {
 	case ir.Load:
+		if e.program.Views[in.View] == ir.Splat {
+			return e.access(codeLoadOne, in.View), in.Type != ir.Bool
+		}
 		return e.access(byType(in.Type, codeLoad, codeLoadBool), in.View), true
 	case ir.Constant:
 		return byType(in.Type, codeNumber, codeNumberBool) | int64(e.arguments.starts[in.Scalar])<<48, true
 	case ir.Convert:
 		from := &e.program.Instrs[in.Args[0]]
 		if from.Kind == ir.Index {
-			return codeIndex | int64(viewWord(e.program, from.View))<<48, in.Type != ir.Bool
+			return codeIndex | int64(viewWord(e.program, from.View))<<48, in.Type != ir.Bool && e.program.Views[from.View] == ir.Dense
 		}
 		if from.Type == in.Type {
 			return codeCopy, true

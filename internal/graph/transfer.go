@@ -149,3 +149,13 @@ func (a *Node) Element(index int) (Number, error) {
 	}
 	return numberOf(a.typ, *element)
 }
+
+// CopyElement gives an element of a stored array, by its row-major number, as an array of rank 0. Nothing is waited for.
+func (a *Node) CopyElement(index int) (*Node, error) {
+	element, err := a.graph.Empty(a.typ, Shape{})
+	if err != nil {
+		return nil, err
+	}
+	size := int64(a.typ.Size())
+	return element, a.graph.engine.Copy(element.storage.buffer, a.storage.buffer, a.layout.position(int64(index))*size, size)
+}

@@ -65,6 +65,7 @@ type Builtin struct {
 	run      func(*Call) value.Value
 	Op       *ops.Op  // of an elementwise row, which has a run only if it must look at its operands first
 	Pairwise ops.Code // the operation that a call with just two arguments stands for
+	folds    ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
 	Quotes   bool     // it shows its argument as written, so the interpreter runs it
 	converts bool     // it only changes the type of each element
 
@@ -99,6 +100,7 @@ type library struct {
 
 	// The rows that the language itself relies on, for loops, for @ and to know of further code.
 	Range, MatMul, Include *Builtin
+	dot                    *Builtin
 }
 
 // New gathers the built-ins of every topic.
@@ -111,6 +113,7 @@ func New(table *ops.Table) *library {
 		}
 	}
 	l.Range, l.MatMul, l.Include = l.Find("range"), l.Find("matmul"), l.Find("include")
+	l.dot = l.Find("dot")
 	return l
 }
 

@@ -14,7 +14,7 @@ func reductionBuiltins() []Builtin {
 	const options = "axis?, skipnan = false, keepdims = false, by?"
 	const plain, spread = "x, *, " + options, "x, *, ddof = 1, " + options
 	rows := []Builtin{{
-		Name: "sum", params: plain, run: reduction((*gpu.Array).Sum),
+		Name: "sum", params: plain, run: reduction((*gpu.Array).Sum), folds: ops.Add,
 		Help: "the sum of the elements; of bools, how many are true", Example: "sum([[1, 2], [3, 4]], axis=0)",
 	}, {
 		Name: "prod", aliases: "product", params: plain, run: reduction((*gpu.Array).Prod),
@@ -32,10 +32,10 @@ func reductionBuiltins() []Builtin {
 		Name: "rms", params: plain, run: reduction((*gpu.Array).RMS),
 		Help: "the root of the mean squared magnitude", Example: "rms([1, -7])",
 	}, {
-		Name: "min", params: plain, run: reduction((*gpu.Array).Min), Pairwise: ops.Minimum,
+		Name: "min", params: plain, run: reduction((*gpu.Array).Min), Pairwise: ops.Minimum, folds: ops.Minimum,
 		Help: "the least element; min(x, y) is minimum(x, y)", Example: "min([3, 1, 2])",
 	}, {
-		Name: "max", params: plain, run: reduction((*gpu.Array).Max), Pairwise: ops.Maximum,
+		Name: "max", params: plain, run: reduction((*gpu.Array).Max), Pairwise: ops.Maximum, folds: ops.Maximum,
 		Help: "the greatest element; max(x, y) is maximum(x, y)", Example: "max([3, 1, 2])",
 	}, {
 		Name: "argmin", params: plain, run: reduction((*gpu.Array).Argmin),

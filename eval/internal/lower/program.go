@@ -112,6 +112,7 @@ func (p *Program) follow(e *Entry) bool {
 		if cell == nil || (r.same != nil && cell != p.cells[r.same.number]) {
 			return false
 		}
+		value.Settle(cell)
 		if p.cells[i] = cell; r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.changes) != r.like {
 			return false
 		}

@@ -96,6 +96,7 @@ func (r *reference) cell(f *value.Frame, earlier []*value.Value) *value.Value {
 func (l *lowerer) follow(r reference, name string) *variable {
 	cell := r.cell(l.entry.Frame, l.cells)
 	l.insist(cell != nil)
+	value.Settle(cell)
 	v := l.outer[cell]
 	if v != nil && (r.global != nil || (v.reference.through == r.through && v.reference.binding == r.binding)) {
 		return v

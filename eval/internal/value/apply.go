@@ -1,6 +1,8 @@
 package value
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
@@ -12,6 +14,9 @@ func Apply(dev *gpu.Device, at fault.Site, op *ops.Op, operands ...Value) Value 
 	var room [3]graph.Value
 	converted := room[:0]
 	for _, x := range operands {
+		if x.Kind == DeferredKind {
+			return applyDeferred(dev, at, op, slices.Clone(operands))
+		}
 		if !x.IsNumeric() {
 			at.Fail("%s takes numbers and arrays, not %s%s", op.Name, x.Describe(), OperandHint(x))
 		}

@@ -123,6 +123,10 @@ func (x Value) count(change int) {
 			x.Node().Keep()
 		case x.Kind == ArrayKind:
 			x.Node().Release()
+		case x.Kind == DeferredKind:
+			for _, source := range x.deferred().sources {
+				pending = append(pending, OfNode(source))
+			}
 		case x.Kind == TupleKind:
 			pending = append(pending, x.Tuple()...)
 		case c != nil:
@@ -158,6 +162,10 @@ func (x Value) hold(g *graph.Graph) {
 	switch {
 	case x.Kind == ArrayKind:
 		g.Hold(x.Node())
+	case x.Kind == DeferredKind:
+		for _, source := range x.deferred().sources {
+			g.Hold(source)
+		}
 	case x.Kind == TupleKind:
 		for _, part := range x.Tuple() {
 			part.hold(g)
@@ -177,6 +185,8 @@ func Kept(values ...Value) []*graph.Node {
 		pending = pending[:len(pending)-1]
 		if x.Kind == ArrayKind {
 			nodes = append(nodes, x.Node())
+		} else if x.Kind == DeferredKind {
+			nodes = append(nodes, x.deferred().sources...)
 		} else if c := x.container(); c != nil && !seen[c] {
 			seen[c], pending = true, c.appendOwned(pending)
 		}

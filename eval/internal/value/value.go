@@ -28,6 +28,7 @@ const (
 	StringKind
 	TextColumnKind // stands only inside a table
 	FunctionKind
+	DeferredKind // a number that is still on the device
 	ArrayKind
 	ListKind
 	TableKind

@@ -24,13 +24,13 @@ type function struct {
 
 // API is the loader's entry points.
 type API struct {
-	getPlatformIDs, getPlatformInfo, getDeviceIDs, getDeviceInfo           function
-	createContext, releaseContext, createCommandQueue, releaseCommandQueue function
-	createBuffer, releaseMemObject, enqueueMigrateMemObjects               function
-	enqueueReadBuffer, enqueueWriteBuffer, enqueueNDRangeKernel, finish    function
-	createProgramWithSource, createProgramWithBinary, buildProgram         function
-	getProgramInfo, getProgramBuildInfo, releaseProgram                    function
-	createKernel, setKernelArg, getKernelWorkGroupInfo, releaseKernel      function
+	getPlatformIDs, getPlatformInfo, getDeviceIDs, getDeviceInfo                function
+	createContext, releaseContext, createCommandQueue, releaseCommandQueue      function
+	createBuffer, releaseMemObject, enqueueMigrateMemObjects, enqueueCopyBuffer function
+	enqueueReadBuffer, enqueueWriteBuffer, enqueueNDRangeKernel, finish         function
+	createProgramWithSource, createProgramWithBinary, buildProgram              function
+	getProgramInfo, getProgramBuildInfo, releaseProgram                         function
+	createKernel, setKernelArg, getKernelWorkGroupInfo, releaseKernel           function
 }
 
 // Load opens the system's OpenCL loader.
@@ -47,6 +47,7 @@ func Load() (*API, error) {
 		"clCreateCommandQueue": &api.createCommandQueue, "clReleaseCommandQueue": &api.releaseCommandQueue,
 		"clCreateBuffer": &api.createBuffer, "clReleaseMemObject": &api.releaseMemObject,
 		"clEnqueueMigrateMemObjects": &api.enqueueMigrateMemObjects,
+		"clEnqueueCopyBuffer":        &api.enqueueCopyBuffer,
 		"clEnqueueReadBuffer":        &api.enqueueReadBuffer, "clEnqueueWriteBuffer": &api.enqueueWriteBuffer,
 		"clEnqueueNDRangeKernel": &api.enqueueNDRangeKernel, "clFinish": &api.finish,
 		"clCreateProgramWithSource": &api.createProgramWithSource, "clCreateProgramWithBinary": &api.createProgramWithBinary,

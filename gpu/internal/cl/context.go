@@ -80,5 +80,10 @@ func (c *Context) transfer(f function, buffer uintptr, offset int64, data []byte
 	return f.call(c.queue, buffer, blocking, uintptr(offset), uintptr(len(data)), uintptr(unsafe.Pointer(&data[0])), 0, 0, 0)
 }
 
+// Copy queues a copy from an offset in src to the start of dst.
+func (c *Context) Copy(dst, src uintptr, offset, size int64) error {
+	return c.api.enqueueCopyBuffer.call(c.queue, src, dst, uintptr(offset), 0, uintptr(size), 0, 0, 0)
+}
+
 // Finish waits for the queued work.
 func (c *Context) Finish() error { return c.api.finish.call(c.queue) }

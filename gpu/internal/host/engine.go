@@ -83,6 +83,11 @@ func (e *Engine) Read(b *ir.Buffer, offset int64, data []byte) error {
 	return nil
 }
 
+// Copy implements ir.Engine.
+func (e *Engine) Copy(dst, src *ir.Buffer, offset, size int64) error {
+	return e.Read(src, offset, dst.Host[:size])
+}
+
 // Passes implements ir.Engine.
 func (e *Engine) Passes() int64 { return e.passes }
 

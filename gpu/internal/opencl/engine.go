@@ -105,6 +105,14 @@ func (e *Engine) Read(b *ir.Buffer, offset int64, data []byte) error {
 	return e.context.Read(b.Handle, offset, data)
 }
 
+// Copy implements ir.Engine.
+func (e *Engine) Copy(dst, src *ir.Buffer, offset, size int64) error {
+	if err := e.admit(size, nil); err != nil {
+		return err
+	}
+	return e.context.Copy(dst.Handle, src.Handle, offset, size)
+}
+
 // Passes implements ir.Engine. A kernel that is queued in pieces counts once.
 func (e *Engine) Passes() int64 { return e.passes }
 
