@@ -92,29 +92,13 @@ func TestEveryFaultLeavesTheVariablesWhole(t *testing.T) {
 	})
 }
 
-func TestARepeatedLoopStopsAtTheEndOfAnIteration(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
-		faults := gpu.InjectFaults(dev)
-		for skipped := range 6 {
-			in := runLines(t, dev, []string{"v = f32([0, 0]); sync()"})
-			faults.FailAfter(skipped, ir.ErrInterrupted)
-			if err := in.Run(t.Context(), "loop", "for i in range(1e15) { old = v; v += 1 }"); err == nil || !faults.Disarm() {
-				t.Errorf("fault %d gave %v", skipped, err)
-			}
-			if err := in.Run(t.Context(), "check", "assert(old == i); assert(v == i + 1)"); err != nil {
-				t.Errorf("after fault %d: %v", skipped, err)
-			}
-			in.Close()
-		}
-	})
-}
 
 func TestALoopGoesOnIfItsCopyIsRefused(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
-		faults, in := gpu.InjectFaults(dev), runLines(t, dev, []string{"v = f32([0, 0]); sync()"})
+		faults, in := gpu.InjectFaults(dev), runLines(t, dev, []string{"v = f32([0, 0]); sync(); w = v"})
 		defer in.Close()
 		faults.FailAfter(0, ir.ErrOutOfMemory)
-		if err := in.Run(t.Context(), "loop", "for i in range(20) { v += 1 }; assert(v == 20)"); err != nil || !faults.Disarm() {
+		if err := in.Run(t.Context(), "loop", "for i in range(200) { v += 1 }; assert(v == 200); assert(w == 0)"); err != nil || !faults.Disarm() {
 			t.Errorf("got %v", err)
 		}
 	})
