@@ -7,6 +7,9 @@ import (
 
 func (c *compiler) assignment(n *lang.Node) statement {
 	targets, values := n.Kids[0].Kids, n.Kids[1].Kids
+	if n.Text == "" && len(values) == 1 {
+		c.replacing = n
+	}
 	if len(targets) > 1 {
 		return c.multipleAssignment(n)
 	}
@@ -67,7 +70,7 @@ func (c *compiler) updatePart(n *lang.Node) statement {
 	return func(f *value.Frame) flow {
 		since, base := in.graph().Checkpoint(), len(in.run.stack)
 		p := locate(f)
-		old := value.DeferElement(in.context.Device, p.step.at, in.container(&p), p.step.subscripts)
+		old := value.DeferIndex(in.context.Device, p.step.at, in.container(&p), p.step.subscripts)
 		in.write(&p, op.apply(old, run(f)), since)
 		in.run.stack = in.run.stack[:base]
 		return proceed

@@ -22,6 +22,8 @@ type compiler struct {
 
 	scope          *resolve.Function        // nil at the top level
 	resumable      map[*lang.Node]resumable // of the outermost loop around the code being compiled
+	passing        []*variable              // that the loop around it assigns, and does not carry
+	replacing      *lang.Node               // the assignment being compiled, if its value is one call
 	depth, deepest int                      // levels of closures, which bound the Go stack
 	unpacked       *lang.Node               // the Assign node being compiled, if it takes one value apart
 	writes         int                      // method calls compiled so far that change a variable
@@ -60,7 +62,7 @@ func (c *compiler) deferring(n *lang.Node) expression {
 	if n.Kind == lang.Index {
 		c.descend()
 		defer c.ascend()
-		return c.index(n, value.DeferElement)
+		return c.index(n, value.DeferIndex)
 	}
 	run := c.outcome(n)
 	if n.Kind != lang.Call && n.Kind != lang.Method {

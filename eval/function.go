@@ -52,6 +52,8 @@ func (c *compiler) definition(n *lang.Node) statement {
 type callSite struct {
 	value.CallSite
 	nodes []*lang.Node // the arguments, for a method led by the receiver
+	// replaced has the variables that are passed in and then assigned the result, as in y = f(y).
+	replaced []*variable
 }
 
 func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
@@ -61,7 +63,10 @@ func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
 	}
 	for _, argument := range arguments {
 		if argument.Kind == lang.Keyword {
-			s.Keywords = append(s.Keywords, argument.Text)
+			s.Keywords, argument = append(s.Keywords, argument.Text), argument.Kids[0]
+		}
+		if c.replacing != nil && c.replacing.Kids[1].Kids[0] == n && argument.Kind == lang.Name && slices.Contains(assignedNames(c.replacing), argument.Text) {
+			s.replaced = append(s.replaced, c.variable(argument.Text))
 		}
 	}
 	return s
@@ -155,9 +160,13 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	} else {
 		code.Bind(&s.CallSite, args, f.Slots)
 	}
+	for i, x := range f.Slots {
+		f.Slots[i] = x.Lasting()
+	}
 	for _, x := range f.Slots {
 		x.Keep()
 	}
+	in.lend(s, f)
 	in.run.calls = append(in.run.calls, f)
 	in.run.levels += code.Levels
 	code.Run(f)
@@ -172,6 +181,21 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	value.Hold(in.context.Device, result)
 	in.leave()
 	return result
+}
+
+// lend lets a function write in place to an argument that its caller is about to replace.
+func (in *Interpreter) lend(s *callSite, callee *value.Frame) {
+	var caller *value.Frame
+	if calls := len(in.run.calls); calls > 0 {
+		caller = in.run.calls[calls-1]
+	}
+	for _, v := range s.replaced {
+		for i, p := range callee.Code.Parameters {
+			if cell := v.cell(caller); cell.Kind == value.ArrayKind && cell.SharesWith(callee.Slots[i]) && callee.Code.Scope.Writes.Has(p.Name) {
+				value.SetAside(s.Site, cell, false)
+			}
+		}
+	}
 }
 
 func (in *Interpreter) newFrame(slots int) *value.Frame {

@@ -57,7 +57,7 @@ func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
 	return nil
 }
 
-// settleGlobals waits for the numbers that are still on the device, so that none outlasts a run.
+// settleGlobals works out the deferred values, so that none outlasts a run.
 func (in *Interpreter) settleGlobals() (err error) {
 	for _, cell := range in.vars.Globals {
 		if cell.Kind == value.DeferredKind {

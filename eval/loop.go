@@ -41,8 +41,15 @@ func (c *compiler) loop(n *lang.Node) *loop {
 		l.holds = c.condition(n.Kids[0])
 		l.sequence = func(*value.Frame) lower.Sequence { return lower.Sequence{Ramp: library.Ramp{Count: nest.Endless}} }
 	}
-	l.body = c.block(n.Kids[1])
-	for name := range c.names.Loop(n).Carried.All() {
+	usage, outer := c.names.Loop(n), c.passing
+	c.passing = nil
+	for name := range usage.Writes.All() {
+		if !usage.Carried.Has(name) {
+			c.passing = append(c.passing, c.variable(name))
+		}
+	}
+	l.body, c.passing = c.block(n.Kids[1]), outer
+	for name := range usage.Carried.All() {
 		l.carried = append(l.carried, c.variable(name))
 	}
 	c.resumable[n] = resumable{loop: l}

@@ -108,3 +108,16 @@ func TestExplainSaysHowALoopRuns(t *testing.T) {
 	}
 	b.shows("print(s, max(v))", "0 0\n")
 }
+
+func TestAFailedCallLeavesItsArgumentWhole(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b := newBench(t, dev)
+		b.run("y = range(1e5); sync(); fn spoil(v, i) { v[0] += 1; v[5:9] = i; v[i] = 0; return v }")
+		for _, line := range []string{"y = spoil(y, 1e5)", "for i in range(99000, 100001) { y = spoil(y, i) }"} {
+			if err := b.Enter(t.Context(), line); err == nil || !strings.Contains(err.Error(), "index 100000 is outside") {
+				t.Errorf("%s gave %v", line, err)
+			}
+		}
+		b.shows("print(y[0], y[5], y[-1])", "1000 99999 0\n")
+	})
+}

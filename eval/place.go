@@ -17,8 +17,9 @@ type place struct {
 	cell     *value.Value
 	variable *variable // nil for a temporary
 	frame    *value.Frame
-	step     step   // picks the part; only its site is set for the whole
-	parent   *place // what step picks from, if that is a part too
+	step     step        // picks the part; only its site is set for the whole
+	passing  []*variable // those that each iteration of the loop around it replaces
+	parent   *place      // what step picks from, if that is a part too
 }
 
 // step picks part of an array: by subscripts, or a run of elements in row-major order.
@@ -57,13 +58,13 @@ func (c *compiler) partOf(n *lang.Node, writable bool) locator {
 	in, at := c.in, c.site(n)
 	switch {
 	case n.Kind == lang.Name:
-		v := c.named(n)
+		v, passing := c.named(n), c.passing
 		return func(f *value.Frame) place {
 			cell := v.cell(f)
 			if v.Tentative && cell.Kind == value.UndefinedKind && v.lookup(f).Kind != value.UndefinedKind {
 				at.Fail("%s belongs outside this function, which can read it but not write it; pass it in and return the new value", v.name)
 			}
-			return place{cell: cell, variable: v, frame: f, step: step{at: at}}
+			return place{cell: cell, variable: v, frame: f, passing: passing, step: step{at: at}}
 		}
 	case n.Kind == lang.Index && writable:
 		locate, subscripts := c.partOf(n.Kids[0], true), c.operands(n.Kids[1:])
@@ -104,7 +105,8 @@ func (in *Interpreter) container(p *place) value.Value {
 	case p.cell.Kind == value.UndefinedKind:
 		return in.read(p.step.at, p.variable, p.frame)
 	}
-	return p.cell.Settled()
+	value.Settle(p.cell)
+	return *p.cell
 }
 
 // fetch gives the value at a place.
@@ -123,22 +125,38 @@ func (in *Interpreter) write(p *place, x value.Value, since graph.Checkpoint) {
 		return
 	}
 	if x.Kind == value.DeferredKind {
-		if in.writeDeferred(p, x, since) {
+		if value.Settle(p.cell); in.writeDeferred(p, x, since) {
 			return
 		}
 		x = x.Settled()
 	}
-	if p.parent != nil {
+	if in.setAsideViews(p); p.parent != nil {
 		p, x = in.writeNested(p, x)
 	}
 	*p.cell = value.OfArray(in.writePart(p.step.writable(in.container(p), x), &p.step, x, since))
 }
 
-// writeDeferred writes a number that is still on the device over an element or a slice of floats. It reports false for any other place.
+// setAsideViews spares a write the copy that an old slice of its array would cause, as in a loop of p = m[1:]; m[i] = p[i].
+func (in *Interpreter) setAsideViews(p *place) {
+	for _, v := range p.passing {
+		if cell := v.cell(p.frame); cell != p.cell && cell.Kind == value.ArrayKind && p.cell.Kind == value.ArrayKind && cell.Node().SharesBufferWith(p.cell.Node()) {
+			value.SetAside(p.step.at, cell, true)
+		}
+	}
+}
+
+// writeDeferred writes a selection through its own mask, or a number that is still on the device over an element or a
+// slice of floats. It reports false for any other write.
 func (in *Interpreter) writeDeferred(p *place, x value.Value, since graph.Checkpoint) bool {
 	a, s := *p.cell, &p.step
-	if p.parent != nil || s.run != nil || a.Kind != value.ArrayKind || a.Array().Type() <= ir.I64 ||
-		len(s.subscripts) > a.Array().Rank() || value.CountArrays(s.subscripts) > 0 || !x.IsAwaited() {
+	if p.parent != nil || s.run != nil || a.Kind != value.ArrayKind {
+		return false
+	}
+	if result := value.WritePicked(s.at, a.Array(), s.subscripts, x); result != nil {
+		*p.cell = value.OfArray(result)
+		return true
+	}
+	if a.Array().Type() <= ir.I64 || len(s.subscripts) > a.Array().Rank() || value.CountArrays(s.subscripts) > 0 || !x.IsAwaited() {
 		return false
 	}
 	node, err := a.Node().Set(value.RangesOf(s.at, a.Array(), s.subscripts), x.OnDevice(a.Array().Type(), 1), since)

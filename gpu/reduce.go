@@ -19,6 +19,9 @@ type Reduction struct {
 	OtherAxes uint
 	// By has a key for each position along Axis. That axis then stays, with a result for each of By.Unique().
 	By *Array
+	// Where is a mask of the array's shape, and leaves out the elements at which it is false. It is for a reduction over
+	// all axes that gives no index and does not sort. Min and Max of none are then the ends of the type's range.
+	Where *Array
 }
 
 // Sum adds the elements; bools are counted.

@@ -21,13 +21,14 @@ type reducer struct {
 	shape       graph.Shape
 	resultShape graph.Shape
 	skipNaN     bool
+	mask        *Array  // of the elements that count, or nil
 	axes        []int   // that are reduced, in order
 	groups      *groups // of the elements, if the one axis has keys
 	length      int64   // elements that go into each result, NaN or not; for groups, at most
 }
 
 func (a *Array) reducer(how Reduction) *reducer {
-	r := &reducer{builder: builder{dev: a.device()}, x: Of(a), typ: a.Type(), shape: a.shape(), length: 1}
+	r := &reducer{builder: builder{dev: a.device()}, x: Of(a), typ: a.Type(), shape: a.shape(), length: 1, mask: how.Where}
 	r.skipNaN = how.SkipNaN && a.Type() > ir.I64
 	if (how.Axis != AllAxes && (how.Axis < 0 || how.Axis >= a.Rank())) || how.OtherAxes>>a.Rank() != 0 {
 		r.err = fmt.Errorf("there is no axis %d in shape %s", max(how.Axis, bits.Len(how.OtherAxes)-1), a.shape())
@@ -89,8 +90,11 @@ func (r *reducer) combine(code ops.Code, terms Value) Value {
 	return r.reshape(terms, r.resultShape)
 }
 
-// skipping makes a term neutral where x is a NaN to skip.
+// skipping makes a term neutral where x is masked out, or is a NaN to skip.
 func (r *reducer) skipping(terms, neutral Value) Value {
+	if r.mask != nil {
+		terms = r.op(ops.Where, Of(r.mask), terms, neutral)
+	}
 	if !r.skipNaN {
 		return terms
 	}
@@ -104,6 +108,8 @@ func (r *reducer) counted() Value {
 	switch {
 	case r.skipNaN:
 		return r.sum(r.convert(r.op(ops.Equal, r.x, r.x), ir.I64))
+	case r.mask != nil:
+		return r.readBack(r.combine(ops.Add, r.convert(Of(r.mask), ir.I64)))
 	case r.groups != nil:
 		return r.groups.sizes
 	}

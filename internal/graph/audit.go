@@ -14,7 +14,7 @@ func (g *Graph) Audit(kept []*Node) error {
 		if refs[a]++; refs[a] > 1 {
 			return
 		}
-		for _, arg := range a.operands() {
+		for _, arg := range slices.Concat(a.operands(), a.snapshot.nodes()) {
 			count(arg)
 		}
 		if a.table != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // Sync computes the arrays, stores them on the device and waits. Arrays of one shape share a kernel.
@@ -125,15 +126,16 @@ func (a *Node) fillsStorage() bool {
 	return a.layout.Offset == 0 && a.layout.Contiguous() && a.bytes() == a.storage.bytes
 }
 
-// storeReused runs before a launch, and stores the named arrays that it would evaluate for the
-// second time. The roots count only if the launch does not store them anyway.
+// storeReused runs before a launch, and stores the named arrays that it would evaluate for the second time,
+// and the small operands that it would evaluate over and over. The roots count only if the launch does not store them anyway.
 func (g *Graph) storeReused(withRoots bool, roots ...*Node) error {
 	for {
 		var reused *Node
 		w := g.walk(roots...)
 		for a := range w.nodes {
 			costly := a.arity > 0 || a.kind == ir.Uniform
-			if costly && a.evaluated && a.names > 0 && (withRoots || !w.of(a).root) && g.Fits(a) {
+			again := a.evaluated && a.names > 0 && (withRoots || !w.of(a).root)
+			if costly && (g.isRepeated(a, w, roots[0].size()) || again) && g.Fits(a) {
 				reused = a // the last is the outermost
 			}
 		}
@@ -143,7 +145,7 @@ func (g *Graph) storeReused(withRoots bool, roots ...*Node) error {
 			}
 			return nil
 		}
-		reused.evaluated = false
+		reused.evaluated, reused.declined = false, true
 		if err := g.store([]*Node{reused}); err != nil && !errors.Is(err, ir.ErrOutOfMemory) {
 			return err
 		}
@@ -192,3 +194,23 @@ func (g *Graph) Fill(target *Node, place Layout, src *Node) error {
 // StoreBeforeReuse stores the named arrays, the roots among them, that the caller is about to evaluate
 // for the second time.
 func (g *Graph) StoreBeforeReuse(roots ...*Node) error { return g.storeReused(true, roots...) }
+
+// isRepeated reports whether a loop over so many elements would spend more on computing a again than a launch
+// costs. Call it on the nodes of a walk in order.
+func (g *Graph) isRepeated(a *Node, w walk, loop int64) bool {
+	launch, cost := int64(1<<16), int64(0) // in simple operations
+	if g.info.GPU {
+		launch = 1 << 26
+	}
+	switch {
+	case a.op != nil:
+		cost = a.op.Cost(a.args[a.arity-1].typ)
+	case a.kind == ir.Uniform || a.kind == ir.Gather:
+		cost = ops.VectorCost
+	}
+	for _, arg := range a.operands() {
+		cost += w.of(arg).cost
+	}
+	w.of(a).cost = min(cost, launch)
+	return cost > 0 && !a.declined && a.size() <= loop/4 && loop >= launch/cost
+}

@@ -13,18 +13,20 @@ type Node struct {
 	typ    ir.Type
 	layout Layout
 
-	kind    ir.Kind
-	op      *ops.Op
-	args    [3]*Node
-	arity   int
-	table   *Node     // Gather: a stored, contiguous array
-	scalar  ir.Scalar // Constant and Uniform
-	storage *storage  // Load
-	slot    int       // this node's place in storage.views
+	kind     ir.Kind
+	op       *ops.Op
+	args     [3]*Node
+	arity    int
+	table    *Node     // Gather: a stored, contiguous array
+	scalar   ir.Scalar // Constant and Uniform
+	storage  *storage  // Load
+	snapshot *snapshot // Load
+	slot     int       // this node's place in storage.views
 
 	refs       int    // holders of every kind: names, temporaries and other nodes
 	names      int    // holders through Keep
 	evaluated  bool   // it has been part of a launch without being stored
+	declined   bool   // storing it ahead of a launch has been tried
 	boundEpoch uint64 // of the weightBound that last counted it
 	visit      visit
 }

@@ -75,7 +75,10 @@ func (a *Node) dropSources() {
 	if a.table != nil {
 		a.table.unref()
 	}
-	if a.storage != nil {
+	for _, held := range a.snapshot.nodes() {
+		held.unref()
+	}
+	if a.snapshot = nil; a.storage != nil {
 		a.graph.detach(a)
 	}
 	a.args, a.arity, a.table, a.op = [3]*Node{}, 0, nil, nil

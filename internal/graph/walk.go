@@ -14,6 +14,7 @@ type visit struct {
 	shared bool // something outside the walk can still reach the node
 	lookup bool // it is read as the table of a Gather
 	instr  uint16
+	cost   int64 // of computing one element, in simple operations
 	image  *Node // its counterpart in a copy of the graph
 }
 
@@ -139,4 +140,16 @@ func (w walk) weight() weight {
 // readsBuffers reports whether the walked graph has any source but generators.
 func (w walk) readsBuffers() bool {
 	return slices.ContainsFunc(w.current().nodes, func(a *Node) bool { return a.kind == ir.Load || a.kind == ir.Gather })
+}
+
+// Same reports whether two arrays are computed alike from the same elements. It gives up on a large graph.
+func Same(a, b *Node) bool {
+	budget := 256
+	var same func(a, b *Node) bool
+	same = func(a, b *Node) bool {
+		budget--
+		return a == b || (budget > 0 && a.kind == b.kind && a.typ == b.typ && a.layout == b.layout && a.op == b.op && a.scalar == b.scalar &&
+			a.storage == b.storage && a.table == b.table && slices.EqualFunc(a.operands(), b.operands(), same))
+	}
+	return same(a, b)
 }

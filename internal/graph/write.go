@@ -156,15 +156,22 @@ func (g *Graph) claim(a *Node, place *Layout, sources ...*Node) (bool, error) {
 	if w.markShared(false); w.of(a).shared {
 		return false, nil
 	}
-	var readers []*Node
+	var readers, snapshots []*Node
 	var elements int64
 	for _, view := range a.storage.viewsNear(place) {
 		g.stats.OverlapChecks++
-		if (!w.reached(view) || w.of(view).shared) && view.layout.mayOverlap(place) {
+		if view.canSave(place) {
+			snapshots = append(snapshots, view)
+		} else if (!w.reached(view) || w.of(view).shared) && view.layout.mayOverlap(place) {
 			readers = append(readers, view)
-			if elements += view.size(); elements >= a.size() {
+			if elements += view.size(); elements >= a.size() || view.snapshot != nil {
 				return false, nil
 			}
+		}
+	}
+	for _, view := range snapshots {
+		if err := view.save(place); err != nil {
+			return false, err
 		}
 	}
 	err := g.moveOut(readers)

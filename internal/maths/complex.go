@@ -85,7 +85,7 @@ func ComplexRecip(z complex128) complex128 {
 }
 
 // ComplexAbs is the magnitude of z.
-func ComplexAbs(z complex128) float64 { return Hypot(real(z), imag(z)) }
+func ComplexAbs(z complex128) float64 { return simd.HypotOf(real(z), imag(z)) }
 
 // ComplexAngle is the angle of z.
 func ComplexAngle(z complex128) float64 { return Atan2(imag(z), real(z)) }
@@ -120,7 +120,7 @@ func ComplexSqrt(z complex128) complex128 {
 	} else if size < 0x1p-1000 {
 		before, after = 0x1p108, 0x1p-54
 	}
-	large := math.Sqrt((math.Abs(x*before)+Hypot(x*before, y*before))/2) * after
+	large := math.Sqrt((math.Abs(x*before)+simd.HypotOf(x*before, y*before))/2) * after
 	small := math.Abs(y) / (2 * large)
 	if x < 0 {
 		return complex(small, math.Copysign(large, y))
@@ -167,7 +167,7 @@ func ComplexPow(x, y complex128) complex128 {
 	case n == 0.5:
 		return ComplexSqrt(x)
 	case imag(x) == 0 && (real(x) >= 0 || n == math.Trunc(n)):
-		return complex(Pow(real(x), n), 0)
+		return complex(simd.PowOf(real(x), n), 0)
 	case n == math.Trunc(n) && math.Abs(n) <= maxWholePower:
 		power := wholePower(x, int(math.Abs(n)))
 		if bothFinite(power) && largerPart(power) >= smallestNormal {

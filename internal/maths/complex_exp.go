@@ -37,10 +37,10 @@ func ComplexExp(z complex128) complex128 {
 func ComplexExpj(z complex128) complex128 { return ComplexExp(timesI(z)) }
 
 // ComplexExp2 is 2 to the power z.
-func ComplexExp2(z complex128) complex128 { return basePower(z, Exp2, math.Ln2, ln2Low) }
+func ComplexExp2(z complex128) complex128 { return basePower(z, simd.Exp2Of, math.Ln2, ln2Low) }
 
 // ComplexExp10 is 10 to the power z.
-func ComplexExp10(z complex128) complex128 { return basePower(z, Exp10, math.Ln10, ln10Low) }
+func ComplexExp10(z complex128) complex128 { return basePower(z, simd.Exp10Of, math.Ln10, ln10Low) }
 
 // basePower raises a base, given as its real power function and its logarithm, to z.
 func basePower(z complex128, power func(float64) float64, log, logLow float64) complex128 {
@@ -90,10 +90,10 @@ func logAbs(z complex128) float64 {
 func ComplexLog(z complex128) complex128 { return complex(logAbs(z), ComplexAngle(z)) }
 
 // ComplexLog2 is the principal logarithm to base 2.
-func ComplexLog2(z complex128) complex128 { return baseLog(z, Log2, math.Log2E) }
+func ComplexLog2(z complex128) complex128 { return baseLog(z, simd.Log2Of, math.Log2E) }
 
 // ComplexLog10 is the principal logarithm to base 10.
-func ComplexLog10(z complex128) complex128 { return baseLog(z, Log10, math.Log10E) }
+func ComplexLog10(z complex128) complex128 { return baseLog(z, simd.Log10Of, math.Log10E) }
 
 func baseLog(z complex128, log func(float64) float64, factor float64) complex128 {
 	if imag(z) == 0 {

@@ -54,13 +54,6 @@ func Reciprocals[T Float](dst, x []T) {
 	}
 }
 
-// Powers stores x to the power y.
-func Powers[T Float](dst, x, y []T) {
-	for i := range dst {
-		dst[i] = T(Pow(float64(x[i]), float64(y[i])))
-	}
-}
-
 // Mod stores the remainder of x / y that has the sign of y.
 func Mod[T Float](dst, x, y []T) {
 	if len(dst) > 0 && &dst[0] == &y[0] { // the remainders would overwrite the divisors

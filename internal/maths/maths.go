@@ -18,7 +18,8 @@ const (
 	// expLimit is a little short of where exp overflows.
 	expLimit = 709
 	// ln2Low is what rounding leaves out of ln 2.
-	ln2Low = math.Ln2 - 0x1.62e42fefa39efp-1
+	ln2Low  = math.Ln2 - 0x1.62e42fefa39efp-1
+	ln10Low = math.Ln10 - 0x1.26bb1bbb55516p+1
 )
 
 func bit(holds bool) uint8 {
@@ -64,4 +65,10 @@ func squaresPlus(x, y, c float64) float64 {
 	lows, thirdLow := twoSum(xxLow, yyLow)
 	lows, fourthLow := twoSum(lows, firstLow)
 	return (sum + lows) + (secondLow + thirdLow + fourthLow)
+}
+
+// wideTimes multiplies two sums.
+func wideTimes(x, xLow, y, yLow float64) (high, low float64) {
+	high, low = twoProduct(x, y)
+	return high, low + (x*yLow + xLow*y)
 }

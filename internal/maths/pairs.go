@@ -1,6 +1,10 @@
 package maths
 
-import "math"
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/internal/simd"
+)
 
 // MakePairs interleaves real and imaginary parts.
 func MakePairs[T Float](dst, re, im []T) {
@@ -115,5 +119,20 @@ func FMAPairs[T Float](dst, x, y, z []T) {
 	for i := 1; i < len(dst); i += 2 {
 		a, b, c, d := x[i-1], x[i], y[i-1], y[i]
 		dst[i-1], dst[i] = fma(a, c, fma(-b, d, z[i-1])), fma(a, d, fma(b, c, z[i]))
+	}
+}
+
+// AbsPairs stores the magnitudes.
+func AbsPairs[T Float](dst, x []T) {
+	if len(dst) == 1 { // not worth clearing the room below
+		dst[0] = T(simd.HypotOf(float64(x[0]), float64(x[1])))
+		return
+	}
+	var re, im [256]T
+	for at := 0; at < len(dst); at += len(re) {
+		n := min(len(re), len(dst)-at)
+		RealParts(re[:n], x[2*at:])
+		ImagParts(im[:n], x[2*at:])
+		simd.Hypot(dst[at:at+n], re[:n], im[:n])
 	}
 }

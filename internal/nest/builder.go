@@ -293,8 +293,10 @@ func (b *Builder) inside(loop *Stmt, fill func()) []*Stmt {
 }
 
 // If writes both branches.
-func (b *Builder) If(holds Reg, then, otherwise func()) {
-	b.emit(&Stmt{Kind: If, Args: []Reg{holds}, Body: b.inside(nil, then), Else: b.inside(nil, otherwise)})
+func (b *Builder) If(holds Reg, then, otherwise func()) *Stmt {
+	s := &Stmt{Kind: If, Args: []Reg{holds}, Body: b.inside(nil, then), Else: b.inside(nil, otherwise)}
+	b.emit(s)
+	return s
 }
 
 // Scope writes a block that a Break can leave.

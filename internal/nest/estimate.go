@@ -60,6 +60,8 @@ func (n *Nest) count(sum *summary, block []*Stmt, share float64) {
 		case s.Kind == Loop:
 			n.summarizeLoop(s)
 			sum.children = append(sum.children, child{s, share})
+		case s.Kind == If && s.Rare:
+			n.count(sum, s.Body, 0)
 		case s.Kind == If:
 			n.count(sum, s.Body, share/2)
 			n.count(sum, s.Else, share/2)

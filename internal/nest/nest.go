@@ -97,6 +97,7 @@ type Stmt struct {
 	Target *Stmt
 
 	Body, Else []*Stmt
+	Rare       bool // the Body of an If seldom runs
 
 	Order     Order
 	Survivors []Survivor // of a loop whose iterations may run side by side
@@ -138,6 +139,9 @@ type Nest struct {
 	Limit Reg
 	// Time is the script's loop, if that stands inside Root and runs once for each element.
 	Time *Stmt
+
+	// Speculative is set if the caller takes some exit as Abandoned.
+	Speculative bool
 
 	// Recursion is set if the nest is a function that calls itself. Only a processor runs that.
 	Recursion *Recursion

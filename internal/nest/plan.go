@@ -224,8 +224,10 @@ func (p *planner) onProcessor(root *Stmt) []*Plan {
 	return plans
 }
 
-// mayAbandon reports whether a loop that runs once for each element can fail, or run on for ever.
-func (n *Nest) mayAbandon() bool { return n.Time != nil && Has(n.Time.Body, Check, Loop) }
+// mayAbandon is also true if a loop that runs once for each element can fail, or run on for ever.
+func (n *Nest) mayAbandon() bool {
+	return n.Speculative || (n.Time != nil && Has(n.Time.Body, Check, Loop))
+}
 
 func (p *planner) processor(loop *Stmt) float64 {
 	r := rates{0.3, 30, 0.4}

@@ -33,7 +33,7 @@ func arithmeticRows() []Op {
 		complex: complex2("complex_div(x, y)", maths.ComplexDiv),
 	}, {
 		Name: "pow", code: Pow, Aliases: names("power"), Params: xy, Help: "x to the power y", Example: "pow([2, 3], 4)", ULP: 4, common: true,
-		real:    loop2("real_pow(x, y)", maths.Powers[float32], maths.Powers[float64]),
+		real:    loop2("real_pow(x, y)", simd.Pow[float32], simd.Pow[float64]),
 		complex: lanewise(loop2("complex_pow(x, y)", maths.PowPairs[float32], maths.PowPairs[float64])),
 	}, {
 		Name: "rem", code: Rem, Params: xy, Help: "the exact remainder of x / y, with the sign of x", Example: "rem([7, -7], 3)", common: true,
@@ -52,7 +52,7 @@ func arithmeticRows() []Op {
 		Name: "abs", code: Abs, Aliases: names("mag"), Help: "the magnitude of x", Example: "abs([-2, 3+4i])", result: givesReal, common: true,
 		integer: exact1("as_longv(select(as_ulongv(x), -as_ulongv(x), x))", maths.AbsInts),
 		real:    loop1("fabs(x)", simd.Abs[float32], simd.Abs[float64]),
-		complex: measure("real_hypot(x.re, x.im)", maths.ComplexAbs),
+		complex: loop1("real_hypot(x.re, x.im)", maths.AbsPairs[float32], maths.AbsPairs[float64]),
 	}, {
 		Name: "sign", code: Sign, Aliases: names("sgn"), Help: "-1, 0 or 1; for complex x, x / abs(x)", Example: "sign([-2, 0, 3])",
 		real:    loop1("real_sign(x)", maths.Signs[float32], maths.Signs[float64]),

@@ -25,18 +25,18 @@ func rootAndLogRows() []Op {
 		Formula: call(Recip, call(Cbrt, x)),
 	}, {
 		Name: "hypot", Params: names("x y"), Help: "sqrt(x*x + y*y), without overflow", Example: "hypot([3, 5], [4, 12])", ULP: 2,
-		real: real2("real_hypot(x, y)", maths.Hypot),
+		real: loop2("real_hypot(x, y)", simd.Hypot[float32], simd.Hypot[float64]),
 	}, {
 		Name: "exp", code: Exp, Help: "e to the power x", Example: "exp([0, 1])", ULP: 3, common: true,
 		real:    loop1("real_exp(x)", simd.Exp[float32], simd.Exp[float64]),
 		complex: complex1("complex_exp(x)", maths.ComplexExp),
 	}, {
 		Name: "exp2", code: Exp2, Help: "2 to the power x", Example: "exp2([3, -1])", ULP: 3,
-		real:    real1("exp2(x)", maths.Exp2),
+		real:    loop1("exp2(x)", simd.Exp2[float32], simd.Exp2[float64]),
 		complex: complex1("complex_exp2(x)", maths.ComplexExp2),
 	}, {
 		Name: "exp10", Help: "10 to the power x", Example: "exp10([3, -1])", ULP: 3,
-		real:    real1("whole_if_counts(exp10(x), x, x)", maths.Exp10),
+		real:    loop1("whole_if_counts(exp10(x), x, x)", simd.Exp10[float32], simd.Exp10[float64]),
 		complex: complex1("complex_exp10(x)", maths.ComplexExp10),
 	}, {
 		Name: "expm1", Help: "exp(x) - 1, accurate near 0", Example: "expm1([1e-20, 1])", ULP: 3,
@@ -48,11 +48,11 @@ func rootAndLogRows() []Op {
 		complex: complex1("complex_log(x)", maths.ComplexLog),
 	}, {
 		Name: "log2", code: Log2, Help: "logarithm to base 2", Example: "log2([8, 0.5])", ULP: 3,
-		real:    real1("real_log2(x)", maths.Log2),
+		real:    loop1("real_log2(x)", simd.Log2[float32], simd.Log2[float64]),
 		complex: complex1("complex_log2(x)", maths.ComplexLog2),
 	}, {
 		Name: "log10", code: Log10, Help: "logarithm to base 10", Example: "log10([1000, 0.1])", ULP: 3,
-		real:    real1("real_log10(x)", maths.Log10),
+		real:    loop1("real_log10(x)", simd.Log10[float32], simd.Log10[float64]),
 		complex: complex1("complex_log10(x)", maths.ComplexLog10),
 	}, {
 		Name: "log1p", Help: "log(1 + x), accurate near 0", Example: "log1p([1e-20, 1])", ULP: 2,

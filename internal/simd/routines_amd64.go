@@ -192,6 +192,21 @@ func logF64(dst, x []float64) (done int)
 func tanhF64(dst, x []float64) (done int)
 
 //go:noescape
+func powerF64(dst, x, y []float64) (done int)
+
+//go:noescape
+func hypotF64(dst, x, y []float64) (done int)
+
+//go:noescape
+func shortPowerF64(dst, x []float64, halves, topBit int, negative bool) (done int)
+
+//go:noescape
+func scaledExpF64(dst, x []float64, factor, factorLow float64) (done int)
+
+//go:noescape
+func scaledLogF64(dst, x []float64, factor, factorLow float64) (done int)
+
+//go:noescape
 func sinF32(dst, x []float32) (done int, huge bool)
 
 //go:noescape

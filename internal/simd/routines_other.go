@@ -132,6 +132,16 @@ func logF64(dst, x []float64) (done int) { return }
 
 func tanhF64(dst, x []float64) (done int) { return }
 
+func powerF64(dst, x, y []float64) (done int) { return }
+
+func hypotF64(dst, x, y []float64) (done int) { return }
+
+func shortPowerF64(dst, x []float64, halves, topBit int, negative bool) (done int) { return }
+
+func scaledExpF64(dst, x []float64, factor, factorLow float64) (done int) { return }
+
+func scaledLogF64(dst, x []float64, factor, factorLow float64) (done int) { return }
+
 func sinF32(dst, x []float32) (done int, huge bool) { return }
 
 func cosF32(dst, x []float32) (done int, huge bool) { return }

@@ -5,7 +5,7 @@
 // memory as a source, but may not overlap one otherwise. Bools are bytes holding 0 or 1. An
 // element's result never depends on its position or its neighbours.
 //
-// Exp, Log, Tanh, Sin and Cos are within 2 ULP everywhere. In float64 they give the same bits on
+// Pow and the others in power.go are within 2 ULP, and the same on every processor. Exp, Log, Tanh, Sin and Cos are within 2 ULP everywhere. In float64 they give the same bits on
 // every processor, and the same as ExpOf and its kin; in float32 the Go loops round a float64
 // result, so they can differ from the assembly within that bound. All other routines give the
 // same results everywhere. The sign and payload of a NaN are not defined.

@@ -34,6 +34,8 @@ const (
 	mostLowerings = 24
 	// After manyExits, a loop stays compiled only if it does fewIterations for each.
 	manyExits, fewIterations = 16, 4
+	// mostAbandoned speculative runs are enough to show that the guess is bad.
+	mostAbandoned = 4
 	// kernelFrom is the interpreter's time, in nanoseconds, from which a loop is worth the wait for a compiler.
 	// An elementwise loop has a short kernel.
 	kernelFrom, elementwiseFrom = 4e6, 1e6
@@ -54,11 +56,12 @@ type Loop struct {
 	lowerings          int
 	unsettled          int // attempts in a row that were refused
 	exits, iterations  int
+	abandoned          int   // speculative runs
 	growth             int64 // of the scratch buffers, beyond their estimate
 	givenUp            bool
 }
 
-// variant is the programs for one kind of entry: the plain one, and perhaps an elementwise one.
+// variant is the programs for one kind of entry: the plain one, and then any of other styles.
 type variant struct {
 	programs []*program
 }
@@ -133,6 +136,8 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 			return l.outcome(r, exit), nil
 		case ir.Stopped(l.world.Graph().Interrupted()):
 			return Outcome{}, ir.ErrInterrupted
+		case r.Nest.Speculative:
+			l.abandoned++
 		}
 	}
 }
@@ -194,15 +199,18 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 		var best *run
 		for _, p := range l.variants[i].programs {
 			binding := p.Bind(e)
-			if binding == nil || (inOrder && p.Nest.Time != nil) {
+			if binding == nil || (inOrder && p != l.variants[i].programs[0]) {
 				break
 			}
 			lost, ok := binding.Start()
 			if !ok {
-				if p.Nest.Time == nil && l.beCautious(lost) {
+				if best == nil && l.beCautious(lost) {
 					i, fresh = -1, false
 				}
 				break
+			}
+			if p.Nest.Speculative && l.abandoned >= mostAbandoned {
+				continue
 			}
 			if r := l.plan(p, binding, e, inOrder); best == nil || r.beats(best) {
 				best = r
@@ -217,12 +225,12 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 	l.lowerings++
 	v := &variant{}
-	for _, elementwise := range []bool{false, true} {
-		if elementwise && l.Node.Kind == lang.Function {
-			break
+	for _, style := range []lower.Style{lower.Plain, lower.Sharing, lower.Elementwise} {
+		if style != lower.Plain && l.Node.Kind == lang.Function || style == lower.Sharing && !v.programs[0].CouldShare {
+			continue
 		}
-		p, refusal := lower.Lower(l.world, &l.Loop, e, elementwise)
-		if refusal != nil && !elementwise {
+		p, refusal := lower.Lower(l.world, &l.Loop, e, style)
+		if refusal != nil && style == lower.Plain {
 			return refusal
 		}
 		if refusal == nil {

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// sliceTime is the nanoseconds of iterations that an elementwise program does at a time, as it cannot be stopped.
+	// sliceTime is the nanoseconds of iterations that a program does at a time, if stopping it would lose them.
 	sliceTime = 60e6
 	// longestStep bounds a length that no plan could foresee, where one group would have to do it all.
 	longestStep = 1 << 20
@@ -33,7 +33,9 @@ type run struct {
 }
 
 func (r *run) beats(other *run) bool {
-	return r.plan.Route != nest.StepByStep && (other.plan.Route == nest.StepByStep || r.plan.Time < other.plan.Time)
+	// Tests use Always to reach every style at small sizes.
+	insists := r.loop.mode == Always && r.Nest.Time == nil
+	return r.plan.Route != nest.StepByStep && (other.plan.Route == nest.StepByStep || r.plan.Time < other.plan.Time || insists)
 }
 
 func (l *Loop) device() (nest.Device, bool) {
@@ -105,13 +107,15 @@ func (r *run) execute() (exit int, err error) {
 	if r.Frame.SetInt(n.Limit, r.limit); r.plan.Route != nest.Processor {
 		r.Frame.SetInt(n.Limit, longestStep)
 	}
-	if n.Time != nil {
-		rounds := max(r.estimate.Trips(n.Time)*sliceTime/r.plan.Time, 1)
+	if n.Time != nil || n.Speculative {
+		rounds := max(r.estimate.Trips(cmp.Or(n.Time, n.Root))*sliceTime/r.plan.Time, 1)
 		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
 	}
 	r.Start() // the arrays have their places now
 	err = g.RunAlgorithm(func(w ir.Workspace) (err error) {
-		exit, err = kernel.Run(w, arguments)
+		if exit, err = kernel.Run(w, arguments); r.Abandons(exit) {
+			exit = nest.Abandoned
+		}
 		r.started = !errors.Is(err, ir.ErrOutOfMemory)
 		return err
 	})

@@ -66,6 +66,7 @@ type Builtin struct {
 	Op       *ops.Op  // of an elementwise row, which has a run only if it must look at its operands first
 	Pairwise ops.Code // the operation that a call with just two arguments stands for
 	folds    ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
+	masks    bool     // it is a reduction that can leave out what a mask does not pick
 	Quotes   bool     // it shows its argument as written, so the interpreter runs it
 	converts bool     // it only changes the type of each element
 

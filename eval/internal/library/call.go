@@ -20,6 +20,7 @@ type Call struct {
 	Args      []value.Value // by parameter; undefined if left out with no default
 	rest      []value.Value // what "values..." collects
 	extra     *value.Table  // what "name=..." collects
+	mask      *gpu.Array    // see Context.reducePicked
 }
 
 func (c *Call) fail(format string, args ...any) { c.check(fmt.Errorf(format, args...)) }

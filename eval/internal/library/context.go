@@ -1,11 +1,9 @@
 package library
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -83,36 +81,6 @@ func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) v
 		args = ctx.Bind(at, b, args).Args
 	}
 	return ctx.ApplyRow(at.Site, b, args)
-}
-
-// InvokeDeferring is Invoke for arguments, and a result, that may be deferred numbers.
-func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value.Value) value.Value {
-	plain := len(at.Keywords) == 0
-	elementwise := (b.Pairwise != ops.None && len(args) == 2) || (b.Op != nil && b.run == nil && len(args) == len(b.Op.Params))
-	if !plain || !elementwise {
-		for i, x := range args {
-			args[i] = x.Settled()
-		}
-	}
-	g := ctx.Graph()
-	floats := func(x value.Value) bool {
-		return x.Kind == value.ArrayKind && x.Array().Type().IsFloat() && x.Array().Size() > 0
-	}
-	var terms value.Value
-	switch {
-	case !plain || len(args) == 0 || !floats(args[0]) || !value.Defers(g):
-		return ctx.Invoke(at, b, args)
-	case b.folds != ops.None && len(args) == 1:
-		terms = args[0]
-	case (b == ctx.Library.MatMul || b == ctx.Library.dot) && len(args) == 2 && floats(args[1]) &&
-		args[0].Array().Rank() == 1 && slices.Equal(args[0].Array().Shape(), args[1].Array().Shape()):
-		terms = value.Apply(ctx.Device, at.Site, g.Table().Row(ops.Mul), args...)
-	default:
-		return ctx.Invoke(at, b, args)
-	}
-	total, err := g.Fold(cmp.Or(b.folds, ops.Add), terms.Node(), graph.AllAxes)
-	(&Call{at: at, signature: b.Signature()}).check(err)
-	return value.Defer(at.Site, total)
 }
 
 // Bind matches arguments with a built-in's parameters.

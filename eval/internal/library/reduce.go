@@ -14,28 +14,28 @@ func reductionBuiltins() []Builtin {
 	const options = "axis?, skipnan = false, keepdims = false, by?"
 	const plain, spread = "x, *, " + options, "x, *, ddof = 1, " + options
 	rows := []Builtin{{
-		Name: "sum", params: plain, run: reduction((*gpu.Array).Sum), folds: ops.Add,
+		Name: "sum", params: plain, run: reduction((*gpu.Array).Sum), folds: ops.Add, masks: true,
 		Help: "the sum of the elements; of bools, how many are true", Example: "sum([[1, 2], [3, 4]], axis=0)",
 	}, {
 		Name: "prod", aliases: "product", params: plain, run: reduction((*gpu.Array).Prod),
 		Help: "the product of the elements", Example: "prod([2, 3, 4])",
 	}, {
-		Name: "mean", params: plain, run: reduction((*gpu.Array).Mean),
+		Name: "mean", params: plain, run: reduction((*gpu.Array).Mean), masks: true,
 		Help: "the average of the elements", Example: "mean([1, nan, 3], skipnan=true)",
 	}, {
-		Name: "var", params: spread, run: reductionWith("ddof", (*gpu.Array).Var),
+		Name: "var", params: spread, run: reductionWith("ddof", (*gpu.Array).Var), masks: true,
 		Help: "the variance, which divides by n - ddof", Example: "var([1, 2, 3, 4], ddof=0)",
 	}, {
-		Name: "std", aliases: "std_dev", params: spread, run: reductionWith("ddof", (*gpu.Array).Std),
+		Name: "std", aliases: "std_dev", params: spread, run: reductionWith("ddof", (*gpu.Array).Std), masks: true,
 		Help: "the standard deviation: the square root of var", Example: "std([1, 2, 3])",
 	}, {
-		Name: "rms", params: plain, run: reduction((*gpu.Array).RMS),
+		Name: "rms", params: plain, run: reduction((*gpu.Array).RMS), masks: true,
 		Help: "the root of the mean squared magnitude", Example: "rms([1, -7])",
 	}, {
-		Name: "min", params: plain, run: reduction((*gpu.Array).Min), Pairwise: ops.Minimum, folds: ops.Minimum,
+		Name: "min", params: plain, run: reduction((*gpu.Array).Min), Pairwise: ops.Minimum, folds: ops.Minimum, masks: true,
 		Help: "the least element; min(x, y) is minimum(x, y)", Example: "min([3, 1, 2])",
 	}, {
-		Name: "max", params: plain, run: reduction((*gpu.Array).Max), Pairwise: ops.Maximum, folds: ops.Maximum,
+		Name: "max", params: plain, run: reduction((*gpu.Array).Max), Pairwise: ops.Maximum, folds: ops.Maximum, masks: true,
 		Help: "the greatest element; max(x, y) is maximum(x, y)", Example: "max([3, 1, 2])",
 	}, {
 		Name: "argmin", params: plain, run: reduction((*gpu.Array).Argmin),
@@ -44,16 +44,16 @@ func reductionBuiltins() []Builtin {
 		Name: "argmax", params: plain, run: reduction((*gpu.Array).Argmax),
 		Help: "the index of the first nan, or else of the first greatest element", Example: "argmax([[1, 5], [7, 2]], axis=1)",
 	}, {
-		Name: "any", params: plain, run: reduction((*gpu.Array).Any),
+		Name: "any", params: plain, run: reduction((*gpu.Array).Any), masks: true,
 		Help: "whether some element is true or not zero", Example: "any([1, 2] > 1)",
 	}, {
-		Name: "all", params: plain, run: reduction((*gpu.Array).All),
+		Name: "all", params: plain, run: reduction((*gpu.Array).All), masks: true,
 		Help: "whether every element is true or not zero", Example: "all([1, 2] > 1)",
 	}, {
-		Name: "count", params: plain, run: reduction((*gpu.Array).Count),
+		Name: "count", params: plain, run: reduction((*gpu.Array).Count), masks: true,
 		Help: "how many elements are true or not zero", Example: "count([0, 2, 5])",
 	}, {
-		Name: "norm", params: "x, p = 2, *, " + options, run: reductionWith("p", (*gpu.Array).Norm),
+		Name: "norm", params: "x, p = 2, *, " + options, run: reductionWith("p", (*gpu.Array).Norm), masks: true,
 		Help: "the Euclidean length, or sum(abs(x)^p)^(1/p); p may be inf, -inf, or 0 to count", Example: "norm([3, 4])",
 	}, {
 		Name: "median", params: plain, run: reduction((*gpu.Array).Median),
@@ -79,7 +79,7 @@ func (c *Call) reduce(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) va
 	if x := c.arg("x"); x.IsScalar() && c.ctx.Device.Info().Doubles { // a default of f32 would round it
 		a = c.must(c.ctx.Device.Full(value.TypeOf(x), []int{1}, c.scalar("x")))
 	}
-	how, axes := gpu.Reduction{Axis: gpu.AllAxes, SkipNaN: c.flag("skipnan")}, graph.Axes(a.Rank())
+	how, axes := gpu.Reduction{Axis: gpu.AllAxes, SkipNaN: c.flag("skipnan"), Where: c.mask}, graph.Axes(a.Rank())
 	if c.has("axis") {
 		axes = c.axes("axis", a)
 		how.Axis = axes[0]

@@ -33,6 +33,8 @@ type buffer struct {
 	owner   *activation
 	given   bool
 	changes bool // a variable of the owner writes it
+	exposed bool // a function has borrowed it from the loop's own frame
+	writes  int  // that have been lowered
 }
 
 // outlasts reports whether the buffer stays as it is for as long as a frame's variables live.
@@ -129,8 +131,12 @@ func (l *lowerer) flatten(a *array) *array {
 
 // copyInto stores an array in a view of the same dims that it does not read out of place.
 func (l *lowerer) copyInto(target, a *array) {
-	l.accesses = append(l.accesses, l.access(target, true))
 	v := target.view
+	if from := a.view; from != nil && from.buffer == v.buffer && from.offset == v.offset && slices.Equal(from.strides, v.strides) {
+		return
+	}
+	l.overwrites(v.buffer)
+	l.accesses = append(l.accesses, l.access(target, true))
 	if target.flat != nil && a.flat != nil {
 		l.each(nest.AnyOrder, []nest.Reg{l.size(target.dims)}, func(index []nest.Reg) {
 			l.Store(v.buffer.index, l.Op(ops.Add, v.offset, index[0]), a.flat(index[0]))

@@ -161,13 +161,16 @@ func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords [
 			args[i].array = l.stored(l.array(x))
 		}
 	}
-	caller, site := l.frame, l.site
+	caller, site, lenders := l.frame, l.site, l.borrowArguments(call, code.Scope, args)
 	l.frame = &activation{
 		instance: caller.called(call), caller: caller, depth: caller.depth + 1,
 		scope: code.Scope, names: code.Scope.Names, source: code.Source, function: fn.reference,
 	}
-	l.enterCall(args)
+	loans := l.enterCall(args, lenders)
 	result := l.functionBody(body)
+	for _, giveBack := range loans {
+		giveBack()
+	}
 	for _, v := range l.frame.locals {
 		delete(l.states, v)
 	}
@@ -175,7 +178,7 @@ func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords [
 	return result
 }
 
-func (l *lowerer) enterCall(args []operand) {
+func (l *lowerer) enterCall(args []operand, lenders []*variable) (loans []func()) {
 	f := l.frame
 	for name := range f.scope.Locals.All() {
 		v := &variable{name: name, frame: f}
@@ -189,12 +192,15 @@ func (l *lowerer) enterCall(args []operand) {
 		if x.isNothing() {
 			x = l.operand(f.scope.Node.Kids[0].Kids[i])
 		}
-		if v := f.locals[i]; v.written {
+		if v := f.locals[i]; lenders[i] != nil {
+			loans = append(loans, l.borrow(v, lenders[i], x.array))
+		} else if v.written {
 			l.assign(v, x)()
 		} else {
 			l.states[v] = state{known: &x}
 		}
 	}
+	return loans
 }
 
 func (l *lowerer) functionBody(body []*lang.Node) operand {

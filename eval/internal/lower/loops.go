@@ -30,6 +30,7 @@ type scriptLoop struct {
 	// readsEarlier has those that a function may read before the iteration assigns them.
 	readsEarlier map[*variable]bool
 	private      map[int]bool // the scratch buffers that an iteration fills for itself
+	atEnd        []func()     // what to check once the body is lowered
 
 	// Where the interpreter finds the state of a loop of its own frame. The root's sequence it knows.
 	index, start, step, count nest.Reg
@@ -249,6 +250,7 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 	before := maps.Clone(l.states)
 	l.Loop(nest.Serial, from, to, func(s *nest.Stmt) {
 		loop.Stmt, l.loops, l.site.exit = s, append(l.loops, loop), 0
+		l.mayHaveWritten()
 		if s.Exit = l.exit(); loop.index != 0 {
 			l.Set(loop.index, s.Dst)
 		}
@@ -260,6 +262,9 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 			loop.iteration = end
 			l.statements(n.Kids[1].Kids)
 		})
+		for _, check := range loop.atEnd {
+			check()
+		}
 		l.node = n
 		for v, expected := range loop.expects {
 			if now := l.states[v].slot; now != nil && now != expected {

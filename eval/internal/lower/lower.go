@@ -77,7 +77,10 @@ type lowerer struct {
 	loop  *Loop
 	entry *Entry
 	memo  *memory
+	style Style
 	again bool
+	// halfWritten is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
+	halfWritten bool
 
 	frame     *activation
 	outer     map[*value.Value]*variable
@@ -104,18 +107,27 @@ type memory struct {
 // restart is thrown when a pass cannot go on without what it has just learnt.
 type restart struct{}
 
-// Lower gives a program that runs whole iterations. If elementwise is set, each element of the arrays goes through
-// all the iterations by itself.
-func Lower(w *World, loop *Loop, entry *Entry, elementwise bool) (*Program, *Refusal) {
+// Style is a way to lower a loop.
+type Style uint8
+
+// The styles. Only a Plain program can always hand over where it stands.
+const (
+	Plain       Style = iota
+	Sharing           // arrays are written in place where the script's values would be copies
+	Elementwise       // each element of the arrays goes through all the iterations by itself
+)
+
+// Lower gives a program that runs whole iterations.
+func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal) {
 	memo := &memory{leftOut: map[*lang.Node]*Refusal{}}
 	for range mostPasses {
 		l := &lowerer{
-			Builder: nest.NewBuilder(w.Graph().Table()), World: w, loop: loop, entry: entry, memo: memo,
+			Builder: nest.NewBuilder(w.Graph().Table()), World: w, loop: loop, entry: entry, memo: memo, style: style,
 			Program: &Program{world: w, defaultFloat: w.Graph().DefaultFloat(), Exits: make([]Exit, 1)},
 			outer:   map[*value.Value]*variable{}, states: map[*variable]state{}, node: loop.Node,
 		}
 		l.frame = &activation{instance: &memo.root, scope: loop.Scope, names: loop.Names, source: loop.Source}
-		refusal := l.pass(elementwise)
+		refusal := l.pass(style == Elementwise)
 		switch {
 		case l.again:
 		case loop.Node.Kind == lang.Function && !memo.givesBool && refusal != nil:
@@ -124,6 +136,7 @@ func Lower(w *World, loop *Loop, entry *Entry, elementwise bool) (*Program, *Ref
 			return nil, refusal
 		default:
 			l.Program.Nest = l.Finish()
+			l.Program.Nest.Speculative = l.canAbandon()
 			return l.Program, l.checkBuffers()
 		}
 	}
@@ -204,16 +217,17 @@ type Exit struct {
 	Path   []*lang.Node
 	AtHead bool
 	// Statement is the one that has lost a bet, unless the exit is Planned.
-	Statement *lang.Node
-	Planned   *Refusal
-	loops     []*scriptLoop
+	Statement   *lang.Node
+	Planned     *Refusal
+	loops       []*scriptLoop
+	halfWritten bool
 }
 
 func (l *lowerer) exit() int {
-	if l.site.exit == 0 {
+	if l.site.exit == 0 || l.Exits[l.site.exit].halfWritten != l.halfWritten {
 		own := slices.DeleteFunc(slices.Clone(l.loops), func(loop *scriptLoop) bool { return loop.frame.depth > 0 })
 		l.site.exit = len(l.Exits)
-		l.Exits = append(l.Exits, Exit{Path: l.site.path, Statement: l.site.statement, loops: own})
+		l.Exits = append(l.Exits, Exit{Path: l.site.path, Statement: l.site.statement, loops: own, halfWritten: l.halfWritten})
 		if last := len(own) - 1; last >= 0 {
 			l.Exits[l.site.exit].AtHead = own[last].node == l.site.path[len(l.site.path)-1]
 		}

@@ -16,11 +16,12 @@ import (
 
 // Program is a lowered loop, with the way from the script's variables to its inputs, and from its results back.
 type Program struct {
-	Nest      *nest.Nest
-	From, To  nest.Reg   // the iterations to run
-	Arguments []nest.Reg // of a recursion
-	Exits     []Exit     // by number
-	Notes     []Note     // the root first
+	Nest       *nest.Nest
+	From, To   nest.Reg   // the iterations to run
+	Arguments  []nest.Reg // of a recursion
+	Exits      []Exit     // by number
+	Notes      []Note     // the root first
+	CouldShare bool       // a Sharing program would copy less
 
 	world        *World
 	defaultFloat ir.Type
@@ -29,6 +30,7 @@ type Program struct {
 	outputs      []output
 	hidden       []*variable // the arrays that inner loops go over
 
+	mustFinish  bool // every exit abandons it
 	source      *reference
 	sourceCell  value.Value // stands for Entry.Array among the references
 	ramp        rampKind

@@ -22,6 +22,11 @@ type variable struct {
 	flag   nest.Reg
 	slots  []*slot
 	latest *slot
+
+	lent bool // to a function under way
+	// followed is the changing array that it is a view of, with the writes to that and the loops around when it was assigned.
+	followed                      *buffer
+	followedWrites, followedLoops int
 }
 
 // facts are what earlier passes have learnt of a variable.
@@ -33,6 +38,7 @@ type facts struct {
 	indexes  bool // it is wanted as an integer
 	fraction bool // it may not be one
 	negative bool
+	unshared bool // it can neither be lent, nor follow another
 }
 
 // state is what is known of a variable at the statement under way.
@@ -64,6 +70,7 @@ type slot struct {
 	slotKind
 	number int64
 	buffer *buffer
+	held   *array // what an inPlace slot holds
 	// A number has one register. An array has its offset, and those of its dims and strides that may change.
 	value         nest.Reg
 	dims, strides []nest.Reg
@@ -127,7 +134,7 @@ func (l *lowerer) load(v *variable, set func(variable, x nest.Reg)) {
 		s = l.loadElement(v, x.array)
 	case x.array != nil:
 		s = l.slotFor(v, slotKind{storage: inPlace, typ: x.array.typ, rank: len(x.array.dims)})
-		s.buffer, s.dims = x.array.view.buffer, x.array.dims
+		s.buffer, s.dims, s.held = x.array.view.buffer, x.array.dims, x.array
 	default:
 		l.refuse("%s changes, and is not a number or an array", v.name)
 	}
@@ -138,6 +145,9 @@ func (l *lowerer) load(v *variable, set func(variable, x nest.Reg)) {
 func (l *lowerer) read(v *variable) operand {
 	for _, loop := range l.loops {
 		loop.readsEarlier[v] = loop.readsEarlier[v] || (v.frame != l.frame && v.written)
+	}
+	if v.written {
+		l.checkShared(v)
 	}
 	now := l.states[v]
 	switch {
@@ -187,7 +197,7 @@ func (l *lowerer) contents(v *variable, s *slot) operand {
 	case inRegister:
 		return operand{number: l.numberIn(v, l.Get(s.value))}
 	case inPlace:
-		return l.outside(v)
+		return operand{array: s.held.withDims(s.dims)}
 	case perElement:
 		return operand{array: l.domain.holding(s.typ, l.Get(s.value))}
 	}
@@ -220,6 +230,9 @@ func (l *lowerer) assign(v *variable, x operand) (write func()) {
 			l.Set(set[0], set[1])
 		}
 		v.latest, l.states[v] = s, state{s, &x}
+		if a := x.array; a != nil && a.view != nil && !a.view.buffer.outlasts(v.frame) && (s.storage == asView || a.view.buffer != s.buffer) {
+			v.followed, v.followedWrites, v.followedLoops = a.view.buffer, a.view.buffer.writes, len(l.loops)
+		}
 		for _, loop := range l.loops {
 			loop.assigned[v] = true
 		}
@@ -228,8 +241,8 @@ func (l *lowerer) assign(v *variable, x operand) (write func()) {
 
 // storeArray gives the slot, the array as the variable will have it, and what copies it there.
 func (l *lowerer) storeArray(v *variable, a *array, set func(variable, x nest.Reg)) (*slot, *array, func()) {
-	if v.loaded && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.typ, rank: len(a.dims)}) && !l.cautious() {
-		target := l.outside(v).array
+	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.typ, rank: len(a.dims)}) && !l.cautious() {
+		target := v.slots[0].held.withDims(v.slots[0].dims)
 		for axis, size := range a.dims {
 			l.check(l.Op(ops.Equal, size, target.dims[axis]))
 		}
@@ -242,7 +255,9 @@ func (l *lowerer) storeArray(v *variable, a *array, set func(variable, x nest.Re
 		}
 	}
 	target, fill := a, func() {}
-	if a.view != nil && a.view.buffer.outlasts(v.frame) && !v.patched && !l.cautious() && !v.loaded {
+	isView := a.view != nil && !v.patched && !l.cautious() && !v.loaded
+	follows := isView && !a.view.buffer.outlasts(v.frame) && l.follows(v, a)
+	if (isView && a.view.buffer.outlasts(v.frame)) || (follows && !l.livesOn(v)) {
 		kind.storage, kind.viewed, kind.unit = asView, a.view.buffer, a.view.strides[kind.rank-1] == l.Int(1)
 	}
 	s := l.slotFor(v, kind)
@@ -258,6 +273,9 @@ func (l *lowerer) storeArray(v *variable, a *array, set func(variable, x nest.Re
 		if _, constant := l.Constant(r); !constant {
 			set(r, values[i])
 		}
+	}
+	if follows && kind.storage == inScratch {
+		return s, a, func() { l.inLastIteration(fill) }
 	}
 	return s, target, fill
 }

@@ -7,41 +7,43 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 )
 
-const (
-	// mostDeferredSteps keeps a number that a loop carries from growing without end.
-	mostDeferredSteps = 12
-	// computeFirstFrom is the size of an array from which a launch costs less than repeating a number's steps for each element.
-	computeFirstFrom = 1 << 16
-)
-
-// deferred is a real number that the host has not waited for: one that lies on the device, or an operation on such numbers.
-// Only operations that are rounded correctly are put off, so it is the same wherever it is worked out in the end.
+// deferred is a value that has not been worked out, as that may never be needed: a number that lies on the device,
+// what a mask picks, or the old value of a variable.
 //
-// It stands only in a variable, or on its way to arithmetic or to a write. Everything else gets it Settled.
+// It stands only in a variable, or on its way to arithmetic, a reduction or a write. Everything else gets it Settled.
 type deferred struct {
-	at       fault.Site
+	at      fault.Site
+	form    deferredForm
+	sources []*graph.Node // what it keeps alive
+	known   *Value
+
+	// Of a number.
 	op       *ops.Op // nil if it is its one source
 	operands []Value
-	sources  []*graph.Node // of rank 0, and stored
 	steps    int
-	known    *Value
 }
+
+type deferredForm uint8
+
+const (
+	awaitedNumber deferredForm = iota
+	pickedElements
+	oldArray
+)
+
+func (d *deferred) value() Value { return Value{Kind: DeferredKind, ref: unsafe.Pointer(d)} }
 
 func (x Value) deferred() *deferred { return (*deferred)(x.pointer(DeferredKind)) }
 
-// Defers reports whether a device is worth keeping numbers on: it has to be waited for, and can hold them.
-func Defers(g *graph.Graph) bool { return g.Info().Platform != "" && g.Info().Doubles }
-
-// Defer makes a number of a stored array of floats with rank 0.
-func Defer(at fault.Site, source *graph.Node) Value {
-	return Value{Kind: DeferredKind, ref: unsafe.Pointer(&deferred{at: at, sources: []*graph.Node{source}})}
+// isPending reports whether a value has that form, and has not been settled.
+func (x Value) isPending(form deferredForm) bool {
+	return x.Kind == DeferredKind && x.deferred().form == form && x.deferred().known == nil
 }
 
-// Settled waits for a deferred number. Any other value it gives as it is.
+// Settled works out a deferred value. Any other it gives as it is.
 func (x Value) Settled() Value {
 	if x.Kind != DeferredKind {
 		return x
@@ -61,12 +63,19 @@ func (d *deferred) settle() Value {
 		return *d.known
 	}
 	var x Value
-	if d.op == nil {
-		element, err := d.sources[0].Element(0)
+	switch first := d.sources[0]; {
+	case d.form == oldArray:
+		d.at.Check(first.Restore())
+		x = OfNode(first)
+	case d.form == pickedElements:
+		// It is not remembered, since the result is a temporary.
+		return readSelection(d.at, (*gpu.Array)(first), []Value{OfNode(d.sources[1])})
+	case d.op == nil:
+		element, err := first.Element(0)
 		d.at.Check(err)
 		x = Number(real(element.Value))
-	} else {
-		x = Apply((*gpu.Device)(d.sources[0].Graph()), d.at, d.op, settled(d.operands)...)
+	default:
+		x = Apply((*gpu.Device)(first.Graph()), d.at, d.op, settled(d.operands)...)
 	}
 	d.known = &x
 	return x
@@ -80,98 +89,43 @@ func settled(values []Value) []Value {
 	return values
 }
 
-// IsAwaited reports whether a number is deferred, and the host has yet to see it.
-func (x Value) IsAwaited() bool { return x.Kind == DeferredKind && x.deferred().known == nil }
-
-// OnDevice gives a deferred number as an array of rank 0, for use on so many elements of type t.
-func (x Value) OnDevice(t ir.Type, elements int) graph.Value {
-	d := x.deferred()
-	g := d.sources[0].Graph()
-	source := graph.Of(d.sources[0])
-	if d.op != nil {
-		source = x.inDoubles()
+// SetAside makes the array in a variable cheap to keep while its buffer is written, for a variable that will probably be
+// replaced before it is read. See graph.Node.Snapshot.
+func SetAside(at fault.Site, cell *Value, reserve bool) {
+	g := cell.Node().Graph()
+	defer g.ReleaseSince(g.Checkpoint())
+	if snapshot := cell.Node().Snapshot(reserve); snapshot != nil {
+		Store(cell, (&deferred{at: at, form: oldArray, sources: []*graph.Node{snapshot}}).value())
 	}
-	a, err := g.AsNode(source, t)
-	if err == nil && d.op != nil && elements >= computeFirstFrom {
-		err = g.Compute(a)
-	}
-	d.at.Check(err)
-	return graph.Of(a)
 }
 
-func (x Value) inDoubles() graph.Value {
-	if !x.IsAwaited() {
-		return x.Settled().InGraph()
-	}
-	d := x.deferred()
-	g := d.sources[0].Graph()
-	if d.op == nil {
-		a, err := g.AsNode(graph.Of(d.sources[0]), ir.F64)
-		d.at.Check(err)
-		return graph.Of(a)
-	}
-	var operands []graph.Value
-	for _, operand := range d.operands {
-		operands = append(operands, operand.inDoubles())
-	}
-	result, err := g.Apply(d.op, operands...)
-	d.at.Check(err)
-	return result
-}
-
-// applyDeferred is Apply where an operand is a deferred number.
+// applyDeferred is Apply where an operand is deferred.
 func applyDeferred(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) Value {
-	exact := slices.Contains([]ops.Code{ops.Add, ops.Sub, ops.Mul, ops.Div, ops.Neg, ops.Abs, ops.Sqrt, ops.Minimum, ops.Maximum}, op.Code())
-	t, elements := ir.Bool, 0
-	for _, x := range operands {
-		if exact = exact && (x.Kind == NumberKind || x.Kind == DeferredKind); x.Kind == ArrayKind {
-			t, elements = ir.Promote(t, x.Array().Type()), max(elements, x.Array().Size())
+	if result, done := applyToPicked(dev, at, op, operands); done {
+		return result
+	}
+	for i, x := range operands {
+		if !x.IsAwaited() {
+			operands[i] = x.Settled()
 		}
 	}
-	switch {
-	case !slices.ContainsFunc(operands, Value.IsAwaited):
-	case exact:
-		return deferOperation(at, op, operands)
-	// With integers the type would turn on whether the number is whole, and a power's method on whether it is 2.
-	case t > ir.I64 && op.Formula == nil && op.Code() != ops.Pow && (op.Code() != ops.Where || operands[0].Kind != DeferredKind):
-		arrays := slices.Clone(operands)
-		for i, x := range operands {
-			if x.IsAwaited() {
-				arrays[i] = OfNode(x.OnDevice(t.Real(), elements).Node)
-			} else {
-				arrays[i] = x.Settled()
-			}
-		}
-		return Apply(dev, at, op, arrays...)
-	}
-	return Apply(dev, at, op, settled(operands)...)
+	return applyAwaited(dev, at, op, operands)
 }
 
-func deferOperation(at fault.Site, op *ops.Op, operands []Value) Value {
-	d := &deferred{at: at, op: op, steps: 1}
-	for _, x := range operands {
-		if x.IsAwaited() {
-			d.sources, d.steps = append(d.sources, x.deferred().sources...), d.steps+x.deferred().steps
-		} else {
-			x = x.Settled()
-		}
-		d.operands = append(d.operands, x)
+// DeferIndex is Index, except that it puts off reading a real element from the device, and picking by a mask.
+func DeferIndex(dev *gpu.Device, at fault.Site, x Value, subscripts []Value) Value {
+	if x.Kind != ArrayKind {
+		return Index(dev, at, x, subscripts)
 	}
-	x := Value{Kind: DeferredKind, ref: unsafe.Pointer(d)}
-	if d.steps <= mostDeferredSteps {
-		return x
+	if mask := WholeMask(x.Array(), subscripts); mask != nil {
+		return pick(at, x.Node(), mask)
 	}
-	return Defer(at, x.OnDevice(ir.F64, computeFirstFrom).Node)
-}
-
-// DeferElement is Index, except that a real element of a stored array is copied on the device, and not waited for.
-func DeferElement(dev *gpu.Device, at fault.Site, x Value, subscripts []Value) Value {
-	if x.Kind == ArrayKind && x.Array().Type().IsFloat() && x.Array().Stored() && Defers((*graph.Graph)(dev)) {
+	if x.Array().Type().IsFloat() && x.Array().Stored() && Defers((*graph.Graph)(dev)) {
 		if i, single := ElementIndex(at, x.Array(), subscripts); single {
 			element, err := x.Node().CopyElement(i)
 			at.Check(err)
 			return Defer(at, element)
 		}
 	}
-	return Index(dev, at, x, subscripts)
+	return IndexArray(at, x.Array(), subscripts)
 }

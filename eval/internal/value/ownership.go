@@ -144,6 +144,7 @@ func (x Value) count(change int) {
 // Store puts x in a variable, which owns a reference to what it holds.
 func Store(cell *Value, x Value) {
 	if x.Kind >= FunctionKind || cell.Kind >= FunctionKind {
+		x = x.Lasting()
 		x.Keep()
 		cell.Release()
 	}

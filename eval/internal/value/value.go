@@ -28,7 +28,7 @@ const (
 	StringKind
 	TextColumnKind // stands only inside a table
 	FunctionKind
-	DeferredKind // a number that is still on the device
+	DeferredKind // not worked out yet; see deferred
 	ArrayKind
 	ListKind
 	TableKind

@@ -113,8 +113,39 @@ realv driver_pow(realv x, realv y) {
 #endif
 }
 
+// Multiplies high + low by y in the lanes that want it.
+void wide_times(realv *high, realv *low, realv scaled_low, realv y, maskv wanted) {
+  realv product = *high * y;
+  *low = select(*low, fma(scaled_low, y, fma(*high, y, -product)), wanted);
+  *high = select(*high, product, wanted);
+}
+
+// A small multiple of 1/2 is done by squaring and multiplying, in sums of two floats.
 realv real_pow(realv x, realv y) {
-  return select(whole_if_counts(driver_pow(x, y), x, y), x * x, y == 2.0);
+  realv left = fabs(y), high = 1.0, low = 0.0;
+  maskv done = (left <= 64.0) & (left + left == rint(left + left));
+  if (!every_lane(~done)) {
+    left = select((realv)(0.0), left, done);
+    real bit = 1.0;
+    while (!every_lane(left < bit + bit)) bit += bit;
+    high = select(high, x, left >= bit);
+    while (left = select(left, left - bit, left >= bit), bit > 1.0) {
+      bit *= 0.5;
+      wide_times(&high, &low, low + low, high, done);
+      wide_times(&high, &low, low, x, left >= bit);
+    }
+    if (!every_lane(left == 0.0)) wide_times(&high, &low, low, sqrt(x), left != 0.0);
+    maskv zero = (x == 0.0) & (y > 0.0);
+    realv power = select(high + low, select(high, (realv)(0.0), left != 0.0), zero);
+    if (!every_lane(y >= 0.0)) {
+      realv inverse = 1.0 / high;
+      power = select(power, fma(inverse, fma(-inverse, low, fma(-inverse, high, (realv)(1.0))), inverse), y < 0.0);
+    }
+    done &= zero | ((fabs(high) >= REAL_MIN / REAL_EPSILON * 16.0) & (fabs(high) <= REAL_MAX * REAL_EPSILON));
+    high = power;
+    if (every_lane(done)) return high;
+  }
+  return select(select(whole_if_counts(driver_pow(x, y), x, y), x * x, y == 2.0), high, done);
 }
 
 // PoCL's exp overflows a little early in f64.

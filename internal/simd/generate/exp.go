@@ -38,9 +38,11 @@ func (g *emitter) exp(x value) value {
 	// Past these the result is 0 or infinite either way.
 	x = g.greater(g.number(pick(g, -105.0, -746.0)), x)
 	x = g.lesser(g.number(pick(g, 89.0, 710.0)), x)
-	p, exponent := g.expParts(x, 2*g.bias())
+	return g.timesPowerOfTwo(g.expParts(x, 2*g.bias()))
+}
 
-	// 2^n may be out of range where the result is not, so apply it in two halves.
+// timesPowerOfTwo takes n plus twice the bias. 2^n may be out of range where the result is not, so it goes in two halves.
+func (g *emitter) timesPowerOfTwo(p, exponent value) value {
 	half := g.shiftRight(exponent, 1)
 	rest := g.subBits(exponent, half)
 	p = g.mul(p, g.shiftLeft(half, g.fraction()))

@@ -39,6 +39,7 @@ func main() {
 		{"convert", conversions},
 		{"reduce", reductions},
 		{"exp", exponentials},
+		{"wide", wideFunctions},
 		{"trig", trigonometry},
 		{"random", random},
 		{"sort", sorting},

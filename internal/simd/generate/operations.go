@@ -9,6 +9,7 @@ const (
 	notEqual   = 0x04
 	less       = 0x11
 	lessEqual  = 0x12
+	notLess    = 0x15
 	notAtLeast = 0x19
 	atLeast    = 0x1d
 )

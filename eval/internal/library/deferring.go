@@ -1,0 +1,66 @@
+package library
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// InvokeDeferring is Invoke for arguments, and a result, that may be deferred.
+func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value.Value) value.Value {
+	if result, done := ctx.reducePicked(at, b, args); done {
+		return result
+	}
+	plain := len(at.Keywords) == 0
+	elementwise := (b.Pairwise != ops.None && len(args) == 2) || (b.Op != nil && b.run == nil && len(args) == len(b.Op.Params))
+	if !plain || !elementwise {
+		for i, x := range args {
+			args[i] = x.Settled()
+		}
+	}
+	g := ctx.Graph()
+	floats := func(x value.Value) bool {
+		return x.Kind == value.ArrayKind && x.Array().Type().IsFloat() && x.Array().Size() > 0
+	}
+	var terms value.Value
+	switch {
+	case !plain || len(args) == 0 || !floats(args[0]) || !value.Defers(g):
+		return ctx.Invoke(at, b, args)
+	case b.folds != ops.None && len(args) == 1:
+		terms = args[0]
+	case (b == ctx.Library.MatMul || b == ctx.Library.dot) && len(args) == 2 && floats(args[1]) &&
+		args[0].Array().Rank() == 1 && slices.Equal(args[0].Array().Shape(), args[1].Array().Shape()):
+		terms = value.Apply(ctx.Device, at.Site, g.Table().Row(ops.Mul), args...)
+	default:
+		return ctx.Invoke(at, b, args)
+	}
+	total, err := g.Fold(cmp.Or(b.folds, ops.Add), terms.Node(), graph.AllAxes)
+	(&Call{at: at, signature: b.Signature()}).check(err)
+	return value.Defer(at.Site, total)
+}
+
+// reducePicked does the likes of mean(x[mask]) without compacting x. It reports false for any other call.
+func (ctx *Context) reducePicked(at *value.CallSite, b *Builtin, args []value.Value) (result value.Value, done bool) {
+	if !b.masks || len(args) != 1+len(at.Keywords) || slices.ContainsFunc(at.Keywords, func(name string) bool { return name != "ddof" }) {
+		return result, false
+	}
+	whole, mask := args[0].Picked()
+	// An extreme of integers would not show that nothing was picked, and their mean wants one of them as its origin.
+	if whole == nil || (whole.Type() <= ir.I64 && b.folds != ops.Add && (b.folds != ops.None || whole.Type() == ir.I64)) {
+		return result, false
+	}
+	unmasked := []value.Value{value.OfNode(whole)}
+	for _, x := range args[1:] {
+		unmasked = append(unmasked, x.Settled())
+	}
+	c := ctx.Bind(at, b, unmasked)
+	c.mask = (*gpu.Array)(mask)
+	result = b.run(c)
+	return result, !math.IsInf(result.Re, 0) // which may mean that nothing was picked
+}

@@ -1,0 +1,154 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// This file spares a Sharing program two copies. In y = f(y), the function borrows y's array and writes it in place.
+// After p = m[1:], p stays a view of m, for as long as it is not read once m has been written.
+// An exit could then show what the script must not see, so such an exit abandons the run.
+
+// lend gives the variable that is passed as a function's argument i, if the function may borrow its array.
+func (l *lowerer) lend(call *lang.Node, scope *resolve.Function, i int, x operand) *variable {
+	statement := l.site.statement
+	if x.array == nil || l.domain != nil || statement.Kind != lang.Assign || statement.Text != "" || statement.Kids[1].Kids[0] != call ||
+		len(statement.Kids[1].Kids) > 1 || call.Kind != lang.Call || i+1 >= len(call.Kids) || call.Kids[i+1].Kind != lang.Name {
+		return nil
+	}
+	name, targets := call.Kids[i+1].Text, statement.Kids[0].Kids
+	parameter := l.frame.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text)
+	if !parameter.patched || slices.ContainsFunc(targets, func(n *lang.Node) bool { return n.Kind != lang.Name }) ||
+		!slices.ContainsFunc(targets, func(n *lang.Node) bool { return n.Text == name }) {
+		return nil
+	}
+	v := l.variable(name)
+	if l.CouldShare = true; l.style != Sharing || v.unshared || l.cautious() {
+		return nil
+	}
+	l.learn(&v.patched)
+	if s := l.states[v].slot; s == nil || s.storage == asView || x.array.view == nil || x.array.view.buffer != s.buffer {
+		return nil
+	}
+	return v
+}
+
+// borrowArguments finds the arguments of a call that are lent, and copies the others that read their arrays.
+func (l *lowerer) borrowArguments(call *lang.Node, scope *resolve.Function, args []operand) (lenders []*variable) {
+	lenders = make([]*variable, len(args))
+	for i := range args {
+		if lenders[i] = l.lend(call, scope, i, args[i]); lenders[i] == nil {
+			continue
+		}
+		for j, other := range args {
+			if b := args[i].array.view.buffer; j != i && other.array != nil && (other.array.uses(b) || (other.array.mask != nil && other.array.mask.uses(b))) {
+				args[j].array = l.copied(l.array(other))
+			}
+		}
+	}
+	return lenders
+}
+
+// borrow makes a parameter hold the lender's array, until giveBack.
+func (l *lowerer) borrow(parameter, lender *variable, a *array) (giveBack func()) {
+	b := a.view.buffer
+	owner := b.owner
+	s := l.slotFor(parameter, slotKind{storage: inPlace, typ: a.typ, rank: a.rank()})
+	s.buffer, s.dims, s.held = b, a.dims, l.whole(b, a.view.offset, a.dims, a.view.strides)
+	l.Set(parameter.flag, l.Int(s.number))
+	parameter.latest, l.states[parameter] = s, state{slot: s}
+	l.overwrites(b) // for the views that follow it
+	b.owner, lender.lent, b.exposed = l.frame, true, b.exposed || owner.depth == 0
+	return func() {
+		b.owner, lender.lent, b.exposed = owner, false, b.exposed && owner.depth > 0
+		l.forgetVariable(lender, false)
+	}
+}
+
+// overwrites notes a write to a buffer.
+func (l *lowerer) overwrites(b *buffer) {
+	b.writes++
+	l.halfWritten = l.halfWritten || b.exposed
+}
+
+// mayHaveWritten is for the head of a loop, which comes after all the writes in its body.
+func (l *lowerer) mayHaveWritten() {
+	for v := range l.states {
+		l.halfWritten = l.halfWritten || (v.lent && v.frame.depth == 0)
+	}
+}
+
+// follows reports whether a variable may stay a view of an array that changes.
+func (l *lowerer) follows(v *variable, a *array) bool {
+	b := a.view.buffer
+	size, constant := l.Constant(l.size(a.dims))
+	// Copying a row or a few elements costs no more than using them.
+	if l.domain != nil || v.reference == nil && v.frame.depth == 0 || !b.given || len(a.view.box) > a.rank() || (constant && size[0] <= longestLiteral) {
+		return false
+	}
+	if l.livesOn(v) && !l.endsWith(v) {
+		return false
+	}
+	if l.CouldShare = true; l.style != Sharing || v.unshared || len(l.memo.leftOut) > 0 {
+		return false
+	}
+	return true
+}
+
+func (l *lowerer) livesOn(v *variable) bool {
+	return v.frame.depth == 0 && l.loop.Scope.ReadsAfter(l.loop.Node, v.name)
+}
+
+// inLastIteration is for the copy that the script sees after the loop. Until then the variable has no value to show.
+func (l *lowerer) inLastIteration(fill func()) {
+	l.mustFinish = true
+	l.If(l.Op(ops.Equal, l.Op(ops.Add, l.loops[0].Dst, l.Int(1)), l.To), fill, func() {}).Rare = true
+}
+
+// endsWith reports whether the statement under way is certain to run in the root's last iteration.
+func (l *lowerer) endsWith(v *variable) bool {
+	root := l.loop.Node
+	return root.Kind == lang.For && len(l.site.path) == 2 && l.site.statement.Kind == lang.Assign && v.frame == l.frame &&
+		!resolve.Contains(root.Kids[1], func(n *lang.Node) bool { return n.Kind == lang.Break || n.Kind == lang.Continue })
+}
+
+// checkShared has the next pass copy, if a read would see a write that the script's value does not have.
+func (l *lowerer) checkShared(v *variable) {
+	if v.lent {
+		l.learn(&v.unshared)
+	}
+	if v.followed == nil {
+		return
+	}
+	followed, writes := v.followed, v.followedWrites
+	check := func() {
+		if followed.writes != writes {
+			l.learn(&v.unshared)
+		}
+	}
+	if check(); l.states[v].known == nil {
+		l.learn(&v.unshared)
+	}
+	for _, loop := range l.loops[min(v.followedLoops, len(l.loops)):] {
+		loop.atEnd = append(loop.atEnd, check)
+	}
+}
+
+// canAbandon reports whether a nest has an exit that abandons it.
+func (p *Program) canAbandon() bool {
+	for s := range nest.All(p.Nest.Root) {
+		if p.Abandons(s.Exit) {
+			return true
+		}
+	}
+	return false
+}
+
+// Abandons reports whether the arrays hold nothing of use after an exit.
+func (p *Program) Abandons(exit int) bool {
+	return exit > nest.Finished && (p.mustFinish || p.Exits[exit].halfWritten)
+}

@@ -1,0 +1,111 @@
+package value
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+const (
+	// mostDeferredSteps keeps a number that a loop carries from growing without end.
+	mostDeferredSteps = 12
+	// computeFirstFrom is the size of an array from which a launch costs less than repeating a number's steps for each element.
+	computeFirstFrom = 1 << 16
+)
+
+// Defers reports whether a device is worth keeping numbers on: it has to be waited for, and can hold them.
+func Defers(g *graph.Graph) bool { return g.Info().Platform != "" && g.Info().Doubles }
+
+// Defer makes a number of a stored array of floats with rank 0. Only operations that are rounded correctly are put off
+// in turn, so it is the same wherever it is worked out in the end.
+func Defer(at fault.Site, source *graph.Node) Value {
+	return (&deferred{at: at, sources: []*graph.Node{source}}).value()
+}
+
+// IsAwaited reports whether a number is deferred, and the host has yet to see it.
+func (x Value) IsAwaited() bool { return x.isPending(awaitedNumber) }
+
+// OnDevice gives a deferred number as an array of rank 0, for use on so many elements of type t.
+func (x Value) OnDevice(t ir.Type, elements int) graph.Value {
+	d := x.deferred()
+	g := d.sources[0].Graph()
+	source := graph.Of(d.sources[0])
+	if d.op != nil {
+		source = x.inDoubles()
+	}
+	a, err := g.AsNode(source, t)
+	if err == nil && d.op != nil && elements >= computeFirstFrom {
+		err = g.Compute(a)
+	}
+	d.at.Check(err)
+	return graph.Of(a)
+}
+
+func (x Value) inDoubles() graph.Value {
+	if !x.IsAwaited() {
+		return x.Settled().InGraph()
+	}
+	d := x.deferred()
+	g := d.sources[0].Graph()
+	if d.op == nil {
+		a, err := g.AsNode(graph.Of(d.sources[0]), ir.F64)
+		d.at.Check(err)
+		return graph.Of(a)
+	}
+	var operands []graph.Value
+	for _, operand := range d.operands {
+		operands = append(operands, operand.inDoubles())
+	}
+	result, err := g.Apply(d.op, operands...)
+	d.at.Check(err)
+	return result
+}
+
+// applyAwaited is Apply where an operand may be a number on the device.
+func applyAwaited(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) Value {
+	exact := slices.Contains([]ops.Code{ops.Add, ops.Sub, ops.Mul, ops.Div, ops.Neg, ops.Abs, ops.Sqrt, ops.Minimum, ops.Maximum}, op.Code())
+	t, elements := ir.Bool, 0
+	for _, x := range operands {
+		if exact = exact && (x.Kind == NumberKind || x.Kind == DeferredKind); x.Kind == ArrayKind {
+			t, elements = ir.Promote(t, x.Array().Type()), max(elements, x.Array().Size())
+		}
+	}
+	switch {
+	case !slices.ContainsFunc(operands, Value.IsAwaited):
+	case exact:
+		return deferOperation(at, op, operands)
+	// With integers the type would turn on whether the number is whole, and a power's method on whether it is 2.
+	case t > ir.I64 && op.Formula == nil && op.Code() != ops.Pow && (op.Code() != ops.Where || operands[0].Kind != DeferredKind):
+		arrays := slices.Clone(operands)
+		for i, x := range operands {
+			if x.IsAwaited() {
+				arrays[i] = OfNode(x.OnDevice(t.Real(), elements).Node)
+			} else {
+				arrays[i] = x.Settled()
+			}
+		}
+		return Apply(dev, at, op, arrays...)
+	}
+	return Apply(dev, at, op, settled(operands)...)
+}
+
+func deferOperation(at fault.Site, op *ops.Op, operands []Value) Value {
+	d := &deferred{at: at, op: op, steps: 1}
+	for _, x := range operands {
+		if x.IsAwaited() {
+			d.sources, d.steps = append(d.sources, x.deferred().sources...), d.steps+x.deferred().steps
+		} else {
+			x = x.Settled()
+		}
+		d.operands = append(d.operands, x)
+	}
+	x := d.value()
+	if d.steps <= mostDeferredSteps {
+		return x
+	}
+	return Defer(at, x.OnDevice(ir.F64, computeFirstFrom).Node)
+}
