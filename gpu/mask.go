@@ -12,6 +12,9 @@ func (a *Array) Find() (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	if engine, can := a.device().engine().(ir.Compactor); can && a.size() > 0 {
+		return a.device().compactBy(engine, nil, mask)
+	}
 	return a.device().compact(a.device().indices(a.shape()), mask)
 }
 
@@ -20,6 +23,9 @@ func (a *Array) Find() (*Array, error) {
 func (d *Device) compact(values, mask *Array) (*Array, error) {
 	if mask.size() == 0 {
 		return d.empty(values.Type(), graph.ShapeOf(0))
+	}
+	if engine, can := d.engine().(ir.Compactor); can && d.fits(values) {
+		return d.compactBy(engine, values, mask)
 	}
 	c, checkpoint := builder{dev: d}, d.checkpoint()
 	flat := c.reshape(c.stored(Of(mask)), graph.ShapeOf(mask.size()))
@@ -42,6 +48,24 @@ func (d *Device) compact(values, mask *Array) (*Array, error) {
 		return nil, err
 	}
 	return d.releaseExcept(checkpoint, result.Array), nil
+}
+
+// compactBy gives the positions if there are no values.
+func (d *Device) compactBy(engine ir.Compactor, values, mask *Array) (*Array, error) {
+	c, checkpoint, t := builder{dev: d}, d.checkpoint(), ir.I64
+	var src *ir.Buffer
+	if mask = c.dense(Of(mask)).Array; values != nil {
+		if values = c.dense(Of(values)).Array; c.err == nil {
+			t, src = values.Type(), values.buffer()
+		}
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	result := c.produce(t, graph.ShapeOf(engine.Count(mask.buffer(), mask.size())), func(w ir.Workspace, dst *ir.Buffer) error {
+		return engine.Compact(w, t, dst, src, mask.buffer(), mask.size())
+	})
+	return c.keepOnly(checkpoint, result).Array, c.err
 }
 
 // fillWhere writes a number where the mask, which lies along the axes from axis on, is true. It

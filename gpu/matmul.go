@@ -15,6 +15,8 @@ const (
 	// Long sums are cut into runs until a GPU has busyTiles tiles of productTile squared to work on,
 	// but no shorter than shortestProductRun, which keeps adding them up a small part of the time.
 	busyTiles, productTile, shortestProductRun = 256, 128, 512
+	// The host is kept busy by a share of those tiles. Its runs are bounded for the sake of their rounding error.
+	hostShare, longestProductRun = 16, 1 << 16
 )
 
 // MatMul is the matrix product, as in NumPy: a vector is a row on the left and a column on the
@@ -87,7 +89,9 @@ func (c *builder) multiplyBatches(x, y Value) Value {
 	if b.count == 1 {
 		rows *= a.count
 	}
-	if min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts {
+	// The host has routines for thin products of floats too, which beat a fused pass.
+	thin := c.dev.isHost() && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
+	if thin || (min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts) {
 		return c.multiplyTiles(c.reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns)), y)
 	}
 	// One fused pass, at the speed of memory. An operand that is read many times is computed once.
@@ -110,6 +114,9 @@ func (c *builder) multiplyTiles(x, y Value) Value {
 	count, rows, inner, columns := max(p.Left.Batch, p.Right.Batch), p.Left.Rows, p.Left.Columns, p.Right.Columns
 	tiles := count * ir.CeilDiv(rows, productTile) * ir.CeilDiv(columns, productTile)
 	p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/tiles, 1)), shortestProductRun), inner)
+	if c.dev.isHost() {
+		p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/hostShare/tiles, 1)), shortestProductRun), max(longestProductRun, rows*columns), inner)
+	}
 	result := c.produce(p.Left.Type, graph.ShapeOf(count, p.Parts(), rows, columns), func(w ir.Workspace, dst *ir.Buffer) error {
 		p.Dst = ir.DenseMatrices(dst, p.Left.Type, count*p.Parts(), rows, columns)
 		return c.dev.engine().Multiply(w, p)
@@ -125,4 +132,10 @@ func (a *Array) Outer(b *Array) (*Array, error) {
 	c := builder{dev: a.device()}
 	column, row := c.reshape(c.stored(Of(a)), graph.ShapeOf(a.size(), 1)), c.reshape(c.stored(Of(b)), graph.ShapeOf(1, b.size()))
 	return c.op(ops.Mul, column, row).Array, c.err
+}
+
+func (d *Device) isHost() bool { return d.Info().Platform == "" }
+
+func (c *builder) canStore(v Value) bool {
+	return v.Array.Stored() || c.dev.graph().Fits(v.Array.node())
 }

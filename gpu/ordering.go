@@ -39,10 +39,10 @@ func checkOrdered(t ir.Type) error {
 
 // Sort orders the elements along an axis, which for a vector may be AllAxes. NaN comes last, and
 // equal elements, such as -0 and +0, keep their order.
-func (a *Array) Sort(axis int) (*Array, error) { return a.sort(axis, false) }
+func (a *Array) Sort(axis int) (*Array, error) { return a.sort(axis, ir.Sort{}) }
 
 // Argsort gives, as I64, the position along the axis from which Sort takes each element.
-func (a *Array) Argsort(axis int) (*Array, error) { return a.sort(axis, true) }
+func (a *Array) Argsort(axis int) (*Array, error) { return a.sort(axis, ir.Sort{Positions: true}) }
 
 // orderingAxis checks the axis that a scan or a sort runs along.
 func orderingAxis(s graph.Shape, axis int) (int, error) {
@@ -87,7 +87,7 @@ func (a *Array) scan(axis int, combiner ir.Combiner) (*Array, error) {
 }
 
 // sort swaps the axis with the last, sorts rows, and swaps back.
-func (a *Array) sort(axis int, positions bool) (*Array, error) {
+func (a *Array) sort(axis int, job ir.Sort) (*Array, error) {
 	axis, err := orderingAxis(a.shape(), axis)
 	if err != nil {
 		return nil, err
@@ -97,15 +97,20 @@ func (a *Array) sort(axis int, positions bool) (*Array, error) {
 	}
 	d, last := a.device(), a.Rank()-1
 	if axis == last {
-		return d.sortRows(a, positions)
+		return d.sortRows(a, job)
 	}
 	checkpoint := d.checkpoint()
 	axes := graph.Axes(a.Rank())
 	axes[axis], axes[last] = last, axis
-	if a, err = a.Permute(axes...); err != nil {
+	if axis == last-1 {
+		a, err = d.swapLastAxes(a)
+	} else {
+		a, err = a.Permute(axes...)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if a, err = d.sortRows(a, positions); err != nil {
+	if a, err = d.sortRows(a, job); err != nil {
 		return nil, err
 	}
 	if a, err = a.Permute(axes...); err != nil {
@@ -114,9 +119,9 @@ func (a *Array) sort(axis int, positions bool) (*Array, error) {
 	return d.releaseExcept(checkpoint, a), nil
 }
 
-func (d *Device) sortRows(a *Array, positions bool) (*Array, error) {
+func (d *Device) sortRows(a *Array, job ir.Sort) (*Array, error) {
 	checkpoint, t := d.checkpoint(), a.Type()
-	if positions {
+	if job.Positions {
 		t = ir.I64
 	}
 	src, err := d.dense(a)
@@ -129,10 +134,8 @@ func (d *Device) sortRows(a *Array, positions bool) (*Array, error) {
 	}
 	length := a.dims()[a.Rank()-1]
 	err = d.graph().RunAlgorithm(func(w ir.Workspace) error {
-		return d.engine().Sort(w, ir.Sort{
-			Dst: result.buffer(), Src: src.buffer(), Type: a.Type(), Positions: positions,
-			Rows: a.size() / length, Length: length,
-		})
+		job.Dst, job.Src, job.Type, job.Rows, job.Length = result.buffer(), src.buffer(), a.Type(), a.size()/length, length
+		return d.engine().Sort(w, job)
 	})
 	return d.releaseExcept(checkpoint, result), err
 }

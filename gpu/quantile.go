@@ -35,10 +35,14 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 
 	checkpoint := r.dev.checkpoint()
 	n := r.counted()
-	sorted, starts, stride := r.sorted()
-	element := func(rank Value) Value { return r.gather(sorted, r.op(ops.AddProduct, starts, rank, integer(stride))) }
 	last := r.op(ops.Maximum, r.op(ops.Sub, n, Real(1)), Real(0))
 	below, above, fraction := r.ranks(q, last)
+	var wanted *[2]int64
+	if below.Array == nil && above.Array == nil {
+		wanted = &[2]int64{int64(real(below.Value)), int64(real(above.Value))}
+	}
+	sorted, starts := r.sorted(wanted)
+	element := func(rank Value) Value { return r.gather(sorted, r.op(ops.Add, starts, rank)) }
 	low, high := element(below), element(above)
 	middle := r.op(ops.Div, r.op(ops.Add, low, high), Real(2)) // rounded once, unlike lerp
 	halfway := r.op(ops.And, r.op(ops.Equal, fraction, Real(0.5)), r.op(ops.IsFinite, middle))
@@ -50,20 +54,27 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 	return readBack(r.dev.releaseExcept(checkpoint, result.Array), nil)
 }
 
-// sorted puts the elements of each result in order. It gives the row-major position of the least of each, and
-// the step to the next.
-func (r *reducer) sorted() (sorted, starts Value, stride int64) {
+// sorted puts the elements of each result together and in order, and gives the position of the first of each. See ir.Sort.Wanted.
+func (r *reducer) sorted(wanted *[2]int64) (sorted, starts Value) {
 	if r.groups != nil {
 		x := r.flat(r.x)
 		order := r.step(func() (*Array, error) { return x.Array.Argsort(0) })
-		return r.inGroupOrder(r.gather(r.groups.numbers, order), r.gather(x, order)), r.reshape(r.starts(*r.groups), r.resultShape), 1
+		return r.inGroupOrder(r.gather(r.groups.numbers, order), r.gather(x, order)), r.reshape(r.starts(*r.groups), r.resultShape)
 	}
 	lines, axis := r.lines(r.x)
-	if sorted = r.step(func() (*Array, error) { return lines.Array.Sort(axis) }); r.err != nil {
-		return Value{}, Value{}, 0
+	if r.err == nil && axis < lines.Array.Rank()-1 {
+		dims := lines.Array.dims()
+		lines = r.reshape(lines, graph.ShapeOf(ir.Product(dims[:axis]), dims[axis], ir.Product(dims[axis+1:])))
+		lines = r.step(func() (*Array, error) { return r.dev.swapLastAxes(lines.Array) })
 	}
-	l := graph.DenseLayout(lines.Array.shape())
-	return sorted, Of(r.dev.positions(l.Sliced(along(l.Shape, axis, graph.Range{Count: 1, Drop: true})))), l.Strides[axis]
+	if sorted = r.step(func() (*Array, error) { return r.dev.sortRows(lines.Array, ir.Sort{Wanted: wanted}) }); r.err != nil {
+		return Value{}, Value{}
+	}
+	l := graph.DenseLayout(r.resultShape)
+	for axis := range l.Rank {
+		l.Strides[axis] *= r.length
+	}
+	return sorted, Of(r.dev.positions(l))
 }
 
 // ranks finds the two sorted elements that the fraction q of the way to last lies between.

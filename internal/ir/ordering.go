@@ -35,6 +35,9 @@ type Sort struct {
 	Type         Type    // not complex
 	Positions    bool    // Dst gets, as I64, where in its row each element came from
 	Rows, Length int64
+	// Wanted may give the first and last place in a row that will be read. The row's own last place is then NaN if the
+	// row has one, and the others may hold anything.
+	Wanted *[2]int64
 }
 
 // Histogram asks to add to Counts, which is I64, how many elements fall in each bin. An element
@@ -58,4 +61,12 @@ type Accumulation struct {
 	Type              Type     // I64, F32 or F64
 	Combiner          Combiner // not Multiplying
 	Size, Bins        int64
+}
+
+// Compactor is an engine that compacts faster than a scan and a scatter do.
+type Compactor interface {
+	// Count gives how many elements of a mask are true.
+	Count(mask *Buffer, size int64) int64
+	// Compact copies in order the elements of src where the mask is true, or their positions if src is nil.
+	Compact(w Workspace, t Type, dst, src, mask *Buffer, size int64) error
 }

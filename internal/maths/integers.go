@@ -2,43 +2,11 @@ package maths
 
 // Integer arithmetic wraps.
 
-// AddInts stores x + y.
-func AddInts(dst, x, y []int64) {
-	x, y = x[:len(dst)], y[:len(dst)]
-	for i := range dst {
-		dst[i] = x[i] + y[i]
-	}
-}
-
-// SubInts stores x - y.
-func SubInts(dst, x, y []int64) {
-	x, y = x[:len(dst)], y[:len(dst)]
-	for i := range dst {
-		dst[i] = x[i] - y[i]
-	}
-}
-
 // MulInts stores x * y.
 func MulInts(dst, x, y []int64) {
 	x, y = x[:len(dst)], y[:len(dst)]
 	for i := range dst {
 		dst[i] = x[i] * y[i]
-	}
-}
-
-// MinInts stores the lesser of x and y.
-func MinInts(dst, x, y []int64) {
-	x, y = x[:len(dst)], y[:len(dst)]
-	for i := range dst {
-		dst[i] = min(x[i], y[i])
-	}
-}
-
-// MaxInts stores the greater of x and y.
-func MaxInts(dst, x, y []int64) {
-	x, y = x[:len(dst)], y[:len(dst)]
-	for i := range dst {
-		dst[i] = max(x[i], y[i])
 	}
 }
 
@@ -74,35 +42,11 @@ func AbsInts(dst, x []int64) {
 	}
 }
 
-// EqualInts stores x == y.
-func EqualInts(dst []uint8, x, y []int64) {
-	x, y = x[:len(dst)], y[:len(dst)]
-	for i := range dst {
-		dst[i] = bit(x[i] == y[i])
-	}
-}
-
 // NotEqualInts stores x != y.
 func NotEqualInts(dst []uint8, x, y []int64) {
 	x, y = x[:len(dst)], y[:len(dst)]
 	for i := range dst {
 		dst[i] = bit(x[i] != y[i])
-	}
-}
-
-// LessInts stores x < y.
-func LessInts(dst []uint8, x, y []int64) {
-	x, y = x[:len(dst)], y[:len(dst)]
-	for i := range dst {
-		dst[i] = bit(x[i] < y[i])
-	}
-}
-
-// LessEqualInts stores x <= y.
-func LessEqualInts(dst []uint8, x, y []int64) {
-	x, y = x[:len(dst)], y[:len(dst)]
-	for i := range dst {
-		dst[i] = bit(x[i] <= y[i])
 	}
 }
 

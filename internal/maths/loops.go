@@ -30,13 +30,6 @@ func AreInf[T Float](dst []uint8, x []T) {
 	}
 }
 
-// AreFinite stores whether x is neither infinite nor NaN.
-func AreFinite[T Float](dst []uint8, x []T) {
-	for i := range dst {
-		dst[i] = bit(isFinite(float64(x[i])))
-	}
-}
-
 // Signs stores -1, 0 or 1, and passes NaN on.
 func Signs[T Float](dst, x []T) {
 	for i, value := range x[:len(dst)] {

@@ -27,20 +27,6 @@ func JoinPairs[T Float](dst, x, y []T) {
 	}
 }
 
-// RealParts stores the real parts of x.
-func RealParts[T Float](dst, x []T) {
-	for i := range dst {
-		dst[i] = x[2*i]
-	}
-}
-
-// ImagParts stores the imaginary parts of x.
-func ImagParts[T Float](dst, x []T) {
-	for i := range dst {
-		dst[i] = x[2*i+1]
-	}
-}
-
 // ConjPairs stores the conjugate of x.
 func ConjPairs[T Float](dst, x []T) {
 	x = x[:len(dst)]
@@ -54,14 +40,6 @@ func Abs2Pairs[T Float](dst, x []T) {
 	for i := range dst {
 		re, im := x[2*i], x[2*i+1]
 		dst[i] = T(re*re) + T(im*im) //nolint:unconvert // stops Go from fusing
-	}
-}
-
-// MulPairs stores x * y.
-func MulPairs[T Float](dst, x, y []T) {
-	x, y = x[:len(dst)], y[:len(dst)]
-	for i := 1; i < len(dst); i += 2 {
-		dst[i-1], dst[i] = mulParts(x[i-1], x[i], y[i-1], y[i])
 	}
 }
 
@@ -131,8 +109,8 @@ func AbsPairs[T Float](dst, x []T) {
 	var re, im [256]T
 	for at := 0; at < len(dst); at += len(re) {
 		n := min(len(re), len(dst)-at)
-		RealParts(re[:n], x[2*at:])
-		ImagParts(im[:n], x[2*at:])
+		simd.RealParts(re[:n], x[2*at:])
+		simd.ImagParts(im[:n], x[2*at:])
 		simd.Hypot(dst[at:at+n], re[:n], im[:n])
 	}
 }

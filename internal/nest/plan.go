@@ -232,12 +232,12 @@ func (n *Nest) mayAbandon() bool {
 func (p *planner) processor(loop *Stmt) float64 {
 	r := rates{0.3, 30, 0.4}
 	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || p.nest.Time != nil {
-		r = rates{0.08, 3, 0.2}
+		r = rates{0.06, 3, 0.15}
 	}
 	if loop == p.nest.Time { // each operation is a call for a block of elements
 		r.plain += 10 / min(p.Trips(p.nest.Root), 512)
 	}
-	return 3 + p.Trips(loop)*(0.2+r.of(loop.summary)+inside(loop, p.processor))
+	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+inside(loop, p.processor))
 }
 
 // stepped is the interpreter's time, in which an inner loop may be compiled by itself.

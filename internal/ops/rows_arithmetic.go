@@ -10,12 +10,12 @@ func arithmeticRows() []Op {
 	x, y, z := param(0), param(1), param(2)
 	return []Op{{
 		Name: "add", code: Add, Params: xy, Help: "x + y", Example: "add([1, 2], 10)", common: true,
-		integer: exact2("as_longv(as_ulongv(x) + as_ulongv(y))", maths.AddInts),
+		integer: exact2("as_longv(as_ulongv(x) + as_ulongv(y))", simd.AddInts),
 		real:    loop2("x + y", simd.Add[float32], simd.Add[float64]),
 		complex: loop2("make_cplxv(x.re + y.re, x.im + y.im)", simd.Add[float32], simd.Add[float64]),
 	}, {
 		Name: "sub", code: Sub, Params: xy, Help: "x - y", Example: "sub([1, 2], 10)", common: true,
-		integer: exact2("as_longv(as_ulongv(x) - as_ulongv(y))", maths.SubInts),
+		integer: exact2("as_longv(as_ulongv(x) - as_ulongv(y))", simd.SubInts),
 		real:    loop2("x - y", simd.Sub[float32], simd.Sub[float64]),
 		complex: loop2("make_cplxv(x.re - y.re, x.im - y.im)", simd.Sub[float32], simd.Sub[float64]),
 	}, {
@@ -23,7 +23,7 @@ func arithmeticRows() []Op {
 		boolean: exact2("x & y", simd.And),
 		integer: exact2("as_longv(as_ulongv(x) * as_ulongv(y))", maths.MulInts),
 		real:    loop2("x * y", simd.Mul[float32], simd.Mul[float64]),
-		complex: loop2("complex_mul_lanes(x, y)", maths.MulPairs[float32], maths.MulPairs[float64]),
+		complex: loop2("complex_mul_lanes(x, y)", simd.MulPairs[float32], simd.MulPairs[float64]),
 	}, {
 		Name: "scale", code: Scale, Params: names("x s"), Help: "x * s", Example: "scale([1, 2], 3)",
 		Formula: call(Mul, x, y),

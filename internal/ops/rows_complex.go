@@ -1,6 +1,9 @@
 package ops
 
-import "github.com/clrepl/clrepl/internal/maths"
+import (
+	"github.com/clrepl/clrepl/internal/maths"
+	"github.com/clrepl/clrepl/internal/simd"
+)
 
 func complexRows() []Op {
 	x, y := param(0), param(1)
@@ -12,11 +15,11 @@ func complexRows() []Op {
 	}, {
 		Name: "real", code: Real, Aliases: names("real_part"), Help: "the real part", Example: "real([1+2i])", result: givesReal,
 		real:    unchanged(),
-		complex: loop1("x.re", maths.RealParts[float32], maths.RealParts[float64]),
+		complex: loop1("x.re", simd.RealParts[float32], simd.RealParts[float64]),
 	}, {
 		Name: "imag", code: Imag, Aliases: names("imag_part"), Help: "the imaginary part", Example: "imag([1+2i])", result: givesReal,
 		real:    zero("(realv)(0.0)"),
-		complex: loop1("x.im", maths.ImagParts[float32], maths.ImagParts[float64]),
+		complex: loop1("x.im", simd.ImagParts[float32], simd.ImagParts[float64]),
 	}, {
 		Name: "conj", code: Conj, Help: "the complex conjugate", Example: "conj([1+2i])",
 		real:    unchanged(),

@@ -50,7 +50,7 @@ func specialRows() []Op {
 		complex: loop1("(fabs(x.re) > REAL_MAX) | (fabs(x.im) > REAL_MAX)", maths.AreInfPairs[float32], maths.AreInfPairs[float64]),
 	}, {
 		Name: "isfinite", code: IsFinite, Help: "whether x is neither infinite nor nan", Example: "isfinite([1, inf, nan])", result: givesBool,
-		real:    loop1("fabs(x) <= REAL_MAX", maths.AreFinite[float32], maths.AreFinite[float64]),
+		real:    loop1("fabs(x) <= REAL_MAX", simd.AreFinite[float32], simd.AreFinite[float64]),
 		complex: loop1("(fabs(x.re) <= REAL_MAX) & (fabs(x.im) <= REAL_MAX)", maths.AreFinitePairs[float32], maths.AreFinitePairs[float64]),
 	}}
 }

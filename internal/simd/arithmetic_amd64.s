@@ -1765,3 +1765,231 @@ finished:
 	MOVQ AX, done+96(FP)
 	VZEROUPPER
 	RET
+
+// func addInts(dst []int64, x []int64, y []int64) (done int)
+// Requires: AVX, AVX2
+TEXT ·addInts(SB), $64-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+
+group1:
+	LEAQ    16(AX), DI
+	CMPQ    DI, CX
+	JG      after2
+	VMOVUPS (BX)(AX*8), Y0
+	VMOVUPS 32(BX)(AX*8), Y1
+	VMOVUPS 64(BX)(AX*8), Y2
+	VMOVUPS 96(BX)(AX*8), Y3
+	VPADDQ  (SI)(AX*8), Y0, Y0
+	VPADDQ  32(SI)(AX*8), Y1, Y1
+	VPADDQ  64(SI)(AX*8), Y2, Y2
+	VPADDQ  96(SI)(AX*8), Y3, Y3
+	VMOVUPS Y0, (DX)(AX*8)
+	VMOVUPS Y1, 32(DX)(AX*8)
+	VMOVUPS Y2, 64(DX)(AX*8)
+	VMOVUPS Y3, 96(DX)(AX*8)
+	MOVQ    DI, AX
+	JMP     group1
+
+after2:
+tail:
+	MOVQ         CX, DI
+	SUBQ         AX, DI
+	JLE          finished
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     lanes64<>+0(SB), Y0, Y0
+	VMASKMOVPS   (BX)(AX*8), Y0, Y1
+	VMOVUPS      Y1, (SP)
+	VMASKMOVPS   (SI)(AX*8), Y0, Y1
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      (SP), Y1
+	VPADDQ       32(SP), Y1, Y1
+	VMASKMOVPS   Y1, Y0, (DX)(AX*8)
+	ADDQ         $0x04, AX
+	JMP          tail
+
+finished:
+	MOVQ CX, AX
+	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
+// func subInts(dst []int64, x []int64, y []int64) (done int)
+// Requires: AVX, AVX2
+TEXT ·subInts(SB), $64-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+
+group1:
+	LEAQ    16(AX), DI
+	CMPQ    DI, CX
+	JG      after2
+	VMOVUPS (BX)(AX*8), Y0
+	VMOVUPS 32(BX)(AX*8), Y1
+	VMOVUPS 64(BX)(AX*8), Y2
+	VMOVUPS 96(BX)(AX*8), Y3
+	VPSUBQ  (SI)(AX*8), Y0, Y0
+	VPSUBQ  32(SI)(AX*8), Y1, Y1
+	VPSUBQ  64(SI)(AX*8), Y2, Y2
+	VPSUBQ  96(SI)(AX*8), Y3, Y3
+	VMOVUPS Y0, (DX)(AX*8)
+	VMOVUPS Y1, 32(DX)(AX*8)
+	VMOVUPS Y2, 64(DX)(AX*8)
+	VMOVUPS Y3, 96(DX)(AX*8)
+	MOVQ    DI, AX
+	JMP     group1
+
+after2:
+tail:
+	MOVQ         CX, DI
+	SUBQ         AX, DI
+	JLE          finished
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     lanes64<>+0(SB), Y0, Y0
+	VMASKMOVPS   (BX)(AX*8), Y0, Y1
+	VMOVUPS      Y1, (SP)
+	VMASKMOVPS   (SI)(AX*8), Y0, Y1
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      (SP), Y1
+	VPSUBQ       32(SP), Y1, Y1
+	VMASKMOVPS   Y1, Y0, (DX)(AX*8)
+	ADDQ         $0x04, AX
+	JMP          tail
+
+finished:
+	MOVQ CX, AX
+	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
+// func minInts(dst []int64, x []int64, y []int64) (done int)
+// Requires: AVX, AVX2
+TEXT ·minInts(SB), $64-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+
+group1:
+	LEAQ      16(AX), DI
+	CMPQ      DI, CX
+	JG        after2
+	VMOVUPS   (BX)(AX*8), Y0
+	VMOVUPS   32(BX)(AX*8), Y1
+	VMOVUPS   64(BX)(AX*8), Y2
+	VMOVUPS   96(BX)(AX*8), Y3
+	VPCMPGTQ  (SI)(AX*8), Y0, Y0
+	VPCMPGTQ  32(SI)(AX*8), Y1, Y1
+	VPCMPGTQ  64(SI)(AX*8), Y2, Y2
+	VPCMPGTQ  96(SI)(AX*8), Y3, Y3
+	VMOVUPS   (BX)(AX*8), Y4
+	VMOVUPS   32(BX)(AX*8), Y5
+	VMOVUPS   64(BX)(AX*8), Y6
+	VMOVUPS   96(BX)(AX*8), Y7
+	VBLENDVPD Y0, (SI)(AX*8), Y4, Y0
+	VBLENDVPD Y1, 32(SI)(AX*8), Y5, Y1
+	VBLENDVPD Y2, 64(SI)(AX*8), Y6, Y2
+	VBLENDVPD Y3, 96(SI)(AX*8), Y7, Y3
+	VMOVUPS   Y0, (DX)(AX*8)
+	VMOVUPS   Y1, 32(DX)(AX*8)
+	VMOVUPS   Y2, 64(DX)(AX*8)
+	VMOVUPS   Y3, 96(DX)(AX*8)
+	MOVQ      DI, AX
+	JMP       group1
+
+after2:
+tail:
+	MOVQ         CX, DI
+	SUBQ         AX, DI
+	JLE          finished
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     lanes64<>+0(SB), Y0, Y0
+	VMASKMOVPS   (BX)(AX*8), Y0, Y1
+	VMOVUPS      Y1, (SP)
+	VMASKMOVPS   (SI)(AX*8), Y0, Y1
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      (SP), Y1
+	VPCMPGTQ     32(SP), Y1, Y1
+	VMOVUPS      (SP), Y2
+	VBLENDVPD    Y1, 32(SP), Y2, Y1
+	VMASKMOVPS   Y1, Y0, (DX)(AX*8)
+	ADDQ         $0x04, AX
+	JMP          tail
+
+finished:
+	MOVQ CX, AX
+	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
+// func maxInts(dst []int64, x []int64, y []int64) (done int)
+// Requires: AVX, AVX2
+TEXT ·maxInts(SB), $64-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+
+group1:
+	LEAQ      16(AX), DI
+	CMPQ      DI, CX
+	JG        after2
+	VMOVUPS   (BX)(AX*8), Y0
+	VMOVUPS   32(BX)(AX*8), Y1
+	VMOVUPS   64(BX)(AX*8), Y2
+	VMOVUPS   96(BX)(AX*8), Y3
+	VPCMPGTQ  (SI)(AX*8), Y0, Y0
+	VPCMPGTQ  32(SI)(AX*8), Y1, Y1
+	VPCMPGTQ  64(SI)(AX*8), Y2, Y2
+	VPCMPGTQ  96(SI)(AX*8), Y3, Y3
+	VMOVUPS   (SI)(AX*8), Y4
+	VMOVUPS   32(SI)(AX*8), Y5
+	VMOVUPS   64(SI)(AX*8), Y6
+	VMOVUPS   96(SI)(AX*8), Y7
+	VBLENDVPD Y0, (BX)(AX*8), Y4, Y0
+	VBLENDVPD Y1, 32(BX)(AX*8), Y5, Y1
+	VBLENDVPD Y2, 64(BX)(AX*8), Y6, Y2
+	VBLENDVPD Y3, 96(BX)(AX*8), Y7, Y3
+	VMOVUPS   Y0, (DX)(AX*8)
+	VMOVUPS   Y1, 32(DX)(AX*8)
+	VMOVUPS   Y2, 64(DX)(AX*8)
+	VMOVUPS   Y3, 96(DX)(AX*8)
+	MOVQ      DI, AX
+	JMP       group1
+
+after2:
+tail:
+	MOVQ         CX, DI
+	SUBQ         AX, DI
+	JLE          finished
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     lanes64<>+0(SB), Y0, Y0
+	VMASKMOVPS   (BX)(AX*8), Y0, Y1
+	VMOVUPS      Y1, (SP)
+	VMASKMOVPS   (SI)(AX*8), Y0, Y1
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      (SP), Y1
+	VPCMPGTQ     32(SP), Y1, Y1
+	VMOVUPS      32(SP), Y2
+	VBLENDVPD    Y1, (SP), Y2, Y1
+	VMASKMOVPS   Y1, Y0, (DX)(AX*8)
+	ADDQ         $0x04, AX
+	JMP          tail
+
+finished:
+	MOVQ CX, AX
+	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET

@@ -1,6 +1,10 @@
 package simd
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
 // The routines in this file are sums of products. Their rounding depends on the processor, and on
 // an element's position.
@@ -110,4 +114,17 @@ func ReflectColumn[T Float](x, u, w, v, p []T, a, b, c T) T {
 		sum += float64(x[i]) * float64(v[i])
 	}
 	return T(sum)
+}
+
+// PackPanels copies each TileColumns elements of a line to places that lie a stride apart.
+func PackPanels[T Number](dst, line []T, stride int) {
+	width := TileColumns[T]()
+	done, at := 0, 0
+	if _ = dst[(len(line)-1)/width*stride+width-1]; hasVectors() {
+		done = packPanels(ir.Bytes(line), ir.Bytes(dst), stride*int(unsafe.Sizeof(T(0)))) / int(unsafe.Sizeof(T(0)))
+		at = done / width * stride
+	}
+	for ; done < len(line); done, at = done+width, at+stride {
+		copy(dst[at:at+width], line[done:])
+	}
 }

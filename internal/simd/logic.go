@@ -116,3 +116,11 @@ func Select[T Float](dst []T, cond []uint8, x, y []T) {
 		dst[i] = [2]T{y[i], x[i]}[cond[i]&1] // a branch would often be mispredicted
 	}
 }
+
+// AreFinite stores whether x is neither infinite nor NaN.
+func AreFinite[T Float](dst []uint8, x []T) {
+	dst, x, _ = compare(dst, x, x, finiteF32, finiteF64)
+	for i := range dst {
+		dst[i] = bit(x[i]-x[i] == 0) //nolint:staticcheck // it is NaN for the others
+	}
+}

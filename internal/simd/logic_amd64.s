@@ -158,6 +158,58 @@ after2:
 	VZEROUPPER
 	RET
 
+// func finiteF32(dst []uint8, x []float32, y []float32) (done int)
+// Requires: AVX, AVX2
+TEXT ·finiteF32(SB), $0-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+
+group1:
+	LEAQ      32(AX), SI
+	CMPQ      SI, CX
+	JG        after2
+	VMOVUPS   (BX)(AX*4), Y0
+	VMOVUPS   32(BX)(AX*4), Y1
+	VMOVUPS   64(BX)(AX*4), Y2
+	VMOVUPS   96(BX)(AX*4), Y3
+	VANDPS    splat7fffffff7fffffff<>+0(SB), Y0, Y0
+	VANDPS    splat7fffffff7fffffff<>+0(SB), Y1, Y1
+	VANDPS    splat7fffffff7fffffff<>+0(SB), Y2, Y2
+	VANDPS    splat7fffffff7fffffff<>+0(SB), Y3, Y3
+	VCMPPS    $0x12, splat7f7fffff7f7fffff<>+0(SB), Y0, Y0
+	VCMPPS    $0x12, splat7f7fffff7f7fffff<>+0(SB), Y1, Y1
+	VCMPPS    $0x12, splat7f7fffff7f7fffff<>+0(SB), Y2, Y2
+	VCMPPS    $0x12, splat7f7fffff7f7fffff<>+0(SB), Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVUPS   interleave<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VANDPS    splat0101010101010101<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, (DX)(AX*1)
+	MOVQ      SI, AX
+	JMP       group1
+
+after2:
+	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
+DATA splat7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA splat7fffffff7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA splat7fffffff7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA splat7fffffff7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL splat7fffffff7fffffff<>(SB), RODATA|NOPTR, $32
+
+DATA splat7f7fffff7f7fffff<>+0(SB)/8, $0x7f7fffff7f7fffff
+DATA splat7f7fffff7f7fffff<>+8(SB)/8, $0x7f7fffff7f7fffff
+DATA splat7f7fffff7f7fffff<>+16(SB)/8, $0x7f7fffff7f7fffff
+DATA splat7f7fffff7f7fffff<>+24(SB)/8, $0x7f7fffff7f7fffff
+GLOBL splat7f7fffff7f7fffff<>(SB), RODATA|NOPTR, $32
+
 // func selectF32(dst []float32, cond []uint8, x []float32, y []float32) (done int)
 // Requires: AVX, AVX2
 TEXT ·selectF32(SB), $0-104
@@ -408,6 +460,78 @@ after2:
 	VZEROUPPER
 	RET
 
+// func finiteF64(dst []uint8, x []float64, y []float64) (done int)
+// Requires: AVX, AVX2
+TEXT ·finiteF64(SB), $0-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+
+group1:
+	LEAQ      32(AX), SI
+	CMPQ      SI, CX
+	JG        after2
+	VMOVUPS   (BX)(AX*8), Y0
+	VMOVUPS   32(BX)(AX*8), Y1
+	VMOVUPS   64(BX)(AX*8), Y2
+	VMOVUPS   96(BX)(AX*8), Y3
+	VMOVUPS   128(BX)(AX*8), Y4
+	VMOVUPS   160(BX)(AX*8), Y5
+	VMOVUPS   192(BX)(AX*8), Y6
+	VMOVUPS   224(BX)(AX*8), Y7
+	VANDPS    splat7fffffffffffffff<>+0(SB), Y0, Y0
+	VANDPS    splat7fffffffffffffff<>+0(SB), Y1, Y1
+	VANDPS    splat7fffffffffffffff<>+0(SB), Y2, Y2
+	VANDPS    splat7fffffffffffffff<>+0(SB), Y3, Y3
+	VANDPS    splat7fffffffffffffff<>+0(SB), Y4, Y4
+	VANDPS    splat7fffffffffffffff<>+0(SB), Y5, Y5
+	VANDPS    splat7fffffffffffffff<>+0(SB), Y6, Y6
+	VANDPS    splat7fffffffffffffff<>+0(SB), Y7, Y7
+	VCMPPD    $0x12, splat7fefffffffffffff<>+0(SB), Y0, Y0
+	VCMPPD    $0x12, splat7fefffffffffffff<>+0(SB), Y1, Y1
+	VCMPPD    $0x12, splat7fefffffffffffff<>+0(SB), Y2, Y2
+	VCMPPD    $0x12, splat7fefffffffffffff<>+0(SB), Y3, Y3
+	VCMPPD    $0x12, splat7fefffffffffffff<>+0(SB), Y4, Y4
+	VCMPPD    $0x12, splat7fefffffffffffff<>+0(SB), Y5, Y5
+	VCMPPD    $0x12, splat7fefffffffffffff<>+0(SB), Y6, Y6
+	VCMPPD    $0x12, splat7fefffffffffffff<>+0(SB), Y7, Y7
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VSHUFPS   $0x88, Y3, Y2, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VSHUFPS   $0x88, Y5, Y4, Y2
+	VPERMPD   $0xd8, Y2, Y2
+	VSHUFPS   $0x88, Y7, Y6, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVUPS   interleave<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VANDPS    splat0101010101010101<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, (DX)(AX*1)
+	MOVQ      SI, AX
+	JMP       group1
+
+after2:
+	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
+DATA splat7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+DATA splat7fffffffffffffff<>+8(SB)/8, $0x7fffffffffffffff
+DATA splat7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
+DATA splat7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
+GLOBL splat7fffffffffffffff<>(SB), RODATA|NOPTR, $32
+
+DATA splat7fefffffffffffff<>+0(SB)/8, $0x7fefffffffffffff
+DATA splat7fefffffffffffff<>+8(SB)/8, $0x7fefffffffffffff
+DATA splat7fefffffffffffff<>+16(SB)/8, $0x7fefffffffffffff
+DATA splat7fefffffffffffff<>+24(SB)/8, $0x7fefffffffffffff
+GLOBL splat7fefffffffffffff<>(SB), RODATA|NOPTR, $32
+
 // func selectF64(dst []float64, cond []uint8, x []float64, y []float64) (done int)
 // Requires: AVX, AVX2
 TEXT ·selectF64(SB), $0-104
@@ -447,6 +571,176 @@ group1:
 
 after2:
 	MOVQ AX, done+96(FP)
+	VZEROUPPER
+	RET
+
+// func lessInts(dst []uint8, x []int64, y []int64) (done int)
+// Requires: AVX, AVX2
+TEXT ·lessInts(SB), $0-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+
+group1:
+	LEAQ      32(AX), DI
+	CMPQ      DI, CX
+	JG        after2
+	VMOVUPS   (SI)(AX*8), Y0
+	VMOVUPS   32(SI)(AX*8), Y1
+	VMOVUPS   64(SI)(AX*8), Y2
+	VMOVUPS   96(SI)(AX*8), Y3
+	VMOVUPS   128(SI)(AX*8), Y4
+	VMOVUPS   160(SI)(AX*8), Y5
+	VMOVUPS   192(SI)(AX*8), Y6
+	VMOVUPS   224(SI)(AX*8), Y7
+	VPCMPGTQ  (BX)(AX*8), Y0, Y0
+	VPCMPGTQ  32(BX)(AX*8), Y1, Y1
+	VPCMPGTQ  64(BX)(AX*8), Y2, Y2
+	VPCMPGTQ  96(BX)(AX*8), Y3, Y3
+	VPCMPGTQ  128(BX)(AX*8), Y4, Y4
+	VPCMPGTQ  160(BX)(AX*8), Y5, Y5
+	VPCMPGTQ  192(BX)(AX*8), Y6, Y6
+	VPCMPGTQ  224(BX)(AX*8), Y7, Y7
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VSHUFPS   $0x88, Y3, Y2, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VSHUFPS   $0x88, Y5, Y4, Y2
+	VPERMPD   $0xd8, Y2, Y2
+	VSHUFPS   $0x88, Y7, Y6, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVUPS   interleave<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VANDPS    splat0101010101010101<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, (DX)(AX*1)
+	MOVQ      DI, AX
+	JMP       group1
+
+after2:
+	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
+// func lessEqualInts(dst []uint8, x []int64, y []int64) (done int)
+// Requires: AVX, AVX2
+TEXT ·lessEqualInts(SB), $0-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+
+group1:
+	LEAQ      32(AX), DI
+	CMPQ      DI, CX
+	JG        after2
+	VMOVUPS   (BX)(AX*8), Y0
+	VMOVUPS   32(BX)(AX*8), Y1
+	VMOVUPS   64(BX)(AX*8), Y2
+	VMOVUPS   96(BX)(AX*8), Y3
+	VMOVUPS   128(BX)(AX*8), Y4
+	VMOVUPS   160(BX)(AX*8), Y5
+	VMOVUPS   192(BX)(AX*8), Y6
+	VMOVUPS   224(BX)(AX*8), Y7
+	VPCMPGTQ  (SI)(AX*8), Y0, Y0
+	VPCMPGTQ  32(SI)(AX*8), Y1, Y1
+	VPCMPGTQ  64(SI)(AX*8), Y2, Y2
+	VPCMPGTQ  96(SI)(AX*8), Y3, Y3
+	VPCMPGTQ  128(SI)(AX*8), Y4, Y4
+	VPCMPGTQ  160(SI)(AX*8), Y5, Y5
+	VPCMPGTQ  192(SI)(AX*8), Y6, Y6
+	VPCMPGTQ  224(SI)(AX*8), Y7, Y7
+	VXORPS    splatffffffffffffffff<>+0(SB), Y0, Y0
+	VXORPS    splatffffffffffffffff<>+0(SB), Y1, Y1
+	VXORPS    splatffffffffffffffff<>+0(SB), Y2, Y2
+	VXORPS    splatffffffffffffffff<>+0(SB), Y3, Y3
+	VXORPS    splatffffffffffffffff<>+0(SB), Y4, Y4
+	VXORPS    splatffffffffffffffff<>+0(SB), Y5, Y5
+	VXORPS    splatffffffffffffffff<>+0(SB), Y6, Y6
+	VXORPS    splatffffffffffffffff<>+0(SB), Y7, Y7
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VSHUFPS   $0x88, Y3, Y2, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VSHUFPS   $0x88, Y5, Y4, Y2
+	VPERMPD   $0xd8, Y2, Y2
+	VSHUFPS   $0x88, Y7, Y6, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVUPS   interleave<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VANDPS    splat0101010101010101<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, (DX)(AX*1)
+	MOVQ      DI, AX
+	JMP       group1
+
+after2:
+	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
+DATA splatffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
+DATA splatffffffffffffffff<>+8(SB)/8, $0xffffffffffffffff
+DATA splatffffffffffffffff<>+16(SB)/8, $0xffffffffffffffff
+DATA splatffffffffffffffff<>+24(SB)/8, $0xffffffffffffffff
+GLOBL splatffffffffffffffff<>(SB), RODATA|NOPTR, $32
+
+// func equalInts(dst []uint8, x []int64, y []int64) (done int)
+// Requires: AVX, AVX2
+TEXT ·equalInts(SB), $0-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+
+group1:
+	LEAQ      32(AX), DI
+	CMPQ      DI, CX
+	JG        after2
+	VMOVUPS   (BX)(AX*8), Y0
+	VMOVUPS   32(BX)(AX*8), Y1
+	VMOVUPS   64(BX)(AX*8), Y2
+	VMOVUPS   96(BX)(AX*8), Y3
+	VMOVUPS   128(BX)(AX*8), Y4
+	VMOVUPS   160(BX)(AX*8), Y5
+	VMOVUPS   192(BX)(AX*8), Y6
+	VMOVUPS   224(BX)(AX*8), Y7
+	VPCMPEQQ  (SI)(AX*8), Y0, Y0
+	VPCMPEQQ  32(SI)(AX*8), Y1, Y1
+	VPCMPEQQ  64(SI)(AX*8), Y2, Y2
+	VPCMPEQQ  96(SI)(AX*8), Y3, Y3
+	VPCMPEQQ  128(SI)(AX*8), Y4, Y4
+	VPCMPEQQ  160(SI)(AX*8), Y5, Y5
+	VPCMPEQQ  192(SI)(AX*8), Y6, Y6
+	VPCMPEQQ  224(SI)(AX*8), Y7, Y7
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VSHUFPS   $0x88, Y3, Y2, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VSHUFPS   $0x88, Y5, Y4, Y2
+	VPERMPD   $0xd8, Y2, Y2
+	VSHUFPS   $0x88, Y7, Y6, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVUPS   interleave<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VANDPS    splat0101010101010101<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, (DX)(AX*1)
+	MOVQ      DI, AX
+	JMP       group1
+
+after2:
+	MOVQ AX, done+72(FP)
 	VZEROUPPER
 	RET
 

@@ -44,6 +44,40 @@ after2:
 	VZEROUPPER
 	RET
 
+// func fill(dst []byte, pattern *[16]byte) (done int)
+// Requires: AVX
+TEXT ·fill(SB), $0-40
+	MOVQ           dst_len+8(FP), CX
+	XORQ           AX, AX
+	MOVQ           dst_base+0(FP), DX
+	MOVQ           pattern+24(FP), BX
+	VBROADCASTF128 (BX), Y0
+
+group1:
+	LEAQ    128(AX), BX
+	CMPQ    BX, CX
+	JG      after2
+	VMOVUPS Y0, (DX)(AX*1)
+	VMOVUPS Y0, 32(DX)(AX*1)
+	VMOVUPS Y0, 64(DX)(AX*1)
+	VMOVUPS Y0, 96(DX)(AX*1)
+	MOVQ    BX, AX
+	JMP     group1
+
+after2:
+group3:
+	LEAQ    32(AX), BX
+	CMPQ    BX, CX
+	JG      after4
+	VMOVUPS Y0, (DX)(AX*1)
+	MOVQ    BX, AX
+	JMP     group3
+
+after4:
+	MOVQ AX, done+32(FP)
+	VZEROUPPER
+	RET
+
 // func fence(x []byte) (done int)
 // Requires: AVX, MMX+
 TEXT ·fence(SB), $0-32

@@ -81,6 +81,14 @@ func scatterEach[T ir.Element](target, values []byte, base int64, positions []in
 
 // Fill repeats an element.
 func Fill(dst, element []byte) {
+	var pattern [16]byte
+	if hasVectors() && len(dst) >= 8*len(pattern) {
+		for at := copy(pattern[:], element); at < len(pattern); at *= 2 {
+			copy(pattern[at:], pattern[:at])
+		}
+		copy(dst[fill(dst, &pattern):], dst)
+		return
+	}
 	for done := copy(dst, element); done < len(dst); {
 		done += copy(dst[done:], dst[:done])
 	}

@@ -93,6 +93,48 @@ func roundF64(dst, x []float64) (done int)
 func fmaF64(dst, x, y, z []float64) (done int)
 
 //go:noescape
+func addInts(dst, x, y []int64) (done int)
+
+//go:noescape
+func subInts(dst, x, y []int64) (done int)
+
+//go:noescape
+func minInts(dst, x, y []int64) (done int)
+
+//go:noescape
+func maxInts(dst, x, y []int64) (done int)
+
+//go:noescape
+func mulPairsF32(dst, x, y []float32) (done int)
+
+//go:noescape
+func timesIF32(dst, x []float32) (done int)
+
+//go:noescape
+func addScaledPairsF32(dst, x []float32, re, im float32) (done int)
+
+//go:noescape
+func realPartsF32(dst, x []float32) (done int)
+
+//go:noescape
+func imagPartsF32(dst, x []float32) (done int)
+
+//go:noescape
+func mulPairsF64(dst, x, y []float64) (done int)
+
+//go:noescape
+func timesIF64(dst, x []float64) (done int)
+
+//go:noescape
+func addScaledPairsF64(dst, x []float64, re, im float64) (done int)
+
+//go:noescape
+func realPartsF64(dst, x []float64) (done int)
+
+//go:noescape
+func imagPartsF64(dst, x []float64) (done int)
+
+//go:noescape
 func lessF32(dst []uint8, x, y []float32) (done int)
 
 //go:noescape
@@ -103,6 +145,9 @@ func equalF32(dst []uint8, x, y []float32) (done int)
 
 //go:noescape
 func notEqualF32(dst []uint8, x, y []float32) (done int)
+
+//go:noescape
+func finiteF32(dst []uint8, x, y []float32) (done int)
 
 //go:noescape
 func selectF32(dst []float32, cond []uint8, x, y []float32) (done int)
@@ -120,7 +165,19 @@ func equalF64(dst []uint8, x, y []float64) (done int)
 func notEqualF64(dst []uint8, x, y []float64) (done int)
 
 //go:noescape
+func finiteF64(dst []uint8, x, y []float64) (done int)
+
+//go:noescape
 func selectF64(dst []float64, cond []uint8, x, y []float64) (done int)
+
+//go:noescape
+func lessInts(dst []uint8, x, y []int64) (done int)
+
+//go:noescape
+func lessEqualInts(dst []uint8, x, y []int64) (done int)
+
+//go:noescape
+func equalInts(dst []uint8, x, y []int64) (done int)
 
 //go:noescape
 func andBools(dst, x, y []uint8) (done int)
@@ -243,7 +300,19 @@ func fromSortKeysF64(keys []float64) (done int)
 func prefetchAfterF64(places []int, x []float64) (done int)
 
 //go:noescape
+func packPanels(line, dst []byte, stride int) (done int)
+
+//go:noescape
 func multiplyTileF32(right, left, dst []float32, leftStride, dstStride int) (done int)
+
+//go:noescape
+func multiplyStripF32(dst, left, right []float32, rows, depth, columns, dstStride, leftStride, termStride, rightStride int) (done int)
+
+//go:noescape
+func dotRowsF32(x, rows, dst []float32, stride int) (done int)
+
+//go:noescape
+func addRowsF32(dst, rows, factors []float32, stride int) (done int)
 
 //go:noescape
 func convolveF32(dst, x, taps []float32) (done int)
@@ -259,6 +328,15 @@ func reflectColumnF32(x, u, w, v, p []float32, a, b, c float32) (done int, resul
 
 //go:noescape
 func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (done int)
+
+//go:noescape
+func multiplyStripF64(dst, left, right []float64, rows, depth, columns, dstStride, leftStride, termStride, rightStride int) (done int)
+
+//go:noescape
+func dotRowsF64(x, rows, dst []float64, stride int) (done int)
+
+//go:noescape
+func addRowsF64(dst, rows, factors []float64, stride int) (done int)
 
 //go:noescape
 func convolveF64(dst, x, taps []float64) (done int)
@@ -292,6 +370,9 @@ func prefetch(x []byte) (done int)
 
 //go:noescape
 func stream(dst, x []byte) (done int)
+
+//go:noescape
+func fill(dst []byte, pattern *[16]byte) (done int)
 
 //go:noescape
 func fence(x []byte) (done int)

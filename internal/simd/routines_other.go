@@ -66,6 +66,34 @@ func roundF64(dst, x []float64) (done int) { return }
 
 func fmaF64(dst, x, y, z []float64) (done int) { return }
 
+func addInts(dst, x, y []int64) (done int) { return }
+
+func subInts(dst, x, y []int64) (done int) { return }
+
+func minInts(dst, x, y []int64) (done int) { return }
+
+func maxInts(dst, x, y []int64) (done int) { return }
+
+func mulPairsF32(dst, x, y []float32) (done int) { return }
+
+func timesIF32(dst, x []float32) (done int) { return }
+
+func addScaledPairsF32(dst, x []float32, re, im float32) (done int) { return }
+
+func realPartsF32(dst, x []float32) (done int) { return }
+
+func imagPartsF32(dst, x []float32) (done int) { return }
+
+func mulPairsF64(dst, x, y []float64) (done int) { return }
+
+func timesIF64(dst, x []float64) (done int) { return }
+
+func addScaledPairsF64(dst, x []float64, re, im float64) (done int) { return }
+
+func realPartsF64(dst, x []float64) (done int) { return }
+
+func imagPartsF64(dst, x []float64) (done int) { return }
+
 func lessF32(dst []uint8, x, y []float32) (done int) { return }
 
 func lessEqualF32(dst []uint8, x, y []float32) (done int) { return }
@@ -73,6 +101,8 @@ func lessEqualF32(dst []uint8, x, y []float32) (done int) { return }
 func equalF32(dst []uint8, x, y []float32) (done int) { return }
 
 func notEqualF32(dst []uint8, x, y []float32) (done int) { return }
+
+func finiteF32(dst []uint8, x, y []float32) (done int) { return }
 
 func selectF32(dst []float32, cond []uint8, x, y []float32) (done int) { return }
 
@@ -84,7 +114,15 @@ func equalF64(dst []uint8, x, y []float64) (done int) { return }
 
 func notEqualF64(dst []uint8, x, y []float64) (done int) { return }
 
+func finiteF64(dst []uint8, x, y []float64) (done int) { return }
+
 func selectF64(dst []float64, cond []uint8, x, y []float64) (done int) { return }
+
+func lessInts(dst []uint8, x, y []int64) (done int) { return }
+
+func lessEqualInts(dst []uint8, x, y []int64) (done int) { return }
+
+func equalInts(dst []uint8, x, y []int64) (done int) { return }
 
 func andBools(dst, x, y []uint8) (done int) { return }
 
@@ -166,7 +204,17 @@ func fromSortKeysF64(keys []float64) (done int) { return }
 
 func prefetchAfterF64(places []int, x []float64) (done int) { return }
 
+func packPanels(line, dst []byte, stride int) (done int) { return }
+
 func multiplyTileF32(right, left, dst []float32, leftStride, dstStride int) (done int) { return }
+
+func multiplyStripF32(dst, left, right []float32, rows, depth, columns, dstStride, leftStride, termStride, rightStride int) (done int) {
+	return
+}
+
+func dotRowsF32(x, rows, dst []float32, stride int) (done int) { return }
+
+func addRowsF32(dst, rows, factors []float32, stride int) (done int) { return }
 
 func convolveF32(dst, x, taps []float32) (done int) { return }
 
@@ -177,6 +225,14 @@ func dotF32(x, y []float32) (done int, result float32) { return }
 func reflectColumnF32(x, u, w, v, p []float32, a, b, c float32) (done int, result float32) { return }
 
 func multiplyTileF64(right, left, dst []float64, leftStride, dstStride int) (done int) { return }
+
+func multiplyStripF64(dst, left, right []float64, rows, depth, columns, dstStride, leftStride, termStride, rightStride int) (done int) {
+	return
+}
+
+func dotRowsF64(x, rows, dst []float64, stride int) (done int) { return }
+
+func addRowsF64(dst, rows, factors []float64, stride int) (done int) { return }
 
 func convolveF64(dst, x, taps []float64) (done int) { return }
 
@@ -199,5 +255,7 @@ func butterflies7(row, turns, roots []float64, gap int) (done int) { return }
 func prefetch(x []byte) (done int) { return }
 
 func stream(dst, x []byte) (done int) { return }
+
+func fill(dst []byte, pattern *[16]byte) (done int) { return }
 
 func fence(x []byte) (done int) { return }

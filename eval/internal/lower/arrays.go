@@ -247,7 +247,9 @@ func (l *lowerer) stretched(a *array, dims []nest.Reg) *array {
 	if !repeats {
 		return a.withDims(dims)
 	}
-	a = l.reusable(a)
+	if a = l.reusable(a); l.isBeingWritten(a) {
+		a = l.copied(a) // or the whole result would have to be
+	}
 	clamped := make([]bool, a.rank())
 	for axis := range clamped {
 		clamped[axis] = mayRepeat(axis)

@@ -273,3 +273,13 @@ func (l *lowerer) flatRange(x, start, count operand) *array {
 	l.within(l.Op(ops.Add, l.within(first, limit), l.within(length, limit)), limit)
 	return l.sliced(a, []cut{{first: first, count: l.newLength(length), step: l.Int(1)}})
 }
+
+// isBeingWritten reports whether an array is a view of the one that the statement under way assigns to.
+func (l *lowerer) isBeingWritten(a *array) bool {
+	n := l.site.statement
+	if a.view == nil || l.domain != nil || n.Kind != lang.Assign || resolve.Root(n.Kids[0].Kids[0]) == "" {
+		return false
+	}
+	s := l.states[l.variable(resolve.Root(n.Kids[0].Kids[0]))].slot
+	return s != nil && s.storage != asView && s.buffer == a.view.buffer
+}

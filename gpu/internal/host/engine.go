@@ -5,6 +5,7 @@ package host
 import (
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/edsrzf/mmap-go"
@@ -22,6 +23,7 @@ const mappedFrom = 1 << 20
 type Engine struct {
 	table   *ops.Table
 	workers []*worker
+	crew    crew
 	passes  int64
 }
 
@@ -41,6 +43,7 @@ func Describe() ir.Info {
 // New starts an engine.
 func New(table *ops.Table) *Engine {
 	e := &Engine{table: table, workers: make([]*worker, runtime.GOMAXPROCS(0))}
+	e.crew.awake = make([]atomic.Bool, len(e.workers))
 	for i := range e.workers {
 		e.workers[i] = &worker{}
 	}

@@ -24,7 +24,8 @@ type step struct {
 	ir.Instr
 	block    ops.Block
 	register int
-	snapshot bool // it is one of several outputs
+	snapshot bool      // it is one of several outputs
+	access   ir.Access // how its value goes along a row
 }
 
 type kernel struct {
@@ -51,7 +52,7 @@ func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
 		case ir.Convert:
 			s.block = ops.Converter(p.Instrs[in.Args[0]].Type, in.Type)
 		}
-		if s.block != nil {
+		if s.access = k.accessOf(&in); s.block != nil {
 			k.blocks++
 		}
 		// A constant is filled once, so its register is its own.
@@ -112,4 +113,25 @@ func (k *kernel) Run(l *ir.Launch) error {
 			simd.Fence()
 		}
 	})
+}
+
+// accessOf finds the values that stay the same along a row, and the positions that count up by one. The rest are Strided.
+func (k *kernel) accessOf(in *ir.Instr) ir.Access {
+	var counts [ir.Lookup + 1]int
+	for _, arg := range in.Operands() {
+		counts[k.steps[arg].access]++
+	}
+	switch {
+	case in.Kind == ir.Index:
+		return k.program.Views[in.View]
+	case in.Kind == ir.Load || in.Kind == ir.Uniform:
+		if k.program.Views[in.View] == ir.Splat {
+			return ir.Splat
+		}
+	case counts[ir.Splat] == int(in.Arity):
+		return ir.Splat
+	case in.Kind == ir.Apply && in.Type == ir.I64 && k.engine.table.Ops()[in.Op].Code() == ops.Add && counts[ir.Splat] == 1 && counts[ir.Dense] == 1:
+		return ir.Dense
+	}
+	return ir.Strided
 }

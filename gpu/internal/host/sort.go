@@ -59,6 +59,11 @@ func sortAs[K sortKey](e *Engine, w ir.Workspace, job ir.Sort) error {
 		return keyed[K]{keys: keysOf[K](job.Dst)[row*n:][:n]}
 	}
 
+	if job.Wanted != nil && n > insertionUpTo && n <= longestSelection {
+		if done, err := s.selectInRows(job); done || err != nil {
+			return err
+		}
+	}
 	if n <= longestCachedRow {
 		rowsEach, rooms := max(sortTask/job.Length, 1), make([][]K, len(e.workers))
 		return e.parallel(ir.CeilDiv(job.Rows, rowsEach), w.Stop(), func(worker int, task int64) {

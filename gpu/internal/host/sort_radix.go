@@ -45,6 +45,10 @@ func (r *radixSorter[K]) spareFor(k keyed[K]) keyed[K] {
 // each run that those leave tied. So wide keys cost little more than narrow ones.
 func (r *radixSorter[K]) sort(k, spare keyed[K]) {
 	n := len(k.keys)
+	if n <= networkUpTo && k.positions == nil {
+		sortFew(k.keys)
+		return
+	}
 	if n <= insertionUpTo {
 		k.insertionSort()
 		return

@@ -160,8 +160,7 @@ func (w *worker) evaluate(n int, final []byte) {
 		case ir.Index, ir.Uniform:
 			w.generate(dst, s)
 		case ir.Gather:
-			view := &w.launch.Views[s.View]
-			simd.Gather(s.Type.Size(), dst, view.Buffer.Host, view.Offset, ir.Elements[int64](values[s.Args[0]]))
+			w.gather(dst, s)
 		}
 		values[i] = dst
 	}
@@ -196,6 +195,19 @@ func (w *worker) load(dst []byte, s *step) []byte {
 		simd.CopyStrided(s.Type.Size(), r.end-r.start, simd.Run{Memory: dst, At: int64(r.start), Stride: 1}, simd.Run{Memory: view.Buffer.Host, At: at, Stride: stride})
 	}
 	return dst
+}
+
+// gather copies whole runs where it can, as when rows are picked from a matrix.
+func (w *worker) gather(dst []byte, s *step) {
+	view, positions, size := &w.launch.Views[s.View], ir.Elements[int64](w.values[s.Args[0]]), s.Type.Size()
+	if w.phase >= 0 || w.kernel.steps[s.Args[0]].access != ir.Dense {
+		simd.Gather(size, dst, view.Buffer.Host, view.Offset, positions)
+		return
+	}
+	for i := range w.rows {
+		r := &w.rows[i]
+		copy(dst[r.start*size:r.end*size], view.Buffer.Host[(view.Offset+positions[r.start])*int64(size):])
+	}
 }
 
 func (w *worker) generate(dst []byte, s *step) {

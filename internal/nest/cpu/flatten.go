@@ -153,6 +153,10 @@ func (f *flat) statement(s *nest.Stmt) {
 		f.exits[s.Exit] = cmp.Or(f.exits[s.Exit], f.label())
 		f.emit(instruction{action: branch, test: move, args: s.Args, label: f.exits[s.Exit]})
 	case nest.If:
+		if f.isShortChoice(s) {
+			f.withoutBranch(s)
+			return
+		}
 		otherwise, end := f.label(), f.label()
 		f.emit(instruction{action: branch, test: move, args: s.Args, label: otherwise})
 		if f.block(s.Body); len(s.Else) > 0 {

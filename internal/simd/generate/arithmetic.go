@@ -26,6 +26,19 @@ func arithmetic(g *emitter) {
 		g.mapAll(lightVectors, func(v ...value) value { return g.mulAdd(v[0], v[1], v[2]) }, "x", "y", "z")
 		g.end()
 	})
+	g.single = false
+	for _, op := range []struct {
+		name string
+		f    func(x, y value) value
+	}{
+		{"addInts", g.addBits}, {"subInts", g.subBits},
+		{"minInts", func(x, y value) value { return g.choose(g.greaterBits(x, y), y, x) }},
+		{"maxInts", func(x, y value) value { return g.choose(g.greaterBits(x, y), x, y) }},
+	} {
+		g.begin(op.name, "(dst, x, y []int64) (done int)")
+		g.mapAll(lightVectors, func(v ...value) value { return op.f(v[0], v[1]) }, "x", "y")
+		g.end()
+	}
 }
 
 // minimum tries both orders. They differ only for NaN and for zeros of opposite sign, and

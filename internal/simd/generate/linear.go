@@ -9,8 +9,12 @@ import (
 const tileRows = 6
 
 func linear(g *emitter) {
+	g.packPanels()
 	g.forBothTypes(func() {
 		g.multiplyTile()
+		g.multiplyStrip()
+		g.dotRows()
+		g.addRows()
 		g.convolve()
 		g.addScaled()
 		g.dot()
@@ -51,21 +55,28 @@ func (g *emitter) multiplyTile() {
 	upper, lower := g.pointer("left"), g.GP64()
 	g.LEAQ(memory{Base: upper, Index: stride, Scale: 2}, lower)
 	g.ADDQ(stride, lower)
+	dst, dstStride, ahead := memory{Base: g.pointer("dst")}, g.strideBytes("dstStride"), g.GP64()
+	g.MOVQ(dst.Base, ahead)
 	var sums [tileRows]value
 	for row := range sums {
 		sums[row] = g.zeros()
+		g.PREFETCHT0(memory{Base: ahead})
+		g.ADDQ(dstStride, ahead)
 	}
-	g.wholeGroups(g.vectors*g.lanes(), func() {
-		terms := g.clone(g.at(right))
-		for half, base := range []reg.Register{upper, lower} {
-			rows := []memory{{Base: base}, {Base: base, Index: stride, Scale: 1}, {Base: base, Index: stride, Scale: 2}}
-			for i, row := range rows {
-				g.accumulate(sums[half*len(rows)+i], g.splat(row), terms)
+	for _, unrolled := range []int{4, 1} {
+		g.wholeGroups(unrolled*g.vectors*g.lanes(), func() {
+			for term := range unrolled {
+				terms := g.clone(g.at(right.Offset(term * g.vectors * vectorBytes)))
+				for half, base := range []reg.Register{upper, lower} {
+					for i, row := range rowsFrom(base, stride, nil)[:tileRows/2] {
+						g.accumulate(sums[half*tileRows/2+i], g.splat(row.Offset(term*g.size())), terms)
+					}
+				}
 			}
-			g.ADDQ(operand.U8(g.size()), base)
-		}
-	})
-	dst, dstStride := memory{Base: g.pointer("dst")}, g.strideBytes("dstStride")
+			g.ADDQ(operand.U8(unrolled*g.size()), upper)
+			g.ADDQ(operand.U8(unrolled*g.size()), lower)
+		})
+	}
 	for _, sum := range sums {
 		g.store(dst, g.add(sum, g.at(dst)))
 		g.ADDQ(dstStride, dst.Base)
@@ -143,4 +154,15 @@ func (g *emitter) splatParameter(name string) operand.Op {
 	}
 	g.vectors = 1
 	return g.splat(parameter.Addr)[0]
+}
+
+func (g *emitter) packPanels() {
+	g.begin("packPanels", "(line, dst []byte, stride int) (done int)")
+	g.vectors = 2
+	line, dst, stride := g.slice("line", 1), memory{Base: g.pointer("dst")}, g.Load(g.Param("stride"), g.GP64())
+	g.wholeGroups(g.vectors*vectorBytes, func() {
+		g.store(dst, g.clone(g.at(line)))
+		g.ADDQ(stride, dst.Base)
+	})
+	g.end()
 }

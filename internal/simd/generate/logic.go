@@ -1,6 +1,10 @@
 package main
 
-import "github.com/mmcloughlin/avo/operand"
+import (
+	"math"
+
+	"github.com/mmcloughlin/avo/operand"
+)
 
 const trueBytes = 0x0101010101010101
 
@@ -10,8 +14,14 @@ func logic(g *emitter) {
 		g.comparison("lessEqual", lessEqual)
 		g.comparison("equal", equal)
 		g.comparison("notEqual", notEqual)
+		g.test("finite", "T", func(x, _ value) value {
+			return g.compare(g.abs(x), lessEqual, g.number(pick(g, math.MaxFloat32, math.MaxFloat64)))
+		})
 		g.selection()
 	})
+	g.test("lessInts", "int64", func(x, y value) value { return g.greaterBits(y, x) })
+	g.test("lessEqualInts", "int64", func(x, y value) value { return g.xor(g.greaterBits(x, y), g.words(math.MaxUint64)) })
+	g.test("equalInts", "int64", func(x, y value) value { return g.binary(g.VPCMPEQQ, x, y) })
 	g.boolPair("andBools", g.and)
 	g.boolPair("orBools", g.or)
 
@@ -22,13 +32,17 @@ func logic(g *emitter) {
 	g.end()
 }
 
-// comparison works on as many elements as fill one vector with bools.
 func (g *emitter) comparison(name string, predicate int) {
-	g.begin(name, "(dst []uint8, x, y []T) (done int)")
+	g.test(name, "T", func(x, y value) value { return g.compare(x, predicate, y) })
+}
+
+// test works on as many elements as fill one vector with bools.
+func (g *emitter) test(name, element string, holds func(x, y value) value) {
+	g.begin(name, "(dst []uint8, x, y []"+element+") (done int)")
 	dst, x, y := g.slice("dst", 1), g.slice("x", g.size()), g.slice("y", g.size())
 	g.vectors = vectorBytes / g.lanes()
 	g.wholeGroups(vectorBytes, func() {
-		masks := g.compare(g.at(x), predicate, g.at(y))
+		masks := holds(g.at(x), g.at(y))
 		if !g.single {
 			masks = g.halveMasks(masks)
 		}

@@ -35,6 +35,7 @@ func main() {
 	}
 	topics := []topic{
 		{"arithmetic", arithmetic},
+		{"pairs", pairs},
 		{"logic", logic},
 		{"convert", conversions},
 		{"reduce", reductions},

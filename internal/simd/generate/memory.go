@@ -17,6 +17,14 @@ func memoryMoves(g *emitter) {
 	g.wholeGroups(cacheLine, func() { g.each(streamed, g.clone(g.at(x)), g.at(dst)) })
 	g.end()
 
+	g.begin("fill", "(dst []byte, pattern *[16]byte) (done int)")
+	dst, pattern := g.slice("dst", 1), g.YMM()
+	g.VBROADCASTF128(memory{Base: g.Load(g.Param("pattern"), g.GP64())}, pattern)
+	for _, g.vectors = range []int{lightVectors, 1} {
+		g.wholeGroups(g.vectors*vectorBytes, func() { g.store(dst, g.repeat(pattern)) })
+	}
+	g.end()
+
 	g.begin("fence", "(x []byte) (done int)")
 	g.SFENCE()
 	g.end()

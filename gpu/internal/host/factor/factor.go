@@ -75,7 +75,14 @@ func realSteps[T simd.Float](t ir.Type) *steps[T] {
 
 func complexSteps[T complex64 | complex128](t ir.Type) *steps[T] {
 	return &steps[T]{
-		typ: t, longAdd: addEach[T],
+		typ: t,
+		longAdd: func(y, x []T, a T) {
+			if z, to, from := complex128(a), ir.Bytes(y), ir.Bytes(x); t == ir.C64 {
+				simd.AddScaledPairs(ir.Elements[float32](to), ir.Elements[float32](from), float32(real(z)), float32(imag(z)))
+			} else {
+				simd.AddScaledPairs(ir.Elements[float64](to), ir.Elements[float64](from), real(z), imag(z))
+			}
+		},
 		widen:  func(z T) complex128 { return complex128(z) },
 		narrow: func(z complex128) T { return T(z) },
 		reflectColumn: func(x, u, w, v, p []T, a, b, c T) T {
