@@ -43,6 +43,7 @@ func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
 	defer context.AfterFunc(ctx, func() { interrupted.Store(true) })()
 	in.run = execution{ctx: ctx, interrupted: interrupted}
 	in.graph().SetContext(ctx)
+	in.context.WatchBuilds()
 	checkpoint := in.graph().Checkpoint()
 	defer func() {
 		err = in.run.recovered(recover())

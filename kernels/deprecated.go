@@ -101,16 +101,19 @@ func (g *Generator) Fused(p *ir.Program) string { return (*emit.Generator)(g).Fu
 // Deprecated: only the engines need it.
 func (g *Generator) Cost(p *ir.Program) int64 { return (*emit.Generator)(g).Cost(p) }
 
-// BytecodeVariant names one of the bytecode kernels.
+// BytecodeVariant says what a bytecode kernel must be able to do.
 //
 // Deprecated: only the engines need it.
-type BytecodeVariant emit.BytecodeVariant
+type BytecodeVariant struct {
+	Type ir.Type
+	Sums bool
+}
 
 // Bytecode gives the source of a bytecode kernel.
 //
 // Deprecated: only the engines need it.
 func (g *Generator) Bytecode(variant BytecodeVariant) string {
-	return (*emit.Generator)(g).Bytecode(emit.BytecodeVariant(variant))
+	return (*emit.Generator)(g).Bytecode(variant.Type.IsDouble()).Source()
 }
 
 // Encoded is a program as bytecode.
@@ -126,11 +129,15 @@ type Encoded struct {
 //
 // Deprecated: only the engines need it.
 func (g *Generator) Encode(p *ir.Program) *Encoded {
-	e := (*emit.Generator)(g).Encode(p)
+	e := (*emit.Generator)(g).Bytecode(true).Encode(p, emit.NewArguments(p, emit.Target{}))
 	if e == nil {
 		return nil
 	}
-	return &Encoded{BytecodeVariant(e.Variant), e.Words, e.Views}
+	encoded := &Encoded{Variant: BytecodeVariant{ir.F64, p.Reduces()}, Words: e.Words}
+	for view := range p.Views {
+		encoded.Views = append(encoded.Views, uint16(view))
+	}
+	return encoded
 }
 
 // Arguments packs launches of one program for its kernel.

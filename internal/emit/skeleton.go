@@ -26,7 +26,7 @@ func NewGenerator(table *ops.Table, target Target) *Generator {
 }
 
 // skeleton writes the loops of a kernel around a body that computes one chunk: a vector of
-// neighbouring elements. Fused kernels and the bytecode kernel share it, and so add in one order.
+// neighbouring elements. bytecode.cl must add in the same order.
 //
 // The body sees chunk; the coordinates i0, i1, ... of its row; and whole, true if it moves in one piece.
 type skeleton struct {

@@ -84,3 +84,9 @@ func Stopped(stop <-chan struct{}) bool {
 		return false
 	}
 }
+
+// Compiler is an engine whose kernels have to be built.
+type Compiler interface {
+	// OnLongBuild has it call tell, on the caller's goroutine, once it has waited for builds for a second from now.
+	OnLongBuild(tell func())
+}

@@ -152,6 +152,10 @@ func (b *Builder) value(key valueKey, arity int, outermost *block) Reg {
 		}
 		constant, data = constant && b.Nest.Registers[arg].Role == Constant, data || b.facts[arg].data
 	}
+	// A slow operation leaves its branch only to leave a loop as well.
+	for key.op != nil && key.op.ULP > 0 && !constant && outermost != b.current() && b.open[outermost.depth+1].loop == nil {
+		outermost = b.open[outermost.depth+1]
+	}
 	s.Dst = b.register(Register{Type: key.typ}, outermost)
 	if b.facts[s.Dst].data = data; constant {
 		b.Nest.Evaluate(s, b.folding)

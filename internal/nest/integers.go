@@ -208,7 +208,9 @@ func (b *Builder) boundResult(r Reg, code ops.Code, args []Reg) {
 	case ops.Mod:
 		lo, hi = min(yLo, 0), max(yHi, 0)
 	case ops.ShiftRight, ops.Rem:
-		lo, hi = min(xLo, 0), max(xHi, 0)
+		if lo, hi = min(xLo, 0), max(xHi, 0); code == ops.ShiftRight && yLo > 0 {
+			hi = math.Floor(math.Ldexp(hi, -int(min(yLo, 63))))
+		}
 	case ops.FloorDiv:
 		if lo, hi = -xSize, xSize; xLo >= 0 && yLo >= 0 {
 			lo = 0

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/plaintext"
 )
@@ -89,4 +91,12 @@ func (ctx *Context) Bind(at *value.CallSite, b *Builtin, args []value.Value) *Ca
 	c := &Call{ctx: ctx, at: at, signature: sig, Args: make([]value.Value, len(sig.Parameters))}
 	c.rest, c.extra = sig.Bind(at, args, c.Args)
 	return c
+}
+
+// WatchBuilds has a terminal told, once, that the program is waiting for the driver's compiler.
+func (ctx *Context) WatchBuilds() {
+	compiler, builds := ctx.Graph().Engine().(ir.Compiler)
+	if _, isTerminal := terminalFile(ctx.Stderr); builds && isTerminal {
+		compiler.OnLongBuild(sync.OnceFunc(func() { ctx.Note("waiting for the driver to compile kernels; they are kept for the next time") }))
+	}
 }

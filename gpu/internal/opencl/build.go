@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 )
 
 const (
-	// closingPatience covers the slowest build seen on a GPU, that of the f64 bytecode kernel.
+	// closingPatience covers the slowest build seen on a GPU, that of the bytecode kernel.
 	closingPatience = 3 * time.Second
 	// claimPatience is how long another process may take over the same build. It may have been suspended.
 	claimPatience = 20 * time.Second
@@ -23,6 +24,7 @@ type build struct {
 	program *cl.Program
 	err     error
 	kernels map[string]*cl.Kernel
+	waits   *waits
 }
 
 func (b *build) ready() bool { return ir.Stopped(b.done) }
@@ -39,11 +41,10 @@ func (b *build) kernel(name string, stop <-chan struct{}) (*cl.Kernel, error) {
 	if k := b.kernels[name]; k != nil {
 		return k, nil
 	}
-	b.hurry()
-	select {
-	case <-b.done:
-	case <-stop:
-		return nil, ir.ErrInterrupted
+	if b.hurry(); !b.ready() {
+		if err := b.waits.await(b.done, stop); err != nil {
+			return nil, err
+		}
 	}
 	if b.err != nil {
 		return nil, b.err
@@ -55,7 +56,7 @@ func (b *build) kernel(name string, stop <-chan struct{}) (*cl.Kernel, error) {
 	return k, err
 }
 
-// builder builds each source once. Builds that nobody waits for take turns, and leave the other
+// builder builds each source once. Builds that nobody waits for take turns, and leave half the
 // cores to the user's work.
 type builder struct {
 	context *cl.Context
@@ -65,6 +66,7 @@ type builder struct {
 	turn    chan struct{}
 	closing chan struct{}
 	running sync.WaitGroup
+	waits   waits
 }
 
 func newBuilder(context *cl.Context, device *cl.Device, cacheDir string) *builder {
@@ -75,7 +77,7 @@ func newBuilder(context *cl.Context, device *cl.Device, cacheDir string) *builde
 	return &builder{
 		context: context, options: options,
 		cache:  diskCache{dir: cacheDir, limit: cacheLimit, identity: fmt.Sprintln(device.Name, device.Platform, device.Driver, options)},
-		builds: map[string]*build{}, turn: make(chan struct{}, 1), closing: make(chan struct{}),
+		builds: map[string]*build{}, turn: make(chan struct{}, max(runtime.GOMAXPROCS(0)/2, 1)), closing: make(chan struct{}),
 	}
 }
 
@@ -84,7 +86,7 @@ func (r *builder) start(source string) *build {
 	if b := r.builds[source]; b != nil && (!b.ready() || b.err == nil) {
 		return b
 	}
-	b := &build{done: make(chan struct{}), urgent: make(chan struct{}), kernels: map[string]*cl.Kernel{}}
+	b := &build{done: make(chan struct{}), urgent: make(chan struct{}), kernels: map[string]*cl.Kernel{}, waits: &r.waits}
 	r.builds[source] = b
 	r.running.Go(func() {
 		select {

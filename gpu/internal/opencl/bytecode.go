@@ -1,89 +1,97 @@
 package opencl
 
 import (
+	"cmp"
+
 	"github.com/clrepl/clrepl/internal/emit"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
-// bytecode is the engine's prebuilt kernels, which spare a new program the compiler's pause.
+// Bytecode is several times slower than a program's own kernel. So a program that has run firstLaunches times, and on
+// interpretedElements in all, is taken to go on for long, and waits for its build. A launch counts as at least launchElements.
+const firstLaunches, interpretedElements, launchElements = 2, 1 << 20, 1 << 13
+
+// bytecode is the engine's prebuilt kernel, which spares a new program the compiler's pause.
 type bytecode struct {
+	*emit.Bytecode
 	mode   BytecodeMode
-	builds map[emit.BytecodeVariant]*build
+	source string
+	build  *build
+	cached bool // the build only loads it
 	words  *ir.Buffer
 }
 
-func variants(t ir.Type) []emit.BytecodeVariant {
-	return []emit.BytecodeVariant{{Type: t}, {Type: t, Sums: true}}
-}
-
-// startBytecode loads, in the background, the kernels that an earlier run left on disk.
+// startBytecode loads, in the background, the kernel that an earlier run left on disk.
 func (e *Engine) startBytecode(mode BytecodeMode) {
 	// A driver for processors compiles at the first launch, so building ahead hides nothing.
-	if mode == BytecodeAuto && !e.target.GPU {
-		mode = BytecodeOff
-	}
-	e.bytecode = bytecode{mode: mode, builds: map[emit.BytecodeVariant]*build{}}
-	if mode != BytecodeAuto {
+	if mode == BytecodeOff || (mode == BytecodeAuto && !e.target.GPU) {
+		e.bytecode.mode = BytecodeOff
 		return
 	}
-	for _, variant := range append(variants(ir.F32), variants(ir.F64)...) {
-		if source := e.generator.Bytecode(variant); e.builder.cache.has(source) {
-			e.bytecode.builds[variant] = e.builder.start(source)
-		}
+	b := &e.bytecode
+	b.Bytecode, b.mode = e.generator.Bytecode(e.device.Info.Doubles), mode
+	b.source = b.Source()
+	if b.cached = e.builder.cache.has(b.source); b.cached || mode == BytecodeOnly {
+		e.prepareBytecode()
 	}
 }
 
-// prepareBytecode begins the builds that are missing for a type.
-func (e *Engine) prepareBytecode(t ir.Type) {
-	for _, variant := range variants(t) {
-		if e.bytecode.builds[variant] == nil {
-			e.bytecode.builds[variant] = e.builder.start(e.generator.Bytecode(variant))
-			e.bytecode.builds[variant].hurry() // so that even a short script leaves it on disk
-		}
+// prepareBytecode begins the build ahead of its turn, so that even a short script leaves it on disk.
+func (e *Engine) prepareBytecode() {
+	if b := &e.bytecode; b.mode != BytecodeOff && b.build == nil {
+		b.build = e.builder.start(b.source)
+		b.build.hurry()
 	}
 }
 
 // tryBytecode sets k.shared if bytecode gives the first answer sooner than the program's own kernel.
-func (k *fusedKernel) tryBytecode(source string, stop <-chan struct{}) error {
-	e := k.engine
-	if e.bytecode.mode == BytecodeOff {
+func (k *fusedKernel) tryBytecode(source string, stop <-chan struct{}) (err error) {
+	e, b := k.engine, &k.engine.bytecode
+	only := b.mode == BytecodeOnly
+	if b.build == nil || (!only && ((!b.cached && !b.build.ready()) || e.builder.cache.has(source))) {
 		return nil
 	}
-	if k.encoded = e.generator.Encode(k.program); k.encoded == nil {
+	if k.encoded = b.Encode(k.program, k.arguments); k.encoded == nil {
 		return nil
 	}
-	variant, only := k.encoded.Variant, e.bytecode.mode == BytecodeOnly
-	if only && e.bytecode.builds[variant] == nil {
-		e.bytecode.builds[variant] = e.builder.start(e.generator.Bytecode(variant))
-	}
-	shared := e.bytecode.builds[variant]
-	if !only && (shared == nil || !shared.ready() || shared.err != nil || e.builder.cache.has(source)) {
-		return nil
-	}
-	var err error
-	if e.bytecode.words == nil {
-		if e.bytecode.words, err = e.Alloc(emit.BytecodeWords * 8); err != nil {
+	if b.words == nil {
+		if b.words, err = e.Alloc(emit.BytecodeWords * 8); err != nil {
 			return err
 		}
 	}
-	if k.shared, err = shared.kernel(emit.KernelName, stop); err == nil && !only {
-		k.build = e.builder.start(source)
+	if k.shared, err = b.build.kernel(emit.KernelName, stop); only {
+		return err
 	}
-	return err
+	k.build = e.builder.start(source) // which also serves if the bytecode kernel cannot be built
+	return nil
 }
 
-func (k *fusedKernel) setBytecodeWords() error {
-	copy(k.encoded.Words, k.arguments.Words)
+// adoptOwn ends a program's time as bytecode, when that is due. If its build fails, bytecode goes on giving the right answer.
+func (k *fusedKernel) adoptOwn(l *ir.Launch) {
+	if k.build == nil {
+		return
+	}
+	if k.build.ready() || (k.launches >= firstLaunches && k.elements >= interpretedElements) {
+		if k.own, _ = k.build.kernel(emit.KernelName, l.Stop); k.build.ready() {
+			k.build = nil
+		}
+	}
+	k.launches, k.elements = k.launches+1, k.elements+max(ir.Product(l.Dims[:k.program.Rank]), launchElements)
+}
+
+func (k *fusedKernel) setBytecodeArguments(l *ir.Launch) error {
+	results := l.Views[k.program.Outputs[0].View].Buffer
+	errs := []error{k.shared.SetWord(0, uint64(k.engine.bytecode.words.Handle)), k.shared.SetWord(1, uint64(results.Handle))}
+	for view := range emit.BytecodeViews {
+		buffer := cmp.Or(l.Views[min(view, len(l.Views)-1)].Buffer, results)
+		errs = append(errs, k.shared.SetWord(2+view, uint64(buffer.Handle)))
+	}
+	return cmp.Or(errs...)
+}
+
+func (k *fusedKernel) startBytecodeAt(unit int64) error {
+	k.encoded.StartAt(unit)
 	return k.engine.Write(k.engine.bytecode.words, 0, ir.Bytes(k.encoded.Words))
-}
-
-func (k *fusedKernel) setBytecodeBuffers(l *ir.Launch) error {
-	for i, view := range k.encoded.Views {
-		if err := k.shared.SetWord(i+1, uint64(l.Views[view].Buffer.Handle)); err != nil {
-			return err
-		}
-	}
-	return k.shared.SetWord(0, uint64(k.engine.bytecode.words.Handle))
 }
 
 // Interpreted reports whether a kernel's next launch goes through the bytecode kernel.

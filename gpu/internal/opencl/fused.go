@@ -23,14 +23,15 @@ const (
 
 // fusedKernel runs a program through its own kernel or, until that is built, as bytecode.
 type fusedKernel struct {
-	engine    *Engine
-	program   *ir.Program
-	arguments *emit.Arguments
-	cost      int64
-	build     *build
-	own       *cl.Kernel
-	encoded   *emit.Encoded
-	shared    *cl.Kernel // the bytecode kernel
+	engine             *Engine
+	program            *ir.Program
+	arguments          *emit.Arguments
+	cost               int64
+	build              *build
+	own                *cl.Kernel
+	encoded            *emit.Encoded
+	shared             *cl.Kernel // the bytecode kernel
+	launches, elements int64      // that it has done
 }
 
 // Build waits for a compiler only if the program cannot run as bytecode.
@@ -44,8 +45,9 @@ func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
 		return k, nil
 	}
 	var err error
-	if k.own, err = e.builder.start(source).kernel(emit.KernelName, stop); err == nil && k.encoded != nil {
-		e.prepareBytecode(k.encoded.Variant.Type)
+	if k.own, err = e.builder.start(source).kernel(emit.KernelName, stop); err == nil {
+		k.build = nil
+		e.prepareBytecode()
 	}
 	return k, err
 }
@@ -69,21 +71,18 @@ func (e *Engine) Parts(sink ir.Sink, kept, combined int64) int64 {
 
 // Run queues the program, in pieces if it is long.
 func (k *fusedKernel) Run(l *ir.Launch) error {
-	if k.own == nil && k.build != nil && k.build.ready() {
-		// If the build failed, bytecode goes on giving the right answer.
-		k.own, _ = k.build.kernel(emit.KernelName, nil)
-		k.build = nil
-	}
-	kernel, setWords := k.own, k.setOwnWords
+	k.adoptOwn(l)
+	e, kernel, setArguments, startAt := k.engine, k.own, k.setBuffers, k.startAt
+	units, chunksEach := k.arguments.Pack(l)
 	if kernel == nil {
-		kernel, setWords = k.shared, k.setBytecodeWords
+		kernel, setArguments, startAt = k.shared, k.setBytecodeArguments, k.startBytecodeAt
+		if items := k.encoded.Pack(l); k.program.Sink != ir.ReduceInner {
+			units = items
+		}
 	}
-	if err := k.setBuffers(l); err != nil {
+	if err := setArguments(l); err != nil {
 		return err
 	}
-
-	e := k.engine
-	units, chunksEach := k.arguments.Pack(l)
 	local := min(int64(e.target.Group), fusedGroup, floorPowerOfTwo(kernel.MaxGroup))
 	unitsPerGroup := local
 	switch {
@@ -95,18 +94,15 @@ func (k *fusedKernel) Run(l *ir.Launch) error {
 	}
 	groupWork := unitsPerGroup * chunksEach * int64(e.target.Lanes) * k.cost
 	grid := call{kernel: kernel, groups: ir.CeilDiv(units, unitsPerGroup), local: local, groupWork: groupWork}
-	return e.inPieces(grid, l.Stop, func(firstGroup int64) error {
-		k.arguments.StartAt(firstGroup * unitsPerGroup)
-		return setWords()
-	})
+	return e.inPieces(grid, l.Stop, func(firstGroup int64) error { return startAt(firstGroup * unitsPerGroup) })
 }
 
-func (k *fusedKernel) setOwnWords() error { return k.own.SetBytes(0, ir.Bytes(k.arguments.Words)) }
+func (k *fusedKernel) startAt(unit int64) error {
+	k.arguments.StartAt(unit)
+	return k.own.SetBytes(0, ir.Bytes(k.arguments.Words))
+}
 
 func (k *fusedKernel) setBuffers(l *ir.Launch) error {
-	if k.own == nil {
-		return k.setBytecodeBuffers(l)
-	}
 	index := 1
 	for v := range l.Views {
 		if buffer := l.Views[v].Buffer; buffer != nil {
