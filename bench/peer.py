@@ -112,6 +112,19 @@ def algebra(bench: Bench, module: ModuleType, fuse: Callable[[Callable], Callabl
             u[:rows].astype(float), (u[-rows:].astype(float) * 1000).astype(np.int64))
 
 
+class KernelInputs:
+    """Those of work/kernels.clv."""
+
+    def __init__(self, bench: Bench) -> None:
+        u = np.load(bench.folder / "input.npy")
+        side, bodies, rows = (8192, 2**17, 2**23) if len(u) >= 10**8 else (1024, 2**12, 2**19)
+        starts = np.concatenate([[0], np.cumsum((u[:rows] * 31).astype(np.int64) + 1)])
+        columns = (np.arange(starts[-1]) // 16 + (u[-starts[-1]:] * 4096).astype(np.int64)) % rows
+        self.plane = [np.linspace(-2, 1, side).astype(np.float32), np.linspace(-1.5, 1.5, side).astype(np.float32)]
+        self.bodies = [u[:3 * bodies].astype(float).reshape(-1, 3), u[-bodies:].astype(float)]
+        self.matrix = [starts, columns, u[:starts[-1]].astype(float), u[-rows:].astype(float)]
+
+
 def main(name, folder, *suites):
     peer = importlib.import_module("peer_" + name)
     print(name, importlib.import_module(name).__version__, file=sys.stderr)

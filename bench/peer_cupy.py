@@ -1,6 +1,7 @@
 """The GPU suites in CuPy, through cupy.fuse where that fuses."""
 import cupy
 import cupyx.scipy.special
+import numpy as np
 
 import peer
 
@@ -96,3 +97,56 @@ def matmul(bench):
 
 def algebra(bench: peer.Bench) -> None:
     peer.algebra(bench, cupy)
+
+
+KERNELS = """
+extern "C" __global__ void escape(const float *across, const float *down, float *steps, int side) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const float cx = across[i % side], cy = down[i / side];
+  float x = 0, y = 0;
+  int k = 0;
+  for (; k < 500 && !(x * x + y * y > 4); k++) {
+    const float next = x * x - y * y + cx;
+    y = 2 * x * y + cy, x = next;
+  }
+  steps[i] = k;
+}
+
+extern "C" __global__ void pulls(const double *place, const double *mass, double *pull, int bodies) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const double x = place[3 * i], y = place[3 * i + 1], z = place[3 * i + 2];
+  double ax = 0, ay = 0, az = 0;
+  for (int j = 0; j < bodies; j++) {
+    const double dx = place[3 * j] - x, dy = place[3 * j + 1] - y, dz = place[3 * j + 2] - z;
+    const double r2 = dx * dx + dy * dy + dz * dz + 0.01, w = mass[j] / (r2 * sqrt(r2));
+    ax += w * dx, ay += w * dy, az += w * dz;
+  }
+  pull[3 * i] = ax, pull[3 * i + 1] = ay, pull[3 * i + 2] = az;
+}
+
+extern "C" __global__ void product(const long *starts, const long *columns, const double *values, const double *x, double *y, int rows) {
+  const int r = blockIdx.x * blockDim.x + threadIdx.x;
+  double s = 0;
+  for (long k = starts[r]; k < starts[r + 1]; k++) s += values[k] * x[columns[k]];
+  y[r] = s;
+}
+"""
+
+
+def kernels(bench: peer.Bench) -> None:
+    """In CUDA C, without fused multiply-adds, and with the better of two group sizes."""
+    module, inputs = cupy.RawModule(code=KERNELS, options=("--fmad=false",)), peer.KernelInputs(bench)
+
+    def measure(name: str, entry: str, arrays: list[np.ndarray], shape: tuple[int, ...], items: int) -> None:
+        kernel, operands = module.get_function(entry), [upload(array) for array in arrays]
+        for group in (128, 256):
+            def launch() -> cupy.ndarray:
+                result = cupy.empty(shape, operands[-1].dtype)
+                kernel((items // group,), (group,), (*operands, result, np.int32(shape[0])))
+                return result
+            bench.measure(name, launch, 5)
+
+    side, bodies, rows = len(inputs.plane[0]), len(inputs.bodies[1]), len(inputs.matrix[3])
+    measure("escape time, by map", "escape", inputs.plane, (side, side), side * side)
+    measure("all pairs, by parallel for", "pulls", inputs.bodies, (bodies, 3), bodies)
+    measure("sparse product, by parallel for", "product", inputs.matrix, (rows,), rows)

@@ -59,6 +59,10 @@ func (c *compiler) explainLoop(n *lang.Node) {
 	}
 	_, streams := g.RandomState()
 	defer g.SetStreams(streams)
+	if resolve.IsParallel(n) {
+		c.in.context.Print(c.site(n), c.kernel(n).Explain(&lower.Entry{Sequence: c.sequence(n.Kids[0])(nil)}))
+		return
+	}
 	l := c.loop(n)
 	c.in.context.Print(l.at, l.compiled.Explain(&lower.Entry{Sequence: l.sequence(nil)}))
 }

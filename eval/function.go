@@ -41,6 +41,7 @@ func (c *compiler) definition(n *lang.Node) statement {
 	if scope.Parent == nil && scope.Calls.Has(n.Text) {
 		code.Shortcut = compiled.NewRecursion(&c.in.world, compiled.Mode(c.in.options.Loops), lower.Loop{Node: n, Source: c.source, Names: c.names}).Call
 	}
+	code.Map = compiled.NewMapping(&c.in.world, lower.Loop{Node: n, Source: c.source, Names: c.names}).Apply
 	code.Levels, c.functions[scope.Number] = inner.deepest, code
 	return func(f *value.Frame) flow {
 		value.Store(target.cell(f), value.OfFunction(code.DefinedIn(f)))
@@ -61,12 +62,12 @@ func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
 	if c.unpacked != nil && c.unpacked.Kids[1].Kids[0] == n {
 		s.Targets = len(c.unpacked.Kids[0].Kids)
 	}
-	for _, argument := range arguments {
+	for i, argument := range arguments {
 		if argument.Kind == lang.Keyword {
 			s.Keywords, argument = append(s.Keywords, argument.Text), argument.Kids[0]
 		}
 		if c.replacing != nil && c.replacing.Kids[1].Kids[0] == n && argument.Kind == lang.Name && slices.Contains(assignedNames(c.replacing), argument.Text) {
-			s.replaced = append(s.replaced, c.variable(argument.Text))
+			s.replaced, s.Replaced = append(s.replaced, c.variable(argument.Text)), append(s.Replaced, i)
 		}
 	}
 	return s
@@ -93,7 +94,7 @@ type callee struct {
 }
 
 func (in *Interpreter) calleeOf(fn *value.Function) callee {
-	if fn.Code == nil {
+	if fn.Code == nil && fn.Kernel == nil {
 		return callee{builtin: in.context.Library.Find(fn.Name)}
 	}
 	return callee{user: fn}
@@ -144,6 +145,9 @@ func (in *Interpreter) callBuiltin(s *callSite, b *library.Builtin, args []value
 func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Value) value.Value {
 	in.run.poll(s.Site)
 	code := fn.Code
+	if fn.Kernel != nil {
+		return in.context.Launch(&s.CallSite, fn.Kernel, args)
+	}
 	if len(in.run.calls) >= maxCallDepth || in.run.levels+code.Levels > maxStackLevels {
 		s.Fail("calls are nested %d deep, which is the limit; does %s stop calling itself?", len(in.run.calls), code.Name)
 	}

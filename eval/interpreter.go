@@ -41,6 +41,8 @@ type Options struct {
 	Digits int
 	// Loops says which loops are compiled: "auto" those that it makes faster, "off" none, and "always" all that can be. Empty means auto.
 	Loops string
+	// Check has each parallel for look for iterations that touch the same element, which is slow.
+	Check bool
 	// Seed, if set, makes random numbers repeat from run to run.
 	Seed *uint64
 

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -29,6 +30,9 @@ func (c *compiler) statement(n *lang.Node) statement {
 	case lang.If:
 		return c.branches(n)
 	case lang.While, lang.For:
+		if resolve.IsParallel(n) {
+			return c.parallel(n)
+		}
 		return c.loop(n).run
 	case lang.Function:
 		return c.definition(n)

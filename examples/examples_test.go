@@ -17,6 +17,7 @@ func smallSizes() map[string]string {
 	return map[string]string{
 		"operations": "1000", "option": "1e5", "cycle": "4096", "filter": "12000", "phase": "1e4", "heat": "40",
 		"mandelbrot": "100", "logistic": "5000", "conjugate_gradient": "20", "rounding": "1e4", "fusion": "1e4",
+		"rays": "30", "sums": "1e4",
 	}
 }
 
@@ -65,7 +66,11 @@ func run(t *testing.T, dev *gpu.Device, path, n string) {
 		err = in.RunFile(t.Context(), path)
 	}
 	in.Close()
-	if err != nil || notes.Len() > 0 {
+	if filepath.Base(path) == "sums.clv" && dev.Info().Platform == "" {
+		if err == nil || !strings.Contains(err.Error(), "needs an OpenCL device") {
+			t.Errorf("on the host it gave %v", err)
+		}
+	} else if err != nil || notes.Len() > 0 {
 		t.Errorf("with n=%q: %v\n%s%s", n, err, &notes, &output)
 	}
 	if leaked := dev.Stats().LiveBuffers - before; leaked != 0 {

@@ -10,26 +10,27 @@ import (
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
+func shownBy(t *testing.T, dev *gpu.Device, script string) string {
+	var output strings.Builder
+	in, err := eval.New(eval.Options{OpenDevice: dev, DType: "f32", Stdout: &output})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	if err := in.RunFile(t.Context(), script); err != nil {
+		t.Fatal(err)
+	}
+	return output.String()
+}
+
 // TestEachKernelAgreesWithTheHost is small enough to run under Oclgrind, which also finds races.
 func TestEachKernelAgreesWithTheHost(t *testing.T) {
-	shown := func(t *testing.T, dev *gpu.Device) string {
-		var output strings.Builder
-		in, err := eval.New(eval.Options{OpenDevice: dev, DType: "f32", Stdout: &output})
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer in.Close()
-		if err := in.RunFile(t.Context(), "testdata/kernels.clv"); err != nil {
-			t.Fatal(err)
-		}
-		return output.String()
-	}
-	want := shown(t, gpu.OpenHost(t))
+	want := shownBy(t, gpu.OpenHost(t), "testdata/kernels.clv")
 	for name, options := range map[string]opencl.Options{
 		"gpu": {GPUGroup: 256}, "processor": {AsProcessor: true}, "bytecode": {GPUGroup: 32, Bytecode: opencl.BytecodeOnly},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := shown(t, gpu.OpenCL(t, options)); got != want {
+			if got := shownBy(t, gpu.OpenCL(t, options), "testdata/kernels.clv"); got != want {
 				t.Errorf("showed\n%swant\n%s", got, want)
 			}
 		})
@@ -43,4 +44,11 @@ func TestEachKernelOfARandomLoopAgreesWithTheHost(t *testing.T) {
 		t.Skip("loops on numbers need f64")
 	}
 	scripttest.CompareLoops(t, dev, "always", 40, 5, 21)
+}
+
+func TestEachKernelOfAScriptAgreesWithTheHost(t *testing.T) {
+	want := shownBy(t, gpu.OpenHost(t), "testdata/written.clv")
+	if got := shownBy(t, gpu.OpenCL(t, opencl.Options{GPUGroup: 16, Bytecode: opencl.BytecodeOff}), "testdata/written.clv"); got != want {
+		t.Errorf("showed\n%swant\n%s", got, want)
+	}
 }

@@ -220,7 +220,16 @@ func (l *lexer) numberValue(t token) float64 {
 }
 
 func (l *lexer) scanString() string {
+	const triple = `"""`
 	start := l.offset
+	if inner, isRaw := strings.CutPrefix(l.rest(), triple); isRaw {
+		text, _, closed := strings.Cut(inner, triple)
+		if !closed {
+			panic(&Error{Position: Position{l.source, start}, Message: "this string has no closing " + triple, Incomplete: true})
+		}
+		l.offset += len(text) + 2*len(triple)
+		return strings.ReplaceAll(text, "\r\n", "\n")
+	}
 	quote := l.take(1)[0]
 	var text strings.Builder
 	for {

@@ -11,10 +11,11 @@ func (p *parser) statement() *Node {
 		p.next()
 		return p.node(While, start.offset, "", p.condition(), p.loopBody())
 	case start.is("for"):
-		p.next()
-		variable := p.name("the name of the loop's variable, as in for i in range(10) { ... }")
-		p.expect("in")
-		return p.node(For, variable.offset, variable.text, p.expression(), p.loopBody())
+		return p.forStatement()
+	case p.acceptParallel():
+		loop := p.forStatement()
+		loop.Value = 1
+		return loop
 	case start.is("fn"):
 		return p.function()
 	case start.is("return"):
@@ -25,6 +26,26 @@ func (p *parser) statement() *Node {
 		return p.jump(Continue)
 	}
 	return p.assignment()
+}
+
+// for = ["parallel"] "for" name "in" expression block
+func (p *parser) forStatement() *Node {
+	p.next()
+	variable := p.name("the name of the loop's variable, as in for i in range(10) { ... }")
+	p.expect("in")
+	return p.node(For, variable.offset, variable.text, p.expression(), p.loopBody())
+}
+
+// acceptParallel takes the word only before "for". Anywhere else it is a name.
+func (p *parser) acceptParallel() bool {
+	before := p.lexer
+	if p.token.kind == nameToken && p.token.text == "parallel" {
+		if p.next(); p.token.is("for") {
+			return true
+		}
+	}
+	p.lexer = before
+	return false
 }
 
 func (p *parser) jump(kind Kind) *Node {

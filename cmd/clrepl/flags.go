@@ -27,6 +27,7 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --devices             lists the devices
   --dtype f32|f64       the default float type (f64 where the device has it)
   --loops off|always    compiles no loop, or all that can be (default auto)
+  --check               finds iterations of a parallel for that collide
   --digits N            significant digits shown (6); 17 is exact
   --seed N              makes random numbers repeat
   --memory 4GiB         bounds the memory that arrays take
@@ -59,6 +60,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.BoolVar(&c.devices, "devices", false, "")
 	flags.StringVar(&c.options.DType, "dtype", "", "")
 	flags.StringVar(&c.options.Loops, "loops", "", "")
+	flags.BoolVar(&c.options.Check, "check", false, "")
 	flags.IntVar(&c.options.Digits, "digits", 0, "")
 	seed := flags.Uint64("seed", 0, "")
 	flags.Func("memory", "", c.setMemory)

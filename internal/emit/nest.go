@@ -46,10 +46,12 @@ type nestWriter struct {
 	labels  map[*nest.Stmt]int
 	pauses  map[*nest.Stmt][2]int // the first and the last pause inside each statement
 	around  []position
-	spreads []*spread // around the statement being written
+	spreads []*spread  // around the statement being written
+	counted *nest.Stmt // the loop around it, if innermost is writing that
 	pending hazards
 	shared  int // words of local memory through which survivors pass
 	folds   map[ir.Type]bool
+	inlined map[nest.Reg]*nest.Stmt // nil except for Readable
 }
 
 // position is a statement in its block.
@@ -59,24 +61,32 @@ type position struct {
 }
 
 // Nest writes the kernel for a plan.
-func (g *Generator) Nest(n *nest.Nest, p *nest.Plan) NestKernel {
+func (g *Generator) Nest(n *nest.Nest, p *nest.Plan) NestKernel { return g.nest(n, p, false) }
+
+func (g *Generator) nest(n *nest.Nest, p *nest.Plan, readable bool) NestKernel {
 	w := &nestWriter{
 		skeleton: g.skeleton(nil), Nest: n, plan: p, pending: hazards{},
 		inputs: map[nest.Reg]int{}, labels: map[*nest.Stmt]int{}, pauses: map[*nest.Stmt][2]int{}, folds: map[ir.Type]bool{},
+	}
+	if readable {
+		w.inlined = map[nest.Reg]*nest.Stmt{}
+		w.findInlined()
 	}
 	defined := slices.Clone(n.Results)
 	for s := range nest.All(n.Root) {
 		defined = append(defined, s.Dst)
 		for _, arg := range s.Args {
-			if n.Registers[arg].Role == nest.Variable {
+			if r := &n.Registers[arg]; r.Role == nest.Variable || (readable && r.Role == nest.Input && r.Name != "") {
 				defined = append(defined, arg)
 			}
 		}
 	}
 	slices.Sort(defined)
-	defined = slices.DeleteFunc(slices.Compact(defined), func(r nest.Reg) bool { return r == 0 })
+	defined = slices.DeleteFunc(slices.Compact(defined), func(r nest.Reg) bool { return r == 0 || w.inlined[r] != nil })
 	w.Variables = slices.DeleteFunc(slices.Clone(defined), func(r nest.Reg) bool { return n.Registers[r].Role != nest.Variable })
-	w.Words = w.variableWord(len(w.Variables))
+	if w.Words = w.variableWord(len(w.Variables)); p.Route == nest.Grid && len(n.Root.Survivors) == 0 {
+		w.Words = RecordVariables
+	}
 	if p.Route == nest.OneGroup {
 		w.numberPauses([]*nest.Stmt{n.Root}, 1)
 	}
@@ -122,7 +132,7 @@ func (w *nestWriter) head() {
 
 func (w *nestWriter) declare(registers []nest.Reg) {
 	for _, r := range registers {
-		if w.Registers[r].Role == nest.Variable {
+		if w.Registers[r].Role != nest.Value {
 			w.linef("%s r%d = %s;", w.scalarType(w.Type(r)), r, w.input(r))
 		} else {
 			w.linef("%s r%d;", w.scalarType(w.Type(r)), r)
@@ -143,7 +153,7 @@ func (w *nestWriter) conclude() {
 	w.line("if (lane == 0) {")
 	w.linef("record[%d] = exit, record[%d] = pause;", RecordExit, RecordResume)
 	for i, r := range w.Variables {
-		if w.plan.Route == nest.OneGroup || slices.Contains(w.Results, r) {
+		if w.plan.Route == nest.OneGroup || (slices.Contains(w.Results, r) && w.Words > RecordVariables) {
 			w.toWords(r, "record", w.variableWord(i))
 		}
 	}
@@ -226,8 +236,15 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 	case nest.If:
 		w.branches(s)
 	case nest.Break:
+		if w.counted != nil && !slices.Contains(slices.Collect(nest.All(w.counted.Body...)), s.Target) {
+			w.linef("fuel -= (long)step * %d;", fuelOf(w.counted))
+		}
 		w.linef("goto %s;", w.label(s.Target))
 	case nest.Scope:
+		if s.IsAtomic() {
+			w.accumulate(s)
+			return
+		}
 		w.block(s.Body)
 		w.ended(s)
 	case nest.Loop:
@@ -240,7 +257,9 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 		if s.Kind == nest.Load && !w.byItems() {
 			w.await(hazards{s.Buffer: read})
 		}
-		w.linef("r%d = %s;", s.Dst, w.computed(s))
+		if w.inlined[s.Dst] == nil {
+			w.linef("r%d = %s;", s.Dst, w.computed(s))
+		}
 		w.stamp(s.Dst)
 	}
 }
@@ -285,6 +304,10 @@ func (w *nestWriter) loop(s *nest.Stmt) {
 		w.pending.add(w.hazardsIn(s)) // of the iteration before
 	}
 	span, pauses := w.pauses[s]
+	if w.byItems() && s.OfScript() && s != w.Time && !slices.ContainsFunc(slices.Collect(nest.All(s.Body...)), isScriptLoop) {
+		w.innermost(s)
+		return
+	}
 	if pauses {
 		w.linef("for (r%d = %s; resume || r%[1]d < %[3]s; r%[1]d++) {", s.Dst, from, to)
 		w.pause(s, span[0])
@@ -301,6 +324,27 @@ func (w *nestWriter) loop(s *nest.Stmt) {
 		}
 	}
 	w.block(s.Body)
+	w.line("}")
+	w.ended(s)
+}
+
+func isScriptLoop(s *nest.Stmt) bool { return s.Kind == nest.Loop && s.OfScript() }
+
+// innermost works out first how many iterations the fuel allows, so that each costs only a 32-bit counter.
+func (w *nestWriter) innermost(s *nest.Stmt) {
+	w.line("{")
+	w.linef("const int steps = min(max(%s, 0L), (long)((int)max(fuel, 0L) / %d));", w.operand(s.Args[1]), fuelOf(s))
+	if !nest.Has(s.Body, nest.Loop, nest.Break) {
+		w.line("#pragma unroll 4")
+	}
+	w.line("for (int step = 0; step < steps; step++) {")
+	w.linef("r%d = step;", s.Dst)
+	w.counted = s
+	w.block(s.Body)
+	w.counted = nil
+	w.line("}")
+	w.linef("fuel -= (long)steps * %d;", fuelOf(s))
+	w.linef("if (steps < %s) %s", w.operand(s.Args[1]), w.leave(s.Exit))
 	w.line("}")
 	w.ended(s)
 }

@@ -18,6 +18,9 @@ func (w *nestWriter) input(r nest.Reg) string {
 }
 
 func (w *nestWriter) operand(r nest.Reg) string {
+	if text := w.readableOperand(r); text != "" {
+		return text
+	}
 	switch register := &w.Registers[r]; {
 	case register.Role == nest.Constant && register.Type <= ir.I64 && int64(register.Value[0]) != math.MinInt64:
 		return fmt.Sprintf("%dL", int64(register.Value[0]))

@@ -31,7 +31,9 @@ func (u *unit) applied(op *ops.Op, t ir.Type, args ...string) string {
 	case op.Code() == ops.Not:
 		return "!" + args[0]
 	case t == ir.I64 && arithmetic != "": // so that it wraps
-		return fmt.Sprintf("(long)((ulong)%s %s (ulong)%s)", args[0], arithmetic, args[1])
+		return fmt.Sprintf("%s(%s, %s)", u.define(op.Name+"_i64", func() string {
+			return fmt.Sprintf("long %s_i64(long x, long y) { return (ulong)x %s (ulong)y; }", op.Name, arithmetic)
+		}), args[0], args[1])
 	case !t.IsComplex() && arithmetic+other != "":
 		return fmt.Sprintf("%s %s %s", args[0], arithmetic+other, args[1])
 	}

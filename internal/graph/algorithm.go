@@ -20,9 +20,8 @@ func (g *Graph) RunAlgorithm(run func(ir.Workspace) error) error {
 	if ir.Stopped(g.stop) {
 		return ir.ErrInterrupted
 	}
-	if plan, ok := g.engine.(*planner); ok {
-		plan.text = "It is a hand-written algorithm, such as a sort, and does not fuse.\n"
-		return errPlanned
+	if g.Rehearses() {
+		return g.Planned("It is a hand-written algorithm, such as a sort, and does not fuse.\n")
 	}
 	defer g.ReleaseSince(g.Checkpoint())
 	// An algorithm may run others, and all their passes count once.

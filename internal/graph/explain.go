@@ -149,3 +149,17 @@ func (g *Graph) Rehearses() bool {
 	_, is := g.engine.(*planner)
 	return is
 }
+
+// Planned ends the work under Explain, which then gives this text.
+func (g *Graph) Planned(text string) error {
+	g.engine.(*planner).text = text
+	return errPlanned
+}
+
+// RealEngine is Engine, also under Explain.
+func (g *Graph) RealEngine() ir.Engine {
+	if plan, is := g.engine.(*planner); is {
+		return plan.Engine
+	}
+	return g.engine
+}

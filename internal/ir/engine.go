@@ -89,4 +89,6 @@ func Stopped(stop <-chan struct{}) bool {
 type Compiler interface {
 	// OnLongBuild has it call tell, on the caller's goroutine, once it has waited for builds for a second from now.
 	OnLongBuild(tell func())
+	// BuildUserKernels builds OpenCL C from a script, once, and gives its kernels by name. A fault in the text is a *SourceError.
+	BuildUserKernels(source string, stop <-chan struct{}) (map[string]UserKernel, error)
 }

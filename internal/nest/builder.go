@@ -1,6 +1,7 @@
 package nest
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -121,6 +122,13 @@ func (b *Builder) Input(t ir.Type, name string) Reg {
 // Variable starts as 0.
 func (b *Builder) Variable(t ir.Type, name string) Reg {
 	return b.register(Register{Type: t, Role: Variable, Name: name}, b.open[0])
+}
+
+// Label gives a value the name of the first variable that holds it.
+func (b *Builder) Label(r Reg, name string) {
+	if register := &b.Nest.Registers[r]; register.Role == Value {
+		register.Name = cmp.Or(register.Name, name)
+	}
 }
 
 // Initialize gives a variable a value from the prologue.
@@ -268,6 +276,14 @@ func (b *Builder) Store(buffer int, position, x Reg) {
 // Combine gathers a value into a variable.
 func (b *Builder) Combine(code ops.Code, variable, x, identity Reg) {
 	b.emit(&Stmt{Kind: Combine, Op: b.table.Row(code), Dst: variable, Args: []Reg{x, identity}})
+}
+
+// Accumulate combines a value into an element that other iterations may combine into at the same time.
+func (b *Builder) Accumulate(code ops.Code, buffer int, position, x, identity Reg) {
+	b.Scope(func(s *Stmt) {
+		s.Op, s.Buffer, s.Args = b.table.Row(code), buffer, []Reg{position, x, identity}
+		b.Store(buffer, position, b.Op(code, b.Load(buffer, position), x))
+	})
 }
 
 // Check leaves by an exit unless something holds.

@@ -242,3 +242,9 @@ func (b *Builder) Below(x, limit Reg) Reg {
 	}
 	return b.value(valueKey{kind: Below, typ: ir.Bool, args: [3]Reg{x, limit}}, 2, b.open[0])
 }
+
+// Offset gives x - y, if that is a constant.
+func (b *Builder) Offset(x, y Reg) (offset int64, constant bool) {
+	f := b.sum(b.formOf(x), b.formOf(y), -1)
+	return f.constant, len(f.terms) == 0
+}

@@ -50,6 +50,9 @@ type Buffer struct {
 	Shared   bool  // the workers share those, and have none of their own
 	Kept     bool  // the caller may look at it afterwards
 	Used     bool  // by some statement
+	Zeroed   bool  // it must start so
+	Atomic   *Stmt // one of the Scopes that combine into it, if any does
+	Mixed    bool  // it is also used in another way than that
 }
 
 // Kind says what a statement does.
@@ -69,7 +72,7 @@ const (
 	Check               // leaves by Exit unless Args[0]
 	If                  // Body if Args[0], and Else if not
 	Loop                // Body, with Dst going from Args[0] up to Args[1]
-	Scope               // Body, once
+	Scope               // Body, once. With an Op, it combines Args[1] into the element of Buffer at Args[0], atomically
 	Break               // goes to the end of Target, a Loop or a Scope
 	Recurse             // runs the nest's Recursion on Args. Every other register keeps its value
 )
@@ -163,6 +166,9 @@ func (n *Nest) Type(r Reg) ir.Type { return n.Registers[r].Type }
 
 // WorkingType is the type in which an Apply or a Combine works.
 func (n *Nest) WorkingType(s *Stmt) ir.Type { return n.Type(s.Args[len(s.Args)-1]) }
+
+// IsAtomic reports whether a statement is a Scope that combines.
+func (s *Stmt) IsAtomic() bool { return s.Kind == Scope && s.Op != nil }
 
 // OfScript reports whether a loop is one that the script wrote.
 func (s *Stmt) OfScript() bool { return s.Order <= Independent }
@@ -259,8 +265,6 @@ type Run struct {
 // Device is an engine that runs nests as kernels.
 type Device interface {
 	Machine() Machine
-	// NestSource gives the text of the kernel.
-	NestSource(n *Nest, p *Plan) string
 	// BuildNest gives up with ir.ErrInterrupted once stop is closed.
 	BuildNest(n *Nest, p *Plan, stop <-chan struct{}) (Kernel, error)
 }

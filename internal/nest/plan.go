@@ -12,6 +12,7 @@ type Machine struct {
 	Kernels bool // it is a Device; otherwise its arrays are in the host's memory
 	GPU     bool
 	Doubles bool
+	Atomics bool  // on 64 bits
 	Units   int64 // compute units
 	Lanes   int64 // the most work-items in a group
 	Threads int64 // of the host
@@ -80,6 +81,8 @@ type Situation struct {
 	InOrder        bool    // the script's loops must not be spread
 	// Insist asks for a route on the device itself, however slow.
 	Insist bool
+	// Spread rules out every route on a device but a grid, and OnProcessor that too.
+	Spread, OnProcessor bool
 }
 
 // Rough times in nanoseconds, from an H200 and a recent server processor. Only their proportions matter.
@@ -100,6 +103,8 @@ const (
 	longestItem = 20e6
 	// groupsPerUnit are enough to hide the latency of memory.
 	groupsPerUnit = 8
+	// gridWaves of groups let the device even out iterations of different lengths, where they need no scratch memory.
+	gridWaves = 16
 )
 
 // rates are the times of a plain operation, a slow one, and a load or a store.
@@ -143,13 +148,16 @@ func (p *planner) fastest(root *Stmt) *Plan {
 	}
 	// A driver for processors takes a second to make code that is no faster than the host's own.
 	onDevice := p.Kernels && (p.GPU || p.Insist) && (p.Doubles || (p.GPU && p.nest.Time != nil && !p.nest.needsDoubles()))
-	if !onDevice || (!p.Insist && p.meanWidth(root) < narrowStep) {
+	if p.Spread {
+		onDevice = p.Kernels && (p.Doubles || (p.GPU && !p.nest.needsDoubles())) && (p.Atomics || !p.nest.hasAtomics())
+	}
+	if onDevice = onDevice && !p.OnProcessor; !onDevice || (!p.Insist && p.meanWidth(root) < narrowStep) {
 		for _, plan := range p.onProcessor(root) {
 			consider(plan)
 		}
 	}
 	for _, lanes := range []int64{64, 256, 1024} {
-		if p.lanes = min(lanes, p.Lanes); onDevice && (lanes == 64 || lanes <= p.Lanes) {
+		if p.lanes = min(lanes, p.Lanes); onDevice && (lanes == 64 || lanes <= p.Lanes) && (lanes < 1024 || !p.Spread) {
 			for _, plan := range p.onDevice(root) {
 				consider(plan)
 			}
@@ -215,13 +223,23 @@ func (p *planner) onProcessor(root *Stmt) []*Plan {
 	}
 	alone := p.processor(root)
 	plans := []*Plan{{Route: Processor, Groups: 1, Time: hostEntry + moving + alone, Tentative: p.nest.mayAbandon()}}
-	if threads := min(p.Threads, int64(p.Trips(root))); threads > 1 && p.spreadable(root) {
+	if threads := min(p.Threads, int64(p.Trips(root))); threads > 1 && p.spreadable(root) && p.canCopyAtomics(threads) {
 		plans = append(plans, &Plan{
 			Route: Processor, Groups: threads, Tentative: root.OfScript() || p.nest.mayAbandon(),
 			Time: hostEntry + moving + threadStart + 1.2*alone/float64(threads),
 		})
 	}
 	return plans
+}
+
+func (n *Nest) hasAtomics() bool {
+	return slices.ContainsFunc(n.Buffers, func(b Buffer) bool { return b.Atomic != nil })
+}
+
+// canCopyAtomics reports whether each thread can combine into a copy of its own, which is faster than atomic operations.
+func (p *planner) canCopyAtomics(threads int64) bool {
+	return !p.nest.hasAtomics() || (p.Written*float64(threads) <= min(mostMoved, p.processor(p.nest.Root)/hostByte) &&
+		!slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Atomic != nil && b.Mixed }))
 }
 
 // mayAbandon is also true if a loop that runs once for each element can fail, or run on for ever.
@@ -299,16 +317,20 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 		}
 		plans = append(plans, plan)
 	}
-	if p.nest.Time == nil {
+	if p.nest.Time == nil && (!p.Spread || p.InOrder) {
 		add(OneGroup, 1, func() float64 { return p.Trips(root) * p.groupIteration(root) })
 	}
 	if !p.spreadable(root) {
 		return plans
 	}
 	most := p.Units * groupsPerUnit * 256 / max(p.lanes, 256)
+	waves := int64(1)
+	if p.Spread && p.GPU && !slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Capacity != 0 && !b.Shared }) {
+		waves = gridWaves
+	}
 	for _, loops := range p.joinings(root) {
 		count, last := p.product(loops), loops[len(loops)-1]
-		groups := min(max(int64(math.Ceil(count/float64(p.lanes))), 1), most)
+		groups := min(max(int64(math.Ceil(count/float64(p.lanes))), 1), most*waves)
 		add(Grid, groups, func() float64 {
 			p.spreads[root] = Spread{Loops: loops}
 			return p.byItems(loops, groups)
@@ -317,15 +339,15 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 			add(Grid, groups, func() float64 {
 				p.spreads[root] = Spread{Loops: loops, Groups: true}
 				each := p.groupIteration(last)
-				return bounded(each) * max(math.Ceil(count/float64(groups)), count/float64(p.Units*2))
+				return p.bounded(each) * max(math.Ceil(count/float64(groups)), count/float64(p.Units*2))
 			})
 		}
 	}
 	return plans
 }
 
-func bounded(iteration float64) float64 {
-	if iteration > longestItem {
+func (p *planner) bounded(iteration float64) float64 {
+	if iteration > longestItem && !p.Spread {
 		return math.Inf(1)
 	}
 	return iteration
@@ -366,7 +388,7 @@ func (p *planner) byItems(loops []*Stmt, groups int64) float64 {
 	}
 	count, longest := p.product(loops), each(latency)
 	if loops[0].OfScript() {
-		longest = bounded(longest)
+		longest = p.bounded(longest)
 	}
 	return max(math.Ceil(count/float64(groups*p.lanes))*longest, count*each(throughput)/float64(min(groups, p.Units)))
 }

@@ -33,6 +33,7 @@ func (n *Nest) sweep() {
 		s.mark(n.Prologue)
 	}
 	n.Prologue, n.Root.Body = s.kept(n.Prologue), s.kept(n.Root.Body)
+	n.findAtomics()
 	for stmt := range All(n.Root) {
 		if stmt.Kind == Load || stmt.Kind == Store {
 			n.Buffers[stmt.Buffer].Used = true
@@ -86,11 +87,27 @@ func (s *sweeper) kept(block []*Stmt) (result []*Stmt) {
 			continue
 		}
 		stmt.Body, stmt.Else = s.kept(stmt.Body), s.kept(stmt.Else)
-		if stmt.Kind == Scope && (s.Recursion == nil || stmt != s.Recursion.Body) && walk(stmt.Body, func(inner *Stmt) bool { return inner.Target != stmt }) {
+		if stmt.Kind == Scope && !stmt.IsAtomic() && (s.Recursion == nil || stmt != s.Recursion.Body) && walk(stmt.Body, func(inner *Stmt) bool { return inner.Target != stmt }) {
 			result = append(result, stmt.Body...)
 		} else {
 			result = append(result, stmt)
 		}
 	}
 	return result
+}
+
+func (n *Nest) findAtomics() {
+	inside := map[*Stmt]bool{}
+	for s := range All(n.Root) {
+		switch {
+		case s.IsAtomic():
+			buffer := &n.Buffers[s.Buffer]
+			buffer.Atomic, buffer.Mixed = s, buffer.Mixed || (buffer.Atomic != nil && buffer.Atomic.Op != s.Op)
+			for _, inner := range s.Body {
+				inside[inner] = true
+			}
+		case (s.Kind == Load || s.Kind == Store) && !inside[s]:
+			n.Buffers[s.Buffer].Mixed = true
+		}
+	}
 }

@@ -73,6 +73,10 @@ type program struct {
 	lanes     int64 // the most that its kernels have been found to take, or 0
 }
 
+func newProgram(p *lower.Program) *program {
+	return &program{Program: p, kernels: map[string]nest.Kernel{}}
+}
+
 // New prepares a loop.
 func New(world *lower.World, mode Mode, loop lower.Loop) *Loop {
 	loop.Cautious = map[*lang.Node]bool{}
@@ -166,7 +170,7 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 	l.exits, l.iterations = l.exits+1, l.iterations+out.Levels[0].Index-r.first
 	l.givenUp = l.exits >= manyExits && l.iterations < fewIterations*l.exits
 	if out.Exit.Planned == nil {
-		l.growth = min(4*l.growth, 1<<12)
+		l.growth = min(4*l.growth, mostGrowth)
 		l.beCautious(out.Exit.Statement)
 	}
 	return out
@@ -212,7 +216,7 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 			if p.Nest.Speculative && l.abandoned >= mostAbandoned {
 				continue
 			}
-			if r := l.plan(p, binding, e, inOrder); best == nil || r.beats(best) {
+			if r := l.plan(p, binding, e, func(s *nest.Situation) { s.InOrder = inOrder }); best == nil || r.beats(best) {
 				best = r
 			}
 		}
@@ -234,7 +238,7 @@ func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 			return refusal
 		}
 		if refusal == nil {
-			v.programs = append(v.programs, &program{Program: p, kernels: map[string]nest.Kernel{}})
+			v.programs = append(v.programs, newProgram(p))
 		}
 	}
 	l.variants = append(l.variants, v)

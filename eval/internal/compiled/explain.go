@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/internal/emit"
 	"github.com/clrepl/clrepl/internal/nest"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -34,8 +35,20 @@ func (l *Loop) Explain(e *lower.Entry) string {
 	if l.heat = left * l.weight; (l.heat < l.due && l.mode != Always) || !l.worthwhile(r, left) {
 		return "It could be compiled, but at these sizes it is as fast step by step, with a launch or two for each statement.\n" + l.aboutInnerLoops()
 	}
+	text := "It is compiled. " + r.route() + "\n" + r.aboutLoops()
+	if r.plan.Route != nest.Processor {
+		text += r.source()
+	}
+	return text
+}
+
+func (r *run) source() string {
+	target := emit.Target{Lanes: 4, Group: int(r.plan.Lanes), GPU: true}
+	return "\nOpenCL kernel, without the functions that it calls:\n" + emit.NewGenerator(r.loop.world.Graph().Table(), target).Readable(r.Nest, r.plan)
+}
+
+func (r *run) aboutLoops() string {
 	var text strings.Builder
-	text.WriteString("It is compiled. " + r.route() + "\n")
 	for _, note := range r.Notes {
 		fmt.Fprintf(&text, "  The loop at %s: %s.\n", note.At, r.iterations(note))
 	}
@@ -43,9 +56,6 @@ func (l *Loop) Explain(e *lower.Entry) string {
 		if why := exit.Planned; why != nil {
 			fmt.Fprintf(&text, "  The interpreter takes over at %s, where %s.\n", why.At, why.Why)
 		}
-	}
-	if device, _ := l.device(); r.plan.Route != nest.Processor {
-		text.WriteString("\nOpenCL source:\n" + device.NestSource(r.Nest, r.plan))
 	}
 	return text.String()
 }

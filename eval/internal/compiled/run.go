@@ -29,6 +29,7 @@ type run struct {
 	plan     *nest.Plan
 	limit    int64 // see nest.Nest.Limit
 	first    int   // iteration
+	onCopies bool  // of the arrays that it writes, even if it moves to the processor
 	started  bool  // arrays may have changed
 }
 
@@ -39,16 +40,16 @@ func (r *run) beats(other *run) bool {
 }
 
 func (l *Loop) device() (nest.Device, bool) {
-	device, is := l.world.Graph().Engine().(nest.Device)
+	device, is := l.world.Graph().RealEngine().(nest.Device)
 	return device, is
 }
 
 // hasOwnMemory reports whether the device's arrays are out of the host's reach.
 func (l *Loop) hasOwnMemory() bool { return l.world.Graph().Info().Platform != "" }
 
-func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, inOrder bool) *run {
+func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*nest.Situation)) *run {
 	g := l.world.Graph()
-	s := nest.Situation{Room: float64(g.Room()), InOrder: inOrder, Insist: l.mode == Always}
+	s := nest.Situation{Room: float64(g.Room()), Insist: l.mode == Always}
 	s.Kernels = l.hasOwnMemory()
 	if device, is := l.device(); is {
 		s.Machine = device.Machine()
@@ -68,6 +69,7 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, inOrder bool) 
 			}
 		}
 	}
+	adjust(&s)
 	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, guessedRounds)))
 	return &run{Binding: b, loop: l, program: p, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
 }
@@ -101,6 +103,9 @@ func (r *run) execute() (exit int, err error) {
 	}
 	moves := r.loop.hasOwnMemory() && r.plan.Route == nest.Processor
 	arguments := &nest.Run{Frame: r.Frame, Plan: r.plan, Stop: g.Interrupted(), Buffers: make([]*ir.Buffer, len(n.Buffers))}
+	if r.loop.IsKernel() && !r.onCopies { // it is short, and must not be left half done
+		arguments.Stop = nil
+	}
 	if err := r.provide(arguments.Buffers, moves); err != nil {
 		return 0, err
 	}
@@ -132,7 +137,8 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 	g, n := r.loop.world.Graph(), r.Nest
 	var pending []*graph.Node
 	for i, a := range r.Arrays {
-		if a != nil && (n.Buffers[i].Used || n.Buffers[i].Kept) {
+		// A copy of a pending array computes it.
+		if buffer := &n.Buffers[i]; a != nil && (buffer.Used || buffer.Kept) && (!buffer.Owned || !r.onCopies) {
 			pending = append(pending, a)
 		}
 	}
@@ -153,8 +159,12 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 				memory[i] = ir.HostBuffer(elements * int64(buffer.Type.Size()))
 				continue
 			}
-			a, err = g.Empty(buffer.Type, graph.ShapeOf(elements))
-		case buffer.Owned && (!a.Exclusive() || (r.plan.Tentative && !moves)):
+			if buffer.Zeroed {
+				a, err = g.Copy(g.Constant(buffer.Type, graph.ShapeOf(elements), ir.Scalar{}))
+			} else {
+				a, err = g.Empty(buffer.Type, graph.ShapeOf(elements))
+			}
+		case buffer.Owned && (!a.Exclusive() || (r.plan.Tentative && !moves) || r.onCopies):
 			a, err = g.Copy(a)
 		}
 		if err != nil {

@@ -32,6 +32,7 @@ func groups(table *ops.Table) [][]Builtin {
 		signalBuiltins(),
 		matrixBuiltins(),
 		factorBuiltins(),
+		kernelBuiltins(),
 		fileBuiltins(),
 		pictureBuiltins(),
 		controlBuiltins(),

@@ -86,22 +86,28 @@ func (l *lowerer) checkSize(dims []nest.Reg) {
 	}
 }
 
+const tooLarge = "an array of %s elements is too large for each iteration to have one"
+
 // placeIn gives the running worker's part of a scratch buffer.
 func (l *lowerer) placeIn(b *buffer, dims []nest.Reg) *array {
 	scratch, size := &l.Builder.Nest.Buffers[b.index], l.size(dims)
 	if scratch.Sizes = append(scratch.Sizes, size); l.Depth(size) > 0 {
-		l.check(l.Op(ops.LessEqual, size, scratch.Capacity))
+		l.blame(tooLarge, size)
+		l.check(l.Op(ops.LessEqual, size, l.Builder.Nest.Buffers[b.index].Capacity))
 	}
 	for _, loop := range l.loops {
 		loop.private[b.index] = true
 	}
-	return l.whole(b, l.Op(ops.Mul, l.Worker(), scratch.Capacity), dims, nil)
+	return l.whole(b, l.Op(ops.Mul, l.Worker(), l.Builder.Nest.Buffers[b.index].Capacity), dims, nil)
 }
 
 // each writes loops over some dims, and gives the outermost, if there is one.
 func (l *lowerer) each(order nest.Order, dims []nest.Reg, body func(index []nest.Reg)) *nest.Stmt {
 	if l.domain != nil {
 		l.refuse("it is not elementwise")
+	}
+	if l.style == Checking { // its checks stand inside the loops
+		order = nest.InOrder
 	}
 	index := make([]nest.Reg, len(dims))
 	var from func(axis int) *nest.Stmt
@@ -139,11 +145,11 @@ func (l *lowerer) copyInto(target, a *array) {
 	l.accesses = append(l.accesses, l.access(target, true))
 	if target.flat != nil && a.flat != nil {
 		l.each(nest.AnyOrder, []nest.Reg{l.size(target.dims)}, func(index []nest.Reg) {
-			l.Store(v.buffer.index, l.Op(ops.Add, v.offset, index[0]), a.flat(index[0]))
+			l.store(v.buffer, l.Op(ops.Add, v.offset, index[0]), a.flat(index[0]))
 		})
 		return
 	}
-	l.each(nest.AnyOrder, target.dims, func(index []nest.Reg) { l.Store(v.buffer.index, l.position(v, index), a.at(index)) })
+	l.each(nest.AnyOrder, target.dims, func(index []nest.Reg) { l.store(v.buffer, l.position(v, index), a.at(index)) })
 }
 
 // copied computes an array into scratch memory.
@@ -223,6 +229,7 @@ func (l *lowerer) broadcast(x, y []nest.Reg) []nest.Reg {
 			l.check(l.Op(ops.Or, l.Op(ops.Equal, *a, b), l.Op(ops.Or, single, l.Op(ops.Equal, b, one))))
 			*a, grows = l.Op(ops.Where, single, b, *a), true
 		default:
+			l.blame("the lengths %s and %s differ", *a, b)
 			if l.check(l.Op(ops.Equal, *a, b)); l.Depth(b) < l.Depth(*a) {
 				*a = b
 			}
@@ -383,11 +390,11 @@ func (l *lowerer) workingType(op *ops.Op, args []operand) ir.Type {
 		if x.array != nil {
 			kinds[i].Type = x.array.typ
 		} else {
-			kinds[i] = ops.Operand{Type: l.Type(x.number.value), Number: true, Whole: !l.Type(x.number.value).IsComplex()}
+			kinds[i] = ops.Operand{Type: l.Type(x.number.value), Number: !x.number.typed, Whole: !l.Type(x.number.value).IsComplex()}
 		}
 	}
 	for i, x := range args {
-		if x.array != nil || kinds[i].Type != ir.F64 || x.number.whole != nil || op.TakesIntegers() {
+		if !kinds[i].Number || kinds[i].Type != ir.F64 || x.number.whole != nil || op.TakesIntegers() {
 			continue
 		}
 		ifWhole := resolve()

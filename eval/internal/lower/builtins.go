@@ -14,6 +14,7 @@ import (
 type arguments struct {
 	signature    *value.Signature
 	values, rest []operand
+	single       bool // the result is a plain number, and so in double precision
 }
 
 func (a arguments) get(name string) operand { return a.values[a.signature.Index(name)] }
@@ -21,7 +22,7 @@ func (a arguments) has(name string) bool    { return !a.get(name).isNothing() }
 
 func (l *lowerer) arguments(b *library.Builtin, args []operand, keywords []string) arguments {
 	values, rest := l.bind(b.Signature(), args, keywords)
-	return arguments{b.Signature(), values, rest}
+	return arguments{signature: b.Signature(), values: values, rest: rest}
 }
 
 func (l *lowerer) callBuiltin(b *library.Builtin, args []operand, keywords []string) operand {
@@ -52,6 +53,9 @@ func (l *lowerer) lowering(name string) func(arguments) operand {
 	}
 	if t, isType := ir.ParseType(name); isType {
 		return func(args arguments) operand { return l.conversion(args.get("x"), t) }
+	}
+	if draw := l.maker(name); l.kernel != nil && (name == "rand" || name == "randn") {
+		return func(args arguments) operand { return l.drawInKernel(draw, args) }
 	}
 	for _, compute := range []func(arguments) *array{l.maker(name), l.rearranger(name)} {
 		if compute != nil {
@@ -91,12 +95,13 @@ func (l *lowerer) conversion(x operand, t ir.Type) operand {
 	case x.array != nil:
 		l.insist(l.Graph().CheckType(t) == nil)
 		return operand{array: l.converted(x.array, t)}
-	case t == l.typeOf(x):
+	case t == l.typeOf(x) && !l.loop.Maps:
 		return x
-	case t == ir.I64 && l.typeOf(x) == ir.F64:
+	case t == ir.I64 && l.typeOf(x) == ir.F64 && !x.number.typed:
+		l.blame("%s does not fit in i64", x.number.value)
 		l.check(l.Op(ops.IsFinite, x.number.value))
 	}
-	return operand{number: l.numberOf(l.Convert(x.number.value, t))}
+	return operand{number: l.elementNumber(l.Convert(x.number.value, t))}
 }
 
 // constantOf reads an option that decides the form of the code.
@@ -146,6 +151,9 @@ func (l *lowerer) lineAxis(args arguments, rank int) int {
 
 func (l *lowerer) dtype(args arguments, fallback ir.Type) ir.Type {
 	x, name := args.get("dtype"), fallback.String()
+	if args.single && x.isNothing() {
+		return ir.F64
+	}
 	switch x.other.Kind {
 	case value.StringKind:
 		name = x.other.Text()

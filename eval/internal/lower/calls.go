@@ -152,7 +152,7 @@ func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords [
 		if f.scope == code.Scope && code == l.recursive {
 			return l.recurse(args)
 		} else if f.scope == code.Scope && f.depth > 0 {
-			l.lacks("a call of a function that calls itself")
+			l.lacks("recursion")
 		}
 	}
 	body := code.Scope.Node.Kids[1].Kids
@@ -197,7 +197,9 @@ func (l *lowerer) enterCall(args []operand, lenders []*variable) (loans []func()
 		} else if v.written {
 			l.assign(v, x)()
 		} else {
-			l.states[v] = state{known: &x}
+			if l.states[v] = (state{known: &x}); x.number != nil {
+				l.Label(x.number.value, v.name)
+			}
 		}
 	}
 	return loans
@@ -222,7 +224,7 @@ func (l *lowerer) functionBody(body []*lang.Node) operand {
 	l.insist(len(f.results) > 0)
 	var results []operand
 	for _, v := range f.results {
-		if v.several {
+		if l.unify(v); v.several {
 			l.refuse("%s returns values of different kinds", f.scope.Node.Text)
 		}
 		results = append(results, l.contents(v, v.latest))
@@ -246,7 +248,7 @@ func (l *lowerer) returned(n *lang.Node) operand {
 func (l *lowerer) returnStatement(n *lang.Node) {
 	f := l.frame
 	if f.depth == 0 {
-		l.lacks("a return from the loop's own function")
+		l.lacks("a return from the function around the loop")
 	}
 	x := l.returned(n)
 	values := x.parts

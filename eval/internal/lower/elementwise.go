@@ -35,13 +35,7 @@ func (l *lowerer) forEachElement(run func(set func(variable, x nest.Reg))) {
 	l.domain, l.elements = d, l.size(d.dims)
 	l.Require(l.Op(ops.Greater, l.elements, l.Int(0)), 0)
 	root := l.Loop(nest.AnyOrder, l.Input(ir.I64, ""), l.Input(ir.I64, ""), func(loop *nest.Stmt) {
-		d.number, d.index = loop.Dst, make([]nest.Reg, len(d.dims))
-		rest := d.number
-		for axis := len(d.dims) - 1; axis > 0; axis-- {
-			above := l.Op(ops.FloorDiv, rest, d.dims[axis])
-			d.index[axis], rest = l.Op(ops.Sub, rest, l.Op(ops.Mul, above, d.dims[axis])), above
-		}
-		d.index[0] = rest
+		d.number, d.index = loop.Dst, l.coordinates(loop.Dst, d.dims)
 		run(l.Set)
 		for _, out := range l.outputs {
 			l.storeElements(out)

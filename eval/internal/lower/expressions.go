@@ -177,7 +177,14 @@ func (l *lowerer) arrayLiteral(elements []operand) operand {
 		l.insist(x.number != nil)
 		t, numbers = max(t, l.Type(x.number.value)), append(numbers, x.number)
 	}
-	return operand{array: l.vectorOf(l.literalType(t, len(numbers) == 0), numbers)}
+	if t = l.literalType(t, len(numbers) == 0); anyTyped(numbers) {
+		var kinds []ops.Operand
+		for _, x := range numbers {
+			kinds = append(kinds, l.kindOf(x))
+		}
+		t = ops.Join(kinds, l.defaultFloat)
+	}
+	return operand{array: l.vectorOf(t, numbers)}
 }
 
 // literalType is the element type for numbers whose highest type is t.

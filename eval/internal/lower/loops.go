@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/nest"
@@ -21,6 +22,7 @@ type scriptLoop struct {
 	*nest.Stmt
 	node      *lang.Node
 	frame     *activation
+	counter   nest.Reg   // the number of the iteration
 	iteration *nest.Stmt // whose end a continue goes to
 	// Why its iterations must run in order, if they must.
 	tied string
@@ -63,9 +65,7 @@ func (l *lowerer) root(elementwise bool) {
 		v.loaded = v.loaded || (usage.Carried.Has(name) && l.valueOf(v).IsNumeric())
 		l.outputs = append(l.outputs, output{v, l.loop.Scope.ReadsAfter(n, name)})
 	}
-	l.From, l.To, l.broken = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "break")
-	l.Promise(l.From, 0, nest.Endless)
-	l.Promise(l.To, 0, nest.Endless)
+	l.declareRange()
 	if l.memo.draws {
 		l.seed, l.firstStream, l.streams, l.drawn = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "streams"), l.Variable(ir.I64, "drawn")
 	}
@@ -91,9 +91,15 @@ func (l *lowerer) root(elementwise bool) {
 	l.gatherResults()
 }
 
+func (l *lowerer) declareRange() {
+	l.From, l.To, l.broken = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "stopped")
+	l.Promise(l.From, 0, nest.Endless)
+	l.Promise(l.To, 0, nest.Endless)
+}
+
 func (l *lowerer) newLoop(n *lang.Node) *scriptLoop {
 	loop := &scriptLoop{node: n, frame: l.frame, assigned: map[*variable]bool{}, expects: map[*variable]*slot{}, private: map[int]bool{}, readsEarlier: map[*variable]bool{}}
-	if l.frame.depth == 0 && l.domain == nil {
+	if l.frame.depth == 0 && l.domain == nil && l.kernel == nil {
 		loop.index = l.result(ir.I64)
 	}
 	return loop
@@ -166,6 +172,9 @@ func (l *lowerer) itemsIn(a *array) item {
 }
 
 func (l *lowerer) innerLoop(n *lang.Node) {
+	if resolve.IsParallel(n) {
+		l.enterParallel(n)
+	}
 	loop := l.newLoop(n)
 	count, next := l.Int(nest.Endless), item(nil)
 	if n.Kind == lang.For {
@@ -185,7 +194,13 @@ func (l *lowerer) sequence(loop *scriptLoop, n *lang.Node) (count nest.Reg, next
 			l.Set(loop.step, r.step)
 			l.Set(loop.count, r.count)
 		}
-		return r.count, func(index nest.Reg) operand { return operand{number: l.integer(l.element(r, index))} }
+		return r.count, func(index nest.Reg) operand {
+			x := l.element(r, index)
+			if !resolve.Contains(loop.node, func(n *lang.Node) bool { return n.Kind == lang.Break || n.Kind == lang.Continue || n.Kind == lang.Return }) {
+				l.noteCounter(x, r.first, l.Op(ops.Add, r.first, l.Op(ops.Mul, l.Op(ops.Sub, r.count, l.Int(1)), r.step)))
+			}
+			return operand{number: l.integer(x)}
+		}
 	}
 	// A variable of its own keeps the array as it is, whatever the loop writes.
 	source := l.operand(n)
@@ -248,8 +263,9 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 	l.Notes = append(l.Notes, Note{At: fault.Site{Source: l.frame.source, Offset: n.Offset}})
 	l.forget(n)
 	before := maps.Clone(l.states)
+	watchIteration, endWatch := l.watchLoop(loop)
 	l.Loop(nest.Serial, from, to, func(s *nest.Stmt) {
-		loop.Stmt, l.loops, l.site.exit = s, append(l.loops, loop), 0
+		loop.Stmt, loop.counter, l.loops, l.site.exit = s, s.Dst, append(l.loops, loop), 0
 		l.mayHaveWritten()
 		if s.Exit = l.exit(); loop.index != 0 {
 			l.Set(loop.index, s.Dst)
@@ -257,7 +273,7 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 		if l.frame.depth == 0 {
 			l.commitDraws()
 		}
-		l.beginIteration(loop, next)
+		watchIteration(l.beginIteration(loop, next))
 		l.Scope(func(end *nest.Stmt) {
 			loop.iteration = end
 			l.statements(n.Kids[1].Kids)
@@ -273,30 +289,39 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 		}
 		l.loops = l.loops[:len(l.loops)-1]
 	})
+	endWatch()
 	l.states, l.site = before, outerSite
 	if l.findTies(loop, l.accesses[firstAccess:]); loop.tied == "" && l.domain == nil {
-		loop.Order, loop.Survivors = nest.Independent, l.survivors(loop)
+		if loop.Order = nest.Independent; !resolve.IsParallel(n) {
+			loop.Survivors = l.survivors(loop)
+		}
 	}
 	l.Notes[note].Loop, l.Notes[note].Tied = loop.Stmt, loop.tied
 }
 
-func (l *lowerer) beginIteration(loop *scriptLoop, next item) {
+func (l *lowerer) beginIteration(loop *scriptLoop, next item) operand {
 	if next == nil {
 		holds := l.truth(l.operand(loop.node.Kids[0]))
 		l.If(holds, func() {}, l.breakOut)
 		loop.tied = "it is a while loop"
-		return
+		return operand{}
 	}
 	v, x := l.variable(loop.node.Text), next(loop.Dst)
 	if x.number != nil && x.number.native {
 		l.learn(&v.indexes)
+		counter, _ := x.number.whole()
+		l.Label(counter, v.name)
 	}
 	l.assign(v, x)()
+	return x
 }
 
 func (l *lowerer) breakOut() {
 	loop := l.loops[len(l.loops)-1]
-	if loop.ties("it may end early"); len(l.loops) == 1 {
+	if resolve.IsParallel(loop.node) {
+		l.refuse("break cannot end a parallel for, whose iterations run at once; continue ends one of them")
+	}
+	if loop.ties("it may end early"); len(l.loops) == 1 && l.kernel == nil {
 		l.Set(l.broken, l.Int(1))
 	}
 	l.Break(loop.Stmt)
@@ -310,6 +335,10 @@ func (l *lowerer) findTies(loop *scriptLoop, accesses []nest.Access) {
 		if v.frame == loop.frame && (carried.Has(v.name) || loop.readsEarlier[v]) {
 			loop.ties("it carries " + v.name)
 		}
+	}
+	if resolve.IsParallel(loop.node) {
+		l.tiesOfParallel(loop, accesses)
+		return
 	}
 	if loop.tied != "" {
 		return
@@ -326,7 +355,7 @@ func sortedVariables(set map[*variable]bool) []*variable {
 
 func (l *lowerer) survivors(loop *scriptLoop) (survivors []nest.Survivor) {
 	for _, v := range sortedVariables(loop.assigned) {
-		if v.frame == loop.frame && (v.reference != nil || v.frame.depth > 0) && loop.frame.scope.ReadsAfter(loop.node, v.name) {
+		if v.frame == loop.frame && (v.reference != nil || v.frame.depth > 0 || (l.kernel != nil && l.kernel.private[v.name] == v)) && loop.frame.scope.ReadsAfter(loop.node, v.name) {
 			survivors = append(survivors, l.survivor(v))
 		}
 	}

@@ -44,6 +44,8 @@ type Loop struct {
 	Names  *resolve.Names
 	Scope  *resolve.Function // nil at the top level
 
+	Maps bool // the node is the fn that map applies
+
 	// Cautious has the statements that have lost a bet.
 	Cautious map[*lang.Node]bool
 }
@@ -93,6 +95,7 @@ type lowerer struct {
 	probes    []nest.Reg
 	streams   nest.Reg    // the count of random arrays, as a statement goes on drawing
 	recursive *value.Code // the function, if that is what is lowered
+	kernel    *kernel     // nil for an ordinary loop
 	domain    *domain     // set if the loop is lowered to run once for each element
 }
 
@@ -114,6 +117,8 @@ type Style uint8
 const (
 	Plain       Style = iota
 	Sharing           // arrays are written in place where the script's values would be copies
+	Diagnosing        // a kernel whose exits say what is wrong
+	Checking          // that too, with exits where iterations meet
 	Elementwise       // each element of the arrays goes through all the iterations by itself
 )
 
@@ -130,7 +135,7 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 		refusal := l.pass(style == Elementwise)
 		switch {
 		case l.again:
-		case loop.Node.Kind == lang.Function && !memo.givesBool && refusal != nil:
+		case loop.Node.Kind == lang.Function && !loop.Maps && !memo.givesBool && refusal != nil:
 			memo = &memory{leftOut: map[*lang.Node]*Refusal{}, givesBool: true}
 		case refusal != nil:
 			return nil, refusal
@@ -150,16 +155,21 @@ func (l *lowerer) pass(elementwise bool) (refusal *Refusal) {
 		case restart:
 			l.again = true
 		case *Refusal:
-			if refusal = thrown; l.site.conditional && !elementwise && l.recursive == nil && !l.again && l.nodes <= mostNodes {
+			if refusal = thrown; l.site.conditional && !elementwise && l.recursive == nil && l.kernel == nil && !l.again && l.nodes <= mostNodes {
 				l.memo.leftOut[l.site.statement], l.again = thrown, true
 			}
 		default:
 			panic(thrown)
 		}
 	}()
-	if l.loop.Node.Kind == lang.Function {
+	switch {
+	case l.loop.Maps:
+		l.mapRoot()
+	case l.loop.IsKernel():
+		l.parallelRoot()
+	case l.loop.Node.Kind == lang.Function:
 		l.recursion()
-	} else {
+	default:
 		l.root(elementwise)
 	}
 	return nil
@@ -187,13 +197,20 @@ func (l *lowerer) refuse(format string, args ...any) {
 
 // lacks gives up on something that no loop can have.
 func (l *lowerer) lacks(what string) {
-	panic(&Refusal{At: l.at(), Why: what + " cannot be compiled", Lasting: true})
+	panic(&Refusal{At: l.at(), Why: what + l.cannot(), Lasting: true})
+}
+
+func (l *lowerer) cannot() string {
+	if l.kernel != nil {
+		return " cannot run in a kernel"
+	}
+	return " cannot be compiled"
 }
 
 // insist gives up on what the interpreter will report as an error, or does in a way of its own.
 func (l *lowerer) insist(holds bool) {
 	if !holds {
-		l.refuse("this cannot be compiled with such operands")
+		l.refuse("this%s with such operands", l.cannot())
 	}
 }
 
@@ -219,6 +236,7 @@ type Exit struct {
 	// Statement is the one that has lost a bet, unless the exit is Planned.
 	Statement   *lang.Node
 	Planned     *Refusal
+	Fault       *Fault
 	loops       []*scriptLoop
 	halfWritten bool
 }
@@ -239,10 +257,18 @@ func (l *lowerer) cautious() bool { return l.loop.Cautious[l.site.statement] }
 
 // check hands over unless something holds. What is known before the loop starts is checked then.
 func (l *lowerer) check(holds nest.Reg) {
+	var blamed *complaint
+	if l.kernel != nil {
+		blamed, l.kernel.blamed = l.kernel.blamed, nil
+	}
 	switch {
 	case holds == l.Bool(true):
 	case l.Depth(holds) == 0 && !l.cautious():
 		l.Require(holds, l.exit())
+	case l.style == Diagnosing || l.style == Checking:
+		l.diagnose(blamed).Room = blamed != nil && blamed.format == tooLarge
+		l.Check(holds, l.exit())
+		l.site.exit = 0
 	default:
 		l.Check(holds, l.exit())
 	}

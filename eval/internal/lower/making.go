@@ -82,10 +82,27 @@ func (l *lowerer) uniform(t ir.Type, dims []nest.Reg) *array {
 		loop.ties("it draws random numbers")
 	}
 	stream := l.Get(l.streams)
-	l.Set(l.streams, l.Op(ops.Add, stream, l.Int(1)))
-	a := l.combined(t, func(position ...nest.Reg) nest.Reg { return l.Uniform(t, l.seed, stream, position[0]) }, l.numbered(dims))
+	step, first := l.Int(1), l.Int(0)
+	if l.kernel != nil {
+		step, first = l.Int(1<<drawShift), l.Op(ops.Mul, l.kernel.identity, l.size(dims))
+	}
+	l.Set(l.streams, l.Op(ops.Add, stream, step))
+	a := l.combined(t, func(i ...nest.Reg) nest.Reg { return l.Uniform(t, l.seed, stream, l.Op(ops.Add, first, i[0])) }, l.numbered(dims))
 	a.cost = ops.VectorCost
 	return a
+}
+
+// drawInKernel gives one number if there are no sizes. It is in double precision, so that every device draws the same.
+func (l *lowerer) drawInKernel(draw func(arguments) *array, args arguments) operand {
+	if len(args.rest) > 0 {
+		return operand{array: draw(args)}
+	}
+	args.rest, args.single = []operand{{number: l.integer(l.Int(1))}}, true
+	x := draw(args).at([]nest.Reg{l.Int(0)})
+	if args.has("dtype") {
+		return operand{number: l.elementNumber(x)}
+	}
+	return operand{number: l.numberOf(x)}
 }
 
 // normal is the Box-Muller transform, step for step as package gpu has it.

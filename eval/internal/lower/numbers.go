@@ -22,6 +22,8 @@ type number struct {
 	whole func() (integer nest.Reg, signedZero bool)
 	// native is set if the integer costs no conversion.
 	native bool
+	// typed is set for an element under map, whose value may be of any type; see typed.go.
+	typed bool
 }
 
 func (l *lowerer) integer(r nest.Reg) *number {
@@ -38,8 +40,12 @@ func (l *lowerer) numberOf(r nest.Reg) *number {
 	case t.IsComplex():
 		return &number{value: l.Convert(r, ir.C128)}
 	}
-	if x, constant := l.Constant(r); constant && isWhole(real(x.Value(l.Type(r)))) {
+	x, constant := l.Constant(r)
+	switch c := real(x.Value(l.Type(r))); {
+	case constant && isWhole(c):
 		return l.integer(l.Convert(r, ir.I64))
+	case constant && l.loop.Maps && math.Abs(c) > largestWhole && math.Abs(c) < 0x1p63: // for arithmetic with an i64
+		return &number{value: r, whole: func() (nest.Reg, bool) { return l.exact(l.Convert(r, ir.I64)), false }}
 	}
 	return &number{value: l.Convert(r, ir.F64)}
 }
@@ -50,12 +56,15 @@ func isWhole(x float64) bool {
 
 // exact checks that an integer is one that a number holds.
 func (l *lowerer) exact(r nest.Reg) nest.Reg {
+	holds := l.Bool(true)
 	switch lo, hi := l.Bounds(r); {
 	case lo < -largestWhole:
-		l.check(l.Below(l.Op(ops.Add, r, l.Int(largestWhole)), l.Int(2*largestWhole)))
+		holds = l.Below(l.Op(ops.Add, r, l.Int(largestWhole)), l.Int(2*largestWhole))
 	case hi > largestWhole:
-		l.check(l.Op(ops.LessEqual, r, l.Int(largestWhole)))
+		holds = l.Op(ops.LessEqual, r, l.Int(largestWhole))
 	}
+	l.blame("%s is too large for an index, or for exact arithmetic on plain numbers", r)
+	l.check(holds)
 	l.Assume(r, -largestWhole, largestWhole)
 	return r
 }
@@ -103,6 +112,11 @@ func (l *lowerer) numberIn(v *variable, r nest.Reg) *number {
 
 func (l *lowerer) storeNumber(v *variable, x *number, set func(variable, x nest.Reg)) *slot {
 	t := l.Type(x.value)
+	if x.typed {
+		s := l.slotFor(v, slotKind{typ: t, typed: true})
+		set(s.value, x.value)
+		return s
+	}
 	if t == ir.F64 && (x.whole == nil || (l.cautious() && l.site.statement.Kind != lang.For)) {
 		l.learn(&v.fraction)
 	}
@@ -125,19 +139,23 @@ func (l *lowerer) storeNumber(v *variable, x *number, set func(variable, x nest.
 
 // wholeNumber gives an index or a size.
 func (l *lowerer) wholeNumber(x operand) nest.Reg {
-	l.insist(x.number != nil && l.Type(x.number.value) == ir.F64)
+	l.insist(x.number != nil && l.Type(x.number.value) != ir.Bool && !l.Type(x.number.value).IsComplex())
+	if x.number.typed && x.number.native {
+		return l.exact(x.number.value)
+	}
 	return l.asInteger(x.number)
 }
 
 // asInteger checks that a real number is whole.
 func (l *lowerer) asInteger(x *number) nest.Reg {
-	if x.whole != nil && (!l.cautious() || l.Type(x.value) == ir.Bool) {
+	if x.whole != nil && (!l.cautious() || l.Type(x.value) <= ir.I64) {
 		integer, _ := x.whole()
 		return integer
 	}
 	l.insist(!l.Type(x.value).IsComplex())
 	integer := l.Convert(x.value, ir.I64)
-	l.check(l.Op(ops.Equal, l.Convert(integer, ir.F64), x.value))
+	l.blame("a whole number is needed here, not %s", x.value)
+	l.check(l.Op(ops.Equal, l.Convert(integer, l.Type(x.value)), x.value))
 	return l.exact(integer)
 }
 
@@ -151,6 +169,9 @@ func (l *lowerer) as(x *number, t ir.Type) nest.Reg {
 
 // onNumbers applies a row without a formula.
 func (l *lowerer) onNumbers(op *ops.Op, args []*number) *number {
+	if anyTyped(args) {
+		return l.onElements(op, args)
+	}
 	kinds, native, whole := make([]ops.Operand, len(args)), true, true
 	for i, x := range args {
 		kinds[i] = ops.Operand{Type: l.Type(x.value), Number: true, Whole: true}
@@ -296,8 +317,10 @@ func (l *lowerer) onIntegers(op *ops.Op, args []*number) *number {
 func (l *lowerer) checkLastOperand(code ops.Code, y nest.Reg) {
 	switch code {
 	case ops.ShiftLeft, ops.ShiftRight, ops.IntPower:
+		l.blame("a shift or an integer power cannot be by %s", y)
 		l.check(l.Op(ops.GreaterEqual, y, l.Int(0)))
 	case ops.FloorDiv, ops.Mod:
+		l.blame("the divisor is 0")
 		l.check(l.Op(ops.NotEqual, y, l.Int(0)))
 	}
 }

@@ -21,6 +21,9 @@ type Program struct {
 	Arguments  []nest.Reg // of a recursion
 	Exits      []Exit     // by number
 	Notes      []Note     // the root first
+	Totals     []*Total   // of a parallel for
+	Elements   []nest.Reg // that map reads from each argument, or 0 for a number
+	Mapped     []int      // the buffers of its results
 	CouldShare bool       // a Sharing program would copy less
 
 	world        *World
@@ -38,6 +41,9 @@ type Program struct {
 	broken      nest.Reg // 1 once the loop has ended before To
 	elements    nest.Reg // of an elementwise program
 
+	iterations, chunks nest.Reg // of a parallel for
+	strided            bool     // its chunks are interleaved
+
 	seed, firstStream, lastStream, drawn nest.Reg
 }
 
@@ -50,7 +56,7 @@ type output struct {
 func (l *lowerer) gatherResults() {
 	n := l.Builder.Nest
 	n.Results, l.lastStream = append(n.Results, l.broken), l.streams
-	if l.streams != 0 {
+	if l.drawn != 0 {
 		n.Results = append(n.Results, l.streams, l.drawn)
 	}
 	variables := slices.Clone(l.hidden)
@@ -100,7 +106,9 @@ func (p *Program) Bind(e *Entry) *Binding {
 	b.set(p.start, int64(math.Float64bits(e.Start)))
 	b.set(p.step, int64(math.Float64bits(e.Step)))
 	b.set(p.From, int64(e.Next))
-	b.set(p.To, int64(e.Count))
+	b.set(p.To, b.Units())
+	b.set(p.iterations, int64(e.Count))
+	b.set(p.chunks, b.Units())
 	return b
 }
 
@@ -118,7 +126,7 @@ func (p *Program) follow(e *Entry) bool {
 		if p.cells[i] = cell; r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.changes) != r.like {
 			return false
 		}
-		if r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell) {
+		if (r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell)) || (r.wholeness && r.whole != isWhole(cell.Re)) {
 			return false
 		}
 	}

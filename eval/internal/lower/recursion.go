@@ -18,7 +18,7 @@ const mostParameters = 16
 func (l *lowerer) recursion() {
 	n := l.loop.Node
 	l.site = site{statement: n, path: []*lang.Node{n}}
-	l.From, l.To, l.broken = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "break")
+	l.declareRange()
 	fn := l.sourceValue()
 	code := fn.other.Function().Code
 	l.insist(len(code.Parameters) <= mostParameters)

@@ -97,7 +97,7 @@ func (l *lowerer) reducer(args arguments) *reducer {
 // fold gives a number, or an array without the reduced axes.
 func (r *reducer) fold(code ops.Code, a *array) operand {
 	if r.axes == nil {
-		return operand{number: r.numberOf(r.total(code, a))}
+		return operand{number: r.elementNumber(r.total(code, a))}
 	}
 	for _, axis := range r.axes {
 		a, _ = r.along(code, a, axis)
@@ -287,7 +287,7 @@ func (l *lowerer) matrixProduct(x, y *array) operand {
 	}
 	products := l.apply(l.row(ops.Mul), operand{array: l.converted(x, t)}, operand{array: l.converted(y, t)}).array
 	if products.rank() == 1 {
-		return operand{number: l.numberOf(l.total(ops.Add, products))}
+		return operand{number: l.elementNumber(l.total(ops.Add, products))}
 	}
 	result, loop := l.along(ops.Add, products, products.rank()-summed)
 	if loop != nil {

@@ -24,8 +24,9 @@ type reference struct {
 	read bool
 	same *reference // an earlier way to the same variable
 
-	scalar nest.Reg
-	array  *given
+	wholeness, whole bool // under map, whether a number is whole decides types
+	scalar           nest.Reg
+	array            *given
 }
 
 type signature struct {
@@ -124,6 +125,9 @@ func (l *lowerer) valueOf(v *variable) value.Value { return *l.cells[v.reference
 // visible yields the variables of that name, from the nearest to the global one.
 func (l *lowerer) visible(name string) iter.Seq2[*variable, bool] {
 	return func(yield func(v *variable, tentative bool) bool) {
+		if l.kernel != nil && l.frame.depth == 0 && l.kernel.private[name] != nil && !yield(l.kernel.private[name], false) {
+			return
+		}
 		for _, binding := range l.frame.scope.Bind(name) {
 			var v *variable
 			switch {
@@ -165,7 +169,7 @@ func (l *lowerer) outside(v *variable) operand {
 		return l.constant(x)
 	case value.NumberKind, value.BoolKind, value.ComplexKind:
 		if r.scalar == 0 {
-			r.scalar = l.Input(value.TypeOf(x), v.name)
+			r.scalar, r.wholeness, r.whole = l.Input(value.TypeOf(x), v.name), l.loop.Maps, isWhole(x.Re)
 		}
 		return operand{number: l.givenNumber(r.scalar, x)}
 	case value.ArrayKind:

@@ -96,6 +96,7 @@ func (l *lowerer) checkedIndices(given *array, length nest.Reg) *array {
 		}
 		return i
 	}, given)
+	l.blameIndices(given, length)
 	l.checkAll(l.combined(ir.Bool, func(x ...nest.Reg) nest.Reg {
 		if given.typ == ir.I64 {
 			return l.Below(x[1], length)
@@ -106,6 +107,15 @@ func (l *lowerer) checkedIndices(given *array, length nest.Reg) *array {
 }
 
 func (l *lowerer) checkAll(holds *array) { l.check(l.total(ops.Minimum, holds)) }
+
+// blameIndices names the index that lies furthest out.
+func (l *lowerer) blameIndices(given *array, length nest.Reg) {
+	if l.style == Diagnosing || l.style == Checking {
+		least, most := l.Convert(l.total(ops.Minimum, given), ir.F64), l.Convert(l.total(ops.Maximum, given), ir.F64)
+		worst := l.Op(ops.Where, l.Op(ops.Less, least, l.Convert(l.Op(ops.Neg, length), ir.F64)), least, most)
+		l.blame("index %s is outside length %s, or another is not whole", worst, length)
+	}
+}
 
 // sharedMask gives the mask that all arrays among the operands were picked by, if it is one. Otherwise it compacts them.
 func (l *lowerer) sharedMask(args []operand) *array {

@@ -87,7 +87,7 @@ func (l *lowerer) follows(v *variable, a *array) bool {
 	b := a.view.buffer
 	size, constant := l.Constant(l.size(a.dims))
 	// Copying a row or a few elements costs no more than using them.
-	if l.domain != nil || v.reference == nil && v.frame.depth == 0 || !b.given || len(a.view.box) > a.rank() || (constant && size[0] <= longestLiteral) {
+	if l.kernel != nil || l.domain != nil || v.reference == nil && v.frame.depth == 0 || !b.given || len(a.view.box) > a.rank() || (constant && size[0] <= longestLiteral) {
 		return false
 	}
 	if l.livesOn(v) && !l.endsWith(v) {

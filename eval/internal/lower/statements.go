@@ -23,7 +23,7 @@ func (l *lowerer) enter(n *lang.Node) (leave func()) {
 
 // commitDraws notes how many random arrays the interpreter must take as drawn, if it goes on from here.
 func (l *lowerer) commitDraws() {
-	if l.streams != 0 {
+	if l.drawn != 0 {
 		l.Set(l.drawn, l.Get(l.streams))
 	}
 }
@@ -52,6 +52,7 @@ func (l *lowerer) statement(n *lang.Node) (jumps bool) {
 
 func (l *lowerer) effect(n *lang.Node) {
 	switch {
+	case l.combines(n):
 	case n.Kind == lang.Assign:
 		l.assignment(n)
 	case n.Kind == lang.For || n.Kind == lang.While:
@@ -70,6 +71,11 @@ func (l *lowerer) effect(n *lang.Node) {
 func (l *lowerer) handOver(why *Refusal) {
 	if l.domain != nil {
 		panic(why)
+	}
+	if l.kernel != nil {
+		l.blame(why.Why)
+		l.check(l.here(l.Bool(false)))
+		return
 	}
 	l.site.exit = 0
 	exit := l.exit()

@@ -31,14 +31,20 @@ type variable struct {
 
 // facts are what earlier passes have learnt of a variable.
 type facts struct {
-	loaded   bool // the loop may read the value from before it
-	several  bool // it has more than one slot
-	tested   bool // its flag is read
-	patched  bool // part of it is written
-	indexes  bool // it is wanted as an integer
-	fraction bool // it may not be one
-	negative bool
-	unshared bool // it can neither be lent, nor follow another
+	loaded    bool // the loop may read the value from before it
+	several   bool // it has more than one slot
+	tested    bool // its flag is read
+	patched   bool // part of it is written
+	indexes   bool // it is wanted as an integer
+	fraction  bool // it may not be one
+	negative  bool
+	combined  bool          // a parallel for combines into it
+	atomic    bool          // iterations may do so at one element
+	combiner  ops.Code      // of a total
+	isComplex bool          // of a total
+	kinds     []ops.Operand // of the numbers that a kernel assigns it
+	unifies   bool          // it has one type for them all
+	unshared  bool          // it can neither be lent, nor follow another
 }
 
 // state is what is known of a variable at the statement under way.
@@ -62,6 +68,7 @@ type slotKind struct {
 	typ     ir.Type
 	rank    int
 	ones    uint
+	typed   bool // of a number
 	viewed  *buffer
 	unit    bool
 }
@@ -82,7 +89,7 @@ func (s *slot) variables(n *nest.Nest) []nest.Reg {
 
 // writable readies a variable that the code under way writes.
 func (l *lowerer) writable(v *variable) {
-	v.written, v.facts, v.flag = true, v.frame.factsOf(v.name), l.Variable(ir.I64, v.name)
+	v.written, v.facts, v.flag = true, v.frame.factsOf(v.name), l.Variable(ir.I64, "kind of "+v.name)
 }
 
 // slotFor finds or makes one.
@@ -96,7 +103,7 @@ func (l *lowerer) slotFor(v *variable, kind slotKind) *slot {
 	}
 	switch kind.storage {
 	case inRegister, perElement:
-		if kind.storage == inRegister && kind.typ == ir.F64 && v.indexes && !v.fraction {
+		if kind.storage == inRegister && kind.typ == ir.F64 && !kind.typed && v.indexes && !v.fraction {
 			kind.typ = ir.I64
 		}
 		s.value = l.Variable(kind.typ, v.name)
@@ -149,6 +156,9 @@ func (l *lowerer) read(v *variable) operand {
 	if v.written {
 		l.checkShared(v)
 	}
+	if l.kernel != nil && l.kernel.totals[v] != nil {
+		l.refuse("%s is combined across the iterations, and cannot be read until the parallel for ends", v.name)
+	}
 	now := l.states[v]
 	switch {
 	case now.known != nil:
@@ -172,7 +182,9 @@ func (l *lowerer) guessSlot(v *variable) *slot {
 	if v.latest == nil {
 		l.refuse("%s has no value yet", v.name)
 	}
+	l.unify(v)
 	l.learn(&v.tested)
+	l.blame(v.name + " has no value here, or not one of the same kind on every path")
 	l.check(l.Op(ops.Equal, l.Get(v.flag), l.Int(v.latest.number)))
 	for _, loop := range l.loops {
 		if _, known := loop.expects[v]; !known && !loop.assigned[v] {
@@ -195,6 +207,9 @@ func (l *lowerer) contents(v *variable, s *slot) operand {
 	}
 	switch s.storage {
 	case inRegister:
+		if s.typed {
+			return operand{number: l.elementNumber(l.Get(s.value))}
+		}
 		return operand{number: l.numberIn(v, l.Get(s.value))}
 	case inPlace:
 		return operand{array: s.held.withDims(s.dims)}
@@ -216,6 +231,9 @@ func (l *lowerer) assign(v *variable, x operand) (write func()) {
 	fill := func() {}
 	switch {
 	case x.number != nil:
+		if x.number = l.unified(v, x.number); !x.number.native || x.number.typed {
+			l.Label(x.number.value, v.name)
+		}
 		s = l.storeNumber(v, x.number, later)
 	case x.array == nil:
 		l.lacks("a variable that is given " + x.describe())
@@ -241,7 +259,7 @@ func (l *lowerer) assign(v *variable, x operand) (write func()) {
 
 // storeArray gives the slot, the array as the variable will have it, and what copies it there.
 func (l *lowerer) storeArray(v *variable, a *array, set func(variable, x nest.Reg)) (*slot, *array, func()) {
-	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.typ, rank: len(a.dims)}) && !l.cautious() {
+	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.typ, rank: len(a.dims)}) && (!l.cautious() || l.kernel != nil) {
 		target := v.slots[0].held.withDims(v.slots[0].dims)
 		for axis, size := range a.dims {
 			l.check(l.Op(ops.Equal, size, target.dims[axis]))
@@ -294,7 +312,7 @@ func (l *lowerer) forget(loop *lang.Node) {
 func (l *lowerer) forgetVariable(v *variable, assigned bool) {
 	now := l.states[v]
 	switch {
-	case assigned && v.several:
+	case assigned && v.written && v.several:
 		now = state{}
 	case assigned || now.known == nil || now.known.array == nil || now.known.array.view == nil:
 		now.known = nil

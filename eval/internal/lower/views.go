@@ -47,7 +47,7 @@ func (l *lowerer) viewed(v *view, dims []nest.Reg) *array {
 	a := &array{typ: l.Builder.Nest.Buffers[v.buffer.index].Type, dims: dims, view: v}
 	load := func(position nest.Reg) nest.Reg {
 		l.accesses = append(l.accesses, l.access(a, false))
-		if l.domain != nil && len(dims) > 0 {
+		if l.watch(v.buffer, position, reading); l.domain != nil && len(dims) > 0 {
 			return l.LoadOnce(v.buffer.index, position)
 		}
 		return l.Load(v.buffer.index, position)
@@ -205,7 +205,9 @@ func (l *lowerer) fromEnd(x operand, length nest.Reg) nest.Reg {
 
 // within checks that 0 <= i < limit.
 func (l *lowerer) within(i, limit nest.Reg) nest.Reg {
-	l.check(l.Below(i, limit))
+	if !l.withinAtOnce(i, limit) {
+		l.check(l.Below(i, limit))
+	}
 	l.Assume(i, 0, largestArray+1)
 	return i
 }
@@ -213,14 +215,18 @@ func (l *lowerer) within(i, limit nest.Reg) nest.Reg {
 // cutOf resolves a subscript that is a number or a slice.
 func (l *lowerer) cutOf(x operand, length nest.Reg) cut {
 	if x.parts == nil {
-		return cut{first: l.within(l.fromEnd(x, length), length), count: l.Int(1), step: l.Int(1), drops: true}
+		i := l.fromEnd(x, length)
+		l.blame("index %s is outside length %s", x.number.value, length)
+		return cut{first: l.within(i, length), count: l.Int(1), step: l.Int(1), drops: true}
 	}
 	one, c := l.Int(1), l.all(length)
 	bound := func(part operand, ifLeftOut nest.Reg) nest.Reg {
 		if part.isNothing() {
 			return ifLeftOut
 		}
-		return l.within(l.fromEnd(part, length), l.Op(ops.Add, length, one))
+		i := l.fromEnd(part, length)
+		l.blame("slice bound %s is outside length %s; bounds are not clamped", part.number.value, length)
+		return l.within(i, l.Op(ops.Add, length, one))
 	}
 	if !x.parts[2].isNothing() {
 		c.step = l.wholeNumber(x.parts[2])
@@ -265,7 +271,7 @@ func (l *lowerer) newLength(length nest.Reg) nest.Reg {
 	if l.domain != nil && l.Depth(length) > 0 {
 		l.refuse("it is not elementwise")
 	}
-	if !l.Foreseeable(length) {
+	if !l.Foreseeable(length) && l.kernel == nil {
 		l.check(l.Op(ops.LessEqual, length, l.Builder.Nest.Limit))
 	}
 	l.Assume(length, 0, largestArray)
@@ -304,7 +310,7 @@ func (l *lowerer) index(a *array, subscripts []operand) operand {
 // partOf gives an array without dims as a number.
 func (l *lowerer) partOf(a *array) operand {
 	if a.rank() == 0 {
-		return operand{number: l.numberOf(a.at(nil))}
+		return operand{number: l.elementNumber(a.at(nil))}
 	}
 	return operand{array: a}
 }

@@ -121,7 +121,7 @@ func (l *lowerer) prepareScatter(s *selection, values *array) func() {
 		l.overwrites(target.buffer)
 		l.accesses = append(l.accesses, l.access(s.from, true))
 		l.each(nest.InOrder, s.dims, func(index []nest.Reg) {
-			l.Store(target.buffer.index, l.position(target, s.source(index)), values.at(index))
+			l.store(target.buffer, l.position(target, s.source(index)), values.at(index))
 		})
 	}
 }

@@ -91,3 +91,6 @@ func (f *Function) ReadsAfter(loop *lang.Node, name string) bool {
 func Contains(n *lang.Node, test func(*lang.Node) bool) bool {
 	return n != nil && (test(n) || slices.ContainsFunc(n.Kids, func(kid *lang.Node) bool { return Contains(kid, test) }))
 }
+
+// IsParallel reports whether a node is a parallel for.
+func IsParallel(n *lang.Node) bool { return n.Kind == lang.For && n.Value != 0 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -14,12 +15,22 @@ type Function struct {
 	Name   string
 	Code   *Code // nil for a built-in
 	Parent *Frame
+	Kernel *Kernel // if it is OpenCL C; then it has no Code, and the name of the built-in that made it
 
 	captured container // what it keeps alive of finished calls; see Seal
 	waitsFor *Frame    // the innermost call that it could see and that was still running, when it was made
 }
 
+// Kernel is OpenCL C, and the name of one of its kernels.
+type Kernel struct{ Source, Entry string }
+
+// OfKernel makes a function of it.
+func OfKernel(k Kernel) Value { return OfFunction(&Function{Name: "kernel", Kernel: &k}) }
+
 func (fn *Function) String() string {
+	if fn.Kernel != nil {
+		return "kernel " + fn.Kernel.Entry
+	}
 	if fn.Code == nil {
 		return "built-in " + fn.Name
 	}
@@ -35,7 +46,9 @@ type Code struct {
 	Run func(*Frame)
 	// Shortcut, if it is set, may make a call in compiled code. The calls inside that may go so deep.
 	Shortcut func(fn *Function, args []Value, fromItself bool, depth int) (result Value, done bool)
-	Levels   int // of Go closures in the body
+	// Map applies the function to each element of arrays that broadcast to the shape, and gives an array for each result.
+	Map    func(fn *Function, args []Value, shape graph.Shape) ([]Value, error)
+	Levels int // of Go closures in the body
 }
 
 // DefinedIn gives the function that the code is when it is defined in a frame.

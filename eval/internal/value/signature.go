@@ -20,7 +20,8 @@ type Signature struct {
 type CallSite struct {
 	fault.Site
 	Keywords []string
-	Targets  int // of the assignment that takes its result apart, as in a, b = f(x); else 0
+	Replaced []int // the arguments that are variables which the result replaces, as in y = f(y)
+	Targets  int   // of the assignment that takes its result apart, as in a, b = f(x); else 0
 }
 
 // Parameter is one name of a signature.

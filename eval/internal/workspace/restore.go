@@ -149,6 +149,9 @@ func (r *restorer) value(saved savedValue) value.Value {
 		b := r.session.Context.Library.Find(saved.Name)
 		r.expect(b != nil, "there is no built-in "+saved.Name)
 		return value.OfFunction(&value.Function{Name: b.Name})
+	case savedKernel: // no driver sees it until it is called
+		r.expect(len(saved.Strings) == 1, "a kernel has no source")
+		return value.OfKernel(value.Kernel{Source: saved.Strings[0], Entry: saved.Name})
 	case savedFunction:
 		return value.OfFunction(r.function(saved.Code))
 	}

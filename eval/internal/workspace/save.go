@@ -19,7 +19,8 @@ import (
 const (
 	firstFormat   = 1
 	itemsFormat   = 2 // adds savedItems
-	saveFormat    = itemsFormat
+	kernelFormat  = 3 // adds savedKernel
+	saveFormat    = kernelFormat
 	manifestEntry = "clrepl.json" // no variable has a dot in its name
 )
 
@@ -39,6 +40,7 @@ const (
 	savedText     = "text"     // a table's column that is not numbers: Rows, Why
 	savedBuiltin  = "builtin"  // Name
 	savedFunction = "function" // Code
+	savedKernel   = "kernel"   // Name, and its OpenCL C as the one of Strings
 )
 
 type savedValue struct {
@@ -125,6 +127,10 @@ func (w *saver) value(name string, x value.Value) savedValue {
 		return saved
 	case value.FunctionKind:
 		fn := x.Function()
+		if fn.Kernel != nil {
+			w.Format = max(w.Format, kernelFormat)
+			return savedValue{Kind: savedKernel, Name: fn.Kernel.Entry, Strings: []string{fn.Kernel.Source}}
+		}
 		if fn.Code == nil {
 			return savedValue{Kind: savedBuiltin, Name: fn.Name}
 		}

@@ -31,6 +31,7 @@ type API struct {
 	createProgramWithSource, createProgramWithBinary, buildProgram              function
 	getProgramInfo, getProgramBuildInfo, releaseProgram                         function
 	createKernel, setKernelArg, getKernelWorkGroupInfo, releaseKernel           function
+	getKernelInfo, getKernelArgInfo                                             function
 }
 
 // Load opens the system's OpenCL loader.
@@ -53,6 +54,7 @@ func Load() (*API, error) {
 		"clCreateProgramWithSource": &api.createProgramWithSource, "clCreateProgramWithBinary": &api.createProgramWithBinary,
 		"clBuildProgram": &api.buildProgram, "clGetProgramInfo": &api.getProgramInfo,
 		"clGetProgramBuildInfo": &api.getProgramBuildInfo, "clReleaseProgram": &api.releaseProgram,
+		"clGetKernelInfo": &api.getKernelInfo, "clGetKernelArgInfo": &api.getKernelArgInfo,
 		"clCreateKernel": &api.createKernel, "clSetKernelArg": &api.setKernelArg,
 		"clGetKernelWorkGroupInfo": &api.getKernelWorkGroupInfo, "clReleaseKernel": &api.releaseKernel,
 	} {

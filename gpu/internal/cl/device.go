@@ -14,6 +14,7 @@ type Device struct {
 
 	Name, Platform, Driver         string
 	GPU, SharesHostMemory          bool
+	LongAtomics                    bool
 	Doubles, RoundsDivision        bool
 	Memory, MaxBuffer, LocalMemory int64
 	Units, MHz, MaxGroup           int64
@@ -67,6 +68,7 @@ func (api *API) describe(platform, id uintptr) Device {
 		GPU:               info.number(id, deviceType)&gpuBit != 0,
 		SharesHostMemory:  info.number(id, unifiedMemory) != 0,
 		Doubles:           strings.Contains(info.text(id, extensions), "cl_khr_fp64"),
+		LongAtomics:       strings.Contains(info.text(id, extensions), "cl_khr_int64_base_atomics"),
 		RoundsDivision:    info.number(id, singleConfig)&roundsDivideSqrt != 0,
 		Memory:            info.number(id, globalMemory),
 		MaxBuffer:         info.number(id, maxAlloc),

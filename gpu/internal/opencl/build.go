@@ -36,18 +36,22 @@ func (b *build) hurry() {
 	}
 }
 
+func (b *build) wait(stop <-chan struct{}) error {
+	if b.hurry(); !b.ready() {
+		if err := b.waits.await(b.done, stop); err != nil {
+			return err
+		}
+	}
+	return b.err
+}
+
 // kernel waits for the build and gives one of its entry points.
 func (b *build) kernel(name string, stop <-chan struct{}) (*cl.Kernel, error) {
 	if k := b.kernels[name]; k != nil {
 		return k, nil
 	}
-	if b.hurry(); !b.ready() {
-		if err := b.waits.await(b.done, stop); err != nil {
-			return nil, err
-		}
-	}
-	if b.err != nil {
-		return nil, b.err
+	if err := b.wait(stop); err != nil {
+		return nil, err
 	}
 	k, err := b.program.Kernel(name)
 	if err == nil {
@@ -82,7 +86,17 @@ func newBuilder(context *cl.Context, device *cl.Device, cacheDir string) *builde
 }
 
 // start gives the build of the source, and begins it unless it is under way or has succeeded.
-func (r *builder) start(source string) *build {
+func (r *builder) start(source string) *build { return r.begin(source, r.run) }
+
+// startUser leaves out the cache, since a driver describes a kernel's parameters only when it has the source.
+func (r *builder) startUser(source string) *build {
+	return r.begin("by the user:"+source, func(b *build, _ string) {
+		b.program, b.err = r.context.BuildSource(source, r.options+" -cl-kernel-arg-info")
+		close(b.done)
+	})
+}
+
+func (r *builder) begin(source string, run func(*build, string)) *build {
 	if b := r.builds[source]; b != nil && (!b.ready() || b.err == nil) {
 		return b
 	}
@@ -100,7 +114,7 @@ func (r *builder) start(source string) *build {
 			close(b.done)
 			return
 		}
-		r.run(b, source)
+		run(b, source)
 	})
 	return b
 }

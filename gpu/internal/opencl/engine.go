@@ -36,15 +36,16 @@ type Options struct {
 
 // Engine implements ir.Engine.
 type Engine struct {
-	device    Device
-	context   *cl.Context
-	target    emit.Target
-	generator *emit.Generator
-	builder   *builder
-	tilings   map[tilingKey]tiling
-	bytecode  bytecode
-	throttle  throttle
-	passes    int64
+	device      Device
+	context     *cl.Context
+	target      emit.Target
+	generator   *emit.Generator
+	builder     *builder
+	tilings     map[tilingKey]tiling
+	userKernels map[string]map[string]ir.UserKernel // by source, then by name
+	bytecode    bytecode
+	throttle    throttle
+	passes      int64
 }
 
 // New starts the device.
@@ -67,9 +68,10 @@ func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 	}
 	e := &Engine{
 		device: device, context: context, target: target, tilings: map[tilingKey]tiling{},
-		generator: emit.NewGenerator(table, target),
-		builder:   newBuilder(context, &device.cl, options.CacheDir),
-		throttle:  newThrottle(&device.cl),
+		userKernels: map[string]map[string]ir.UserKernel{},
+		generator:   emit.NewGenerator(table, target),
+		builder:     newBuilder(context, &device.cl, options.CacheDir),
+		throttle:    newThrottle(&device.cl),
 	}
 	e.startBytecode(options.Bytecode)
 	return e, nil

@@ -16,21 +16,20 @@ const (
 	largestGroup = 1024
 	// A grid is launched in pieces of about pieceTime, so that Ctrl-C is heard. How it is cut changes no result.
 	pieceTime = 25 * time.Millisecond
+	// residentItems run on a compute unit at once.
+	residentItems = 2048
 	// mostPiece keeps the number of an iteration in a piece within an int.
 	mostPiece = 1 << 30
 )
 
 // Machine implements nest.Device.
 func (e *Engine) Machine() nest.Machine {
-	m := nest.Machine{Kernels: true, GPU: e.target.GPU, Doubles: e.device.Info.Doubles, Units: max(e.device.cl.Units, 1), Lanes: int64(e.target.Group)}
+	m := nest.Machine{Kernels: true, GPU: e.target.GPU, Doubles: e.device.Info.Doubles, Atomics: e.device.cl.LongAtomics, Units: max(e.device.cl.Units, 1), Lanes: int64(e.target.Group)}
 	if e.device.cl.GPU && e.target.Group == gpuGroup {
 		m.Lanes = floorPowerOfTwo(min(e.device.cl.MaxGroup, largestGroup))
 	}
 	return m
 }
-
-// NestSource implements nest.Device.
-func (e *Engine) NestSource(n *nest.Nest, p *nest.Plan) string { return e.generator.Nest(n, p).Source }
 
 type nestKernel struct {
 	emit.NestKernel
@@ -128,10 +127,11 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 		length := max(r.Frame.Int(loop.Args[1]), 1)
 		first, end = first*length, end*length
 	}
-	workers := r.Plan.Groups
-	if !spread.Groups {
-		workers *= r.Plan.Lanes
+	each := r.Plan.Lanes
+	if spread.Groups {
+		each = 1
 	}
+	workers := each * min(r.Plan.Groups, k.engine.Machine().Units*residentItems/max(r.Plan.Lanes, gpuGroup))
 	// The plan cannot foresee how long a loop inside will run, so the first piece is small if there is one.
 	piece := int64(float64(end-first) * min(1, float64(pieceTime)/r.Plan.Time))
 	for s := range nest.All(root.Body...) {
@@ -145,7 +145,7 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 		}
 		piece = min(max(piece, workers), mostPiece)
 		started := time.Now()
-		words, err := k.launch(r.Plan, r.Plan.Groups, records, first, min(first+piece, end), 0)
+		words, err := k.launch(r.Plan, min(r.Plan.Groups, ir.CeilDiv(min(piece, end-first), each)), records, first, min(first+piece, end), 0)
 		if err != nil {
 			return 0, err
 		}

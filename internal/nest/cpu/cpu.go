@@ -10,6 +10,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/internal/simd"
 )
 
 // chunksPerThread evens out iterations of different lengths.
@@ -151,6 +152,9 @@ func (p *Program) runSideBySide(r *nest.Run) (exit int, err error) {
 	}
 	for number := range int(r.Plan.Groups) {
 		t := p.thread(number, r, &aborted)
+		if number > 0 {
+			defer p.ownAtomics(t, r)()
+		}
 		group.Go(func() { work(t) })
 	}
 	if group.Wait(); aborted.Load() {
@@ -158,4 +162,21 @@ func (p *Program) runSideBySide(r *nest.Run) (exit int, err error) {
 	}
 	copy(r.Frame, results)
 	return nest.Finished, nil
+}
+
+// ownAtomics gives a thread its own copy of each buffer that iterations combine into, until merge.
+func (p *Program) ownAtomics(t *thread, r *nest.Run) (merge func()) {
+	for i, buffer := range p.nest.Buffers {
+		if buffer.Atomic != nil && len(t.buffers[i]) > 0 {
+			t.buffers[i] = ir.HostBuffer(int64(len(t.buffers[i]))).Host
+			simd.Fill(t.buffers[i], r.Frame[buffer.Atomic.Args[2]].Bytes(buffer.Type))
+		}
+	}
+	return func() {
+		for i, buffer := range p.nest.Buffers {
+			if buffer.Atomic != nil && len(t.buffers[i]) > 0 {
+				buffer.Atomic.Op.Block(buffer.Type)(r.Buffers[i].Host, r.Buffers[i].Host, t.buffers[i], nil)
+			}
+		}
+	}
 }

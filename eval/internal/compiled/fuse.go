@@ -1,0 +1,161 @@
+package compiled
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// fuser turns the body of a map into lazy arrays, in which a branch is a where. They then fuse with what is around them.
+type fuser struct {
+	*lower.Binding
+	g       *graph.Graph
+	args    []value.Value
+	values  map[nest.Reg]*graph.Node
+	results map[int]*graph.Node
+	// active is where the statement under way runs.
+	active *graph.Node
+	err    error
+
+	everywhere, nowhere *graph.Node
+}
+
+// fuse reports false if the function needs a kernel of its own.
+func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shape) (arrays []*graph.Node, fused bool, err error) {
+	if !canFuse(g, b) {
+		return nil, false, nil
+	}
+	f := &fuser{
+		Binding: b, g: g, args: args, values: map[nest.Reg]*graph.Node{}, results: map[int]*graph.Node{},
+		everywhere: g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{1}), nowhere: g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{}),
+	}
+	f.active = f.everywhere
+	f.block(b.Nest.Root.Body)
+	for _, buffer := range b.Mapped {
+		if f.err != nil {
+			break
+		}
+		var a *graph.Node
+		a, f.err = g.Recast(f.results[buffer], b.Nest.Buffers[buffer].Type, shape)
+		arrays = append(arrays, a)
+	}
+	return arrays, true, f.err
+}
+
+// value gives a register that the body has not set as the prologue left it. The positions of the elements are among
+// those, and mean nothing, but nothing uses them either.
+func (f *fuser) value(r nest.Reg) *graph.Node {
+	if f.values[r] == nil {
+		f.values[r] = f.g.Constant(f.Nest.Type(r), graph.Shape{}, f.Frame[r])
+	}
+	return f.values[r]
+}
+
+func (f *fuser) apply(op *ops.Op, args ...*graph.Node) *graph.Node {
+	if f.err != nil {
+		return f.nowhere
+	}
+	operands := make([]graph.Value, len(args))
+	for i, a := range args {
+		operands[i] = graph.Of(a)
+	}
+	result, err := f.g.Apply(op, operands...)
+	if f.err = err; err != nil {
+		return f.nowhere
+	}
+	return result.Node
+}
+
+// logic is And or Or.
+func (f *fuser) logic(code ops.Code, x, y *graph.Node) *graph.Node {
+	neutral, decisive := f.everywhere, f.nowhere
+	if code == ops.Or {
+		neutral, decisive = decisive, neutral
+	}
+	switch {
+	case x == neutral || y == decisive:
+		return y
+	case y == neutral || x == decisive:
+		return x
+	}
+	return f.apply(f.g.Table().Row(code), x, y)
+}
+
+func (f *fuser) block(block []*nest.Stmt) {
+	for _, s := range block {
+		if f.err == nil {
+			f.statement(s)
+		}
+	}
+}
+
+func (f *fuser) statement(s *nest.Stmt) {
+	switch s.Kind {
+	case nest.Load:
+		f.values[s.Dst] = f.args[slices.Index(f.Elements, s.Dst)].Node()
+	case nest.Store:
+		f.results[s.Buffer] = f.value(s.Args[1])
+	case nest.Convert:
+		x := f.value(s.Args[0])
+		f.values[s.Dst], f.err = f.g.Recast(x, f.Nest.Type(s.Dst), x.Layout().Shape)
+	case nest.Copy:
+		x, old := f.value(s.Args[0]), f.values[s.Dst]
+		if f.Nest.Registers[s.Dst].Role == nest.Variable && old != nil && f.active != f.everywhere {
+			x = f.apply(f.g.Table().Row(ops.Where), f.active, x, old)
+		}
+		f.values[s.Dst] = x
+	case nest.If:
+		f.branch(s)
+	case nest.Break:
+		f.active = f.nowhere
+	case nest.Scope: // the end of a function, which every element that enters it reaches
+		before := f.active
+		f.block(s.Body)
+		f.active = before
+	case nest.Apply:
+		args := make([]*graph.Node, len(s.Args))
+		for i, arg := range s.Args {
+			args[i] = f.value(arg)
+		}
+		f.values[s.Dst] = f.apply(s.Op, args...)
+	}
+}
+
+func (f *fuser) branch(s *nest.Stmt) {
+	before, holds := f.active, f.value(s.Args[0])
+	f.active = f.logic(ops.And, before, holds)
+	f.block(s.Body)
+	then := f.active
+	f.active = f.logic(ops.And, before, f.apply(f.g.Table().Row(ops.Not), holds))
+	f.block(s.Else)
+	if f.active = f.logic(ops.Or, then, f.active); !nest.Has([]*nest.Stmt{s}, nest.Break) {
+		f.active = before
+	}
+}
+
+// canFuse reports whether a map's nest is only arithmetic and branches on the elements of its arguments.
+func canFuse(g *graph.Graph, b *lower.Binding) bool {
+	for s := range nest.All(b.Nest.Root.Body...) {
+		switch s.Kind {
+		case nest.Loop, nest.Check, nest.Below, nest.Uniform, nest.Worker, nest.Combine:
+			return false
+		case nest.Load:
+			if !slices.Contains(b.Elements, s.Dst) {
+				return false
+			}
+		case nest.Store:
+			if !slices.Contains(b.Mapped, s.Buffer) {
+				return false
+			}
+		}
+		if s.Dst != 0 && g.CheckType(b.Nest.Type(s.Dst)) != nil {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,227 @@
+package compiled
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// mostGrowth bounds how far a scratch buffer grows beyond its estimate.
+const mostGrowth = 1 << 12
+
+// Kernel is a parallel for, or a function under map. It works on copies of the arrays that it writes, so a failure changes nothing.
+type Kernel struct {
+	*Loop
+	programs map[lower.Style][]*program
+}
+
+// NewKernel prepares one.
+func NewKernel(world *lower.World, loop lower.Loop) *Kernel {
+	return &Kernel{Loop: New(world, Always, loop), programs: map[lower.Style][]*program{}}
+}
+
+// route is what a kernel's run must be like.
+type route struct {
+	style                lower.Style
+	inOrder, onProcessor bool
+	trial                bool // its results are thrown away
+}
+
+// bind fails with what keeps the kernel from being lowered.
+func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Binding) {
+	if g := k.world.Graph(); g != k.graph {
+		k.graph = g
+		clear(k.programs)
+	}
+	for i, fresh := 0, false; ; i++ {
+		if i == len(k.programs[style]) {
+			p, refusal := lower.Lower(k.world, &k.Loop.Loop, e, style)
+			if refusal == nil && fresh {
+				refusal = &lower.Refusal{At: k.site(), Why: "these values cannot run in a kernel"}
+			}
+			if refusal != nil {
+				refusal.At.Fail("%s", refusal.Why)
+			}
+			kept := k.programs[style][max(i-mostLowerings, 0):]
+			k.programs[style], i, fresh = append(kept, newProgram(p)), len(kept), true
+		}
+		p := k.programs[style][i]
+		if binding := p.Bind(e); binding != nil {
+			lost, ok := binding.Start()
+			if ok {
+				return p, binding
+			}
+			if k.beCautious(lost) {
+				clear(k.programs)
+				i, fresh = -1, false
+			}
+		}
+	}
+}
+
+func (k *Kernel) site() fault.Site { return fault.Site{Source: k.Source, Offset: k.Node.Offset} }
+
+// prepare plans the root's iterations from one up to another, or all if there is no end.
+func (k *Kernel) prepare(e *lower.Entry, how route, from, to int64) *run {
+	p, binding := k.bind(e, how.style)
+	if to > 0 {
+		binding.SetRange(from, to)
+	}
+	r := k.plan(p, binding, e, func(s *nest.Situation) { s.Spread, s.InOrder, s.OnProcessor = true, how.inOrder, how.onProcessor })
+	r.onCopies = how.trial || how.inOrder || r.mayStop()
+	r.plan.Tentative = r.onCopies
+	return r
+}
+
+// mayStop reports whether a run may fail, or take long enough to be interrupted.
+func (r *run) mayStop() bool {
+	// On a device, any other loop may use up its fuel.
+	joined := func(s *nest.Stmt) bool {
+		return slices.Contains(r.plan.Spreads[r.Nest.Root].Loops, s) || (r.plan.Route == nest.Processor && r.Nest.IsForeseen(s))
+	}
+	return r.plan.Time > sliceTime || slices.ContainsFunc(slices.Collect(nest.All(r.Nest.Root.Body...)), func(s *nest.Stmt) bool {
+		return s.Kind == nest.Check || (s.Kind == nest.Loop && s.OfScript() && !joined(s))
+	})
+}
+
+func (k *Kernel) attempt(e *lower.Entry, how route, from, to int64) (r *run, exit int, err error) {
+	for {
+		if r = k.prepare(e, how, from, to); math.IsInf(r.plan.Time, 1) {
+			return nil, 0, ir.ErrOutOfMemory
+		}
+		if exit, err = r.execute(); !errors.Is(err, nest.ErrGroupTooLarge) {
+			break
+		}
+		r.program.lanes = max(r.plan.Lanes/4, 1)
+	}
+	if err == nil && exit != nest.Finished && ir.Stopped(k.world.Graph().Interrupted()) {
+		err = ir.ErrInterrupted
+	}
+	return r, exit, err
+}
+
+// complete gives a run that has done every iteration.
+func (k *Kernel) complete(e *lower.Entry, checks bool) (*run, error) {
+	g, how := k.world.Graph(), route{}
+	if checks {
+		how = route{style: lower.Checking, inOrder: true, onProcessor: true, trial: true}
+	}
+	for checkpoint := g.Checkpoint(); ; g.ReleaseSince(checkpoint) {
+		r, exit, err := k.attempt(e, how, 0, 0)
+		if err == nil && exit != nest.Finished && !how.trial {
+			g.ReleaseSince(checkpoint)
+			if r, exit, err = k.diagnose(e, how, r.Units()); err == nil && exit == nest.Finished {
+				if how.onProcessor {
+					return nil, errors.New("the iterations fail only when they run together; --check finds those that touch the same element")
+				}
+				how.onProcessor = true // an iteration is too long for a work-item, which cannot be stopped
+				continue
+			}
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case exit != nest.Finished:
+			k.learnOrFail(r, &r.Exits[exit])
+		case how.trial:
+			how = route{}
+		default:
+			if _, streams := g.RandomState(); r.Draws() {
+				g.SetStreams(streams + 1)
+			}
+			return r, nil
+		}
+	}
+}
+
+// diagnose finds the first of the root's iterations that fails, by halves, and runs that one in a way that says why.
+func (k *Kernel) diagnose(e *lower.Entry, how route, to int64) (*run, int, error) {
+	g, from := k.world.Graph(), int64(0)
+	for how.trial = true; to-from > 1; {
+		checkpoint, middle := g.Checkpoint(), from+(to-from)/2
+		_, exit, err := k.attempt(e, how, from, middle)
+		switch g.ReleaseSince(checkpoint); {
+		case err != nil:
+			return nil, 0, err
+		case exit == nest.Finished:
+			from = middle
+		default:
+			to = middle
+		}
+	}
+	how.style, how.inOrder = lower.Diagnosing, true
+	return k.attempt(e, how, from, to)
+}
+
+// learnOrFail readies another attempt, if the exit was only a lost bet.
+func (k *Kernel) learnOrFail(r *run, exit *lower.Exit) {
+	switch {
+	case exit.Fault.Room && k.growth < mostGrowth:
+		k.growth *= 4
+	case !exit.Fault.Race && k.beCautious(exit.Statement):
+		clear(k.programs)
+	default:
+		exit.Fault.At.Fail("%s", exit.Fault.Describe(r.Frame))
+	}
+}
+
+// RunParallel runs a parallel for. If checks is set, it first looks for iterations that touch the same element.
+func (k *Kernel) RunParallel(e *lower.Entry, checks bool) error {
+	if k.bind(e, lower.Plain); e.Count == 0 {
+		return nil
+	}
+	r, err := k.complete(e, checks)
+	if err != nil {
+		return err
+	}
+	totals := make([]value.Value, len(r.Totals))
+	for i, t := range r.Totals {
+		if totals[i], err = r.total(t); err != nil {
+			return err
+		}
+	}
+	r.Commit(nest.Finished)
+	for i, t := range r.Totals {
+		value.Store(r.Cell(t), totals[i])
+	}
+	return nil
+}
+
+// total combines the chunks' results as a tree, and then with what the variable held.
+func (r *run) total(t *lower.Total) (value.Value, error) {
+	g, partials := r.loop.world.Graph(), r.Arrays[t.Buffer]
+	data, err := partials.Peek()
+	if err != nil || t.Code == ops.None {
+		return *r.Cell(t), err
+	}
+	op, size := g.Table().Row(t.Code), partials.Type().Size()
+	for n := len(data) / size; n > 1; n -= n / 2 {
+		half := n / 2 * size
+		op.Block(partials.Type())(data[:half], data[:half], data[n*size-half:n*size], nil)
+	}
+	x := graph.Number{Type: partials.Type(), Value: value.ElementAt(data, partials.Type(), 0).Value(partials.Type())}
+	result, err := g.Apply(op, r.Cell(t).InGraph(), graph.Value{Number: x})
+	return value.FromDevice(gpu.Value{Number: gpu.Number(result.Number)}), err
+}
+
+// Explain says how the kernel would run, and shows it.
+func (k *Kernel) Explain(e *lower.Entry) string {
+	r := k.prepare(e, route{}, 0, 0)
+	text := "It is one kernel. " + r.route() + "\n" + r.aboutLoops()
+	if r.plan.Route == nest.Processor {
+		text += "A GPU would run the kernel below.\n"
+		r = k.plan(r.program, r.Binding, e, func(s *nest.Situation) {
+			s.Spread, s.Room, s.Machine = true, math.Inf(1), nest.Machine{Kernels: true, GPU: true, Doubles: true, Atomics: true, Units: 64, Lanes: 256}
+		})
+	}
+	return text + r.source()
+}

@@ -1,0 +1,64 @@
+package compiled
+
+import (
+	"strconv"
+
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Mapping is an fn statement as map applies it.
+type Mapping struct {
+	world    *lower.World
+	function lower.Loop
+	kernels  map[int]*Kernel // by the number of arguments
+}
+
+// NewMapping prepares one.
+func NewMapping(world *lower.World, function lower.Loop) *Mapping {
+	function.Maps = true
+	return &Mapping{world: world, function: function}
+}
+
+// Apply gives an array for each result of the function. The arguments are numbers, and arrays that broadcast to the shape.
+func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shape) (results []value.Value, err error) {
+	if m.kernels == nil {
+		m.kernels = map[int]*Kernel{}
+	}
+	if m.kernels[len(args)] == nil {
+		m.kernels[len(args)] = NewKernel(m.world, m.function)
+	}
+	g, k, table := m.world.Graph(), m.kernels[len(args)], &value.Table{}
+	for i, x := range append([]value.Value{value.OfFunction(fn)}, args...) {
+		table.Add(strconv.Itoa(i), x)
+	}
+	e := &lower.Entry{Sequence: lower.Sequence{Ramp: library.Ramp{Count: int(shape.Size())}, Array: value.OfTable(table)}}
+	_, binding := k.bind(e, lower.Plain)
+	arrays, fused, err := fuse(g, binding, args, shape)
+	switch {
+	case err != nil:
+		return nil, err
+	case fused:
+	case g.Rehearses():
+		return nil, g.Planned(k.Explain(e))
+	case e.Count == 0:
+		for _, buffer := range binding.Mapped {
+			arrays = append(arrays, g.Constant(binding.Nest.Buffers[buffer].Type, shape, ir.Scalar{}))
+		}
+	default:
+		r, err := k.complete(e, false)
+		if err != nil {
+			return nil, err
+		}
+		for _, buffer := range r.Mapped {
+			arrays = append(arrays, g.Remap(r.Arrays[buffer], func(graph.Layout) graph.Layout { return graph.DenseLayout(shape) }))
+		}
+	}
+	for _, a := range arrays {
+		results = append(results, value.OfNode(a))
+	}
+	return results, nil
+}

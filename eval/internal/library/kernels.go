@@ -1,0 +1,102 @@
+package library
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+func kernelBuiltins() []Builtin {
+	return inGroup("Kernels", []Builtin{{
+		Name: "map", params: "f, values...", run: mapFunction,
+		Help:    "a function of numbers, applied to each element of arrays that broadcast; it may branch, loop and return several values",
+		Example: "fn size(x) { if x < 0 { return -x }; return 2 * x }; map(size, [-1, 2])",
+	}, {
+		Name: "kernel", params: "source, name?", run: newKernel,
+		Help:    "OpenCL C as a function, to be called with its arguments and size= and group=; it gives the arrays that it may write. A faulty one can crash clrepl",
+		Example: `fn build() = kernel("kernel void count(global long *y) { y[get_global_id(0)] = get_global_id(0); }")`,
+	}})
+}
+
+func mapFunction(c *Call) value.Value {
+	fn := c.want("f", "a function", c.arg("f").Kind == value.FunctionKind).Function()
+	var shape graph.Shape
+	for _, x := range c.rest {
+		if !x.IsNumeric() {
+			c.fail("it applies %s to numbers and arrays, not to %s%s", fn.Name, x.Describe(), value.OperandHint(x))
+		}
+		if x.Kind == value.ArrayKind {
+			var err error
+			shape, err = graph.Broadcast(shape, x.Node().Layout().Shape)
+			c.check(err)
+		}
+	}
+	at := &value.CallSite{Site: c.at.Site}
+	if b := c.ctx.Library.Find(fn.Name); fn.Code == nil {
+		c.want("f", "a function of numbers", b.Op != nil || b.IsElementwise(len(c.rest)))
+		return c.ctx.Invoke(at, b, c.rest)
+	}
+	if shape.Rank == 0 {
+		c.fail("it needs an array to apply %s to; on numbers, call %[1]s itself", fn.Name)
+	}
+	fn.Code.Bind(at, c.rest, make([]value.Value, len(fn.Code.Parameters)))
+	results, err := fn.Code.Map(fn, c.rest, shape)
+	c.check(err)
+	return oneOrSeveral(results)
+}
+
+func oneOrSeveral(values []value.Value) value.Value {
+	switch len(values) {
+	case 0:
+		return value.Nothing()
+	case 1:
+		return values[0]
+	}
+	return value.OfTuple(values)
+}
+
+func newKernel(c *Call) value.Value {
+	k := value.Kernel{Source: c.text("source")}
+	names := slices.Sorted(maps.Keys(c.build(k.Source)))
+	switch {
+	case len(names) == 0:
+		c.fail("the source has no kernel; one starts with kernel void")
+	case c.has("name"):
+		k.Entry = c.text("name")
+		c.want("name", "one of "+strings.Join(names, ", "), slices.Contains(names, k.Entry))
+	case len(names) > 1:
+		c.fail("the source has the kernels %s; choose one with name=", strings.Join(names, ", "))
+	default:
+		k.Entry = names[0]
+	}
+	return value.OfKernel(k)
+}
+
+// build puts a compiler's error at its line in the script, if the source stands there as it is.
+func (c *Call) build(source string) map[string]ir.UserKernel {
+	g := c.ctx.Graph()
+	compiler, has := g.RealEngine().(ir.Compiler)
+	if !has {
+		c.fail("OpenCL C needs an OpenCL device, and this is the host engine; run with --device opencl, or write it with map or parallel for")
+	}
+	kernels, err := compiler.BuildUserKernels(source, g.Interrupted())
+	if wrong := (*ir.SourceError)(nil); errors.As(err, &wrong) && c.at.Source != nil {
+		// The script's line ends may be those of Windows.
+		for _, lineEnd := range []string{"\n", "\r\n"} {
+			written := strings.ReplaceAll(source, "\n", lineEnd)
+			start, lines := strings.Index(c.at.Source.Text, written), strings.SplitAfter(written, "\n")
+			if start >= 0 && wrong.Line >= 1 && wrong.Line <= len(lines) {
+				start += len(strings.Join(lines[:wrong.Line-1], "")) + min(max(wrong.Column-1, 0), len(lines[wrong.Line-1]))
+				fault.Site{Source: c.at.Source, Offset: start}.Fail("kernel: %s", wrong.Message)
+			}
+		}
+	}
+	c.check(err)
+	return kernels
+}

@@ -1,0 +1,154 @@
+package library
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// Launch calls a kernel in OpenCL C. Everything is checked before an array changes.
+func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Value) value.Value {
+	for i, x := range args {
+		args[i] = x.Settled()
+	}
+	c := ctx.Bind(at, &Builtin{Name: k.Entry, params: "arguments..., size?, group?"}, args)
+	kernel, g := c.build(k.Source)[k.Entry], ctx.Graph()
+	if kernel == nil {
+		c.fail("the source has no such kernel on this device")
+	}
+	parameters := kernel.Parameters()
+	if len(c.rest) != len(parameters) {
+		var names []string
+		for _, p := range parameters {
+			names = append(names, p.Name)
+		}
+		c.fail("it takes %s (%s), not %d", fault.Plural(len(parameters), "argument"), strings.Join(names, ", "), len(c.rest))
+	}
+	launch := ir.UserLaunch{Arguments: make([]ir.UserArgument, len(parameters))}
+	var results []value.Value
+	for i, p := range parameters {
+		switch x := c.rest[i]; p.Space {
+		case ir.ByValue:
+			launch.Arguments[i].Bytes = c.kernelNumber(p, x)
+		case ir.LocalMemory:
+			if count := value.WholeNumber(at.Site, "the number of elements for "+p.Name, x); count > 0 && count < 1<<30 {
+				launch.Arguments[i].Local = int64(count) * c.kernelType(p).bytes()
+			} else {
+				c.fail("%s cannot have %d elements", p.Name, count)
+			}
+		default:
+			a := c.kernelArray(p, i)
+			if launch.Arguments[i].Buffer = a.Buffer(); p.Space == ir.WrittenMemory {
+				results = append(results, value.OfNode(a))
+			}
+		}
+	}
+	if launch.Size, launch.Group = c.grid(); at.Targets > 0 && at.Targets != len(results) {
+		c.fail("it writes %s, not %d", fault.Plural(len(results), "array"), at.Targets)
+	}
+	c.check(g.RunAlgorithm(func(ir.Workspace) error { return kernel.Run(launch) }))
+	return oneOrSeveral(results)
+}
+
+// grid takes the size from the first array, if none is given.
+func (c *Call) grid() (size, group []int64) {
+	read := func(name string) (lengths []int64) {
+		for _, n := range c.sizes(c.arg(name)) {
+			c.want(name, "at least 1", n > 0)
+			lengths = append(lengths, int64(n))
+		}
+		c.want(name, "one to three numbers", len(lengths) <= 3)
+		return lengths
+	}
+	if first := slices.IndexFunc(c.rest, func(x value.Value) bool { return x.Kind == value.ArrayKind }); c.has("size") {
+		size = read("size")
+	} else if first >= 0 {
+		size = []int64{int64(c.rest[first].Array().Size())}
+	} else {
+		c.fail("it needs size=, the number of work-items")
+	}
+	if c.has("group") {
+		group = read("group")
+		c.want("group", "as many numbers as size is", len(group) == len(size))
+	}
+	for i := range group {
+		if size[i]%group[i] != 0 {
+			c.fail("a group of %d does not divide a size of %d; round the size up, and have the kernel skip the extra work-items", group[i], size[i])
+		}
+	}
+	return size, group
+}
+
+// cType is a number type of OpenCL C, or a vector of one.
+type cType struct {
+	size, lanes       int64
+	isFloat, unsigned bool
+}
+
+// bytes allows for a vector of 3 taking the room of 4.
+func (t cType) bytes() int64 { return t.size << bits.Len64(uint64(t.lanes-1)) }
+
+func (c *Call) kernelType(p ir.UserParameter) cType {
+	name := strings.TrimRight(p.Type, "0123456789")
+	t := cType{lanes: 1, isFloat: name == "float" || name == "double", unsigned: strings.HasPrefix(name, "u")}
+	if lanes, err := strconv.ParseInt(p.Type[len(name):], 10, 64); err == nil {
+		t.lanes = lanes
+	}
+	if t.size = map[string]int64{"char": 1, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8}[strings.TrimPrefix(name, "u")]; t.size == 0 {
+		c.fail("%s has the type %s, which cannot be passed; use float, double, long or another of OpenCL's own", p.Name, p.Type)
+	}
+	return t
+}
+
+func (c *Call) kernelNumber(p ir.UserParameter, x value.Value) []byte {
+	t := c.kernelType(p)
+	precision := map[int64]ir.Type{4: ir.F32, 8: ir.F64}[t.size]
+	switch {
+	case t.isFloat && t.lanes == 2 && x.IsScalar():
+		precision = precision.Complex()
+	case t.lanes > 1 || !x.IsReal():
+		c.fail("%s is a %s, and cannot take %s", p.Name, p.Type, x.Describe())
+	case !t.isFloat:
+		least, limit := -math.Ldexp(1, 8*int(t.size)-1), math.Ldexp(1, 8*int(t.size)-1)
+		if t.unsigned {
+			least, limit = 0, min(2*limit, 0x1p63)
+		}
+		if x.Re != math.Trunc(x.Re) || x.Re < least || x.Re >= limit {
+			c.fail("%s is of type %s, which cannot hold %s", p.Name, p.Type, x.Describe())
+		}
+		return ir.Bytes([]int64{int64(x.Re)})[:t.size]
+	}
+	element := ir.NewScalar(precision, complex(x.Re, x.Im))
+	return element.Bytes(precision)
+}
+
+// kernelArray gives a copy of one that may be written, unless its variable is about to be replaced.
+func (c *Call) kernelArray(p ir.UserParameter, i int) *graph.Node {
+	x, t, g := c.rest[i], c.kernelType(p), c.ctx.Graph()
+	if x.Kind != value.ArrayKind || x.Array().Size() == 0 {
+		c.fail("%s points to %s, so it takes an array with elements, not %s", p.Name, p.Type, x.Describe())
+	}
+	a := x.Node()
+	part := a.Type().Real()
+	fits := int64(part.Size()) == t.size && part.IsFloat() == t.isFloat && (!a.Type().IsComplex() || t.lanes%2 == 0)
+	if !fits || (part == ir.Bool && p.Space == ir.WrittenMemory) {
+		names := [...]string{ir.Bool: "const uchar", ir.I64: "long", ir.F32: "float", ir.F64: "double", ir.C64: "float2", ir.C128: "double2"}
+		c.fail("%s points to %s, and the array is %s, which needs %s; convert the array, or change the kernel", p.Name, p.Type, a.Type(), names[a.Type()])
+	}
+	passed := len(slices.DeleteFunc(slices.Clone(c.rest), func(other value.Value) bool { return !other.SharesWith(x) }))
+	var err error
+	if p.Space == ir.WrittenMemory && (!slices.Contains(c.at.Replaced, i) || !a.Exclusive() || a.Layout().Offset != 0 || passed > 1) {
+		a, err = g.Copy(a)
+	} else {
+		a, err = g.Dense(a)
+	}
+	c.check(err)
+	return a
+}

@@ -1,0 +1,122 @@
+package lower
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// A kernel is a parallel for, or a function under map. No interpreter stands behind it. A check that fails even
+// with caution is an error, which a Diagnosing program words.
+
+// drawShift puts the count of an iteration's draws above that of the script's random arrays, in the number of a stream.
+const drawShift = 32
+
+type kernel struct {
+	identity nest.Reg // of the iteration or the element, for its random numbers
+	counters []counter
+	blamed   *complaint  // by the next check
+	shown    [8]nest.Reg // variables for the values in a complaint
+
+	private map[string]*variable
+	totals  map[*variable]*Total
+	races   *races // nil unless the style is Checking
+}
+
+// counter is that of a loop around the statement, with its range if that is known at the start.
+type counter struct{ value, least, most nest.Reg }
+
+type complaint struct {
+	format string
+	values []nest.Reg
+}
+
+// Fault is what an exit of a Diagnosing program has found.
+type Fault struct {
+	At fault.Site
+	// Describe takes the frame after the run.
+	Describe func(nest.Frame) string
+	// Room is set if an array was larger than its scratch buffer, and Race if iterations have met.
+	Room, Race bool
+}
+
+// IsKernel reports whether it must run as a whole in compiled code.
+func (loop *Loop) IsKernel() bool { return loop.Maps || resolve.IsParallel(loop.Node) }
+
+func (l *lowerer) beginKernel() {
+	n := l.loop.Node
+	l.site = site{statement: n, path: []*lang.Node{n}}
+	l.kernel = &kernel{private: map[string]*variable{}, totals: map[*variable]*Total{}}
+	l.declareRange()
+	if l.memo.draws {
+		l.seed, l.firstStream, l.streams = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "stream")
+	}
+}
+
+// beginItem starts an iteration of a parallel for, or an element of a map.
+func (l *lowerer) beginItem(number nest.Reg) {
+	if l.kernel.identity = number; l.memo.draws {
+		l.Set(l.streams, l.firstStream)
+	}
+}
+
+// Draws reports whether a kernel takes one of the script's random streams.
+func (p *Program) Draws() bool { return p.seed != 0 }
+
+// blame words the next check, with a %s for each value.
+func (l *lowerer) blame(format string, values ...nest.Reg) {
+	if l.kernel != nil {
+		l.kernel.blamed = &complaint{format, values}
+	}
+}
+
+// diagnose gives the check under way an exit of its own.
+func (l *lowerer) diagnose(c *complaint) *Fault {
+	if c == nil {
+		c = &complaint{format: "this meets a value that a kernel cannot take, such as a number too large to be exact, or a sum that overflows"}
+	}
+	shown := l.kernel.shown[:len(c.values)]
+	for i, x := range c.values {
+		if shown[i] == 0 {
+			shown[i] = l.result(ir.F64)
+		}
+		l.Set(shown[i], l.Convert(x, ir.F64))
+	}
+	l.site.exit = 0
+	exit := l.exit()
+	l.Exits[exit].Fault = &Fault{At: l.at(), Describe: func(f nest.Frame) string {
+		var texts []any
+		for _, r := range shown {
+			texts = append(texts, value.RealText(real(f[r].Value(ir.F64)), value.ExactDigits, 64))
+		}
+		return fmt.Sprintf(c.format, texts...)
+	}}
+	return l.Exits[exit].Fault
+}
+
+// withinAtOnce checks an index before the kernel starts, if it keeps step with a counter whose whole range must then fit.
+func (l *lowerer) withinAtOnce(i, limit nest.Reg) bool {
+	if l.kernel == nil || l.cautious() || l.site.conditional || l.Depth(limit) > 0 {
+		return false
+	}
+	for _, c := range l.kernel.counters {
+		if offset, constant := l.Offset(i, c.value); constant {
+			l.check(l.Op(ops.And, l.Op(ops.GreaterEqual, l.Op(ops.Add, c.least, l.Int(offset)), l.Int(0)), l.Op(ops.Less, l.Op(ops.Add, c.most, l.Int(offset)), limit)))
+			return true
+		}
+	}
+	return false
+}
+
+// noteCounter is for the variable of a for loop, which goes from first to last.
+func (l *lowerer) noteCounter(x, first, last nest.Reg) {
+	if l.kernel != nil && max(l.Depth(first), l.Depth(last)) == 0 {
+		l.kernel.counters = append(l.kernel.counters, counter{x, l.Op(ops.Minimum, first, last), l.Op(ops.Maximum, first, last)})
+	}
+}
