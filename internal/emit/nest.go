@@ -11,11 +11,15 @@ import (
 	"github.com/clrepl/clrepl/internal/nest"
 )
 
-// NestKernel is the source of a nest's kernel, and what its arguments hold. They are: the inputs, two words each; a
-// record for each group; the first iteration of a grid and its end; where to resume, or 0; and each buffer that is used.
+// NestKernel is the source of a nest's kernel, and what its arguments hold. They are: the inputs' words; a
+// record for each group, or one for all; the first iteration of a grid and its end; where to resume, or 0; and each buffer that is used.
 type NestKernel struct {
-	Source    string
-	Inputs    []nest.Reg
+	Source string
+	Inputs []nest.Reg
+	// ByValue is set if the inputs are passed as one struct. Too many for that are passed in a buffer.
+	ByValue bool
+	// OneRecord is set if the groups have nothing to report but a failure. It must start as 0.
+	OneRecord bool
 	Variables []nest.Reg // in the order of a record
 	Words     int        // in a record; only those of Variables are for the host to read
 }
@@ -41,17 +45,19 @@ type nestWriter struct {
 	*skeleton
 	*nest.Nest
 	NestKernel
-	plan    *nest.Plan
-	inputs  map[nest.Reg]int
-	labels  map[*nest.Stmt]int
-	pauses  map[*nest.Stmt][2]int // the first and the last pause inside each statement
-	around  []position
-	spreads []*spread  // around the statement being written
-	counted *nest.Stmt // the loop around it, if innermost is writing that
-	pending hazards
-	shared  int // words of local memory through which survivors pass
-	folds   map[ir.Type]bool
-	inlined map[nest.Reg]*nest.Stmt // nil except for Readable
+	plan       *nest.Plan
+	inputs     map[nest.Reg]int // the first word of each
+	inputWords int
+	labels     map[*nest.Stmt]int
+	pauses     map[*nest.Stmt][2]int // the first and the last pause inside each statement
+	around     []position
+	spreads    []*spread  // around the statement being written
+	counted    *nest.Stmt // the loop around it, if innermost is writing that
+	guard      guard
+	pending    hazards
+	shared     int // words of local memory through which survivors pass
+	folds      map[ir.Type]bool
+	inlined    map[nest.Reg]*nest.Stmt // nil except for Readable
 }
 
 // position is a statement in its block.
@@ -85,7 +91,7 @@ func (g *Generator) nest(n *nest.Nest, p *nest.Plan, readable bool) NestKernel {
 	defined = slices.DeleteFunc(slices.Compact(defined), func(r nest.Reg) bool { return r == 0 || w.inlined[r] != nil })
 	w.Variables = slices.DeleteFunc(slices.Clone(defined), func(r nest.Reg) bool { return n.Registers[r].Role != nest.Variable })
 	if w.Words = w.variableWord(len(w.Variables)); p.Route == nest.Grid && len(n.Root.Survivors) == 0 {
-		w.Words = RecordVariables
+		w.Words, w.OneRecord = RecordVariables, true
 	}
 	if p.Route == nest.OneGroup {
 		w.numberPauses([]*nest.Stmt{n.Root}, 1)
@@ -108,15 +114,22 @@ func (w *nestWriter) linef(format string, args ...any) { w.line(fmt.Sprintf(form
 func (w *nestWriter) variableWord(i int) int { return RecordVariables + VariableWords*i }
 
 func (w *nestWriter) head() {
-	var buffers string
+	const mostArgumentWords, otherArguments = 128, 5
+	buffers, words := "", w.inputWords+otherArguments
 	for i, buffer := range w.Buffers {
 		if qualifier := map[bool]string{false: "const "}[buffer.Written]; buffer.Used {
+			words++
 			buffers += fmt.Sprintf(",\n    global %s%s *b%d", qualifier, w.elementType(buffer.Type), i)
 		}
 	}
+	inputs := "constant long *in"
+	if w.ByValue = words <= mostArgumentWords; w.ByValue {
+		w.linef("typedef struct { long word[%d]; } Inputs;\n#define in inputs.word", w.inputWords+1)
+		inputs = "Inputs inputs"
+	}
 	w.linef("#define LANES_IN_GROUP %d", w.plan.Lanes)
 	w.linef("kernel __attribute__((reqd_work_group_size(LANES_IN_GROUP, 1, 1)))")
-	w.linef("void %s(constant long *in, global long *record, long first, long end, long resume%s) {", KernelName, buffers)
+	w.linef("void %s(%s, global long *record, long first, long end, long resume%s) {", KernelName, inputs, buffers)
 	w.linef("local long shared[%d];", max(w.shared, 1))
 	w.linef("local int latest[%d];", len(w.Variables)+stampsFrom)
 	for t := range ir.Type(ir.TypeCount) {
@@ -125,7 +138,9 @@ func (w *nestWriter) head() {
 		}
 	}
 	w.line("const int lane = get_local_id(0);")
-	w.linef("record += get_group_id(0) * %d;", w.Words)
+	if !w.OneRecord {
+		w.linef("record += get_group_id(0) * %d;", w.Words)
+	}
 	w.linef("int exit = %d, pause = 0;", nest.Finished)
 	w.linef("long fuel = %d;", groupFuel)
 }
@@ -148,12 +163,15 @@ func (w *nestWriter) declare(registers []nest.Reg) {
 }
 
 func (w *nestWriter) conclude() {
-	w.line("done:")
+	if w.line("done:"); w.OneRecord {
+		w.linef("if (exit) record[%d] = %d;", RecordExit, nest.Abandoned)
+		return
+	}
 	w.barrier()
 	w.line("if (lane == 0) {")
 	w.linef("record[%d] = exit, record[%d] = pause;", RecordExit, RecordResume)
 	for i, r := range w.Variables {
-		if w.plan.Route == nest.OneGroup || (slices.Contains(w.Results, r) && w.Words > RecordVariables) {
+		if w.plan.Route == nest.OneGroup || slices.Contains(w.Results, r) {
 			w.toWords(r, "record", w.variableWord(i))
 		}
 	}
@@ -232,6 +250,11 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 			w.line("if (lane == 0) " + store)
 		}
 	case nest.Check:
+		if w.guard.defers {
+			w.linef("safe &= %s;", w.operand(s.Args[0]))
+			w.guard.checked = true
+			return
+		}
 		w.linef("if (!%s) %s", w.operand(s.Args[0]), w.leave(s.Exit))
 	case nest.If:
 		w.branches(s)
@@ -257,7 +280,9 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 		if s.Kind == nest.Load && !w.byItems() {
 			w.await(hazards{s.Buffer: read})
 		}
-		if w.inlined[s.Dst] == nil {
+		if s.Kind == nest.Load && w.guard.checked {
+			w.linef("r%d = safe ? %s : 0;", s.Dst, w.computed(s))
+		} else if w.inlined[s.Dst] == nil {
 			w.linef("r%d = %s;", s.Dst, w.computed(s))
 		}
 		w.stamp(s.Dst)
@@ -304,6 +329,10 @@ func (w *nestWriter) loop(s *nest.Stmt) {
 		w.pending.add(w.hazardsIn(s)) // of the iteration before
 	}
 	span, pauses := w.pauses[s]
+	if s == w.Time && !nest.Has(s.Body, nest.Loop) {
+		w.timeLoop(s)
+		return
+	}
 	if w.byItems() && s.OfScript() && s != w.Time && !slices.ContainsFunc(slices.Collect(nest.All(s.Body...)), isScriptLoop) {
 		w.innermost(s)
 		return
@@ -315,7 +344,7 @@ func (w *nestWriter) loop(s *nest.Stmt) {
 		if !s.OfScript() && !w.byItems() {
 			w.linef("fuel -= %s * %d;", to, fuelOf(s))
 		}
-		if w.byItems() && (!s.OfScript() || s == w.Time) && !nest.Has(s.Body, nest.Loop) {
+		if w.byItems() && !s.OfScript() && !nest.Has(s.Body, nest.Loop) {
 			w.line("#pragma unroll 4")
 		}
 		w.linef("for (r%d = %s; r%[1]d < %[3]s; r%[1]d++) {", s.Dst, from, to)
@@ -324,27 +353,6 @@ func (w *nestWriter) loop(s *nest.Stmt) {
 		}
 	}
 	w.block(s.Body)
-	w.line("}")
-	w.ended(s)
-}
-
-func isScriptLoop(s *nest.Stmt) bool { return s.Kind == nest.Loop && s.OfScript() }
-
-// innermost works out first how many iterations the fuel allows, so that each costs only a 32-bit counter.
-func (w *nestWriter) innermost(s *nest.Stmt) {
-	w.line("{")
-	w.linef("const int steps = min(max(%s, 0L), (long)((int)max(fuel, 0L) / %d));", w.operand(s.Args[1]), fuelOf(s))
-	if !nest.Has(s.Body, nest.Loop, nest.Break) {
-		w.line("#pragma unroll 4")
-	}
-	w.line("for (int step = 0; step < steps; step++) {")
-	w.linef("r%d = step;", s.Dst)
-	w.counted = s
-	w.block(s.Body)
-	w.counted = nil
-	w.line("}")
-	w.linef("fuel -= (long)steps * %d;", fuelOf(s))
-	w.linef("if (steps < %s) %s", w.operand(s.Args[1]), w.leave(s.Exit))
 	w.line("}")
 	w.ended(s)
 }

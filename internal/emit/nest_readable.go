@@ -28,7 +28,7 @@ func (g *Generator) Readable(n *nest.Nest, p *nest.Plan) string {
 			name = n.Buffers[number].Name
 		}
 		switch name = strings.ReplaceAll(name, " ", "_"); {
-		case name == "" || strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }):
+		case name == "" || unicode.IsDigit(rune(name[0])) || strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }):
 			name = word
 		case taken[name]:
 			name = fmt.Sprint(name, "_", number)

@@ -78,7 +78,12 @@ func (w *nestWriter) spread(shape nest.Spread) {
 	if !isRoot && canFail {
 		w.linef("fuel = %d;", itemFuel)
 	}
-	w.linef("for (long item%d = first%[1]d + %s; item%[1]d < end%[1]d; item%[1]d += %[3]s) {", s.level, start, step)
+	if isRoot && w.plan.OneEach {
+		w.linef("const long item0 = first0 + %s;", start)
+		w.line("if (item0 < end0) {")
+	} else {
+		w.linef("for (long item%d = first%[1]d + %s; item%[1]d < end%[1]d; item%[1]d += %[3]s) {", s.level, start, step)
+	}
 	if isRoot {
 		w.linef("fuel = %d;", itemFuel)
 	} else if canFail {
@@ -95,7 +100,9 @@ func (w *nestWriter) spread(shape nest.Spread) {
 	if !isRoot && !canFail {
 		w.linef("fuel -= (end%d / LANES_IN_GROUP + 1) * %s;", s.level, w.fuelEach(s.Loops[len(s.Loops)-1]))
 	}
-	if !s.Groups && canFail {
+	if !s.Groups && isRoot && w.OneRecord {
+		w.line("exit = failed;")
+	} else if !s.Groups && canFail {
 		w.gatherSurvivors(s, isRoot)
 	}
 	for _, r := range reductions {

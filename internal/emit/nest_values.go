@@ -12,9 +12,9 @@ import (
 // input reads what the host has put in a register.
 func (w *nestWriter) input(r nest.Reg) string {
 	if _, known := w.inputs[r]; !known {
-		w.inputs[r], w.Inputs = len(w.Inputs), append(w.Inputs, r)
+		w.inputs[r], w.Inputs, w.inputWords = w.inputWords, append(w.Inputs, r), w.inputWords+int(ir.CeilDiv(int64(w.Type(r).Size()), 8))
 	}
-	return w.fromWords(w.Type(r), "in", 2*w.inputs[r])
+	return w.fromWords(w.Type(r), "in", w.inputs[r])
 }
 
 func (w *nestWriter) operand(r nest.Reg) string {

@@ -28,6 +28,8 @@ func (u *unit) applied(op *ops.Op, t ir.Type, args ...string) string {
 	switch {
 	case op.Code() == ops.Where:
 		return fmt.Sprintf("%s ? %s : %s", args[0], args[1], args[2])
+	case op.Code() == ops.Sqrt && t.IsFloat():
+		return "sqrt(" + args[0] + ")"
 	case op.Code() == ops.Not:
 		return "!" + args[0]
 	case t == ir.I64 && arithmetic != "": // so that it wraps
@@ -53,6 +55,9 @@ func (u *unit) applied(op *ops.Op, t ir.Type, args ...string) string {
 }
 
 func (u *unit) converted(x string, from, to ir.Type) string {
+	if from == ir.Bool && to.IsFloat() { // a GPU converts far more slowly than it chooses
+		return fmt.Sprintf("(%s ? (%s)1 : 0)", x, u.scalarType(to))
+	}
 	if !from.IsComplex() && (to.IsFloat() || from == ir.Bool) && !to.IsComplex() {
 		return fmt.Sprintf("(%s)%s", u.scalarType(to), x)
 	}

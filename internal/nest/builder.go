@@ -294,6 +294,12 @@ func (b *Builder) Check(holds Reg, exit int) {
 	}
 }
 
+// CheckBefore is Check before the loop under way, for a value from outside it.
+func (b *Builder) CheckBefore(loop *Stmt, holds Reg, exit int) {
+	in := b.open[b.Depth(loop.Dst)-1]
+	in.body = append(in.body, &Stmt{Kind: Check, Args: []Reg{holds}, Exit: exit})
+}
+
 // Require is Check for a value of depth 0, before anything runs.
 func (b *Builder) Require(holds Reg, exit int) {
 	if holds != b.Bool(true) && b.checked[holds] != b.open[0] {

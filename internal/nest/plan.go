@@ -41,6 +41,8 @@ type Plan struct {
 	Spreads map[*Stmt]Spread
 	Lanes   int64
 	Groups  int64 // or threads
+	// OneEach is set if a launch has a work-item for each iteration, which lets the device even out their lengths.
+	OneEach bool
 	// Tentative is set if the run can end as Abandoned, so that it must work on copies.
 	Tentative bool
 	// Time is the nanoseconds that it should take, and StepTime those that the interpreter would.
@@ -49,7 +51,7 @@ type Plan struct {
 
 // Key tells apart the plans for one nest that need different kernels.
 func (p *Plan) Key() string {
-	parts := []string{fmt.Sprint(p.Route, p.Lanes)}
+	parts := []string{fmt.Sprint(p.Route, p.Lanes, p.OneEach)}
 	for loop, spread := range p.Spreads {
 		parts = append(parts, fmt.Sprint(loop.summary.number, len(spread.Loops), spread.Groups))
 	}
@@ -103,8 +105,6 @@ const (
 	longestItem = 20e6
 	// groupsPerUnit are enough to hide the latency of memory.
 	groupsPerUnit = 8
-	// gridWaves of groups let the device even out iterations of different lengths, where they need no scratch memory.
-	gridWaves = 16
 )
 
 // rates are the times of a plain operation, a slow one, and a load or a store.
@@ -324,17 +324,16 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 		return plans
 	}
 	most := p.Units * groupsPerUnit * 256 / max(p.lanes, 256)
-	waves := int64(1)
-	if p.Spread && p.GPU && !slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Capacity != 0 && !b.Shared }) {
-		waves = gridWaves
-	}
+	// Scratch memory and results are kept for each worker, so then there are only as many as run at once.
+	oneEach := p.Spread && p.GPU && !slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Used && b.Capacity != 0 && !b.Shared })
 	for _, loops := range p.joinings(root) {
 		count, last := p.product(loops), loops[len(loops)-1]
-		groups := min(max(int64(math.Ceil(count/float64(p.lanes))), 1), most*waves)
+		groups := min(max(int64(math.Ceil(count/float64(p.lanes))), 1), most)
 		add(Grid, groups, func() float64 {
 			p.spreads[root] = Spread{Loops: loops}
 			return p.byItems(loops, groups)
 		})
+		plans[len(plans)-1].OneEach = oneEach
 		if groups = min(max(int64(count), 1), most); last.OfScript() && p.lanes > 1 {
 			add(Grid, groups, func() float64 {
 				p.spreads[root] = Spread{Loops: loops, Groups: true}

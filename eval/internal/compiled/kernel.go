@@ -197,19 +197,27 @@ func (k *Kernel) RunParallel(e *lower.Entry, checks bool) error {
 }
 
 // total combines the chunks' results as a tree, and then with what the variable held.
-func (r *run) total(t *lower.Total) (value.Value, error) {
+func (r *run) total(t *lower.Total) (x value.Value, err error) {
 	g, partials := r.loop.world.Graph(), r.Arrays[t.Buffer]
+	if t.Code == ops.None {
+		return *r.Cell(t), nil
+	}
+	if g.Info().Doubles { // else they were made on the processor, and are combined there
+		if partials, err = g.Fold(t.Code, partials, graph.AllAxes); err != nil {
+			return x, err
+		}
+	}
 	data, err := partials.Peek()
-	if err != nil || t.Code == ops.None {
-		return *r.Cell(t), err
+	if err != nil {
+		return x, err
 	}
 	op, size := g.Table().Row(t.Code), partials.Type().Size()
 	for n := len(data) / size; n > 1; n -= n / 2 {
 		half := n / 2 * size
 		op.Block(partials.Type())(data[:half], data[:half], data[n*size-half:n*size], nil)
 	}
-	x := graph.Number{Type: partials.Type(), Value: value.ElementAt(data, partials.Type(), 0).Value(partials.Type())}
-	result, err := g.Apply(op, r.Cell(t).InGraph(), graph.Value{Number: x})
+	all := graph.Number{Type: partials.Type(), Value: value.ElementAt(data, partials.Type(), 0).Value(partials.Type())}
+	result, err := g.Apply(op, r.Cell(t).InGraph(), graph.Value{Number: all})
 	return value.FromDevice(gpu.Value{Number: gpu.Number(result.Number)}), err
 }
 

@@ -113,7 +113,7 @@ func (r *run) execute() (exit int, err error) {
 		r.Frame.SetInt(n.Limit, longestStep)
 	}
 	if n.Time != nil || n.Speculative {
-		rounds := max(r.estimate.Trips(cmp.Or(n.Time, n.Root))*sliceTime/r.plan.Time, 1)
+		rounds := min(max(r.estimate.Trips(cmp.Or(n.Time, n.Root))*sliceTime/r.plan.Time, 1), math.MaxInt32)
 		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
 	}
 	r.Start() // the arrays have their places now

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
@@ -29,8 +30,11 @@ type kernel struct {
 	races   *races // nil unless the style is Checking
 }
 
-// counter is that of a loop around the statement, with its range if that is known at the start.
-type counter struct{ value, least, most nest.Reg }
+// counter is the variable of a loop that does all its iterations.
+type counter struct {
+	loop               *scriptLoop
+	value, first, last nest.Reg
+}
 
 type complaint struct {
 	format string
@@ -100,23 +104,32 @@ func (l *lowerer) diagnose(c *complaint) *Fault {
 	return l.Exits[exit].Fault
 }
 
-// withinAtOnce checks an index before the kernel starts, if it keeps step with a counter whose whole range must then fit.
+// withinAtOnce checks an index before a loop starts, if it keeps step with the counter, whose whole range must then fit.
 func (l *lowerer) withinAtOnce(i, limit nest.Reg) bool {
-	if l.kernel == nil || l.cautious() || l.site.conditional || l.Depth(limit) > 0 {
+	if l.kernel == nil || l.cautious() || l.site.conditional {
 		return false
 	}
 	for _, c := range l.kernel.counters {
-		if offset, constant := l.Offset(i, c.value); constant {
-			l.check(l.Op(ops.And, l.Op(ops.GreaterEqual, l.Op(ops.Add, c.least, l.Int(offset)), l.Int(0)), l.Op(ops.Less, l.Op(ops.Add, c.most, l.Int(offset)), limit)))
+		offset, constant := l.Offset(i, c.value)
+		if !constant || !slices.Contains(l.loops, c.loop) {
+			continue
+		}
+		fits := func(end nest.Reg) nest.Reg { return l.Below(l.Op(ops.Add, end, l.Int(offset)), limit) }
+		switch holds := l.Op(ops.And, fits(c.first), fits(c.last)); {
+		case l.Depth(holds) == 0:
+			l.check(holds)
+			return true
+		// A Diagnosing program checks each index instead, and must fail exactly when this does.
+		case l.style == Plain && c.loop == l.loops[len(l.loops)-1] && c.loop.frame == l.frame && l.Depth(holds) < l.Depth(c.loop.Dst) && c.loop.node != l.loop.Node:
+			l.CheckBefore(c.loop.Stmt, l.Op(ops.Or, holds, l.Op(ops.LessEqual, c.loop.Args[1], l.Int(0))), l.exit())
 			return true
 		}
 	}
 	return false
 }
 
-// noteCounter is for the variable of a for loop, which goes from first to last.
-func (l *lowerer) noteCounter(x, first, last nest.Reg) {
-	if l.kernel != nil && max(l.Depth(first), l.Depth(last)) == 0 {
-		l.kernel.counters = append(l.kernel.counters, counter{x, l.Op(ops.Minimum, first, last), l.Op(ops.Maximum, first, last)})
+func (l *lowerer) noteCounter(c counter) {
+	if l.kernel != nil {
+		l.kernel.counters = append(l.kernel.counters, c)
 	}
 }

@@ -196,8 +196,10 @@ func (l *lowerer) sequence(loop *scriptLoop, n *lang.Node) (count nest.Reg, next
 		}
 		return r.count, func(index nest.Reg) operand {
 			x := l.element(r, index)
-			if !resolve.Contains(loop.node, func(n *lang.Node) bool { return n.Kind == lang.Break || n.Kind == lang.Continue || n.Kind == lang.Return }) {
-				l.noteCounter(x, r.first, l.Op(ops.Add, r.first, l.Op(ops.Mul, l.Op(ops.Sub, r.count, l.Int(1)), r.step)))
+			if !resolve.Contains(loop.node, func(n *lang.Node) bool {
+				return n.Kind == lang.Break || n.Kind == lang.Continue || n.Kind == lang.Return
+			}) {
+				l.noteCounter(counter{loop, x, r.first, l.Op(ops.Add, r.first, l.Op(ops.Mul, l.Op(ops.Sub, r.count, l.Int(1)), r.step))})
 			}
 			return operand{number: l.integer(x)}
 		}
@@ -309,8 +311,8 @@ func (l *lowerer) beginIteration(loop *scriptLoop, next item) operand {
 	v, x := l.variable(loop.node.Text), next(loop.Dst)
 	if x.number != nil && x.number.native {
 		l.learn(&v.indexes)
-		counter, _ := x.number.whole()
-		l.Label(counter, v.name)
+		integer, _ := x.number.whole()
+		l.Label(integer, v.name)
 	}
 	l.assign(v, x)()
 	return x

@@ -17,6 +17,7 @@ func (l *lowerer) mapRoot() {
 	var dims []nest.Reg
 	for i := range fields {
 		if fields[i] = l.field(table, strconv.Itoa(i)); fields[i].array != nil {
+			l.Builder.Nest.Buffers[fields[i].array.view.buffer.index].Name = "argument " + strconv.Itoa(i)
 			dims = l.broadcast(dims, fields[i].array.dims)
 		}
 	}

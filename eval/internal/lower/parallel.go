@@ -34,7 +34,7 @@ func (l *lowerer) parallelRoot() {
 		}
 		x := next(index)
 		if l.ramp.whole {
-			l.noteCounter(l.asInteger(x.number), l.asInteger(next(l.Int(0)).number), l.asInteger(next(l.Op(ops.Sub, l.iterations, l.Int(1))).number))
+			l.noteCounter(counter{loop, l.asInteger(x.number), l.asInteger(next(l.Int(0)).number), l.asInteger(next(l.Op(ops.Sub, l.iterations, l.Int(1))).number)})
 		}
 		return x
 	}

@@ -11,7 +11,10 @@ import (
 
 // KernelNames lists the entry points.
 func (p *Program) KernelNames() []string {
-	const kernelNames = 0x1168
+	const kernelCount, kernelNames = 0x1167, 0x1168
+	if p.context.api.getProgramInfo.number(p.handle, kernelCount) == 0 { // NVIDIA's driver crashes if asked for no names
+		return nil
+	}
 	return strings.FieldsFunc(p.context.api.getProgramInfo.text(p.handle, kernelNames), func(r rune) bool { return r == ';' })
 }
 

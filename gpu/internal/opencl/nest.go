@@ -16,8 +16,6 @@ const (
 	largestGroup = 1024
 	// A grid is launched in pieces of about pieceTime, so that Ctrl-C is heard. How it is cut changes no result.
 	pieceTime = 25 * time.Millisecond
-	// residentItems run on a compute unit at once.
-	residentItems = 2048
 	// mostPiece keeps the number of an iteration in a piece within an int.
 	mostPiece = 1 << 30
 )
@@ -75,19 +73,19 @@ func (k *nestKernel) Run(w ir.Workspace, r *nest.Run) (exit int, err error) {
 
 func (k *nestKernel) setArguments(w ir.Workspace, r *nest.Run) (records *ir.Buffer, err error) {
 	const firstBuffer = 5
-	values := make([]int64, 0, 2*len(k.Inputs))
+	var values []int64
 	for _, input := range k.Inputs {
-		values = append(values, int64(r.Frame[input][0]), int64(r.Frame[input][1]))
-	}
-	values = append(values, 0) // a write cannot be empty
-	inputs, err := w.Scratch(8 * int64(len(values)))
-	if err != nil {
-		return nil, err
+		if values = append(values, int64(r.Frame[input][0])); k.nest.Type(input) == ir.C128 {
+			values = append(values, int64(r.Frame[input][1]))
+		}
 	}
 	if records, err = w.Scratch(8 * int64(k.Words) * r.Plan.Groups); err != nil {
 		return nil, err
 	}
-	errs := []error{k.engine.Write(inputs, 0, ir.Bytes(values)), k.kernel.SetWord(0, uint64(inputs.Handle)), k.kernel.SetWord(1, uint64(records.Handle))}
+	errs := []error{k.setInputs(w, ir.Bytes(append(values, 0))), k.kernel.SetWord(1, uint64(records.Handle))} // they cannot be empty
+	if k.OneRecord {
+		errs = append(errs, k.engine.Write(records, 0, make([]byte, 8*k.Words)))
+	}
 	index := firstBuffer
 	for i, buffer := range r.Buffers {
 		if k.nest.Buffers[i].Used { // an empty array has no buffer, and any will do for it
@@ -95,6 +93,17 @@ func (k *nestKernel) setArguments(w ir.Workspace, r *nest.Run) (records *ir.Buff
 		}
 	}
 	return records, cmp.Or(errs...)
+}
+
+func (k *nestKernel) setInputs(w ir.Workspace, data []byte) error {
+	if k.ByValue {
+		return k.kernel.SetBytes(0, data)
+	}
+	inputs, err := w.Scratch(int64(len(data)))
+	if err != nil {
+		return err
+	}
+	return cmp.Or(k.engine.Write(inputs, 0, data), k.kernel.SetWord(0, uint64(inputs.Handle)))
 }
 
 // launch waits for the groups, and gives their records.
@@ -105,6 +114,9 @@ func (k *nestKernel) launch(p *nest.Plan, groups int64, records *ir.Buffer, firs
 	}
 	if err := k.kernel.Enqueue(groups, p.Lanes); err != nil {
 		return nil, err
+	}
+	if k.OneRecord {
+		groups = 1
 	}
 	words := make([]int64, groups*int64(k.Words))
 	return words, k.engine.Read(records, 0, ir.Bytes(words))
@@ -131,7 +143,7 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 	if spread.Groups {
 		each = 1
 	}
-	workers := each * min(r.Plan.Groups, k.engine.Machine().Units*residentItems/max(r.Plan.Lanes, gpuGroup))
+	workers := each * r.Plan.Groups
 	// The plan cannot foresee how long a loop inside will run, so the first piece is small if there is one.
 	piece := int64(float64(end-first) * min(1, float64(pieceTime)/r.Plan.Time))
 	for s := range nest.All(root.Body...) {
@@ -145,7 +157,11 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 		}
 		piece = min(max(piece, workers), mostPiece)
 		started := time.Now()
-		words, err := k.launch(r.Plan, min(r.Plan.Groups, ir.CeilDiv(min(piece, end-first), each)), records, first, min(first+piece, end), 0)
+		groups := ir.CeilDiv(min(piece, end-first), each)
+		if !r.Plan.OneEach {
+			groups = min(groups, r.Plan.Groups)
+		}
+		words, err := k.launch(r.Plan, groups, records, first, min(first+piece, end), 0)
 		if err != nil {
 			return 0, err
 		}
@@ -153,7 +169,7 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 			return nest.Abandoned, nil
 		}
 		first += piece
-		piece = int64(float64(piece) * min(4, float64(pieceTime)/float64(time.Since(started)+1)))
+		piece = int64(float64(piece) * min(8, float64(pieceTime)/float64(time.Since(started)+1)))
 	}
 	return nest.Finished, nil
 }

@@ -1,0 +1,62 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
+)
+
+// This file writes the innermost loops of a work-item, where each instruction counts.
+
+func isScriptLoop(s *nest.Stmt) bool { return s.Kind == nest.Loop && s.OfScript() }
+
+// guard is set inside a loop whose checks only note a failure, and hold back the reads after them. With no jump
+// between them, a compiler can start the reads of several iterations at once.
+type guard struct{ defers, checked bool }
+
+// canGoOn reports whether a loop is harmless after a failed check: it only reads, and gathers floats.
+func (w *nestWriter) canGoOn(loop *nest.Stmt) bool {
+	return nest.Has(loop.Body, nest.Check) && !slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool {
+		r := &w.Registers[s.Dst]
+		carriesInteger := r.Role == nest.Variable && r.Type <= ir.I64 && w.isRead(s.Dst, loop)
+		return (s.Kind > nest.Load && s.Kind != nest.Check) || (s.Kind == nest.Load && r.Type.IsComplex()) || carriesInteger
+	})
+}
+
+func (w *nestWriter) isRead(r nest.Reg, loop *nest.Stmt) bool {
+	return slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool { return slices.Contains(s.Args, r) })
+}
+
+// innermost works out first how many iterations the fuel allows, so that each costs only a 32-bit counter.
+func (w *nestWriter) innermost(s *nest.Stmt) {
+	w.line("{")
+	w.linef("const int steps = min(max(%s, 0L), (long)((int)max(fuel, 0L) / %d));", w.operand(s.Args[1]), fuelOf(s))
+	if !nest.Has(s.Body, nest.Loop) {
+		w.line("#pragma unroll 4")
+	}
+	w.line("for (int step = 0; step < steps; step++) {")
+	w.linef("r%d = step;", s.Dst)
+	if w.counted, w.guard.defers = s, w.canGoOn(s); w.guard.defers {
+		w.line("int safe = 1;")
+	}
+	if w.block(s.Body); w.guard.defers {
+		w.line("failed |= !safe;")
+	}
+	w.counted, w.guard = nil, guard{}
+	w.line("}")
+	w.linef("fuel -= (long)steps * %d;", fuelOf(s))
+	w.linef("if (failed || steps < %s) %s", w.operand(s.Args[1]), w.leave(s.Exit))
+	w.line("}")
+	w.ended(s)
+}
+
+// timeLoop needs no fuel, as its caller asks for only so many iterations at a time as take a moment.
+func (w *nestWriter) timeLoop(s *nest.Stmt) {
+	w.line("#pragma unroll 8")
+	w.linef("for (int step = 0, steps = %s - %s; step < steps; step++) {", w.operand(s.Args[1]), w.operand(s.Args[0]))
+	w.linef("r%d = %s + step;", s.Dst, w.operand(s.Args[0]))
+	w.block(s.Body)
+	w.line("}")
+	w.ended(s)
+}
