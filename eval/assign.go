@@ -7,9 +7,6 @@ import (
 
 func (c *compiler) assignment(n *lang.Node) statement {
 	targets, values := n.Kids[0].Kids, n.Kids[1].Kids
-	if n.Text == "" && len(values) == 1 {
-		c.replacing = n
-	}
 	if len(targets) > 1 {
 		return c.multipleAssignment(n)
 	}

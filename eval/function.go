@@ -6,6 +6,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -42,6 +43,9 @@ func (c *compiler) definition(n *lang.Node) statement {
 		code.Shortcut = compiled.NewRecursion(&c.in.world, compiled.Mode(c.in.options.Loops), lower.Loop{Node: n, Source: c.source, Names: c.names}).Call
 	}
 	code.Map = compiled.NewMapping(&c.in.world, lower.Loop{Node: n, Source: c.source, Names: c.names}).Apply
+	code.IsFormula = len(n.Kids[1].Kids) == 1 && n.Kids[1].Kids[0].Kind == lang.Return && !resolve.Contains(n, func(inner *lang.Node) bool {
+		return inner.Kind == lang.Index || inner.Kind == lang.Method
+	})
 	code.Levels, c.functions[scope.Number] = inner.deepest, code
 	return func(f *value.Frame) flow {
 		value.Store(target.cell(f), value.OfFunction(code.DefinedIn(f)))
@@ -53,7 +57,7 @@ func (c *compiler) definition(n *lang.Node) statement {
 type callSite struct {
 	value.CallSite
 	nodes []*lang.Node // the arguments, for a method led by the receiver
-	// replaced has the variables that are passed in and then assigned the result, as in y = f(y).
+	// replaced has the variables that are passed in and not needed again, as in y = f(y).
 	replaced []*variable
 }
 
@@ -66,7 +70,7 @@ func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
 		if argument.Kind == lang.Keyword {
 			s.Keywords, argument = append(s.Keywords, argument.Text), argument.Kids[0]
 		}
-		if c.replacing != nil && c.replacing.Kids[1].Kids[0] == n && argument.Kind == lang.Name && slices.Contains(assignedNames(c.replacing), argument.Text) {
+		if c.lending == n && argument.Kind == lang.Name && c.gone(argument.Text) {
 			s.replaced, s.Replaced = append(s.replaced, c.variable(argument.Text)), append(s.Replaced, i)
 		}
 	}
@@ -165,7 +169,9 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 		code.Bind(&s.CallSite, args, f.Slots)
 	}
 	for i, x := range f.Slots {
-		f.Slots[i] = x.Lasting()
+		if !code.IsFormula {
+			f.Slots[i] = x.Lasting()
+		}
 	}
 	for _, x := range f.Slots {
 		x.Keep()
@@ -194,10 +200,8 @@ func (in *Interpreter) lend(s *callSite, callee *value.Frame) {
 		caller = in.run.calls[calls-1]
 	}
 	for _, v := range s.replaced {
-		for i, p := range callee.Code.Parameters {
-			if cell := v.cell(caller); cell.Kind == value.ArrayKind && cell.SharesWith(callee.Slots[i]) && callee.Code.Scope.Writes.Has(p.Name) {
-				value.SetAside(s.Site, cell, false)
-			}
+		if cell := v.cell(caller); cell.Kind == value.ArrayKind && slices.ContainsFunc(callee.Slots, cell.SharesWith) {
+			value.SetAside(s.Site, cell, false)
 		}
 	}
 }

@@ -114,8 +114,12 @@ func (in *Interpreter) methodResult(s *callSite, b *library.Builtin, receiver pl
 	k, given := len(parameters), len(args)-1
 	switch {
 	case b.Method == library.InPlace, len(s.Keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional, b.AreOptions(args[1:]):
-		args[0] = in.fetch(&receiver)
-		return receiver, in.callBuiltin(s, b, args).Settled()
+		if receiver.isWhole() || b.Op == nil {
+			args[0] = in.fetch(&receiver)
+			return receiver, in.callBuiltin(s, b, args).Settled()
+		}
+		args[0] = value.DeferIndex(in.context.Device, receiver.step.at, in.container(&receiver), receiver.step.subscripts)
+		return receiver, in.callBuiltin(s, b, args)
 	case given == k && value.CountArrays(args[1:]) > 0:
 		return receiver, in.context.ApplyRow(s.Site, b, args[1:])
 	case given > k && given == k-1+value.CountArrays(args[1:k])+2:

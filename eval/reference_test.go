@@ -77,7 +77,7 @@ func referencePage(t *testing.T) string {
 	var body strings.Builder
 	for _, group := range in.context.Library.ByGroup() {
 		heading := group[0].Group
-		links = append(links, fmt.Sprintf("[%s](#%s)", heading, strings.ToLower(strings.ReplaceAll(heading, ", ", "-"))))
+		links = append(links, fmt.Sprintf("[%s](#%s)", heading, strings.ToLower(strings.NewReplacer(", ", "-", " ", "-").Replace(heading))))
 		fmt.Fprintf(&body, "\n## %s\n\n", heading)
 		if note := groupNotes()[heading]; note != "" {
 			body.WriteString(withBackticks(note) + "\n\n")

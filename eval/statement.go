@@ -24,6 +24,7 @@ type statement func(*value.Frame) flow
 func (c *compiler) statement(n *lang.Node) statement {
 	c.descend()
 	defer c.ascend()
+	c.lending, c.gone = c.scope.GivesUp(n)
 	switch n.Kind {
 	case lang.Assign:
 		return c.assignment(n)
@@ -141,7 +142,8 @@ func (c *compiler) returnStatement(n *lang.Node) statement {
 		result = func(f *value.Frame) value.Value { return value.OfTuple(evaluateAll(parts, f)) }
 	}
 	return func(f *value.Frame) flow {
-		value.Store(&f.Result, result(f))
+		f.Result = result(f) // not by Store, as the caller may have a use for a selection as it is
+		f.Result.Keep()
 		return returnResult
 	}
 }

@@ -102,7 +102,7 @@ func TestRestoreIsAllOrNothing(t *testing.T) {
 
 	const start = `{"format":1,"sources":["fn f() { fn g() = 1; return g }"],"variables":{"a":{"kind":"entry","entry":"a"},"b":`
 	for manifest, want := range map[string]string{
-		`{"format":3,"variables":[]}`:                        "has format 3",
+		`{"format":4,"variables":[]}`:                        "has format 4",
 		`{"format":1,`:                                       "manifest cannot be read",
 		start + `{"kind":"entry","entry":"b"}}}`:             "lacks the entry b",
 		start + `{"kind":"tree"}}}`:                          "kind tree",

@@ -45,7 +45,7 @@ func (g *Graph) SetAt(a, positions *Node, value Value, since Checkpoint) (*Node,
 	}
 	exclusive := a.layout.Contiguous()
 	if exclusive {
-		if exclusive, err = g.claim(a, &a.layout); err != nil {
+		if exclusive, err = g.claim(a, &a.layout, positions); err != nil {
 			return nil, err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 const (
@@ -22,9 +23,11 @@ type snapshot struct {
 	spare  *Node // room to restore it in, or nil
 }
 
+// savedPart is a place, or some positions in one.
 type savedPart struct {
-	place Layout
-	old   *Node
+	place     Layout
+	positions *Node
+	old       *Node
 }
 
 // Snapshot gives a node that stands for the array but does not stop writes to its buffer, or nil if that gains nothing.
@@ -51,7 +54,9 @@ func (s *snapshot) nodes() (nodes []*Node) {
 		return nil
 	}
 	for _, part := range s.saved {
-		nodes = append(nodes, part.old)
+		if nodes = append(nodes, part.old); part.positions != nil {
+			nodes = append(nodes, part.positions)
+		}
 	}
 	if s.spare != nil {
 		nodes = append(nodes, s.spare)
@@ -59,25 +64,56 @@ func (s *snapshot) nodes() (nodes []*Node) {
 	return nodes
 }
 
-func (a *Node) costOfSaving(place *Layout) int64 {
-	return max(place.Size()*int64(a.typ.Size()), savedPartBytes)
+func (a *Node) costOfSaving(part savedPart) int64 {
+	elements := part.place.Size()
+	if part.positions != nil {
+		elements = 4 * part.positions.size()
+	}
+	return max(elements*int64(a.typ.Size()), savedPartBytes)
 }
 
-// canSave reports whether a is a snapshot that would rather save the place than be copied.
-func (a *Node) canSave(place *Layout) bool {
-	return a.snapshot != nil && a.snapshot.bytes+a.costOfSaving(place) <= a.bytes()/savedShare
+// canSave reports whether a is a snapshot that would rather save the part than be copied.
+func (a *Node) canSave(part savedPart) bool {
+	return a.snapshot != nil && a.snapshot.bytes+a.costOfSaving(part) <= a.bytes()/savedShare
 }
 
-func (a *Node) save(place *Layout) error {
+// at is a view of a place in a's buffer.
+func (a *Node) at(place Layout) *Node {
+	return a.graph.add(&Node{typ: a.typ, layout: place, kind: ir.Load, storage: a.storage})
+}
+
+func (a *Node) save(part savedPart) (err error) {
 	g, s := a.graph, a.snapshot
 	defer g.ReleaseSince(g.Checkpoint())
-	old, err := g.Copy(g.add(&Node{typ: a.typ, layout: *place, kind: ir.Load, storage: a.storage}))
-	if err != nil {
+	if part.old = a.at(part.place); part.positions != nil {
+		if part.positions, err = g.Copy(part.positions); err != nil {
+			return err
+		}
+		inside, err := g.Apply(g.table.Row(ops.Maximum), Of(part.positions), Real(0)) // a scatter skips the negative ones
+		if err == nil {
+			part.old, err = g.Gather(part.old, inside.Node)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if part.old, err = g.Copy(part.old); err != nil {
 		return err
 	}
-	old.refs++
-	s.saved, s.bytes = append(s.saved, savedPart{*place, old}), s.bytes+a.costOfSaving(place)
+	if part.old.refs++; part.positions != nil {
+		part.positions.refs++
+	}
+	s.saved, s.bytes = append(s.saved, part), s.bytes+a.costOfSaving(part)
 	return nil
+}
+
+func (a *Node) putBack(part savedPart) error {
+	g := a.graph
+	if part.positions == nil {
+		return g.storeInto(a.storage, &part.place, part.old, true)
+	}
+	defer g.ReleaseSince(g.Checkpoint())
+	return g.scatter(a.at(part.place), part.positions, part.old, true)
 }
 
 // Restore turns a snapshot into the array that it stands for. If it fails, it can be tried again.
@@ -89,7 +125,7 @@ func (a *Node) Restore() error {
 		}
 	}
 	for _, part := range slices.Backward(s.saved) {
-		if err := g.storeInto(a.storage, &part.place, part.old, true); err != nil {
+		if err := a.putBack(part); err != nil {
 			return err
 		}
 	}

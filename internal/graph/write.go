@@ -101,7 +101,7 @@ func (g *Graph) write(a *Node, as Shape, ranges []Range, value Value, since Chec
 	}
 	if whole, ok := a.layout.reshaped(as); ok {
 		place := whole.Sliced(ranges)
-		exclusive, err := g.claim(a, &place, src)
+		exclusive, err := g.claim(a, &place, nil, src)
 		if err != nil {
 			return nil, err
 		}
@@ -141,10 +141,10 @@ func Replace(old, result *Node, err error) (*Node, error) {
 	return result, nil
 }
 
-// claim reports whether the place in a's buffer can be written in place: only the caller's variable and the
+// claim reports whether the place in a's buffer, or some positions in it, can be written in place: only the caller's variable and the
 // sources may see it. Each source is held by one temporary. Other views of the place, such as p after
 // p = a[2:5], are moved to buffers of their own if that is less work than copying a.
-func (g *Graph) claim(a *Node, place *Layout, sources ...*Node) (bool, error) {
+func (g *Graph) claim(a *Node, place *Layout, positions *Node, sources ...*Node) (bool, error) {
 	w := g.walk(sources...)
 	for _, src := range sources {
 		w.of(src).edges++
@@ -160,7 +160,7 @@ func (g *Graph) claim(a *Node, place *Layout, sources ...*Node) (bool, error) {
 	var elements int64
 	for _, view := range a.storage.viewsNear(place) {
 		g.stats.OverlapChecks++
-		if view.canSave(place) {
+		if view.canSave(savedPart{place: *place, positions: positions}) {
 			snapshots = append(snapshots, view)
 		} else if (!w.reached(view) || w.of(view).shared) && view.layout.mayOverlap(place) {
 			readers = append(readers, view)
@@ -170,7 +170,7 @@ func (g *Graph) claim(a *Node, place *Layout, sources ...*Node) (bool, error) {
 		}
 	}
 	for _, view := range snapshots {
-		if err := view.save(place); err != nil {
+		if err := view.save(savedPart{place: *place, positions: positions}); err != nil {
 			return false, err
 		}
 	}

@@ -25,6 +25,8 @@ fn pair(x) { total = 0; for e in x { total += e }; return total, len(x) }
 fn global_s() = s
 fn poked(v, i, j) { v[i] = (v[j] + 1) %% 5; v[j] = 2; return v }
 fn swept(v, x) { for i in range(len(x)) { v[i] = (v[i] + x[i - 1]) %% 4 }; v = v + 1; return v, v[0] }
+fn passes(v, i) { u = poked(v, i, 0); return poked(u, 1, i) }
+fn swaps(x, y, i) { e = x[i]; x[i] = y[i]; y[0] = e; return x, y }
 fn peeks(v, i) { v[i] = 3; v[0] = a[i]; return poked(v, i, 1) }
 `
 
@@ -79,7 +81,7 @@ func (g *loopMaker) statement() string {
 	case choice == 3:
 		return g.pick("if B { break } | if B { continue } | if B { u = N } | if C == 2 { print(s) } | if B { r = V % 5 }")
 	case choice >= 12: // these may share an array
-		return g.pick("a = poked(a, I, I) | m = poked(m, I, I) | a = peeks(a, I) | b = peeks(b, I) | b, s = swept(b, V) | r = a[1:]; a[I] = r[0] % 3 + 1 | " +
+		return g.pick("a = poked(a, I, I) | m = poked(m, I, I) | a = peeks(a, I) | b = passes(b, I) | r = passes(a, I) | a, b = swaps(a, b, I) | b, a = swaps(a, b, I) | a, c = swaps(a, a, I) | b, s = swept(b, V) | r = a[1:]; a[I] = r[0] % 3 + 1 | " +
 			"r = b[C:]; b[I] = N % 4; s = sum(r) % 7 | r = m[1:]; m[I] = r[0] % 3; a[I] = N % 2 | r = a[:]; a = poked(a, I, 0) | r = a[::-1]; for i2 in range(2) { a[i2] = r[-1] % 3 + 1 }")
 	case choice < 6: // these often leave the iterations independent
 		return g.pick("h[C, C] = N % 8 | h[C] = V % 8 | h[C, :C] += 1 | h[:, C] = b * C | u = N; h[C, 0] = u % 4 | r = m[C] * 2; h[C] = r | r = g[C, C:]; h[C, 1] = sum(r)")

@@ -102,7 +102,7 @@ type library struct {
 
 	// The rows that the language itself relies on, for loops, for @ and to know of further code.
 	Range, MatMul, Include *Builtin
-	dot                    *Builtin
+	dot, length            *Builtin
 }
 
 // New gathers the built-ins of every topic.
@@ -115,7 +115,7 @@ func New(table *ops.Table) *library {
 		}
 	}
 	l.Range, l.MatMul, l.Include = l.Find("range"), l.Find("matmul"), l.Find("include")
-	l.dot = l.Find("dot")
+	l.dot, l.length = l.Find("dot"), l.Find("len")
 	return l
 }
 

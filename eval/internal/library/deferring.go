@@ -47,6 +47,11 @@ func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value
 
 // reducePicked does the likes of mean(x[mask]) without compacting x. It reports false for any other call.
 func (ctx *Context) reducePicked(at *value.CallSite, b *Builtin, args []value.Value) (result value.Value, done bool) {
+	if b == ctx.Library.length && len(args) == 1 && len(at.Keywords) == 0 {
+		if _, mask := args[0].Picked(); mask != nil {
+			return ctx.Invoke(at, ctx.Library.Find("count"), []value.Value{value.OfNode(mask)}), true
+		}
+	}
 	if !b.masks || len(args) != 1+len(at.Keywords) || slices.ContainsFunc(at.Keywords, func(name string) bool { return name != "ddof" }) {
 		return result, false
 	}

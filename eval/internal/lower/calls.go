@@ -182,7 +182,7 @@ func (l *lowerer) enterCall(args []operand, lenders []*variable) (loans []func()
 	f := l.frame
 	for name := range f.scope.Locals.All() {
 		v := &variable{name: name, frame: f}
-		if f.locals = append(f.locals, v); f.scope.Writes.Has(name) {
+		if f.locals = append(f.locals, v); f.scope.Writes.Has(name) || f.factsOf(name).patched {
 			if l.writable(v); v.tested {
 				l.Set(v.flag, l.Int(-1)) // it still has the slot from the call before
 			}

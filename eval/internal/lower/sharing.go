@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/internal/nest"
 	"github.com/clrepl/clrepl/internal/ops"
@@ -15,18 +13,19 @@ import (
 
 // lend gives the variable that is passed as a function's argument i, if the function may borrow its array.
 func (l *lowerer) lend(call *lang.Node, scope *resolve.Function, i int, x operand) *variable {
-	statement := l.site.statement
-	if x.array == nil || l.domain != nil || statement.Kind != lang.Assign || statement.Text != "" || statement.Kids[1].Kids[0] != call ||
-		len(statement.Kids[1].Kids) > 1 || call.Kind != lang.Call || i+1 >= len(call.Kids) || call.Kids[i+1].Kind != lang.Name {
+	lending, gone := l.frame.scope.GivesUp(l.site.statement)
+	if x.array == nil || l.domain != nil || l.kernel != nil || lending != call || i+1 >= len(call.Kids) || call.Kids[i+1].Kind != lang.Name {
 		return nil
 	}
-	name, targets := call.Kids[i+1].Text, statement.Kids[0].Kids
-	parameter := l.frame.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text)
-	if !parameter.patched || slices.ContainsFunc(targets, func(n *lang.Node) bool { return n.Kind != lang.Name }) ||
-		!slices.ContainsFunc(targets, func(n *lang.Node) bool { return n.Text == name }) {
+	name := call.Kids[i+1].Text
+	if !l.frame.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text).patched || !gone(name) {
 		return nil
 	}
 	v := l.variable(name)
+	if !v.written { // a parameter, which then borrows in its turn
+		l.learn(&l.frame.factsOf(name).patched)
+		return nil
+	}
 	if l.CouldShare = true; l.style != Sharing || v.unshared || l.cautious() {
 		return nil
 	}

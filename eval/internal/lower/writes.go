@@ -161,6 +161,7 @@ func (l *lowerer) assignSeveral(targets, sources []*lang.Node) {
 		values = l.unpack(l.outcome(sources[0]), len(targets))
 	}
 	var writes []func()
+	var written []*buffer // by the earlier targets
 	for i, target := range targets {
 		for _, earlier := range targets[:i] {
 			name := resolve.Root(earlier)
@@ -173,10 +174,13 @@ func (l *lowerer) assignSeveral(targets, sources []*lang.Node) {
 		p := l.place(target)
 		l.insist(i == 0 || (p.mask == nil && p.picks == nil))
 		if a := values[i].array; a != nil && i > 0 && l.domain == nil &&
-			slices.ContainsFunc(slices.Concat(a.aligned, a.moved), func(read *array) bool { return read.view.buffer.changes }) {
+			slices.ContainsFunc(slices.Concat(a.aligned, a.moved), func(read *array) bool { return slices.Contains(written, read.view.buffer) }) {
 			values[i].array = l.copied(l.array(values[i]))
 		}
 		writes = append(writes, l.prepare(p, values[i]))
+		for _, s := range p.variable.slots {
+			written = append(written, s.buffer)
+		}
 	}
 	for _, write := range writes {
 		write()

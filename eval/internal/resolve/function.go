@@ -94,3 +94,44 @@ func Contains(n *lang.Node, test func(*lang.Node) bool) bool {
 
 // IsParallel reports whether a node is a parallel for.
 func IsParallel(n *lang.Node) bool { return n.Kind == lang.For && n.Value != 0 }
+
+// GivesUp gives the call that is a statement's whole value, and the names whose present values are not needed
+// after it: those that it assigns, and the function's own that nothing later mentions. A nil function is the top level.
+func (f *Function) GivesUp(statement *lang.Node) (call *lang.Node, gone func(name string) bool) {
+	var targets, values []*lang.Node
+	switch {
+	case statement.Kind == lang.Assign && statement.Text == "":
+		targets, values = statement.Kids[0].Kids, statement.Kids[1].Kids
+	case statement.Kind == lang.Return:
+		values = statement.Kids
+	}
+	if len(values) != 1 || values[0].Kind != lang.Call || slices.ContainsFunc(targets, func(n *lang.Node) bool { return n.Kind != lang.Name }) {
+		return nil, nil
+	}
+	return values[0], func(name string) bool {
+		if slices.ContainsFunc(targets, func(n *lang.Node) bool { return n.Text == name }) {
+			return true
+		}
+		return f != nil && f.assigned.Has(name) && !f.Captures.Has(name) && (statement.Kind == lang.Return || !f.mentionsAfter(statement, name))
+	}
+}
+
+// mentionsAfter counts a loop around the statement as a mention.
+func (f *Function) mentionsAfter(statement *lang.Node, name string) bool {
+	isStatement := func(n *lang.Node) bool { return n == statement }
+	passed := false
+	var visit func(n *lang.Node) bool
+	visit = func(n *lang.Node) bool {
+		switch {
+		case n == nil || n == statement:
+			passed = passed || n != nil
+			return false
+		case n.Kind == lang.For || n.Kind == lang.While:
+			if !passed && Contains(n, isStatement) {
+				return true
+			}
+		}
+		return (passed && n.Kind == lang.Name && n.Text == name) || slices.ContainsFunc(n.Kids, visit)
+	}
+	return visit(f.Node.Kids[1])
+}

@@ -47,8 +47,10 @@ type Code struct {
 	// Shortcut, if it is set, may make a call in compiled code. The calls inside that may go so deep.
 	Shortcut func(fn *Function, args []Value, fromItself bool, depth int) (result Value, done bool)
 	// Map applies the function to each element of arrays that broadcast to the shape, and gives an array for each result.
-	Map    func(fn *Function, args []Value, shape graph.Shape) ([]Value, error)
-	Levels int // of Go closures in the body
+	Map func(fn *Function, args []Value, shape graph.Shape) ([]Value, error)
+	// IsFormula is set if the body is one expression that indexes and writes nothing, so that an argument may stay deferred.
+	IsFormula bool
+	Levels    int // of Go closures in the body
 }
 
 // DefinedIn gives the function that the code is when it is defined in a frame.

@@ -20,7 +20,7 @@ type Signature struct {
 type CallSite struct {
 	fault.Site
 	Keywords []string
-	Replaced []int // the arguments that are variables which the result replaces, as in y = f(y)
+	Replaced []int // the arguments that are variables which are not needed again, as in y = f(y)
 	Targets  int   // of the assignment that takes its result apart, as in a, b = f(x); else 0
 }
 
