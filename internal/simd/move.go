@@ -30,6 +30,16 @@ func CopyStrided(bytes, n int, dst, src Run) {
 
 func copyEach[T ir.Element](n int, dst, src Run) {
 	to, from := ir.Elements[T](dst.Memory), ir.Elements[T](src.Memory)
+	if dst.Stride == 1 { // the usual case, with fewer checks of bounds
+		at, step := src.At, src.Stride
+		for to = to[dst.At:][:n]; len(to) >= 4; to, at = to[4:], at+4*step {
+			to[0], to[1], to[2], to[3] = from[at], from[at+step], from[at+2*step], from[at+3*step]
+		}
+		for i := range to {
+			to[i] = from[at+int64(i)*step]
+		}
+		return
+	}
 	for i := range int64(n) {
 		to[dst.At+i*dst.Stride] = from[src.At+i*src.Stride]
 	}
@@ -50,7 +60,10 @@ func Gather(bytes int, dst, table []byte, base int64, positions []int64) {
 }
 
 func gatherEach[T ir.Element](dst, table []byte, base int64, positions []int64) {
-	to, from := ir.Elements[T](dst), ir.Elements[T](table)
+	to, from := ir.Elements[T](dst)[:len(positions)], ir.Elements[T](table)
+	for ; len(positions) >= 4 && len(to) >= 4; to, positions = to[4:], positions[4:] {
+		to[0], to[1], to[2], to[3] = from[base+positions[0]], from[base+positions[1]], from[base+positions[2]], from[base+positions[3]]
+	}
 	for i, at := range positions {
 		to[i] = from[base+at]
 	}

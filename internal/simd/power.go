@@ -16,20 +16,62 @@ func Pow[T Float](dst, x, y []T) {
 			f.kind = oneShortPower
 		}
 	}
-	storeWide(f, dst, x, y)
+	switch {
+	case !isSingle[T]():
+		storeWide(f, dst, x, y)
+	case f.kind == oneShortPower && isWholePower(float64(y[0])):
+		wholePowers(as[float32](dst), as[float32](x[:len(dst)]), int(y[0]))
+	default:
+		f.single = true
+		storeWide(f, dst, x, y)
+	}
+}
+
+func isWholePower(y float64) bool { return y != 0 && isShort(y) && y == math.Trunc(y) }
+
+func wholePowers(dst, x []float32, n int) {
+	done := 0
+	if size := max(n, -n); hasVectors() {
+		done = wholePowerF32(dst, x, size, 1<<bits.Len(uint(size))>>1, n < 0)
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = float32(wholePower(float64(x[i]), n))
+	}
+}
+
+// wholePower is for a float32, which plain products in float64 serve with digits and range to spare.
+func wholePower(x float64, n int) float64 {
+	power, size := x, max(n, -n)
+	for bit := 1 << bits.Len(uint(size)) >> 2; bit > 0; bit >>= 1 {
+		if power *= power; size&bit != 0 {
+			power *= x
+		}
+	}
+	if n < 0 {
+		return 1 / power
+	}
+	return power
 }
 
 // Exp2 stores 2 to the power x.
-func Exp2[T Float](dst, x []T) { storeWide(wideRoutine{exponential, math.Ln2, ln2Low}, dst, x, x) }
+func Exp2[T Float](dst, x []T) {
+	storeWide(wideRoutine{kind: exponential, factor: math.Ln2, factorLow: ln2Low}, dst, x, x)
+}
 
 // Exp10 stores 10 to the power x.
-func Exp10[T Float](dst, x []T) { storeWide(wideRoutine{exponential, math.Ln10, ln10Low}, dst, x, x) }
+func Exp10[T Float](dst, x []T) {
+	storeWide(wideRoutine{kind: exponential, factor: math.Ln10, factorLow: ln10Low}, dst, x, x)
+}
 
 // Log2 stores the logarithm to base 2.
-func Log2[T Float](dst, x []T) { storeWide(wideRoutine{logarithm, math.Log2E, log2ELow}, dst, x, x) }
+func Log2[T Float](dst, x []T) {
+	storeWide(wideRoutine{kind: logarithm, factor: math.Log2E, factorLow: log2ELow}, dst, x, x)
+}
 
 // Log10 stores the logarithm to base 10.
-func Log10[T Float](dst, x []T) { storeWide(wideRoutine{logarithm, math.Log10E, log10ELow}, dst, x, x) }
+func Log10[T Float](dst, x []T) {
+	storeWide(wideRoutine{kind: logarithm, factor: math.Log10E, factorLow: log10ELow}, dst, x, x)
+}
 
 // Hypot stores sqrt(x*x + y*y).
 func Hypot[T Float](dst, x, y []T) { storeWide(wideRoutine{kind: hypotenuse}, dst, x, y) }
@@ -38,6 +80,7 @@ func Hypot[T Float](dst, x, y []T) { storeWide(wideRoutine{kind: hypotenuse}, ds
 type wideRoutine struct {
 	kind              wideKind
 	factor, factorLow float64
+	single            bool // the result is rounded to float32
 }
 
 type wideKind uint8
@@ -61,6 +104,9 @@ func (f wideRoutine) of(x, y float64) float64 {
 		return scaledLog(x, f.factor, f.factorLow)
 	case hypotenuse:
 		return HypotOf(x, y)
+	}
+	if f.single && isWholePower(y) {
+		return wholePower(x, int(y))
 	}
 	return PowOf(x, y)
 }

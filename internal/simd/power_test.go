@@ -51,3 +51,17 @@ func TestShortPowersAgreeWithTheGeneralMethod(t *testing.T) {
 		}
 	}
 }
+
+func TestSinglePowersAreTheSameInARunAsAlone(t *testing.T) {
+	x := []float32{0, float32(math.Inf(-1)), -1.5, 1e-30, 3e20, 0.7, 1.01, -9, 2, 3, 4, 5, 6, 7, 8, 9, 10}
+	for y := float32(-longestPower); y <= longestPower; y += 0.5 {
+		got, want := make([]float32, len(x)), []float32{0}
+		Pow(got, x, slices.Repeat([]float32{y}, len(x)))
+		for i := range x {
+			exact := float32(PowOf(float64(x[i]), float64(y)))
+			if Pow(want, x[i:], []float32{y}); !math.IsNaN(float64(exact)) && (got[i] != want[0] || got[i] != exact) {
+				t.Errorf("%v^%v is %v in a run and %v alone, want %v", x[i], y, got[i], want[0], exact)
+			}
+		}
+	}
+}

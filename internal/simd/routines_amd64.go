@@ -258,6 +258,9 @@ func hypotF64(dst, x, y []float64) (done int)
 func shortPowerF64(dst, x []float64, halves, topBit int, negative bool) (done int)
 
 //go:noescape
+func wholePowerF32(dst, x []float32, n, topBit int, negative bool) (done int)
+
+//go:noescape
 func scaledExpF64(dst, x []float64, factor, factorLow float64) (done int)
 
 //go:noescape

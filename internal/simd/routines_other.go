@@ -176,6 +176,8 @@ func hypotF64(dst, x, y []float64) (done int) { return }
 
 func shortPowerF64(dst, x []float64, halves, topBit int, negative bool) (done int) { return }
 
+func wholePowerF32(dst, x []float32, n, topBit int, negative bool) (done int) { return }
+
 func scaledExpF64(dst, x []float64, factor, factorLow float64) (done int) { return }
 
 func scaledLogF64(dst, x []float64, factor, factorLow float64) (done int) { return }

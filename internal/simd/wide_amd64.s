@@ -793,6 +793,75 @@ DATA splat8000000000000000<>+16(SB)/8, $0x8000000000000000
 DATA splat8000000000000000<>+24(SB)/8, $0x8000000000000000
 GLOBL splat8000000000000000<>(SB), RODATA|NOPTR, $32
 
+// func wholePowerF32(dst []float32, x []float32, n int, topBit int, negative bool) (done int)
+// Requires: AVX
+TEXT ·wholePowerF32(SB), $0-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ n+48(FP), SI
+	MOVB negative+64(FP), DI
+
+group1:
+	LEAQ      16(AX), R8
+	CMPQ      R8, CX
+	JG        after2
+	VCVTPS2PD (BX)(AX*4), Y0
+	VCVTPS2PD 16(BX)(AX*4), Y1
+	VCVTPS2PD 32(BX)(AX*4), Y2
+	VCVTPS2PD 48(BX)(AX*4), Y3
+	MOVQ      topBit+56(FP), R9
+	VMOVUPS   Y0, Y4
+	VMOVUPS   Y1, Y5
+	VMOVUPS   Y2, Y6
+	VMOVUPS   Y3, Y7
+
+bit:
+	SHRQ   $0x01, R9
+	JEQ    multiplied
+	VMULPD Y4, Y4, Y4
+	VMULPD Y5, Y5, Y5
+	VMULPD Y6, Y6, Y6
+	VMULPD Y7, Y7, Y7
+	TESTQ  R9, SI
+	JEQ    bit
+	VMULPD Y0, Y4, Y4
+	VMULPD Y1, Y5, Y5
+	VMULPD Y2, Y6, Y6
+	VMULPD Y3, Y7, Y7
+	JMP    bit
+
+multiplied:
+	TESTB   DI, DI
+	JEQ     narrow
+	VMOVUPS splat3ff0000000000000<>+0(SB), Y0
+	VDIVPD  Y4, Y0, Y1
+	VDIVPD  Y5, Y0, Y2
+	VDIVPD  Y6, Y0, Y3
+	VDIVPD  Y7, Y0, Y0
+	VMOVUPS Y1, Y4
+	VMOVUPS Y2, Y5
+	VMOVUPS Y3, Y6
+	VMOVUPS Y0, Y7
+
+narrow:
+	VCVTPD2PSY Y4, X0
+	VMOVUPS    X0, (DX)(AX*4)
+	VCVTPD2PSY Y5, X0
+	VMOVUPS    X0, 16(DX)(AX*4)
+	VCVTPD2PSY Y6, X0
+	VMOVUPS    X0, 32(DX)(AX*4)
+	VCVTPD2PSY Y7, X0
+	VMOVUPS    X0, 48(DX)(AX*4)
+	MOVQ       R8, AX
+	JMP        group1
+
+after2:
+	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
 // func scaledExpF64(dst []float64, x []float64, factor float64, factorLow float64) (done int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·scaledExpF64(SB), $64-72

@@ -22,6 +22,7 @@ func wideFunctions(g *emitter) {
 	g.wideRoutine("power", "(dst, x, y []T)", func() formula { return g.power }, "x", "y")
 	g.wideRoutine("hypot", "(dst, x, y []T)", func() formula { return g.hypot }, "x", "y")
 	g.wideRoutine("shortPower", "(dst, x []T, halves, topBit int, negative bool)", func() formula { return g.shortPower }, "x")
+	g.wholePower()
 	g.wideRoutine("scaledExp", "(dst, x []T, factor, factorLow T)", g.scaled(g.scaledExp), "x")
 	g.wideRoutine("scaledLog", "(dst, x []T, factor, factorLow T)", g.scaled(g.scaledLog), "x")
 }
@@ -181,4 +182,35 @@ func (g *emitter) shortPower(v ...value) value {
 	g.each(g.VMOVUPS, g.mulAdd(rest, inverse, inverse), result)
 	g.Label("joined")
 	return result
+}
+
+// wholePower takes and gives float32, and works in float64.
+func (g *emitter) wholePower() {
+	const half = vectorBytes / 2
+	g.begin("wholePowerF32", "(dst, x []float32, n, topBit int, negative bool) (done int)")
+	g.vectors = lightVectors
+	dst, source, n, negative := g.slice("dst", 4), g.slice("x", 4), g.Load(g.Param("n"), g.GP64()), g.Load(g.Param("negative"), g.GP8())
+	g.wholeGroups(g.vectors*g.lanes(), func() {
+		x, bit := g.compute(g.VCVTPS2PD, g.spread(source, half)), g.Load(g.Param("topBit"), g.GP64())
+		power := g.clone(x)
+		g.Label("bit")
+		g.SHRQ(operand.U8(1), bit)
+		g.JEQ(operand.LabelRef("multiplied"))
+		g.each(g.VMULPD, power, power, power)
+		g.TESTQ(bit, n)
+		g.JEQ(operand.LabelRef("bit"))
+		g.each(g.VMULPD, x, power, power)
+		g.JMP(operand.LabelRef("bit"))
+		g.Label("multiplied")
+		g.TESTB(negative, negative)
+		g.JEQ(operand.LabelRef("narrow"))
+		g.each(g.VMOVUPS, g.div(g.number(1), power), power)
+		g.Label("narrow")
+		for i, v := range power {
+			narrow := g.XMM()
+			g.VCVTPD2PSY(v, narrow)
+			g.VMOVUPS(narrow, dst.Offset(i*half))
+		}
+	})
+	g.end()
 }
