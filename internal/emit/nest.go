@@ -260,7 +260,7 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 		w.branches(s)
 	case nest.Break:
 		if w.counted != nil && !slices.Contains(slices.Collect(nest.All(w.counted.Body...)), s.Target) {
-			w.linef("fuel -= (long)step * %d;", fuelOf(w.counted))
+			w.linef("fuel -= (long)trip * %d;", fuelOf(w.counted))
 		}
 		w.linef("goto %s;", w.label(s.Target))
 	case nest.Scope:

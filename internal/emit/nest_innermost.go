@@ -31,12 +31,12 @@ func (w *nestWriter) isRead(r nest.Reg, loop *nest.Stmt) bool {
 // innermost works out first how many iterations the fuel allows, so that each costs only a 32-bit counter.
 func (w *nestWriter) innermost(s *nest.Stmt) {
 	w.line("{")
-	w.linef("const int steps = min(max(%s, 0L), (long)((int)max(fuel, 0L) / %d));", w.operand(s.Args[1]), fuelOf(s))
+	w.linef("const int trips = min(max(%s, 0L), (long)((int)max(fuel, 0L) / %d));", w.operand(s.Args[1]), fuelOf(s))
 	if !nest.Has(s.Body, nest.Loop) {
 		w.line("#pragma unroll 4")
 	}
-	w.line("for (int step = 0; step < steps; step++) {")
-	w.linef("r%d = step;", s.Dst)
+	w.line("for (int trip = 0; trip < trips; trip++) {")
+	w.linef("r%d = trip;", s.Dst)
 	if w.counted, w.guard.defers = s, w.canGoOn(s); w.guard.defers {
 		w.line("int safe = 1;")
 	}
@@ -45,8 +45,8 @@ func (w *nestWriter) innermost(s *nest.Stmt) {
 	}
 	w.counted, w.guard = nil, guard{}
 	w.line("}")
-	w.linef("fuel -= (long)steps * %d;", fuelOf(s))
-	w.linef("if (failed || steps < %s) %s", w.operand(s.Args[1]), w.leave(s.Exit))
+	w.linef("fuel -= (long)trips * %d;", fuelOf(s))
+	w.linef("if (failed || trips < %s) %s", w.operand(s.Args[1]), w.leave(s.Exit))
 	w.line("}")
 	w.ended(s)
 }
@@ -54,8 +54,8 @@ func (w *nestWriter) innermost(s *nest.Stmt) {
 // timeLoop needs no fuel, as its caller asks for only so many iterations at a time as take a moment.
 func (w *nestWriter) timeLoop(s *nest.Stmt) {
 	w.line("#pragma unroll 8")
-	w.linef("for (int step = 0, steps = %s - %s; step < steps; step++) {", w.operand(s.Args[1]), w.operand(s.Args[0]))
-	w.linef("r%d = %s + step;", s.Dst, w.operand(s.Args[0]))
+	w.linef("for (int trip = 0, trips = %s - %s; trip < trips; trip++) {", w.operand(s.Args[1]), w.operand(s.Args[0]))
+	w.linef("r%d = %s + trip;", s.Dst, w.operand(s.Args[0]))
 	w.block(s.Body)
 	w.line("}")
 	w.ended(s)

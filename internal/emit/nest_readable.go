@@ -15,8 +15,12 @@ import (
 // The real source has no text from a script, so that the same kernel serves under any names.
 func (g *Generator) Readable(n *nest.Nest, p *nest.Plan) string {
 	source := g.nest(n, p, true).Source
+	source = source[strings.LastIndex(source, "#define LANES_IN_GROUP"):]
 	taken, names := map[string]bool{}, map[string]string{}
-	return regexp.MustCompile(`\b[rb]\d+\b`).ReplaceAllStringFunc(source[strings.LastIndex(source, "#define LANES_IN_GROUP"):], func(word string) string {
+	for _, word := range regexp.MustCompile(`\w+`).FindAllString(source, -1) {
+		taken[word] = true
+	}
+	return regexp.MustCompile(`\b[rb]\d+\b`).ReplaceAllStringFunc(source, func(word string) string {
 		if names[word] != "" {
 			return names[word]
 		}

@@ -49,6 +49,9 @@ func (u *unit) applied(op *ops.Op, t ir.Type, args ...string) string {
 			}
 			body = u.firstLane(fmt.Sprintf("%s(%s)", function, strings.Join(operands, ", ")), result)
 		}
+		if symbol := map[ops.Code]string{ops.FloorDiv: "/", ops.Mod: "%"}[op.Code()]; symbol != "" && t == ir.I64 { // far faster on a GPU
+			body = fmt.Sprintf("if (((x | y) >> 32) == 0 && y != 0) return (uint)x %s (uint)y;\n  %s", symbol, body)
+		}
 		return fmt.Sprintf("%s single_%s_%s(%s) {\n  %s\n}", u.scalarType(result), op.Name, t, parameters(op, t, u.scalarType), body)
 	})
 	return fmt.Sprintf("%s(%s)", name, strings.Join(args, ", "))

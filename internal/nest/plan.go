@@ -156,8 +156,12 @@ func (p *planner) fastest(root *Stmt) *Plan {
 			consider(plan)
 		}
 	}
-	for _, lanes := range []int64{64, 256, 1024} {
-		if p.lanes = min(lanes, p.Lanes); onDevice && (lanes == 64 || lanes <= p.Lanes) && (lanes < 1024 || !p.Spread) {
+	sizes := []int64{256, 64, 1024} // of two that seem as fast, the first fills a device better
+	if p.Spread {
+		sizes = []int64{256}
+	}
+	for i, lanes := range sizes {
+		if p.lanes = min(lanes, p.Lanes); onDevice && (i == 0 || lanes <= p.Lanes) {
 			for _, plan := range p.onDevice(root) {
 				consider(plan)
 			}
@@ -333,7 +337,9 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 			p.spreads[root] = Spread{Loops: loops}
 			return p.byItems(loops, groups)
 		})
-		plans[len(plans)-1].OneEach = oneEach
+		if plan := plans[len(plans)-1]; oneEach { // as many as fill the device, which is the least that a launch should have
+			plan.OneEach, plan.Groups = true, p.Units*groupsPerUnit*256/p.lanes
+		}
 		if groups = min(max(int64(count), 1), most); last.OfScript() && p.lanes > 1 {
 			add(Grid, groups, func() float64 {
 				p.spreads[root] = Spread{Loops: loops, Groups: true}
