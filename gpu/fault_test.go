@@ -92,7 +92,6 @@ func TestEveryFaultLeavesTheVariablesWhole(t *testing.T) {
 	})
 }
 
-
 func TestALoopGoesOnIfItsCopyIsRefused(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		faults, in := gpu.InjectFaults(dev), runLines(t, dev, []string{"v = f32([0, 0]); sync(); w = v"})

@@ -121,6 +121,6 @@ func Select[T Float](dst []T, cond []uint8, x, y []T) {
 func AreFinite[T Float](dst []uint8, x []T) {
 	dst, x, _ = compare(dst, x, x, finiteF32, finiteF64)
 	for i := range dst {
-		dst[i] = bit(x[i]-x[i] == 0) //nolint:staticcheck // it is NaN for the others
+		dst[i] = bit(x[i]-x[i] == 0) // it is NaN for the others
 	}
 }
