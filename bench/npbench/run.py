@@ -34,14 +34,15 @@ def time_clrepl(program: Program, command: list[str], patience: float) -> Times:
     names = program.info["input_args"]
     results = [f"result_{i}" for i in range(returns + len(written))]
     # Inputs are loaded afresh for each run, as the peers' are copied, so that nothing is left over from the last.
-    source += f"""digits(17);
+    source += f"""digits(17); spent = 0
 for run in range(4) {{
   {"; ".join(f'{name} = load("in_{name}.npy")' for name in names)}
   started = clock()
   {", ".join(results)} = {program.info["func_name"]}({", ".join(names)})
   took = clock() - started
   print(took)
-  if took > {patience / 5} {{ break }}
+  if run > 0 {{ spent += took }}
+  if spent >= {patience / 5} {{ break }}
 }}
 """ + "".join(f'save("got_{i}.npy", {name})\n' for i, name in enumerate(results))
     (program.folder / "run.clv").write_text(source)

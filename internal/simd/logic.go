@@ -1,5 +1,7 @@
 package simd
 
+import "math"
+
 // Less stores x < y.
 func Less[T Float](dst []uint8, x, y []T) {
 	lessLoop(compare(dst, x, y, lessF32, lessF64))
@@ -121,6 +123,6 @@ func Select[T Float](dst []T, cond []uint8, x, y []T) {
 func AreFinite[T Float](dst []uint8, x []T) {
 	dst, x, _ = compare(dst, x, x, finiteF32, finiteF64)
 	for i := range dst {
-		dst[i] = bit(x[i]-x[i] == 0) // it is NaN for the others
+		dst[i] = bit(math.Abs(float64(x[i])) <= math.MaxFloat64)
 	}
 }
