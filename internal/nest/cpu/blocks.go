@@ -15,9 +15,8 @@ const blockSize = 512
 // blockBytes holds a block of the widest type, staggered so that blocks do not share cache sets.
 const blockBytes = blockSize*16 + 192
 
-// blockLoop runs a loop over an array a block of iterations at a time, one operation after another. Its branches and
-// inner loops must go the same way in every iteration. A register that varies evenly keeps its value in the
-// block's first iteration in its first word, and its step in its second.
+// blockLoop runs a loop over an array a block of iterations at a time, one operation after another. A register that
+// varies evenly keeps its value in the block's first iteration in its first word, and its step in its second.
 type blockLoop struct {
 	*nest.Nest
 	variation
@@ -37,6 +36,19 @@ func (t *thread) length() int { return len(t.current[0]) }
 func (t *thread) block(place int, typ ir.Type) []byte {
 	t.current[place] = t.blocks[place*blockBytes:][:t.length()*typ.Size()]
 	return t.current[place]
+}
+
+// goesInBlocks reports whether the loop's checks, branches and inner loops go the same way in every iteration,
+// and its stores by equal steps.
+func goesInBlocks(n *nest.Nest, loop *nest.Stmt) bool {
+	v := variationOf(n, loop)
+	for s := range nest.All(loop.Body...) {
+		varies := slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return v.varies[r] })
+		if varies && (s.Kind == nest.Below || s.Kind >= nest.Check || (s.Kind == nest.Store && !v.even[s.Args[0]])) {
+			return false
+		}
+	}
+	return true
 }
 
 func compileBlocks(n *nest.Nest, loop *nest.Stmt) step {
