@@ -29,18 +29,15 @@ func (o *operator) apply(x, y value.Value) value.Value {
 	case x.Kind == value.StringKind && y.Kind == value.StringKind:
 		switch o.symbol {
 		case "+":
-			if len(x.Text())+len(y.Text()) > maxStringSize {
-				o.at.Fail("this string would pass the limit of %d MiB", maxStringSize>>20)
-			}
-			if x.HasFileCodes() || y.HasFileCodes() {
-				return value.FileText(x.Text() + y.Text())
-			}
-			return value.Text(x.Text() + y.Text())
-		case "==", "!=":
-			return value.Bool((x.Text() == y.Text()) == (o.symbol == "=="))
+			value.CheckStringSize(o.at, len(x.Text())+len(y.Text()))
+			return value.TextFrom(x.Text()+y.Text(), x, y)
+		case "==", "!=", "<", "<=", ">", ">=":
+			return value.Apply(o.in.context.Device, o.at, o.row, value.Number(float64(strings.Compare(x.Text(), y.Text()))), value.Number(0))
 		}
-	case x.Kind == value.ListKind && y.Kind == value.StringKind && (o.symbol == "==" || o.symbol == "!="):
-		return o.compareList(x.List(), y.Text())
+	case isComparison(o.symbol):
+		if mask, isText := value.CompareText(o.in.context.Device, o.at, o.row, x, y); isText {
+			return mask
+		}
 	}
 	hint := value.OperandHint(x) + value.OperandHint(y)
 	if o.symbol == "+" && (x.Kind == value.StringKind || y.Kind == value.StringKind) {
@@ -48,18 +45,6 @@ func (o *operator) apply(x, y value.Value) value.Value {
 	}
 	o.at.Fail("%s does not take %s and %s%s", o.symbol, x.Describe(), y.Describe(), hint)
 	return value.Value{}
-}
-
-// maxStringSize stops s += s in a loop before it takes all the memory, which Go cannot survive.
-const maxStringSize = 256 << 20
-
-// compareList makes a mask from a column of text.
-func (o *operator) compareList(list *value.List, wanted string) value.Value {
-	mask := make([]bool, len(list.Values))
-	for i, item := range list.Values {
-		mask[i] = (item.Kind == value.StringKind && item.Text() == wanted) == (o.symbol == "==")
-	}
-	return value.Upload(o.in.context.Device, o.at, mask)
 }
 
 func (c *compiler) unary(n *lang.Node) expression {

@@ -50,7 +50,7 @@ func (in *Interpreter) Define(ctx context.Context, name, expression string) erro
 		return fmt.Errorf("%q is not of the form name=expression", source.Text)
 	}
 	delete(in.overridden, name)
-	if err := in.guard(ctx, func() { in.runStatement(source, statements[0]) }); err != nil {
+	if err := in.guard(ctx, func() { in.runStatement(source, statements[0], false) }); err != nil {
 		return err
 	}
 	in.overridden[name], in.unusedDefines = true, append(in.unusedDefines, name)
@@ -106,7 +106,7 @@ func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, type
 			if in.options.Echo && !typed {
 				in.announce(fault.Site{Source: source, Offset: s.Node.Offset}, s)
 			}
-			if in.runStatement(source, s); typed {
+			if in.runStatement(source, s, typed); typed {
 				in.noteChangedReceiver(source, s)
 			}
 		}
@@ -133,7 +133,7 @@ func (in *Interpreter) announce(at fault.Site, s lang.Statement) {
 	}
 }
 
-func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement) {
+func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed bool) {
 	c := in.newCompiler(source, s)
 	at, checkpoint := c.site(s.Node), in.graph().Checkpoint()
 	in.run.statement = at
@@ -141,7 +141,11 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement) {
 	if !s.Shows {
 		c.statement(s.Node)(nil)
 	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {
-		in.context.Print(at, in.context.Printer(at).Show(x)+"\n")
+		if printer := in.context.Printer(at); typed && x.Kind == value.TableKind && !x.Table().IsReport {
+			in.context.Print(at, printer.Rows(x.Table(), value.ShownRows)+"\n")
+		} else {
+			in.context.Print(at, printer.Show(x)+"\n")
+		}
 		if x.Kind != value.TupleKind {
 			value.Store(in.vars.Cell("ans"), x)
 		}
@@ -171,7 +175,7 @@ func (in *Interpreter) include(at fault.Site, path string) {
 	}
 	at.Check(err)
 	for _, s := range statements {
-		in.runStatement(source, s)
+		in.runStatement(source, s, false)
 	}
 	in.run.includes = in.run.includes[:len(in.run.includes)-1]
 }

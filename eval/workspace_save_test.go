@@ -19,7 +19,7 @@ print(single, dtype(single))
 print(counts, dtype(counts))
 print(mask, z, dtype(z), small_z, dtype(small_z), none)
 print(n == 0.1, w, yes, word + blank + "!", words)
-t
+print(t)
 print(act(0), shifted(1), branch(), add5(1), adder(1)(0))`
 
 const everyKindShown = `[1.5, -2, nan]
@@ -70,6 +70,24 @@ print(model.rate, model.w, dtype(model.w), model.name, model.act(0), model.inner
 	})
 }
 
+func TestFormat4StillOpensIsWrittenAgainAndMoves(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b, again := newBench(t, openHost(t, 0)), filepath.Join(t.TempDir(), "again.npz")
+		for _, path := range []string{"testdata/saved/format4.npz", again} {
+			b.must(b.Forget())
+			_, err := b.Restore(t.Context(), path)
+			b.must(err)
+			if path == again {
+				b.must(b.Move(t.Context(), dev))
+			}
+			b.shows("birds\nprint(sum(birds.mass, by=birds.kind), heavy, none, is_wren())", "kind  mass\nwren     9\nété     18\nwren    11\n[20, 18] [\"été\"] [] [true, false, true]\n")
+			b.refuses("sum(birds.kind)", `birds.csv: line 2, column 1 (kind): "wren" is not a number`)
+			_, err = b.Save(t.Context(), again)
+			b.must(err)
+		}
+	})
+}
+
 func TestSaveThenRestoreKeepsEveryKind(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		b := newBench(t, dev)
@@ -102,7 +120,7 @@ func TestRestoreIsAllOrNothing(t *testing.T) {
 
 	const start = `{"format":1,"sources":["fn f() { fn g() = 1; return g }"],"variables":{"a":{"kind":"entry","entry":"a"},"b":`
 	for manifest, want := range map[string]string{
-		`{"format":4,"variables":[]}`:                        "has format 4",
+		`{"format":99,"variables":[]}`:                       "has format 99",
 		`{"format":1,`:                                       "manifest cannot be read",
 		start + `{"kind":"entry","entry":"b"}}}`:             "lacks the entry b",
 		start + `{"kind":"tree"}}}`:                          "kind tree",

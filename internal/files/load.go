@@ -1,123 +1,89 @@
-// Package files reads and writes NumPy files (.npy, .npz) and columns of text (CSV, TSV).
-// Load gives Contents, whose arrays are streams of bytes; Save takes Outputs, which write such streams.
-// It knows nothing of devices.
+// Package files reads and writes the formats of other programs. Load gives Contents, whose arrays are streams of bytes;
+// Save takes Outputs, which write such streams. It knows nothing of devices.
 package files
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/files/data"
+	"github.com/clrepl/clrepl/internal/files/tabular"
 )
 
 // Standard is the path that stands for standard input or output.
 const Standard = "-"
 
-// Array is an array that has yet to be read.
-type Array struct {
-	Type    ir.Type
-	Shape   []int     // empty for a single number
-	Fortran bool      // the first index varies fastest
-	Data    io.Reader // little-endian elements of Type; it can be read once
+// Options settles what Load would otherwise find out.
+type Options struct {
+	tabular.Options
+	Sheet  *tabular.Sheet
+	Raw    string // the element type of a file of bare numbers
+	Offset int64  // of those
+	Stdin  io.Reader
+	Meter  *Meter // counts the bytes of text as they are parsed; may be nil
 }
 
-// Bytes is the length of the array's data.
-func (a Array) Bytes() int64 { return elementCount(a.Shape) * int64(a.Type.Size()) }
-
-func elementCount(shape []int) int64 {
-	count := int64(1)
-	for _, size := range shape {
-		count *= int64(size)
+// refuseOthers fails if a keyword is given that is not among those for that kind of file.
+func (o Options) refuseOthers(kind, keywords string) error {
+	given := map[string]bool{
+		"sep": o.Separator != "", "decimal": o.Decimal != "", "encoding": o.Encoding != "", "header": o.Header != nil, "skip": o.Skip != nil,
+		"rows": o.Rows != nil, "missing": len(o.MissingMarks)+len(o.MissingNumbers) > 0, "where": o.Where != "", "text": len(o.Text) > 0,
+		"sheet": o.Sheet != nil, "dtype": o.Raw != "", "offset": o.Offset != 0,
 	}
-	return count
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if given[name] && !slices.Contains(strings.Fields(keywords), name) {
+			return fmt.Errorf("this is %s, which takes no %s=", kind, name)
+		}
+	}
+	return nil
 }
 
-// Column is a named array, or text.
-type Column struct {
-	Name string
-	Array
-	NotNumbers error    // set for text: why it is no array, and where. Of Array, only Shape is then set
-	Strings    []string // the elements of a NumPy string array
-}
-
-// Contents is what a file holds: a table of columns, or one nameless array.
-type Contents struct {
-	Columns []Column
-	IsTable bool
-	IsText  bool     // the numbers were written as digits, so the file does not fix their precision
-	Notes   []string // what the user should know, though it is no error
-	file    *os.File
+// Loaded is a file that is open.
+type Loaded struct {
+	*data.Contents
+	file *os.File
 }
 
 // Close releases the file, after which the arrays cannot be read.
-func (c *Contents) Close() {
-	if c.file != nil {
-		c.file.Close()
+func (l Loaded) Close() {
+	if l.file != nil {
+		l.file.Close()
 	}
 }
 
-// Options settles what Load would otherwise find out. All but the first two are for text.
-type Options struct {
-	Stdin          io.Reader
-	Meter          *Meter // counts the bytes of text as they are parsed; may be nil
-	Separator      string
-	Decimal        string
-	Encoding       string
-	Header         *bool
-	Skip           *int
-	MissingMarks   []string
-	MissingNumbers []float64
-	Where          string
-}
-
-func (o Options) needsText() bool {
-	return o.Separator+o.Decimal+o.Encoding+o.Where != "" || o.Header != nil || o.Skip != nil ||
-		len(o.MissingMarks)+len(o.MissingNumbers) > 0
-}
-
-// Load opens a file, which is known by its first bytes. Text is parsed at once; a NumPy file is only checked.
-func Load(ctx context.Context, path string, options Options) (*Contents, error) {
+// Load opens a file, which is known by its first bytes. Arrays that are stored as they are used are only checked, and read later.
+func Load(ctx context.Context, path string, options Options) (loaded Loaded, err error) {
 	if path == Standard {
-		stdin, stop := interruptible(ctx, options.Stdin)
-		defer stop()
-		contents, err := loadStream(ctx, stdin, options)
-		return named("stdin", contents, err)
+		path = "stdin"
+		loaded.Contents, err = loadPipe(ctx, options.Stdin, path, options)
+	} else if loaded.file, err = os.Open(path); err == nil {
+		loaded.Contents, err = loadFile(ctx, loaded.file, options)
 	}
-	file, err := os.Open(path)
 	if err != nil {
-		return named(path, nil, err)
+		loaded.Close()
+		return Loaded{}, fileError(path, err)
 	}
-	contents, err := loadFile(ctx, file, options)
-	if err != nil {
-		file.Close()
-		return named(path, nil, err)
-	}
-	contents.file = file
-	return named(path, contents, nil)
-}
-
-// named puts the file's name before everything that will be said about it.
-func named(name string, contents *Contents, err error) (*Contents, error) {
-	if err != nil {
-		return nil, fileError(name, err)
-	}
-	for i, column := range contents.Columns {
+	// The file's name goes before everything that will be said about it.
+	loaded.Each(func(column *data.Column) {
 		if column.NotNumbers != nil {
-			contents.Columns[i].NotNumbers = fileError(name, column.NotNumbers)
+			column.NotNumbers = fileError(path, column.NotNumbers)
 		}
+	})
+	for i, note := range loaded.Notes {
+		loaded.Notes[i] = path + ": " + note
 	}
-	for i, note := range contents.Notes {
-		contents.Notes[i] = name + ": " + note
-	}
-	return contents, nil
+	return loaded, nil
 }
 
 func fileError(name string, err error) error {
@@ -130,102 +96,90 @@ func fileError(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-type format int
-
-const (
-	textFormat format = iota
-	npyFormat
-	npzFormat
-	gzipFormat
-)
-
-func formatOfName(path string) format {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".npy":
-		return npyFormat
-	case ".npz":
-		return npzFormat
+// source is a file, or a stream that was read into memory.
+type source struct {
+	ctx  context.Context
+	file interface {
+		io.ReadSeeker
+		io.ReaderAt
 	}
-	return textFormat
+	size int64
+	Options
 }
 
-func formatOfBytes(start []byte) format {
-	switch text := string(start); {
-	case strings.HasPrefix(text, npyMagic):
-		return npyFormat
-	case strings.HasPrefix(text, "PK\x03\x04"), strings.HasPrefix(text, "PK\x05\x06"):
-		return npzFormat
-	case strings.HasPrefix(text, "\x1f\x8b"):
-		return gzipFormat
-	}
-	return textFormat
+func (s source) from(offset int64) io.Reader {
+	return meteredReader{ctx: s.ctx, reader: io.NewSectionReader(s.file, offset, s.size-offset)}
 }
 
-func loadFile(ctx context.Context, file *os.File, options Options) (*Contents, error) {
+func (s source) whole() ([]byte, error) {
+	if err := s.Limit.Check(float64(s.size)); err != nil {
+		return nil, err
+	}
+	all := make([]byte, s.size)
+	_, err := io.ReadFull(s.from(0), all)
+	return all, err
+}
+
+func loadFile(ctx context.Context, file *os.File, options Options) (*data.Contents, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		stream, stop := interruptible(ctx, file)
-		defer stop()
-		return loadStream(ctx, stream, options)
+		return loadPipe(ctx, file, file.Name(), options)
 	}
-	start := make([]byte, len(npyMagic))
+	start := make([]byte, startBytes)
 	n, _ := file.ReadAt(start, 0) // a failure comes again when the file is read
-	kind := formatOfBytes(start[:n])
-	if kind == textFormat {
-		kind = formatOfName(file.Name())
-	}
-	if kind == npyFormat || kind == npzFormat {
-		return loadNumPy(ctx, kind, file, info.Size(), options)
+	if kind := formatOf(file.Name(), start[:n], options); kind.read != nil && !isGzip(file.Name(), start[:n], options) {
+		return kind.load(source{ctx, file, info.Size(), options})
 	}
 	options.Meter.Expect(info.Size())
-	return loadStream(ctx, file, options)
+	return loadStream(ctx, file, file.Name(), options)
 }
 
-func loadStream(ctx context.Context, stream io.Reader, options Options) (*Contents, error) {
-	reader := bufio.NewReaderSize(options.Meter.Reader(ctx, stream), textBufferBytes)
-	start, _ := reader.Peek(len(npyMagic)) // a failure comes again when the stream is read
-	if formatOfBytes(start) == gzipFormat {
+func loadPipe(ctx context.Context, pipe io.Reader, name string, options Options) (*data.Contents, error) {
+	stream, stop := interruptible(ctx, pipe)
+	defer stop()
+	return loadStream(ctx, stream, name, options)
+}
+
+// isGzip goes by the name for raw numbers, which may start with any bytes.
+func isGzip(name string, start []byte, options Options) bool {
+	return bytes.HasPrefix(start, []byte("\x1f\x8b")) && (options.Raw == "" || extensionOf(name) == ".gz")
+}
+
+func loadStream(ctx context.Context, stream io.Reader, name string, options Options) (*data.Contents, error) {
+	reader := bufio.NewReaderSize(options.Meter.Reader(ctx, stream), tabular.BufferBytes)
+	start, _ := reader.Peek(startBytes) // a failure comes again when the stream is read
+	if isGzip(name, start, options) {
 		unpacked, err := gzip.NewReader(reader)
 		if err != nil {
+			return nil, fmt.Errorf("the gzip data is damaged: %w", err)
+		}
+		reader, name = bufio.NewReaderSize(meteredReader{ctx: ctx, reader: unpacked}, tabular.BufferBytes), strings.TrimSuffix(name, ".gz")
+		start, _ = reader.Peek(startBytes)
+	}
+	kind := formatOf(name, start, options)
+	if kind.read == nil {
+		if err := options.refuseOthers(kind.name, kind.keywords); err != nil {
 			return nil, err
 		}
-		reader = bufio.NewReaderSize(unpacked, textBufferBytes)
-		start, _ = reader.Peek(len(npyMagic))
+		return tabular.Read(reader, options.Options)
 	}
-	kind := formatOfBytes(start)
-	if kind != npyFormat && kind != npzFormat {
-		return readText(reader, options)
-	}
-	// Only a stream's end tells its length, which must be known to check the header.
-	var whole strings.Builder
-	if _, err := io.Copy(&whole, reader); err != nil {
+	// Only a stream's end tells its length, which must be known to check a header.
+	whole, err := readUpTo(reader, options.Limit)
+	if err != nil {
 		return nil, err
 	}
-	return loadNumPy(ctx, kind, strings.NewReader(whole.String()), int64(whole.Len()), options)
+	return kind.load(source{ctx, bytes.NewReader(whole), int64(len(whole)), options})
 }
 
-// randomAccess is a file, or a stream that was read into memory.
-type randomAccess interface {
-	io.Reader
-	io.ReaderAt
-}
-
-func loadNumPy(ctx context.Context, kind format, file randomAccess, size int64, options Options) (*Contents, error) {
-	if options.needsText() {
-		return nil, errors.New("this is a NumPy file, and sep, decimal, encoding, header, skip, missing and where are for text")
+func readUpTo(reader io.Reader, limit data.Limit) ([]byte, error) {
+	if limit > 0 {
+		reader = io.LimitReader(reader, int64(limit)+1)
 	}
-	if kind == npzFormat {
-		return readNpz(ctx, file, size)
-	}
-	contents := &Contents{}
-	again := func() (io.Reader, error) { return io.NewSectionReader(file, 0, size), nil }
-	if err := contents.addNpy(ctx, "", file, size, again); err != nil {
-		return nil, err
-	}
-	return contents, nil
+	whole, err := io.ReadAll(reader)
+	return whole, cmp.Or(err, limit.Check(float64(len(whole))))
 }
 
 // interruptible makes a read that waits on a pipe or a terminal return when ctx ends.

@@ -1,7 +1,8 @@
 package files
 
 import (
-	"context"
+	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
@@ -24,65 +27,19 @@ const (
 	maxElements = math.MaxInt64 / 64
 )
 
-// npyHeader is the dictionary at the start of a .npy file.
-type npyHeader struct {
-	element storedType
-	fortran bool
-	shape   []int
-	length  int64 // bytes before the data
-}
-
-// addNpy checks the .npy data in reader, which is size bytes long, and adds it as a column.
-// The function again gives the same bytes from their start.
-func (c *Contents) addNpy(ctx context.Context, name string, reader io.Reader, size int64, again func() (io.Reader, error)) error {
-	header, err := readNpyHeader(reader)
+func readNpy(s source) (*data.Contents, error) {
+	header, err := readNpyHeader(s.from(0), s.size)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	element, count := header.element, elementCount(header.shape)
-	if present := size - header.length; count > present/int64(element.size) {
-		return fmt.Errorf("the file is truncated, shorter than its header says: shape %s needs %.0f bytes of data, found %d",
-			pythonTuple(header.shape), float64(count)*float64(element.size), present)
-	}
-	column := Column{Name: name, Array: Array{Shape: header.shape}}
-	if element.isString() {
-		column.NotNumbers = fmt.Errorf("%s holds text, not numbers", strings.TrimSpace("the array "+name))
-		column.Strings, err = element.readStrings(reader, count)
-		c.Columns = append(c.Columns, column)
-		return err
-	}
-	if element.canFail() {
-		if err := checkElements(ctx, header, again); err != nil {
-			return err
-		}
-	}
-	if element.isExtended() {
-		c.Notes = append(c.Notes, "long double values are rounded to "+element.loadsAs().String())
-	}
-	column.Type, column.Fortran = element.loadsAs(), header.fortran && len(header.shape) > 1
-	column.Data = element.reader(reader, count)
-	c.Columns = append(c.Columns, column)
-	return nil
+	return header.read(s)
 }
 
-// checkElements converts the data once and keeps none, so that a bad value is found before the array is allocated.
-func checkElements(ctx context.Context, header npyHeader, again func() (io.Reader, error)) error {
-	reader, err := again()
-	if err != nil {
-		return err
-	}
-	if _, err := io.CopyN(io.Discard, reader, header.length); err != nil {
-		return err
-	}
-	converted := header.element.reader(reader, elementCount(header.shape))
-	_, err = io.Copy(io.Discard, meteredReader{ctx: ctx, reader: converted})
-	return err
-}
-
-func readNpyHeader(reader io.Reader) (npyHeader, error) {
+// readNpyHeader checks it against the size of the whole file.
+func readNpyHeader(reader io.Reader, size int64) (storedArray, error) {
 	start := make([]byte, len(npyMagic)+2)
 	if _, err := io.ReadFull(reader, start); err != nil || !strings.HasPrefix(string(start), npyMagic) {
-		return npyHeader{}, errors.New(`not a .npy file: it does not start with "\x93NUMPY"`)
+		return storedArray{}, errors.New(`not a .npy file: it does not start with "\x93NUMPY"`)
 	}
 	lengthBytes := 4
 	switch version := start[len(npyMagic)]; version {
@@ -90,27 +47,34 @@ func readNpyHeader(reader io.Reader) (npyHeader, error) {
 		lengthBytes = 2
 	case 2, 3:
 	default:
-		return npyHeader{}, fmt.Errorf("found .npy format %d, want 1, 2 or 3", version)
+		return storedArray{}, fmt.Errorf("found .npy format %d, want 1, 2 or 3", version)
 	}
 	var field [4]byte
 	if _, err := io.ReadFull(reader, field[:lengthBytes]); err != nil {
-		return npyHeader{}, errors.New("the file is truncated inside its header")
+		return storedArray{}, errors.New("the file is truncated inside its header")
 	}
 	length := binary.LittleEndian.Uint32(field[:])
 	if length > maxHeaderBytes {
-		return npyHeader{}, fmt.Errorf("the header is damaged: it claims to be %d bytes long", length)
+		return storedArray{}, fmt.Errorf("the header is damaged: it claims to be %d bytes long", length)
 	}
 	text := make([]byte, length)
 	if _, err := io.ReadFull(reader, text); err != nil {
-		return npyHeader{}, errors.New("the file is truncated inside its header")
+		return storedArray{}, errors.New("the file is truncated inside its header")
 	}
 	header, err := parseNpyHeader(string(text))
-	header.length = int64(len(start) + lengthBytes + len(text))
+	if err != nil {
+		return header, err
+	}
+	header.offset = int64(len(start) + lengthBytes + len(text))
+	if count, present := data.Count(header.shape), size-header.offset; count > present/int64(header.element.size) {
+		err = fmt.Errorf("the file is truncated, shorter than its header says: shape %s needs %.0f bytes of data, found %d",
+			pythonTuple(header.shape), float64(count)*float64(header.element.size), present)
+	}
 	return header, err
 }
 
 // parseNpyHeader reads the like of {'descr': '<f8', 'fortran_order': False, 'shape': (2, 3), }.
-func parseNpyHeader(text string) (header npyHeader, err error) {
+func parseNpyHeader(text string) (header storedArray, err error) {
 	entry := func(key, pattern string) []string {
 		return regexp.MustCompile(`['"]` + key + `['"]\s*:\s*` + pattern).FindStringSubmatch(text)
 	}
@@ -121,7 +85,7 @@ func parseNpyHeader(text string) (header npyHeader, err error) {
 	order := entry("fortran_order", `(True|False)`)
 	shape := entry("shape", `\(([^)]*)\)`)
 	if descr == nil || order == nil || shape == nil {
-		return header, fmt.Errorf("the header is damaged: found %s, want descr, fortran_order and shape", quote(strings.TrimSpace(text)))
+		return header, fmt.Errorf("the header is damaged: found %s, want descr, fortran_order and shape", data.Quote(strings.TrimSpace(text)))
 	}
 	header.fortran = order[1] == "True"
 	if header.element, err = parseStoredType(descr[1]); err != nil {
@@ -137,7 +101,7 @@ func parseShape(text string) ([]int, error) {
 	for _, field := range strings.Fields(strings.ReplaceAll(text, ",", " ")) {
 		size, err := strconv.Atoi(strings.TrimSuffix(field, "L")) // Python 2 wrote 3L
 		if err != nil || size < 0 || size > room {
-			return nil, fmt.Errorf("the header is damaged: no array has the shape %s", quote(text))
+			return nil, fmt.Errorf("the header is damaged: no array has the shape %s", data.Quote(text))
 		}
 		room /= max(size, 1)
 		shape = append(shape, size)
@@ -156,9 +120,9 @@ func pythonTuple(shape []int) string {
 	return "(" + strings.Join(sizes, ", ") + ")"
 }
 
-func writeNpy(writer io.Writer, output Output) error {
-	if output.Write == nil {
-		return writeNpyString(writer, output.Text)
+func writeNpy(writer io.Writer, output data.Output) error {
+	if output.Words != nil {
+		return writeNpyText(writer, output)
 	}
 	descr := [ir.TypeCount]string{ir.Bool: "|b1", ir.I64: "<i8", ir.F32: "<f4", ir.F64: "<f8", ir.C64: "<c8", ir.C128: "<c16"}
 	if err := writeNpyHeader(writer, descr[output.Type], output.Shape); err != nil {
@@ -167,15 +131,25 @@ func writeNpy(writer io.Writer, output Output) error {
 	return output.Write(writer)
 }
 
-func writeNpyString(writer io.Writer, text string) error {
-	runes := []rune(text)
-	if len(runes) == 0 {
-		runes = []rune{0} // NumPy has no string type of width 0, and drops the padding
+// writeNpyText pads each string to the longest. NumPy has no width 0, and drops the padding.
+func writeNpyText(writer io.Writer, output data.Output) error {
+	width := 1
+	for _, word := range output.Words {
+		width = max(width, utf8.RuneCountInString(word))
 	}
-	if err := writeNpyHeader(writer, "<U"+strconv.Itoa(len(runes)), nil); err != nil {
+	if err := writeNpyHeader(writer, "<U"+strconv.Itoa(width), output.Shape); err != nil {
 		return err
 	}
-	return binary.Write(writer, binary.LittleEndian, runes)
+	out, padded := bufio.NewWriter(writer), make([]byte, 4*width)
+	err := output.Write(data.InElements(ir.I64.Size(), func(codes []byte) (err error) {
+		for _, code := range ir.Elements[int64](codes) {
+			length, _ := binary.Encode(padded, binary.LittleEndian, []rune(output.Words[code])) // there is room
+			clear(padded[length:])
+			_, err = out.Write(padded)
+		}
+		return err
+	}))
+	return cmp.Or(err, out.Flush())
 }
 
 func writeNpyHeader(writer io.Writer, descr string, shape []int) error {

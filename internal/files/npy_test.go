@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
@@ -78,27 +79,27 @@ func badNumPyFiles() []npyCase {
 		{npyVector("<f8", 1, "")[:20], "truncated inside its header"},
 		{npyFile(4, "'<f8'", "False", "()", ""), "format 4"},
 		{zipFile(zip.Deflate, "a.npy", npyVector("<f8", 9, "")), `array "a": the file is truncated`},
-		{zipFile(zip.Store, "xl/workbook.xml", ""), "save a spreadsheet as CSV"},
+		{zipFile(zip.Store, "content.xml", ""), "save a spreadsheet as .xlsx or CSV"},
 		{strings.Replace(zipFile(zip.Store, "a.npy", npyVector("<f8", 1, "12345678")), "1234", "4321", 1), "checksum"},
 	}
 }
 
 func TestNumPyFiles(t *testing.T) {
 	for _, c := range goodNumPyFiles() {
-		if got := describe(c.data, Options{}); got != c.want {
+		if got := describe(c.data, keywords{}); got != c.want {
 			t.Errorf("%q: got %s, want %s", c.data, got, c.want)
 		}
 	}
 	for _, c := range badNumPyFiles() {
-		if got := describe(c.data, Options{}); !strings.Contains(got, "error: ") || !strings.Contains(got, c.want) {
+		if got := describe(c.data, keywords{}); !strings.Contains(got, "error: ") || !strings.Contains(got, c.want) {
 			t.Errorf("%q: got %s, want an error with %s", c.data, got, c.want)
 		}
 	}
 }
 
 func TestConversionCrossesPieces(t *testing.T) {
-	const pairs = convertedElements + 1
-	got := describe(npyVector(">i2", 2*pairs+1, strings.Repeat("\x00\x01\x00\x02", pairs)+"\x00\x03"), Options{})
+	const pairs = 1<<14 + 1
+	got := describe(npyVector(">i2", 2*pairs+1, strings.Repeat("\x00\x01\x00\x02", pairs)+"\x00\x03"), keywords{})
 	if got != "["+strings.Repeat("1 2 ", pairs)+"3]i64" {
 		t.Errorf("got %.100s", got)
 	}
@@ -114,7 +115,7 @@ func TestNativeDataIsTheFileItself(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer contents.Close()
-	column := contents.Columns[0]
+	column := contents.Column
 	if _, isFile := column.Data.(*os.File); !isFile || describeColumn(column) != "[1.5]f32" {
 		t.Errorf("got a %T, want the file, at its data", column.Data)
 	}
@@ -124,12 +125,12 @@ func FuzzNumPy(f *testing.F) {
 	for _, c := range append(goodNumPyFiles(), badNumPyFiles()...) {
 		f.Add(c.data)
 	}
-	f.Fuzz(func(t *testing.T, data string) { checkContents(t, data, Options{}) })
+	f.Fuzz(func(t *testing.T, data string) { checkContents(t, data, keywords{}) })
 }
 
 func TestSingleRoundsDoubles(t *testing.T) {
-	data := bytes.NewReader(ir.Bytes([]complex128{complex(0.1, 1e300), 16777217}))
-	got := describeColumn(Column{Array: Array{Type: ir.C128, Shape: []int{2}, Data: data}.Single()})
+	elements := bytes.NewReader(ir.Bytes([]complex128{complex(0.1, 1e300), 16777217}))
+	got := describeColumn(data.Column{Array: data.Array{Type: ir.C128, Shape: []int{2}, Data: elements}.As(ir.C64)})
 	if want := "[0.1+infi 16777216+0i]c64"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -2,56 +2,59 @@ package files
 
 import (
 	"archive/zip"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
+
+	"github.com/clrepl/clrepl/internal/files/data"
 )
 
 // maxDeflateRatio is the most that deflate can shrink data. An entry that claims more is damaged.
 const maxDeflateRatio = 1032
 
-func readNpz(ctx context.Context, file io.ReaderAt, size int64) (*Contents, error) {
-	archive, err := zip.NewReader(file, size)
-	if errors.Is(err, zip.ErrFormat) {
-		return nil, errors.New("not an .npz file, or a truncated one")
-	}
-	if err != nil {
-		return nil, err
-	}
-	contents := &Contents{IsTable: true}
+func readNpz(s source, archive *zip.Reader) (*data.Contents, error) {
+	contents := &data.Contents{Column: data.Column{Kind: data.Table}}
 	for _, entry := range archive.File {
 		name, isArray := strings.CutSuffix(entry.Name, ".npy")
 		if !isArray {
-			return nil, fmt.Errorf("found %s in a zip archive, want only .npy arrays; unpack it, or save a spreadsheet as CSV", quote(entry.Name))
+			return nil, fmt.Errorf("found %s in a zip archive, want only .npy arrays; unpack it, or save a spreadsheet as .xlsx or CSV", data.Quote(entry.Name))
 		}
-		if err := contents.addEntry(ctx, name, entry, size); err != nil {
-			return nil, fmt.Errorf("array %s: %w", quote(name), err)
+		column, err := readEntry(s, entry, contents)
+		if err != nil {
+			return nil, fmt.Errorf("array %s: %w", data.Quote(name), err)
 		}
+		column.Name = name
+		contents.Parts = append(contents.Parts, column)
 	}
 	return contents, nil
 }
 
-func (c *Contents) addEntry(ctx context.Context, name string, entry *zip.File, archiveSize int64) error {
-	most := min(entry.CompressedSize64, uint64(archiveSize))
+func readEntry(s source, entry *zip.File, contents *data.Contents) (data.Column, error) {
+	most := min(entry.CompressedSize64, uint64(s.size))
 	if entry.Method != zip.Store {
 		most *= maxDeflateRatio
 	}
 	if entry.UncompressedSize64 > most {
-		return errors.New("the archive is truncated: its directory lists more than it holds")
+		return data.Column{}, errors.New("the archive is truncated: its directory lists more than it holds")
 	}
 	size := int64(entry.UncompressedSize64)
-	open := func() (io.Reader, error) {
-		reader, err := entry.Open()
-		return &entryReader{reader: reader, left: size}, err
-	}
-	reader, err := open()
+	reader, err := entry.Open()
 	if err != nil {
-		return err
+		return data.Column{}, err
 	}
-	return c.addNpy(ctx, name, reader, size, open)
+	header, err := readNpyHeader(reader, size)
+	if err != nil {
+		return data.Column{}, err
+	}
+	return header.column(s, contents, func() (io.Reader, error) {
+		reader, err := entry.Open()
+		if err == nil {
+			_, err = io.CopyN(io.Discard, reader, header.offset)
+		}
+		return &entryReader{reader: reader, left: size - header.offset}, err
+	})
 }
 
 // entryReader holds an entry's last bytes back if its checksum is wrong. The zip package reports that
@@ -76,7 +79,7 @@ func (e *entryReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func writeNpz(writer io.Writer, outputs []Output) error {
+func writeNpz(writer io.Writer, outputs []data.Output) error {
 	archive := zip.NewWriter(writer)
 	// A fixed date, the earliest that zip has, gives equal arrays equal files.
 	date := time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)

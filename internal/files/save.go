@@ -8,36 +8,30 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/files/data"
+	"github.com/clrepl/clrepl/internal/files/tabular"
 )
 
 // reserveFrom is the size from which disk space is claimed ahead. Below it a save is quick anyway.
 const reserveFrom = 16 << 20
 
-// Output is an array to be written or, if Write is nil, the string Text, which only NumPy files can hold.
-type Output struct {
-	Name  string
-	Type  ir.Type
-	Shape []int                 // empty for a single number
-	Write func(io.Writer) error // writes little-endian elements of Type, in row-major order
-	Text  string
-}
-
 // SaveOptions is where Save sends what does not go to a file.
 type SaveOptions struct {
 	Stdout io.Writer
-	Meter  *Meter // counts the arrays' bytes; may be nil
+	Meter  *Meter       // counts the arrays' bytes; may be nil
+	Note   func(string) // is told what the user should know
 }
 
 // Save writes the format that the path's extension names. The file is replaced wholly or not at all.
-func Save(ctx context.Context, path string, outputs []Output, options SaveOptions) error {
+func Save(ctx context.Context, path string, outputs []data.Output, options SaveOptions) error {
 	outputs, size := metered(ctx, outputs, options.Meter)
-	if formatOfName(path) == textFormat || size < reserveFrom {
+	hasText := slices.ContainsFunc(outputs, func(output data.Output) bool { return output.Words != nil && len(output.Shape) > 0 })
+	if !slices.Contains([]string{".npy", ".npz", ".bin"}, extensionOf(path)) || size < reserveFrom || hasText {
 		size = 0
 	}
-	write, err := chooseWriter(ctx, path, outputs)
+	write, err := chooseWriter(ctx, path, outputs, func(text string) { options.Note(path + ": " + text) })
 	switch {
 	case err != nil:
 	case path == Standard:
@@ -51,29 +45,27 @@ func Save(ctx context.Context, path string, outputs []Output, options SaveOption
 	return nil
 }
 
-func metered(ctx context.Context, outputs []Output, meter *Meter) (wrapped []Output, total int64) {
-	wrapped = make([]Output, len(outputs))
+func metered(ctx context.Context, outputs []data.Output, meter *Meter) (wrapped []data.Output, total int64) {
+	wrapped = make([]data.Output, len(outputs))
 	for i, output := range outputs {
 		wrapped[i] = output
-		if output.Write != nil {
-			total += elementCount(output.Shape) * int64(output.Type.Size())
-			wrapped[i].Write = func(w io.Writer) error { return output.Write(meteredWriter{ctx, meter, w}) }
-		}
+		total += data.Count(output.Shape) * int64(output.Type.Size())
+		wrapped[i].Write = func(w io.Writer) error { return output.Write(meteredWriter{ctx, meter, w}) }
 	}
 	meter.Expect(total)
 	return wrapped, total
 }
 
-func chooseWriter(ctx context.Context, path string, outputs []Output) (func(io.Writer) error, error) {
+func chooseWriter(ctx context.Context, path string, outputs []data.Output, note func(string)) (func(io.Writer) error, error) {
 	seen := map[string]bool{}
 	for _, output := range outputs {
 		if output.Name != "" && seen[output.Name] {
-			return nil, fmt.Errorf("the name %s is given twice", quote(output.Name))
+			return nil, fmt.Errorf("the name %s is given twice", data.Quote(output.Name))
 		}
 		seen[output.Name] = true
 	}
 	var separator byte
-	switch extension := strings.ToLower(filepath.Ext(path)); {
+	switch extension := extensionOf(path); {
 	case extension == ".npy":
 		if len(outputs) != 1 {
 			return nil, fmt.Errorf("a .npy file holds one array, found %d; an .npz file holds several", len(outputs))
@@ -81,6 +73,15 @@ func chooseWriter(ctx context.Context, path string, outputs []Output) (func(io.W
 		return func(w io.Writer) error { return writeNpy(w, outputs[0]) }, nil
 	case extension == ".npz":
 		return func(w io.Writer) error { return writeNpz(w, outputs) }, nil
+	case extension == ".bin":
+		if len(outputs) != 1 || outputs[0].Words != nil {
+			return nil, errors.New("a .bin file holds one array of numbers; an .npz file holds several, and text")
+		}
+		return outputs[0].Write, nil
+	case extension == ".wav":
+		return wavWriter(outputs, note)
+	case extension == ".png":
+		return pngWriter(outputs, note)
 	case extension == ".csv" || path == Standard:
 		separator = ','
 	case extension == ".tsv":
@@ -88,9 +89,9 @@ func chooseWriter(ctx context.Context, path string, outputs []Output) (func(io.W
 	case extension == ".txt":
 		separator = ' '
 	default:
-		return nil, errors.New("the name must end in .npy, .npz, .csv, .tsv or .txt, which sets the format")
+		return nil, errors.New("the name must end in .npy, .npz, .csv, .tsv, .txt, .wav, .png or .bin, which sets the format")
 	}
-	return func(w io.Writer) error { return writeText(ctx, w, outputs, separator) }, checkTextOutputs(outputs)
+	return func(w io.Writer) error { return tabular.Write(meteredWriter{ctx: ctx, writer: w}, outputs, separator) }, tabular.CheckOutputs(outputs)
 }
 
 // replaceFile writes beside the path and then renames, so that a failure leaves the old file whole.

@@ -4,26 +4,27 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
+	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
-// outputOf writes data in pieces that split elements, as an engine may.
-func outputOf(name string, element ir.Type, data []byte, shape ...int) Output {
-	return Output{Name: name, Type: element, Shape: shape, Write: func(w io.Writer) error {
-		for piece := range slices.Chunk(data, 13) {
+// outputOf writes elements in pieces that split them, as an engine may.
+func outputOf(name string, element ir.Type, elements []byte, shape ...int) data.Output {
+	return data.Output{Name: name, Type: element, Shape: shape, Write: func(w io.Writer) error {
+		for piece := range slices.Chunk(elements, 13) {
 			if _, err := w.Write(piece); err != nil {
 				return err
 			}
@@ -32,12 +33,22 @@ func outputOf(name string, element ir.Type, data []byte, shape ...int) Output {
 	}}
 }
 
-func vectorOf(name string, values ...float64) Output {
+func vectorOf(name string, values ...float64) data.Output {
 	return outputOf(name, ir.F64, ir.Bytes(values), len(values))
 }
 
-func saved(t rapid.TB, path string, outputs ...Output) string {
-	if err := Save(context.Background(), path, outputs, SaveOptions{}); err != nil {
+func textOf(name string, words ...string) data.Output {
+	codes := make([]int64, len(words))
+	for i := range codes {
+		codes[i] = int64(i)
+	}
+	output := outputOf(name, ir.I64, ir.Bytes(codes), len(words))
+	output.Words = append([]string{}, words...)
+	return output
+}
+
+func saved(t rapid.TB, path string, outputs ...data.Output) string {
+	if err := Save(context.Background(), path, outputs, SaveOptions{Note: func(note string) { t.Fatal(note) }}); err != nil {
 		t.Fatal(err)
 	}
 	data, err := os.ReadFile(path)
@@ -51,13 +62,13 @@ func TestSavedText(t *testing.T) {
 	folder := t.TempDir()
 	for _, c := range []struct {
 		name    string
-		outputs []Output
+		outputs []data.Output
 		want    string
 	}{
-		{"v.csv", []Output{vectorOf("", 0.1, 1e6, 1e-7, math.NaN(), math.Inf(-1))}, "0.1\n1000000\n1e-07\nnan\n-inf\n"},
-		{"m.TSV", []Output{outputOf("", ir.F32, ir.Bytes([]float32{0.1, 2, 3, 4}), 2, 2)}, "0.1\t2\n3\t4\n"},
-		{"t.txt", []Output{vectorOf("a b", 1, 2), outputOf("ok", ir.Bool, []byte{1, 0}, 2)}, "\"a b\" ok\n1 1\n2 0\n"},
-		{"n.csv", []Output{vectorOf("=A1", 1), vectorOf("2020", 2), vectorOf(`"`, 3)}, "'=A1,'2020,\"\"\"\"\n1,2,3\n"},
+		{"v.csv", []data.Output{vectorOf("", 0.1, 1e6, 1e-7, math.NaN(), math.Inf(-1))}, "0.1\n1000000\n1e-07\nnan\n-inf\n"},
+		{"m.TSV", []data.Output{outputOf("", ir.F32, ir.Bytes([]float32{0.1, 2, 3, 4}), 2, 2)}, "0.1\t2\n3\t4\n"},
+		{"t.txt", []data.Output{vectorOf("a b", 1, 2), outputOf("ok", ir.Bool, []byte{1, 0}, 2)}, "\"a b\" ok\n1 1\n2 0\n"},
+		{"n.csv", []data.Output{vectorOf("=A1", 1), vectorOf("2020", 2), vectorOf(`"`, 3)}, "'=A1,'2020,\"\"\"\"\n1,2,3\n"},
 	} {
 		if got := saved(t, filepath.Join(folder, c.name), c.outputs...); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
@@ -66,19 +77,33 @@ func TestSavedText(t *testing.T) {
 }
 
 func TestNamesReadBack(t *testing.T) {
-	for _, name := range []string{"=1+1", "@x", "-", "2020", "NA", "inf", "'=x", "'x", "a,b", "a b", "a;b", "#x", "a\nb", "é"} {
+	for _, name := range []string{"=1+1", "@x", "-", "2020", "NA", "inf", "'=x", "'x", "a,b", "a b", "a;b", "#x", "a\nb", "é", "#DIV/0!", "$5", "(1)", "% fat"} {
 		for _, file := range []string{"x.csv", "x.txt"} {
 			data := saved(t, filepath.Join(t.TempDir(), file), vectorOf(name, 1, 2))
-			if got := describe(data, Options{}); got != name+"=[1 2]" {
+			if got := describe(data, keywords{}); got != name+"=[1 2]" {
 				t.Errorf("%q came back as %s", data, got)
 			}
 		}
 	}
 }
 
+func TestTextCellsReadBack(t *testing.T) {
+	for _, word := range []string{"=1+1", "@x", "-", "02138", "1,5", "12%", "inf", "'=x", "'x", "a,b", "a b", `"`, "#x", "% x", "a\nb", "é", "---", `="1"`, "2024-01-05"} {
+		for _, name := range []string{"x.csv", "x.tsv", "x.txt"} {
+			file := saved(t, filepath.Join(t.TempDir(), name), textOf("k", word, word, "", word), vectorOf("x", 1, 2, 3, 4))
+			if got := describe(file, keywords{}); got != fmt.Sprintf(`k=[%q %[1]q "" %[1]q] x=[1 2 3 4]`, word) {
+				t.Errorf("%q came back as %s", file, got)
+			}
+		}
+	}
+	if got, want := saved(t, filepath.Join(t.TempDir(), "x.csv"), textOf("", "=A1", "007", "2024-01-05", "NA")), "'=A1\n'007\n2024-01-05\nNA\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestArchiveHoldsText(t *testing.T) {
-	data := saved(t, filepath.Join(t.TempDir(), "x.npz"), vectorOf("", 1), Output{Name: "s", Text: "π\n"}, Output{Name: "none"})
-	if got, want := describe(data, Options{}), `arr_0=[1] s=["π\n"] none=[""]`; got != want {
+	file := saved(t, filepath.Join(t.TempDir(), "x.npz"), vectorOf("", 1), textOf("s", "π\n", "", "abc"), textOf("none"))
+	if got, want := describe(file, keywords{}), `arr_0=[1] s=["π\n" "" "abc"] none=[]`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -90,23 +115,9 @@ func TestTextReadsBackExactly(t *testing.T) {
 		name := rapid.SampledFrom([]string{"x.csv", "x.tsv", "x.txt"}).Draw(t, "name")
 		shape := rapid.SampledFrom([][]int{{9}, {3, 3}}).Draw(t, "shape")
 		output := outputOf("", ir.F64, ir.Bytes(values), shape...)
-		want := describeColumn(Column{Array: Array{Type: ir.F64, Shape: shape, Data: bytes.NewReader(ir.Bytes(values))}})
-		if got := describe(saved(t, filepath.Join(folder, name), output), Options{}); got != want {
+		want := describeColumn(data.Column{Array: data.Array{Type: ir.F64, Shape: shape, Data: bytes.NewReader(ir.Bytes(values))}})
+		if got := describe(saved(t, filepath.Join(folder, name), output), keywords{}); got != want {
 			t.Fatalf("got %s, want %s", got, want)
-		}
-	})
-}
-
-func TestFastPathRoundsAsStrconvDoes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`-?[0-9]{1,20}(\.[0-9]{1,20})?(e-?[0-9]{1,2})?`).Draw(t, "text")
-		want, _ := strconv.ParseFloat(text, 64)
-		for _, decimal := range []byte(".,") {
-			format := numberFormat{decimal: decimal}
-			got := format.read([]byte(strings.ReplaceAll(text, ".", string(decimal))))
-			if !got.kind.isNumber() || math.Float64bits(got.real) != math.Float64bits(want) {
-				t.Fatalf("with %c got %v, want %v", decimal, got, want)
-			}
 		}
 	})
 }
@@ -117,13 +128,13 @@ func TestFailedSaveLeavesTheOldFile(t *testing.T) {
 		path := filepath.Join(folder, name)
 		old := saved(t, path, vectorOf("", 1, 2))
 		ctx, interrupt := context.WithCancel(t.Context())
-		output := Output{Type: ir.F64, Shape: []int{2}, Write: func(w io.Writer) error {
+		output := data.Output{Type: ir.F64, Shape: []int{2}, Write: func(w io.Writer) error {
 			_, _ = w.Write(make([]byte, 8))
 			interrupt()
 			_, err := w.Write(make([]byte, 8))
 			return err
 		}}
-		err := Save(ctx, path, []Output{output}, SaveOptions{})
+		err := Save(ctx, path, []data.Output{output}, SaveOptions{})
 		now, _ := os.ReadFile(path)
 		entries, _ := os.ReadDir(folder)
 		if !errors.Is(err, context.Canceled) || string(now) != old || len(entries) != 1 {

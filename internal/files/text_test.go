@@ -3,61 +3,11 @@ package files
 import (
 	"bytes"
 	"compress/gzip"
-	"context"
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 	"unicode/utf16"
-
-	"github.com/clrepl/clrepl/internal/ir"
 )
-
-// describe loads data and prints all that comes back, or the error.
-func describe(data string, options Options) string {
-	options.Stdin = strings.NewReader(data)
-	contents, err := Load(context.Background(), Standard, options)
-	if err != nil {
-		return "error: " + err.Error()
-	}
-	var parts []string
-	for _, column := range contents.Columns {
-		part := describeColumn(column)
-		if contents.IsTable {
-			part = column.Name + "=" + part
-		}
-		parts = append(parts, part)
-	}
-	return strings.Join(append(parts, contents.Notes...), " ")
-}
-
-func describeColumn(column Column) string {
-	if column.Strings != nil {
-		return fmt.Sprintf("%q", column.Strings)
-	}
-	if column.NotNumbers != nil {
-		return "text"
-	}
-	data := make([]byte, column.Bytes())
-	if _, err := io.ReadFull(column.Data, data); err != nil {
-		return "error: " + err.Error()
-	}
-	var elements []string
-	for size := column.Type.Size(); len(data) > 0; data = data[size:] {
-		elements = append(elements, string(appendElement(nil, column.Type, data[:size])))
-	}
-	text := "[" + strings.Join(elements, " ") + "]"
-	if len(column.Shape) != 1 {
-		text += pythonTuple(column.Shape)
-	}
-	if column.Type != ir.F64 {
-		text += column.Type.String()
-	}
-	if column.Fortran {
-		text += " fortran"
-	}
-	return text
-}
 
 func utf16File(text string, bigEndian bool) string {
 	var data []byte
@@ -120,7 +70,8 @@ func spellings() map[string]string {
 
 func TestSpellingsGiveTheSameNumbers(t *testing.T) {
 	for name, data := range spellings() {
-		if got, want := describe(data, Options{}), "t=[1 2] y=[1234.5 -0.25]"; got != want {
+		got, _, _ := strings.Cut(describe(data, keywords{}), " stdin: left out line")
+		if want := "t=[1 2] y=[1234.5 -0.25]"; got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
@@ -130,11 +81,11 @@ func TestText(t *testing.T) {
 	const birds = "kind,year,body mass\nwren,2007,9.5\n\"tit, blue\",2008,11\nwren,2009,NA\n"
 	for _, c := range []struct {
 		data    string
-		options Options
+		options keywords
 		want    string
 	}{
 		{data: "", want: "[] stdin: there are no rows"},
-		{data: "Report\n\"\"\nx\n1\n", want: "x=[1]"},
+		{data: "Report\n\"\"\nx\n1\n", want: "x=[1] stdin: left out line 1 above the table"},
 		{data: "sep=,\nx\n1\n", want: "x=[1]"},
 		{data: "7", want: "[7]"},
 		{data: "1\n2\n\n3\n\n4\n", want: "[1 2 3 4] stdin: empty rows are left out, the first on line 3; write NA where a value is missing"},
@@ -146,7 +97,7 @@ func TestText(t *testing.T) {
 		{data: "1,5 2,5\n3,5 4,5\n", want: "[1.5 2.5 3.5 4.5](2, 2)"},
 		{data: "1, 2\n3, 4\n", want: "[1 2 3 4](2, 2)"},
 		{data: "1.234\n2.345\n", want: "[1.234 2.345]"},
-		{data: "Run 5 of May\n1 2\n3 4\n", want: "[1 2 3 4](2, 2)"},
+		{data: "Run 5 of May\n1 2\n3 4\n", want: "[1 2 3 4](2, 2) stdin: left out line 1 above the table"},
 		{data: "a,b\n", want: "a=[] b=[]"},
 		{data: "Body mass\n1\n2\n", want: "Body mass=[1 2]"},
 		{data: "Mass, kg\n1.5\n2\n", want: "Mass, kg=[1.5 2]"},
@@ -154,13 +105,13 @@ func TestText(t *testing.T) {
 		{data: "a\tb\tc\n1\t\t3\n\t5\t\n", want: "a=[1 nan] b=[nan 5] c=[3 nan]"},
 		{data: "a,a,,a\n1,2,3,4\n", want: "a=[1] a_2=[2] c2=[3] a_3=[4]"},
 		{data: "nm,400,500\n1,2,3\n", want: "nm=[1] 400=[2] 500=[3]"},
-		{data: "land,2019,2020\nPeru,1,2\nChad,3,4\n", want: "land=text 2019=[1 3] 2020=[2 4]"},
+		{data: "land,2019,2020\nPeru,1,2\nChad,3,4\n", want: `land=["Peru" "Chad"] 2019=[1 3] 2020=[2 4]`},
 		{data: ",0,1\n0,5,6\n", want: "c0=[0] 0=[5] 1=[6]"},
-		{data: "2024-01-05 10:00,1\n2024-01-06 11:00,2\n", want: "c0=text c1=[1 2]"},
-		{data: "when,x\n2024-01-05 10:00,1\n", want: "when=text x=[1]"},
-		{data: "n,x\n\"a\n\"\"b\"\"\",1\n5\" disk,2\n#f00,3\n", want: "n=text x=[1 2 3]"},
-		{data: "n,x\na;b,1\nc;d,2\n", want: "n=text x=[1 2]"},
-		{data: "a,b\nx,y\n", want: "a=text b=text"},
+		{data: "2024-01-05 10:00,1\n2024-01-06 11:00,2\n", want: `c0=["2024-01-05 10:00" "2024-01-06 11:00"] c1=[1 2]`},
+		{data: "when,x\n2024-01-05 10:00,1\n", want: `when=["2024-01-05 10:00"] x=[1]`},
+		{data: "n,x\n\"a\n\"\"b\"\"\",1\n5\" disk,2\n#f00,3\n", want: `n=["a\n\"b\"" "5\" disk" "#f00"] x=[1 2 3]`},
+		{data: "n,x\na;b,1\nc;d,2\n", want: `n=["a;b" "c;d"] x=[1 2]`},
+		{data: "a,b\nx,y\n", want: `a=["x"] b=["y"]`},
 		{data: "Temp \xb0C,x\n1,2\n", want: "Temp °C=[1] x=[2]"},
 		{data: "a,b\n\"1,234\",0.5\n", want: "a=[1234] b=[0.5]"},
 		{data: "a;b\n1,234;0,5\n", want: "a=[1.234] b=[0.5]"},
@@ -168,24 +119,24 @@ func TestText(t *testing.T) {
 		{data: "id\n9007199254740993\n0.5\n", want: "id=[9.007199254740992e+15 0.5] " +
 			`stdin: in "id", whole numbers above 2^53 are rounded, as they stand among cells that are missing or not whole`},
 		{data: "1\n(2-3e-2j)\n", want: "[1+0i 2-0.03i]c128"},
-		{data: "k,x\na,1\nb,2\nTotal,3\n", want: "k=text x=[1 2 3] stdin: line 4 looks like a row of totals, and is kept; where= can leave it out"},
-		{data: "a,b,c\n0x10,1_0,1e999\n", want: "a=text b=text c=text"},
+		{data: "k,x\na,1\nb,2\nTotal,3\n", want: `k=["a" "b" "Total"] x=[1 2 3] stdin: line 4 looks like a row of totals, and is kept; where= can leave it out`},
+		{data: "a,b,c\n0x10,1_0,1e999\n", want: `a=["0x10"] b=["1_0"] c=["1e999"]`},
 
-		{"1,234\n", Options{Separator: ","}, "[1 234]"},
-		{"1,234\n", Options{Decimal: ","}, "[1.234]"},
-		{"1,234\n", Options{Decimal: "."}, "[1234]"},
-		{"x\n1,5\n2\n", Options{Decimal: ","}, "x=[1.5 2]"},
-		{"1,2\n3,4\n", Options{Header: new(true)}, "1=[3] 2=[4]"},
-		{"a,1\nb,2\n", Options{Header: new(false)}, "c0=text c1=[1 2]"},
-		{"a,b\nm,s\n1,2\n", Options{Skip: new(2)}, "[1 2]"},
-		{"a,b\n***,-999.0\n1,2\n", Options{MissingMarks: []string{"***"}, MissingNumbers: []float64{-999}}, "a=[nan 1] b=[nan 2]"},
-		{"\xc6\n1\n", Options{Encoding: "windows-1251"}, "Ж=[1]"},
-		{birds, Options{Where: "kind == 'wren' && year >= 2008"}, "kind=text year=[2009] body mass=[nan]"},
-		{birds, Options{Where: "kind contains ',' or year % 2007 == 0"}, "kind=text year=[2007 2008] body mass=[9.5 11]"},
-		{birds, Options{Where: "year in [2008, 2009] and !isnan($env['body mass'])"}, "kind=text year=[2008] body mass=[11]"},
-		{birds, Options{Where: "kind == 'a//b`'"}, "kind=[] year=[] body mass=[]"},
-		{"date,count\n2024-01-05,1\n2024-03-01,2\n", Options{Where: "date > '2024-02' && count > 0"}, "date=text count=[2]"},
-		{"1,2\n3,4\n", Options{Where: "c0 > 1"}, "[3 4](1, 2)"},
+		{"1,234\n", keywords{Separator: ","}, "[1 234]"},
+		{"1,234\n", keywords{Decimal: ","}, "[1.234]"},
+		{"1,234\n", keywords{Decimal: "."}, "[1234]"},
+		{"x\n1,5\n2\n", keywords{Decimal: ","}, "x=[1.5 2]"},
+		{"1,2\n3,4\n", keywords{Header: new(true)}, "1=[3] 2=[4]"},
+		{"a,1\nb,2\n", keywords{Header: new(false)}, `c0=["a" "b"] c1=[1 2]`},
+		{"a,b\nm,s\n1,2\n", keywords{Skip: new(2)}, "[1 2]"},
+		{"a,b\n***,-999.0\n1,2\n", keywords{MissingMarks: []string{"***"}, MissingNumbers: []float64{-999}}, "a=[nan 1] b=[nan 2]"},
+		{"\xc6\n1\n", keywords{Encoding: "windows-1251"}, "Ж=[1]"},
+		{birds, keywords{Where: "kind == 'wren' && year >= 2008"}, `kind=["wren"] year=[2009] body mass=[nan]`},
+		{birds, keywords{Where: "kind contains ',' or year % 2007 == 0"}, `kind=["wren" "tit, blue"] year=[2007 2008] body mass=[9.5 11]`},
+		{birds, keywords{Where: "year in [2008, 2009] and !isnan($env['body mass'])"}, `kind=["tit, blue"] year=[2008] body mass=[11]`},
+		{birds, keywords{Where: "kind == 'a//b`'"}, "kind=[] year=[] body mass=[]"},
+		{"date,count\n2024-01-05,1\n2024-03-01,2\n", keywords{Where: "date > '2024-02' && count > 0"}, `date=["2024-03-01"] count=[2]`},
+		{"1,2\n3,4\n", keywords{Where: "c0 > 1"}, "[3 4](1, 2)"},
 	} {
 		if got := describe(c.data, c.options); got != c.want {
 			t.Errorf("%q: got %s, want %s", c.data, got, c.want)
@@ -210,7 +161,7 @@ func TestWhereIsExactOnLargeIntegers(t *testing.T) {
 		"isnan(id % 0) && id / 1e18 > 1":                 "[3 4]",
 		"(id % 10) * 4000000000000000000 > 3e19":         "[5]",
 	} {
-		if got := describe(data, Options{Where: where}); !strings.HasSuffix(got, "row="+want) {
+		if got := describe(data, keywords{Where: where}); !strings.HasSuffix(got, "row="+want) {
 			t.Errorf("%s: got %s, want the rows %s", where, got, want)
 		}
 	}
@@ -219,7 +170,7 @@ func TestWhereIsExactOnLargeIntegers(t *testing.T) {
 func TestTextErrors(t *testing.T) {
 	for _, c := range []struct {
 		data    string
-		options Options
+		options keywords
 		want    string
 	}{
 		{data: "1,234\n", want: `line 1, column 1: "1,234" is ambiguous; give sep=","`},
@@ -232,22 +183,22 @@ func TestTextErrors(t *testing.T) {
 		{data: "1.5,2\n3,4,5\n6,7,8\n", want: `line 2, column 3: found 3 cells`},
 		{data: "a,b\n1,2,3\n4,5,6\n", want: `line 2, column 3: found 3 cells`},
 		{data: "about 1.5,7\n2,8\n", want: `line 1, column 1: "about 1.5" is not a number but stands beside some`},
-		{data: "1,#DIV/0!\n2,8\n", want: `line 1, column 2: "#DIV/0!" is not a number`},
+		{data: "1,?\n2,8\n", want: `line 1, column 2: "?" is not a number`},
 		{data: "a,1\nb,2\n", want: `give header=true or header=false`},
 		{data: "n,x\nz,0\n\"a,1\nb,2\n", want: `line 3: a quote opens`},
 		{data: "n,x\nz,0\n\"a,1\n\"b,2\n", want: `line 3: a quote opens`},
 		{data: utf16File("a,b\n1,2\n", false), want: `encoding="utf-16le"`},
-		{"1\n", Options{Encoding: "klingon"}, `unknown encoding "klingon"`},
-		{"1\n", Options{Separator: "::"}, `sep must be one character`},
-		{"1\n", Options{Decimal: ";"}, `decimal must be`},
-		{"a,b\n1,2\n", Options{Where: "z > 1"}, `no column "z"; the columns are "a", "b"`},
-		{"a,b\n1,2\n", Options{Where: "$env['z'] > 1"}, `no column "z"`},
-		{"a,b\n1,2\n", Options{Where: "a + 1"}, `expected bool`},
-		{"a,b\n1,2\n", Options{Where: "a == '1'"}, `mismatched types`},
-		{"a,b\n1,2\n", Options{Where: "a > 1 // 2"}, `floor(a / b)`},
-		{"a,b\n1,2\n", Options{Where: "`a` == 'x'"}, `backticks`},
-		{"a,b\n1,2\n?,3\n", Options{Where: "a > 0"}, `line 3, column 1 (a): "?" is not a number`},
-		{"a,b\n" + strings.Repeat("x,1\n", 300) + "é,2\n", Options{Where: "a == 'é'"}, `give encoding="utf-8"`},
+		{"1\n", keywords{Encoding: "klingon"}, `unknown encoding "klingon"`},
+		{"1\n", keywords{Separator: "::"}, `sep must be one character`},
+		{"1\n", keywords{Decimal: ";"}, `decimal must be`},
+		{"a,b\n1,2\n", keywords{Where: "z > 1"}, `no column "z"; the columns are "a", "b"`},
+		{"a,b\n1,2\n", keywords{Where: "$env['z'] > 1"}, `no column "z"`},
+		{"a,b\n1,2\n", keywords{Where: "a + 1"}, `expected bool`},
+		{"a,b\n1,2\n", keywords{Where: "a == '1'"}, `mismatched types`},
+		{"a,b\n1,2\n", keywords{Where: "a > 1 // 2"}, `floor(a / b)`},
+		{"a,b\n1,2\n", keywords{Where: "`a` == 'x'"}, `backticks`},
+		{"a,b\n1,2\n?,3\n", keywords{Where: "a > 0"}, `line 3, column 1 (a): "?" is not a number`},
+		{"a,b\n" + strings.Repeat("x,1\n", 300) + "é,2\n", keywords{Where: "a == 'é'"}, `give encoding="utf-8"`},
 	} {
 		if got := describe(c.data, c.options); !strings.HasPrefix(got, "error: stdin: ") || !strings.Contains(got, c.want) {
 			t.Errorf("%.40q: got %.300s, want an error with %s", c.data, got, c.want)
@@ -261,14 +212,14 @@ func TestTextColumnKeepsItsFirstBadCell(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := `stdin: line 6, column 2 (b): "oops" is not a number; mend it or, if it marks a missing value, give missing="oops"`
-	if got := fmt.Sprint(contents.Columns[1].NotNumbers); got != want {
+	want := `stdin: line 6, column 2 (b): "oops" is not a number; mend it or, if it marks a missing value, give missing="oops"; text="b" keeps the column as text`
+	if got := fmt.Sprint(contents.Parts[1].NotNumbers); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestTextLongerThanTheSample(t *testing.T) {
-	const count = sampleBytes / 3
+	const count = 1 << 20 / 3 // more than is studied
 	sevens := "[" + strings.Repeat("7.5 ", count-1) + "7.5]"
 	for name, c := range map[string]struct{ data, want string }{
 		"one line":           {strings.Repeat("7.5,", count) + "\n", sevens},
@@ -276,7 +227,7 @@ func TestTextLongerThanTheSample(t *testing.T) {
 		"one column":         {strings.Repeat("7.5\r\n", count), sevens},
 		"late decimal comma": {strings.Repeat("7;7\n", count) + "7;7,5\n", fmt.Sprintf("[%s7 7.5](%d, 2)", strings.Repeat("7 7 ", count), count+1)},
 	} {
-		if got := describe(c.data, Options{}); got != c.want {
+		if got := describe(c.data, keywords{}); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %.200s", name, got)
 		}
 	}
@@ -287,28 +238,13 @@ func FuzzText(f *testing.F) {
 		f.Add(data, "")
 	}
 	f.Add("k,x\n\"a\nb\",1+2i\nc,9007199254740993\n", "k == 'c'")
+	for _, c := range append(aroundTheTable(), spelledNumbers()...) {
+		f.Add(c.file, "")
+	}
 	f.Add("1 2\n3 4\n", "c0 % 2 == 1")
 	f.Fuzz(func(t *testing.T, data, where string) {
-		checkContents(t, data, Options{Where: where})
+		checkContents(t, data, keywords{Where: where})
 	})
-}
-
-// checkContents demands that what loads has as many elements as its shape says.
-func checkContents(t *testing.T, data string, options Options) {
-	options.Stdin = strings.NewReader(data)
-	contents, err := Load(t.Context(), Standard, options)
-	if err != nil {
-		return
-	}
-	for _, column := range contents.Columns {
-		if column.NotNumbers != nil {
-			continue
-		}
-		n, err := io.Copy(io.Discard, column.Data)
-		if err == nil && (n < column.Bytes() || contents.IsText && n != column.Bytes()) {
-			t.Errorf("column %q of shape %v gave %d bytes", column.Name, column.Shape, n)
-		}
-	}
 }
 
 func BenchmarkText(b *testing.B) {

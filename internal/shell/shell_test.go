@@ -57,7 +57,7 @@ func TestCompletion(t *testing.T) {
 	must(t, os.WriteFile("data/birds.csv", []byte("bill,body mass\n1,2\n"), 0o600))
 	must(t, s.execute(t.Context(), `tbl = load("data/birds.csv"); speed = 1; fn spin() = 2`))
 	for before, want := range map[string]string{
-		"1 + sp":          "speed spin",
+		"1 + sp":          "speed spin split",
 		"whi":             "while",
 		"linsp":           "linspace",
 		"speed.linsp":     "",
@@ -75,7 +75,7 @@ func TestCompletion(t *testing.T) {
 		":help tan":       "tan tanh",
 		":device h":       "host",
 		":nosuch sp":      "",
-		`print("a\"", sp`: "speed spin",
+		`print("a\"", sp`: "speed spin split",
 	} {
 		if _, choices := s.complete(before); strings.Join(choices, " ") != want {
 			t.Errorf("%s: got %q, want %s", before, choices, want)

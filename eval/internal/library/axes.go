@@ -101,7 +101,7 @@ func squeeze(c *Call) value.Value {
 func (c *Call) parts() []value.Value {
 	parts := c.rest
 	if len(parts) == 1 && parts[0].Kind == value.ListKind {
-		parts = parts[0].List().Values
+		parts = parts[0].List().Items(c.at.Site)
 	}
 	if len(parts) == 0 {
 		c.fail("there is nothing to join")

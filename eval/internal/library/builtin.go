@@ -27,6 +27,7 @@ func groups(table *ops.Table) [][]Builtin {
 		structureBuiltins(),
 		axisBuiltins(),
 		containerBuiltins(),
+		textBuiltins(),
 		interpolationBuiltins(),
 		orderingBuiltins(),
 		signalBuiltins(),

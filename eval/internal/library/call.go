@@ -198,10 +198,41 @@ func (c *Call) sizes(given ...value.Value) []int {
 
 // strings accepts a list of strings.
 func (c *Call) strings(name string) []string {
-	texts, ok := c.want(name, "a list", c.arg(name).Kind == value.ListKind).List().Strings()
-	c.want(name, "a list of strings", ok)
-	return texts
+	return c.want(name, "a list of strings", c.isText(name)).List().Strings(c.at.Site)
 }
+
+// stringOrStrings accepts one string too.
+func (c *Call) stringOrStrings(name string) []string {
+	if x := c.arg(name); x.Kind == value.StringKind {
+		return []string{x.Text()}
+	}
+	return c.strings(name)
+}
+
+func (c *Call) isText(name string) bool {
+	return c.arg(name).Kind == value.ListKind && c.arg(name).List().IsText()
+}
+
+// coded accepts a list of strings, or a string as a list of one.
+func (c *Call) coded(name string) value.Coded {
+	if x := c.arg(name); x.Kind == value.StringKind {
+		return value.Encode(c.ctx.Device, c.at.Site, []string{x.Text()})
+	}
+	coded, ok := value.AsCoded(c.ctx.Device, c.at.Site, c.arg(name))
+	c.want(name, "a string or a list of strings", ok)
+	return coded
+}
+
+// keys accepts an array, or for a list of strings gives its codes, which are in the same order.
+func (c *Call) keys(name string) *gpu.Array {
+	if c.isText(name) {
+		return c.coded(name).Codes
+	}
+	return c.array(name)
+}
+
+// set replaces an argument.
+func (c *Call) set(name string, x value.Value) { c.Args[c.signature.Index(name)] = x }
 
 // require stops unless ok, which has the shape of the real values x, is true everywhere. It names the first that fails.
 func (c *Call) require(x, ok value.Value, rule string) {

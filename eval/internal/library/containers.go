@@ -1,6 +1,7 @@
 package library
 
 import (
+	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -8,8 +9,8 @@ import (
 
 func containerBuiltins() []Builtin {
 	return inGroup("Lists, tables", []Builtin{{
-		Name: "table", params: "name=...", run: func(c *Call) value.Value { return c.bounded(value.OfTable(c.extra)) },
-		Help: "named values of any kind: the columns of a table, or the fields of a record", Example: "p = table(rate=0.5, w=[1, 2]); p.w * p.rate",
+		Name: "table", params: "tables..., name=...", run: makeTable,
+		Help: "named values of any kind: the columns of a table, or the fields of a record; table(t, x=v) adds a column to t, or replaces one", Example: "p = table(rate=0.5, w=[1, 2]); p.w * p.rate",
 	}, {
 		Name: "list", params: "values...",
 		run:  func(c *Call) value.Value { return c.bounded(value.OfList(value.NewList(slices.Clone(c.rest)))) },
@@ -18,12 +19,53 @@ func containerBuiltins() []Builtin {
 		Name: "append", params: "to, values..., axis?", Method: InPlace, run: appendValues,
 		Help:    "a list with the values added as items; an array with them joined on, as a vector unless axis is given",
 		Example: "append(list(1), [2, 3])",
+	}, {
+		Name: "show", params: "t, rows = 20", Method: Reads, run: showTable,
+		Help: "prints a table as aligned rows, or only its ends if it has more; rows=inf prints all", Example: `show(table(n=[7]))`,
+	}, {
+		Name: "describe", params: "t", Method: Reads, run: describe,
+		Help:    "a table with a row for each column: how many values it has and lacks, and their mean, deviation and quartiles, or for text how many differ",
+		Example: "describe(table(x=[1, 2, nan, 6])).mean",
 	}})
 }
 
 func (c *Call) bounded(container value.Value) value.Value {
 	c.check(container.CheckNesting())
 	return container
+}
+
+func makeTable(c *Call) value.Value {
+	var names []string
+	values := map[string]value.Value{}
+	for _, x := range append(slices.Clone(c.rest), value.OfTable(c.extra)) {
+		if x.Kind != value.TableKind {
+			c.fail("a value needs a name, as in table(x=v); found %s", x.Describe())
+		}
+		for i, name := range x.Table().Names {
+			if _, known := values[name]; !known {
+				names = append(names, name)
+			}
+			values[name] = x.Table().Values[i]
+		}
+	}
+	t := &value.Table{}
+	for _, name := range names {
+		t.Add(name, values[name])
+	}
+	return c.bounded(value.OfTable(t))
+}
+
+func showTable(c *Call) value.Value {
+	most, printer := math.MaxInt, c.ctx.Printer(c.at.Site)
+	if !math.IsInf(c.real("rows"), 1) {
+		most = c.count("rows")
+	}
+	if x := c.arg("t"); x.Kind == value.TableKind {
+		c.ctx.Print(c.at.Site, printer.Rows(x.Table(), most)+"\n")
+	} else {
+		c.ctx.Print(c.at.Site, printer.Show(x)+"\n")
+	}
+	return value.Nothing()
 }
 
 func appendValues(c *Call) value.Value {
@@ -36,7 +78,7 @@ func appendValues(c *Call) value.Value {
 	}
 	if to.Kind == value.ListKind {
 		c.want("axis", "left out for a list", !c.has("axis"))
-		return c.bounded(value.OfList(to.List().Appended(c.rest...)))
+		return c.bounded(value.OfList(to.List().Appended(c.at.Site, c.rest...)))
 	}
 	c.want("to", "a list or an array", to.IsNumeric())
 	c.rest = append([]value.Value{to}, c.rest...)

@@ -21,6 +21,9 @@ func controlBuiltins() []Builtin {
 		Name: "assert", params: `cond, message = ""`, run: assert,
 		Help: "stops with an error unless cond is true, everywhere if it is an array", Example: `assert(1 < 2, "order")`,
 	}, {
+		Name: "error", params: "message", run: raise,
+		Help: "stops with an error that says so", Example: `if false { error("no files") }`,
+	}, {
 		Name: "allclose", params: "a, b, rtol = 1e-5, atol = 1e-8", run: allclose,
 		Help: "whether abs(a - b) <= atol + rtol*abs(b) everywhere; nan is close to nothing", Example: "allclose([1, 2], [1, 2.000001])",
 	}, {
@@ -74,6 +77,11 @@ func assert(c *Call) value.Value {
 	default:
 		c.at.Fail("assertion failed: %s", message)
 	}
+	return value.Nothing()
+}
+
+func raise(c *Call) value.Value {
+	c.at.Fail("%s", c.ctx.Printer(c.at.Site).Show(c.arg("message")))
 	return value.Nothing()
 }
 

@@ -10,7 +10,7 @@ import (
 func groupingBuiltins() []Builtin {
 	return inGroup("Grouping", []Builtin{{
 		Name: "unique", params: "x, *, return_index = false, return_inverse = false, return_counts = false", run: unique,
-		Help:    "the different elements in ascending order, which is the order of a reduction's results with by=; all nans are one, and last",
+		Help:    "the different elements or strings in ascending order, which is the order of a reduction's results with by=; all nans are one, and last",
 		Example: "k = [7, 3, 7]; print(unique(k), sum([1, 2, 4], by=k))",
 	}, {
 		Name: "bincount", params: "x, weights?, minlength = 0", run: bincount,
@@ -35,6 +35,16 @@ func groupingBuiltins() []Builtin {
 }
 
 func unique(c *Call) value.Value {
+	if c.isText("x") {
+		coded := c.coded("x")
+		c.set("x", value.OfArray(coded.Codes))
+		results := unique(c)
+		if results.Kind != value.TupleKind {
+			return coded.With(results.Array()).List()
+		}
+		results.Tuple()[0] = coded.With(results.Tuple()[0].Array()).List()
+		return results
+	}
 	x := c.arrayOrNumber("x")
 	results := []*gpu.Array{c.must(x.Unique())}
 	perKey := func(reduce func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) {
@@ -63,7 +73,28 @@ func bincount(c *Call) value.Value {
 	return c.part(c.weighedBins(x.Array(), max(bins, 1)), 0, 0, bins)
 }
 
+func isAmongText(c *Call) value.Value {
+	among := map[string]bool{}
+	if empty := c.arg("among"); empty.Kind != value.ArrayKind || empty.Array().Size() > 0 {
+		for _, word := range c.used(c.coded("among")).Words {
+			among[word] = true
+		}
+	}
+	if x := c.arg("x"); x.Kind == value.StringKind {
+		return value.Bool(among[x.Text()])
+	}
+	coded := c.coded("x")
+	found := make([]bool, len(coded.Words))
+	for i, word := range coded.Words {
+		found[i] = among[word]
+	}
+	return value.OfArray(coded.Look(c.ctx.Device, c.at.Site, value.Upload(c.ctx.Device, c.at.Site, found).Array()))
+}
+
 func isIn(c *Call) value.Value {
+	if c.isText("x") || c.arg("x").Kind == value.StringKind {
+		return isAmongText(c)
+	}
 	x, among := c.numeric("x"), c.flat(c.arrayOrNumber("among"))
 	if x.IsScalar() {
 		return c.result(c.apply(ops.Equal, value.OfArray(among), x).Array().Any(gpu.Reduction{Axis: gpu.AllAxes}))

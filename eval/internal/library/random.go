@@ -83,7 +83,7 @@ func (c *Call) population() int {
 	case value.ArrayKind:
 		return x.Array().Dim(0)
 	case value.ListKind:
-		return len(x.List().Values)
+		return x.List().Len()
 	}
 	c.want("x", "a count, an array or a list", c.arg("x").Kind == value.NumberKind)
 	return c.count("x")

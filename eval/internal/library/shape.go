@@ -35,26 +35,14 @@ func length(c *Call) value.Value {
 	if x.Kind == value.StringKind {
 		return value.Number(float64(utf8.RuneCountInString(x.Text())))
 	}
-	columns := []value.Value{x}
+	rows, ok := x.Length()
 	if x.Kind == value.TableKind {
-		columns = x.Table().Values
+		if rows, ok = x.Table().Rows(); !ok {
+			c.fail("this table has no length, as its values are not columns of one length; len(names(t)) counts them")
+		}
 	}
-	rows := 0
-	for i, column := range columns {
-		before := rows
-		switch column.Kind {
-		case value.ArrayKind:
-			rows = column.Array().Dim(0)
-		case value.ListKind:
-			rows = len(column.List().Values)
-		case value.TextColumnKind:
-			rows = int(column.Re)
-		default:
-			c.fail("%s has no length", x.Describe())
-		}
-		if i > 0 && rows != before {
-			c.fail("this table's columns differ in length; len(names(t)) counts them")
-		}
+	if !ok {
+		c.fail("%s has no length", x.Describe())
 	}
 	return value.Number(float64(rows))
 }

@@ -8,7 +8,7 @@ import (
 func structureBuiltins() []Builtin {
 	return inGroup("Structure", []Builtin{{
 		Name: "concat", params: "parts..., axis?", run: concat,
-		Help: "joins arrays, or a list of them, end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
+		Help: "joins arrays or lists of strings, or a list of those, end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
 	}, {
 		Name: "reverse", params: "x, *, axis?", Method: InPlace,
 		run:  func(c *Call) value.Value { return c.arrayResult(c.array("x").Reverse(c.lineAxis(c.array("x")))) },
@@ -61,6 +61,9 @@ func concat(c *Call) value.Value {
 	if len(c.rest) == 0 || (len(c.rest) == 1 && c.rest[0].Kind != value.ListKind) {
 		c.fail("give two or more parts, as in concat(u, v), not %d", len(c.rest))
 	}
+	if joined, isText := c.joinedText(); isText {
+		return joined
+	}
 	parts, axis := c.parts(), 0
 	for _, x := range parts {
 		if x.Kind == value.ArrayKind {
@@ -68,6 +71,31 @@ func concat(c *Call) value.Value {
 		}
 	}
 	return c.joined(axis, parts...)
+}
+
+// joinedText joins lists of strings, and reports false if the parts are anything else.
+func (c *Call) joinedText() (value.Value, bool) {
+	parts := c.rest
+	if len(parts) == 1 {
+		parts = parts[0].List().Items(c.at.Site)
+	}
+	var lists []value.Coded
+	for _, x := range parts {
+		coded, isText := value.AsCoded(c.ctx.Device, c.at.Site, x)
+		if !isText {
+			return value.Value{}, false
+		}
+		lists = append(lists, coded)
+	}
+	if len(lists) == 0 {
+		return value.Value{}, false
+	}
+	lists = value.Together(c.ctx.Device, c.at.Site, lists...)
+	var codes []value.Value
+	for _, coded := range lists {
+		codes = append(codes, value.OfArray(coded.Codes))
+	}
+	return lists[0].With(c.joined(0, codes...).Array()).List(), true
 }
 
 func shift(c *Call) value.Value {

@@ -106,7 +106,7 @@ func (l *lowerer) evaluate(n *lang.Node) operand {
 func (l *lowerer) field(table operand, name string) operand {
 	l.insist(table.other.Kind == value.TableKind && name != "")
 	x := l.outside(l.follow(reference{through: table.reference, field: name}, name))
-	l.insist(x.other.Kind != value.TextColumnKind)
+	l.insist(x.other.Kind != value.UnreadableKind)
 	return x
 }
 

@@ -33,7 +33,7 @@ func OperandHint(x Value) string {
 	case TableKind:
 		return "; pick a column, as in t.name or t[0]"
 	case ListKind:
-		if texts, _ := x.List().Strings(); len(texts) == 0 {
+		if !x.List().IsText() || x.List().Len() == 0 {
 			return "; stack(l) or concat(l) makes an array of it"
 		}
 		return "; text cannot be used as an array"

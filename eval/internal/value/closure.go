@@ -36,6 +36,9 @@ func (x Value) MapParts(change func(name string, part Value) Value) Value {
 	}
 	switch x.Kind {
 	case ListKind:
+		if coded, ok := x.List().Coded(); ok {
+			return coded.With(parts[0].Array()).List()
+		}
 		return OfList(NewList(parts))
 	case TupleKind:
 		return OfTuple(parts)

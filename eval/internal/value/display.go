@@ -2,6 +2,7 @@ package value
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -42,6 +43,9 @@ func (p Printer) Show(x Value) string {
 	case ArrayKind:
 		return p.arrayText(x.Array(), mostShownWhole)
 	case TableKind:
+		if t := x.Table(); t.IsReport {
+			return p.Rows(t, math.MaxInt)
+		}
 		return p.tableText(x.Table())
 	case TupleKind:
 		return p.ShowAll(x.Tuple(), ", ")
@@ -73,18 +77,18 @@ func elementText(element ir.Scalar, t ir.Type, digits int) string {
 
 // listText shows a list, or only its ends if it has more than most items.
 func (p Printer) listText(list *List, most int) string {
-	joined := func(items []Value) string {
-		texts := make([]string, len(items))
-		for i, item := range items {
-			texts[i] = p.itemText(item)
+	joined := func(from, to int) string {
+		var texts []string
+		for item := range list.between(p.At, from, to) {
+			texts = append(texts, p.itemText(item))
 		}
 		return strings.Join(texts, ", ")
 	}
-	items := list.Values
-	if len(items) <= most {
-		return "[" + joined(items) + "]"
+	length := list.Len()
+	if length <= most {
+		return "[" + joined(0, length) + "]"
 	}
-	return fmt.Sprintf("[%s, ..., %s] (%s)", joined(items[:endLength]), joined(items[len(items)-endLength:]), list.Summary())
+	return fmt.Sprintf("[%s, ..., %s] (%s)", joined(0, endLength), joined(length-endLength, length), list.Summary())
 }
 
 // itemText shows a value inside a list, where a string needs quotes and a table one line.
@@ -92,7 +96,7 @@ func (p Printer) itemText(x Value) string {
 	switch x.Kind {
 	case StringKind:
 		return strconv.Quote(x.Text())
-	case TextColumnKind:
+	case UnreadableKind:
 		return "(text)"
 	case TableKind:
 		entries := make([]string, len(x.Table().Names))
@@ -121,8 +125,10 @@ func (p Printer) tableText(t *Table) string {
 		case ArrayKind:
 			shown = p.arrayText(x.Array(), mostInColumn)
 		case ListKind:
-			shown = p.listText(x.List(), mostInColumn)
-		case TextColumnKind:
+			if shown = "(text)"; x.List().notNumbers() == nil {
+				shown = p.listText(x.List(), mostInColumn)
+			}
+		case UnreadableKind:
 			shown = "(text)"
 		default:
 			shown = p.Show(x)

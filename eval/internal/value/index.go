@@ -21,7 +21,7 @@ func Index(dev *gpu.Device, at fault.Site, x Value, subscripts []Value) Value {
 	case x.Kind == TableKind:
 		return indexTable(dev, at, x.Table(), subscripts[0])
 	}
-	return indexList(at, x.List().Values, subscripts[0])
+	return indexList(at, x.List(), subscripts[0])
 }
 
 // IndexArray is Index for an array.

@@ -3,7 +3,6 @@ package value
 import (
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
@@ -19,7 +18,7 @@ const itemsPerFetch = 4096
 func CountItems(at fault.Site, x Value) int {
 	switch x.Kind {
 	case ListKind:
-		return len(x.List().Values)
+		return x.List().Len()
 	case ArrayKind:
 		return x.Array().Dim(0)
 	case NumberKind:
@@ -38,7 +37,7 @@ func Items(at fault.Site, x Value) iter.Seq[Value] { return ItemsFrom(at, x, 0, 
 func ItemsFrom(at fault.Site, x Value, from, to int) iter.Seq[Value] {
 	switch {
 	case x.Kind == ListKind:
-		return slices.Values(x.List().Values[from:to])
+		return x.List().between(at, from, to)
 	case x.Array().Rank() == 1:
 		return elements(at, x.Array(), from, to)
 	}
@@ -81,7 +80,7 @@ func Unpack(at fault.Site, x Value, want int) []Value {
 	case ArrayKind:
 		count = x.Array().Dim(0)
 	case ListKind:
-		count = len(x.List().Values)
+		count = x.List().Len()
 	default:
 		at.Fail("the counts must match: %d on the left of =, and %s on the right", want, x.Describe())
 	}

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -8,8 +9,9 @@ import (
 
 // List is values in order. It does not change once it is a value.
 type List struct {
-	container
-	lent bool // the room after its values belongs to a longer list
+	container  // the items or, if there is a dictionary, their codes
+	dictionary *Dictionary
+	lent       bool // the room after its values belongs to a longer list
 }
 
 // NewList takes over the slice.
@@ -22,7 +24,10 @@ func NewList(items []Value) *List {
 }
 
 // Appended gives a longer list. It shares the first values, so a list that grows in a loop is not copied each time.
-func (l *List) Appended(items ...Value) *List {
+func (l *List) Appended(at fault.Site, items ...Value) *List {
+	if l.dictionary != nil {
+		return NewList(append(l.Items(at), items...))
+	}
 	longer := &List{container: l.container}
 	if longer.refs, longer.prefix = 0, l; l.lent {
 		longer.Values = slices.Clip(longer.Values)
@@ -43,26 +48,81 @@ func NewFileList(texts []string) *List {
 	return NewList(items)
 }
 
-// Strings gives the items, if all are strings.
-func (l *List) Strings() (texts []string, ok bool) {
-	for _, x := range l.Values {
-		if x.Kind != StringKind {
-			return nil, false
+// Len counts the items.
+func (l *List) Len() int {
+	if coded, ok := l.Coded(); ok {
+		return coded.Codes.Size()
+	}
+	return len(l.Values)
+}
+
+// Items gives them all, which must not be changed.
+func (l *List) Items(at fault.Site) []Value {
+	if l.dictionary == nil {
+		return l.Values
+	}
+	return slices.Collect(l.between(at, 0, l.Len()))
+}
+
+func (l *List) between(at fault.Site, from, to int) iter.Seq[Value] {
+	coded, ok := l.Coded()
+	if !ok {
+		return slices.Values(l.Values[from:to])
+	}
+	return func(yield func(Value) bool) {
+		for code := range elements(at, coded.Codes, from, to) {
+			if !yield(FileText(coded.Words[int(code.Re)])) {
+				return
+			}
 		}
+	}
+}
+
+// IsText reports whether all items are strings.
+func (l *List) IsText() bool {
+	return l.dictionary != nil || !slices.ContainsFunc(l.Values, func(x Value) bool { return x.Kind != StringKind })
+}
+
+// Strings gives the items of a list that IsText.
+func (l *List) Strings(at fault.Site) (texts []string) {
+	for x := range l.between(at, 0, l.Len()) {
 		texts = append(texts, x.Text())
 	}
-	return texts, true
+	return texts
 }
 
 // Summary counts the items, as in "3 strings".
 func (l *List) Summary() string {
-	if _, ok := l.Strings(); ok {
-		return fault.Plural(len(l.Values), "string")
+	if l.IsText() {
+		return fault.Plural(l.Len(), "string")
 	}
-	return fault.Plural(len(l.Values), "value")
+	return fault.Plural(l.Len(), "value")
 }
 
-func indexList(at fault.Site, list []Value, s Value) Value {
+// notNumbers gives nil unless the list is a column of a text file.
+func (l *List) notNumbers() error {
+	if l.dictionary == nil {
+		return nil
+	}
+	return l.dictionary.NotNumbers
+}
+
+func indexCoded(at fault.Site, coded Coded, s Value) Value {
+	picked := IndexArray(at, coded.Codes, []Value{s})
+	if picked.Kind != ArrayKind {
+		return FileText(coded.Words[int(picked.Re)])
+	}
+	if picked.Array().Rank() > 1 {
+		at.Fail("a list is indexed by a vector, not %s", s.Describe())
+	}
+	return coded.With(picked.Array()).List()
+}
+
+func indexList(at fault.Site, l *List, s Value) Value {
+	if coded, ok := l.Coded(); ok {
+		return indexCoded(at, coded, s)
+	}
+	list := l.Values
 	var picked []Value
 	switch s.Kind {
 	case TupleKind:

@@ -14,6 +14,7 @@ import (
 type Table struct {
 	Names []string
 	container
+	IsReport bool // it is made to be read, so it is shown as rows in a script too
 
 	// Each is made on first use.
 	index    map[string]int
@@ -24,6 +25,29 @@ type Table struct {
 func (t *Table) Add(name string, x Value) {
 	t.Names = append(t.Names, name)
 	t.add(x)
+}
+
+// Rows counts them. It reports false unless all columns are arrays or lists of one length.
+func (t *Table) Rows() (rows int, ok bool) {
+	for i, column := range t.Values {
+		length, ok := column.Length()
+		if !ok || i > 0 && length != rows {
+			return 0, false
+		}
+		rows = length
+	}
+	return rows, true
+}
+
+// Length is that of a list, of a column, or of an array's first axis.
+func (x Value) Length() (length int, ok bool) {
+	switch x.Kind {
+	case ArrayKind:
+		return x.Array().Dim(0), true
+	case ListKind:
+		return x.List().Len(), true
+	}
+	return int(x.Re), x.Kind == UnreadableKind
 }
 
 // NameList gives the names as a list.
@@ -63,17 +87,17 @@ func (x Value) FunctionField(name string) *Function {
 	return nil
 }
 
-// TextColumn stands for a column of a file that is not all numbers. It keeps its length in Re,
+// Unreadable stands for a column of a file that should be numbers. It keeps its length in Re,
 // and the error that names its first other cell.
-func TextColumn(rows int, why error) Value {
-	return Value{Kind: TextColumnKind, Re: float64(rows), ref: unsafe.Pointer(&why)}
+func Unreadable(rows int, why error) Value {
+	return Value{Kind: UnreadableKind, Re: float64(rows), ref: unsafe.Pointer(&why)}
 }
 
-// NotNumbers says why a text column is not one of numbers.
-func (x Value) NotNumbers() error { return *(*error)(x.pointer(TextColumnKind)) }
+// NotNumbers says why a column is unreadable.
+func (x Value) NotNumbers() error { return *(*error)(x.pointer(UnreadableKind)) }
 
 func (t *Table) take(at fault.Site, i int) Value {
-	if x := t.Values[i]; x.Kind == TextColumnKind {
+	if x := t.Values[i]; x.Kind == UnreadableKind {
 		at.Check(x.NotNumbers())
 	}
 	return t.Values[i]
@@ -102,7 +126,7 @@ func indexTable(dev *gpu.Device, at fault.Site, t *Table, s Value) Value {
 		switch column.Kind {
 		case ArrayKind, ListKind:
 			column = Index(dev, at, column, []Value{s})
-		case TextColumnKind:
+		case UnreadableKind:
 			// A constant array takes no memory, and lets the usual rules check and count the rows.
 			standIn, err := dev.Full(ir.Bool, []int{int(column.Re)}, gpu.Number{Type: ir.Bool})
 			at.Check(err)

@@ -5,10 +5,12 @@ package value
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
@@ -26,7 +28,7 @@ const (
 	BoolKind
 	ComplexKind
 	StringKind
-	TextColumnKind // stands only inside a table
+	UnreadableKind // a column of numbers with a cell that is none; it stands only inside a table
 	FunctionKind
 	DeferredKind // not worked out yet; see deferred
 	ArrayKind
@@ -62,6 +64,22 @@ func FileText(s string) Value {
 		x.Re = 1
 	}
 	return x
+}
+
+// TextFrom makes a string out of others, and shows it as they are shown.
+func TextFrom(s string, sources ...Value) Value {
+	if slices.ContainsFunc(sources, Value.HasFileCodes) {
+		return FileText(s)
+	}
+	return Text(s)
+}
+
+// CheckStringSize stops s += s in a loop before it takes all the memory, which Go cannot survive.
+func CheckStringSize(at fault.Site, bytes int) {
+	const most = 256 << 20
+	if bytes > most {
+		at.Fail("this string would pass the limit of %d MiB", most>>20)
+	}
 }
 
 // HasFileCodes reports whether a string holds control codes from a file.
@@ -109,6 +127,9 @@ func (x Value) Describe() string {
 	case StringKind:
 		return fmt.Sprintf("the string %.40q", x.Text())
 	case ListKind:
+		if why := x.List().notNumbers(); why != nil {
+			return fmt.Sprintf("a column of text (%v)", why)
+		}
 		return "a list of " + x.List().Summary()
 	case FunctionKind:
 		return "the function " + x.Function().Name

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,7 +11,9 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -53,9 +56,10 @@ func (r *restorer) expect(holds bool, problem string) {
 
 func (r *restorer) read() {
 	var nowhere fault.Site
-	loaded, _ := r.session.Context.ReadFile(nowhere.Check, r.path, files.Options{})
-	for i, name := range loaded.Names {
-		r.entries[name] = loaded.Values[i]
+	if loaded := r.session.Context.ReadFile(nowhere.Check, r.path, files.Options{}); loaded.Kind == value.TableKind {
+		for i, name := range loaded.Table().Names {
+			r.entries[name] = loaded.Table().Values[i]
+		}
 	}
 	entry := r.entries[manifestEntry]
 	if entry.Kind != value.StringKind {
@@ -118,7 +122,7 @@ func (r *restorer) rebuildCalls() {
 
 func (r *restorer) variable(saved savedValue) value.Value {
 	x := r.value(saved)
-	r.expect(x.Kind != value.TextColumnKind, "a text column stands outside a table")
+	r.expect(x.Kind != value.UnreadableKind, "a text column stands outside a table")
 	return x
 }
 
@@ -137,6 +141,8 @@ func (r *restorer) value(saved savedValue) value.Value {
 			items[i] = saved.text(text)
 		}
 		return value.OfList(value.NewList(items))
+	case savedCoded:
+		return r.coded(saved)
 	case savedItems:
 		items := make([]value.Value, len(saved.Columns))
 		for i, item := range saved.Columns {
@@ -144,7 +150,7 @@ func (r *restorer) value(saved savedValue) value.Value {
 		}
 		return value.OfList(value.NewList(items))
 	case savedText:
-		return value.TextColumn(saved.Rows, errors.New(saved.Why))
+		return value.Unreadable(saved.Rows, errors.New(saved.Why))
 	case savedBuiltin:
 		b := r.session.Context.Library.Find(saved.Name)
 		r.expect(b != nil, "there is no built-in "+saved.Name)
@@ -162,6 +168,25 @@ func (r *restorer) value(saved savedValue) value.Value {
 		t.Add(saved.Strings[i], r.value(column))
 	}
 	return value.OfTable(t)
+}
+
+// coded checks the codes, since they are later used as indices without a check.
+func (r *restorer) coded(saved savedValue) value.Value {
+	var nowhere fault.Site
+	x := r.value(savedValue{Kind: savedEntry, Entry: saved.Entry})
+	r.expect(x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 && x.Array().Rank() == 1, "a column of text has no codes")
+	if all := (gpu.Reduction{Axis: gpu.AllAxes}); x.Array().Size() > 0 {
+		least, err := x.Array().Min(all)
+		greatest, other := x.Array().Max(all)
+		nowhere.Check(cmp.Or(err, other))
+		r.expect(real(least.Number.Value) >= 0 && real(greatest.Number.Value) < float64(len(saved.Strings)), "a column of text lacks some words")
+	}
+	// JSON mends text that is not UTF-8, which may have changed its order.
+	coded := value.Coded{Codes: x.Array()}.Replaced(r.session.Context.Device, nowhere, saved.Strings)
+	if saved.Why != "" {
+		coded.NotNumbers = errors.New(saved.Why)
+	}
+	return coded.List()
 }
 
 func (saved savedValue) text(s string) value.Value {

@@ -20,7 +20,8 @@ const (
 	firstFormat   = 1
 	itemsFormat   = 2 // adds savedItems
 	kernelFormat  = 3 // adds savedKernel
-	saveFormat    = kernelFormat
+	codedFormat   = 4 // adds savedCoded
+	saveFormat    = codedFormat
 	manifestEntry = "clrepl.json" // no variable has a dot in its name
 )
 
@@ -37,7 +38,8 @@ const (
 	savedList     = "list"     // Strings
 	savedItems    = "items"    // a list that is not all strings: Columns
 	savedTable    = "table"    // Strings (the names), Columns
-	savedText     = "text"     // a table's column that is not numbers: Rows, Why
+	savedText     = "text"     // a table's column that is unreadable: Rows, Why
+	savedCoded    = "coded"    // a column of text: Strings (its words), Entry (its codes), Why
 	savedBuiltin  = "builtin"  // Name
 	savedFunction = "function" // Code
 	savedKernel   = "kernel"   // Name, and its OpenCL C as the one of Strings
@@ -85,7 +87,7 @@ func (s Session) Save(ctx context.Context, path string) ([]string, error) {
 		data, err := json.Marshal(w.manifest)
 		nowhere.Check(err)
 		w.entries.Add(manifestEntry, value.Text(string(data)))
-		nowhere.Check(s.Context.WriteFile(path, &w.entries))
+		nowhere.Check(s.Context.WriteFile(nowhere, path, &w.entries))
 	})
 }
 
@@ -112,12 +114,14 @@ type saver struct {
 func (w *saver) value(name string, x value.Value) savedValue {
 	switch x.Kind {
 	case value.ListKind:
-		texts, ok := x.List().Strings()
-		if !ok {
+		if coded, ok := x.List().Coded(); ok {
+			return w.coded(name, coded)
+		}
+		if !x.List().IsText() {
 			return w.items(name, x.List())
 		}
-		return savedValue{Kind: savedList, Strings: texts, FromFile: slices.ContainsFunc(x.List().Values, value.Value.HasFileCodes)}
-	case value.TextColumnKind:
+		return savedValue{Kind: savedList, Strings: x.List().Strings(fault.Site{}), FromFile: slices.ContainsFunc(x.List().Values, value.Value.HasFileCodes)}
+	case value.UnreadableKind:
 		return savedValue{Kind: savedText, Rows: int(x.Re), Why: x.NotNumbers().Error()}
 	case value.TableKind:
 		saved := savedValue{Kind: savedTable, Strings: x.Table().Names}
@@ -142,6 +146,15 @@ func (w *saver) value(name string, x value.Value) savedValue {
 	w.taken[name] = true
 	w.entries.Add(name, x)
 	return savedValue{Kind: savedEntry, Entry: name, FromFile: x.HasFileCodes()}
+}
+
+func (w *saver) coded(name string, coded value.Coded) savedValue {
+	w.Format = max(w.Format, codedFormat)
+	saved := savedValue{Kind: savedCoded, Strings: coded.Words, Entry: w.value(name, value.OfArray(coded.Codes)).Entry}
+	if coded.NotNumbers != nil {
+		saved.Why = coded.NotNumbers.Error()
+	}
+	return saved
 }
 
 func (w *saver) items(name string, list *value.List) savedValue {

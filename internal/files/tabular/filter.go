@@ -1,4 +1,4 @@
-package files
+package tabular
 
 import (
 	"errors"
@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/clrepl/clrepl/internal/files/data"
 
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/ast"
@@ -27,13 +29,14 @@ type filter struct {
 	program *vm.Program
 	machine vm.VM
 	names   []string
+	isText  []bool         // by column
 	uses    []bool         // by column
 	row     map[string]any // expr's environment: a float64, an int or a string for each column
 	unknown string         // a name given to $env that is no column's
 	summary string         // a function that is called as if it saw a whole column
 }
 
-func newFilter(source string, names []string, columns layout, encodingKnown bool) (*filter, error) {
+func newFilter(source string, names []string, columns []column, encodingKnown bool) (*filter, error) {
 	if err := checkDialect(source); err != nil {
 		return nil, err
 	}
@@ -41,9 +44,20 @@ func newFilter(source string, names []string, columns layout, encodingKnown bool
 	if !encodingKnown && strings.ContainsFunc(source, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return nil, errors.New(`the condition has letters beyond ASCII, and the file's start does not show how it writes them; give encoding="utf-8" or encoding="windows-1252"`)
 	}
-	f := &filter{names: names, uses: make([]bool, len(names)), row: map[string]any{}}
+	// A column such as 12% is numbers, unless the condition compares it with text.
+	f, err := compileFilter(source, names, func(i int) bool { return columns[i].isText })
+	if err != nil {
+		if f, _ = compileFilter(source, names, func(i int) bool { return columns[i].isText || columns[i].unit != unit{} }); f == nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+func compileFilter(source string, names []string, isText func(column int) bool) (*filter, error) {
+	f := &filter{names: names, isText: make([]bool, len(names)), uses: make([]bool, len(names)), row: map[string]any{}}
 	for i, name := range names {
-		if f.row[name] = 0.0; columns.isTextColumn(i) {
+		if f.row[name], f.isText[i] = 0.0, isText(i); f.isText[i] {
 			f.row[name] = ""
 		}
 	}
@@ -57,15 +71,15 @@ func newFilter(source string, names []string, columns layout, encodingKnown bool
 	case f.summary != "":
 		return nil, fmt.Errorf("the condition sees one row at a time, so it has no %s of a column; load the table as t, and write t[%s]", f.summary, f.asMask(source))
 	case f.unknown != "":
-		return nil, f.unknownColumn(f.unknown)
+		return nil, unknownColumn(f.unknown, names)
 	case err == nil:
 		return f, nil
 	}
 	message := exprMessage(err)
 	if name, found := strings.CutPrefix(message, "unknown name "); found {
-		return nil, f.unknownColumn(name)
+		return nil, unknownColumn(name, names)
 	}
-	return nil, fmt.Errorf("%s in %s; want a condition such as \"x > 0 && kind == 'a'\"", message, quote(source))
+	return nil, fmt.Errorf("%s in %s; want a condition such as \"x > 0 && kind == 'a'\"", message, data.Quote(source))
 }
 
 // checkDialect refuses what expr would quietly take in a sense that the user does not mean.
@@ -87,15 +101,19 @@ func exprMessage(err error) string {
 	return err.Error()
 }
 
-func (f *filter) unknownColumn(name string) error {
+func unknownColumn(name string, names []string) error {
+	return fmt.Errorf("there is no column %s; the columns are %s", data.Quote(name), quoteAll(names))
+}
+
+func quoteAll(names []string) string {
 	var listed []string
-	for _, column := range f.names[:min(len(f.names), listedColumns)] {
-		listed = append(listed, quote(column))
+	for _, name := range names[:min(len(names), listedColumns)] {
+		listed = append(listed, data.Quote(name))
 	}
-	if len(f.names) > listedColumns {
+	if len(names) > listedColumns {
 		listed = append(listed, "...")
 	}
-	return fmt.Errorf("there is no column %s; the columns are %s", quote(name), strings.Join(listed, ", "))
+	return strings.Join(listed, ", ")
 }
 
 // modFunction stands in for %, which expr has only for integers. No column can hide the name.

@@ -1,24 +1,24 @@
-package files
+package tabular
 
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/clrepl/clrepl/internal/files/data"
 )
 
 const (
-	// textBufferBytes makes system calls rare and still fits the cache.
-	textBufferBytes = 256 << 10
+	// BufferBytes makes system calls rare and still fits the cache.
+	BufferBytes = 256 << 10
 	// searchWindow bounds the search for one kind of line end in a file that uses the other.
 	searchWindow = 512
-	// quotedRunes is how much of a cell an error shows.
-	quotedRunes = 60
 )
 
 // separator is the byte between cells, or one of the two values below.
@@ -44,15 +44,16 @@ type records struct {
 	text      []byte
 	line      int // where text starts, from 1
 	nextLine  int
-	spanned   int // line ends inside text
+	spanned   int  // line ends inside text
+	apart     bool // an empty row stands between text and the record before
 	oneColumn bool
 	firstGap  int    // the first empty line that could also be a row of missing cells
 	onComment func() // if set, is called with each comment in text
 }
 
-func newRecords(reader io.Reader, sep separator, skip int) *records {
+func newRecords(reader io.Reader, sep separator, skip int, limit data.Limit) *records {
 	r := &records{scanner: bufio.NewScanner(fullReader{reader}), separator: sep, skip: skip, nextLine: 1}
-	r.scanner.Buffer(make([]byte, textBufferBytes), math.MaxInt)
+	r.scanner.Buffer(make([]byte, BufferBytes), int(cmp.Or(limit, math.MaxInt)))
 	r.scanner.Split(r.split)
 	return r
 }
@@ -70,7 +71,7 @@ func (f fullReader) Read(p []byte) (n int, err error) {
 }
 
 func (r *records) next() bool {
-	for r.scanner.Scan() {
+	for r.apart = false; r.scanner.Scan(); {
 		r.text, r.line = r.scanner.Bytes(), r.nextLine
 		r.nextLine += 1 + r.spanned
 		switch {
@@ -81,14 +82,22 @@ func (r *records) next() bool {
 			}
 		case !r.isEmpty(r.text):
 			return true
-		case r.firstGap == 0 && (r.oneColumn || r.separator != blanks && bytes.IndexByte(r.text, byte(r.separator)) >= 0):
-			r.firstGap = r.line
+		default:
+			r.apart = true
+			if r.firstGap == 0 && (r.oneColumn || r.separator != blanks && bytes.IndexByte(r.text, byte(r.separator)) >= 0) {
+				r.firstGap = r.line
+			}
 		}
 	}
 	return false
 }
 
-func (r *records) err() error { return r.scanner.Err() }
+func (r *records) err() error {
+	if errors.Is(r.scanner.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("line %d is longer than the memory limit", r.nextLine)
+	}
+	return r.scanner.Err()
+}
 
 func (r *records) cells() cells { return cells{rest: r.text, separator: r.separator} }
 
@@ -123,31 +132,31 @@ func (r *records) isComment(line []byte) bool {
 	return !isSpreadsheetError && !bytes.ContainsAny(rest, "0123456789")
 }
 
-func (r *records) split(data []byte, atEOF bool) (advance int, record []byte, err error) {
-	if len(data) == 0 {
+func (r *records) split(text []byte, atEOF bool) (advance int, record []byte, err error) {
+	if len(text) == 0 {
 		return 0, nil, nil
 	}
-	end := lineEnd(data)
+	end := lineEnd(text)
 	r.spanned = 0
-	if line := data[:end]; bytes.IndexByte(line, '"') >= 0 && r.nextLine > r.skip && !r.isComment(line) {
+	if line := text[:end]; bytes.IndexByte(line, '"') >= 0 && r.nextLine > r.skip && !r.isComment(line) {
 		var closed bool
-		if end, closed = r.quotedEnd(data); !closed && atEOF {
-			return 0, nil, fmt.Errorf("line %d: a quote opens and is not closed at the end of a cell: %s", r.nextLine, quote(string(line)))
+		if end, closed = r.quotedEnd(text); !closed && atEOF {
+			return 0, nil, fmt.Errorf("line %d: a quote opens and is not closed at the end of a cell: %s", r.nextLine, data.Quote(string(line)))
 		}
-		r.spanned = bytes.Count(data[:end], []byte("\n"))
+		r.spanned = bytes.Count(text[:end], []byte("\n"))
 	}
 	switch {
-	case end >= len(data)-1 && !atEOF: // a line feed may yet follow a carriage return
+	case end >= len(text)-1 && !atEOF: // a line feed may yet follow a carriage return
 		return 0, nil, nil
-	case bytes.HasPrefix(data[end:], []byte("\r\n")):
-		return end + 2, data[:end], nil
+	case bytes.HasPrefix(text[end:], []byte("\r\n")):
+		return end + 2, text[:end], nil
 	}
-	return min(end+1, len(data)), data[:end], nil
+	return min(end+1, len(text)), text[:end], nil
 }
 
-func lineEnd(data []byte) int {
-	for start := 0; start < len(data); start += searchWindow {
-		window := data[start:min(len(data), start+searchWindow)]
+func lineEnd(text []byte) int {
+	for start := 0; start < len(text); start += searchWindow {
+		window := text[start:min(len(text), start+searchWindow)]
 		feed := bytes.IndexByte(window, '\n')
 		if feed >= 0 {
 			window = window[:feed]
@@ -159,26 +168,26 @@ func lineEnd(data []byte) int {
 			return start + feed
 		}
 	}
-	return len(data)
+	return len(text)
 }
 
 // quotedEnd finds the first line end outside quotes. A quote counts only at the start of a cell.
-func (r *records) quotedEnd(data []byte) (end int, closed bool) {
+func (r *records) quotedEnd(text []byte) (end int, closed bool) {
 	atCellStart := true
-	for i := 0; i < len(data); i++ {
-		switch b := data[i]; {
+	for i := 0; i < len(text); i++ {
+		switch b := text[i]; {
 		case b == '\n' || b == '\r':
 			return i, true
 		case b == '"' && atCellStart:
-			length := quotedLength(data[i:])
+			length := quotedLength(text[i:])
 			if length < 0 {
-				return len(data), false
+				return len(text), false
 			}
-			cell := data[i : i+length]
+			cell := text[i : i+length]
 			i += length - 1
 			// Two stray quotes must not swallow the rows between them.
-			if i+1 < len(data) && lineEnd(cell) < length && !r.endsCell(data[i+1]) {
-				return len(data), false
+			if i+1 < len(text) && lineEnd(cell) < length && !r.endsCell(text[i+1]) {
+				return len(text), false
 			}
 			atCellStart = false
 		case r.separator.splits(b):
@@ -187,7 +196,7 @@ func (r *records) quotedEnd(data []byte) (end int, closed bool) {
 			atCellStart = false
 		}
 	}
-	return len(data), true
+	return len(text), true
 }
 
 func (r *records) endsCell(b byte) bool {
@@ -269,23 +278,12 @@ func trimSpace(cell []byte) []byte {
 	return bytes.TrimSpace(cell)
 }
 
-// quote shows a piece of a file in a message: shortened, and with nothing in it that a terminal would obey.
-func quote(text string) string {
-	count := 0
-	for i := range text {
-		if count++; count > quotedRunes {
-			return strconv.Quote(text[:i]) + "..."
-		}
-	}
-	return strconv.Quote(text)
-}
-
 func parseSeparator(text string) (separator, error) {
 	switch {
 	case text == `\t` || text == "tab":
 		return '\t', nil
 	case len(text) != 1 || strings.ContainsAny(text, "\"\r\n.+-eE0123456789"):
-		return 0, errors.New(`sep must be one character, such as ",", ";", "\t" or " ", found ` + quote(text))
+		return 0, errors.New(`sep must be one character, such as ",", ";", "\t" or " ", found ` + data.Quote(text))
 	}
 	return separator(text[0]), nil
 }

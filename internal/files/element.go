@@ -1,6 +1,8 @@
 package files
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -9,13 +11,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/x448/float16"
 
+	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
-// storedType is a NumPy element type.
+// storedType is the type of an element in a file.
 type storedType struct {
 	kind      byte // NumPy's letter: b, i, u, f, c, or S and U for strings
 	size      int  // in bytes
@@ -37,14 +41,14 @@ func parseStoredType(descr string) (storedType, error) {
 	case stored.kind == 'O':
 		return stored, errors.New("found an object array (pickled Python values), want numbers; convert it in NumPy with astype(float)")
 	case stored.kind == 'M' || stored.kind == 'm':
-		return stored, fmt.Errorf(`found dates or durations (%s), want numbers; convert them in NumPy with astype("int64")`, quote(descr))
+		return stored, fmt.Errorf(`found dates or durations (%s), want numbers; convert them in NumPy with astype("int64")`, data.Quote(descr))
 	case stored.kind == 'S' && size > 0:
 		return stored, nil
 	case stored.kind == 'U' && size > 0:
 		stored.size *= 4
 		return stored, nil
 	}
-	return stored, fmt.Errorf("found the element type %s, want bool, integer, float or complex", quote(descr))
+	return stored, fmt.Errorf("found the element type %s, want bool, integer, float or complex", data.Quote(descr))
 }
 
 func (s storedType) isString() bool { return s.kind == 'S' || s.kind == 'U' }
@@ -83,7 +87,7 @@ func (s storedType) reader(source io.Reader, count int64) io.Reader {
 	if !s.bigEndian && s.size == s.loadsAs().Size() && s.kind != 'b' && s.kind != 'u' {
 		return source
 	}
-	return &converter{source: source, left: count, inSize: s.size, outSize: s.loadsAs().Size(), convert: s.convert}
+	return data.Convert(source, count, s.size, s.loadsAs().Size(), s.convert)
 }
 
 func (s storedType) convert(out, in []byte) error {
@@ -110,15 +114,15 @@ func (s storedType) convert(out, in []byte) error {
 	return nil
 }
 
-func swapBytes(data []byte, size int) {
-	for ; len(data) > 0; data = data[size:] {
+func swapBytes(parts []byte, size int) {
+	for ; len(parts) > 0; parts = parts[size:] {
 		switch size {
 		case 4:
-			binary.LittleEndian.PutUint32(data, binary.BigEndian.Uint32(data))
+			binary.LittleEndian.PutUint32(parts, binary.BigEndian.Uint32(parts))
 		case 8:
-			binary.LittleEndian.PutUint64(data, binary.BigEndian.Uint64(data))
+			binary.LittleEndian.PutUint64(parts, binary.BigEndian.Uint64(parts))
 		default:
-			slices.Reverse(data[:size])
+			slices.Reverse(parts[:size])
 		}
 	}
 }
@@ -135,7 +139,9 @@ func (s storedType) widen(out []int64, in []byte) error {
 		case 4:
 			bits = uint64(binary.LittleEndian.Uint32(in[4*i:]))
 		default:
-			bits = binary.LittleEndian.Uint64(in[8*i:])
+			var padded [8]byte
+			copy(padded[:s.size], in[s.size*i:])
+			bits = binary.LittleEndian.Uint64(padded[:])
 		}
 		switch {
 		case s.kind == 'i':
@@ -174,28 +180,30 @@ func roundExtended(out []float64, in []byte) error {
 	return nil
 }
 
-func (s storedType) readStrings(source io.Reader, count int64) ([]string, error) {
-	data, err := io.ReadAll(io.LimitReader(source, count*int64(s.size)))
-	if err != nil {
-		return nil, err
+func (s storedType) readStrings(source io.Reader, count int64, limit data.Limit) (*data.Words, error) {
+	words := &data.Words{}
+	if err := limit.Check(float64(s.size)); err != nil || count == 0 {
+		return words, err
 	}
-	if int64(len(data)) < count*int64(s.size) {
-		return nil, io.ErrUnexpectedEOF
-	}
-	var texts []string
-	for element := range slices.Chunk(data, s.size) {
-		text := string(element)
+	element, buffered := make([]byte, s.size), bufio.NewReader(source)
+	for range count {
+		if _, err := io.ReadFull(buffered, element); err != nil {
+			return words, err
+		}
+		text := element
 		if s.kind == 'U' {
 			if s.bigEndian {
 				swapBytes(element, 4)
 			}
-			runes := make([]rune, s.size/4)
-			for i := range runes {
-				runes[i] = rune(binary.LittleEndian.Uint32(element[4*i:]))
+			text = nil
+			for letter := range slices.Chunk(element, 4) {
+				text = utf8.AppendRune(text, rune(binary.LittleEndian.Uint32(letter)))
 			}
-			text = string(runes)
 		}
-		texts = append(texts, strings.TrimRight(text, "\x00"))
+		words.Add(bytes.TrimRight(text, "\x00"))
+		if err := limit.Check(float64(words.Bytes())); err != nil {
+			return words, err
+		}
 	}
-	return texts, nil
+	return words, nil
 }

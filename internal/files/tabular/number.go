@@ -1,4 +1,4 @@
-package files
+package tabular
 
 import (
 	"bytes"
@@ -39,6 +39,7 @@ type numberFormat struct {
 	separator      separator
 	missingMarks   []string
 	missingNumbers []float64
+	met            spellings // the unusual ones that read has taken
 }
 
 // read parses a cell. The first that only one decimal mark explains settles that mark.
@@ -55,10 +56,13 @@ func (f *numberFormat) read(cell []byte) number {
 	case length == len(cell):
 	case isMissingMark(cell):
 		return missing
-	case f.decimal != 0:
-		n = f.readWith(cell, f.decimal)
+	case isSpreadsheetError(view(cell)):
+		f.met |= spreadsheetErrors
+		return missing
 	default:
-		n = f.readUndecided(cell)
+		if n = f.readUsual(cell); n.kind == textCell {
+			n = f.readUnusual(view(cell))
+		}
 	}
 	if (n.kind == wholeCell || n.kind == realCell) && slices.Contains(f.missingNumbers, n.real) {
 		return missing
@@ -66,7 +70,10 @@ func (f *numberFormat) read(cell []byte) number {
 	return n
 }
 
-func (f *numberFormat) readUndecided(cell []byte) number {
+func (f *numberFormat) readUsual(cell []byte) number {
+	if f.decimal != 0 {
+		return f.readWith(cell, f.decimal)
+	}
 	point, comma := f.readWith(cell, '.'), f.readWith(cell, ',')
 	switch {
 	case !bytes.ContainsAny(cell, ".,") || point.kind == textCell && comma.kind == textCell:
@@ -180,9 +187,7 @@ func (f *numberFormat) readWith(cell []byte, decimal byte) number {
 		}
 		rest = strings.Replace(rest, ",", ".", 1)
 	}
-	if strings.Contains(rest, ".") { // Fortran writes 1.5D+03
-		rest = strings.Replace(rest, "D", "e", 1)
-	}
+	rest = fromFortran(digits, rest)
 	text = sign + digits + rest
 	n, _ := readFloat(text)
 	if rest == "" {
@@ -237,4 +242,10 @@ func readComplex(text string) number {
 		}
 	}
 	return number{}
+}
+
+// readsWith reports whether a cell is no text under that decimal mark.
+func (f numberFormat) readsWith(cell []byte, decimal byte) bool {
+	f.decimal = decimal
+	return f.read(cell).kind != textCell
 }

@@ -1,8 +1,10 @@
-package files
+package tabular
 
 import (
 	"io"
 	"math"
+
+	"github.com/clrepl/clrepl/internal/files/data"
 
 	"github.com/clrepl/clrepl/internal/ir"
 )
@@ -80,9 +82,16 @@ func (g *gatherer) convert(element ir.Type) {
 	}
 }
 
-func (g *gatherer) array(shape ...int) Array {
+// column gives what has been gathered, and notes any rounding.
+func (g *gatherer) column(name string, contents *data.Contents, shape ...int) data.Column {
+	if place := ""; g.rounded {
+		if name != "" {
+			place = "in " + data.Quote(name) + ", "
+		}
+		contents.Notef("%swhole numbers above 2^53 are rounded, as they stand among cells that are missing or not whole", place)
+	}
 	g.full, g.last = append(g.full, g.last), nil
-	return Array{Type: g.element, Shape: shape, Data: g}
+	return data.Column{Name: name, Array: data.Array{Type: g.element, Shape: shape, Data: g}, AnyPrecision: true}
 }
 
 // Read lets go of each chunk as it is read, so that the numbers are not held twice.

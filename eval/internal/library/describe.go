@@ -1,0 +1,90 @@
+package library
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/files/data"
+	"github.com/clrepl/clrepl/internal/files/tabular"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+func describe(c *Call) value.Value {
+	t := &value.Table{}
+	if x := c.arg("t"); x.Kind == value.TableKind {
+		t = x.Table()
+	} else {
+		t.Add("values", c.want("t", "a table, an array or a list of strings", x.Kind == value.ArrayKind || c.isText("t")))
+	}
+	headings := strings.Fields("count missing unique mean std min q25 median q75 max")
+	figures, names, hasText := make([][]float64, len(headings)), []string(nil), false
+	for i, column := range t.Values {
+		checkpoint := c.ctx.Graph().Checkpoint()
+		var found []float64
+		if coded, isText := value.AsCoded(c.ctx.Device, c.at.Site, column); isText {
+			found, hasText = c.describeText(coded), true
+		} else if column.IsNumeric() && !value.TypeOf(column).IsComplex() {
+			found = c.describeNumbers(c.flat(c.asArray(column)))
+		} else {
+			c.ctx.NoteAt(c.at.Site, "describe leaves out %q, which is neither real numbers nor text", t.Names[i])
+			continue
+		}
+		c.ctx.Graph().ReleaseSince(checkpoint)
+		names, found = append(names, t.Names[i]), append(found, slices.Repeat([]float64{math.NaN()}, len(headings))...)
+		for j := range figures {
+			figures[j] = append(figures[j], found[j])
+		}
+	}
+	report := &value.Table{IsReport: true}
+	report.Add("column", value.OfList(value.NewFileList(names)))
+	for j, heading := range headings {
+		if heading != "unique" || hasText {
+			report.Add(heading, c.precise(figures[j]))
+		}
+	}
+	return value.OfTable(report)
+}
+
+func (c *Call) describeText(coded value.Coded) []float64 {
+	coded = c.used(coded)
+	isMissing, missingWords := make([]bool, len(coded.Words)), 0
+	for i, word := range coded.Words {
+		if isMissing[i] = tabular.IsMissing(word); isMissing[i] {
+			missingWords++
+		}
+	}
+	mask := coded.Look(c.ctx.Device, c.at.Site, value.Upload(c.ctx.Device, c.at.Site, isMissing).Array())
+	missing := c.result(mask.Count(gpu.Reduction{Axis: gpu.AllAxes})).Re
+	return []float64{float64(coded.Codes.Size()) - missing, missing, float64(len(coded.Words) - missingWords)}
+}
+
+func (c *Call) describeNumbers(x *gpu.Array) []float64 {
+	how, missing := gpu.Reduction{Axis: gpu.AllAxes, SkipNaN: true}, 0.0
+	if x.Type().IsFloat() {
+		missing = c.result(c.apply(ops.NotEqual, value.OfArray(x), value.OfArray(x)).Array().Count(gpu.Reduction{Axis: gpu.AllAxes})).Re
+	}
+	figures := []float64{float64(x.Size()) - missing, missing, math.NaN()}
+	if figures[0] == 0 {
+		return figures
+	}
+	figures = append(figures, c.result(x.Mean(how)).Re, c.result(x.Std(1, how)).Re)
+	quartiles := c.result(x.Quantile(c.precise([]float64{0, 0.25, 0.5, 0.75, 1}).Operand(), how))
+	for figure := range value.Items(c.at.Site, quartiles) {
+		figures = append(figures, figure.Re)
+	}
+	return figures
+}
+
+// precise makes a vector in the widest float that the device has.
+func (c *Call) precise(numbers []float64) value.Value {
+	array := data.Array{Type: ir.F64, Shape: []int{len(numbers)}, Data: bytes.NewReader(ir.Bytes(numbers))}
+	if !c.ctx.Device.Info().Doubles {
+		array = array.As(ir.F32)
+	}
+	return c.arrayResult(c.ctx.Device.Upload(array.Type, array.Shape, array.Data))
+}

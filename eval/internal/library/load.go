@@ -1,0 +1,198 @@
+package library
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/pbnjay/memory"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/files/data"
+	"github.com/clrepl/clrepl/internal/files/tabular"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+func loadFile(c *Call) value.Value {
+	path := c.text("path")
+	return c.ctx.ReadFile(c.checkFile(path), path, loadOptions(c))
+}
+
+func loadOptions(c *Call) files.Options {
+	optionalText := func(name string) string {
+		if !c.has(name) {
+			return ""
+		}
+		return c.want(name, "a string that is not empty", c.text(name) != "").Text()
+	}
+	options := files.Options{Options: tabular.Options{
+		Separator: optionalText("sep"), Decimal: optionalText("decimal"),
+		Encoding: optionalText("encoding"), Where: optionalText("where"),
+	}}
+	if c.has("header") {
+		options.Header = new(c.flag("header"))
+	}
+	if c.has("skip") {
+		options.Skip = new(c.whole("skip"))
+		c.want("skip", "a count of lines", *options.Skip >= 0)
+	}
+	if c.has("rows") {
+		options.Rows = new(c.count("rows"))
+	}
+	if c.has("text") {
+		options.Text = c.stringOrStrings("text")
+	}
+	if c.arg("sheet").Kind == value.StringKind {
+		options.Sheet = &tabular.Sheet{Name: optionalText("sheet")}
+	} else if c.has("sheet") {
+		options.Sheet = &tabular.Sheet{Number: c.count("sheet")}
+	}
+	if x := c.arg("dtype"); x.Kind == value.FunctionKind {
+		options.Raw = x.Function().Name
+	} else {
+		options.Raw = optionalText("dtype")
+	}
+	if c.has("offset") {
+		options.Offset = int64(c.count("offset"))
+	}
+	switch missing := c.arg("missing"); missing.Kind {
+	case value.StringKind, value.ListKind:
+		options.MissingMarks = c.stringOrStrings("missing")
+	case value.NumberKind:
+		options.MissingNumbers = []float64{missing.Re}
+	case value.ArrayKind:
+		for item := range value.Items(c.at.Site, missing) {
+			c.want("missing", "a vector of real numbers", item.Kind == value.NumberKind)
+			options.MissingNumbers = append(options.MissingNumbers, item.Re)
+		}
+	default:
+		c.want("missing", "a string, a number, or several of either", !c.has("missing"))
+	}
+	return options
+}
+
+// ReadFile puts a file's arrays on the device.
+func (ctx *Context) ReadFile(check func(error), path string, options files.Options) value.Value {
+	meter := ctx.meter("load")
+	defer meter.Clear()
+	options.Stdin, options.Meter, options.Limit = ctx.Stdin, meter, data.Limit(min(uint64(ctx.Device.Budget()), cmp.Or(memory.TotalMemory(), math.MaxInt64)))
+	loaded, err := files.Load(ctx.Program.RunContext(), path, options)
+	check(err)
+	defer loaded.Close()
+
+	u := &uploader{Context: ctx, path: path, meter: meter, notes: loaded.Notes}
+	var total int64
+	loaded.Each(func(column *data.Column) {
+		if u.fitPrecision(column); column.Data != nil {
+			total += column.Bytes()
+		}
+	})
+	meter.Expect(total)
+	x, err := u.value(loaded.Column)
+	if err != nil {
+		check(fmt.Errorf("%s: %w", path, err))
+	}
+	if x.Kind == value.UnreadableKind {
+		check(x.NotNumbers())
+	}
+	meter.Clear()
+	for _, text := range u.notes {
+		ctx.Note(text)
+	}
+	return x
+}
+
+// uploader turns what a file holds into values.
+type uploader struct {
+	*Context
+	path  string
+	meter *files.Meter
+	notes []string
+}
+
+func (u *uploader) notef(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(u.notes, text) {
+		u.notes = append(u.notes, text)
+	}
+}
+
+// fitPrecision rounds doubles that the device cannot hold, and those of no fixed precision where the default float is f32.
+func (u *uploader) fitPrecision(column *data.Column) {
+	info := u.Device.Info()
+	if !column.Type.IsDouble() || len(column.Shape) == 0 || info.Doubles && (!column.AnyPrecision || u.Device.DefaultFloat() == ir.F64) {
+		return
+	}
+	if column.Type.IsComplex() {
+		column.Array = column.As(ir.C64)
+	} else {
+		column.Array = column.As(ir.F32)
+	}
+	if !info.Doubles {
+		u.notef("%s has no f64, so %s is rounded to f32", info.Name, u.path)
+	}
+}
+
+func (u *uploader) value(column data.Column) (value.Value, error) {
+	switch column.Kind {
+	case data.Unreadable:
+		return value.Unreadable(column.Shape[0], column.NotNumbers), nil
+	case data.Table, data.List:
+		table := &value.Table{}
+		for _, part := range column.Parts {
+			x, err := u.value(part)
+			if err != nil {
+				return x, err
+			}
+			table.Add(part.Name, x)
+		}
+		if column.Kind == data.List {
+			return value.OfList(value.NewList(table.Values)), nil
+		}
+		return value.OfTable(table), nil
+	case data.Text:
+		if len(column.Shape) == 0 {
+			return value.FileText(column.Words[0]), nil
+		}
+		codes, err := u.array(column.Array)
+		if err != nil {
+			return codes, err
+		}
+		return value.Coded{Dictionary: &value.Dictionary{Words: column.Words, NotNumbers: column.NotNumbers}, Codes: codes.Array()}.List(), nil
+	}
+	return u.array(column.Array)
+}
+
+func (u *uploader) array(array data.Array) (value.Value, error) {
+	rank := len(array.Shape)
+	if rank > ir.MaxRank {
+		return value.Value{}, fmt.Errorf("found an array of %d dimensions, and the most is %d; reshape it in the program that wrote it", rank, ir.MaxRank)
+	}
+	if rank == 0 {
+		var element ir.Scalar
+		_, err := io.ReadFull(array.Data, element.Bytes(array.Type))
+		x := value.FromDevice(gpu.Value{Number: gpu.Number{Type: array.Type, Value: element.Value(array.Type)}})
+		if array.Type == ir.I64 && math.Abs(x.Re) >= value.WholeBound {
+			u.notef("%s: a single integer loads as a number, which is rounded beyond 2^53", u.path)
+		}
+		return x, err
+	}
+	elements := u.meter.Reader(u.Program.RunContext(), array.Data)
+	if !array.Fortran {
+		a, err := u.Device.Upload(array.Type, array.Shape, elements)
+		return value.OfArray(a), err
+	}
+	// Fortran order is the row-major order of the array with its axes reversed.
+	sizes, axes := make([]int, rank), make([]int, rank)
+	for i := range rank {
+		sizes[i], axes[i] = array.Shape[rank-1-i], rank-1-i
+	}
+	a, err := u.Device.Upload(array.Type, sizes, elements)
+	if err == nil {
+		a, err = a.Permute(axes...)
+	}
+	return value.OfArray(a), err
+}

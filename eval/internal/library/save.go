@@ -1,0 +1,94 @@
+package library
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/files/data"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/plaintext"
+)
+
+func saveFile(c *Call) value.Value {
+	path, all := c.text("path"), &value.Table{}
+	for _, x := range c.rest {
+		if x.Kind != value.TableKind {
+			all.Add("", x)
+			continue
+		}
+		for i, column := range x.Table().Values {
+			if name := x.Table().Names[i]; column.Kind == value.UnreadableKind {
+				c.ctx.Note(fmt.Sprintf("%s: the column %q is left out: %v", path, name, column.NotNumbers()))
+			} else {
+				all.Add(name, column)
+			}
+		}
+	}
+	for i, name := range c.extra.Names {
+		all.Add(name, c.extra.Values[i])
+	}
+	if len(all.Values) == 0 {
+		c.fail(`there is nothing to save; write save("x.npy", v) or save("x.csv", a=u, b=v)`)
+	}
+	for _, x := range all.Values {
+		if !x.IsNumeric() && x.Kind != value.StringKind && (x.Kind != value.ListKind || !x.List().IsText()) {
+			c.fail("a file holds arrays, numbers and text, not %s", x.Describe())
+		}
+	}
+	c.checkFile(path)(c.ctx.WriteFile(c.at.Site, path, all))
+	return value.Nothing()
+}
+
+// WriteFile saves arrays, numbers, strings and lists of strings. A name may be empty.
+func (ctx *Context) WriteFile(at fault.Site, path string, named *value.Table) error {
+	_, isShown := terminalFile(ctx.Stdout)
+	outputs := make([]data.Output, len(named.Values))
+	for i, x := range named.Values {
+		output := ctx.fileOutput(at, x)
+		if output.Name = named.Names[i]; isShown && path == files.Standard {
+			output.Name, output.Words = plaintext.Lines(output.Name), slices.Clone(output.Words)
+			for j, word := range output.Words {
+				output.Words[j] = plaintext.Lines(word)
+			}
+		}
+		outputs[i] = output
+	}
+	options := files.SaveOptions{Stdout: ctx.Stdout}
+	if path != files.Standard { // the bar would mix with the rows
+		options.Meter = ctx.meter("save")
+		defer options.Meter.Clear()
+	}
+	options.Note = func(text string) {
+		options.Meter.Clear()
+		ctx.Note(text)
+	}
+	return files.Save(ctx.Program.RunContext(), path, outputs, options)
+}
+
+func (ctx *Context) fileOutput(at fault.Site, x value.Value) data.Output {
+	single := func(t ir.Type, element ir.Scalar, words ...string) data.Output {
+		return data.Output{Type: t, Words: words, Write: func(w io.Writer) error {
+			_, err := w.Write(element.Bytes(t))
+			return err
+		}}
+	}
+	switch x.Kind {
+	case value.StringKind:
+		return single(ir.I64, ir.Scalar{}, x.Text())
+	case value.ListKind:
+		coded, _ := value.AsCoded(ctx.Device, at, x)
+		output := ctx.fileOutput(at, value.OfArray(coded.Codes))
+		if output.Words = coded.Words; output.Words == nil {
+			output.Words = []string{}
+		}
+		return output
+	case value.ArrayKind:
+		return data.Output{Type: x.Array().Type(), Shape: x.Array().Shape(), Write: x.Array().Download}
+	}
+	n := x.Operand().Number
+	return single(n.Type, ir.NewScalar(n.Type, n.Value))
+}

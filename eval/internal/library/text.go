@@ -1,0 +1,148 @@
+package library
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/files/data"
+	"github.com/clrepl/clrepl/internal/files/tabular"
+)
+
+func textBuiltins() []Builtin {
+	return inGroup("Text, dates", []Builtin{{
+		Name: "split", params: "text, sep?", Method: Reads, run: split,
+		Help: "the parts of a string between each sep, or between runs of spaces, as a list", Example: `split("run_07.csv", "_")`,
+	}, {
+		Name: "join", params: `parts, sep = ""`, Method: Reads, run: join,
+		Help: "the items of a list or a vector as one string, with sep between them", Example: `join(["a", "b"], "/")`,
+	}, {
+		Name: "replace", params: "text, old, new", run: replace,
+		Help: "a string, or each of a list, with every old replaced by new", Example: `replace("run.csv", ".csv", ".png")`,
+	}, {
+		Name: "number", params: `text, *, decimal = "."`, run: readNumbers,
+		Help: "a string as a number, or a list as a vector, read as load reads a cell; an empty one is nan", Example: `number(["07", "$1,200.50", ""])`,
+	}, {
+		Name: "dates", params: "text, format?", run: readDates,
+		Help:    `a date, or a list of them, as days since 1970 with the time as a fraction; format is like "%d/%m/%Y %H:%M"`,
+		Example: `dates(["1970-01-02", "3 Jan 1970 12:00"])`,
+	}, {
+		Name: "date_text", params: "days, format?", run: writeDates,
+		Help: "days since 1970 as a date, or a vector as a list of them", Example: `date_text([0, 365.5], "%b %Y")`,
+	}})
+}
+
+func split(c *Call) value.Value {
+	parts := strings.Fields(c.text("text"))
+	if c.has("sep") {
+		parts = strings.Split(c.text("text"), c.text("sep"))
+	}
+	items := make([]value.Value, len(parts))
+	for i, part := range parts {
+		items[i] = value.TextFrom(part, c.arg("text"))
+	}
+	return value.OfList(value.NewList(items))
+}
+
+func join(c *Call) value.Value {
+	parts, printer := c.arg("parts"), c.ctx.Printer(c.at.Site)
+	c.want("parts", "a list or a vector", parts.Kind == value.ListKind || parts.Kind == value.ArrayKind)
+	var joined strings.Builder
+	sources, separator := []value.Value{c.arg("sep")}, ""
+	for item := range value.Items(c.at.Site, parts) {
+		if item.Kind != value.StringKind {
+			item = value.Text(printer.Show(item))
+		} else if item.HasFileCodes() {
+			sources = append(sources[:1], item)
+		}
+		value.CheckStringSize(c.at.Site, joined.Len()+len(separator)+len(item.Text()))
+		joined.WriteString(separator + item.Text())
+		separator = c.text("sep")
+	}
+	return value.TextFrom(joined.String(), sources...)
+}
+
+func replace(c *Call) value.Value {
+	old, replacement, size := c.want("old", "a string that is not empty", c.text("old") != "").Text(), c.text("new"), 0
+	replaced := func(text string) string {
+		size += max(strings.Count(text, old)*(len(replacement)-len(old)), 0)
+		value.CheckStringSize(c.at.Site, len(text)+size)
+		return strings.ReplaceAll(text, old, replacement)
+	}
+	if x := c.arg("text"); x.Kind == value.StringKind {
+		return value.TextFrom(replaced(x.Text()), x, c.arg("new"))
+	}
+	coded := c.coded("text")
+	words := make([]string, len(coded.Words))
+	for i, word := range coded.Words {
+		words[i] = replaced(word)
+	}
+	return coded.Replaced(c.ctx.Device, c.at.Site, words).List()
+}
+
+// used drops from the dictionary the words that the list lacks, as it may after rows are chosen.
+func (c *Call) used(coded value.Coded) value.Coded {
+	dictionary, places := &value.Dictionary{}, make([]int64, len(coded.Words))
+	for code := range value.Items(c.at.Site, c.arrayResult(coded.Codes.Unique())) {
+		places[int(code.Re)], dictionary.Words = int64(len(dictionary.Words)), append(dictionary.Words, coded.Words[int(code.Re)])
+	}
+	if len(dictionary.Words) == len(coded.Words) {
+		return coded
+	}
+	return value.Coded{Dictionary: dictionary, Codes: coded.Look(c.ctx.Device, c.at.Site, value.Upload(c.ctx.Device, c.at.Site, places).Array())}
+}
+
+// failAtWord names the first row that has one of the words at fault, and why.
+func (c *Call) failAtWord(coded value.Coded, faults []error) {
+	if !slices.ContainsFunc(faults, func(err error) bool { return err != nil }) {
+		return
+	}
+	row := 0
+	for code := range value.Items(c.at.Site, value.OfArray(coded.Codes)) {
+		if err := faults[int(code.Re)]; err != nil && coded.Codes.Size() == 1 {
+			c.check(err)
+		} else if err != nil {
+			c.fail("at index %d, %w", row, err)
+		}
+		row++
+	}
+}
+
+// spread gives each string of an argument the number that its word has: a vector for a list, and a number for one string.
+func (c *Call) spread(name string, coded value.Coded, byWord []float64) value.Value {
+	if c.arg(name).Kind != value.ListKind && c.arg(name).Kind != value.ArrayKind {
+		return value.Number(byWord[0])
+	}
+	return value.OfArray(coded.Look(c.ctx.Device, c.at.Site, c.precise(byWord).Array()))
+}
+
+func readNumbers(c *Call) value.Value {
+	if x := c.arg("text"); x.IsNumeric() { // a column that load has already read as numbers
+		return x
+	}
+	decimal := c.oneOf("decimal", ".", ",")[0]
+	read := func(word string) (float64, error) {
+		z, ok := tabular.ReadNumber(word, decimal)
+		if !ok || imag(z) != 0 {
+			return 0, fmt.Errorf("%s is not a real number with the decimal mark %q", data.Quote(word), string(decimal))
+		}
+		if whole, err := strconv.ParseInt(strings.TrimSpace(word), 10, 64); err == nil && int64(real(z)) != whole {
+			c.ctx.NoteAt(c.at.Site, "number rounds whole numbers beyond 2^53")
+		}
+		return real(z), nil
+	}
+	if x := c.arg("text"); x.Kind == value.StringKind {
+		n, err := read(x.Text())
+		c.check(err)
+		return value.Number(n)
+	}
+	coded := c.used(c.coded("text"))
+	numbers, faults := make([]float64, len(coded.Words)), make([]error, len(coded.Words))
+	for i, word := range coded.Words {
+		numbers[i], faults[i] = read(word)
+	}
+	c.failAtWord(coded, faults)
+	return c.convert(c.spread("text", coded, numbers), c.ctx.Device.DefaultFloat())
+}

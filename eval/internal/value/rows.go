@@ -1,0 +1,83 @@
+package value
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/plaintext"
+)
+
+const (
+	// ShownRows is how many rows of a table are shown unless more are asked for.
+	ShownRows = 20
+	// widestCell is in columns of a terminal.
+	widestCell = 40
+)
+
+// Rows shows a table as aligned rows: all, or its two ends if it has more than most. A table that is not vectors and lists of
+// one length gets a line for each of its values.
+func (p Printer) Rows(t *Table, most int) string {
+	rows, ok := t.Rows()
+	if !ok || len(t.Names) == 0 || slices.ContainsFunc(t.Values, hasSeveralAxes) {
+		return p.tableText(t)
+	}
+	head, tail := rows, 0
+	if rows > most {
+		head, tail = most-most/2, most/2
+	}
+	lines := make([]strings.Builder, 1+head+min(rows-head-tail, 1)+tail)
+	for i, column := range t.Values {
+		cells := append([]string{t.Names[i]}, p.cells(column, 0, head)...)
+		if rows > most {
+			cells = append(append(cells, "..."), p.cells(column, rows-tail, rows)...)
+		}
+		widest := 0
+		for j := range cells {
+			cells[j] = plaintext.Shortened(plaintext.Line(cells[j]), widestCell)
+			widest = max(widest, plaintext.Width(cells[j]))
+		}
+		for j, cell := range cells {
+			if padding := strings.Repeat(" ", widest-plaintext.Width(cell)); column.Kind == ArrayKind {
+				lines[j].WriteString(padding + cell + "  ")
+			} else {
+				lines[j].WriteString(cell + padding + "  ")
+			}
+		}
+	}
+	var texts []string
+	for i := range lines {
+		texts = append(texts, strings.TrimRight(lines[i].String(), " "))
+	}
+	if rows > most || rows == 0 {
+		texts = append(texts, "("+fault.Plural(rows, "row")+")")
+	}
+	return strings.Join(texts, "\n")
+}
+
+func hasSeveralAxes(x Value) bool {
+	if x.Kind == ListKind {
+		return !x.List().IsText() && slices.ContainsFunc(x.List().Values, func(item Value) bool { return item.Kind > StringKind })
+	}
+	return x.Kind == ArrayKind && x.Array().Rank() > 1
+}
+
+func (p Printer) cells(column Value, from, to int) (cells []string) {
+	switch {
+	case column.Kind == UnreadableKind:
+		return slices.Repeat([]string{"(text)"}, to-from)
+	case column.Kind == ListKind:
+		for item := range column.List().between(p.At, from, to) {
+			cells = append(cells, p.Show(item))
+		}
+	case to > from:
+		t := column.Array().Type()
+		data, err := column.Node().Peek(graph.Range{Start: from, Count: to - from, Step: 1})
+		p.At.Check(err)
+		for i := range to - from {
+			cells = append(cells, elementText(ElementAt(data, t, i), t, p.Digits))
+		}
+	}
+	return cells
+}
