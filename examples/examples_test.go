@@ -12,12 +12,12 @@ import (
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
-// smallSizes keep the OpenCL runs short, and show that each example takes -D n=.
+// smallSizes keep the OpenCL runs short, and show that each example with a size takes -D n=.
 func smallSizes() map[string]string {
 	return map[string]string{
 		"operations": "1000", "option": "1e5", "cycle": "4096", "filter": "12000", "phase": "1e4", "heat": "40",
 		"mandelbrot": "100", "logistic": "5000", "conjugate_gradient": "20", "rounding": "1e4", "fusion": "1e4",
-		"rays": "30", "sums": "1e4",
+		"rays": "30", "sums": "1e4", "birds": "",
 	}
 }
 

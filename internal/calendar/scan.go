@@ -69,6 +69,9 @@ func scan(text string) (date, error) {
 }
 
 func (d date) fault() error {
+	if whole, _, _ := strings.Cut(d.text, "."); len(whole) == 5 && wholeOf(whole) > 0 {
+		return fmt.Errorf("%.60q is not a date; if it is a spreadsheet's count of days, subtract 25569", d.text)
+	}
 	return fmt.Errorf(`%.60q is not a date; if it is one, give format=, as in format="%%d/%%m/%%Y %%H:%%M"`, d.text)
 }
 

@@ -98,6 +98,7 @@ func jsonFiles() []loadCase {
 	return []loadCase{
 		{"\ufeff [1, 2.5e1, null]", "[1 25 nan]"},
 		{"[[1, 2],\n [3, 4]]", "[1 2 3 4](2, 2)"},
+		{`{"s": "NaN", "x": [` + strings.Repeat(" ", startBytes) + "NaN, -Infinity]}", `s=["NaN"]() x=[nan -inf]`},
 		{"[[[1], [2]]]", "[1 2](1, 2, 1)"},
 		{"[]", "[]"},
 		{"[9007199254740993]", "[9007199254740993]i64"},

@@ -27,6 +27,7 @@ func aroundTheTable() []loadCase {
 
 		{"% Model: plate\n% Nodes: 2\n1 2\n% half way\n3 4\n% end\n", "[1 2 3 4](2, 2)" + above + "lines 1 to 2 above the table, rules and comments from line 4"},
 		{"# made by a program\n@    title \"Energy\"\n@TYPE xy\n 1 2\n 3 4\n", "[1 2 3 4](2, 2)" + above + "lines 2 to 3 above the table"},
+		{"x,y\n1,2\n#run2\n3,4\n", xy + above + "rules and comments from line 3"},
 		{"% fat,salt\n1,2\n", "% fat=[1] salt=[2]"},
 		{"%time,x\n1,2\n", "%time=[1] x=[2]"},
 		{"who,n\n@ann,1\n% of all,2\n", `who=["@ann" "% of all"] n=[1 2]`},
@@ -39,6 +40,7 @@ func aroundTheTable() []loadCase {
 		{"1\n2\nEND\n", "[1 2]" + above + `line 3 below the table ("END")`},
 
 		{"x,y\ns,m/s\n1,2\n3,4\n", xy + above + "the units on line 2"},
+		{"x,y\n-,-\n1,2\n3,4\n", xy + above + "the units on line 2"},
 		{"x,y\n,kg\n1,2\n3,4\n", xy + above + "the units on line 2"},
 		{"x y\n(s) (V)\n--- ---\n1 2\n3 4\n", xy + above + "the units on line 2, rules and comments from line 3"},
 		{"x\nms\n1\n", "x=[1]" + above + "the units on line 2"},
@@ -74,6 +76,8 @@ func TestFaultyRowsAreNeverLeftOut(t *testing.T) {
 		{"k,x\ntit,2\nwren,oops\nowl,3\ncrow,4\n", `k=["tit" "wren" "owl" "crow"] x=unreadable`},
 		{"k,x\ntit,2\nowl,3\nwren,oops\n", `k=["tit" "owl" "wren"] x=unreadable`},
 		{"x,y\n1,2\n3,4\nabc,6\n", "x=unreadable y=[2 4 6]"},
+		{"k,c,x\na,red,1\nb,blue,\n,,2\n", `k=["a" "b" ""] c=["red" "blue" ""] x=[1 nan 2]`},
+		{"k,x\n@al,1\n@bo,oops\n@cy,2\n", `k=["@al" "@bo" "@cy"] x=unreadable`},
 		{"k,x\nwren,NA\ntit,2\n", `k=["wren" "tit"] x=[nan 2]`},
 	}...)
 }

@@ -215,6 +215,9 @@ func (e *matElements) array(flags int64, shape []int) data.Array {
 		rows, starts = e.integers(), e.integers()
 	}
 	a := e.numbers(t)
+	if isSparse && t == ir.Bool { // all are true, and MATLAB mislabels their type
+		a.Shape, a.Data = []int{len(rows)}, bytes.NewReader(bytes.Repeat([]byte{1}, len(rows)))
+	}
 	if flags&matComplex != 0 && e.expect(t != ir.Bool, "a variable is both logical and complex") {
 		a = e.interleaved(a, e.numbers(t))
 	}

@@ -48,9 +48,11 @@ func (s *sample) blocks() (blocks []block) {
 
 // introduce looks at what stands above a block.
 func (s *sample) introduce(b *block, earlier []block) {
-	isText := make([]bool, b.width)
-	for i, kind := range s.rows[b.first].kinds[:b.width] {
-		isText[i] = kind == textCell
+	isText := slices.Repeat([]bool{true}, b.width) // or empty
+	for _, row := range s.rows[b.first:b.end()] {
+		for i, kind := range row.kinds[:b.width] {
+			isText[i] = isText[i] && !kind.isNumber()
+		}
 	}
 	above := b.first - 1
 	for above >= 0 && s.rows[above].fits(b.cells) && !s.rows[above].hasNumber() && !namesNumbers(s.rows[above], isText) && !s.rows[above+1].apart && s.rows[above].used > 1 {
@@ -87,7 +89,7 @@ func (s *sample) areSettings(b, table block) bool {
 		return b.cells != table.cells && b.rows == 1 && !isTitled && b.end() < table.first
 	case b.numbers == 1 && table.width > 1 && !b.isLike(table):
 		return true
-	case isTitled && b.isLike(table):
+	case isTitled && (b.isLike(table) || table.header < 0 && b.cells == table.cells && (table.label == digitLabel || b.width > 2)):
 		return false
 	case b.label != wordLabel || b.numbers > b.rows:
 		return b.rows == 1 && (table.rows > 1 || !isTitled) || !isTitled && (b.label == wordLabel || b.width != table.width)
@@ -134,7 +136,7 @@ func (s *sample) endOfTable(blocks []block) int {
 	largest := slices.MaxFunc(blocks, func(a, b block) int { return a.numbers - b.numbers })
 	end := largest.end()
 	for _, b := range blocks {
-		if b.isLike(largest) {
+		if b.cells == largest.cells && (b.label == largest.label || b.label != wordLabel) {
 			end = b.end()
 		}
 	}

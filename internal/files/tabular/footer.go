@@ -25,7 +25,7 @@ func (r *reader) readRecord() error {
 	row := r.present()
 	belongs := r.belongs(row)
 	switch {
-	case row.isMarked() && (!belongs || r.format.separator == blanks && len(row.cells[0]) == 1), row.isRule() && r.seen == 0:
+	case r.isRemark(row, belongs):
 		r.remarkLine = cmp.Or(r.remarkLine, row.line)
 		return nil
 	case r.followsHeader(row):
@@ -44,6 +44,14 @@ func (r *reader) readRecord() error {
 	}
 	r.outside = nil
 	return nil
+}
+
+// isRemark knows a rule under the header, and a line with a comment's mark that cannot be a row.
+func (r *reader) isRemark(row sampleRow, belongs bool) bool {
+	if row.isMarked() {
+		return !belongs && (r.gathered[0].hasNumbers || !row.fits(r.width)) || r.format.separator == blanks && len(row.cells[0]) == 1
+	}
+	return row.isRule() && r.seen == 0 || len(row.cells) == 1 && r.width > 1 && row.label() == wordLabel && row.cells[0][0] == '#'
 }
 
 // startsAsRow is the quick test that most rows pass: the first column of numbers starts with one.

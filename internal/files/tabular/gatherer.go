@@ -27,6 +27,10 @@ type gatherer struct {
 func newGatherer() *gatherer { return &gatherer{element: ir.F64} }
 
 func (g *gatherer) add(n number) {
+	if g.element == ir.F64 && len(g.last) < cap(g.last) && (n.kind == realCell || n.kind == wholeCell && math.Abs(n.real) < maxExactWhole) { // nearly always
+		g.last, g.fractions = append(g.last, int64(math.Float64bits(n.real))), g.fractions || n.kind == realCell
+		return
+	}
 	tooLarge := n.kind == wholeCell && (n.whole > maxExactWhole || n.whole < -maxExactWhole)
 	switch {
 	case n.kind == complexCell && g.element != ir.C128:

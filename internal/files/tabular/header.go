@@ -234,10 +234,15 @@ func (s *sample) isUnits(row sampleRow, below []sampleRow) bool {
 	}
 	isText := s.textColumns(below)
 	var overNumbers []string
-	overWords := false
+	overWords, dashes := false, 0
 	for i, cell := range row.cells[:row.used] {
 		switch {
-		case row.kinds[i] != textCell || !bytes.ContainsFunc(cell, unicode.IsLetter) && labelOf(cell, textCell) == wordLabel && !isKnownUnit(view(cell)):
+		case row.kinds[i] != textCell:
+		case string(cell) == "-" && !isText[i]: // no dimension, unless it marks missing values below
+			if !slices.ContainsFunc(below, func(other sampleRow) bool { return bytes.Equal(other.cells[i], cell) }) {
+				dashes++
+			}
+		case !bytes.ContainsFunc(cell, unicode.IsLetter) && labelOf(cell, textCell) == wordLabel && !isKnownUnit(view(cell)):
 		case slices.ContainsFunc(below, func(other sampleRow) bool { return bytes.Equal(other.cells[i], cell) }):
 			return false
 		case isBracketed(view(cell)):
@@ -253,6 +258,6 @@ func (s *sample) isUnits(row sampleRow, below []sampleRow) bool {
 		}
 	}
 	isWord := func(cell string) bool { return labelOf([]byte(cell), textCell) == wordLabel }
-	return slices.ContainsFunc(overNumbers, isKnownUnit) || s.width > 1 && s.fits(row) &&
+	return dashes > 1 && dashes == row.filled() || slices.ContainsFunc(overNumbers, isKnownUnit) || s.width > 1 && s.fits(row) &&
 		slices.ContainsFunc(overNumbers, isWord) && (!overWords || len(slices.Compact(overNumbers)) > 1)
 }

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
+	"strings"
 
 	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/ir"
@@ -39,7 +41,7 @@ type jsonReader struct {
 
 // ReadJSON reads an array of numbers, of strings or of flat records, an object of those, or a record on each line.
 func ReadJSON(ctx context.Context, text []byte, limit data.Limit) (*data.Contents, error) {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	text = withoutPythonNumbers(bytes.TrimPrefix(text, []byte("\ufeff")))
 	r := &jsonReader{ctx: ctx, decoder: json.NewDecoder(bytes.NewReader(text)), contents: &data.Contents{}, limit: limit}
 	column, err := r.document(text)
 	if err != nil {
@@ -55,6 +57,23 @@ func ReadJSON(ctx context.Context, text []byte, limit data.Limit) (*data.Content
 	}
 	r.contents.Column = column
 	return r.contents, nil
+}
+
+// infinity stands for Python's Infinity, and has its length.
+const infinity = "1e999999"
+
+// withoutPythonNumbers rewrites NaN and Infinity, which Python writes though JSON has neither.
+func withoutPythonNumbers(text []byte) []byte {
+	if !bytes.Contains(text, []byte("NaN")) && !bytes.Contains(text, []byte("Infinity")) {
+		return text
+	}
+	replacements := map[string][]byte{"NaN": []byte("null"), "Infinity": []byte(infinity)}
+	return regexp.MustCompile(`"(\\.|[^"\\])*"|NaN|Infinity`).ReplaceAllFunc(text, func(found []byte) []byte {
+		if found[0] == '"' {
+			return found
+		}
+		return replacements[string(found)]
+	})
 }
 
 func (r *jsonReader) document(text []byte) (data.Column, error) {
@@ -245,7 +264,7 @@ func (c *jsonColumn) add(token json.Token) error {
 		return errors.New("found an array or an object, want a number or a string; records must be flat, and arrays of one depth")
 	case json.Number:
 		format := numberFormat{decimal: '.'}
-		if n, c.numerals = format.read([]byte(token)), c.numerals+1; n.kind == textCell {
+		if n, c.numerals = format.read([]byte(strings.Replace(string(token), infinity, "inf", 1))), c.numerals+1; n.kind == textCell {
 			return fmt.Errorf("the number %s is too large", data.Quote(string(token)))
 		}
 	case bool:

@@ -43,7 +43,7 @@ func findLayout(head []byte, complete bool, options Options) (layout, error) {
 		format.separator = sep
 		return newSample(head, complete, format, options)
 	}
-	s, err := findSeparator(split, options)
+	s, err := findSeparator(split, head, options)
 	if err != nil {
 		return l, err
 	}

@@ -121,11 +121,12 @@ func readPlain(text []byte, decimal byte) (n number, length int) {
 		significand = significand*10 + int64(text[end]-'0')
 	}
 	if end+1 < len(text) && text[end] == decimal && decimal != 0 && text[end+1]-'0' <= 9 {
+		point := end
 		start, kind = start+1, realCell
 		for end++; end < len(text) && text[end]-'0' <= 9; end++ {
 			significand = significand*10 + int64(text[end]-'0')
-			scale *= 10
 		}
+		scale = math.Pow10(end - point - 1)
 	}
 	digits := end - start
 	exact := digits <= maxDigits && (kind == wholeCell || significand <= maxExactWhole)

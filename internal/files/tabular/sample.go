@@ -9,8 +9,8 @@ import (
 const (
 	// sampleBytes is how much of a file is studied to find its layout.
 	sampleBytes = 1 << 20
-	// sampleRows is enough to get past any settings, and quick to split in every way.
-	sampleRows = 1000
+	// sampleRows is enough to outnumber any title, and quick to split in every way. While rows look like settings, the sample grows to longestSample.
+	sampleRows, longestSample = 200, 2000
 	// sampleCells is how much of a very long line is studied. All longer lines count as equally wide.
 	sampleCells = 1000
 )
@@ -28,6 +28,8 @@ type sampleRow struct {
 // newSampleRow copies the present record. In what may be a header, a cell such as (1) counts as text.
 func newSampleRow(r *records, format numberFormat, mayBeHeader bool) sampleRow {
 	row := sampleRow{line: r.line, text: bytes.Clone(r.text), apart: r.apart}
+	room := min(bytes.Count(row.text, []byte{byte(format.separator)})+1, sampleCells)
+	row.cells, row.kinds = make([][]byte, 0, room), make([]cellKind, 0, room)
 	walk := cells{rest: row.text, separator: format.separator}
 	for cell, ok := walk.next(); ok && len(row.cells) < sampleCells; cell, ok = walk.next() {
 		format.decimal, format.met = 0, 0 // each cell is judged alone
@@ -128,8 +130,11 @@ type sample struct {
 func newSample(head []byte, complete bool, format numberFormat, options Options) *sample {
 	s := &sample{separator: format.separator}
 	reader := newRecords(bytes.NewReader(head), format.separator, options.skipped(), 0)
-	for len(s.rows) < sampleRows && reader.next() {
+	for others := 0; others < sampleRows && len(s.rows) < longestSample && reader.next(); {
 		s.rows = append(s.rows, newSampleRow(reader, format, len(s.rows) == 0))
+		if !mayBeSetting(reader.text) {
+			others++
+		}
 	}
 	if last := len(s.rows) - 1; !complete && last > 0 && len(s.rows[last].cells) < sampleCells {
 		s.rows = s.rows[:last] // it may be cut short
@@ -139,6 +144,12 @@ func newSample(head []byte, complete bool, format numberFormat, options Options)
 	s.narrowToTable(options.Skip != nil)
 	s.measure()
 	return s
+}
+
+// mayBeSetting is true of a line that starts with a word, and has too few marks between cells to hold more than a value or two.
+func mayBeSetting(line []byte) bool {
+	marks := bytes.Count(line, []byte(",")) + bytes.Count(line, []byte(";")) + bytes.Count(line, []byte("\t"))
+	return marks <= 2 && labelOf(bytes.TrimLeft(line, ` "`), textCell) == wordLabel
 }
 
 // dropRemarks leaves out rules, and the marked lines at the top. The last of those stays if it may be a header, as "% fat,protein" may.

@@ -1,18 +1,19 @@
 package tabular
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/files/data"
 )
 
-func findSeparator(split func(separator) *sample, options Options) (*sample, error) {
+func findSeparator(split func(separator) *sample, head []byte, options Options) (*sample, error) {
 	if options.Separator != "" {
 		sep, err := parseSeparator(options.Separator)
 		return split(sep), err
 	}
-	s := chooseSeparator(split)
+	s := chooseSeparator(split, head)
 	if s.separator != ',' {
 		return s, nil
 	}
@@ -56,8 +57,14 @@ func findSeparator(split func(separator) *sample, options Options) (*sample, err
 }
 
 // chooseSeparator splits the sample in each usual way, and keeps the one that gives the most regular table.
-func chooseSeparator(split func(separator) *sample) *sample {
-	marked, spaced, single := []*sample{split('\t'), split(';'), split(','), split('|')}, split(blanks), split(noSeparator)
+func chooseSeparator(split func(separator) *sample, head []byte) *sample {
+	var marked []*sample
+	for _, mark := range []byte("\t;,|") {
+		if bytes.IndexByte(head, mark) >= 0 {
+			marked = append(marked, split(separator(mark)))
+		}
+	}
+	spaced, single := split(blanks), split(noSeparator)
 	chosen := mostRegular(marked, spaced, single)
 	// Settings may be written in another way than the table below them.
 	for _, s := range append(marked, spaced, single) {

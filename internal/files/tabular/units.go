@@ -20,7 +20,12 @@ func isCurrency(text string) bool {
 	return isAmong(text, codes) || utf8.RuneCountInString(text) <= 4 && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
 }
 
-func isAmong(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+func isAmong(word, words string) bool {
+	if word == "" || !strings.Contains(words, word) { // which is quick, and mostly enough
+		return false
+	}
+	return slices.Contains(strings.Fields(words), word)
+}
 
 // isKnownUnit tells a unit from a name or a label. It need not know them all.
 func isKnownUnit(text string) bool {
@@ -36,12 +41,13 @@ func isKnownUnit(text string) bool {
 	if top, _, found := strings.Cut(text, "/"); found {
 		return top == "" || top == "1" || isKnownUnit(top)
 	}
+	for length := 1; length <= 2 && length < len(text); length++ {
+		if isAmong(text[length:], symbols) && isAmong(text[:length], prefixes) {
+			return true
+		}
+	}
 	lower := strings.ToLower(text)
-	return isAmong(text, words) || isAmong(lower, words) || isAmong(strings.TrimSuffix(lower, "s"), words) ||
-		slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool {
-			symbol, found := strings.CutPrefix(text, prefix)
-			return found && isAmong(symbol, symbols)
-		})
+	return isAmong(text, words) || isAmong(lower, words) || isAmong(strings.TrimSuffix(lower, "s"), words)
 }
 
 func isBracketed(text string) bool {
@@ -52,7 +58,8 @@ func isBracketed(text string) bool {
 func unitOf(cell string) (u unit, found bool) {
 	cell, _ = withoutNegation(cell)
 	start := strings.IndexAny(cell, digitSet)
-	if start < 0 {
+	const longestCurrency = len("-(US$ -.")
+	if start < 0 || start > longestCurrency {
 		return u, false
 	}
 	u.before = strings.Trim(cell[:start], signSet+"(.,"+spaceSet)
