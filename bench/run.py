@@ -10,6 +10,7 @@ import multiprocessing
 import os
 import pathlib
 import random
+import re
 import signal
 import statistics
 import subprocess
@@ -109,8 +110,8 @@ def run(arguments, plan, folder):
                 results.add(device, [time_start(clrepl + ["-e", "sum(3 * tanh([0, 1, 10]))"], patience, repeats)])
             elif device != "opencl" or suite not in HOST_ONLY:
                 defines = dict(input=(folder / "input.npy").as_posix(), folder=folder.as_posix(), size=10**7 if plan is GPU else 10**6)
-                flags = [f"-D{name}={json.dumps(value)}" for name, value in defines.items()]
                 script = (folder if suite == "first" else HERE / "work") / f"{suite}.clv"
+                flags = [f"-D{name}={json.dumps(value)}" for name, value in defines.items() if re.search(rf"\b{name}\b", script.read_text())]
                 # Except for a first answer, the untimed call waits for the compiler, as it does in the peers.
                 rows, _, finished = rows_of(clrepl + flags + [str(script)], patience, CLREPL_BYTECODE="" if suite == "first" else "off")
                 results.add(device, rows, finished)

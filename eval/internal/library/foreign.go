@@ -81,7 +81,18 @@ randsample: choice
 rng default_rng: seed
 struct dict DataFrame: table(name=value, ...)
 cell: list
-disp: print`
+disp: print
+read_csv read_excel readtable readmatrix loadtxt genfromtxt loadmat imread audioread fromfile: load
+to_csv savetxt writetable imwrite audiowrite tofile: save
+to_datetime strptime datenum datetime: dates
+strftime datestr: date_text
+sort_values sortrows: sort(t, by="name")
+head: t[:5], or show(t)
+value_counts: unique(x, return_counts=true)
+strsplit: split
+strjoin: join
+strrep: replace
+str2double str2num: number`
 
 // modules are the usual names of Python modules whose functions are built in here.
 const modules = "np numpy scipy sp linalg signal math torch jnp cp plt"
