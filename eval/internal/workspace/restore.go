@@ -179,7 +179,7 @@ func (r *restorer) coded(saved savedValue) value.Value {
 		least, err := x.Array().Min(all)
 		greatest, other := x.Array().Max(all)
 		nowhere.Check(cmp.Or(err, other))
-		r.expect(real(least.Number.Value) >= 0 && real(greatest.Number.Value) < float64(len(saved.Strings)), "a column of text lacks some words")
+		r.expect(real(least.Value) >= 0 && real(greatest.Value) < float64(len(saved.Strings)), "a column of text lacks some words")
 	}
 	// JSON mends text that is not UTF-8, which may have changed its order.
 	coded := value.Coded{Codes: x.Array()}.Replaced(r.session.Context.Device, nowhere, saved.Strings)
