@@ -112,6 +112,26 @@ def algebra(bench: Bench, module: ModuleType, fuse: Callable[[Callable], Callabl
             u[:rows].astype(float), (u[-rows:].astype(float) * 1000).astype(np.int64))
 
 
+def gradients(bench: Bench, module: ModuleType, grad: Callable[[Callable], Callable], fuse: Callable[[Callable], Callable]) -> None:
+    """The work of gradients.clv, for a module whose grad takes a list of arrays."""
+    u, upload, width = np.load(bench.folder / "input.npy"), bench.peer.upload, 1024
+    batch = 4096 if len(u) >= 2**26 else 512
+
+    def drawn(i: int, rows: int) -> np.ndarray:
+        return (u[i * 2**22:][:rows * width] - 0.5).reshape(rows, width)
+
+    def loss(p: list, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return ((module.tanh(module.tanh(x @ p[0] + p[3]) @ p[1] + p[4]) @ p[2] + p[5] - y) ** 2).mean()
+
+    x, y = upload(drawn(0, batch)), upload(drawn(1, batch))
+    net = [upload(part) for part in (*np.split(drawn(2, 3 * width) / 8, 3), *drawn(3, 3))]
+    step = fuse(lambda p, x, y: [part - 100 * slope for part, slope in zip(p, grad(loss)(p, x, y))])
+    bench.measure("training step", lambda: step(net, x, y), check=lambda p: p[0] - net[0])
+
+    a, slopes = upload(u[:2**26] * 4 - 2), fuse(grad(lambda a: (module.tanh(a) * a + module.exp(-a**2)).sum()))
+    bench.measure("fused gradient", lambda: slopes(a))
+
+
 class KernelInputs:
     """Those of work/kernels.clv."""
 

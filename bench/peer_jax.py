@@ -79,3 +79,7 @@ def matmul(bench):
 
 def algebra(bench: peer.Bench) -> None:
     peer.algebra(bench, jnp, jax.jit)
+
+
+def gradients(bench: peer.Bench) -> None:
+    peer.gradients(bench, jnp, jax.grad, jax.jit)

@@ -96,3 +96,14 @@ def csv(bench):
 
 def algebra(bench: peer.Bench) -> None:
     peer.algebra(bench, np)
+
+
+def fitting(bench: peer.Bench) -> None:
+    from scipy.optimize import curve_fit
+
+    def model(x: np.ndarray, height: float, centre: float, width: float, level: float, slope: float) -> np.ndarray:
+        return height * np.exp(-(x - centre) ** 2 / (2 * width**2)) + level + slope * x
+
+    x = np.linspace(0, 10, 10**7)
+    y = model(x, 5, 4, 0.8, 1, 0.3) + bench.input[:len(x)] - 0.5
+    bench.measure("fit, 5 parameters to 1e7 points", lambda: curve_fit(model, x, y, [3, 4.5, 1.2, 0, 0])[0], 2, np.sum)

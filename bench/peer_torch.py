@@ -97,3 +97,7 @@ def matmul(bench):
 
 def algebra(bench: peer.Bench) -> None:
     peer.algebra(bench, torch)
+
+
+def gradients(bench: peer.Bench) -> None:
+    peer.gradients(bench, torch, torch.func.grad, fuse)

@@ -25,11 +25,11 @@ import report
 
 HERE = pathlib.Path(__file__).resolve().parent
 GPU = dict(size=2**28, devices=["gpu"], peers=["torch", "jax", "cupy"],
-           suites=["fused", "options", "simulations", "small", "algorithms", "matmul", "algebra", "kernels", "first", "start", "scaling"])
+           suites=["fused", "options", "simulations", "small", "algorithms", "matmul", "algebra", "kernels", "gradients", "first", "start", "scaling"])
 CPU = dict(size=2**24, devices=["host", "opencl"], peers=["numpy", "numexpr", "numba"],
-           suites=["fused", "expressions", "single", "algorithms", "algebra", "kernels", "loops", "npy", "csv", "start", "scaling"])
+           suites=["fused", "expressions", "single", "algorithms", "algebra", "kernels", "gradients", "fitting", "loops", "npy", "csv", "start", "scaling"])
 # These say nothing of a driver for processors.
-HOST_ONLY = {"algebra", "kernels", "loops", "npy", "csv", "scaling"}
+HOST_ONLY = {"algebra", "kernels", "gradients", "fitting", "loops", "npy", "csv", "scaling"}
 STARTS = {
     "torch": "import torch; print(float((3 * torch.tanh(torch.tensor([0., 1, 10], device='cuda'))).sum()))",
     "jax": "import jax.numpy as np; print(float((3 * np.tanh(np.array([0., 1, 10]))).sum()))",

@@ -67,7 +67,7 @@ func (c *compiler) updatePart(n *lang.Node) statement {
 	return func(f *value.Frame) flow {
 		since, base := in.graph().Checkpoint(), len(in.run.stack)
 		p := locate(f)
-		old := value.DeferIndex(in.context.Device, p.step.at, in.container(&p), p.step.subscripts)
+		old := in.index(p.step.At, in.container(&p), p.step.Subscripts, value.DeferIndex)
 		in.write(&p, op.apply(old, run(f)), since)
 		in.run.stack = in.run.stack[:base]
 		return proceed

@@ -39,7 +39,7 @@ func (c *compiler) multipleAssignment(n *lang.Node) statement {
 	c.unpacked = n
 	run := c.outcome(n.Kids[1].Kids[0])
 	return func(f *value.Frame) flow {
-		assign(f, value.Unpack(at, run(f).Settled(), len(targets)))
+		assign(f, in.tracer.Unpack(at, run(f).Settled(), len(targets)))
 		return proceed
 	}
 }

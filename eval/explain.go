@@ -99,7 +99,7 @@ func evaluateOrFault(run expression, f *value.Frame) (a *graph.Node, err error) 
 			panic(thrown)
 		}
 	}()
-	if x := run(f); x.Kind == value.ArrayKind {
+	if x := run(f).Primal(); x.Kind == value.ArrayKind {
 		return x.Node(), nil
 	}
 	return nil, nil

@@ -98,7 +98,7 @@ type callee struct {
 }
 
 func (in *Interpreter) calleeOf(fn *value.Function) callee {
-	if fn.Code == nil && fn.Kernel == nil {
+	if fn.IsBuiltin() {
 		return callee{builtin: in.context.Library.Find(fn.Name)}
 	}
 	return callee{user: fn}
@@ -143,14 +143,14 @@ func (in *Interpreter) callBuiltin(s *callSite, b *library.Builtin, args []value
 		in.explain(s.Site, s.nodes[0], constant(in.context.Bind(&s.CallSite, b, args).Args[0].Settled()), nil)
 		return value.Nothing()
 	}
-	return in.context.InvokeDeferring(&s.CallSite, b, args)
+	return in.tracer.Invoke(&s.CallSite, b, args)
 }
 
 func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Value) value.Value {
 	in.run.poll(s.Site)
 	code := fn.Code
-	if fn.Kernel != nil {
-		return in.context.Launch(&s.CallSite, fn.Kernel, args)
+	if code == nil {
+		return in.tracer.Call(&s.CallSite, fn, args)
 	}
 	if len(in.run.calls) >= maxCallDepth || in.run.levels+code.Levels > maxStackLevels {
 		s.Fail("calls are nested %d deep, which is the limit; does %s stop calling itself?", len(in.run.calls), code.Name)

@@ -10,13 +10,23 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
-func (c *compiler) index(n *lang.Node, read func(*gpu.Device, fault.Site, value.Value, []value.Value) value.Value) expression {
+// reader is value.Index or value.DeferIndex.
+type reader func(*gpu.Device, fault.Site, value.Value, []value.Value) value.Value
+
+func (in *Interpreter) index(at fault.Site, x value.Value, subscripts []value.Value, read reader) value.Value {
+	if in.tracer.Active() {
+		return in.tracer.Read(x, &value.Part{At: at, Subscripts: subscripts})
+	}
+	return read(in.context.Device, at, x, subscripts)
+}
+
+func (c *compiler) index(n *lang.Node, read reader) expression {
 	in, at, operands := c.in, c.site(n), c.operands(n.Kids)
 	base, subscripts := operands[0], operands[1:]
 	return func(f *value.Frame) value.Value {
 		x := base(f)
 		values := in.run.push(subscripts, f)
-		x = read(in.context.Device, at, x, values)
+		x = in.index(at, x, values, read)
 		in.run.pop(values)
 		return x
 	}
@@ -55,7 +65,7 @@ func (c *compiler) arrayLiteral(n *lang.Node) expression {
 	}
 	in, at, elements := c.in, c.site(n), c.operands(leaves)
 	return func(f *value.Frame) value.Value {
-		return value.ArrayOf(in.context.Device, at, shape, evaluateAll(elements, f))
+		return in.tracer.ArrayOf(at, shape, evaluateAll(elements, f))
 	}
 }
 

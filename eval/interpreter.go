@@ -4,7 +4,7 @@
 // Each top-level statement is compiled to a tree of closures, with names resolved to their storage,
 // and run at once. Numbers are computed here; arrays are lazy values of package gpu.
 // This package has the statements, calls and frames. The names are bound by internal/resolve, the values
-// are in internal/value, the built-ins in internal/library, and the prompt's commands in internal/workspace.
+// are in internal/value, the built-ins in internal/library, derivatives in internal/autodiff, and the prompt's commands in internal/workspace.
 package eval
 
 import (
@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clrepl/clrepl/eval/internal/autodiff"
 	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/lower"
@@ -61,6 +62,7 @@ type Interpreter struct {
 	context library.Context
 	vars    value.Variables
 	world   lower.World
+	tracer  autodiff.Tracer
 
 	overridden      map[string]bool // by Define, and not yet met in a program
 	unusedDefines   []string        // set by Define, and not yet mentioned
@@ -101,6 +103,7 @@ func New(options Options) (*Interpreter, error) {
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(),
 	}
+	in.tracer = autodiff.New(&in.context)
 	in.world = lower.World{Graph: in.graph, Vars: &in.vars, Builtin: in.context.Library.Find, Predefined: in.predefined}
 	if err := in.configureDevice(); err != nil {
 		in.Close()

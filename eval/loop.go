@@ -64,7 +64,7 @@ func (c *compiler) sequence(n *lang.Node) func(*value.Frame) lower.Sequence {
 			return lower.Sequence{Ramp: r}
 		}
 		x := value.Hold(in.context.Device, source(f))
-		return lower.Sequence{Ramp: library.Ramp{Count: value.CountItems(at, x)}, Array: x}
+		return lower.Sequence{Ramp: library.Ramp{Count: value.CountItems(at, x.Primal().Settled())}, Array: x}
 	}
 }
 
@@ -72,6 +72,12 @@ func (l *loop) run(f *value.Frame) flow { return l.runFrom(f, l.sequence(f), 0) 
 
 func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 	g := l.in.graph()
+	if l.in.tracer.Active() { // compiled code keeps no tape
+		if l.steps(f, s, next, s.Count) == returnResult {
+			return returnResult
+		}
+		return proceed
+	}
 	for checkpoint := g.Checkpoint(); next < s.Count; {
 		l.in.run.poll(l.at)
 		out, err := l.compiled.Run(&lower.Entry{Frame: f, Sequence: s, Next: next})
@@ -102,7 +108,7 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 func (l *loop) steps(f *value.Frame, s lower.Sequence, from, to int) flow {
 	if s.Array.Kind != value.UndefinedKind {
 		checkpoint := l.in.graph().Checkpoint()
-		for item := range value.ItemsFrom(l.sourceAt, s.Array, from, to) {
+		for item := range l.in.tracer.Items(l.sourceAt, s.Array, from, to) {
 			value.Store(l.counter.cell(f), item)
 			l.in.graph().ReleaseSince(checkpoint)
 			if next := l.iterate(f); next != proceed {
@@ -137,7 +143,7 @@ func (l *loop) endIteration(f *value.Frame, next flow) flow {
 	var room [8]*graph.Node
 	pending := room[:0]
 	for _, v := range l.carried {
-		if x := v.cell(f); x.Kind == value.ArrayKind && !x.Array().Stored() {
+		if x := v.cell(f).Primal(); x.Kind == value.ArrayKind && !x.Array().Stored() {
 			pending = append(pending, x.Node())
 		}
 	}

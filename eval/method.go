@@ -8,7 +8,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -39,7 +38,7 @@ func (c *compiler) method(n *lang.Node) expression {
 		if field := args[0].FunctionField(n.Text); field != nil {
 			result = in.call(s, in.calleeOf(field), args[1:])
 		} else if b != nil && b.Method != library.NotMethod {
-			result = in.callBuiltin(s, b, s.narrow(b, args))
+			result = in.callBuiltin(s, b, in.narrow(s, b, args))
 		} else {
 			in.failMethod(s.Site, n.Text)
 		}
@@ -62,7 +61,7 @@ func (in *Interpreter) failMethod(at fault.Site, name string) {
 }
 
 // narrow turns the arguments of v.sum(i, n) into those of sum(v[i:i+n]).
-func (s *callSite) narrow(b *library.Builtin, args []value.Value) []value.Value {
+func (in *Interpreter) narrow(s *callSite, b *library.Builtin, args []value.Value) []value.Value {
 	if b.Method != library.Reduces {
 		return args
 	}
@@ -74,7 +73,7 @@ func (s *callSite) narrow(b *library.Builtin, args []value.Value) []value.Value 
 	switch {
 	case unnamed == required+2 || unnamed == own+2:
 		count := s.count(args[unnamed-1])
-		part := s.flatRange(args[0], 0, args[unnamed-2], count)
+		part := in.flatRange(s, args[0], 0, args[unnamed-2], count)
 		return append(append([]value.Value{part}, args[1:unnamed-2]...), args[unnamed:]...)
 	case unnamed > own:
 		s.Fail("v.%[1]s(...) reads all of v, and v.%[1]s(..., i, n) a range; found %s", b.Name, fault.Plural(unnamed-1, "argument"))
@@ -118,10 +117,10 @@ func (in *Interpreter) methodResult(s *callSite, b *library.Builtin, receiver pl
 			args[0] = in.fetch(&receiver)
 			return receiver, in.callBuiltin(s, b, args).Settled()
 		}
-		args[0] = value.DeferIndex(in.context.Device, receiver.step.at, in.container(&receiver), receiver.step.subscripts)
+		args[0] = in.index(receiver.step.At, in.container(&receiver), receiver.step.Subscripts, value.DeferIndex)
 		return receiver, in.callBuiltin(s, b, args)
 	case given == k && value.CountArrays(args[1:]) > 0:
-		return receiver, in.context.ApplyRow(s.Site, b, args[1:])
+		return receiver, in.tracer.ApplyRow(s.Site, b, args[1:])
 	case given > k && given == k-1+value.CountArrays(args[1:k])+2:
 		return in.rangedResult(s, b, receiver, args, 0)
 	case given > k+2 && given == k+value.CountArrays(args[1:k+1])+2:
@@ -140,26 +139,21 @@ func (in *Interpreter) rangedResult(s *callSite, b *library.Builtin, receiver pl
 	end := first + len(b.Signature().Parameters)
 	starts, start, count := args[end:len(args)-2], args[len(args)-2], s.count(args[len(args)-1])
 	args[0] = in.fetch(&receiver)
-	target := receiver.within(step{at: s.Site, run: &graph.Range{Start: s.rangeStart(args[0], 0, start, count), Count: count}})
+	target := receiver.within(value.Part{At: s.Site, Run: &graph.Range{Start: s.rangeStart(args[0], 0, start, count), Count: count}})
 	if first == 0 {
-		args[0] = s.flatRange(args[0], 0, start, count)
+		args[0] = in.flatRange(s, args[0], 0, start, count)
 	}
 	for i := 1; i < end; i++ {
-		if args[i].Kind == value.ArrayKind {
-			args[i], starts = s.flatRange(args[i], i, starts[0], count), starts[1:]
+		if args[i].Primal().Kind == value.ArrayKind {
+			args[i], starts = in.flatRange(s, args[i], i, starts[0], count), starts[1:]
 		}
 	}
-	return target, in.context.ApplyRow(s.Site, b, args[first:end])
+	return target, in.tracer.ApplyRow(s.Site, b, args[first:end])
 }
 
 // flatRange gives count elements of x in row-major order; x is the argument numbered argument.
-func (s *callSite) flatRange(x value.Value, argument int, start value.Value, count int) value.Value {
-	first := s.rangeStart(x, argument, start, count)
-	flat, err := x.Array().Reshape(x.Array().Size())
-	s.Check(err)
-	part, err := flat.Slice(gpu.Range{Start: first, Count: count, Step: 1})
-	s.Check(err)
-	return value.OfArray(part)
+func (in *Interpreter) flatRange(s *callSite, x value.Value, argument int, start value.Value, count int) value.Value {
+	return in.tracer.Read(x, &value.Part{At: s.Site, Run: &graph.Range{Start: s.rangeStart(x, argument, start, count), Count: count}})
 }
 
 func (s *callSite) count(x value.Value) int {
@@ -172,7 +166,7 @@ func (s *callSite) count(x value.Value) int {
 
 // rangeStart checks that count elements from start lie within x, which is the argument numbered argument.
 func (s *callSite) rangeStart(x value.Value, argument int, start value.Value, count int) int {
-	if x.Kind != value.ArrayKind {
+	if x = x.Primal(); x.Kind != value.ArrayKind {
 		s.Fail("a range needs an array, and %s is %s", s.argumentName(argument), x.Describe())
 	}
 	first, length := value.WholeNumber(s.Site, "the start of a range", start), x.Array().Size()

@@ -34,6 +34,8 @@ func (o *operator) apply(x, y value.Value) value.Value {
 		case "==", "!=", "<", "<=", ">", ">=":
 			return value.Apply(o.in.context.Device, o.at, o.row, value.Number(float64(strings.Compare(x.Text(), y.Text()))), value.Number(0))
 		}
+	case (x.IsNumeric() || x.Kind == value.TracedKind) && (y.IsNumeric() || y.Kind == value.TracedKind):
+		return o.in.tracer.Apply(o.at, o.row, x, y)
 	case isComparison(o.symbol):
 		if mask, isText := value.CompareText(o.in.context.Device, o.at, o.row, x, y); isText {
 			return mask
@@ -61,7 +63,7 @@ func (c *compiler) unary(n *lang.Node) expression {
 			if x.Kind == value.NumberKind {
 				return value.Number(-x.Re)
 			}
-			return value.Apply(in.context.Device, at, neg, x)
+			return in.tracer.Apply(at, neg, x)
 		}
 	case "not":
 		not := table.Row(ops.Not)
@@ -70,12 +72,12 @@ func (c *compiler) unary(n *lang.Node) expression {
 			if x.Kind == value.BoolKind {
 				return value.Bool(x.Re == 0)
 			}
-			return value.Apply(in.context.Device, at, not, x)
+			return in.tracer.Apply(at, not, x)
 		}
 	}
 	return func(f *value.Frame) value.Value {
 		x := operand(f)
-		if !x.IsNumeric() {
+		if !x.IsNumeric() && x.Kind != value.TracedKind {
 			at.Fail("+ does not take %s", x.Describe())
 		}
 		if x.Kind == value.BoolKind {

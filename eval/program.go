@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -29,6 +30,15 @@ func (p program) LiveValues() []value.Value {
 		values = append(values, f.Slots...)
 	}
 	return values
+}
+
+func (p program) Call(at *value.CallSite, fn *value.Function, args []value.Value) value.Value {
+	p.in.run.poll(at.Site)
+	callee := p.in.calleeOf(fn)
+	if callee.builtin != nil && callee.builtin.Quotes {
+		at.Fail("%s gives no value", fn.Name)
+	}
+	return p.in.call(&callSite{CallSite: value.CallSite{Site: at.Site, Keywords: at.Keywords}}, callee, slices.Clone(args))
 }
 
 func (p program) Include(at fault.Site, path string) { p.in.include(at, path) }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // longestResult keeps pictures and pages of text out of the reference's tables.
@@ -83,7 +84,7 @@ func referencePage(t *testing.T) string {
 			body.WriteString(withBackticks(note) + "\n\n")
 		}
 		lastColumn := "Method"
-		if group[0].Op != nil {
+		if group[len(group)-1].Op != nil {
 			body.WriteString("These are elementwise.\n\n")
 			lastColumn = "ULP"
 		}
@@ -113,6 +114,8 @@ func referenceRow(t *testing.T, b *library.Builtin) string {
 	}
 	last := map[library.MethodKind]string{library.Reads: "reads", library.Reduces: "ranged", library.InPlace: "in place"}[b.Method]
 	switch {
+	case b.Op != nil && b.Op.Code() == ops.Inv:
+		last = "in place"
 	case b.Op != nil && b.Op.Formula != nil && b.Op.ULP == 0:
 		last = "steps"
 	case b.Op != nil:

@@ -173,3 +173,20 @@ func TestMoveKeepsEveryKind(t *testing.T) {
 		b.shows(everyKind, everyKindShown)
 	})
 }
+
+func TestFormat5StillOpensIsWrittenAgainAndMoves(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b, again := newBench(t, openHost(t, 0)), filepath.Join(t.TempDir(), "again.npz")
+		for _, path := range []string{"testdata/saved/format5.npz", again} {
+			b.must(b.Forget())
+			_, err := b.Restore(t.Context(), path)
+			b.must(err)
+			if path == again {
+				b.must(b.Move(t.Context(), dev))
+			}
+			b.shows("print(weighted([1, 1]), both(2, 3), kit.curve(0), kit.pair)", "[4, 8] [3, 2] 1 value_and_grad of fn area(a, b)\n")
+			_, err = b.Save(t.Context(), again)
+			b.must(err)
+		}
+	})
+}

@@ -1,5 +1,5 @@
 // Package ops is the table of elementwise operations (Table, Op). A row gives an operation's type rule,
-// its OpenCL C, its Go function and its help line. The package knows nothing of arrays, graphs or devices.
+// its OpenCL C, its Go function, its derivative and its help line. The package knows nothing of arrays, graphs or devices.
 package ops
 
 import "github.com/clrepl/clrepl/internal/ir"
@@ -32,6 +32,7 @@ type Row[F any] struct {
 	common  bool // the bytecode kernel has it
 
 	boolean, integer, real, complex form
+	slopes                          string // see Op.Slopes
 }
 
 // Block applies an operation to whole slices of elements, passed as their bytes. Operands beyond
@@ -70,6 +71,11 @@ func (op *Op) Code() Code { return op.code }
 
 // Common reports whether the operation is among the frequent ones, which the bytecode kernel has.
 func (op *Op) Common() bool { return op.common }
+
+// Slopes is the derivative of the real form by each operand, as clrepl expressions with "; " between. They name the
+// operands as Params does and the result r, and may call digamma. A slope that is a bool selects: where it is
+// false, the operand has no say. A row has slopes unless it has a Formula or gives no real floats.
+func (op *Op) Slopes() string { return op.slopes }
 
 // OpenCL is the operation on type t as an expression in x, y and z. A lanewise one takes single elements, not vectors.
 func (op *Op) OpenCL(t ir.Type) (expression string, lanewise bool) {

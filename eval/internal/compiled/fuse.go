@@ -15,24 +15,25 @@ import (
 type fuser struct {
 	*lower.Binding
 	g       *graph.Graph
+	steps   value.Steps
 	args    []value.Value
-	values  map[nest.Reg]*graph.Node
-	results map[int]*graph.Node
+	values  map[nest.Reg]value.Value
+	results map[int]value.Value
 	// active is where the statement under way runs.
-	active *graph.Node
+	active value.Value
 	err    error
 
-	everywhere, nowhere *graph.Node
+	everywhere, nowhere value.Value
 }
 
 // fuse reports false if the function needs a kernel of its own.
-func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shape) (arrays []*graph.Node, fused bool, err error) {
+func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shape, steps value.Steps) (arrays []value.Value, fused bool, err error) {
 	if !canFuse(g, b) {
 		return nil, false, nil
 	}
 	f := &fuser{
-		Binding: b, g: g, args: args, values: map[nest.Reg]*graph.Node{}, results: map[int]*graph.Node{},
-		everywhere: g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{1}), nowhere: g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{}),
+		Binding: b, g: g, steps: steps, args: args, values: map[nest.Reg]value.Value{}, results: map[int]value.Value{},
+		everywhere: value.OfNode(g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{1})), nowhere: value.OfNode(g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{})),
 	}
 	f.active = f.everywhere
 	f.block(b.Nest.Root.Body)
@@ -40,8 +41,8 @@ func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shap
 		if f.err != nil {
 			break
 		}
-		var a *graph.Node
-		a, f.err = g.Recast(f.results[buffer], b.Nest.Buffers[buffer].Type, shape)
+		var a value.Value
+		a, f.err = steps.Recast(f.results[buffer], b.Nest.Buffers[buffer].Type, shape)
 		arrays = append(arrays, a)
 	}
 	return arrays, true, f.err
@@ -49,30 +50,26 @@ func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shap
 
 // value gives a register that the body has not set as the prologue left it. The positions of the elements are among
 // those, and mean nothing, but nothing uses them either.
-func (f *fuser) value(r nest.Reg) *graph.Node {
-	if f.values[r] == nil {
-		f.values[r] = f.g.Constant(f.Nest.Type(r), graph.Shape{}, f.Frame[r])
+func (f *fuser) value(r nest.Reg) value.Value {
+	if f.values[r].Kind == value.UndefinedKind {
+		f.values[r] = value.OfNode(f.g.Constant(f.Nest.Type(r), graph.Shape{}, f.Frame[r]))
 	}
 	return f.values[r]
 }
 
-func (f *fuser) apply(op *ops.Op, args ...*graph.Node) *graph.Node {
+func (f *fuser) apply(op *ops.Op, args ...value.Value) value.Value {
 	if f.err != nil {
 		return f.nowhere
 	}
-	operands := make([]graph.Value, len(args))
-	for i, a := range args {
-		operands[i] = graph.Of(a)
-	}
-	result, err := f.g.Apply(op, operands...)
+	result, err := f.steps.Apply(op, args)
 	if f.err = err; err != nil {
 		return f.nowhere
 	}
-	return result.Node
+	return result
 }
 
 // logic is And or Or.
-func (f *fuser) logic(code ops.Code, x, y *graph.Node) *graph.Node {
+func (f *fuser) logic(code ops.Code, x, y value.Value) value.Value {
 	neutral, decisive := f.everywhere, f.nowhere
 	if code == ops.Or {
 		neutral, decisive = decisive, neutral
@@ -97,15 +94,15 @@ func (f *fuser) block(block []*nest.Stmt) {
 func (f *fuser) statement(s *nest.Stmt) {
 	switch s.Kind {
 	case nest.Load:
-		f.values[s.Dst] = f.args[slices.Index(f.Elements, s.Dst)].Node()
+		f.values[s.Dst] = f.args[slices.Index(f.Elements, s.Dst)]
 	case nest.Store:
 		f.results[s.Buffer] = f.value(s.Args[1])
 	case nest.Convert:
 		x := f.value(s.Args[0])
-		f.values[s.Dst], f.err = f.g.Recast(x, f.Nest.Type(s.Dst), x.Layout().Shape)
+		f.values[s.Dst], f.err = f.steps.Recast(x, f.Nest.Type(s.Dst), x.Primal().Node().Layout().Shape)
 	case nest.Copy:
 		x, old := f.value(s.Args[0]), f.values[s.Dst]
-		if f.Nest.Registers[s.Dst].Role == nest.Variable && old != nil && f.active != f.everywhere {
+		if f.Nest.Registers[s.Dst].Role == nest.Variable && old.Kind != value.UndefinedKind && f.active != f.everywhere {
 			x = f.apply(f.g.Table().Row(ops.Where), f.active, x, old)
 		}
 		f.values[s.Dst] = x
@@ -118,7 +115,7 @@ func (f *fuser) statement(s *nest.Stmt) {
 		f.block(s.Body)
 		f.active = before
 	case nest.Apply:
-		args := make([]*graph.Node, len(s.Args))
+		args := make([]value.Value, len(s.Args))
 		for i, arg := range s.Args {
 			args[i] = f.value(arg)
 		}

@@ -1,6 +1,7 @@
 package compiled
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/clrepl/clrepl/eval/internal/library"
@@ -24,7 +25,7 @@ func NewMapping(world *lower.World, function lower.Loop) *Mapping {
 }
 
 // Apply gives an array for each result of the function. The arguments are numbers, and arrays that broadcast to the shape.
-func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shape) (results []value.Value, err error) {
+func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shape, steps value.Steps) (results []value.Value, err error) {
 	if m.kernels == nil {
 		m.kernels = map[int]*Kernel{}
 	}
@@ -33,20 +34,22 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 	}
 	g, k, table := m.world.Graph(), m.kernels[len(args)], &value.Table{}
 	for i, x := range append([]value.Value{value.OfFunction(fn)}, args...) {
-		table.Add(strconv.Itoa(i), x)
+		table.Add(strconv.Itoa(i), x.Primal())
 	}
 	e := &lower.Entry{Sequence: lower.Sequence{Ramp: library.Ramp{Count: int(shape.Size())}, Array: value.OfTable(table)}}
 	_, binding := k.bind(e, lower.Plain)
-	arrays, fused, err := fuse(g, binding, args, shape)
+	results, fused, err := fuse(g, binding, args, shape, steps)
 	switch {
 	case err != nil:
 		return nil, err
 	case fused:
+	case value.OfTuple(args).HoldsTraced():
+		return nil, fmt.Errorf("there is no derivative through map of %s, which loops, draws random numbers or indexes an array", fn.Name)
 	case g.Rehearses():
 		return nil, g.Planned(k.Explain(e))
 	case e.Count == 0:
 		for _, buffer := range binding.Mapped {
-			arrays = append(arrays, g.Constant(binding.Nest.Buffers[buffer].Type, shape, ir.Scalar{}))
+			results = append(results, value.OfNode(g.Constant(binding.Nest.Buffers[buffer].Type, shape, ir.Scalar{})))
 		}
 	default:
 		r, err := k.complete(e, false)
@@ -54,11 +57,8 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 			return nil, err
 		}
 		for _, buffer := range r.Mapped {
-			arrays = append(arrays, g.Remap(r.Arrays[buffer], func(graph.Layout) graph.Layout { return graph.DenseLayout(shape) }))
+			results = append(results, value.OfNode(g.Remap(r.Arrays[buffer], func(graph.Layout) graph.Layout { return graph.DenseLayout(shape) })))
 		}
-	}
-	for _, a := range arrays {
-		results = append(results, value.OfNode(a))
 	}
 	return results, nil
 }

@@ -33,6 +33,7 @@ func groups(table *ops.Table) [][]Builtin {
 		signalBuiltins(),
 		matrixBuiltins(),
 		factorBuiltins(),
+		derivativeBuiltins(),
 		kernelBuiltins(),
 		fileBuiltins(),
 		pictureBuiltins(),
@@ -101,9 +102,9 @@ type library struct {
 	Rows   []Builtin
 	byName map[string]*Builtin // folded
 
-	// The rows that the language itself relies on, for loops, for @ and to know of further code.
-	Range, MatMul, Include *Builtin
-	dot, length            *Builtin
+	// The rows that the language itself relies on, for loops, for @, to know of further code and for derivatives.
+	Range, MatMul, Include, Map *Builtin
+	dot, length                 *Builtin
 }
 
 // New gathers the built-ins of every topic.
@@ -115,7 +116,7 @@ func New(table *ops.Table) *library {
 			l.byName[fault.Fold(name)] = &l.Rows[i]
 		}
 	}
-	l.Range, l.MatMul, l.Include = l.Find("range"), l.Find("matmul"), l.Find("include")
+	l.Range, l.MatMul, l.Include, l.Map = l.Find("range"), l.Find("matmul"), l.Find("include"), l.Find("map")
 	l.dot, l.length = l.Find("dot"), l.Find("len")
 	return l
 }

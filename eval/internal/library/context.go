@@ -37,6 +37,8 @@ type Program interface {
 	Global(name string) value.Value
 	// LiveValues gives the variables that sync() stores.
 	LiveValues() []value.Value
+	// Call calls a function of any kind. A number that it gives may be deferred.
+	Call(at *value.CallSite, fn *value.Function, args []value.Value) value.Value
 	// Include runs a script at the top level.
 	Include(at fault.Site, path string)
 }

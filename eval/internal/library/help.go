@@ -45,7 +45,7 @@ func (ctx *Context) helpOn(words string) string {
 }
 
 func (l *library) helpOnFunction(fn *value.Function) string {
-	if fn.Code == nil && fn.Kernel == nil {
+	if fn.IsBuiltin() {
 		return l.Find(fn.Name).helpPage()
 	}
 	return fn.String() + "\n"

@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 func kernelBuiltins() []Builtin {
@@ -25,7 +26,7 @@ func kernelBuiltins() []Builtin {
 }
 
 func mapFunction(c *Call) value.Value {
-	fn := c.want("f", "a function", c.arg("f").Kind == value.FunctionKind).Function()
+	fn := c.function("f")
 	var shape graph.Shape
 	for _, x := range c.rest {
 		if !x.IsNumeric() {
@@ -46,9 +47,26 @@ func mapFunction(c *Call) value.Value {
 		c.fail("it needs an array to apply %s to; on numbers, call %[1]s itself", fn.Name)
 	}
 	fn.Code.Bind(at, c.rest, make([]value.Value, len(fn.Code.Parameters)))
-	results, err := fn.Code.Map(fn, c.rest, shape)
+	results, err := fn.Code.Map(fn, c.rest, shape, plainSteps{c.ctx.Graph()})
 	c.check(err)
 	return oneOrSeveral(results)
+}
+
+// plainSteps is value.Steps straight on the graph.
+type plainSteps struct{ g *graph.Graph }
+
+func (s plainSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error) {
+	nodes := make([]graph.Value, len(operands))
+	for i, x := range operands {
+		nodes[i] = x.InGraph()
+	}
+	result, err := s.g.Apply(op, nodes...)
+	return value.OfNode(result.Node), err
+}
+
+func (s plainSteps) Recast(x value.Value, t ir.Type, shape graph.Shape) (value.Value, error) {
+	a, err := s.g.Recast(x.Node(), t, shape)
+	return value.OfNode(a), err
 }
 
 func oneOrSeveral(values []value.Value) value.Value {

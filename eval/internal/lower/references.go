@@ -179,8 +179,18 @@ func (l *lowerer) outside(v *variable) operand {
 		return operand{array: l.whole(r.array.buffer, r.array.offset, r.array.dims, r.array.strides)}
 	case value.ListKind:
 		l.refuse("a list cannot be compiled")
+	case value.TracedKind:
+		l.refuseTraced(v)
 	}
 	return operand{other: x, reference: r}
+}
+
+// refuseTraced is for kernels. An ordinary loop is not lowered while a derivative is taken.
+func (l *lowerer) refuseTraced(v *variable) {
+	if l.loop.Maps {
+		l.refuse("there is no derivative through map by %s, which its function reads from outside; pass that in as an argument", v.name)
+	}
+	l.refuse("there is no derivative through parallel for, which here uses %s; an ordinary for has one", v.name)
 }
 
 func (l *lowerer) givenArray(v *variable, like signature) *given {

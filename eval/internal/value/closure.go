@@ -30,7 +30,7 @@ func (x Value) MapParts(change func(name string, part Value) Value) Value {
 		}
 		return OfTable(t)
 	}
-	parts := slices.Clone(x.parts())
+	parts := slices.Clone(x.Parts())
 	for i, part := range parts {
 		parts[i] = change(strconv.Itoa(i), part)
 	}
@@ -51,7 +51,7 @@ func (fn *Function) needsSealing() bool { return fn.waitsFor != nil && fn.waitsF
 // sealed does not look into a function that owns all it needs already. So wrapping a long chain of
 // functions in one more takes one step.
 func (fn *Function) sealed() *Function {
-	sealed := &Function{Name: fn.Name, Code: fn.Code, Parent: fn.Parent}
+	sealed := &Function{Name: fn.Name, Code: fn.Code, Parent: fn.Parent, Derivative: fn.Derivative}
 	waitFor := func(f *Frame) {
 		if f != nil && (sealed.waitsFor == nil || f.Depth > sealed.waitsFor.Depth) {
 			sealed.waitsFor = f
@@ -75,8 +75,8 @@ func (fn *Function) sealed() *Function {
 				sealed.captured.add(x)
 			}
 		case x.HoldsFunction():
-			pending = append(pending, x.parts()...)
-		case x.Kind >= ArrayKind:
+			pending = append(pending, x.Parts()...)
+		case x.Kind >= TracedKind:
 			sealed.captured.add(x)
 		}
 	}
@@ -85,6 +85,7 @@ func (fn *Function) sealed() *Function {
 
 // eachVisible visits the variables of calls around the function that its body names.
 func (fn *Function) eachVisible(visit func(f *Frame, name string, cell *Value)) {
+	fn = fn.Root()
 	for f := fn.Parent; f != nil; f = f.Parent {
 		for name := range fn.Code.Scope.Free.All() {
 			if slot, local := f.Code.Scope.Locals.Index(name); local {
@@ -105,7 +106,7 @@ func (c *Captures) Visit(x Value, visit func(f *Frame, name string, cell *Value)
 	for pending := []Value{x}; len(pending) > 0; {
 		x, pending = pending[len(pending)-1], pending[:len(pending)-1]
 		if x.Kind != FunctionKind {
-			pending = append(pending, x.parts()...)
+			pending = append(pending, x.Parts()...)
 			continue
 		}
 		x.Function().eachVisible(func(f *Frame, name string, cell *Value) {

@@ -10,8 +10,8 @@ import (
 	"github.com/clrepl/clrepl/internal/ops"
 )
 
-// deferred is a value that has not been worked out, as that may never be needed: a number that lies on the device,
-// what a mask picks, or the old value of a variable.
+// deferred is a value that has not been worked out, as that may never be needed: a number that lies on the device
+// or has not been added up, what a mask picks, or the old value of a variable.
 //
 // It stands only in a variable, or on its way to arithmetic, a reduction or a write. Everything else gets it Settled.
 type deferred struct {
@@ -24,12 +24,14 @@ type deferred struct {
 	op       *ops.Op // nil if it is its one source
 	operands []Value
 	steps    int
+	work     func() Value // of one that is put off
 }
 
 type deferredForm uint8
 
 const (
 	awaitedNumber deferredForm = iota
+	putOffNumber
 	pickedElements
 	oldArray
 )
@@ -64,6 +66,9 @@ func (d *deferred) settle() Value {
 	}
 	var x Value
 	switch first := d.sources[0]; {
+	case d.form == putOffNumber:
+		defer first.Graph().ReleaseSince(first.Graph().Checkpoint())
+		x = d.work().Settled()
 	case d.form == oldArray:
 		d.at.Check(first.Restore())
 		x = OfNode(first)
@@ -102,6 +107,9 @@ func SetAside(at fault.Site, cell *Value, reserve bool) {
 // applyDeferred is Apply where an operand is deferred.
 func applyDeferred(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) Value {
 	if result, done := applyToPicked(dev, at, op, operands); done {
+		return result
+	}
+	if result, done := applyToPutOff(dev, at, op, operands); done {
 		return result
 	}
 	for i, x := range operands {

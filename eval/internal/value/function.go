@@ -7,6 +7,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -16,6 +18,8 @@ type Function struct {
 	Code   *Code // nil for a built-in
 	Parent *Frame
 	Kernel *Kernel // if it is OpenCL C; then it has no Code, and the name of the built-in that made it
+	// Derivative is set if grad or one of its kin made the function, which then has no Code, and that built-in's name.
+	Derivative *Derivative
 
 	captured container // what it keeps alive of finished calls; see Seal
 	waitsFor *Frame    // the innermost call that it could see and that was still running, when it was made
@@ -27,7 +31,53 @@ type Kernel struct{ Source, Entry string }
 // OfKernel makes a function of it.
 func OfKernel(k Kernel) Value { return OfFunction(&Function{Name: "kernel", Kernel: &k}) }
 
+// Derivative says what is differentiated.
+type Derivative struct {
+	Of *Function
+	By []int // parameters, counted from 0
+	// Listed is set if the result is a list, with an item for each of them.
+	Listed bool
+}
+
+// Derived makes a function of it; name is that of the built-in that does so.
+func (d Derivative) Derived(name string) *Function {
+	fn := &Function{Name: name, Derivative: &d, waitsFor: d.Of.waitsFor}
+	if len(d.Of.captured.Values) > 0 {
+		fn.captured.add(OfFunction(d.Of))
+	}
+	return fn
+}
+
+// Root gives the function that derivatives were taken of, or else fn itself.
+func (fn *Function) Root() *Function {
+	for fn.Derivative != nil {
+		fn = fn.Derivative.Of
+	}
+	return fn
+}
+
+// IsBuiltin reports whether the library has the function under its name.
+func (fn *Function) IsBuiltin() bool {
+	return fn.Code == nil && fn.Kernel == nil && fn.Derivative == nil
+}
+
+// Unsealed gives the same function, owning nothing.
+func (fn *Function) Unsealed() *Function {
+	switch {
+	case fn.Code != nil:
+		return fn.Code.DefinedIn(fn.Parent)
+	case fn.Derivative != nil:
+		d := *fn.Derivative
+		d.Of = d.Of.Unsealed()
+		return d.Derived(fn.Name)
+	}
+	return fn
+}
+
 func (fn *Function) String() string {
+	if fn.Derivative != nil {
+		return fn.Name + " of " + fn.Derivative.Of.String()
+	}
 	if fn.Kernel != nil {
 		return "kernel " + fn.Kernel.Entry
 	}
@@ -47,10 +97,16 @@ type Code struct {
 	// Shortcut, if it is set, may make a call in compiled code. The calls inside that may go so deep.
 	Shortcut func(fn *Function, args []Value, fromItself bool, depth int) (result Value, done bool)
 	// Map applies the function to each element of arrays that broadcast to the shape, and gives an array for each result.
-	Map func(fn *Function, args []Value, shape graph.Shape) ([]Value, error)
+	Map func(fn *Function, args []Value, shape graph.Shape, steps Steps) ([]Value, error)
 	// IsFormula is set if the body is one expression that indexes and writes nothing, so that an argument may stay deferred.
 	IsFormula bool
 	Levels    int // of Go closures in the body
+}
+
+// Steps is how map builds lazy arrays, of any rank from 0. Only those of package autodiff take traced ones.
+type Steps interface {
+	Apply(op *ops.Op, operands []Value) (Value, error)
+	Recast(x Value, t ir.Type, shape graph.Shape) (Value, error)
 }
 
 // DefinedIn gives the function that the code is when it is defined in a frame.

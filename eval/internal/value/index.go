@@ -144,7 +144,7 @@ func WholeNumber(at fault.Site, what string, x Value) int {
 func CountArrays(values []Value) int {
 	count := 0
 	for _, x := range values {
-		if x.Kind == ArrayKind {
+		if x.Primal().Kind == ArrayKind {
 			count++
 		}
 	}

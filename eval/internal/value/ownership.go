@@ -14,6 +14,7 @@ type container struct {
 	Values      []Value
 	refs        int
 	hasFunction bool
+	hasTraced   bool
 	depth       int   // of the lists and tables inside one another, this one aside
 	nested      int   // values in those, counted once for each way to reach them
 	prefix      *List // owns the first values, if this is a list that Appended made
@@ -25,7 +26,7 @@ func (c *container) add(x Value) {
 }
 
 func (c *container) account(x Value) {
-	c.hasFunction = c.hasFunction || x.HoldsFunction()
+	c.hasFunction, c.hasTraced = c.hasFunction || x.HoldsFunction(), c.hasTraced || x.HoldsTraced()
 	if x.Kind == ListKind || x.Kind == TableKind {
 		inner := x.container()
 		c.depth, c.nested = max(c.depth, inner.depth+1), c.nested+len(inner.Values)+inner.nested
@@ -68,8 +69,8 @@ func (x Value) container() *container {
 	return nil
 }
 
-// parts gives the values inside a list, table or tuple.
-func (x Value) parts() []Value {
+// Parts gives the values inside a list, table or tuple.
+func (x Value) Parts() []Value {
 	switch x.Kind {
 	case ListKind, TableKind:
 		return x.container().Values
@@ -92,10 +93,10 @@ func (x Value) HoldsFunction() bool {
 
 // EachArray visits the arrays that a value consists of, which are not those that its functions see.
 func (x Value) EachArray(visit func(*gpu.Array)) {
-	if x.Kind == ArrayKind {
+	if x = x.Primal(); x.Kind == ArrayKind {
 		visit(x.Array())
 	}
-	for _, part := range x.parts() {
+	for _, part := range x.Parts() {
 		part.EachArray(visit)
 	}
 }
@@ -127,6 +128,8 @@ func (x Value) count(change int) {
 			for _, source := range x.deferred().sources {
 				pending = append(pending, OfNode(source))
 			}
+		case x.Kind == TracedKind:
+			pending = append(pending, x.Primal())
 		case x.Kind == TupleKind:
 			pending = append(pending, x.Tuple()...)
 		case c != nil:
@@ -167,6 +170,8 @@ func (x Value) hold(g *graph.Graph) {
 		for _, source := range x.deferred().sources {
 			g.Hold(source)
 		}
+	case x.Kind == TracedKind:
+		x.Primal().hold(g)
 	case x.Kind == TupleKind:
 		for _, part := range x.Tuple() {
 			part.hold(g)
@@ -182,7 +187,7 @@ func Kept(values ...Value) []*graph.Node {
 	var nodes []*graph.Node
 	seen := map[*container]bool{}
 	for pending := slices.Clone(values); len(pending) > 0; {
-		x := pending[len(pending)-1]
+		x := pending[len(pending)-1].Primal()
 		pending = pending[:len(pending)-1]
 		if x.Kind == ArrayKind {
 			nodes = append(nodes, x.Node())

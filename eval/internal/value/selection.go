@@ -13,8 +13,8 @@ func readSelection(at fault.Site, a *gpu.Array, subscripts []Value) Value {
 	return OfArray(part)
 }
 
-// WriteSelection writes x over a[subscripts], on the terms of gpu.Array.Set.
-func WriteSelection(at fault.Site, a *gpu.Array, subscripts []Value, x Value, since graph.Checkpoint) *gpu.Array {
+// writeSelection writes x over a[subscripts], on the terms of gpu.Array.Set.
+func writeSelection(at fault.Site, a *gpu.Array, subscripts []Value, x Value, since graph.Checkpoint) *gpu.Array {
 	a, err := a.SetSelected(subscriptsOf(at, a, subscripts), x.Operand(), gpu.Mark(since))
 	at.Check(err)
 	return a

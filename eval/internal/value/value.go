@@ -31,6 +31,7 @@ const (
 	UnreadableKind // a column of numbers with a cell that is none; it stands only inside a table
 	FunctionKind
 	DeferredKind // not worked out yet; see deferred
+	TracedKind   // a number or an array that is being differentiated; see Traced
 	ArrayKind
 	ListKind
 	TableKind
@@ -137,6 +138,8 @@ func (x Value) Describe() string {
 		return fmt.Sprintf("an array (%s)", ArraySummary(x.Array()))
 	case TableKind:
 		return "a table"
+	case TracedKind:
+		return x.Plain().Describe() + " that is being differentiated"
 	}
 	return "no value"
 }

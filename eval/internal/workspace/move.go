@@ -61,8 +61,8 @@ func (m *mover) move(name string, x value.Value) value.Value {
 	switch {
 	case x.Kind == value.ArrayKind:
 		return value.OfNode(m.moveArray(name, x.Node()))
-	case x.Kind == value.FunctionKind && x.Function().Code != nil:
-		return value.OfFunction(x.Function().Code.DefinedIn(x.Function().Parent))
+	case x.Kind == value.FunctionKind:
+		return value.OfFunction(x.Function().Unsealed())
 	}
 	return x.MapParts(func(part string, x value.Value) value.Value { return m.move(name+"."+part, x) })
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
@@ -158,6 +159,8 @@ func (r *restorer) value(saved savedValue) value.Value {
 	case savedKernel: // no driver sees it until it is called
 		r.expect(len(saved.Strings) == 1, "a kernel has no source")
 		return value.OfKernel(value.Kernel{Source: saved.Strings[0], Entry: saved.Name})
+	case savedDerived:
+		return r.derived(saved)
 	case savedFunction:
 		return value.OfFunction(r.function(saved.Code))
 	}
@@ -168,6 +171,14 @@ func (r *restorer) value(saved savedValue) value.Value {
 		t.Add(saved.Strings[i], r.value(column))
 	}
 	return value.OfTable(t)
+}
+
+func (r *restorer) derived(saved savedValue) value.Value {
+	r.expect(len(saved.Columns) == 1 && len(saved.By) > 0 && slices.Min(saved.By) >= 0 &&
+		slices.Contains([]string{library.Grad, library.ValueAndGrad, library.Jacobian}, saved.Name), "a derivative is incomplete")
+	of := r.value(saved.Columns[0])
+	r.expect(of.Kind == value.FunctionKind, "a derivative is not of a function")
+	return value.OfFunction(value.Derivative{Of: of.Function(), By: saved.By, Listed: saved.Listed}.Derived(saved.Name))
 }
 
 // coded checks the codes, since they are later used as indices without a check.

@@ -21,7 +21,8 @@ const (
 	itemsFormat   = 2 // adds savedItems
 	kernelFormat  = 3 // adds savedKernel
 	codedFormat   = 4 // adds savedCoded
-	saveFormat    = codedFormat
+	derivedFormat = 5 // adds savedDerived
+	saveFormat    = derivedFormat
 	manifestEntry = "clrepl.json" // no variable has a dot in its name
 )
 
@@ -43,6 +44,7 @@ const (
 	savedBuiltin  = "builtin"  // Name
 	savedFunction = "function" // Code
 	savedKernel   = "kernel"   // Name, and its OpenCL C as the one of Strings
+	savedDerived  = "derived"  // a derivative: Name (of the built-in that made it), the one of Columns, By, Listed
 )
 
 type savedValue struct {
@@ -54,6 +56,8 @@ type savedValue struct {
 	Why     string       `json:"why,omitempty"`
 	Name    string       `json:"name,omitempty"`
 	Code    *savedCode   `json:"code,omitempty"`
+	By      []int        `json:"by,omitempty"`
+	Listed  bool         `json:"listed,omitempty"`
 	// FromFile marks a string, or a list of them, whose control codes are shown escaped.
 	FromFile bool `json:"from_file,omitempty"`
 }
@@ -134,6 +138,10 @@ func (w *saver) value(name string, x value.Value) savedValue {
 		if fn.Kernel != nil {
 			w.Format = max(w.Format, kernelFormat)
 			return savedValue{Kind: savedKernel, Name: fn.Kernel.Entry, Strings: []string{fn.Kernel.Source}}
+		}
+		if d := fn.Derivative; d != nil {
+			w.Format = max(w.Format, derivedFormat)
+			return savedValue{Kind: savedDerived, Name: fn.Name, Columns: []savedValue{w.value(name, value.OfFunction(d.Of))}, By: d.By, Listed: d.Listed}
 		}
 		if fn.Code == nil {
 			return savedValue{Kind: savedBuiltin, Name: fn.Name}

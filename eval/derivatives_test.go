@@ -1,0 +1,194 @@
+package eval_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/internal/scripttest"
+)
+
+func readText(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// elementwiseCases has a case for each row that gives real floats, at points inside its domain and on both sides of 0.
+func elementwiseCases() (cases []string) {
+	table := ops.NewTable()
+	for _, op := range table.Ops() {
+		if op.Formula == nil && op.Slopes() == "" {
+			continue
+		}
+		first := "x * [1, -1, 1, -1, 1, -1]"
+		switch op.Name {
+		case "sqrt", "inv_sqrt", "log", "log2", "log10", "logn", "pow", "asech":
+			first = "x"
+		case "acosh":
+			first = "1 + x"
+		case "asec", "acsc", "acoth", "gamma", "lgamma":
+			first = "(1 + 2 * x) * [1, -1, 1, -1, 1, -1]"
+		case "where":
+			first = "x > 0.5"
+		}
+		operands := []string{first, "0.93 * reverse(x)", "x[1]"}[:len(op.Params)]
+		cases = append(cases, fmt.Sprintf("v: %s(%s)", op.Name, strings.Join(operands, ", ")))
+	}
+	return cases
+}
+
+func derivativeCases(t *testing.T) []string {
+	lines := strings.Split(readText(t, "testdata/derivatives/cases.txt"), "\n")
+	return append(slices.DeleteFunc(lines, func(line string) bool { return line == "" || line[0] == '#' }), elementwiseCases()...)
+}
+
+// compareWithDifferences runs cases of the form "point: statements; result".
+func compareWithDifferences(t *testing.T, cases []string) {
+	script := readText(t, "testdata/derivatives/compare.clv")
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		for i, c := range cases {
+			// The rules are the same on every engine, and a driver for processors takes seconds to build a case's kernels.
+			if info := dev.Info(); !info.Doubles || (info.Platform != "" && !info.GPU && i%40 != 1) {
+				continue
+			}
+			point, body, _ := strings.Cut(c, ": ")
+			last := strings.LastIndex(body, ";") + 1
+			t.Run(c, func(t *testing.T) {
+				newBench(t, dev).shows(fmt.Sprintf("%s\nfn f(x) { %s return %s }\ncompare(f, %s); print(1)", script, body[:last], body[last:], point), "1\n")
+			})
+		}
+	})
+}
+
+func TestDerivativesMatchDifferences(t *testing.T) { compareWithDifferences(t, derivativeCases(t)) }
+
+// A built-in that no case calls must refuse a traced value, or be known to give a constant.
+func TestEveryDerivativeHasACase(t *testing.T) {
+	dev := openHost(t, 0)
+	called := regexp.MustCompile(`\w+\(`).FindAllString(strings.Join(derivativeCases(t), "\n"), -1)
+	constant := strings.Fields(`all allclose any argmax argmin argsort assert bool count dtype error explain eye find format hist i64 image isin
+		join len names ones plot print rand randint randn save scatter searchsorted shape show stop_gradient sync zeros`)
+	testedByScripts := []string{"f32", "svd"}
+	for _, b := range library.New(ops.NewTable()).Rows {
+		if slices.Contains(called, b.Name+"(") || slices.Contains(constant, b.Name) || slices.Contains(testedByScripts, b.Name) ||
+			(b.Op != nil && b.Op.ResultType(ir.F64) == ir.Bool) {
+			continue
+		}
+		var arguments []string
+		for _, p := range b.Signature().Parameters {
+			if !p.Optional || len(arguments) == 0 {
+				arguments = append(arguments, "x")
+			}
+		}
+		if b.Signature().Positional > 0 {
+			newBench(t, dev).refuses(fmt.Sprintf("fn f(x) = sum(%s(%s)); grad(f)([1, 2])", b.Name, strings.Join(arguments, ", ")), "no derivative through")
+		}
+	}
+}
+
+// randomDerivativeCase makes a smooth function of a vector of six, out of writes, loops, branches and calls.
+func randomDerivativeCase(random *rand.Rand) string {
+	choose := func(choices string) string {
+		all := strings.Split(choices, " | ")
+		return all[random.IntN(len(all))]
+	}
+	var expand func(text string, depth int) string
+	expand = func(text string, depth int) string {
+		return regexp.MustCompile(`[VNWI]`).ReplaceAllStringFunc(text, func(hole string) string {
+			switch {
+			case hole == "I":
+				return fmt.Sprint(random.IntN(6))
+			case hole == "W" || (hole == "V" && depth == 0):
+				return choose("a | b | x")
+			case hole == "V":
+				return expand(choose("W | sin(V) | tanh(V * V) | (V + N) | (V - V) | V / (2 + cos(V)) | where(v > 0.I, V, V) | reverse(V) | rotate(V, I) | "+
+					"cumsum(V) / 3 | (V)[[I, I, I, I, I, I]] | blend(V, N) | concat(N, (V)[1:]) | outer(V, V) @ V / 9 | convolve(V, (V)[:3], \"same\") / 3"), depth-1)
+			case depth == 0:
+				return expand(choose("s | W[I] | 0.I"), 0)
+			}
+			return expand(choose("s | W[I] | mean(V) | sin(N * N) | norm(2 + sin(V)) / 5 | dot(V, V) / 9 | var(V) | prod(cos(V))"), depth-1)
+		})
+	}
+	const simple = "a = V | b = V | s = N | W[I] = N | W[I] += N | W[1:4] = (V)[2:5] | W[[I, I]] = (V)[:2] | W[v > 0.I] = N | W.mul(cos(V)) | W[2:].sin() | a, b = b, V"
+	statements := []string{"fn blend(y, t) { y[0] = t; return y * cos(t) }", "a = x", "b = x^2", "s = x[0]"}
+	for range 5 {
+		text := choose("% | % | for i in range(1, 3) { W[i] = sin(W[i - 1] * N); % } | if v[I] > 0.5 { % } else { % }")
+		for strings.Contains(text, "%") {
+			text = strings.Replace(text, "%", choose(simple), 1)
+		}
+		statements = append(statements, expand(text, 2))
+	}
+	return "v: " + strings.Join(statements, "; ") + "; tanh(a + s) * cos(b) + sin(x)"
+}
+
+func TestRandomProgramsHaveTheRightDerivatives(t *testing.T) {
+	random := rand.New(rand.NewPCG(18, 1))
+	cases := make([]string, 120)
+	for i := range cases {
+		cases[i] = randomDerivativeCase(random)
+	}
+	compareWithDifferences(t, cases)
+}
+
+func TestSearchesSayWhyTheyStopped(t *testing.T) {
+	for source, want := range map[string]string{
+		"fn f(p) = sum(p); r = minimize(f, [1, 2])":                              "minimize did not converge: f falls without end",
+		"fn f(p) = sum(p^4); r = minimize(f, [1, 2], iterations=1)":              "still moving after 1 step",
+		"fn m(x, b) = b[0] * b[1] * x; r = fit(m, [1, 2, 3], [2, 4, 7], [1, 1])": "do not determine start[0], start[1]",
+	} {
+		var notes strings.Builder
+		in, err := eval.New(eval.Options{Device: "host", Stderr: &notes})
+		if err == nil {
+			err = in.Run(t.Context(), "search", source)
+			in.Close()
+		}
+		if err != nil || !strings.Contains(notes.String(), want) {
+			t.Errorf("%s gave %v and the note %q, want %q", source, err, &notes, want)
+		}
+	}
+}
+
+// cancelling ends a context when the program prints.
+type cancelling context.CancelFunc
+
+func (cancel cancelling) Write(text []byte) (int, error) {
+	cancel()
+	return len(text), nil
+}
+
+func TestDerivativesAndSearchesCanBeInterrupted(t *testing.T) {
+	for _, source := range []string{
+		"fn f(x) { y = exp(x); print(1); while true { y = sin(y) } }; grad(f)([1, 2])",
+		"fn f(p) { if p[0] > 0.5 { print(1) }; return sum((p - 3)^4) }; minimize(f, [0, 0]); while true { }",
+		"fn m(x, b) { if b[0] > 0.1 { print(1) }; return exp(b[0] * x) }; fit(m, [1, 2], [3, 9], [0]); while true { }",
+	} {
+		dev := openHost(t, 0)
+		ctx, cancel := context.WithCancel(t.Context())
+		in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: cancelling(cancel)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := in.Run(ctx, "search", source); !errors.Is(err, context.Canceled) || dev.Stats().LiveBuffers != 0 {
+			t.Errorf("%s gave %v and left %d buffers", source, err, dev.Stats().LiveBuffers)
+		}
+		if err := in.Run(t.Context(), "after", "assert(grad(sin)(0) == 1)"); err != nil {
+			t.Error(err)
+		}
+		in.Close()
+	}
+}

@@ -1,0 +1,130 @@
+package autodiff
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// pass is one walk of a tape from its end to its start.
+type pass struct {
+	step
+	tape       *tape
+	cotangents []cotangent // by entry
+	current    int
+	// hasGaps says of the share under way that its zeros may stand for elements which have no say in the result, such as
+	// the other branch of a where. Such a zero stays zero whatever slope it meets.
+	hasGaps bool
+}
+
+// cotangent is the derivative of the result by one entry, in that entry's form. It is undefined while it is zero.
+type cotangent struct {
+	value   value.Value
+	hasGaps bool
+}
+
+// seed is the cotangent that a pass starts from.
+type seed struct {
+	of value.Value
+	cotangent
+}
+
+// backward gives the cotangents of the tape's first entries, as temporaries. The last pass frees what is saved as it goes.
+func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, last bool) []value.Value {
+	p := &pass{step: step{t, at}, tape: tp, cotangents: make([]cotangent, len(tp.entries))}
+	defer func() {
+		for _, c := range p.cotangents {
+			c.value.Release()
+		}
+	}()
+	for _, s := range seeds {
+		if p.hasGaps = s.hasGaps; tp.has(s.of) {
+			p.add(s.of.Traced().Entry, s.value)
+		}
+	}
+	for p.current = len(tp.entries) - 1; p.current >= inputs; p.current-- {
+		if p.pullBack(); last {
+			tp.releaseFrom(tp.entries[p.current-1].saved)
+		}
+	}
+	p.at = at
+	results := make([]value.Value, inputs)
+	for i, c := range p.cotangents[:inputs] {
+		if results[i] = value.Hold(t.ctx.Device, c.value); c.value.Kind == value.UndefinedKind {
+			results[i] = p.zeros(tp.entries[i].form)
+		}
+	}
+	return results
+}
+
+// pullBack hands the current cotangent on to the operands.
+func (p *pass) pullBack() {
+	e, c, g := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Graph()
+	if c.value.Kind == value.UndefinedKind {
+		return
+	}
+	if p.at = e.at; ir.Stopped(g.Interrupted()) {
+		p.at.Check(ir.ErrInterrupted)
+	}
+	for _, edge := range e.edges {
+		checkpoint := g.Checkpoint()
+		p.hasGaps = c.hasGaps
+		p.add(edge.to, edge.pull(p, c.value))
+		g.ReleaseSince(checkpoint)
+	}
+	value.Store(&c.value, value.Value{})
+}
+
+// isGap reports whether a share is nothing at all.
+func (p *pass) isGap(share value.Value) bool {
+	return share.Kind == value.UndefinedKind || (p.hasGaps && share.Kind == value.NumberKind && share.Re == 0)
+}
+
+func (p *pass) add(to int, share value.Value) {
+	if p.isGap(share) {
+		return
+	}
+	c := &p.cotangents[to]
+	share = p.fitted(share, p.tape.entries[to].form)
+	if c.value.Kind == value.UndefinedKind {
+		c.hasGaps = p.hasGaps
+	} else {
+		share, c.hasGaps = p.op(ops.Add, c.value, share), c.hasGaps && p.hasGaps
+	}
+	value.Store(&c.value, share)
+}
+
+// addToPart adds in place, so that reading one element costs no more backward than forward. No element may be picked twice.
+func (p *pass) addToPart(to int, part *value.Part, share value.Value) {
+	c := &p.cotangents[to]
+	if c.value.Kind == value.UndefinedKind {
+		value.Store(&c.value, p.zeros(p.tape.entries[to].form))
+		c.hasGaps = true
+	}
+	since := p.ctx.Graph().Checkpoint()
+	c.value = p.Write(c.value, part, p.op(ops.Add, p.Read(c.value, part), share), since)
+}
+
+// fitted undoes broadcasting and promotion.
+func (s step) fitted(share value.Value, want form) value.Value {
+	have := formOf(share)
+	switch {
+	case want.rank() == 0 && have.rank() > 0:
+		return s.call("sum", share)
+	case want.rank() == 0:
+		return share
+	}
+	if added := have.rank() - want.rank(); added > 0 {
+		share = s.along("sum", 0, s.reshape(share, slices.Concat([]int{form{sizes: have.sizes[:added]}.size()}, have.sizes[added:])...))
+		have.sizes = have.sizes[added:]
+	}
+	for axis, size := range have.sizes {
+		if size != 1 && want.sizes[axis+want.rank()-have.rank()] == 1 {
+			share = s.named("sum", []string{"axis", "keepdims"}, share, number(axis), value.Bool(true))
+		}
+	}
+	return s.recast(share, want)
+}

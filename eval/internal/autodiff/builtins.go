@@ -1,0 +1,230 @@
+package autodiff
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// rule says how the result of a built-in depends on its arguments, by calling by or like.
+type rule func(c *call)
+
+// discrete lists the parameters that are indices, counts or keys in every built-in that has them. They have no slope.
+func discrete() []string {
+	return []string{"axis", "axes", "by", "indices", "k", "minlength", "n", "pad_width", "repeats", "reps", "size"}
+}
+
+// constant lists the built-ins whose results do not change when their arguments change a little.
+func constant() []string {
+	return strings.Fields(`all allclose any argmax argmin argsort assert bool count dtype error eye find format hist i64 image isin
+		join len names ones plot print rand randint randn round save scatter searchsorted shape show stop_gradient sync zeros`)
+}
+
+func (t *Tracer) ruleOf(name string) (r rule, exists bool) {
+	if t.rules == nil {
+		t.rules = map[string]rule{}
+		for _, group := range []map[string]rule{reductionRules(), structureRules(), matrixRules(), sequenceRules()} {
+			maps.Copy(t.rules, group)
+		}
+		for _, name := range constant() {
+			t.rules[name] = nil
+		}
+	}
+	r, exists = t.rules[name]
+	return r, exists
+}
+
+// ApplyRow is library.Context.ApplyRow.
+func (t *Tracer) ApplyRow(at fault.Site, b *library.Builtin, operands []value.Value) value.Value {
+	if t.innermost(operands...) == nil {
+		return t.ctx.ApplyRow(at, b, operands)
+	}
+	return t.Invoke(&value.CallSite{Site: at}, b, operands)
+}
+
+// Invoke is library.Context.InvokeDeferring.
+func (t *Tracer) Invoke(at *value.CallSite, b *library.Builtin, args []value.Value) value.Value {
+	if b == t.ctx.Library.Map {
+		if result, done := t.mapped(at, args); done {
+			return result
+		}
+	}
+	tp := t.innermost(args...)
+	if tp == nil || onlyHolds(b, args) {
+		return t.ctx.InvokeDeferring(at, b, args)
+	}
+	r, exists := t.ruleOf(b.Name)
+	c := &call{step: step{t, at.Site}, tape: tp, signature: b.Signature()}
+	switch {
+	case b.Pairwise != ops.None && len(args) == 2 && len(at.Keywords) == 0:
+		return c.op(b.Pairwise, args...)
+	case exists && r == nil:
+		return t.ctx.InvokeDeferring(at, b, value.OfTuple(args).Plain().Tuple())
+	}
+	c.args = make([]value.Value, len(c.signature.Parameters))
+	c.rest, _ = c.signature.Bind(at, args, c.args)
+	if b.Op != nil && !b.Op.TakesIntegers() && (b.Op.Code() != ops.Inv || formOf(tp.unwrap(c.args[0])).rank() < 2) {
+		return t.Apply(at.Site, b.Op, c.args...)
+	}
+	if !exists {
+		at.Fail("there is no derivative through %s; stop_gradient(x) makes a constant of an argument", b.Name)
+	}
+	tp.checkRoom(at.Site)
+	c.results = []value.Value{c.invoke(at, b, tp.unwrapAll(args))}
+	if c.results[0].Kind != value.TupleKind {
+		return c.recorded(r, 0)
+	}
+	c.results = c.results[0].Tuple()
+	traced := make([]value.Value, len(c.results))
+	for i := range traced {
+		traced[i] = c.recorded(r, i)
+	}
+	return value.OfTuple(traced)
+}
+
+// onlyHolds reports whether a call puts its arguments in a list or a table, as they are.
+func onlyHolds(b *library.Builtin, args []value.Value) bool {
+	switch b.Name {
+	case "list", "table":
+		return true
+	case "append":
+		return args[0].Kind == value.ListKind || (len(args) > 1 && args[1].Kind > value.ArrayKind)
+	}
+	return false
+}
+
+// call is a rule's view of a built-in that has run.
+type call struct {
+	step
+	tape       *tape
+	signature  *value.Signature
+	args, rest []value.Value // as they were given
+	results    []value.Value
+	which      int // of the results the rule is for
+
+	edges   []edge
+	covered []string // the parameters that the rule has dealt with
+}
+
+// invoke gives the result. A sum or a mean of everything is put off, since it is usually the last step, and grad drops its value.
+func (c *call) invoke(at *value.CallSite, b *library.Builtin, args []value.Value) value.Value {
+	if (b.Name != "sum" && b.Name != "mean") || len(args) != 1 {
+		return c.Invoke(at, b, args)
+	}
+	if c.tape.ofZeros {
+		return number(0)
+	}
+	if args[0].Kind != value.ArrayKind {
+		return c.Invoke(at, b, args)
+	}
+	return value.PutOff(args[0].Node(), func() value.Value { return c.ctx.Invoke(at, b, args) })
+}
+
+func (c *call) recorded(r rule, which int) value.Value {
+	c.which, c.edges = which, nil
+	result := c.results[which]
+	if kind := result.Primal().Kind; kind > value.ArrayKind {
+		c.fail("there is no derivative through it for %s", result.Describe())
+	}
+	switch typ := formOf(result).typ; {
+	case typ.IsComplex():
+		c.fail("it gives complex values here, and there is no derivative through those")
+	case !typ.IsFloat():
+		return result
+	}
+	r(c)
+	for i, p := range c.signature.Parameters {
+		if c.tape.has(c.args[i]) && !slices.Contains(c.covered, p.Name) && !slices.Contains(discrete(), p.Name) {
+			c.fail("there is no derivative by %s", p.Name)
+		}
+	}
+	if c.edges == nil {
+		return result
+	}
+	return c.tape.record(c.at, result, c.edges)
+}
+
+func (c *call) fail(format string, args ...any) {
+	c.at.Fail("%s: %s", c.signature.Name, fmt.Sprintf(format, args...))
+}
+
+func (c *call) given(name string) value.Value { return c.args[c.signature.Index(name)] }
+
+func (c *call) has(name string) bool { return c.given(name).Kind != value.UndefinedKind }
+
+// plain gives an argument that is not differentiated, or whose value matters only now.
+func (c *call) plain(name string) value.Value { return c.given(name).Plain() }
+
+func (c *call) form(name string) form { return formOf(c.tape.unwrap(c.given(name))) }
+
+// saved gives an argument for a pullback to use.
+func (c *call) saved(name string) value.Value { return c.tape.save(c.tape.unwrap(c.given(name))) }
+
+func (c *call) savedResult() value.Value { return c.tape.save(c.results[c.which]) }
+
+// traced gives an argument from which to build what like takes.
+func (c *call) traced(name string) value.Value {
+	c.covered = append(c.covered, name)
+	if x := c.given(name); c.tape.has(x) {
+		return x
+	}
+	return c.tape.unwrap(c.given(name))
+}
+
+// by gives the pullback to an argument.
+func (c *call) by(name string, pull pullback) { c.byValue(c.traced(name), pull) }
+
+func (c *call) byValue(x value.Value, pull pullback) {
+	c.edges = append(c.edges, c.tape.edgeTo(x, pull)...)
+}
+
+// like says that the result has the derivative of a value that was computed in simpler steps.
+func (c *call) like(same value.Value) {
+	sizes := formOf(same).sizes
+	c.byValue(same, func(p *pass, g value.Value) value.Value { return p.reshape(g, sizes...) })
+}
+
+// axis reads "axis" for an array of that rank, counted from 0. Left out, it is the first.
+func (c *call) axis(rank int) int {
+	if !c.has("axis") {
+		return 0
+	}
+	return (int(c.plain("axis").Re) + rank) % rank
+}
+
+// axes reads one axis or a vector of them. Left out, it is all.
+func (c *call) axes(name string, rank int) (axes []int) {
+	switch x := c.plain(name); x.Kind {
+	case value.UndefinedKind:
+		return graph.Axes(rank)
+	case value.ArrayKind:
+		for axis := range value.Items(c.at, c.flat(x)) {
+			axes = append(axes, (int(axis.Re)+rank)%rank)
+		}
+		return axes
+	default:
+		return []int{(int(x.Re) + max(rank, 1)) % max(rank, 1)}
+	}
+}
+
+// again gives a function that calls the built-in with some arguments replaced. It saves the others.
+func (c *call) again(replaced ...string) func(s step, with ...value.Value) value.Value {
+	var names []string
+	var others []value.Value
+	for _, p := range c.signature.Parameters {
+		if c.has(p.Name) && !slices.Contains(replaced, p.Name) {
+			names, others = append(names, p.Name), append(others, c.tape.save(c.plain(p.Name)))
+		}
+	}
+	name := c.signature.Name
+	return func(s step, with ...value.Value) value.Value {
+		return s.named(name, slices.Concat(replaced, names), slices.Concat(with, others)...)
+	}
+}

@@ -1,0 +1,132 @@
+package autodiff
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// Call calls a function that is neither the script's nor a built-in: a derivative, or a kernel.
+func (t *Tracer) Call(at *value.CallSite, fn *value.Function, args []value.Value) value.Value {
+	if fn.Kernel != nil {
+		if t.innermost(args...) != nil {
+			at.Fail("there is no derivative through %s, which is OpenCL C", fn)
+		}
+		return t.ctx.Launch(at, fn.Kernel, args)
+	}
+	d := &differentiation{step: step{t, at.Site}, name: fn.Name, Derivative: fn.Derivative, tape: &tape{}}
+	defer d.tape.releaseFrom(0)
+	d.run(at, args)
+	if fn.Name == library.Jacobian {
+		return d.assembled(d.jacobian())
+	}
+	if formOf(d.result).rank() > 0 {
+		at.Fail("%s: %s must return one number, not %s; add it up with sum, or use jacobian", d.name, d.Of.Name, d.result.Plain().Describe())
+	}
+	result := d.tape.unwrap(d.result)
+	if fn.Name == library.ValueAndGrad {
+		result = result.Settled()
+	}
+	gradient := d.assembled(t.backward(at.Site, d.tape, len(d.inputs), []seed{{d.result, cotangent{value: number(1)}}}, true))
+	if fn.Name == library.ValueAndGrad {
+		return value.OfTuple([]value.Value{result, gradient})
+	}
+	return gradient
+}
+
+// differentiation is one call of a derivative.
+type differentiation struct {
+	step
+	*value.Derivative
+	name   string
+	tape   *tape
+	varied []value.Value // the arguments that By names
+	inputs []form        // of the numbers and arrays in those, which are the tape's first entries
+	result value.Value
+}
+
+// run calls the function, and records it.
+func (d *differentiation) run(at *value.CallSite, args []value.Value) {
+	args = slices.Clone(args)
+	d.recording(d.tape, func() {
+		for _, parameter := range d.By {
+			i := d.argument(at, len(args), parameter)
+			args[i] = d.traced(d.parameterName(parameter), args[i].Settled())
+			d.varied = append(d.varied, args[i])
+		}
+		d.result = d.ctx.Program.Call(at, d.Of, args)
+	})
+	if d.result.Kind == value.DeferredKind {
+		d.result = d.result.Settled()
+	}
+	if x := d.result.Primal(); (x.Kind != value.DeferredKind && !x.IsNumeric()) || formOf(x).typ.IsComplex() {
+		found := x.Plain().Describe()
+		if x.Kind == value.TupleKind {
+			found = fault.Plural(len(x.Tuple()), "value")
+		}
+		wanted := "one real number"
+		if d.name == library.Jacobian {
+			wanted = "a real number or array"
+		}
+		d.at.Fail("%s: %s must return %s, not %s", d.name, d.Of.Name, wanted, found)
+	}
+}
+
+func (d *differentiation) parameterName(parameter int) string {
+	if names := d.ctx.Library.SignatureOf(d.Of).ParameterNames(); parameter < len(names) {
+		return names[parameter]
+	}
+	return fmt.Sprint("argument ", parameter)
+}
+
+// argument finds a parameter among the arguments of a call.
+func (d *differentiation) argument(at *value.CallSite, given, parameter int) int {
+	unnamed := given - len(at.Keywords)
+	if parameter < unnamed {
+		return parameter
+	}
+	k := slices.Index(at.Keywords, d.parameterName(parameter))
+	if k < 0 {
+		at.Fail("%s: the derivative of %s is by %s, which this call leaves out", d.name, d.Of.Name, d.parameterName(parameter))
+	}
+	return unnamed + k
+}
+
+// traced puts each number and array of an argument on the tape.
+func (d *differentiation) traced(name string, x value.Value) value.Value {
+	if x.Kind == value.TableKind || (x.Kind == value.ListKind && (!x.List().IsText() || x.List().Len() == 0)) {
+		return x.MapParts(func(part string, x value.Value) value.Value { return d.traced(name+"."+part, x) })
+	}
+	if x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 {
+		x = d.recast(x, form{d.ctx.Device.DefaultFloat(), x.Array().Shape()})
+	}
+	if (x.Kind != value.TracedKind && !x.IsNumeric()) || !formOf(x).typ.IsFloat() {
+		d.at.Fail("%s: there is a derivative only by real numbers and arrays, and %s is %s", d.name, name, x.Describe())
+	}
+	d.inputs = append(d.inputs, formOf(x))
+	return d.tape.record(d.at, x, nil)
+}
+
+// assembled puts a derivative in the place of each input.
+func (d *differentiation) assembled(derivatives []value.Value) value.Value {
+	var replace func(_ string, x value.Value) value.Value
+	replace = func(_ string, x value.Value) value.Value {
+		if x.Kind != value.TracedKind {
+			return x.MapParts(replace)
+		}
+		derivative := derivatives[x.Traced().Entry].Settled()
+		if derivative.Kind == value.NumberKind || (derivative.Kind == value.ArrayKind && !derivative.Array().Stored()) {
+			return d.op(ops.Add, derivative, number(0)) // the sign of a zero means nothing here, and -0 would only puzzle
+		}
+		return derivative
+	}
+	if d.Listed {
+		return replace("", value.OfList(value.NewList(d.varied)))
+	}
+	return replace("", d.varied[0])
+}

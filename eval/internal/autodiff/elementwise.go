@@ -1,0 +1,87 @@
+package autodiff
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// Apply is value.Apply.
+func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value.Value {
+	tp := t.innermost(operands...)
+	if tp == nil {
+		return value.Apply(t.ctx.Device, at, op, operands...)
+	}
+	if op.Formula != nil {
+		return t.expand(at, op.Formula, operands)
+	}
+	tp.checkRoom(at)
+	inner := tp.unwrapAll(operands)
+	result := t.Apply(at, op, inner...)
+	switch typ := formOf(result).typ; {
+	case typ.IsComplex():
+		at.Fail("%s gives complex values here, and there is no derivative through those", op.Name)
+	case !typ.IsFloat():
+		return result
+	}
+	var edges []edge
+	var known arguments
+	for i, d := range t.slopesOf(op) {
+		if !tp.has(operands[i]) || d.isZero {
+			continue
+		}
+		for j, x := range append(inner, result) {
+			if d.reads&(1<<j) != 0 && known[j].Kind == value.UndefinedKind {
+				known[j] = tp.save(x)
+			}
+		}
+		edges = append(edges, edge{operands[i].Traced().Entry, func(p *pass, g value.Value) value.Value { return d.times(p, g, &known) }})
+	}
+	if edges == nil {
+		return result
+	}
+	return tp.record(at, result, edges)
+}
+
+func (t *Tracer) expand(at fault.Site, formula *ops.Formula, operands []value.Value) value.Value {
+	if formula.Op == "" {
+		return operands[formula.Param]
+	}
+	args := make([]value.Value, len(formula.Args))
+	for i, arg := range formula.Args {
+		args[i] = t.expand(at, arg, operands)
+	}
+	return t.Apply(at, t.ctx.Graph().Table().Op(formula.Op), args...)
+}
+
+// times multiplies a cotangent by a slope, and keeps its gaps.
+func (p *pass) times(g, slope value.Value) value.Value {
+	if p.hasGaps {
+		return p.product(g, slope)
+	}
+	return p.mul(g, slope)
+}
+
+// product is x * y, but 0 if either is, even where the other is infinite or NaN. It has a rule of its own, as the slope
+// of a where at the zeros would be 0, and second derivatives wrong.
+func (s step) product(x, y value.Value) value.Value {
+	if tp := s.innermost(x, y); tp != nil {
+		var edges []edge
+		for _, pair := range [][2]value.Value{{x, y}, {y, x}} {
+			if tp.has(pair[0]) {
+				other := tp.save(tp.unwrap(pair[1]))
+				edges = append(edges, tp.edgeTo(pair[0], selecting(func(p *pass, g value.Value) value.Value { return p.product(g, other) }))...)
+			}
+		}
+		return tp.record(s.at, s.product(tp.unwrap(x), tp.unwrap(y)), edges)
+	}
+	ordinary := func(x value.Value) bool {
+		return x.Kind == value.NumberKind && x.Re != 0 && math.Abs(x.Re) <= math.MaxFloat32
+	}
+	if ordinary(x) || ordinary(y) {
+		return s.mul(x, y)
+	}
+	return s.where(s.op(ops.Or, s.isZero(x), s.isZero(y)), number(0), s.mul(x, y))
+}

@@ -1,0 +1,99 @@
+package autodiff
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// jacobian gives, for each input, an array with the axes of the result and then those of the input.
+// It takes one pass for each element of the result or for each of the inputs, whichever are fewer.
+func (d *differentiation) jacobian() []value.Value {
+	out, elements := formOf(d.result), 0
+	for _, in := range d.inputs {
+		elements += in.size()
+	}
+	switch {
+	case !d.tape.has(d.result) || out.size() == 0:
+		blocks := make([]value.Value, len(d.inputs))
+		for i, in := range d.inputs {
+			blocks[i] = d.stacked(nil, out, in)
+		}
+		return blocks
+	case out.size() <= elements:
+		return d.byRows(out)
+	}
+	return d.byColumns(out)
+}
+
+// unit is 1 in one element, and has gaps in all others.
+func (s step) unit(f form, element int) cotangent {
+	if f.rank() == 0 {
+		return cotangent{value: number(1)}
+	}
+	return cotangent{s.recast(s.op(ops.Equal, s.counting(0, f.sizes...), number(element)), f), true}
+}
+
+func (d *differentiation) byRows(out form) []value.Value {
+	rows := make([][]value.Value, len(d.inputs))
+	for i := range out.size() {
+		for k, row := range d.backward(d.at, d.tape, len(d.inputs), []seed{{d.result, d.unit(out, i)}}, false) {
+			rows[k] = append(rows[k], row)
+		}
+	}
+	blocks := make([]value.Value, len(d.inputs))
+	for k, in := range d.inputs {
+		blocks[k] = d.stacked(rows[k], out, in)
+	}
+	return blocks
+}
+
+// byColumns is forward mode, for which it needs no rules of its own. The backward pass is linear in its seed, so going
+// backward through that pass in turn multiplies by the Jacobian from the other side.
+func (d *differentiation) byColumns(out form) []value.Value {
+	transpose := &tape{ofZeros: true}
+	defer transpose.releaseFrom(0)
+	var pulled []value.Value
+	d.recording(transpose, func() {
+		// Both tapes have one level, so no value of the first may meet the second.
+		start := seed{d.result, cotangent{value: transpose.record(d.at, d.zeros(out), nil)}}
+		pulled = d.backward(d.at, d.tape, len(d.inputs), []seed{start}, true)
+	})
+	blocks := make([]value.Value, len(d.inputs))
+	for k, in := range d.inputs {
+		columns := make([]value.Value, in.size())
+		for j := range columns {
+			start := seed{pulled[k], d.unit(in, j)}
+			start.hasGaps = true
+			columns[j] = d.backward(d.at, transpose, 1, []seed{start}, false)[0]
+		}
+		axes := graph.Axes(in.rank() + out.rank())
+		blocks[k] = d.permute(d.stacked(columns, in, out), slices.Concat(axes[in.rank():], axes[:in.rank()]))
+	}
+	return blocks
+}
+
+// stacked makes one array of a part for each element of outer. With no parts it is zero.
+func (d *differentiation) stacked(parts []value.Value, outer, inner form) value.Value {
+	whole := form{inner.typ, slices.Concat(outer.sizes, inner.sizes)}
+	if inner.rank() == 0 {
+		whole.typ = outer.typ
+	}
+	switch {
+	case whole.rank() > ir.MaxRank:
+		d.at.Fail("%s: the result would have %d dimensions, and an array has at most %d", d.name, whole.rank(), ir.MaxRank)
+	case len(parts) == 0:
+		return d.zeros(whole)
+	case outer.rank() == 0:
+		return parts[0]
+	}
+	for i, part := range parts {
+		if parts[i] = part.Settled(); inner.rank() == 0 { // brackets would round to the default type
+			parts[i] = d.recast(parts[i], form{whole.typ, []int{1}})
+		}
+	}
+	return d.reshape(d.ArrayOf(d.at, []int{len(parts)}, parts), whole.sizes...)
+}

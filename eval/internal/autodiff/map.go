@@ -1,0 +1,114 @@
+package autodiff
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// mapped is map, where the function is a derivative or an argument is traced. It reports false for any other call.
+func (t *Tracer) mapped(at *value.CallSite, args []value.Value) (result value.Value, done bool) {
+	if len(args) < 2 || len(at.Keywords) > 0 || args[0].Kind != value.FunctionKind {
+		return result, false
+	}
+	s, fn := step{t, at.Site}, args[0].Function()
+	if fn.Derivative == nil && t.innermost(args...) == nil {
+		return result, false
+	}
+	// Every operand gets the whole shape, so that each element has a derivative of its own.
+	var shape graph.Shape
+	operands, typ := slices.Clone(args[1:]), ir.Bool
+	for i, x := range operands {
+		if operands[i] = x.Settled(); x.Kind != value.TracedKind && !operands[i].IsNumeric() {
+			at.Fail("map: it applies %s to numbers and arrays, not to %s", fn.Name, x.Describe())
+		}
+		if x := operands[i].Primal(); x.Kind == value.ArrayKind {
+			var err error
+			shape, err = graph.Broadcast(shape, x.Node().Layout().Shape)
+			at.Check(err)
+			typ = ir.Promote(typ, x.Array().Type())
+		}
+	}
+	if shape.Rank == 0 {
+		at.Fail("map: it needs an array to apply %s to; on numbers, call it itself", fn.Name)
+	}
+	if !typ.IsFloat() {
+		typ = t.ctx.Device.DefaultFloat()
+	}
+	whole := form{typ: typ}
+	for _, size := range shape.Dims[:shape.Rank] {
+		whole.sizes = append(whole.sizes, int(size))
+	}
+	return s.mapOver(fn, operands, whole), true
+}
+
+func (s step) mapOver(fn *value.Function, operands []value.Value, whole form) value.Value {
+	at := &value.CallSite{Site: s.at}
+	if d := fn.Derivative; d != nil {
+		if fn.Name != library.Grad || d.Listed || d.By[0] >= len(operands) {
+			s.at.Fail("map: it takes the grad of a function by one of the arguments that it is given, not %s", fn)
+		}
+		return s.mapSlopes(d, operands, whole)
+	}
+	if fn.Code == nil {
+		b := s.ctx.Library.Find(fn.Name)
+		if b.Op == nil && !b.IsElementwise(len(operands)) {
+			s.at.Fail("map: f must be a function of numbers, not %s", fn)
+		}
+		return s.Invoke(at, b, operands)
+	}
+	fn.Code.Bind(at, operands, make([]value.Value, len(fn.Code.Parameters)))
+	for i, x := range operands {
+		if x.Kind == value.TracedKind && formOf(x).rank() == 0 { // the compiler would take a number for a constant
+			operands[i] = s.recast(x, whole)
+		}
+	}
+	results, err := fn.Code.Map(fn, operands, s.shape(whole.sizes), mapSteps{s})
+	if s.at.Check(err); len(results) == 1 {
+		return results[0]
+	}
+	return value.OfTuple(results)
+}
+
+// mapSlopes is map(grad(f), ...), which is the gradient of the sum of map(f, ...).
+func (s step) mapSlopes(d *value.Derivative, operands []value.Value, whole form) value.Value {
+	tp := &tape{}
+	defer tp.releaseFrom(0)
+	var result value.Value
+	s.recording(tp, func() {
+		operands = slices.Clone(operands)
+		if t := formOf(operands[d.By[0]]).typ; t.IsComplex() || t == ir.Bool {
+			s.at.Fail("map: there is a derivative only by real numbers, not by %s", t)
+		}
+		operands[d.By[0]] = tp.record(s.at, s.recast(operands[d.By[0]], whole), nil)
+		result = s.mapOver(d.Of, operands, whole)
+	})
+	if result.Kind == value.TupleKind {
+		s.at.Fail("map: %s must return one number", d.Of.Name)
+	}
+	return s.backward(s.at, tp, 1, []seed{{result, cotangent{value: number(1)}}}, true)[0]
+}
+
+// mapSteps is value.Steps, traced.
+type mapSteps struct{ step }
+
+func (m mapSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error) {
+	if op.TakesIntegers() {
+		operands = value.OfTuple(operands).Plain().Tuple()
+	}
+	return m.Tracer.Apply(m.at, op, operands...), nil
+}
+
+func (m mapSteps) Recast(x value.Value, t ir.Type, shape graph.Shape) (value.Value, error) {
+	if t.IsComplex() && x.Kind == value.TracedKind {
+		m.at.Fail("map: the function works with complex values, and there is no derivative through those")
+	}
+	if !t.IsFloat() {
+		x = x.Primal()
+	}
+	return m.linear(x, func(x value.Value) value.Value { return m.array(m.ctx.Graph().Recast(x.Node(), t, shape)) }, unchanged), nil
+}

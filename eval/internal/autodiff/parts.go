@@ -1,0 +1,138 @@
+package autodiff
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// Read is value.Part.Read.
+func (t *Tracer) Read(x value.Value, part *value.Part) value.Value {
+	if !t.Active() {
+		return part.Read(t.ctx.Device, x)
+	}
+	plain := *part
+	plain.Subscripts = make([]value.Value, len(part.Subscripts))
+	for i, subscript := range part.Subscripts {
+		plain.Subscripts[i] = subscript.Plain() // an index has no slope
+	}
+	return t.read(x, &plain)
+}
+
+func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
+	if x.Kind == value.TableKind && x.HoldsTraced() && !value.AllIndices(part.Subscripts) {
+		part.Read(t.ctx.Device, x.Plain()) // for its checks
+		return x.MapParts(func(_ string, column value.Value) value.Value { return t.read(column, part) })
+	}
+	if x.Kind != value.TracedKind {
+		return part.Read(t.ctx.Device, x.Settled())
+	}
+	tp, from, entry := t.innermost(x), formOf(x), x.Traced().Entry
+	tp.checkRoom(part.At)
+	result := t.read(tp.unwrap(x), part)
+	tp.save(value.OfTuple(part.Subscripts))
+	return tp.record(part.At, result, tp.edgeTo(x, func(p *pass, g value.Value) value.Value {
+		if !mayRepeat(part) {
+			p.addToPart(entry, part, g)
+			return value.Value{}
+		}
+		p.hasGaps = true
+		if len(part.Subscripts) == 1 {
+			return p.call("add_at", p.zeros(from), part.Subscripts[0], g)
+		}
+		return p.scattered(g, p.read(p.counting(0, from.sizes...), part), from.sizes...)
+	}))
+}
+
+// mayRepeat reports whether a part is picked by an array of indices, and not only by masks and ranges.
+func mayRepeat(part *value.Part) bool {
+	return slices.ContainsFunc(part.Subscripts, func(x value.Value) bool { return x.Kind == value.ArrayKind && x.Array().Type() != ir.Bool })
+}
+
+// Write is value.Part.Write, for subscripts that are not traced.
+func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, since graph.Checkpoint) value.Value {
+	tp := t.innermost(container, x)
+	switch {
+	case tp == nil:
+		return part.Write(container, x.Settled(), since)
+	case container.Primal().Kind != value.ArrayKind || (x.Kind != value.TracedKind && x.HoldsTraced()):
+		return part.Write(container.Plain(), x.Plain(), since) // which says what is wrong
+	case !formOf(container).typ.IsFloat():
+		part.At.Fail("a value that is being differentiated goes only into an array of real floats, and this is %s", container.Describe())
+	}
+	tp.checkRoom(part.At)
+	kept := *part
+	kept.Subscripts = slices.Clone(part.Subscripts)
+	tp.save(value.OfTuple(kept.Subscripts))
+	edges := slices.Concat(
+		tp.edgeTo(x, func(p *pass, g value.Value) value.Value { return p.written(g, &kept) }),
+		tp.edgeTo(container, selecting(func(p *pass, _ value.Value) value.Value {
+			own := &p.cotangents[p.current].value // this is its last use
+			*own = p.Write(*own, &kept, number(0), p.ctx.Graph().Checkpoint())
+			return *own
+		})))
+	return tp.record(part.At, t.Write(tp.unwrap(container), part, tp.unwrap(x), since), edges)
+}
+
+// written is the cotangent of the values that went into a part. Of several for one element, only the last has any.
+func (p *pass) written(g value.Value, part *value.Part) value.Value {
+	share := p.Read(g, part)
+	if !mayRepeat(part) {
+		return share
+	}
+	p.hasGaps = true
+	turns, last := p.counting(0, formOf(share).sizes...), p.zeros(form{ir.I64, formOf(g).sizes})
+	last.Keep()
+	defer func() { last.Release() }()
+	last = part.Write(last, turns, p.ctx.Graph().Checkpoint())
+	return p.only(p.op(ops.Equal, p.Read(last, part), turns), share)
+}
+
+// Items is value.ItemsFrom.
+func (t *Tracer) Items(at fault.Site, x value.Value, from, to int) iter.Seq[value.Value] {
+	if x.Kind != value.TracedKind {
+		return value.ItemsFrom(at, x, from, to)
+	}
+	return func(yield func(value.Value) bool) {
+		for i := from; i < to && yield(step{t, at}.index(x, number(i))); i++ {
+		}
+	}
+}
+
+// Unpack is value.Unpack.
+func (t *Tracer) Unpack(at fault.Site, x value.Value, want int) []value.Value {
+	if x.Kind != value.TracedKind {
+		return value.Unpack(at, x, want)
+	}
+	value.Unpack(at, x.Plain(), want) // for its checks
+	return slices.Collect(t.Items(at, x, 0, want))
+}
+
+// ArrayOf is value.ArrayOf.
+func (t *Tracer) ArrayOf(at fault.Site, shape []int, elements []value.Value) value.Value {
+	tp := t.innermost(elements...)
+	if tp == nil {
+		return value.ArrayOf(t.ctx.Device, at, shape, elements)
+	}
+	tp.checkRoom(at)
+	inner := tp.unwrapAll(elements)
+	for i, x := range inner {
+		inner[i] = x.Settled()
+	}
+	result := t.ArrayOf(at, shape, inner)
+	if formOf(result).typ.IsComplex() {
+		at.Fail("these brackets hold complex values, and there is no derivative through those")
+	}
+	var edges []edge
+	for i, x := range elements {
+		edges = append(edges, tp.edgeTo(x, func(p *pass, g value.Value) value.Value {
+			return p.index(p.reshape(g, slices.Concat([]int{len(inner)}, formOf(g).sizes[len(shape):])...), number(i))
+		})...)
+	}
+	return tp.record(at, result, edges)
+}

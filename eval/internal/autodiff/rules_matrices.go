@@ -1,0 +1,191 @@
+package autodiff
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+func matrixRules() map[string]rule {
+	return map[string]rule{
+		"matmul": matmul, "solve": solve, "inv": inv, "det": det, "cholesky": cholesky, "eigh": eigh, "svd": svd, "cross": cross, "kron": kronecker,
+		"dot": func(c *call) { c.like(c.call("sum", c.mul(c.traced("x"), c.traced("y")))) },
+		"outer": func(c *call) {
+			c.like(c.mul(c.withAxis(c.flat(c.traced("x")), 1), c.withAxis(c.flat(c.traced("y")), 0)))
+		},
+		"trace": func(c *call) { c.like(c.along("sum", -1, c.call("diag", c.traced("a"), c.plain("k")))) },
+	}
+}
+
+func (s step) matmul(a, b value.Value) value.Value { return s.call("matmul", a, b) }
+
+// bilinear applies a sum of products to a cotangent and a saved operand. A gap in the cotangent must hide a NaN or an
+// infinity in the operand. That is rare, so it looks at the smaller of the operand and the result before it takes care.
+func (p *pass) bilinear(g, operand value.Value, apply func(g, operand value.Value) value.Value) value.Value {
+	result := apply(g, operand)
+	if !p.hasGaps {
+		return result
+	}
+	witness := operand
+	if formOf(result).size() < formOf(operand).size() {
+		witness = result
+	}
+	if p.everywhere(p.op(ops.IsFinite, witness)) {
+		return result
+	}
+	finite, t := p.op(ops.IsFinite, operand), formOf(g).typ
+	ones := func(cond value.Value) value.Value { return p.recast(cond, form{t, formOf(cond).sizes}) }
+	spoilt := apply(ones(p.op(ops.Not, p.isZero(g))), ones(p.op(ops.Not, finite)))
+	return p.where(p.op(ops.Greater, spoilt, value.Number(0.5)), result, apply(g, p.only(finite, operand)))
+}
+
+func matmul(c *call) {
+	a, b := c.saved("a"), c.saved("b")
+	left, right := formOf(a), formOf(b)
+	if left.rank() == 1 && right.rank() == 1 {
+		c.like(c.call("sum", c.mul(c.traced("a"), c.traced("b"))))
+		return
+	}
+	// A vector is a row on the left and a column on the right.
+	matrices := func(p *pass, g value.Value) (_, x, y value.Value) {
+		if x, y = a, b; right.rank() == 1 {
+			g, y = p.withAxis(g, -1), p.withAxis(b, -1)
+		}
+		if left.rank() == 1 {
+			g, x = p.withAxis(g, -2), p.withAxis(a, 0)
+		}
+		return g, x, y
+	}
+	c.by("a", func(p *pass, g value.Value) value.Value {
+		g, _, y := matrices(p, g)
+		return p.bilinear(g, y, func(g, y value.Value) value.Value { return p.summedProduct(g, p.transposed(y)) })
+	})
+	c.by("b", func(p *pass, g value.Value) value.Value {
+		g, x, _ := matrices(p, g)
+		if right.rank() <= 2 && left.rank() > 2 { // one product adds up the whole batch
+			rows, sizes := form{sizes: left.sizes[:left.rank()-1]}.size(), formOf(g).sizes
+			g, x = p.reshape(g, rows, sizes[len(sizes)-1]), p.reshape(x, rows, left.sizes[left.rank()-1])
+		}
+		share := p.bilinear(g, x, func(g, x value.Value) value.Value { return p.summedProduct(p.transposed(x), g) })
+		if right.rank() == 1 {
+			return p.flat(share)
+		}
+		return share
+	})
+}
+
+// summedProduct is a matrix product, which stays lazy if there is only one term to each sum.
+func (s step) summedProduct(a, b value.Value) value.Value {
+	if sizes := formOf(a).sizes; sizes[len(sizes)-1] == 1 {
+		return s.mul(a, b)
+	}
+	return s.matmul(a, b)
+}
+
+func solve(c *call) {
+	a, x, isVector := c.saved("a"), c.savedResult(), c.form("b").rank() == 1
+	columns := func(p *pass, x value.Value) value.Value {
+		if isVector {
+			return p.withAxis(x, -1)
+		}
+		return x
+	}
+	// The entry in between lets both shares use one solution.
+	both := c.tape.record(c.at, x, slices.Concat(
+		c.tape.edgeTo(c.traced("a"), func(p *pass, u value.Value) value.Value {
+			return p.op(ops.Neg, p.summedProduct(columns(p, u), p.transposed(columns(p, x))))
+		}),
+		c.tape.edgeTo(c.traced("b"), unchanged)))
+	c.byValue(both, func(p *pass, g value.Value) value.Value {
+		return p.reshape(p.call("solve", p.transposed(a), columns(p, g)), formOf(g).sizes...)
+	})
+}
+
+func inv(c *call) {
+	r := c.savedResult()
+	c.by("x", func(p *pass, g value.Value) value.Value {
+		return p.op(ops.Neg, p.matmul(p.matmul(p.transposed(r), g), p.transposed(r)))
+	})
+}
+
+func det(c *call) {
+	a, r := c.saved("a"), c.savedResult()
+	c.by("a", func(p *pass, g value.Value) value.Value {
+		if !p.everywhere(p.op(ops.NotEqual, r, number(0))) {
+			p.at.Fail("det: there is no derivative where it is 0")
+		}
+		if g = p.times(g, r); formOf(g).rank() > 0 {
+			g = p.withAxis(p.withAxis(g, -1), -1)
+		}
+		return p.times(g, p.transposed(p.call("inv", a)))
+	})
+}
+
+// lowerHalf is the lower triangle, with half of the diagonal.
+func (s step) lowerHalf(x value.Value) value.Value {
+	return s.mul(s.op(ops.Add, s.call("tril", x), s.call("tril", x, number(-1))), value.Number(0.5))
+}
+
+// ofLowerTriangle turns the cotangent of a symmetric matrix into that of the triangle from which it is read.
+func (p *pass) ofLowerTriangle(g value.Value) value.Value {
+	p.hasGaps = true
+	return p.lowerHalf(p.op(ops.Add, g, p.transposed(g)))
+}
+
+func cholesky(c *call) {
+	l := c.savedResult()
+	c.by("a", func(p *pass, g value.Value) value.Value {
+		upper := p.transposed(l)
+		half := p.call("solve", upper, p.lowerHalf(p.matmul(upper, p.call("tril", g))))
+		return p.ofLowerTriangle(p.call("solve", upper, p.transposed(half)))
+	})
+}
+
+func eigh(c *call) {
+	w, v, ofVectors := c.tape.save(c.results[0]), c.tape.save(c.results[1]), c.which == 1
+	c.by("a", func(p *pass, g value.Value) value.Value {
+		if !ofVectors {
+			return p.ofLowerTriangle(p.matmul(p.mul(v, p.withAxis(g, -2)), p.transposed(v)))
+		}
+		gaps, sizes := p.sub(p.withAxis(w, -2), p.withAxis(w, -1)), formOf(w).sizes
+		diagonal := p.named("eye", []string{"dtype"}, number(sizes[len(sizes)-1]), value.Text("bool"))
+		turn := p.where(diagonal, number(0), p.div(p.matmul(p.transposed(v), g), gaps))
+		return p.ofLowerTriangle(p.matmul(p.matmul(v, turn), p.transposed(v)))
+	})
+}
+
+func svd(c *call) {
+	u, vt, ofValues := c.tape.save(c.results[0]), c.tape.save(c.results[2]), c.which == 1
+	c.by("a", func(p *pass, g value.Value) value.Value {
+		if !ofValues {
+			p.at.Fail("svd: there is a derivative only through the singular values")
+		}
+		return p.matmul(p.mul(u, p.withAxis(g, -2)), vt)
+	})
+}
+
+func cross(c *call) {
+	components := func(name string) (next, previous value.Value) {
+		last := c.form(name).rank() - 1
+		x := c.moveAxis(c.traced(name), c.axis(last+1), last)
+		return c.along("rotate", last, x, number(-1)), c.along("rotate", last, x, number(1))
+	}
+	a1, a2 := components("a")
+	b1, b2 := components("b")
+	rank := formOf(c.results[0]).rank()
+	c.like(c.moveAxis(c.sub(c.mul(a1, b2), c.mul(a2, b1)), rank-1, c.axis(rank)))
+}
+
+func kronecker(c *call) {
+	a, b := c.form("a"), c.form("b")
+	if a.rank() == 0 || b.rank() == 0 {
+		c.like(c.mul(c.traced("a"), c.traced("b")))
+		return
+	}
+	ones := func(f form) value.Value { return c.recast(number(1), form{ir.I64, f.sizes}) }
+	c.like(c.mul(
+		c.index(c.flat(c.traced("a")), c.call("kron", c.counting(0, a.sizes...), ones(b))),
+		c.index(c.flat(c.traced("b")), c.call("kron", ones(a), c.counting(0, b.sizes...)))))
+}

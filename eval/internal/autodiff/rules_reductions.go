@@ -1,0 +1,243 @@
+package autodiff
+
+import (
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+func reductionRules() map[string]rule {
+	return map[string]rule{
+		"sum":      reducing(false, func(r reduction, g value.Value) value.Value { return g }),
+		"mean":     reducing(false, func(r reduction, g value.Value) value.Value { return r.div(g, r.count()) }),
+		"var":      reducing(true, func(r reduction, g value.Value) value.Value { return r.times(g, r.mul(r.deviations(), number(2))) }),
+		"std":      reducing(true, func(r reduction, g value.Value) value.Value { return r.times(g, r.overResult(r.deviations())) }),
+		"rms":      reducing(true, func(r reduction, g value.Value) value.Value { return r.times(g, r.div(r.overResult(r.x), r.count())) }),
+		"min":      reducing(true, func(r reduction, g value.Value) value.Value { return r.amongTies(g, r.x) }),
+		"max":      reducing(true, func(r reduction, g value.Value) value.Value { return r.amongTies(g, r.x) }),
+		"norm":     reducing(true, reduction.norm),
+		"prod":     reducing(true, reduction.prod),
+		"median":   func(c *call) { quantile(c, value.Number(0.5)) },
+		"quantile": func(c *call) { quantile(c, c.traced("q")) },
+		"cov":      covariance,
+		"corr":     covariance,
+	}
+}
+
+// reduction is what the pullback of one knows.
+type reduction struct {
+	*pass
+	from      form
+	axes      []int
+	groups    value.Value // under by=, the number of each key's result
+	skipsNaN  bool
+	x, result value.Value // the result is spread
+	parameter float64     // ddof or p
+}
+
+// reducing makes a rule of a function that gets the cotangent spread over the elements.
+func reducing(needsValues bool, share func(r reduction, g value.Value) value.Value) rule {
+	return func(c *call) {
+		known := reduction{from: c.form("x"), skipsNaN: c.plain("skipnan").Re != 0}
+		known.axes = c.axes("axis", known.from.rank())
+		if c.has("by") {
+			known.groups = c.tape.save(c.named("unique", []string{"return_inverse"}, c.plain("by"), value.Bool(true)).Tuple()[1])
+		}
+		if needsValues || known.skipsNaN {
+			known.x, known.result = c.saved("x"), c.savedResult()
+		}
+		for _, name := range []string{"ddof", "p"} {
+			if c.signature.Index(name) >= 0 {
+				known.parameter = c.plain(name).Re
+			}
+		}
+		c.by("x", func(p *pass, g value.Value) value.Value {
+			r := known
+			if r.pass = p; needsValues {
+				r.result = r.spread(r.result)
+			}
+			if g = share(r, r.spread(g)); r.skipsNaN && g.Kind != value.UndefinedKind {
+				p.hasGaps = true
+				return r.only(r.present(), g)
+			}
+			return g
+		})
+	}
+}
+
+// isByElement reports whether there is a key for each element, and not for each place along an axis.
+func (r reduction) isByElement() bool { return formOf(r.groups).rank() == r.from.rank() }
+
+// spread gives each element the result that it went into, in a shape that broadcasts.
+func (r reduction) spread(results value.Value) value.Value {
+	switch {
+	case r.groups.Kind != value.UndefinedKind:
+		return r.indexAxis(results, r.axes[0], r.groups)
+	case len(r.axes) >= r.from.rank():
+		return r.reshape(results)
+	}
+	sizes := slices.Clone(r.from.sizes)
+	for _, axis := range r.axes {
+		sizes[axis] = 1
+	}
+	return r.reshape(results, sizes...)
+}
+
+// total adds up terms as the reduction groups them, and spreads the sums. It leaves out what skipnan does.
+func (r reduction) total(terms value.Value) value.Value {
+	if terms = r.recast(terms, r.from); r.skipsNaN {
+		terms = r.only(r.present(), terms)
+	}
+	switch {
+	case r.groups.Kind == value.UndefinedKind && len(r.axes) >= r.from.rank():
+		return r.call("sum", terms)
+	case r.groups.Kind == value.UndefinedKind:
+		for _, axis := range r.axes {
+			terms = r.named("sum", []string{"axis", "keepdims"}, terms, number(axis), value.Bool(true))
+		}
+		return terms
+	case r.isByElement():
+		return r.spread(r.named("sum", []string{"by"}, terms, r.groups))
+	}
+	return r.spread(r.named("sum", []string{"by", "axis"}, terms, r.groups, number(r.axes[0])))
+}
+
+func (r reduction) present() value.Value { return r.op(ops.Not, r.op(ops.IsNaN, r.x)) }
+
+// count is how many elements each result has.
+func (r reduction) count() value.Value {
+	if r.skipsNaN || r.groups.Kind != value.UndefinedKind {
+		return r.total(number(1))
+	}
+	count := 1
+	for _, axis := range r.axes[:min(len(r.axes), r.from.rank())] {
+		count *= r.from.sizes[axis]
+	}
+	return number(count)
+}
+
+// deviations is half the slope of the variance.
+func (r reduction) deviations() value.Value {
+	count := r.count()
+	return r.div(r.sub(r.x, r.div(r.total(r.x), count)), r.op(ops.Maximum, r.sub(count, value.Number(r.parameter)), number(0)))
+}
+
+// overResult divides by a result that is a length. At the tip of that cone it gives 0.
+func (r reduction) overResult(x value.Value) value.Value {
+	return r.where(r.isZero(r.result), number(0), r.div(x, r.result))
+}
+
+// amongTies shares g equally among the elements that equal the result, or that made it NaN.
+func (r reduction) amongTies(g, sizes value.Value) value.Value {
+	r.hasGaps = true
+	hits := r.op(ops.Or, r.op(ops.Equal, sizes, r.result), r.op(ops.IsNaN, sizes))
+	return r.only(hits, r.div(g, r.total(r.only(hits, r.recast(number(1), r.from)))))
+}
+
+func (r reduction) norm(g value.Value) value.Value {
+	sign, size := r.op(ops.Sign, r.x), r.op(ops.Abs, r.x)
+	switch p := r.parameter; {
+	case p == 0:
+		return value.Value{}
+	case p == 1:
+		return r.times(g, sign)
+	case p == 2:
+		return r.times(g, r.overResult(r.x))
+	case math.IsInf(p, 0):
+		return r.times(r.amongTies(g, size), sign)
+	default:
+		return r.times(g, r.where(r.isZero(r.x), number(0), r.mul(sign, r.op(ops.Pow, r.overResult(size), value.Number(p-1)))))
+	}
+}
+
+// prod divides the product by each element if it can. With a zero, an overflow or an underflow it multiplies the others.
+func (r reduction) prod(g value.Value) value.Value {
+	switch {
+	case r.from.rank() == 0:
+		return g
+	case r.isOrdinary(r.result, r.from.typ):
+		return r.times(g, r.div(r.result, r.x))
+	case r.groups.Kind != value.UndefinedKind:
+		r.at.Fail("prod: there is no derivative with by= where a product is 0 or not finite")
+	}
+	x := r.x
+	if r.skipsNaN {
+		x = r.where(r.present(), x, number(1))
+	}
+	lines, order := r.lines(x, r.axes)
+	before := func(x value.Value) value.Value {
+		return r.along("cumprod", 0, r.along("shift", 0, x, number(1), number(1)))
+	}
+	others := r.mul(before(lines), r.along("reverse", 0, before(r.along("reverse", 0, lines))))
+	return r.times(g, r.permute(r.reshape(others, formOf(r.permute(x, order)).sizes...), inverse(order)))
+}
+
+// isOrdinary reports whether every element is finite, and too large to have lost digits in type t.
+func (s step) isOrdinary(x value.Value, t ir.Type) bool {
+	smallest := 0x1p-1022
+	if t == ir.F32 {
+		smallest = 0x1p-126
+	}
+	return s.everywhere(s.op(ops.And, s.op(ops.IsFinite, x), s.op(ops.GreaterEqual, s.op(ops.Abs, x), value.Number(smallest))))
+}
+
+// lines makes one first axis of some axes. It also gives the order in which it took them all.
+func (s step) lines(x value.Value, axes []int) (lines value.Value, order []int) {
+	from := formOf(x)
+	order, sizes := slices.Clone(axes), []int{1}
+	for axis, size := range from.sizes {
+		if slices.Contains(axes, axis) {
+			sizes[0] *= size
+		} else {
+			order, sizes = append(order, axis), append(sizes, size)
+		}
+	}
+	return s.reshape(s.permute(x, order), sizes...), order
+}
+
+func quantile(c *call, q value.Value) {
+	if c.has("by") || c.plain("skipnan").Re != 0 {
+		c.fail("there is no derivative with by= or skipnan=")
+	}
+	lines, _ := c.lines(c.traced("x"), c.axes("axis", c.form("x").rank()))
+	last := formOf(lines).sizes[0] - 1
+	if last < 0 {
+		return
+	}
+	sorted, place := c.along("sort", 0, lines), c.mul(q, number(last))
+	below := c.op(ops.Minimum, c.op(ops.Floor, place), number(max(last-1, 0)))
+	fraction := c.sub(place, below)
+	if formOf(q).rank() > 0 {
+		fraction = c.reshape(fraction, append(formOf(q).sizes, slices.Repeat([]int{1}, formOf(lines).rank()-1)...)...)
+	}
+	low, high := c.index(sorted, below), c.index(sorted, c.op(ops.Minimum, c.op(ops.Add, below, number(1)), number(last)))
+	c.like(c.op(ops.AddProduct, low, c.sub(high, low), fraction))
+}
+
+// covariance is the rule of cov and of corr.
+func covariance(c *call) {
+	if c.plain("skipnan").Re != 0 {
+		c.fail("there is no derivative with skipnan=")
+	}
+	columns := c.traced("x")
+	if c.has("y") {
+		columns = c.along("stack", 1, columns, c.traced("y"))
+	} else if c.form("x").rank() == 1 {
+		columns = c.withAxis(columns, 1)
+	}
+	deviations := c.sub(columns, c.along("mean", 0, columns))
+	pairs := c.call("matmul", c.transposed(deviations), deviations)
+	if c.signature.Name == "cov" {
+		pairs = c.div(pairs, value.Number(max(float64(c.form("x").sizes[0])-c.plain("ddof").Re, 0)))
+	} else {
+		lengths := c.op(ops.Sqrt, c.call("diag", pairs))
+		pairs = c.div(pairs, c.call("outer", lengths, lengths))
+	}
+	if c.form("x").rank() == 1 {
+		pairs = c.index(pairs, number(0), number(-1))
+	}
+	c.like(pairs)
+}

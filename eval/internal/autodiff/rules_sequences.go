@@ -1,0 +1,169 @@
+package autodiff
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+func sequenceRules() map[string]rule {
+	return map[string]rule{
+		"cumsum": cumsum, "cumprod": cumprod, "cummin": runningExtreme, "cummax": runningExtreme, "sort": sorting, "diff": diff,
+		"convolve": convolve, "lfilter": linearFilter, "interp": interp, "trapz": trapezoid, "polyval": polynomial,
+	}
+}
+
+// sumsFromEnd is the transpose of cumsum.
+func (s step) sumsFromEnd(x value.Value, axis int) value.Value {
+	return s.along("reverse", axis, s.along("cumsum", axis, s.along("reverse", axis, x)))
+}
+
+func cumsum(c *call) {
+	axis := c.axis(c.form("x").rank())
+	c.by("x", func(p *pass, g value.Value) value.Value { return p.sumsFromEnd(g, axis) })
+}
+
+func cumprod(c *call) {
+	x, r, from := c.saved("x"), c.savedResult(), c.form("x")
+	axis := c.axis(from.rank())
+	c.by("x", func(p *pass, g value.Value) value.Value {
+		if p.isOrdinary(r, from.typ) {
+			return p.div(p.sumsFromEnd(p.times(g, r), axis), x)
+		}
+		// With a zero there is nothing to divide by. t[i] = g[i] + x[i+1] * t[i+1] is solved by doubling the reach instead.
+		shifted := func(x value.Value, k, fill int) value.Value {
+			return p.along("shift", axis, x, number(k), number(fill))
+		}
+		factors := shifted(x, -1, 0)
+		for reach := 1; reach < from.sizes[axis]; reach *= 2 {
+			g, factors = p.op(ops.Add, g, p.product(shifted(g, -reach, 0), factors)), p.product(factors, shifted(factors, -reach, 0))
+		}
+		return p.times(g, shifted(r, 1, 1))
+	})
+}
+
+// takenAlong says that the result is take_along_axis of x.
+func (c *call) takenAlong(indices value.Value, axis int) {
+	from := c.form("x")
+	c.tape.save(indices)
+	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
+		if from.rank() == 1 {
+			return p.scattered(g, indices, from.sizes...)
+		}
+		return p.scattered(g, p.along("take_along_axis", axis, p.counting(0, from.sizes...), indices), from.sizes...)
+	}))
+}
+
+// runningExtreme gives each result to the last element that equals it.
+func runningExtreme(c *call) {
+	x, from := c.plain("x"), c.form("x")
+	axis := c.axis(from.rank())
+	places := c.counting(0, append([]int{from.sizes[axis]}, slices.Repeat([]int{1}, from.rank()-1-axis)...)...)
+	hits := c.op(ops.Or, c.op(ops.Equal, x, c.results[0].Plain()), c.op(ops.IsNaN, x))
+	c.takenAlong(c.along("cummax", axis, c.only(hits, places)), axis)
+}
+
+func sorting(c *call) {
+	if c.has("by") {
+		moving(c)
+		return
+	}
+	axis := c.axis(c.form("x").rank())
+	c.takenAlong(c.along("argsort", axis, c.plain("x")), axis)
+}
+
+func diff(c *call) {
+	x, from := c.traced("x"), c.form("x")
+	if axis := c.axis(from.rank()); from.sizes[axis] > 1 {
+		c.like(c.sub(c.run(x, axis, 1, from.sizes[axis]-1), c.run(x, axis, 0, from.sizes[axis]-1)))
+	}
+}
+
+// convolve pads the cotangent to that of mode "full", of which every mode keeps the middle, and correlates it with the other operand.
+func convolve(c *call) {
+	x, h, method := c.saved("x"), c.saved("h"), c.plain("method")
+	with := func(other value.Value) pullback {
+		return func(p *pass, g value.Value) value.Value {
+			if formOf(x).rank() == 0 || formOf(h).rank() == 0 {
+				return p.times(g, other)
+			}
+			flipped := other
+			for axis, kept := range formOf(g).sizes {
+				missing, border := formOf(x).sizes[axis]+formOf(h).sizes[axis]-1-kept, formOf(g)
+				if flipped = p.along("reverse", axis, flipped); missing > 0 {
+					border.sizes[axis] = missing
+					zeros := p.zeros(border)
+					g = p.along("concat", axis, p.run(zeros, axis, 0, missing/2), g, p.run(zeros, axis, 0, missing-missing/2))
+				}
+			}
+			return p.bilinear(g, flipped, func(g, flipped value.Value) value.Value {
+				return p.call("convolve", g, flipped, value.Text("valid"), method)
+			})
+		}
+	}
+	c.by("x", with(h))
+	c.by("h", with(x))
+}
+
+// linearFilter goes through u, the cotangent filtered backward by the feedback alone.
+func linearFilter(c *call) {
+	b, a, x, y := c.saved("b"), c.saved("a"), c.saved("x"), c.savedResult()
+	axis := c.axis(c.form("x").rank())
+	backward := func(p *pass, b, a, g value.Value) value.Value {
+		return p.along("reverse", axis, p.along("lfilter", axis, b, a, p.along("reverse", axis, g)))
+	}
+	lagged := func(coefficients, signal value.Value, sign int) pullback {
+		return func(p *pass, u value.Value) value.Value {
+			sums := make([]value.Value, formOf(coefficients).size())
+			for k := range sums {
+				sums[k] = p.call("sum", p.times(u, p.along("shift", axis, signal, number(k)))).Settled()
+			}
+			return p.mul(p.ArrayOf(p.at, []int{len(sums)}, sums), number(sign))
+		}
+	}
+	u := c.tape.record(c.at, y, slices.Concat(
+		c.tape.edgeTo(c.traced("b"), lagged(b, x, 1)),
+		c.tape.edgeTo(c.traced("a"), lagged(a, y, -1)),
+		c.tape.edgeTo(c.traced("x"), func(p *pass, u value.Value) value.Value { return backward(p, b, number(1), u) })))
+	c.byValue(u, func(p *pass, g value.Value) value.Value { return backward(p, number(1), a, g) })
+}
+
+// interp gives a point on a knot the slope to its right, and the last knot that to its left.
+func interp(c *call) {
+	x, xs, ys, last := c.traced("x"), c.traced("xs"), c.traced("ys"), c.form("xs").sizes[0]-1
+	left := c.op(ops.Clamp, c.sub(c.call("searchsorted", xs, x, value.Text("right")), number(1)), number(0), number(max(last-1, 0)))
+	right := c.op(ops.Minimum, c.op(ops.Add, left, number(1)), number(last))
+	x0, x1, y0, y1 := c.index(xs, left), c.index(xs, right), c.index(ys, left), c.index(ys, right)
+	between := c.op(ops.AddProduct, y0, c.sub(y1, y0), c.div(c.sub(x, x0), c.sub(x1, x0)))
+	beyond := c.op(ops.Or, c.op(ops.Greater, x, x1), c.op(ops.Equal, x0, x1))
+	c.like(c.where(c.op(ops.Less, x, x0), y0, c.where(beyond, y1, between)))
+}
+
+func trapezoid(c *call) {
+	y, from := c.traced("y"), c.form("y")
+	axis := c.axis(from.rank())
+	widths, gaps := c.traced("dx"), from.sizes[axis]-1
+	if c.has("x") {
+		x := c.traced("x")
+		if c.form("x").rank() == 1 {
+			x = c.reshape(x, append([]int{gaps + 1}, slices.Repeat([]int{1}, from.rank()-1-axis)...)...)
+		}
+		widths = c.along("diff", axis-from.rank(), x)
+	}
+	if gaps > 0 {
+		c.like(c.along("sum", axis, c.mul(c.op(ops.Add, c.run(y, axis, 0, gaps), c.run(y, axis, 1, gaps)), c.div(widths, number(2)))))
+	}
+}
+
+func polynomial(c *call) {
+	p, x := c.traced("p"), c.traced("x")
+	if c.form("p").rank() == 0 {
+		p = c.flat(p)
+	}
+	sum := c.zeros(formOf(c.results[0]))
+	for coefficient := range c.Items(c.at, p, 0, formOf(p).sizes[0]) {
+		sum = c.op(ops.AddProduct, coefficient, sum, x)
+	}
+	c.like(sum)
+}

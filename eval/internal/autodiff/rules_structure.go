@@ -1,0 +1,132 @@
+package autodiff
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+func structureRules() map[string]rule {
+	reshaped := func(c *call) { c.like(c.traced("x")) }
+	// These are their own transposes.
+	symmetric := func(name string) rule {
+		return func(c *call) {
+			again := c.again(name)
+			c.by(name, selecting(func(p *pass, g value.Value) value.Value { return again(p.step, g) }))
+		}
+	}
+	return map[string]rule{
+		"f32": reshaped, "f64": reshaped, "reshape": reshaped, "expand_dims": reshaped, "squeeze": reshaped,
+		"reverse": symmetric("x"), "triu": symmetric("a"), "tril": symmetric("a"),
+		"upsample": moving, "downsample": moving, "repeat": moving, "tile": moving, "take_along_axis": moving,
+		"diag": moving, "fftshift": moving, "ifftshift": moving, "pad": moving,
+		"transpose": transpose, "rotate": slide, "shift": slide, "concat": concat, "append": concat, "stack": stack, "meshgrid": meshgrid,
+		"add_at": addAt, "bincount": bincount, "linspace": linspace,
+		"full": func(c *call) { c.by("s", unchanged) },
+	}
+}
+
+// moving is the rule of any built-in that only moves, repeats or drops the elements of x, and may put constants between
+// them. Given the numbers from 1 in place of x, it says where each element of the result came from.
+func moving(c *call) {
+	from, replaced := c.form("x"), []string{"x"}
+	if from.rank() == 0 {
+		c.by("x", unchanged)
+		return
+	}
+	if c.signature.Name == "pad" {
+		replaced = append(replaced, "constant_values")
+	}
+	again := c.again(replaced...)
+	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
+		sources := again(p.step, []value.Value{p.counting(1, from.sizes...), number(0)}[:len(replaced)]...)
+		return p.reshape(p.run(p.scattered(g, sources, from.size()+1), 0, 1, from.size()), from.sizes...)
+	}))
+}
+
+func transpose(c *call) {
+	axes := c.axes("axes", c.form("x").rank())
+	if !c.has("axes") {
+		slices.Reverse(axes)
+	}
+	c.by("x", func(p *pass, g value.Value) value.Value { return p.permute(g, inverse(axes)) })
+}
+
+// slide is the rule of rotate and of shift.
+func slide(c *call) {
+	name, axis, k := c.signature.Name, c.axis(c.form("x").rank()), c.plain("k").Re
+	c.by("x", selecting(func(p *pass, g value.Value) value.Value { return p.along(name, axis, g, value.Number(-k)) }))
+	if name == "shift" {
+		c.by("fill", func(p *pass, g value.Value) value.Value {
+			return p.only(p.along("shift", axis, p.zeros(form{ir.Bool, formOf(g).sizes}), value.Number(k), value.Bool(true)), g)
+		})
+	}
+}
+
+// parts gives what is joined, which may come as one list.
+func (c *call) parts() []value.Value {
+	parts := c.rest
+	if c.signature.Name == "append" {
+		parts = append([]value.Value{c.traced("to")}, parts...)
+	}
+	if len(parts) == 1 && parts[0].Kind == value.ListKind {
+		return parts[0].List().Items(c.at)
+	}
+	return parts
+}
+
+// concat is the rule of append too, which flattens its parts unless it has an axis.
+func concat(c *call) {
+	rank := formOf(c.results[0]).rank()
+	axis, end := c.axis(rank), 0
+	for _, part := range c.parts() {
+		from, start := formOf(c.tape.unwrap(part)), end
+		count := from.size()
+		if rank > 1 {
+			count = from.sizes[axis]
+		}
+		end += count
+		c.byValue(part, func(p *pass, g value.Value) value.Value {
+			return p.reshape(p.run(g, axis, start, count), from.sizes...)
+		})
+	}
+}
+
+func stack(c *call) {
+	axis := c.axis(formOf(c.results[0]).rank())
+	if len(c.rest) == 1 && c.rest[0].Primal().Kind == value.ArrayKind {
+		c.like(c.moveAxis(c.rest[0], 0, axis))
+		return
+	}
+	for i, part := range c.parts() {
+		c.byValue(part, func(p *pass, g value.Value) value.Value { return p.indexAxis(g, axis, number(i)) })
+	}
+}
+
+func meshgrid(c *call) {
+	axis, vector, grid := c.which, c.rest[c.which], formOf(c.results[c.which])
+	if axis < 2 && len(c.rest) > 1 && c.plain("indexing").Text() == "xy" {
+		axis = 1 - axis
+	}
+	sizes := slices.Repeat([]int{1}, grid.rank())
+	sizes[axis] = grid.sizes[axis]
+	c.byValue(vector, func(p *pass, g value.Value) value.Value { return p.flat(p.fitted(g, form{grid.typ, sizes})) })
+}
+
+func addAt(c *call) {
+	indices := c.tape.save(c.plain("indices"))
+	c.by("v", unchanged)
+	c.by("x", func(p *pass, g value.Value) value.Value { return p.index(g, indices) })
+}
+
+func bincount(c *call) {
+	bins := c.tape.save(c.traced("x").Plain())
+	c.by("weights", func(p *pass, g value.Value) value.Value { return p.index(g, bins) })
+}
+
+func linspace(c *call) {
+	fractions := c.call("linspace", number(0), number(1), c.plain("n"))
+	c.like(c.op(ops.AddProduct, c.traced("a"), c.sub(c.traced("b"), c.traced("a")), fractions))
+}

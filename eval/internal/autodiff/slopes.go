@@ -1,0 +1,132 @@
+package autodiff
+
+import (
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// arguments are a row's operands, and after them its result.
+type arguments [4]value.Value
+
+// slope is one of the expressions of ops.Op.Slopes, compiled.
+type slope struct {
+	evaluate formula
+	reads    uint // a bit for each of the arguments
+	isZero   bool
+}
+
+// formula gets the type in which the operation worked, which bools take on in arithmetic.
+type formula func(p *pass, known *arguments, t ir.Type) value.Value
+
+// times gives an operand's share of a cotangent.
+func (d slope) times(p *pass, g value.Value, known *arguments) value.Value {
+	switch x := d.evaluate(p, known, formOf(g).typ); {
+	case x.Kind == value.NumberKind && x.Re == 1:
+		return g
+	case formOf(x).typ == ir.Bool:
+		p.hasGaps = true
+		return p.only(x, g)
+	default:
+		return p.times(g, x)
+	}
+}
+
+func (t *Tracer) slopesOf(op *ops.Op) []slope {
+	if t.slopes == nil {
+		t.slopes = map[string][]slope{}
+	}
+	if t.slopes[op.Name] == nil {
+		statements, err := lang.Parse(&lang.Source{Name: op.Name, Text: op.Slopes()})
+		fault.Site{}.Check(err)
+		for _, s := range statements {
+			c := slopeCompiler{table: t.ctx.Graph().Table(), names: append(slices.Clone(op.Params), "r")}
+			evaluate := c.compile(s.Node)
+			t.slopes[op.Name] = append(t.slopes[op.Name], slope{evaluate, c.reads, s.Node.Kind == lang.Number && s.Node.Value == 0})
+		}
+	}
+	return t.slopes[op.Name]
+}
+
+type slopeCompiler struct {
+	table *ops.Table
+	names []string
+	reads uint
+}
+
+func (c *slopeCompiler) compile(n *lang.Node) formula {
+	constant := value.Literal(n)
+	if n.Kind == lang.Name && n.Text == "pi" {
+		constant = value.Number(math.Pi)
+	}
+	switch {
+	case constant.Kind != value.UndefinedKind:
+		return func(*pass, *arguments, ir.Type) value.Value { return constant }
+	case n.Kind == lang.Name:
+		i := slices.Index(c.names, n.Text)
+		c.reads |= 1 << i
+		return func(_ *pass, known *arguments, _ ir.Type) value.Value { return known[i] }
+	case n.Kind == lang.Binary:
+		return c.operation(c.table.Row(value.OperatorCode(n.Text)), n.Kids)
+	case n.Kind == lang.Unary && n.Text == "-":
+		return c.operation(c.table.Row(ops.Neg), n.Kids)
+	case n.Kind == lang.Unary:
+		return c.operation(c.table.Row(ops.Not), n.Kids)
+	case n.Kids[0].Text == "digamma":
+		x := c.compile(n.Kids[1])
+		return func(p *pass, known *arguments, t ir.Type) value.Value { return p.digamma(x(p, known, t)) }
+	}
+	return c.operation(c.table.Op(n.Kids[0].Text), n.Kids[1:])
+}
+
+func (c *slopeCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
+	operands := make([]formula, len(kids))
+	for i, kid := range kids {
+		operands[i] = c.compile(kid)
+	}
+	code := op.Code()
+	return func(p *pass, known *arguments, t ir.Type) value.Value {
+		var args [3]value.Value
+		for i, operand := range operands {
+			x := operand(p, known, t)
+			switch f := formOf(x); {
+			case i == 0 && x.Kind == value.BoolKind && code == ops.Where:
+				return operands[2-int(x.Re)](p, known, t)
+			case i == 0 && x.Kind == value.BoolKind && code == ops.And && x.Re == 0:
+				return x
+			case f.typ <= ir.I64 && op.Has(t) && op.OperandType(i, t) == t:
+				// A slope that is made of comparisons, as that of maximum, is 0 where the operand is not taken.
+				p.hasGaps = p.hasGaps || (f.typ == ir.Bool && code == ops.Add)
+				x = p.recast(x, form{t, f.sizes})
+			}
+			args[i] = x
+		}
+		if code == ops.Pow && args[1].Kind == value.NumberKind && args[1].Re == 1 {
+			return args[0]
+		}
+		return p.Apply(p.at, op, args[:len(operands)]...)
+	}
+}
+
+// digamma is the slope of lgamma. It reflects the left half of the line, steps up by ten, and sums Stirling's series.
+func (s step) digamma(x value.Value) value.Value {
+	const steps = 10
+	isLeft := s.op(ops.Less, x, value.Number(0.5))
+	z := s.where(isLeft, s.sub(number(1), x), x)
+	turn := s.mul(s.sub(x, s.op(ops.Round, x)), value.Number(math.Pi))
+	less := s.only(isLeft, s.div(value.Number(math.Pi), s.op(ops.Tan, turn)))
+	for k := range steps {
+		less = s.op(ops.Add, less, s.div(number(1), s.op(ops.Add, z, number(k))))
+	}
+	z = s.op(ops.Add, z, number(steps))
+	w, series := s.div(number(1), s.mul(z, z)), number(0)
+	for _, term := range []float64{1.0 / 12, -691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12} {
+		series = s.mul(s.op(ops.Add, series, value.Number(term)), w)
+	}
+	return s.sub(s.sub(s.op(ops.Log, z), s.op(ops.Add, s.div(value.Number(0.5), z), series)), less)
+}

@@ -1,0 +1,169 @@
+package autodiff
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// step is where a rule computes. All its operations can be traced, and an error in one points at the user's operation.
+type step struct {
+	*Tracer
+	at fault.Site
+}
+
+func number(n int) value.Value { return value.Number(float64(n)) }
+
+func (s step) op(code ops.Code, operands ...value.Value) value.Value {
+	return s.Apply(s.at, s.ctx.Graph().Table().Row(code), operands...)
+}
+
+func (s step) mul(x, y value.Value) value.Value { return s.op(ops.Mul, x, y) }
+func (s step) div(x, y value.Value) value.Value { return s.op(ops.Div, x, y) }
+func (s step) sub(x, y value.Value) value.Value { return s.op(ops.Sub, x, y) }
+
+func (s step) where(cond, a, b value.Value) value.Value { return s.op(ops.Where, cond, a, b) }
+
+// only is x where cond holds, and else 0.
+func (s step) only(cond, x value.Value) value.Value { return s.where(cond, x, number(0)) }
+
+func (s step) isZero(x value.Value) value.Value { return s.op(ops.Equal, x, number(0)) }
+
+// everywhere waits for the answer.
+func (s step) everywhere(cond value.Value) bool { return s.call("all", cond).Re != 0 }
+
+// call calls a built-in.
+func (s step) call(name string, args ...value.Value) value.Value { return s.named(name, nil, args...) }
+
+// named is call where the last arguments have names.
+func (s step) named(name string, keywords []string, args ...value.Value) value.Value {
+	return s.Invoke(&value.CallSite{Site: s.at, Keywords: keywords}, s.ctx.Library.Find(name), slices.Clone(args))
+}
+
+// along is call with axis=.
+func (s step) along(name string, axis int, args ...value.Value) value.Value {
+	return s.named(name, []string{"axis"}, append(slices.Clone(args), number(axis))...)
+}
+
+func (s step) array(a *graph.Node, err error) value.Value {
+	s.at.Check(err)
+	return value.OfNode(a)
+}
+
+func (s step) shape(sizes []int) graph.Shape {
+	shape, err := graph.NewShape(sizes)
+	s.at.Check(err)
+	return shape
+}
+
+func (s step) zeros(f form) value.Value { return s.recast(number(0), f) }
+
+// counting is first, first + 1, ... as an i64 array.
+func (s step) counting(first int, sizes ...int) value.Value {
+	layout := graph.DenseLayout(s.shape(sizes))
+	layout.Offset = int64(first)
+	return value.OfNode(s.ctx.Graph().Positions(layout))
+}
+
+// linear applies a linear function of one operand, given its transpose.
+func (s step) linear(x value.Value, apply func(value.Value) value.Value, transpose pullback) value.Value {
+	tp := s.innermost(x)
+	if tp == nil {
+		return apply(x.Settled())
+	}
+	return tp.record(s.at, s.linear(tp.unwrap(x), apply, transpose), tp.edgeTo(x, transpose))
+}
+
+// recast converts and broadcasts, to a number only from one.
+func (s step) recast(x value.Value, to form) value.Value {
+	if from := formOf(x); to.rank() == 0 || (from.typ == to.typ && slices.Equal(from.sizes, to.sizes)) {
+		return x
+	}
+	g := s.ctx.Graph()
+	return s.linear(x, func(x value.Value) value.Value {
+		return s.array(g.Recast(s.array(g.AsNode(x.InGraph(), to.typ)).Node(), to.typ, s.shape(to.sizes)))
+	}, unchanged)
+}
+
+// reshape takes and gives numbers too, which have no sizes.
+func (s step) reshape(x value.Value, sizes ...int) value.Value {
+	from := formOf(x)
+	switch {
+	case slices.Equal(from.sizes, sizes):
+		return x
+	case from.rank() == 0:
+		return s.recast(x, form{s.widestFloat(), sizes})
+	case len(sizes) == 0:
+		return s.index(s.flat(x), number(0))
+	}
+	return s.linear(x, func(x value.Value) value.Value { return s.array(x.Node().Reshape(sizes...)) },
+		func(p *pass, g value.Value) value.Value { return p.reshape(g, from.sizes...) })
+}
+
+func (s step) widestFloat() ir.Type {
+	if s.ctx.Device.Info().Doubles {
+		return ir.F64
+	}
+	return ir.F32
+}
+
+func (s step) flat(x value.Value) value.Value { return s.reshape(x, formOf(x).size()) }
+
+// withAxis inserts an axis of length 1. A negative place counts from the end of the result.
+func (s step) withAxis(x value.Value, axis int) value.Value {
+	sizes := formOf(x).sizes
+	return s.reshape(x, slices.Insert(sizes, (axis+len(sizes)+1)%(len(sizes)+1), 1)...)
+}
+
+// permute makes axes[i] the i-th axis, as a view.
+func (s step) permute(x value.Value, axes []int) value.Value {
+	if slices.IsSorted(axes) {
+		return x
+	}
+	return s.linear(x, func(x value.Value) value.Value { return s.array(x.Node().Permute(axes...)) },
+		func(p *pass, g value.Value) value.Value { return p.permute(g, inverse(axes)) })
+}
+
+func inverse(permutation []int) []int {
+	back := make([]int, len(permutation))
+	for i, each := range permutation {
+		back[each] = i
+	}
+	return back
+}
+
+// moveAxis moves one axis, and keeps the others in order.
+func (s step) moveAxis(x value.Value, from, to int) value.Value {
+	return s.permute(x, slices.Insert(slices.Delete(graph.Axes(formOf(x).rank()), from, from+1), to, from))
+}
+
+// transposed swaps the last two axes.
+func (s step) transposed(x value.Value) value.Value {
+	last := formOf(x).rank() - 1
+	return s.moveAxis(x, last, last-1)
+}
+
+func (s step) index(x value.Value, subscripts ...value.Value) value.Value {
+	return s.Read(x, &value.Part{At: s.at, Subscripts: subscripts})
+}
+
+// indexAxis takes all of the axes before one.
+func (s step) indexAxis(x value.Value, axis int, subscript value.Value) value.Value {
+	all := value.OfTuple([]value.Value{value.Nothing(), value.Nothing(), value.Nothing()})
+	return s.index(x, append(slices.Repeat([]value.Value{all}, axis), subscript)...)
+}
+
+// run is count neighbours along an axis.
+func (s step) run(x value.Value, axis, start, count int) value.Value {
+	return s.indexAxis(x, axis, value.OfTuple([]value.Value{number(start), number(start + count), value.Nothing()}))
+}
+
+// scattered adds each element of g at its row-major position in an array of that shape.
+func (s step) scattered(g, positions value.Value, sizes ...int) value.Value {
+	sums := s.zeros(form{formOf(g).typ, []int{form{sizes: sizes}.size()}})
+	return s.reshape(s.call("add_at", sums, positions, g), sizes...)
+}

@@ -1,0 +1,179 @@
+// Package autodiff takes derivatives in reverse mode. While grad runs a function, the Tracer stands between the
+// interpreter and the operations on values, and records each one that involves a value.Traced on a tape. The backward
+// pass is made of the same operations, so it is lazy and fuses, and an outer tape can record it in turn.
+// The package sees values and built-ins. It never sees a scope or the interpreter.
+package autodiff
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// mostEntries stops a long loop with a message before its tape, at some 300 bytes an entry, takes all the memory.
+const mostEntries = 1 << 23
+
+// Tracer applies operations to values of which some may be traced. On any others it only hands the call on.
+type Tracer struct {
+	ctx   *library.Context
+	tapes []*tape // those that are recording, the outermost first
+
+	// Each is made on first use.
+	rules  map[string]rule
+	slopes map[string][]slope
+}
+
+// New makes the tracer of an interpreter.
+func New(ctx *library.Context) Tracer { return Tracer{ctx: ctx} }
+
+// Active reports whether a function is being differentiated.
+func (t *Tracer) Active() bool { return len(t.tapes) > 0 }
+
+// tape is the operations of one call, in order.
+type tape struct {
+	level   int
+	entries []entry
+	saved   []value.Value // that the backward pass will read; the tape owns a reference to each
+	// ofZeros marks the tape of a linear function that is run on zeros, only to be transposed.
+	ofZeros bool
+}
+
+// entry is one traced value, and how it came from others.
+type entry struct {
+	at    fault.Site
+	form  form
+	edges []edge
+	saved int // how many of the tape's saved values it and the entries before it need
+}
+
+// edge leads to an operand.
+type edge struct {
+	to   int
+	pull pullback
+}
+
+// pullback gives an operand's share of g, the cotangent of a result. The share may have any shape that the operand
+// broadcasts to or from. It is undefined if there is none.
+type pullback func(p *pass, g value.Value) value.Value
+
+func unchanged(_ *pass, g value.Value) value.Value { return g }
+
+// selecting marks the pullback of an operation that may leave some elements of its operand out.
+func selecting(pull pullback) pullback {
+	return func(p *pass, g value.Value) value.Value {
+		p.hasGaps = true
+		return pull(p, g)
+	}
+}
+
+// recording runs work with a new tape.
+func (t *Tracer) recording(tp *tape, work func()) {
+	t.tapes = append(t.tapes, tp)
+	tp.level = len(t.tapes)
+	defer func() { t.tapes = t.tapes[:tp.level-1] }()
+	work()
+}
+
+// innermost gives the newest tape that any of the values, or those inside them, is on; else nil.
+func (t *Tracer) innermost(values ...value.Value) *tape {
+	for _, tp := range slices.Backward(t.tapes) {
+		if slices.ContainsFunc(values, tp.has) {
+			return tp
+		}
+	}
+	return nil
+}
+
+// has and unwrap are for values that are on no newer tape.
+func (tp *tape) has(x value.Value) bool {
+	if x.Kind == value.TracedKind {
+		return x.Traced().Level == tp.level
+	}
+	return x.HoldsTraced() && slices.ContainsFunc(x.Parts(), tp.has)
+}
+
+func (tp *tape) unwrap(x value.Value) value.Value {
+	switch {
+	case !tp.has(x):
+		if x.IsDeferredNumber() {
+			return x
+		}
+		return x.Settled()
+	case x.Kind == value.TracedKind:
+		return x.Traced().Inner
+	}
+	return x.MapParts(func(_ string, part value.Value) value.Value { return tp.unwrap(part) })
+}
+
+func (tp *tape) unwrapAll(values []value.Value) []value.Value {
+	inner := make([]value.Value, len(values))
+	for i, x := range values {
+		inner[i] = tp.unwrap(x)
+	}
+	return inner
+}
+
+// save keeps a value for the entry that is recorded next. Rules save only what they need, since a write must copy a saved array.
+func (tp *tape) save(x value.Value) value.Value {
+	x.Keep()
+	tp.saved = append(tp.saved, x)
+	return x
+}
+
+// releaseFrom lets go of the saved values after the first so many.
+func (tp *tape) releaseFrom(first int) {
+	for _, x := range tp.saved[first:] {
+		x.Release()
+	}
+	tp.saved = tp.saved[:first]
+}
+
+// edgeTo gives no edge for a value that is not on the tape.
+func (tp *tape) edgeTo(x value.Value, pull pullback) []edge {
+	if !tp.has(x) {
+		return nil
+	}
+	return []edge{{x.Traced().Entry, pull}}
+}
+
+// record gives the result of an operation as a traced value.
+func (tp *tape) record(at fault.Site, result value.Value, edges []edge) value.Value {
+	tp.entries = append(tp.entries, entry{at: at, form: formOf(result), edges: edges, saved: len(tp.saved)})
+	return value.OfTraced(value.Traced{Inner: result, Level: tp.level, Entry: len(tp.entries) - 1})
+}
+
+// checkRoom comes before an operation, so that a failure finds every variable whole.
+func (tp *tape) checkRoom(at fault.Site) {
+	if len(tp.entries) >= mostEntries {
+		at.Fail("a derivative has to remember each step, and this function takes over %d; work on whole arrays, not on single elements", mostEntries)
+	}
+}
+
+// form is the shape and type of an array. A number has no sizes, and is F64 if it is real.
+type form struct {
+	typ   ir.Type
+	sizes []int
+}
+
+func formOf(x value.Value) form {
+	switch x = x.Primal(); x.Kind {
+	case value.ArrayKind:
+		return form{x.Array().Type(), x.Array().Shape()}
+	case value.DeferredKind:
+		return form{typ: ir.F64}
+	}
+	return form{typ: value.TypeOf(x)}
+}
+
+func (f form) rank() int { return len(f.sizes) }
+
+func (f form) size() int {
+	size := 1
+	for _, each := range f.sizes {
+		size *= each
+	}
+	return size
+}

@@ -1,0 +1,91 @@
+package library
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+)
+
+// The built-ins that make derivatives. Package autodiff runs the functions that they give.
+const (
+	Grad         = "grad"
+	ValueAndGrad = "value_and_grad"
+	Jacobian     = "jacobian"
+)
+
+// mostNestedDerivatives is far more than can be computed, and bounds the recursion of whatever walks a chain of them.
+const mostNestedDerivatives = 100
+
+func derivativeBuiltins() []Builtin {
+	const params = "f, wrt = 0"
+	return inGroup("Gradients, fitting", []Builtin{{
+		Name: Grad, params: params, run: derive,
+		Help:    "the derivative of f, which returns a number, as a function; wrt is a parameter's number or name, or several",
+		Example: "fn f(x) = sum(x^3); grad(f)([1, 2])",
+	}, {
+		Name: ValueAndGrad, params: params, run: derive,
+		Help: "a function that gives both the value of f and its gradient", Example: "fn f(x) = x^3; value_and_grad(f)(2)",
+	}, {
+		Name: Jacobian, params: params, run: derive,
+		Help:    "a function for the derivative of each element of f's result by each of its argument, with the result's axes first",
+		Example: "fn f(v) = [v[0] * v[1], v[0]]; jacobian(f)([2, 3])",
+	}, {
+		Name: "stop_gradient", params: "x", run: func(c *Call) value.Value { return c.arg("x") },
+		Help: "x itself, as a constant for any derivative that is being taken", Example: "fn f(x) = x * stop_gradient(x); grad(f)(3)",
+	}, {
+		Name: "fit", params: "model, x, y, start, *, sigma?, lower?, upper?, absolute_sigma = false", run: fit,
+		Help:    "the b that brings model(x, b) closest to y in squares; gives a table of values, errors, covariance, rss and converged",
+		Example: "fn line(x, b) = b[0] * x + b[1]; fit(line, [0, 1, 2, 3], [1, 3, 4, 8], [0, 0]).values",
+	}, {
+		Name: "minimize", params: "f, start, *, iterations = 15000, tolerance = 0", run: minimize,
+		Help:    "a local minimum of f, by L-BFGS, to rounding or until the gradient is no longer than tolerance; gives a table of values, minimum and converged",
+		Example: "fn bowl(p) = sum((p - [1, 2])^2) + 5; minimize(bowl, [0, 0]).values",
+	}})
+}
+
+// SignatureOf gives the parameters of a function, which a derivative shares with what it is of.
+func (l *library) SignatureOf(fn *value.Function) *value.Signature {
+	switch fn = fn.Root(); {
+	case fn.Code != nil:
+		return &fn.Code.Signature
+	case fn.Kernel != nil:
+		return &value.Signature{Name: fn.Kernel.Entry, Variadic: true}
+	}
+	return l.Find(fn.Name).Signature()
+}
+
+func (c *Call) function(name string) *value.Function {
+	return c.want(name, "a function", c.arg(name).Kind == value.FunctionKind).Function()
+}
+
+func derive(c *Call) value.Value {
+	d, wanted := value.Derivative{Of: c.function("f")}, []value.Value{c.arg("wrt")}
+	for inner, depth := d.Of, 1; inner.Derivative != nil; inner, depth = inner.Derivative.Of, depth+1 {
+		if depth >= mostNestedDerivatives {
+			c.fail("derivatives are nested %d deep, which is the limit", depth)
+		}
+	}
+	if _, d.Listed = c.arg("wrt").Length(); d.Listed {
+		wanted = slices.Collect(value.Items(c.at.Site, c.arg("wrt")))
+	}
+	signature := c.ctx.Library.SignatureOf(d.Of)
+	names := signature.ParameterNames()
+	for _, x := range wanted {
+		var i int
+		if x.Kind == value.StringKind {
+			if i = signature.Index(x.Text()); i < 0 {
+				c.fail("%s has no parameter %s%s", signature.Name, x.Text(), fault.Suggest(x.Text(), names))
+			}
+		} else if i = value.WholeNumber(c.at.Site, c.signature.Name+": wrt", x); i < 0 || (i >= len(names) && !signature.Variadic) {
+			c.fail("%s(%s) has no parameter %d; they count from 0", signature.Name, strings.Join(names, ", "), i)
+		}
+		if slices.Contains(d.By, i) {
+			c.fail("wrt names parameter %d twice", i)
+		}
+		d.By = append(d.By, i)
+	}
+	c.want("wrt", "at least one parameter", len(d.By) > 0)
+	return value.OfFunction(d.Derived(c.signature.Name))
+}

@@ -1,0 +1,232 @@
+package library
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/internal/optimize"
+)
+
+// fitting is a call of fit. The data stay on the device, and package optimize sees only sums over them.
+type fitting struct {
+	*parameters
+	model, slopes *value.Function
+	x, y, sigma   value.Value
+	residuals     value.Value // at the parameters that were tried last; it owns them
+	steps         int
+	squares       float64
+}
+
+const dropRowsAdvice = "; leave such points out first, as in keep = isfinite(x) & isfinite(y)"
+
+func fit(c *Call) value.Value {
+	f := &fitting{model: c.function("model"), x: c.arg("x"), y: value.OfArray(c.inFloats(c.array("y"))), parameters: c.parameters()}
+	defer value.Store(&f.residuals, value.Value{})
+	f.slopes = value.Derivative{Of: f.model, By: []int{1}}.Derived(Jacobian)
+	f.checkData()
+	start := c.numbers(f.flatten(f.start))
+	problem := optimize.LeastSquares{Squares: f.sumOfSquares, Linearize: f.linearize, Lower: f.bound("lower", math.Inf(-1)), Upper: f.bound("upper", math.Inf(1))}
+	for j, b := range start {
+		if !(problem.Lower[j] <= b && b <= problem.Upper[j]) {
+			c.fail("%s is %g, which is outside its bounds, %g to %g", f.nameOf(j), b, problem.Lower[j], problem.Upper[j])
+		}
+	}
+	f.checkStart()
+	problem.Epsilon = f.epsilon
+	problem.Scale = c.result(f.weighted(f.y).Array().Norm(2, gpu.Reduction{Axis: gpu.AllAxes})).Re
+	return f.table(problem.Solve(start), &problem)
+}
+
+func (f *fitting) checkData() {
+	y := f.want("y", "real", !f.y.Array().Type().IsComplex())
+	if points := y.Array().Size(); points < f.count {
+		f.fail("%s cannot determine %s", fault.Plural(points, "point"), fault.Plural(f.count, "parameter"))
+	}
+	f.requireFinite("y", y, dropRowsAdvice)
+	if !f.has("sigma") {
+		return
+	}
+	f.sigma = f.numeric("sigma")
+	f.want("sigma", "a number or a real array in the shape of y", !value.TypeOf(f.sigma).IsComplex() && f.fitsData(f.sigma))
+	f.require(f.sigma, f.apply(ops.And, f.apply(ops.Greater, f.sigma, number(0)), f.apply(ops.IsFinite, f.sigma)), "sigma must be finite and above 0")
+}
+
+func (f *fitting) fitsData(x value.Value) bool {
+	return x.IsScalar() || slices.Equal(sizesOf(x), f.y.Array().Shape())
+}
+
+// bound reads one number for all parameters, or one for each. A table names only those that it bounds.
+func (f *fitting) bound(name string, none float64) []float64 {
+	var bounds []float64
+	var spread func(given, like value.Value)
+	spread = func(given, like value.Value) {
+		switch {
+		case given.Kind == value.TableKind && like.Kind == value.TableKind:
+			for _, field := range given.Table().Names {
+				like.Table().Column(f.at.Site, field)
+			}
+			for i, field := range like.Table().Names {
+				each := value.Number(none)
+				if slices.Contains(given.Table().Names, field) {
+					each = given.Table().Column(f.at.Site, field)
+				}
+				spread(each, like.Table().Values[i])
+			}
+			return
+		case given.Kind == value.UndefinedKind:
+			given = value.Number(none)
+		}
+		count, before := 0, len(bounds)
+		for _, leaf := range leavesOf(like) {
+			count += sizeOf(sizesOf(leaf))
+		}
+		if given.IsReal() {
+			bounds = append(bounds, slices.Repeat([]float64{given.Re}, count)...)
+		} else if !slices.ContainsFunc(leavesOf(given), func(x value.Value) bool { return !x.IsNumeric() || value.TypeOf(x).IsComplex() }) {
+			bounds = append(bounds, f.numbers(f.flatten(given))...)
+		}
+		f.want(name, "a number, or one for each in start", len(bounds)-before == count)
+	}
+	spread(f.arg(name), f.start)
+	return bounds
+}
+
+func (f *fitting) predict(b value.Value) value.Value {
+	result := f.callBack(f.model, f.x, b)
+	if f.refuseTraced(result); !result.IsNumeric() || value.TypeOf(result).IsComplex() || !f.fitsData(result) {
+		f.fail("%s must return real values in the shape of y (%s), not %s", f.model.Name, value.ArraySummary(f.y.Array()), result.Describe())
+	}
+	return result
+}
+
+// checkStart blames the data for a NaN if it can, and else the start.
+func (f *fitting) checkStart() {
+	defer f.ctx.Graph().ReleaseSince(f.ctx.Graph().Checkpoint())
+	result := f.predict(f.start)
+	f.epsilon = max(f.epsilon, epsilonOf(value.TypeOf(result)))
+	position, text := f.firstNotFinite(result)
+	if position < 0 {
+		return
+	}
+	if f.x.IsNumeric() {
+		f.requireFinite("x", f.x, dropRowsAdvice)
+	} else if f.x.Kind == value.TableKind {
+		for i, column := range f.x.Table().Values {
+			if column.Kind == value.ArrayKind && f.fitsData(column) {
+				if first, _ := f.firstNotFinite(column); first == position {
+					f.requireFinite("x."+f.x.Table().Names[i], column, dropRowsAdvice)
+				}
+			}
+		}
+	}
+	f.fail("at the start, %s gives %s for y%s; choose a start at which it is finite", f.model.Name, text, subscriptsOf(position, sizesOf(result)))
+}
+
+func (f *fitting) weighted(x value.Value) value.Value {
+	if x = f.convert(x, f.widestFloat()); f.has("sigma") {
+		return f.apply(ops.Div, x, f.sigma)
+	}
+	return x
+}
+
+func (f *fitting) sumOfSquares(b []float64) float64 {
+	g := f.ctx.Graph()
+	defer g.ReleaseSince(g.Checkpoint())
+	value.Store(&f.residuals, value.Value{})
+	residuals := f.weighted(f.apply(ops.Sub, f.convert(f.y, f.widestFloat()), f.predict(f.unflatten(f.precise(b)))))
+	f.check(g.Compute(residuals.Node()))
+	value.Store(&f.residuals, value.OfArray(f.flat(residuals.Array())))
+	f.squares = f.result(f.residuals.Array().Dot(f.residuals.Array())).Re
+	return f.squares
+}
+
+// jacobianRows has a row for each parameter.
+func (f *fitting) jacobianRows(b []float64) *gpu.Array {
+	blocks, points := leavesOf(f.callBack(f.slopes, f.x, f.unflatten(f.precise(b)))), f.y.Array().Size()
+	for i, block := range blocks {
+		a, own := f.asArray(block), len(sizesOf(f.leaves[i]))
+		axes, count := graph.Axes(a.Rank()), sizeOf(sizesOf(f.leaves[i]))
+		a = f.must(a.Permute(slices.Concat(axes[a.Rank()-own:], axes[:a.Rank()-own])...))
+		a = f.broadcast(f.must(a.Reshape(count, a.Size()/max(count, 1))), count, points)
+		blocks[i] = f.weighted(f.reshaped(a, append([]int{count}, f.y.Array().Shape()...)...))
+	}
+	if len(blocks) > 1 {
+		blocks[0] = f.joined(0, blocks...)
+	}
+	rows := f.must(blocks[0].Array().Reshape(f.count, points))
+	f.check(f.ctx.Graph().Compute((*graph.Node)(rows)))
+	return rows
+}
+
+func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
+	defer f.ctx.Graph().ReleaseSince(f.ctx.Graph().Checkpoint())
+	f.steps++
+	f.report(f.steps, "rss", f.squares)
+	rows := f.jacobianRows(b)
+	gram, moments := f.numbers(f.result(rows.MatMul(f.must(rows.Permute(1, 0))))), f.numbers(f.result(rows.MatMul(f.residuals.Array())))
+	if linear, sound := optimize.FromNormalEquations(gram, moments, epsilonOf(f.widestFloat())); sound {
+		linear.Epsilon = f.epsilon
+		return linear, true
+	}
+	if position, text := f.firstNotFinite(value.OfArray(rows)); position >= 0 {
+		if points := rows.Dim(1); f.steps == 1 {
+			f.fail("at the start, the derivative of %s by %s is %s for y%s; choose another start", f.model.Name,
+				f.nameOf(position/points), text, subscriptsOf(position%points, f.y.Array().Shape()))
+		}
+		return optimize.Linear{}, false
+	}
+	// With the residuals as one more column, R's last column is Qᵀr.
+	_, triangle, err := f.must(f.joined(0, value.OfArray(rows), f.reshaped(f.residuals.Array(), 1, rows.Dim(1))).Array().Permute(1, 0)).QR()
+	top := f.part(f.must(triangle, err), 0, 0, f.count).Array()
+	columns := slices.Collect(slices.Chunk(f.numbers(f.arrayResult(top.Permute(1, 0))), f.count))
+	return optimize.Linear{Columns: columns[:f.count], Target: columns[f.count], Epsilon: f.epsilon}, true
+}
+
+func (f *fitting) table(found optimize.Fit, problem *optimize.LeastSquares) value.Value {
+	freedom := f.y.Array().Size()
+	for j := range f.count {
+		if problem.Lower[j] < problem.Upper[j] {
+			freedom--
+		}
+	}
+	variance := 1.0
+	switch {
+	case f.flag("absolute_sigma"):
+	case freedom == 0:
+		variance = math.Inf(1)
+		f.ctx.NoteAt(f.at.Site, "fit: there are only as many points as parameters, so the errors are unknown")
+	default:
+		variance = found.Squares / float64(freedom)
+	}
+	errors := make([]float64, f.count)
+	for i, x := range found.Covariance {
+		if x != 0 && !math.IsInf(x, 0) {
+			found.Covariance[i] *= variance
+		}
+		if i%(f.count+1) == 0 {
+			errors[i/f.count] = math.Sqrt(found.Covariance[i])
+		}
+	}
+	if found.Failure != "" {
+		f.ctx.NoteAt(f.at.Site, "fit did not converge: %s; try another start, or lower= and upper=", found.Failure)
+	} else if len(found.Undetermined) > 0 {
+		var names []string
+		for _, j := range found.Undetermined[:min(len(found.Undetermined), 5)] {
+			names = append(names, f.nameOf(j))
+		}
+		f.ctx.NoteAt(f.at.Site, "fit: the data do not determine %s, so there the errors are inf", strings.Join(names, ", "))
+	}
+	t := &value.Table{}
+	t.Add("values", f.unflatten(f.precise(found.Values)))
+	t.Add("errors", f.unflatten(f.precise(errors)))
+	t.Add("covariance", f.reshaped(f.precise(found.Covariance).Array(), f.count, f.count))
+	t.Add("rss", value.Number(found.Squares))
+	t.Add("converged", value.Bool(found.Failure == ""))
+	return value.OfTable(t)
+}

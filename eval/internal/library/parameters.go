@@ -1,0 +1,178 @@
+package library
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// parameters is the start of a search: a number, an array, or a table or list of them. The search sees them as one vector.
+type parameters struct {
+	*Call
+	start   value.Value
+	names   []string // of its numbers and arrays, in order
+	leaves  []value.Value
+	count   int
+	epsilon float64 // the rounding unit of the least precise
+
+	nextReport time.Time
+}
+
+func (c *Call) parameters() *parameters {
+	p := &parameters{Call: c, epsilon: epsilonOf(c.widestFloat()), nextReport: time.Now().Add(firstReport)}
+	var gather func(name string, x value.Value) value.Value
+	gather = func(name string, x value.Value) value.Value {
+		if x.Kind == value.TableKind || (x.Kind == value.ListKind && !x.List().IsText()) {
+			return x.MapParts(func(part string, x value.Value) value.Value { return gather(name+"."+part, x) })
+		}
+		if x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 {
+			x = value.OfArray(c.inFloats(x.Array()))
+		}
+		if !x.IsNumeric() || !value.TypeOf(x).IsFloat() {
+			c.fail("start must be a real number or array, or a table or list of them, and %s is %s", name, x.Describe())
+		}
+		c.requireFinite(name, x, "")
+		p.names, p.leaves = append(p.names, name), append(p.leaves, x)
+		p.count, p.epsilon = p.count+sizeOf(sizesOf(x)), max(p.epsilon, epsilonOf(value.TypeOf(x)))
+		return x
+	}
+	p.start = gather("start", c.arg("start"))
+	c.want("start", "at least one number", p.count > 0)
+	return p
+}
+
+func epsilonOf(t ir.Type) float64 {
+	if t == ir.F32 {
+		return 0x1p-24
+	}
+	return 0x1p-53
+}
+
+func sizesOf(x value.Value) []int {
+	if x.Kind == value.ArrayKind {
+		return x.Array().Shape()
+	}
+	return nil
+}
+
+// leavesOf lists the numbers and arrays in a value, in order.
+func leavesOf(x value.Value) (leaves []value.Value) {
+	if x.Kind != value.TableKind && x.Kind != value.ListKind {
+		return []value.Value{x}
+	}
+	for _, part := range x.Parts() {
+		leaves = append(leaves, leavesOf(part)...)
+	}
+	return leaves
+}
+
+// flatten gives a value of the start's form as a vector in the widest floats.
+func (p *parameters) flatten(x value.Value) value.Value {
+	parts := leavesOf(x)
+	for i, leaf := range parts {
+		if leaf.Kind == value.ArrayKind {
+			parts[i] = p.convert(value.OfArray(p.flat(leaf.Array())), p.widestFloat())
+		} else {
+			parts[i] = p.arrayResult(p.ctx.Device.Full(p.widestFloat(), []int{1}, leaf.Operand().Number))
+		}
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return p.joined(0, parts...)
+}
+
+// unflatten gives a vector the start's form and types.
+func (p *parameters) unflatten(vector value.Value) value.Value {
+	var next int
+	var fill func(string, value.Value) value.Value
+	fill = func(_ string, like value.Value) value.Value {
+		if !like.IsNumeric() {
+			return like.MapParts(fill)
+		}
+		sizes := sizesOf(like)
+		part := p.part(vector.Array(), 0, next, sizeOf(sizes))
+		if next += sizeOf(sizes); len(sizes) > 0 {
+			part = p.convert(part, value.TypeOf(like))
+		}
+		return p.reshaped(part.Array(), sizes...)
+	}
+	return fill("", p.start)
+}
+
+// nameOf says how the script would write one element of the vector.
+func (p *parameters) nameOf(element int) string {
+	i := 0
+	for ; element >= sizeOf(sizesOf(p.leaves[i])); i++ {
+		element -= sizeOf(sizesOf(p.leaves[i]))
+	}
+	return p.names[i] + subscriptsOf(element, sizesOf(p.leaves[i]))
+}
+
+// subscriptsOf writes a row-major position as "[i, j]".
+func subscriptsOf(position int, sizes []int) string {
+	if len(sizes) == 0 {
+		return ""
+	}
+	indices := make([]string, len(sizes))
+	for axis, size := range slices.Backward(sizes) {
+		indices[axis], position = strconv.Itoa(position%size), position/size
+	}
+	return "[" + strings.Join(indices, ", ") + "]"
+}
+
+// firstNotFinite gives the row-major position of the first NaN or infinity, and its text; else -1.
+func (c *Call) firstNotFinite(x value.Value) (position int, text string) {
+	finite := c.apply(ops.IsFinite, x)
+	if c.everywhere(finite) {
+		return -1, ""
+	}
+	if x.Kind == value.ArrayKind {
+		position = int(c.result(c.flat(finite.Array()).Argmin(gpu.Reduction{Axis: gpu.AllAxes})).Re)
+		x = c.reshaped(c.part(c.flat(x.Array()), 0, position, 1).Array())
+	}
+	return position, c.ctx.Printer(c.at.Site).Show(x)
+}
+
+func (c *Call) requireFinite(name string, x value.Value, advice string) {
+	if position, text := c.firstNotFinite(x); position >= 0 {
+		c.fail("%s%s is %s%s", name, subscriptsOf(position, sizesOf(x)), text, advice)
+	}
+}
+
+// numbers reads a small array back.
+func (c *Call) numbers(x value.Value) (numbers []float64) {
+	for item := range value.Items(c.at.Site, value.OfArray(c.flat(x.Array()))) {
+		numbers = append(numbers, item.Re)
+	}
+	return numbers
+}
+
+// A search says how it is doing after firstReport, and then at each further interval.
+const firstReport, reportInterval = 3 * time.Second, 5 * time.Second
+
+func (p *parameters) report(step int, what string, x float64) {
+	if now := time.Now(); now.After(p.nextReport) {
+		p.nextReport = now.Add(reportInterval)
+		p.ctx.Note(fmt.Sprintf("%s: step %d, %s %s", p.signature.Name, step, what, value.RealText(x, p.ctx.Digits, 64)))
+	}
+}
+
+// callBack calls the script's function.
+func (c *Call) callBack(fn *value.Function, args ...value.Value) value.Value {
+	return c.ctx.Program.Call(&value.CallSite{Site: c.at.Site}, fn, args).Settled()
+}
+
+// refuseTraced stops a search whose function reads a value that an outer grad is differentiating.
+func (c *Call) refuseTraced(result value.Value) {
+	if result.HoldsTraced() {
+		c.at.Fail("there is no derivative through %s", c.signature.Name)
+	}
+}

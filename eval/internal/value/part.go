@@ -1,0 +1,54 @@
+package value
+
+import (
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+)
+
+// Part picks part of an array: by subscripts, or a run of elements in row-major order.
+type Part struct {
+	At         fault.Site
+	Subscripts []Value
+	Run        *graph.Range
+}
+
+// Read gives that part of a value.
+func (p *Part) Read(dev *gpu.Device, x Value) Value {
+	if p.Run == nil {
+		return Index(dev, p.At, x, p.Subscripts)
+	}
+	flat, err := x.Node().Reshape(x.Array().Size())
+	p.At.Check(err)
+	run, err := flat.Slice(graph.Range{Start: p.Run.Start, Count: p.Run.Count, Step: 1})
+	p.At.Check(err)
+	return OfNode(run)
+}
+
+// Write gives the container with x in that part, and moves the caller's reference to it. See graph.Node.Set.
+func (p *Part) Write(container, x Value, since graph.Checkpoint) Value {
+	switch {
+	case container.Kind == TableKind || container.Kind == ListKind:
+		p.At.Fail("%s is read-only; copy what you want to change to a variable first", container.Describe())
+	case container.Kind != ArrayKind:
+		p.At.Fail("%s cannot be indexed", container.Describe())
+	case !x.IsNumeric():
+		p.At.Fail("an array holds numbers, not %s", x.Describe())
+	}
+	var err error
+	a, node := container.Array(), container.Node()
+	switch i, single := ElementIndex(p.At, a, p.Subscripts); {
+	case p.Run != nil:
+		node, err = node.SetFlat(p.Run.Start, p.Run.Count, x.InGraph(), since)
+	case single && x.Kind == ArrayKind:
+		p.At.Fail("one element takes a number, not %s", x.Describe())
+	case single:
+		node, err = node.SetElement(i, x.InGraph().Number, since)
+	case CountArrays(p.Subscripts) > 0:
+		return OfArray(writeSelection(p.At, a, p.Subscripts, x, since))
+	default:
+		node, err = node.Set(RangesOf(p.At, a, p.Subscripts), x.InGraph(), since)
+	}
+	p.At.Check(err)
+	return OfNode(node)
+}

@@ -1,0 +1,203 @@
+// Package optimize has the decisions of fitting and minimising: which step to take, and when to stop. It works on a few
+// numbers that the caller has reduced its data to, and knows nothing of arrays or devices.
+package optimize
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// LeastSquares is the problem of making a vector of residuals short.
+type LeastSquares struct {
+	// Squares is the sum of the squared residuals, which may be NaN.
+	Squares func(b []float64) float64
+	// Linearize is asked only about the parameters that Squares was last given. It reports false if a derivative is not finite.
+	Linearize    func(b []float64) (Linear, bool)
+	Lower, Upper []float64
+	// Epsilon is the rounding unit of the model, and Scale the length of the data.
+	Epsilon, Scale float64
+}
+
+// Fit is where a search ended.
+type Fit struct {
+	Values  []float64
+	Squares float64
+	Failure string // why it did not converge, if so
+	// Covariance is the inverse of JᵀJ, row by row. It is infinite for parameters that the data do not determine.
+	Covariance   []float64
+	Undetermined []int
+}
+
+// mostIterations of one search are several times what the hardest of NIST's problems takes.
+const mostIterations = 2000
+
+// metric is how a trust region measures a step.
+type metric int
+
+const (
+	byEffect metric = iota // on the model, at its largest so far (Moré)
+	byRatio                // to each parameter's size
+	byLength
+	metrics
+)
+
+// Solve is the method of Levenberg and Marquardt. From a poor start, one metric may lead to a plateau on which a parameter
+// has no effect where another does not, so it tries each until one ends at a proper minimum.
+func (q *LeastSquares) Solve(start []float64) (best Fit) {
+	for m := range metrics {
+		s := search{LeastSquares: q, metric: m, b: start, squares: q.Squares(start), weights: make([]float64, len(start))}
+		fit := s.run()
+		if m == 0 || fit.Squares < best.Squares-s.noise() || (best.Failure != "" && fit.Failure == "" && fit.Squares <= best.Squares+s.noise()) {
+			best = fit
+		}
+		if best.Failure == "" && len(best.Undetermined) == 0 {
+			break
+		}
+	}
+	return best
+}
+
+type search struct {
+	*LeastSquares
+	metric  metric
+	b       []float64
+	squares float64
+	weights []float64
+	radius  float64
+}
+
+// noise bounds the rounding error in the sum of squares.
+func (s *search) noise() float64 {
+	rounding := 4 * s.Epsilon * s.Scale
+	return rounding*(2*math.Sqrt(s.squares)+rounding) + 8*s.Epsilon*s.squares
+}
+
+func (s *search) run() Fit {
+	lastGain := math.Inf(1)
+	for i := 0; ; i++ {
+		linear, finite := s.Linearize(s.b)
+		if !finite {
+			return s.end(nil, "a derivative of the model is not finite")
+		}
+		if i == mostIterations {
+			return s.end(&linear, fmt.Sprintf("it was still moving after %d steps", mostIterations))
+		}
+		free, lengths := s.free(linear), linear.lengths()
+		newton, gain := linear.decompose(free, lengths).newton()
+		switch {
+		case s.isNegligible(newton):
+			return s.end(&linear, "")
+		case gain <= s.noise():
+			// The sum can no longer tell a good step from a bad one, but the gain that is left can.
+			trial := s.moved(newton)
+			squares := s.Squares(trial)
+			if !(gain < 0.9*lastGain && squares <= s.squares+s.noise()) {
+				return s.end(&linear, "")
+			}
+			s.b, s.squares, lastGain = trial, squares, gain
+		case s.step(linear, free, lengths):
+		case gain <= math.Sqrt(s.Epsilon)*s.squares:
+			return s.end(&linear, "")
+		default:
+			return s.end(&linear, "no step lowers rss, though the derivatives say that one should")
+		}
+	}
+}
+
+// free lists the parameters that no bound holds back.
+func (s *search) free(linear Linear) (free []int) {
+	for j, column := range linear.Columns {
+		downhill := dot(column, linear.Target)
+		if (s.b[j] > s.Lower[j] || downhill > 0) && (s.b[j] < s.Upper[j] || downhill < 0) && s.Lower[j] < s.Upper[j] {
+			free = append(free, j)
+		}
+	}
+	return free
+}
+
+func (s *search) isNegligible(step []float64) bool {
+	const settled = 1e-9
+	for j, change := range step {
+		if math.Abs(change) > settled*math.Abs(s.b[j]) {
+			return false
+		}
+	}
+	return true
+}
+
+// moved stays within the bounds.
+func (s *search) moved(step []float64) []float64 {
+	b := make([]float64, len(step))
+	for j := range b {
+		b[j] = min(max(s.b[j]+step[j], s.Lower[j]), s.Upper[j])
+	}
+	return b
+}
+
+// step shrinks the trust region until a step within it lowers the sum, and reports false if none does.
+func (s *search) step(linear Linear, free []int, lengths []float64) bool {
+	s.weigh(lengths)
+	d := linear.decompose(free, s.weights)
+	for {
+		step, length := d.within(s.radius)
+		trial := s.moved(step)
+		for j := range step {
+			step[j] = trial[j] - s.b[j]
+		}
+		if !(length > 0) || slices.Equal(trial, s.b) {
+			return false
+		}
+		expected, squares := linear.gain(step), s.Squares(trial)
+		share := (s.squares - squares) / expected
+		switch {
+		case !(share >= 0.25 && expected > 0):
+			s.radius = length / 4
+		case share > 0.75:
+			s.radius = max(s.radius, 2*length)
+		}
+		if share > 1e-4 && expected > 0 {
+			s.b, s.squares = trial, squares
+			return true
+		}
+		if math.Abs(expected) < s.Epsilon*s.Epsilon*s.squares {
+			return false
+		}
+	}
+}
+
+// weigh brings the weights of the metric up to date, and sets the first radius.
+func (s *search) weigh(lengths []float64) {
+	var size float64
+	for j, x := range s.b {
+		switch s.metric {
+		case byEffect:
+			s.weights[j] = max(s.weights[j], lengths[j])
+		case byRatio:
+			s.weights[j] = 1 / cmp.Or(max(math.Abs(x), 0.5/cmp.Or(s.weights[j], math.Inf(1))), 1)
+		default:
+			s.weights[j] = 1
+		}
+		size = math.Hypot(size, s.weights[j]*x)
+	}
+	if s.radius == 0 {
+		s.radius = cmp.Or(size, math.Sqrt(s.squares))
+	}
+}
+
+func (s *search) end(linear *Linear, failure string) Fit {
+	fit := Fit{Values: s.b, Squares: s.squares, Failure: failure}
+	if linear == nil {
+		fit.Covariance = slices.Repeat([]float64{math.NaN()}, len(s.b)*len(s.b))
+		return fit
+	}
+	var varied []int
+	for j := range s.b {
+		if s.Lower[j] < s.Upper[j] {
+			varied = append(varied, j)
+		}
+	}
+	fit.Covariance, fit.Undetermined = linear.decompose(varied, linear.lengths()).covariance()
+	return fit
+}
