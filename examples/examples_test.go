@@ -4,6 +4,7 @@ package examples
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -66,11 +67,12 @@ func run(t *testing.T, dev *gpu.Device, path, n string) {
 		err = in.RunFile(t.Context(), path)
 	}
 	in.Close()
+	progress := regexp.MustCompile(`(?m)^clrepl: \w+: step .*\n`) // which a slow machine shows
 	if filepath.Base(path) == "sums.clv" && dev.Info().Platform == "" {
 		if err == nil || !strings.Contains(err.Error(), "needs an OpenCL device") {
 			t.Errorf("on the host it gave %v", err)
 		}
-	} else if err != nil || notes.Len() > 0 {
+	} else if err != nil || progress.ReplaceAllString(notes.String(), "") != "" {
 		t.Errorf("with n=%q: %v\n%s%s", n, err, &notes, &output)
 	}
 	if leaked := dev.Stats().LiveBuffers - before; leaked != 0 {

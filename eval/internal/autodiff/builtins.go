@@ -30,7 +30,7 @@ func constant() []string {
 func (t *Tracer) ruleOf(name string) (r rule, exists bool) {
 	if t.rules == nil {
 		t.rules = map[string]rule{}
-		for _, group := range []map[string]rule{reductionRules(), structureRules(), matrixRules(), sequenceRules()} {
+		for _, group := range []map[string]rule{reductionRules(), structureRules(), matrixRules(), sequenceRules(), signalRules()} {
 			maps.Copy(t.rules, group)
 		}
 		for _, name := range constant() {

@@ -137,9 +137,8 @@ func (p *pass) ofLowerTriangle(g value.Value) value.Value {
 func cholesky(c *call) {
 	l := c.savedResult()
 	c.by("a", func(p *pass, g value.Value) value.Value {
-		upper := p.transposed(l)
-		half := p.call("solve", upper, p.lowerHalf(p.matmul(upper, p.call("tril", g))))
-		return p.ofLowerTriangle(p.call("solve", upper, p.transposed(half)))
+		undo, middle := p.call("inv", l), p.lowerHalf(p.matmul(p.transposed(l), p.call("tril", g)))
+		return p.ofLowerTriangle(p.matmul(p.matmul(p.transposed(undo), middle), undo))
 	})
 }
 

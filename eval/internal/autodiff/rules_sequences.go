@@ -10,7 +10,7 @@ import (
 func sequenceRules() map[string]rule {
 	return map[string]rule{
 		"cumsum": cumsum, "cumprod": cumprod, "cummin": runningExtreme, "cummax": runningExtreme, "sort": sorting, "diff": diff,
-		"convolve": convolve, "lfilter": linearFilter, "interp": interp, "trapz": trapezoid, "polyval": polynomial,
+		"interp": interp, "trapz": trapezoid, "polyval": polynomial,
 	}
 }
 
@@ -78,55 +78,6 @@ func diff(c *call) {
 	if axis := c.axis(from.rank()); from.sizes[axis] > 1 {
 		c.like(c.sub(c.run(x, axis, 1, from.sizes[axis]-1), c.run(x, axis, 0, from.sizes[axis]-1)))
 	}
-}
-
-// convolve pads the cotangent to that of mode "full", of which every mode keeps the middle, and correlates it with the other operand.
-func convolve(c *call) {
-	x, h, method := c.saved("x"), c.saved("h"), c.plain("method")
-	with := func(other value.Value) pullback {
-		return func(p *pass, g value.Value) value.Value {
-			if formOf(x).rank() == 0 || formOf(h).rank() == 0 {
-				return p.times(g, other)
-			}
-			flipped := other
-			for axis, kept := range formOf(g).sizes {
-				missing, border := formOf(x).sizes[axis]+formOf(h).sizes[axis]-1-kept, formOf(g)
-				if flipped = p.along("reverse", axis, flipped); missing > 0 {
-					border.sizes[axis] = missing
-					zeros := p.zeros(border)
-					g = p.along("concat", axis, p.run(zeros, axis, 0, missing/2), g, p.run(zeros, axis, 0, missing-missing/2))
-				}
-			}
-			return p.bilinear(g, flipped, func(g, flipped value.Value) value.Value {
-				return p.call("convolve", g, flipped, value.Text("valid"), method)
-			})
-		}
-	}
-	c.by("x", with(h))
-	c.by("h", with(x))
-}
-
-// linearFilter goes through u, the cotangent filtered backward by the feedback alone.
-func linearFilter(c *call) {
-	b, a, x, y := c.saved("b"), c.saved("a"), c.saved("x"), c.savedResult()
-	axis := c.axis(c.form("x").rank())
-	backward := func(p *pass, b, a, g value.Value) value.Value {
-		return p.along("reverse", axis, p.along("lfilter", axis, b, a, p.along("reverse", axis, g)))
-	}
-	lagged := func(coefficients, signal value.Value, sign int) pullback {
-		return func(p *pass, u value.Value) value.Value {
-			sums := make([]value.Value, formOf(coefficients).size())
-			for k := range sums {
-				sums[k] = p.call("sum", p.times(u, p.along("shift", axis, signal, number(k)))).Settled()
-			}
-			return p.mul(p.ArrayOf(p.at, []int{len(sums)}, sums), number(sign))
-		}
-	}
-	u := c.tape.record(c.at, y, slices.Concat(
-		c.tape.edgeTo(c.traced("b"), lagged(b, x, 1)),
-		c.tape.edgeTo(c.traced("a"), lagged(a, y, -1)),
-		c.tape.edgeTo(c.traced("x"), func(p *pass, u value.Value) value.Value { return backward(p, b, number(1), u) })))
-	c.byValue(u, func(p *pass, g value.Value) value.Value { return backward(p, number(1), a, g) })
 }
 
 // interp gives a point on a knot the slope to its right, and the last knot that to its left.

@@ -46,6 +46,12 @@ histcounts: histogram
 histcounts2: histogram2d
 percentile prctile: quantile(x, p / 100)
 average: mean
+curve_fit lsqcurvefit nlinfit least_squares: fit(model, x, y, start), with fn model(x, b)
+fminunc fminsearch fmin: minimize(f, start)
+hessian: jacobian(grad(f))
+jacfwd jacrev: jacobian
+backward: grad(f)(x)
+detach: stop_gradient(x)
 amax: max
 amin: min
 nansum nanmean nanstd nanvar nanmin nanmax nanmedian: the plain reduction with skipnan=true

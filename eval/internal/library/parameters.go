@@ -26,7 +26,7 @@ type parameters struct {
 }
 
 func (c *Call) parameters() *parameters {
-	p := &parameters{Call: c, epsilon: epsilonOf(c.widestFloat()), nextReport: time.Now().Add(firstReport)}
+	p := &parameters{Call: c, epsilon: epsilonOf(c.widestFloat())}
 	var gather func(name string, x value.Value) value.Value
 	gather = func(name string, x value.Value) value.Value {
 		if x.Kind == value.TableKind || (x.Kind == value.ListKind && !x.List().IsText()) {
@@ -155,14 +155,17 @@ func (c *Call) numbers(x value.Value) (numbers []float64) {
 	return numbers
 }
 
-// A search says how it is doing after firstReport, and then at each further interval.
-const firstReport, reportInterval = 3 * time.Second, 5 * time.Second
-
+// report says how a long search is doing, every few seconds. The first steps do not count, as they wait for kernels to be built.
 func (p *parameters) report(step int, what string, x float64) {
-	if now := time.Now(); now.After(p.nextReport) {
-		p.nextReport = now.Add(reportInterval)
+	const interval, firstSteps = 3 * time.Second, 2
+	now := time.Now()
+	if step > firstSteps {
+		if now.Before(p.nextReport) {
+			return
+		}
 		p.ctx.Note(fmt.Sprintf("%s: step %d, %s %s", p.signature.Name, step, what, value.RealText(x, p.ctx.Digits, 64)))
 	}
+	p.nextReport = now.Add(interval)
 }
 
 // callBack calls the script's function.

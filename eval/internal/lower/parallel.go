@@ -59,6 +59,8 @@ func (l *lowerer) classify(name string) {
 	isCounter := resolve.Contains(n, func(inner *lang.Node) bool { return inner.Kind == lang.For && inner.Text == name })
 	replaces := l.findWrite(n, name, func(s *lang.Node) bool { return s.Kind == lang.Assign && s.Text == "" })
 	switch {
+	case outer.Kind == value.TracedKind && !isCounter && (replaces == nil || outer.Primal().Kind != value.ArrayKind):
+		l.refuseTraced(v)
 	case outer.IsScalar() && !isCounter:
 		l.refuseOtherWrites(n, name)
 		l.newTotal(v)

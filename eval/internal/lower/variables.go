@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/resolve"
-	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/nest"
 	"github.com/clrepl/clrepl/internal/ops"
@@ -176,9 +175,6 @@ func (l *lowerer) read(v *variable) operand {
 
 // guessSlot bets that a variable holds the kind of value that it was last given in the text.
 func (l *lowerer) guessSlot(v *variable) *slot {
-	if v.reference != nil && l.valueOf(v).Kind == value.TracedKind {
-		l.refuseTraced(v)
-	}
 	if v.reference != nil && !v.loaded && l.valueOf(v).IsNumeric() {
 		v.loaded = true
 		panic(restart{})

@@ -58,10 +58,10 @@ type mover struct {
 
 // move leaves functions unsealed, as what they own is on the old device.
 func (m *mover) move(name string, x value.Value) value.Value {
-	switch {
-	case x.Kind == value.ArrayKind:
+	switch x.Kind {
+	case value.ArrayKind:
 		return value.OfNode(m.moveArray(name, x.Node()))
-	case x.Kind == value.FunctionKind:
+	case value.FunctionKind:
 		return value.OfFunction(x.Function().Unsealed())
 	}
 	return x.MapParts(func(part string, x value.Value) value.Value { return m.move(name+"."+part, x) })
