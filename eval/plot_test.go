@@ -75,8 +75,8 @@ func (d *drawing) inFull(style plot.Style, log bool) string {
 		}
 		return values
 	}
-	figure := &plot.Figure{LogX: log, LogY: log, Series: []plot.Series{{Style: style, X: fetch("x"), Y: fetch("y")}}}
-	return plot.Terminal{Width: 80, Height: 24}.Draw(figure)
+	figure := &plot.Figure{X: plot.Axis{Log: log}, Y: plot.Axis{Log: log}, Series: []plot.Series{{Style: style, X: fetch("x"), Y: fetch("y")}}}
+	return plot.Terminal{Width: 80, Height: 24}.Draw(&plot.Sheet{Figures: []*plot.Figure{figure}, Columns: 1})
 }
 
 func brailleDots(text string) map[image.Point]bool {

@@ -54,7 +54,7 @@ func (p program) Enter(ctx context.Context, source *lang.Source) error {
 func (p program) Compile(source *lang.Source, s lang.Statement) (run func() value.Value, functions []*value.Code) {
 	c := p.in.newCompiler(source, s)
 	if s.Node.Kind < lang.Assign {
-		outcome := c.outcome(s.Node)
+		outcome := c.drawing(s.Node)
 		return func() value.Value { return outcome(nil).Settled() }, c.functions
 	}
 	statement := c.statement(s.Node)

@@ -141,12 +141,7 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed
 	if !s.Shows {
 		c.statement(s.Node)(nil)
 	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {
-		if printer := in.context.Printer(at); typed && x.Kind == value.TableKind && !x.Table().IsReport {
-			in.context.Print(at, printer.Rows(x.Table(), value.ShownRows)+"\n")
-		} else {
-			in.context.Print(at, printer.Show(x)+"\n")
-		}
-		if x.Kind != value.TupleKind {
+		if in.context.Show(at, x, typed); x.Kind != value.TupleKind && x.Kind != value.PictureKind {
 			value.Store(in.vars.Cell("ans"), x)
 		}
 	}

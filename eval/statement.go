@@ -53,10 +53,23 @@ func (c *compiler) statement(n *lang.Node) statement {
 			return proceed
 		}
 	}
-	run := c.outcome(n)
+	run := c.drawing(n)
 	return func(f *value.Frame) flow {
 		run(f)
 		return proceed
+	}
+}
+
+// drawing compiles an expression that stands as a statement, where a picture is drawn.
+func (c *compiler) drawing(n *lang.Node) expression {
+	in, at, run := c.in, c.site(n), c.outcome(n)
+	return func(f *value.Frame) value.Value {
+		x := run(f)
+		if x.Kind != value.PictureKind {
+			return x
+		}
+		in.context.Draw(at, x)
+		return value.Nothing()
 	}
 }
 

@@ -13,6 +13,8 @@ type axis struct {
 	log      bool
 	whole    bool // only whole numbers get ticks
 	reversed bool
+	names    []string
+	dates    bool
 }
 
 func axisAround(data Interval, margin float64, log bool) axis {
@@ -38,10 +40,30 @@ type tick struct {
 
 // ticks labels round values, about as many as most and no more.
 func (a axis) ticks(most int) []tick {
+	if a.names != nil {
+		return a.nameTicks(most)
+	}
+	if dates := a.dateTicks(max(most, 2)); dates != nil {
+		return dates
+	}
 	values := a.roundValues(max(most, 2))
 	ticks := make([]tick, len(values))
 	for i, label := range labels(values) {
 		ticks[i] = tick{a.place(Scaled(values[i], a.log)), label}
+	}
+	return ticks
+}
+
+// nameTicks leaves names out, evenly, if there are more than most.
+func (a axis) nameTicks(most int) (ticks []tick) {
+	const longestName = 24
+	shown := a.Overlap(Interval{0, float64(len(a.names) - 1)})
+	if shown.Empty() {
+		return nil
+	}
+	first, last := int(math.Ceil(shown.Lo)), int(shown.Hi)
+	for i := first; i <= last; i += (last-first)/max(most, 1) + 1 {
+		ticks = append(ticks, tick{a.place(float64(i)), shorten(a.names[i], longestName)})
 	}
 	return ticks
 }
@@ -58,7 +80,7 @@ func (a axis) ticksAcross(length float64, most int, width func(label string) flo
 			return ticks
 		}
 		if most <= 2 {
-			return ticks[:1]
+			return ticks[:min(len(ticks), 1)]
 		}
 	}
 }

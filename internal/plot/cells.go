@@ -1,8 +1,10 @@
 package plot
 
 import (
+	"cmp"
 	"image/color"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -53,14 +55,25 @@ type pen struct {
 	mark   rune
 }
 
-func (t Terminal) pen(series int) pen {
+func (t Terminal) pen(f *Figure, series int) pen {
 	const marks = "+ox*#=%"
 	colours := [...]uint8{33, 208, 35, 197, 135, 37, 137, 244} // like seriesColour, and clear on dark and light
-	p := pen{colour: colours[series%len(colours)]}
+	p := pen{colour: colours[f.turn(series)%len(colours)]}
+	if chosen := f.Series[series].Colour; chosen.A != 0 {
+		p.colour = visible(chosen)
+	}
 	if !t.Colour && series > 0 {
 		p.mark = rune(marks[(series-1)%len(marks)])
 	}
 	return p
+}
+
+// visible leaves black and white to the terminal, which may have either for its background.
+func visible(c color.NRGBA) uint8 {
+	if max(c.R, c.G, c.B) < 48 || min(c.R, c.G, c.B) > 235 {
+		return 0
+	}
+	return xterm(c)
 }
 
 const sampleWidth = 2
@@ -69,7 +82,7 @@ func (p pen) sample(style Style) string {
 	switch {
 	case p.mark != 0:
 		return strings.Repeat(string(p.mark), sampleWidth)
-	case style == Bars:
+	case style == Bars, style == Columns:
 		return "██"
 	case style == Line:
 		return "⠒⠒"
@@ -84,31 +97,55 @@ func (c *cells) dot(column, row int, p pen) {
 	target.mark, target.ink = p.mark, p.colour
 }
 
-func (c *cells) series(f *Figure, s Series, x, y axis, p pen) {
-	locate := func(at point) (column, row int) {
-		return cellAt(x.place(at.x), 2*c.Columns), cellAt(1-y.place(at.y), 4*c.Rows)
+func (c *cells) series(v view, s Series, p pen) {
+	switch s.Style {
+	case Bars:
+		c.histogram(v, s.Counts, p)
+	case Columns:
+		for _, bar := range v.uprights(s) {
+			first := min(int(math.Round(bar.across.Lo*float64(c.Columns))), c.Columns-1)
+			for column := first; column < max(int(math.Round(bar.across.Hi*float64(c.Columns))), first+1); column++ {
+				c.bar(column, bar, p)
+			}
+		}
+	case Density:
+		for i, count := range s.Counts.Cells {
+			if at := v.place(s.Counts.centre(i)); (count > 0 && s.Scale == nil) || (s.Scale != nil && !math.IsNaN(count)) {
+				c.stroke(path{[]point{at}, count}, s, p)
+			}
+		}
 	}
-	for _, path := range f.paths(s) {
-		lastColumn, lastRow := locate(path[0])
-		for _, at := range path {
-			column, row := locate(at)
-			across, down := float64(lastColumn-column), float64(lastRow-row)
-			steps := max(math.Abs(across), math.Abs(down), 1)
-			for i := 0.0; i < steps; i++ {
+	for _, bar := range v.errorBars(s) {
+		c.stroke(bar, Series{}, pen{colour: p.colour})
+	}
+	if s.Style == Line || s.Style == Dots {
+		for _, line := range v.paths(s) {
+			c.stroke(line, s, p)
+		}
+	}
+}
+
+func (c *cells) stroke(line path, s Series, p pen) {
+	const dash, period = 3, 6 // in dots
+	if s.Scale != nil {
+		p.colour = xterm(s.Scale.Map.shade(line.level))
+	}
+	locate := func(at point) (column, row int) { return cellAt(at.x, 2*c.Columns), cellAt(1-at.y, 4*c.Rows) }
+	lastColumn, lastRow := locate(line.points[0])
+	drawn := 0
+	for k, at := range line.points {
+		column, row := locate(at)
+		across, down := float64(lastColumn-column), float64(lastRow-row)
+		steps := max(math.Abs(across), math.Abs(down))
+		if k == 0 {
+			steps = 1
+		}
+		for i := steps - 1; i >= 0; i, drawn = i-1, drawn+1 {
+			if s.Dashes == nil || drawn%period < dash {
 				c.dot(column+int(math.Round(across*i/steps)), row+int(math.Round(down*i/steps)), p)
 			}
-			lastColumn, lastRow = column, row
 		}
-	}
-	if s.Style == Bars {
-		c.bars(s.Counts.Cells, y, p)
-		return
-	}
-	for i, count := range s.Counts.Cells {
-		if count > 0 {
-			column, row := locate(s.Counts.centre(i))
-			c.dot(column, row, p)
-		}
+		lastColumn, lastRow = column, row
 	}
 }
 
@@ -117,71 +154,61 @@ func (g Grid) centre(cell int) point {
 	return point{g.X.at(column / float64(g.Columns)), g.Y.at(row / float64(g.Rows))}
 }
 
-// covered gives the range of count items that part i of parts shows. It is never empty.
-func covered(i, parts, count int) (start, end int) {
-	if count <= parts {
-		start = (2*i + 1) * count / (2 * parts)
-		return start, start + 1
-	}
-	return i * count / parts, (i + 1) * count / parts
-}
-
-// bars draws in eighths of a character. Where bins share a column the highest shows, and no bin
-// with a count is too low to see.
-func (c *cells) bars(counts []float64, y axis, p pen) {
-	const oneEighth = '▁'
+// histogram shows the highest of the bins that share a column.
+func (c *cells) histogram(v view, counts Grid, p pen) {
+	bins := v.x.ruler(counts.X, counts.Columns, c.Columns, false)
 	for column := range c.Columns {
-		highest := 0.0
-		start, end := covered(column, c.Columns, len(counts))
-		for _, count := range counts[start:end] {
-			highest = max(highest, count)
-		}
-		if highest == 0 {
-			continue
-		}
-		eighths := max(int(math.Round(y.place(Scaled(highest, y.log))*float64(8*c.Rows))), 1)
-		for row := c.Rows - 1; eighths > 0; row, eighths = row-1, eighths-8 {
-			c.row(row)[column] = cell{mark: oneEighth + rune(min(eighths, 8)-1), ink: p.colour}
+		if start, end := bins.under(column); start < end {
+			highest := Grid{Columns: 1, Cells: []float64{slices.Max(counts.Cells[start:end])}, X: v.x.Interval}
+			for _, bar := range v.uprights(Series{Counts: highest}) {
+				c.bar(column, bar, p)
+			}
 		}
 	}
 }
 
-// image draws two coloured pixels in each character, or without colour one of growing weight.
+// bar ends in eighths of a character if it rises, and none is too low to see.
+func (c *cells) bar(column int, bar upright, p pen) {
+	const oneEighth = '▁'
+	rows := float64(c.Rows)
+	bottom := min(int(math.Round(min(bar.base, bar.tip)*rows)), c.Rows-1)
+	eighths := max(int(math.Round(bar.tip*8*rows))-8*bottom, 1)
+	if bar.tip < bar.base {
+		eighths = 8 * max(int(math.Round(bar.base*rows))-bottom, 1)
+	}
+	for row := c.Rows - 1 - bottom; eighths > 0; row, eighths = row-1, eighths-8 {
+		c.row(row)[column] = cell{mark: cmp.Or(p.mark, oneEighth+rune(min(eighths, 8)-1)), ink: p.colour}
+	}
+}
+
+// pixels is what image takes: two to each character in colour, and else one.
+func (c *cells) pixels() Size {
+	if c.colour {
+		return Size{c.Columns, 2 * c.Rows}
+	}
+	return c.Size
+}
+
+// image draws a character of growing weight for each pixel if there is no colour.
 func (c *cells) image(m *Image) {
 	const weights = ".:-=+*#%@"
 	for i := range c.all {
-		column, row := i%c.Columns, i/c.Columns
 		if !c.colour {
-			if level := m.mean(column, row, c.Size); !math.IsNaN(level) {
-				c.all[i].mark = rune(weights[cellAt(level, len(weights))])
+			if level := m.level(i); !math.IsNaN(level) {
+				c.all[i].mark = rune(weights[cellAt(min(max(level, 0), 1), len(weights))])
 			}
 			continue
 		}
-		pixels := Size{c.Columns, 2 * c.Rows}
-		switch upper, lower := m.mean(column, 2*row, pixels), m.mean(column, 2*row+1, pixels); {
-		case !math.IsNaN(upper) && !math.IsNaN(lower):
-			c.all[i] = cell{mark: '▀', ink: xterm(shade(upper)), paper: xterm(shade(lower))}
-		case !math.IsNaN(upper):
-			c.all[i] = cell{mark: '▀', ink: xterm(shade(upper))}
-		case !math.IsNaN(lower):
-			c.all[i] = cell{mark: '▄', ink: xterm(shade(lower))}
+		first := i + i/c.Columns*c.Columns
+		switch upper, lower := m.colour(first), m.colour(first+(m.Rows/c.Rows-1)*c.Columns); {
+		case upper.A != 0 && lower.A != 0:
+			c.all[i] = cell{mark: '▀', ink: xterm(upper), paper: xterm(lower)}
+		case upper.A != 0:
+			c.all[i] = cell{mark: '▀', ink: xterm(upper)}
+		case lower.A != 0:
+			c.all[i] = cell{mark: '▄', ink: xterm(lower)}
 		}
 	}
-}
-
-// mean is that of the cells under one pixel of a picture of the given size, gaps aside.
-func (g Grid) mean(column, row int, size Size) float64 {
-	left, right := covered(column, size.Columns, g.Columns)
-	top, bottom := covered(row, size.Rows, g.Rows)
-	var sum, count float64
-	for r := top; r < bottom; r++ {
-		for _, level := range g.Cells[r*g.Columns:][left:right] {
-			if !math.IsNaN(level) {
-				sum, count = sum+level, count+1
-			}
-		}
-	}
-	return sum / count
 }
 
 // xterm finds the nearest in its cube of colours, whose levels are 0, 95, 135, 175, 215 and 255.

@@ -21,14 +21,14 @@ func drawn(t *testing.T, path string, f *Figure) []byte {
 		t.Fatal(err)
 	}
 	var data bytes.Buffer
-	if err := file.Draw(&data, f); err != nil {
+	if err := file.Draw(&data, alone(f)); err != nil {
 		t.Fatal(err)
 	}
 	return data.Bytes()
 }
 
 func TestSVGKeepsText(t *testing.T) {
-	f := &Figure{Title: `a < b & "μ" 波`, XLabel: "time", YLabel: "volts", Series: []Series{{Label: "one", X: []float64{0}, Y: []float64{1}}}}
+	f := &Figure{Title: `a < b & "μ" 波`, X: Axis{Label: "time"}, Y: Axis{Label: "volts"}, Series: []Series{{Label: "one", X: []float64{0}, Y: []float64{1}}}}
 	var svg struct {
 		Texts []string `xml:"text"`
 	}
@@ -97,15 +97,15 @@ func TestPNGShowsGapsLonePointsAndText(t *testing.T) {
 
 func TestPNGHasRowZeroOnTop(t *testing.T) {
 	column := Grid{Columns: 1, Rows: 2, Cells: []float64{0, 1}, X: Interval{-0.5, 0.5}, Y: Interval{-0.5, 1.5}}
-	m := decoded(t, &Figure{Image: &Image{Grid: column, Values: Interval{0, 1}}})
-	first, second := runsOf(m, shade(0))[0], runsOf(m, shade(1))[0]
+	m := decoded(t, &Figure{Image: &Image{Grid: column, Scale: Scale{Values: Interval{0, 1}}}})
+	first, second := runsOf(m, viridis().shade(0))[0], runsOf(m, viridis().shade(1))[0]
 	if first.Max.Y != second.Min.Y || math.Abs(float64(first.Dx()-first.Dy())) > 3 {
 		t.Errorf("want one square above another, got %v and %v", first, second)
 	}
 }
 
 func TestPDFFindsEachOfItsObjects(t *testing.T) {
-	pdf := drawn(t, "p.pdf", &Figure{Title: "T", Image: &Image{Grid: gradient(2, 1), Values: Interval{0, 1}}})
+	pdf := drawn(t, "p.pdf", &Figure{Title: "T", Image: &Image{Grid: Grid{Columns: 2, Rows: 1, Cells: []float64{0, 1}}, Scale: Scale{Values: Interval{0, 1}}}})
 	number := func(digits []byte) int {
 		n, _ := strconv.Atoi(string(digits))
 		return n

@@ -14,7 +14,7 @@ type legendEntry struct {
 func (p *page) layOutLegend() []legendEntry {
 	var entries []legendEntry
 	left := p.frame.right
-	for i, s := range p.figure.Series {
+	for i, s := range p.Series {
 		if s.Label == "" {
 			continue
 		}
@@ -34,25 +34,30 @@ func (p *page) layOutLegend() []legendEntry {
 func (p *page) legend(entries []legendEntry) {
 	for _, entry := range entries {
 		right, y := entry.label.at.x-textGap, entry.label.at.y-tickSize/3
-		if colour := seriesColour(entry.series); p.figure.Series[entry.series].Style == Line {
-			p.stroke([][]point{{{right - legendSample, y}, {right, y}}}, 2*lineWidth, colour)
-		} else {
-			p.stroke([][]point{{{right - dotWidth, y}}}, 2*dotWidth, colour)
+		switch s, colour := p.Series[entry.series], p.colour(entry.series); s.Style {
+		case Line:
+			width := max(s.Width, 2)
+			p.stroke(dashed([]point{{right - legendSample, y}, {right, y}}, s.dashesAt(lineWidth)), width, colour)
+		case Bars, Columns:
+			p.fill(box{right - legendSample*0.7, y - dotWidth, right, y + dotWidth}, colour)
+		default:
+			p.stroke([][]point{{{right - dotWidth, y}}}, 1.5*dotWidth, colour)
 		}
 		p.text(entry.label)
 	}
 }
 
-func (p *page) colourBar(m *Image) {
+func (p *page) colourBar(s *Scale) {
 	const shades = 256
 	left := p.frame.right + 2*textGap
 	bar := box{left, p.frame.top, left + barWidth, p.frame.bottom}
-	p.picture(bar, gradient(1, shades).flipped().pixels(shade))
+	gradient := s.gradient(1, shades)
+	p.picture(bar, gradient.pixels(gradient.colour))
 	p.outline(bar)
-	ticks := axis{Interval: m.Values.Spread()}.ticks(verticalTicks(bar))
+	ticks := axis{Interval: s.Values.Spread()}.ticks(verticalTicks(bar))
 	for _, t := range ticks {
 		p.sideTick(t, point{bar.right, p.at(0, t.place).y}, 1)
 	}
 	beside := point{bar.right + tickLength + p.widest(ticks) + textGap + labelSize, p.at(0, 0.5).y}
-	p.write(label{text: m.Label, at: beside, size: labelSize, anchor: 0.5, upright: true}, bar.height())
+	p.write(label{text: s.Label, at: beside, size: labelSize, anchor: 0.5, upright: true}, bar.height())
 }

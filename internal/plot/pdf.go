@@ -17,16 +17,17 @@ import (
 
 // pdfCanvas writes one page, with the font embedded so that its text can be searched.
 type pdfCanvas struct {
-	face     *typeface
-	content  bytes.Buffer
-	objects  []string // numbered from 1
-	pictures string   // their entries in the page's resources
-	glyphs   map[sfnt.GlyphIndex]rune
+	face          *typeface
+	width, height float64
+	content       bytes.Buffer
+	objects       []string // numbered from 1
+	pictures      string   // their entries in the page's resources
+	glyphs        map[sfnt.GlyphIndex]rune
 }
 
-func newPDF(face *typeface) canvas {
-	c := &pdfCanvas{face: face, glyphs: map[sfnt.GlyphIndex]rune{}}
-	fmt.Fprintf(&c.content, "1 0 0 -1 0 %d cm 1 J 1 j\n", pageHeight) // y goes down; round ends and joins
+func newPDF(face *typeface, width, height float64) canvas {
+	c := &pdfCanvas{face: face, width: width, height: height, glyphs: map[sfnt.GlyphIndex]rune{}}
+	fmt.Fprintf(&c.content, "1 0 0 -1 0 %g cm 1 J 1 j\n", height) // y goes down; round ends and joins
 	return c
 }
 
@@ -115,8 +116,8 @@ func (c *pdfCanvas) addFont() string {
 func (c *pdfCanvas) encode(w io.Writer) error {
 	font, content := c.addFont(), c.addStream("", c.content.Bytes())
 	parent := len(c.objects) + 2 // the object after the page
-	page := c.add(fmt.Sprintf("<< /Type /Page /Parent %d 0 R /MediaBox [0 0 %d %d] /Contents %s "+
-		"/Resources << /Font << /F %s >> /XObject << %s>> >> >>", parent, pageWidth, pageHeight, content, font, c.pictures))
+	page := c.add(fmt.Sprintf("<< /Type /Page /Parent %d 0 R /MediaBox [0 0 %g %g] /Contents %s "+
+		"/Resources << /Font << /F %s >> /XObject << %s>> >> >>", parent, c.width, c.height, content, font, c.pictures))
 	pages := c.add("<< /Type /Pages /Count 1 /Kids [" + page + "] >>")
 	catalog := c.add("<< /Type /Catalog /Pages " + pages + " >>")
 

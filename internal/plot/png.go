@@ -16,19 +16,24 @@ import (
 type pngCanvas struct {
 	face   *typeface
 	pixels *image.RGBA
+	scale  float64 // pixels to a point
 }
 
-func newPNG(face *typeface) canvas {
-	return &pngCanvas{face, image.NewRGBA(image.Rect(0, 0, pageWidth*pixelsPerPoint, pageHeight*pixelsPerPoint))}
+func newPNG(face *typeface, width, height float64) canvas {
+	return newRaster(face, width, height, pixelsPerPoint)
 }
 
-func (b box) inPixels() image.Rectangle {
-	round := func(x float64) int { return int(math.Round(x * pixelsPerPoint)) }
+func newRaster(face *typeface, width, height, scale float64) *pngCanvas {
+	return &pngCanvas{face, image.NewRGBA(image.Rect(0, 0, int(width*scale), int(height*scale))), scale}
+}
+
+func (c *pngCanvas) inPixels(b box) image.Rectangle {
+	round := func(x float64) int { return int(math.Round(x * c.scale)) }
 	return image.Rect(round(b.left), round(b.top), round(b.right), round(b.bottom))
 }
 
 func (c *pngCanvas) fill(b box, colour color.NRGBA) {
-	draw.Draw(c.pixels, b.inPixels(), image.NewUniform(colour), image.Point{}, draw.Src)
+	draw.Draw(c.pixels, c.inPixels(b), image.NewUniform(colour), image.Point{}, draw.Src)
 }
 
 // stroke covers each pixel by its distance from the nearest segment. Filling outlines would add up
@@ -43,12 +48,12 @@ func (c *pngCanvas) stroke(paths [][]point, width float64, colour color.NRGBA) {
 	if xs.Empty() {
 		return
 	}
-	mask := image.NewAlpha(box{xs.Lo - width, ys.Lo - width, xs.Hi + width, ys.Hi + width}.inPixels())
+	mask := image.NewAlpha(c.inPixels(box{xs.Lo - width, ys.Lo - width, xs.Hi + width, ys.Hi + width}))
 	// Pixel centres become whole numbers.
-	scaled := func(p point) point { return point{p.x*pixelsPerPoint - 0.5, p.y*pixelsPerPoint - 0.5} }
+	scaled := func(p point) point { return point{p.x*c.scale - 0.5, p.y*c.scale - 0.5} }
 	for _, path := range paths {
 		for i, p := range path {
-			cover(mask, scaled(path[max(i-1, 0)]), scaled(p), width*pixelsPerPoint/2+0.5)
+			cover(mask, scaled(path[max(i-1, 0)]), scaled(p), width*c.scale/2+0.5)
 		}
 	}
 	draw.DrawMask(c.pixels, mask.Rect, image.NewUniform(colour), image.Point{}, mask, mask.Rect.Min, draw.Over)
@@ -78,9 +83,9 @@ func cover(mask *image.Alpha, from, to point, reach float64) {
 
 func (c *pngCanvas) text(l label) {
 	start, width := c.face.start(l), c.face.width(l.text, l.size)
-	area := box{start.x - l.size, start.y - 2*l.size, start.x + width + l.size, start.y + l.size}.inPixels()
+	area := c.inPixels(box{start.x - l.size, start.y - 2*l.size, start.x + width + l.size, start.y + l.size})
 	if l.upright {
-		area = box{start.x - 2*l.size, start.y - width - l.size, start.x + l.size, start.y + l.size}.inPixels()
+		area = c.inPixels(box{start.x - 2*l.size, start.y - width - l.size, start.x + l.size, start.y + l.size})
 	}
 	outline, advanced := vector.NewRasterizer(area.Dx(), area.Dy()), 0.0
 	place := func(p fixed.Point26_6) (float32, float32) {
@@ -88,7 +93,7 @@ func (c *pngCanvas) text(l label) {
 		if l.upright {
 			x, y = y, -x
 		}
-		return float32((start.x+x)*pixelsPerPoint) - float32(area.Min.X), float32((start.y+y)*pixelsPerPoint) - float32(area.Min.Y)
+		return float32((start.x+x)*c.scale) - float32(area.Min.X), float32((start.y+y)*c.scale) - float32(area.Min.Y)
 	}
 	for _, r := range l.text {
 		index, advance := c.face.glyph(r)
@@ -113,7 +118,7 @@ func (c *pngCanvas) text(l label) {
 
 // picture gives each pixel the mean colour of those of m that it covers, gaps aside.
 func (c *pngCanvas) picture(b box, m *image.NRGBA) {
-	area := b.inPixels()
+	area := c.inPixels(b)
 	for y := range area.Dy() {
 		top, bottom := covered(y, area.Dy(), m.Rect.Dy())
 		for x := range area.Dx() {

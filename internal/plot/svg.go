@@ -12,11 +12,14 @@ import (
 )
 
 type svgCanvas struct {
-	body bytes.Buffer
-	err  error
+	width, height float64
+	body          bytes.Buffer
+	err           error
 }
 
-func newSVG(*typeface) canvas { return &svgCanvas{} }
+func newSVG(_ *typeface, width, height float64) canvas {
+	return &svgCanvas{width: width, height: height}
+}
 
 func hexColour(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
 
@@ -69,9 +72,9 @@ func (c *svgCanvas) encode(w io.Writer) error {
 		return c.err
 	}
 	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"
- width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" fill=%[3]q
+ width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" fill=%[3]q
  font-family="Go, Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">
 %[4]s</svg>
-`, pageWidth, pageHeight, hexColour(rgb(inkColour)), &c.body)
+`, c.width, c.height, hexColour(rgb(inkColour)), &c.body)
 	return err
 }

@@ -20,7 +20,6 @@ const (
 	imageRows    = 30
 	fewestRows   = 4
 	linesAround  = 7 // title, labels, ticks, legend and the next prompt
-	mostStretch  = 4 // an image keeps its proportions up to this ratio of its sides
 	rowsPerTick  = 2
 	cellsPerTick = 8
 	textMargin   = 0.001 // less than a dot, but data that all but reaches a tick gets it
@@ -40,26 +39,53 @@ func (t Terminal) width() int { return max(min(t.Width, widestText)-1, 1) }
 
 func (t Terminal) rows(most int) int { return max(min(most, t.Height-linesAround), fewestRows) }
 
+// Panel gives the part of the window that each figure of a sheet gets, and how many stand side by side.
+func (t Terminal) Panel(s *Sheet) (panel Terminal, columns int) {
+	const narrowest, lowest = 32, 15
+	if len(s.Figures) == 1 {
+		return t, 1
+	}
+	columns = max(min(s.Columns, (t.width()+1)/narrowest), 1)
+	rows := (len(s.Figures) + columns - 1) / columns
+	return Terminal{(t.width() + 1) / columns, min(max(t.Height/rows, lowest), t.Height), t.Colour}, columns
+}
+
 // Draw gives the lines of the picture.
-func (t Terminal) Draw(f *Figure) string {
-	x, y := f.axes(textMargin)
-	size, yTicks, gutter := t.layOut(f, y)
-	cells := newCells(size, t.Colour)
-	var key []string
-	switch {
-	case f.blank():
-		cells.write(blankText)
-	case f.Image != nil:
-		cells.image(f.Image)
-		key = t.colourBar(f.Image)
-	default:
-		for i, s := range f.Series {
-			pen := t.pen(i)
-			cells.series(f, s, x, y, pen)
-			if s.Label != "" {
-				key = append(key, t.paint(pen.sample(s.Style), pen.colour, 0)+" "+shorten(s.Label, t.width()-sampleWidth-1))
+func (t Terminal) Draw(s *Sheet) string {
+	var text strings.Builder
+	if title := shorten(s.Title, t.width()); title != "" {
+		text.WriteString(strings.Repeat(" ", (t.width()-length(title))/2) + title + "\n")
+	}
+	panel, columns := t.Panel(s)
+	for row := range slices.Chunk(s.Figures, columns) {
+		var lines []string
+		for column, f := range row {
+			for i, line := range panel.figure(f) {
+				if i == len(lines) {
+					lines = append(lines, "")
+				}
+				lines[i] += strings.Repeat(" ", max(column*panel.Width-length(lines[i]), 0)) + line
 			}
 		}
+		for _, line := range lines {
+			if line = strings.TrimRight(line, " "); line != "" {
+				text.WriteString(line + "\n")
+			}
+		}
+	}
+	return text.String()
+}
+
+// figure gives its lines, with empty ones for the labels that it lacks.
+func (t Terminal) figure(f *Figure) []string {
+	v := f.view(textMargin)
+	size, yTicks, gutter := t.layOut(v)
+	cells := newCells(size, t.Colour)
+	var key []string
+	if f.blank() {
+		cells.write(blankText)
+	} else {
+		key = t.drawData(v, cells)
 	}
 
 	centred := func(s string) string {
@@ -67,7 +93,7 @@ func (t Terminal) Draw(f *Figure) string {
 		indent := min(gutter+1+(size.Columns-length(s))/2, t.width()-length(s))
 		return strings.Repeat(" ", max(indent, 0)) + s
 	}
-	lines := []string{centred(f.Title), shorten(f.YLabel, t.width())}
+	lines := []string{centred(f.Title), shorten(f.Y.Label, t.width())}
 	rowLabels := make([]string, size.Rows)
 	for _, tick := range yTicks {
 		rowLabels[cellAt(1-tick.place, size.Rows)] = tick.label
@@ -79,77 +105,91 @@ func (t Terminal) Draw(f *Figure) string {
 		}
 		lines = append(lines, fmt.Sprintf("%*s %s%s", gutter-1, label, edge, t.line(cells.row(row))))
 	}
-	lines = slices.Concat(lines, t.xAxis(x, gutter, size.Columns), []string{centred(f.XLabel)}, t.flow(key, gutter+1))
+	return slices.Concat(lines, t.xAxis(v.x, gutter, size.Columns), []string{centred(f.X.Label)}, t.flow(key, gutter+1))
+}
 
-	var text strings.Builder
-	for _, line := range lines {
-		if line = strings.TrimRight(line, " "); line != "" {
-			text.WriteString(line + "\n")
+// drawData gives the items of the key.
+func (t Terminal) drawData(v view, cells *cells) (key []string) {
+	if v.Image != nil && !v.Image.Values.Empty() {
+		cells.image(v.sampled(cells.pixels()))
+	}
+	for i, s := range v.Series {
+		pen := t.pen(v.Figure, i)
+		if cells.series(v, s, pen); s.Label != "" {
+			key = append(key, t.paint(pen.sample(s.Style), pen.colour, 0)+" "+shorten(s.Label, t.width()-sampleWidth-1))
 		}
 	}
-	return text.String()
+	if scale := v.scale(); scale != nil && (t.Colour || v.Image != nil) {
+		key = append(key, t.colourBar(scale)...)
+	}
+	return key
 }
 
 // layOut gives the size of the data's area, and the width of the labels to the left of its edge.
-func (t Terminal) layOut(f *Figure, y axis) (size Size, yTicks []tick, gutter int) {
+func (t Terminal) layOut(v view) (size Size, yTicks []tick, gutter int) {
 	measure := func(rows int) {
-		yTicks, gutter = y.ticks(rows/rowsPerTick), 1
-		for _, tick := range yTicks {
-			gutter = max(gutter, length(tick.label)+1)
+		most := rows / rowsPerTick
+		if v.Y.Names != nil {
+			most = rows
+		}
+		yTicks, gutter = v.y.ticks(most), 1
+		for i, tick := range yTicks {
+			if v.Y.Names != nil {
+				yTicks[i].label = shorten(tick.label, t.width()/3)
+			}
+			gutter = max(gutter, length(yTicks[i].label)+1)
 		}
 		size = Size{max(t.width()-gutter-1, 1), rows}
 	}
-	if f.Image == nil || f.blank() {
+	columnsPerRow := 2 * v.shape(v.x, v.y) // a character is twice as high as wide
+	if columnsPerRow == 0 || v.blank() {
 		measure(t.rows(seriesRows))
-		if f.hasBars() && !f.blank() && f.Series[0].Counts.Columns < size.Columns {
-			size.Columns -= size.Columns % f.Series[0].Counts.Columns // bars of one width
+		if len(v.Series) == 1 && v.count(Bars) == 1 && !v.blank() && v.Series[0].Counts.Columns < size.Columns {
+			size.Columns -= size.Columns % v.Series[0].Counts.Columns // bars of one width
 		}
 		return size, yTicks, gutter
 	}
 	measure(t.rows(imageRows))
-	columnsPerRow := 2 * f.Image.aspect() // a character is twice as high as wide
 	measure(max(min(size.Rows, int(float64(size.Columns)/columnsPerRow)), fewestRows))
-	size.Columns = min(size.Columns, int(math.Round(float64(size.Rows)*columnsPerRow)))
+	size.Columns = max(min(size.Columns, int(math.Round(float64(size.Rows)*columnsPerRow))), 1)
 	return size, yTicks, gutter
 }
 
-// aspect is the width to draw for a height of 1.
-func (m *Image) aspect() float64 {
-	return min(max(m.X.Spread().HalfWidth()/m.Y.Spread().HalfWidth(), 1.0/mostStretch), mostStretch)
-}
-
 func (t Terminal) xAxis(x axis, gutter, columns int) []string {
-	rule, labels := []rune(strings.Repeat("─", columns)), ""
+	const shortestName = 4
+	rule, labels, most := []rune(strings.Repeat("─", columns)), "", columns/cellsPerTick+2
 	padded := func(label string) float64 { return float64(length(label) + 2) }
-	for _, tick := range x.ticksAcross(float64(columns), columns/cellsPerTick+2, padded) {
-		column := cellAt(tick.place, columns)
-		start := max(min(gutter+1+column-len(tick.label)/2, t.width()-len(tick.label)), 0)
-		if start > len(labels) || labels == "" {
+	if x.names != nil { // a name that is cut short says more than none
+		most, x.names = min(len(x.names), columns), slices.Clone(x.names)
+		for i, name := range x.names {
+			x.names[i] = shorten(name, max(int(float64(columns)/max(2*x.HalfWidth(), 1))-1, shortestName))
+		}
+		padded = func(label string) float64 { return float64(length(label) + 1) }
+	}
+	ticks := x.ticksAcross(float64(columns), most, padded)
+	if x.reversed {
+		slices.Reverse(ticks)
+	}
+	for _, tick := range ticks {
+		column, width := cellAt(tick.place, columns), length(tick.label)
+		start := max(min(gutter+1+column-width/2, t.width()-width), 0)
+		if start > length(labels) || labels == "" {
 			rule[column] = '┬'
-			labels += strings.Repeat(" ", start-len(labels)) + tick.label
+			labels += strings.Repeat(" ", start-length(labels)) + tick.label
 		}
 	}
 	return []string{strings.Repeat(" ", gutter) + "└" + string(rule), labels}
 }
 
-func (t Terminal) colourBar(m *Image) []string {
+func (t Terminal) colourBar(s *Scale) []string {
 	const steps = 18
 	bar := newCells(Size{steps, 1}, t.Colour)
-	bar.image(&Image{Grid: gradient(steps, 1)})
-	key := []string{fmt.Sprintf("%.6g", m.Values.Lo), t.line(bar.row(0)), fmt.Sprintf("%.6g", m.Values.Hi)}
-	if m.Values.Lo == m.Values.Hi {
+	bar.image(s.gradient(steps, 1))
+	key := []string{fmt.Sprintf("%.6g", s.Values.Lo), t.line(bar.row(0)), fmt.Sprintf("%.6g", s.Values.Hi)}
+	if s.Values.Lo == s.Values.Hi {
 		key = []string{"all " + key[0]}
 	}
-	return append(key, shorten(m.Label, t.width()))
-}
-
-// gradient is one row or one column that goes from 0 to 1.
-func gradient(columns, rows int) Grid {
-	g := Grid{Columns: columns, Rows: rows, Cells: make([]float64, columns*rows)}
-	for i := range g.Cells {
-		g.Cells[i] = float64(i) / float64(len(g.Cells)-1)
-	}
-	return g
+	return append(key, shorten(s.Label, t.width()))
 }
 
 // flow fills lines with items.
@@ -182,8 +222,10 @@ func (t Terminal) line(cells []cell) string {
 // paint takes xterm's colour numbers, or 0 for the terminal's own.
 func (t Terminal) paint(s string, ink, paper uint8) string {
 	switch {
-	case !t.Colour || ink == 0:
+	case !t.Colour || (ink == 0 && paper == 0):
 		return s
+	case ink == 0:
+		return fmt.Sprintf("\x1b[48;5;%dm%s\x1b[0m", paper, s)
 	case paper == 0:
 		return fmt.Sprintf("\x1b[38;5;%dm%s\x1b[0m", ink, s)
 	}

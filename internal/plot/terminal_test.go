@@ -12,18 +12,18 @@ import (
 func awkwardFigures() []*Figure {
 	values := []float64{0, -1, 1, 1 + 1e-15, 5e-324, 1e-310, 1e300, math.MaxFloat64, -math.MaxFloat64, math.Inf(1), math.NaN()}
 	long := strings.Repeat("long\n\x1b[2J ", 30)
-	figures := []*Figure{{}, {Image: &Image{Values: NoInterval()}}, {Series: []Series{{Style: Bars}}}}
+	figures := []*Figure{{}, {Image: &Image{Scale: Scale{Values: NoInterval()}}}, {Series: []Series{{Style: Bars}}}}
 	for i, a := range values {
 		for _, b := range values[i:] {
 			pair := []float64{a, b}
 			for _, log := range []bool{false, true} {
-				figures = append(figures, &Figure{LogX: log, LogY: log, Title: long, XLabel: long, YLabel: long, Series: []Series{
+				figures = append(figures, &Figure{X: Axis{Log: log, Label: long}, Y: Axis{Log: log, Label: long}, Title: long, Series: []Series{
 					{Label: long, X: pair, Y: pair}, {Label: "dots", Style: Dots, X: pair, Y: pair},
 				}})
 			}
 			if span := (Interval{min(a, b), max(a, b)}); !math.IsNaN(a*0 + b*0) {
 				grid := Grid{Columns: 2, Rows: 1, Cells: []float64{0, 1}, X: span, Y: span}
-				image := &Image{Grid: grid, Values: span, Label: long}
+				image := &Image{Grid: grid, Scale: Scale{Values: span, Label: long}}
 				image.X, image.Y = Interval{-0.5, 1.5}, Interval{-0.5, 0.5}
 				figures = append(figures, &Figure{Image: image},
 					&Figure{Series: []Series{{Style: Bars, Counts: grid}}}, &Figure{Series: []Series{{Style: Density, Counts: grid}}})
@@ -37,7 +37,7 @@ func TestAnyDataFitsTheTerminal(t *testing.T) {
 	colourCode := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	for _, terminal := range []Terminal{{80, 24, false}, {40, 10, true}, {300, 100, true}} {
 		for _, f := range awkwardFigures() {
-			text := terminal.Draw(f)
+			text := terminal.Draw(alone(f))
 			if terminal.Colour {
 				text = colourCode.ReplaceAllString(text, "")
 			}
@@ -55,7 +55,7 @@ func TestAnyDataFitsTheTerminal(t *testing.T) {
 
 func TestATinyTerminalStillGetsAxes(t *testing.T) {
 	for _, f := range awkwardFigures() {
-		if text := (Terminal{Width: 1}).Draw(f); !strings.Contains(text, "└") {
+		if text := (Terminal{Width: 1}).Draw(alone(f)); !strings.Contains(text, "└") {
 			t.Fatalf("%+v drew %q", f, text)
 		}
 	}
@@ -67,7 +67,7 @@ func TestTerminalPictures(t *testing.T) {
 		figure Figure
 		want   string
 	}{
-		"a gap, a lone point and a second series": {Figure{Title: "T", XLabel: "x", YLabel: "y", Series: []Series{
+		"a gap, a lone point and a second series": {Figure{Title: "T", X: Axis{Label: "x"}, Y: Axis{Label: "y"}, Series: []Series{
 			{Label: "a", X: []float64{0, 1, 2, 3, 4}, Y: []float64{0, 0, nan, 0, nan}},
 			{Label: "b", X: []float64{0, 4}, Y: []float64{1, 1}},
 		}}, `
@@ -92,7 +92,7 @@ y
     └┬───────┬──────┬
      0       2      4
 `},
-		"an image with row 0 on top": {Figure{Image: &Image{Values: Interval{3, 7}, Grid: Grid{
+		"an image with row 0 on top": {Figure{Image: &Image{Scale: Scale{Values: Interval{3, 7}}, Grid: Grid{
 			Columns: 2, Rows: 2, Cells: []float64{0, 0.5, nan, 1}, X: Interval{-0.5, 1.5}, Y: Interval{-0.5, 1.5},
 		}}}, `
   │....++++
@@ -106,8 +106,10 @@ y
    7
 `},
 	} {
-		if got := "\n" + (Terminal{Width: 22}).Draw(&c.figure); got != c.want {
+		if got := "\n" + (Terminal{Width: 22}).Draw(alone(&c.figure)); got != c.want {
 			t.Errorf("%s: got%swant%s", name, got, c.want)
 		}
 	}
 }
+
+func alone(f *Figure) *Sheet { return &Sheet{Figures: []*Figure{f}, Columns: 1} }

@@ -4,6 +4,7 @@ package workspace
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"github.com/clrepl/clrepl/gpu"
@@ -60,4 +61,18 @@ type Timing struct {
 	Compiles      int64 // in the first run
 	Launches      int64
 	Bytes         int64 // read and written by the launches; 0 if not known
+}
+
+// Notebook is a standard output that can show more than text.
+type Notebook interface {
+	io.Writer
+	Show(Output) error
+}
+
+// Output is one thing to show, in each form that it has.
+type Output struct {
+	Text, HTML    string
+	PNG, GIF      []byte
+	Width, Height int  // at which to show the PNG
+	IsResult      bool // it is the value of a statement
 }

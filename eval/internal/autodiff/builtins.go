@@ -23,8 +23,8 @@ func discrete() []string {
 
 // constant lists the built-ins whose results do not change when their arguments change a little.
 func constant() []string {
-	return strings.Fields(`all allclose any argmax argmin argsort assert bool count dtype error eye find format hist i64 image isin
-		join len names ones plot print rand randint randn round save scatter searchsorted shape show stop_gradient sync zeros`)
+	return strings.Fields(`all allclose any argmax argmin argsort assert bool count dtype error eye find format i64 isin
+		join len names ones print rand randint randn round save searchsorted shape show stop_gradient sync zeros`)
 }
 
 func (t *Tracer) ruleOf(name string) (r rule, exists bool) {
@@ -65,7 +65,7 @@ func (t *Tracer) Invoke(at *value.CallSite, b *library.Builtin, args []value.Val
 	switch {
 	case b.Pairwise != ops.None && len(args) == 2 && len(at.Keywords) == 0:
 		return c.op(b.Pairwise, args...)
-	case exists && r == nil:
+	case (exists && r == nil) || b.Draws():
 		return t.ctx.InvokeDeferring(at, b, value.OfTuple(args).Plain().Tuple())
 	}
 	c.args = make([]value.Value, len(c.signature.Parameters))

@@ -70,8 +70,9 @@ func (d *differentiation) byColumns(out form) []value.Value {
 			start.hasGaps = true
 			columns[j] = d.backward(d.at, transpose, 1, []seed{start}, false)[0]
 		}
+		transposed := d.stacked(columns, in, out)
 		axes := graph.Axes(in.rank() + out.rank())
-		blocks[k] = d.permute(d.stacked(columns, in, out), slices.Concat(axes[in.rank():], axes[:in.rank()]))
+		blocks[k] = d.permute(transposed, slices.Concat(axes[in.rank():], axes[:in.rank()]))
 	}
 	return blocks
 }

@@ -66,12 +66,13 @@ type Builtin struct {
 	Example  string // a program that runs as it stands
 	Method   MethodKind
 	run      func(*Call) value.Value
-	Op       *ops.Op  // of an elementwise row, which has a run only if it must look at its operands first
-	Pairwise ops.Code // the operation that a call with just two arguments stands for
-	folds    ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
-	masks    bool     // it is a reduction that can leave out what a mask does not pick
-	Quotes   bool     // it shows its argument as written, so the interpreter runs it
-	converts bool     // it only changes the type of each element
+	layer    func(*sketch) func() // of a picture that has axes, from which its run is made
+	Op       *ops.Op              // of an elementwise row, which has a run only if it must look at its operands first
+	Pairwise ops.Code             // the operation that a call with just two arguments stands for
+	folds    ops.Code             // what a call on one array reduces it by; see Context.InvokeDeferring
+	masks    bool                 // it is a reduction that can leave out what a mask does not pick
+	Quotes   bool                 // it shows its argument as written, so the interpreter runs it
+	converts bool                 // it only changes the type of each element
 
 	// withOptions takes the calls of an elementwise row that give more than its operands, as round(x, 2) does.
 	withOptions *Builtin

@@ -18,6 +18,7 @@ type Call struct {
 	at        *value.CallSite
 	signature *value.Signature
 	Args      []value.Value // by parameter; undefined if left out with no default
+	given     []value.Value // as they came
 	rest      []value.Value // what "values..." collects
 	extra     *value.Table  // what "name=..." collects
 	mask      *gpu.Array    // see Context.reducePicked

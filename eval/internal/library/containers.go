@@ -56,14 +56,17 @@ func makeTable(c *Call) value.Value {
 }
 
 func showTable(c *Call) value.Value {
-	most, printer := math.MaxInt, c.ctx.Printer(c.at.Site)
+	most := math.MaxInt
 	if !math.IsInf(c.real("rows"), 1) {
 		most = c.count("rows")
 	}
-	if x := c.arg("t"); x.Kind == value.TableKind {
-		c.ctx.Print(c.at.Site, printer.Rows(x.Table(), most)+"\n")
-	} else {
-		c.ctx.Print(c.at.Site, printer.Show(x)+"\n")
+	switch x := c.arg("t"); x.Kind {
+	case value.TableKind:
+		c.ctx.showRows(c.at.Site, x.Table(), most, false)
+	case value.PictureKind:
+		c.ctx.Draw(c.at.Site, x)
+	default:
+		c.ctx.Print(c.at.Site, c.ctx.Printer(c.at.Site).Show(x)+"\n")
 	}
 	return value.Nothing()
 }

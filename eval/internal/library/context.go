@@ -90,7 +90,7 @@ func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) v
 // Bind matches arguments with a built-in's parameters.
 func (ctx *Context) Bind(at *value.CallSite, b *Builtin, args []value.Value) *Call {
 	sig := b.Signature()
-	c := &Call{ctx: ctx, at: at, signature: sig, Args: make([]value.Value, len(sig.Parameters))}
+	c := &Call{ctx: ctx, at: at, signature: sig, given: args, Args: make([]value.Value, len(sig.Parameters))}
 	c.rest, c.extra = sig.Bind(at, args, c.Args)
 	return c
 }

@@ -25,7 +25,7 @@ func fileBuiltins() []Builtin {
 		Example: `save("t.csv", x=[1, 2, 3], y=[4, 5, 6]); load("t.csv", where="x > 1").y`,
 	}, {
 		Name: "save", params: "path, arrays..., name=...", run: saveFile,
-		Help:    `writes arrays or a table to a .npy, .npz, .csv, .tsv, .txt, .wav, .png or .bin file; "-" is standard output`,
+		Help:    `writes a picture, or arrays or a table to a .npy, .npz, .csv, .tsv, .txt, .wav, .png or .bin file; "-" is standard output`,
 		Example: `save("-", x=[1, 2], y=[0.5, 0.25])`,
 	}, {
 		Name: "glob", params: "pattern", run: glob,

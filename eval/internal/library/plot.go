@@ -1,96 +1,77 @@
 package library
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"io"
-	"os"
-
-	"golang.org/x/term"
+	"math"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/calendar"
 	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/plot"
 )
 
-const (
-	// mostSeries is more than a legend can tell apart. Beyond it a matrix is probably on its side.
-	mostSeries = 32
-	// mostBins is already several to each pixel.
-	mostBins = 10_000
-)
-
-func pictureBuiltins() []Builtin {
-	const keywords = "file?, title?, xlabel?, ylabel?, labels?, logx = false, logy = false"
-	return inGroup("Pictures", []Builtin{{
-		Name: "plot", params: "x, ys..., " + keywords, run: picture((*sketch).lines),
-		Help:    "draws plot(y) or plot(x, y1, y2, ...) as lines, in the terminal or in a .png, .svg or .pdf file",
-		Example: `x = linspace(0, 7, 200); plot(x, sin(x), cos(x), labels=["sin", "cos"])`,
-	}, {
-		Name: "scatter", params: "x, ys..., " + keywords, run: picture((*sketch).dots),
-		Help:    "draws a dot at each point of scatter(x, y); a file shades a crowd of them by its density",
-		Example: `k = range(200); scatter(sqrt(k) * cos(2.4 * k), sqrt(k) * sin(2.4 * k))`,
-	}, {
-		Name: "hist", params: "x, bins = 40, *, " + keywords, run: picture((*sketch).bars),
-		Help: "draws how many elements fall in each of equal bins", Example: `seed(1); hist(randn(1e4), title="normal")`,
-	}, {
-		Name: "image", params: "m, *, " + keywords, run: picture((*sketch).image),
-		Help:    "draws a matrix as shades, with row 0 on top",
-		Example: "x = linspace(-2, 2, 50); image(exp(-x^2 - reshape(x, 50, 1)^2))",
-	}})
+// drawing is a figure in the making, for a target that can show only so much detail.
+type drawing struct {
+	plot.Figure
+	detail        plot.Resolution
+	width, height float64 // that a layer has asked for
+	hasImage      bool
+	places        map[*plot.Axis]map[string]int // of the names on each axis
 }
 
-// sketch is a figure in the making, for a target that can show only so much detail.
+// sketch is one layer of a drawing. The methods that are built-ins check their arguments, and give a function that adds the data.
 type sketch struct {
 	*Call
-	plot.Figure
-	detail plot.Resolution
+	*drawing
 }
 
-// picture makes a built-in from a function that puts data in a figure.
-func picture(fill func(*sketch)) func(*Call) value.Value {
-	return func(c *Call) value.Value {
-		optional := func(name string) string {
-			if !c.has(name) {
-				return ""
-			}
-			return c.text(name)
+// mostNames is more than an axis can label.
+const mostNames = 10_000
+
+// readOptions lets a later layer override an earlier one.
+func (s *sketch) readOptions() {
+	s.Title = cmp.Or(s.optionalText("title"), s.Title)
+	for i, axis := range []*plot.Axis{&s.X, &s.Y} {
+		name := "xy"[i : i+1]
+		axis.Label, axis.Log = cmp.Or(s.optionalText(name+"label"), axis.Label), s.flag("log"+name) || axis.Log
+		if axis.Dates = s.flag(name+"dates") || axis.Dates; s.has(name + "lim") {
+			axis.Limits = s.limits(name+"lim", axis.Log)
 		}
-		s := &sketch{Call: c, Figure: plot.Figure{
-			Title: optional("title"), XLabel: optional("xlabel"), YLabel: optional("ylabel"),
-			LogX: c.flag("logx"), LogY: c.flag("logy"),
-		}}
-		if !c.has("file") {
-			terminal := terminalOf(c.ctx.Stdout)
-			s.detail = terminal.Resolution()
-			fill(s)
-			c.ctx.Print(c.at.Site, terminal.Draw(&s.Figure))
-			return value.Nothing()
-		}
-		path := c.text("file")
-		file, err := plot.FileFor(path)
-		if err != nil {
-			c.fail("%s: %w", path, err)
-		}
-		s.detail = file.Resolution()
-		fill(s)
-		c.checkFile(path)(files.Write(c.ctx.Program.RunContext(), path, func(w io.Writer) error { return file.Draw(w, &s.Figure) }))
-		return value.Nothing()
+	}
+	switch x := s.arg("aspect"); {
+	case x.Kind == value.StringKind && s.oneOf("aspect", "equal", "auto") == "auto":
+		s.Aspect = plot.Stretched
+	case x.Kind == value.StringKind:
+		s.Aspect = 1
+	case s.has("aspect"):
+		s.Aspect = s.want("aspect", `"equal", "auto" or a number above 0`, x.Kind == value.NumberKind && x.Re > 0 && !math.IsInf(x.Re, 0)).Re
+	}
+	if s.has("size") {
+		s.width, s.height = s.pageSize()
 	}
 }
 
-// terminalOf describes the window behind w. Anything else gets plain text of the classic size.
-func terminalOf(w io.Writer) plot.Terminal {
-	t := plot.Terminal{Width: 80, Height: 24}
-	if fd, ok := terminalFile(w); ok {
-		t.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		if width, height, err := term.GetSize(fd); err == nil && width > 0 {
-			t.Width, t.Height = width, height
-		}
+// limits takes two numbers or two dates.
+func (s *sketch) limits(name string, log bool) *[2]float64 {
+	var ends []float64
+	if s.isText(name) && s.arg(name).List().Len() == 2 {
+		days, faults := calendar.Parse(s.strings(name), "")
+		s.check(errors.Join(faults...))
+		ends = days
+	} else {
+		ends = s.reals(name, "[start, end], with nan for an end that is left to the data", 2)
 	}
-	return t
+	if ends[0] == ends[1] {
+		s.fail("%s must have two different ends, and both are %g", name, ends[0])
+	} else if log && (ends[0] <= 0 || ends[1] <= 0) {
+		s.fail("%s must be above 0 on a log axis", name)
+	}
+	return (*[2]float64)(ends)
 }
 
 func (s *sketch) note(format string, args ...any) {
@@ -110,36 +91,41 @@ func (s *sketch) drawable(name string, x value.Value) *gpu.Array {
 	return x.Array()
 }
 
-// series reads the arguments as (y) or (x, y1, y2, ...), where a matrix is one y for each column.
-// In the first form x is nil.
-func (s *sketch) series() (x *gpu.Array, ys []*gpu.Array) {
-	given := s.rest
-	if len(given) == 0 {
-		given = []value.Value{s.arg("x")}
-	} else if x = s.drawable("x", s.arg("x")); x.Rank() != 1 {
-		s.fail("x must be a vector, not %s", s.arg("x").Describe())
+// coordinates turns text into dates, or into places on an axis in the order in which it first comes.
+func (s *sketch) coordinates(axis *plot.Axis, x value.Value, mayBeDates bool) *gpu.Array {
+	coded, isText := value.AsCoded(s.ctx.Device, s.at.Site, x)
+	if !isText {
+		return x.Array()
 	}
-	for _, argument := range given {
-		y := s.drawable("y", argument)
-		switch {
-		case y.Rank() > 2:
-			s.fail("y must be a vector or a matrix, not %s", argument.Describe())
-		case x != nil && x.Size() != y.Dim(0):
-			s.fail("x has length %d and y has length %d; they must be equal", x.Size(), y.Dim(0))
-		case y.Rank() == 1:
-			ys = append(ys, y)
-		case y.Dim(1) > mostSeries:
-			s.fail("each column is a series, and %d are more than %d; try transpose(m) or image(m)", y.Dim(1), mostSeries)
-		default:
-			for column := range y.Dim(1) {
-				ys = append(ys, s.must(y.Slice(spanOf(0, y.Dim(0)), gpu.Range{Start: column, Count: 1, Step: 1, Drop: true})))
-			}
+	if coded.Codes.Size() == 0 {
+		return coded.Codes
+	}
+	coded = s.used(coded)
+	// A year or a month alone is a name.
+	isShort := func(word string) bool { return word != "" && len(word) < len("1/1/2000") }
+	if days, faults := calendar.Parse(coded.Words, ""); mayBeDates && errors.Join(faults...) == nil && !slices.ContainsFunc(coded.Words, isShort) {
+		axis.Dates = true
+		return coded.Look(s.ctx.Device, s.at.Site, s.precise(days).Array())
+	}
+	if len(axis.Names)+len(coded.Words) > mostNames {
+		s.fail("%d different strings are too many for an axis; number(...) or dates(...) reads text", len(coded.Words))
+	}
+	if s.places == nil {
+		s.places = map[*plot.Axis]map[string]int{&s.X: {}, &s.Y: {}}
+	}
+	firsts, order := s.numbers(s.result(s.counting(coded.Codes.Size()).Min(gpu.Reduction{By: coded.Codes}))), make([]int, len(coded.Words))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(firsts[i], firsts[j]) })
+	places := make([]float64, len(order))
+	for _, i := range order {
+		if _, known := s.places[axis][coded.Words[i]]; !known {
+			s.places[axis][coded.Words[i]], axis.Names = len(axis.Names), append(axis.Names, coded.Words[i])
 		}
+		places[i] = float64(s.places[axis][coded.Words[i]])
 	}
-	if len(ys) > mostSeries {
-		s.fail("%d series are more than the limit of %d", len(ys), mostSeries)
-	}
-	return x, ys
+	return coded.Look(s.ctx.Device, s.at.Site, s.precise(places).Array())
 }
 
 // labels gives one for each series. Several series without labels get numbers.
@@ -163,32 +149,62 @@ func (s *sketch) labels(count int) []string {
 	return labels
 }
 
-func (s *sketch) lines() { s.addSeries(s.line) }
-
-func (s *sketch) dots() {
-	if len(s.rest) == 0 {
-		s.fail("give both coordinates, as in scatter(x, y)")
+// looks reads color=, dash= and width=, each of which is one for all series or one for each.
+func (s *sketch) looks(count int) []plot.Look {
+	looks := make([]plot.Look, count)
+	each := func(name string, set func(look *plot.Look, text string) error) {
+		if s.signature.Index(name) < 0 || !s.has(name) || (name == "color" && s.isShaded()) {
+			return
+		}
+		given := s.stringOrStrings(name)
+		if len(given) != 1 && len(given) != count {
+			s.fail("%s has %d items, and there are %d series", name, len(given), count)
+		}
+		for i := range looks {
+			s.check(set(&looks[i], given[i%len(given)]))
+		}
 	}
-	s.addSeries(s.cloud)
+	each("color", func(look *plot.Look, text string) (err error) {
+		look.Colour, err = plot.ParseColour(text)
+		return err
+	})
+	each("dash", func(look *plot.Look, text string) (err error) {
+		look.Dashes, err = plot.ParseDashes(text)
+		return err
+	})
+	const widest = 50
+	for i := 0; i < count && s.signature.Index("width") >= 0 && s.has("width"); i++ {
+		looks[i].Width = s.want("width", fmt.Sprint("above 0 and at most ", widest), s.real("width") > 0 && s.real("width") <= widest).Re
+	}
+	return looks
 }
 
-func (s *sketch) addSeries(reduce func(x, y *gpu.Array) plot.Series) {
-	x, ys := s.series()
-	labels := s.labels(len(ys))
-	if s.LogX && x != nil {
-		s.noteUnloggable("x", x)
-	} else if s.LogX {
-		s.note("x counts from 0, so the log axis leaves out the first point")
+// isShaded reports whether color= is a value for each point.
+func (s *sketch) isShaded() bool {
+	return s.signature.Name == "scatter" && s.arg("color").Kind == value.ArrayKind
+}
+
+// scale reads cmap= and clim=. The function that it gives fills in an end that clim leaves open.
+func (s *sketch) scale(label string) func(data plot.Interval) plot.Scale {
+	scale, ends := plot.Scale{Label: label}, []float64{math.NaN(), math.NaN()}
+	if s.has("cmap") {
+		var err error
+		scale.Map, err = plot.ParseColourMap(s.text("cmap"))
+		s.check(err)
 	}
-	if s.LogY {
-		s.noteUnloggable("y", ys...)
+	if s.has("clim") {
+		ends = s.reals("clim", "[least, greatest]", 2)
+		s.want("clim", "[least, greatest], in that order", !(ends[0] >= ends[1]))
 	}
-	for i, y := range ys {
-		checkpoint := s.ctx.Graph().Checkpoint()
-		series := reduce(x, y)
-		series.Label = labels[i]
-		s.Series = append(s.Series, series)
-		s.ctx.Graph().ReleaseSince(checkpoint)
+	return func(data plot.Interval) plot.Scale {
+		if math.Abs(ends[0]) < math.Inf(1) {
+			data = plot.Interval{Lo: ends[0], Hi: max(data.Hi, ends[0])}
+		}
+		if math.Abs(ends[1]) < math.Inf(1) {
+			data = plot.Interval{Lo: min(data.Lo, ends[1]), Hi: ends[1]}
+		}
+		scale.Values = data
+		return scale
 	}
 }
 
@@ -201,25 +217,4 @@ func (s *sketch) noteUnloggable(axis string, arrays ...*gpu.Array) {
 	if count > 0 {
 		s.note("the log %s axis leaves out %s of 0 or less", axis, fault.Plural(count, "value"))
 	}
-}
-
-func (s *sketch) bars() {
-	x, bins := s.drawable("x", s.arg("x")), s.whole("bins")
-	s.want("bins", fmt.Sprint("from 1 to ", mostBins), 1 <= bins && bins <= mostBins)
-	label := s.labels(1)[0]
-	if s.LogX {
-		s.noteUnloggable("x", x)
-	}
-	s.Series = []plot.Series{{Label: label, Style: plot.Bars, Counts: s.binned(x, bins)}}
-}
-
-func (s *sketch) image() {
-	m := s.drawable("m", s.arg("m"))
-	s.want("m", "a matrix", m.Rank() == 2)
-	if s.LogX || s.LogY {
-		s.fail("the axes count columns and rows, so they cannot be logarithmic; image(log10(m)) shades by the logarithm")
-	}
-	label := s.labels(1)[0]
-	s.Image = s.shrunk(m)
-	s.Image.Label = label
 }

@@ -41,14 +41,14 @@ func (s *sketch) line(x, y *gpu.Array) plot.Series {
 	}
 	whole := t.indexExtent(0, n)
 	if x != nil {
-		whole = s.extent(s.floats(x), s.placed(x, s.LogX))
+		whole = s.extent(s.floats(x), s.placed(x, s.X.Log))
 	}
-	t.xExtent = t.scaledX(whole).Spread()
+	t.xExtent = t.scaledX(whole).Overlap(s.X.Window()).Spread()
 	if t.trace(0, n, blocksPerColumn*s.detail.Line) {
 		return t.points
 	}
 	s.note("x turns back too often to join %d points, so they are drawn as dots; i = argsort(x); plot(x[i], y[i]) gives a line", n)
-	return s.cloud(x, y)
+	return s.cloud(x, y, nil, plot.Interval{})
 }
 
 // placed is true where an element has a place on its axis.
@@ -62,14 +62,14 @@ func (s *sketch) placed(a *gpu.Array, log bool) value.Value {
 
 func (t *tracer) indexExtent(start, count int) plot.Interval {
 	last := float64(start + count - 1)
-	if t.LogX {
+	if t.X.Log {
 		start = max(start, 1)
 	}
 	return plot.Interval{Lo: float64(start), Hi: last}
 }
 
 func (t *tracer) scaledX(v plot.Interval) plot.Interval {
-	return plot.Interval{Lo: plot.Scaled(v.Lo, t.LogX), Hi: plot.Scaled(v.Hi, t.LogX)}
+	return plot.Interval{Lo: plot.Scaled(v.Lo, t.X.Log), Hi: plot.Scaled(v.Hi, t.X.Log)}
 }
 
 func (t *tracer) sample(r gpu.Range) (xs, ys []float64) {
@@ -137,11 +137,11 @@ func (t *tracer) measure(start, count, size int) []block {
 		return func(i int) plot.Interval { return plot.Interval{Lo: los[i], Hi: his[i]} }
 	}
 	y := inRows(t.y)
-	shown := t.placed(y, t.LogY)
+	shown := t.placed(y, t.Y.Log)
 	across := func(i int) plot.Interval { return t.indexExtent(start+i*size, size) }
 	if t.x != nil {
 		x := inRows(t.x)
-		across, shown = extents(x, t.placed(x, t.LogX)), t.apply(ops.And, shown, t.placed(x, t.LogX))
+		across, shown = extents(x, t.placed(x, t.X.Log)), t.apply(ops.And, shown, t.placed(x, t.X.Log))
 	}
 	up := extents(y, shown)
 	firstX, firstY := t.sample(gpu.Range{Start: start, Count: count, Step: size})
@@ -155,8 +155,8 @@ func (t *tracer) measure(start, count, size int) []block {
 		}
 		blocks[i].xs = [...]float64{firstX[i], middle, middle, lastX[i]}
 		blocks[i].ys = [...]float64{firstY[i], near, far, lastY[i]}
-		if !up(i).Empty() {
-			blocks[i].width = t.scaledX(across(i)).HalfWidth() / t.xExtent.HalfWidth()
+		if seen := t.scaledX(across(i)).Overlap(t.X.Window()); !up(i).Empty() && !seen.Empty() {
+			blocks[i].width = seen.HalfWidth() / t.xExtent.HalfWidth()
 		}
 	}
 	return blocks

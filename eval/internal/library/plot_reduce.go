@@ -13,11 +13,6 @@ import (
 // mostPoints are read back and drawn one by one. More are reduced on the device first.
 const mostPoints = 20_000
 
-func (s *sketch) must(a *gpu.Array, err error) *gpu.Array {
-	s.check(err)
-	return a
-}
-
 func spanOf(start, count int) gpu.Range { return gpu.Range{Start: start, Count: count, Step: 1} }
 
 // fetch reads back a slice of an array, or with no ranges all of it.
@@ -33,16 +28,9 @@ func (s *sketch) fetch(a *gpu.Array, ranges ...gpu.Range) []float64 {
 	return values
 }
 
-func (s *sketch) converted(x value.Value, t ir.Type) value.Value {
-	return s.result(s.ctx.Device.Convert(x.Operand(), t))
-}
-
 // widened gives the elements in the device's widest float.
 func (s *sketch) widened(a *gpu.Array) value.Value {
-	if s.ctx.Device.Info().Doubles {
-		return s.converted(value.OfArray(a), ir.F64)
-	}
-	return s.converted(value.OfArray(a), ir.F32)
+	return s.convert(value.OfArray(a), s.widestFloat())
 }
 
 // floats is widened, except that floats stay as they are.
@@ -83,13 +71,41 @@ func (s *sketch) fraction(x value.Value, of plot.Interval) value.Value {
 	return s.apply(ops.Normalize, s.apply(ops.Mul, x, value.Number(0.5)), value.Number(of.Lo/2), value.Number(of.HalfWidth()))
 }
 
-// cloud gives a few points as they are, and many as the count in each cell of a grid.
-func (s *sketch) cloud(x, y *gpu.Array) plot.Series {
-	if y.Size() <= mostPoints {
-		return plot.Series{Style: plot.Dots, X: s.fetch(x), Y: s.fetch(y)}
+// finiteExtent covers the elements that are finite.
+func (s *sketch) finiteExtent(a *gpu.Array) plot.Interval {
+	x := s.floats(a)
+	return s.extent(x, s.apply(ops.IsFinite, x))
+}
+
+// levels is where the elements lie in an interval, as f32, and NaN for those that are not finite.
+func (s *sketch) levels(a *gpu.Array, of plot.Interval) value.Value {
+	x := s.widened(a)
+	return s.apply(ops.Where, s.apply(ops.IsFinite, x), s.convert(s.fraction(x, of), ir.F32), value.Number(math.NaN()))
+}
+
+// within is true where a scaled element is finite, and inside the limits of its axis.
+func (s *sketch) within(x value.Value, axis plot.Axis) value.Value {
+	if window := axis.Window(); axis.Limits != nil {
+		x = s.apply(ops.Where, s.apply(ops.Equal, x, s.apply(ops.Clamp, x, value.Number(window.Lo), value.Number(window.Hi))), x, value.Number(math.NaN()))
 	}
-	across, up := s.scaled(x, s.LogX), s.scaled(y, s.LogY)
-	shown := s.apply(ops.And, s.apply(ops.IsFinite, across), s.apply(ops.IsFinite, up))
+	return s.apply(ops.IsFinite, x)
+}
+
+// cloud gives a few points as they are, and many as the count in each cell of a grid. If they have values, it
+// gives their levels in an interval, and for a cell the mean of those.
+func (s *sketch) cloud(x, y, values *gpu.Array, of plot.Interval) plot.Series {
+	if y.Size() <= mostPoints {
+		series := plot.Series{Style: plot.Dots, X: s.fetch(x), Y: s.fetch(y)}
+		if values != nil {
+			series.Levels = s.fetch(s.levels(values, of).Array())
+		}
+		return series
+	}
+	across, up := s.scaled(x, s.X.Log), s.scaled(y, s.Y.Log)
+	shown := s.apply(ops.And, s.within(across, s.X), s.within(up, s.Y))
+	if values != nil {
+		shown = s.apply(ops.And, shown, s.apply(ops.IsFinite, s.floats(values)))
+	}
 	grid := plot.Grid{X: s.extent(across, shown), Y: s.extent(up, shown)}
 	if grid.X.Empty() {
 		return plot.Series{Style: plot.Dots}
@@ -98,8 +114,13 @@ func (s *sketch) cloud(x, y *gpu.Array) plot.Series {
 	column, grid.Columns = s.cells(across, grid.X, s.detail.Density.Columns)
 	row, grid.Rows = s.cells(up, grid.Y, s.detail.Density.Rows)
 	cell := s.apply(ops.Where, shown, s.apply(ops.AddScaled, column, row, value.Number(float64(grid.Columns))), value.Number(-1))
-	counts := s.must(s.converted(cell, ir.I64).Array().CountBins(grid.Columns * grid.Rows))
-	grid.Cells = s.fetch(s.converted(value.OfArray(counts), ir.F32).Array()) // exact enough for a shade
+	numbers := s.convert(cell, ir.I64).Array()
+	cells := s.convert(s.arrayResult(numbers.CountBins(grid.Columns*grid.Rows)), ir.F32) // exact enough for a shade
+	if values != nil {
+		levels := s.apply(ops.Where, shown, s.levels(values, of), number(0))
+		cells = s.apply(ops.Div, s.arrayResult(numbers.SumBins(grid.Columns*grid.Rows, levels.Array())), cells)
+	}
+	grid.Cells = s.fetch(cells.Array())
 	return plot.Series{Style: plot.Density, Counts: grid}
 }
 
@@ -115,7 +136,7 @@ func (s *sketch) cells(x value.Value, of plot.Interval, parts int) (cell value.V
 // binned counts as histogram does; on a log axis, in bins of equal ratio.
 func (s *sketch) binned(a *gpu.Array, bins int) plot.Grid {
 	x := s.floats(a)
-	if s.LogX {
+	if s.X.Log {
 		x = s.scaled(a, true)
 	}
 	limits := s.extent(x, s.apply(ops.IsFinite, x))
@@ -123,7 +144,7 @@ func (s *sketch) binned(a *gpu.Array, bins int) plot.Grid {
 		return plot.Grid{}
 	}
 	var origin float64
-	if !s.LogX {
+	if !s.X.Log {
 		if a, origin = s.rebased(a, limits.Lo, limits.Hi); origin != 0 {
 			x = s.floats(a)
 			limits = s.extent(x, s.apply(ops.IsFinite, x))
@@ -135,45 +156,4 @@ func (s *sketch) binned(a *gpu.Array, bins int) plot.Grid {
 	limits = limits.Spread()
 	counts := s.must(x.Array().Histogram(bins, limits.Lo, limits.Hi))
 	return plot.Grid{Columns: bins, Rows: 1, X: plot.Interval{Lo: origin + limits.Lo, Hi: origin + limits.Hi}.Spread(), Cells: s.fetch(counts)}
-}
-
-// shrunk gives the means of blocks of a matrix, as fractions of the range of its finite elements.
-func (s *sketch) shrunk(m *gpu.Array) *plot.Image {
-	indices := func(axis int) plot.Interval { return plot.Interval{Lo: -0.5, Hi: float64(max(m.Dim(axis), 1)) - 0.5} }
-	image := &plot.Image{Grid: plot.Grid{X: indices(1), Y: indices(0)}}
-	x := s.floats(m)
-	if image.Values = s.extent(x, s.apply(ops.IsFinite, x)); image.Values.Empty() {
-		return image
-	}
-	levels := func(part *gpu.Array) value.Value {
-		x := s.widened(part)
-		level := s.converted(s.fraction(x, image.Values.Spread()), ir.F32)
-		return s.apply(ops.Where, s.apply(ops.IsFinite, x), level, value.Number(math.NaN()))
-	}
-	m = s.meansOfRows(m, s.detail.Image.Rows, levels)
-	if m.Dim(1) > s.detail.Image.Columns {
-		m = s.meansOfRows(s.must(m.Permute(1, 0)), s.detail.Image.Columns, value.OfArray)
-		m = s.must(m.Permute(1, 0))
-	}
-	image.Rows, image.Columns, image.Cells = m.Dim(0), m.Dim(1), s.fetch(m)
-	return image
-}
-
-// meansOfRows averages levels(m) over runs of rows, NaN aside, so that no more than most are left.
-// It slices before it calls levels, because slicing their result would store it.
-func (s *sketch) meansOfRows(m *gpu.Array, most int, levels func(*gpu.Array) value.Value) *gpu.Array {
-	rows := m.Dim(0)
-	if rows <= most {
-		return levels(m).Array()
-	}
-	means := func(start, runs, length int) gpu.Value {
-		part := s.must(s.must(m.Slice(spanOf(start, runs*length))).Reshape(runs, length, m.Dim(1)))
-		return s.result(levels(part).Array().Mean(gpu.Reduction{Axis: 1, SkipNaN: true})).Operand()
-	}
-	length := (rows + most - 1) / most
-	parts := []gpu.Value{means(0, rows/length, length)}
-	if rest := rows % length; rest > 0 {
-		parts = append(parts, means(rows-rest, 1, rest))
-	}
-	return s.must(s.ctx.Device.Concat(parts, 0))
 }

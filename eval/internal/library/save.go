@@ -15,6 +15,13 @@ import (
 
 func saveFile(c *Call) value.Value {
 	path, all := c.text("path"), &value.Table{}
+	if len(c.rest) == 1 && c.rest[0].Kind == value.PictureKind {
+		if len(c.extra.Names) > 0 {
+			c.fail("a picture is saved alone; give %s= where it is made", c.extra.Names[0])
+		}
+		c.savePicture(path, c.rest[0])
+		return value.Nothing()
+	}
 	for _, x := range c.rest {
 		if x.Kind != value.TableKind {
 			all.Add("", x)

@@ -179,6 +179,8 @@ func (l *lowerer) outside(v *variable) operand {
 		return operand{array: l.whole(r.array.buffer, r.array.offset, r.array.dims, r.array.strides)}
 	case value.ListKind:
 		l.refuse("a list cannot be compiled")
+	case value.PictureKind:
+		l.refuse("a picture cannot be compiled")
 	case value.TracedKind:
 		l.refuseTraced(v)
 	}

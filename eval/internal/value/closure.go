@@ -20,7 +20,7 @@ func Seal(x Value) Value {
 	return x.MapParts(func(_ string, part Value) Value { return Seal(part) })
 }
 
-// MapParts gives a list, table or tuple with each part changed, and any other value as it is.
+// MapParts gives a list, table, picture or tuple with each part changed, and any other value as it is.
 // A part's name is that of its column, or its index.
 func (x Value) MapParts(change func(name string, part Value) Value) Value {
 	if x.Kind == TableKind {
@@ -40,6 +40,8 @@ func (x Value) MapParts(change func(name string, part Value) Value) Value {
 			return coded.With(parts[0].Array()).List()
 		}
 		return OfList(NewList(parts))
+	case PictureKind:
+		return x.Picture().With(parts)
 	case TupleKind:
 		return OfTuple(parts)
 	}

@@ -47,6 +47,8 @@ func (p Printer) Show(x Value) string {
 			return p.Rows(t, math.MaxInt)
 		}
 		return p.tableText(x.Table())
+	case PictureKind:
+		return "(a picture)"
 	case TupleKind:
 		return p.ShowAll(x.Tuple(), ", ")
 	}

@@ -27,7 +27,7 @@ func (c *container) add(x Value) {
 
 func (c *container) account(x Value) {
 	c.hasFunction, c.hasTraced = c.hasFunction || x.HoldsFunction(), c.hasTraced || x.HoldsTraced()
-	if x.Kind == ListKind || x.Kind == TableKind {
+	if x.Kind == ListKind || x.Kind == TableKind || x.Kind == PictureKind {
 		inner := x.container()
 		c.depth, c.nested = max(c.depth, inner.depth+1), c.nested+len(inner.Values)+inner.nested
 	}
@@ -65,14 +65,16 @@ func (x Value) container() *container {
 		return &x.List().container
 	case TableKind:
 		return &x.Table().container
+	case PictureKind:
+		return &x.Picture().container
 	}
 	return nil
 }
 
-// Parts gives the values inside a list, table or tuple.
+// Parts gives the values inside a list, table, picture or tuple.
 func (x Value) Parts() []Value {
 	switch x.Kind {
-	case ListKind, TableKind:
+	case ListKind, TableKind, PictureKind:
 		return x.container().Values
 	case TupleKind:
 		return x.Tuple()
@@ -83,7 +85,7 @@ func (x Value) Parts() []Value {
 // HoldsFunction reports whether the value is a function or has one inside.
 func (x Value) HoldsFunction() bool {
 	switch x.Kind {
-	case ListKind, TableKind:
+	case ListKind, TableKind, PictureKind:
 		return x.container().hasFunction
 	case TupleKind:
 		return slices.ContainsFunc(x.Tuple(), Value.HoldsFunction)

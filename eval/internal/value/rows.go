@@ -1,6 +1,8 @@
 package value
 
 import (
+	"fmt"
+	"html"
 	"slices"
 	"strings"
 
@@ -19,20 +21,13 @@ const (
 // Rows shows a table as aligned rows: all, or its two ends if it has more than most. A table that is not vectors and lists of
 // one length gets a line for each of its values.
 func (p Printer) Rows(t *Table, most int) string {
-	rows, ok := t.Rows()
-	if !ok || len(t.Names) == 0 || slices.ContainsFunc(t.Values, hasSeveralAxes) {
+	columns, rows := p.columns(t, most)
+	if columns == nil {
 		return p.tableText(t)
 	}
-	head, tail := rows, 0
-	if rows > most {
-		head, tail = most-most/2, most/2
-	}
-	lines := make([]strings.Builder, 1+head+min(rows-head-tail, 1)+tail)
+	lines := make([]strings.Builder, len(columns[0]))
 	for i, column := range t.Values {
-		cells := append([]string{t.Names[i]}, p.cells(column, 0, head)...)
-		if rows > most {
-			cells = append(append(cells, "..."), p.cells(column, rows-tail, rows)...)
-		}
+		cells := columns[i]
 		widest := 0
 		for j := range cells {
 			cells[j] = plaintext.Shortened(plaintext.Line(cells[j]), widestCell)
@@ -54,6 +49,61 @@ func (p Printer) Rows(t *Table, most int) string {
 		texts = append(texts, "("+fault.Plural(rows, "row")+")")
 	}
 	return strings.Join(texts, "\n")
+}
+
+// HTML is Rows for a notebook. It gives "" for a table that has no rows.
+func (p Printer) HTML(t *Table, most int) string {
+	columns, rows := p.columns(t, most)
+	if columns == nil {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString("<table>\n<thead>")
+	for row := range columns[0] {
+		tag := "td"
+		if text.WriteString("<tr>"); row == 0 {
+			tag = "th"
+		}
+		for i, cells := range columns {
+			side := "left"
+			if t.Values[i].Kind == ArrayKind {
+				side = "right"
+			}
+			// Within <code>, a notebook does not take text between dollar signs for mathematics.
+			cell := html.EscapeString(plaintext.Line(cells[row]))
+			if strings.ContainsAny(cell, `$\`) {
+				cell = "<code>" + cell + "</code>"
+			}
+			fmt.Fprintf(&text, `<%[1]s style="text-align: %[2]s">%[3]s</%[1]s>`, tag, side, cell)
+		}
+		if text.WriteString("</tr>\n"); row == 0 {
+			text.WriteString("</thead><tbody>\n")
+		}
+	}
+	if text.WriteString("</tbody></table>"); rows > most {
+		text.WriteString("<p>" + fault.Plural(rows, "row") + "</p>")
+	}
+	return text.String()
+}
+
+// columns gives the name and the shown cells of each, or nil if the table has no rows.
+func (p Printer) columns(t *Table, most int) (columns [][]string, rows int) {
+	rows, ok := t.Rows()
+	if !ok || slices.ContainsFunc(t.Values, hasSeveralAxes) {
+		return nil, 0
+	}
+	head, tail := rows, 0
+	if rows > most {
+		head, tail = most-most/2, most/2
+	}
+	for i, column := range t.Values {
+		cells := append([]string{t.Names[i]}, p.cells(column, 0, head)...)
+		if rows > most {
+			cells = append(append(cells, "..."), p.cells(column, rows-tail, rows)...)
+		}
+		columns = append(columns, cells)
+	}
+	return columns, rows
 }
 
 func hasSeveralAxes(x Value) bool {

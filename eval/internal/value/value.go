@@ -35,6 +35,7 @@ const (
 	ArrayKind
 	ListKind
 	TableKind
+	PictureKind
 	TupleKind // several results of a call, or the start, stop and step of a slice
 )
 
@@ -138,6 +139,8 @@ func (x Value) Describe() string {
 		return fmt.Sprintf("an array (%s)", ArraySummary(x.Array()))
 	case TableKind:
 		return "a table"
+	case PictureKind:
+		return "a picture"
 	case TracedKind:
 		return x.Plain().Describe() + " that is being differentiated"
 	}

@@ -159,6 +159,8 @@ func (r *restorer) value(saved savedValue) value.Value {
 	case savedKernel: // no driver sees it until it is called
 		r.expect(len(saved.Strings) == 1, "a kernel has no source")
 		return value.OfKernel(value.Kernel{Source: saved.Strings[0], Entry: saved.Name})
+	case savedPicture:
+		return r.picture(saved)
 	case savedDerived:
 		return r.derived(saved)
 	case savedFunction:
@@ -179,6 +181,22 @@ func (r *restorer) derived(saved savedValue) value.Value {
 	of := r.value(saved.Columns[0])
 	r.expect(of.Kind == value.FunctionKind, "a derivative is not of a function")
 	return value.OfFunction(value.Derivative{Of: of.Function(), By: saved.By, Listed: saved.Listed}.Derived(saved.Name))
+}
+
+// picture leaves most checks to the built-in, which reads the arguments again when it draws.
+func (r *restorer) picture(saved savedValue) value.Value {
+	args := r.value(savedValue{Kind: savedItems, Columns: saved.Columns}).Parts()
+	if saved.Name == value.Overlay {
+		r.expect(len(args) > 1 && !slices.ContainsFunc(args, func(x value.Value) bool { return x.Kind != value.PictureKind }), "an overlay lacks its pictures")
+		overlay := args[0]
+		for _, layer := range args[1:] {
+			overlay = library.Overlay(fault.Site{}, overlay, layer)
+		}
+		return overlay
+	}
+	b := r.session.Context.Library.Find(saved.Name)
+	r.expect(b != nil && b.Draws() && len(saved.Strings) <= len(args), "no picture is made by "+saved.Name)
+	return (&value.Picture{Name: b.Name, Keywords: saved.Strings}).With(args)
 }
 
 // coded checks the codes, since they are later used as indices without a check.

@@ -22,7 +22,8 @@ const (
 	kernelFormat  = 3 // adds savedKernel
 	codedFormat   = 4 // adds savedCoded
 	derivedFormat = 5 // adds savedDerived
-	saveFormat    = derivedFormat
+	pictureFormat = 6 // adds savedPicture
+	saveFormat    = pictureFormat
 	manifestEntry = "clrepl.json" // no variable has a dot in its name
 )
 
@@ -45,6 +46,7 @@ const (
 	savedFunction = "function" // Code
 	savedKernel   = "kernel"   // Name, and its OpenCL C as the one of Strings
 	savedDerived  = "derived"  // a derivative: Name (of the built-in that made it), the one of Columns, By, Listed
+	savedPicture  = "picture"  // the call that makes it: Name, Columns (its arguments), Strings (the names of the last ones)
 )
 
 type savedValue struct {
@@ -122,9 +124,12 @@ func (w *saver) value(name string, x value.Value) savedValue {
 			return w.coded(name, coded)
 		}
 		if !x.List().IsText() {
-			return w.items(name, x.List())
+			return w.items(name, x.Parts())
 		}
 		return savedValue{Kind: savedList, Strings: x.List().Strings(fault.Site{}), FromFile: slices.ContainsFunc(x.List().Values, value.Value.HasFileCodes)}
+	case value.PictureKind:
+		w.Format = max(w.Format, pictureFormat)
+		return savedValue{Kind: savedPicture, Name: x.Picture().Name, Strings: x.Picture().Keywords, Columns: w.items(name, x.Parts()).Columns}
 	case value.UnreadableKind:
 		return savedValue{Kind: savedText, Rows: int(x.Re), Why: x.NotNumbers().Error()}
 	case value.TableKind:
@@ -165,10 +170,10 @@ func (w *saver) coded(name string, coded value.Coded) savedValue {
 	return saved
 }
 
-func (w *saver) items(name string, list *value.List) savedValue {
+func (w *saver) items(name string, items []value.Value) savedValue {
 	w.Format = max(w.Format, itemsFormat)
 	saved := savedValue{Kind: savedItems}
-	for i, item := range list.Values {
+	for i, item := range items {
 		saved.Columns = append(saved.Columns, w.value(fmt.Sprint(name, ".", i), item))
 	}
 	return saved

@@ -72,6 +72,8 @@ func (s Session) summary(x value.Value) (kind, detail string) {
 		return "table", fault.Plural(len(x.Table().Names), "column")
 	case value.FunctionKind:
 		return "function", s.Context.Printer(fault.Site{}).Show(x)
+	case value.PictureKind:
+		return "picture", x.Picture().Name
 	case value.BoolKind:
 		return "bool", s.Context.Printer(fault.Site{}).Show(x)
 	}

@@ -1,0 +1,90 @@
+package library
+
+import (
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/plot"
+)
+
+func animate(c *Call) value.Value {
+	c.function("frame")
+	c.want("n", "1 or more", c.whole("n") >= 1)
+	c.want("fps", "from 0.1 to 50", c.real("fps") >= 0.1 && c.real("fps") <= 50) // browsers slow down a GIF that is faster
+	return c.picture()
+}
+
+// frames calls the function of an animation for each picture, and keeps nothing of it but the state.
+func (c *Call) frames(visit func(i int, picture value.Value)) {
+	g, frame := c.ctx.Graph(), c.function("frame")
+	var state value.Value
+	value.Store(&state, c.arg("state"))
+	defer value.Store(&state, value.Value{})
+	for i, checkpoint := 0, g.Checkpoint(); i < c.whole("n"); i++ {
+		var picture value.Value
+		if c.has("state") {
+			results := c.callBack(frame, number(i), state)
+			if results.Kind != value.TupleKind || len(results.Tuple()) != 2 {
+				c.fail("with state=, %s must return a picture and the next state, as in return plot(u), step(u); a table holds several values", frame.Name)
+			}
+			picture = results.Tuple()[0]
+			value.Store(&state, results.Tuple()[1])
+		} else {
+			picture = c.callBack(frame, number(i))
+		}
+		if picture.Kind != value.PictureKind || picture.Picture().Name == animateName {
+			c.fail("%s must return a still picture, as in return plot(y), and gives %s", frame.Name, picture.Describe())
+		}
+		visit(i, picture)
+		g.ReleaseSince(checkpoint)
+		var pending []*graph.Node
+		state.EachArray(func(a *gpu.Array) { pending = append(pending, (*graph.Node)(a)) })
+		c.check(g.EndIteration(pending))
+	}
+}
+
+// writeFilm writes a GIF. A still picture is one frame.
+func (c *Call) writeFilm(w io.Writer, picture value.Value) {
+	film := plot.Film{To: w, FPS: 1}
+	add := func(_ int, still value.Value) { c.check(film.Add(c.sheet(still, (*plot.Sheet).Resolution))) }
+	if picture.Picture().Name == animateName {
+		animation := c.ctx.reopen(c.at.Site, picture.Picture())
+		film.FPS = animation.real("fps")
+		animation.frames(add)
+	} else {
+		add(0, picture)
+	}
+	c.check(film.End())
+}
+
+// play draws each frame over the one before. Where it cannot move the cursor, it draws only the last.
+func (c *Call) play() {
+	_, inPlace := terminalFile(c.ctx.Stdout)
+	inPlace = inPlace && os.Getenv("TERM") != "dumb"
+	lines, due := 0, time.Now()
+	c.frames(func(i int, picture value.Value) {
+		if !inPlace {
+			if i == c.whole("n")-1 {
+				c.ctx.Print(c.at.Site, c.asCharacters(picture))
+			}
+			return
+		}
+		// Each line clears the rest of itself, as clearing the screen first would flicker.
+		screen, drawn := strings.Repeat("\x1b[A", lines), c.asCharacters(picture)
+		lines = strings.Count(drawn, "\n")
+		screen += "\r" + strings.ReplaceAll(drawn, "\n", "\x1b[K\n\r") + "\x1b[J"
+		select {
+		case <-time.After(time.Until(due)):
+		case <-c.ctx.Program.RunContext().Done():
+			c.check(ir.ErrInterrupted)
+		}
+		due = time.Now().Add(time.Duration(float64(time.Second) / c.real("fps")))
+		c.ctx.Print(c.at.Site, screen)
+	})
+}

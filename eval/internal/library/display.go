@@ -1,0 +1,111 @@
+package library
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/plot"
+	"github.com/clrepl/clrepl/internal/workspace"
+	"golang.org/x/term"
+)
+
+// Show shows the value of a statement. What was typed shows a table as rows.
+func (ctx *Context) Show(at fault.Site, x value.Value, typed bool) {
+	switch {
+	case x.Kind == value.PictureKind:
+		ctx.Draw(at, x)
+	case x.Kind == value.TableKind && x.Table().IsReport:
+		ctx.showRows(at, x.Table(), math.MaxInt, true)
+	case x.Kind == value.TableKind && typed:
+		ctx.showRows(at, x.Table(), value.ShownRows, true)
+	default:
+		ctx.display(at, workspace.Output{Text: ctx.Printer(at).Show(x), IsResult: true})
+	}
+}
+
+func (ctx *Context) showRows(at fault.Site, t *value.Table, most int, isResult bool) {
+	output := workspace.Output{Text: ctx.Printer(at).Rows(t, most), IsResult: isResult}
+	if _, rich := ctx.Stdout.(workspace.Notebook); rich {
+		output.HTML = ctx.Printer(at).HTML(t, most)
+	}
+	ctx.display(at, output)
+}
+
+func (ctx *Context) display(at fault.Site, output workspace.Output) {
+	if notebook, rich := ctx.Stdout.(workspace.Notebook); rich {
+		at.Check(notebook.Show(output))
+	} else {
+		ctx.Print(at, output.Text+"\n")
+	}
+}
+
+// Draw draws a picture on standard output.
+func (ctx *Context) Draw(at fault.Site, picture value.Value) {
+	c := ctx.reopen(at, picture.Picture())
+	_, rich := ctx.Stdout.(workspace.Notebook)
+	var data bytes.Buffer
+	switch isAnimation := picture.Picture().Name == animateName; {
+	case rich && isAnimation:
+		c.writeFilm(&data, picture)
+		ctx.display(at, workspace.Output{Text: "(an animation)", GIF: data.Bytes()})
+	case rich:
+		sheet := c.sheet(picture, (*plot.Sheet).Resolution)
+		file, err := plot.FileFor(".png")
+		c.check(cmp.Or(err, file.Draw(&data, sheet)))
+		width, height := sheet.Size()
+		ctx.display(at, workspace.Output{Text: "(a picture)", PNG: data.Bytes(), Width: int(width), Height: int(height)})
+	case isAnimation:
+		c.play()
+	default:
+		ctx.Print(at, c.asCharacters(picture))
+	}
+}
+
+func (c *Call) asCharacters(picture value.Value) string {
+	terminal := terminalOf(c.ctx.Stdout)
+	return terminal.Draw(c.sheet(picture, func(s *plot.Sheet) plot.Resolution {
+		panel, _ := terminal.Panel(s)
+		return panel.Resolution()
+	}))
+}
+
+// terminalOf describes the window behind w. Anything else gets plain text of the classic size.
+func terminalOf(w io.Writer) plot.Terminal {
+	t := plot.Terminal{Width: 80, Height: 24}
+	if fd, ok := terminalFile(w); ok {
+		t.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		if width, height, err := term.GetSize(fd); err == nil && width > 0 {
+			t.Width, t.Height = width, height
+		}
+	}
+	return t
+}
+
+// savePicture replaces the file wholly or not at all.
+func (c *Call) savePicture(path string, picture value.Value) {
+	write := func(w io.Writer) error {
+		c.writeFilm(w, picture)
+		return nil
+	}
+	if !strings.EqualFold(filepath.Ext(path), ".gif") {
+		file, err := plot.FileFor(path)
+		if picture.Picture().Name == animateName {
+			err = errors.New("the name of an animation must end in .gif")
+		}
+		if err != nil {
+			c.fail("%s: %w", path, err)
+		}
+		sheet := c.sheet(picture, (*plot.Sheet).Resolution)
+		write = func(w io.Writer) error { return file.Draw(w, sheet) }
+	}
+	c.checkFile(path)(files.Write(c.ctx.Program.RunContext(), path, write))
+}

@@ -1,0 +1,215 @@
+package library
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/plot"
+)
+
+const animateName, panelsName = "animate", "panels"
+
+const (
+	// mostLayers and mostPanels stop a loop that goes on adding them.
+	mostLayers, mostPanels = 1000, 64
+	// The sides of a file, in points. At the greatest, a PNG takes 256 MB to draw.
+	leastSide, greatestSide = 100, 4000
+)
+
+func pictureBuiltins() []Builtin {
+	const (
+		figure = "file?, title?, xlabel?, ylabel?, labels?, logx = false, logy = false, xlim?, ylim?, xdates = false, ydates = false, aspect?, size?"
+		pens   = figure + ", color?, width?"
+		shades = `, cmap?, clim?`
+		placed = `, extent?, origin = "upper"`
+	)
+	rows := []Builtin{{
+		Name: "plot", params: "x, ys..., " + pens + ", dash?, xerr?, yerr?", layer: (*sketch).lines,
+		Help:    "draws plot(y) or plot(x, y1, y2, ...) as lines, in the terminal or in a .png, .svg or .pdf file; + lays one picture over another",
+		Example: `x = linspace(0, 7, 200); plot(x, sin(x), cos(x), labels=["sin", "cos"])`,
+	}, {
+		Name: "scatter", params: "x, ys..., " + pens + shades + ", xerr?, yerr?", layer: (*sketch).dots,
+		Help:    "draws a dot at each point of scatter(x, y), with error bars or in the colour of a value; a file shades a crowd of them by its density",
+		Example: `k = range(200); scatter(sqrt(k) * cos(2.4 * k), sqrt(k) * sin(2.4 * k))`,
+	}, {
+		Name: "bar", params: "x, ys..., " + figure + ", color?, yerr?", layer: (*sketch).columns,
+		Help: "draws bar(y) or bar(x, y1, y2, ...) as bars, side by side; x may be names", Example: `bar(["wren", "robin", "thrush"], [9, 18, 75])`,
+	}, {
+		Name: "hist", params: "x, bins = 40, *, density = false, " + figure + ", color?", layer: (*sketch).bars,
+		Help: "draws how many elements fall in each of equal bins; with density=true the area is 1", Example: `seed(1); hist(randn(1e4), title="normal")`,
+	}, {
+		Name: "image", params: "m, *, " + figure + shades + placed, layer: (*sketch).image,
+		Help:    "draws a matrix as shades, or rows by columns by 3 as red, green and blue, with row 0 on top",
+		Example: "x = linspace(-2, 2, 50); image(exp(-x^2 - reshape(x, 50, 1)^2))",
+	}, {
+		Name: "contour", params: "x, y?, m?, *, levels = 10, " + pens + ", dash?" + shades + placed, layer: (*sketch).contours,
+		Help:    "draws contour(m) or contour(x, y, m) as lines of equal height; levels is about how many, or the heights",
+		Example: "x, y = meshgrid(linspace(-2, 2, 50), linspace(-2, 2, 50)); contour(x, y, x^2 - y^2, levels=[-1, 1])",
+	}, {
+		Name: panelsName, params: "pictures..., columns?, title?, size?, file?", run: panels,
+		Help: "pictures, or a list of them, side by side and in rows", Example: "x = linspace(0, 7, 200); panels(plot(sin(x)), plot(cos(x)), columns=2)",
+	}, {
+		Name: animateName, params: "frame, n, *, state?, fps = 20, file?", run: animate,
+		Help:    "plays the pictures frame(0) to frame(n - 1), or makes a GIF; with state=, frame(i, state) returns a picture and the next state",
+		Example: "fn wave(i) = plot(sin(linspace(0, 7, 200) - i / 5)); animate(wave, 20)",
+	}}
+	for i := range rows {
+		if rows[i].layer != nil {
+			rows[i].run = layered(rows[i].layer)
+		}
+	}
+	return inGroup("Pictures", rows)
+}
+
+// picture gives the call as a value, or draws it at once if it has file=.
+func (c *Call) picture() value.Value {
+	picture := c.bounded((&value.Picture{Name: c.signature.Name, At: c.at.Site, Keywords: c.at.Keywords}).With(c.given))
+	if !c.has("file") {
+		return picture
+	}
+	c.savePicture(c.text("file"), picture)
+	return value.Nothing()
+}
+
+// layered makes the run of a built-in that is one layer. It checks the arguments, and leaves the data until it is drawn.
+func layered(prepare func(*sketch) func()) func(*Call) value.Value {
+	return func(c *Call) value.Value {
+		s := &sketch{Call: c, drawing: &drawing{}}
+		s.readOptions()
+		prepare(s)
+		return c.picture()
+	}
+}
+
+// reopen gives the call that made a picture. One that was restored from a file has the place where it is drawn.
+func (ctx *Context) reopen(at fault.Site, p *value.Picture) *Call {
+	site := &value.CallSite{Site: cmp.Or(p.At, at), Keywords: p.Keywords}
+	if p.Name == value.Overlay {
+		return &Call{ctx: ctx, at: site, signature: &value.Signature{Name: p.Name}}
+	}
+	return ctx.Bind(site, ctx.Library.Find(p.Name), p.Values)
+}
+
+// Draws reports whether the built-in gives a picture.
+func (b *Builtin) Draws() bool {
+	return b.layer != nil || b.Name == panelsName || b.Name == animateName
+}
+
+func layersOf(picture value.Value) []value.Value {
+	if picture.Picture().Name == value.Overlay {
+		return picture.Parts()
+	}
+	return []value.Value{picture}
+}
+
+func isSingle(x value.Value) bool {
+	return x.Kind == value.PictureKind && x.Picture().Name != panelsName && x.Picture().Name != animateName
+}
+
+// Overlay is + on pictures.
+func Overlay(at fault.Site, under, over value.Value) value.Value {
+	if !isSingle(under) || !isSingle(over) {
+		at.Fail("+ overlays pictures that have one pair of axes, so use it inside panels(...), or inside the frame of an animation")
+	}
+	layers := slices.Concat(layersOf(under), layersOf(over))
+	if len(layers) > mostLayers {
+		at.Fail("a picture has at most %d layers", mostLayers)
+	}
+	return (&value.Picture{Name: value.Overlay, At: at}).With(layers)
+}
+
+func panels(c *Call) value.Value {
+	c.arrangement()
+	return c.picture()
+}
+
+// arrangement reads a call of panels. By default the grid is about square.
+func (c *Call) arrangement() (*plot.Sheet, []value.Value) {
+	pictures := c.rest
+	if len(pictures) == 1 && pictures[0].Kind == value.ListKind {
+		pictures = pictures[0].List().Items(c.at.Site)
+	}
+	if len(pictures) == 0 || len(pictures) > mostPanels {
+		c.fail("give 1 to %d pictures, not %d", mostPanels, len(pictures))
+	}
+	for _, x := range pictures {
+		if x.Kind != value.PictureKind {
+			c.fail("each panel must be a picture, not %s", x.Describe())
+		} else if !isSingle(x) {
+			c.fail("a panel cannot be made by %s", x.Picture().Name)
+		}
+	}
+	sheet := &plot.Sheet{Title: c.optionalText("title"), Columns: len(pictures)}
+	if c.has("columns") {
+		c.want("columns", "1 or more", c.whole("columns") >= 1)
+		sheet.Columns = min(c.whole("columns"), len(pictures))
+	} else if len(pictures) > 3 {
+		sheet.Columns = int(math.Ceil(math.Sqrt(float64(len(pictures)))))
+	}
+	sheet.Width, sheet.Height = c.pageSize()
+	return sheet, pictures
+}
+
+func (c *Call) optionalText(name string) string {
+	if !c.has(name) {
+		return ""
+	}
+	return c.text(name)
+}
+
+// reals reads a vector of so many real numbers.
+func (c *Call) reals(name, wanted string, count int) []float64 {
+	x := c.arg(name)
+	return c.numbers(c.want(name, wanted, x.Kind == value.ArrayKind && x.Array().Size() == count && !x.Array().Type().IsComplex()))
+}
+
+func (c *Call) pageSize() (width, height float64) {
+	if !c.has("size") {
+		return 0, 0
+	}
+	wanted := fmt.Sprintf("[width, height] in pixels, each from %d to %d", leastSide, greatestSide)
+	if c.arg("size").IsScalar() {
+		wanted += " (width= sets that of dots and lines)"
+	}
+	sides := c.reals("size", wanted, 2)
+	if !(slices.Min(sides) >= leastSide && slices.Max(sides) <= greatestSide) {
+		c.fail("size must be %s, not %g by %g", wanted, sides[0], sides[1])
+	}
+	return sides[0], sides[1]
+}
+
+// sheet reduces a picture's data to what its target can show. All layers of a figure choose its axes before any is reduced.
+func (c *Call) sheet(picture value.Value, resolution func(*plot.Sheet) plot.Resolution) *plot.Sheet {
+	g := c.ctx.Graph()
+	defer g.ReleaseSince(g.Checkpoint())
+	sheet, pictures := &plot.Sheet{Columns: 1}, []value.Value{picture}
+	if picture.Picture().Name == panelsName {
+		sheet, pictures = c.ctx.reopen(c.at.Site, picture.Picture()).arrangement()
+	}
+	var drawings []*drawing
+	var fills []func()
+	for _, each := range pictures {
+		d := &drawing{}
+		for _, layer := range layersOf(each) {
+			s := &sketch{Call: c.ctx.reopen(c.at.Site, layer.Picture()), drawing: d}
+			s.readOptions()
+			fills = append(fills, c.ctx.Library.Find(layer.Picture().Name).layer(s))
+		}
+		if drawings, sheet.Figures = append(drawings, d), append(sheet.Figures, &d.Figure); len(pictures) == 1 && sheet.Width == 0 {
+			sheet.Width, sheet.Height = d.width, d.height
+		}
+	}
+	for _, d := range drawings {
+		d.detail = resolution(sheet)
+	}
+	for _, fill := range fills {
+		checkpoint := g.Checkpoint()
+		fill()
+		g.ReleaseSince(checkpoint)
+	}
+	return sheet
+}

@@ -1,0 +1,228 @@
+package library
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/plot"
+)
+
+// mostMeshPoints along a side give contours that look smooth.
+const mostMeshPoints = 300
+
+// placement is where the rows and columns of a matrix lie.
+type placement struct {
+	x, y     plot.Interval
+	placed   bool    // see plot.Image
+	reversed [2]bool // the rows or the columns run against their axis
+}
+
+// readPlacement reads extent=[left, right, bottom, top], the outer edges, and origin=, which says at which of them row 0 lies.
+func (s *sketch) readPlacement(m *gpu.Array) placement {
+	indices := func(axis int) plot.Interval { return plot.Interval{Lo: -0.5, Hi: float64(max(m.Dim(axis), 1)) - 0.5} }
+	fromBelow := s.oneOf("origin", "upper", "lower") == "lower"
+	if !s.has("extent") {
+		return placement{x: indices(1), y: indices(0), placed: fromBelow}
+	}
+	const wanted = "[left, right, bottom, top], with a finite width and height"
+	e := s.reals("extent", wanted, 4)
+	area := math.Abs((e[1] - e[0]) * (e[3] - e[2]))
+	s.want("extent", wanted, area > 0 && area < math.Inf(1))
+	between := func(a, b float64) plot.Interval { return plot.Interval{Lo: min(a, b), Hi: max(a, b)} }
+	return placement{between(e[0], e[1]), between(e[2], e[3]), true, [2]bool{fromBelow == (e[2] > e[3]), e[0] > e[1]}}
+}
+
+// ascending turns a matrix so that both its axes run the way that those of the picture do.
+func (s *sketch) ascending(m *gpu.Array, p placement) *gpu.Array {
+	for axis, reversed := range p.reversed {
+		if reversed && m.Size() > 0 {
+			m = s.must(m.Reverse(axis))
+		}
+	}
+	return m
+}
+
+func (s *sketch) image() func() {
+	m := s.drawable("m", s.arg("m"))
+	s.want("m", "a matrix, or rows by columns by 3 or 4 for colours", m.Rank() == 2 || (m.Rank() == 3 && (m.Dim(2) == 3 || m.Dim(2) == 4)))
+	if s.hasImage {
+		s.fail("one image would hide the other; panels(a, b) puts them side by side")
+	}
+	s.hasImage = true
+	refuseLog := func() {
+		if s.X.Log || s.Y.Log {
+			s.fail("the axes count columns and rows, so they cannot be logarithmic; image(log10(m)) shades by the logarithm")
+		}
+	}
+	refuseLog()
+	where, scaleOf := s.readPlacement(m), s.scale(s.labels(1)[0])
+	return func() {
+		refuseLog() // which a later layer may have asked for
+		s.X.Whole, s.Y.Whole = !s.has("extent"), !s.has("extent")
+		s.Image = &plot.Image{Grid: plot.Grid{X: where.x, Y: where.y}, Placed: where.placed}
+		if m.Rank() == 3 {
+			s.Image.Values = s.channelRange(m)
+		} else {
+			s.Image.Scale = scaleOf(s.finiteExtent(m))
+		}
+		if m.Size() == 0 || s.Image.Values.Empty() {
+			s.Image.Values = plot.NoInterval()
+			return
+		}
+		shown := s.cropped(s.cropped(s.ascending(m, where), 0, &s.Image.Y, s.Y), 1, &s.Image.X, s.X)
+		if m.Rank() == 2 {
+			s.Image.Cells = s.shrunk(shown)
+		} else {
+			s.addChannels(shown)
+		}
+	}
+}
+
+// channelRange takes colours to go up to 1, or else to 255 or 65535.
+func (s *sketch) channelRange(m *gpu.Array) plot.Interval {
+	const overshoot = 2 // a filtered picture may pass 1 a little
+	switch greatest := s.finiteExtent(m).Hi; {
+	case greatest > 255*overshoot:
+		return plot.Interval{Hi: 65535}
+	case greatest > overshoot:
+		return plot.Interval{Hi: 255}
+	}
+	return plot.Interval{Hi: 1}
+}
+
+// addChannels shows white where the picture is transparent.
+func (s *sketch) addChannels(m *gpu.Array) {
+	channels := make([][]float64, m.Dim(2))
+	for i := range channels {
+		channels[i] = s.shrunk(s.must(m.Slice(append(wholeAxes(m, 2), gpu.Range{Start: i, Count: 1, Step: 1, Drop: true})...)))
+	}
+	for _, opacities := range channels[3:] {
+		for _, levels := range channels[:3] {
+			for i, opacity := range opacities {
+				levels[i] = 1 - opacity*(1-levels[i])
+			}
+		}
+	}
+	s.Image.Cells, s.Image.Green, s.Image.Blue = channels[0], channels[1], channels[2]
+}
+
+// cropped drops what lies beyond the limits of an axis, so that the rest keeps its detail. It narrows the interval to match.
+func (s *sketch) cropped(m *gpu.Array, axis int, covers *plot.Interval, limits plot.Axis) *gpu.Array {
+	seen, count := covers.Overlap(limits.Window()), float64(m.Dim(axis))
+	if seen.Empty() || seen == *covers {
+		return m
+	}
+	first := min(math.Floor(covers.Fraction(seen.Lo)*count), count-1)
+	end := max(min(math.Ceil(covers.Fraction(seen.Hi)*count), count), first+1)
+	cell := 2 * covers.HalfWidth() / count
+	*covers = plot.Interval{Lo: covers.Lo + first*cell, Hi: covers.Lo + end*cell}
+	return s.part(m, axis, int(first), int(end-first)).Array()
+}
+
+// shrunk gives the levels of the means of blocks of a matrix, and sets the size of the image.
+func (s *sketch) shrunk(m *gpu.Array) []float64 {
+	m = s.meansOfRows(m, s.detail.Image.Rows, func(part *gpu.Array) value.Value { return s.levels(part, s.Image.Values.Spread()) })
+	if m.Dim(1) > s.detail.Image.Columns {
+		m = s.meansOfRows(s.must(m.Permute(1, 0)), s.detail.Image.Columns, value.OfArray)
+		m = s.must(m.Permute(1, 0))
+	}
+	s.Image.Rows, s.Image.Columns = m.Dim(0), m.Dim(1)
+	return s.fetch(m)
+}
+
+// meansOfRows averages levels(m) over runs of rows, NaN aside, so that no more than most are left.
+// It slices before it calls levels, because slicing their result would store it.
+func (s *sketch) meansOfRows(m *gpu.Array, most int, levels func(*gpu.Array) value.Value) *gpu.Array {
+	rows := m.Dim(0)
+	if rows <= most {
+		return levels(m).Array()
+	}
+	means := func(start, runs, length int) gpu.Value {
+		part := s.must(s.must(m.Slice(spanOf(start, runs*length))).Reshape(runs, length, m.Dim(1)))
+		return s.result(levels(part).Array().Mean(gpu.Reduction{Axis: 1, SkipNaN: true})).Operand()
+	}
+	length := (rows + most - 1) / most
+	parts := []gpu.Value{means(0, rows/length, length)}
+	if rest := rows % length; rest > 0 {
+		parts = append(parts, means(rows-rest, 1, rest))
+	}
+	return s.must(s.ctx.Device.Concat(parts, 0))
+}
+
+func (s *sketch) contours() func() {
+	const mostLevels = 200
+	name := "x"
+	if s.has("y") || s.has("m") {
+		if name = "m"; !s.has("y") || !s.has("m") || s.has("extent") {
+			s.fail("write contour(m), contour(m, extent=...) or contour(x, y, m)")
+		}
+	}
+	m := s.drawable("m", s.arg(name))
+	if m.Rank() != 2 {
+		s.fail("m must be a matrix, not %s", s.arg(name).Describe())
+	}
+	mesh, label, look := s.readMesh(m), s.labels(1)[0], s.looks(1)[0]
+	scaleOf, levels := s.scale(label), s.numeric("levels")
+	count := max(sizeOf(sizesOf(levels)), int(levels.Re))
+	s.want("levels", fmt.Sprintf("a count or a vector of real heights, from 1 to %d", mostLevels), !value.TypeOf(levels).IsComplex() && count <= mostLevels && (!levels.IsScalar() || levels.Re >= 1))
+	return func() {
+		data := s.finiteExtent(m)
+		heights := plot.RoundLevels(data, count)
+		if !levels.IsScalar() {
+			heights, data = s.numbers(levels), s.finiteExtent(levels.Array())
+		}
+		surface := mesh()
+		series := surface.Contours(heights, scaleOf(data))
+		if series.Look = look; s.hasImage && !s.has("cmap") && look.Colour.A == 0 { // the image has these very colours
+			series.Colour = color.NRGBA{R: 255, G: 255, B: 255, A: 255}
+		}
+		if series.Colour.A != 0 || len(heights) < 2 {
+			series.Scale, series.Levels, series.Label = nil, nil, label
+		}
+		s.Series = append(s.Series, series)
+	}
+}
+
+// readMesh gives the function that samples a matrix, with the coordinates of its elements.
+func (s *sketch) readMesh(m *gpu.Array) func() plot.Surface {
+	where := s.readPlacement(m)
+	for axis, name := range []string{"y", "x"} {
+		if s.has("m") {
+			sizes := s.drawable(name, s.arg(name)).Shape()
+			s.want(name, fmt.Sprintf("a vector of %d, or a matrix like m", m.Dim(axis)), slices.Equal(sizes, m.Shape()) || slices.Equal(sizes, m.Shape()[axis:axis+1]))
+		}
+	}
+	return func() plot.Surface {
+		if m.Size() == 0 {
+			return plot.Surface{}
+		}
+		var picks [2]value.Value
+		var coordinates [2]*gpu.Array
+		for axis, covers := range []plot.Interval{where.y, where.x} {
+			n := m.Dim(axis)
+			indices := make([]int64, min(n, mostMeshPoints))
+			for i := range indices {
+				indices[i] = int64(i * (n - 1) / max(len(indices)-1, 1))
+			}
+			picks[axis] = s.alongAxis(value.Upload(s.ctx.Device, s.at.Site, indices).Array(), axis, 2)
+			if cell := 2 * covers.HalfWidth() / float64(n); s.has("m") {
+				coordinates[axis] = s.array("yx"[axis : axis+1])
+			} else {
+				coordinates[axis] = s.must(s.ctx.Device.Ramp(s.widestFloat(), n, covers.Lo+cell/2, cell))
+			}
+		}
+		size := plot.Size{Rows: picks[0].Array().Size(), Columns: picks[1].Array().Size()}
+		sample := func(a *gpu.Array, axis int) []float64 {
+			subscripts := picks[:]
+			if a.Rank() == 1 {
+				subscripts = picks[axis : axis+1]
+			}
+			return s.fetch(s.broadcast(value.IndexArray(s.at.Site, a, subscripts).Array(), size.Rows, size.Columns))
+		}
+		return plot.Surface{Size: size, Y: sample(coordinates[0], 0), X: sample(coordinates[1], 1), Heights: sample(s.ascending(m, where), 0)}
+	}
+}
