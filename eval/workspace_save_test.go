@@ -190,3 +190,28 @@ func TestFormat5StillOpensIsWrittenAgainAndMoves(t *testing.T) {
 		}
 	})
 }
+
+func TestFormat6StillOpensIsWrittenAgainAndMoves(t *testing.T) {
+	source, err := os.ReadFile("testdata/saved/format6.clv")
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		const pictures = "layers\nsheet\nfilm"
+		b, again := newBench(t, openHost(t, 0)), filepath.Join(t.TempDir(), "again.npz")
+		b.must(err)
+		b.run(string(source))
+		drawn := b.run(pictures)
+		if !strings.Contains(drawn, "Squares") || !strings.Contains(drawn, "robin") {
+			t.Fatalf("drew %s", drawn)
+		}
+		for _, path := range []string{"testdata/saved/format6.npz", again} {
+			b.must(b.Forget())
+			_, err := b.Restore(t.Context(), path)
+			b.must(err)
+			if path == again {
+				b.must(b.Move(t.Context(), dev))
+			}
+			b.shows(pictures, drawn)
+			_, err = b.Save(t.Context(), again)
+			b.must(err)
+		}
+	})
+}
