@@ -2,18 +2,15 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/eval/internal/workspace"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
 )
-
-// mostTreeLines keeps the tree of a long literal or chain from burying the rest.
-const mostTreeLines = 60
 
 // explainCall compiles explain(x), which takes x unevaluated. It gives nil for any other call.
 func (c *compiler) explainCall(n *lang.Node) expression {
@@ -84,8 +81,7 @@ func (in *Interpreter) explain(at fault.Site, n *lang.Node, run expression, f *v
 		in.leave()
 	}
 	in.run.stack = in.run.stack[:stack]
-	lines := treeLines(nil, n, "  ", "  ")
-	in.context.Print(at, "Syntax tree:\n"+strings.Join(lines, "\n")+"\n\n"+plan)
+	in.context.Print(at, workspace.SyntaxTree(n)+plan)
 }
 
 // evaluateOrFault evaluates an expression and catches its fault. It gives nil for a value that is no array.
@@ -103,29 +99,4 @@ func evaluateOrFault(run expression, f *value.Frame) (a *graph.Node, err error) 
 		return x.Node(), nil
 	}
 	return nil, nil
-}
-
-// treeLines appends a line for the node, led by first, and lines for its kids, led by rest.
-func treeLines(lines []string, n *lang.Node, first, rest string) []string {
-	switch {
-	case len(lines) > mostTreeLines:
-		return lines
-	case len(lines) == mostTreeLines:
-		return append(lines, first+"...")
-	case n == nil:
-		return append(lines, first+n.Label())
-	}
-	label, kids := n.Label(), n.Kids
-	if n.Kind == lang.Call && kids[0].Kind == lang.Name {
-		label, kids = kids[0].Text+"()", kids[1:]
-	}
-	lines = append(lines, first+label)
-	for i, kid := range kids {
-		if i < len(kids)-1 {
-			lines = treeLines(lines, kid, rest+"├─ ", rest+"│  ")
-		} else {
-			lines = treeLines(lines, kid, rest+"└─ ", rest+"   ")
-		}
-	}
-	return lines
 }

@@ -44,6 +44,8 @@ type Options struct {
 	Loops string
 	// Check has each parallel for look for iterations that touch the same element, which is slow.
 	Check bool
+	// Args are the strings of the list args.
+	Args []string
 	// Seed, if set, makes random numbers repeat from run to run.
 	Seed *uint64
 

@@ -68,7 +68,7 @@ func TestExplainShowsAKernelWithTheScriptsNames(t *testing.T) {
 		b.run("heights = zeros(1e4); gain = 2; fn halvings(amount) { count = 0; while amount > gain { amount /= 2; count += 1 }; return count }")
 		for code, names := range map[string]string{"parallel for row in range(1e4) { heights[row] = gain * row }": "heights[ row gain", "map(halvings, heights)": "amount count gain"} {
 			b.output.Reset()
-			b.must(b.Explain(t.Context(), code))
+			b.must(b.Explain(t.Context(), code, true))
 			_, source, _ := strings.Cut(b.output.String(), "void fused")
 			for name := range strings.FieldsSeq(names) {
 				if !strings.Contains(source, name) {

@@ -102,7 +102,7 @@ func TestExplainSaysHowALoopRuns(t *testing.T) {
 		"for i in range(1e3) { v = v * 0.5 + i }":                 "It is compiled",
 	} {
 		b.output.Reset()
-		if b.must(b.Explain(t.Context(), loop)); !strings.Contains(b.output.String(), want) {
+		if b.must(b.Explain(t.Context(), loop, false)); !strings.Contains(b.output.String(), want) {
 			t.Errorf("%s: got %s, want %s", loop, b.output, want)
 		}
 	}

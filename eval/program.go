@@ -57,19 +57,13 @@ func (p program) Compile(source *lang.Source, s lang.Statement) (run func() valu
 		outcome := c.drawing(s.Node)
 		return func() value.Value { return outcome(nil).Settled() }, c.functions
 	}
-	statement := c.statement(s.Node)
+	statement := c.statement(s.Node, false)
 	return func() value.Value {
 		statement(nil)
 		return value.Nothing()
 	}, c.functions
 }
 
-func (p program) Explain(source *lang.Source, s lang.Statement) {
-	c := p.in.newCompiler(source, s)
-	if s.Node.Kind == lang.For || s.Node.Kind == lang.While {
-		c.explainLoop(s.Node)
-		return
-	}
-	_, explain := c.explanation(s.Node)
-	explain(nil)
+func (p program) ExplainLoop(source *lang.Source, s lang.Statement) {
+	p.in.newCompiler(source, s).explainLoop(s.Node)
 }

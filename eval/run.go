@@ -139,7 +139,7 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed
 	in.run.statement = at
 	in.run.poll(at)
 	if !s.Shows {
-		c.statement(s.Node)(nil)
+		c.statement(s.Node, false)(nil)
 	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {
 		if in.context.Show(at, x, typed); x.Kind != value.TupleKind && x.Kind != value.PictureKind {
 			value.Store(in.vars.Cell("ans"), x)

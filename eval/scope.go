@@ -120,6 +120,8 @@ func (in *Interpreter) predefined(name string) value.Value {
 		return value.Number(math.Inf(1))
 	case "nan", "NaN":
 		return value.Number(math.NaN())
+	case "args":
+		return value.OfList(value.NewFileList(in.options.Args))
 	case "script_dir":
 		return value.Text(in.scriptDir)
 	}

@@ -21,7 +21,7 @@ const (
 // statement is compiled code that runs for its effect.
 type statement func(*value.Frame) flow
 
-func (c *compiler) statement(n *lang.Node) statement {
+func (c *compiler) statement(n *lang.Node, inBlock bool) statement {
 	c.descend()
 	defer c.ascend()
 	c.lending, c.gone = c.scope.GivesUp(n)
@@ -53,9 +53,11 @@ func (c *compiler) statement(n *lang.Node) statement {
 			return proceed
 		}
 	}
-	run := c.drawing(n)
+	run, at, mayDrop := c.drawing(n), c.site(n), !inBlock || n.Kind == lang.Call || n.Kind == lang.Method
 	return func(f *value.Frame) flow {
-		run(f)
+		if x := run(f); !mayDrop && x.Kind != value.NothingKind {
+			at.Fail("this value is not used, and a block shows only pictures; print it, assign it or return it")
+		}
 		return proceed
 	}
 }
@@ -78,7 +80,7 @@ func (c *compiler) block(n *lang.Node) statement {
 	in, at := c.in, c.site(n)
 	statements := make([]statement, len(n.Kids))
 	for i, kid := range n.Kids {
-		statements[i] = c.statement(kid)
+		statements[i] = c.statement(kid, true)
 	}
 	from := func(f *value.Frame, first int) flow {
 		checkpoint := in.graph().Checkpoint()

@@ -90,9 +90,9 @@ func TestExplainComputesNothing(t *testing.T) {
 				}
 			}
 		}
-		b.fails(b.Explain(t.Context(), "a.tanh()"), "explain changes nothing")
-		b.fails(b.Explain(t.Context(), "b = a"), "one expression")
-		b.fails(b.Explain(t.Context(), "norm2(nope)"), "prompt:1:7: nope is not defined")
+		b.refuses("explain(a.tanh())", "explain changes nothing")
+		b.fails(b.Explain(t.Context(), "fn f() = a", false), "one expression")
+		b.fails(b.Explain(t.Context(), "norm2(nope)", false), "prompt:1:7: nope is not defined")
 		if after := dev.Stats(); after.Launches != before.Launches || after.Compiles != before.Compiles || after.LiveBytes != before.LiveBytes {
 			t.Errorf("the totals went from %+v to %+v", before, after)
 		}

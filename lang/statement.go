@@ -120,14 +120,34 @@ func (p *parser) block() *Node {
 		if !p.token.is("}") {
 			p.endStatement(node)
 		}
-		if node.Kind < Assign && node.Kind != Call && node.Kind != Method {
-			p.fail(node.Offset, "this value is not used, and a block shows nothing; print it, assign it or return it")
+		if node.Kind < Assign && !mayBePicture(node) {
+			p.fail(node.Offset, unusedValue)
 		}
 		statements = append(statements, node)
 	}
 	p.closeBracket(open, "}")
 	p.nesting--
 	return p.node(Block, open.offset, "", statements...)
+}
+
+const unusedValue = "this value is not used, and a block shows nothing; print it, assign it or return it"
+
+// mayBePicture reports whether an expression could be drawn. Only running it can tell.
+func mayBePicture(n *Node) bool {
+	for ; n.Kind == Binary && n.Text == "+"; n = n.Kids[0] {
+		if !mayBePicture(n.Kids[1]) {
+			return false
+		}
+	}
+	return n.Kind == Call || n.Kind == Method || n.Kind == Name || n.Kind == Field || n.Kind == Index
+}
+
+// forgetsReturn reports whether the last statement of a function is a value with no call at its end, as in fn f(a, b) { a + b }.
+func forgetsReturn(last *Node) bool {
+	if last.Kind == Binary {
+		last = last.Kids[1]
+	}
+	return last.Kind < Assign && last.Kind != Call && last.Kind != Method
 }
 
 // function = "fn" name "(" parameters ")" ("=" expressions | block)
@@ -145,8 +165,8 @@ func (p *parser) function() *Node {
 		p.skipNewlines()
 		values := p.expressions()
 		body = p.node(Block, values.Offset, "", p.node(Return, values.Offset, "", values.Kids...))
-	} else {
-		body = p.block()
+	} else if body = p.block(); len(body.Kids) > 0 && forgetsReturn(body.Kids[len(body.Kids)-1]) {
+		p.fail(body.Kids[len(body.Kids)-1].Offset, unusedValue)
 	}
 	p.inLoop, p.inFunction = inLoop, inFunction
 	return p.node(Function, name.offset, name.text, p.node(Tuple, open.offset, "", parameters...), body)

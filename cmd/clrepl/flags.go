@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"os"
@@ -17,7 +16,7 @@ import (
 const usage = `clrepl: a shell and scripting language for vectors that live on the GPU
 
   clrepl                the prompt; without a terminal, runs stdin as a script
-  clrepl FILE.clv       runs a script
+  clrepl FILE.clv a b   runs a script, with any further words in the list args
   clrepl -e CODE        runs CODE, as in clrepl -e 'mean(tanh(randn(1e6))^2)'
 
   -i                    goes to the prompt afterwards
@@ -31,8 +30,8 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --digits N            significant digits shown (6); 17 is exact
   --seed N              makes random numbers repeat
   --memory 4GiB         bounds the memory that arrays take
-  --echo                shows each statement before its result
-  --step                the same, and waits for Enter
+  --echo, --step        shows each statement first; --step waits for Enter too
+  --install-kernel      registers with Jupyter, which then runs --kernel FILE
   --version, --help
 
 Exit status: 0, 1 script error, 2 wrong usage or no device, 130 interrupted.
@@ -47,6 +46,8 @@ type config struct {
 	defines                []string
 	interactive, step      bool
 	devices, version, help bool
+	installKernel          bool
+	connectionFile         string
 }
 
 func parseFlags(args []string) (*config, error) {
@@ -66,18 +67,21 @@ func parseFlags(args []string) (*config, error) {
 	flags.Func("memory", "", c.setMemory)
 	flags.BoolVar(&c.options.Echo, "echo", false, "")
 	flags.BoolVar(&c.step, "step", false, "")
+	flags.BoolVar(&c.installKernel, "install-kernel", false, "")
+	flags.StringVar(&c.connectionFile, "kernel", "", "")
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
 	c.script, c.code, c.hasCode = flags.Arg(0), strings.Join(*code, "\n"), len(*code) > 0
+	c.options.Args = flags.Args()[min(flags.NArg(), 1):]
 	if flags.Changed("seed") {
 		c.options.Seed = seed
 	}
 	switch {
-	case flags.NArg() > 1:
-		return nil, fmt.Errorf("found %q after the script; pass values with -D name=EXPR", flags.Arg(1))
+	case c.installKernel && (flags.NArg() > 0 || c.hasCode || len(c.defines) > 0 || c.interactive || c.step):
+		return nil, errors.New("a kernel takes options such as --device, and no script, -e, -D, -i or --step")
 	case flags.NArg() > 0 && c.hasCode:
 		return nil, errors.New("give a script or -e, not both")
 	case flags.Changed("digits") && c.options.Digits == 0:

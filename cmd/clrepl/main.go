@@ -10,11 +10,15 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/internal/jupyter"
+	"github.com/clrepl/clrepl/internal/session"
 	"github.com/clrepl/clrepl/internal/shell"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -51,7 +55,19 @@ func run(args []string) int {
 	case c.version:
 		fmt.Println("clrepl", version())
 	case c.devices:
-		shell.ListDevices(os.Stdout)
+		session.ListDevices(os.Stdout)
+	case c.installKernel:
+		folder, err := jupyter.Install(slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--install-kernel") }))
+		if err != nil {
+			return refuse(err)
+		}
+		fmt.Println("The Jupyter kernel clrepl is installed in", folder)
+	case c.connectionFile != "":
+		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+		defer stop()
+		if err := jupyter.Run(ctx, c.connectionFile, c.options, version()); err != nil {
+			return refuse(err)
+		}
 	default:
 		return interpret(c)
 	}

@@ -141,8 +141,8 @@ func replaceFile(ctx context.Context, path string, size int64, write func(io.Wri
 }
 
 func writeAndClose(file *os.File, write func(io.Writer) error) error {
+	defer file.Close() // if write fails or panics: Windows cannot remove a file that is open
 	if err := write(file); err != nil {
-		file.Close()
 		return err
 	}
 	return file.Close()

@@ -24,6 +24,7 @@ func (g *Graph) RunAlgorithm(run func(ir.Workspace) error) error {
 		return g.Planned("It is a hand-written algorithm, such as a sort, and does not fuse.\n")
 	}
 	defer g.ReleaseSince(g.Checkpoint())
+	defer g.survey.Unfused("")()
 	// An algorithm may run others, and all their passes count once.
 	defer func(launches, passes int64) { g.stats.Launches = launches + g.engine.Passes() - passes }(g.stats.Launches, g.engine.Passes())
 	g.meter.addUnknown()

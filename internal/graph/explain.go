@@ -43,44 +43,68 @@ func (g *Graph) Explain(names map[*Node]string, work func() (*Node, error)) (str
 	case a.Stored():
 		return "No kernel is needed: the elements are stored already.\n", nil
 	}
+	g.planStore(a)
+	return g.describeLaunch(names), nil
+}
+
+// planStore has the fuser hold the kernel that would compute an array.
+func (g *Graph) planStore(a *Node) {
 	f, dense := &g.fuser, DenseLayout(a.layout.Shape)
 	f.begin(a.layout.Shape, g.walk(a))
 	f.output(a, f.view(nil, &dense))
 	f.collapseAll()
-	return g.describeLaunch(names), nil
 }
 
-// rehearse replaces the engine with the planner until undo. It also puts back the random streams and
-// the evaluated flags, so that explaining an expression does not change what later ones do.
+// rehearse replaces the engine with the planner until undo.
 func (g *Graph) rehearse(plan *planner) (undo func()) {
-	built, seed, streams := g.kernels, g.seed, g.streams
-	evaluated := map[*Node]bool{}
-	for a := range plan.names {
-		evaluated[a], a.evaluated = a.evaluated, false
-	}
+	built, forget := g.kernels, g.forgetting(plan.names)
 	g.engine, g.kernels = plan, map[string]ir.Kernel{}
 	return func() {
-		g.engine, g.kernels, g.seed, g.streams = plan.Engine, built, seed, streams
+		g.engine, g.kernels = plan.Engine, built
+		forget()
+	}
+}
+
+// forgetting gives a function that puts back the random streams and the evaluated flags, so that explaining an
+// expression does not change what later ones do.
+func (g *Graph) forgetting(names map[*Node]string) (forget func()) {
+	seed, streams, evaluated := g.seed, g.streams, map[*Node]bool{}
+	for a := range names {
+		evaluated[a], a.evaluated = a.evaluated, false
+	}
+	return func() {
+		g.seed, g.streams = seed, streams
 		for a, was := range evaluated {
 			a.evaluated = was
 		}
 	}
 }
 
+// variablesByInstr names the instructions of the fuser's program that are variables.
+func (g *Graph) variablesByInstr(names map[*Node]string) []string {
+	labels := make([]string, len(g.fuser.program.Instrs))
+	for a := range g.fuser.walk.nodes {
+		if name := names[a]; name != "" {
+			labels[g.fuser.instrOf(a)] = name
+		}
+	}
+	return labels
+}
+
 // describeLaunch describes what the fuser holds.
 func (g *Graph) describeLaunch(names map[*Node]string) string {
 	p, l := &g.fuser.program, &g.fuser.launch
-	labels := make([]string, len(p.Instrs))
-	for a := range g.fuser.walk.nodes {
-		if name := names[a]; name != "" {
-			labels[g.fuser.instrOf(a)] = "  " + name
-		}
-	}
+	labels := g.variablesByInstr(names)
 	var text strings.Builder
 	fmt.Fprintf(&text, "Fused graph, one kernel over shape %s:\n", g.fuser.loop)
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for i := range p.Instrs {
-		fmt.Fprintf(columns, "  v%d = %s\t%s%s\n", i, g.describeInstr(&p.Instrs[i]), p.Instrs[i].Type, labels[i])
+		in := &p.Instrs[i]
+		args := make([]string, in.Arity)
+		for k, arg := range in.Operands() {
+			args[k] = fmt.Sprint("v", arg)
+		}
+		fmt.Fprintf(columns, "  v%d = %s\t%s\n", i, g.describeInstr(in, args), strings.TrimSpace(in.Type.String()+"  "+labels[i]))
 	}
 	columns.Flush()
 	for _, out := range p.Outputs {
@@ -115,11 +139,7 @@ func (g *Graph) describeSource(p *ir.Program) string {
 	return text.String()
 }
 
-func (g *Graph) describeInstr(in *ir.Instr) string {
-	args := make([]string, in.Arity)
-	for i, arg := range in.Operands() {
-		args[i] = fmt.Sprint("v", arg)
-	}
+func (g *Graph) describeInstr(in *ir.Instr, args []string) string {
 	var name string
 	switch in.Kind {
 	case ir.Load:

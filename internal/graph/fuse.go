@@ -172,5 +172,6 @@ func (g *Graph) run(inPlace bool) error {
 	}
 	g.stats.Launches++
 	g.meter.add(&f.program, &f.launch)
+	g.survey.addFused()
 	return kernel.Run(&f.launch)
 }

@@ -38,6 +38,7 @@ type Graph struct {
 	kernels     map[string]ir.Kernel
 	stats       Stats
 	meter       *trafficMeter
+	survey      *Survey // nil unless one is being made
 	temporaries []*Node // a nil one stands for the latest of deferred
 	deferred    []func()
 	sparse      sparseSet

@@ -13,6 +13,7 @@ type cell struct {
 	mark       rune
 	dots       uint8 // of a braille character, shown if there is no mark
 	ink, paper uint8
+	scattered  bool
 }
 
 func (c cell) character() rune {
@@ -51,14 +52,15 @@ func (c *cells) write(text string) {
 
 // pen tells a series from the others: by colour, or without that by a mark in place of dots.
 type pen struct {
-	colour uint8
-	mark   rune
+	colour   uint8
+	mark     rune
+	scatters bool
 }
 
 func (t Terminal) pen(f *Figure, series int) pen {
 	const marks = "+ox*#=%"
 	colours := [...]uint8{33, 208, 35, 197, 135, 37, 137, 244} // like seriesColour, and clear on dark and light
-	p := pen{colour: colours[f.turn(series)%len(colours)]}
+	p := pen{colour: colours[f.turn(series)%len(colours)], scatters: f.Series[series].Style == Dots}
 	if chosen := f.Series[series].Colour; chosen.A != 0 {
 		p.colour = visible(chosen)
 	}
@@ -93,7 +95,11 @@ func (p pen) sample(style Style) string {
 func (c *cells) dot(column, row int, p pen) {
 	bits := [4][2]uint8{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}}
 	target := &c.row(row / 4)[column/2]
+	if target.scattered && !p.scatters { // a fitted line must not hide its points
+		return
+	}
 	target.dots |= bits[row%4][column%2]
+	target.scattered = p.scatters
 	target.mark, target.ink = p.mark, p.colour
 }
 

@@ -27,7 +27,7 @@ func (f *Figure) extent() (x, y Interval) {
 				include(&x, s.X[i]-s.Breadth/2, f.X.Log)
 				include(&x, s.X[i]+s.Breadth/2, f.X.Log)
 			}
-			if p.isGap() || (!window.holds(p.x) && !(s.Style == Line && f.crosses(s, i, window))) {
+			if p.isGap() || (!window.holds(p.x) && (s.Style != Line || !f.crosses(s, i, window))) {
 				continue
 			}
 			include(&y, s.Y[i], f.Y.Log)

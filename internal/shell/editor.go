@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/chzyer/readline"
+	"github.com/clrepl/clrepl/internal/session"
 )
 
 // editor reads lines from a terminal through readline.
@@ -21,7 +22,7 @@ type editor struct {
 	line     *readline.Instance
 	keys     *keyboard
 	history  *history
-	colours  palette
+	colours  session.Palette
 	complete completer
 	ready    func() error
 
@@ -31,7 +32,7 @@ type editor struct {
 }
 
 // newEditor calls ready once opened is closed, with the prompt out of the way.
-func newEditor(colours palette, complete completer, opened <-chan struct{}, ready func() error) (*editor, error) {
+func newEditor(colours session.Palette, complete completer, opened <-chan struct{}, ready func() error) (*editor, error) {
 	e := &editor{colours: colours, complete: complete, history: loadHistory(historyPath())}
 	e.ready = sync.OnceValue(func() error {
 		e.line.Clean()
@@ -58,7 +59,7 @@ func newEditor(colours palette, complete completer, opened <-chan struct{}, read
 
 func (e *editor) readLine(prompt string) (string, error) {
 	e.prompt = prompt
-	e.line.SetPrompt(e.colours.prompt(prompt))
+	e.line.SetPrompt(e.colours.Prompt(prompt))
 	e.setPasteMode(pasteOn)
 	line, err := e.line.Readline()
 	e.setPasteMode(pasteOff)
@@ -79,7 +80,7 @@ func (e *editor) readLine(prompt string) (string, error) {
 	text, ended := strings.CutSuffix(text, "\n")
 	e.echo(text)
 	if ended && e.keys.tail != "" {
-		rest, err := e.readLine(morePrompt)
+		rest, err := e.readLine(session.MorePrompt)
 		return text + "\n" + rest, err
 	}
 	return text, nil
@@ -87,8 +88,8 @@ func (e *editor) readLine(prompt string) (string, error) {
 
 // echo leaves finished lines on the screen, each after its prompt.
 func (e *editor) echo(text string) {
-	text = strings.ReplaceAll(text, "\n", "\n"+e.colours.prompt(morePrompt))
-	fmt.Fprintln(e.line.Terminal, e.colours.prompt(e.prompt)+strings.ReplaceAll(text, "\t", indentation))
+	text = strings.ReplaceAll(e.colours.Code(text), "\n", "\n"+e.colours.Prompt(session.MorePrompt))
+	fmt.Fprintln(e.line.Terminal, e.colours.Prompt(e.prompt)+strings.ReplaceAll(text, "\t", indentation))
 }
 
 func (e *editor) setPasteMode(code string) {
@@ -156,9 +157,9 @@ func (e *editor) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool)
 	return line, cursor, deletes
 }
 
-// Paint shows the stand-ins, each in one column.
+// Paint colours the line, and shows the stand-ins, each in one column.
 func (e *editor) Paint(line []rune, _ int) []rune {
-	return []rune(strings.NewReplacer(string(newlineMark), "↵", string(tabMark), " ").Replace(string(line)))
+	return []rune(strings.NewReplacer("\n", "↵", "\t", " ").Replace(e.colours.Code(unmarked(string(line)))))
 }
 
 // Do answers Tab with the text to insert. It lists the choices itself, since readline's menu

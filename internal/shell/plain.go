@@ -11,7 +11,7 @@ import (
 // newLineReader gives the editor where the terminal can show one.
 func (s *shell) newLineReader(opened <-chan struct{}, ready func() error) (lineReader, error) {
 	if isTerminal(os.Stdin) && drawsEscapes(os.Stdout) {
-		return newEditor(s.colours, s.complete, opened, ready)
+		return newEditor(s.Colours, s.Complete, opened, ready)
 	}
 	plain := &plainReader{input: bufio.NewReaderSize(os.Stdin, inputBuffer), prompts: io.Discard}
 	if isTerminal(os.Stdin) {

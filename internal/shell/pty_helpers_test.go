@@ -18,6 +18,8 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/scripttest"
+	"github.com/clrepl/clrepl/internal/session"
 )
 
 // patience only ends a test that would hang.
@@ -87,7 +89,7 @@ func sit(t *testing.T, dir string, width uint16, env ...string) *sitting {
 	s := launch(t, dir, width, env...)
 	s.gate.Close()
 	s.until("clrepl")
-	s.until(firstPrompt)
+	s.until(session.FirstPrompt)
 	return s
 }
 
@@ -131,7 +133,7 @@ func (s *sitting) shows(keys, want string) {
 	s.t.Helper()
 	s.press(keys)
 	s.until(pasteOff)
-	if got := s.answer(); !matches(want, got) {
+	if got := s.answer(); !scripttest.Matches(want, got) {
 		s.t.Errorf("%q showed %q, want %q", keys, got, want)
 	}
 }

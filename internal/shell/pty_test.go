@@ -10,6 +10,7 @@ import (
 
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/scripttest"
+	"github.com/clrepl/clrepl/internal/session"
 )
 
 const (
@@ -22,9 +23,9 @@ func pasted(text string) string { return "\x1b[200~" + text + pasteEnd }
 
 func TestPromptShowsWhileTheDeviceOpens(t *testing.T) {
 	s := launch(t, t.TempDir(), 80)
-	s.until(firstPrompt)
+	s.until(session.FirstPrompt)
 	s.press("6 * ")
-	s.until(firstPrompt + "6 * ")
+	s.until(session.FirstPrompt + "6 * ")
 	s.gate.Close()
 	s.until("clrepl on host")
 	if rest := s.until("\n"); !strings.Contains(rest, "f64") {
@@ -37,7 +38,7 @@ func TestPromptShowsWhileTheDeviceOpens(t *testing.T) {
 
 func TestMissingDeviceEndsThePrompt(t *testing.T) {
 	s := launch(t, t.TempDir(), 80, "SHELL_TEST_DEVICE=no-such-device")
-	s.until(firstPrompt)
+	s.until(session.FirstPrompt)
 	s.gate.Close()
 	s.until(`no device "no-such-device"`)
 	s.exits(2)
@@ -118,8 +119,25 @@ func TestColourAndWrapping(t *testing.T) {
 
 	s = sit(t, t.TempDir(), 80, "TERM=dumb", "NO_COLOR=")
 	s.press("oops\r")
-	if shown := s.until(firstPrompt); !strings.Contains(shown, "not defined") || strings.Contains(shown, "\x1b") {
+	if shown := s.until(session.FirstPrompt); !strings.Contains(shown, "not defined") || strings.Contains(shown, "\x1b") {
 		t.Errorf("a dumb terminal showed %q", shown)
+	}
+}
+
+func TestSyntaxIsColouredAsItIsTyped(t *testing.T) {
+	s := sit(t, t.TempDir(), 80, "NO_COLOR=")
+	s.press("if 1 # so")
+	for _, word := range []string{"if", "1", "# so"} {
+		s.until("m" + word + "\x1b[0m")
+	}
+}
+
+func TestAnAnimationPlaysInPlace(t *testing.T) {
+	s := sit(t, t.TempDir(), 80)
+	s.press(`fn f(i) = plot([0, i], title=format("frame %d", i)); animate(f, 2)` + "\r")
+	s.until("frame 0")
+	if between := s.until("frame 1"); strings.Count(between, up) != strings.Count(between, "\n") {
+		t.Errorf("the second frame does not start where the first did: %q", between)
 	}
 }
 

@@ -1,34 +1,32 @@
-// Package shell is the interactive prompt: line editing, history, completion, the colon commands
-// and the tour. It runs what is typed through package eval.
+// Package shell is the interactive prompt: the terminal, line editing and history. Package session runs what is typed.
 package shell
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/session"
 )
 
 // bannerWait lets a device that opens at once put its banner up before the first prompt is drawn.
 const bannerWait = 30 * time.Millisecond
 
+// proseWidth is a line that is easy to read.
+const proseWidth = 78
+
+const tourPrompt = "tour> "
+
 // shell is one sitting at the prompt.
 type shell struct {
-	options     eval.Options
-	out, errOut io.Writer
-	colours     palette
-
-	dev  *gpu.Device
-	in   *eval.Interpreter
-	tour *tour // nil unless one is under way
+	session.Session
+	options eval.Options
 }
 
 // Run reads standard input until it ends or the user leaves, and gives the exit status. An error
@@ -47,7 +45,8 @@ func run(options eval.Options, first func(*eval.Interpreter) (int, bool), open o
 	defer signal.Stop(interrupts)
 
 	options.Stdin, options.Stdout, options.Stderr = os.Stdin, Wrapped(os.Stdout), Wrapped(os.Stderr)
-	s := &shell{options: options, out: options.Stdout, errOut: options.Stderr, colours: paletteFor(os.Stdout, os.Stderr)}
+	s := &shell{options: options}
+	s.Colours, s.Wrap = paletteFor(os.Stdout, os.Stderr), func(line string) string { return wrap(line, min(proseWidth, screenWidth())) }
 	opened, ready := s.openInBackground(open, isTerminal(os.Stdin))
 	select {
 	case <-opened:
@@ -59,7 +58,7 @@ func run(options eval.Options, first func(*eval.Interpreter) (int, bool), open o
 		}
 	}
 	if first != nil {
-		if status, final := first(s.in); final {
+		if status, final := first(s.Interpreter()); final {
 			return status, nil
 		}
 	}
@@ -84,24 +83,15 @@ func (s *shell) openInBackground(open opener, banner bool) (opened <-chan struct
 		if <-done; err != nil {
 			return err
 		}
-		if err := s.start(dev); err != nil {
+		if err := s.Start(dev, s.options); err != nil {
 			return err
 		}
 		if banner {
-			fmt.Fprintln(s.out, s.colours.faint("clrepl on "+s.place()+". Try :tour or :help"))
+			s.Greet()
 		}
 		return nil
 	})
 }
-
-func (s *shell) start(dev *gpu.Device) (err error) {
-	s.dev, s.options.OpenDevice = dev, dev
-	s.in, err = eval.New(s.options)
-	return err
-}
-
-// place names the device and the default type.
-func (s *shell) place() string { return fmt.Sprintf("%s, %s", s.dev.Info().Name, s.dev.DefaultFloat()) }
 
 func isClosed(c <-chan struct{}) bool {
 	select {
@@ -121,21 +111,21 @@ func (s *shell) converse(lines lineReader, ready func() error, interrupts <-chan
 		switch {
 		case errors.Is(readErr, errAbandoned):
 			continue
-		case errors.Is(readErr, io.EOF) && s.tour != nil:
+		case errors.Is(readErr, io.EOF) && s.InTour():
 			entry = ":quit"
 		case errors.Is(readErr, io.EOF):
 			return 0, nil
 		case readErr != nil:
 			return 0, readErr
 		}
-		err := interruptibly(interrupts, func(ctx context.Context) error { return s.execute(ctx, entry) })
+		err := interruptibly(interrupts, func(ctx context.Context) error { return s.Execute(ctx, entry) })
 		if exit := (*eval.ExitError)(nil); errors.As(err, &exit) {
 			return exit.Code, nil
 		}
 		if errors.Is(err, context.Canceled) {
 			lines.interrupted()
 		}
-		s.report(err)
+		s.Report(err)
 	}
 }
 
@@ -160,43 +150,8 @@ func interruptibly(interrupts <-chan os.Signal, work func(context.Context) error
 }
 
 func (s *shell) prompt() string {
-	if s.tour != nil {
+	if s.InTour() {
 		return tourPrompt
 	}
-	return firstPrompt
-}
-
-// execute runs an entry, as far as its first error.
-func (s *shell) execute(ctx context.Context, entry string) error {
-	if s.tour != nil && strings.TrimSpace(entry) == "" {
-		return s.nextStep(ctx)
-	}
-	if startsWithElse(entry) {
-		return errors.New(`the if has run already; at the prompt, write "} else {" on one line`)
-	}
-	for _, part := range splitEntry(entry) {
-		var err error
-		if part = s.bareCommand(part); isCommand(part) {
-			err = s.runCommand(ctx, part)
-		} else {
-			err = s.in.Workspace().Enter(ctx, part)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// report shows an error, with its first line in colour.
-func (s *shell) report(err error) {
-	if err == nil {
-		return
-	}
-	text := err.Error()
-	if errors.Is(err, context.Canceled) {
-		text = strings.Replace(text, context.Canceled.Error(), "interrupted", 1)
-	}
-	message, _, _ := strings.Cut(text, "\n")
-	fmt.Fprintln(s.errOut, s.colours.fault(message)+text[len(message):])
+	return session.FirstPrompt
 }

@@ -9,79 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/scripttest"
 )
-
-func newHostShell(t *testing.T) (*shell, *strings.Builder) {
-	dev, err := gpu.Open(gpu.Options{Device: "host"})
-	must(t, err)
-	t.Cleanup(dev.Close)
-	return newShell(t, dev)
-}
-
-func TestTourRuns(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
-		s, output := newShell(t, dev)
-		must(t, s.execute(t.Context(), "x = [42]\n:tour"))
-		steps := 0
-		for ; s.tour != nil; steps++ {
-			must(t, s.execute(t.Context(), ":clear")) // no step may need an earlier one
-			must(t, s.execute(t.Context(), ""))
-		}
-		must(t, s.execute(t.Context(), "x"))
-		for _, want := range []string{"[0, 3, 1.72567]", "pending", "kernel void", "GB/s", "\n3.1", "[1, 0]", "[1.41421, 3, 10]", "back.\n[42]\n"} {
-			if !strings.Contains(output.String(), want) {
-				t.Errorf("the tour did not show %q", want)
-			}
-		}
-		if steps != len(tourSteps()) {
-			t.Errorf("the tour took %d Enters for %d steps", steps, len(tourSteps()))
-		}
-	})
-}
-
-func TestRunFile(t *testing.T) {
-	s, output := newHostShell(t)
-	must(t, os.WriteFile("my script.clv", []byte("y = x + 1\ny"), 0o600))
-	must(t, s.execute(t.Context(), "x = 1\n:run my script.clv # twice\nx = y\n:run \"my script.clv\""))
-	if output.String() != "2\n3\n" {
-		t.Errorf("showed %q", output)
-	}
-}
-
-func TestCompletion(t *testing.T) {
-	s, _ := newHostShell(t)
-	must(t, os.MkdirAll("data/raw", 0o700))
-	must(t, os.WriteFile("data/birds.csv", []byte("bill,body mass\n1,2\n"), 0o600))
-	must(t, s.execute(t.Context(), `tbl = load("data/birds.csv"); speed = 1; fn spin() = 2`))
-	for before, want := range map[string]string{
-		"1 + sp":          "speed spin split",
-		"whi":             "while",
-		"linsp":           "linspace",
-		"speed.linsp":     "",
-		"f(x).add_":       "add_at add_product add_scaled",
-		"tbl.":            "bill",
-		`tbl["b`:          "bill body mass",
-		`load("da`:        "data/",
-		`load('data/`:     "birds.csv raw/",
-		"mean(f(x), ski":  "skipnan=",
-		"1 # sp":          "",
-		":de":             ":device :devices",
-		":run data/b":     "birds.csv",
-		":clear tbl spe":  "speed",
-		":time 2 * spe":   "speed",
-		":help tan":       "tan tanh",
-		":device h":       "host",
-		":nosuch sp":      "",
-		`print("a\"", sp`: "speed spin split",
-	} {
-		if _, choices := s.complete(before); strings.Join(choices, " ") != want {
-			t.Errorf("%s: got %q, want %s", before, choices, want)
-		}
-	}
-}
 
 func TestEntriesEndWhereStatementsDo(t *testing.T) {
 	want := []string{
@@ -128,9 +56,8 @@ func TestHistoryFileIsBounded(t *testing.T) {
 	}
 }
 
-func TestHelpSaysAnUnknownTopicOnce(t *testing.T) {
-	s, _ := newHostShell(t)
-	if err := s.execute(t.Context(), ":help zzzz"); err == nil || strings.Count(err.Error(), "zzzz") != 1 {
-		t.Errorf("got %v", err)
+func must(t *testing.T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -3,6 +3,7 @@ package shell
 import (
 	"os"
 
+	"github.com/clrepl/clrepl/internal/session"
 	"golang.org/x/term"
 )
 
@@ -26,26 +27,11 @@ func widthOf(terminal *os.File) int {
 	return usualWidth
 }
 
-// palette colours text, or leaves it as it is.
-type palette struct{ on bool }
-
 // paletteFor turns colour on if all the outputs can show it.
-func paletteFor(outputs ...*os.File) palette {
+func paletteFor(outputs ...*os.File) session.Palette {
 	on := os.Getenv("NO_COLOR") == ""
 	for _, output := range outputs {
 		on = on && drawsEscapes(output)
 	}
-	return palette{on}
+	return session.Palette{On: on}
 }
-
-func (p palette) paint(code, text string) string {
-	if !p.on {
-		return text
-	}
-	return "\x1b[" + code + "m" + text + "\x1b[0m"
-}
-
-func (p palette) prompt(text string) string  { return p.paint("1;32", text) }
-func (p palette) heading(text string) string { return p.paint("1", text) }
-func (p palette) faint(text string) string   { return p.paint("2", text) }
-func (p palette) fault(text string) string   { return p.paint("31", text) }

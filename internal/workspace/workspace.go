@@ -23,8 +23,12 @@ type Workspace interface {
 
 	// Enter runs what was typed, which needs no echo.
 	Enter(ctx context.Context, source string) error
-	// Explain shows how an expression would be computed.
-	Explain(ctx context.Context, source string) error
+	// EnterAs gives it another name for errors to use.
+	EnterAs(ctx context.Context, name, source string) error
+	// Describe gives the help on a function or a topic, or a line on a variable; else "".
+	Describe(name string) string
+	// Explain shows the kernels of a statement, in full or a line each, or the route of a loop. It changes no variable or file.
+	Explain(ctx context.Context, source string, inFull bool) error
 	// Time runs the source several times, and then puts back the variables that it changed.
 	Time(ctx context.Context, source string) (Timing, error)
 
@@ -60,7 +64,8 @@ type Timing struct {
 	Repeats       int
 	Compiles      int64 // in the first run
 	Launches      int64
-	Bytes         int64 // read and written by the launches; 0 if not known
+	Bytes         int64   // read and written by the launches; 0 if not known
+	CopyRate      float64 // bytes a second that a copy of as many moves; 0 if not known
 }
 
 // Notebook is a standard output that can show more than text.
@@ -71,8 +76,8 @@ type Notebook interface {
 
 // Output is one thing to show, in each form that it has.
 type Output struct {
-	Text, HTML    string
-	PNG, GIF      []byte
-	Width, Height int  // at which to show the PNG
-	IsResult      bool // it is the value of a statement
+	Text, HTML string
+	PNG, GIF   []byte
+	Width      int  // at which to show the PNG
+	IsResult   bool // it is the value of a statement
 }

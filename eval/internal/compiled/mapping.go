@@ -52,6 +52,9 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 			results = append(results, value.OfNode(g.Constant(binding.Nest.Buffers[buffer].Type, shape, ir.Scalar{})))
 		}
 	default:
+		if survey := g.Surveying(); survey != nil {
+			defer survey.Unfused(k.Explain(e))()
+		}
 		r, err := k.complete(e, false)
 		if err != nil {
 			return nil, err

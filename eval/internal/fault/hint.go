@@ -15,9 +15,12 @@ func Suggest(name string, candidates []string) string {
 	if len(name) > longestTypo {
 		return ""
 	}
-	best, bestCost := "", len(name)/2+2
+	// One edit is a typo in a name of four letters, and two are in one of eight.
+	folded := Fold(name)
+	best, bestCost := "", 2*max(len(name)/4, 1)+1
 	for _, candidate := range candidates {
-		if cost := typoCost(Fold(name), Fold(candidate)); cost < bestCost && candidate != name {
+		cost, slip := typoCost(folded, Fold(candidate))
+		if cost < bestCost && candidate != name && (slip || len(name) >= 4) {
 			best, bestCost = candidate, cost
 		}
 	}
@@ -27,13 +30,15 @@ func Suggest(name string, candidates []string) string {
 	return "; did you mean " + best + "?"
 }
 
-// typoCost counts 2 for each edit, and half that when the letters are only out of order.
-func typoCost(a, b string) int {
+// typoCost counts 2 for each edit, and half that when the letters are only out of order. Short names are all an edit or two
+// apart, so it also says whether a is a slip that leaves b recognisable: a shuffle, or one letter more or less at the end.
+func typoCost(a, b string) (cost int, slip bool) {
 	edits := levenshtein.ComputeDistance(a, b)
 	if slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
-		return edits
+		return max(edits-1, 0), edits == 0 || len(a) > 2
 	}
-	return 2 * edits
+	doubled := a == b+b
+	return 2 * edits, doubled || (len(a) > 2 && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)))
 }
 
 // Fold drops what does not matter in the name of a built-in.

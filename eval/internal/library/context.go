@@ -25,6 +25,7 @@ type Context struct {
 	Digits         int // that numbers show
 	Started        time.Time
 	Program        Program
+	WritesNoFiles  bool // the statement under way is only being explained
 
 	noted map[string]bool
 }

@@ -40,7 +40,7 @@ func controlBuiltins() []Builtin {
 		Help: "a table of the device's running totals and memory in use", Example: "names(stats())",
 	}, {
 		Name: "help", params: "name?", run: help,
-		Help: "describes a function, searches for words, or with nothing lists all functions", Example: `help("cube root")`,
+		Help: "describes a function or a topic, searches for words, or with nothing lists all functions", Example: `help("cube root")`,
 	}, {
 		Name: "include", params: "path", run: include,
 		Help: "runs a script here; the path starts from the including file's folder", Example: `if false { include("lib.clv") }`,

@@ -14,6 +14,9 @@ import (
 
 // InvokeDeferring is Invoke for arguments, and a result, that may be deferred.
 func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value.Value) value.Value {
+	if survey := ctx.Graph().Surveying(); survey != nil {
+		defer survey.Blame(b.Name)()
+	}
 	if result, done := ctx.reducePicked(at, b, args); done {
 		return result
 	}

@@ -61,8 +61,8 @@ func (ctx *Context) Draw(at fault.Site, picture value.Value) {
 		sheet := c.sheet(picture, (*plot.Sheet).Resolution)
 		file, err := plot.FileFor(".png")
 		c.check(cmp.Or(err, file.Draw(&data, sheet)))
-		width, height := sheet.Size()
-		ctx.display(at, workspace.Output{Text: "(a picture)", PNG: data.Bytes(), Width: int(width), Height: int(height)})
+		width, _ := sheet.Size()
+		ctx.display(at, workspace.Output{Text: "(a picture)", PNG: data.Bytes(), Width: int(width)})
 	case isAnimation:
 		c.play()
 	default:
@@ -107,5 +107,7 @@ func (c *Call) savePicture(path string, picture value.Value) {
 		sheet := c.sheet(picture, (*plot.Sheet).Resolution)
 		write = func(w io.Writer) error { return file.Draw(w, sheet) }
 	}
-	c.checkFile(path)(files.Write(c.ctx.Program.RunContext(), path, write))
+	if !c.ctx.WritesNoFiles {
+		c.checkFile(path)(files.Write(c.ctx.Program.RunContext(), path, write))
+	}
 }

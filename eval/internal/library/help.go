@@ -1,6 +1,8 @@
 package library
 
 import (
+	"cmp"
+	_ "embed" // for the topics
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +23,7 @@ func help(c *Call) value.Value {
 		page = c.ctx.Library.helpOnFunction(x.Function())
 	default:
 		name := c.want("name", "a function or a string", x.Kind == value.StringKind).Text()
-		if page = c.ctx.helpOn(strings.TrimSpace(name)); page == "" {
+		if page = cmp.Or(c.ctx.HelpOn(strings.TrimSpace(name)), c.ctx.Library.listMatches(name)); page == "" {
 			c.fail("nothing matches %.40q%s", name, fault.Suggest(name, c.ctx.Library.Spellings()))
 		}
 	}
@@ -29,26 +31,60 @@ func help(c *Call) value.Value {
 	return value.Nothing()
 }
 
-// helpOn describes the function with that name, or else lists those that the words lead to.
-func (ctx *Context) helpOn(words string) string {
-	if x := ctx.Program.Global(words); x.Kind == value.FunctionKind {
+// In the topics, "# " starts one with its names.
+//
+//go:embed topics.txt
+var topics string
+
+// HelpOn describes the function or the topic of that name, or gives "".
+func (ctx *Context) HelpOn(name string) string {
+	if x := ctx.Program.Global(name); x.Kind == value.FunctionKind {
 		return ctx.Library.helpOnFunction(x.Function())
 	}
-	if b := ctx.Library.Find(words); b != nil {
-		return b.helpPage()
+	var pages []string
+	if b := ctx.Library.Find(name); b != nil {
+		pages = append(pages, b.helpPage())
 	}
+	for names, text := range eachTopic {
+		if slices.Contains(names, strings.ToLower(name)) {
+			pages = append(pages, text)
+		}
+	}
+	return strings.Join(pages, "\n")
+}
+
+func eachTopic(yield func(names []string, text string) bool) {
+	for _, topic := range strings.Split("\n"+strings.ReplaceAll(topics, "\r", ""), "\n# ")[1:] {
+		if names, text, _ := strings.Cut(topic, "\n"); !yield(strings.Fields(names), strings.TrimSpace(text)+"\n") {
+			return
+		}
+	}
+}
+
+func (l *library) listMatches(words string) string {
 	var page strings.Builder
-	for _, b := range ctx.Library.search(words) {
+	for _, b := range l.search(words) {
 		page.WriteString(wrapped(fmt.Sprintf("%-12s ", b.Name), b.Help))
 	}
 	return page.String()
 }
 
+// helpOnFunction shows, of a script's function, the comment on the lines just above it.
 func (l *library) helpOnFunction(fn *value.Function) string {
 	if fn.IsBuiltin() {
 		return l.Find(fn.Name).helpPage()
 	}
-	return fn.String() + "\n"
+	comment := ""
+	if code := fn.Root().Code; code != nil {
+		lines := strings.Split(code.Source.Text[:code.Scope.Node.Offset], "\n")
+		for _, line := range slices.Backward(lines[:len(lines)-1]) {
+			if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#!") {
+				break
+			}
+			comment = "  " + strings.TrimPrefix(strings.TrimLeft(line, "#/"), " ") + "\n" + comment
+		}
+	}
+	return fn.String() + "\n" + comment
 }
 
 // search gives the rows whose spellings, group and help line hold all of the words.
@@ -87,6 +123,11 @@ func (l *library) overview() string {
 		}
 		page.WriteString(wrapped(fmt.Sprintf("%-19s", group[0].Group), strings.Join(names, " ")))
 	}
+	var subjects []string
+	for names := range eachTopic {
+		subjects = append(subjects, names[0])
+	}
+	page.WriteString(wrapped(fmt.Sprintf("%-19s", "Topics"), strings.Join(subjects, " ")))
 	return page.String() + "\nhelp(rem) describes a function, and help(\"remainder\") searches.\n"
 }
 

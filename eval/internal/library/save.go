@@ -52,6 +52,9 @@ func saveFile(c *Call) value.Value {
 
 // WriteFile saves arrays, numbers, strings and lists of strings. A name may be empty.
 func (ctx *Context) WriteFile(at fault.Site, path string, named *value.Table) error {
+	if ctx.WritesNoFiles {
+		return nil
+	}
 	_, isShown := terminalFile(ctx.Stdout)
 	outputs := make([]data.Output, len(named.Values))
 	for i, x := range named.Values {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
 	prompt "github.com/clrepl/clrepl/internal/workspace"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -48,8 +51,33 @@ func (s Session) Time(ctx context.Context, text string) (timing prompt.Timing, e
 		}
 		slices.Sort(times)
 		timing.Median, timing.Repeats = times[len(times)/2], len(times)
+		timing.CopyRate = s.copyRate(timing.Bytes)
 	})
 	return timing, err
+}
+
+// copyRate copies an array so as to move about so many bytes, since a small copy is as slow to start, and as well cached, as small work.
+func (s Session) copyRate(bytes int64) float64 {
+	const mostBytes, copies, floatSize = 1 << 30, 7, 4
+	g := s.Context.Graph()
+	defer g.ReleaseSince(g.Checkpoint())
+	count := min(bytes, mostBytes, g.Room()/2) / 2 / floatSize
+	if count == 0 {
+		return 0
+	}
+	var nowhere fault.Site
+	source, err := g.Copy(g.Constant(ir.F32, graph.ShapeOf(count), ir.Scalar{}))
+	nowhere.Check(cmp.Or(err, g.Sync()))
+	times := make([]time.Duration, copies)
+	for i := range times {
+		checkpoint, start := g.Checkpoint(), time.Now()
+		_, err := g.Copy(source)
+		nowhere.Check(cmp.Or(err, g.Sync()))
+		times[i] = time.Since(start)
+		g.ReleaseSince(checkpoint)
+	}
+	slices.Sort(times)
+	return float64(2*count*floatSize) / max(times[copies/2], 1).Seconds()
 }
 
 func wantsRepeat(done int, spent time.Duration) bool {

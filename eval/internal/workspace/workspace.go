@@ -37,8 +37,8 @@ type Runner interface {
 	Enter(ctx context.Context, source *lang.Source) error
 	// Compile gives a statement as a function to run under Guard, and the code of its fn statements in the order written.
 	Compile(source *lang.Source, s lang.Statement) (run func() value.Value, functions []*value.Code)
-	// Explain prints how an expression would be computed. It runs under Guard.
-	Explain(source *lang.Source, s lang.Statement)
+	// ExplainLoop prints how a loop would run. It runs under Guard.
+	ExplainLoop(source *lang.Source, s lang.Statement)
 }
 
 func (s Session) Variables() []prompt.Variable {
@@ -124,14 +124,14 @@ func (s Session) Enter(ctx context.Context, source string) error {
 	return s.Runner.Enter(ctx, &lang.Source{Name: promptName, Text: source})
 }
 
-func (s Session) Explain(ctx context.Context, text string) error {
-	source := &lang.Source{Name: promptName, Text: text}
-	statements, err := lang.Parse(source)
-	if err != nil {
-		return err
+func (s Session) EnterAs(ctx context.Context, name, source string) error {
+	return s.Runner.Enter(ctx, &lang.Source{Name: name, Text: source})
+}
+
+func (s Session) Describe(name string) string {
+	if x := s.Vars.Get(name); x.Kind != value.UndefinedKind && x.Kind != value.FunctionKind {
+		kind, detail := s.summary(x)
+		return fmt.Sprintf("%s: %s %s\n", name, kind, detail)
 	}
-	if len(statements) != 1 || (statements[0].Node.Kind >= lang.Assign && statements[0].Node.Kind != lang.For && statements[0].Node.Kind != lang.While) {
-		return fmt.Errorf("explain takes one expression, such as the right side of an assignment, or a loop; found %.40q", text)
-	}
-	return s.Runner.Guard(ctx, func() { s.Runner.Explain(source, statements[0]) })
+	return s.Context.HelpOn(name)
 }

@@ -1,24 +1,18 @@
-package shell
+package session
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/internal/plaintext"
+	"github.com/clrepl/clrepl/internal/syntax"
 )
 
-// mostChoices is what a screen holds.
-const mostChoices = 120
-
-// completer gives the word that ends the text before the cursor, and the choices that start with it.
-type completer func(before string) (typed string, choices []string)
-
-func (s *shell) complete(before string) (typed string, choices []string) {
+// Complete gives the word that ends a line before the cursor, and the choices that start with it.
+func (s *Session) Complete(before string) (typed string, choices []string) {
 	if isCommand(before) {
 		typed, choices = s.commandChoices(strings.TrimLeft(before, " \t"))
 	} else {
@@ -29,7 +23,7 @@ func (s *shell) complete(before string) (typed string, choices []string) {
 	return typed, slices.Compact(choices)
 }
 
-func (s *shell) commandChoices(before string) (typed string, choices []string) {
+func (s *Session) commandChoices(before string) (typed string, choices []string) {
 	name, argument, hasArgument := strings.Cut(before, " ")
 	if !hasArgument {
 		return name, commandNames()
@@ -50,7 +44,7 @@ func (s *shell) commandChoices(before string) (typed string, choices []string) {
 	return "", nil
 }
 
-func (s *shell) codeChoices(before string) (typed string, choices []string) {
+func (s *Session) codeChoices(before string) (typed string, choices []string) {
 	place := scanLine(before)
 	switch {
 	case place.inComment:
@@ -65,8 +59,7 @@ func (s *shell) codeChoices(before string) (typed string, choices []string) {
 	if receiver, dotted := strings.CutSuffix(strings.TrimSuffix(before, typed), "."); dotted {
 		return typed, s.memberChoices(lastName(receiver))
 	}
-	keywords := strings.Fields("and break continue else false fn for if in inf nan not or pi return true while")
-	choices = slices.Concat(s.variableNames(), s.builtinNames(false), keywords)
+	choices = slices.Concat(s.variableNames(), s.builtinNames(false), syntax.Keywords(), syntax.Constants())
 	if len(place.opens) > 0 {
 		choices = append(choices, s.keywordChoices(lastName(before[:place.opens[len(place.opens)-1]]))...)
 	}
@@ -106,7 +99,25 @@ func isNameRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode
 
 func lastName(text string) string { return text[len(strings.TrimRightFunc(text, isNameRune)):] }
 
-func (s *shell) variableNames() []string {
+// Inspect describes the name at the cursor, or else the function whose call it is in. It gives "" if there is nothing to say.
+func (s *Session) Inspect(before, after string) string {
+	rest := after[:len(after)-len(strings.TrimLeftFunc(after, isNameRune))]
+	names := []string{lastName(before) + rest}
+	for _, open := range slices.Backward(scanLine(before).opens) {
+		names = append(names, lastName(before[:open]))
+	}
+	if c, _, err := parseCommand(before + rest); err == nil && len(strings.Fields(before)) == 1 {
+		return aligned([][]string{{c.usage(), c.help}})
+	}
+	for _, name := range names {
+		if page := s.in.Workspace().Describe(name); page != "" {
+			return page
+		}
+	}
+	return ""
+}
+
+func (s *Session) variableNames() []string {
 	var names []string
 	for _, v := range s.in.Workspace().Variables() {
 		names = append(names, v.Name)
@@ -115,7 +126,7 @@ func (s *shell) variableNames() []string {
 }
 
 // columns gives nil unless the variable is a table.
-func (s *shell) columns(variable string) []string {
+func (s *Session) columns(variable string) []string {
 	for _, v := range s.in.Workspace().Variables() {
 		if v.Name == variable {
 			return slices.Clone(v.Columns)
@@ -124,7 +135,7 @@ func (s *shell) columns(variable string) []string {
 	return nil
 }
 
-func (s *shell) builtinNames(methodsOnly bool) []string {
+func (s *Session) builtinNames(methodsOnly bool) []string {
 	var names []string
 	for _, b := range s.in.Workspace().Builtins() {
 		if b.Method || !methodsOnly {
@@ -135,14 +146,14 @@ func (s *shell) builtinNames(methodsOnly bool) []string {
 }
 
 // memberChoices gives what may follow a dot.
-func (s *shell) memberChoices(receiver string) []string {
+func (s *Session) memberChoices(receiver string) []string {
 	if columns := s.columns(receiver); columns != nil {
 		return slices.DeleteFunc(columns, func(name string) bool { return lastName(name) != name })
 	}
 	return s.builtinNames(true)
 }
 
-func (s *shell) keywordChoices(function string) []string {
+func (s *Session) keywordChoices(function string) []string {
 	var choices []string
 	for _, b := range s.in.Workspace().Builtins() {
 		if b.Name == function {
@@ -169,47 +180,4 @@ func pathChoices(path string) (typed string, choices []string) {
 		choices = append(choices, name)
 	}
 	return typed, choices
-}
-
-// commonPrefix stops short of a control character, which a file's name may hold.
-func commonPrefix(sorted []string) string {
-	if len(sorted) == 0 {
-		return ""
-	}
-	first, last := sorted[0], sorted[len(sorted)-1]
-	for i, r := range first {
-		if unicode.IsControl(r) || !strings.HasPrefix(last[i:], string(r)) {
-			return first[:i]
-		}
-	}
-	return first
-}
-
-func inColumns(choices []string, width int) string {
-	shown, widest := choices[:min(len(choices), mostChoices)], 0
-	for _, choice := range shown {
-		widest = max(widest, utf8.RuneCountInString(choice)+2)
-	}
-	var text strings.Builder
-	for row := range slices.Chunk(shown, max(width/widest, 1)) {
-		var line string
-		for _, choice := range row {
-			line += fmt.Sprintf("%-*s", widest, withoutControls(choice))
-		}
-		text.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
-	if len(shown) < len(choices) {
-		fmt.Fprintf(&text, "... and %d more\n", len(choices)-len(shown))
-	}
-	return text.String()
-}
-
-// withoutControls drops what a terminal or readline would act on, but for newlines and tabs.
-func withoutControls(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
 }

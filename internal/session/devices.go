@@ -1,4 +1,4 @@
-package shell
+package session
 
 import (
 	"context"
@@ -30,22 +30,22 @@ func ListDevices(w io.Writer) {
 	}
 }
 
-func (s *shell) listDevices(ctx context.Context, _ string) error {
+func (s *Session) listDevices(ctx context.Context, _ string) error {
 	ListDevices(s.out)
 	return s.changeDevice(ctx, "")
 }
 
-func (s *shell) changeDevice(ctx context.Context, choice string) error {
+func (s *Session) changeDevice(ctx context.Context, choice string) error {
 	if choice != "" {
 		if err := s.moveTo(ctx, choice); err != nil {
 			return fmt.Errorf("%w\nThe variables stay on %s", err, s.dev.Info().Name)
 		}
 	}
-	fmt.Fprintf(s.out, "Now on %s.\n", s.place())
+	fmt.Fprintf(s.out, "Now on %s.\n", s.Place())
 	return nil
 }
 
-func (s *shell) moveTo(ctx context.Context, choice string) error {
+func (s *Session) moveTo(ctx context.Context, choice string) error {
 	if s.tour != nil {
 		return errors.New("the tour keeps to one device; :quit leaves it")
 	}

@@ -1,4 +1,4 @@
-package shell
+package session
 
 import (
 	"cmp"
@@ -35,24 +35,25 @@ type command struct {
 	argument string // as help shows it; in brackets if it may be left out
 	takes    argumentKind
 	help     string
-	run      func(s *shell, ctx context.Context, argument string) error
+	run      func(s *Session, ctx context.Context, argument string) error
 }
 
 func commands() []command {
 	return []command{
-		{":help", "[NAME]", takesTopic, "this list; a function or a topic; or a search for a word", (*shell).help},
-		{":tour", "[STEP]", takesStep, "a ten-minute lesson, one step for each Enter", (*shell).startTour},
-		{":vars", "", takesNothing, "the variables: type, shape, bytes, stored or pending", (*shell).listVariables},
-		{":mem", "", takesNothing, "the device's memory", (*shell).showMemory},
-		{":clear", "[NAME...]", takesVariables, "forgets those variables, or all", (*shell).forget},
-		{":time", "EXPR", takesCode, "the first run, then the median of repeats", (*shell).time},
-		{":explain", "EXPR", takesCode, "syntax tree, fused graph, bytes moved, OpenCL source; how a loop runs", (*shell).explain},
-		{":devices", "", takesNothing, "lists the devices", (*shell).listDevices},
-		{":device", "[D]", takesDevice, "moves all variables to another device", (*shell).changeDevice},
-		{":run", "FILE", takesPath, "runs a script here", (*shell).runFile},
-		{":save", "FILE", takesPath, "writes variables and functions to an .npz file", (*shell).save},
-		{":restore", "FILE", takesPath, "reads them back", (*shell).restore},
-		{":quit", "", takesNothing, "leaves, as Ctrl-D does", (*shell).quit},
+		{":help", "[NAME]", takesTopic, "this list; a function or a topic; or a search for a word", (*Session).help},
+		{":tour", "[STEP]", takesStep, "a ten-minute lesson, one step for each Enter", (*Session).startTour},
+		{":vars", "", takesNothing, "the variables: type, shape, bytes, stored or pending", (*Session).listVariables},
+		{":mem", "", takesNothing, "the device's memory", (*Session).showMemory},
+		{":clear", "[NAME...]", takesVariables, "forgets those variables, or all", (*Session).forget},
+		{":time", "EXPR", takesCode, "the first run, then the median of repeats", (*Session).time},
+		{":explain", "EXPR", takesCode, "its kernels and their bytes, or how a loop runs", (*Session).explain},
+		{":source", "EXPR", takesCode, "its syntax tree, fused graphs and OpenCL C", (*Session).showSource},
+		{":devices", "", takesNothing, "lists the devices", (*Session).listDevices},
+		{":device", "[D]", takesDevice, "moves all variables to another device", (*Session).changeDevice},
+		{":run", "FILE", takesPath, "runs a script here", (*Session).runFile},
+		{":save", "FILE", takesPath, "writes variables and functions to an .npz file", (*Session).save},
+		{":restore", "FILE", takesPath, "reads them back", (*Session).restore},
+		{":quit", "", takesNothing, "leaves, as Ctrl-D does", (*Session).quit},
 	}
 }
 
@@ -91,7 +92,7 @@ func parseCommand(text string) (c command, argument string, err error) {
 	return command{}, "", fmt.Errorf("there is no command %.40s; %s", name, hint)
 }
 
-func (s *shell) runCommand(ctx context.Context, text string) error {
+func (s *Session) runCommand(ctx context.Context, text string) error {
 	c, argument, err := parseCommand(text)
 	if err != nil {
 		return err
@@ -119,10 +120,12 @@ func plainArgument(argument string) string {
 }
 
 // bareCommand turns what people type at other prompts into a command, unless it names a variable.
-func (s *shell) bareCommand(text string) string {
+func (s *Session) bareCommand(text string) string {
 	switch word := strings.TrimSpace(text); {
 	case strings.HasPrefix(word, "?"):
 		return ":help " + word[1:]
+	case len(word) > 1 && word == lastName(word[:len(word)-1])+"?":
+		return ":help " + word[:len(word)-1]
 	case word != "help" && word != "exit" && word != "quit", slices.Contains(s.variableNames(), word):
 		return text
 	case word == "help":
@@ -134,10 +137,9 @@ func (s *shell) bareCommand(text string) string {
 const keysHelp = `
 Tab completes. Up, Down and Ctrl-R find earlier entries. Alt-Enter adds a line.
 Ctrl-C clears the line, or stops what is running and keeps the variables.
-
 `
 
-func (s *shell) help(ctx context.Context, topic string) error {
+func (s *Session) help(ctx context.Context, topic string) error {
 	named := slices.Contains(commandNames(), ":"+topic) && !slices.Contains(s.builtinNames(false), topic)
 	if named {
 		topic = ":" + topic
@@ -145,7 +147,10 @@ func (s *shell) help(ctx context.Context, topic string) error {
 	switch {
 	case topic == "":
 		s.listCommands(commands()...)
-		fmt.Fprint(s.out, keysHelp)
+		if s.Wrap != nil {
+			fmt.Fprint(s.out, keysHelp)
+		}
+		fmt.Fprintln(s.out)
 		return s.in.Workspace().Enter(ctx, "help()")
 	case isCommand(topic):
 		c, _, err := parseCommand(topic)
@@ -158,7 +163,7 @@ func (s *shell) help(ctx context.Context, topic string) error {
 	return cmp.Or(errors.Unwrap(err), err) // without the line of code, which would only repeat the topic
 }
 
-func (s *shell) listCommands(list ...command) {
+func (s *Session) listCommands(list ...command) {
 	var rows [][]string
 	for _, c := range list {
 		rows = append(rows, []string{c.usage(), c.help})
@@ -180,14 +185,18 @@ func aligned(rows [][]string) string {
 	return text.String()
 }
 
-func (s *shell) explain(ctx context.Context, code string) error {
-	return s.in.Workspace().Explain(ctx, code)
+func (s *Session) explain(ctx context.Context, code string) error {
+	return s.in.Workspace().Explain(ctx, code, false)
 }
 
-func (s *shell) runFile(ctx context.Context, path string) error { return s.in.RunFile(ctx, path) }
+func (s *Session) showSource(ctx context.Context, code string) error {
+	return s.in.Workspace().Explain(ctx, code, true)
+}
+
+func (s *Session) runFile(ctx context.Context, path string) error { return s.in.RunFile(ctx, path) }
 
 // quit leaves the tour first, as the user's own variables are waiting behind it.
-func (s *shell) quit(context.Context, string) error {
+func (s *Session) quit(context.Context, string) error {
 	if s.tour != nil {
 		s.endTour()
 		return nil

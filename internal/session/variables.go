@@ -1,4 +1,4 @@
-package shell
+package session
 
 import (
 	"context"
@@ -20,7 +20,7 @@ func counted(n int64, one, many string) string {
 	return fmt.Sprintf("%d %s", n, many)
 }
 
-func (s *shell) listVariables(context.Context, string) error {
+func (s *Session) listVariables(context.Context, string) error {
 	var rows [][]string
 	for _, v := range s.in.Workspace().Variables() {
 		size, state := "", ""
@@ -39,7 +39,7 @@ func (s *shell) listVariables(context.Context, string) error {
 	return nil
 }
 
-func (s *shell) showMemory(context.Context, string) error {
+func (s *Session) showMemory(context.Context, string) error {
 	stats := s.dev.Stats()
 	fmt.Fprint(s.out, aligned([][]string{
 		{"device", s.dev.Info().Name},
@@ -50,7 +50,7 @@ func (s *shell) showMemory(context.Context, string) error {
 	return nil
 }
 
-func (s *shell) forget(_ context.Context, argument string) error {
+func (s *Session) forget(_ context.Context, argument string) error {
 	names := strings.Fields(strings.ReplaceAll(argument, ",", " "))
 	if argument != "" && len(names) == 0 { // a slip must not forget everything
 		return fmt.Errorf(":clear takes names of variables, found %.40q", argument)
@@ -69,15 +69,15 @@ func archivePath(path string) (string, error) {
 	return "", fmt.Errorf("variables are kept in an .npz file, not %s; save(...) and load(...) take other formats", path)
 }
 
-func (s *shell) save(ctx context.Context, path string) error {
+func (s *Session) save(ctx context.Context, path string) error {
 	return s.transfer(ctx, path, "Saved %s to %s.\n", s.in.Workspace().Save)
 }
 
-func (s *shell) restore(ctx context.Context, path string) error {
+func (s *Session) restore(ctx context.Context, path string) error {
 	return s.transfer(ctx, path, "Restored %s from %s.\n", s.in.Workspace().Restore)
 }
 
-func (s *shell) transfer(ctx context.Context, path, report string, do func(context.Context, string) ([]string, error)) error {
+func (s *Session) transfer(ctx context.Context, path, report string, do func(context.Context, string) ([]string, error)) error {
 	const mostNamed = 8 // about what a line holds
 	path, err := archivePath(path)
 	if err != nil {

@@ -1,9 +1,8 @@
-package shell
+package session
 
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -45,8 +44,8 @@ func exchangesIn(markdown string) []*exchange {
 	var last *exchange
 	inside := false
 	for i, line := range strings.Split(strings.ReplaceAll(markdown, "\r", ""), "\n") {
-		input, starts := strings.CutPrefix(line, firstPrompt)
-		more, continues := strings.CutPrefix(line, morePrompt)
+		input, starts := strings.CutPrefix(line, FirstPrompt)
+		more, continues := strings.CutPrefix(line, MorePrompt)
 		switch {
 		case strings.HasPrefix(line, "```"):
 			inside, last = line == "```clrepl", nil
@@ -65,32 +64,19 @@ func exchangesIn(markdown string) []*exchange {
 }
 
 func replay(t *testing.T, dev *gpu.Device, path string, exchanges []*exchange) {
-	s, output := newShell(t, dev)
+	s, output := newSession(t, dev)
 	for _, e := range exchanges {
 		output.Reset()
-		s.report(s.execute(t.Context(), e.input))
-		if !matches(e.shown, output.String()) {
+		s.Report(s.Execute(t.Context(), e.input))
+		if !scripttest.Matches(e.shown, output.String()) {
 			t.Errorf("%s:%d: %s\nshowed\n%swant\n%s", path, e.line, e.input, output, e.shown)
 		}
 	}
 }
 
-// matches compares output with a pattern that may have ellipses.
-func matches(pattern, text string) bool {
-	var expression strings.Builder
-	for line := range strings.Lines(pattern) {
-		if strings.TrimSpace(line) == "…" {
-			expression.WriteString(`(?:.*\n)*`)
-		} else {
-			expression.WriteString(strings.ReplaceAll(regexp.QuoteMeta(line), "…", ".*"))
-		}
-	}
-	return regexp.MustCompile(`\A` + expression.String() + `\z`).MatchString(text)
-}
-
-// newShell makes a shell without a terminal, in an empty folder. It opens the device afresh, since
+// newSession makes a session without a terminal, in an empty folder. It opens the device afresh, since
 // it may move to another, and its totals must not depend on other tests.
-func newShell(t *testing.T, like *gpu.Device) (*shell, *strings.Builder) {
+func newSession(t *testing.T, like *gpu.Device) (*Session, *strings.Builder) {
 	t.Chdir(t.TempDir())
 	choice := "host"
 	if info := like.Info(); info.Platform != "" {
@@ -99,8 +85,8 @@ func newShell(t *testing.T, like *gpu.Device) (*shell, *strings.Builder) {
 	dev, err := gpu.Open(gpu.Options{Device: choice})
 	must(t, err)
 	output := &strings.Builder{}
-	s := &shell{options: eval.Options{Stdout: output, Stderr: output}, out: output, errOut: output}
-	must(t, s.start(dev))
+	s := &Session{Wrap: func(line string) string { return line }}
+	must(t, s.Start(dev, eval.Options{Stdout: output, Stderr: output}))
 	t.Cleanup(func() {
 		if s.in.Close(); s.dev.Stats().LiveBuffers != 0 {
 			t.Errorf("%d buffers are still live", s.dev.Stats().LiveBuffers)

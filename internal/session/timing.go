@@ -1,4 +1,4 @@
-package shell
+package session
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-func (s *shell) time(ctx context.Context, code string) error {
+func (s *Session) time(ctx context.Context, code string) error {
 	t, err := s.in.Workspace().Time(ctx, code)
 	if err != nil {
 		return err
@@ -19,7 +19,12 @@ func (s *shell) time(ctx context.Context, code string) error {
 	if t.Bytes > 0 && t.Median > 0 {
 		median += ", " + byteCount(t.Bytes) + " moved, " + threeDigits(float64(t.Bytes)/float64(t.Median.Nanoseconds())) + " GB/s"
 	}
-	fmt.Fprint(s.out, aligned([][]string{{"first run", first}, {fmt.Sprint("median of ", t.Repeats), median}}))
+	rows := [][]string{{"first run", first}, {fmt.Sprint("median of ", t.Repeats), median}}
+	if t.CopyRate > 0 && t.Median > 0 {
+		rows = append(rows, []string{"a plain copy", fmt.Sprintf("%s GB/s for as many bytes, so this reaches %.0f%%",
+			threeDigits(t.CopyRate/1e9), 100*float64(t.Bytes)/t.Median.Seconds()/t.CopyRate)})
+	}
+	fmt.Fprint(s.out, aligned(rows))
 	return nil
 }
 

@@ -1,8 +1,9 @@
-package shell
+package session
 
 import (
 	"context"
 	_ "embed" // for the lesson
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -16,9 +17,6 @@ import (
 //go:embed tour.txt
 var lesson string
 
-// proseWidth is a line that is easy to read.
-const proseWidth = 78
-
 // tour is a lesson under way. It has an interpreter of its own, so that it overwrites nothing.
 type tour struct {
 	steps []string
@@ -30,7 +28,10 @@ func tourSteps() []string {
 	return strings.Split("\n"+strings.ReplaceAll(lesson, "\r", ""), "\n# ")[1:]
 }
 
-func (s *shell) startTour(ctx context.Context, argument string) error {
+func (s *Session) startTour(ctx context.Context, argument string) error {
+	if s.Wrap == nil {
+		return errors.New("the tour goes on at each Enter, so it needs the prompt; run clrepl in a terminal")
+	}
 	steps, first := tourSteps(), 1
 	if argument != "" {
 		var err error
@@ -51,14 +52,14 @@ func (s *shell) startTour(ctx context.Context, argument string) error {
 	return s.nextStep(ctx)
 }
 
-func (s *shell) endTour() {
+func (s *Session) endTour() {
 	s.in.Close()
 	s.in, s.tour = s.tour.own, nil
-	fmt.Fprintln(s.out, s.colours.faint("The tour is over, and your own variables are back."))
+	fmt.Fprintln(s.out, s.Colours.faint("The tour is over, and your own variables are back."))
 }
 
 // nextStep shows the prose of a step, and runs its inputs as if they had been typed.
-func (s *shell) nextStep(ctx context.Context) error {
+func (s *Session) nextStep(ctx context.Context) error {
 	t := s.tour
 	if t.next == len(t.steps) {
 		s.endTour()
@@ -66,23 +67,23 @@ func (s *shell) nextStep(ctx context.Context) error {
 	}
 	title, body, _ := strings.Cut(t.steps[t.next], "\n")
 	t.next++
-	fmt.Fprintf(s.out, "\n%s\n", s.colours.heading(fmt.Sprintf("%d/%d  %s", t.next, len(t.steps), title)))
+	fmt.Fprintf(s.out, "\n%s\n", s.Colours.heading(fmt.Sprintf("%d/%d  %s", t.next, len(t.steps), title)))
 	input := ""
 	for line := range strings.SplitSeq(strings.TrimSpace(body), "\n") {
-		if !strings.HasPrefix(line, firstPrompt) && !strings.HasPrefix(line, morePrompt) {
-			fmt.Fprintln(s.out, wrap(line, min(proseWidth, screenWidth())))
+		if !strings.HasPrefix(line, FirstPrompt) && !strings.HasPrefix(line, MorePrompt) {
+			fmt.Fprintln(s.out, s.Wrap(line))
 			continue
 		}
-		prompt, code := line[:len(firstPrompt)], line[len(firstPrompt):]
-		fmt.Fprintln(s.out, s.colours.prompt(prompt)+code)
-		if input += code + "\n"; needsMore(input, "") {
+		prompt, code := line[:len(FirstPrompt)], line[len(FirstPrompt):]
+		fmt.Fprintln(s.out, s.Colours.Prompt(prompt)+s.Colours.Code(code))
+		if input += code + "\n"; NeedsMore(input, "") {
 			continue
 		}
-		if err := s.execute(ctx, input); err != nil {
+		if err := s.Execute(ctx, input); err != nil {
 			return err
 		}
 		input = ""
 	}
-	fmt.Fprintln(s.out, s.colours.faint("Enter goes on; :quit leaves the tour."))
+	fmt.Fprintln(s.out, s.Colours.faint("Enter goes on; :quit leaves the tour."))
 	return nil
 }

@@ -1,0 +1,99 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// mostTreeLines keeps the tree of a long literal or chain from burying the rest.
+const mostTreeLines = 60
+
+func (s Session) Explain(ctx context.Context, text string, inFull bool) error {
+	source := &lang.Source{Name: promptName, Text: text}
+	statements, err := lang.Parse(source)
+	if err != nil {
+		return err
+	}
+	if len(statements) != 1 || !slices.Contains([]lang.Kind{lang.Assign, lang.For, lang.While}, max(statements[0].Node.Kind, lang.Assign)) {
+		return fmt.Errorf("explain takes one expression, assignment or loop; found %.40q", text)
+	}
+	statement := statements[0]
+	return s.Runner.Guard(ctx, func() {
+		if statement.Node.Kind > lang.Assign {
+			s.Runner.ExplainLoop(source, statement)
+			return
+		}
+		survey, at := s.survey(source, statement), fault.Site{Source: source}
+		if inFull {
+			s.Context.Print(at, SyntaxTree(statement.Node)+survey.InFull())
+		} else {
+			s.Context.Print(at, survey.Summary())
+		}
+	})
+}
+
+// survey has to run the statement, as which kernels follow may turn on what the first ones give. Only those that would
+// compute its result are left unrun. It puts back what the statement changes.
+func (s Session) survey(source *lang.Source, statement lang.Statement) *graph.Survey {
+	before, names := s.holdVariables(), map[*graph.Node]string{}
+	for _, name := range slices.Backward(s.Vars.Names()) {
+		if x := before[name]; x.Kind == value.ArrayKind && (name != "ans" || names[x.Node()] == "") {
+			names[x.Node()] = name
+		}
+	}
+	defer func(stdout io.Writer, digits int) {
+		s.Context.Stdout, s.Context.Digits, s.Context.WritesNoFiles = stdout, digits, false
+		s.putBack(before)
+	}(s.Context.Stdout, s.Context.Digits)
+	s.Context.Stdout, s.Context.WritesNoFiles = io.Discard, true
+	run, _ := s.Runner.Compile(source, statement)
+	return s.Context.Graph().Survey(names, func() (results []*graph.Node) {
+		collect := func(a *gpu.Array) { results = append(results, (*graph.Node)(a)) }
+		run().EachArray(collect)
+		for _, name := range s.Vars.Names() {
+			if x := s.Vars.Get(name); !x.SharesWith(before[name]) {
+				x.EachArray(collect)
+			}
+		}
+		return results
+	})
+}
+
+// SyntaxTree draws one, with a heading.
+func SyntaxTree(n *lang.Node) string {
+	return "Syntax tree:\n" + strings.Join(treeLines(nil, n, "  ", "  "), "\n") + "\n\n"
+}
+
+// treeLines appends a line for the node, led by first, and lines for its kids, led by rest.
+func treeLines(lines []string, n *lang.Node, first, rest string) []string {
+	switch {
+	case len(lines) > mostTreeLines:
+		return lines
+	case len(lines) == mostTreeLines:
+		return append(lines, first+"...")
+	case n == nil:
+		return append(lines, first+n.Label())
+	}
+	label, kids := n.Label(), n.Kids
+	if n.Kind == lang.Call && kids[0].Kind == lang.Name {
+		label, kids = kids[0].Text+"()", kids[1:]
+	}
+	lines = append(lines, first+label)
+	for i, kid := range kids {
+		if i < len(kids)-1 {
+			lines = treeLines(lines, kid, rest+"├─ ", rest+"│  ")
+		} else {
+			lines = treeLines(lines, kid, rest+"└─ ", rest+"   ")
+		}
+	}
+	return lines
+}

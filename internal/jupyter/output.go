@@ -1,0 +1,91 @@
+package jupyter
+
+import (
+	"bytes"
+	"encoding/base64"
+	"sync"
+	"time"
+
+	"github.com/clrepl/clrepl/internal/workspace"
+)
+
+// Text waits so long for more, or until there is so much. A message for each line would pass the server's limit on their rate.
+const streamDelay, streamBytes = 50 * time.Millisecond, 1 << 20
+
+// output publishes what a cell shows, in order.
+type output struct {
+	publish func(kind string, parent *request, body object)
+
+	mu      sync.Mutex
+	cell    *request // nil between cells, and for a silent one
+	count   int
+	stream  string // to which the text goes
+	text    bytes.Buffer
+	flusher *time.Timer
+}
+
+// direct sends further output to a cell.
+func (o *output) direct(cell *request, count int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.flush()
+	o.cell, o.count = cell, count
+}
+
+func (o *output) flush() {
+	if o.text.Len() > 0 && o.cell != nil {
+		o.publish("stream", o.cell, object{"name": encoded(o.stream), "text": encoded(o.text.String())})
+	}
+	if o.text.Reset(); o.flusher != nil {
+		o.flusher.Stop()
+		o.flusher = nil
+	}
+}
+
+// stream is stdout or stderr.
+type stream struct {
+	*output
+	name string
+}
+
+func (s stream) Write(text []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// A message ends at the end of a line, where it cannot cut a character in two.
+	if s.stream != s.name || (s.text.Len() > streamBytes && bytes.HasSuffix(s.text.Bytes(), []byte("\n"))) {
+		s.flush()
+	}
+	if s.stream = s.name; s.flusher == nil {
+		s.flusher = time.AfterFunc(streamDelay, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.flush()
+		})
+	}
+	return s.text.Write(text)
+}
+
+// Show makes a stream a workspace.Notebook.
+func (s stream) Show(shown workspace.Output) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.flush(); s.cell == nil {
+		return nil
+	}
+	data, metadata := object{"text/plain": encoded(shown.Text)}, object{}
+	switch {
+	case shown.HTML != "":
+		data["text/html"] = encoded(shown.HTML)
+	case shown.PNG != nil:
+		data["image/png"], metadata["image/png"] = encoded(shown.PNG), encoded(map[string]int{"width": shown.Width})
+	case shown.GIF != nil: // nbconvert knows a GIF only inside HTML
+		data["image/gif"] = encoded(shown.GIF)
+		data["text/html"] = encoded(`<img alt="an animation" src="data:image/gif;base64,` + base64.StdEncoding.EncodeToString(shown.GIF) + `">`)
+	}
+	kind, body := "display_data", object{"data": encoded(data), "metadata": encoded(metadata)}
+	if shown.IsResult {
+		kind, body["execution_count"] = "execute_result", encoded(s.count)
+	}
+	s.publish(kind, s.cell, body)
+	return nil
+}

@@ -1,0 +1,53 @@
+package syntax
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"testing"
+
+	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/lang"
+)
+
+func TestHighlight(t *testing.T) {
+	for text, want := range map[string]string{
+		`for i in range(1e3) { x2 = pi } # if`: `<for> i <in> <range>(<1e3>) { x2 = <pi> } <# if>`,
+		`print("a\"# b", 'open`:                `<print>(<"a\"# b">, <'open>`,
+		"k(\"\"\"a\nb":                         "<k>(<\"\"\"a>\n<b>",
+		"parallel for; parallel = 0xF + .5i":   "<parallel> <for>; parallel = <0xF> + <.5i>",
+		":time v[:n] // 2; // note":            "<:time> v[:n] // <2>; <// note>",
+	} {
+		if got := Highlight(text, func(_ Class, token string) string { return "<" + token + ">" }); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestKeywordsAreTheParsers(t *testing.T) {
+	for _, word := range Keywords() {
+		if _, err := lang.Parse(&lang.Source{Text: word + " = 1"}); (err == nil) != (word == "parallel") {
+			t.Errorf("%s = 1 gives %v", word, err)
+		}
+	}
+}
+
+func TestGrammarIsCurrent(t *testing.T) {
+	const path = "../../editors/clrepl.tmLanguage.json"
+	in, err := eval.New(eval.Options{Device: "host"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	var names []string
+	for _, b := range in.Workspace().Builtins() {
+		names = append(names, b.Name)
+	}
+	want, err := TextMate(names)
+	if err == nil && flag.Arg(0) == "update" {
+		err = os.WriteFile(path, want, 0o600)
+	}
+	if got, _ := os.ReadFile(path); err != nil || !bytes.Equal(bytes.ReplaceAll(got, []byte("\r"), nil), want) {
+		t.Errorf("the grammar is out of date (%v); run: go test ./internal/syntax -args update", err)
+	}
+}
