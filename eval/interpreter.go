@@ -115,6 +115,9 @@ func New(options Options) (*Interpreter, error) {
 }
 
 func (in *Interpreter) configureDevice() error {
+	if refusals := in.graph().Refusals(); refusals != nil {
+		in.context.Note(strings.Join(refusals, "; ") + ", so this runs on " + in.context.Device.Info().Name)
+	}
 	if seed := in.options.Seed; seed != nil {
 		in.context.Device.Seed(*seed)
 	}

@@ -3,7 +3,10 @@ package gpu
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
@@ -29,17 +32,24 @@ func openHost(t testing.TB) *Device {
 // openCL opens the device that CLREPL_TEST_DEVICE names, or the best. Programs run as their own
 // kernels unless the options say otherwise.
 func openCL(t testing.TB, options opencl.Options) *Device {
-	device, err := choose(cmp.Or(os.Getenv("CLREPL_TEST_DEVICE"), "opencl"))
+	devices, err := choose(cmp.Or(os.Getenv("CLREPL_TEST_DEVICE"), "opencl"))
 	if err != nil && os.Getenv("CLREPL_REQUIRE_OPENCL") == "" {
 		t.Skipf("skipping OpenCL: %v", err)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Logf("on %s", device.Info.Name)
+	t.Logf("on %s", devices[0].Info.Name)
+	if folder := os.Getenv("CLREPL_TEST_SOURCES"); folder != "" {
+		options.OnSource = func(source string) {
+			if err := os.WriteFile(filepath.Join(folder, fmt.Sprintf("%x.cl", sha256.Sum256([]byte(source)))), []byte(source), 0o600); err != nil {
+				t.Error(err)
+			}
+		}
+	}
 	table := ops.NewTable()
 	options.Bytecode = cmp.Or(options.Bytecode, opencl.BytecodeOff)
-	return checked(t, newDevice(must(opencl.New(*device, table, options)), table, 0))
+	return checked(t, newDevice(must(opencl.New(devices[0], table, options)), table, 0))
 }
 
 // eachEngine runs a test on the host engine and on OpenCL.

@@ -1,10 +1,12 @@
 package gpu
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +23,9 @@ type Options struct {
 	Device string
 	// Memory bounds the bytes that arrays take; 0 leaves the device's own limit.
 	Memory int64
+	// Process is this one's number among the Processes that share the machine, if there are several.
+	// They take the GPUs in turn, or an equal share of the processor's memory.
+	Process, Processes int
 }
 
 // Devices lists the host engine, then the OpenCL devices. If there are none of those, the error
@@ -36,39 +41,51 @@ func Devices() ([]ir.Info, error) {
 
 // Open starts a device. Only auto ever falls back to another.
 func Open(options Options) (*Device, error) {
-	table := ops.NewTable()
-	device, err := choose(strings.ToLower(options.Device))
+	table, name := ops.NewTable(), cmp.Or(strings.ToLower(options.Device), "auto")
+	settings := opencl.Options{CacheDir: cacheDir(), Bytecode: opencl.BytecodeMode(os.Getenv("CLREPL_BYTECODE"))}
+	devices, err := choose(name)
 	if err != nil {
 		return nil, err
 	}
-	if device == nil {
-		return newDevice(host.New(table), table, options.Memory), nil
+	var engine ir.Engine
+	var refusals []string
+	for _, device := range inTurn(devices, options.Process) {
+		started, err := opencl.New(device, table, settings)
+		if err == nil {
+			engine = started
+			break
+		}
+		if name != "auto" || errors.Is(err, opencl.ErrBytecodeMode) {
+			return nil, fmt.Errorf("cannot start %s: %w; --device host needs no driver", device.Info.Name, err)
+		}
+		refusals = append(refusals, fmt.Sprintf("cannot start %s (%v)", device.Info.Name, err))
 	}
-	engine, err := opencl.New(*device, table, opencl.Options{
-		CacheDir: cacheDir(),
-		Bytecode: opencl.BytecodeMode(os.Getenv("CLREPL_BYTECODE")),
-	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot start %s: %w; --device host needs no driver", device.Info.Name, err)
+	if engine == nil {
+		engine = host.New(table)
 	}
-	return newDevice(engine, table, options.Memory), nil
+	if info := engine.Info(); !info.GPU && options.Memory == 0 && options.Processes > 1 {
+		options.Memory = info.Memory / int64(options.Processes)
+	}
+	dev := newDevice(engine, table, options.Memory)
+	dev.graph().SetRefusals(refusals)
+	return dev, nil
 }
 
-// choose gives nil for the host engine.
-func choose(name string) (*opencl.Device, error) {
+// choose gives the OpenCL devices that a name allows, with the best first. None means the host engine.
+func choose(name string) (chosen []opencl.Device, err error) {
 	if name == "host" || name == "0" {
 		return nil, nil
 	}
 	devices, missing := opencl.Devices()
-	var best *opencl.Device
-	for i := range devices {
-		if device := &devices[i]; matches(name, i+1, device.Info) && (best == nil || device.Outranks(best)) {
-			best = device
+	for i, device := range devices {
+		if matches(name, i+1, device.Info) {
+			chosen = append(chosen, device)
 		}
 	}
+	slices.SortStableFunc(chosen, opencl.Compare)
 	switch {
-	case best != nil || name == "" || name == "auto":
-		return best, nil
+	case chosen != nil || name == "auto":
+		return chosen, nil
 	case missing != nil:
 		return nil, fmt.Errorf("no device %q: %w", name, missing)
 	case name == "gpu":
@@ -77,9 +94,21 @@ func choose(name string) (*opencl.Device, error) {
 	return nil, fmt.Errorf("no device %q: --devices lists them", name)
 }
 
+// inTurn deals the best device and those like it to a machine's processes, and puts this one's first.
+func inTurn(devices []opencl.Device, process int) []opencl.Device {
+	alike := 0
+	for alike < len(devices) && devices[alike].IsLike(&devices[0]) {
+		alike++
+	}
+	if alike > 0 && process > 0 {
+		devices[0], devices[process%alike] = devices[process%alike], devices[0]
+	}
+	return devices
+}
+
 func matches(name string, number int, info ir.Info) bool {
 	switch name {
-	case "", "auto", "gpu":
+	case "auto", "gpu":
 		return info.GPU
 	case "opencl":
 		return true

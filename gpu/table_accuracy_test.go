@@ -29,8 +29,8 @@ func openReference() fs.FS {
 
 func TestRowsMeetTheirBounds(t *testing.T) {
 	reference := openReference()
-	eachEngine(t, func(t *testing.T, dev *Device) {
-		for _, typ := range typesOf(dev, ir.F32) {
+	alsoFlushing(t, func(t *testing.T, dev *Device, types []ir.Type) {
+		for _, typ := range types[1:] {
 			t.Run(typ.String(), func(t *testing.T) {
 				var operands hostOperands
 				for k, name := range []string{"x", "y", "z"} {
@@ -40,7 +40,7 @@ func TestRowsMeetTheirBounds(t *testing.T) {
 				for _, op := range dev.Table().Ops() {
 					got, defined := results[op.Name]
 					if want, err := fs.ReadFile(reference, typ.String()+"/"+op.Name); err == nil {
-						checkBound(t, &op, operands, got, hostArray{got.typ, want})
+						checkBound(t, dev, &op, operands, got, hostArray{got.typ, want})
 					} else if defined && op.ULP > 0 {
 						t.Errorf("%s has no reference values: add it to generate.py", op.Name)
 					}
@@ -51,7 +51,7 @@ func TestRowsMeetTheirBounds(t *testing.T) {
 	})
 }
 
-func checkBound(t *testing.T, op *kernels.Op, operands hostOperands, got, want hostArray) {
+func checkBound(t *testing.T, dev *Device, op *kernels.Op, operands hostOperands, got, want hostArray) {
 	t.Helper()
 	if got.len() != want.len() {
 		t.Fatalf("%s: got %d results, want %d", op.Name, got.len(), want.len())
@@ -59,6 +59,9 @@ func checkBound(t *testing.T, op *kernels.Op, operands hostOperands, got, want h
 	worst, failures := 0.0, 0
 	for i := range want.len() {
 		args := operands.at(op, i)
+		if mayFlush(dev, operands[0].typ, append(args, want.at(i))...) {
+			continue
+		}
 		distance, allowed := errorULP(op, got.typ, args, got.at(i), want.at(i)), allowedULP(op, operands[0].typ, args)
 		if allowed <= complexULP {
 			worst = max(worst, distance)
@@ -75,13 +78,14 @@ func checkBound(t *testing.T, op *kernels.Op, operands hostOperands, got, want h
 func TestRemIsExactInEveryGeometry(t *testing.T) {
 	reference := openReference()
 	read := func(name string) []float32 { return ir.Elements[float32](must(fs.ReadFile(reference, "f32/"+name))) }
+	wide := func(x float32) complex128 { return complex(float64(x), 0) }
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
 	x := append(read("x"), -6, 0, 5, inf, -5, nan)
 	y := append(read("y"), 3, 0, 0, 2, inf, 1)
 	want := append(read("rem"), 0, 0, nan, nan, -5, nan)
 	eachGeometry(t, func(t *testing.T, dev *Device) {
 		for i, got := range download[float32](apply(dev, ops.Rem, Of(upload(dev, x)), Of(upload(dev, y)))) {
-			if !identical(complex(float64(got), 0), complex(float64(want[i]), 0)) {
+			if !identical(wide(got), wide(want[i])) && !mayFlush(dev, ir.F32, wide(x[i]), wide(y[i]), wide(want[i])) {
 				t.Errorf("rem(%v, %v) = %v, want %v", x[i], y[i], got, want[i])
 			}
 		}

@@ -56,8 +56,8 @@ func parseElement(typ ir.Type, word string) ir.Scalar {
 
 func TestRowsGiveKnownValues(t *testing.T) {
 	texts := [...]string{ir.I64: integerCases, ir.F32: realCases, ir.F64: realCases, ir.C64: complexCases, ir.C128: complexCases}
-	eachEngine(t, func(t *testing.T, dev *Device) {
-		for _, typ := range typesOf(dev, ir.I64) {
+	alsoFlushing(t, func(t *testing.T, dev *Device, types []ir.Type) {
+		for _, typ := range types {
 			t.Run(typ.String(), func(t *testing.T) {
 				cases := strings.FieldsFunc(texts[typ], func(r rune) bool { return r == ';' || r == '\n' })
 				operands := hostOperands{{typ: typ}, {typ: typ}, {typ: typ}}
@@ -80,7 +80,7 @@ func TestRowsGiveKnownValues(t *testing.T) {
 						right = errorULP(op, got.typ, args, got.at(i), z) <= allowedULP(op, typ, args) &&
 							math.Signbit(real(got.at(i))) == math.Signbit(real(z))
 					}
-					if !right {
+					if !right && !mayFlush(dev, typ, append(args, z)...) {
 						t.Errorf("%s: got %v", strings.TrimSpace(text), got.at(i))
 					}
 				}

@@ -6,7 +6,9 @@ import (
 	"math/cmplx"
 	"slices"
 	"strings"
+	"testing"
 
+	"github.com/clrepl/clrepl/gpu/internal/opencl"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/kernels"
@@ -55,6 +57,22 @@ func typesOf(dev *Device, first ir.Type) (types []ir.Type) {
 		}
 	}
 	return types
+}
+
+// alsoFlushing runs a test on each engine with its types from i64 on, and as on a device that flushes subnormals, which OpenCL allows for f32.
+func alsoFlushing(t *testing.T, test func(t *testing.T, dev *Device, types []ir.Type)) {
+	eachEngine(t, func(t *testing.T, dev *Device) { test(t, dev, typesOf(dev, ir.I64)) })
+	t.Run("opencl flushing", func(t *testing.T) {
+		test(t, openCL(t, opencl.Options{FlushSubnormals: true}), []ir.Type{ir.I64, ir.F32, ir.C64})
+	})
+}
+
+// mayFlush reports whether the device may lose a part of one of these operands or results. Near the subnormal numbers, a step on the way can be one.
+func mayFlush(dev *Device, t ir.Type, values ...complex128) bool {
+	const leastSafe = 0x1p-102
+	isTiny := func(x float64) bool { return x != 0 && math.Abs(x) < leastSafe }
+	return dev.Info().FlushesSubnormals && !t.IsDouble() &&
+		slices.ContainsFunc(values, func(z complex128) bool { return isTiny(real(z)) || isTiny(imag(z)) })
 }
 
 // applyEveryRow gives the results of each row that takes the operands' type. All its callers

@@ -42,7 +42,10 @@ func main() {
 	if _, set := os.LookupEnv(nvidiaChannels); !set {
 		_ = os.Setenv(nvidiaChannels, "1") // a failure costs only time
 	}
-	os.Exit(run(os.Args[1:]))
+	restore := shell.PrepareConsole()
+	status := run(os.Args[1:])
+	restore()
+	os.Exit(status)
 }
 
 func run(args []string) int {

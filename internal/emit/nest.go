@@ -33,9 +33,9 @@ const (
 	VariableWords = 3
 )
 
-// Fuel is counted in about nanoseconds of a GPU. A group pauses when it has used groupFuel, which keeps a launch far
-// below a display's watchdog. An iteration that runs beside others cannot pause, and gives up after itemFuel.
-const groupFuel, itemFuel = 50_000_000, 200_000_000
+// Fuel is counted in about nanoseconds of a GPU. A single group gets up to GroupFuel in the argument "end", and pauses when
+// it has used that. An iteration that runs beside others cannot pause, and gives up after itemFuel.
+const GroupFuel, itemFuel = 50_000_000, 200_000_000
 
 func fuelOf(loop *nest.Stmt) int64 { return 30 + 10*loop.Weight() }
 
@@ -142,7 +142,11 @@ func (w *nestWriter) head() {
 		w.linef("record += get_group_id(0) * %d;", w.Words)
 	}
 	w.linef("int exit = %d, pause = 0;", nest.Finished)
-	w.linef("long fuel = %d;", groupFuel)
+	if w.plan.Route == nest.OneGroup {
+		w.line("long fuel = end;")
+	} else {
+		w.linef("long fuel = %d;", GroupFuel)
+	}
 }
 
 func (w *nestWriter) declare(registers []nest.Reg) {

@@ -30,6 +30,7 @@ type Stats struct {
 type Graph struct {
 	engine       ir.Engine
 	info         ir.Info
+	refusals     []string
 	table        *ops.Table
 	defaultFloat ir.Type
 	stop         <-chan struct{}
@@ -132,3 +133,9 @@ func (g *Graph) CheckNew(t ir.Type, sizes []int) (Shape, error) {
 	}
 	return NewShape(sizes)
 }
+
+// Refusals say why better devices than this one could not be started.
+func (g *Graph) Refusals() []string { return g.refusals }
+
+// SetRefusals sets them.
+func (g *Graph) SetRefusals(refusals []string) { g.refusals = refusals }

@@ -23,12 +23,14 @@ func HostBuffer(size int64) *Buffer {
 
 // Info describes a device.
 type Info struct {
-	Name      string
-	Platform  string // empty for the host engine
-	GPU       bool
-	Doubles   bool
-	Memory    int64 // bytes in all
-	MaxBuffer int64 // bytes in one buffer
+	Name              string
+	Platform          string // empty for the host engine
+	GPU               bool
+	Doubles           bool
+	Memory            int64 // bytes in all
+	MaxBuffer         int64 // bytes in one buffer
+	Driver            string
+	FlushesSubnormals bool // of f32, to 0
 }
 
 // Kernel is a program that an engine has made ready.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -42,16 +43,17 @@ func newEditor(colours session.Palette, complete completer, opened <-chan struct
 		}
 		return err
 	})
-	input := &watchedInput{reader: readline.Stdin, event: opened, handle: e.ready}
+	input := &watchedInput{reader: os.Stdin, event: opened, handle: e.ready}
 	e.keys = &keyboard{input: bufio.NewReaderSize(input, inputBuffer), suspend: e.suspend}
-	var err error
-	e.line, err = readline.NewEx(&readline.Config{
-		Stdin: e.keys, FuncGetWidth: screenWidth, FuncFilterInputRune: e.filter,
+	config := &readline.Config{
+		Stdin: e.keys, Stdout: os.Stdout, Stderr: os.Stderr, FuncGetWidth: screenWidth, FuncFilterInputRune: e.filter,
 		AutoComplete: e, Listener: e, Painter: e,
 		HistoryLimit: mostHistory + 1, DisableAutoSaveHistory: true, HistorySearchFold: true,
 		UniqueEditLine: true, // readLine draws the finished line, with what was pasted after it
-	})
-	if err == nil {
+	}
+	sendKeysAsEscapes(config)
+	var err error
+	if e.line, err = readline.NewEx(config); err == nil {
 		e.offerHistory()
 	}
 	return e, err
@@ -92,11 +94,7 @@ func (e *editor) echo(text string) {
 	fmt.Fprintln(e.line.Terminal, e.colours.Prompt(e.prompt)+strings.ReplaceAll(text, "\t", indentation))
 }
 
-func (e *editor) setPasteMode(code string) {
-	if runtime.GOOS != "windows" { // there readline reads key events, and draws through a parser of its own
-		fmt.Fprint(e.line.Terminal, code)
-	}
-}
+func (e *editor) setPasteMode(code string) { fmt.Fprint(e.line.Terminal, code) }
 
 func (e *editor) upcoming() string { return buffered(e.keys.input) }
 
@@ -140,6 +138,8 @@ func (e *editor) filter(key rune) (rune, bool) {
 		return readline.CharBell, true
 	case key == readline.CharDelete && !e.written:
 		return readline.CharInterrupt, true
+	case key == readline.CharCtrlL: // readline only moves the cursor to the top
+		fmt.Fprint(e.line.Terminal, "\x1b[2J")
 	}
 	return key, true
 }
@@ -159,7 +159,12 @@ func (e *editor) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool)
 
 // Paint colours the line, and shows the stand-ins, each in one column.
 func (e *editor) Paint(line []rune, _ int) []rune {
-	return []rune(strings.NewReplacer("\n", "↵", "\t", " ").Replace(e.colours.Code(unmarked(string(line)))))
+	painted := strings.NewReplacer("\n", "↵", "\t", " ").Replace(e.colours.Code(unmarked(string(line))))
+	// After a full row the cursor must be pushed to the next. Readline does that everywhere but on Windows.
+	if runtime.GOOS == "windows" && columns(e.prompt+painted)%screenWidth() == 0 {
+		painted += " \b"
+	}
+	return []rune(painted)
 }
 
 // Do answers Tab with the text to insert. It lists the choices itself, since readline's menu

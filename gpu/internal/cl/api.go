@@ -31,7 +31,7 @@ type API struct {
 	createProgramWithSource, createProgramWithBinary, buildProgram              function
 	getProgramInfo, getProgramBuildInfo, releaseProgram                         function
 	createKernel, setKernelArg, getKernelWorkGroupInfo, releaseKernel           function
-	getKernelInfo, getKernelArgInfo                                             function
+	getKernelInfo, getKernelArgInfo, enqueueFillBuffer                          function
 }
 
 // Load opens the system's OpenCL loader.
@@ -48,8 +48,8 @@ func Load() (*API, error) {
 		"clCreateCommandQueue": &api.createCommandQueue, "clReleaseCommandQueue": &api.releaseCommandQueue,
 		"clCreateBuffer": &api.createBuffer, "clReleaseMemObject": &api.releaseMemObject,
 		"clEnqueueMigrateMemObjects": &api.enqueueMigrateMemObjects,
-		"clEnqueueCopyBuffer":        &api.enqueueCopyBuffer,
-		"clEnqueueReadBuffer":        &api.enqueueReadBuffer, "clEnqueueWriteBuffer": &api.enqueueWriteBuffer,
+		"clEnqueueCopyBuffer":        &api.enqueueCopyBuffer, "clEnqueueFillBuffer": &api.enqueueFillBuffer,
+		"clEnqueueReadBuffer": &api.enqueueReadBuffer, "clEnqueueWriteBuffer": &api.enqueueWriteBuffer,
 		"clEnqueueNDRangeKernel": &api.enqueueNDRangeKernel, "clFinish": &api.finish,
 		"clCreateProgramWithSource": &api.createProgramWithSource, "clCreateProgramWithBinary": &api.createProgramWithBinary,
 		"clBuildProgram": &api.buildProgram, "clGetProgramInfo": &api.getProgramInfo,

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"errors"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -10,6 +11,7 @@ import (
 type Context struct {
 	api                   *API
 	device, handle, queue uintptr
+	migrates              bool // the driver is known to place a buffer when asked to
 }
 
 // create is for a function that returns an object, and its status through a last argument.
@@ -23,7 +25,7 @@ func (f function) create(status *int32, args ...uintptr) (uintptr, error) {
 // Open makes a context on the device.
 func (d *Device) Open() (*Context, error) {
 	defer keepSignalHandlers()()
-	c := &Context{api: d.api, device: d.id}
+	c := &Context{api: d.api, device: d.id, migrates: d.IsNVIDIA()}
 	var status int32
 	var err error
 	c.handle, err = d.api.createContext.create(&status, 0, 1, uintptr(unsafe.Pointer(&c.device)), 0, 0, uintptr(unsafe.Pointer(&status)))
@@ -49,17 +51,37 @@ func (c *Context) Close() {
 // Alloc makes a buffer and has the driver place it, which it would otherwise put off, and fail
 // at some later call.
 func (c *Context) Alloc(size int64) (uintptr, error) {
-	const readWrite, contentUndefined = 1, 2
+	const readWrite = 1
 	var status int32
 	buffer, err := c.api.createBuffer.create(&status, c.handle, readWrite, uintptr(size), 0, uintptr(unsafe.Pointer(&status)))
 	if err != nil {
 		return 0, err
 	}
-	if err := c.api.enqueueMigrateMemObjects.call(c.queue, 1, uintptr(unsafe.Pointer(&buffer)), contentUndefined, 0, 0, 0); err != nil {
+	if err := c.place(buffer, size); err != nil {
 		c.Free(buffer)
 		return 0, err
 	}
 	return buffer, nil
+}
+
+// place uses a large buffer once and waits for that, since some drivers, such as Intel's, ignore a request to migrate it.
+func (c *Context) place(buffer uintptr, size int64) error {
+	const contentUndefined, worthAWait = 2, 1 << 20
+	if c.migrates || size < worthAWait {
+		return c.api.enqueueMigrateMemObjects.call(c.queue, 1, uintptr(unsafe.Pointer(&buffer)), contentUndefined, 0, 0, 0)
+	}
+	if err := c.Finish(); err != nil { // a fault of earlier work must not pass for a lack of memory
+		return err
+	}
+	var zero uint32
+	if err := c.api.enqueueFillBuffer.call(c.queue, buffer, uintptr(unsafe.Pointer(&zero)), unsafe.Sizeof(zero), 0, unsafe.Sizeof(zero), 0, 0, 0); err != nil {
+		return err
+	}
+	err := c.Finish()
+	if failed := (*Error)(nil); errors.As(err, &failed) && failed.Status == outOfResources {
+		failed.Call = c.api.enqueueFillBuffer.name // of a wait, this status would mean that the device is lost
+	}
+	return err
 }
 
 // Free releases a buffer once the queued work is done with it.

@@ -16,6 +16,7 @@ type Device struct {
 	GPU, SharesHostMemory          bool
 	LongAtomics                    bool
 	Doubles, RoundsDivision        bool
+	Subnormals                     bool // in f32; f64 always has them
 	Memory, MaxBuffer, LocalMemory int64
 	Units, MHz, MaxGroup           int64
 	ComputeCapability              int64 // the major number of an NVIDIA GPU, and else 0
@@ -57,7 +58,7 @@ func (api *API) describe(platform, id uintptr) Device {
 		maxAlloc, singleConfig, globalMemory    = 0x1010, 0x101B, 0x101F
 		localMemory, name, driver, extensions   = 0x1023, 0x102B, 0x102D, 0x1030
 		unifiedMemory, gpuBit, roundsDivideSqrt = 0x1035, 1 << 2, 1 << 7
-		computeCapability                       = 0x4000
+		computeCapability, subnormalBit         = 0x4000, 1
 	)
 	info := api.getDeviceInfo
 	return Device{
@@ -70,6 +71,7 @@ func (api *API) describe(platform, id uintptr) Device {
 		Doubles:           strings.Contains(info.text(id, extensions), "cl_khr_fp64"),
 		LongAtomics:       strings.Contains(info.text(id, extensions), "cl_khr_int64_base_atomics"),
 		RoundsDivision:    info.number(id, singleConfig)&roundsDivideSqrt != 0,
+		Subnormals:        info.number(id, singleConfig)&subnormalBit != 0,
 		Memory:            info.number(id, globalMemory),
 		MaxBuffer:         info.number(id, maxAlloc),
 		LocalMemory:       info.number(id, localMemory),
@@ -108,3 +110,6 @@ func (f function) text(subject ...uintptr) string {
 func (f function) number(subject ...uintptr) int64 {
 	return int64(binary.LittleEndian.Uint64(append(f.query(subject...), make([]byte, 8)...)))
 }
+
+// IsNVIDIA reports whether the driver is NVIDIA's own.
+func (d *Device) IsNVIDIA() bool { return d.Platform == "NVIDIA CUDA" }

@@ -13,10 +13,10 @@ import (
 
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/internal/pages"
 )
 
-// mappedFrom is the size from which a buffer comes straight from the system, which unlike make can
-// refuse, and takes it back at once.
+// mappedFrom is the size from which a buffer comes straight from the system.
 const mappedFrom = 1 << 20
 
 // Engine implements ir.Engine. Its work is done when a call returns.
@@ -58,7 +58,7 @@ func (e *Engine) Alloc(size int64) (*ir.Buffer, error) {
 	if size < mappedFrom {
 		return ir.HostBuffer(size), nil
 	}
-	region, err := mmap.MapRegion(nil, int(size), mmap.COPY, mmap.ANON, 0)
+	region, err := pages.Map(int(size), false)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ir.ErrOutOfMemory, err)
 	}

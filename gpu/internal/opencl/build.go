@@ -63,24 +63,28 @@ func (b *build) kernel(name string, stop <-chan struct{}) (*cl.Kernel, error) {
 // builder builds each source once. Builds that nobody waits for take turns, and leave half the
 // cores to the user's work.
 type builder struct {
-	context *cl.Context
-	options string
-	cache   diskCache
-	builds  map[string]*build
-	turn    chan struct{}
-	closing chan struct{}
-	running sync.WaitGroup
-	waits   waits
+	context  *cl.Context
+	options  string
+	onSource func(string) // or nil
+	cache    diskCache
+	builds   map[string]*build
+	turn     chan struct{}
+	closing  chan struct{}
+	running  sync.WaitGroup
+	waits    waits
 }
 
-func newBuilder(context *cl.Context, device *cl.Device, cacheDir string) *builder {
+func newBuilder(context *cl.Context, device *cl.Device, settings Options) *builder {
 	options := "-w" // or drivers print warnings to stderr
 	if device.RoundsDivision {
 		options += " -cl-fp32-correctly-rounded-divide-sqrt"
 	}
+	if settings.FlushSubnormals {
+		options += " -cl-denorms-are-zero"
+	}
 	return &builder{
-		context: context, options: options,
-		cache:  diskCache{dir: cacheDir, limit: cacheLimit, identity: fmt.Sprintln(device.Name, device.Platform, device.Driver, options)},
+		context: context, options: options, onSource: settings.OnSource,
+		cache:  diskCache{dir: settings.CacheDir, limit: cacheLimit, identity: fmt.Sprintln(device.Name, device.Platform, device.Driver, options)},
 		builds: map[string]*build{}, turn: make(chan struct{}, max(runtime.GOMAXPROCS(0)/2, 1)), closing: make(chan struct{}),
 	}
 }
@@ -101,7 +105,9 @@ func (r *builder) begin(source string, run func(*build, string)) *build {
 		return b
 	}
 	b := &build{done: make(chan struct{}), urgent: make(chan struct{}), kernels: map[string]*cl.Kernel{}, waits: &r.waits}
-	r.builds[source] = b
+	if r.builds[source] = b; r.onSource != nil {
+		r.onSource(source)
+	}
 	r.running.Go(func() {
 		select {
 		case r.turn <- struct{}{}:

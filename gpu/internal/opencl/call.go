@@ -1,6 +1,9 @@
 package opencl
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/ir"
 )
@@ -25,22 +28,31 @@ func (e *Engine) enqueue(c call, stop <-chan struct{}) error {
 	return e.inPieces(c, stop, func(first int64) error { return c.kernel.SetNumber(0, first) })
 }
 
-// inPieces queues a kernel's groups in launches short enough that stop is heard between them.
-// startAt tells the kernel where a launch begins.
+// inPieces queues a kernel's groups in launches that are short enough for a watchdog, and for stop to be heard between them.
+// Work that is known to be short is only queued; the rest is timed. startAt tells the kernel where a launch begins.
 func (e *Engine) inPieces(c call, stop <-chan struct{}, startAt func(firstGroup int64) error) error {
 	e.passes++
-	piece := min(max(e.throttle.budget/c.groupWork, e.device.cl.Units, 1), maxGroups)
-	for first := int64(0); first < c.groups; first += piece {
-		groups := min(piece, c.groups-first)
-		if err := e.admit(groups*c.groupWork, stop); err != nil {
+	atOnce := e.device.groupsAtOnce()
+	for first, groups := int64(0), int64(0); first < c.groups; first += groups {
+		work := cmp.Or(e.paces[c.kernel], e.throttle.budget/unprovenShare)
+		groups = min(max(work/c.groupWork, atOnce), maxGroups, c.groups-first)
+		timed := first+groups < c.groups
+		err := e.admit(groups*c.groupWork, stop)
+		if err == nil && timed {
+			groups -= groups % atOnce
+			err = e.Finish()
+		}
+		if err = cmp.Or(err, startAt(first)); err != nil {
 			return err
 		}
-		if err := startAt(first); err != nil {
+		started := time.Now()
+		if err := c.kernel.Enqueue(groups, c.local); err != nil || !timed {
 			return err
 		}
-		if err := c.kernel.Enqueue(groups, c.local); err != nil {
+		if err := e.Finish(); err != nil {
 			return err
 		}
+		e.paces[c.kernel] = e.paced(groups*c.groupWork, time.Since(started))
 	}
 	return nil
 }

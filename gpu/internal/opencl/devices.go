@@ -1,8 +1,11 @@
 package opencl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/ir"
@@ -28,9 +31,10 @@ func Devices() ([]Device, error) {
 	for i, d := range found {
 		devices[i] = Device{cl: d, Info: ir.Info{
 			Name: d.Name, Platform: d.Platform, GPU: d.GPU, Doubles: d.Doubles, Memory: d.Memory, MaxBuffer: d.MaxBuffer,
+			Driver: d.Driver, FlushesSubnormals: !d.Subnormals,
 		}}
 		// NVIDIA's driver reports the quarter that OpenCL demands, and allocates up to all of it.
-		if d.Platform == "NVIDIA CUDA" {
+		if d.IsNVIDIA() {
 			devices[i].Info.MaxBuffer = d.Memory
 		}
 	}
@@ -50,13 +54,27 @@ func advise(err error) error {
 	return err
 }
 
-// Outranks prefers a GPU, then one with its own memory, then the one with more of it.
-func (d *Device) Outranks(other *Device) bool {
-	switch {
-	case d.cl.GPU != other.cl.GPU:
-		return d.cl.GPU
-	case d.cl.SharesHostMemory != other.cl.SharesHostMemory:
-		return other.cl.SharesHostMemory
+// Compare orders devices with the best first. One GPU may be listed by several drivers, each with its own figure
+// for the memory, so that comes last.
+func Compare(a, b Device) int {
+	return cmp.Or(slices.Compare(a.drawbacks(), b.drawbacks()), cmp.Compare(b.cl.Memory, a.cl.Memory))
+}
+
+// drawbacks has a 1 for each that the device has, with the gravest first.
+func (d *Device) drawbacks() []int64 {
+	isFrom := func(platforms ...string) int64 {
+		return flag(slices.ContainsFunc(platforms, func(name string) bool { return strings.Contains(d.cl.Platform, name) }))
 	}
-	return d.cl.Memory > other.cl.Memory
+	return []int64{
+		flag(!d.cl.GPU),
+		isFrom("OpenCLOn12", "Clover", "clvk"), // these go through a graphics API, or are abandoned
+		flag(d.cl.SharesHostMemory),
+		flag(!d.cl.Doubles),
+		isFrom("rusticl", "Portable Computing Language"), // good, but not the vendor's own
+	}
+}
+
+// IsLike reports whether two devices are of the same class and driver, and so are not one GPU under two drivers.
+func (d *Device) IsLike(other *Device) bool {
+	return d.cl.Platform == other.cl.Platform && slices.Equal(d.drawbacks(), other.drawbacks())
 }

@@ -17,12 +17,21 @@ func TestEachMissingPieceGetsItsOwnAdvice(t *testing.T) {
 	}
 }
 
-func TestAGPUWithItsOwnMemoryComesFirst(t *testing.T) {
-	processor := &Device{cl: cl.Device{SharesHostMemory: true, Memory: 64}}
-	integrated := &Device{cl: cl.Device{GPU: true, SharesHostMemory: true, Memory: 32}}
-	card := &Device{cl: cl.Device{GPU: true, Memory: 8}}
-	if !integrated.Outranks(processor) || !card.Outranks(integrated) || processor.Outranks(card) {
-		t.Error("wrong order")
+func TestTheVendorsDriverForTheBestGPUComesFirst(t *testing.T) {
+	best := []cl.Device{
+		{Platform: "AMD Accelerated Parallel Processing", GPU: true, Doubles: true, Memory: 8},
+		{Platform: "AMD Accelerated Parallel Processing", GPU: true, Doubles: true, Memory: 7},
+		{Platform: "rusticl", GPU: true, Doubles: true, Memory: 9},
+		{Platform: "Intel(R) OpenCL Graphics", GPU: true, Memory: 16},
+		{Platform: "Intel(R) OpenCL Graphics", GPU: true, SharesHostMemory: true, Memory: 32},
+		{Platform: "Clover", GPU: true, Doubles: true, Memory: 40},
+		{Platform: "OpenCLOn12", GPU: true, Memory: 48},
+		{Platform: "Intel(R) OpenCL", SharesHostMemory: true, Doubles: true, Memory: 64},
+	}
+	for i := 1; i < len(best); i++ {
+		if Compare(Device{cl: best[i-1]}, Device{cl: best[i]}) >= 0 {
+			t.Errorf("%+v does not come before %+v", best[i-1], best[i])
+		}
 	}
 }
 

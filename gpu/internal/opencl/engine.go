@@ -2,8 +2,10 @@
 package opencl
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
+	"time"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/emit"
@@ -32,6 +34,12 @@ type Options struct {
 	GPUGroup int
 	// AsProcessor gives any device the kernels of a processor.
 	AsProcessor bool
+	// Slowdown treats the device as so many times slower than it is.
+	Slowdown int64
+	// FlushSubnormals lets the compiler treat them as 0, as some devices do.
+	FlushSubnormals bool
+	// OnSource, if set, sees each program that is built.
+	OnSource func(source string)
 }
 
 // Engine implements ir.Engine.
@@ -45,13 +53,18 @@ type Engine struct {
 	userKernels map[string]map[string]ir.UserKernel // by source, then by name
 	bytecode    bytecode
 	throttle    throttle
+	launchTime  time.Duration
+	paces       map[*cl.Kernel]int64 // the work for one launch, of those that have been timed
 	passes      int64
 }
+
+// ErrBytecodeMode is a fault of the options, and not of the device.
+var ErrBytecodeMode = errors.New(`the bytecode mode is "off" or "only"`)
 
 // New starts the device.
 func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 	if mode := options.Bytecode; mode != BytecodeAuto && mode != BytecodeOff && mode != BytecodeOnly {
-		return nil, fmt.Errorf("the bytecode mode is %q or %q, found %q", BytecodeOff, BytecodeOnly, mode)
+		return nil, fmt.Errorf("%w, found %q", ErrBytecodeMode, mode)
 	}
 	context, err := device.cl.Open()
 	if err != nil {
@@ -66,12 +79,17 @@ func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 		}
 		target = emit.Target{Lanes: 4, Group: int(floorPowerOfTwo(group)), GPU: true}
 	}
+	if options.FlushSubnormals {
+		device.Info.FlushesSubnormals = true
+	}
+	slowdown := max(options.Slowdown, 1)
 	e := &Engine{
 		device: device, context: context, target: target, tilings: map[tilingKey]tiling{},
 		userKernels: map[string]map[string]ir.UserKernel{},
 		generator:   emit.NewGenerator(table, target),
-		builder:     newBuilder(context, &device.cl, options.CacheDir),
-		throttle:    newThrottle(&device.cl),
+		builder:     newBuilder(context, &device.cl, options),
+		throttle:    newThrottle(&device.cl, slowdown),
+		launchTime:  launchTime / time.Duration(slowdown), paces: map[*cl.Kernel]int64{},
 	}
 	e.startBytecode(options.Bytecode)
 	return e, nil

@@ -14,8 +14,8 @@ import (
 const (
 	// largestGroup is what one group that runs a whole nest can use, on any GPU.
 	largestGroup = 1024
-	// A grid is launched in pieces of about pieceTime, so that Ctrl-C is heard. How it is cut changes no result.
-	pieceTime = 25 * time.Millisecond
+	// firstFuel is for a group that has not been timed. It is about 10 ms of a fast GPU.
+	firstFuel = 10_000_000
 	// mostPiece keeps the number of an iteration in a piece within an int.
 	mostPiece = 1 << 30
 )
@@ -34,11 +34,12 @@ type nestKernel struct {
 	engine *Engine
 	nest   *nest.Nest
 	kernel *cl.Kernel
+	fuel   int64 // for each launch of a single group
 }
 
 // BuildNest implements nest.Device.
 func (e *Engine) BuildNest(n *nest.Nest, p *nest.Plan, stop <-chan struct{}) (nest.Kernel, error) {
-	k := &nestKernel{NestKernel: e.generator.Nest(n, p), engine: e, nest: n}
+	k := &nestKernel{NestKernel: e.generator.Nest(n, p), engine: e, nest: n, fuel: max(int64(firstFuel*e.launchTime/launchTime), 1)}
 	var err error
 	if k.kernel, err = e.builder.start(k.Source).kernel(emit.KernelName, stop); err != nil {
 		return nil, err
@@ -60,7 +61,8 @@ func (k *nestKernel) Run(w ir.Workspace, r *nest.Run) (exit int, err error) {
 		return k.runGrid(r, records)
 	}
 	for resume := int64(0); ; {
-		words, err := k.launch(r.Plan, 1, records, 0, 0, resume)
+		started := time.Now()
+		words, err := k.launch(r.Plan, 1, records, 0, k.fuel, resume)
 		if err != nil {
 			return 0, err
 		}
@@ -68,6 +70,7 @@ func (k *nestKernel) Run(w ir.Workspace, r *nest.Run) (exit int, err error) {
 			k.take(r.Frame, words, k.nest.Results...)
 			return int(words[emit.RecordExit]), nil
 		}
+		k.fuel = max(min(k.engine.paced(k.fuel, time.Since(started)), emit.GroupFuel), 1)
 	}
 }
 
@@ -145,7 +148,7 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 	}
 	workers := each * r.Plan.Groups
 	// The plan cannot foresee how long a loop inside will run, so the first piece is small if there is one.
-	piece := int64(float64(end-first) * min(1, float64(pieceTime)/r.Plan.Time))
+	piece := int64(float64(end-first) * min(1, float64(k.engine.launchTime/mostGrowth)/r.Plan.Time))
 	for s := range nest.All(root.Body...) {
 		if s.Kind == nest.Loop && s.OfScript() && s != k.nest.Time && !slices.Contains(spread.Loops, s) && !k.nest.IsForeseen(s) {
 			piece = workers
@@ -169,7 +172,7 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 			return nest.Abandoned, nil
 		}
 		first += piece
-		piece = int64(float64(piece) * min(8, float64(pieceTime)/float64(time.Since(started)+1)))
+		piece = k.engine.paced(piece, time.Since(started))
 	}
 	return nest.Finished, nil
 }

@@ -16,8 +16,8 @@ type throttle struct {
 
 // newThrottle allows each compute unit an eighth of a second at one operation a cycle, which a
 // GPU's wide units pass many times over, and a processor a tenth of that.
-func newThrottle(device *cl.Device) throttle {
-	budget := max(device.Units, 1) * max(device.MHz, 500) * 1_000_000 / 8
+func newThrottle(device *cl.Device, slowdown int64) throttle {
+	budget := max(device.Units, 1) * max(device.MHz, 500) * 1_000_000 / 8 / slowdown
 	if !device.GPU {
 		budget /= 10
 	}

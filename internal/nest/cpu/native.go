@@ -8,6 +8,7 @@ import (
 	"github.com/edsrzf/mmap-go"
 
 	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/internal/pages"
 )
 
 // native is a nest as amd64 code. The code uses no stack and calls nothing. To have Go do a statement, or look for an
@@ -40,7 +41,7 @@ func compileNative(n *nest.Nest) *native {
 	}
 	f := flatten(n)
 	text := generate(f, allocate(f))
-	code, err := mmap.MapRegion(nil, len(text), mmap.COPY|mmap.EXEC, mmap.ANON, 0)
+	code, err := pages.Map(len(text), true)
 	if err != nil {
 		return nil
 	}
