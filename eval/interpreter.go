@@ -25,6 +25,7 @@ import (
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/mpi"
 	prompt "github.com/clrepl/clrepl/internal/workspace"
 )
 
@@ -103,10 +104,10 @@ func New(options Options) (*Interpreter, error) {
 	in.context = library.Context{
 		Library: library.New((*graph.Graph)(dev).Table()), Device: dev, Program: program{in},
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
-		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(),
+		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(), Ranks: &mpi.World{},
 	}
 	in.tracer = autodiff.New(&in.context)
-	in.world = lower.World{Graph: in.graph, Vars: &in.vars, Builtin: in.context.Library.Find, Predefined: in.predefined}
+	in.world = lower.World{Graph: in.graph, Ranks: func() *mpi.World { return in.context.Ranks }, Vars: &in.vars, Builtin: in.context.Library.Find, Predefined: in.predefined}
 	if err := in.configureDevice(); err != nil {
 		in.Close()
 		return nil, err

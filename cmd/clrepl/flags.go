@@ -48,6 +48,7 @@ type config struct {
 	devices, version, help bool
 	installKernel          bool
 	connectionFile         string
+	speaker                string // starts an error, where there are several ranks
 }
 
 func parseFlags(args []string) (*config, error) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/internal/jupyter"
+	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/internal/session"
 	"github.com/clrepl/clrepl/internal/shell"
 	"github.com/clrepl/clrepl/lang"
@@ -109,21 +110,16 @@ func interpret(c *config) int {
 	if c.interactive {
 		return prompt(c)
 	}
-	in, err := eval.New(c.options)
-	if err != nil {
-		return refuse(err)
-	}
-	status, _ := runProgram(c, in)
-	if status != interrupted {
-		in.Close() // waits for kernels that are being built, so that the next run finds them on disk
-	}
-	return status
+	return runAsRank(c)
 }
 
 func prompt(c *config) int {
 	var first func(*eval.Interpreter) (int, bool)
 	if c.script != "" || c.hasCode || len(c.defines) > 0 {
-		first = func(in *eval.Interpreter) (int, bool) { return runProgram(c, in) }
+		first = func(in *eval.Interpreter) (int, bool) {
+			in.Workspace().Join(mpi.Apart(errors.New("the prompt runs on one rank; leave out -i")))
+			return runProgram(c, in)
+		}
 	}
 	status, err := shell.Run(c.options, first)
 	if err != nil {
@@ -162,10 +158,10 @@ func runProgram(c *config, in *eval.Interpreter) (status int, final bool) {
 	if unreadable, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one is about a file that the script uses
 		return refuse(unreadable), true
 	}
-	return report(err)
+	return report(c.speaker, err)
 }
 
-func report(err error) (status int, final bool) {
+func report(speaker string, err error) (status int, final bool) {
 	var exit *eval.ExitError
 	switch {
 	case err == nil:
@@ -173,7 +169,7 @@ func report(err error) (status int, final bool) {
 	case errors.As(err, &exit):
 		return exit.Code, true
 	}
-	fmt.Fprintln(shell.Wrapped(os.Stderr), err)
+	fmt.Fprintln(shell.Wrapped(os.Stderr), speaker+err.Error())
 	if errors.Is(err, context.Canceled) {
 		return interrupted, false
 	}

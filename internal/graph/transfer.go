@@ -17,15 +17,11 @@ const smallestHalf = 1 << 12
 
 // Upload makes an array from its elements' bytes, which it reads in pieces.
 func (g *Graph) Upload(t ir.Type, sizes []int, r io.Reader) (*Node, error) {
-	s, err := g.CheckNew(t, sizes)
+	a, err := g.NewBytes(t, sizes)
 	if err != nil {
 		return nil, err
 	}
-	a, err := g.Empty(t, s)
-	if err != nil {
-		return nil, err
-	}
-	return a, g.inPieces(a, func(at int64, piece []byte, direct bool) error {
+	return a.Node, g.inPieces(a.Node, func(at int64, piece []byte, direct bool) error {
 		if _, err := io.ReadFull(r, piece); err != nil {
 			return err
 		}
@@ -43,16 +39,13 @@ func (a *Node) Download(w io.Writer) error {
 	if !a.Stored() && a.bytes() > max(g.pool.room(), smallestHalf) && g.CanStore(a) {
 		return a.downloadHalves(w)
 	}
-	err := g.Compute(a)
-	if err == nil && a.size() > 0 && !a.layout.Contiguous() {
-		a, err = g.Copy(a)
-	}
+	stored, err := g.BytesOf(a)
 	if err != nil {
 		return err
 	}
-	return g.inPieces(a, func(at int64, piece []byte, direct bool) error {
+	return g.inPieces(stored.Node, func(at int64, piece []byte, direct bool) error {
 		if g.stats.BytesDown += int64(len(piece)); !direct {
-			if err := g.engine.Read(a.storage.buffer, at, piece); err != nil {
+			if err := g.engine.Read(stored.storage.buffer, at, piece); err != nil {
 				return err
 			}
 		}
@@ -158,4 +151,41 @@ func (a *Node) CopyElement(index int) (*Node, error) {
 	}
 	size := int64(a.typ.Size())
 	return element, a.graph.engine.Copy(element.storage.buffer, a.storage.buffer, a.layout.position(int64(index))*size, size)
+}
+
+// Bytes is those of a stored, contiguous array, for a caller that moves them in its own order. Only a new array may be written.
+type Bytes struct{ *Node }
+
+// BytesOf computes an array, and copies it if its elements are not side by side.
+func (g *Graph) BytesOf(a *Node) (Bytes, error) {
+	err := g.Compute(a)
+	if err == nil && a.size() > 0 && !a.layout.Contiguous() {
+		a, err = g.Copy(a)
+	}
+	return Bytes{a}, err
+}
+
+// NewBytes makes an array whose elements are all still to be written.
+func (g *Graph) NewBytes(t ir.Type, sizes []int) (Bytes, error) {
+	s, err := g.CheckNew(t, sizes)
+	if err != nil {
+		return Bytes{}, err
+	}
+	a, err := g.Empty(t, s)
+	return Bytes{a}, err
+}
+
+// Len counts them.
+func (b Bytes) Len() int64 { return b.bytes() }
+
+// ReadAt implements io.ReaderAt, for a range that is inside the array.
+func (b Bytes) ReadAt(data []byte, at int64) (int, error) {
+	b.graph.stats.BytesDown += int64(len(data))
+	return len(data), b.graph.engine.Read(b.storage.buffer, b.layout.Offset*int64(b.typ.Size())+at, data)
+}
+
+// WriteAt implements io.WriterAt.
+func (b Bytes) WriteAt(data []byte, at int64) (int, error) {
+	b.graph.stats.BytesUp += int64(len(data))
+	return len(data), b.graph.engine.Write(b.storage.buffer, at, data)
 }

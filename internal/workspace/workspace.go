@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/mpi"
 )
 
 // Workspace is the variables of an interpreter. A method that fails leaves them as they were.
@@ -32,6 +33,8 @@ type Workspace interface {
 	// Time runs the source several times, and then puts back the variables that it changed.
 	Time(ctx context.Context, source string) (Timing, error)
 
+	// Join makes the program one rank of a job.
+	Join(ranks *mpi.World)
 	// Move carries all variables to a device, where work then goes on. The caller owns both devices.
 	Move(ctx context.Context, to *gpu.Device) error
 	// Save writes all variables but ans to an .npz file, and gives their names.

@@ -35,6 +35,7 @@ func groups(table *ops.Table) [][]Builtin {
 		factorBuiltins(),
 		derivativeBuiltins(),
 		kernelBuiltins(),
+		rankBuiltins(),
 		fileBuiltins(),
 		pictureBuiltins(),
 		controlBuiltins(),

@@ -12,6 +12,7 @@ import (
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/plaintext"
 )
@@ -25,6 +26,7 @@ type Context struct {
 	Digits         int // that numbers show
 	Started        time.Time
 	Program        Program
+	Ranks          *mpi.World
 	WritesNoFiles  bool // the statement under way is only being explained
 
 	noted map[string]bool

@@ -30,8 +30,8 @@ func randomBuiltins() []Builtin {
 		Help:    "random elements, rows or items of x, with chances in proportion to p; a number stands for range(x), and with no size there is one",
 		Example: "seed(1); choice([10, 20, 30], 5, p=[0.5, 0.5, 0])",
 	}, {
-		Name: "seed", params: "n", run: seed,
-		Help: "restarts the random numbers; a seed gives the same ones on every device", Example: "seed(42); rand(2)",
+		Name: "seed", params: "n, stream = 0", run: seed,
+		Help: "restarts the random numbers; a seed gives the same ones on every device, and each stream of it independent ones", Example: "seed(42); rand(2)",
 	}})
 }
 
@@ -42,7 +42,9 @@ func random(draw func(*gpu.Device, ir.Type, []int) (*gpu.Array, error)) func(*Ca
 }
 
 func seed(c *Call) value.Value {
-	c.ctx.Device.Seed(uint64(c.count("n")))
+	// Philox gives unrelated numbers for any two keys. This odd factor keeps the streams of one seed far from all other seeds.
+	const goldenRatio = 0x9e3779b97f4a7c15
+	c.ctx.Device.Seed(uint64(c.count("n")) + uint64(c.count("stream"))*goldenRatio)
 	return value.Nothing()
 }
 

@@ -65,6 +65,12 @@ func (l *lowerer) lowering(name string) func(arguments) operand {
 	switch name {
 	case "len":
 		return func(args arguments) operand { return operand{number: l.integer(l.array(args.get("x")).dims[0])} }
+	case "rank", "ranks":
+		return func(arguments) operand {
+			ranks := l.Ranks()
+			l.insist(ranks.Unusable == nil)
+			return l.constant(value.Number(float64(map[string]int{"rank": ranks.Rank(), "ranks": ranks.Size()}[name])))
+		}
 	case "dtype":
 		return func(args arguments) operand { return operand{other: value.Text(l.typeOf(args.get("x")).String())} }
 	case "matmul":

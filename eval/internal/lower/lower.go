@@ -16,6 +16,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/internal/nest"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -32,6 +33,7 @@ const (
 // World is what a loop can see of the interpreter.
 type World struct {
 	Graph      func() *graph.Graph // the prompt can change the device
+	Ranks      func() *mpi.World
 	Vars       *value.Variables
 	Builtin    func(name string) *library.Builtin
 	Predefined func(name string) value.Value

@@ -11,6 +11,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/mpi"
 	prompt "github.com/clrepl/clrepl/internal/workspace"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -40,6 +41,8 @@ type Runner interface {
 	// ExplainLoop prints how a loop would run. It runs under Guard.
 	ExplainLoop(source *lang.Source, s lang.Statement)
 }
+
+func (s Session) Join(ranks *mpi.World) { s.Context.Ranks = ranks }
 
 func (s Session) Variables() []prompt.Variable {
 	var list []prompt.Variable

@@ -3,11 +3,14 @@
 package cl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/ebitengine/purego"
 
+	"github.com/clrepl/clrepl/internal/dynamic"
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
@@ -36,7 +39,8 @@ type API struct {
 
 // Load opens the system's OpenCL loader.
 func Load() (*API, error) {
-	lookup, err := openLoader()
+	loaders := map[string]string{"windows": "OpenCL.dll", "darwin": "/System/Library/Frameworks/OpenCL.framework/OpenCL"}
+	lookup, err := dynamic.Open(cmp.Or(loaders[runtime.GOOS], "libOpenCL.so.1"), false)
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrNoLoader, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+	"github.com/clrepl/clrepl/internal/dynamic"
 )
 
 // Context is a device with one in-order queue.
@@ -24,7 +25,7 @@ func (f function) create(status *int32, args ...uintptr) (uintptr, error) {
 
 // Open makes a context on the device.
 func (d *Device) Open() (*Context, error) {
-	defer keepSignalHandlers()()
+	defer dynamic.KeepSignalHandlers()()
 	c := &Context{api: d.api, device: d.id, migrates: d.IsNVIDIA()}
 	var status int32
 	var err error

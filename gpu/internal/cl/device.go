@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 	"unsafe"
+
+	"github.com/clrepl/clrepl/internal/dynamic"
 )
 
 // Device is an OpenCL device and what it says of itself.
@@ -24,7 +26,7 @@ type Device struct {
 
 // Devices lists the usable devices of every platform.
 func (api *API) Devices() ([]Device, error) {
-	defer keepSignalHandlers()()
+	defer dynamic.KeepSignalHandlers()()
 	platforms := make([]uintptr, 32)
 	count := new(uint32)
 	err := api.getPlatformIDs.call(uintptr(len(platforms)), uintptr(unsafe.Pointer(&platforms[0])), uintptr(unsafe.Pointer(count)))

@@ -1,0 +1,204 @@
+package library
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/mpi"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+func rankBuiltins() []Builtin {
+	return inGroup("Clusters", []Builtin{{
+		Name: "rank", run: func(c *Call) value.Value { return number(c.ranks().Rank()) },
+		Help: "which of the processes that mpiexec started this is, from 0; run alone, 0", Example: "rank()",
+	}, {
+		Name: "ranks", run: func(c *Call) value.Value { return number(c.ranks().Size()) },
+		Help: "how many processes mpiexec started; run alone, 1", Example: "ranks()",
+	}, {
+		Name: "all_sum", params: "x", run: acrossRanks(ops.Add),
+		Help: "adds up the x of every rank, element by element, and gives each the result", Example: "all_sum([1, 2] + rank())",
+	}, {
+		Name: "all_min", params: "x", run: acrossRanks(ops.Minimum),
+		Help: "the least x of any rank, element by element", Example: "all_min(rank())",
+	}, {
+		Name: "all_max", params: "x", run: acrossRanks(ops.Maximum),
+		Help: "the greatest x of any rank, element by element", Example: "all_max(rank())",
+	}, {
+		Name: "all_gather", params: "x", run: func(c *Call) value.Value { return c.gathered(c.arg("x")) },
+		Help: "joins the x of every rank in order, along the first axis, whose length may differ", Example: "all_gather(rank())",
+	}, {
+		Name: "broadcast", params: "x, root = 0", run: broadcast,
+		Help: "gives every rank the x of one; for arrays of different shapes, see help(\"broadcasting\")", Example: "broadcast([1, 2])",
+	}, {
+		Name: "exchange", params: "x, to?, from?", run: exchange,
+		Help:    "sends x to one rank, and gives what arrives from another; from -1 or ranks(), which are nobody, it gives zeros",
+		Example: "exchange([1, 2], to=(rank() + 1) % ranks(), from=(rank() - 1) % ranks())",
+	}})
+}
+
+func (c *Call) ranks() *mpi.World {
+	c.check(c.ctx.Ranks.Unusable)
+	return c.ctx.Ranks
+}
+
+func (c *Call) rankCall(form string, note mpi.Note) mpi.Call {
+	return mpi.Call{Name: c.signature.Name, Form: form, Site: c.at.Site, Note: note}
+}
+
+func (c *Call) meet(form string, note mpi.Note) []mpi.Note {
+	notes, err := c.ranks().Meet(c.flow(nil, nil).Stop, c.rankCall(form, note))
+	c.check(err)
+	return notes
+}
+
+func (c *Call) flow(source io.ReaderAt, result io.WriterAt) mpi.Flow {
+	return mpi.Flow{Stop: c.ctx.Program.RunContext().Done(), Source: source, Result: result}
+}
+
+func (c *Call) bytesOf(x value.Value) graph.Bytes {
+	data, err := c.ctx.Graph().BytesOf(x.Node())
+	c.check(err)
+	return data
+}
+
+func (c *Call) newBytes(t ir.Type, sizes []int) graph.Bytes {
+	data, err := c.ctx.Graph().NewBytes(t, sizes)
+	c.check(err)
+	return data
+}
+
+func noteOf(x value.Value) mpi.Note { return mpi.Note{Number: complex(x.Re, x.Im)} }
+
+// formOf describes what two ranks' values must have in common. It refuses one that is not made of numbers.
+func (c *Call) formOf(x value.Value) string {
+	switch {
+	case x.Kind == value.NumberKind:
+		return "a number"
+	case x.Kind == value.BoolKind:
+		return "a bool"
+	case x.Kind == value.TableKind:
+		return fmt.Sprintf("a table of %q", x.Table().Names)
+	case x.Kind == value.ListKind && (x.List().Len() == 0 || !x.List().IsText()):
+		return "a list of " + fault.Plural(x.List().Len(), "value")
+	case x.Kind == value.UnreadableKind:
+		c.check(x.NotNumbers())
+	case !x.IsNumeric():
+		c.fail("x must be a number or an array, or a table or list of those, not %s", x.Describe())
+	}
+	return x.Describe()
+}
+
+// byParts makes a table or a list like x, from what each of its parts gives.
+func (c *Call) byParts(x value.Value, each func(value.Value) value.Value) value.Value {
+	if x.Kind == value.TableKind {
+		result := &value.Table{}
+		for i, name := range x.Table().Names {
+			result.Add(name, each(x.Table().Values[i]))
+		}
+		return value.OfTable(result)
+	}
+	var items []value.Value
+	for _, item := range x.List().Items(c.at.Site) {
+		items = append(items, each(item))
+	}
+	return value.OfList(value.NewList(items))
+}
+
+func acrossRanks(op ops.Code) func(*Call) value.Value {
+	return func(c *Call) value.Value { return c.reducedAcross(op, c.arg("x")) }
+}
+
+func (c *Call) reducedAcross(op ops.Code, x value.Value) value.Value {
+	switch {
+	case !x.IsNumeric():
+		c.meet(c.formOf(x), mpi.Note{})
+		return c.byParts(x, func(part value.Value) value.Value { return c.reducedAcross(op, part) })
+	case op != ops.Add && value.TypeOf(x).IsComplex():
+		c.fail("complex values have no order")
+	case op == ops.Add && x.Kind == value.BoolKind:
+		x = value.Number(x.Re)
+	case op == ops.Add && value.TypeOf(x) == ir.Bool:
+		x = c.result(c.ctx.Device.Convert(x.Operand(), ir.I64))
+	}
+	notes := c.meet(c.formOf(x), noteOf(x))
+	if x.IsScalar() {
+		total := []float64{real(notes[0].Number), imag(notes[0].Number)}
+		for _, note := range notes[1:] {
+			foldInto[float64](op)(ir.Bytes(total), ir.Bytes([]complex128{note.Number}))
+		}
+		return value.Value{Kind: x.Kind, Re: total[0], Im: total[1]}
+	}
+	if len(notes) == 1 {
+		return x
+	}
+	t := x.Array().Type()
+	folds := map[ir.Type]func(into, next []byte){ir.Bool: foldInto[uint8](op), ir.I64: foldInto[int64](op), ir.F32: foldInto[float32](op), ir.F64: foldInto[float64](op)}
+	if t.IsComplex() {
+		folds[t] = folds[t.Real()]
+	}
+	result := c.newBytes(t, x.Array().Shape())
+	c.check(c.ranks().Reduce(c.flow(c.bytesOf(x), result), result.Len(), folds[t]))
+	return value.OfNode(result.Node)
+}
+
+// foldInto works on the host, where the bytes are already. Go's min and max treat NaN and -0 as the language's do.
+func foldInto[T uint8 | int64 | float32 | float64](op ops.Code) func(into, next []byte) {
+	return func(into, next []byte) {
+		totals := ir.Elements[T](into)
+		for i, x := range ir.Elements[T](next) {
+			switch op {
+			case ops.Minimum:
+				totals[i] = min(totals[i], x)
+			case ops.Maximum:
+				totals[i] = max(totals[i], x)
+			default:
+				totals[i] += x
+			}
+		}
+	}
+}
+
+func exchange(c *Call) value.Value {
+	size := c.ranks().Size()
+	partner := func(name string) int {
+		if !c.has(name) {
+			return mpi.Nobody
+		}
+		rank := c.whole(name)
+		if c.want(name, fmt.Sprintf("a rank from 0 to %d, or -1 or %d for nobody", size-1, size), rank >= -1 && rank <= size); rank == size {
+			return mpi.Nobody
+		}
+		return rank
+	}
+	if !c.has("to") && !c.has("from") {
+		c.fail("give to=, from= or both")
+	}
+	return c.exchanged(c.arg("x"), partner("to"), partner("from"))
+}
+
+func (c *Call) exchanged(x value.Value, to, from int) value.Value {
+	call, flow, size, result := c.rankCall(c.formOf(x), noteOf(x)), c.flow(nil, nil), int64(0), x
+	if x.Kind == value.ArrayKind && c.ranks().Size() > 1 {
+		source := c.bytesOf(x)
+		if flow.Source, size = source, source.Len(); from != mpi.Nobody {
+			arriving := c.newBytes(x.Array().Type(), x.Array().Shape())
+			flow.Result, result = arriving, value.OfNode(arriving.Node)
+		}
+	}
+	arrived, err := c.ranks().Exchange(flow, call, size, to, from)
+	switch c.check(err); {
+	case x.IsScalar():
+		return value.Value{Kind: x.Kind, Re: real(arrived.Number), Im: imag(arrived.Number)}
+	case x.Kind != value.ArrayKind:
+		return c.byParts(x, func(part value.Value) value.Value { return c.exchanged(part, to, from) })
+	case from == mpi.Nobody:
+		return c.arrayResult(c.ctx.Device.Full(x.Array().Type(), x.Array().Shape(), gpu.Number{Type: ir.Bool}))
+	}
+	return result
+}

@@ -1,0 +1,149 @@
+package library
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"math"
+
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/mpi"
+)
+
+// outline is a value without its elements and parts, for ranks that cannot know what is coming.
+type outline struct {
+	Kind   value.Kind
+	Number [2]uint64 // as bits, since gob drops the sign of a zero
+	Type   ir.Type
+	Shape  []int    // of an array, or the length of a list that is not text
+	Texts  []string // a table's names, or the strings
+}
+
+func (c *Call) outlineOf(x value.Value) outline {
+	o := outline{Kind: x.Kind, Number: [2]uint64{math.Float64bits(x.Re), math.Float64bits(x.Im)}}
+	switch {
+	case x.Kind == value.StringKind:
+		o.Texts = []string{x.Text()}
+	case isText(x):
+		o.Texts = x.List().Strings(c.at.Site)
+	case x.Kind == value.ListKind:
+		o.Shape = []int{x.List().Len()}
+	case x.Kind == value.TableKind:
+		o.Texts = x.Table().Names
+	case x.Kind == value.ArrayKind:
+		o.Type, o.Shape = x.Array().Type(), x.Array().Shape()
+	default:
+		c.formOf(x)
+	}
+	return o
+}
+
+// received is where the outlines arrive.
+type received []byte
+
+func (r received) WriteAt(data []byte, at int64) (int, error) { return copy(r[at:], data), nil }
+
+// outlines gives, in order, those of the ranks that have one to send.
+func (c *Call) outlines(form string, own *outline) (all []outline) {
+	var encoded bytes.Buffer
+	if own != nil {
+		c.check(gob.NewEncoder(&encoded).Encode(own))
+	}
+	var sizes []int64
+	total := int64(0)
+	for _, note := range c.meet(form, mpi.Note{Size: int64(encoded.Len())}) {
+		sizes, total = append(sizes, note.Size), total+note.Size
+	}
+	if len(sizes) == 1 {
+		return []outline{*own}
+	}
+	data := make(received, total)
+	c.check(c.ranks().Gather(c.flow(bytes.NewReader(encoded.Bytes()), data), sizes))
+	for rest := bytes.NewReader(data); rest.Len() > 0; {
+		all = append(all, outline{})
+		c.check(gob.NewDecoder(rest).Decode(&all[len(all)-1]))
+	}
+	return all
+}
+
+func (c *Call) gathered(x value.Value) value.Value {
+	switch {
+	case x.Kind == value.StringKind || isText(x):
+		var texts []string
+		for _, o := range c.outlines("text", new(c.outlineOf(x))) {
+			texts = append(texts, o.Texts...)
+		}
+		return value.OfList(value.NewFileList(texts))
+	case !x.IsNumeric():
+		c.meet(c.formOf(x), mpi.Note{})
+		return c.byParts(x, c.gathered)
+	}
+	a := c.asArray(x)
+	shape, form := a.Shape(), "a vector of "+a.Type().String()
+	if a.Rank() > 1 {
+		form = fmt.Sprintf("an array of %s whose rows have the shape %v", a.Type(), shape[1:])
+	}
+	notes := c.meet(form, mpi.Note{Size: int64(shape[0])})
+	if len(notes) == 1 {
+		return value.OfArray(a)
+	}
+	var sizes []int64
+	shape[0] = 0
+	for _, note := range notes {
+		sizes, shape[0] = append(sizes, note.Size*int64(sizeOf(shape[1:])*a.Type().Size())), shape[0]+int(note.Size)
+	}
+	result := c.newBytes(a.Type(), shape)
+	c.check(c.ranks().Gather(c.flow(c.bytesOf(value.OfArray(a)), result), sizes))
+	return value.OfNode(result.Node)
+}
+
+func broadcast(c *Call) value.Value {
+	root := c.whole("root")
+	c.want("root", fmt.Sprint("a rank from 0 to ", c.ranks().Size()-1), root >= 0 && root < c.ranks().Size())
+	if c.ranks().Rank() == root {
+		return c.sendToAll(c.arg("x"), root)
+	}
+	return c.takeFrom(root)
+}
+
+func rootForm(root int) string { return fmt.Sprint("root=", root) }
+
+func (c *Call) sendToAll(x value.Value, root int) value.Value {
+	c.outlines(rootForm(root), new(c.outlineOf(x)))
+	switch {
+	case x.Kind == value.ArrayKind && c.ranks().Size() > 1:
+		source := c.bytesOf(x)
+		c.check(c.ranks().Broadcast(c.flow(source, nil), source.Len(), root))
+	case x.Kind == value.TableKind || (x.Kind == value.ListKind && !isText(x)):
+		c.byParts(x, func(part value.Value) value.Value { return c.sendToAll(part, root) })
+	}
+	return x
+}
+
+func (c *Call) takeFrom(root int) value.Value {
+	o := c.outlines(rootForm(root), nil)[0]
+	switch {
+	case o.Kind == value.StringKind:
+		return value.FileText(o.Texts[0])
+	case o.Kind == value.ArrayKind:
+		result := c.newBytes(o.Type, o.Shape)
+		c.check(c.ranks().Broadcast(c.flow(nil, result), result.Len(), root))
+		return value.OfNode(result.Node)
+	case o.Kind == value.TableKind:
+		result := &value.Table{}
+		for _, name := range o.Texts {
+			result.Add(name, c.takeFrom(root))
+		}
+		return value.OfTable(result)
+	case o.Kind == value.ListKind && o.Shape == nil:
+		return value.OfList(value.NewFileList(o.Texts))
+	case o.Kind == value.ListKind:
+		items := make([]value.Value, o.Shape[0])
+		for i := range items {
+			items[i] = c.takeFrom(root)
+		}
+		return value.OfList(value.NewList(items))
+	}
+	return value.Value{Kind: o.Kind, Re: math.Float64frombits(o.Number[0]), Im: math.Float64frombits(o.Number[1])}
+}
