@@ -23,7 +23,7 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   -D name=EXPR          sets a variable, overriding the script's own value
   --device D            auto (a GPU, else host), gpu, opencl, host, or a number
                         or part of a name from --devices; also CLREPL_DEVICE
-  --devices             lists the devices
+  --devices             lists the devices; --self-test checks the chosen one
   --dtype f32|f64       the default float type (f64 where the device has it)
   --loops off|always    compiles no loop, or all that can be (default auto)
   --check               finds iterations of a parallel for that collide
@@ -39,16 +39,16 @@ Exit status: 0, 1 script error, 2 wrong usage or no device, 130 interrupted.
 
 // config is what the command line asks for.
 type config struct {
-	options                eval.Options
-	script                 string // a path, or "-" for stdin
-	code                   string
-	hasCode                bool
-	defines                []string
-	interactive, step      bool
-	devices, version, help bool
-	installKernel          bool
-	connectionFile         string
-	speaker                string // starts an error, where there are several ranks
+	options                 eval.Options
+	script                  string // a path, or "-" for stdin
+	code                    string
+	hasCode                 bool
+	defines                 []string
+	interactive, step       bool
+	devices, version, help  bool
+	installKernel, selfTest bool
+	connectionFile          string
+	speaker                 string // starts an error, where there are several ranks
 }
 
 func parseFlags(args []string) (*config, error) {
@@ -70,6 +70,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.BoolVar(&c.step, "step", false, "")
 	flags.BoolVar(&c.installKernel, "install-kernel", false, "")
 	flags.StringVar(&c.connectionFile, "kernel", "", "")
+	flags.BoolVar(&c.selfTest, "self-test", false, "")
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	if err := flags.Parse(args); err != nil {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/jupyter"
 	"github.com/clrepl/clrepl/internal/mpi"
+	"github.com/clrepl/clrepl/internal/selftest"
 	"github.com/clrepl/clrepl/internal/session"
 	"github.com/clrepl/clrepl/internal/shell"
 	"github.com/clrepl/clrepl/lang"
@@ -60,6 +63,8 @@ func run(args []string) int {
 		fmt.Println("clrepl", version())
 	case c.devices:
 		session.ListDevices(os.Stdout)
+	case c.selfTest:
+		return selfTest(c)
 	case c.installKernel:
 		folder, err := jupyter.Install(slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--install-kernel") }))
 		if err != nil {
@@ -74,6 +79,17 @@ func run(args []string) int {
 		}
 	default:
 		return interpret(c)
+	}
+	return 0
+}
+
+func selfTest(c *config) int {
+	// Work this short would otherwise all run as bytecode, and leave the driver's compiler untested.
+	_ = os.Setenv("CLREPL_BYTECODE", cmp.Or(os.Getenv("CLREPL_BYTECODE"), "off")) // it fails only for a malformed name
+	ctx, cancel := context.WithTimeout(context.Background(), selftest.Patience)
+	defer cancel()
+	if !selftest.Run(ctx, os.Stdout, gpu.Options{Device: c.options.Device, Memory: c.options.Memory}, version()) {
+		return scriptFailed
 	}
 	return 0
 }

@@ -37,6 +37,14 @@ func OnEachEngine(t *testing.T, test func(t *testing.T, dev *gpu.Device)) {
 	}
 }
 
+// Choice gives the name by which a device can be opened again.
+func Choice(dev *gpu.Device) string {
+	if info := dev.Info(); info.Platform != "" {
+		return info.Name
+	}
+	return "host"
+}
+
 func open(t *testing.T, engine string) *gpu.Device {
 	named := os.Getenv("CLREPL_TEST_DEVICE")
 	choice := engine

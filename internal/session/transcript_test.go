@@ -78,11 +78,7 @@ func replay(t *testing.T, dev *gpu.Device, path string, exchanges []*exchange) {
 // it may move to another, and its totals must not depend on other tests.
 func newSession(t *testing.T, like *gpu.Device) (*Session, *strings.Builder) {
 	t.Chdir(t.TempDir())
-	choice := "host"
-	if info := like.Info(); info.Platform != "" {
-		choice = info.Name
-	}
-	dev, err := gpu.Open(gpu.Options{Device: choice})
+	dev, err := gpu.Open(gpu.Options{Device: scripttest.Choice(like)})
 	must(t, err)
 	output := &strings.Builder{}
 	s := &Session{Wrap: func(line string) string { return line }}

@@ -143,12 +143,8 @@ func TestAnAnimationPlaysInPlace(t *testing.T) {
 
 func TestCtrlCKeepsTheVariables(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
-		device := "host"
-		if info := dev.Info(); info.Platform != "" {
-			device = info.Name
-		}
 		dir := t.TempDir()
-		s := sit(t, dir, 80, "SHELL_TEST_DEVICE="+device, "CLREPL_CACHE=", "POCL_KERNEL_CACHE=0")
+		s := sit(t, dir, 80, "SHELL_TEST_DEVICE="+scripttest.Choice(dev), "CLREPL_CACHE=", "POCL_KERNEL_CACHE=0")
 		s.shows("v = [1, 2, 3]; big = zeros(1e6); sync(); save('big.npy', big)\r", "…")
 		for _, endless := range []string{
 			"while true {}",
