@@ -33,9 +33,9 @@ func (e *Engine) enqueue(c call, stop <-chan struct{}) error {
 func (e *Engine) inPieces(c call, stop <-chan struct{}, startAt func(firstGroup int64) error) error {
 	e.passes++
 	atOnce := e.device.groupsAtOnce()
-	for first, groups := int64(0), int64(0); first < c.groups; first += groups {
+	for first := int64(0); first < c.groups; {
 		work := cmp.Or(e.paces[c.kernel], e.throttle.budget/unprovenShare)
-		groups = min(max(work/c.groupWork, atOnce), maxGroups, c.groups-first)
+		groups := min(max(work/c.groupWork, atOnce), maxGroups, c.groups-first)
 		timed := first+groups < c.groups
 		err := e.admit(groups*c.groupWork, stop)
 		if err == nil && timed {
@@ -53,6 +53,7 @@ func (e *Engine) inPieces(c call, stop <-chan struct{}, startAt func(firstGroup 
 			return err
 		}
 		e.paces[c.kernel] = e.paced(groups*c.groupWork, time.Since(started))
+		first += groups
 	}
 	return nil
 }
