@@ -47,18 +47,11 @@ func Open(options Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	var engine ir.Engine
-	var refusals []string
-	for _, device := range inTurn(devices, options.Process) {
-		started, err := opencl.New(device, table, settings)
-		if err == nil {
-			engine = started
-			break
-		}
-		if name != "auto" || errors.Is(err, opencl.ErrBytecodeMode) {
-			return nil, fmt.Errorf("cannot start %s: %w; --device host needs no driver", device.Info.Name, err)
-		}
-		refusals = append(refusals, fmt.Sprintf("cannot start %s (%v)", device.Info.Name, err))
+	engine, refusals, err := firstToStart(inTurn(devices, options.Process), name == "auto", func(device opencl.Device) (ir.Engine, error) {
+		return opencl.New(device, table, settings)
+	})
+	if err != nil {
+		return nil, err
 	}
 	if engine == nil {
 		engine = host.New(table)
@@ -69,6 +62,21 @@ func Open(options Options) (*Device, error) {
 	dev := newDevice(engine, table, options.Memory)
 	dev.graph().SetRefusals(refusals)
 	return dev, nil
+}
+
+// firstToStart gives no engine if all the devices refuse, and says why each did.
+func firstToStart(devices []opencl.Device, fallsBack bool, start func(opencl.Device) (ir.Engine, error)) (_ ir.Engine, refusals []string, _ error) {
+	for _, device := range devices {
+		engine, err := start(device)
+		if err == nil {
+			return engine, refusals, nil
+		}
+		if !fallsBack || errors.Is(err, opencl.ErrBytecodeMode) {
+			return nil, nil, fmt.Errorf("cannot start %s: %w; --device host needs no driver", device.Info.Name, err)
+		}
+		refusals = append(refusals, fmt.Sprintf("cannot start %s (%v)", device.Info.Name, err))
+	}
+	return nil, refusals, nil
 }
 
 // choose gives the OpenCL devices that a name allows, with the best first. None means the host engine.
