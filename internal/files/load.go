@@ -72,7 +72,7 @@ func Load(ctx context.Context, path string, options Options) (loaded Loaded, err
 	}
 	if err != nil {
 		loaded.Close()
-		return Loaded{}, fileError(path, err)
+		return Loaded{}, fileError(path, cmp.Or(ctx.Err(), err)) // to a reader, an interrupt can look like a file that is cut short
 	}
 	// The file's name goes before everything that will be said about it.
 	loaded.Each(func(column *data.Column) {

@@ -158,6 +158,19 @@ func TestSaveKeepsLinksAndModes(t *testing.T) {
 	}
 }
 
+func TestAnInterruptedLoadDoesNotBlameTheFile(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	for _, name := range []string{"x.npy", "x.npz", "x.csv"} {
+		path := filepath.Join(t.TempDir(), name)
+		saved(t, path, vectorOf("", 1, 2))
+		loaded, err := Load(ctx, path, Options{})
+		if loaded.Close(); err != nil && !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v, want the interrupt", name, err)
+		}
+	}
+}
+
 func TestInterruptEndsAWaitOnStdin(t *testing.T) {
 	silent, writer := io.Pipe()
 	defer writer.Close()
