@@ -18,7 +18,8 @@ type NestKernel struct {
 	Inputs []nest.Reg
 	// ByValue is set if the inputs are passed as one struct. Too many for that are passed in a buffer.
 	ByValue bool
-	// OneRecord is set if the groups have nothing to report but a failure. It must start as 0.
+	// OneRecord is set if the groups have nothing to report but a failure. It must start as 0. In a nest with a Time
+	// all elements end with the same numbers, and the last one leaves them there.
 	OneRecord bool
 	Variables []nest.Reg // in the order of a record
 	Words     int        // in a record; only those of Variables are for the host to read
@@ -90,8 +91,9 @@ func (g *Generator) nest(n *nest.Nest, p *nest.Plan, readable bool) NestKernel {
 	slices.Sort(defined)
 	defined = slices.DeleteFunc(slices.Compact(defined), func(r nest.Reg) bool { return r == 0 || w.inlined[r] != nil })
 	w.Variables = slices.DeleteFunc(slices.Clone(defined), func(r nest.Reg) bool { return n.Registers[r].Role != nest.Variable })
-	if w.Words = w.variableWord(len(w.Variables)); p.Route == nest.Grid && len(n.Root.Survivors) == 0 {
-		w.Words, w.OneRecord = RecordVariables, true
+	w.Words, w.OneRecord = w.variableWord(len(w.Variables)), p.Route == nest.Grid && len(w.survivors(n.Root)) == 0
+	if w.OneRecord && n.Time == nil {
+		w.Words = RecordVariables
 	}
 	if p.Route == nest.OneGroup {
 		w.numberPauses([]*nest.Stmt{n.Root}, 1)
@@ -174,12 +176,16 @@ func (w *nestWriter) conclude() {
 	w.barrier()
 	w.line("if (lane == 0) {")
 	w.linef("record[%d] = exit, record[%d] = pause;", RecordExit, RecordResume)
+	w.recordVariables()
+	w.line("}")
+}
+
+func (w *nestWriter) recordVariables() {
 	for i, r := range w.Variables {
 		if w.plan.Route == nest.OneGroup || slices.Contains(w.Results, r) {
 			w.toWords(r, "record", w.variableWord(i))
 		}
 	}
-	w.line("}")
 }
 
 // numberPauses gives a number to each loop that a group can leave and come back to. It says which is next.

@@ -25,6 +25,14 @@ type spread struct {
 // byItems reports whether each work-item is on its own.
 func (w *nestWriter) byItems() bool { return len(w.spreads) > 0 && !w.spreads[len(w.spreads)-1].Groups }
 
+// survivors are those for which the work-items must find out who assigned them last.
+func (w *nestWriter) survivors(loop *nest.Stmt) []nest.Survivor {
+	if loop == w.Root && w.Time != nil {
+		return nil
+	}
+	return loop.Survivors
+}
+
 // stamp notes which iteration has assigned a survivor.
 func (w *nestWriter) stamp(flag nest.Reg) {
 	if len(w.spreads) == 0 {
@@ -38,7 +46,7 @@ func (w *nestWriter) stamp(flag nest.Reg) {
 // spread shares out the iterations of some loops, counted as one.
 func (w *nestWriter) spread(shape nest.Spread) {
 	outer := shape.Loops[0]
-	s := &spread{shape, len(w.spreads), outer.Survivors}
+	s := &spread{shape, len(w.spreads), w.survivors(outer)}
 	isRoot, canFail := outer == w.Root && w.plan.Route == nest.Grid, outer.OfScript() || w.Time != nil
 	if !isRoot {
 		w.await(w.hazardsIn(outer).spread())
@@ -91,7 +99,11 @@ func (w *nestWriter) spread(shape nest.Spread) {
 	}
 	w.spreads = append(w.spreads, s)
 	w.joined(s, lengths)
-	w.spreads = w.spreads[:s.level]
+	if w.spreads = w.spreads[:s.level]; isRoot && w.Time != nil {
+		w.line("if (item0 == end0 - 1) {")
+		w.recordVariables()
+		w.line("}")
+	}
 	w.line("}")
 	if w.labels[outer] != 0 {
 		w.line(w.label(outer) + ":;")

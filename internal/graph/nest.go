@@ -9,6 +9,9 @@ func (a *Node) Exclusive() bool {
 	return a.kind == ir.Load && a.refs == 1 && len(a.storage.views) == 1 && a.layout.Contiguous()
 }
 
+// IsConstant reports whether an array is one number, repeated, that has not been stored.
+func (a *Node) IsConstant() bool { return a.kind == ir.Constant }
+
 // Room is the bytes that arrays may still take.
 func (g *Graph) Room() int64 { return g.pool.room() }
 

@@ -329,7 +329,7 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 	}
 	most := p.Units * groupsPerUnit * 256 / max(p.lanes, 256)
 	// Scratch memory and results are kept for each worker, so then there are only as many as run at once.
-	oneEach := p.Spread && p.GPU && !slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Used && b.Capacity != 0 && !b.Shared })
+	oneEach := (p.Spread || p.nest.Time != nil) && p.GPU && !slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Used && b.Capacity != 0 && !b.Shared })
 	for _, loops := range p.joinings(root) {
 		count, last := p.product(loops), loops[len(loops)-1]
 		groups := min(max(int64(math.Ceil(count/float64(p.lanes))), 1), most)
@@ -388,8 +388,11 @@ func (p *planner) byItems(loops []*Stmt, groups int64) float64 {
 		for _, loop := range loops {
 			total += 4*r.plain + r.of(loop.summary)
 		}
-		// Work-items that each walk an array of their own share no line of the cache.
-		return total + 2*inside(loops[len(loops)-1], whole)
+		inner := inside(loops[len(loops)-1], whole)
+		if p.nest.Time == nil { // work-items that each walk an array of their own share no line of the cache
+			inner *= 2
+		}
+		return total + inner
 	}
 	count, longest := p.product(loops), each(latency)
 	if loops[0].OfScript() {

@@ -137,8 +137,8 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 	g, n := r.loop.world.Graph(), r.Nest
 	var pending []*graph.Node
 	for i, a := range r.Arrays {
-		// A copy of a pending array computes it.
-		if buffer := &n.Buffers[i]; a != nil && (buffer.Used || buffer.Kept) && (!buffer.Owned || !r.onCopies) {
+		// A copy of a pending array computes it, and several variables often start from one array of zeros.
+		if buffer := &n.Buffers[i]; a != nil && (buffer.Used || buffer.Kept) && (!buffer.Owned || (!r.onCopies && !a.IsConstant())) {
 			pending = append(pending, a)
 		}
 	}

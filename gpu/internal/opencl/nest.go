@@ -16,6 +16,8 @@ const (
 	largestGroup = 1024
 	// firstFuel is for a group that has not been timed. It is about 10 ms of a fast GPU.
 	firstFuel = 10_000_000
+	// deviceWait is the least that a launch with a wait is taken to last.
+	deviceWait = 50 * time.Microsecond
 	// mostPiece keeps the number of an iteration in a piece within an int.
 	mostPiece = 1 << 30
 )
@@ -172,13 +174,19 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 			return nest.Abandoned, nil
 		}
 		first += piece
-		piece = k.engine.paced(piece, time.Since(started))
+		// Each launch ends in a wait, so one that was very short is followed by one as long as a foreseen first one.
+		took := time.Since(started)
+		piece = max(k.engine.paced(piece, took), piece*int64(k.engine.launchTime/mostGrowth/max(took, deviceWait)))
 	}
 	return nest.Finished, nil
 }
 
 // merge takes each survivor from the group that assigned it last, and reports whether all groups have finished.
 func (k *nestKernel) merge(f nest.Frame, words []int64) bool {
+	if k.nest.Time != nil && words[emit.RecordExit] == nest.Finished {
+		k.take(f, words, k.nest.Results...)
+		return true
+	}
 	survivors := k.nest.Root.Survivors
 	latest := make([]int64, len(survivors))
 	for record := range slices.Chunk(words, k.Words) {
