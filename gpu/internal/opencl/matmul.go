@@ -10,8 +10,10 @@ import (
 const (
 	// productSide by productSide work-items with 64 sums each use each loaded number 128 times.
 	productSide = 16
-	// productDepthBytes of each row are fetched at a time, which is what the registers have room for.
-	productDepthBytes = 64
+	// productDepth terms are fetched at a time, which is what the registers have room for.
+	productDepth = 8
+	// A small tile has little work to hide a fetch behind, so it takes narrowDepthBytes of each row at a time.
+	narrowDepthBytes = 128
 	// narrowProduct is the side up to which small tiles are faster than large ones that are mostly empty.
 	narrowProduct = 48
 	// productsPerOperation take as long as one elementwise operation, since they stay in registers.
@@ -46,15 +48,32 @@ func productTiles(p *ir.MatrixProduct, tile int64) int64 {
 func (e *Engine) productTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...emit.Define) (tiling, int64, error) {
 	t := p.Dst.Type
 	size := int64(t.Real().Size())
-	side, quads, depth := int64(productSide), int64(2), productDepthBytes/size
+	side, quads, depth := int64(productSide), int64(2), int64(productDepth)
 	if min(p.Dst.Rows, realsIn(t)*p.Dst.Columns) <= narrowProduct || (e.device.cl.GPU && productTiles(p, side*quads*4) < e.device.cl.Units) {
-		side, quads, depth = side/2, 1, 2*depth
+		side, quads, depth = side/2, 1, narrowDepthBytes/size
 	}
-	for side > 1 && 2*depth*(side*quads+1)*4*size > e.device.cl.LocalMemory {
-		side /= 2
+	for depth > 2 && 2*2*depth*(side*quads+1)*4*size > e.device.cl.LocalMemory { // two stages of both operands
+		depth /= 2
 	}
-	k, err := e.buildTiling(w, "matmul", t, side*side, append(defines, emit.Define{Name: "QUADS", Value: quads}, emit.Define{Name: "DEPTH", Value: depth})...)
+	width, tall := int64(1), int64(1)
+	if t == ir.F32 && side == productSide && depth == productDepth && inVectors(&p.Left) && inVectors(&p.Right) && p.Run%4 == 0 {
+		// NVIDIA's work-items have registers for twice the sums. With the usual number, its compiler
+		// may put off the fetches to save a few registers, which costs up to 70%.
+		width, tall = 4, 1+flag(e.device.cl.ComputeCapability > 0 && e.target.Group == gpuGroup)
+	}
+	k, err := e.buildTiling(w, "matmul", t, side*side, append(defines, emit.Define{Name: "QUADS", Value: quads},
+		emit.Define{Name: "DEPTH", Value: depth}, emit.Define{Name: "WIDTH", Value: width}, emit.Define{Name: "TALL", Value: tall})...)
+	k.group /= tall
 	return k, k.side * quads * 4, err
+}
+
+// inVectors reports whether the rows of the matrices, or else their columns, are made of aligned vectors of four.
+func inVectors(m *ir.Matrices) bool {
+	length, along, across := m.Columns, m.ColumnStride, m.RowStride
+	if !m.ByRows() {
+		length, along, across = m.Rows, m.RowStride, m.ColumnStride
+	}
+	return along == 1 && (length|across|m.Offset|m.Step)%4 == 0
 }
 
 // matrixUnitTiling builds mma.cl, with the largest tiles that are mostly full and keep every compute unit busy.

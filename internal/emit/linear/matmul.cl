@@ -1,10 +1,11 @@
-// A square of SIDE by SIDE work-items makes one tile of a product; see ir.MatrixProduct. Each item
-// keeps QUADS by QUADS blocks of 4 by 4 sums in registers. The operands pass through local memory
-// DEPTH terms at a time, and the next terms are fetched while those are multiplied.
+// A group makes one square tile of a product; see ir.MatrixProduct. Its work-items stand SIDE across and SIDE / TALL down, and
+// each keeps DOWN by QUADS blocks of 4 by 4 sums in registers. The operands pass through two stages of local memory,
+// DEPTH terms at a time, so that one is filled while the other is read.
 // A launch adds the terms of each run from done up to until.
 
 #define TILE (SIDE * QUADS * 4)
-#define FETCHES (TILE * DEPTH / GROUP)
+#define ITEMS (GROUP / TALL)
+#define DOWN (QUADS * TALL)
 // A spare vector in each row spreads the transposing writes over the banks.
 #define ROW (TILE / 4 + 1)
 
@@ -14,9 +15,10 @@
 #define multiply_add fma
 #endif
 
-// Neighbouring work-items fetch neighbours in memory: along the terms if ALONG is 1, and else across them.
-#define TERM_OF(i, ALONG) (int)(ALONG ? (i) % DEPTH : (i) / TILE)
-#define LINE_OF(i, ALONG) (int)(ALONG ? (i) / DEPTH : (i) % TILE)
+// Neighbouring work-items fetch neighbours in memory, WIDTH each: along the terms if ALONG is 1, and else across them.
+#define FETCHES (TILE * DEPTH / WIDTH / ITEMS)
+#define TERM_OF(i, ALONG) (int)(ALONG ? (i) * WIDTH % DEPTH : (i) * WIDTH / TILE)
+#define LINE_OF(i, ALONG) (int)(ALONG ? (i) * WIDTH / DEPTH : (i) * WIDTH % TILE)
 
 // Sizes count real numbers, and strides whole elements. As real numbers, a row of a complex left operand
 // alternates x and y, which multiply a row of the right operand and i times that row.
@@ -33,67 +35,103 @@ real right_at(global const real *right, int term, int column, long term_stride, 
   return imaginary & (term ^ conjugated) ? -x : x;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#if WIDTH == 4
+// The operands are real, and lie in aligned vectors. left and right point at the work-item's own first vector.
+typedef real4 fetched;
+#define VECTOR(from, f, line_stride, term_stride, ALONG) \
+  *(global const real4 *)(from + LINE_OF(f * ITEMS, ALONG) * line_stride + TERM_OF(f * ITEMS, ALONG) * term_stride)
+#define LEFT(f) VECTOR(left, f, left_rows, left_columns, LEFT_ALONG)
+#define RIGHT(f) VECTOR(right, f, right_columns, right_rows, RIGHT_ALONG)
+#define PUT(at, x, ALONG) \
+  if (ALONG) at[0] = x.s0, at[4 * ROW] = x.s1, at[8 * ROW] = x.s2, at[12 * ROW] = x.s3; \
+  else *(local real4 *)at = x
+#else
+typedef real fetched;
+#define LEFT(f) left_at(left, row, left_term, left_rows, left_columns, left_conjugated)
+#define RIGHT(f) right_at(right, right_term, column, right_rows, right_columns, right_conjugated)
+#define PUT(at, x, ALONG) *at = x
+#endif
+
+// Past the last term both operands are 0, so padding never meets an infinity.
+#define FETCH \
+  _Pragma("unroll") for (int f = 0; f < FETCHES; f++) { \
+    const int row = LINE_OF(item + f * ITEMS, LEFT_ALONG), left_term = TERM_OF(item + f * ITEMS, LEFT_ALONG); \
+    const int column = LINE_OF(item + f * ITEMS, RIGHT_ALONG), right_term = TERM_OF(item + f * ITEMS, RIGHT_ALONG); \
+    next_left[f] = row < height && left_term < remaining ? LEFT(f) : 0; \
+    next_right[f] = column < width && right_term < remaining ? RIGHT(f) : 0; \
+  } \
+  left += DEPTH * left_columns, right += DEPTH * right_rows
+
+#define STORE(to, next, ALONG) \
+  _Pragma("unroll") for (int f = 0; f < FETCHES; f++) { \
+    local real *at = (local real *)to + (TERM_OF(item, ALONG) + TERM_OF(f * ITEMS, ALONG)) * 4 * ROW + LINE_OF(item, ALONG) + LINE_OF(f * ITEMS, ALONG); \
+    PUT(at, next[f], ALONG); \
+  }
+
+#define FILL_STAGE \
+  STORE(lefts[stage], next_left, LEFT_ALONG); \
+  STORE(rights[stage], next_right, RIGHT_ALONG); \
+  barrier(CLK_LOCAL_MEM_FENCE)
+
+// A term is read into one half of a and b while the term before is added from the other.
+#define READ(term) \
+  _Pragma("unroll") for (int i = 0; i < DOWN; i++) a[(term) % 2][i] = (lefts[stage] + y)[(term) * ROW + i * SIDE / TALL]; \
+  _Pragma("unroll") for (int j = 0; j < QUADS; j++) b[(term) % 2][j] = (rights[stage] + x)[(term) * ROW + j * SIDE]
+
+// Rows of sums go forward and backward in turn, so that each product shares an operand with the one before. NVIDIA's GPUs
+// then read fewer registers, and are 4% faster.
+#define ADD_TWO_ROWS(row, upper, lower, b) \
+  _Pragma("unroll") for (int j = 0; j < QUADS; j++) sums[row][j] = multiply_add(upper, b[j], sums[row][j]); \
+  _Pragma("unroll") for (int j = QUADS - 1; j >= 0; j--) sums[row + 1][j].wzyx = multiply_add(lower, b[j].wzyx, sums[row + 1][j].wzyx)
+
+#define ADD(term) \
+  _Pragma("unroll") for (int i = 0; i < DOWN; i++) { \
+    ADD_TWO_ROWS(4 * i, a[(term) % 2][i].xxxx, a[(term) % 2][i].yyyy, b[(term) % 2]); \
+    ADD_TWO_ROWS(4 * i + 2, a[(term) % 2][i].zzzz, a[(term) % 2][i].wwww, b[(term) % 2]); \
+  }
+
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void linear(long first, global real *restrict dst, global const real *restrict left, global const real *restrict right,
             long done, long until, long rows, long inner, long columns, long run, long subtracts, long lower,
             MATRICES(dst), MATRICES(left), MATRICES(right), long left_conjugated, long right_conjugated) {
-  local real4 lefts[DEPTH * ROW], rights[DEPTH * ROW];
+  local real4 lefts[2][DEPTH * ROW], rights[2][DEPTH * ROW];
   long across = (columns + TILE - 1) / TILE, down = (rows + TILE - 1) / TILE, parts = (inner + run - 1) / run;
   long group = first + get_group_id(0), band = group / across, product = band / down, matrix = product / parts;
   long tile_left = (group - band * across) * TILE, tile_top = (band - product * down) * TILE;
-  long start = (product - matrix * parts) * run + done, terms = min(until - done, inner - start);
-  if (lower && tile_left / PARTS >= tile_top + TILE) terms = 0;
-  int height = terms > 0 ? min(rows - tile_top, (long)TILE) : 0, width = min(columns - tile_left, (long)TILE);
-  uint item = get_local_id(0), x = item % SIDE, y = item / SIDE;
+  long start = (product - matrix * parts) * run + done;
+  int remaining = max(min(until - done, inner - start), 0L), stage = 0;
+  if (lower && tile_left / PARTS >= tile_top + TILE) remaining = 0;
+  int height = remaining > 0 ? min(rows - tile_top, (long)TILE) : 0, width = min(columns - tile_left, (long)TILE);
+  // Four neighbouring work-items stand 2 by 2, so that their reads of local memory come in equal pairs, which cost half.
+  uint item = get_local_id(0), x = item / 2 % SIDE, y = item / (2 * SIDE) * 2 + item % 2;
   left += PARTS * POSITION(left, matrix, tile_top, start / PARTS);
   right += PARTS * POSITION(right, matrix, start / PARTS, tile_left / PARTS);
   dst += PARTS * POSITION(dst, product, tile_top, 0) + tile_left;
+#if WIDTH == 4
+  left += LINE_OF(item, LEFT_ALONG) * left_rows + TERM_OF(item, LEFT_ALONG) * left_columns;
+  right += TERM_OF(item, RIGHT_ALONG) * right_rows + LINE_OF(item, RIGHT_ALONG) * right_columns;
+#endif
 
-  real4 sums[QUADS * 4][QUADS];
+  real4 sums[DOWN * 4][QUADS], a[2][DOWN], b[2][QUADS];
+  fetched next_left[FETCHES], next_right[FETCHES];
 #pragma unroll
-  for (int i = 0; i < QUADS * 4 * QUADS; i++) sums[i / QUADS][i % QUADS] = 0;
+  for (int i = 0; i < DOWN * 4 * QUADS; i++) sums[i / QUADS][i % QUADS] = 0;
 
-  // A round fetches its own terms and multiplies those of the round before. Past the last term both
-  // operands are 0, so padding never meets an infinity.
-  for (long remaining = terms; terms > 0 && remaining > -DEPTH; remaining -= DEPTH) {
-    int depth = min(remaining, (long)DEPTH);
-    real next_left[FETCHES], next_right[FETCHES];
+  FETCH;
+  FILL_STAGE;
+  READ(0);
+  while (remaining > 0) {
+    remaining -= DEPTH;
+    FETCH;
 #pragma unroll
-    for (int f = 0; f < FETCHES; f++) {
-      uint i = item + f * GROUP;
-      int row = LINE_OF(i, LEFT_ALONG), left_term = TERM_OF(i, LEFT_ALONG);
-      int column = LINE_OF(i, RIGHT_ALONG), right_term = TERM_OF(i, RIGHT_ALONG);
-      next_left[f] = row < height && left_term < depth ? left_at(left, row, left_term, left_rows, left_columns, left_conjugated) : 0;
-      next_right[f] = column < width && right_term < depth ? right_at(right, right_term, column, right_rows, right_columns, right_conjugated) : 0;
+    for (int term = 0; term < DEPTH - 1; term++) {
+      READ(term + 1);
+      ADD(term);
     }
-    left += DEPTH * left_columns;
-    right += DEPTH * right_rows;
-
-    if (remaining < terms) {
-#pragma unroll
-      for (int term = 0; term < DEPTH; term++) {
-#pragma unroll
-        for (int i = 0; i < QUADS; i++) {
-          real4 a = lefts[term * ROW + i * SIDE + y];
-#pragma unroll
-          for (int j = 0; j < QUADS; j++) {
-            real4 b = rights[term * ROW + j * SIDE + x];
-            sums[4 * i][j] = multiply_add(a.xxxx, b, sums[4 * i][j]);
-            sums[4 * i + 1][j] = multiply_add(a.yyyy, b, sums[4 * i + 1][j]);
-            sums[4 * i + 2][j] = multiply_add(a.zzzz, b, sums[4 * i + 2][j]);
-            sums[4 * i + 3][j] = multiply_add(a.wwww, b, sums[4 * i + 3][j]);
-          }
-        }
-      }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-    for (int f = 0; f < FETCHES; f++) {
-      uint i = item + f * GROUP;
-      ((local real *)lefts)[TERM_OF(i, LEFT_ALONG) * ROW * 4 + LINE_OF(i, LEFT_ALONG)] = next_left[f];
-      ((local real *)rights)[TERM_OF(i, RIGHT_ALONG) * ROW * 4 + LINE_OF(i, RIGHT_ALONG)] = next_right[f];
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    stage ^= 1;
+    FILL_STAGE;
+    READ(0);
+    ADD(DEPTH - 1);
   }
 
   // All that dst holds is read before any is written, so that the reads overlap.
@@ -101,10 +139,10 @@ void linear(long first, global real *restrict dst, global const real *restrict l
   for (int writes = 0; writes < 2; writes++) {
     if (!writes && !done && !subtracts) continue;
 #pragma unroll
-    for (int i = 0; i < QUADS * 4; i++) {
+    for (int i = 0; i < DOWN * 4; i++) {
 #pragma unroll
       for (int j = 0; j < QUADS; j++) {
-        int row = (i / 4 * SIDE + y) * 4 + i % 4, column = (j * SIDE + x) * 4;
+        int row = (i / 4 * SIDE / TALL + y) * 4 + i % 4, column = (j * SIDE + x) * 4;
         int room = row < height ? width - column : 0;
         global real *to = dst + PARTS * row * dst_rows + column;
         if (writes) {
