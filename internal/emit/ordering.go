@@ -9,6 +9,8 @@ import (
 const (
 	// orderingItemBytes for each work-item are enough loads in flight to fill a GPU's memory bus.
 	orderingItemBytes = 64
+	// warpSortBytes for each work-item are the most that NVIDIA's local memory holds. A larger tile writes longer runs.
+	warpSortBytes = 96
 	// widestScanGroup spends less time at barriers than a wider one.
 	widestScanGroup = 128
 	// scanRun elements combined one after another keep the rounding error near that of a tree.
@@ -68,7 +70,11 @@ func TiledSort(t ir.Type, nvidia bool, group int64) Tiled {
 	if group < radixTeam {
 		group, file, shortRow = 1, "ordering/radix_serial.cl", serialShortRow
 	}
-	items := orderingItemBytes / max(size, int64(ir.F32.Size()))
+	itemBytes := int64(orderingItemBytes)
+	if nvidia {
+		itemBytes = warpSortBytes
+	}
+	items := itemBytes / max(size, int64(ir.F32.Size()))
 	bits, infinity := "ulong", int64(0)
 	switch t {
 	case ir.Bool:
@@ -80,11 +86,12 @@ func TiledSort(t ir.Type, nvidia bool, group int64) Tiled {
 	}
 	definitions := "typedef " + bits + " bits;\n" + defineNumber("INFINITY_BITS", infinity) + defineSwitch("NVIDIA", nvidia) +
 		defineNumber("GROUP", group) + defineNumber("ITEMS", items) + defineNumber("SHORT_ROW", shortRow)
-	// move_by_digit has its tile, two uints for each team and digit, two longs for each digit, and a counter.
-	radixBytes := group*items*size + (group/radixTeam*2*4+2*8)*radixDigits + 8
+	// The local arrays of move_by_digit, in their order.
+	tile, byTeam := group*items, group/radixTeam*radixDigits*4
+	radixBytes := tile*size + byTeam + max(byTeam, 2*tile) + 8*radixDigits + 8
 	return Tiled{
 		Source: handWritten(ir.I64, definitions, "ordering/sort.cl", file), Kernels: []string{"sort_short", "count_digits", "move_by_digit"},
-		Group: group, Tile: group * items, Run: shortRow, LocalBytes: max(radixBytes, shortRow*(size+2)),
+		Group: group, Tile: tile, Run: shortRow, LocalBytes: max(radixBytes, shortRow*(size+2)),
 	}
 }
 

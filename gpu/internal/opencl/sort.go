@@ -11,8 +11,8 @@ import (
 const (
 	// A pass of the radix sort orders by one byte.
 	digitBits, digitValues = 8, 256
-	// spansPerUnit is enough groups that the last to finish leave the device idle only briefly,
-	// and few enough that their counts are small beside the elements.
+	// A group of one work-item takes a longer span than a tile. spansPerUnit is enough groups that the last to finish
+	// leave the device idle only briefly, and few enough that their counts are small beside the elements.
 	spansPerUnit = 64
 	// A span is long enough to be worth its counts, and short enough to count in 32 bits and to hear Ctrl-C.
 	shortestSpan, longestSpan = 1 << 12, 1 << 20
@@ -56,8 +56,10 @@ func radixBuffers(w ir.Workspace, s ir.Sort) (elements, positions [2]*ir.Buffer,
 }
 
 func (e *Engine) radixSort(w ir.Workspace, p *tiledProgram, s ir.Sort) error {
-	span := s.Rows * s.Length / (max(e.device.cl.Units, 1) * spansPerUnit)
-	span = ir.CeilDiv(min(max(span, shortestSpan), longestSpan), p.Tile) * p.Tile
+	span := p.Tile
+	if p.Group == 1 {
+		span = min(max(s.Rows*s.Length/(max(e.device.cl.Units, 1)*spansPerUnit), shortestSpan), longestSpan)
+	}
 	spans := ir.CeilDiv(s.Length, span)
 	counts, err := w.Scratch(s.Rows * digitValues * spans * int64(ir.I64.Size()))
 	if err != nil {
