@@ -7,7 +7,7 @@ import (
 )
 
 // A generated kernel takes all its numbers as one array of 64-bit words, then its buffers.
-// The words are these, then each view's offset and strides, then the scalars.
+// The words are these, then each view's offset and strides, then the box of a Framed program, then the scalars.
 const (
 	wordFirst   = iota // the launch's first work-item; in an inner reduction, its first group
 	wordItems          // work-items that have work
@@ -66,6 +66,9 @@ func NewArguments(p *ir.Program, target Target) *Arguments {
 		a.widths[p.Scalars-1] = 2
 	}
 	words := viewWord(p, uint16(len(p.Views)))
+	if p.Framed {
+		words = boxWord(p, p.Rank)
+	}
 	for i, width := range a.widths {
 		a.starts[i] = words
 		words += width
@@ -96,9 +99,8 @@ func (a *Arguments) Pack(l *ir.Launch) (units, chunksEach int64) {
 	if p.Sink == ir.ReduceInner {
 		length = combined
 	}
-	chunks := ir.CeilDiv(length, lanes)
-	w[wordChunks], w[wordWhole], w[wordPitch], w[wordStep], w[wordParts] = chunks, length/lanes, lanes, 1, l.Parts
-	w[wordInverse] = int64(math.MaxUint64 / uint64(chunks))
+	chunks := a.setChunks(length)
+	w[wordWhole], w[wordPitch], w[wordStep], w[wordParts] = length/lanes, lanes, 1, l.Parts
 	if !a.aligned(l) || (length != row && row%lanes != 0) {
 		if w[wordWhole] = 0; a.spreads && length <= math.MaxInt32/2 {
 			w[wordPitch], w[wordStep] = 1, chunks
@@ -115,6 +117,12 @@ func (a *Arguments) Pack(l *ir.Launch) (units, chunksEach int64) {
 	}
 	w[wordItems] = units
 	return units, chunksEach
+}
+
+func (a *Arguments) setChunks(length int64) int64 {
+	chunks := ir.CeilDiv(length, int64(a.target.Lanes))
+	a.Words[wordChunks], a.Words[wordInverse] = chunks, int64(math.MaxUint64/uint64(chunks))
+	return chunks
 }
 
 // StartAt makes the next launch begin at the given unit of work.

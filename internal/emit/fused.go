@@ -35,6 +35,9 @@ func (g *Generator) Fused(p *ir.Program) string {
 		}
 	} else {
 		f.mapLoop(func() {
+			if p.Framed {
+				f.copyMargins()
+			}
 			f.values()
 			f.outputs()
 		})
@@ -57,6 +60,9 @@ func (f fused) buffers() string {
 	}
 	for i, out := range p.Outputs {
 		declarations[out.View] = fmt.Sprintf(", global %s *%s", f.memoryType(p.OutputType(i)), buffer(out.View))
+	}
+	if p.Framed {
+		declarations[p.Margins()] = fmt.Sprintf(", global const %s *%s", f.memoryType(p.OutputType(0)), buffer(p.Margins()))
 	}
 	return strings.Join(declarations, "")
 }
@@ -170,13 +176,17 @@ func (f fused) read(in *ir.Instr, whole bool) string {
 	case in.Kind == ir.Index:
 		return f.positions(in.View, whole)
 	case in.Kind == ir.Load && inOnePiece:
-		return fmt.Sprintf("%s(%s, %s)", f.load(in.Type), buffer(in.View), f.position(in.View))
+		load := fmt.Sprintf("%s(%s, %s)", f.load(in.Type), buffer(in.View), f.position(in.View))
+		if condition := f.misaligned(in.View); condition != "" {
+			return fmt.Sprintf("%s ? %s(%s) : %s", condition, f.gather(in.Type), f.lanesIn(in.View, whole), load)
+		}
+		return load
 	case in.Kind == ir.Load:
 		return fmt.Sprintf("%s(%s)", f.gather(in.Type), f.lanesIn(in.View, whole))
 	}
 	seed := f.arguments.starts[in.Scalar]
 	function, at := "uniform_each", f.positions(in.View, whole)
-	if inOnePiece {
+	if inOnePiece && !f.program.Framed { // a run must be aligned
 		function, at = "uniform_run", f.position(in.View)
 	}
 	return fmt.Sprintf("%s(%s, %s, %s)", f.specialise(function, in.Type), word(seed), word(seed+1), at)
@@ -213,14 +223,20 @@ func (f fused) outputs() {
 		f.columnCoordinates(whole)
 		for i, out := range p.Outputs {
 			t, b, v := p.OutputType(i), buffer(out.View), value(out.Value)
-			switch {
-			case whole && p.Views[out.View] == ir.Dense:
-				f.line(fmt.Sprintf("%s(%s, %s, %s);", f.store(t), b, f.position(out.View), v))
-			case whole:
-				f.line(fmt.Sprintf("%s(%s, (%s)(-1), %s);", f.scatter(t), f.lanesIn(out.View, whole), f.vectorType(ir.Bool), v))
-			default:
-				f.line(fmt.Sprintf("%s(%s, live, %s);", f.scatter(t), f.lanesIn(out.View, whole), v))
+			live := "live"
+			if whole {
+				live = fmt.Sprintf("(%s)(-1)", f.vectorType(ir.Bool))
 			}
+			scatter := fmt.Sprintf("%s(%s, %s, %s);", f.scatter(t), f.lanesIn(out.View, whole), live, v)
+			if !whole || p.Views[out.View] != ir.Dense {
+				f.line(scatter)
+				continue
+			}
+			store := fmt.Sprintf("%s(%s, %s, %s);", f.store(t), b, f.position(out.View), v)
+			if condition := f.misaligned(out.View); condition != "" {
+				store = fmt.Sprintf("if %s %s else %s", condition, scatter, store)
+			}
+			f.line(store)
 		}
 	}
 	f.line("}")

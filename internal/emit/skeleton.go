@@ -74,7 +74,13 @@ func (s *skeleton) laneNumbers(t ir.Type) string {
 	return fmt.Sprintf("(%s)(%s)", s.vectorType(t), strings.Join(s.eachLane(func(k int) string { return fmt.Sprint(k) }), ", "))
 }
 
-func (s *skeleton) whole() { s.line(fmt.Sprintf("bool whole = chunk < %s;", word(wordWhole))) }
+func (s *skeleton) whole() {
+	if s.program.Framed {
+		s.lanesInBox()
+	} else {
+		s.line(fmt.Sprintf("bool whole = chunk < %s;", word(wordWhole)))
+	}
+}
 
 // wholeColumn declares where a whole chunk starts.
 func (s *skeleton) wholeColumn() { s.line(fmt.Sprintf("long column = chunk * %d;", s.target.Lanes)) }
@@ -83,10 +89,14 @@ func (s *skeleton) wholeColumn() { s.line(fmt.Sprintf("long column = chunk * %d;
 // column. Lanes that are not live repeat the first. A whole chunk is spared this arithmetic.
 func (s *skeleton) lanes() {
 	intv, longv := s.vectorType(ir.Bool), s.vectorType(ir.I64)
-	length := s.dimProduct(s.columnAxis(), s.program.Rank)
-	s.line(fmt.Sprintf("long column = chunk * %s;", word(wordPitch)))
-	s.line(fmt.Sprintf("%s apart = %s * (int)%s;", intv, s.laneNumbers(ir.Bool), word(wordStep)))
-	s.line(fmt.Sprintf("%s live = apart < (int)min(%s - column, (long)INT_MAX);", intv, length))
+	if s.program.Framed {
+		s.line(fmt.Sprintf("long column = chunk * %d + from;", s.target.Lanes))
+		s.line(fmt.Sprintf("%s apart = %s, live = apart < to - from;", intv, s.laneNumbers(ir.Bool)))
+	} else {
+		s.line(fmt.Sprintf("long column = chunk * %s;", word(wordPitch)))
+		s.line(fmt.Sprintf("%s apart = %s * (int)%s;", intv, s.laneNumbers(ir.Bool), word(wordStep)))
+		s.line(fmt.Sprintf("%s live = apart < (int)min(%s - column, (long)INT_MAX);", intv, s.dimProduct(s.columnAxis(), s.program.Rank)))
+	}
 	s.line("apart &= live;")
 	s.line(fmt.Sprintf("%s columns = column + convert_%[1]s(apart);", longv))
 }

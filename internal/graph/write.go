@@ -13,10 +13,6 @@ import (
 //   - The caller takes the checkpoint before it evaluates the source. Temporaries made since may be released,
 //     so that they do not count as readers of the receiver.
 
-// bordersPayOff is the size of a write from which launching once for each side of it costs less
-// than copying the part that it overwrites.
-const bordersPayOff = 1 << 16
-
 // Set writes src, broadcast to the slice, over that slice.
 func (a *Node) Set(ranges []Range, src Value, since Checkpoint) (*Node, error) {
 	if err := a.layout.CheckRanges(ranges); err != nil {
@@ -107,7 +103,7 @@ func (g *Graph) write(a *Node, as Shape, ranges []Range, value Value, since Chec
 		}
 		overlaps := exclusive && g.readsElsewhere(src, a.storage, &place)
 		// A stencil over most of the array is one pass to a new buffer, and two in place.
-		stencil := overlaps && part.Size() >= max(bordersPayOff, a.size()/2) && isBox(ranges) && g.Fits(a)
+		stencil := overlaps && g.canFrame(a, ranges, &part, src) && g.Fits(a)
 		if exclusive && !stencil {
 			if overlaps || (src.arity > 0 && g.shouldStayInterruptible(src, g.walk(src))) {
 				if src, err = g.Copy(src); err != nil {
@@ -117,7 +113,11 @@ func (g *Graph) write(a *Node, as Shape, ranges []Range, value Value, since Chec
 			return a, g.storeInto(a.storage, &place, src, true)
 		}
 	}
-	result, err := g.copiedAround(a, as, ranges)
+	if g.canFrame(a, ranges, &part, src) {
+		result, err := g.framed(a, &part, src)
+		return Replace(a, result, err)
+	}
+	result, err := g.Copy(a)
 	if err == nil {
 		err = g.storeInto(result.storage, &part, src, false)
 	}
@@ -189,42 +189,4 @@ func (g *Graph) readsElsewhere(src *Node, s *storage, place *Layout) bool {
 		}
 	}
 	return false
-}
-
-func isBox(ranges []Range) bool {
-	for _, r := range ranges {
-		if r.Count > 1 && r.Step != 1 {
-			return false
-		}
-	}
-	return true
-}
-
-// copiedAround is a dense copy of a, in which the ranges are left for the caller to write.
-func (g *Graph) copiedAround(a *Node, as Shape, ranges []Range) (*Node, error) {
-	if as != a.layout.Shape || !isBox(ranges) || a.layout.Sliced(ranges).Size() < bordersPayOff {
-		return g.Copy(a)
-	}
-	result, err := g.Empty(a.typ, a.layout.Shape)
-	if err != nil {
-		return nil, err
-	}
-	defer g.ReleaseSince(g.Checkpoint())
-	box := make([]Range, len(ranges))
-	for axis, r := range ranges {
-		end := r.Start + r.Count
-		sides := []Range{{Count: r.Start, Step: 1}, {Start: end, Count: a.Dim(axis) - end, Step: 1}}
-		if r.Start == 1 && end == a.Dim(axis)-1 {
-			sides = []Range{{Count: 2, Step: end}} // a stencil's two edges, in one launch
-		}
-		for _, box[axis] = range sides {
-			side := func(l Layout) Layout { return l.Sliced(box[:axis+1]) }
-			place := side(result.layout)
-			if err := g.storeInto(result.storage, &place, g.Remap(a, side), false); err != nil {
-				return nil, err
-			}
-		}
-		box[axis] = Range{Start: r.Start, Count: r.Count, Step: 1}
-	}
-	return result, nil
 }

@@ -73,6 +73,9 @@ type Program struct {
 	At      uint16 // Scatter: the instruction that gives positions, no two the same
 	Kept    int    // ReduceInner
 	Combine OpID   // reductions; its identity is the last scalar
+	// Framed is set for a Store whose one output is a box, with dense rows, in a dense array that starts its buffer.
+	// The rest of that array is copied from the same positions of the view before the output's, a Lookup.
+	Framed bool
 }
 
 // Reduces reports whether the sink is a reduction.
@@ -83,7 +86,10 @@ func (p *Program) OutputType(i int) Type { return p.Instrs[p.Outputs[i].Value].T
 
 // AppendKey appends bytes that are equal for two programs exactly when the programs are.
 func (p *Program) AppendKey(key []byte) []byte {
-	key = append(key, byte(p.Rank), byte(p.Sink), byte(p.Kept), byte(p.Combine))
+	key = append(key, byte(p.Rank), byte(p.Sink), byte(p.Kept), byte(p.Combine), 0)
+	if p.Framed {
+		key[len(key)-1] = 1
+	}
 	key = appendWords(key, p.At, uint16(len(p.Views)), uint16(len(p.Outputs)))
 	for _, access := range p.Views {
 		key = append(key, byte(access))
@@ -128,6 +134,8 @@ type Launch struct {
 	Views   []View
 	Scalars []Scalar
 	Parts   int64 // reductions: what Engine.Parts asked for
+	// FrameSize is the elements in the whole array that a Framed program writes.
+	FrameSize int64
 
 	// Stop is closed to abandon the launch with ErrInterrupted. It is nil for a write in
 	// place, which must not be left half done.

@@ -96,6 +96,9 @@ func (k *kernel) Run(l *ir.Launch) error {
 	case ir.ReduceOuter:
 		return k.reduceOuter(l, kept, combined)
 	}
+	if k.program.Framed {
+		copyMargins(k.program, l)
+	}
 	return e.parallel(ir.CeilDiv(kept, taskSize), l.Stop, func(worker int, task int64) {
 		w := e.workers[worker].bind(k, l)
 		row := l.Dims[k.program.Rank-1]

@@ -89,6 +89,16 @@ func (k *fusedKernel) setBytecodeArguments(l *ir.Launch) error {
 	return cmp.Or(errs...)
 }
 
+// copyFrame gives a Framed program its margins, as bytecode writes only the box.
+func (k *fusedKernel) copyFrame(l *ir.Launch) error {
+	p := k.program
+	if !p.Framed {
+		return nil
+	}
+	margins, size := l.Views[p.Margins()], int64(p.OutputType(0).Size())
+	return k.engine.Copy(l.Views[p.Outputs[0].View].Buffer, margins.Buffer, margins.Offset*size, l.FrameSize*size)
+}
+
 func (k *fusedKernel) startBytecodeAt(unit int64) error {
 	k.encoded.StartAt(unit)
 	return k.engine.Write(k.engine.bytecode.words, 0, ir.Bytes(k.encoded.Words))

@@ -79,6 +79,11 @@ func (k *fusedKernel) Run(l *ir.Launch) error {
 		if items := k.encoded.Pack(l); k.program.Sink != ir.ReduceInner {
 			units = items
 		}
+		if err := k.copyFrame(l); err != nil {
+			return err
+		}
+	} else if k.program.Framed {
+		units = k.arguments.Widen(l)
 	}
 	if err := setArguments(l); err != nil {
 		return err
