@@ -113,7 +113,7 @@ func (c *builder) multiplyTiles(x, y Value) Value {
 	}
 	count, rows, inner, columns := max(p.Left.Batch, p.Right.Batch), p.Left.Rows, p.Left.Columns, p.Right.Columns
 	tiles := count * ir.CeilDiv(rows, productTile) * ir.CeilDiv(columns, productTile)
-	p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/tiles, 1)), shortestProductRun), inner)
+	p.Run = min(max(ir.CeilDiv(inner, 4*max(busyTiles/tiles, 1))*4, shortestProductRun), inner) // runs start at whole vectors
 	if c.dev.isHost() {
 		p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/hostShare/tiles, 1)), shortestProductRun), max(longestProductRun, rows*columns), inner)
 	}

@@ -67,15 +67,14 @@ func (c *Context) Alloc(size int64) (uintptr, error) {
 
 // place uses a large buffer once and waits for that, since some drivers, such as Intel's, ignore a request to migrate it.
 func (c *Context) place(buffer uintptr, size int64) error {
-	const contentUndefined, worthAWait = 2, 1 << 20
+	const contentUndefined, worthAWait, oneWord = 2, 1 << 20, 4
 	if c.migrates || size < worthAWait {
 		return c.api.enqueueMigrateMemObjects.call(c.queue, 1, uintptr(unsafe.Pointer(&buffer)), contentUndefined, 0, 0, 0)
 	}
 	if err := c.Finish(); err != nil { // a fault of earlier work must not pass for a lack of memory
 		return err
 	}
-	var zero uint32
-	if err := c.api.enqueueFillBuffer.call(c.queue, buffer, uintptr(unsafe.Pointer(&zero)), unsafe.Sizeof(zero), 0, unsafe.Sizeof(zero), 0, 0, 0); err != nil {
+	if err := c.Clear(buffer, oneWord); err != nil {
 		return err
 	}
 	err := c.Finish()
@@ -101,6 +100,12 @@ func (c *Context) Read(buffer uintptr, offset int64, data []byte) error {
 func (c *Context) transfer(f function, buffer uintptr, offset int64, data []byte) error {
 	const blocking = 1
 	return f.call(c.queue, buffer, blocking, uintptr(offset), uintptr(len(data)), uintptr(unsafe.Pointer(&data[0])), 0, 0, 0)
+}
+
+// Clear queues zeros for the start of a buffer. The size is a multiple of 4.
+func (c *Context) Clear(buffer uintptr, size int64) error {
+	var zero uint32
+	return c.api.enqueueFillBuffer.call(c.queue, buffer, uintptr(unsafe.Pointer(&zero)), unsafe.Sizeof(zero), 0, uintptr(size), 0, 0, 0)
 }
 
 // Copy queues a copy from an offset in src to the start of dst.

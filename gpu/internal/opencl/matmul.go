@@ -56,10 +56,10 @@ func (e *Engine) productTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...e
 		depth /= 2
 	}
 	width, tall := int64(1), int64(1)
-	if t == ir.F32 && side == productSide && depth == productDepth && inVectors(&p.Left) && inVectors(&p.Right) && p.Run%4 == 0 {
+	if t == ir.F32 && depth >= productDepth && inVectors(&p.Left) && inVectors(&p.Right) && p.Run%4 == 0 {
 		// NVIDIA's work-items have registers for twice the sums. With the usual number, its compiler
 		// may put off the fetches to save a few registers, which costs up to 70%.
-		width, tall = 4, 1+flag(e.device.cl.ComputeCapability > 0 && e.target.Group == gpuGroup)
+		width, tall = 4, 1+flag(side == productSide && e.device.cl.ComputeCapability > 0 && e.target.Group == gpuGroup)
 	}
 	k, err := e.buildTiling(w, "matmul", t, side*side, append(defines, emit.Define{Name: "QUADS", Value: quads},
 		emit.Define{Name: "DEPTH", Value: depth}, emit.Define{Name: "WIDTH", Value: width}, emit.Define{Name: "TALL", Value: tall})...)

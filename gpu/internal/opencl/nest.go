@@ -89,7 +89,7 @@ func (k *nestKernel) setArguments(w ir.Workspace, r *nest.Run) (records *ir.Buff
 	}
 	errs := []error{k.setInputs(w, ir.Bytes(append(values, 0))), k.kernel.SetWord(1, uint64(records.Handle))} // they cannot be empty
 	if k.OneRecord {
-		errs = append(errs, k.engine.Write(records, 0, make([]byte, 8*k.Words)))
+		errs = append(errs, k.engine.context.Clear(records.Handle, 8*int64(k.Words)))
 	}
 	index := firstBuffer
 	for i, buffer := range r.Buffers {

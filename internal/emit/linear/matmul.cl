@@ -19,44 +19,49 @@
 #define FETCHES (TILE * DEPTH / WIDTH / ITEMS)
 #define TERM_OF(i, ALONG) (int)(ALONG ? (i) * WIDTH % DEPTH : (i) * WIDTH / TILE)
 #define LINE_OF(i, ALONG) (int)(ALONG ? (i) * WIDTH / DEPTH : (i) * WIDTH % TILE)
+#define OWN(OF, f, ALONG) (OF(item, ALONG) + OF(f * ITEMS, ALONG))
 
-// Sizes count real numbers, and strides whole elements. As real numbers, a row of a complex left operand
-// alternates x and y, which multiply a row of the right operand and i times that row.
+// Sizes count real numbers, and strides whole elements.
 #define PARTS (COMPLEX + 1)
 
+#if COMPLEX
+// As real numbers, a row of the left operand alternates x and y, which multiply a row of the right operand and i times that row.
 real left_at(global const real *left, int row, int term, long row_stride, long term_stride, long conjugated) {
-  const real x = left[PARTS * (row * row_stride + term / PARTS * term_stride) + term % PARTS];
-  return COMPLEX && (term & conjugated) ? -x : x;
+  const real x = left[2 * (row * row_stride + term / 2 * term_stride) + term % 2];
+  return term & conjugated ? -x : x;
 }
 
 real right_at(global const real *right, int term, int column, long term_stride, long column_stride, long conjugated) {
-  const int imaginary = (term ^ column) % PARTS;
-  const real x = right[PARTS * (term / PARTS * term_stride + column / PARTS * column_stride) + imaginary];
+  const int imaginary = (term ^ column) % 2;
+  const real x = right[2 * (term / 2 * term_stride + column / 2 * column_stride) + imaginary];
   return imaginary & (term ^ conjugated) ? -x : x;
 }
 
+#define LEFT(f) left_at(left, row, left_term, left_rows, left_columns, left_conjugated)
+#define RIGHT(f) right_at(right, right_term, column, right_rows, right_columns, right_conjugated)
+#else
+// left and right point at the work-item's first fetch, so that the others need no register for their places.
+#define FETCHED(from, f, line_stride, term_stride, ALONG) \
+  *(global const fetched *)(from + LINE_OF(f * ITEMS, ALONG) * line_stride + TERM_OF(f * ITEMS, ALONG) * term_stride)
+#define LEFT(f) FETCHED(left, f, left_rows, left_columns, LEFT_ALONG)
+#define RIGHT(f) FETCHED(right, f, right_columns, right_rows, RIGHT_ALONG)
+#endif
+
 #if WIDTH == 4
-// The operands are real, and lie in aligned vectors. left and right point at the work-item's own first vector.
 typedef real4 fetched;
-#define VECTOR(from, f, line_stride, term_stride, ALONG) \
-  *(global const real4 *)(from + LINE_OF(f * ITEMS, ALONG) * line_stride + TERM_OF(f * ITEMS, ALONG) * term_stride)
-#define LEFT(f) VECTOR(left, f, left_rows, left_columns, LEFT_ALONG)
-#define RIGHT(f) VECTOR(right, f, right_columns, right_rows, RIGHT_ALONG)
 #define PUT(at, x, ALONG) \
   if (ALONG) at[0] = x.s0, at[4 * ROW] = x.s1, at[8 * ROW] = x.s2, at[12 * ROW] = x.s3; \
   else *(local real4 *)at = x
 #else
 typedef real fetched;
-#define LEFT(f) left_at(left, row, left_term, left_rows, left_columns, left_conjugated)
-#define RIGHT(f) right_at(right, right_term, column, right_rows, right_columns, right_conjugated)
 #define PUT(at, x, ALONG) *at = x
 #endif
 
 // Past the last term both operands are 0, so padding never meets an infinity.
 #define FETCH \
   _Pragma("unroll") for (int f = 0; f < FETCHES; f++) { \
-    const int row = LINE_OF(item + f * ITEMS, LEFT_ALONG), left_term = TERM_OF(item + f * ITEMS, LEFT_ALONG); \
-    const int column = LINE_OF(item + f * ITEMS, RIGHT_ALONG), right_term = TERM_OF(item + f * ITEMS, RIGHT_ALONG); \
+    const int row = OWN(LINE_OF, f, LEFT_ALONG), left_term = OWN(TERM_OF, f, LEFT_ALONG); \
+    const int column = OWN(LINE_OF, f, RIGHT_ALONG), right_term = OWN(TERM_OF, f, RIGHT_ALONG); \
     next_left[f] = row < height && left_term < remaining ? LEFT(f) : 0; \
     next_right[f] = column < width && right_term < remaining ? RIGHT(f) : 0; \
   } \
@@ -64,7 +69,7 @@ typedef real fetched;
 
 #define STORE(to, next, ALONG) \
   _Pragma("unroll") for (int f = 0; f < FETCHES; f++) { \
-    local real *at = (local real *)to + (TERM_OF(item, ALONG) + TERM_OF(f * ITEMS, ALONG)) * 4 * ROW + LINE_OF(item, ALONG) + LINE_OF(f * ITEMS, ALONG); \
+    local real *at = (local real *)to + OWN(TERM_OF, f, ALONG) * 4 * ROW + OWN(LINE_OF, f, ALONG); \
     PUT(at, next[f], ALONG); \
   }
 
@@ -107,7 +112,7 @@ void linear(long first, global real *restrict dst, global const real *restrict l
   left += PARTS * POSITION(left, matrix, tile_top, start / PARTS);
   right += PARTS * POSITION(right, matrix, start / PARTS, tile_left / PARTS);
   dst += PARTS * POSITION(dst, product, tile_top, 0) + tile_left;
-#if WIDTH == 4
+#if !COMPLEX
   left += LINE_OF(item, LEFT_ALONG) * left_rows + TERM_OF(item, LEFT_ALONG) * left_columns;
   right += TERM_OF(item, RIGHT_ALONG) * right_rows + LINE_OF(item, RIGHT_ALONG) * right_columns;
 #endif
