@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"fmt"
-	"runtime"
 	"sync"
 	"time"
 
@@ -60,8 +59,8 @@ func (b *build) kernel(name string, stop <-chan struct{}) (*cl.Kernel, error) {
 	return k, err
 }
 
-// builder builds each source once. Builds that nobody waits for take turns, and leave half the
-// cores to the user's work.
+// builder builds each source once. Builds that nobody waits for take turns, because a driver such as NVIDIA's
+// compiles one program at a time, and a build that is needed now would stand behind them all.
 type builder struct {
 	context  *cl.Context
 	options  string
@@ -85,7 +84,7 @@ func newBuilder(context *cl.Context, device *cl.Device, settings Options) *build
 	return &builder{
 		context: context, options: options, onSource: settings.OnSource,
 		cache:  diskCache{dir: settings.CacheDir, limit: cacheLimit, identity: fmt.Sprintln(device.Name, device.Platform, device.Driver, options)},
-		builds: map[string]*build{}, turn: make(chan struct{}, max(runtime.GOMAXPROCS(0)/2, 1)), closing: make(chan struct{}),
+		builds: map[string]*build{}, turn: make(chan struct{}, 1), closing: make(chan struct{}),
 	}
 }
 
