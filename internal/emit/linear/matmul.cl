@@ -73,9 +73,12 @@ typedef real fetched;
     PUT(at, next[f], ALONG); \
   }
 
+// The next fetch starts before the barrier. After it, a compiler may put off each read until its store, and wait for them one by one.
 #define FILL_STAGE \
   STORE(lefts[stage], next_left, LEFT_ALONG); \
   STORE(rights[stage], next_right, RIGHT_ALONG); \
+  remaining -= DEPTH; \
+  FETCH; \
   barrier(CLK_LOCAL_MEM_FENCE)
 
 // A term is read into one half of a and b while the term before is added from the other.
@@ -125,9 +128,7 @@ void linear(long first, global real *restrict dst, global const real *restrict l
   FETCH;
   FILL_STAGE;
   READ(0);
-  while (remaining > 0) {
-    remaining -= DEPTH;
-    FETCH;
+  while (remaining > -DEPTH) {
 #pragma unroll
     for (int term = 0; term < DEPTH - 1; term++) {
       READ(term + 1);
