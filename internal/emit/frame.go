@@ -44,9 +44,10 @@ func (s *skeleton) lanesInBox() {
 func (f fused) copyMargins() {
 	p, t, lanes := f.program, f.program.OutputType(0), f.target.Lanes
 	offsets, row := fmt.Sprintf("convert_%s(lane & in_row)", f.vectorType(ir.I64)), dim(p.Rank-1)
-	f.line("if (!whole) {")
+	f.line(fmt.Sprintf("int in_frame = min(%s - chunk * %d, %[2]dL);", row, lanes))
+	f.line("if (to - from < in_frame) {")
 	f.line(fmt.Sprintf("long at = row * %s + chunk * %d;", row, lanes))
-	f.line(fmt.Sprintf("%s lane = %s, in_row = lane < (int)min(%s - chunk * %d, %[4]dL);", f.vectorType(ir.Bool), f.laneNumbers(ir.Bool), row, lanes))
+	f.line(fmt.Sprintf("%s lane = %s, in_row = lane < in_frame;", f.vectorType(ir.Bool), f.laneNumbers(ir.Bool)))
 	f.line(fmt.Sprintf("%s old = %s(%s + (%s + at), %s);", f.vectorType(t), f.gather(t), buffer(p.Margins()), word(viewWord(p, p.Margins())), offsets))
 	f.line(fmt.Sprintf("%s(%s + at, %s, in_row & ((lane < from) | (lane >= to)), old);", f.scatter(t), buffer(p.Outputs[0].View), offsets))
 	f.line("if (to <= from) return;")

@@ -12,8 +12,9 @@ const (
 	productSide = 16
 	// productDepth terms are fetched at a time, which is what the registers have room for.
 	productDepth = 8
-	// A small tile has little work to hide a fetch behind, so it takes narrowDepthBytes of each row at a time.
-	narrowDepthBytes = 128
+	// A small tile has little work to hide a fetch behind, and a processor saves all its sums at each barrier.
+	// So both take deepProductBytes of each row at a time.
+	deepProductBytes = 128
 	// narrowProduct is the side up to which small tiles are faster than large ones that are mostly empty.
 	narrowProduct = 48
 	// productsPerOperation take as long as one elementwise operation, since they stay in registers.
@@ -50,15 +51,17 @@ func (e *Engine) productTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...e
 	size := int64(t.Real().Size())
 	side, quads, depth := int64(productSide), int64(2), int64(productDepth)
 	if min(p.Dst.Rows, realsIn(t)*p.Dst.Columns) <= narrowProduct || (e.device.cl.GPU && productTiles(p, side*quads*4) < e.device.cl.Units) {
-		side, quads, depth = side/2, 1, narrowDepthBytes/size
+		side, quads = side/2, 1
+	}
+	if side < productSide || !e.target.GPU {
+		depth = deepProductBytes / size
 	}
 	for depth > 2 && 2*2*depth*(side*quads+1)*4*size > e.device.cl.LocalMemory { // two stages of both operands
 		depth /= 2
 	}
 	width, tall := int64(1), int64(1)
 	if t == ir.F32 && depth >= productDepth && inVectors(&p.Left) && inVectors(&p.Right) && p.Run%4 == 0 {
-		// NVIDIA's work-items have registers for twice the sums. With the usual number, its compiler
-		// may put off the fetches to save a few registers, which costs up to 70%.
+		// NVIDIA's work-items have registers for twice the sums, and then read local memory less often.
 		width, tall = 4, 1+flag(side == productSide && e.device.cl.ComputeCapability > 0 && e.target.Group == gpuGroup)
 	}
 	k, err := e.buildTiling(w, "matmul", t, side*side, append(defines, emit.Define{Name: "QUADS", Value: quads},
