@@ -7,11 +7,7 @@
 
 // key_of gives a number in the order of the elements: the same for -0 and +0, and last for NaN.
 bits key_of(bits x) {
-#if NVIDIA && INFINITY_BITS == 0x7f800000
-    // On NVIDIA's GPUs, adding 0 to an f32 turns -0 into +0 and every NaN into LAST_ELEMENT, in one instruction.
-    asm("{ .reg .f32 sum; mov.b32 sum, %1; add.rn.f32 sum, sum, 0f00000000; mov.b32 %0, sum; }" : "=r"(x) : "r"(x));
-    return x ^ ((int)x >> 31 | TOP_BIT);
-#elif INFINITY_BITS
+#if INFINITY_BITS
     bits magnitude = x & ~TOP_BIT;
     return magnitude > INFINITY_BITS ? LAST_KEY : x == magnitude ? x | TOP_BIT : -x;
 #else
