@@ -23,7 +23,7 @@ type compiler struct {
 	scope          *resolve.Function        // nil at the top level
 	resumable      map[*lang.Node]resumable // of the outermost loop around the code being compiled
 	passing        []*variable              // that the loop around it assigns, and does not carry
-	lending        *lang.Node               // the call that is the whole value of the statement being compiled, if any
+	lending        []*lang.Node             // the calls that the statement being compiled may lend a variable to
 	gone           func(name string) bool   // see resolve.Function.GivesUp
 	depth, deepest int                      // levels of closures, which bound the Go stack
 	unpacked       *lang.Node               // the Assign node being compiled, if it takes one value apart

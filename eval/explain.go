@@ -26,7 +26,7 @@ func (c *compiler) explainCall(n *lang.Node) expression {
 	return func(f *value.Frame) value.Value {
 		switch fn := callee(f); {
 		case fn.builtin == nil:
-			return in.callUser(s, fn.user, []value.Value{argument(f)})
+			return in.callUser(s, fn.user, []value.Value{argument(f)}, in.graph().Checkpoint())
 		case !fn.builtin.Quotes:
 			return in.callBuiltin(s, fn.builtin, []value.Value{argument(f)})
 		}

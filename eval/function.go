@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -70,8 +71,12 @@ func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
 		if argument.Kind == lang.Keyword {
 			s.Keywords, argument = append(s.Keywords, argument.Text), argument.Kids[0]
 		}
-		if c.lending == n && argument.Kind == lang.Name && c.gone(argument.Text) {
-			s.replaced, s.Replaced = append(s.replaced, c.variable(argument.Text)), append(s.Replaced, i)
+		if !slices.Contains(c.lending, n) || argument.Kind != lang.Name || !c.gone(argument.Text) {
+			continue
+		}
+		// A built-in keeps no snapshot, so nothing that can fail may come after it.
+		if s.replaced = append(s.replaced, c.variable(argument.Text)); n == c.lending[0] {
+			s.Replaced = append(s.Replaced, i)
 		}
 	}
 	return s
@@ -84,8 +89,9 @@ func (c *compiler) call(n *lang.Node) expression {
 	in, s := c.in, c.callSite(n, n.Kids[1:])
 	find, arguments := c.callee(n.Kids[0]), c.operandsBy(c.deferring, s.nodes)
 	return func(f *value.Frame) value.Value {
-		fn, args := find(f), in.run.push(arguments, f)
-		result := in.call(s, fn, args)
+		fn, since := find(f), in.graph().Checkpoint()
+		args := in.run.push(arguments, f)
+		result := in.call(s, fn, args, since)
 		in.run.pop(args)
 		return result
 	}
@@ -131,11 +137,12 @@ func (c *compiler) callee(n *lang.Node) func(*value.Frame) callee {
 	}
 }
 
-func (in *Interpreter) call(s *callSite, fn callee, args []value.Value) value.Value {
+// call may release the temporaries made since the checkpoint, which should be those of the arguments.
+func (in *Interpreter) call(s *callSite, fn callee, args []value.Value, since graph.Checkpoint) value.Value {
 	if fn.builtin != nil {
 		return in.callBuiltin(s, fn.builtin, args)
 	}
-	return in.callUser(s, fn.user, args)
+	return in.callUser(s, fn.user, args, since)
 }
 
 func (in *Interpreter) callBuiltin(s *callSite, b *library.Builtin, args []value.Value) value.Value {
@@ -146,7 +153,7 @@ func (in *Interpreter) callBuiltin(s *callSite, b *library.Builtin, args []value
 	return in.tracer.Invoke(&s.CallSite, b, args)
 }
 
-func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Value) value.Value {
+func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Value, since graph.Checkpoint) value.Value {
 	in.run.poll(s.Site)
 	code := fn.Code
 	if code == nil {
@@ -176,6 +183,7 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	for _, x := range f.Slots {
 		x.Keep()
 	}
+	in.graph().ReleaseSince(since) // so that a parameter that was given a temporary is its only holder, and is written in place
 	in.lend(s, f)
 	in.run.calls = append(in.run.calls, f)
 	in.run.levels += code.Levels

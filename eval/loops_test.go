@@ -113,11 +113,12 @@ func TestAFailedCallLeavesItsArgumentWhole(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		b := newBench(t, dev)
 		b.run("y = range(1e5); sync(); fn spoil(v, i) { v[0] += 1; v[5:9] = i; v[i] = 0; return v }")
-		for _, line := range []string{"y = spoil(y, 1e5)", "for i in range(99000, 100001) { y = spoil(y, i) }"} {
+		for _, line := range []string{"y = spoil(y, 1e5)", "for i in range(99000, 100001) { y = spoil(y, i) }",
+			"y = spoil(spoil(y, 20), 1e5)", "for i in range(99990, 100001) { y = spoil(spoil(y, i - 50000), i) }"} {
 			if err := b.Enter(t.Context(), line); err == nil || !strings.Contains(err.Error(), "index 100000 is outside") {
 				t.Errorf("%s gave %v", line, err)
 			}
 		}
-		b.shows("print(y[0], y[5], y[-1])", "1000 99999 0\n")
+		b.shows("print(y[0], y[5], y[-1], y[20], y[49999:50001])", "1020 99999 0 20 [0, 50000]\n")
 	})
 }

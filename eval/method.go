@@ -36,7 +36,7 @@ func (c *compiler) method(n *lang.Node) expression {
 		var result value.Value
 		args := in.run.push(operands, f)
 		if field := args[0].FunctionField(n.Text); field != nil {
-			result = in.call(s, in.calleeOf(field), args[1:])
+			result = in.call(s, in.calleeOf(field), args[1:], in.graph().Checkpoint())
 		} else if b != nil && b.Method != library.NotMethod {
 			result = in.callBuiltin(s, b, in.narrow(s, b, args))
 		} else {

@@ -81,8 +81,10 @@ func (g *loopMaker) statement() string {
 	case choice == 3:
 		return g.pick("if B { break } | if B { continue } | if B { u = N } | if C == 2 { print(s) } | if B { r = V % 5 }")
 	case choice >= 12: // these may share an array
-		return g.pick("a = poked(a, I, I) | m = poked(m, I, I) | a = peeks(a, I) | b = passes(b, I) | r = passes(a, I) | a, b = swaps(a, b, I) | b, a = swaps(a, b, I) | a, c = swaps(a, a, I) | b, s = swept(b, V) | r = a[1:]; a[I] = r[0] % 3 + 1 | " +
-			"r = b[C:]; b[I] = N % 4; s = sum(r) % 7 | r = m[1:]; m[I] = r[0] % 3; a[I] = N % 2 | r = a[:]; a = poked(a, I, 0) | r = a[::-1]; for i2 in range(2) { a[i2] = r[-1] % 3 + 1 }")
+		return g.pick("a = poked(poked(a, I, I), I, I) | a = peeks(poked(a, I, I), I) | b = passes(poked(b, I, I), b[0] % 2) | a = poked(poked(a, I, I)[::-1], I, I) | " +
+			"b, s = swept(poked(b, I, I), V) | r = a[1:]; a, b = swaps(poked(a, I, I), concat(r, 1), I) | a = poked(marked(a, I), I, I) | a = abs(poked(a, I, I)) | " +
+			"a = poked(a, I, I) | m = poked(m, I, I) | a = peeks(a, I) | b = passes(b, I) | r = passes(a, I) | a, b = swaps(a, b, I) | b, a = swaps(a, b, I) | a, c = swaps(a, a, I) | b, s = swept(b, V) | r = a[1:]; a[I] = r[0] % 3 + 1 | " +
+			"r = b[C:]; b[I] = N % 4; s = sum(r) % 7 | r = m[1:]; m[I] = r[0] % 3; a[I] = N % 2 | r = a[:]; a = poked(a, I, 0) | r = a[::-1]; for j in range(2) { a[j] = r[-1] % 3 + 1 }")
 	case choice < 6: // these often leave the iterations independent
 		return g.pick("h[C, C] = N % 8 | h[C] = V % 8 | h[C, :C] += 1 | h[:, C] = b * C | u = N; h[C, 0] = u % 4 | r = m[C] * 2; h[C] = r | r = g[C, C:]; h[C, 1] = sum(r)")
 	}

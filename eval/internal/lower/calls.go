@@ -22,6 +22,7 @@ type activation struct {
 	source   *lang.Source
 	function *reference
 	locals   []*variable
+	lenders  []*variable // in the statement under way
 	// A function that returns from several places leaves its results in variables, and goes to the end of a scope.
 	results []*variable
 	end     *nest.Stmt

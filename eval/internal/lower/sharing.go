@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/internal/nest"
 	"github.com/clrepl/clrepl/internal/ops"
@@ -13,12 +15,16 @@ import (
 
 // lend gives the variable that is passed as a function's argument i, if the function may borrow its array.
 func (l *lowerer) lend(call *lang.Node, scope *resolve.Function, i int, x operand) *variable {
-	lending, gone := l.frame.scope.GivesUp(l.site.statement)
-	if x.array == nil || l.domain != nil || l.kernel != nil || lending != call || i+1 >= len(call.Kids) || call.Kids[i+1].Kind != lang.Name {
+	calls, gone := l.frame.scope.GivesUp(l.site.statement)
+	if x.array == nil || l.domain != nil || l.kernel != nil || !slices.Contains(calls, call) || i+1 >= len(call.Kids) ||
+		!l.frame.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text).patched {
 		return nil
 	}
+	if slices.Contains(calls, call.Kids[i+1]) {
+		return l.givenBack(x.array)
+	}
 	name := call.Kids[i+1].Text
-	if !l.frame.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text).patched || !gone(name) {
+	if call.Kids[i+1].Kind != lang.Name || !gone(name) {
 		return nil
 	}
 	v := l.variable(name)
@@ -34,6 +40,17 @@ func (l *lowerer) lend(call *lang.Node, scope *resolve.Function, i int, x operan
 		return nil
 	}
 	return v
+}
+
+// givenBack gives the variable whose array a call has borrowed and then returned whole, as g may in y = f(g(y)).
+func (l *lowerer) givenBack(a *array) *variable {
+	for _, v := range l.frame.lenders {
+		if b := v.lent; a.view != nil && a.view.buffer == b.view.buffer && a.view.offset == b.view.offset &&
+			slices.Equal(a.dims, b.dims) && slices.Equal(a.view.strides, b.view.strides) {
+			return v
+		}
+	}
+	return nil
 }
 
 // borrowArguments finds the arguments of a call that are lent, and copies the others that read their arrays.
@@ -60,10 +77,11 @@ func (l *lowerer) borrow(parameter, lender *variable, a *array) (giveBack func()
 	s.buffer, s.dims, s.held = b, a.dims, l.whole(b, a.view.offset, a.dims, a.view.strides)
 	l.Set(parameter.flag, l.Int(s.number))
 	parameter.latest, l.states[parameter] = s, state{slot: s}
+	l.frame.caller.lenders = append(l.frame.caller.lenders, lender)
 	l.overwrites(b) // for the views that follow it
-	b.owner, lender.lent, b.exposed = l.frame, true, b.exposed || owner.depth == 0
+	b.owner, lender.lent, b.exposed = l.frame, s.held, b.exposed || owner.depth == 0
 	return func() {
-		b.owner, lender.lent, b.exposed = owner, false, b.exposed && owner.depth > 0
+		b.owner, b.exposed = owner, b.exposed && owner.depth > 0
 		l.forgetVariable(lender, false)
 	}
 }
@@ -77,7 +95,7 @@ func (l *lowerer) overwrites(b *buffer) {
 // mayHaveWritten is for the head of a loop, which comes after all the writes in its body.
 func (l *lowerer) mayHaveWritten() {
 	for v := range l.states {
-		l.halfWritten = l.halfWritten || (v.lent && v.frame.depth == 0)
+		l.halfWritten = l.halfWritten || (v.lent != nil && v.frame.depth == 0)
 	}
 }
 
@@ -117,7 +135,7 @@ func (l *lowerer) endsWith(v *variable) bool {
 
 // checkShared has the next pass copy, if a read would see a write that the script's value does not have.
 func (l *lowerer) checkShared(v *variable) {
-	if v.lent {
+	if v.lent != nil {
 		l.learn(&v.unshared)
 	}
 	if v.followed == nil {

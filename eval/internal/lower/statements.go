@@ -18,7 +18,12 @@ func (l *lowerer) enter(n *lang.Node) (leave func()) {
 		l.site.path = append(slices.Clip(outer.path), n)
 		l.commitDraws()
 	}
-	return func() { l.site, l.halfWritten = outer, l.halfWritten && l.frame.depth > 0 }
+	return func() {
+		for _, v := range l.frame.lenders {
+			v.lent = nil
+		}
+		l.site, l.halfWritten, l.frame.lenders = outer, l.halfWritten && l.frame.depth > 0, nil
+	}
 }
 
 // commitDraws notes how many random arrays the interpreter must take as drawn, if it goes on from here.

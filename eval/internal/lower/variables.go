@@ -23,7 +23,7 @@ type variable struct {
 	slots  []*slot
 	latest *slot
 
-	lent bool // to a function under way
+	lent *array // what a function has borrowed of it in the statement under way, or nil
 	// followed is the changing array that it is a view of, with the writes to that and the loops around when it was assigned.
 	followed                      *buffer
 	followedWrites, followedLoops int

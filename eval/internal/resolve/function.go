@@ -95,9 +95,10 @@ func Contains(n *lang.Node, test func(*lang.Node) bool) bool {
 // IsParallel reports whether a node is a parallel for.
 func IsParallel(n *lang.Node) bool { return n.Kind == lang.For && n.Value != 0 }
 
-// GivesUp gives the call that is a statement's whole value, and the names whose present values are not needed
-// after it: those that it assigns, and the function's own that nothing later mentions. A nil function is the top level.
-func (f *Function) GivesUp(statement *lang.Node) (call *lang.Node, gone func(name string) bool) {
+// GivesUp gives the call that is a statement's whole value, and then each call that is the first argument of the one before,
+// as in y = f(g(y)). It also tells the names whose present values are not needed after the statement: those that it assigns,
+// and the function's own that nothing later mentions. A nil function is the top level.
+func (f *Function) GivesUp(statement *lang.Node) (calls []*lang.Node, gone func(name string) bool) {
 	var targets, values []*lang.Node
 	switch {
 	case statement.Kind == lang.Assign && statement.Text == "":
@@ -108,7 +109,12 @@ func (f *Function) GivesUp(statement *lang.Node) (call *lang.Node, gone func(nam
 	if len(values) != 1 || values[0].Kind != lang.Call || slices.ContainsFunc(targets, func(n *lang.Node) bool { return n.Kind != lang.Name }) {
 		return nil, nil
 	}
-	return values[0], func(name string) bool {
+	for n := values[0]; n.Kind == lang.Call; n = n.Kids[1] {
+		if calls = append(calls, n); len(n.Kids) == 1 {
+			break
+		}
+	}
+	return calls, func(name string) bool {
 		if slices.ContainsFunc(targets, func(n *lang.Node) bool { return n.Text == name }) {
 			return true
 		}
