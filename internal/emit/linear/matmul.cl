@@ -73,12 +73,14 @@ typedef real fetched;
     PUT(at, next[f], ALONG); \
   }
 
-// The next fetch starts before the barrier. After it, a compiler may put off each read until its store, and wait for them one by one.
+// Single elements are fetched before the barrier. After it, a compiler may put off each read until its store, and wait
+// for them one by one. Vectors are few, and a little faster after it.
+#define EARLY (WIDTH == 1)
+#define FETCH_NEXT remaining -= DEPTH; FETCH
 #define FILL_STAGE \
   STORE(lefts[stage], next_left, LEFT_ALONG); \
   STORE(rights[stage], next_right, RIGHT_ALONG); \
-  remaining -= DEPTH; \
-  FETCH; \
+  if (EARLY) { FETCH_NEXT; } \
   barrier(CLK_LOCAL_MEM_FENCE)
 
 // A term is read into one half of a and b while the term before is added from the other.
@@ -128,7 +130,8 @@ void linear(long first, global real *restrict dst, global const real *restrict l
   FETCH;
   FILL_STAGE;
   READ(0);
-  while (remaining > -DEPTH) {
+  while (remaining > -DEPTH * EARLY) {
+    if (!EARLY) { FETCH_NEXT; }
 #pragma unroll
     for (int term = 0; term < DEPTH - 1; term++) {
       READ(term + 1);
