@@ -55,7 +55,8 @@ func (g *loopMaker) pick(templates string) string {
 		case 'V':
 			text.WriteString(g.pick("a | b | c | m[I] | g[:, I] | m[:, I] | record.v | w | (V + V) | (V * N) | (V - ints) | reverse(V) | a[::-1] | " +
 				"minimum(V, 2) | where(V > 0, b, N) | b[ints] | (m @ b) | (a @ g) | sum(m, axis=0) | max(g, axis=1) | twice(V) | marked(V, I) | " +
-				"range(n) | concat(a[C:], b[:C]) | rotate(V, C) | floor(rand(n) * 4) | cumsum(b) | imag(z * z) | (V % 2)"))
+				"range(n) | concat(a[C:], b[:C]) | rotate(V, C) | floor(rand(n) * 4) | cumsum(b) | imag(z * z) | (V % 2) | " +
+				"b[(range(n) * 2 + C) % n] | m[range(n), f32(ints)]"))
 		case 'B':
 			text.WriteString(g.pick("(N > N) | (C % 2 == 0) | (N == 1) | mask[I] | any(V > 5) | (C > 0 and a[C - 1] > 0) | (not (N < 0) or k == 1)"))
 		default:

@@ -253,7 +253,7 @@ func (f *flat) loop(s *nest.Stmt) {
 		vector = f.vectorize(s)
 		native := !slices.ContainsFunc(s.Body, func(inner *nest.Stmt) bool { _, ok := f.translate(inner); return !ok })
 		// The routines for blocks have nothing faster for complex numbers, or for a gather.
-		if vector == nil && (!native || f.hasBlockVectors(s)) {
+		if vector == nil && (!native || f.hasBlockVectors(s)) && goesInBlocks(f.Nest, s) {
 			short := f.label()
 			if native {
 				f.branchIfLess(to, f.integer(blocksFrom), true, short)
