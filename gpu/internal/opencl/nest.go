@@ -16,8 +16,6 @@ const (
 	largestGroup = 1024
 	// firstFuel is for a group that has not been timed. It is about 10 ms of a fast GPU.
 	firstFuel = 10_000_000
-	// deviceWait is the least that a launch with a wait is taken to last.
-	deviceWait = 50 * time.Microsecond
 	// mostPiece keeps the number of an iteration in a piece within an int.
 	mostPiece = 1 << 30
 )
@@ -174,9 +172,7 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 			return nest.Abandoned, nil
 		}
 		first += piece
-		// Each launch ends in a wait, so one that was very short is followed by one as long as a foreseen first one.
-		took := time.Since(started)
-		piece = max(k.engine.paced(piece, took), piece*int64(k.engine.launchTime/mostGrowth/max(took, deviceWait)))
+		piece = k.engine.paced(piece, time.Since(started))
 	}
 	return nest.Finished, nil
 }
