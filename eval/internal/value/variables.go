@@ -1,13 +1,11 @@
 package value
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // Variables are the values that outlast a statement.
 type Variables struct {
 	Globals map[string]*Value
+	sorted  []string // the keys of Globals, which every sync() lists
 }
 
 // Cell gives the storage of a global variable. It never moves, since compiled code points to it.
@@ -17,6 +15,8 @@ func (v *Variables) Cell(name string) *Value {
 	}
 	if v.Globals[name] == nil {
 		v.Globals[name] = new(Value)
+		place, _ := slices.BinarySearch(v.sorted, name)
+		v.sorted = slices.Insert(v.sorted, place, name)
 	}
 	return v.Globals[name]
 }
@@ -31,7 +31,7 @@ func (v *Variables) Get(name string) Value {
 
 // Names lists the global variables that have a value, in order.
 func (v *Variables) Names() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(v.Globals)), func(name string) bool {
+	return slices.DeleteFunc(slices.Clone(v.sorted), func(name string) bool {
 		return v.Globals[name].Kind == UndefinedKind
 	})
 }
