@@ -121,3 +121,6 @@ func (g *Graph) Fits(a *Node) bool {
 
 // CanStore reports whether the array could be stored if nothing else were.
 func (g *Graph) CanStore(a *Node) bool { return a.bytes() <= min(g.pool.budget, g.info.MaxBuffer) }
+
+// ResetPeak starts PeakBytes again from what is live now.
+func (g *Graph) ResetPeak() { g.stats.PeakBytes = g.stats.LiveBytes }
