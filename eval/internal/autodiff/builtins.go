@@ -77,7 +77,11 @@ func (t *Tracer) Invoke(at *value.CallSite, b *library.Builtin, args []value.Val
 		at.Fail("there is no derivative through %s; stop_gradient(x) makes a constant of an argument", b.Name)
 	}
 	tp.checkRoom(at.Site)
-	c.results = []value.Value{c.invoke(at, b, tp.unwrapAll(args))}
+	inner := tp.unwrapAll(args)
+	c.results = []value.Value{c.invoke(at, b, inner)}
+	if isIntegers(c.results[0]) && (c.varied() != nil || slices.ContainsFunc(c.rest, tp.has)) {
+		c.results[0] = c.invoke(at, b, c.inFloats(value.OfTuple(inner)).Tuple())
+	}
 	if c.results[0].Kind != value.TupleKind {
 		return c.recorded(r, 0)
 	}
@@ -140,15 +144,25 @@ func (c *call) recorded(r rule, which int) value.Value {
 		return result
 	}
 	r(c)
-	for i, p := range c.signature.Parameters {
-		if c.tape.has(c.args[i]) && !slices.Contains(c.covered, p.Name) && !slices.Contains(discrete(), p.Name) {
-			c.fail("there is no derivative by %s", p.Name)
+	for _, name := range c.varied() {
+		if !slices.Contains(c.covered, name) {
+			c.fail("there is no derivative by %s", name)
 		}
 	}
 	if c.edges == nil {
 		return result
 	}
 	return c.tape.record(c.at, result, c.edges)
+}
+
+// varied names the parameters whose arguments are traced, apart from the discrete ones.
+func (c *call) varied() (names []string) {
+	for i, p := range c.signature.Parameters {
+		if c.tape.has(c.args[i]) && !slices.Contains(discrete(), p.Name) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
 }
 
 func (c *call) fail(format string, args ...any) {

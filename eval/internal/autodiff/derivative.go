@@ -7,7 +7,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 )
 
@@ -102,8 +101,8 @@ func (d *differentiation) traced(name string, x value.Value) value.Value {
 	if x.Kind == value.TableKind || (x.Kind == value.ListKind && (!x.List().IsText() || x.List().Len() == 0)) {
 		return x.MapParts(func(part string, x value.Value) value.Value { return d.traced(name+"."+part, x) })
 	}
-	if x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 {
-		x = d.recast(x, form{d.ctx.Device.DefaultFloat(), x.Array().Shape()})
+	if isIntegers(x) {
+		x = d.inFloats(x)
 	}
 	if (x.Kind != value.TracedKind && !x.IsNumeric()) || !formOf(x).typ.IsFloat() {
 		d.at.Fail("%s: there is a derivative only by real numbers and arrays, and %s is %s", d.name, name, x.Describe())

@@ -20,6 +20,10 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 	tp.checkRoom(at)
 	inner := tp.unwrapAll(operands)
 	result := t.Apply(at, op, inner...)
+	if isIntegers(result) && !op.TakesIntegers() {
+		inner = step{t, at}.inFloats(value.OfTuple(inner)).Tuple()
+		result = t.Apply(at, op, inner...)
+	}
 	switch typ := formOf(result).typ; {
 	case typ.IsComplex():
 		at.Fail("%s gives complex values here, and there is no derivative through those", op.Name)

@@ -122,7 +122,7 @@ func addAt(c *call) {
 }
 
 func bincount(c *call) {
-	bins := c.tape.save(c.traced("x").Plain())
+	bins := c.tape.save(c.call("i64", c.traced("x"))) // bools would pick as a mask
 	c.by("weights", func(p *pass, g value.Value) value.Value { return p.index(g, bins) })
 }
 

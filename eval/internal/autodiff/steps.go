@@ -89,6 +89,21 @@ func (s step) recast(x value.Value, to form) value.Value {
 	}, unchanged)
 }
 
+func isIntegers(x value.Value) bool { return x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 }
+
+// inFloats converts an i64 array, or those in a list or a tuple, to the default float. Arithmetic on an i64 array and
+// a whole number stays in i64, which has no derivative. So where that number is traced, the work is done again in
+// floats, as it would be for any number near it.
+func (s step) inFloats(x value.Value) value.Value {
+	switch {
+	case isIntegers(x):
+		return s.recast(x, form{s.ctx.Device.DefaultFloat(), x.Array().Shape()})
+	case x.Kind == value.TupleKind || (x.Kind == value.ListKind && !x.List().IsText()):
+		return x.MapParts(func(_ string, part value.Value) value.Value { return s.inFloats(part) })
+	}
+	return x
+}
+
 // reshape takes and gives numbers too, which have no sizes.
 func (s step) reshape(x value.Value, sizes ...int) value.Value {
 	from := formOf(x)
