@@ -195,6 +195,25 @@ func (g *Graph) Fill(target *Node, place Layout, src *Node) error {
 // for the second time.
 func (g *Graph) StoreBeforeReuse(roots ...*Node) error { return g.storeReused(true, roots...) }
 
+// StoreCommon computes the pending arrays that several of the roots read, and leaves the rest of each root pending.
+func (g *Graph) StoreCommon(roots ...*Node) error {
+	readers := map[*Node]int{}
+	for _, root := range roots {
+		for a := range g.walk(root).nodes {
+			readers[a]++
+		}
+	}
+	candidates := slices.Clone(roots)
+	for a := range g.walk(roots...).nodes {
+		if readers[a] == 1 {
+			candidates = append(candidates, a.operands()...)
+		}
+	}
+	return g.Compute(slices.DeleteFunc(candidates, func(a *Node) bool {
+		return readers[a] == 1 || a.arity == 0 || !g.Fits(a) || !g.walk(a).readsBuffers()
+	})...)
+}
+
 // isRepeated reports whether a loop over so many elements would spend more on computing a again than a launch
 // costs. Call it on the nodes of a walk in order.
 func (g *Graph) isRepeated(a *Node, w walk, loop int64) bool {

@@ -40,6 +40,14 @@ func (a *Node) Dim(axis int) int { return int(a.layout.Dims[axis]) }
 // Stored reports whether there is nothing left to compute.
 func (a *Node) Stored() bool { return a.kind == ir.Load || a.size() == 0 }
 
+// IsOnes reports whether the array is known to be all ones without being computed.
+func (a *Node) IsOnes() bool {
+	if a.kind == ir.Convert {
+		return a.args[0].IsOnes()
+	}
+	return a.kind == ir.Constant && a.scalar == ir.NewScalar(a.typ, 1)
+}
+
 // Graph is the graph that the node belongs to.
 func (a *Node) Graph() *Graph { return a.graph }
 

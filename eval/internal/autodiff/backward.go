@@ -24,6 +24,7 @@ type pass struct {
 type cotangent struct {
 	value   value.Value
 	hasGaps bool
+	windows []window // still to be added
 }
 
 // seed is the cotangent that a pass starts from.
@@ -38,6 +39,7 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 	defer func() {
 		for _, c := range p.cotangents {
 			c.value.Release()
+			c.releaseWindows()
 		}
 	}()
 	for _, s := range seeds {
@@ -52,8 +54,9 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 	}
 	p.at = at
 	results := make([]value.Value, inputs)
-	for i, c := range p.cotangents[:inputs] {
-		if results[i] = value.Hold(t.ctx.Device, c.value); c.value.Kind == value.UndefinedKind {
+	for i := range results {
+		p.settle(i)
+		if results[i] = value.Hold(t.ctx.Device, p.cotangents[i].value); results[i].Kind == value.UndefinedKind {
 			results[i] = p.zeros(tp.entries[i].form)
 		}
 	}
@@ -63,10 +66,11 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 // pullBack hands the current cotangent on to the operands.
 func (p *pass) pullBack() {
 	e, c, g := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Graph()
-	if c.value.Kind == value.UndefinedKind {
+	p.at = e.at
+	if p.settle(p.current); c.value.Kind == value.UndefinedKind {
 		return
 	}
-	if p.at = e.at; ir.Stopped(g.Interrupted()) {
+	if ir.Stopped(g.Interrupted()) {
 		p.at.Check(ir.ErrInterrupted)
 	}
 	for _, edge := range e.edges {
@@ -99,13 +103,14 @@ func (p *pass) add(to int, share value.Value) {
 
 // addToPart adds in place, so that reading one element costs no more backward than forward. No element may be picked twice.
 func (p *pass) addToPart(to int, part *value.Part, share value.Value) {
-	c := &p.cotangents[to]
+	c, since := &p.cotangents[to], p.ctx.Graph().Checkpoint()
 	if c.value.Kind == value.UndefinedKind {
 		value.Store(&c.value, p.zeros(p.tape.entries[to].form))
 		c.hasGaps = true
+	} else {
+		share = p.op(ops.Add, p.Read(c.value, part), share)
 	}
-	since := p.ctx.Graph().Checkpoint()
-	c.value = p.Write(c.value, part, p.op(ops.Add, p.Read(c.value, part), share), since)
+	c.value = p.Write(c.value, part, share, since)
 }
 
 // fitted undoes broadcasting and promotion.
@@ -118,7 +123,7 @@ func (s step) fitted(share value.Value, want form) value.Value {
 		return share
 	}
 	if added := have.rank() - want.rank(); added > 0 {
-		share = s.along("sum", 0, s.reshape(share, slices.Concat([]int{form{sizes: have.sizes[:added]}.size()}, have.sizes[added:])...))
+		share = s.along("sum", 0, s.reshape(share, slices.Concat([]int{sizeOf(have.sizes[:added])}, have.sizes[added:])...))
 		have.sizes = have.sizes[added:]
 	}
 	for axis, size := range have.sizes {

@@ -214,31 +214,39 @@ func (c *call) axis(rank int) int {
 }
 
 // axes reads one axis or a vector of them. Left out, it is all.
-func (c *call) axes(name string, rank int) (axes []int) {
-	switch x := c.plain(name); x.Kind {
-	case value.UndefinedKind:
+func (c *call) axes(name string, rank int) []int {
+	if !c.has(name) {
 		return graph.Axes(rank)
-	case value.ArrayKind:
-		for axis := range value.Items(c.at, c.flat(x)) {
-			axes = append(axes, (int(axis.Re)+rank)%rank)
-		}
-		return axes
-	default:
-		return []int{(int(x.Re) + max(rank, 1)) % max(rank, 1)}
 	}
+	axes := c.wholes(name)
+	for i, axis := range axes {
+		axes[i] = (axis + max(rank, 1)) % max(rank, 1)
+	}
+	return axes
 }
 
-// again gives a function that calls the built-in with some arguments replaced. It saves the others.
-func (c *call) again(replaced ...string) func(s step, with ...value.Value) value.Value {
+// wholes reads a number, or the elements of an array.
+func (c *call) wholes(name string) (numbers []int) {
+	x := c.plain(name)
+	if x.Kind != value.ArrayKind {
+		return []int{int(x.Re)}
+	}
+	for each := range value.Items(c.at, c.flat(x)) {
+		numbers = append(numbers, int(each.Re))
+	}
+	return numbers
+}
+
+// again gives a function that calls a built-in with these parameters, on another value for one of them. It saves the others.
+func (c *call) again(builtin, replaced string) func(s step, with value.Value) value.Value {
 	var names []string
 	var others []value.Value
 	for _, p := range c.signature.Parameters {
-		if c.has(p.Name) && !slices.Contains(replaced, p.Name) {
+		if c.has(p.Name) && p.Name != replaced {
 			names, others = append(names, p.Name), append(others, c.tape.save(c.plain(p.Name)))
 		}
 	}
-	name := c.signature.Name
-	return func(s step, with ...value.Value) value.Value {
-		return s.named(name, slices.Concat(replaced, names), slices.Concat(with, others)...)
+	return func(s step, with value.Value) value.Value {
+		return s.named(builtin, append([]string{replaced}, names...), append([]value.Value{with}, others...)...)
 	}
 }

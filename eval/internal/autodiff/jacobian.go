@@ -34,7 +34,7 @@ func (s step) unit(f form, element int) cotangent {
 	if f.rank() == 0 {
 		return cotangent{value: number(1)}
 	}
-	return cotangent{s.recast(s.op(ops.Equal, s.counting(0, f.sizes...), number(element)), f), true}
+	return cotangent{value: s.recast(s.op(ops.Equal, s.counting(0, f.sizes...), number(element)), f), hasGaps: true}
 }
 
 func (d *differentiation) byRows(out form) []value.Value {

@@ -36,7 +36,12 @@ func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
 	tp.checkRoom(part.At)
 	result := t.read(tp.unwrap(x), part)
 	tp.save(value.OfTuple(part.Subscripts))
+	b := boxOf(x.Primal(), part)
 	return tp.record(part.At, result, tp.edgeTo(x, func(p *pass, g value.Value) value.Value {
+		if b != nil {
+			p.addToWindow(entry, b, g)
+			return value.Value{}
+		}
 		if !mayRepeat(part) {
 			p.addToPart(entry, part, g)
 			return value.Value{}

@@ -65,7 +65,7 @@ func matmul(c *call) {
 	c.by("b", func(p *pass, g value.Value) value.Value {
 		g, x, _ := matrices(p, g)
 		if right.rank() <= 2 && left.rank() > 2 { // one product adds up the whole batch
-			rows, sizes := form{sizes: left.sizes[:left.rank()-1]}.size(), formOf(g).sizes
+			rows, sizes := sizeOf(left.sizes[:left.rank()-1]), formOf(g).sizes
 			g, x = p.reshape(g, rows, sizes[len(sizes)-1]), p.reshape(x, rows, left.sizes[left.rank()-1])
 		}
 		share := p.bilinear(g, x, func(g, x value.Value) value.Value { return p.summedProduct(p.transposed(x), g) })
@@ -137,9 +137,32 @@ func (p *pass) ofLowerTriangle(g value.Value) value.Value {
 func cholesky(c *call) {
 	l := c.savedResult()
 	c.by("a", func(p *pass, g value.Value) value.Value {
-		undo, middle := p.call("inv", l), p.lowerHalf(p.matmul(p.transposed(l), p.call("tril", g)))
-		return p.ofLowerTriangle(p.matmul(p.matmul(p.transposed(undo), middle), undo))
+		p.hasGaps = true
+		return p.lowerHalf(p.beforeCholesky(l, g))
 	})
+}
+
+// beforeCholesky gives the cotangent of the matrix plus its transpose, from the factor l and the cotangent of that.
+// Going back through the factorisation by halves takes a seventh of the arithmetic of the formula for the whole.
+// That does not help a GPU, whose time goes into the steps of each solve.
+func (s step) beforeCholesky(l, g value.Value) value.Value {
+	const largestWhole = 96
+	last := formOf(l).rank() - 1
+	n := formOf(l).sizes[last]
+	if n <= largestWhole || s.ctx.Device.Info().GPU {
+		undo, middle := s.call("inv", l), s.lowerHalf(s.matmul(s.transposed(l), s.call("tril", g)))
+		half := s.matmul(s.matmul(s.transposed(undo), middle), undo)
+		return s.op(ops.Add, half, s.transposed(half))
+	}
+	halves := [2]value.Value{between(0, n/2), between(n/2, n)}
+	block := func(x value.Value, row, column int) value.Value {
+		return s.indexAxis(s.indexAxis(x, last-1, halves[row]), last, halves[column])
+	}
+	first, below := block(l, 0, 0), block(l, 1, 0)
+	bottom := s.beforeCholesky(block(l, 1, 1), block(g, 1, 1))
+	side := s.call("solve", s.transposed(first), s.transposed(s.sub(block(g, 1, 0), s.matmul(bottom, below))))
+	top := s.beforeCholesky(first, s.sub(block(g, 0, 0), s.matmul(side, below)))
+	return s.along("concat", last-1, s.along("concat", last, top, side), s.along("concat", last, s.transposed(side), bottom))
 }
 
 func eigh(c *call) {

@@ -84,6 +84,9 @@ func diff(c *call) {
 func interp(c *call) {
 	x, xs, ys, last := c.traced("x"), c.traced("xs"), c.traced("ys"), c.form("xs").sizes[0]-1
 	left := c.op(ops.Clamp, c.sub(c.call("searchsorted", xs, x, value.Text("right")), number(1)), number(0), number(max(last-1, 0)))
+	if left.Kind == value.ArrayKind { // or each lookup would search again
+		c.at.Check(c.ctx.Graph().Compute(left.Node()))
+	}
 	right := c.op(ops.Minimum, c.op(ops.Add, left, number(1)), number(last))
 	x0, x1, y0, y1 := c.index(xs, left), c.index(xs, right), c.index(ys, left), c.index(ys, right)
 	between := c.op(ops.AddProduct, y0, c.sub(y1, y0), c.div(c.sub(x, x0), c.sub(x1, x0)))

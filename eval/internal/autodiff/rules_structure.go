@@ -10,40 +10,87 @@ import (
 
 func structureRules() map[string]rule {
 	reshaped := func(c *call) { c.like(c.traced("x")) }
-	// These are their own transposes.
-	symmetric := func(name string) rule {
+	transposeIs := func(builtin, parameter string) rule {
 		return func(c *call) {
-			again := c.again(name)
-			c.by(name, selecting(func(p *pass, g value.Value) value.Value { return again(p.step, g) }))
+			again := c.again(builtin, parameter)
+			c.by(parameter, selecting(func(p *pass, g value.Value) value.Value { return again(p.step, g) }))
 		}
 	}
 	return map[string]rule{
 		"f32": reshaped, "f64": reshaped, "reshape": reshaped, "expand_dims": reshaped, "squeeze": reshaped,
-		"reverse": symmetric("x"), "triu": symmetric("a"), "tril": symmetric("a"),
-		"upsample": moving, "downsample": moving, "repeat": moving, "tile": moving, "take_along_axis": moving,
-		"diag": moving, "fftshift": moving, "ifftshift": moving, "pad": moving,
+		"reverse": transposeIs("reverse", "x"), "triu": transposeIs("triu", "a"), "tril": transposeIs("tril", "a"),
+		"fftshift": transposeIs("ifftshift", "x"), "ifftshift": transposeIs("fftshift", "x"), "upsample": transposeIs("downsample", "x"),
+		"downsample": downsample, "repeat": repeat, "tile": tile, "pad": pad, "take_along_axis": moving, "diag": moving,
 		"transpose": transpose, "rotate": slide, "shift": slide, "concat": concat, "append": concat, "stack": stack, "meshgrid": meshgrid,
 		"add_at": addAt, "bincount": bincount, "linspace": linspace,
 		"full": func(c *call) { c.by("s", unchanged) },
 	}
 }
 
-// moving is the rule of any built-in that only moves, repeats or drops the elements of x, and may put constants between
-// them. Given the numbers from 1 in place of x, it says where each element of the result came from.
+// moving is the rule of any built-in that only moves, repeats or drops the elements of x, and may put zeros between
+// them. Given the numbers from 1 in place of x, it says where each element of the result came from. That takes several
+// passes and a scatter, so those that move elements in a regular way have rules of their own.
 func moving(c *call) {
-	from, replaced := c.form("x"), []string{"x"}
+	from := c.form("x")
 	if from.rank() == 0 {
 		c.by("x", unchanged)
 		return
 	}
-	if c.signature.Name == "pad" {
-		replaced = append(replaced, "constant_values")
-	}
-	again := c.again(replaced...)
+	again := c.again(c.signature.Name, "x")
 	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
-		sources := again(p.step, []value.Value{p.counting(1, from.sizes...), number(0)}[:len(replaced)]...)
+		sources := again(p.step, p.counting(1, from.sizes...))
 		return p.reshape(p.run(p.scattered(g, sources, from.size()+1), 0, 1, from.size()), from.sizes...)
 	}))
+}
+
+func downsample(c *call) {
+	every := value.OfTuple([]value.Value{value.Nothing(), value.Nothing(), c.plain("k")})
+	c.like(c.indexAxis(c.traced("x"), c.axis(c.form("x").rank()), every))
+}
+
+// sumOfCopies adds up the copies that follow each block of so many elements. It gives a matrix with a row for each block.
+func (s step) sumOfCopies(g value.Value, blocks, each int) value.Value {
+	return s.along("sum", 1, s.reshape(g, blocks, formOf(g).size()/max(blocks*each, 1), each))
+}
+
+func repeat(c *call) {
+	from := c.form("x")
+	if from.rank() == 0 || c.plain("repeats").Kind == value.ArrayKind {
+		moving(c)
+		return
+	}
+	end := from.rank()
+	if c.has("axis") {
+		end = c.axis(from.rank()) + 1
+	}
+	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
+		return p.reshape(p.sumOfCopies(g, sizeOf(from.sizes[:end]), sizeOf(from.sizes[end:])), from.sizes...)
+	}))
+}
+
+func tile(c *call) {
+	from, tiled := c.form("x"), formOf(c.results[0]).sizes
+	sizes := append(slices.Repeat([]int{1}, len(tiled)-from.rank()), from.sizes...)
+	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
+		for axis, size := range sizes {
+			if tiled[axis] != size {
+				g = p.sumOfCopies(g, sizeOf(sizes[:axis]), size*sizeOf(tiled[axis+1:]))
+			}
+		}
+		return p.reshape(g, from.sizes...)
+	}))
+}
+
+func pad(c *call) {
+	if c.plain("mode").Text() != "constant" {
+		moving(c)
+		return
+	}
+	inside, widths := wholeBox(c.form("x").sizes), c.wholes("pad_width")
+	for axis := range inside {
+		inside[axis].Start = widths[2*axis%len(widths)]
+	}
+	c.by("x", func(p *pass, g value.Value) value.Value { return p.cropped(g, inside) })
 }
 
 func transpose(c *call) {

@@ -29,9 +29,13 @@ func (d slope) times(p *pass, g value.Value, known *arguments) value.Value {
 	switch x := d.evaluate(p, known, formOf(g).typ); {
 	case x.Kind == value.NumberKind && x.Re == 1:
 		return g
+	case x.Kind == value.NumberKind && x.Re == -1:
+		return p.op(ops.Neg, g)
 	case formOf(x).typ == ir.Bool:
 		p.hasGaps = true
 		return p.only(x, g)
+	case g.Kind == value.ArrayKind && g.Node().IsOnes() && formOf(x).equals(formOf(g)):
+		return x // the terms of a sum all have such a cotangent
 	default:
 		return p.times(g, x)
 	}

@@ -80,7 +80,7 @@ func (s step) linear(x value.Value, apply func(value.Value) value.Value, transpo
 
 // recast converts and broadcasts, to a number only from one.
 func (s step) recast(x value.Value, to form) value.Value {
-	if from := formOf(x); to.rank() == 0 || (from.typ == to.typ && slices.Equal(from.sizes, to.sizes)) {
+	if to.rank() == 0 || formOf(x).equals(to) {
 		return x
 	}
 	g := s.ctx.Graph()
@@ -174,11 +174,16 @@ func (s step) indexAxis(x value.Value, axis int, subscript value.Value) value.Va
 
 // run is count neighbours along an axis.
 func (s step) run(x value.Value, axis, start, count int) value.Value {
-	return s.indexAxis(x, axis, value.OfTuple([]value.Value{number(start), number(start + count), value.Nothing()}))
+	return s.indexAxis(x, axis, between(start, start+count))
+}
+
+// between is the slice start:end.
+func between(start, end int) value.Value {
+	return value.OfTuple([]value.Value{number(start), number(end), value.Nothing()})
 }
 
 // scattered adds each element of g at its row-major position in an array of that shape.
 func (s step) scattered(g, positions value.Value, sizes ...int) value.Value {
-	sums := s.zeros(form{formOf(g).typ, []int{form{sizes: sizes}.size()}})
+	sums := s.zeros(form{formOf(g).typ, []int{sizeOf(sizes)}})
 	return s.reshape(s.call("add_at", sums, positions, g), sizes...)
 }

@@ -170,9 +170,15 @@ func formOf(x value.Value) form {
 
 func (f form) rank() int { return len(f.sizes) }
 
-func (f form) size() int {
+func (f form) equals(other form) bool {
+	return f.typ == other.typ && slices.Equal(f.sizes, other.sizes)
+}
+
+func (f form) size() int { return sizeOf(f.sizes) }
+
+func sizeOf(sizes []int) int {
 	size := 1
-	for _, each := range f.sizes {
+	for _, each := range sizes {
 		size *= each
 	}
 	return size
