@@ -70,7 +70,7 @@ func TestExplainComputesNothing(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		b := newBench(t, dev)
 		b.run("a = f32(range(1024)); m = reshape(a, 32, 32); row = a[:32]; sync(); y = a + 1; fn norm2(x) = sqrt(sum(x * x))")
-		b.run("fn climb(v) { for i in range(9) { v += 1 }; return v }")
+		b.run("fn climb(v) { for i in range(9) { v += 1 }; return v }; fn energy(x) = sum(sin(x) * x)")
 		before := dev.Stats()
 		for expression, wants := range map[string][]string{
 			"3 * tanh(rem(a, pi))": {"└─ tanh()", "= rem(v1, v2)", "f32  a\n", "8.0 KiB fused, 24 KiB unfused (3 kernels)", "kernel void", "op_tanh_f32("},
@@ -79,6 +79,7 @@ func TestExplainComputesNothing(t *testing.T) {
 			"sum(y * y)":           {"f32  y\n", "reduce"},
 			"sum(y + y)":           {"f32  y\n", "reduce"},
 			"rand(1e12) < 0.5":     {"= random", "931 GiB fused"},
+			"grad(energy)(a)":      {"cos(", "8.0 KiB fused"},
 			"climb(a)":             {"This is the first kernel"},
 			"a":                    {"stored already"},
 			"1 + 2":                {"not an array"},
