@@ -155,8 +155,8 @@ func (p *Program) Extent(l *Launch) (kept, combined int64) {
 }
 
 // Product multiplies sizes.
-func Product(sizes []int64) int64 {
-	product := int64(1)
+func Product[Size int | int64](sizes []Size) Size {
+	product := Size(1)
 	for _, size := range sizes {
 		product *= size
 	}

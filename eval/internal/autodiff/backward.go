@@ -123,7 +123,7 @@ func (s step) fitted(share value.Value, want form) value.Value {
 		return share
 	}
 	if added := have.rank() - want.rank(); added > 0 {
-		share = s.along("sum", 0, s.reshape(share, slices.Concat([]int{sizeOf(have.sizes[:added])}, have.sizes[added:])...))
+		share = s.along("sum", 0, s.reshape(share, slices.Concat([]int{ir.Product(have.sizes[:added])}, have.sizes[added:])...))
 		have.sizes = have.sizes[added:]
 	}
 	for axis, size := range have.sizes {

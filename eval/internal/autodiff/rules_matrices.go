@@ -65,7 +65,7 @@ func matmul(c *call) {
 	c.by("b", func(p *pass, g value.Value) value.Value {
 		g, x, _ := matrices(p, g)
 		if right.rank() <= 2 && left.rank() > 2 { // one product adds up the whole batch
-			rows, sizes := sizeOf(left.sizes[:left.rank()-1]), formOf(g).sizes
+			rows, sizes := ir.Product(left.sizes[:left.rank()-1]), formOf(g).sizes
 			g, x = p.reshape(g, rows, sizes[len(sizes)-1]), p.reshape(x, rows, left.sizes[left.rank()-1])
 		}
 		share := p.bilinear(g, x, func(g, x value.Value) value.Value { return p.summedProduct(p.transposed(x), g) })

@@ -64,7 +64,7 @@ func repeat(c *call) {
 		end = c.axis(from.rank()) + 1
 	}
 	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
-		return p.reshape(p.sumOfCopies(g, sizeOf(from.sizes[:end]), sizeOf(from.sizes[end:])), from.sizes...)
+		return p.reshape(p.sumOfCopies(g, ir.Product(from.sizes[:end]), ir.Product(from.sizes[end:])), from.sizes...)
 	}))
 }
 
@@ -74,7 +74,7 @@ func tile(c *call) {
 	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
 		for axis, size := range sizes {
 			if tiled[axis] != size {
-				g = p.sumOfCopies(g, sizeOf(sizes[:axis]), size*sizeOf(tiled[axis+1:]))
+				g = p.sumOfCopies(g, ir.Product(sizes[:axis]), size*ir.Product(tiled[axis+1:]))
 			}
 		}
 		return p.reshape(g, from.sizes...)

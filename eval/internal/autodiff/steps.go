@@ -184,6 +184,6 @@ func between(start, end int) value.Value {
 
 // scattered adds each element of g at its row-major position in an array of that shape.
 func (s step) scattered(g, positions value.Value, sizes ...int) value.Value {
-	sums := s.zeros(form{formOf(g).typ, []int{sizeOf(sizes)}})
+	sums := s.zeros(form{formOf(g).typ, []int{ir.Product(sizes)}})
 	return s.reshape(s.call("add_at", sums, positions, g), sizes...)
 }

@@ -174,12 +174,4 @@ func (f form) equals(other form) bool {
 	return f.typ == other.typ && slices.Equal(f.sizes, other.sizes)
 }
 
-func (f form) size() int { return sizeOf(f.sizes) }
-
-func sizeOf(sizes []int) int {
-	size := 1
-	for _, each := range sizes {
-		size *= each
-	}
-	return size
-}
+func (f form) size() int { return ir.Product(f.sizes) }

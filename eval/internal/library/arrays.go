@@ -112,15 +112,6 @@ func (c *Call) sum(x value.Value, axis int) value.Value {
 	return c.result(x.Array().Sum(gpu.Reduction{Axis: axis}))
 }
 
-// sizeOf multiplies sizes.
-func sizeOf(sizes []int) int {
-	size := 1
-	for _, each := range sizes {
-		size *= each
-	}
-	return size
-}
-
 func number(n int) value.Value { return value.Number(float64(n)) }
 
 // several gives the results of a built-in that has more than one.

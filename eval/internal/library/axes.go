@@ -159,7 +159,7 @@ func (c *Call) repeated(a *gpu.Array, axis, blockAxis, times int) *gpu.Array {
 		return a
 	}
 	sizes := a.Shape()
-	blocks, each := sizeOf(sizes[:blockAxis]), sizeOf(sizes[blockAxis:])
+	blocks, each := ir.Product(sizes[:blockAxis]), ir.Product(sizes[blockAxis:])
 	copies := c.broadcast(c.must(a.Reshape(blocks, 1, each)), blocks, times, each)
 	if float64(sizes[axis])*float64(times) > value.WholeBound {
 		c.fail("%d times %d elements are too many; the limit is 2^53", times, sizes[axis])

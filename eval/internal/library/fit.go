@@ -9,6 +9,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/optimize"
 )
@@ -84,7 +85,7 @@ func (f *fitting) bound(name string, none float64) []float64 {
 		}
 		count, before := 0, len(bounds)
 		for _, leaf := range leavesOf(like) {
-			count += sizeOf(sizesOf(leaf))
+			count += ir.Product(sizesOf(leaf))
 		}
 		if given.IsReal() {
 			bounds = append(bounds, slices.Repeat([]float64{given.Re}, count)...)
@@ -151,7 +152,7 @@ func (f *fitting) jacobianRows(b []float64) *gpu.Array {
 	blocks, points := leavesOf(f.callBack(f.slopes, f.x, f.unflatten(f.precise(b)))), f.y.Array().Size()
 	for i, block := range blocks {
 		a, own := f.asArray(block), len(sizesOf(f.leaves[i]))
-		axes, count := graph.Axes(a.Rank()), sizeOf(sizesOf(f.leaves[i]))
+		axes, count := graph.Axes(a.Rank()), ir.Product(sizesOf(f.leaves[i]))
 		a = f.must(a.Permute(slices.Concat(axes[a.Rank()-own:], axes[:a.Rank()-own])...))
 		a = f.broadcast(f.must(a.Reshape(count, a.Size()/max(count, 1))), count, points)
 		blocks[i] = f.weighted(f.reshaped(a, append([]int{count}, f.y.Array().Shape()...)...))

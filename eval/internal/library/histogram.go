@@ -65,7 +65,7 @@ func histogram2d(c *Call) value.Value {
 	c.check(err)
 	inside := c.apply(ops.GreaterEqual, c.apply(ops.Minimum, numbers[0], numbers[1]), number(0))
 	cells := c.apply(ops.Where, inside, c.apply(ops.AddProduct, numbers[1], numbers[0], number(bins[1])), number(-1))
-	counts := c.must(c.weighedBins(cells.Array(), sizeOf(bins)).Reshape(bins...))
+	counts := c.must(c.weighedBins(cells.Array(), ir.Product(bins)).Reshape(bins...))
 	if c.at.Targets == 3 {
 		return several(counts, edges[0], edges[1])
 	}

@@ -40,7 +40,7 @@ func (c *Call) parameters() *parameters {
 		}
 		c.requireFinite(name, x, "")
 		p.names, p.leaves = append(p.names, name), append(p.leaves, x)
-		p.count, p.epsilon = p.count+sizeOf(sizesOf(x)), max(p.epsilon, epsilonOf(value.TypeOf(x)))
+		p.count, p.epsilon = p.count+ir.Product(sizesOf(x)), max(p.epsilon, epsilonOf(value.TypeOf(x)))
 		return x
 	}
 	p.start = gather("start", c.arg("start"))
@@ -98,8 +98,8 @@ func (p *parameters) unflatten(vector value.Value) value.Value {
 			return like.MapParts(fill)
 		}
 		sizes := sizesOf(like)
-		part := p.part(vector.Array(), 0, next, sizeOf(sizes))
-		if next += sizeOf(sizes); len(sizes) > 0 {
+		part := p.part(vector.Array(), 0, next, ir.Product(sizes))
+		if next += ir.Product(sizes); len(sizes) > 0 {
 			part = p.convert(part, value.TypeOf(like))
 		}
 		return p.reshaped(part.Array(), sizes...)
@@ -110,8 +110,8 @@ func (p *parameters) unflatten(vector value.Value) value.Value {
 // nameOf says how the script would write one element of the vector.
 func (p *parameters) nameOf(element int) string {
 	i := 0
-	for ; element >= sizeOf(sizesOf(p.leaves[i])); i++ {
-		element -= sizeOf(sizesOf(p.leaves[i]))
+	for ; element >= ir.Product(sizesOf(p.leaves[i])); i++ {
+		element -= ir.Product(sizesOf(p.leaves[i]))
 	}
 	return p.names[i] + subscriptsOf(element, sizesOf(p.leaves[i]))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/plot"
 )
 
@@ -167,7 +168,7 @@ func (s *sketch) contours() func() {
 	}
 	mesh, label, look := s.readMesh(m), s.labels(1)[0], s.looks(1)[0]
 	scaleOf, levels := s.scale(label), s.numeric("levels")
-	count := max(sizeOf(sizesOf(levels)), int(levels.Re))
+	count := max(ir.Product(sizesOf(levels)), int(levels.Re))
 	s.want("levels", fmt.Sprintf("a count or a vector of real heights, from 1 to %d", mostLevels), !value.TypeOf(levels).IsComplex() && count <= mostLevels && (!levels.IsScalar() || levels.Re >= 1))
 	return func() {
 		data := s.finiteExtent(m)

@@ -91,7 +91,7 @@ func (c *Call) gathered(x value.Value) value.Value {
 	var sizes []int64
 	shape[0] = 0
 	for _, note := range notes {
-		sizes, shape[0] = append(sizes, note.Size*int64(sizeOf(shape[1:])*a.Type().Size())), shape[0]+int(note.Size)
+		sizes, shape[0] = append(sizes, note.Size*int64(ir.Product(shape[1:])*a.Type().Size())), shape[0]+int(note.Size)
 	}
 	result := c.newBytes(a.Type(), shape)
 	c.check(c.ranks().Gather(c.flow(c.bytesOf(value.OfArray(a)), result), sizes))
