@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -137,7 +138,10 @@ func replaceFile(ctx context.Context, path string, size int64, write func(io.Wri
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return os.Rename(temporary, path)
+	if err := os.Rename(temporary, path); err != nil {
+		return cmp.Or(ctx.Err(), err) // an interrupt since the check above removes the temporary file
+	}
+	return nil
 }
 
 func writeAndClose(file *os.File, write func(io.Writer) error) error {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -140,6 +141,44 @@ func TestFailedSaveLeavesTheOldFile(t *testing.T) {
 		if !errors.Is(err, context.Canceled) || string(now) != old || len(entries) != 1 {
 			t.Errorf("%s: got error %v, contents %q and files %v", name, err, now, entries)
 		}
+	}
+}
+
+// lateInterrupt is a context that ends just after it has been asked a number of times whether it has ended.
+type lateInterrupt struct {
+	context.Context
+	interrupt func()
+	checks    int
+}
+
+func (c *lateInterrupt) Err() error {
+	err := c.Context.Err()
+	if c.checks--; c.checks == 0 {
+		c.interrupt()
+		synctest.Wait() // for whatever the interrupt sets off
+	}
+	return err
+}
+
+func TestAnInterruptedSaveDoesNotBlameTheFile(t *testing.T) {
+	for _, name := range []string{"x.npy", "x.npz", "x.csv"} {
+		synctest.Test(t, func(t *testing.T) {
+			folder := t.TempDir()
+			path := filepath.Join(folder, name)
+			for checks := 1; ; checks++ {
+				old := saved(t, path, vectorOf("", 1, 2))
+				ctx, interrupt := context.WithCancel(t.Context())
+				err := Save(&lateInterrupt{ctx, interrupt, checks}, path, []data.Output{vectorOf("", 3, 4)}, SaveOptions{})
+				now, _ := os.ReadFile(path)
+				entries, _ := os.ReadDir(folder)
+				if err != nil && !errors.Is(err, context.Canceled) || (err != nil) != (string(now) == old) || len(entries) != 1 {
+					t.Errorf("%s, after %d checks: got error %v, contents %q and files %v", name, checks, err, now, entries)
+				}
+				if ctx.Err() == nil {
+					return
+				}
+			}
+		})
 	}
 }
 
