@@ -31,7 +31,7 @@ type compiler struct {
 }
 
 func (in *Interpreter) newCompiler(source *lang.Source, top lang.Statement) *compiler {
-	names := resolve.Statement(top, in.context.Library.WritesReceiver)
+	names := resolve.Statement(top, in.writesReceiver)
 	return &compiler{in: in, source: source, top: top, names: names, functions: make([]*value.Code, len(names.Functions)), members: map[*lang.Node]string{}}
 }
 

@@ -51,7 +51,7 @@ func (c *compiler) explanation(n *lang.Node) (run expression, explain func(*valu
 // explainLoop works out what a loop at the top level goes over, but runs no iteration.
 func (c *compiler) explainLoop(n *lang.Node) {
 	g := c.in.graph()
-	if resolve.Contains(n.Kids[0], func(inner *lang.Node) bool { return inner.Kind == lang.Method && c.methodWrites(inner) }) && n.Kind == lang.For {
+	if resolve.Contains(n.Kids[0], c.in.writesReceiver) && n.Kind == lang.For {
 		c.site(n.Kids[0]).Fail("explain changes nothing, and this writes a variable")
 	}
 	_, streams := g.RandomState()

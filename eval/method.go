@@ -12,15 +12,15 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
-// methodWrites reports whether a Method node stores its result in its receiver.
-func (c *compiler) methodWrites(n *lang.Node) bool {
-	return c.in.context.Library.WritesReceiver(n.Text)
+// writesReceiver reports whether a node is a method call that stores its result in its receiver.
+func (in *Interpreter) writesReceiver(n *lang.Node) bool {
+	return n.Kind == lang.Method && in.context.Library.Find(n.Text).WritesReceiver(len(n.Kids)-1)
 }
 
 // method compiles a method call whose value is wanted.
 func (c *compiler) method(n *lang.Node) expression {
 	in, b := c.in, c.in.context.Library.Find(n.Text)
-	if c.methodWrites(n) {
+	if c.in.writesReceiver(n) {
 		write := c.place(n)
 		return func(f *value.Frame) value.Value {
 			base := len(in.run.stack)
@@ -37,6 +37,8 @@ func (c *compiler) method(n *lang.Node) expression {
 		args := in.run.push(operands, f)
 		if field := args[0].FunctionField(n.Text); field != nil {
 			result = in.call(s, in.calleeOf(field), args[1:], in.graph().Checkpoint())
+		} else if b != nil && b.Op != nil { // a.copy(): values never share, so any is its own copy
+			result = args[0]
 		} else if b != nil && b.Method != library.NotMethod {
 			result = in.callBuiltin(s, b, in.narrow(s, b, args))
 		} else {
@@ -120,6 +122,9 @@ func (in *Interpreter) methodResult(s *callSite, b *library.Builtin, receiver pl
 		args[0] = in.index(receiver.step.At, in.container(&receiver), receiver.step.Subscripts, value.DeferIndex)
 		return receiver, in.callBuiltin(s, b, args)
 	case given == k && value.CountArrays(args[1:]) > 0:
+		if v := receiver.variable; v != nil && library.IsArrayModule(v.name) && receiver.cell.Kind == value.UndefinedKind {
+			s.Fail("%s is not defined; here, write %s with no module before it", v.name, s.withoutReceiver())
+		}
 		return receiver, in.tracer.ApplyRow(s.Site, b, args[1:])
 	case given > k && given == k-1+value.CountArrays(args[1:k])+2:
 		return in.rangedResult(s, b, receiver, args, 0)
@@ -175,6 +180,13 @@ func (s *callSite) rangeStart(x value.Value, argument int, start value.Value, co
 			first, first+count, first, count, s.argumentName(argument), length)
 	}
 	return first
+}
+
+// withoutReceiver gives a method call as it is written, from its name on.
+func (s *callSite) withoutReceiver() string {
+	text := s.Source.Text[s.Offset:]
+	name, _, _ := strings.Cut(text, "(")
+	return name + "(" + quoted(insideParentheses(text), "...") + ")"
 }
 
 func (s *callSite) argumentName(i int) string {

@@ -13,13 +13,16 @@ import (
 
 // This file has the notes on code that runs as written, but probably not as meant.
 
-// parse parses code that is about to run, and writes the notes that its text alone calls for.
+// parse parses and checks code that is about to run, and writes the notes that its text alone calls for.
 func (in *Interpreter) parse(source *lang.Source) ([]lang.Statement, error) {
 	statements, err := lang.Parse(source)
+	if err == nil {
+		err = in.checkMethods(source, statements)
+	}
 	in.noteRounding(source, statements)
 	for _, s := range statements {
 		if s.Node.Kind > lang.Assign || len(in.unusedDefines) > 0 {
-			in.noteNames(source, resolve.Statement(s, in.context.Library.WritesReceiver))
+			in.noteNames(source, resolve.Statement(s, in.writesReceiver))
 		}
 	}
 	return statements, err
@@ -56,21 +59,21 @@ func (in *Interpreter) noteUnusedDefines(statements []lang.Statement) {
 // includesFiles reports whether more code may come to light while the statements run.
 func (in *Interpreter) includesFiles(statements []lang.Statement) bool {
 	return slices.ContainsFunc(statements, func(s lang.Statement) bool {
-		names := resolve.Statement(s, in.context.Library.WritesReceiver)
+		names := resolve.Statement(s, in.writesReceiver)
 		return slices.ContainsFunc(slices.Collect(names.Reads.All()), func(name string) bool {
 			return in.context.Library.Find(name) == in.context.Library.Include
 		})
 	})
 }
 
-// noteChangedReceiver tells a newcomer, once, that y = x.abs() has changed x as well.
+// noteChangedReceiver tells a newcomer, once, that y = x.scale(2) has changed x as well.
 func (in *Interpreter) noteChangedReceiver(source *lang.Source, s lang.Statement) {
 	if in.toldOfReceivers || s.Node.Kind != lang.Assign {
 		return
 	}
-	inPlace := in.context.Library.WritesReceiver
+	inPlace := in.writesReceiver
 	method := findNode(s.Node.Kids[1], func(n *lang.Node) bool {
-		if n.Kind != lang.Method || !inPlace(n.Text) {
+		if !inPlace(n) {
 			return false
 		}
 		receiver := resolve.Variable(n, inPlace)

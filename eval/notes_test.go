@@ -86,7 +86,7 @@ func TestAnUnusedDefineIsNoted(t *testing.T) {
 
 func TestThePromptTellsOnceOfAChangedReceiver(t *testing.T) {
 	_, got := noted(t, eval.Options{}, func(in *eval.Interpreter) {
-		for _, line := range []string{"x = [-1]; x = x.neg(); s = x.sum(); z = (x + 1).abs()", "y = x.abs()", "y = x.neg()"} {
+		for _, line := range []string{"x = [-1]; x = x.neg(); s = x.sum(); z = (x + 1).abs()", "y = x.scale(2)", "y = x.neg()"} {
 			if err := in.Workspace().Enter(t.Context(), line); err != nil {
 				t.Error(err)
 			}

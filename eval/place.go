@@ -67,7 +67,7 @@ func (c *compiler) partOf(n *lang.Node, writable bool) locator {
 			}
 			return p.within(value.Part{At: at, Subscripts: values})
 		}
-	case n.Kind == lang.Method && c.methodWrites(n):
+	case c.in.writesReceiver(n):
 		return c.writingMethod(n)
 	}
 	run := c.expression(n)
@@ -85,7 +85,7 @@ func (c *compiler) isWritable(n *lang.Node) bool {
 	for n.Kind == lang.Index {
 		n = n.Kids[0]
 	}
-	return n.Kind == lang.Name || n.Kind == lang.Field && resolve.Root(n.Kids[0]) != "" || n.Kind == lang.Method && c.methodWrites(n)
+	return n.Kind == lang.Name || n.Kind == lang.Field && resolve.Root(n.Kids[0]) != "" || c.in.writesReceiver(n)
 }
 
 // container gives what the place's step picks from.

@@ -44,7 +44,7 @@ func (c *compiler) statement(n *lang.Node, inBlock bool) statement {
 	case lang.Continue:
 		return func(*value.Frame) flow { return continueLoop }
 	}
-	if n.Kind == lang.Method && c.methodWrites(n) {
+	if c.in.writesReceiver(n) {
 		in, write := c.in, c.place(n) // reading the receiver back could cost a transfer
 		return func(f *value.Frame) flow {
 			base := len(in.run.stack)

@@ -91,7 +91,7 @@ func TestExplainComputesNothing(t *testing.T) {
 				}
 			}
 		}
-		b.refuses("explain(a.tanh())", "explain changes nothing")
+		b.refuses("explain(a.scale(2))", "explain changes nothing")
 		b.fails(b.Explain(t.Context(), "fn f() = a", false), "one expression")
 		b.fails(b.Explain(t.Context(), "norm2(nope)", false), "prompt:1:7: nope is not defined")
 		if after := dev.Stats(); after.Launches != before.Launches || after.Compiles != before.Compiles || after.LiveBytes != before.LiveBytes {

@@ -174,10 +174,23 @@ func parseDefault(written string) value.Value {
 	return value.Text(strings.Trim(written, `"`))
 }
 
-// WritesReceiver reports whether v.name(...) stores its result in v.
-func (l *library) WritesReceiver(name string) bool {
-	b := l.Find(name)
-	return b != nil && b.Method >= InPlace
+// WritesReceiver reports whether v.name(...), with so many arguments, stores its result in v. The built-in may be nil.
+func (b *Builtin) WritesReceiver(arguments int) bool {
+	return b != nil && b.Method >= InPlace && (arguments > 0 || b.Name != "copy")
+}
+
+// TakesReceiver reports whether a method that writes, with so many arguments, is v = name(v, ...).
+func (b *Builtin) TakesReceiver(arguments int) bool {
+	return b.Method == InPlace || arguments < len(b.Signature().Parameters) || (b.withOptions != nil && arguments == 1)
+}
+
+// commands are the methods whose names say that they change their receiver.
+const commands = `add sub mul div rem neg scale addscaled addproduct normalize conjmul threshtop threshbottom thresholdlt thresholdgt
+	fill setval copy copyfromarray addat append sort reverse`
+
+// LooksPure reports whether a method that writes is spelled like a function that, in NumPy or PyTorch, only gives a result.
+func (l *library) LooksPure(spelling string) bool {
+	return !slices.Contains(strings.Fields(commands), fault.Fold(spelling))
 }
 
 // IsElementwise reports whether a call with that many arguments works on each element alone.

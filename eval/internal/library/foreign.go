@@ -100,8 +100,14 @@ strjoin: join
 strrep: replace
 str2double str2num: number`
 
-// modules are the usual names of Python modules whose functions are built in here.
-const modules = "np numpy scipy sp linalg signal math torch jnp cp plt"
+// The usual names of Python modules whose functions are built in here. The first have elementwise functions.
+const (
+	arrayModules = "np numpy scipy sp special math cmath torch jnp jax cp cupy xp tf linalg"
+	modules      = arrayModules + " signal plt"
+)
+
+// IsArrayModule reports whether name.exp(x) is probably meant as Python, and not to make a variable of that name.
+func IsArrayModule(name string) bool { return slices.Contains(strings.Fields(arrayModules), name) }
 
 // ForeignHint gives "; here, write ..." for a name that another language has, and else "".
 func ForeignHint(name string) string {

@@ -109,7 +109,7 @@ func (l *lowerer) call(fn callee, n *lang.Node, arguments []*lang.Node) operand 
 
 func (l *lowerer) readingMethod(n *lang.Node) operand {
 	if l.writesReceiver(n) {
-		l.lacks("a method that writes, inside an expression,")
+		return l.methodOfTemporary(n)
 	}
 	receiver, b := l.operand(n.Kids[0]), l.Builtin(n.Text)
 	if receiver.other.Kind == value.TableKind {
@@ -122,6 +122,17 @@ func (l *lowerer) readingMethod(n *lang.Node) operand {
 		args = slices.Replace(args, 0, 3, operand{array: l.flatRange(receiver, args[1], args[2])})
 	}
 	return l.callBuiltin(b, args, keywords)
+}
+
+// methodOfTemporary lowers the likes of a.copy().sqrt(), where nothing can see the receiver change.
+func (l *lowerer) methodOfTemporary(n *lang.Node) operand {
+	if kind := n.Kids[0].Kind; kind == lang.Name || kind == lang.Index || kind == lang.Field {
+		l.lacks("a method that writes, inside an expression,")
+	}
+	receiver := l.operand(n.Kids[0])
+	result, ranged := l.methodResult(n, func() operand { return receiver })
+	l.insist(ranged == nil)
+	return result
 }
 
 // bind puts each argument in its parameter's place, and gives those that have none.

@@ -202,8 +202,7 @@ func (l *lowerer) unpack(x operand, count int) []operand {
 }
 
 func (l *lowerer) writesReceiver(n *lang.Node) bool {
-	b := l.Builtin(n.Text)
-	return n.Kind == lang.Method && b != nil && b.Method >= library.InPlace
+	return n.Kind == lang.Method && l.Builtin(n.Text).WritesReceiver(len(n.Kids)-1)
 }
 
 // methods lowers a chain of methods that write, as one write of the last result.
@@ -213,6 +212,9 @@ func (l *lowerer) methods(n *lang.Node) {
 		chain = append(chain, n)
 	}
 	p := l.place(n)
+	if v := p.variable; library.IsArrayModule(v.name) { // np.exp(x) must not create np
+		l.read(v)
+	}
 	current := func() operand { return l.fetch(p) }
 	for i, link := range slices.Backward(chain) {
 		if l.node = link; i < len(chain)-1 && slices.ContainsFunc(link.Kids[1:], func(arg *lang.Node) bool { return mentions(arg, resolve.Root(n)) || l.calls(arg) }) {

@@ -9,12 +9,12 @@ import (
 // lostWrites finds writes to a function's parameters that nothing uses, as in fn act(v) { v.scale(2) }.
 // Whoever wrote that expects the caller's array to change.
 type lostWrites struct {
-	inPlace func(method string) bool
+	inPlace func(*lang.Node) bool
 	last    map[string]*lang.Node // for each name, the latest write that no use has followed
 	uses    map[string]int
 }
 
-func (f *Function) findLostWrites(inPlace func(method string) bool) {
+func (f *Function) findLostWrites(inPlace func(*lang.Node) bool) {
 	l := lostWrites{inPlace: inPlace, last: map[string]*lang.Node{}, uses: map[string]int{}}
 	l.visit(f.Node.Kids[1], "")
 	for _, p := range f.Node.Kids[0].Kids {
@@ -47,7 +47,7 @@ func (l *lostWrites) statement(n *lang.Node) {
 	switch {
 	case n.Kind == lang.Assign && len(n.Kids[0].Kids) == 1:
 		target = Variable(n.Kids[0].Kids[0], l.inPlace)
-	case n.Kind == lang.Method && l.inPlace(n.Text):
+	case l.inPlace(n):
 		target = Variable(n, l.inPlace)
 	case n.Kind == lang.For || n.Kind == lang.While:
 		before := maps.Clone(l.uses)
@@ -65,8 +65,8 @@ func (l *lostWrites) statement(n *lang.Node) {
 }
 
 // Variable gives the Name node of the variable that a target or a chain of in-place methods writes, or nil.
-func Variable(n *lang.Node, inPlace func(method string) bool) *lang.Node {
-	for n.Kind == lang.Index || (n.Kind == lang.Method && inPlace(n.Text)) {
+func Variable(n *lang.Node, inPlace func(*lang.Node) bool) *lang.Node {
+	for n.Kind == lang.Index || inPlace(n) {
 		n = n.Kids[0]
 	}
 	if n.Kind != lang.Name {

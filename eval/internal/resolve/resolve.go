@@ -19,8 +19,8 @@ func (n *Names) Function(node *lang.Node) *Function { return n.functions[node] }
 // Loop gives the usage of a loop's body, with the condition if it is a while loop.
 func (n *Names) Loop(node *lang.Node) *Usage { return n.loops[node] }
 
-// Statement resolves a top-level statement. inPlace tells which methods write their receiver.
-func Statement(top lang.Statement, inPlace func(method string) bool) *Names {
+// Statement resolves a top-level statement. inPlace tells which nodes are methods that write their receiver.
+func Statement(top lang.Statement, inPlace func(*lang.Node) bool) *Names {
 	names := &Names{functions: map[*lang.Node]*Function{}, loops: map[*lang.Node]*Usage{}}
 	r := &resolver{top: top, inPlace: inPlace, names: names, regions: []*region{newRegion(&names.Usage)}}
 	r.visit(top.Node)
@@ -41,7 +41,7 @@ func Root(n *lang.Node) string {
 // resolver visits nodes in the order in which they are evaluated.
 type resolver struct {
 	top      lang.Statement
-	inPlace  func(method string) bool
+	inPlace  func(*lang.Node) bool
 	names    *Names
 	function *Function // nil at the top level
 	regions  []*region // the function or statement, then each loop around the node
@@ -67,7 +67,7 @@ func (r *resolver) visit(n *lang.Node) {
 	case lang.Function:
 		r.definition(n)
 	default:
-		if n.Kind == lang.Method && r.inPlace(n.Text) {
+		if r.inPlace(n) {
 			r.write(Root(n.Kids[0]), false)
 		}
 		if n.Kind == lang.Call && n.Kids[0].Kind == lang.Name {

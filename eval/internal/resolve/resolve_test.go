@@ -13,7 +13,7 @@ func resolved(t *testing.T, text string) *Names {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Statement(statements[0], func(method string) bool { return method == "scale" })
+	return Statement(statements[0], func(n *lang.Node) bool { return n.Kind == lang.Method && n.Text == "scale" })
 }
 
 func listed(s Set) string { return strings.Join(slices.Collect(s.All()), " ") }
