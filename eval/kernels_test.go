@@ -33,6 +33,21 @@ func TestAKernelThatFailsOrIsInterruptedChangesNothing(t *testing.T) {
 	})
 }
 
+func TestAnOperationWithNoResultInI64FailsAtItsPlace(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+		b := newBench(t, dev)
+		b.run("x = [1.5, nan]; k = i64([2, 0]); ones4 = ones(4); s = 0")
+		for code, place := range map[string]string{
+			"y = i64(2 * x) + 1\nprint(y)":                                   ":1:5:",
+			"for i in range(1e5) {\n s += sum(i64(ones4 / (7e4 - i))) }":     ":2:11:",
+			"fn f(a) {\n return 7 % a }\nmap(f, k)":                          ":2:11:",
+			"parallel for i in range(2) {\n ones4[i] = sum(i64(x[i:i+1])) }": ":2:17:",
+		} {
+			b.refuses(code, place)
+		}
+	})
+}
+
 func TestAnIterationTooLongForAWorkItemStillEnds(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		newBench(t, dev).shows("fn slow(n) { k = 0; while k < n { k += 1 }; return k }; print(map(slow, f32([3, 1e7])))", "[3, 10000000]\n")

@@ -30,6 +30,7 @@ func TestRandomLoopsRunAsTheyDoStepByStep(t *testing.T) {
 // Machine code has its own instruction for many operations, and must give the bits of the routines for blocks.
 func TestCompiledOperationsGiveTheSameBits(t *testing.T) {
 	const prelude = `special = [0, -0, 1, -1, 2.5, -3.5, 0.1, 64, 63, 7, 1e-310, 1e30, -1e300, 2^53, -2^63, inf, -inf, nan]
+if "%[1]s" == "i64" { special = clamp(where(isnan(special), 3, special), -2^63, 2^63 - 1024) }
 x = %[1]s(repeat(special, 18)[1:]); y = %[1]s(tile(special, 18)[:-1]); z = reverse(x)
 if %[2]t { x = %[1]s(complex(real(x), real(y))); y = reverse(x) }
 fn same(a, b) = all((real(a) == real(b) & copysign(1, real(a)) == copysign(1, real(b))) | (isnan(real(a)) & isnan(real(b))))
@@ -40,6 +41,10 @@ fn check(name, a, b) { if dtype(a) != dtype(b) or not (same(a, b) and same(imag(
 		expressions := []string{"x < y", "x <= y", "x > y", "x >= y", "x == y", "x != y", "!bool(x)", "where(x < y, x, z)", "where(x >= y | x == z, y, z)", "(x > y) * z", "(x != y) + 1"}
 		for _, to := range strings.Fields("bool i64 f32 f64 c128") {
 			expressions = append(expressions, to+"(x)")
+		}
+		if typ != "bool" { // these have a result for every element
+			expressions = append(expressions, "i64(where(abs(x) < 2^63, x, 0))", "x % where(y == 0, 3, y)", "rem(x, where(y == 0, 3, y))", "idiv(x, where(y == 0, 3, y))")
+			expressions = append(expressions, "shift_left(x, max(y, 0))", "shift_right(x, max(y, 0))", "int_power(x, max(y, 0))")
 		}
 		for _, op := range dev.Table().Ops() {
 			if !op.Operator {
@@ -60,7 +65,7 @@ fn check(name, a, b) { if dtype(a) != dtype(b) or not (same(a, b) and same(imag(
 				continue
 			}
 			// Slices of 7 take both the vector loop and the plain one. A step of -1 gathers lanes.
-			sliced := regexp.MustCompile(`\b[xyz]\b`).ReplaceAllString(text, "$0[i:min(i + 7, 323)][::%[1]d]")
+			sliced := regexp.MustCompile(`\b[xyz]\b`).ReplaceAllString(strings.ReplaceAll(text, "%", "%%"), "$0[i:min(i + 7, 323)][::%[1]d]")
 			for _, step := range []int{1, -1} {
 				loop := fmt.Sprintf("got = reverse(want); for i in range(0, 323, 7) { got[i:min(i + 7, 323)] = ("+sliced+")[::%[1]d] }", step)
 				if err := in.Run(t.Context(), "got", loop+"; check("+strconv.Quote(text)+", got, want)"); err != nil {

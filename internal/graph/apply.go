@@ -3,7 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
-	"math"
+	"strings"
 
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
@@ -141,15 +141,15 @@ func (g *Graph) Recast(a *Node, t ir.Type, s Shape) (*Node, error) {
 	return g.bounded(g.add(&Node{typ: t, layout: Layout{Shape: s}, kind: ir.Convert, args: [3]*Node{a}, arity: 1}))
 }
 
-// Convert changes the element type. To I64 it truncates, saturates, and takes NaN to 0.
+// Convert changes the element type. To I64 it truncates; in an array, which it does not look at, it saturates, and takes NaN to 0.
 // A number is rounded to the type and stays a number.
 func (g *Graph) Convert(v Value, t ir.Type) (Value, error) {
 	if from := v.Operand().Type; from.IsComplex() && !t.IsComplex() && t != ir.Bool {
 		return Value{}, fmt.Errorf("cannot convert complex (%s) to %s: use real(z), imag(z) or abs(z)", from, t)
 	}
 	if v.Node == nil {
-		if x := real(v.Value); t == ir.I64 && !(math.Abs(x) < 1<<63) {
-			return Value{}, fmt.Errorf("%v does not fit in i64", x)
+		if x := real(v.Value); t == ir.I64 && !(x >= -1<<63 && x < 1<<63) {
+			return Value{}, fmt.Errorf("%s does not fit in i64", strings.ToLower(fmt.Sprint(x)))
 		}
 		number, err := numberOf(t, ir.NewScalar(t, v.Value))
 		return Value{Number: number}, err

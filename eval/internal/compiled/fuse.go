@@ -26,11 +26,8 @@ type fuser struct {
 	everywhere, nowhere value.Value
 }
 
-// fuse reports false if the function needs a kernel of its own.
-func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shape, steps value.Steps) (arrays []value.Value, fused bool, err error) {
-	if !canFuse(g, b) {
-		return nil, false, nil
-	}
+// fuse is for a nest that canFuse. It leaves out the checks.
+func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shape, steps value.Steps) (arrays []value.Value, err error) {
 	f := &fuser{
 		Binding: b, g: g, steps: steps, args: args, values: map[nest.Reg]value.Value{}, results: map[int]value.Value{},
 		everywhere: value.OfNode(g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{1})), nowhere: value.OfNode(g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{})),
@@ -45,7 +42,7 @@ func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shap
 		a, f.err = steps.Recast(f.results[buffer], b.Nest.Buffers[buffer].Type, shape)
 		arrays = append(arrays, a)
 	}
-	return arrays, true, f.err
+	return arrays, f.err
 }
 
 // value gives a register that the body has not set as the prologue left it. The positions of the elements are among
@@ -135,11 +132,11 @@ func (f *fuser) branch(s *nest.Stmt) {
 	}
 }
 
-// canFuse reports whether a map's nest is only arithmetic and branches on the elements of its arguments.
+// canFuse reports whether a map's nest is only arithmetic, checks and branches on the elements of its arguments.
 func canFuse(g *graph.Graph, b *lower.Binding) bool {
 	for s := range nest.All(b.Nest.Root.Body...) {
 		switch s.Kind {
-		case nest.Loop, nest.Check, nest.Below, nest.Uniform, nest.Worker, nest.Combine:
+		case nest.Loop, nest.Uniform, nest.Worker, nest.Combine:
 			return false
 		case nest.Load:
 			if !slices.Contains(b.Elements, s.Dst) {

@@ -9,6 +9,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/nest"
 )
 
 // Mapping is an fn statement as map applies it.
@@ -38,12 +39,18 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 	}
 	e := &lower.Entry{Sequence: lower.Sequence{Ramp: library.Ramp{Count: int(shape.Size())}, Array: value.OfTable(table)}}
 	_, binding := k.bind(e, lower.Plain)
-	results, fused, err := fuse(g, binding, args, shape, steps)
+	fusible, checks, traced := canFuse(g, binding), nest.Has(binding.Nest.Root.Body, nest.Check, nest.Below), value.OfTuple(args).HoldsTraced()
+	if fusible && checks && traced && e.Count > 0 && !g.Rehearses() { // only lazy arrays have derivatives, and only a kernel has checks
+		if _, err := k.complete(e, false); err != nil {
+			return nil, err
+		}
+		_, binding = k.bind(e, lower.Plain)
+		fusible = canFuse(g, binding)
+	}
 	switch {
-	case err != nil:
-		return nil, err
-	case fused:
-	case value.OfTuple(args).HoldsTraced():
+	case fusible && (traced || !checks):
+		return fuse(g, binding, args, shape, steps)
+	case traced:
 		return nil, fmt.Errorf("there is no derivative through map of %s, which loops, draws random numbers or indexes an array", fn.Name)
 	case g.Rehearses():
 		return nil, g.Planned(k.Explain(e))

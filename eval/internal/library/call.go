@@ -237,12 +237,7 @@ func (c *Call) set(name string, x value.Value) { c.Args[c.signature.Index(name)]
 
 // require stops unless ok, which has the shape of the real values x, is true everywhere. It names the first that fails.
 func (c *Call) require(x, ok value.Value, rule string) {
-	if c.everywhere(ok) {
-		return
+	if text, found := value.Offender(c.at.Site, x, ok); found {
+		c.fail("%s, found %s", rule, text)
 	}
-	if x.Kind == value.ArrayKind {
-		first := c.result(c.flat(ok.Array()).Argmin(gpu.Reduction{Axis: gpu.AllAxes}))
-		x = c.part(c.flat(x.Array()), 0, int(first.Re), 1)
-	}
-	c.fail("%s, found %s", rule, strings.Trim(value.Printer{At: c.at.Site, Digits: value.ExactDigits}.Show(x), "[]"))
 }

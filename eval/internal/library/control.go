@@ -60,12 +60,7 @@ func printValues(c *Call) value.Value {
 }
 
 // everywhere reports whether a bool, or every element of a bool array, is true.
-func (c *Call) everywhere(x value.Value) bool {
-	if x.Kind == value.ArrayKind {
-		return x.Array().Size() == 0 || c.result(x.Array().Min(gpu.Reduction{Axis: gpu.AllAxes})).Re != 0
-	}
-	return x.Re != 0
-}
+func (c *Call) everywhere(x value.Value) bool { return value.Everywhere(c.at.Site, x) }
 
 func assert(c *Call) value.Value {
 	cond, message := c.arg("cond"), c.text("message")

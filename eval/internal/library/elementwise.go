@@ -100,7 +100,12 @@ func conversionBuiltins() []Builtin {
 	for t := range ir.Type(ir.TypeCount) {
 		rows = append(rows, Builtin{
 			Name: t.String(), params: "x", Help: help[t], Example: t.String() + "([0, 2.5])", Method: InPlace, converts: true,
-			run: func(c *Call) value.Value { return c.result(c.ctx.Device.Convert(c.numeric("x").Operand(), t)) },
+			run: func(c *Call) value.Value {
+				if t == ir.I64 {
+					value.CheckFitsI64(c.ctx.Device, c.at.Site, c.numeric("x"))
+				}
+				return c.convert(c.numeric("x"), t)
+			},
 		})
 	}
 	return inGroup("Types", rows)

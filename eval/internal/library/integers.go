@@ -16,12 +16,6 @@ func applyToIntegers(c *Call, op *ops.Op) value.Value {
 		operands[i] = c.integers(c.numeric(name), name)
 	}
 	last := operands[len(operands)-1]
-	switch code := op.Code(); {
-	case code == ops.IntPower, last.IsScalar() && (code == ops.ShiftLeft || code == ops.ShiftRight):
-		c.require(last, c.apply(ops.GreaterEqual, last, number(0)), op.Params[1]+" must be 0 or more")
-	case code == ops.FloorDiv && last.IsScalar() && last.Re == 0:
-		c.fail("cannot divide by 0")
-	}
 	if value.CountArrays(operands) == 0 && overflows(op.Code(), operands[0].Re, last.Re) {
 		c.fail("the result does not fit in i64")
 	}
@@ -31,12 +25,12 @@ func applyToIntegers(c *Call, op *ops.Op) value.Value {
 // overflows reports whether an operation on two numbers would wrap, as only arrays do.
 func overflows(code ops.Code, x, y float64) bool {
 	var result float64
-	switch code {
-	case ops.ShiftLeft:
+	switch {
+	case code == ops.ShiftLeft:
 		result = math.Ldexp(x, int(min(y, 64)))
-	case ops.IntPower:
+	case code == ops.IntPower && y > 0:
 		result = math.Pow(x, y)
-	case ops.FloorDiv:
+	case code == ops.FloorDiv && y != 0:
 		result = x / y
 	}
 	return result < -1<<63 || result >= 1<<63

@@ -47,12 +47,14 @@ func mapFunction(c *Call) value.Value {
 		c.fail("it needs an array to apply %s to; on numbers, call %[1]s itself", fn.Name)
 	}
 	fn.Code.Bind(at, c.rest, make([]value.Value, len(fn.Code.Parameters)))
-	results, err := fn.Code.Map(fn, c.rest, shape, plainSteps{c.ctx.Graph()})
+	results, err := fn.Code.Map(fn, c.rest, shape, c.ctx.PlainSteps())
 	c.check(err)
 	return oneOrSeveral(results)
 }
 
-// plainSteps is value.Steps straight on the graph.
+// PlainSteps is value.Steps straight on the graph.
+func (ctx *Context) PlainSteps() value.Steps { return plainSteps{ctx.Graph()} }
+
 type plainSteps struct{ g *graph.Graph }
 
 func (s plainSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error) {

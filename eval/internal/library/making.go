@@ -92,6 +92,10 @@ func (r Ramp) isStop(x float64) bool {
 func rangeArray(c *Call) value.Value {
 	r := ReadRamp(c)
 	t := c.dtype(c.ctx.Device.DefaultFloat())
+	if t == ir.I64 && r.Count > 0 {
+		value.CheckFitsI64(c.ctx.Device, c.at.Site, value.Number(r.Start))
+		value.CheckFitsI64(c.ctx.Device, c.at.Site, value.Number(r.Element(r.Count-1)))
+	}
 	ramp := c.arrayResult(c.ctx.Device.Ramp(t, r.Count, r.Start, r.Step))
 	if t != ir.F32 || r.isWhole() || r.Count < 2 {
 		return ramp

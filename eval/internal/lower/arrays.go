@@ -337,6 +337,9 @@ func (l *lowerer) apply(op *ops.Op, args ...operand) operand {
 	}
 	t := l.workingType(op, args)
 	mask, dims := l.sharedMask(args), []nest.Reg(nil)
+	if comparison, _ := op.IntegerDomain(); comparison != ops.None && t == ir.I64 {
+		args = []operand{args[0], l.inDomain(op, args[1])}
+	}
 	for _, x := range args {
 		if x.array != nil {
 			dims = l.broadcast(dims, x.array.dims)
@@ -349,11 +352,6 @@ func (l *lowerer) apply(op *ops.Op, args ...operand) operand {
 		} else {
 			arrays[i] = l.filled(l.as(x.number, op.OperandType(i, t)), dims)
 		}
-	}
-	if last := args[len(args)-1]; op.TakesIntegers() && last.number != nil && t == ir.I64 {
-		l.checkLastOperand(op.Code(), l.asInteger(last.number))
-	} else {
-		l.insist(op.Code() != ops.IntPower)
 	}
 	result := l.combined(op.ResultType(t), func(x ...nest.Reg) nest.Reg { return l.Apply(op, x...) }, arrays...)
 	result.mask, result.cost = mask, result.cost+int(op.Cost(t))-1

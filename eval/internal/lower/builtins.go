@@ -97,15 +97,15 @@ func (l *lowerer) typeOf(x operand) ir.Type {
 
 func (l *lowerer) conversion(x operand, t ir.Type) operand {
 	l.insist(!l.typeOf(x).IsComplex() || t.IsComplex() || t == ir.Bool)
+	if t == ir.I64 && l.typeOf(x).IsFloat() {
+		x = l.fittingI64(x)
+	}
 	switch {
 	case x.array != nil:
 		l.insist(l.Graph().CheckType(t) == nil)
 		return operand{array: l.converted(x.array, t)}
 	case t == l.typeOf(x) && !l.loop.Maps:
 		return x
-	case t == ir.I64 && l.typeOf(x) == ir.F64 && !x.number.typed:
-		l.blame("%s does not fit in i64", x.number.value)
-		l.check(l.Op(ops.IsFinite, x.number.value))
 	}
 	return operand{number: l.elementNumber(l.Convert(x.number.value, t))}
 }

@@ -291,7 +291,7 @@ func (l *lowerer) onIntegers(op *ops.Op, args []*number) *number {
 		integers[i] = l.asInteger(x)
 	}
 	x, y := integers[0], integers[len(args)-1]
-	l.checkLastOperand(op.Code(), y)
+	l.checkDomain(op, y)
 	switch lo, _ := l.Bounds(x); op.Code() {
 	case ops.ShiftLeft:
 		scaled := l.Op(ops.Mul, l.Convert(x, ir.F64), l.Convert(l.Op(ops.ShiftLeft, l.Int(1), y), ir.F64))
@@ -311,16 +311,4 @@ func (l *lowerer) onIntegers(op *ops.Op, args []*number) *number {
 		}
 	}
 	return l.numberOf(l.Apply(op, integers...))
-}
-
-// checkLastOperand is for a count, a power or a divisor that is a number.
-func (l *lowerer) checkLastOperand(code ops.Code, y nest.Reg) {
-	switch code {
-	case ops.ShiftLeft, ops.ShiftRight, ops.IntPower:
-		l.blame("a shift or an integer power cannot be by %s", y)
-		l.check(l.Op(ops.GreaterEqual, y, l.Int(0)))
-	case ops.FloorDiv, ops.Mod:
-		l.blame("the divisor is 0")
-		l.check(l.Op(ops.NotEqual, y, l.Int(0)))
-	}
 }

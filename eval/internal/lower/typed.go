@@ -45,6 +45,9 @@ func (l *lowerer) onElements(op *ops.Op, args []*number) *number {
 	for i, x := range args {
 		values[i] = l.wrapping(x, op.OperandType(i, t))
 	}
+	if t == ir.I64 {
+		l.checkDomain(op, values[len(args)-1])
+	}
 	divisor, constant := l.Constant(values[len(args)-1])
 	switch code, powerOfTwo := op.Code(), t == ir.I64 && constant && int64(divisor[0]) > 0 && bits.OnesCount64(divisor[0]) == 1; {
 	case code == ops.Pow && args[1].value == l.Real(2):

@@ -1,0 +1,95 @@
+package value
+
+import (
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// This file checks the values of arrays. A check is a pass of its own, made at once, so that the error has its line
+// and comes before anything is written.
+
+// Everywhere reports whether a bool, or every element of an array of them, is true.
+func Everywhere(at fault.Site, ok Value) bool {
+	if ok.Kind != ArrayKind {
+		return ok.Re != 0
+	}
+	if ok.Array().Size() == 0 {
+		return true
+	}
+	least, err := ok.Array().Min(gpu.Reduction{Axis: gpu.AllAxes})
+	at.Check(err)
+	return least.Value != 0
+}
+
+// Offender gives, as text, the first of the real values x for which ok, which has their shape, is false.
+func Offender(at fault.Site, x, ok Value) (text string, found bool) {
+	if Everywhere(at, ok) {
+		return "", false
+	}
+	if x.Kind == ArrayKind {
+		must := func(a *gpu.Array, err error) *gpu.Array {
+			at.Check(err)
+			return a
+		}
+		first, err := must(ok.Array().Reshape(ok.Array().Size())).Argmin(gpu.Reduction{Axis: gpu.AllAxes})
+		at.Check(err)
+		flat := must(x.Array().Reshape(x.Array().Size()))
+		x = OfArray(must(flat.Slice(gpu.Range{Start: int(real(first.Value)), Count: 1, Step: 1})))
+	}
+	return strings.Trim(Printer{At: at, Digits: ExactDigits}.Show(x), "[]"), true
+}
+
+// needsPass reports whether only the values of an array can show that they lie in an interval that is safe.
+func needsPass(at fault.Site, a *graph.Node, safe func(graph.Interval) bool) bool {
+	if a.Graph().Rehearses() || safe(a.Interval()) {
+		return false
+	}
+	at.Check(a.Graph().StoreIfCostly(a))
+	return true
+}
+
+// CheckFitsI64 refuses real values of which one is NaN, or has a whole part that is no i64.
+func CheckFitsI64(dev *gpu.Device, at fault.Site, x Value) {
+	const limit = 0x1p63
+	g := (*graph.Graph)(dev)
+	defer g.ReleaseSince(g.Checkpoint())
+	if !TypeOf(x).IsFloat() || (x.Kind == ArrayKind && !needsPass(at, x.Node(), func(i graph.Interval) bool { return i.Least >= -limit && i.Most < limit })) {
+		return
+	}
+	apply := func(code ops.Code, x, y Value) Value { return Apply(dev, at, g.Table().Row(code), x, y) }
+	if text, found := Offender(at, x, apply(ops.And, apply(ops.GreaterEqual, x, Number(-limit)), apply(ops.Less, x, Number(limit)))); found {
+		at.Fail("%s does not fit in i64", text)
+	}
+}
+
+// checkIntegerDomain refuses a divisor of 0, or a negative count or power, where the operation works in i64.
+func checkIntegerDomain(dev *gpu.Device, at fault.Site, op *ops.Op, x, y Value) {
+	comparison, rule := op.IntegerDomain()
+	safe := func(i graph.Interval) bool {
+		if comparison == ops.NotEqual {
+			return i.Least > 0 || i.Most < 0
+		}
+		return i.Least >= 0
+	}
+	if y.Kind != ArrayKind && safe(graph.Interval{Least: y.Re, Most: y.Re}) {
+		return
+	}
+	t, err := op.Resolve([]ops.Operand{x.InGraph().Operand(), y.InGraph().Operand()}, ir.F64)
+	if err != nil || t != ir.I64 || (y.Kind == ArrayKind && !needsPass(at, y.Node(), safe)) {
+		return
+	}
+	g := (*graph.Graph)(dev)
+	defer g.ReleaseSince(g.Checkpoint())
+	switch text, found := Offender(at, y, Apply(dev, at, g.Table().Row(comparison), y, Number(0))); {
+	case !found:
+	case comparison == ops.NotEqual:
+		at.Fail("%s: %s", op.Name, rule)
+	default:
+		at.Fail("%s: %s, found %s", op.Name, rule, text)
+	}
+}
