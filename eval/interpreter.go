@@ -43,7 +43,7 @@ type Options struct {
 	Digits int
 	// Loops says which loops are compiled: "auto" those that it makes faster, "off" none, and "always" all that can be. Empty means auto.
 	Loops string
-	// Check has each parallel for look for iterations that touch the same element, which is slow.
+	// Check has an unchecked parallel for look for races, as every other does.
 	Check bool
 	// Args are the strings of the list args.
 	Args []string

@@ -54,27 +54,47 @@ func TestAnIterationTooLongForAWorkItemStillEnds(t *testing.T) {
 	})
 }
 
-func TestCheckNamesIterationsThatMeet(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
-		for loop, want := range map[string]string{
-			"parallel for i in range(1, 9) {\n v[i] = v[i - 1] }":                                                                           "loop:2:10: the iteration with i = 2 reads v[1], which the one with i = 1 writes",
-			"parallel for i in range(9) { v[idiv(i, 5) * 3] = i; total += 1 }":                                                              "i = 1 writes v[0], which the one with i = 0 writes",
-			"parallel for i in range(3) { parallel for j in range(3) { m[i, i] = j } }":                                                     "i = 0, j = 1 writes m[0, 0], which the one with i = 0, j = 0 writes",
-			"parallel for i in range(3) { m[2] += 1; if i == 2 { v[0] = m[2, 1] } }":                                                        "i = 2 reads m[2, 1], which the one with i = 0 combines into",
-			"parallel for i in range(3) { t = v[4]; if i == 2 { v[3:6] = t } }":                                                             "i = 2 writes v[4], which the one with i = 0 reads",
-			"parallel for i in range(3) { v[i] = 1; parallel for j in range(3) { m[i, j] = v[i] + v[-1]; v[7] += 1 }; total += sum(m[i]) }": "",
-		} {
-			var output strings.Builder
-			in, err := eval.New(eval.Options{OpenDevice: dev, Check: true, Stdout: &output})
-			if err != nil {
-				t.Fatal(err)
-			}
-			err = errors.Join(in.Run(t.Context(), "start", "v = zeros(9); m = zeros(3, 3); total = 0"), in.Run(t.Context(), "loop", loop+"; print(total, v[7])"))
-			if in.Close(); (want == "" && output.String() != "9 9\n") || (want != "" && (err == nil || !strings.Contains(err.Error(), want))) {
-				t.Errorf("%s showed %q and gave %v, want %s", loop, &output, err, want)
-			}
+func TestCheckFindsARaceInAnUncheckedLoop(t *testing.T) {
+	in, err := eval.New(eval.Options{OpenDevice: openHost(t, 0), Check: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	const want = "loop:2:10: the iteration with i = 2 reads v[1], which the one with i = 1 changes"
+	err = in.Run(t.Context(), "loop", "v = range(9); unchecked parallel for i in range(1, 9) {\n v[i] = v[i - 1] }")
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestOnlyALoopThatIsNotProvedIndependentIsChecked(t *testing.T) {
+	b := newBench(t, openHost(t, 0))
+	b.run("n = 30; k = 4; s = 0; v = zeros(n * n); m = zeros(n, n); p = permutation(n)")
+	for loop, checked := range map[string]bool{
+		"parallel for i in range(n) { v[i] = v[i] + 1 }":                                         false,
+		"parallel for i in range(n) { v[p[i]] = 1 }":                                             false,
+		"parallel for i in range(n) { v[p[i]] += i }":                                            false,
+		"parallel for i in range(n) { v[i] = v[i + n] }":                                         false,
+		"parallel for i in range(n) { parallel for j in range(n) { v[j * n + i] = i } }":         false,
+		"parallel for i in range(1, n * n - 1, 2) { v[i] = v[i - 1] + v[i + 1] }":                false,
+		"parallel for i in range(k + 1, n) { m[i, k:] -= m[i, k] / m[k, k] * m[k, k:]; s += 1 }": false,
+		"unchecked parallel for i in range(n) { v[p[i]] = i }":                                   false,
+		"parallel for i in range(n) { v[p[i]] = i }":                                             true,
+		"parallel for i in range(n) { v[i] = v[i + n - 1] }":                                     true,
+		"parallel for i in range(n) { for j in range(n + 1) { v[i * n + j] = i } }":              true,
+	} {
+		b.output.Reset()
+		b.must(b.Explain(t.Context(), loop, true))
+		if strings.Contains(b.output.String(), "not proved independent") != checked {
+			t.Errorf("%s: want checked=%t, got\n%s", loop, checked, b.output)
 		}
-	})
+	}
+}
+
+func TestAKernelThatRunsOutOfMemoryGivesTheSizes(t *testing.T) {
+	b := newBench(t, openHost(t, 1<<20))
+	b.run("v = rand(1e5); k = i64([0, 1]); sync()")
+	b.refuses("parallel for i in range(2) { v[k[i]] = 1 }", "out of memory: wanted 781 KiB with 781 KiB in use, and the limit is 1.0 MiB")
 }
 
 func TestExplainShowsAKernelWithTheScriptsNames(t *testing.T) {

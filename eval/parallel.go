@@ -13,11 +13,11 @@ func (c *compiler) parallel(n *lang.Node) statement {
 	c.block(n.Kids[1]) // so that functions in it have their numbers
 	return func(f *value.Frame) flow {
 		in.run.poll(at)
-		at.Check(kernel.RunParallel(&lower.Entry{Frame: f, Sequence: sequence(f)}, in.options.Check))
+		at.Check(kernel.RunParallel(&lower.Entry{Frame: f, Sequence: sequence(f)}))
 		return proceed
 	}
 }
 
 func (c *compiler) kernel(n *lang.Node) *compiled.Kernel {
-	return compiled.NewKernel(&c.in.world, lower.Loop{Node: n, Source: c.source, Names: c.names, Scope: c.scope})
+	return compiled.NewKernel(&c.in.world, lower.Loop{Node: n, Source: c.source, Names: c.names, Scope: c.scope, ChecksAll: c.in.options.Check})
 }

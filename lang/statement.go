@@ -11,11 +11,11 @@ func (p *parser) statement() *Node {
 		p.next()
 		return p.node(While, start.offset, "", p.condition(), p.loopBody())
 	case start.is("for"):
-		return p.forStatement()
-	case p.acceptParallel():
-		loop := p.forStatement()
-		loop.Value = 1
-		return loop
+		return p.forStatement(0)
+	case p.acceptBeforeFor("parallel"):
+		return p.forStatement(1)
+	case p.acceptBeforeFor("unchecked", "parallel"):
+		return p.forStatement(2)
 	case start.is("fn"):
 		return p.function()
 	case start.is("return"):
@@ -28,21 +28,25 @@ func (p *parser) statement() *Node {
 	return p.assignment()
 }
 
-// for = ["parallel"] "for" name "in" expression block
-func (p *parser) forStatement() *Node {
+// for = [["unchecked"] "parallel"] "for" name "in" expression block
+func (p *parser) forStatement(words float64) *Node {
 	p.next()
 	variable := p.name("the name of the loop's variable, as in for i in range(10) { ... }")
 	p.expect("in")
-	return p.node(For, variable.offset, variable.text, p.expression(), p.loopBody())
+	loop := p.node(For, variable.offset, variable.text, p.expression(), p.loopBody())
+	loop.Value = words
+	return loop
 }
 
-// acceptParallel takes the word only before "for". Anywhere else it is a name.
-func (p *parser) acceptParallel() bool {
+// acceptBeforeFor takes the words only if "for" follows. Anywhere else they are names.
+func (p *parser) acceptBeforeFor(words ...string) bool {
 	before := p.lexer
-	if p.token.kind == nameToken && p.token.text == "parallel" {
-		if p.next(); p.token.is("for") {
-			return true
-		}
+	for len(words) > 0 && p.token.kind == nameToken && p.token.text == words[0] {
+		p.next()
+		words = words[1:]
+	}
+	if len(words) == 0 && p.token.is("for") {
+		return true
 	}
 	p.lexer = before
 	return false

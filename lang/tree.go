@@ -29,7 +29,7 @@ const (
 	Block                 // Kids: the statements
 	If                    // Kids: a condition and a Block for each branch, then perhaps the Block of "else"
 	While                 // Kids: the condition, a Block
-	For                   // Text: the variable; Value: 1 if it is parallel; Kids: what is looped over, a Block
+	For                   // Text: the variable; Value: 1 if it is parallel, 2 if also unchecked; Kids: what is looped over, a Block
 	Function              // Text: the name; Kids: a Tuple of Names and Keywords, a Block
 	Return                // Kids: the values
 	Break
@@ -99,7 +99,7 @@ func (n *Node) Label() string {
 	case Field:
 		return "." + n.Text
 	case For:
-		return strings.Repeat("parallel ", int(n.Value)) + "for " + n.Text
+		return [...]string{"", "parallel ", "unchecked parallel "}[int(n.Value)] + "for " + n.Text
 	case Function:
 		return "fn " + n.Text
 	}

@@ -26,7 +26,7 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --devices             lists the devices; --self-test checks the chosen one
   --dtype f32|f64       the default float type (f64 where the device has it)
   --loops off|always    compiles no loop, or all that can be (default auto)
-  --check               finds iterations of a parallel for that collide
+  --check               looks for races even in an unchecked parallel for
   --digits N            significant digits shown (6); 17 is exact
   --seed N              makes random numbers repeat
   --memory 4GiB         bounds the memory that arrays take

@@ -53,7 +53,7 @@ func (g *Graph) allocate(bytes int64) (*storage, error) {
 func (g *Graph) takeBuffer(bytes int64) (*ir.Buffer, error) {
 	p := &g.pool
 	if bytes > p.room() {
-		return nil, g.outOfMemory(bytes, "the limit is "+byteCount(p.budget))
+		return nil, g.NoRoomFor(bytes)
 	}
 	if bytes > g.info.MaxBuffer {
 		return nil, g.outOfMemory(bytes, "one array on this device takes at most "+byteCount(g.info.MaxBuffer))
@@ -82,6 +82,11 @@ func (g *Graph) takeBuffer(bytes int64) (*ir.Buffer, error) {
 		p.held += size
 	}
 	return buffer, err
+}
+
+// NoRoomFor is the error for more bytes than the budget has left.
+func (g *Graph) NoRoomFor(bytes int64) error {
+	return g.outOfMemory(bytes, "the limit is "+byteCount(g.pool.budget))
 }
 
 func (g *Graph) outOfMemory(bytes int64, reason string) error {

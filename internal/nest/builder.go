@@ -267,9 +267,14 @@ func (b *Builder) LoadOnce(buffer int, position Reg) Reg {
 
 // Store writes an element.
 func (b *Builder) Store(buffer int, position, x Reg) {
+	b.epoch++
+	b.StoreApart(buffer, position, x)
+}
+
+// StoreApart is Store that lets earlier loads stand. The caller must know that none is made stale.
+func (b *Builder) StoreApart(buffer int, position, x Reg) {
 	b.Nest.Buffers[buffer].Written = true
 	b.emit(&Stmt{Kind: Store, Buffer: buffer, Args: []Reg{position, x}})
-	b.epoch++
 	b.values[b.loadKey(buffer, position)] = x
 }
 

@@ -46,7 +46,7 @@ func (b *Builder) Apart(x, y Access) bool {
 func (b *Builder) Conflict(loop *Stmt, accesses []Access) (buffer int, found bool) {
 	for _, x := range accesses {
 		for _, y := range accesses {
-			if x.Writes && x.Buffer == y.Buffer && b.meet(loop.Dst, x, y) {
+			if x.Writes && x.Buffer == y.Buffer && b.Meet(loop.Dst, x, y) {
 				return x.Buffer, true
 			}
 		}
@@ -54,9 +54,9 @@ func (b *Builder) Conflict(loop *Stmt, accesses []Access) (buffer int, found boo
 	return 0, false
 }
 
-// meet reports whether x in one iteration may overlap y in another. On each axis, each must start before the other
+// Meet reports whether x in one iteration may overlap y in another. On each axis, each must start before the other
 // ends. Those conditions bound the distance between the two iterations.
-func (b *Builder) meet(counter Reg, x, y Access) bool {
+func (b *Builder) Meet(counter Reg, x, y Access) bool {
 	least, most := math.Inf(-1), math.Inf(1)
 	for axis := range min(len(x.Box), len(y.Box)) {
 		lo, hi := b.distances(counter, x.Box[axis], y.Box[axis])

@@ -47,6 +47,8 @@ type Plan struct {
 	Tentative bool
 	// Time is the nanoseconds that it should take, and StepTime those that the interpreter would.
 	Time, StepTime float64
+	// Needs is set if the Time is infinite for want of memory: the least Room with which there would be a plan.
+	Needs float64
 }
 
 // Key tells apart the plans for one nest that need different kernels.
@@ -97,8 +99,8 @@ const (
 	hostByte, busByte, deviceByte = 0.1, 0.12, 0.001
 	// narrowStep is the mean length of slices below which a loop is mostly scalar, and may move to the processor.
 	narrowStep = 64
-	// mostMoved bounds the bytes that are copied to the host, outside the budget for arrays.
-	mostMoved = 1 << 30
+	// MostMoved bounds the bytes that are copied to the host, outside the budget for arrays.
+	MostMoved = 1 << 30
 	// compilerShare is what a kernel must save on each run, to make up for the wait for its first.
 	compilerShare = 300_000
 	// longestItem keeps an iteration that cannot be paused well within its fuel.
@@ -142,8 +144,17 @@ func (p *planner) fastest(root *Stmt) *Plan {
 		if plan.Tentative {
 			copied = p.Written
 		}
-		if plan.Time += (2*copied + p.Pending) * p.byteTime(); plan.Time < best.Time && copied+p.Pending+p.scratch(plan) <= p.Room/2 {
+		if plan.Time += (2*copied + p.Pending) * p.byteTime(); plan.Time >= best.Time {
+			return
+		}
+		needs := copied + p.Pending + p.scratch(plan)
+		if !p.Spread { // the interpreter can do it with less, so memory that is tight is left to that
+			needs *= 2
+		}
+		if needs <= p.Room {
 			best = plan
+		} else if math.IsInf(best.Time, 1) && (best.Needs == 0 || needs < best.Needs) {
+			best.Needs = needs
 		}
 	}
 	// A driver for processors takes a second to make code that is no faster than the host's own.
@@ -219,7 +230,7 @@ func (p *planner) meanWidth(root *Stmt) float64 {
 
 func (p *planner) onProcessor(root *Stmt) []*Plan {
 	moving := 0.0
-	if p.Kernels && p.Given > mostMoved {
+	if p.Kernels && p.Given > MostMoved {
 		return nil
 	}
 	if p.Kernels {
@@ -242,7 +253,7 @@ func (n *Nest) hasAtomics() bool {
 
 // canCopyAtomics reports whether each thread can combine into a copy of its own, which is faster than atomic operations.
 func (p *planner) canCopyAtomics(threads int64) bool {
-	return !p.nest.hasAtomics() || (p.Written*float64(threads) <= min(mostMoved, p.processor(p.nest.Root)/hostByte) &&
+	return !p.nest.hasAtomics() || (p.Written*float64(threads) <= min(MostMoved, p.processor(p.nest.Root)/hostByte) &&
 		!slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Atomic != nil && b.Mixed }))
 }
 

@@ -36,12 +36,13 @@ func Constants() []string { return strings.Fields("false inf nan pi true") }
 const (
 	number      = `(?:0[xX][0-9a-fA-F_]+|0[bB][01_]+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?i?)`
 	shortString = `"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?`
+	unchecked   = `\bunchecked[ \t]+parallel[ \t]+for\b`
 	name        = `[\p{L}_][\p{L}\p{N}_]*`
 )
 
 // Highlight gives the text with each token of a class replaced. It paints each line of a long string apart.
 func Highlight(text string, paint func(class Class, token string) string) string {
-	tokens := regexp.MustCompile(`(?m)^[ \t]*:[a-z]+|#.*|(?:^|[;{][ \t]*)//.*|(?s:""".*?(?:"""|\z))|` + shortString + "|" + name + `(?:[ \t]+for\b|\()?|` + number)
+	tokens := regexp.MustCompile(`(?m)^[ \t]*:[a-z]+|#.*|(?:^|[;{][ \t]*)//.*|(?s:""".*?(?:"""|\z))|` + shortString + "|" + unchecked + "|" + name + `(?:[ \t]+for\b|\()?|` + number)
 	return tokens.ReplaceAllStringFunc(text, func(token string) string {
 		word, rest := token, ""
 		if end := strings.IndexAny(token, "( \t"); end >= 0 {
@@ -64,6 +65,8 @@ func Highlight(text string, paint func(class Class, token string) string) string
 			return paint(Command, token)
 		case first == '.' || unicode.IsDigit(first):
 			return paint(Number, token)
+		case word == "unchecked" && strings.Contains(rest, "parallel"):
+			return paint(Keyword, token)
 		case slices.Contains(Keywords(), word) && (word != "parallel" || strings.HasSuffix(rest, "for")):
 			word = paint(Keyword, word)
 		case slices.Contains(Constants(), word):

@@ -15,6 +15,7 @@ func TestHighlight(t *testing.T) {
 		`for i in range(1e3) { x2 = pi } # if`: `<for> i <in> <range>(<1e3>) { x2 = <pi> } <# if>`,
 		`print("a\"# b", 'open`:                `<print>(<"a\"# b">, <'open>`,
 		"k(\"\"\"a\nb":                         "<k>(<\"\"\"a>\n<b>",
+		"unchecked parallel for; unchecked":    "<unchecked parallel for>; unchecked",
 		"parallel for; parallel = 0xF + .5i":   "<parallel> <for>; parallel = <0xF> + <.5i>",
 		":time v[:n] // 2; // note":            "<:time> v[:n] // <2>; <// note>",
 	} {

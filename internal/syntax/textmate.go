@@ -29,7 +29,7 @@ func TextMate(builtins []string) ([]byte, error) {
 		{Name: string(Comment), Match: `#.*|(?<![\w)\]"'\s])\s*//.*`},
 		{Name: string(String), Begin: `"""`, End: `"""`},
 		{Name: string(String), Match: shortString},
-		{Name: string(Keyword), Match: words(reserved) + `|\bparallel(?=\s+for\b)`},
+		{Name: string(Keyword), Match: words(reserved) + `|\bparallel(?=\s+for\b)|` + unchecked},
 		{Name: string(Constant), Match: words(Constants())},
 		{Name: "support.function", Match: "(?i)" + words(slices.Sorted(slices.Values(builtins))) + `(?=\()`},
 		{Name: string(Call), Match: name + `(?=\()`},

@@ -1,9 +1,13 @@
 package compiled
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
@@ -34,6 +38,7 @@ type route struct {
 	style                lower.Style
 	inOrder, onProcessor bool
 	trial                bool // its results are thrown away
+	compared             *run // whose results a Comparing program reads
 }
 
 // bind fails with what keeps the kernel from being lowered.
@@ -76,8 +81,13 @@ func (k *Kernel) prepare(e *lower.Entry, how route, from, to int64) *run {
 	if to > 0 {
 		binding.SetRange(from, to)
 	}
+	if how.compared != nil {
+		for name, marks := range p.Marks {
+			binding.Place(marks.Array, how.compared.Arrays[how.compared.Marks[name].Array], 0)
+		}
+	}
 	r := k.plan(p, binding, e, func(s *nest.Situation) { s.Spread, s.InOrder, s.OnProcessor = true, how.inOrder, how.onProcessor })
-	r.onCopies = how.trial || how.inOrder || r.mayStop()
+	r.onCopies = how.trial || how.inOrder || how.style == lower.Marking || r.mayStop()
 	r.plan.Tentative = r.onCopies
 	return r
 }
@@ -96,7 +106,7 @@ func (r *run) mayStop() bool {
 func (k *Kernel) attempt(e *lower.Entry, how route, from, to int64) (r *run, exit int, err error) {
 	for {
 		if r = k.prepare(e, how, from, to); math.IsInf(r.plan.Time, 1) {
-			return nil, 0, ir.ErrOutOfMemory
+			return nil, 0, r.tooLarge()
 		}
 		if exit, err = r.execute(); !errors.Is(err, nest.ErrGroupTooLarge) {
 			break
@@ -109,36 +119,49 @@ func (k *Kernel) attempt(e *lower.Entry, how route, from, to int64) (r *run, exi
 	return r, exit, err
 }
 
-// complete gives a run that has done every iteration.
-func (k *Kernel) complete(e *lower.Entry, checks bool) (*run, error) {
-	g, how := k.world.Graph(), route{}
-	if checks {
-		how = route{style: lower.Checking, inOrder: true, onProcessor: true, trial: true}
+// tooLarge says why a run has no plan.
+func (r *run) tooLarge() error {
+	if r.plan.Needs > 0 {
+		return r.loop.world.Graph().NoRoomFor(int64(min(r.plan.Needs, 0x1p62)))
 	}
+	return fmt.Errorf("%w: this has to run on the processor, to which at most %s of arrays can move", ir.ErrOutOfMemory, humanize.IBytes(nest.MostMoved))
+}
+
+// complete gives a run that has done every iteration, with no race between them.
+func (k *Kernel) complete(e *lower.Entry) (*run, error) {
+	g, how := k.world.Graph(), route{}
 	for checkpoint := g.Checkpoint(); ; g.ReleaseSince(checkpoint) {
-		r, exit, err := k.attempt(e, how, 0, 0)
-		if err == nil && exit != nest.Finished && !how.trial {
-			g.ReleaseSince(checkpoint)
-			if r, exit, err = k.diagnose(e, how, r.Units()); err == nil && exit == nest.Finished {
-				if how.onProcessor {
-					return nil, errors.New("the iterations fail only when they run together; --check finds those that touch the same element")
-				}
-				how.onProcessor = true // an iteration is too long for a work-item, which cannot be stopped
+		_, plain := k.bind(e, lower.Plain)
+		first, units := how, plain.Units()
+		if plain.MayRace() {
+			first.style = lower.Marking
+		}
+		r, exit, err := k.attempt(e, first, 0, 0)
+		if err != nil {
+			return nil, err
+		}
+		if exit == nest.Finished {
+			again, err := k.judge(e, first, r)
+			if again {
+				clear(k.programs)
 				continue
 			}
+			if _, streams := g.RandomState(); err == nil && r.Draws() {
+				g.SetStreams(streams + 1)
+			}
+			return r, err
 		}
+		g.ReleaseSince(checkpoint)
+		r, exit, err = k.diagnose(e, how, units)
 		switch {
 		case err != nil:
 			return nil, err
 		case exit != nest.Finished:
 			k.learnOrFail(r, &r.Exits[exit])
-		case how.trial:
-			how = route{}
+		case how.onProcessor:
+			return nil, cmp.Or(k.findRace(e), errors.New("the iterations fail only when they run together; --check finds a race in an unchecked loop"))
 		default:
-			if _, streams := g.RandomState(); r.Draws() {
-				g.SetStreams(streams + 1)
-			}
-			return r, nil
+			how.onProcessor = true // an iteration is too long for a work-item, which cannot be stopped
 		}
 	}
 }
@@ -174,34 +197,45 @@ func (k *Kernel) learnOrFail(r *run, exit *lower.Exit) {
 	}
 }
 
-// RunParallel runs a parallel for. If checks is set, it first looks for iterations that touch the same element.
-func (k *Kernel) RunParallel(e *lower.Entry, checks bool) error {
+// RunParallel runs a parallel for.
+func (k *Kernel) RunParallel(e *lower.Entry) error {
 	if k.bind(e, lower.Plain); e.Count == 0 {
 		return nil
 	}
-	r, err := k.complete(e, checks)
+	r, err := k.complete(e)
 	if err != nil {
 		return err
 	}
-	totals := make([]value.Value, len(r.Totals))
-	for i, t := range r.Totals {
-		if totals[i], err = r.total(t); err != nil {
+	totals := map[*value.Value]value.Value{}
+	for _, t := range r.Totals {
+		if t == r.Count || t.Code == ops.None {
+			continue
+		}
+		if totals[r.Cell(t)], err = r.newValue(t); err != nil {
 			return err
 		}
 	}
 	r.Commit(nest.Finished)
-	for i, t := range r.Totals {
-		value.Store(r.Cell(t), totals[i])
+	for cell, x := range totals {
+		value.Store(cell, x)
 	}
 	return nil
 }
 
-// total combines the chunks' results as a tree, and then with what the variable held.
-func (r *run) total(t *lower.Total) (x value.Value, err error) {
-	g, partials := r.loop.world.Graph(), r.Arrays[t.Buffer]
-	if t.Code == ops.None {
-		return *r.Cell(t), nil
+// newValue combines a total with what its variable held.
+func (r *run) newValue(t *lower.Total) (value.Value, error) {
+	g := r.loop.world.Graph()
+	all, err := r.total(t)
+	if err != nil {
+		return value.Value{}, err
 	}
+	result, err := g.Apply(g.Table().Row(t.Code), r.Cell(t).InGraph(), graph.Value{Number: all})
+	return value.FromDevice(gpu.Value{Number: gpu.Number(result.Number)}), err
+}
+
+// total combines the chunks' results as a tree.
+func (r *run) total(t *lower.Total) (x graph.Number, err error) {
+	g, partials := r.loop.world.Graph(), r.Arrays[t.Buffer]
 	if g.Info().Doubles { // else they were made on the processor, and are combined there
 		if partials, err = g.Fold(t.Code, partials, graph.AllAxes); err != nil {
 			return x, err
@@ -216,15 +250,16 @@ func (r *run) total(t *lower.Total) (x value.Value, err error) {
 		half := n / 2 * size
 		op.Block(partials.Type())(data[:half], data[:half], data[n*size-half:n*size], nil)
 	}
-	all := graph.Number{Type: partials.Type(), Value: value.ElementAt(data, partials.Type(), 0).Value(partials.Type())}
-	result, err := g.Apply(op, r.Cell(t).InGraph(), graph.Value{Number: all})
-	return value.FromDevice(gpu.Value{Number: gpu.Number(result.Number)}), err
+	return graph.Number{Type: partials.Type(), Value: value.ElementAt(data, partials.Type(), 0).Value(partials.Type())}, nil
 }
 
 // Explain says how the kernel would run, and shows it.
 func (k *Kernel) Explain(e *lower.Entry) string {
 	r := k.prepare(e, route{}, 0, 0)
 	text := "It is one kernel. " + r.route() + "\n" + r.aboutLoops()
+	if r.MayRace() {
+		text += "Its iterations are not proved independent, so it also marks the elements that they touch, to find a race.\n"
+	}
 	if r.plan.Route == nest.Processor {
 		text += "A GPU would run the kernel below.\n"
 		r = k.plan(r.program, r.Binding, e, func(s *nest.Situation) {

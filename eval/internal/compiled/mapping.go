@@ -41,7 +41,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 	_, binding := k.bind(e, lower.Plain)
 	fusible, checks, traced := canFuse(g, binding), nest.Has(binding.Nest.Root.Body, nest.Check, nest.Below), value.OfTuple(args).HoldsTraced()
 	if fusible && checks && traced && e.Count > 0 && !g.Rehearses() { // only lazy arrays have derivatives, and only a kernel has checks
-		if _, err := k.complete(e, false); err != nil {
+		if _, err := k.complete(e); err != nil {
 			return nil, err
 		}
 		_, binding = k.bind(e, lower.Plain)
@@ -62,7 +62,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 		if survey := g.Surveying(); survey != nil {
 			defer survey.Unfused(k.Explain(e))()
 		}
-		r, err := k.complete(e, false)
+		r, err := k.complete(e)
 		if err != nil {
 			return nil, err
 		}

@@ -142,14 +142,16 @@ func (l *lowerer) copyInto(target, a *array) {
 		return
 	}
 	l.overwrites(v.buffer)
-	l.accesses = append(l.accesses, l.access(target, true))
+	access := l.noteAccess(target, true)
 	if target.flat != nil && a.flat != nil {
 		l.each(nest.AnyOrder, []nest.Reg{l.size(target.dims)}, func(index []nest.Reg) {
-			l.store(v.buffer, l.Op(ops.Add, v.offset, index[0]), a.flat(index[0]))
+			l.store(access, v.buffer, touch{position: l.Op(ops.Add, v.offset, index[0]), value: a.flat(index[0])})
 		})
 		return
 	}
-	l.each(nest.AnyOrder, target.dims, func(index []nest.Reg) { l.store(v.buffer, l.position(v, index), a.at(index)) })
+	l.each(nest.AnyOrder, target.dims, func(index []nest.Reg) {
+		l.store(access, v.buffer, touch{position: l.position(v, index), value: a.at(index)})
+	})
 }
 
 // copied computes an array into scratch memory.

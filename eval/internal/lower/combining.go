@@ -126,6 +126,9 @@ func (l *lowerer) combines(n *lang.Node) bool {
 		return false
 	}
 	if l.learn(&v.combined); total == nil && !v.atomic && l.kernel.races == nil {
+		if l.kernel.combinations[n] = code; code == ops.Sub {
+			l.kernel.combinations[n] = ops.Add
+		}
 		return false
 	}
 	x := l.operand(source)
@@ -175,10 +178,14 @@ func (l *lowerer) accumulate(p place, code ops.Code, x operand) {
 		terms = l.copied(terms)
 	}
 	l.overwrites(b)
-	l.accesses = append(l.accesses, l.access(p.part, true))
+	access := l.noteAccess(p.part, true)
 	l.each(nest.InOrder, dims, func(index []nest.Reg) {
 		at, term := position(index), terms.at(index)
-		l.watch(b, at, combining)
-		l.Accumulate(code, b.index, at, term, l.identity(code, t))
+		t := &touch{use: use{combining, code}, position: at, value: term, repeats: true}
+		if l.style == Checking {
+			t.value = l.Op(code, l.Load(b.index, at), term)
+		}
+		l.touch(access, b, t)
+		l.Accumulate(code, b.index, at, term, l.identity(code, p.part.typ))
 	})
 }

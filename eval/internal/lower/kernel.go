@@ -28,6 +28,9 @@ type kernel struct {
 	private map[string]*variable
 	totals  map[*variable]*Total
 	races   *races // nil unless the style is Checking
+	// combinations has the statements that combine into an array with a plain read and write, and their operations.
+	combinations map[*lang.Node]ops.Code
+	probing      bool // elements are read only to compare their formulas
 }
 
 // counter is the variable of a loop that does all its iterations.
@@ -56,7 +59,8 @@ func (loop *Loop) IsKernel() bool { return loop.Maps || resolve.IsParallel(loop.
 func (l *lowerer) beginKernel() {
 	n := l.loop.Node
 	l.site = site{statement: n, path: []*lang.Node{n}}
-	l.kernel = &kernel{private: map[string]*variable{}, totals: map[*variable]*Total{}}
+	l.kernel = &kernel{private: map[string]*variable{}, totals: map[*variable]*Total{}, combinations: map[*lang.Node]ops.Code{}}
+	l.touches, l.Marks = map[int]*touch{}, map[string]*Marks{}
 	l.declareRange()
 	if l.memo.draws {
 		l.seed, l.firstStream, l.streams = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "stream")
@@ -120,7 +124,7 @@ func (l *lowerer) withinAtOnce(i, limit nest.Reg) bool {
 			l.check(holds)
 			return true
 		// A Diagnosing program checks each index instead, and must fail exactly when this does.
-		case l.style == Plain && c.loop == l.loops[len(l.loops)-1] && c.loop.frame == l.frame && l.Depth(holds) < l.Depth(c.loop.Dst) && c.loop.node != l.loop.Node:
+		case !l.style.diagnoses() && c.loop == l.loops[len(l.loops)-1] && c.loop.frame == l.frame && l.Depth(holds) < l.Depth(c.loop.Dst) && c.loop.node != l.loop.Node:
 			l.CheckBefore(c.loop.Stmt, l.Op(ops.Or, holds, l.Op(ops.LessEqual, c.loop.Args[1], l.Int(0))), l.exit())
 			return true
 		}

@@ -293,6 +293,9 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 	})
 	endWatch()
 	l.states, l.site = before, outerSite
+	if l.kernel != nil {
+		l.findDoubts(loop, firstAccess)
+	}
 	if l.findTies(loop, l.accesses[firstAccess:]); loop.tied == "" && l.domain == nil {
 		if loop.Order = nest.Independent; !resolve.IsParallel(n) {
 			loop.Survivors = l.survivors(loop)

@@ -47,6 +47,10 @@ type Loop struct {
 	Scope  *resolve.Function // nil at the top level
 
 	Maps bool // the node is the fn that map applies
+	// ChecksAll has a parallel for look for races even if it is unchecked.
+	ChecksAll bool
+	// These choose other marks, once the cheapest have raised a suspicion: see marks.go.
+	NamesOwners, ReadsClaim bool
 
 	// Cautious has the statements that have lost a bet.
 	Cautious map[*lang.Node]bool
@@ -106,6 +110,8 @@ type memory struct {
 	root      instance
 	draws     bool
 	givesBool bool                    // of a recursion
+	roles     map[int]role            // of the accesses of a parallel for
+	counts    bool                    // some of them claim
 	leftOut   map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
 }
 
@@ -120,9 +126,13 @@ const (
 	Plain       Style = iota
 	Sharing           // arrays are written in place where the script's values would be copies
 	Diagnosing        // a kernel whose exits say what is wrong
-	Checking          // that too, with exits where iterations meet
+	Checking          // that too, with exits where iterations race
+	Marking           // a parallel for that marks the elements at which they might
+	Comparing         // one that compares what it would write with the results of a run
 	Elementwise       // each element of the arrays goes through all the iterations by itself
 )
+
+func (s Style) diagnoses() bool { return s == Diagnosing || s == Checking }
 
 // Lower gives a program that runs whole iterations.
 func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal) {
@@ -267,7 +277,7 @@ func (l *lowerer) check(holds nest.Reg) {
 	case holds == l.Bool(true):
 	case l.Depth(holds) == 0 && !l.cautious():
 		l.Require(holds, l.exit())
-	case l.style == Diagnosing || l.style == Checking:
+	case l.style.diagnoses():
 		l.diagnose(blamed).Room = blamed != nil && blamed.format == tooLarge
 		l.Check(holds, l.exit())
 		l.site.exit = 0

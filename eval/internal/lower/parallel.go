@@ -23,9 +23,12 @@ func (l *lowerer) parallelRoot() {
 	for _, name := range append(slices.Collect(l.loop.Names.Loop(n).Writes.All()), n.Text) {
 		l.classify(name)
 	}
+	if l.style == Marking || l.style == Comparing {
+		l.beginCount()
+	}
 	loop, next := l.newLoop(n), l.rootItem()
 	item := func(index nest.Reg) operand {
-		loop.counter = index
+		loop.counter, l.Program.index = index, index
 		l.beginItem(index)
 		for _, name := range slices.Sorted(maps.Keys(l.kernel.private)) {
 			if v := l.kernel.private[name]; v.tested {
@@ -43,6 +46,9 @@ func (l *lowerer) parallelRoot() {
 		loop.Order = nest.Independent
 	} else {
 		l.inChunks(loop, item)
+	}
+	if l.style == Marking || l.style == Comparing {
+		l.planMarks()
 	}
 	l.gatherResults()
 }
@@ -109,7 +115,7 @@ func (l *lowerer) enterParallel(n *lang.Node) {
 	}
 }
 
-// tiesOfParallel takes the script's word that iterations are independent. Where they may combine into one element,
+// tiesOfParallel takes iterations as independent, which findDoubts sees to. Where they may combine into one element,
 // the root's do so atomically. Those of an inner loop run in order if that spares it.
 func (l *lowerer) tiesOfParallel(loop *scriptLoop, accesses []nest.Access) {
 	isRoot := loop.node == l.loop.Node
@@ -118,7 +124,7 @@ func (l *lowerer) tiesOfParallel(loop *scriptLoop, accesses []nest.Access) {
 	}
 	for _, out := range l.outputs {
 		buffer := out.slots[0].buffer.index
-		own := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return a.Buffer != buffer })
+		own := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return a.Buffer != buffer || !a.Writes })
 		if _, meet := l.Conflict(&nest.Stmt{Dst: loop.counter}, own); meet && out.combined && isRoot {
 			l.learn(&out.atomic)
 		} else if meet && out.combined && !out.atomic {

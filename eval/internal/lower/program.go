@@ -26,6 +26,11 @@ type Program struct {
 	Mapped     []int      // the buffers of its results
 	CouldShare bool       // a Sharing program would copy less
 
+	Marks         map[string]*Marks // of a Marking or a Comparing program, by the name of the array
+	Count         *Total            // one of Totals: its claims, or its writes that differ. It is nil if nothing claims
+	Comparable    bool              // the arrays with claims are only written
+	MayClaimAgain bool              // an iteration's two claims may be of one element, which these marks take for a race
+
 	world        *World
 	defaultFloat ir.Type
 	references   []*reference
@@ -41,8 +46,11 @@ type Program struct {
 	broken      nest.Reg // 1 once the loop has ended before To
 	elements    nest.Reg // of an elementwise program
 
-	iterations, chunks nest.Reg // of a parallel for
-	strided            bool     // its chunks are interleaved
+	iterations, chunks nest.Reg       // of a parallel for
+	index              nest.Reg       // of its iteration
+	strided            bool           // its chunks are interleaved
+	touches            map[int]*touch // by the number of the access
+	doubts             []doubt
 
 	seed, firstStream, lastStream, drawn nest.Reg
 }

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/ir"
@@ -9,20 +10,13 @@ import (
 	"github.com/clrepl/clrepl/internal/ops"
 )
 
-// A Checking program runs in order, and notes for each element of an outer array who has used it. A clock ticks at
-// the start of each parallel loop, and of each of its iterations. An earlier use is a race if, for some loop under way,
-// it came after the loop began and before the present iteration did.
+// A Checking program runs in order, and notes for each element of a doubtful array who has used it. A clock ticks at
+// the start of each parallel loop, and of each of its iterations. An earlier use is another iteration's if, for some
+// loop under way, it came after the loop began and before the present iteration did.
 
-type use int
-
-const (
-	reading use = iota
-	writing
-	combining
-	useCount
-)
-
-func (u use) String() string { return [...]string{"reads", "writes", "combines into"}[u] }
+func (u use) String() string {
+	return [...]string{reading: "reads", writing: "writes", combining: "combines into", changing: "changes"}[u.kind]
+}
 
 // A record is the time of a use, and the counters of up to namedLevels loops.
 const namedLevels, recordWords = 2, 3
@@ -30,7 +24,12 @@ const namedLevels, recordWords = 2, 3
 type races struct {
 	clock   nest.Reg
 	levels  []level
-	records map[*buffer]int // the buffer that has them, for each element and kind of use
+	records map[arrayUse]int // the buffer with a record for each element
+}
+
+type arrayUse struct {
+	array *variable
+	use
 }
 
 // level is a parallel loop around the statement.
@@ -41,7 +40,7 @@ type level struct {
 }
 
 func (l *lowerer) newRaces() *races {
-	return &races{clock: l.Variable(ir.F64, "clock"), records: map[*buffer]int{}}
+	return &races{clock: l.Variable(ir.F64, "clock"), records: map[arrayUse]int{}}
 }
 
 func (l *lowerer) tick() nest.Reg {
@@ -52,7 +51,7 @@ func (l *lowerer) tick() nest.Reg {
 
 // watchLoop comes before a parallel loop. It gives what comes at the start of each iteration, and after the loop.
 func (l *lowerer) watchLoop(loop *scriptLoop) (begin func(x operand), end func()) {
-	if l.kernel == nil || l.kernel.races == nil || loop.node.Value == 0 {
+	if l.kernel == nil || l.kernel.races == nil || !l.isChecked(loop) {
 		return func(operand) {}, func() {}
 	}
 	r, start := l.kernel.races, l.Real(1)
@@ -68,62 +67,89 @@ func (l *lowerer) watchLoop(loop *scriptLoop) (begin func(x operand), end func()
 	}, func() { r.levels = r.levels[:len(r.levels)-1] }
 }
 
-// watch comes before a use of an element.
-func (l *lowerer) watch(b *buffer, position nest.Reg, how use) {
-	if l.kernel == nil || l.kernel.races == nil || !b.given || !b.changes {
+// watch comes before a use of an element. A read races with another iteration's change, and a write with another's
+// write of a different value.
+func (l *lowerer) watch(t *touch) {
+	array := t.array
+	if !array.doubted {
 		return
 	}
-	r, array := l.kernel.races, l.givenAs(b)
-	if _, known := r.records[b]; !known {
-		r.records[b] = l.newScratch(ir.F64, "").index
-		records := &l.Builder.Nest.Buffers[r.records[b]]
-		records.Sizes, records.Shared, records.Zeroed = []nest.Reg{l.Op(ops.Mul, l.size(array.dims), l.Int(int64(useCount*recordWords)))}, true, true
+	if !slices.Contains(array.uses, t.use) {
+		array.uses, l.again = append(array.uses, t.use), true
 	}
-	element, named := l.Op(ops.Sub, position, array.offset), r.levels[:min(len(r.levels), namedLevels)]
-	word := func(u use, i int) nest.Reg {
-		return l.Op(ops.Add, l.Op(ops.Mul, element, l.Int(int64(useCount*recordWords))), l.Int(int64(int(u)*recordWords+i)))
+	yes, change := l.Bool(true), use{kind: changing}
+	if t.kind == reading {
+		l.forbid(t, change, yes)
+		l.record(t, t.use, yes)
+		return
 	}
-	for earlier := range useCount {
-		then, meets := l.Load(r.records[b], word(earlier, 0)), l.Bool(false)
-		for _, level := range r.levels {
-			meets = l.Op(ops.Or, meets, l.Op(ops.And, l.Op(ops.GreaterEqual, then, level.loopStart), l.Op(ops.Less, then, level.iterationStart)))
-		}
-		if earlier != how || how == writing {
-			c := &complaint{values: []nest.Reg{element}}
-			for i, level := range named {
-				c.values = append(c.values, level.counter, l.Load(r.records[b], word(earlier, 1+i)))
-			}
-			l.reportRace(c, b, named, how, earlier)
-			l.Check(l.Op(ops.Not, meets), l.exit())
-		}
-		if earlier == how { // a use by another iteration stays, as it may still meet this one's write
-			l.If(meets, func() {}, func() {
-				l.Store(r.records[b], word(how, 0), l.Get(r.clock))
-				for i, level := range named {
-					l.Store(r.records[b], word(how, 1+i), level.counter)
-				}
-			})
+	differs := l.differs(t)
+	for _, earlier := range array.uses {
+		switch {
+		case earlier.kind == reading: // had this come before another's write of the same value, it would be the change
+			changes := l.Op(ops.Or, differs, l.usedByAnother(t, change))
+			l.forbid(t, earlier, changes)
+			l.record(t, change, changes)
+		case earlier != t.use:
+			l.forbid(t, earlier, yes)
+		case t.kind == writing:
+			l.forbid(t, earlier, differs)
 		}
 	}
+	l.record(t, t.use, yes)
+}
+
+// word gives the place of one word of an element's record.
+func (l *lowerer) word(t *touch, u use, i int) (buffer int, position nest.Reg) {
+	records, key := l.kernel.races.records, arrayUse{t.array, u}
+	if records[key] == 0 {
+		records[key] = l.shadow(t.array, ir.F64, recordWords)
+	}
+	return records[key], l.Op(ops.Add, l.Op(ops.Mul, l.elementTouched(t), l.Int(recordWords)), l.Int(int64(i)))
+}
+
+func (l *lowerer) usedByAnother(t *touch, u use) nest.Reg {
+	then, meets := l.Load(l.word(t, u, 0)), l.Bool(false)
+	for _, level := range l.kernel.races.levels {
+		meets = l.Op(ops.Or, meets, l.Op(ops.And, l.Op(ops.GreaterEqual, then, level.loopStart), l.Op(ops.Less, then, level.iterationStart)))
+	}
+	return meets
+}
+
+func (r *races) named() []level { return r.levels[:min(len(r.levels), namedLevels)] }
+
+// record notes a use. One by another iteration stays, as it may still meet this one's write.
+func (l *lowerer) record(t *touch, u use, holds nest.Reg) {
+	l.If(l.Op(ops.And, holds, l.Op(ops.Not, l.usedByAnother(t, u))), func() {
+		words := []nest.Reg{l.Get(l.kernel.races.clock)}
+		for _, level := range l.kernel.races.named() {
+			words = append(words, level.counter)
+		}
+		for i, x := range words {
+			buffer, position := l.word(t, u, i)
+			l.Store(buffer, position, x)
+		}
+	}, func() {})
+}
+
+// forbid leaves with a race if something holds, and another iteration has made that use of the element.
+func (l *lowerer) forbid(t *touch, earlier use, holds nest.Reg) {
+	c, named := &complaint{values: []nest.Reg{l.elementTouched(t)}}, l.kernel.races.named()
+	for i, level := range named {
+		c.values = append(c.values, level.counter, l.Load(l.word(t, earlier, 1+i)))
+	}
+	l.reportRace(c, t.array, named, t.use, earlier)
+	l.Check(l.Op(ops.Not, l.Op(ops.And, holds, l.usedByAnother(t, earlier))), l.exit())
 	l.site.exit = 0
 }
 
-func (l *lowerer) givenAs(b *buffer) *given {
-	for _, r := range l.references {
-		if r.array != nil && r.array.buffer == b {
-			return r.array
-		}
-	}
-	return nil
-}
-
-func (l *lowerer) reportRace(c *complaint, b *buffer, levels []level, now, earlier use) {
+func (l *lowerer) reportRace(c *complaint, array *variable, levels []level, now, earlier use) {
 	var names []string
 	for _, level := range levels {
 		names = append(names, level.name)
 	}
 	fault, shown := l.diagnose(c), l.kernel.shown
-	name, dims := l.Builder.Nest.Buffers[b.index].Name, l.givenAs(b).dims
+	name, dims := array.name, array.reference.array.dims
 	fault.Race, fault.Describe = true, func(f nest.Frame) string {
 		number := func(i int) float64 { return real(f[shown[i]].Value(ir.F64)) }
 		iteration := func(which int) string {
@@ -139,10 +165,4 @@ func (l *lowerer) reportRace(c *complaint, b *buffer, levels []level, now, earli
 		}
 		return fmt.Sprintf("the iteration with %s %s %s[%s], which the one with %s %s", iteration(0), now, name, strings.Join(index, ", "), iteration(1), earlier)
 	}
-}
-
-// store writes an element of a script's array.
-func (l *lowerer) store(b *buffer, position, x nest.Reg) {
-	l.watch(b, position, writing)
-	l.Store(b.index, position, x)
 }

@@ -110,7 +110,7 @@ func (l *lowerer) checkAll(holds *array) { l.check(l.total(ops.Minimum, holds)) 
 
 // blameIndices names the index that lies furthest out.
 func (l *lowerer) blameIndices(given *array, length nest.Reg) {
-	if l.style == Diagnosing || l.style == Checking {
+	if l.style.diagnoses() {
 		least, most := l.Convert(l.total(ops.Minimum, given), ir.F64), l.Convert(l.total(ops.Maximum, given), ir.F64)
 		worst := l.Op(ops.Where, l.Op(ops.Less, least, l.Convert(l.Op(ops.Neg, length), ir.F64)), least, most)
 		l.blame("index %s is outside length %s, or another is not whole", worst, length)
@@ -142,6 +142,10 @@ func (l *lowerer) sameMask(x, y *array) bool {
 	}
 	for len(l.probes) < x.rank() {
 		l.probes = append(l.probes, l.Input(ir.I64, ""))
+	}
+	if l.kernel != nil {
+		l.kernel.probing = true
+		defer func() { l.kernel.probing = false }()
 	}
 	if x.at(l.probes[:x.rank()]) != y.at(l.probes[:x.rank()]) {
 		return false

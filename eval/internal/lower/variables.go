@@ -40,6 +40,8 @@ type facts struct {
 	negative  bool
 	combined  bool          // a parallel for combines into it
 	atomic    bool          // iterations may do so at one element
+	doubted   bool          // they may race at one
+	uses      []use         // that a Checking program must record for it
 	combiner  ops.Code      // of a total
 	isComplex bool          // of a total
 	kinds     []ops.Operand // of the numbers that a kernel assigns it

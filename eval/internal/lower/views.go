@@ -46,8 +46,8 @@ func (l *lowerer) whole(b *buffer, offset nest.Reg, dims, strides []nest.Reg) *a
 func (l *lowerer) viewed(v *view, dims []nest.Reg) *array {
 	a := &array{typ: l.Builder.Nest.Buffers[v.buffer.index].Type, dims: dims, view: v}
 	load := func(position nest.Reg) nest.Reg {
-		l.accesses = append(l.accesses, l.access(a, false))
-		if l.watch(v.buffer, position, reading); l.domain != nil && len(dims) > 0 {
+		l.touch(l.noteAccess(a, false), v.buffer, &touch{position: position})
+		if l.domain != nil && len(dims) > 0 {
 			return l.LoadOnce(v.buffer.index, position)
 		}
 		return l.Load(v.buffer.index, position)

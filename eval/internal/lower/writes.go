@@ -119,9 +119,9 @@ func (l *lowerer) prepareScatter(s *selection, values *array) func() {
 	}
 	return func() {
 		l.overwrites(target.buffer)
-		l.accesses = append(l.accesses, l.access(s.from, true))
+		access := l.noteAccess(s.from, true)
 		l.each(nest.InOrder, s.dims, func(index []nest.Reg) {
-			l.store(target.buffer, l.position(target, s.source(index)), values.at(index))
+			l.store(access, target.buffer, touch{position: l.position(target, s.source(index)), value: values.at(index), repeats: true})
 		})
 	}
 }

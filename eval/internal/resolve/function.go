@@ -95,6 +95,9 @@ func Contains(n *lang.Node, test func(*lang.Node) bool) bool {
 // IsParallel reports whether a node is a parallel for.
 func IsParallel(n *lang.Node) bool { return n.Kind == lang.For && n.Value != 0 }
 
+// IsUnchecked reports whether it is one that has opted out of the check for races.
+func IsUnchecked(n *lang.Node) bool { return n.Kind == lang.For && n.Value == 2 }
+
 // GivesUp gives the call that is a statement's whole value, and then each call that is the first argument of the one before,
 // as in y = f(g(y)). It also tells the names whose present values are not needed after the statement: those that it assigns,
 // and the function's own that nothing later mentions. A nil function is the top level.
