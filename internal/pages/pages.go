@@ -7,14 +7,14 @@ import (
 	"github.com/edsrzf/mmap-go"
 )
 
-// Map gives zeroed pages that can be read and written, and run as code if asked.
-func Map(size int, executable bool) (mmap.MMap, error) {
+// Map gives zeroed pages that can be read and written.
+func Map(size int) (mmap.MMap, error) {
 	protection := mmap.COPY // private, as huge pages must be
 	if runtime.GOOS == "windows" {
 		protection = mmap.RDWR // there a copy-on-write mapping is charged twice against the commit limit
 	}
-	if executable {
-		protection |= mmap.EXEC
-	}
 	return mmap.MapRegion(nil, size, protection, mmap.ANON, 0)
 }
+
+// Code is machine code that can be run. Its pages are never writable and executable at once, which hardened systems forbid.
+type Code []byte

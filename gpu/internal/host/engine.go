@@ -58,7 +58,7 @@ func (e *Engine) Alloc(size int64) (*ir.Buffer, error) {
 	if size < mappedFrom {
 		return ir.HostBuffer(size), nil
 	}
-	region, err := pages.Map(int(size), false)
+	region, err := pages.Map(int(size))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ir.ErrOutOfMemory, err)
 	}

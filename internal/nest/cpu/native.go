@@ -5,8 +5,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/edsrzf/mmap-go"
-
 	"github.com/clrepl/clrepl/internal/nest"
 	"github.com/clrepl/clrepl/internal/pages"
 )
@@ -15,7 +13,7 @@ import (
 // interrupt, it saves its registers and returns, and is entered again where it left off. It does so about every
 // millisecond, which is also when Go's scheduler and collector can have the thread.
 type native struct {
-	code       mmap.MMap
+	code       pages.Code
 	frame      nest.Frame // with the constants
 	callOuts   []step
 	limit      nest.Reg
@@ -34,23 +32,22 @@ type slots struct {
 	buffers     []nest.Reg
 }
 
-// compileNative gives nil if the processor, or a system that forbids executable memory, rules it out.
+// compileNative gives nil if the processor, or a system that allows no new code at all, rules it out.
 func compileNative(n *nest.Nest) *native {
 	if !hasGenerator() {
 		return nil
 	}
 	f := flatten(n)
 	text := generate(f, allocate(f))
-	code, err := pages.Map(len(text), true)
+	code, err := pages.NewCode(text)
 	if err != nil {
 		return nil
 	}
-	copy(code, text)
 	result := &native{code: code, callOuts: f.callOuts, slots: f.slots, limit: n.Limit, stackSlots: f.stackSlots}
 	for _, r := range f.registers {
 		result.frame = append(result.frame, r.Value)
 	}
-	runtime.AddCleanup(result, func(code mmap.MMap) { _ = code.Unmap() }, code) // it fails only for memory that is not mapped
+	runtime.AddCleanup(result, pages.Code.Free, code)
 	return result
 }
 
