@@ -12,9 +12,12 @@ import (
 
 // runAsRank runs the script, which without a launcher is rank 0 of 1. A failure ends the whole job.
 func runAsRank(c *config) (status int) {
-	ranks := mpi.Join()
+	ranks := mpi.Find()
 	defer func() { ranks.End(status) }()
-	if ranks.Size() > 1 {
+	if ranks.MayHaveOthers() && callsCluster(c) {
+		_ = ranks.Start() // the first such call reports a failure, with its line
+	}
+	if ranks.MayHaveOthers() {
 		c.speaker = fmt.Sprintf("rank %d: ", ranks.Rank())
 	}
 	if ranks.Rivals > 1 && os.Getenv("GOMAXPROCS") == "" {

@@ -14,26 +14,37 @@ import (
 // job runs clrepl on several ranks.
 type job func(ranks int, args ...string) (output string, status int)
 
-// underEachMPI uses the launchers by Debian's names. Both pass data through shared memory, and start up over the loopback.
+// Both launchers pass data through shared memory, and start up over the loopback.
+const (
+	mpichOptions   = "-localhost 127.0.0.1 -iface lo -genv UCX_TLS sm,self"
+	openMPIOptions = "--allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
+)
+
+func needLauncher(t *testing.T, launcher string) {
+	if _, err := exec.LookPath(launcher); err != nil && os.Getenv("CLREPL_REQUIRE_MPI") != "1" {
+		t.Skip(err)
+	}
+}
+
+func launch(t *testing.T, launcher, options string, args ...string) (output string, status int) {
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, launcher, append(strings.Fields(options+" clrepl --device host"), args...)...)
+	command.WaitDelay = time.Second
+	text, err := command.CombinedOutput()
+	if ctx.Err() != nil || command.ProcessState == nil {
+		t.Fatalf("%v hung or did not start: %v\n%s", args, err, text)
+	}
+	return string(text), command.ProcessState.ExitCode()
+}
+
+// underEachMPI uses the launchers by Debian's names.
 func underEachMPI(t *testing.T, test func(t *testing.T, run job)) {
-	for launcher, options := range map[string]string{
-		"mpiexec.mpich":   "-localhost 127.0.0.1 -genv UCX_TLS sm,self",
-		"mpiexec.openmpi": "--allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo",
-	} {
+	for launcher, options := range map[string]string{"mpiexec.mpich": mpichOptions, "mpiexec.openmpi": openMPIOptions} {
 		t.Run(launcher, func(t *testing.T) {
-			if _, err := exec.LookPath(launcher); err != nil && os.Getenv("CLREPL_REQUIRE_MPI") != "1" {
-				t.Skip(err)
-			}
+			needLauncher(t, launcher)
 			test(t, func(ranks int, args ...string) (string, int) {
-				ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
-				defer cancel()
-				command := exec.CommandContext(ctx, launcher, append(strings.Fields(fmt.Sprint(options, " -n ", ranks, " clrepl --device host")), args...)...)
-				command.WaitDelay = time.Second
-				output, err := command.CombinedOutput()
-				if ctx.Err() != nil || command.ProcessState == nil {
-					t.Fatalf("%v hung or did not start: %v\n%s", args, err, output)
-				}
-				return string(output), command.ProcessState.ExitCode()
+				return launch(t, launcher, fmt.Sprint(options, " -n ", ranks), args...)
 			})
 		})
 	}

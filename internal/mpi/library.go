@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"time"
@@ -18,7 +17,7 @@ type library struct {
 	init, finalize, abort, commRank, commSize, test uintptr
 	iallgather, ialltoall, ibcast, isend, irecv     uintptr
 	yield                                           uintptr
-	world, byte, noStatus                           uintptr
+	constants
 
 	// MPI holds pointers to these, so they must not be on a stack, which Go moves.
 	requests [2]uint64
@@ -39,32 +38,27 @@ func openLibrary(names []string) (*library, error) {
 }
 
 func bind(lookup func(string) (uintptr, error)) (*library, error) {
-	l := &library{world: 0x44000000, byte: 0x4c00010d, noStatus: 1} // MPICH's handles are constants, and Open MPI's are symbols
-	symbols := map[string]*uintptr{
+	l := &library{}
+	var err error
+	for name, address := range map[string]*uintptr{
 		"MPI_Init_thread": &l.init, "MPI_Finalize": &l.finalize, "MPI_Abort": &l.abort, "MPI_Comm_rank": &l.commRank, "MPI_Comm_size": &l.commSize,
 		"MPI_Test": &l.test, "MPI_Iallgather": &l.iallgather, "MPI_Ialltoall": &l.ialltoall, "MPI_Ibcast": &l.ibcast,
 		"MPI_Isend": &l.isend, "MPI_Irecv": &l.irecv, "sched_yield": &l.yield,
+	} {
+		if *address, err = lookup(name); err != nil {
+			return nil, fmt.Errorf("the library is not MPI 3 or later: %w", err)
+		}
 	}
-	if _, err := lookup("ompi_mpi_comm_world"); err == nil {
-		symbols["ompi_mpi_comm_world"], symbols["ompi_mpi_byte"], l.noStatus = &l.world, &l.byte, 0
-	}
-	var failures []error
-	for name, address := range symbols {
-		var err error
-		*address, err = lookup(name)
-		failures = append(failures, err)
-	}
-	if err := errors.Join(failures...); err != nil {
-		return nil, fmt.Errorf("the library is not MPICH or Open MPI: %w", err)
+	if l.constants, err = constantsOf(lookup); err != nil {
+		return nil, err
 	}
 	return l, nil
 }
 
 // start ties the goroutine to its thread for good, as all calls must come from one.
 func (l *library) start() (rank, size int) {
-	const funneled = 1
 	runtime.LockOSThread()
-	purego.SyscallN(l.init, 0, 0, funneled, uintptr(unsafe.Pointer(&l.number)))
+	purego.SyscallN(l.init, 0, 0, l.funneled, uintptr(unsafe.Pointer(&l.number)))
 	ask := func(function uintptr) int {
 		purego.SyscallN(function, l.world, uintptr(unsafe.Pointer(&l.number)))
 		return int(l.number)

@@ -1,5 +1,5 @@
-// Package mpi lets the ranks of a job, as started by mpiexec or srun, pass bytes to one another. It opens MPICH or Open MPI
-// at run time, and only under a launcher. It knows nothing of values or devices.
+// Package mpi lets the ranks of a job, as started by mpiexec or srun, pass bytes to one another. It opens the MPI library
+// at run time, and only under a launcher, for a script that needs it. It knows nothing of values or devices.
 package mpi
 
 import (
@@ -16,51 +16,73 @@ import (
 
 // World is the ranks of a job. The zero value is a rank that runs alone.
 type World struct {
+	launch       launch // whose libraries are still to be tried
 	lib          *library
+	unusable     error // why the job's other ranks cannot be reached
 	rank, others int
-	// Unusable says why the job's other ranks cannot be reached. A script that never asks for them can still run.
-	Unusable error
 	// Neighbours is the ranks on this machine, of which this is number Place. Of them, Rivals may use the same cores.
+	// Until Start, they are as much as the launcher tells.
 	Place, Neighbours, Rivals int
 
 	staging [2][]byte
 }
 
-// Join meets the other ranks, if a launcher started any. The same goroutine must make all later calls, and End last.
-func Join() *World {
-	launched, err := findLaunch()
-	if err != nil || launched.ranks < 2 {
-		return &World{Unusable: err}
+// Find gives the job that this process is a rank of, without starting MPI. One goroutine must make all calls on it, and End last.
+func Find() *World {
+	l, err := findLaunch()
+	w := &World{launch: l, unusable: err, rank: l.rank, Place: l.place, Neighbours: l.neighbours}
+	if l.neighbours > 1 && allowedCores(os.Getpid()) == allowedCores(os.Getppid()) { // the launcher has not tied the ranks to cores
+		w.Rivals = l.neighbours
 	}
-	defer dynamic.KeepSignalHandlers()()
-	lib, err := openLibrary(launched.libraries)
-	if err != nil {
-		return &World{Unusable: err}
-	}
-	rank, size := lib.start()
-	w := &World{lib: lib, rank: rank, others: size - 1}
-	if size != launched.ranks {
-		w.Unusable = fmt.Errorf("the launcher started %d ranks, and MPI sees %d; name the launcher's own library in CLREPL_MPI", launched.ranks, size)
-	}
-	w.findNeighbours()
 	return w
 }
 
-// Apart is for a program that cannot wait for other ranks. If a launcher started any, it gives the reason to whoever asks for them.
+// Apart is for a program that cannot wait for other ranks. If a launcher may have started any, it gives the reason to whoever asks for them.
 func Apart(why error) *World {
-	if launched, _ := findLaunch(); launched.ranks < 2 {
+	if !Find().MayHaveOthers() {
 		why = nil
 	}
-	return &World{Unusable: why}
+	return &World{unusable: why}
+}
+
+// MayHaveOthers is false once it is known that there is no other rank to reach.
+func (w *World) MayHaveOthers() bool { return w.others > 0 || w.launch.libraries != nil }
+
+// Start meets the other ranks, the first time that it is called, or says why they cannot be reached. It must succeed before any data is passed.
+func (w *World) Start() error {
+	if l := w.launch; l.libraries != nil {
+		w.launch, w.unusable = launch{}, w.join(l)
+	}
+	return w.unusable
+}
+
+func (w *World) join(l launch) (err error) {
+	defer dynamic.KeepSignalHandlers()()
+	if w.lib, err = openLibrary(l.libraries); err != nil {
+		return err
+	}
+	rank, size := w.lib.start()
+	// A library that cannot talk to the launcher takes each process for a job of its own.
+	if least := max(l.ranks, l.neighbours, l.rank+1); size < least {
+		return fmt.Errorf("the launcher started at least %d ranks, and MPI sees %d; name the launcher's own library in CLREPL_MPI", least, size)
+	}
+	w.rank, w.others = rank, size-1
+	w.findNeighbours()
+	return nil
+}
+
+// allowedCores is the same for all processes where it cannot be read. They are then taken to share their cores.
+func allowedCores(process int) string {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process))
+	return string(regexp.MustCompile(`Cpus_allowed:.*`).Find(status))
 }
 
 func (w *World) findNeighbours() {
-	// What cannot be read is the same for all: they are then taken to share it.
-	name, _ := os.Hostname()
-	status, _ := os.ReadFile("/proc/self/status")
+	name, _ := os.Hostname() // without one, all are taken to share a machine
 	type seat struct{ machine, cores uint64 }
-	own := seat{digest(name), digest(string(regexp.MustCompile(`Cpus_allowed:.*`).Find(status)))}
+	own := seat{digest(name), digest(allowedCores(os.Getpid()))}
 	seats, _ := fromEach(w, nil, own) // only an interrupt makes it fail
+	w.Neighbours, w.Rivals = 0, 0
 	for rank, other := range seats {
 		if rank == w.rank {
 			w.Place = w.Neighbours
@@ -83,7 +105,7 @@ func digest(text string) uint64 {
 // Rank is this one's number, from 0.
 func (w *World) Rank() int { return w.rank }
 
-// Size counts the ranks.
+// Size counts the ranks that Start has met.
 func (w *World) Size() int { return w.others + 1 }
 
 // Finish waits until all ranks have come to the end of their scripts. It fails if one is waiting for this one in vain.

@@ -43,7 +43,7 @@ func rankBuiltins() []Builtin {
 }
 
 func (c *Call) ranks() *mpi.World {
-	c.check(c.ctx.Ranks.Unusable)
+	c.check(c.ctx.Ranks.Start())
 	return c.ctx.Ranks
 }
 

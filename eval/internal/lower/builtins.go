@@ -68,7 +68,7 @@ func (l *lowerer) lowering(name string) func(arguments) operand {
 	case "rank", "ranks":
 		return func(arguments) operand {
 			ranks := l.Ranks()
-			l.insist(ranks.Unusable == nil)
+			l.insist(ranks.Start() == nil)
 			return l.constant(value.Number(float64(map[string]int{"rank": ranks.Rank(), "ranks": ranks.Size()}[name])))
 		}
 	case "dtype":
