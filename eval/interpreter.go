@@ -31,7 +31,7 @@ import (
 
 // Options configure an Interpreter. The zero value runs on the best device, and shows nothing.
 type Options struct {
-	// Device is auto (a GPU, else host), gpu, opencl, host, or a device's number or part of its name.
+	// Device is auto (a GPU with f64 or, if DType is f32, any GPU; else host), gpu, opencl, host, or a device's number or part of its name.
 	Device string
 	// Memory bounds the bytes that arrays take; 0 leaves the device's own limit.
 	Memory int64
@@ -93,7 +93,7 @@ func New(options Options) (*Interpreter, error) {
 	dev := options.OpenDevice
 	if dev == nil {
 		var err error
-		if dev, err = gpu.Open(gpu.Options{Device: options.Device, Memory: options.Memory}); err != nil {
+		if dev, err = gpu.Open(gpu.Options{Device: options.Device, Memory: options.Memory, F32: options.DType == "f32"}); err != nil {
 			return nil, err
 		}
 	}
@@ -116,9 +116,7 @@ func New(options Options) (*Interpreter, error) {
 }
 
 func (in *Interpreter) configureDevice() error {
-	if refusals := in.graph().Refusals(); refusals != nil {
-		in.context.Note(strings.Join(refusals, "; ") + ", so this runs on " + in.context.Device.Info().Name)
-	}
+	in.context.ExplainDevice()
 	if seed := in.options.Seed; seed != nil {
 		in.context.Device.Seed(*seed)
 	}

@@ -18,9 +18,11 @@ import (
 
 // Options choose and limit a device.
 type Options struct {
-	// Device is auto (the default: a GPU, else host), gpu, opencl (the best OpenCL device of any
+	// Device is auto (the default: a GPU with f64, else host), gpu, opencl (the best OpenCL device of any
 	// kind), host, or a number or part of a name from Devices.
 	Device string
+	// F32 says that single precision is enough, so auto may take a GPU without f64.
+	F32 bool
 	// Memory bounds the bytes that arrays take; 0 leaves the device's own limit.
 	Memory int64
 	// Process is this one's number among the Processes that share the machine, if there are several.
@@ -47,6 +49,10 @@ func Open(options Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
+	var passedOver []string
+	if name == "auto" && !options.F32 {
+		devices, passedOver = withDoubles(devices)
+	}
 	engine, refusals, err := firstToStart(inTurn(devices, options.Process), name == "auto", func(device opencl.Device) (ir.Engine, error) {
 		return opencl.New(device, table, settings)
 	})
@@ -60,8 +66,16 @@ func Open(options Options) (*Device, error) {
 		options.Memory = info.Memory / int64(options.Processes)
 	}
 	dev := newDevice(engine, table, options.Memory)
-	dev.graph().SetRefusals(refusals)
+	dev.graph().SetRefusals(append(passedOver, refusals...))
 	return dev, nil
+}
+
+// withDoubles keeps the devices that have f64, and says so if that leaves out the best.
+func withDoubles(devices []opencl.Device) (kept []opencl.Device, refusals []string) {
+	if len(devices) > 0 && !devices[0].Info.Doubles {
+		refusals = []string{devices[0].Info.Name + " has no f64 (--dtype f32 uses it)"}
+	}
+	return slices.DeleteFunc(devices, func(device opencl.Device) bool { return !device.Info.Doubles }), refusals
 }
 
 // firstToStart gives no engine if all the devices refuse, and says why each did.

@@ -21,8 +21,8 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
 
   -i                    goes to the prompt afterwards
   -D name=EXPR          sets a variable, overriding the script's own value
-  --device D            auto (a GPU, else host), gpu, opencl, host, or a number
-                        or part of a name from --devices; also CLREPL_DEVICE
+  --device D            auto (a GPU with f64, else host), gpu, opencl, host, or
+                        a number or name from --devices; also CLREPL_DEVICE
   --devices             lists the devices; --self-test checks the chosen one
   --dtype f32|f64       the default float type (f64 where the device has it)
   --loops off|always    compiles no loop, or all that can be (default auto)

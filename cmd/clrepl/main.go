@@ -18,7 +18,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/jupyter"
 	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/internal/selftest"
@@ -88,7 +87,7 @@ func selfTest(c *config) int {
 	_ = os.Setenv("CLREPL_BYTECODE", cmp.Or(os.Getenv("CLREPL_BYTECODE"), "off")) // it fails only for a malformed name
 	ctx, cancel := context.WithTimeout(context.Background(), selftest.Patience)
 	defer cancel()
-	if !selftest.Run(ctx, os.Stdout, gpu.Options{Device: c.options.Device, Memory: c.options.Memory}, version()) {
+	if !selftest.Run(ctx, os.Stdout, session.DeviceOptions(c.options), version()) {
 		return scriptFailed
 	}
 	return 0

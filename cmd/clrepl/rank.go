@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/mpi"
+	"github.com/clrepl/clrepl/internal/session"
 )
 
 // runAsRank runs the script, which without a launcher is rank 0 of 1. A failure ends the whole job.
@@ -23,7 +24,9 @@ func runAsRank(c *config) (status int) {
 	if ranks.Rivals > 1 && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0)/ranks.Rivals, 1))
 	}
-	dev, err := gpu.Open(gpu.Options{Device: c.options.Device, Memory: c.options.Memory, Process: ranks.Place, Processes: ranks.Neighbours})
+	wanted := session.DeviceOptions(c.options)
+	wanted.Process, wanted.Processes = ranks.Place, ranks.Neighbours
+	dev, err := gpu.Open(wanted)
 	if err != nil {
 		return refuse(fmt.Errorf("%s%w", c.speaker, err))
 	}

@@ -134,7 +134,7 @@ func (g *Graph) CheckNew(t ir.Type, sizes []int) (Shape, error) {
 	return NewShape(sizes)
 }
 
-// Refusals say why better devices than this one could not be started.
+// Refusals say why better devices than this one were passed over.
 func (g *Graph) Refusals() []string { return g.refusals }
 
 // SetRefusals sets them.

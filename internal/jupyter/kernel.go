@@ -107,7 +107,7 @@ func (k *kernel) checked(handle func(*request)) func(*zmtp.Peer, [][]byte) {
 }
 
 func (k *kernel) serve(ctx context.Context, options eval.Options) error {
-	dev, err := gpu.Open(gpu.Options{Device: options.Device, Memory: options.Memory})
+	dev, err := gpu.Open(session.DeviceOptions(options))
 	if err != nil {
 		return err
 	}

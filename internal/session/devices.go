@@ -7,8 +7,14 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
 )
+
+// DeviceOptions are those that open a device for an interpreter with these options.
+func DeviceOptions(options eval.Options) gpu.Options {
+	return gpu.Options{Device: options.Device, Memory: options.Memory, F32: options.DType == "f32"}
+}
 
 // ListDevices writes a line for each device, and advice if none of them is an OpenCL device.
 func ListDevices(w io.Writer) {
@@ -49,7 +55,9 @@ func (s *Session) moveTo(ctx context.Context, choice string) error {
 	if s.tour != nil {
 		return errors.New("the tour keeps to one device; :quit leaves it")
 	}
-	to, err := gpu.Open(gpu.Options{Device: choice, Memory: s.options.Memory})
+	wanted := DeviceOptions(s.options)
+	wanted.Device = choice
+	to, err := gpu.Open(wanted)
 	if err != nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func (s *shell) openInBackground(open opener, banner bool) (opened <-chan struct
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		dev, err = open(gpu.Options{Device: s.options.Device, Memory: s.options.Memory})
+		dev, err = open(session.DeviceOptions(s.options))
 	}()
 	return done, sync.OnceValue(func() error {
 		if <-done; err != nil {

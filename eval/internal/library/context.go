@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -96,6 +97,13 @@ func (ctx *Context) Bind(at *value.CallSite, b *Builtin, args []value.Value) *Ca
 	c := &Call{ctx: ctx, at: at, signature: sig, given: args, Args: make([]value.Value, len(sig.Parameters))}
 	c.rest, c.extra = sig.Bind(at, args, c.Args)
 	return c
+}
+
+// ExplainDevice says why better devices were passed over.
+func (ctx *Context) ExplainDevice() {
+	if refusals := ctx.Graph().Refusals(); refusals != nil {
+		ctx.Note(strings.Join(refusals, "; ") + ", so this runs on " + ctx.Device.Info().Name)
+	}
 }
 
 // WatchBuilds has a terminal told, once, that the program is waiting for the driver's compiler.

@@ -47,6 +47,7 @@ func (s Session) Move(ctx context.Context, to *gpu.Device) error {
 	}
 	g.AdoptSeed(from)
 	s.Context.Device = to
+	s.Context.ExplainDevice()
 	return nil
 }
 
