@@ -97,7 +97,13 @@ func (c *builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches
 		b := batchOf(v.Array)
 		matrices = append(matrices, ir.DenseMatrices(v.Array.buffer(), v.Array.Type(), b.count, b.rows, b.columns))
 	}
-	f := blocked.Factorer{Engine: c.dev.engine(), Run: c.dev.graph().RunAlgorithm}
+	var f blocked.Factorer
+	f.Run = func(step func(ir.Workspace) error) error {
+		return c.dev.graph().RunAlgorithm(func(w ir.Workspace) error {
+			f.Engine = c.dev.engine() // which a failed build may have changed
+			return step(w)
+		})
+	}
 	run(&f, matrices)
 	c.err = f.Err
 }

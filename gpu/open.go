@@ -12,6 +12,7 @@ import (
 
 	"github.com/clrepl/clrepl/gpu/internal/host"
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
+	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 )
@@ -41,7 +42,7 @@ func Devices() ([]ir.Info, error) {
 	return list, err
 }
 
-// Open starts a device. Only auto ever falls back to another.
+// Open starts a device. Only auto ever falls back to another: at the start, or to host when the driver cannot build a kernel.
 func Open(options Options) (*Device, error) {
 	table, name := ops.NewTable(), cmp.Or(strings.ToLower(options.Device), "auto")
 	settings := opencl.Options{CacheDir: cacheDir(), Bytecode: opencl.BytecodeMode(os.Getenv("CLREPL_BYTECODE"))}
@@ -62,12 +63,19 @@ func Open(options Options) (*Device, error) {
 	if engine == nil {
 		engine = host.New(table)
 	}
-	if info := engine.Info(); !info.GPU && options.Memory == 0 && options.Processes > 1 {
-		options.Memory = info.Memory / int64(options.Processes)
+	dev := newDevice(engine, table, options.memoryOn(engine.Info()))
+	if name == "auto" && !dev.isHost() {
+		dev.graph().SetFallback(&graph.Fallback{Start: func() ir.Engine { return host.New(table) }, Memory: options.memoryOn(host.Describe())})
 	}
-	dev := newDevice(engine, table, options.Memory)
 	dev.graph().SetRefusals(append(passedOver, refusals...))
 	return dev, nil
+}
+
+func (o Options) memoryOn(device ir.Info) int64 {
+	if !device.GPU && o.Memory == 0 && o.Processes > 1 {
+		return device.Memory / int64(o.Processes)
+	}
+	return o.Memory
 }
 
 // withDoubles keeps the devices that have f64, and says so if that leaves out the best.

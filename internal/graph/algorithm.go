@@ -1,6 +1,10 @@
 package graph
 
-import "github.com/clrepl/clrepl/internal/ir"
+import (
+	"errors"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
 // workspace lends an algorithm scratch buffers, as temporaries.
 type workspace struct{ dev *Graph }
@@ -16,6 +20,7 @@ func (w workspace) Scratch(size int64) (*ir.Buffer, error) {
 func (w workspace) Stop() <-chan struct{} { return w.dev.stop }
 
 // RunAlgorithm runs one of the engine's hand-written algorithms, and takes back its scratch buffers.
+// After a fallback it runs it again, so run must ask for the Engine each time.
 func (g *Graph) RunAlgorithm(run func(ir.Workspace) error) error {
 	if ir.Stopped(g.stop) {
 		return ir.ErrInterrupted
@@ -23,10 +28,18 @@ func (g *Graph) RunAlgorithm(run func(ir.Workspace) error) error {
 	if g.Rehearses() {
 		return g.Planned("It is a hand-written algorithm, such as a sort, and does not fuse.\n")
 	}
-	defer g.ReleaseSince(g.Checkpoint())
+	checkpoint := g.Checkpoint()
+	defer g.ReleaseSince(checkpoint)
 	defer g.survey.Unfused("")()
 	// An algorithm may run others, and all their passes count once.
-	defer func(launches, passes int64) { g.stats.Launches = launches + g.engine.Passes() - passes }(g.stats.Launches, g.engine.Passes())
+	defer func(launches, passes int64) { g.stats.Launches = launches + g.passes() - passes }(g.stats.Launches, g.passes())
 	g.meter.addUnknown()
-	return run(workspace{g})
+	err := g.FallBack(run(workspace{g}))
+	if errors.Is(err, ErrMoved) {
+		g.ReleaseSince(checkpoint)
+		return run(workspace{g})
+	}
+	return err
 }
+
+func (g *Graph) passes() int64 { return g.earlierPasses + g.engine.Passes() }

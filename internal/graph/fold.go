@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -37,7 +38,12 @@ func (g *Graph) Fold(code ops.Code, a *Node, axis int) (*Node, error) {
 	if err := g.StoreBeforeReuse(a); err != nil {
 		return nil, err
 	}
+	checkpoint := g.Checkpoint()
 	result, err := g.foldInHalves(code, a, axis)
+	if errors.Is(err, ErrMoved) {
+		g.ReleaseSince(checkpoint)
+		result, err = g.foldInHalves(code, a, axis)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,10 @@
 package graph
 
-import "github.com/clrepl/clrepl/internal/ir"
+import (
+	"errors"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
 // fuser turns a walked graph into a program and its arguments. Its slices are reused.
 type fuser struct {
@@ -159,6 +163,10 @@ func (g *Graph) run(inPlace bool) error {
 	if !ok {
 		var err error
 		if kernel, err = g.engine.Build(f.program.Clone(), g.stop); err != nil {
+			err = g.FallBack(err)
+			if errors.Is(err, ErrMoved) && !f.program.Reduces() { // a reduction's parts depend on the engine, so Fold starts again
+				return g.run(inPlace)
+			}
 			return err
 		}
 		g.kernels[string(f.key)] = kernel

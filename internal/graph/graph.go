@@ -35,6 +35,10 @@ type Graph struct {
 	defaultFloat ir.Type
 	stop         <-chan struct{}
 
+	fallback      *Fallback // or nil
+	tellFallback  func(notice string)
+	earlierPasses int64 // of the engine before the fallback
+
 	pool        pool
 	kernels     map[string]ir.Kernel
 	stats       Stats
@@ -67,11 +71,15 @@ func New(engine ir.Engine, table *ops.Table, memory int64) *Graph {
 	if !g.info.Doubles {
 		g.defaultFloat = ir.F32
 	}
-	g.pool = newPool(g.info.Memory)
-	if memory > 0 {
-		g.pool.budget = min(memory, g.info.Memory)
-	}
+	g.pool = newPool(budgetOn(g.info, memory))
 	return g
+}
+
+func budgetOn(device ir.Info, memory int64) int64 {
+	if memory > 0 {
+		return min(memory, device.Memory)
+	}
+	return device.Memory
 }
 
 // Close frees the device. Release every kept array first.

@@ -23,11 +23,12 @@ const (
 type pool struct {
 	budget     int64
 	idle       map[int64][]*ir.Buffer
-	held, free int64 // bytes taken from the engine, and how many of them are idle
+	buffers    map[*ir.Buffer]bool // all that are held
+	held, free int64               // bytes taken from the engine, and how many of them are idle
 }
 
 func newPool(budget int64) pool {
-	return pool{budget: budget, idle: map[int64][]*ir.Buffer{}}
+	return pool{budget: budget, idle: map[int64][]*ir.Buffer{}, buffers: map[*ir.Buffer]bool{}}
 }
 
 func (p *pool) room() int64 { return p.budget - (p.held - p.free) }
@@ -80,6 +81,7 @@ func (g *Graph) takeBuffer(bytes int64) (*ir.Buffer, error) {
 	}
 	if err == nil {
 		p.held += size
+		p.buffers[buffer] = true
 	}
 	return buffer, err
 }
@@ -112,6 +114,7 @@ func (g *Graph) drainPool() {
 	for _, buffers := range g.pool.idle {
 		for _, buffer := range buffers {
 			g.engine.Free(buffer)
+			delete(g.pool.buffers, buffer)
 		}
 	}
 	clear(g.pool.idle)

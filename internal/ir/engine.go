@@ -7,6 +7,8 @@ var (
 	ErrInterrupted = errors.New("interrupted")
 	ErrOutOfMemory = errors.New("out of memory")
 	ErrDeviceLost  = errors.New("the device was lost")
+	// ErrBuildFailed means that a kernel cannot be had. The call has written nothing that doing it again on another engine would read.
+	ErrBuildFailed = errors.New("the driver cannot build a kernel")
 )
 
 // Buffer is memory on a device.

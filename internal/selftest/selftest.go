@@ -41,6 +41,7 @@ func Run(ctx context.Context, w io.Writer, options gpu.Options, version string) 
 		return false
 	}
 	defer dev.Close()
+	(*graph.Graph)(dev).SetFallback(nil) // a failed build is a finding
 	info := dev.Info()
 	fmt.Fprintln(w, "\nTesting", info.Name)
 	for _, refusal := range (*graph.Graph)(dev).Refusals() {

@@ -131,6 +131,8 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 		switch {
 		case errors.Is(err, ir.ErrOutOfMemory) && !r.started: // the interpreter needs less, or says so in its own words
 			return Outcome{Steps: left}, nil
+		case errors.Is(err, graph.ErrMoved):
+			return Outcome{Steps: 1}, nil
 		case errors.Is(err, nest.ErrGroupTooLarge):
 			r.program.lanes = r.plan.Lanes / 4
 			return Outcome{Steps: 1}, nil

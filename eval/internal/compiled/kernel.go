@@ -108,7 +108,11 @@ func (k *Kernel) attempt(e *lower.Entry, how route, from, to int64) (r *run, exi
 		if r = k.prepare(e, how, from, to); math.IsInf(r.plan.Time, 1) {
 			return nil, 0, r.tooLarge()
 		}
-		if exit, err = r.execute(); !errors.Is(err, nest.ErrGroupTooLarge) {
+		exit, err = r.execute()
+		if errors.Is(err, graph.ErrMoved) {
+			continue
+		}
+		if !errors.Is(err, nest.ErrGroupTooLarge) {
 			break
 		}
 		r.program.lanes = max(r.plan.Lanes/4, 1)

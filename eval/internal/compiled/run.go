@@ -87,7 +87,7 @@ func (r *run) kernel() (nest.Kernel, error) {
 		device, _ := r.loop.device()
 		kernel, err := device.BuildNest(p.Nest, r.plan, r.loop.world.Graph().Interrupted())
 		if err != nil {
-			return nil, err
+			return nil, r.loop.world.Graph().FallBack(err)
 		}
 		p.kernels[key] = kernel
 	}
@@ -106,8 +106,12 @@ func (r *run) execute() (exit int, err error) {
 	if r.loop.IsKernel() && !r.onCopies { // it is short, and must not be left half done
 		arguments.Stop = nil
 	}
+	engine := g.RealEngine()
 	if err := r.provide(arguments.Buffers, moves); err != nil {
 		return 0, err
+	}
+	if g.RealEngine() != engine {
+		return 0, graph.ErrMoved
 	}
 	if r.Frame.SetInt(n.Limit, r.limit); r.plan.Route != nest.Processor {
 		r.Frame.SetInt(n.Limit, longestStep)

@@ -106,8 +106,9 @@ func (ctx *Context) ExplainDevice() {
 	}
 }
 
-// WatchBuilds has a terminal told, once, that the program is waiting for the driver's compiler.
+// WatchBuilds has a terminal told, once, that the program is waiting for the driver's compiler. Anyone is told if that fails and the work moves.
 func (ctx *Context) WatchBuilds() {
+	ctx.Graph().OnFallback(ctx.Note)
 	compiler, builds := ctx.Graph().Engine().(ir.Compiler)
 	if _, isTerminal := terminalFile(ctx.Stderr); builds && isTerminal {
 		compiler.OnLongBuild(sync.OnceFunc(func() { ctx.Note("waiting for the driver to compile kernels; they are kept for the next time") }))

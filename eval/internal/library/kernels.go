@@ -105,6 +105,7 @@ func (c *Call) build(source string) map[string]ir.UserKernel {
 	if !has {
 		c.fail("OpenCL C needs an OpenCL device, and this is the host engine; run with --device opencl, or write it with map or parallel for")
 	}
+	g.SetFallback(nil) // the host could not run them
 	kernels, err := compiler.BuildUserKernels(source, g.Interrupted())
 	if wrong := (*ir.SourceError)(nil); errors.As(err, &wrong) && c.at.Source != nil {
 		// The script's line ends may be those of Windows.

@@ -20,6 +20,9 @@ var (
 	ErrNoPlatform = errors.New("no OpenCL platform")
 )
 
+// ErrLocalMemory is a failed build that a smaller group may mend.
+var ErrLocalMemory = fmt.Errorf("%w that fits in local memory", ir.ErrBuildFailed)
+
 type function struct {
 	name    string
 	address uintptr
@@ -112,7 +115,8 @@ func (e *Error) Error() string {
 		outOfHostMemory: "CL_OUT_OF_HOST_MEMORY", -11: "CL_BUILD_PROGRAM_FAILURE",
 		executionFailed: "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", -30: "CL_INVALID_VALUE",
 		invalidContext: "CL_INVALID_CONTEXT", invalidCommandQueue: "CL_INVALID_COMMAND_QUEUE", -38: "CL_INVALID_MEM_OBJECT",
-		-42: "CL_INVALID_BINARY", -46: "CL_INVALID_KERNEL_NAME", -49: "CL_INVALID_ARG_INDEX", -51: "CL_INVALID_ARG_SIZE",
+		-42: "CL_INVALID_BINARY", -46: "CL_INVALID_KERNEL_NAME", -48: "CL_INVALID_KERNEL",
+		-49: "CL_INVALID_ARG_INDEX", -51: "CL_INVALID_ARG_SIZE",
 		-52: "CL_INVALID_KERNEL_ARGS", -54: "CL_INVALID_WORK_GROUP_SIZE", invalidBufferSize: "CL_INVALID_BUFFER_SIZE",
 	}[e.Status]
 	if !ok {
@@ -127,6 +131,10 @@ func (e *Error) Error() string {
 
 // Unwrap gives the cause, where it is one that callers tell apart.
 func (e *Error) Unwrap() error {
+	// Whatever the status: Apple's driver gives CL_DEVICE_NOT_AVAILABLE from the one, and CL_INVALID_KERNEL from the other.
+	if e.Call == "clBuildProgram" || e.Call == "clCreateKernel" {
+		return ir.ErrBuildFailed
+	}
 	switch e.Status {
 	case allocationFailure, outOfHostMemory, invalidBufferSize:
 		return ir.ErrOutOfMemory

@@ -12,6 +12,7 @@ import (
 type Context struct {
 	api                   *API
 	device, handle, queue uintptr
+	localMemory           int64
 	migrates              bool // the driver is known to place a buffer when asked to
 }
 
@@ -26,7 +27,7 @@ func (f function) create(status *int32, args ...uintptr) (uintptr, error) {
 // Open makes a context on the device.
 func (d *Device) Open() (*Context, error) {
 	defer dynamic.KeepSignalHandlers()()
-	c := &Context{api: d.api, device: d.id, migrates: d.IsNVIDIA()}
+	c := &Context{api: d.api, device: d.id, localMemory: d.LocalMemory, migrates: d.IsNVIDIA()}
 	var status int32
 	var err error
 	c.handle, err = d.api.createContext.create(&status, 0, 1, uintptr(unsafe.Pointer(&c.device)), 0, 0, uintptr(unsafe.Pointer(&status)))

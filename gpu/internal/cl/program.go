@@ -79,6 +79,8 @@ type Kernel struct {
 	handle  uintptr
 	// MaxGroup is the most work-items that a group of this kernel may have. It may be 1.
 	MaxGroup int64
+	// LocalMemory is the bytes that a group takes, besides any for its arguments.
+	LocalMemory int64
 
 	numbers map[int]int64 // what SetNumber has set
 
@@ -87,16 +89,25 @@ type Kernel struct {
 	global, local int64
 }
 
-// Kernel finds an entry point.
+// Kernel finds an entry point. Some drivers build one that needs more local memory than there is, and fail or go wrong only as it runs.
 func (p *Program) Kernel(name string) (*Kernel, error) {
-	const groupSize = 0x11B0
+	const groupSize, localMemory = 0x11B0, 0x11B2
 	c, text := p.context, append([]byte(name), 0)
 	var status int32
 	handle, err := c.api.createKernel.create(&status, p.handle, uintptr(unsafe.Pointer(&text[0])), uintptr(unsafe.Pointer(&status)))
 	if err != nil {
 		return nil, err
 	}
-	return &Kernel{context: c, handle: handle, numbers: map[int]int64{}, MaxGroup: max(c.api.getKernelWorkGroupInfo.number(handle, c.device, groupSize), 1)}, nil
+	info := c.api.getKernelWorkGroupInfo
+	k := &Kernel{
+		context: c, handle: handle, numbers: map[int]int64{},
+		MaxGroup: max(info.number(handle, c.device, groupSize), 1), LocalMemory: info.number(handle, c.device, localMemory),
+	}
+	if k.LocalMemory > c.localMemory {
+		k.Release()
+		return nil, fmt.Errorf("%w: it needs %d bytes, and the device has %d", ErrLocalMemory, k.LocalMemory, c.localMemory)
+	}
+	return k, nil
 }
 
 // Release frees the kernel.

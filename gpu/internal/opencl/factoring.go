@@ -53,6 +53,12 @@ func (e *Engine) Eliminate(w ir.Workspace, a ir.Matrices, column, width int64) e
 	if err != nil {
 		return err
 	}
+	// Every build comes before the first write, so that another engine can do the step if one fails.
+	if panel.Rows > width {
+		if _, err := e.substitution(w, a.Type, width); err != nil {
+			return err
+		}
+	}
 	items := a.Batch * a.Columns
 	err = e.enqueueTiles(w, k, ir.CeilDiv(items, k.group), k.group*width*dependentWork, []*ir.Buffer{a.Buffer, moves, tops},
 		append(placement(rows), width, column, a.Columns, items)...)
@@ -89,16 +95,19 @@ func (e *Engine) choosePivots(w ir.Workspace, panel ir.Matrices, group int64) (m
 	}
 }
 
+func (e *Engine) substitution(w ir.Workspace, t ir.Type, rows int64) (tiling, error) {
+	return e.factorKernel(w, "substitute", t, smallGroup, emit.Define{Name: "SMALL", Value: flag(rows <= smallMatrix)})
+}
+
 // Substitute implements ir.Factoring.
 func (e *Engine) Substitute(w ir.Workspace, l, b ir.Matrices, unit bool) error {
-	small := l.Rows <= smallMatrix
-	k, err := e.factorKernel(w, "substitute", l.Type, smallGroup, emit.Define{Name: "SMALL", Value: flag(small)})
+	k, err := e.substitution(w, l.Type, l.Rows)
 	if err != nil {
 		return err
 	}
 	count := ir.CeilDiv(b.Columns, k.group) // of groups for each matrix, or of all work-items
 	groups := b.Batch * count
-	if small {
+	if l.Rows <= smallMatrix {
 		count = b.Batch * b.Columns
 		groups = ir.CeilDiv(count, k.group)
 	}

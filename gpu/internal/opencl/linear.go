@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"errors"
 	"math"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
@@ -53,6 +54,10 @@ func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int6
 		group := side * side
 		source := emit.Linear(name, t, append(defines, emit.Define{Name: "GROUP", Value: group}, emit.Define{Name: "SIDE", Value: side})...)
 		kernel, err := e.builder.start(source).kernel("linear", w.Stop())
+		if errors.Is(err, cl.ErrLocalMemory) && group > 1 {
+			limit = group / 4
+			continue
+		}
 		if err != nil {
 			return tiling{}, err
 		}

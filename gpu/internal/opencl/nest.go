@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -41,7 +42,11 @@ type nestKernel struct {
 func (e *Engine) BuildNest(n *nest.Nest, p *nest.Plan, stop <-chan struct{}) (nest.Kernel, error) {
 	k := &nestKernel{NestKernel: e.generator.Nest(n, p), engine: e, nest: n, fuel: max(int64(firstFuel*e.launchTime/launchTime), 1)}
 	var err error
-	if k.kernel, err = e.builder.start(k.Source).kernel(emit.KernelName, stop); err != nil {
+	k.kernel, err = e.builder.start(k.Source).kernel(emit.KernelName, stop)
+	if errors.Is(err, cl.ErrLocalMemory) && p.Lanes >= 4 { // the next try has a quarter of them
+		return nil, nest.ErrGroupTooLarge
+	}
+	if err != nil {
 		return nil, err
 	}
 	// NVIDIA's driver fits a kernel to the size that it requires, and still reports the same limit for every kernel.

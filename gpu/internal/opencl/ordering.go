@@ -1,6 +1,8 @@
 package opencl
 
 import (
+	"errors"
+
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/emit"
 	"github.com/clrepl/clrepl/internal/ir"
@@ -27,6 +29,10 @@ func (e *Engine) buildTiled(stop <-chan struct{}, instantiate func(group int64) 
 		built, fits := e.builder.start(p.Source), true
 		for _, name := range p.Kernels {
 			kernel, err := built.kernel(name, stop)
+			if errors.Is(err, cl.ErrLocalMemory) && group > 1 {
+				fits = false
+				break
+			}
 			if err != nil {
 				return nil, err
 			}

@@ -56,7 +56,7 @@ func firstError(err error) error {
 func (k *userKernel) Parameters() []ir.UserParameter { return k.parameters }
 
 func (k *userKernel) Run(l ir.UserLaunch) error {
-	device, local := k.engine.device.cl, int64(0)
+	device, local := k.engine.device.cl, k.kernel.LocalMemory
 	var errs []error
 	for i, arg := range l.Arguments {
 		switch local += arg.Local; {

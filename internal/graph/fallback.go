@@ -1,0 +1,90 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
+
+// ErrMoved means that the arrays have moved to the fallback engine. The work has changed nothing, and must be planned again for that engine.
+var ErrMoved = errors.New("the arrays have moved to another engine")
+
+// Fallback is where work goes on if the device's driver cannot build a kernel.
+type Fallback struct {
+	// Start gives an engine whose buffers are the host's memory.
+	Start func() ir.Engine
+	// Memory bounds the bytes that arrays take there; 0 leaves that engine's own limit.
+	Memory int64
+}
+
+// SetFallback sets it. With nil, a failed build is an error.
+func (g *Graph) SetFallback(f *Fallback) { g.fallback = f }
+
+// OnFallback has tell called with the reason, if the arrays move.
+func (g *Graph) OnFallback(tell func(notice string)) { g.tellFallback = tell }
+
+// FallBack turns a failed build into ErrMoved, if there is a fallback. Any other error stays as it is.
+// Each buffer keeps its identity, so whatever points to one stays right.
+func (g *Graph) FallBack(cause error) error {
+	if !errors.Is(cause, ir.ErrBuildFailed) || g.fallback == nil {
+		return cause
+	}
+	why, _, _ := strings.Cut(cause.Error(), "\n") // the build log follows
+	to := g.fallback.Start()
+	copies, err := g.copyBuffers(to)
+	if err != nil {
+		return fmt.Errorf("%s, and the arrays cannot move to %s: %w", why, to.Info().Name, err)
+	}
+	for buffer, copied := range copies {
+		g.engine.Free(buffer)
+		*buffer = *copied
+	}
+	if g.tellFallback != nil {
+		g.tellFallback(fmt.Sprintf("on %s, %s, so the work goes on with %s", g.info.Name, why, to.Info().Name))
+	}
+	g.earlierPasses = g.engine.Passes()
+	g.engine.Close()
+	clear(g.kernels)
+	g.engine, g.info, g.pool.budget = to, to.Info(), budgetOn(to.Info(), g.fallback.Memory)
+	g.fallback = nil
+	return ErrMoved
+}
+
+// copyBuffers gives a copy of each buffer in use. If it fails, it leaves nothing on the other engine.
+func (g *Graph) copyBuffers(to ir.Engine) (copies map[*ir.Buffer]*ir.Buffer, err error) {
+	g.drainPool()
+	if room := budgetOn(to.Info(), g.fallback.Memory); g.pool.held > room {
+		return nil, fmt.Errorf("they take %s, and the limit is %s", byteCount(g.pool.held), byteCount(room))
+	}
+	copies = map[*ir.Buffer]*ir.Buffer{}
+	for buffer := range g.pool.buffers {
+		var copied *ir.Buffer
+		if copied, err = to.Alloc(buffer.Size); err != nil {
+			break
+		}
+		copies[buffer] = copied
+		if err = g.readWhole(buffer, copied.Host); err != nil {
+			break
+		}
+	}
+	if err != nil {
+		for _, copied := range copies {
+			to.Free(copied)
+		}
+	}
+	return copies, err
+}
+
+func (g *Graph) readWhole(buffer *ir.Buffer, into []byte) error {
+	for at := int64(0); at < buffer.Size; at += transferPiece {
+		if ir.Stopped(g.stop) {
+			return ir.ErrInterrupted
+		}
+		if err := g.engine.Read(buffer, at, into[at:min(at+transferPiece, buffer.Size)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
