@@ -111,7 +111,7 @@ func (k *kernel) serve(ctx context.Context, options eval.Options) error {
 	if err != nil {
 		return err
 	}
-	options.Stdout, options.Stderr = stream{&k.output, "stdout"}, stream{&k.output, "stderr"}
+	options.Stdout, options.Stderr = stream{&k.output, stdout}, stream{&k.output, stderr}
 	k.sitting.Colours.On = true
 	if err := k.sitting.Start(dev, options); err != nil {
 		dev.Close()

@@ -12,6 +12,8 @@ import (
 // Text waits so long for more, or until there is so much. A message for each line would pass the server's limit on their rate.
 const streamDelay, streamBytes = 50 * time.Millisecond, 1 << 20
 
+const stdout, stderr = "stdout", "stderr"
+
 // output publishes what a cell shows, in order.
 type output struct {
 	publish func(kind string, parent *request, body object)
@@ -22,6 +24,7 @@ type output struct {
 	stream  string // to which the text goes
 	text    bytes.Buffer
 	flusher *time.Timer
+	notices string // that came while no cell could show them, such as those of the device's start
 }
 
 // direct sends further output to a cell.
@@ -30,11 +33,20 @@ func (o *output) direct(cell *request, count int) {
 	defer o.mu.Unlock()
 	o.flush()
 	o.cell, o.count = cell, count
+	if cell != nil {
+		o.stream = stderr
+		o.text.WriteString(o.notices)
+		o.notices = ""
+		o.flush()
+	}
 }
 
 func (o *output) flush() {
-	if o.text.Len() > 0 && o.cell != nil {
+	switch {
+	case o.text.Len() > 0 && o.cell != nil:
 		o.publish("stream", o.cell, object{"name": encoded(o.stream), "text": encoded(o.text.String())})
+	case o.stream == stderr:
+		o.notices += o.text.String()
 	}
 	if o.text.Reset(); o.flusher != nil {
 		o.flusher.Stop()
