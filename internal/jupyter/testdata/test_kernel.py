@@ -110,6 +110,14 @@ class Notebook(unittest.TestCase):
             shell.recv_multipart()
         self.assertEqual(self.result("n"), "1")
 
+    def test_a_client_that_checks_on_the_kernel_stays_connected(self):
+        with zmq.Context() as context, context.socket(zmq.SUB) as listener:
+            listener.linger, listener.heartbeat_ivl, listener.heartbeat_timeout = 0, 20, 1000
+            with listener.get_monitor_socket(zmq.EVENT_DISCONNECTED) as disconnections:
+                listener.connect(f"tcp://127.0.0.1:{self.manager.iopub_port}")
+                self.assertFalse(disconnections.poll(1500))
+                listener.disable_monitor()
+
     def test_it_listens_only_where_it_is_told(self):
         process = Path(f"/proc/{self.manager.provisioner.pid}")
         own = {str(link.readlink()) for link in (process / "fd").iterdir()}
