@@ -57,6 +57,7 @@ func (c *Call) asText(x value.Value, name func(numbers []float64) []string) valu
 		c.fail("want a real number or vector, not %s", x.Describe())
 	}
 	different := c.must(x.Array().Unique())
+	value.CheckListLength(c.at.Site, different.Size())
 	var numbers []float64
 	for item := range value.Items(c.at.Site, value.OfArray(different)) {
 		numbers = append(numbers, item.Re)
@@ -65,8 +66,19 @@ func (c *Call) asText(x value.Value, name func(numbers []float64) []string) valu
 	return places.Replaced(c.ctx.Device, c.at.Site, name(numbers))
 }
 
+// checkDateSizes refuses a format that makes so many dates too long: one by itself, or all together beyond an ordinary date's size.
+func (c *Call) checkDateSizes(count int) {
+	const widestDirective, ordinaryDate = 1024, 64
+	format := c.dateFormat()
+	value.CheckStringSize(c.at.Site, len(format)+widestDirective*strings.Count(format, "%"))
+	sample, err := calendar.Format([]float64{0}, format)
+	c.check(err)
+	value.CheckStringSize(c.at.Site, count*(len(sample[0])-ordinaryDate))
+}
+
 func writeDates(c *Call) value.Value {
 	coded := c.asText(c.numeric("days"), func(days []float64) []string {
+		c.checkDateSizes(len(days))
 		words, err := calendar.Format(days, c.dateFormat())
 		c.check(err)
 		return words

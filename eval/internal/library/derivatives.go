@@ -67,7 +67,9 @@ func derive(c *Call) value.Value {
 			c.fail("derivatives are nested %d deep, which is the limit", depth)
 		}
 	}
-	if _, d.Listed = c.arg("wrt").Length(); d.Listed {
+	if count, listed := c.arg("wrt").Length(); listed {
+		value.CheckListLength(c.at.Site, count)
+		d.Listed = true
 		wanted = slices.Collect(value.Items(c.at.Site, c.arg("wrt")))
 	}
 	signature := c.ctx.Library.SignatureOf(d.Of)

@@ -44,33 +44,47 @@ func cutDirective(c *Call, text string) (d directive, rest string) {
 
 // printf follows C. Go's differs in %g, %i, inf and nan, and hides mistakes in its output.
 func printf(c *Call) value.Value {
-	var out strings.Builder
-	layout, used := c.text("layout"), 0
+	var pieces []string // joined last, so that a string past the limit is never made
+	var plain strings.Builder
+	layout, used, printer := c.text("layout"), 0, c.ctx.Printer(c.at.Site)
+	add := func(piece string) {
+		pieces, printer.Before = append(pieces, piece), printer.Before+len(piece)
+		value.CheckStringSize(c.at.Site, printer.Before)
+	}
 	for {
-		plain, after, found := strings.Cut(layout, "%")
-		if out.WriteString(plain); !found {
+		before, after, found := strings.Cut(layout, "%")
+		plain.WriteString(before)
+		if !found {
 			break
 		}
 		var d directive
 		if d, layout = cutDirective(c, after); d.verb == '%' {
-			out.WriteByte('%')
+			plain.WriteByte('%')
 			continue
 		}
 		if used < len(c.rest) {
-			out.WriteString(d.apply(c, c.rest[used]))
+			add(plain.String())
+			plain.Reset()
+			add(d.apply(c, printer, c.rest[used]))
 		}
 		used++
 	}
 	if used != len(c.rest) {
 		c.fail("the layout wants %s, and was given %d", fault.Plural(used, "value"), len(c.rest))
 	}
-	return value.Text(out.String())
+	add(plain.String())
+	return value.Text(strings.Join(pieces, ""))
 }
 
-func (d directive) apply(c *Call, x value.Value) string {
+func (d directive) apply(c *Call, printer value.Printer, x value.Value) string {
 	switch {
+	case d == directive{verb: 's'}:
+		return printer.Show(x)
 	case d.verb == 's':
-		return fmt.Sprintf(d.String(), c.ctx.Printer(c.at.Site).Show(x))
+		if d.precision != "" { // only the start is kept
+			printer.Before = 0
+		}
+		return fmt.Sprintf(d.String(), printer.Show(x))
 	case !strings.ContainsRune("dixXobeEfFgG", rune(d.verb)):
 		c.fail("%s is not a directive; there are %%d %%i %%x %%o %%b %%f %%e %%g %%s and %%%%", d)
 	case !x.IsScalar():

@@ -72,6 +72,7 @@ func (c *Call) gathered(x value.Value) value.Value {
 	case x.Kind == value.StringKind || isText(x):
 		var texts []string
 		for _, o := range c.outlines("text", new(c.outlineOf(x))) {
+			value.CheckListLength(c.at.Site, len(texts)+len(o.Texts))
 			texts = append(texts, o.Texts...)
 		}
 		return value.OfList(value.NewFileList(texts))

@@ -2,6 +2,8 @@ package library
 
 import (
 	"fmt"
+	"iter"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,13 +37,21 @@ func textBuiltins() []Builtin {
 }
 
 func split(c *Call) value.Value {
-	parts := strings.Fields(c.text("text"))
-	if c.has("sep") {
-		parts = strings.Split(c.text("text"), c.text("sep"))
+	text := c.text("text")
+	parts := func() iter.Seq[string] {
+		if c.has("sep") {
+			return strings.SplitSeq(text, c.text("sep"))
+		}
+		return strings.FieldsSeq(text)
 	}
-	items := make([]value.Value, len(parts))
-	for i, part := range parts {
-		items[i] = value.TextFrom(part, c.arg("text"))
+	count := 0
+	for range parts() {
+		count++
+		value.CheckListLength(c.at.Site, count)
+	}
+	items, source := make([]value.Value, 0, count), c.arg("text")
+	for part := range parts() {
+		items = append(items, value.TextFrom(part, source))
 	}
 	return value.OfList(value.NewList(items))
 }
@@ -49,37 +59,53 @@ func split(c *Call) value.Value {
 func join(c *Call) value.Value {
 	parts, printer := c.arg("parts"), c.ctx.Printer(c.at.Site)
 	c.want("parts", "a list or a vector", parts.Kind == value.ListKind || parts.Kind == value.ArrayKind)
+	value.CheckStringSize(c.at.Site, c.leastJoined(parts))
 	var joined strings.Builder
 	sources, separator := []value.Value{c.arg("sep")}, ""
 	for item := range value.Items(c.at.Site, parts) {
 		if item.Kind != value.StringKind {
+			printer.Before = joined.Len()
 			item = value.Text(printer.Show(item))
 		} else if item.HasFileCodes() {
 			sources = append(sources[:1], item)
 		}
 		value.CheckStringSize(c.at.Site, joined.Len()+len(separator)+len(item.Text()))
-		joined.WriteString(separator + item.Text())
+		joined.WriteString(separator)
+		joined.WriteString(item.Text())
 		separator = c.text("sep")
 	}
 	return value.TextFrom(joined.String(), sources...)
 }
 
+// leastJoined is a bound from below on the bytes that join gives, found without making any text.
+func (c *Call) leastJoined(parts value.Value) int {
+	count := min(value.CountItems(c.at.Site, parts), math.MaxInt32) // more could overflow the product
+	separators := max(count-1, 0) * len(c.text("sep"))
+	if parts.Kind == value.ArrayKind {
+		return separators + count // a digit for each
+	}
+	return separators + value.StringBytes(parts.Parts())
+}
+
 func replace(c *Call) value.Value {
-	old, replacement, size := c.want("old", "a string that is not empty", c.text("old") != "").Text(), c.text("new"), 0
-	replaced := func(text string) string {
-		size += max(strings.Count(text, old)*(len(replacement)-len(old)), 0)
-		value.CheckStringSize(c.at.Site, len(text)+size)
-		return strings.ReplaceAll(text, old, replacement)
+	old, replacement := c.want("old", "a string that is not empty", c.text("old") != "").Text(), c.text("new")
+	// The words of a list count their growth together.
+	replaced := func(texts ...string) (results []string) {
+		growth := 0
+		for _, text := range texts {
+			growth += max(strings.Count(text, old)*(len(replacement)-len(old)), 0)
+			value.CheckStringSize(c.at.Site, len(text)+growth)
+		}
+		for _, text := range texts {
+			results = append(results, strings.ReplaceAll(text, old, replacement))
+		}
+		return results
 	}
 	if x := c.arg("text"); x.Kind == value.StringKind {
-		return value.TextFrom(replaced(x.Text()), x, c.arg("new"))
+		return value.TextFrom(replaced(x.Text())[0], x, c.arg("new"))
 	}
 	coded := c.coded("text")
-	words := make([]string, len(coded.Words))
-	for i, word := range coded.Words {
-		words[i] = replaced(word)
-	}
-	return coded.Replaced(c.ctx.Device, c.at.Site, words).List()
+	return coded.Replaced(c.ctx.Device, c.at.Site, replaced(coded.Words...)).List()
 }
 
 // used drops from the dictionary the words that the list lacks, as it may after rows are chosen.

@@ -3,6 +3,7 @@ package value
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -25,6 +26,8 @@ const (
 type Printer struct {
 	At     fault.Site // to blame if the elements cannot be computed
 	Digits int
+	// Before is the bytes of text that come before, and count towards the limit on a string.
+	Before int
 }
 
 // Show gives the text of a value.
@@ -57,11 +60,29 @@ func (p Printer) Show(x Value) string {
 
 // ShowAll joins the texts of several values.
 func (p Printer) ShowAll(values []Value, separator string) string {
+	return p.joined(values, separator, func(p Printer, i int) string { return p.Show(values[i]) })
+}
+
+// joined keeps to the limit on a string, which a list that has one long string many times would pass by far.
+func (p Printer) joined(values []Value, separator string, show func(p Printer, i int) string) string {
+	CheckStringSize(p.At, p.Before+StringBytes(values))
 	texts := make([]string, len(values))
-	for i, x := range values {
-		texts[i] = p.Show(x)
+	for i := range values {
+		texts[i] = show(p, i)
+		CheckStringSize(p.At, p.Before+len(texts[i]))
+		p.Before += len(texts[i]) + len(separator)
 	}
 	return strings.Join(texts, separator)
+}
+
+// StringBytes adds up the sizes of the strings among the values.
+func StringBytes(values []Value) (bytes int) {
+	for _, x := range values {
+		if x.Kind == StringKind {
+			bytes += len(x.Text())
+		}
+	}
+	return bytes
 }
 
 func elementText(element ir.Scalar, t ir.Type, digits int) string {
@@ -80,11 +101,8 @@ func elementText(element ir.Scalar, t ir.Type, digits int) string {
 // listText shows a list, or only its ends if it has more than most items.
 func (p Printer) listText(list *List, most int) string {
 	joined := func(from, to int) string {
-		var texts []string
-		for item := range list.between(p.At, from, to) {
-			texts = append(texts, p.itemText(item))
-		}
-		return strings.Join(texts, ", ")
+		items := slices.Collect(list.between(p.At, from, to))
+		return p.joined(items, ", ", func(p Printer, i int) string { return p.itemText(items[i]) })
 	}
 	length := list.Len()
 	if length <= most {
@@ -101,11 +119,9 @@ func (p Printer) itemText(x Value) string {
 	case UnreadableKind:
 		return "(text)"
 	case TableKind:
-		entries := make([]string, len(x.Table().Names))
-		for i, name := range x.Table().Names {
-			entries[i] = plaintext.Line(name) + "=" + p.itemText(x.Table().Values[i])
-		}
-		return "table(" + strings.Join(entries, ", ") + ")"
+		t := x.Table()
+		entry := func(p Printer, i int) string { return plaintext.Line(t.Names[i]) + "=" + p.itemText(t.Values[i]) }
+		return "table(" + p.joined(t.Values, ", ", entry) + ")"
 	}
 	return p.Show(x)
 }
@@ -120,10 +136,9 @@ func (p Printer) tableText(t *Table) string {
 	for _, name := range t.Names {
 		width = max(width, utf8.RuneCountInString(plaintext.Line(name)))
 	}
-	lines := make([]string, len(t.Names))
-	for i, x := range t.Values {
+	return p.joined(t.Values, "\n", func(p Printer, i int) string {
 		var shown string
-		switch x.Kind {
+		switch x := t.Values[i]; x.Kind {
 		case ArrayKind:
 			shown = p.arrayText(x.Array(), mostInColumn)
 		case ListKind:
@@ -135,9 +150,9 @@ func (p Printer) tableText(t *Table) string {
 		default:
 			shown = p.Show(x)
 		}
-		lines[i] = fmt.Sprintf("%-*s  %s", width, plaintext.Line(t.Names[i]), strings.ReplaceAll(shown, "\n", "\n  "+strings.Repeat(" ", width)))
-	}
-	return strings.Join(lines, "\n")
+		CheckStringSize(p.At, p.Before+len(shown)+strings.Count(shown, "\n")*width)
+		return fmt.Sprintf("%-*s  %s", width, plaintext.Line(t.Names[i]), strings.ReplaceAll(shown, "\n", "\n  "+strings.Repeat(" ", width)))
+	})
 }
 
 // arrayText shows an array, or only its ends if it has more than most elements.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/internal/ir"
 )
 
 // List is values in order. It does not change once it is a value.
@@ -12,6 +13,16 @@ type List struct {
 	container  // the items or, if there is a dictionary, their codes
 	dictionary *Dictionary
 	lent       bool // the room after its values belongs to a longer list
+}
+
+// mostItems bounds a list that holds its items one by one. They are in Go's memory, which cannot run out gracefully.
+const mostItems = 1 << 24
+
+// CheckListLength refuses a list that would be too long, before it is made.
+func CheckListLength(at fault.Site, items int) {
+	if items > mostItems {
+		at.Fail("this list would pass the limit of %d values", mostItems)
+	}
 }
 
 // NewList takes over the slice.
@@ -25,6 +36,7 @@ func NewList(items []Value) *List {
 
 // Appended gives a longer list. It shares the first values, so a list that grows in a loop is not copied each time.
 func (l *List) Appended(at fault.Site, items ...Value) *List {
+	CheckListLength(at, l.Len()+len(items))
 	if l.dictionary != nil {
 		return NewList(append(l.Items(at), items...))
 	}
@@ -61,6 +73,7 @@ func (l *List) Items(at fault.Site) []Value {
 	if l.dictionary == nil {
 		return l.Values
 	}
+	CheckListLength(at, l.Len())
 	return slices.Collect(l.between(at, 0, l.Len()))
 }
 
@@ -85,7 +98,7 @@ func (l *List) IsText() bool {
 
 // Strings gives the items of a list that IsText.
 func (l *List) Strings(at fault.Site) (texts []string) {
-	for x := range l.between(at, 0, l.Len()) {
+	for _, x := range l.Items(at) {
 		texts = append(texts, x.Text())
 	}
 	return texts
@@ -140,6 +153,9 @@ func indexList(at fault.Site, l *List, s Value) Value {
 
 // pickItems indexes a list by a mask or by indices. The list is on the host, so these are fetched.
 func pickItems(at fault.Site, list []Value, selector Value) []Value {
+	if selector.Array().Type() != ir.Bool {
+		CheckListLength(at, selector.Array().Size())
+	}
 	var picked []Value
 	i := 0
 	for item := range Items(at, selector) {
