@@ -1,8 +1,6 @@
 package gpu
 
 import (
-	"math"
-
 	"github.com/clrepl/clrepl/internal/blocked"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
@@ -116,15 +114,20 @@ func (c *builder) merge(poles, vectors, join Value) (values, merged Value) {
 	gaps := c.stored(c.op(ops.Add, fromPole(nearest, c.stored(c.convert(origins, t))), offsets))
 
 	// Gu and Eisenstat: the weights for which these roots are exact give orthogonal vectors. Each root is
-	// divided by the next pole beyond it, so that no partial product overflows.
+	// divided by the next pole beyond it, so that no partial product overflows. A pole with a root close on either side gets
+	// a weight near the square of the floor, which would underflow, so the square roots are taken first.
 	next := c.concat(2, c.columns(sorted, 1, n-1), c.columns(sorted, 0, 1))
 	above := c.op(ops.Where, c.op(ops.Equal, j, integer(n-1)), Real(1), fromPole(next, c.op(ops.Add, j, Real(1))))
-	weights := c.foldKeeping(ops.Mul, c.op(ops.Div, gaps, c.op(ops.Where, c.op(ops.Less, j, rank), fromPole(sorted, j), above)), 2)
-	exact := c.stored(c.op(ops.Copysign, c.op(ops.Sqrt, weights), c.transposed(z)))
-	turn := c.stored(c.withoutDust(c.op(ops.Mul, exact, c.op(ops.Div, offsets, gaps)), math.Sqrt(floor)*ir.Epsilon(t)))
+	ratios := c.op(ops.Div, gaps, c.op(ops.Where, c.op(ops.Less, j, rank), fromPole(sorted, j), above))
+	exact := c.stored(c.op(ops.Copysign, c.foldKeeping(ops.Mul, c.op(ops.Sqrt, ratios), 2), c.transposed(z)))
+
+	// For the same reason a whole vector may be tiny, so what is dust depends on its own largest element.
+	turn := c.stored(c.op(ops.Mul, exact, c.op(ops.Div, offsets, gaps)))
+	turn = c.op(ops.Div, turn, c.stored(c.foldKeeping(ops.Maximum, c.op(ops.Abs, turn), 1)))
+	turn = c.stored(c.withoutDust(turn, ir.Epsilon(t)/16))
 	turn = c.op(ops.Div, turn, c.stored(c.op(ops.Sqrt, c.foldKeeping(ops.Add, c.op(ops.Sqr, turn), 1))))
 
-	merged = c.times(vectors, c.reshape(c.stored(c.withoutDust(turn, ir.Epsilon(t)/16)), graph.ShapeOf(2*pairs, n/2, n)))
+	merged = c.times(vectors, c.reshape(c.stored(turn), graph.ShapeOf(2*pairs, n/2, n)))
 	return c.op(ops.Add, nearest, c.withoutDust(offsets, spacing)), c.reshape(merged, graph.ShapeOf(pairs, n, n))
 }
 
