@@ -33,11 +33,12 @@ ONE_GROUP void linear(long first, global long *origins, global real *offsets, gl
   real x = high, low = 0;
   for (int step = 0; step < STEPS; step++) {
     terms t = terms_at(poles, weights, length, origin, side, x, gap);
-    if (low == 0 && side > 0 && root + 1 < length && 1 + t.far < t.near) {
+    const bool is_first = low == 0;
+    if (is_first && side > 0 && root + 1 < length && 1 + t.far < t.near) {
       origin++, side = -1;
       continue;
     }
-    if (low == 0) low = weights[origin] / (1 + t.far) / 2, t.near_slope = weights[origin] / x;
+    if (is_first) low = weights[origin] / (1 + t.far) / 2, t.near_slope = weights[origin] / x;
     const real size = 1 + t.near + t.far, value = (side + t.far - t.near) / size;
     if (value < 0) low = x; else high = x;
 
@@ -45,7 +46,7 @@ ONE_GROUP void linear(long first, global long *origins, global real *offsets, gl
     const real spread = sqrt(fabs(p * p - 4 * c * r * b)), next = x * (p > 0 ? 2 * b / (p + spread) : (p - spread) / (2 * c * r));
     const bool inside = next > low && next < high;
     if (fabs(value) <= tolerance || high - low <= 2 * epsilon * high) {
-      if (inside) x = next;
+      if (inside && !is_first && fabs(next - x) < x / 2) x = next;
       break;
     }
     x = inside && (step < 8 || step % 2 == 0) ? next : sqrt(low) * sqrt(high);

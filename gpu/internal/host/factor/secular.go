@@ -89,7 +89,9 @@ func secularRoot[T simd.Float](s *ir.Secular, i int64) {
 		next := x * modelRoot(value, nearSlope/size, farSlope/size, x/gap)
 		inside := next > low && next < high
 		if math.Abs(value) <= float64(s.Roundings())*epsilon || high-low <= 2*epsilon*high {
-			if inside {
+			// Nothing checks a last step, so it must be short, and from a model with the true slope. Where
+			// the function is flat to rounding, the model's root may be anywhere.
+			if inside && step > 0 && math.Abs(next-x) < x/2 {
 				x = next
 			}
 			break
