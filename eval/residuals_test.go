@@ -18,8 +18,9 @@ func TestFactorisationsHaveSmallResiduals(t *testing.T) {
 	}
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
 		kinds, sizes := []string{"f32", "f64", "c64", "c128"}, []string{"1", "2", "5", "33", "200"}
+		orders := []string{"9", "12", "15", "20", "24", "25", "30", "55"}
 		if info := dev.Info(); info.Platform != "" && !info.GPU { // such a driver takes a minute to build each type's kernels
-			kinds, sizes = []string{"f32", "c128"}, []string{"5", "37"}
+			kinds, sizes, orders = []string{"f32", "c128"}, []string{"5", "37"}, []string{"15", "20", "24"}
 		}
 		for _, kind := range kinds {
 			eps := "2^-23"
@@ -29,8 +30,8 @@ func TestFactorisationsHaveSmallResiduals(t *testing.T) {
 				}
 			}
 			t.Run(kind, func(t *testing.T) {
-				settings := fmt.Sprintf("kind = %s; eps = %s; sizes = [%s]\n", kind, eps, strings.Join(sizes, ", "))
-				newBench(t, dev).shows(settings+string(script), fmt.Sprintln(74*len(sizes)+12))
+				settings := fmt.Sprintf("kind = %s; eps = %s; sizes = [%s]; orders = [%s]\n", kind, eps, strings.Join(sizes, ", "), strings.Join(orders, ", "))
+				newBench(t, dev).shows(settings+string(script), fmt.Sprintln(74*len(sizes)+8*len(orders)+12))
 			})
 		}
 	})
