@@ -150,3 +150,11 @@ func readBack(a *Array, err error) (Value, error) {
 	number, err := a.Element(0)
 	return Value{Number: number}, err
 }
+
+// truth wraps a bool.
+func truth(holds bool) Value {
+	if holds {
+		return Value{Number: Number{Type: ir.Bool, Value: 1}}
+	}
+	return Value{Number: Number{Type: ir.Bool}}
+}

@@ -1,14 +1,16 @@
 package gpu
 
 import (
+	"math"
+
 	"github.com/clrepl/clrepl/internal/blocked"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 )
 
-// Eigh gives the eigenvalues of a symmetric or Hermitian matrix, of which it takes the lower triangle, in ascending
-// order, and orthonormal eigenvectors as columns.
+// Eigh gives the eigenvalues of a symmetric or Hermitian matrix in ascending order, and orthonormal eigenvectors as columns.
+// The upper triangle must mirror the lower one, to rounding, or be zero.
 func (a *Array) Eigh() (values, vectors *Array, err error) {
 	if err := checkSquare(a); err != nil {
 		return nil, nil, err
@@ -20,10 +22,13 @@ func (a *Array) Eigh() (values, vectors *Array, err error) {
 		return c.dev.constant(t.Real(), b.each(n), ir.Scalar{}), c.dev.constant(t, a.shape(), ir.Scalar{}), nil
 	}
 	x := c.stored(c.asBatch(a, t))
-	finite := c.foldMatrices(ops.Minimum, c.op(ops.IsFinite, x))
+	// A row that should be zero may hold the rounding errors of the largest elements.
+	sizes := c.op(ops.Maximum, c.foldKeeping(ops.Maximum, c.op(ops.Abs, x), 1), c.transposed(c.foldKeeping(ops.Maximum, c.op(ops.Abs, x), 2)))
+	largest := c.foldKeeping(ops.Maximum, sizes, 2)
+	finite := c.requireHermitian(x, c.op(ops.Maximum, sizes, c.op(ops.Mul, largest, Real(32*math.Sqrt(ir.Epsilon(t))))), b)
 	x = c.op(ops.Where, c.triangle(ops.Equal, n, n), c.op(ops.Real, x), c.op(ops.Where, c.triangle(ops.Greater, n, n), x, c.adjoint(x)))
 	x = c.stored(c.op(ops.Where, finite, x, Real(0)))
-	down, up := c.scaling(c.foldMatrices(ops.Maximum, c.op(ops.Abs, x)))
+	down, up := c.scaling(largest)
 	w, v := c.eigen(c.op(ops.Mul, x, down), n)
 	w, v = c.reshape(c.nanUnless(finite, c.op(ops.Mul, w, up)), b.each(n)), c.reshape(c.nanUnless(finite, v), a.shape())
 	c.finished(checkpoint, w, v)

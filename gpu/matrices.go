@@ -179,7 +179,14 @@ func (c *builder) foldKeeping(code ops.Code, v Value, axis int) Value {
 
 // foldMatrices gives shape [count, 1, 1].
 func (c *builder) foldMatrices(code ops.Code, v Value) Value {
-	return c.foldKeeping(code, c.foldKeeping(code, v, 1), 2)
+	if c.err != nil {
+		return Value{}
+	}
+	b := batchOf(v.Array)
+	if b.count == 1 {
+		return c.reshape(c.fold(code, v, AllAxes), graph.ShapeOf(1, 1, 1))
+	}
+	return c.foldKeeping(code, c.reshape(v, graph.ShapeOf(b.count, 1, b.rows*b.columns)), 2)
 }
 
 // scaling gives the powers of two that bring magnitudes to about 1, and back. Then no square overflows, and none that matters vanishes.

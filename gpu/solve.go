@@ -14,7 +14,13 @@ import (
 // float. A matrix with a NaN or an infinity gives results that are all NaN, and leaves the others of its batch alone.
 
 // Solve gives x such that a @ x is b, which is a vector or has a right-hand side in each column. Batches broadcast.
-func (a *Array) Solve(b *Array) (*Array, error) {
+// A matrix that is singular to working precision is an error.
+func (a *Array) Solve(b *Array) (*Array, error) { return a.solve(b, true) }
+
+// SolveUnchecked is Solve for any matrix, however few digits of x are right. Where a pivot is exactly zero, x is NaN.
+func (a *Array) SolveUnchecked(b *Array) (*Array, error) { return a.solve(b, false) }
+
+func (a *Array) solve(b *Array, check bool) (*Array, error) {
 	if err := checkSquare(a); err != nil {
 		return nil, err
 	}
@@ -28,13 +34,19 @@ func (a *Array) Solve(b *Array) (*Array, error) {
 		return c.dev.empty(t, result)
 	}
 	right, n := batchOf(sides.Array), left.rows
+	solve := func(a, b Value, names batch) Value {
+		if check {
+			return c.solveRegular(a, b, names)
+		}
+		return c.solveAnyway(a, b)
+	}
 	var x Value
 	if sides = c.asBatch(sides.Array, t); left.count == 1 {
 		// One elimination serves the whole batch, as further columns.
 		sides = c.reshape(c.permute(sides, 1, 0, 2), graph.ShapeOf(1, n, right.count*right.columns))
-		x = c.permute(c.reshape(c.solve(c.asBatch(a, t), sides, left), graph.ShapeOf(n, right.count, right.columns)), 1, 0, 2)
+		x = c.permute(c.reshape(solve(c.asBatch(a, t), sides, left), graph.ShapeOf(n, right.count, right.columns)), 1, 0, 2)
 	} else {
-		x = c.solve(c.reshape(c.broadcast(c.array(Of(a), t), right.each(n, n)), graph.ShapeOf(right.count, n, n)), sides, right)
+		x = solve(c.reshape(c.broadcast(c.array(Of(a), t), right.each(n, n)), graph.ShapeOf(right.count, n, n)), sides, right)
 	}
 	x = c.reshape(x, result)
 	c.finished(checkpoint, x)
@@ -69,45 +81,44 @@ func (c *builder) rightHandSides(a, b *Array, t ir.Type) (sides Value, solutions
 	return c.broadcast(sides, right.each(right.rows, right.columns)), solutions
 }
 
-// solve takes batches of one count. names is for the error.
-func (c *builder) solve(a, b Value, names batch) Value {
-	both := c.concat(2, a, b)
-	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Eliminate(m[0]) }, both)
+// solveAnyway takes batches of one count.
+func (c *builder) solveAnyway(a, b Value) Value {
+	x, pivots := c.eliminate(a, b)
+	usable := c.op(ops.And, c.op(ops.IsFinite, pivots), c.op(ops.NotEqual, pivots, Real(0)))
+	return c.nanUnless(c.foldKeeping(ops.Minimum, usable, 1), x)
+}
+
+// eliminate gives the solutions for all the sides, next to each other, and the pivots as a column. An unknown with a zero pivot is 0.
+func (c *builder) eliminate(a Value, sides ...Value) (x, pivots Value) {
+	both := c.concat(2, append([]Value{a}, sides...)...)
+	if c.err != nil {
+		return Value{}, Value{}
+	}
+	n, all := both.Array.dims()[1], both.Array.dims()[2]
+	c.factor(func(f *blocked.Factorer, m []ir.Matrices) {
+		f.Eliminate(m[0])
+		f.SolveUpper(m[0].Block(0, n, 0, n), m[0].Block(0, n, n, all), false)
+	}, both)
+	return c.columns(both, n, all-n), c.transposed(c.diagonal(both))
+}
+
+// hasTruePivots is false for an eliminated matrix with a pivot that is no more than the rounding error of the products that were taken from it.
+func (c *builder) hasTruePivots(lu Value) Value {
 	if c.err != nil {
 		return Value{}
 	}
-	n, all := both.Array.dims()[1], both.Array.dims()[2]
-	finite, regular, doubtful := c.judgePivots(c.columns(both, 0, n))
-	if doubtful {
-		if which, failed := c.firstFailure(regular); failed {
-			c.err = fmt.Errorf("%s is singular; lstsq finds a best fit", names.name(which))
-		}
-	}
-	c.factor(func(f *blocked.Factorer, m []ir.Matrices) {
-		f.SolveUpper(m[0].Block(0, n, 0, n), m[0].Block(0, n, n, all), false)
-	}, both)
-	return c.nanUnless(finite, c.columns(both, n, all-n))
-}
-
-// judgePivots says of each eliminated matrix whether it is finite, and whether it is regular. It is singular if a pivot is no
-// more than the rounding error of the products that were taken from it. Where no pivot is small, nothing is doubtful.
-func (c *builder) judgePivots(lu Value) (finite, regular Value, doubtful bool) {
-	if c.err != nil {
-		return Value{}, Value{}, false
-	}
-	n, epsilon, yes := lu.Array.dims()[1], ir.Epsilon(lu.Array.Type()), Value{Number: Number{Type: ir.Bool, Value: 1}}
+	n, epsilon := lu.Array.dims()[1], ir.Epsilon(lu.Array.Type())
 	pivots := c.op(ops.Abs, c.diagonal(lu))
 	largest := c.foldKeeping(ops.Maximum, pivots, 2)
 	if c.allTrue(c.op(ops.Greater, pivots, c.op(ops.Mul, largest, Real(math.Sqrt(epsilon))))) {
-		return yes, yes, false
+		return truth(true)
 	}
 	products := c.op(ops.Mul, c.op(ops.Abs, lu), c.op(ops.Abs, c.transposed(lu)))
 	taken := c.foldKeeping(ops.Add, c.op(ops.Where, c.triangle(ops.Less, n, n), c.op(ops.Mul, products, Real(epsilon)), Real(0)), 1)
-	finite = c.stored(c.op(ops.IsFinite, largest))
-	return finite, c.op(ops.Or, c.op(ops.Not, finite), c.foldKeeping(ops.Minimum, c.op(ops.Greater, pivots, taken), 2)), true
+	return c.op(ops.Or, c.op(ops.Not, c.op(ops.IsFinite, largest)), c.foldKeeping(ops.Minimum, c.op(ops.Greater, pivots, taken), 2))
 }
 
-// Det is the determinant: a number, or one for each matrix. It is 0 for those that Solve finds singular.
+// Det is the determinant: a number, or one for each matrix. It is 0 where a pivot is only rounding error.
 func (a *Array) Det() (Value, error) {
 	if err := checkSquare(a); err != nil {
 		return Value{}, err
@@ -119,7 +130,7 @@ func (a *Array) Det() (Value, error) {
 	}
 	lu := c.copied(c.asBatch(a, t))
 	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Eliminate(m[0]) }, lu)
-	_, regular, _ := c.judgePivots(lu)
+	regular := c.hasTruePivots(lu)
 	product := c.diagonal(lu)
 	if c.err == nil {
 		product, c.err = product.Array.Prod(Reduction{Axis: 2})
@@ -130,7 +141,8 @@ func (a *Array) Det() (Value, error) {
 	return c.readBack(product), c.err
 }
 
-// Cholesky gives the lower triangular l such that l times its conjugate transpose is a, of which it takes the lower triangle.
+// Cholesky gives the lower triangular l such that l times its conjugate transpose is a.
+// The upper triangle of a must mirror the lower one, to rounding, or be zero.
 func (a *Array) Cholesky() (*Array, error) {
 	if err := checkSquare(a); err != nil {
 		return nil, err
@@ -141,7 +153,7 @@ func (a *Array) Cholesky() (*Array, error) {
 		return c.dev.empty(t, a.shape())
 	}
 	l := c.copied(c.asBatch(a, t))
-	finite := c.foldMatrices(ops.Minimum, c.op(ops.IsFinite, l))
+	finite := c.requireHermitian(l, c.op(ops.Abs, c.diagonal(l)), b)
 	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Cholesky(m[0]) }, l)
 	positive := c.op(ops.Greater, c.op(ops.Real, c.diagonal(l)), Real(0))
 	if which, failed := c.firstFailure(c.op(ops.Or, positive, c.op(ops.Not, finite))); failed {

@@ -1,8 +1,6 @@
 package gpu
 
 import (
-	"math"
-
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
@@ -61,40 +59,4 @@ func (c *builder) svd(x Value) (u, values, v Value) {
 	q, r := c.qr(c.reshape(descending(vectors), graph.ShapeOf(2*b.count, n, n)))
 	both := c.reshape(c.stored(c.op(ops.Mul, q, c.phase(c.diagonal(r)))), graph.ShapeOf(b.count, 2*n, n))
 	return c.narrowed(both, 1, n, n), c.op(ops.Maximum, descending(values), Real(0)), c.narrowed(both, 1, 0, n)
-}
-
-// LeastSquares gives the x of least norm that brings a @ x closest to b, which is as for Solve.
-func (a *Array) LeastSquares(b *Array) (*Array, error) {
-	if err := checkMatrices(a); err != nil {
-		return nil, err
-	}
-	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	t, left := c.dev.floating(ir.Promote(a.Type(), b.Type())), batchOf(a)
-	sides, result := c.rightHandSides(a, b, t)
-	matrices := c.array(Of(a), t)
-	if c.err != nil {
-		return nil, c.err
-	}
-	u, s, vh, err := matrices.Array.SVD()
-	if err != nil || s.size() == 0 {
-		return c.dev.constant(t, result, ir.Scalar{}), err
-	}
-	k := min(left.rows, left.columns)
-	values := c.reshape(Of(s), left.each(k, 1))
-	noise := c.op(ops.Mul, c.narrowed(values, a.Rank()-2, 0, 1), Real(rankCutoff(t, left)))
-	divisors := c.op(ops.Where, c.op(ops.LessEqual, values, noise), Real(math.Inf(1)), values)
-	x := c.times(c.adjoint(Of(vh)), c.overReal(c.times(c.adjoint(Of(u)), sides), divisors))
-	x = c.reshape(c.op(ops.Add, x, Real(0)), result)
-	c.finished(checkpoint, x)
-	return x.Array, c.err
-}
-
-// rankCutoff is the fraction of the largest singular value up to which one counts as zero. It is NumPy's, except that it
-// does not grow with the rows in single precision, where a million of them would cut off a tenth.
-func rankCutoff(t ir.Type, b batch) float64 {
-	roundings := max(b.rows, b.columns, 8)
-	if !t.IsDouble() {
-		roundings = min(roundings, max(min(b.rows, b.columns), 64))
-	}
-	return float64(roundings) * ir.Epsilon(t)
 }

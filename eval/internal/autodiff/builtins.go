@@ -60,6 +60,7 @@ func (t *Tracer) Invoke(at *value.CallSite, b *library.Builtin, args []value.Val
 	if tp == nil || onlyHolds(b, args) {
 		return t.ctx.InvokeDeferring(at, b, args)
 	}
+	b = b.Taking(len(args))
 	r, exists := t.ruleOf(b.Name)
 	c := &call{step: step{t, at.Site}, tape: tp, signature: b.Signature()}
 	switch {

@@ -86,6 +86,7 @@ func (s step) summedProduct(a, b value.Value) value.Value {
 
 func solve(c *call) {
 	a, x, isVector := c.saved("a"), c.savedResult(), c.form("b").rank() == 1
+	check := c.plain("check")
 	columns := func(p *pass, x value.Value) value.Value {
 		if isVector {
 			return p.withAxis(x, -1)
@@ -99,11 +100,20 @@ func solve(c *call) {
 		}),
 		c.tape.edgeTo(c.traced("b"), unchanged)))
 	c.byValue(both, func(p *pass, g value.Value) value.Value {
-		return p.reshape(p.call("solve", p.transposed(a), columns(p, g)), formOf(g).sizes...)
+		return p.reshape(p.named("solve", []string{"check"}, p.transposed(a), columns(p, g), check), formOf(g).sizes...)
 	})
 }
 
+// unchecked calls solve or inv for a matrix that the forward pass has accepted, however ill-conditioned.
+func (s step) unchecked(name string, args ...value.Value) value.Value {
+	return s.named(name, []string{"check"}, append(args, value.Bool(false))...)
+}
+
 func inv(c *call) {
+	if c.form("x").rank() < 2 {
+		c.like(c.op(ops.Inv, c.traced("x")))
+		return
+	}
 	r := c.savedResult()
 	c.by("x", func(p *pass, g value.Value) value.Value {
 		return p.op(ops.Neg, p.matmul(p.matmul(p.transposed(r), g), p.transposed(r)))
@@ -119,7 +129,7 @@ func det(c *call) {
 		if g = p.times(g, r); formOf(g).rank() > 0 {
 			g = p.withAxis(p.withAxis(g, -1), -1)
 		}
-		return p.times(g, p.transposed(p.call("inv", a)))
+		return p.times(g, p.transposed(p.unchecked("inv", a)))
 	})
 }
 
@@ -150,7 +160,7 @@ func (s step) beforeCholesky(l, g value.Value) value.Value {
 	last := formOf(l).rank() - 1
 	n := formOf(l).sizes[last]
 	if n <= largestWhole || s.ctx.Device.Info().GPU {
-		undo, middle := s.call("inv", l), s.lowerHalf(s.matmul(s.transposed(l), s.call("tril", g)))
+		undo, middle := s.unchecked("inv", l), s.lowerHalf(s.matmul(s.transposed(l), s.call("tril", g)))
 		half := s.matmul(s.matmul(s.transposed(undo), middle), undo)
 		return s.op(ops.Add, half, s.transposed(half))
 	}
@@ -160,7 +170,7 @@ func (s step) beforeCholesky(l, g value.Value) value.Value {
 	}
 	first, below := block(l, 0, 0), block(l, 1, 0)
 	bottom := s.beforeCholesky(block(l, 1, 1), block(g, 1, 1))
-	side := s.call("solve", s.transposed(first), s.transposed(s.sub(block(g, 1, 0), s.matmul(bottom, below))))
+	side := s.unchecked("solve", s.transposed(first), s.transposed(s.sub(block(g, 1, 0), s.matmul(bottom, below))))
 	top := s.beforeCholesky(first, s.sub(block(g, 0, 0), s.matmul(side, below)))
 	return s.along("concat", last-1, s.along("concat", last, top, side), s.along("concat", last, s.transposed(side), bottom))
 }

@@ -181,7 +181,7 @@ func (b *Builtin) WritesReceiver(arguments int) bool {
 
 // TakesReceiver reports whether a method that writes, with so many arguments, is v = name(v, ...).
 func (b *Builtin) TakesReceiver(arguments int) bool {
-	return b.Method == InPlace || arguments < len(b.Signature().Parameters) || (b.withOptions != nil && arguments == 1)
+	return b.Method == InPlace || arguments < len(b.Signature().Parameters) || (b.takesOptionByPosition() && arguments == 1)
 }
 
 // commands are the methods whose names say that they change their receiver.
@@ -200,5 +200,17 @@ func (b *Builtin) IsElementwise(arguments int) bool {
 
 // AreOptions reports whether a method's arguments are options, as in v.round(2), and not sources or a range.
 func (b *Builtin) AreOptions(args []value.Value) bool {
-	return b.withOptions != nil && len(args) == 1 && args[0].IsScalar()
+	return b.takesOptionByPosition() && len(args) == 1 && args[0].IsScalar()
+}
+
+func (b *Builtin) takesOptionByPosition() bool {
+	return b.withOptions != nil && b.withOptions.Signature().Positional > len(b.Op.Params)
+}
+
+// Taking gives the built-in that a call with so many arguments runs, which for an elementwise row may be its form with options.
+func (b *Builtin) Taking(arguments int) *Builtin {
+	if b.withOptions != nil && arguments > len(b.Op.Params) {
+		return b.withOptions
+	}
+	return b
 }

@@ -78,13 +78,12 @@ func (ctx *Context) NoteAt(at fault.Site, format string, args ...any) {
 
 // Invoke calls a built-in.
 func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) value.Value {
+	b = b.Taking(len(args))
 	switch {
 	case b.Pairwise != ops.None && len(args) == 2 && len(at.Keywords) == 0:
 		return value.Apply(ctx.Device, at.Site, ctx.Graph().Table().Row(b.Pairwise), args...)
 	case b.Op == nil:
 		return b.run(ctx.Bind(at, b, args))
-	case b.withOptions != nil && len(args) > len(b.Op.Params):
-		return ctx.Invoke(at, b.withOptions, args)
 	case len(args) != len(b.Op.Params) || len(at.Keywords) > 0:
 		args = ctx.Bind(at, b, args).Args
 	}

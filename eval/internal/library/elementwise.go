@@ -32,7 +32,8 @@ func elementwiseBuiltins(table *ops.Table) []Builtin {
 		case op.TakesIntegers():
 			row.run = func(c *Call) value.Value { return applyToIntegers(c, op) }
 		case op.Code() == ops.Inv:
-			row.Group, row.run = linearAlgebra, inverse
+			row.Group, row.run = linearAlgebra, func(c *Call) value.Value { return c.inverse(true) }
+			row.withOptions = &Builtin{Name: op.Name, params: "x, *, check = true", run: func(c *Call) value.Value { return c.inverse(c.flag("check")) }}
 		case op.Code() == ops.Round:
 			row.withOptions = &Builtin{Name: op.Name, params: "x, decimals = 0", run: roundToDecimals}
 		}

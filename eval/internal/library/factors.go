@@ -10,8 +10,10 @@ import (
 
 func factorBuiltins() []Builtin {
 	return inGroup(linearAlgebra, []Builtin{{
-		Name: "solve", params: "a, b", run: func(c *Call) value.Value { return c.arrayResult(c.matrices("a").Solve(c.array("b"))) },
-		Help: "the x for which a @ x is b, a vector or a matrix; axes before the last two are batches", Example: "solve([[2, 1], [1, 3]], [3, 5])",
+		Name: "solve", params: "a, b, *, check = true",
+		run:     func(c *Call) value.Value { return c.solve(c.matrices("a"), c.array("b"), c.flag("check")) },
+		Help:    "the x for which a @ x is b, a vector or a matrix; axes before the last two are batches. Unless check is false, a singular a is an error",
+		Example: "solve([[2, 1], [1, 3]], [3, 5])",
 	}, {
 		Name: "lstsq", params: "a, b", run: func(c *Call) value.Value { return c.arrayResult(c.matrices("a").LeastSquares(c.array("b"))) },
 		Help: "the x that brings a @ x closest to b, and of those the shortest", Example: "lstsq([[0, 1], [1, 1], [2, 1]], [1, 3, 4])",
@@ -20,7 +22,7 @@ func factorBuiltins() []Builtin {
 		Help: "the determinant", Example: "det([[4, 7], [2, 6]])",
 	}, {
 		Name: "cholesky", params: "a", run: func(c *Call) value.Value { return c.arrayResult(c.matrices("a").Cholesky()) },
-		Help: "the lower triangular l for which l @ conj(transpose(l)) is a, which must be positive definite", Example: "cholesky([[4, 2], [2, 10]])",
+		Help: "the lower triangular l for which l @ conj(transpose(l)) is a, which must be symmetric and positive definite", Example: "cholesky([[4, 2], [2, 10]])",
 	}, {
 		Name: "qr", params: "a",
 		run: func(c *Call) value.Value {
@@ -34,7 +36,7 @@ func factorBuiltins() []Builtin {
 			values, vectors, err := c.matrices("a").Eigh()
 			return several(c.must(values, err), vectors)
 		},
-		Help:    "the ascending eigenvalues of a symmetric or Hermitian matrix, read from its lower triangle, and the eigenvectors as columns",
+		Help:    "the ascending eigenvalues of a symmetric or Hermitian matrix, or of its lower triangle alone, and the eigenvectors as columns",
 		Example: "w, v = eigh([[2, 1], [1, 2]]); w",
 	}, {
 		Name: "svd", params: "a",
@@ -52,30 +54,26 @@ func factorBuiltins() []Builtin {
 	}})
 }
 
-func inverse(c *Call) value.Value {
+func (c *Call) solve(a, b *gpu.Array, check bool) value.Value {
+	if check {
+		return c.arrayResult(a.Solve(b))
+	}
+	return c.arrayResult(a.SolveUnchecked(b))
+}
+
+func (c *Call) inverse(check bool) value.Value {
 	x := c.numeric("x")
 	if x.IsScalar() || x.Array().Rank() == 1 {
 		return c.apply(ops.Inv, x)
 	}
 	a := x.Array()
-	return c.arrayResult(a.Solve(c.must(c.ctx.Device.Eye(ir.Bool, a.Dim(a.Rank()-1)))))
+	return c.solve(a, c.must(c.ctx.Device.Eye(ir.Bool, a.Dim(a.Rank()-1))), check)
 }
 
-// fitPolynomial works in the widest floats and scales each power to length 1, since the powers of x are nearly dependent.
 func fitPolynomial(c *Call) value.Value {
-	x, y, degree := c.inFloats(c.vector("x")), c.inFloats(c.array("y")), c.count("deg")
+	x, y := c.vector("x"), c.array("y")
 	c.want("y", "a vector or a matrix", y.Rank() <= 2)
-	if x.Size() != y.Dim(0) || x.Size() == 0 {
-		c.fail("x and y must have the same number of points, at least 1, and have %d and %d", x.Size(), y.Dim(0))
-	}
-	points := c.convert(c.alongAxis(x, 0, 2), ir.Promote(x.Type(), c.widestFloat())).Array()
-	ones := c.arrayResult(c.ctx.Device.Full(points.Type(), points.Shape(), gpu.Real(1).Number))
-	powers := c.must(c.joined(1, ones, value.OfArray(c.broadcast(points, x.Size(), degree))).Array().Cumprod(1))
-	lengths := c.result(powers.Norm(2, gpu.Reduction{}))
-	lengths = c.apply(ops.Where, c.apply(ops.Equal, lengths, number(0)), number(1), lengths)
-	scaled := c.arrayResult(c.apply(ops.Div, value.OfArray(powers), lengths).Array().LeastSquares(y))
-	coefficients := c.apply(ops.Div, scaled, c.alongAxis(lengths.Array(), 0, y.Rank())).Array()
-	return c.convert(c.arrayResult(coefficients.Reverse(0)), ir.Promote(x.Type(), y.Type()))
+	return c.arrayResult(x.FitPolynomial(y, c.count("deg")))
 }
 
 // evaluatePolynomial is Horner's rule, which fuses. A matrix has a polynomial in each column.

@@ -1,0 +1,45 @@
+package gpu
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// requireHermitian fails unless the upper triangle of each matrix mirrors the lower one or is zero. A matrix that is not
+// finite passes, and the result says which are. sizes, as [count, 1, n], has the size of the elements in each row and column.
+//
+// Two elements mirror each other if half of the digits of that size agree, since a computed inverse or a long sum is no more symmetric.
+func (c *builder) requireHermitian(x, sizes Value, names batch) (finite Value) {
+	if c.err != nil {
+		return Value{}
+	}
+	t, n, checkpoint := x.Array.Type(), names.rows, c.dev.checkpoint()
+	roots := c.stored(c.op(ops.Sqrt, c.op(ops.Mul, sizes, Real(math.Sqrt(ir.Epsilon(t))))))
+	gaps, allowed := c.op(ops.Abs, c.op(ops.Sub, x, c.adjoint(x))), c.op(ops.Mul, roots, c.transposed(roots))
+	if c.allTrue(c.op(ops.Less, gaps, allowed)) { // which no NaN or infinity passes
+		c.finished(checkpoint)
+		return truth(true)
+	}
+	finite = c.foldMatrices(ops.Minimum, c.op(ops.IsFinite, x))
+	hasUpper := c.foldMatrices(ops.Maximum, c.op(ops.And, c.triangle(ops.Less, n, n), c.op(ops.NotEqual, x, Real(0))))
+	compared := c.op(ops.And, finite, c.op(ops.Or, hasUpper, c.triangle(ops.Equal, n, n)))
+	if at, failed := c.firstFailure(c.op(ops.Not, c.op(ops.And, compared, c.op(ops.Greater, gaps, allowed)))); failed {
+		c.err = notHermitian(t, names.name(at/int(n*n)), at/int(n)%int(n), at%int(n))
+	}
+	c.finished(checkpoint, finite)
+	return finite
+}
+
+func notHermitian(t ir.Type, name string, row, column int) error {
+	switch {
+	case row == column:
+		return fmt.Errorf("%s is not Hermitian (conjugate symmetric): element [%d, %d] is not real", name, row, column)
+	case t.IsComplex():
+		return fmt.Errorf("%s is not Hermitian (conjugate symmetric): element [%d, %d] is not the conjugate of [%d, %d]; tril(a) gives the lower triangle alone",
+			name, row, column, column, row)
+	}
+	return fmt.Errorf("%s is not symmetric: elements [%d, %d] and [%d, %d] differ; tril(a) gives the lower triangle alone", name, row, column, column, row)
+}

@@ -1,0 +1,130 @@
+package gpu
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// This file tells whether a system is singular to working precision. Most are cleared by an estimate that costs next to
+// nothing. The others are scaled and estimated again, and only those still in doubt are inverted.
+
+// smallSystem is the side up to which the determinant bounds the condition number closely enough.
+const smallSystem = 8
+
+// singularFrom is the condition number from which no digit of a solution can be trusted. Rounding leaves exactly singular
+// matrices with one of about 1/epsilon or more.
+func singularFrom(t ir.Type) float64 { return 0.5 / ir.Epsilon(t) }
+
+// solveRegular is solveAnyway, but fails for a singular matrix. names is for the error.
+func (c *builder) solveRegular(a, b Value, names batch) Value {
+	a = c.stored(a)
+	checkpoint := c.dev.checkpoint()
+	x, cleared := c.solveAndEstimate(a, b)
+	if cleared {
+		return c.op(ops.Add, x, Real(0))
+	}
+	x = c.copied(x)
+	c.finished(checkpoint, x)
+	finite := c.stored(c.foldMatrices(ops.Minimum, c.op(ops.IsFinite, a)))
+	a = c.op(ops.Where, finite, a, c.triangle(ops.Equal, names.rows, names.rows))
+	scaled, rows, columns := c.equilibrate(a)
+	rescaled, cleared := c.solveAndEstimate(scaled, c.op(ops.Mul, b, rows))
+	if !cleared {
+		if which, failed := c.firstFailure(c.isRegular(scaled, c.spread(a))); failed {
+			c.err = fmt.Errorf("%s is singular to working precision; lstsq finds a best fit, and check=false gives the numbers anyway", names.name(which))
+		}
+	}
+	// Rows of unlike size mislead the choice of pivots, but so may scaling them, if it was the columns that differed.
+	rescaled = c.op(ops.Mul, rescaled, c.transposed(columns))
+	return c.nanUnless(finite, c.op(ops.Where, c.op(ops.LessEqual, c.backwardError(a, x, b), c.backwardError(a, rescaled, b)), x, rescaled))
+}
+
+// backwardError is the largest residual of an equation, relative to the size of its terms (Oettli and Prager). It is never NaN.
+func (c *builder) backwardError(a, x, b Value) Value {
+	rowSums := func(v Value) Value { return c.stored(c.foldKeeping(ops.Add, c.op(ops.Abs, v), 2)) }
+	residuals := rowSums(c.op(ops.Sub, c.times(a, x), b))
+	ratios := c.op(ops.Div, residuals, c.times(c.op(ops.Abs, a), rowSums(x)))
+	ratios = c.op(ops.Where, c.op(ops.IsNaN, ratios), Real(math.Inf(1)), ratios)
+	return c.foldMatrices(ops.Maximum, c.op(ops.Where, c.op(ops.Equal, residuals, Real(0)), Real(0), ratios))
+}
+
+// solveAndEstimate also reports whether every matrix is finite, and clearly regular by its condition number in the Frobenius norm.
+func (c *builder) solveAndEstimate(a, b Value) (x Value, cleared bool) {
+	if c.err != nil {
+		return Value{}, true
+	}
+	t, squares := a.Array.Type(), c.stored(c.foldMatrices(ops.Add, c.op(ops.Abs2, a)))
+	solve := c.solveWithProbes
+	if batchOf(a.Array).rows <= smallSystem {
+		solve = c.solveWithDeterminant
+	}
+	x, squaredCondition := solve(a, b, squares)
+	inRange := c.op(ops.Greater, squares, Real(ir.Negligible(t)))
+	return x, c.allTrue(c.op(ops.And, inRange, c.op(ops.Less, squaredCondition, Real(math.Pow(singularFrom(t)/4, 2)))))
+}
+
+// solveWithDeterminant bounds the condition number by the n-th power of the norm, over the determinant. squares is the norm's square.
+func (c *builder) solveWithDeterminant(a, b, squares Value) (x, squaredCondition Value) {
+	x, pivots := c.eliminate(a, b)
+	return x, c.foldKeeping(ops.Mul, c.op(ops.Div, squares, c.op(ops.Abs2, pivots)), 1)
+}
+
+// solveWithProbes adds right-hand sides with no pattern, whose solutions are about as long as the inverse (Kenney and Laub).
+// By chance they may be shorter. The margin lets that hide fewer than one singular matrix in a million.
+func (c *builder) solveWithProbes(a, b, squares Value) (x, squaredCondition Value) {
+	if c.err != nil {
+		return Value{}, Value{}
+	}
+	t, sides := a.Array.Type(), batchOf(b.Array)
+	// More probes need less margin. Single precision has little to spare, and beside a large matrix they cost nothing.
+	count := min(max(sides.rows/32, 1), 16)
+	if !t.IsDouble() {
+		count = max(count, 4)
+	}
+	margin := math.Exp2(20 / float64(count))
+	numbers := c.convert(Of(c.dev.indices(graph.ShapeOf(sides.rows, count))), t.Real())
+	probes := c.op(ops.Sin, c.op(ops.Sqr, c.op(ops.Add, numbers, Real(1)))) // their mean square is a half
+
+	x, pivots := c.eliminate(a, b, c.broadcast(probes, graph.ShapeOf(sides.count, sides.rows, count)))
+	lengths := c.op(ops.Where, c.op(ops.Equal, pivots, Real(0)), Real(math.Inf(1)), c.op(ops.Abs2, c.columns(x, sides.columns, count)))
+	product := c.op(ops.Mul, squares, c.foldMatrices(ops.Add, lengths))
+	return c.columns(x, 0, sides.columns), c.op(ops.Mul, product, Real(2*margin*margin/float64(count)))
+}
+
+// equilibrate multiplies the rows and the columns by powers of two, until the largest element of each is about 1. It gives those factors too.
+func (c *builder) equilibrate(a Value) (scaled, rows, columns Value) {
+	rows, _ = c.scaling(c.foldKeeping(ops.Maximum, c.op(ops.Abs, a), 2))
+	columns, _ = c.scaling(c.foldKeeping(ops.Maximum, c.op(ops.Abs, c.op(ops.Mul, a, rows)), 1))
+	// In the other order, a small column could underflow.
+	return c.stored(c.op(ops.Mul, c.op(ops.Mul, a, columns), rows)), rows, columns
+}
+
+// spread is the ratio of each matrix's largest magnitude to its smallest that is not zero.
+func (c *builder) spread(a Value) Value {
+	sizes := c.op(ops.Abs, a)
+	smallest := c.foldMatrices(ops.Minimum, c.op(ops.Where, c.op(ops.Equal, sizes, Real(0)), Real(math.Inf(1)), sizes))
+	return c.op(ops.Div, c.foldMatrices(ops.Maximum, sizes), smallest)
+}
+
+// isRegular judges equilibrated matrices by m = |inverse| @ |a|. Its spectral radius is the condition number under the
+// best of all scalings (Bauer), and a few steps of the power method bound that from above.
+//
+// Any triangular matrix can be scaled to nearly the identity, even one of ones and minus ones whose solutions have no right
+// digit. So scaling may excuse no more of the present condition number, the largest row sum of m, than the elements' spread.
+func (c *builder) isRegular(a, spread Value) Value {
+	if c.err != nil {
+		return Value{}
+	}
+	t, b := a.Array.Type(), batchOf(a.Array)
+	inverse, pivots := c.eliminate(a, c.broadcast(c.triangle(ops.Equal, b.rows, b.rows), a.Array.shape()))
+	timesM := func(v Value) Value { return c.times(c.op(ops.Abs, inverse), c.times(c.op(ops.Abs, a), v)) }
+	below := func(x, bound Value) Value { return c.op(ops.Less, c.op(ops.Div, x, Real(singularFrom(t))), bound) }
+	rowSums := timesM(c.op(ops.Add, c.zeros(t.Real(), b.count, b.rows, 1), Real(1)))
+	v := timesM(rowSums)
+	conditioned := c.op(ops.And, below(timesM(v), v), below(rowSums, spread))
+	return c.foldMatrices(ops.Minimum, c.op(ops.And, conditioned, c.op(ops.NotEqual, pivots, Real(0))))
+}
