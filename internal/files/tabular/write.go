@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/ir"
@@ -121,10 +122,14 @@ func textCellOf(text string, marked bool) string {
 // needsTextMark is true of a name that a spreadsheet would run as a formula, or a reader take for data.
 func needsTextMark(name string) bool {
 	name = strings.TrimLeft(name, textMark+" ")
-	return name != "" && (strings.ContainsAny(name[:1], formulaStarts+"."+digitSet) || isMissingMark([]byte(name)) || isSpreadsheetError(name) || cellNeedsMark(name))
+	return name != "" && (strings.ContainsAny(name[:1], "."+digitSet) || isMissingMark([]byte(name)) || isSpreadsheetError(name) || cellNeedsMark(name))
 }
 
-const formulaStarts = "=+-@\t\r"
+// startsFormula knows the signs that start a formula, also at full width, and the control codes that may hide one.
+func startsFormula(text string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text))
+	return strings.ContainsRune("=+-@＝＋－＠", first) || strings.ContainsAny(text[:1], "\t\r\n")
+}
 
 // cellNeedsMark is true of text that a spreadsheet would run as a formula, or a reader take for a number. A date needs none.
 func cellNeedsMark(text string) bool {
@@ -133,7 +138,7 @@ func cellNeedsMark(text string) bool {
 	}
 	_, withPoint := ReadNumber(text, '.')
 	_, withComma := ReadNumber(text, ',')
-	return withPoint || withComma || strings.ContainsAny(text[:1], formulaStarts)
+	return withPoint || withComma || startsFormula(text)
 }
 
 // AppendElement writes a number with the shortest digits that read back exactly.
