@@ -1,14 +1,10 @@
 package files
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/files/data"
@@ -93,61 +89,4 @@ func chooseWriter(ctx context.Context, path string, outputs []data.Output, note 
 		return nil, errors.New("the name must end in .npy, .npz, .csv, .tsv, .txt, .wav, .png or .bin, which sets the format")
 	}
 	return func(w io.Writer) error { return tabular.Write(meteredWriter{ctx: ctx, writer: w}, outputs, separator) }, tabular.CheckOutputs(outputs)
-}
-
-// replaceFile writes beside the path and then renames, so that a failure leaves the old file whole.
-// The file will have at least size bytes.
-func replaceFile(ctx context.Context, path string, size int64, write func(io.Writer) error) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	old, err := os.Stat(path)
-	exists := err == nil
-	if exists {
-		// A rename would pass over a file's write protection, and would replace a named pipe.
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		if !old.Mode().IsRegular() {
-			return writeAndClose(file, write)
-		}
-		file.Close()
-	}
-	mode := os.FileMode(0o666) // less the umask; os.CreateTemp would make every new file private
-	if exists {
-		mode = old.Mode().Perm()
-	}
-	temporary := filepath.Join(filepath.Dir(path), ".clrepl-"+rand.Text()+".tmp")
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary)
-	// The process may be about to end, and not wait for a write that is stuck.
-	defer context.AfterFunc(ctx, func() { os.Remove(temporary) })()
-	if exists {
-		_ = file.Chmod(mode) // undoes the umask; some file systems have no modes
-	}
-	if size > 0 {
-		reserve(file, size)
-	}
-	if err := writeAndClose(file, write); err != nil {
-		return err
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if err := os.Rename(temporary, path); err != nil {
-		return cmp.Or(ctx.Err(), err) // an interrupt since the check above removes the temporary file
-	}
-	return nil
-}
-
-func writeAndClose(file *os.File, write func(io.Writer) error) error {
-	defer file.Close() // if write fails or panics: Windows cannot remove a file that is open
-	if err := write(file); err != nil {
-		return err
-	}
-	return file.Close()
 }

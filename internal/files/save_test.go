@@ -9,7 +9,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -89,7 +88,7 @@ func TestNamesReadBack(t *testing.T) {
 }
 
 func TestTextCellsReadBack(t *testing.T) {
-	for _, word := range []string{"=1+1", "@x", "-", "02138", "1,5", "12%", "inf", "'=x", "'x", "a,b", "a b", `"`, "#x", "% x", "a\nb", "é", "---", `="1"`, "2024-01-05"} {
+	for _, word := range []string{"=1+1", "@x", "-", "02138", "1,5", "12%", "inf", "'=x", "'x", "a,b", "a b", `"`, "#x", "% x", "a\nb", "é", "---", "＝1", "\n+2", "\u3000＠x", `="1"`, "2024-01-05"} {
 		for _, name := range []string{"x.csv", "x.tsv", "x.txt"} {
 			file := saved(t, filepath.Join(t.TempDir(), name), textOf("k", word, word, "", word), vectorOf("x", 1, 2, 3, 4))
 			if got := describe(file, keywords{}); got != fmt.Sprintf(`k=[%q %[1]q "" %[1]q] x=[1 2 3 4]`, word) {
@@ -179,21 +178,6 @@ func TestAnInterruptedSaveDoesNotBlameTheFile(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func TestSaveKeepsLinksAndModes(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no modes, and links need a privilege")
-	}
-	folder := t.TempDir()
-	target, link := filepath.Join(folder, "target.csv"), filepath.Join(folder, "link.csv")
-	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Symlink(target, link)); err != nil {
-		t.Fatal(err)
-	}
-	saved(t, link, vectorOf("", 1))
-	if info, err := os.Stat(target); err != nil || info.Size() != 2 || info.Mode().Perm() != 0o600 {
-		t.Errorf("got %v, %v; want 2 bytes and mode 0600", info, err)
 	}
 }
 
