@@ -4,7 +4,6 @@ package calendar
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,13 +20,13 @@ func daysOf(moment time.Time) float64 {
 // the dates together must show whether the day or the month comes first. It gives an error, or nil, for each.
 func Parse(texts []string, format string) (days []float64, faults []error) {
 	days, faults = make([]float64, len(texts)), make([]error, len(texts))
-	written := make([]date, len(texts))
+	written, p := make([]date, len(texts)), newPattern(format)
 	for i, text := range texts {
 		switch text = strings.TrimSpace(text); {
 		case text == "":
 			days[i] = math.NaN()
 		case format != "":
-			days[i], faults[i] = parseWith(text, format)
+			days[i], faults[i] = p.parse(text)
 		default:
 			written[i], faults[i] = scan(text)
 		}
@@ -36,18 +35,6 @@ func Parse(texts []string, format string) (days []float64, faults []error) {
 		settle(written, days, faults)
 	}
 	return days, faults
-}
-
-func parseWith(text, format string) (float64, error) {
-	moment, err := timefmt.Parse(text, format)
-	// The library carries 30 February over into March. Then the 30 is gone when the date is written out again.
-	isLost := func(day string) bool {
-		return strings.Count(text, day) > strings.Count(timefmt.Format(moment, format), day)
-	}
-	if err != nil || moment.Day() <= 3 && slices.ContainsFunc([]string{"29", "30", "31"}, isLost) {
-		return 0, fmt.Errorf("%.60q is not a date in the format %q", text, format)
-	}
-	return daysOf(moment), nil
 }
 
 // Format gives NaN as an empty string. Without a format it writes ISO 8601, with as much of the time as some date needs.

@@ -53,6 +53,9 @@ func scan(text string) (date, error) {
 			d.numbers, rest = append(d.numbers, digits), afterDigits
 		case word != "":
 			month := monthOf(word)
+			if zone := strings.ToUpper(word); hasClock && month == 0 && !isFiller(word) && strings.Contains(text, zone) {
+				return date{}, zoneFault(text, zone)
+			}
 			ok, rest = month > 0 && d.month == 0 || isFiller(word), afterWord
 			d.month = cmp.Or(d.month, month)
 		default:
