@@ -80,13 +80,12 @@ func (l *lexer) skipSpace() {
 	for rest := l.rest(); rest != ""; rest = l.rest() {
 		r, size := utf8.DecodeRuneInString(rest)
 		switch {
-		case r == '\n' && l.brackets == 0:
+		case startsWithLineEnd(rest) && l.brackets == 0:
 			return
 		case unicode.IsSpace(r):
 			l.offset += size
 		case r == '#', strings.HasPrefix(rest, "//") && !l.token.endsOperand():
-			comment, _, _ := strings.Cut(rest, "\n")
-			l.offset += len(comment)
+			l.offset += len(firstLine(rest))
 		default:
 			return
 		}
@@ -104,7 +103,7 @@ func (l *lexer) scan() (tokenKind, string) {
 	switch {
 	case rest == "":
 		return endToken, ""
-	case first == '\n':
+	case startsWithLineEnd(rest):
 		return newlineToken, l.take(1)
 	case digitAt(rest, 0), first == '.' && digitAt(rest, 1):
 		return numberToken, l.scanNumber()
@@ -228,14 +227,14 @@ func (l *lexer) scanString() string {
 			panic(&Error{Position: Position{l.source, start}, Message: "this string has no closing " + triple, Incomplete: true})
 		}
 		l.offset += len(text) + 2*len(triple)
-		return strings.ReplaceAll(text, "\r\n", "\n")
+		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	}
 	quote := l.take(1)[0]
 	var text strings.Builder
 	for {
 		rest := l.rest()
 		switch {
-		case rest == "", rest[0] == '\n':
+		case rest == "", startsWithLineEnd(rest):
 			l.fail(start, "this string has no closing %c on its line", quote)
 		case rest[0] == quote:
 			l.offset++

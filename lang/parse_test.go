@@ -28,6 +28,7 @@ func treeCases() [][2]string {
 		{"a +\n b\nf(1,\n2\n)", "(+ a b) (call f 1 2)"},
 		{"#!/bin/clrepl\n// one\nx; // two\ny # three", "x y"},
 		{"\uFEFFx\r\ny\r\n", "x y"},
+		{"# note\rx # note\r\ry\r", "x y"},
 		{"if a { f() }\n\nelse if b {}\nelse { g() }\nx", "(if a (block (call f)) b (block) (block (call g))) x"},
 		{"while a { break }; for i in v { continue }", "(while a (block (break))) (for i v (block (continue)))"},
 		{"fn f(x, k = 2) = x, k", "(fn f (, x (k= 2)) (block (return x k)))"},

@@ -37,15 +37,36 @@ func (p Position) String() string {
 }
 
 func (p Position) line() int {
-	return strings.Count(p.Source.Text[:p.Offset], "\n") + 1
+	line := 1
+	for i := range p.Offset {
+		if startsWithLineEnd(p.Source.Text[i:]) {
+			line++
+		}
+	}
+	return line
+}
+
+// startsWithLineEnd is true at a line feed, and at a carriage return that stands alone. One before a line feed is only space.
+func startsWithLineEnd(text string) bool {
+	return text[0] == '\n' || text[0] == '\r' && !strings.HasPrefix(text, "\r\n")
+}
+
+func firstLine(text string) string {
+	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+		return text[:end]
+	}
+	return text
 }
 
 // splitLine gives the text of the position's line on each side of it.
 func (p Position) splitLine() (before, after string) {
 	before = p.Source.Text[:p.Offset]
-	before = before[strings.LastIndexByte(before, '\n')+1:]
-	after, _, _ = strings.Cut(p.Source.Text[p.Offset:], "\n")
-	return strings.TrimPrefix(before, byteOrderMark), strings.TrimSuffix(after, "\r")
+	after = p.Source.Text[p.Offset:]
+	if strings.HasPrefix(after, "\n") {
+		before = strings.TrimSuffix(before, "\r")
+	}
+	before = before[strings.LastIndexAny(before, "\r\n")+1:]
+	return strings.TrimPrefix(before, byteOrderMark), firstLine(after)
 }
 
 // excerpt gives the position's line, and below it a caret.
