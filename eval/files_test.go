@@ -99,3 +99,21 @@ func TestLoadingFilesOfOtherPrograms(t *testing.T) {
 		}
 	})
 }
+
+func TestScriptsAsEditorsSaveThem(t *testing.T) {
+	for _, file := range []string{"# a\rprint('é')\r$", "\ufeff# a\r\nprint('é')\r\n$", "# a\nprint('\xe9')\n$", "\xff\xfe" + strings.Join(strings.Split("#\nprint('\xe9')\n$", ""), "\x00") + "\x00"} {
+		output, _ := noted(t, eval.Options{}, func(in *eval.Interpreter) {
+			writeFile(t, "faulty.clv", file)
+			writeFile(t, "sound.clv", strings.Replace(file, "$", " ", 1))
+			if err := in.RunFile(t.Context(), "faulty.clv"); !strings.HasPrefix(fmt.Sprint(err), "faulty.clv:3:1: ") {
+				t.Errorf("%q: got %v, want an error on line 3", file, err)
+			}
+			if err := in.Run(t.Context(), "test", `include("sound.clv")`); err != nil {
+				t.Errorf("%q: %v", file, err)
+			}
+		})
+		if output != "é\n" {
+			t.Errorf("%q printed %q", file, output)
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -77,7 +78,7 @@ func readSource(path string) (*lang.Source, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, lang.MaxSourceSize+1))
+	data, err := io.ReadAll(io.LimitReader(plaintext.Decode(file, ""), lang.MaxSourceSize+1))
 	return &lang.Source{Name: path, Text: string(data)}, err
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/internal/jupyter"
 	"github.com/clrepl/clrepl/internal/mpi"
+	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/internal/selftest"
 	"github.com/clrepl/clrepl/internal/session"
 	"github.com/clrepl/clrepl/internal/shell"
@@ -112,7 +113,7 @@ func interpret(c *config) int {
 		}
 	}
 	if c.script == "-" {
-		text, err := io.ReadAll(io.LimitReader(os.Stdin, lang.MaxSourceSize+1))
+		text, err := io.ReadAll(io.LimitReader(plaintext.Decode(os.Stdin, ""), lang.MaxSourceSize+1))
 		if err != nil {
 			return refuse(err)
 		}

@@ -136,6 +136,8 @@ func TestText(t *testing.T) {
 		{birds, keywords{Where: "year in [2008, 2009] and !isnan($env['body mass'])"}, `kind=["tit, blue"] year=[2008] body mass=[11]`},
 		{birds, keywords{Where: "kind == 'a//b`'"}, "kind=[] year=[] body mass=[]"},
 		{"date,count\n2024-01-05,1\n2024-03-01,2\n", keywords{Where: "date > '2024-02' && count > 0"}, `date=["2024-03-01"] count=[2]`},
+		{"a,b\n" + strings.Repeat("x,1\n", 300) + "é,2\n", keywords{Where: "a == 'é'"}, `a=["é"] b=[2]`},
+		{"a,b\n" + strings.Repeat("x,1\n", 300) + "\xe9,2\n", keywords{Where: "a == 'é'"}, `a=["é"] b=[2]`},
 		{"1,2\n3,4\n", keywords{Where: "c0 > 1"}, "[3 4](1, 2)"},
 	} {
 		if got := describe(c.data, c.options); got != c.want {
@@ -198,7 +200,6 @@ func TestTextErrors(t *testing.T) {
 		{"a,b\n1,2\n", keywords{Where: "a > 1 // 2"}, `floor(a / b)`},
 		{"a,b\n1,2\n", keywords{Where: "`a` == 'x'"}, `backticks`},
 		{"a,b\n1,2\n?,3\n", keywords{Where: "a > 0"}, `line 3, column 1 (a): "?" is not a number`},
-		{"a,b\n" + strings.Repeat("x,1\n", 300) + "é,2\n", keywords{Where: "a == 'é'"}, `give encoding="utf-8"`},
 	} {
 		if got := describe(c.data, c.options); !strings.HasPrefix(got, "error: stdin: ") || !strings.Contains(got, c.want) {
 			t.Errorf("%.40q: got %.300s, want an error with %s", c.data, got, c.want)

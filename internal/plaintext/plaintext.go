@@ -1,4 +1,4 @@
-// Package plaintext keeps text that came from a file from acting on a terminal.
+// Package plaintext decodes the text of files, and keeps it from acting on a terminal.
 package plaintext
 
 import (

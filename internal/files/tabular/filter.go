@@ -36,13 +36,9 @@ type filter struct {
 	summary string         // a function that is called as if it saw a whole column
 }
 
-func newFilter(source string, names []string, columns []column, encodingKnown bool) (*filter, error) {
+func newFilter(source string, names []string, columns []column) (*filter, error) {
 	if err := checkDialect(source); err != nil {
 		return nil, err
-	}
-	// Under a wrong guess at the encoding such a condition would match nothing, without a word.
-	if !encodingKnown && strings.ContainsFunc(source, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return nil, errors.New(`the condition has letters beyond ASCII, and the file's start does not show how it writes them; give encoding="utf-8" or encoding="windows-1252"`)
 	}
 	// A column such as 12% is numbers, unless the condition compares it with text.
 	f, err := compileFilter(source, names, func(i int) bool { return columns[i].isText })

@@ -46,10 +46,10 @@ type column struct {
 	notNumbers error
 }
 
-func (r *reader) read(encodingKnown bool) (*data.Contents, error) {
+func (r *reader) read() (*data.Contents, error) {
 	more := r.records.next()
 	if more {
-		if err := r.prepare(encodingKnown); err != nil {
+		if err := r.prepare(); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +72,7 @@ func (r *reader) read(encodingKnown bool) (*data.Contents, error) {
 }
 
 // prepare learns the columns from the table's first record.
-func (r *reader) prepare(encodingKnown bool) (err error) {
+func (r *reader) prepare() (err error) {
 	r.firstLine = r.records.line
 	if r.width == 0 {
 		r.width = max(1, r.usedCells())
@@ -102,7 +102,7 @@ func (r *reader) prepare(encodingKnown bool) (err error) {
 		r.gathered[i] = column{sampledColumn: sampledColumn{isText: true}, words: &data.Words{}}
 	}
 	if r.options.Where != "" {
-		if r.filter, err = newFilter(r.options.Where, r.names, r.gathered, encodingKnown); err != nil {
+		if r.filter, err = newFilter(r.options.Where, r.names, r.gathered); err != nil {
 			return fmt.Errorf("where: %w", err)
 		}
 	}

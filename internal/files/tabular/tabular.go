@@ -8,13 +8,9 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/net/html/charset"
-
 	"github.com/clrepl/clrepl/internal/files/data"
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
-
-// encodingSampleBytes is as much as the charset package looks at.
-const encodingSampleBytes = 1024
 
 // Options settles what Read would otherwise find out.
 type Options struct {
@@ -39,12 +35,10 @@ func (o Options) skipped() int {
 
 // Read parses columns of text.
 func Read(source *bufio.Reader, options Options) (*data.Contents, error) {
-	if known, _ := charset.Lookup(options.Encoding); known == nil && options.Encoding != "" {
+	if options.Encoding != "" && !plaintext.IsEncoding(options.Encoding) {
 		return nil, fmt.Errorf(`unknown encoding %s; try "utf-8", "windows-1252" or "utf-16le"`, data.Quote(options.Encoding))
 	}
-	start, _ := source.Peek(encodingSampleBytes) // a failure comes again when the stream is read
-	encoding, encodingName, certain := charset.DetermineEncoding(start, "text/csv; charset="+options.Encoding)
-	decoded := encoding.NewDecoder().Reader(source)
+	decoded := plaintext.Decode(source, options.Encoding)
 
 	head, err := io.ReadAll(io.LimitReader(decoded, sampleBytes))
 	if err != nil {
@@ -58,5 +52,5 @@ func Read(source *bufio.Reader, options Options) (*data.Contents, error) {
 	}
 	text := io.MultiReader(bytes.NewReader(head), decoded)
 	r := &reader{layout: found, options: options, records: newRecords(text, found.format.separator, found.skip, options.Limit)}
-	return r.read(certain || encodingName == "utf-8")
+	return r.read()
 }
