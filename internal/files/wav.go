@@ -24,8 +24,14 @@ type wavFormat struct {
 	FrameBytes, Bits     uint16
 }
 
-// unknownLength stands in the header of a stream, and of an RF64 file, which gives the length in a chunk "ds64".
+// unknownLength stands in the header of an RF64 file, which gives the length in a chunk "ds64".
 const unknownLength = math.MaxUint32
+
+// isStandIn knows the lengths that a recorder writes if it cannot go back to its header, as on a pipe: none, or about the most that fits 31 or 32 bits.
+func isStandIn(length int64) bool {
+	const near = 1 << 20
+	return length <= 0 || slices.ContainsFunc([]int64{math.MaxInt32, math.MaxUint32}, func(most int64) bool { return most-near <= length && length <= most+1 })
+}
 
 func readWAV(s source) (*data.Contents, error) {
 	var start [12]byte
@@ -58,8 +64,11 @@ func readWAV(s source) (*data.Contents, error) {
 		case "data":
 			if length == unknownLength && longLength >= 0 {
 				length = longLength
-			} else if length == unknownLength || length == 0 && int64(order.Uint32(start[4:])) < at {
+			}
+			isFinished := int64(order.Uint32(start[4:]))+8 == s.size && length <= s.size-at
+			if isStandIn(length) && !isFinished {
 				length = s.size - at
+				length -= length % int64(max(format.FrameBytes, 1)) // the recorder may have been stopped within a frame
 			}
 			return format.contents(s, at, length, order == binary.BigEndian)
 		}
