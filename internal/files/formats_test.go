@@ -46,6 +46,10 @@ func wavFiles() []loadCase {
 		{extensible, "samples=[0.1]" + rate},
 		{bigEndian, "samples=[-0.5]" + rate},
 		{strings.Replace(stereo, "data\x08\x00\x00\x00", "data\xff\xff\xff\xff", 1), "samples=[0.5 -1 0 0.25](2, 2)" + rate},
+		{strings.Replace(stereo, "data\x08\x00\x00\x00", "data\x00\xf0\xff\x7f", 1), "samples=[0.5 -1 0 0.25](2, 2)" + rate},
+		{strings.Replace(stereo, "data\x08\x00\x00\x00", "data\x00\x00\x00\x80", 1) + "\x01", "samples=[0.5 -1 0 0.25](2, 2)" + rate},
+		{strings.Replace(stereo, "data\x08\x00\x00\x00", "data\x00\x00\x00\x00", 1), "samples=[0.5 -1 0 0.25](2, 2)" + rate},
+		{"RIFF" + little[uint32](54) + wavFile(wavPCM, 1, 16, "")[8:] + "LIST\x00\x00\x00\x00", "samples=[]" + rate},
 		{stereo[:len(stereo)-4], "error: truncated: its header says 8 bytes"},
 		{stereo[:30], "error: ends before its samples"},
 		{wavFile(7, 1, 8, "ab"), "error: compressed (format 7)"},
@@ -89,6 +93,7 @@ func matFiles() []loadCase {
 		{matFile(matVariable("f", 16, []int32{1, 1}), matrix), `m=[1 2 3 4](2, 2) fortran | "f" is left out, as it is an object, a function or text in several dimensions`},
 		{matFile(matVariable("s", mxSparse, []int32{2, 2}, integers(9), integers(0, 0, 1), doubles(5))), "error: impossible positions"},
 		{matFile(matVariable("m", mxDouble, []int32{2, 1e9}, doubles(1))), "error: variable m: the MAT file is damaged"},
+		{matFile(matPacked(little(miMatrix, uint32(len(matrix)-4)) + matrix[8:])), "m=[1 2 3 4](2, 2) fortran"},
 		{whole[:len(whole)-3], "error: damaged or truncated"},
 		{whole[:len(whole)-1] + "?", "error: cannot be unpacked"},
 	}
@@ -190,10 +195,21 @@ func refusedFiles() []loadCase {
 }
 
 func otherFormats() []loadCase {
-	return slices.Concat(wavFiles(), matFiles(), jsonFiles(), xlsxFiles(), pictures(), refusedFiles())
+	return slices.Concat(wavFiles(), matFiles(), jsonFiles(), xlsxFiles(), pictures(), bitmaps(), octaveFiles(), refusedFiles())
 }
 
 func TestOtherFormats(t *testing.T) { checkCases(t, Options{}, otherFormats()...) }
+
+func TestACutFileIsNeverTakenForText(t *testing.T) {
+	for _, file := range []string{matFiles()[0].file, wavFiles()[0].file, pictures()[0].file, bitmaps()[2].file, xlsxFiles()[0].file, npyVector("|u1", 2, "ab"), gzipped("x\n1\n")} {
+		for length := 1; length < len(file); length++ {
+			isWhole := strings.HasPrefix(file, "MATLAB") && length == matHeaderBytes // it has no variables
+			if got := describe(file[:length], keywords{}); !strings.Contains(got, "truncated") && !isWhole {
+				t.Errorf("%.40q, cut to %d bytes, gave %s", file, length, got)
+			}
+		}
+	}
+}
 
 func TestASheetIsChosenByNameOrNumber(t *testing.T) {
 	file := xlsxFile("", birdSheet, "<row><c><v>5</v></c></row>")

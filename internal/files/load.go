@@ -72,6 +72,9 @@ func Load(ctx context.Context, path string, options Options) (loaded Loaded, err
 	}
 	if err != nil {
 		loaded.Close()
+		if errors.Is(err, io.ErrUnexpectedEOF) && !strings.Contains(err.Error(), "truncated") {
+			err = fmt.Errorf("the file is truncated: %w", err)
+		}
 		return Loaded{}, fileError(path, cmp.Or(ctx.Err(), err)) // to a reader, an interrupt can look like a file that is cut short
 	}
 	// The file's name goes before everything that will be said about it.
@@ -143,9 +146,11 @@ func loadPipe(ctx context.Context, pipe io.Reader, name string, options Options)
 	return loadStream(ctx, stream, name, options)
 }
 
+const gzipSignature = "\x1f\x8b"
+
 // isGzip goes by the name for raw numbers, which may start with any bytes.
 func isGzip(name string, start []byte, options Options) bool {
-	return bytes.HasPrefix(start, []byte("\x1f\x8b")) && (options.Raw == "" || extensionOf(name) == ".gz")
+	return bytes.HasPrefix(start, []byte(gzipSignature)) && (options.Raw == "" || extensionOf(name) == ".gz")
 }
 
 func loadStream(ctx context.Context, stream io.Reader, name string, options Options) (*data.Contents, error) {
@@ -154,7 +159,7 @@ func loadStream(ctx context.Context, stream io.Reader, name string, options Opti
 	if isGzip(name, start, options) {
 		unpacked, err := gzip.NewReader(reader)
 		if err != nil {
-			return nil, fmt.Errorf("the gzip data is damaged: %w", err)
+			return nil, fmt.Errorf("the gzip data is damaged or truncated: %w", err)
 		}
 		reader, name = bufio.NewReaderSize(meteredReader{ctx: ctx, reader: unpacked}, tabular.BufferBytes), strings.TrimSuffix(name, ".gz")
 		start, _ = reader.Peek(startBytes)

@@ -77,17 +77,19 @@ func readMAT(s source) (*data.Contents, error) {
 			r.contents.Parts = append(r.contents.Parts, variable)
 		}
 	}
-	r.contents.Each(r.leaveOutObjects)
+	leaveOutObjects(r.contents)
 	return r.contents, nil
 }
 
-// leaveOutObjects takes from a table or a list what has no form here.
-func (r *matReader) leaveOutObjects(column *data.Column) {
-	column.Parts = slices.DeleteFunc(column.Parts, func(part data.Column) bool {
-		if part.Kind == data.Unreadable {
-			r.contents.Notef("%s is left out, as it is an object, a function or text in several dimensions", data.Quote(cmp.Or(part.Name, "an item of "+column.Name)))
-		}
-		return part.Kind == data.Unreadable
+// leaveOutObjects takes from each table and list what has no form here.
+func leaveOutObjects(contents *data.Contents) {
+	contents.Each(func(column *data.Column) {
+		column.Parts = slices.DeleteFunc(column.Parts, func(part data.Column) bool {
+			if part.Kind == data.Unreadable {
+				contents.Notef("%s is left out, as it is an object, a function or text in several dimensions", data.Quote(cmp.Or(part.Name, "an item of "+column.Name)))
+			}
+			return part.Kind == data.Unreadable
+		})
 	})
 }
 
@@ -134,9 +136,10 @@ func (e *matElements) unpack(packed []byte) (kind uint32, body []byte) {
 		return 0, nil
 	}
 	body = make([]byte, tag[1])
-	if _, err = io.ReadFull(meteredReader{ctx: e.ctx, reader: stream}, body); err == nil {
-		_, err = io.CopyN(io.Discard, stream, 8) // up to the checksum
-	}
+	// Octave overstates the length of a small matrix of text, so only the checksum shows that the variable is whole.
+	length, _ := io.ReadFull(meteredReader{ctx: e.ctx, reader: stream}, body)
+	body = body[:length]
+	_, err = io.CopyN(io.Discard, stream, 8)
 	e.expect(errors.Is(err, io.EOF) && len(body) > 0, "a variable cannot be unpacked")
 	return tag[0], body
 }

@@ -39,7 +39,7 @@ func readNpy(s source) (*data.Contents, error) {
 func readNpyHeader(reader io.Reader, size int64) (storedArray, error) {
 	start := make([]byte, len(npyMagic)+2)
 	if _, err := io.ReadFull(reader, start); err != nil || !strings.HasPrefix(string(start), npyMagic) {
-		return storedArray{}, errors.New(`not a .npy file: it does not start with "\x93NUMPY"`)
+		return storedArray{}, errors.New(`not a .npy file, or a truncated one: it does not start with "\x93NUMPY"`)
 	}
 	lengthBytes := 4
 	switch version := start[len(npyMagic)]; version {

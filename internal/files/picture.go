@@ -13,6 +13,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/image/bmp"
+
 	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/ir"
 )
@@ -20,9 +22,12 @@ import (
 // readPicture gives a matrix for grey, and else 3 channels, or 4 where there is transparency.
 func readPicture(s source) (*data.Contents, error) {
 	damaged := func(err error) error {
-		return cmp.Or(s.ctx.Err(), fmt.Errorf("the picture is damaged, truncated or not PNG or JPEG: %w", err))
+		return cmp.Or(s.ctx.Err(), fmt.Errorf("the picture is damaged, truncated or not PNG, JPEG or BMP: %w", err))
 	}
-	config, _, err := image.DecodeConfig(s.from(0))
+	config, kind, err := image.DecodeConfig(s.from(0))
+	if errors.Is(err, bmp.ErrUnsupported) {
+		return nil, errors.New("this BMP is compressed, or has 16 bits or an unusual header, which load does not read; convert it to PNG, as with magick x.bmp x.png")
+	}
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -30,7 +35,7 @@ func readPicture(s source) (*data.Contents, error) {
 	if err := s.Limit.Check(pixels * float64(channels*ir.F32.Size())); err != nil {
 		return nil, fmt.Errorf("the picture claims %d by %d pixels: %w", config.Width, config.Height, err)
 	}
-	// The decoders allocate first. Neither format can fit more pixels than this in a byte.
+	// The decoders allocate first. No format can fit more pixels than this in a byte.
 	if pixels > 8*maxDeflateRatio*float64(s.size) {
 		return nil, damaged(fmt.Errorf("it claims %d by %d pixels in %d bytes", config.Width, config.Height, s.size))
 	}
@@ -39,7 +44,11 @@ func readPicture(s source) (*data.Contents, error) {
 		return nil, damaged(err)
 	}
 	channels = channelsOf(picture.ColorModel()) // a PNG may name a transparent colour after its header
-	shape := []int{config.Height, config.Width, channels}
+	if kind == "bmp" {
+		channels = bmpChannels(s, picture.ColorModel())
+	}
+	picture = upright(picture, io.NewSectionReader(s.file, 0, s.size), kind)
+	shape := []int{picture.Bounds().Dy(), picture.Bounds().Dx(), channels}
 	levels := &pixelReader{picture: picture, channels: channels}
 	return &data.Contents{Column: data.Column{Array: data.Array{Type: ir.F64, Shape: shape[:min(channels+1, 3)], Data: levels}, AnyPrecision: true}}, nil
 }
@@ -55,6 +64,26 @@ func channelsOf(model color.Model) int {
 	case color.GrayModel, color.Gray16Model:
 		return 1
 	case color.NRGBAModel, color.NRGBA64Model:
+		return 4
+	}
+	return 3
+}
+
+// bmpChannels knows that BMP stores grey as a palette, and that a fourth byte is padding unless the header has a mask for opacity.
+func bmpChannels(s source, model color.Model) int {
+	isColoured := func(c color.Color) bool { level := straight(c); return level.R != level.G || level.G != level.B }
+	if palette, ok := model.(color.Palette); ok && !slices.ContainsFunc(palette, isColoured) {
+		return 1
+	}
+	var header struct {
+		_           [14]byte
+		Length      uint32
+		_           [48]byte
+		OpacityMask uint32
+	}
+	const shortHeader = 40
+	err := binary.Read(s.from(0), binary.LittleEndian, &header)
+	if err == nil && model == color.NRGBAModel && header.Length > shortHeader && header.OpacityMask != 0 {
 		return 4
 	}
 	return 3

@@ -21,7 +21,7 @@ import (
 func fileBuiltins() []Builtin {
 	return inGroup("Files", []Builtin{{
 		Name: "load", params: "path, *, sep?, decimal?, header?, skip?, rows?, missing?, where?, text?, encoding?, sheet?, dtype?, offset?", run: loadFile,
-		Help:    `reads an array or a table from a CSV, NumPy, .xlsx, JSON, MAT, WAV, PNG, JPEG or raw binary file; "-" is standard input`,
+		Help:    `reads an array or a table from a CSV, NumPy, .xlsx, JSON, MAT, Octave, WAV, PNG, JPEG, BMP or raw binary file; "-" is standard input`,
 		Example: `save("t.csv", x=[1, 2, 3], y=[4, 5, 6]); load("t.csv", where="x > 1").y`,
 	}, {
 		Name: "save", params: "path, arrays..., name=...", run: saveFile,
