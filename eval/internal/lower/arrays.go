@@ -320,9 +320,13 @@ func (l *lowerer) mapped(code ops.Code, arrays ...*array) *array {
 	return l.combined(l.row(code).ResultType(arrays[len(arrays)-1].typ), func(x ...nest.Reg) nest.Reg { return l.Op(code, x...) }, arrays...)
 }
 
+func areNumeric(args []operand) bool {
+	return !slices.ContainsFunc(args, func(x operand) bool { return x.number == nil && x.array == nil })
+}
+
 // apply applies a row of the table to numbers and arrays.
 func (l *lowerer) apply(op *ops.Op, args ...operand) operand {
-	l.insist(len(args) == len(op.Params) && !slices.ContainsFunc(args, func(x operand) bool { return x.number == nil && x.array == nil }))
+	l.insist(len(args) == len(op.Params) && areNumeric(args))
 	if op.Formula != nil {
 		return l.expand(op.Formula, args)
 	}

@@ -21,6 +21,14 @@ func (l *lowerer) accumulator(code ops.Code, t ir.Type) ir.Type {
 	return t
 }
 
+// unmasked puts a reduction's identity in place of the elements that the array's mask leaves out.
+func (l *lowerer) unmasked(code ops.Code, a *array) *array {
+	if a.mask == nil {
+		return a
+	}
+	return l.mapped(ops.Where, a.mask, a, l.filled(l.identity(code, a.typ), a.dims))
+}
+
 func (l *lowerer) identity(code ops.Code, t ir.Type) nest.Reg {
 	return l.Scalar(t, graph.Identity(code, t))
 }
@@ -36,9 +44,7 @@ func (l *lowerer) gathering(code ops.Code, t ir.Type, dims []nest.Reg, element f
 
 // total reduces all elements, or those that the array's mask picks.
 func (l *lowerer) total(code ops.Code, a *array) nest.Reg {
-	if a.mask != nil {
-		a = l.mapped(ops.Where, a.mask, a, l.filled(l.identity(code, a.typ), a.dims))
-	}
+	a = l.unmasked(code, a)
 	if a.flat != nil {
 		a = l.flatten(a)
 	}
@@ -153,7 +159,11 @@ func (r *reducer) require(holds operand) {
 
 func (r *reducer) real(x float64) operand { return r.constant(value.Number(x)) }
 
-func (r *reducer) sum() operand { return r.fold(ops.Add, r.converted(r.x, max(r.x.typ, ir.I64))) }
+func (r *reducer) terms() *array { return r.converted(r.x, max(r.x.typ, ir.I64)) }
+
+func (r *reducer) sum() operand {
+	return r.guardedSum(r.terms(), func(terms *array) operand { return r.fold(ops.Add, terms) })
+}
 
 func (r *reducer) product() operand {
 	if r.x.items != nil && r.axes == nil && r.x.typ == ir.I64 { // of a shape
@@ -192,7 +202,7 @@ func (r *reducer) place(code ops.Code) operand {
 
 func (r *reducer) mean() operand {
 	r.insist(r.x.typ != ir.I64) // large integers need an origin
-	mean := r.op(ops.Div, r.sum(), r.count())
+	mean := r.op(ops.Div, r.fold(ops.Add, r.terms()), r.count())
 	if r.x.typ != ir.Bool { // the sum may have overflowed
 		r.require(r.op(ops.Or, r.op(ops.IsFinite, mean), r.op(ops.Equal, r.count(), r.real(0))))
 	}
@@ -216,7 +226,7 @@ func (r *reducer) squares(terms *array) operand {
 }
 
 func (r *reducer) variance() operand {
-	r.insist(r.x.typ > ir.I64)
+	r.insist(r.x.typ > ir.I64 && r.get("ddof").number != nil && !r.typeOf(r.get("ddof")).IsComplex())
 	deviations, n := r.op(ops.Sub, operand{array: r.x}, r.restored(r.mean())), r.count()
 	// The deviations' own mean would be zero but for the rounding of the first, and corrects for it.
 	drift := r.op(ops.Div, r.op(ops.Abs2, r.fold(ops.Add, deviations.array)), n)
@@ -286,12 +296,14 @@ func (l *lowerer) matrixProduct(x, y *array) operand {
 		y = l.permuted(y, slices.Insert(graph.Axes(y.rank()), shared, -1))
 	}
 	products := l.apply(l.row(ops.Mul), operand{array: l.converted(x, t)}, operand{array: l.converted(y, t)}).array
-	if products.rank() == 1 {
-		return operand{number: l.elementNumber(l.total(ops.Add, products))}
-	}
-	result, loop := l.along(ops.Add, products, products.rank()-summed)
-	if loop != nil {
-		loop.Product = matrices
-	}
-	return operand{array: result}
+	return l.guardedSum(products, func(terms *array) operand {
+		if terms.rank() == 1 {
+			return operand{number: l.elementNumber(l.total(ops.Add, terms))}
+		}
+		result, loop := l.along(ops.Add, terms, terms.rank()-summed)
+		if loop != nil {
+			loop.Product = matrices
+		}
+		return operand{array: result}
+	})
 }

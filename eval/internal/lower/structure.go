@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -105,14 +106,15 @@ func (l *lowerer) alongLines(name string, a *array, axis int, args arguments) *a
 		l.Assume(rest, 0, largestArray)
 		return l.joined([]*array{l.run(a, axis, rest, k, 1), l.run(a, axis, zero, rest, 1)}, a.typ, axis)
 	}
-	return l.runningSums(l.converted(a, max(a.typ, ir.I64)), axis)
+	return l.runningSums(l.checkedTerms(l.converted(a, max(a.typ, ir.I64))), axis)
 }
 
 func (l *lowerer) runningSums(a *array, axis int) *array {
 	result, wide := l.placeIn(l.newScratch(a.typ, ""), a.dims), l.accumulator(ops.Add, a.typ)
+	minusZero := math.Copysign(0, -1) // adding it changes nothing, not even -0
 	l.each(nest.AnyOrder, slices.Delete(slices.Clone(a.dims), axis, axis+1), func(line []nest.Reg) {
 		total := l.Variable(wide, "")
-		l.Set(total, l.identity(ops.Add, wide))
+		l.Set(total, l.Scalar(wide, ir.NewScalar(wide, complex(minusZero, minusZero))))
 		l.each(nest.InOrder, a.dims[axis:axis+1], func(k []nest.Reg) {
 			index := slices.Insert(slices.Clone(line), axis, k[0])
 			sum := l.Op(ops.Add, l.Get(total), l.Convert(a.at(index), wide))
@@ -124,7 +126,7 @@ func (l *lowerer) runningSums(a *array, axis int) *array {
 }
 
 func (l *lowerer) concat(args arguments) *array {
-	l.insist(len(args.rest) > 1 && slices.ContainsFunc(args.rest, operand.isArray))
+	l.insist(len(args.rest) > 1 && slices.ContainsFunc(args.rest, operand.isArray) && areNumeric(args.rest))
 	t := l.workingType(l.row(ops.Where), append([]operand{l.constant(value.Bool(true))}, args.rest...))
 	parts, items := make([]*array, len(args.rest)), []*number{}
 	for i, x := range args.rest {

@@ -36,6 +36,7 @@ type kernel struct {
 	blocks    int // steps that have a block function
 	combine   ops.Block
 	collapse  func(block []byte) ir.Scalar // combines the elements of a block, or is nil
+	zero      []byte                       // what a sum starts from, so that none is -0; nil for other reductions
 }
 
 // Build gives each value a register, reusing those of values that have been read for the last time.
@@ -71,6 +72,9 @@ func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
 	if p.Reduces() {
 		op := &e.table.Ops()[p.Combine]
 		k.combine, k.collapse = op.Block(p.OutputType(0)), collapser(op.Code(), p.OutputType(0))
+		if op.Code() == ops.Add {
+			k.zero = make([]byte, p.OutputType(0).Size())
+		}
 	}
 	return k, nil
 }

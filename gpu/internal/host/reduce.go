@@ -44,6 +44,9 @@ func (w *worker) collapseInto(dst, block []byte, t ir.Type) {
 		k.combine(tree[:half], tree[:half], tree[n*size-half:n*size], nil)
 	}
 	copy(dst, tree[:size])
+	if k.zero != nil {
+		k.combine(dst[:size], dst[:size], k.zero, nil)
+	}
 }
 
 // reduceInner combines each block, then the blocks of each part.
