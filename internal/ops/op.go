@@ -74,7 +74,8 @@ func (op *Op) Common() bool { return op.common }
 
 // Slopes is the derivative of the real form by each operand, as clrepl expressions with "; " between. They name the
 // operands as Params does and the result r, and may call digamma. A slope that is a bool selects: where it is
-// false, the operand has no say. A row has slopes unless it has a Formula or gives no real floats.
+// false, the operand has no say. Brackets hold factors that multiply a cotangent in turn, where their own product
+// could vanish. A row has slopes unless it has a Formula or gives no real floats.
 func (op *Op) Slopes() string { return op.slopes }
 
 // OpenCL is the operation on type t as an expression in x, y and z. A lanewise one takes single elements, not vectors.

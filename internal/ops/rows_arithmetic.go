@@ -34,7 +34,7 @@ func arithmeticRows() []Op {
 		Name: "div", code: Div, Aliases: names("divide"), Params: xy, Help: "x / y", Example: "div([1, 2], 4)", common: true,
 		real:    loop2("x / y", simd.Div[float32], simd.Div[float64]),
 		complex: complex2("complex_div(x, y)", maths.ComplexDiv),
-		slopes:  "1 / y; -r / y",
+		slopes:  "1 / y; [r, -1 / y]",
 	}, {
 		Name: "pow", code: Pow, Aliases: names("power"), Params: xy, Help: "x to the power y", Example: "pow([2, 3], 4)", ULP: 4, common: true,
 		real:    loop2("real_pow(x, y)", simd.Pow[float32], simd.Pow[float64]),
@@ -71,7 +71,7 @@ func arithmeticRows() []Op {
 		Name: "recip", code: Recip, Help: "1 / x", Example: "recip([2, 4])",
 		real:    loop1("1.0 / x", maths.Reciprocals[float32], maths.Reciprocals[float64]),
 		complex: complex1("complex_recip(x)", maths.ComplexRecip),
-		slopes:  "-r^2",
+		slopes:  "[r, -r]",
 	}, {
 		Name: "inv", code: Inv, Help: "the inverse of a matrix; of a number or a vector, 1 / x", Example: "inv([2, 4])",
 		Formula: call(Recip, x),

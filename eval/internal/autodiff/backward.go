@@ -18,13 +18,16 @@ type pass struct {
 	// hasGaps says of the share under way that its zeros may stand for elements which have no say in the result, such as
 	// the other branch of a where. Such a zero stays zero whatever slope it meets.
 	hasGaps bool
+	// saturated says that its zeros may stand for elements that overflowed, and then made no difference. See saturation.go.
+	saturated bool
 }
 
 // cotangent is the derivative of the result by one entry, in that entry's form. It is undefined while it is zero.
 type cotangent struct {
-	value   value.Value
-	hasGaps bool
-	windows []window // still to be added
+	value     value.Value
+	hasGaps   bool
+	saturated bool
+	windows   []window // still to be added
 }
 
 // seed is the cotangent that a pass starts from.
@@ -75,7 +78,7 @@ func (p *pass) pullBack() {
 	}
 	for _, edge := range e.edges {
 		checkpoint := g.Checkpoint()
-		p.hasGaps = c.hasGaps
+		p.hasGaps, p.saturated = c.hasGaps, c.saturated
 		p.add(edge.to, edge.pull(p, c.value))
 		g.ReleaseSince(checkpoint)
 	}
@@ -94,9 +97,11 @@ func (p *pass) add(to int, share value.Value) {
 	c := &p.cotangents[to]
 	share = p.fitted(share, p.tape.entries[to].form)
 	if c.value.Kind == value.UndefinedKind {
-		c.hasGaps = p.hasGaps
+		c.hasGaps, c.saturated = p.hasGaps, p.saturated
 	} else {
-		share, c.hasGaps = p.op(ops.Add, c.value, share), c.hasGaps && p.hasGaps
+		share = p.op(ops.Add, c.value, share)
+		c.saturated = (c.saturated || c.hasGaps) && (p.saturated || p.hasGaps)
+		c.hasGaps = c.hasGaps && p.hasGaps
 	}
 	value.Store(&c.value, share)
 }

@@ -56,6 +56,13 @@ func (t *Tracer) Invoke(at *value.CallSite, b *library.Builtin, args []value.Val
 			return result
 		}
 	}
+	if t.Active() && passesText(b) {
+		return t.invokeOnText(at, b, args)
+	}
+	return t.invoke(at, b, args)
+}
+
+func (t *Tracer) invoke(at *value.CallSite, b *library.Builtin, args []value.Value) value.Value {
 	tp := t.innermost(args...)
 	if tp == nil || onlyHolds(b, args) {
 		return t.ctx.InvokeDeferring(at, b, args)
@@ -77,7 +84,7 @@ func (t *Tracer) Invoke(at *value.CallSite, b *library.Builtin, args []value.Val
 	if !exists {
 		at.Fail("there is no derivative through %s; stop_gradient(x) makes a constant of an argument", b.Name)
 	}
-	tp.checkRoom(at.Site)
+	t.checkRoom(at.Site, tp)
 	inner := tp.unwrapAll(args)
 	c.results = []value.Value{c.invoke(at, b, inner)}
 	if isIntegers(c.results[0]) && (c.varied() != nil || slices.ContainsFunc(c.rest, tp.has)) {
@@ -238,12 +245,14 @@ func (c *call) wholes(name string) (numbers []int) {
 	return numbers
 }
 
-// again gives a function that calls a built-in with these parameters, on another value for one of them. It saves the others.
+// again gives a function that calls a built-in with those of these parameters that it has, on another value for one of them.
+// It saves the others.
 func (c *call) again(builtin, replaced string) func(s step, with value.Value) value.Value {
 	var names []string
 	var others []value.Value
+	takes := c.ctx.Library.Find(builtin).Signature()
 	for _, p := range c.signature.Parameters {
-		if c.has(p.Name) && p.Name != replaced {
+		if c.has(p.Name) && p.Name != replaced && takes.Index(p.Name) >= 0 {
 			names, others = append(names, p.Name), append(others, c.tape.save(c.plain(p.Name)))
 		}
 	}

@@ -17,7 +17,7 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 	if op.Formula != nil {
 		return t.expand(at, op.Formula, operands)
 	}
-	tp.checkRoom(at)
+	t.checkRoom(at, tp)
 	inner := tp.unwrapAll(operands)
 	result := t.Apply(at, op, inner...)
 	if isIntegers(result) && !op.TakesIntegers() {
@@ -41,7 +41,7 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 				known[j] = tp.save(x)
 			}
 		}
-		edges = append(edges, edge{operands[i].Traced().Entry, func(p *pass, g value.Value) value.Value { return d.times(p, g, &known) }})
+		edges = append(edges, edge{operands[i].Traced().Entry, func(p *pass, g value.Value) value.Value { return d.share(p, g, &known) }})
 	}
 	if edges == nil {
 		return result

@@ -33,7 +33,7 @@ func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
 		return part.Read(t.ctx.Device, x.Settled())
 	}
 	tp, from, entry := t.innermost(x), formOf(x), x.Traced().Entry
-	tp.checkRoom(part.At)
+	t.checkRoom(part.At, tp)
 	result := t.read(tp.unwrap(x), part)
 	tp.save(value.OfTuple(part.Subscripts))
 	b := boxOf(x.Primal(), part)
@@ -70,7 +70,7 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 	case !formOf(container).typ.IsFloat():
 		part.At.Fail("a value that is being differentiated goes only into an array of real floats, and this is %s", container.Describe())
 	}
-	tp.checkRoom(part.At)
+	t.checkRoom(part.At, tp)
 	kept := *part
 	kept.Subscripts = slices.Clone(part.Subscripts)
 	tp.save(value.OfTuple(kept.Subscripts))
@@ -124,7 +124,7 @@ func (t *Tracer) ArrayOf(at fault.Site, shape []int, elements []value.Value) val
 	if tp == nil {
 		return value.ArrayOf(t.ctx.Device, at, shape, elements)
 	}
-	tp.checkRoom(at)
+	t.checkRoom(at, tp)
 	inner := tp.unwrapAll(elements)
 	for i, x := range inner {
 		inner[i] = x.Settled()

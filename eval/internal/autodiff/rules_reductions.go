@@ -34,8 +34,9 @@ type reduction struct {
 	axes      []int
 	groups    value.Value // under by=, the number of each key's result
 	skipsNaN  bool
-	x, result value.Value // the result is spread
-	parameter float64     // ddof or p
+	x, result value.Value                             // the result is spread
+	mean      func(s step, x value.Value) value.Value // with the same axes and groups, for var and std
+	parameter float64                                 // ddof or p
 }
 
 // reducing makes a rule of a function that gets the cotangent spread over the elements.
@@ -48,6 +49,9 @@ func reducing(needsValues bool, share func(r reduction, g value.Value) value.Val
 		}
 		if needsValues || known.skipsNaN {
 			known.x, known.result = c.saved("x"), c.savedResult()
+		}
+		if c.signature.Index("ddof") >= 0 {
+			known.mean = c.again("mean", "x")
 		}
 		for _, name := range []string{"ddof", "p"} {
 			if c.signature.Index(name) >= 0 {
@@ -121,8 +125,8 @@ func (r reduction) count() value.Value {
 
 // deviations is half the slope of the variance.
 func (r reduction) deviations() value.Value {
-	count := r.count()
-	return r.div(r.sub(r.x, r.div(r.total(r.x), count)), r.op(ops.Maximum, r.sub(count, value.Number(r.parameter)), number(0)))
+	freedom := r.op(ops.Maximum, r.sub(r.count(), value.Number(r.parameter)), number(0))
+	return r.div(r.sub(r.x, r.spread(r.mean(r.step, r.x))), freedom)
 }
 
 // overResult divides by a result that is a length. At the tip of that cone it gives 0.
@@ -229,12 +233,12 @@ func covariance(c *call) {
 		columns = c.withAxis(columns, 1)
 	}
 	deviations := c.sub(columns, c.along("mean", 0, columns))
+	if c.signature.Name == "corr" { // before the product, which could overflow or vanish
+		deviations = c.div(deviations, c.along("norm", 0, deviations))
+	}
 	pairs := c.call("matmul", c.transposed(deviations), deviations)
 	if c.signature.Name == "cov" {
 		pairs = c.div(pairs, value.Number(max(float64(c.form("x").sizes[0])-c.plain("ddof").Re, 0)))
-	} else {
-		lengths := c.op(ops.Sqrt, c.call("diag", pairs))
-		pairs = c.div(pairs, c.call("outer", lengths, lengths))
 	}
 	if c.form("x").rank() == 1 {
 		pairs = c.index(pairs, number(0), number(-1))

@@ -16,17 +16,26 @@ type arguments [4]value.Value
 
 // slope is one of the expressions of ops.Op.Slopes, compiled.
 type slope struct {
-	evaluate formula
-	reads    uint // a bit for each of the arguments
-	isZero   bool
+	factors []formula // that multiply the cotangent in turn
+	reads   uint      // a bit for each of the arguments
+	isZero  bool
+	saturation
 }
 
 // formula gets the type in which the operation worked, which bools take on in arithmetic.
 type formula func(p *pass, known *arguments, t ir.Type) value.Value
 
-// times gives an operand's share of a cotangent.
-func (d slope) times(p *pass, g value.Value, known *arguments) value.Value {
-	switch x := d.evaluate(p, known, formOf(g).typ); {
+// share gives an operand's share of a cotangent.
+func (d *slope) share(p *pass, g value.Value, known *arguments) value.Value {
+	for _, factor := range d.factors {
+		g = d.times(p, g, factor(p, known, formOf(g).typ), known)
+	}
+	p.saturated = p.saturated || d.saturates(known)
+	return g
+}
+
+func (d *slope) times(p *pass, g, x value.Value, known *arguments) value.Value {
+	switch {
 	case x.Kind == value.NumberKind && x.Re == 1:
 		return g
 	case x.Kind == value.NumberKind && x.Re == -1:
@@ -36,22 +45,31 @@ func (d slope) times(p *pass, g value.Value, known *arguments) value.Value {
 		return p.only(x, g)
 	case g.Kind == value.ArrayKind && g.Node().IsOnes() && formOf(x).equals(formOf(g)):
 		return x // the terms of a sum all have such a cotangent
-	default:
-		return p.times(g, x)
+	case p.saturated && d.overflows && !p.hasGaps:
+		return d.timesOverflowing(p, g, x, known)
 	}
+	return p.times(g, x)
 }
 
-func (t *Tracer) slopesOf(op *ops.Op) []slope {
+func (t *Tracer) slopesOf(op *ops.Op) []*slope {
 	if t.slopes == nil {
-		t.slopes = map[string][]slope{}
+		t.slopes = map[string][]*slope{}
 	}
 	if t.slopes[op.Name] == nil {
 		statements, err := lang.Parse(&lang.Source{Name: op.Name, Text: op.Slopes()})
 		fault.Site{}.Check(err)
-		for _, s := range statements {
+		for operand, s := range statements {
 			c := slopeCompiler{table: t.ctx.Graph().Table(), names: append(slices.Clone(op.Params), "r")}
-			evaluate := c.compile(s.Node)
-			t.slopes[op.Name] = append(t.slopes[op.Name], slope{evaluate, c.reads, s.Node.Kind == lang.Number && s.Node.Value == 0})
+			d := slope{isZero: s.Node.Kind == lang.Number && s.Node.Value == 0, saturation: t.saturationOf(op, operand)}
+			factors := []*lang.Node{s.Node}
+			if s.Node.Kind == lang.Array {
+				factors = s.Node.Kids
+			}
+			for _, factor := range factors {
+				d.factors = append(d.factors, c.compile(factor))
+			}
+			d.reads = c.reads
+			t.slopes[op.Name] = append(t.slopes[op.Name], &d)
 		}
 	}
 	return t.slopes[op.Name]

@@ -5,6 +5,7 @@
 package autodiff
 
 import (
+	"os"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -13,9 +14,6 @@ import (
 	"github.com/clrepl/clrepl/internal/ir"
 )
 
-// mostEntries stops a long loop with a message before its tape, at some 300 bytes an entry, takes all the memory.
-const mostEntries = 1 << 23
-
 // Tracer applies operations to values of which some may be traced. On any others it only hands the call on.
 type Tracer struct {
 	ctx   *library.Context
@@ -23,7 +21,10 @@ type Tracer struct {
 
 	// Each is made on first use.
 	rules  map[string]rule
-	slopes map[string][]slope
+	slopes map[string][]*slope
+	heap   int64 // the most that Go's heap can take
+
+	recordings int // so far
 }
 
 // New makes the tracer of an interpreter.
@@ -35,10 +36,13 @@ func (t *Tracer) Active() bool { return len(t.tapes) > 0 }
 // tape is the operations of one call, in order.
 type tape struct {
 	level   int
+	serial  int   // among the tracer's recordings, from 1
+	bytes   int64 // of Go's heap, as estimated
 	entries []entry
 	saved   []value.Value // that the backward pass will read; the tape owns a reference to each
 	// ofZeros marks the tape of a linear function that is run on zeros, only to be transposed.
 	ofZeros bool
+	files   []os.FileInfo // that were saved from its values
 }
 
 // entry is one traced value, and how it came from others.
@@ -72,7 +76,8 @@ func selecting(pull pullback) pullback {
 // recording runs work with a new tape.
 func (t *Tracer) recording(tp *tape, work func()) {
 	t.tapes = append(t.tapes, tp)
-	tp.level = len(t.tapes)
+	t.recordings++
+	tp.level, tp.serial = len(t.tapes), t.recordings
 	defer func() { t.tapes = t.tapes[:tp.level-1] }()
 	work()
 }
@@ -119,6 +124,9 @@ func (tp *tape) unwrapAll(values []value.Value) []value.Value {
 // save keeps a value for the entry that is recorded next. Rules save only what they need, since a write must copy a saved array.
 func (tp *tape) save(x value.Value) value.Value {
 	x.Keep()
+	if x.Primal().Kind == value.ArrayKind {
+		tp.bytes += savedArrayBytes
+	}
 	tp.saved = append(tp.saved, x)
 	return x
 }
@@ -141,15 +149,9 @@ func (tp *tape) edgeTo(x value.Value, pull pullback) []edge {
 
 // record gives the result of an operation as a traced value.
 func (tp *tape) record(at fault.Site, result value.Value, edges []edge) value.Value {
-	tp.entries = append(tp.entries, entry{at: at, form: formOf(result), edges: edges, saved: len(tp.saved)})
+	e := entry{at: at, form: formOf(result), edges: edges, saved: len(tp.saved)}
+	tp.entries, tp.bytes = append(tp.entries, e), tp.bytes+e.bytes()
 	return value.OfTraced(value.Traced{Inner: result, Level: tp.level, Entry: len(tp.entries) - 1})
-}
-
-// checkRoom comes before an operation, so that a failure finds every variable whole.
-func (tp *tape) checkRoom(at fault.Site) {
-	if len(tp.entries) >= mostEntries {
-		at.Fail("a derivative has to remember each step, and this function takes over %d; work on whole arrays, not on single elements", mostEntries)
-	}
 }
 
 // form is the shape and type of an array. A number has no sizes, and is F64 if it is real.

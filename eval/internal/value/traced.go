@@ -46,3 +46,17 @@ func (x Value) HoldsTraced() bool {
 	}
 	return x.Kind == TracedKind
 }
+
+// Origin is the serial number of the tape from whose values a string was made. It is 0 for other strings, and other kinds.
+func (x Value) Origin() int {
+	if x.Kind != StringKind {
+		return 0
+	}
+	return int(x.Im)
+}
+
+// WithOrigin gives the string with that Origin.
+func (x Value) WithOrigin(serial int) Value {
+	x.Im = float64(serial)
+	return x
+}

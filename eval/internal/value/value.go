@@ -43,7 +43,7 @@ const (
 // registers, which is why ref is a bare pointer and not an interface; kind says what it points to.
 type Value struct {
 	Kind   Kind
-	Re, Im float64 // a bool has Re 0 or 1; a string has Re 1 if it holds control codes from a file
+	Re, Im float64 // a bool has Re 0 or 1; a string has Re 1 if it holds control codes from a file, and its Origin in Im
 	ref    unsafe.Pointer
 }
 
@@ -68,12 +68,16 @@ func FileText(s string) Value {
 	return x
 }
 
-// TextFrom makes a string out of others, and shows it as they are shown.
+// TextFrom makes a string out of others. It is shown as they are shown, and has the latest of their origins.
 func TextFrom(s string, sources ...Value) Value {
+	x := Text(s)
 	if slices.ContainsFunc(sources, Value.HasFileCodes) {
-		return FileText(s)
+		x = FileText(s)
 	}
-	return Text(s)
+	for _, source := range sources {
+		x.Im = max(x.Im, float64(source.Origin()))
+	}
+	return x
 }
 
 // CheckStringSize stops s += s in a loop before it takes all the memory, which Go cannot survive.

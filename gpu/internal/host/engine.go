@@ -7,9 +7,7 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/edsrzf/mmap-go"
-	"github.com/pbnjay/memory"
 
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
@@ -29,11 +27,7 @@ type Engine struct {
 
 // Describe is the Info of the engine that New gives.
 func Describe() ir.Info {
-	total := memory.TotalMemory()
-	if limit, err := memlimit.FromCgroup(); err == nil { // past a container's limit the process is killed
-		total = min(total, limit)
-	}
-	usable := int64(total) / 8 * 7 // the system and the rest of this process need some too
+	usable := pages.Usable()
 	return ir.Info{
 		Name:    fmt.Sprintf("host (%d threads)", runtime.GOMAXPROCS(0)),
 		Doubles: true, Memory: usable, MaxBuffer: usable,

@@ -1,0 +1,65 @@
+package autodiff
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/internal/ops"
+)
+
+// saturation is how an operation treats a very large operand. In 1 / (1 + exp(-x)) at -800, exp overflows and the
+// division saturates: its slope is 0, and that of exp is infinite. The result no longer moves, so their product is 0.
+//
+// No other 0 times infinity may be taken for 0. In log(1 + exp(x)) at 800, and in 1 / (1 / x) at 0, it stands for 1.
+type saturation struct {
+	// bounded is set if an infinite operand can give a finite result. For a power it takes a negative exponent too.
+	bounded, isBase bool
+	// overflows is set if the slope can be infinite because a value overflowed.
+	overflows bool
+	// pole is the number, from 1, of the argument that makes the slope truly infinite by being 0; or 0 if there is none.
+	pole int
+}
+
+// saturationOf tries a function of one operand on large numbers.
+func (t *Tracer) saturationOf(op *ops.Op, operand int) (s saturation) {
+	switch code := op.Code(); {
+	case code == ops.Div && operand == 1:
+		return saturation{bounded: true, overflows: true, pole: 2}
+	case code == ops.Pow && operand == 0:
+		return saturation{bounded: true, isBase: true, overflows: true, pole: 1}
+	case code == ops.Pow:
+		return saturation{bounded: true, overflows: true}
+	case len(op.Params) > 1:
+		return saturation{bounded: op.Name == "atan2", overflows: true}
+	}
+	at := func(x float64) float64 { return value.Apply(t.ctx.Device, fault.Site{}, op, value.Number(x)).Re }
+	for _, sign := range []float64{1, -1} {
+		s.bounded = s.bounded || math.Abs(at(sign*math.Inf(1))) <= math.MaxFloat64
+		s.overflows = s.overflows || math.IsInf(at(sign*math.MaxFloat64), 0)
+	}
+	return s
+}
+
+func (s saturation) saturates(known *arguments) bool {
+	if !s.isBase {
+		return s.bounded
+	}
+	exponent := known[1].Primal().Settled()
+	return exponent.Kind == value.NumberKind && exponent.Re < 0
+}
+
+// timesOverflowing multiplies a saturated cotangent by a slope that may have overflowed.
+func (s saturation) timesOverflowing(p *pass, g, slope value.Value, known *arguments) value.Value {
+	if x := slope.Primal(); x.Kind == value.NumberKind && math.Abs(x.Re) <= math.MaxFloat32 {
+		return p.mul(g, slope)
+	}
+	flat := p.isZero(g)
+	if s.pole != 0 {
+		flat = p.op(ops.And, flat, p.op(ops.NotEqual, known[s.pole-1], number(0)))
+	}
+	if p.innermost(g) != nil { // a second derivative needs the slope where g happens to be 0
+		flat = p.op(ops.And, flat, p.op(ops.Not, p.op(ops.IsFinite, slope)))
+	}
+	return p.mul(g, p.where(flat, number(0), slope))
+}

@@ -1,0 +1,126 @@
+package autodiff
+
+import (
+	"os"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/value"
+)
+
+// passesText reports whether a built-in makes or reads text or a file. A traced value may go there, to be shown or kept.
+// If it came back as a number, its derivative would be lost. So strings and files remember the tape that they were made from.
+func passesText(b *library.Builtin) bool {
+	switch b.Name {
+	case "format", "join", "split", "replace", "sort", "unique", "reverse", "concat", "number", "dates", "kernel", "save", "load":
+		return true
+	}
+	return false
+}
+
+func (t *Tracer) invokeOnText(at *value.CallSite, b *library.Builtin, args []value.Value) value.Value {
+	const advice = "stop_gradient(x) makes a constant of it before it is written"
+	switch b.Name {
+	case "number", "dates", "kernel":
+		if t.originOf(args) != nil {
+			at.Fail("%s: this text was made from a value that is being differentiated, and there is no derivative through text; %s", b.Name, advice)
+		}
+	case "load":
+		file := fileOf(at, args)
+		if slices.ContainsFunc(t.tapes, func(tp *tape) bool { return slices.ContainsFunc(tp.files, sameAs(file)) }) {
+			at.Fail("load: this file was saved from a value that is being differentiated, and there is no derivative through a file; %s", advice)
+		}
+	}
+	result := t.invoke(at, b, args)
+	if b.Name == "save" {
+		t.noteSaved(fileOf(at, args), t.sourceOf(args))
+	} else if isText(result) && b.Name != "load" {
+		return madeFrom(at, result, t.sourceOf(args))
+	}
+	return result
+}
+
+// noteSaved forgets what a file held before. The source is nil for constants.
+func (t *Tracer) noteSaved(file os.FileInfo, source *tape) {
+	for _, tp := range t.tapes {
+		tp.files = slices.DeleteFunc(tp.files, sameAs(file))
+	}
+	if source != nil && file != nil {
+		source.files = append(source.files, file)
+	}
+}
+
+// fileOf gives nil if the call's path names no file.
+func fileOf(at *value.CallSite, args []value.Value) os.FileInfo {
+	i := 0
+	if k := slices.Index(at.Keywords, "path"); k >= 0 {
+		i = len(args) - len(at.Keywords) + k
+	}
+	if i >= len(args) || args[i].Kind != value.StringKind {
+		return nil
+	}
+	file, err := os.Stat(args[i].Text())
+	if err != nil {
+		return nil
+	}
+	return file
+}
+
+func sameAs(file os.FileInfo) func(os.FileInfo) bool {
+	return func(other os.FileInfo) bool { return file != nil && os.SameFile(file, other) }
+}
+
+// sourceOf gives the oldest tape that the values depend on, directly or through text; else nil. That tape records the longest.
+func (t *Tracer) sourceOf(values []value.Value) *tape {
+	for _, tp := range t.tapes {
+		if slices.ContainsFunc(values, tp.reaches) || slices.ContainsFunc(values, tp.wrote) {
+			return tp
+		}
+	}
+	return nil
+}
+
+// originOf is sourceOf for strings alone.
+func (t *Tracer) originOf(values []value.Value) *tape {
+	for _, tp := range t.tapes {
+		if slices.ContainsFunc(values, tp.wrote) {
+			return tp
+		}
+	}
+	return nil
+}
+
+// reaches is has, also for values that are on newer tapes.
+func (tp *tape) reaches(x value.Value) bool {
+	if x.Kind == value.TracedKind {
+		return tp.has(x) || tp.reaches(x.Traced().Inner)
+	}
+	return x.HoldsTraced() && slices.ContainsFunc(x.Parts(), tp.reaches)
+}
+
+// wrote reports whether a value is, or holds, a string that was made from the tape's values.
+func (tp *tape) wrote(x value.Value) bool {
+	if x.Kind == value.ListKind || x.Kind == value.TableKind {
+		return slices.ContainsFunc(x.Parts(), tp.wrote)
+	}
+	return x.Origin() == tp.serial
+}
+
+func isText(x value.Value) bool {
+	return x.Kind == value.StringKind || (x.Kind == value.ListKind && x.List().IsText())
+}
+
+// madeFrom marks a string, or those of a list.
+func madeFrom(at *value.CallSite, text value.Value, source *tape) value.Value {
+	switch {
+	case source == nil:
+		return text
+	case text.Kind == value.StringKind:
+		return text.WithOrigin(source.serial)
+	}
+	items := slices.Clone(text.List().Items(at.Site))
+	for i, item := range items {
+		items[i] = item.WithOrigin(source.serial)
+	}
+	return value.OfList(value.NewList(items))
+}
