@@ -66,11 +66,11 @@ func (p Printer) ShowAll(values []Value, separator string) string {
 // joined keeps to the limit on a string, which a list that has one long string many times would pass by far.
 func (p Printer) joined(values []Value, separator string, show func(p Printer, i int) string) string {
 	CheckStringSize(p.At, p.Before+StringBytes(values))
-	texts := make([]string, len(values))
+	texts, before := make([]string, len(values)), p.Before
 	for i := range values {
-		texts[i] = show(p, i)
-		CheckStringSize(p.At, p.Before+len(texts[i]))
-		p.Before += len(texts[i]) + len(separator)
+		texts[i] = show(Printer{At: p.At, Digits: p.Digits, Before: before}, i)
+		CheckStringSize(p.At, before+len(texts[i]))
+		before += len(texts[i]) + len(separator)
 	}
 	return strings.Join(texts, separator)
 }
