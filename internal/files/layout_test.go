@@ -27,7 +27,7 @@ func aroundTheTable() []loadCase {
 
 		{"% Model: plate\n% Nodes: 2\n1 2\n% half way\n3 4\n% end\n", "[1 2 3 4](2, 2)" + above + "lines 1 to 2 above the table, rules and comments from line 4"},
 		{"# made by a program\n@    title \"Energy\"\n@TYPE xy\n 1 2\n 3 4\n", "[1 2 3 4](2, 2)" + above + "lines 2 to 3 above the table"},
-		{"x,y\n1,2\n#run2\n3,4\n", xy + above + "rules and comments from line 3"},
+		{"x,y\n1,2\n#run2\n3,4\n", xy},
 		{"% fat,salt\n1,2\n", "% fat=[1] salt=[2]"},
 		{"%time,x\n1,2\n", "%time=[1] x=[2]"},
 		{"who,n\n@ann,1\n% of all,2\n", `who=["@ann" "% of all"] n=[1 2]`},

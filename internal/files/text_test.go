@@ -119,7 +119,7 @@ func TestText(t *testing.T) {
 		{data: "id\n9007199254740993\n0.5\n", want: "id=[9.007199254740992e+15 0.5] " +
 			`stdin: in "id", whole numbers above 2^53 are rounded, as they stand among cells that are missing or not whole`},
 		{data: "1\n(2-3e-2j)\n", want: "[1+0i 2-0.03i]c128"},
-		{data: "k,x\na,1\nb,2\nTotal,3\n", want: `k=["a" "b" "Total"] x=[1 2 3] stdin: line 4 looks like a row of totals, and is kept; where= can leave it out`},
+		{data: "k,x\na,1\nb,2\nTotal,3\n", want: `k=["a" "b"] x=[1 2] stdin: left out line 4 below the table ("Total,3")`},
 		{data: "a,b,c\n0x10,1_0,1e999\n", want: `a=["0x10"] b=["1_0"] c=["1e999"]`},
 
 		{"1,234\n", keywords{Separator: ","}, "[1 234]"},

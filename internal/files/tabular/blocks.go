@@ -5,143 +5,121 @@ import (
 	"slices"
 )
 
-// This file finds the table among the other things in a file. Rows with numbers are cut into blocks of one shape. The table starts
-// at the last block that a header or a break introduces, and that has only settings above it.
+// This file finds where the table starts. The lines with numbers are cut into blocks of one shape, each with the header above it, if any.
+// The table starts at the last block that has nothing but settings above it.
 
-// settingsPerRow bounds a block of settings, against the rows of its table. A longer one is itself the table.
+// settingsPerRow bounds the rows that may be settings, against those of the table below them.
 const settingsPerRow = 10
 
-// block is neighbouring rows that hold numbers and have one shape.
+// block is neighbouring rows of one shape. Its places are indices of the sample's lines.
 type block struct {
-	first, rows  int // among the sample's rows
-	top          int // first, or a row above it whose numbers are all missing
-	line         int
-	cells, width int // with and without the empty cells at the right
-	label        label
-	numbers      int
-	header       int // the row that names its numbers, or -1
-	// isIntroduced is set if a header or a break starts it, and isHeadless if what is just above it is no header.
-	isIntroduced, isHeadless bool
+	first, end    int
+	header        int // or -1; it is first if the header has numbers
+	rows          int // without the header
+	cells, width  int // with and without the empty cells at the right
+	numbers       int
+	isLabelled    bool // each row starts with a word
+	isAssignments bool // each row is an assignment
+	isTitled      bool // it has a header, which does not merely go on from the lines above
+	isApart       bool // something stands between it and the block before
+	hasLetters    bool
+	firstName     []byte
 }
 
-func (b block) end() int { return b.first + b.rows }
+// top is the block's first line, with its header.
+func (b block) top() int {
+	if b.header >= 0 {
+		return b.header
+	}
+	return b.first
+}
 
-func (b block) isLike(other block) bool { return b.cells == other.cells && b.label == other.label }
+func (b block) isLike(other block) bool {
+	return b.cells == other.cells && b.isLabelled == other.isLabelled
+}
 
 func (s *sample) blocks() (blocks []block) {
-	for i, row := range s.rows {
-		if !row.hasNumber() {
+	for i := 0; i < len(s.lines); i++ {
+		if !s.lines[i].isRow() {
 			continue
 		}
-		next := block{first: i, line: row.line, cells: len(row.cells), label: row.label()}
-		if last := len(blocks) - 1; last < 0 || blocks[last].end() < i || row.apart || !blocks[last].isLike(next) {
-			blocks = append(blocks, next)
+		b := block{first: i, end: i + 1, cells: len(s.lines[i].cells), width: s.lines[i].used, isLabelled: s.lines[i].isLabelled}
+		for ; b.end < len(s.lines) && s.continues(b, b.end); b.end++ {
+			b.width, b.isLabelled = max(b.width, s.lines[b.end].used), b.isLabelled && s.lines[b.end].isLabelled
 		}
-		b := &blocks[len(blocks)-1]
-		b.rows, b.width, b.numbers = b.rows+1, max(b.width, row.used), b.numbers+row.numbers()
-	}
-	for i := range blocks {
-		s.introduce(&blocks[i], blocks[:i])
+		b.isApart = s.lines[i].apart || i > 0 && !s.lines[i-1].isRow()
+		s.describe(&b)
+		blocks, i = append(blocks, b), b.end-1
 	}
 	return blocks
 }
 
-// introduce looks at what stands above a block.
-func (s *sample) introduce(b *block, earlier []block) {
-	isText := slices.Repeat([]bool{true}, b.width) // or empty
-	for _, row := range s.rows[b.first:b.end()] {
-		for i, kind := range row.kinds[:b.width] {
-			isText[i] = isText[i] && !kind.isNumber()
-		}
-	}
-	above := b.first - 1
-	for above >= 0 && s.rows[above].fits(b.cells) && !s.rows[above].hasNumber() && !namesNumbers(s.rows[above], isText) && !s.rows[above+1].apart && s.rows[above].used > 1 {
-		above-- // a row whose numbers are all missing
-	}
-	if b.header = -1; above < 0 {
-		return
-	}
-	row := s.rows[above]
-	fits := len(row.cells) >= b.width && row.used <= b.cells
-	if fits && !row.hasNumber() && namesNumbers(row, isText) && (row.used > 1 || b.width == 1) && !isAssignment(row) {
-		b.header = above
-		// Between rows of one shape, it is a faulty row unless something sets it off.
-		b.isIntroduced = len(earlier) == 0 || !earlier[len(earlier)-1].isLike(*b) || row.apart || !s.rows[above-1].fits(b.cells)
-		return
-	}
-	b.top = above + 1
-	settings := 0
-	for _, each := range earlier {
-		settings += each.rows
-	}
-	// A header may have numbers in it, and an empty line below it.
-	mayBeHeader := fits && !isAssignment(row) && (!row.hasNumber() || row.hasText() && earlier[len(earlier)-1].rows == 1)
-	isApart := s.rows[b.top].apart
-	b.isIntroduced = b.rows > 1 && b.label != wordLabel && !mayBeHeader && (isApart || !fits && (!row.hasNumber() || settings > 1) || isAssignment(row))
-	b.isHeadless = b.isIntroduced && b.top > 1 && (settings > 0 || b.top > 2) && (row.used < b.width-1 || row.used == 1 || row.hasNumber() || isAssignment(row))
-}
-
-// areSettings reports whether a block can be left out above the table that a later one starts.
-func (s *sample) areSettings(b, table block) bool {
-	isTitled := b.header >= 0 && !bytes.ContainsAny(s.rows[b.header].text, digitSet) && (b.header == 0 || s.rows[b.header].apart || !s.rows[b.header-1].fits(b.cells))
-	switch {
-	case b.label != wordLabel && table.header < 0:
-		return b.cells != table.cells && b.rows == 1 && !isTitled && b.end() < table.first
-	case b.numbers == 1 && table.width > 1 && !b.isLike(table):
-		return true
-	case isTitled && (b.isLike(table) || table.header < 0 && b.cells == table.cells && (table.label == digitLabel || b.width > 2)):
+// continues reports whether the line below a block belongs to it.
+func (s *sample) continues(b block, i int) bool {
+	l, previous := s.lines[i], s.lines[i-1]
+	hasHeader := b.first > 0 && s.lines[b.first-1].isNames() && s.lines[b.first-1].used >= l.used
+	if !l.isRow() || len(l.cells) != b.cells || !hasHeader && previous.isAssignment && !l.isLabelled {
 		return false
-	case b.label != wordLabel || b.numbers > b.rows:
-		return b.rows == 1 && (table.rows > 1 || !isTitled) || !isTitled && (b.label == wordLabel || b.width != table.width)
 	}
-	return !isTitled || b.rows == 1 || table.rows > 1 && b.rows <= settingsPerRow*table.rows
+	isAlone := i-b.first == 1 && s.isSetOff(b.first) // and so may be a header
+	if l.apart {
+		isHeading := i+1 < len(s.lines) && !s.lines[i+1].apart && s.lines[i+1].isRow() && (s.lines[i+1].isLabelled != l.isLabelled || countsUp(l))
+		return !isHeading && (l.isLabelled == previous.isLabelled || isAlone)
+	}
+	// With no header to say otherwise, labelled rows are settings if the rows below are wider, or have no label.
+	return hasHeader || !b.isLabelled || l.used <= b.width && (l.isLabelled || i-b.first == 1)
 }
 
-// narrowToTable leaves in the sample only the table and its heading. With startGiven, nothing at the top is left out.
-func (s *sample) narrowToTable(startGiven bool) {
-	blocks := s.blocks()
-	if len(blocks) == 0 {
-		return
-	}
-	chosen := 0
-	for i, b := range blocks {
-		isTable := func(earlier block) bool { return !s.areSettings(earlier, b) }
-		if next := i + 1; next < len(blocks) && blocks[next].top == b.end() && blocks[next].cells == b.cells {
-			// A header with numbers in it is a block of its own, and so are the rows before an empty line.
-			isHeader := b.rows == 1 && b.label == wordLabel && s.rows[b.first].apart && blocks[next].label != wordLabel
-			b.isIntroduced, b.rows = b.isIntroduced || isHeader, b.rows+blocks[next].rows
-		}
-		if !startGiven && b.isIntroduced && !slices.ContainsFunc(blocks[:i], isTable) {
-			chosen = i
-		}
-	}
-	s.table = blocks[chosen]
-	s.table.isHeadless = s.table.isHeadless && !startGiven
-	start := 0
-	if s.table.isHeadless {
-		start = s.table.top
-	} else if chosen > 0 {
-		start = blocks[chosen-1].end()
-	}
-	s.above, s.rows = append(s.above, s.rows[:start]...), s.rows[start:s.endOfTable(blocks[chosen:])]
+// isSetOff reports whether a line starts afresh, and is not one more of the lines above.
+func (s *sample) isSetOff(i int) bool {
+	return i == 0 || s.lines[i].apart || s.lines[i-1].isRule || s.lines[i-1].isTag || s.lines[i-1].used != s.lines[i].used
 }
 
-// endOfTable leaves out a footer, and a second table.
-func (s *sample) endOfTable(blocks []block) int {
-	for i, b := range blocks[1:] {
-		if b.isIntroduced && b.header >= 0 {
-			return blocks[i].end()
+// describe finds the block's header, and sums up the rows below it.
+func (s *sample) describe(b *block) {
+	b.header = s.findHeader(*b, s.lines[b.first:b.end])
+	rows := s.lines[max(b.first, b.header+1):b.end]
+	b.rows, b.isLabelled, b.isAssignments = len(rows), true, true
+	for _, l := range rows {
+		b.numbers, b.isLabelled, b.hasLetters = b.numbers+l.numbers, b.isLabelled && l.isLabelled, b.hasLetters || l.hasLetters()
+		b.isAssignments = b.isAssignments && l.isAssignment
+	}
+	if b.header >= 0 {
+		b.isTitled, b.firstName = s.isSetOff(b.header), s.lines[b.header].cells[0]
+	}
+}
+
+// tableAmong chooses the block at which the table starts.
+func tableAmong(blocks []block) block {
+	for i := len(blocks) - 1; i > 0; i-- {
+		b := blocks[i]
+		// Between rows of one shape, a line of words is a faulty row unless something sets it off.
+		goesOn := b.isLike(blocks[i-1]) && !b.isTitled && !blocks[i-1].isAssignments
+		if !goesOn && !slices.ContainsFunc(blocks[:i], func(above block) bool { return !above.isSettingsOf(b) }) {
+			return b
 		}
 	}
-	largest := slices.MaxFunc(blocks, func(a, b block) int { return a.numbers - b.numbers })
-	end := largest.end()
-	for _, b := range blocks {
-		if b.cells == largest.cells && (b.label == largest.label || b.label != wordLabel) {
-			end = b.end()
-		}
+	return blocks[0]
+}
+
+// isSettingsOf reports whether a block can be left out above a table. Whatever may be the table's own rows, or another table, cannot.
+func (b block) isSettingsOf(table block) bool {
+	hasHeader := table.header >= 0
+	isTitle := b.rows == 1 && !b.isTitled && b.hasLetters && b.cells != table.cells
+	switch {
+	case b.isAssignments && !b.isTitled && !table.isAssignments, isTitle:
+		return true
+	case hasHeader && b.header == table.header: // a faulty first row, which is read all the same
+		return true
+	case !hasHeader && (table.isLabelled || table.rows == 1), b.rows > settingsPerRow*table.rows && (b.isTitled || !b.isLabelled || b.numbers > b.rows):
+		return false
+	case b.isTitled && (b.isLike(table) || hasHeader && bytes.Equal(b.firstName, table.firstName)):
+		return false
+	case b.isLabelled: // names and their values, of which the first may look like a header
+		return !b.isTitled || b.rows == 1 || b.numbers == b.rows && table.rows > 1
+	case b.width == 1 && table.width > 1 && (!b.isTitled || b.rows == 1): // values with no names
+		return true
 	}
-	for end < len(s.rows) && !s.rows[end].apart && (largest.label == wordLabel || s.rows[end].label() != wordLabel || s.rows[end].hasNumber()) {
-		end++
-	}
-	return end
+	isBrief := b.rows == 1 && table.rows > 1 || !b.isTitled && settingsPerRow*b.rows <= table.rows
+	return isBrief && (hasHeader || table.isApart && !b.isTitled) && (b.cells != table.cells || b.rows == 1 && hasHeader)
 }

@@ -40,10 +40,10 @@ func newFilter(source string, names []string, columns []column) (*filter, error)
 	if err := checkDialect(source); err != nil {
 		return nil, err
 	}
-	// A column such as 12% is numbers, unless the condition compares it with text.
+	// A column such as 12%, or one that is empty so far, is numbers, unless the condition compares it with text.
 	f, err := compileFilter(source, names, func(i int) bool { return columns[i].isText })
 	if err != nil {
-		if f, _ = compileFilter(source, names, func(i int) bool { return columns[i].isText || columns[i].unit != unit{} }); f == nil {
+		if f, _ = compileFilter(source, names, func(i int) bool { return !columns[i].hasNumbers || columns[i].unit != unit{} }); f == nil {
 			return nil, err
 		}
 	}

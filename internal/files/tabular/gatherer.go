@@ -3,6 +3,8 @@ package tabular
 import (
 	"io"
 	"math"
+	"slices"
+	"strconv"
 
 	"github.com/clrepl/clrepl/internal/files/data"
 
@@ -20,6 +22,7 @@ type gatherer struct {
 	last      []int64
 	element   ir.Type
 	fractions bool // some number was not whole
+	gaps      bool // some cell was missing, or too large for i64
 	rounded   bool // a whole number lost digits
 	unread    []byte
 }
@@ -37,15 +40,66 @@ func (g *gatherer) add(n number) {
 		g.fractions = true
 		g.convert(ir.C128)
 	case n.kind != wholeCell:
-		if g.fractions = true; g.element == ir.I64 {
+		isGap := !n.kind.isNumber() || n.kind == roundCell
+		g.fractions, g.gaps = g.fractions || !isGap, g.gaps || isGap
+		g.rounded = g.rounded || n.kind == idCell
+		if g.element == ir.I64 {
 			g.convert(ir.F64)
 		}
-	case tooLarge && g.fractions:
+	case tooLarge && (g.fractions || g.gaps):
 		g.rounded = g.rounded || int64(n.real) != n.whole
 	case tooLarge && g.element == ir.F64:
 		g.convert(ir.I64)
 	}
 	g.store(n)
+}
+
+// wouldRound reports whether the numbers are all whole, and with this one no type holds them exactly: i64 has no missing value.
+func (g *gatherer) wouldRound(n number) bool {
+	tooLarge := n.kind == wholeCell && (n.whole > maxExactWhole || n.whole < -maxExactWhole)
+	isGap := n.kind == emptyCell || n.kind == missingCell || n.kind == roundCell
+	return !g.fractions && (n.kind == idCell || tooLarge && g.gaps || isGap && g.element == ir.I64)
+}
+
+// each visits the real numbers gathered so far.
+func (g *gatherer) each(visit func(x float64, whole int64)) {
+	for _, chunk := range append(slices.Clip(g.full), g.last) {
+		for _, bits := range chunk {
+			if x := math.Float64frombits(uint64(bits)); g.element == ir.I64 {
+				visit(float64(bits), bits)
+			} else {
+				visit(x, int64(x))
+			}
+		}
+	}
+}
+
+// asWords writes the whole numbers gathered so far as text.
+func (g *gatherer) asWords() *data.Words {
+	words := &data.Words{}
+	g.each(func(x float64, whole int64) {
+		switch {
+		case math.IsNaN(x):
+			words.Add(nil)
+		case g.element == ir.I64:
+			words.Add(strconv.AppendInt(nil, whole, 10))
+		default:
+			words.Add(strconv.AppendFloat(nil, x, 'f', -1, 64))
+		}
+	})
+	return words
+}
+
+// sum adds up the numbers of some rows and their sizes, and counts those that are not missing.
+func (g *gatherer) sum(from, to int) (sum, size float64, count int) {
+	row := 0
+	g.each(func(x float64, _ int64) {
+		if from <= row && row < to && !math.IsNaN(x) {
+			sum, size, count = sum+x, size+math.Abs(x), count+1
+		}
+		row++
+	})
+	return sum, size, count
 }
 
 func (g *gatherer) store(n number) {

@@ -6,258 +6,256 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/internal/files/data"
 )
 
-// A first row of rising whole numbers in this range, beside text, is a header of years.
+// This file finds the header: the nearest line above the rows that has words over their numbers, and is no setting, tag or line of units.
+
+// Rising whole numbers in this range are years.
 const firstYear, lastYear = 1700, 2200
 
-// tableStart gives the index of the header or, with no header, of the first row of data. What is above it is a title.
-func (s *sample) tableStart() int {
-	first := slices.IndexFunc(s.rows, func(row sampleRow) bool {
-		isPaddedNote := row.used < s.width && len(row.kinds) > 0 && row.kinds[0] == textCell
-		return s.fits(row) && row.hasNumber() && !isPaddedNote
-	})
-	if first < 0 {
-		return max(0, slices.IndexFunc(s.rows, func(row sampleRow) bool { return s.fits(row) && !s.isTitle(row) }))
+// findHeader gives the index of a block's header, or -1. The rows are those of the block, and any more of its table.
+func (s *sample) findHeader(b block, rows []*line) int {
+	header, columns, faulty := -1, typeColumns(rows, b.width), 0
+	if len(rows) > 1 && (b.end-b.first > 1 || rows[0].kinds[0] == emptyCell && countsUp(rows[0])) && !rows[0].isAssignment && hasNumbersAsNames(rows[0], rows[1:], b.width) {
+		header = b.first
 	}
-	if s.table.isHeadless {
-		return 0
-	}
-	if header := s.fullestHeader(first); header >= 0 {
-		return header
-	}
-	// Rows that may be data, and names that do not match the columns, stay in, to be read or refused.
-	start := slices.IndexFunc(s.rows, func(row sampleRow) bool {
-		return row.mayBeData() || s.fits(row) && !s.isTitle(row)
-	})
-	if start < 0 || start > first {
-		start = first
-	}
-	if start > 0 && s.separator != blanks {
-		if above := s.rows[start-1]; above.used > 1 && above.line == s.rows[start].line-1 && !above.hasNumber() && !s.rows[start].hasText() {
-			return start - 1
-		}
-	}
-	return start
-}
-
-// isTitle knows a lone text above several columns, and the line "sep=;" that some programs write for Excel.
-func (s *sample) isTitle(row sampleRow) bool {
-	return row.used == 1 && row.hasText() && (s.width > 1 || bytes.HasPrefix(row.text, []byte("sep=")))
-}
-
-// fullestHeader picks, of the rows down to the first with data, the one that names the most columns, or -1.
-// Of equals it takes the first, as the others are units, unless an empty line or their words show that to be a title.
-func (s *sample) fullestHeader(first int) int {
-	isText := s.textColumns(s.rows[first:])
-	best := -1
-	for i, row := range s.rows[:first+1] {
-		if !s.fits(row) || s.isTitle(row) || !namesNumbers(row, isText) || isAssignment(row) {
-			continue
-		}
-		apart := i > 0 && (row.line > s.rows[i-1].line+1 || s.rows[i-1].used == 0)
-		if best < 0 || row.filled() > s.rows[best].filled() || !row.hasNumber() && row.filled() == s.rows[best].filled() && (apart || s.outranks(row, best, isText)) {
-			best = i
-		}
-	}
-	return best
-}
-
-// isAssignment knows a setting such as "Model: plate" or "gain = high", once it is split.
-func isAssignment(row sampleRow) bool {
-	return row.used > 1 && row.used <= 3 && (string(row.cells[1]) == "=" || bytes.HasSuffix(row.cells[0], []byte(":")) && !bytes.HasSuffix(row.cells[1], []byte(":")))
-}
-
-// outranks reports whether a row of words is the header, and not the units or a faulty row of the one above it.
-func (s *sample) outranks(row sampleRow, above int, isText []bool) bool {
-	names, units, overNumbers := 0, 0, map[string]bool{}
-	for i, cell := range row.cells[:row.used] {
-		if initial, _ := utf8.DecodeRune(cell); isKnownUnit(view(cell)) {
-			units++
-		} else if unicode.IsLetter(initial) || initial == '%' {
-			names++
-		}
-		if !isText[i] {
-			overNumbers[string(cell)] = true
-		}
-	}
-	isProse := slices.ContainsFunc([]string{", ", ": ", " = "}, func(mark string) bool {
-		return bytes.Contains(s.rows[above].text, []byte(mark)) && !bytes.Contains(row.text, []byte(mark))
-	})
-	isSettings := s.width <= 2 && above > 0 && s.fits(s.rows[above-1])
-	mayBeData := slices.Contains(isText, true) && len(overNumbers) < 2
-	return names+units == row.used && !mayBeData && (units == 0 || isProse && !isBracketed(view(row.cells[0])) || isSettings && names > 0)
-}
-
-// namesNumbers reports whether row has text above a column of numbers.
-func namesNumbers(row sampleRow, isText []bool) bool {
-	for i, kind := range row.kinds[:min(len(row.kinds), len(isText))] {
-		if kind == textCell && !isText[i] {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *sample) isHeader(start int) (bool, error) {
-	first, body := s.rows[start], s.rows[start+1:]
-	switch {
-	case !first.hasText():
-		return len(body) > 0 && isIndexHeader(first), nil
-	case !first.hasNumber():
-		return true, nil
-	case len(body) == 0:
-		return false, nil
-	case namesNumbers(first, s.textColumns(body)):
-		if hasWord(first) {
-			return true, nil
-		}
-	case resembles(first, body):
-		return false, nil
-	case hasYears(first) || countsColumns(first, body):
-		return true, nil
-	}
-	column := slices.Index(first.kinds, textCell)
-	return false, fmt.Errorf("line %d, column %d: %s is not a number but stands beside some, so this row may be names or data; "+
-		"give header=true or header=false, or missing= if it marks a missing value", first.line, column+1, data.Quote(string(first.cells[column])))
-}
-
-// hasWord tells a name from a spoilt number, such as "?", "#DIV/0!" or "about 1.5".
-func hasWord(row sampleRow) bool {
-	for i, cell := range row.cells {
-		words := bytes.Fields(cell)
-		if row.kinds[i] != textCell {
-			continue
-		}
-		initial, _ := utf8.DecodeRune(cell)
-		if _, endsInNumber := readFloat(string(words[len(words)-1])); unicode.IsLetter(initial) && !endsInNumber {
-			return true
-		}
-	}
-	return false
-}
-
-// isIndexHeader knows the row ",0,1,2" that pandas writes above unnamed columns.
-func isIndexHeader(row sampleRow) bool {
-	for i, cell := range row.cells {
-		if i == 0 && len(cell) > 0 || i > 0 && string(cell) != strconv.Itoa(i-1) {
-			return false
-		}
-	}
-	return len(row.cells) > 1
-}
-
-// resembles reports whether a text of first comes again below it, or is a date or a time.
-func resembles(first sampleRow, body []sampleRow) bool {
-	for i, cell := range first.cells {
-		if first.kinds[i] != textCell {
-			continue
-		}
-		repeats := func(row sampleRow) bool { return i < len(row.cells) && bytes.Equal(row.cells[i], cell) }
-		if cell[0]-'0' <= 9 || slices.ContainsFunc(body, repeats) {
-			return true
-		}
-	}
-	return false
-}
-
-func hasYears(row sampleRow) bool {
-	previous := firstYear - 1
-	for i, cell := range row.cells {
-		if row.kinds[i].isNumber() {
-			year, err := strconv.Atoi(string(cell))
-			if err != nil || year <= previous || year > lastYear {
-				return false
+	for i := b.first - 1; i >= 0; i-- {
+		l, below := s.lines[i], s.lines[i+1]
+		switch {
+		case l.isRule:
+		case l.isTag || s.isSetting(i, b):
+			return header
+		case s.mayName(l, below, b, rows, columns):
+			if header >= 0 && !s.givesWay(header, i, columns) {
+				return header
 			}
-			previous = year
+			header = i
+		case l.numbers == 0 && l.fits(b.width) && b.width > 1: // a row whose numbers are all missing
+		case header < 0 && faulty == 0 && !l.apart && !below.apart && !l.fits(b.width):
+			faulty++ // if there is a header above it
+		default:
+			return header
 		}
 	}
-	return true
+	return header
 }
 
-// countsColumns knows a header such as "team 0 1 2 3", whose numbers rise, in a way that those of no row below do.
-func countsColumns(first sampleRow, body []sampleRow) bool {
-	// Few numbers may rise by chance, so they must do it by equal steps.
-	const fewest, many = 3, 8
-	rises := func(row sampleRow, evenly bool) bool {
-		var numbers []float64
-		for i, cell := range row.cells {
-			if n, ok := readFloat(string(cell)); ok && row.kinds[i].isNumber() {
-				numbers = append(numbers, n.real)
-			}
-		}
-		for i := 1; i < len(numbers); i++ {
-			step := numbers[i] - numbers[i-1]
-			if step <= 0 || evenly && math.Abs(step/(numbers[1]-numbers[0])-1) > 1e-6 {
-				return false
-			}
-		}
-		return len(numbers) >= fewest && (evenly || len(numbers) >= many)
+// isSetting reports whether a line that would make a poor header is the last of some names and values.
+func (s *sample) isSetting(i int, b block) bool {
+	if s.lines[i].isAssignment { // alone above one column, "Q1: age" is its name
+		return b.width > 1 || i > 0
 	}
-	return slices.ContainsFunc([]bool{true, false}, func(evenly bool) bool {
-		alike := len(slices.DeleteFunc(slices.Clone(body), func(row sampleRow) bool { return !rises(row, evenly) }))
-		return rises(first, evenly) && 10*alike < len(body)
-	})
-}
-
-// lacksFirstName knows R's tables, whose header leaves out the column of row names. Those differ from each other.
-func (s *sample) lacksFirstName(header sampleRow, body []sampleRow) bool {
-	if len(body) == 0 || header.used != s.width-1 || header.filled() != header.used || header.hasNumber() || body[0].apart || isAssignment(header) {
+	if s.isSetOff(i) || !s.lines[i].isLabelled || !s.lines[i-1].isLabelled {
 		return false
 	}
-	isQuoted := func(row sampleRow) bool { return bytes.HasPrefix(bytes.TrimSpace(row.text), []byte(`"`)) }
-	seen := map[string]bool{}
-	for i, row := range body {
-		if !s.fits(row) {
-			continue
+	return s.lines[i].used < b.width && s.lines[i-1].numbers > 0 || b.width == 1 && endsInNumber(s.lines[i].text) && endsInNumber(s.lines[i-1].text)
+}
+
+func endsInNumber(text []byte) bool {
+	_, isNumber := readFloat(view(text[bytes.LastIndexAny(text, " \t,;")+1:]))
+	return isNumber
+}
+
+// mayName reports whether a line could be the header of a block. Names that do not match the columns count too, to be refused,
+// unless spaces separate them, which they also do in a title.
+func (s *sample) mayName(l, below *line, b block, rows []*line, columns []columnType) bool {
+	switch {
+	case s.lacksFirstName(l, rows, b.width):
+		return true
+	case l.numbers > 0 || l.used == 1 && b.width > 1 || bytes.HasPrefix(l.text, []byte("sep=")):
+		return false
+	case len(l.cells) >= b.width && l.used <= b.cells:
+		return namesNumbers(l, columns) || !slices.ContainsFunc(columns, columnType.isNumeric)
+	}
+	return s.separator != blanks && b.width > 1 && !below.apart && (below == rows[0] || below.fits(b.width))
+}
+
+// givesWay reports whether the line that was taken for the header is only the units, or a faulty row, of one above it.
+func (s *sample) givesWay(header, above int, columns []columnType) bool {
+	lower, upper := s.lines[header], s.lines[above]
+	switch {
+	case upper.used > len(lower.cells) && lower.fits(len(columns)), upper.filled < lower.filled:
+		return false
+	case upper.filled > lower.filled:
+		return true
+	case lower.apart:
+		return false
+	}
+	units, others, words := 0, 0, map[string]bool{}
+	for i, cell := range lower.cells[:min(lower.used, len(columns))] {
+		if initial, _ := utf8.DecodeRune(cell); isKnownUnit(view(cell)) {
+			units++
+		} else if len(cell) > 0 && !unicode.IsLetter(initial) && initial != '%' {
+			others++
 		}
-		name := string(row.cells[0])
+		if columns[i].hasNumbers {
+			words[string(cell)] = true
+		}
+	}
+	mayBeRow := len(words) < 2 && slices.ContainsFunc(columns, func(c columnType) bool { return c.isText })
+	// A name such as V is a unit as well, so some units are too few under a sentence or a setting.
+	isSentence := bytes.Contains(upper.text, []byte(", ")) && !bytes.Contains(lower.text, []byte(", "))
+	isSetting := len(columns) <= 2 && !s.isSetOff(above)
+	return mayBeRow || others > 0 || units == lower.filled || units > 0 && !isSentence && !isSetting
+}
+
+// namesNumbers reports whether a line has text above a column of numbers.
+func namesNumbers(l *line, columns []columnType) bool {
+	for i, kind := range l.kinds[:min(len(l.kinds), len(columns))] {
+		if kind == textCell && columns[i].hasNumbers {
+			return true
+		}
+	}
+	return false
+}
+
+// hasNumbersAsNames knows a header such as "nm,400,500" by its word over numbers, and one such as ",1,2,3" by its numbers, which label the columns.
+func hasNumbersAsNames(first *line, below []*line, width int) bool {
+	columns := typeColumns(below, width)
+	isBracketed := func(cell []byte) bool {
+		return len(cell) > 2 && cell[0] == '(' && len(bytes.Trim(cell, "()"+digitSet)) == 0
+	}
+	if !slices.ContainsFunc(first.cells, func(cell []byte) bool { return !isBracketed(cell) }) {
+		return true
+	}
+	for i, cell := range first.cells[:min(len(first.cells), width)] {
+		hasUnit := first.kinds[i] == measureCell && columns[i].unit == unit{} && !isMoney(view(cell))
+		if columns[i].hasNumbers && (hasUnit || first.kinds[i] == textCell && isName(cell)) {
+			return true
+		}
+	}
+	hasCorner := first.kinds[0] == emptyCell
+	switch {
+	case resembles(first, below):
+		return false
+	case first.hasText():
+		return countsUp(first) || risesAlone(first, below)
+	case hasCorner && slices.ContainsFunc(columns, func(c columnType) bool { return c.isText }):
+		return countsUp(first) || first.numbers > 1 && isMonotonic(first.values())
+	}
+	return hasCorner && countsUp(first) && !countsUp(below[0])
+}
+
+// isName tells a name from a spoilt number, such as "?" or "about 1.5".
+func isName(cell []byte) bool {
+	initial, _ := utf8.DecodeRune(cell)
+	return unicode.IsLetter(initial) && !endsInNumber(cell)
+}
+
+// resembles reports whether a text of first comes again below it, or is a date, a time or a code.
+func resembles(first *line, below []*line) bool {
+	for i, cell := range first.cells {
+		repeats := func(l *line) bool { return l.has(i, cell) && !bytes.Equal(l.text, first.text) }
+		if first.kinds[i] == textCell && (startsAsNumber(cell) || slices.ContainsFunc(below, repeats)) || first.kinds[i] == idCell {
+			return true
+		}
+	}
+	return false
+}
+
+// countsUp knows the numbers of columns, 0, 1 or 1, 2, 3 and so on, and rising years.
+func countsUp(l *line) bool {
+	values := l.values()
+	counts, areYears := len(values) > 0 && (values[0] == 0 && (len(values) > 2 || !l.hasText()) || values[0] == 1 && len(values) > 2), len(values) > 0
+	for i, x := range values {
+		counts = counts && x == values[0]+float64(i)
+		areYears = areYears && x == math.Trunc(x) && firstYear <= x && x <= lastYear && (i == 0 || x > values[i-1])
+	}
+	return (counts || areYears) && !slices.Contains(l.kinds, realCell)
+}
+
+func isMonotonic(values []float64) bool {
+	isFalling := slices.IsSortedFunc(values, func(a, b float64) int { return int(math.Copysign(1, b-a)) })
+	return (slices.IsSorted(values) || isFalling) && len(slices.Compact(slices.Clone(values))) == len(values)
+}
+
+// risesAlone reports whether the numbers of a line rise in a way that those of hardly any row below it do.
+func risesAlone(first *line, below []*line) bool {
+	// Few numbers may rise by chance, so they must do it by equal steps.
+	const fewest, many = 3, 8
+	rises := func(l *line, evenly bool) bool {
+		values := l.values()
+		for i := 1; i < len(values); i++ {
+			step := values[i] - values[i-1]
+			if step <= 0 || evenly && math.Abs(step/(values[1]-values[0])-1) > 1e-6 {
+				return false
+			}
+		}
+		return len(values) >= fewest && (evenly || len(values) >= many)
+	}
+	return slices.ContainsFunc([]bool{true, false}, func(evenly bool) bool {
+		return rises(first, evenly) && 10*count(below, func(l *line) bool { return rises(l, evenly) }) < len(below)
+	})
+}
+
+func count(lines []*line, holds func(*line) bool) (n int) {
+	for _, l := range lines {
+		if holds(l) {
+			n++
+		}
+	}
+	return n
+}
+
+// checkIsData refuses a first row with text and numbers that could as well be a header.
+func checkIsData(first *line, below []*line, width int) error {
+	column := slices.Index(first.kinds, textCell)
+	if column < 0 || len(below) == 0 || resembles(first, below) && !namesNumbers(first, typeColumns(below, width)) {
+		return nil
+	}
+	return fmt.Errorf("line %d, column %d: %s is not a number but stands beside some, so this row may be names or data; "+
+		"give header=true or header=false, or missing= if it marks a missing value", first.number, column+1, data.Quote(string(first.cells[column])))
+}
+
+// lacksFirstName knows a header that leaves out the column of row names, as R's does. Those names differ from each other.
+func (s *sample) lacksFirstName(header *line, rows []*line, width int) bool {
+	if header.used != width-1 || header.filled != header.used || header.isAssignment || rows[0].apart {
+		return false
+	}
+	if header.numbers > 0 && (header.numbers < header.used || !countsUp(header) || !rows[0].isLabelled) {
+		return false
+	}
+	isQuoted := func(l *line) bool { return bytes.HasPrefix(bytes.TrimSpace(l.text), []byte(`"`)) }
+	seen := map[string]bool{}
+	for i, l := range rows {
+		name := string(l.cells[0])
 		// Bare numbers could also be a column under a title, or the half of a number before a decimal comma.
 		counted := name == strconv.Itoa(i+1) && header.used > 1 && s.separator != blanks && s.separator != ','
-		if seen[name] || !counted && (!isQuoted(row) || !isQuoted(header)) && (row.label() != wordLabel || header.used == 1) {
+		if l.fits(width) && (seen[name] || !counted && (!isQuoted(l) || !isQuoted(header)) && (!l.isLabelled || header.used == 1)) {
 			return false
 		}
 		seen[name] = true
 	}
-	return s.fits(body[0]) && body[0].hasNumber()
+	return true
 }
 
-// isUnits knows a row of units under the header, and tells it from a first row with faulty cells.
-func (s *sample) isUnits(row sampleRow, below []sampleRow) bool {
-	below = slices.DeleteFunc(slices.Clone(below), func(other sampleRow) bool { return !other.hasNumber() || !s.fits(other) })
-	if len(below) == 0 || row.hasNumber() || !row.hasText() || row.used > s.width {
+// isUnits knows a line of units under the header, and tells it from a first row with faulty cells: its words come in no row below.
+func isUnits(l *line, below []*line, width int) bool {
+	below = slices.DeleteFunc(slices.Clone(below), func(other *line) bool { return !other.isRow() || !other.fits(width) })
+	if len(below) == 0 || l.numbers > 0 || !l.hasText() || l.used > width {
 		return false
 	}
-	isText := s.textColumns(below)
-	var overNumbers []string
-	overWords, dashes := false, 0
-	for i, cell := range row.cells[:row.used] {
-		switch {
-		case row.kinds[i] != textCell:
-		case string(cell) == "-" && !isText[i]: // no dimension, unless it marks missing values below
-			if !slices.ContainsFunc(below, func(other sampleRow) bool { return bytes.Equal(other.cells[i], cell) }) {
-				dashes++
-			}
-		case !bytes.ContainsFunc(cell, unicode.IsLetter) && labelOf(cell, textCell) == wordLabel && !isKnownUnit(view(cell)):
-		case slices.ContainsFunc(below, func(other sampleRow) bool { return bytes.Equal(other.cells[i], cell) }):
+	columns, known, overText, overNumbers := typeColumns(below, width), false, false, map[string]bool{}
+	for i, cell := range l.cells[:l.used] {
+		isDate := startsAsNumber(below[0].cells[i]) && bytes.ContainsAny(below[0].cells[i], "-/:") // with the like of UTC above it
+		switch word := view(cell); {
+		case l.kinds[i] != textCell:
+		case slices.ContainsFunc(below, func(other *line) bool { return other.has(i, cell) }) && (word == "-" || l.hasLetters()):
 			return false
-		case isBracketed(view(cell)):
-			overNumbers = append(overNumbers, view(cell))
-		case !isText[i]:
-			overNumbers = append(overNumbers, view(cell))
-		case labelOf(cell, textCell) == digitLabel:
+		case isBracketed(word) || !columns[i].isText && isKnownUnit(word):
+			known = true
+		case startsAsNumber(cell):
 			return false
-		case labelOf(below[0].cells[i], below[0].kinds[i]) == digitLabel && bytes.ContainsAny(below[0].cells[i], "-/:"): // such as UTC above dates
-			overNumbers = append(overNumbers, "()")
-		default:
-			overWords = true
+		case columns[i].isText:
+			known, overText = known || isDate, overText || !isDate
+		case word == "-" || strings.ContainsFunc(word, unicode.IsLetter):
+			overNumbers[word] = true
 		}
 	}
-	isWord := func(cell string) bool { return labelOf([]byte(cell), textCell) == wordLabel }
-	return dashes > 1 && dashes == row.filled() || slices.ContainsFunc(overNumbers, isKnownUnit) || s.width > 1 && s.fits(row) &&
-		slices.ContainsFunc(overNumbers, isWord) && (!overWords || len(slices.Compact(overNumbers)) > 1)
+	return known || width > 1 && l.fits(width) && (len(overNumbers) > 1 || len(overNumbers) == 1 && !overText && (l.filled > 1 || l.hasLetters()))
 }

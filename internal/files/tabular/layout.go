@@ -12,126 +12,131 @@ import (
 // layout is where a file's table starts and how it is written.
 type layout struct {
 	format   numberFormat
-	skip     int // lines above the table
-	header   bool
-	unnamed  int // 1 if the header has no name for the first column
-	width    int // 0 if the first record must tell
-	optional int // columns at the right that a row may leave out
-	columns  []sampledColumn
+	skip     int   // lines above the table
+	header   *line // or nil
+	unnamed  int   // 1 if the header has no name for the first column
+	width    int   // 0 if the first record must tell
+	optional int   // columns at the right that a row may leave out
+	columns  []columnType
+	hashRows bool     // most rows start with #, so it starts no comment
 	bodyLine int      // where the rows start, below any units
 	leftOut  []string // for a note
 }
 
-// sampledColumn is what the sample shows of a column.
-type sampledColumn struct {
-	isText, hasNumbers bool
-	unit               unit
-}
-
-func (l *layout) sampled(index int) sampledColumn {
+// typeOf also answers for a column that lies beyond the sample.
+func (l *layout) typeOf(index int) columnType {
 	if index < len(l.columns) {
 		return l.columns[index]
 	}
-	return sampledColumn{hasNumbers: true}
+	return columnType{hasNumbers: l.header == nil}
 }
 
 // findLayout studies head, the start of a file, for whatever options leaves open.
 func findLayout(head []byte, complete bool, options Options) (layout, error) {
 	l := layout{format: numberFormat{missingMarks: options.MissingMarks, missingNumbers: options.MissingNumbers}, skip: options.skipped()}
-	split := func(sep separator) *sample {
+	if options.Decimal != "" && options.Decimal != "." && options.Decimal != "," {
+		return l, fmt.Errorf(`decimal must be "." or ",", found %s`, data.Quote(options.Decimal))
+	}
+	t, err := findSeparator(head, options, func(sep separator) table {
 		format := l.format
 		format.separator = sep
-		return newSample(head, complete, format, options)
-	}
-	s, err := findSeparator(split, head, options)
+		return newSample(head, complete, format, options).findTable(options.Skip != nil)
+	})
 	if err != nil {
 		return l, err
 	}
-	l.format.separator = s.separator
-	var body []sampleRow
-	if len(s.rows) > 0 {
-		if body, err = l.findHeading(s, options); err != nil {
+	l.format.separator = t.separator
+	var rows []*line
+	if len(t.body) > 0 {
+		if rows, err = l.settleHeading(t, options); err != nil {
 			return l, err
 		}
-	} else if len(s.above) > 0 {
-		l.skip = s.above[len(s.above)-1].line
+	} else if len(t.comments) > 0 {
+		l.skip = t.comments[len(t.comments)-1].number
 	}
 	if options.Rows != nil {
-		body = body[:min(len(body), max(*options.Rows, 1))]
+		rows = rows[:min(len(rows), max(*options.Rows, 1))]
 	}
-	isText := s.textColumns(body)
-	for i := range isText {
-		isText[i] = isText[i] || hasManyWords(body, i)
-		hasNumber := func(row sampleRow) bool { return i < len(row.kinds) && row.kinds[i].isNumber() }
-		column := sampledColumn{isText: isText[i], hasNumbers: !isText[i] && slices.ContainsFunc(body, hasNumber)}
-		if column.hasNumbers {
-			column.unit = s.units[i]
-		}
-		l.columns = append(l.columns, column)
-	}
-	l.columns = append(l.columns, make([]sampledColumn, l.optional)...)
-	switch options.Decimal {
-	case "":
-		l.format.decimal = findDecimal(body, isText, l.format)
-	case ".", ",":
+	// A line that is far too short is a remark or a faulty row.
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row *line) bool { return row.isRule || len(row.cells) < l.width-l.optional })
+	l.columns = typeColumns(rows, max(l.width, t.width))
+	if l.format.decimal = findDecimal(rows, l.columns, l.format); options.Decimal != "" {
 		l.format.decimal = options.Decimal[0]
-	default:
-		return l, fmt.Errorf(`decimal must be "." or ",", found %s`, data.Quote(options.Decimal))
 	}
+	isHashed := func(row *line) bool {
+		return row.number >= l.bodyLine && row.mark(t.separator) == '#' && row.fits(t.width)
+	}
+	l.hashRows = !l.typeOf(0).hasNumbers && count(t.comments, isHashed)+2*count(rows, isHashed) > len(rows)
 	return l, nil
 }
 
-// findHeading settles the titles, the header and its units, and gives the rows below them.
-func (l *layout) findHeading(s *sample, options Options) (body []sampleRow, err error) {
-	start := 0
-	if options.Skip == nil {
-		start = s.tableStart()
-		// A header that does not fit its table is taken for a title, unless it is one of R's.
-		if start > 0 && s.lacksFirstName(s.rows[start-1], s.rows[start:]) {
-			start--
-		}
-	}
-	first, body := s.rows[start], s.rows[start+1:]
+// settleHeading settles the header, its units and the table's width, and gives the rows below them.
+func (l *layout) settleHeading(t table, options Options) (rows []*line, err error) {
+	first, rows := t.lines[t.top], t.lines[t.top+1:t.first+len(t.body)]
 	if bytes.Count(first.text, []byte{0}) > 1 {
 		return nil, errors.New(`found binary data in no format that load knows; for raw numbers give dtype=, and for UTF-16 with no byte order mark, encoding="utf-16le"`)
 	}
-	if options.Header != nil {
-		l.header = *options.Header
-	} else if l.header, err = s.isHeader(start); err != nil {
-		return nil, err
-	}
-	l.skip, l.bodyLine = first.line-1, first.line+1
-	l.noteAbove(slices.Concat(s.above, s.rows[:start]))
+	l.skip, l.bodyLine = first.number-1, first.number
+	l.noteAbove(slices.Concat(t.comments, t.lines[:t.top]), t.separator)
 	switch {
-	case s.width >= sampleCells:
-	case s.fits(first):
-		l.width = s.width
-	case l.header && s.lacksFirstName(first, body):
-		l.width, l.unnamed = s.width, 1
-	case l.header && s.separator != blanks && first.used > s.width && s.width > 1 && endsInBlanks(body, s.width):
-		l.width, l.optional = first.used, first.used-s.width
+	case options.Header != nil && *options.Header, options.Header == nil && t.header >= 0:
+		l.header, l.bodyLine = first, first.number+1
+	case options.Header == nil:
+		if err := checkIsData(first, rows, t.width); err != nil {
+			return nil, err
+		}
 	}
-	if !l.header {
-		return s.rows[start:], nil
+	if !t.isCut {
+		l.settleWidth(t, first)
 	}
-	for len(body) > 0 && s.isUnits(body[0], body[1:]) {
-		l.leftOut = append(l.leftOut, fmt.Sprintf("the units on line %d", body[0].line))
-		l.bodyLine, body = body[0].line+1, body[1:]
+	if l.header == nil {
+		return append([]*line{first}, rows...), nil
 	}
-	return body, nil
+	for len(rows) > 0 && isUnits(rows[0], rows[1:], t.width) && !rows[0].isRule {
+		l.leftOut = append(l.leftOut, fmt.Sprintf("the units on line %d", rows[0].number))
+		l.bodyLine, rows = rows[0].number+1, rows[1:]
+	}
+	return rows, nil
 }
 
-// endsInBlanks reports whether the cells beyond a width are mostly left out, and never numbers, as those of a column for remarks are.
-func endsInBlanks(rows []sampleRow, width int) bool {
-	return !slices.ContainsFunc(rows, func(row sampleRow) bool {
-		return slices.ContainsFunc(row.kinds[min(width, len(row.kinds)):], cellKind.isNumber)
-	})
+// settleWidth lets rows lack the header's last columns if those hold no numbers, as a column for remarks does.
+func (l *layout) settleWidth(t table, first *line) {
+	switch {
+	case l.header != nil && t.lacksFirstName(first, t.body, t.width):
+		l.width, l.unnamed = t.width, 1
+	case first.fits(t.width):
+		l.width = t.width
+	default:
+		l.width = max(first.used, 1)
+	}
+	if l.header == nil || t.separator == blanks {
+		return
+	}
+	shortest := l.width
+	for i, row := range t.body {
+		mayBeCut := i > 0 && i == len(t.body)-1
+		if row.isRow() && len(row.cells) > 1 && !mayBeCut {
+			shortest = min(shortest, len(row.cells)-row.lacking)
+		}
+	}
+	hasNumbersBeyond := func(row *line) bool {
+		return row != first && slices.ContainsFunc(row.kinds[min(shortest, len(row.kinds)):], cellKind.isNumber)
+	}
+	if !slices.ContainsFunc(t.body, hasNumbersBeyond) {
+		l.optional = l.width - shortest
+	}
 }
 
-func (l *layout) noteAbove(rows []sampleRow) {
-	rows = slices.DeleteFunc(rows, func(row sampleRow) bool { return row.used == 0 || bytes.HasPrefix(row.text, []byte("sep=")) })
-	if len(rows) > 0 {
-		l.leftOut = append(l.leftOut, lineRange(rows[0].line, rows[len(rows)-1].line)+" above the table")
+func (l *layout) noteAbove(lines []*line, sep separator) {
+	var numbers []int
+	for _, above := range lines {
+		isQuiet := above.used == 0 || above.mark(sep) == '#' || bytes.HasPrefix(above.text, []byte("sep="))
+		if above.number <= l.skip && !isQuiet {
+			numbers = append(numbers, above.number)
+		}
+	}
+	if len(numbers) > 0 {
+		l.leftOut = append(l.leftOut, lineRange(slices.Min(numbers), slices.Max(numbers))+" above the table")
 	}
 }
 

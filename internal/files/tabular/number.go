@@ -12,6 +12,9 @@ import (
 // maxExactWhole is where float64 stops holding every whole number.
 const maxExactWhole = 1 << 53
 
+// exactDigits is the length of maxExactWhole. A shorter whole number is below it.
+const exactDigits = 16
+
 type cellKind uint8
 
 const (
@@ -22,6 +25,10 @@ const (
 	wholeCell              // digits alone, within the range of i64
 	realCell
 	complexCell
+	roundCell   // digits alone, beyond i64, that f64 gives back
+	idCell      // digits alone, more than i64 or f64 holds
+	formulaCell // a sheet's formula that has no value
+	measureCell // a number with a unit; only kindOf gives it
 )
 
 func (k cellKind) isNumber() bool { return k >= ambiguousCell }
@@ -56,6 +63,8 @@ func (f *numberFormat) read(cell []byte) number {
 	case length == len(cell):
 	case isMissingMark(cell):
 		return missing
+	case view(cell) == uncalculated:
+		return number{kind: formulaCell, real: math.NaN()}
 	case isSpreadsheetError(view(cell)):
 		f.met |= spreadsheetErrors
 		return missing
@@ -64,10 +73,28 @@ func (f *numberFormat) read(cell []byte) number {
 			n = f.readUnusual(view(cell))
 		}
 	}
-	if (n.kind == wholeCell || n.kind == realCell) && slices.Contains(f.missingNumbers, n.real) {
+	if (n.kind == wholeCell || n.kind == realCell || n.kind == roundCell) && slices.Contains(f.missingNumbers, n.real) {
 		return missing
 	}
 	return n
+}
+
+// kindOf judges a cell alone, whatever decimal mark and unit its column has.
+func (f numberFormat) kindOf(cell []byte) cellKind {
+	f.decimal = 0
+	if n, length := readPlain(cell, '.'); length == len(cell) && length > 0 && len(f.missingMarks)+len(f.missingNumbers) == 0 { // nearly always
+		return n.kind
+	}
+	kind := f.read(cell).kind
+	if kind != textCell {
+		return kind
+	}
+	u, found := unitOf(view(cell))
+	isRemark := cell[0] == '(' && !isKnownUnit(u.String()) // such as (2 rows)
+	if found && !isRemark && f.readIn(u, cell).kind.isNumber() {
+		return measureCell
+	}
+	return textCell
 }
 
 func (f *numberFormat) readUsual(cell []byte) number {
@@ -194,6 +221,10 @@ func (f *numberFormat) readWith(cell []byte, decimal byte) number {
 	if rest == "" {
 		if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
 			n.kind, n.whole = wholeCell, whole
+		} else if digits != "" && strconv.FormatFloat(math.Abs(n.real), 'f', -1, 64) != strings.TrimLeft(digits, "0") {
+			n.kind = idCell
+		} else if digits != "" {
+			n.kind = roundCell
 		}
 	}
 	return n

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -29,22 +30,48 @@ type reader struct {
 	seen      int      // rows, with those that the filter drops
 	rows      int
 	textBytes int64
-	outside   []sampleRow // rows that are a footer, unless the table goes on below them
 
-	totalsLine  int // of the last row, if it looks like a sum of the others
+	// What tells the table's end.
+	held                         []heldLine
+	headings                     headings
+	headerStart                  []byte // what a line starts with if it may repeat the header
+	wasApart                     bool   // an empty line stood above the record before
+	lacksLabels, listsStatistics bool
+	subtotal                     *line // the first row that is called a total
+	subtotalRow                  int
+
+	// Lines for notes and errors.
+	totalsLine  int // a last row that is called a total, and is none
 	gapLine     int // the records' first gap, if a row follows it
-	commentLine int // of the first comment inside the table that could be a row
-	remarkLine  int // of the first rule or marked line
+	commentLine int // the first comment inside the table that could be a row
+	remarkLine  int // the first rule or marked line
 }
 
 // column gathers numbers, text, or both while it may turn out to be either.
 type column struct {
-	sampledColumn
+	columnType
 	numbers    *gatherer
 	words      *data.Words
 	isPlain    bool // it has only numbers, with no unit
 	notNumbers error
 }
+
+func newReader(text io.Reader, found layout, options Options) *reader {
+	r := &reader{layout: found, options: options, records: newRecords(text, found.format, options)}
+	r.records.skip, r.records.onComment = found.skip, r.noteComment
+	r.headings = headings{above: map[string]bool{}, repeated: map[string]bool{}}
+	if r.header != nil && slices.ContainsFunc(r.columns, columnType.isNumeric) && (r.header.hasText() || r.header.kinds[0] == emptyCell || r.unnamed > 0) {
+		r.headerStart = r.header.text
+		if r.header.numbers > 0 { // another header may have other numbers
+			walk := cells{rest: r.header.text, separator: r.format.separator}
+			walk.next()
+			r.headerStart = r.header.text[:len(r.header.text)-len(walk.rest)]
+		}
+	}
+	return r
+}
+
+func (r *reader) wantsRows() bool { return r.options.Rows == nil || r.seen < *r.options.Rows }
 
 func (r *reader) read() (*data.Contents, error) {
 	more := r.records.next()
@@ -53,16 +80,19 @@ func (r *reader) read() (*data.Contents, error) {
 			return nil, err
 		}
 	}
-	for more && r.header && r.records.line < r.bodyLine {
+	for more && r.records.line < r.bodyLine {
 		more = r.records.next()
 	}
-	for ; more && (r.options.Rows == nil || r.seen < *r.options.Rows); more = r.records.next() {
+	for ; more && r.wantsRows(); more = r.records.next() {
 		if err := r.readRecord(); err != nil {
 			// A failed read ends in half a row, which is not the fault to report.
 			return nil, cmp.Or(r.records.err(), err)
 		}
 	}
-	if err := r.records.err(); err != nil && (r.options.Rows == nil || r.seen < *r.options.Rows) {
+	if err := r.records.err(); err != nil && r.wantsRows() {
+		return nil, err
+	}
+	if err := r.readLastRows(); err != nil {
 		return nil, err
 	}
 	if r.rows*r.width > manyCells {
@@ -77,15 +107,15 @@ func (r *reader) prepare() (err error) {
 	if r.width == 0 {
 		r.width = max(1, r.usedCells())
 	}
-	r.records.oneColumn, r.records.onComment = r.width == 1, r.checkComment
-	r.isTable = r.header || len(r.options.Text) > 0 || slices.ContainsFunc(r.columns, func(c sampledColumn) bool { return c.isText })
+	r.records.oneColumn, r.records.columns = r.width == 1, make([]columnType, r.width)
+	r.isTable = r.header != nil || len(r.options.Text) > 0 || slices.ContainsFunc(r.columns, func(c columnType) bool { return c.isText })
 	if r.isTable || r.options.Where != "" {
 		r.names = r.readNames()
 	}
 	r.gathered = make([]column, r.width)
 	matrix := newGatherer()
 	for i := range r.gathered {
-		c := column{sampledColumn: r.sampled(i), numbers: matrix}
+		c := column{columnType: r.typeOf(i), numbers: matrix}
 		if r.isTable {
 			if c.numbers = newGatherer(); !c.hasNumbers {
 				c.words = &data.Words{}
@@ -99,7 +129,10 @@ func (r *reader) prepare() (err error) {
 		if i < 0 {
 			return fmt.Errorf("text: %w", unknownColumn(name, r.names))
 		}
-		r.gathered[i] = column{sampledColumn: sampledColumn{isText: true}, words: &data.Words{}}
+		r.gathered[i] = column{columnType: columnType{isText: true}, words: &data.Words{}}
+	}
+	for i, c := range r.gathered {
+		r.records.columns[i] = c.columnType
 	}
 	if r.options.Where != "" {
 		if r.filter, err = newFilter(r.options.Where, r.names, r.gathered); err != nil {
@@ -107,25 +140,6 @@ func (r *reader) prepare() (err error) {
 		}
 	}
 	return nil
-}
-
-// checkComment remembers a comment such as "# of items,10" that has the table's shape: as many
-// cells, and numbers where the table has numbers.
-func (r *reader) checkComment() {
-	if r.commentLine > 0 || r.width < 2 || r.usedCells() != r.width {
-		return
-	}
-	walk := r.records.cells()
-	first, _ := walk.next()
-	if r.format.separator == blanks && len(bytes.Trim(first, "#")) == 0 {
-		return // a lone # is no cell
-	}
-	for i := 1; i < r.width; i++ {
-		if cell, _ := walk.next(); !r.sampled(i).isText && r.format.read(cell).kind == textCell {
-			return
-		}
-	}
-	r.commentLine = r.records.line
 }
 
 // usedCells counts the record's cells up to the last that is not empty.
@@ -148,7 +162,7 @@ func (r *reader) readNames() []string {
 			cell, _ := walk.next()
 			base, _ = withoutFormula(string(cell))
 		}
-		if !r.header || base == "" {
+		if r.header == nil || base == "" || base == uncalculated {
 			base = "c" + strconv.Itoa(i)
 		} else if needsTextMark(base) {
 			base = strings.TrimPrefix(base, textMark)
@@ -171,14 +185,14 @@ func (r *reader) readRow() error {
 			return err
 		}
 	}
-	r.totalsLine = 0
 	walk, fast := r.records.cells(), r.format.decimal != byte(r.format.separator) && len(r.format.missingMarks) == 0
 	for i := range r.gathered {
 		c := &r.gathered[i]
 		if fast && c.isPlain {
 			// Most cells are plain numbers, whose end the parser finds without a search for the separator.
 			n, length := readPlain(walk.rest, r.format.decimal)
-			if length > 0 && !slices.Contains(r.format.missingNumbers, n.real) && walk.skipCell(length) {
+			isExact := n.kind == realCell || length < exactDigits
+			if length > 0 && isExact && !slices.Contains(r.format.missingNumbers, n.real) && walk.skipCell(length) {
 				c.numbers.add(n)
 				continue
 			}
@@ -186,9 +200,6 @@ func (r *reader) readRow() error {
 		cell, ok := walk.next()
 		if !ok && i < r.width-r.optional {
 			return r.widthError(i)
-		}
-		if i == 0 && isTotalsLabel(cell) {
-			r.totalsLine = r.records.line
 		}
 		if err := r.addCell(i, cell); err != nil {
 			return err
@@ -205,15 +216,23 @@ func (r *reader) readRow() error {
 
 func (r *reader) addCell(index int, cell []byte) error {
 	c := &r.gathered[index]
-	if c.words != nil {
-		r.textBytes -= c.words.Bytes()
-		c.words.Add(textOf(cell))
-		r.textBytes += c.words.Bytes()
+	n := number{}
+	if c.numbers != nil {
+		n = r.number(c, cell)
 	}
-	if c.numbers == nil {
-		return nil
-	}
-	switch n := r.number(c, cell); {
+	isID := c.numbers != nil && !c.hasFractions && (c.numbers.wouldRound(n) || n.kind == textCell && isCode(view(cell)) && !c.numbers.fractions)
+	switch {
+	case view(cell) == uncalculated:
+		return r.spoil(index, r.cellError(index, cell, formulaCell))
+	case isID && r.isTable:
+		if c.words == nil {
+			c.words = c.numbers.asWords()
+			r.textBytes += c.words.Bytes()
+		}
+		c.numbers, c.isPlain, c.notNumbers = nil, false, r.cellError(index, cell, idCell)
+	case isID && n.kind == idCell:
+		return r.cellError(index, cell, idCell)
+	case c.numbers == nil:
 	case n.kind != textCell && n.kind != ambiguousCell:
 		if c.numbers.add(n); c.words != nil && !c.isText && n.kind.isNumber() {
 			c.words, c.isPlain = nil, true
@@ -222,6 +241,23 @@ func (r *reader) addCell(index int, cell []byte) error {
 		return r.cellError(index, cell, n.kind)
 	default:
 		c.numbers, c.isPlain, c.notNumbers = nil, false, r.cellError(index, cell, n.kind)
+	}
+	if c.words != nil {
+		r.textBytes -= c.words.Bytes()
+		c.words.Add(textOf(cell))
+		r.textBytes += c.words.Bytes()
+	}
+	return nil
+}
+
+// spoil makes a column of a table unreadable, even as text. The other columns still load.
+func (r *reader) spoil(index int, cause error) error {
+	c := &r.gathered[index]
+	if !r.isTable {
+		return cause
+	}
+	if c.numbers != nil || c.words != nil {
+		c.numbers, c.words, c.isPlain, c.notNumbers = nil, nil, false, cause
 	}
 	return nil
 }
@@ -269,7 +305,7 @@ func (r *reader) keeps() (bool, error) {
 			r.filter.row[r.names[i]] = string(textOf(cell))
 		default:
 			n := r.number(&r.gathered[i], cell)
-			if n.kind == textCell || n.kind == ambiguousCell || n.kind == complexCell {
+			if n.kind == textCell || n.kind == ambiguousCell || n.kind == complexCell || n.kind == formulaCell {
 				return false, r.cellError(i, cell, n.kind)
 			}
 			r.filter.setNumber(r.names[i], n)
@@ -283,12 +319,4 @@ func (r *reader) keeps() (bool, error) {
 		return false, fmt.Errorf("line %d: where: %w", r.records.line, err)
 	}
 	return keep, nil
-}
-
-func isTotalsLabel(cell []byte) bool {
-	if len(cell) == 0 || cell[0] < 'A' {
-		return false
-	}
-	return slices.ContainsFunc([]string{"total", "totals", "total:", "grand total", "sum"},
-		func(label string) bool { return strings.EqualFold(view(cell), label) })
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 	"strings"
-	"unicode"
 
 	"github.com/clrepl/clrepl/internal/files/data"
 )
@@ -39,6 +38,10 @@ func (s separator) splits(b byte) bool { return b == byte(s) || s == blanks && b
 // spaces around quotes and lone carriage returns, and it allocates nothing per row.
 type records struct {
 	scanner   *bufio.Scanner
+	format    numberFormat
+	columns   []columnType // once they are known
+	consumed  int          // bytes, up to the end of text's line
+	isSheet   bool         // each record counts as one line
 	separator separator
 	skip      int // lines at the top that are not looked at
 	text      []byte
@@ -48,12 +51,12 @@ type records struct {
 	apart     bool // an empty row stands between text and the record before
 	oneColumn bool
 	firstGap  int    // the first empty line that could also be a row of missing cells
-	onComment func() // if set, is called with each comment in text
+	onComment func() // if set, is called with each comment and skipped line in text
 }
 
-func newRecords(reader io.Reader, sep separator, skip int, limit data.Limit) *records {
-	r := &records{scanner: bufio.NewScanner(fullReader{reader}), separator: sep, skip: skip, nextLine: 1}
-	r.scanner.Buffer(make([]byte, BufferBytes), int(cmp.Or(limit, math.MaxInt)))
+func newRecords(reader io.Reader, format numberFormat, options Options) *records {
+	r := &records{scanner: bufio.NewScanner(fullReader{reader}), format: format, separator: format.separator, skip: options.skipped(), isSheet: options.isSheet, nextLine: 1}
+	r.scanner.Buffer(make([]byte, BufferBytes), int(cmp.Or(options.Limit, math.MaxInt)))
 	r.scanner.Split(r.split)
 	return r
 }
@@ -75,12 +78,14 @@ func (r *records) next() bool {
 		r.text, r.line = r.scanner.Bytes(), r.nextLine
 		r.nextLine += 1 + r.spanned
 		switch {
-		case r.line <= r.skip:
-		case r.isComment(r.text):
+		case r.line <= r.skip || isComment(r.text, r.separator):
 			if r.onComment != nil {
 				r.onComment()
 			}
 		case !r.isEmpty(r.text):
+			if bytes.IndexByte(r.text, '#') > 0 || r.separator == blanks && bytes.IndexByte(r.text, '%') > 0 {
+				r.text = withoutTrailingComment(r.text, r.format, r.columns)
+			}
 			return true
 		default:
 			r.apart = true
@@ -111,47 +116,35 @@ func (r *records) isEmpty(line []byte) bool {
 	return true
 }
 
-// isComment tells a remark from a row whose first cell starts with #, such as #N/A or #ff0000.
-func (r *records) isComment(line []byte) bool {
-	for len(line) > 0 && r.separator.pads(line[0]) {
-		line = line[1:]
-	}
-	if len(line) == 0 || line[0] != '#' {
-		return false
-	}
-	rest := bytes.TrimLeft(line, "#")
-	switch {
-	case len(rest) == 0 || r.separator.pads(rest[0]):
-		return true
-	case r.separator.splits(rest[0]):
-		return false
-	}
-	walk := cells{rest: rest, separator: r.separator}
-	first, _ := walk.next()
-	isSpreadsheetError := unicode.IsUpper(rune(rest[0])) && !bytes.ContainsFunc(first, unicode.IsLower)
-	return !isSpreadsheetError && !bytes.ContainsAny(rest, "0123456789")
-}
-
 func (r *records) split(text []byte, atEOF bool) (advance int, record []byte, err error) {
 	if len(text) == 0 {
 		return 0, nil, nil
 	}
 	end := lineEnd(text)
 	r.spanned = 0
-	if line := text[:end]; bytes.IndexByte(line, '"') >= 0 && r.nextLine > r.skip && !r.isComment(line) {
+	if line := text[:end]; bytes.IndexByte(line, '"') >= 0 && (r.nextLine > r.skip || r.isSheet) && !isComment(line, r.separator) {
 		var closed bool
 		if end, closed = r.quotedEnd(text); !closed && atEOF {
 			return 0, nil, fmt.Errorf("line %d: a quote opens and is not closed at the end of a cell: %s", r.nextLine, data.Quote(string(line)))
 		}
-		r.spanned = bytes.Count(text[:end], []byte("\n"))
+		if !r.isSheet {
+			r.spanned = bytes.Count(text[:end], []byte("\n"))
+		}
 	}
-	switch {
-	case end >= len(text)-1 && !atEOF: // a line feed may yet follow a carriage return
+	switch rest := text[end:]; {
+	case len(rest) < len("\r\r\n") && !atEOF: // a line feed may yet follow a carriage return
 		return 0, nil, nil
-	case bytes.HasPrefix(text[end:], []byte("\r\n")):
-		return end + 2, text[:end], nil
+	case len(rest) == 0 || rest[0] == '\n':
+		advance = min(end+1, len(text))
+	case bytes.HasPrefix(rest, []byte("\r\n")):
+		advance = end + 2
+	case bytes.HasPrefix(rest, []byte("\r\r\n")): // as Python's csv module writes on Windows, by default
+		advance = end + 3
+	default:
+		advance = end + 1
 	}
-	return min(end+1, len(text)), text[:end], nil
+	r.consumed += advance
+	return advance, text[:end], nil
 }
 
 func lineEnd(text []byte) int {
@@ -256,6 +249,14 @@ func (c *cells) next() (cell []byte, ok bool) {
 		}
 	}
 	return cell, true
+}
+
+// count uses up the cells that are left.
+func (c *cells) count() (n int) {
+	for _, ok := c.next(); ok; _, ok = c.next() {
+		n++
+	}
+	return n
 }
 
 // skipCell passes over the next cell if that ends after length bytes.

@@ -16,7 +16,7 @@ func (r *reader) widthError(found int) error {
 
 func (r *reader) cellError(index int, cell []byte, kind cellKind) error {
 	place := fmt.Sprintf("line %d, column %d", r.records.line, index+1)
-	if r.header {
+	if r.header != nil {
 		place += " (" + strings.Trim(data.Quote(r.names[index]), `"`) + ")"
 	}
 	text := data.Quote(string(cell))
@@ -24,15 +24,21 @@ func (r *reader) cellError(index int, cell []byte, kind cellKind) error {
 	switch {
 	case kind == ambiguousCell:
 		problem = `is ambiguous; give decimal="," or decimal="." to say which is the decimal mark`
+	case kind == formulaCell:
+		return errors.New(place + ": the formula was never calculated, so the file holds no value for it; open it in a spreadsheet program, and save it again")
+	case kind == idCell && !r.isTable:
+		problem = fmt.Sprintf(`has more digits than a number holds; text="c%d" keeps the column as text`, index)
+	case kind == idCell:
+		problem = "makes the column text, as numbers would not keep all its digits; number(column) converts it all the same"
 	case kind == complexCell:
 		problem = "is complex, and where= compares only real numbers and text"
-	case r.sampled(index).unit != unit{} && r.format.read(cell).kind.isNumber():
-		problem = "lacks the " + data.Quote(r.sampled(index).unit.String()) + " of the cells above it"
+	case r.typeOf(index).unit != unit{} && r.format.read(cell).kind.isNumber():
+		problem = "lacks the " + data.Quote(r.typeOf(index).unit.String()) + " of the cells above it"
 	case r.format.readsWith(cell, ','):
 		problem = `is not a number where the decimal mark is a point; mend it, or give decimal=","`
 	case r.format.readsWith(cell, '.'):
 		problem = `is not a number where the decimal mark is a comma; mend it, or give decimal="."`
-	case r.sampled(index).isText:
+	case r.typeOf(index).isText:
 		problem = "is not a number; missing= names a mark for no value"
 	case r.rows == 0:
 		problem += fmt.Sprintf(", and if the numbers start below it, skip=%d", r.records.line)
@@ -47,7 +53,7 @@ func (r *reader) cellError(index int, cell []byte, kind cellKind) error {
 func (r *reader) contents() *data.Contents {
 	contents := &data.Contents{}
 	if r.totalsLine > 0 {
-		contents.Notef("line %d looks like a row of totals, and is kept; where= can leave it out", r.totalsLine)
+		contents.Notef("line %d is called a total, but is not the sum of the rows above it, so it is kept; where= can leave it out", r.totalsLine)
 	}
 	if r.gapLine > 0 {
 		contents.Notef("empty rows are left out, the first on line %d; write NA where a value is missing", r.gapLine)
@@ -93,8 +99,8 @@ func (r *reader) changes() (changes []string) {
 	if r.remarkLine > 0 {
 		leftOut = append(leftOut, fmt.Sprintf("rules and comments from line %d", r.remarkLine))
 	}
-	if len(r.outside) > 0 {
-		leftOut = append(leftOut, fmt.Sprintf("%s below the table (%s)", lineRange(r.outside[0].line, r.outside[len(r.outside)-1].line), data.Quote(string(r.outside[0].text))))
+	if len(r.held) > 0 {
+		leftOut = append(leftOut, fmt.Sprintf("%s below the table (%s)", lineRange(r.held[0].number, r.held[len(r.held)-1].number), data.Quote(string(r.held[0].text))))
 	}
 	if len(leftOut) > 0 {
 		changes = append(changes, "left out "+strings.Join(leftOut, ", "))
@@ -108,7 +114,7 @@ func (r *reader) changes() (changes []string) {
 	var stripped []string
 	for i, c := range r.gathered {
 		if name := "column " + strconv.Itoa(i+1); c.unit != (unit{}) && c.numbers != nil && len(stripped) < listedColumns {
-			if r.header {
+			if r.header != nil {
 				name = data.Quote(r.names[i])
 			}
 			stripped = append(stripped, c.unit.String()+" from "+name)

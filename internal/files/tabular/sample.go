@@ -3,265 +3,107 @@ package tabular
 import (
 	"bytes"
 	"slices"
-	"unicode"
 )
 
 const (
 	// sampleBytes is how much of a file is studied to find its layout.
 	sampleBytes = 1 << 20
-	// sampleRows is enough to outnumber any title, and quick to split in every way. While rows look like settings, the sample grows to longestSample.
+	// sampleRows is enough to outnumber any title, and quick to split in every way. While lines look like settings, the sample grows to longestSample.
 	sampleRows, longestSample = 200, 2000
-	// sampleCells is how much of a very long line is studied. All longer lines count as equally wide.
-	sampleCells = 1000
 )
-
-// sampleRow is one of a file's first records.
-type sampleRow struct {
-	line  int
-	text  []byte
-	cells [][]byte
-	kinds []cellKind
-	used  int  // cells up to the last that is not empty
-	apart bool // an empty row stands above it
-}
-
-// newSampleRow copies the present record. In what may be a header, a cell such as (1) counts as text.
-func newSampleRow(r *records, format numberFormat, mayBeHeader bool) sampleRow {
-	row := sampleRow{line: r.line, text: bytes.Clone(r.text), apart: r.apart}
-	room := min(bytes.Count(row.text, []byte{byte(format.separator)})+1, sampleCells)
-	row.cells, row.kinds = make([][]byte, 0, room), make([]cellKind, 0, room)
-	walk := cells{rest: row.text, separator: format.separator}
-	for cell, ok := walk.next(); ok && len(row.cells) < sampleCells; cell, ok = walk.next() {
-		format.decimal, format.met = 0, 0 // each cell is judged alone
-		kind := format.read(cell).kind
-		if mayBeHeader && format.met == accountants && len(bytes.Trim(cell, "()"+digitSet)) == 0 {
-			kind = textCell
-		}
-		row.cells, row.kinds = append(row.cells, cell), append(row.kinds, kind)
-		if len(cell) > 0 {
-			row.used = len(row.cells)
-		}
-	}
-	return row
-}
-
-func (r sampleRow) fits(width int) bool { return len(r.cells) >= width && r.used <= width }
-
-// isRule knows a line such as ----+----.
-func (r sampleRow) isRule() bool {
-	isStroke := func(cell []byte) bool { return len(cell) > 1 }
-	return r.hasText() && len(bytes.Trim(r.text, "-=_+|:,;\" \t\u2500\u2550\u253c")) == 0 && slices.ContainsFunc(r.cells, isStroke)
-}
-
-// isMarked knows a line that starts with % or @, which is a comment unless it has the shape of a row.
-func (r sampleRow) isMarked() bool {
-	text := bytes.TrimSpace(r.text)
-	return len(text) > 0 && (text[0] == '%' || text[0] == '@')
-}
-
-// label says what a row starts with.
-type label uint8
-
-const (
-	noLabel    label = iota // a number, or nothing
-	wordLabel               // as a setting or a footer has
-	digitLabel              // text that starts like a number: a date, a code, or a number with a slip in it
-)
-
-func labelOf(cell []byte, kind cellKind) label {
-	if kind != textCell {
-		return noLabel
-	}
-	if rest := bytes.TrimLeft(cell, "+-."); len(rest) > 0 && isDigit(rest[0]) {
-		return digitLabel
-	}
-	return wordLabel
-}
-
-func (r sampleRow) label() label {
-	if len(r.cells) == 0 {
-		return noLabel
-	}
-	return labelOf(r.cells[0], r.kinds[0])
-}
-
-func (r sampleRow) hasNumber() bool { return slices.ContainsFunc(r.kinds, cellKind.isNumber) }
-
-func (r sampleRow) hasText() bool { return slices.Contains(r.kinds, textCell) }
-
-// mayBeData is true of a row with digits and no words, however badly it splits.
-func (r sampleRow) mayBeData() bool {
-	return !r.hasText() || bytes.ContainsAny(r.text, "0123456789") && !bytes.ContainsFunc(r.text, unicode.IsLetter)
-}
-
-func (r sampleRow) numbers() int {
-	count := 0
-	for _, kind := range r.kinds {
-		if kind.isNumber() {
-			count++
-		}
-	}
-	return count
-}
-
-func (r sampleRow) filled() int {
-	count := 0
-	for _, kind := range r.kinds {
-		if kind != emptyCell {
-			count++
-		}
-	}
-	return count
-}
 
 // sample is the start of a file, split at one separator.
 type sample struct {
 	separator separator
-	rows      []sampleRow // once the table is found, they start at its heading
-	above     []sampleRow // what is left out before them
-	units     []unit      // by column
-	table     block       // the first of the table's blocks
-	width     int         // of the table, less empty columns at the right
-	agreeing  int         // rows that are as wide as the table
-	numeric   float64     // the share of numbers among the cells of those that have any
+	lines     []*line
+	comments  []*line // the marked lines that are no rows
+	isCut     bool    // the last line goes on beyond the sample
 }
 
 // newSample splits head, which is the whole file if complete is set.
 func newSample(head []byte, complete bool, format numberFormat, options Options) *sample {
 	s := &sample{separator: format.separator}
-	reader := newRecords(bytes.NewReader(head), format.separator, options.skipped(), 0)
-	for others := 0; others < sampleRows && len(s.rows) < longestSample && reader.next(); {
-		s.rows = append(s.rows, newSampleRow(reader, format, len(s.rows) == 0))
-		if !mayBeSetting(reader.text) {
-			others++
+	reader, widest := newRecords(bytes.NewReader(head), format, options), 0
+	for rows := 0; rows < sampleRows && len(s.lines) < longestSample && reader.next(); {
+		l := newLine(reader, format)
+		if reader.consumed == len(head) && !complete {
+			// Half a row would mislead, unless it is all that there is to see of the table.
+			if s.isCut = len(l.cells) > widest; !s.isCut {
+				break
+			}
+		}
+		s.lines, widest = append(s.lines, l), max(widest, len(l.cells))
+		if !mayBeSetting(l.text) {
+			rows++
 		}
 	}
-	if last := len(s.rows) - 1; !complete && last > 0 && len(s.rows[last].cells) < sampleCells {
-		s.rows = s.rows[:last] // it may be cut short
+	s.dropComments()
+	for i, l := range s.lines {
+		if l.isNames() && s.separator != blanks {
+			padRemarks(l, s.lines[i+1:])
+		}
 	}
-	s.dropRemarks()
-	s.findUnits(format)
-	s.narrowToTable(options.Skip != nil)
-	s.measure()
 	return s
 }
 
+// padRemarks gives one shape to the rows under a header that stop short of its last columns, if those hold no numbers.
+func padRemarks(header *line, below []*line) {
+	shortest, lastNumber, end := header.used, 0, 0
+	for ; end < len(below) && below[end].isRow() && !below[end].apart && len(below[end].cells) > 1; end++ {
+		for i, kind := range below[end].kinds {
+			if kind.isNumber() {
+				lastNumber = max(lastNumber, i)
+			}
+		}
+		shortest = min(shortest, len(below[end].cells))
+	}
+	rows := below[:end]
+	if lastNumber >= shortest || !slices.ContainsFunc(rows, func(l *line) bool { return l.used > shortest }) {
+		return
+	}
+	for _, l := range rows {
+		l.lacking = max(0, header.used-len(l.cells))
+		l.cells, l.kinds = append(l.cells, make([][]byte, l.lacking)...), append(l.kinds, slices.Repeat([]cellKind{emptyCell}, l.lacking)...)
+	}
+}
+
 // mayBeSetting is true of a line that starts with a word, and has too few marks between cells to hold more than a value or two.
-func mayBeSetting(line []byte) bool {
-	marks := bytes.Count(line, []byte(",")) + bytes.Count(line, []byte(";")) + bytes.Count(line, []byte("\t"))
-	return marks <= 2 && labelOf(bytes.TrimLeft(line, ` "`), textCell) == wordLabel
+func mayBeSetting(text []byte) bool {
+	marks := bytes.Count(text, []byte(",")) + bytes.Count(text, []byte(";")) + bytes.Count(text, []byte("\t"))
+	return marks <= 2 && !startsAsNumber(bytes.TrimLeft(text, ` "`))
 }
 
-// dropRemarks leaves out rules, and the marked lines at the top. The last of those stays if it may be a header, as "% fat,protein" may.
-func (s *sample) dropRemarks() {
-	marked := 0
-	for marked < len(s.rows) && s.rows[marked].isMarked() {
-		marked++
-	}
-	isSpaced := func(row sampleRow) bool { return len(bytes.Trim(bytes.Fields(row.text)[0], "%@")) == 0 }
-	if slices.ContainsFunc(s.rows[:marked], isSpaced) {
-		if last := s.rows[marked-1]; s.separator != blanks && last.used > 1 && !last.hasNumber() && (marked == 1 || !isSpaced(last)) {
-			marked--
+// dropComments sets aside the marked lines, but for those that may be rows with a label, or the header.
+func (s *sample) dropComments() {
+	labelledAt := map[int]bool{} // for each width, whether all rows start with text
+	for _, l := range s.lines {
+		if all, seen := labelledAt[len(l.cells)]; l.isRow() && l.mark(s.separator) == 0 {
+			labelledAt[len(l.cells)] = l.kinds[0] == textCell && (all || !seen)
 		}
-		s.above, s.rows = s.rows[:marked:marked], s.rows[marked:]
 	}
-	for i := 1; i < len(s.rows); i++ {
-		s.rows[i].apart = s.rows[i].apart || s.rows[i-1].isRule() && s.rows[i-1].apart
+	var kept []*line
+	for i, l := range s.lines {
+		mark := l.mark(s.separator)
+		isRow := mark != 0 && l.isRow() && !l.isAssignment && (labelledAt[len(l.cells)] || len(labelledAt) == 0) && (s.separator != blanks || !l.isSpaced())
+		if mark == 0 || isRow || len(kept) == 0 && s.isMarkedHeader(i) {
+			kept = append(kept, l)
+			continue
+		}
+		s.comments = append(s.comments, l)
+		if i+1 < len(s.lines) && l.apart {
+			s.lines[i+1].apart = true
+		}
 	}
-	s.rows = slices.DeleteFunc(s.rows, sampleRow.isRule)
+	s.lines = kept
 }
 
-// measure takes the commonest width among the rows that hold numbers, or among all if none does.
-func (s *sample) measure() {
-	counts := map[int]int{}
-	for _, row := range s.rows {
-		counts[len(row.cells)]++
+// isMarkedHeader knows a header such as "% fat,salt" or "#id,name". Above nothing but numbers, # always starts a comment.
+func (s *sample) isMarkedHeader(i int) bool {
+	l := s.lines[i]
+	if i+1 == len(s.lines) || l.numbers > 0 || l.isAssignment || s.separator == blanks && i > 0 || l.isSpaced() && (i > 0 || s.separator == blanks || l.used == 1) {
+		return false
 	}
-	anyNumber := slices.ContainsFunc(s.rows, sampleRow.hasNumber)
-	common := 1
-	for _, row := range s.rows {
-		width := len(row.cells)
-		if width > 1 && (row.hasNumber() || !anyNumber) && (common == 1 || counts[width] > counts[common]) {
-			common = width
-		}
-	}
-	s.width = 1
-	for _, row := range s.rows {
-		if len(row.cells) == common {
-			s.width = max(s.width, row.used)
-		}
-	}
-	numbers, filled := 0, 0
-	for _, row := range s.rows {
-		if s.fits(row) && (common == 1 || len(row.cells) > 1) {
-			if s.agreeing++; !row.hasNumber() {
-				continue
-			}
-			filled, numbers = filled+row.filled(), numbers+row.numbers()
-		}
-	}
-	s.numeric = float64(numbers) / float64(max(filled, 1))
-}
-
-func (s *sample) fits(row sampleRow) bool { return row.fits(s.width) }
-
-// textColumns marks the columns in which rows hold more text than numbers.
-func (s *sample) textColumns(rows []sampleRow) []bool {
-	balance := make([]int, s.width)
-	for _, row := range rows {
-		for i, kind := range row.kinds[:min(s.width, len(row.kinds))] {
-			if kind == textCell {
-				balance[i]++
-			} else if kind.isNumber() {
-				balance[i]--
-			}
-		}
-	}
-	isText := make([]bool, s.width)
-	for i := range isText {
-		isText[i] = balance[i] > 0
-	}
-	return isText
-}
-
-// hasManyWords reports whether a column with more numbers than text is text all the same, as one of ticket numbers is.
-// Marks for a missing value, and slips, are fewer or all alike.
-func hasManyWords(rows []sampleRow, column int) bool {
-	words, numbers := map[string]bool{}, 0
-	for _, row := range rows {
-		if column < len(row.kinds) && row.kinds[column] == textCell {
-			words[string(row.cells[column])] = true
-		} else if column < len(row.kinds) && row.kinds[column].isNumber() {
-			numbers++
-		}
-	}
-	return len(words) >= 3 && 10*len(words) > numbers
-}
-
-// findDecimal lets the cells that only one decimal mark explains vote. It gives 0 if none does.
-func findDecimal(rows []sampleRow, isText []bool, format numberFormat) byte {
-	points, commas, trusted := 0, 0, false
-	for _, row := range rows {
-		for i, cell := range row.cells {
-			if i >= len(isText) || isText[i] || !row.kinds[i].isNumber() {
-				continue
-			}
-			switch {
-			case !format.readsWith(cell, ','):
-				points++
-			case !format.readsWith(cell, '.'):
-				commas++
-			case bytes.IndexByte(cell, '.') >= 0:
-				trusted = trusted || format.trustsPoint(cell)
-			}
-		}
-	}
-	hasComma := func(row sampleRow) bool { return slices.Contains(row.kinds, ambiguousCell) }
-	switch {
-	case commas > points:
-		return ','
-	case points > 0 || trusted && (format.separator == ',' || !slices.ContainsFunc(rows, hasComma)):
-		return '.'
-	}
-	return 0
+	below := s.lines[i+1]
+	isData := below.mark(s.separator) == 0 && below.isRow() && below.fits(l.used)
+	return isData && (l.mark(s.separator) != '#' || slices.Contains(below.kinds, textCell))
 }

@@ -66,6 +66,11 @@ func withoutFormula(cell string) (inside string, found bool) {
 	return cell, false
 }
 
+// isCode knows digits that are marked as text, such as '007.
+func isCode(cell string) bool {
+	return strings.HasPrefix(cell, textMark) && startsAsNumber([]byte(cell)) && cellNeedsMark(cell)
+}
+
 // withoutNegation takes off the brackets of (3.5), or the sign of 3.5-.
 func withoutNegation(cell string) (inside string, found bool) {
 	if len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')' {

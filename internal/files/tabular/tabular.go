@@ -24,6 +24,7 @@ type Options struct {
 	Where          string
 	Text           []string // the columns to keep as text
 	Limit          data.Limit
+	isSheet        bool
 }
 
 func (o Options) skipped() int {
@@ -51,6 +52,5 @@ func Read(source *bufio.Reader, options Options) (*data.Contents, error) {
 		return nil, err
 	}
 	text := io.MultiReader(bytes.NewReader(head), decoded)
-	r := &reader{layout: found, options: options, records: newRecords(text, found.format.separator, found.skip, options.Limit)}
-	return r.read()
+	return newReader(text, found, options).read()
 }

@@ -20,6 +20,11 @@ func isCurrency(text string) bool {
 	return isAmong(text, codes) || utf8.RuneCountInString(text) <= 4 && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
 }
 
+func isMoney(cell string) bool {
+	u, found := unitOf(cell)
+	return found && u.isCurrency()
+}
+
 func isAmong(word, words string) bool {
 	if word == "" || !strings.Contains(words, word) { // which is quick, and mostly enough
 		return false
@@ -59,7 +64,7 @@ func unitOf(cell string) (u unit, found bool) {
 	cell, _ = withoutNegation(cell)
 	start := strings.IndexAny(cell, digitSet)
 	const longestCurrency = len("-(US$ -.")
-	if start < 0 || start > longestCurrency {
+	if start < 0 || start > longestCurrency || strings.HasPrefix(cell, textMark) {
 		return u, false
 	}
 	u.before = strings.Trim(cell[:start], signSet+"(.,"+spaceSet)
@@ -86,12 +91,12 @@ const signSet, spaceSet = "+-\u2212", " \u00a0\u202f\u2009"
 
 // readIn reads a cell of a column that has a unit. Only zero, or money, may leave it out.
 func (f *numberFormat) readIn(u unit, cell []byte) number {
-	if slices.Contains(f.missingMarks, view(cell)) {
+	if u == (unit{}) || slices.Contains(f.missingMarks, view(cell)) {
 		return f.read(cell)
 	}
 	bare := u.takenFrom(view(cell))
 	n := f.read([]byte(bare))
-	if len(bare) == len(cell) && n.kind.isNumber() && n.real != 0 && !u.isCurrency() {
+	if len(bare) == len(cell) && n.kind.isNumber() && n.kind != formulaCell && n.real != 0 && !u.isCurrency() {
 		return number{}
 	}
 	return n
@@ -107,71 +112,4 @@ func (u unit) takenFrom(cell string) string {
 		return strings.TrimRight(bare, spaceSet) + cell[len(inside):]
 	}
 	return cell
-}
-
-// findUnits marks as numbers the cells of each column in which most have one unit.
-func (s *sample) findUnits(format numberFormat) {
-	for _, row := range s.rows {
-		for column := len(s.units); column < len(row.cells); column++ {
-			u, top := s.commonUnit(column)
-			// A whole line is more likely a number and a word, each in its own column.
-			if s.units = append(s.units, unit{}); u != (unit{}) && (s.separator != noSeparator || top <= 1) {
-				s.setUnit(column, u, s.rows[top:], format)
-			}
-		}
-	}
-}
-
-// commonUnit counts from the bottom up to each header, so that settings above it have no say. It gives the first row that it counted.
-func (s *sample) commonUnit(column int) (common unit, top int) {
-	var last unit
-	with, without, best := 0, 0, 0
-	for i := len(s.rows) - 1; i >= -1; i-- {
-		kind, u, found := textCell, unit{}, false
-		if i >= 0 && column >= len(s.rows[i].cells) {
-			continue
-		}
-		if i >= 0 {
-			if kind = s.rows[i].kinds[column]; kind == textCell {
-				u, found = unitOf(view(s.rows[i].cells[column]))
-			}
-		}
-		switch {
-		case found:
-			with, last = with+1, u
-		case kind.isNumber():
-			without++
-		case kind == textCell:
-			lead := with - without
-			if last.isCurrency() && i >= 0 { // accounts often show it in their first row alone
-				lead = with
-			}
-			if lead > best {
-				common, top, best = last, i+1, lead
-			}
-			with = max(with-1, 0)
-		}
-	}
-	return common, top
-}
-
-// setUnit leaves a column as text if it has several units.
-func (s *sample) setUnit(column int, u unit, rows []sampleRow, format numberFormat) {
-	kinds := make([]cellKind, len(rows))
-	for i, row := range rows {
-		if column < len(row.cells) {
-			format.decimal = 0
-			kinds[i] = format.readIn(u, row.cells[column]).kind
-			if _, another := unitOf(view(row.cells[column])); another && kinds[i] == textCell {
-				return
-			}
-		}
-	}
-	for i, row := range rows {
-		if column < len(row.cells) && row.kinds[column] == textCell && kinds[i].isNumber() {
-			row.kinds[column] = kinds[i]
-			row.cells[column] = []byte(u.takenFrom(view(row.cells[column])))
-		}
-	}
-	s.units[column] = u
 }

@@ -3,7 +3,6 @@ package tabular
 import (
 	"archive/zip"
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/xml"
@@ -14,12 +13,10 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
 )
 
 // Sheet chooses a worksheet by its name or, if that is empty, by its number from 0.
@@ -28,9 +25,6 @@ type Sheet struct {
 	Number int
 }
 
-// The size of a worksheet.
-const mostRows, mostColumns = 1 << 20, 1 << 14
-
 // workbook is what the cells of an .xlsx file refer to.
 type workbook struct {
 	archive *zip.Reader
@@ -38,6 +32,7 @@ type workbook struct {
 	strings []string
 	isDate  []bool // by style
 	epoch   time.Time
+	isStale bool // its writer asks for every formula to be calculated when it is opened
 }
 
 // richText is a string, whole or in runs of one font. Its phonetic hints are left out.
@@ -47,17 +42,6 @@ type richText struct {
 }
 
 func (t richText) String() string { return t.Whole + strings.Join(t.Runs, "") }
-
-type sheetRow struct {
-	Number int `xml:"r,attr"`
-	Cells  []struct {
-		Place  string   `xml:"r,attr"`
-		Type   string   `xml:"t,attr"`
-		Style  int      `xml:"s,attr"`
-		Value  string   `xml:"v"`
-		Inline richText `xml:"is"`
-	} `xml:"c"`
-}
 
 // WorkbookEntry is in every .xlsx archive.
 const WorkbookEntry = "xl/workbook.xml"
@@ -72,20 +56,45 @@ func ReadWorkbook(ctx context.Context, archive *zip.Reader, sheet *Sheet, option
 	if err != nil {
 		return nil, err
 	}
-	text, err := w.asCSV(ctx, entry)
+	cells, err := w.readSheet(ctx, entry)
 	if err != nil {
 		return nil, err
 	}
-	options.Separator, options.Decimal, options.Encoding = ",", ".", "utf-8"
-	contents, err := Read(bufio.NewReader(text), options)
-	if err == nil && note != "" {
+	options.Separator, options.Decimal, options.Encoding, options.isSheet = ",", ".", "utf-8", true
+	contents, err := Read(bufio.NewReader(cells.asCSV()), options)
+	if err != nil {
+		return nil, err
+	}
+	if note != "" {
 		contents.Notef("%s", note)
 	}
-	return contents, err
+	if hidden := cells.hidden(); hidden != "" {
+		contents.Notef("the sheet hides %s, which load reads too", hidden)
+	}
+	return contents, nil
 }
 
-// eachElement decodes each XML element of that name in an entry, or in none if the name of the entry is empty.
-func eachElement[T sheetRow | richText | sheetList | relationship | styleSheet](ctx context.Context, w *workbook, entry, name string, visit func(*T) error) error {
+// eachElement decodes each XML element of that name in an entry.
+func eachElement[T richText | sheetList | relationship | styleSheet](ctx context.Context, w *workbook, entry, name string, visit func(*T)) error {
+	return w.walk(ctx, entry, func(decoder *xml.Decoder, start *xml.StartElement) error {
+		if start.Name.Local != name {
+			return nil
+		}
+		element := new(T)
+		if err := decoder.DecodeElement(element, start); err != nil {
+			return damagedIn(entry, err)
+		}
+		visit(element)
+		return nil
+	})
+}
+
+func damagedIn(entry string, err error) error {
+	return fmt.Errorf("the spreadsheet is damaged, in %s: %w", data.Quote(entry), err)
+}
+
+// walk visits the start of each XML element in an entry, or in none if the name of the entry is empty.
+func (w *workbook) walk(ctx context.Context, entry string, visit func(*xml.Decoder, *xml.StartElement) error) error {
 	if entry == "" {
 		return nil
 	}
@@ -102,22 +111,22 @@ func eachElement[T sheetRow | richText | sheetList | relationship | styleSheet](
 		if token, err = decoder.Token(); errors.Is(err, io.EOF) {
 			return nil
 		}
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == name {
-			element := new(T)
-			if err = decoder.DecodeElement(element, &start); err == nil {
-				if err := visit(element); err != nil {
-					return err
-				}
+		if start, ok := token.(xml.StartElement); ok {
+			if err := visit(decoder, &start); err != nil {
+				return err
 			}
 		}
 	}
-	return cmp.Or(ctx.Err(), fmt.Errorf("the spreadsheet is damaged, in %s: %w", data.Quote(entry), err))
+	return cmp.Or(ctx.Err(), damagedIn(entry, err))
 }
 
 type sheetList struct {
 	Properties struct {
 		From1904 bool `xml:"date1904,attr"`
 	} `xml:"workbookPr"`
+	Calculation struct {
+		OnLoad bool `xml:"fullCalcOnLoad,attr"`
+	} `xml:"calcPr"`
 	Sheets []struct {
 		Name  string `xml:"name,attr"`
 		State string `xml:"state,attr"`
@@ -136,20 +145,20 @@ func (w *workbook) open(ctx context.Context, sheet *Sheet) (entry, note string, 
 	byID, byType := map[string]string{}, map[string]string{}
 	var list sheetList
 	err = cmp.Or(
-		eachElement(ctx, w, WorkbookEntry, "workbook", func(found *sheetList) error { list = *found; return nil }),
-		eachElement(ctx, w, "xl/_rels/workbook.xml.rels", "Relationship", func(r *relationship) error {
+		eachElement(ctx, w, WorkbookEntry, "workbook", func(found *sheetList) { list = *found }),
+		eachElement(ctx, w, "xl/_rels/workbook.xml.rels", "Relationship", func(r *relationship) {
 			target, fromRoot := strings.CutPrefix(r.Target, "/")
 			if !fromRoot {
 				target = path.Join("xl", target)
 			}
 			byID[r.ID], byType[path.Base(r.Type)] = target, target
-			return nil
 		}),
-		eachElement(ctx, w, byType["styles"], "styleSheet", func(styles *styleSheet) error { w.isDate = styles.dates(); return nil }),
-		eachElement(ctx, w, byType["sharedStrings"], "si", func(text *richText) error { w.strings = append(w.strings, text.String()); return nil }))
+		eachElement(ctx, w, byType["styles"], "styleSheet", func(styles *styleSheet) { w.isDate = styles.dates() }),
+		eachElement(ctx, w, byType["sharedStrings"], "si", func(text *richText) { w.strings = append(w.strings, text.String()) }))
 	if err != nil {
 		return "", "", err
 	}
+	w.isStale = list.Calculation.OnLoad
 	if list.Properties.From1904 {
 		w.epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
 	}
@@ -194,76 +203,6 @@ func (s *styleSheet) dates() (isDate []bool) {
 		isDate = append(isDate, date || !isOwn && (14 <= id && id <= 22 || 27 <= id && id <= 36 || 50 <= id && id <= 58))
 	}
 	return isDate
-}
-
-// asCSV keeps each row on the line of its number, and leaves out the empty columns at the left.
-func (w *workbook) asCSV(ctx context.Context, entry string) (io.Reader, error) {
-	var rows [][]string
-	left, right, size := mostColumns, 0, 0
-	err := eachElement(ctx, w, entry, "row", func(row *sheetRow) error {
-		number := cmp.Or(row.Number, len(rows)+1)
-		if number <= len(rows) || number > mostRows {
-			return fmt.Errorf("the spreadsheet is damaged: row %d comes after row %d", number, len(rows))
-		}
-		var cells []string
-		column := -1
-		for _, cell := range row.Cells {
-			text, err := w.cellText(cell.Type, cell.Style, cell.Value+cell.Inline.String())
-			if column = max(columnOf(cell.Place), column+1); err != nil || column >= mostColumns {
-				return fmt.Errorf("the spreadsheet is damaged at the cell %s", data.Quote(cell.Place))
-			}
-			if text != "" {
-				cells = append(append(cells, make([]string, column-len(cells))...), text)
-				left, right, size = min(left, column), max(right, column+1), size+len(text)
-			}
-		}
-		rows = append(append(rows, make([][]string, number-1-len(rows))...), cells)
-		return w.limit.Check(float64(size) + float64(len(rows))*float64(right*ir.F64.Size()))
-	})
-	if err != nil {
-		return nil, err
-	}
-	var text bytes.Buffer
-	for _, cells := range rows {
-		if len(cells) > 0 {
-			text.WriteString(strings.Join(cells[left:], ",") + strings.Repeat(",", right-len(cells)))
-		}
-		text.WriteByte('\n')
-	}
-	return &text, nil
-}
-
-// columnOf gives 27 for AB7, and -1 for no letters.
-func columnOf(place string) int {
-	column := 0
-	for _, letter := range strings.TrimRight(place, digitSet) {
-		column = min(26*column+int(letter-'A')+1, mostColumns+1)
-	}
-	return column - 1
-}
-
-func (w *workbook) cellText(kind string, style int, value string) (string, error) {
-	switch {
-	case value == "":
-		return "", nil
-	case kind == "s":
-		i, err := strconv.Atoi(value)
-		if err != nil || i < 0 || i >= len(w.strings) {
-			return "", strconv.ErrRange
-		}
-		if value = w.strings[i]; value == "" {
-			return "", nil
-		}
-	case kind == "b":
-		return map[bool]string{true: "TRUE", false: "FALSE"}[value != "0"], nil
-	case kind == "n" || kind == "":
-		days, err := strconv.ParseFloat(value, 64)
-		if err == nil && style >= 0 && style < len(w.isDate) && w.isDate[style] && days >= 0 && days < 3e6 {
-			value = w.dateText(days)
-		}
-		return value, err
-	}
-	return `"` + strings.ReplaceAll(value, `"`, `""`) + `"`, nil
 }
 
 func (w *workbook) dateText(days float64) string {
