@@ -111,7 +111,7 @@ func (b block) isSettingsOf(table block) bool {
 		return true
 	case hasHeader && b.header == table.header: // a faulty first row, which is read all the same
 		return true
-	case !hasHeader && (table.isLabelled || table.rows == 1), b.rows > settingsPerRow*table.rows && (b.isTitled || !b.isLabelled || b.numbers > b.rows):
+	case !hasHeader && (table.isLabelled || table.rows == 1), b.rows > settingsPerRow*table.rows && (b.isTitled || !b.isLabelled || b.numbers > b.rows || b.isLike(table)):
 		return false
 	case b.isTitled && (b.isLike(table) || hasHeader && bytes.Equal(b.firstName, table.firstName)):
 		return false

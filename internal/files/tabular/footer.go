@@ -165,8 +165,9 @@ func (r *reader) isFooter(l heldLine, belongs bool) bool {
 	switch {
 	case l.isRule, l.isTag && !belongs:
 		return true
-	case belongs: // a spreadsheet pads a remark to the table's width
-		return l.isSetOff && l.used == 1 && r.width > 1 && l.hasText() && slices.ContainsFunc(r.columns, columnType.isNumeric)
+	case belongs:
+		isPadded := l.used == 1 && r.width > 1 && l.hasText() // as a spreadsheet writes a remark
+		return l.isSetOff && (isPadded || l.isRemark() && !r.hasRemarks) && slices.ContainsFunc(r.columns, columnType.isNumeric)
 	case !l.isLabelled: // a numbered note
 		return l.isSetOff && l.hasLetters() && len(l.cells) != r.width && l.numbers <= 1 && l.used > 2
 	case l.isSetOff, startsWithNumbers && isSummaryLabel(l.label()):

@@ -53,7 +53,8 @@ func (s *sample) isSetting(i int, b block) bool {
 	if s.isSetOff(i) || !s.lines[i].isLabelled || !s.lines[i-1].isLabelled {
 		return false
 	}
-	return s.lines[i].used < b.width && s.lines[i-1].numbers > 0 || b.width == 1 && endsInNumber(s.lines[i].text) && endsInNumber(s.lines[i-1].text)
+	isLast := s.lines[i].used < b.width || s.lines[i+1].apart
+	return isLast && s.lines[i-1].numbers > 0 || b.width == 1 && endsInNumber(s.lines[i].text) && endsInNumber(s.lines[i-1].text)
 }
 
 func endsInNumber(text []byte) bool {
@@ -97,7 +98,7 @@ func (s *sample) givesWay(header, above int, columns []columnType) bool {
 			words[string(cell)] = true
 		}
 	}
-	mayBeRow := len(words) < 2 && slices.ContainsFunc(columns, func(c columnType) bool { return c.isText })
+	mayBeRow := len(words) < 2 && s.isSetOff(above) && slices.ContainsFunc(columns, func(c columnType) bool { return c.isText })
 	// A name such as V is a unit as well, so some units are too few under a sentence or a setting.
 	isSentence := bytes.Contains(upper.text, []byte(", ")) && !bytes.Contains(lower.text, []byte(", "))
 	isSetting := len(columns) <= 2 && !s.isSetOff(above)

@@ -11,16 +11,17 @@ import (
 
 // layout is where a file's table starts and how it is written.
 type layout struct {
-	format   numberFormat
-	skip     int   // lines above the table
-	header   *line // or nil
-	unnamed  int   // 1 if the header has no name for the first column
-	width    int   // 0 if the first record must tell
-	optional int   // columns at the right that a row may leave out
-	columns  []columnType
-	hashRows bool     // most rows start with #, so it starts no comment
-	bodyLine int      // where the rows start, below any units
-	leftOut  []string // for a note
+	format     numberFormat
+	skip       int   // lines above the table
+	header     *line // or nil
+	unnamed    int   // 1 if the header has no name for the first column
+	width      int   // 0 if the first record must tell
+	optional   int   // columns at the right that a row may leave out
+	columns    []columnType
+	hashRows   bool     // most rows start with #, so it starts no comment
+	hasRemarks bool     // the first row looks like a remark, so others may
+	bodyLine   int      // where the rows start, below any units
+	leftOut    []string // for a note
 }
 
 // typeOf also answers for a column that lies beyond the sample.
@@ -67,6 +68,7 @@ func findLayout(head []byte, complete bool, options Options) (layout, error) {
 		return row.number >= l.bodyLine && row.mark(t.separator) == '#' && row.fits(t.width)
 	}
 	l.hashRows = !l.typeOf(0).hasNumbers && count(t.comments, isHashed)+2*count(rows, isHashed) > len(rows)
+	l.hasRemarks = len(rows) > 0 && rows[0].isRemark()
 	return l, nil
 }
 

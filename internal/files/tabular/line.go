@@ -56,31 +56,11 @@ func (l *line) classify(sep separator) {
 		unquoted, _, _ := strings.Cut(strings.Trim(view(l.text), " \t"+string(rune(sep))), `"`)
 		signs := strings.Count(unquoted, ": ") + strings.Count(unquoted, ":\t") + strings.Count(unquoted, "=")
 		isLabel := l.numbers > 0 && strings.Contains(strings.TrimSuffix(first, "="), "=") // as in the row "T=300 1.5"
-		l.isTag = !l.isRule && isTag(unquoted) || l.number > 1 && isWordedTag(unquoted)
+		l.isTag = !l.isRule && isOrnamentedTag(unquoted) || l.number > 1 && l.numbers == 0 && isWordedTag(unquoted)
 		l.isAssignment = signs == 1 && !isLabel && !strings.HasPrefix(first, textMark)
 		return
 	}
 	l.isAssignment = l.used <= 3 && (view(l.cells[1]) == "=" || strings.HasSuffix(first, ":") && !bytes.HasSuffix(l.cells[1], []byte(":")))
-}
-
-// isTag knows one phrase between brackets or strokes, unless it is a unit such as [m/s].
-func isTag(text string) bool {
-	const ornaments = "[]<>*=-_~$: "
-	inside := strings.Trim(text, ornaments)
-	isEnclosed := inside != "" && !strings.HasPrefix(text, inside) && !strings.HasSuffix(text, inside)
-	return isEnclosed && !strings.ContainsAny(inside, "[]<>") && !isKnownUnit(inside) && (text[0] != '[' || !strings.Contains(inside, "."))
-}
-
-// isWordedTag knows the like of "End of header" and BEGIN_DATA.
-func isWordedTag(text string) bool {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ' ' || r == '_' || r == ':' })
-	isEdge := func(word string) bool { return isAmong(word, "begin start end") }
-	isSection := func(word string) bool { return isAmong(word, "header data settings parameters metadata") }
-	if len(words) < 2 || len(words) > 4 {
-		return false
-	}
-	first, last := words[0], words[len(words)-1]
-	return isEdge(first) && isSection(last) && !slices.ContainsFunc(words[1:], isEdge) || len(words) == 2 && isSection(first) && isEdge(last)
 }
 
 // startsAsNumber is also true of a date, a code, or a number with a slip in it.
@@ -94,6 +74,11 @@ func (l *line) isRow() bool { return l.numbers > 0 && !l.isTag }
 
 // isNames reports whether the line holds only words, and so may be a header.
 func (l *line) isNames() bool { return l.numbers == 0 && !l.isAssignment && !l.isTag }
+
+// isRemark knows "Checksum:,17" and "Source: a survey, 2020", which have the shape of a row by chance.
+func (l *line) isRemark() bool {
+	return l.isAssignment || bytes.Contains(l.label(), []byte(": ")) && bytes.Contains(l.text, []byte(", "))
+}
 
 func (l *line) fits(width int) bool { return len(l.cells) >= width && l.used <= width }
 

@@ -81,11 +81,13 @@ func (s *sample) dropComments() {
 			labelledAt[len(l.cells)] = l.kinds[0] == textCell && (all || !seen)
 		}
 	}
+	firstPlain := slices.IndexFunc(s.lines, func(l *line) bool { return l.mark(s.separator) == 0 })
 	var kept []*line
 	for i, l := range s.lines {
 		mark := l.mark(s.separator)
 		isRow := mark != 0 && l.isRow() && !l.isAssignment && (labelledAt[len(l.cells)] || len(labelledAt) == 0) && (s.separator != blanks || !l.isSpaced())
-		if mark == 0 || isRow || len(kept) == 0 && s.isMarkedHeader(i) {
+		isAboveWords := i < firstPlain && !s.lines[firstPlain].isRow()
+		if mark == 0 || isRow && !isAboveWords || len(kept) == 0 && s.isMarkedHeader(i) {
 			kept = append(kept, l)
 			continue
 		}

@@ -86,7 +86,7 @@ func (c *candidate) beats(other *candidate) bool {
 		return true
 	case c.isSettingsOf(other):
 		return false
-	case c.separator == blanks && c.numeric < other.numeric: // spaces also stand inside names and dates
+	case c.separator == blanks && c.numeric < other.numeric && other.explained > 1: // spaces also stand inside names and dates
 		return false
 	case c.explained != other.explained:
 		return c.explained > other.explained

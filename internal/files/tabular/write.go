@@ -113,7 +113,7 @@ func textCellOf(text string, marked bool) string {
 	if marked {
 		text = textMark + text
 	}
-	if text == "" || strings.ContainsAny(text[:1], "%!/") || isTag(text) || strings.ContainsAny(text, ",;|#\" \t\r\n") {
+	if text == "" || strings.ContainsAny(text[:1], "%!/") || isOrnamentedTag(text) || isWordedTag(text) || strings.ContainsAny(text, ",;|#\" \t\r\n") {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text
