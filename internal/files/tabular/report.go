@@ -100,7 +100,8 @@ func (r *reader) changes() (changes []string) {
 		leftOut = append(leftOut, fmt.Sprintf("rules and comments from line %d", r.remarkLine))
 	}
 	if len(r.held) > 0 {
-		leftOut = append(leftOut, fmt.Sprintf("%s below the table (%s)", lineRange(r.held[0].number, r.held[len(r.held)-1].number), data.Quote(string(r.held[0].text))))
+		first := strings.ReplaceAll(string(r.held[0].text), uncalculated, "=...")
+		leftOut = append(leftOut, fmt.Sprintf("%s below the table (%s)", lineRange(r.held[0].number, r.held[len(r.held)-1].number), data.Quote(first)))
 	}
 	if len(leftOut) > 0 {
 		changes = append(changes, "left out "+strings.Join(leftOut, ", "))

@@ -122,7 +122,8 @@ func (s *sheet) set(at place, text string) {
 	s.left, s.right, s.bytes = min(s.left, at.column), max(s.right, at.column+1), s.bytes+len(text)
 }
 
-// merge gives the value of a merged range to each of its cells. A title, which has its row to itself, stays one cell wide.
+// merge gives the value of a merged range to each of its cells. A title, which has its row to itself, stays one cell wide,
+// and a row with no cell of its own, such as the lower half of a tall header, stays empty.
 func (s *sheet) merge(corners string) error {
 	start, end, _ := strings.Cut(corners, ":")
 	first, last := placeOf(start), placeOf(cmp.Or(end, start))
@@ -139,7 +140,7 @@ func (s *sheet) merge(corners string) error {
 		return errors.New("the spreadsheet is damaged: its merged cells overlap")
 	}
 	for row := first.row; row <= last.row; row++ {
-		for column := first.column; column <= last.column; column++ {
+		for column := first.column; column <= last.column && len(s.rows[row]) > 0; column++ {
 			s.set(place{row, column}, top[first.column])
 		}
 	}

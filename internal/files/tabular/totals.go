@@ -81,7 +81,7 @@ func (r *reader) areSummary(lines []heldLine) bool {
 		return (kind == totals || kind == means) && isOnlyLabel(first.label())
 	case first.kinds[0] == emptyCell && !first.hasText():
 		agreeing, compared := r.compare(first, totals, 0, r.rows, unlabelledTolerance)
-		return r.rows > 1 && compared > 0 && agreeing == compared
+		return r.rows > 1 && (compared > 0 || slices.Contains(first.kinds, formulaCell)) && agreeing == compared
 	case kind == means:
 		agreeing, _ := r.compare(first, means, 0, r.rows, totalsTolerance)
 		return r.rows > 1 && agreeing > 0
