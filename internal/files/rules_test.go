@@ -110,6 +110,8 @@ func TestLongIDsKeepEveryDigit(t *testing.T) {
 		{"id\n" + strings.Repeat(round+"\n", 300) + long + "\n", "id=[" + strings.Repeat(`"`+round+`" `, 300) + `"` + long + `"]`},
 		{"id,x\n9007199254740993,1\n,2\n", `id=["9007199254740993" ""] x=[1 2]`},
 		{"x\n100000000000000000000\n1\n", "x=[1e+20 1]"},
+		{`[{"id": 1}, {}, {"id": ` + long + `}, {"id": 2}]`, `id=["1" "" "` + long + `" "2"]`},
+		{`{"id": ` + long + `, "x": [0.5, ` + long + `]}`, `id=["` + long + `"]() x=[0.5 1.2345678901234567e+19]`},
 	}...)
 }
 

@@ -179,7 +179,7 @@ func (r *jsonReader) items(name string, first json.Token) (data.Column, error) {
 		}
 		isNew := len(shape) == axis && all.count == 0
 		if isNew {
-			shape = append(shape, 0)
+			shape, all.isMatrix = append(shape, 0), axis > 0
 		}
 		count, err := r.eachItem(first, func(token json.Token) error {
 			if token != json.Delim('[') && len(shape) == axis+1 {
@@ -249,6 +249,8 @@ type jsonColumn struct {
 	numbers                *gatherer
 	words                  *data.Words
 	count, bools, numerals int
+	isMatrix               bool // it cannot hold text
+	hasIDs                 bool // the words are whole numbers that no type holds
 }
 
 func (c *jsonColumn) padTo(count int) {
@@ -279,17 +281,23 @@ func (c *jsonColumn) add(token json.Token) error {
 			}
 		}
 	}
+	if c.numbers == nil {
+		c.numbers = newGatherer()
+	}
+	if c.words == nil && c.bools == 0 && !c.isMatrix && c.numbers.wouldRound(n) {
+		c.words, c.hasIDs = c.numbers.asWords(), true
+	}
 	if c.count++; c.words == nil {
-		if c.numbers == nil {
-			c.numbers = newGatherer()
-		}
 		c.numbers.add(n)
 		return nil
 	}
-	if c.bools+c.numerals > 0 {
+	if c.bools > 0 || c.numerals > 0 && !c.hasIDs {
 		return errors.New("found both text and numbers; write null for a missing value")
 	}
 	text, _ := token.(string)
+	if digits, isNumber := token.(json.Number); isNumber {
+		text = digits.String()
+	}
 	c.words.Add([]byte(text))
 	return nil
 }
