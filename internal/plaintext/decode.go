@@ -3,6 +3,7 @@ package plaintext
 import (
 	"bufio"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
@@ -18,7 +19,7 @@ func IsEncoding(name string) bool {
 }
 
 // Decode gives a stream as UTF-8. If no encoding is named, the charset package chooses among UTF-8, UTF-16 and Windows-1252.
-// It is asked where the ASCII ends, as that is the first place at which they differ.
+// It looks at only charsetBytes, and takes plain ASCII for Windows-1252, so it is asked where the ASCII ends.
 func Decode(source io.Reader, encoding string) io.Reader {
 	return &decoder{source: bufio.NewReader(source), encoding: encoding}
 }
@@ -37,8 +38,11 @@ func (d *decoder) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	waiting, _ := d.source.Peek(min(len(p), d.source.Buffered()))
-	if length := asciiLength(waiting); length > 0 && d.encoding == "" {
-		return d.source.Read(p[:length])
+	if end := slices.IndexFunc(waiting, func(b byte) bool { return b >= utf8.RuneSelf }); end >= 0 {
+		waiting = waiting[:end]
+	}
+	if len(waiting) > 0 && d.encoding == "" {
+		return d.source.Read(p[:len(waiting)])
 	}
 	start, err := d.source.Peek(charsetBytes)
 	if err != nil && err != io.EOF {
@@ -48,13 +52,4 @@ func (d *decoder) Read(p []byte) (int, error) {
 	encoding, _, _ := charset.DetermineEncoding([]byte(string(start)+"\n"), "text/plain; charset="+d.encoding)
 	d.decoded = encoding.NewDecoder().Reader(d.source)
 	return d.decoded.Read(p)
-}
-
-func asciiLength(text []byte) int {
-	for i, b := range text {
-		if b >= utf8.RuneSelf {
-			return i
-		}
-	}
-	return len(text)
 }

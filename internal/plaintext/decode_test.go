@@ -18,3 +18,16 @@ func TestDecodeWhereverTheFirstLetterStands(t *testing.T) {
 		}
 	}
 }
+
+func TestDecodeByMarkOrName(t *testing.T) {
+	for _, c := range []struct{ written, encoding, want string }{
+		{"\xff\xfea\x00\xe9\x00", "", "\ufeffaé"},
+		{"\xfe\xff\x00a\x00\xe9", "", "\ufeffaé"},
+		{"a\x00\xe9\x00", "utf-16le", "aé"},
+		{"aé", "windows-1252", "aÃ©"},
+	} {
+		if got, err := io.ReadAll(Decode(strings.NewReader(c.written), c.encoding)); string(got) != c.want || err != nil {
+			t.Errorf("%q as %q gave %q, %v", c.written, c.encoding, got, err)
+		}
+	}
+}
