@@ -75,11 +75,11 @@ func TestLoadingFilesOfOtherPrograms(t *testing.T) {
 			{fortran, `m = load("data"); m.scale(2, 1, 2); save("-", m)`, "1,4,6\n4,5,6\n", ""},
 			{birds, `t = load("-"); print(len(t), t[1:].mass, len(t[1:]))`, "2 [11] 1\n", ""},
 			{birds, `save("-", load("data", where="kind == 'wren'"))`, "kind,mass\nwren,9.5\n", ""},
-			{"a,b\n1,2\n3,?\n5,6\n", `t = load("data"); save("-", t[1:]); t.b`, "a\n3\n5\n", `the column "b" is left out: data: line 3, column 2 (b): "?" is not a number`},
+			{"a,b\n1,2\n3,?\n5,6\n", `t = load("data"); print(t[1:].a); save("-", t)`, "[3, 5]\n", `would lack the column "b": data: line 3, column 2 (b): "?" is not a number`},
 			{`{"parts": [{"x": 1}, {"x": 2}], "rate": 4}`, `t = load("data"); t.parts.x * t.rate`, "[4, 8]\n", ""},
 			{"", `save("x.wav", [3, 0], rate=1); load("x.wav").samples[1]`, "0\n", "x.wav: 1 of 2 values lie outside -1 to 1, and are clipped"},
 			{birds, `t = load("data"); sum(t.kind)`, "", `data: line 2, column 1 (kind): "wren" is not a number`},
-			{birds + "Total;20,5\n", `len(load("data"))`, "3\n", "line 4 looks like a row of totals"},
+			{birds + "Total;20,5\n", `len(load("data"))`, "2\n", "left out line 4 below the table"},
 		} {
 			if err := os.WriteFile("data", []byte(c.file), 0o600); err != nil {
 				t.Fatal(err)

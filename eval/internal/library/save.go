@@ -1,7 +1,6 @@
 package library
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
@@ -28,11 +27,11 @@ func saveFile(c *Call) value.Value {
 			continue
 		}
 		for i, column := range x.Table().Values {
-			if name := x.Table().Names[i]; column.Kind == value.UnreadableKind {
-				c.ctx.Note(fmt.Sprintf("%s: the column %q is left out: %v", path, name, column.NotNumbers()))
-			} else {
-				all.Add(name, column)
+			name := x.Table().Names[i]
+			if column.Kind == value.UnreadableKind {
+				c.fail("the file would lack the column %q: %v", name, column.NotNumbers())
 			}
+			all.Add(name, column)
 		}
 	}
 	for i, name := range c.extra.Names {
