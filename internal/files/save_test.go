@@ -88,7 +88,7 @@ func TestNamesReadBack(t *testing.T) {
 }
 
 func TestTextCellsReadBack(t *testing.T) {
-	for _, word := range []string{"=1+1", "@x", "-", "02138", "1,5", "12%", "inf", "'=x", "'x", "a,b", "a b", `"`, "#x", "% x", "!x", "a=b", "a:", "a\nb", "é", "---", "＝1", "\n+2", "\u3000＠x", `="1"`, "2024-01-05"} {
+	for _, word := range []string{"=1+1", "@x", "-", "02138", "1,5", "12%", "inf", "'=x", "'x", "a,b", "a b", `"`, "#x", "% x", "!x", "a=b", "a:", "END", "end_data", "a\nb", "é", "---", "＝1", "\n+2", "\u3000＠x", `="1"`, "2024-01-05"} {
 		for _, name := range []string{"x.csv", "x.tsv", "x.txt"} {
 			file := saved(t, filepath.Join(t.TempDir(), name), textOf("k", word, word, "", word), vectorOf("x", 1, 2, 3, 4))
 			if got := describe(file, keywords{}); got != fmt.Sprintf(`k=[%q %[1]q "" %[1]q] x=[1 2 3 4]`, word) {
