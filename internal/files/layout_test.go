@@ -71,6 +71,8 @@ func TestFaultyRowsAreNeverLeftOut(t *testing.T) {
 		{"x,y\n1,2\n3,4\n\n5\n", "error: line 5"},
 		{"k,x\nwren,1\ntit,2\nwr\n", "error: line 4"},
 		{"k,c,x\nwren,brown,1\ntit,blue,2\nowl,grey\n", "error: line 4"},
+		{"1\n2 3\n4 5 6\n", "error: line 2"},
+		{"x,y,note\n1,25,a\n3,4", "error: line 3"},
 		{"1\n2\noops\n", `error: line 3, column 1: "oops"`},
 		{"k,x\nwren,oops\ntit,2\nowl,3\n", `k=["wren" "tit" "owl"] x=unreadable`},
 		{"k,x\ntit,2\nwren,oops\nowl,3\ncrow,4\n", `k=["tit" "wren" "owl" "crow"] x=unreadable`},

@@ -27,6 +27,9 @@ func TestCommentsAreNoData(t *testing.T) {
 		{"k,x\na,1\n#c,7\n#CD,7\nb,2\n", kx},
 		{"#5,6\nk,x\na,1\nb,2\n", kx},
 		{"k x\na 1 # odd, 3\nb 2\n", kx},
+		{"x k\n1 #go\n2 #c\n", `x=[1 2] k=["#go" "#c"]`},
+		{"k,x\n12 #4,1\n7 #9,2\n", `k=["12 #4" "7 #9"] x=[1 2]`},
+		{"# note: a\nx,y\n1,2\n\n# note: b\n3,4\n", xy},
 		{"k,x\n#go,1\n#c,2\nnone,3\n", `k=["#go" "#c" "none"] x=[1 2 3]`},
 		{"k,x\nred,1\n#00ff00,2\nflat #3,3\n", `k=["red" "#00ff00" "flat #3"] x=[1 2 3]`},
 	}...)
@@ -44,6 +47,9 @@ func TestSettingsEndWhereTheTableStarts(t *testing.T) {
 		{"Gain,4\nLamp,on\n\n1,2.5\n3,4.5\n", "[1 2.5 3 4.5](2, 2)"},
 		{"Gain,4\nOperator,Jim\nday,x\n2024-01-05,1\n2024-01-06,2\n", `day=["2024-01-05" "2024-01-06"] x=[1 2]`},
 		{"Channels\t2\t\nSamples\t2\t2\n***End***\t\t\nx\ty\tComment\n1\t2\tfirst try\n3\t4\n5\t6\n", `x=[1 3 5] y=[2 4 6] Comment=["first try" "" ""]`},
+		{"[Data]\n1\n2\n", "[1 2]"},
+		{"[NaCl]\n1\n2\n", "[NaCl]=[1 2]"},
+		{"x\ty\tComment\n1\t2\tfirst\n3\t4\n", `x=[1 3] y=[2 4] Comment=["first" ""]`},
 		{"start end\n1 2\n3 4\n", "start=[1 3] end=[2 4]"},
 	}...)
 }
@@ -76,6 +82,7 @@ func TestTablesAreNeverJoined(t *testing.T) {
 		{"# run 1\n1 2\n3 4\n\n# run 2\n5 6\n", "error: line 5: a second table"},
 		{"[Data]\n1 2\n3 4\n[Data]\n5 6\n7 8\n", "error: line 5: a second table"},
 	}...)
+	checkCases(t, Options{Options: keywords{Skip: new(1)}}, loadCase{"# run 1\n1 2\n\n# run 2\n3 4\n", "[1 2 3 4](2, 2)"})
 }
 
 func TestTotalsAreNotCountedTwice(t *testing.T) {
@@ -87,6 +94,9 @@ func TestTotalsAreNotCountedTwice(t *testing.T) {
 		{rows + ",7\n", kx},
 		{rows + "c,NA\nMean,3.5\n", `k=["a" "b" "c"] x=[3 4 nan]`},
 		{"year,x\n2020,3\n2021,4\nTotal,7\n", "year=[2020 2021] x=[3 4]"},
+		{"year,x\n2020,3\n2021,4\n,7\n", "year=[2020 2021] x=[3 4]"},
+		{"year,x\n2020,3\n2021,4\n,8\n", "year=[2020 2021 nan] x=[3 4 8]"},
+		{rows + "**Grand Total**,7\n", kx},
 		{rows + "c,7\n", `k=["a" "b" "c"] x=[3 4 7]`},
 		{rows + "Total,5\nc,1\n", `k=["a" "b" "Total" "c"] x=[3 4 5 1]`},
 		{rows + "All Saints,NA\n", `k=["a" "b" "All Saints"] x=[3 4 nan]`},

@@ -54,8 +54,10 @@ func isNumberOrColour(cell []byte) bool {
 	return strings.Trim(digits, digitSet) == "" || len(digits) == 6 || len(digits) == 8 || len(digits) == 3 && strings.ContainsAny(digits, digitSet)
 }
 
-// withoutTrailingComment cuts a record at a mark that follows a number and a space or a separator. Text may hold any mark.
-func withoutTrailingComment(text []byte, format numberFormat, columns []columnType) []byte {
+// withoutTrailingComment cuts a record at a mark that follows a number and a space or a separator. Text may hold any mark,
+// and a cell such as #tag is taken for text if the header has a name for it.
+func (r *records) withoutTrailingComment() []byte {
+	text, format, columns := r.text, r.format, r.columns
 	walk, afterNumber := cells{rest: text, separator: format.separator}, false
 	for column := 0; ; column++ {
 		start := len(text) - len(walk.rest)
@@ -71,7 +73,7 @@ func withoutTrailingComment(text []byte, format numberFormat, columns []columnTy
 		switch {
 		case format.separator == blanks && column > 1 && !isQuoted && view(cell) == "#" && len(walk.rest) > 0:
 			return text[:start-1]
-		case isText:
+		case isText, column < r.named && len(before) == 0 && len(after) > 0, column+1 < r.named && format.separator != blanks:
 		case column > 0 && (isBeyond || afterNumber) && startsComment(cell, walk.rest, format.separator, isBeyond):
 			return text[:start-1]
 		case isSpaced && isValue(format.kindOf(trimSpace(before))):

@@ -104,7 +104,7 @@ func (r *reader) startsAsRow() bool {
 		if !ok || hasNumbers && len(cell) > 0 && !isMissingMark(cell) {
 			return false
 		}
-		if !hasNumbers && len(label) == 0 {
+		if (i == 0 || !hasNumbers) && len(label) == 0 {
 			if label = cell; r.mayBeSummary(cell, cell) || len(cell) > 0 && cell[0] == '#' && !r.hashRows {
 				return false
 			}
@@ -203,7 +203,7 @@ func (r *reader) checkSecondTable(l heldLine, belongs bool) error {
 	number, text := r.headings.line, r.headings.text
 	if start := r.secondStart(l, belongs); start != nil {
 		number, text = start.number, string(start.text)
-	} else if !r.headings.startsTable(l.apart) || l.isFooter {
+	} else if !r.headings.startsTable(l.apart && r.header == nil) || l.isFooter {
 		clear(r.headings.repeated)
 		r.headings.hasEnd = false
 		return nil

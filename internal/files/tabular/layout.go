@@ -61,6 +61,9 @@ func findLayout(head []byte, complete bool, options Options) (layout, error) {
 	// A line that is far too short is a remark or a faulty row.
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row *line) bool { return row.isRule || len(row.cells) < l.width-l.optional })
 	l.columns = typeColumns(rows, max(l.width, t.width))
+	if l.header == nil && l.width == 1 && len(rows) > 0 && rows[0].isRow() && slices.ContainsFunc(rows, hasSeveralWords) {
+		l.columns[0] = columnType{hasNumbers: true, unit: l.columns[0].unit} // rows of unequal length are faulty, and no column of text
+	}
 	if l.format.decimal = findDecimal(rows, l.columns, l.format); options.Decimal != "" {
 		l.format.decimal = options.Decimal[0]
 	}
@@ -71,6 +74,8 @@ func findLayout(head []byte, complete bool, options Options) (layout, error) {
 	l.hasRemarks = len(rows) > 0 && rows[0].isRemark()
 	return l, nil
 }
+
+func hasSeveralWords(l *line) bool { return l.hasText() && len(bytes.Fields(l.text)) > 1 }
 
 // settleHeading settles the header, its units and the table's width, and gives the rows below them.
 func (l *layout) settleHeading(t table, options Options) (rows []*line, err error) {
@@ -116,7 +121,7 @@ func (l *layout) settleWidth(t table, first *line) {
 	}
 	shortest := l.width
 	for i, row := range t.body {
-		mayBeCut := i > 0 && i == len(t.body)-1
+		mayBeCut := t.endsInLine && i > 0 && i == len(t.body)-1
 		if row.isRow() && len(row.cells) > 1 && !mayBeCut {
 			shortest = min(shortest, len(row.cells)-row.lacking)
 		}

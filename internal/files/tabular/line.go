@@ -56,7 +56,8 @@ func (l *line) classify(sep separator) {
 		unquoted, _, _ := strings.Cut(strings.Trim(view(l.text), " \t"+string(rune(sep))), `"`)
 		signs := strings.Count(unquoted, ": ") + strings.Count(unquoted, ":\t") + strings.Count(unquoted, "=")
 		isLabel := l.numbers > 0 && strings.Contains(strings.TrimSuffix(first, "="), "=") // as in the row "T=300 1.5"
-		l.isTag = !l.isRule && isOrnamentedTag(unquoted) || l.number > 1 && l.numbers == 0 && isWordedTag(unquoted)
+		l.isTag = !l.isRule && isOrnamentedTag(unquoted) || l.numbers == 0 && isWordedTag(unquoted)
+		l.isTag = l.isTag && (l.number > 1 || !mayBeName(unquoted))
 		l.isAssignment = signs == 1 && !isLabel && !strings.HasPrefix(first, textMark)
 		return
 	}

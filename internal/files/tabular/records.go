@@ -40,6 +40,7 @@ type records struct {
 	scanner   *bufio.Scanner
 	format    numberFormat
 	columns   []columnType // once they are known
+	named     int          // until then, the columns that the last line of words may name
 	consumed  int          // bytes, up to the end of text's line
 	isSheet   bool         // each record counts as one line
 	separator separator
@@ -84,7 +85,7 @@ func (r *records) next() bool {
 			}
 		case !r.isEmpty(r.text):
 			if bytes.IndexByte(r.text, '#') > 0 || r.separator == blanks && bytes.IndexByte(r.text, '%') > 0 {
-				r.text = withoutTrailingComment(r.text, r.format, r.columns)
+				r.text = r.withoutTrailingComment()
 			}
 			return true
 		default:

@@ -14,15 +14,16 @@ const (
 
 // sample is the start of a file, split at one separator.
 type sample struct {
-	separator separator
-	lines     []*line
-	comments  []*line // the marked lines that are no rows
-	isCut     bool    // the last line goes on beyond the sample
+	separator  separator
+	lines      []*line
+	comments   []*line // the marked lines that are no rows
+	endsInLine bool    // no line end closes the last line, which may so have been cut short
+	isCut      bool    // the last line goes on beyond the sample
 }
 
 // newSample splits head, which is the whole file if complete is set.
 func newSample(head []byte, complete bool, format numberFormat, options Options) *sample {
-	s := &sample{separator: format.separator}
+	s := &sample{separator: format.separator, endsInLine: !bytes.HasSuffix(head, []byte("\n")) && !bytes.HasSuffix(head, []byte("\r"))}
 	reader, widest := newRecords(bytes.NewReader(head), format, options), 0
 	for rows := 0; rows < sampleRows && len(s.lines) < longestSample && reader.next(); {
 		l := newLine(reader, format)
@@ -33,6 +34,9 @@ func newSample(head []byte, complete bool, format numberFormat, options Options)
 			}
 		}
 		s.lines, widest = append(s.lines, l), max(widest, len(l.cells))
+		if l.isNames() && l.mark(s.separator) == 0 {
+			reader.named = l.used
+		}
 		if !mayBeSetting(l.text) {
 			rows++
 		}

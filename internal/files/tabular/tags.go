@@ -8,9 +8,18 @@ import (
 
 // A tag is a line that opens or closes a section of a file. It is never a header or a row.
 
+const ornaments = "[]<>*=-~$: "
+
+func isSection(word string) bool { return isAmong(word, "header data settings parameters metadata") }
+
+// mayBeName is true of the like of [NaCl], which on the first line is more likely the name of a column.
+func mayBeName(tag string) bool {
+	inside := strings.Trim(tag, ornaments)
+	return len(tag)-len(inside) <= len("[]") && !isSection(strings.ToLower(inside))
+}
+
 // isOrnamentedTag knows one phrase between brackets or strokes, unless it is a unit such as [m/s].
 func isOrnamentedTag(text string) bool {
-	const ornaments = "[]<>*=-_~$: "
 	inside := strings.Trim(text, ornaments)
 	isEnclosed := inside != "" && !strings.HasPrefix(text, inside) && !strings.HasSuffix(text, inside)
 	return isEnclosed && !strings.ContainsAny(inside, "[]<>") && !isKnownUnit(inside) && (text[0] != '[' || !strings.Contains(inside, "."))
@@ -24,7 +33,6 @@ func isWordedTag(text string) bool {
 	}
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ' ' || r == '_' || r == ':' })
 	isEdge := func(word string) bool { return isAmong(word, "begin start end") }
-	isSection := func(word string) bool { return isAmong(word, "header data settings parameters metadata") }
 	switch {
 	case len(words) == 0:
 		return false

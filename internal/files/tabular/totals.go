@@ -29,6 +29,9 @@ const (
 func summaryOf(label []byte) summary {
 	const longestWord = len("gesamtergebnis")
 	var lower [longestWord]byte
+	for len(label) > 0 && (label[len(label)-1] == ':' || label[len(label)-1] == '*') {
+		label = bytes.TrimLeft(label[:len(label)-1], "*")
+	}
 	if n := len(label) - len(" total"); n > 0 && label[n] == ' ' && bytes.EqualFold(label[n:], []byte(" total")) {
 		return totals
 	}
@@ -39,7 +42,8 @@ func summaryOf(label []byte) summary {
 		}
 	}
 	switch string(lower[:length]) {
-	case "total", "totals", "subtotal", "sum", "all", "overall", "summe", "gesamt", "gesamtergebnis", "insgesamt", "totale", "totaal", "totalt", "summa", "somme", "合計", "合计":
+	case "total", "totals", "subtotal", "sum", "all", "overall", "summe", "gesamt", "gesamtergebnis", "insgesamt", "totale", "totaal", "totalt", "summa", "somme",
+		"suma", "razem", "celkem", "Итого", "Всего", "合計", "合计", "总计", "합계":
 		return totals
 	case "mean", "average", "avg":
 		return means
@@ -53,7 +57,7 @@ func isSummaryLabel(label []byte) bool { return summaryOf(label) != noSummary }
 
 // mayBeSummary is also true of the first row that lacks a label. In a table of statistics, it is true of none.
 func (r *reader) mayBeSummary(first, label []byte) bool {
-	if len(first) == 0 && r.gathered[0].isText && !r.lacksLabels {
+	if len(first) == 0 && r.isTable && !r.lacksLabels {
 		return true
 	}
 	return !r.listsStatistics && isSummaryLabel(label)
