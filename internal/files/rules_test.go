@@ -22,6 +22,7 @@ func TestCommentsAreNoData(t *testing.T) {
 		{"x,y\n1,2\n%7,8\n//7,8\n3,4\n", xy},
 		{"x,y\n1,2 # odd, 5\n3,4# even\n", xy},
 		{"x y # names\n1 2 #first\n3 4 % last\n", xy},
+		{"x\n1\n\u00a0\n3\n", "x=[1 nan 3]"},
 		{"#7,8\n1,2\n3,4\n", matrix},
 		{"1\t2\t# note\n3\t4\n", matrix},
 		{"k,x\na,1\n#c,7\n#CD,7\nb,2\n", kx},

@@ -43,7 +43,10 @@ func (l *line) mark(sep separator) byte {
 }
 
 // isSpaced reports whether a marked line has space after its mark.
-func (l *line) isSpaced() bool { return len(bytes.Trim(bytes.Fields(l.text)[0], "#%@!;/")) == 0 }
+func (l *line) isSpaced() bool {
+	words := bytes.Fields(l.text)
+	return len(words) > 0 && len(bytes.Trim(words[0], "#%@!;/")) == 0
+}
 
 // isNumberOrColour knows text such as #12 and #ff0000.
 func isNumberOrColour(cell []byte) bool {
