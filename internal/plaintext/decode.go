@@ -2,8 +2,8 @@ package plaintext
 
 import (
 	"bufio"
+	"encoding/binary"
 	"io"
-	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
@@ -38,11 +38,8 @@ func (d *decoder) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	waiting, _ := d.source.Peek(min(len(p), d.source.Buffered()))
-	if end := slices.IndexFunc(waiting, func(b byte) bool { return b >= utf8.RuneSelf }); end >= 0 {
-		waiting = waiting[:end]
-	}
-	if len(waiting) > 0 && d.encoding == "" {
-		return d.source.Read(p[:len(waiting)])
+	if length := asciiLength(waiting); length > 0 && d.encoding == "" {
+		return d.source.Read(p[:length])
 	}
 	start, err := d.source.Peek(charsetBytes)
 	if err != nil && err != io.EOF {
@@ -52,4 +49,17 @@ func (d *decoder) Read(p []byte) (int, error) {
 	encoding, _, _ := charset.DetermineEncoding([]byte(string(start)+"\n"), "text/plain; charset="+d.encoding)
 	d.decoded = encoding.NewDecoder().Reader(d.source)
 	return d.decoded.Read(p)
+}
+
+// asciiLength takes eight bytes at a time, since every byte of a large CSV passes through it.
+func asciiLength(text []byte) int {
+	const highBits = 0x8080808080808080
+	rest := text
+	for len(rest) >= 8 && binary.LittleEndian.Uint64(rest)&highBits == 0 {
+		rest = rest[8:]
+	}
+	for len(rest) > 0 && rest[0] < utf8.RuneSelf {
+		rest = rest[1:]
+	}
+	return len(text) - len(rest)
 }
