@@ -85,7 +85,7 @@ func (s *search) run() Fit {
 			return s.end(&linear, fmt.Sprintf("it was still moving after %d steps", mostIterations))
 		}
 		free, lengths := s.free(linear), linear.lengths()
-		newton, gain := linear.decompose(free, lengths).newton()
+		newton, gain := linear.normalized(free).newton()
 		switch {
 		case s.isNegligible(newton):
 			return s.end(&linear, "")
@@ -198,6 +198,6 @@ func (s *search) end(linear *Linear, failure string) Fit {
 			varied = append(varied, j)
 		}
 	}
-	fit.Covariance, fit.Undetermined = linear.decompose(varied, linear.lengths()).covariance()
+	fit.Covariance, fit.Undetermined = linear.normalized(varied).covariance()
 	return fit
 }

@@ -12,14 +12,19 @@ type Linear struct {
 	Columns [][]float64 // of R
 	Target  []float64   // Qᵀr
 	Epsilon float64     // the rounding unit of J
+	// Poll is called between short pieces of work. Like the other callbacks, it ends a search by a panic.
+	Poll func()
+
+	whole *decomposition // of all the columns at length 1, if that is known already
 }
 
 // FromNormalEquations factors JᵀJ, given row by row, and Jᵀr. They are quick to add up, but their condition is the square
 // of J's. So it reports false unless a third of the digits would be left.
-func FromNormalEquations(gram, moments []float64, epsilon float64) (l Linear, ok bool) {
+func FromNormalEquations(gram, moments []float64, epsilon float64, poll func()) (l Linear, ok bool) {
 	n := len(moments)
-	l = Linear{Columns: make([][]float64, n), Target: make([]float64, n), Epsilon: epsilon}
+	l = Linear{Columns: make([][]float64, n), Target: make([]float64, n), Epsilon: epsilon, Poll: poll}
 	for j := range n {
+		poll()
 		column := make([]float64, n)
 		for i := range j {
 			column[i] = (gram[j*n+i] - dot(l.Columns[i][:i], column)) / l.Columns[i][i]
@@ -31,11 +36,17 @@ func FromNormalEquations(gram, moments []float64, epsilon float64) (l Linear, ok
 		column[j] = math.Sqrt(pivot)
 		l.Columns[j], l.Target[j] = column, (moments[j]-dot(column[:j], l.Target))/column[j]
 	}
+	whole := l.normalized(upTo(n))
+	l.whole = &whole
+	return l, slices.Min(whole.values) > math.Cbrt(epsilon)*4
+}
+
+func upTo(n int) []int {
 	all := make([]int, n)
 	for j := range all {
 		all[j] = j
 	}
-	return l, slices.Min(l.decompose(all, l.lengths()).values) > math.Cbrt(epsilon)*4
+	return all
 }
 
 // dot goes by the length of x. The conversion keeps Go from fusing on some processors and not on others.
@@ -83,11 +94,22 @@ type decomposition struct {
 	targets    []float64   // Qᵀr along each left one
 }
 
+// normalized decomposes some columns, each brought to length 1.
+func (l Linear) normalized(chosen []int) decomposition {
+	if l.whole == nil || len(chosen) < len(l.Columns) {
+		return l.decompose(chosen, l.lengths())
+	}
+	d := *l.whole
+	d.Linear = l
+	return d
+}
+
 // decompose rotates pairs of columns until all are orthogonal (Jacobi), which finds even tiny singular values accurately.
 func (l Linear) decompose(chosen []int, weights []float64) decomposition {
 	d := decomposition{Linear: l, chosen: chosen}
 	columns := make([][]float64, len(chosen))
 	for k, j := range chosen {
+		l.Poll()
 		d.weights, d.directions = append(d.weights, cmp.Or(weights[j], 1)), append(d.directions, make([]float64, len(chosen)))
 		d.directions[k][k] = 1
 		for _, x := range l.Columns[j] {
@@ -95,17 +117,20 @@ func (l Linear) decompose(chosen []int, weights []float64) decomposition {
 		}
 	}
 	const mostSweeps = 60
+	squares := make([]float64, len(columns))
 	for sweep, turned := 0, true; turned && sweep < mostSweeps; sweep++ {
 		turned = false
 		for i, x := range columns {
+			l.Poll()
+			squares[i] = dot(x, x)
 			for j, y := range columns[:i] {
-				xx, yy, xy := dot(x, x), dot(y, y), dot(x, y)
+				xx, yy, xy := squares[i], squares[j], dot(x, y)
 				if !(math.Abs(xy) > 0x1p-50*math.Sqrt(xx)*math.Sqrt(yy)) {
 					continue
 				}
 				cotangent := (yy - xx) / (2 * xy)
 				tangent := math.Copysign(1, cotangent) / (math.Abs(cotangent) + math.Hypot(1, cotangent))
-				rotate(x, y, tangent)
+				squares[i], squares[j] = rotate(x, y, tangent)
 				rotate(d.directions[i], d.directions[j], tangent)
 				turned = true
 			}
@@ -118,11 +143,14 @@ func (l Linear) decompose(chosen []int, weights []float64) decomposition {
 	return d
 }
 
-func rotate(x, y []float64, tangent float64) {
+// rotate also gives the new squared lengths.
+func rotate(x, y []float64, tangent float64) (xx, yy float64) {
 	cosine := 1 / math.Hypot(1, tangent)
 	for i := range x {
-		x[i], y[i] = cosine*(x[i]-float64(tangent*y[i])), cosine*(y[i]+float64(tangent*x[i]))
+		a, b := cosine*(x[i]-float64(tangent*y[i])), cosine*(y[i]+float64(tangent*x[i]))
+		x[i], y[i], xx, yy = a, b, xx+float64(a*a), yy+float64(b*b)
 	}
+	return xx, yy
 }
 
 // isNull reports whether a singular value of columns of length 1 is only rounding.
@@ -180,6 +208,7 @@ func (d decomposition) covariance() (matrix []float64, undetermined []int) {
 	n := len(d.Columns)
 	matrix = make([]float64, n*n)
 	for a, i := range d.chosen {
+		d.Poll()
 		for k, direction := range d.directions {
 			if d.isNull(k) {
 				if math.Abs(direction[a]) > math.Sqrt(d.Epsilon) && !slices.Contains(undetermined, i) {

@@ -171,7 +171,7 @@ func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
 	f.report(f.steps, "rss", f.squares)
 	rows := f.jacobianRows(b)
 	gram, moments := f.numbers(f.result(rows.MatMul(f.must(rows.Permute(1, 0))))), f.numbers(f.result(rows.MatMul(f.residuals.Array())))
-	if linear, sound := optimize.FromNormalEquations(gram, moments, epsilonOf(f.widestFloat())); sound {
+	if linear, sound := optimize.FromNormalEquations(gram, moments, epsilonOf(f.widestFloat()), f.poll); sound {
 		linear.Epsilon = f.epsilon
 		return linear, true
 	}
@@ -186,7 +186,7 @@ func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
 	_, triangle, err := f.must(f.joined(0, value.OfArray(rows), f.reshaped(f.residuals.Array(), 1, rows.Dim(1))).Array().Permute(1, 0)).QR()
 	top := f.part(f.must(triangle, err), 0, 0, f.count).Array()
 	columns := slices.Collect(slices.Chunk(f.numbers(f.arrayResult(top.Permute(1, 0))), f.count))
-	return optimize.Linear{Columns: columns[:f.count], Target: columns[f.count], Epsilon: f.epsilon}, true
+	return optimize.Linear{Columns: columns[:f.count], Target: columns[f.count], Epsilon: f.epsilon, Poll: f.poll}, true
 }
 
 func (f *fitting) table(found optimize.Fit, problem *optimize.LeastSquares) value.Value {

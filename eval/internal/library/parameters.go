@@ -168,6 +168,13 @@ func (p *parameters) report(step int, what string, x float64) {
 	p.nextReport = now.Add(interval)
 }
 
+// poll fails if the program has been interrupted.
+func (c *Call) poll() {
+	if ir.Stopped(c.ctx.Graph().Interrupted()) {
+		c.check(ir.ErrInterrupted)
+	}
+}
+
 // callBack calls the script's function.
 func (c *Call) callBack(fn *value.Function, args ...value.Value) value.Value {
 	return c.ctx.Program.Call(&value.CallSite{Site: c.at.Site}, fn, args).Settled()
