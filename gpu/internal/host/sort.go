@@ -17,11 +17,11 @@ const (
 func (e *Engine) Sort(w ir.Workspace, s ir.Sort) error {
 	switch s.Type {
 	case ir.Bool:
-		return sortAs[uint8](e, w, s)
+		return cutShort(sortAs[uint8](e, w, s), w.Stop())
 	case ir.F32:
-		return sortAs[uint32](e, w, s)
+		return cutShort(sortAs[uint32](e, w, s), w.Stop())
 	}
-	return sortAs[uint64](e, w, s)
+	return cutShort(sortAs[uint64](e, w, s), w.Stop())
 }
 
 // sorting is the state of one call of Sort.
@@ -35,7 +35,7 @@ type sorting[K sortKey] struct {
 
 func (s *sorting[K]) sorter(worker int) *radixSorter[K] {
 	if s.sorters[worker] == nil {
-		s.sorters[worker] = &radixSorter[K]{}
+		s.sorters[worker] = &radixSorter[K]{stop: s.workspace.Stop()}
 	}
 	return s.sorters[worker]
 }

@@ -108,16 +108,16 @@ func (s *sorting[K]) sortLongRow(dst keyed[K], row []K) error {
 	places := make([][maxBuckets]int, ir.CeilDiv(int64(len(row)), int64(taskKeys)))
 	var lossy atomic.Bool
 	eachBlock := func(visit func(keys []K, first int, places *[maxBuckets]int)) error {
-		return s.engine.parallel(int64(len(places)), s.workspace.Stop(), func(_ int, task int64) {
+		return cutShort(s.engine.parallel(int64(len(places)), s.workspace.Stop(), func(_ int, task int64) {
 			block := make([]K, keyBlock)
-			for at, end := int(task)*taskKeys, min(int(task+1)*taskKeys, len(row)); at < end; at += keyBlock {
+			for at, end := int(task)*taskKeys, min(int(task+1)*taskKeys, len(row)); at < end && !ir.Stopped(s.workspace.Stop()); at += keyBlock {
 				keys := block[:min(keyBlock, end-at)]
 				if s.coder.encode(keys, row[at:]) && !lossy.Load() {
 					lossy.Store(true)
 				}
 				visit(keys, at, &places[task])
 			}
-		})
+		}), s.workspace.Stop())
 	}
 
 	if err := eachBlock(func(keys []K, _ int, counts *[maxBuckets]int) { m.count(keys, counts) }); err != nil {
@@ -155,7 +155,7 @@ func (s *sorting[K]) sortBuckets(dst keyed[K], starts []int) error {
 			}
 		}
 	}
-	return s.engine.parallel(int64(len(starts)-1), s.workspace.Stop(), func(worker int, task int64) {
+	return cutShort(s.engine.parallel(int64(len(starts)-1), s.workspace.Stop(), func(worker int, task int64) {
 		from, to := starts[task], starts[task+1]
 		bucket, sorter := dst.slice(from, to), s.sorter(worker)
 		if to-from > largestOwnSpare {
@@ -166,7 +166,7 @@ func (s *sorting[K]) sortBuckets(dst keyed[K], starts []int) error {
 		if dst.positions == nil {
 			s.coder.decode(bucket.keys)
 		}
-	})
+	}), s.workspace.Stop())
 }
 
 func (s *sorting[K]) borrowSpare(like keyed[K]) (err error) {

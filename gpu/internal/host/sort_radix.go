@@ -1,6 +1,10 @@
 package host
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/clrepl/clrepl/internal/ir"
+)
 
 const (
 	// insertionUpTo keys are sorted faster by insertion than counters are cleared and summed.
@@ -10,6 +14,8 @@ const (
 	digitValues = 1 << widestDigit
 	// surplusBits more than it takes to number the keys leave few of them tied.
 	surplusBits = 6
+	// radixPiece keys are counted or moved between two looks for Ctrl-C.
+	radixPiece = 1 << 16
 )
 
 // keyed is keys and, if they are wanted, the positions that they came from.
@@ -29,6 +35,18 @@ func (k keyed[K]) slice(from, to int) keyed[K] {
 type radixSorter[K sortKey] struct {
 	low, high [digitValues]int
 	spare     keyed[K]
+	stop      <-chan struct{}
+}
+
+// inPieces reports false if it was stopped. Keys that are mostly alike can make one bucket as long as the row.
+func (r *radixSorter[K]) inPieces(k keyed[K], visit func(piece keyed[K])) bool {
+	for at := 0; at < len(k.keys); at += radixPiece {
+		if at > 0 && ir.Stopped(r.stop) {
+			return false
+		}
+		visit(k.slice(at, min(at+radixPiece, len(k.keys))))
+	}
+	return true
 }
 
 // spareFor gives room like k's.
@@ -62,14 +80,14 @@ func (r *radixSorter[K]) sort(k, spare keyed[K]) {
 	shift := max(width-2*digit, 0)
 	low := keyDigit[K]{least, uint(shift), 1<<digit - 1}
 	high := keyDigit[K]{least, uint(shift + digit), low.mask}
-	r.count(k.keys, low, high)
 	spare = spare.slice(0, n)
-	low.distribute(spare, k, &r.low)
-	high.distribute(k, spare, &r.high)
-	if shift == 0 {
+	done := r.count(k, low, high) &&
+		r.inPieces(k, func(piece keyed[K]) { low.distribute(spare, piece, &r.low) }) &&
+		r.inPieces(spare, func(piece keyed[K]) { high.distribute(k, piece, &r.high) })
+	if !done || shift == 0 {
 		return
 	}
-	for at := nextDescent(k.keys, 1); at < n; {
+	for at := nextDescent(k.keys, 1); at < n && (n <= radixPiece || !ir.Stopped(r.stop)); {
 		from, to, lead := at-1, at+1, (k.keys[at]-least)>>shift
 		for from > 0 && (k.keys[from-1]-least)>>shift == lead {
 			from--
@@ -109,18 +127,23 @@ func (d keyDigit[K]) of(key K) uint {
 	return uint(uint64(key-d.least)>>(d.shift%64)) & d.mask % digitValues
 }
 
-// count leaves where the keys with each value of the two digits start.
-func (r *radixSorter[K]) count(keys []K, low, high keyDigit[K]) {
+// count leaves where the keys with each value of the two digits start. It reports false if it was stopped.
+func (r *radixSorter[K]) count(k keyed[K], low, high keyDigit[K]) bool {
 	clear(r.low[:low.mask+1])
 	clear(r.high[:low.mask+1])
-	for _, key := range keys {
-		r.low[low.of(key)]++
-		r.high[high.of(key)]++
-	}
+	done := r.inPieces(k, func(piece keyed[K]) { r.tally(piece.keys, low, high) })
 	lowStart, highStart := 0, 0
 	for value := range low.mask + 1 {
 		r.low[value], lowStart = lowStart, lowStart+r.low[value]
 		r.high[value], highStart = highStart, highStart+r.high[value]
+	}
+	return done
+}
+
+func (r *radixSorter[K]) tally(keys []K, low, high keyDigit[K]) {
+	for _, key := range keys {
+		r.low[low.of(key)]++
+		r.high[high.of(key)]++
 	}
 }
 
