@@ -91,3 +91,17 @@ func TestSlowWriteCanBeInterrupted(t *testing.T) {
 		t.Errorf("got %v, want 6", got)
 	}
 }
+
+// Each read of a large table may miss the cache, so a search must not overwrite its positions.
+func TestManyGathersCanBeInterrupted(t *testing.T) {
+	d := openHost(t)
+	table := keep(t, must(d.copied(must(d.Full(ir.I64, []int{4}, Real(1).Number)))))
+	a := keep(t, must(d.copied(must(d.Full(ir.I64, []int{1 << 22}, Real(0).Number)))))
+	for range 8 {
+		a.assign(must(d.gather(table.Array, a.Array)))
+	}
+	before := d.graph().Stats().Allocations
+	if err := d.Sync(a.Array); err != nil || d.graph().Stats().Allocations != before+1 {
+		t.Errorf("got %v after %d allocations, want a write to a new buffer", err, d.graph().Stats().Allocations-before)
+	}
+}

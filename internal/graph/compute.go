@@ -97,6 +97,7 @@ func (g *Graph) store(group []*Node) error {
 // even where it could overwrite an old one, since a write in place cannot be stopped part-way.
 func (g *Graph) shouldStayInterruptible(a *Node, w walk) bool {
 	const quarterSecond = 1 << 32 // simple operations, on a few cores
+	const cacheMiss = 256
 	if g.info.GPU {
 		return false
 	}
@@ -104,6 +105,8 @@ func (g *Graph) shouldStayInterruptible(a *Node, w walk) bool {
 	for node := range w.nodes {
 		if node.op != nil {
 			cost += node.op.Cost(node.typ)
+		} else if node.kind == ir.Gather {
+			cost += cacheMiss
 		}
 	}
 	return a.size() > quarterSecond/cost && g.Fits(a)
