@@ -16,6 +16,8 @@ type LeastSquares struct {
 	// Linearize is asked only about the parameters that Squares was last given. It reports false if a derivative is not finite.
 	Linearize    func(b []float64) (Linear, bool)
 	Lower, Upper []float64
+	// Single marks the parameters that the model gets in single precision.
+	Single []bool
 	// Epsilon is the rounding unit of the model, and Scale the length of the data.
 	Epsilon, Scale float64
 }
@@ -69,27 +71,44 @@ type search struct {
 }
 
 // noise bounds the rounding error in the sum of squares.
-func (s *search) noise() float64 {
-	rounding := 4 * s.Epsilon * s.Scale
+func (s *search) noise() float64 { return s.noiseFrom(s.Scale) }
+
+// noiseFrom is for a model whose terms have so great a length.
+func (s *search) noiseFrom(terms float64) float64 {
+	rounding := 4 * s.Epsilon * terms
 	return rounding*(2*math.Sqrt(s.squares)+rounding) + 8*s.Epsilon*s.squares
 }
 
+// terms is the length of what the model adds up. It far exceeds the data's where terms cancel, as in a line through Unix times.
+func (s *search) terms(linear Linear, free []int) float64 {
+	total := s.Scale
+	for _, j := range free {
+		total += math.Abs(s.b[j]) * length(linear.Columns[j])
+	}
+	return total
+}
+
+// run judges by the gain that is left, which unlike the length of a step does not depend on a parameter's unit or origin.
 func (s *search) run() Fit {
 	lastGain := math.Inf(1)
 	for i := 0; ; i++ {
 		linear, finite := s.Linearize(s.b)
-		if !finite {
-			return s.end(nil, "a derivative of the model is not finite")
-		}
-		if i == mostIterations {
-			return s.end(&linear, fmt.Sprintf("it was still moving after %d steps", mostIterations))
-		}
-		free, lengths := s.free(linear), linear.lengths()
-		newton, gain := linear.normalized(free).newton()
 		switch {
-		case s.isNegligible(newton):
-			return s.end(&linear, "")
+		case !finite:
+			return s.end(nil, "a derivative of the model is not finite")
+		case math.IsInf(s.squares, 0):
+			return s.end(nil, "rss overflows")
+		case i == mostIterations:
+			return s.end(&linear, fmt.Sprintf("it was still moving after %d steps", mostIterations))
+		case s.squares > s.noise() && slices.Max(linear.lengths()) == 0:
+			return s.end(&linear, "no parameter has an effect at these values")
+		}
+		free, newton, gain := s.newton(linear)
+		switch {
 		case gain <= s.noise():
+			if s.isNegligible(newton) && gain <= 8*s.Epsilon*s.squares {
+				return s.end(&linear, "")
+			}
 			// The sum can no longer tell a good step from a bad one, but the gain that is left can.
 			trial := s.moved(newton)
 			squares := s.Squares(trial)
@@ -97,11 +116,23 @@ func (s *search) run() Fit {
 				return s.end(&linear, "")
 			}
 			s.b, s.squares, lastGain = trial, squares, gain
-		case s.step(linear, free, lengths):
-		case gain <= math.Sqrt(s.Epsilon)*s.squares:
+		case s.step(linear, free, gain):
+		case gain <= max(math.Sqrt(s.Epsilon)*s.squares, s.noiseFrom(s.terms(linear, free))):
 			return s.end(&linear, "")
 		default:
 			return s.end(&linear, "no step lowers rss, though the derivatives say that one should")
+		}
+	}
+}
+
+// newton gives the Gauss-Newton step of the parameters that can follow it. One that a bound stops, or whose share is lost
+// to rounding, is held, and the others make up for it.
+func (s *search) newton(linear Linear) (free []int, step []float64, gain float64) {
+	for free = s.free(linear); ; {
+		step, gain = linear.normalized(free).newton()
+		trial, before := s.moved(step), len(free)
+		if free = slices.DeleteFunc(free, func(j int) bool { return step[j] != 0 && trial[j] == s.b[j] }); len(free) == before {
+			return free, step, gain
 		}
 	}
 }
@@ -127,19 +158,29 @@ func (s *search) isNegligible(step []float64) bool {
 	return true
 }
 
-// moved stays within the bounds.
+// moved stays within the bounds, and rounds as the model will.
 func (s *search) moved(step []float64) []float64 {
 	b := make([]float64, len(step))
 	for j := range b {
 		b[j] = min(max(s.b[j]+step[j], s.Lower[j]), s.Upper[j])
+		if s.Single[j] {
+			b[j] = min(max(float64(float32(b[j])), s.Lower[j]), s.Upper[j])
+		}
 	}
 	return b
 }
 
 // step shrinks the trust region until a step within it lowers the sum, and reports false if none does.
-func (s *search) step(linear Linear, free []int, lengths []float64) bool {
-	s.weigh(lengths)
+func (s *search) step(linear Linear, free []int, gain float64) bool {
+	s.weigh(linear.lengths())
 	d := linear.decompose(free, s.weights)
+	// In a region so small that rounding hides its gain, as around a start of 1e-20, every step would seem to fail.
+	for visible := min(100*s.noiseFrom(s.terms(linear, free)), gain/2); s.radius > 0 && s.radius < math.Inf(1); s.radius *= 4 {
+		if step, _ := d.within(s.radius); linear.gain(step) >= visible {
+			break
+		}
+		linear.Poll()
+	}
 	for {
 		step, length := d.within(s.radius)
 		trial := s.moved(step)

@@ -22,23 +22,34 @@ type Linear struct {
 // of J's. So it reports false unless a third of the digits would be left.
 func FromNormalEquations(gram, moments []float64, epsilon float64, poll func()) (l Linear, ok bool) {
 	n := len(moments)
-	l = Linear{Columns: make([][]float64, n), Target: make([]float64, n), Epsilon: epsilon, Poll: poll}
-	for j := range n {
-		poll()
-		column := make([]float64, n)
-		for i := range j {
-			column[i] = (gram[j*n+i] - dot(l.Columns[i][:i], column)) / l.Columns[i][i]
-		}
-		pivot := gram[j*n+j] - dot(column[:j], column)
-		if !(pivot > 0) {
-			return l, false
-		}
-		column[j] = math.Sqrt(pivot)
-		l.Columns[j], l.Target[j] = column, (moments[j]-dot(column[:j], l.Target))/column[j]
+	l = Linear{Target: make([]float64, n), Epsilon: epsilon, Poll: poll}
+	if l.Columns, ok = cholesky(gram, n, poll); !ok {
+		return l, false
+	}
+	for j, column := range l.Columns {
+		l.Target[j] = (moments[j] - dot(column[:j], l.Target)) / column[j]
 	}
 	whole := l.normalized(upTo(n))
 	l.whole = &whole
 	return l, slices.Min(whole.values) > math.Cbrt(epsilon)*4
+}
+
+// cholesky gives the columns of the triangle R for which RᵀR is the matrix, or false if that is not positive definite.
+func cholesky(matrix []float64, n int, poll func()) (columns [][]float64, ok bool) {
+	for j := range n {
+		poll()
+		column := make([]float64, n)
+		for i := range j {
+			column[i] = (matrix[j*n+i] - dot(columns[i][:i], column)) / columns[i][i]
+		}
+		pivot := matrix[j*n+j] - dot(column[:j], column)
+		if !(pivot > 0) {
+			return nil, false
+		}
+		column[j] = math.Sqrt(pivot)
+		columns = append(columns, column)
+	}
+	return columns, true
 }
 
 func upTo(n int) []int {

@@ -38,6 +38,9 @@ func fit(c *Call) value.Value {
 			c.fail("%s is %g, which is outside its bounds, %g to %g", f.nameOf(j), b, problem.Lower[j], problem.Upper[j])
 		}
 	}
+	for _, leaf := range f.leaves {
+		problem.Single = append(problem.Single, slices.Repeat([]bool{f.precisionOf(leaf) == ir.F32}, ir.Product(sizesOf(leaf)))...)
+	}
 	f.checkStart()
 	problem.Epsilon = f.epsilon
 	problem.Scale = c.result(f.weighted(f.y).Array().Norm(2, gpu.Reduction{Axis: gpu.AllAxes})).Re

@@ -9,12 +9,21 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/optimize"
 )
 
-// remembered is how many steps L-BFGS learns the curvature from.
-const remembered = 10
+const (
+	// remembered is how many steps L-BFGS learns the curvature from.
+	remembered = 10
+	// firstSurvey is the step at which a search is slow enough to repay a survey. So it is at each doubling.
+	firstSurvey = 200
+	// longestPolish steps after a survey may together gain next to nothing. Rounding can let such gains go on for ever.
+	longestPolish = 30
+
+	notFiniteBeyond = " is not finite just beyond these values"
+)
 
 // minimizing is a call of minimize. Its vectors stay on the device, and it owns them.
 type minimizing struct {
@@ -23,6 +32,11 @@ type minimizing struct {
 	here, trial  place
 	direction    value.Value
 	history      []curvature // the oldest first
+	// For each parameter, its rounding unit and the largest magnitude that it has had.
+	epsilons, largest value.Value
+	// The last survey found the inverse of the Hessian, or only a diagonal, from probes that raised f by about rise.
+	inverse value.Value
+	rise    float64
 }
 
 // place is a point, and the function there.
@@ -37,7 +51,7 @@ func (p *place) set(to place) {
 	p.height = to.height
 }
 
-// curvature is a step, the change of the gradient over it, and their products.
+// curvature is a step, the change of the gradient over it, and their products. yy is through the preconditioner.
 type curvature struct {
 	s, y   value.Value
 	sy, yy float64
@@ -58,6 +72,8 @@ func minimize(c *Call) value.Value {
 		c.fail("at the start, the derivative of %s by %s is %s; choose another start", m.f.Name, m.nameOf(position), text)
 	}
 	m.here.set(m.trial)
+	value.Store(&m.epsilons, m.roundingUnits())
+	value.Store(&m.largest, m.stored(m.apply(ops.Abs, m.here.x)))
 	failure := m.descend(c.count("iterations"), c.want("tolerance", "0 or more", c.real("tolerance") >= 0).Re)
 	if failure != "" {
 		c.ctx.NoteAt(c.at.Site, "minimize did not converge: %s", failure)
@@ -72,7 +88,9 @@ func minimize(c *Call) value.Value {
 func (m *minimizing) release() {
 	m.here.set(place{})
 	m.trial.set(place{})
-	m.direction.Release()
+	for _, each := range []value.Value{m.direction, m.epsilons, m.largest, m.inverse} {
+		each.Release()
+	}
 	m.forget(len(m.history))
 }
 
@@ -97,82 +115,160 @@ func (m *minimizing) length(x value.Value) float64 {
 
 // evaluate sets the trial.
 func (m *minimizing) evaluate(x value.Value) {
-	results := m.callBack(m.withSlope, m.unflatten(m.stored(x)))
+	x = m.stored(m.rounded(x))
+	results := m.callBack(m.withSlope, m.unflatten(x))
 	m.refuseTraced(results)
 	m.trial.set(place{x, m.stored(m.flatten(results.Tuple()[1])), results.Tuple()[0].Re})
 }
 
 // descend says why it gave up, if it did.
+//
+// Steps also come to an end far from a minimum, if the parameters differ in size or depend strongly on each other. So it
+// then surveys the curvature and goes on, until a survey leads no further than it has looked.
 func (m *minimizing) descend(iterations int, tolerance float64) (failure string) {
 	g := m.ctx.Graph()
-	// A minimum at 0 has no size of its own to measure steps against.
-	smallest := 1e-6 * min(cmp.Or(m.length(m.here.x), 1), 1)
-	for i, idle, checkpoint := 0, 0, g.Checkpoint(); idle < 2; i++ {
+	surveyedHeight, surveyedAt := math.Inf(1), 0
+	for i, idle, checkpoint := 0, 0, g.Checkpoint(); ; i++ {
 		g.ReleaseSince(checkpoint)
 		m.report(i, "value", m.here.height)
-		steepness := m.length(m.here.gradient)
-		if steepness <= tolerance {
+		if tolerance > 0 && m.length(m.here.gradient) <= tolerance {
 			return ""
+		}
+		stalled := idle >= m.patience()
+		if surveyedHeight-m.here.height <= m.rise && (stalled || i == surveyedAt+longestPolish) {
+			return m.checkStop()
 		}
 		if i == iterations {
 			return fmt.Sprintf("it was still moving after %s; raise iterations= or tolerance=, or go on from these values", fault.Plural(iterations, "step"))
 		}
-		m.aim(steepness)
-		start := optimize.Point{Value: m.here.height, Slope: m.dot(m.here.gradient, m.direction)}
-		noise := 16 * m.epsilon * math.Abs(start.Value)
-		found, outcome := optimize.SearchLine(start, 1, noise, m.along)
-		switch {
-		case outcome == optimize.Unbounded:
+		if stalled || i == max(firstSurvey, 2*surveyedAt) {
+			surveyedHeight, surveyedAt, idle = m.here.height, i, 0
+			if !m.survey() && stalled {
+				return m.f.Name + notFiniteBeyond
+			}
+		}
+		switch outcome, gained := m.step(); {
+		case outcome == optimize.Unbounded || m.fadesOutward():
 			return m.f.Name + " falls without end"
-		case outcome == optimize.Stuck && len(m.history) > 0:
-			m.forget(len(m.history))
-			continue
 		case outcome == optimize.Stuck:
-			return m.checkStop(smallest)
-		}
-		moved := found.Step * m.length(m.direction)
-		if idle++; start.Value-found.Value > noise/16 && moved > max(1e-10, m.epsilon)*max(m.length(m.here.x), smallest) {
+			idle = m.patience()
+		case gained:
 			idle = 0
+		default:
+			idle++
 		}
-		m.advance()
 	}
-	return m.checkStop(smallest)
+}
+
+// patience is how many steps in a row may gain nothing. A survey of many parameters leaves more to be learnt.
+func (m *minimizing) patience() int {
+	if m.inverse.Kind == value.ArrayKind && m.count > fewParameters {
+		return remembered
+	}
+	return 2
+}
+
+// noise bounds the rounding error of the function's value.
+func (m *minimizing) noise() float64 {
+	return 16 * m.epsilon * max(math.Abs(m.here.height), m.underflow())
+}
+
+// underflow is a size below which values will soon lose digits.
+func (m *minimizing) underflow() float64 {
+	if m.epsilon == epsilonOf(ir.F32) {
+		return 1e-36
+	}
+	return 1e-300
+}
+
+// fadesOutward reports a function that underflows as the parameters grow, such as exp(-p). It has no minimum.
+func (m *minimizing) fadesOutward() bool {
+	height := m.here.height
+	return height > 0 && height < m.underflow() && m.dot(m.here.x, m.here.gradient) < -10*height
+}
+
+// step searches along one direction, and reports whether both the gain and the move were more than rounding.
+func (m *minimizing) step() (outcome optimize.Outcome, gained bool) {
+	start := optimize.Point{Value: m.here.height, Slope: m.aim()}
+	found, outcome := start, optimize.Stuck
+	if start.Slope < 0 {
+		found, outcome = optimize.SearchLine(start, 1, m.noise(), m.along)
+	}
+	switch {
+	case outcome == optimize.Stuck && len(m.history) > 0:
+		m.forget(len(m.history))
+		return m.step()
+	case outcome == optimize.Stuck || outcome == optimize.Unbounded:
+		return outcome, false
+	}
+	gained = start.Value-found.Value > m.noise()/16 &&
+		!m.everywhere(m.apply(ops.LessEqual, m.apply(ops.Abs, m.apply(ops.Sub, m.trial.x, m.here.x)), m.shortest()))
+	m.advance()
+	return outcome, gained
+}
+
+// shortest is the move of each parameter that is just more than rounding. A minimum at 0 has no size of its own, so
+// there it goes by the largest that the parameter has been.
+func (m *minimizing) shortest() value.Value {
+	const units = 8
+	size := m.apply(ops.Maximum, m.apply(ops.Abs, m.here.x), m.apply(ops.Mul, m.largest, m.epsilons))
+	return m.apply(ops.Mul, m.apply(ops.Mul, size, m.epsilons), number(units))
 }
 
 // checkStop looks a short way downhill from where the steps came to an end. At a minimum the slope turns there, and does
 // so at a kink too. It says what is wrong otherwise.
-func (m *minimizing) checkStop(smallest float64) (failure string) {
-	steepness := m.length(m.here.gradient)
-	if steepness == 0 {
+func (m *minimizing) checkStop() (failure string) {
+	m.forget(len(m.history))
+	slope := m.aim()
+	if !(slope < 0) {
 		return ""
 	}
-	m.forget(len(m.history))
-	m.aim(steepness)
-	reach := math.Cbrt(m.epsilon) * max(m.length(m.here.x), smallest)
+	// By the survey, the lowest point is a step of 1 away.
+	reach := max(16, math.Sqrt(m.rise)/math.Sqrt(-slope))
 	switch beyond := m.along(reach); {
 	case !(math.Abs(beyond.Value) < math.Inf(1)):
-		return m.f.Name + " is not finite just beyond these values"
-	case beyond.Slope < -steepness/2 && reach*steepness > 1e3*m.epsilon*math.Abs(m.here.height):
+		return m.f.Name + notFiniteBeyond
+	case beyond.Slope < slope/2 && -slope*reach > 16*m.rise:
 		return "no step lowers " + m.f.Name + ", though its gradient says that one should"
 	}
 	return ""
 }
 
-// aim sets the direction, by the two loops of L-BFGS. With no history it is downhill, and of length 1.
-func (m *minimizing) aim(steepness float64) {
-	d, weights, scale := m.here.gradient, make([]float64, len(m.history)), 1/steepness
+// quasiNewton gives the step that would cancel a gradient, by the two loops of L-BFGS.
+func (m *minimizing) quasiNewton(gradient value.Value) value.Value {
+	d, weights := gradient, make([]float64, len(m.history))
 	for i, each := range slices.Backward(m.history) {
 		weights[i] = m.dot(each.s, d) / each.sy
 		d = m.stored(m.apply(ops.AddScaled, d, each.y, value.Number(-weights[i])))
 	}
-	if n := len(m.history); n > 0 {
-		scale = m.history[n-1].sy / m.history[n-1].yy
-	}
-	d = m.apply(ops.Mul, d, value.Number(-scale))
+	d = m.apply(ops.Mul, m.preconditioned(d), value.Number(-m.scale()))
 	for i, each := range m.history {
 		d = m.stored(m.apply(ops.AddScaled, d, each.s, value.Number(-weights[i]-m.dot(each.y, d)/each.sy)))
 	}
+	return d
+}
+
+// aim sets the direction, and gives the slope along it.
+func (m *minimizing) aim() (slope float64) {
+	d := m.quasiNewton(m.here.gradient)
+	if m.inverse.Kind == value.ArrayKind {
+		// A parameter that is as near its best as rounding allows would promise a gain that never comes.
+		d = m.apply(ops.Where, m.apply(ops.Equal, m.rounded(m.apply(ops.Add, m.here.x, d)), m.here.x), number(0), d)
+	}
 	value.Store(&m.direction, m.stored(d))
+	return m.dot(m.here.gradient, m.direction)
+}
+
+// scale is the factor of the preconditioner. With nothing to go by, the step is that to a parabola's minimum of 0 (Fletcher), and at most 1.
+func (m *minimizing) scale() float64 {
+	if n := len(m.history); n > 0 {
+		return m.history[n-1].sy / m.history[n-1].yy
+	}
+	if m.inverse.Kind == value.ArrayKind {
+		return 1
+	}
+	steepness := cmp.Or(m.length(m.here.gradient), 1)
+	return min(max(2*math.Abs(m.here.height)/steepness, m.epsilon), 1) / steepness
 }
 
 func (m *minimizing) along(step float64) optimize.Point {
@@ -181,14 +277,23 @@ func (m *minimizing) along(step float64) optimize.Point {
 	return optimize.Point{Step: step, Value: m.trial.height, Slope: m.dot(m.trial.gradient, m.direction)}
 }
 
-// advance moves to the trial, and remembers the step if the function curved upward over it.
-func (m *minimizing) advance() {
+// remember adds the step to the trial to the history if the function curved upward over it, and reports whether it did.
+func (m *minimizing) remember() bool {
 	s, y := m.stored(m.apply(ops.Sub, m.trial.x, m.here.x)), m.stored(m.apply(ops.Sub, m.trial.gradient, m.here.gradient))
-	if latest := (curvature{s, y, m.dot(s, y), m.dot(y, y)}); latest.sy > 0 && latest.yy > 0 {
-		s.Keep()
-		y.Keep()
-		m.history = append(m.history, latest)
-		m.forget(max(len(m.history)-remembered, 0))
+	latest := curvature{s, y, m.dot(s, y), m.dot(y, m.preconditioned(y))}
+	if !(latest.sy > 0 && latest.yy > 0) {
+		return false
 	}
+	s.Keep()
+	y.Keep()
+	m.history = append(m.history, latest)
+	m.forget(max(len(m.history)-remembered, 0))
+	return true
+}
+
+// advance moves to the trial.
+func (m *minimizing) advance() {
+	m.remember()
 	m.here.set(m.trial)
+	value.Store(&m.largest, m.stored(m.apply(ops.Maximum, m.largest, m.apply(ops.Abs, m.here.x))))
 }

@@ -55,6 +55,14 @@ func epsilonOf(t ir.Type) float64 {
 	return 0x1p-53
 }
 
+// precisionOf is the type in which a function gets one of the start's numbers or arrays.
+func (p *parameters) precisionOf(leaf value.Value) ir.Type {
+	if leaf.Kind == value.ArrayKind {
+		return leaf.Array().Type()
+	}
+	return p.widestFloat()
+}
+
 func sizesOf(x value.Value) []int {
 	if x.Kind == value.ArrayKind {
 		return x.Array().Shape()
@@ -105,6 +113,30 @@ func (p *parameters) unflatten(vector value.Value) value.Value {
 		return p.reshaped(part.Array(), sizes...)
 	}
 	return fill("", p.start)
+}
+
+// rounded gives a vector as the function will get it.
+func (p *parameters) rounded(vector value.Value) value.Value {
+	if p.epsilon == epsilonOf(p.widestFloat()) {
+		return vector
+	}
+	return p.flatten(p.unflatten(vector))
+}
+
+// roundingUnits has that of each element of the vector.
+func (p *parameters) roundingUnits() value.Value {
+	parts := make([]value.Value, len(p.leaves))
+	for i, leaf := range p.leaves {
+		parts[i] = p.filled(ir.Product(sizesOf(leaf)), epsilonOf(p.precisionOf(leaf)))
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return p.joined(0, parts...)
+}
+
+func (p *parameters) filled(count int, x float64) value.Value {
+	return p.arrayResult(p.ctx.Device.Full(p.widestFloat(), []int{count}, value.Number(x).Operand().Number))
 }
 
 // nameOf says how the script would write one element of the vector.
