@@ -110,21 +110,36 @@ func (c *builder) spread(a Value) Value {
 	return c.op(ops.Div, c.foldMatrices(ops.Maximum, sizes), smallest)
 }
 
-// isRegular judges equilibrated matrices by m = |inverse| @ |a|. Its spectral radius is the condition number under the
-// best of all scalings (Bauer), and a few steps of the power method bound that from above.
+// isRegular judges equilibrated matrices by their condition number, the largest row sum of |inverse| @ |a| (Skeel).
 //
-// Any triangular matrix can be scaled to nearly the identity, even one of ones and minus ones whose solutions have no right
-// digit. So scaling may excuse no more of the present condition number, the largest row sum of m, than the elements' spread.
+// One that fails may only be scaled badly still. The spectral radius of |a| @ |inverse| is the condition number under the best
+// of all scalings (Bauer), and a few steps of the power method bound that from above. The inverse may have no right digit,
+// so its residual counts too. And since any triangular matrix can be scaled to nearly the identity, even one of ones and
+// minus ones, scaling may excuse no more than the elements' spread.
 func (c *builder) isRegular(a, spread Value) Value {
 	if c.err != nil {
 		return Value{}
 	}
 	t, b := a.Array.Type(), batchOf(a.Array)
-	inverse, pivots := c.eliminate(a, c.broadcast(c.triangle(ops.Equal, b.rows, b.rows), a.Array.shape()))
-	timesM := func(v Value) Value { return c.times(c.op(ops.Abs, inverse), c.times(c.op(ops.Abs, a), v)) }
-	below := func(x, bound Value) Value { return c.op(ops.Less, c.op(ops.Div, x, Real(singularFrom(t))), bound) }
-	rowSums := timesM(c.op(ops.Add, c.zeros(t.Real(), b.count, b.rows, 1), Real(1)))
-	v := timesM(rowSums)
-	conditioned := c.op(ops.And, below(timesM(v), v), below(rowSums, spread))
-	return c.foldMatrices(ops.Minimum, c.op(ops.And, conditioned, c.op(ops.NotEqual, pivots, Real(0))))
+	identity := c.triangle(ops.Equal, b.rows, b.rows)
+	inverse, pivots := c.eliminate(a, c.broadcast(identity, a.Array.shape()))
+	everywhere := func(cond Value) Value {
+		return c.foldMatrices(ops.Minimum, c.op(ops.And, cond, c.op(ops.NotEqual, pivots, Real(0))))
+	}
+	// These are as fractions of what is singular.
+	product := func(x, y, v Value) Value {
+		return c.op(ops.Div, c.times(c.op(ops.Abs, x), c.times(c.op(ops.Abs, y), v)), Real(singularFrom(t)))
+	}
+	ones := c.op(ops.Add, c.zeros(t.Real(), b.count, b.rows, 1), Real(1))
+	condition := c.stored(product(inverse, a, ones))
+	regular := everywhere(c.op(ops.Less, condition, Real(1)))
+	if c.allTrue(regular) {
+		return regular
+	}
+	residual := c.stored(c.op(ops.Abs, c.op(ops.Sub, c.times(a, inverse), identity)))
+	errors := func(v Value) Value {
+		return c.stored(c.op(ops.AddScaled, product(a, inverse, v), c.times(residual, v), Real(2)))
+	}
+	v := errors(errors(ones))
+	return c.op(ops.Or, regular, everywhere(c.op(ops.And, c.op(ops.Less, errors(v), v), c.op(ops.Less, condition, spread))))
 }
