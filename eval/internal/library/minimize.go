@@ -220,7 +220,7 @@ func (m *minimizing) shortest() value.Value {
 func (m *minimizing) checkStop() (failure string) {
 	m.forget(len(m.history))
 	slope := m.aim()
-	if !(slope < 0) {
+	if slope >= 0 || m.length(m.here.gradient) == 0 {
 		return ""
 	}
 	// By the survey, the lowest point is a step of 1 away.

@@ -118,7 +118,7 @@ func (m *minimizing) sizeProbes() (sized value.Value, finite bool) {
 			growth = math.Sqrt(growth)
 		}
 		rounding := m.greatest(m.apply(ops.Mul, rises, m.apply(ops.Sqr, m.apply(ops.Div, shortest, tried))))
-		m.rise = max(256*m.noise(), rounding, math.SmallestNonzeroFloat64)
+		m.rise = max(256*m.noise(), rounding, m.underflow())
 		factors := m.apply(ops.Minimum, m.apply(ops.Sqrt, m.apply(ops.Div, value.Number(m.rise), rises)), value.Number(growth))
 		value.Store(&probes, m.stored(m.apply(ops.Maximum, m.apply(ops.Mul, tried, factors), shortest)))
 		if finite && m.greatest(m.apply(ops.Abs, m.apply(ops.Log2, m.apply(ops.Div, probes, tried)))) < 3 {
