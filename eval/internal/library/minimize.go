@@ -17,6 +17,8 @@ import (
 const (
 	// remembered is how many steps L-BFGS learns the curvature from.
 	remembered = 10
+	// patience is how many steps in a row may gain nothing.
+	patience = 2
 	// firstSurvey is the step at which a search is slow enough to repay a survey. So it is at each doubling.
 	firstSurvey = 200
 	// longestPolish steps after a survey may together gain next to nothing. Rounding can let such gains go on for ever.
@@ -134,7 +136,7 @@ func (m *minimizing) descend(iterations int, tolerance float64) (failure string)
 		if tolerance > 0 && m.length(m.here.gradient) <= tolerance {
 			return ""
 		}
-		stalled := idle >= m.patience()
+		stalled := idle >= patience
 		if surveyedHeight-m.here.height <= m.rise && (stalled || i == surveyedAt+longestPolish) {
 			return m.checkStop()
 		}
@@ -151,21 +153,13 @@ func (m *minimizing) descend(iterations int, tolerance float64) (failure string)
 		case outcome == optimize.Unbounded || m.fadesOutward():
 			return m.f.Name + " falls without end"
 		case outcome == optimize.Stuck:
-			idle = m.patience()
+			idle = patience
 		case gained:
 			idle = 0
 		default:
 			idle++
 		}
 	}
-}
-
-// patience is how many steps in a row may gain nothing. A survey of many parameters leaves more to be learnt.
-func (m *minimizing) patience() int {
-	if m.inverse.Kind == value.ArrayKind && m.count > fewParameters {
-		return remembered
-	}
-	return 2
 }
 
 // noise bounds the rounding error of the function's value.
