@@ -64,17 +64,33 @@ func (d *differentiation) byColumns(out form) []value.Value {
 	})
 	blocks := make([]value.Value, len(d.inputs))
 	for k, in := range d.inputs {
-		columns := make([]value.Value, in.size())
-		for j := range columns {
-			start := seed{pulled[k], d.unit(in, j)}
-			start.hasGaps = true
-			columns[j] = d.backward(d.at, transpose, 1, []seed{start}, false)[0]
+		scaledColumns := func(scale value.Value) value.Value {
+			columns := make([]value.Value, in.size())
+			for j := range columns {
+				start := seed{pulled[k], cotangent{value: d.mul(d.unit(in, j).value, scale), hasGaps: true}}
+				columns[j] = d.backward(d.at, transpose, 1, []seed{start}, false)[0]
+			}
+			return d.stacked(columns, in, out)
 		}
-		transposed := d.stacked(columns, in, out)
+		transposed := scaledColumns(number(1))
+		if d.tape.saturates {
+			transposed = d.withoutOverflow(transposed, scaledColumns)
+		}
 		axes := graph.Axes(in.rank() + out.rank())
 		blocks[k] = d.permute(transposed, slices.Concat(axes[in.rank():], axes[:in.rank()]))
 	}
 	return blocks
+}
+
+// withoutOverflow mends a result, which is linear(1). In forward mode the tangent of a value that nearly overflows can overflow itself, though
+// a later step would make it small, as in 1 / (1 + exp(-k * x)). Such elements are worked out again from a small seed.
+func (s step) withoutOverflow(result value.Value, linear func(scale value.Value) value.Value) value.Value {
+	finite := s.op(ops.IsFinite, result)
+	if s.everywhere(finite) {
+		return result
+	}
+	const small = 0x1p-60 // a power of two, so that scaling is exact
+	return s.where(finite, result, s.div(linear(value.Number(small)), value.Number(small)))
 }
 
 // stacked makes one array of a part for each element of outer. With no parts it is zero.

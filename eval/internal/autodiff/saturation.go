@@ -51,6 +51,7 @@ func (s saturation) saturates(known *arguments) bool {
 
 // timesOverflowing multiplies a saturated cotangent by a slope that may have overflowed.
 func (s saturation) timesOverflowing(p *pass, g, slope value.Value, known *arguments) value.Value {
+	p.tape.saturates = true
 	if x := slope.Primal(); x.Kind == value.NumberKind && math.Abs(x.Re) <= math.MaxFloat32 {
 		return p.mul(g, slope)
 	}

@@ -42,7 +42,9 @@ type tape struct {
 	saved   []value.Value // that the backward pass will read; the tape owns a reference to each
 	// ofZeros marks the tape of a linear function that is run on zeros, only to be transposed.
 	ofZeros bool
-	files   []os.FileInfo // that were saved from its values
+	// saturates is set once a backward pass has met a slope that may overflow before a step that saturates.
+	saturates bool
+	files     []os.FileInfo // that were saved from its values
 }
 
 // entry is one traced value, and how it came from others.
