@@ -51,7 +51,7 @@ func angleRows() []Op {
 		Name: "tanh", code: Tanh, Help: "hyperbolic tangent", Example: "tanh([0, 1])", ULP: 5, common: true,
 		real:    loop1("real_tanh(x)", simd.Tanh[float32], simd.Tanh[float64]),
 		complex: complex1("complex_tanh(x)", maths.ComplexTanh),
-		slopes:  "(2 / (exp(x) + exp(-x)))^2", // 1 - r^2 would lose its digits as r nears 1
+		slopes:  "((1 + abs(r)) * exp(-abs(x)))^2", // 1 - r^2 would lose its digits as r nears 1
 	}, {
 		Name: "coth", Help: "1 / tanh(x)", Example: "coth([1, 2])", ULP: 5,
 		Formula: call(Recip, call(Tanh, x)),

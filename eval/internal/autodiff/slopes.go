@@ -131,6 +131,9 @@ func (c *slopeCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
 		if code == ops.Pow && args[1].Kind == value.NumberKind && args[1].Re == 1 {
 			return args[0]
 		}
+		if code == ops.Abs && p.innermost(args[0]) != nil { // a slope has no kink at 0, so either side gives its derivative there
+			return p.where(p.op(ops.Less, args[0], number(0)), p.op(ops.Neg, args[0]), args[0])
+		}
 		return p.Apply(p.at, op, args[:len(operands)]...)
 	}
 }
