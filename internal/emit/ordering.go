@@ -111,8 +111,9 @@ func TiledHistogram(t ir.Type, group int64) Tiled {
 }
 
 // TiledAccumulation combines elements of type t by bin. TotalSize is the scratch memory for each bin.
-func TiledAccumulation(t ir.Type, combiner ir.Combiner, group int64) Tiled {
-	const bins, limbs = 2048, 3 // which fit in the local memory that OpenCL promises
+func TiledAccumulation(t ir.Type, combiner ir.Combiner, group, localMemory int64) Tiled {
+	const mostBins, limbs = 2048, 3 // which fit in the local memory that OpenCL promises
+	bins := min(mostBins, localMemory/(4*(1+limbs)))
 	definitions := defineType("element", t) + defineSwitch("WHOLE", t == ir.I64) + defineSwitch("SINGLE", t == ir.F32) +
 		defineCombiner(combiner) + defineNumber("GROUP", group) + defineNumber("LOCAL_BINS", bins)
 	return Tiled{

@@ -56,6 +56,7 @@ type Engine struct {
 	launchTime  time.Duration
 	paces       map[*cl.Kernel]int64 // the work for one launch, of those that have been timed
 	passes      int64
+	localMemory int64 // the bytes that a kernel may declare
 }
 
 // ErrBytecodeMode is a fault of the options, and not of the device.
@@ -90,6 +91,7 @@ func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 		builder:     newBuilder(context, &device.cl, options),
 		throttle:    newThrottle(&device.cl, slowdown),
 		launchTime:  launchTime / time.Duration(slowdown), paces: map[*cl.Kernel]int64{},
+		localMemory: device.cl.LocalMemory,
 	}
 	e.startBytecode(options.Bytecode)
 	return e, nil
@@ -149,4 +151,15 @@ func (e *Engine) Close() {
 		e.Free(e.bytecode.words)
 	}
 	e.builder.close(e.context.Close)
+}
+
+// expectLessLocalMemory reports whether a build failed for want of local memory, and is worth another try with smaller tiles.
+// A driver may take more than a kernel declares: Mesa 22 takes twice as much.
+func (e *Engine) expectLessLocalMemory(failure error) bool {
+	const least = 8 << 10
+	if !errors.Is(failure, cl.ErrLocalMemory) || e.localMemory <= least {
+		return false
+	}
+	e.localMemory /= 2
+	return true
 }

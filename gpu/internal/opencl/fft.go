@@ -32,14 +32,18 @@ func (e *Engine) FFT(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch, leng
 	if length&(length-1) == 0 {
 		run = e.binaryPasses
 	}
-	return run(w, t, passes, elements, backward)
+	for {
+		if err := run(w, t, passes, elements, backward); !e.expectLessLocalMemory(err) {
+			return err
+		}
+	}
 }
 
 // fourierTile is the elements of a tile, given the local memory that its kernel needs for other things.
 func (e *Engine) fourierTile(t ir.Type, otherBytes int64) int64 {
 	size := int64(t.Size())
 	tile := fourierTileBytes / size
-	for tile > ir.MaxRadix && tile*size+otherBytes > e.device.cl.LocalMemory {
+	for tile > ir.MaxRadix && tile*size+otherBytes > e.localMemory {
 		tile /= 2
 	}
 	return tile

@@ -1,8 +1,6 @@
 package opencl
 
 import (
-	"errors"
-
 	"github.com/clrepl/clrepl/gpu/internal/cl"
 	"github.com/clrepl/clrepl/internal/emit"
 	"github.com/clrepl/clrepl/internal/ir"
@@ -23,15 +21,14 @@ type tiledProgram struct {
 func (e *Engine) buildTiled(stop <-chan struct{}, instantiate func(group int64) emit.Tiled) (*tiledProgram, error) {
 	for group := int64(e.target.Group); ; group /= 2 {
 		p := &tiledProgram{Tiled: instantiate(group), engine: e, entries: map[string]*cl.Kernel{}, stop: stop}
-		if p.LocalBytes > e.device.cl.LocalMemory && group > 1 {
+		if p.LocalBytes > e.localMemory && group > 1 {
 			continue
 		}
 		built, fits := e.builder.start(p.Source), true
 		for _, name := range p.Kernels {
 			kernel, err := built.kernel(name, stop)
-			if errors.Is(err, cl.ErrLocalMemory) && group > 1 {
-				fits = false
-				break
+			if e.expectLessLocalMemory(err) {
+				return e.buildTiled(stop, instantiate)
 			}
 			if err != nil {
 				return nil, err
@@ -55,7 +52,7 @@ func (p *tiledProgram) launchItems(name string, count, itemWork int64, args ...i
 
 // Accumulate implements ir.Ordering.
 func (e *Engine) Accumulate(w ir.Workspace, a ir.Accumulation) error {
-	p, err := e.buildTiled(w.Stop(), func(group int64) emit.Tiled { return emit.TiledAccumulation(a.Type, a.Combiner, group) })
+	p, err := e.buildTiled(w.Stop(), func(group int64) emit.Tiled { return emit.TiledAccumulation(a.Type, a.Combiner, group, e.localMemory) })
 	if err != nil {
 		return err
 	}
