@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/optimize"
 )
@@ -102,6 +103,11 @@ func (m *minimizing) sizeProbes() (sized value.Value, finite bool) {
 	shortest := m.stored(m.apply(ops.Maximum, m.shortest(), value.Number(tiniest)))
 	// A parameter with no curvature of its own may still bend the others' slopes, as in a product at 0.
 	idle := m.apply(ops.Mul, m.apply(ops.Maximum, m.apply(ops.Abs, m.here.x), number(1)), value.Number(math.Cbrt(m.epsilon)))
+	// The probe of a parameter without effect grows in every round, and must stay finite.
+	longest := value.Number(math.MaxFloat64 / 4)
+	if m.widestFloat() == ir.F32 {
+		longest = value.Number(math.MaxFloat32 / 4)
+	}
 	var probes, tried, rises value.Value
 	defer func() { probes.Release(); tried.Release(); rises.Release() }()
 	value.Store(&probes, shortest)
@@ -120,7 +126,7 @@ func (m *minimizing) sizeProbes() (sized value.Value, finite bool) {
 		rounding := m.greatest(m.apply(ops.Mul, rises, m.apply(ops.Sqr, m.apply(ops.Div, shortest, tried))))
 		m.rise = max(256*m.noise(), rounding, m.underflow())
 		factors := m.apply(ops.Minimum, m.apply(ops.Sqrt, m.apply(ops.Div, value.Number(m.rise), rises)), value.Number(growth))
-		value.Store(&probes, m.stored(m.apply(ops.Maximum, m.apply(ops.Mul, tried, factors), shortest)))
+		value.Store(&probes, m.stored(m.apply(ops.Maximum, m.apply(ops.Minimum, m.apply(ops.Mul, tried, factors), longest), shortest)))
 		if finite && m.greatest(m.apply(ops.Abs, m.apply(ops.Log2, m.apply(ops.Div, probes, tried)))) < 3 {
 			break
 		}
