@@ -15,21 +15,21 @@ const headroom = 1 << 42
 // the precision of the additions, and those of compiled code are not the interpreter's. A kernel has no steps to agree with.
 func (l *lowerer) guardsSum(terms *array) bool { return terms.typ > ir.I64 && l.kernel == nil }
 
-// guardedSum gives add(terms), and hands over if a partial sum could overflow.
-func (l *lowerer) guardedSum(terms *array, add func(*array) operand) operand {
-	if !l.guardsSum(terms) || l.cautious() {
-		return add(l.checkedTerms(terms))
+// guardedSum adds the terms that x gives, and hands over if a partial sum could overflow. The terms must be linear in x.
+func (l *lowerer) guardedSum(x *array, termsOf func(x *array) *array, add func(terms *array) operand) operand {
+	if !l.guardsSum(x) || l.cautious() {
+		return add(l.checkedTerms(termsOf(x)))
 	}
 	// A test of each term would keep the loop from using vector instructions. Scaling is exact, and makes a large term infinite.
 	scaledBy := func(factor float64, a *array) *array {
-		return l.combined(a.typ, func(x ...nest.Reg) nest.Reg { return l.scaled(x[0], factor) }, a)
+		return l.combined(a.typ, func(v ...nest.Reg) nest.Reg { return l.scaled(v[0], factor) }, a)
 	}
-	sum := add(scaledBy(headroom, terms))
+	sum := add(termsOf(scaledBy(headroom, x)))
 	if sum.array != nil {
 		l.check(l.Op(ops.IsFinite, l.total(ops.Add, sum.array)))
 		return operand{array: scaledBy(1.0/headroom, sum.array)}
 	}
-	total := l.as(sum.number, terms.typ)
+	total := l.as(sum.number, x.typ)
 	l.check(l.Op(ops.IsFinite, total))
 	return operand{number: l.elementNumber(l.scaled(total, 1.0/headroom))}
 }

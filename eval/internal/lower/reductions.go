@@ -162,7 +162,7 @@ func (r *reducer) real(x float64) operand { return r.constant(value.Number(x)) }
 func (r *reducer) terms() *array { return r.converted(r.x, max(r.x.typ, ir.I64)) }
 
 func (r *reducer) sum() operand {
-	return r.guardedSum(r.terms(), func(terms *array) operand { return r.fold(ops.Add, terms) })
+	return r.guardedSum(r.terms(), func(x *array) *array { return x }, func(terms *array) operand { return r.fold(ops.Add, terms) })
 }
 
 func (r *reducer) product() operand {
@@ -295,8 +295,10 @@ func (l *lowerer) matrixProduct(x, y *array) operand {
 	if matrices {
 		y = l.permuted(y, slices.Insert(graph.Axes(y.rank()), shared, -1))
 	}
-	products := l.apply(l.row(ops.Mul), operand{array: l.converted(x, t)}, operand{array: l.converted(y, t)}).array
-	return l.guardedSum(products, func(terms *array) operand {
+	products := func(x *array) *array {
+		return l.apply(l.row(ops.Mul), operand{array: x}, operand{array: l.converted(y, t)}).array
+	}
+	return l.guardedSum(l.converted(x, t), products, func(terms *array) operand {
 		if terms.rank() == 1 {
 			return operand{number: l.elementNumber(l.total(ops.Add, terms))}
 		}
