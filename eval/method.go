@@ -122,7 +122,7 @@ func (in *Interpreter) methodResult(s *callSite, b *library.Builtin, receiver pl
 		args[0] = in.index(receiver.step.At, in.container(&receiver), receiver.step.Subscripts, value.DeferIndex)
 		return receiver, in.callBuiltin(s, b, args)
 	case given == k && value.CountArrays(args[1:]) > 0:
-		if v := receiver.variable; v != nil && library.IsArrayModule(v.name) && receiver.cell.Kind == value.UndefinedKind {
+		if v := receiver.variable; v != nil && receiver.cell.Kind == value.UndefinedKind && library.IsArrayModule(v.name) {
 			s.Fail("%s is not defined; here, write %s with no module before it", v.name, s.withoutReceiver())
 		}
 		return receiver, in.tracer.ApplyRow(s.Site, b, args[1:])

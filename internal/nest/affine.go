@@ -42,7 +42,7 @@ type Positions struct {
 
 // Positions takes a frame after its prologue. The register index counts the root's iterations, of which there are count.
 func (n *Nest) Positions(f Frame, index Reg, count int64) *Positions {
-	p := &Positions{nest: n, known: map[Reg]affine{}, last: map[Reg]float64{}, live: map[Reg]bool{}}
+	p := &Positions{nest: n, known: make(map[Reg]affine, len(n.Registers)), last: map[Reg]float64{}, live: map[Reg]bool{}}
 	for r, register := range n.Registers {
 		if register.Depth == 0 && register.Role != Variable && (register.Type == ir.I64 || register.Type == ir.F64) {
 			p.learn(Reg(r), affine{constant: real(f[r].Value(register.Type))})

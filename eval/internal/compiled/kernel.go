@@ -203,7 +203,8 @@ func (k *Kernel) learnOrFail(r *run, exit *lower.Exit) {
 
 // RunParallel runs a parallel for.
 func (k *Kernel) RunParallel(e *lower.Entry) error {
-	if k.bind(e, lower.Plain); e.Count == 0 {
+	if e.Count == 0 {
+		k.bind(e, lower.Plain) // what cannot run in a kernel is refused all the same
 		return nil
 	}
 	r, err := k.complete(e)
