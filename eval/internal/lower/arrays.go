@@ -343,7 +343,7 @@ func (l *lowerer) apply(op *ops.Op, args ...operand) operand {
 	}
 	t := l.workingType(op, args)
 	mask, dims := l.sharedMask(args), []nest.Reg(nil)
-	if comparison, _ := op.IntegerDomain(); comparison != ops.None && t == ir.I64 {
+	if op.IntegerDomain() != ops.None && t == ir.I64 {
 		args = []operand{args[0], l.inDomain(op, args[1])}
 	}
 	for _, x := range args {

@@ -10,8 +10,8 @@ import (
 
 // checkDomain is for the last operand of an operation in i64: a divisor, a count or a power.
 func (l *lowerer) checkDomain(op *ops.Op, y nest.Reg) {
-	if comparison, rule := op.IntegerDomain(); comparison != ops.None {
-		l.blame(op.Name + ": " + rule)
+	if comparison := op.IntegerDomain(); comparison != ops.None {
+		l.blame(op.OutsideDomain())
 		l.check(l.Op(comparison, y, l.Int(0)))
 	}
 }
@@ -22,12 +22,11 @@ func (l *lowerer) inDomain(op *ops.Op, y operand) operand {
 		l.checkDomain(op, l.wrapping(y.number, ir.I64))
 		return y
 	}
-	comparison, rule := op.IntegerDomain()
-	a := l.checkEach(y.array, op.Name+": "+rule, func(y nest.Reg) nest.Reg {
+	a := l.checkEach(y.array, op.OutsideDomain(), func(y nest.Reg) nest.Reg {
 		if l.Type(y) == ir.Bool {
 			y = l.Convert(y, ir.I64)
 		}
-		return l.Op(comparison, y, l.Convert(l.Int(0), l.Type(y)))
+		return l.Op(op.IntegerDomain(), y, l.Convert(l.Int(0), l.Type(y)))
 	})
 	return operand{array: a}
 }

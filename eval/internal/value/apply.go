@@ -24,7 +24,7 @@ func Apply(dev *gpu.Device, at fault.Site, op *ops.Op, operands ...Value) Value 
 	}
 	result, err := (*graph.Graph)(dev).Apply(op, converted...)
 	at.Check(err)
-	if comparison, _ := op.IntegerDomain(); comparison != ops.None {
+	if op.IntegerDomain() != ops.None {
 		checkIntegerDomain(dev, at, op, operands[0], operands[1])
 	}
 	return FromDevice(gpu.Value{Array: (*gpu.Array)(result.Node), Number: gpu.Number(result.Number)})

@@ -66,7 +66,7 @@ func applyToPicked(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value)
 		return result, false
 	}
 	// What the mask leaves out may be a divisor of 0.
-	if comparison, _ := op.IntegerDomain(); comparison != ops.None && wholes[1].Kind == ArrayKind && TypeOf(wholes[1]) <= ir.I64 {
+	if op.IntegerDomain() != ops.None && wholes[1].Kind == ArrayKind && TypeOf(wholes[1]) <= ir.I64 {
 		return result, false
 	}
 	return pick(at, Apply(dev, at, op, wholes...).Node(), shared), true

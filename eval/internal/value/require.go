@@ -69,7 +69,7 @@ func CheckFitsI64(dev *gpu.Device, at fault.Site, x Value) {
 
 // checkIntegerDomain refuses a divisor of 0, or a negative count or power, where the operation works in i64.
 func checkIntegerDomain(dev *gpu.Device, at fault.Site, op *ops.Op, x, y Value) {
-	comparison, rule := op.IntegerDomain()
+	comparison := op.IntegerDomain()
 	safe := func(i graph.Interval) bool {
 		if comparison == ops.NotEqual {
 			return i.Least > 0 || i.Most < 0
@@ -88,8 +88,8 @@ func checkIntegerDomain(dev *gpu.Device, at fault.Site, op *ops.Op, x, y Value) 
 	switch text, found := Offender(at, y, Apply(dev, at, g.Table().Row(comparison), y, Number(0))); {
 	case !found:
 	case comparison == ops.NotEqual:
-		at.Fail("%s: %s", op.Name, rule)
+		at.Fail("%s", op.OutsideDomain())
 	default:
-		at.Fail("%s: %s, found %s", op.Name, rule, text)
+		at.Fail("%s, found %s", op.OutsideDomain(), text)
 	}
 }
