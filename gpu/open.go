@@ -12,7 +12,6 @@ import (
 
 	"github.com/clrepl/clrepl/gpu/internal/host"
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
-	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
 )
@@ -65,7 +64,7 @@ func Open(options Options) (*Device, error) {
 	}
 	dev := newDevice(engine, table, options.memoryOn(engine.Info()))
 	if name == "auto" && !dev.isHost() {
-		dev.graph().SetFallback(&graph.Fallback{Start: func() ir.Engine { return host.New(table) }, Memory: options.memoryOn(host.Describe())})
+		dev.graph().SetFallback(func() (ir.Engine, int64) { return host.New(table), options.memoryOn(host.Describe()) })
 	}
 	dev.graph().SetRefusals(append(passedOver, refusals...))
 	return dev, nil

@@ -12,15 +12,11 @@ import (
 var ErrMoved = errors.New("the arrays have moved to another engine")
 
 // Fallback is where work goes on if the device's driver cannot build a kernel.
-type Fallback struct {
-	// Start gives an engine whose buffers are the host's memory.
-	Start func() ir.Engine
-	// Memory bounds the bytes that arrays take there; 0 leaves that engine's own limit.
-	Memory int64
-}
+// It starts an engine whose buffers are the host's memory, and bounds the bytes that arrays take there; 0 leaves the engine's own limit.
+type Fallback func() (engine ir.Engine, memory int64)
 
 // SetFallback sets it. With nil, a failed build is an error.
-func (g *Graph) SetFallback(f *Fallback) { g.fallback = f }
+func (g *Graph) SetFallback(f Fallback) { g.fallback = f }
 
 // OnFallback has tell called with the reason, if the arrays move.
 func (g *Graph) OnFallback(tell func(notice string)) { g.tellFallback = tell }
@@ -32,8 +28,9 @@ func (g *Graph) FallBack(cause error) error {
 		return cause
 	}
 	why, _, _ := strings.Cut(cause.Error(), "\n") // the build log follows
-	to := g.fallback.Start()
-	copies, err := g.copyBuffers(to)
+	to, memory := g.fallback()
+	budget := budgetOn(to.Info(), memory)
+	copies, err := g.copyBuffers(to, budget)
 	if err != nil {
 		return fmt.Errorf("%s, and the arrays cannot move to %s: %w", why, to.Info().Name, err)
 	}
@@ -47,16 +44,16 @@ func (g *Graph) FallBack(cause error) error {
 	g.earlierPasses = g.engine.Passes()
 	g.engine.Close()
 	clear(g.kernels)
-	g.engine, g.info, g.pool.budget = to, to.Info(), budgetOn(to.Info(), g.fallback.Memory)
+	g.engine, g.info, g.pool.budget = to, to.Info(), budget
 	g.fallback = nil
 	return ErrMoved
 }
 
 // copyBuffers gives a copy of each buffer in use. If it fails, it leaves nothing on the other engine.
-func (g *Graph) copyBuffers(to ir.Engine) (copies map[*ir.Buffer]*ir.Buffer, err error) {
+func (g *Graph) copyBuffers(to ir.Engine, budget int64) (copies map[*ir.Buffer]*ir.Buffer, err error) {
 	g.drainPool()
-	if room := budgetOn(to.Info(), g.fallback.Memory); g.pool.held > room {
-		return nil, fmt.Errorf("they take %s, and the limit is %s", byteCount(g.pool.held), byteCount(room))
+	if g.pool.held > budget {
+		return nil, fmt.Errorf("they take %s, and the limit is %s", byteCount(g.pool.held), byteCount(budget))
 	}
 	copies = map[*ir.Buffer]*ir.Buffer{}
 	for buffer := range g.pool.buffers {

@@ -35,7 +35,7 @@ type Graph struct {
 	defaultFloat ir.Type
 	stop         <-chan struct{}
 
-	fallback      *Fallback // or nil
+	fallback      Fallback // or nil
 	tellFallback  func(notice string)
 	earlierPasses int64 // of the engine before the fallback
 
