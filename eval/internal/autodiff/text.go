@@ -22,18 +22,18 @@ func (t *Tracer) invokeOnText(at *value.CallSite, b *library.Builtin, args []val
 	const advice = "stop_gradient(x) makes a constant of it before it is written"
 	switch b.Name {
 	case "number", "dates", "kernel":
-		if t.originOf(args) != nil {
+		if slices.ContainsFunc(t.tapes, func(tp *tape) bool { return slices.ContainsFunc(args, tp.wrote) }) {
 			at.Fail("%s: this text was made from a value that is being differentiated, and there is no derivative through text; %s", b.Name, advice)
 		}
 	case "load":
-		file := fileOf(at, args)
+		file := fileOf(at, b, args)
 		if slices.ContainsFunc(t.tapes, func(tp *tape) bool { return slices.ContainsFunc(tp.files, sameAs(file)) }) {
 			at.Fail("load: this file was saved from a value that is being differentiated, and there is no derivative through a file; %s", advice)
 		}
 	}
 	result := t.invoke(at, b, args)
 	if b.Name == "save" {
-		t.noteSaved(fileOf(at, args), t.sourceOf(args))
+		t.noteSaved(fileOf(at, b, args), t.sourceOf(args))
 	} else if isText(result) && b.Name != "load" {
 		return madeFrom(at, result, t.sourceOf(args))
 	}
@@ -51,15 +51,14 @@ func (t *Tracer) noteSaved(file os.FileInfo, source *tape) {
 }
 
 // fileOf gives nil if the call's path names no file.
-func fileOf(at *value.CallSite, args []value.Value) os.FileInfo {
-	i := 0
-	if k := slices.Index(at.Keywords, "path"); k >= 0 {
-		i = len(args) - len(at.Keywords) + k
-	}
-	if i >= len(args) || args[i].Kind != value.StringKind {
+func fileOf(at *value.CallSite, b *library.Builtin, args []value.Value) os.FileInfo {
+	bound := make([]value.Value, len(b.Signature().Parameters))
+	b.Signature().Bind(at, args, bound)
+	path := bound[b.Signature().Index("path")]
+	if path.Kind != value.StringKind {
 		return nil
 	}
-	file, err := os.Stat(args[i].Text())
+	file, err := os.Stat(path.Text())
 	if err != nil {
 		return nil
 	}
@@ -74,16 +73,6 @@ func sameAs(file os.FileInfo) func(os.FileInfo) bool {
 func (t *Tracer) sourceOf(values []value.Value) *tape {
 	for _, tp := range t.tapes {
 		if slices.ContainsFunc(values, tp.reaches) || slices.ContainsFunc(values, tp.wrote) {
-			return tp
-		}
-	}
-	return nil
-}
-
-// originOf is sourceOf for strings alone.
-func (t *Tracer) originOf(values []value.Value) *tape {
-	for _, tp := range t.tapes {
-		if slices.ContainsFunc(values, tp.wrote) {
 			return tp
 		}
 	}
