@@ -34,7 +34,7 @@ func (g *gatherer) add(n number) {
 		g.last, g.fractions = append(g.last, int64(math.Float64bits(n.real))), g.fractions || n.kind == realCell
 		return
 	}
-	tooLarge := n.kind == wholeCell && (n.whole > maxExactWhole || n.whole < -maxExactWhole)
+	tooLarge := n.needsI64()
 	switch {
 	case n.kind == complexCell && g.element != ir.C128:
 		g.fractions = true
@@ -54,9 +54,14 @@ func (g *gatherer) add(n number) {
 	g.store(n)
 }
 
+// needsI64 is true of a whole number beyond those that f64 holds without a gap.
+func (n number) needsI64() bool {
+	return n.kind == wholeCell && (n.whole > maxExactWhole || n.whole < -maxExactWhole)
+}
+
 // wouldRound reports whether the numbers are all whole, and with this one no type holds them exactly: i64 has no missing value.
 func (g *gatherer) wouldRound(n number) bool {
-	tooLarge := n.kind == wholeCell && (n.whole > maxExactWhole || n.whole < -maxExactWhole)
+	tooLarge := n.needsI64()
 	isGap := n.kind == emptyCell || n.kind == missingCell || n.kind == roundCell
 	return !g.fractions && (n.kind == idCell || tooLarge && g.gaps || isGap && g.element == ir.I64)
 }

@@ -43,8 +43,7 @@ type records struct {
 	named     int          // until then, the columns that the last line of words may name
 	consumed  int          // bytes, up to the end of text's line
 	isSheet   bool         // each record counts as one line
-	separator separator
-	skip      int // lines at the top that are not looked at
+	skip      int          // lines at the top that are not looked at
 	text      []byte
 	line      int // where text starts, from 1
 	nextLine  int
@@ -56,7 +55,7 @@ type records struct {
 }
 
 func newRecords(reader io.Reader, format numberFormat, options Options) *records {
-	r := &records{scanner: bufio.NewScanner(fullReader{reader}), format: format, separator: format.separator, skip: options.skipped(), isSheet: options.isSheet, nextLine: 1}
+	r := &records{scanner: bufio.NewScanner(fullReader{reader}), format: format, skip: options.skipped(), isSheet: options.isSheet, nextLine: 1}
 	r.scanner.Buffer(make([]byte, BufferBytes), int(cmp.Or(options.Limit, math.MaxInt)))
 	r.scanner.Split(r.split)
 	return r
@@ -79,18 +78,18 @@ func (r *records) next() bool {
 		r.text, r.line = r.scanner.Bytes(), r.nextLine
 		r.nextLine += 1 + r.spanned
 		switch {
-		case r.line <= r.skip || isComment(r.text, r.separator):
+		case r.line <= r.skip || isComment(r.text, r.format.separator):
 			if r.onComment != nil {
 				r.onComment()
 			}
 		case !r.isEmpty(r.text):
-			if bytes.IndexByte(r.text, '#') > 0 || r.separator == blanks && bytes.IndexByte(r.text, '%') > 0 {
+			if bytes.IndexByte(r.text, '#') > 0 || r.format.separator == blanks && bytes.IndexByte(r.text, '%') > 0 {
 				r.text = r.withoutTrailingComment()
 			}
 			return true
 		default:
 			r.apart = true
-			if r.firstGap == 0 && (r.oneColumn || r.separator != blanks && bytes.IndexByte(r.text, byte(r.separator)) >= 0) {
+			if r.firstGap == 0 && (r.oneColumn || r.format.separator != blanks && bytes.IndexByte(r.text, byte(r.format.separator)) >= 0) {
 				r.firstGap = r.line
 			}
 		}
@@ -105,12 +104,12 @@ func (r *records) err() error {
 	return r.scanner.Err()
 }
 
-func (r *records) cells() cells { return cells{rest: r.text, separator: r.separator} }
+func (r *records) cells() cells { return cells{rest: r.text, separator: r.format.separator} }
 
 func (r *records) isEmpty(line []byte) bool {
 	const endOfFileMark = 0x1a // DOS programs end a file with it
 	for _, b := range line {
-		if b != ' ' && b != '\t' && b != byte(r.separator) && b != endOfFileMark {
+		if b != ' ' && b != '\t' && b != byte(r.format.separator) && b != endOfFileMark {
 			return false
 		}
 	}
@@ -123,7 +122,7 @@ func (r *records) split(text []byte, atEOF bool) (advance int, record []byte, er
 	}
 	end := lineEnd(text)
 	r.spanned = 0
-	if line := text[:end]; bytes.IndexByte(line, '"') >= 0 && (r.nextLine > r.skip || r.isSheet) && !isComment(line, r.separator) {
+	if line := text[:end]; bytes.IndexByte(line, '"') >= 0 && (r.nextLine > r.skip || r.isSheet) && !isComment(line, r.format.separator) {
 		var closed bool
 		if end, closed = r.quotedEnd(text); !closed && atEOF {
 			return 0, nil, fmt.Errorf("line %d: a quote opens and is not closed at the end of a cell: %s", r.nextLine, data.Quote(string(line)))
@@ -184,9 +183,9 @@ func (r *records) quotedEnd(text []byte) (end int, closed bool) {
 				return len(text), false
 			}
 			atCellStart = false
-		case r.separator.splits(b):
+		case r.format.separator.splits(b):
 			atCellStart = true
-		case !r.separator.pads(b):
+		case !r.format.separator.pads(b):
 			atCellStart = false
 		}
 	}
@@ -194,7 +193,7 @@ func (r *records) quotedEnd(text []byte) (end int, closed bool) {
 }
 
 func (r *records) endsCell(b byte) bool {
-	return b == '\n' || b == '\r' || r.separator.splits(b) || r.separator.pads(b)
+	return b == '\n' || b == '\r' || r.format.separator.splits(b) || r.format.separator.pads(b)
 }
 
 // quotedLength is the length of the quoted string that starts text, or -1 if it is not closed.

@@ -24,11 +24,7 @@ func (s *sample) findTable(startGiven bool) table {
 		t.block = blocks[max(0, slices.IndexFunc(blocks, func(b block) bool { return b.top() == 0 && b.header >= 0 }))]
 	}
 	t.body = s.lines[t.first:t.bodyEnd()]
-	for _, l := range t.body {
-		if len(l.cells) == t.cells {
-			t.width = max(t.width, l.used)
-		}
-	}
+	t.widenTo(t.body)
 	if t.header != t.first {
 		t.header = s.findHeader(t.block, t.body)
 	}
@@ -45,6 +41,15 @@ func (s *sample) findTable(startGiven bool) table {
 		}
 	}
 	return t
+}
+
+// widenTo takes in the columns that the lines of the table's shape use.
+func (t *table) widenTo(lines []*line) {
+	for _, l := range lines {
+		if len(l.cells) == t.cells {
+			t.width = max(t.width, l.used)
+		}
+	}
 }
 
 // isBareRow knows a line of missing values, with text only where the rows have text.
@@ -78,11 +83,7 @@ func (s *sample) textTable(startGiven bool) table {
 		}
 	}
 	t.width = 1
-	for _, l := range s.lines {
-		if len(l.cells) == t.cells {
-			t.width = max(t.width, l.used)
-		}
-	}
+	t.widenTo(s.lines)
 	if !startGiven {
 		t.top = max(0, slices.IndexFunc(s.lines, func(l *line) bool {
 			return l.fits(t.width) && !l.isRule && (l.used > 1 || t.width == 1 && !bytes.HasPrefix(l.text, []byte("sep=")))
