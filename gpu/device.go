@@ -3,12 +3,10 @@ package gpu
 import (
 	"context"
 	"io"
-	"unsafe"
 
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
-	"github.com/clrepl/clrepl/kernels"
 )
 
 // Device is an engine with the arrays that live on it.
@@ -42,7 +40,7 @@ func (d *Device) Stats() Stats {
 func (d *Device) Budget() int64 { return d.graph().Budget() }
 
 // Table is the elementwise operations that Apply takes.
-func (d *Device) Table() *kernels.Table { return (*kernels.Table)(d.table()) }
+func (d *Device) Table() *ops.Table { return d.table() }
 
 // DefaultFloat is the type that bools, integers and numbers become when they must be floats.
 // It starts as F64, or F32 on a device without doubles.
@@ -73,8 +71,8 @@ func (d *Device) Upload(t ir.Type, sizes []int, r io.Reader) (*Array, error) {
 
 // Apply applies a row of the table to as many values as it has parameters. On numbers alone it
 // gives a number, computed in double precision.
-func (d *Device) Apply(op *kernels.Op, values ...Value) (Value, error) {
-	return d.apply((*ops.Op)(unsafe.Pointer(op)), values...) // both are an ops.Row
+func (d *Device) Apply(op *ops.Op, values ...Value) (Value, error) {
+	return d.apply(op, values...)
 }
 
 // Convert changes the element type. To I64 it truncates, saturates, and takes NaN to 0.

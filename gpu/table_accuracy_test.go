@@ -12,7 +12,6 @@ import (
 
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
-	"github.com/clrepl/clrepl/kernels"
 )
 
 //go:embed testdata/accuracy/reference.zip
@@ -51,7 +50,7 @@ func TestRowsMeetTheirBounds(t *testing.T) {
 	})
 }
 
-func checkBound(t *testing.T, dev *Device, op *kernels.Op, operands hostOperands, got, want hostArray) {
+func checkBound(t *testing.T, dev *Device, op *ops.Op, operands hostOperands, got, want hostArray) {
 	t.Helper()
 	if got.len() != want.len() {
 		t.Fatalf("%s: got %d results, want %d", op.Name, got.len(), want.len())

@@ -11,7 +11,6 @@ import (
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
 	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/ops"
-	"github.com/clrepl/clrepl/kernels"
 )
 
 // hostArray is an array on the host.
@@ -41,7 +40,7 @@ func (c hostArray) at(i int) complex128 { return c.element(i).Value(c.typ) }
 // hostOperands are x, y and z. A row takes as many as it has parameters.
 type hostOperands [3]hostArray
 
-func (o hostOperands) at(op *kernels.Op, i int) []complex128 {
+func (o hostOperands) at(op *ops.Op, i int) []complex128 {
 	values := make([]complex128, len(op.Params))
 	for k := range values {
 		values[k] = o[k].at(i)
@@ -111,7 +110,7 @@ func applyEveryRow(dev *Device, operands hostOperands) map[string]hostArray {
 const complexULP = 16
 
 // allowedULP is the bound that docs/accuracy.md states for a row at these operands.
-func allowedULP(op *kernels.Op, t ir.Type, operands []complex128) float64 {
+func allowedULP(op *ops.Op, t ir.Type, operands []complex128) float64 {
 	switch {
 	case !t.IsComplex():
 		return float64(op.ULP)
@@ -126,14 +125,14 @@ func allowedULP(op *kernels.Op, t ir.Type, operands []complex128) float64 {
 func largerPart(z complex128) float64 { return max(math.Abs(real(z)), math.Abs(imag(z))) }
 
 // partsCancel reports whether a row's complex error is measured against the larger part of the result.
-func partsCancel(op *kernels.Op) bool {
+func partsCancel(op *ops.Op) bool {
 	return slices.Contains(strings.Fields("div normalize pow logn expm1 exp2 exp10 fma inv_sqrt inv_cbrt "+
 		"cot sec csc coth sech csch asec acsc asech acsch"), op.Name)
 }
 
 // errorULP is the distance from got to want, in units of the last place of each part of want, or
 // of the larger scale that docs/accuracy.md states.
-func errorULP(op *kernels.Op, t ir.Type, operands []complex128, got, want complex128) float64 {
+func errorULP(op *ops.Op, t ir.Type, operands []complex128, got, want complex128) float64 {
 	least := 0.0
 	switch {
 	case op.Name == "lgamma" && real(operands[0]) < 0:

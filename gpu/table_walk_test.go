@@ -9,7 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
 	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/kernels"
+	"github.com/clrepl/clrepl/internal/ops"
 )
 
 // awkwardValues mixes ordinary values of a type with huge, tiny, infinite and NaN ones.
@@ -80,7 +80,7 @@ func (c hostArray) sameAt(i int, other hostArray) bool {
 func hasNaN(z complex128) bool { return math.IsNaN(real(z)) || math.IsNaN(imag(z)) }
 
 // enginesAgree allows each engine its error, but no difference in the sign of a zero.
-func enginesAgree(op *kernels.Op, operands hostOperands, i int, host, device hostArray) bool {
+func enginesAgree(op *ops.Op, operands hostOperands, i int, host, device hostArray) bool {
 	if host.typ <= ir.I64 {
 		return host.sameAt(i, device)
 	}

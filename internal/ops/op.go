@@ -6,11 +6,7 @@ import "github.com/clrepl/clrepl/internal/ir"
 
 // Op is one row of the table. The function, its method forms, fusion, help and the reference
 // page all derive from it.
-type Op Row[Formula]
-
-// Row is the fields of an Op. Package kernels publishes the same fields with a Formula type of its own,
-// which is why that type is a parameter, and why a new field stays unexported.
-type Row[F any] struct {
+type Op struct {
 	ID       ir.OpID
 	Name     string
 	Aliases  []string
@@ -24,7 +20,7 @@ type Row[F any] struct {
 	// ULP bounds the error of the real form; 0 means exact or correctly rounded.
 	ULP int
 	// Formula, when set, defines the operation by other rows, and it has no forms of its own.
-	Formula *F
+	Formula *Formula
 
 	code    Code
 	result  resultRule
@@ -92,12 +88,9 @@ func (op *Op) Block(t ir.Type) Block {
 }
 
 // Formula is Op applied to Args. With no Op it is a leaf: the operand numbered Param.
-type Formula Tree[Formula]
-
-// Tree is the fields of a Formula; see Row.
-type Tree[F any] struct {
+type Formula struct {
 	Op    string
-	Args  []*F
+	Args  []*Formula
 	Param int
 
 	code Code // of Op, which NewTable spells out
