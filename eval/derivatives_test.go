@@ -14,9 +14,9 @@ import (
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/scripttest"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 func readText(t *testing.T, path string) string {

@@ -24,9 +24,9 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/workspace"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/mpi"
 	prompt "github.com/clrepl/clrepl/internal/workspace"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Options configure an Interpreter. The zero value runs on the best device, and shows nothing.

@@ -7,7 +7,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval/internal/library"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // longestResult keeps pictures and pages of text out of the reference's tables.

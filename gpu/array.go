@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Array is an array on a device: stored in a buffer, or pending until something needs its elements.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 func TestAuditFindsAWrongCount(t *testing.T) {

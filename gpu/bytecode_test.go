@@ -7,8 +7,8 @@ import (
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // commonWork runs programs that have every bytecode instruction, and gives the bits of their results.

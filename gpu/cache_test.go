@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 func TestKernelCacheNeverChangesAnAnswer(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/clrepl/clrepl/internal/blocked"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Eigh gives the eigenvalues of a symmetric or Hermitian matrix in ascending order, and orthonormal eigenvectors as columns.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func OpenHost(t *testing.T) *Device { return openHost(t) }

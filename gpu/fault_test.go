@@ -9,8 +9,8 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/scripttest"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const faultScript = `a = [1, 2, 3, 4, 5, 6]; b = a * 2; c = a; m = reshape(range(6), 2, 3)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func counting(n int) []float32 {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // requireHermitian fails unless the upper triangle of each matrix mirrors the lower one or is zero. A matrix that is not

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Interp follows the straight lines between the points (xs, ys) at x, and stays level beyond the

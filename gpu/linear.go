@@ -2,7 +2,7 @@ package gpu
 
 import (
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // This file has the steps on columns that the linear algorithms share.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // digitArray has random small whole numbers, whose sums of products are exact in every type.

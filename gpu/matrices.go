@@ -7,8 +7,8 @@ import (
 
 	"github.com/clrepl/clrepl/internal/blocked"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // This file has the steps that the factorisations share. They work on batches: arrays of shape [count, rows, columns].

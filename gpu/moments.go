@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // offCentre is the squared mean over the variance from which the rounding of the mean may show in

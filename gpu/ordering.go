@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Cumsum gives the running sums along an axis, which for a vector may be AllAxes. Bools give I64.

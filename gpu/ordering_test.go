@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // orderingCase is a shape and the axis to work along.

@@ -2,8 +2,8 @@ package gpu
 
 import (
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Integers such as time stamps in nanoseconds have more digits than a float. What depends on their

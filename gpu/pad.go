@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Pad adds so many elements before and after each axis. The modes are NumPy's: "constant" adds the fill, "edge"

@@ -3,8 +3,8 @@ package gpu
 import (
 	"github.com/clrepl/clrepl/internal/blocked"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // A tall matrix is cut into blocks of at least shortestBlock rows, and tallBlock times as many rows as columns. They are

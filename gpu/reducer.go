@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // reducer is a builder that reduces expressions in the shape of one array, x. A statistic is written once,

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // This file tells whether a system is singular to working precision. Most are cleared by an estimate that costs next to

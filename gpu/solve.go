@@ -6,8 +6,8 @@ import (
 
 	"github.com/clrepl/clrepl/internal/blocked"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // The factorisations take a matrix, or a batch of them on the leading axes. Bools and integers become the default

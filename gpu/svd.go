@@ -2,8 +2,8 @@ package gpu
 
 import (
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // SVD gives the singular values in descending order, as many as the shorter side, with u's columns and vh's rows

@@ -10,8 +10,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 //go:embed testdata/accuracy/reference.zip

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/internal/opencl"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // awkwardValues mixes ordinary values of a type with huge, tiny, infinite and NaN ones.

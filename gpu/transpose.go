@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // narrowMatrix is the side below which most of a tile would be empty, while a strided read finds

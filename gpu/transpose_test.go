@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func checkTranspose[T ir.Element](t *testing.T, d *Device, element func(i int) T) {

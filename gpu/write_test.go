@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // variable keeps an array as the interpreter's variables do, until the test ends.

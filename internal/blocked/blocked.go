@@ -3,7 +3,7 @@
 // the buffers, and checks the input and the result.
 package blocked
 
-import "github.com/clrepl/clrepl/internal/ir"
+import "github.com/clrepl/clrepl/kernels/ir"
 
 // wideBlock columns are applied to the rest of a matrix at a time, which makes those products deep enough to run at full speed.
 const wideBlock = 192

@@ -11,7 +11,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/files/tabular"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 type keywords = tabular.Options

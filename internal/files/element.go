@@ -16,7 +16,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // storedType is the type of an element in a file.

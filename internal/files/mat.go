@@ -15,7 +15,7 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // A MAT file of versions 5 to 7 is a header and a row of elements, each with a type and a length. A variable is a matrix element, which holds

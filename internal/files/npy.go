@@ -14,7 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func npyFile(version byte, descr, fortran, shape, data string) string {

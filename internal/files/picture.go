@@ -16,7 +16,7 @@ import (
 	"golang.org/x/image/bmp"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // readPicture gives a matrix for grey, and else 3 channels, or 4 where there is transparency.

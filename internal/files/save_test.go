@@ -18,7 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // outputOf writes elements in pieces that split them, as an engine may.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // storedArray is elements that lie one after another in a file.

@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // The codes for how a WAV file holds its samples.

@@ -3,7 +3,7 @@ package graph
 import (
 	"errors"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // workspace lends an algorithm scratch buffers, as temporaries.

@@ -1,6 +1,6 @@
 package graph
 
-import "github.com/clrepl/clrepl/internal/ir"
+import "github.com/clrepl/clrepl/kernels/ir"
 
 const (
 	// maxNodes bounds the time that one kernel takes to build. A function that is approximated, such

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Sync computes the arrays, stores them on the device and waits. Arrays of one shape share a kernel.

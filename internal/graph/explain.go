@@ -6,8 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // errPlanned ends the work under Explain where it would launch a kernel.
@@ -125,11 +125,11 @@ func (g *Graph) describeLaunch(names map[*Node]string) string {
 // describeSource gives the kernel that a GPU would run, or an OpenCL processor if the device is one.
 // The maths and memory functions above it are the same in every kernel, and would bury it.
 func (g *Graph) describeSource(p *ir.Program) string {
-	target, whose := emit.Target{Lanes: 4, Group: 256, GPU: true}, "a GPU"
+	target, whose := clgen.Target{Lanes: 4, Group: 256, GPU: true}, "a GPU"
 	if g.info.Platform != "" && !g.info.GPU {
-		target, whose = emit.Target{Lanes: 8, Group: 1}, "a CPU"
+		target, whose = clgen.Target{Lanes: 8, Group: 1}, "a CPU"
 	}
-	source := emit.NewGenerator(g.table, target).Fused(p)
+	source := clgen.NewGenerator(g.table, target).Fused(p)
 	var text strings.Builder
 	fmt.Fprintf(&text, "OpenCL kernel for %s, without the functions that it calls.\n", whose)
 	fmt.Fprintf(&text, "A work-item takes %d elements; w holds the lengths, offsets and numbers:\n", target.Lanes)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // ErrMoved means that the arrays have moved to the fallback engine. The work has changed nothing, and must be planned again for that engine.

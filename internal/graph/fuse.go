@@ -3,7 +3,7 @@ package graph
 import (
 	"errors"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // fuser turns a walked graph into a program and its arguments. Its slices are reused.

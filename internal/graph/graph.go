@@ -12,8 +12,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Stats are a device's running totals. They only count: no decision depends on them.

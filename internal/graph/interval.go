@@ -3,8 +3,8 @@ package graph
 import (
 	"math"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Interval bounds real values, of which none is NaN. With NaN for its ends it says nothing, and fails every comparison.

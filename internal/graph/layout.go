@@ -1,6 +1,6 @@
 package graph
 
-import "github.com/clrepl/clrepl/internal/ir"
+import "github.com/clrepl/clrepl/kernels/ir"
 
 // Layout places the elements of a shape in a buffer, or in the sequence of a generator.
 type Layout struct {

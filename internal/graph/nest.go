@@ -1,6 +1,6 @@
 package graph
 
-import "github.com/clrepl/clrepl/internal/ir"
+import "github.com/clrepl/clrepl/kernels/ir"
 
 // This file gives compiled loops their memory.
 

@@ -1,8 +1,8 @@
 package graph
 
 import (
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Node is an array: a view of a buffer (kind Load), a generator, or an operation on other nodes that

@@ -3,7 +3,7 @@ package graph
 import (
 	"fmt"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // AdoptSeed makes random numbers go on where they stand on another device.

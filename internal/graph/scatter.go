@@ -1,6 +1,6 @@
 package graph
 
-import "github.com/clrepl/clrepl/internal/ir"
+import "github.com/clrepl/clrepl/kernels/ir"
 
 // scatter writes values at row-major positions of a dense target, and skips negative positions.
 // The positions are I64, in range and all different; the values have their shape and the target's

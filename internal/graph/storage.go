@@ -3,7 +3,7 @@ package graph
 import (
 	"math/bits"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // storage is a buffer in use, with the arrays that view it.

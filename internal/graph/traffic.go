@@ -1,6 +1,6 @@
 package graph
 
-import "github.com/clrepl/clrepl/internal/ir"
+import "github.com/clrepl/clrepl/kernels/ir"
 
 // traffic is the bytes that a program reads and writes.
 type traffic struct {

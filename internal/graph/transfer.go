@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // transferPiece is large enough for a bus to reach its speed, and small enough to hear Ctrl-C.

@@ -3,8 +3,8 @@ package graph
 import (
 	"fmt"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Number is a plain number on the host. Its Type is Bool, F64 or C128.

@@ -3,7 +3,7 @@ package graph
 import (
 	"fmt"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // maxCopiedGenerator is the most nodes that a slice recomputes rather than stores. It covers

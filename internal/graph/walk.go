@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // visit is what a walk finds out about a node.

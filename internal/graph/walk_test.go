@@ -3,7 +3,7 @@ package graph
 import (
 	"testing"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func TestAWalkCannotBeUsedAfterTheNext(t *testing.T) {

@@ -3,7 +3,7 @@ package graph
 import (
 	"fmt"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Every partial write follows these rules:

@@ -9,7 +9,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/clrepl/clrepl/internal/dynamic"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // library is the calls of MPI that clrepl makes. All move plain bytes. None has a status worth reading, as MPI ends the job at a fault.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // piece is the most bytes that one call of MPI moves. So its 32-bit counts suffice, and no whole array is copied to the host.

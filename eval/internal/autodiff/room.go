@@ -4,8 +4,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/pages"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // mostEntries stops an endless loop early, however much memory there is.

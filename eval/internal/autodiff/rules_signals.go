@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 func signalRules() map[string]rule {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // saturation is how an operation treats a very large operand. In 1 / (1 + exp(-x)) at -800, exp overflows and the

@@ -5,7 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // This file adds up the cotangents of large slices of one array, such as the x[1:] and x[:-1] of a stencil. Where they

@@ -10,8 +10,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/resolve"
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -43,8 +43,8 @@ func (l *Loop) Explain(e *lower.Entry) string {
 }
 
 func (r *run) source() string {
-	target := emit.Target{Lanes: 4, Group: int(r.plan.Lanes), GPU: true}
-	return "\nOpenCL kernel, without the functions that it calls:\n" + emit.NewGenerator(r.loop.world.Graph().Table(), target).Readable(r.Nest, r.plan)
+	target := clgen.Target{Lanes: 4, Group: int(r.plan.Lanes), GPU: true}
+	return "\nOpenCL kernel, without the functions that it calls:\n" + clgen.NewGenerator(r.loop.world.Graph().Table(), target).Readable(r.Nest, r.plan)
 }
 
 func (r *run) aboutLoops() string {

@@ -9,8 +9,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/plot"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func animate(c *Call) value.Value {

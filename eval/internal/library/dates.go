@@ -9,7 +9,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/calendar"
 	"github.com/clrepl/clrepl/internal/files/tabular"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func (c *Call) dateFormat() string {

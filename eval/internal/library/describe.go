@@ -10,8 +10,8 @@ import (
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/files/tabular"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 func describe(c *Call) value.Value {

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // applyToIntegers runs a row that takes only whole numbers. A literal such as [1, 2] holds floats, so

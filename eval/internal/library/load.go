@@ -14,7 +14,7 @@ import (
 	"github.com/clrepl/clrepl/internal/files"
 	"github.com/clrepl/clrepl/internal/files/data"
 	"github.com/clrepl/clrepl/internal/files/tabular"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func loadFile(c *Call) value.Value {

@@ -11,8 +11,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/calendar"
-	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/plot"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // drawing is a figure in the making, for a target that can show only so much detail.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/plot"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/mpi"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // outline is a value without its elements and parts, for ranks that cannot know what is coming.

@@ -8,8 +8,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/files"
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/plaintext"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func saveFile(c *Call) value.Value {

@@ -17,7 +17,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
-	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
 )
 

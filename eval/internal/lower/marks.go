@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/nest"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // A Marking program runs side by side, like a Plain one, and marks the elements that its doubtful accesses touch.

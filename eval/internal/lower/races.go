@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/nest"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // A Checking program runs in order, and notes for each element of a doubtful array who has used it. A clock ticks at

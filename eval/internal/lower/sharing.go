@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/resolve"
-	"github.com/clrepl/clrepl/internal/nest"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/nest"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // view is where the elements of a stored array lie.

@@ -11,8 +11,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
 	"github.com/clrepl/clrepl/internal/plaintext"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (

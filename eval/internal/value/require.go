@@ -6,8 +6,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // This file checks the values of arrays. A check is a pass of its own, made at once, so that the error has its line

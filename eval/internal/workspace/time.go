@@ -11,8 +11,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/graph"
-	"github.com/clrepl/clrepl/internal/ir"
 	prompt "github.com/clrepl/clrepl/internal/workspace"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/lang"
 )
 

@@ -3,8 +3,8 @@ package host
 import (
 	"math"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/simd"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 const (

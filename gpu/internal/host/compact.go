@@ -3,7 +3,7 @@ package host
 import (
 	"bytes"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Count implements ir.Compactor.

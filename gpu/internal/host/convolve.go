@@ -1,9 +1,9 @@
 package host
 
 import (
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/maths"
-	"github.com/clrepl/clrepl/internal/simd"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/maths"
+	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
 	"github.com/clrepl/clrepl/internal/pages"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // mappedFrom is the size from which a buffer comes straight from the system.

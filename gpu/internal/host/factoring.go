@@ -2,7 +2,7 @@ package host
 
 import (
 	"github.com/clrepl/clrepl/gpu/internal/host/factor"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (

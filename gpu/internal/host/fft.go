@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/maths"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/maths"
 )
 
 // fourierTile elements at most are transformed together: a few cache lines of each of up to 256 rows.

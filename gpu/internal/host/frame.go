@@ -1,6 +1,6 @@
 package host
 
-import "github.com/clrepl/clrepl/internal/ir"
+import "github.com/clrepl/clrepl/kernels/ir"
 
 // copyMargins copies what lies before, between and after the rows that a Framed program writes.
 func copyMargins(p *ir.Program, l *ir.Launch) {

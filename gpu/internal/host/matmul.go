@@ -1,9 +1,9 @@
 package host
 
 import (
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
-	"github.com/clrepl/clrepl/internal/simd"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
+	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 // A task makes one block of a product. A panel of the right operand stays in the first-level cache,

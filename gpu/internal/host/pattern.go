@@ -1,6 +1,6 @@
 package host
 
-import "github.com/clrepl/clrepl/internal/ir"
+import "github.com/clrepl/clrepl/kernels/ir"
 
 const (
 	// Rows shorter than shortRow cost more to find than to copy.

@@ -3,8 +3,8 @@ package host
 import (
 	"math"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/maths"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/maths"
 )
 
 // A product between these sizes has lost nothing to overflow or underflow, and needs no scaling.

@@ -3,7 +3,7 @@ package host
 import (
 	"unsafe"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (

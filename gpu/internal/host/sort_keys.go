@@ -4,8 +4,8 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/simd"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 // sortKey is an unsigned integer as wide as an element. It holds the element's bits, or its key:

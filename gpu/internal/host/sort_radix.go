@@ -3,7 +3,7 @@ package host
 import (
 	"math/bits"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (

@@ -1,6 +1,6 @@
 package host
 
-import "github.com/clrepl/clrepl/internal/ir"
+import "github.com/clrepl/clrepl/kernels/ir"
 
 const (
 	// transposeBlock is the side of a task's square, whose lines stay in the second-level cache.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/gpu/internal/host/factor"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/simd"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 // spareRegisters follow a kernel's own, for a reduction's running results.

@@ -3,8 +3,8 @@ package opencl
 import (
 	"cmp"
 
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Bytecode is several times slower than a program's own kernel. So a program that has run firstLaunches times, and on
@@ -13,7 +13,7 @@ const firstLaunches, interpretedElements, launchElements = 2, 1 << 20, 1 << 13
 
 // bytecode is the engine's prebuilt kernel, which spares a new program the compiler's pause.
 type bytecode struct {
-	*emit.Bytecode
+	*clgen.Bytecode
 	mode   BytecodeMode
 	source string
 	build  *build
@@ -55,11 +55,11 @@ func (k *fusedKernel) tryBytecode(source string, stop <-chan struct{}) (err erro
 		return nil
 	}
 	if b.words == nil {
-		if b.words, err = e.Alloc(emit.BytecodeWords * 8); err != nil {
+		if b.words, err = e.Alloc(clgen.BytecodeWords * 8); err != nil {
 			return err
 		}
 	}
-	if k.shared, err = b.build.kernel(emit.KernelName, stop); only {
+	if k.shared, err = b.build.kernel(clgen.KernelName, stop); only {
 		return err
 	}
 	k.build = e.builder.start(source) // which also serves if the bytecode kernel cannot be built
@@ -72,7 +72,7 @@ func (k *fusedKernel) adoptOwn(l *ir.Launch) {
 		return
 	}
 	if k.build.ready() || (k.launches >= firstLaunches && k.elements >= interpretedElements) {
-		if k.own, _ = k.build.kernel(emit.KernelName, l.Stop); k.build.ready() {
+		if k.own, _ = k.build.kernel(clgen.KernelName, l.Stop); k.build.ready() {
 			k.build = nil
 		}
 	}
@@ -82,7 +82,7 @@ func (k *fusedKernel) adoptOwn(l *ir.Launch) {
 func (k *fusedKernel) setBytecodeArguments(l *ir.Launch) error {
 	results := l.Views[k.program.Outputs[0].View].Buffer
 	errs := []error{k.shared.SetWord(0, uint64(k.engine.bytecode.words.Handle)), k.shared.SetWord(1, uint64(results.Handle))}
-	for view := range emit.BytecodeViews {
+	for view := range clgen.BytecodeViews {
 		buffer := cmp.Or(l.Views[min(view, len(l.Views)-1)].Buffer, results)
 		errs = append(errs, k.shared.SetWord(2+view, uint64(buffer.Handle)))
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // call is one run of a hand-written kernel, whose first argument is the number of the first group

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Device is one that New can start.

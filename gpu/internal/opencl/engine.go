@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // gpuGroup is the largest group that any kernel here has a use for.
@@ -46,8 +46,8 @@ type Options struct {
 type Engine struct {
 	device      Device
 	context     *cl.Context
-	target      emit.Target
-	generator   *emit.Generator
+	target      clgen.Target
+	generator   *clgen.Generator
 	builder     *builder
 	tilings     map[tilingKey]tiling
 	userKernels map[string]map[string]ir.UserKernel // by source, then by name
@@ -72,13 +72,13 @@ func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 		return nil, err
 	}
 	// On a processor a group is a loop on one core, so a reduction gains nothing from a tree.
-	target := emit.Target{Lanes: 8, Group: 1}
+	target := clgen.Target{Lanes: 8, Group: 1}
 	if (device.cl.GPU || options.GPUGroup > 0) && !options.AsProcessor {
 		group := min(gpuGroup, device.cl.MaxGroup)
 		if options.GPUGroup > 0 {
 			group = min(group, int64(options.GPUGroup))
 		}
-		target = emit.Target{Lanes: 4, Group: int(floorPowerOfTwo(group)), GPU: true}
+		target = clgen.Target{Lanes: 4, Group: int(floorPowerOfTwo(group)), GPU: true}
 	}
 	if options.FlushSubnormals {
 		device.Info.FlushesSubnormals = true
@@ -87,7 +87,7 @@ func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 	e := &Engine{
 		device: device, context: context, target: target, tilings: map[tilingKey]tiling{},
 		userKernels: map[string]map[string]ir.UserKernel{},
-		generator:   emit.NewGenerator(table, target),
+		generator:   clgen.NewGenerator(table, target),
 		builder:     newBuilder(context, &device.cl, options),
 		throttle:    newThrottle(&device.cl, slowdown),
 		launchTime:  launchTime / time.Duration(slowdown), paces: map[*cl.Kernel]int64{},

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (
@@ -20,10 +20,10 @@ const (
 )
 
 // factorKernel builds one of the kernels of linear/factor.cl.
-func (e *Engine) factorKernel(w ir.Workspace, name string, t ir.Type, group int64, defines ...emit.Define) (tiling, error) {
+func (e *Engine) factorKernel(w ir.Workspace, name string, t ir.Type, group int64, defines ...clgen.Define) (tiling, error) {
 	return e.buildTiling(w, "factor_"+name, t, group, append(defines,
-		emit.Define{Name: "WIDTH", Value: ir.PanelWidth(t)}, emit.Define{Name: "DOUBLE", Value: flag(t.IsDouble())},
-		emit.Define{Name: "NEGLIGIBLE_EXPONENT", Value: int64(math.Ilogb(ir.Negligible(t)))})...)
+		clgen.Define{Name: "WIDTH", Value: ir.PanelWidth(t)}, clgen.Define{Name: "DOUBLE", Value: flag(t.IsDouble())},
+		clgen.Define{Name: "NEGLIGIBLE_EXPONENT", Value: int64(math.Ilogb(ir.Negligible(t)))})...)
 }
 
 // groupFor gives a large group only to a matrix that can keep it busy.
@@ -96,7 +96,7 @@ func (e *Engine) choosePivots(w ir.Workspace, panel ir.Matrices, group int64) (m
 }
 
 func (e *Engine) substitution(w ir.Workspace, t ir.Type, rows int64) (tiling, error) {
-	return e.factorKernel(w, "substitute", t, smallGroup, emit.Define{Name: "SMALL", Value: flag(rows <= smallMatrix)})
+	return e.factorKernel(w, "substitute", t, smallGroup, clgen.Define{Name: "SMALL", Value: flag(rows <= smallMatrix)})
 }
 
 // Substitute implements ir.Factoring.
@@ -137,7 +137,7 @@ func (e *Engine) Reflect(w ir.Workspace, a, u ir.Matrices) error {
 // Tridiagonalize implements ir.Factoring.
 func (e *Engine) Tridiagonalize(w ir.Workspace, a, u, bands ir.Matrices) error {
 	n := a.Rows
-	k, err := e.factorKernel(w, "tridiagonal", a.Type, groupFor(n), emit.Define{Name: "ROWS", Value: reflectedRows})
+	k, err := e.factorKernel(w, "tridiagonal", a.Type, groupFor(n), clgen.Define{Name: "ROWS", Value: reflectedRows})
 	if err != nil {
 		return err
 	}
@@ -154,7 +154,7 @@ func (e *Engine) Tridiagonalize(w ir.Workspace, a, u, bands ir.Matrices) error {
 func (e *Engine) SolveSecular(w ir.Workspace, s ir.Secular) error {
 	const workPerPole = 64 // a few steps, with a division each
 	k, err := e.factorKernel(w, "secular", s.Type, smallGroup,
-		emit.Define{Name: "STEPS", Value: ir.SecularSteps}, emit.Define{Name: "SPACING_EXPONENT", Value: int64(math.Ilogb(ir.PoleSpacing(s.Type)))})
+		clgen.Define{Name: "STEPS", Value: ir.SecularSteps}, clgen.Define{Name: "SPACING_EXPONENT", Value: int64(math.Ilogb(ir.PoleSpacing(s.Type)))})
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,8 @@ package opencl
 import (
 	"math/bits"
 
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (
@@ -53,7 +53,7 @@ func log2(powerOfTwo int64) int64 { return int64(bits.TrailingZeros64(uint64(pow
 
 func (e *Engine) binaryPasses(w ir.Workspace, t ir.Type, passes []ir.FFTPass, elements, backward int64) error {
 	tile := e.fourierTile(t, fourierTileBytes/fourierEach+ir.MaxRadix*int64(t.Size()))
-	k, err := e.buildTiling(w, "fft_binary", t, tile/fourierEach, emit.Define{Name: "TILE_BITS", Value: log2(tile)})
+	k, err := e.buildTiling(w, "fft_binary", t, tile/fourierEach, clgen.Define{Name: "TILE_BITS", Value: log2(tile)})
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (e *Engine) binaryPasses(w ir.Workspace, t ir.Type, passes []ir.FFTPass, el
 
 func (e *Engine) mixedPasses(w ir.Workspace, t ir.Type, passes []ir.FFTPass, elements, backward int64) error {
 	tile := e.fourierTile(t, ir.MaxRadix*(2*int64(t.Size())+1)+widestMixed*3*8)
-	k, err := e.buildTiling(w, "fft_mixed", t, gpuGroup, emit.Define{Name: "TILE", Value: tile}, emit.Define{Name: "WIDEST", Value: widestMixed})
+	k, err := e.buildTiling(w, "fft_mixed", t, gpuGroup, clgen.Define{Name: "TILE", Value: tile}, clgen.Define{Name: "WIDEST", Value: widestMixed})
 	if err != nil {
 		return err
 	}

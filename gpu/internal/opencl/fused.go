@@ -2,8 +2,8 @@ package opencl
 
 import (
 	"github.com/clrepl/clrepl/gpu/internal/cl"
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (
@@ -25,18 +25,18 @@ const (
 type fusedKernel struct {
 	engine             *Engine
 	program            *ir.Program
-	arguments          *emit.Arguments
+	arguments          *clgen.Arguments
 	cost               int64
 	build              *build
 	own                *cl.Kernel
-	encoded            *emit.Encoded
+	encoded            *clgen.Encoded
 	shared             *cl.Kernel // the bytecode kernel
 	launches, elements int64      // that it has done
 }
 
 // Build waits for a compiler only if the program cannot run as bytecode.
 func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
-	k := &fusedKernel{engine: e, program: p, arguments: emit.NewArguments(p, e.target), cost: e.generator.Cost(p)}
+	k := &fusedKernel{engine: e, program: p, arguments: clgen.NewArguments(p, e.target), cost: e.generator.Cost(p)}
 	source := e.generator.Fused(p)
 	if err := k.tryBytecode(source, stop); err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
 		return k, nil
 	}
 	var err error
-	if k.own, err = e.builder.start(source).kernel(emit.KernelName, stop); err == nil {
+	if k.own, err = e.builder.start(source).kernel(clgen.KernelName, stop); err == nil {
 		k.build = nil
 		e.prepareBytecode()
 	}

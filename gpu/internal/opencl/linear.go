@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 	gpuTerms, cpuTerms = 1 << 14, 1 << 9
 )
 
-// tiling is a kernel of emit.Linear whose groups each make one tile of the result.
+// tiling is a kernel of clgen.Linear whose groups each make one tile of the result.
 type tiling struct {
 	kernel      *cl.Kernel
 	group, side int64 // side squared is group
@@ -37,7 +37,7 @@ type tilingKey struct {
 
 // buildTiling builds the kernel for the largest square group that it can then run with, starting
 // from the size wanted, a power of two.
-func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines ...emit.Define) (tiling, error) {
+func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines ...clgen.Define) (tiling, error) {
 	key := tilingKey{name: name, typ: t, wanted: wanted}
 	for i, define := range defines {
 		key.values[i] = define.Value
@@ -52,7 +52,7 @@ func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int6
 	for {
 		side := floorPowerOfTwo(int64(math.Sqrt(float64(limit))))
 		group := side * side
-		source := emit.Linear(name, t, append(defines, emit.Define{Name: "GROUP", Value: group}, emit.Define{Name: "SIDE", Value: side})...)
+		source := clgen.Linear(name, t, append(defines, clgen.Define{Name: "GROUP", Value: group}, clgen.Define{Name: "SIDE", Value: side})...)
 		kernel, err := e.builder.start(source).kernel("linear", w.Stop())
 		if errors.Is(err, cl.ErrLocalMemory) && group > 1 {
 			limit = group / 4
@@ -107,7 +107,7 @@ func (e *Engine) Transpose(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch
 	for tile > 1 && tile*(tile+1)*int64(t.Size()) > e.device.cl.LocalMemory {
 		tile /= 2
 	}
-	k, err := e.buildTiling(w, "transpose", t, tile*tile, emit.Define{Name: "TILE", Value: tile})
+	k, err := e.buildTiling(w, "transpose", t, tile*tile, clgen.Define{Name: "TILE", Value: tile})
 	if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (e *Engine) Recur(w ir.Workspace, t ir.Type, values, weights *ir.Buffer, le
 
 // Convolve implements ir.Linear.
 func (e *Engine) Convolve(w ir.Workspace, t ir.Type, dst, signal, filter *ir.Buffer, c ir.Convolution) error {
-	k, err := e.buildTiling(w, "convolve", t, gpuGroup, emit.Define{Name: "EACH", Value: convolvedEach})
+	k, err := e.buildTiling(w, "convolve", t, gpuGroup, clgen.Define{Name: "EACH", Value: convolvedEach})
 	if err != nil {
 		return err
 	}

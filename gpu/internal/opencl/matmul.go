@@ -3,8 +3,8 @@ package opencl
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (
@@ -29,7 +29,7 @@ func (e *Engine) Multiply(w ir.Workspace, p ir.MatrixProduct) error {
 	if p.Dst.Type == ir.F64 && e.device.cl.ComputeCapability >= matrixUnitsFrom && e.target.Group == gpuGroup {
 		choose = e.matrixUnitTiling
 	}
-	k, tile, err := choose(w, &p, emit.Define{Name: "LEFT_ALONG", Value: flag(p.Left.ByRows())}, emit.Define{Name: "RIGHT_ALONG", Value: flag(!p.Right.ByRows())})
+	k, tile, err := choose(w, &p, clgen.Define{Name: "LEFT_ALONG", Value: flag(p.Left.ByRows())}, clgen.Define{Name: "RIGHT_ALONG", Value: flag(!p.Right.ByRows())})
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func productTiles(p *ir.MatrixProduct, tile int64) int64 {
 }
 
 // productTiling builds matmul.cl, and gives the side of its tiles.
-func (e *Engine) productTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...emit.Define) (tiling, int64, error) {
+func (e *Engine) productTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...clgen.Define) (tiling, int64, error) {
 	t := p.Dst.Type
 	size := int64(t.Real().Size())
 	side, quads, depth := int64(productSide), int64(2), int64(productDepth)
@@ -64,8 +64,8 @@ func (e *Engine) productTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...e
 		// NVIDIA's work-items have registers for twice the sums, and then read local memory less often.
 		width, tall = 4, 1+flag(side == productSide && e.device.cl.ComputeCapability > 0 && e.target.Group == gpuGroup)
 	}
-	k, err := e.buildTiling(w, "matmul", t, side*side, append(defines, emit.Define{Name: "QUADS", Value: quads},
-		emit.Define{Name: "DEPTH", Value: depth}, emit.Define{Name: "WIDTH", Value: width}, emit.Define{Name: "TALL", Value: tall})...)
+	k, err := e.buildTiling(w, "matmul", t, side*side, append(defines, clgen.Define{Name: "QUADS", Value: quads},
+		clgen.Define{Name: "DEPTH", Value: depth}, clgen.Define{Name: "WIDTH", Value: width}, clgen.Define{Name: "TALL", Value: tall})...)
 	k.group /= tall
 	return k, k.side * quads * 4, err
 }
@@ -81,11 +81,11 @@ func inVectors(m *ir.Matrices) bool {
 
 // matrixUnitTiling builds mma.cl, with the largest tiles that are mostly full and keep every compute unit busy.
 // One large tile fills a compute unit, which then stands idle while the tile's sums are read and written, so it must be deep.
-func (e *Engine) matrixUnitTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...emit.Define) (tiling, int64, error) {
+func (e *Engine) matrixUnitTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...clgen.Define) (tiling, int64, error) {
 	tile := int64(128)
 	for tile > 32 && (min(p.Dst.Rows, p.Dst.Columns) <= tile/2 || productTiles(p, tile) < 2*e.device.cl.Units || (tile == 128 && p.Run < 4*tile)) {
 		tile /= 2
 	}
-	k, err := e.buildTiling(w, "mma", ir.F64, gpuGroup, append(defines, emit.Define{Name: "TILE", Value: tile})...)
+	k, err := e.buildTiling(w, "mma", ir.F64, gpuGroup, append(defines, clgen.Define{Name: "TILE", Value: tile})...)
 	return k, tile, err
 }

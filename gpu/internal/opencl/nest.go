@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/nest"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
 )
 
 const (
@@ -31,7 +31,7 @@ func (e *Engine) Machine() nest.Machine {
 }
 
 type nestKernel struct {
-	emit.NestKernel
+	clgen.NestKernel
 	engine *Engine
 	nest   *nest.Nest
 	kernel *cl.Kernel
@@ -42,7 +42,7 @@ type nestKernel struct {
 func (e *Engine) BuildNest(n *nest.Nest, p *nest.Plan, stop <-chan struct{}) (nest.Kernel, error) {
 	k := &nestKernel{NestKernel: e.generator.Nest(n, p), engine: e, nest: n, fuel: max(int64(firstFuel*e.launchTime/launchTime), 1)}
 	var err error
-	k.kernel, err = e.builder.start(k.Source).kernel(emit.KernelName, stop)
+	k.kernel, err = e.builder.start(k.Source).kernel(clgen.KernelName, stop)
 	if errors.Is(err, cl.ErrLocalMemory) && p.Lanes >= 4 { // the next try has a quarter of them
 		return nil, nest.ErrGroupTooLarge
 	}
@@ -71,11 +71,11 @@ func (k *nestKernel) Run(w ir.Workspace, r *nest.Run) (exit int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		if resume = words[emit.RecordResume]; resume == 0 || ir.Stopped(r.Stop) {
+		if resume = words[clgen.RecordResume]; resume == 0 || ir.Stopped(r.Stop) {
 			k.take(r.Frame, words, k.nest.Results...)
-			return int(words[emit.RecordExit]), nil
+			return int(words[clgen.RecordExit]), nil
 		}
-		k.fuel = max(min(k.engine.paced(k.fuel, time.Since(started)), emit.GroupFuel), 1)
+		k.fuel = max(min(k.engine.paced(k.fuel, time.Since(started)), clgen.GroupFuel), 1)
 	}
 }
 
@@ -135,7 +135,7 @@ func (k *nestKernel) take(f nest.Frame, record []int64, variables ...nest.Reg) {
 	for _, r := range variables {
 		if i, found := slices.BinarySearch(k.Variables, r); found {
 			f[r] = ir.Scalar{}
-			copy(f[r].Bytes(k.nest.Type(r)), ir.Bytes(record[emit.RecordVariables+emit.VariableWords*i:]))
+			copy(f[r].Bytes(k.nest.Type(r)), ir.Bytes(record[clgen.RecordVariables+clgen.VariableWords*i:]))
 		}
 	}
 }
@@ -184,19 +184,19 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 
 // merge takes each survivor from the group that assigned it last, and reports whether all groups have finished.
 func (k *nestKernel) merge(f nest.Frame, words []int64) bool {
-	if k.nest.Time != nil && words[emit.RecordExit] == nest.Finished {
+	if k.nest.Time != nil && words[clgen.RecordExit] == nest.Finished {
 		k.take(f, words, k.nest.Results...)
 		return true
 	}
 	survivors := k.nest.Root.Survivors
 	latest := make([]int64, len(survivors))
 	for record := range slices.Chunk(words, k.Words) {
-		if record[emit.RecordExit] != nest.Finished {
+		if record[clgen.RecordExit] != nest.Finished {
 			return false
 		}
 		for i, survivor := range survivors {
 			place, _ := slices.BinarySearch(k.Variables, survivor.Flag)
-			if stamp := record[emit.RecordVariables+emit.VariableWords*place+2]; stamp > latest[i] {
+			if stamp := record[clgen.RecordVariables+clgen.VariableWords*place+2]; stamp > latest[i] {
 				latest[i] = stamp
 				k.take(f, record, survivor.Flag)
 				k.take(f, record, survivor.Vars...)

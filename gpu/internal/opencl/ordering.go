@@ -2,8 +2,8 @@ package opencl
 
 import (
 	"github.com/clrepl/clrepl/gpu/internal/cl"
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // What one element costs a pass, in elementwise operations.
@@ -11,14 +11,14 @@ const scanWork, histogramWork, radixWork, networkWork = 8, 32, 32, 256
 
 // tiledProgram is a scan, a sort or a histogram that is built to fit the device.
 type tiledProgram struct {
-	emit.Tiled
+	clgen.Tiled
 	engine  *Engine
 	entries map[string]*cl.Kernel
 	stop    <-chan struct{}
 }
 
 // buildTiled halves the group until local memory and every kernel allow it.
-func (e *Engine) buildTiled(stop <-chan struct{}, instantiate func(group int64) emit.Tiled) (*tiledProgram, error) {
+func (e *Engine) buildTiled(stop <-chan struct{}, instantiate func(group int64) clgen.Tiled) (*tiledProgram, error) {
 	for group := int64(e.target.Group); ; group /= 2 {
 		p := &tiledProgram{Tiled: instantiate(group), engine: e, entries: map[string]*cl.Kernel{}, stop: stop}
 		if p.LocalBytes > e.localMemory && group > 1 {
@@ -52,7 +52,9 @@ func (p *tiledProgram) launchItems(name string, count, itemWork int64, args ...i
 
 // Accumulate implements ir.Ordering.
 func (e *Engine) Accumulate(w ir.Workspace, a ir.Accumulation) error {
-	p, err := e.buildTiled(w.Stop(), func(group int64) emit.Tiled { return emit.TiledAccumulation(a.Type, a.Combiner, group, e.localMemory) })
+	p, err := e.buildTiled(w.Stop(), func(group int64) clgen.Tiled {
+		return clgen.TiledAccumulation(a.Type, a.Combiner, group, e.localMemory)
+	})
 	if err != nil {
 		return err
 	}
@@ -78,7 +80,7 @@ func (e *Engine) Accumulate(w ir.Workspace, a ir.Accumulation) error {
 
 // Histogram implements ir.Ordering.
 func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
-	p, err := e.buildTiled(w.Stop(), func(group int64) emit.Tiled { return emit.TiledHistogram(h.Type, group) })
+	p, err := e.buildTiled(w.Stop(), func(group int64) clgen.Tiled { return clgen.TiledHistogram(h.Type, group) })
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,8 @@
 package opencl
 
 import (
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // leastScanGroup is as many work-items as a GPU runs in step, so fewer would save nothing.
@@ -13,7 +13,7 @@ func (e *Engine) Scan(w ir.Workspace, s ir.Scan) error { return e.scan(w, s, fal
 
 // scan totals the parts of each line, scans the totals, and scans each part from the total before it.
 func (e *Engine) scan(w ir.Workspace, s ir.Scan, ofTotals bool) error {
-	p, err := e.buildTiled(w.Stop(), func(group int64) emit.Tiled { return emit.TiledScan(s.Type, s.Combiner, ofTotals, group) })
+	p, err := e.buildTiled(w.Stop(), func(group int64) clgen.Tiled { return clgen.TiledScan(s.Type, s.Combiner, ofTotals, group) })
 	if err != nil {
 		return err
 	}

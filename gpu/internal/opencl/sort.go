@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/clrepl/clrepl/internal/emit"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/clgen"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 // Sort implements ir.Ordering.
 func (e *Engine) Sort(w ir.Workspace, s ir.Sort) error {
 	nvidia := strings.HasPrefix(e.device.cl.Platform, "NVIDIA")
-	p, err := e.buildTiled(w.Stop(), func(group int64) emit.Tiled { return emit.TiledSort(s.Type, nvidia, group) })
+	p, err := e.buildTiled(w.Stop(), func(group int64) clgen.Tiled { return clgen.TiledSort(s.Type, nvidia, group) })
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,7 @@ package opencl
 
 import (
 	"github.com/clrepl/clrepl/gpu/internal/cl"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // maxQueuedLaunches bounds what the driver holds for a loop of tiny kernels.

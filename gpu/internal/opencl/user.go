@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/gpu/internal/cl"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 type userKernel struct {

@@ -3,7 +3,7 @@ package opencl
 import (
 	"time"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // waits adds up the time that builds keep the user waiting.

@@ -4,8 +4,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/ops"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // convertedElements is how many elements are converted at a time: few enough to stay in the cache.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // array reads a variable of a type such as "float complex matrix", whose words give its elements and how they are listed.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/files/data"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Numbers are gathered in chunks, which are never copied to grow. Chunks double between these lengths,

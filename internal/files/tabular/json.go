@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // LooksLikeJSON reports whether a file's first bytes can start an array or an object. A title in brackets cannot.

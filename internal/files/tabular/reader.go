@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Past manyCells, the garbage of parsing, which can equal the numbers in size, is given back before arrays are made.

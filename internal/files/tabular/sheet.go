@@ -14,7 +14,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // The size of a worksheet.

@@ -6,8 +6,8 @@ import (
 	"math"
 	"math/cmplx"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/simd"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 // shortVector is the length below which a loop in place is faster than a call of a vector routine.

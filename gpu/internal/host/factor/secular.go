@@ -3,8 +3,8 @@ package factor
 import (
 	"math"
 
-	"github.com/clrepl/clrepl/internal/ir"
-	"github.com/clrepl/clrepl/internal/simd"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 // modelSteps are taken on trust. After them every other step is a bisection, which cannot stall.

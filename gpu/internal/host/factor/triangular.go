@@ -3,7 +3,7 @@ package factor
 import (
 	"math"
 
-	"github.com/clrepl/clrepl/internal/ir"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Eliminate brings each column up to date only when its turn comes, so that one column is written at a time.

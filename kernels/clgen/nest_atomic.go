@@ -1,0 +1,44 @@
+package clgen
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+)
+
+// accumulate writes an atomic Scope. Complex values are only added, so each part goes by itself.
+func (w *nestWriter) accumulate(s *nest.Stmt) {
+	t, guard := w.Buffers[s.Buffer].Type, ""
+	if !w.byItems() {
+		w.await(hazards{s.Buffer: writtenByAll})
+		guard = "if (lane == 0) "
+	}
+	parts := []string{""}
+	if t.IsComplex() {
+		parts = []string{".re", ".im"}
+	}
+	for i, part := range parts {
+		w.linef("%s%s((global %s *)(b%d + %s) + %d, %s%s, %s%[8]s);", guard, w.atomic(s, t.Real()), w.scalarType(t.Real()),
+			s.Buffer, w.operand(s.Args[0]), i, w.operand(s.Args[1]), part, w.operand(s.Args[2]))
+	}
+}
+
+// atomic takes the element out, and puts the combination back. If another work-item has put something there meanwhile,
+// it goes on with that. So work-items that meet merge their values, where compare-and-swap would have all but one start again.
+func (w *nestWriter) atomic(s *nest.Stmt, t ir.Type) string {
+	name, word, exchange := fmt.Sprintf("atomically_%s_%s", s.Op.Name, t), "int", "atomic_xchg"
+	if t != ir.F32 {
+		word, exchange = "long", "atom_xchg"
+		w.define("cl_khr_int64_base_atomics", func() string { return "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable" })
+	}
+	return w.define(name, func() string {
+		return fmt.Sprintf(`void %[1]s(global %[2]s *element, %[2]s x, %[2]s identity) {
+  volatile global %[3]s *p = (global %[3]s *)element;
+  while (as_%[3]s(x) != as_%[3]s(identity)) {
+    const %[2]s old = as_%[2]s(%[4]s(p, as_%[3]s(identity)));
+    x = as_%[2]s(%[4]s(p, as_%[3]s(%[5]s)));
+  }
+}`, name, w.scalarType(t), word, exchange, w.applied(s.Op, t, "old", "x"))
+	})
+}

@@ -1,0 +1,69 @@
+package clgen
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+)
+
+// This file writes the innermost loops of a work-item, where each instruction counts.
+
+// A loop that gathers, with no more weight than lightGather, waits on memory. Unrolled far, it reads a whole line of the cache
+// before other work-items can push that out. A sparse product on an H100 then takes a quarter less time.
+const lightGather = 32
+
+func isScriptLoop(s *nest.Stmt) bool { return s.Kind == nest.Loop && s.OfScript() }
+
+// guard is set inside a loop whose checks only note a failure, and hold back the reads after them. With no jump
+// between them, a compiler can start the reads of several iterations at once.
+type guard struct{ defers, checked bool }
+
+// canGoOn reports whether a loop is harmless after a failed check: it only reads, and gathers floats.
+func (w *nestWriter) canGoOn(loop *nest.Stmt) bool {
+	return nest.Has(loop.Body, nest.Check) && !slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool {
+		r := &w.Registers[s.Dst]
+		carriesInteger := r.Role == nest.Variable && r.Type <= ir.I64 && w.isRead(s.Dst, loop)
+		return (s.Kind > nest.Load && s.Kind != nest.Check) || (s.Kind == nest.Load && r.Type.IsComplex()) || carriesInteger
+	})
+}
+
+func (w *nestWriter) isRead(r nest.Reg, loop *nest.Stmt) bool {
+	return slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool { return slices.Contains(s.Args, r) })
+}
+
+// innermost works out first how many iterations the fuel allows, so that each costs only a 32-bit counter.
+func (w *nestWriter) innermost(s *nest.Stmt) {
+	w.line("{")
+	w.linef("const int trips = min(max(%s, 0L), (long)((int)max(fuel, 0L) / %d));", w.operand(s.Args[1]), fuelOf(s))
+	switch w.guard.defers = w.canGoOn(s); {
+	case w.guard.defers && s.Weight() <= lightGather:
+		w.line("#pragma unroll 16")
+	case !nest.Has(s.Body, nest.Loop):
+		w.line("#pragma unroll 4")
+	}
+	w.line("for (int trip = 0; trip < trips; trip++) {")
+	w.linef("r%d = trip;", s.Dst)
+	if w.counted = s; w.guard.defers {
+		w.line("int safe = 1;")
+	}
+	if w.block(s.Body); w.guard.defers {
+		w.line("failed |= !safe;")
+	}
+	w.counted, w.guard = nil, guard{}
+	w.line("}")
+	w.linef("fuel -= (long)trips * %d;", fuelOf(s))
+	w.linef("if (failed || trips < %s) %s", w.operand(s.Args[1]), w.leave(s.Exit))
+	w.line("}")
+	w.ended(s)
+}
+
+// timeLoop needs no fuel, as its caller asks for only so many iterations at a time as take a moment.
+func (w *nestWriter) timeLoop(s *nest.Stmt) {
+	w.line("#pragma unroll 8")
+	w.linef("for (int trip = 0, trips = %s - %s; trip < trips; trip++) {", w.operand(s.Args[1]), w.operand(s.Args[0]))
+	w.linef("r%d = %s + trip;", s.Dst, w.operand(s.Args[0]))
+	w.block(s.Body)
+	w.line("}")
+	w.ended(s)
+}

@@ -1,0 +1,205 @@
+// Package clgen writes OpenCL C: the kernel of a fused program, the bytecode kernel, and the hand-written
+// algorithms with their sizes filled in. It turns ir into text, and never sees a driver, a buffer or a graph.
+package clgen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
+)
+
+// KernelName is the entry point of every generated source.
+const KernelName = "fused"
+
+// Generator writes OpenCL C for one kind of device. Several goroutines may use it.
+type Generator struct {
+	table  *ops.Table
+	lib    *library
+	target Target
+}
+
+// NewGenerator prepares the library.
+func NewGenerator(table *ops.Table, target Target) *Generator {
+	return &Generator{table: table, lib: newLibrary(), target: target}
+}
+
+// skeleton writes the loops of a kernel around a body that computes one chunk: a vector of
+// neighbouring elements. bytecode.cl must add in the same order.
+//
+// The body sees chunk; the coordinates i0, i1, ... of its row; and whole, true if it moves in one piece.
+type skeleton struct {
+	unit
+	table   *ops.Table
+	program *ir.Program
+	code    strings.Builder
+	depth   int
+}
+
+func (g *Generator) skeleton(p *ir.Program) *skeleton {
+	return &skeleton{unit: unit{lib: g.lib, target: g.target, defined: map[string]bool{}}, table: g.table, program: p}
+}
+
+func (s *skeleton) line(text string) {
+	if strings.HasPrefix(text, "}") {
+		s.depth--
+	}
+	s.code.WriteString(strings.Repeat("  ", s.depth) + text + "\n")
+	if strings.HasSuffix(text, "{") {
+		s.depth++
+	}
+}
+
+func word(index int) string { return fmt.Sprintf("w[%d]", index) }
+
+func dim(axis int) string { return word(wordDims + axis) }
+
+func (s *skeleton) source() string {
+	return noContraction + "\n" + s.text.String() + s.code.String()
+}
+
+// coordinates declares the coordinates of axes from to to-1 that a row-major number stands for.
+func (s *skeleton) coordinates(typeName, number string, from, to int) {
+	for axis := to - 1; axis > from; axis-- {
+		s.line(fmt.Sprintf("%s q%d = %s / %s, i%[2]d = %[3]s - q%[2]d * %[4]s;", typeName, axis, number, dim(axis)))
+		number = fmt.Sprint("q", axis)
+	}
+	if from < to {
+		s.line(fmt.Sprintf("%s i%d = %s;", typeName, from, number))
+	}
+}
+
+func (s *skeleton) laneNumbers(t ir.Type) string {
+	return fmt.Sprintf("(%s)(%s)", s.vectorType(t), strings.Join(s.eachLane(func(k int) string { return fmt.Sprint(k) }), ", "))
+}
+
+func (s *skeleton) whole() {
+	if s.program.Framed {
+		s.lanesInBox()
+	} else {
+		s.line(fmt.Sprintf("bool whole = chunk < %s;", word(wordWhole)))
+	}
+}
+
+// wholeColumn declares where a whole chunk starts.
+func (s *skeleton) wholeColumn() { s.line(fmt.Sprintf("long column = chunk * %d;", s.target.Lanes)) }
+
+// lanes declares where the lanes of any chunk lie: at columns, which are apart from the first one,
+// column. Lanes that are not live repeat the first. A whole chunk is spared this arithmetic.
+func (s *skeleton) lanes() {
+	intv, longv := s.vectorType(ir.Bool), s.vectorType(ir.I64)
+	if s.program.Framed {
+		s.line(fmt.Sprintf("long column = chunk * %d + from;", s.target.Lanes))
+		s.line(fmt.Sprintf("%s apart = %s, live = apart < to - from;", intv, s.laneNumbers(ir.Bool)))
+	} else {
+		s.line(fmt.Sprintf("long column = chunk * %s;", word(wordPitch)))
+		s.line(fmt.Sprintf("%s apart = %s * (int)%s;", intv, s.laneNumbers(ir.Bool), word(wordStep)))
+		s.line(fmt.Sprintf("%s live = apart < (int)min(%s - column, (long)INT_MAX);", intv, s.dimProduct(s.columnAxis(), s.program.Rank)))
+	}
+	s.line("apart &= live;")
+	s.line(fmt.Sprintf("%s columns = column + convert_%[1]s(apart);", longv))
+}
+
+// columnAxis is the first of the axes that columns run through. An inner reduction takes all that
+// it combines as one run, which keeps the order of a sum the same however its input is laid out.
+func (s *skeleton) columnAxis() int {
+	if s.program.Sink == ir.ReduceInner {
+		return s.program.Kept
+	}
+	return s.program.Rank - 1
+}
+
+func (s *skeleton) item() {
+	s.line(fmt.Sprintf("long item = %s + get_global_id(0);", word(wordFirst)))
+	s.line(fmt.Sprintf("if (item >= %s) return;", word(wordItems)))
+}
+
+// rowAndChunk splits a number into a chunk and the coordinates of its row, from an axis on.
+func (s *skeleton) rowAndChunk(number string, from int) {
+	inner := s.program.Rank - 1
+	if from == inner {
+		s.line(fmt.Sprintf("long row = 0, chunk = %s;", number))
+	} else {
+		s.line(fmt.Sprintf("long row = mul_hi((ulong)%s, (ulong)%s), chunk = %[1]s - row * %[3]s;", number, word(wordInverse), word(wordChunks)))
+		s.line(fmt.Sprintf("if (chunk >= %s) row++, chunk -= %[1]s;", word(wordChunks)))
+		s.coordinates("long", "row", from, inner)
+	}
+	s.whole()
+}
+
+func (s *skeleton) dimProduct(from, to int) string {
+	factors := []string{"1"}
+	for axis := from; axis < to; axis++ {
+		factors = append(factors, dim(axis))
+	}
+	return strings.Join(factors[min(1, to-from):], " * ")
+}
+
+// mapLoop gives each work-item one chunk.
+func (s *skeleton) mapLoop(body func()) {
+	s.item()
+	s.rowAndChunk("item", 0)
+	body()
+}
+
+// reduction is what a reducing loop needs besides its body.
+type reduction struct {
+	typ               ir.Type
+	identity, results string
+}
+
+func (s *skeleton) combiner(t ir.Type) string {
+	return s.operation(&s.table.Ops()[s.program.Combine], t)
+}
+
+// outerLoop gives each work-item one chunk of columns, and every parts-th row.
+func (s *skeleton) outerLoop(r reduction, body func() string) {
+	rank := s.program.Rank
+	s.item()
+	s.line(fmt.Sprintf("long each = %s * %s, part = item / each, rest = item - part * each;", s.dimProduct(1, rank-1), word(wordChunks)))
+	s.rowAndChunk("rest", 1)
+	s.line(fmt.Sprintf("%s total = %s;", s.vectorType(r.typ), r.identity))
+	s.line(fmt.Sprintf("for (long i0 = part; i0 < %s; i0 += %s) {", dim(0), word(wordParts)))
+	s.line(fmt.Sprintf("total = %s(total, %s);", s.combiner(r.typ), body()))
+	s.line("}")
+	s.lanes()
+	s.line(fmt.Sprintf("%s(%s, part * %s + row * %s + columns, live, total);", s.scatter(r.typ), r.results, s.dimProduct(1, rank), dim(rank-1)))
+}
+
+// innerLoop gives each group one part of a result, and ends in a tree over its items and lanes.
+func (s *skeleton) innerLoop(r reduction, body func() string) {
+	p, vector, combine := s.program, s.vectorType(r.typ), s.combiner(r.typ)
+	s.line(fmt.Sprintf("local %s tree[%d];", vector, s.target.Group))
+	s.line("int self = get_local_id(0), size = get_local_size(0);")
+	s.line(fmt.Sprintf("long group = %s + get_group_id(0), part = group;", word(wordFirst)))
+	if p.Kept > 0 {
+		s.line(fmt.Sprintf("long kept = group / %s;", word(wordParts)))
+		s.line(fmt.Sprintf("part -= kept * %s;", word(wordParts)))
+		s.coordinates("long", "kept", 0, p.Kept)
+	}
+	s.line(fmt.Sprintf("%s identity = %s, total = identity;", vector, r.identity))
+	s.line(fmt.Sprintf("long end = min((part + 1) * %s, %s);", word(wordSpan), word(wordChunks)))
+	s.line(fmt.Sprintf("for (long chunk = part * %s + self; chunk < end; chunk += size) {", word(wordSpan)))
+	s.whole()
+	s.line(fmt.Sprintf("%s value = %s;", vector, body()))
+	s.line("if (!whole) {")
+	s.lanes()
+	s.line(fmt.Sprintf("value = %s;", s.padded(r.typ, "value", "identity")))
+	s.line("}")
+	s.line(fmt.Sprintf("total = %s(total, value);", combine))
+	s.line("}")
+	if s.target.Group > 1 {
+		s.line("for (int half_size = size / 2; half_size > 0; half_size /= 2) {")
+		s.line("if (self >= half_size && self < 2 * half_size) tree[self] = total;")
+		s.line("barrier(CLK_LOCAL_MEM_FENCE);")
+		s.line(fmt.Sprintf("if (self < half_size) total = %s(total, tree[self + half_size]);", combine))
+		s.line("}")
+		s.line("if (self != 0) return;")
+	}
+	for distance := s.target.Lanes / 2; distance > 0; distance /= 2 {
+		swizzle := ".s" + strings.Join(s.eachLane(func(k int) string { return fmt.Sprint(k ^ distance) }), "")
+		s.line(fmt.Sprintf("total = %s(total, %s);", combine, s.byParts(r.typ, func(part string) string { return "total" + part + swizzle })))
+	}
+	s.line(fmt.Sprintf("%s(%s, (%s)(group), %s == 0, total);", s.scatter(r.typ), r.results, s.vectorType(ir.I64), s.laneNumbers(ir.Bool)))
+}

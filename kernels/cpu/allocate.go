@@ -1,0 +1,94 @@
+package cpu
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+)
+
+// interval is the instructions over which a register holds its value, both ends included.
+type interval struct {
+	first, last int
+	weight      float64 // its uses, those in loops counting more
+	machine     int     // the processor's register, or inFrame
+}
+
+const inFrame = -1
+
+func (r *register) isGeneral() bool { return !r.wide && r.Type <= ir.I64 }
+
+// isGiven reports whether the frame has the register's value when the code starts. Variables
+// without a name only gather a reduction, and are set before it.
+func (r *register) isGiven() bool { return r.Depth == 0 && (r.Role != nest.Variable || r.Name != "") }
+
+// allocate gives the processor's registers to the values that are used most for the time that they hold one.
+func allocate(f *flat) []interval {
+	intervals := lifetimes(f)
+	var order []int
+	for r := range intervals {
+		if intervals[r].machine = inFrame; intervals[r].weight > 0 {
+			order = append(order, r)
+		}
+	}
+	density := func(r int) float64 {
+		return intervals[r].weight / math.Sqrt(float64(1+intervals[r].last-intervals[r].first))
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(density(b), density(a)) })
+
+	// Each instruction has a bit for every register that is taken there: the general ones, and then the vectors.
+	taken := make([]uint32, len(f.code))
+	for _, r := range order {
+		life, free, shift := &intervals[r], uint32(allocatedVectors)<<16, 16
+		if f.registers[r].isGeneral() {
+			free, shift = allocatedGenerals, 0
+		}
+		for _, busy := range taken[life.first : life.last+1] {
+			free &^= busy
+		}
+		// An operand in memory costs little, so a value that is only read gets a register only for a loop.
+		if free == 0 || (f.registers[r].isGiven() && life.weight < 8) {
+			continue
+		}
+		life.machine = bits.TrailingZeros32(free) - shift
+		for at := life.first; at <= life.last; at++ {
+			taken[at] |= free & -free
+		}
+	}
+	return intervals
+}
+
+func lifetimes(f *flat) []interval {
+	intervals, marks := make([]interval, len(f.registers)), map[int]int{}
+	var loops [][2]int
+	for at, in := range f.code {
+		for _, r := range append([]nest.Reg{in.dst}, in.args...) {
+			life := &intervals[r]
+			if life.weight == 0 && !f.registers[r].isGiven() {
+				life.first = at
+			}
+			life.last, life.weight = at, life.weight+math.Pow(8, float64(in.depth))
+		}
+		if in.action == mark {
+			marks[in.label] = at
+		} else if top, backwards := marks[in.label]; backwards && in.action == branch {
+			loops = append(loops, [2]int{top, at})
+		}
+	}
+	for r := range intervals {
+		life := &intervals[r]
+		if f.registers[r].Role == nest.Variable && f.registers[r].isGiven() {
+			life.last = len(f.code) - 1
+		}
+		for _, loop := range loops { // the next iteration needs what came from outside
+			if life.first <= loop[0] && life.last >= loop[0] {
+				life.last = max(life.last, loop[1])
+			}
+		}
+	}
+	intervals[0].weight = 0
+	return intervals
+}

@@ -1,0 +1,40 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
+)
+
+// mostChoice statements take less time than a branch that the processor guesses wrong.
+const mostChoice = 12
+
+// isShortChoice reports whether both ways of an If only do a little quick arithmetic on integers. A branch
+// between floats is left alone: it is mostly one that is easy to guess, such as that of a running maximum.
+func (f *flat) isShortChoice(s *nest.Stmt) bool {
+	both := slices.Concat(s.Body, s.Else)
+	return len(s.Else) > 0 && len(both) <= mostChoice && !slices.ContainsFunc(both, func(inner *nest.Stmt) bool {
+		if inner.Kind > nest.Copy || f.Type(inner.Dst) > ir.I64 {
+			return true
+		}
+		in, native := f.translate(inner)
+		return !native || in.code == ops.Mod || in.code == ops.Rem || in.code == ops.FloorDiv
+	})
+}
+
+// withoutBranch does both ways, and lets only the one that is taken change a variable.
+func (f *flat) withoutBranch(s *nest.Stmt) {
+	for way, block := range [][]*nest.Stmt{s.Body, s.Else} {
+		for _, inner := range block {
+			in, _ := f.translate(inner)
+			if f.Registers[inner.Dst].Role == nest.Variable {
+				args := []nest.Reg{s.Args[0], inner.Dst, inner.Dst}
+				args[1+way] = inner.Args[0]
+				in.args = []nest.Reg{f.emit(instruction{action: apply, code: ops.Where, typ: in.typ, dst: f.temporary(in.typ, false), args: args})}
+			}
+			f.emit(in)
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package nest
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
+)
+
+// This file is a dependence test for one run. It knows the inputs, so it settles positions such as i * width + j,
+// which the test in depend.go cannot, as that holds for every run.
+
+// mostTrials bounds the search for a solution, after which the accesses are taken to meet.
+const mostTrials = 1 << 12
+
+// affine is a constant plus multiples of loop counters.
+type affine struct {
+	constant float64
+	factors  map[Reg]float64
+}
+
+// plus is x + factor*y.
+func (x affine) plus(y affine, factor float64) affine {
+	sum := affine{x.constant + factor*y.constant, map[Reg]float64{}}
+	maps.Copy(sum.factors, x.factors)
+	for counter, f := range y.factors {
+		sum.factors[counter] += factor * f
+	}
+	return sum
+}
+
+// Positions describes the integers of a run in terms of its loop counters.
+type Positions struct {
+	nest  *Nest
+	known map[Reg]affine
+	last  map[Reg]float64 // value of each counter; all start at 0
+	live  map[Reg]bool
+}
+
+// Positions takes a frame after its prologue. The register index counts the root's iterations, of which there are count.
+func (n *Nest) Positions(f Frame, index Reg, count int64) *Positions {
+	p := &Positions{nest: n, known: make(map[Reg]affine, len(n.Registers)), last: map[Reg]float64{}, live: map[Reg]bool{}}
+	for r, register := range n.Registers {
+		if register.Depth == 0 && register.Role != Variable && (register.Type == ir.I64 || register.Type == ir.F64) {
+			p.learn(Reg(r), affine{constant: real(f[r].Value(register.Type))})
+		}
+	}
+	for s := range All(n.Root) {
+		switch {
+		case s.Dst == index:
+			p.count(index, float64(count))
+		case s.Kind == Loop:
+			end := float64(Endless)
+			if to, known := p.known[s.Args[1]]; known {
+				_, end = p.bounds(to)
+			}
+			p.count(s.Dst, end)
+		case s.Kind == Load || s.Kind == Store:
+			p.live[s.Args[0]] = true
+		case s.Kind <= Convert && (n.Type(s.Dst) == ir.I64 || n.Type(s.Dst) == ir.F64):
+			p.follow(s)
+		}
+	}
+	return p
+}
+
+func (p *Positions) count(counter Reg, end float64) {
+	p.last[counter], p.known[counter] = max(end-1, 0), affine{factors: map[Reg]float64{counter: 1}}
+}
+
+// learn takes only whole numbers that a float holds exactly, for which i64 and f64 agree.
+func (p *Positions) learn(r Reg, x affine) {
+	if lo, hi := p.bounds(x); x.constant == math.Trunc(x.constant) && max(-lo, hi) < 0x1p52 {
+		p.known[r] = x
+	}
+}
+
+func (p *Positions) follow(s *Stmt) {
+	x, knowsX := p.known[s.Args[0]]
+	y, knowsY := p.known[s.Args[len(s.Args)-1]]
+	switch {
+	case !knowsX || !knowsY:
+	case s.Kind == Convert:
+		p.learn(s.Dst, x)
+	case s.Op.Code() == ops.Add:
+		p.learn(s.Dst, x.plus(y, 1))
+	case s.Op.Code() == ops.Sub:
+		p.learn(s.Dst, x.plus(y, -1))
+	case s.Op.Code() == ops.Neg:
+		p.learn(s.Dst, affine{}.plus(x, -1))
+	case s.Op.Code() == ops.Mul && len(x.factors) == 0:
+		p.learn(s.Dst, affine{}.plus(y, x.constant))
+	case s.Op.Code() == ops.Mul && len(y.factors) == 0:
+		p.learn(s.Dst, affine{}.plus(x, y.constant))
+	}
+}
+
+func (p *Positions) bounds(x affine) (lo, hi float64) {
+	lo, hi = x.constant, x.constant
+	for counter, factor := range x.factors {
+		lo, hi = lo+min(factor*p.last[counter], 0), hi+max(factor*p.last[counter], 0)
+	}
+	return lo, hi
+}
+
+// MayMeet reports whether position x in one iteration of a loop may equal position y in another.
+func (p *Positions) MayMeet(counter, x, y Reg) bool {
+	if !p.live[x] || !p.live[y] || p.last[counter] == 0 {
+		return false
+	}
+	first, knowsX := p.known[x]
+	second, knowsY := p.known[y]
+	if !knowsX || !knowsY {
+		return true
+	}
+	// The counters of the loops around are the same for both. Those of the loops inside are unknowns of each.
+	var unknowns []unknown
+	for _, r := range slices.Sorted(maps.Keys(first.plus(second, 1).factors)) {
+		a, b := int64(first.factors[r]), int64(second.factors[r])
+		switch last := int64(p.last[r]); {
+		case r == counter:
+		case p.nest.Registers[r].Depth < p.nest.Registers[counter].Depth:
+			unknowns = append(unknowns, unknown{a - b, 0, last})
+		default:
+			unknowns = append(unknowns, unknown{a, 0, last}, unknown{-b, 0, last})
+		}
+	}
+	a, b, last := int64(first.factors[counter]), int64(second.factors[counter]), int64(p.last[counter])
+	gap := int64(second.constant - first.constant)
+	// One of the two iterations is the earlier, and the other follows it at a distance of at least 1.
+	earlier := unknown{a - b, 0, last - 1}
+	return solvable(append(slices.Clone(unknowns), earlier, unknown{a, 1, last}), gap) ||
+		solvable(append(slices.Clone(unknowns), earlier, unknown{-b, 1, last}), gap)
+}
+
+// unknown is a term of a linear equation: a factor times a whole number from least to most.
+type unknown struct{ factor, least, most int64 }
+
+// solvable reports whether the terms may add up to the total. It tries the values of the largest factor first, as few
+// of those leave a rest that the smaller ones can make up.
+func solvable(terms []unknown, total int64) bool {
+	terms = merged(terms)
+	trials := 0
+	var search func(terms []unknown, total int64) bool
+	search = func(terms []unknown, total int64) bool {
+		if len(terms) == 0 {
+			return total == 0
+		}
+		var least, most int64
+		divisor := terms[0].factor
+		for _, t := range terms[1:] {
+			least, most, divisor = least+t.factor*t.least, most+t.factor*t.most, gcd(divisor, t.factor)
+		}
+		if total%divisor != 0 {
+			return false
+		}
+		t := terms[0]
+		for x := max(t.least, (total-most)/t.factor); x <= min(t.most, (total-least)/t.factor); x++ {
+			if trials++; trials > mostTrials || search(terms[1:], total-x*t.factor) {
+				return true
+			}
+		}
+		return false
+	}
+	return search(terms, total)
+}
+
+// merged gives one term for each factor, made positive, from the largest down.
+func merged(terms []unknown) []unknown {
+	byFactor := map[int64]unknown{}
+	for _, t := range terms {
+		if t.factor < 0 {
+			t = unknown{-t.factor, -t.most, -t.least}
+		}
+		same := byFactor[t.factor]
+		byFactor[t.factor] = unknown{t.factor, t.least + same.least, t.most + same.most}
+	}
+	delete(byFactor, 0)
+	return slices.SortedFunc(maps.Values(byFactor), func(a, b unknown) int { return cmp.Compare(b.factor, a.factor) })
+}
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}

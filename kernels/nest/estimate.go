@@ -1,0 +1,155 @@
+package nest
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/kernels/ops"
+)
+
+// The lengths taken for loops whose own cannot be foreseen.
+const guessedRounds, guessedElements = 64, 16
+
+// summary is the work of one iteration of a loop, apart from the loops inside it.
+type summary struct {
+	number int
+	// Operations on registers, those of them that are approximated functions, and loads and stores.
+	plain, slow, memory float64
+	reduces             bool
+	children            []child
+	// inner is the loop that can be counted together with this one, as one grid.
+	inner *Stmt
+}
+
+type child struct {
+	*Stmt
+	share float64 // of the iterations that reach it
+}
+
+func (n *Nest) summarize() {
+	n.summarizeLoop(n.Root)
+	needed := map[Reg]bool{}
+	for _, buffer := range n.Buffers {
+		for _, size := range buffer.Sizes {
+			needed[size] = true
+		}
+	}
+	all := slices.Collect(All(n.Root))
+	for _, s := range slices.Backward(all) {
+		if s.Kind == Loop || (s.Kind <= Worker && needed[s.Dst]) || (s.Kind == Combine && needed[s.Dst]) {
+			n.sizing = append(n.sizing, s)
+			for _, arg := range s.Args {
+				needed[arg] = true
+			}
+		}
+	}
+	slices.Reverse(n.sizing)
+}
+
+func (n *Nest) summarizeLoop(loop *Stmt) {
+	loop.summary = &summary{number: n.loops, reduces: len(loop.Reductions()) > 0}
+	n.loops++
+	n.count(loop.summary, loop.Body, 1)
+	if last := len(loop.Body) - 1; last >= 0 && loop.Parallel() && n.joins(loop, loop.Body[:last], loop.Body[last]) {
+		loop.summary.inner = loop.Body[last]
+	}
+}
+
+func (n *Nest) count(sum *summary, block []*Stmt, share float64) {
+	for _, s := range block {
+		switch {
+		case s.Kind == Loop:
+			n.summarizeLoop(s)
+			sum.children = append(sum.children, child{s, share})
+		case s.Kind == If && s.Rare:
+			n.count(sum, s.Body, 0)
+		case s.Kind == If:
+			n.count(sum, s.Body, share/2)
+			n.count(sum, s.Else, share/2)
+		case s.Kind == Scope:
+			n.count(sum, s.Body, share)
+		case s.Kind == Load || s.Kind == Store:
+			sum.memory += share
+		case s.Kind == Uniform || (s.Kind == Apply && s.Op.ULP > 0):
+			sum.slow += share
+		case s.Kind != Copy:
+			sum.plain += share
+		}
+	}
+}
+
+// joins reports whether every iteration of an inner loop may repeat what comes before it in the outer one.
+func (n *Nest) joins(outer *Stmt, before []*Stmt, inner *Stmt) bool {
+	if !inner.Parallel() || n.Registers[inner.Args[1]].Depth >= n.Registers[outer.Dst].Depth || inner.summary.reduces != outer.summary.reduces {
+		return false
+	}
+	return !slices.ContainsFunc(before, func(s *Stmt) bool {
+		return s.Kind > Copy && s.Kind != Check && (s.Kind != Load || n.Buffers[s.Buffer].Written)
+	})
+}
+
+// Weight is about how many simple operations an iteration has, apart from the loops inside it.
+func (s *Stmt) Weight() int64 {
+	return 1 + int64(s.summary.plain+4*s.summary.memory+ops.VectorCost*s.summary.slow)
+}
+
+// Estimate is the sizes that a run is likely to have: those with every counter halfway.
+type Estimate struct {
+	nest   *Nest
+	trips  []float64 // of each loop
+	frame  Frame
+	hidden []bool // the registers that depend on memory
+}
+
+// Estimate looks at a frame after its prologue. rounds stands for the length of a loop that has none.
+func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
+	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), hidden: make([]bool, len(f))}
+	for _, s := range n.sizing {
+		hidden := s.Kind > Copy && s.Kind != Loop || slices.ContainsFunc(s.Args, func(r Reg) bool { return e.hidden[r] })
+		if e.hidden[s.Dst] = hidden || s.Kind == Uniform; s.Kind != Loop {
+			if !e.hidden[s.Dst] {
+				n.Evaluate(s, e.frame)
+			}
+			continue
+		}
+		from, to := e.frame.Int(s.Args[0]), e.frame.Int(s.Args[1])
+		switch {
+		case to == Endless && (s == n.Root || s == n.Time):
+			to = from + rounds
+		case to == Endless || (hidden && s.OfScript()):
+			from, to = 0, guessedRounds
+		case hidden:
+			from, to = 0, guessedElements
+		}
+		e.trips[s.summary.number] = float64(max(to-from, 0))
+		e.frame.SetInt(s.Dst, from+(to-from)/2)
+	}
+	return e
+}
+
+// Endless is the end of a loop that only a Break ends.
+const Endless = 1 << 50
+
+// IsForeseen reports whether an Estimate knows the length of a loop.
+func (n *Nest) IsForeseen(loop *Stmt) bool {
+	end := n.Registers[loop.Args[1]]
+	return end.Depth == 0 && end.Value[0] != Endless
+}
+
+// Trips is how many iterations a loop has.
+func (e *Estimate) Trips(loop *Stmt) float64 { return e.trips[loop.summary.number] }
+
+// Capacity is how many elements a scratch buffer should have for each worker. It allows for a size to grow with the
+// square of a counter, times the growth, and is exact if none can change.
+func (e *Estimate) Capacity(buffer *Buffer, growth int64) (elements int64) {
+	for _, r := range buffer.Sizes {
+		switch size := e.frame.Int(r); {
+		case e.nest.Registers[r].Depth == 0:
+			elements = max(elements, size)
+		case e.hidden[r]:
+			elements = max(elements, 16*guessedElements*growth)
+		default:
+			elements = max(elements, (4*min(size, 1<<40)+guessedElements)*growth)
+		}
+	}
+	return elements
+}
