@@ -3,7 +3,7 @@ package gpu
 import (
 	"io"
 
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -1,7 +1,7 @@
 // Package gpu keeps arrays on a device and computes with them lazily, fusing elementwise work
 // into as few kernels as it can. To embed the language, a program needs only package eval.
 //
-// The lazy graph and its memory are in internal/graph. This package opens devices, and writes the
+// The lazy graph and its memory are in gpu/graph. This package opens devices, and writes the
 // composites, such as Var and MatMul, once for both engines. It never sees the language's values.
 //
 // An Array is a value: nothing that is done later changes what it holds. Elementwise calls check

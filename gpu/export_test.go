@@ -3,7 +3,7 @@ package gpu
 import (
 	"testing"
 
-	"github.com/clrepl/clrepl/gpu/internal/opencl"
+	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clrepl/clrepl/gpu/internal/opencl"
+	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/gpu/internal/opencl"
+	"github.com/clrepl/clrepl/gpu/opencl"
 )
 
 func TestTheSpeedOfADeviceChangesNoBit(t *testing.T) {

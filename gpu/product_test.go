@@ -6,7 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/gpu/internal/opencl"
+	"github.com/clrepl/clrepl/gpu/opencl"
 )
 
 // The elements are small whole numbers, so every sum is exact. A product with a vector takes no tiles, and checks the rest.

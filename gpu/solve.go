@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/clrepl/clrepl/internal/blocked"
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/blocked"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )

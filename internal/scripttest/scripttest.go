@@ -27,7 +27,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 // OnEachEngine runs a subtest on the host engine and one on an OpenCL device.

@@ -7,7 +7,7 @@ import (
 	"runtime"
 
 	"github.com/clrepl/clrepl/eval/internal/lower"
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 // Index reads part of a value. Each subscript is a number, an array, a string, or a tuple for a slice.

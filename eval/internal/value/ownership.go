@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 // container is values that are kept as one. The first reference to it keeps them all, and the last

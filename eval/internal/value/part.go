@@ -3,7 +3,7 @@ package value
 import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 // Part picks part of an array: by subscripts, or a run of elements in row-major order.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plaintext"
 )
 

@@ -3,7 +3,7 @@ package value
 import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/graph"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 // readSelection reads a[subscripts], where a subscript is a mask or an array of indices.

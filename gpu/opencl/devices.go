@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/gpu/opencl/cl"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/gpu/opencl/cl"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clrepl/clrepl/gpu/internal/host/factor"
+	"github.com/clrepl/clrepl/gpu/host/factor"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/simd"
 )

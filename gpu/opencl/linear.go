@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/gpu/opencl/cl"
 	"github.com/clrepl/clrepl/kernels/clgen"
 	"github.com/clrepl/clrepl/kernels/ir"
 )

@@ -1,7 +1,7 @@
 package opencl
 
 import (
-	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/gpu/opencl/cl"
 	"github.com/clrepl/clrepl/kernels/clgen"
 	"github.com/clrepl/clrepl/kernels/ir"
 )

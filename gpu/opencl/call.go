@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/gpu/opencl/cl"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -1,7 +1,7 @@
 package host
 
 import (
-	"github.com/clrepl/clrepl/gpu/internal/host/factor"
+	"github.com/clrepl/clrepl/gpu/host/factor"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"time"
 
-	"github.com/clrepl/clrepl/gpu/internal/cl"
+	"github.com/clrepl/clrepl/gpu/opencl/cl"
 	"github.com/clrepl/clrepl/kernels/clgen"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
