@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/library"
-	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // A method writes its receiver, where NumPy's leave it alone. This file refuses, before anything runs, the

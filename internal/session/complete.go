@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/clrepl/clrepl/internal/plaintext"
-	"github.com/clrepl/clrepl/internal/syntax"
+	"github.com/clrepl/clrepl/lang/highlight"
 )
 
 // Complete gives the word that ends a line before the cursor, and the choices that start with it.
@@ -59,7 +59,7 @@ func (s *Session) codeChoices(before string) (typed string, choices []string) {
 	if receiver, dotted := strings.CutSuffix(strings.TrimSuffix(before, typed), "."); dotted {
 		return typed, s.memberChoices(lastName(receiver))
 	}
-	choices = slices.Concat(s.variableNames(), s.builtinNames(false), syntax.Keywords(), syntax.Constants())
+	choices = slices.Concat(s.variableNames(), s.builtinNames(false), highlight.Keywords(), highlight.Constants())
 	if len(place.opens) > 0 {
 		choices = append(choices, s.keywordChoices(lastName(before[:place.opens[len(place.opens)-1]]))...)
 	}

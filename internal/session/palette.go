@@ -1,6 +1,6 @@
 package session
 
-import "github.com/clrepl/clrepl/internal/syntax"
+import "github.com/clrepl/clrepl/lang/highlight"
 
 // Palette colours text for a terminal, or leaves it as it is.
 type Palette struct{ On bool }
@@ -23,6 +23,6 @@ func (p Palette) Code(text string) string {
 	if !p.On {
 		return text
 	}
-	codes := map[syntax.Class]string{syntax.Comment: "2", syntax.String: "32", syntax.Number: "36", syntax.Keyword: "35", syntax.Constant: "36", syntax.Call: "34", syntax.Command: "1"}
-	return syntax.Highlight(text, func(class syntax.Class, token string) string { return p.paint(codes[class], token) })
+	codes := map[highlight.Class]string{highlight.Comment: "2", highlight.String: "32", highlight.Number: "36", highlight.Keyword: "35", highlight.Constant: "36", highlight.Call: "34", highlight.Command: "1"}
+	return highlight.Highlight(text, func(class highlight.Class, token string) string { return p.paint(codes[class], token) })
 }

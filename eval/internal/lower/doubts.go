@@ -3,10 +3,10 @@ package lower
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // This file finds the uses of outer arrays through which the iterations of a parallel for may race. Three things

@@ -4,10 +4,10 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // reference is a way to a value outside the loop: a variable that the loop's frame sees, or one that a function there

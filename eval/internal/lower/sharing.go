@@ -3,10 +3,10 @@ package lower
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // This file spares a Sharing program two copies. In y = f(y), the function borrows y's array and writes it in place.

@@ -4,11 +4,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // variable is a name of the script. One that the loop writes has a slot for each kind of value that it is given, and a

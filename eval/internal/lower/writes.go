@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/library"
-	"github.com/clrepl/clrepl/eval/internal/resolve"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // place is where an assignment or a method writes: a variable, or a part of its array.

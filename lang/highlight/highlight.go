@@ -1,6 +1,6 @@
-// Package syntax colours source text, at the prompt and through a TextMate grammar. Unlike package lang, it takes
+// Package highlight colours source text, at the prompt and through a TextMate grammar. Unlike package lang, it takes
 // text that is half typed or wrong.
-package syntax
+package highlight
 
 import (
 	"regexp"

@@ -1,4 +1,4 @@
-package syntax
+package highlight
 
 import (
 	"bytes"
@@ -49,6 +49,6 @@ func TestGrammarIsCurrent(t *testing.T) {
 		err = os.WriteFile(path, want, 0o600)
 	}
 	if got, _ := os.ReadFile(path); err != nil || !bytes.Equal(bytes.ReplaceAll(got, []byte("\r"), nil), want) {
-		t.Errorf("the grammar is out of date (%v); run: go test ./internal/syntax -args update", err)
+		t.Errorf("the grammar is out of date (%v); run: go test ./lang/highlight -args update", err)
 	}
 }
