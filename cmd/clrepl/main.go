@@ -18,12 +18,12 @@ import (
 	"golang.org/x/term"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/internal/jupyter"
+	"github.com/clrepl/clrepl/internal/front/jupyter"
+	"github.com/clrepl/clrepl/internal/front/selftest"
+	"github.com/clrepl/clrepl/internal/front/session"
+	"github.com/clrepl/clrepl/internal/front/shell"
 	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/internal/plaintext"
-	"github.com/clrepl/clrepl/internal/selftest"
-	"github.com/clrepl/clrepl/internal/session"
-	"github.com/clrepl/clrepl/internal/shell"
 	"github.com/clrepl/clrepl/lang"
 )
 

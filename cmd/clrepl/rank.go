@@ -7,8 +7,8 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/internal/front/session"
 	"github.com/clrepl/clrepl/internal/mpi"
-	"github.com/clrepl/clrepl/internal/session"
 )
 
 // runAsRank runs the script, which without a launcher is rank 0 of 1. A failure ends the whole job.

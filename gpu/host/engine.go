@@ -9,7 +9,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/clrepl/clrepl/internal/pages"
+	"github.com/clrepl/clrepl/internal/sys/pages"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )

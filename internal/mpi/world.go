@@ -11,7 +11,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/clrepl/clrepl/internal/dynamic"
+	"github.com/clrepl/clrepl/internal/sys/dynamic"
 )
 
 // World is the ranks of a job. The zero value is a rank that runs alone.

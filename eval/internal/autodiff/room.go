@@ -4,7 +4,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/internal/pages"
+	"github.com/clrepl/clrepl/internal/sys/pages"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

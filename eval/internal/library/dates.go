@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/calendar"
-	"github.com/clrepl/clrepl/internal/files/tabular"
+	"github.com/clrepl/clrepl/internal/formats/calendar"
+	"github.com/clrepl/clrepl/internal/formats/tabular"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/files/tabular"
+	"github.com/clrepl/clrepl/internal/formats/data"
+	"github.com/clrepl/clrepl/internal/formats/tabular"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/internal/plot"
 	"github.com/clrepl/clrepl/internal/workspace"
 	"golang.org/x/term"
@@ -108,6 +108,6 @@ func (c *Call) savePicture(path string, picture value.Value) {
 		write = func(w io.Writer) error { return file.Draw(w, sheet) }
 	}
 	if !c.ctx.WritesNoFiles {
-		c.checkFile(path)(files.Write(c.ctx.Program.RunContext(), path, write))
+		c.checkFile(path)(formats.Write(c.ctx.Program.RunContext(), path, write))
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
@@ -77,9 +77,9 @@ func (ctx *Context) NoteEscapedPath(at fault.Site, path string, err error) {
 }
 
 // meter gives a progress bar, or nil if there is no terminal to draw it on.
-func (ctx *Context) meter(label string) *files.Meter {
+func (ctx *Context) meter(label string) *formats.Meter {
 	if _, ok := terminalFile(ctx.Stderr); ok {
-		return files.NewMeter(ctx.Stderr, label)
+		return formats.NewMeter(ctx.Stderr, label)
 	}
 	return nil
 }

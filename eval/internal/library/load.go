@@ -11,9 +11,9 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/files"
-	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/files/tabular"
+	"github.com/clrepl/clrepl/internal/formats"
+	"github.com/clrepl/clrepl/internal/formats/data"
+	"github.com/clrepl/clrepl/internal/formats/tabular"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
@@ -22,14 +22,14 @@ func loadFile(c *Call) value.Value {
 	return c.ctx.ReadFile(c.checkFile(path), path, loadOptions(c))
 }
 
-func loadOptions(c *Call) files.Options {
+func loadOptions(c *Call) formats.Options {
 	optionalText := func(name string) string {
 		if !c.has(name) {
 			return ""
 		}
 		return c.want(name, "a string that is not empty", c.text(name) != "").Text()
 	}
-	options := files.Options{Options: tabular.Options{
+	options := formats.Options{Options: tabular.Options{
 		Separator: optionalText("sep"), Decimal: optionalText("decimal"),
 		Encoding: optionalText("encoding"), Where: optionalText("where"),
 	}}
@@ -76,11 +76,11 @@ func loadOptions(c *Call) files.Options {
 }
 
 // ReadFile puts a file's arrays on the device.
-func (ctx *Context) ReadFile(check func(error), path string, options files.Options) value.Value {
+func (ctx *Context) ReadFile(check func(error), path string, options formats.Options) value.Value {
 	meter := ctx.meter("load")
 	defer meter.Clear()
 	options.Stdin, options.Meter, options.Limit = ctx.Stdin, meter, data.Limit(min(uint64(ctx.Device.Budget()), cmp.Or(memory.TotalMemory(), math.MaxInt64)))
-	loaded, err := files.Load(ctx.Program.RunContext(), path, options)
+	loaded, err := formats.Load(ctx.Program.RunContext(), path, options)
 	check(err)
 	defer loaded.Close()
 
@@ -110,7 +110,7 @@ func (ctx *Context) ReadFile(check func(error), path string, options files.Optio
 type uploader struct {
 	*Context
 	path  string
-	meter *files.Meter
+	meter *formats.Meter
 	notes []string
 }
 

@@ -3,9 +3,9 @@ package library
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/optimize"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/calendar"
+	"github.com/clrepl/clrepl/internal/formats/calendar"
 	"github.com/clrepl/clrepl/internal/plot"
 	"github.com/clrepl/clrepl/kernels/ops"
 )

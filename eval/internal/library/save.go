@@ -6,8 +6,8 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/files"
-	"github.com/clrepl/clrepl/internal/files/data"
+	"github.com/clrepl/clrepl/internal/formats"
+	"github.com/clrepl/clrepl/internal/formats/data"
 	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
@@ -58,7 +58,7 @@ func (ctx *Context) WriteFile(at fault.Site, path string, named *value.Table) er
 	outputs := make([]data.Output, len(named.Values))
 	for i, x := range named.Values {
 		output := ctx.fileOutput(at, x)
-		if output.Name = named.Names[i]; isShown && path == files.Standard {
+		if output.Name = named.Names[i]; isShown && path == formats.Standard {
 			output.Name, output.Words = plaintext.Lines(output.Name), slices.Clone(output.Words)
 			for j, word := range output.Words {
 				output.Words[j] = plaintext.Lines(word)
@@ -66,8 +66,8 @@ func (ctx *Context) WriteFile(at fault.Site, path string, named *value.Table) er
 		}
 		outputs[i] = output
 	}
-	options := files.SaveOptions{Stdout: ctx.Stdout}
-	if path != files.Standard { // the bar would mix with the rows
+	options := formats.SaveOptions{Stdout: ctx.Stdout}
+	if path != formats.Standard { // the bar would mix with the rows
 		options.Meter = ctx.meter("save")
 		defer options.Meter.Clear()
 	}
@@ -75,7 +75,7 @@ func (ctx *Context) WriteFile(at fault.Site, path string, named *value.Table) er
 		options.Meter.Clear()
 		ctx.Note(text)
 	}
-	return files.Save(ctx.Program.RunContext(), path, outputs, options)
+	return formats.Save(ctx.Program.RunContext(), path, outputs, options)
 }
 
 func (ctx *Context) fileOutput(at fault.Site, x value.Value) data.Output {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/files/data"
-	"github.com/clrepl/clrepl/internal/files/tabular"
+	"github.com/clrepl/clrepl/internal/formats/data"
+	"github.com/clrepl/clrepl/internal/formats/tabular"
 )
 
 func textBuiltins() []Builtin {

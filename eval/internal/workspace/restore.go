@@ -12,7 +12,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/internal/files"
+	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
@@ -57,7 +57,7 @@ func (r *restorer) expect(holds bool, problem string) {
 
 func (r *restorer) read() {
 	var nowhere fault.Site
-	if loaded := r.session.Context.ReadFile(nowhere.Check, r.path, files.Options{}); loaded.Kind == value.TableKind {
+	if loaded := r.session.Context.ReadFile(nowhere.Check, r.path, formats.Options{}); loaded.Kind == value.TableKind {
 		for i, name := range loaded.Table().Names {
 			r.entries[name] = loaded.Table().Values[i]
 		}

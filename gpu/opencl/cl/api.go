@@ -10,7 +10,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/clrepl/clrepl/internal/dynamic"
+	"github.com/clrepl/clrepl/internal/sys/dynamic"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
-	"github.com/clrepl/clrepl/internal/dynamic"
+	"github.com/clrepl/clrepl/internal/sys/dynamic"
 )
 
 // Context is a device with one in-order queue.

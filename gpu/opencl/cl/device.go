@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/clrepl/clrepl/internal/dynamic"
+	"github.com/clrepl/clrepl/internal/sys/dynamic"
 )
 
 // Device is an OpenCL device and what it says of itself.
