@@ -128,7 +128,8 @@ func (c *compiler) operandsBy(compile func(*lang.Node) expression, nodes []*lang
 			continue
 		}
 		before := c.writes
-		if compiled[i] = compile(n); c.writes > before {
+		compiled[i] = compile(n)
+		if c.writes > before {
 			lastWriter = i
 		}
 	}

@@ -75,7 +75,8 @@ func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
 			continue
 		}
 		// A built-in keeps no snapshot, so nothing that can fail may come after it.
-		if s.replaced = append(s.replaced, c.variable(argument.Text)); n == c.lending[0] {
+		s.replaced = append(s.replaced, c.variable(argument.Text))
+		if n == c.lending[0] {
 			s.Replaced = append(s.Replaced, i)
 		}
 	}
@@ -162,7 +163,8 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	if len(in.run.calls) >= maxCallDepth || in.run.levels+code.Levels > maxStackLevels {
 		s.Fail("calls are nested %d deep, which is the limit; does %s stop calling itself?", len(in.run.calls), code.Name)
 	}
-	if calls := len(in.run.calls); code.Shortcut != nil && len(s.Keywords) == 0 {
+	if code.Shortcut != nil && len(s.Keywords) == 0 {
+		calls := len(in.run.calls)
 		depth := min(maxCallDepth-calls, (maxStackLevels-in.run.levels)/code.Levels) - 1
 		if result, done := code.Shortcut(fn, args, calls > 0 && in.run.calls[calls-1].Code == code, depth); done {
 			return result

@@ -35,7 +35,8 @@ func FuzzRun(f *testing.F) {
 			t.Fatal(err)
 		}
 		dev := in.context.Device
-		if in.Close(); dev.Stats().LiveBuffers != 0 {
+		in.Close()
+		if dev.Stats().LiveBuffers != 0 {
 			t.Errorf("%d buffers are still live", dev.Stats().LiveBuffers)
 		}
 	})

@@ -71,7 +71,8 @@ func (in *Interpreter) settleGlobals() (err error) {
 // settle leaves a variable without a value if the device cannot give it.
 func (in *Interpreter) settle(cell *value.Value) (err error) {
 	defer func() {
-		if err = in.run.recovered(recover()); err != nil {
+		err = in.run.recovered(recover())
+		if err != nil {
 			value.Store(cell, value.Value{})
 		}
 	}()

@@ -93,7 +93,8 @@ func New(options Options) (*Interpreter, error) {
 	dev := options.OpenDevice
 	if dev == nil {
 		var err error
-		if dev, err = gpu.Open(gpu.Options{Device: options.Device, Memory: options.Memory, F32: options.DType == "f32"}); err != nil {
+		dev, err = gpu.Open(gpu.Options{Device: options.Device, Memory: options.Memory, F32: options.DType == "f32"})
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -92,7 +92,8 @@ func TestFailedWritesLeaveVariablesWhole(t *testing.T) {
 			t.Errorf("%s succeeded", source)
 		}
 	}
-	if mustRun(t, in, "print(v, sum(big))"); output.String() != "[1, 2, 3] 0\n" {
+	mustRun(t, in, "print(v, sum(big))")
+	if output.String() != "[1, 2, 3] 0\n" {
 		t.Errorf("got %s", output)
 	}
 }
@@ -222,7 +223,8 @@ func TestRoundedIntegerLiteralIsNoted(t *testing.T) {
 	} {
 		var notes strings.Builder
 		in, _ := newHost(t, Options{Stderr: &notes})
-		if mustRun(t, in, source); notes.String() != want {
+		mustRun(t, in, source)
+		if notes.String() != want {
 			t.Errorf("%s: noted %q, want %q", source, &notes, want)
 		}
 	}

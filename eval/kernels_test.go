@@ -163,7 +163,8 @@ func TestFormat3StillOpens(t *testing.T) {
 		b.must(errors.Join(err, b.Forget()))
 		_, err = b.Restore(t.Context(), again)
 		b.must(err)
-		if b.shows("print(twice, tools.crash)", "kernel twice kernel crash\n"); dev.Info().Platform != "" {
+		b.shows("print(twice, tools.crash)", "kernel twice kernel crash\n")
+		if dev.Info().Platform != "" {
 			b.shows("twice(f32([1, 2]))", "[2, 4]\n")
 		}
 	})

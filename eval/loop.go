@@ -95,7 +95,8 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 			g.ReleaseSince(checkpoint)
 			then, next = l.steps(f, s, next, next+out.Steps), next+out.Steps
 		}
-		if g.ReleaseSince(checkpoint); then == breakLoop {
+		g.ReleaseSince(checkpoint)
+		if then == breakLoop {
 			break
 		} else if then == returnResult {
 			return then

@@ -74,7 +74,8 @@ fn check(name, a, b) { if dtype(a) != dtype(b) or not (same(a, b) and same(imag(
 			}
 			checked++
 		}
-		if in.Close(); output.Len() > 0 || checked < 40 {
+		in.Close()
+		if output.Len() > 0 || checked < 40 {
 			t.Errorf("of %d expressions in %s, these differ:\n%s", checked, typ, &output)
 		}
 	}
@@ -107,7 +108,8 @@ func TestExplainSaysHowALoopRuns(t *testing.T) {
 		"for i in range(1e3) { v = v * 0.5 + i }":                 "It is compiled",
 	} {
 		b.output.Reset()
-		if b.must(b.Explain(t.Context(), loop, false)); !strings.Contains(b.output.String(), want) {
+		b.must(b.Explain(t.Context(), loop, false))
+		if !strings.Contains(b.output.String(), want) {
 			t.Errorf("%s: got %s, want %s", loop, b.output, want)
 		}
 	}

@@ -171,7 +171,8 @@ func (s *callSite) count(x value.Value) int {
 
 // rangeStart checks that count elements from start lie within x, which is the argument numbered argument.
 func (s *callSite) rangeStart(x value.Value, argument int, start value.Value, count int) int {
-	if x = x.Primal(); x.Kind != value.ArrayKind {
+	x = x.Primal()
+	if x.Kind != value.ArrayKind {
 		s.Fail("a range needs an array, and %s is %s", s.argumentName(argument), x.Describe())
 	}
 	first, length := value.WholeNumber(s.Site, "the start of a range", start), x.Array().Size()

@@ -39,7 +39,8 @@ func (c *methodChecker) statement(n *lang.Node) {
 			c.statement(kid)
 		}
 	case lang.If, lang.While, lang.For, lang.Function:
-		if c.assigned[n.Text] = true; n.Kind == lang.Function {
+		c.assigned[n.Text] = true
+		if n.Kind == lang.Function {
 			for _, parameter := range n.Kids[0].Kids {
 				c.assigned[parameter.Text] = true
 			}
@@ -104,7 +105,8 @@ func (c *methodChecker) chain(n *lang.Node, operand func(*lang.Node)) (links []*
 			operand(kid)
 		}
 	}
-	if slices.Reverse(links); n.Kind == lang.Name {
+	slices.Reverse(links)
+	if n.Kind == lang.Name {
 		return links, n
 	}
 	operand(n)

@@ -26,7 +26,8 @@ func (o *operator) apply(x, y value.Value) value.Value {
 	if (x.IsNumeric() || x.Kind == value.DeferredKind) && (y.IsNumeric() || y.Kind == value.DeferredKind) {
 		return value.Apply(o.in.context.Device, o.at, o.row, x, y)
 	}
-	switch x, y = x.Settled(), y.Settled(); {
+	x, y = x.Settled(), y.Settled()
+	switch {
 	case x.Kind == value.StringKind && y.Kind == value.StringKind:
 		switch o.symbol {
 		case "+":
@@ -58,7 +59,8 @@ func (c *compiler) unary(n *lang.Node) expression {
 		compile = c.deferring
 	}
 	in, at, operand := c.in, c.site(n), compile(n.Kids[0])
-	switch table := in.graph().Table(); n.Text {
+	table := in.graph().Table()
+	switch n.Text {
 	case "-":
 		neg := table.Row(ops.Neg)
 		return func(f *value.Frame) value.Value {

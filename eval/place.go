@@ -116,12 +116,14 @@ func (in *Interpreter) write(p *place, x value.Value, since graph.Checkpoint) {
 		return
 	}
 	if x.Kind == value.DeferredKind {
-		if value.Settle(p.cell); in.writeDeferred(p, x, since) {
+		value.Settle(p.cell)
+		if in.writeDeferred(p, x, since) {
 			return
 		}
 		x = x.Settled()
 	}
-	if in.setAsideViews(p); p.parent != nil {
+	in.setAsideViews(p)
+	if p.parent != nil {
 		p, x = in.writeNested(p, x)
 	}
 	*p.cell = in.tracer.Write(in.container(p), &p.step, x, since)

@@ -24,7 +24,8 @@ type drawing struct {
 func newDrawing(t *testing.T, dev *gpu.Device) *drawing {
 	d := &drawing{t: t, dev: dev}
 	var err error
-	if d.Interpreter, err = eval.New(eval.Options{OpenDevice: dev, Stdout: &d.text, Stderr: &d.notes}); err != nil {
+	d.Interpreter, err = eval.New(eval.Options{OpenDevice: dev, Stdout: &d.text, Stderr: &d.notes})
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(d.Close)
@@ -59,7 +60,8 @@ func (d *drawing) prepare(source string, names ...string) {
 	}
 	for _, name := range names {
 		values, shape, err := eval.Get[float64](host, name)
-		if err = errors.Join(err, eval.Set(d.Interpreter, name, values, shape...)); err != nil {
+		err = errors.Join(err, eval.Set(d.Interpreter, name, values, shape...))
+		if err != nil {
 			d.t.Fatal(err)
 		}
 	}

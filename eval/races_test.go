@@ -27,7 +27,8 @@ func TestALoopThatPassesItsCheckDoesNotDependOnOrder(t *testing.T) {
 		b.run(fmt.Sprintf("seed(%d); p = permutation(40); k = randint(0, 12, 4); a = %d; start = f64(randint(0, 3, 40)); v = start; w = zeros(4)", round, 1+random.IntN(5)))
 		loop := fmt.Sprintf("parallel for i in range(4) { %s { %s } }", inner, body)
 		if err := b.Enter(t.Context(), loop); err != nil {
-			if raced++; !strings.Contains(err.Error(), "the iteration with") {
+			raced++
+			if !strings.Contains(err.Error(), "the iteration with") {
 				t.Fatalf("%s: %v", loop, err)
 			}
 			continue

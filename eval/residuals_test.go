@@ -25,7 +25,8 @@ func TestFactorisationsHaveSmallResiduals(t *testing.T) {
 		for _, kind := range kinds {
 			eps := "2^-23"
 			if kind == "f64" || kind == "c128" {
-				if eps = "2^-52"; !dev.Info().Doubles {
+				eps = "2^-52"
+				if !dev.Info().Doubles {
 					continue
 				}
 			}

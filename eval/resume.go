@@ -38,7 +38,8 @@ func (l *loop) resumeIn(f *value.Frame, parent *lang.Node, path []*lang.Node, at
 		next = l.resumeIn(f, n, path[1:], atHead, levels)
 	default:
 		inner := l.inner[n].loop
-		if next = inner.resume(f, path[1:], atHead, levels); next == proceed {
+		next = inner.resume(f, path[1:], atHead, levels)
+		if next == proceed {
 			next = inner.runFrom(f, levels[0].Sequence, levels[0].Index+1)
 		} else if next == breakLoop {
 			next = proceed

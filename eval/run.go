@@ -107,7 +107,8 @@ func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, type
 			if in.options.Echo && !typed {
 				in.announce(fault.Site{Source: source, Offset: s.Node.Offset}, s)
 			}
-			if in.runStatement(source, s, typed); typed {
+			in.runStatement(source, s, typed)
+			if typed {
 				in.noteChangedReceiver(source, s)
 			}
 		}
@@ -123,7 +124,8 @@ func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, type
 func (in *Interpreter) announce(at fault.Site, s lang.Statement) {
 	var echo strings.Builder
 	for line := range strings.Lines(s.Text) {
-		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+		line = strings.TrimRight(line, " \t\r\n")
+		if line != "" {
 			echo.WriteString("> " + line)
 		}
 		echo.WriteByte('\n')
@@ -142,7 +144,8 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed
 	if !s.Shows {
 		c.statement(s.Node, false)(nil)
 	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {
-		if in.context.Show(at, x, typed); x.Kind != value.TupleKind && x.Kind != value.PictureKind {
+		in.context.Show(at, x, typed)
+		if x.Kind != value.TupleKind && x.Kind != value.PictureKind {
 			value.Store(in.vars.Cell("ans"), x)
 		}
 	}
@@ -160,7 +163,8 @@ func (in *Interpreter) include(at fault.Site, path string) {
 		path = filepath.Join(in.scriptDir, path)
 	}
 	source, err := readSource(path)
-	if in.context.NoteEscapedPath(at, path, err); err != nil {
+	in.context.NoteEscapedPath(at, path, err)
+	if err != nil {
 		at.Fail("include: %w", err)
 	}
 	defer in.enterFolder(path)()

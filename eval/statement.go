@@ -104,7 +104,8 @@ func (c *compiler) block(n *lang.Node) statement {
 // endStatement releases a statement's temporaries. Between statements it is also safe to move small views out of large buffers.
 func (in *Interpreter) endStatement(at fault.Site, checkpoint graph.Checkpoint) {
 	g := in.graph()
-	if g.ReleaseSince(checkpoint); g.WantsCompaction() {
+	g.ReleaseSince(checkpoint)
+	if g.WantsCompaction() {
 		at.Check(g.Compact())
 	}
 }

@@ -32,7 +32,8 @@ func newBench(t *testing.T, dev *gpu.Device) *bench {
 	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: b.output})
 	b.must(err)
 	t.Cleanup(func() {
-		if in.Close(); dev.Stats().LiveBuffers != 0 {
+		in.Close()
+		if dev.Stats().LiveBuffers != 0 {
 			t.Errorf("%d buffers are still live", dev.Stats().LiveBuffers)
 		}
 	})
@@ -41,13 +42,15 @@ func newBench(t *testing.T, dev *gpu.Device) *bench {
 }
 
 func (b *bench) must(err error) {
-	if b.t.Helper(); err != nil {
+	b.t.Helper()
+	if err != nil {
 		b.t.Fatal(err)
 	}
 }
 
 func (b *bench) fails(err error, want string) {
-	if b.t.Helper(); err == nil || !strings.Contains(err.Error(), want) {
+	b.t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
 		b.t.Errorf("got %v, want an error with %q", err, want)
 	}
 }
@@ -114,7 +117,8 @@ func TestTimeCountsAndPutsVariablesBack(t *testing.T) {
 		b.run("v = [1, 2, 3]; n = 1")
 		for _, source := range []string{"v * 2", "v.scale(2)", "w = v * 2; n += 1"} {
 			timing, err := b.Time(t.Context(), source)
-			if b.must(err); timing.Launches != 1 || timing.Bytes != 48 || timing.Repeats < 1 {
+			b.must(err)
+			if timing.Launches != 1 || timing.Bytes != 48 || timing.Repeats < 1 {
 				t.Errorf("%s: got %+v, want one launch of 48 bytes", source, timing)
 			}
 		}

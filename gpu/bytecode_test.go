@@ -62,7 +62,8 @@ func commonWork(d *Device, t ir.Type) (results [][]byte) {
 func withOneNaN(data []byte, t ir.Type) []byte {
 	for at := 0; len(data)%t.Size() == 0 && at < len(data); at += t.Size() {
 		var element ir.Scalar
-		if copy(element.Bytes(t), data[at:]); math.IsNaN(real(element.Value(t))) {
+		copy(element.Bytes(t), data[at:])
+		if math.IsNaN(real(element.Value(t))) {
 			copy(data[at:], bytes.Repeat([]byte{0xff}, t.Size()))
 		}
 	}

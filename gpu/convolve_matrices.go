@@ -15,7 +15,8 @@ const smallKernel = 1024
 // is "valid", and read row by row, that is a convolution of vectors with some results to skip.
 func (a *Array) convolveMatrices(b *Array, mode, method string) (*Array, error) {
 	if mode == "valid" && (a.Dim(0) < b.Dim(0) || a.Dim(1) < b.Dim(1)) {
-		if a, b = b, a; a.Dim(0) < b.Dim(0) || a.Dim(1) < b.Dim(1) {
+		a, b = b, a
+		if a.Dim(0) < b.Dim(0) || a.Dim(1) < b.Dim(1) {
 			return nil, fmt.Errorf(`for mode "valid" one matrix must fit in the other, found shapes %s and %s`, b.shape(), a.shape())
 		}
 	}

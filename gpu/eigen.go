@@ -154,7 +154,8 @@ func (c *builder) placedAt(positions, v Value) Value {
 
 // secularRoots solves an ir.Secular for each row of two dense arrays.
 func (c *builder) secularRoots(poles, weights Value) (origins, offsets Value) {
-	if origins = c.step(func() (*Array, error) { return c.dev.empty(ir.I64, poles.Array.shape()) }); c.err != nil {
+	origins = c.step(func() (*Array, error) { return c.dev.empty(ir.I64, poles.Array.shape()) })
+	if c.err != nil {
 		return Value{}, Value{}
 	}
 	a := poles.Array

@@ -17,7 +17,8 @@ import (
 // checked closes the device with the test, and fails the test if a buffer is still alive then.
 func checked(t testing.TB, d *Device) *Device {
 	t.Cleanup(func() {
-		if d.releaseSince(0); d.Stats().LiveBuffers != 0 && !t.Failed() {
+		d.releaseSince(0)
+		if d.Stats().LiveBuffers != 0 && !t.Failed() {
 			t.Errorf("%d buffers are still alive", d.Stats().LiveBuffers)
 		}
 		d.Close()

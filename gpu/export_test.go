@@ -43,7 +43,8 @@ func (f *Faults) Disarm() bool {
 }
 
 func (f *Faults) next() error {
-	if f.countdown--; f.cause == nil || f.countdown != -1 {
+	f.countdown--
+	if f.cause == nil || f.countdown != -1 {
 		return nil
 	}
 	f.struck = true

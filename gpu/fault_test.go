@@ -72,7 +72,8 @@ func TestEveryFaultLeavesTheVariablesWhole(t *testing.T) {
 				faults.FailAfter(skipped, ir.ErrDeviceLost)
 				err := in.Run(t.Context(), "line", lines[i]+";")
 				want := states[1]
-				if struck = faults.Disarm(); struck {
+				struck = faults.Disarm()
+				if struck {
 					want, failures = states[0], failures+1
 				}
 				if struck != errors.Is(err, ir.ErrDeviceLost) {
@@ -81,7 +82,8 @@ func TestEveryFaultLeavesTheVariablesWhole(t *testing.T) {
 				if got := state(t, in); got != want {
 					t.Errorf("%s: after fault %d\n%swant\n%s", lines[i], skipped, got, want)
 				}
-				if in.Close(); dev.Stats().LiveBuffers != 0 {
+				in.Close()
+				if dev.Stats().LiveBuffers != 0 {
 					t.Fatalf("%s: fault %d leaked %d buffers", lines[i], skipped, dev.Stats().LiveBuffers)
 				}
 			}

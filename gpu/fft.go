@@ -52,7 +52,8 @@ func (a *Array) fourier(axis int, inverse bool) (*Array, error) {
 	default:
 		return nil, fmt.Errorf("length %d is too long: above 2^31 it must have no prime factor above 7", n)
 	}
-	if v = c.keepOnly(checkpoint, v); inner > 1 {
+	v = c.keepOnly(checkpoint, v)
+	if inner > 1 {
 		v = c.swapped(v, graph.ShapeOf(outer, inner, n))
 	}
 	return c.keepOnly(checkpoint, c.reshape(v, a.shape())).Array, c.err
@@ -66,7 +67,8 @@ func (c *builder) swapped(v Value, s graph.Shape) Value {
 
 // fourierRows transforms along the last axis of a complex array, whose length is smooth.
 func (c *builder) fourierRows(v Value, inverse bool) Value {
-	if v = c.dense(v); c.err != nil {
+	v = c.dense(v)
+	if c.err != nil {
 		return v
 	}
 	a := v.Array
@@ -99,7 +101,8 @@ func (c *builder) fourierByMatrix(v Value, t ir.Type, n int64, inverse bool) Val
 	if c.err != nil {
 		return Value{}
 	}
-	if v, c.err = v.Array.MatMul(matrix.Array); inverse {
+	v, c.err = v.Array.MatMul(matrix.Array)
+	if inverse {
 		v = c.overReal(v, integer(n))
 	}
 	return v
@@ -119,7 +122,8 @@ func (c *builder) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
 	filter = c.keepOnly(checkpoint, c.fourierRows(c.op(ops.Where, c.op(ops.Less, lag, integer(n)), filter, Real(0)), false))
 
 	v = c.circular(checkpoint, c.zeroPadded(c.op(ops.Mul, v, chirp), 0, padded), filter)
-	if v = c.op(ops.Mul, c.columns(v, 0, n), chirp); inverse {
+	v = c.op(ops.Mul, c.columns(v, 0, n), chirp)
+	if inverse {
 		v = c.overReal(v, integer(n))
 	}
 	return c.stored(v) // or the longer rows would stay alive

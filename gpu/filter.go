@@ -128,7 +128,8 @@ func (c *builder) leaps(responses Value, chunks int64) (leaps []Value) {
 		return nil
 	}
 	for leap := c.narrowed(responses, 0, filterChunk-order, order); 1<<len(leaps) < chunks; leap = c.times(leap, leap) {
-		if leaps = append(leaps, leap); !modest(leap) {
+		leaps = append(leaps, leap)
+		if !modest(leap) {
 			return nil
 		}
 	}

@@ -108,7 +108,8 @@ func (c *builder) alongAxis(g groups, s graph.Shape, axis int) (groups, graph.Sh
 		return g, s
 	}
 	result := s
-	if result.Dims[axis] = g.keys.Array.size(); s.Rank == 1 {
+	result.Dims[axis] = g.keys.Array.size()
+	if s.Rank == 1 {
 		return g, result
 	}
 	lines := graph.DenseLayout(result)
@@ -147,7 +148,8 @@ func (c *builder) starts(g groups) Value {
 // groupProducts lines the groups up, and then multiplies each element by the one 1, 2, 4, ... places on
 // in its group, which leaves the product in the first. Unlike a sum, it cannot be done in fixed point.
 func (c *builder) groupProducts(g groups, terms Value) Value {
-	if terms = c.flat(terms); c.err != nil || terms.Array.size() == 0 {
+	terms = c.flat(terms)
+	if c.err != nil || terms.Array.size() == 0 {
 		return terms
 	}
 	n, numbers := terms.Array.size(), c.flat(g.numbers)

@@ -42,7 +42,8 @@ func (c *builder) withEdges(a *Array, bins int, lo, hi float64) (x, edges Value)
 func (a *Array) FiniteRange() (lo, hi float64, err error) {
 	d := a.device()
 	defer d.releaseSince(d.checkpoint())
-	if a, err = d.binnable(a); err != nil || a.size() == 0 {
+	a, err = d.binnable(a)
+	if err != nil || a.size() == 0 {
 		return 0, 1, err
 	}
 	c := builder{dev: d}
@@ -57,7 +58,8 @@ func (a *Array) FiniteRange() (lo, hi float64, err error) {
 		return 0, 0, err
 	}
 	greatest, err := forGreatest.Array.Max(Reduction{Axis: AllAxes})
-	if lo, hi = real(least.Value), real(greatest.Value); lo > hi {
+	lo, hi = real(least.Value), real(greatest.Value)
+	if lo > hi {
 		return 0, 1, err
 	}
 	return lo, hi, err
@@ -166,7 +168,8 @@ func (d *Device) countInBins(a *Array, bins int, edges *ir.Buffer) (*Array, erro
 	if err != nil || a.size() == 0 {
 		return counts, err
 	}
-	if a, err = d.dense(a); err != nil {
+	a, err = d.dense(a)
+	if err != nil {
 		return nil, err
 	}
 	err = d.graph().RunAlgorithm(func(w ir.Workspace) error {

@@ -19,7 +19,8 @@ func digitArray(d *Device, t ir.Type, sizes ...int) (*Array, []complex128) {
 	random := rand.New(rand.NewPCG(uint64(s.Size()), uint64(sizes[0])))
 	values := make([]complex128, s.Size())
 	for i := range values {
-		if values[i] = complex(float64(random.IntN(19)-9), 0); t.IsComplex() {
+		values[i] = complex(float64(random.IntN(19)-9), 0)
+		if t.IsComplex() {
 			values[i] += complex(0, float64(random.IntN(19)-9))
 		}
 	}

@@ -88,7 +88,8 @@ func (d *Device) Stack(arrays []*Array) (*Array, error) {
 		return nil, err
 	}
 	for i, a := range arrays {
-		if a, err = d.asArray(Of(a), result.Type()); err != nil {
+		a, err = d.asArray(Of(a), result.Type())
+		if err != nil {
 			return nil, err
 		}
 		row := result.layout().Sliced([]graph.Range{{Start: i, Count: 1, Drop: true}})

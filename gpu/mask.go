@@ -54,8 +54,10 @@ func (d *Device) compact(values, mask *Array) (*Array, error) {
 func (d *Device) compactBy(engine ir.Compactor, values, mask *Array) (*Array, error) {
 	c, checkpoint, t := builder{dev: d}, d.checkpoint(), ir.I64
 	var src *ir.Buffer
-	if mask = c.dense(Of(mask)).Array; values != nil {
-		if values = c.dense(Of(values)).Array; c.err == nil {
+	mask = c.dense(Of(mask)).Array
+	if values != nil {
+		values = c.dense(Of(values)).Array
+		if c.err == nil {
 			t, src = values.Type(), values.buffer()
 		}
 	}

@@ -71,7 +71,8 @@ func (c *builder) asBatch(a *Array, t ir.Type) Value {
 
 // inBuffer stores a batch, which is not empty, and says where it lies. A block or a transpose is not copied.
 func (c *builder) inBuffer(v Value) ir.Matrices {
-	if v = c.stored(v); c.err == nil && v.Array.layout().Strides[1] != 1 && v.Array.layout().Strides[2] != 1 {
+	v = c.stored(v)
+	if c.err == nil && v.Array.layout().Strides[1] != 1 && v.Array.layout().Strides[2] != 1 {
 		v = c.dense(v)
 	}
 	if c.err != nil {
@@ -147,7 +148,8 @@ func (c *builder) transposed(v Value) Value {
 }
 
 func (c *builder) adjoint(v Value) Value {
-	if v = c.transposed(v); c.err == nil && v.Array.Type().IsComplex() {
+	v = c.transposed(v)
+	if c.err == nil && v.Array.Type().IsComplex() {
 		v = c.op(ops.Conj, v)
 	}
 	return v

@@ -68,12 +68,14 @@ func (a *Array) scan(axis int, combiner ir.Combiner) (*Array, error) {
 	if err != nil || a.size() == 0 {
 		return src, err
 	}
-	if src, err = d.dense(src); err != nil {
+	src, err = d.dense(src)
+	if err != nil {
 		return nil, err
 	}
 	result := src // a copy made here is free to overwrite
 	if src == a {
-		if result, err = d.empty(src.Type(), src.shape()); err != nil {
+		result, err = d.empty(src.Type(), src.shape())
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -110,10 +112,12 @@ func (a *Array) sort(axis int, job ir.Sort) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a, err = d.sortRows(a, job); err != nil {
+	a, err = d.sortRows(a, job)
+	if err != nil {
 		return nil, err
 	}
-	if a, err = a.Permute(axes...); err != nil {
+	a, err = a.Permute(axes...)
+	if err != nil {
 		return nil, err
 	}
 	return d.releaseExcept(checkpoint, a), nil

@@ -38,7 +38,8 @@ func orderingCases() []orderingCase {
 func (c orderingCase) lines() (size int, lines [][]int) {
 	size, inner, length := 1, 1, c.sizes[c.axis]
 	for axis, n := range c.sizes {
-		if size *= n; axis > c.axis {
+		size *= n
+		if axis > c.axis {
 			inner *= n
 		}
 	}
@@ -77,7 +78,8 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 		want := slices.Clone(x)
 		for _, line := range lines {
 			for i, at := range line[1:] {
-				if want[at] = want[line[i]] + x[at]; product {
+				want[at] = want[line[i]] + x[at]
+				if product {
 					want[at] = want[line[i]] * x[at]
 				}
 			}
@@ -110,7 +112,8 @@ func TestCumsumOfFloat32StaysAccurate(t *testing.T) {
 		a, exact := upload(d, x), 0.0
 		sums := download[float32](must(a.Cumsum(0)))
 		for i, sum := range sums {
-			if exact += float64(x[i]); math.Abs(float64(sum)-exact) > 1e-6*exact {
+			exact += float64(x[i])
+			if math.Abs(float64(sum)-exact) > 1e-6*exact {
 				t.Fatalf("sum %d is %v, want %v", i, sum, exact)
 			}
 		}
@@ -214,7 +217,8 @@ func TestHistogramFollowsItsEdges(t *testing.T) {
 			want, numbers := make([]int64, bins), make([]int64, n)
 			for i, element := range x {
 				above, _ := slices.BinarySearch(edges[:bins], math.Nextafter32(element, 9))
-				if numbers[i] = int64(i%2*(bins+1) - 1); element >= -1 && element <= 2 {
+				numbers[i] = int64(i%2*(bins+1) - 1)
+				if element >= -1 && element <= 2 {
 					numbers[i] = int64(above - 1)
 					want[above-1]++
 				}

@@ -60,7 +60,8 @@ func (c *builder) powers(x Value, count int64) Value {
 	if c.err != nil {
 		return Value{}
 	}
-	if c.err = graph.ShapeOf(x.Array.size(), count).CheckSize(); c.err != nil {
+	c.err = graph.ShapeOf(x.Array.size(), count).CheckSize()
+	if c.err != nil {
 		return Value{}
 	}
 	isFirst := c.op(ops.Equal, Of(c.dev.indices(graph.ShapeOf(count))), Real(0))

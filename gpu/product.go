@@ -80,7 +80,8 @@ func (r *reducer) productsOneByOne(products, right Value) Value {
 	labels, index := r.labels(*r.groups), Of(r.dev.indices(r.resultShape))
 	for checkpoint, done := r.dev.checkpoint(), -1; ; {
 		group, found := r.firstFailure(r.op(ops.Or, right, r.op(ops.LessEqual, index, Real(float64(done)))))
-		if done = group; !found {
+		done = group
+		if !found {
 			return products
 		}
 		members := r.op(ops.Where, r.op(ops.Equal, labels, Real(float64(group))), r.x, Real(1))

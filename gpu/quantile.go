@@ -18,7 +18,8 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 	r := a.reducer(how)
 	r.ordered("order")
 	r.checkFractions(q)
-	if r.inFloats(); r.err != nil {
+	r.inFloats()
+	if r.err != nil {
 		return Value{}, r.err
 	}
 	s := r.resultShape
@@ -48,7 +49,8 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 	halfway := r.op(ops.And, r.op(ops.Equal, fraction, Real(0.5)), r.op(ops.IsFinite, middle))
 	result := r.op(ops.Where, halfway, middle, r.lerp(low, high, fraction))
 	greatest := element(last) // NaN sorts last
-	if result = r.stored(r.op(ops.Where, r.op(ops.IsNaN, greatest), greatest, result)); r.err != nil {
+	result = r.stored(r.op(ops.Where, r.op(ops.IsNaN, greatest), greatest, result))
+	if r.err != nil {
 		return Value{}, r.err
 	}
 	return readBack(r.dev.releaseExcept(checkpoint, result.Array), nil)
@@ -67,7 +69,8 @@ func (r *reducer) sorted(wanted *[2]int64) (sorted, starts Value) {
 		lines = r.reshape(lines, graph.ShapeOf(ir.Product(dims[:axis]), dims[axis], ir.Product(dims[axis+1:])))
 		lines = r.step(func() (*Array, error) { return r.dev.swapLastAxes(lines.Array) })
 	}
-	if sorted = r.step(func() (*Array, error) { return r.dev.sortRows(lines.Array, ir.Sort{Wanted: wanted}) }); r.err != nil {
+	sorted = r.step(func() (*Array, error) { return r.dev.sortRows(lines.Array, ir.Sort{Wanted: wanted}) })
+	if r.err != nil {
 		return Value{}, Value{}
 	}
 	l := graph.DenseLayout(r.resultShape)

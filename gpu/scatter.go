@@ -48,7 +48,8 @@ func (a *Array) AddAt(indices *Array, values Value) (*Array, error) {
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
 	positions := c.selected(c.selection(a.shape(), []Subscript{{Array: indices}}))
-	if values = c.array(values, a.Type()); c.err != nil {
+	values = c.array(values, a.Type())
+	if c.err != nil {
 		return nil, c.err
 	}
 	s := positions.Array.shape()

@@ -75,7 +75,8 @@ func (c *builder) search(sorted Value, n int64, before func(element Value) Value
 	for steps := 1; n > 1; steps++ {
 		probe := c.op(ops.Add, low, integer(n/2))
 		low = c.op(ops.Where, before(c.gather(sorted, probe)), probe, low)
-		if n -= n / 2; steps%searchSteps == 0 && n > 1 {
+		n -= n / 2
+		if steps%searchSteps == 0 && n > 1 {
 			low = c.stored(c.keepOnly(checkpoint, low))
 		}
 	}

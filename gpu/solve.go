@@ -41,7 +41,8 @@ func (a *Array) solve(b *Array, check bool) (*Array, error) {
 		return c.solveAnyway(a, b)
 	}
 	var x Value
-	if sides = c.asBatch(sides.Array, t); left.count == 1 {
+	sides = c.asBatch(sides.Array, t)
+	if left.count == 1 {
 		// One elimination serves the whole batch, as further columns.
 		sides = c.reshape(c.permute(sides, 1, 0, 2), graph.ShapeOf(1, n, right.count*right.columns))
 		x = c.permute(c.reshape(solve(c.asBatch(a, t), sides, left), graph.ShapeOf(n, right.count, right.columns)), 1, 0, 2)
@@ -56,7 +57,8 @@ func (a *Array) solve(b *Array, check bool) (*Array, error) {
 // rightHandSides gives b as matrices, broadcast over the batch of a, and the shape of the solutions.
 func (c *builder) rightHandSides(a, b *Array, t ir.Type) (sides Value, solutions graph.Shape) {
 	left := batchOf(a)
-	if sides = c.array(Of(b), t); b.Rank() == 1 {
+	sides = c.array(Of(b), t)
+	if b.Rank() == 1 {
 		sides = c.reshape(sides, graph.ShapeOf(b.size(), 1))
 	}
 	if c.err != nil {
@@ -71,11 +73,13 @@ func (c *builder) rightHandSides(a, b *Array, t ir.Type) (sides Value, solutions
 		return Value{}, solutions
 	}
 	var err error
-	if right.leading, err = graph.Broadcast(left.leading, right.leading); err != nil {
+	right.leading, err = graph.Broadcast(left.leading, right.leading)
+	if err != nil {
 		c.err = fmt.Errorf("the batches of shapes %s and %s do not broadcast", a.shape(), b.shape())
 		return Value{}, solutions
 	}
-	if solutions = right.each(left.columns, right.columns); b.Rank() == 1 {
+	solutions = right.each(left.columns, right.columns)
+	if b.Rank() == 1 {
 		solutions = right.each(left.columns)
 	}
 	return c.broadcast(sides, right.each(right.rows, right.columns)), solutions

@@ -31,7 +31,8 @@ func (c *builder) run(a *Array, axis, start, count int) Value {
 func (d *Device) Concat(parts []Value, axis int) (*Array, error) {
 	operands, shapes := make([]ops.Operand, len(parts)), make([]graph.Shape, len(parts))
 	for i, part := range parts {
-		if operands[i], shapes[i] = part.operand(), graph.ShapeOf(1); part.Array != nil {
+		operands[i], shapes[i] = part.operand(), graph.ShapeOf(1)
+		if part.Array != nil {
 			shapes[i] = part.Array.shape()
 		}
 	}

@@ -24,7 +24,8 @@ func (a *Array) SVD() (u, s, vh *Array, err error) {
 	finite := c.stored(c.op(ops.IsFinite, largest))
 	down, up := c.scaling(largest)
 	var left, values, right Value
-	if x = c.op(ops.Where, finite, c.op(ops.Mul, x, down), Real(0)); b.rows >= b.columns {
+	x = c.op(ops.Where, finite, c.op(ops.Mul, x, down), Real(0))
+	if b.rows >= b.columns {
 		left, values, right = c.svd(x)
 	} else {
 		right, values, left = c.svd(c.adjoint(x))

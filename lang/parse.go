@@ -59,7 +59,8 @@ func (p *parser) program() []Statement {
 		if p.token.kind == newlineToken {
 			end++
 		}
-		if p.skipSeparators(); p.token.kind == endToken {
+		p.skipSeparators()
+		if p.token.kind == endToken {
 			end = len(p.source.Text)
 		}
 		statements = append(statements, Statement{Node: node, Shows: shows, Text: p.source.Text[start:end]})
@@ -153,7 +154,8 @@ func (p *parser) name(wanted string) token {
 }
 
 func (p *parser) descend() {
-	if p.nesting++; p.nesting > maxNesting {
+	p.nesting++
+	if p.nesting > maxNesting {
 		p.fail(p.token.offset, "nesting is deeper than the limit of %d levels", maxNesting)
 	}
 }

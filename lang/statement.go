@@ -88,7 +88,8 @@ func (p *parser) ifStatement() *Node {
 // acceptElse takes an "else", which may start a later line.
 func (p *parser) acceptElse() bool {
 	before := p.lexer
-	if p.skipNewlines(); p.accept("else") {
+	p.skipNewlines()
+	if p.accept("else") {
 		return true
 	}
 	p.lexer = before
@@ -114,7 +115,8 @@ func (p *parser) loopBody() *Node {
 // block = "{" { statement (";" | newline) } "}"
 func (p *parser) block() *Node {
 	p.descend()
-	if p.skipNewlines(); !p.token.is("{") {
+	p.skipNewlines()
+	if !p.token.is("{") {
 		p.unexpected("'{' to start a block")
 	}
 	open := p.next()
@@ -169,8 +171,11 @@ func (p *parser) function() *Node {
 		p.skipNewlines()
 		values := p.expressions()
 		body = p.node(Block, values.Offset, "", p.node(Return, values.Offset, "", values.Kids...))
-	} else if body = p.block(); len(body.Kids) > 0 && forgetsReturn(body.Kids[len(body.Kids)-1]) {
-		p.fail(body.Kids[len(body.Kids)-1].Offset, unusedValue)
+	} else {
+		body = p.block()
+		if len(body.Kids) > 0 && forgetsReturn(body.Kids[len(body.Kids)-1]) {
+			p.fail(body.Kids[len(body.Kids)-1].Offset, unusedValue)
+		}
 	}
 	p.inLoop, p.inFunction = inLoop, inFunction
 	return p.node(Function, name.offset, name.text, p.node(Tuple, open.offset, "", parameters...), body)

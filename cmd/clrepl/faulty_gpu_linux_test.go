@@ -81,7 +81,8 @@ func TestAStatementIsDoneOnceWhicheverBuildFails(t *testing.T) {
 	} {
 		for build, failed := 0, true; failed; build++ {
 			output, status := run(fmt.Sprint("FAULT_BUILD_STATUS=-11 FAULT_FROM_BUILD=", build), "--loops", "always", "-e", source)
-			if failed = strings.Contains(output, movedToHost); status != 0 || (build == 0 && !failed) {
+			failed = strings.Contains(output, movedToHost)
+			if status != 0 || (build == 0 && !failed) {
 				t.Fatalf("%s, with build %d failing: exit %d: %s", source, build, status, output)
 			}
 		}

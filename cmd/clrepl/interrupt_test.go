@@ -32,7 +32,8 @@ func TestInterruptExits130(t *testing.T) {
 	if err := command.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	if err := command.Wait(); command.ProcessState.ExitCode() != interrupted || !strings.Contains(stderr.String(), "interrupted") {
+	err = command.Wait()
+	if command.ProcessState.ExitCode() != interrupted || !strings.Contains(stderr.String(), "interrupted") {
 		t.Errorf("got %v and %q", err, &stderr)
 	}
 }

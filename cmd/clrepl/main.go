@@ -108,7 +108,8 @@ func refuse(err error) int {
 
 func interpret(c *config) int {
 	if c.script == "" && !c.hasCode && !c.interactive {
-		if c.interactive = term.IsTerminal(int(os.Stdin.Fd())); !c.interactive {
+		c.interactive = term.IsTerminal(int(os.Stdin.Fd()))
+		if !c.interactive {
 			c.script = "-"
 		}
 	}

@@ -36,7 +36,8 @@ func runAsRank(c *config) (status int) {
 		return refuse(fmt.Errorf("%s%w", c.speaker, err))
 	}
 	in.Workspace().Join(ranks)
-	if status, _ = runProgram(c, in); status == 0 {
+	status, _ = runProgram(c, in)
+	if status == 0 {
 		status, _ = report(c.speaker, ranks.Finish())
 	}
 	if status == 0 || (status != interrupted && ranks.Size() == 1) {

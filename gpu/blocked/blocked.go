@@ -23,7 +23,8 @@ func (f *Factorer) step(run func(ir.Workspace) error) {
 }
 
 func (f *Factorer) multiply(p ir.MatrixProduct) {
-	if p.Run = p.Left.Columns; !p.Dst.Empty() && p.Run > 0 {
+	p.Run = p.Left.Columns
+	if !p.Dst.Empty() && p.Run > 0 {
 		f.step(func(w ir.Workspace) error { return f.Engine.Multiply(w, p) })
 	}
 }

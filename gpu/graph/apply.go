@@ -19,9 +19,11 @@ func (g *Graph) Apply(op *ops.Op, values ...Value) (Value, error) {
 	var list [3]ops.Operand
 	operands, arrays := list[:len(values)], false
 	for i, v := range values {
-		if operands[i] = v.Operand(); v.Node != nil {
+		operands[i] = v.Operand()
+		if v.Node != nil {
 			var err error
-			if s, err = Broadcast(s, v.Node.layout.Shape); err != nil {
+			s, err = Broadcast(s, v.Node.layout.Shape)
+			if err != nil {
 				return Value{}, fmt.Errorf("%s: %w", op.Name, shapeError{err})
 			}
 			arrays = true
@@ -42,7 +44,8 @@ func (g *Graph) Apply(op *ops.Op, values ...Value) (Value, error) {
 	}
 	node := &Node{typ: op.ResultType(t), layout: Layout{Shape: s}, kind: ir.Apply, op: op, arity: len(values)}
 	for i, v := range values {
-		if node.args[i], err = g.AsNode(v, op.OperandType(i, t)); err != nil {
+		node.args[i], err = g.AsNode(v, op.OperandType(i, t))
+		if err != nil {
 			return Value{}, err
 		}
 	}
@@ -109,7 +112,8 @@ func (g *Graph) expand(formula *ops.Formula, values []Value) (Value, error) {
 	var args [3]Value
 	for i, arg := range formula.Args {
 		var err error
-		if args[i], err = g.expand(arg, values); err != nil {
+		args[i], err = g.expand(arg, values)
+		if err != nil {
 			return Value{}, err
 		}
 	}

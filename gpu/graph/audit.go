@@ -11,7 +11,8 @@ func (g *Graph) Audit(kept []*Node) error {
 	refs, names := map[*Node]int{}, map[*Node]int{}
 	var count func(a *Node)
 	count = func(a *Node) {
-		if refs[a]++; refs[a] > 1 {
+		refs[a]++
+		if refs[a] > 1 {
 			return
 		}
 		for _, arg := range slices.Concat(a.operands(), a.snapshot.nodes()) {

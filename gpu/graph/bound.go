@@ -73,12 +73,14 @@ func (c *weightBound) include(a *Node) {
 func (g *Graph) bounded(a *Node) (*Node, error) {
 	c := &g.bound
 	light := func() bool { return c.total.allows(a.layout.Rank, 1) && c.total.bytes <= g.pool.budget/heldShare }
-	if c.include(a); light() {
+	c.include(a)
+	if light() {
 		return a, nil
 	}
 	for {
 		c.restart()
-		if c.include(a); light() {
+		c.include(a)
+		if light() {
 			return a, nil
 		}
 		heaviest := g.heaviestOperand(a)

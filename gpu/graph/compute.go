@@ -63,9 +63,11 @@ func (g *Graph) store(group []*Node) error {
 		if mayDonate {
 			s = takeDonor(a, w)
 		}
-		if inPlace = inPlace || s != nil; s == nil {
+		inPlace = inPlace || s != nil
+		if s == nil {
 			var err error
-			if s, err = g.allocate(a.bytes()); err != nil {
+			s, err = g.allocate(a.bytes())
+			if err != nil {
 				return abandon(err)
 			}
 		}

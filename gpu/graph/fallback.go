@@ -58,11 +58,13 @@ func (g *Graph) copyBuffers(to ir.Engine, budget int64) (copies map[*ir.Buffer]*
 	copies = map[*ir.Buffer]*ir.Buffer{}
 	for buffer := range g.pool.buffers {
 		var copied *ir.Buffer
-		if copied, err = to.Alloc(buffer.Size); err != nil {
+		copied, err = to.Alloc(buffer.Size)
+		if err != nil {
 			break
 		}
 		copies[buffer] = copied
-		if err = g.readWhole(buffer, copied.Host); err != nil {
+		err = g.readWhole(buffer, copied.Host)
+		if err != nil {
 			break
 		}
 	}

@@ -91,7 +91,8 @@ func (g *Graph) foldPartials(code ops.Code, a *Node, plan foldPlan) (*Node, erro
 		if err != nil {
 			return nil, err
 		}
-		if a = g.ReleaseExcept(checkpoint, partials); plan.parts == 1 {
+		a = g.ReleaseExcept(checkpoint, partials)
+		if plan.parts == 1 {
 			return a, nil
 		}
 		_, axis := plan.partials()

@@ -162,7 +162,8 @@ func (g *Graph) run(inPlace bool) error {
 	kernel, ok := g.kernels[string(f.key)]
 	if !ok {
 		var err error
-		if kernel, err = g.engine.Build(f.program.Clone(), g.stop); err != nil {
+		kernel, err = g.engine.Build(f.program.Clone(), g.stop)
+		if err != nil {
 			err = g.FallBack(err)
 			if errors.Is(err, ErrMoved) && !f.program.Reduces() { // a reduction's parts depend on the engine, so Fold starts again
 				return g.run(inPlace)

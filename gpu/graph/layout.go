@@ -119,7 +119,8 @@ func (l Layout) reshaped(s Shape) (Layout, bool) {
 			continue
 		}
 		for left%s.Dims[i] != 0 {
-			switch old--; {
+			old--
+			switch {
 			case left == 1:
 				stride = l.Strides[old]
 			case l.Dims[old] != 1 && l.Strides[old] != stride*left:

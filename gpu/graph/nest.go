@@ -26,7 +26,8 @@ func (g *Graph) Interrupted() <-chan struct{} { return g.stop }
 func (a *Node) Mirror(filled bool) (mirror *ir.Buffer, first int64, err error) {
 	first, last := a.layout.extent()
 	size := int64(a.typ.Size())
-	if mirror = ir.HostBuffer((last - first + 1) * size); filled {
+	mirror = ir.HostBuffer((last - first + 1) * size)
+	if filled {
 		a.graph.stats.BytesDown += mirror.Size
 		err = a.graph.engine.Read(a.storage.buffer, first*size, mirror.Host)
 	}

@@ -107,7 +107,8 @@ func (g *Graph) Empty(t ir.Type, s Shape) (*Node, error) {
 	a := &Node{typ: t, layout: DenseLayout(s), kind: ir.Load}
 	if a.size() > 0 {
 		var err error
-		if a.storage, err = g.allocate(a.bytes()); err != nil {
+		a.storage, err = g.allocate(a.bytes())
+		if err != nil {
 			return nil, err
 		}
 	}

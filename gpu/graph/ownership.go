@@ -58,7 +58,8 @@ func (a *Node) Release() {
 }
 
 func (a *Node) unref() {
-	switch a.refs--; {
+	a.refs--
+	switch {
 	case a.refs == 0:
 		a.dropSources()
 	case a.refs < 0:
@@ -78,7 +79,8 @@ func (a *Node) dropSources() {
 	for _, held := range a.snapshot.nodes() {
 		held.unref()
 	}
-	if a.snapshot = nil; a.storage != nil {
+	a.snapshot = nil
+	if a.storage != nil {
 		a.graph.detach(a)
 	}
 	a.args, a.arity, a.table, a.op = [3]*Node{}, 0, nil, nil

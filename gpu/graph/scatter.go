@@ -45,7 +45,8 @@ func (g *Graph) SetAt(a, positions *Node, value Value, since Checkpoint) (*Node,
 	}
 	exclusive := a.layout.Contiguous()
 	if exclusive {
-		if exclusive, err = g.claim(a, &a.layout, positions); err != nil {
+		exclusive, err = g.claim(a, &a.layout, positions)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -45,7 +45,8 @@ func (s Shape) CheckSize() error {
 	total := uint64(1)
 	for _, dim := range s.Dims[:s.Rank] {
 		var overflow uint64
-		if overflow, total = bits.Mul64(total, uint64(max(dim, 1))); overflow != 0 || total > MaxElements {
+		overflow, total = bits.Mul64(total, uint64(max(dim, 1)))
+		if overflow != 0 || total > MaxElements {
 			return fmt.Errorf("shape %s is too large: an array has at most 2^53 elements", s)
 		}
 	}

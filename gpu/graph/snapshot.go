@@ -40,7 +40,8 @@ func (a *Node) Snapshot(reserve bool) *Node {
 	s := &snapshot{layout: a.layout}
 	if reserve {
 		var err error
-		if s.spare, err = g.Empty(a.typ, whole); err != nil {
+		s.spare, err = g.Empty(a.typ, whole)
+		if err != nil {
 			return nil
 		}
 		s.spare.refs++
@@ -54,7 +55,8 @@ func (s *snapshot) nodes() (nodes []*Node) {
 		return nil
 	}
 	for _, part := range s.saved {
-		if nodes = append(nodes, part.old); part.positions != nil {
+		nodes = append(nodes, part.old)
+		if part.positions != nil {
 			nodes = append(nodes, part.positions)
 		}
 	}
@@ -85,8 +87,10 @@ func (a *Node) at(place Layout) *Node {
 func (a *Node) save(part savedPart) (err error) {
 	g, s := a.graph, a.snapshot
 	defer g.ReleaseSince(g.Checkpoint())
-	if part.old = a.at(part.place); part.positions != nil {
-		if part.positions, err = g.Copy(part.positions); err != nil {
+	part.old = a.at(part.place)
+	if part.positions != nil {
+		part.positions, err = g.Copy(part.positions)
+		if err != nil {
 			return err
 		}
 		inside, err := g.Apply(g.table.Row(ops.Maximum), Of(part.positions), Real(0)) // a scatter skips the negative ones
@@ -97,10 +101,12 @@ func (a *Node) save(part savedPart) (err error) {
 			return err
 		}
 	}
-	if part.old, err = g.Copy(part.old); err != nil {
+	part.old, err = g.Copy(part.old)
+	if err != nil {
 		return err
 	}
-	if part.old.refs++; part.positions != nil {
+	part.old.refs++
+	if part.positions != nil {
 		part.positions.refs++
 	}
 	s.saved, s.bytes = append(s.saved, part), s.bytes+a.costOfSaving(part)
@@ -143,7 +149,8 @@ func (a *Node) leaveBuffer() (err error) {
 	g, s := a.graph, a.snapshot
 	defer g.ReleaseSince(g.Checkpoint())
 	if s.spare == nil {
-		if s.spare, err = g.Empty(a.typ, a.layout.Shape); err != nil {
+		s.spare, err = g.Empty(a.typ, a.layout.Shape)
+		if err != nil {
 			return err
 		}
 		s.spare.refs++

@@ -36,7 +36,8 @@ func (g *Graph) detach(a *Node) {
 	if s.grid != nil {
 		s.grid.remove(a)
 	}
-	if g.sparse.update(s); last == 0 && s.pins == 0 {
+	g.sparse.update(s)
+	if last == 0 && s.pins == 0 {
 		g.recycle(s)
 	}
 }
@@ -92,7 +93,8 @@ func (v *viewGrid) remove(a *Node) {
 	views := v.cells[cell]
 	last := len(views) - 1
 	views[slot], v.slots[views[last]] = views[last], slot
-	if v.cells[cell] = views[:last]; last == 0 {
+	v.cells[cell] = views[:last]
+	if last == 0 {
 		delete(v.cells, cell)
 	}
 	delete(v.slots, a)
@@ -104,7 +106,8 @@ func (v *viewGrid) near(place *Layout, budget int) (views []*Node, ok bool) {
 	first, last := place.extent()
 	for level, count := range v.levels {
 		for index := first>>level - 1; count > 0 && index <= last>>level; index++ {
-			if budget--; budget < 0 {
+			budget--
+			if budget < 0 {
 				return nil, false
 			}
 			views = append(views, v.cells[gridCell{level, index}]...)

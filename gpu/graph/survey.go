@@ -121,7 +121,8 @@ func (s *Survey) Summary() string {
 			fmt.Fprintf(columns, "%2d\t%s\t%s\n", i+1, bytes, k.what)
 		}
 	}
-	if columns.Flush(); len(s.kernels) > mostListed {
+	columns.Flush()
+	if len(s.kernels) > mostListed {
 		fmt.Fprintf(&text, "... and %d more\n", len(s.kernels)-mostListed)
 	}
 	launches := "1 launch moves"

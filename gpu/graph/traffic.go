@@ -52,7 +52,8 @@ func measureTraffic(p *ir.Program, l *ir.Launch) traffic {
 	kept, _ := p.Extent(l)
 	for i, out := range p.Outputs {
 		written := kept * int64(p.OutputType(i).Size())
-		if t.fused += written; p.Reduces() {
+		t.fused += written
+		if p.Reduces() {
 			t.steps++
 			t.unfused += sizes[out.Value] + written
 		}
@@ -85,7 +86,8 @@ func (g *Graph) Traffic(work func()) int64 {
 	meter := &trafficMeter{}
 	defer func(outer *trafficMeter) { g.meter = outer }(g.meter)
 	g.meter = meter
-	if work(); meter.unknown {
+	work()
+	if meter.unknown {
 		return 0
 	}
 	return meter.bytes

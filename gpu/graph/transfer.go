@@ -25,7 +25,8 @@ func (g *Graph) Upload(t ir.Type, sizes []int, r io.Reader) (*Node, error) {
 		if _, err := io.ReadFull(r, piece); err != nil {
 			return err
 		}
-		if g.stats.BytesUp += int64(len(piece)); direct {
+		g.stats.BytesUp += int64(len(piece))
+		if direct {
 			return nil
 		}
 		return g.engine.Write(a.storage.buffer, at, piece)
@@ -44,7 +45,8 @@ func (a *Node) Download(w io.Writer) error {
 		return err
 	}
 	return g.inPieces(stored.Node, func(at int64, piece []byte, direct bool) error {
-		if g.stats.BytesDown += int64(len(piece)); !direct {
+		g.stats.BytesDown += int64(len(piece))
+		if !direct {
 			if err := g.engine.Read(stored.storage.buffer, at, piece); err != nil {
 				return err
 			}

@@ -86,7 +86,8 @@ func (g *Graph) Reshape(a *Node, s Shape) (*Node, error) {
 	for node := range g.walk(a).nodes {
 		if _, ok := node.layout.broadcastTo(a.layout.Shape).reshaped(s); node.addressed() && !ok {
 			var err error
-			if a, err = g.Dense(a); err != nil {
+			a, err = g.Dense(a)
+			if err != nil {
 				return nil, err
 			}
 			break

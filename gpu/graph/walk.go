@@ -113,7 +113,8 @@ func (w walk) markShared(storingRoots bool) {
 		if storingRoots && a.visit.root {
 			continue
 		}
-		if a.visit.shared = a.visit.shared || a.refs > a.visit.edges; !a.visit.shared {
+		a.visit.shared = a.visit.shared || a.refs > a.visit.edges
+		if !a.visit.shared {
 			continue
 		}
 		for _, arg := range a.operands() {

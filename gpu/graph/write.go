@@ -33,7 +33,8 @@ func (a *Node) SetFlat(start, count int, src Value, since Checkpoint) (*Node, er
 // SetElement writes the element with the given row-major number.
 func (a *Node) SetElement(index int, n Number, since Checkpoint) (*Node, error) {
 	g, src := a.graph, Value{Number: n}
-	if g.ReleaseSince(since); a.kind != ir.Load || a.refs > 1 || len(a.storage.views) > 1 {
+	g.ReleaseSince(since)
+	if a.kind != ir.Load || a.refs > 1 || len(a.storage.views) > 1 {
 		return a.SetFlat(index, 1, src, since)
 	}
 	if err := a.checkIndex(index); err != nil {
@@ -106,7 +107,8 @@ func (g *Graph) write(a *Node, as Shape, ranges []Range, value Value, since Chec
 		stencil := overlaps && g.canFrame(a, ranges, &part, src) && g.Fits(a)
 		if exclusive && !stencil {
 			if overlaps || (src.arity > 0 && g.shouldStayInterruptible(src, g.walk(src))) {
-				if src, err = g.Copy(src); err != nil {
+				src, err = g.Copy(src)
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -153,7 +155,8 @@ func (g *Graph) claim(a *Node, place *Layout, positions *Node, sources ...*Node)
 		w.include(a).shared = a.refs > 1
 	}
 	w.of(a).edges++
-	if w.markShared(false); w.of(a).shared {
+	w.markShared(false)
+	if w.of(a).shared {
 		return false, nil
 	}
 	var readers, snapshots []*Node
@@ -164,7 +167,8 @@ func (g *Graph) claim(a *Node, place *Layout, positions *Node, sources ...*Node)
 			snapshots = append(snapshots, view)
 		} else if (!w.reached(view) || w.of(view).shared) && view.layout.mayOverlap(place) {
 			readers = append(readers, view)
-			if elements += view.size(); elements >= a.size() || view.snapshot != nil {
+			elements += view.size()
+			if elements >= a.size() || view.snapshot != nil {
 				return false, nil
 			}
 		}

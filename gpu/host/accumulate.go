@@ -44,13 +44,15 @@ func accumulate[T simd.Number, A int64 | float64](e *Engine, w ir.Workspace, a i
 			combineByBin(a.Combiner, own, src[at:], numbers[at:min(at+histogramTask, end)])
 		}
 	})
-	if err = cutShort(err, w.Stop()); err != nil {
+	err = cutShort(err, w.Stop())
+	if err != nil {
 		return err
 	}
 	for half := int64(1); half < parts; half *= 2 {
 		for part := int64(0); part+half < parts; part += 2 * half {
 			for bin, more := range totals[(part+half)*a.Bins:][:a.Bins] {
-				if total := &totals[part*a.Bins+int64(bin)]; a.Combiner == ir.Adding {
+				total := &totals[part*a.Bins+int64(bin)]
+				if a.Combiner == ir.Adding {
 					*total += more
 				} else {
 					*total = extreme(a.Combiner == ir.Least, *total, more)

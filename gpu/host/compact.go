@@ -29,7 +29,8 @@ func (e *Engine) Compact(w ir.Workspace, t ir.Type, dst, src, mask *ir.Buffer, s
 		keep = keepPicked[int64]
 	}
 	return e.parallel(tasks, w.Stop(), func(_ int, task int64) {
-		if part := dst.Host[starts[task]*width : starts[task+1]*width]; src == nil {
+		part := dst.Host[starts[task]*width : starts[task+1]*width]
+		if src == nil {
 			keepPositions(ir.Elements[int64](part), task*taskSize, maskOf(task))
 		} else {
 			keep(part, src.Host[task*taskSize*width:], maskOf(task))

@@ -62,7 +62,8 @@ func (e *Engine) Alloc(size int64) (*ir.Buffer, error) {
 
 // Free gives the memory back.
 func (e *Engine) Free(b *ir.Buffer) {
-	if region := mmap.MMap(b.Host); b.Size >= mappedFrom {
+	region := mmap.MMap(b.Host)
+	if b.Size >= mappedFrom {
 		_ = region.Unmap() // fails only for a region that Alloc did not make
 	}
 	b.Host = nil

@@ -76,7 +76,8 @@ func runPasses[T complex64 | complex128](e *Engine, w ir.Workspace, passes []ir.
 			first := task * widest
 			width := int(min(columns-first, widest))
 			tile := tiles[worker][:width*int(p.Radix)]
-			if p.read(tile, first, width); p.Done > 1 {
+			p.read(tile, first, width)
+			if p.Done > 1 {
 				p.turn(tile, first, width)
 			}
 			transformColumns(tile, width, p.levels)

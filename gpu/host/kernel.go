@@ -53,7 +53,8 @@ func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
 		case ir.Convert:
 			s.block = ops.Converter(p.Instrs[in.Args[0]].Type, in.Type)
 		}
-		if s.access = k.accessOf(&in); s.block != nil {
+		s.access = k.accessOf(&in)
+		if s.block != nil {
 			k.blocks++
 		}
 		// A constant is filled once, so its register is its own.

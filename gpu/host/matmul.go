@@ -113,7 +113,8 @@ func (b *productBlock[T]) packRight(at int64, depth, width int) {
 				simd.Prefetch(ir.Bytes(src[b.parts*at+(int64(term)+packAhead*b.parts)*m.RowStride:][:min(width, 64)]))
 			}
 			line := src[b.parts*at+int64(term)*m.RowStride:][:width]
-			if simd.PackPanels(b.right[term*panel:], line, depth*panel); b.parts == 2 {
+			simd.PackPanels(b.right[term*panel:], line, depth*panel)
+			if b.parts == 2 {
 				timesI(m.Type, ir.Bytes(b.turned[:width]), ir.Bytes(line))
 				simd.PackPanels(b.right[(term+1)*panel:], b.turned[:width], depth*panel)
 			}

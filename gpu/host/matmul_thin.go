@@ -69,7 +69,8 @@ func addRows[T simd.Float](sums, left, right []T, s *simd.Strip) {
 			var factors [simd.FewRows]T
 			dst, count := sums[row*s.Columns:][:s.Columns], min(simd.FewRows, s.Depth-term)
 			for i := range count {
-				if factors[i] = left[row*s.LeftStride+(term+i)*s.TermStride]; count < simd.FewRows {
+				factors[i] = left[row*s.LeftStride+(term+i)*s.TermStride]
+				if count < simd.FewRows {
 					simd.AddScaled(dst, right[(term+i)*s.RightStride:], factors[i])
 				}
 			}

@@ -57,13 +57,15 @@ func (c *crew) help(worker int) {
 				continue
 			}
 			// A job that came just now has seen this goroutine as awake.
-			if c.awake[worker].Store(false); c.job.Load() == j || !c.awake[worker].CompareAndSwap(false, true) {
+			c.awake[worker].Store(false)
+			if c.job.Load() == j || !c.awake[worker].CompareAndSwap(false, true) {
 				return
 			}
 			continue
 		}
 		j.helping.Add(1)
-		if j.work(worker); j.helping.Add(-1) == 0 {
+		j.work(worker)
+		if j.helping.Add(-1) == 0 {
 			select {
 			case j.left <- struct{}{}:
 			default:
@@ -84,7 +86,8 @@ func (c *crew) wake(count int64) {
 // parallel runs tasks 0 to count-1 on all cores, and tells each which worker it is on. A task
 // should take between ten microseconds and a few milliseconds, since stop is heard between tasks.
 func (e *Engine) parallel(count int64, stop <-chan struct{}, task func(worker int, index int64)) error {
-	if e.passes++; count == 1 {
+	e.passes++
+	if count == 1 {
 		task(0, 0)
 		return nil
 	}

@@ -60,7 +60,8 @@ func summer[T int64 | float32 | float64, A int64 | float64](zero A) scanner[T, A
 		run: func(dst, src []T, stride int, before, total A) A {
 			sum := zero
 			for i := 0; i < len(src); i += stride {
-				if sum += A(src[i]); i < len(dst) {
+				sum += A(src[i])
+				if i < len(dst) {
 					dst[i] = T(before + (total + sum))
 				}
 			}
@@ -88,7 +89,8 @@ func extremeScanner[T simd.Number](combiner ir.Combiner, lowest, highest T) scan
 		run: func(dst, src []T, stride int, before, total T) T {
 			total = extreme(least, before, total)
 			for i := 0; i < len(src); i += stride {
-				if total = extreme(least, total, src[i]); i < len(dst) {
+				total = extreme(least, total, src[i])
+				if i < len(dst) {
 					dst[i] = total
 				}
 			}

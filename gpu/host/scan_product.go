@@ -32,7 +32,8 @@ func (e *Engine) scanProducts(w ir.Workspace, s ir.Scan) error {
 		combine:  func(a, b int64) int64 { return a * b },
 		run: func(dst, src []int64, stride int, before, total int64) int64 {
 			for i := 0; i < len(src); i += stride {
-				if total *= src[i]; i < len(dst) {
+				total *= src[i]
+				if i < len(dst) {
 					dst[i] = before * total
 				}
 			}
@@ -65,7 +66,8 @@ func realMultiplier[T float32 | float64]() scanner[T, scaled[float64]] {
 		combine:  timesReal,
 		run: func(dst, src []T, stride int, before, total scaled[float64]) scaled[float64] {
 			for i := 0; i < len(src); i += stride {
-				if total = timesReal(total, scaled[float64]{value: float64(src[i])}); i < len(dst) {
+				total = timesReal(total, scaled[float64]{value: float64(src[i])})
+				if i < len(dst) {
 					result := timesReal(before, total)
 					dst[i] = T(shiftReal(result.value, result.exponent))
 				}
@@ -105,7 +107,8 @@ func complexMultiplier[T complex64 | complex128]() scanner[T, scaled[complex128]
 		combine:  timesComplex,
 		run: func(dst, src []T, stride int, before, total scaled[complex128]) scaled[complex128] {
 			for i := 0; i < len(src); i += stride {
-				if total = timesComplex(total, scaled[complex128]{value: complex128(src[i])}); i < len(dst) {
+				total = timesComplex(total, scaled[complex128]{value: complex128(src[i])})
+				if i < len(dst) {
 					result := timesComplex(before, total)
 					dst[i] = T(shiftComplex(result.value, result.exponent))
 				}

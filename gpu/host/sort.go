@@ -94,7 +94,8 @@ func (s *sorting[K]) sortCachedRow(r *radixSorter[K], dst keyed[K], row []K) {
 	}
 	r.sort(dst, r.spareFor(dst))
 	if dst.positions == nil {
-		if s.coder.decode(dst.keys); lossy {
+		s.coder.decode(dst.keys)
+		if lossy {
 			s.coder.restore(dst.keys, row)
 		}
 	}

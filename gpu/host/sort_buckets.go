@@ -85,7 +85,8 @@ func (m bucketMap[K]) count(keys []K, counts *[maxBuckets]int) {
 //go:noinline
 func (m bucketMap[K]) deal(dst keyed[K], keys []K, first int, next *[maxBuckets]int) {
 	least, greatest, shift, ofCell := m.least, m.greatest, m.shift, m.ofCell
-	if dealt := dst.keys; dst.positions == nil {
+	dealt := dst.keys
+	if dst.positions == nil {
 		for _, key := range keys {
 			place := &next[ofCell[cellOf(key, least, greatest, shift)]%maxBuckets]
 			at := *place
@@ -170,7 +171,8 @@ func (s *sorting[K]) sortBuckets(dst keyed[K], starts []int) error {
 }
 
 func (s *sorting[K]) borrowSpare(like keyed[K]) (err error) {
-	if s.spare.keys, err = s.scratchKeys(len(like.keys)); err != nil || like.positions == nil {
+	s.spare.keys, err = s.scratchKeys(len(like.keys))
+	if err != nil || like.positions == nil {
 		return err
 	}
 	buffer, err := s.workspace.Scratch(int64(len(like.keys) * ir.I64.Size()))

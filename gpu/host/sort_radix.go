@@ -25,7 +25,8 @@ type keyed[K sortKey] struct {
 }
 
 func (k keyed[K]) slice(from, to int) keyed[K] {
-	if k.keys = k.keys[from:to]; k.positions != nil {
+	k.keys = k.keys[from:to]
+	if k.positions != nil {
 		k.positions = k.positions[from:to]
 	}
 	return k
@@ -52,7 +53,8 @@ func (r *radixSorter[K]) inPieces(k keyed[K], visit func(piece keyed[K])) bool {
 // spareFor gives room like k's.
 func (r *radixSorter[K]) spareFor(k keyed[K]) keyed[K] {
 	if n := len(k.keys); n > len(r.spare.keys) {
-		if r.spare.keys = make([]K, n+n/2); k.positions != nil {
+		r.spare.keys = make([]K, n+n/2)
+		if k.positions != nil {
 			r.spare.positions = make([]int64, n+n/2)
 		}
 	}
@@ -169,7 +171,8 @@ func (k keyed[K]) insertionSort() {
 		for ; at > 0 && k.keys[at-1] > key; at-- {
 			k.keys[at] = k.keys[at-1]
 		}
-		if k.keys[at] = key; k.positions != nil && at < i {
+		k.keys[at] = key
+		if k.positions != nil && at < i {
 			position := k.positions[i]
 			copy(k.positions[at+1:i+1], k.positions[at:i])
 			k.positions[at] = position

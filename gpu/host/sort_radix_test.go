@@ -16,7 +16,8 @@ func TestALongBucketHearsAStop(t *testing.T) {
 			bucket.keys[i] = uint64(i) * 0x9e3779b97f4a7c15
 		}
 		sorter := &radixSorter[uint64]{stop: stop}
-		if sorter.sort(bucket, sorter.spareFor(bucket)); slices.IsSorted(bucket.keys) == stopped {
+		sorter.sort(bucket, sorter.spareFor(bucket))
+		if slices.IsSorted(bucket.keys) == stopped {
 			t.Errorf("with stopped = %v, sorted is %v", stopped, stopped)
 		}
 	}

@@ -24,7 +24,8 @@ func (s *sorting[K]) selectInRows(job ir.Sort) (done bool, err error) {
 			}
 			first, last := int(job.Wanted[0]), int(job.Wanted[1])
 			selectRange(keys, first, last)
-			if s.coder.decode(keys[first : last+1]); last < n-1 {
+			s.coder.decode(keys[first : last+1])
+			if last < n-1 {
 				s.coder.decode(keys[n-1:])
 			}
 		}
@@ -43,7 +44,8 @@ func selectRange[K sortKey](keys []K, first, last int) {
 		pivot := max(min(a, b), min(max(a, b), c))
 		below := partition(keys, pivot)
 		if below == 0 && pivot != ^K(0) { // so that many equal keys are set apart too
-			if below = partition(keys, pivot+1); last < below {
+			below = partition(keys, pivot+1)
+			if last < below {
 				return
 			}
 		}

@@ -83,25 +83,29 @@ func (w *worker) register(index int, t ir.Type, n int) []byte {
 func (w *worker) locate(at int64, n int) {
 	dims, inner := &w.launch.Dims, w.kernel.program.Rank-1
 	var r row
-	if w.phase = -1; w.pattern.covers(at, n) {
+	w.phase = -1
+	if w.pattern.covers(at, n) {
 		w.phase = int(at % w.pattern.period)
 		at -= int64(w.phase)
 	}
 	for axis := inner; axis > 0; axis-- {
 		at, r.coordinates[axis] = at/dims[axis], at%dims[axis]
 	}
-	if r.coordinates[0], r.end = at, n; w.phase >= 0 {
+	r.coordinates[0], r.end = at, n
+	if w.phase >= 0 {
 		w.rows = append(w.rows[:0], r)
 		return
 	}
 	for w.rows = w.rows[:0]; ; r.start = r.end {
 		r.end = int(min(int64(n), int64(r.start)+dims[inner]-r.coordinates[inner]))
-		if w.rows = append(w.rows, r); r.end == n {
+		w.rows = append(w.rows, r)
+		if r.end == n {
 			return
 		}
 		r.coordinates[inner] = 0
 		for axis := inner - 1; axis >= 0; axis-- {
-			if r.coordinates[axis]++; r.coordinates[axis] < dims[axis] {
+			r.coordinates[axis]++
+			if r.coordinates[axis] < dims[axis] {
 				break
 			}
 			r.coordinates[axis] = 0
@@ -266,7 +270,8 @@ func (w *worker) store(at int64, n int) {
 	if p.Sink == ir.Store && !w.streams && w.kernel.steps[last].block != nil {
 		for i, out := range p.Outputs {
 			if int(out.Value) == last {
-				if final = w.direct(out.View, p.OutputType(i)); final != nil {
+				final = w.direct(out.View, p.OutputType(i))
+				if final != nil {
 					written = i
 				}
 				break

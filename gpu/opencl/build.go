@@ -36,7 +36,8 @@ func (b *build) hurry() {
 }
 
 func (b *build) wait(stop <-chan struct{}) error {
-	if b.hurry(); !b.ready() {
+	b.hurry()
+	if !b.ready() {
 		if err := b.waits.await(b.done, stop); err != nil {
 			return err
 		}
@@ -104,7 +105,8 @@ func (r *builder) begin(source string, run func(*build, string)) *build {
 		return b
 	}
 	b := &build{done: make(chan struct{}), urgent: make(chan struct{}), kernels: map[string]*cl.Kernel{}, waits: &r.waits}
-	if r.builds[source] = b; r.onSource != nil {
+	r.builds[source] = b
+	if r.onSource != nil {
 		r.onSource(source)
 	}
 	r.running.Go(func() {
@@ -130,7 +132,8 @@ func (r *builder) load(b *build, source string) bool {
 	if binary == nil {
 		return false
 	}
-	if b.program, b.err = r.context.BuildBinary(binary, r.options); b.err != nil {
+	b.program, b.err = r.context.BuildBinary(binary, r.options)
+	if b.err != nil {
 		return false
 	}
 	close(b.done)

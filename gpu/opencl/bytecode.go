@@ -31,7 +31,8 @@ func (e *Engine) startBytecode(mode BytecodeMode) {
 	b := &e.bytecode
 	b.Bytecode, b.mode = e.generator.Bytecode(e.device.Info.Doubles), mode
 	b.source = b.Source()
-	if b.cached = e.builder.cache.has(b.source); b.cached || mode == BytecodeOnly {
+	b.cached = e.builder.cache.has(b.source)
+	if b.cached || mode == BytecodeOnly {
 		e.prepareBytecode()
 	}
 }
@@ -51,15 +52,18 @@ func (k *fusedKernel) tryBytecode(source string, stop <-chan struct{}) (err erro
 	if b.build == nil || (!only && ((!b.cached && !b.build.ready()) || e.builder.cache.has(source))) {
 		return nil
 	}
-	if k.encoded = b.Encode(k.program, k.arguments); k.encoded == nil {
+	k.encoded = b.Encode(k.program, k.arguments)
+	if k.encoded == nil {
 		return nil
 	}
 	if b.words == nil {
-		if b.words, err = e.Alloc(clgen.BytecodeWords * 8); err != nil {
+		b.words, err = e.Alloc(clgen.BytecodeWords * 8)
+		if err != nil {
 			return err
 		}
 	}
-	if k.shared, err = b.build.kernel(clgen.KernelName, stop); only {
+	k.shared, err = b.build.kernel(clgen.KernelName, stop)
+	if only {
 		return err
 	}
 	k.build = e.builder.start(source) // which also serves if the bytecode kernel cannot be built
@@ -72,7 +76,8 @@ func (k *fusedKernel) adoptOwn(l *ir.Launch) {
 		return
 	}
 	if k.build.ready() || (k.launches >= firstLaunches && k.elements >= interpretedElements) {
-		if k.own, _ = k.build.kernel(clgen.KernelName, l.Stop); k.build.ready() {
+		k.own, _ = k.build.kernel(clgen.KernelName, l.Stop)
+		if k.build.ready() {
 			k.build = nil
 		}
 	}

@@ -106,7 +106,8 @@ func (c diskCache) trim() {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var total int64
 	for _, file := range files {
-		if total += file.Size(); total > c.limit {
+		total += file.Size()
+		if total > c.limit {
 			_ = os.Remove(filepath.Join(c.dir, file.Name()))
 		}
 	}

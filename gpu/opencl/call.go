@@ -42,7 +42,8 @@ func (e *Engine) inPieces(c call, stop <-chan struct{}, startAt func(firstGroup 
 			groups -= groups % atOnce
 			err = e.Finish()
 		}
-		if err = cmp.Or(err, startAt(first)); err != nil {
+		err = cmp.Or(err, startAt(first))
+		if err != nil {
 			return err
 		}
 		started := time.Now()

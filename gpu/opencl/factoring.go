@@ -76,7 +76,8 @@ func (e *Engine) choosePivots(w ir.Workspace, panel ir.Matrices, group int64) (m
 	if err != nil {
 		return nil, nil, err
 	}
-	if tops, err = w.Scratch(panel.Batch * width * width * int64(panel.Type.Size())); err != nil {
+	tops, err = w.Scratch(panel.Batch * width * width * int64(panel.Type.Size()))
+	if err != nil {
 		return nil, nil, err
 	}
 	slots, entrants := max(k.group, 2*ir.PanelWidth(panel.Type)), tops // the first round reads no entrants

@@ -45,7 +45,8 @@ func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
 		return k, nil
 	}
 	var err error
-	if k.own, err = e.builder.start(source).kernel(clgen.KernelName, stop); err == nil {
+	k.own, err = e.builder.start(source).kernel(clgen.KernelName, stop)
+	if err == nil {
 		k.build = nil
 		e.prepareBytecode()
 	}
@@ -76,7 +77,8 @@ func (k *fusedKernel) Run(l *ir.Launch) error {
 	units, chunksEach := k.arguments.Pack(l)
 	if kernel == nil {
 		kernel, setArguments, startAt = k.shared, k.setBytecodeArguments, k.startBytecodeAt
-		if items := k.encoded.Pack(l); k.program.Sink != ir.ReduceInner {
+		items := k.encoded.Pack(l)
+		if k.program.Sink != ir.ReduceInner {
 			units = items
 		}
 		if err := k.copyFrame(l); err != nil {

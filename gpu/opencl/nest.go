@@ -71,7 +71,8 @@ func (k *nestKernel) Run(w ir.Workspace, r *nest.Run) (exit int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		if resume = words[clgen.RecordResume]; resume == 0 || ir.Stopped(r.Stop) {
+		resume = words[clgen.RecordResume]
+		if resume == 0 || ir.Stopped(r.Stop) {
 			k.take(r.Frame, words, k.nest.Results...)
 			return int(words[clgen.RecordExit]), nil
 		}
@@ -83,11 +84,13 @@ func (k *nestKernel) setArguments(w ir.Workspace, r *nest.Run) (records *ir.Buff
 	const firstBuffer = 5
 	var values []int64
 	for _, input := range k.Inputs {
-		if values = append(values, int64(r.Frame[input][0])); k.nest.Type(input) == ir.C128 {
+		values = append(values, int64(r.Frame[input][0]))
+		if k.nest.Type(input) == ir.C128 {
 			values = append(values, int64(r.Frame[input][1]))
 		}
 	}
-	if records, err = w.Scratch(8 * int64(k.Words) * r.Plan.Groups); err != nil {
+	records, err = w.Scratch(8 * int64(k.Words) * r.Plan.Groups)
+	if err != nil {
 		return nil, err
 	}
 	errs := []error{k.setInputs(w, ir.Bytes(append(values, 0))), k.kernel.SetWord(1, uint64(records.Handle))} // they cannot be empty

@@ -40,10 +40,12 @@ func (e *Engine) scan(w ir.Workspace, s ir.Scan, ofTotals bool) error {
 	}
 
 	if parts > 1 {
-		if totals, err = w.Scratch(allParts * p.TotalSize); err != nil {
+		totals, err = w.Scratch(allParts * p.TotalSize)
+		if err != nil {
 			return err
 		}
-		if scanned, err = w.Scratch(allParts * p.TotalSize); err != nil {
+		scanned, err = w.Scratch(allParts * p.TotalSize)
+		if err != nil {
 			return err
 		}
 		if err := pass(1); err != nil {

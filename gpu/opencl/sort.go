@@ -48,7 +48,8 @@ func radixBuffers(w ir.Workspace, s ir.Sort) (elements, positions [2]*ir.Buffer,
 			*buffer, err = w.Scratch(s.Rows * s.Length * int64(t.Size()))
 		}
 	}
-	if borrow(&elements[1], s.Type); s.Positions {
+	borrow(&elements[1], s.Type)
+	if s.Positions {
 		borrow(&elements[0], s.Type)
 		borrow(&positions[1], ir.I64)
 	}

@@ -59,7 +59,8 @@ func (k *userKernel) Run(l ir.UserLaunch) error {
 	device, local := k.engine.device.cl, k.kernel.LocalMemory
 	var errs []error
 	for i, arg := range l.Arguments {
-		switch local += arg.Local; {
+		local += arg.Local
+		switch {
 		case arg.Buffer != nil:
 			errs = append(errs, k.kernel.SetWord(i, uint64(arg.Buffer.Handle)))
 		case arg.Bytes != nil:

@@ -49,7 +49,8 @@ func eachLevel(output data.Output, least, most float64, note func(string), visit
 			if math.IsNaN(x) {
 				return fmt.Errorf("element %d is nan, which this format cannot hold", position)
 			}
-			if position++; x < least || x > most {
+			position++
+			if x < least || x > most {
 				clipped++
 			}
 			visit(min(max(x, least), most))

@@ -67,8 +67,11 @@ func Load(ctx context.Context, path string, options Options) (loaded Loaded, err
 	if path == Standard {
 		path = "stdin"
 		loaded.Contents, err = loadPipe(ctx, options.Stdin, path, options)
-	} else if loaded.file, err = os.Open(path); err == nil {
-		loaded.Contents, err = loadFile(ctx, loaded.file, options)
+	} else {
+		loaded.file, err = os.Open(path)
+		if err == nil {
+			loaded.Contents, err = loadFile(ctx, loaded.file, options)
+		}
 	}
 	if err != nil {
 		loaded.Close()

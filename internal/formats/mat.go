@@ -119,7 +119,8 @@ func (e *matElements) next() (kind uint32, body []byte) {
 		return 0, nil
 	}
 	end := start + length
-	if body = e.rest[start:end]; kind != miCompressed {
+	body = e.rest[start:end]
+	if kind != miCompressed {
 		end = min((end+7)/8*8, len(e.rest))
 	}
 	e.rest = e.rest[end:]
@@ -308,7 +309,8 @@ func (e *matElements) container(class, count int64, depth int) data.Column {
 	if class == mxStruct {
 		length := append(e.integers(), 0)[0]
 		_, names := e.next()
-		if e.expect(length > 0 || len(names) == 0, "a structure has no names"); len(names) == 0 {
+		e.expect(length > 0 || len(names) == 0, "a structure has no names")
+		if len(names) == 0 {
 			count = min(count, 1)
 		}
 		item = func() data.Column {

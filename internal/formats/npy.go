@@ -88,7 +88,8 @@ func parseNpyHeader(text string) (header storedArray, err error) {
 		return header, fmt.Errorf("the header is damaged: found %s, want descr, fortran_order and shape", data.Quote(strings.TrimSpace(text)))
 	}
 	header.fortran = order[1] == "True"
-	if header.element, err = parseStoredType(descr[1]); err != nil {
+	header.element, err = parseStoredType(descr[1])
+	if err != nil {
 		return header, err
 	}
 	header.shape, err = parseShape(shape[1])

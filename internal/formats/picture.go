@@ -112,7 +112,8 @@ type pixelReader struct {
 }
 
 func (r *pixelReader) Read(p []byte) (int, error) {
-	if bounds := r.picture.Bounds(); len(r.unread) == 0 {
+	bounds := r.picture.Bounds()
+	if len(r.unread) == 0 {
 		if r.y == bounds.Dy() {
 			return 0, io.EOF
 		}

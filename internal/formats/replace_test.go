@@ -16,7 +16,8 @@ func TestSaveKeepsLinksModesAndOwners(t *testing.T) {
 	folder := t.TempDir()
 	target, link := filepath.Join(folder, "target.csv"), filepath.Join(folder, "link.csv")
 	owner, group := os.Getuid(), os.Getgid()
-	if groups, _ := os.Getgroups(); owner == 0 {
+	groups, _ := os.Getgroups()
+	if owner == 0 {
 		owner, group = 1234, 5678
 	} else if len(groups) > 0 {
 		group = groups[len(groups)-1]

@@ -152,7 +152,8 @@ type lateInterrupt struct {
 
 func (c *lateInterrupt) Err() error {
 	err := c.Context.Err()
-	if c.checks--; c.checks == 0 {
+	c.checks--
+	if c.checks == 0 {
 		c.interrupt()
 		synctest.Wait() // for whatever the interrupt sets off
 	}
@@ -188,7 +189,8 @@ func TestAnInterruptedLoadDoesNotBlameTheFile(t *testing.T) {
 		path := filepath.Join(t.TempDir(), name)
 		saved(t, path, vectorOf("", 1, 2))
 		loaded, err := Load(ctx, path, Options{})
-		if loaded.Close(); err != nil && !errors.Is(err, context.Canceled) {
+		loaded.Close()
+		if err != nil && !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v, want the interrupt", name, err)
 		}
 	}

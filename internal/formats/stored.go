@@ -34,7 +34,8 @@ func (a storedArray) read(s source) (*data.Contents, error) {
 		if s.Skip != nil {
 			start = min(*s.Skip, total)
 		}
-		if a.shape[0] = total - start; s.Rows != nil {
+		a.shape[0] = total - start
+		if s.Rows != nil {
 			a.shape[0] = min(a.shape[0], *s.Rows)
 		}
 		// In Fortran order, the rows are a run in each column.

@@ -51,10 +51,12 @@ func readWAV(s source) (*data.Contents, error) {
 		}
 		err := binary.Read(s.from(at), order, &chunk)
 		at += int64(binary.Size(chunk))
-		switch length := int64(chunk.Length); string(chunk.Name[:]) {
+		length := int64(chunk.Length)
+		switch string(chunk.Name[:]) {
 		case "fmt ":
 			const subformatAt = 24
-			if err = binary.Read(s.from(at), order, &format); err == nil && format.Encoding == wavExtensible {
+			err = binary.Read(s.from(at), order, &format)
+			if err == nil && format.Encoding == wavExtensible {
 				var subformat uint32
 				err = binary.Read(s.from(at+subformatAt), order, &subformat)
 				format.Encoding = uint16(subformat)

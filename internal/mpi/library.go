@@ -45,11 +45,13 @@ func bind(lookup func(string) (uintptr, error)) (*library, error) {
 		"MPI_Test": &l.test, "MPI_Iallgather": &l.iallgather, "MPI_Ialltoall": &l.ialltoall, "MPI_Ibcast": &l.ibcast,
 		"MPI_Isend": &l.isend, "MPI_Irecv": &l.irecv, "sched_yield": &l.yield,
 	} {
-		if *address, err = lookup(name); err != nil {
+		*address, err = lookup(name)
+		if err != nil {
 			return nil, fmt.Errorf("the library is not MPI 3 or later: %w", err)
 		}
 	}
-	if l.constants, err = constantsOf(lookup); err != nil {
+	l.constants, err = constantsOf(lookup)
+	if err != nil {
 		return nil, err
 	}
 	return l, nil

@@ -73,12 +73,14 @@ func sendsTo(headers []header, rank int) bool {
 
 // round shows all ranks this one's header. Either some pairs can exchange while the rest wait, or all make the same call, or it fails on all.
 func (w *World) round(stop <-chan struct{}, call *Call, own header) (headers []header, pairs bool, err error) {
-	if headers, err = fromEach(w, stop, own); err != nil {
+	headers, err = fromEach(w, stop, own)
+	if err != nil {
 		return nil, false, err
 	}
 	for rank, h := range headers {
 		if sendsTo(headers, rank) {
-			if pairs = true; h.form != headers[h.to].form {
+			pairs = true
+			if h.form != headers[h.to].form {
 				return nil, false, w.disagreement(stop, call, headers, rank, h.to)
 			}
 		}

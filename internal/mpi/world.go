@@ -58,7 +58,8 @@ func (w *World) Start() error {
 
 func (w *World) join(l launch) (err error) {
 	defer dynamic.KeepSignalHandlers()()
-	if w.lib, err = openLibrary(l.libraries); err != nil {
+	w.lib, err = openLibrary(l.libraries)
+	if err != nil {
 		return err
 	}
 	rank, size := w.lib.start()

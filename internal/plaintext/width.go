@@ -30,7 +30,8 @@ func Shortened(line string, most int) string {
 		return line
 	}
 	for i, letter := range line {
-		if most -= letterWidth(letter); most < len("...") {
+		most -= letterWidth(letter)
+		if most < len("...") {
 			return line[:i] + "..."
 		}
 	}

@@ -19,7 +19,8 @@ type axis struct {
 
 func axisAround(data Interval, margin float64, log bool) axis {
 	const leastDecades = 1e-9 // on less, a tick's logarithm is too coarse to place it
-	if data = data.Spread(); log && data.HalfWidth() < leastDecades {
+	data = data.Spread()
+	if log && data.HalfWidth() < leastDecades {
 		data = data.widened(leastDecades)
 	}
 	return axis{Interval: data.widened(2 * margin * data.HalfWidth()), log: log}
@@ -155,7 +156,8 @@ func labels(values []float64) []string {
 		if x != 0 {
 			digits, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
 			power, _ := strconv.Atoi(exponent)
-			if s = digits; power != 0 {
+			s = digits
+			if power != 0 {
 				s += "e" + strconv.Itoa(power)
 			}
 		}

@@ -116,7 +116,8 @@ func (c *cells) series(v view, s Series, p pen) {
 		}
 	case Density:
 		for i, count := range s.Counts.Cells {
-			if at := v.place(s.Counts.centre(i)); (count > 0 && s.Scale == nil) || (s.Scale != nil && !math.IsNaN(count)) {
+			at := v.place(s.Counts.centre(i))
+			if (count > 0 && s.Scale == nil) || (s.Scale != nil && !math.IsNaN(count)) {
 				c.stroke(path{[]point{at}, count}, s, p)
 			}
 		}

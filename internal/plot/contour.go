@@ -50,7 +50,8 @@ func (m Surface) segments(height float64) (segments [][2]crossing) {
 			startsRising := false
 			for i, from := range corners[:4] {
 				to := corners[i+1]
-				switch sum += m.Heights[from] / 4; {
+				sum += m.Heights[from] / 4
+				switch {
 				case m.Heights[from] < height && m.Heights[to] >= height:
 					startsRising, around = startsRising || around == nil, append(around, crossing{from, to})
 				case m.Heights[from] >= height && m.Heights[to] < height:

@@ -44,7 +44,8 @@ func (f *Film) Add(s *Sheet) error {
 	}
 	const headerSize, loopForever = 13, "\x21\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 	frame := single.Bytes()[headerSize : single.Len()-1]
-	if f.frames++; f.frames == 1 {
+	f.frames++
+	if f.frames == 1 {
 		frame = slices.Concat(single.Bytes()[:headerSize], []byte(loopForever), frame)
 	}
 	_, err := f.To.Write(frame)

@@ -58,7 +58,8 @@ func (l Look) dashesAt(width float64) (lengths []float64) {
 func (p *page) linesAndDots(s Series, colour color.NRGBA) {
 	paths, width, lone := p.paths(s), cmp.Or(s.Width, lineWidth), 0
 	for i := range paths {
-		if paths[i].points = p.onPage(paths[i].points); len(paths[i].points) == 1 {
+		paths[i].points = p.onPage(paths[i].points)
+		if len(paths[i].points) == 1 {
 			lone++
 		}
 	}
@@ -104,7 +105,8 @@ func (p *page) whiskers(s Series, colour color.NRGBA) {
 			reach = point{0, halfCap}
 		}
 		for _, end := range bar.points {
-			if at := p.at(end.x, end.y); min(end.x, end.y, 1-end.x, 1-end.y) > inside {
+			at := p.at(end.x, end.y)
+			if min(end.x, end.y, 1-end.x, 1-end.y) > inside {
 				lines = append(lines, []point{{at.x - reach.x, at.y - reach.y}, {at.x + reach.x, at.y + reach.y}})
 			}
 		}

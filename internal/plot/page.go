@@ -127,7 +127,8 @@ func (p *page) at(across, up float64) point {
 
 // write shrinks a label to fit a width, and below a readable size cuts it short.
 func (p *page) write(l label, width float64) {
-	if l = p.fitted(l, width); l.text != "" {
+	l = p.fitted(l, width)
+	if l.text != "" {
 		p.text(l)
 	}
 }

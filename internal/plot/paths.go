@@ -187,7 +187,8 @@ func (a axis) ruler(covers Interval, cells, parts int, fromTop bool) ruler {
 
 // under gives an empty range beyond the grid.
 func (r ruler) under(part int) (start, end int) {
-	if part -= r.first; part < 0 || part >= r.parts || r.cells == 0 {
+	part -= r.first
+	if part < 0 || part >= r.parts || r.cells == 0 {
 		return 0, 0
 	}
 	if r.backward {

@@ -99,7 +99,8 @@ func (c *pngCanvas) text(l label) {
 		index, advance := c.face.glyph(r)
 		segments, _ := c.face.font.LoadGlyph(&c.face.buffer, index, fixed.I(em), nil) // the font is ours, and whole
 		for _, s := range segments {
-			switch x, y := place(s.Args[0]); s.Op {
+			x, y := place(s.Args[0])
+			switch s.Op {
 			case sfnt.SegmentOpMoveTo:
 				outline.MoveTo(x, y)
 			case sfnt.SegmentOpLineTo:

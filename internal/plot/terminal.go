@@ -68,7 +68,8 @@ func (t Terminal) Draw(s *Sheet) string {
 			}
 		}
 		for _, line := range lines {
-			if line = strings.TrimRight(line, " "); line != "" {
+			line = strings.TrimRight(line, " ")
+			if line != "" {
 				text.WriteString(line + "\n")
 			}
 		}
@@ -115,7 +116,8 @@ func (t Terminal) drawData(v view, cells *cells) (key []string) {
 	}
 	for i, s := range v.Series {
 		pen := t.pen(v.Figure, i)
-		if cells.series(v, s, pen); s.Label != "" {
+		cells.series(v, s, pen)
+		if s.Label != "" {
 			key = append(key, t.paint(pen.sample(s.Style), pen.colour, 0)+" "+shorten(s.Label, t.width()-sampleWidth-1))
 		}
 	}

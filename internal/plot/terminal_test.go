@@ -21,7 +21,8 @@ func awkwardFigures() []*Figure {
 					{Label: long, X: pair, Y: pair}, {Label: "dots", Style: Dots, X: pair, Y: pair},
 				}})
 			}
-			if span := (Interval{min(a, b), max(a, b)}); !math.IsNaN(a*0 + b*0) {
+			span := (Interval{min(a, b), max(a, b)})
+			if !math.IsNaN(a*0 + b*0) {
 				grid := Grid{Columns: 2, Rows: 1, Cells: []float64{0, 1}, X: span, Y: span}
 				image := &Image{Grid: grid, Scale: Scale{Values: span, Label: long}}
 				image.X, image.Y = Interval{-0.5, 1.5}, Interval{-0.5, 0.5}

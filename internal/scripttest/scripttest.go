@@ -141,7 +141,8 @@ func (c *testCase) run(t *testing.T, dev *gpu.Device, path string) string {
 	}
 	err = in.Run(t.Context(), path, c.program)
 	audit := in.Workspace().Audit()
-	if in.Close(); audit != nil {
+	in.Close()
+	if audit != nil {
 		return audit.Error()
 	}
 	if fault := c.checkError(err); fault != "" {

@@ -102,7 +102,8 @@ func (a *Arguments) Pack(l *ir.Launch) (units, chunksEach int64) {
 	chunks := a.setChunks(length)
 	w[wordWhole], w[wordPitch], w[wordStep], w[wordParts] = length/lanes, lanes, 1, l.Parts
 	if !a.aligned(l) || (length != row && row%lanes != 0) {
-		if w[wordWhole] = 0; a.spreads && length <= math.MaxInt32/2 {
+		w[wordWhole] = 0
+		if a.spreads && length <= math.MaxInt32/2 {
 			w[wordPitch], w[wordStep] = 1, chunks
 		}
 	}

@@ -17,7 +17,8 @@ type Encoded struct {
 // Pack fills Words with the launch that the program's Arguments hold. It gives the work-items that a sink other than an inner reduction needs.
 func (e *Encoded) Pack(l *ir.Launch) (items int64) {
 	copy(e.Words, e.arguments.Words)
-	if e.Words[wordKept], e.Words[wordCombined] = e.program.Extent(l); !e.program.Reduces() {
+	e.Words[wordKept], e.Words[wordCombined] = e.program.Extent(l)
+	if !e.program.Reduces() {
 		return e.Words[wordKept]
 	}
 	e.Words[wordIdentity] = int64(l.Scalars[len(l.Scalars)-1][0])
@@ -49,7 +50,8 @@ func (b *Bytecode) Encode(p *ir.Program, arguments *Arguments) *Encoded {
 		}
 	}
 	for i, out := range p.Outputs {
-		switch t := p.OutputType(i); p.Sink {
+		t := p.OutputType(i)
+		switch p.Sink {
 		case ir.Store:
 			e.access(codeStore, t, out.View, e.registers[out.Value]<<24)
 		case ir.Scatter:

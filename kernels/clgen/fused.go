@@ -143,7 +143,8 @@ func (f fused) spread(view uint16, whole bool) (first, offsets string) {
 	if !whole && f.crossesRows() {
 		return "0", fmt.Sprintf("(%s)(%s)", longv, f.position(view))
 	}
-	if offsets = fmt.Sprintf("convert_%s(apart)", longv); whole {
+	offsets = fmt.Sprintf("convert_%s(apart)", longv)
+	if whole {
 		offsets = f.laneNumbers(ir.I64)
 	}
 	switch f.program.Views[view] {

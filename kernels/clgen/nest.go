@@ -119,13 +119,15 @@ func (w *nestWriter) head() {
 	const mostArgumentWords, otherArguments = 128, 5
 	buffers, words := "", w.inputWords+otherArguments
 	for i, buffer := range w.Buffers {
-		if qualifier := map[bool]string{false: "const "}[buffer.Written]; buffer.Used {
+		qualifier := map[bool]string{false: "const "}[buffer.Written]
+		if buffer.Used {
 			words++
 			buffers += fmt.Sprintf(",\n    global %s%s *b%d", qualifier, w.elementType(buffer.Type), i)
 		}
 	}
 	inputs := "constant long *in"
-	if w.ByValue = words <= mostArgumentWords; w.ByValue {
+	w.ByValue = words <= mostArgumentWords
+	if w.ByValue {
 		w.linef("typedef struct { long word[%d]; } Inputs;\n#define in inputs.word", w.inputWords+1)
 		inputs = "Inputs inputs"
 	}
@@ -169,7 +171,8 @@ func (w *nestWriter) declare(registers []nest.Reg) {
 }
 
 func (w *nestWriter) conclude() {
-	if w.line("done:"); w.OneRecord {
+	w.line("done:")
+	if w.OneRecord {
 		w.linef("if (exit) record[%d] = %d;", RecordExit, nest.Abandoned)
 		return
 	}
@@ -198,7 +201,8 @@ func (w *nestWriter) numberPauses(block []*nest.Stmt, next int) int {
 		if s.Kind == nest.Loop && s.OfScript() {
 			next++
 		}
-		if next = w.numberPauses(s.Else, w.numberPauses(s.Body, next)); next > first {
+		next = w.numberPauses(s.Else, w.numberPauses(s.Body, next))
+		if next > first {
 			w.pauses[s] = [2]int{first, next - 1}
 		}
 	}
@@ -233,12 +237,14 @@ func (w *nestWriter) block(block []*nest.Stmt) {
 		case !pauses && !skipping && i < lastPause:
 			w.line("if (!resume) {")
 		}
-		if skipping = !pauses && i < lastPause; pauses {
+		skipping = !pauses && i < lastPause
+		if pauses {
 			w.linef("if (!resume || %s) {", w.resumesIn(s))
 		}
 		w.around = append(w.around, position{block, i})
 		w.statement(s)
-		if w.around = w.around[:len(w.around)-1]; pauses {
+		w.around = w.around[:len(w.around)-1]
+		if pauses {
 			w.line("}")
 		}
 	}
@@ -325,7 +331,8 @@ func (w *nestWriter) branches(s *nest.Stmt) {
 	}
 	w.linef("if (%s) {", condition)
 	w.block(s.Body)
-	if before, w.pending = w.pending, before; len(s.Else) > 0 {
+	before, w.pending = w.pending, before
+	if len(s.Else) > 0 {
 		w.line("} else {")
 		w.block(s.Else)
 	}

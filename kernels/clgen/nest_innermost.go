@@ -36,7 +36,8 @@ func (w *nestWriter) isRead(r nest.Reg, loop *nest.Stmt) bool {
 func (w *nestWriter) innermost(s *nest.Stmt) {
 	w.line("{")
 	w.linef("const int trips = min(max(%s, 0L), (long)((int)max(fuel, 0L) / %d));", w.operand(s.Args[1]), fuelOf(s))
-	switch w.guard.defers = w.canGoOn(s); {
+	w.guard.defers = w.canGoOn(s)
+	switch {
 	case w.guard.defers && s.Weight() <= lightGather:
 		w.line("#pragma unroll 16")
 	case !nest.Has(s.Body, nest.Loop):
@@ -44,10 +45,12 @@ func (w *nestWriter) innermost(s *nest.Stmt) {
 	}
 	w.line("for (int trip = 0; trip < trips; trip++) {")
 	w.linef("r%d = trip;", s.Dst)
-	if w.counted = s; w.guard.defers {
+	w.counted = s
+	if w.guard.defers {
 		w.line("int safe = 1;")
 	}
-	if w.block(s.Body); w.guard.defers {
+	w.block(s.Body)
+	if w.guard.defers {
 		w.line("failed |= !safe;")
 	}
 	w.counted, w.guard = nil, guard{}

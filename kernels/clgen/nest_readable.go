@@ -31,7 +31,8 @@ func (g *Generator) Readable(n *nest.Nest, p *nest.Plan) string {
 		} else {
 			name = n.Buffers[number].Name
 		}
-		switch name = strings.ReplaceAll(name, " ", "_"); {
+		name = strings.ReplaceAll(name, " ", "_")
+		switch {
 		case name == "" || unicode.IsDigit(rune(name[0])) || strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }):
 			name = word
 		case taken[name]:

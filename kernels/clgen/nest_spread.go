@@ -99,7 +99,8 @@ func (w *nestWriter) spread(shape nest.Spread) {
 	}
 	w.spreads = append(w.spreads, s)
 	w.joined(s, lengths)
-	if w.spreads = w.spreads[:s.level]; isRoot && w.Time != nil {
+	w.spreads = w.spreads[:s.level]
+	if isRoot && w.Time != nil {
 		w.line("if (item0 == end0 - 1) {")
 		w.recordVariables()
 		w.line("}")
@@ -188,7 +189,8 @@ func (w *nestWriter) gatherSurvivors(s *spread, isRoot bool) {
 	for _, writes := range []bool{true, false} {
 		at := 0
 		for i, survivor := range s.survivors {
-			if stamp := fmt.Sprintf("stamp%d_%d", s.level, survivor.Flag); writes {
+			stamp := fmt.Sprintf("stamp%d_%d", s.level, survivor.Flag)
+			if writes {
 				w.linef("if (%s && %[1]s == latest[%d]) {", stamp, stampsFrom+i)
 			} else {
 				w.linef("if ((%s = latest[%d])) {", stamp, stampsFrom+i)
@@ -198,7 +200,8 @@ func (w *nestWriter) gatherSurvivors(s *spread, isRoot bool) {
 				if !slices.Contains(w.Variables, r) {
 					continue
 				}
-				if at += 2; writes {
+				at += 2
+				if writes {
 					w.toWords(r, "shared", at-2)
 				} else {
 					w.linef("r%d = %s;", r, w.fromWords(w.Type(r), "shared", at-2))
@@ -206,7 +209,8 @@ func (w *nestWriter) gatherSurvivors(s *spread, isRoot bool) {
 			}
 			w.line("}")
 		}
-		if w.shared = max(w.shared, at); !writes || at > 0 {
+		w.shared = max(w.shared, at)
+		if !writes || at > 0 {
 			w.barrier()
 		}
 	}
@@ -286,7 +290,8 @@ func (w *nestWriter) await(next hazards) {
 }
 
 func (w *nestWriter) barrier() {
-	if clear(w.pending); w.plan.Lanes > 1 {
+	clear(w.pending)
+	if w.plan.Lanes > 1 {
 		w.line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
 	}
 }

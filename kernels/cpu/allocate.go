@@ -30,7 +30,8 @@ func allocate(f *flat) []interval {
 	intervals := lifetimes(f)
 	var order []int
 	for r := range intervals {
-		if intervals[r].machine = inFrame; intervals[r].weight > 0 {
+		intervals[r].machine = inFrame
+		if intervals[r].weight > 0 {
 			order = append(order, r)
 		}
 	}

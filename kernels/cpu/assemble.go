@@ -68,7 +68,8 @@ func (a *assembler) operands(register int, p place) {
 	if short {
 		mode = 0x40
 	}
-	if a.bytes(byte(mode|register&7<<3|4), byte(p.scale<<6|p.index&7<<3|p.base&7)); short {
+	a.bytes(byte(mode|register&7<<3|4), byte(p.scale<<6|p.index&7<<3|p.base&7))
+	if short {
 		a.bytes(byte(p.offset))
 	} else {
 		a.int32(p.offset)
@@ -82,7 +83,8 @@ func extension(register int, p place) byte { return byte(register>>3<<2 | p.inde
 func (a *assembler) general(code, register int, p place) { a.withREX(0x48, code, register, p) }
 
 func (a *assembler) withREX(rex byte, code, register int, p place) {
-	if a.bytes(rex | extension(register, p)); code > 0xFF {
+	a.bytes(rex | extension(register, p))
+	if code > 0xFF {
 		a.bytes(byte(code >> 8))
 	}
 	a.bytes(byte(code))

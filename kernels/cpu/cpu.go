@@ -83,7 +83,8 @@ func (p *Program) thread(number int, r *nest.Run, aborted *atomic.Bool) *thread 
 }
 
 func (p *Program) run(t *thread) int {
-	if t.exit = nest.Finished; p.native != nil {
+	t.exit = nest.Finished
+	if p.native != nil {
 		p.native.run(t)
 	} else {
 		p.portable(t)
@@ -102,7 +103,8 @@ func (p *Program) Run(_ ir.Workspace, r *nest.Run) (exit int, err error) {
 		return p.runSideBySide(r)
 	}
 	t := p.thread(0, r, new(atomic.Bool))
-	if exit = p.run(t); exit != nest.Finished && p.nest.Time != nil {
+	exit = p.run(t)
+	if exit != nest.Finished && p.nest.Time != nil {
 		return nest.Abandoned, nil
 	}
 	copy(r.Frame, t.frame)
@@ -157,7 +159,8 @@ func (p *Program) runSideBySide(r *nest.Run) (exit int, err error) {
 		}
 		group.Go(func() { work(t) })
 	}
-	if group.Wait(); aborted.Load() {
+	group.Wait()
+	if aborted.Load() {
 		return nest.Abandoned, err
 	}
 	copy(r.Frame, results)

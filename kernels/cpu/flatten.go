@@ -98,7 +98,8 @@ func flatten(n *nest.Nest) *flat {
 }
 
 func (f *flat) add(r register) nest.Reg {
-	if f.registers = append(f.registers, r); r.wide {
+	f.registers = append(f.registers, r)
+	if r.wide {
 		f.registers = append(f.registers, r)
 		return nest.Reg(len(f.registers) - 2)
 	}
@@ -159,7 +160,8 @@ func (f *flat) statement(s *nest.Stmt) {
 		}
 		otherwise, end := f.label(), f.label()
 		f.emit(instruction{action: branch, test: move, args: s.Args, label: otherwise})
-		if f.block(s.Body); len(s.Else) > 0 {
+		f.block(s.Body)
+		if len(s.Else) > 0 {
 			f.emit(instruction{action: jump, label: end})
 		}
 		f.mark(otherwise)
@@ -196,7 +198,8 @@ func (f *flat) translate(s *nest.Stmt) (in instruction, native bool) {
 	in = instruction{dst: s.Dst, args: s.Args, typ: f.Type(s.Dst)}
 	switch s.Kind {
 	case nest.Apply, nest.Combine:
-		if in.code, in.typ = s.Op.Code(), f.WorkingType(s); s.Kind == nest.Combine {
+		in.code, in.typ = s.Op.Code(), f.WorkingType(s)
+		if s.Kind == nest.Combine {
 			in.args = []nest.Reg{s.Dst, s.Args[0]}
 		}
 		return in, hasInstruction(in.code, in.typ, false)
@@ -214,7 +217,8 @@ func (f *flat) translate(s *nest.Stmt) (in instruction, native bool) {
 		if !known {
 			place = [2]nest.Reg{f.buffers[s.Buffer], s.Args[0]}
 		}
-		if in.action, in.typ, in.args = load, f.Buffers[s.Buffer].Type, append(place[:], s.Args[1:]...); s.Kind == nest.Store {
+		in.action, in.typ, in.args = load, f.Buffers[s.Buffer].Type, append(place[:], s.Args[1:]...)
+		if s.Kind == nest.Store {
 			in.action = store
 		}
 	}
@@ -231,7 +235,8 @@ func (f *flat) callOut(s *nest.Stmt, run step) {
 	}
 	own := map[nest.Reg]bool{}
 	for inner := range nest.All(s) {
-		if own[inner.Dst] = inner.Kind != nest.Combine; inner.Kind == nest.Combine {
+		own[inner.Dst] = inner.Kind != nest.Combine
+		if inner.Kind == nest.Combine {
 			in.args = append(in.args, inner.Dst)
 		}
 		in.args = append(in.args, slices.DeleteFunc(slices.Clone(inner.Args), func(r nest.Reg) bool { return own[r] })...)
@@ -258,7 +263,8 @@ func (f *flat) loop(s *nest.Stmt) {
 			if native {
 				f.branchIfLess(to, f.integer(blocksFrom), true, short)
 			}
-			if f.callOut(s, compileBlocks(f.Nest, s)); !native {
+			f.callOut(s, compileBlocks(f.Nest, s))
+			if !native {
 				return
 			}
 			f.emit(instruction{action: jump, label: f.ends[s]})

@@ -192,7 +192,8 @@ func (g *generator) test(in *instruction, kind action) int {
 	case in.typ > ir.I64:
 		return g.compareFloats(in)
 	}
-	if g.general(opCompare, g.held(in.args[0], rax), g.at(in.args[1])); kind == below {
+	g.general(opCompare, g.held(in.args[0], rax), g.at(in.args[1]))
+	if kind == below {
 		return ifBelow
 	}
 	return map[ops.Code]int{

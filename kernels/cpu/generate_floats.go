@@ -185,7 +185,8 @@ func (o operation) extreme(code ops.Code, dst, x, y int) {
 	}
 	o.arithmetic(vMin, spare0, x, inRegister(y))
 	o.arithmetic(vMin, spare2, y, inRegister(x))
-	if o.all(vOr, dst, spare0, inRegister(spare2)); code == ops.Maximum {
+	o.all(vOr, dst, spare0, inRegister(spare2))
+	if code == ops.Maximum {
 		o.all(vXor, dst, dst, o.signs(o.typ))
 	}
 }
@@ -206,7 +207,8 @@ func (g *generator) compareFloats(in *instruction) int {
 	case ops.Less, ops.LessEqual:
 		x, y = y, x
 	}
-	if o.all(vOrder, g.held(x, spare1), 0, g.at(y)); in.code == ops.Less || in.code == ops.Greater {
+	o.all(vOrder, g.held(x, spare1), 0, g.at(y))
+	if in.code == ops.Less || in.code == ops.Greater {
 		return ifAbove
 	}
 	return ifNotBelow
@@ -242,7 +244,8 @@ func (o operation) onIntLanes(code ops.Code, dst, x int, y place) {
 	case ops.Equal, ops.NotEqual:
 		test = after38(vEqualInts)
 	}
-	switch o.vex(test, true, spare0, greater, inRegister(lesser)); code {
+	o.vex(test, true, spare0, greater, inRegister(lesser))
+	switch code {
 	case ops.Minimum, ops.Maximum:
 		o.vex(after3A(vBlend), true, dst, x, y, spare0<<4)
 	case ops.LessEqual, ops.GreaterEqual, ops.NotEqual:
@@ -339,7 +342,8 @@ func (g *generator) loadLanes(in *instruction, first place, dst int) {
 			g.general(opAddress, rax, next)
 			g.general(opAddress, rax, next)
 		}
-		if g.vex(single(vLoad, in.typ), false, to, 0, here); in.typ == ir.F32 {
+		g.vex(single(vLoad, in.typ), false, to, 0, here)
+		if in.typ == ir.F32 {
 			g.vex(after3A(vInsert), false, to, to, next, 1<<4)
 		} else {
 			g.vex(packed(vLoadHigh, ir.F64), false, to, to, next)
@@ -357,7 +361,8 @@ func (g *generator) fold(in *instruction) {
 	const vShuffle32, swapPairs, swapNeighbours = 0x04, 0b01_00_11_10, 0b10_11_00_01
 	o, x := operation{g, in.typ, true}, g.held(in.args[0], spare0)
 	for round := range 2 {
-		switch g.vex(packed(vMove, ir.F32), true, spare1, 0, inRegister(x)); {
+		g.vex(packed(vMove, ir.F32), true, spare1, 0, inRegister(x))
+		switch {
 		case in.typ == ir.F32:
 			g.vex(after3A(vShuffle32), false, spare2, 0, inRegister(x), []byte{swapPairs, swapNeighbours}[round])
 		case round == 0:
@@ -365,7 +370,8 @@ func (g *generator) fold(in *instruction) {
 		default:
 			o.all(vUnpackHigh, spare2, x, inRegister(x))
 		}
-		switch x = spare0; {
+		x = spare0
+		switch {
 		case in.typ == ir.I64:
 			o.onIntLanes(in.code, x, spare1, inRegister(spare2))
 		case floatOpcode(in.code) != 0:

@@ -82,7 +82,8 @@ func (g *generator) shift(in *instruction, dst int) {
 	}
 	g.general(opLoad, rcx, g.at(in.args[1]))
 	if count := &g.registers[in.args[1]]; count.Role != nest.Constant || count.Value[0] > longest {
-		if g.immediate(compareImmediate, inRegister(rcx), longest); in.code == ops.ShiftLeft {
+		g.immediate(compareImmediate, inRegister(rcx), longest)
+		if in.code == ops.ShiftLeft {
 			g.general(opMoveIf|ifAbove, dst, home(g.integer(0)))
 		} else {
 			g.general(opMoveIf|ifAbove, rcx, home(g.integer(longest)))
@@ -113,7 +114,8 @@ func (g *generator) divide(in *instruction, dst int) {
 		g.general(opAdd, rdx, g.at(in.args[1]))
 		g.immediate(addImmediate, inRegister(rax), -1)
 	}
-	if g.assembler.mark(done); in.code == ops.FloorDiv {
+	g.assembler.mark(done)
+	if in.code == ops.FloorDiv {
 		g.fetch(in.dst, dst, inRegister(rax))
 	} else {
 		g.fetch(in.dst, dst, inRegister(rdx))

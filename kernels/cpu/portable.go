@@ -39,7 +39,8 @@ func compileScalar(n *nest.Nest, s *nest.Stmt, inner func(*nest.Stmt) step) step
 		}
 		return sequence(steps)
 	}
-	switch body, otherwise := block(s.Body), block(s.Else); s.Kind {
+	body, otherwise := block(s.Body), block(s.Else)
+	switch s.Kind {
 	case nest.Check:
 		holds := s.Args[0]
 		return func(t *thread) *nest.Stmt {
@@ -87,7 +88,8 @@ func compileLoop(n *nest.Nest, s *nest.Stmt, body step) step {
 	weight, pauses := 8*s.Weight(), s.OfScript() && s != n.Time
 	return func(t *thread) *nest.Stmt {
 		for i, end := t.frame.Int(s.Args[0]), t.frame.Int(s.Args[1]); i < end; i++ {
-			if t.fuel -= weight; t.fuel < 0 && pauses && t.interrupted() {
+			t.fuel -= weight
+			if t.fuel < 0 && pauses && t.interrupted() {
 				t.exit = s.Exit
 				return n.Root
 			}
@@ -149,7 +151,8 @@ func compileEffect(n *nest.Nest, s *nest.Stmt) step {
 }
 
 func uniform(t ir.Type, dst []byte, f nest.Frame, s *nest.Stmt, first int64) {
-	if seed, stream := f[s.Args[0]][0], f[s.Args[1]][0]; t == ir.F32 {
+	seed, stream := f[s.Args[0]][0], f[s.Args[1]][0]
+	if t == ir.F32 {
 		simd.Uniform(ir.Elements[float32](dst), seed, stream, uint64(first))
 	} else {
 		simd.Uniform(ir.Elements[float64](dst), seed, stream, uint64(first))

@@ -11,7 +11,8 @@ import (
 func compileRecurse(n *nest.Nest, s *nest.Stmt) step {
 	f := n.Recursion
 	return func(t *thread) *nest.Stmt {
-		if t.fuel -= int64(len(t.frame)); int64(len(t.stack)/len(t.frame)) >= t.frame.Int(n.Limit) || (t.fuel < 0 && t.interrupted()) {
+		t.fuel -= int64(len(t.frame))
+		if int64(len(t.stack)/len(t.frame)) >= t.frame.Int(n.Limit) || (t.fuel < 0 && t.interrupted()) {
 			t.exit = f.Exit
 			return n.Root
 		}

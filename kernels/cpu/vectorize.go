@@ -142,7 +142,8 @@ func (v *vectorLoop) statement(s *nest.Stmt) {
 			in.args[i] = v.scalar(in.args[i])
 		}
 	}
-	switch in.wide = true; {
+	in.wide = true
+	switch {
 	case s.Kind == nest.Store:
 	case s.Kind == nest.Combine:
 		in.dst, in.args[0] = v.vectors[s.Dst], v.vectors[s.Dst]

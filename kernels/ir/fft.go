@@ -55,7 +55,8 @@ func FFTPasses(w Workspace, dst, src *Buffer, bytes, length int64) ([]FFTPass, e
 	passes, targets := make([]FFTPass, len(radices)), [2]*Buffer{dst}
 	if len(passes) > 1 {
 		var err error
-		if targets[1], err = w.Scratch(bytes); err != nil {
+		targets[1], err = w.Scratch(bytes)
+		if err != nil {
 			return nil, err
 		}
 	}

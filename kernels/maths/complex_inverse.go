@@ -52,7 +52,8 @@ func (kind arc) ofRecip(z complex128) complex128 {
 		w = complex(real(w), imag(z))
 	}
 	gap := 1 - math.Abs(real(w))
-	if x, y := real(z), imag(z); size > 0.5 && size < 2 {
+	x, y := real(z), imag(z)
+	if size > 0.5 && size < 2 {
 		gap = squaresPlus(x, y, -math.Abs(x)) / (x*x + y*y)
 	}
 	result := kind.of(w, gap)

@@ -159,7 +159,8 @@ func solvable(terms []unknown, total int64) bool {
 		}
 		t := terms[0]
 		for x := max(t.least, (total-most)/t.factor); x <= min(t.most, (total-least)/t.factor); x++ {
-			if trials++; trials > mostTrials || search(terms[1:], total-x*t.factor) {
+			trials++
+			if trials > mostTrials || search(terms[1:], total-x*t.factor) {
 				return true
 			}
 		}

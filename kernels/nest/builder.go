@@ -165,7 +165,8 @@ func (b *Builder) value(key valueKey, arity int, outermost *block) Reg {
 		outermost = b.open[outermost.depth+1]
 	}
 	s.Dst = b.register(Register{Type: key.typ}, outermost)
-	if b.facts[s.Dst].data = data; constant {
+	b.facts[s.Dst].data = data
+	if constant {
 		b.Nest.Evaluate(s, b.folding)
 		return b.Scalar(key.typ, b.folding[s.Dst])
 	}

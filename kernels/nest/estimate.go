@@ -105,7 +105,8 @@ func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
 	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), hidden: make([]bool, len(f))}
 	for _, s := range n.sizing {
 		hidden := s.Kind > Copy && s.Kind != Loop || slices.ContainsFunc(s.Args, func(r Reg) bool { return e.hidden[r] })
-		if e.hidden[s.Dst] = hidden || s.Kind == Uniform; s.Kind != Loop {
+		e.hidden[s.Dst] = hidden || s.Kind == Uniform
+		if s.Kind != Loop {
 			if !e.hidden[s.Dst] {
 				n.Evaluate(s, e.frame)
 			}

@@ -126,7 +126,8 @@ func unlessWrapping(lo, hi float64) (float64, float64) {
 func (b *Builder) difference(x, y Reg) (lo, hi float64) {
 	xLo, xHi := b.Bounds(x)
 	yLo, yHi := b.Bounds(y)
-	if lo, hi = xLo-yHi, xHi-yLo; max(-xLo, xHi, -yLo, yHi) > 0x1p53 {
+	lo, hi = xLo-yHi, xHi-yLo
+	if max(-xLo, xHi, -yLo, yHi) > 0x1p53 {
 		if x == y {
 			return 0, 0
 		}
@@ -208,18 +209,21 @@ func (b *Builder) boundResult(r Reg, code ops.Code, args []Reg) {
 	case ops.Mod:
 		lo, hi = min(yLo, 0), max(yHi, 0)
 	case ops.ShiftRight, ops.Rem:
-		if lo, hi = min(xLo, 0), max(xHi, 0); code == ops.ShiftRight && yLo > 0 {
+		lo, hi = min(xLo, 0), max(xHi, 0)
+		if code == ops.ShiftRight && yLo > 0 {
 			hi = math.Floor(math.Ldexp(hi, -int(min(yLo, 63))))
 		}
 	case ops.FloorDiv:
-		if lo, hi = -xSize, xSize; xLo >= 0 && yLo >= 0 {
+		lo, hi = -xSize, xSize
+		if xLo >= 0 && yLo >= 0 {
 			lo = 0
 		}
 	case ops.BitNot:
 		lo, hi = -xHi-1, -xLo-1
 	case ops.BitAnd, ops.BitOr, ops.BitXor:
 		_, bits := math.Frexp(max(xSize, ySize))
-		if lo, hi = -math.Ldexp(1, bits), math.Ldexp(1, bits)-1; xLo >= 0 && yLo >= 0 {
+		lo, hi = -math.Ldexp(1, bits), math.Ldexp(1, bits)-1
+		if xLo >= 0 && yLo >= 0 {
 			lo = 0
 		}
 		for _, operand := range [][2]float64{{xLo, xHi}, {yLo, yHi}} {

@@ -242,7 +242,8 @@ func (n *Nest) Evaluate(s *Stmt, f Frame) {
 	case Copy:
 		f[s.Dst] = f[s.Args[0]]
 	case Below:
-		if f.SetInt(s.Dst, 0); f[s.Args[0]][0] < f[s.Args[1]][0] {
+		f.SetInt(s.Dst, 0)
+		if f[s.Args[0]][0] < f[s.Args[1]][0] {
 			f.SetInt(s.Dst, 1)
 		}
 	default:

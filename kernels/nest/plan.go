@@ -125,7 +125,8 @@ type planner struct {
 func (e *Estimate) Plan(s Situation) *Plan {
 	p := &planner{Estimate: e, Situation: s}
 	best := p.fastest(e.nest.Root)
-	if best.StepTime = p.stepped(e.nest.Root); e.nest.Time != nil {
+	best.StepTime = p.stepped(e.nest.Root)
+	if e.nest.Time != nil {
 		best.StepTime = p.steppedElementwise()
 	}
 	if math.IsInf(best.Time, 1) || (best.Time > best.StepTime && !s.Insist) {
@@ -144,7 +145,8 @@ func (p *planner) fastest(root *Stmt) *Plan {
 		if plan.Tentative {
 			copied = p.Written
 		}
-		if plan.Time += (2*copied + p.Pending) * p.byteTime(); plan.Time >= best.Time {
+		plan.Time += (2*copied + p.Pending) * p.byteTime()
+		if plan.Time >= best.Time {
 			return
 		}
 		needs := copied + p.Pending + p.scratch(plan)
@@ -162,7 +164,8 @@ func (p *planner) fastest(root *Stmt) *Plan {
 	if p.Spread {
 		onDevice = p.Kernels && (p.Doubles || (p.GPU && !p.nest.needsDoubles())) && (p.Atomics || !p.nest.hasAtomics())
 	}
-	if onDevice = onDevice && !p.OnProcessor; !onDevice || (!p.Insist && p.meanWidth(root) < narrowStep) {
+	onDevice = onDevice && !p.OnProcessor
+	if !onDevice || (!p.Insist && p.meanWidth(root) < narrowStep) {
 		for _, plan := range p.onProcessor(root) {
 			consider(plan)
 		}
@@ -172,7 +175,8 @@ func (p *planner) fastest(root *Stmt) *Plan {
 		sizes = []int64{256}
 	}
 	for i, lanes := range sizes {
-		if p.lanes = min(lanes, p.Lanes); onDevice && (i == 0 || lanes <= p.Lanes) {
+		p.lanes = min(lanes, p.Lanes)
+		if onDevice && (i == 0 || lanes <= p.Lanes) {
 			for _, plan := range p.onDevice(root) {
 				consider(plan)
 			}
@@ -348,10 +352,12 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 			p.spreads[root] = Spread{Loops: loops}
 			return p.byItems(loops, groups)
 		})
-		if plan := plans[len(plans)-1]; oneEach { // as many as fill the device, which is the least that a launch should have
+		plan := plans[len(plans)-1]
+		if oneEach { // as many as fill the device, which is the least that a launch should have
 			plan.OneEach, plan.Groups = true, p.Units*groupsPerUnit*256/p.lanes
 		}
-		if groups = min(max(int64(count), 1), most); last.OfScript() && p.lanes > 1 {
+		groups = min(max(int64(count), 1), most)
+		if last.OfScript() && p.lanes > 1 {
 			add(Grid, groups, func() float64 {
 				p.spreads[root] = Spread{Loops: loops, Groups: true}
 				each := p.groupIteration(last)

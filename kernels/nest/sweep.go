@@ -59,7 +59,8 @@ func (s *sweeper) mark(block []*Stmt) (some bool) {
 		}
 		if !s.live[stmt] && (body || otherwise || s.matters(stmt)) {
 			s.live[stmt], s.changed = true, true
-			if s.need(stmt.Args...); stmt.Kind == Load {
+			s.need(stmt.Args...)
+			if stmt.Kind == Load {
 				s.buffers[stmt.Buffer] = true
 			}
 		}

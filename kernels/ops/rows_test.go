@@ -23,7 +23,8 @@ func TestRowsAreComplete(t *testing.T) {
 	for _, op := range table.Ops() {
 		for _, name := range append([]string{op.Name}, op.Aliases...) {
 			// Calls ignore underscores.
-			if name = strings.ReplaceAll(name, "_", ""); taken[name] {
+			name = strings.ReplaceAll(name, "_", "")
+			if taken[name] {
 				t.Errorf("%s: the spelling %s is taken", op.Name, name)
 			}
 			taken[name] = true
@@ -69,7 +70,8 @@ func TestBlocksWorkInPlaceWithoutAllocating(t *testing.T) {
 				}
 				args := operands
 				args[i] = bytes.Clone(operands[i])
-				if block(args[i], args[0], args[1], args[2]); !bytes.Equal(args[i], want) {
+				block(args[i], args[0], args[1], args[2])
+				if !bytes.Equal(args[i], want) {
 					t.Errorf("%s on %s goes wrong when it overwrites operand %d", op.Name, typ, i)
 				}
 			}

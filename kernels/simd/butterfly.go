@@ -77,7 +77,8 @@ func oddButterfly(x []complex128, gap int, turns []complex128, roots *[3]complex
 	for k := 1; k <= size/2; k++ {
 		even, odd, steps := first, complex128(0), 0
 		for j := range size / 2 {
-			if steps += k; steps >= size {
+			steps += k
+			if steps >= size {
 				steps -= size
 			}
 			root := roots[min(steps, size-steps)-1]

@@ -120,7 +120,8 @@ func ReflectColumn[T Float](x, u, w, v, p []T, a, b, c T) T {
 func PackPanels[T Number](dst, line []T, stride int) {
 	width := TileColumns[T]()
 	done, at := 0, 0
-	if _ = dst[(len(line)-1)/width*stride+width-1]; hasVectors() {
+	_ = dst[(len(line)-1)/width*stride+width-1]
+	if hasVectors() {
 		done = packPanels(ir.Bytes(line), ir.Bytes(dst), stride*int(unsafe.Sizeof(T(0)))) / int(unsafe.Sizeof(T(0)))
 		at = done / width * stride
 	}

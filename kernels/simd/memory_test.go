@@ -15,7 +15,8 @@ func TestStreamCopiesAtEveryAlignment(t *testing.T) {
 			got, want := make([]byte, 400), make([]byte, 400)
 			Stream(got[start:start+n], source)
 			Fence()
-			if copy(want[start:start+n], source); !bytes.Equal(got, want) {
+			copy(want[start:start+n], source)
+			if !bytes.Equal(got, want) {
 				t.Fatalf("%d bytes at %d", n, start)
 			}
 		}

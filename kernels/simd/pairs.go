@@ -21,7 +21,8 @@ func TimesI[T Float](dst, x []T) {
 
 // AddScaledPairs adds x times a complex number to dst. Its rounding depends on the processor.
 func AddScaledPairs[T Float](dst, x []T, re, im T) {
-	switch x = x[:len(dst)]; {
+	x = x[:len(dst)]
+	switch {
 	case !hasVectors():
 		for i := 1; i < len(dst); i += 2 {
 			dst[i-1], dst[i] = dst[i-1]+re*x[i-1]-im*x[i], dst[i]+re*x[i]+im*x[i-1]
@@ -41,7 +42,8 @@ func ImagParts[T Float](dst, x []T) { storeParts(dst, x, 1) }
 
 func storeParts[T Float](dst, x []T, part int) {
 	done := 0
-	switch x = x[:2*len(dst)]; {
+	x = x[:2*len(dst)]
+	switch {
 	case !hasVectors():
 	case isSingle[T]() && part == 0:
 		done = realPartsF32(as[float32](dst), as[float32](x))

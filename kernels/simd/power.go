@@ -11,7 +11,8 @@ import (
 // Pow stores x to the power y.
 func Pow[T Float](dst, x, y []T) {
 	f := wideRoutine{kind: generalPower}
-	if exponents := ir.Bytes(y[:len(dst)]); len(dst) > 1 && isShort(float64(y[0])) {
+	exponents := ir.Bytes(y[:len(dst)])
+	if len(dst) > 1 && isShort(float64(y[0])) {
 		if size := len(exponents) / len(dst); bytes.Equal(exponents[size:], exponents[:len(exponents)-size]) {
 			f.kind = oneShortPower
 		}
@@ -31,7 +32,8 @@ func isWholePower(y float64) bool { return y != 0 && isShort(y) && y == math.Tru
 
 func wholePowers(dst, x []float32, n int) {
 	done := 0
-	if size := max(n, -n); hasVectors() {
+	size := max(n, -n)
+	if hasVectors() {
 		done = wholePowerF32(dst, x, size, 1<<bits.Len(uint(size))>>1, n < 0)
 	}
 	for i := done; i < len(dst); i++ {
@@ -43,7 +45,8 @@ func wholePowers(dst, x []float32, n int) {
 func wholePower(x float64, n int) float64 {
 	power, size := x, max(n, -n)
 	for bit := 1 << bits.Len(uint(size)) >> 2; bit > 0; bit >>= 1 {
-		if power *= power; size&bit != 0 {
+		power *= power
+		if size&bit != 0 {
 			power *= x
 		}
 	}
@@ -148,7 +151,8 @@ func (f wideRoutine) singles(dst, x, y []float32) {
 }
 
 func storeWide[T Float](f wideRoutine, dst, x, y []T) {
-	switch x, y = x[:len(dst)], y[:len(dst)]; {
+	x, y = x[:len(dst)], y[:len(dst)]
+	switch {
 	case !hasVectors() || len(dst) < wideGroup:
 		for i := range dst {
 			dst[i] = T(f.of(float64(x[i]), float64(y[i])))

@@ -24,7 +24,8 @@ func TestWideRoutinesGiveTheBitsOfTheirScalarForms(t *testing.T) {
 		got, want := make([]float64, len(x)), []float64{0}
 		f(got, x, y)
 		for i := range got {
-			if f(want, x[i:], y[i:]); math.Float64bits(got[i]) != math.Float64bits(want[0]) && !(math.IsNaN(got[i]) && math.IsNaN(want[0])) {
+			f(want, x[i:], y[i:])
+			if math.Float64bits(got[i]) != math.Float64bits(want[0]) && !(math.IsNaN(got[i]) && math.IsNaN(want[0])) {
 				t.Errorf("%s of %v and %v is %v in a run, and %v alone", name, x[i], y[i], got[i], want[0])
 				return
 			}
@@ -59,7 +60,8 @@ func TestSinglePowersAreTheSameInARunAsAlone(t *testing.T) {
 		Pow(got, x, slices.Repeat([]float32{y}, len(x)))
 		for i := range x {
 			exact := float32(PowOf(float64(x[i]), float64(y)))
-			if Pow(want, x[i:], []float32{y}); !math.IsNaN(float64(exact)) && (got[i] != want[0] || got[i] != exact) {
+			Pow(want, x[i:], []float32{y})
+			if !math.IsNaN(float64(exact)) && (got[i] != want[0] || got[i] != exact) {
 				t.Errorf("%v^%v is %v in a run and %v alone, want %v", x[i], y, got[i], want[0], exact)
 			}
 		}

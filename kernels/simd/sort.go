@@ -30,7 +30,8 @@ func ToSortKeys[K Bits](dst, x []K) (lossy bool) {
 		if x[i] == sign {
 			lossy = true
 		}
-		if dst[i] = sign + (magnitude ^ negative) - negative; uint64(magnitude) > infinity {
+		dst[i] = sign + (magnitude ^ negative) - negative
+		if uint64(magnitude) > infinity {
 			dst[i], lossy = ^K(0), true
 		}
 	}

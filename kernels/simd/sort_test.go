@@ -17,13 +17,15 @@ func checkSortKeys[K Bits](t *testing.T, bitsOf func(float64) K) {
 		t.Errorf("keys are lossy or out of order: %x", keys)
 	}
 	zeroKey := keys[len(keys)/2]
-	if FromSortKeys(keys); !slices.Equal(keys, rising) {
+	FromSortKeys(keys)
+	if !slices.Equal(keys, rising) {
 		t.Errorf("got %x back, want %x", keys, rising)
 	}
 	for element, want := range map[K]K{signBit[K](): zeroKey, bitsOf(math.NaN()) | signBit[K](): ^K(0)} {
 		for at := range rising {
 			copy(keys, rising)
-			if keys[at] = element; !ToSortKeys(keys, keys) || keys[at] != want {
+			keys[at] = element
+			if !ToSortKeys(keys, keys) || keys[at] != want {
 				t.Errorf("%x at %d: not reported, or its key %x is not %x", element, at, keys[at], want)
 			}
 		}

@@ -43,7 +43,8 @@ func MultiplyStrip[T Float](dst, left, right []T, s *Strip) {
 func DotRows[T Float](dst, rows, x []T, stride int) {
 	dst, rows = dst[:FewRows], rows[:(FewRows-1)*stride+len(x)]
 	done := 0
-	switch clear(dst); {
+	clear(dst)
+	switch {
 	case !hasVectors():
 	case isSingle[T]():
 		done = dotRowsF32(as[float32](x), as[float32](rows), as[float32](dst), stride)

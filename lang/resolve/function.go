@@ -27,7 +27,8 @@ type Function struct {
 }
 
 func (f *Function) declare(name string, assigned bool) {
-	if f.Locals.add(name); assigned {
+	f.Locals.add(name)
+	if assigned {
 		f.assigned.add(name)
 	}
 }
@@ -113,7 +114,8 @@ func (f *Function) GivesUp(statement *lang.Node) (calls []*lang.Node, gone func(
 		return nil, nil
 	}
 	for n := values[0]; n.Kind == lang.Call; n = n.Kids[1] {
-		if calls = append(calls, n); len(n.Kids) == 1 {
+		calls = append(calls, n)
+		if len(n.Kids) == 1 {
 			break
 		}
 	}

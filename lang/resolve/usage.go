@@ -26,7 +26,8 @@ type region struct {
 func newRegion(usage *Usage) *region { return &region{Usage: usage} }
 
 func (r *region) read(name string) {
-	if r.Reads.add(name); !r.replaced.Has(name) {
+	r.Reads.add(name)
+	if !r.replaced.Has(name) {
 		r.LiveIn.add(name)
 	}
 }

@@ -46,12 +46,14 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 		}
 	}()
 	for _, s := range seeds {
-		if p.hasGaps = s.hasGaps; tp.has(s.of) {
+		p.hasGaps = s.hasGaps
+		if tp.has(s.of) {
 			p.add(s.of.Traced().Entry, s.value)
 		}
 	}
 	for p.current = len(tp.entries) - 1; p.current >= inputs; p.current-- {
-		if p.pullBack(); last {
+		p.pullBack()
+		if last {
 			tp.releaseFrom(tp.entries[p.current-1].saved)
 		}
 	}
@@ -59,7 +61,8 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 	results := make([]value.Value, inputs)
 	for i := range results {
 		p.settle(i)
-		if results[i] = value.Hold(t.ctx.Device, p.cotangents[i].value); results[i].Kind == value.UndefinedKind {
+		results[i] = value.Hold(t.ctx.Device, p.cotangents[i].value)
+		if results[i].Kind == value.UndefinedKind {
 			results[i] = p.zeros(tp.entries[i].form)
 		}
 	}
@@ -70,7 +73,8 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 func (p *pass) pullBack() {
 	e, c, g := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Graph()
 	p.at = e.at
-	if p.settle(p.current); c.value.Kind == value.UndefinedKind {
+	p.settle(p.current)
+	if c.value.Kind == value.UndefinedKind {
 		return
 	}
 	if ir.Stopped(g.Interrupted()) {

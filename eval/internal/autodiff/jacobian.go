@@ -108,7 +108,8 @@ func (d *differentiation) stacked(parts []value.Value, outer, inner form) value.
 		return parts[0]
 	}
 	for i, part := range parts {
-		if parts[i] = part.Settled(); inner.rank() == 0 { // brackets would round to the default type
+		parts[i] = part.Settled()
+		if inner.rank() == 0 { // brackets would round to the default type
 			parts[i] = d.recast(parts[i], form{whole.typ, []int{1}})
 		}
 	}

@@ -23,7 +23,8 @@ func (t *Tracer) mapped(at *value.CallSite, args []value.Value) (result value.Va
 	var shape graph.Shape
 	operands, typ := slices.Clone(args[1:]), ir.Bool
 	for i, x := range operands {
-		if operands[i] = x.Settled(); x.Kind != value.TracedKind && !operands[i].IsNumeric() {
+		operands[i] = x.Settled()
+		if x.Kind != value.TracedKind && !operands[i].IsNumeric() {
 			at.Fail("map: it applies %s to numbers and arrays, not to %s", fn.Name, x.Describe())
 		}
 		if x := operands[i].Primal(); x.Kind == value.ArrayKind {
@@ -68,7 +69,8 @@ func (s step) mapOver(fn *value.Function, operands []value.Value, whole form) va
 		}
 	}
 	results, err := fn.Code.Map(fn, operands, s.shape(whole.sizes), mapSteps{s})
-	if s.at.Check(err); len(results) == 1 {
+	s.at.Check(err)
+	if len(results) == 1 {
 		return results[0]
 	}
 	return value.OfTuple(results)

@@ -50,7 +50,8 @@ func matmul(c *call) {
 	}
 	// A vector is a row on the left and a column on the right.
 	matrices := func(p *pass, g value.Value) (_, x, y value.Value) {
-		if x, y = a, b; right.rank() == 1 {
+		x, y = a, b
+		if right.rank() == 1 {
 			g, y = p.withAxis(g, -1), p.withAxis(b, -1)
 		}
 		if left.rank() == 1 {
@@ -126,7 +127,8 @@ func det(c *call) {
 		if !p.everywhere(p.op(ops.NotEqual, r, number(0))) {
 			p.at.Fail("det: there is no derivative where it is 0")
 		}
-		if g = p.times(g, r); formOf(g).rank() > 0 {
+		g = p.times(g, r)
+		if formOf(g).rank() > 0 {
 			g = p.withAxis(p.withAxis(g, -1), -1)
 		}
 		return p.times(g, p.transposed(p.unchecked("inv", a)))

@@ -60,10 +60,12 @@ func reducing(needsValues bool, share func(r reduction, g value.Value) value.Val
 		}
 		c.by("x", func(p *pass, g value.Value) value.Value {
 			r := known
-			if r.pass = p; needsValues {
+			r.pass = p
+			if needsValues {
 				r.result = r.spread(r.result)
 			}
-			if g = share(r, r.spread(g)); r.skipsNaN && g.Kind != value.UndefinedKind {
+			g = share(r, r.spread(g))
+			if r.skipsNaN && g.Kind != value.UndefinedKind {
 				p.hasGaps = true
 				return r.only(r.present(), g)
 			}
@@ -92,7 +94,8 @@ func (r reduction) spread(results value.Value) value.Value {
 
 // total adds up terms as the reduction groups them, and spreads the sums. It leaves out what skipnan does.
 func (r reduction) total(terms value.Value) value.Value {
-	if terms = r.recast(terms, r.from); r.skipsNaN {
+	terms = r.recast(terms, r.from)
+	if r.skipsNaN {
 		terms = r.only(r.present(), terms)
 	}
 	switch {

@@ -163,7 +163,8 @@ type form struct {
 }
 
 func formOf(x value.Value) form {
-	switch x = x.Primal(); x.Kind {
+	x = x.Primal()
+	switch x.Kind {
 	case value.ArrayKind:
 		return form{x.Array().Type(), x.Array().Shape()}
 	case value.DeferredKind:

@@ -109,7 +109,8 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 	if e.Count == nest.Endless {
 		left = min(max(e.Next, 1), 1<<20)
 	}
-	if l.heat += min(left, 1<<40) * l.weight; l.heat < l.due && l.mode != Always {
+	l.heat += min(left, 1<<40) * l.weight
+	if l.heat < l.due && l.mode != Always {
 		return Outcome{Steps: left}, nil
 	}
 	for inOrder := false; ; inOrder = true {
@@ -162,11 +163,13 @@ func (l *Loop) worthwhile(r *run, left int) bool {
 
 func (l *Loop) outcome(r *run, exit int) Outcome {
 	out := Outcome{Next: int(r.Frame.Int(r.To))}
-	if out.Levels, out.Ended = r.Commit(exit); exit == nest.Finished {
+	out.Levels, out.Ended = r.Commit(exit)
+	if exit == nest.Finished {
 		l.iterations += min(out.Next-r.first, 1<<20)
 		return out
 	}
-	if out.Exit = &r.Exits[exit]; ir.Stopped(l.world.Graph().Interrupted()) {
+	out.Exit = &r.Exits[exit]
+	if ir.Stopped(l.world.Graph().Interrupted()) {
 		return out
 	}
 	l.exits, l.iterations = l.exits+1, l.iterations+out.Levels[0].Index-r.first

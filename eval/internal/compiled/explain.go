@@ -32,7 +32,8 @@ func (l *Loop) Explain(e *lower.Entry) string {
 	if e.Count == nest.Endless {
 		left = guessedRounds
 	}
-	if l.heat = left * l.weight; (l.heat < l.due && l.mode != Always) || !l.worthwhile(r, left) {
+	l.heat = left * l.weight
+	if (l.heat < l.due && l.mode != Always) || !l.worthwhile(r, left) {
 		return "It could be compiled, but at these sizes it is as fast step by step, with a launch or two for each statement.\n" + l.aboutInnerLoops()
 	}
 	text := "It is compiled. " + r.route() + "\n" + r.aboutLoops()

@@ -59,7 +59,8 @@ func (f *fuser) apply(op *ops.Op, args ...value.Value) value.Value {
 		return f.nowhere
 	}
 	result, err := f.steps.Apply(op, args)
-	if f.err = err; err != nil {
+	f.err = err
+	if err != nil {
 		return f.nowhere
 	}
 	return result
@@ -127,7 +128,8 @@ func (f *fuser) branch(s *nest.Stmt) {
 	then := f.active
 	f.active = f.logic(ops.And, before, f.apply(f.g.Table().Row(ops.Not), holds))
 	f.block(s.Else)
-	if f.active = f.logic(ops.Or, then, f.active); !nest.Has([]*nest.Stmt{s}, nest.Break) {
+	f.active = f.logic(ops.Or, then, f.active)
+	if !nest.Has([]*nest.Stmt{s}, nest.Break) {
 		f.active = before
 	}
 }

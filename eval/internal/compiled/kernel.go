@@ -105,7 +105,8 @@ func (r *run) mayStop() bool {
 
 func (k *Kernel) attempt(e *lower.Entry, how route, from, to int64) (r *run, exit int, err error) {
 	for {
-		if r = k.prepare(e, how, from, to); math.IsInf(r.plan.Time, 1) {
+		r = k.prepare(e, how, from, to)
+		if math.IsInf(r.plan.Time, 1) {
 			return nil, 0, r.tooLarge()
 		}
 		exit, err = r.execute()
@@ -150,7 +151,8 @@ func (k *Kernel) complete(e *lower.Entry) (*run, error) {
 				clear(k.programs)
 				continue
 			}
-			if _, streams := g.RandomState(); err == nil && r.Draws() {
+			_, streams := g.RandomState()
+			if err == nil && r.Draws() {
 				g.SetStreams(streams + 1)
 			}
 			return r, err
@@ -176,7 +178,8 @@ func (k *Kernel) diagnose(e *lower.Entry, how route, to int64) (*run, int, error
 	for how.trial = true; to-from > 1; {
 		checkpoint, middle := g.Checkpoint(), from+(to-from)/2
 		_, exit, err := k.attempt(e, how, from, middle)
-		switch g.ReleaseSince(checkpoint); {
+		g.ReleaseSince(checkpoint)
+		switch {
 		case err != nil:
 			return nil, 0, err
 		case exit == nest.Finished:
@@ -216,7 +219,8 @@ func (k *Kernel) RunParallel(e *lower.Entry) error {
 		if t == r.Count || t.Code == ops.None {
 			continue
 		}
-		if totals[r.Cell(t)], err = r.newValue(t); err != nil {
+		totals[r.Cell(t)], err = r.newValue(t)
+		if err != nil {
 			return err
 		}
 	}
@@ -242,7 +246,8 @@ func (r *run) newValue(t *lower.Total) (value.Value, error) {
 func (r *run) total(t *lower.Total) (x graph.Number, err error) {
 	g, partials := r.loop.world.Graph(), r.Arrays[t.Buffer]
 	if g.Info().Doubles { // else they were made on the processor, and are combined there
-		if partials, err = g.Fold(t.Code, partials, graph.AllAxes); err != nil {
+		partials, err = g.Fold(t.Code, partials, graph.AllAxes)
+		if err != nil {
 			return x, err
 		}
 	}

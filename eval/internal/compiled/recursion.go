@@ -27,10 +27,12 @@ func NewRecursion(world *lower.World, mode Mode, function lower.Loop) *Recursion
 
 // Call reports false if the interpreter is to make the call. The calls inside it may go so deep.
 func (c *Recursion) Call(fn *value.Function, args []value.Value, fromItself bool, depth int) (result value.Value, done bool) {
-	if c.calls++; !fromItself {
+	c.calls++
+	if !fromItself {
 		c.calls = 0
 	}
-	if c.heat++; c.givenUp || c.calls < 0 || (c.mode != Always && (c.calls < hotCalls || c.heat < firstCalls)) || c.world.Graph().Rehearses() {
+	c.heat++
+	if c.givenUp || c.calls < 0 || (c.mode != Always && (c.calls < hotCalls || c.heat < firstCalls)) || c.world.Graph().Rehearses() {
 		return result, false
 	}
 	if len(args) != len(fn.Code.Parameters) || slices.ContainsFunc(args, func(x value.Value) bool { return x.Kind != value.NumberKind }) {
@@ -38,7 +40,8 @@ func (c *Recursion) Call(fn *value.Function, args []value.Value, fromItself bool
 	}
 	r, _ := c.choose(&lower.Entry{Sequence: lower.Sequence{Ramp: library.Ramp{Count: 1}, Array: value.OfFunction(fn)}}, true)
 	// Moving arrays to the host for each call could cost far more than the call.
-	if c.givenUp = r == nil || (c.hasOwnMemory() && len(r.Nest.Buffers) > 0); c.givenUp {
+	c.givenUp = r == nil || (c.hasOwnMemory() && len(r.Nest.Buffers) > 0)
+	if c.givenUp {
 		return result, false
 	}
 	for i, x := range args {

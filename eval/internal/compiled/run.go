@@ -58,7 +58,8 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 	for i, a := range b.Arrays {
 		if buffer := &p.Nest.Buffers[i]; a != nil && buffer.Used {
 			bytes := float64(a.Bytes())
-			if s.Given += bytes; buffer.Owned {
+			s.Given += bytes
+			if buffer.Owned {
 				s.Written += bytes
 			}
 			switch {
@@ -113,7 +114,8 @@ func (r *run) execute() (exit int, err error) {
 	if g.RealEngine() != engine {
 		return 0, graph.ErrMoved
 	}
-	if r.Frame.SetInt(n.Limit, r.limit); r.plan.Route != nest.Processor {
+	r.Frame.SetInt(n.Limit, r.limit)
+	if r.plan.Route != nest.Processor {
 		r.Frame.SetInt(n.Limit, longestStep)
 	}
 	if n.Time != nil || n.Speculative {
@@ -122,7 +124,8 @@ func (r *run) execute() (exit int, err error) {
 	}
 	r.Start() // the arrays have their places now
 	err = g.RunAlgorithm(func(w ir.Workspace) (err error) {
-		if exit, err = kernel.Run(w, arguments); r.Abandons(exit) {
+		exit, err = kernel.Run(w, arguments)
+		if r.Abandons(exit) {
 			exit = nest.Abandoned
 		}
 		r.started = !errors.Is(err, ir.ErrOutOfMemory)
@@ -178,7 +181,8 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 		switch {
 		case a.Bytes() == 0:
 		case moves:
-			if memory[i], base, err = a.Mirror(buffer.Capacity == 0 && buffer.Used); err != nil {
+			memory[i], base, err = a.Mirror(buffer.Capacity == 0 && buffer.Used)
+			if err != nil {
 				return err
 			}
 		default:

@@ -155,7 +155,8 @@ func parseSignature(name, params string) *value.Signature {
 			if hasDefault {
 				p.Fallback = parseDefault(fallback)
 			}
-			if s.Parameters = append(s.Parameters, p); !keywordsOnly {
+			s.Parameters = append(s.Parameters, p)
+			if !keywordsOnly {
 				s.Positional++
 			}
 		}

@@ -121,7 +121,8 @@ func (c *Call) axes(name string, a *gpu.Array) []int {
 
 func (c *Call) axesAmong(axes []int, rank int, describe func() string) []int {
 	for i, axis := range axes {
-		if axes[i] = c.axisAmong(axis, rank, describe); slices.Contains(axes[:i], axes[i]) {
+		axes[i] = c.axisAmong(axis, rank, describe)
+		if slices.Contains(axes[:i], axes[i]) {
 			c.fail("axis %d is named twice", axes[i])
 		}
 	}

@@ -47,7 +47,8 @@ func derivativeBuiltins() []Builtin {
 
 // SignatureOf gives the parameters of a function, which a derivative shares with what it is of.
 func (l *library) SignatureOf(fn *value.Function) *value.Signature {
-	switch fn = fn.Root(); {
+	fn = fn.Root()
+	switch {
 	case fn.Code != nil:
 		return &fn.Code.Signature
 	case fn.Kernel != nil:
@@ -77,11 +78,15 @@ func derive(c *Call) value.Value {
 	for _, x := range wanted {
 		var i int
 		if x.Kind == value.StringKind {
-			if i = signature.Index(x.Text()); i < 0 {
+			i = signature.Index(x.Text())
+			if i < 0 {
 				c.fail("%s has no parameter %s%s", signature.Name, x.Text(), fault.Suggest(x.Text(), names))
 			}
-		} else if i = value.WholeNumber(c.at.Site, c.signature.Name+": wrt", x); i < 0 || (i >= len(names) && !signature.Variadic) {
-			c.fail("%s(%s) has no parameter %d; they count from 0", signature.Name, strings.Join(names, ", "), i)
+		} else {
+			i = value.WholeNumber(c.at.Site, c.signature.Name+": wrt", x)
+			if i < 0 || (i >= len(names) && !signature.Variadic) {
+				c.fail("%s(%s) has no parameter %d; they count from 0", signature.Name, strings.Join(names, ", "), i)
+			}
 		}
 		if slices.Contains(d.By, i) {
 			c.fail("wrt names parameter %d twice", i)

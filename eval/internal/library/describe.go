@@ -54,7 +54,8 @@ func (c *Call) describeText(coded value.Coded) []float64 {
 	coded = c.used(coded)
 	isMissing, missingWords := make([]bool, len(coded.Words)), 0
 	for i, word := range coded.Words {
-		if isMissing[i] = tabular.IsMissing(word); isMissing[i] {
+		isMissing[i] = tabular.IsMissing(word)
+		if isMissing[i] {
 			missingWords++
 		}
 	}

@@ -103,7 +103,8 @@ func (f *fitting) bound(name string, none float64) []float64 {
 
 func (f *fitting) predict(b value.Value) value.Value {
 	result := f.callBack(f.model, f.x, b)
-	if f.refuseTraced(result); !result.IsNumeric() || value.TypeOf(result).IsComplex() || !f.fitsData(result) {
+	f.refuseTraced(result)
+	if !result.IsNumeric() || value.TypeOf(result).IsComplex() || !f.fitsData(result) {
 		f.fail("%s must return real values in the shape of y (%s), not %s", f.model.Name, value.ArraySummary(f.y.Array()), result.Describe())
 	}
 	return result
@@ -133,7 +134,8 @@ func (f *fitting) checkStart() {
 }
 
 func (f *fitting) weighted(x value.Value) value.Value {
-	if x = f.convert(x, f.widestFloat()); f.has("sigma") {
+	x = f.convert(x, f.widestFloat())
+	if f.has("sigma") {
 		return f.apply(ops.Div, x, f.sigma)
 	}
 	return x
@@ -179,7 +181,8 @@ func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
 		return linear, true
 	}
 	if position, text := f.firstNotFinite(value.OfArray(rows)); position >= 0 {
-		if points := rows.Dim(1); f.steps == 1 {
+		points := rows.Dim(1)
+		if f.steps == 1 {
 			f.fail("at the start, the derivative of %s by %s is %s for y%s; choose another start", f.model.Name,
 				f.nameOf(position/points), text, subscriptsOf(position%points, f.y.Array().Shape()))
 		}

@@ -58,7 +58,8 @@ func printf(c *Call) value.Value {
 			break
 		}
 		var d directive
-		if d, layout = cutDirective(c, after); d.verb == '%' {
+		d, layout = cutDirective(c, after)
+		if d.verb == '%' {
 			plain.WriteByte('%')
 			continue
 		}

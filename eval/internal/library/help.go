@@ -23,7 +23,8 @@ func help(c *Call) value.Value {
 		page = c.ctx.Library.helpOnFunction(x.Function())
 	default:
 		name := c.want("name", "a function or a string", x.Kind == value.StringKind).Text()
-		if page = cmp.Or(c.ctx.HelpOn(strings.TrimSpace(name)), c.ctx.Library.listMatches(name)); page == "" {
+		page = cmp.Or(c.ctx.HelpOn(strings.TrimSpace(name)), c.ctx.Library.listMatches(name))
+		if page == "" {
 			c.fail("nothing matches %.40q%s", name, fault.Suggest(name, c.ctx.Library.Spellings()))
 		}
 	}
@@ -78,7 +79,8 @@ func (l *library) helpOnFunction(fn *value.Function) string {
 	if code := fn.Root().Code; code != nil {
 		lines := strings.Split(code.Source.Text[:code.Scope.Node.Offset], "\n")
 		for _, line := range slices.Backward(lines[:len(lines)-1]) {
-			if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#!") {
+			line = strings.TrimSpace(line)
+			if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#!") {
 				break
 			}
 			comment = "  " + strings.TrimPrefix(strings.TrimLeft(line, "#/"), " ") + "\n" + comment

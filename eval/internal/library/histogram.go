@@ -98,13 +98,15 @@ func (c *Call) binLimits(a *gpu.Array, low, high value.Value) (rebased *gpu.Arra
 			hi = max(lo, hi)
 		}
 		if high.IsReal() {
-			if hi = high.Re - origin; !low.IsReal() {
+			hi = high.Re - origin
+			if !low.IsReal() {
 				lo = min(lo, hi)
 			}
 		}
 	}
 	limits(0)
-	if a, origin = c.rebased(a, lo, hi); origin != 0 {
+	a, origin = c.rebased(a, lo, hi)
+	if origin != 0 {
 		limits(origin)
 	}
 	return a, lo, hi, origin

@@ -39,7 +39,8 @@ func mapFunction(c *Call) value.Value {
 		}
 	}
 	at := &value.CallSite{Site: c.at.Site}
-	if b := c.ctx.Library.Find(fn.Name); fn.Code == nil {
+	b := c.ctx.Library.Find(fn.Name)
+	if fn.Code == nil {
 		c.want("f", "a function of numbers", b.Op != nil || b.IsElementwise(len(c.rest)))
 		return c.ctx.Invoke(at, b, c.rest)
 	}

@@ -34,7 +34,8 @@ func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Val
 	launch := ir.UserLaunch{Arguments: make([]ir.UserArgument, len(parameters))}
 	var results []value.Value
 	for i, p := range parameters {
-		switch x := c.rest[i]; p.Space {
+		x := c.rest[i]
+		switch p.Space {
 		case ir.ByValue:
 			launch.Arguments[i].Bytes = c.kernelNumber(p, x)
 		case ir.LocalMemory:
@@ -45,12 +46,14 @@ func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Val
 			}
 		default:
 			a := c.kernelArray(p, i)
-			if launch.Arguments[i].Buffer = a.Buffer(); p.Space == ir.WrittenMemory {
+			launch.Arguments[i].Buffer = a.Buffer()
+			if p.Space == ir.WrittenMemory {
 				results = append(results, value.OfNode(a))
 			}
 		}
 	}
-	if launch.Size, launch.Group = c.grid(); at.Targets > 0 && at.Targets != len(results) {
+	launch.Size, launch.Group = c.grid()
+	if at.Targets > 0 && at.Targets != len(results) {
 		c.fail("it writes %s, not %d", fault.Plural(len(results), "array"), at.Targets)
 	}
 	c.check(g.RunAlgorithm(func(ir.Workspace) error { return kernel.Run(launch) }))
@@ -67,7 +70,8 @@ func (c *Call) grid() (size, group []int64) {
 		c.want(name, "one to three numbers", len(lengths) <= 3)
 		return lengths
 	}
-	if first := slices.IndexFunc(c.rest, func(x value.Value) bool { return x.Kind == value.ArrayKind }); c.has("size") {
+	first := slices.IndexFunc(c.rest, func(x value.Value) bool { return x.Kind == value.ArrayKind })
+	if c.has("size") {
 		size = read("size")
 	} else if first >= 0 {
 		size = []int64{int64(c.rest[first].Array().Size())}
@@ -101,7 +105,8 @@ func (c *Call) kernelType(p ir.UserParameter) cType {
 	if lanes, err := strconv.ParseInt(p.Type[len(name):], 10, 64); err == nil {
 		t.lanes = lanes
 	}
-	if t.size = map[string]int64{"char": 1, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8}[strings.TrimPrefix(name, "u")]; t.size == 0 {
+	t.size = map[string]int64{"char": 1, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8}[strings.TrimPrefix(name, "u")]
+	if t.size == 0 {
 		c.fail("%s has the type %s, which cannot be passed; use float, double, long or another of OpenCL's own", p.Name, p.Type)
 	}
 	return t

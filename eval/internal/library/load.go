@@ -87,7 +87,8 @@ func (ctx *Context) ReadFile(check func(error), path string, options formats.Opt
 	u := &uploader{Context: ctx, path: path, meter: meter, notes: loaded.Notes}
 	var total int64
 	loaded.Each(func(column *data.Column) {
-		if u.fitPrecision(column); column.Data != nil {
+		u.fitPrecision(column)
+		if column.Data != nil {
 			total += column.Bytes()
 		}
 	})

@@ -107,7 +107,8 @@ func (p *parameters) unflatten(vector value.Value) value.Value {
 		}
 		sizes := sizesOf(like)
 		part := p.part(vector.Array(), 0, next, ir.Product(sizes))
-		if next += ir.Product(sizes); len(sizes) > 0 {
+		next += ir.Product(sizes)
+		if len(sizes) > 0 {
 			part = p.convert(part, value.TypeOf(like))
 		}
 		return p.reshaped(part.Array(), sizes...)

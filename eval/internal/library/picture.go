@@ -199,7 +199,8 @@ func (c *Call) sheet(picture value.Value, resolution func(*plot.Sheet) plot.Reso
 			s.readOptions()
 			fills = append(fills, c.ctx.Library.Find(layer.Picture().Name).layer(s))
 		}
-		if drawings, sheet.Figures = append(drawings, d), append(sheet.Figures, &d.Figure); len(pictures) == 1 && sheet.Width == 0 {
+		drawings, sheet.Figures = append(drawings, d), append(sheet.Figures, &d.Figure)
+		if len(pictures) == 1 && sheet.Width == 0 {
 			sheet.Width, sheet.Height = d.width, d.height
 		}
 	}

@@ -39,7 +39,8 @@ func (s *sketch) readOptions() {
 	for i, axis := range []*plot.Axis{&s.X, &s.Y} {
 		name := "xy"[i : i+1]
 		axis.Label, axis.Log = cmp.Or(s.optionalText(name+"label"), axis.Label), s.flag("log"+name) || axis.Log
-		if axis.Dates = s.flag(name+"dates") || axis.Dates; s.has(name + "lim") {
+		axis.Dates = s.flag(name+"dates") || axis.Dates
+		if s.has(name + "lim") {
 			axis.Limits = s.limits(name+"lim", axis.Log)
 		}
 	}

@@ -158,7 +158,8 @@ func (s *sketch) contours() func() {
 	const mostLevels = 200
 	name := "x"
 	if s.has("y") || s.has("m") {
-		if name = "m"; !s.has("y") || !s.has("m") || s.has("extent") {
+		name = "m"
+		if !s.has("y") || !s.has("m") || s.has("extent") {
 			s.fail("write contour(m), contour(m, extent=...) or contour(x, y, m)")
 		}
 	}
@@ -178,7 +179,8 @@ func (s *sketch) contours() func() {
 		}
 		surface := mesh()
 		series := surface.Contours(heights, scaleOf(data))
-		if series.Look = look; s.hasImage && !s.has("cmap") && look.Colour.A == 0 { // the image has these very colours
+		series.Look = look
+		if s.hasImage && !s.has("cmap") && look.Colour.A == 0 { // the image has these very colours
 			series.Colour = color.NRGBA{R: 255, G: 255, B: 255, A: 255}
 		}
 		if series.Colour.A != 0 || len(heights) < 2 {
@@ -210,7 +212,8 @@ func (s *sketch) readMesh(m *gpu.Array) func() plot.Surface {
 				indices[i] = int64(i * (n - 1) / max(len(indices)-1, 1))
 			}
 			picks[axis] = s.alongAxis(value.Upload(s.ctx.Device, s.at.Site, indices).Array(), axis, 2)
-			if cell := 2 * covers.HalfWidth() / float64(n); s.has("m") {
+			cell := 2 * covers.HalfWidth() / float64(n)
+			if s.has("m") {
 				coordinates[axis] = s.array("yx"[axis : axis+1])
 			} else {
 				coordinates[axis] = s.must(s.ctx.Device.Ramp(s.widestFloat(), n, covers.Lo+cell/2, cell))

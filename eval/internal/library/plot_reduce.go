@@ -85,7 +85,8 @@ func (s *sketch) levels(a *gpu.Array, of plot.Interval) value.Value {
 
 // within is true where a scaled element is finite, and inside the limits of its axis.
 func (s *sketch) within(x value.Value, axis plot.Axis) value.Value {
-	if window := axis.Window(); axis.Limits != nil {
+	window := axis.Window()
+	if axis.Limits != nil {
 		x = s.apply(ops.Where, s.apply(ops.Equal, x, s.apply(ops.Clamp, x, value.Number(window.Lo), value.Number(window.Hi))), x, value.Number(math.NaN()))
 	}
 	return s.apply(ops.IsFinite, x)
@@ -145,7 +146,8 @@ func (s *sketch) binned(a *gpu.Array, bins int) plot.Grid {
 	}
 	var origin float64
 	if !s.X.Log {
-		if a, origin = s.rebased(a, limits.Lo, limits.Hi); origin != 0 {
+		a, origin = s.rebased(a, limits.Lo, limits.Hi)
+		if origin != 0 {
 			x = s.floats(a)
 			limits = s.extent(x, s.apply(ops.IsFinite, x))
 		}

@@ -30,10 +30,14 @@ type seriesArguments struct {
 func isText(x value.Value) bool { return x.Kind == value.ListKind && x.List().IsText() }
 
 func (s *sketch) readSeries() (a seriesArguments) {
-	if a.ys = s.rest; len(a.ys) == 0 {
+	a.ys = s.rest
+	if len(a.ys) == 0 {
 		a.ys = []value.Value{s.arg("x")}
-	} else if a.x = s.arg("x"); !isText(a.x) && s.drawable("x", a.x).Rank() != 1 {
-		s.fail("x must be a vector, not %s", a.x.Describe())
+	} else {
+		a.x = s.arg("x")
+		if !isText(a.x) && s.drawable("x", a.x).Rank() != 1 {
+			s.fail("x must be a vector, not %s", a.x.Describe())
+		}
 	}
 	for _, y := range a.ys {
 		switch {
@@ -83,7 +87,8 @@ func (s *sketch) errorBars(name string, a seriesArguments) func() [][2]float64 {
 	return func() [][2]float64 {
 		reaches, bars := s.fetch(s.broadcast(s.asArray(x), 2, a.points)), make([][2]float64, a.points)
 		for i := range bars {
-			if bars[i] = [2]float64{reaches[i], reaches[a.points+i]}; min(bars[i][0], bars[i][1]) < 0 {
+			bars[i] = [2]float64{reaches[i], reaches[a.points+i]}
+			if min(bars[i][0], bars[i][1]) < 0 {
 				s.fail("%s is a distance from the point, and cannot be negative", name)
 			}
 		}

@@ -171,7 +171,8 @@ func exchange(c *Call) value.Value {
 			return mpi.Nobody
 		}
 		rank := c.whole(name)
-		if c.want(name, fmt.Sprintf("a rank from 0 to %d, or -1 or %d for nobody", size-1, size), rank >= -1 && rank <= size); rank == size {
+		c.want(name, fmt.Sprintf("a rank from 0 to %d, or -1 or %d for nobody", size-1, size), rank >= -1 && rank <= size)
+		if rank == size {
 			return mpi.Nobody
 		}
 		return rank
@@ -186,13 +187,15 @@ func (c *Call) exchanged(x value.Value, to, from int) value.Value {
 	call, flow, size, result := c.rankCall(c.formOf(x), noteOf(x)), c.flow(nil, nil), int64(0), x
 	if x.Kind == value.ArrayKind && c.ranks().Size() > 1 {
 		source := c.bytesOf(x)
-		if flow.Source, size = source, source.Len(); from != mpi.Nobody {
+		flow.Source, size = source, source.Len()
+		if from != mpi.Nobody {
 			arriving := c.newBytes(x.Array().Type(), x.Array().Shape())
 			flow.Result, result = arriving, value.OfNode(arriving.Node)
 		}
 	}
 	arrived, err := c.ranks().Exchange(flow, call, size, to, from)
-	switch c.check(err); {
+	c.check(err)
+	switch {
 	case x.IsScalar():
 		return value.Value{Kind: x.Kind, Re: real(arrived.Number), Im: imag(arrived.Number)}
 	case x.Kind != value.ArrayKind:

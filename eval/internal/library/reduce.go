@@ -89,7 +89,8 @@ func (c *Call) reduce(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) va
 	}
 	if c.has("by") {
 		// Without an axis, keys go with the rows, or with the elements if there is one for each.
-		if how.By = c.keys("by"); !c.has("axis") && slices.Equal(how.By.Shape(), a.Shape()) {
+		how.By = c.keys("by")
+		if !c.has("axis") && slices.Equal(how.By.Shape(), a.Shape()) {
 			a, how.By = c.flat(a), c.flat(how.By)
 		}
 		how.Axis = max(how.Axis, 0)

@@ -58,7 +58,8 @@ func (ctx *Context) WriteFile(at fault.Site, path string, named *value.Table) er
 	outputs := make([]data.Output, len(named.Values))
 	for i, x := range named.Values {
 		output := ctx.fileOutput(at, x)
-		if output.Name = named.Names[i]; isShown && path == formats.Standard {
+		output.Name = named.Names[i]
+		if isShown && path == formats.Standard {
 			output.Name, output.Words = plaintext.Lines(output.Name), slices.Clone(output.Words)
 			for j, word := range output.Words {
 				output.Words[j] = plaintext.Lines(word)
@@ -91,7 +92,8 @@ func (ctx *Context) fileOutput(at fault.Site, x value.Value) data.Output {
 	case value.ListKind:
 		coded, _ := value.AsCoded(ctx.Device, at, x)
 		output := ctx.fileOutput(at, value.OfArray(coded.Codes))
-		if output.Words = coded.Words; output.Words == nil {
+		output.Words = coded.Words
+		if output.Words == nil {
 			output.Words = []string{}
 		}
 		return output

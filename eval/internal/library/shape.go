@@ -37,7 +37,8 @@ func length(c *Call) value.Value {
 	}
 	rows, ok := x.Length()
 	if x.Kind == value.TableKind {
-		if rows, ok = x.Table().Rows(); !ok {
+		rows, ok = x.Table().Rows()
+		if !ok {
 			c.fail("this table has no length, as its values are not columns of one length; len(names(t)) counts them")
 		}
 	}

@@ -91,7 +91,8 @@ const tooLarge = "an array of %s elements is too large for each iteration to hav
 // placeIn gives the running worker's part of a scratch buffer.
 func (l *lowerer) placeIn(b *buffer, dims []nest.Reg) *array {
 	scratch, size := &l.Builder.Nest.Buffers[b.index], l.size(dims)
-	if scratch.Sizes = append(scratch.Sizes, size); l.Depth(size) > 0 {
+	scratch.Sizes = append(scratch.Sizes, size)
+	if l.Depth(size) > 0 {
 		l.blame(tooLarge, size)
 		l.check(l.Op(ops.LessEqual, size, l.Builder.Nest.Buffers[b.index].Capacity))
 	}
@@ -232,7 +233,8 @@ func (l *lowerer) broadcast(x, y []nest.Reg) []nest.Reg {
 			*a, grows = l.Op(ops.Where, single, b, *a), true
 		default:
 			l.blame("the lengths %s and %s differ", *a, b)
-			if l.check(l.Op(ops.Equal, *a, b)); l.Depth(b) < l.Depth(*a) {
+			l.check(l.Op(ops.Equal, *a, b))
+			if l.Depth(b) < l.Depth(*a) {
 				*a = b
 			}
 		}
@@ -256,7 +258,8 @@ func (l *lowerer) stretched(a *array, dims []nest.Reg) *array {
 	if !repeats {
 		return a.withDims(dims)
 	}
-	if a = l.reusable(a); l.isBeingWritten(a) {
+	a = l.reusable(a)
+	if l.isBeingWritten(a) {
 		a = l.copied(a) // or the whole result would have to be
 	}
 	clamped := make([]bool, a.rank())
@@ -403,10 +406,12 @@ func (l *lowerer) workingType(op *ops.Op, args []operand) ir.Type {
 		}
 		ifWhole := resolve()
 		_, constant := l.Constant(x.number.value)
-		if kinds[i].Whole = false; resolve() == ifWhole {
+		kinds[i].Whole = false
+		if resolve() == ifWhole {
 			continue
 		}
-		if kinds[i].Whole = !constant && (l.Depth(x.number.value) == 0) == l.cautious(); !kinds[i].Whole {
+		kinds[i].Whole = !constant && (l.Depth(x.number.value) == 0) == l.cautious()
+		if !kinds[i].Whole {
 			l.check(l.Op(ops.NotEqual, l.Op(ops.Trunc, x.number.value), x.number.value))
 		}
 	}

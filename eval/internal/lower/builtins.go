@@ -54,7 +54,8 @@ func (l *lowerer) lowering(name string) func(arguments) operand {
 	if t, isType := ir.ParseType(name); isType {
 		return func(args arguments) operand { return l.conversion(args.get("x"), t) }
 	}
-	if draw := l.maker(name); l.kernel != nil && (name == "rand" || name == "randn") {
+	draw := l.maker(name)
+	if l.kernel != nil && (name == "rand" || name == "randn") {
 		return func(args arguments) operand { return l.drawInKernel(draw, args) }
 	}
 	for _, compute := range []func(arguments) *array{l.maker(name), l.rearranger(name)} {

@@ -194,8 +194,10 @@ func (l *lowerer) enterCall(args []operand, lenders []*variable) (loans []func()
 	f := l.frame
 	for name := range f.scope.Locals.All() {
 		v := &variable{name: name, frame: f}
-		if f.locals = append(f.locals, v); f.scope.Writes.Has(name) || f.factsOf(name).patched {
-			if l.writable(v); v.tested {
+		f.locals = append(f.locals, v)
+		if f.scope.Writes.Has(name) || f.factsOf(name).patched {
+			l.writable(v)
+			if v.tested {
 				l.Set(v.flag, l.Int(-1)) // it still has the slot from the call before
 			}
 		}
@@ -204,12 +206,14 @@ func (l *lowerer) enterCall(args []operand, lenders []*variable) (loans []func()
 		if x.isNothing() {
 			x = l.operand(f.scope.Node.Kids[0].Kids[i])
 		}
-		if v := f.locals[i]; lenders[i] != nil {
+		v := f.locals[i]
+		if lenders[i] != nil {
 			loans = append(loans, l.borrow(v, lenders[i], x.array))
 		} else if v.written {
 			l.assign(v, x)()
 		} else {
-			if l.states[v] = (state{known: &x}); x.number != nil {
+			l.states[v] = (state{known: &x})
+			if x.number != nil {
 				l.Label(x.number.value, v.name)
 			}
 		}
@@ -228,7 +232,8 @@ func (l *lowerer) functionBody(body []*lang.Node) operand {
 	f := l.frame
 	before := maps.Clone(l.states)
 	l.Scope(func(end *nest.Stmt) {
-		if f.end = end; !l.statements(body) {
+		f.end = end
+		if !l.statements(body) {
 			l.handOver(&Refusal{At: l.at(), Why: "the function may end without a value"})
 		}
 	})
@@ -236,7 +241,8 @@ func (l *lowerer) functionBody(body []*lang.Node) operand {
 	l.insist(len(f.results) > 0)
 	var results []operand
 	for _, v := range f.results {
-		if l.unify(v); v.several {
+		l.unify(v)
+		if v.several {
 			l.refuse("%s returns values of different kinds", f.scope.Node.Text)
 		}
 		results = append(results, l.contents(v, v.latest))

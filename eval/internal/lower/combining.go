@@ -125,8 +125,10 @@ func (l *lowerer) combines(n *lang.Node) bool {
 	if v.reference == nil {
 		return false
 	}
-	if l.learn(&v.combined); total == nil && !v.atomic && l.kernel.races == nil {
-		if l.kernel.combinations[n] = code; code == ops.Sub {
+	l.learn(&v.combined)
+	if total == nil && !v.atomic && l.kernel.races == nil {
+		l.kernel.combinations[n] = code
+		if code == ops.Sub {
 			l.kernel.combinations[n] = ops.Add
 		}
 		return false
@@ -135,7 +137,8 @@ func (l *lowerer) combines(n *lang.Node) bool {
 	if code == ops.Sub {
 		code, x = ops.Add, l.unary("-", l.unary("+", x))
 	}
-	if l.node = n; total != nil {
+	l.node = n
+	if total != nil {
 		l.insist(target.Kind == lang.Name)
 		l.addToTotal(total, code, x)
 	} else {
@@ -170,7 +173,8 @@ func (l *lowerer) accumulate(p place, code ops.Code, x operand) {
 	}
 	t, dims := p.part.typ, p.part.dims
 	position := func(index []nest.Reg) nest.Reg { return l.position(p.part.view, index) }
-	if l.insist(p.mask == nil && t != ir.Bool && l.row(code).Has(t)); p.picks != nil {
+	l.insist(p.mask == nil && t != ir.Bool && l.row(code).Has(t))
+	if p.picks != nil {
 		dims, position = p.picks.dims, func(index []nest.Reg) nest.Reg { return l.position(p.picks.from.view, p.picks.source(index)) }
 	}
 	terms, b := l.fitted(x, t, dims), p.part.view.buffer

@@ -73,7 +73,8 @@ func (l *lowerer) touch(access int, b *buffer, t *touch) (writes bool) {
 
 // store writes an element of a script's array.
 func (l *lowerer) store(access int, b *buffer, t touch) {
-	if t.kind = writing; l.touch(access, b, &t) {
+	t.kind = writing
+	if l.touch(access, b, &t) {
 		l.Store(b.index, t.position, t.value)
 	}
 }

@@ -85,7 +85,8 @@ func (l *lowerer) storeElements(out output) {
 			continue
 		}
 		position := l.domain.number
-		if s.dims = l.domain.dims; s.buffer == nil {
+		s.dims = l.domain.dims
+		if s.buffer == nil {
 			s.buffer = l.newScratch(s.typ, out.name)
 			scratch := &l.Builder.Nest.Buffers[s.buffer.index]
 			scratch.Sizes, scratch.Shared = []nest.Reg{l.elements}, true

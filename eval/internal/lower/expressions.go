@@ -59,12 +59,14 @@ func (l *lowerer) operand(n *lang.Node) operand {
 
 func (l *lowerer) outcome(n *lang.Node) operand {
 	outer := l.node
-	if l.node, l.nodes = n, l.nodes+1; l.nodes > mostNodes {
+	l.node, l.nodes = n, l.nodes+1
+	if l.nodes > mostNodes {
 		l.lacks("so much code")
 	}
 	x := l.evaluate(n)
 	if last := len(l.loops) - 1; last >= 0 {
-		if l.loops[last].Steps++; x.array != nil && n.Kind != lang.Name {
+		l.loops[last].Steps++
+		if x.array != nil && n.Kind != lang.Name {
 			l.loops[last].Steps += arraySteps
 		}
 	}
@@ -154,7 +156,8 @@ func (l *lowerer) shortCircuit(n *lang.Node, x operand) operand {
 		return operand{number: l.numberOf(l.Op(value.OperatorCode(n.Text), left, l.truth(l.operand(n.Kids[1]))))}
 	}
 	result := l.Variable(ir.Bool, "")
-	if l.Set(result, left); n.Text == "or" {
+	l.Set(result, left)
+	if n.Text == "or" {
 		left = l.Op(ops.Not, left)
 	}
 	l.branch(left, func() bool {
@@ -177,7 +180,8 @@ func (l *lowerer) arrayLiteral(elements []operand) operand {
 		l.insist(x.number != nil)
 		t, numbers = max(t, l.Type(x.number.value)), append(numbers, x.number)
 	}
-	if t = l.literalType(t, len(numbers) == 0); anyTyped(numbers) {
+	t = l.literalType(t, len(numbers) == 0)
+	if anyTyped(numbers) {
 		var kinds []ops.Operand
 		for _, x := range numbers {
 			kinds = append(kinds, l.kindOf(x))

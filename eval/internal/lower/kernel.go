@@ -69,7 +69,8 @@ func (l *lowerer) beginKernel() {
 
 // beginItem starts an iteration of a parallel for, or an element of a map.
 func (l *lowerer) beginItem(number nest.Reg) {
-	if l.kernel.identity = number; l.memo.draws {
+	l.kernel.identity = number
+	if l.memo.draws {
 		l.Set(l.streams, l.firstStream)
 	}
 }

@@ -147,7 +147,8 @@ func (l *lowerer) rootItem() item {
 		if !l.ramp.negative {
 			least = 0
 		}
-		if l.Promise(start, least, largestArray); l.ramp.fromZero {
+		l.Promise(start, least, largestArray)
+		if l.ramp.fromZero {
 			start = l.Int(0)
 		}
 		if l.ramp.step != 0 {
@@ -212,7 +213,8 @@ func (l *lowerer) sequence(loop *scriptLoop, n *lang.Node) (count nest.Reg, next
 	}
 	loop.source = &variable{name: fmt.Sprint("the source at ", n.Offset), frame: l.frame}
 	l.writable(loop.source)
-	if l.assign(loop.source, source)(); loop.index != 0 {
+	l.assign(loop.source, source)()
+	if loop.index != 0 {
 		l.hidden = append(l.hidden, loop.source)
 	}
 	a := l.read(loop.source).array
@@ -269,7 +271,8 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 	l.Loop(nest.Serial, from, to, func(s *nest.Stmt) {
 		loop.Stmt, loop.counter, l.loops, l.site.exit = s, s.Dst, append(l.loops, loop), 0
 		l.mayHaveWritten()
-		if s.Exit = l.exit(); loop.index != 0 {
+		s.Exit = l.exit()
+		if loop.index != 0 {
 			l.Set(loop.index, s.Dst)
 		}
 		if l.frame.depth == 0 {
@@ -296,8 +299,10 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 	if l.kernel != nil {
 		l.findDoubts(loop, firstAccess)
 	}
-	if l.findTies(loop, l.accesses[firstAccess:]); loop.tied == "" && l.domain == nil {
-		if loop.Order = nest.Independent; !resolve.IsParallel(n) {
+	l.findTies(loop, l.accesses[firstAccess:])
+	if loop.tied == "" && l.domain == nil {
+		loop.Order = nest.Independent
+		if !resolve.IsParallel(n) {
 			loop.Survivors = l.survivors(loop)
 		}
 	}
@@ -326,7 +331,8 @@ func (l *lowerer) breakOut() {
 	if resolve.IsParallel(loop.node) {
 		l.refuse("break cannot end a parallel for, whose iterations run at once; continue ends one of them")
 	}
-	if loop.ties("it may end early"); len(l.loops) == 1 && l.kernel == nil {
+	loop.ties("it may end early")
+	if len(l.loops) == 1 && l.kernel == nil {
 		l.Set(l.broken, l.Int(1))
 	}
 	l.Break(loop.Stmt)

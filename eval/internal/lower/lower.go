@@ -167,7 +167,8 @@ func (l *lowerer) pass(elementwise bool) (refusal *Refusal) {
 		case restart:
 			l.again = true
 		case *Refusal:
-			if refusal = thrown; l.site.conditional && !elementwise && l.recursive == nil && l.kernel == nil && !l.again && l.nodes <= mostNodes {
+			refusal = thrown
+			if l.site.conditional && !elementwise && l.recursive == nil && l.kernel == nil && !l.again && l.nodes <= mostNodes {
 				l.memo.leftOut[l.site.statement], l.again = thrown, true
 			}
 		default:

@@ -16,7 +16,8 @@ func (l *lowerer) mapRoot() {
 	fields := make([]operand, len(table.other.Table().Values))
 	var dims []nest.Reg
 	for i := range fields {
-		if fields[i] = l.field(table, strconv.Itoa(i)); fields[i].array != nil {
+		fields[i] = l.field(table, strconv.Itoa(i))
+		if fields[i].array != nil {
 			l.Builder.Nest.Buffers[fields[i].array.view.buffer.index].Name = "argument " + strconv.Itoa(i)
 			dims = l.broadcast(dims, fields[i].array.dims)
 		}

@@ -51,7 +51,8 @@ func (l *lowerer) planArray(array *variable, roles map[int]role) {
 	onlyWritten := true
 	for access := range l.accesses {
 		if t := l.touches[access]; t != nil && t.array == array {
-			if onlyWritten = onlyWritten && t.kind == writing; t.kind != reading {
+			onlyWritten = onlyWritten && t.kind == writing
+			if t.kind != reading {
 				writes = append(writes, access)
 			}
 		}

@@ -292,7 +292,8 @@ func (l *lowerer) onIntegers(op *ops.Op, args []*number) *number {
 	}
 	x, y := integers[0], integers[len(args)-1]
 	l.checkDomain(op, y)
-	switch lo, _ := l.Bounds(x); op.Code() {
+	lo, _ := l.Bounds(x)
+	switch op.Code() {
 	case ops.ShiftLeft:
 		scaled := l.Op(ops.Mul, l.Convert(x, ir.F64), l.Convert(l.Op(ops.ShiftLeft, l.Int(1), y), ir.F64))
 		l.check(l.Op(ops.And, l.Op(ops.Less, y, l.Int(63)), l.Op(ops.LessEqual, l.Op(ops.Abs, scaled), l.Real(largestWhole))))

@@ -16,7 +16,8 @@ import (
 func (l *lowerer) parallelRoot() {
 	l.beginKernel()
 	n := l.loop.Node
-	if l.iterations = l.Input(ir.I64, ""); l.style == Checking {
+	l.iterations = l.Input(ir.I64, "")
+	if l.style == Checking {
 		l.kernel.races = l.newRaces()
 	}
 	l.Promise(l.iterations, 0, nest.Endless)

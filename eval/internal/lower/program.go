@@ -131,7 +131,8 @@ func (p *Program) follow(e *Entry) bool {
 			return false
 		}
 		value.Settle(cell)
-		if p.cells[i] = cell; r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.changes) != r.like {
+		p.cells[i] = cell
+		if r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.changes) != r.like {
 			return false
 		}
 		if (r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell)) || (r.wholeness && r.whole != isWhole(cell.Re)) {

@@ -93,7 +93,8 @@ func (l *lowerer) reducer(args arguments) *reducer {
 	}
 	if args.has("axis") {
 		r.axes = slices.Sorted(slices.Values(l.axes(args.get("axis"), r.x.rank())))
-		if slices.Reverse(r.axes); len(r.axes) == r.x.rank() {
+		slices.Reverse(r.axes)
+		if len(r.axes) == r.x.rank() {
 			r.axes = nil
 		}
 	}
@@ -289,7 +290,8 @@ func (l *lowerer) matrixProduct(x, y *array) operand {
 	dims := slices.Clone(y.dims)
 	dims[shared] = x.dims[x.rank()-1]
 	matrices, summed := x.rank() > 1 && y.rank() > 1, 1
-	if y = y.withDims(dims); y.rank() > 1 {
+	y = y.withDims(dims)
+	if y.rank() > 1 {
 		x, summed = l.permuted(x, append(graph.Axes(x.rank()), -1)), 2
 	}
 	if matrices {

@@ -163,7 +163,8 @@ func (l *lowerer) outside(v *variable) operand {
 	r.read, r.like = true, signatureOf(x, true, v.written)
 	switch x.Kind {
 	case value.UndefinedKind:
-		if x = l.Predefined(v.name); r.global == nil || (x.Kind != value.NumberKind && x.Kind != value.FunctionKind) || v.written {
+		x = l.Predefined(v.name)
+		if r.global == nil || (x.Kind != value.NumberKind && x.Kind != value.FunctionKind) || v.written {
 			l.refuse("%s has no value yet", v.name)
 		}
 		return l.constant(x)
@@ -208,7 +209,8 @@ func (l *lowerer) givenArray(v *variable, like signature) *given {
 		if !like.dense && (axis < like.rank-1 || !like.unit) {
 			stride = l.Input(ir.I64, "")
 		}
-		if g.dims = append(g.dims, size); !like.dense {
+		g.dims = append(g.dims, size)
+		if !like.dense {
 			g.strides = append(g.strides, stride)
 		}
 	}

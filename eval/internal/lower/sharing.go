@@ -32,7 +32,8 @@ func (l *lowerer) lend(call *lang.Node, scope *resolve.Function, i int, x operan
 		l.learn(&l.frame.factsOf(name).patched)
 		return nil
 	}
-	if l.CouldShare = true; l.style != Sharing || v.unshared || l.cautious() {
+	l.CouldShare = true
+	if l.style != Sharing || v.unshared || l.cautious() {
 		return nil
 	}
 	l.learn(&v.patched)
@@ -57,7 +58,8 @@ func (l *lowerer) givenBack(a *array) *variable {
 func (l *lowerer) borrowArguments(call *lang.Node, scope *resolve.Function, args []operand) (lenders []*variable) {
 	lenders = make([]*variable, len(args))
 	for i := range args {
-		if lenders[i] = l.lend(call, scope, i, args[i]); lenders[i] == nil {
+		lenders[i] = l.lend(call, scope, i, args[i])
+		if lenders[i] == nil {
 			continue
 		}
 		for j, other := range args {
@@ -110,7 +112,8 @@ func (l *lowerer) follows(v *variable, a *array) bool {
 	if l.livesOn(v) && !l.endsWith(v) {
 		return false
 	}
-	if l.CouldShare = true; l.style != Sharing || v.unshared || len(l.memo.leftOut) > 0 {
+	l.CouldShare = true
+	if l.style != Sharing || v.unshared || len(l.memo.leftOut) > 0 {
 		return false
 	}
 	return true
@@ -147,7 +150,8 @@ func (l *lowerer) checkShared(v *variable) {
 			l.learn(&v.unshared)
 		}
 	}
-	if check(); l.states[v].known == nil {
+	check()
+	if l.states[v].known == nil {
 		l.learn(&v.unshared)
 	}
 	for _, loop := range l.loops[min(v.followedLoops, len(l.loops)):] {

@@ -14,7 +14,8 @@ func (l *lowerer) statements(nodes []*lang.Node) (jumps bool) {
 // enter makes a statement the one under way, until leave.
 func (l *lowerer) enter(n *lang.Node) (leave func()) {
 	outer := l.site
-	if l.node, l.site.statement, l.site.exit = n, n, 0; l.frame.depth == 0 {
+	l.node, l.site.statement, l.site.exit = n, n, 0
+	if l.frame.depth == 0 {
 		l.site.path = append(slices.Clip(outer.path), n)
 		l.commitDraws()
 	}

@@ -61,7 +61,8 @@ func (l *lowerer) reshape(args arguments) *array {
 	if open >= 0 {
 		dims[open] = l.Int(1)
 		others := l.size(l.newDims(dims...))
-		if dims[open] = size; others != l.Int(1) {
+		dims[open] = size
+		if others != l.Int(1) {
 			l.check(l.Op(ops.Greater, others, l.Int(0)))
 			dims[open] = l.Op(ops.FloorDiv, size, others)
 		}
@@ -76,7 +77,8 @@ func (l *lowerer) reshape(args arguments) *array {
 func (l *lowerer) transpose(args arguments) *array {
 	a := l.array(args.get("x"))
 	axes := graph.Axes(a.rank())
-	if slices.Reverse(axes); args.has("axes") {
+	slices.Reverse(axes)
+	if args.has("axes") {
 		axes = l.axes(args.get("axes"), a.rank())
 	}
 	l.insist(len(axes) == a.rank())
@@ -135,7 +137,8 @@ func (l *lowerer) concat(args arguments) *array {
 		} else {
 			parts[i] = l.array(x)
 		}
-		if items = append(items, parts[i].items...); parts[i].items == nil || parts[i].typ != t {
+		items = append(items, parts[i].items...)
+		if parts[i].items == nil || parts[i].typ != t {
 			items = make([]*number, longestLiteral+1)
 		}
 	}

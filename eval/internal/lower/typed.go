@@ -34,7 +34,8 @@ func anyTyped(args []*number) bool {
 func (l *lowerer) onElements(op *ops.Op, args []*number) *number {
 	kinds, values := make([]ops.Operand, len(args)), make([]nest.Reg, len(args))
 	for i, x := range args {
-		if kinds[i] = l.kindOf(x); op.TakesIntegers() && kinds[i].Type.IsFloat() {
+		kinds[i] = l.kindOf(x)
+		if op.TakesIntegers() && kinds[i].Type.IsFloat() {
 			kinds[i].Type = ir.I64
 		}
 	}

@@ -100,7 +100,8 @@ func (l *lowerer) slotFor(v *variable, kind slotKind) *slot {
 		return v.slots[i]
 	}
 	s := &slot{slotKind: kind, number: int64(len(v.slots) + 1), buffer: kind.viewed}
-	if v.slots = append(v.slots, s); len(v.slots) > 1 {
+	v.slots = append(v.slots, s)
+	if len(v.slots) > 1 {
 		l.learn(&v.several)
 	}
 	switch kind.storage {
@@ -233,7 +234,8 @@ func (l *lowerer) assign(v *variable, x operand) (write func()) {
 	fill := func() {}
 	switch {
 	case x.number != nil:
-		if x.number = l.unified(v, x.number); !x.number.native || x.number.typed {
+		x.number = l.unified(v, x.number)
+		if !x.number.native || x.number.typed {
 			l.Label(x.number.value, v.name)
 		}
 		s = l.storeNumber(v, x.number, later)
@@ -344,13 +346,15 @@ func (l *lowerer) branch(holds nest.Reg, then, otherwise func() bool) (jumps boo
 	var ends []map[*variable]state
 	way := func(lower func() bool) func() {
 		return func() {
-			if l.states, l.site.conditional = maps.Clone(before), true; !lower() {
+			l.states, l.site.conditional = maps.Clone(before), true
+			if !lower() {
 				ends = append(ends, l.states)
 			}
 		}
 	}
 	l.If(holds, way(then), way(otherwise))
-	if l.states, l.site.conditional = before, conditional; len(ends) == 0 {
+	l.states, l.site.conditional = before, conditional
+	if len(ends) == 0 {
 		return true
 	}
 	for v, first := range ends[0] {

@@ -36,7 +36,8 @@ type cut struct {
 func (l *lowerer) whole(b *buffer, offset nest.Reg, dims, strides []nest.Reg) *array {
 	v := &view{buffer: b, offset: offset, strides: strides}
 	for axis := range dims {
-		if v.box = append(v.box, span{l.Int(0), axis, 1}); strides == nil {
+		v.box = append(v.box, span{l.Int(0), axis, 1})
+		if strides == nil {
 			v.strides = append(v.strides, l.size(dims[axis+1:]))
 		}
 	}
@@ -98,14 +99,16 @@ func (l *lowerer) sliced(a *array, cuts []cut) *array {
 		if axis >= len(cuts) {
 			cuts = append(slices.Clip(cuts), l.all(size))
 		}
-		if axes[axis] = len(dims); !cuts[axis].drops {
+		axes[axis] = len(dims)
+		if !cuts[axis].drops {
 			dims = append(dims, cuts[axis].count)
 		}
 	}
 	if a.view == nil {
 		return l.remapped(a, dims, func(index []nest.Reg) (from []nest.Reg) {
 			for axis, c := range cuts {
-				if from = append(from, c.first); !c.drops {
+				from = append(from, c.first)
+				if !c.drops {
 					from[axis] = l.Op(ops.Add, c.first, l.Op(ops.Mul, index[axes[axis]], c.step))
 				}
 			}
@@ -114,7 +117,8 @@ func (l *lowerer) sliced(a *array, cuts []cut) *array {
 	}
 	v := &view{buffer: a.view.buffer, offset: a.view.offset}
 	for axis, c := range cuts {
-		if v.offset = l.Op(ops.Add, v.offset, l.Op(ops.Mul, c.first, a.view.strides[axis])); !c.drops {
+		v.offset = l.Op(ops.Add, v.offset, l.Op(ops.Mul, c.first, a.view.strides[axis]))
+		if !c.drops {
 			v.strides = append(v.strides, l.Op(ops.Mul, c.step, a.view.strides[axis]))
 		}
 	}
@@ -126,7 +130,8 @@ func (l *lowerer) sliced(a *array, cuts []cut) *array {
 				v.box = nil
 				break
 			}
-			if s = (span{l.Op(ops.Add, s.first, l.Op(ops.Mul, c.first, l.Int(s.step))), axes[s.axis], s.step * int64(step[0])}); c.drops {
+			s = (span{l.Op(ops.Add, s.first, l.Op(ops.Mul, c.first, l.Int(s.step))), axes[s.axis], s.step * int64(step[0])})
+			if c.drops {
 				s.step = 0
 			}
 		}
@@ -139,7 +144,8 @@ func (l *lowerer) sliced(a *array, cuts []cut) *array {
 func (l *lowerer) permuted(a *array, axes []int) *array {
 	pick := func(from []nest.Reg) (picked []nest.Reg) {
 		for _, axis := range axes {
-			if picked = append(picked, l.Int(1)); axis >= 0 {
+			picked = append(picked, l.Int(1))
+			if axis >= 0 {
 				picked[len(picked)-1] = from[axis]
 			}
 		}
@@ -159,7 +165,8 @@ func (l *lowerer) permuted(a *array, axes []int) *array {
 	}
 	v := &view{buffer: a.view.buffer, offset: a.view.offset, strides: pick(a.view.strides)}
 	for _, s := range a.view.box {
-		if s.axis = slices.Index(axes, s.axis); s.axis < 0 {
+		s.axis = slices.Index(axes, s.axis)
+		if s.axis < 0 {
 			s.step = 0
 		}
 		v.box = append(v.box, s)
@@ -319,7 +326,8 @@ func (l *lowerer) itemsOf(a *array, c cut) (items []*number, known bool) {
 	var numbers [3]int
 	for i, r := range []nest.Reg{c.first, c.count, c.step} {
 		x, constant := l.Constant(r)
-		if numbers[i] = int(x[0]); !constant || a.items == nil {
+		numbers[i] = int(x[0])
+		if !constant || a.items == nil {
 			return nil, false
 		}
 	}
@@ -344,7 +352,8 @@ func (l *lowerer) vectorOf(t ir.Type, numbers []*number) *array {
 		}
 		return element
 	})
-	if a.cost = len(values); t == ir.I64 || !slices.ContainsFunc(numbers, func(x *number) bool { return l.Type(x.value) != t }) {
+	a.cost = len(values)
+	if t == ir.I64 || !slices.ContainsFunc(numbers, func(x *number) bool { return l.Type(x.value) != t }) {
 		a.items = append([]*number{}, numbers...)
 	}
 	return a

@@ -32,7 +32,8 @@ func (l *lowerer) place(n *lang.Node) place {
 	}
 	subscripts := l.operands(n.Kids[1:])
 	l.insist(p.mask == nil && p.picks == nil)
-	if p.mask = l.maskOf(p.part, subscripts); p.mask != nil {
+	p.mask = l.maskOf(p.part, subscripts)
+	if p.mask != nil {
 		return p
 	}
 	if slices.ContainsFunc(subscripts, operand.isArray) {
@@ -217,7 +218,8 @@ func (l *lowerer) methods(n *lang.Node) {
 	}
 	current := func() operand { return l.fetch(p) }
 	for i, link := range slices.Backward(chain) {
-		if l.node = link; i < len(chain)-1 && slices.ContainsFunc(link.Kids[1:], func(arg *lang.Node) bool { return mentions(arg, resolve.Root(n)) || l.calls(arg) }) {
+		l.node = link
+		if i < len(chain)-1 && slices.ContainsFunc(link.Kids[1:], func(arg *lang.Node) bool { return mentions(arg, resolve.Root(n)) || l.calls(arg) }) {
 			l.lacks("a chain of methods that reads its receiver")
 		}
 		result, ranged := l.methodResult(link, current)

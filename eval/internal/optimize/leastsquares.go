@@ -131,7 +131,8 @@ func (s *search) newton(linear Linear) (free []int, step []float64, gain float64
 	for free = s.free(linear); ; {
 		step, gain = linear.normalized(free).newton()
 		trial, before := s.moved(step), len(free)
-		if free = slices.DeleteFunc(free, func(j int) bool { return step[j] != 0 && trial[j] == s.b[j] }); len(free) == before {
+		free = slices.DeleteFunc(free, func(j int) bool { return step[j] != 0 && trial[j] == s.b[j] })
+		if len(free) == before {
 			return free, step, gain
 		}
 	}

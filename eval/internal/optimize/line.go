@@ -39,7 +39,10 @@ func SearchLine(start Point, step, noise float64, evaluate func(step float64) Po
 		}
 		if !bracketed {
 			step *= 4
-		} else if step = between(low, high); step == low.Step || step == high.Step {
+			continue
+		}
+		step = between(low, high)
+		if step == low.Step || step == high.Step {
 			break
 		}
 	}

@@ -23,7 +23,8 @@ type Linear struct {
 func FromNormalEquations(gram, moments []float64, epsilon float64, poll func()) (l Linear, ok bool) {
 	n := len(moments)
 	l = Linear{Target: make([]float64, n), Epsilon: epsilon, Poll: poll}
-	if l.Columns, ok = cholesky(gram, n, poll); !ok {
+	l.Columns, ok = cholesky(gram, n, poll)
+	if !ok {
 		return l, false
 	}
 	for j, column := range l.Columns {
@@ -203,7 +204,8 @@ func (d decomposition) within(radius float64) (step []float64, size float64) {
 	size = damped(0)
 	for low, high := -1074.0, 1023.0; !(size <= radius) || (low > -1074 || high < 1023) && size < 0.95*radius; {
 		middle := (low + high) / 2
-		if size = damped(math.Exp2(middle)); high-low < 1e-3 {
+		size = damped(math.Exp2(middle))
+		if high-low < 1e-3 {
 			break
 		} else if size <= radius {
 			high = middle

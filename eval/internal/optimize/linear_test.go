@@ -32,7 +32,8 @@ func TestLongStepsPoll(t *testing.T) {
 		"inverse":    func() { inverseOf(changes, poll) },
 	} {
 		polls = 0
-		if step(); polls < n {
+		step()
+		if polls < n {
 			t.Errorf("%s polled %d times for %d columns", name, polls, n)
 		}
 	}

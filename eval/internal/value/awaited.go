@@ -70,7 +70,8 @@ func applyAwaited(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) 
 	exact := slices.Contains([]ops.Code{ops.Add, ops.Sub, ops.Mul, ops.Div, ops.Neg, ops.Abs, ops.Sqrt, ops.Minimum, ops.Maximum}, op.Code())
 	t, elements := ir.Bool, 0
 	for _, x := range operands {
-		if exact = exact && (x.Kind == NumberKind || x.Kind == DeferredKind); x.Kind == ArrayKind {
+		exact = exact && (x.Kind == NumberKind || x.Kind == DeferredKind)
+		if x.Kind == ArrayKind {
 			t, elements = ir.Promote(t, x.Array().Type()), max(elements, x.Array().Size())
 		}
 	}

@@ -73,7 +73,8 @@ func (fn *Function) sealed() *Function {
 				}
 			})
 		case x.Kind == FunctionKind:
-			if waitFor(x.Function().waitsFor); len(x.container().Values) > 0 {
+			waitFor(x.Function().waitsFor)
+			if len(x.container().Values) > 0 {
 				sealed.captured.add(x)
 			}
 		case x.HoldsFunction():

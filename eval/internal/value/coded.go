@@ -117,7 +117,8 @@ func CompareText(dev *gpu.Device, at fault.Site, op *ops.Op, x, y Value) (Value,
 // against doubles the codes, which leaves a whole number between each two for a string that is not in the dictionary.
 func (c Coded) against(dev *gpu.Device, at fault.Site, text string) (doubled, place Value) {
 	i, found := slices.BinarySearch(c.Words, text)
-	if place = Number(float64(2 * i)); !found {
+	place = Number(float64(2 * i))
+	if !found {
 		place.Re--
 	}
 	codes := OfArray(c.Codes)

@@ -142,7 +142,8 @@ func (p Printer) tableText(t *Table) string {
 		case ArrayKind:
 			shown = p.arrayText(x.Array(), mostInColumn)
 		case ListKind:
-			if shown = "(text)"; x.List().notNumbers() == nil {
+			shown = "(text)"
+			if x.List().notNumbers() == nil {
 				shown = p.listText(x.List(), mostInColumn)
 			}
 		case UnreadableKind:
@@ -171,7 +172,8 @@ func (p Printer) arrayText(a *gpu.Array, most int) string {
 			out.pieces[axis] = []graph.Range{{Count: endLength, Step: 1}, {Start: length - endLength, Count: endLength, Step: 1}}
 		}
 	}
-	if out.print(0, 0, 0); a.Size() > most {
+	out.print(0, 0, 0)
+	if a.Size() > most {
 		out.text.WriteString(summary)
 	}
 	return out.text.String()
@@ -188,7 +190,8 @@ type arrayPrinter struct {
 
 // print writes one axis. The axes before it have chosen a corner, and an index within that.
 func (p *arrayPrinter) print(axis, corner, index int) {
-	if t := p.array.Type(); axis == len(p.pieces) {
+	t := p.array.Type()
+	if axis == len(p.pieces) {
 		p.text.WriteString(elementText(ElementAt(p.fetch(corner), t, index), t, p.Digits))
 		return
 	}

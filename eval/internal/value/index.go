@@ -90,7 +90,8 @@ func position(at fault.Site, x Value, length int) int {
 func sliceRange(at fault.Site, slice Value, length int) graph.Range {
 	parts, step := slice.Tuple(), 1
 	if parts[2].Kind != NothingKind {
-		if step = WholeNumber(at, "the step of a slice", parts[2]); step == 0 {
+		step = WholeNumber(at, "the step of a slice", parts[2])
+		if step == 0 {
 			at.Fail("the step of a slice cannot be 0")
 		}
 	}

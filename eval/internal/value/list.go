@@ -41,7 +41,8 @@ func (l *List) Appended(at fault.Site, items ...Value) *List {
 		return NewList(append(l.Items(at), items...))
 	}
 	longer := &List{container: l.container}
-	if longer.refs, longer.prefix = 0, l; l.lent {
+	longer.refs, longer.prefix = 0, l
+	if l.lent {
 		longer.Values = slices.Clip(longer.Values)
 	}
 	l.lent = true

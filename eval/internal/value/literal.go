@@ -62,7 +62,8 @@ func Upload[T goElement](dev *gpu.Device, at fault.Site, data []T) Value {
 func stackArrays(dev *gpu.Device, at fault.Site, shape []int, elements []Value) Value {
 	arrays := make([]*gpu.Array, len(elements))
 	for i, x := range elements {
-		if arrays[i] = x.Array(); !slices.Equal(arrays[i].Shape(), arrays[0].Shape()) {
+		arrays[i] = x.Array()
+		if !slices.Equal(arrays[i].Shape(), arrays[0].Shape()) {
 			at.Fail("brackets stack arrays of one shape, and these are %s and %s; concat joins them end to end",
 				ArraySummary(arrays[0]), ArraySummary(arrays[i]))
 		}

@@ -95,7 +95,8 @@ func (x Value) HoldsFunction() bool {
 
 // EachArray visits the arrays that a value consists of, which are not those that its functions see.
 func (x Value) EachArray(visit func(*gpu.Array)) {
-	if x = x.Primal(); x.Kind == ArrayKind {
+	x = x.Primal()
+	if x.Kind == ArrayKind {
 		visit(x.Array())
 	}
 	for _, part := range x.Parts() {
@@ -135,7 +136,8 @@ func (x Value) count(change int) {
 		case x.Kind == TupleKind:
 			pending = append(pending, x.Tuple()...)
 		case c != nil:
-			if c.refs += change; c.refs == max(change, 0) {
+			c.refs += change
+			if c.refs == max(change, 0) {
 				pending = c.appendOwned(pending)
 			}
 		}

@@ -34,7 +34,8 @@ func (p Printer) Rows(t *Table, most int) string {
 			widest = max(widest, plaintext.Width(cells[j]))
 		}
 		for j, cell := range cells {
-			if padding := strings.Repeat(" ", widest-plaintext.Width(cell)); column.Kind == ArrayKind {
+			padding := strings.Repeat(" ", widest-plaintext.Width(cell))
+			if column.Kind == ArrayKind {
 				lines[j].WriteString(padding + cell + "  ")
 			} else {
 				lines[j].WriteString(cell + padding + "  ")
@@ -61,7 +62,8 @@ func (p Printer) HTML(t *Table, most int) string {
 	text.WriteString("<table>\n<thead>")
 	for row := range columns[0] {
 		tag := "td"
-		if text.WriteString("<tr>"); row == 0 {
+		text.WriteString("<tr>")
+		if row == 0 {
 			tag = "th"
 		}
 		for i, cells := range columns {
@@ -76,11 +78,13 @@ func (p Printer) HTML(t *Table, most int) string {
 			}
 			fmt.Fprintf(&text, `<%[1]s style="text-align: %[2]s">%[3]s</%[1]s>`, tag, side, cell)
 		}
-		if text.WriteString("</tr>\n"); row == 0 {
+		text.WriteString("</tr>\n")
+		if row == 0 {
 			text.WriteString("</thead><tbody>\n")
 		}
 	}
-	if text.WriteString("</tbody></table>"); rows > most {
+	text.WriteString("</tbody></table>")
+	if rows > most {
 		text.WriteString("<p>" + fault.Plural(rows, "row") + "</p>")
 	}
 	return text.String()

@@ -69,7 +69,8 @@ func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra
 		}
 	}
 	for i := placed; i < len(s.Parameters); i++ {
-		if p := &s.Parameters[i]; slots[i].Kind == UndefinedKind {
+		p := &s.Parameters[i]
+		if slots[i].Kind == UndefinedKind {
 			if !p.Optional {
 				at.Fail("%s(%s) needs %s", s.Name, strings.Join(s.ParameterNames()[:s.Positional], ", "), p.Name)
 			}

@@ -204,7 +204,8 @@ func (r *restorer) coded(saved savedValue) value.Value {
 	var nowhere fault.Site
 	x := r.value(savedValue{Kind: savedEntry, Entry: saved.Entry})
 	r.expect(x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 && x.Array().Rank() == 1, "a column of text has no codes")
-	if all := (gpu.Reduction{Axis: gpu.AllAxes}); x.Array().Size() > 0 {
+	all := (gpu.Reduction{Axis: gpu.AllAxes})
+	if x.Array().Size() > 0 {
 		least, err := x.Array().Min(all)
 		greatest, other := x.Array().Max(all)
 		nowhere.Check(cmp.Or(err, other))

@@ -122,7 +122,8 @@ func (s Session) timedRun(source *lang.Source, statements []lang.Statement, befo
 			s.Context.Graph().ReleaseSince(checkpoint) // so that the result may take the buffer of a temporary
 			value.Hold(s.Context.Device, x).Release()
 			arrays = arrays[:0]
-			if x.EachArray(collect); len(arrays) > 0 {
+			x.EachArray(collect)
+			if len(arrays) > 0 {
 				at.Check(s.Context.Device.Sync(arrays...))
 			}
 			s.Context.Graph().ReleaseSince(checkpoint)

@@ -77,7 +77,8 @@ func complexSteps[T complex64 | complex128](t ir.Type) *steps[T] {
 	return &steps[T]{
 		typ: t,
 		longAdd: func(y, x []T, a T) {
-			if z, to, from := complex128(a), ir.Bytes(y), ir.Bytes(x); t == ir.C64 {
+			z, to, from := complex128(a), ir.Bytes(y), ir.Bytes(x)
+			if t == ir.C64 {
 				simd.AddScaledPairs(ir.Elements[float32](to), ir.Elements[float32](from), float32(real(z)), float32(imag(z)))
 			} else {
 				simd.AddScaledPairs(ir.Elements[float64](to), ir.Elements[float64](from), real(z), imag(z))

@@ -11,7 +11,8 @@ import (
 // and gives that multiple. Its sign is opposite to that of x[0], so that nothing cancels.
 func (s *steps[T]) reflector(x []T) (image T) {
 	first, tail := s.widen(x[0]), real(s.widen(s.longDot(x[1:], x[1:])))
-	if image = x[0]; tail < ir.Negligible(s.typ) {
+	image = x[0]
+	if tail < ir.Negligible(s.typ) {
 		clear(x)
 		return image
 	}
@@ -59,7 +60,8 @@ func (s *steps[T]) Tridiagonalize(a, vectors, bands *ir.Matrices, matrix int64, 
 		x, next := columns.row(k)[k:], results.row(k)
 		s.addScaled(x, u[k:], -s.conjugate(w[k]))
 		s.addScaled(x, w[k:], -s.conjugate(u[k]))
-		if band.row(0)[k], band.row(1)[k] = x[0], 0; k == n-1 {
+		band.row(0)[k], band.row(1)[k] = x[0], 0
+		if k == n-1 {
 			return
 		}
 		copy(next[k+1:], x[1:])

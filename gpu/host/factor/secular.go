@@ -96,7 +96,8 @@ func secularRoot[T simd.Float](s *ir.Secular, i int64) {
 			}
 			break
 		}
-		if x = next; !inside || (step >= modelSteps && step%2 == 1) {
+		x = next
+		if !inside || (step >= modelSteps && step%2 == 1) {
 			x = math.Sqrt(low) * math.Sqrt(high)
 		}
 	}

@@ -63,7 +63,8 @@ func (s *steps[T]) substituteColumn(l, b *block[T], unit bool) {
 		for k := range i {
 			sum -= l.data[row+k*l.columnStride] * b.data[b.at+k*b.rowStride]
 		}
-		if b.data[at] = sum; !unit {
+		b.data[at] = sum
+		if !unit {
 			divide(b.data[at:at+1], l.data[row+i*l.columnStride])
 		}
 	}

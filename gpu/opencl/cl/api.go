@@ -65,7 +65,8 @@ func Load() (*API, error) {
 		"clCreateKernel": &api.createKernel, "clSetKernelArg": &api.setKernelArg,
 		"clGetKernelWorkGroupInfo": &api.getKernelWorkGroupInfo, "clReleaseKernel": &api.releaseKernel,
 	} {
-		if f.address, err = lookup(name); err != nil {
+		f.address, err = lookup(name)
+		if err != nil {
 			return nil, fmt.Errorf("%w of version 1.2 or later (%w)", ErrNoLoader, err)
 		}
 		f.name = name

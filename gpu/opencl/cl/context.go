@@ -34,7 +34,8 @@ func (d *Device) Open() (*Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.queue, err = d.api.createCommandQueue.create(&status, c.handle, c.device, 0, uintptr(unsafe.Pointer(&status))); err != nil {
+	c.queue, err = d.api.createCommandQueue.create(&status, c.handle, c.device, 0, uintptr(unsafe.Pointer(&status)))
+	if err != nil {
 		d.api.releaseContext.release(c.handle)
 		return nil, err
 	}

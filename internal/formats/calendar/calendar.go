@@ -22,7 +22,8 @@ func Parse(texts []string, format string) (days []float64, faults []error) {
 	days, faults = make([]float64, len(texts)), make([]error, len(texts))
 	written, p := make([]date, len(texts)), newPattern(format)
 	for i, text := range texts {
-		switch text = strings.TrimSpace(text); {
+		text = strings.TrimSpace(text)
+		switch {
 		case text == "":
 			days[i] = math.NaN()
 		case format != "":
@@ -44,7 +45,8 @@ func Format(days []float64, format string) ([]string, error) {
 		if math.IsNaN(x) {
 			continue
 		}
-		if moments[i] = time.UnixMilli(int64(math.Round(min(max(x, -1e7), 1e7) * secondsPerDay * 1e3))).UTC(); moments[i].Year() < 1 || moments[i].Year() > 9999 {
+		moments[i] = time.UnixMilli(int64(math.Round(min(max(x, -1e7), 1e7) * secondsPerDay * 1e3))).UTC()
+		if moments[i].Year() < 1 || moments[i].Year() > 9999 {
 			return nil, fmt.Errorf("day %g is outside the years 1 to 9999; divide seconds since 1970 by 86400", x)
 		}
 		if moments[i].Nanosecond() != 0 {

@@ -112,7 +112,8 @@ func scanClock(text string) (clock time.Duration, rest string, ok bool) {
 	ok = hour >= 0 && minute >= 0 && minute < 60 && second >= 0 && second <= 60 && (hour < 24 || hour == 24 && minute+second == 0)
 	if isMeridiem(rest) {
 		rest = strings.TrimLeft(rest, " \u202f")
-		if ok, hour = ok && 1 <= hour && hour <= 12, hour%12; rest[0] == 'p' {
+		ok, hour = ok && 1 <= hour && hour <= 12, hour%12
+		if rest[0] == 'p' {
 			hour += 12
 		}
 		rest = rest[len("am"):]

@@ -101,7 +101,8 @@ const quotedRunes = 60
 func Quote(text string) string {
 	count := 0
 	for i := range text {
-		if count++; count > quotedRunes {
+		count++
+		if count > quotedRunes {
 			return strconv.Quote(text[:i]) + "..."
 		}
 	}

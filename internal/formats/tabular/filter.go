@@ -43,7 +43,8 @@ func newFilter(source string, names []string, columns []column) (*filter, error)
 	// A column such as 12%, or one that is empty so far, is numbers, unless the condition compares it with text.
 	f, err := compileFilter(source, names, func(i int) bool { return columns[i].isText })
 	if err != nil {
-		if f, _ = compileFilter(source, names, func(i int) bool { return !columns[i].hasNumbers || columns[i].unit != unit{} }); f == nil {
+		f, _ = compileFilter(source, names, func(i int) bool { return !columns[i].hasNumbers || columns[i].unit != unit{} })
+		if f == nil {
 			return nil, err
 		}
 	}
@@ -53,7 +54,8 @@ func newFilter(source string, names []string, columns []column) (*filter, error)
 func compileFilter(source string, names []string, isText func(column int) bool) (*filter, error) {
 	f := &filter{names: names, isText: make([]bool, len(names)), uses: make([]bool, len(names)), row: map[string]any{}}
 	for i, name := range names {
-		if f.row[name], f.isText[i] = 0.0, isText(i); f.isText[i] {
+		f.row[name], f.isText[i] = 0.0, isText(i)
+		if f.isText[i] {
 			f.row[name] = ""
 		}
 	}

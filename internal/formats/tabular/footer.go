@@ -105,7 +105,8 @@ func (r *reader) startsAsRow() bool {
 			return false
 		}
 		if (i == 0 || !hasNumbers) && len(label) == 0 {
-			if label = cell; r.mayBeSummary(cell, cell) || len(cell) > 0 && cell[0] == '#' && !r.hashRows {
+			label = cell
+			if r.mayBeSummary(cell, cell) || len(cell) > 0 && cell[0] == '#' && !r.hashRows {
 				return false
 			}
 		}

@@ -70,7 +70,8 @@ func (g *gatherer) wouldRound(n number) bool {
 func (g *gatherer) each(visit func(x float64, whole int64)) {
 	for _, chunk := range append(slices.Clip(g.full), g.last) {
 		for _, bits := range chunk {
-			if x := math.Float64frombits(uint64(bits)); g.element == ir.I64 {
+			x := math.Float64frombits(uint64(bits))
+			if g.element == ir.I64 {
 				visit(float64(bits), bits)
 			} else {
 				visit(x, int64(x))
@@ -147,7 +148,8 @@ func (g *gatherer) convert(element ir.Type) {
 
 // column gives what has been gathered, and notes any rounding.
 func (g *gatherer) column(name string, contents *data.Contents, shape ...int) data.Column {
-	if place := ""; g.rounded {
+	place := ""
+	if g.rounded {
 		if name != "" {
 			place = "in " + data.Quote(name) + ", "
 		}

@@ -89,7 +89,8 @@ func (s *sample) givesWay(header, above int, columns []columnType) bool {
 	}
 	units, others, words := 0, 0, map[string]bool{}
 	for i, cell := range lower.cells[:min(lower.used, len(columns))] {
-		if initial, _ := utf8.DecodeRune(cell); isKnownUnit(view(cell)) {
+		initial, _ := utf8.DecodeRune(cell)
+		if isKnownUnit(view(cell)) {
 			units++
 		} else if len(cell) > 0 && !unicode.IsLetter(initial) && initial != '%' {
 			others++

@@ -94,7 +94,8 @@ func (r *jsonReader) document(text []byte) (data.Column, error) {
 }
 
 func (r *jsonReader) token() (json.Token, error) {
-	if r.cells++; r.cells%(1<<12) == 0 {
+	r.cells++
+	if r.cells%(1<<12) == 0 {
 		if err := cmp.Or(r.ctx.Err(), r.limit.Check(float64(r.cells*ir.F32.Size()))); err != nil {
 			return nil, err
 		}
@@ -109,7 +110,8 @@ const deepestObject = 32
 func (r *jsonReader) value(name string, token json.Token, depth int) (column data.Column, err error) {
 	switch token {
 	case json.Delim('['):
-		if token, err = r.token(); err == nil && token == json.Delim(']') {
+		token, err = r.token()
+		if err == nil && token == json.Delim(']') {
 			return newGatherer().column(name, r.contents, 0), nil
 		}
 		if err == nil {
@@ -158,7 +160,8 @@ func (r *jsonReader) eachField(visit func(name string, token json.Token) error) 
 func (r *jsonReader) eachItem(token json.Token, visit func(json.Token) error) (count int, err error) {
 	for err == nil {
 		count++
-		if err = visit(token); err != nil || !r.decoder.More() {
+		err = visit(token)
+		if err != nil || !r.decoder.More() {
 			break
 		}
 		token, err = r.token()
@@ -266,11 +269,13 @@ func (c *jsonColumn) add(token json.Token) error {
 		return errors.New("found an array or an object, want a number or a string; records must be flat, and arrays of one depth")
 	case json.Number:
 		format := numberFormat{decimal: '.'}
-		if n, c.numerals = format.read([]byte(strings.Replace(string(token), infinity, "inf", 1))), c.numerals+1; n.kind == textCell {
+		n, c.numerals = format.read([]byte(strings.Replace(string(token), infinity, "inf", 1))), c.numerals+1
+		if n.kind == textCell {
 			return fmt.Errorf("the number %s is too large", data.Quote(string(token)))
 		}
 	case bool:
-		if n, c.bools = (number{kind: wholeCell}), c.bools+1; token {
+		n, c.bools = (number{kind: wholeCell}), c.bools+1
+		if token {
 			n.real, n.whole = 1, 1
 		}
 	case string:
@@ -287,7 +292,8 @@ func (c *jsonColumn) add(token json.Token) error {
 	if c.words == nil && c.bools == 0 && !c.isMatrix && c.numbers.wouldRound(n) {
 		c.words, c.hasIDs = c.numbers.asWords(), true
 	}
-	if c.count++; c.words == nil {
+	c.count++
+	if c.words == nil {
 		c.numbers.add(n)
 		return nil
 	}

@@ -49,7 +49,8 @@ func findLayout(head []byte, complete bool, options Options) (layout, error) {
 	l.format.separator = t.separator
 	var rows []*line
 	if len(t.body) > 0 {
-		if rows, err = l.settleHeading(t, options); err != nil {
+		rows, err = l.settleHeading(t, options)
+		if err != nil {
 			return l, err
 		}
 	} else if len(t.comments) > 0 {
@@ -64,7 +65,8 @@ func findLayout(head []byte, complete bool, options Options) (layout, error) {
 	if l.header == nil && l.width == 1 && len(rows) > 0 && rows[0].isRow() && slices.ContainsFunc(rows, hasSeveralWords) {
 		l.columns[0] = columnType{hasNumbers: true, unit: l.columns[0].unit} // rows of unequal length are faulty, and no column of text
 	}
-	if l.format.decimal = findDecimal(rows, l.columns, l.format); options.Decimal != "" {
+	l.format.decimal = findDecimal(rows, l.columns, l.format)
+	if options.Decimal != "" {
 		l.format.decimal = options.Decimal[0]
 	}
 	isHashed := func(row *line) bool {

@@ -69,7 +69,8 @@ func (f *numberFormat) read(cell []byte) number {
 		f.met |= spreadsheetErrors
 		return missing
 	default:
-		if n = f.readUsual(cell); n.kind == textCell {
+		n = f.readUsual(cell)
+		if n.kind == textCell {
 			n = f.readUnusual(view(cell))
 		}
 	}
@@ -193,7 +194,8 @@ func (f *numberFormat) readWith(cell []byte, decimal byte) number {
 	sign := ""
 	for _, prefix := range []string{"-", "+", "\u2212"} {
 		if rest, found := strings.CutPrefix(text, prefix); found {
-			if text = rest; prefix != "+" {
+			text = rest
+			if prefix != "+" {
 				sign = "-"
 			}
 			break

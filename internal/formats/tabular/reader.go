@@ -117,7 +117,8 @@ func (r *reader) prepare() (err error) {
 	for i := range r.gathered {
 		c := column{columnType: r.typeOf(i), numbers: matrix}
 		if r.isTable {
-			if c.numbers = newGatherer(); !c.hasNumbers {
+			c.numbers = newGatherer()
+			if !c.hasNumbers {
 				c.words = &data.Words{}
 			}
 		}
@@ -135,7 +136,8 @@ func (r *reader) prepare() (err error) {
 		r.records.columns[i] = c.columnType
 	}
 	if r.options.Where != "" {
-		if r.filter, err = newFilter(r.options.Where, r.names, r.gathered); err != nil {
+		r.filter, err = newFilter(r.options.Where, r.names, r.gathered)
+		if err != nil {
 			return fmt.Errorf("where: %w", err)
 		}
 	}
@@ -146,7 +148,8 @@ func (r *reader) prepare() (err error) {
 func (r *reader) usedCells() int {
 	used, count, walk := 0, 0, r.records.cells()
 	for cell, ok := walk.next(); ok; cell, ok = walk.next() {
-		if count++; len(cell) > 0 {
+		count++
+		if len(cell) > 0 {
 			used = count
 		}
 	}
@@ -234,7 +237,8 @@ func (r *reader) addCell(index int, cell []byte) error {
 		return r.cellError(index, cell, idCell)
 	case c.numbers == nil:
 	case n.kind != textCell && n.kind != ambiguousCell:
-		if c.numbers.add(n); c.words != nil && !c.isText && n.kind.isNumber() {
+		c.numbers.add(n)
+		if c.words != nil && !c.isText && n.kind.isNumber() {
 			c.words, c.isPlain = nil, true
 		}
 	case !r.isTable || n.kind == ambiguousCell && !c.isText:

@@ -124,7 +124,8 @@ func (r *records) split(text []byte, atEOF bool) (advance int, record []byte, er
 	r.spanned = 0
 	if line := text[:end]; bytes.IndexByte(line, '"') >= 0 && (r.nextLine > r.skip || r.isSheet) && !isComment(line, r.format.separator) {
 		var closed bool
-		if end, closed = r.quotedEnd(text); !closed && atEOF {
+		end, closed = r.quotedEnd(text)
+		if !closed && atEOF {
 			return 0, nil, fmt.Errorf("line %d: a quote opens and is not closed at the end of a cell: %s", r.nextLine, data.Quote(string(line)))
 		}
 		if !r.isSheet {

@@ -114,7 +114,8 @@ func (r *reader) changes() (changes []string) {
 	}
 	var stripped []string
 	for i, c := range r.gathered {
-		if name := "column " + strconv.Itoa(i+1); c.unit != (unit{}) && c.numbers != nil && len(stripped) < listedColumns {
+		name := "column " + strconv.Itoa(i+1)
+		if c.unit != (unit{}) && c.numbers != nil && len(stripped) < listedColumns {
 			if r.header != nil {
 				name = data.Quote(r.names[i])
 			}

@@ -29,7 +29,8 @@ func newSample(head []byte, complete bool, format numberFormat, options Options)
 		l := newLine(reader, format)
 		if reader.consumed == len(head) && !complete {
 			// Half a row would mislead, unless it is all that there is to see of the table.
-			if s.isCut = len(l.cells) > widest; !s.isCut {
+			s.isCut = len(l.cells) > widest
+			if !s.isCut {
 				break
 			}
 		}
@@ -81,7 +82,8 @@ func mayBeSetting(text []byte) bool {
 func (s *sample) dropComments() {
 	labelledAt := map[int]bool{} // for each width, whether all rows start with text
 	for _, l := range s.lines {
-		if all, seen := labelledAt[len(l.cells)]; l.isRow() && l.mark(s.separator) == 0 {
+		all, seen := labelledAt[len(l.cells)]
+		if l.isRow() && l.mark(s.separator) == 0 {
 			labelledAt[len(l.cells)] = l.kinds[0] == textCell && (all || !seen)
 		}
 	}

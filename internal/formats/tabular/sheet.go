@@ -177,7 +177,8 @@ func (w *workbook) cellText(cell sheetCell) (string, error) {
 		if err != nil || i < 0 || i >= len(w.strings) {
 			return "", strconv.ErrRange
 		}
-		if value = w.strings[i]; value == "" {
+		value = w.strings[i]
+		if value == "" {
 			return "", nil
 		}
 	case cell.Type == "b":
@@ -189,7 +190,8 @@ func (w *workbook) cellText(cell sheetCell) (string, error) {
 		}
 		return value, err
 	}
-	if value = unescaped(value); looksLikeCode(value) {
+	value = unescaped(value)
+	if looksLikeCode(value) {
 		value = textMark + value
 	}
 	return `"` + strings.ReplaceAll(value, `"`, `""`) + `"`, nil

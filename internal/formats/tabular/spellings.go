@@ -82,7 +82,8 @@ func withoutNegation(cell string) (inside string, found bool) {
 func (f *numberFormat) readUnusual(cell string) number {
 	var met spellings
 	if inside, found := withoutFormula(cell); found {
-		if cell, met = inside, formulas; cell == "" {
+		cell, met = inside, formulas
+		if cell == "" {
 			return f.read(nil)
 		}
 	}

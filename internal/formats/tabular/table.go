@@ -78,7 +78,8 @@ func (s *sample) textTable(startGiven bool) table {
 	t := table{sample: s, block: block{cells: 1, header: -1, isLabelled: true}}
 	counts := map[int]int{}
 	for _, l := range s.lines {
-		if counts[len(l.cells)]++; len(l.cells) > 1 && (t.cells == 1 || counts[len(l.cells)] > counts[t.cells]) {
+		counts[len(l.cells)]++
+		if len(l.cells) > 1 && (t.cells == 1 || counts[len(l.cells)] > counts[t.cells]) {
 			t.cells = len(l.cells)
 		}
 	}

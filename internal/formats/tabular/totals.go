@@ -37,7 +37,8 @@ func summaryOf(label []byte) summary {
 	}
 	length := 0
 	for ; length < min(len(label), longestWord) && (label[length]|0x20-'a' < 26 || label[length] >= 0x80); length++ {
-		if lower[length] = label[length]; label[length] < 0x80 {
+		lower[length] = label[length]
+		if label[length] < 0x80 {
 			lower[length] |= 0x20
 		}
 	}
@@ -137,7 +138,8 @@ func (r *reader) compare(l *line, kind summary, from, to int, tolerance float64)
 		if kind == means {
 			n.real *= float64(count)
 		}
-		if compared++; math.Abs(n.real-sum) <= tolerance*size {
+		compared++
+		if math.Abs(n.real-sum) <= tolerance*size {
 			agreeing++
 		}
 	}

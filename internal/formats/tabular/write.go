@@ -80,7 +80,8 @@ func Write(destination io.Writer, outputs []data.Output, separator byte) error {
 				text = append(c.appendCell(text, c.held.Next(c.element.Size())), separator)
 			}
 			end := separator
-			if position++; position == width {
+			position++
+			if position == width {
 				position, end = 0, '\n'
 			}
 			if _, err := out.Write(append(columns[last].appendCell(text, element), end)); err != nil {
@@ -133,7 +134,8 @@ func startsFormula(text string) bool {
 
 // cellNeedsMark is true of text that a spreadsheet would run as a formula, or a reader take for a number. A date needs none.
 func cellNeedsMark(text string) bool {
-	if text = strings.TrimLeft(text, textMark+" "); text == "" || isMissingMark([]byte(text)) {
+	text = strings.TrimLeft(text, textMark+" ")
+	if text == "" || isMissingMark([]byte(text)) {
 		return false
 	}
 	_, withPoint := ReadNumber(text, '.')

@@ -108,7 +108,8 @@ func (w *workbook) walk(ctx context.Context, entry string, visit func(*xml.Decod
 	stream, err := w.archive.File[i].Open()
 	for decoder := xml.NewDecoder(stream); err == nil && ctx.Err() == nil; {
 		var token xml.Token
-		if token, err = decoder.Token(); errors.Is(err, io.EOF) {
+		token, err = decoder.Token()
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if start, ok := token.(xml.StartElement); ok {

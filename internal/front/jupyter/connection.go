@@ -30,7 +30,8 @@ func readConnection(path string) (c connection, err error) {
 	if err != nil {
 		return c, err
 	}
-	switch err = json.Unmarshal(data, &c); {
+	err = json.Unmarshal(data, &c)
+	switch {
 	case err != nil:
 	case c.Transport != "tcp" && c.Transport != "ipc":
 		err = fmt.Errorf("the transport must be tcp or ipc, not %q", c.Transport)

@@ -47,7 +47,8 @@ func Run(ctx context.Context, connectionFile string, options eval.Options, versi
 		k.iopub.Publish(k.frames([][]byte{[]byte(kind)}, kind, parent.header, body))
 	}
 	ignore := func(*zmtp.Peer, [][]byte) {}
-	if k.iopub, err = c.listen(c.IOPub, "PUB", ignore); err != nil {
+	k.iopub, err = c.listen(c.IOPub, "PUB", ignore)
+	if err != nil {
 		return err
 	}
 	defer k.iopub.Close()

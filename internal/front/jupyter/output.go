@@ -48,7 +48,8 @@ func (o *output) flush() {
 	case o.stream == stderr:
 		o.notices += o.text.String()
 	}
-	if o.text.Reset(); o.flusher != nil {
+	o.text.Reset()
+	if o.flusher != nil {
 		o.flusher.Stop()
 		o.flusher = nil
 	}
@@ -67,7 +68,8 @@ func (s stream) Write(text []byte) (int, error) {
 	if s.stream != s.name || (s.text.Len() > streamBytes && bytes.HasSuffix(s.text.Bytes(), []byte("\n"))) {
 		s.flush()
 	}
-	if s.stream = s.name; s.flusher == nil {
+	s.stream = s.name
+	if s.flusher == nil {
 		s.flusher = time.AfterFunc(streamDelay, func() {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -81,7 +83,8 @@ func (s stream) Write(text []byte) (int, error) {
 func (s stream) Show(shown workspace.Output) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.flush(); s.cell == nil {
+	s.flush()
+	if s.cell == nil {
 		return nil
 	}
 	data, metadata := object{"text/plain": encoded(shown.Text)}, object{}

@@ -81,7 +81,8 @@ func check(ctx context.Context, dev *gpu.Device, source, checksum string) error 
 	want, hostErr := result(ctx, eval.Options{Device: "host"}, source)
 	got, err := result(ctx, eval.Options{OpenDevice: dev}, source)
 	known, numberErr := strconv.ParseFloat(checksum, 64)
-	if err = errors.Join(hostErr, err, numberErr); err != nil {
+	err = errors.Join(hostErr, err, numberErr)
+	if err != nil {
 		return err
 	}
 	return compare(got, want, known)

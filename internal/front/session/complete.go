@@ -29,7 +29,8 @@ func (s *Session) commandChoices(before string) (typed string, choices []string)
 		return name, commandNames()
 	}
 	c, _, _ := parseCommand(name)
-	switch argument = strings.TrimLeft(argument, " "); c.takes {
+	argument = strings.TrimLeft(argument, " ")
+	switch c.takes {
 	case takesCode:
 		return s.codeChoices(argument)
 	case takesPath:

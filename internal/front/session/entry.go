@@ -29,7 +29,8 @@ func isIncomplete(code string) bool {
 // startsWithElse looks past empty lines and comments.
 func startsWithElse(text string) bool {
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !strings.HasPrefix(line, "//") {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && !strings.HasPrefix(line, "//") {
 			rest, found := strings.CutPrefix(line, "else")
 			return found && strings.IndexFunc(rest, isNameRune) != 0
 		}
@@ -82,7 +83,8 @@ func WithoutPrompts(entry string) string {
 			input, isInput = strings.CutPrefix(line, MorePrompt)
 			isInput = isInput || isIncomplete(strings.Join(inputs, "\n"))
 		}
-		if continues = isInput; isInput {
+		continues = isInput
+		if isInput {
 			inputs = append(inputs, input)
 		}
 	}

@@ -78,7 +78,8 @@ func (s *Session) Execute(ctx context.Context, entry string) error {
 		default: // the whole entry is in view, so its lines keep their numbers
 			err = s.in.Workspace().EnterAs(ctx, s.Name, strings.Repeat("\n", linesBefore)+code)
 		}
-		if linesBefore += strings.Count(part, "\n"); err != nil {
+		linesBefore += strings.Count(part, "\n")
+		if err != nil {
 			return err
 		}
 	}

@@ -35,7 +35,8 @@ func (s *Session) startTour(ctx context.Context, argument string) error {
 	steps, first := tourSteps(), 1
 	if argument != "" {
 		var err error
-		if first, err = strconv.Atoi(argument); err != nil || first < 1 || first > len(steps) {
+		first, err = strconv.Atoi(argument)
+		if err != nil || first < 1 || first > len(steps) {
 			return fmt.Errorf("the tour has steps 1 to %d, found %.40q; :quit leaves it", len(steps), argument)
 		}
 	}
@@ -76,7 +77,8 @@ func (s *Session) nextStep(ctx context.Context) error {
 		}
 		prompt, code := line[:len(FirstPrompt)], line[len(FirstPrompt):]
 		fmt.Fprintln(s.out, s.Colours.Prompt(prompt)+s.Colours.Code(code))
-		if input += code + "\n"; NeedsMore(input, "") {
+		input += code + "\n"
+		if NeedsMore(input, "") {
 			continue
 		}
 		if err := s.Execute(ctx, input); err != nil {

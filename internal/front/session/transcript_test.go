@@ -24,7 +24,8 @@ func TestTranscripts(t *testing.T) {
 			text, err := os.ReadFile(path)
 			must(t, err)
 			exchanges := exchangesIn(string(text))
-			if total += len(exchanges); len(exchanges) > 0 {
+			total += len(exchanges)
+			if len(exchanges) > 0 {
 				t.Run(filepath.Base(path), func(t *testing.T) { replay(t, dev, path, exchanges) })
 			}
 		}
@@ -84,7 +85,8 @@ func newSession(t *testing.T, like *gpu.Device) (*Session, *strings.Builder) {
 	s := &Session{Wrap: func(line string) string { return line }}
 	must(t, s.Start(dev, eval.Options{Stdout: output, Stderr: output}))
 	t.Cleanup(func() {
-		if s.in.Close(); s.dev.Stats().LiveBuffers != 0 {
+		s.in.Close()
+		if s.dev.Stats().LiveBuffers != 0 {
 			t.Errorf("%d buffers are still live", s.dev.Stats().LiveBuffers)
 		}
 		s.dev.Close()
@@ -93,7 +95,8 @@ func newSession(t *testing.T, like *gpu.Device) (*Session, *strings.Builder) {
 }
 
 func must(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }

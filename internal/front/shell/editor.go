@@ -53,7 +53,8 @@ func newEditor(colours session.Palette, complete completer, opened <-chan struct
 	}
 	sendKeysAsEscapes(config)
 	var err error
-	if e.line, err = readline.NewEx(config); err == nil {
+	e.line, err = readline.NewEx(config)
+	if err == nil {
 		e.offerHistory()
 	}
 	return e, err
@@ -133,7 +134,8 @@ func (e *editor) suspend() {
 // filter turns Delete into a key that does nothing, and leaves the work to OnChange. It has Ctrl-D
 // end an empty line as Ctrl-C does, since after its own end of input readline erases what is shown next.
 func (e *editor) filter(key rune) (rune, bool) {
-	switch e.key = key; {
+	e.key = key
+	switch {
 	case key == deleteKey:
 		return readline.CharBell, true
 	case key == readline.CharDelete && !e.written:

@@ -28,7 +28,8 @@ func readEntry(lines lineReader, prompt string) (string, error) {
 	entry, err := lines.readLine(prompt)
 	for err == nil && session.NeedsMore(session.WithoutPrompts(entry), lines.upcoming()) {
 		var line string
-		if line, err = lines.readLine(session.MorePrompt); errors.Is(err, io.EOF) {
+		line, err = lines.readLine(session.MorePrompt)
+		if errors.Is(err, io.EOF) {
 			return entry, nil
 		}
 		entry += "\n" + line

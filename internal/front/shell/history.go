@@ -42,7 +42,8 @@ func loadHistory(path string) *history {
 		}
 	}
 	overgrown := len(h.entries) > 2*mostHistory
-	if h.trim(); overgrown {
+	h.trim()
+	if overgrown {
 		h.rewrite()
 	}
 	return h
@@ -68,7 +69,8 @@ func (h *history) add(entry string) {
 		return
 	}
 	h.entries = append(h.entries, entry)
-	if h.trim(); h.path == "" {
+	h.trim()
+	if h.path == "" {
 		return
 	}
 	_ = os.MkdirAll(filepath.Dir(h.path), 0o700)

@@ -69,7 +69,8 @@ func launch(t *testing.T, dir string, width uint16, env ...string) *sitting {
 		defer close(s.output)
 		for buffer := make([]byte, inputBuffer); ; {
 			n, err := s.terminal.Read(buffer)
-			if s.output <- string(buffer[:n]); err != nil {
+			s.output <- string(buffer[:n])
+			if err != nil {
 				return
 			}
 		}
@@ -103,7 +104,8 @@ func (s *sitting) until(marker string) string {
 		}
 		select {
 		case more, open := <-s.output:
-			if s.unread += more; !open {
+			s.unread += more
+			if !open {
 				s.t.Fatalf("the prompt ended before %q, with %q", marker, s.unread)
 			}
 		case <-deadline:

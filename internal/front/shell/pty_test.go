@@ -74,7 +74,8 @@ func TestContinuationAndHistory(t *testing.T) {
 	s.press(":quit\r")
 	s.exits(0)
 	info, err := os.Stat(filepath.Join(dir, "history"))
-	if must(t, err); info.Mode().Perm() != 0o600 {
+	must(t, err)
+	if info.Mode().Perm() != 0o600 {
 		t.Errorf("the history file has mode %v", info.Mode())
 	}
 

@@ -80,7 +80,8 @@ func (s *shell) openInBackground(open opener, banner bool) (opened <-chan struct
 		dev, err = open(session.DeviceOptions(s.options))
 	}()
 	return done, sync.OnceValue(func() error {
-		if <-done; err != nil {
+		<-done
+		if err != nil {
 			return err
 		}
 		if err := s.Start(dev, s.options); err != nil {

@@ -51,13 +51,15 @@ func TestHistoryFileIsBounded(t *testing.T) {
 	}
 	entries := loadHistory(path).entries
 	data, err := os.ReadFile(path)
-	if must(t, err); !slices.Equal(entries, h.entries) || strings.Count(string(data), "\n") != mostHistory {
+	must(t, err)
+	if !slices.Equal(entries, h.entries) || strings.Count(string(data), "\n") != mostHistory {
 		t.Errorf("got %d entries from %d lines, want the last %d", len(entries), strings.Count(string(data), "\n"), mostHistory)
 	}
 }
 
 func must(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }

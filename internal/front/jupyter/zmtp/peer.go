@@ -60,7 +60,8 @@ func (p *Peer) greet(kind string) error {
 func (p *Peer) readFrame(room int) (flags byte, body []byte, err error) {
 	flags, err = p.input.ReadByte()
 	var size [8]byte
-	if first := len(size) - 1; err == nil {
+	first := len(size) - 1
+	if err == nil {
 		if flags&long != 0 {
 			first = 0
 		}
