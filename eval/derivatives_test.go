@@ -32,7 +32,7 @@ func readText(t *testing.T, path string) string {
 func elementwiseCases() (cases []string) {
 	table := ops.NewTable()
 	for _, op := range table.Ops() {
-		if op.Formula == nil && op.Slopes() == "" {
+		if op.Formula == nil && op.Derivatives() == "" {
 			continue
 		}
 		first := "x * [1, -1, 1, -1, 1, -1]"

@@ -63,7 +63,7 @@ func (c *compiler) partOf(n *lang.Node, writable bool) locator {
 			p := locate(f)
 			values := in.run.push(subscripts, f)
 			for i, x := range values {
-				values[i] = value.Hold(in.context.Device, x.Plain()) // an index has no slope
+				values[i] = value.Hold(in.context.Device, x.Plain()) // an index has no derivative
 			}
 			return p.within(value.Part{At: at, Subscripts: values})
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
-// resumable is a part of a loop, from which the interpreter can go on where compiled code has handed over.
+// resumable is a part of a loop, from which the interpreter can go on where compiled code has deoptimised.
 type resumable struct {
 	loop *loop
 	// from runs a block's statements from one of them on.

@@ -12,7 +12,7 @@ import (
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// variable is a name tied to its storage: a global, or the slot of a frame.
+// variable is a name bound to its storage: a global, or the slot of a frame.
 type variable struct {
 	resolve.Binding
 	name    string

@@ -185,24 +185,24 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 	return nest.Finished, nil
 }
 
-// merge takes each survivor from the group that assigned it last, and reports whether all groups have finished.
+// merge takes each live-out from the group that assigned it last, and reports whether all groups have finished.
 func (k *nestKernel) merge(f nest.Frame, words []int64) bool {
 	if k.nest.Time != nil && words[clgen.RecordExit] == nest.Finished {
 		k.take(f, words, k.nest.Results...)
 		return true
 	}
-	survivors := k.nest.Root.Survivors
-	latest := make([]int64, len(survivors))
+	liveOuts := k.nest.Root.LiveOuts
+	latest := make([]int64, len(liveOuts))
 	for record := range slices.Chunk(words, k.Words) {
 		if record[clgen.RecordExit] != nest.Finished {
 			return false
 		}
-		for i, survivor := range survivors {
-			place, _ := slices.BinarySearch(k.Variables, survivor.Flag)
+		for i, liveOut := range liveOuts {
+			place, _ := slices.BinarySearch(k.Variables, liveOut.Flag)
 			if stamp := record[clgen.RecordVariables+clgen.VariableWords*place+2]; stamp > latest[i] {
 				latest[i] = stamp
-				k.take(f, record, survivor.Flag)
-				k.take(f, record, survivor.Vars...)
+				k.take(f, record, liveOut.Flag)
+				k.take(f, record, liveOut.Vars...)
 			}
 		}
 	}

@@ -56,7 +56,7 @@ type nestWriter struct {
 	counted    *nest.Stmt // the loop around it, if innermost is writing that
 	guard      guard
 	pending    hazards
-	shared     int // words of local memory through which survivors pass
+	shared     int // words of local memory through which live-outs pass
 	folds      map[ir.Type]bool
 	inlined    map[nest.Reg]*nest.Stmt // nil except for Readable
 }
@@ -91,7 +91,7 @@ func (g *Generator) nest(n *nest.Nest, p *nest.Plan, readable bool) NestKernel {
 	slices.Sort(defined)
 	defined = slices.DeleteFunc(slices.Compact(defined), func(r nest.Reg) bool { return r == 0 || w.inlined[r] != nil })
 	w.Variables = slices.DeleteFunc(slices.Clone(defined), func(r nest.Reg) bool { return n.Registers[r].Role != nest.Variable })
-	w.Words, w.OneRecord = w.variableWord(len(w.Variables)), p.Route == nest.Grid && len(w.survivors(n.Root)) == 0
+	w.Words, w.OneRecord = w.variableWord(len(w.Variables)), p.Route == nest.Grid && len(w.liveOuts(n.Root)) == 0
 	if w.OneRecord && n.Time == nil {
 		w.Words = RecordVariables
 	}

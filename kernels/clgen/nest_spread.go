@@ -18,27 +18,27 @@ const (
 // spread is a nest.Spread that is being written.
 type spread struct {
 	nest.Spread
-	level     int
-	survivors []nest.Survivor
+	level    int
+	liveOuts []nest.LiveOut
 }
 
 // byItems reports whether each work-item is on its own.
 func (w *nestWriter) byItems() bool { return len(w.spreads) > 0 && !w.spreads[len(w.spreads)-1].Groups }
 
-// survivors are those for which the work-items must find out who assigned them last.
-func (w *nestWriter) survivors(loop *nest.Stmt) []nest.Survivor {
+// liveOuts are those for which the work-items must find out who assigned them last.
+func (w *nestWriter) liveOuts(loop *nest.Stmt) []nest.LiveOut {
 	if loop == w.Root && w.Time != nil {
 		return nil
 	}
-	return loop.Survivors
+	return loop.LiveOuts
 }
 
-// stamp notes which iteration has assigned a survivor.
+// stamp notes which iteration has assigned a live-out.
 func (w *nestWriter) stamp(flag nest.Reg) {
 	if len(w.spreads) == 0 {
 		return
 	}
-	if s := w.spreads[len(w.spreads)-1]; slices.ContainsFunc(s.survivors, func(x nest.Survivor) bool { return x.Flag == flag }) {
+	if s := w.spreads[len(w.spreads)-1]; slices.ContainsFunc(s.liveOuts, func(x nest.LiveOut) bool { return x.Flag == flag }) {
 		w.linef("stamp%d_%d = item%[1]d - first%[1]d + 1;", s.level, flag)
 	}
 }
@@ -46,7 +46,7 @@ func (w *nestWriter) stamp(flag nest.Reg) {
 // spread shares out the iterations of some loops, counted as one.
 func (w *nestWriter) spread(shape nest.Spread) {
 	outer := shape.Loops[0]
-	s := &spread{shape, len(w.spreads), w.survivors(outer)}
+	s := &spread{shape, len(w.spreads), w.liveOuts(outer)}
 	isRoot, canFail := outer == w.Root && w.plan.Route == nest.Grid, outer.OfScript() || w.Time != nil
 	if !isRoot {
 		w.await(w.hazardsIn(outer).spread())
@@ -54,8 +54,8 @@ func (w *nestWriter) spread(shape nest.Spread) {
 		w.pending.add(w.hazardsIn(outer))
 	}
 	w.line("{")
-	for _, survivor := range s.survivors {
-		w.linef("int stamp%d_%d = 0;", s.level, survivor.Flag)
+	for _, liveOut := range s.liveOuts {
+		w.linef("int stamp%d_%d = 0;", s.level, liveOut.Flag)
 	}
 	reductions := outer.Reductions()
 	for _, r := range reductions {
@@ -116,14 +116,14 @@ func (w *nestWriter) spread(shape nest.Spread) {
 	if !s.Groups && isRoot && w.OneRecord {
 		w.line("exit = failed;")
 	} else if !s.Groups && canFail {
-		w.gatherSurvivors(s, isRoot)
+		w.gatherLiveOuts(s, isRoot)
 	}
 	for _, r := range reductions {
 		w.foldLanes(r)
 	}
-	for _, survivor := range s.survivors {
+	for _, liveOut := range s.liveOuts {
 		if isRoot {
-			w.linef("if (lane == 0) record[%d] = stamp0_%d;", w.variableWord(slices.Index(w.Variables, survivor.Flag))+2, survivor.Flag)
+			w.linef("if (lane == 0) record[%d] = stamp0_%d;", w.variableWord(slices.Index(w.Variables, liveOut.Flag))+2, liveOut.Flag)
 		}
 	}
 	w.line("}")
@@ -170,16 +170,16 @@ func (w *nestWriter) fuelEach(loop *nest.Stmt) string {
 	return "(" + total + ")"
 }
 
-// gatherSurvivors gives every lane the values of the last iteration that assigned each, and tells all if one has failed.
-func (w *nestWriter) gatherSurvivors(s *spread, isRoot bool) {
-	w.linef("for (int i = lane; i < %d; i += LANES_IN_GROUP) latest[i] = 0;", stampsFrom+len(s.survivors))
+// gatherLiveOuts gives every lane the values of the last iteration that assigned each, and tells all if one has failed.
+func (w *nestWriter) gatherLiveOuts(s *spread, isRoot bool) {
+	w.linef("for (int i = lane; i < %d; i += LANES_IN_GROUP) latest[i] = 0;", stampsFrom+len(s.liveOuts))
 	w.barrier()
 	w.linef("if (failed) atomic_max(latest + %d, 1);", anyFailed)
 	if !isRoot {
 		w.linef("atomic_max(latest + %d, (int)(%d - fuel));", mostSpent, itemFuel)
 	}
-	for i, survivor := range s.survivors {
-		w.linef("if (stamp%d_%d) atomic_max(latest + %d, stamp%[1]d_%[2]d);", s.level, survivor.Flag, stampsFrom+i)
+	for i, liveOut := range s.liveOuts {
+		w.linef("if (stamp%d_%d) atomic_max(latest + %d, stamp%[1]d_%[2]d);", s.level, liveOut.Flag, stampsFrom+i)
 	}
 	w.barrier()
 	w.linef("if (latest[%d]) { exit = %d; goto done; }", anyFailed, nest.Abandoned)
@@ -188,15 +188,15 @@ func (w *nestWriter) gatherSurvivors(s *spread, isRoot bool) {
 	}
 	for _, writes := range []bool{true, false} {
 		at := 0
-		for i, survivor := range s.survivors {
-			stamp := fmt.Sprintf("stamp%d_%d", s.level, survivor.Flag)
+		for i, liveOut := range s.liveOuts {
+			stamp := fmt.Sprintf("stamp%d_%d", s.level, liveOut.Flag)
 			if writes {
 				w.linef("if (%s && %[1]s == latest[%d]) {", stamp, stampsFrom+i)
 			} else {
 				w.linef("if ((%s = latest[%d])) {", stamp, stampsFrom+i)
-				w.stamp(survivor.Flag)
+				w.stamp(liveOut.Flag)
 			}
-			for _, r := range append([]nest.Reg{survivor.Flag}, survivor.Vars...) {
+			for _, r := range append([]nest.Reg{liveOut.Flag}, liveOut.Vars...) {
 				if !slices.Contains(w.Variables, r) {
 					continue
 				}

@@ -111,7 +111,7 @@ func (p *Program) Run(_ ir.Workspace, r *nest.Run) (exit int, err error) {
 	return exit, nil
 }
 
-// runSideBySide hands out the root's iterations in chunks. Of each survivor it keeps what the latest chunk to assign it left.
+// runSideBySide hands out the root's iterations in chunks. Of each live-out it keeps what the latest chunk to assign it left.
 func (p *Program) runSideBySide(r *nest.Run) (exit int, err error) {
 	root := p.nest.Root
 	from, to := r.Frame.Int(root.Args[0]), r.Frame.Int(root.Args[1])
@@ -123,7 +123,7 @@ func (p *Program) runSideBySide(r *nest.Run) (exit int, err error) {
 	var next atomic.Int64
 	var merging sync.Mutex
 	var group sync.WaitGroup
-	latest, results := make([]int64, len(root.Survivors)), slices.Clone(r.Frame)
+	latest, results := make([]int64, len(root.LiveOuts)), slices.Clone(r.Frame)
 	work := func(t *thread) {
 		// A panic on another goroutine would end the process, and the user's variables with it.
 		defer func() {
@@ -134,17 +134,17 @@ func (p *Program) runSideBySide(r *nest.Run) (exit int, err error) {
 		for end := from + next.Add(size); end-size < to && !aborted.Load(); end = from + next.Add(size) {
 			t.frame.SetInt(root.Args[0], end-size)
 			t.frame.SetInt(root.Args[1], min(end, to))
-			for _, survivor := range root.Survivors {
-				t.frame.SetInt(survivor.Flag, 0)
+			for _, liveOut := range root.LiveOuts {
+				t.frame.SetInt(liveOut.Flag, 0)
 			}
 			if p.run(t) != nest.Finished {
 				aborted.Store(true)
 			}
 			merging.Lock()
-			for i, survivor := range root.Survivors {
-				if t.frame.Int(survivor.Flag) != 0 && end > latest[i] {
-					latest[i], results[survivor.Flag] = end, t.frame[survivor.Flag]
-					for _, v := range survivor.Vars {
+			for i, liveOut := range root.LiveOuts {
+				if t.frame.Int(liveOut.Flag) != 0 && end > latest[i] {
+					latest[i], results[liveOut.Flag] = end, t.frame[liveOut.Flag]
+					for _, v := range liveOut.Vars {
 						results[v] = t.frame[v]
 					}
 				}

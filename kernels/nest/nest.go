@@ -102,16 +102,16 @@ type Stmt struct {
 	Body, Else []*Stmt
 	Rare       bool // the Body of an If seldom runs
 
-	Order     Order
-	Survivors []Survivor // of a loop whose iterations may run side by side
-	Steps     int        // the interpreter's work for one iteration, in plain operations on numbers
-	Product   bool       // the loop is a product of matrices, for which the engines have a kernel
-	summary   *summary
+	Order    Order
+	LiveOuts []LiveOut // of a loop whose iterations may run side by side
+	Steps    int       // the interpreter's work for one iteration, in plain operations on numbers
+	Product  bool      // the loop is a product of matrices, for which the engines have a kernel
+	summary  *summary
 }
 
-// Survivor is the variables that hold one name of the script, which is wanted after a loop. They end with the values from
+// LiveOut is the variables that hold one name of the script, which is wanted after a loop. They end with the values from
 // the last iteration that assigned Flag, which is never given 0.
-type Survivor struct {
+type LiveOut struct {
 	Flag Reg
 	Vars []Reg
 }

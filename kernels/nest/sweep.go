@@ -38,7 +38,7 @@ func (n *Nest) sweep() {
 		if stmt.Kind == Load || stmt.Kind == Store {
 			n.Buffers[stmt.Buffer].Used = true
 		}
-		stmt.Survivors = slices.DeleteFunc(stmt.Survivors, func(x Survivor) bool { return !s.registers[x.Flag] })
+		stmt.LiveOuts = slices.DeleteFunc(stmt.LiveOuts, func(x LiveOut) bool { return !s.registers[x.Flag] })
 	}
 }
 
@@ -52,9 +52,9 @@ func (s *sweeper) need(registers ...Reg) {
 func (s *sweeper) mark(block []*Stmt) (some bool) {
 	for _, stmt := range slices.Backward(block) {
 		body, otherwise := s.mark(stmt.Body), s.mark(stmt.Else)
-		for _, survivor := range stmt.Survivors {
-			if slices.ContainsFunc(survivor.Vars, func(r Reg) bool { return s.registers[r] }) {
-				s.need(survivor.Flag)
+		for _, liveOut := range stmt.LiveOuts {
+			if slices.ContainsFunc(liveOut.Vars, func(r Reg) bool { return s.registers[r] }) {
+				s.need(liveOut.Flag)
 			}
 		}
 		if !s.live[stmt] && (body || otherwise || s.matters(stmt)) {

@@ -28,7 +28,7 @@ type Op struct {
 	common  bool // the bytecode kernel has it
 
 	boolean, integer, real, complex form
-	slopes                          string // see Op.Slopes
+	derivatives                     string // see Op.Derivatives
 }
 
 // Block applies an operation to whole slices of elements, passed as their bytes. Operands beyond
@@ -68,11 +68,11 @@ func (op *Op) Code() Code { return op.code }
 // Common reports whether the operation is among the frequent ones, which the bytecode kernel has.
 func (op *Op) Common() bool { return op.common }
 
-// Slopes is the derivative of the real form by each operand, as clrepl expressions with "; " between. They name the
-// operands as Params does and the result r, and may call digamma. A slope that is a bool selects: where it is
+// Derivatives is the derivative of the real form by each operand, as clrepl expressions with "; " between. They name the
+// operands as Params does and the result r, and may call digamma. A derivative that is a bool selects: where it is
 // false, the operand has no say. Brackets hold factors that multiply a cotangent in turn, where their own product
-// could vanish. A row has slopes unless it has a Formula or gives no real floats.
-func (op *Op) Slopes() string { return op.slopes }
+// could vanish. A row has derivatives unless it has a Formula or gives no real floats.
+func (op *Op) Derivatives() string { return op.derivatives }
 
 // OpenCL is the operation on type t as an expression in x, y and z. A lanewise one takes single elements, not vectors.
 func (op *Op) OpenCL(t ir.Type) (expression string, lanewise bool) {

@@ -13,24 +13,24 @@ func selectionRows() []Op {
 		Help: "a where cond is true, else b", Example: "where([true, false], 1, 2)",
 		boolean: form{cl: "select(z, y, x)", double: slices3(maths.Select[uint8])},
 		// Mesa gets select wrong on a widened mask. The Go loop for f64 only moves bits.
-		integer: form{cl: "bitselect(z, y, to_longv(x))", double: slices3(simd.Select[float64])},
-		real:    form{cl: "select(z, y, to_maskv(x))", single: slices3(simd.Select[float32]), double: slices3(simd.Select[float64])},
-		complex: form{cl: "complex_select_lanes(to_maskv(x), y, z)", single: slices3(simd.Select[float64]), double: slices3(maths.Select[complex128])},
-		slopes:  "0; cond; not cond",
+		integer:     form{cl: "bitselect(z, y, to_longv(x))", double: slices3(simd.Select[float64])},
+		real:        form{cl: "select(z, y, to_maskv(x))", single: slices3(simd.Select[float32]), double: slices3(simd.Select[float64])},
+		complex:     form{cl: "complex_select_lanes(to_maskv(x), y, z)", single: slices3(simd.Select[float64]), double: slices3(maths.Select[complex128])},
+		derivatives: "0; cond; not cond",
 	}, {
 		Name: "minimum", code: Minimum, Aliases: names("thresh_top"), Params: xy, common: true,
 		Help: "the lesser of x and y, or nan if either is", Example: "minimum([1, 5], 3)",
-		boolean: exact2("x & y", simd.And),
-		integer: exact2("min(x, y)", simd.MinInts),
-		real:    loop2("real_minimum(x, y)", simd.Minimum[float32], simd.Minimum[float64]),
-		slopes:  "(x < y) + (x == y) / 2; (y < x) + (x == y) / 2",
+		boolean:     exact2("x & y", simd.And),
+		integer:     exact2("min(x, y)", simd.MinInts),
+		real:        loop2("real_minimum(x, y)", simd.Minimum[float32], simd.Minimum[float64]),
+		derivatives: "(x < y) + (x == y) / 2; (y < x) + (x == y) / 2",
 	}, {
 		Name: "maximum", code: Maximum, Aliases: names("thresh_bottom"), Params: xy, common: true,
 		Help: "the greater of x and y, or nan if either is", Example: "maximum([1, 5], 3)",
-		boolean: exact2("x | y", simd.Or),
-		integer: exact2("max(x, y)", simd.MaxInts),
-		real:    loop2("real_maximum(x, y)", simd.Maximum[float32], simd.Maximum[float64]),
-		slopes:  "(x > y) + (x == y) / 2; (y > x) + (x == y) / 2",
+		boolean:     exact2("x | y", simd.Or),
+		integer:     exact2("max(x, y)", simd.MaxInts),
+		real:        loop2("real_maximum(x, y)", simd.Maximum[float32], simd.Maximum[float64]),
+		derivatives: "(x > y) + (x == y) / 2; (y > x) + (x == y) / 2",
 	}, {
 		Name: "clamp", code: Clamp, Aliases: names("clip"), Params: names("x lo hi"), Help: "x held between lo and hi", Example: "clamp([-1, 0.5, 2], 0, 1)",
 		Formula: call(Minimum, call(Maximum, x, y), z),
@@ -43,12 +43,12 @@ func selectionRows() []Op {
 	}, {
 		Name: "copy", Aliases: names("copy_from_array"), Help: "x itself; as a method, it copies between arrays", Example: "copy([1, 2])",
 		boolean: unchanged(), integer: unchanged(), real: unchanged(), complex: unchanged(),
-		slopes: "1",
+		derivatives: "1",
 	}, {
 		// As a formula it would lose the type of v, which a number must not change.
 		Name: "fill", Aliases: names("set_val"), Params: names("v s"), Help: "s in the shape of v", Example: "fill([1, 2], 7)",
 		boolean: second(), integer: second(), real: second(), complex: second(),
-		slopes: "0; 1",
+		derivatives: "0; 1",
 	}}
 }
 

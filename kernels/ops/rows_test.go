@@ -32,8 +32,8 @@ func TestRowsAreComplete(t *testing.T) {
 		if !op.Operator && (op.Help == "" || op.Group == "" || !strings.Contains(op.Example, op.Name+"(")) {
 			t.Errorf("%s needs a help line, a group and an example of itself", op.Name)
 		}
-		if op.Has(ir.F64) && op.ResultType(ir.F64) == ir.F64 && (op.slopes == "" || strings.Count(op.slopes, ";") != len(op.Params)-1) {
-			t.Errorf("%s needs a slope for each operand", op.Name)
+		if op.Has(ir.F64) && op.ResultType(ir.F64) == ir.F64 && (op.derivatives == "" || strings.Count(op.derivatives, ";") != len(op.Params)-1) {
+			t.Errorf("%s needs a derivative for each operand", op.Name)
 		}
 		if op.Formula != nil {
 			checkFormula(&op, op.Formula)

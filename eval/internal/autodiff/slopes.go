@@ -14,7 +14,7 @@ import (
 // arguments are a row's operands, and after them its result.
 type arguments [4]value.Value
 
-// slope is one of the expressions of ops.Op.Slopes, compiled.
+// slope is one of the expressions of ops.Op.Derivatives, compiled.
 type slope struct {
 	factors []formula // that multiply the cotangent in turn
 	reads   uint      // a bit for each of the arguments
@@ -56,7 +56,7 @@ func (t *Tracer) slopesOf(op *ops.Op) []*slope {
 		t.slopes = map[string][]*slope{}
 	}
 	if t.slopes[op.Name] == nil {
-		statements, err := lang.Parse(&lang.Source{Name: op.Name, Text: op.Slopes()})
+		statements, err := lang.Parse(&lang.Source{Name: op.Name, Text: op.Derivatives()})
 		fault.Site{}.Check(err)
 		for operand, s := range statements {
 			c := slopeCompiler{table: t.ctx.Graph().Table(), names: append(slices.Clone(op.Params), "r")}

@@ -42,11 +42,11 @@ func (l *lowerer) forEachElement(run func(set func(variable, x nest.Reg))) {
 		}
 	})
 	for _, out := range l.outputs {
-		root.Survivors = append(root.Survivors, l.survivor(out.variable))
+		root.LiveOuts = append(root.LiveOuts, l.liveOut(out.variable))
 	}
-	root.Survivors = append(root.Survivors, nest.Survivor{Flag: l.broken})
+	root.LiveOuts = append(root.LiveOuts, nest.LiveOut{Flag: l.broken})
 	if l.streams != 0 {
-		root.Survivors = append(root.Survivors, nest.Survivor{Flag: l.streams})
+		root.LiveOuts = append(root.LiveOuts, nest.LiveOut{Flag: l.streams})
 	}
 }
 

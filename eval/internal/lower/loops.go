@@ -303,7 +303,7 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 	if loop.tied == "" && l.domain == nil {
 		loop.Order = nest.Independent
 		if !resolve.IsParallel(n) {
-			loop.Survivors = l.survivors(loop)
+			loop.LiveOuts = l.liveOuts(loop)
 		}
 	}
 	l.Notes[note].Loop, l.Notes[note].Tied = loop.Stmt, loop.tied
@@ -364,17 +364,17 @@ func sortedVariables(set map[*variable]bool) []*variable {
 	return slices.SortedFunc(maps.Keys(set), func(a, b *variable) int { return cmp.Compare(a.flag, b.flag) })
 }
 
-func (l *lowerer) survivors(loop *scriptLoop) (survivors []nest.Survivor) {
+func (l *lowerer) liveOuts(loop *scriptLoop) (liveOuts []nest.LiveOut) {
 	for _, v := range sortedVariables(loop.assigned) {
 		if v.frame == loop.frame && (v.reference != nil || v.frame.depth > 0 || (l.kernel != nil && l.kernel.private[v.name] == v)) && loop.frame.scope.ReadsAfter(loop.node, v.name) {
-			survivors = append(survivors, l.survivor(v))
+			liveOuts = append(liveOuts, l.liveOut(v))
 		}
 	}
-	return survivors
+	return liveOuts
 }
 
-func (l *lowerer) survivor(v *variable) nest.Survivor {
-	s := nest.Survivor{Flag: v.flag}
+func (l *lowerer) liveOut(v *variable) nest.LiveOut {
+	s := nest.LiveOut{Flag: v.flag}
 	for _, each := range v.slots {
 		if each.storage != perElement {
 			s.Vars = append(s.Vars, each.variables(l.Builder.Nest)...)

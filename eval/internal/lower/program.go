@@ -72,7 +72,7 @@ func (l *lowerer) gatherResults() {
 		variables = append(variables, out.variable)
 	}
 	for _, v := range variables {
-		n.Results = append(append(n.Results, v.flag), l.survivor(v).Vars...)
+		n.Results = append(append(n.Results, v.flag), l.liveOut(v).Vars...)
 		for _, s := range v.slots {
 			if s.buffer != nil {
 				n.Buffers[s.buffer.index].Kept = true
