@@ -50,12 +50,12 @@ func (c *compiler) explanation(n *lang.Node) (run expression, explain func(*valu
 
 // explainLoop works out what a loop at the top level goes over, but runs no iteration.
 func (c *compiler) explainLoop(n *lang.Node) {
-	g := c.in.graph()
+	dev := c.in.graph()
 	if resolve.Contains(n.Kids[0], c.in.writesReceiver) && n.Kind == lang.For {
 		c.site(n.Kids[0]).Fail("explain changes nothing, and this writes a variable")
 	}
-	_, streams := g.RandomState()
-	defer g.SetStreams(streams)
+	_, streams := dev.RandomState()
+	defer dev.SetStreams(streams)
 	if resolve.IsParallel(n) {
 		c.in.context.Print(c.site(n), c.kernel(n).Explain(&lower.Entry{Sequence: c.sequence(n.Kids[0])(nil)}))
 		return
@@ -65,14 +65,14 @@ func (c *compiler) explainLoop(n *lang.Node) {
 }
 
 func (in *Interpreter) explain(at fault.Site, n *lang.Node, run expression, f *value.Frame) {
-	names := map[*graph.Node]string{}
+	names := map[*graph.Array]string{}
 	for _, name := range slices.Backward(in.vars.Names()) {
 		if x := in.vars.Get(name); x.Kind == value.ArrayKind && (name != "ans" || names[x.Node()] == "") {
 			names[in.graph().Hold(x.Node())] = name
 		}
 	}
 	calls, stack := len(in.run.calls), len(in.run.stack)
-	plan, err := in.graph().Explain(names, func() (*graph.Node, error) { return evaluateOrFault(run, f) })
+	plan, err := in.graph().Explain(names, func() (*graph.Array, error) { return evaluateOrFault(run, f) })
 	if thrown, ok := err.(*fault.Error); ok { //nolint:errorlint // only the expression's own is thrown again
 		panic(thrown)
 	}
@@ -85,7 +85,7 @@ func (in *Interpreter) explain(at fault.Site, n *lang.Node, run expression, f *v
 }
 
 // evaluateOrFault evaluates an expression and catches its fault. It gives nil for a value that is no array.
-func evaluateOrFault(run expression, f *value.Frame) (a *graph.Node, err error) {
+func evaluateOrFault(run expression, f *value.Frame) (a *graph.Array, err error) {
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:

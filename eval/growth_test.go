@@ -68,7 +68,7 @@ func TestAWriteLooksOnlyAtNearbyViews(t *testing.T) {
 		b := newBench(t, dev)
 		b.run(script.String() + "assert(tail > 0); assert(m[:, 1:] == -1)")
 		b.must(b.Audit())
-		if checks := (*graph.Graph)(dev).Stats().OverlapChecks; checks > 20*rows {
+		if checks := (*graph.Device)(dev).Stats().OverlapChecks; checks > 20*rows {
 			t.Errorf("%d writes looked at %d views", rows, checks)
 		}
 	})

@@ -103,7 +103,7 @@ func New(options Options) (*Interpreter, error) {
 		in.opened = dev
 	}
 	in.context = library.Context{
-		Library: library.New((*graph.Graph)(dev).Table()), Device: dev, Program: program{in},
+		Library: library.New((*graph.Device)(dev).Table()), Device: dev, Program: program{in},
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(), Ranks: &mpi.World{},
 	}
@@ -144,4 +144,4 @@ func (in *Interpreter) Workspace() prompt.Workspace {
 	return &workspace.Session{Context: &in.context, Vars: &in.vars, Runner: program{in}, DType: in.options.DType}
 }
 
-func (in *Interpreter) graph() *graph.Graph { return in.context.Graph() }
+func (in *Interpreter) graph() *graph.Device { return in.context.Graph() }

@@ -71,14 +71,14 @@ func (c *compiler) sequence(n *lang.Node) func(*value.Frame) lower.Sequence {
 func (l *loop) run(f *value.Frame) flow { return l.runFrom(f, l.sequence(f), 0) }
 
 func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
-	g := l.in.graph()
+	dev := l.in.graph()
 	if l.in.tracer.Active() { // compiled code keeps no tape
 		if l.steps(f, s, next, s.Count) == returnResult {
 			return returnResult
 		}
 		return proceed
 	}
-	for checkpoint := g.Checkpoint(); next < s.Count; {
+	for checkpoint := dev.Checkpoint(); next < s.Count; {
 		l.in.run.poll(l.at)
 		out, err := l.compiled.Run(&lower.Entry{Frame: f, Sequence: s, Next: next})
 		l.at.Check(err)
@@ -92,10 +92,10 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 		case out.Steps == 0:
 			next = out.Next
 		default:
-			g.ReleaseSince(checkpoint)
+			dev.ReleaseSince(checkpoint)
 			then, next = l.steps(f, s, next, next+out.Steps), next+out.Steps
 		}
-		g.ReleaseSince(checkpoint)
+		dev.ReleaseSince(checkpoint)
 		if then == breakLoop {
 			break
 		} else if then == returnResult {
@@ -141,7 +141,7 @@ func (l *loop) endIteration(f *value.Frame, next flow) flow {
 	if next == breakLoop || next == returnResult {
 		return next
 	}
-	var room [8]*graph.Node
+	var room [8]*graph.Array
 	pending := room[:0]
 	for _, v := range l.carried {
 		if x := v.cell(f).Primal(); x.Kind == value.ArrayKind && !x.Array().Stored() {

@@ -86,7 +86,7 @@ func (c *compiler) block(n *lang.Node) statement {
 		checkpoint := in.graph().Checkpoint()
 		for _, run := range statements[first:] {
 			next := run(f)
-			if g := in.graph(); g.Checkpoint() > checkpoint || g.WantsCompaction() {
+			if dev := in.graph(); dev.Checkpoint() > checkpoint || dev.WantsCompaction() {
 				in.endStatement(at, checkpoint)
 			}
 			if next != proceed {
@@ -103,10 +103,10 @@ func (c *compiler) block(n *lang.Node) statement {
 
 // endStatement releases a statement's temporaries. Between statements it is also safe to move small views out of large buffers.
 func (in *Interpreter) endStatement(at fault.Site, checkpoint graph.Checkpoint) {
-	g := in.graph()
-	g.ReleaseSince(checkpoint)
-	if g.WantsCompaction() {
-		at.Check(g.Compact())
+	dev := in.graph()
+	dev.ReleaseSince(checkpoint)
+	if dev.WantsCompaction() {
+		at.Check(dev.Compact())
 	}
 }
 

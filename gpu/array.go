@@ -8,7 +8,7 @@ import (
 )
 
 // Array is an array on a device: stored in a buffer, or pending until something needs its elements.
-type Array graph.Node
+type Array graph.Array
 
 // Number is a plain number on the host: a Value, and a Type that is Bool, F64 or C128.
 type Number graph.Number

@@ -10,7 +10,7 @@ import (
 )
 
 // Device is an engine with the arrays that live on it.
-type Device graph.Graph
+type Device graph.Device
 
 // Stats are a device's running totals.
 type Stats struct {

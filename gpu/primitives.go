@@ -9,12 +9,12 @@ import (
 // This file gives the composites what they need of package graph, in this package's types.
 // The graph's functions of the same names have the documentation.
 
-func (d *Device) graph() *graph.Graph { return (*graph.Graph)(d) }
-func (d *Device) engine() ir.Engine   { return d.graph().Engine() }
-func (d *Device) table() *ops.Table   { return d.graph().Table() }
+func (d *Device) graph() *graph.Device { return (*graph.Device)(d) }
+func (d *Device) engine() ir.Engine    { return d.graph().Engine() }
+func (d *Device) table() *ops.Table    { return d.graph().Table() }
 
-func (a *Array) node() *graph.Node    { return (*graph.Node)(a) }
-func (a *Array) device() *Device      { return (*Device)(a.node().Graph()) }
+func (a *Array) node() *graph.Array   { return (*graph.Array)(a) }
+func (a *Array) device() *Device      { return (*Device)(a.node().Device()) }
 func (a *Array) layout() graph.Layout { return *a.node().Layout() }
 func (a *Array) shape() graph.Shape   { return a.node().Layout().Shape }
 func (a *Array) dims() []int64        { return a.node().Layout().Dims[:a.Rank()] }
@@ -22,14 +22,14 @@ func (a *Array) size() int64          { return ir.Product(a.dims()) }
 func (a *Array) buffer() *ir.Buffer   { return a.node().Buffer() }
 
 func (v Value) inGraph() graph.Value {
-	return graph.Value{Node: v.Array.node(), Number: graph.Number(v.Number)}
+	return graph.Value{Array: v.Array.node(), Number: graph.Number(v.Number)}
 }
 func (v Value) operand() ops.Operand { return v.inGraph().Operand() }
 
-func arrayResult(a *graph.Node, err error) (*Array, error) { return (*Array)(a), err }
+func arrayResult(a *graph.Array, err error) (*Array, error) { return (*Array)(a), err }
 
 func valueResult(v graph.Value, err error) (Value, error) {
-	return Value{(*Array)(v.Node), Number(v.Number)}, err
+	return Value{(*Array)(v.Array), Number(v.Number)}, err
 }
 
 func rangesInGraph(ranges []Range) []graph.Range {
@@ -40,8 +40,8 @@ func rangesInGraph(ranges []Range) []graph.Range {
 	return converted
 }
 
-func nodesOf(arrays []*Array) []*graph.Node {
-	nodes := make([]*graph.Node, len(arrays))
+func nodesOf(arrays []*Array) []*graph.Array {
+	nodes := make([]*graph.Array, len(arrays))
 	for i, a := range arrays {
 		nodes[i] = a.node()
 	}
@@ -80,7 +80,7 @@ func (d *Device) empty(t ir.Type, s graph.Shape) (*Array, error) {
 }
 
 func (d *Device) asArray(v Value, t ir.Type) (*Array, error) {
-	return arrayResult(d.graph().AsNode(v.inGraph(), t))
+	return arrayResult(d.graph().AsArray(v.inGraph(), t))
 }
 
 func (d *Device) recast(a *Array, t ir.Type, s graph.Shape) (*Array, error) {

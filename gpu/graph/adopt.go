@@ -2,11 +2,11 @@ package graph
 
 // Adopt copies an array from another device, bit for bit; a pending one is computed there first.
 // It passes through the host in pieces.
-func (g *Graph) Adopt(a *Node) (*Node, error) {
-	if err := g.CheckType(a.typ); err != nil {
+func (dev *Device) Adopt(a *Array) (*Array, error) {
+	if err := dev.CheckType(a.typ); err != nil {
 		return nil, err
 	}
-	result, err := g.Empty(a.typ, a.layout.Shape)
+	result, err := dev.Empty(a.typ, a.layout.Shape)
 	if err != nil {
 		return nil, err
 	}
@@ -15,16 +15,16 @@ func (g *Graph) Adopt(a *Node) (*Node, error) {
 
 // bufferWriter fills a new, dense array.
 type bufferWriter struct {
-	array *Node
+	array *Array
 	at    int64
 }
 
 func (w *bufferWriter) Write(piece []byte) (int, error) {
-	g := w.array.graph
-	if err := g.engine.Write(w.array.storage.buffer, w.at, piece); err != nil {
+	dev := w.array.device
+	if err := dev.engine.Write(w.array.storage.buffer, w.at, piece); err != nil {
 		return 0, err
 	}
 	w.at += int64(len(piece))
-	g.stats.BytesUp += int64(len(piece))
+	dev.stats.BytesUp += int64(len(piece))
 	return len(piece), nil
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // workspace lends an algorithm scratch buffers, as temporaries.
-type workspace struct{ dev *Graph }
+type workspace struct{ dev *Device }
 
 func (w workspace) Scratch(size int64) (*ir.Buffer, error) {
 	a, err := w.dev.Empty(ir.Bool, ShapeOf(max(size, 1)))
@@ -21,25 +21,25 @@ func (w workspace) Stop() <-chan struct{} { return w.dev.stop }
 
 // RunAlgorithm runs one of the engine's hand-written algorithms, and takes back its scratch buffers.
 // After a fallback it runs it again, so run must ask for the Engine each time.
-func (g *Graph) RunAlgorithm(run func(ir.Workspace) error) error {
-	if ir.Stopped(g.stop) {
+func (dev *Device) RunAlgorithm(run func(ir.Workspace) error) error {
+	if ir.Stopped(dev.stop) {
 		return ir.ErrInterrupted
 	}
-	if g.Rehearses() {
-		return g.Planned("It is a hand-written algorithm, such as a sort, and does not fuse.\n")
+	if dev.Rehearses() {
+		return dev.Planned("It is a hand-written algorithm, such as a sort, and does not fuse.\n")
 	}
-	checkpoint := g.Checkpoint()
-	defer g.ReleaseSince(checkpoint)
-	defer g.survey.Unfused("")()
+	checkpoint := dev.Checkpoint()
+	defer dev.ReleaseSince(checkpoint)
+	defer dev.survey.Unfused("")()
 	// An algorithm may run others, and all their passes count once.
-	defer func(launches, passes int64) { g.stats.Launches = launches + g.passes() - passes }(g.stats.Launches, g.passes())
-	g.meter.addUnknown()
-	err := g.FallBack(run(workspace{g}))
+	defer func(launches, passes int64) { dev.stats.Launches = launches + dev.passes() - passes }(dev.stats.Launches, dev.passes())
+	dev.meter.addUnknown()
+	err := dev.FallBack(run(workspace{dev}))
 	if errors.Is(err, ErrMoved) {
-		g.ReleaseSince(checkpoint)
-		return run(workspace{g})
+		dev.ReleaseSince(checkpoint)
+		return run(workspace{dev})
 	}
 	return err
 }
 
-func (g *Graph) passes() int64 { return g.earlierPasses + g.engine.Passes() }
+func (dev *Device) passes() int64 { return dev.earlierPasses + dev.engine.Passes() }

@@ -11,7 +11,7 @@ import (
 
 // Apply applies a row of the table to as many values as it has parameters. On numbers alone it
 // gives a number, computed in double precision.
-func (g *Graph) Apply(op *ops.Op, values ...Value) (Value, error) {
+func (dev *Device) Apply(op *ops.Op, values ...Value) (Value, error) {
 	if len(values) != len(op.Params) {
 		return Value{}, fmt.Errorf("%s takes %d operands, found %d", op.Name, len(op.Params), len(values))
 	}
@@ -20,9 +20,9 @@ func (g *Graph) Apply(op *ops.Op, values ...Value) (Value, error) {
 	operands, arrays := list[:len(values)], false
 	for i, v := range values {
 		operands[i] = v.Operand()
-		if v.Node != nil {
+		if v.Array != nil {
 			var err error
-			s, err = Broadcast(s, v.Node.layout.Shape)
+			s, err = Broadcast(s, v.Array.layout.Shape)
 			if err != nil {
 				return Value{}, fmt.Errorf("%s: %w", op.Name, shapeError{err})
 			}
@@ -30,26 +30,26 @@ func (g *Graph) Apply(op *ops.Op, values ...Value) (Value, error) {
 		}
 	}
 	if op.Formula != nil {
-		return g.applyFormula(op, s, arrays, values)
+		return dev.applyFormula(op, s, arrays, values)
 	}
 	if op.Code() == ops.Pow && arrays && values[1] == Real(2) {
-		return g.square(values[0].Node)
+		return dev.square(values[0].Array)
 	}
 	if !arrays {
-		return g.applyToNumbers(op, operands, values)
+		return dev.applyToNumbers(op, operands, values)
 	}
-	t, err := op.Resolve(operands, g.defaultFloat)
+	t, err := op.Resolve(operands, dev.defaultFloat)
 	if err != nil {
 		return Value{}, err
 	}
-	node := &Node{typ: op.ResultType(t), layout: Layout{Shape: s}, kind: ir.Apply, op: op, arity: len(values)}
+	node := &Array{typ: op.ResultType(t), layout: Layout{Shape: s}, kind: ir.Apply, op: op, arity: len(values)}
 	for i, v := range values {
-		node.args[i], err = g.AsNode(v, op.OperandType(i, t))
+		node.args[i], err = dev.AsArray(v, op.OperandType(i, t))
 		if err != nil {
 			return Value{}, err
 		}
 	}
-	result, err := g.bounded(g.add(node))
+	result, err := dev.bounded(dev.add(node))
 	return Of(result), err
 }
 
@@ -57,40 +57,40 @@ func (g *Graph) Apply(op *ops.Op, values ...Value) (Value, error) {
 type shapeError struct{ error }
 
 // square is the commonest power, for one multiplication.
-func (g *Graph) square(a *Node) (Value, error) {
-	a, err := g.asFloat(a)
+func (dev *Device) square(a *Array) (Value, error) {
+	a, err := dev.asFloat(a)
 	if err != nil {
 		return Value{}, err
 	}
-	return g.Apply(g.table.Row(ops.Mul), Of(a), Of(a))
+	return dev.Apply(dev.table.Row(ops.Mul), Of(a), Of(a))
 }
 
-func (g *Graph) applyToNumbers(op *ops.Op, operands []ops.Operand, values []Value) (Value, error) {
+func (dev *Device) applyToNumbers(op *ops.Op, operands []ops.Operand, values []Value) (Value, error) {
 	t, err := op.Resolve(operands, ir.F64)
 	if err != nil {
 		return Value{}, err
 	}
 	var blocks [3][]byte
 	for i, v := range values {
-		g.numbers[i] = ir.NewScalar(op.OperandType(i, t), v.Value)
-		blocks[i] = g.numbers[i].Bytes(op.OperandType(i, t))
+		dev.numbers[i] = ir.NewScalar(op.OperandType(i, t), v.Value)
+		blocks[i] = dev.numbers[i].Bytes(op.OperandType(i, t))
 	}
-	result := &g.numbers[len(blocks)]
+	result := &dev.numbers[len(blocks)]
 	*result = ir.Scalar{}
 	op.Block(t)(result.Bytes(op.ResultType(t)), blocks[0], blocks[1], blocks[2])
 	number, err := numberOf(op.ResultType(t), *result)
 	return Value{Number: number}, err
 }
 
-func (g *Graph) applyFormula(op *ops.Op, s Shape, arrays bool, values []Value) (Value, error) {
-	result, err := g.expand(op.Formula, values)
+func (dev *Device) applyFormula(op *ops.Op, s Shape, arrays bool, values []Value) (Value, error) {
+	result, err := dev.expand(op.Formula, values)
 	if mismatch := (shapeError{}); errors.As(err, &mismatch) {
 		err = mismatch.error // the step that met it is of no interest to the user
 	}
 	if err != nil {
 		return Value{}, fmt.Errorf("%s: %w", op.Name, err)
 	}
-	if !arrays || (result.Node != nil && result.Node.layout.Shape == s) {
+	if !arrays || (result.Array != nil && result.Array.layout.Shape == s) {
 		return result, nil
 	}
 	// The formula left an operand out, which still has its say in the shape and type.
@@ -98,84 +98,84 @@ func (g *Graph) applyFormula(op *ops.Op, s Shape, arrays bool, values []Value) (
 	for i, v := range values {
 		list[i] = v.Operand()
 	}
-	a, err := g.AsNode(result, ops.Join(list[:len(values)], g.defaultFloat))
+	a, err := dev.AsArray(result, ops.Join(list[:len(values)], dev.defaultFloat))
 	if err == nil {
-		a, err = g.Recast(a, a.typ, s)
+		a, err = dev.Recast(a, a.typ, s)
 	}
 	return Of(a), err
 }
 
-func (g *Graph) expand(formula *ops.Formula, values []Value) (Value, error) {
+func (dev *Device) expand(formula *ops.Formula, values []Value) (Value, error) {
 	if formula.Op == "" {
 		return values[formula.Param], nil
 	}
 	var args [3]Value
 	for i, arg := range formula.Args {
 		var err error
-		args[i], err = g.expand(arg, values)
+		args[i], err = dev.expand(arg, values)
 		if err != nil {
 			return Value{}, err
 		}
 	}
-	return g.Apply(g.table.Op(formula.Op), args[:len(formula.Args)]...)
+	return dev.Apply(dev.table.Op(formula.Op), args[:len(formula.Args)]...)
 }
 
-// AsNode gives a value as a node of type t; a number has rank 0.
-func (g *Graph) AsNode(v Value, t ir.Type) (*Node, error) {
-	if v.Node == nil {
-		return g.Constant(t, Shape{}, ir.NewScalar(t, v.Value)), nil
+// AsArray gives a value as a node of type t; a number has rank 0.
+func (dev *Device) AsArray(v Value, t ir.Type) (*Array, error) {
+	if v.Array == nil {
+		return dev.Constant(t, Shape{}, ir.NewScalar(t, v.Value)), nil
 	}
-	return g.Recast(v.Node, t, v.Node.layout.Shape)
+	return dev.Recast(v.Array, t, v.Array.layout.Shape)
 }
 
 // asFloat turns bools and integers into the default float.
-func (g *Graph) asFloat(a *Node) (*Node, error) {
+func (dev *Device) asFloat(a *Array) (*Array, error) {
 	if a.typ > ir.I64 {
 		return a, nil
 	}
-	return g.Recast(a, g.defaultFloat, a.layout.Shape)
+	return dev.Recast(a, dev.defaultFloat, a.layout.Shape)
 }
 
 // Recast converts to type t and broadcasts to shape s, with no checks. Complex goes only to
 // complex and bool.
-func (g *Graph) Recast(a *Node, t ir.Type, s Shape) (*Node, error) {
+func (dev *Device) Recast(a *Array, t ir.Type, s Shape) (*Array, error) {
 	if a.typ == t && a.layout.Shape == s {
 		return a, nil
 	}
-	return g.bounded(g.add(&Node{typ: t, layout: Layout{Shape: s}, kind: ir.Convert, args: [3]*Node{a}, arity: 1}))
+	return dev.bounded(dev.add(&Array{typ: t, layout: Layout{Shape: s}, kind: ir.Convert, args: [3]*Array{a}, arity: 1}))
 }
 
 // Convert changes the element type. To I64 it truncates; in an array, which it does not look at, it saturates, and takes NaN to 0.
 // A number is rounded to the type and stays a number.
-func (g *Graph) Convert(v Value, t ir.Type) (Value, error) {
+func (dev *Device) Convert(v Value, t ir.Type) (Value, error) {
 	if from := v.Operand().Type; from.IsComplex() && !t.IsComplex() && t != ir.Bool {
 		return Value{}, fmt.Errorf("cannot convert complex (%s) to %s: use real(z), imag(z) or abs(z)", from, t)
 	}
-	if v.Node == nil {
+	if v.Array == nil {
 		if x := real(v.Value); t == ir.I64 && !(x >= -1<<63 && x < 1<<63) {
 			return Value{}, fmt.Errorf("%s does not fit in i64", strings.ToLower(fmt.Sprint(x)))
 		}
 		number, err := numberOf(t, ir.NewScalar(t, v.Value))
 		return Value{Number: number}, err
 	}
-	if err := g.CheckType(t); err != nil {
+	if err := dev.CheckType(t); err != nil {
 		return Value{}, err
 	}
-	a, err := g.AsNode(v, t)
+	a, err := dev.AsArray(v, t)
 	return Of(a), err
 }
 
 // Gather reads table at row-major positions, an I64 array whose elements must all be in range.
-func (g *Graph) Gather(table, positions *Node) (*Node, error) {
-	err := g.Compute(table)
+func (dev *Device) Gather(table, positions *Array) (*Array, error) {
+	err := dev.Compute(table)
 	if err == nil && table.size() > 0 && !table.layout.Contiguous() {
-		table, err = g.Copy(table)
+		table, err = dev.Copy(table)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return g.bounded(g.add(&Node{
+	return dev.bounded(dev.add(&Array{
 		typ: table.typ, layout: Layout{Shape: positions.layout.Shape}, kind: ir.Gather,
-		args: [3]*Node{positions}, arity: 1, table: table,
+		args: [3]*Array{positions}, arity: 1, table: table,
 	}))
 }

@@ -7,10 +7,10 @@ import (
 
 // Audit counts every reference again, and reports the first count that differs. It is for tests.
 // kept lists the node of each Keep that is in force.
-func (g *Graph) Audit(kept []*Node) error {
-	refs, names := map[*Node]int{}, map[*Node]int{}
-	var count func(a *Node)
-	count = func(a *Node) {
+func (dev *Device) Audit(kept []*Array) error {
+	refs, names := map[*Array]int{}, map[*Array]int{}
+	var count func(a *Array)
+	count = func(a *Array) {
 		refs[a]++
 		if refs[a] > 1 {
 			return
@@ -25,7 +25,7 @@ func (g *Graph) Audit(kept []*Node) error {
 	for _, a := range kept {
 		names[a]++
 	}
-	for _, a := range slices.Concat(kept, g.temporaries) {
+	for _, a := range slices.Concat(kept, dev.temporaries) {
 		if a != nil {
 			count(a)
 		}
@@ -46,8 +46,8 @@ func (g *Graph) Audit(kept []*Node) error {
 			return fmt.Errorf("a buffer of %d bytes lists %d views and %d pins, and has %d views", s.bytes, len(s.views), s.pins, found)
 		}
 	}
-	if int64(len(views)) != g.stats.LiveBuffers {
-		return fmt.Errorf("%d buffers are live, and %d can be reached", g.stats.LiveBuffers, len(views))
+	if int64(len(views)) != dev.stats.LiveBuffers {
+		return fmt.Errorf("%d buffers are live, and %d can be reached", dev.stats.LiveBuffers, len(views))
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func (w weight) allows(rank, outputs int) bool {
 	return w.nodes <= maxNodes && views <= maxViews && views*(wordsPerView+max(rank, 1))+w.scalarWords+rank <= maxWords
 }
 
-func (a *Node) ownWeight() weight {
+func (a *Array) ownWeight() weight {
 	switch a.kind {
 	case ir.Load:
 		return weight{nodes: 1, views: 1, bytes: a.bytes()}
@@ -59,7 +59,7 @@ type weightBound struct {
 // restart forgets what was counted. Call it when a counted node changes its weight.
 func (c *weightBound) restart() { *c = weightBound{epoch: c.epoch + 1} }
 
-func (c *weightBound) include(a *Node) {
+func (c *weightBound) include(a *Array) {
 	if a.boundEpoch == c.epoch {
 		return
 	}
@@ -70,9 +70,9 @@ func (c *weightBound) include(a *Node) {
 }
 
 // bounded computes operands of a new node, heaviest first, until its graph is one kernel's worth.
-func (g *Graph) bounded(a *Node) (*Node, error) {
-	c := &g.bound
-	light := func() bool { return c.total.allows(a.layout.Rank, 1) && c.total.bytes <= g.pool.budget/heldShare }
+func (dev *Device) bounded(a *Array) (*Array, error) {
+	c := &dev.bound
+	light := func() bool { return c.total.allows(a.layout.Rank, 1) && c.total.bytes <= dev.pool.budget/heldShare }
 	c.include(a)
 	if light() {
 		return a, nil
@@ -83,21 +83,21 @@ func (g *Graph) bounded(a *Node) (*Node, error) {
 		if light() {
 			return a, nil
 		}
-		heaviest := g.heaviestOperand(a)
-		if heaviest == nil || (c.total.allows(a.layout.Rank, 1) && !g.pinsTooMuch(heaviest)) {
+		heaviest := dev.heaviestOperand(a)
+		if heaviest == nil || (c.total.allows(a.layout.Rank, 1) && !dev.pinsTooMuch(heaviest)) {
 			return a, nil
 		}
-		if err := g.Compute(heaviest); err != nil {
+		if err := dev.Compute(heaviest); err != nil {
 			return nil, err
 		}
 	}
 }
 
 // heaviestOperand gives nil if every operand is a leaf.
-func (g *Graph) heaviestOperand(a *Node) (heaviest *Node) {
+func (dev *Device) heaviestOperand(a *Array) (heaviest *Array) {
 	most := 1
 	for _, arg := range a.operands() {
-		if nodes := g.walk(arg).len(); nodes > most {
+		if nodes := dev.walk(arg).len(); nodes > most {
 			heaviest, most = arg, nodes
 		}
 	}
@@ -105,13 +105,13 @@ func (g *Graph) heaviestOperand(a *Node) (heaviest *Node) {
 }
 
 // pinsTooMuch reports whether computing the array would free much more memory than it takes.
-func (g *Graph) pinsTooMuch(a *Node) bool {
+func (dev *Device) pinsTooMuch(a *Array) bool {
 	var pinned int64
-	w := g.walk(a)
+	w := dev.walk(a)
 	for node := range w.nodes {
 		if node.kind == ir.Load && node.refs == w.of(node).edges && len(node.storage.views) == 1 {
 			pinned += node.storage.bytes
 		}
 	}
-	return pinned > max(g.pool.budget/heldShare, a.bytes())
+	return pinned > max(dev.pool.budget/heldShare, a.bytes())
 }

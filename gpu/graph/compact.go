@@ -42,17 +42,17 @@ func (set *sparseSet) update(s *storage) {
 }
 
 // WantsCompaction reports whether small views pin enough memory for Compact to move them.
-func (g *Graph) WantsCompaction() bool { return g.sparse.bytes > g.pool.budget/sparseShare }
+func (dev *Device) WantsCompaction() bool { return dev.sparse.bytes > dev.pool.budget/sparseShare }
 
 // Compact frees sparse buffers by moving their views to buffers of their own. It changes where
 // elements lie, so call it between operations and never inside one.
-func (g *Graph) Compact() error {
-	if _, explaining := g.engine.(*planner); explaining {
+func (dev *Device) Compact() error {
+	if _, explaining := dev.engine.(*planner); explaining {
 		return nil
 	}
-	joined := g.sparse.joined
+	joined := dev.sparse.joined
 	for _, s := range slices.SortedFunc(maps.Keys(joined), func(a, b *storage) int { return joined[a] - joined[b] }) {
-		if err := g.moveOut(slices.Clone(s.views)); err != nil && !errors.Is(err, ir.ErrOutOfMemory) {
+		if err := dev.moveOut(slices.Clone(s.views)); err != nil && !errors.Is(err, ir.ErrOutOfMemory) {
 			return err
 		}
 	}
@@ -60,10 +60,10 @@ func (g *Graph) Compact() error {
 }
 
 // moveOut gives each view a buffer of its own.
-func (g *Graph) moveOut(views []*Node) error {
-	defer g.ReleaseSince(g.Checkpoint())
+func (dev *Device) moveOut(views []*Array) error {
+	defer dev.ReleaseSince(dev.Checkpoint())
 	for _, view := range views {
-		moved, err := g.Copy(view)
+		moved, err := dev.Copy(view)
 		if err != nil {
 			return err
 		}

@@ -9,16 +9,16 @@ import (
 )
 
 // Sync computes the arrays, stores them on the device and waits. Arrays of one shape share a kernel.
-func (g *Graph) Sync(arrays ...*Node) error {
-	if err := g.Compute(arrays...); err != nil {
+func (dev *Device) Sync(arrays ...*Array) error {
+	if err := dev.Compute(arrays...); err != nil {
 		return err
 	}
-	return g.engine.Finish()
+	return dev.engine.Finish()
 }
 
 // Compute turns pending arrays into views of buffers.
-func (g *Graph) Compute(arrays ...*Node) error {
-	var few [maxViews]*Node
+func (dev *Device) Compute(arrays ...*Array) error {
+	var few [maxViews]*Array
 	for first, a := range arrays {
 		if a.Stored() {
 			continue
@@ -28,15 +28,15 @@ func (g *Graph) Compute(arrays ...*Node) error {
 			if other.Stored() || other.layout.Shape != a.layout.Shape || slices.Contains(group, other) {
 				continue
 			}
-			if !g.walk(append(group, other)...).weight().allows(a.layout.Rank, len(group)+1) {
+			if !dev.walk(append(group, other)...).weight().allows(a.layout.Rank, len(group)+1) {
 				break
 			}
 			group = append(group, other)
 		}
-		if err := g.storeReused(false, group...); err != nil {
+		if err := dev.storeReused(false, group...); err != nil {
 			return err
 		}
-		if err := g.store(group); err != nil {
+		if err := dev.store(group); err != nil {
 			return err
 		}
 	}
@@ -44,20 +44,20 @@ func (g *Graph) Compute(arrays ...*Node) error {
 }
 
 // store computes pending arrays of one shape in one launch.
-func (g *Graph) store(group []*Node) error {
-	w := g.walk(group...)
+func (dev *Device) store(group []*Array) error {
+	w := dev.walk(group...)
 	w.markShared(true)
 	var few [maxViews]*storage
 	targets, inPlace := few[:0], false
 	abandon := func(err error) error {
 		for _, s := range targets {
 			if len(s.views) == 0 {
-				g.recycle(s)
+				dev.recycle(s)
 			}
 		}
 		return err
 	}
-	mayDonate := !g.shouldStayInterruptible(group[0], w)
+	mayDonate := !dev.shouldStayInterruptible(group[0], w)
 	for _, a := range group {
 		var s *storage
 		if mayDonate {
@@ -66,7 +66,7 @@ func (g *Graph) store(group []*Node) error {
 		inPlace = inPlace || s != nil
 		if s == nil {
 			var err error
-			s, err = g.allocate(a.bytes())
+			s, err = dev.allocate(a.bytes())
 			if err != nil {
 				return abandon(err)
 			}
@@ -74,13 +74,13 @@ func (g *Graph) store(group []*Node) error {
 		targets = append(targets, s)
 	}
 
-	f, dense := &g.fuser, DenseLayout(group[0].layout.Shape)
+	f, dense := &dev.fuser, DenseLayout(group[0].layout.Shape)
 	f.begin(dense.Shape, w)
 	for i, a := range group {
 		f.output(a, f.view(targets[i].buffer, &dense))
 	}
 	f.collapseAll()
-	if err := g.run(inPlace); err != nil {
+	if err := dev.run(inPlace); err != nil {
 		return abandon(err)
 	}
 	for _, s := range targets {
@@ -97,10 +97,10 @@ func (g *Graph) store(group []*Node) error {
 
 // shouldStayInterruptible reports whether computing a, whose graph was walked, is worth a new buffer
 // even where it could overwrite an old one, since a write in place cannot be stopped part-way.
-func (g *Graph) shouldStayInterruptible(a *Node, w walk) bool {
+func (dev *Device) shouldStayInterruptible(a *Array, w walk) bool {
 	const quarterSecond = 1 << 32 // simple operations, on a few cores
 	const cacheMiss = 256
-	if g.info.GPU {
+	if dev.info.GPU {
 		return false
 	}
 	cost := int64(1)
@@ -111,12 +111,12 @@ func (g *Graph) shouldStayInterruptible(a *Node, w walk) bool {
 			cost += cacheMiss
 		}
 	}
-	return a.size() > quarterSecond/cost && g.Fits(a)
+	return a.size() > quarterSecond/cost && dev.Fits(a)
 }
 
 // takeDonor finds an input whose buffer the result can overwrite, as a.scale(3) overwrites a. Nothing may need
 // the input after the launch, and element i of it must be read only to compute element i of the result.
-func takeDonor(result *Node, w walk) *storage {
+func takeDonor(result *Array, w walk) *storage {
 	for a := range w.nodes {
 		if v := w.of(a); a.kind == ir.Load && !v.shared && !v.lookup && len(a.storage.views) == 1 &&
 			a.typ == result.typ && a.layout.Shape == result.layout.Shape && a.fillsStorage() {
@@ -127,20 +127,20 @@ func takeDonor(result *Node, w walk) *storage {
 	return nil
 }
 
-func (a *Node) fillsStorage() bool {
+func (a *Array) fillsStorage() bool {
 	return a.layout.Offset == 0 && a.layout.Contiguous() && a.bytes() == a.storage.bytes
 }
 
 // storeReused runs before a launch, and stores the named arrays that it would evaluate for the second time,
 // and the small operands that it would evaluate over and over. The roots count only if the launch does not store them anyway.
-func (g *Graph) storeReused(withRoots bool, roots ...*Node) error {
+func (dev *Device) storeReused(withRoots bool, roots ...*Array) error {
 	for {
-		var reused *Node
-		w := g.walk(roots...)
+		var reused *Array
+		w := dev.walk(roots...)
 		for a := range w.nodes {
 			costly := a.arity > 0 || a.kind == ir.Uniform
 			again := a.evaluated && a.names > 0 && (withRoots || !w.of(a).root)
-			if costly && (g.isRepeated(a, w, roots[0].size()) || again) && g.Fits(a) {
+			if costly && (dev.isRepeated(a, w, roots[0].size()) || again) && dev.Fits(a) {
 				reused = a // the last is the outermost
 			}
 		}
@@ -151,7 +151,7 @@ func (g *Graph) storeReused(withRoots bool, roots ...*Node) error {
 			return nil
 		}
 		reused.evaluated, reused.declined = false, true
-		if err := g.store([]*Node{reused}); err != nil && !errors.Is(err, ir.ErrOutOfMemory) {
+		if err := dev.store([]*Array{reused}); err != nil && !errors.Is(err, ir.ErrOutOfMemory) {
 			return err
 		}
 	}
@@ -159,71 +159,71 @@ func (g *Graph) storeReused(withRoots bool, roots ...*Node) error {
 
 // storeInto evaluates src, broadcast to the place, into the target's buffer. It makes no check
 // that src does not read that place.
-func (g *Graph) storeInto(target *storage, place *Layout, src *Node, inPlace bool) error {
+func (dev *Device) storeInto(target *storage, place *Layout, src *Array, inPlace bool) error {
 	if place.Size() == 0 {
 		return nil
 	}
-	f := &g.fuser
-	f.begin(place.Shape, g.walk(src))
+	f := &dev.fuser
+	f.begin(place.Shape, dev.walk(src))
 	f.output(src, f.view(target.buffer, place))
 	f.collapseAll()
-	return g.run(inPlace)
+	return dev.run(inPlace)
 }
 
 // Copy gives the elements in a dense buffer that nothing else views.
-func (g *Graph) Copy(a *Node) (*Node, error) {
-	result, err := g.Empty(a.typ, a.layout.Shape)
+func (dev *Device) Copy(a *Array) (*Array, error) {
+	result, err := dev.Empty(a.typ, a.layout.Shape)
 	if err != nil {
 		return nil, err
 	}
-	return result, g.storeInto(result.storage, &result.layout, a, false)
+	return result, dev.storeInto(result.storage, &result.layout, a, false)
 }
 
 // Dense gives the elements in row-major order from the start of a buffer, as algorithms need
 // them. It may be a itself, so its buffer is only to be read. An empty array has no buffer.
-func (g *Graph) Dense(a *Node) (*Node, error) {
-	if err := g.Compute(a); err != nil {
+func (dev *Device) Dense(a *Array) (*Array, error) {
+	if err := dev.Compute(a); err != nil {
 		return nil, err
 	}
 	if a.size() == 0 || (a.layout.Offset == 0 && a.layout.Contiguous()) {
 		return a, nil
 	}
-	return g.Copy(a)
+	return dev.Copy(a)
 }
 
 // Fill writes src, broadcast to the place, into a new array that nothing reads yet.
-func (g *Graph) Fill(target *Node, place Layout, src *Node) error {
-	return g.storeInto(target.storage, &place, src, false)
+func (dev *Device) Fill(target *Array, place Layout, src *Array) error {
+	return dev.storeInto(target.storage, &place, src, false)
 }
 
 // StoreBeforeReuse stores the named arrays, the roots among them, that the caller is about to evaluate
 // for the second time.
-func (g *Graph) StoreBeforeReuse(roots ...*Node) error { return g.storeReused(true, roots...) }
+func (dev *Device) StoreBeforeReuse(roots ...*Array) error { return dev.storeReused(true, roots...) }
 
 // StoreCommon computes the pending arrays that several of the roots read, and leaves the rest of each root pending.
-func (g *Graph) StoreCommon(roots ...*Node) error {
-	readers := map[*Node]int{}
+func (dev *Device) StoreCommon(roots ...*Array) error {
+	readers := map[*Array]int{}
 	for _, root := range roots {
-		for a := range g.walk(root).nodes {
+		for a := range dev.walk(root).nodes {
 			readers[a]++
 		}
 	}
 	candidates := slices.Clone(roots)
-	for a := range g.walk(roots...).nodes {
+	for a := range dev.walk(roots...).nodes {
 		if readers[a] == 1 {
 			candidates = append(candidates, a.operands()...)
 		}
 	}
-	return g.Compute(slices.DeleteFunc(candidates, func(a *Node) bool {
-		return readers[a] == 1 || a.arity == 0 || !g.Fits(a) || !g.walk(a).readsBuffers()
+	return dev.Compute(slices.DeleteFunc(candidates, func(a *Array) bool {
+		return readers[a] == 1 || a.arity == 0 || !dev.Fits(a) || !dev.walk(a).readsBuffers()
 	})...)
 }
 
 // isRepeated reports whether a loop over so many elements would spend more on computing a again than a launch
 // costs. Call it on the nodes of a walk in order.
-func (g *Graph) isRepeated(a *Node, w walk, loop int64) bool {
+func (dev *Device) isRepeated(a *Array, w walk, loop int64) bool {
 	launch, cost := int64(1<<16), int64(0) // in simple operations
-	if g.info.GPU {
+	if dev.info.GPU {
 		launch = 1 << 26
 	}
 	switch {

@@ -16,8 +16,8 @@ var errPlanned = errors.New("stopped before the first launch")
 // planner stands in for the engine under Explain, and describes the first program in place of building it.
 type planner struct {
 	ir.Engine
-	dev   *Graph
-	names map[*Node]string
+	dev   *Device
+	names map[*Array]string
 	text  string
 }
 
@@ -29,9 +29,9 @@ func (p *planner) Build(*ir.Program, <-chan struct{}) (ir.Kernel, error) {
 // Explain describes the kernel that would compute the array that work gives, which may be nil.
 // If work itself needs a fused kernel, as a sum does, it is stopped there by an error that it must
 // pass on, and that kernel is described. Names are those of the variables, for the description.
-func (g *Graph) Explain(names map[*Node]string, work func() (*Node, error)) (string, error) {
-	plan := &planner{Engine: g.engine, dev: g, names: names}
-	defer g.rehearse(plan)()
+func (dev *Device) Explain(names map[*Array]string, work func() (*Array, error)) (string, error) {
+	plan := &planner{Engine: dev.engine, dev: dev, names: names}
+	defer dev.rehearse(plan)()
 	a, err := work()
 	switch {
 	case errors.Is(err, errPlanned):
@@ -43,37 +43,37 @@ func (g *Graph) Explain(names map[*Node]string, work func() (*Node, error)) (str
 	case a.Stored():
 		return "No kernel is needed: the elements are stored already.\n", nil
 	}
-	g.planStore(a)
-	return g.describeLaunch(names), nil
+	dev.planStore(a)
+	return dev.describeLaunch(names), nil
 }
 
 // planStore has the fuser hold the kernel that would compute an array.
-func (g *Graph) planStore(a *Node) {
-	f, dense := &g.fuser, DenseLayout(a.layout.Shape)
-	f.begin(a.layout.Shape, g.walk(a))
+func (dev *Device) planStore(a *Array) {
+	f, dense := &dev.fuser, DenseLayout(a.layout.Shape)
+	f.begin(a.layout.Shape, dev.walk(a))
 	f.output(a, f.view(nil, &dense))
 	f.collapseAll()
 }
 
 // rehearse replaces the engine with the planner until undo.
-func (g *Graph) rehearse(plan *planner) (undo func()) {
-	built, forget := g.kernels, g.forgetting(plan.names)
-	g.engine, g.kernels = plan, map[string]ir.Kernel{}
+func (dev *Device) rehearse(plan *planner) (undo func()) {
+	built, forget := dev.kernels, dev.forgetting(plan.names)
+	dev.engine, dev.kernels = plan, map[string]ir.Kernel{}
 	return func() {
-		g.engine, g.kernels = plan.Engine, built
+		dev.engine, dev.kernels = plan.Engine, built
 		forget()
 	}
 }
 
 // forgetting gives a function that puts back the random streams and the evaluated flags, so that explaining an
 // expression does not change what later ones do.
-func (g *Graph) forgetting(names map[*Node]string) (forget func()) {
-	seed, streams, evaluated := g.seed, g.streams, map[*Node]bool{}
+func (dev *Device) forgetting(names map[*Array]string) (forget func()) {
+	seed, streams, evaluated := dev.seed, dev.streams, map[*Array]bool{}
 	for a := range names {
 		evaluated[a], a.evaluated = a.evaluated, false
 	}
 	return func() {
-		g.seed, g.streams = seed, streams
+		dev.seed, dev.streams = seed, streams
 		for a, was := range evaluated {
 			a.evaluated = was
 		}
@@ -81,22 +81,22 @@ func (g *Graph) forgetting(names map[*Node]string) (forget func()) {
 }
 
 // variablesByInstr names the instructions of the fuser's program that are variables.
-func (g *Graph) variablesByInstr(names map[*Node]string) []string {
-	labels := make([]string, len(g.fuser.program.Instrs))
-	for a := range g.fuser.walk.nodes {
+func (dev *Device) variablesByInstr(names map[*Array]string) []string {
+	labels := make([]string, len(dev.fuser.program.Instrs))
+	for a := range dev.fuser.walk.nodes {
 		if name := names[a]; name != "" {
-			labels[g.fuser.instrOf(a)] = name
+			labels[dev.fuser.instrOf(a)] = name
 		}
 	}
 	return labels
 }
 
 // describeLaunch describes what the fuser holds.
-func (g *Graph) describeLaunch(names map[*Node]string) string {
-	p, l := &g.fuser.program, &g.fuser.launch
-	labels := g.variablesByInstr(names)
+func (dev *Device) describeLaunch(names map[*Array]string) string {
+	p, l := &dev.fuser.program, &dev.fuser.launch
+	labels := dev.variablesByInstr(names)
 	var text strings.Builder
-	fmt.Fprintf(&text, "Fused graph, one kernel over shape %s:\n", g.fuser.loop)
+	fmt.Fprintf(&text, "Fused graph, one kernel over shape %s:\n", dev.fuser.loop)
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for i := range p.Instrs {
 		in := &p.Instrs[i]
@@ -104,12 +104,12 @@ func (g *Graph) describeLaunch(names map[*Node]string) string {
 		for k, arg := range in.Operands() {
 			args[k] = fmt.Sprint("v", arg)
 		}
-		fmt.Fprintf(columns, "  v%d = %s\t%s\n", i, g.describeInstr(in, args), strings.TrimSpace(in.Type.String()+"  "+labels[i]))
+		fmt.Fprintf(columns, "  v%d = %s\t%s\n", i, dev.describeInstr(in, args), strings.TrimSpace(in.Type.String()+"  "+labels[i]))
 	}
 	columns.Flush()
 	for _, out := range p.Outputs {
 		if p.Reduces() {
-			fmt.Fprintf(&text, "  reduce v%d by %s\n", out.Value, g.table.Ops()[p.Combine].Name)
+			fmt.Fprintf(&text, "  reduce v%d by %s\n", out.Value, dev.table.Ops()[p.Combine].Name)
 		} else {
 			fmt.Fprintf(&text, "  write v%d\n", out.Value)
 		}
@@ -119,17 +119,17 @@ func (g *Graph) describeLaunch(names map[*Node]string) string {
 	if moved.steps > 1 {
 		fmt.Fprintf(&text, " (%d kernels)", moved.steps)
 	}
-	return text.String() + "\n\n" + g.describeSource(p)
+	return text.String() + "\n\n" + dev.describeSource(p)
 }
 
 // describeSource gives the kernel that a GPU would run, or an OpenCL processor if the device is one.
 // The maths and memory functions above it are the same in every kernel, and would bury it.
-func (g *Graph) describeSource(p *ir.Program) string {
+func (dev *Device) describeSource(p *ir.Program) string {
 	target, whose := clgen.Target{Lanes: 4, Group: 256, GPU: true}, "a GPU"
-	if g.info.Platform != "" && !g.info.GPU {
+	if dev.info.Platform != "" && !dev.info.GPU {
 		target, whose = clgen.Target{Lanes: 8, Group: 1}, "a CPU"
 	}
-	source := clgen.NewGenerator(g.table, target).Fused(p)
+	source := clgen.NewGenerator(dev.table, target).Fused(p)
 	var text strings.Builder
 	fmt.Fprintf(&text, "OpenCL kernel for %s, without the functions that it calls.\n", whose)
 	fmt.Fprintf(&text, "A work-item takes %d elements; w holds the lengths, offsets and numbers:\n", target.Lanes)
@@ -139,7 +139,7 @@ func (g *Graph) describeSource(p *ir.Program) string {
 	return text.String()
 }
 
-func (g *Graph) describeInstr(in *ir.Instr, args []string) string {
+func (dev *Device) describeInstr(in *ir.Instr, args []string) string {
 	var name string
 	switch in.Kind {
 	case ir.Load:
@@ -151,7 +151,7 @@ func (g *Graph) describeInstr(in *ir.Instr, args []string) string {
 	case ir.Uniform:
 		return "random"
 	case ir.Constant:
-		z := g.fuser.launch.Scalars[in.Scalar].Value(in.Type)
+		z := dev.fuser.launch.Scalars[in.Scalar].Value(in.Type)
 		if in.Type.IsComplex() {
 			return strings.Trim(fmt.Sprintf("%.6g", z), "()")
 		}
@@ -159,27 +159,27 @@ func (g *Graph) describeInstr(in *ir.Instr, args []string) string {
 	case ir.Convert:
 		name = in.Type.String()
 	case ir.Apply:
-		name = g.table.Ops()[in.Op].Name
+		name = dev.table.Ops()[in.Op].Name
 	}
 	return name + "(" + strings.Join(args, ", ") + ")"
 }
 
 // Rehearses reports whether the work under way is only being explained.
-func (g *Graph) Rehearses() bool {
-	_, is := g.engine.(*planner)
+func (dev *Device) Rehearses() bool {
+	_, is := dev.engine.(*planner)
 	return is
 }
 
 // Planned ends the work under Explain, which then gives this text.
-func (g *Graph) Planned(text string) error {
-	g.engine.(*planner).text = text
+func (dev *Device) Planned(text string) error {
+	dev.engine.(*planner).text = text
 	return errPlanned
 }
 
 // RealEngine is Engine, also under Explain.
-func (g *Graph) RealEngine() ir.Engine {
-	if plan, is := g.engine.(*planner); is {
+func (dev *Device) RealEngine() ir.Engine {
+	if plan, is := dev.engine.(*planner); is {
 		return plan.Engine
 	}
-	return g.engine
+	return dev.engine
 }

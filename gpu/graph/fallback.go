@@ -16,54 +16,54 @@ var ErrMoved = errors.New("the arrays have moved to another engine")
 type Fallback func() (engine ir.Engine, memory int64)
 
 // SetFallback sets it. With nil, a failed build is an error.
-func (g *Graph) SetFallback(f Fallback) { g.fallback = f }
+func (dev *Device) SetFallback(f Fallback) { dev.fallback = f }
 
 // OnFallback has tell called with the reason, if the arrays move.
-func (g *Graph) OnFallback(tell func(notice string)) { g.tellFallback = tell }
+func (dev *Device) OnFallback(tell func(notice string)) { dev.tellFallback = tell }
 
 // FallBack turns a failed build into ErrMoved, if there is a fallback. Any other error stays as it is.
 // Each buffer keeps its identity, so whatever points to one stays right.
-func (g *Graph) FallBack(cause error) error {
-	if !errors.Is(cause, ir.ErrBuildFailed) || g.fallback == nil {
+func (dev *Device) FallBack(cause error) error {
+	if !errors.Is(cause, ir.ErrBuildFailed) || dev.fallback == nil {
 		return cause
 	}
 	why, _, _ := strings.Cut(cause.Error(), "\n") // the build log follows
-	to, memory := g.fallback()
+	to, memory := dev.fallback()
 	budget := budgetOn(to.Info(), memory)
-	copies, err := g.copyBuffers(to, budget)
+	copies, err := dev.copyBuffers(to, budget)
 	if err != nil {
 		return fmt.Errorf("%s, and the arrays cannot move to %s: %w", why, to.Info().Name, err)
 	}
 	for buffer, copied := range copies {
-		g.engine.Free(buffer)
+		dev.engine.Free(buffer)
 		*buffer = *copied
 	}
-	if g.tellFallback != nil {
-		g.tellFallback(fmt.Sprintf("on %s, %s, so the work goes on with %s", g.info.Name, why, to.Info().Name))
+	if dev.tellFallback != nil {
+		dev.tellFallback(fmt.Sprintf("on %s, %s, so the work goes on with %s", dev.info.Name, why, to.Info().Name))
 	}
-	g.earlierPasses = g.engine.Passes()
-	g.engine.Close()
-	clear(g.kernels)
-	g.engine, g.info, g.pool.budget = to, to.Info(), budget
-	g.fallback = nil
+	dev.earlierPasses = dev.engine.Passes()
+	dev.engine.Close()
+	clear(dev.kernels)
+	dev.engine, dev.info, dev.pool.budget = to, to.Info(), budget
+	dev.fallback = nil
 	return ErrMoved
 }
 
 // copyBuffers gives a copy of each buffer in use. If it fails, it leaves nothing on the other engine.
-func (g *Graph) copyBuffers(to ir.Engine, budget int64) (copies map[*ir.Buffer]*ir.Buffer, err error) {
-	g.drainPool()
-	if g.pool.held > budget {
-		return nil, fmt.Errorf("they take %s, and the limit is %s", byteCount(g.pool.held), byteCount(budget))
+func (dev *Device) copyBuffers(to ir.Engine, budget int64) (copies map[*ir.Buffer]*ir.Buffer, err error) {
+	dev.drainPool()
+	if dev.pool.held > budget {
+		return nil, fmt.Errorf("they take %s, and the limit is %s", byteCount(dev.pool.held), byteCount(budget))
 	}
 	copies = map[*ir.Buffer]*ir.Buffer{}
-	for buffer := range g.pool.buffers {
+	for buffer := range dev.pool.buffers {
 		var copied *ir.Buffer
 		copied, err = to.Alloc(buffer.Size)
 		if err != nil {
 			break
 		}
 		copies[buffer] = copied
-		err = g.readWhole(buffer, copied.Host)
+		err = dev.readWhole(buffer, copied.Host)
 		if err != nil {
 			break
 		}
@@ -76,12 +76,12 @@ func (g *Graph) copyBuffers(to ir.Engine, budget int64) (copies map[*ir.Buffer]*
 	return copies, err
 }
 
-func (g *Graph) readWhole(buffer *ir.Buffer, into []byte) error {
+func (dev *Device) readWhole(buffer *ir.Buffer, into []byte) error {
 	for at := int64(0); at < buffer.Size; at += transferPiece {
-		if ir.Stopped(g.stop) {
+		if ir.Stopped(dev.stop) {
 			return ir.ErrInterrupted
 		}
-		if err := g.engine.Read(buffer, at, into[at:min(at+transferPiece, buffer.Size)]); err != nil {
+		if err := dev.engine.Read(buffer, at, into[at:min(at+transferPiece, buffer.Size)]); err != nil {
 			return err
 		}
 	}

@@ -27,22 +27,22 @@ const (
 // Fold combines elements with Add, Mul, Minimum or Maximum, which must work in a's
 // type. It drops the axis; over all axes the result has rank 0. The order depends only on the
 // shape and the device, so the result does not show whether a was stored.
-func (g *Graph) Fold(code ops.Code, a *Node, axis int) (*Node, error) {
+func (dev *Device) Fold(code ops.Code, a *Array, axis int) (*Array, error) {
 	var kept Shape
 	if axis != AllAxes {
 		kept = a.layout.Without(axis)
 	}
 	if a.size() == 0 {
-		return g.Constant(a.typ, kept, Identity(code, a.typ)), nil
+		return dev.Constant(a.typ, kept, Identity(code, a.typ)), nil
 	}
-	if err := g.StoreBeforeReuse(a); err != nil {
+	if err := dev.StoreBeforeReuse(a); err != nil {
 		return nil, err
 	}
-	checkpoint := g.Checkpoint()
-	result, err := g.foldInHalves(code, a, axis)
+	checkpoint := dev.Checkpoint()
+	result, err := dev.foldInHalves(code, a, axis)
 	if errors.Is(err, ErrMoved) {
-		g.ReleaseSince(checkpoint)
-		result, err = g.foldInHalves(code, a, axis)
+		dev.ReleaseSince(checkpoint)
+		result, err = dev.foldInHalves(code, a, axis)
 	}
 	if err != nil {
 		return nil, err
@@ -53,14 +53,14 @@ func (g *Graph) Fold(code ops.Code, a *Node, axis int) (*Node, error) {
 
 // foldInHalves gives the results densely, in any shape. If one launch would leave too many partial
 // results, it folds each half of the array and combines the two.
-func (g *Graph) foldInHalves(code ops.Code, a *Node, axis int) (*Node, error) {
-	checkpoint, plan := g.Checkpoint(), g.planFold(a.layout.Shape, axis)
+func (dev *Device) foldInHalves(code ops.Code, a *Array, axis int) (*Array, error) {
+	checkpoint, plan := dev.Checkpoint(), dev.planFold(a.layout.Shape, axis)
 	limit := int64(mostPartials)
-	if g.info.GPU && plan.sink == ir.ReduceOuter {
+	if dev.info.GPU && plan.sink == ir.ReduceOuter {
 		limit = mostColumnPartials
 	}
 	if plan.parts <= max(limit/plan.kept, 2) {
-		return g.foldPartials(code, a, plan)
+		return dev.foldPartials(code, a, plan)
 	}
 	cut := plan.foldedAxes[slices.IndexFunc(plan.foldedAxes, func(i int) bool { return a.layout.Dims[i] > 1 })]
 	length := a.layout.Dims[cut]
@@ -70,33 +70,33 @@ func (g *Graph) foldInHalves(code ops.Code, a *Node, axis int) (*Node, error) {
 	}
 	var halves [2]Value
 	for i, part := range [2][2]int64{{0, middle}, {middle, length - middle}} {
-		half, err := g.foldInHalves(code, g.Remap(a, func(l Layout) Layout { return l.Narrowed(cut, part[0], part[1]) }), axis)
+		half, err := dev.foldInHalves(code, dev.Remap(a, func(l Layout) Layout { return l.Narrowed(cut, part[0], part[1]) }), axis)
 		if err != nil {
 			return nil, err
 		}
 		half.layout = DenseLayout(ShapeOf(plan.kept))
 		halves[i] = Of(half)
 	}
-	both, err := g.Apply(g.table.Row(code), halves[:]...)
+	both, err := dev.Apply(dev.table.Row(code), halves[:]...)
 	if err != nil {
 		return nil, err
 	}
-	return both.Node, g.Compute(g.ReleaseExcept(checkpoint, both.Node))
+	return both.Array, dev.Compute(dev.ReleaseExcept(checkpoint, both.Array))
 }
 
 // foldPartials folds once, and then the partial results until each line has one.
-func (g *Graph) foldPartials(code ops.Code, a *Node, plan foldPlan) (*Node, error) {
-	for checkpoint := g.Checkpoint(); ; {
-		partials, err := g.foldOnce(code, a, plan)
+func (dev *Device) foldPartials(code ops.Code, a *Array, plan foldPlan) (*Array, error) {
+	for checkpoint := dev.Checkpoint(); ; {
+		partials, err := dev.foldOnce(code, a, plan)
 		if err != nil {
 			return nil, err
 		}
-		a = g.ReleaseExcept(checkpoint, partials)
+		a = dev.ReleaseExcept(checkpoint, partials)
 		if plan.parts == 1 {
 			return a, nil
 		}
 		_, axis := plan.partials()
-		plan = g.planFold(a.layout.Shape, axis)
+		plan = dev.planFold(a.layout.Shape, axis)
 	}
 }
 
@@ -115,7 +115,7 @@ func (p foldPlan) partials() (s Shape, axis int) {
 	return ShapeOf(p.parts, p.kept), 0
 }
 
-func (g *Graph) planFold(s Shape, axis int) foldPlan {
+func (dev *Device) planFold(s Shape, axis int) foldPlan {
 	p, folded, inner := foldPlan{sink: ir.ReduceOuter, kept: 1}, int64(1), true
 	for i := range s.Rank {
 		if axis == AllAxes || axis == i {
@@ -128,27 +128,27 @@ func (g *Graph) planFold(s Shape, axis int) foldPlan {
 	if folded == 1 || (inner && folded >= longRow) || (p.kept < fewResults && folded >= p.kept) {
 		p.sink = ir.ReduceInner
 	}
-	p.parts = g.engine.Parts(p.sink, p.kept, folded)
+	p.parts = dev.engine.Parts(p.sink, p.kept, folded)
 	return p
 }
 
-func (g *Graph) foldOnce(code ops.Code, a *Node, plan foldPlan) (*Node, error) {
+func (dev *Device) foldOnce(code ops.Code, a *Array, plan foldPlan) (*Array, error) {
 	s, _ := plan.partials()
-	partials, err := g.Empty(a.typ, s)
+	partials, err := dev.Empty(a.typ, s)
 	if err != nil {
 		return nil, err
 	}
-	f := &g.fuser
-	f.begin(a.layout.Shape, g.walk(a))
+	f := &dev.fuser
+	f.begin(a.layout.Shape, dev.walk(a))
 	f.scalar(Identity(code, a.typ))
 	f.output(a, f.lookup(partials.storage.buffer, 0))
-	f.program.Sink, f.program.Combine, f.launch.Parts = plan.sink, g.table.Row(code).ID, plan.parts
+	f.program.Sink, f.program.Combine, f.launch.Parts = plan.sink, dev.table.Row(code).ID, plan.parts
 	if plan.sink == ir.ReduceInner {
 		f.program.Kept = f.collapse(plan.keptAxes, plan.foldedAxes)
 	} else {
 		f.collapse(plan.foldedAxes, plan.keptAxes)
 	}
-	return partials, g.run(false)
+	return partials, dev.run(false)
 }
 
 // Identity is the element that leaves a fold unchanged.

@@ -26,7 +26,7 @@ func (f *fuser) begin(loop Shape, w walk) {
 	}
 }
 
-func (f *fuser) emit(a *Node) {
+func (f *fuser) emit(a *Array) {
 	if a.kind == ir.Convert && a.typ == a.args[0].typ {
 		f.walk.of(a).instr = f.instrOf(a.args[0])
 	} else {
@@ -35,14 +35,14 @@ func (f *fuser) emit(a *Node) {
 }
 
 // instrOf gives the instruction that computes a node.
-func (f *fuser) instrOf(a *Node) uint16 { return f.walk.of(a).instr }
+func (f *fuser) instrOf(a *Array) uint16 { return f.walk.of(a).instr }
 
 func (f *fuser) append(in ir.Instr) uint16 {
 	f.program.Instrs = append(f.program.Instrs, in)
 	return uint16(len(f.program.Instrs) - 1)
 }
 
-func (f *fuser) instruction(a *Node) ir.Instr {
+func (f *fuser) instruction(a *Array) ir.Instr {
 	in := ir.Instr{Kind: a.kind, Type: a.typ, Arity: uint8(a.arity)}
 	for i, arg := range a.operands() {
 		in.Args[i] = f.instrOf(arg)
@@ -83,7 +83,7 @@ func (f *fuser) scalar(s ir.Scalar) uint16 {
 	return uint16(f.program.Scalars - 1)
 }
 
-func (f *fuser) output(a *Node, view uint16) {
+func (f *fuser) output(a *Array, view uint16) {
 	f.program.Outputs = append(f.program.Outputs, ir.Output{Value: f.instrOf(a), View: view})
 }
 
@@ -156,31 +156,31 @@ func (f *fuser) restride(v int, axes []int) {
 func (f *fuser) collapseAll() { f.collapse(Axes(f.loop.Rank)) }
 
 // run launches what the fuser holds. Unless it writes in place, it may be stopped part-way.
-func (g *Graph) run(inPlace bool) error {
-	f := &g.fuser
+func (dev *Device) run(inPlace bool) error {
+	f := &dev.fuser
 	f.key = f.program.AppendKey(f.key[:0])
-	kernel, ok := g.kernels[string(f.key)]
+	kernel, ok := dev.kernels[string(f.key)]
 	if !ok {
 		var err error
-		kernel, err = g.engine.Build(f.program.Clone(), g.stop)
+		kernel, err = dev.engine.Build(f.program.Clone(), dev.stop)
 		if err != nil {
-			err = g.FallBack(err)
+			err = dev.FallBack(err)
 			if errors.Is(err, ErrMoved) && !f.program.Reduces() { // a reduction's parts depend on the engine, so Fold starts again
-				return g.run(inPlace)
+				return dev.run(inPlace)
 			}
 			return err
 		}
-		g.kernels[string(f.key)] = kernel
-		g.stats.Compiles++
+		dev.kernels[string(f.key)] = kernel
+		dev.stats.Compiles++
 	}
-	if ir.Stopped(g.stop) {
+	if ir.Stopped(dev.stop) {
 		return ir.ErrInterrupted
 	}
 	if !inPlace {
-		f.launch.Stop = g.stop
+		f.launch.Stop = dev.stop
 	}
-	g.stats.Launches++
-	g.meter.add(&f.program, &f.launch)
-	g.survey.addFused()
+	dev.stats.Launches++
+	dev.meter.add(&f.program, &f.launch)
+	dev.survey.addFused()
 	return kernel.Run(&f.launch)
 }

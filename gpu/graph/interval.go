@@ -13,9 +13,9 @@ type Interval struct{ Least, Most float64 }
 func unbounded() Interval { return Interval{math.NaN(), math.NaN()} }
 
 // Interval bounds the elements by the graph alone. That spares a check its pass over the likes of i64(10 * rand(n)).
-func (a *Node) Interval() Interval {
-	w := a.graph.walk(a)
-	known := make(map[*Node]Interval, w.len())
+func (a *Array) Interval() Interval {
+	w := a.device.walk(a)
+	known := make(map[*Array]Interval, w.len())
 	for node := range w.nodes {
 		var args [3]Interval
 		for i, arg := range node.operands() {
@@ -26,7 +26,7 @@ func (a *Node) Interval() Interval {
 	return known[a]
 }
 
-func (a *Node) intervalFrom(args [3]Interval) Interval {
+func (a *Array) intervalFrom(args [3]Interval) Interval {
 	switch a.kind {
 	case ir.Constant:
 		x := real(a.scalar.Value(a.typ))
@@ -86,15 +86,15 @@ func (x Interval) within(t ir.Type) Interval {
 }
 
 // StoreIfCostly computes an array that is about to be read twice, if its functions take longer than storing it does.
-func (g *Graph) StoreIfCostly(a *Node) error {
+func (dev *Device) StoreIfCostly(a *Array) error {
 	var cost int64
-	for node := range g.walk(a).nodes {
+	for node := range dev.walk(a).nodes {
 		if node.op != nil {
 			cost += node.op.Cost(node.typ)
 		}
 	}
-	if cost < ops.VectorCost || !g.Fits(a) {
+	if cost < ops.VectorCost || !dev.Fits(a) {
 		return nil
 	}
-	return g.Compute(a)
+	return dev.Compute(a)
 }

@@ -39,28 +39,28 @@ func sizeClass(bytes int64) int64 {
 }
 
 // allocate gives storage with no view. Attach one, or recycle it.
-func (g *Graph) allocate(bytes int64) (*storage, error) {
-	buffer, err := g.takeBuffer(bytes)
+func (dev *Device) allocate(bytes int64) (*storage, error) {
+	buffer, err := dev.takeBuffer(bytes)
 	if err != nil {
 		return nil, err
 	}
-	g.stats.Allocations++
-	g.stats.LiveBuffers++
-	g.stats.LiveBytes += bytes
-	g.stats.PeakBytes = max(g.stats.PeakBytes, g.stats.LiveBytes)
+	dev.stats.Allocations++
+	dev.stats.LiveBuffers++
+	dev.stats.LiveBytes += bytes
+	dev.stats.PeakBytes = max(dev.stats.PeakBytes, dev.stats.LiveBytes)
 	return &storage{buffer: buffer, bytes: bytes}, nil
 }
 
-func (g *Graph) takeBuffer(bytes int64) (*ir.Buffer, error) {
-	p := &g.pool
+func (dev *Device) takeBuffer(bytes int64) (*ir.Buffer, error) {
+	p := &dev.pool
 	if bytes > p.room() {
-		return nil, g.NoRoomFor(bytes)
+		return nil, dev.NoRoomFor(bytes)
 	}
-	if bytes > g.info.MaxBuffer {
-		return nil, g.outOfMemory(bytes, "one array on this device takes at most "+byteCount(g.info.MaxBuffer))
+	if bytes > dev.info.MaxBuffer {
+		return nil, dev.outOfMemory(bytes, "one array on this device takes at most "+byteCount(dev.info.MaxBuffer))
 	}
 	size := sizeClass(bytes)
-	if size > min(p.room(), g.info.MaxBuffer) {
+	if size > min(p.room(), dev.info.MaxBuffer) {
 		size = bytes
 	}
 	if idle := p.idle[size]; len(idle) > 0 {
@@ -69,15 +69,15 @@ func (g *Graph) takeBuffer(bytes int64) (*ir.Buffer, error) {
 		return idle[len(idle)-1], nil
 	}
 	if p.held+size > p.budget {
-		g.drainPool()
+		dev.drainPool()
 	}
-	buffer, err := g.engine.Alloc(size)
+	buffer, err := dev.engine.Alloc(size)
 	if errors.Is(err, ir.ErrOutOfMemory) && p.free > 0 {
-		g.drainPool()
-		buffer, err = g.engine.Alloc(size)
+		dev.drainPool()
+		buffer, err = dev.engine.Alloc(size)
 	}
 	if errors.Is(err, ir.ErrOutOfMemory) {
-		return nil, g.outOfMemory(bytes, "the device has no more")
+		return nil, dev.outOfMemory(bytes, "the device has no more")
 	}
 	if err == nil {
 		p.held += size
@@ -87,48 +87,50 @@ func (g *Graph) takeBuffer(bytes int64) (*ir.Buffer, error) {
 }
 
 // NoRoomFor is the error for more bytes than the budget has left.
-func (g *Graph) NoRoomFor(bytes int64) error {
-	return g.outOfMemory(bytes, "the limit is "+byteCount(g.pool.budget))
+func (dev *Device) NoRoomFor(bytes int64) error {
+	return dev.outOfMemory(bytes, "the limit is "+byteCount(dev.pool.budget))
 }
 
-func (g *Graph) outOfMemory(bytes int64, reason string) error {
+func (dev *Device) outOfMemory(bytes int64, reason string) error {
 	return fmt.Errorf("%w: wanted %s with %s in use, and %s",
-		ir.ErrOutOfMemory, byteCount(bytes), byteCount(g.stats.LiveBytes), reason)
+		ir.ErrOutOfMemory, byteCount(bytes), byteCount(dev.stats.LiveBytes), reason)
 }
 
 func byteCount(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
-func (g *Graph) recycle(s *storage) {
-	g.stats.LiveBuffers--
-	g.stats.LiveBytes -= s.bytes
-	p, size := &g.pool, s.buffer.Size
+func (dev *Device) recycle(s *storage) {
+	dev.stats.LiveBuffers--
+	dev.stats.LiveBytes -= s.bytes
+	p, size := &dev.pool, s.buffer.Size
 	if p.free+size > p.budget/idleShare {
-		g.drainPool()
+		dev.drainPool()
 	}
 	p.idle[size] = append(p.idle[size], s.buffer)
 	p.free += size
 	s.buffer = nil
 }
 
-func (g *Graph) drainPool() {
-	for _, buffers := range g.pool.idle {
+func (dev *Device) drainPool() {
+	for _, buffers := range dev.pool.idle {
 		for _, buffer := range buffers {
-			g.engine.Free(buffer)
-			delete(g.pool.buffers, buffer)
+			dev.engine.Free(buffer)
+			delete(dev.pool.buffers, buffer)
 		}
 	}
-	clear(g.pool.idle)
-	g.pool.held -= g.pool.free
-	g.pool.free = 0
+	clear(dev.pool.idle)
+	dev.pool.held -= dev.pool.free
+	dev.pool.free = 0
 }
 
 // Fits reports whether storing the array by choice would still leave as much room again.
-func (g *Graph) Fits(a *Node) bool {
-	return a.bytes() <= min(g.pool.room()/2, g.info.MaxBuffer)
+func (dev *Device) Fits(a *Array) bool {
+	return a.bytes() <= min(dev.pool.room()/2, dev.info.MaxBuffer)
 }
 
 // CanStore reports whether the array could be stored if nothing else were.
-func (g *Graph) CanStore(a *Node) bool { return a.bytes() <= min(g.pool.budget, g.info.MaxBuffer) }
+func (dev *Device) CanStore(a *Array) bool {
+	return a.bytes() <= min(dev.pool.budget, dev.info.MaxBuffer)
+}
 
 // ResetPeak starts PeakBytes again from what is live now.
-func (g *Graph) ResetPeak() { g.stats.PeakBytes = g.stats.LiveBytes }
+func (dev *Device) ResetPeak() { dev.stats.PeakBytes = dev.stats.LiveBytes }

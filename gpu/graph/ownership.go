@@ -4,60 +4,60 @@ package graph
 type Checkpoint int
 
 // Checkpoint notes the temporaries that exist now.
-func (g *Graph) Checkpoint() Checkpoint { return Checkpoint(len(g.temporaries)) }
+func (dev *Device) Checkpoint() Checkpoint { return Checkpoint(len(dev.temporaries)) }
 
 // ReleaseSince drops the temporaries made since the checkpoint.
-func (g *Graph) ReleaseSince(checkpoint Checkpoint) {
-	for n := len(g.temporaries); n > int(checkpoint); n-- {
-		a := g.temporaries[n-1]
-		g.temporaries[n-1] = nil
-		g.temporaries = g.temporaries[:n-1]
+func (dev *Device) ReleaseSince(checkpoint Checkpoint) {
+	for n := len(dev.temporaries); n > int(checkpoint); n-- {
+		a := dev.temporaries[n-1]
+		dev.temporaries[n-1] = nil
+		dev.temporaries = dev.temporaries[:n-1]
 		if a != nil {
 			a.unref()
 			continue
 		}
-		last := len(g.deferred) - 1
-		release := g.deferred[last]
-		g.deferred[last], g.deferred = nil, g.deferred[:last]
+		last := len(dev.deferred) - 1
+		release := dev.deferred[last]
+		dev.deferred[last], dev.deferred = nil, dev.deferred[:last]
 		release()
 	}
 }
 
 // Defer makes a temporary of something else that holds nodes: release is called when its turn comes.
-func (g *Graph) Defer(release func()) {
-	g.temporaries, g.deferred = append(g.temporaries, nil), append(g.deferred, release)
+func (dev *Device) Defer(release func()) {
+	dev.temporaries, dev.deferred = append(dev.temporaries, nil), append(dev.deferred, release)
 }
 
 // Hold makes an existing array a temporary as well, and returns it.
-func (g *Graph) Hold(a *Node) *Node {
+func (dev *Device) Hold(a *Array) *Array {
 	a.refs++
-	g.temporaries = append(g.temporaries, a)
+	dev.temporaries = append(dev.temporaries, a)
 	return a
 }
 
 // ReleaseExcept drops the temporaries made since the checkpoint, but for one. A composite calls it
 // between steps, so that their buffers do not pile up.
-func (g *Graph) ReleaseExcept(checkpoint Checkpoint, a *Node) *Node {
+func (dev *Device) ReleaseExcept(checkpoint Checkpoint, a *Array) *Array {
 	a.refs++
-	g.ReleaseSince(checkpoint)
-	g.Hold(a)
+	dev.ReleaseSince(checkpoint)
+	dev.Hold(a)
 	a.refs--
 	return a
 }
 
 // Keep makes the array live until a matching Release.
-func (a *Node) Keep() {
+func (a *Array) Keep() {
 	a.refs++
 	a.names++
 }
 
 // Release undoes a Keep.
-func (a *Node) Release() {
+func (a *Array) Release() {
 	a.names--
 	a.unref()
 }
 
-func (a *Node) unref() {
+func (a *Array) unref() {
 	a.refs--
 	switch {
 	case a.refs == 0:
@@ -69,7 +69,7 @@ func (a *Node) unref() {
 
 // dropSources lets go of everything that the elements come from. Graphs are bounded, so the
 // recursion is too.
-func (a *Node) dropSources() {
+func (a *Array) dropSources() {
 	for _, arg := range a.operands() {
 		arg.unref()
 	}
@@ -81,7 +81,7 @@ func (a *Node) dropSources() {
 	}
 	a.snapshot = nil
 	if a.storage != nil {
-		a.graph.detach(a)
+		a.device.detach(a)
 	}
-	a.args, a.arity, a.table, a.op = [3]*Node{}, 0, nil, nil
+	a.args, a.arity, a.table, a.op = [3]*Array{}, 0, nil, nil
 }

@@ -7,26 +7,26 @@ import (
 )
 
 // AdoptSeed makes random numbers go on where they stand on another device.
-func (g *Graph) AdoptSeed(from *Graph) { g.seed, g.streams = from.seed, from.streams }
+func (dev *Device) AdoptSeed(from *Device) { dev.seed, dev.streams = from.seed, from.streams }
 
 // Seed restarts the random numbers.
-func (g *Graph) Seed(seed uint64) { g.seed, g.streams = seed, 0 }
+func (dev *Device) Seed(seed uint64) { dev.seed, dev.streams = seed, 0 }
 
 // Uniform draws from [0, 1). The numbers are fixed now, however late they are computed.
-func (g *Graph) Uniform(t ir.Type, sizes []int) (*Node, error) {
-	s, err := g.CheckNew(t, sizes)
+func (dev *Device) Uniform(t ir.Type, sizes []int) (*Array, error) {
+	s, err := dev.CheckNew(t, sizes)
 	if err != nil {
 		return nil, err
 	}
 	if !t.IsFloat() {
 		return nil, fmt.Errorf("random numbers are f32 or f64, not %s", t)
 	}
-	g.streams++
-	return g.add(&Node{typ: t, layout: DenseLayout(s), kind: ir.Uniform, scalar: ir.Scalar{g.seed, g.streams - 1}}), nil
+	dev.streams++
+	return dev.add(&Array{typ: t, layout: DenseLayout(s), kind: ir.Uniform, scalar: ir.Scalar{dev.seed, dev.streams - 1}}), nil
 }
 
 // RandomState gives the seed, and how many random arrays have been drawn since it was set.
-func (g *Graph) RandomState() (seed, streams uint64) { return g.seed, g.streams }
+func (dev *Device) RandomState() (seed, streams uint64) { return dev.seed, dev.streams }
 
 // SetStreams sets that count, after a compiled loop has drawn some.
-func (g *Graph) SetStreams(streams uint64) { g.streams = streams }
+func (dev *Device) SetStreams(streams uint64) { dev.streams = streams }

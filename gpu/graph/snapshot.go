@@ -20,37 +20,37 @@ type snapshot struct {
 	layout Layout // of the array
 	saved  []savedPart
 	bytes  int64
-	spare  *Node // room to restore it in, or nil
+	spare  *Array // room to restore it in, or nil
 }
 
 // savedPart is a place, or some positions in one.
 type savedPart struct {
 	place     Layout
-	positions *Node
-	old       *Node
+	positions *Array
+	old       *Array
 }
 
 // Snapshot gives a node that stands for the array but does not stop writes to its buffer, or nil if that gains nothing.
 // It must not be used, except to keep and release it, until Restore. With reserve set, Restore needs no new memory.
-func (a *Node) Snapshot(reserve bool) *Node {
-	if a.kind != ir.Load || a.bytes() < snapshotFrom || a.bytes() < a.storage.bytes/sparseRatio || a.graph.Rehearses() {
+func (a *Array) Snapshot(reserve bool) *Array {
+	if a.kind != ir.Load || a.bytes() < snapshotFrom || a.bytes() < a.storage.bytes/sparseRatio || a.device.Rehearses() {
 		return nil
 	}
-	g, whole := a.graph, ShapeOf(a.storage.bytes/int64(a.typ.Size()))
+	dev, whole := a.device, ShapeOf(a.storage.bytes/int64(a.typ.Size()))
 	s := &snapshot{layout: a.layout}
 	if reserve {
 		var err error
-		s.spare, err = g.Empty(a.typ, whole)
+		s.spare, err = dev.Empty(a.typ, whole)
 		if err != nil {
 			return nil
 		}
 		s.spare.refs++
 	}
-	return g.add(&Node{typ: a.typ, layout: DenseLayout(whole), kind: ir.Load, storage: a.storage, snapshot: s})
+	return dev.add(&Array{typ: a.typ, layout: DenseLayout(whole), kind: ir.Load, storage: a.storage, snapshot: s})
 }
 
 // nodes lists those that the snapshot holds a reference to.
-func (s *snapshot) nodes() (nodes []*Node) {
+func (s *snapshot) nodes() (nodes []*Array) {
 	if s == nil {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (s *snapshot) nodes() (nodes []*Node) {
 	return nodes
 }
 
-func (a *Node) costOfSaving(part savedPart) int64 {
+func (a *Array) costOfSaving(part savedPart) int64 {
 	elements := part.place.Size()
 	if part.positions != nil {
 		elements = 4 * part.positions.size()
@@ -75,33 +75,33 @@ func (a *Node) costOfSaving(part savedPart) int64 {
 }
 
 // canSave reports whether a is a snapshot that would rather save the part than be copied.
-func (a *Node) canSave(part savedPart) bool {
+func (a *Array) canSave(part savedPart) bool {
 	return a.snapshot != nil && a.snapshot.bytes+a.costOfSaving(part) <= a.bytes()/savedShare
 }
 
 // at is a view of a place in a's buffer.
-func (a *Node) at(place Layout) *Node {
-	return a.graph.add(&Node{typ: a.typ, layout: place, kind: ir.Load, storage: a.storage})
+func (a *Array) at(place Layout) *Array {
+	return a.device.add(&Array{typ: a.typ, layout: place, kind: ir.Load, storage: a.storage})
 }
 
-func (a *Node) save(part savedPart) (err error) {
-	g, s := a.graph, a.snapshot
-	defer g.ReleaseSince(g.Checkpoint())
+func (a *Array) save(part savedPart) (err error) {
+	dev, s := a.device, a.snapshot
+	defer dev.ReleaseSince(dev.Checkpoint())
 	part.old = a.at(part.place)
 	if part.positions != nil {
-		part.positions, err = g.Copy(part.positions)
+		part.positions, err = dev.Copy(part.positions)
 		if err != nil {
 			return err
 		}
-		inside, err := g.Apply(g.table.Row(ops.Maximum), Of(part.positions), Real(0)) // a scatter skips the negative ones
+		inside, err := dev.Apply(dev.table.Row(ops.Maximum), Of(part.positions), Real(0)) // a scatter skips the negative ones
 		if err == nil {
-			part.old, err = g.Gather(part.old, inside.Node)
+			part.old, err = dev.Gather(part.old, inside.Array)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	part.old, err = g.Copy(part.old)
+	part.old, err = dev.Copy(part.old)
 	if err != nil {
 		return err
 	}
@@ -113,18 +113,18 @@ func (a *Node) save(part savedPart) (err error) {
 	return nil
 }
 
-func (a *Node) putBack(part savedPart) error {
-	g := a.graph
+func (a *Array) putBack(part savedPart) error {
+	dev := a.device
 	if part.positions == nil {
-		return g.storeInto(a.storage, &part.place, part.old, true)
+		return dev.storeInto(a.storage, &part.place, part.old, true)
 	}
-	defer g.ReleaseSince(g.Checkpoint())
-	return g.scatter(a.at(part.place), part.positions, part.old, true)
+	defer dev.ReleaseSince(dev.Checkpoint())
+	return dev.scatter(a.at(part.place), part.positions, part.old, true)
 }
 
 // Restore turns a snapshot into the array that it stands for. If it fails, it can be tried again.
-func (a *Node) Restore() error {
-	g, s := a.graph, a.snapshot
+func (a *Array) Restore() error {
+	dev, s := a.device, a.snapshot
 	if len(s.saved) > 0 && len(a.storage.views) > 1 {
 		if err := a.leaveBuffer(); err != nil {
 			return err
@@ -140,32 +140,32 @@ func (a *Node) Restore() error {
 	a.dropSources()
 	storage.pins--
 	a.layout = s.layout
-	g.attach(a, storage)
+	dev.attach(a, storage)
 	return nil
 }
 
 // leaveBuffer moves a snapshot to a buffer of its own.
-func (a *Node) leaveBuffer() (err error) {
-	g, s := a.graph, a.snapshot
-	defer g.ReleaseSince(g.Checkpoint())
+func (a *Array) leaveBuffer() (err error) {
+	dev, s := a.device, a.snapshot
+	defer dev.ReleaseSince(dev.Checkpoint())
 	if s.spare == nil {
-		s.spare, err = g.Empty(a.typ, a.layout.Shape)
+		s.spare, err = dev.Empty(a.typ, a.layout.Shape)
 		if err != nil {
 			return err
 		}
 		s.spare.refs++
 	}
-	if err := g.storeInto(s.spare.storage, &a.layout, a, false); err != nil {
+	if err := dev.storeInto(s.spare.storage, &a.layout, a, false); err != nil {
 		return err
 	}
-	g.detach(a)
-	g.attach(a, s.spare.storage)
+	dev.detach(a)
+	dev.attach(a, s.spare.storage)
 	s.spare.unref()
 	s.spare = nil
 	return nil
 }
 
 // SharesBufferWith reports whether two arrays are views of one buffer.
-func (a *Node) SharesBufferWith(other *Node) bool {
+func (a *Array) SharesBufferWith(other *Array) bool {
 	return a.storage != nil && a.storage == other.storage
 }

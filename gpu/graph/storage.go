@@ -10,24 +10,24 @@ import (
 type storage struct {
 	buffer *ir.Buffer
 	bytes  int64 // as asked for; the buffer may be larger
-	views  []*Node
+	views  []*Array
 	viewed int64     // the bytes of all the views
 	grid   *viewGrid // made by the first write that meets many views
 	pins   int
 	sparse bool // it is in the graph's sparseSet
 }
 
-func (g *Graph) attach(a *Node, s *storage) {
+func (dev *Device) attach(a *Array, s *storage) {
 	a.storage, a.slot = s, len(s.views)
 	s.views, s.viewed = append(s.views, a), s.viewed+a.bytes()
 	if s.grid != nil {
 		s.grid.add(a)
 	}
-	g.sparse.update(s)
+	dev.sparse.update(s)
 }
 
 // detach ends a's view, and recycles the buffer if it was the last.
-func (g *Graph) detach(a *Node) {
+func (dev *Device) detach(a *Array) {
 	s, last := a.storage, len(a.storage.views)-1
 	s.views[a.slot] = s.views[last]
 	s.views[a.slot].slot = a.slot
@@ -36,9 +36,9 @@ func (g *Graph) detach(a *Node) {
 	if s.grid != nil {
 		s.grid.remove(a)
 	}
-	g.sparse.update(s)
+	dev.sparse.update(s)
 	if last == 0 && s.pins == 0 {
-		g.recycle(s)
+		dev.recycle(s)
 	}
 }
 
@@ -46,12 +46,12 @@ func (g *Graph) detach(a *Node) {
 const fewViews = 32
 
 // viewsNear gives every view that may overlap the place, and few others.
-func (s *storage) viewsNear(place *Layout) []*Node {
+func (s *storage) viewsNear(place *Layout) []*Array {
 	if len(s.views) <= fewViews {
 		return s.views
 	}
 	if s.grid == nil {
-		s.grid = &viewGrid{cells: map[gridCell][]*Node{}, slots: map[*Node]int{}}
+		s.grid = &viewGrid{cells: map[gridCell][]*Array{}, slots: map[*Array]int{}}
 		for _, view := range s.views {
 			s.grid.add(view)
 		}
@@ -65,9 +65,9 @@ func (s *storage) viewsNear(place *Layout) []*Node {
 // viewGrid is a hierarchical grid over a buffer's positions. A view lies at the level whose cells are
 // just longer than it, in the cell where it starts. So it reaches at most into the next cell.
 type viewGrid struct {
-	cells  map[gridCell][]*Node
-	slots  map[*Node]int // each view's place in its cell
-	levels [64]int       // how many views each has
+	cells  map[gridCell][]*Array
+	slots  map[*Array]int // each view's place in its cell
+	levels [64]int        // how many views each has
 }
 
 type gridCell struct {
@@ -75,20 +75,20 @@ type gridCell struct {
 	index int64
 }
 
-func cellOf(a *Node) gridCell {
+func cellOf(a *Array) gridCell {
 	first, last := a.layout.extent()
 	level := bits.Len64(uint64(last - first))
 	return gridCell{level, first >> level}
 }
 
-func (v *viewGrid) add(a *Node) {
+func (v *viewGrid) add(a *Array) {
 	cell := cellOf(a)
 	v.slots[a] = len(v.cells[cell])
 	v.cells[cell] = append(v.cells[cell], a)
 	v.levels[cell.level]++
 }
 
-func (v *viewGrid) remove(a *Node) {
+func (v *viewGrid) remove(a *Array) {
 	cell, slot := cellOf(a), v.slots[a]
 	views := v.cells[cell]
 	last := len(views) - 1
@@ -102,7 +102,7 @@ func (v *viewGrid) remove(a *Node) {
 }
 
 // near gives up if the place covers more cells than the budget.
-func (v *viewGrid) near(place *Layout, budget int) (views []*Node, ok bool) {
+func (v *viewGrid) near(place *Layout, budget int) (views []*Array, ok bool) {
 	first, last := place.extent()
 	for level, count := range v.levels {
 		for index := first>>level - 1; count > 0 && index <= last>>level; index++ {

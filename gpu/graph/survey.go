@@ -14,8 +14,8 @@ import (
 
 // Survey is the kernels that some work launched, or would launch to compute its results.
 type Survey struct {
-	graph   *Graph
-	names   map[*Node]string
+	graph   *Device
+	names   map[*Array]string
 	cause   string
 	kernels []surveyed
 	inside  bool // an algorithm, whose kernels are its own affair
@@ -30,15 +30,15 @@ type surveyed struct {
 }
 
 // Survey runs work. Names are those of the variables, for the descriptions. Random numbers go on afterwards as if it had not run.
-func (g *Graph) Survey(names map[*Node]string, work func() (results []*Node)) *Survey {
-	s := &Survey{graph: g, names: names}
-	defer g.forgetting(names)()
-	defer func() { g.survey = nil }()
-	g.survey = s
+func (dev *Device) Survey(names map[*Array]string, work func() (results []*Array)) *Survey {
+	s := &Survey{graph: dev, names: names}
+	defer dev.forgetting(names)()
+	defer func() { dev.survey = nil }()
+	dev.survey = s
 	results := work()
 	for i, a := range results {
 		if !a.Stored() && !slices.Contains(results[:i], a) {
-			g.planStore(a)
+			dev.planStore(a)
 			s.addFused()
 		}
 	}
@@ -46,7 +46,7 @@ func (g *Graph) Survey(names map[*Node]string, work func() (results []*Node)) *S
 }
 
 // Surveying gives the survey that is being made, or nil.
-func (g *Graph) Surveying() *Survey { return g.survey }
+func (dev *Device) Surveying() *Survey { return dev.survey }
 
 // Blame names the cause of the kernels that are launched until undo, unless they have one.
 func (s *Survey) Blame(cause string) (undo func()) {
@@ -149,9 +149,9 @@ func (s *Survey) InFull() string {
 }
 
 // formula writes what the fuser holds on one line, cut short.
-func (g *Graph) formula(names map[*Node]string) string {
-	p := &g.fuser.program
-	texts := g.variablesByInstr(names)
+func (dev *Device) formula(names map[*Array]string) string {
+	p := &dev.fuser.program
+	texts := dev.variablesByInstr(names)
 	for i := range p.Instrs {
 		in := &p.Instrs[i]
 		args := make([]string, in.Arity)
@@ -167,13 +167,13 @@ func (g *Graph) formula(names map[*Node]string) string {
 		case in.Kind == ir.Convert && in.Type == p.Instrs[in.Args[0]].Type:
 			texts[i] = args[0]
 		default:
-			texts[i] = g.describeInstr(in, args)
+			texts[i] = dev.describeInstr(in, args)
 		}
 		texts[i] = plaintext.Shortened(texts[i], mostFormula)
 	}
 	text := texts[p.Outputs[0].Value]
 	if p.Reduces() {
-		return map[ops.Code]string{ops.Add: "sum", ops.Mul: "product", ops.Minimum: "least", ops.Maximum: "greatest"}[g.table.Ops()[p.Combine].Code()] + " of " + text
+		return map[ops.Code]string{ops.Add: "sum", ops.Mul: "product", ops.Minimum: "least", ops.Maximum: "greatest"}[dev.table.Ops()[p.Combine].Code()] + " of " + text
 	}
 	return text
 }

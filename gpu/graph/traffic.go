@@ -82,10 +82,10 @@ func (m *trafficMeter) addUnknown() {
 
 // Traffic runs work, and gives the bytes that its launches read and wrote. It gives 0 if one was
 // a hand-written algorithm, whose traffic is not known.
-func (g *Graph) Traffic(work func()) int64 {
+func (dev *Device) Traffic(work func()) int64 {
 	meter := &trafficMeter{}
-	defer func(outer *trafficMeter) { g.meter = outer }(g.meter)
-	g.meter = meter
+	defer func(outer *trafficMeter) { dev.meter = outer }(dev.meter)
+	dev.meter = meter
 	work()
 	if meter.unknown {
 		return 0

@@ -16,38 +16,38 @@ const transferPiece = 16 << 20
 const smallestHalf = 1 << 12
 
 // Upload makes an array from its elements' bytes, which it reads in pieces.
-func (g *Graph) Upload(t ir.Type, sizes []int, r io.Reader) (*Node, error) {
-	a, err := g.NewBytes(t, sizes)
+func (dev *Device) Upload(t ir.Type, sizes []int, r io.Reader) (*Array, error) {
+	a, err := dev.NewBytes(t, sizes)
 	if err != nil {
 		return nil, err
 	}
-	return a.Node, g.inPieces(a.Node, func(at int64, piece []byte, direct bool) error {
+	return a.Array, dev.inPieces(a.Array, func(at int64, piece []byte, direct bool) error {
 		if _, err := io.ReadFull(r, piece); err != nil {
 			return err
 		}
-		g.stats.BytesUp += int64(len(piece))
+		dev.stats.BytesUp += int64(len(piece))
 		if direct {
 			return nil
 		}
-		return g.engine.Write(a.storage.buffer, at, piece)
+		return dev.engine.Write(a.storage.buffer, at, piece)
 	})
 }
 
 // Download computes the array and writes its elements' bytes in row-major order, in pieces.
-func (a *Node) Download(w io.Writer) error {
-	g := a.graph
-	defer g.ReleaseSince(g.Checkpoint())
-	if !a.Stored() && a.bytes() > max(g.pool.room(), smallestHalf) && g.CanStore(a) {
+func (a *Array) Download(w io.Writer) error {
+	dev := a.device
+	defer dev.ReleaseSince(dev.Checkpoint())
+	if !a.Stored() && a.bytes() > max(dev.pool.room(), smallestHalf) && dev.CanStore(a) {
 		return a.downloadHalves(w)
 	}
-	stored, err := g.BytesOf(a)
+	stored, err := dev.BytesOf(a)
 	if err != nil {
 		return err
 	}
-	return g.inPieces(stored.Node, func(at int64, piece []byte, direct bool) error {
-		g.stats.BytesDown += int64(len(piece))
+	return dev.inPieces(stored.Array, func(at int64, piece []byte, direct bool) error {
+		dev.stats.BytesDown += int64(len(piece))
 		if !direct {
-			if err := g.engine.Read(stored.storage.buffer, at, piece); err != nil {
+			if err := dev.engine.Read(stored.storage.buffer, at, piece); err != nil {
 				return err
 			}
 		}
@@ -57,25 +57,25 @@ func (a *Node) Download(w io.Writer) error {
 }
 
 // downloadHalves downloads a pending array for which there is no room just now, without storing it.
-func (a *Node) downloadHalves(w io.Writer) error {
+func (a *Array) downloadHalves(w io.Writer) error {
 	axis := slices.IndexFunc(a.layout.Dims[:], func(length int64) bool { return length > 1 })
 	length := a.layout.Dims[axis]
 	for _, part := range [2][2]int64{{0, length / 2}, {length / 2, length - length/2}} {
-		checkpoint := a.graph.Checkpoint()
-		if err := a.graph.Remap(a, func(l Layout) Layout { return l.Narrowed(axis, part[0], part[1]) }).Download(w); err != nil {
+		checkpoint := a.device.Checkpoint()
+		if err := a.device.Remap(a, func(l Layout) Layout { return l.Narrowed(axis, part[0], part[1]) }).Download(w); err != nil {
 			return err
 		}
-		a.graph.ReleaseSince(checkpoint)
+		a.device.ReleaseSince(checkpoint)
 	}
 	return nil
 }
 
 // inPieces visits the bytes of a stored, contiguous array. A direct piece is the array's own memory.
-func (g *Graph) inPieces(a *Node, visit func(at int64, piece []byte, direct bool) error) error {
+func (dev *Device) inPieces(a *Array, visit func(at int64, piece []byte, direct bool) error) error {
 	var staging []byte
 	start := a.layout.Offset * int64(a.typ.Size())
 	for at, end := start, start+a.bytes(); at < end; at += transferPiece {
-		if ir.Stopped(g.stop) {
+		if ir.Stopped(dev.stop) {
 			return ir.ErrInterrupted
 		}
 		size, memory := min(transferPiece, end-at), a.storage.buffer.Host
@@ -96,18 +96,18 @@ func (g *Graph) inPieces(a *Node, visit func(at int64, piece []byte, direct bool
 }
 
 // Peek gives the bytes of a slice, and computes no more of a pending array than that.
-func (a *Node) Peek(ranges ...Range) ([]byte, error) {
+func (a *Array) Peek(ranges ...Range) ([]byte, error) {
 	if err := a.layout.CheckRanges(ranges); err != nil {
 		return nil, err
 	}
-	defer a.graph.ReleaseSince(a.graph.Checkpoint())
-	part := a.graph.Remap(a, func(l Layout) Layout { return l.Sliced(ranges) })
+	defer a.device.ReleaseSince(a.device.Checkpoint())
+	part := a.device.Remap(a, func(l Layout) Layout { return l.Sliced(ranges) })
 	data := bytes.NewBuffer(make([]byte, 0, part.bytes()))
 	err := part.Download(data)
 	return data.Bytes(), err
 }
 
-func (a *Node) checkIndex(index int) error {
+func (a *Array) checkIndex(index int) error {
 	if index < 0 || int64(index) >= a.size() {
 		return fmt.Errorf("index %d is outside length %d", index, a.size())
 	}
@@ -115,65 +115,65 @@ func (a *Node) checkIndex(index int) error {
 }
 
 // Element reads the element with the given row-major number.
-func (a *Node) Element(index int) (Number, error) {
+func (a *Array) Element(index int) (Number, error) {
 	if err := a.checkIndex(index); err != nil {
 		return Number{}, err
 	}
-	g := a.graph
+	dev := a.device
 	if a.kind != ir.Load {
-		defer g.ReleaseSince(g.Checkpoint())
+		defer dev.ReleaseSince(dev.Checkpoint())
 		var err error
 		// A loop may read them all, so one launch for the array is better than one for each.
-		if a.bytes() > transferPiece || !g.Fits(a) {
+		if a.bytes() > transferPiece || !dev.Fits(a) {
 			at := int64(index)
-			a, err = g.ViewOf(a, func(l Layout) Layout { return Layout{Offset: l.position(at)} })
+			a, err = dev.ViewOf(a, func(l Layout) Layout { return Layout{Offset: l.position(at)} })
 			index = 0
 		}
 		if err == nil {
-			err = g.Compute(a)
+			err = dev.Compute(a)
 		}
 		if err != nil {
 			return Number{}, err
 		}
 	}
-	element := &g.numbers[0]
+	element := &dev.numbers[0]
 	*element = ir.Scalar{}
-	g.stats.BytesDown += int64(a.typ.Size())
-	if err := g.engine.Read(a.storage.buffer, a.layout.position(int64(index))*int64(a.typ.Size()), element.Bytes(a.typ)); err != nil {
+	dev.stats.BytesDown += int64(a.typ.Size())
+	if err := dev.engine.Read(a.storage.buffer, a.layout.position(int64(index))*int64(a.typ.Size()), element.Bytes(a.typ)); err != nil {
 		return Number{}, err
 	}
 	return numberOf(a.typ, *element)
 }
 
 // CopyElement gives an element of a stored array, by its row-major number, as an array of rank 0. Nothing is waited for.
-func (a *Node) CopyElement(index int) (*Node, error) {
-	element, err := a.graph.Empty(a.typ, Shape{})
+func (a *Array) CopyElement(index int) (*Array, error) {
+	element, err := a.device.Empty(a.typ, Shape{})
 	if err != nil {
 		return nil, err
 	}
 	size := int64(a.typ.Size())
-	return element, a.graph.engine.Copy(element.storage.buffer, a.storage.buffer, a.layout.position(int64(index))*size, size)
+	return element, a.device.engine.Copy(element.storage.buffer, a.storage.buffer, a.layout.position(int64(index))*size, size)
 }
 
 // Bytes is those of a stored, contiguous array, for a caller that moves them in its own order. Only a new array may be written.
-type Bytes struct{ *Node }
+type Bytes struct{ *Array }
 
 // BytesOf computes an array, and copies it if its elements are not side by side.
-func (g *Graph) BytesOf(a *Node) (Bytes, error) {
-	err := g.Compute(a)
+func (dev *Device) BytesOf(a *Array) (Bytes, error) {
+	err := dev.Compute(a)
 	if err == nil && a.size() > 0 && !a.layout.Contiguous() {
-		a, err = g.Copy(a)
+		a, err = dev.Copy(a)
 	}
 	return Bytes{a}, err
 }
 
 // NewBytes makes an array whose elements are all still to be written.
-func (g *Graph) NewBytes(t ir.Type, sizes []int) (Bytes, error) {
-	s, err := g.CheckNew(t, sizes)
+func (dev *Device) NewBytes(t ir.Type, sizes []int) (Bytes, error) {
+	s, err := dev.CheckNew(t, sizes)
 	if err != nil {
 		return Bytes{}, err
 	}
-	a, err := g.Empty(t, s)
+	a, err := dev.Empty(t, s)
 	return Bytes{a}, err
 }
 
@@ -182,12 +182,12 @@ func (b Bytes) Len() int64 { return b.bytes() }
 
 // ReadAt implements io.ReaderAt, for a range that is inside the array.
 func (b Bytes) ReadAt(data []byte, at int64) (int, error) {
-	b.graph.stats.BytesDown += int64(len(data))
-	return len(data), b.graph.engine.Read(b.storage.buffer, b.layout.Offset*int64(b.typ.Size())+at, data)
+	b.device.stats.BytesDown += int64(len(data))
+	return len(data), b.device.engine.Read(b.storage.buffer, b.layout.Offset*int64(b.typ.Size())+at, data)
 }
 
 // WriteAt implements io.WriterAt.
 func (b Bytes) WriteAt(data []byte, at int64) (int, error) {
-	b.graph.stats.BytesUp += int64(len(data))
-	return len(data), b.graph.engine.Write(b.storage.buffer, at, data)
+	b.device.stats.BytesUp += int64(len(data))
+	return len(data), b.device.engine.Write(b.storage.buffer, at, data)
 }

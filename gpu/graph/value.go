@@ -13,22 +13,22 @@ type Number struct {
 	Value complex128
 }
 
-// Value is an array or, if Node is nil, a number.
+// Value is an array or, if Array is nil, a number.
 type Value struct {
-	Node *Node
+	Array *Array
 	Number
 }
 
 // Of wraps an array.
-func Of(a *Node) Value { return Value{Node: a} }
+func Of(a *Array) Value { return Value{Array: a} }
 
 // Real wraps a real number.
 func Real(x float64) Value { return Value{Number: Number{ir.F64, complex(x, 0)}} }
 
 // Operand is what the type rule needs to know of the value.
 func (v Value) Operand() ops.Operand {
-	if v.Node != nil {
-		return ops.Operand{Type: v.Node.typ}
+	if v.Array != nil {
+		return ops.Operand{Type: v.Array.typ}
 	}
 	x := real(v.Value)
 	return ops.Operand{Type: v.Type, Number: true, Whole: !v.Type.IsComplex() && x < 1<<63 && float64(ir.Truncate(x)) == x}

@@ -12,15 +12,15 @@ const maxCopiedGenerator = 16
 
 // Remap copies the graph with every leaf's layout changed, which is how a slice or a reshape
 // becomes index arithmetic. The change sees each layout broadcast to a's shape.
-func (g *Graph) Remap(a *Node, change func(Layout) Layout) *Node {
+func (dev *Device) Remap(a *Array, change func(Layout) Layout) *Array {
 	s := change(DenseLayout(a.layout.Shape)).Shape
-	checkpoint, w := g.Checkpoint(), g.walk(a)
+	checkpoint, w := dev.Checkpoint(), dev.walk(a)
 	for node := range w.nodes {
 		if node.kind == ir.Constant && node.layout.Rank == 0 && node != a {
 			w.of(node).image = node
 			continue
 		}
-		image := &Node{
+		image := &Array{
 			typ: node.typ, layout: Layout{Shape: s}, kind: node.kind, op: node.op, arity: node.arity,
 			table: node.table, scalar: node.scalar, storage: node.storage,
 		}
@@ -30,44 +30,44 @@ func (g *Graph) Remap(a *Node, change func(Layout) Layout) *Node {
 		if node.addressed() {
 			image.layout = change(node.layout.broadcastTo(a.layout.Shape))
 		}
-		w.of(node).image = g.add(image)
+		w.of(node).image = dev.add(image)
 	}
-	return g.ReleaseExcept(checkpoint, w.of(a).image)
+	return dev.ReleaseExcept(checkpoint, w.of(a).image)
 }
 
 // addressed reports whether the node's layout says where its elements come from.
-func (a *Node) addressed() bool {
+func (a *Array) addressed() bool {
 	return a.kind == ir.Load || a.kind == ir.Index || a.kind == ir.Uniform
 }
 
 // ViewOf changes an array's layout. A pending array is computed first, because x[1:] - x[:-1] would
 // otherwise compute x twice. Generators such as range, and arrays too large to store, stay pending.
-func (g *Graph) ViewOf(a *Node, change func(Layout) Layout) (*Node, error) {
-	if a.arity > 0 && g.Fits(a) {
-		if w := g.walk(a); w.len() > maxCopiedGenerator || w.readsBuffers() {
-			if err := g.Compute(a); err != nil {
+func (dev *Device) ViewOf(a *Array, change func(Layout) Layout) (*Array, error) {
+	if a.arity > 0 && dev.Fits(a) {
+		if w := dev.walk(a); w.len() > maxCopiedGenerator || w.readsBuffers() {
+			if err := dev.Compute(a); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return g.Remap(a, change), nil
+	return dev.Remap(a, change), nil
 }
 
 // Slice applies ranges to the leading axes. At least one axis must remain; Element reads one element.
-func (a *Node) Slice(ranges ...Range) (*Node, error) {
+func (a *Array) Slice(ranges ...Range) (*Array, error) {
 	if err := a.layout.CheckRanges(ranges); err != nil {
 		return nil, err
 	}
-	return a.graph.ViewOf(a, func(l Layout) Layout { return l.Sliced(ranges) })
+	return a.device.ViewOf(a, func(l Layout) Layout { return l.Sliced(ranges) })
 }
 
 // Permute makes axes[i] the i-th axis, as a view. axes must name each axis once.
-func (a *Node) Permute(axes ...int) (*Node, error) {
-	return a.graph.ViewOf(a, func(l Layout) Layout { return l.Permuted(axes) })
+func (a *Array) Permute(axes ...int) (*Array, error) {
+	return a.device.ViewOf(a, func(l Layout) Layout { return l.Permuted(axes) })
 }
 
 // Reshape keeps the elements in row-major order.
-func (a *Node) Reshape(sizes ...int) (*Node, error) {
+func (a *Array) Reshape(sizes ...int) (*Array, error) {
 	s, err := NewShape(sizes)
 	if err != nil {
 		return nil, err
@@ -75,25 +75,25 @@ func (a *Node) Reshape(sizes ...int) (*Node, error) {
 	if s.Size() != a.size() {
 		return nil, fmt.Errorf("cannot reshape %d elements to %s, which has %d", a.size(), s, s.Size())
 	}
-	return a.graph.Reshape(a, s)
+	return a.device.Reshape(a, s)
 }
 
-// Reshape is Node.Reshape for a shape that has been checked.
-func (g *Graph) Reshape(a *Node, s Shape) (*Node, error) {
+// Reshape is Array.Reshape for a shape that has been checked.
+func (dev *Device) Reshape(a *Array, s Shape) (*Array, error) {
 	if s == a.layout.Shape {
 		return a, nil
 	}
-	for node := range g.walk(a).nodes {
+	for node := range dev.walk(a).nodes {
 		if _, ok := node.layout.broadcastTo(a.layout.Shape).reshaped(s); node.addressed() && !ok {
 			var err error
-			a, err = g.Dense(a)
+			a, err = dev.Dense(a)
 			if err != nil {
 				return nil, err
 			}
 			break
 		}
 	}
-	return g.bounded(g.Remap(a, func(l Layout) Layout {
+	return dev.bounded(dev.Remap(a, func(l Layout) Layout {
 		l, _ = l.reshaped(s)
 		return l
 	}))

@@ -14,15 +14,15 @@ type visit struct {
 	shared bool // something outside the walk can still reach the node
 	lookup bool // it is read as the table of a Gather
 	instr  uint16
-	cost   int64 // of computing one element, in simple operations
-	image  *Node // its counterpart in a copy of the graph
+	cost   int64  // of computing one element, in simple operations
+	image  *Array // its counterpart in a copy of the graph
 }
 
 // walker is the memory of a graph's walks. They reuse it, so that a launch allocates nothing.
 type walker struct {
 	epoch  uint64
-	nodes  []*Node
-	tables []*Node // read by position, so not among the nodes unless also an operand
+	nodes  []*Array
+	tables []*Array // read by position, so not among the nodes unless also an operand
 }
 
 // walk is the nodes under some roots, each once, with operands before their users.
@@ -32,8 +32,8 @@ type walk struct {
 	epoch  uint64
 }
 
-func (g *Graph) walk(roots ...*Node) walk {
-	s := &g.walker
+func (dev *Device) walk(roots ...*Array) walk {
+	s := &dev.walker
 	s.epoch++
 	clear(s.nodes)
 	clear(s.tables)
@@ -51,7 +51,7 @@ func (g *Graph) walk(roots ...*Node) walk {
 	return w
 }
 
-func (s *walker) descend(a *Node) {
+func (s *walker) descend(a *Array) {
 	if a.visit.epoch == s.epoch {
 		return
 	}
@@ -76,7 +76,7 @@ func (w walk) current() *walker {
 func (w walk) len() int { return len(w.current().nodes) }
 
 // nodes yields the nodes in order.
-func (w walk) nodes(yield func(*Node) bool) {
+func (w walk) nodes(yield func(*Array) bool) {
 	for i := range w.len() {
 		if !yield(w.current().nodes[i]) {
 			return
@@ -84,10 +84,10 @@ func (w walk) nodes(yield func(*Node) bool) {
 	}
 }
 
-func (w walk) reached(a *Node) bool { return a.visit.epoch == w.current().epoch }
+func (w walk) reached(a *Array) bool { return a.visit.epoch == w.current().epoch }
 
 // of gives the walk's record of a node that it reached.
-func (w walk) of(a *Node) *visit {
+func (w walk) of(a *Array) *visit {
 	if !w.reached(a) {
 		panic("a walk of the graph was asked about a node that it did not reach")
 	}
@@ -95,7 +95,7 @@ func (w walk) of(a *Node) *visit {
 }
 
 // include is like of, but starts a record for a node that the walk did not reach.
-func (w walk) include(a *Node) *visit {
+func (w walk) include(a *Array) *visit {
 	if !w.reached(a) {
 		a.visit = visit{epoch: w.epoch}
 	}
@@ -140,14 +140,14 @@ func (w walk) weight() weight {
 
 // readsBuffers reports whether the walked graph has any source but generators.
 func (w walk) readsBuffers() bool {
-	return slices.ContainsFunc(w.current().nodes, func(a *Node) bool { return a.kind == ir.Load || a.kind == ir.Gather })
+	return slices.ContainsFunc(w.current().nodes, func(a *Array) bool { return a.kind == ir.Load || a.kind == ir.Gather })
 }
 
 // Same reports whether two arrays are computed alike from the same elements. It gives up on a large graph.
-func Same(a, b *Node) bool {
+func Same(a, b *Array) bool {
 	budget := 256
-	var same func(a, b *Node) bool
-	same = func(a, b *Node) bool {
+	var same func(a, b *Array) bool
+	same = func(a, b *Array) bool {
 		budget--
 		return a == b || (budget > 0 && a.kind == b.kind && a.typ == b.typ && a.layout == b.layout && a.op == b.op && a.scalar == b.scalar &&
 			a.storage == b.storage && a.table == b.table && slices.EqualFunc(a.operands(), b.operands(), same))

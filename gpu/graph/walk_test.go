@@ -7,10 +7,10 @@ import (
 )
 
 func TestAWalkCannotBeUsedAfterTheNext(t *testing.T) {
-	g := &Graph{}
-	a := g.Constant(ir.F32, ShapeOf(2), ir.Scalar{})
-	first := g.walk(a)
-	if second := g.walk(a); second.len() != 1 || !second.of(a).root {
+	dev := &Device{}
+	a := dev.Constant(ir.F32, ShapeOf(2), ir.Scalar{})
+	first := dev.walk(a)
+	if second := dev.walk(a); second.len() != 1 || !second.of(a).root {
 		t.Error("the current walk does not have its root")
 	}
 	defer func() {

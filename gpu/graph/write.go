@@ -14,26 +14,26 @@ import (
 //     so that they do not count as readers of the receiver.
 
 // Set writes src, broadcast to the slice, over that slice.
-func (a *Node) Set(ranges []Range, src Value, since Checkpoint) (*Node, error) {
+func (a *Array) Set(ranges []Range, src Value, since Checkpoint) (*Array, error) {
 	if err := a.layout.CheckRanges(ranges); err != nil {
 		return nil, err
 	}
-	return a.graph.write(a, a.layout.Shape, ranges, src, since)
+	return a.device.write(a, a.layout.Shape, ranges, src, since)
 }
 
 // SetFlat writes src, a number or a vector, over count elements in row-major order.
-func (a *Node) SetFlat(start, count int, src Value, since Checkpoint) (*Node, error) {
+func (a *Array) SetFlat(start, count int, src Value, since Checkpoint) (*Array, error) {
 	flat, ranges := ShapeOf(a.size()), []Range{{Start: start, Count: count, Step: 1}}
 	if err := flat.CheckRanges(ranges); err != nil {
 		return nil, err
 	}
-	return a.graph.write(a, flat, ranges, src, since)
+	return a.device.write(a, flat, ranges, src, since)
 }
 
 // SetElement writes the element with the given row-major number.
-func (a *Node) SetElement(index int, n Number, since Checkpoint) (*Node, error) {
-	g, src := a.graph, Value{Number: n}
-	g.ReleaseSince(since)
+func (a *Array) SetElement(index int, n Number, since Checkpoint) (*Array, error) {
+	dev, src := a.device, Value{Number: n}
+	dev.ReleaseSince(since)
 	if a.kind != ir.Load || a.refs > 1 || len(a.storage.views) > 1 {
 		return a.SetFlat(index, 1, src, since)
 	}
@@ -43,12 +43,12 @@ func (a *Node) SetElement(index int, n Number, since Checkpoint) (*Node, error) 
 	if err := CheckAssignable(src, a.typ); err != nil {
 		return nil, err
 	}
-	element, size := &g.numbers[0], int64(a.typ.Size())
+	element, size := &dev.numbers[0], int64(a.typ.Size())
 	*element = ir.NewScalar(a.typ, n.Value)
-	if err := g.engine.Write(a.storage.buffer, a.layout.position(int64(index))*size, element.Bytes(a.typ)); err != nil {
+	if err := dev.engine.Write(a.storage.buffer, a.layout.position(int64(index))*size, element.Bytes(a.typ)); err != nil {
 		return nil, err
 	}
-	g.stats.BytesUp += size
+	dev.stats.BytesUp += size
 	return a, nil
 }
 
@@ -69,11 +69,11 @@ func CheckAssignable(src Value, t ir.Type) error {
 }
 
 // assignable gives src as an array of type t that broadcasts to the shape.
-func (g *Graph) assignable(src Value, t ir.Type, s Shape) (*Node, error) {
+func (dev *Device) assignable(src Value, t ir.Type, s Shape) (*Array, error) {
 	if err := CheckAssignable(src, t); err != nil {
 		return nil, err
 	}
-	a, err := g.AsNode(src, t)
+	a, err := dev.AsArray(src, t)
 	if err != nil {
 		return nil, err
 	}
@@ -81,60 +81,60 @@ func (g *Graph) assignable(src Value, t ir.Type, s Shape) (*Node, error) {
 		return nil, fmt.Errorf("cannot write values of shape %s into a part of shape %s", a.layout.Shape, s)
 	}
 	// The wider loop has more strides to pass, so the graph is bounded again.
-	return g.Recast(a, t, s)
+	return dev.Recast(a, t, s)
 }
 
 // write sees a as having the given shape, its own or flat, and writes the ranges of that.
-func (g *Graph) write(a *Node, as Shape, ranges []Range, value Value, since Checkpoint) (*Node, error) {
+func (dev *Device) write(a *Array, as Shape, ranges []Range, value Value, since Checkpoint) (*Array, error) {
 	part := DenseLayout(as).Sliced(ranges)
-	src, err := g.assignable(value, a.typ, part.Shape)
+	src, err := dev.assignable(value, a.typ, part.Shape)
 	if err != nil || part.Size() == 0 {
 		return a, err
 	}
-	defer g.ReleaseSince(since)
-	g.ReleaseExcept(since, src)
-	if err := g.prepareWrite(a, src); err != nil {
+	defer dev.ReleaseSince(since)
+	dev.ReleaseExcept(since, src)
+	if err := dev.prepareWrite(a, src); err != nil {
 		return nil, err
 	}
 	if whole, ok := a.layout.reshaped(as); ok {
 		place := whole.Sliced(ranges)
-		exclusive, err := g.claim(a, &place, nil, src)
+		exclusive, err := dev.claim(a, &place, nil, src)
 		if err != nil {
 			return nil, err
 		}
-		overlaps := exclusive && g.readsElsewhere(src, a.storage, &place)
+		overlaps := exclusive && dev.readsElsewhere(src, a.storage, &place)
 		// A stencil over most of the array is one pass to a new buffer, and two in place.
-		stencil := overlaps && g.canFrame(a, ranges, &part, src) && g.Fits(a)
+		stencil := overlaps && dev.canFrame(a, ranges, &part, src) && dev.Fits(a)
 		if exclusive && !stencil {
-			if overlaps || (src.arity > 0 && g.shouldStayInterruptible(src, g.walk(src))) {
-				src, err = g.Copy(src)
+			if overlaps || (src.arity > 0 && dev.shouldStayInterruptible(src, dev.walk(src))) {
+				src, err = dev.Copy(src)
 				if err != nil {
 					return nil, err
 				}
 			}
-			return a, g.storeInto(a.storage, &place, src, true)
+			return a, dev.storeInto(a.storage, &place, src, true)
 		}
 	}
-	if g.canFrame(a, ranges, &part, src) {
-		result, err := g.framed(a, &part, src)
+	if dev.canFrame(a, ranges, &part, src) {
+		result, err := dev.framed(a, &part, src)
 		return Replace(a, result, err)
 	}
-	result, err := g.Copy(a)
+	result, err := dev.Copy(a)
 	if err == nil {
-		err = g.storeInto(result.storage, &part, src, false)
+		err = dev.storeInto(result.storage, &part, src, false)
 	}
 	return Replace(a, result, err)
 }
 
-func (g *Graph) prepareWrite(a *Node, sources ...*Node) error {
-	if err := g.Compute(a); err != nil {
+func (dev *Device) prepareWrite(a *Array, sources ...*Array) error {
+	if err := dev.Compute(a); err != nil {
 		return err
 	}
-	return g.StoreBeforeReuse(sources...)
+	return dev.StoreBeforeReuse(sources...)
 }
 
 // Replace moves the caller's Keep to the result of a write that succeeded.
-func Replace(old, result *Node, err error) (*Node, error) {
+func Replace(old, result *Array, err error) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -146,8 +146,8 @@ func Replace(old, result *Node, err error) (*Node, error) {
 // claim reports whether the place in a's buffer, or some positions in it, can be written in place: only the caller's variable and the
 // sources may see it. Each source is held by one temporary. Other views of the place, such as p after
 // p = a[2:5], are moved to buffers of their own if that is less work than copying a.
-func (g *Graph) claim(a *Node, place *Layout, positions *Node, sources ...*Node) (bool, error) {
-	w := g.walk(sources...)
+func (dev *Device) claim(a *Array, place *Layout, positions *Array, sources ...*Array) (bool, error) {
+	w := dev.walk(sources...)
 	for _, src := range sources {
 		w.of(src).edges++
 	}
@@ -159,10 +159,10 @@ func (g *Graph) claim(a *Node, place *Layout, positions *Node, sources ...*Node)
 	if w.of(a).shared {
 		return false, nil
 	}
-	var readers, snapshots []*Node
+	var readers, snapshots []*Array
 	var elements int64
 	for _, view := range a.storage.viewsNear(place) {
-		g.stats.OverlapChecks++
+		dev.stats.OverlapChecks++
 		if view.canSave(savedPart{place: *place, positions: positions}) {
 			snapshots = append(snapshots, view)
 		} else if (!w.reached(view) || w.of(view).shared) && view.layout.mayOverlap(place) {
@@ -178,13 +178,13 @@ func (g *Graph) claim(a *Node, place *Layout, positions *Node, sources ...*Node)
 			return false, err
 		}
 	}
-	err := g.moveOut(readers)
+	err := dev.moveOut(readers)
 	return err == nil, err
 }
 
 // readsElsewhere reports whether computing an element of src may read another element of the place.
-func (g *Graph) readsElsewhere(src *Node, s *storage, place *Layout) bool {
-	for node := range g.walk(src).nodes {
+func (dev *Device) readsElsewhere(src *Array, s *storage, place *Layout) bool {
+	for node := range dev.walk(src).nodes {
 		if node.table != nil && node.table.storage == s {
 			return true
 		}

@@ -133,7 +133,7 @@ func split(text string) []*testCase {
 // run says what went wrong, or gives "".
 func (c *testCase) run(t *testing.T, dev *gpu.Device, path string) string {
 	var output strings.Builder
-	(*graph.Graph)(dev).ResetPeak() // or an earlier case's peak would hide this one's
+	(*graph.Device)(dev).ResetPeak() // or an earlier case's peak would hide this one's
 	liveBefore := dev.Stats().LiveBuffers
 	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Stderr: t.Output()})
 	if err != nil {

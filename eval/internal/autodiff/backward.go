@@ -71,20 +71,20 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 
 // pullBack hands the current cotangent on to the operands.
 func (p *pass) pullBack() {
-	e, c, g := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Graph()
+	e, c, dev := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Graph()
 	p.at = e.at
 	p.settle(p.current)
 	if c.value.Kind == value.UndefinedKind {
 		return
 	}
-	if ir.Stopped(g.Interrupted()) {
+	if ir.Stopped(dev.Interrupted()) {
 		p.at.Check(ir.ErrInterrupted)
 	}
 	for _, edge := range e.edges {
-		checkpoint := g.Checkpoint()
+		checkpoint := dev.Checkpoint()
 		p.hasGaps, p.saturated = c.hasGaps, c.saturated
 		p.add(edge.to, edge.pull(p, c.value))
-		g.ReleaseSince(checkpoint)
+		dev.ReleaseSince(checkpoint)
 	}
 	value.Store(&c.value, value.Value{})
 }

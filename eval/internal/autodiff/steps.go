@@ -49,7 +49,7 @@ func (s step) along(name string, axis int, args ...value.Value) value.Value {
 	return s.named(name, []string{"axis"}, append(slices.Clone(args), number(axis))...)
 }
 
-func (s step) array(a *graph.Node, err error) value.Value {
+func (s step) array(a *graph.Array, err error) value.Value {
 	s.at.Check(err)
 	return value.OfNode(a)
 }
@@ -83,9 +83,9 @@ func (s step) recast(x value.Value, to form) value.Value {
 	if to.rank() == 0 || formOf(x).equals(to) {
 		return x
 	}
-	g := s.ctx.Graph()
+	dev := s.ctx.Graph()
 	return s.linear(x, func(x value.Value) value.Value {
-		return s.array(g.Recast(s.array(g.AsNode(x.InGraph(), to.typ)).Node(), to.typ, s.shape(to.sizes)))
+		return s.array(dev.Recast(s.array(dev.AsArray(x.InGraph(), to.typ)).Node(), to.typ, s.shape(to.sizes)))
 	}, unchanged)
 }
 

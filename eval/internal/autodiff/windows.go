@@ -142,11 +142,11 @@ func (c *cotangent) overlap(b box) box {
 
 // settle adds the windows of a cotangent to its value.
 func (p *pass) settle(entry int) {
-	c, g := &p.cotangents[entry], p.ctx.Graph()
+	c, dev := &p.cotangents[entry], p.ctx.Graph()
 	if len(c.windows) == 0 {
 		return
 	}
-	defer g.ReleaseSince(g.Checkpoint())
+	defer dev.ReleaseSince(dev.Checkpoint())
 	sizes := p.tape.entries[entry].form.sizes
 	inner := c.overlap(wholeBox(sizes))
 	if c.value.Kind == value.UndefinedKind {
@@ -155,19 +155,19 @@ func (p *pass) settle(entry int) {
 		c.windows, c.value = append(c.windows, window{wholeBox(sizes), c.value}), value.Value{}
 	}
 	// Each share is read at its own offset, so a kernel would compute what they have in common once for each.
-	var shares []*graph.Node
+	var shares []*graph.Array
 	for _, w := range c.windows {
 		shares = append(shares, w.share.Primal().Node())
 	}
-	p.at.Check(g.StoreCommon(shares...))
+	p.at.Check(dev.StoreCommon(shares...))
 
-	checkpoint := g.Checkpoint()
+	checkpoint := dev.Checkpoint()
 	sum := p.cropped(c.windows[0].share, inner.within(c.windows[0].box))
 	for _, w := range c.windows[1:] {
 		sum = p.op(ops.Add, sum, p.cropped(w.share, inner.within(w.box)))
 	}
 	value.Store(&c.value, p.framed(sum, inner, sizes))
-	g.ReleaseSince(checkpoint)
+	dev.ReleaseSince(checkpoint)
 	for _, w := range c.windows {
 		for _, margin := range w.box.margins(inner) {
 			p.addToPart(entry, p.partOf(margin), p.cropped(w.share, margin.within(w.box)))

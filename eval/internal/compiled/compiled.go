@@ -50,7 +50,7 @@ type Loop struct {
 	mode   Mode
 	weight int // of an iteration
 
-	graph              *graph.Graph // that the variants are for
+	graph              *graph.Device // that the variants are for
 	variants           []*variant
 	heat, due, backOff int // iterations met, and after how many the next attempt comes
 	lowerings          int
@@ -192,8 +192,8 @@ func (l *Loop) beCautious(statement *lang.Node) bool {
 
 // choose gives the run with the best plan, or says why there is none.
 func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
-	if g := l.world.Graph(); g != l.graph {
-		l.graph, l.variants = g, nil
+	if dev := l.world.Graph(); dev != l.graph {
+		l.graph, l.variants = dev, nil
 	}
 	for i, fresh := 0, false; ; i++ {
 		if i >= len(l.variants) {

@@ -14,7 +14,7 @@ import (
 // fuser turns the body of a map into lazy arrays, in which a branch is a where. They then fuse with what is around them.
 type fuser struct {
 	*lower.Binding
-	g       *graph.Graph
+	dev     *graph.Device
 	steps   value.Steps
 	args    []value.Value
 	values  map[nest.Reg]value.Value
@@ -27,10 +27,10 @@ type fuser struct {
 }
 
 // fuse is for a nest that canFuse. It leaves out the checks.
-func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shape, steps value.Steps) (arrays []value.Value, err error) {
+func fuse(dev *graph.Device, b *lower.Binding, args []value.Value, shape graph.Shape, steps value.Steps) (arrays []value.Value, err error) {
 	f := &fuser{
-		Binding: b, g: g, steps: steps, args: args, values: map[nest.Reg]value.Value{}, results: map[int]value.Value{},
-		everywhere: value.OfNode(g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{1})), nowhere: value.OfNode(g.Constant(ir.Bool, graph.Shape{}, ir.Scalar{})),
+		Binding: b, dev: dev, steps: steps, args: args, values: map[nest.Reg]value.Value{}, results: map[int]value.Value{},
+		everywhere: value.OfNode(dev.Constant(ir.Bool, graph.Shape{}, ir.Scalar{1})), nowhere: value.OfNode(dev.Constant(ir.Bool, graph.Shape{}, ir.Scalar{})),
 	}
 	f.active = f.everywhere
 	f.block(b.Nest.Root.Body)
@@ -49,7 +49,7 @@ func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shap
 // those, and mean nothing, but nothing uses them either.
 func (f *fuser) value(r nest.Reg) value.Value {
 	if f.values[r].Kind == value.UndefinedKind {
-		f.values[r] = value.OfNode(f.g.Constant(f.Nest.Type(r), graph.Shape{}, f.Frame[r]))
+		f.values[r] = value.OfNode(f.dev.Constant(f.Nest.Type(r), graph.Shape{}, f.Frame[r]))
 	}
 	return f.values[r]
 }
@@ -78,7 +78,7 @@ func (f *fuser) logic(code ops.Code, x, y value.Value) value.Value {
 	case y == neutral || x == decisive:
 		return x
 	}
-	return f.apply(f.g.Table().Row(code), x, y)
+	return f.apply(f.dev.Table().Row(code), x, y)
 }
 
 func (f *fuser) block(block []*nest.Stmt) {
@@ -101,7 +101,7 @@ func (f *fuser) statement(s *nest.Stmt) {
 	case nest.Copy:
 		x, old := f.value(s.Args[0]), f.values[s.Dst]
 		if f.Nest.Registers[s.Dst].Role == nest.Variable && old.Kind != value.UndefinedKind && f.active != f.everywhere {
-			x = f.apply(f.g.Table().Row(ops.Where), f.active, x, old)
+			x = f.apply(f.dev.Table().Row(ops.Where), f.active, x, old)
 		}
 		f.values[s.Dst] = x
 	case nest.If:
@@ -126,7 +126,7 @@ func (f *fuser) branch(s *nest.Stmt) {
 	f.active = f.logic(ops.And, before, holds)
 	f.block(s.Body)
 	then := f.active
-	f.active = f.logic(ops.And, before, f.apply(f.g.Table().Row(ops.Not), holds))
+	f.active = f.logic(ops.And, before, f.apply(f.dev.Table().Row(ops.Not), holds))
 	f.block(s.Else)
 	f.active = f.logic(ops.Or, then, f.active)
 	if !nest.Has([]*nest.Stmt{s}, nest.Break) {
@@ -135,7 +135,7 @@ func (f *fuser) branch(s *nest.Stmt) {
 }
 
 // canFuse reports whether a map's nest is only arithmetic, checks and branches on the elements of its arguments.
-func canFuse(g *graph.Graph, b *lower.Binding) bool {
+func canFuse(dev *graph.Device, b *lower.Binding) bool {
 	for s := range nest.All(b.Nest.Root.Body...) {
 		switch s.Kind {
 		case nest.Loop, nest.Uniform, nest.Worker, nest.Combine:
@@ -149,7 +149,7 @@ func canFuse(g *graph.Graph, b *lower.Binding) bool {
 				return false
 			}
 		}
-		if s.Dst != 0 && g.CheckType(b.Nest.Type(s.Dst)) != nil {
+		if s.Dst != 0 && dev.CheckType(b.Nest.Type(s.Dst)) != nil {
 			return false
 		}
 	}

@@ -43,8 +43,8 @@ type route struct {
 
 // bind fails with what keeps the kernel from being lowered.
 func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Binding) {
-	if g := k.world.Graph(); g != k.graph {
-		k.graph = g
+	if dev := k.world.Graph(); dev != k.graph {
+		k.graph = dev
 		clear(k.programs)
 	}
 	for i, fresh := 0, false; ; i++ {
@@ -134,8 +134,8 @@ func (r *run) tooLarge() error {
 
 // complete gives a run that has done every iteration, with no race between them.
 func (k *Kernel) complete(e *lower.Entry) (*run, error) {
-	g, how := k.world.Graph(), route{}
-	for checkpoint := g.Checkpoint(); ; g.ReleaseSince(checkpoint) {
+	dev, how := k.world.Graph(), route{}
+	for checkpoint := dev.Checkpoint(); ; dev.ReleaseSince(checkpoint) {
 		_, plain := k.bind(e, lower.Plain)
 		first, units := how, plain.Units()
 		if plain.MayRace() {
@@ -151,13 +151,13 @@ func (k *Kernel) complete(e *lower.Entry) (*run, error) {
 				clear(k.programs)
 				continue
 			}
-			_, streams := g.RandomState()
+			_, streams := dev.RandomState()
 			if err == nil && r.Draws() {
-				g.SetStreams(streams + 1)
+				dev.SetStreams(streams + 1)
 			}
 			return r, err
 		}
-		g.ReleaseSince(checkpoint)
+		dev.ReleaseSince(checkpoint)
 		r, exit, err = k.diagnose(e, how, units)
 		switch {
 		case err != nil:
@@ -174,11 +174,11 @@ func (k *Kernel) complete(e *lower.Entry) (*run, error) {
 
 // diagnose finds the first of the root's iterations that fails, by halves, and runs that one in a way that says why.
 func (k *Kernel) diagnose(e *lower.Entry, how route, to int64) (*run, int, error) {
-	g, from := k.world.Graph(), int64(0)
+	dev, from := k.world.Graph(), int64(0)
 	for how.trial = true; to-from > 1; {
-		checkpoint, middle := g.Checkpoint(), from+(to-from)/2
+		checkpoint, middle := dev.Checkpoint(), from+(to-from)/2
 		_, exit, err := k.attempt(e, how, from, middle)
-		g.ReleaseSince(checkpoint)
+		dev.ReleaseSince(checkpoint)
 		switch {
 		case err != nil:
 			return nil, 0, err
@@ -233,20 +233,20 @@ func (k *Kernel) RunParallel(e *lower.Entry) error {
 
 // newValue combines a total with what its variable held.
 func (r *run) newValue(t *lower.Total) (value.Value, error) {
-	g := r.loop.world.Graph()
+	dev := r.loop.world.Graph()
 	all, err := r.total(t)
 	if err != nil {
 		return value.Value{}, err
 	}
-	result, err := g.Apply(g.Table().Row(t.Code), r.Cell(t).InGraph(), graph.Value{Number: all})
+	result, err := dev.Apply(dev.Table().Row(t.Code), r.Cell(t).InGraph(), graph.Value{Number: all})
 	return value.FromDevice(gpu.Value{Number: gpu.Number(result.Number)}), err
 }
 
 // total combines the chunks' results as a tree.
 func (r *run) total(t *lower.Total) (x graph.Number, err error) {
-	g, partials := r.loop.world.Graph(), r.Arrays[t.Buffer]
-	if g.Info().Doubles { // else they were made on the processor, and are combined there
-		partials, err = g.Fold(t.Code, partials, graph.AllAxes)
+	dev, partials := r.loop.world.Graph(), r.Arrays[t.Buffer]
+	if dev.Info().Doubles { // else they were made on the processor, and are combined there
+		partials, err = dev.Fold(t.Code, partials, graph.AllAxes)
 		if err != nil {
 			return x, err
 		}
@@ -255,7 +255,7 @@ func (r *run) total(t *lower.Total) (x graph.Number, err error) {
 	if err != nil {
 		return x, err
 	}
-	op, size := g.Table().Row(t.Code), partials.Type().Size()
+	op, size := dev.Table().Row(t.Code), partials.Type().Size()
 	for n := len(data) / size; n > 1; n -= n / 2 {
 		half := n / 2 * size
 		op.Block(partials.Type())(data[:half], data[:half], data[n*size-half:n*size], nil)

@@ -33,33 +33,33 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 	if m.kernels[len(args)] == nil {
 		m.kernels[len(args)] = NewKernel(m.world, m.function)
 	}
-	g, k, table := m.world.Graph(), m.kernels[len(args)], &value.Table{}
+	dev, k, table := m.world.Graph(), m.kernels[len(args)], &value.Table{}
 	for i, x := range append([]value.Value{value.OfFunction(fn)}, args...) {
 		table.Add(strconv.Itoa(i), x.Primal())
 	}
 	e := &lower.Entry{Sequence: lower.Sequence{Ramp: library.Ramp{Count: int(shape.Size())}, Array: value.OfTable(table)}}
 	_, binding := k.bind(e, lower.Plain)
-	fusible, checks, traced := canFuse(g, binding), nest.Has(binding.Nest.Root.Body, nest.Check, nest.Below), value.OfTuple(args).HoldsTraced()
-	if fusible && checks && traced && e.Count > 0 && !g.Rehearses() { // only lazy arrays have derivatives, and only a kernel has checks
+	fusible, checks, traced := canFuse(dev, binding), nest.Has(binding.Nest.Root.Body, nest.Check, nest.Below), value.OfTuple(args).HoldsTraced()
+	if fusible && checks && traced && e.Count > 0 && !dev.Rehearses() { // only lazy arrays have derivatives, and only a kernel has checks
 		if _, err := k.complete(e); err != nil {
 			return nil, err
 		}
 		_, binding = k.bind(e, lower.Plain)
-		fusible = canFuse(g, binding)
+		fusible = canFuse(dev, binding)
 	}
 	switch {
 	case fusible && (traced || !checks):
-		return fuse(g, binding, args, shape, steps)
+		return fuse(dev, binding, args, shape, steps)
 	case traced:
 		return nil, fmt.Errorf("there is no derivative through map of %s, which loops, draws random numbers or indexes an array", fn.Name)
-	case g.Rehearses():
-		return nil, g.Planned(k.Explain(e))
+	case dev.Rehearses():
+		return nil, dev.Planned(k.Explain(e))
 	case e.Count == 0:
 		for _, buffer := range binding.Mapped {
-			results = append(results, value.OfNode(g.Constant(binding.Nest.Buffers[buffer].Type, shape, ir.Scalar{})))
+			results = append(results, value.OfNode(dev.Constant(binding.Nest.Buffers[buffer].Type, shape, ir.Scalar{})))
 		}
 	default:
-		if survey := g.Surveying(); survey != nil {
+		if survey := dev.Surveying(); survey != nil {
 			defer survey.Unfused(k.Explain(e))()
 		}
 		r, err := k.complete(e)
@@ -67,7 +67,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 			return nil, err
 		}
 		for _, buffer := range r.Mapped {
-			results = append(results, value.OfNode(g.Remap(r.Arrays[buffer], func(graph.Layout) graph.Layout { return graph.DenseLayout(shape) })))
+			results = append(results, value.OfNode(dev.Remap(r.Arrays[buffer], func(graph.Layout) graph.Layout { return graph.DenseLayout(shape) })))
 		}
 	}
 	return results, nil

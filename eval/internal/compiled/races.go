@@ -17,8 +17,8 @@ func (k *Kernel) judge(e *lower.Entry, how route, r *run) (again bool, err error
 	if how.style != lower.Marking {
 		return false, nil
 	}
-	g := k.world.Graph()
-	defer g.ReleaseSince(g.Checkpoint())
+	dev := k.world.Graph()
+	defer dev.ReleaseSince(dev.Checkpoint())
 	claimedTwice, readChanged, err := r.readMarks()
 	switch {
 	case err != nil || (!claimedTwice && !readChanged):
@@ -40,8 +40,8 @@ func (k *Kernel) judge(e *lower.Entry, how route, r *run) (again bool, err error
 
 // readMarks reports whether some element was claimed twice, and whether one was both read and changed.
 func (r *run) readMarks() (claimedTwice, readChanged bool, err error) {
-	g := r.loop.world.Graph()
-	count := func(a *graph.Node) float64 {
+	dev := r.loop.world.Graph()
+	count := func(a *graph.Array) float64 {
 		marked, failure := (*gpu.Array)(a).Count(gpu.Reduction{Axis: gpu.AllAxes})
 		err = errors.Join(err, failure)
 		return real(marked.Value)
@@ -52,11 +52,11 @@ func (r *run) readMarks() (claimedTwice, readChanged bool, err error) {
 			claimed += count(r.Arrays[marks.Claimed])
 		}
 		if marks.Read != 0 {
-			both, err := g.Apply(g.Table().Row(ops.And), graph.Value{Node: r.Arrays[marks.Read]}, graph.Value{Node: r.Arrays[marks.Changed]})
+			both, err := dev.Apply(dev.Table().Row(ops.And), graph.Value{Array: r.Arrays[marks.Read]}, graph.Value{Array: r.Arrays[marks.Changed]})
 			if err != nil {
 				return false, false, err
 			}
-			readChanged = readChanged || count(both.Node) > 0
+			readChanged = readChanged || count(both.Array) > 0
 		}
 	}
 	if r.Count == nil || err != nil {
@@ -78,8 +78,8 @@ func (k *Kernel) writesTheSame(e *lower.Entry, how route) (bool, error) {
 
 // findRace runs the iterations in order, and fails at the first that races with an earlier one.
 func (k *Kernel) findRace(e *lower.Entry) error {
-	g := k.world.Graph()
-	for checkpoint := g.Checkpoint(); ; g.ReleaseSince(checkpoint) {
+	dev := k.world.Graph()
+	for checkpoint := dev.Checkpoint(); ; dev.ReleaseSince(checkpoint) {
 		r, exit, err := k.attempt(e, route{style: lower.Checking, inOrder: true, onProcessor: true, trial: true}, 0, 0)
 		if errors.Is(err, ir.ErrOutOfMemory) {
 			return fmt.Errorf("iterations touch the same elements, and the search for a race between them ran %w; an unchecked parallel for does without it", err)

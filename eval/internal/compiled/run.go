@@ -48,8 +48,8 @@ func (l *Loop) device() (nest.Device, bool) {
 func (l *Loop) hasOwnMemory() bool { return l.world.Graph().Info().Platform != "" }
 
 func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*nest.Situation)) *run {
-	g := l.world.Graph()
-	s := nest.Situation{Room: float64(g.Room()), Insist: l.mode == Always}
+	dev := l.world.Graph()
+	s := nest.Situation{Room: float64(dev.Room()), Insist: l.mode == Always}
 	s.Kernels = l.hasOwnMemory()
 	if device, is := l.device(); is {
 		s.Machine = device.Machine()
@@ -97,21 +97,21 @@ func (r *run) kernel() (nest.Kernel, error) {
 
 // execute leaves the arrays that it makes as temporaries.
 func (r *run) execute() (exit int, err error) {
-	g, n := r.loop.world.Graph(), r.Nest
+	dev, n := r.loop.world.Graph(), r.Nest
 	kernel, err := r.kernel()
 	if err != nil {
 		return 0, err
 	}
 	moves := r.loop.hasOwnMemory() && r.plan.Route == nest.Processor
-	arguments := &nest.Run{Frame: r.Frame, Plan: r.plan, Stop: g.Interrupted(), Buffers: make([]*ir.Buffer, len(n.Buffers))}
+	arguments := &nest.Run{Frame: r.Frame, Plan: r.plan, Stop: dev.Interrupted(), Buffers: make([]*ir.Buffer, len(n.Buffers))}
 	if r.loop.IsKernel() && !r.onCopies { // it is short, and must not be left half done
 		arguments.Stop = nil
 	}
-	engine := g.RealEngine()
+	engine := dev.RealEngine()
 	if err := r.provide(arguments.Buffers, moves); err != nil {
 		return 0, err
 	}
-	if g.RealEngine() != engine {
+	if dev.RealEngine() != engine {
 		return 0, graph.ErrMoved
 	}
 	r.Frame.SetInt(n.Limit, r.limit)
@@ -123,7 +123,7 @@ func (r *run) execute() (exit int, err error) {
 		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
 	}
 	r.Start() // the arrays have their places now
-	err = g.RunAlgorithm(func(w ir.Workspace) (err error) {
+	err = dev.RunAlgorithm(func(w ir.Workspace) (err error) {
 		exit, err = kernel.Run(w, arguments)
 		if r.Abandons(exit) {
 			exit = nest.Abandoned
@@ -141,15 +141,15 @@ func (r *run) execute() (exit int, err error) {
 
 // provide gives each buffer its memory: on the device, or on the host if the loop moves there.
 func (r *run) provide(memory []*ir.Buffer, moves bool) error {
-	g, n := r.loop.world.Graph(), r.Nest
-	var pending []*graph.Node
+	dev, n := r.loop.world.Graph(), r.Nest
+	var pending []*graph.Array
 	for i, a := range r.Arrays {
 		// A copy of a pending array computes it, and several variables often start from one array of zeros.
 		if buffer := &n.Buffers[i]; a != nil && (buffer.Used || buffer.Kept) && (!buffer.Owned || (!r.onCopies && !a.IsConstant())) {
 			pending = append(pending, a)
 		}
 	}
-	if err := g.Compute(pending...); err != nil {
+	if err := dev.Compute(pending...); err != nil {
 		return err
 	}
 	for i := range n.Buffers {
@@ -167,12 +167,12 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 				continue
 			}
 			if buffer.Zeroed {
-				a, err = g.Copy(g.Constant(buffer.Type, graph.ShapeOf(elements), ir.Scalar{}))
+				a, err = dev.Copy(dev.Constant(buffer.Type, graph.ShapeOf(elements), ir.Scalar{}))
 			} else {
-				a, err = g.Empty(buffer.Type, graph.ShapeOf(elements))
+				a, err = dev.Empty(buffer.Type, graph.ShapeOf(elements))
 			}
 		case buffer.Owned && (!a.Exclusive() || (r.plan.Tentative && !moves) || r.onCopies):
-			a, err = g.Copy(a)
+			a, err = dev.Copy(a)
 		}
 		if err != nil {
 			return err

@@ -22,11 +22,11 @@ func animate(c *Call) value.Value {
 
 // frames calls the function of an animation for each picture, and keeps nothing of it but the state.
 func (c *Call) frames(visit func(i int, picture value.Value)) {
-	g, frame := c.ctx.Graph(), c.function("frame")
+	dev, frame := c.ctx.Graph(), c.function("frame")
 	var state value.Value
 	value.Store(&state, c.arg("state"))
 	defer value.Store(&state, value.Value{})
-	for i, checkpoint := 0, g.Checkpoint(); i < c.whole("n"); i++ {
+	for i, checkpoint := 0, dev.Checkpoint(); i < c.whole("n"); i++ {
 		var picture value.Value
 		if c.has("state") {
 			results := c.callBack(frame, number(i), state)
@@ -42,10 +42,10 @@ func (c *Call) frames(visit func(i int, picture value.Value)) {
 			c.fail("%s must return a still picture, as in return plot(y), and gives %s", frame.Name, picture.Describe())
 		}
 		visit(i, picture)
-		g.ReleaseSince(checkpoint)
-		var pending []*graph.Node
-		state.EachArray(func(a *gpu.Array) { pending = append(pending, (*graph.Node)(a)) })
-		c.check(g.EndIteration(pending))
+		dev.ReleaseSince(checkpoint)
+		var pending []*graph.Array
+		state.EachArray(func(a *gpu.Array) { pending = append(pending, (*graph.Array)(a)) })
+		c.check(dev.EndIteration(pending))
 	}
 }
 

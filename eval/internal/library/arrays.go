@@ -72,7 +72,7 @@ func (c *Call) moveAxis(a *gpu.Array, from, to int) *gpu.Array {
 func (c *Call) broadcast(a *gpu.Array, sizes ...int) *gpu.Array {
 	s, err := graph.NewShape(sizes)
 	c.check(err)
-	wide, err := c.ctx.Graph().Recast((*graph.Node)(a), a.Type(), s)
+	wide, err := c.ctx.Graph().Recast((*graph.Array)(a), a.Type(), s)
 	return c.must((*gpu.Array)(wide), err)
 }
 
@@ -103,7 +103,7 @@ func (c *Call) joined(axis int, parts ...value.Value) value.Value {
 
 // gather reads an array at row-major positions, an i64 array that is known to be in range.
 func (c *Call) gather(a *gpu.Array, positions value.Value) value.Value {
-	picked, err := c.ctx.Graph().Gather((*graph.Node)(a), positions.Node())
+	picked, err := c.ctx.Graph().Gather((*graph.Array)(a), positions.Node())
 	return c.arrayResult((*gpu.Array)(picked), err)
 }
 

@@ -48,7 +48,7 @@ type Program interface {
 }
 
 // Graph is the device's lazy graph, for what package gpu does not publish.
-func (ctx *Context) Graph() *graph.Graph { return (*graph.Graph)(ctx.Device) }
+func (ctx *Context) Graph() *graph.Device { return (*graph.Device)(ctx.Device) }
 
 // Printer shows values with the digits that are set.
 func (ctx *Context) Printer(at fault.Site) value.Printer {

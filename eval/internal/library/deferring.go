@@ -27,23 +27,23 @@ func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value
 			args[i] = x.Settled()
 		}
 	}
-	g := ctx.Graph()
+	dev := ctx.Graph()
 	floats := func(x value.Value) bool {
 		return x.Kind == value.ArrayKind && x.Array().Type().IsFloat() && x.Array().Size() > 0
 	}
 	var terms value.Value
 	switch {
-	case !plain || len(args) == 0 || !floats(args[0]) || !value.Defers(g):
+	case !plain || len(args) == 0 || !floats(args[0]) || !value.Defers(dev):
 		return ctx.Invoke(at, b, args)
 	case b.folds != ops.None && len(args) == 1:
 		terms = args[0]
 	case (b == ctx.Library.MatMul || b == ctx.Library.dot) && len(args) == 2 && floats(args[1]) &&
 		args[0].Array().Rank() == 1 && slices.Equal(args[0].Array().Shape(), args[1].Array().Shape()):
-		terms = value.Apply(ctx.Device, at.Site, g.Table().Row(ops.Mul), args...)
+		terms = value.Apply(ctx.Device, at.Site, dev.Table().Row(ops.Mul), args...)
 	default:
 		return ctx.Invoke(at, b, args)
 	}
-	total, err := g.Fold(cmp.Or(b.folds, ops.Add), terms.Node(), graph.AllAxes)
+	total, err := dev.Fold(cmp.Or(b.folds, ops.Add), terms.Node(), graph.AllAxes)
 	(&Call{at: at, signature: b.Signature()}).check(err)
 	return value.Defer(at.Site, total)
 }

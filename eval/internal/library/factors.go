@@ -83,7 +83,7 @@ func evaluatePolynomial(c *Call) value.Value {
 		return c.apply(ops.Mul, x, number(0))
 	}
 	coefficient := func(i int) value.Value {
-		row, err := c.ctx.Graph().ViewOf((*graph.Node)(p), func(l graph.Layout) graph.Layout {
+		row, err := c.ctx.Graph().ViewOf((*graph.Array)(p), func(l graph.Layout) graph.Layout {
 			return l.Sliced([]graph.Range{{Start: i, Count: 1, Drop: true}}) // of a vector, rank 0: it stays on the device
 		})
 		return c.arrayResult((*gpu.Array)(row), err)

@@ -142,11 +142,11 @@ func (f *fitting) weighted(x value.Value) value.Value {
 }
 
 func (f *fitting) sumOfSquares(b []float64) float64 {
-	g := f.ctx.Graph()
-	defer g.ReleaseSince(g.Checkpoint())
+	dev := f.ctx.Graph()
+	defer dev.ReleaseSince(dev.Checkpoint())
 	value.Store(&f.residuals, value.Value{})
 	residuals := f.weighted(f.apply(ops.Sub, f.convert(f.y, f.widestFloat()), f.predict(f.unflatten(f.precise(b)))))
-	f.check(g.Compute(residuals.Node()))
+	f.check(dev.Compute(residuals.Node()))
 	value.Store(&f.residuals, value.OfArray(f.flat(residuals.Array())))
 	f.squares = f.result(f.residuals.Array().Dot(f.residuals.Array())).Re
 	return f.squares
@@ -166,7 +166,7 @@ func (f *fitting) jacobianRows(b []float64) *gpu.Array {
 		blocks[0] = f.joined(0, blocks...)
 	}
 	rows := f.must(blocks[0].Array().Reshape(f.count, points))
-	f.check(f.ctx.Graph().Compute((*graph.Node)(rows)))
+	f.check(f.ctx.Graph().Compute((*graph.Array)(rows)))
 	return rows
 }
 

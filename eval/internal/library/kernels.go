@@ -56,19 +56,19 @@ func mapFunction(c *Call) value.Value {
 // PlainSteps is value.Steps straight on the graph.
 func (ctx *Context) PlainSteps() value.Steps { return plainSteps{ctx.Graph()} }
 
-type plainSteps struct{ g *graph.Graph }
+type plainSteps struct{ dev *graph.Device }
 
 func (s plainSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error) {
 	nodes := make([]graph.Value, len(operands))
 	for i, x := range operands {
 		nodes[i] = x.InGraph()
 	}
-	result, err := s.g.Apply(op, nodes...)
-	return value.OfNode(result.Node), err
+	result, err := s.dev.Apply(op, nodes...)
+	return value.OfNode(result.Array), err
 }
 
 func (s plainSteps) Recast(x value.Value, t ir.Type, shape graph.Shape) (value.Value, error) {
-	a, err := s.g.Recast(x.Node(), t, shape)
+	a, err := s.dev.Recast(x.Node(), t, shape)
 	return value.OfNode(a), err
 }
 
@@ -101,13 +101,13 @@ func newKernel(c *Call) value.Value {
 
 // build puts a compiler's error at its line in the script, if the source stands there as it is.
 func (c *Call) build(source string) map[string]ir.UserKernel {
-	g := c.ctx.Graph()
-	compiler, has := g.RealEngine().(ir.Compiler)
+	dev := c.ctx.Graph()
+	compiler, has := dev.RealEngine().(ir.Compiler)
 	if !has {
 		c.fail("OpenCL C needs an OpenCL device, and this is the host engine; run with --device opencl, or write it with map or parallel for")
 	}
-	g.SetFallback(nil) // the host could not run them
-	kernels, err := compiler.BuildUserKernels(source, g.Interrupted())
+	dev.SetFallback(nil) // the host could not run them
+	kernels, err := compiler.BuildUserKernels(source, dev.Interrupted())
 	if wrong := (*ir.SourceError)(nil); errors.As(err, &wrong) && c.at.Source != nil {
 		// The script's line ends may be those of Windows.
 		for _, lineEnd := range []string{"\n", "\r\n"} {

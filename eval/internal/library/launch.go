@@ -19,7 +19,7 @@ func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Val
 		args[i] = x.Settled()
 	}
 	c := ctx.Bind(at, &Builtin{Name: k.Entry, params: "arguments..., size?, group?"}, args)
-	kernel, g := c.build(k.Source)[k.Entry], ctx.Graph()
+	kernel, dev := c.build(k.Source)[k.Entry], ctx.Graph()
 	if kernel == nil {
 		c.fail("the source has no such kernel on this device")
 	}
@@ -56,7 +56,7 @@ func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Val
 	if at.Targets > 0 && at.Targets != len(results) {
 		c.fail("it writes %s, not %d", fault.Plural(len(results), "array"), at.Targets)
 	}
-	c.check(g.RunAlgorithm(func(ir.Workspace) error { return kernel.Run(launch) }))
+	c.check(dev.RunAlgorithm(func(ir.Workspace) error { return kernel.Run(launch) }))
 	return oneOrSeveral(results)
 }
 
@@ -135,8 +135,8 @@ func (c *Call) kernelNumber(p ir.UserParameter, x value.Value) []byte {
 }
 
 // kernelArray gives a copy of one that may be written, unless its variable is about to be replaced.
-func (c *Call) kernelArray(p ir.UserParameter, i int) *graph.Node {
-	x, t, g := c.rest[i], c.kernelType(p), c.ctx.Graph()
+func (c *Call) kernelArray(p ir.UserParameter, i int) *graph.Array {
+	x, t, dev := c.rest[i], c.kernelType(p), c.ctx.Graph()
 	if x.Kind != value.ArrayKind || x.Array().Size() == 0 {
 		c.fail("%s points to %s, so it takes an array with elements, not %s", p.Name, p.Type, x.Describe())
 	}
@@ -150,9 +150,9 @@ func (c *Call) kernelArray(p ir.UserParameter, i int) *graph.Node {
 	passed := len(slices.DeleteFunc(slices.Clone(c.rest), func(other value.Value) bool { return !other.SharesWith(x) }))
 	var err error
 	if p.Space == ir.WrittenMemory && (!slices.Contains(c.at.Replaced, i) || !a.Exclusive() || a.Layout().Offset != 0 || passed > 1) {
-		a, err = g.Copy(a)
+		a, err = dev.Copy(a)
 	} else {
-		a, err = g.Dense(a)
+		a, err = dev.Dense(a)
 	}
 	c.check(err)
 	return a

@@ -56,7 +56,7 @@ func matmul(c *Call) value.Value {
 
 // diagonal is a view of diagonal k of each matrix.
 func (c *Call) diagonal(a *gpu.Array, k int) value.Value {
-	view, err := c.ctx.Graph().ViewOf((*graph.Node)(a), func(l graph.Layout) graph.Layout {
+	view, err := c.ctx.Graph().ViewOf((*graph.Array)(a), func(l graph.Layout) graph.Layout {
 		row, column := l.Rank-2, l.Rank-1
 		top, left := min(int64(max(-k, 0)), l.Dims[row]), min(int64(max(k, 0)), l.Dims[column])
 		l = l.Narrowed(column, left, l.Dims[column]-left).Narrowed(row, top, min(l.Dims[row]-top, l.Dims[column]-left))

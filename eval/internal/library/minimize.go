@@ -128,10 +128,10 @@ func (m *minimizing) evaluate(x value.Value) {
 // Steps also come to an end far from a minimum, if the parameters differ in size or depend strongly on each other. So it
 // then surveys the curvature and goes on, until a survey leads no further than it has looked.
 func (m *minimizing) descend(iterations int, tolerance float64) (failure string) {
-	g := m.ctx.Graph()
+	dev := m.ctx.Graph()
 	surveyedHeight, surveyedAt := math.Inf(1), 0
-	for i, idle, checkpoint := 0, 0, g.Checkpoint(); ; i++ {
-		g.ReleaseSince(checkpoint)
+	for i, idle, checkpoint := 0, 0, dev.Checkpoint(); ; i++ {
+		dev.ReleaseSince(checkpoint)
 		m.report(i, "value", m.here.height)
 		if tolerance > 0 && m.length(m.here.gradient) <= tolerance {
 			return ""

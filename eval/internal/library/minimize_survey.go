@@ -75,17 +75,17 @@ func (m *minimizing) pattern(which int) value.Value {
 
 // rises estimates how far each parameter's probe raises the function, from a few moves of all parameters at once.
 func (m *minimizing) rises(probes value.Value, firstPattern, patterns int) (rises value.Value, finite bool) {
-	g := m.ctx.Graph()
+	dev := m.ctx.Graph()
 	var sum value.Value
 	defer value.Store(&sum, value.Value{})
 	value.Store(&sum, m.filled(m.count, 0))
-	for which, checkpoint := firstPattern, g.Checkpoint(); which < firstPattern+patterns; which++ {
+	for which, checkpoint := firstPattern, dev.Checkpoint(); which < firstPattern+patterns; which++ {
 		change, finite := m.probe(m.apply(ops.Mul, probes, m.pattern(which)))
 		if !finite {
 			return value.Value{}, false
 		}
 		value.Store(&sum, m.stored(m.apply(ops.Add, sum, m.apply(ops.Abs, change))))
-		g.ReleaseSince(checkpoint)
+		dev.ReleaseSince(checkpoint)
 	}
 	// Where the function is straight, only the slope keeps a probe from growing without end.
 	straight := m.apply(ops.Mul, m.apply(ops.Abs, m.here.gradient), value.Number(math.Sqrt(m.epsilon)))
@@ -99,7 +99,7 @@ func (m *minimizing) greatest(v value.Value) float64 {
 // sizeProbes finds the move of each parameter that raises the function by m.rise, which it sets to be clear of rounding. This
 // is equilibration without a matrix (Bradley and Murray). Probes grow from the shortest, as a long one could pass over a narrow well.
 func (m *minimizing) sizeProbes() (sized value.Value, finite bool) {
-	g := m.ctx.Graph()
+	dev := m.ctx.Graph()
 	shortest := m.stored(m.apply(ops.Maximum, m.shortest(), value.Number(tiniest)))
 	// A parameter with no curvature of its own may still bend the others' slopes, as in a product at 0.
 	idle := m.apply(ops.Mul, m.apply(ops.Maximum, m.apply(ops.Abs, m.here.x), number(1)), value.Number(math.Cbrt(m.epsilon)))
@@ -111,8 +111,8 @@ func (m *minimizing) sizeProbes() (sized value.Value, finite bool) {
 	var probes, tried, rises value.Value
 	defer func() { probes.Release(); tried.Release(); rises.Release() }()
 	value.Store(&probes, shortest)
-	for round, growth, checkpoint := 0, fastestGrowth, g.Checkpoint(); round < mostRounds; round++ {
-		g.ReleaseSince(checkpoint)
+	for round, growth, checkpoint := 0, fastestGrowth, dev.Checkpoint(); round < mostRounds; round++ {
+		dev.ReleaseSince(checkpoint)
 		found, finite := m.rises(probes, 2*round, 2)
 		switch {
 		case finite:
@@ -153,11 +153,11 @@ func (m *minimizing) measureDiagonal(probes value.Value) (finite bool) {
 
 // learnCouplings fills the history by conjugate gradients, without moving. The steps at a stall are too short to learn from.
 func (m *minimizing) learnCouplings(probes value.Value) {
-	g := m.ctx.Graph()
+	dev := m.ctx.Graph()
 	var rest value.Value // the gradient that the steps so far would leave
 	defer value.Store(&rest, value.Value{})
 	value.Store(&rest, m.here.gradient)
-	for checkpoint := g.Checkpoint(); len(m.history) < remembered; g.ReleaseSince(checkpoint) {
+	for checkpoint := dev.Checkpoint(); len(m.history) < remembered; dev.ReleaseSince(checkpoint) {
 		d := m.stored(m.quasiNewton(rest))
 		longest := m.greatest(m.apply(ops.Abs, m.apply(ops.Div, d, probes)))
 		if !(longest > 0) {

@@ -184,8 +184,8 @@ func (c *Call) pageSize() (width, height float64) {
 
 // sheet reduces a picture's data to what its target can show. All layers of a figure choose its axes before any is reduced.
 func (c *Call) sheet(picture value.Value, resolution func(*plot.Sheet) plot.Resolution) *plot.Sheet {
-	g := c.ctx.Graph()
-	defer g.ReleaseSince(g.Checkpoint())
+	dev := c.ctx.Graph()
+	defer dev.ReleaseSince(dev.Checkpoint())
 	sheet, pictures := &plot.Sheet{Columns: 1}, []value.Value{picture}
 	if picture.Picture().Name == panelsName {
 		sheet, pictures = c.ctx.reopen(c.at.Site, picture.Picture()).arrangement()
@@ -208,9 +208,9 @@ func (c *Call) sheet(picture value.Value, resolution func(*plot.Sheet) plot.Reso
 		d.detail = resolution(sheet)
 	}
 	for _, fill := range fills {
-		checkpoint := g.Checkpoint()
+		checkpoint := dev.Checkpoint()
 		fill()
-		g.ReleaseSince(checkpoint)
+		dev.ReleaseSince(checkpoint)
 	}
 	return sheet
 }

@@ -144,7 +144,7 @@ func (c *Call) reducedAcross(op ops.Code, x value.Value) value.Value {
 	}
 	result := c.newBytes(t, x.Array().Shape())
 	c.check(c.ranks().Reduce(c.flow(c.bytesOf(x), result), result.Len(), folds[t]))
-	return value.OfNode(result.Node)
+	return value.OfNode(result.Array)
 }
 
 // foldInto works on the host, where the bytes are already. Go's min and max treat NaN and -0 as the language's do.
@@ -190,7 +190,7 @@ func (c *Call) exchanged(x value.Value, to, from int) value.Value {
 		flow.Source, size = source, source.Len()
 		if from != mpi.Nobody {
 			arriving := c.newBytes(x.Array().Type(), x.Array().Shape())
-			flow.Result, result = arriving, value.OfNode(arriving.Node)
+			flow.Result, result = arriving, value.OfNode(arriving.Array)
 		}
 	}
 	arrived, err := c.ranks().Exchange(flow, call, size, to, from)

@@ -96,7 +96,7 @@ func (c *Call) gathered(x value.Value) value.Value {
 	}
 	result := c.newBytes(a.Type(), shape)
 	c.check(c.ranks().Gather(c.flow(c.bytesOf(value.OfArray(a)), result), sizes))
-	return value.OfNode(result.Node)
+	return value.OfNode(result.Array)
 }
 
 func broadcast(c *Call) value.Value {
@@ -130,7 +130,7 @@ func (c *Call) takeFrom(root int) value.Value {
 	case o.Kind == value.ArrayKind:
 		result := c.newBytes(o.Type, o.Shape)
 		c.check(c.ranks().Broadcast(c.flow(nil, result), result.Len(), root))
-		return value.OfNode(result.Node)
+		return value.OfNode(result.Array)
 	case o.Kind == value.TableKind:
 		result := &value.Table{}
 		for _, name := range o.Texts {

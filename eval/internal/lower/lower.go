@@ -32,7 +32,7 @@ const (
 
 // World is what a loop can see of the interpreter.
 type World struct {
-	Graph      func() *graph.Graph // the prompt can change the device
+	Graph      func() *graph.Device // the prompt can change the device
 	Ranks      func() *mpi.World
 	Vars       *value.Variables
 	Builtin    func(name string) *library.Builtin

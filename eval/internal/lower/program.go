@@ -86,7 +86,7 @@ type Binding struct {
 	*Program
 	Frame nest.Frame
 	// Arrays has the script's array for each buffer that stands for one, and those that Place was given.
-	Arrays []*graph.Node
+	Arrays []*graph.Array
 	entry  *Entry
 	bases  []int64
 }
@@ -97,7 +97,7 @@ func (p *Program) Bind(e *Entry) *Binding {
 		(p.start != 0 && p.ramp != kindOf(e.Ramp)) || !p.follow(e) {
 		return nil
 	}
-	b := &Binding{Program: p, Frame: p.Nest.NewFrame(), Arrays: make([]*graph.Node, len(p.Nest.Buffers)), entry: e, bases: make([]int64, len(p.Nest.Buffers))}
+	b := &Binding{Program: p, Frame: p.Nest.NewFrame(), Arrays: make([]*graph.Array, len(p.Nest.Buffers)), entry: e, bases: make([]int64, len(p.Nest.Buffers))}
 	for i, r := range p.references {
 		switch x := *p.cells[i]; {
 		case r.scalar != 0:
@@ -150,7 +150,7 @@ func (b *Binding) set(r nest.Reg, x int64) {
 }
 
 // Place says which array a buffer is, and at which position of that array's own buffer it starts.
-func (b *Binding) Place(buffer int, a *graph.Node, base int64) {
+func (b *Binding) Place(buffer int, a *graph.Array, base int64) {
 	b.Arrays[buffer], b.bases[buffer] = a, base
 	for _, r := range b.references {
 		if r.array == nil || r.array.buffer.index != buffer {

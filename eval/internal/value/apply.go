@@ -22,12 +22,12 @@ func Apply(dev *gpu.Device, at fault.Site, op *ops.Op, operands ...Value) Value 
 		}
 		converted = append(converted, x.InGraph())
 	}
-	result, err := (*graph.Graph)(dev).Apply(op, converted...)
+	result, err := (*graph.Device)(dev).Apply(op, converted...)
 	at.Check(err)
 	if op.IntegerDomain() != ops.None {
 		checkIntegerDomain(dev, at, op, operands[0], operands[1])
 	}
-	return FromDevice(gpu.Value{Array: (*gpu.Array)(result.Node), Number: gpu.Number(result.Number)})
+	return FromDevice(gpu.Value{Array: (*gpu.Array)(result.Array), Number: gpu.Number(result.Number)})
 }
 
 // OperandHint says what to do with a value that cannot be an operand, after "; ", or gives "".

@@ -18,12 +18,12 @@ const (
 )
 
 // Defers reports whether a device is worth keeping numbers on: it has to be waited for, and can hold them.
-func Defers(g *graph.Graph) bool { return g.Info().Platform != "" && g.Info().Doubles }
+func Defers(dev *graph.Device) bool { return dev.Info().Platform != "" && dev.Info().Doubles }
 
 // Defer makes a number of a stored array of floats with rank 0. Only operations that are rounded correctly are put off
 // in turn, so it is the same wherever it is worked out in the end.
-func Defer(at fault.Site, source *graph.Node) Value {
-	return (&deferred{at: at, sources: []*graph.Node{source}}).value()
+func Defer(at fault.Site, source *graph.Array) Value {
+	return (&deferred{at: at, sources: []*graph.Array{source}}).value()
 }
 
 // IsAwaited reports whether a number is deferred, and the host has yet to see it.
@@ -32,14 +32,14 @@ func (x Value) IsAwaited() bool { return x.isPending(awaitedNumber) }
 // OnDevice gives a deferred number as an array of rank 0, for use on so many elements of type t.
 func (x Value) OnDevice(t ir.Type, elements int) graph.Value {
 	d := x.deferred()
-	g := d.sources[0].Graph()
+	dev := d.sources[0].Device()
 	source := graph.Of(d.sources[0])
 	if d.op != nil {
 		source = x.inDoubles()
 	}
-	a, err := g.AsNode(source, t)
+	a, err := dev.AsArray(source, t)
 	if err == nil && d.op != nil && elements >= computeFirstFrom {
-		err = g.Compute(a)
+		err = dev.Compute(a)
 	}
 	d.at.Check(err)
 	return graph.Of(a)
@@ -50,9 +50,9 @@ func (x Value) inDoubles() graph.Value {
 		return x.Settled().InGraph()
 	}
 	d := x.deferred()
-	g := d.sources[0].Graph()
+	dev := d.sources[0].Device()
 	if d.op == nil {
-		a, err := g.AsNode(graph.Of(d.sources[0]), ir.F64)
+		a, err := dev.AsArray(graph.Of(d.sources[0]), ir.F64)
 		d.at.Check(err)
 		return graph.Of(a)
 	}
@@ -60,7 +60,7 @@ func (x Value) inDoubles() graph.Value {
 	for _, operand := range d.operands {
 		operands = append(operands, operand.inDoubles())
 	}
-	result, err := g.Apply(d.op, operands...)
+	result, err := dev.Apply(d.op, operands...)
 	d.at.Check(err)
 	return result
 }
@@ -84,7 +84,7 @@ func applyAwaited(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) 
 		arrays := slices.Clone(operands)
 		for i, x := range operands {
 			if x.IsAwaited() {
-				arrays[i] = OfNode(x.OnDevice(t.Real(), elements).Node)
+				arrays[i] = OfNode(x.OnDevice(t.Real(), elements).Array)
 			} else {
 				arrays[i] = x.Settled()
 			}
@@ -108,5 +108,5 @@ func deferOperation(at fault.Site, op *ops.Op, operands []Value) Value {
 	if d.steps <= mostDeferredSteps {
 		return x
 	}
-	return Defer(at, x.OnDevice(ir.F64, computeFirstFrom).Node)
+	return Defer(at, x.OnDevice(ir.F64, computeFirstFrom).Array)
 }

@@ -66,7 +66,7 @@ func (c Coded) Look(dev *gpu.Device, at fault.Site, byWord *gpu.Array) *gpu.Arra
 	if c.Codes.Size() == 0 {
 		return IndexArray(at, byWord, []Value{OfArray(c.Codes)}).Array()
 	}
-	found, err := (*graph.Graph)(dev).Gather((*graph.Node)(byWord), (*graph.Node)(c.Codes))
+	found, err := (*graph.Device)(dev).Gather((*graph.Array)(byWord), (*graph.Array)(c.Codes))
 	at.Check(err)
 	return (*gpu.Array)(found)
 }
@@ -122,5 +122,5 @@ func (c Coded) against(dev *gpu.Device, at fault.Site, text string) (doubled, pl
 		place.Re--
 	}
 	codes := OfArray(c.Codes)
-	return Apply(dev, at, (*graph.Graph)(dev).Table().Row(ops.Add), codes, codes), place
+	return Apply(dev, at, (*graph.Device)(dev).Table().Row(ops.Add), codes, codes), place
 }

@@ -17,7 +17,7 @@ import (
 type deferred struct {
 	at      fault.Site
 	form    deferredForm
-	sources []*graph.Node // what it keeps alive
+	sources []*graph.Array // what it keeps alive
 	known   *Value
 
 	// Of a number.
@@ -67,7 +67,7 @@ func (d *deferred) settle() Value {
 	var x Value
 	switch first := d.sources[0]; {
 	case d.form == putOffNumber:
-		defer first.Graph().ReleaseSince(first.Graph().Checkpoint())
+		defer first.Device().ReleaseSince(first.Device().Checkpoint())
 		x = d.work().Settled()
 	case d.form == oldArray:
 		d.at.Check(first.Restore())
@@ -80,7 +80,7 @@ func (d *deferred) settle() Value {
 		d.at.Check(err)
 		x = Number(real(element.Value))
 	default:
-		x = Apply((*gpu.Device)(first.Graph()), d.at, d.op, settled(d.operands)...)
+		x = Apply((*gpu.Device)(first.Device()), d.at, d.op, settled(d.operands)...)
 	}
 	d.known = &x
 	return x
@@ -97,10 +97,10 @@ func settled(values []Value) []Value {
 // SetAside makes the array in a variable cheap to keep while its buffer is written, for a variable that will probably be
 // replaced before it is read. See graph.Node.Snapshot.
 func SetAside(at fault.Site, cell *Value, reserve bool) {
-	g := cell.Node().Graph()
-	defer g.ReleaseSince(g.Checkpoint())
+	dev := cell.Node().Device()
+	defer dev.ReleaseSince(dev.Checkpoint())
 	if snapshot := cell.Node().Snapshot(reserve); snapshot != nil {
-		Store(cell, (&deferred{at: at, form: oldArray, sources: []*graph.Node{snapshot}}).value())
+		Store(cell, (&deferred{at: at, form: oldArray, sources: []*graph.Array{snapshot}}).value())
 	}
 }
 
@@ -128,7 +128,7 @@ func DeferIndex(dev *gpu.Device, at fault.Site, x Value, subscripts []Value) Val
 	if mask := WholeMask(x.Array(), subscripts); mask != nil {
 		return pick(at, x.Node(), mask)
 	}
-	if x.Array().Type().IsFloat() && x.Array().Stored() && Defers((*graph.Graph)(dev)) {
+	if x.Array().Type().IsFloat() && x.Array().Stored() && Defers((*graph.Device)(dev)) {
 		if i, single := ElementIndex(at, x.Array(), subscripts); single {
 			element, err := x.Node().CopyElement(i)
 			at.Check(err)

@@ -221,7 +221,7 @@ func (p *arrayPrinter) fetch(corner int) []byte {
 			ranges[axis] = pieces[corner>>axis&1]
 		}
 		var err error
-		p.corners[corner], err = (*graph.Node)(p.array).Peek(ranges...)
+		p.corners[corner], err = (*graph.Array)(p.array).Peek(ranges...)
 		p.At.Check(err)
 	}
 	return p.corners[corner]

@@ -34,7 +34,7 @@ func IndexArray(at fault.Site, a *gpu.Array, subscripts []Value) Value {
 	if CountArrays(subscripts) > 0 {
 		return readSelection(at, a, subscripts)
 	}
-	part, err := (*graph.Node)(a).Slice(RangesOf(at, a, subscripts)...)
+	part, err := (*graph.Array)(a).Slice(RangesOf(at, a, subscripts)...)
 	at.Check(err)
 	return OfNode(part)
 }

@@ -55,7 +55,7 @@ func elements(at fault.Site, vector *gpu.Array, from, to int) iter.Seq[Value] {
 		t := vector.Type()
 		for start := from; start < to; start += itemsPerFetch {
 			count := min(itemsPerFetch, to-start)
-			data, err := (*graph.Node)(vector).Peek(graph.Range{Start: start, Count: count, Step: 1})
+			data, err := (*graph.Array)(vector).Peek(graph.Range{Start: start, Count: count, Step: 1})
 			at.Check(err)
 			for i := range count {
 				item := gpu.Number{Type: t, Value: ElementAt(data, t, i).Value(t)}

@@ -161,34 +161,34 @@ func Store(cell *Value, x Value) {
 // Hold makes x last, unchanged, to the end of the statement, whatever happens to the variable it came from.
 func Hold(dev *gpu.Device, x Value) Value {
 	if x.Kind >= FunctionKind {
-		x.hold((*graph.Graph)(dev))
+		x.hold((*graph.Device)(dev))
 	}
 	return x
 }
 
-func (x Value) hold(g *graph.Graph) {
+func (x Value) hold(dev *graph.Device) {
 	switch {
 	case x.Kind == ArrayKind:
-		g.Hold(x.Node())
+		dev.Hold(x.Node())
 	case x.Kind == DeferredKind:
 		for _, source := range x.deferred().sources {
-			g.Hold(source)
+			dev.Hold(source)
 		}
 	case x.Kind == TracedKind:
-		x.Primal().hold(g)
+		x.Primal().hold(dev)
 	case x.Kind == TupleKind:
 		for _, part := range x.Tuple() {
-			part.hold(g)
+			part.hold(dev)
 		}
 	case x.Kind >= FunctionKind && len(x.container().Values) > 0:
 		x.Keep()
-		g.Defer(x.Release)
+		dev.Defer(x.Release)
 	}
 }
 
 // Kept lists an array for each reference that keeping the values takes, through functions too.
-func Kept(values ...Value) []*graph.Node {
-	var nodes []*graph.Node
+func Kept(values ...Value) []*graph.Array {
+	var nodes []*graph.Array
 	seen := map[*container]bool{}
 	for pending := slices.Clone(values); len(pending) > 0; {
 		x := pending[len(pending)-1].Primal()

@@ -14,23 +14,23 @@ import (
 // whole array, so that a reduction or a write through the same mask never has to compact it.
 
 // WholeMask gives nil unless the subscripts are one mask for all axes of an array that has elements.
-func WholeMask(a *gpu.Array, subscripts []Value) *graph.Node {
+func WholeMask(a *gpu.Array, subscripts []Value) *graph.Array {
 	if len(subscripts) != 1 || subscripts[0].Kind != ArrayKind || a.Size() == 0 {
 		return nil
 	}
-	if mask := subscripts[0].Node(); mask.Type() == ir.Bool && mask.Layout().Shape == (*graph.Node)(a).Layout().Shape {
+	if mask := subscripts[0].Node(); mask.Type() == ir.Bool && mask.Layout().Shape == (*graph.Array)(a).Layout().Shape {
 		return mask
 	}
 	return nil
 }
 
-func pick(at fault.Site, whole, mask *graph.Node) Value {
-	g := whole.Graph()
-	return (&deferred{at: at, form: pickedElements, sources: []*graph.Node{g.Hold(whole), g.Hold(mask)}}).value()
+func pick(at fault.Site, whole, mask *graph.Array) Value {
+	dev := whole.Device()
+	return (&deferred{at: at, form: pickedElements, sources: []*graph.Array{dev.Hold(whole), dev.Hold(mask)}}).value()
 }
 
 // Picked gives the array and the mask of a selection that has not been compacted, or else nil.
-func (x Value) Picked() (whole, mask *graph.Node) {
+func (x Value) Picked() (whole, mask *graph.Array) {
 	if !x.isPending(pickedElements) {
 		return nil, nil
 	}
@@ -47,7 +47,7 @@ func (x Value) Lasting() Value {
 
 // applyToPicked reports false unless the operands are numbers, and selections by one mask.
 func applyToPicked(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) (result Value, done bool) {
-	var shared *graph.Node
+	var shared *graph.Array
 	wholes := slices.Clone(operands)
 	for i, x := range operands {
 		whole, mask := x.Picked()
@@ -78,12 +78,12 @@ func WritePicked(at fault.Site, a *gpu.Array, subscripts []Value, x Value) *gpu.
 	if target := WholeMask(a, subscripts); whole == nil || target == nil || !graph.Same(mask, target) {
 		return nil
 	}
-	g, old := whole.Graph(), (*graph.Node)(a)
+	dev, old := whole.Device(), (*graph.Array)(a)
 	at.Check(graph.CheckAssignable(graph.Of(whole), a.Type()))
-	whole, err := g.AsNode(graph.Of(whole), a.Type())
+	whole, err := dev.AsArray(graph.Of(whole), a.Type())
 	at.Check(err)
-	merged, err := g.Apply(g.Table().Row(ops.Where), graph.Of(mask), graph.Of(whole), graph.Of(old))
-	result, err := graph.Replace(old, merged.Node, err)
+	merged, err := dev.Apply(dev.Table().Row(ops.Where), graph.Of(mask), graph.Of(whole), graph.Of(old))
+	result, err := graph.Replace(old, merged.Array, err)
 	at.Check(err)
 	return (*gpu.Array)(result)
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // PutOff makes a real number that work gives from an array, if it is ever asked for. The gradient of sum(f(x)) does not ask.
-func PutOff(source *graph.Node, work func() Value) Value {
-	return (&deferred{form: putOffNumber, sources: []*graph.Node{source.Graph().Hold(source)}, work: work}).value()
+func PutOff(source *graph.Array, work func() Value) Value {
+	return (&deferred{form: putOffNumber, sources: []*graph.Array{source.Device().Hold(source)}, work: work}).value()
 }
 
 // IsDeferredNumber reports whether a deferred value stands for a number, and not for an array.

@@ -45,23 +45,23 @@ func Offender(at fault.Site, x, ok Value) (text string, found bool) {
 }
 
 // needsPass reports whether only the values of an array can show that they lie in an interval that is safe.
-func needsPass(at fault.Site, a *graph.Node, safe func(graph.Interval) bool) bool {
-	if a.Graph().Rehearses() || safe(a.Interval()) {
+func needsPass(at fault.Site, a *graph.Array, safe func(graph.Interval) bool) bool {
+	if a.Device().Rehearses() || safe(a.Interval()) {
 		return false
 	}
-	at.Check(a.Graph().StoreIfCostly(a))
+	at.Check(a.Device().StoreIfCostly(a))
 	return true
 }
 
 // CheckFitsI64 refuses real values of which one is NaN, or has a whole part that is no i64.
 func CheckFitsI64(dev *gpu.Device, at fault.Site, x Value) {
 	const limit = 0x1p63
-	g := (*graph.Graph)(dev)
+	g := (*graph.Device)(dev)
 	defer g.ReleaseSince(g.Checkpoint())
 	if !TypeOf(x).IsFloat() || (x.Kind == ArrayKind && !needsPass(at, x.Node(), func(i graph.Interval) bool { return i.Least >= -limit && i.Most < limit })) {
 		return
 	}
-	apply := func(code ops.Code, x, y Value) Value { return Apply(dev, at, g.Table().Row(code), x, y) }
+	apply := func(code ops.Code, x, y Value) Value { return Apply(dev, at, dev.Table().Row(code), x, y) }
 	if text, found := Offender(at, x, apply(ops.And, apply(ops.GreaterEqual, x, Number(-limit)), apply(ops.Less, x, Number(limit)))); found {
 		at.Fail("%s does not fit in i64", text)
 	}
@@ -83,9 +83,9 @@ func checkIntegerDomain(dev *gpu.Device, at fault.Site, op *ops.Op, x, y Value) 
 	if err != nil || t != ir.I64 || (y.Kind == ArrayKind && !needsPass(at, y.Node(), safe)) {
 		return
 	}
-	g := (*graph.Graph)(dev)
+	g := (*graph.Device)(dev)
 	defer g.ReleaseSince(g.Checkpoint())
-	switch text, found := Offender(at, y, Apply(dev, at, g.Table().Row(comparison), y, Number(0))); {
+	switch text, found := Offender(at, y, Apply(dev, at, dev.Table().Row(comparison), y, Number(0))); {
 	case !found:
 	case comparison == ops.NotEqual:
 		at.Fail("%s", op.OutsideDomain())

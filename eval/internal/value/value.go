@@ -55,7 +55,7 @@ func Text(s string) Value          { return Value{Kind: StringKind, ref: unsafe.
 func OfList(l *List) Value         { return Value{Kind: ListKind, ref: unsafe.Pointer(l)} }
 func OfFunction(f *Function) Value { return Value{Kind: FunctionKind, ref: unsafe.Pointer(f)} }
 func OfArray(a *gpu.Array) Value   { return Value{Kind: ArrayKind, ref: unsafe.Pointer(a)} }
-func OfNode(a *graph.Node) Value   { return OfArray((*gpu.Array)(a)) }
+func OfNode(a *graph.Array) Value  { return OfArray((*gpu.Array)(a)) }
 func OfTable(t *Table) Value       { return Value{Kind: TableKind, ref: unsafe.Pointer(t)} }
 func OfTuple(t []Value) Value      { return Value{Kind: TupleKind, ref: unsafe.Pointer(&t)} }
 
@@ -104,7 +104,7 @@ func (x Value) Text() string        { return *(*string)(x.pointer(StringKind)) }
 func (x Value) List() *List         { return (*List)(x.pointer(ListKind)) }
 func (x Value) Function() *Function { return (*Function)(x.pointer(FunctionKind)) }
 func (x Value) Array() *gpu.Array   { return (*gpu.Array)(x.pointer(ArrayKind)) }
-func (x Value) Node() *graph.Node   { return (*graph.Node)(x.Array()) }
+func (x Value) Node() *graph.Array  { return (*graph.Array)(x.Array()) }
 func (x Value) Table() *Table       { return (*Table)(x.pointer(TableKind)) }
 func (x Value) Tuple() []Value      { return *(*[]Value)(x.pointer(TupleKind)) }
 
@@ -176,7 +176,7 @@ func (x Value) Operand() gpu.Value {
 // InGraph is operand for package graph.
 func (x Value) InGraph() graph.Value {
 	v := x.Operand()
-	return graph.Value{Node: (*graph.Node)(v.Array), Number: graph.Number(v.Number)}
+	return graph.Value{Array: (*graph.Array)(v.Array), Number: graph.Number(v.Number)}
 }
 
 // FromDevice is the inverse of operand.

@@ -44,7 +44,7 @@ func (s Session) Explain(ctx context.Context, text string, inFull bool) error {
 // survey has to run the statement, as which kernels follow may turn on what the first ones give. Only those that would
 // compute its result are left unrun. It puts back what the statement changes.
 func (s Session) survey(source *lang.Source, statement lang.Statement) *graph.Survey {
-	before, names := s.holdVariables(), map[*graph.Node]string{}
+	before, names := s.holdVariables(), map[*graph.Array]string{}
 	for _, name := range slices.Backward(s.Vars.Names()) {
 		if x := before[name]; x.Kind == value.ArrayKind && (name != "ans" || names[x.Node()] == "") {
 			names[x.Node()] = name
@@ -56,8 +56,8 @@ func (s Session) survey(source *lang.Source, statement lang.Statement) *graph.Su
 	}(s.Context.Stdout, s.Context.Digits)
 	s.Context.Stdout, s.Context.WritesNoFiles = io.Discard, true
 	run, _ := s.Runner.Compile(source, statement)
-	return s.Context.Graph().Survey(names, func() (results []*graph.Node) {
-		collect := func(a *gpu.Array) { results = append(results, (*graph.Node)(a)) }
+	return s.Context.Graph().Survey(names, func() (results []*graph.Array) {
+		collect := func(a *gpu.Array) { results = append(results, (*graph.Array)(a)) }
 		run().EachArray(collect)
 		for _, name := range s.Vars.Names() {
 			if x := s.Vars.Get(name); !x.SharesWith(before[name]) {

@@ -21,9 +21,9 @@ func (s Session) Move(ctx context.Context, to *gpu.Device) error {
 	}
 	to.SetContext(ctx)
 	defer to.SetContext(context.Background())
-	g := (*graph.Graph)(to)
-	defer g.ReleaseSince(g.Checkpoint())
-	m := &mover{to: g, copies: map[*graph.Node]*graph.Node{}}
+	dev := (*graph.Device)(to)
+	defer dev.ReleaseSince(dev.Checkpoint())
+	m := &mover{to: dev, copies: map[*graph.Array]*graph.Array{}}
 	globals, captured := map[string]value.Value{}, map[*value.Value]value.Value{}
 	err := s.Runner.Guard(ctx, func() {
 		var captures value.Captures
@@ -45,7 +45,7 @@ func (s Session) Move(ctx context.Context, to *gpu.Device) error {
 	for name, x := range globals {
 		value.Store(s.Vars.Cell(name), captures.SealRebuilt(x))
 	}
-	g.AdoptSeed(from)
+	dev.AdoptSeed(from)
 	s.Context.Device = to
 	s.Context.ExplainDevice()
 	return nil
@@ -53,8 +53,8 @@ func (s Session) Move(ctx context.Context, to *gpu.Device) error {
 
 // mover copies values to a device. Names that share an array still do afterwards.
 type mover struct {
-	to     *graph.Graph
-	copies map[*graph.Node]*graph.Node
+	to     *graph.Device
+	copies map[*graph.Array]*graph.Array
 }
 
 // move leaves functions unsealed, as what they own is on the old device.
@@ -68,7 +68,7 @@ func (m *mover) move(name string, x value.Value) value.Value {
 	return x.MapParts(func(part string, x value.Value) value.Value { return m.move(name+"."+part, x) })
 }
 
-func (m *mover) moveArray(name string, a *graph.Node) *graph.Node {
+func (m *mover) moveArray(name string, a *graph.Array) *graph.Array {
 	var nowhere fault.Site
 	if info := m.to.Info(); a.Type().IsDouble() && !info.Doubles {
 		nowhere.Fail("%s is %s, and %s has no double precision; convert it with f32 or c64, or :clear it", name, a.Type(), info.Name)

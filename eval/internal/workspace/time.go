@@ -59,22 +59,22 @@ func (s Session) Time(ctx context.Context, text string) (timing prompt.Timing, e
 // copyRate copies an array so as to move about so many bytes, since a small copy is as slow to start, and as well cached, as small work.
 func (s Session) copyRate(bytes int64) float64 {
 	const mostBytes, copies, floatSize = 1 << 30, 7, 4
-	g := s.Context.Graph()
-	defer g.ReleaseSince(g.Checkpoint())
-	count := min(bytes, mostBytes, g.Room()/2) / 2 / floatSize
+	dev := s.Context.Graph()
+	defer dev.ReleaseSince(dev.Checkpoint())
+	count := min(bytes, mostBytes, dev.Room()/2) / 2 / floatSize
 	if count == 0 {
 		return 0
 	}
 	var nowhere fault.Site
-	source, err := g.Copy(g.Constant(ir.F32, graph.ShapeOf(count), ir.Scalar{}))
-	nowhere.Check(cmp.Or(err, g.Sync()))
+	source, err := dev.Copy(dev.Constant(ir.F32, graph.ShapeOf(count), ir.Scalar{}))
+	nowhere.Check(cmp.Or(err, dev.Sync()))
 	times := make([]time.Duration, copies)
 	for i := range times {
-		checkpoint, start := g.Checkpoint(), time.Now()
-		_, err := g.Copy(source)
-		nowhere.Check(cmp.Or(err, g.Sync()))
+		checkpoint, start := dev.Checkpoint(), time.Now()
+		_, err := dev.Copy(source)
+		nowhere.Check(cmp.Or(err, dev.Sync()))
 		times[i] = time.Since(start)
-		g.ReleaseSince(checkpoint)
+		dev.ReleaseSince(checkpoint)
 	}
 	slices.Sort(times)
 	return float64(2*count*floatSize) / max(times[copies/2], 1).Seconds()

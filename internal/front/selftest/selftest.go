@@ -41,10 +41,10 @@ func Run(ctx context.Context, w io.Writer, options gpu.Options, version string) 
 		return false
 	}
 	defer dev.Close()
-	(*graph.Graph)(dev).SetFallback(nil) // a failed build is a finding
+	(*graph.Device)(dev).SetFallback(nil) // a failed build is a finding
 	info := dev.Info()
 	fmt.Fprintln(w, "\nTesting", info.Name)
-	for _, refusal := range (*graph.Graph)(dev).Refusals() {
+	for _, refusal := range (*graph.Device)(dev).Refusals() {
 		fmt.Fprintln(w, refusal)
 	}
 	if info.Platform != "" {

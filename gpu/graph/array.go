@@ -5,19 +5,18 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// Node is an array: a view of a buffer (kind Load), a generator, or an operation on other nodes that
+// Array is a node of the graph: a view of a buffer (kind Load), a generator, or an operation on other nodes that
 // broadcast to its shape. Computing a node turns it into a view.
-// gpu.Array is defined by this type, so an exported field here would be public.
-type Node struct {
-	graph  *Graph
+type Array struct {
+	device *Device
 	typ    ir.Type
 	layout Layout
 
 	kind     ir.Kind
 	op       *ops.Op
-	args     [3]*Node
+	args     [3]*Array
 	arity    int
-	table    *Node     // Gather: a stored, contiguous array
+	table    *Array    // Gather: a stored, contiguous array
 	scalar   ir.Scalar // Constant and Uniform
 	storage  *storage  // Load
 	snapshot *snapshot // Load
@@ -32,51 +31,51 @@ type Node struct {
 }
 
 // Type is the element type.
-func (a *Node) Type() ir.Type { return a.typ }
+func (a *Array) Type() ir.Type { return a.typ }
 
 // Dim is the length of one axis.
-func (a *Node) Dim(axis int) int { return int(a.layout.Dims[axis]) }
+func (a *Array) Dim(axis int) int { return int(a.layout.Dims[axis]) }
 
 // Stored reports whether there is nothing left to compute.
-func (a *Node) Stored() bool { return a.kind == ir.Load || a.size() == 0 }
+func (a *Array) Stored() bool { return a.kind == ir.Load || a.size() == 0 }
 
 // IsOnes reports whether the array is known to be all ones without being computed.
-func (a *Node) IsOnes() bool {
+func (a *Array) IsOnes() bool {
 	if a.kind == ir.Convert {
 		return a.args[0].IsOnes()
 	}
 	return a.kind == ir.Constant && a.scalar == ir.NewScalar(a.typ, 1)
 }
 
-// Graph is the graph that the node belongs to.
-func (a *Node) Graph() *Graph { return a.graph }
+// Device is where the array lives.
+func (a *Array) Device() *Device { return a.device }
 
 // Layout is the node's shape and, once it is stored, where its elements lie. The caller must not change it.
-func (a *Node) Layout() *Layout { return &a.layout }
+func (a *Array) Layout() *Layout { return &a.layout }
 
-func (a *Node) size() int64 { return a.layout.Size() }
+func (a *Array) size() int64 { return a.layout.Size() }
 
-func (a *Node) bytes() int64 { return a.size() * int64(a.typ.Size()) }
+func (a *Array) bytes() int64 { return a.size() * int64(a.typ.Size()) }
 
-func (a *Node) operands() []*Node { return a.args[:a.arity] }
+func (a *Array) operands() []*Array { return a.args[:a.arity] }
 
 // becomeView makes the node a dense view of the storage, which holds its elements.
-func (a *Node) becomeView(s *storage) {
+func (a *Array) becomeView(s *storage) {
 	// The storage may be an operand's, so it must not fall free in between.
 	s.pins++
 	a.dropSources()
 	s.pins--
 	a.kind, a.layout = ir.Load, DenseLayout(a.layout.Shape)
-	a.graph.bound.restart()
-	a.graph.attach(a, s)
+	a.device.bound.restart()
+	a.device.attach(a, s)
 }
 
 // add registers a new node as a temporary. An empty one needs no sources.
-func (g *Graph) add(a *Node) *Node {
+func (dev *Device) add(a *Array) *Array {
 	if a.size() == 0 {
-		*a = Node{typ: a.typ, layout: Layout{Shape: a.layout.Shape}, kind: ir.Constant}
+		*a = Array{typ: a.typ, layout: Layout{Shape: a.layout.Shape}, kind: ir.Constant}
 	}
-	a.graph = g
+	a.device = dev
 	for _, arg := range a.operands() {
 		arg.refs++
 	}
@@ -84,36 +83,36 @@ func (g *Graph) add(a *Node) *Node {
 		a.table.refs++
 	}
 	if a.storage != nil {
-		g.attach(a, a.storage)
+		dev.attach(a, a.storage)
 	}
-	return g.Hold(a)
+	return dev.Hold(a)
 }
 
 // Constant is one element repeated. With rank 0 it combines with any shape.
-func (g *Graph) Constant(t ir.Type, s Shape, element ir.Scalar) *Node {
-	return g.add(&Node{typ: t, layout: Layout{Shape: s}, kind: ir.Constant, scalar: element})
+func (dev *Device) Constant(t ir.Type, s Shape, element ir.Scalar) *Array {
+	return dev.add(&Array{typ: t, layout: Layout{Shape: s}, kind: ir.Constant, scalar: element})
 }
 
 // Positions is the places that a layout addresses.
-func (g *Graph) Positions(l Layout) *Node {
-	return g.add(&Node{typ: ir.I64, layout: l, kind: ir.Index})
+func (dev *Device) Positions(l Layout) *Array {
+	return dev.add(&Array{typ: ir.I64, layout: l, kind: ir.Index})
 }
 
 // Indices is 0, 1, 2, ... in row-major order.
-func (g *Graph) Indices(s Shape) *Node { return g.Positions(DenseLayout(s)) }
+func (dev *Device) Indices(s Shape) *Array { return dev.Positions(DenseLayout(s)) }
 
 // Empty is a stored, dense array with any contents.
-func (g *Graph) Empty(t ir.Type, s Shape) (*Node, error) {
-	a := &Node{typ: t, layout: DenseLayout(s), kind: ir.Load}
+func (dev *Device) Empty(t ir.Type, s Shape) (*Array, error) {
+	a := &Array{typ: t, layout: DenseLayout(s), kind: ir.Load}
 	if a.size() > 0 {
 		var err error
-		a.storage, err = g.allocate(a.bytes())
+		a.storage, err = dev.allocate(a.bytes())
 		if err != nil {
 			return nil, err
 		}
 	}
-	return g.add(a), nil
+	return dev.add(a), nil
 }
 
 // Buffer holds the elements of a stored array.
-func (a *Node) Buffer() *ir.Buffer { return a.storage.buffer }
+func (a *Array) Buffer() *ir.Buffer { return a.storage.buffer }

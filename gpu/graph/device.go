@@ -1,4 +1,4 @@
-// Package graph is the lazy graph of arrays (Node) on one device (Graph): views, fusion into programs,
+// Package graph is the lazy graph of arrays (Array) on one device (Device): views, fusion into programs,
 // the ownership of buffers, and the pool that they come from. It reaches a device only through ir.Engine,
 // and knows nothing of the language or of composites such as var.
 //
@@ -26,8 +26,8 @@ type Stats struct {
 	Allocations          int64 // buffers taken, from the pool or the driver
 }
 
-// Graph is an engine with the arrays that live on it.
-type Graph struct {
+// Device is an engine with the arrays that live on it.
+type Device struct {
 	engine       ir.Engine
 	info         ir.Info
 	refusals     []string
@@ -43,8 +43,8 @@ type Graph struct {
 	kernels     map[string]ir.Kernel
 	stats       Stats
 	meter       *trafficMeter
-	survey      *Survey // nil unless one is being made
-	temporaries []*Node // a nil one stands for the latest of deferred
+	survey      *Survey  // nil unless one is being made
+	temporaries []*Array // a nil one stands for the latest of deferred
 	deferred    []func()
 	sparse      sparseSet
 	bound       weightBound
@@ -58,8 +58,8 @@ type Graph struct {
 }
 
 // New takes over an engine. A memory of 0 leaves the budget at the device's own limit.
-func New(engine ir.Engine, table *ops.Table, memory int64) *Graph {
-	g := &Graph{
+func New(engine ir.Engine, table *ops.Table, memory int64) *Device {
+	dev := &Device{
 		engine:       engine,
 		info:         engine.Info(),
 		table:        table,
@@ -68,11 +68,11 @@ func New(engine ir.Engine, table *ops.Table, memory int64) *Graph {
 		bound:        weightBound{epoch: 1},
 		seed:         rand.Uint64(),
 	}
-	if !g.info.Doubles {
-		g.defaultFloat = ir.F32
+	if !dev.info.Doubles {
+		dev.defaultFloat = ir.F32
 	}
-	g.pool = newPool(budgetOn(g.info, memory))
-	return g
+	dev.pool = newPool(budgetOn(dev.info, memory))
+	return dev
 }
 
 func budgetOn(device ir.Info, memory int64) int64 {
@@ -83,67 +83,67 @@ func budgetOn(device ir.Info, memory int64) int64 {
 }
 
 // Close frees the device. Release every kept array first.
-func (g *Graph) Close() {
-	g.ReleaseSince(0)
-	g.DropCaches()
-	g.engine.Close()
+func (dev *Device) Close() {
+	dev.ReleaseSince(0)
+	dev.DropCaches()
+	dev.engine.Close()
 }
 
 // DropCaches gives idle buffers back to the engine, and forgets which programs were built.
-func (g *Graph) DropCaches() {
-	g.drainPool()
-	clear(g.kernels)
+func (dev *Device) DropCaches() {
+	dev.drainPool()
+	clear(dev.kernels)
 }
 
 // Engine is for the hand-written algorithms, which run under RunAlgorithm.
-func (g *Graph) Engine() ir.Engine { return g.engine }
+func (dev *Device) Engine() ir.Engine { return dev.engine }
 
 // Info describes the device.
-func (g *Graph) Info() ir.Info { return g.info }
+func (dev *Device) Info() ir.Info { return dev.info }
 
 // Stats gives the running totals.
-func (g *Graph) Stats() Stats { return g.stats }
+func (dev *Device) Stats() Stats { return dev.stats }
 
 // Budget is the most bytes that arrays may take.
-func (g *Graph) Budget() int64 { return g.pool.budget }
+func (dev *Device) Budget() int64 { return dev.pool.budget }
 
 // Table is the elementwise operations that Apply takes.
-func (g *Graph) Table() *ops.Table { return g.table }
+func (dev *Device) Table() *ops.Table { return dev.table }
 
 // DefaultFloat is the type that bools, integers and numbers become when they must be floats.
 // It starts as F64, or F32 on a device without doubles.
-func (g *Graph) DefaultFloat() ir.Type { return g.defaultFloat }
+func (dev *Device) DefaultFloat() ir.Type { return dev.defaultFloat }
 
 // SetDefaultFloat sets it to F32 or F64.
-func (g *Graph) SetDefaultFloat(t ir.Type) error {
-	if err := g.CheckType(t); err != nil {
+func (dev *Device) SetDefaultFloat(t ir.Type) error {
+	if err := dev.CheckType(t); err != nil {
 		return err
 	}
-	g.defaultFloat = t
+	dev.defaultFloat = t
 	return nil
 }
 
 // SetContext makes work end with ir.ErrInterrupted once ctx is done. Every array stays whole.
-func (g *Graph) SetContext(ctx context.Context) { g.stop = ctx.Done() }
+func (dev *Device) SetContext(ctx context.Context) { dev.stop = ctx.Done() }
 
 // CheckType refuses a type that the device lacks.
-func (g *Graph) CheckType(t ir.Type) error {
-	if t.IsDouble() && !g.info.Doubles {
-		return fmt.Errorf("%s has no double precision, so no %s: use f32 or c64, or run with --device host", g.info.Name, t)
+func (dev *Device) CheckType(t ir.Type) error {
+	if t.IsDouble() && !dev.info.Doubles {
+		return fmt.Errorf("%s has no double precision, so no %s: use f32 or c64, or run with --device host", dev.info.Name, t)
 	}
 	return nil
 }
 
 // CheckNew checks the type and sizes that a user asks for.
-func (g *Graph) CheckNew(t ir.Type, sizes []int) (Shape, error) {
-	if err := g.CheckType(t); err != nil {
+func (dev *Device) CheckNew(t ir.Type, sizes []int) (Shape, error) {
+	if err := dev.CheckType(t); err != nil {
 		return Shape{}, err
 	}
 	return NewShape(sizes)
 }
 
 // Refusals say why better devices than this one were passed over.
-func (g *Graph) Refusals() []string { return g.refusals }
+func (dev *Device) Refusals() []string { return dev.refusals }
 
 // SetRefusals sets them.
-func (g *Graph) SetRefusals(refusals []string) { g.refusals = refusals }
+func (dev *Device) SetRefusals(refusals []string) { dev.refusals = refusals }
