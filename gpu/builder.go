@@ -135,8 +135,8 @@ func (c *builder) overReal(v, divisor Value) Value {
 // integer wraps a count or a position.
 func integer(n int64) Value { return Real(float64(n)) }
 
-// coordinates has each element's index along one axis.
-func (d *Device) coordinates(s graph.Shape, axis int) *Array {
+// axisIndices has each element's index along one axis.
+func axisIndices(d *Device, s graph.Shape, axis int) *Array {
 	l := graph.Layout{Shape: s}
 	l.Strides[axis] = 1
 	return d.positions(l)

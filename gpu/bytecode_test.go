@@ -27,7 +27,7 @@ func commonWork(d *Device, t ir.Type) (results [][]byte) {
 		return Of(a)
 	}
 	x, y := random(), random()
-	ramp := Of(must(d.Ramp(t, 5003, 1, 0.5)))
+	ramp := Of(must(Ramp(d, t, 5003, 1, 0.5)))
 	below := c.op(ops.And, c.op(ops.Less, x, y), c.op(ops.Not, c.op(ops.Equal, x, Real(0))))
 	arrays := []*Array{
 		c.op(ops.Mul, Real(3), c.op(ops.Tanh, c.op(ops.Rem, x, Real(math.Pi)))).Array,
@@ -43,12 +43,12 @@ func commonWork(d *Device, t ir.Type) (results [][]byte) {
 	tail := func(v Value) Value { return Of(must(v.Array.Slice(Range{Start: 5, Count: 4997, Step: 1}))) }
 	terms := c.op(ops.Sub, c.op(ops.Mul, c.op(ops.Tanh, tail(x)), tail(y)), tail(below))
 	m := c.reshape(c.viewed(y, func(l graph.Layout) graph.Layout { return l.Columns(5, 4998) }), graph.ShapeOf(2, 7, 357))
-	mixed := c.op(ops.Add, c.convert(m, ir.F32), Of(d.coordinates(graph.ShapeOf(7, 1), 0)))
+	mixed := c.op(ops.Add, c.convert(m, ir.F32), Of(axisIndices(d, graph.ShapeOf(7, 1), 0)))
 	z := c.op(ops.Mul, c.op(ops.Complex, x, y), Value{Number: Number{Type: ir.C128, Value: 2 - 1i}})
 	for _, v := range []Value{
 		c.fold(ops.Add, mixed, 2), c.fold(ops.Add, c.permute(mixed, 2, 1, 0), 0), c.fold(ops.Maximum, m, 1), c.fold(ops.Add, c.convert(below, ir.I64), AllAxes),
 		c.fold(ops.Minimum, below, AllAxes), z, c.op(ops.Abs, z), c.op(ops.Pow, c.op(ops.Abs, x), Real(2.5)),
-		c.gather(x, c.op(ops.Mod, c.op(ops.Mul, Of(d.indices(graph.ShapeOf(300))), Real(97)), Real(5003))), Of(must(d.compact(y.Array, below.Array))),
+		c.gather(x, c.op(ops.Mod, c.op(ops.Mul, Of(d.indices(graph.ShapeOf(300))), Real(97)), Real(5003))), Of(must(compact(d, y.Array, below.Array))),
 	} {
 		arrays = append(arrays, c.dense(v).Array)
 	}

@@ -23,11 +23,11 @@ const (
 // Convolve is the convolution of two vectors, with NumPy's modes: "full" is every sum, "same" the
 // middle ones, as many as the longer has elements, and "valid" those that use all of the shorter.
 // It also takes two matrices, and "same" is then the shape of the first.
-func (a *Array) Convolve(b *Array, mode string) (*Array, error) { return a.ConvolveBy(b, mode, "auto") }
+func Convolve(a *Array, b *Array, mode string) (*Array, error) { return ConvolveBy(a, b, mode, "auto") }
 
 // ConvolveBy is Convolve by a method: "direct" adds up the products, "fft" multiplies transforms, and "auto"
 // takes the faster. Where transforms would spread a NaN or round an integer, it adds directly all the same.
-func (a *Array) ConvolveBy(b *Array, mode, method string) (*Array, error) {
+func ConvolveBy(a *Array, b *Array, mode, method string) (*Array, error) {
 	if method != "auto" && method != "direct" && method != "fft" {
 		return nil, fmt.Errorf(`method must be "auto", "direct" or "fft", not %q`, method)
 	}
@@ -35,7 +35,7 @@ func (a *Array) ConvolveBy(b *Array, mode, method string) (*Array, error) {
 		return nil, fmt.Errorf("wanted two vectors or two matrices, of at least one element, found shapes %s and %s", a.shape(), b.shape())
 	}
 	if a.Rank() == 2 {
-		return a.convolveMatrices(b, mode, method)
+		return convolveMatrices(a, b, mode, method)
 	}
 	if a.size() < b.size() {
 		a, b = b, a

@@ -13,7 +13,7 @@ const smallKernel = 1024
 
 // convolveMatrices has SciPy's modes, in which "same" is the size of the first matrix. With a border of zeros every mode
 // is "valid", and read row by row, that is a convolution of vectors with some results to skip.
-func (a *Array) convolveMatrices(b *Array, mode, method string) (*Array, error) {
+func convolveMatrices(a *Array, b *Array, mode, method string) (*Array, error) {
 	if mode == "valid" && (a.Dim(0) < b.Dim(0) || a.Dim(1) < b.Dim(1)) {
 		a, b = b, a
 		if a.Dim(0) < b.Dim(0) || a.Dim(1) < b.Dim(1) {
@@ -33,13 +33,13 @@ func (a *Array) convolveMatrices(b *Array, mode, method string) (*Array, error) 
 	height, width := b.dims()[0], b.dims()[1]
 	stride := result.Dims[1] + width - 1
 	image, kernel := c.array(Of(a), t), c.stored(c.array(Of(b), t))
-	image = c.flat(c.step(func() (*Array, error) { return image.Array.Pad(border, "constant", Real(0).Number) }))
+	image = c.flat(c.step(func() (*Array, error) { return Pad(image.Array, border, "constant", Real(0).Number) }))
 
 	var sums Value
 	if (method == "fft" || (method == "auto" && b.size() > smallKernel)) && c.transformIsExact(image, kernel) &&
 		c.allTrue(c.op(ops.IsFinite, image)) && c.allTrue(c.op(ops.IsFinite, kernel)) {
 		filter := c.columns(c.flat(c.zeroPadded(kernel, 0, stride)), 0, (height-1)*stride+width)
-		sums = c.step(func() (*Array, error) { return image.Array.ConvolveBy(filter.Array, "valid", "fft") })
+		sums = c.step(func() (*Array, error) { return ConvolveBy(image.Array, filter.Array, "valid", "fft") })
 	} else {
 		sums = c.zeros(t, (result.Dims[0]-1)*stride+result.Dims[1])
 		for row, start := int64(0), d.checkpoint(); row < height && c.err == nil; row++ {

@@ -11,12 +11,12 @@ import (
 
 // Eigh gives the eigenvalues of a symmetric or Hermitian matrix in ascending order, and orthonormal eigenvectors as columns.
 // The upper triangle must mirror the lower one, to rounding, or be zero.
-func (a *Array) Eigh() (values, vectors *Array, err error) {
+func Eigh(a *Array) (values, vectors *Array, err error) {
 	if err := checkSquare(a); err != nil {
 		return nil, nil, err
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	t, b := c.dev.floating(a.Type()), batchOf(a)
+	t, b := floatTypeOf(c.dev, a.Type()), batchOf(a)
 	n := b.rows
 	if a.size() == 0 {
 		return c.dev.constant(t.Real(), b.each(n), ir.Scalar{}), c.dev.constant(t, a.shape(), ir.Scalar{}), nil
@@ -50,7 +50,7 @@ func (c *builder) eigen(x Value, wanted int64) (values, vectors Value) {
 	// Turning each coordinate by a phase makes the band beside the diagonal real and not negative.
 	beside := c.narrowed(bands, 1, 1, 1)
 	turns := c.concat(2, c.op(ops.Add, c.zeros(t, b.count, 1, 1), Real(1)), c.phase(c.columns(beside, 0, n-1)))
-	turns = c.stored(c.op(ops.Sign, c.step(func() (*Array, error) { return turns.Array.Cumprod(2) })))
+	turns = c.stored(c.op(ops.Sign, c.step(func() (*Array, error) { return Cumprod(turns.Array, 2) })))
 	values, vectors = c.divideAndConquer(c.op(ops.Real, c.narrowed(bands, 1, 0, 1)), c.op(ops.Abs, beside))
 
 	vectors = c.copied(c.op(ops.Mul, c.columns(vectors, n-wanted, wanted), c.transposed(turns)))
@@ -82,7 +82,7 @@ func (c *builder) divideAndConquer(diagonal, beside Value) (values, vectors Valu
 	}
 	// Rounding may have put two close values out of order.
 	values = c.columns(c.reshape(values, graph.ShapeOf(count, 1, padded)), 0, n)
-	return c.step(func() (*Array, error) { return values.Array.Cummax(2) }), c.corner(vectors, n, n)
+	return c.step(func() (*Array, error) { return Cummax(values.Array, 2) }), c.corner(vectors, n, n)
 }
 
 // merge joins pairs of blocks. poles has the eigenvalues of both blocks in a row, vectors has a matrix for each block,
@@ -102,7 +102,7 @@ func (c *builder) merge(poles, vectors, join Value) (values, merged Value) {
 	}
 	// The last row of the first block's vectors and the first of the second's are neighbours.
 	z := c.narrowed(c.reshape(c.dense(vectors), graph.ShapeOf(pairs, 1, n*n/2)), 2, n*n/4-n/2, n)
-	j, starts := Of(c.dev.coordinates(row, 2)), c.op(ops.Mul, Of(c.dev.coordinates(row, 0)), integer(n))
+	j, starts := Of(axisIndices(c.dev, row, 2)), c.op(ops.Mul, Of(axisIndices(c.dev, row, 0)), integer(n))
 
 	// From here on, a row i is a pole in the order given, and a column j is a root.
 	pole := c.transposed(poles)

@@ -17,16 +17,16 @@ const (
 )
 
 // Min is the least element.
-func (a *Array) Min(how Reduction) (Value, error) { return a.extreme(ops.Minimum, how) }
+func Min(a *Array, how Reduction) (Value, error) { return extreme(a, ops.Minimum, how) }
 
 // Max is the greatest element.
-func (a *Array) Max(how Reduction) (Value, error) { return a.extreme(ops.Maximum, how) }
+func Max(a *Array, how Reduction) (Value, error) { return extreme(a, ops.Maximum, how) }
 
 // Argmin is the index of the first NaN, or else of the first least element.
-func (a *Array) Argmin(how Reduction) (Value, error) { return a.extremeIndex(ops.Minimum, how) }
+func Argmin(a *Array, how Reduction) (Value, error) { return extremeIndex(a, ops.Minimum, how) }
 
 // Argmax is the index of the first NaN, or else of the first greatest element.
-func (a *Array) Argmax(how Reduction) (Value, error) { return a.extremeIndex(ops.Maximum, how) }
+func Argmax(a *Array, how Reduction) (Value, error) { return extremeIndex(a, ops.Maximum, how) }
 
 // ordered refuses complex values; what names the result that they lack.
 func (r *reducer) ordered(what string) {
@@ -45,8 +45,8 @@ func (r *reducer) best(code ops.Code) Value {
 	return r.total(code, r.x, Real(real(graph.Identity(code, ir.F64).Value(ir.F64))))
 }
 
-func (a *Array) extreme(code ops.Code, how Reduction) (Value, error) {
-	r := a.reducer(how)
+func extreme(a *Array, code ops.Code, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	best := r.readBack(r.best(code))
 	if r.skipNaN && !r.allTrue(r.op(ops.IsFinite, best)) {
 		best = r.op(ops.Where, r.op(ops.Equal, r.counted(), Real(0)), Real(math.NaN()), best)
@@ -54,10 +54,10 @@ func (a *Array) extreme(code ops.Code, how Reduction) (Value, error) {
 	return r.result(best)
 }
 
-func (a *Array) extremeIndex(code ops.Code, how Reduction) (Value, error) {
-	r := a.reducer(how)
+func extremeIndex(a *Array, code ops.Code, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	if r.err == nil && a.Rank() == 1 && how.By == nil && a.size() >= longSearch {
-		return a.extremeIndexByBlocks(code, how.SkipNaN)
+		return extremeIndexByBlocks(a, code, how.SkipNaN)
 	}
 	hits := r.op(ops.Equal, r.x, r.spread(r.best(code)))
 	if a.Type().IsFloat() && !r.skipNaN {
@@ -76,7 +76,7 @@ func (a *Array) extremeIndex(code ops.Code, how Reduction) (Value, error) {
 
 // extremeIndexByBlocks reads a long vector once, for the extreme of each block, and then searches
 // only the best block. Blocks overlap a little, so that they have one length.
-func (a *Array) extremeIndexByBlocks(code ops.Code, skipNaN bool) (Value, error) {
+func extremeIndexByBlocks(a *Array, code ops.Code, skipNaN bool) (Value, error) {
 	d, count := a.device(), int64(searchBlocks)
 	if err := d.storeBeforeReuse(a); err != nil {
 		return Value{}, err
@@ -86,16 +86,16 @@ func (a *Array) extremeIndexByBlocks(code ops.Code, skipNaN bool) (Value, error)
 	blocks := d.remap(a, func(l graph.Layout) graph.Layout {
 		return graph.Layout{Shape: graph.ShapeOf(count, width), Offset: l.Offset, Strides: [ir.MaxRank]int64{step * l.Strides[0], l.Strides[0]}}
 	})
-	bests, err := blocks.extreme(code, Reduction{Axis: 1, SkipNaN: skipNaN})
+	bests, err := extreme(blocks, code, Reduction{Axis: 1, SkipNaN: skipNaN})
 	if err != nil {
 		return Value{}, err
 	}
 	all := Reduction{Axis: AllAxes, SkipNaN: skipNaN}
-	best, err := bests.Array.extremeIndex(code, all)
+	best, err := extremeIndex(bests.Array, code, all)
 	if err != nil {
 		return Value{}, err
 	}
 	row := []graph.Range{{Start: int(real(best.Value)), Count: 1, Drop: true}}
-	within, err := d.remap(blocks, func(l graph.Layout) graph.Layout { return l.Sliced(row) }).extremeIndex(code, all)
+	within, err := extremeIndex(d.remap(blocks, func(l graph.Layout) graph.Layout { return l.Sliced(row) }), code, all)
 	return Real(real(best.Value)*float64(step) + real(within.Value)), err
 }

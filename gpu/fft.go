@@ -19,12 +19,12 @@ const (
 )
 
 // FFT is the discrete Fourier transform along an axis, of any length. The result is complex.
-func (a *Array) FFT(axis int) (*Array, error) { return a.fourier(axis, false) }
+func FFT(a *Array, axis int) (*Array, error) { return fourier(a, axis, false) }
 
 // IFFT is its inverse, which divides by the length.
-func (a *Array) IFFT(axis int) (*Array, error) { return a.fourier(axis, true) }
+func IFFT(a *Array, axis int) (*Array, error) { return fourier(a, axis, true) }
 
-func (a *Array) fourier(axis int, inverse bool) (*Array, error) {
+func fourier(a *Array, axis int, inverse bool) (*Array, error) {
 	if axis < 0 || axis >= a.Rank() {
 		return nil, fmt.Errorf("there is no axis %d in shape %s", axis, a.shape())
 	}
@@ -62,7 +62,7 @@ func (a *Array) fourier(axis int, inverse bool) (*Array, error) {
 // swapped reads v in shape s and transposes its matrices.
 func (c *builder) swapped(v Value, s graph.Shape) Value {
 	v = c.reshape(v, s)
-	return c.step(func() (*Array, error) { return c.dev.swapLastAxes(v.Array) })
+	return c.step(func() (*Array, error) { return swapLastAxes(c.dev, v.Array) })
 }
 
 // fourierRows transforms along the last axis of a complex array, whose length is smooth.
@@ -97,11 +97,11 @@ func (c *builder) roots(steps Value, period int64, t ir.Type, inverse bool) Valu
 
 func (c *builder) fourierByMatrix(v Value, t ir.Type, n int64, inverse bool) Value {
 	square := graph.ShapeOf(n, n)
-	matrix := c.roots(c.op(ops.Mul, Of(c.dev.coordinates(square, 0)), Of(c.dev.coordinates(square, 1))), n, t, inverse)
+	matrix := c.roots(c.op(ops.Mul, Of(axisIndices(c.dev, square, 0)), Of(axisIndices(c.dev, square, 1))), n, t, inverse)
 	if c.err != nil {
 		return Value{}
 	}
-	v, c.err = v.Array.MatMul(matrix.Array)
+	v, c.err = MatMul(v.Array, matrix.Array)
 	if inverse {
 		v = c.overReal(v, integer(n))
 	}
@@ -111,7 +111,7 @@ func (c *builder) fourierByMatrix(v Value, t ir.Type, n int64, inverse bool) Val
 // bluestein writes a transform of any length as a convolution with a chirp, since
 // 2*j*k = j^2 + k^2 - (k-j)^2, and does that with transforms of a smooth length.
 func (c *builder) bluestein(v Value, t ir.Type, n int64, inverse bool) Value {
-	d, padded := c.dev, c.dev.fastLengthFrom(2*n-2)
+	d, padded := c.dev, fastLengthFrom(c.dev, 2*n-2)
 	k := Of(d.indices(graph.ShapeOf(n)))
 	chirp := c.roots(c.op(ops.Mul, k, k), 2*n, t, inverse)
 
@@ -138,7 +138,7 @@ func (c *builder) circular(checkpoint graph.Checkpoint, rows, spectrum Value) Va
 
 // fastLengthFrom is the length of at least n whose transform takes the least time. A GPU is twice as
 // fast on a power of two, and a processor about as fast on any smooth length.
-func (d *Device) fastLengthFrom(n int64) int64 {
+func fastLengthFrom(d *Device, n int64) int64 {
 	best := powerOfTwoFrom(n)
 	if !d.Info().GPU {
 		for _, odd := range []int64{3, 5, 7} {

@@ -18,7 +18,7 @@ const (
 
 // Filter runs a digital filter along an axis, from rest, as SciPy's lfilter: the results y are such that
 // their convolution with the vector feedback equals that of the array with the vector forward.
-func (a *Array) Filter(forward, feedback *Array, axis int) (*Array, error) {
+func Filter(a *Array, forward, feedback *Array, axis int) (*Array, error) {
 	for _, coefficients := range []*Array{forward, feedback} {
 		if coefficients.Rank() != 1 || coefficients.size() == 0 {
 			return nil, fmt.Errorf("the coefficients must be vectors of at least one element, found shape %s", coefficients.shape())
@@ -29,7 +29,7 @@ func (a *Array) Filter(forward, feedback *Array, axis int) (*Array, error) {
 		return nil, err
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	t := c.dev.floating(ir.Promote(a.Type(), ir.Promote(forward.Type(), feedback.Type())))
+	t := floatTypeOf(c.dev, ir.Promote(a.Type(), ir.Promote(forward.Type(), feedback.Type())))
 	first := c.reshape(c.stored(c.columns(c.array(Of(feedback), t), 0, 1)), graph.Shape{})
 	if !c.allTrue(c.op(ops.NotEqual, first, Real(0))) {
 		return nil, errors.New("the first coefficient of a must not be 0")
@@ -64,7 +64,7 @@ func (c *builder) convolveRows(rows, filter Value) Value {
 		method = "direct" // transforms would leave the rounding of a large row in a small one
 	}
 	signal := c.flat(c.zeroPadded(rows, 0, length+taps-1))
-	sums := c.step(func() (*Array, error) { return signal.Array.ConvolveBy(filter.Array, "full", method) })
+	sums := c.step(func() (*Array, error) { return ConvolveBy(signal.Array, filter.Array, "full", method) })
 	return c.columns(c.reshape(c.columns(sums, 0, lines*(length+taps-1)), graph.ShapeOf(lines, length+taps-1)), 0, length)
 }
 

@@ -30,11 +30,11 @@ func TestSumsAlongEachAxis(t *testing.T) {
 					want[at[0]*kept[1]+at[1]] += x
 					total += x
 				}
-				if got := download[float32](must(a.Sum(Reduction{Axis: axis})).Array); !slices.Equal(got, want) {
+				if got := download[float32](must(Sum(a, Reduction{Axis: axis})).Array); !slices.Equal(got, want) {
 					t.Errorf("shape %v, axis %d: wrong sums", sizes, axis)
 				}
 			}
-			if got := must(a.Sum(Reduction{Axis: AllAxes})); got != Real(float64(total)) {
+			if got := must(Sum(a, Reduction{Axis: AllAxes})); got != Real(float64(total)) {
 				t.Errorf("shape %v: sum %v, want %v", sizes, got.Value, total)
 			}
 		}
@@ -48,7 +48,7 @@ func TestSumDoesNotShowHowItsInputIsLaidOut(t *testing.T) {
 			pending := must(m.Slice(Range{Start: 1, Count: 299, Step: 1}, columns))
 			stored := upload(d, download[float32](must(d.copied(pending))), pending.Shape()...)
 			all := Reduction{Axis: AllAxes}
-			if got, want := must(pending.Sum(all)), must(stored.Sum(all)); got != want {
+			if got, want := must(Sum(pending, all)), must(Sum(stored, all)); got != want {
 				t.Errorf("columns %v: %v pending, %v stored", columns, got.Value, want.Value)
 			}
 		}

@@ -22,7 +22,7 @@ type groups struct {
 }
 
 // Unique gives the different elements in ascending order, as a vector.
-func (a *Array) Unique() (*Array, error) {
+func Unique(a *Array) (*Array, error) {
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
 	return c.keepOnly(checkpoint, c.groupsOf(a, false).keys).Array, c.err
 }
@@ -41,15 +41,15 @@ func (c *builder) groupsOf(a *Array, numbered bool) groups {
 		return c.groupsByCounting(keys, lo, bins)
 	}
 	n := a.size()
-	sorted := c.step(func() (*Array, error) { return keys.Array.Sort(0) })
+	sorted := c.step(func() (*Array, error) { return Sort(keys.Array, 0) })
 	index := Of(c.dev.indices(graph.ShapeOf(n)))
 	previous := c.gather(sorted, c.op(ops.Maximum, c.op(ops.Sub, index, Real(1)), Real(0)))
 	isFirst := c.op(ops.Or, c.op(ops.Equal, index, Real(0)), c.sortsBefore(previous, sorted, false))
-	starts := c.step(func() (*Array, error) { return isFirst.Array.Find() })
+	starts := c.step(func() (*Array, error) { return Find(isFirst.Array) })
 	g := groups{keys: c.stored(c.gather(sorted, starts))}
 	if numbered && c.err == nil {
 		bounds := c.concat(0, starts, integer(n))
-		g.sizes = c.stored(c.step(func() (*Array, error) { return bounds.Array.Diff(0) }))
+		g.sizes = c.stored(c.step(func() (*Array, error) { return Diff(bounds.Array, 0) }))
 		g.numbers, g.bins = c.dense(c.countBefore(g.keys, keys, false)), starts.Array.size()
 	}
 	return g
@@ -60,7 +60,7 @@ func (c *builder) binsFor(keys Value) (lo, bins int64, found bool) {
 	if c.err != nil {
 		return 0, 0, false
 	}
-	t := c.dev.widestFloat()
+	t := widestFloat(c.dev)
 	x := c.convert(keys, t)
 	if keys.Array.Type().IsFloat() {
 		x = c.op(ops.Where, c.op(ops.Equal, c.op(ops.Trunc, keys), keys), keys, Real(math.NaN()))
@@ -83,10 +83,10 @@ func (c *builder) groupsByCounting(keys Value, lo, bins int64) groups {
 		g.numbers = c.op(ops.Sub, g.numbers, integer(lo))
 	}
 	g.numbers = c.dense(g.numbers)
-	g.sizes = c.step(func() (*Array, error) { return c.dev.countInBins(g.numbers.Array, int(bins), nil) })
+	g.sizes = c.step(func() (*Array, error) { return countInBins(c.dev, g.numbers.Array, int(bins), nil) })
 	used := Of(c.dev.indices(graph.ShapeOf(bins)))
 	if !c.allTrue(c.op(ops.Greater, g.sizes, Real(0))) {
-		used = c.step(g.sizes.Array.Find)
+		used = c.step(func() (*Array, error) { return Find(g.sizes.Array) })
 		g.used, g.sizes = used, c.stored(c.gather(g.sizes, used))
 	}
 	g.keys = c.convert(c.op(ops.Add, used, integer(lo)), keys.Array.Type())
@@ -135,13 +135,13 @@ func (c *builder) combined(g groups, code ops.Code, terms Value) Value {
 
 // inGroupOrder puts the elements of a vector in the order of their groups, and otherwise keeps theirs.
 func (c *builder) inGroupOrder(numbers, vector Value) Value {
-	return c.stored(c.gather(vector, c.step(func() (*Array, error) { return numbers.Array.Argsort(0) })))
+	return c.stored(c.gather(vector, c.step(func() (*Array, error) { return Argsort(numbers.Array, 0) })))
 }
 
 // starts gives where each group begins once the elements are in their order.
 func (c *builder) starts(g groups) Value {
 	sizes := c.flat(g.sizes)
-	ends := c.step(func() (*Array, error) { return sizes.Array.Cumsum(0) })
+	ends := c.step(func() (*Array, error) { return Cumsum(sizes.Array, 0) })
 	return c.op(ops.Sub, ends, sizes)
 }
 
@@ -154,7 +154,7 @@ func (c *builder) groupProducts(g groups, terms Value) Value {
 	}
 	n, numbers := terms.Array.size(), c.flat(g.numbers)
 	longest := int64(real(c.readBack(c.fold(ops.Maximum, g.sizes, AllAxes)).Value))
-	sortedNumbers := c.step(func() (*Array, error) { return numbers.Array.Sort(0) })
+	sortedNumbers := c.step(func() (*Array, error) { return Sort(numbers.Array, 0) })
 	index, checkpoint := Of(c.dev.indices(graph.ShapeOf(n))), c.dev.checkpoint()
 	products := c.inGroupOrder(numbers, terms)
 	for distance := int64(1); distance < longest; distance *= 2 {

@@ -12,15 +12,15 @@ import (
 // Histogram counts the elements, whatever the shape, in bins of equal width from lo to hi. A bin
 // holds its left edge and the last holds hi too; NaN and elements outside are not counted. Equal
 // limits move apart by a half each.
-func (a *Array) Histogram(bins int, lo, hi float64) (*Array, error) {
+func Histogram(a *Array, bins int, lo, hi float64) (*Array, error) {
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
 	x, edges := c.withEdges(a, bins, lo, hi)
-	counts := c.step(func() (*Array, error) { return c.dev.countInBins(x.Array, bins, edges.Array.buffer()) })
+	counts := c.step(func() (*Array, error) { return countInBins(c.dev, x.Array, bins, edges.Array.buffer()) })
 	return c.keepOnly(checkpoint, counts).Array, c.err
 }
 
 // BinNumbers gives, as I64, the bin in which Histogram counts each element, or -1.
-func (a *Array) BinNumbers(bins int, lo, hi float64) (*Array, error) {
+func BinNumbers(a *Array, bins int, lo, hi float64) (*Array, error) {
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
 	x, edges := c.withEdges(a, bins, lo, hi)
 	x = c.dense(x)
@@ -34,15 +34,15 @@ func (a *Array) BinNumbers(bins int, lo, hi float64) (*Array, error) {
 
 // withEdges gives the elements as floats, and the edges of their bins in the same type.
 func (c *builder) withEdges(a *Array, bins int, lo, hi float64) (x, edges Value) {
-	x = c.step(func() (*Array, error) { return c.dev.binnable(a) })
-	return x, c.step(func() (*Array, error) { return c.dev.binEdges(x.Array.Type(), bins, lo, hi) })
+	x = c.step(func() (*Array, error) { return binnable(c.dev, a) })
+	return x, c.step(func() (*Array, error) { return binEdges(c.dev, x.Array.Type(), bins, lo, hi) })
 }
 
 // FiniteRange gives the least and the greatest finite element, or 0 and 1 if there is none.
-func (a *Array) FiniteRange() (lo, hi float64, err error) {
+func FiniteRange(a *Array) (lo, hi float64, err error) {
 	d := a.device()
 	defer d.releaseSince(d.checkpoint())
-	a, err = d.binnable(a)
+	a, err = binnable(d, a)
 	if err != nil || a.size() == 0 {
 		return 0, 1, err
 	}
@@ -53,11 +53,11 @@ func (a *Array) FiniteRange() (lo, hi float64, err error) {
 	if c.err != nil {
 		return 0, 0, c.err
 	}
-	least, err := forLeast.Array.Min(Reduction{Axis: AllAxes})
+	least, err := Min(forLeast.Array, Reduction{Axis: AllAxes})
 	if err != nil {
 		return 0, 0, err
 	}
-	greatest, err := forGreatest.Array.Max(Reduction{Axis: AllAxes})
+	greatest, err := Max(forGreatest.Array, Reduction{Axis: AllAxes})
 	lo, hi = real(least.Value), real(greatest.Value)
 	if lo > hi {
 		return 0, 1, err
@@ -66,16 +66,16 @@ func (a *Array) FiniteRange() (lo, hi float64, err error) {
 }
 
 // CountBins counts how often each of 0 to bins-1 occurs in an I64 array, and passes over other numbers.
-func (a *Array) CountBins(bins int) (*Array, error) {
-	if err := a.checkBinNumbers(bins); err != nil {
+func CountBins(a *Array, bins int) (*Array, error) {
+	if err := checkBinNumbers(a, bins); err != nil {
 		return nil, err
 	}
-	return a.device().countInBins(a, bins, nil)
+	return countInBins(a.device(), a, bins, nil)
 }
 
 // SumBins is CountBins where each occurrence counts as its weight. The weights have the array's shape.
-func (a *Array) SumBins(bins int, weights *Array) (*Array, error) {
-	if err := a.checkBinNumbers(bins); err != nil {
+func SumBins(a *Array, bins int, weights *Array) (*Array, error) {
+	if err := checkBinNumbers(a, bins); err != nil {
 		return nil, err
 	}
 	if weights.shape() != a.shape() {
@@ -86,7 +86,7 @@ func (a *Array) SumBins(bins int, weights *Array) (*Array, error) {
 	return c.keepOnly(checkpoint, sums).Array, c.err
 }
 
-func (a *Array) checkBinNumbers(bins int) error {
+func checkBinNumbers(a *Array, bins int) error {
 	if a.Type() != ir.I64 {
 		return fmt.Errorf("bin numbers must be i64, found %s", a.Type())
 	}
@@ -124,7 +124,7 @@ func checkBinCount(bins int) error {
 	return nil
 }
 
-func (d *Device) widestFloat() ir.Type {
+func widestFloat(d *Device) ir.Type {
 	if d.Info().Doubles {
 		return ir.F64
 	}
@@ -132,15 +132,15 @@ func (d *Device) widestFloat() ir.Type {
 }
 
 // binnable gives the elements as floats, as exactly as the device can.
-func (d *Device) binnable(a *Array) (*Array, error) {
+func binnable(d *Device, a *Array) (*Array, error) {
 	if a.Type() > ir.I64 {
 		return a, checkOrdered(a.Type())
 	}
-	return d.recast(a, d.widestFloat(), a.shape())
+	return d.recast(a, widestFloat(d), a.shape())
 }
 
 // binEdges rounds to t last, so that an f32 element written as 0.3 lies on the edge at 0.3.
-func (d *Device) binEdges(t ir.Type, bins int, lo, hi float64) (*Array, error) {
+func binEdges(d *Device, t ir.Type, bins int, lo, hi float64) (*Array, error) {
 	if err := checkBinCount(bins); err != nil {
 		return nil, err
 	}
@@ -155,14 +155,14 @@ func (d *Device) binEdges(t ir.Type, bins int, lo, hi float64) (*Array, error) {
 	if lo == hi {
 		lo, hi = lo-0.5, hi+0.5
 	}
-	edges, err := d.Linspace(d.widestFloat(), bins+1, lo, hi)
+	edges, err := Linspace(d, widestFloat(d), bins+1, lo, hi)
 	if err != nil {
 		return nil, err
 	}
-	return d.denseAs(edges, t)
+	return denseAs(d, edges, t)
 }
 
-func (d *Device) countInBins(a *Array, bins int, edges *ir.Buffer) (*Array, error) {
+func countInBins(d *Device, a *Array, bins int, edges *ir.Buffer) (*Array, error) {
 	checkpoint := d.checkpoint()
 	counts, err := d.copied(d.constant(ir.I64, graph.ShapeOf(int64(bins)), ir.Scalar{}))
 	if err != nil || a.size() == 0 {

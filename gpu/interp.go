@@ -10,7 +10,7 @@ import (
 
 // Interp follows the straight lines between the points (xs, ys) at x, and stays level beyond the
 // first and the last. xs must not decrease.
-func (d *Device) Interp(x Value, xs, ys *Array) (Value, error) {
+func Interp(d *Device, x Value, xs, ys *Array) (Value, error) {
 	t := ops.Join([]ops.Operand{x.operand(), Of(xs).operand()}, d.DefaultFloat())
 	switch {
 	case xs.Rank() != 1 || xs.shape() != ys.shape():
@@ -25,11 +25,11 @@ func (d *Device) Interp(x Value, xs, ys *Array) (Value, error) {
 	c, last := builder{dev: d}, xs.size()-1
 	if xs.Type() == ir.I64 {
 		if origin := c.firstAlong(xs, 0); c.wouldRound(origin, t) {
-			x, xs = c.offsets(x, origin, d.widestFloat()), c.offsets(Of(xs), origin, t).Array
+			x, xs = c.offsets(x, origin, widestFloat(d)), c.offsets(Of(xs), origin, t).Array
 		}
 	}
-	knots := c.step(func() (*Array, error) { return d.denseAs(xs, t) })
-	levels := c.step(func() (*Array, error) { return d.denseAs(ys, ir.Promote(t, ys.Type())) })
+	knots := c.step(func() (*Array, error) { return denseAs(d, xs, t) })
+	levels := c.step(func() (*Array, error) { return denseAs(d, ys, ir.Promote(t, ys.Type())) })
 	c.checkAscending(knots)
 	x = c.sought(c.array(x, t), last)
 
@@ -52,7 +52,7 @@ func (c *builder) fractionBetween(x, x0, x1 Value) Value {
 	return c.op(ops.Where, c.op(ops.IsFinite, width), c.op(ops.Div, c.op(ops.Sub, x, x0), width), wide)
 }
 
-func (d *Device) denseAs(a *Array, t ir.Type) (*Array, error) {
+func denseAs(d *Device, a *Array, t ir.Type) (*Array, error) {
 	a, err := d.recast(a, t, a.shape())
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ const alikeColumns = 16
 
 // LeastSquares gives the x of least norm that brings a @ x closest to b, which is as for Solve. The sizes of
 // the columns have no say in whether they are independent.
-func (a *Array) LeastSquares(b *Array) (*Array, error) {
+func LeastSquares(a *Array, b *Array) (*Array, error) {
 	if err := checkMatrices(a); err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (c *builder) leastSquares(a, b Value) (x Value, deficient bool) {
 	if c.err != nil {
 		return Value{}, false
 	}
-	t, left, checkpoint := c.dev.floating(ir.Promote(a.Array.Type(), b.Array.Type())), batchOf(a.Array), c.dev.checkpoint()
+	t, left, checkpoint := floatTypeOf(c.dev, ir.Promote(a.Array.Type(), b.Array.Type())), batchOf(a.Array), c.dev.checkpoint()
 	sides, result := c.rightHandSides(a.Array, b.Array, t)
 	if c.err != nil || a.Array.size() == 0 || result.Size() == 0 {
 		return c.step(func() (*Array, error) { return c.dev.constant(t, result, ir.Scalar{}), nil }), false
@@ -66,7 +66,7 @@ func (c *builder) leastSquares(a, b Value) (x Value, deficient bool) {
 // singularValues is SVD for a batch, with the values as a column.
 func (c *builder) singularValues(x Value) (u, values, vh Value) {
 	if c.err == nil {
-		u.Array, values.Array, vh.Array, c.err = x.Array.SVD()
+		u.Array, values.Array, vh.Array, c.err = SVD(x.Array)
 	}
 	return u, c.step(func() (*Array, error) { return values.Array.Reshape(values.Array.Dim(0), values.Array.Dim(1), 1) }), vh
 }
@@ -147,7 +147,7 @@ func (c *builder) shortestSolution(equations, b Value) Value {
 	gram := c.times(equations, c.adjoint(equations))
 	gram = c.op(ops.Where, c.op(ops.And, c.triangle(ops.Equal, k, k), c.op(ops.Equal, gram, Real(0))), Real(1), gram)
 	solution := func(b Value) Value {
-		return c.times(c.adjoint(equations), c.step(func() (*Array, error) { return gram.Array.SolveUnchecked(b.Array) }))
+		return c.times(c.adjoint(equations), c.step(func() (*Array, error) { return SolveUnchecked(gram.Array, b.Array) }))
 	}
 	x := solution(b)
 	return c.op(ops.Add, x, solution(c.op(ops.Sub, b, c.times(equations, x))))

@@ -13,7 +13,7 @@ func (c *builder) columns(v Value, first, count int64) Value {
 }
 
 // storeColumns writes src into a new array, from a position on the last axis.
-func (d *Device) storeColumns(target *Array, first int64, src *Array) error {
+func storeColumns(d *Device, target *Array, first int64, src *Array) error {
 	place := target.layout().Columns(first, src.dims()[src.Rank()-1])
 	return d.fill(target, place, src)
 }
@@ -33,6 +33,6 @@ func (c *builder) zeroPadded(v Value, first, length int64) Value {
 				return nil, err
 			}
 		}
-		return result, d.storeColumns(result, first, a)
+		return result, storeColumns(d, result, first, a)
 	})
 }

@@ -78,7 +78,7 @@ func fourierBin(x []complex128, k, from, to int) complex128 {
 func checkFourier(t *testing.T, d *Device, typ ir.Type, outer, n, inner int) {
 	defer d.releaseSince(d.checkpoint())
 	a, values := digitArray(d, typ, outer, n, inner)
-	spectrum := must(a.FFT(1))
+	spectrum := must(FFT(a, 1))
 	all := widened(spectrum)
 	var got, want []complex128
 	for line := range outer * inner {
@@ -91,7 +91,7 @@ func checkFourier(t *testing.T, d *Device, typ ir.Type, outer, n, inner int) {
 		}
 	}
 	const allowed = 5
-	forward, back := roundingsApart(got, want, typ), roundingsApart(widened(must(spectrum.IFFT(1))), values, typ)
+	forward, back := roundingsApart(got, want, typ), roundingsApart(widened(must(IFFT(spectrum, 1))), values, typ)
 	if accurate := forward < allowed && back < 2*allowed; !accurate {
 		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.shape(), forward, back)
 	}
@@ -154,7 +154,7 @@ func checkProduct(t *testing.T, d *Device, typ ir.Type, leftBatch, rightBatch [2
 			}
 		}
 	}
-	if got := must(a.MatMul(b)).Array; got.Type() != typ || !slices.Equal(widened(got), want) {
+	if got := must(MatMul(a, b)).Array; got.Type() != typ || !slices.Equal(widened(got), want) {
 		t.Errorf("%s %s @ %s is wrong", typ, a.shape(), b.shape())
 	}
 }
@@ -189,10 +189,10 @@ func TestWholeProductsWrap(t *testing.T) {
 		large := int64(1<<40 + 1)
 		x := upload(d, slices.Repeat([]int64{large}, n*n))
 		square := must(x.Reshape(n, n))
-		if got := download[int64](must(square.MatMul(square)).Array); !slices.Equal(got, slices.Repeat([]int64{n * large * large}, n*n)) {
+		if got := download[int64](must(MatMul(square, square)).Array); !slices.Equal(got, slices.Repeat([]int64{n * large * large}, n*n)) {
 			t.Errorf("the product starts with %d, want %d", got[0], n*large*large)
 		}
-		got := download[int64](must(x.Convolve(must(x.Slice(Range{Count: n, Step: 1})), "valid")))
+		got := download[int64](must(Convolve(x, must(x.Slice(Range{Count: n, Step: 1})), "valid")))
 		if !slices.Equal(got, slices.Repeat([]int64{n * large * large}, n*n-n+1)) {
 			t.Errorf("the convolution starts with %d, want %d", got[0], n*large*large)
 		}
@@ -204,7 +204,7 @@ func TestLongSums(t *testing.T) {
 		const terms = 70001
 		large := int64(1 << 40) // too large for an FFT to be exact
 		x := upload(d, slices.Repeat([]int64{large}, terms+2))
-		got := download[int64](must(x.Convolve(upload(d, slices.Repeat([]int64{3}, terms)), "valid")))
+		got := download[int64](must(Convolve(x, upload(d, slices.Repeat([]int64{3}, terms)), "valid")))
 		if want := slices.Repeat([]int64{3 * large * terms}, 3); !slices.Equal(got, want) {
 			t.Errorf("the convolution is %v, want %v", got, want)
 		}
@@ -223,7 +223,7 @@ func checkConvolution(t *testing.T, d *Device, typ ir.Type, length, taps int, al
 		}
 	}
 	for mode, want := range map[string][]complex128{"full": full, "same": full[(taps-1)/2:][:length], "valid": full[taps-1 : length]} {
-		result := must(b.Convolve(a, mode))
+		result := must(Convolve(b, a, mode))
 		got := widened(result)
 		if result.Type() != typ || len(got) != len(want) || !(slices.Equal(got, want) || roundingsApart(got, want, typ) < allowed) {
 			t.Errorf("the %s convolution of %d and %d %s is wrong", mode, length, taps, typ)
@@ -256,9 +256,9 @@ func TestLinearAlgorithmsStayOnTheDeviceAndHearAStop(t *testing.T) {
 		v := must(m.Reshape(64 * 64))
 		short := must(v.Slice(Range{Count: 5, Step: 1}))
 		for name, run := range map[string]func() (*Array, error){
-			"fft": func() (*Array, error) { return v.FFT(0) }, "transpose": m.Transpose,
-			"convolve": func() (*Array, error) { return v.Convolve(short, "full") },
-			"matmul":   func() (*Array, error) { product, err := m.MatMul(m); return product.Array, err },
+			"fft": func() (*Array, error) { return FFT(v, 0) }, "transpose": func() (*Array, error) { return Transpose(m) },
+			"convolve": func() (*Array, error) { return Convolve(v, short, "full") },
+			"matmul":   func() (*Array, error) { product, err := MatMul(m, m); return product.Array, err },
 		} {
 			ctx, cancel := context.WithCancel(t.Context())
 			d.SetContext(ctx)

@@ -10,7 +10,7 @@ import (
 )
 
 // Full repeats a number.
-func (d *Device) Full(t ir.Type, sizes []int, n Number) (*Array, error) {
+func Full(d *Device, t ir.Type, sizes []int, n Number) (*Array, error) {
 	s, err := d.graph().CheckNew(t, sizes)
 	if err != nil {
 		return nil, err
@@ -22,7 +22,7 @@ func (d *Device) Full(t ir.Type, sizes []int, n Number) (*Array, error) {
 }
 
 // Ramp has start + i*step as element i.
-func (d *Device) Ramp(t ir.Type, count int, start, step float64) (*Array, error) {
+func Ramp(d *Device, t ir.Type, count int, start, step float64) (*Array, error) {
 	s, err := d.graph().CheckNew(t, []int{count})
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (d *Device) Ramp(t ir.Type, count int, start, step float64) (*Array, error)
 
 // Linspace has count evenly spaced elements, and hits both ends exactly. Between an infinite end and the
 // other, every element is infinite; between -inf and inf it is NaN.
-func (d *Device) Linspace(t ir.Type, count int, first, last float64) (*Array, error) {
+func Linspace(d *Device, t ir.Type, count int, first, last float64) (*Array, error) {
 	work := t.Real()
 	if !work.IsFloat() {
 		work = d.DefaultFloat()
@@ -59,7 +59,7 @@ func (d *Device) Linspace(t ir.Type, count int, first, last float64) (*Array, er
 	case math.IsInf(rounded(last-first), 0): // at half the size nothing overflows
 		start, step, scale = first/2, (last/2-first/2)/gaps, 2
 	}
-	ramp := c.step(func() (*Array, error) { return d.Ramp(work, count, start, step) })
+	ramp := c.step(func() (*Array, error) { return Ramp(d, work, count, start, step) })
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -71,7 +71,7 @@ func (d *Device) Linspace(t ir.Type, count int, first, last float64) (*Array, er
 }
 
 // Stack joins arrays of one shape along a new first axis.
-func (d *Device) Stack(arrays []*Array) (*Array, error) {
+func Stack(d *Device, arrays []*Array) (*Array, error) {
 	operands := make([]ops.Operand, len(arrays))
 	for i, a := range arrays {
 		if a.shape() != arrays[0].shape() {

@@ -7,29 +7,29 @@ import (
 )
 
 // Find gives the row-major positions of the elements that are not zero.
-func (a *Array) Find() (*Array, error) {
+func Find(a *Array) (*Array, error) {
 	mask, err := a.device().recast(a, ir.Bool, a.shape())
 	if err != nil {
 		return nil, err
 	}
 	if engine, can := a.device().engine().(ir.Compactor); can && a.size() > 0 {
-		return a.device().compactBy(engine, nil, mask)
+		return compactBy(a.device(), engine, nil, mask)
 	}
-	return a.device().compact(a.device().indices(a.shape()), mask)
+	return compact(a.device(), a.device().indices(a.shape()), mask)
 }
 
 // compact gives, as a vector, the values where a mask of their shape is true. A running count of
 // the mask tells each its place.
-func (d *Device) compact(values, mask *Array) (*Array, error) {
+func compact(d *Device, values, mask *Array) (*Array, error) {
 	if mask.size() == 0 {
 		return d.empty(values.Type(), graph.ShapeOf(0))
 	}
 	if engine, can := d.engine().(ir.Compactor); can && d.fits(values) {
-		return d.compactBy(engine, values, mask)
+		return compactBy(d, engine, values, mask)
 	}
 	c, checkpoint := builder{dev: d}, d.checkpoint()
 	flat := c.reshape(c.stored(Of(mask)), graph.ShapeOf(mask.size()))
-	counts := c.step(func() (*Array, error) { return flat.Array.Cumsum(0) })
+	counts := c.step(func() (*Array, error) { return Cumsum(flat.Array, 0) })
 	result := c.step(func() (*Array, error) {
 		total, err := counts.Array.Element(mask.Size() - 1)
 		if err != nil {
@@ -51,7 +51,7 @@ func (d *Device) compact(values, mask *Array) (*Array, error) {
 }
 
 // compactBy gives the positions if there are no values.
-func (d *Device) compactBy(engine ir.Compactor, values, mask *Array) (*Array, error) {
+func compactBy(d *Device, engine ir.Compactor, values, mask *Array) (*Array, error) {
 	c, checkpoint, t := builder{dev: d}, d.checkpoint(), ir.I64
 	var src *ir.Buffer
 	mask = c.dense(Of(mask)).Array
@@ -72,7 +72,7 @@ func (d *Device) compactBy(engine ir.Compactor, values, mask *Array) (*Array, er
 
 // fillWhere writes a number where the mask, which lies along the axes from axis on, is true. It
 // only adds to the lazy graph, so the write fuses with what comes before and after it.
-func (d *Device) fillWhere(a, mask *Array, axis int, number Value) (*Array, error) {
+func fillWhere(d *Device, a, mask *Array, axis int, number Value) (*Array, error) {
 	if err := graph.CheckAssignable(number.inGraph(), a.Type()); err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ const (
 
 // MatMul is the matrix product, as in NumPy: a vector is a row on the left and a column on the
 // right, and axes before the last two are batches that broadcast. Two vectors give a number.
-func (a *Array) MatMul(b *Array) (Value, error) {
+func MatMul(a *Array, b *Array) (Value, error) {
 	d, left, right := a.device(), a.shape(), b.shape()
 	if a.Rank() == 1 {
 		left = graph.ShapeOf(1, a.dims()[0])
@@ -90,7 +90,7 @@ func (c *builder) multiplyBatches(x, y Value) Value {
 		rows *= a.count
 	}
 	// The host has routines for thin products of floats too, which beat a fused pass.
-	thin := c.dev.isHost() && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
+	thin := isHost(c.dev) && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
 	if thin || (min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts) {
 		return c.multiplyTiles(c.reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns)), y)
 	}
@@ -114,7 +114,7 @@ func (c *builder) multiplyTiles(x, y Value) Value {
 	count, rows, inner, columns := max(p.Left.Batch, p.Right.Batch), p.Left.Rows, p.Left.Columns, p.Right.Columns
 	tiles := count * ir.CeilDiv(rows, productTile) * ir.CeilDiv(columns, productTile)
 	p.Run = min(max(ir.CeilDiv(inner, 4*max(busyTiles/tiles, 1))*4, shortestProductRun), inner) // runs start at whole vectors
-	if c.dev.isHost() {
+	if isHost(c.dev) {
 		p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/hostShare/tiles, 1)), shortestProductRun), max(longestProductRun, rows*columns), inner)
 	}
 	result := c.produce(p.Left.Type, graph.ShapeOf(count, p.Parts(), rows, columns), func(w ir.Workspace, dst *ir.Buffer) error {
@@ -128,13 +128,13 @@ func (c *builder) multiplyTiles(x, y Value) Value {
 }
 
 // Outer multiplies every element of a, down the rows, by every element of b. The result is pending.
-func (a *Array) Outer(b *Array) (*Array, error) {
+func Outer(a *Array, b *Array) (*Array, error) {
 	c := builder{dev: a.device()}
 	column, row := c.reshape(c.stored(Of(a)), graph.ShapeOf(a.size(), 1)), c.reshape(c.stored(Of(b)), graph.ShapeOf(1, b.size()))
 	return c.op(ops.Mul, column, row).Array, c.err
 }
 
-func (d *Device) isHost() bool { return d.Info().Platform == "" }
+func isHost(d *Device) bool { return d.Info().Platform == "" }
 
 func (c *builder) canStore(v Value) bool {
 	return v.Array.Stored() || c.dev.graph().Fits(v.Array.node())

@@ -56,8 +56,8 @@ func checkSquare(a *Array) error {
 	return nil
 }
 
-// floating is the real or complex type in which values of type t are factored.
-func (d *Device) floating(t ir.Type) ir.Type {
+// floatTypeOf is the real or complex type in which values of type t are factored.
+func floatTypeOf(d *Device, t ir.Type) ir.Type {
 	if t > ir.I64 {
 		return t
 	}
@@ -158,7 +158,7 @@ func (c *builder) adjoint(v Value) Value {
 // times is the matrix product.
 func (c *builder) times(x, y Value) Value {
 	if c.err == nil {
-		x, c.err = x.Array.MatMul(y.Array)
+		x, c.err = MatMul(x.Array, y.Array)
 	}
 	return x
 }
@@ -166,7 +166,7 @@ func (c *builder) times(x, y Value) Value {
 // triangle is true where the row number compares so with the column number.
 func (c *builder) triangle(comparison ops.Code, rows, columns int64) Value {
 	s := graph.ShapeOf(rows, columns)
-	return c.op(comparison, Of(c.dev.coordinates(s, 0)), Of(c.dev.coordinates(s, 1)))
+	return c.op(comparison, Of(axisIndices(c.dev, s, 0)), Of(axisIndices(c.dev, s, 1)))
 }
 
 // foldKeeping folds along an axis, and leaves it with length 1.

@@ -14,8 +14,8 @@ import (
 const offCentre = 500
 
 // Mean is the sum over the count.
-func (a *Array) Mean(how Reduction) (Value, error) {
-	r := a.reducer(how)
+func Mean(a *Array, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	if a.Type() == ir.Bool {
 		return r.result(r.op(ops.Div, r.sum(r.convert(r.x, ir.I64)), r.counted()))
 	}
@@ -38,29 +38,29 @@ func (r *reducer) mean(n Value) Value {
 }
 
 // Var is the sum of the squared distances from the mean, over the count less ddof.
-func (a *Array) Var(ddof float64, how Reduction) (Value, error) {
-	r := a.reducer(how)
+func Var(a *Array, ddof float64, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	variance, scale := r.variance(ddof)
 	return r.result(r.op(ops.Mul, r.op(ops.Mul, variance, scale), scale))
 }
 
 // Std is the square root of Var, also where only the root fits in the type.
-func (a *Array) Std(ddof float64, how Reduction) (Value, error) {
-	r := a.reducer(how)
+func Std(a *Array, ddof float64, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	return r.result(r.root(r.variance(ddof)))
 }
 
 // RMS is the square root of the mean squared magnitude.
-func (a *Array) RMS(how Reduction) (Value, error) {
-	r := a.reducer(how).inFloats()
+func RMS(a *Array, how Reduction) (Value, error) {
+	r := newReducer(a, how).inFloats()
 	squares, scale := r.scaledSquares(r.x)
 	return r.result(r.root(r.op(ops.Div, squares, r.counted()), scale))
 }
 
 // Norm is the p-th root of the sum of the p-th powers of the magnitudes, or its limit for an
 // infinite p. For p = 0 it counts the elements that are not zero.
-func (a *Array) Norm(p float64, how Reduction) (Value, error) {
-	r := a.reducer(how).inFloats()
+func Norm(a *Array, p float64, how Reduction) (Value, error) {
+	r := newReducer(a, how).inFloats()
 	switch {
 	case math.IsNaN(p):
 		return Value{}, errors.New("p cannot be nan")

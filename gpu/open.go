@@ -63,7 +63,7 @@ func Open(options Options) (*Device, error) {
 		engine = host.New(table)
 	}
 	dev := newDevice(engine, table, options.memoryOn(engine.Info()))
-	if name == "auto" && !dev.isHost() {
+	if name == "auto" && !isHost(dev) {
 		dev.graph().SetFallback(func() (ir.Engine, int64) { return host.New(table), options.memoryOn(host.Describe()) })
 	}
 	dev.graph().SetRefusals(append(passedOver, refusals...))

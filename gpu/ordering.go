@@ -8,22 +8,22 @@ import (
 )
 
 // Cumsum gives the running sums along an axis, which for a vector may be AllAxes. Bools give I64.
-func (a *Array) Cumsum(axis int) (*Array, error) { return a.scan(axis, ir.Adding) }
+func Cumsum(a *Array, axis int) (*Array, error) { return scanAlong(a, axis, ir.Adding) }
 
 // Cumprod gives the running products, on the terms of Cumsum.
-func (a *Array) Cumprod(axis int) (*Array, error) { return a.scan(axis, ir.Multiplying) }
+func Cumprod(a *Array, axis int) (*Array, error) { return scanAlong(a, axis, ir.Multiplying) }
 
 // Cummin gives the least element so far, on the terms of Cumsum. From a NaN on, it is NaN.
-func (a *Array) Cummin(axis int) (*Array, error) { return a.runningExtreme(axis, ir.Least) }
+func Cummin(a *Array, axis int) (*Array, error) { return runningExtreme(a, axis, ir.Least) }
 
 // Cummax gives the greatest element so far, on the terms of Cummin.
-func (a *Array) Cummax(axis int) (*Array, error) { return a.runningExtreme(axis, ir.Greatest) }
+func Cummax(a *Array, axis int) (*Array, error) { return runningExtreme(a, axis, ir.Greatest) }
 
-func (a *Array) runningExtreme(axis int, combiner ir.Combiner) (*Array, error) {
+func runningExtreme(a *Array, axis int, combiner ir.Combiner) (*Array, error) {
 	if err := checkOrdered(a.Type()); err != nil {
 		return nil, err
 	}
-	result, err := a.scan(axis, combiner)
+	result, err := scanAlong(a, axis, combiner)
 	if err != nil {
 		return nil, err
 	}
@@ -39,10 +39,10 @@ func checkOrdered(t ir.Type) error {
 
 // Sort orders the elements along an axis, which for a vector may be AllAxes. NaN comes last, and
 // equal elements, such as -0 and +0, keep their order.
-func (a *Array) Sort(axis int) (*Array, error) { return a.sort(axis, ir.Sort{}) }
+func Sort(a *Array, axis int) (*Array, error) { return sortAlong(a, axis, ir.Sort{}) }
 
 // Argsort gives, as I64, the position along the axis from which Sort takes each element.
-func (a *Array) Argsort(axis int) (*Array, error) { return a.sort(axis, ir.Sort{Positions: true}) }
+func Argsort(a *Array, axis int) (*Array, error) { return sortAlong(a, axis, ir.Sort{Positions: true}) }
 
 // orderingAxis checks the axis that a scan or a sort runs along.
 func orderingAxis(s graph.Shape, axis int) (int, error) {
@@ -57,7 +57,7 @@ func orderingAxis(s graph.Shape, axis int) (int, error) {
 	return axis, nil
 }
 
-func (a *Array) scan(axis int, combiner ir.Combiner) (*Array, error) {
+func scanAlong(a *Array, axis int, combiner ir.Combiner) (*Array, error) {
 	axis, err := orderingAxis(a.shape(), axis)
 	if err != nil {
 		return nil, err
@@ -88,8 +88,8 @@ func (a *Array) scan(axis int, combiner ir.Combiner) (*Array, error) {
 	return d.releaseExcept(checkpoint, result), err
 }
 
-// sort swaps the axis with the last, sorts rows, and swaps back.
-func (a *Array) sort(axis int, job ir.Sort) (*Array, error) {
+// sortAlong swaps the axis with the last, sorts rows, and swaps back.
+func sortAlong(a *Array, axis int, job ir.Sort) (*Array, error) {
 	axis, err := orderingAxis(a.shape(), axis)
 	if err != nil {
 		return nil, err
@@ -99,20 +99,20 @@ func (a *Array) sort(axis int, job ir.Sort) (*Array, error) {
 	}
 	d, last := a.device(), a.Rank()-1
 	if axis == last {
-		return d.sortRows(a, job)
+		return sortRows(d, a, job)
 	}
 	checkpoint := d.checkpoint()
 	axes := graph.Axes(a.Rank())
 	axes[axis], axes[last] = last, axis
 	if axis == last-1 {
-		a, err = d.swapLastAxes(a)
+		a, err = swapLastAxes(d, a)
 	} else {
 		a, err = a.Permute(axes...)
 	}
 	if err != nil {
 		return nil, err
 	}
-	a, err = d.sortRows(a, job)
+	a, err = sortRows(d, a, job)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func (a *Array) sort(axis int, job ir.Sort) (*Array, error) {
 	return d.releaseExcept(checkpoint, a), nil
 }
 
-func (d *Device) sortRows(a *Array, job ir.Sort) (*Array, error) {
+func sortRows(d *Device, a *Array, job ir.Sort) (*Array, error) {
 	checkpoint, t := d.checkpoint(), a.Type()
 	if job.Positions {
 		t = ir.I64

@@ -68,9 +68,9 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 	if d.graph().CheckType(typeOf[T]()) != nil {
 		return
 	}
-	scan := (*Array).Cumsum
+	scan := Cumsum
 	if product {
-		scan = (*Array).Cumprod
+		scan = Cumprod
 	}
 	for _, c := range orderingCases() {
 		size, lines := c.lines()
@@ -110,14 +110,14 @@ func TestCumsumOfFloat32StaysAccurate(t *testing.T) {
 		}
 		x := drawn(n, (*rand.Rand).Float32)
 		a, exact := upload(d, x), 0.0
-		sums := download[float32](must(a.Cumsum(0)))
+		sums := download[float32](must(Cumsum(a, 0)))
 		for i, sum := range sums {
 			exact += float64(x[i])
 			if math.Abs(float64(sum)-exact) > 1e-6*exact {
 				t.Fatalf("sum %d is %v, want %v", i, sum, exact)
 			}
 		}
-		if !slices.Equal(sums, download[float32](must(a.Cumsum(0)))) {
+		if !slices.Equal(sums, download[float32](must(Cumsum(a, 0)))) {
 			t.Error("a second run differs")
 		}
 	})
@@ -128,11 +128,11 @@ func TestCumprodOverflowsOnlyInItsResults(t *testing.T) {
 	eachGeometry(t, func(t *testing.T, d *Device) {
 		x := slices.Repeat([]complex64{1e30}, 5000)
 		x[0] = 0
-		if got := download[complex64](must(upload(d, x).Cumprod(0))); slices.ContainsFunc(got, func(z complex64) bool { return z != 0 }) {
+		if got := download[complex64](must(Cumprod(upload(d, x), 0))); slices.ContainsFunc(got, func(z complex64) bool { return z != 0 }) {
 			t.Error("a product that starts with 0 is not 0 throughout")
 		}
 		x = slices.Concat([]complex64{0x1p-120}, slices.Repeat([]complex64{1}, 4095), []complex64{0x1p100, 0x1p100i})
-		if got := download[complex64](must(upload(d, x).Cumprod(0)))[4097]; got != 0x1p80i {
+		if got := download[complex64](must(Cumprod(upload(d, x), 0)))[4097]; got != 0x1p80i {
 			t.Errorf("got %v, want 2^80 i", got)
 		}
 	})
@@ -160,10 +160,10 @@ func checkSort[T uint8 | int64 | float32 | float64](t *testing.T, d *Device, cas
 			}
 		}
 		a := upload(d, x, c.sizes...)
-		if !bytes.Equal(ir.Bytes(download[T](must(a.Sort(c.axis)))), ir.Bytes(want)) {
+		if !bytes.Equal(ir.Bytes(download[T](must(Sort(a, c.axis)))), ir.Bytes(want)) {
 			t.Errorf("sort of %s %v is wrong", a.Type(), c)
 		}
-		if !slices.Equal(download[int64](must(a.Argsort(c.axis))), wantOrder) {
+		if !slices.Equal(download[int64](must(Argsort(a, c.axis))), wantOrder) {
 			t.Errorf("argsort of %s %v is wrong", a.Type(), c)
 		}
 		d.releaseSince(0)
@@ -209,7 +209,7 @@ func TestHistogramFollowsItsEdges(t *testing.T) {
 		}
 		for _, size := range sizes {
 			n, bins := size[0], size[1]
-			edges := download[float32](must(d.binEdges(ir.F32, bins, -1, 2)))
+			edges := download[float32](must(binEdges(d, ir.F32, bins, -1, 2)))
 			x := drawn(n, func(r *rand.Rand) float32 {
 				edge := edges[r.IntN(bins+1)]
 				return []float32{edge, math.Nextafter32(edge, -9), float32(r.NormFloat64()), float32(math.NaN())}[r.IntN(4)]
@@ -223,10 +223,10 @@ func TestHistogramFollowsItsEdges(t *testing.T) {
 					want[above-1]++
 				}
 			}
-			if !slices.Equal(download[int64](must(upload(d, x).Histogram(bins, -1, 2))), want) {
+			if !slices.Equal(download[int64](must(Histogram(upload(d, x), bins, -1, 2))), want) {
 				t.Errorf("histogram of %d elements in %d bins is wrong", n, bins)
 			}
-			if !slices.Equal(download[int64](must(upload(d, numbers).CountBins(bins))), want) {
+			if !slices.Equal(download[int64](must(CountBins(upload(d, numbers), bins))), want) {
 				t.Errorf("count of %d numbers in %d bins is wrong", n, bins)
 			}
 			d.releaseSince(0)
@@ -253,11 +253,11 @@ func TestHistogramCountsPast32Bits(t *testing.T) {
 func BenchmarkHostOrdering(b *testing.B) {
 	d := openHost(b)
 	for _, t := range []ir.Type{ir.F32, ir.F64} {
-		x := must(d.dense(must(d.Normal(t, []int{1 << 24}))))
-		for name, run := range map[string]func(int) (*Array, error){"sort": x.Sort, "argsort": x.Argsort, "cumsum": x.Cumsum} {
+		x := must(d.dense(must(Normal(d, t, []int{1 << 24}))))
+		for name, run := range map[string]func(*Array, int) (*Array, error){"sort": Sort, "argsort": Argsort, "cumsum": Cumsum} {
 			b.Run(fmt.Sprint(name, "/", t), func(b *testing.B) {
 				for checkpoint := d.checkpoint(); b.Loop(); d.releaseSince(checkpoint) {
-					must(run(0))
+					must(run(x, 0))
 				}
 			})
 		}

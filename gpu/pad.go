@@ -12,7 +12,7 @@ import (
 // Pad adds so many elements before and after each axis. The modes are NumPy's: "constant" adds the fill, "edge"
 // repeats the outermost element, "wrap" goes on from the other end, and "reflect" and "symmetric" mirror the
 // array, without and with the outermost element.
-func (a *Array) Pad(widths [][2]int, mode string, fill Number) (*Array, error) {
+func Pad(a *Array, widths [][2]int, mode string, fill Number) (*Array, error) {
 	if !slices.Contains([]string{"constant", "edge", "wrap", "reflect", "symmetric"}, mode) {
 		return nil, fmt.Errorf(`mode must be "constant", "edge", "wrap", "reflect" or "symmetric", not %q`, mode)
 	}
@@ -33,7 +33,7 @@ func (a *Array) Pad(widths [][2]int, mode string, fill Number) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, t := a.device(), a.typeHolding(fill)
+	d, t := a.device(), typeHolding(a, fill)
 	if s.Size() == 0 {
 		return d.empty(t, s)
 	}
@@ -49,7 +49,7 @@ func (a *Array) Pad(widths [][2]int, mode string, fill Number) (*Array, error) {
 func (c *builder) extended(a *Array, s graph.Shape, widths [][2]int, mode string) Value {
 	positions, strides := Real(0), graph.DenseLayout(a.shape()).Strides
 	for axis, n := range a.dims() {
-		i := c.op(ops.Sub, Of(c.dev.coordinates(s, axis)), Real(float64(widths[axis][0])))
+		i := c.op(ops.Sub, Of(axisIndices(c.dev, s, axis)), Real(float64(widths[axis][0])))
 		switch mode {
 		case "edge":
 			i = c.op(ops.Clamp, i, Real(0), integer(n-1))

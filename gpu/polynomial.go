@@ -10,7 +10,7 @@ import (
 
 // FitPolynomial gives the coefficients, highest power first, of the polynomial of a degree that comes closest to y, or to each
 // of its columns, at the points in a. If the points do not determine them, they are those of least norm.
-func (a *Array) FitPolynomial(y *Array, degree int) (*Array, error) {
+func FitPolynomial(a *Array, y *Array, degree int) (*Array, error) {
 	switch {
 	case a.Rank() != 1 || y.Rank() > 2 || degree < 0:
 		return nil, fmt.Errorf("wanted a vector, a vector or matrix, and a degree of 0 or more; found shapes %s and %s, and %d", a.shape(), y.shape(), degree)
@@ -18,7 +18,7 @@ func (a *Array) FitPolynomial(y *Array, degree int) (*Array, error) {
 		return nil, fmt.Errorf("x and y must have the same number of points, at least 1, and have %d and %d", a.Size(), y.Dim(0))
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	t, terms := ir.Promote(c.dev.floating(a.Type()), ir.F32), int64(degree)+1
+	t, terms := ir.Promote(floatTypeOf(c.dev, a.Type()), ir.F32), int64(degree)+1
 	if c.dev.Info().Doubles {
 		t = ir.Promote(t, ir.F64)
 	}
@@ -34,8 +34,8 @@ func (a *Array) FitPolynomial(y *Array, degree int) (*Array, error) {
 	}
 	shape := y.shape()
 	shape.Dims[0] = terms
-	coefficients = c.step(func() (*Array, error) { return coefficients.Array.Reverse(0) })
-	coefficients = c.reshape(c.convert(coefficients, ir.Promote(c.dev.floating(a.Type()), c.dev.floating(y.Type()))), shape)
+	coefficients = c.step(func() (*Array, error) { return Reverse(coefficients.Array, 0) })
+	coefficients = c.reshape(c.convert(coefficients, ir.Promote(floatTypeOf(c.dev, a.Type()), floatTypeOf(c.dev, y.Type()))), shape)
 	c.finished(checkpoint, coefficients)
 	return coefficients.Array, c.err
 }
@@ -66,7 +66,7 @@ func (c *builder) powers(x Value, count int64) Value {
 	}
 	isFirst := c.op(ops.Equal, Of(c.dev.indices(graph.ShapeOf(count))), Real(0))
 	factors := c.op(ops.Where, isFirst, Real(1), c.reshape(x, graph.ShapeOf(x.Array.size(), 1)))
-	return c.step(func() (*Array, error) { return factors.Array.Cumprod(1) })
+	return c.step(func() (*Array, error) { return Cumprod(factors.Array, 1) })
 }
 
 // uncentred turns the coefficients of the powers of (x - centre) / radius into those of x, by Horner's rule on

@@ -17,8 +17,8 @@ const (
 )
 
 // Prod multiplies the elements. Only the result can overflow or underflow, not a partial product.
-func (a *Array) Prod(how Reduction) (Value, error) {
-	r := a.reducer(how)
+func Prod(a *Array, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	product := r.total(ops.Mul, r.convert(r.x, max(a.Type(), ir.I64)), Real(1))
 	if a.Type() <= ir.I64 || r.length <= 2 {
 		return r.result(r.readBack(product))
@@ -48,7 +48,7 @@ func normalRange(t ir.Type) (smallest, largest float64) {
 // settles one that is zero or infinite. Any other is the last running product, which keeps its exponent apart.
 func (r *reducer) carefulProduct(plain, sound Value) Value {
 	smallest, largest := normalRange(r.typ)
-	size := r.sum(r.op(ops.Log, r.convert(r.op(ops.Abs, r.x), r.dev.widestFloat())))
+	size := r.sum(r.op(ops.Log, r.convert(r.op(ops.Abs, r.x), widestFloat(r.dev))))
 	vanishes := r.op(ops.Less, size, Real(math.Log(smallest)-2*logSlack))
 	overflows := r.op(ops.Greater, size, Real(math.Log(largest)+logSlack))
 	extreme := r.op(ops.Where, vanishes, Real(0), plain)
@@ -65,7 +65,7 @@ func (r *reducer) carefulProduct(plain, sound Value) Value {
 	}
 	terms, axis := r.lines(r.skipping(r.x, Real(1)))
 	last := r.step(func() (*Array, error) {
-		running, err := terms.Array.Cumprod(axis)
+		running, err := Cumprod(terms.Array, axis)
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +87,7 @@ func (r *reducer) productsOneByOne(products, right Value) Value {
 		members := r.op(ops.Where, r.op(ops.Equal, labels, Real(float64(group))), r.x, Real(1))
 		var product Value
 		if r.err == nil {
-			product, r.err = members.Array.Prod(Reduction{Axis: AllAxes, SkipNaN: r.skipNaN})
+			product, r.err = Prod(members.Array, Reduction{Axis: AllAxes, SkipNaN: r.skipNaN})
 		}
 		products = r.keepOnly(checkpoint, r.stored(r.op(ops.Where, r.op(ops.Equal, index, Real(float64(group))), product, products)))
 	}

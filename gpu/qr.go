@@ -12,12 +12,12 @@ import (
 const shortestBlock, tallBlock = 1024, 4
 
 // QR gives q with orthonormal columns, as many as the shorter side, and an upper triangular r with a real diagonal. q @ r is a.
-func (a *Array) QR() (q, r *Array, err error) {
+func QR(a *Array) (q, r *Array, err error) {
 	if err := checkMatrices(a); err != nil {
 		return nil, nil, err
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	t, b := c.dev.floating(a.Type()), batchOf(a)
+	t, b := floatTypeOf(c.dev, a.Type()), batchOf(a)
 	k := min(b.rows, b.columns)
 	if a.size() == 0 {
 		return c.dev.constant(t, b.each(b.rows, k), ir.Scalar{}), c.dev.constant(t, b.each(k, b.columns), ir.Scalar{}), nil

@@ -10,12 +10,12 @@ import (
 )
 
 // Median is the middle element, or the mean of the two in the middle.
-func (a *Array) Median(how Reduction) (Value, error) { return a.Quantile(Real(0.5), how) }
+func Median(a *Array, how Reduction) (Value, error) { return Quantile(a, Real(0.5), how) }
 
 // Quantile is the value the fraction q of the way through the sorted elements, interpolated
 // linearly. A vector q adds a first axis to the result.
-func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
-	r := a.reducer(how)
+func Quantile(a *Array, q Value, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	r.ordered("order")
 	r.checkFractions(q)
 	r.inFloats()
@@ -28,7 +28,7 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 			return Value{}, fmt.Errorf("a vector q adds an axis, and an array has at most %d", ir.MaxRank)
 		}
 		s = graph.ShapeOf(append([]int64{q.Array.size()}, s.Dims[:s.Rank]...)...)
-		q = r.reshape(r.convert(q, r.dev.widestFloat()), padded(q.Array.shape(), 0, s.Rank))
+		q = r.reshape(r.convert(q, widestFloat(r.dev)), padded(q.Array.shape(), 0, s.Rank))
 	}
 	if a.size() == 0 {
 		return r.result(r.readBack(Of(r.dev.constant(r.typ, s, ir.NewScalar(r.typ, complex(math.NaN(), 0))))))
@@ -60,16 +60,16 @@ func (a *Array) Quantile(q Value, how Reduction) (Value, error) {
 func (r *reducer) sorted(wanted *[2]int64) (sorted, starts Value) {
 	if r.groups != nil {
 		x := r.flat(r.x)
-		order := r.step(func() (*Array, error) { return x.Array.Argsort(0) })
+		order := r.step(func() (*Array, error) { return Argsort(x.Array, 0) })
 		return r.inGroupOrder(r.gather(r.groups.numbers, order), r.gather(x, order)), r.reshape(r.starts(*r.groups), r.resultShape)
 	}
 	lines, axis := r.lines(r.x)
 	if r.err == nil && axis < lines.Array.Rank()-1 {
 		dims := lines.Array.dims()
 		lines = r.reshape(lines, graph.ShapeOf(ir.Product(dims[:axis]), dims[axis], ir.Product(dims[axis+1:])))
-		lines = r.step(func() (*Array, error) { return r.dev.swapLastAxes(lines.Array) })
+		lines = r.step(func() (*Array, error) { return swapLastAxes(r.dev, lines.Array) })
 	}
-	sorted = r.step(func() (*Array, error) { return r.dev.sortRows(lines.Array, ir.Sort{Wanted: wanted}) })
+	sorted = r.step(func() (*Array, error) { return sortRows(r.dev, lines.Array, ir.Sort{Wanted: wanted}) })
 	if r.err != nil {
 		return Value{}, Value{}
 	}
@@ -84,7 +84,7 @@ func (r *reducer) sorted(wanted *[2]int64) (sorted, starts Value) {
 func (r *reducer) ranks(q, last Value) (below, above, fraction Value) {
 	span := last
 	if last.Array != nil {
-		span = r.convert(last, r.dev.widestFloat())
+		span = r.convert(last, widestFloat(r.dev))
 	}
 	place := r.op(ops.Mul, q, span)
 	below = r.op(ops.Minimum, r.convert(place, ir.I64), last)

@@ -16,7 +16,7 @@ func (d *Device) Uniform(t ir.Type, sizes []int) (*Array, error) {
 }
 
 // Normal draws from the standard normal distribution, by the Box-Muller transform.
-func (d *Device) Normal(t ir.Type, sizes []int) (*Array, error) {
+func Normal(d *Device, t ir.Type, sizes []int) (*Array, error) {
 	u, err := d.Uniform(t, sizes)
 	if err != nil {
 		return nil, err

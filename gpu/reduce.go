@@ -25,30 +25,30 @@ type Reduction struct {
 }
 
 // Sum adds the elements; bools are counted.
-func (a *Array) Sum(how Reduction) (Value, error) {
-	r := a.reducer(how)
+func Sum(a *Array, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	return r.result(r.sum(r.convert(r.x, max(a.Type(), ir.I64))))
 }
 
 // Count is the number of elements that are not zero.
-func (a *Array) Count(how Reduction) (Value, error) {
-	r := a.reducer(how)
+func Count(a *Array, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	return r.result(r.sum(r.convert(r.convert(r.x, ir.Bool), ir.I64)))
 }
 
 // Any reports whether some element is not zero.
-func (a *Array) Any(how Reduction) (Value, error) { return a.truth(ops.Maximum, 0, how) }
+func Any(a *Array, how Reduction) (Value, error) { return truthAlong(a, ops.Maximum, 0, how) }
 
 // All reports whether no element is zero.
-func (a *Array) All(how Reduction) (Value, error) { return a.truth(ops.Minimum, 1, how) }
+func All(a *Array, how Reduction) (Value, error) { return truthAlong(a, ops.Minimum, 1, how) }
 
-func (a *Array) truth(code ops.Code, neutral complex128, how Reduction) (Value, error) {
-	r := a.reducer(how)
+func truthAlong(a *Array, code ops.Code, neutral complex128, how Reduction) (Value, error) {
+	r := newReducer(a, how)
 	return r.result(r.readBack(r.total(code, r.convert(r.x, ir.Bool), Value{Number: Number{Type: ir.Bool, Value: neutral}})))
 }
 
 // Dot is the sum of the products of two vectors' elements, with no conjugate.
-func (a *Array) Dot(b *Array) (Value, error) {
+func Dot(a *Array, b *Array) (Value, error) {
 	if a.Rank() != 1 || b.Rank() != 1 {
 		return Value{}, fmt.Errorf("wanted two vectors, found shapes %s and %s; a @ b multiplies matrices", a.shape(), b.shape())
 	}
@@ -60,5 +60,5 @@ func (a *Array) Dot(b *Array) (Value, error) {
 	if c.err != nil {
 		return Value{}, c.err
 	}
-	return products.Array.Sum(Reduction{Axis: AllAxes})
+	return Sum(products.Array, Reduction{Axis: AllAxes})
 }

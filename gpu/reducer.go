@@ -27,7 +27,7 @@ type reducer struct {
 	length      int64   // elements that go into each result, NaN or not; for groups, at most
 }
 
-func (a *Array) reducer(how Reduction) *reducer {
+func newReducer(a *Array, how Reduction) *reducer {
 	r := &reducer{builder: builder{dev: a.device()}, x: Of(a), typ: a.Type(), shape: a.shape(), length: 1, mask: how.Where}
 	r.skipNaN = how.SkipNaN && a.Type() > ir.I64
 	if (how.Axis != AllAxes && (how.Axis < 0 || how.Axis >= a.Rank())) || how.OtherAxes>>a.Rank() != 0 {

@@ -11,13 +11,13 @@ import (
 
 // SetSelected writes src over what Select would read, on the terms of Set. Of several values for
 // one element, the last stays.
-func (a *Array) SetSelected(subscripts []Subscript, src Value, since Mark) (*Array, error) {
+func SetSelected(a *Array, subscripts []Subscript, src Value, since Mark) (*Array, error) {
 	d := a.device()
 	if err := checkSubscripts(a.shape(), subscripts); err != nil {
 		return nil, err
 	}
 	if mask, axis := onlyMask(a.shape(), subscripts); mask != nil && src.Array == nil {
-		return d.fillWhere(a, mask, axis, src)
+		return fillWhere(d, a, mask, axis, src)
 	}
 	c := builder{dev: d}
 	picked := c.selection(a.shape(), subscripts)
@@ -36,7 +36,7 @@ func (a *Array) SetSelected(subscripts []Subscript, src Value, since Mark) (*Arr
 }
 
 // AddAt gives the array with values added at places along its first axis. Values for one place add up.
-func (a *Array) AddAt(indices *Array, values Value) (*Array, error) {
+func AddAt(a *Array, indices *Array, values Value) (*Array, error) {
 	if indices.Type() == ir.Bool || indices.Type().IsComplex() {
 		return nil, fmt.Errorf("indices must be whole numbers, found %s", indices.Type())
 	}
@@ -92,7 +92,7 @@ func (c *builder) withoutRepeats(positions Value) (Value, bool) {
 		return positions, false
 	}
 	// A stable sort brings equal positions together, with the last one last.
-	order := c.step(func() (*Array, error) { return flat.Array.Argsort(0) })
+	order := c.step(func() (*Array, error) { return Argsort(flat.Array, 0) })
 	sorted := c.stored(c.gather(flat, order))
 	survivors := c.op(ops.Where, belowNext(sorted), sorted, Real(-1))
 	return c.step(func() (*Array, error) {

@@ -14,7 +14,7 @@ const searchSteps = 12
 
 // SearchSorted gives, as I64, the place in a sorted vector where each x would go: before the elements
 // that equal it, or after them. NaN belongs at the end.
-func (a *Array) SearchSorted(x Value, after bool) (Value, error) {
+func SearchSorted(a *Array, x Value, after bool) (Value, error) {
 	t := max(ops.Join([]ops.Operand{Of(a).operand(), x.operand()}, a.device().DefaultFloat()), ir.I64)
 	if err := checkOrdered(t); err != nil {
 		return Value{}, err

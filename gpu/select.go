@@ -31,13 +31,13 @@ func (s Subscript) Axes() int {
 
 // Select reads by subscripts, of which at least one is an array, as NumPy does. It computes at
 // once, since a pending result would make the next write to a copy all of it.
-func (a *Array) Select(subscripts []Subscript) (*Array, error) {
+func Select(a *Array, subscripts []Subscript) (*Array, error) {
 	d, checkpoint := a.device(), a.device().checkpoint()
 	if err := checkSubscripts(a.shape(), subscripts); err != nil {
 		return nil, err
 	}
 	if first := subscripts[0]; first.isMask() && first.Axes() == a.Rank() {
-		return d.compact(a, first.Array)
+		return compact(d, a, first.Array)
 	}
 	c := builder{dev: d}
 	picked := c.selection(a.shape(), subscripts)
@@ -50,7 +50,7 @@ func (a *Array) Select(subscripts []Subscript) (*Array, error) {
 
 // TakeAlong picks from each line along an axis by the matching line of the indices, which have the
 // array's rank and broadcast over its other axes.
-func (a *Array) TakeAlong(indices *Array, axis int) (*Array, error) {
+func TakeAlong(a *Array, indices *Array, axis int) (*Array, error) {
 	if _, err := orderingAxis(a.shape(), axis); err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (c *builder) selection(s graph.Shape, subscripts []Subscript) selection {
 		ranges = append(ranges, slices.Repeat([]graph.Range{{Count: 1, Drop: true}}, sub.Axes())...)
 		var offsets Value
 		if sub.isMask() {
-			offsets = c.step(sub.Array.Find)
+			offsets = c.step(func() (*Array, error) { return Find(sub.Array) })
 		} else {
 			offsets, picked.mayRepeat = c.checkedIndices(sub.Array, s.Dims[axis]), true
 		}

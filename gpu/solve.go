@@ -15,17 +15,17 @@ import (
 
 // Solve gives x such that a @ x is b, which is a vector or has a right-hand side in each column. Batches broadcast.
 // A matrix that is singular to working precision is an error.
-func (a *Array) Solve(b *Array) (*Array, error) { return a.solve(b, true) }
+func Solve(a *Array, b *Array) (*Array, error) { return solveSystem(a, b, true) }
 
 // SolveUnchecked is Solve for any matrix, however few digits of x are right. Where a pivot is exactly zero, x is NaN.
-func (a *Array) SolveUnchecked(b *Array) (*Array, error) { return a.solve(b, false) }
+func SolveUnchecked(a *Array, b *Array) (*Array, error) { return solveSystem(a, b, false) }
 
-func (a *Array) solve(b *Array, check bool) (*Array, error) {
+func solveSystem(a *Array, b *Array, check bool) (*Array, error) {
 	if err := checkSquare(a); err != nil {
 		return nil, err
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	t, left := c.dev.floating(ir.Promote(a.Type(), b.Type())), batchOf(a)
+	t, left := floatTypeOf(c.dev, ir.Promote(a.Type(), b.Type())), batchOf(a)
 	sides, result := c.rightHandSides(a, b, t)
 	if c.err != nil {
 		return nil, c.err
@@ -123,12 +123,12 @@ func (c *builder) hasTruePivots(lu Value) Value {
 }
 
 // Det is the determinant: a number, or one for each matrix. It is 0 where a pivot is only rounding error.
-func (a *Array) Det() (Value, error) {
+func Det(a *Array) (Value, error) {
 	if err := checkSquare(a); err != nil {
 		return Value{}, err
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	t, b := c.dev.floating(a.Type()), batchOf(a)
+	t, b := floatTypeOf(c.dev, a.Type()), batchOf(a)
 	if a.size() == 0 {
 		return readBack(c.dev.constant(t, b.leading, ir.NewScalar(t, 1)), nil)
 	}
@@ -137,7 +137,7 @@ func (a *Array) Det() (Value, error) {
 	regular := c.hasTruePivots(lu)
 	product := c.diagonal(lu)
 	if c.err == nil {
-		product, c.err = product.Array.Prod(Reduction{Axis: 2})
+		product, c.err = Prod(product.Array, Reduction{Axis: 2})
 	}
 	product = c.op(ops.Where, regular, c.reshape(product, graph.ShapeOf(b.count, 1, 1)), Real(0))
 	product = c.reshape(c.stored(product), b.leading)
@@ -147,12 +147,12 @@ func (a *Array) Det() (Value, error) {
 
 // Cholesky gives the lower triangular l such that l times its conjugate transpose is a.
 // The upper triangle of a must mirror the lower one, to rounding, or be zero.
-func (a *Array) Cholesky() (*Array, error) {
+func Cholesky(a *Array) (*Array, error) {
 	if err := checkSquare(a); err != nil {
 		return nil, err
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	t, b := c.dev.floating(a.Type()), batchOf(a)
+	t, b := floatTypeOf(c.dev, a.Type()), batchOf(a)
 	if a.size() == 0 {
 		return c.dev.empty(t, a.shape())
 	}

@@ -28,7 +28,7 @@ func (c *builder) run(a *Array, axis, start, count int) Value {
 }
 
 // Concat joins arrays along an axis; their other axes must agree. Among vectors, a number is one element.
-func (d *Device) Concat(parts []Value, axis int) (*Array, error) {
+func Concat(d *Device, parts []Value, axis int) (*Array, error) {
 	operands, shapes := make([]ops.Operand, len(parts)), make([]graph.Shape, len(parts))
 	for i, part := range parts {
 		operands[i], shapes[i] = part.operand(), graph.ShapeOf(1)
@@ -50,14 +50,14 @@ func (d *Device) Concat(parts []Value, axis int) (*Array, error) {
 	start := 0
 	for i := 0; i < len(parts) && err == nil; i++ {
 		count := int(shapes[i].Dims[axis])
-		err = d.lay(result, axis, graph.Range{Start: start, Count: count, Step: 1}, parts[i])
+		err = lay(d, result, axis, graph.Range{Start: start, Count: count, Step: 1}, parts[i])
 		start += count
 	}
 	return result, err
 }
 
 // lay writes a value over a range of a new array.
-func (d *Device) lay(target *Array, axis int, r graph.Range, v Value) error {
+func lay(d *Device, target *Array, axis int, r graph.Range, v Value) error {
 	defer d.releaseSince(d.checkpoint())
 	place := target.layout().Sliced(along(target.shape(), axis, r))
 	src, err := d.asArray(v, target.Type())
@@ -71,12 +71,12 @@ func (d *Device) lay(target *Array, axis int, r graph.Range, v Value) error {
 }
 
 // Reverse turns the order around, as a view.
-func (a *Array) Reverse(axis int) (*Array, error) {
+func Reverse(a *Array, axis int) (*Array, error) {
 	return a.slice(along(a.shape(), axis, graph.Range{Start: a.Dim(axis) - 1, Count: a.Dim(axis), Step: -1})...)
 }
 
 // Rotate moves each element k places up; those that pass one end come in at the other.
-func (a *Array) Rotate(k, axis int) (*Array, error) {
+func Rotate(a *Array, k, axis int) (*Array, error) {
 	n := a.Dim(axis)
 	if n == 0 || k%n == 0 {
 		return a, nil
@@ -88,8 +88,8 @@ func (a *Array) Rotate(k, axis int) (*Array, error) {
 
 // Shift moves each element k places up, and fills the places that are left. The type changes only
 // if it cannot hold the fill.
-func (a *Array) Shift(k int, fill Number, axis int) (*Array, error) {
-	d, n, t := a.device(), a.Dim(axis), a.typeHolding(fill)
+func Shift(a *Array, k int, fill Number, axis int) (*Array, error) {
+	d, n, t := a.device(), a.Dim(axis), typeHolding(a, fill)
 	gap, s := min(max(k, -k), n), a.shape()
 	s.Dims[axis] = int64(gap)
 	filler := Of(d.constant(t, s, ir.NewScalar(t, fill.Value)))
@@ -101,7 +101,7 @@ func (a *Array) Shift(k int, fill Number, axis int) (*Array, error) {
 }
 
 // typeHolding is the array's type, unless that cannot hold the number.
-func (a *Array) typeHolding(n Number) ir.Type {
+func typeHolding(a *Array, n Number) ir.Type {
 	number := Value{Number: n}
 	if graph.CheckAssignable(number.inGraph(), a.Type()) == nil {
 		return a.Type()
@@ -110,17 +110,17 @@ func (a *Array) typeHolding(n Number) ir.Type {
 }
 
 func (c *builder) concat(axis int, parts ...Value) Value {
-	return c.step(func() (*Array, error) { return c.dev.Concat(parts, axis) })
+	return c.step(func() (*Array, error) { return Concat(c.dev, parts, axis) })
 }
 
 // Diff is each element less the one before it.
-func (a *Array) Diff(axis int) (*Array, error) {
+func Diff(a *Array, axis int) (*Array, error) {
 	c, count := builder{dev: a.device()}, max(a.Dim(axis)-1, 0)
 	return c.op(ops.Sub, c.run(a, axis, 1, count), c.run(a, axis, 0, count)).Array, c.err
 }
 
 // Upsample puts k - 1 zeros after each element. k is at least 1.
-func (a *Array) Upsample(k, axis int) (*Array, error) {
+func Upsample(a *Array, k, axis int) (*Array, error) {
 	d, n, s := a.device(), a.Dim(axis), a.shape()
 	if n > graph.MaxElements/k {
 		return nil, fmt.Errorf("%d times %d elements are too many; the limit is 2^53", k, n)
@@ -133,21 +133,21 @@ func (a *Array) Upsample(k, axis int) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	return result, d.lay(result, axis, graph.Range{Count: n, Step: k}, Of(a))
+	return result, lay(d, result, axis, graph.Range{Count: n, Step: k}, Of(a))
 }
 
 // Downsample keeps every k-th element, from the first, as a view. k is at least 1.
-func (a *Array) Downsample(k, axis int) (*Array, error) {
+func Downsample(a *Array, k, axis int) (*Array, error) {
 	n := a.Dim(axis)
 	return a.slice(along(a.shape(), axis, graph.Range{Count: (n + k - 1) / k, Step: min(k, n)})...)
 }
 
 // Eye is the identity matrix, which takes no memory until it is stored.
-func (d *Device) Eye(t ir.Type, n int) (*Array, error) {
+func Eye(d *Device, t ir.Type, n int) (*Array, error) {
 	s, err := d.graph().CheckNew(t, []int{n, n})
 	if err != nil {
 		return nil, err
 	}
 	c := builder{dev: d}
-	return c.convert(c.op(ops.Equal, Of(d.coordinates(s, 0)), Of(d.coordinates(s, 1))), t).Array, c.err
+	return c.convert(c.op(ops.Equal, Of(axisIndices(d, s, 0)), Of(axisIndices(d, s, 1))), t).Array, c.err
 }

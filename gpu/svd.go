@@ -8,12 +8,12 @@ import (
 
 // SVD gives the singular values in descending order, as many as the shorter side, with u's columns and vh's rows
 // orthonormal, such that u @ diag(s) @ vh is a.
-func (a *Array) SVD() (u, s, vh *Array, err error) {
+func SVD(a *Array) (u, s, vh *Array, err error) {
 	if err := checkMatrices(a); err != nil {
 		return nil, nil, nil, err
 	}
 	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	t, b := c.dev.floating(a.Type()), batchOf(a)
+	t, b := floatTypeOf(c.dev, a.Type()), batchOf(a)
 	k := min(b.rows, b.columns)
 	if a.size() == 0 {
 		empty := func(t ir.Type, sizes ...int64) *Array { return c.dev.constant(t, b.each(sizes...), ir.Scalar{}) }
@@ -53,7 +53,7 @@ func (c *builder) svd(x Value) (u, values, v Value) {
 	}
 	zeros := c.zeros(t, b.count, n, n)
 	values, vectors := c.eigen(c.concat(1, c.concat(2, zeros, c.adjoint(x)), c.concat(2, x, zeros)), n)
-	descending := func(v Value) Value { return c.step(func() (*Array, error) { return v.Array.Reverse(2) }) }
+	descending := func(v Value) Value { return c.step(func() (*Array, error) { return Reverse(v.Array, 2) }) }
 
 	// The vector of a small value has some of that of its negative in it, so the halves are made orthonormal again,
 	// from the largest value down. That changes their product with the values by no more than rounding.

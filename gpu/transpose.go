@@ -12,12 +12,12 @@ import (
 const narrowMatrix = 8
 
 // Transpose reverses the axes. A vector is unchanged.
-func (a *Array) Transpose() (*Array, error) {
+func Transpose(a *Array) (*Array, error) {
 	switch a.Rank() {
 	case 1:
 		return a, nil
 	case 2:
-		return a.device().swapLastAxes(a)
+		return swapLastAxes(a.device(), a)
 	}
 	axes := graph.Axes(a.Rank())
 	slices.Reverse(axes)
@@ -25,7 +25,7 @@ func (a *Array) Transpose() (*Array, error) {
 }
 
 // swapLastAxes transposes each matrix of an array: in tiles, unless a view reads as well.
-func (d *Device) swapLastAxes(a *Array) (*Array, error) {
+func swapLastAxes(d *Device, a *Array) (*Array, error) {
 	axes := graph.Axes(a.Rank())
 	axes[a.Rank()-2], axes[a.Rank()-1] = a.Rank()-1, a.Rank()-2
 	rows, columns, swapped := a.dims()[a.Rank()-2], a.dims()[a.Rank()-1], a.layout().Permuted(axes)

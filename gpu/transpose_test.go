@@ -17,7 +17,7 @@ func checkTranspose[T ir.Element](t *testing.T, d *Device, element func(i int) T
 		for i := range elements {
 			elements[i], want[i%columns*rows+i/columns] = element(i), element(i)
 		}
-		got := must(upload(d, elements, rows, columns).Transpose())
+		got := must(Transpose(upload(d, elements, rows, columns)))
 		if !slices.Equal(got.Shape(), []int{columns, rows}) || !slices.Equal(download[T](got), want) {
 			t.Errorf("the transpose of %v %s is wrong", size, got.Type())
 		}

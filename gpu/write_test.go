@@ -66,7 +66,7 @@ func TestRangedWriteCostsItsRange(t *testing.T) {
 
 func TestPendingArraysDoNotPinMemory(t *testing.T) {
 	d := checked(t, must(Open(Options{Device: "host", Memory: 1 << 20})))
-	total := keep(t, must(d.Full(ir.F32, []int{1 << 15}, Real(0).Number)))
+	total := keep(t, must(Full(d, ir.F32, []int{1 << 15}, Real(0).Number)))
 	for range 40 { // each an eighth of the budget
 		total.assign(apply(d, ops.Add, Of(total.Array), Of(upload(d, counting(1<<15)))))
 	}
@@ -77,7 +77,7 @@ func TestPendingArraysDoNotPinMemory(t *testing.T) {
 
 func TestSlowWriteCanBeInterrupted(t *testing.T) {
 	d := openHost(t)
-	a := keep(t, must(d.copied(must(d.Full(ir.F32, []int{1 << 24}, Real(4).Number)))))
+	a := keep(t, must(d.copied(must(Full(d, ir.F32, []int{1 << 24}, Real(4).Number)))))
 	a.assign(apply(d, ops.Gamma, Of(a.Array)))
 	before := d.graph().Stats().Allocations
 	ctx, cancel := context.WithCancel(t.Context())
@@ -95,8 +95,8 @@ func TestSlowWriteCanBeInterrupted(t *testing.T) {
 // Each read of a large table may miss the cache, so a search must not overwrite its positions.
 func TestManyGathersCanBeInterrupted(t *testing.T) {
 	d := openHost(t)
-	table := keep(t, must(d.copied(must(d.Full(ir.I64, []int{4}, Real(1).Number)))))
-	a := keep(t, must(d.copied(must(d.Full(ir.I64, []int{1 << 22}, Real(0).Number)))))
+	table := keep(t, must(d.copied(must(Full(d, ir.I64, []int{4}, Real(1).Number)))))
+	a := keep(t, must(d.copied(must(Full(d, ir.I64, []int{1 << 22}, Real(0).Number)))))
 	for range 8 {
 		a.assign(must(d.gather(table.Array, a.Array)))
 	}

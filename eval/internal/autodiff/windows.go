@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -112,7 +113,7 @@ func (s step) framed(x value.Value, b box, sizes []int) value.Value {
 		widths[axis] = [2]int{r.Start, sizes[axis] - r.Start - r.Count}
 	}
 	return s.linear(x, func(x value.Value) value.Value {
-		result, err := x.Array().Pad(widths, "constant", number(0).Operand().Number)
+		result, err := gpu.Pad(x.Array(), widths, "constant", number(0).Operand().Number)
 		s.at.Check(err)
 		return value.OfArray(result)
 	}, func(p *pass, g value.Value) value.Value { return p.cropped(g, b) })

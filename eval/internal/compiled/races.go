@@ -42,7 +42,7 @@ func (k *Kernel) judge(e *lower.Entry, how route, r *run) (again bool, err error
 func (r *run) readMarks() (claimedTwice, readChanged bool, err error) {
 	dev := r.loop.world.Graph()
 	count := func(a *graph.Array) float64 {
-		marked, failure := (*gpu.Array)(a).Count(gpu.Reduction{Axis: gpu.AllAxes})
+		marked, failure := gpu.Count((*gpu.Array)(a), gpu.Reduction{Axis: gpu.AllAxes})
 		err = errors.Join(err, failure)
 		return real(marked.Value)
 	}

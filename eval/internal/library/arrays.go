@@ -91,14 +91,16 @@ func (c *Call) part(a *gpu.Array, axis, start, count int) value.Value {
 }
 
 // counting is 0, 1, 2, ... as i64.
-func (c *Call) counting(count int) *gpu.Array { return c.must(c.ctx.Device.Ramp(ir.I64, count, 0, 1)) }
+func (c *Call) counting(count int) *gpu.Array {
+	return c.must(gpu.Ramp(c.ctx.Device, ir.I64, count, 0, 1))
+}
 
 func (c *Call) joined(axis int, parts ...value.Value) value.Value {
 	operands := make([]gpu.Value, len(parts))
 	for i, part := range parts {
 		operands[i] = part.Operand()
 	}
-	return c.arrayResult(c.ctx.Device.Concat(operands, axis))
+	return c.arrayResult(gpu.Concat(c.ctx.Device, operands, axis))
 }
 
 // gather reads an array at row-major positions, an i64 array that is known to be in range.
@@ -109,7 +111,7 @@ func (c *Call) gather(a *gpu.Array, positions value.Value) value.Value {
 
 // sum adds along an axis.
 func (c *Call) sum(x value.Value, axis int) value.Value {
-	return c.result(x.Array().Sum(gpu.Reduction{Axis: axis}))
+	return c.result(gpu.Sum(x.Array(), gpu.Reduction{Axis: axis}))
 }
 
 func number(n int) value.Value { return value.Number(float64(n)) }

@@ -40,7 +40,7 @@ func axisBuiltins() []Builtin {
 	}, {
 		Name: "take_along_axis", params: "x, indices, axis = -1",
 		run: func(c *Call) value.Value {
-			return c.arrayResult(c.array("x").TakeAlong(c.array("indices"), c.axis(c.array("x"))))
+			return c.arrayResult(gpu.TakeAlong(c.array("x"), c.array("indices"), c.axis(c.array("x"))))
 		},
 		Help:    "picks from each line of x by the matching line of indices, such as argsort gives",
 		Example: "take_along_axis([[5, 6], [7, 8]], [[1], [0]], 1)",
@@ -50,7 +50,7 @@ func axisBuiltins() []Builtin {
 func transpose(c *Call) value.Value {
 	a := c.array("x")
 	if !c.has("axes") {
-		return c.arrayResult(a.Transpose())
+		return c.arrayResult(gpu.Transpose(a))
 	}
 	axes := c.axes("axes", a)
 	if len(axes) != a.Rank() {
@@ -129,7 +129,7 @@ func stack(c *Call) value.Value {
 		for i, x := range parts {
 			arrays[i] = x.Array()
 		}
-		stacked = c.must(c.ctx.Device.Stack(arrays))
+		stacked = c.must(gpu.Stack(c.ctx.Device, arrays))
 	}
 	return value.OfArray(c.moveAxis(stacked, 0, c.newAxes(stacked.Rank()-1, 1)[0]))
 }
@@ -149,8 +149,8 @@ func repeat(c *Call) value.Value {
 	}
 	c.require(counts, c.apply(ops.GreaterEqual, counts, number(0)), "repeats must be 0 or more")
 	total := value.WholeNumber(c.at.Site, "repeat: the length", c.sum(c.convert(counts, c.widestFloat()), 0))
-	sources := c.result(c.must(counts.Array().Cumsum(0)).SearchSorted(gpu.Of(c.counting(total)), true))
-	return c.arrayResult(a.TakeAlong(c.alongAxis(sources.Array(), axis, a.Rank()).Array(), axis))
+	sources := c.result(gpu.SearchSorted(c.must(gpu.Cumsum(counts.Array(), 0)), gpu.Of(c.counting(total)), true))
+	return c.arrayResult(gpu.TakeAlong(a, c.alongAxis(sources.Array(), axis, a.Rank()).Array(), axis))
 }
 
 // repeated follows each block of the axes from blockAxis on with copies of itself, which lengthens the given axis.
@@ -191,7 +191,7 @@ func pad(c *Call) value.Value {
 	for axis := range widths {
 		widths[axis] = [2]int{given[2*axis%len(given)], given[(2*axis+1)%len(given)]}
 	}
-	return c.arrayResult(a.Pad(widths, c.text("mode"), c.scalar("constant_values")))
+	return c.arrayResult(gpu.Pad(a, widths, c.text("mode"), c.scalar("constant_values")))
 }
 
 func meshgrid(c *Call) value.Value {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/formats/calendar"
 	"github.com/clrepl/clrepl/internal/formats/tabular"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -56,13 +57,13 @@ func (c *Call) asText(x value.Value, name func(numbers []float64) []string) valu
 	if x.Kind != value.ArrayKind || x.Array().Rank() > 1 || x.Array().Type().IsComplex() {
 		c.fail("want a real number or vector, not %s", x.Describe())
 	}
-	different := c.must(x.Array().Unique())
+	different := c.must(gpu.Unique(x.Array()))
 	value.CheckListLength(c.at.Site, different.Size())
 	var numbers []float64
 	for item := range value.Items(c.at.Site, value.OfArray(different)) {
 		numbers = append(numbers, item.Re)
 	}
-	places := value.Coded{Codes: c.result(different.SearchSorted(x.Operand(), false)).Array()}
+	places := value.Coded{Codes: c.result(gpu.SearchSorted(different, x.Operand(), false)).Array()}
 	return places.Replaced(c.ctx.Device, c.at.Site, name(numbers))
 }
 

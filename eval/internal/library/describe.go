@@ -60,21 +60,21 @@ func (c *Call) describeText(coded value.Coded) []float64 {
 		}
 	}
 	mask := coded.Look(c.ctx.Device, c.at.Site, value.Upload(c.ctx.Device, c.at.Site, isMissing).Array())
-	missing := c.result(mask.Count(gpu.Reduction{Axis: gpu.AllAxes})).Re
+	missing := c.result(gpu.Count(mask, gpu.Reduction{Axis: gpu.AllAxes})).Re
 	return []float64{float64(coded.Codes.Size()) - missing, missing, float64(len(coded.Words) - missingWords)}
 }
 
 func (c *Call) describeNumbers(x *gpu.Array) []float64 {
 	how, missing := gpu.Reduction{Axis: gpu.AllAxes, SkipNaN: true}, 0.0
 	if x.Type().IsFloat() {
-		missing = c.result(c.apply(ops.NotEqual, value.OfArray(x), value.OfArray(x)).Array().Count(gpu.Reduction{Axis: gpu.AllAxes})).Re
+		missing = c.result(gpu.Count(c.apply(ops.NotEqual, value.OfArray(x), value.OfArray(x)).Array(), gpu.Reduction{Axis: gpu.AllAxes})).Re
 	}
 	figures := []float64{float64(x.Size()) - missing, missing, math.NaN()}
 	if figures[0] == 0 {
 		return figures
 	}
-	figures = append(figures, c.result(x.Mean(how)).Re, c.result(x.Std(1, how)).Re)
-	quartiles := c.result(x.Quantile(c.precise([]float64{0, 0.25, 0.5, 0.75, 1}).Operand(), how))
+	figures = append(figures, c.result(gpu.Mean(x, how)).Re, c.result(gpu.Std(x, 1, how)).Re)
+	quartiles := c.result(gpu.Quantile(x, c.precise([]float64{0, 0.25, 0.5, 0.75, 1}).Operand(), how))
 	for figure := range value.Items(c.at.Site, quartiles) {
 		figures = append(figures, figure.Re)
 	}

@@ -15,25 +15,25 @@ func factorBuiltins() []Builtin {
 		Help:    "the x for which a @ x is b, a vector or a matrix; axes before the last two are batches. Unless check is false, a singular a is an error",
 		Example: "solve([[2, 1], [1, 3]], [3, 5])",
 	}, {
-		Name: "lstsq", params: "a, b", run: func(c *Call) value.Value { return c.arrayResult(c.matrices("a").LeastSquares(c.array("b"))) },
+		Name: "lstsq", params: "a, b", run: func(c *Call) value.Value { return c.arrayResult(gpu.LeastSquares(c.matrices("a"), c.array("b"))) },
 		Help: "the x that brings a @ x closest to b, and of those the shortest", Example: "lstsq([[0, 1], [1, 1], [2, 1]], [1, 3, 4])",
 	}, {
-		Name: "det", params: "a", run: func(c *Call) value.Value { return c.result(c.matrices("a").Det()) },
+		Name: "det", params: "a", run: func(c *Call) value.Value { return c.result(gpu.Det(c.matrices("a"))) },
 		Help: "the determinant", Example: "det([[4, 7], [2, 6]])",
 	}, {
-		Name: "cholesky", params: "a", run: func(c *Call) value.Value { return c.arrayResult(c.matrices("a").Cholesky()) },
+		Name: "cholesky", params: "a", run: func(c *Call) value.Value { return c.arrayResult(gpu.Cholesky(c.matrices("a"))) },
 		Help: "the lower triangular l for which l @ conj(transpose(l)) is a, which must be symmetric and positive definite", Example: "cholesky([[4, 2], [2, 10]])",
 	}, {
 		Name: "qr", params: "a",
 		run: func(c *Call) value.Value {
-			q, r, err := c.matrices("a").QR()
+			q, r, err := gpu.QR(c.matrices("a"))
 			return several(c.must(q, err), r)
 		},
 		Help: "q with orthonormal columns and upper triangular r, whose product is a", Example: "q, r = qr([[3, 0], [4, 5]]); r",
 	}, {
 		Name: "eigh", params: "a",
 		run: func(c *Call) value.Value {
-			values, vectors, err := c.matrices("a").Eigh()
+			values, vectors, err := gpu.Eigh(c.matrices("a"))
 			return several(c.must(values, err), vectors)
 		},
 		Help:    "the ascending eigenvalues of a symmetric or Hermitian matrix, or of its lower triangle alone, and the eigenvectors as columns",
@@ -41,7 +41,7 @@ func factorBuiltins() []Builtin {
 	}, {
 		Name: "svd", params: "a",
 		run: func(c *Call) value.Value {
-			u, s, vt, err := c.matrices("a").SVD()
+			u, s, vt, err := gpu.SVD(c.matrices("a"))
 			return several(c.must(u, err), s, vt)
 		},
 		Help: "u, the descending singular values s, and vt, for which u @ diag(s) @ vt is a", Example: "u, s, vt = svd([[3, 0], [4, 5]]); s",
@@ -56,9 +56,9 @@ func factorBuiltins() []Builtin {
 
 func (c *Call) solve(a, b *gpu.Array, check bool) value.Value {
 	if check {
-		return c.arrayResult(a.Solve(b))
+		return c.arrayResult(gpu.Solve(a, b))
 	}
-	return c.arrayResult(a.SolveUnchecked(b))
+	return c.arrayResult(gpu.SolveUnchecked(a, b))
 }
 
 func (c *Call) inverse(check bool) value.Value {
@@ -67,13 +67,13 @@ func (c *Call) inverse(check bool) value.Value {
 		return c.apply(ops.Inv, x)
 	}
 	a := x.Array()
-	return c.solve(a, c.must(c.ctx.Device.Eye(ir.Bool, a.Dim(a.Rank()-1))), check)
+	return c.solve(a, c.must(gpu.Eye(c.ctx.Device, ir.Bool, a.Dim(a.Rank()-1))), check)
 }
 
 func fitPolynomial(c *Call) value.Value {
 	x, y := c.vector("x"), c.array("y")
 	c.want("y", "a vector or a matrix", y.Rank() <= 2)
-	return c.arrayResult(x.FitPolynomial(y, c.count("deg")))
+	return c.arrayResult(gpu.FitPolynomial(x, y, c.count("deg")))
 }
 
 // evaluatePolynomial is Horner's rule, which fuses. A matrix has a polynomial in each column.

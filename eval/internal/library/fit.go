@@ -43,7 +43,7 @@ func fit(c *Call) value.Value {
 	}
 	f.checkStart()
 	problem.Epsilon = f.epsilon
-	problem.Scale = c.result(f.weighted(f.y).Array().Norm(2, gpu.Reduction{Axis: gpu.AllAxes})).Re
+	problem.Scale = c.result(gpu.Norm(f.weighted(f.y).Array(), 2, gpu.Reduction{Axis: gpu.AllAxes})).Re
 	return f.table(problem.Solve(start), &problem)
 }
 
@@ -148,7 +148,7 @@ func (f *fitting) sumOfSquares(b []float64) float64 {
 	residuals := f.weighted(f.apply(ops.Sub, f.convert(f.y, f.widestFloat()), f.predict(f.unflatten(f.precise(b)))))
 	f.check(dev.Compute(residuals.Node()))
 	value.Store(&f.residuals, value.OfArray(f.flat(residuals.Array())))
-	f.squares = f.result(f.residuals.Array().Dot(f.residuals.Array())).Re
+	f.squares = f.result(gpu.Dot(f.residuals.Array(), f.residuals.Array())).Re
 	return f.squares
 }
 
@@ -175,7 +175,7 @@ func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
 	f.steps++
 	f.report(f.steps, "rss", f.squares)
 	rows := f.jacobianRows(b)
-	gram, moments := f.numbers(f.result(rows.MatMul(f.must(rows.Permute(1, 0))))), f.numbers(f.result(rows.MatMul(f.residuals.Array())))
+	gram, moments := f.numbers(f.result(gpu.MatMul(rows, f.must(rows.Permute(1, 0))))), f.numbers(f.result(gpu.MatMul(rows, f.residuals.Array())))
 	if linear, sound := optimize.FromNormalEquations(gram, moments, epsilonOf(f.widestFloat()), f.poll); sound {
 		linear.Epsilon = f.epsilon
 		return linear, true
@@ -189,7 +189,7 @@ func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
 		return optimize.Linear{}, false
 	}
 	// With the residuals as one more column, R's last column is Qᵀr.
-	_, triangle, err := f.must(f.joined(0, value.OfArray(rows), f.reshaped(f.residuals.Array(), 1, rows.Dim(1))).Array().Permute(1, 0)).QR()
+	_, triangle, err := gpu.QR(f.must(f.joined(0, value.OfArray(rows), f.reshaped(f.residuals.Array(), 1, rows.Dim(1))).Array().Permute(1, 0)))
 	top := f.part(f.must(triangle, err), 0, 0, f.count).Array()
 	columns := slices.Collect(slices.Chunk(f.numbers(f.arrayResult(top.Permute(1, 0))), f.count))
 	return optimize.Linear{Columns: columns[:f.count], Target: columns[f.count], Epsilon: f.epsilon, Poll: f.poll}, true

@@ -18,7 +18,7 @@ func groupingBuiltins() []Builtin {
 	}, {
 		Name: "searchsorted", params: `sorted, x, side = "left"`,
 		run: func(c *Call) value.Value {
-			return c.result(c.array("sorted").SearchSorted(c.numeric("x").Operand(), c.oneOf("side", "left", "right") == "right"))
+			return c.result(gpu.SearchSorted(c.array("sorted"), c.numeric("x").Operand(), c.oneOf("side", "left", "right") == "right"))
 		},
 		Help:    `where each x would go in an ascending vector, as i64: before the elements that equal it, or with side="right" after them`,
 		Example: "searchsorted([1, 2, 4], [0, 2, 5])",
@@ -28,7 +28,7 @@ func groupingBuiltins() []Builtin {
 	}, {
 		Name: "add_at", params: "v, indices, x", Method: InPlace,
 		run: func(c *Call) value.Value {
-			return c.arrayResult(c.array("v").AddAt(c.arrayOrNumber("indices"), c.numeric("x").Operand()))
+			return c.arrayResult(gpu.AddAt(c.array("v"), c.arrayOrNumber("indices"), c.numeric("x").Operand()))
 		},
 		Help: "v with x added at the indices; unlike in v[indices] += x, repeats add up", Example: "v = zeros(3); v.add_at([0, 0, 2], [1, 2, 5])",
 	}})
@@ -46,19 +46,19 @@ func unique(c *Call) value.Value {
 		return results
 	}
 	x := c.arrayOrNumber("x")
-	results := []*gpu.Array{c.must(x.Unique())}
+	results := []*gpu.Array{c.must(gpu.Unique(x))}
 	perKey := func(reduce func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) {
-		ones := c.must(c.ctx.Device.Full(ir.I64, []int{x.Size()}, gpu.Real(1).Number))
+		ones := c.must(gpu.Full(c.ctx.Device, ir.I64, []int{x.Size()}, gpu.Real(1).Number))
 		results = append(results, c.result(reduce(ones, gpu.Reduction{By: c.flat(x)})).Array())
 	}
 	if c.flag("return_index") {
-		perKey((*gpu.Array).Argmin)
+		perKey(gpu.Argmin)
 	}
 	if c.flag("return_inverse") {
-		results = append(results, c.result(results[0].SearchSorted(gpu.Of(x), false)).Array())
+		results = append(results, c.result(gpu.SearchSorted(results[0], gpu.Of(x), false)).Array())
 	}
 	if c.flag("return_counts") {
-		perKey((*gpu.Array).Sum)
+		perKey(gpu.Sum)
 	}
 	return several(results...)
 }
@@ -67,7 +67,7 @@ func bincount(c *Call) value.Value {
 	x, bins := c.convert(c.integers(value.OfArray(c.vector("x")), "x"), ir.I64), c.count("minlength")
 	if x.Array().Size() > 0 {
 		c.require(x, c.apply(ops.GreaterEqual, x, number(0)), "x must be 0 or more")
-		greatest := c.result(x.Array().Max(gpu.Reduction{Axis: gpu.AllAxes}))
+		greatest := c.result(gpu.Max(x.Array(), gpu.Reduction{Axis: gpu.AllAxes}))
 		bins = max(bins, value.WholeNumber(c.at.Site, "bincount: the greatest x", greatest)+1)
 	}
 	return c.part(c.weighedBins(x.Array(), max(bins, 1)), 0, 0, bins)
@@ -97,13 +97,13 @@ func isIn(c *Call) value.Value {
 	}
 	x, among := c.numeric("x"), c.flat(c.arrayOrNumber("among"))
 	if x.IsScalar() {
-		return c.result(c.apply(ops.Equal, value.OfArray(among), x).Array().Any(gpu.Reduction{Axis: gpu.AllAxes}))
+		return c.result(gpu.Any(c.apply(ops.Equal, value.OfArray(among), x).Array(), gpu.Reduction{Axis: gpu.AllAxes}))
 	}
 	if among.Size() == 0 || among.Type().IsComplex() || x.Array().Type().IsComplex() { // with no order to search by, every pair is compared
 		pairs := c.apply(ops.Equal, c.reshaped(x.Array(), x.Array().Size(), 1), c.reshaped(among, 1, among.Size()))
-		return c.reshaped(c.result(pairs.Array().Any(gpu.Reduction{Axis: 1})).Array(), x.Array().Shape()...)
+		return c.reshaped(c.result(gpu.Any(pairs.Array(), gpu.Reduction{Axis: 1})).Array(), x.Array().Shape()...)
 	}
-	sorted := c.must(among.Sort(0))
-	places := c.apply(ops.Minimum, c.result(sorted.SearchSorted(x.Operand(), false)), number(sorted.Size()-1))
+	sorted := c.must(gpu.Sort(among, 0))
+	places := c.apply(ops.Minimum, c.result(gpu.SearchSorted(sorted, x.Operand(), false)), number(sorted.Size()-1))
 	return c.apply(ops.Equal, c.gather(sorted, places), x)
 }

@@ -27,17 +27,17 @@ func histogramBuiltins() []Builtin {
 func histogram(c *Call) value.Value {
 	a, lo, hi := c.binRange(c.array("x"), "lo", "hi")
 	if !c.has("weights") {
-		return c.arrayResult(a.Histogram(c.whole("bins"), lo, hi))
+		return c.arrayResult(gpu.Histogram(a, c.whole("bins"), lo, hi))
 	}
-	return value.OfArray(c.weighedBins(c.must(a.BinNumbers(c.whole("bins"), lo, hi)), c.whole("bins")))
+	return value.OfArray(c.weighedBins(c.must(gpu.BinNumbers(a, c.whole("bins"), lo, hi)), c.whole("bins")))
 }
 
 // weighedBins counts bin numbers, by the parameter "weights?" if it is given.
 func (c *Call) weighedBins(numbers *gpu.Array, bins int) *gpu.Array {
 	if c.has("weights") {
-		return c.must(numbers.SumBins(bins, c.array("weights")))
+		return c.must(gpu.SumBins(numbers, bins, c.array("weights")))
 	}
-	return c.must(numbers.CountBins(bins))
+	return c.must(gpu.CountBins(numbers, bins))
 }
 
 func histogram2d(c *Call) value.Value {
@@ -55,11 +55,11 @@ func histogram2d(c *Call) value.Value {
 	var edges [2]*gpu.Array
 	for i, coordinate := range []*gpu.Array{x, y} {
 		a, lo, hi, origin := c.binLimits(coordinate, limits[2*i], limits[2*i+1])
-		numbers[i] = c.arrayResult(a.BinNumbers(bins[i], lo, hi))
+		numbers[i] = c.arrayResult(gpu.BinNumbers(a, bins[i], lo, hi))
 		if lo == hi {
 			lo, hi = lo-0.5, hi+0.5
 		}
-		edges[i] = c.must(c.ctx.Device.Linspace(c.ctx.Device.DefaultFloat(), bins[i]+1, lo+origin, hi+origin))
+		edges[i] = c.must(gpu.Linspace(c.ctx.Device, c.ctx.Device.DefaultFloat(), bins[i]+1, lo+origin, hi+origin))
 	}
 	_, err := graph.NewShape(bins)
 	c.check(err)
@@ -89,7 +89,7 @@ func (c *Call) binLimits(a *gpu.Array, low, high value.Value) (rebased *gpu.Arra
 	limits := func(origin float64) {
 		if !low.IsReal() || !high.IsReal() {
 			var err error
-			lo, hi, err = a.FiniteRange()
+			lo, hi, err = gpu.FiniteRange(a)
 			c.check(err)
 		}
 		// A limit that was left out gives way to one that was given.

@@ -28,7 +28,7 @@ func makingBuiltins() []Builtin {
 	}, {
 		Name: "eye", params: "n, *, dtype?",
 		run: func(c *Call) value.Value {
-			return c.arrayResult(c.ctx.Device.Eye(c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n")))
+			return c.arrayResult(gpu.Eye(c.ctx.Device, c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n")))
 		},
 		Help: "the n by n identity matrix", Example: "eye(2)",
 	}})
@@ -37,12 +37,12 @@ func makingBuiltins() []Builtin {
 func filledWith(x float64) func(*Call) value.Value {
 	return func(c *Call) value.Value {
 		dev := c.ctx.Device
-		return c.arrayResult(dev.Full(c.dtype(dev.DefaultFloat()), c.sizes(c.rest...), gpu.Real(x).Number))
+		return c.arrayResult(gpu.Full(dev, c.dtype(dev.DefaultFloat()), c.sizes(c.rest...), gpu.Real(x).Number))
 	}
 }
 
 func full(c *Call) value.Value {
-	return c.arrayResult(c.ctx.Device.Full(c.dtype(value.LiteralType(c.ctx.Device, c.arg("s"))), c.sizes(c.arg("size")), c.scalar("s")))
+	return c.arrayResult(gpu.Full(c.ctx.Device, c.dtype(value.LiteralType(c.ctx.Device, c.arg("s"))), c.sizes(c.arg("size")), c.scalar("s")))
 }
 
 // Ramp is the numbers that a call of range stands for.
@@ -96,7 +96,7 @@ func rangeArray(c *Call) value.Value {
 		value.CheckFitsI64(c.ctx.Device, c.at.Site, value.Number(r.Start))
 		value.CheckFitsI64(c.ctx.Device, c.at.Site, value.Number(r.Element(r.Count-1)))
 	}
-	ramp := c.arrayResult(c.ctx.Device.Ramp(t, r.Count, r.Start, r.Step))
+	ramp := c.arrayResult(gpu.Ramp(c.ctx.Device, t, r.Count, r.Start, r.Step))
 	if t != ir.F32 || r.isWhole() || r.Count < 2 {
 		return ramp
 	}
@@ -113,5 +113,5 @@ func rangeArray(c *Call) value.Value {
 }
 
 func linspace(c *Call) value.Value {
-	return c.arrayResult(c.ctx.Device.Linspace(c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n"), c.real("a"), c.real("b")))
+	return c.arrayResult(gpu.Linspace(c.ctx.Device, c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n"), c.real("a"), c.real("b")))
 }

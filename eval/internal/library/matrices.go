@@ -18,7 +18,7 @@ func matrixBuiltins() []Builtin {
 		Help: "the matrix product, a @ b; axes before the last two are batches", Example: "matmul([[1, 2], [3, 4]], [1, 1])",
 	}, {
 		Name: "outer", params: "x, y",
-		run:  func(c *Call) value.Value { return c.arrayResult(c.arrayOrNumber("x").Outer(c.arrayOrNumber("y"))) },
+		run:  func(c *Call) value.Value { return c.arrayResult(gpu.Outer(c.arrayOrNumber("x"), c.arrayOrNumber("y"))) },
 		Help: "the matrix of every x[i] * y[j]", Example: "outer([1, 2], [1, 10, 100])",
 	}, {
 		Name: "diag", params: "x, k = 0", run: diag,
@@ -51,7 +51,7 @@ func matmul(c *Call) value.Value {
 			c.fail("the operands must be arrays, not %s; use * to scale", operand.Describe())
 		}
 	}
-	return c.result(c.array("a").MatMul(c.array("b")))
+	return c.result(gpu.MatMul(c.array("a"), c.array("b")))
 }
 
 // diagonal is a view of diagonal k of each matrix.
@@ -78,7 +78,7 @@ func diag(c *Call) value.Value {
 	if a.Rank() > 1 {
 		return c.diagonal(a, k)
 	}
-	columns := c.must(a.Pad([][2]int{{max(k, 0), max(-k, 0)}}, "constant", gpu.Number{Type: ir.Bool}))
+	columns := c.must(gpu.Pad(a, [][2]int{{max(k, 0), max(-k, 0)}}, "constant", gpu.Number{Type: ir.Bool}))
 	return c.onDiagonals(value.OfArray(columns), ops.Equal, columns.Size(), columns.Size(), k)
 }
 

@@ -109,10 +109,10 @@ func (m *minimizing) stored(x value.Value) value.Value {
 	return x
 }
 
-func (m *minimizing) dot(x, y value.Value) float64 { return m.result(x.Array().Dot(y.Array())).Re }
+func (m *minimizing) dot(x, y value.Value) float64 { return m.result(gpu.Dot(x.Array(), y.Array())).Re }
 
 func (m *minimizing) length(x value.Value) float64 {
-	return m.result(x.Array().Norm(2, gpu.Reduction{Axis: gpu.AllAxes})).Re
+	return m.result(gpu.Norm(x.Array(), 2, gpu.Reduction{Axis: gpu.AllAxes})).Re
 }
 
 // evaluate sets the trial.

@@ -57,7 +57,7 @@ func (m *minimizing) preconditioned(v value.Value) value.Value {
 	case m.inverse.Array().Rank() == 1:
 		return m.apply(ops.Mul, m.inverse, v)
 	}
-	return m.result(m.inverse.Array().MatMul(v.Array()))
+	return m.result(gpu.MatMul(m.inverse.Array(), v.Array()))
 }
 
 // probe gives the change of the gradient over a move.
@@ -69,7 +69,7 @@ func (m *minimizing) probe(move value.Value) (change value.Value, finite bool) {
 
 // pattern is one of many vectors of numbers from -1 to 1 with no order. It leaves the script's random numbers alone.
 func (m *minimizing) pattern(which int) value.Value {
-	numbers := m.arrayResult(m.ctx.Device.Ramp(m.widestFloat(), m.count, 1+math.Sqrt2*float64(which), 1))
+	numbers := m.arrayResult(gpu.Ramp(m.ctx.Device, m.widestFloat(), m.count, 1+math.Sqrt2*float64(which), 1))
 	return m.apply(ops.Sin, m.apply(ops.Sqr, numbers))
 }
 
@@ -93,7 +93,7 @@ func (m *minimizing) rises(probes value.Value, firstPattern, patterns int) (rise
 }
 
 func (m *minimizing) greatest(v value.Value) float64 {
-	return m.result(v.Array().Max(gpu.Reduction{Axis: gpu.AllAxes})).Re
+	return m.result(gpu.Max(v.Array(), gpu.Reduction{Axis: gpu.AllAxes})).Re
 }
 
 // sizeProbes finds the move of each parameter that raises the function by m.rise, which it sets to be clear of rounding. This

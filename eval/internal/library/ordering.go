@@ -15,19 +15,22 @@ func orderingBuiltins() []Builtin {
 		Help: "the elements or strings from least to greatest, with nan last, or the rows of a table by some columns; equal ones keep their order", Example: "sort([3, nan, 1, 2])",
 	}, {
 		Name: "argsort", params: params, Method: Reads,
-		run:  func(c *Call) value.Value { keys := c.keys("x"); return c.arrayResult(keys.Argsort(c.lineAxis(keys))) },
+		run: func(c *Call) value.Value {
+			keys := c.keys("x")
+			return c.arrayResult(gpu.Argsort(keys, c.lineAxis(keys)))
+		},
 		Help: "the indices that put x in order, as i64", Example: "argsort([30, 10, 20])",
 	}, {
-		Name: "cumsum", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Cumsum),
+		Name: "cumsum", params: params, Method: InPlace, run: orderingAlong(gpu.Cumsum),
 		Help: "the running sums; of bools, the running count", Example: "cumsum([[1, 2], [3, 4]], axis=0)",
 	}, {
-		Name: "cumprod", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Cumprod),
+		Name: "cumprod", params: params, Method: InPlace, run: orderingAlong(gpu.Cumprod),
 		Help: "the running products", Example: "cumprod([1, 2, 3, 4])",
 	}, {
-		Name: "cummin", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Cummin),
+		Name: "cummin", params: params, Method: InPlace, run: orderingAlong(gpu.Cummin),
 		Help: "the least element so far; from a nan on, nan", Example: "cummin([3, 4, 1, 2])",
 	}, {
-		Name: "cummax", params: params, Method: InPlace, run: orderingAlong((*gpu.Array).Cummax),
+		Name: "cummax", params: params, Method: InPlace, run: orderingAlong(gpu.Cummax),
 		Help: "the greatest element so far; from a nan on, nan", Example: "cummax([1, 3, 2, 5])",
 	}})
 }
@@ -49,9 +52,9 @@ func sortValues(c *Call) value.Value {
 		c.fail(`a table needs by=, as in by="mass" or by=["kind", "mass"]`)
 	case c.isText("x"):
 		coded := c.coded("x")
-		return coded.With(c.must(coded.Codes.Sort(c.lineAxis(coded.Codes)))).List()
+		return coded.With(c.must(gpu.Sort(coded.Codes, c.lineAxis(coded.Codes)))).List()
 	}
-	return orderingAlong((*gpu.Array).Sort)(c)
+	return orderingAlong(gpu.Sort)(c)
 }
 
 // orderBy gives the order of the rows of x under the keys "by": a vector, a list of strings or of such keys, or names of columns.
@@ -77,7 +80,7 @@ func (c *Call) orderBy(x value.Value) (order *gpu.Array) {
 		vector := c.keys("by")
 		c.want("by", fmt.Sprintf("a key for each of the %d rows", rows), vector.Rank() == 1 && vector.Size() == rows)
 		if rows > 0 {
-			order = c.gather(order, c.arrayResult(c.gather(vector, value.OfArray(order)).Array().Argsort(0))).Array()
+			order = c.gather(order, c.arrayResult(gpu.Argsort(c.gather(vector, value.OfArray(order)).Array(), 0))).Array()
 		}
 	}
 	return order

@@ -88,7 +88,7 @@ func (p *parameters) flatten(x value.Value) value.Value {
 		if leaf.Kind == value.ArrayKind {
 			parts[i] = p.convert(value.OfArray(p.flat(leaf.Array())), p.widestFloat())
 		} else {
-			parts[i] = p.arrayResult(p.ctx.Device.Full(p.widestFloat(), []int{1}, leaf.Operand().Number))
+			parts[i] = p.arrayResult(gpu.Full(p.ctx.Device, p.widestFloat(), []int{1}, leaf.Operand().Number))
 		}
 	}
 	if len(parts) == 1 {
@@ -137,7 +137,7 @@ func (p *parameters) roundingUnits() value.Value {
 }
 
 func (p *parameters) filled(count int, x float64) value.Value {
-	return p.arrayResult(p.ctx.Device.Full(p.widestFloat(), []int{count}, value.Number(x).Operand().Number))
+	return p.arrayResult(gpu.Full(p.ctx.Device, p.widestFloat(), []int{count}, value.Number(x).Operand().Number))
 }
 
 // nameOf says how the script would write one element of the vector.
@@ -168,7 +168,7 @@ func (c *Call) firstNotFinite(x value.Value) (position int, text string) {
 		return -1, ""
 	}
 	if x.Kind == value.ArrayKind {
-		position = int(c.result(c.flat(finite.Array()).Argmin(gpu.Reduction{Axis: gpu.AllAxes})).Re)
+		position = int(c.result(gpu.Argmin(c.flat(finite.Array()), gpu.Reduction{Axis: gpu.AllAxes})).Re)
 		x = c.reshaped(c.part(c.flat(x.Array()), 0, position, 1).Array())
 	}
 	return position, c.ctx.Printer(c.at.Site).Show(x)

@@ -114,7 +114,7 @@ func (s *sketch) coordinates(axis *plot.Axis, x value.Value, mayBeDates bool) *g
 	if s.places == nil {
 		s.places = map[*plot.Axis]map[string]int{&s.X: {}, &s.Y: {}}
 	}
-	firsts, order := s.numbers(s.result(s.counting(coded.Codes.Size()).Min(gpu.Reduction{By: coded.Codes}))), make([]int, len(coded.Words))
+	firsts, order := s.numbers(s.result(gpu.Min(s.counting(coded.Codes.Size()), gpu.Reduction{By: coded.Codes}))), make([]int, len(coded.Words))
 	for i := range order {
 		order[i] = i
 	}
@@ -213,7 +213,7 @@ func (s *sketch) noteUnloggable(axis string, arrays ...*gpu.Array) {
 	count := 0
 	for _, a := range arrays {
 		hidden := s.apply(ops.LessEqual, s.floats(a), value.Number(0))
-		count += int(s.result(hidden.Array().Sum(gpu.Reduction{Axis: gpu.AllAxes})).Re)
+		count += int(s.result(gpu.Sum(hidden.Array(), gpu.Reduction{Axis: gpu.AllAxes})).Re)
 	}
 	if count > 0 {
 		s.note("the log %s axis leaves out %s of 0 or less", axis, fault.Plural(count, "value"))

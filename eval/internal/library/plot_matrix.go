@@ -41,7 +41,7 @@ func (s *sketch) readPlacement(m *gpu.Array) placement {
 func (s *sketch) ascending(m *gpu.Array, p placement) *gpu.Array {
 	for axis, reversed := range p.reversed {
 		if reversed && m.Size() > 0 {
-			m = s.must(m.Reverse(axis))
+			m = s.must(gpu.Reverse(m, axis))
 		}
 	}
 	return m
@@ -144,14 +144,14 @@ func (s *sketch) meansOfRows(m *gpu.Array, most int, levels func(*gpu.Array) val
 	}
 	means := func(start, runs, length int) gpu.Value {
 		part := s.must(s.must(m.Slice(spanOf(start, runs*length))).Reshape(runs, length, m.Dim(1)))
-		return s.result(levels(part).Array().Mean(gpu.Reduction{Axis: 1, SkipNaN: true})).Operand()
+		return s.result(gpu.Mean(levels(part).Array(), gpu.Reduction{Axis: 1, SkipNaN: true})).Operand()
 	}
 	length := (rows + most - 1) / most
 	parts := []gpu.Value{means(0, rows/length, length)}
 	if rest := rows % length; rest > 0 {
 		parts = append(parts, means(rows-rest, 1, rest))
 	}
-	return s.must(s.ctx.Device.Concat(parts, 0))
+	return s.must(gpu.Concat(s.ctx.Device, parts, 0))
 }
 
 func (s *sketch) contours() func() {
@@ -216,7 +216,7 @@ func (s *sketch) readMesh(m *gpu.Array) func() plot.Surface {
 			if s.has("m") {
 				coordinates[axis] = s.array("yx"[axis : axis+1])
 			} else {
-				coordinates[axis] = s.must(s.ctx.Device.Ramp(s.widestFloat(), n, covers.Lo+cell/2, cell))
+				coordinates[axis] = s.must(gpu.Ramp(s.ctx.Device, s.widestFloat(), n, covers.Lo+cell/2, cell))
 			}
 		}
 		size := plot.Size{Rows: picks[0].Array().Size(), Columns: picks[1].Array().Size()}

@@ -53,8 +53,8 @@ func (s *sketch) scaled(a *gpu.Array, log bool) value.Value {
 // infinity and its negative.
 func (s *sketch) extremes(x, shown value.Value, axis int) (least, greatest value.Value) {
 	over := gpu.Reduction{Axis: axis}
-	least = s.result(s.apply(ops.Where, shown, x, value.Number(math.Inf(1))).Array().Min(over))
-	greatest = s.result(s.apply(ops.Where, shown, x, value.Number(math.Inf(-1))).Array().Max(over))
+	least = s.result(gpu.Min(s.apply(ops.Where, shown, x, value.Number(math.Inf(1))).Array(), over))
+	greatest = s.result(gpu.Max(s.apply(ops.Where, shown, x, value.Number(math.Inf(-1))).Array(), over))
 	return least, greatest
 }
 
@@ -116,10 +116,10 @@ func (s *sketch) cloud(x, y, values *gpu.Array, of plot.Interval) plot.Series {
 	row, grid.Rows = s.cells(up, grid.Y, s.detail.Density.Rows)
 	cell := s.apply(ops.Where, shown, s.apply(ops.AddScaled, column, row, value.Number(float64(grid.Columns))), value.Number(-1))
 	numbers := s.convert(cell, ir.I64).Array()
-	cells := s.convert(s.arrayResult(numbers.CountBins(grid.Columns*grid.Rows)), ir.F32) // exact enough for a shade
+	cells := s.convert(s.arrayResult(gpu.CountBins(numbers, grid.Columns*grid.Rows)), ir.F32) // exact enough for a shade
 	if values != nil {
 		levels := s.apply(ops.Where, shown, s.levels(values, of), number(0))
-		cells = s.apply(ops.Div, s.arrayResult(numbers.SumBins(grid.Columns*grid.Rows, levels.Array())), cells)
+		cells = s.apply(ops.Div, s.arrayResult(gpu.SumBins(numbers, grid.Columns*grid.Rows, levels.Array())), cells)
 	}
 	grid.Cells = s.fetch(cells.Array())
 	return plot.Series{Style: plot.Density, Counts: grid}
@@ -156,6 +156,6 @@ func (s *sketch) binned(a *gpu.Array, bins int) plot.Grid {
 		limits, x = plot.Interval{Lo: limits.Lo - 0.5, Hi: limits.Hi + 0.5}, s.widened(x.Array())
 	}
 	limits = limits.Spread()
-	counts := s.must(x.Array().Histogram(bins, limits.Lo, limits.Hi))
+	counts := s.must(gpu.Histogram(x.Array(), bins, limits.Lo, limits.Hi))
 	return plot.Grid{Columns: bins, Rows: 1, X: plot.Interval{Lo: origin + limits.Lo, Hi: origin + limits.Hi}.Spread(), Cells: s.fetch(counts)}
 }

@@ -17,7 +17,7 @@ func randomBuiltins() []Builtin {
 		Name: "rand", params: "sizes..., dtype?", run: random((*gpu.Device).Uniform),
 		Help: "random values, uniform from 0 up to 1", Example: "seed(1); rand(3)",
 	}, {
-		Name: "randn", params: "sizes..., dtype?", run: random((*gpu.Device).Normal),
+		Name: "randn", params: "sizes..., dtype?", run: random(gpu.Normal),
 		Help: "random values, normal with mean 0 and variance 1", Example: "seed(1); randn(3)",
 	}, {
 		Name: "randint", params: "lo, hi, sizes..., dtype?", run: randomIntegers,
@@ -100,7 +100,9 @@ func (c *Call) members(places value.Value) value.Value {
 }
 
 // shuffled gives 0 to n-1 in random order.
-func (c *Call) shuffled(n int) *gpu.Array { return c.must(c.below(1<<62, []int{n}).Array().Argsort(0)) }
+func (c *Call) shuffled(n int) *gpu.Array {
+	return c.must(gpu.Argsort(c.below(1<<62, []int{n}).Array(), 0))
+}
 
 func permutation(c *Call) value.Value { return c.members(value.OfArray(c.shuffled(c.population()))) }
 
@@ -116,7 +118,7 @@ func choice(c *Call) value.Value {
 	var weights value.Value
 	if c.has("p") {
 		weights = c.chances(n)
-		available = int(c.result(weights.Array().Count(gpu.Reduction{})).Re)
+		available = int(c.result(gpu.Count(weights.Array(), gpu.Reduction{})).Re)
 	}
 	if count > available && (!replace || available == 0) {
 		c.fail("cannot draw %d from the %d that can be chosen", count, available)
@@ -130,7 +132,7 @@ func choice(c *Call) value.Value {
 	case c.has("p"): // the first to arrive, if each waits a random time that shrinks with its weight
 		u := c.apply(ops.Add, c.convert(c.below(1<<62, []int{n}), value.TypeOf(weights)), number(1))
 		waits := c.apply(ops.Div, c.apply(ops.Log, c.apply(ops.Div, value.Number(0x1p62), u)), weights)
-		places = c.part(c.must(waits.Array().Argsort(0)), 0, 0, count)
+		places = c.part(c.must(gpu.Argsort(waits.Array(), 0)), 0, 0, count)
 	default:
 		places = c.part(c.shuffled(n), 0, 0, count)
 	}
@@ -143,7 +145,7 @@ func (c *Call) chances(n int) value.Value {
 	c.want("p", fmt.Sprintf("%d real weights, one for each choice", n), p.Size() == n && n > 0 && !p.Type().IsComplex())
 	weights := c.convert(value.OfArray(p), c.widestFloat())
 	c.require(weights, c.apply(ops.And, c.apply(ops.GreaterEqual, weights, number(0)), c.apply(ops.IsFinite, weights)), "p must be finite and 0 or more")
-	greatest := c.result(weights.Array().Max(gpu.Reduction{}))
+	greatest := c.result(gpu.Max(weights.Array(), gpu.Reduction{}))
 	if greatest.Re == 0 {
 		c.fail("p cannot be all zeros")
 	}
@@ -154,8 +156,8 @@ func (c *Call) chances(n int) value.Value {
 func (c *Call) weightedDraws(weights value.Value, count int) value.Value {
 	n := weights.Array().Size()
 	unit := value.Number(math.Ldexp(1, 52-bits.Len(uint(n))))
-	ends := c.must(c.convert(c.apply(ops.Round, c.apply(ops.Mul, weights, unit)), ir.I64).Array().Cumsum(0))
+	ends := c.must(gpu.Cumsum(c.convert(c.apply(ops.Round, c.apply(ops.Mul, weights, unit)), ir.I64).Array(), 0))
 	total, err := ends.Element(n - 1)
 	c.check(err)
-	return c.result(ends.SearchSorted(c.below(int64(real(total.Value)), []int{count}).Operand(), true))
+	return c.result(gpu.SearchSorted(ends, c.below(int64(real(total.Value)), []int{count}).Operand(), true))
 }

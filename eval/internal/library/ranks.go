@@ -201,7 +201,7 @@ func (c *Call) exchanged(x value.Value, to, from int) value.Value {
 	case x.Kind != value.ArrayKind:
 		return c.byParts(x, func(part value.Value) value.Value { return c.exchanged(part, to, from) })
 	case from == mpi.Nobody:
-		return c.arrayResult(c.ctx.Device.Full(x.Array().Type(), x.Array().Shape(), gpu.Number{Type: ir.Bool}))
+		return c.arrayResult(gpu.Full(c.ctx.Device, x.Array().Type(), x.Array().Shape(), gpu.Number{Type: ir.Bool}))
 	}
 	return result
 }

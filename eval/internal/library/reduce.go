@@ -14,49 +14,49 @@ func reductionBuiltins() []Builtin {
 	const options = "axis?, skipnan = false, keepdims = false, by?"
 	const plain, spread = "x, *, " + options, "x, *, ddof = 1, " + options
 	rows := []Builtin{{
-		Name: "sum", params: plain, run: reduction((*gpu.Array).Sum), folds: ops.Add, masks: true,
+		Name: "sum", params: plain, run: reduction(gpu.Sum), folds: ops.Add, masks: true,
 		Help: "the sum of the elements; of bools, how many are true", Example: "sum([[1, 2], [3, 4]], axis=0)",
 	}, {
-		Name: "prod", aliases: "product", params: plain, run: reduction((*gpu.Array).Prod),
+		Name: "prod", aliases: "product", params: plain, run: reduction(gpu.Prod),
 		Help: "the product of the elements", Example: "prod([2, 3, 4])",
 	}, {
-		Name: "mean", params: plain, run: reduction((*gpu.Array).Mean), masks: true,
+		Name: "mean", params: plain, run: reduction(gpu.Mean), masks: true,
 		Help: "the average of the elements", Example: "mean([1, nan, 3], skipnan=true)",
 	}, {
-		Name: "var", params: spread, run: reductionWith("ddof", (*gpu.Array).Var), masks: true,
+		Name: "var", params: spread, run: reductionWith("ddof", gpu.Var), masks: true,
 		Help: "the variance, which divides by n - ddof", Example: "var([1, 2, 3, 4], ddof=0)",
 	}, {
-		Name: "std", aliases: "std_dev", params: spread, run: reductionWith("ddof", (*gpu.Array).Std), masks: true,
+		Name: "std", aliases: "std_dev", params: spread, run: reductionWith("ddof", gpu.Std), masks: true,
 		Help: "the standard deviation: the square root of var", Example: "std([1, 2, 3])",
 	}, {
-		Name: "rms", params: plain, run: reduction((*gpu.Array).RMS), masks: true,
+		Name: "rms", params: plain, run: reduction(gpu.RMS), masks: true,
 		Help: "the root of the mean squared magnitude", Example: "rms([1, -7])",
 	}, {
-		Name: "min", params: plain, run: reduction((*gpu.Array).Min), Pairwise: ops.Minimum, folds: ops.Minimum, masks: true,
+		Name: "min", params: plain, run: reduction(gpu.Min), Pairwise: ops.Minimum, folds: ops.Minimum, masks: true,
 		Help: "the least element; min(x, y) is minimum(x, y)", Example: "min([3, 1, 2])",
 	}, {
-		Name: "max", params: plain, run: reduction((*gpu.Array).Max), Pairwise: ops.Maximum, folds: ops.Maximum, masks: true,
+		Name: "max", params: plain, run: reduction(gpu.Max), Pairwise: ops.Maximum, folds: ops.Maximum, masks: true,
 		Help: "the greatest element; max(x, y) is maximum(x, y)", Example: "max([3, 1, 2])",
 	}, {
-		Name: "argmin", params: plain, run: reduction((*gpu.Array).Argmin),
+		Name: "argmin", params: plain, run: reduction(gpu.Argmin),
 		Help: "the index of the first nan, or else of the first least element", Example: "argmin([3, 1, 2])",
 	}, {
-		Name: "argmax", params: plain, run: reduction((*gpu.Array).Argmax),
+		Name: "argmax", params: plain, run: reduction(gpu.Argmax),
 		Help: "the index of the first nan, or else of the first greatest element", Example: "argmax([[1, 5], [7, 2]], axis=1)",
 	}, {
-		Name: "any", params: plain, run: reduction((*gpu.Array).Any), masks: true,
+		Name: "any", params: plain, run: reduction(gpu.Any), masks: true,
 		Help: "whether some element is true or not zero", Example: "any([1, 2] > 1)",
 	}, {
-		Name: "all", params: plain, run: reduction((*gpu.Array).All), masks: true,
+		Name: "all", params: plain, run: reduction(gpu.All), masks: true,
 		Help: "whether every element is true or not zero", Example: "all([1, 2] > 1)",
 	}, {
-		Name: "count", params: plain, run: reduction((*gpu.Array).Count), masks: true,
+		Name: "count", params: plain, run: reduction(gpu.Count), masks: true,
 		Help: "how many elements are true or not zero", Example: "count([0, 2, 5])",
 	}, {
-		Name: "norm", params: "x, p = 2, *, " + options, run: reductionWith("p", (*gpu.Array).Norm), masks: true,
+		Name: "norm", params: "x, p = 2, *, " + options, run: reductionWith("p", gpu.Norm), masks: true,
 		Help: "the Euclidean length, or sum(abs(x)^p)^(1/p); p may be inf, -inf, or 0 to count", Example: "norm([3, 4])",
 	}, {
-		Name: "median", params: plain, run: reduction((*gpu.Array).Median),
+		Name: "median", params: plain, run: reduction(gpu.Median),
 		Help: "the middle element in sorted order, or the mean of the middle two", Example: "median([3, 1, 2, 10])",
 	}, {
 		Name: "quantile", params: "x, q, *, " + options, run: quantile,
@@ -64,7 +64,7 @@ func reductionBuiltins() []Builtin {
 		Example: "quantile(range(11), [0.25, 0.9])",
 	}, {
 		Name: "dot", aliases: "dot_prod", params: "x, y", Method: Reads,
-		run:  func(c *Call) value.Value { return c.result(c.array("x").Dot(c.array("y"))) },
+		run:  func(c *Call) value.Value { return c.result(gpu.Dot(c.array("x"), c.array("y"))) },
 		Help: "the inner product sum(x * y) of two vectors, with no conjugate", Example: "dot([1, 2], [3, 4])",
 	}}
 	for i := range rows {
@@ -77,7 +77,7 @@ func reductionBuiltins() []Builtin {
 func (c *Call) reduce(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) value.Value {
 	a := c.arrayOrNumber("x")
 	if x := c.arg("x"); x.IsScalar() && c.ctx.Device.Info().Doubles { // a default of f32 would round it
-		a = c.must(c.ctx.Device.Full(value.TypeOf(x), []int{1}, c.scalar("x")))
+		a = c.must(gpu.Full(c.ctx.Device, value.TypeOf(x), []int{1}, c.scalar("x")))
 	}
 	how, axes := gpu.Reduction{Axis: gpu.AllAxes, SkipNaN: c.flag("skipnan"), Where: c.mask}, graph.Axes(a.Rank())
 	if c.has("axis") {
@@ -124,6 +124,6 @@ func reductionWith(parameter string, run func(*gpu.Array, float64, gpu.Reduction
 
 func quantile(c *Call) value.Value {
 	return c.reduce(func(a *gpu.Array, how gpu.Reduction) (gpu.Value, error) {
-		return a.Quantile(c.numeric("q").Operand(), how)
+		return gpu.Quantile(a, c.numeric("q").Operand(), how)
 	})
 }

@@ -12,16 +12,16 @@ import (
 
 func signalBuiltins() []Builtin {
 	return inGroup("Signals", []Builtin{{
-		Name: "fft", params: "x, *, axis?", Method: InPlace, run: fourier((*gpu.Array).FFT),
+		Name: "fft", params: "x, *, axis?", Method: InPlace, run: fourier(gpu.FFT),
 		Help: "the discrete Fourier transform, of any length", Example: "fft([1, 2, 3, 4])",
 	}, {
-		Name: "ifft", params: "x, *, axis?", Method: InPlace, run: fourier((*gpu.Array).IFFT),
+		Name: "ifft", params: "x, *, axis?", Method: InPlace, run: fourier(gpu.IFFT),
 		Help: "the inverse of fft; it divides by the length", Example: "ifft([4, 0, 0, 0])",
 	}, {
-		Name: "fft2", params: "x", Method: InPlace, run: fourierOfMatrices((*gpu.Array).FFT),
+		Name: "fft2", params: "x", Method: InPlace, run: fourierOfMatrices(gpu.FFT),
 		Help: "fft along each of the last two axes", Example: "fft2([[1, 2], [3, 4]])",
 	}, {
-		Name: "ifft2", params: "x", Method: InPlace, run: fourierOfMatrices((*gpu.Array).IFFT),
+		Name: "ifft2", params: "x", Method: InPlace, run: fourierOfMatrices(gpu.IFFT),
 		Help: "the inverse of fft2", Example: "ifft2([[4, 0], [0, 0]])",
 	}, {
 		Name: "rfft", params: "x, n?, axis?", run: realFourier,
@@ -47,7 +47,7 @@ func signalBuiltins() []Builtin {
 	}, {
 		Name: "convolve", params: `x, h, mode = "full", method = "auto"`,
 		run: func(c *Call) value.Value {
-			return c.arrayResult(c.arrayOrNumber("x").ConvolveBy(c.arrayOrNumber("h"), c.text("mode"), c.text("method")))
+			return c.arrayResult(gpu.ConvolveBy(c.arrayOrNumber("x"), c.arrayOrNumber("h"), c.text("mode"), c.text("method")))
 		},
 		Help:    `the convolution of two vectors or two matrices; mode is "full", "same" or "valid", and method "auto", "direct" or "fft"`,
 		Example: "convolve([1, 2, 3], [1, -1])",
@@ -90,14 +90,14 @@ func (c *Call) resized(a *gpu.Array, axis, length int) *gpu.Array {
 	}
 	widths := make([][2]int, a.Rank())
 	widths[axis][1] = length - a.Dim(axis)
-	return c.must(a.Pad(widths, "constant", gpu.Real(0).Number))
+	return c.must(gpu.Pad(a, widths, "constant", gpu.Real(0).Number))
 }
 
 func realFourier(c *Call) value.Value {
 	a := c.want("x", "real", !c.array("x").Type().IsComplex()).Array()
 	axis := c.lineAxis(a)
 	n := c.samples(a.Dim(axis))
-	half := c.part(c.must(c.resized(a, axis, n).FFT(axis)), axis, 0, n/2+1)
+	half := c.part(c.must(gpu.FFT(c.resized(a, axis, n), axis)), axis, 0, n/2+1)
 	// The frequencies that are their own negatives are real, where rounding would leave a trace.
 	paired := c.apply(ops.Mod, c.apply(ops.Mul, c.alongAxis(c.counting(n/2+1), axis, a.Rank()), number(2)), number(n))
 	return c.apply(ops.Where, c.apply(ops.Equal, paired, number(0)), c.apply(ops.Real, half), half)
@@ -108,8 +108,8 @@ func inverseRealFourier(c *Call) value.Value {
 	axis := c.lineAxis(a)
 	n := c.samples(2 * (a.Dim(axis) - 1))
 	half := c.resized(a, axis, n/2+1)
-	mirrored := c.apply(ops.Conj, c.arrayResult(c.part(half, axis, min(1, n/2), (n-1)/2).Array().Reverse(axis)))
-	return c.apply(ops.Real, c.arrayResult(c.joined(axis, value.OfArray(half), mirrored).Array().IFFT(axis)))
+	mirrored := c.apply(ops.Conj, c.arrayResult(gpu.Reverse(c.part(half, axis, min(1, n/2), (n-1)/2).Array(), axis)))
+	return c.apply(ops.Real, c.arrayResult(gpu.IFFT(c.joined(axis, value.OfArray(half), mirrored).Array(), axis)))
 }
 
 // floatType reads "dtype?" for results that are not whole.
@@ -146,7 +146,7 @@ func centreSpectrum(direction int) func(*Call) value.Value {
 			axes = c.axes("axis", a)
 		}
 		for _, axis := range axes {
-			a = c.must(a.Rotate(direction*(a.Dim(axis)/2), axis))
+			a = c.must(gpu.Rotate(a, direction*(a.Dim(axis)/2), axis))
 		}
 		return value.OfArray(a)
 	}
@@ -156,7 +156,7 @@ func centreSpectrum(direction int) func(*Call) value.Value {
 func hann(c *Call) value.Value {
 	n, t := c.count("n"), c.floatType()
 	if n == 1 {
-		return c.arrayResult(c.ctx.Device.Full(t, []int{1}, gpu.Real(1).Number))
+		return c.arrayResult(gpu.Full(c.ctx.Device, t, []int{1}, gpu.Real(1).Number))
 	}
 	k := value.OfArray(c.counting(n))
 	k = c.convert(c.apply(ops.Minimum, k, c.apply(ops.Sub, number(n-1), k)), t.Real())
@@ -167,9 +167,9 @@ func linearFilter(c *Call) value.Value {
 	x := c.inFloats(c.array("x"))
 	coefficients := func(name string) *gpu.Array { // a number takes the signal's precision, as in arithmetic
 		if given := c.numeric(name); given.IsScalar() {
-			return c.apply(ops.Add, c.arrayResult(c.ctx.Device.Full(x.Type(), []int{1}, gpu.Real(0).Number)), given).Array()
+			return c.apply(ops.Add, c.arrayResult(gpu.Full(c.ctx.Device, x.Type(), []int{1}, gpu.Real(0).Number)), given).Array()
 		}
 		return c.array(name)
 	}
-	return c.arrayResult(x.Filter(coefficients("b"), coefficients("a"), c.lineAxis(x)))
+	return c.arrayResult(gpu.Filter(x, coefficients("b"), coefficients("a"), c.lineAxis(x)))
 }

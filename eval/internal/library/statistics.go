@@ -35,7 +35,7 @@ func (c *Call) deviations() value.Value {
 			a = c.apply(ops.Sub, value.OfArray(a), c.part(a, 0, 0, 1)).Array()
 		}
 		a = c.inFloats(a)
-		return c.apply(ops.Sub, value.OfArray(a), c.result(a.Mean(gpu.Reduction{SkipNaN: c.flag("skipnan")})))
+		return c.apply(ops.Sub, value.OfArray(a), c.result(gpu.Mean(a, gpu.Reduction{SkipNaN: c.flag("skipnan")})))
 	}
 	if !c.has("y") {
 		return centred(c.want("x", "a vector or a matrix", c.array("x").Rank() <= 2).Array())
@@ -55,7 +55,9 @@ type pairSums struct {
 }
 
 func (c *Call) pairSums(x value.Value) pairSums {
-	across := func(a, b value.Value) value.Value { return c.result(c.must(a.Array().Permute(1, 0)).MatMul(b.Array())) }
+	across := func(a, b value.Value) value.Value {
+		return c.result(gpu.MatMul(c.must(a.Array().Permute(1, 0)), b.Array()))
+	}
 	var count, sums, squares value.Value
 	if c.flag("skipnan") {
 		missing := c.apply(ops.IsNaN, x)
@@ -94,14 +96,14 @@ func covariance(c *Call) value.Value {
 func correlation(c *Call) value.Value {
 	x := c.deviations()
 	// The scale of a column makes no difference, and at about 1 its squares can neither overflow nor vanish.
-	largest := c.result(x.Array().Norm(math.Inf(1), gpu.Reduction{SkipNaN: c.flag("skipnan")}))
+	largest := c.result(gpu.Norm(x.Array(), math.Inf(1), gpu.Reduction{SkipNaN: c.flag("skipnan")}))
 	sums := c.pairSums(c.apply(ops.Div, x, largest))
 	r := c.apply(ops.Div, sums.products, c.apply(ops.Sqrt, c.apply(ops.Mul, sums.squares, c.arrayResult(sums.squares.Array().Permute(1, 0)))))
 	if !r.Array().Type().IsComplex() {
 		r = c.apply(ops.Clamp, r, number(-1), number(1))
 	}
 	// A column goes with itself exactly, unless it is constant.
-	self := c.apply(ops.And, c.arrayResult(c.ctx.Device.Eye(ir.Bool, r.Array().Dim(0))), c.apply(ops.IsFinite, r))
+	self := c.apply(ops.And, c.arrayResult(gpu.Eye(c.ctx.Device, ir.Bool, r.Array().Dim(0))), c.apply(ops.IsFinite, r))
 	return c.ofPairs(c.apply(ops.Where, self, number(1), r))
 }
 
@@ -117,7 +119,7 @@ func trapezoid(c *Call) value.Value {
 		if x.Rank() != y.Rank() || x.Dim(axis) != y.Dim(axis) {
 			c.fail("x must have a place for each of the %d points, and is %s", y.Dim(axis), c.arg("x").Describe())
 		}
-		widths = c.arrayResult(x.Diff(axis))
+		widths = c.arrayResult(gpu.Diff(x, axis))
 	}
 	heights := c.apply(ops.Add, c.apply(ops.Mul, c.part(y, axis, 0, gaps), value.Number(0.5)), c.apply(ops.Mul, c.part(y, axis, 1, gaps), value.Number(0.5)))
 	return c.sum(c.apply(ops.Mul, heights, widths), axis)

@@ -11,12 +11,12 @@ func structureBuiltins() []Builtin {
 		Help: "joins arrays or lists of strings, or a list of those, end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
 	}, {
 		Name: "reverse", params: "x, *, axis?", Method: InPlace,
-		run:  func(c *Call) value.Value { return c.arrayResult(c.array("x").Reverse(c.lineAxis(c.array("x")))) },
+		run:  func(c *Call) value.Value { return c.arrayResult(gpu.Reverse(c.array("x"), c.lineAxis(c.array("x")))) },
 		Help: "the elements in the opposite order", Example: "reverse([1, 2, 3])",
 	}, {
 		Name: "rotate", aliases: "roll", params: "x, k, *, axis?", Method: InPlace,
 		run: func(c *Call) value.Value {
-			return c.arrayResult(c.array("x").Rotate(c.whole("k"), c.lineAxis(c.array("x"))))
+			return c.arrayResult(gpu.Rotate(c.array("x"), c.whole("k"), c.lineAxis(c.array("x"))))
 		},
 		Help: "moves the elements k places right; those that leave come in at the other end", Example: "rotate([1, 2, 3, 4], 1)",
 	}, {
@@ -24,16 +24,16 @@ func structureBuiltins() []Builtin {
 		Help: "moves the elements k places right, and puts fill in the gap", Example: "shift([1, 2, 3, 4], -1)",
 	}, {
 		Name: "diff", params: "x, *, axis?",
-		run:  func(c *Call) value.Value { return c.arrayResult(c.array("x").Diff(c.lineAxis(c.array("x")))) },
+		run:  func(c *Call) value.Value { return c.arrayResult(gpu.Diff(c.array("x"), c.lineAxis(c.array("x")))) },
 		Help: "the differences of neighbours: x[1:] - x[:-1]", Example: "diff([1, 4, 9, 16])",
 	}, {
-		Name: "upsample", params: "x, k, *, axis?", run: resample((*gpu.Array).Upsample),
+		Name: "upsample", params: "x, k, *, axis?", run: resample(gpu.Upsample),
 		Help: "puts k - 1 zeros after each element", Example: "upsample([1, 2], 3)",
 	}, {
-		Name: "downsample", params: "x, k, *, axis?", run: resample((*gpu.Array).Downsample),
+		Name: "downsample", params: "x, k, *, axis?", run: resample(gpu.Downsample),
 		Help: "keeps every k-th element, from the first", Example: "downsample(range(7), 3)",
 	}, {
-		Name: "find", params: "mask", run: func(c *Call) value.Value { return c.arrayResult(c.array("mask").Find()) },
+		Name: "find", params: "mask", run: func(c *Call) value.Value { return c.arrayResult(gpu.Find(c.array("mask"))) },
 		Help: "the indices of the true or nonzero elements, as i64; a matrix counts row by row", Example: "find([5, 1, 7] > 2)",
 	}})
 }
@@ -42,7 +42,7 @@ func interpolationBuiltins() []Builtin {
 	return inGroup("Algorithms", []Builtin{{
 		Name: "interp", params: "x, xs, ys",
 		run: func(c *Call) value.Value {
-			return c.result(c.ctx.Device.Interp(c.numeric("x").Operand(), c.array("xs"), c.array("ys")))
+			return c.result(gpu.Interp(c.ctx.Device, c.numeric("x").Operand(), c.array("xs"), c.array("ys")))
 		},
 		Help:    "linear interpolation at x between the points (xs, ys), level beyond the ends; xs must ascend",
 		Example: "interp([0.5, 3], [0, 1, 2], [0, 10, 40])",
@@ -100,7 +100,7 @@ func (c *Call) joinedText() (value.Value, bool) {
 
 func shift(c *Call) value.Value {
 	a := c.array("x")
-	return c.arrayResult(a.Shift(c.whole("k"), c.scalar("fill"), c.lineAxis(a)))
+	return c.arrayResult(gpu.Shift(a, c.whole("k"), c.scalar("fill"), c.lineAxis(a)))
 }
 
 func resample(change func(a *gpu.Array, k, axis int) (*gpu.Array, error)) func(*Call) value.Value {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/formats/data"
 	"github.com/clrepl/clrepl/internal/formats/tabular"
 )
@@ -111,7 +112,7 @@ func replace(c *Call) value.Value {
 // used drops from the dictionary the words that the list lacks, as it may after rows are chosen.
 func (c *Call) used(coded value.Coded) value.Coded {
 	dictionary, places := &value.Dictionary{}, make([]int64, len(coded.Words))
-	for code := range value.Items(c.at.Site, c.arrayResult(coded.Codes.Unique())) {
+	for code := range value.Items(c.at.Site, c.arrayResult(gpu.Unique(coded.Codes))) {
 		places[int(code.Re)], dictionary.Words = int64(len(dictionary.Words)), append(dictionary.Words, coded.Words[int(code.Re)])
 	}
 	if len(dictionary.Words) == len(coded.Words) {

@@ -68,7 +68,7 @@ func stackArrays(dev *gpu.Device, at fault.Site, shape []int, elements []Value) 
 				ArraySummary(arrays[0]), ArraySummary(arrays[i]))
 		}
 	}
-	a, err := dev.Stack(arrays)
+	a, err := gpu.Stack(dev, arrays)
 	if err == nil && len(shape) > 1 {
 		a, err = a.Reshape(slices.Concat(shape, arrays[0].Shape())...)
 	}

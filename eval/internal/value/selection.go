@@ -8,14 +8,14 @@ import (
 
 // readSelection reads a[subscripts], where a subscript is a mask or an array of indices.
 func readSelection(at fault.Site, a *gpu.Array, subscripts []Value) Value {
-	part, err := a.Select(subscriptsOf(at, a, subscripts))
+	part, err := gpu.Select(a, subscriptsOf(at, a, subscripts))
 	at.Check(err)
 	return OfArray(part)
 }
 
 // writeSelection writes x over a[subscripts], on the terms of gpu.Array.Set.
 func writeSelection(at fault.Site, a *gpu.Array, subscripts []Value, x Value, since graph.Checkpoint) *gpu.Array {
-	a, err := a.SetSelected(subscriptsOf(at, a, subscripts), x.Operand(), gpu.Mark(since))
+	a, err := gpu.SetSelected(a, subscriptsOf(at, a, subscripts), x.Operand(), gpu.Mark(since))
 	at.Check(err)
 	return a
 }

@@ -128,7 +128,7 @@ func indexTable(dev *gpu.Device, at fault.Site, t *Table, s Value) Value {
 			column = Index(dev, at, column, []Value{s})
 		case UnreadableKind:
 			// A constant array takes no memory, and lets the usual rules check and count the rows.
-			standIn, err := dev.Full(ir.Bool, []int{int(column.Re)}, gpu.Number{Type: ir.Bool})
+			standIn, err := gpu.Full(dev, ir.Bool, []int{int(column.Re)}, gpu.Number{Type: ir.Bool})
 			at.Check(err)
 			column.Re = float64(Index(dev, at, OfArray(standIn), []Value{s}).Array().Dim(0))
 		default:

@@ -206,8 +206,8 @@ func (r *restorer) coded(saved savedValue) value.Value {
 	r.expect(x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 && x.Array().Rank() == 1, "a column of text has no codes")
 	all := (gpu.Reduction{Axis: gpu.AllAxes})
 	if x.Array().Size() > 0 {
-		least, err := x.Array().Min(all)
-		greatest, other := x.Array().Max(all)
+		least, err := gpu.Min(x.Array(), all)
+		greatest, other := gpu.Max(x.Array(), all)
 		nowhere.Check(cmp.Or(err, other))
 		r.expect(real(least.Value) >= 0 && real(greatest.Value) < float64(len(saved.Strings)), "a column of text lacks some words")
 	}
