@@ -48,7 +48,7 @@ func (c *compiler) assignPart(target, source *lang.Node) statement {
 	locate := c.place(target)
 	subscriptsWrite := c.writes > before
 	return func(f *value.Frame) flow {
-		since, base := in.graph().Checkpoint(), len(in.run.stack)
+		since, base := in.device().Checkpoint(), len(in.run.stack)
 		x := run(f)
 		if subscriptsWrite {
 			value.Hold(in.context.Device, x)
@@ -65,7 +65,7 @@ func (c *compiler) updatePart(n *lang.Node) statement {
 	in, op := c.in, c.operator(n)
 	locate, run := c.place(n.Kids[0].Kids[0]), c.deferring(n.Kids[1].Kids[0])
 	return func(f *value.Frame) flow {
-		since, base := in.graph().Checkpoint(), len(in.run.stack)
+		since, base := in.device().Checkpoint(), len(in.run.stack)
 		p := locate(f)
 		old := in.index(p.step.At, in.container(&p), p.step.Subscripts, value.DeferIndex)
 		in.write(&p, op.apply(old, run(f)), since)

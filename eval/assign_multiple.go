@@ -82,7 +82,7 @@ func (in *Interpreter) assignAll(targets []locator) func(*value.Frame, []value.V
 			default:
 				old = value.Hold(in.context.Device, in.fetch(&p))
 			}
-			in.write(&p, values[i], in.graph().Checkpoint())
+			in.write(&p, values[i], in.device().Checkpoint())
 			done = append(done, replaced{p, old})
 		}
 		in.run.stack, done = in.run.stack[:base], nil
@@ -95,6 +95,6 @@ func (in *Interpreter) undo(writes []replaced) {
 	}
 	in.context.Device.SetContext(context.Background()) // the failure may be an interrupt
 	for _, w := range slices.Backward(writes) {
-		in.write(&w.place, w.old, in.graph().Checkpoint())
+		in.write(&w.place, w.old, in.device().Checkpoint())
 	}
 }

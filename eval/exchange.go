@@ -45,7 +45,7 @@ func Get[T Element](in *Interpreter, name string) (data []T, shape []int, err er
 			return
 		}
 		nowhere.Check(in.context.Device.Sync(x.Array())) // fails cleanly if it cannot fit, as make would not
-		data, shape = make([]T, x.Array().Size()), x.Array().Shape()
+		data, shape = make([]T, x.Array().Size()), x.Array().Sizes()
 		nowhere.Check(x.Array().Download(bytes.NewBuffer(value.BytesOf(data)[:0])))
 	})
 	if err != nil {

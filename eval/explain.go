@@ -26,7 +26,7 @@ func (c *compiler) explainCall(n *lang.Node) expression {
 	return func(f *value.Frame) value.Value {
 		switch fn := callee(f); {
 		case fn.builtin == nil:
-			return in.callUser(s, fn.user, []value.Value{argument(f)}, in.graph().Checkpoint())
+			return in.callUser(s, fn.user, []value.Value{argument(f)}, in.device().Checkpoint())
 		case !fn.builtin.Quotes:
 			return in.callBuiltin(s, fn.builtin, []value.Value{argument(f)})
 		}
@@ -50,7 +50,7 @@ func (c *compiler) explanation(n *lang.Node) (run expression, explain func(*valu
 
 // explainLoop works out what a loop at the top level goes over, but runs no iteration.
 func (c *compiler) explainLoop(n *lang.Node) {
-	dev := c.in.graph()
+	dev := c.in.device()
 	if resolve.Contains(n.Kids[0], c.in.writesReceiver) && n.Kind == lang.For {
 		c.site(n.Kids[0]).Fail("explain changes nothing, and this writes a variable")
 	}
@@ -67,12 +67,12 @@ func (c *compiler) explainLoop(n *lang.Node) {
 func (in *Interpreter) explain(at fault.Site, n *lang.Node, run expression, f *value.Frame) {
 	names := map[*graph.Array]string{}
 	for _, name := range slices.Backward(in.vars.Names()) {
-		if x := in.vars.Get(name); x.Kind == value.ArrayKind && (name != "ans" || names[x.Node()] == "") {
-			names[in.graph().Hold(x.Node())] = name
+		if x := in.vars.Get(name); x.Kind == value.ArrayKind && (name != "ans" || names[x.Array()] == "") {
+			names[in.device().Hold(x.Array())] = name
 		}
 	}
 	calls, stack := len(in.run.calls), len(in.run.stack)
-	plan, err := in.graph().Explain(names, func() (*graph.Array, error) { return evaluateOrFault(run, f) })
+	plan, err := in.device().Explain(names, func() (*graph.Array, error) { return evaluateOrFault(run, f) })
 	if thrown, ok := err.(*fault.Error); ok { //nolint:errorlint // only the expression's own is thrown again
 		panic(thrown)
 	}
@@ -96,7 +96,7 @@ func evaluateOrFault(run expression, f *value.Frame) (a *graph.Array, err error)
 		}
 	}()
 	if x := run(f).Primal(); x.Kind == value.ArrayKind {
-		return x.Node(), nil
+		return x.Array(), nil
 	}
 	return nil, nil
 }

@@ -12,12 +12,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
 func TestSaveThenLoadKeepsEveryBit(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		t.Chdir(t.TempDir())
 		in, err := eval.New(eval.Options{OpenDevice: dev})
 		if err != nil {
@@ -69,7 +69,7 @@ func TestLoadingFilesOfOtherPrograms(t *testing.T) {
 	const header = "{'descr': '|u1', 'fortran_order': True, 'shape': (2, 3), }\n"
 	fortran := fmt.Sprintf("\x93NUMPY\x01\x00%c\x00%s\x01\x04\x02\x05\x03\x06", len(header), header)
 	const birds = "kind;mass\nwren;9,5\ntit;11\n"
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		t.Chdir(t.TempDir())
 		for _, c := range []struct{ file, program, stdout, stderr string }{
 			{fortran, `m = load("data"); m.scale(2, 1, 2); save("-", m)`, "1,4,6\n4,5,6\n", ""},

@@ -90,7 +90,7 @@ func (c *compiler) call(n *lang.Node) expression {
 	in, s := c.in, c.callSite(n, n.Kids[1:])
 	find, arguments := c.callee(n.Kids[0]), c.operandsBy(c.deferring, s.nodes)
 	return func(f *value.Frame) value.Value {
-		fn, since := find(f), in.graph().Checkpoint()
+		fn, since := find(f), in.device().Checkpoint()
 		args := in.run.push(arguments, f)
 		result := in.call(s, fn, args, since)
 		in.run.pop(args)
@@ -185,7 +185,7 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	for _, x := range f.Slots {
 		x.Keep()
 	}
-	in.graph().ReleaseSince(since) // so that a parameter that was given a temporary is its only holder, and is written in place
+	in.device().ReleaseSince(since) // so that a parameter that was given a temporary is its only holder, and is written in place
 	in.lend(s, f)
 	in.run.calls = append(in.run.calls, f)
 	in.run.levels += code.Levels

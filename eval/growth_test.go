@@ -15,7 +15,7 @@ import (
 // These tests count work or bytes where a cost must not grow with the size of something else.
 
 func TestReductionScratchDoesNotGrow(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		b.run(`m = reshape(ones(3e8, dtype="f32"), -1, 3); assert(sum(m > 0, axis=0) == 1e8); assert(sum(m > 0) == 3e8)`)
 		limit := int64(1 << 20)
@@ -29,7 +29,7 @@ func TestReductionScratchDoesNotGrow(t *testing.T) {
 }
 
 // withMemory opens a device like dev with a small budget.
-func withMemory(t *testing.T, dev *gpu.Device, memory int64) *gpu.Device {
+func withMemory(t *testing.T, dev *graph.Device, memory int64) *graph.Device {
 	choice := "host"
 	if dev.Info().Platform != "" {
 		choice = dev.Info().Name
@@ -43,7 +43,7 @@ func withMemory(t *testing.T, dev *gpu.Device, memory int64) *gpu.Device {
 }
 
 func TestSmallViewsDoNotPinTheirParents(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, withMemory(t, dev, 1<<20))
 		b.run(`fn stored(k) { v = range(1e5, dtype="f32") + k; sync(v); return v }
 			a = stored(1)[:3]; b = stored(2)[5:1:-2] * 2; c = reshape(stored(3), 1000, 100)[:, 7]
@@ -54,7 +54,7 @@ func TestSmallViewsDoNotPinTheirParents(t *testing.T) {
 }
 
 func TestAWriteLooksOnlyAtNearbyViews(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		const rows = 400
 		var script strings.Builder
 		fmt.Fprintf(&script, "m = reshape(range(%d * 5), -1, 5); sync(); tail = m[-3:]\n", rows)
@@ -68,7 +68,7 @@ func TestAWriteLooksOnlyAtNearbyViews(t *testing.T) {
 		b := newBench(t, dev)
 		b.run(script.String() + "assert(tail > 0); assert(m[:, 1:] == -1)")
 		b.must(b.Audit())
-		if checks := (*graph.Device)(dev).Stats().OverlapChecks; checks > 20*rows {
+		if checks := dev.Stats().OverlapChecks; checks > 20*rows {
 			t.Errorf("%d writes looked at %d views", rows, checks)
 		}
 	})

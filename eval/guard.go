@@ -42,16 +42,16 @@ func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
 	interrupted.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { interrupted.Store(true) })()
 	in.run = execution{ctx: ctx, interrupted: interrupted}
-	in.graph().SetContext(ctx)
+	in.device().SetContext(ctx)
 	in.context.WatchBuilds()
-	checkpoint := in.graph().Checkpoint()
+	checkpoint := in.device().Checkpoint()
 	defer func() {
 		err = in.run.recovered(recover())
 		for len(in.run.calls) > 0 {
 			in.leave()
 		}
-		in.graph().ReleaseSince(checkpoint)
-		in.graph().SetContext(context.Background())
+		in.device().ReleaseSince(checkpoint)
+		in.device().SetContext(context.Background())
 		err = cmp.Or(err, in.settleGlobals())
 	}()
 	work()

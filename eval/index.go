@@ -6,12 +6,12 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
 )
 
 // reader is value.Index or value.DeferIndex.
-type reader func(*gpu.Device, fault.Site, value.Value, []value.Value) value.Value
+type reader func(*graph.Device, fault.Site, value.Value, []value.Value) value.Value
 
 func (in *Interpreter) index(at fault.Site, x value.Value, subscripts []value.Value, read reader) value.Value {
 	if in.tracer.Active() {

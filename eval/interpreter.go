@@ -36,7 +36,7 @@ type Options struct {
 	// Memory bounds the bytes that arrays take; 0 leaves the device's own limit.
 	Memory int64
 	// OpenDevice, if set, is used in place of Device and Memory. Close leaves it open.
-	OpenDevice *gpu.Device
+	OpenDevice *graph.Device
 	// DType is the default float type, f32 or f64. Empty means f64 if the device has it.
 	DType string
 	// Digits is how many significant digits numbers show, from 1 to 17; 0 means 6.
@@ -61,7 +61,7 @@ type Options struct {
 // Interpreter holds variables and runs programs on one device. One goroutine uses it at a time.
 type Interpreter struct {
 	options Options
-	opened  *gpu.Device // the device, if New opened it
+	opened  *graph.Device // the device, if New opened it
 	context library.Context
 	vars    value.Variables
 	world   lower.World
@@ -103,12 +103,12 @@ func New(options Options) (*Interpreter, error) {
 		in.opened = dev
 	}
 	in.context = library.Context{
-		Library: library.New((*graph.Device)(dev).Table()), Device: dev, Program: program{in},
+		Library: library.New(dev.Table()), Device: dev, Program: program{in},
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(), Ranks: &mpi.World{},
 	}
 	in.tracer = autodiff.New(&in.context)
-	in.world = lower.World{Graph: in.graph, Ranks: func() *mpi.World { return in.context.Ranks }, Vars: &in.vars, Builtin: in.context.Library.Find, Predefined: in.predefined}
+	in.world = lower.World{Device: in.device, Ranks: func() *mpi.World { return in.context.Ranks }, Vars: &in.vars, Builtin: in.context.Library.Find, Predefined: in.predefined}
 	if err := in.configureDevice(); err != nil {
 		in.Close()
 		return nil, err
@@ -144,4 +144,4 @@ func (in *Interpreter) Workspace() prompt.Workspace {
 	return &workspace.Session{Context: &in.context, Vars: &in.vars, Runner: program{in}, DType: in.options.DType}
 }
 
-func (in *Interpreter) graph() *graph.Device { return in.context.Graph() }
+func (in *Interpreter) device() *graph.Device { return in.context.Device }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
@@ -18,7 +18,7 @@ func (b *bench) refuses(code, want string) {
 }
 
 func TestAKernelThatFailsOrIsInterruptedChangesNothing(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		b.run("v = f32([1, 2]); total = 0; sync(); fn forever(k) { while k >= 0 { k = k % 5 + 1 }; return k }")
 		b.refuses("parallel for i in range(3) { total += 1; v[i] = 0 }", "index 2")
@@ -34,7 +34,7 @@ func TestAKernelThatFailsOrIsInterruptedChangesNothing(t *testing.T) {
 }
 
 func TestAnOperationWithNoResultInI64FailsAtItsPlace(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		b.run("x = [1.5, nan]; k = i64([2, 0]); ones4 = ones(4); s = 0")
 		for code, place := range map[string]string{
@@ -49,7 +49,7 @@ func TestAnOperationWithNoResultInI64FailsAtItsPlace(t *testing.T) {
 }
 
 func TestAnIterationTooLongForAWorkItemStillEnds(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		newBench(t, dev).shows("fn slow(n) { k = 0; while k < n { k += 1 }; return k }; print(map(slow, f32([3, 1e7])))", "[3, 10000000]\n")
 	})
 }
@@ -98,7 +98,7 @@ func TestAKernelThatRunsOutOfMemoryGivesTheSizes(t *testing.T) {
 }
 
 func TestExplainShowsAKernelWithTheScriptsNames(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		b.run("heights = zeros(1e4); gain = 2; fn halvings(amount) { count = 0; while amount > gain { amount /= 2; count += 1 }; return count }")
 		for code, names := range map[string]string{"parallel for row in range(1e4) { heights[row] = gain * row }": "heights[ row gain", "map(halvings, heights)": "amount count gain"} {
@@ -123,7 +123,7 @@ kernel void scale(global const float *x, global float *y, float a, int n) {
 `
 
 func TestKernelsInOpenCLC(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		if dev.Info().Platform == "" {
 			b.refuses(scaling, "needs an OpenCL device")
@@ -155,7 +155,7 @@ totals = kernel(source, "totals"); grid = kernel(source, name="grid"); room = ze
 
 // The fixture is never written again. Its second kernel would crash, and opening it needs no driver.
 func TestFormat3StillOpens(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b, again := newBench(t, dev), t.TempDir()+"/again.npz"
 		_, err := b.Restore(t.Context(), "testdata/saved/format3.npz")
 		b.must(err)

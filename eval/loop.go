@@ -71,7 +71,7 @@ func (c *compiler) sequence(n *lang.Node) func(*value.Frame) lower.Sequence {
 func (l *loop) run(f *value.Frame) flow { return l.runFrom(f, l.sequence(f), 0) }
 
 func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
-	dev := l.in.graph()
+	dev := l.in.device()
 	if l.in.tracer.Active() { // compiled code keeps no tape
 		if l.steps(f, s, next, s.Count) == returnResult {
 			return returnResult
@@ -108,10 +108,10 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 // steps interprets some iterations, and says why it ended early, if it did.
 func (l *loop) steps(f *value.Frame, s lower.Sequence, from, to int) flow {
 	if s.Array.Kind != value.UndefinedKind {
-		checkpoint := l.in.graph().Checkpoint()
+		checkpoint := l.in.device().Checkpoint()
 		for item := range l.in.tracer.Items(l.sourceAt, s.Array, from, to) {
 			value.Store(l.counter.cell(f), item)
-			l.in.graph().ReleaseSince(checkpoint)
+			l.in.device().ReleaseSince(checkpoint)
 			if next := l.iterate(f); next != proceed {
 				return next
 			}
@@ -145,11 +145,11 @@ func (l *loop) endIteration(f *value.Frame, next flow) flow {
 	pending := room[:0]
 	for _, v := range l.carried {
 		if x := v.cell(f).Primal(); x.Kind == value.ArrayKind && !x.Array().Stored() {
-			pending = append(pending, x.Node())
+			pending = append(pending, x.Array())
 		}
 	}
 	if len(pending) > 0 {
-		l.at.Check(l.in.graph().EndIteration(pending))
+		l.at.Check(l.in.device().EndIteration(pending))
 	}
 	return proceed
 }
@@ -166,7 +166,7 @@ func (c *compiler) countedRange(n *lang.Node) func(*value.Frame) (library.Ramp, 
 		if callee(f).builtin != rangeRow {
 			return library.Ramp{}, false
 		}
-		defer in.graph().ReleaseSince(in.graph().Checkpoint())
+		defer in.device().ReleaseSince(in.device().Checkpoint())
 		args := in.run.push(arguments, f)
 		defer in.run.pop(args)
 		return library.ReadRamp(in.context.Bind(&s.CallSite, rangeRow, args)), true

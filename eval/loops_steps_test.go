@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 // awkwardArrays are where the order of a sum, the sign of a zero or a special value can show.
@@ -69,7 +69,7 @@ func TestCompiledBuiltinsGiveWhatTheirStepsGive(t *testing.T) {
 }
 
 // newLoopRunner gives a function that makes a call in a loop, and describes its result or its error.
-func newLoopRunner(t *testing.T, dev *gpu.Device, loops string) func(setup, call string) string {
+func newLoopRunner(t *testing.T, dev *graph.Device, loops string) func(setup, call string) string {
 	var output strings.Builder
 	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Loops: loops})
 	if err != nil {

@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
 func TestRandomLoopsRunAsTheyDoStepByStep(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		switch info := dev.Info(); {
 		case info.Platform == "":
 			scripttest.CompareLoops(t, dev, "always", 600, 4, 5, 9, 13)
@@ -82,7 +82,7 @@ fn check(name, a, b) { if dtype(a) != dtype(b) or not (same(a, b) and same(imag(
 }
 
 func TestAnEndlessLoopHearsAnInterrupt(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		for _, loop := range []string{"while true { n += 1; v[0] = n }", "for i in range(2) { v[i] = forever(i) }", "while true { v += 1; n += 1 }"} {
 			b := newBench(t, dev)
 			b.run("v = f32([0, 0]); n = 0; sync(); fn forever(k) { while k >= 0 { k = k % 5 + 1 }; return k }")
@@ -117,7 +117,7 @@ func TestExplainSaysHowALoopRuns(t *testing.T) {
 }
 
 func TestAFailedCallLeavesItsArgumentWhole(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		b.run("y = range(1e5); sync(); fn spoil(v, i) { v[0] += 1; v[5:9] = i; v[i] = 0; return v }")
 		for _, line := range []string{"y = spoil(y, 1e5)", "for i in range(99000, 100001) { y = spoil(y, i) }",

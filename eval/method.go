@@ -36,7 +36,7 @@ func (c *compiler) method(n *lang.Node) expression {
 		var result value.Value
 		args := in.run.push(operands, f)
 		if field := args[0].FunctionField(n.Text); field != nil {
-			result = in.call(s, in.calleeOf(field), args[1:], in.graph().Checkpoint())
+			result = in.call(s, in.calleeOf(field), args[1:], in.device().Checkpoint())
 		} else if b != nil && b.Op != nil { // a.copy(): values never share, so any is its own copy
 			result = args[0]
 		} else if b != nil && b.Method != library.NotMethod {
@@ -98,12 +98,12 @@ func (c *compiler) writingMethod(n *lang.Node) locator {
 			p.cell.Keep()
 			defer func(cell *value.Value) { value.Hold(in.context.Device, *cell).Release() }(p.cell)
 		}
-		since := in.graph().Checkpoint()
+		since := in.device().Checkpoint()
 		args := in.run.push(operands, f)
 		target, result := in.methodResult(s, b, p, args)
 		in.write(&target, result, since)
 		in.run.pop(args)
-		in.graph().ReleaseSince(since) // or the next link of a chain would find readers, and copy
+		in.device().ReleaseSince(since) // or the next link of a chain would find readers, and copy
 		return p
 	}
 }

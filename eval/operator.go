@@ -19,7 +19,7 @@ type operator struct {
 }
 
 func (c *compiler) operator(n *lang.Node) *operator {
-	return &operator{in: c.in, at: c.site(n), symbol: n.Text, row: c.in.graph().Table().Row(value.OperatorCode(n.Text))}
+	return &operator{in: c.in, at: c.site(n), symbol: n.Text, row: c.in.device().Table().Row(value.OperatorCode(n.Text))}
 }
 
 func (o *operator) apply(x, y value.Value) value.Value {
@@ -59,7 +59,7 @@ func (c *compiler) unary(n *lang.Node) expression {
 		compile = c.deferring
 	}
 	in, at, operand := c.in, c.site(n), compile(n.Kids[0])
-	table := in.graph().Table()
+	table := in.device().Table()
 	switch n.Text {
 	case "-":
 		neg := table.Row(ops.Neg)

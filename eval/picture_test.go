@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
 func TestPicturesAreValues(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		d := newDrawing(t, dev)
 		for source, same := range map[string]string{
 			"p = plot([1, 2]); if true { p; p + bar([3]) }": "plot([1, 2])\nplot([1, 2]) + bar([3])",
@@ -31,7 +31,7 @@ func TestPicturesAreValues(t *testing.T) {
 }
 
 func TestAnAnimationIsAGIFOfReducedFrames(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		t.Chdir(t.TempDir())
 		d := newDrawing(t, dev)
 		const frames, rawBytes = 6, 4 * 2000 * 2000

@@ -132,7 +132,7 @@ func (in *Interpreter) write(p *place, x value.Value, since graph.Checkpoint) {
 // setAsideViews spares a write the copy that an old slice of its array would cause, as in a loop of p = m[1:]; m[i] = p[i].
 func (in *Interpreter) setAsideViews(p *place) {
 	for _, v := range p.passing {
-		if cell := v.cell(p.frame); cell != p.cell && cell.Kind == value.ArrayKind && p.cell.Kind == value.ArrayKind && cell.Node().SharesBufferWith(p.cell.Node()) {
+		if cell := v.cell(p.frame); cell != p.cell && cell.Kind == value.ArrayKind && p.cell.Kind == value.ArrayKind && cell.Array().SharesBufferWith(p.cell.Array()) {
 			value.SetAside(p.step.At, cell, true)
 		}
 	}
@@ -152,9 +152,9 @@ func (in *Interpreter) writeDeferred(p *place, x value.Value, since graph.Checkp
 	if a.Array().Type() <= ir.I64 || len(s.Subscripts) > a.Array().Rank() || value.CountArrays(s.Subscripts) > 0 || !x.IsAwaited() {
 		return false
 	}
-	node, err := a.Node().Set(value.RangesOf(s.At, a.Array(), s.Subscripts), x.OnDevice(a.Array().Type(), 1), since)
+	node, err := a.Array().Set(value.RangesOf(s.At, a.Array(), s.Subscripts), x.OnDevice(a.Array().Type(), 1), since)
 	s.At.Check(err)
-	*p.cell = value.OfNode(node)
+	*p.cell = value.OfArray(node)
 	return true
 }
 
@@ -170,10 +170,10 @@ func (in *Interpreter) writeNested(p *place, x value.Value) (*place, value.Value
 	for i := len(steps) - 1; i > 0; i-- {
 		containers[i-1] = in.tracer.Read(containers[i], steps[i])
 	}
-	checkpoint := in.graph().Checkpoint()
+	checkpoint := in.device().Checkpoint()
 	for i, s := range steps {
 		x = in.changedCopy(containers[i], s, x)
-		in.graph().ReleaseExcept(checkpoint, x.Primal().Node())
+		in.device().ReleaseExcept(checkpoint, x.Primal().Array())
 	}
 	return p, x
 }
@@ -182,6 +182,6 @@ func (in *Interpreter) writeNested(p *place, x value.Value) (*place, value.Value
 func (in *Interpreter) changedCopy(a value.Value, part *value.Part, x value.Value) value.Value {
 	a.Keep()
 	defer func() { value.Hold(in.context.Device, a).Release() }()
-	a = in.tracer.Write(a, part, x, in.graph().Checkpoint())
+	a = in.tracer.Write(a, part, x, in.device().Checkpoint())
 	return a
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plot"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -17,11 +17,11 @@ import (
 type drawing struct {
 	*eval.Interpreter
 	t           *testing.T
-	dev         *gpu.Device
+	dev         *graph.Device
 	text, notes strings.Builder
 }
 
-func newDrawing(t *testing.T, dev *gpu.Device) *drawing {
+func newDrawing(t *testing.T, dev *graph.Device) *drawing {
 	d := &drawing{t: t, dev: dev}
 	var err error
 	d.Interpreter, err = eval.New(eval.Options{OpenDevice: dev, Stdout: &d.text, Stderr: &d.notes})
@@ -113,7 +113,7 @@ func withinOneDot(a, b string) bool {
 
 func TestReducedPicturesLookLikeFullOnes(t *testing.T) {
 	const setUp = "seed(1); n = 200003; i = range(n); x = i; y = rand(n); y[77777] = 9; y[n - 1] = -4; "
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		d := newDrawing(t, dev)
 		for _, c := range []struct {
 			data, call, note string
@@ -143,7 +143,7 @@ func TestReducedPicturesLookLikeFullOnes(t *testing.T) {
 }
 
 func TestASpikeInAHundredMillionPointsShowsAndNothingIsStored(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		got := newDrawing(t, dev).draw("plot(where(range(1e8) == 31415926, 8, 0))", 20_000)
 		if top, _, _ := strings.Cut(got, "\n"); !strings.HasPrefix(top, "8 ┤"+strings.Repeat(" ", 23)) || len(brailleDots(top)) == 0 {
 			t.Errorf("got\n%s", got)
@@ -155,7 +155,7 @@ func TestASpikeInAHundredMillionPointsShowsAndNothingIsStored(t *testing.T) {
 }
 
 func TestLargeImagesAndHistogramsAreReducedOnTheDevice(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		d := newDrawing(t, dev)
 		// The sides are no multiples of the blocks', and what is left over is all of the bright edges.
 		d.prepare("m = zeros(1000, 1009); m[944:, :] = 1; m[:, 1001:] = 1; m[:300, :300] = nan; m[500, 500] = nan", "m")
@@ -170,7 +170,7 @@ func TestLargeImagesAndHistogramsAreReducedOnTheDevice(t *testing.T) {
 }
 
 func TestPictureFilesAreWholeOrUntouched(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		t.Chdir(t.TempDir())
 		d := newDrawing(t, dev)
 		d.prepare("y = range(1e6)", "y")

@@ -38,7 +38,7 @@ func (p program) Call(at *value.CallSite, fn *value.Function, args []value.Value
 	if callee.builtin != nil && callee.builtin.Quotes {
 		at.Fail("%s gives no value", fn.Name)
 	}
-	return p.in.call(&callSite{CallSite: value.CallSite{Site: at.Site, Keywords: at.Keywords}}, callee, slices.Clone(args), p.in.graph().Checkpoint())
+	return p.in.call(&callSite{CallSite: value.CallSite{Site: at.Site, Keywords: at.Keywords}}, callee, slices.Clone(args), p.in.device().Checkpoint())
 }
 
 func (p program) Include(at fault.Site, path string) { p.in.include(at, path) }

@@ -13,13 +13,14 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
 // TestRandomPrograms compares programs full of aliases, overlapping writes and pending readers with
 // an eager reference. All values are small whole numbers, so the results must be equal.
 func TestRandomPrograms(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		programs := 1500
 		if dev.Info().Platform != "" {
 			programs = openCLPrograms(t)
@@ -50,7 +51,7 @@ func FuzzRandomPrograms(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64) { checkRandomProgram(t, dev, seed) })
 }
 
-func checkRandomProgram(t *testing.T, dev *gpu.Device, seed uint64) {
+func checkRandomProgram(t *testing.T, dev *graph.Device, seed uint64) {
 	g := newProgramMaker(seed)
 	var program strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(g.variables)) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
@@ -16,7 +16,7 @@ func TestFactorisationsHaveSmallResiduals(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		kinds, sizes := []string{"f32", "f64", "c64", "c128"}, []string{"1", "2", "5", "33", "200"}
 		orders := []string{"9", "12", "15", "20", "24", "25", "30", "55"}
 		if info := dev.Info(); info.Platform != "" && !info.GPU { // such a driver takes a minute to build each type's kernels

@@ -56,7 +56,7 @@ func (in *Interpreter) releaseAllBut(checkpoint graph.Checkpoint, levels []lower
 	for _, level := range levels {
 		level.Array.Keep()
 	}
-	in.graph().ReleaseSince(checkpoint)
+	in.device().ReleaseSince(checkpoint)
 	for _, level := range levels {
 		value.Hold(in.context.Device, level.Array).Release()
 	}

@@ -138,7 +138,7 @@ func (in *Interpreter) announce(at fault.Site, s lang.Statement) {
 
 func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed bool) {
 	c := in.newCompiler(source, s)
-	at, checkpoint := c.site(s.Node), in.graph().Checkpoint()
+	at, checkpoint := c.site(s.Node), in.device().Checkpoint()
 	in.run.statement = at
 	in.run.poll(at)
 	if !s.Shows {

@@ -83,10 +83,10 @@ func (c *compiler) block(n *lang.Node) statement {
 		statements[i] = c.statement(kid, true)
 	}
 	from := func(f *value.Frame, first int) flow {
-		checkpoint := in.graph().Checkpoint()
+		checkpoint := in.device().Checkpoint()
 		for _, run := range statements[first:] {
 			next := run(f)
-			if dev := in.graph(); dev.Checkpoint() > checkpoint || dev.WantsCompaction() {
+			if dev := in.device(); dev.Checkpoint() > checkpoint || dev.WantsCompaction() {
 				in.endStatement(at, checkpoint)
 			}
 			if next != proceed {
@@ -103,7 +103,7 @@ func (c *compiler) block(n *lang.Node) statement {
 
 // endStatement releases a statement's temporaries. Between statements it is also safe to move small views out of large buffers.
 func (in *Interpreter) endStatement(at fault.Site, checkpoint graph.Checkpoint) {
-	dev := in.graph()
+	dev := in.device()
 	dev.ReleaseSince(checkpoint)
 	if dev.WantsCompaction() {
 		at.Check(dev.Compact())
@@ -113,7 +113,7 @@ func (in *Interpreter) endStatement(at fault.Site, checkpoint graph.Checkpoint) 
 func (c *compiler) condition(n *lang.Node) func(*value.Frame) bool {
 	in, at, test := c.in, c.site(n), c.expression(n)
 	return func(f *value.Frame) bool {
-		checkpoint := in.graph().Checkpoint()
+		checkpoint := in.device().Checkpoint()
 		x := test(f)
 		switch x.Kind {
 		case value.BoolKind:
@@ -122,7 +122,7 @@ func (c *compiler) condition(n *lang.Node) func(*value.Frame) bool {
 		default:
 			at.Fail("a condition must be a bool, not %s; compare it, as in x != 0", x.Describe())
 		}
-		in.graph().ReleaseSince(checkpoint)
+		in.device().ReleaseSince(checkpoint)
 		return x.Re != 0
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
@@ -45,7 +45,7 @@ func (b *bench) setEveryKind() {
 
 // The fixture is never written again: users have files like it.
 func TestFormat1StillOpens(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		_, err := b.Restore(t.Context(), "testdata/saved/format1.npz")
 		b.must(err)
@@ -55,7 +55,7 @@ func TestFormat1StillOpens(t *testing.T) {
 }
 
 func TestFormat2StillOpensAndIsWrittenAgain(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b, again := newBench(t, dev), filepath.Join(t.TempDir(), "again.npz")
 		for _, path := range []string{"testdata/saved/format2.npz", again} {
 			_, err := b.Restore(t.Context(), path)
@@ -71,7 +71,7 @@ print(model.rate, model.w, dtype(model.w), model.name, model.act(0), model.inner
 }
 
 func TestFormat4StillOpensIsWrittenAgainAndMoves(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b, again := newBench(t, openHost(t, 0)), filepath.Join(t.TempDir(), "again.npz")
 		for _, path := range []string{"testdata/saved/format4.npz", again} {
 			b.must(b.Forget())
@@ -89,7 +89,7 @@ func TestFormat4StillOpensIsWrittenAgainAndMoves(t *testing.T) {
 }
 
 func TestSaveThenRestoreKeepsEveryKind(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		b.setEveryKind()
 		for range 2 { // what was restored can be saved again
@@ -166,7 +166,7 @@ func TestInterruptedSaveKeepsTheOldFile(t *testing.T) {
 }
 
 func TestMoveKeepsEveryKind(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, openHost(t, 0))
 		b.setEveryKind()
 		b.must(b.Move(t.Context(), dev))
@@ -175,7 +175,7 @@ func TestMoveKeepsEveryKind(t *testing.T) {
 }
 
 func TestFormat5StillOpensIsWrittenAgainAndMoves(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b, again := newBench(t, openHost(t, 0)), filepath.Join(t.TempDir(), "again.npz")
 		for _, path := range []string{"testdata/saved/format5.npz", again} {
 			b.must(b.Forget())
@@ -193,7 +193,7 @@ func TestFormat5StillOpensIsWrittenAgainAndMoves(t *testing.T) {
 
 func TestFormat6StillOpensIsWrittenAgainAndMoves(t *testing.T) {
 	source, err := os.ReadFile("testdata/saved/format6.clv")
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		const pictures = "layers\nsheet\nfilm"
 		b, again := newBench(t, openHost(t, 0)), filepath.Join(t.TempDir(), "again.npz")
 		b.must(err)

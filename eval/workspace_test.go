@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 	"github.com/clrepl/clrepl/internal/workspace"
 )
@@ -18,7 +19,7 @@ type bench struct {
 	output *strings.Builder
 }
 
-func openHost(t *testing.T, memory int64) *gpu.Device {
+func openHost(t *testing.T, memory int64) *graph.Device {
 	dev, err := gpu.Open(gpu.Options{Device: "host", Memory: memory})
 	if err != nil {
 		t.Fatal(err)
@@ -27,7 +28,7 @@ func openHost(t *testing.T, memory int64) *gpu.Device {
 	return dev
 }
 
-func newBench(t *testing.T, dev *gpu.Device) *bench {
+func newBench(t *testing.T, dev *graph.Device) *bench {
 	b := &bench{t: t, output: &strings.Builder{}}
 	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: b.output})
 	b.must(err)
@@ -70,7 +71,7 @@ func (b *bench) shows(source, want string) {
 }
 
 func TestExplainComputesNothing(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		b.run("a = f32(range(1024)); m = reshape(a, 32, 32); row = a[:32]; sync(); y = a + 1; fn norm2(x) = sqrt(sum(x * x))")
 		b.run("fn climb(v) { for i in range(9) { v += 1 }; return v }; fn energy(x) = sum(sin(x) * x)")
@@ -112,7 +113,7 @@ func TestExplainComputesNothing(t *testing.T) {
 }
 
 func TestTimeCountsAndPutsVariablesBack(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
 		b.run("v = [1, 2, 3]; n = 1")
 		for _, source := range []string{"v * 2", "v.scale(2)", "w = v * 2; n += 1"} {
@@ -130,7 +131,7 @@ func TestTimeCountsAndPutsVariablesBack(t *testing.T) {
 }
 
 func TestMoveCarriesEverything(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		host := openHost(t, 0)
 		b := newBench(t, host)
 		b.run("v = [1, 2, 3]; same = v; back = v[::-1]; later = v * 2; none = []")

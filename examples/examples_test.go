@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
@@ -33,7 +33,7 @@ func TestExamples(t *testing.T) {
 		t.Fatalf("found %d examples and %d sizes: %v", len(paths), len(smallSizes()), err)
 	}
 	t.Chdir(t.TempDir())
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		for _, path := range paths {
 			name := strings.TrimSuffix(filepath.Base(path), ".clv")
 			t.Run(name, func(t *testing.T) {
@@ -53,7 +53,7 @@ func TestExamples(t *testing.T) {
 }
 
 // run uses the example's own size if n is empty.
-func run(t *testing.T, dev *gpu.Device, path, n string) {
+func run(t *testing.T, dev *graph.Device, path, n string) {
 	var output, notes strings.Builder
 	before := dev.Stats().LiveBuffers
 	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Stderr: &notes})

@@ -9,14 +9,14 @@ import (
 
 func TestAuditFindsAWrongCount(t *testing.T) {
 	d := openHost(t)
-	a := keep(t, apply(d, ops.Add, Of(upload(d, []float32{1, 2})), Real(1)))
-	if err := d.graph().Audit([]*graph.Array{a.node()}); err != nil {
+	a := keep(t, apply(d, ops.Add, graph.Of(upload(d, []float32{1, 2})), graph.Real(1)))
+	if err := d.Audit([]*graph.Array{a.Array}); err != nil {
 		t.Errorf("sound counts gave %v", err)
 	}
-	if err := d.graph().Audit(nil); err == nil {
+	if err := d.Audit(nil); err == nil {
 		t.Error("a leaked buffer went unnoticed")
 	}
-	if err := d.graph().Audit([]*graph.Array{a.node(), a.node()}); err == nil {
+	if err := d.Audit([]*graph.Array{a.Array, a.Array}); err == nil {
 		t.Error("a missing Keep went unnoticed")
 	}
 }

@@ -12,25 +12,25 @@ import (
 )
 
 // commonWork runs programs that have every bytecode instruction, and gives the bits of their results.
-func commonWork(d *Device, t ir.Type) (results [][]byte) {
+func commonWork(d *graph.Device, t ir.Type) (results [][]byte) {
 	d.Seed(7)
 	c := builder{dev: d}
-	random := func() Value {
-		a := c.op(ops.Mul, c.op(ops.Sub, Of(must(d.Uniform(t, []int{5003}))), Real(0.25)), Real(40)).Array
-		a = must(d.copied(a))
+	random := func() graph.Value {
+		a := c.op(ops.Mul, c.op(ops.Sub, graph.Of(must(d.Uniform(t, []int{5003}))), graph.Real(0.25)), graph.Real(40)).Array
+		a = must(d.Copy(a))
 		for i, special := range []float64{0, math.Inf(1), math.NaN(), 1e30, -1e-30} {
 			element := ir.NewScalar(t, complex(special, 0))
-			if err := d.engine().Write(a.buffer(), int64(i*t.Size()), element.Bytes(t)); err != nil {
+			if err := d.Engine().Write(a.Buffer(), int64(i*t.Size()), element.Bytes(t)); err != nil {
 				panic(err)
 			}
 		}
-		return Of(a)
+		return graph.Of(a)
 	}
 	x, y := random(), random()
-	ramp := Of(must(Ramp(d, t, 5003, 1, 0.5)))
-	below := c.op(ops.And, c.op(ops.Less, x, y), c.op(ops.Not, c.op(ops.Equal, x, Real(0))))
-	arrays := []*Array{
-		c.op(ops.Mul, Real(3), c.op(ops.Tanh, c.op(ops.Rem, x, Real(math.Pi)))).Array,
+	ramp := graph.Of(must(Ramp(d, t, 5003, 1, 0.5)))
+	below := c.op(ops.And, c.op(ops.Less, x, y), c.op(ops.Not, c.op(ops.Equal, x, graph.Real(0))))
+	arrays := []*graph.Array{
+		c.op(ops.Mul, graph.Real(3), c.op(ops.Tanh, c.op(ops.Rem, x, graph.Real(math.Pi)))).Array,
 		c.op(ops.Add, c.op(ops.Mul, c.op(ops.Sin, x), c.op(ops.Cos, y)), c.op(ops.Div, c.op(ops.Exp, y), ramp)).Array,
 		c.op(ops.Where, below, c.op(ops.Sqrt, c.op(ops.Abs, x)), c.op(ops.Log, c.op(ops.Maximum, x, y))).Array,
 		below.Array,
@@ -40,19 +40,21 @@ func commonWork(d *Device, t ir.Type) (results [][]byte) {
 	if err := d.Sync(arrays...); err != nil {
 		panic(err)
 	}
-	tail := func(v Value) Value { return Of(must(v.Array.Slice(Range{Start: 5, Count: 4997, Step: 1}))) }
+	tail := func(v graph.Value) graph.Value {
+		return graph.Of(must(v.Array.Slice(graph.Range{Start: 5, Count: 4997, Step: 1})))
+	}
 	terms := c.op(ops.Sub, c.op(ops.Mul, c.op(ops.Tanh, tail(x)), tail(y)), tail(below))
 	m := c.reshape(c.viewed(y, func(l graph.Layout) graph.Layout { return l.Columns(5, 4998) }), graph.ShapeOf(2, 7, 357))
-	mixed := c.op(ops.Add, c.convert(m, ir.F32), Of(axisIndices(d, graph.ShapeOf(7, 1), 0)))
-	z := c.op(ops.Mul, c.op(ops.Complex, x, y), Value{Number: Number{Type: ir.C128, Value: 2 - 1i}})
-	for _, v := range []Value{
-		c.fold(ops.Add, mixed, 2), c.fold(ops.Add, c.permute(mixed, 2, 1, 0), 0), c.fold(ops.Maximum, m, 1), c.fold(ops.Add, c.convert(below, ir.I64), AllAxes),
-		c.fold(ops.Minimum, below, AllAxes), z, c.op(ops.Abs, z), c.op(ops.Pow, c.op(ops.Abs, x), Real(2.5)),
-		c.gather(x, c.op(ops.Mod, c.op(ops.Mul, Of(d.indices(graph.ShapeOf(300))), Real(97)), Real(5003))), Of(must(compact(d, y.Array, below.Array))),
+	mixed := c.op(ops.Add, c.convert(m, ir.F32), graph.Of(axisIndices(d, graph.ShapeOf(7, 1), 0)))
+	z := c.op(ops.Mul, c.op(ops.Complex, x, y), graph.Value{Number: graph.Number{Type: ir.C128, Value: 2 - 1i}})
+	for _, v := range []graph.Value{
+		c.fold(ops.Add, mixed, 2), c.fold(ops.Add, c.permute(mixed, 2, 1, 0), 0), c.fold(ops.Maximum, m, 1), c.fold(ops.Add, c.convert(below, ir.I64), graph.AllAxes),
+		c.fold(ops.Minimum, below, graph.AllAxes), z, c.op(ops.Abs, z), c.op(ops.Pow, c.op(ops.Abs, x), graph.Real(2.5)),
+		c.gather(x, c.op(ops.Mod, c.op(ops.Mul, graph.Of(d.Indices(graph.ShapeOf(300))), graph.Real(97)), graph.Real(5003))), graph.Of(must(compact(d, y.Array, below.Array))),
 	} {
 		arrays = append(arrays, c.dense(v).Array)
 	}
-	for _, a := range append(arrays, must(d.fold(ops.Add, terms.Array, AllAxes))) {
+	for _, a := range append(arrays, must(d.Fold(ops.Add, terms.Array, graph.AllAxes))) {
 		results = append(results, must(a.Peek()))
 	}
 	return results
@@ -85,8 +87,8 @@ func (l *buildLog) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error)
 func TestBytecodeGivesTheSameBits(t *testing.T) {
 	fused := openCL(t, opencl.Options{GPUGroup: 256})
 	interpreted := openCL(t, opencl.Options{GPUGroup: 256, Bytecode: opencl.BytecodeOnly})
-	builds := &buildLog{Engine: interpreted.engine()}
-	*interpreted = *newDevice(builds, interpreted.table(), 0)
+	builds := &buildLog{Engine: interpreted.Engine()}
+	*interpreted = *graph.New(builds, interpreted.Table(), 0)
 	for _, typ := range []ir.Type{ir.F32, fused.DefaultFloat()} {
 		want, got := commonWork(fused, typ), commonWork(interpreted, typ)
 		for i := range want {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -15,7 +16,7 @@ func TestKernelCacheNeverChangesAnAnswer(t *testing.T) {
 	check := func(name, dir string) {
 		t.Run(name, func(t *testing.T) {
 			d := openCL(t, opencl.Options{CacheDir: dir})
-			if got := download[float32](apply(d, ops.Mul, Of(upload(d, []float32{1, 2})), Real(3))); !slices.Equal(got, []float32{3, 6}) {
+			if got := download[float32](apply(d, ops.Mul, graph.Of(upload(d, []float32{1, 2})), graph.Real(3))); !slices.Equal(got, []float32{3, 6}) {
 				t.Errorf("got %v", got)
 			}
 		})

@@ -23,38 +23,40 @@ const (
 // Convolve is the convolution of two vectors, with NumPy's modes: "full" is every sum, "same" the
 // middle ones, as many as the longer has elements, and "valid" those that use all of the shorter.
 // It also takes two matrices, and "same" is then the shape of the first.
-func Convolve(a *Array, b *Array, mode string) (*Array, error) { return ConvolveBy(a, b, mode, "auto") }
+func Convolve(a *graph.Array, b *graph.Array, mode string) (*graph.Array, error) {
+	return ConvolveBy(a, b, mode, "auto")
+}
 
 // ConvolveBy is Convolve by a method: "direct" adds up the products, "fft" multiplies transforms, and "auto"
 // takes the faster. Where transforms would spread a NaN or round an integer, it adds directly all the same.
-func ConvolveBy(a *Array, b *Array, mode, method string) (*Array, error) {
+func ConvolveBy(a *graph.Array, b *graph.Array, mode, method string) (*graph.Array, error) {
 	if method != "auto" && method != "direct" && method != "fft" {
 		return nil, fmt.Errorf(`method must be "auto", "direct" or "fft", not %q`, method)
 	}
-	if a.Rank() > 2 || a.Rank() != b.Rank() || a.size() == 0 || b.size() == 0 {
-		return nil, fmt.Errorf("wanted two vectors or two matrices, of at least one element, found shapes %s and %s", a.shape(), b.shape())
+	if a.Rank() > 2 || a.Rank() != b.Rank() || a.Shape().Size() == 0 || b.Shape().Size() == 0 {
+		return nil, fmt.Errorf("wanted two vectors or two matrices, of at least one element, found shapes %s and %s", a.Shape(), b.Shape())
 	}
 	if a.Rank() == 2 {
 		return convolveMatrices(a, b, mode, method)
 	}
-	if a.size() < b.size() {
+	if a.Shape().Size() < b.Shape().Size() {
 		a, b = b, a
 	}
-	part, err := convolutionPart(mode, a.size(), b.size())
+	part, err := convolutionPart(mode, a.Shape().Size(), b.Shape().Size())
 	if err != nil {
 		return nil, err
 	}
-	d, t := a.device(), max(ir.Promote(a.Type(), b.Type()), ir.I64)
-	c, checkpoint := builder{dev: d}, d.checkpoint()
-	signal, filter := c.dense(c.array(Of(a), t)), c.dense(c.array(Of(b), t))
-	long := b.size() > shortRealFilter || (b.size() > shortFilter && !t.IsFloat())
+	d, t := a.Device(), max(ir.Promote(a.Type(), b.Type()), ir.I64)
+	c, checkpoint := builder{dev: d}, d.Checkpoint()
+	signal, filter := c.dense(c.array(graph.Of(a), t)), c.dense(c.array(graph.Of(b), t))
+	long := b.Shape().Size() > shortRealFilter || (b.Shape().Size() > shortFilter && !t.IsFloat())
 	if (method == "fft" || (method == "auto" && long)) && c.transformIsExact(signal, filter) {
-		attempt := d.checkpoint()
+		attempt := d.Checkpoint()
 		// One NaN, infinity or overflow spoils a whole block, where the direct sums keep it to its own results.
 		if result := c.overlapSave(signal, filter, t, part); c.allTrue(c.op(ops.IsFinite, result)) {
 			return c.keepOnly(checkpoint, c.withoutNoise(c.array(result, t), signal, filter, part)).Array, c.err
 		}
-		d.releaseSince(attempt)
+		d.ReleaseSince(attempt)
 	}
 	return c.keepOnly(checkpoint, c.convolveDirectly(signal, filter, part)).Array, c.err
 }
@@ -76,18 +78,18 @@ func convolutionPart(mode string, length, taps int64) (ir.Convolution, error) {
 }
 
 // convolveDirectly takes dense operands of one type.
-func (c *builder) convolveDirectly(signal, filter Value, part ir.Convolution) Value {
+func (c *builder) convolveDirectly(signal, filter graph.Value, part ir.Convolution) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
 	t := signal.Array.Type()
 	return c.produce(t, graph.ShapeOf(part.Count), func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.engine().Convolve(w, t, dst, signal.Array.buffer(), filter.Array.buffer(), part)
+		return c.dev.Engine().Convolve(w, t, dst, signal.Array.Buffer(), filter.Array.Buffer(), part)
 	})
 }
 
 // transformIsExact is false only for integers that a transform could round.
-func (c *builder) transformIsExact(signal, filter Value) bool {
+func (c *builder) transformIsExact(signal, filter graph.Value) bool {
 	switch {
 	case c.err != nil:
 		return false
@@ -96,15 +98,15 @@ func (c *builder) transformIsExact(signal, filter Value) bool {
 	case !c.dev.Info().Doubles:
 		return false
 	}
-	energy := func(v Value) float64 {
-		return real(c.readBack(c.fold(ops.Add, c.op(ops.Sqr, c.convert(v, ir.F64)), AllAxes)).Value)
+	energy := func(v graph.Value) float64 {
+		return real(c.readBack(c.fold(ops.Add, c.op(ops.Sqr, c.convert(v, ir.F64)), graph.AllAxes)).Value)
 	}
 	return energy(signal)*energy(filter) < exactEnergy
 }
 
 // withoutNoise takes out the rounding noise of the transforms where the exact answer is plain: a sum
 // with no product but zeros is 0, and one of products that all have one sign has not the other.
-func (c *builder) withoutNoise(sums, signal, filter Value, part ir.Convolution) Value {
+func (c *builder) withoutNoise(sums, signal, filter graph.Value, part ir.Convolution) graph.Value {
 	if c.err != nil || signal.Array.Type() == ir.I64 {
 		return sums
 	}
@@ -112,9 +114,9 @@ func (c *builder) withoutNoise(sums, signal, filter Value, part ir.Convolution) 
 	if t.IsFloat() {
 		switch c.commonSign(filter, c.commonSign(signal, 1)) {
 		case 1:
-			sums = c.op(ops.Maximum, sums, Real(0))
+			sums = c.op(ops.Maximum, sums, graph.Real(0))
 		case -1:
-			sums = c.op(ops.Minimum, sums, Real(0))
+			sums = c.op(ops.Minimum, sums, graph.Real(0))
 		}
 	}
 	inSignal, inFilter := c.convert(signal, ir.Bool), c.convert(filter, ir.Bool)
@@ -123,16 +125,16 @@ func (c *builder) withoutNoise(sums, signal, filter Value, part ir.Convolution) 
 	}
 	sums = c.stored(sums)
 	products := c.overlapSave(c.convert(inSignal, t.Real()), inFilter, t.Real(), part)
-	return c.op(ops.Where, c.op(ops.Less, products, Real(0.5)), Real(0), sums)
+	return c.op(ops.Where, c.op(ops.Less, products, graph.Real(0.5)), graph.Real(0), sums)
 }
 
 // commonSign multiplies a sign by 1 if no element is negative, by -1 if none is positive, and else by 0.
-func (c *builder) commonSign(v Value, sign int) int {
+func (c *builder) commonSign(v graph.Value, sign int) int {
 	switch {
 	case sign == 0:
-	case c.allTrue(c.op(ops.GreaterEqual, v, Real(0))):
+	case c.allTrue(c.op(ops.GreaterEqual, v, graph.Real(0))):
 		return sign
-	case c.allTrue(c.op(ops.LessEqual, v, Real(0))):
+	case c.allTrue(c.op(ops.LessEqual, v, graph.Real(0))):
 		return -sign
 	}
 	return 0
@@ -140,20 +142,20 @@ func (c *builder) commonSign(v Value, sign int) int {
 
 // overlapSave convolves overlapping blocks of the signal by FFT, and keeps of each the sums that did
 // not wrap around. Integers come back as whole f64.
-func (c *builder) overlapSave(signal, filter Value, t ir.Type, part ir.Convolution) Value {
+func (c *builder) overlapSave(signal, filter graph.Value, t ir.Type, part ir.Convolution) graph.Value {
 	d, work, overlap := c.dev, t.Complex(), part.Taps-1
 	if t == ir.I64 {
 		work = ir.C128
 	}
 	block := powerOfTwoFrom(max(min(blockPerTap*part.Taps, part.Count+overlap), 2))
 	step := block - overlap
-	blocks, checkpoint := ir.CeilDiv(part.Count, step), d.checkpoint()
+	blocks, checkpoint := ir.CeilDiv(part.Count, step), d.Checkpoint()
 	spectrum := c.keepOnly(checkpoint, c.fourierRows(c.zeroPadded(c.array(filter, work), 0, block), false))
 
 	padded := c.zeroPadded(signal, overlap-part.First, blocks*step+overlap)
-	rows := c.step(func() (*Array, error) {
+	rows := c.step(func() (*graph.Array, error) {
 		overlapping := graph.Layout{Shape: graph.ShapeOf(blocks, block), Strides: [ir.MaxRank]int64{step, 1}}
-		return d.remap(padded.Array, func(graph.Layout) graph.Layout { return overlapping }), nil
+		return d.Remap(padded.Array, func(graph.Layout) graph.Layout { return overlapping }), nil
 	})
 	sums := c.columns(c.circular(checkpoint, c.array(rows, work), spectrum), overlap, step)
 	if !t.IsComplex() {

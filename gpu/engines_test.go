@@ -9,15 +9,16 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // checked closes the device with the test, and fails the test if a buffer is still alive then.
-func checked(t testing.TB, d *Device) *Device {
+func checked(t testing.TB, d *graph.Device) *graph.Device {
 	t.Cleanup(func() {
-		d.releaseSince(0)
+		d.ReleaseSince(0)
 		if d.Stats().LiveBuffers != 0 && !t.Failed() {
 			t.Errorf("%d buffers are still alive", d.Stats().LiveBuffers)
 		}
@@ -26,13 +27,13 @@ func checked(t testing.TB, d *Device) *Device {
 	return d
 }
 
-func openHost(t testing.TB) *Device {
+func openHost(t testing.TB) *graph.Device {
 	return checked(t, must(Open(Options{Device: "host"})))
 }
 
 // openCL opens the device that CLREPL_TEST_DEVICE names, or the best. Programs run as their own
 // kernels unless the options say otherwise.
-func openCL(t testing.TB, options opencl.Options) *Device {
+func openCL(t testing.TB, options opencl.Options) *graph.Device {
 	devices, err := choose(cmp.Or(os.Getenv("CLREPL_TEST_DEVICE"), "opencl"))
 	if err != nil && os.Getenv("CLREPL_REQUIRE_OPENCL") == "" {
 		t.Skipf("skipping OpenCL: %v", err)
@@ -50,17 +51,17 @@ func openCL(t testing.TB, options opencl.Options) *Device {
 	}
 	table := ops.NewTable()
 	options.Bytecode = cmp.Or(options.Bytecode, opencl.BytecodeOff)
-	return checked(t, newDevice(must(opencl.New(devices[0], table, options)), table, 0))
+	return checked(t, graph.New(must(opencl.New(devices[0], table, options)), table, 0))
 }
 
 // eachEngine runs a test on the host engine and on OpenCL.
-func eachEngine(t *testing.T, test func(t *testing.T, d *Device)) {
+func eachEngine(t *testing.T, test func(t *testing.T, d *graph.Device)) {
 	t.Run("host", func(t *testing.T) { test(t, openHost(t)) })
 	t.Run("opencl", func(t *testing.T) { test(t, openCL(t, opencl.Options{})) })
 }
 
 // eachGeometry also runs it with a GPU's kernels, whatever the device, in full groups and groups of one.
-func eachGeometry(t *testing.T, test func(t *testing.T, d *Device)) {
+func eachGeometry(t *testing.T, test func(t *testing.T, d *graph.Device)) {
 	eachEngine(t, test)
 	t.Run("gpu groups", func(t *testing.T) { test(t, openCL(t, opencl.Options{GPUGroup: 256})) })
 	t.Run("groups of one", func(t *testing.T) { test(t, openCL(t, opencl.Options{GPUGroup: 1})) })
@@ -91,14 +92,14 @@ func typeOf[T ir.Element]() ir.Type {
 }
 
 // upload makes a vector, or an array of the given sizes.
-func upload[T ir.Element](d *Device, elements []T, sizes ...int) *Array {
+func upload[T ir.Element](d *graph.Device, elements []T, sizes ...int) *graph.Array {
 	if sizes == nil {
 		sizes = []int{len(elements)}
 	}
 	return must(d.Upload(typeOf[T](), sizes, bytes.NewReader(ir.Bytes(elements))))
 }
 
-func download[T ir.Element](a *Array) []T {
+func download[T ir.Element](a *graph.Array) []T {
 	if a.Type() != typeOf[T]() {
 		panic("the array is " + a.Type().String() + ", not " + typeOf[T]().String())
 	}
@@ -111,6 +112,6 @@ func download[T ir.Element](a *Array) []T {
 	return elements
 }
 
-func apply(d *Device, code ops.Code, values ...Value) *Array {
-	return must(d.apply(d.table().Row(code), values...)).Array
+func apply(d *graph.Device, code ops.Code, values ...graph.Value) *graph.Array {
+	return must(d.Apply(d.Table().Row(code), values...)).Array
 }

@@ -3,36 +3,37 @@ package gpu
 import (
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-func OpenHost(t *testing.T) *Device { return openHost(t) }
+func OpenHost(t *testing.T) *graph.Device { return openHost(t) }
 
-func OpenCL(t *testing.T, options opencl.Options) *Device { return openCL(t, options) }
+func OpenCL(t *testing.T, options opencl.Options) *graph.Device { return openCL(t, options) }
 
 // Faults is an engine that fails one chosen allocation, build, launch or write.
 type Faults struct {
 	ir.Engine
-	dev       *Device
+	dev       *graph.Device
 	countdown int
 	cause     error
 	struck    bool
 }
 
 // InjectFaults restarts an unused device on an engine that can fail.
-func InjectFaults(d *Device) *Faults {
-	f := &Faults{Engine: d.engine(), dev: d}
-	*d = *newDevice(f, d.table(), 0)
+func InjectFaults(d *graph.Device) *Faults {
+	f := &Faults{Engine: d.Engine(), dev: d}
+	*d = *graph.New(f, d.Table(), 0)
 	return f
 }
 
 // SetBudget restarts an unused device with a limit on its memory.
-func SetBudget(d *Device, bytes int64) { *d = *newDevice(d.engine(), d.table(), bytes) }
+func SetBudget(d *graph.Device, bytes int64) { *d = *graph.New(d.Engine(), d.Table(), bytes) }
 
 // FailAfter lets so many calls pass. It empties the caches, so that the engine is asked again.
 func (f *Faults) FailAfter(calls int, cause error) {
-	f.dev.graph().DropCaches()
+	f.dev.DropCaches()
 	f.countdown, f.cause, f.struck = calls, cause, false
 }
 

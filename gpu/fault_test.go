@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
@@ -44,7 +45,7 @@ func state(t *testing.T, in *eval.Interpreter) string {
 }
 
 // runLines gives an interpreter that has run the lines with no fault.
-func runLines(t *testing.T, dev *gpu.Device, lines []string) *eval.Interpreter {
+func runLines(t *testing.T, dev *graph.Device, lines []string) *eval.Interpreter {
 	in, err := eval.New(eval.Options{OpenDevice: dev})
 	if err == nil {
 		err = in.Run(t.Context(), "script", strings.Join(lines, "\n"))
@@ -58,7 +59,7 @@ func runLines(t *testing.T, dev *gpu.Device, lines []string) *eval.Interpreter {
 // TestEveryFaultLeavesTheVariablesWhole fails each allocation, build, launch and write in turn.
 func TestEveryFaultLeavesTheVariablesWhole(t *testing.T) {
 	lines := strings.Split(faultScript, "\n")
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		faults, failures := gpu.InjectFaults(dev), 0
 		for i := 1; i < len(lines); i++ {
 			var states []string
@@ -95,7 +96,7 @@ func TestEveryFaultLeavesTheVariablesWhole(t *testing.T) {
 }
 
 func TestALoopGoesOnIfItsCopyIsRefused(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		faults, in := gpu.InjectFaults(dev), runLines(t, dev, []string{"v = f32([0, 0]); sync(); w = v"})
 		defer in.Close()
 		faults.FailAfter(0, ir.ErrOutOfMemory)
@@ -106,7 +107,7 @@ func TestALoopGoesOnIfItsCopyIsRefused(t *testing.T) {
 }
 
 func TestRunningOutOfMemoryKeepsTheVariables(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		gpu.SetBudget(dev, 1<<20)
 		in := runLines(t, dev, []string{`a = range(1e5, dtype="f32"); b = a + 1; sync()`})
 		defer in.Close()

@@ -18,44 +18,44 @@ const (
 
 // Filter runs a digital filter along an axis, from rest, as SciPy's lfilter: the results y are such that
 // their convolution with the vector feedback equals that of the array with the vector forward.
-func Filter(a *Array, forward, feedback *Array, axis int) (*Array, error) {
-	for _, coefficients := range []*Array{forward, feedback} {
-		if coefficients.Rank() != 1 || coefficients.size() == 0 {
-			return nil, fmt.Errorf("the coefficients must be vectors of at least one element, found shape %s", coefficients.shape())
+func Filter(a *graph.Array, forward, feedback *graph.Array, axis int) (*graph.Array, error) {
+	for _, coefficients := range []*graph.Array{forward, feedback} {
+		if coefficients.Rank() != 1 || coefficients.Shape().Size() == 0 {
+			return nil, fmt.Errorf("the coefficients must be vectors of at least one element, found shape %s", coefficients.Shape())
 		}
 	}
-	axis, err := orderingAxis(a.shape(), axis)
+	axis, err := orderingAxis(a.Shape(), axis)
 	if err != nil {
 		return nil, err
 	}
-	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
 	t := floatTypeOf(c.dev, ir.Promote(a.Type(), ir.Promote(forward.Type(), feedback.Type())))
-	first := c.reshape(c.stored(c.columns(c.array(Of(feedback), t), 0, 1)), graph.Shape{})
-	if !c.allTrue(c.op(ops.NotEqual, first, Real(0))) {
+	first := c.reshape(c.stored(c.columns(c.array(graph.Of(feedback), t), 0, 1)), graph.Shape{})
+	if !c.allTrue(c.op(ops.NotEqual, first, graph.Real(0))) {
 		return nil, errors.New("the first coefficient of a must not be 0")
 	}
-	if a.size() == 0 {
-		return c.dev.empty(t, a.shape())
+	if a.Shape().Size() == 0 {
+		return c.dev.Empty(t, a.Shape())
 	}
 	axes, last := graph.Axes(a.Rank()), a.Rank()-1
 	axes[axis], axes[last] = last, axis
-	length := a.dims()[axis]
-	y := c.reshape(c.permute(c.array(Of(a), t), axes...), graph.ShapeOf(a.size()/length, length))
-	y = c.convolveRows(y, c.op(ops.Div, c.columns(Of(forward), 0, min(forward.size(), length)), first))
-	if order := min(feedback.size(), length) - 1; order > 0 {
-		y = c.feedBack(y, c.dense(c.op(ops.Div, c.columns(Of(feedback), 1, order), first)))
+	length := a.Dims()[axis]
+	y := c.reshape(c.permute(c.array(graph.Of(a), t), axes...), graph.ShapeOf(a.Shape().Size()/length, length))
+	y = c.convolveRows(y, c.op(ops.Div, c.columns(graph.Of(forward), 0, min(forward.Shape().Size(), length)), first))
+	if order := min(feedback.Shape().Size(), length) - 1; order > 0 {
+		y = c.feedBack(y, c.dense(c.op(ops.Div, c.columns(graph.Of(feedback), 1, order), first)))
 	}
-	y = c.permute(c.reshape(y, a.layout().Permuted(axes).Shape), axes...)
+	y = c.permute(c.reshape(y, a.Layout().Permuted(axes).Shape), axes...)
 	c.finished(checkpoint, y)
 	return y.Array, c.err
 }
 
 // convolveRows gives the start of each row's convolution. Zeros keep the rows apart in one long signal.
-func (c *builder) convolveRows(rows, filter Value) Value {
+func (c *builder) convolveRows(rows, filter graph.Value) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
-	lines, length, taps := rows.Array.dims()[0], rows.Array.dims()[1], filter.Array.size()
+	lines, length, taps := rows.Array.Dims()[0], rows.Array.Dims()[1], filter.Array.Shape().Size()
 	if taps == 1 {
 		return c.op(ops.Mul, rows, filter)
 	}
@@ -64,36 +64,36 @@ func (c *builder) convolveRows(rows, filter Value) Value {
 		method = "direct" // transforms would leave the rounding of a large row in a small one
 	}
 	signal := c.flat(c.zeroPadded(rows, 0, length+taps-1))
-	sums := c.step(func() (*Array, error) { return ConvolveBy(signal.Array, filter.Array, "full", method) })
+	sums := c.step(func() (*graph.Array, error) { return ConvolveBy(signal.Array, filter.Array, "full", method) })
 	return c.columns(c.reshape(c.columns(sums, 0, lines*(length+taps-1)), graph.ShapeOf(lines, length+taps-1)), 0, length)
 }
 
 // recur runs the recurrence down the columns, after the rows of start.
-func (c *builder) recur(start, columns, weights Value) Value {
+func (c *builder) recur(start, columns, weights graph.Value) graph.Value {
 	all := c.concat(0, start, columns)
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
-	a, order := all.Array, weights.Array.size()
-	c.err = c.dev.graph().RunAlgorithm(func(w ir.Workspace) error {
-		return c.dev.engine().Recur(w, a.Type(), a.buffer(), weights.Array.buffer(), a.dims()[0], a.dims()[1], order)
+	a, order := all.Array, weights.Array.Shape().Size()
+	c.err = c.dev.RunAlgorithm(func(w ir.Workspace) error {
+		return c.dev.Engine().Recur(w, a.Type(), a.Buffer(), weights.Array.Buffer(), a.Dims()[0], a.Dims()[1], order)
 	})
-	return c.narrowed(all, 0, order, a.dims()[0]-order)
+	return c.narrowed(all, 0, order, a.Dims()[0]-order)
 }
 
 // feedBack runs the recurrence along each row. Chunks first run from rest, and then get the response to
 // the state that they really start from: the last results of the chunk before.
-func (c *builder) feedBack(rows, weights Value) Value {
+func (c *builder) feedBack(rows, weights graph.Value) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
-	t, lines, length, order := rows.Array.Type(), rows.Array.dims()[0], rows.Array.dims()[1], weights.Array.size()
-	fromRest := func(v Value, count, size int64) Value {
+	t, lines, length, order := rows.Array.Type(), rows.Array.Dims()[0], rows.Array.Dims()[1], weights.Array.Shape().Size()
+	fromRest := func(v graph.Value, count, size int64) graph.Value {
 		return c.recur(c.zeros(t, order, count), c.swapped(v, graph.ShapeOf(count, size)), weights)
 	}
 	chunks := ir.CeilDiv(length, filterChunk)
-	var responses Value
-	var leaps []Value
+	var responses graph.Value
+	var leaps []graph.Value
 	if lines < manyLines && chunks > 8 && order <= filterChunk/8 {
 		responses = c.recur(c.array(c.triangle(ops.Equal, order, order), t), c.zeros(t, filterChunk, order), weights)
 		leaps = c.leaps(responses, chunks)
@@ -103,7 +103,7 @@ func (c *builder) feedBack(rows, weights Value) Value {
 	}
 	y := fromRest(c.zeroPadded(rows, 0, chunks*filterChunk), lines*chunks, filterChunk)
 	states := c.narrowed(y, 0, filterChunk-order, order)
-	later := func(by int64) Value {
+	later := func(by int64) graph.Value {
 		moved := c.zeroPadded(c.columns(c.reshape(states, graph.ShapeOf(order*lines, chunks)), 0, chunks-by), by, chunks)
 		return c.reshape(moved, graph.ShapeOf(order, lines*chunks))
 	}
@@ -115,15 +115,15 @@ func (c *builder) feedBack(rows, weights Value) Value {
 }
 
 // leaps gives the matrices that carry a state over 1, 2, 4, ... chunks, or nil if their gain is too high.
-func (c *builder) leaps(responses Value, chunks int64) (leaps []Value) {
+func (c *builder) leaps(responses graph.Value, chunks int64) (leaps []graph.Value) {
 	if c.err != nil {
 		return nil
 	}
-	order, limit := responses.Array.dims()[1], Real(mostSingleGain)
+	order, limit := responses.Array.Dims()[1], graph.Real(mostSingleGain)
 	if responses.Array.Type().IsDouble() {
-		limit = Real(mostGain)
+		limit = graph.Real(mostGain)
 	}
-	modest := func(v Value) bool { return c.allTrue(c.op(ops.LessEqual, c.op(ops.Abs, v), limit)) }
+	modest := func(v graph.Value) bool { return c.allTrue(c.op(ops.LessEqual, c.op(ops.Abs, v), limit)) }
 	if !modest(responses) {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -12,19 +13,19 @@ import (
 // finite passes, and the result says which are. sizes, as [count, 1, n], has the size of the elements in each row and column.
 //
 // Two elements mirror each other if half of the digits of that size agree, since a computed inverse or a long sum is no more symmetric.
-func (c *builder) requireHermitian(x, sizes Value, names batch) (finite Value) {
+func (c *builder) requireHermitian(x, sizes graph.Value, names batch) (finite graph.Value) {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
-	t, n, checkpoint := x.Array.Type(), names.rows, c.dev.checkpoint()
-	roots := c.stored(c.op(ops.Sqrt, c.op(ops.Mul, sizes, Real(math.Sqrt(ir.Epsilon(t))))))
+	t, n, checkpoint := x.Array.Type(), names.rows, c.dev.Checkpoint()
+	roots := c.stored(c.op(ops.Sqrt, c.op(ops.Mul, sizes, graph.Real(math.Sqrt(ir.Epsilon(t))))))
 	gaps, allowed := c.op(ops.Abs, c.op(ops.Sub, x, c.adjoint(x))), c.op(ops.Mul, roots, c.transposed(roots))
 	if c.allTrue(c.op(ops.Less, gaps, allowed)) { // which no NaN or infinity passes
 		c.finished(checkpoint)
 		return truth(true)
 	}
 	finite = c.foldMatrices(ops.Minimum, c.op(ops.IsFinite, x))
-	hasUpper := c.foldMatrices(ops.Maximum, c.op(ops.And, c.triangle(ops.Less, n, n), c.op(ops.NotEqual, x, Real(0))))
+	hasUpper := c.foldMatrices(ops.Maximum, c.op(ops.And, c.triangle(ops.Less, n, n), c.op(ops.NotEqual, x, graph.Real(0))))
 	compared := c.op(ops.And, finite, c.op(ops.Or, hasUpper, c.triangle(ops.Equal, n, n)))
 	if at, failed := c.firstFailure(c.op(ops.Not, c.op(ops.And, compared, c.op(ops.Greater, gaps, allowed)))); failed {
 		c.err = notHermitian(t, names.name(at/int(n*n)), at/int(n)%int(n), at%int(n))

@@ -12,52 +12,52 @@ import (
 // Histogram counts the elements, whatever the shape, in bins of equal width from lo to hi. A bin
 // holds its left edge and the last holds hi too; NaN and elements outside are not counted. Equal
 // limits move apart by a half each.
-func Histogram(a *Array, bins int, lo, hi float64) (*Array, error) {
-	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+func Histogram(a *graph.Array, bins int, lo, hi float64) (*graph.Array, error) {
+	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
 	x, edges := c.withEdges(a, bins, lo, hi)
-	counts := c.step(func() (*Array, error) { return countInBins(c.dev, x.Array, bins, edges.Array.buffer()) })
+	counts := c.step(func() (*graph.Array, error) { return countInBins(c.dev, x.Array, bins, edges.Array.Buffer()) })
 	return c.keepOnly(checkpoint, counts).Array, c.err
 }
 
 // BinNumbers gives, as I64, the bin in which Histogram counts each element, or -1.
-func BinNumbers(a *Array, bins int, lo, hi float64) (*Array, error) {
-	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+func BinNumbers(a *graph.Array, bins int, lo, hi float64) (*graph.Array, error) {
+	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
 	x, edges := c.withEdges(a, bins, lo, hi)
 	x = c.dense(x)
-	numbers := c.produce(ir.I64, a.shape(), func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.engine().Histogram(w, ir.Histogram{
-			Counts: dst, Src: x.Array.buffer(), Type: x.Array.Type(), Size: a.size(), Bins: int64(bins), Edges: edges.Array.buffer(), Locates: true,
+	numbers := c.produce(ir.I64, a.Shape(), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.dev.Engine().Histogram(w, ir.Histogram{
+			Counts: dst, Src: x.Array.Buffer(), Type: x.Array.Type(), Size: a.Shape().Size(), Bins: int64(bins), Edges: edges.Array.Buffer(), Locates: true,
 		})
 	})
 	return c.keepOnly(checkpoint, numbers).Array, c.err
 }
 
 // withEdges gives the elements as floats, and the edges of their bins in the same type.
-func (c *builder) withEdges(a *Array, bins int, lo, hi float64) (x, edges Value) {
-	x = c.step(func() (*Array, error) { return binnable(c.dev, a) })
-	return x, c.step(func() (*Array, error) { return binEdges(c.dev, x.Array.Type(), bins, lo, hi) })
+func (c *builder) withEdges(a *graph.Array, bins int, lo, hi float64) (x, edges graph.Value) {
+	x = c.step(func() (*graph.Array, error) { return binnable(c.dev, a) })
+	return x, c.step(func() (*graph.Array, error) { return binEdges(c.dev, x.Array.Type(), bins, lo, hi) })
 }
 
 // FiniteRange gives the least and the greatest finite element, or 0 and 1 if there is none.
-func FiniteRange(a *Array) (lo, hi float64, err error) {
-	d := a.device()
-	defer d.releaseSince(d.checkpoint())
+func FiniteRange(a *graph.Array) (lo, hi float64, err error) {
+	d := a.Device()
+	defer d.ReleaseSince(d.Checkpoint())
 	a, err = binnable(d, a)
-	if err != nil || a.size() == 0 {
+	if err != nil || a.Shape().Size() == 0 {
 		return 0, 1, err
 	}
 	c := builder{dev: d}
-	finite := c.op(ops.IsFinite, Of(a))
-	forLeast := c.op(ops.Where, finite, Of(a), Real(math.Inf(1)))
-	forGreatest := c.op(ops.Where, finite, Of(a), Real(math.Inf(-1)))
+	finite := c.op(ops.IsFinite, graph.Of(a))
+	forLeast := c.op(ops.Where, finite, graph.Of(a), graph.Real(math.Inf(1)))
+	forGreatest := c.op(ops.Where, finite, graph.Of(a), graph.Real(math.Inf(-1)))
 	if c.err != nil {
 		return 0, 0, c.err
 	}
-	least, err := Min(forLeast.Array, Reduction{Axis: AllAxes})
+	least, err := Min(forLeast.Array, Reduction{Axis: graph.AllAxes})
 	if err != nil {
 		return 0, 0, err
 	}
-	greatest, err := Max(forGreatest.Array, Reduction{Axis: AllAxes})
+	greatest, err := Max(forGreatest.Array, Reduction{Axis: graph.AllAxes})
 	lo, hi = real(least.Value), real(greatest.Value)
 	if lo > hi {
 		return 0, 1, err
@@ -66,27 +66,27 @@ func FiniteRange(a *Array) (lo, hi float64, err error) {
 }
 
 // CountBins counts how often each of 0 to bins-1 occurs in an I64 array, and passes over other numbers.
-func CountBins(a *Array, bins int) (*Array, error) {
+func CountBins(a *graph.Array, bins int) (*graph.Array, error) {
 	if err := checkBinNumbers(a, bins); err != nil {
 		return nil, err
 	}
-	return countInBins(a.device(), a, bins, nil)
+	return countInBins(a.Device(), a, bins, nil)
 }
 
 // SumBins is CountBins where each occurrence counts as its weight. The weights have the array's shape.
-func SumBins(a *Array, bins int, weights *Array) (*Array, error) {
+func SumBins(a *graph.Array, bins int, weights *graph.Array) (*graph.Array, error) {
 	if err := checkBinNumbers(a, bins); err != nil {
 		return nil, err
 	}
-	if weights.shape() != a.shape() {
-		return nil, fmt.Errorf("the weights have shape %s, and what they weigh has shape %s", weights.shape(), a.shape())
+	if weights.Shape() != a.Shape() {
+		return nil, fmt.Errorf("the weights have shape %s, and what they weigh has shape %s", weights.Shape(), a.Shape())
 	}
-	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
-	sums := c.accumulate(ir.Adding, c.convert(Of(weights), max(weights.Type(), ir.I64)), Of(a), int64(bins))
+	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
+	sums := c.accumulate(ir.Adding, c.convert(graph.Of(weights), max(weights.Type(), ir.I64)), graph.Of(a), int64(bins))
 	return c.keepOnly(checkpoint, sums).Array, c.err
 }
 
-func checkBinNumbers(a *Array, bins int) error {
+func checkBinNumbers(a *graph.Array, bins int) error {
 	if a.Type() != ir.I64 {
 		return fmt.Errorf("bin numbers must be i64, found %s", a.Type())
 	}
@@ -94,25 +94,25 @@ func checkBinNumbers(a *Array, bins int) error {
 }
 
 // accumulate combines the terms by their bin numbers, which have their shape.
-func (c *builder) accumulate(combiner ir.Combiner, terms, numbers Value, bins int64) Value {
+func (c *builder) accumulate(combiner ir.Combiner, terms, numbers graph.Value, bins int64) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
-	t, size := terms.Array.Type(), terms.Array.size()
+	t, size := terms.Array.Type(), terms.Array.Shape().Size()
 	switch {
 	case size == 0:
-		return Of(c.dev.constant(t, graph.ShapeOf(bins), ir.Scalar{}))
+		return graph.Of(c.dev.Constant(t, graph.ShapeOf(bins), ir.Scalar{}))
 	case t == ir.Bool:
 		return c.convert(c.accumulate(combiner, c.convert(terms, ir.I64), numbers, bins), t)
 	case t.IsComplex():
 		re := c.accumulate(combiner, c.op(ops.Real, terms), numbers, bins)
 		return c.op(ops.Complex, re, c.accumulate(combiner, c.op(ops.Imag, terms), numbers, bins))
 	}
-	checkpoint := c.dev.checkpoint()
+	checkpoint := c.dev.Checkpoint()
 	terms, numbers = c.dense(terms), c.dense(numbers)
 	return c.keepOnly(checkpoint, c.produce(t, graph.ShapeOf(bins), func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.engine().Accumulate(w, ir.Accumulation{
-			Dst: dst, Src: terms.Array.buffer(), Numbers: numbers.Array.buffer(), Type: t, Combiner: combiner, Size: size, Bins: bins,
+		return c.dev.Engine().Accumulate(w, ir.Accumulation{
+			Dst: dst, Src: terms.Array.Buffer(), Numbers: numbers.Array.Buffer(), Type: t, Combiner: combiner, Size: size, Bins: bins,
 		})
 	}))
 }
@@ -124,7 +124,7 @@ func checkBinCount(bins int) error {
 	return nil
 }
 
-func widestFloat(d *Device) ir.Type {
+func widestFloat(d *graph.Device) ir.Type {
 	if d.Info().Doubles {
 		return ir.F64
 	}
@@ -132,15 +132,15 @@ func widestFloat(d *Device) ir.Type {
 }
 
 // binnable gives the elements as floats, as exactly as the device can.
-func binnable(d *Device, a *Array) (*Array, error) {
+func binnable(d *graph.Device, a *graph.Array) (*graph.Array, error) {
 	if a.Type() > ir.I64 {
 		return a, checkOrdered(a.Type())
 	}
-	return d.recast(a, widestFloat(d), a.shape())
+	return d.Recast(a, widestFloat(d), a.Shape())
 }
 
 // binEdges rounds to t last, so that an f32 element written as 0.3 lies on the edge at 0.3.
-func binEdges(d *Device, t ir.Type, bins int, lo, hi float64) (*Array, error) {
+func binEdges(d *graph.Device, t ir.Type, bins int, lo, hi float64) (*graph.Array, error) {
 	if err := checkBinCount(bins); err != nil {
 		return nil, err
 	}
@@ -162,20 +162,20 @@ func binEdges(d *Device, t ir.Type, bins int, lo, hi float64) (*Array, error) {
 	return denseAs(d, edges, t)
 }
 
-func countInBins(d *Device, a *Array, bins int, edges *ir.Buffer) (*Array, error) {
-	checkpoint := d.checkpoint()
-	counts, err := d.copied(d.constant(ir.I64, graph.ShapeOf(int64(bins)), ir.Scalar{}))
-	if err != nil || a.size() == 0 {
+func countInBins(d *graph.Device, a *graph.Array, bins int, edges *ir.Buffer) (*graph.Array, error) {
+	checkpoint := d.Checkpoint()
+	counts, err := d.Copy(d.Constant(ir.I64, graph.ShapeOf(int64(bins)), ir.Scalar{}))
+	if err != nil || a.Shape().Size() == 0 {
 		return counts, err
 	}
-	a, err = d.dense(a)
+	a, err = d.Dense(a)
 	if err != nil {
 		return nil, err
 	}
-	err = d.graph().RunAlgorithm(func(w ir.Workspace) error {
-		return d.engine().Histogram(w, ir.Histogram{
-			Counts: counts.buffer(), Src: a.buffer(), Type: a.Type(), Size: a.size(), Bins: int64(bins), Edges: edges,
+	err = d.RunAlgorithm(func(w ir.Workspace) error {
+		return d.Engine().Histogram(w, ir.Histogram{
+			Counts: counts.Buffer(), Src: a.Buffer(), Type: a.Type(), Size: a.Shape().Size(), Bins: int64(bins), Edges: edges,
 		})
 	})
-	return d.releaseExcept(checkpoint, counts), err
+	return d.ReleaseExcept(checkpoint, counts), err
 }

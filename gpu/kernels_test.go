@@ -6,11 +6,12 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
-func shownBy(t *testing.T, dev *gpu.Device, script string) string {
+func shownBy(t *testing.T, dev *graph.Device, script string) string {
 	var output strings.Builder
 	in, err := eval.New(eval.Options{OpenDevice: dev, DType: "f32", Stdout: &output})
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // digitArray has random small whole numbers, whose sums of products are exact in every type.
-func digitArray(d *Device, t ir.Type, sizes ...int) (*Array, []complex128) {
+func digitArray(d *graph.Device, t ir.Type, sizes ...int) (*graph.Array, []complex128) {
 	s := must(graph.NewShape(sizes))
 	random := rand.New(rand.NewPCG(uint64(s.Size()), uint64(sizes[0])))
 	values := make([]complex128, s.Size())
@@ -24,21 +24,21 @@ func digitArray(d *Device, t ir.Type, sizes ...int) (*Array, []complex128) {
 			values[i] += complex(0, float64(random.IntN(19)-9))
 		}
 	}
-	a := must(d.empty(t, s))
+	a := must(d.Empty(t, s))
 	var data []byte
 	for _, z := range values {
 		element := ir.NewScalar(t, z)
 		data = append(data, element.Bytes(t)...)
 	}
-	if err := d.engine().Write(a.buffer(), 0, data); err != nil {
+	if err := d.Engine().Write(a.Buffer(), 0, data); err != nil {
 		panic(err)
 	}
 	return a, values
 }
 
 // widened reads an array of any type without a kernel to convert it.
-func widened(a *Array) []complex128 {
-	data, values := must(a.Peek()), make([]complex128, a.size())
+func widened(a *graph.Array) []complex128 {
+	data, values := must(a.Peek()), make([]complex128, a.Shape().Size())
 	for i := range values {
 		var element ir.Scalar
 		copy(element.Bytes(a.Type()), data[i*a.Type().Size():])
@@ -59,8 +59,8 @@ func roundingsApart(got, want []complex128, t ir.Type) float64 {
 	return distance / length / 0x1p-23
 }
 
-func typesOn(d *Device, types ...ir.Type) []ir.Type {
-	return slices.DeleteFunc(types, func(t ir.Type) bool { return d.graph().CheckType(t) != nil })
+func typesOn(d *graph.Device, types ...ir.Type) []ir.Type {
+	return slices.DeleteFunc(types, func(t ir.Type) bool { return d.CheckType(t) != nil })
 }
 
 // fourierBin is the definition, summed in pairs.
@@ -75,8 +75,8 @@ func fourierBin(x []complex128, k, from, to int) complex128 {
 }
 
 // checkFourier compares up to 40 bins of each line of an [outer][n][inner] with the definition.
-func checkFourier(t *testing.T, d *Device, typ ir.Type, outer, n, inner int) {
-	defer d.releaseSince(d.checkpoint())
+func checkFourier(t *testing.T, d *graph.Device, typ ir.Type, outer, n, inner int) {
+	defer d.ReleaseSince(d.Checkpoint())
 	a, values := digitArray(d, typ, outer, n, inner)
 	spectrum := must(FFT(a, 1))
 	all := widened(spectrum)
@@ -93,12 +93,12 @@ func checkFourier(t *testing.T, d *Device, typ ir.Type, outer, n, inner int) {
 	const allowed = 5
 	forward, back := roundingsApart(got, want, typ), roundingsApart(widened(must(IFFT(spectrum, 1))), values, typ)
 	if accurate := forward < allowed && back < 2*allowed; !accurate {
-		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.shape(), forward, back)
+		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.Shape(), forward, back)
 	}
 }
 
 func TestFFTOfPowersOfTwo(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		for _, typ := range typesOn(d, ir.C64, ir.C128) {
 			for bits := 1; bits <= 13; bits++ {
 				checkFourier(t, d, typ, 3, 1<<bits, 1)
@@ -111,7 +111,7 @@ func TestFFTOfPowersOfTwo(t *testing.T) {
 }
 
 func TestFFTOfSmoothLengths(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		for _, typ := range typesOn(d, ir.C64, ir.C128) {
 			for _, n := range []int{3, 5, 6, 7, 12, 210, 243, 252, 270, 343, 1000, 7 << 8} {
 				checkFourier(t, d, typ, 3, n, 1)
@@ -124,7 +124,7 @@ func TestFFTOfSmoothLengths(t *testing.T) {
 }
 
 func TestFFTOfAnyLengthAndAxis(t *testing.T) {
-	eachEngine(t, func(t *testing.T, d *Device) {
+	eachEngine(t, func(t *testing.T, d *graph.Device) {
 		for _, typ := range typesOn(d, ir.C64, ir.C128) {
 			for _, n := range []int{11, 31, 33, 257, 1001, 40009} {
 				checkFourier(t, d, typ, 2, n, 1)
@@ -136,8 +136,8 @@ func TestFFTOfAnyLengthAndAxis(t *testing.T) {
 }
 
 // checkProduct multiplies [batches...][rows][inner] by [batches...][inner][columns], with two axes of batches.
-func checkProduct(t *testing.T, d *Device, typ ir.Type, leftBatch, rightBatch [2]int, rows, inner, columns int) {
-	defer d.releaseSince(d.checkpoint())
+func checkProduct(t *testing.T, d *graph.Device, typ ir.Type, leftBatch, rightBatch [2]int, rows, inner, columns int) {
+	defer d.ReleaseSince(d.Checkpoint())
 	a, left := digitArray(d, typ, leftBatch[0], leftBatch[1], rows, inner)
 	b, right := digitArray(d, typ, rightBatch[0], rightBatch[1], inner, columns)
 	var want []complex128
@@ -155,13 +155,13 @@ func checkProduct(t *testing.T, d *Device, typ ir.Type, leftBatch, rightBatch [2
 		}
 	}
 	if got := must(MatMul(a, b)).Array; got.Type() != typ || !slices.Equal(widened(got), want) {
-		t.Errorf("%s %s @ %s is wrong", typ, a.shape(), b.shape())
+		t.Errorf("%s %s @ %s is wrong", typ, a.Shape(), b.Shape())
 	}
 }
 
 func TestMatMulInTiles(t *testing.T) {
 	one := [2]int{1, 1}
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		for _, typ := range typesOn(d, ir.F32, ir.F64, ir.I64) {
 			checkProduct(t, d, typ, one, one, 129, 17, 65)
 			checkProduct(t, d, typ, [2]int{1, 2}, [2]int{1, 2}, 49, 2, 257)
@@ -173,7 +173,7 @@ func TestMatMulInTiles(t *testing.T) {
 
 func TestMatMulShapes(t *testing.T) {
 	one := [2]int{1, 1}
-	eachEngine(t, func(t *testing.T, d *Device) {
+	eachEngine(t, func(t *testing.T, d *graph.Device) {
 		checkProduct(t, d, ir.C64, [2]int{2, 1}, [2]int{1, 3}, 7, 600, 5)
 		checkProduct(t, d, ir.F32, one, [2]int{2, 3}, 7, 4, 5)
 		checkProduct(t, d, ir.F32, [2]int{2, 3}, one, 7, 4, 5)
@@ -184,7 +184,7 @@ func TestMatMulShapes(t *testing.T) {
 }
 
 func TestWholeProductsWrap(t *testing.T) {
-	eachEngine(t, func(t *testing.T, d *Device) {
+	eachEngine(t, func(t *testing.T, d *graph.Device) {
 		const n = 70
 		large := int64(1<<40 + 1)
 		x := upload(d, slices.Repeat([]int64{large}, n*n))
@@ -192,7 +192,7 @@ func TestWholeProductsWrap(t *testing.T) {
 		if got := download[int64](must(MatMul(square, square)).Array); !slices.Equal(got, slices.Repeat([]int64{n * large * large}, n*n)) {
 			t.Errorf("the product starts with %d, want %d", got[0], n*large*large)
 		}
-		got := download[int64](must(Convolve(x, must(x.Slice(Range{Count: n, Step: 1})), "valid")))
+		got := download[int64](must(Convolve(x, must(x.Slice(graph.Range{Count: n, Step: 1})), "valid")))
 		if !slices.Equal(got, slices.Repeat([]int64{n * large * large}, n*n-n+1)) {
 			t.Errorf("the convolution starts with %d, want %d", got[0], n*large*large)
 		}
@@ -200,7 +200,7 @@ func TestWholeProductsWrap(t *testing.T) {
 }
 
 func TestLongSums(t *testing.T) {
-	eachEngine(t, func(t *testing.T, d *Device) {
+	eachEngine(t, func(t *testing.T, d *graph.Device) {
 		const terms = 70001
 		large := int64(1 << 40) // too large for an FFT to be exact
 		x := upload(d, slices.Repeat([]int64{large}, terms+2))
@@ -212,8 +212,8 @@ func TestLongSums(t *testing.T) {
 	})
 }
 
-func checkConvolution(t *testing.T, d *Device, typ ir.Type, length, taps int, allowed float64) {
-	defer d.releaseSince(d.checkpoint())
+func checkConvolution(t *testing.T, d *graph.Device, typ ir.Type, length, taps int, allowed float64) {
+	defer d.ReleaseSince(d.Checkpoint())
 	a, signal := digitArray(d, typ, length)
 	b, filter := digitArray(d, typ, taps)
 	full := make([]complex128, length+taps-1)
@@ -232,7 +232,7 @@ func checkConvolution(t *testing.T, d *Device, typ ir.Type, length, taps int, al
 }
 
 func TestConvolveDirectly(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		for _, typ := range typesOn(d, ir.I64, ir.F32, ir.F64, ir.C64) {
 			for _, size := range [][2]int{{1, 1}, {4, 4}, {2049, 1}, {4200, 6}, {300, shortFilter}} {
 				checkConvolution(t, d, typ, size[0], size[1], 0)
@@ -242,7 +242,7 @@ func TestConvolveDirectly(t *testing.T) {
 }
 
 func TestConvolveByFFT(t *testing.T) {
-	eachEngine(t, func(t *testing.T, d *Device) {
+	eachEngine(t, func(t *testing.T, d *graph.Device) {
 		checkConvolution(t, d, ir.F32, 9001, shortRealFilter+2, 5)
 		checkConvolution(t, d, ir.F32, 1024, 1024, 50)
 		checkConvolution(t, d, ir.C64, 1000, shortFilter+1, 5)
@@ -251,21 +251,21 @@ func TestConvolveByFFT(t *testing.T) {
 }
 
 func TestLinearAlgorithmsStayOnTheDeviceAndHearAStop(t *testing.T) {
-	eachEngine(t, func(t *testing.T, d *Device) {
+	eachEngine(t, func(t *testing.T, d *graph.Device) {
 		m, _ := digitArray(d, ir.C64, 64, 64)
 		v := must(m.Reshape(64 * 64))
-		short := must(v.Slice(Range{Count: 5, Step: 1}))
-		for name, run := range map[string]func() (*Array, error){
-			"fft": func() (*Array, error) { return FFT(v, 0) }, "transpose": func() (*Array, error) { return Transpose(m) },
-			"convolve": func() (*Array, error) { return Convolve(v, short, "full") },
-			"matmul":   func() (*Array, error) { product, err := MatMul(m, m); return product.Array, err },
+		short := must(v.Slice(graph.Range{Count: 5, Step: 1}))
+		for name, run := range map[string]func() (*graph.Array, error){
+			"fft": func() (*graph.Array, error) { return FFT(v, 0) }, "transpose": func() (*graph.Array, error) { return Transpose(m) },
+			"convolve": func() (*graph.Array, error) { return Convolve(v, short, "full") },
+			"matmul":   func() (*graph.Array, error) { product, err := MatMul(m, m); return product.Array, err },
 		} {
 			ctx, cancel := context.WithCancel(t.Context())
 			d.SetContext(ctx)
-			before := d.graph().Stats()
+			before := d.Stats()
 			must(run())
 			if d.Stats().BytesDown != before.BytesDown || d.Stats().LiveBuffers != before.LiveBuffers+1 {
-				t.Errorf("%s took the totals from %+v to %+v", name, before, d.graph().Stats())
+				t.Errorf("%s took the totals from %+v to %+v", name, before, d.Stats())
 			}
 			cancel()
 			if _, err := run(); !errors.Is(err, ir.ErrInterrupted) {

@@ -10,20 +10,20 @@ import (
 )
 
 // Full repeats a number.
-func Full(d *Device, t ir.Type, sizes []int, n Number) (*Array, error) {
-	s, err := d.graph().CheckNew(t, sizes)
+func Full(d *graph.Device, t ir.Type, sizes []int, n graph.Number) (*graph.Array, error) {
+	s, err := d.CheckNew(t, sizes)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := d.Convert(Value{Number: n}, t); err != nil {
+	if _, err := d.Convert(graph.Value{Number: n}, t); err != nil {
 		return nil, err
 	}
-	return d.constant(t, s, ir.NewScalar(t, n.Value)), nil
+	return d.Constant(t, s, ir.NewScalar(t, n.Value)), nil
 }
 
 // Ramp has start + i*step as element i.
-func Ramp(d *Device, t ir.Type, count int, start, step float64) (*Array, error) {
-	s, err := d.graph().CheckNew(t, []int{count})
+func Ramp(d *graph.Device, t ir.Type, count int, start, step float64) (*graph.Array, error) {
+	s, err := d.CheckNew(t, []int{count})
 	if err != nil {
 		return nil, err
 	}
@@ -31,24 +31,24 @@ func Ramp(d *Device, t ir.Type, count int, start, step float64) (*Array, error) 
 		return nil, fmt.Errorf("an i64 range needs a whole start and step, found %v and %v", start, step)
 	}
 	c := builder{dev: d}
-	v := Of(d.indices(s))
+	v := graph.Of(d.Indices(s))
 	if start != 0 || step != 1 {
-		v = c.op(ops.Add, c.op(ops.Mul, c.convert(v, max(t.Real(), ir.I64)), Real(step)), Real(start))
+		v = c.op(ops.Add, c.op(ops.Mul, c.convert(v, max(t.Real(), ir.I64)), graph.Real(step)), graph.Real(start))
 	}
 	return c.convert(v, t).Array, c.err
 }
 
 // Linspace has count evenly spaced elements, and hits both ends exactly. Between an infinite end and the
 // other, every element is infinite; between -inf and inf it is NaN.
-func Linspace(d *Device, t ir.Type, count int, first, last float64) (*Array, error) {
+func Linspace(d *graph.Device, t ir.Type, count int, first, last float64) (*graph.Array, error) {
 	work := t.Real()
 	if !work.IsFloat() {
 		work = d.DefaultFloat()
 	}
 	c := builder{dev: d}
 	if t == ir.I64 {
-		c.convert(Real(first), t)
-		c.convert(Real(last), t)
+		c.convert(graph.Real(first), t)
+		c.convert(graph.Real(last), t)
 	}
 	rounded := func(x float64) float64 { return real(ir.NewScalar(work, complex(x, 0)).Value(work)) }
 	gaps := float64(max(count-1, 1))
@@ -59,41 +59,41 @@ func Linspace(d *Device, t ir.Type, count int, first, last float64) (*Array, err
 	case math.IsInf(rounded(last-first), 0): // at half the size nothing overflows
 		start, step, scale = first/2, (last/2-first/2)/gaps, 2
 	}
-	ramp := c.step(func() (*Array, error) { return Ramp(d, work, count, start, step) })
+	ramp := c.step(func() (*graph.Array, error) { return Ramp(d, work, count, start, step) })
 	if c.err != nil {
 		return nil, c.err
 	}
-	index := Of(d.indices(ramp.Array.shape()))
+	index := graph.Of(d.Indices(ramp.Array.Shape()))
 	if start != first || scale != 1 || math.IsNaN(step) {
-		ramp = c.op(ops.Where, c.op(ops.Equal, index, Real(0)), Real(first), c.op(ops.Mul, ramp, Real(scale)))
+		ramp = c.op(ops.Where, c.op(ops.Equal, index, graph.Real(0)), graph.Real(first), c.op(ops.Mul, ramp, graph.Real(scale)))
 	}
-	return c.convert(c.op(ops.Where, c.op(ops.Equal, index, Real(gaps)), Real(last), ramp), t).Array, c.err
+	return c.convert(c.op(ops.Where, c.op(ops.Equal, index, graph.Real(gaps)), graph.Real(last), ramp), t).Array, c.err
 }
 
 // Stack joins arrays of one shape along a new first axis.
-func Stack(d *Device, arrays []*Array) (*Array, error) {
+func Stack(d *graph.Device, arrays []*graph.Array) (*graph.Array, error) {
 	operands := make([]ops.Operand, len(arrays))
 	for i, a := range arrays {
-		if a.shape() != arrays[0].shape() {
-			return nil, fmt.Errorf("cannot stack shapes %s and %s", arrays[0].shape(), a.shape())
+		if a.Shape() != arrays[0].Shape() {
+			return nil, fmt.Errorf("cannot stack shapes %s and %s", arrays[0].Shape(), a.Shape())
 		}
-		operands[i] = Of(a).operand()
+		operands[i] = graph.Of(a).Operand()
 	}
-	s, err := graph.NewShape(append([]int{len(arrays)}, arrays[0].Shape()...))
+	s, err := graph.NewShape(append([]int{len(arrays)}, arrays[0].Sizes()...))
 	if err != nil {
 		return nil, err
 	}
-	result, err := d.empty(ops.Join(operands, d.DefaultFloat()), s)
+	result, err := d.Empty(ops.Join(operands, d.DefaultFloat()), s)
 	if err != nil {
 		return nil, err
 	}
 	for i, a := range arrays {
-		a, err = d.asArray(Of(a), result.Type())
+		a, err = d.AsArray(graph.Of(a), result.Type())
 		if err != nil {
 			return nil, err
 		}
-		row := result.layout().Sliced([]graph.Range{{Start: i, Count: 1, Drop: true}})
-		if err := d.fill(result, row, a); err != nil {
+		row := result.Layout().Sliced([]graph.Range{{Start: i, Count: 1, Drop: true}})
+		if err := d.Fill(result, row, a); err != nil {
 			return nil, err
 		}
 	}

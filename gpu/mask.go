@@ -7,78 +7,78 @@ import (
 )
 
 // Find gives the row-major positions of the elements that are not zero.
-func Find(a *Array) (*Array, error) {
-	mask, err := a.device().recast(a, ir.Bool, a.shape())
+func Find(a *graph.Array) (*graph.Array, error) {
+	mask, err := a.Device().Recast(a, ir.Bool, a.Shape())
 	if err != nil {
 		return nil, err
 	}
-	if engine, can := a.device().engine().(ir.Compactor); can && a.size() > 0 {
-		return compactBy(a.device(), engine, nil, mask)
+	if engine, can := a.Device().Engine().(ir.Compactor); can && a.Shape().Size() > 0 {
+		return compactBy(a.Device(), engine, nil, mask)
 	}
-	return compact(a.device(), a.device().indices(a.shape()), mask)
+	return compact(a.Device(), a.Device().Indices(a.Shape()), mask)
 }
 
 // compact gives, as a vector, the values where a mask of their shape is true. A running count of
 // the mask tells each its place.
-func compact(d *Device, values, mask *Array) (*Array, error) {
-	if mask.size() == 0 {
-		return d.empty(values.Type(), graph.ShapeOf(0))
+func compact(d *graph.Device, values, mask *graph.Array) (*graph.Array, error) {
+	if mask.Shape().Size() == 0 {
+		return d.Empty(values.Type(), graph.ShapeOf(0))
 	}
-	if engine, can := d.engine().(ir.Compactor); can && d.fits(values) {
+	if engine, can := d.Engine().(ir.Compactor); can && d.Fits(values) {
 		return compactBy(d, engine, values, mask)
 	}
-	c, checkpoint := builder{dev: d}, d.checkpoint()
-	flat := c.reshape(c.stored(Of(mask)), graph.ShapeOf(mask.size()))
-	counts := c.step(func() (*Array, error) { return Cumsum(flat.Array, 0) })
-	result := c.step(func() (*Array, error) {
+	c, checkpoint := builder{dev: d}, d.Checkpoint()
+	flat := c.reshape(c.stored(graph.Of(mask)), graph.ShapeOf(mask.Shape().Size()))
+	counts := c.step(func() (*graph.Array, error) { return Cumsum(flat.Array, 0) })
+	result := c.step(func() (*graph.Array, error) {
 		total, err := counts.Array.Element(mask.Size() - 1)
 		if err != nil {
 			return nil, err
 		}
-		return d.empty(values.Type(), graph.ShapeOf(int64(real(total.Value))))
+		return d.Empty(values.Type(), graph.ShapeOf(int64(real(total.Value))))
 	})
-	places := c.op(ops.Where, Of(mask), c.op(ops.Sub, c.reshape(counts, mask.shape()), Real(1)), Real(-1))
+	places := c.op(ops.Where, graph.Of(mask), c.op(ops.Sub, c.reshape(counts, mask.Shape()), graph.Real(1)), graph.Real(-1))
 	if c.err != nil {
 		return nil, c.err
 	}
-	if err := d.storeBeforeReuse(values); err != nil {
+	if err := d.StoreBeforeReuse(values); err != nil {
 		return nil, err
 	}
-	if err := d.scatterInto(result.Array, places.Array, values); err != nil {
+	if err := d.ScatterInto(result.Array, places.Array, values); err != nil {
 		return nil, err
 	}
-	return d.releaseExcept(checkpoint, result.Array), nil
+	return d.ReleaseExcept(checkpoint, result.Array), nil
 }
 
 // compactBy gives the positions if there are no values.
-func compactBy(d *Device, engine ir.Compactor, values, mask *Array) (*Array, error) {
-	c, checkpoint, t := builder{dev: d}, d.checkpoint(), ir.I64
+func compactBy(d *graph.Device, engine ir.Compactor, values, mask *graph.Array) (*graph.Array, error) {
+	c, checkpoint, t := builder{dev: d}, d.Checkpoint(), ir.I64
 	var src *ir.Buffer
-	mask = c.dense(Of(mask)).Array
+	mask = c.dense(graph.Of(mask)).Array
 	if values != nil {
-		values = c.dense(Of(values)).Array
+		values = c.dense(graph.Of(values)).Array
 		if c.err == nil {
-			t, src = values.Type(), values.buffer()
+			t, src = values.Type(), values.Buffer()
 		}
 	}
 	if c.err != nil {
 		return nil, c.err
 	}
-	result := c.produce(t, graph.ShapeOf(engine.Count(mask.buffer(), mask.size())), func(w ir.Workspace, dst *ir.Buffer) error {
-		return engine.Compact(w, t, dst, src, mask.buffer(), mask.size())
+	result := c.produce(t, graph.ShapeOf(engine.Count(mask.Buffer(), mask.Shape().Size())), func(w ir.Workspace, dst *ir.Buffer) error {
+		return engine.Compact(w, t, dst, src, mask.Buffer(), mask.Shape().Size())
 	})
 	return c.keepOnly(checkpoint, result).Array, c.err
 }
 
 // fillWhere writes a number where the mask, which lies along the axes from axis on, is true. It
 // only adds to the lazy graph, so the write fuses with what comes before and after it.
-func fillWhere(d *Device, a, mask *Array, axis int, number Value) (*Array, error) {
-	if err := graph.CheckAssignable(number.inGraph(), a.Type()); err != nil {
+func fillWhere(d *graph.Device, a, mask *graph.Array, axis int, number graph.Value) (*graph.Array, error) {
+	if err := graph.CheckAssignable(number, a.Type()); err != nil {
 		return nil, err
 	}
 	c := builder{dev: d}
-	result := c.op(ops.Where, c.reshape(Of(mask), padded(mask.shape(), axis, a.Rank())), c.array(number, a.Type()), Of(a))
-	return arrayResult(graph.Replace(a.node(), result.Array.node(), c.err))
+	result := c.op(ops.Where, c.reshape(graph.Of(mask), padded(mask.Shape(), axis, a.Rank())), c.array(number, a.Type()), graph.Of(a))
+	return graph.Replace(a, result.Array, c.err)
 }
 
 // padded puts s at the given axis of a shape whose other axes have length 1.

@@ -21,26 +21,26 @@ const (
 
 // MatMul is the matrix product, as in NumPy: a vector is a row on the left and a column on the
 // right, and axes before the last two are batches that broadcast. Two vectors give a number.
-func MatMul(a *Array, b *Array) (Value, error) {
-	d, left, right := a.device(), a.shape(), b.shape()
+func MatMul(a *graph.Array, b *graph.Array) (graph.Value, error) {
+	d, left, right := a.Device(), a.Shape(), b.Shape()
 	if a.Rank() == 1 {
-		left = graph.ShapeOf(1, a.dims()[0])
+		left = graph.ShapeOf(1, a.Dims()[0])
 	}
 	if b.Rank() == 1 {
-		right = graph.ShapeOf(b.dims()[0], 1)
+		right = graph.ShapeOf(b.Dims()[0], 1)
 	}
 	rows, inner, columns := left.Dims[left.Rank-2], left.Dims[left.Rank-1], right.Dims[right.Rank-1]
 	if other := right.Dims[right.Rank-2]; other != inner {
-		return Value{}, fmt.Errorf("shapes %s and %s do not fit: the rows of the first have %d elements and the columns of the second %d",
-			a.shape(), b.shape(), inner, other)
+		return graph.Value{}, fmt.Errorf("shapes %s and %s do not fit: the rows of the first have %d elements and the columns of the second %d",
+			a.Shape(), b.Shape(), inner, other)
 	}
 	whole, err := graph.Broadcast(withMatrix(left, 1, 1), withMatrix(right, 1, 1))
 	if err != nil {
-		return Value{}, fmt.Errorf("the batches of shapes %s and %s do not broadcast", a.shape(), b.shape())
+		return graph.Value{}, fmt.Errorf("the batches of shapes %s and %s do not broadcast", a.Shape(), b.Shape())
 	}
 	result := withMatrix(whole, rows, columns)
 	if err := result.CheckSize(); err != nil {
-		return Value{}, err
+		return graph.Value{}, err
 	}
 	if a.Rank() == 1 {
 		result = result.Without(result.Rank - 2)
@@ -51,15 +51,15 @@ func MatMul(a *Array, b *Array) (Value, error) {
 
 	t := max(ir.Promote(a.Type(), b.Type()), ir.I64)
 	if inner == 0 || result.Size() == 0 {
-		return readBack(d.constant(t, result, ir.Scalar{}), nil)
+		return readBack(d.Constant(t, result, ir.Scalar{}), nil)
 	}
-	c, checkpoint := builder{dev: d}, d.checkpoint()
-	x, y := c.matrices(c.array(Of(a), t), left, whole), c.matrices(c.array(Of(b), t), right, whole)
+	c, checkpoint := builder{dev: d}, d.Checkpoint()
+	x, y := c.matrices(c.array(graph.Of(a), t), left, whole), c.matrices(c.array(graph.Of(b), t), right, whole)
 	product := c.reshape(c.multiplyBatches(x, y), result)
 	if c.err != nil {
-		return Value{}, c.err
+		return graph.Value{}, c.err
 	}
-	return readBack(d.releaseExcept(checkpoint, product.Array), nil)
+	return readBack(d.ReleaseExcept(checkpoint, product.Array), nil)
 }
 
 // withMatrix replaces the last two sizes.
@@ -69,7 +69,7 @@ func withMatrix(s graph.Shape, rows, columns int64) graph.Shape {
 }
 
 // matrices gives an operand of shape s three axes: it is one matrix, or one for each of the batches.
-func (c *builder) matrices(v Value, s, batches graph.Shape) Value {
+func (c *builder) matrices(v graph.Value, s, batches graph.Shape) graph.Value {
 	rows, columns := s.Dims[s.Rank-2], s.Dims[s.Rank-1]
 	count := s.Size() / (rows * columns)
 	if count > 1 && count < batches.Size() {
@@ -80,9 +80,9 @@ func (c *builder) matrices(v Value, s, batches graph.Shape) Value {
 }
 
 // multiplyBatches takes what matrices gives, and leaves the results in order, in any shape.
-func (c *builder) multiplyBatches(x, y Value) Value {
+func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
 	a, b := batchOf(x.Array), batchOf(y.Array)
 	rows := a.rows
@@ -106,10 +106,10 @@ func (c *builder) multiplyBatches(x, y Value) Value {
 	return c.fold(ops.Add, c.op(ops.Mul, x, y), 2)
 }
 
-func (c *builder) multiplyTiles(x, y Value) Value {
+func (c *builder) multiplyTiles(x, y graph.Value) graph.Value {
 	p := ir.MatrixProduct{Left: c.inBuffer(x), Right: c.inBuffer(y)}
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
 	count, rows, inner, columns := max(p.Left.Batch, p.Right.Batch), p.Left.Rows, p.Left.Columns, p.Right.Columns
 	tiles := count * ir.CeilDiv(rows, productTile) * ir.CeilDiv(columns, productTile)
@@ -119,7 +119,7 @@ func (c *builder) multiplyTiles(x, y Value) Value {
 	}
 	result := c.produce(p.Left.Type, graph.ShapeOf(count, p.Parts(), rows, columns), func(w ir.Workspace, dst *ir.Buffer) error {
 		p.Dst = ir.DenseMatrices(dst, p.Left.Type, count*p.Parts(), rows, columns)
-		return c.dev.engine().Multiply(w, p)
+		return c.dev.Engine().Multiply(w, p)
 	})
 	if p.Parts() > 1 {
 		result = c.fold(ops.Add, result, 1)
@@ -128,14 +128,14 @@ func (c *builder) multiplyTiles(x, y Value) Value {
 }
 
 // Outer multiplies every element of a, down the rows, by every element of b. The result is pending.
-func Outer(a *Array, b *Array) (*Array, error) {
-	c := builder{dev: a.device()}
-	column, row := c.reshape(c.stored(Of(a)), graph.ShapeOf(a.size(), 1)), c.reshape(c.stored(Of(b)), graph.ShapeOf(1, b.size()))
+func Outer(a *graph.Array, b *graph.Array) (*graph.Array, error) {
+	c := builder{dev: a.Device()}
+	column, row := c.reshape(c.stored(graph.Of(a)), graph.ShapeOf(a.Shape().Size(), 1)), c.reshape(c.stored(graph.Of(b)), graph.ShapeOf(1, b.Shape().Size()))
 	return c.op(ops.Mul, column, row).Array, c.err
 }
 
-func isHost(d *Device) bool { return d.Info().Platform == "" }
+func isHost(d *graph.Device) bool { return d.Info().Platform == "" }
 
-func (c *builder) canStore(v Value) bool {
-	return v.Array.Stored() || c.dev.graph().Fits(v.Array.node())
+func (c *builder) canStore(v graph.Value) bool {
+	return v.Array.Stored() || c.dev.Fits(v.Array)
 }

@@ -19,8 +19,8 @@ type batch struct {
 	count, rows, columns int64
 }
 
-func batchOf(a *Array) batch {
-	dims := a.dims()
+func batchOf(a *graph.Array) batch {
+	dims := a.Dims()
 	leading := graph.ShapeOf(dims[:len(dims)-2]...)
 	return batch{leading, leading.Size(), dims[len(dims)-2], dims[len(dims)-1]}
 }
@@ -42,66 +42,66 @@ func (b batch) name(number int) string {
 	return "matrix " + index.String() + " of the batch"
 }
 
-func checkMatrices(a *Array) error {
+func checkMatrices(a *graph.Array) error {
 	if a.Rank() < 2 {
-		return fmt.Errorf("wanted a matrix, found shape %s", a.shape())
+		return fmt.Errorf("wanted a matrix, found shape %s", a.Shape())
 	}
 	return nil
 }
 
-func checkSquare(a *Array) error {
+func checkSquare(a *graph.Array) error {
 	if a.Rank() < 2 || a.Dim(a.Rank()-1) != a.Dim(a.Rank()-2) {
-		return fmt.Errorf("wanted a square matrix, found shape %s", a.shape())
+		return fmt.Errorf("wanted a square matrix, found shape %s", a.Shape())
 	}
 	return nil
 }
 
 // floatTypeOf is the real or complex type in which values of type t are factored.
-func floatTypeOf(d *Device, t ir.Type) ir.Type {
+func floatTypeOf(d *graph.Device, t ir.Type) ir.Type {
 	if t > ir.I64 {
 		return t
 	}
 	return d.DefaultFloat()
 }
 
-func (c *builder) asBatch(a *Array, t ir.Type) Value {
+func (c *builder) asBatch(a *graph.Array, t ir.Type) graph.Value {
 	b := batchOf(a)
-	return c.reshape(c.array(Of(a), t), graph.ShapeOf(b.count, b.rows, b.columns))
+	return c.reshape(c.array(graph.Of(a), t), graph.ShapeOf(b.count, b.rows, b.columns))
 }
 
 // inBuffer stores a batch, which is not empty, and says where it lies. A block or a transpose is not copied.
-func (c *builder) inBuffer(v Value) ir.Matrices {
+func (c *builder) inBuffer(v graph.Value) ir.Matrices {
 	v = c.stored(v)
-	if c.err == nil && v.Array.layout().Strides[1] != 1 && v.Array.layout().Strides[2] != 1 {
+	if c.err == nil && v.Array.Layout().Strides[1] != 1 && v.Array.Layout().Strides[2] != 1 {
 		v = c.dense(v)
 	}
 	if c.err != nil {
 		return ir.Matrices{}
 	}
-	l := v.Array.layout()
+	l := *v.Array.Layout()
 	if l.Dims[0] == 1 {
 		l.Strides[0] = 0
 	}
 	return ir.Matrices{
-		Buffer: v.Array.buffer(), Type: v.Array.Type(), Batch: l.Dims[0], Rows: l.Dims[1], Columns: l.Dims[2],
+		Buffer: v.Array.Buffer(), Type: v.Array.Type(), Batch: l.Dims[0], Rows: l.Dims[1], Columns: l.Dims[2],
 		Offset: l.Offset, Step: l.Strides[0], RowStride: l.Strides[1], ColumnStride: l.Strides[2],
 	}
 }
 
 // factor works in place on batches that the caller has just copied, so that nothing else reads them.
-func (c *builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches ...Value) {
+func (c *builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches ...graph.Value) {
 	if c.err != nil {
 		return
 	}
 	var matrices []ir.Matrices
 	for _, v := range batches {
 		b := batchOf(v.Array)
-		matrices = append(matrices, ir.DenseMatrices(v.Array.buffer(), v.Array.Type(), b.count, b.rows, b.columns))
+		matrices = append(matrices, ir.DenseMatrices(v.Array.Buffer(), v.Array.Type(), b.count, b.rows, b.columns))
 	}
 	var f blocked.Factorer
 	f.Run = func(step func(ir.Workspace) error) error {
-		return c.dev.graph().RunAlgorithm(func(w ir.Workspace) error {
-			f.Engine = c.dev.engine() // which a failed build may have changed
+		return c.dev.RunAlgorithm(func(w ir.Workspace) error {
+			f.Engine = c.dev.Engine() // which a failed build may have changed
 			return step(w)
 		})
 	}
@@ -109,37 +109,37 @@ func (c *builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches
 	c.err = f.Err
 }
 
-func (c *builder) copied(v Value) Value {
-	return c.step(func() (*Array, error) { return c.dev.copied(v.Array) })
+func (c *builder) copied(v graph.Value) graph.Value {
+	return c.step(func() (*graph.Array, error) { return c.dev.Copy(v.Array) })
 }
 
-func (c *builder) zeros(t ir.Type, sizes ...int64) Value {
-	return Of(c.dev.constant(t, graph.ShapeOf(sizes...), ir.Scalar{}))
+func (c *builder) zeros(t ir.Type, sizes ...int64) graph.Value {
+	return graph.Of(c.dev.Constant(t, graph.ShapeOf(sizes...), ir.Scalar{}))
 }
 
 // viewed changes the layout, and computes nothing.
-func (c *builder) viewed(v Value, change func(graph.Layout) graph.Layout) Value {
-	return c.step(func() (*Array, error) { return c.dev.remap(v.Array, change), nil })
+func (c *builder) viewed(v graph.Value, change func(graph.Layout) graph.Layout) graph.Value {
+	return c.step(func() (*graph.Array, error) { return c.dev.Remap(v.Array, change), nil })
 }
 
-func (c *builder) narrowed(v Value, axis int, first, count int64) Value {
+func (c *builder) narrowed(v graph.Value, axis int, first, count int64) graph.Value {
 	return c.viewed(v, func(l graph.Layout) graph.Layout { return l.Narrowed(axis, first, count) })
 }
 
 // corner is the top left block of each matrix.
-func (c *builder) corner(v Value, rows, columns int64) Value {
+func (c *builder) corner(v graph.Value, rows, columns int64) graph.Value {
 	return c.narrowed(c.columns(v, 0, columns), 1, 0, rows)
 }
 
 // diagonal has shape [count, 1, length].
-func (c *builder) diagonal(v Value) Value {
+func (c *builder) diagonal(v graph.Value) graph.Value {
 	return c.viewed(v, func(l graph.Layout) graph.Layout {
 		l.Dims[1], l.Dims[2], l.Strides[2] = 1, min(l.Dims[1], l.Dims[2]), l.Strides[1]+l.Strides[2]
 		return l
 	})
 }
 
-func (c *builder) transposed(v Value) Value {
+func (c *builder) transposed(v graph.Value) graph.Value {
 	return c.viewed(v, func(l graph.Layout) graph.Layout {
 		axes := graph.Axes(l.Rank)
 		slices.Reverse(axes[l.Rank-2:])
@@ -147,7 +147,7 @@ func (c *builder) transposed(v Value) Value {
 	})
 }
 
-func (c *builder) adjoint(v Value) Value {
+func (c *builder) adjoint(v graph.Value) graph.Value {
 	v = c.transposed(v)
 	if c.err == nil && v.Array.Type().IsComplex() {
 		v = c.op(ops.Conj, v)
@@ -156,7 +156,7 @@ func (c *builder) adjoint(v Value) Value {
 }
 
 // times is the matrix product.
-func (c *builder) times(x, y Value) Value {
+func (c *builder) times(x, y graph.Value) graph.Value {
 	if c.err == nil {
 		x, c.err = MatMul(x.Array, y.Array)
 	}
@@ -164,61 +164,61 @@ func (c *builder) times(x, y Value) Value {
 }
 
 // triangle is true where the row number compares so with the column number.
-func (c *builder) triangle(comparison ops.Code, rows, columns int64) Value {
+func (c *builder) triangle(comparison ops.Code, rows, columns int64) graph.Value {
 	s := graph.ShapeOf(rows, columns)
-	return c.op(comparison, Of(axisIndices(c.dev, s, 0)), Of(axisIndices(c.dev, s, 1)))
+	return c.op(comparison, graph.Of(axisIndices(c.dev, s, 0)), graph.Of(axisIndices(c.dev, s, 1)))
 }
 
 // foldKeeping folds along an axis, and leaves it with length 1.
-func (c *builder) foldKeeping(code ops.Code, v Value, axis int) Value {
+func (c *builder) foldKeeping(code ops.Code, v graph.Value, axis int) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
-	s := v.Array.shape()
+	s := v.Array.Shape()
 	s.Dims[axis] = 1
 	return c.reshape(c.fold(code, v, axis), s)
 }
 
 // foldMatrices gives shape [count, 1, 1].
-func (c *builder) foldMatrices(code ops.Code, v Value) Value {
+func (c *builder) foldMatrices(code ops.Code, v graph.Value) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
 	b := batchOf(v.Array)
 	if b.count == 1 {
-		return c.reshape(c.fold(code, v, AllAxes), graph.ShapeOf(1, 1, 1))
+		return c.reshape(c.fold(code, v, graph.AllAxes), graph.ShapeOf(1, 1, 1))
 	}
 	return c.foldKeeping(code, c.reshape(v, graph.ShapeOf(b.count, 1, b.rows*b.columns)), 2)
 }
 
 // scaling gives the powers of two that bring magnitudes to about 1, and back. Then no square overflows, and none that matters vanishes.
-func (c *builder) scaling(magnitudes Value) (down, up Value) {
+func (c *builder) scaling(magnitudes graph.Value) (down, up graph.Value) {
 	if c.err != nil {
-		return Value{}, Value{}
+		return graph.Value{}, graph.Value{}
 	}
 	smallest, _ := normalRange(magnitudes.Array.Type())
 	limit := -math.Log2(smallest)
-	exponent := c.op(ops.Clamp, c.op(ops.Floor, c.op(ops.Log2, magnitudes)), Real(-limit), Real(limit))
-	exponent = c.stored(c.op(ops.Where, c.op(ops.IsFinite, magnitudes), exponent, Real(0)))
+	exponent := c.op(ops.Clamp, c.op(ops.Floor, c.op(ops.Log2, magnitudes)), graph.Real(-limit), graph.Real(limit))
+	exponent = c.stored(c.op(ops.Where, c.op(ops.IsFinite, magnitudes), exponent, graph.Real(0)))
 	return c.stored(c.op(ops.Exp2, c.op(ops.Neg, exponent))), c.stored(c.op(ops.Exp2, exponent))
 }
 
 // nanUnless gives a result, or NaN for the matrices that were not finite. Adding 0 makes -0 into 0.
-func (c *builder) nanUnless(finite, result Value) Value {
-	return c.op(ops.Where, finite, c.op(ops.Add, result, Real(0)), Real(math.NaN()))
+func (c *builder) nanUnless(finite, result graph.Value) graph.Value {
+	return c.op(ops.Where, finite, c.op(ops.Add, result, graph.Real(0)), graph.Real(math.NaN()))
 }
 
 // finished stores results, and drops every other temporary made since the checkpoint.
-func (c *builder) finished(checkpoint graph.Checkpoint, results ...Value) {
+func (c *builder) finished(checkpoint graph.Checkpoint, results ...graph.Value) {
 	if c.err != nil {
 		return
 	}
 	for _, v := range results {
 		v.Array.Keep()
 	}
-	c.dev.releaseSince(checkpoint)
+	c.dev.ReleaseSince(checkpoint)
 	for _, v := range results {
-		c.dev.graph().Hold(v.Array.node())
+		c.dev.Hold(v.Array)
 		v.Array.Release()
 		c.stored(v)
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/host"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -42,7 +43,7 @@ func Devices() ([]ir.Info, error) {
 }
 
 // Open starts a device. Only auto ever falls back to another: at the start, or to host when the driver cannot build a kernel.
-func Open(options Options) (*Device, error) {
+func Open(options Options) (*graph.Device, error) {
 	table, name := ops.NewTable(), cmp.Or(strings.ToLower(options.Device), "auto")
 	settings := opencl.Options{CacheDir: cacheDir(), Bytecode: opencl.BytecodeMode(os.Getenv("CLREPL_BYTECODE"))}
 	devices, err := choose(name)
@@ -62,11 +63,11 @@ func Open(options Options) (*Device, error) {
 	if engine == nil {
 		engine = host.New(table)
 	}
-	dev := newDevice(engine, table, options.memoryOn(engine.Info()))
+	dev := graph.New(engine, table, options.memoryOn(engine.Info()))
 	if name == "auto" && !isHost(dev) {
-		dev.graph().SetFallback(func() (ir.Engine, int64) { return host.New(table), options.memoryOn(host.Describe()) })
+		dev.SetFallback(func() (ir.Engine, int64) { return host.New(table), options.memoryOn(host.Describe()) })
 	}
-	dev.graph().SetRefusals(append(passedOver, refusals...))
+	dev.SetRefusals(append(passedOver, refusals...))
 	return dev, nil
 }
 

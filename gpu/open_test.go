@@ -27,7 +27,7 @@ func TestProcessesTakeLikeDevicesInTurn(t *testing.T) {
 }
 
 func TestOnlyAutoPassesOverADeviceThatWillNotStart(t *testing.T) {
-	sound := openHost(t).engine()
+	sound := openHost(t).Engine()
 	start := func(device opencl.Device) (ir.Engine, error) {
 		if device.Info.Name == "busy" {
 			return nil, errors.New("no context")

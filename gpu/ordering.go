@@ -8,18 +8,22 @@ import (
 )
 
 // Cumsum gives the running sums along an axis, which for a vector may be AllAxes. Bools give I64.
-func Cumsum(a *Array, axis int) (*Array, error) { return scanAlong(a, axis, ir.Adding) }
+func Cumsum(a *graph.Array, axis int) (*graph.Array, error) { return scanAlong(a, axis, ir.Adding) }
 
 // Cumprod gives the running products, on the terms of Cumsum.
-func Cumprod(a *Array, axis int) (*Array, error) { return scanAlong(a, axis, ir.Multiplying) }
+func Cumprod(a *graph.Array, axis int) (*graph.Array, error) {
+	return scanAlong(a, axis, ir.Multiplying)
+}
 
 // Cummin gives the least element so far, on the terms of Cumsum. From a NaN on, it is NaN.
-func Cummin(a *Array, axis int) (*Array, error) { return runningExtreme(a, axis, ir.Least) }
+func Cummin(a *graph.Array, axis int) (*graph.Array, error) { return runningExtreme(a, axis, ir.Least) }
 
 // Cummax gives the greatest element so far, on the terms of Cummin.
-func Cummax(a *Array, axis int) (*Array, error) { return runningExtreme(a, axis, ir.Greatest) }
+func Cummax(a *graph.Array, axis int) (*graph.Array, error) {
+	return runningExtreme(a, axis, ir.Greatest)
+}
 
-func runningExtreme(a *Array, axis int, combiner ir.Combiner) (*Array, error) {
+func runningExtreme(a *graph.Array, axis int, combiner ir.Combiner) (*graph.Array, error) {
 	if err := checkOrdered(a.Type()); err != nil {
 		return nil, err
 	}
@@ -27,7 +31,7 @@ func runningExtreme(a *Array, axis int, combiner ir.Combiner) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.device().recast(result, a.Type(), a.shape())
+	return a.Device().Recast(result, a.Type(), a.Shape())
 }
 
 func checkOrdered(t ir.Type) error {
@@ -39,17 +43,19 @@ func checkOrdered(t ir.Type) error {
 
 // Sort orders the elements along an axis, which for a vector may be AllAxes. NaN comes last, and
 // equal elements, such as -0 and +0, keep their order.
-func Sort(a *Array, axis int) (*Array, error) { return sortAlong(a, axis, ir.Sort{}) }
+func Sort(a *graph.Array, axis int) (*graph.Array, error) { return sortAlong(a, axis, ir.Sort{}) }
 
 // Argsort gives, as I64, the position along the axis from which Sort takes each element.
-func Argsort(a *Array, axis int) (*Array, error) { return sortAlong(a, axis, ir.Sort{Positions: true}) }
+func Argsort(a *graph.Array, axis int) (*graph.Array, error) {
+	return sortAlong(a, axis, ir.Sort{Positions: true})
+}
 
 // orderingAxis checks the axis that a scan or a sort runs along.
 func orderingAxis(s graph.Shape, axis int) (int, error) {
 	switch {
-	case axis == AllAxes && s.Rank == 1:
+	case axis == graph.AllAxes && s.Rank == 1:
 		return 0, nil
-	case axis == AllAxes:
+	case axis == graph.AllAxes:
 		return 0, fmt.Errorf("an array of shape %s needs axis=, from 0 to %d", s, s.Rank-1)
 	case axis < 0 || axis >= s.Rank:
 		return 0, fmt.Errorf("there is no axis %d in shape %s", axis, s)
@@ -57,51 +63,51 @@ func orderingAxis(s graph.Shape, axis int) (int, error) {
 	return axis, nil
 }
 
-func scanAlong(a *Array, axis int, combiner ir.Combiner) (*Array, error) {
-	axis, err := orderingAxis(a.shape(), axis)
+func scanAlong(a *graph.Array, axis int, combiner ir.Combiner) (*graph.Array, error) {
+	axis, err := orderingAxis(a.Shape(), axis)
 	if err != nil {
 		return nil, err
 	}
-	d := a.device()
-	checkpoint := d.checkpoint()
-	src, err := d.recast(a, max(a.Type(), ir.I64), a.shape())
-	if err != nil || a.size() == 0 {
+	d := a.Device()
+	checkpoint := d.Checkpoint()
+	src, err := d.Recast(a, max(a.Type(), ir.I64), a.Shape())
+	if err != nil || a.Shape().Size() == 0 {
 		return src, err
 	}
-	src, err = d.dense(src)
+	src, err = d.Dense(src)
 	if err != nil {
 		return nil, err
 	}
 	result := src // a copy made here is free to overwrite
 	if src == a {
-		result, err = d.empty(src.Type(), src.shape())
+		result, err = d.Empty(src.Type(), src.Shape())
 		if err != nil {
 			return nil, err
 		}
 	}
-	err = d.graph().RunAlgorithm(func(w ir.Workspace) error {
-		return d.engine().Scan(w, ir.Scan{
-			Dst: result.buffer(), Src: src.buffer(), Type: src.Type(), Combiner: combiner,
-			Outer: ir.Product(a.dims()[:axis]), Length: a.dims()[axis], Inner: ir.Product(a.dims()[axis+1 : a.Rank()]),
+	err = d.RunAlgorithm(func(w ir.Workspace) error {
+		return d.Engine().Scan(w, ir.Scan{
+			Dst: result.Buffer(), Src: src.Buffer(), Type: src.Type(), Combiner: combiner,
+			Outer: ir.Product(a.Dims()[:axis]), Length: a.Dims()[axis], Inner: ir.Product(a.Dims()[axis+1 : a.Rank()]),
 		})
 	})
-	return d.releaseExcept(checkpoint, result), err
+	return d.ReleaseExcept(checkpoint, result), err
 }
 
 // sortAlong swaps the axis with the last, sorts rows, and swaps back.
-func sortAlong(a *Array, axis int, job ir.Sort) (*Array, error) {
-	axis, err := orderingAxis(a.shape(), axis)
+func sortAlong(a *graph.Array, axis int, job ir.Sort) (*graph.Array, error) {
+	axis, err := orderingAxis(a.Shape(), axis)
 	if err != nil {
 		return nil, err
 	}
 	if a.Type().IsComplex() {
 		return nil, fmt.Errorf("complex values (%s) have no order; use z[argsort(abs(z))] or z[argsort(real(z))]", a.Type())
 	}
-	d, last := a.device(), a.Rank()-1
+	d, last := a.Device(), a.Rank()-1
 	if axis == last {
 		return sortRows(d, a, job)
 	}
-	checkpoint := d.checkpoint()
+	checkpoint := d.Checkpoint()
 	axes := graph.Axes(a.Rank())
 	axes[axis], axes[last] = last, axis
 	if axis == last-1 {
@@ -120,26 +126,26 @@ func sortAlong(a *Array, axis int, job ir.Sort) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.releaseExcept(checkpoint, a), nil
+	return d.ReleaseExcept(checkpoint, a), nil
 }
 
-func sortRows(d *Device, a *Array, job ir.Sort) (*Array, error) {
-	checkpoint, t := d.checkpoint(), a.Type()
+func sortRows(d *graph.Device, a *graph.Array, job ir.Sort) (*graph.Array, error) {
+	checkpoint, t := d.Checkpoint(), a.Type()
 	if job.Positions {
 		t = ir.I64
 	}
-	src, err := d.dense(a)
+	src, err := d.Dense(a)
 	if err != nil {
 		return nil, err
 	}
-	result, err := d.empty(t, a.shape())
-	if err != nil || a.size() == 0 {
+	result, err := d.Empty(t, a.Shape())
+	if err != nil || a.Shape().Size() == 0 {
 		return result, err
 	}
-	length := a.dims()[a.Rank()-1]
-	err = d.graph().RunAlgorithm(func(w ir.Workspace) error {
-		job.Dst, job.Src, job.Type, job.Rows, job.Length = result.buffer(), src.buffer(), a.Type(), a.size()/length, length
-		return d.engine().Sort(w, job)
+	length := a.Dims()[a.Rank()-1]
+	err = d.RunAlgorithm(func(w ir.Workspace) error {
+		job.Dst, job.Src, job.Type, job.Rows, job.Length = result.Buffer(), src.Buffer(), a.Type(), a.Shape().Size()/length, length
+		return d.Engine().Sort(w, job)
 	})
-	return d.releaseExcept(checkpoint, result), err
+	return d.ReleaseExcept(checkpoint, result), err
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
@@ -64,8 +65,8 @@ func drawn[T ir.Element](n int, draw func(*rand.Rand) T) []T {
 }
 
 // checkScan wants elements whose sums or products are exact in any order.
-func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.T, d *Device, product bool, draw func(*rand.Rand) T) {
-	if d.graph().CheckType(typeOf[T]()) != nil {
+func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.T, d *graph.Device, product bool, draw func(*rand.Rand) T) {
+	if d.CheckType(typeOf[T]()) != nil {
 		return
 	}
 	scan := Cumsum
@@ -88,12 +89,12 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 		if got := download[T](must(scan(a, c.axis))); !slices.Equal(got, want) || !slices.Equal(download[T](a), x) {
 			t.Errorf("%s %v, product %v: wrong result, or the source changed", a.Type(), c, product)
 		}
-		d.releaseSince(0)
+		d.ReleaseSince(0)
 	}
 }
 
 func TestScansMatchALoop(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		checkScan(t, d, false, (*rand.Rand).Int64)
 		checkScan(t, d, false, func(r *rand.Rand) float32 { return float32(r.IntN(19) - 9) })
 		checkScan(t, d, false, func(r *rand.Rand) complex128 { return complex(float64(r.IntN(99)), float64(r.IntN(9))) })
@@ -103,7 +104,7 @@ func TestScansMatchALoop(t *testing.T) {
 }
 
 func TestCumsumOfFloat32StaysAccurate(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		n := 1<<22 + 5
 		if testing.Short() {
 			n = 10_000
@@ -125,7 +126,7 @@ func TestCumsumOfFloat32StaysAccurate(t *testing.T) {
 
 // A later block's own product is infinite here, though no result is.
 func TestCumprodOverflowsOnlyInItsResults(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		x := slices.Repeat([]complex64{1e30}, 5000)
 		x[0] = 0
 		if got := download[complex64](must(Cumprod(upload(d, x), 0))); slices.ContainsFunc(got, func(z complex64) bool { return z != 0 }) {
@@ -138,8 +139,8 @@ func TestCumprodOverflowsOnlyInItsResults(t *testing.T) {
 	})
 }
 
-func checkSort[T uint8 | int64 | float32 | float64](t *testing.T, d *Device, cases []orderingCase, draw func(*rand.Rand) T) {
-	if d.graph().CheckType(typeOf[T]()) != nil {
+func checkSort[T uint8 | int64 | float32 | float64](t *testing.T, d *graph.Device, cases []orderingCase, draw func(*rand.Rand) T) {
+	if d.CheckType(typeOf[T]()) != nil {
 		return
 	}
 	for _, c := range cases {
@@ -166,7 +167,7 @@ func checkSort[T uint8 | int64 | float32 | float64](t *testing.T, d *Device, cas
 		if !slices.Equal(download[int64](must(Argsort(a, c.axis))), wantOrder) {
 			t.Errorf("argsort of %s %v is wrong", a.Type(), c)
 		}
-		d.releaseSince(0)
+		d.ReleaseSince(0)
 	}
 }
 
@@ -179,7 +180,7 @@ func awkwardFloat(r *rand.Rand) float64 {
 }
 
 func TestSortIsStableAndKeepsBits(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		cases := orderingCases()
 		checkSort(t, d, cases, func(r *rand.Rand) float32 { return float32(awkwardFloat(r)) })
 		checkSort(t, d, cases, awkwardFloat)
@@ -202,7 +203,7 @@ func TestHostSortsKeysThatCrowdIntoOneBucket(t *testing.T) {
 }
 
 func TestHistogramFollowsItsEdges(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		sizes := [][2]int{{0, 3}, {1, 1}, {257, 10}, {9001, 5000}, {150_001, 7}, {150_001, 3_000_000}}
 		if testing.Short() {
 			sizes = sizes[:4]
@@ -229,18 +230,18 @@ func TestHistogramFollowsItsEdges(t *testing.T) {
 			if !slices.Equal(download[int64](must(CountBins(upload(d, numbers), bins))), want) {
 				t.Errorf("count of %d numbers in %d bins is wrong", n, bins)
 			}
-			d.releaseSince(0)
+			d.ReleaseSince(0)
 		}
 	})
 }
 
 func TestHistogramCountsPast32Bits(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *Device) {
+	eachGeometry(t, func(t *testing.T, d *graph.Device) {
 		for _, bins := range []int{1, 5000} {
 			counts, zeros := upload(d, slices.Repeat([]int64{1<<32 - 5}, bins)), upload(d, make([]int64, 9))
-			err := d.graph().RunAlgorithm(func(w ir.Workspace) error {
-				return d.engine().Histogram(w, ir.Histogram{
-					Counts: counts.buffer(), Src: zeros.buffer(), Type: ir.I64, Size: 9, Bins: int64(bins),
+			err := d.RunAlgorithm(func(w ir.Workspace) error {
+				return d.Engine().Histogram(w, ir.Histogram{
+					Counts: counts.Buffer(), Src: zeros.Buffer(), Type: ir.I64, Size: 9, Bins: int64(bins),
 				})
 			})
 			if got := download[int64](counts)[0]; err != nil || got != 1<<32+4 {
@@ -253,10 +254,10 @@ func TestHistogramCountsPast32Bits(t *testing.T) {
 func BenchmarkHostOrdering(b *testing.B) {
 	d := openHost(b)
 	for _, t := range []ir.Type{ir.F32, ir.F64} {
-		x := must(d.dense(must(Normal(d, t, []int{1 << 24}))))
-		for name, run := range map[string]func(*Array, int) (*Array, error){"sort": Sort, "argsort": Argsort, "cumsum": Cumsum} {
+		x := must(d.Dense(must(Normal(d, t, []int{1 << 24}))))
+		for name, run := range map[string]func(*graph.Array, int) (*graph.Array, error){"sort": Sort, "argsort": Argsort, "cumsum": Cumsum} {
 			b.Run(fmt.Sprint(name, "/", t), func(b *testing.B) {
-				for checkpoint := d.checkpoint(); b.Loop(); d.releaseSince(checkpoint) {
+				for checkpoint := d.Checkpoint(); b.Loop(); d.ReleaseSince(checkpoint) {
 					must(run(x, 0))
 				}
 			})

@@ -18,8 +18,8 @@ func exactWholes(t ir.Type) float64 {
 }
 
 // firstAlong gives the first element along some axes of an array that is not empty, in a shape that broadcasts over it.
-func (c *builder) firstAlong(a *Array, axes ...int) Value {
-	return c.stored(Of(c.dev.remap(a, func(l graph.Layout) graph.Layout {
+func (c *builder) firstAlong(a *graph.Array, axes ...int) graph.Value {
+	return c.stored(graph.Of(c.dev.Remap(a, func(l graph.Layout) graph.Layout {
 		if len(axes) == l.Rank {
 			return graph.Layout{Offset: l.Offset}
 		}
@@ -31,28 +31,28 @@ func (c *builder) firstAlong(a *Array, axes ...int) Value {
 }
 
 // wouldRound reports whether type t would round integers about as large as some origin.
-func (c *builder) wouldRound(origins Value, t ir.Type) bool {
-	return !c.allTrue(c.op(ops.Less, c.op(ops.Abs, c.convert(origins, t)), Real(exactWholes(t)/2)))
+func (c *builder) wouldRound(origins graph.Value, t ir.Type) bool {
+	return !c.allTrue(c.op(ops.Less, c.op(ops.Abs, c.convert(origins, t)), graph.Real(exactWholes(t)/2)))
 }
 
 // offsets is x - origin in type t, for an i64 origin. It is rounded only once if x is i64.
-func (c *builder) offsets(x, origin Value, t ir.Type) Value {
+func (c *builder) offsets(x, origin graph.Value, t ir.Type) graph.Value {
 	rough := c.op(ops.Sub, c.convert(x, t), c.convert(origin, t))
 	if c.err != nil || x.Array == nil || x.Array.Type() != ir.I64 {
 		lost := c.op(ops.Sub, origin, c.convert(c.convert(origin, t), ir.I64))
 		return c.op(ops.Sub, rough, c.convert(lost, t))
 	}
-	mayWrap := c.op(ops.Greater, c.op(ops.Abs, rough), Real(1<<62))
+	mayWrap := c.op(ops.Greater, c.op(ops.Abs, rough), graph.Real(1<<62))
 	return c.op(ops.Where, mayWrap, rough, c.convert(c.op(ops.Sub, x, origin), t))
 }
 
 // aboutOrigin is inFloats for a statistic that moves with its data. It takes an origin out of large
 // integers, and gives it in the shape of the result; otherwise it gives no array.
-func (r *reducer) aboutOrigin() (origin Value) {
+func (r *reducer) aboutOrigin() (origin graph.Value) {
 	defer r.inFloats()
 	switch {
 	case r.err != nil || r.typ != ir.I64 || r.shape.Size() == 0:
-		return Value{}
+		return graph.Value{}
 	case r.groups != nil:
 		origin = r.combine(ops.Maximum, r.x)
 	default:
@@ -60,14 +60,14 @@ func (r *reducer) aboutOrigin() (origin Value) {
 	}
 	t := r.dev.DefaultFloat()
 	if !r.wouldRound(origin, t) {
-		return Value{}
+		return graph.Value{}
 	}
 	r.x, r.typ = r.offsets(r.x, r.spread(origin), t), t
 	return origin
 }
 
 // fromOrigin undoes offsets, with one rounding.
-func (c *builder) fromOrigin(offsets, origin Value, t ir.Type) Value {
+func (c *builder) fromOrigin(offsets, origin graph.Value, t ir.Type) graph.Value {
 	rounded := c.convert(origin, t)
 	lost := c.op(ops.Sub, origin, c.convert(rounded, ir.I64))
 	return c.op(ops.Add, rounded, c.op(ops.Add, c.convert(lost, t), offsets))

@@ -10,98 +10,100 @@ import (
 )
 
 // Median is the middle element, or the mean of the two in the middle.
-func Median(a *Array, how Reduction) (Value, error) { return Quantile(a, Real(0.5), how) }
+func Median(a *graph.Array, how Reduction) (graph.Value, error) {
+	return Quantile(a, graph.Real(0.5), how)
+}
 
 // Quantile is the value the fraction q of the way through the sorted elements, interpolated
 // linearly. A vector q adds a first axis to the result.
-func Quantile(a *Array, q Value, how Reduction) (Value, error) {
+func Quantile(a *graph.Array, q graph.Value, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
 	r.ordered("order")
 	r.checkFractions(q)
 	r.inFloats()
 	if r.err != nil {
-		return Value{}, r.err
+		return graph.Value{}, r.err
 	}
 	s := r.resultShape
 	if q.Array != nil {
 		if s.Rank == ir.MaxRank {
-			return Value{}, fmt.Errorf("a vector q adds an axis, and an array has at most %d", ir.MaxRank)
+			return graph.Value{}, fmt.Errorf("a vector q adds an axis, and an array has at most %d", ir.MaxRank)
 		}
-		s = graph.ShapeOf(append([]int64{q.Array.size()}, s.Dims[:s.Rank]...)...)
-		q = r.reshape(r.convert(q, widestFloat(r.dev)), padded(q.Array.shape(), 0, s.Rank))
+		s = graph.ShapeOf(append([]int64{q.Array.Shape().Size()}, s.Dims[:s.Rank]...)...)
+		q = r.reshape(r.convert(q, widestFloat(r.dev)), padded(q.Array.Shape(), 0, s.Rank))
 	}
-	if a.size() == 0 {
-		return r.result(r.readBack(Of(r.dev.constant(r.typ, s, ir.NewScalar(r.typ, complex(math.NaN(), 0))))))
+	if a.Shape().Size() == 0 {
+		return r.result(r.readBack(graph.Of(r.dev.Constant(r.typ, s, ir.NewScalar(r.typ, complex(math.NaN(), 0))))))
 	}
 
-	checkpoint := r.dev.checkpoint()
+	checkpoint := r.dev.Checkpoint()
 	n := r.counted()
-	last := r.op(ops.Maximum, r.op(ops.Sub, n, Real(1)), Real(0))
+	last := r.op(ops.Maximum, r.op(ops.Sub, n, graph.Real(1)), graph.Real(0))
 	below, above, fraction := r.ranks(q, last)
 	var wanted *[2]int64
 	if below.Array == nil && above.Array == nil {
 		wanted = &[2]int64{int64(real(below.Value)), int64(real(above.Value))}
 	}
 	sorted, starts := r.sorted(wanted)
-	element := func(rank Value) Value { return r.gather(sorted, r.op(ops.Add, starts, rank)) }
+	element := func(rank graph.Value) graph.Value { return r.gather(sorted, r.op(ops.Add, starts, rank)) }
 	low, high := element(below), element(above)
-	middle := r.op(ops.Div, r.op(ops.Add, low, high), Real(2)) // rounded once, unlike lerp
-	halfway := r.op(ops.And, r.op(ops.Equal, fraction, Real(0.5)), r.op(ops.IsFinite, middle))
+	middle := r.op(ops.Div, r.op(ops.Add, low, high), graph.Real(2)) // rounded once, unlike lerp
+	halfway := r.op(ops.And, r.op(ops.Equal, fraction, graph.Real(0.5)), r.op(ops.IsFinite, middle))
 	result := r.op(ops.Where, halfway, middle, r.lerp(low, high, fraction))
 	greatest := element(last) // NaN sorts last
 	result = r.stored(r.op(ops.Where, r.op(ops.IsNaN, greatest), greatest, result))
 	if r.err != nil {
-		return Value{}, r.err
+		return graph.Value{}, r.err
 	}
-	return readBack(r.dev.releaseExcept(checkpoint, result.Array), nil)
+	return readBack(r.dev.ReleaseExcept(checkpoint, result.Array), nil)
 }
 
 // sorted puts the elements of each result together and in order, and gives the position of the first of each. See ir.Sort.Wanted.
-func (r *reducer) sorted(wanted *[2]int64) (sorted, starts Value) {
+func (r *reducer) sorted(wanted *[2]int64) (sorted, starts graph.Value) {
 	if r.groups != nil {
 		x := r.flat(r.x)
-		order := r.step(func() (*Array, error) { return Argsort(x.Array, 0) })
+		order := r.step(func() (*graph.Array, error) { return Argsort(x.Array, 0) })
 		return r.inGroupOrder(r.gather(r.groups.numbers, order), r.gather(x, order)), r.reshape(r.starts(*r.groups), r.resultShape)
 	}
 	lines, axis := r.lines(r.x)
 	if r.err == nil && axis < lines.Array.Rank()-1 {
-		dims := lines.Array.dims()
+		dims := lines.Array.Dims()
 		lines = r.reshape(lines, graph.ShapeOf(ir.Product(dims[:axis]), dims[axis], ir.Product(dims[axis+1:])))
-		lines = r.step(func() (*Array, error) { return swapLastAxes(r.dev, lines.Array) })
+		lines = r.step(func() (*graph.Array, error) { return swapLastAxes(r.dev, lines.Array) })
 	}
-	sorted = r.step(func() (*Array, error) { return sortRows(r.dev, lines.Array, ir.Sort{Wanted: wanted}) })
+	sorted = r.step(func() (*graph.Array, error) { return sortRows(r.dev, lines.Array, ir.Sort{Wanted: wanted}) })
 	if r.err != nil {
-		return Value{}, Value{}
+		return graph.Value{}, graph.Value{}
 	}
 	l := graph.DenseLayout(r.resultShape)
 	for axis := range l.Rank {
 		l.Strides[axis] *= r.length
 	}
-	return sorted, Of(r.dev.positions(l))
+	return sorted, graph.Of(r.dev.Positions(l))
 }
 
 // ranks finds the two sorted elements that the fraction q of the way to last lies between.
-func (r *reducer) ranks(q, last Value) (below, above, fraction Value) {
+func (r *reducer) ranks(q, last graph.Value) (below, above, fraction graph.Value) {
 	span := last
 	if last.Array != nil {
 		span = r.convert(last, widestFloat(r.dev))
 	}
 	place := r.op(ops.Mul, q, span)
 	below = r.op(ops.Minimum, r.convert(place, ir.I64), last)
-	above = r.op(ops.Minimum, r.op(ops.Add, below, Real(1)), last)
+	above = r.op(ops.Minimum, r.op(ops.Add, below, graph.Real(1)), last)
 	return below, above, r.array(r.op(ops.Frac, place), r.typ)
 }
 
-func (c *builder) checkFractions(q Value) {
+func (c *builder) checkFractions(q graph.Value) {
 	switch {
 	case c.err != nil:
 		return
-	case q.operand().Type.IsComplex():
-		c.err = fmt.Errorf("q must be real, found %s", q.operand().Type)
+	case q.Operand().Type.IsComplex():
+		c.err = fmt.Errorf("q must be real, found %s", q.Operand().Type)
 	case q.Array != nil && q.Array.Rank() > 1:
-		c.err = fmt.Errorf("q must be a number or a vector, found shape %s", q.Array.shape())
+		c.err = fmt.Errorf("q must be a number or a vector, found shape %s", q.Array.Shape())
 	}
-	within := c.op(ops.And, c.op(ops.GreaterEqual, q, Real(0)), c.op(ops.LessEqual, q, Real(1)))
+	within := c.op(ops.And, c.op(ops.GreaterEqual, q, graph.Real(0)), c.op(ops.LessEqual, q, graph.Real(1)))
 	if found, bad := c.offender(q, within); bad {
 		c.err = fmt.Errorf("q must be from 0 to 1, found %s", found)
 	}

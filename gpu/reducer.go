@@ -16,25 +16,25 @@ import (
 // in total, spread and counted, and those know whether it covers axes or groups.
 type reducer struct {
 	builder
-	x           Value
+	x           graph.Value
 	typ         ir.Type
 	shape       graph.Shape
 	resultShape graph.Shape
 	skipNaN     bool
-	mask        *Array  // of the elements that count, or nil
-	axes        []int   // that are reduced, in order
-	groups      *groups // of the elements, if the one axis has keys
-	length      int64   // elements that go into each result, NaN or not; for groups, at most
+	mask        *graph.Array // of the elements that count, or nil
+	axes        []int        // that are reduced, in order
+	groups      *groups      // of the elements, if the one axis has keys
+	length      int64        // elements that go into each result, NaN or not; for groups, at most
 }
 
-func newReducer(a *Array, how Reduction) *reducer {
-	r := &reducer{builder: builder{dev: a.device()}, x: Of(a), typ: a.Type(), shape: a.shape(), length: 1, mask: how.Where}
+func newReducer(a *graph.Array, how Reduction) *reducer {
+	r := &reducer{builder: builder{dev: a.Device()}, x: graph.Of(a), typ: a.Type(), shape: a.Shape(), length: 1, mask: how.Where}
 	r.skipNaN = how.SkipNaN && a.Type() > ir.I64
-	if (how.Axis != AllAxes && (how.Axis < 0 || how.Axis >= a.Rank())) || how.OtherAxes>>a.Rank() != 0 {
-		r.err = fmt.Errorf("there is no axis %d in shape %s", max(how.Axis, bits.Len(how.OtherAxes)-1), a.shape())
+	if (how.Axis != graph.AllAxes && (how.Axis < 0 || how.Axis >= a.Rank())) || how.OtherAxes>>a.Rank() != 0 {
+		r.err = fmt.Errorf("there is no axis %d in shape %s", max(how.Axis, bits.Len(how.OtherAxes)-1), a.Shape())
 	}
-	for axis, size := range a.dims() {
-		if how.Axis == AllAxes || how.Axis == axis || how.OtherAxes>>axis&1 != 0 {
+	for axis, size := range a.Dims() {
+		if how.Axis == graph.AllAxes || how.Axis == axis || how.OtherAxes>>axis&1 != 0 {
 			r.axes, r.length = append(r.axes, axis), r.length*size
 		} else {
 			r.resultShape.Dims[r.resultShape.Rank] = size
@@ -45,8 +45,8 @@ func newReducer(a *Array, how Reduction) *reducer {
 	case how.By == nil || r.err != nil:
 	case len(r.axes) != 1:
 		r.err = errors.New("by= groups along one axis")
-	case how.By.shape() != graph.ShapeOf(r.length):
-		r.err = fmt.Errorf("by= needs a key for each of the %d positions along axis %d, and has shape %s", r.length, r.axes[0], how.By.shape())
+	case how.By.Shape() != graph.ShapeOf(r.length):
+		r.err = fmt.Errorf("by= needs a key for each of the %d positions along axis %d, and has shape %s", r.length, r.axes[0], how.By.Shape())
 	default:
 		r.groups = new(groups)
 		*r.groups, r.resultShape = r.alongAxis(r.groupsOf(how.By, true), r.shape, r.axes[0])
@@ -64,20 +64,20 @@ func (r *reducer) inFloats() *reducer {
 }
 
 // result comes last, so that it sees the error of every step in its argument.
-func (r *reducer) result(v Value) (Value, error) { return v, r.err }
+func (r *reducer) result(v graph.Value) (graph.Value, error) { return v, r.err }
 
 // total combines terms with a row that fold takes.
-func (r *reducer) total(code ops.Code, terms, neutral Value) Value {
+func (r *reducer) total(code ops.Code, terms, neutral graph.Value) graph.Value {
 	return r.combine(code, r.skipping(terms, neutral))
 }
 
 // combine is total for terms that count whether x is NaN or not.
-func (r *reducer) combine(code ops.Code, terms Value) Value {
+func (r *reducer) combine(code ops.Code, terms graph.Value) graph.Value {
 	switch {
 	case r.groups != nil:
 		return r.reshape(r.combined(*r.groups, code, terms), r.resultShape)
 	case r.resultShape.Rank == 0:
-		return r.fold(code, terms, AllAxes)
+		return r.fold(code, terms, graph.AllAxes)
 	case len(r.axes) == 1:
 		return r.fold(code, terms, r.axes[0])
 	}
@@ -91,9 +91,9 @@ func (r *reducer) combine(code ops.Code, terms Value) Value {
 }
 
 // skipping makes a term neutral where x is masked out, or is a NaN to skip.
-func (r *reducer) skipping(terms, neutral Value) Value {
+func (r *reducer) skipping(terms, neutral graph.Value) graph.Value {
 	if r.mask != nil {
-		terms = r.op(ops.Where, Of(r.mask), terms, neutral)
+		terms = r.op(ops.Where, graph.Of(r.mask), terms, neutral)
 	}
 	if !r.skipNaN {
 		return terms
@@ -101,15 +101,17 @@ func (r *reducer) skipping(terms, neutral Value) Value {
 	return r.op(ops.Where, r.op(ops.IsNaN, r.x), neutral, terms)
 }
 
-func (r *reducer) sum(terms Value) Value { return r.readBack(r.total(ops.Add, terms, Real(0))) }
+func (r *reducer) sum(terms graph.Value) graph.Value {
+	return r.readBack(r.total(ops.Add, terms, graph.Real(0)))
+}
 
 // counted is how many elements are not skipped.
-func (r *reducer) counted() Value {
+func (r *reducer) counted() graph.Value {
 	switch {
 	case r.skipNaN:
 		return r.sum(r.convert(r.op(ops.Equal, r.x, r.x), ir.I64))
 	case r.mask != nil:
-		return r.readBack(r.combine(ops.Add, r.convert(Of(r.mask), ir.I64)))
+		return r.readBack(r.combine(ops.Add, r.convert(graph.Of(r.mask), ir.I64)))
 	case r.groups != nil:
 		return r.groups.sizes
 	}
@@ -117,7 +119,7 @@ func (r *reducer) counted() Value {
 }
 
 // spread gives each element its result, so that the two combine.
-func (r *reducer) spread(result Value) Value {
+func (r *reducer) spread(result graph.Value) graph.Value {
 	switch {
 	case result.Array == nil || r.resultShape.Rank == 0:
 		return result
@@ -132,16 +134,16 @@ func (r *reducer) spread(result Value) Value {
 }
 
 // places numbers the elements in row-major order over the axes that are reduced.
-func (r *reducer) places() Value {
+func (r *reducer) places() graph.Value {
 	l, stride := graph.Layout{Shape: r.shape}, int64(1)
 	for _, axis := range slices.Backward(r.axes) {
 		l.Strides[axis], stride = stride, stride*r.shape.Dims[axis]
 	}
-	return Of(r.dev.positions(l))
+	return graph.Of(r.dev.Positions(l))
 }
 
 // lines gives terms a single axis in place of those that are reduced, and says which it is.
-func (r *reducer) lines(terms Value) (lines Value, axis int) {
+func (r *reducer) lines(terms graph.Value) (lines graph.Value, axis int) {
 	if len(r.axes) == 1 {
 		return terms, r.axes[0]
 	}

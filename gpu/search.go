@@ -14,27 +14,27 @@ const searchSteps = 12
 
 // SearchSorted gives, as I64, the place in a sorted vector where each x would go: before the elements
 // that equal it, or after them. NaN belongs at the end.
-func SearchSorted(a *Array, x Value, after bool) (Value, error) {
-	t := max(ops.Join([]ops.Operand{Of(a).operand(), x.operand()}, a.device().DefaultFloat()), ir.I64)
+func SearchSorted(a *graph.Array, x graph.Value, after bool) (graph.Value, error) {
+	t := max(ops.Join([]ops.Operand{graph.Of(a).Operand(), x.Operand()}, a.Device().DefaultFloat()), ir.I64)
 	if err := checkOrdered(t); err != nil {
-		return Value{}, err
+		return graph.Value{}, err
 	}
 	if a.Rank() != 1 {
-		return Value{}, fmt.Errorf("wanted a sorted vector, found shape %s", a.shape())
+		return graph.Value{}, fmt.Errorf("wanted a sorted vector, found shape %s", a.Shape())
 	}
-	c := builder{dev: a.device()}
-	sorted, pairs := c.dense(c.array(Of(a), t)), max(a.Size()-1, 0)
+	c := builder{dev: a.Device()}
+	sorted, pairs := c.dense(c.array(graph.Of(a), t)), max(a.Size()-1, 0)
 	if c.err != nil {
-		return Value{}, c.err
+		return graph.Value{}, c.err
 	}
 	if i, failed := c.firstFailure(c.sortsBefore(c.run(sorted.Array, 0, 0, pairs), c.run(sorted.Array, 0, 1, pairs), true)); failed {
-		return Value{}, fmt.Errorf("the vector must be in ascending order, and its elements %d and %d are not; sort it first", i, i+1)
+		return graph.Value{}, fmt.Errorf("the vector must be in ascending order, and its elements %d and %d are not; sort it first", i, i+1)
 	}
 	return c.readBack(c.countBefore(sorted, c.array(x, t), after)), c.err
 }
 
 // sortsBefore reports whether a is less than b, or else equal if that counts, where NaN is the greatest value.
-func (c *builder) sortsBefore(a, b Value, orEqual bool) Value {
+func (c *builder) sortsBefore(a, b graph.Value, orEqual bool) graph.Value {
 	if orEqual {
 		return c.op(ops.Not, c.sortsBefore(b, a, false))
 	}
@@ -45,33 +45,35 @@ func (c *builder) sortsBefore(a, b Value, orEqual bool) Value {
 }
 
 // countBefore counts the elements of a sorted vector that sort before each x, which has its type.
-func (c *builder) countBefore(sorted, x Value, orEqual bool) Value {
+func (c *builder) countBefore(sorted, x graph.Value, orEqual bool) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
-	n := sorted.Array.size()
+	n := sorted.Array.Shape().Size()
 	if n == 0 {
-		return Of(c.dev.constant(ir.I64, x.Array.shape(), ir.Scalar{}))
+		return graph.Of(c.dev.Constant(ir.I64, x.Array.Shape(), ir.Scalar{}))
 	}
 	x = c.sought(x, n)
-	before := func(element Value) Value { return c.sortsBefore(element, x, orEqual) }
+	before := func(element graph.Value) graph.Value { return c.sortsBefore(element, x, orEqual) }
 	last := c.search(sorted, n, before)
 	return c.op(ops.Add, last, before(c.gather(sorted, last)))
 }
 
 // sought computes x first if several kernels would read it in a search among n values.
-func (c *builder) sought(x Value, n int64) Value {
+func (c *builder) sought(x graph.Value, n int64) graph.Value {
 	if n <= 1<<searchSteps {
 		return x
 	}
-	return c.step(func() (*Array, error) { return c.dev.viewOf(x.Array, func(l graph.Layout) graph.Layout { return l }) })
+	return c.step(func() (*graph.Array, error) {
+		return c.dev.ViewOf(x.Array, func(l graph.Layout) graph.Layout { return l })
+	})
 }
 
 // search finds the last of the first n sorted values that is before what is sought, or else 0. Every
 // search takes the same steps, so they are elementwise work and fuse.
-func (c *builder) search(sorted Value, n int64, before func(element Value) Value) Value {
-	checkpoint := c.dev.checkpoint()
-	low := c.array(Real(0), ir.I64)
+func (c *builder) search(sorted graph.Value, n int64, before func(element graph.Value) graph.Value) graph.Value {
+	checkpoint := c.dev.Checkpoint()
+	low := c.array(graph.Real(0), ir.I64)
 	for steps := 1; n > 1; steps++ {
 		probe := c.op(ops.Add, low, integer(n/2))
 		low = c.op(ops.Where, before(c.gather(sorted, probe)), probe, low)

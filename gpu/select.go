@@ -15,8 +15,8 @@ const exactSingles = 1 << 24
 // Subscript picks along the next axis of an array, by a Range or, if it is set, by an Array of indices.
 // An Array of bools is a mask, and covers as many axes as it has.
 type Subscript struct {
-	Range
-	Array *Array
+	graph.Range
+	Array *graph.Array
 }
 
 func (s Subscript) isMask() bool { return s.Array != nil && s.Array.Type() == ir.Bool }
@@ -31,44 +31,44 @@ func (s Subscript) Axes() int {
 
 // Select reads by subscripts, of which at least one is an array, as NumPy does. It computes at
 // once, since a pending result would make the next write to a copy all of it.
-func Select(a *Array, subscripts []Subscript) (*Array, error) {
-	d, checkpoint := a.device(), a.device().checkpoint()
-	if err := checkSubscripts(a.shape(), subscripts); err != nil {
+func Select(a *graph.Array, subscripts []Subscript) (*graph.Array, error) {
+	d, checkpoint := a.Device(), a.Device().Checkpoint()
+	if err := checkSubscripts(a.Shape(), subscripts); err != nil {
 		return nil, err
 	}
 	if first := subscripts[0]; first.isMask() && first.Axes() == a.Rank() {
 		return compact(d, a, first.Array)
 	}
 	c := builder{dev: d}
-	picked := c.selection(a.shape(), subscripts)
-	result := c.stored(c.gather(Of(a), c.selected(picked)))
+	picked := c.selection(a.Shape(), subscripts)
+	result := c.stored(c.gather(graph.Of(a), c.selected(picked)))
 	if c.err != nil {
 		return nil, c.err
 	}
-	return d.releaseExcept(checkpoint, result.Array), nil
+	return d.ReleaseExcept(checkpoint, result.Array), nil
 }
 
 // TakeAlong picks from each line along an axis by the matching line of the indices, which have the
 // array's rank and broadcast over its other axes.
-func TakeAlong(a *Array, indices *Array, axis int) (*Array, error) {
-	if _, err := orderingAxis(a.shape(), axis); err != nil {
+func TakeAlong(a *graph.Array, indices *graph.Array, axis int) (*graph.Array, error) {
+	if _, err := orderingAxis(a.Shape(), axis); err != nil {
 		return nil, err
 	}
-	whole := graph.DenseLayout(a.shape())
-	starts, lines := whole.Narrowed(axis, 0, 1), indices.shape()
+	whole := graph.DenseLayout(a.Shape())
+	starts, lines := whole.Narrowed(axis, 0, 1), indices.Shape()
 	lines.Dims[axis] = 1
 	if _, err := graph.Broadcast(starts.Shape, lines); err != nil || indices.Rank() != a.Rank() {
-		return nil, fmt.Errorf("indices of shape %s do not fit shape %s apart from axis %d", indices.shape(), a.shape(), axis)
+		return nil, fmt.Errorf("indices of shape %s do not fit shape %s apart from axis %d", indices.Shape(), a.Shape(), axis)
 	}
 	if indices.Type() == ir.Bool || indices.Type().IsComplex() {
 		return nil, fmt.Errorf("indices must be whole numbers, found %s", indices.Type())
 	}
-	c, checkpoint := builder{dev: a.device()}, a.device().checkpoint()
+	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
 	positions := c.checkedIndices(indices, whole.Dims[axis])
 	if a.Rank() > 1 {
-		positions = c.op(ops.AddProduct, Of(c.dev.positions(starts)), positions, integer(whole.Strides[axis]))
+		positions = c.op(ops.AddProduct, graph.Of(c.dev.Positions(starts)), positions, integer(whole.Strides[axis]))
 	}
-	return c.keepOnly(checkpoint, c.stored(c.gather(Of(a), positions))).Array, c.err
+	return c.keepOnly(checkpoint, c.stored(c.gather(graph.Of(a), positions))).Array, c.err
 }
 
 func checkSubscripts(s graph.Shape, subscripts []Subscript) error {
@@ -81,13 +81,13 @@ func checkSubscripts(s graph.Shape, subscripts []Subscript) error {
 		covered := graph.ShapeOf(s.Dims[axis:end]...)
 		switch {
 		case sub.Array == nil:
-			if err := covered.CheckRanges([]graph.Range{graph.Range(sub.Range)}); err != nil {
+			if err := covered.CheckRanges([]graph.Range{sub.Range}); err != nil {
 				return err
 			}
 		case sub.Array.Type().IsComplex():
 			return fmt.Errorf("indices must be whole numbers, found %s", sub.Array.Type())
-		case sub.isMask() && sub.Array.shape() != covered:
-			return fmt.Errorf("the mask has shape %s, and what it picks from has shape %s", sub.Array.shape(), covered)
+		case sub.isMask() && sub.Array.Shape() != covered:
+			return fmt.Errorf("the mask has shape %s, and what it picks from has shape %s", sub.Array.Shape(), covered)
 		}
 		axis = end
 	}
@@ -97,7 +97,7 @@ func checkSubscripts(s graph.Shape, subscripts []Subscript) error {
 // selection is the row-major positions that subscripts pick: each of the base plus each offset.
 type selection struct {
 	base      graph.Layout // of the ranges
-	offsets   Value        // of the arrays, paired
+	offsets   graph.Value  // of the arrays, paired
 	axis      int          // where the offsets' axes go among the base's
 	mayRepeat bool
 }
@@ -110,13 +110,13 @@ func (c *builder) selection(s graph.Shape, subscripts []Subscript) selection {
 	for _, sub := range subscripts {
 		axis := len(ranges)
 		if sub.Array == nil {
-			ranges = append(ranges, graph.Range(sub.Range))
+			ranges = append(ranges, sub.Range)
 			continue
 		}
 		ranges = append(ranges, slices.Repeat([]graph.Range{{Count: 1, Drop: true}}, sub.Axes())...)
-		var offsets Value
+		var offsets graph.Value
 		if sub.isMask() {
-			offsets = c.step(func() (*Array, error) { return Find(sub.Array) })
+			offsets = c.step(func() (*graph.Array, error) { return Find(sub.Array) })
 		} else {
 			offsets, picked.mayRepeat = c.checkedIndices(sub.Array, s.Dims[axis]), true
 		}
@@ -134,22 +134,22 @@ func (c *builder) selection(s graph.Shape, subscripts []Subscript) selection {
 	return picked
 }
 
-func (c *builder) paired(offsets, more Value) Value {
+func (c *builder) paired(offsets, more graph.Value) graph.Value {
 	if c.err != nil || offsets.Array == nil {
 		return more
 	}
-	if _, err := graph.Broadcast(offsets.Array.shape(), more.Array.shape()); err != nil {
+	if _, err := graph.Broadcast(offsets.Array.Shape(), more.Array.Shape()); err != nil {
 		c.err = fmt.Errorf("index arrays pick in pairs, but %w; m[rows][:, cols] picks a block", err)
 	}
 	return c.op(ops.Add, offsets, more)
 }
 
 // checkedIndices gives indices as I64, counted from the start.
-func (c *builder) checkedIndices(given *Array, length int64) Value {
-	x := Of(given)
+func (c *builder) checkedIndices(given *graph.Array, length int64) graph.Value {
+	x := graph.Of(given)
 	i := c.convert(x, ir.I64)
 	type rule struct {
-		ok      Value
+		ok      graph.Value
 		message string // with %s for the index
 	}
 	var rules []rule
@@ -159,7 +159,7 @@ func (c *builder) checkedIndices(given *Array, length int64) Value {
 	inside := c.op(ops.And, c.op(ops.GreaterEqual, i, integer(-length)), c.op(ops.Less, i, integer(length)))
 	rules = append(rules, rule{inside, fmt.Sprintf("index %%s is outside length %d", length)})
 	if given.Type() == ir.F32 && length >= exactSingles {
-		exact := c.op(ops.Less, c.op(ops.Abs, x), Real(exactSingles))
+		exact := c.op(ops.Less, c.op(ops.Abs, x), graph.Real(exactSingles))
 		rules = append(rules, rule{exact, "the f32 index %s is not below 2^24, so it may have been rounded; compute indices in i64"})
 	}
 	ok := rules[0].ok
@@ -173,29 +173,29 @@ func (c *builder) checkedIndices(given *Array, length int64) Value {
 			}
 		}
 	}
-	return c.op(ops.Where, c.op(ops.Less, i, Real(0)), c.op(ops.Add, i, integer(length)), i)
+	return c.op(ops.Where, c.op(ops.Less, i, graph.Real(0)), c.op(ops.Add, i, integer(length)), i)
 }
 
 // placed is the offsets, shaped to broadcast over the selection.
-func (c *builder) placed(s selection) Value {
+func (c *builder) placed(s selection) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
 	rank := s.base.Rank + s.offsets.Array.Rank()
 	if rank > ir.MaxRank {
 		c.err = fmt.Errorf("these subscripts pick %d dimensions, and an array has at most %d", rank, ir.MaxRank)
-		return Value{}
+		return graph.Value{}
 	}
-	return c.reshape(s.offsets, padded(s.offsets.Array.shape(), s.axis, rank))
+	return c.reshape(s.offsets, padded(s.offsets.Array.Shape(), s.axis, rank))
 }
 
 // selected is the positions, in the selection's shape.
-func (c *builder) selected(s selection) Value {
+func (c *builder) selected(s selection) graph.Value {
 	offsets := c.placed(s)
 	if c.err != nil || (s.base.Rank == 0 && s.base.Offset == 0) {
 		return offsets
 	}
-	base := graph.Layout{Shape: offsets.Array.shape(), Offset: s.base.Offset}
+	base := graph.Layout{Shape: offsets.Array.Shape(), Offset: s.base.Offset}
 	for i := range s.base.Rank {
 		axis := i
 		if i >= s.axis {
@@ -203,5 +203,5 @@ func (c *builder) selected(s selection) Value {
 		}
 		base.Dims[axis], base.Strides[axis] = s.base.Dims[i], s.base.Strides[i]
 	}
-	return c.op(ops.Add, Of(c.dev.positions(base)), offsets)
+	return c.op(ops.Add, graph.Of(c.dev.Positions(base)), offsets)
 }

@@ -20,12 +20,12 @@ const smallSystem = 8
 func singularFrom(t ir.Type) float64 { return 0.5 / ir.Epsilon(t) }
 
 // solveRegular is solveAnyway, but fails for a singular matrix. names is for the error.
-func (c *builder) solveRegular(a, b Value, names batch) Value {
+func (c *builder) solveRegular(a, b graph.Value, names batch) graph.Value {
 	a = c.stored(a)
-	checkpoint := c.dev.checkpoint()
+	checkpoint := c.dev.Checkpoint()
 	x, cleared := c.solveAndEstimate(a, b)
 	if cleared {
-		return c.op(ops.Add, x, Real(0))
+		return c.op(ops.Add, x, graph.Real(0))
 	}
 	x = c.copied(x)
 	c.finished(checkpoint, x)
@@ -44,18 +44,18 @@ func (c *builder) solveRegular(a, b Value, names batch) Value {
 }
 
 // backwardError is the largest residual of an equation, relative to the size of its terms (Oettli and Prager). It is never NaN.
-func (c *builder) backwardError(a, x, b Value) Value {
-	rowSums := func(v Value) Value { return c.stored(c.foldKeeping(ops.Add, c.op(ops.Abs, v), 2)) }
+func (c *builder) backwardError(a, x, b graph.Value) graph.Value {
+	rowSums := func(v graph.Value) graph.Value { return c.stored(c.foldKeeping(ops.Add, c.op(ops.Abs, v), 2)) }
 	residuals := rowSums(c.op(ops.Sub, c.times(a, x), b))
 	ratios := c.op(ops.Div, residuals, c.times(c.op(ops.Abs, a), rowSums(x)))
-	ratios = c.op(ops.Where, c.op(ops.IsNaN, ratios), Real(math.Inf(1)), ratios)
-	return c.foldMatrices(ops.Maximum, c.op(ops.Where, c.op(ops.Equal, residuals, Real(0)), Real(0), ratios))
+	ratios = c.op(ops.Where, c.op(ops.IsNaN, ratios), graph.Real(math.Inf(1)), ratios)
+	return c.foldMatrices(ops.Maximum, c.op(ops.Where, c.op(ops.Equal, residuals, graph.Real(0)), graph.Real(0), ratios))
 }
 
 // solveAndEstimate also reports whether every matrix is finite, and clearly regular by its condition number in the Frobenius norm.
-func (c *builder) solveAndEstimate(a, b Value) (x Value, cleared bool) {
+func (c *builder) solveAndEstimate(a, b graph.Value) (x graph.Value, cleared bool) {
 	if c.err != nil {
-		return Value{}, true
+		return graph.Value{}, true
 	}
 	t, squares := a.Array.Type(), c.stored(c.foldMatrices(ops.Add, c.op(ops.Abs2, a)))
 	solve := c.solveWithProbes
@@ -63,21 +63,21 @@ func (c *builder) solveAndEstimate(a, b Value) (x Value, cleared bool) {
 		solve = c.solveWithDeterminant
 	}
 	x, squaredCondition := solve(a, b, squares)
-	inRange := c.op(ops.Greater, squares, Real(ir.Negligible(t)))
-	return x, c.allTrue(c.op(ops.And, inRange, c.op(ops.Less, squaredCondition, Real(math.Pow(singularFrom(t)/4, 2)))))
+	inRange := c.op(ops.Greater, squares, graph.Real(ir.Negligible(t)))
+	return x, c.allTrue(c.op(ops.And, inRange, c.op(ops.Less, squaredCondition, graph.Real(math.Pow(singularFrom(t)/4, 2)))))
 }
 
 // solveWithDeterminant bounds the condition number by the n-th power of the norm, over the determinant. squares is the norm's square.
-func (c *builder) solveWithDeterminant(a, b, squares Value) (x, squaredCondition Value) {
+func (c *builder) solveWithDeterminant(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
 	x, pivots := c.eliminate(a, b)
 	return x, c.foldKeeping(ops.Mul, c.op(ops.Div, squares, c.op(ops.Abs2, pivots)), 1)
 }
 
 // solveWithProbes adds right-hand sides with no pattern, whose solutions are about as long as the inverse (Kenney and Laub).
 // By chance they may be shorter. The margin lets that hide fewer than one singular matrix in a million.
-func (c *builder) solveWithProbes(a, b, squares Value) (x, squaredCondition Value) {
+func (c *builder) solveWithProbes(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
 	if c.err != nil {
-		return Value{}, Value{}
+		return graph.Value{}, graph.Value{}
 	}
 	t, sides := a.Array.Type(), batchOf(b.Array)
 	// More probes need less margin. Single precision has little to spare, and beside a large matrix they cost nothing.
@@ -86,17 +86,17 @@ func (c *builder) solveWithProbes(a, b, squares Value) (x, squaredCondition Valu
 		count = max(count, 4)
 	}
 	margin := math.Exp2(20 / float64(count))
-	numbers := c.convert(Of(c.dev.indices(graph.ShapeOf(sides.rows, count))), t.Real())
-	probes := c.op(ops.Sin, c.op(ops.Sqr, c.op(ops.Add, numbers, Real(1)))) // their mean square is a half
+	numbers := c.convert(graph.Of(c.dev.Indices(graph.ShapeOf(sides.rows, count))), t.Real())
+	probes := c.op(ops.Sin, c.op(ops.Sqr, c.op(ops.Add, numbers, graph.Real(1)))) // their mean square is a half
 
 	x, pivots := c.eliminate(a, b, c.broadcast(probes, graph.ShapeOf(sides.count, sides.rows, count)))
-	lengths := c.op(ops.Where, c.op(ops.Equal, pivots, Real(0)), Real(math.Inf(1)), c.op(ops.Abs2, c.columns(x, sides.columns, count)))
+	lengths := c.op(ops.Where, c.op(ops.Equal, pivots, graph.Real(0)), graph.Real(math.Inf(1)), c.op(ops.Abs2, c.columns(x, sides.columns, count)))
 	product := c.op(ops.Mul, squares, c.foldMatrices(ops.Add, lengths))
-	return c.columns(x, 0, sides.columns), c.op(ops.Mul, product, Real(2*margin*margin/float64(count)))
+	return c.columns(x, 0, sides.columns), c.op(ops.Mul, product, graph.Real(2*margin*margin/float64(count)))
 }
 
 // equilibrate multiplies the rows and the columns by powers of two, until the largest element of each is about 1. It gives those factors too.
-func (c *builder) equilibrate(a Value) (scaled, rows, columns Value) {
+func (c *builder) equilibrate(a graph.Value) (scaled, rows, columns graph.Value) {
 	rows, _ = c.scaling(c.foldKeeping(ops.Maximum, c.op(ops.Abs, a), 2))
 	columns, _ = c.scaling(c.foldKeeping(ops.Maximum, c.op(ops.Abs, c.op(ops.Mul, a, rows)), 1))
 	// In the other order, a small column could underflow.
@@ -104,9 +104,9 @@ func (c *builder) equilibrate(a Value) (scaled, rows, columns Value) {
 }
 
 // spread is the ratio of each matrix's largest magnitude to its smallest that is not zero.
-func (c *builder) spread(a Value) Value {
+func (c *builder) spread(a graph.Value) graph.Value {
 	sizes := c.op(ops.Abs, a)
-	smallest := c.foldMatrices(ops.Minimum, c.op(ops.Where, c.op(ops.Equal, sizes, Real(0)), Real(math.Inf(1)), sizes))
+	smallest := c.foldMatrices(ops.Minimum, c.op(ops.Where, c.op(ops.Equal, sizes, graph.Real(0)), graph.Real(math.Inf(1)), sizes))
 	return c.op(ops.Div, c.foldMatrices(ops.Maximum, sizes), smallest)
 }
 
@@ -116,29 +116,29 @@ func (c *builder) spread(a Value) Value {
 // of all scalings (Bauer), and a few steps of the power method bound that from above. The inverse may have no right digit,
 // so its residual counts too. And since any triangular matrix can be scaled to nearly the identity, even one of ones and
 // minus ones, scaling may excuse no more than the elements' spread.
-func (c *builder) isRegular(a, spread Value) Value {
+func (c *builder) isRegular(a, spread graph.Value) graph.Value {
 	if c.err != nil {
-		return Value{}
+		return graph.Value{}
 	}
 	t, b := a.Array.Type(), batchOf(a.Array)
 	identity := c.triangle(ops.Equal, b.rows, b.rows)
-	inverse, pivots := c.eliminate(a, c.broadcast(identity, a.Array.shape()))
-	everywhere := func(cond Value) Value {
-		return c.foldMatrices(ops.Minimum, c.op(ops.And, cond, c.op(ops.NotEqual, pivots, Real(0))))
+	inverse, pivots := c.eliminate(a, c.broadcast(identity, a.Array.Shape()))
+	everywhere := func(cond graph.Value) graph.Value {
+		return c.foldMatrices(ops.Minimum, c.op(ops.And, cond, c.op(ops.NotEqual, pivots, graph.Real(0))))
 	}
 	// These are as fractions of what is singular.
-	product := func(x, y, v Value) Value {
-		return c.op(ops.Div, c.times(c.op(ops.Abs, x), c.times(c.op(ops.Abs, y), v)), Real(singularFrom(t)))
+	product := func(x, y, v graph.Value) graph.Value {
+		return c.op(ops.Div, c.times(c.op(ops.Abs, x), c.times(c.op(ops.Abs, y), v)), graph.Real(singularFrom(t)))
 	}
-	ones := c.op(ops.Add, c.zeros(t.Real(), b.count, b.rows, 1), Real(1))
+	ones := c.op(ops.Add, c.zeros(t.Real(), b.count, b.rows, 1), graph.Real(1))
 	condition := c.stored(product(inverse, a, ones))
-	regular := everywhere(c.op(ops.Less, condition, Real(1)))
+	regular := everywhere(c.op(ops.Less, condition, graph.Real(1)))
 	if c.allTrue(regular) {
 		return regular
 	}
 	residual := c.stored(c.op(ops.Abs, c.op(ops.Sub, c.times(a, inverse), identity)))
-	errors := func(v Value) Value {
-		return c.stored(c.op(ops.AddScaled, product(a, inverse, v), c.times(residual, v), Real(2)))
+	errors := func(v graph.Value) graph.Value {
+		return c.stored(c.op(ops.AddScaled, product(a, inverse, v), c.times(residual, v), graph.Real(2)))
 	}
 	v := errors(errors(ones))
 	return c.op(ops.Or, regular, everywhere(c.op(ops.And, c.op(ops.Less, errors(v), v), c.op(ops.Less, condition, spread))))

@@ -21,19 +21,19 @@ func along(s graph.Shape, axis int, r graph.Range) []graph.Range {
 }
 
 // run is count neighbours along an axis.
-func (c *builder) run(a *Array, axis, start, count int) Value {
-	return c.step(func() (*Array, error) {
-		return a.slice(along(a.shape(), axis, graph.Range{Start: start, Count: count, Step: 1})...)
+func (c *builder) run(a *graph.Array, axis, start, count int) graph.Value {
+	return c.step(func() (*graph.Array, error) {
+		return a.Slice(along(a.Shape(), axis, graph.Range{Start: start, Count: count, Step: 1})...)
 	})
 }
 
 // Concat joins arrays along an axis; their other axes must agree. Among vectors, a number is one element.
-func Concat(d *Device, parts []Value, axis int) (*Array, error) {
+func Concat(d *graph.Device, parts []graph.Value, axis int) (*graph.Array, error) {
 	operands, shapes := make([]ops.Operand, len(parts)), make([]graph.Shape, len(parts))
 	for i, part := range parts {
-		operands[i], shapes[i] = part.operand(), graph.ShapeOf(1)
+		operands[i], shapes[i] = part.Operand(), graph.ShapeOf(1)
 		if part.Array != nil {
-			shapes[i] = part.Array.shape()
+			shapes[i] = part.Array.Shape()
 		}
 	}
 	s := shapes[0]
@@ -46,7 +46,7 @@ func Concat(d *Device, parts []Value, axis int) (*Array, error) {
 			return nil, err
 		}
 	}
-	result, err := d.empty(ops.Join(operands, d.DefaultFloat()), s)
+	result, err := d.Empty(ops.Join(operands, d.DefaultFloat()), s)
 	start := 0
 	for i := 0; i < len(parts) && err == nil; i++ {
 		count := int(shapes[i].Dims[axis])
@@ -57,42 +57,42 @@ func Concat(d *Device, parts []Value, axis int) (*Array, error) {
 }
 
 // lay writes a value over a range of a new array.
-func lay(d *Device, target *Array, axis int, r graph.Range, v Value) error {
-	defer d.releaseSince(d.checkpoint())
-	place := target.layout().Sliced(along(target.shape(), axis, r))
-	src, err := d.asArray(v, target.Type())
+func lay(d *graph.Device, target *graph.Array, axis int, r graph.Range, v graph.Value) error {
+	defer d.ReleaseSince(d.Checkpoint())
+	place := target.Layout().Sliced(along(target.Shape(), axis, r))
+	src, err := d.AsArray(v, target.Type())
 	if err == nil {
-		src, err = d.recast(src, src.Type(), place.Shape)
+		src, err = d.Recast(src, src.Type(), place.Shape)
 	}
 	if err != nil {
 		return err
 	}
-	return d.fill(target, place, src)
+	return d.Fill(target, place, src)
 }
 
 // Reverse turns the order around, as a view.
-func Reverse(a *Array, axis int) (*Array, error) {
-	return a.slice(along(a.shape(), axis, graph.Range{Start: a.Dim(axis) - 1, Count: a.Dim(axis), Step: -1})...)
+func Reverse(a *graph.Array, axis int) (*graph.Array, error) {
+	return a.Slice(along(a.Shape(), axis, graph.Range{Start: a.Dim(axis) - 1, Count: a.Dim(axis), Step: -1})...)
 }
 
 // Rotate moves each element k places up; those that pass one end come in at the other.
-func Rotate(a *Array, k, axis int) (*Array, error) {
+func Rotate(a *graph.Array, k, axis int) (*graph.Array, error) {
 	n := a.Dim(axis)
 	if n == 0 || k%n == 0 {
 		return a, nil
 	}
 	k = (k%n + n) % n
-	c := builder{dev: a.device()}
+	c := builder{dev: a.Device()}
 	return c.concat(axis, c.run(a, axis, n-k, k), c.run(a, axis, 0, n-k)).Array, c.err
 }
 
 // Shift moves each element k places up, and fills the places that are left. The type changes only
 // if it cannot hold the fill.
-func Shift(a *Array, k int, fill Number, axis int) (*Array, error) {
-	d, n, t := a.device(), a.Dim(axis), typeHolding(a, fill)
-	gap, s := min(max(k, -k), n), a.shape()
+func Shift(a *graph.Array, k int, fill graph.Number, axis int) (*graph.Array, error) {
+	d, n, t := a.Device(), a.Dim(axis), typeHolding(a, fill)
+	gap, s := min(max(k, -k), n), a.Shape()
 	s.Dims[axis] = int64(gap)
-	filler := Of(d.constant(t, s, ir.NewScalar(t, fill.Value)))
+	filler := graph.Of(d.Constant(t, s, ir.NewScalar(t, fill.Value)))
 	c := builder{dev: d}
 	if k > 0 {
 		return c.concat(axis, filler, c.run(a, axis, 0, n-gap)).Array, c.err
@@ -101,27 +101,27 @@ func Shift(a *Array, k int, fill Number, axis int) (*Array, error) {
 }
 
 // typeHolding is the array's type, unless that cannot hold the number.
-func typeHolding(a *Array, n Number) ir.Type {
-	number := Value{Number: n}
-	if graph.CheckAssignable(number.inGraph(), a.Type()) == nil {
+func typeHolding(a *graph.Array, n graph.Number) ir.Type {
+	number := graph.Value{Number: n}
+	if graph.CheckAssignable(number, a.Type()) == nil {
 		return a.Type()
 	}
-	return ops.Join([]ops.Operand{{Type: a.Type()}, number.operand()}, a.device().DefaultFloat())
+	return ops.Join([]ops.Operand{{Type: a.Type()}, number.Operand()}, a.Device().DefaultFloat())
 }
 
-func (c *builder) concat(axis int, parts ...Value) Value {
-	return c.step(func() (*Array, error) { return Concat(c.dev, parts, axis) })
+func (c *builder) concat(axis int, parts ...graph.Value) graph.Value {
+	return c.step(func() (*graph.Array, error) { return Concat(c.dev, parts, axis) })
 }
 
 // Diff is each element less the one before it.
-func Diff(a *Array, axis int) (*Array, error) {
-	c, count := builder{dev: a.device()}, max(a.Dim(axis)-1, 0)
+func Diff(a *graph.Array, axis int) (*graph.Array, error) {
+	c, count := builder{dev: a.Device()}, max(a.Dim(axis)-1, 0)
 	return c.op(ops.Sub, c.run(a, axis, 1, count), c.run(a, axis, 0, count)).Array, c.err
 }
 
 // Upsample puts k - 1 zeros after each element. k is at least 1.
-func Upsample(a *Array, k, axis int) (*Array, error) {
-	d, n, s := a.device(), a.Dim(axis), a.shape()
+func Upsample(a *graph.Array, k, axis int) (*graph.Array, error) {
+	d, n, s := a.Device(), a.Dim(axis), a.Shape()
 	if n > graph.MaxElements/k {
 		return nil, fmt.Errorf("%d times %d elements are too many; the limit is 2^53", k, n)
 	}
@@ -129,25 +129,25 @@ func Upsample(a *Array, k, axis int) (*Array, error) {
 	if err := s.CheckSize(); err != nil {
 		return nil, err
 	}
-	result, err := d.copied(d.constant(a.Type(), s, ir.Scalar{}))
+	result, err := d.Copy(d.Constant(a.Type(), s, ir.Scalar{}))
 	if err != nil {
 		return nil, err
 	}
-	return result, lay(d, result, axis, graph.Range{Count: n, Step: k}, Of(a))
+	return result, lay(d, result, axis, graph.Range{Count: n, Step: k}, graph.Of(a))
 }
 
 // Downsample keeps every k-th element, from the first, as a view. k is at least 1.
-func Downsample(a *Array, k, axis int) (*Array, error) {
+func Downsample(a *graph.Array, k, axis int) (*graph.Array, error) {
 	n := a.Dim(axis)
-	return a.slice(along(a.shape(), axis, graph.Range{Count: (n + k - 1) / k, Step: min(k, n)})...)
+	return a.Slice(along(a.Shape(), axis, graph.Range{Count: (n + k - 1) / k, Step: min(k, n)})...)
 }
 
 // Eye is the identity matrix, which takes no memory until it is stored.
-func Eye(d *Device, t ir.Type, n int) (*Array, error) {
-	s, err := d.graph().CheckNew(t, []int{n, n})
+func Eye(d *graph.Device, t ir.Type, n int) (*graph.Array, error) {
+	s, err := d.CheckNew(t, []int{n, n})
 	if err != nil {
 		return nil, err
 	}
 	c := builder{dev: d}
-	return c.convert(c.op(ops.Equal, Of(axisIndices(d, s, 0)), Of(axisIndices(d, s, 1))), t).Array, c.err
+	return c.convert(c.op(ops.Equal, graph.Of(axisIndices(d, s, 0)), graph.Of(axisIndices(d, s, 1))), t).Array, c.err
 }

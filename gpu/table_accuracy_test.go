@@ -10,6 +10,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -28,7 +29,7 @@ func openReference() fs.FS {
 
 func TestRowsMeetTheirBounds(t *testing.T) {
 	reference := openReference()
-	alsoFlushing(t, func(t *testing.T, dev *Device, types []ir.Type) {
+	alsoFlushing(t, func(t *testing.T, dev *graph.Device, types []ir.Type) {
 		for _, typ := range types[1:] {
 			t.Run(typ.String(), func(t *testing.T) {
 				var operands hostOperands
@@ -50,7 +51,7 @@ func TestRowsMeetTheirBounds(t *testing.T) {
 	})
 }
 
-func checkBound(t *testing.T, dev *Device, op *ops.Op, operands hostOperands, got, want hostArray) {
+func checkBound(t *testing.T, dev *graph.Device, op *ops.Op, operands hostOperands, got, want hostArray) {
 	t.Helper()
 	if got.len() != want.len() {
 		t.Fatalf("%s: got %d results, want %d", op.Name, got.len(), want.len())
@@ -82,8 +83,8 @@ func TestRemIsExactInEveryGeometry(t *testing.T) {
 	x := append(read("x"), -6, 0, 5, inf, -5, nan)
 	y := append(read("y"), 3, 0, 0, 2, inf, 1)
 	want := append(read("rem"), 0, 0, nan, nan, -5, nan)
-	eachGeometry(t, func(t *testing.T, dev *Device) {
-		for i, got := range download[float32](apply(dev, ops.Rem, Of(upload(dev, x)), Of(upload(dev, y)))) {
+	eachGeometry(t, func(t *testing.T, dev *graph.Device) {
+		for i, got := range download[float32](apply(dev, ops.Rem, graph.Of(upload(dev, x)), graph.Of(upload(dev, y)))) {
 			if !identical(wide(got), wide(want[i])) && !mayFlush(dev, ir.F32, wide(x[i]), wide(y[i]), wide(want[i])) {
 				t.Errorf("rem(%v, %v) = %v, want %v", x[i], y[i], got, want[i])
 			}

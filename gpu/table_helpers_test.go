@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -49,7 +50,7 @@ func (o hostOperands) at(op *ops.Op, i int) []complex128 {
 }
 
 // typesOf lists the types from the given one on that a device has.
-func typesOf(dev *Device, first ir.Type) (types []ir.Type) {
+func typesOf(dev *graph.Device, first ir.Type) (types []ir.Type) {
 	for t := first; t < ir.TypeCount; t++ {
 		if dev.Info().Doubles || !t.IsDouble() {
 			types = append(types, t)
@@ -59,15 +60,15 @@ func typesOf(dev *Device, first ir.Type) (types []ir.Type) {
 }
 
 // alsoFlushing runs a test on each engine with its types from i64 on, and as on a device that flushes subnormals, which OpenCL allows for f32.
-func alsoFlushing(t *testing.T, test func(t *testing.T, dev *Device, types []ir.Type)) {
-	eachEngine(t, func(t *testing.T, dev *Device) { test(t, dev, typesOf(dev, ir.I64)) })
+func alsoFlushing(t *testing.T, test func(t *testing.T, dev *graph.Device, types []ir.Type)) {
+	eachEngine(t, func(t *testing.T, dev *graph.Device) { test(t, dev, typesOf(dev, ir.I64)) })
 	t.Run("opencl flushing", func(t *testing.T) {
 		test(t, openCL(t, opencl.Options{FlushSubnormals: true}), []ir.Type{ir.I64, ir.F32, ir.C64})
 	})
 }
 
 // mayFlush reports whether the device may lose a part of one of these operands or results. Near the subnormal numbers, a step on the way can be one.
-func mayFlush(dev *Device, t ir.Type, values ...complex128) bool {
+func mayFlush(dev *graph.Device, t ir.Type, values ...complex128) bool {
 	const leastSafe = 0x1p-102
 	isTiny := func(x float64) bool { return x != 0 && math.Abs(x) < leastSafe }
 	return dev.Info().FlushesSubnormals && !t.IsDouble() &&
@@ -76,16 +77,16 @@ func mayFlush(dev *Device, t ir.Type, values ...complex128) bool {
 
 // applyEveryRow gives the results of each row that takes the operands' type. All its callers
 // share the same few kernels. Integers and bools leave out the rows that only convert them to floats.
-func applyEveryRow(dev *Device, operands hostOperands) map[string]hostArray {
-	defer dev.releaseSince(dev.checkpoint())
-	var values [3]Value
+func applyEveryRow(dev *graph.Device, operands hostOperands) map[string]hostArray {
+	defer dev.ReleaseSince(dev.Checkpoint())
+	var values [3]graph.Value
 	for k, c := range operands {
-		values[k] = Of(must(dev.Upload(c.typ, []int{c.len()}, bytes.NewReader(c.data))))
+		values[k] = graph.Of(must(dev.Upload(c.typ, []int{c.len()}, bytes.NewReader(c.data))))
 	}
-	condition := Of(apply(dev, ops.NotEqual, values[0], values[2]))
+	condition := graph.Of(apply(dev, ops.NotEqual, values[0], values[2]))
 
 	var names []string
-	var arrays []*Array
+	var arrays []*graph.Array
 	for _, op := range dev.Table().Ops() {
 		args := values
 		if op.Name == "where" {

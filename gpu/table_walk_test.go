@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -127,7 +128,7 @@ func TestEnginesAgreeOnEveryRow(t *testing.T) {
 }
 
 // checkNeighbours demands the same bits from elements that were computed in another order.
-func checkNeighbours(t *testing.T, dev *Device, operands hostOperands, results map[string]hostArray, random *rand.Rand) {
+func checkNeighbours(t *testing.T, dev *graph.Device, operands hostOperands, results map[string]hostArray, random *rand.Rand) {
 	t.Helper()
 	order := random.Perm(operands[0].len())
 	shuffled := hostOperands{operands[0].reordered(order), operands[1].reordered(order), operands[2].reordered(order)}

@@ -12,12 +12,12 @@ import (
 const narrowMatrix = 8
 
 // Transpose reverses the axes. A vector is unchanged.
-func Transpose(a *Array) (*Array, error) {
+func Transpose(a *graph.Array) (*graph.Array, error) {
 	switch a.Rank() {
 	case 1:
 		return a, nil
 	case 2:
-		return swapLastAxes(a.device(), a)
+		return swapLastAxes(a.Device(), a)
 	}
 	axes := graph.Axes(a.Rank())
 	slices.Reverse(axes)
@@ -25,17 +25,17 @@ func Transpose(a *Array) (*Array, error) {
 }
 
 // swapLastAxes transposes each matrix of an array: in tiles, unless a view reads as well.
-func swapLastAxes(d *Device, a *Array) (*Array, error) {
+func swapLastAxes(d *graph.Device, a *graph.Array) (*graph.Array, error) {
 	axes := graph.Axes(a.Rank())
 	axes[a.Rank()-2], axes[a.Rank()-1] = a.Rank()-1, a.Rank()-2
-	rows, columns, swapped := a.dims()[a.Rank()-2], a.dims()[a.Rank()-1], a.layout().Permuted(axes)
-	if a.size() == 0 || min(rows, columns) < narrowMatrix || !d.fits(a) || (a.Stored() && swapped.Contiguous()) {
+	rows, columns, swapped := a.Dims()[a.Rank()-2], a.Dims()[a.Rank()-1], a.Layout().Permuted(axes)
+	if a.Shape().Size() == 0 || min(rows, columns) < narrowMatrix || !d.Fits(a) || (a.Stored() && swapped.Contiguous()) {
 		return a.Permute(axes...)
 	}
-	c, checkpoint := builder{dev: d}, d.checkpoint()
-	src := c.dense(Of(a))
+	c, checkpoint := builder{dev: d}, d.Checkpoint()
+	src := c.dense(graph.Of(a))
 	result := c.produce(a.Type(), swapped.Shape, func(w ir.Workspace, dst *ir.Buffer) error {
-		return d.engine().Transpose(w, a.Type(), dst, src.Array.buffer(), a.size()/(rows*columns), rows, columns)
+		return d.Engine().Transpose(w, a.Type(), dst, src.Array.Buffer(), a.Shape().Size()/(rows*columns), rows, columns)
 	})
 	return c.keepOnly(checkpoint, result).Array, c.err
 }

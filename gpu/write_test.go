@@ -6,50 +6,51 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // variable keeps an array as the interpreter's variables do, until the test ends.
-type variable struct{ *Array }
+type variable struct{ *graph.Array }
 
-func keep(t *testing.T, a *Array) *variable {
+func keep(t *testing.T, a *graph.Array) *variable {
 	v := &variable{a}
 	a.Keep()
-	a.device().releaseSince(0)
+	a.Device().ReleaseSince(0)
 	t.Cleanup(func() { v.Release() })
 	return v
 }
 
-func (v *variable) assign(a *Array) {
+func (v *variable) assign(a *graph.Array) {
 	a.Keep()
 	v.Release()
 	v.Array = a
-	a.device().releaseSince(0)
+	a.Device().ReleaseSince(0)
 }
 
-func span(start, count int) Range { return Range{Start: start, Count: count, Step: 1} }
+func span(start, count int) graph.Range { return graph.Range{Start: start, Count: count, Step: 1} }
 
 func TestWholeWriteReusesTheBuffer(t *testing.T) {
-	eachEngine(t, func(t *testing.T, d *Device) {
+	eachEngine(t, func(t *testing.T, d *graph.Device) {
 		a := keep(t, upload(d, []float32{1, 2, 3}))
-		before := d.graph().Stats()
-		a.assign(apply(d, ops.Scale, Of(a.Array), Real(3)))
+		before := d.Stats()
+		a.assign(apply(d, ops.Scale, graph.Of(a.Array), graph.Real(3)))
 		if got := download[float32](a.Array); !slices.Equal(got, []float32{3, 6, 9}) {
 			t.Errorf("got %v", got)
 		}
-		if d.graph().Stats().Allocations != before.Allocations || d.Stats().Launches != before.Launches+1 {
-			t.Errorf("from %+v to %+v, want one launch and no allocation", before, d.graph().Stats())
+		if d.Stats().Allocations != before.Allocations || d.Stats().Launches != before.Launches+1 {
+			t.Errorf("from %+v to %+v, want one launch and no allocation", before, d.Stats())
 		}
 	})
 }
 
 func TestRangedWriteCostsItsRange(t *testing.T) {
-	eachEngine(t, func(t *testing.T, d *Device) {
+	eachEngine(t, func(t *testing.T, d *graph.Device) {
 		const n = 10000
 		a := keep(t, upload(d, counting(n)))
-		reader := keep(t, apply(d, ops.Add, Of(must(a.Slice(span(5, 4)))), Real(100)))
-		a.Array = must(a.Set([]Range{span(4, 4)}, Of(must(a.Slice(span(3, 4)))), 0))
+		reader := keep(t, apply(d, ops.Add, graph.Of(must(a.Slice(span(5, 4)))), graph.Real(100)))
+		a.Array = must(a.Set([]graph.Range{span(4, 4)}, graph.Of(must(a.Slice(span(3, 4)))), 0))
 		want := counting(n)
 		if got := download[float32](reader.Array); got[0] != want[5]+100 {
 			t.Errorf("a pending reader saw the write: %v", got)
@@ -66,25 +67,25 @@ func TestRangedWriteCostsItsRange(t *testing.T) {
 
 func TestPendingArraysDoNotPinMemory(t *testing.T) {
 	d := checked(t, must(Open(Options{Device: "host", Memory: 1 << 20})))
-	total := keep(t, must(Full(d, ir.F32, []int{1 << 15}, Real(0).Number)))
+	total := keep(t, must(Full(d, ir.F32, []int{1 << 15}, graph.Real(0).Number)))
 	for range 40 { // each an eighth of the budget
-		total.assign(apply(d, ops.Add, Of(total.Array), Of(upload(d, counting(1<<15)))))
+		total.assign(apply(d, ops.Add, graph.Of(total.Array), graph.Of(upload(d, counting(1<<15)))))
 	}
-	if got := must(total.Element(1)); got != Real(40).Number {
+	if got := must(total.Element(1)); got != graph.Real(40).Number {
 		t.Errorf("got %v, want 40", got.Value)
 	}
 }
 
 func TestSlowWriteCanBeInterrupted(t *testing.T) {
 	d := openHost(t)
-	a := keep(t, must(d.copied(must(Full(d, ir.F32, []int{1 << 24}, Real(4).Number)))))
-	a.assign(apply(d, ops.Gamma, Of(a.Array)))
-	before := d.graph().Stats().Allocations
+	a := keep(t, must(d.Copy(must(Full(d, ir.F32, []int{1 << 24}, graph.Real(4).Number)))))
+	a.assign(apply(d, ops.Gamma, graph.Of(a.Array)))
+	before := d.Stats().Allocations
 	ctx, cancel := context.WithCancel(t.Context())
 	d.SetContext(ctx)
 	cancel()
-	if err := d.Sync(a.Array); !errors.Is(err, ir.ErrInterrupted) || d.graph().Stats().Allocations != before+1 {
-		t.Errorf("got %v after %d allocations, want an interrupt of a write to a new buffer", err, d.graph().Stats().Allocations-before)
+	if err := d.Sync(a.Array); !errors.Is(err, ir.ErrInterrupted) || d.Stats().Allocations != before+1 {
+		t.Errorf("got %v after %d allocations, want an interrupt of a write to a new buffer", err, d.Stats().Allocations-before)
 	}
 	d.SetContext(t.Context())
 	if got := ir.Elements[float32](must(a.Peek(span(0, 1)))); got[0] != 6 {
@@ -95,13 +96,13 @@ func TestSlowWriteCanBeInterrupted(t *testing.T) {
 // Each read of a large table may miss the cache, so a search must not overwrite its positions.
 func TestManyGathersCanBeInterrupted(t *testing.T) {
 	d := openHost(t)
-	table := keep(t, must(d.copied(must(Full(d, ir.I64, []int{4}, Real(1).Number)))))
-	a := keep(t, must(d.copied(must(Full(d, ir.I64, []int{1 << 22}, Real(0).Number)))))
+	table := keep(t, must(d.Copy(must(Full(d, ir.I64, []int{4}, graph.Real(1).Number)))))
+	a := keep(t, must(d.Copy(must(Full(d, ir.I64, []int{1 << 22}, graph.Real(0).Number)))))
 	for range 8 {
-		a.assign(must(d.gather(table.Array, a.Array)))
+		a.assign(must(d.Gather(table.Array, a.Array)))
 	}
-	before := d.graph().Stats().Allocations
-	if err := d.Sync(a.Array); err != nil || d.graph().Stats().Allocations != before+1 {
-		t.Errorf("got %v after %d allocations, want a write to a new buffer", err, d.graph().Stats().Allocations-before)
+	before := d.Stats().Allocations
+	if err := d.Sync(a.Array); err != nil || d.Stats().Allocations != before+1 {
+		t.Errorf("got %v after %d allocations, want a write to a new buffer", err, d.Stats().Allocations-before)
 	}
 }

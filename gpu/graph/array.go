@@ -36,6 +36,30 @@ func (a *Array) Type() ir.Type { return a.typ }
 // Dim is the length of one axis.
 func (a *Array) Dim(axis int) int { return int(a.layout.Dims[axis]) }
 
+// Rank is the number of dimensions.
+func (a *Array) Rank() int { return a.layout.Rank }
+
+// Shape is the rank with the length of each axis.
+func (a *Array) Shape() Shape { return a.layout.Shape }
+
+// Dims is the length of each axis. The caller must not change it.
+func (a *Array) Dims() []int64 { return a.layout.Dims[:a.layout.Rank] }
+
+// Sizes is a copy of Dims, as ints.
+func (a *Array) Sizes() []int {
+	sizes := make([]int, a.Rank())
+	for i := range sizes {
+		sizes[i] = a.Dim(i)
+	}
+	return sizes
+}
+
+// Size is the number of elements.
+func (a *Array) Size() int { return int(a.size()) }
+
+// String gives the shape, as in [2, 3].
+func (a *Array) String() string { return a.layout.String() }
+
 // Stored reports whether there is nothing left to compute.
 func (a *Array) Stored() bool { return a.kind == ir.Load || a.size() == 0 }
 

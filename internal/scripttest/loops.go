@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 // loopVariables are all that a random loop may write.
@@ -126,7 +127,7 @@ func randomLoop(seed uint64, sizes []int) string {
 
 // CompareLoops runs random loops step by step on the host, and compiled on a device, at one of some sizes. Their output,
 // their error and the variables that they leave must be the same.
-func CompareLoops(t *testing.T, dev *gpu.Device, loops string, seeds int, sizes ...int) {
+func CompareLoops(t *testing.T, dev *graph.Device, loops string, seeds int, sizes ...int) {
 	t.Helper()
 	host, err := gpu.Open(gpu.Options{Device: "host"})
 	if err != nil {
@@ -142,7 +143,7 @@ func CompareLoops(t *testing.T, dev *gpu.Device, loops string, seeds int, sizes 
 	}
 }
 
-func transcript(t *testing.T, dev *gpu.Device, loops, program string) []string {
+func transcript(t *testing.T, dev *graph.Device, loops, program string) []string {
 	var output strings.Builder
 	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Loops: loops, Digits: 17})
 	if err != nil {

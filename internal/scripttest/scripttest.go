@@ -31,7 +31,7 @@ import (
 )
 
 // OnEachEngine runs a subtest on the host engine and one on an OpenCL device.
-func OnEachEngine(t *testing.T, test func(t *testing.T, dev *gpu.Device)) {
+func OnEachEngine(t *testing.T, test func(t *testing.T, dev *graph.Device)) {
 	t.Helper()
 	for _, engine := range []string{"host", "opencl"} {
 		t.Run(engine, func(t *testing.T) { test(t, open(t, engine)) })
@@ -39,14 +39,14 @@ func OnEachEngine(t *testing.T, test func(t *testing.T, dev *gpu.Device)) {
 }
 
 // Choice gives the name by which a device can be opened again.
-func Choice(dev *gpu.Device) string {
+func Choice(dev *graph.Device) string {
 	if info := dev.Info(); info.Platform != "" {
 		return info.Name
 	}
 	return "host"
 }
 
-func open(t *testing.T, engine string) *gpu.Device {
+func open(t *testing.T, engine string) *graph.Device {
 	named := os.Getenv("CLREPL_TEST_DEVICE")
 	choice := engine
 	if engine == "opencl" {
@@ -74,14 +74,14 @@ func Run(t *testing.T, pattern string) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no script matches %s: %v", pattern, err)
 	}
-	OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		for _, path := range paths {
 			t.Run(strings.TrimSuffix(filepath.Base(path), ".clv"), func(t *testing.T) { runFile(t, dev, path) })
 		}
 	})
 }
 
-func runFile(t *testing.T, dev *gpu.Device, path string) {
+func runFile(t *testing.T, dev *graph.Device, path string) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -131,9 +131,9 @@ func split(text string) []*testCase {
 }
 
 // run says what went wrong, or gives "".
-func (c *testCase) run(t *testing.T, dev *gpu.Device, path string) string {
+func (c *testCase) run(t *testing.T, dev *graph.Device, path string) string {
 	var output strings.Builder
-	(*graph.Device)(dev).ResetPeak() // or an earlier case's peak would hide this one's
+	dev.ResetPeak() // or an earlier case's peak would hide this one's
 	liveBefore := dev.Stats().LiveBuffers
 	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Stderr: t.Output()})
 	if err != nil {

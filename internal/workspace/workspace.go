@@ -7,7 +7,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
 )
 
@@ -36,7 +36,7 @@ type Workspace interface {
 	// Join makes the program one rank of a job.
 	Join(ranks *mpi.World)
 	// Move carries all variables to a device, where work then goes on. The caller owns both devices.
-	Move(ctx context.Context, to *gpu.Device) error
+	Move(ctx context.Context, to *graph.Device) error
 	// Save writes all variables but ans to an .npz file, and gives their names.
 	Save(ctx context.Context, path string) ([]string, error)
 	// Restore sets the variables that Save wrote, and gives their names.

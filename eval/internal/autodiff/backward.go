@@ -71,7 +71,7 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 
 // pullBack hands the current cotangent on to the operands.
 func (p *pass) pullBack() {
-	e, c, dev := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Graph()
+	e, c, dev := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Device
 	p.at = e.at
 	p.settle(p.current)
 	if c.value.Kind == value.UndefinedKind {
@@ -112,7 +112,7 @@ func (p *pass) add(to int, share value.Value) {
 
 // addToPart adds in place, so that reading one element costs no more backward than forward. No element may be picked twice.
 func (p *pass) addToPart(to int, part *value.Part, share value.Value) {
-	c, since := &p.cotangents[to], p.ctx.Graph().Checkpoint()
+	c, since := &p.cotangents[to], p.ctx.Device.Checkpoint()
 	if c.value.Kind == value.UndefinedKind {
 		value.Store(&c.value, p.zeros(p.tape.entries[to].form))
 		c.hasGaps = true

@@ -136,7 +136,7 @@ func (c *call) invoke(at *value.CallSite, b *library.Builtin, args []value.Value
 	if args[0].Kind != value.ArrayKind {
 		return c.Invoke(at, b, args)
 	}
-	return value.PutOff(args[0].Node(), func() value.Value { return c.ctx.Invoke(at, b, args) })
+	return value.PutOff(args[0].Array(), func() value.Value { return c.ctx.Invoke(at, b, args) })
 }
 
 func (c *call) recorded(r rule, which int) value.Value {

@@ -57,7 +57,7 @@ func (t *Tracer) expand(at fault.Site, formula *ops.Formula, operands []value.Va
 	for i, arg := range formula.Args {
 		args[i] = t.expand(at, arg, operands)
 	}
-	return t.Apply(at, t.ctx.Graph().Table().Op(formula.Op), args...)
+	return t.Apply(at, t.ctx.Device.Table().Op(formula.Op), args...)
 }
 
 // times multiplies a cotangent by a slope, and keeps its gaps.

@@ -29,7 +29,7 @@ func (t *Tracer) mapped(at *value.CallSite, args []value.Value) (result value.Va
 		}
 		if x := operands[i].Primal(); x.Kind == value.ArrayKind {
 			var err error
-			shape, err = graph.Broadcast(shape, x.Node().Layout().Shape)
+			shape, err = graph.Broadcast(shape, x.Array().Layout().Shape)
 			at.Check(err)
 			typ = ir.Promote(typ, x.Array().Type())
 		}
@@ -115,5 +115,5 @@ func (m mapSteps) Recast(x value.Value, t ir.Type, shape graph.Shape) (value.Val
 	if !t.IsFloat() {
 		x = x.Primal()
 	}
-	return m.linear(x, func(x value.Value) value.Value { return m.array(m.ctx.Graph().Recast(x.Node(), t, shape)) }, unchanged), nil
+	return m.linear(x, func(x value.Value) value.Value { return m.array(m.ctx.Device.Recast(x.Array(), t, shape)) }, unchanged), nil
 }

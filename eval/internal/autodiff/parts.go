@@ -78,7 +78,7 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 		tp.edgeTo(x, func(p *pass, g value.Value) value.Value { return p.written(g, &kept) }),
 		tp.edgeTo(container, selecting(func(p *pass, _ value.Value) value.Value {
 			own := &p.cotangents[p.current].value // this is its last use
-			*own = p.Write(*own, &kept, number(0), p.ctx.Graph().Checkpoint())
+			*own = p.Write(*own, &kept, number(0), p.ctx.Device.Checkpoint())
 			return *own
 		})))
 	return tp.record(part.At, t.Write(tp.unwrap(container), part, tp.unwrap(x), since), edges)
@@ -94,7 +94,7 @@ func (p *pass) written(g value.Value, part *value.Part) value.Value {
 	turns, last := p.counting(0, formOf(share).sizes...), p.zeros(form{ir.I64, formOf(g).sizes})
 	last.Keep()
 	defer func() { last.Release() }()
-	last = part.Write(last, turns, p.ctx.Graph().Checkpoint())
+	last = part.Write(last, turns, p.ctx.Device.Checkpoint())
 	return p.only(p.op(ops.Equal, p.Read(last, part), turns), share)
 }
 

@@ -37,7 +37,7 @@ func (t *Tracer) checkRoom(at fault.Site, tp *tape) {
 	if t.heap == 0 {
 		t.heap = pages.HeapLimit()
 	}
-	if room := min(t.ctx.Graph().Room(), t.heap); bytes > room {
+	if room := min(t.ctx.Device.Room(), t.heap); bytes > room {
 		at.Fail("%w: a derivative has to remember each step, and the %d so far take the %s that are left; %s",
 			ir.ErrOutOfMemory, len(tp.entries), humanize.IBytes(uint64(room)), advice)
 	}

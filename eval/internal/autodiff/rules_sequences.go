@@ -85,7 +85,7 @@ func interp(c *call) {
 	x, xs, ys, last := c.traced("x"), c.traced("xs"), c.traced("ys"), c.form("xs").sizes[0]-1
 	left := c.op(ops.Clamp, c.sub(c.call("searchsorted", xs, x, value.Text("right")), number(1)), number(0), number(max(last-1, 0)))
 	if left.Kind == value.ArrayKind { // or each lookup would search again
-		c.at.Check(c.ctx.Graph().Compute(left.Node()))
+		c.at.Check(c.ctx.Device.Compute(left.Array()))
 	}
 	right := c.op(ops.Minimum, c.op(ops.Add, left, number(1)), number(last))
 	x0, x1, y0, y1 := c.index(xs, left), c.index(xs, right), c.index(ys, left), c.index(ys, right)

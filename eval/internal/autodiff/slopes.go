@@ -43,7 +43,7 @@ func (d *slope) times(p *pass, g, x value.Value, known *arguments) value.Value {
 	case formOf(x).typ == ir.Bool:
 		p.hasGaps = true
 		return p.only(x, g)
-	case g.Kind == value.ArrayKind && g.Node().IsOnes() && formOf(x).equals(formOf(g)):
+	case g.Kind == value.ArrayKind && g.Array().IsOnes() && formOf(x).equals(formOf(g)):
 		return x // the terms of a sum all have such a cotangent
 	case p.saturated && d.overflows && !p.hasGaps:
 		return d.timesOverflowing(p, g, x, known)
@@ -59,7 +59,7 @@ func (t *Tracer) slopesOf(op *ops.Op) []*slope {
 		statements, err := lang.Parse(&lang.Source{Name: op.Name, Text: op.Derivatives()})
 		fault.Site{}.Check(err)
 		for operand, s := range statements {
-			c := slopeCompiler{table: t.ctx.Graph().Table(), names: append(slices.Clone(op.Params), "r")}
+			c := slopeCompiler{table: t.ctx.Device.Table(), names: append(slices.Clone(op.Params), "r")}
 			d := slope{isZero: s.Node.Kind == lang.Number && s.Node.Value == 0, saturation: t.saturationOf(op, operand)}
 			factors := []*lang.Node{s.Node}
 			if s.Node.Kind == lang.Array {

@@ -19,7 +19,7 @@ type step struct {
 func number(n int) value.Value { return value.Number(float64(n)) }
 
 func (s step) op(code ops.Code, operands ...value.Value) value.Value {
-	return s.Apply(s.at, s.ctx.Graph().Table().Row(code), operands...)
+	return s.Apply(s.at, s.ctx.Device.Table().Row(code), operands...)
 }
 
 func (s step) mul(x, y value.Value) value.Value { return s.op(ops.Mul, x, y) }
@@ -51,7 +51,7 @@ func (s step) along(name string, axis int, args ...value.Value) value.Value {
 
 func (s step) array(a *graph.Array, err error) value.Value {
 	s.at.Check(err)
-	return value.OfNode(a)
+	return value.OfArray(a)
 }
 
 func (s step) shape(sizes []int) graph.Shape {
@@ -66,7 +66,7 @@ func (s step) zeros(f form) value.Value { return s.recast(number(0), f) }
 func (s step) counting(first int, sizes ...int) value.Value {
 	layout := graph.DenseLayout(s.shape(sizes))
 	layout.Offset = int64(first)
-	return value.OfNode(s.ctx.Graph().Positions(layout))
+	return value.OfArray(s.ctx.Device.Positions(layout))
 }
 
 // linear applies a linear function of one operand, given its transpose.
@@ -83,9 +83,9 @@ func (s step) recast(x value.Value, to form) value.Value {
 	if to.rank() == 0 || formOf(x).equals(to) {
 		return x
 	}
-	dev := s.ctx.Graph()
+	dev := s.ctx.Device
 	return s.linear(x, func(x value.Value) value.Value {
-		return s.array(dev.Recast(s.array(dev.AsArray(x.InGraph(), to.typ)).Node(), to.typ, s.shape(to.sizes)))
+		return s.array(dev.Recast(s.array(dev.AsArray(x.Operand(), to.typ)).Array(), to.typ, s.shape(to.sizes)))
 	}, unchanged)
 }
 
@@ -97,7 +97,7 @@ func isIntegers(x value.Value) bool { return x.Kind == value.ArrayKind && x.Arra
 func (s step) inFloats(x value.Value) value.Value {
 	switch {
 	case isIntegers(x):
-		return s.recast(x, form{s.ctx.Device.DefaultFloat(), x.Array().Shape()})
+		return s.recast(x, form{s.ctx.Device.DefaultFloat(), x.Array().Sizes()})
 	case x.Kind == value.TupleKind || (x.Kind == value.ListKind && !x.List().IsText()):
 		return x.MapParts(func(_ string, part value.Value) value.Value { return s.inFloats(part) })
 	}
@@ -115,7 +115,7 @@ func (s step) reshape(x value.Value, sizes ...int) value.Value {
 	case len(sizes) == 0:
 		return s.index(s.flat(x), number(0))
 	}
-	return s.linear(x, func(x value.Value) value.Value { return s.array(x.Node().Reshape(sizes...)) },
+	return s.linear(x, func(x value.Value) value.Value { return s.array(x.Array().Reshape(sizes...)) },
 		func(p *pass, g value.Value) value.Value { return p.reshape(g, from.sizes...) })
 }
 
@@ -139,7 +139,7 @@ func (s step) permute(x value.Value, axes []int) value.Value {
 	if slices.IsSorted(axes) {
 		return x
 	}
-	return s.linear(x, func(x value.Value) value.Value { return s.array(x.Node().Permute(axes...)) },
+	return s.linear(x, func(x value.Value) value.Value { return s.array(x.Array().Permute(axes...)) },
 		func(p *pass, g value.Value) value.Value { return p.permute(g, inverse(axes)) })
 }
 

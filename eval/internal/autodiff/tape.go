@@ -166,7 +166,7 @@ func formOf(x value.Value) form {
 	x = x.Primal()
 	switch x.Kind {
 	case value.ArrayKind:
-		return form{x.Array().Type(), x.Array().Shape()}
+		return form{x.Array().Type(), x.Array().Sizes()}
 	case value.DeferredKind:
 		return form{typ: ir.F64}
 	}

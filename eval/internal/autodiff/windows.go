@@ -42,7 +42,7 @@ func boxOf(x value.Value, part *value.Part) box {
 	if x.Kind != value.ArrayKind || x.Array().Size() < leastWindow || part.Run != nil || slices.ContainsFunc(part.Subscripts, isOther) {
 		return nil
 	}
-	b := wholeBox(x.Array().Shape())
+	b := wholeBox(x.Array().Sizes())
 	copy(b, value.RangesOf(part.At, x.Array(), part.Subscripts))
 	if slices.ContainsFunc(b, func(r graph.Range) bool { return r.Step != 1 }) || !b.isMostOf(x.Array().Size()) {
 		return nil
@@ -102,7 +102,7 @@ func (s step) partOf(b box) *value.Part {
 func (s step) cropped(x value.Value, b box) value.Value {
 	sizes := formOf(x).sizes
 	return s.linear(x, func(x value.Value) value.Value {
-		return value.OfNode(s.ctx.Graph().Remap(x.Node(), func(l graph.Layout) graph.Layout { return l.Sliced(b) }))
+		return value.OfArray(s.ctx.Device.Remap(x.Array(), func(l graph.Layout) graph.Layout { return l.Sliced(b) }))
 	}, selecting(func(p *pass, g value.Value) value.Value { return p.framed(g, b, sizes) }))
 }
 
@@ -143,7 +143,7 @@ func (c *cotangent) overlap(b box) box {
 
 // settle adds the windows of a cotangent to its value.
 func (p *pass) settle(entry int) {
-	c, dev := &p.cotangents[entry], p.ctx.Graph()
+	c, dev := &p.cotangents[entry], p.ctx.Device
 	if len(c.windows) == 0 {
 		return
 	}
@@ -158,7 +158,7 @@ func (p *pass) settle(entry int) {
 	// Each share is read at its own offset, so a kernel would compute what they have in common once for each.
 	var shares []*graph.Array
 	for _, w := range c.windows {
-		shares = append(shares, w.share.Primal().Node())
+		shares = append(shares, w.share.Primal().Array())
 	}
 	p.at.Check(dev.StoreCommon(shares...))
 

@@ -103,7 +103,7 @@ type Outcome struct {
 // Run does iterations from e.Next on, or leaves some to the interpreter.
 func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 	left := e.Count - e.Next
-	if l.givenUp || l.world.Graph().Rehearses() {
+	if l.givenUp || l.world.Device().Rehearses() {
 		return Outcome{Steps: left}, nil
 	}
 	if e.Count == nest.Endless {
@@ -141,7 +141,7 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 			return Outcome{}, err
 		case exit != nest.Abandoned:
 			return l.outcome(r, exit), nil
-		case ir.Stopped(l.world.Graph().Interrupted()):
+		case ir.Stopped(l.world.Device().Interrupted()):
 			return Outcome{}, ir.ErrInterrupted
 		case r.Nest.Speculative:
 			l.abandoned++
@@ -169,7 +169,7 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 		return out
 	}
 	out.Exit = &r.Exits[exit]
-	if ir.Stopped(l.world.Graph().Interrupted()) {
+	if ir.Stopped(l.world.Device().Interrupted()) {
 		return out
 	}
 	l.exits, l.iterations = l.exits+1, l.iterations+out.Levels[0].Index-r.first
@@ -192,7 +192,7 @@ func (l *Loop) beCautious(statement *lang.Node) bool {
 
 // choose gives the run with the best plan, or says why there is none.
 func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
-	if dev := l.world.Graph(); dev != l.graph {
+	if dev := l.world.Device(); dev != l.graph {
 		l.graph, l.variants = dev, nil
 	}
 	for i, fresh := 0, false; ; i++ {

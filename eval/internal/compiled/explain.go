@@ -45,7 +45,7 @@ func (l *Loop) Explain(e *lower.Entry) string {
 
 func (r *run) source() string {
 	target := clgen.Target{Lanes: 4, Group: int(r.plan.Lanes), GPU: true}
-	return "\nOpenCL kernel, without the functions that it calls:\n" + clgen.NewGenerator(r.loop.world.Graph().Table(), target).Readable(r.Nest, r.plan)
+	return "\nOpenCL kernel, without the functions that it calls:\n" + clgen.NewGenerator(r.loop.world.Device().Table(), target).Readable(r.Nest, r.plan)
 }
 
 func (r *run) aboutLoops() string {

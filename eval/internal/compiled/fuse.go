@@ -30,7 +30,7 @@ type fuser struct {
 func fuse(dev *graph.Device, b *lower.Binding, args []value.Value, shape graph.Shape, steps value.Steps) (arrays []value.Value, err error) {
 	f := &fuser{
 		Binding: b, dev: dev, steps: steps, args: args, values: map[nest.Reg]value.Value{}, results: map[int]value.Value{},
-		everywhere: value.OfNode(dev.Constant(ir.Bool, graph.Shape{}, ir.Scalar{1})), nowhere: value.OfNode(dev.Constant(ir.Bool, graph.Shape{}, ir.Scalar{})),
+		everywhere: value.OfArray(dev.Constant(ir.Bool, graph.Shape{}, ir.Scalar{1})), nowhere: value.OfArray(dev.Constant(ir.Bool, graph.Shape{}, ir.Scalar{})),
 	}
 	f.active = f.everywhere
 	f.block(b.Nest.Root.Body)
@@ -49,7 +49,7 @@ func fuse(dev *graph.Device, b *lower.Binding, args []value.Value, shape graph.S
 // those, and mean nothing, but nothing uses them either.
 func (f *fuser) value(r nest.Reg) value.Value {
 	if f.values[r].Kind == value.UndefinedKind {
-		f.values[r] = value.OfNode(f.dev.Constant(f.Nest.Type(r), graph.Shape{}, f.Frame[r]))
+		f.values[r] = value.OfArray(f.dev.Constant(f.Nest.Type(r), graph.Shape{}, f.Frame[r]))
 	}
 	return f.values[r]
 }
@@ -97,7 +97,7 @@ func (f *fuser) statement(s *nest.Stmt) {
 		f.results[s.Buffer] = f.value(s.Args[1])
 	case nest.Convert:
 		x := f.value(s.Args[0])
-		f.values[s.Dst], f.err = f.steps.Recast(x, f.Nest.Type(s.Dst), x.Primal().Node().Layout().Shape)
+		f.values[s.Dst], f.err = f.steps.Recast(x, f.Nest.Type(s.Dst), x.Primal().Array().Layout().Shape)
 	case nest.Copy:
 		x, old := f.value(s.Args[0]), f.values[s.Dst]
 		if f.Nest.Registers[s.Dst].Role == nest.Variable && old.Kind != value.UndefinedKind && f.active != f.everywhere {

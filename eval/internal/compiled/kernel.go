@@ -12,7 +12,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -43,7 +42,7 @@ type route struct {
 
 // bind fails with what keeps the kernel from being lowered.
 func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Binding) {
-	if dev := k.world.Graph(); dev != k.graph {
+	if dev := k.world.Device(); dev != k.graph {
 		k.graph = dev
 		clear(k.programs)
 	}
@@ -118,7 +117,7 @@ func (k *Kernel) attempt(e *lower.Entry, how route, from, to int64) (r *run, exi
 		}
 		r.program.lanes = max(r.plan.Lanes/4, 1)
 	}
-	if err == nil && exit != nest.Finished && ir.Stopped(k.world.Graph().Interrupted()) {
+	if err == nil && exit != nest.Finished && ir.Stopped(k.world.Device().Interrupted()) {
 		err = ir.ErrInterrupted
 	}
 	return r, exit, err
@@ -127,14 +126,14 @@ func (k *Kernel) attempt(e *lower.Entry, how route, from, to int64) (r *run, exi
 // tooLarge says why a run has no plan.
 func (r *run) tooLarge() error {
 	if r.plan.Needs > 0 {
-		return r.loop.world.Graph().NoRoomFor(int64(min(r.plan.Needs, 0x1p62)))
+		return r.loop.world.Device().NoRoomFor(int64(min(r.plan.Needs, 0x1p62)))
 	}
 	return fmt.Errorf("%w: this has to run on the processor, to which at most %s of arrays can move", ir.ErrOutOfMemory, humanize.IBytes(nest.MostMoved))
 }
 
 // complete gives a run that has done every iteration, with no race between them.
 func (k *Kernel) complete(e *lower.Entry) (*run, error) {
-	dev, how := k.world.Graph(), route{}
+	dev, how := k.world.Device(), route{}
 	for checkpoint := dev.Checkpoint(); ; dev.ReleaseSince(checkpoint) {
 		_, plain := k.bind(e, lower.Plain)
 		first, units := how, plain.Units()
@@ -174,7 +173,7 @@ func (k *Kernel) complete(e *lower.Entry) (*run, error) {
 
 // diagnose finds the first of the root's iterations that fails, by halves, and runs that one in a way that says why.
 func (k *Kernel) diagnose(e *lower.Entry, how route, to int64) (*run, int, error) {
-	dev, from := k.world.Graph(), int64(0)
+	dev, from := k.world.Device(), int64(0)
 	for how.trial = true; to-from > 1; {
 		checkpoint, middle := dev.Checkpoint(), from+(to-from)/2
 		_, exit, err := k.attempt(e, how, from, middle)
@@ -233,18 +232,18 @@ func (k *Kernel) RunParallel(e *lower.Entry) error {
 
 // newValue combines a total with what its variable held.
 func (r *run) newValue(t *lower.Total) (value.Value, error) {
-	dev := r.loop.world.Graph()
+	dev := r.loop.world.Device()
 	all, err := r.total(t)
 	if err != nil {
 		return value.Value{}, err
 	}
-	result, err := dev.Apply(dev.Table().Row(t.Code), r.Cell(t).InGraph(), graph.Value{Number: all})
-	return value.FromDevice(gpu.Value{Number: gpu.Number(result.Number)}), err
+	result, err := dev.Apply(dev.Table().Row(t.Code), r.Cell(t).Operand(), graph.Value{Number: all})
+	return value.FromDevice(result), err
 }
 
 // total combines the chunks' results as a tree.
 func (r *run) total(t *lower.Total) (x graph.Number, err error) {
-	dev, partials := r.loop.world.Graph(), r.Arrays[t.Buffer]
+	dev, partials := r.loop.world.Device(), r.Arrays[t.Buffer]
 	if dev.Info().Doubles { // else they were made on the processor, and are combined there
 		partials, err = dev.Fold(t.Code, partials, graph.AllAxes)
 		if err != nil {

@@ -33,7 +33,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 	if m.kernels[len(args)] == nil {
 		m.kernels[len(args)] = NewKernel(m.world, m.function)
 	}
-	dev, k, table := m.world.Graph(), m.kernels[len(args)], &value.Table{}
+	dev, k, table := m.world.Device(), m.kernels[len(args)], &value.Table{}
 	for i, x := range append([]value.Value{value.OfFunction(fn)}, args...) {
 		table.Add(strconv.Itoa(i), x.Primal())
 	}
@@ -56,7 +56,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 		return nil, dev.Planned(k.Explain(e))
 	case e.Count == 0:
 		for _, buffer := range binding.Mapped {
-			results = append(results, value.OfNode(dev.Constant(binding.Nest.Buffers[buffer].Type, shape, ir.Scalar{})))
+			results = append(results, value.OfArray(dev.Constant(binding.Nest.Buffers[buffer].Type, shape, ir.Scalar{})))
 		}
 	default:
 		if survey := dev.Surveying(); survey != nil {
@@ -67,7 +67,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 			return nil, err
 		}
 		for _, buffer := range r.Mapped {
-			results = append(results, value.OfNode(dev.Remap(r.Arrays[buffer], func(graph.Layout) graph.Layout { return graph.DenseLayout(shape) })))
+			results = append(results, value.OfArray(dev.Remap(r.Arrays[buffer], func(graph.Layout) graph.Layout { return graph.DenseLayout(shape) })))
 		}
 	}
 	return results, nil

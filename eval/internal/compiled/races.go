@@ -17,7 +17,7 @@ func (k *Kernel) judge(e *lower.Entry, how route, r *run) (again bool, err error
 	if how.style != lower.Marking {
 		return false, nil
 	}
-	dev := k.world.Graph()
+	dev := k.world.Device()
 	defer dev.ReleaseSince(dev.Checkpoint())
 	claimedTwice, readChanged, err := r.readMarks()
 	switch {
@@ -40,9 +40,9 @@ func (k *Kernel) judge(e *lower.Entry, how route, r *run) (again bool, err error
 
 // readMarks reports whether some element was claimed twice, and whether one was both read and changed.
 func (r *run) readMarks() (claimedTwice, readChanged bool, err error) {
-	dev := r.loop.world.Graph()
+	dev := r.loop.world.Device()
 	count := func(a *graph.Array) float64 {
-		marked, failure := gpu.Count((*gpu.Array)(a), gpu.Reduction{Axis: gpu.AllAxes})
+		marked, failure := gpu.Count(a, gpu.Reduction{Axis: graph.AllAxes})
 		err = errors.Join(err, failure)
 		return real(marked.Value)
 	}
@@ -52,7 +52,7 @@ func (r *run) readMarks() (claimedTwice, readChanged bool, err error) {
 			claimed += count(r.Arrays[marks.Claimed])
 		}
 		if marks.Read != 0 {
-			both, err := dev.Apply(dev.Table().Row(ops.And), graph.Value{Array: r.Arrays[marks.Read]}, graph.Value{Array: r.Arrays[marks.Changed]})
+			both, err := dev.Apply(dev.Table().Row(ops.And), graph.Of(r.Arrays[marks.Read]), graph.Of(r.Arrays[marks.Changed]))
 			if err != nil {
 				return false, false, err
 			}
@@ -78,7 +78,7 @@ func (k *Kernel) writesTheSame(e *lower.Entry, how route) (bool, error) {
 
 // findRace runs the iterations in order, and fails at the first that races with an earlier one.
 func (k *Kernel) findRace(e *lower.Entry) error {
-	dev := k.world.Graph()
+	dev := k.world.Device()
 	for checkpoint := dev.Checkpoint(); ; dev.ReleaseSince(checkpoint) {
 		r, exit, err := k.attempt(e, route{style: lower.Checking, inOrder: true, onProcessor: true, trial: true}, 0, 0)
 		if errors.Is(err, ir.ErrOutOfMemory) {

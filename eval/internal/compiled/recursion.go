@@ -32,7 +32,7 @@ func (c *Recursion) Call(fn *value.Function, args []value.Value, fromItself bool
 		c.calls = 0
 	}
 	c.heat++
-	if c.givenUp || c.calls < 0 || (c.mode != Always && (c.calls < hotCalls || c.heat < firstCalls)) || c.world.Graph().Rehearses() {
+	if c.givenUp || c.calls < 0 || (c.mode != Always && (c.calls < hotCalls || c.heat < firstCalls)) || c.world.Device().Rehearses() {
 		return result, false
 	}
 	if len(args) != len(fn.Code.Parameters) || slices.ContainsFunc(args, func(x value.Value) bool { return x.Kind != value.NumberKind }) {

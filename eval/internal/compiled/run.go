@@ -40,15 +40,15 @@ func (r *run) beats(other *run) bool {
 }
 
 func (l *Loop) device() (nest.Device, bool) {
-	device, is := l.world.Graph().RealEngine().(nest.Device)
+	device, is := l.world.Device().RealEngine().(nest.Device)
 	return device, is
 }
 
 // hasOwnMemory reports whether the device's arrays are out of the host's reach.
-func (l *Loop) hasOwnMemory() bool { return l.world.Graph().Info().Platform != "" }
+func (l *Loop) hasOwnMemory() bool { return l.world.Device().Info().Platform != "" }
 
 func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*nest.Situation)) *run {
-	dev := l.world.Graph()
+	dev := l.world.Device()
 	s := nest.Situation{Room: float64(dev.Room()), Insist: l.mode == Always}
 	s.Kernels = l.hasOwnMemory()
 	if device, is := l.device(); is {
@@ -86,9 +86,9 @@ func (r *run) kernel() (nest.Kernel, error) {
 	key := r.plan.Key()
 	if p.kernels[key] == nil {
 		device, _ := r.loop.device()
-		kernel, err := device.BuildNest(p.Nest, r.plan, r.loop.world.Graph().Interrupted())
+		kernel, err := device.BuildNest(p.Nest, r.plan, r.loop.world.Device().Interrupted())
 		if err != nil {
-			return nil, r.loop.world.Graph().FallBack(err)
+			return nil, r.loop.world.Device().FallBack(err)
 		}
 		p.kernels[key] = kernel
 	}
@@ -97,7 +97,7 @@ func (r *run) kernel() (nest.Kernel, error) {
 
 // execute leaves the arrays that it makes as temporaries.
 func (r *run) execute() (exit int, err error) {
-	dev, n := r.loop.world.Graph(), r.Nest
+	dev, n := r.loop.world.Device(), r.Nest
 	kernel, err := r.kernel()
 	if err != nil {
 		return 0, err
@@ -141,7 +141,7 @@ func (r *run) execute() (exit int, err error) {
 
 // provide gives each buffer its memory: on the device, or on the host if the loop moves there.
 func (r *run) provide(memory []*ir.Buffer, moves bool) error {
-	dev, n := r.loop.world.Graph(), r.Nest
+	dev, n := r.loop.world.Device(), r.Nest
 	var pending []*graph.Array
 	for i, a := range r.Arrays {
 		// A copy of a pending array computes it, and several variables often start from one array of zeros.

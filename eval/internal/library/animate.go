@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plot"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -22,7 +21,7 @@ func animate(c *Call) value.Value {
 
 // frames calls the function of an animation for each picture, and keeps nothing of it but the state.
 func (c *Call) frames(visit func(i int, picture value.Value)) {
-	dev, frame := c.ctx.Graph(), c.function("frame")
+	dev, frame := c.ctx.Device, c.function("frame")
 	var state value.Value
 	value.Store(&state, c.arg("state"))
 	defer value.Store(&state, value.Value{})
@@ -44,7 +43,7 @@ func (c *Call) frames(visit func(i int, picture value.Value)) {
 		visit(i, picture)
 		dev.ReleaseSince(checkpoint)
 		var pending []*graph.Array
-		state.EachArray(func(a *gpu.Array) { pending = append(pending, (*graph.Array)(a)) })
+		state.EachArray(func(a *graph.Array) { pending = append(pending, a) })
 		c.check(dev.EndIteration(pending))
 	}
 }

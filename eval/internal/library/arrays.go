@@ -12,7 +12,7 @@ import (
 // This file has the steps on arrays from which built-ins are composed. Each stops the program if it fails.
 
 // must gives the array that a call of package gpu made.
-func (c *Call) must(a *gpu.Array, err error) *gpu.Array {
+func (c *Call) must(a *graph.Array, err error) *graph.Array {
 	c.check(err)
 	return a
 }
@@ -22,7 +22,7 @@ func (c *Call) convert(x value.Value, t ir.Type) value.Value {
 }
 
 // inFloats turns an array of bools or integers into the default float.
-func (c *Call) inFloats(a *gpu.Array) *gpu.Array {
+func (c *Call) inFloats(a *graph.Array) *graph.Array {
 	if a.Type() > ir.I64 {
 		return a
 	}
@@ -38,30 +38,30 @@ func (c *Call) widestFloat() ir.Type {
 }
 
 // reshaped gives a number if there are no sizes.
-func (c *Call) reshaped(a *gpu.Array, sizes ...int) value.Value {
+func (c *Call) reshaped(a *graph.Array, sizes ...int) value.Value {
 	if len(sizes) == 0 {
 		n, err := a.Element(0)
-		return c.result(gpu.Value{Number: n}, err)
+		return c.result(graph.Value{Number: n}, err)
 	}
 	return c.arrayResult(a.Reshape(sizes...))
 }
 
-func (c *Call) flat(a *gpu.Array) *gpu.Array { return c.must(a.Reshape(a.Size())) }
+func (c *Call) flat(a *graph.Array) *graph.Array { return c.must(a.Reshape(a.Size())) }
 
 // withNewAxis inserts an axis of length 1.
-func (c *Call) withNewAxis(a *gpu.Array, axis int) *gpu.Array {
-	return c.must(a.Reshape(slices.Insert(a.Shape(), axis, 1)...))
+func (c *Call) withNewAxis(a *graph.Array, axis int) *graph.Array {
+	return c.must(a.Reshape(slices.Insert(a.Sizes(), axis, 1)...))
 }
 
 // alongAxis lays a vector along one axis of an array of the given rank, so that it broadcasts over the others.
-func (c *Call) alongAxis(vector *gpu.Array, axis, rank int) value.Value {
+func (c *Call) alongAxis(vector *graph.Array, axis, rank int) value.Value {
 	sizes := slices.Repeat([]int{1}, rank)
 	sizes[axis] = vector.Size()
 	return c.reshaped(vector, sizes...)
 }
 
 // moveAxis moves one axis, and keeps the others in order.
-func (c *Call) moveAxis(a *gpu.Array, from, to int) *gpu.Array {
+func (c *Call) moveAxis(a *graph.Array, from, to int) *graph.Array {
 	if from == to {
 		return a
 	}
@@ -69,34 +69,34 @@ func (c *Call) moveAxis(a *gpu.Array, from, to int) *gpu.Array {
 }
 
 // broadcast repeats an array over a shape that it fits, and takes no memory for that.
-func (c *Call) broadcast(a *gpu.Array, sizes ...int) *gpu.Array {
+func (c *Call) broadcast(a *graph.Array, sizes ...int) *graph.Array {
 	s, err := graph.NewShape(sizes)
 	c.check(err)
-	wide, err := c.ctx.Graph().Recast((*graph.Array)(a), a.Type(), s)
-	return c.must((*gpu.Array)(wide), err)
+	wide, err := c.ctx.Device.Recast(a, a.Type(), s)
+	return c.must(wide, err)
 }
 
 // wholeAxes is the ranges that take all of an array's first axes.
-func wholeAxes(a *gpu.Array, count int) []gpu.Range {
-	ranges := make([]gpu.Range, count)
+func wholeAxes(a *graph.Array, count int) []graph.Range {
+	ranges := make([]graph.Range, count)
 	for axis := range ranges {
-		ranges[axis] = gpu.Range{Count: a.Dim(axis), Step: 1}
+		ranges[axis] = graph.Range{Count: a.Dim(axis), Step: 1}
 	}
 	return ranges
 }
 
 // part is count neighbours along an axis.
-func (c *Call) part(a *gpu.Array, axis, start, count int) value.Value {
-	return c.arrayResult(a.Slice(append(wholeAxes(a, axis), gpu.Range{Start: start, Count: count, Step: 1})...))
+func (c *Call) part(a *graph.Array, axis, start, count int) value.Value {
+	return c.arrayResult(a.Slice(append(wholeAxes(a, axis), graph.Range{Start: start, Count: count, Step: 1})...))
 }
 
 // counting is 0, 1, 2, ... as i64.
-func (c *Call) counting(count int) *gpu.Array {
+func (c *Call) counting(count int) *graph.Array {
 	return c.must(gpu.Ramp(c.ctx.Device, ir.I64, count, 0, 1))
 }
 
 func (c *Call) joined(axis int, parts ...value.Value) value.Value {
-	operands := make([]gpu.Value, len(parts))
+	operands := make([]graph.Value, len(parts))
 	for i, part := range parts {
 		operands[i] = part.Operand()
 	}
@@ -104,9 +104,9 @@ func (c *Call) joined(axis int, parts ...value.Value) value.Value {
 }
 
 // gather reads an array at row-major positions, an i64 array that is known to be in range.
-func (c *Call) gather(a *gpu.Array, positions value.Value) value.Value {
-	picked, err := c.ctx.Graph().Gather((*graph.Array)(a), positions.Node())
-	return c.arrayResult((*gpu.Array)(picked), err)
+func (c *Call) gather(a *graph.Array, positions value.Value) value.Value {
+	picked, err := c.ctx.Device.Gather(a, positions.Array())
+	return c.arrayResult(picked, err)
 }
 
 // sum adds along an axis.
@@ -117,7 +117,7 @@ func (c *Call) sum(x value.Value, axis int) value.Value {
 func number(n int) value.Value { return value.Number(float64(n)) }
 
 // several gives the results of a built-in that has more than one.
-func several(arrays ...*gpu.Array) value.Value {
+func several(arrays ...*graph.Array) value.Value {
 	results := make([]value.Value, len(arrays))
 	for i, a := range arrays {
 		results[i] = value.OfArray(a)

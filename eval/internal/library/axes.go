@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -69,7 +70,7 @@ func (c *Call) newAxes(rank, most int) []int {
 func expandDims(c *Call) value.Value {
 	var sizes []int
 	if c.numeric("x").Kind == value.ArrayKind {
-		sizes = c.array("x").Shape()
+		sizes = c.array("x").Sizes()
 	}
 	for _, axis := range slices.Sorted(slices.Values(c.newAxes(len(sizes), ir.MaxRank))) {
 		sizes = slices.Insert(sizes, axis, 1)
@@ -86,7 +87,7 @@ func squeeze(c *Call) value.Value {
 	if c.has("axis") {
 		named = c.axes("axis", a)
 	}
-	for axis, size := range a.Shape() {
+	for axis, size := range a.Sizes() {
 		switch dropped := slices.Contains(named, axis); {
 		case dropped && size != 1:
 			c.fail("axis %d has length %d, and only one of length 1 can be dropped", axis, size)
@@ -116,7 +117,7 @@ func (c *Call) parts() []value.Value {
 
 func stack(c *Call) value.Value {
 	parts := c.parts()
-	var stacked *gpu.Array
+	var stacked *graph.Array
 	switch count := value.CountArrays(parts); {
 	case count == 0:
 		stacked = value.ArrayOf(c.ctx.Device, c.at.Site, []int{len(parts)}, parts).Array()
@@ -125,7 +126,7 @@ func stack(c *Call) value.Value {
 	case len(c.rest) == 1 && c.rest[0].Kind == value.ArrayKind: // NumPy's stack([u, v]), where the brackets have stacked them
 		stacked = parts[0].Array()
 	default:
-		arrays := make([]*gpu.Array, len(parts))
+		arrays := make([]*graph.Array, len(parts))
 		for i, x := range parts {
 			arrays[i] = x.Array()
 		}
@@ -149,16 +150,16 @@ func repeat(c *Call) value.Value {
 	}
 	c.require(counts, c.apply(ops.GreaterEqual, counts, number(0)), "repeats must be 0 or more")
 	total := value.WholeNumber(c.at.Site, "repeat: the length", c.sum(c.convert(counts, c.widestFloat()), 0))
-	sources := c.result(gpu.SearchSorted(c.must(gpu.Cumsum(counts.Array(), 0)), gpu.Of(c.counting(total)), true))
+	sources := c.result(gpu.SearchSorted(c.must(gpu.Cumsum(counts.Array(), 0)), graph.Of(c.counting(total)), true))
 	return c.arrayResult(gpu.TakeAlong(a, c.alongAxis(sources.Array(), axis, a.Rank()).Array(), axis))
 }
 
 // repeated follows each block of the axes from blockAxis on with copies of itself, which lengthens the given axis.
-func (c *Call) repeated(a *gpu.Array, axis, blockAxis, times int) *gpu.Array {
+func (c *Call) repeated(a *graph.Array, axis, blockAxis, times int) *graph.Array {
 	if times == 1 {
 		return a
 	}
-	sizes := a.Shape()
+	sizes := a.Sizes()
 	blocks, each := ir.Product(sizes[:blockAxis]), ir.Product(sizes[blockAxis:])
 	copies := c.broadcast(c.must(a.Reshape(blocks, 1, each)), blocks, times, each)
 	if float64(sizes[axis])*float64(times) > value.WholeBound {
@@ -199,7 +200,7 @@ func meshgrid(c *Call) value.Value {
 		c.fail("give 1 to %d vectors, not %d", ir.MaxRank, len(c.rest))
 	}
 	swapped := c.oneOf("indexing", "xy", "ij") == "xy" && len(c.rest) > 1
-	grids, sizes := make([]*gpu.Array, len(c.rest)), make([]int, len(c.rest))
+	grids, sizes := make([]*graph.Array, len(c.rest)), make([]int, len(c.rest))
 	for i, x := range c.rest {
 		if x.Kind != value.ArrayKind || x.Array().Rank() != 1 {
 			c.fail("the coordinates must be vectors, not %s", x.Describe())

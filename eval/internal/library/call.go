@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -21,7 +21,7 @@ type Call struct {
 	given     []value.Value // as they came
 	rest      []value.Value // what "values..." collects
 	extra     *value.Table  // what "name=..." collects
-	mask      *gpu.Array    // see Context.reducePicked
+	mask      *graph.Array  // see Context.reducePicked
 }
 
 func (c *Call) fail(format string, args ...any) { c.check(fmt.Errorf(format, args...)) }
@@ -34,16 +34,16 @@ func (c *Call) check(err error) {
 }
 
 // arrayResult and result turn the results of a call of package gpu into a value.
-func (c *Call) arrayResult(a *gpu.Array, err error) value.Value { return c.result(gpu.Of(a), err) }
+func (c *Call) arrayResult(a *graph.Array, err error) value.Value { return c.result(graph.Of(a), err) }
 
-func (c *Call) result(v gpu.Value, err error) value.Value {
+func (c *Call) result(v graph.Value, err error) value.Value {
 	c.check(err)
 	return value.FromDevice(v)
 }
 
 // apply applies an elementwise operation.
 func (c *Call) apply(code ops.Code, operands ...value.Value) value.Value {
-	return value.Apply(c.ctx.Device, c.at.Site, c.ctx.Graph().Table().Row(code), operands...)
+	return value.Apply(c.ctx.Device, c.at.Site, c.ctx.Device.Table().Row(code), operands...)
 }
 
 func (c *Call) arg(name string) value.Value { return c.Args[c.signature.Index(name)] }
@@ -59,7 +59,7 @@ func (c *Call) want(name, wanted string, acceptable bool) value.Value {
 	return x
 }
 
-func (c *Call) array(name string) *gpu.Array {
+func (c *Call) array(name string) *graph.Array {
 	return c.want(name, "an array", c.arg(name).Kind == value.ArrayKind).Array()
 }
 
@@ -68,7 +68,7 @@ func (c *Call) numeric(name string) value.Value {
 }
 
 // scalar accepts a real or complex number, or a bool.
-func (c *Call) scalar(name string) gpu.Number {
+func (c *Call) scalar(name string) graph.Number {
 	return c.want(name, "a number", c.arg(name).IsScalar()).Operand().Number
 }
 
@@ -89,9 +89,9 @@ func (c *Call) text(name string) string {
 }
 
 // arrayOrNumber accepts a number too, as a vector of one element.
-func (c *Call) arrayOrNumber(name string) *gpu.Array { return c.asArray(c.numeric(name)) }
+func (c *Call) arrayOrNumber(name string) *graph.Array { return c.asArray(c.numeric(name)) }
 
-func (c *Call) asArray(x value.Value) *gpu.Array {
+func (c *Call) asArray(x value.Value) *graph.Array {
 	if x.IsScalar() {
 		x = value.ArrayOf(c.ctx.Device, c.at.Site, []int{1}, []value.Value{x})
 	}
@@ -99,9 +99,9 @@ func (c *Call) asArray(x value.Value) *gpu.Array {
 }
 
 // axis reads the parameter "axis?" as an axis of a, counted from 0. Left out, it is gpu.AllAxes.
-func (c *Call) axis(a *gpu.Array) int {
+func (c *Call) axis(a *graph.Array) int {
 	if !c.has("axis") {
-		return gpu.AllAxes
+		return graph.AllAxes
 	}
 	return c.axisAmong(c.whole("axis"), a.Rank(), value.OfArray(a).Describe)
 }
@@ -115,7 +115,7 @@ func (c *Call) axisAmong(axis, rank int, describe func() string) int {
 }
 
 // axes reads one axis of a, or a vector of different ones.
-func (c *Call) axes(name string, a *gpu.Array) []int {
+func (c *Call) axes(name string, a *graph.Array) []int {
 	return c.axesAmong(c.wholes(name, ir.MaxRank), a.Rank(), value.OfArray(a).Describe)
 }
 
@@ -155,12 +155,12 @@ func (c *Call) oneOf(name string, choices ...string) string {
 	return c.want(name, `"`+strings.Join(choices, `" or "`)+`"`, slices.Contains(choices, c.text(name))).Text()
 }
 
-func (c *Call) vector(name string) *gpu.Array {
+func (c *Call) vector(name string) *graph.Array {
 	return c.want(name, "a vector", c.array(name).Rank() == 1).Array()
 }
 
 // matrices accepts a matrix, or a batch of them.
-func (c *Call) matrices(name string) *gpu.Array {
+func (c *Call) matrices(name string) *graph.Array {
 	return c.want(name, "a matrix", c.arg(name).Kind == value.ArrayKind && c.array(name).Rank() > 1).Array()
 }
 
@@ -226,7 +226,7 @@ func (c *Call) coded(name string) value.Coded {
 }
 
 // keys accepts an array, or for a list of strings gives its codes, which are in the same order.
-func (c *Call) keys(name string) *gpu.Array {
+func (c *Call) keys(name string) *graph.Array {
 	if c.isText(name) {
 		return c.coded(name).Codes
 	}

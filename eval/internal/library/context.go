@@ -10,7 +10,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/internal/plaintext"
@@ -21,7 +20,7 @@ import (
 // Context is all that a built-in can reach besides its arguments.
 type Context struct {
 	Library        *library
-	Device         *gpu.Device
+	Device         *graph.Device
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Digits         int // that numbers show
@@ -46,9 +45,6 @@ type Program interface {
 	// Include runs a script at the top level.
 	Include(at fault.Site, path string)
 }
-
-// Graph is the device's lazy graph, for what package gpu does not publish.
-func (ctx *Context) Graph() *graph.Device { return (*graph.Device)(ctx.Device) }
 
 // Printer shows values with the digits that are set.
 func (ctx *Context) Printer(at fault.Site) value.Printer {
@@ -81,7 +77,7 @@ func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) v
 	b = b.Taking(len(args))
 	switch {
 	case b.Pairwise != ops.None && len(args) == 2 && len(at.Keywords) == 0:
-		return value.Apply(ctx.Device, at.Site, ctx.Graph().Table().Row(b.Pairwise), args...)
+		return value.Apply(ctx.Device, at.Site, ctx.Device.Table().Row(b.Pairwise), args...)
 	case b.Op == nil:
 		return b.run(ctx.Bind(at, b, args))
 	case len(args) != len(b.Op.Params) || len(at.Keywords) > 0:
@@ -100,15 +96,15 @@ func (ctx *Context) Bind(at *value.CallSite, b *Builtin, args []value.Value) *Ca
 
 // ExplainDevice says why better devices were passed over.
 func (ctx *Context) ExplainDevice() {
-	if refusals := ctx.Graph().Refusals(); refusals != nil {
+	if refusals := ctx.Device.Refusals(); refusals != nil {
 		ctx.Note(strings.Join(refusals, "; ") + ", so this runs on " + ctx.Device.Info().Name)
 	}
 }
 
 // WatchBuilds has a terminal told, once, that the program is waiting for the driver's compiler. Anyone is told if that fails and the work moves.
 func (ctx *Context) WatchBuilds() {
-	ctx.Graph().OnFallback(ctx.Note)
-	compiler, builds := ctx.Graph().Engine().(ir.Compiler)
+	ctx.Device.OnFallback(ctx.Note)
+	compiler, builds := ctx.Device.Engine().(ir.Compiler)
 	if _, isTerminal := terminalFile(ctx.Stderr); builds && isTerminal {
 		compiler.OnLongBuild(sync.OnceFunc(func() { ctx.Note("waiting for the driver to compile kernels; they are kept for the next time") }))
 	}

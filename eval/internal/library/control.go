@@ -5,7 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -106,9 +106,9 @@ func syncArrays(c *Call) value.Value {
 	if len(values) == 0 {
 		values = c.ctx.Program.LiveValues()
 	}
-	var arrays []*gpu.Array
+	var arrays []*graph.Array
 	for _, x := range values {
-		x.EachArray(func(a *gpu.Array) { arrays = append(arrays, a) })
+		x.EachArray(func(a *graph.Array) { arrays = append(arrays, a) })
 	}
 	c.check(c.ctx.Device.Sync(arrays...))
 	return value.Nothing()

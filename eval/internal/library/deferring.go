@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -14,7 +13,7 @@ import (
 
 // InvokeDeferring is Invoke for arguments, and a result, that may be deferred.
 func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value.Value) value.Value {
-	if survey := ctx.Graph().Surveying(); survey != nil {
+	if survey := ctx.Device.Surveying(); survey != nil {
 		defer survey.Blame(b.Name)()
 	}
 	if result, done := ctx.reducePicked(at, b, args); done {
@@ -27,7 +26,7 @@ func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value
 			args[i] = x.Settled()
 		}
 	}
-	dev := ctx.Graph()
+	dev := ctx.Device
 	floats := func(x value.Value) bool {
 		return x.Kind == value.ArrayKind && x.Array().Type().IsFloat() && x.Array().Size() > 0
 	}
@@ -38,12 +37,12 @@ func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value
 	case b.folds != ops.None && len(args) == 1:
 		terms = args[0]
 	case (b == ctx.Library.MatMul || b == ctx.Library.dot) && len(args) == 2 && floats(args[1]) &&
-		args[0].Array().Rank() == 1 && slices.Equal(args[0].Array().Shape(), args[1].Array().Shape()):
+		args[0].Array().Rank() == 1 && slices.Equal(args[0].Array().Sizes(), args[1].Array().Sizes()):
 		terms = value.Apply(ctx.Device, at.Site, dev.Table().Row(ops.Mul), args...)
 	default:
 		return ctx.Invoke(at, b, args)
 	}
-	total, err := dev.Fold(cmp.Or(b.folds, ops.Add), terms.Node(), graph.AllAxes)
+	total, err := dev.Fold(cmp.Or(b.folds, ops.Add), terms.Array(), graph.AllAxes)
 	(&Call{at: at, signature: b.Signature()}).check(err)
 	return value.Defer(at.Site, total)
 }
@@ -52,7 +51,7 @@ func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value
 func (ctx *Context) reducePicked(at *value.CallSite, b *Builtin, args []value.Value) (result value.Value, done bool) {
 	if b == ctx.Library.length && len(args) == 1 && len(at.Keywords) == 0 {
 		if _, mask := args[0].Picked(); mask != nil {
-			return ctx.Invoke(at, ctx.Library.Find("count"), []value.Value{value.OfNode(mask)}), true
+			return ctx.Invoke(at, ctx.Library.Find("count"), []value.Value{value.OfArray(mask)}), true
 		}
 	}
 	if !b.masks || len(args) != 1+len(at.Keywords) || slices.ContainsFunc(at.Keywords, func(name string) bool { return name != "ddof" }) {
@@ -63,12 +62,12 @@ func (ctx *Context) reducePicked(at *value.CallSite, b *Builtin, args []value.Va
 	if whole == nil || (whole.Type() <= ir.I64 && b.folds != ops.Add && (b.folds != ops.None || whole.Type() == ir.I64)) {
 		return result, false
 	}
-	unmasked := []value.Value{value.OfNode(whole)}
+	unmasked := []value.Value{value.OfArray(whole)}
 	for _, x := range args[1:] {
 		unmasked = append(unmasked, x.Settled())
 	}
 	c := ctx.Bind(at, b, unmasked)
-	c.mask = (*gpu.Array)(mask)
+	c.mask = mask
 	result = b.run(c)
 	return result, !math.IsInf(result.Re, 0) // which may mean that nothing was picked
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/formats/data"
 	"github.com/clrepl/clrepl/internal/formats/tabular"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -24,7 +25,7 @@ func describe(c *Call) value.Value {
 	headings := strings.Fields("count missing unique mean std min q25 median q75 max")
 	figures, names, hasText := make([][]float64, len(headings)), []string(nil), false
 	for i, column := range t.Values {
-		checkpoint := c.ctx.Graph().Checkpoint()
+		checkpoint := c.ctx.Device.Checkpoint()
 		var found []float64
 		if coded, isText := value.AsCoded(c.ctx.Device, c.at.Site, column); isText {
 			found, hasText = c.describeText(coded), true
@@ -34,7 +35,7 @@ func describe(c *Call) value.Value {
 			c.ctx.NoteAt(c.at.Site, "describe leaves out %q, which is neither real numbers nor text", t.Names[i])
 			continue
 		}
-		c.ctx.Graph().ReleaseSince(checkpoint)
+		c.ctx.Device.ReleaseSince(checkpoint)
 		names, found = append(names, t.Names[i]), append(found, slices.Repeat([]float64{math.NaN()}, len(headings))...)
 		for j := range figures {
 			figures[j] = append(figures[j], found[j])
@@ -60,14 +61,14 @@ func (c *Call) describeText(coded value.Coded) []float64 {
 		}
 	}
 	mask := coded.Look(c.ctx.Device, c.at.Site, value.Upload(c.ctx.Device, c.at.Site, isMissing).Array())
-	missing := c.result(gpu.Count(mask, gpu.Reduction{Axis: gpu.AllAxes})).Re
+	missing := c.result(gpu.Count(mask, gpu.Reduction{Axis: graph.AllAxes})).Re
 	return []float64{float64(coded.Codes.Size()) - missing, missing, float64(len(coded.Words) - missingWords)}
 }
 
-func (c *Call) describeNumbers(x *gpu.Array) []float64 {
-	how, missing := gpu.Reduction{Axis: gpu.AllAxes, SkipNaN: true}, 0.0
+func (c *Call) describeNumbers(x *graph.Array) []float64 {
+	how, missing := gpu.Reduction{Axis: graph.AllAxes, SkipNaN: true}, 0.0
 	if x.Type().IsFloat() {
-		missing = c.result(gpu.Count(c.apply(ops.NotEqual, value.OfArray(x), value.OfArray(x)).Array(), gpu.Reduction{Axis: gpu.AllAxes})).Re
+		missing = c.result(gpu.Count(c.apply(ops.NotEqual, value.OfArray(x), value.OfArray(x)).Array(), gpu.Reduction{Axis: graph.AllAxes})).Re
 	}
 	figures := []float64{float64(x.Size()) - missing, missing, math.NaN()}
 	if figures[0] == 0 {

@@ -54,7 +54,7 @@ func factorBuiltins() []Builtin {
 	}})
 }
 
-func (c *Call) solve(a, b *gpu.Array, check bool) value.Value {
+func (c *Call) solve(a, b *graph.Array, check bool) value.Value {
 	if check {
 		return c.arrayResult(gpu.Solve(a, b))
 	}
@@ -83,10 +83,10 @@ func evaluatePolynomial(c *Call) value.Value {
 		return c.apply(ops.Mul, x, number(0))
 	}
 	coefficient := func(i int) value.Value {
-		row, err := c.ctx.Graph().ViewOf((*graph.Array)(p), func(l graph.Layout) graph.Layout {
+		row, err := c.ctx.Device.ViewOf(p, func(l graph.Layout) graph.Layout {
 			return l.Sliced([]graph.Range{{Start: i, Count: 1, Drop: true}}) // of a vector, rank 0: it stays on the device
 		})
-		return c.arrayResult((*gpu.Array)(row), err)
+		return c.arrayResult(row, err)
 	}
 	sum := c.apply(ops.Where, value.Bool(true), coefficient(0), x) // in the shape and type of the result
 	for i := 1; i < p.Dim(0); i++ {

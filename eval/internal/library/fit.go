@@ -43,7 +43,7 @@ func fit(c *Call) value.Value {
 	}
 	f.checkStart()
 	problem.Epsilon = f.epsilon
-	problem.Scale = c.result(gpu.Norm(f.weighted(f.y).Array(), 2, gpu.Reduction{Axis: gpu.AllAxes})).Re
+	problem.Scale = c.result(gpu.Norm(f.weighted(f.y).Array(), 2, gpu.Reduction{Axis: graph.AllAxes})).Re
 	return f.table(problem.Solve(start), &problem)
 }
 
@@ -62,7 +62,7 @@ func (f *fitting) checkData() {
 }
 
 func (f *fitting) fitsData(x value.Value) bool {
-	return x.IsScalar() || slices.Equal(sizesOf(x), f.y.Array().Shape())
+	return x.IsScalar() || slices.Equal(sizesOf(x), f.y.Array().Sizes())
 }
 
 // bound reads one number for all parameters, or one for each. A table names only those that it bounds.
@@ -112,7 +112,7 @@ func (f *fitting) predict(b value.Value) value.Value {
 
 // checkStart blames the data for a NaN if it can, and else the start.
 func (f *fitting) checkStart() {
-	defer f.ctx.Graph().ReleaseSince(f.ctx.Graph().Checkpoint())
+	defer f.ctx.Device.ReleaseSince(f.ctx.Device.Checkpoint())
 	result := f.predict(f.start)
 	f.epsilon = max(f.epsilon, epsilonOf(value.TypeOf(result)))
 	position, text := f.firstNotFinite(result)
@@ -142,36 +142,36 @@ func (f *fitting) weighted(x value.Value) value.Value {
 }
 
 func (f *fitting) sumOfSquares(b []float64) float64 {
-	dev := f.ctx.Graph()
+	dev := f.ctx.Device
 	defer dev.ReleaseSince(dev.Checkpoint())
 	value.Store(&f.residuals, value.Value{})
 	residuals := f.weighted(f.apply(ops.Sub, f.convert(f.y, f.widestFloat()), f.predict(f.unflatten(f.precise(b)))))
-	f.check(dev.Compute(residuals.Node()))
+	f.check(dev.Compute(residuals.Array()))
 	value.Store(&f.residuals, value.OfArray(f.flat(residuals.Array())))
 	f.squares = f.result(gpu.Dot(f.residuals.Array(), f.residuals.Array())).Re
 	return f.squares
 }
 
 // jacobianRows has a row for each parameter.
-func (f *fitting) jacobianRows(b []float64) *gpu.Array {
+func (f *fitting) jacobianRows(b []float64) *graph.Array {
 	blocks, points := leavesOf(f.callBack(f.slopes, f.x, f.unflatten(f.precise(b)))), f.y.Array().Size()
 	for i, block := range blocks {
 		a, own := f.asArray(block), len(sizesOf(f.leaves[i]))
 		axes, count := graph.Axes(a.Rank()), ir.Product(sizesOf(f.leaves[i]))
 		a = f.must(a.Permute(slices.Concat(axes[a.Rank()-own:], axes[:a.Rank()-own])...))
 		a = f.broadcast(f.must(a.Reshape(count, a.Size()/max(count, 1))), count, points)
-		blocks[i] = f.weighted(f.reshaped(a, append([]int{count}, f.y.Array().Shape()...)...))
+		blocks[i] = f.weighted(f.reshaped(a, append([]int{count}, f.y.Array().Sizes()...)...))
 	}
 	if len(blocks) > 1 {
 		blocks[0] = f.joined(0, blocks...)
 	}
 	rows := f.must(blocks[0].Array().Reshape(f.count, points))
-	f.check(f.ctx.Graph().Compute((*graph.Array)(rows)))
+	f.check(f.ctx.Device.Compute(rows))
 	return rows
 }
 
 func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
-	defer f.ctx.Graph().ReleaseSince(f.ctx.Graph().Checkpoint())
+	defer f.ctx.Device.ReleaseSince(f.ctx.Device.Checkpoint())
 	f.steps++
 	f.report(f.steps, "rss", f.squares)
 	rows := f.jacobianRows(b)
@@ -184,7 +184,7 @@ func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
 		points := rows.Dim(1)
 		if f.steps == 1 {
 			f.fail("at the start, the derivative of %s by %s is %s for y%s; choose another start", f.model.Name,
-				f.nameOf(position/points), text, subscriptsOf(position%points, f.y.Array().Shape()))
+				f.nameOf(position/points), text, subscriptsOf(position%points, f.y.Array().Sizes()))
 		}
 		return optimize.Linear{}, false
 	}

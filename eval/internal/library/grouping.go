@@ -3,6 +3,7 @@ package library
 import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -46,16 +47,16 @@ func unique(c *Call) value.Value {
 		return results
 	}
 	x := c.arrayOrNumber("x")
-	results := []*gpu.Array{c.must(gpu.Unique(x))}
-	perKey := func(reduce func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) {
-		ones := c.must(gpu.Full(c.ctx.Device, ir.I64, []int{x.Size()}, gpu.Real(1).Number))
+	results := []*graph.Array{c.must(gpu.Unique(x))}
+	perKey := func(reduce func(*graph.Array, gpu.Reduction) (graph.Value, error)) {
+		ones := c.must(gpu.Full(c.ctx.Device, ir.I64, []int{x.Size()}, graph.Real(1).Number))
 		results = append(results, c.result(reduce(ones, gpu.Reduction{By: c.flat(x)})).Array())
 	}
 	if c.flag("return_index") {
 		perKey(gpu.Argmin)
 	}
 	if c.flag("return_inverse") {
-		results = append(results, c.result(gpu.SearchSorted(results[0], gpu.Of(x), false)).Array())
+		results = append(results, c.result(gpu.SearchSorted(results[0], graph.Of(x), false)).Array())
 	}
 	if c.flag("return_counts") {
 		perKey(gpu.Sum)
@@ -67,7 +68,7 @@ func bincount(c *Call) value.Value {
 	x, bins := c.convert(c.integers(value.OfArray(c.vector("x")), "x"), ir.I64), c.count("minlength")
 	if x.Array().Size() > 0 {
 		c.require(x, c.apply(ops.GreaterEqual, x, number(0)), "x must be 0 or more")
-		greatest := c.result(gpu.Max(x.Array(), gpu.Reduction{Axis: gpu.AllAxes}))
+		greatest := c.result(gpu.Max(x.Array(), gpu.Reduction{Axis: graph.AllAxes}))
 		bins = max(bins, value.WholeNumber(c.at.Site, "bincount: the greatest x", greatest)+1)
 	}
 	return c.part(c.weighedBins(x.Array(), max(bins, 1)), 0, 0, bins)
@@ -97,11 +98,11 @@ func isIn(c *Call) value.Value {
 	}
 	x, among := c.numeric("x"), c.flat(c.arrayOrNumber("among"))
 	if x.IsScalar() {
-		return c.result(gpu.Any(c.apply(ops.Equal, value.OfArray(among), x).Array(), gpu.Reduction{Axis: gpu.AllAxes}))
+		return c.result(gpu.Any(c.apply(ops.Equal, value.OfArray(among), x).Array(), gpu.Reduction{Axis: graph.AllAxes}))
 	}
 	if among.Size() == 0 || among.Type().IsComplex() || x.Array().Type().IsComplex() { // with no order to search by, every pair is compared
 		pairs := c.apply(ops.Equal, c.reshaped(x.Array(), x.Array().Size(), 1), c.reshaped(among, 1, among.Size()))
-		return c.reshaped(c.result(gpu.Any(pairs.Array(), gpu.Reduction{Axis: 1})).Array(), x.Array().Shape()...)
+		return c.reshaped(c.result(gpu.Any(pairs.Array(), gpu.Reduction{Axis: 1})).Array(), x.Array().Sizes()...)
 	}
 	sorted := c.must(gpu.Sort(among, 0))
 	places := c.apply(ops.Minimum, c.result(gpu.SearchSorted(sorted, x.Operand(), false)), number(sorted.Size()-1))

@@ -33,7 +33,7 @@ func histogram(c *Call) value.Value {
 }
 
 // weighedBins counts bin numbers, by the parameter "weights?" if it is given.
-func (c *Call) weighedBins(numbers *gpu.Array, bins int) *gpu.Array {
+func (c *Call) weighedBins(numbers *graph.Array, bins int) *graph.Array {
 	if c.has("weights") {
 		return c.must(gpu.SumBins(numbers, bins, c.array("weights")))
 	}
@@ -42,18 +42,18 @@ func (c *Call) weighedBins(numbers *gpu.Array, bins int) *gpu.Array {
 
 func histogram2d(c *Call) value.Value {
 	x, y, given := c.array("x"), c.array("y"), c.wholes("bins", 2)
-	if !slices.Equal(x.Shape(), y.Shape()) {
+	if !slices.Equal(x.Sizes(), y.Sizes()) {
 		c.fail("x and y must have one shape, and are %s and %s", value.ArraySummary(x), value.ArraySummary(y))
 	}
 	limits := make([]value.Value, 4)
 	if c.has("range") {
 		limits = value.Unpack(c.at.Site, value.OfArray(c.flat(c.want("range", "[[xlo, xhi], [ylo, yhi]]",
-			slices.Equal(c.array("range").Shape(), []int{2, 2}) && !c.array("range").Type().IsComplex()).Array())), len(limits))
+			slices.Equal(c.array("range").Sizes(), []int{2, 2}) && !c.array("range").Type().IsComplex()).Array())), len(limits))
 	}
 	bins := []int{given[0], given[len(given)-1]}
 	var numbers [2]value.Value
-	var edges [2]*gpu.Array
-	for i, coordinate := range []*gpu.Array{x, y} {
+	var edges [2]*graph.Array
+	for i, coordinate := range []*graph.Array{x, y} {
 		a, lo, hi, origin := c.binLimits(coordinate, limits[2*i], limits[2*i+1])
 		numbers[i] = c.arrayResult(gpu.BinNumbers(a, bins[i], lo, hi))
 		if lo == hi {
@@ -73,7 +73,7 @@ func histogram2d(c *Call) value.Value {
 }
 
 // binRange is binLimits for two parameters.
-func (c *Call) binRange(a *gpu.Array, low, high string) (rebased *gpu.Array, lo, hi float64) {
+func (c *Call) binRange(a *graph.Array, low, high string) (rebased *graph.Array, lo, hi float64) {
 	for _, name := range []string{low, high} {
 		if c.has(name) {
 			c.real(name)
@@ -85,7 +85,7 @@ func (c *Call) binRange(a *gpu.Array, low, high string) (rebased *gpu.Array, lo,
 
 // binLimits gives the limits of a histogram's bins; one that is undefined comes from the data.
 // Large integers and their limits come back less a common origin.
-func (c *Call) binLimits(a *gpu.Array, low, high value.Value) (rebased *gpu.Array, lo, hi, origin float64) {
+func (c *Call) binLimits(a *graph.Array, low, high value.Value) (rebased *graph.Array, lo, hi, origin float64) {
 	limits := func(origin float64) {
 		if !low.IsReal() || !high.IsReal() {
 			var err error
@@ -113,7 +113,7 @@ func (c *Call) binLimits(a *gpu.Array, low, high value.Value) (rebased *gpu.Arra
 }
 
 // rebased subtracts an origin from integers that lie from about lo to hi, if a float would round them.
-func (c *Call) rebased(a *gpu.Array, lo, hi float64) (rebased *gpu.Array, origin float64) {
+func (c *Call) rebased(a *graph.Array, lo, hi float64) (rebased *graph.Array, origin float64) {
 	exact := float64(1 << 24)
 	if c.widestFloat() == ir.F64 {
 		exact = value.WholeBound

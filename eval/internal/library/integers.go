@@ -42,7 +42,7 @@ func (c *Call) integers(x value.Value, name string) value.Value {
 	if t.IsComplex() {
 		c.fail("%s must be whole, not %s", name, x.Describe())
 	}
-	if t <= ir.I64 || x.InGraph().Operand().Whole {
+	if t <= ir.I64 || x.Operand().Operand().Whole {
 		return x
 	}
 	// An array of floats that large has probably been rounded already.

@@ -34,7 +34,7 @@ func mapFunction(c *Call) value.Value {
 		}
 		if x.Kind == value.ArrayKind {
 			var err error
-			shape, err = graph.Broadcast(shape, x.Node().Layout().Shape)
+			shape, err = graph.Broadcast(shape, x.Array().Layout().Shape)
 			c.check(err)
 		}
 	}
@@ -54,22 +54,22 @@ func mapFunction(c *Call) value.Value {
 }
 
 // PlainSteps is value.Steps straight on the graph.
-func (ctx *Context) PlainSteps() value.Steps { return plainSteps{ctx.Graph()} }
+func (ctx *Context) PlainSteps() value.Steps { return plainSteps{ctx.Device} }
 
 type plainSteps struct{ dev *graph.Device }
 
 func (s plainSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error) {
 	nodes := make([]graph.Value, len(operands))
 	for i, x := range operands {
-		nodes[i] = x.InGraph()
+		nodes[i] = x.Operand()
 	}
 	result, err := s.dev.Apply(op, nodes...)
-	return value.OfNode(result.Array), err
+	return value.OfArray(result.Array), err
 }
 
 func (s plainSteps) Recast(x value.Value, t ir.Type, shape graph.Shape) (value.Value, error) {
-	a, err := s.dev.Recast(x.Node(), t, shape)
-	return value.OfNode(a), err
+	a, err := s.dev.Recast(x.Array(), t, shape)
+	return value.OfArray(a), err
 }
 
 func oneOrSeveral(values []value.Value) value.Value {
@@ -101,7 +101,7 @@ func newKernel(c *Call) value.Value {
 
 // build puts a compiler's error at its line in the script, if the source stands there as it is.
 func (c *Call) build(source string) map[string]ir.UserKernel {
-	dev := c.ctx.Graph()
+	dev := c.ctx.Device
 	compiler, has := dev.RealEngine().(ir.Compiler)
 	if !has {
 		c.fail("OpenCL C needs an OpenCL device, and this is the host engine; run with --device opencl, or write it with map or parallel for")

@@ -19,7 +19,7 @@ func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Val
 		args[i] = x.Settled()
 	}
 	c := ctx.Bind(at, &Builtin{Name: k.Entry, params: "arguments..., size?, group?"}, args)
-	kernel, dev := c.build(k.Source)[k.Entry], ctx.Graph()
+	kernel, dev := c.build(k.Source)[k.Entry], ctx.Device
 	if kernel == nil {
 		c.fail("the source has no such kernel on this device")
 	}
@@ -48,7 +48,7 @@ func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Val
 			a := c.kernelArray(p, i)
 			launch.Arguments[i].Buffer = a.Buffer()
 			if p.Space == ir.WrittenMemory {
-				results = append(results, value.OfNode(a))
+				results = append(results, value.OfArray(a))
 			}
 		}
 	}
@@ -136,11 +136,11 @@ func (c *Call) kernelNumber(p ir.UserParameter, x value.Value) []byte {
 
 // kernelArray gives a copy of one that may be written, unless its variable is about to be replaced.
 func (c *Call) kernelArray(p ir.UserParameter, i int) *graph.Array {
-	x, t, dev := c.rest[i], c.kernelType(p), c.ctx.Graph()
+	x, t, dev := c.rest[i], c.kernelType(p), c.ctx.Device
 	if x.Kind != value.ArrayKind || x.Array().Size() == 0 {
 		c.fail("%s points to %s, so it takes an array with elements, not %s", p.Name, p.Type, x.Describe())
 	}
-	a := x.Node()
+	a := x.Array()
 	part := a.Type().Real()
 	fits := int64(part.Size()) == t.size && part.IsFloat() == t.isFloat && (!a.Type().IsComplex() || t.lanes%2 == 0)
 	if !fits || (part == ir.Bool && p.Space == ir.WrittenMemory) {

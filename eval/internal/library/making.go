@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -37,7 +38,7 @@ func makingBuiltins() []Builtin {
 func filledWith(x float64) func(*Call) value.Value {
 	return func(c *Call) value.Value {
 		dev := c.ctx.Device
-		return c.arrayResult(gpu.Full(dev, c.dtype(dev.DefaultFloat()), c.sizes(c.rest...), gpu.Real(x).Number))
+		return c.arrayResult(gpu.Full(dev, c.dtype(dev.DefaultFloat()), c.sizes(c.rest...), graph.Real(x).Number))
 	}
 }
 

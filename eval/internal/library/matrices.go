@@ -55,8 +55,8 @@ func matmul(c *Call) value.Value {
 }
 
 // diagonal is a view of diagonal k of each matrix.
-func (c *Call) diagonal(a *gpu.Array, k int) value.Value {
-	view, err := c.ctx.Graph().ViewOf((*graph.Array)(a), func(l graph.Layout) graph.Layout {
+func (c *Call) diagonal(a *graph.Array, k int) value.Value {
+	view, err := c.ctx.Device.ViewOf(a, func(l graph.Layout) graph.Layout {
 		row, column := l.Rank-2, l.Rank-1
 		top, left := min(int64(max(-k, 0)), l.Dims[row]), min(int64(max(k, 0)), l.Dims[column])
 		l = l.Narrowed(column, left, l.Dims[column]-left).Narrowed(row, top, min(l.Dims[row]-top, l.Dims[column]-left))
@@ -64,7 +64,7 @@ func (c *Call) diagonal(a *gpu.Array, k int) value.Value {
 		l.Shape, l.Strides[column] = l.Without(column), 0
 		return l
 	})
-	return c.arrayResult((*gpu.Array)(view), err)
+	return c.arrayResult(view, err)
 }
 
 // onDiagonals keeps the elements of x whose diagonal compares so with k, in matrices of the given size.
@@ -78,7 +78,7 @@ func diag(c *Call) value.Value {
 	if a.Rank() > 1 {
 		return c.diagonal(a, k)
 	}
-	columns := c.must(gpu.Pad(a, [][2]int{{max(k, 0), max(-k, 0)}}, "constant", gpu.Number{Type: ir.Bool}))
+	columns := c.must(gpu.Pad(a, [][2]int{{max(k, 0), max(-k, 0)}}, "constant", graph.Number{Type: ir.Bool}))
 	return c.onDiagonals(value.OfArray(columns), ops.Equal, columns.Size(), columns.Size(), k)
 }
 
@@ -115,7 +115,7 @@ func kronecker(c *Call) value.Value {
 	}
 	a, b := c.array("a"), c.array("b")
 	rank := max(a.Rank(), b.Rank())
-	padded := func(a *gpu.Array) []int { return append(slices.Repeat([]int{1}, rank-a.Rank()), a.Shape()...) }
+	padded := func(a *graph.Array) []int { return append(slices.Repeat([]int{1}, rank-a.Rank()), a.Sizes()...) }
 	outer, inner, sizes := []int{}, []int{}, padded(a)
 	for axis, size := range padded(b) {
 		if sizes[axis] != 1 || axis == 0 {

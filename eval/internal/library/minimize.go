@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -105,14 +106,14 @@ func (m *minimizing) forget(oldest int) {
 }
 
 func (m *minimizing) stored(x value.Value) value.Value {
-	m.check(m.ctx.Graph().Compute(x.Node()))
+	m.check(m.ctx.Device.Compute(x.Array()))
 	return x
 }
 
 func (m *minimizing) dot(x, y value.Value) float64 { return m.result(gpu.Dot(x.Array(), y.Array())).Re }
 
 func (m *minimizing) length(x value.Value) float64 {
-	return m.result(gpu.Norm(x.Array(), 2, gpu.Reduction{Axis: gpu.AllAxes})).Re
+	return m.result(gpu.Norm(x.Array(), 2, gpu.Reduction{Axis: graph.AllAxes})).Re
 }
 
 // evaluate sets the trial.
@@ -128,7 +129,7 @@ func (m *minimizing) evaluate(x value.Value) {
 // Steps also come to an end far from a minimum, if the parameters differ in size or depend strongly on each other. So it
 // then surveys the curvature and goes on, until a survey leads no further than it has looked.
 func (m *minimizing) descend(iterations int, tolerance float64) (failure string) {
-	dev := m.ctx.Graph()
+	dev := m.ctx.Device
 	surveyedHeight, surveyedAt := math.Inf(1), 0
 	for i, idle, checkpoint := 0, 0, dev.Checkpoint(); ; i++ {
 		dev.ReleaseSince(checkpoint)
@@ -266,7 +267,7 @@ func (m *minimizing) scale() float64 {
 }
 
 func (m *minimizing) along(step float64) optimize.Point {
-	defer m.ctx.Graph().ReleaseSince(m.ctx.Graph().Checkpoint())
+	defer m.ctx.Device.ReleaseSince(m.ctx.Device.Checkpoint())
 	m.evaluate(m.apply(ops.AddScaled, m.here.x, m.direction, value.Number(step)))
 	return optimize.Point{Step: step, Value: m.trial.height, Slope: m.dot(m.trial.gradient, m.direction)}
 }

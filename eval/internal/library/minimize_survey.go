@@ -6,6 +6,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -75,7 +76,7 @@ func (m *minimizing) pattern(which int) value.Value {
 
 // rises estimates how far each parameter's probe raises the function, from a few moves of all parameters at once.
 func (m *minimizing) rises(probes value.Value, firstPattern, patterns int) (rises value.Value, finite bool) {
-	dev := m.ctx.Graph()
+	dev := m.ctx.Device
 	var sum value.Value
 	defer value.Store(&sum, value.Value{})
 	value.Store(&sum, m.filled(m.count, 0))
@@ -93,13 +94,13 @@ func (m *minimizing) rises(probes value.Value, firstPattern, patterns int) (rise
 }
 
 func (m *minimizing) greatest(v value.Value) float64 {
-	return m.result(gpu.Max(v.Array(), gpu.Reduction{Axis: gpu.AllAxes})).Re
+	return m.result(gpu.Max(v.Array(), gpu.Reduction{Axis: graph.AllAxes})).Re
 }
 
 // sizeProbes finds the move of each parameter that raises the function by m.rise, which it sets to be clear of rounding. This
 // is equilibration without a matrix (Bradley and Murray). Probes grow from the shortest, as a long one could pass over a narrow well.
 func (m *minimizing) sizeProbes() (sized value.Value, finite bool) {
-	dev := m.ctx.Graph()
+	dev := m.ctx.Device
 	shortest := m.stored(m.apply(ops.Maximum, m.shortest(), value.Number(tiniest)))
 	// A parameter with no curvature of its own may still bend the others' slopes, as in a product at 0.
 	idle := m.apply(ops.Mul, m.apply(ops.Maximum, m.apply(ops.Abs, m.here.x), number(1)), value.Number(math.Cbrt(m.epsilon)))
@@ -153,7 +154,7 @@ func (m *minimizing) measureDiagonal(probes value.Value) (finite bool) {
 
 // learnCouplings fills the history by conjugate gradients, without moving. The steps at a stall are too short to learn from.
 func (m *minimizing) learnCouplings(probes value.Value) {
-	dev := m.ctx.Graph()
+	dev := m.ctx.Device
 	var rest value.Value // the gradient that the steps so far would leave
 	defer value.Store(&rest, value.Value{})
 	value.Store(&rest, m.here.gradient)
@@ -177,14 +178,14 @@ func (m *minimizing) measureHessian(probes value.Value) (finite bool) {
 	lengths := m.numbers(m.apply(ops.Sub, m.rounded(m.apply(ops.Add, m.here.x, probes)), m.here.x))
 	changes := make([][]float64, m.count)
 	for j, length := range lengths {
-		checkpoint, move := m.ctx.Graph().Checkpoint(), make([]float64, m.count)
+		checkpoint, move := m.ctx.Device.Checkpoint(), make([]float64, m.count)
 		move[j] = length
 		change, finite := m.probe(m.precise(move))
 		if !finite {
 			return false
 		}
 		changes[j] = m.numbers(change)
-		m.ctx.Graph().ReleaseSince(checkpoint)
+		m.ctx.Device.ReleaseSince(checkpoint)
 	}
 	found, finite := optimize.FromProbes(lengths, changes, m.rise, m.epsilon, m.poll)
 	if !finite {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 func orderingBuiltins() []Builtin {
@@ -36,7 +37,7 @@ func orderingBuiltins() []Builtin {
 }
 
 // orderingAlong makes a built-in with the parameters x and axis.
-func orderingAlong(run func(a *gpu.Array, axis int) (*gpu.Array, error)) func(*Call) value.Value {
+func orderingAlong(run func(a *graph.Array, axis int) (*graph.Array, error)) func(*Call) value.Value {
 	return func(c *Call) value.Value {
 		a := c.array("x")
 		return c.arrayResult(run(a, c.lineAxis(a)))
@@ -58,7 +59,7 @@ func sortValues(c *Call) value.Value {
 }
 
 // orderBy gives the order of the rows of x under the keys "by": a vector, a list of strings or of such keys, or names of columns.
-func (c *Call) orderBy(x value.Value) (order *gpu.Array) {
+func (c *Call) orderBy(x value.Value) (order *graph.Array) {
 	rows, ok := x.Length()
 	keys := []value.Value{c.arg("by")}
 	if x.Kind == value.TableKind {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -65,7 +66,7 @@ func (p *parameters) precisionOf(leaf value.Value) ir.Type {
 
 func sizesOf(x value.Value) []int {
 	if x.Kind == value.ArrayKind {
-		return x.Array().Shape()
+		return x.Array().Sizes()
 	}
 	return nil
 }
@@ -168,7 +169,7 @@ func (c *Call) firstNotFinite(x value.Value) (position int, text string) {
 		return -1, ""
 	}
 	if x.Kind == value.ArrayKind {
-		position = int(c.result(gpu.Argmin(c.flat(finite.Array()), gpu.Reduction{Axis: gpu.AllAxes})).Re)
+		position = int(c.result(gpu.Argmin(c.flat(finite.Array()), gpu.Reduction{Axis: graph.AllAxes})).Re)
 		x = c.reshaped(c.part(c.flat(x.Array()), 0, position, 1).Array())
 	}
 	return position, c.ctx.Printer(c.at.Site).Show(x)
@@ -203,7 +204,7 @@ func (p *parameters) report(step int, what string, x float64) {
 
 // poll fails if the program has been interrupted.
 func (c *Call) poll() {
-	if ir.Stopped(c.ctx.Graph().Interrupted()) {
+	if ir.Stopped(c.ctx.Device.Interrupted()) {
 		c.check(ir.ErrInterrupted)
 	}
 }

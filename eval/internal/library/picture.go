@@ -184,7 +184,7 @@ func (c *Call) pageSize() (width, height float64) {
 
 // sheet reduces a picture's data to what its target can show. All layers of a figure choose its axes before any is reduced.
 func (c *Call) sheet(picture value.Value, resolution func(*plot.Sheet) plot.Resolution) *plot.Sheet {
-	dev := c.ctx.Graph()
+	dev := c.ctx.Device
 	defer dev.ReleaseSince(dev.Checkpoint())
 	sheet, pictures := &plot.Sheet{Columns: 1}, []value.Value{picture}
 	if picture.Picture().Name == panelsName {

@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/formats/calendar"
 	"github.com/clrepl/clrepl/internal/plot"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -80,7 +81,7 @@ func (s *sketch) note(format string, args ...any) {
 }
 
 // drawable accepts an array of real values.
-func (s *sketch) drawable(name string, x value.Value) *gpu.Array {
+func (s *sketch) drawable(name string, x value.Value) *graph.Array {
 	switch {
 	case x.Kind == value.TableKind:
 		s.fail("%s must be an array, not a table; choose a column, as in t.name or t[0]", name)
@@ -93,7 +94,7 @@ func (s *sketch) drawable(name string, x value.Value) *gpu.Array {
 }
 
 // coordinates turns text into dates, or into places on an axis in the order in which it first comes.
-func (s *sketch) coordinates(axis *plot.Axis, x value.Value, mayBeDates bool) *gpu.Array {
+func (s *sketch) coordinates(axis *plot.Axis, x value.Value, mayBeDates bool) *graph.Array {
 	coded, isText := value.AsCoded(s.ctx.Device, s.at.Site, x)
 	if !isText {
 		return x.Array()
@@ -209,11 +210,11 @@ func (s *sketch) scale(label string) func(data plot.Interval) plot.Scale {
 	}
 }
 
-func (s *sketch) noteUnloggable(axis string, arrays ...*gpu.Array) {
+func (s *sketch) noteUnloggable(axis string, arrays ...*graph.Array) {
 	count := 0
 	for _, a := range arrays {
 		hidden := s.apply(ops.LessEqual, s.floats(a), value.Number(0))
-		count += int(s.result(gpu.Sum(hidden.Array(), gpu.Reduction{Axis: gpu.AllAxes})).Re)
+		count += int(s.result(gpu.Sum(hidden.Array(), gpu.Reduction{Axis: graph.AllAxes})).Re)
 	}
 	if count > 0 {
 		s.note("the log %s axis leaves out %s of 0 or less", axis, fault.Plural(count, "value"))

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plot"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -26,13 +26,13 @@ const (
 // of its points; a wider one is cut again. So x may be uneven, or turn back.
 type tracer struct {
 	*sketch
-	x, y    *gpu.Array    // a nil x counts from 0
+	x, y    *graph.Array  // a nil x counts from 0
 	xExtent plot.Interval // scaled
 	sweeps  float64
 	points  plot.Series
 }
 
-func (s *sketch) line(x, y *gpu.Array) plot.Series {
+func (s *sketch) line(x, y *graph.Array) plot.Series {
 	t := &tracer{sketch: s, x: x, y: y}
 	n := y.Size()
 	if n <= mostPoints {
@@ -52,7 +52,7 @@ func (s *sketch) line(x, y *gpu.Array) plot.Series {
 }
 
 // placed is true where an element has a place on its axis.
-func (s *sketch) placed(a *gpu.Array, log bool) value.Value {
+func (s *sketch) placed(a *graph.Array, log bool) value.Value {
 	x := s.floats(a)
 	if log {
 		return s.apply(ops.And, s.apply(ops.IsFinite, x), s.apply(ops.Greater, x, value.Number(0)))
@@ -72,7 +72,7 @@ func (t *tracer) scaledX(v plot.Interval) plot.Interval {
 	return plot.Interval{Lo: plot.Scaled(v.Lo, t.X.Log), Hi: plot.Scaled(v.Hi, t.X.Log)}
 }
 
-func (t *tracer) sample(r gpu.Range) (xs, ys []float64) {
+func (t *tracer) sample(r graph.Range) (xs, ys []float64) {
 	if t.x != nil {
 		return t.fetch(t.x, r), t.fetch(t.y, r)
 	}
@@ -127,11 +127,11 @@ func (t *tracer) trace(start, count, blockCount int) bool {
 }
 
 func (t *tracer) measure(start, count, size int) []block {
-	defer t.ctx.Graph().ReleaseSince(t.ctx.Graph().Checkpoint())
-	inRows := func(a *gpu.Array) *gpu.Array {
+	defer t.ctx.Device.ReleaseSince(t.ctx.Device.Checkpoint())
+	inRows := func(a *graph.Array) *graph.Array {
 		return t.must(t.must(a.Slice(spanOf(start, count*size))).Reshape(count, size))
 	}
-	extents := func(a *gpu.Array, shown value.Value) func(block int) plot.Interval {
+	extents := func(a *graph.Array, shown value.Value) func(block int) plot.Interval {
 		least, greatest := t.extremes(t.floats(a), shown, 1)
 		los, his := t.fetch(least.Array()), t.fetch(greatest.Array())
 		return func(i int) plot.Interval { return plot.Interval{Lo: los[i], Hi: his[i]} }
@@ -144,8 +144,8 @@ func (t *tracer) measure(start, count, size int) []block {
 		across, shown = extents(x, t.placed(x, t.X.Log)), t.apply(ops.And, shown, t.placed(x, t.X.Log))
 	}
 	up := extents(y, shown)
-	firstX, firstY := t.sample(gpu.Range{Start: start, Count: count, Step: size})
-	lastX, lastY := t.sample(gpu.Range{Start: start + size - 1, Count: count, Step: size})
+	firstX, firstY := t.sample(graph.Range{Start: start, Count: count, Step: size})
+	lastX, lastY := t.sample(graph.Range{Start: start + size - 1, Count: count, Step: size})
 
 	blocks := make([]block, count)
 	for i := range blocks {

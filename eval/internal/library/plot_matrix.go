@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plot"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
@@ -23,7 +24,7 @@ type placement struct {
 }
 
 // readPlacement reads extent=[left, right, bottom, top], the outer edges, and origin=, which says at which of them row 0 lies.
-func (s *sketch) readPlacement(m *gpu.Array) placement {
+func (s *sketch) readPlacement(m *graph.Array) placement {
 	indices := func(axis int) plot.Interval { return plot.Interval{Lo: -0.5, Hi: float64(max(m.Dim(axis), 1)) - 0.5} }
 	fromBelow := s.oneOf("origin", "upper", "lower") == "lower"
 	if !s.has("extent") {
@@ -38,7 +39,7 @@ func (s *sketch) readPlacement(m *gpu.Array) placement {
 }
 
 // ascending turns a matrix so that both its axes run the way that those of the picture do.
-func (s *sketch) ascending(m *gpu.Array, p placement) *gpu.Array {
+func (s *sketch) ascending(m *graph.Array, p placement) *graph.Array {
 	for axis, reversed := range p.reversed {
 		if reversed && m.Size() > 0 {
 			m = s.must(gpu.Reverse(m, axis))
@@ -84,7 +85,7 @@ func (s *sketch) image() func() {
 }
 
 // channelRange takes colours to go up to 1, or else to 255 or 65535.
-func (s *sketch) channelRange(m *gpu.Array) plot.Interval {
+func (s *sketch) channelRange(m *graph.Array) plot.Interval {
 	const overshoot = 2 // a filtered picture may pass 1 a little
 	switch greatest := s.finiteExtent(m).Hi; {
 	case greatest > 255*overshoot:
@@ -96,10 +97,10 @@ func (s *sketch) channelRange(m *gpu.Array) plot.Interval {
 }
 
 // addChannels shows white where the picture is transparent.
-func (s *sketch) addChannels(m *gpu.Array) {
+func (s *sketch) addChannels(m *graph.Array) {
 	channels := make([][]float64, m.Dim(2))
 	for i := range channels {
-		channels[i] = s.shrunk(s.must(m.Slice(append(wholeAxes(m, 2), gpu.Range{Start: i, Count: 1, Step: 1, Drop: true})...)))
+		channels[i] = s.shrunk(s.must(m.Slice(append(wholeAxes(m, 2), graph.Range{Start: i, Count: 1, Step: 1, Drop: true})...)))
 	}
 	for _, opacities := range channels[3:] {
 		for _, levels := range channels[:3] {
@@ -112,7 +113,7 @@ func (s *sketch) addChannels(m *gpu.Array) {
 }
 
 // cropped drops what lies beyond the limits of an axis, so that the rest keeps its detail. It narrows the interval to match.
-func (s *sketch) cropped(m *gpu.Array, axis int, covers *plot.Interval, limits plot.Axis) *gpu.Array {
+func (s *sketch) cropped(m *graph.Array, axis int, covers *plot.Interval, limits plot.Axis) *graph.Array {
 	seen, count := covers.Overlap(limits.Window()), float64(m.Dim(axis))
 	if seen.Empty() || seen == *covers {
 		return m
@@ -125,8 +126,8 @@ func (s *sketch) cropped(m *gpu.Array, axis int, covers *plot.Interval, limits p
 }
 
 // shrunk gives the levels of the means of blocks of a matrix, and sets the size of the image.
-func (s *sketch) shrunk(m *gpu.Array) []float64 {
-	m = s.meansOfRows(m, s.detail.Image.Rows, func(part *gpu.Array) value.Value { return s.levels(part, s.Image.Values.Spread()) })
+func (s *sketch) shrunk(m *graph.Array) []float64 {
+	m = s.meansOfRows(m, s.detail.Image.Rows, func(part *graph.Array) value.Value { return s.levels(part, s.Image.Values.Spread()) })
 	if m.Dim(1) > s.detail.Image.Columns {
 		m = s.meansOfRows(s.must(m.Permute(1, 0)), s.detail.Image.Columns, value.OfArray)
 		m = s.must(m.Permute(1, 0))
@@ -137,17 +138,17 @@ func (s *sketch) shrunk(m *gpu.Array) []float64 {
 
 // meansOfRows averages levels(m) over runs of rows, NaN aside, so that no more than most are left.
 // It slices before it calls levels, because slicing their result would store it.
-func (s *sketch) meansOfRows(m *gpu.Array, most int, levels func(*gpu.Array) value.Value) *gpu.Array {
+func (s *sketch) meansOfRows(m *graph.Array, most int, levels func(*graph.Array) value.Value) *graph.Array {
 	rows := m.Dim(0)
 	if rows <= most {
 		return levels(m).Array()
 	}
-	means := func(start, runs, length int) gpu.Value {
+	means := func(start, runs, length int) graph.Value {
 		part := s.must(s.must(m.Slice(spanOf(start, runs*length))).Reshape(runs, length, m.Dim(1)))
 		return s.result(gpu.Mean(levels(part).Array(), gpu.Reduction{Axis: 1, SkipNaN: true})).Operand()
 	}
 	length := (rows + most - 1) / most
-	parts := []gpu.Value{means(0, rows/length, length)}
+	parts := []graph.Value{means(0, rows/length, length)}
 	if rest := rows % length; rest > 0 {
 		parts = append(parts, means(rows-rest, 1, rest))
 	}
@@ -191,12 +192,12 @@ func (s *sketch) contours() func() {
 }
 
 // readMesh gives the function that samples a matrix, with the coordinates of its elements.
-func (s *sketch) readMesh(m *gpu.Array) func() plot.Surface {
+func (s *sketch) readMesh(m *graph.Array) func() plot.Surface {
 	where := s.readPlacement(m)
 	for axis, name := range []string{"y", "x"} {
 		if s.has("m") {
-			sizes := s.drawable(name, s.arg(name)).Shape()
-			s.want(name, fmt.Sprintf("a vector of %d, or a matrix like m", m.Dim(axis)), slices.Equal(sizes, m.Shape()) || slices.Equal(sizes, m.Shape()[axis:axis+1]))
+			sizes := s.drawable(name, s.arg(name)).Sizes()
+			s.want(name, fmt.Sprintf("a vector of %d, or a matrix like m", m.Dim(axis)), slices.Equal(sizes, m.Sizes()) || slices.Equal(sizes, m.Sizes()[axis:axis+1]))
 		}
 	}
 	return func() plot.Surface {
@@ -204,7 +205,7 @@ func (s *sketch) readMesh(m *gpu.Array) func() plot.Surface {
 			return plot.Surface{}
 		}
 		var picks [2]value.Value
-		var coordinates [2]*gpu.Array
+		var coordinates [2]*graph.Array
 		for axis, covers := range []plot.Interval{where.y, where.x} {
 			n := m.Dim(axis)
 			indices := make([]int64, min(n, mostMeshPoints))
@@ -220,7 +221,7 @@ func (s *sketch) readMesh(m *gpu.Array) func() plot.Surface {
 			}
 		}
 		size := plot.Size{Rows: picks[0].Array().Size(), Columns: picks[1].Array().Size()}
-		sample := func(a *gpu.Array, axis int) []float64 {
+		sample := func(a *graph.Array, axis int) []float64 {
 			subscripts := picks[:]
 			if a.Rank() == 1 {
 				subscripts = picks[axis : axis+1]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plot"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -13,10 +14,10 @@ import (
 // mostPoints are read back and drawn one by one. More are reduced on the device first.
 const mostPoints = 20_000
 
-func spanOf(start, count int) gpu.Range { return gpu.Range{Start: start, Count: count, Step: 1} }
+func spanOf(start, count int) graph.Range { return graph.Range{Start: start, Count: count, Step: 1} }
 
 // fetch reads back a slice of an array, or with no ranges all of it.
-func (s *sketch) fetch(a *gpu.Array, ranges ...gpu.Range) []float64 {
+func (s *sketch) fetch(a *graph.Array, ranges ...graph.Range) []float64 {
 	data, err := a.Peek(ranges...)
 	s.check(err)
 	t := a.Type()
@@ -29,12 +30,12 @@ func (s *sketch) fetch(a *gpu.Array, ranges ...gpu.Range) []float64 {
 }
 
 // widened gives the elements in the device's widest float.
-func (s *sketch) widened(a *gpu.Array) value.Value {
+func (s *sketch) widened(a *graph.Array) value.Value {
 	return s.convert(value.OfArray(a), s.widestFloat())
 }
 
 // floats is widened, except that floats stay as they are.
-func (s *sketch) floats(a *gpu.Array) value.Value {
+func (s *sketch) floats(a *graph.Array) value.Value {
 	if a.Type().IsFloat() {
 		return value.OfArray(a)
 	}
@@ -42,7 +43,7 @@ func (s *sketch) floats(a *gpu.Array) value.Value {
 }
 
 // scaled is where the elements lie along an axis. It is not finite where they have no place.
-func (s *sketch) scaled(a *gpu.Array, log bool) value.Value {
+func (s *sketch) scaled(a *graph.Array, log bool) value.Value {
 	if log {
 		return s.apply(ops.Log10, s.widened(a))
 	}
@@ -62,7 +63,7 @@ func (s *sketch) extent(x, shown value.Value) plot.Interval {
 	if x.Array().Size() == 0 {
 		return plot.NoInterval()
 	}
-	least, greatest := s.extremes(x, shown, gpu.AllAxes)
+	least, greatest := s.extremes(x, shown, graph.AllAxes)
 	return plot.Interval{Lo: least.Re, Hi: greatest.Re}
 }
 
@@ -72,13 +73,13 @@ func (s *sketch) fraction(x value.Value, of plot.Interval) value.Value {
 }
 
 // finiteExtent covers the elements that are finite.
-func (s *sketch) finiteExtent(a *gpu.Array) plot.Interval {
+func (s *sketch) finiteExtent(a *graph.Array) plot.Interval {
 	x := s.floats(a)
 	return s.extent(x, s.apply(ops.IsFinite, x))
 }
 
 // levels is where the elements lie in an interval, as f32, and NaN for those that are not finite.
-func (s *sketch) levels(a *gpu.Array, of plot.Interval) value.Value {
+func (s *sketch) levels(a *graph.Array, of plot.Interval) value.Value {
 	x := s.widened(a)
 	return s.apply(ops.Where, s.apply(ops.IsFinite, x), s.convert(s.fraction(x, of), ir.F32), value.Number(math.NaN()))
 }
@@ -94,7 +95,7 @@ func (s *sketch) within(x value.Value, axis plot.Axis) value.Value {
 
 // cloud gives a few points as they are, and many as the count in each cell of a grid. If they have values, it
 // gives their levels in an interval, and for a cell the mean of those.
-func (s *sketch) cloud(x, y, values *gpu.Array, of plot.Interval) plot.Series {
+func (s *sketch) cloud(x, y, values *graph.Array, of plot.Interval) plot.Series {
 	if y.Size() <= mostPoints {
 		series := plot.Series{Style: plot.Dots, X: s.fetch(x), Y: s.fetch(y)}
 		if values != nil {
@@ -135,7 +136,7 @@ func (s *sketch) cells(x value.Value, of plot.Interval, parts int) (cell value.V
 }
 
 // binned counts as histogram does; on a log axis, in bins of equal ratio.
-func (s *sketch) binned(a *gpu.Array, bins int) plot.Grid {
+func (s *sketch) binned(a *graph.Array, bins int) plot.Grid {
 	x := s.floats(a)
 	if s.X.Log {
 		x = s.scaled(a, true)

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plot"
 )
 
@@ -97,11 +97,11 @@ func (s *sketch) errorBars(name string, a seriesArguments) func() [][2]float64 {
 }
 
 // addSeries gives the function that reduces each y. In the first form its x is nil.
-func (s *sketch) addSeries(a seriesArguments, reduce func(x, y *gpu.Array, i int) plot.Series) func() {
+func (s *sketch) addSeries(a seriesArguments, reduce func(x, y *graph.Array, i int) plot.Series) func() {
 	xErrors, yErrors := s.errorBars("xerr", a), s.errorBars("yerr", a)
 	return func() {
-		var x *gpu.Array
-		var ys []*gpu.Array
+		var x *graph.Array
+		var ys []*graph.Array
 		if a.x.Kind != value.UndefinedKind {
 			x = s.coordinates(&s.X, a.x, s.signature.Name != "bar")
 		}
@@ -112,7 +112,7 @@ func (s *sketch) addSeries(a seriesArguments, reduce func(x, y *gpu.Array, i int
 				continue
 			}
 			for column := range y.Dim(1) {
-				ys = append(ys, s.must(y.Slice(spanOf(0, y.Dim(0)), gpu.Range{Start: column, Count: 1, Step: 1, Drop: true})))
+				ys = append(ys, s.must(y.Slice(spanOf(0, y.Dim(0)), graph.Range{Start: column, Count: 1, Step: 1, Drop: true})))
 			}
 		}
 		if s.X.Log && x != nil {
@@ -124,17 +124,17 @@ func (s *sketch) addSeries(a seriesArguments, reduce func(x, y *gpu.Array, i int
 			s.noteUnloggable("y", ys...)
 		}
 		for i, y := range ys {
-			checkpoint := s.ctx.Graph().Checkpoint()
+			checkpoint := s.ctx.Device.Checkpoint()
 			series := reduce(x, y, i)
 			series.Label, series.Look, series.XErrors, series.YErrors = a.labels[i], a.looks[i], xErrors(), yErrors()
 			s.Series = append(s.Series, series)
-			s.ctx.Graph().ReleaseSince(checkpoint)
+			s.ctx.Device.ReleaseSince(checkpoint)
 		}
 	}
 }
 
 func (s *sketch) lines() func() {
-	return s.addSeries(s.readSeries(), func(x, y *gpu.Array, _ int) plot.Series { return s.line(x, y) })
+	return s.addSeries(s.readSeries(), func(x, y *graph.Array, _ int) plot.Series { return s.line(x, y) })
 }
 
 func (s *sketch) dots() func() {
@@ -146,13 +146,13 @@ func (s *sketch) dots() func() {
 		if s.isText("color") && s.arg("color").List().Len() == a.points && a.points > a.count {
 			s.fail("color takes a number for each point; for a column of text, overlay a scatter of each kind")
 		}
-		return s.addSeries(a, func(x, y *gpu.Array, _ int) plot.Series { return s.cloud(x, y, nil, plot.Interval{}) })
+		return s.addSeries(a, func(x, y *graph.Array, _ int) plot.Series { return s.cloud(x, y, nil, plot.Interval{}) })
 	}
 	values := s.drawable("color", s.arg("color"))
 	s.want("color", fmt.Sprintf("a colour's name, or a value for each of the %d points of one series", a.points), a.count == 1 && values.Rank() == 1 && values.Size() == a.points)
 	scaleOf := s.scale(a.labels[0])
 	a.labels[0] = "" // it names the colour bar
-	return s.addSeries(a, func(x, y *gpu.Array, _ int) plot.Series {
+	return s.addSeries(a, func(x, y *graph.Array, _ int) plot.Series {
 		scale := scaleOf(s.finiteExtent(values))
 		series := s.cloud(x, y, values, scale.Values.Spread())
 		series.Scale = &scale
@@ -167,7 +167,7 @@ func (s *sketch) columns() func() {
 	if a.points > mostBins {
 		s.fail("%d bars are more than the limit of %d; hist counts values, and plot draws many", a.points, mostBins)
 	}
-	return s.addSeries(a, func(x, y *gpu.Array, i int) plot.Series {
+	return s.addSeries(a, func(x, y *graph.Array, i int) plot.Series {
 		series := plot.Series{Style: plot.Columns, X: s.fetch(cmp.Or(x, s.counting(a.points))), Y: s.fetch(y)}
 		gap, sorted := math.Inf(1), slices.Compact(slices.Sorted(slices.Values(series.X)))
 		for k := 1; k < len(sorted); k++ {

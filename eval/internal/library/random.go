@@ -14,7 +14,7 @@ import (
 
 func randomBuiltins() []Builtin {
 	return inGroup("Random", []Builtin{{
-		Name: "rand", params: "sizes..., dtype?", run: random((*gpu.Device).Uniform),
+		Name: "rand", params: "sizes..., dtype?", run: random((*graph.Device).Uniform),
 		Help: "random values, uniform from 0 up to 1", Example: "seed(1); rand(3)",
 	}, {
 		Name: "randn", params: "sizes..., dtype?", run: random(gpu.Normal),
@@ -35,7 +35,7 @@ func randomBuiltins() []Builtin {
 	}})
 }
 
-func random(draw func(*gpu.Device, ir.Type, []int) (*gpu.Array, error)) func(*Call) value.Value {
+func random(draw func(*graph.Device, ir.Type, []int) (*graph.Array, error)) func(*Call) value.Value {
 	return func(c *Call) value.Value {
 		return c.arrayResult(draw(c.ctx.Device, c.dtype(c.ctx.Device.DefaultFloat()), c.sizes(c.rest...)))
 	}
@@ -100,7 +100,7 @@ func (c *Call) members(places value.Value) value.Value {
 }
 
 // shuffled gives 0 to n-1 in random order.
-func (c *Call) shuffled(n int) *gpu.Array {
+func (c *Call) shuffled(n int) *graph.Array {
 	return c.must(gpu.Argsort(c.below(1<<62, []int{n}).Array(), 0))
 }
 

@@ -62,13 +62,13 @@ func (c *Call) flow(source io.ReaderAt, result io.WriterAt) mpi.Flow {
 }
 
 func (c *Call) bytesOf(x value.Value) graph.Bytes {
-	data, err := c.ctx.Graph().BytesOf(x.Node())
+	data, err := c.ctx.Device.BytesOf(x.Array())
 	c.check(err)
 	return data
 }
 
 func (c *Call) newBytes(t ir.Type, sizes []int) graph.Bytes {
-	data, err := c.ctx.Graph().NewBytes(t, sizes)
+	data, err := c.ctx.Device.NewBytes(t, sizes)
 	c.check(err)
 	return data
 }
@@ -142,9 +142,9 @@ func (c *Call) reducedAcross(op ops.Code, x value.Value) value.Value {
 	if t.IsComplex() {
 		folds[t] = folds[t.Real()]
 	}
-	result := c.newBytes(t, x.Array().Shape())
+	result := c.newBytes(t, x.Array().Sizes())
 	c.check(c.ranks().Reduce(c.flow(c.bytesOf(x), result), result.Len(), folds[t]))
-	return value.OfNode(result.Array)
+	return value.OfArray(result.Array)
 }
 
 // foldInto works on the host, where the bytes are already. Go's min and max treat NaN and -0 as the language's do.
@@ -189,8 +189,8 @@ func (c *Call) exchanged(x value.Value, to, from int) value.Value {
 		source := c.bytesOf(x)
 		flow.Source, size = source, source.Len()
 		if from != mpi.Nobody {
-			arriving := c.newBytes(x.Array().Type(), x.Array().Shape())
-			flow.Result, result = arriving, value.OfNode(arriving.Array)
+			arriving := c.newBytes(x.Array().Type(), x.Array().Sizes())
+			flow.Result, result = arriving, value.OfArray(arriving.Array)
 		}
 	}
 	arrived, err := c.ranks().Exchange(flow, call, size, to, from)
@@ -201,7 +201,7 @@ func (c *Call) exchanged(x value.Value, to, from int) value.Value {
 	case x.Kind != value.ArrayKind:
 		return c.byParts(x, func(part value.Value) value.Value { return c.exchanged(part, to, from) })
 	case from == mpi.Nobody:
-		return c.arrayResult(gpu.Full(c.ctx.Device, x.Array().Type(), x.Array().Shape(), gpu.Number{Type: ir.Bool}))
+		return c.arrayResult(gpu.Full(c.ctx.Device, x.Array().Type(), x.Array().Sizes(), graph.Number{Type: ir.Bool}))
 	}
 	return result
 }

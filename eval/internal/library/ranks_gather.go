@@ -32,7 +32,7 @@ func (c *Call) outlineOf(x value.Value) outline {
 	case x.Kind == value.TableKind:
 		o.Texts = x.Table().Names
 	case x.Kind == value.ArrayKind:
-		o.Type, o.Shape = x.Array().Type(), x.Array().Shape()
+		o.Type, o.Shape = x.Array().Type(), x.Array().Sizes()
 	default:
 		c.formOf(x)
 	}
@@ -81,7 +81,7 @@ func (c *Call) gathered(x value.Value) value.Value {
 		return c.byParts(x, c.gathered)
 	}
 	a := c.asArray(x)
-	shape, form := a.Shape(), "a vector of "+a.Type().String()
+	shape, form := a.Sizes(), "a vector of "+a.Type().String()
 	if a.Rank() > 1 {
 		form = fmt.Sprintf("an array of %s whose rows have the shape %v", a.Type(), shape[1:])
 	}
@@ -96,7 +96,7 @@ func (c *Call) gathered(x value.Value) value.Value {
 	}
 	result := c.newBytes(a.Type(), shape)
 	c.check(c.ranks().Gather(c.flow(c.bytesOf(value.OfArray(a)), result), sizes))
-	return value.OfNode(result.Array)
+	return value.OfArray(result.Array)
 }
 
 func broadcast(c *Call) value.Value {
@@ -130,7 +130,7 @@ func (c *Call) takeFrom(root int) value.Value {
 	case o.Kind == value.ArrayKind:
 		result := c.newBytes(o.Type, o.Shape)
 		c.check(c.ranks().Broadcast(c.flow(nil, result), result.Len(), root))
-		return value.OfNode(result.Array)
+		return value.OfArray(result.Array)
 	case o.Kind == value.TableKind:
 		result := &value.Table{}
 		for _, name := range o.Texts {

@@ -74,12 +74,12 @@ func reductionBuiltins() []Builtin {
 }
 
 // reduce reads the parameters that all reductions have, and runs one. One number stands for a vector that holds it.
-func (c *Call) reduce(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) value.Value {
+func (c *Call) reduce(run func(*graph.Array, gpu.Reduction) (graph.Value, error)) value.Value {
 	a := c.arrayOrNumber("x")
 	if x := c.arg("x"); x.IsScalar() && c.ctx.Device.Info().Doubles { // a default of f32 would round it
 		a = c.must(gpu.Full(c.ctx.Device, value.TypeOf(x), []int{1}, c.scalar("x")))
 	}
-	how, axes := gpu.Reduction{Axis: gpu.AllAxes, SkipNaN: c.flag("skipnan"), Where: c.mask}, graph.Axes(a.Rank())
+	how, axes := gpu.Reduction{Axis: graph.AllAxes, SkipNaN: c.flag("skipnan"), Where: c.mask}, graph.Axes(a.Rank())
 	if c.has("axis") {
 		axes = c.axes("axis", a)
 		how.Axis = axes[0]
@@ -90,7 +90,7 @@ func (c *Call) reduce(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) va
 	if c.has("by") {
 		// Without an axis, keys go with the rows, or with the elements if there is one for each.
 		how.By = c.keys("by")
-		if !c.has("axis") && slices.Equal(how.By.Shape(), a.Shape()) {
+		if !c.has("axis") && slices.Equal(how.By.Sizes(), a.Sizes()) {
 			a, how.By = c.flat(a), c.flat(how.By)
 		}
 		how.Axis = max(how.Axis, 0)
@@ -98,7 +98,7 @@ func (c *Call) reduce(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) va
 	if !c.flag("keepdims") || how.By != nil {
 		return c.result(run(a, how))
 	}
-	sizes := a.Shape()
+	sizes := a.Sizes()
 	for _, axis := range axes {
 		sizes[axis] = 1
 	}
@@ -108,22 +108,22 @@ func (c *Call) reduce(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) va
 	}
 	result := c.result(run(a, how)).Array()
 	added := result.Rank() - (len(sizes) - len(axes)) // by a vector of quantiles
-	return c.reshaped(result, append(result.Shape()[:added], sizes...)...)
+	return c.reshaped(result, append(result.Sizes()[:added], sizes...)...)
 }
 
-func reduction(run func(*gpu.Array, gpu.Reduction) (gpu.Value, error)) func(*Call) value.Value {
+func reduction(run func(*graph.Array, gpu.Reduction) (graph.Value, error)) func(*Call) value.Value {
 	return func(c *Call) value.Value { return c.reduce(run) }
 }
 
 // reductionWith is for a reduction that also takes a real number.
-func reductionWith(parameter string, run func(*gpu.Array, float64, gpu.Reduction) (gpu.Value, error)) func(*Call) value.Value {
+func reductionWith(parameter string, run func(*graph.Array, float64, gpu.Reduction) (graph.Value, error)) func(*Call) value.Value {
 	return func(c *Call) value.Value {
-		return c.reduce(func(a *gpu.Array, how gpu.Reduction) (gpu.Value, error) { return run(a, c.real(parameter), how) })
+		return c.reduce(func(a *graph.Array, how gpu.Reduction) (graph.Value, error) { return run(a, c.real(parameter), how) })
 	}
 }
 
 func quantile(c *Call) value.Value {
-	return c.reduce(func(a *gpu.Array, how gpu.Reduction) (gpu.Value, error) {
+	return c.reduce(func(a *graph.Array, how gpu.Reduction) (graph.Value, error) {
 		return gpu.Quantile(a, c.numeric("q").Operand(), how)
 	})
 }

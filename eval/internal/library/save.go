@@ -98,7 +98,7 @@ func (ctx *Context) fileOutput(at fault.Site, x value.Value) data.Output {
 		}
 		return output
 	case value.ArrayKind:
-		return data.Output{Type: x.Array().Type(), Shape: x.Array().Shape(), Write: x.Array().Download}
+		return data.Output{Type: x.Array().Type(), Shape: x.Array().Sizes(), Write: x.Array().Download}
 	}
 	n := x.Operand().Number
 	return single(n.Type, ir.NewScalar(n.Type, n.Value))

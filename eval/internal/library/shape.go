@@ -51,7 +51,7 @@ func length(c *Call) value.Value {
 func shapeVector(c *Call) value.Value {
 	var sizes []int64
 	if x := c.numeric("x"); x.Kind == value.ArrayKind {
-		for _, size := range x.Array().Shape() {
+		for _, size := range x.Array().Sizes() {
 			sizes = append(sizes, int64(size))
 		}
 	}

@@ -58,14 +58,14 @@ func signalBuiltins() []Builtin {
 	}})
 }
 
-func fourier(transform func(*gpu.Array, int) (*gpu.Array, error)) func(*Call) value.Value {
+func fourier(transform func(*graph.Array, int) (*graph.Array, error)) func(*Call) value.Value {
 	return func(c *Call) value.Value {
 		a := c.array("x")
 		return c.arrayResult(transform(a, c.lineAxis(a)))
 	}
 }
 
-func fourierOfMatrices(transform func(*gpu.Array, int) (*gpu.Array, error)) func(*Call) value.Value {
+func fourierOfMatrices(transform func(*graph.Array, int) (*graph.Array, error)) func(*Call) value.Value {
 	return func(c *Call) value.Value {
 		a := c.matrices("x")
 		return c.arrayResult(transform(c.must(transform(a, a.Rank()-1)), a.Rank()-2))
@@ -84,13 +84,13 @@ func (c *Call) samples(fallback int) int {
 }
 
 // resized cuts an axis to a length, or fills it with zeros.
-func (c *Call) resized(a *gpu.Array, axis, length int) *gpu.Array {
+func (c *Call) resized(a *graph.Array, axis, length int) *graph.Array {
 	if length <= a.Dim(axis) {
 		return c.part(a, axis, 0, length).Array()
 	}
 	widths := make([][2]int, a.Rank())
 	widths[axis][1] = length - a.Dim(axis)
-	return c.must(gpu.Pad(a, widths, "constant", gpu.Real(0).Number))
+	return c.must(gpu.Pad(a, widths, "constant", graph.Real(0).Number))
 }
 
 func realFourier(c *Call) value.Value {
@@ -156,7 +156,7 @@ func centreSpectrum(direction int) func(*Call) value.Value {
 func hann(c *Call) value.Value {
 	n, t := c.count("n"), c.floatType()
 	if n == 1 {
-		return c.arrayResult(gpu.Full(c.ctx.Device, t, []int{1}, gpu.Real(1).Number))
+		return c.arrayResult(gpu.Full(c.ctx.Device, t, []int{1}, graph.Real(1).Number))
 	}
 	k := value.OfArray(c.counting(n))
 	k = c.convert(c.apply(ops.Minimum, k, c.apply(ops.Sub, number(n-1), k)), t.Real())
@@ -165,9 +165,9 @@ func hann(c *Call) value.Value {
 
 func linearFilter(c *Call) value.Value {
 	x := c.inFloats(c.array("x"))
-	coefficients := func(name string) *gpu.Array { // a number takes the signal's precision, as in arithmetic
+	coefficients := func(name string) *graph.Array { // a number takes the signal's precision, as in arithmetic
 		if given := c.numeric(name); given.IsScalar() {
-			return c.apply(ops.Add, c.arrayResult(gpu.Full(c.ctx.Device, x.Type(), []int{1}, gpu.Real(0).Number)), given).Array()
+			return c.apply(ops.Add, c.arrayResult(gpu.Full(c.ctx.Device, x.Type(), []int{1}, graph.Real(0).Number)), given).Array()
 		}
 		return c.array(name)
 	}

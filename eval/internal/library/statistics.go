@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -27,7 +28,7 @@ func statisticsBuiltins() []Builtin {
 
 // deviations reads x and y as the columns of a matrix, less their means.
 func (c *Call) deviations() value.Value {
-	centred := func(a *gpu.Array) value.Value {
+	centred := func(a *graph.Array) value.Value {
 		if a.Rank() == 1 {
 			a = c.withNewAxis(a, 1)
 		}
@@ -65,7 +66,7 @@ func (c *Call) pairSums(x value.Value) pairSums {
 		present := c.convert(c.apply(ops.Not, missing), x.Array().Type().Real())
 		count, sums, squares = across(present, present), across(x, present), across(c.apply(ops.Abs2, x), present)
 	} else {
-		c.check(c.ctx.Graph().Compute(x.Node()))
+		c.check(c.ctx.Device.Compute(x.Array()))
 		column := func(terms value.Value) value.Value { return value.OfArray(c.withNewAxis(c.sum(terms, 0).Array(), 1)) }
 		count, sums, squares = number(x.Array().Dim(0)), column(x), column(c.apply(ops.Abs2, x))
 	}
@@ -84,7 +85,7 @@ func (c *Call) ofPairs(matrix value.Value) value.Value {
 		return matrix
 	}
 	n, err := matrix.Array().Element(matrix.Array().Dim(1) - 1)
-	return c.result(gpu.Value{Number: n}, err)
+	return c.result(graph.Value{Number: n}, err)
 }
 
 func covariance(c *Call) value.Value {

@@ -3,6 +3,7 @@ package library
 import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 func structureBuiltins() []Builtin {
@@ -50,7 +51,7 @@ func interpolationBuiltins() []Builtin {
 }
 
 // lineAxis reads "axis?" for a function that works along one axis, which only a vector may leave out.
-func (c *Call) lineAxis(a *gpu.Array) int {
+func (c *Call) lineAxis(a *graph.Array) int {
 	if !c.has("axis") && a.Rank() > 1 {
 		c.fail("%s needs axis=, as in axis=0 for down the columns or axis=-1 for along the rows", value.OfArray(a).Describe())
 	}
@@ -103,7 +104,7 @@ func shift(c *Call) value.Value {
 	return c.arrayResult(gpu.Shift(a, c.whole("k"), c.scalar("fill"), c.lineAxis(a)))
 }
 
-func resample(change func(a *gpu.Array, k, axis int) (*gpu.Array, error)) func(*Call) value.Value {
+func resample(change func(a *graph.Array, k, axis int) (*graph.Array, error)) func(*Call) value.Value {
 	return func(c *Call) value.Value {
 		a, k := c.array("x"), c.whole("k")
 		c.want("k", "1 or more", k >= 1)

@@ -382,7 +382,7 @@ func (l *lowerer) expand(formula *ops.Formula, args []operand) operand {
 	for i, arg := range formula.Args {
 		operands[i] = l.expand(arg, args)
 	}
-	return l.apply(l.Graph().Table().Op(formula.Op), operands...)
+	return l.apply(l.Device().Table().Op(formula.Op), operands...)
 }
 
 // workingType follows the type rule. With integers, that turns on whether a number is whole, which is a bet.
@@ -390,7 +390,7 @@ func (l *lowerer) workingType(op *ops.Op, args []operand) ir.Type {
 	kinds := make([]ops.Operand, len(args))
 	resolve := func() ir.Type {
 		t, err := op.Resolve(kinds, l.defaultFloat)
-		l.insist(err == nil && l.Graph().CheckType(t) == nil)
+		l.insist(err == nil && l.Device().CheckType(t) == nil)
 		return t
 	}
 	for i, x := range args {

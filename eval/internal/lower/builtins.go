@@ -103,7 +103,7 @@ func (l *lowerer) conversion(x operand, t ir.Type) operand {
 	}
 	switch {
 	case x.array != nil:
-		l.insist(l.Graph().CheckType(t) == nil)
+		l.insist(l.Device().CheckType(t) == nil)
 		return operand{array: l.converted(x.array, t)}
 	case t == l.typeOf(x) && !l.loop.Maps:
 		return x
@@ -170,7 +170,7 @@ func (l *lowerer) dtype(args arguments, fallback ir.Type) ir.Type {
 		l.insist(x.isNothing())
 	}
 	t, known := ir.ParseType(name)
-	l.insist(known && l.Graph().CheckType(t) == nil)
+	l.insist(known && l.Device().CheckType(t) == nil)
 	return t
 }
 

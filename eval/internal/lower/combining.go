@@ -82,7 +82,7 @@ func (l *lowerer) newTotal(v *variable) {
 
 // inChunks lowers a root loop that has totals. On a GPU neighbouring chunks take neighbouring iterations.
 func (l *lowerer) inChunks(loop *scriptLoop, next item) {
-	l.chunks, l.strided = l.Input(ir.I64, "chunks"), l.Graph().Info().GPU && l.style != Checking
+	l.chunks, l.strided = l.Input(ir.I64, "chunks"), l.Device().Info().GPU && l.style != Checking
 	l.Promise(l.chunks, 0, nest.Endless)
 	chunks := l.Op(ops.Maximum, l.chunks, l.Int(1))
 	l.Loop(nest.Independent, l.From, l.To, func(root *nest.Stmt) {

@@ -32,7 +32,7 @@ const (
 
 // World is what a loop can see of the interpreter.
 type World struct {
-	Graph      func() *graph.Device // the prompt can change the device
+	Device     func() *graph.Device // the prompt can change the device
 	Ranks      func() *mpi.World
 	Vars       *value.Variables
 	Builtin    func(name string) *library.Builtin
@@ -139,8 +139,8 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 	memo := &memory{leftOut: map[*lang.Node]*Refusal{}}
 	for range mostPasses {
 		l := &lowerer{
-			Builder: nest.NewBuilder(w.Graph().Table()), World: w, loop: loop, entry: entry, memo: memo, style: style,
-			Program: &Program{world: w, defaultFloat: w.Graph().DefaultFloat(), Exits: make([]Exit, 1)},
+			Builder: nest.NewBuilder(w.Device().Table()), World: w, loop: loop, entry: entry, memo: memo, style: style,
+			Program: &Program{world: w, defaultFloat: w.Device().DefaultFloat(), Exits: make([]Exit, 1)},
 			outer:   map[*value.Value]*variable{}, states: map[*variable]state{}, node: loop.Node,
 		}
 		l.frame = &activation{instance: &memo.root, scope: loop.Scope, names: loop.Names, source: loop.Source}

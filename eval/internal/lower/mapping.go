@@ -77,7 +77,7 @@ func (l *lowerer) storeResult(x operand, precision ir.Type, position, size nest.
 	default:
 		t = precision
 	}
-	if err := l.Graph().CheckType(t); err != nil {
+	if err := l.Device().CheckType(t); err != nil {
 		l.refuse("%v", err)
 	}
 	index := l.newScratch(t, "result").index

@@ -205,7 +205,7 @@ func (l *lowerer) onNumbers(op *ops.Op, args []*number) *number {
 	return l.withWholeForm(result.value, code, args, whole, native)
 }
 
-func (l *lowerer) row(code ops.Code) *ops.Op { return l.Graph().Table().Row(code) }
+func (l *lowerer) row(code ops.Code) *ops.Op { return l.Device().Table().Row(code) }
 
 // withWholeForm gives a number the integer form of its operation, if it has one.
 func (l *lowerer) withWholeForm(r nest.Reg, code ops.Code, args []*number, whole, native bool) *number {

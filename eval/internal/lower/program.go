@@ -7,7 +7,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -93,7 +92,7 @@ type Binding struct {
 
 // Bind gives nil if the variables are not of the kinds that the program was lowered for. Run the prologue next.
 func (p *Program) Bind(e *Entry) *Binding {
-	if p.defaultFloat != p.world.Graph().DefaultFloat() || (p.source != nil) != (e.Array.Kind != value.UndefinedKind) ||
+	if p.defaultFloat != p.world.Device().DefaultFloat() || (p.source != nil) != (e.Array.Kind != value.UndefinedKind) ||
 		(p.start != 0 && p.ramp != kindOf(e.Ramp)) || !p.follow(e) {
 		return nil
 	}
@@ -105,10 +104,10 @@ func (p *Program) Bind(e *Entry) *Binding {
 		case r.array != nil && x.Array().Size() >= largestArray:
 			return nil
 		case r.array != nil:
-			b.Place(r.array.buffer.index, x.Node(), 0)
+			b.Place(r.array.buffer.index, x.Array(), 0)
 		}
 	}
-	seed, streams := p.world.Graph().RandomState()
+	seed, streams := p.world.Device().RandomState()
 	b.set(p.seed, int64(seed))
 	b.set(p.firstStream, int64(streams))
 	b.set(p.start, int64(math.Float64bits(e.Start)))
@@ -207,7 +206,7 @@ func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
 		if exit == nest.Finished {
 			drawn = b.lastStream
 		}
-		b.world.Graph().SetStreams(uint64(b.Frame.Int(drawn)))
+		b.world.Device().SetStreams(uint64(b.Frame.Int(drawn)))
 	}
 	for i, loop := range b.Exits[exit].loops {
 		level := Level{b.entry.Sequence, int(b.Frame.Int(loop.index))}
@@ -235,11 +234,11 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 	s := v.slots[number-1]
 	switch {
 	case s.storage == inRegister:
-		return value.FromDevice(gpu.Value{Number: gpu.Number{Type: s.typ, Value: b.Frame[s.value].Value(b.Nest.Type(s.value))}}), true
+		return value.FromDevice(graph.Value{Number: graph.Number{Type: s.typ, Value: b.Frame[s.value].Value(b.Nest.Type(s.value))}}), true
 	case s.buffer == nil:
 		return x, false
 	case s.storage != asView && s.buffer.given:
-		return value.OfNode(b.Arrays[s.buffer.index]), true
+		return value.OfArray(b.Arrays[s.buffer.index]), true
 	}
 	shape := graph.Shape{Rank: len(s.dims)}
 	for axis, size := range s.dims {
@@ -252,5 +251,5 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 	if s.storage != perElement {
 		layout.Offset = b.Frame.Int(s.value) + b.bases[s.buffer.index]
 	}
-	return value.OfNode(b.world.Graph().Remap(b.Arrays[s.buffer.index], func(graph.Layout) graph.Layout { return layout })), true
+	return value.OfArray(b.world.Device().Remap(b.Arrays[s.buffer.index], func(graph.Layout) graph.Layout { return layout })), true
 }

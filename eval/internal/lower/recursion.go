@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
@@ -61,5 +61,5 @@ func (l *lowerer) recurse(args []operand) operand {
 // Result gives what a recursion has returned.
 func (b *Binding) Result() value.Value {
 	r := b.Nest.Recursion.Result
-	return value.FromDevice(gpu.Value{Number: gpu.Number{Type: b.Nest.Type(r), Value: b.Frame[r].Value(b.Nest.Type(r))}})
+	return value.FromDevice(graph.Value{Number: graph.Number{Type: b.Nest.Type(r), Value: b.Frame[r].Value(b.Nest.Type(r))}})
 }

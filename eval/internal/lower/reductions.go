@@ -56,7 +56,7 @@ func (l *lowerer) along(code ops.Code, a *array, axis int) (*array, *nest.Stmt) 
 	kept := slices.Delete(slices.Clone(a.dims), axis, axis+1)
 	element := func(index []nest.Reg, k nest.Reg) nest.Reg { return a.at(slices.Insert(slices.Clone(index), axis, k)) }
 	// A work-item takes a result of its own. A processor wants its innermost loop to go along the last axis.
-	if l.Graph().Info().GPU || l.size(kept[axis:]) == l.Int(1) {
+	if l.Device().Info().GPU || l.size(kept[axis:]) == l.Int(1) {
 		result := l.placeIn(l.newScratch(a.typ, ""), kept)
 		return result, l.each(nest.AnyOrder, kept, func(index []nest.Reg) {
 			total := l.gathering(code, a.typ, a.dims[axis:axis+1], func(k []nest.Reg) nest.Reg { return element(index, k[0]) })

@@ -62,7 +62,7 @@ func signatureOf(x value.Value, read, written bool) signature {
 		return signature{kind: x.Kind}
 	}
 	// An array is dense once it has been computed, or copied to be written.
-	layout := x.Node().Layout()
+	layout := x.Array().Layout()
 	s := signature{kind: x.Kind, typ: x.Array().Type(), rank: layout.Rank, dense: written || !x.Array().Stored() || layout.Size() == 0 || layout.Contiguous()}
 	s.unit = s.dense || layout.Strides[s.rank-1] == 1
 	for axis, size := range layout.Dims[:s.rank] {

@@ -4,13 +4,12 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Apply applies a row of the operation table to numbers and arrays.
-func Apply(dev *gpu.Device, at fault.Site, op *ops.Op, operands ...Value) Value {
+func Apply(dev *graph.Device, at fault.Site, op *ops.Op, operands ...Value) Value {
 	var room [3]graph.Value
 	converted := room[:0]
 	for _, x := range operands {
@@ -20,14 +19,14 @@ func Apply(dev *gpu.Device, at fault.Site, op *ops.Op, operands ...Value) Value 
 		if !x.IsNumeric() {
 			at.Fail("%s takes numbers and arrays, not %s%s", op.Name, x.Describe(), OperandHint(x))
 		}
-		converted = append(converted, x.InGraph())
+		converted = append(converted, x.Operand())
 	}
-	result, err := (*graph.Device)(dev).Apply(op, converted...)
+	result, err := dev.Apply(op, converted...)
 	at.Check(err)
 	if op.IntegerDomain() != ops.None {
 		checkIntegerDomain(dev, at, op, operands[0], operands[1])
 	}
-	return FromDevice(gpu.Value{Array: (*gpu.Array)(result.Array), Number: gpu.Number(result.Number)})
+	return FromDevice(result)
 }
 
 // OperandHint says what to do with a value that cannot be an operand, after "; ", or gives "".

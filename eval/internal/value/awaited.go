@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -47,7 +46,7 @@ func (x Value) OnDevice(t ir.Type, elements int) graph.Value {
 
 func (x Value) inDoubles() graph.Value {
 	if !x.IsAwaited() {
-		return x.Settled().InGraph()
+		return x.Settled().Operand()
 	}
 	d := x.deferred()
 	dev := d.sources[0].Device()
@@ -66,7 +65,7 @@ func (x Value) inDoubles() graph.Value {
 }
 
 // applyAwaited is Apply where an operand may be a number on the device.
-func applyAwaited(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) Value {
+func applyAwaited(dev *graph.Device, at fault.Site, op *ops.Op, operands []Value) Value {
 	exact := slices.Contains([]ops.Code{ops.Add, ops.Sub, ops.Mul, ops.Div, ops.Neg, ops.Abs, ops.Sqrt, ops.Minimum, ops.Maximum}, op.Code())
 	t, elements := ir.Bool, 0
 	for _, x := range operands {
@@ -84,7 +83,7 @@ func applyAwaited(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) 
 		arrays := slices.Clone(operands)
 		for i, x := range operands {
 			if x.IsAwaited() {
-				arrays[i] = OfNode(x.OnDevice(t.Real(), elements).Array)
+				arrays[i] = OfArray(x.OnDevice(t.Real(), elements).Array)
 			} else {
 				arrays[i] = x.Settled()
 			}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -18,7 +17,7 @@ type Dictionary struct {
 // Coded is strings as an i64 vector of places in a dictionary. So they are compared, sorted and grouped on the device.
 type Coded struct {
 	*Dictionary
-	Codes *gpu.Array
+	Codes *graph.Array
 }
 
 // List makes the value.
@@ -29,7 +28,7 @@ func (c Coded) List() Value {
 }
 
 // With gives other codes in the same dictionary.
-func (c Coded) With(codes *gpu.Array) Coded { return Coded{c.Dictionary, codes} }
+func (c Coded) With(codes *graph.Array) Coded { return Coded{c.Dictionary, codes} }
 
 // Coded reports false for a list that holds its items one by one.
 func (l *List) Coded() (Coded, bool) {
@@ -40,7 +39,7 @@ func (l *List) Coded() (Coded, bool) {
 }
 
 // Encode codes strings.
-func Encode(dev *gpu.Device, at fault.Site, texts []string) Coded {
+func Encode(dev *graph.Device, at fault.Site, texts []string) Coded {
 	words := slices.Compact(slices.Sorted(slices.Values(texts)))
 	codes := make([]int64, len(texts))
 	for i, text := range texts {
@@ -51,7 +50,7 @@ func Encode(dev *gpu.Device, at fault.Site, texts []string) Coded {
 }
 
 // AsCoded codes any list of strings, and reports false for another value.
-func AsCoded(dev *gpu.Device, at fault.Site, x Value) (Coded, bool) {
+func AsCoded(dev *graph.Device, at fault.Site, x Value) (Coded, bool) {
 	if x.Kind != ListKind || !x.List().IsText() {
 		return Coded{}, false
 	}
@@ -62,23 +61,23 @@ func AsCoded(dev *gpu.Device, at fault.Site, x Value) (Coded, bool) {
 }
 
 // Look gives, for each string, the element of a vector that has one for each word.
-func (c Coded) Look(dev *gpu.Device, at fault.Site, byWord *gpu.Array) *gpu.Array {
+func (c Coded) Look(dev *graph.Device, at fault.Site, byWord *graph.Array) *graph.Array {
 	if c.Codes.Size() == 0 {
 		return IndexArray(at, byWord, []Value{OfArray(c.Codes)}).Array()
 	}
-	found, err := (*graph.Device)(dev).Gather((*graph.Array)(byWord), (*graph.Array)(c.Codes))
+	found, err := dev.Gather(byWord, c.Codes)
 	at.Check(err)
-	return (*gpu.Array)(found)
+	return found
 }
 
 // Replaced puts a string in the place of each word.
-func (c Coded) Replaced(dev *gpu.Device, at fault.Site, byWord []string) Coded {
+func (c Coded) Replaced(dev *graph.Device, at fault.Site, byWord []string) Coded {
 	replacements := Encode(dev, at, byWord)
 	return replacements.With(c.Look(dev, at, replacements.Codes))
 }
 
 // Together gives lists one dictionary, so that their codes can be compared or joined.
-func Together(dev *gpu.Device, at fault.Site, lists ...Coded) []Coded {
+func Together(dev *graph.Device, at fault.Site, lists ...Coded) []Coded {
 	if !slices.ContainsFunc(lists, func(c Coded) bool { return c.Dictionary != lists[0].Dictionary }) {
 		return lists
 	}
@@ -89,7 +88,7 @@ func Together(dev *gpu.Device, at fault.Site, lists ...Coded) []Coded {
 	all, start := Encode(dev, at, words), 0
 	together := make([]Coded, len(lists))
 	for i, c := range lists {
-		places, err := all.Codes.Slice(gpu.Range{Start: start, Count: len(c.Words), Step: 1})
+		places, err := all.Codes.Slice(graph.Range{Start: start, Count: len(c.Words), Step: 1})
 		at.Check(err)
 		together[i], start = all.With(c.Look(dev, at, places)), start+len(c.Words)
 	}
@@ -97,7 +96,7 @@ func Together(dev *gpu.Device, at fault.Site, lists ...Coded) []Coded {
 }
 
 // CompareText applies a comparison to lists of strings, or to one and a string. It reports false for other operands.
-func CompareText(dev *gpu.Device, at fault.Site, op *ops.Op, x, y Value) (Value, bool) {
+func CompareText(dev *graph.Device, at fault.Site, op *ops.Op, x, y Value) (Value, bool) {
 	a, aIsList := AsCoded(dev, at, x)
 	b, bIsList := AsCoded(dev, at, y)
 	switch {
@@ -115,12 +114,12 @@ func CompareText(dev *gpu.Device, at fault.Site, op *ops.Op, x, y Value) (Value,
 }
 
 // against doubles the codes, which leaves a whole number between each two for a string that is not in the dictionary.
-func (c Coded) against(dev *gpu.Device, at fault.Site, text string) (doubled, place Value) {
+func (c Coded) against(dev *graph.Device, at fault.Site, text string) (doubled, place Value) {
 	i, found := slices.BinarySearch(c.Words, text)
 	place = Number(float64(2 * i))
 	if !found {
 		place.Re--
 	}
 	codes := OfArray(c.Codes)
-	return Apply(dev, at, (*graph.Device)(dev).Table().Row(ops.Add), codes, codes), place
+	return Apply(dev, at, dev.Table().Row(ops.Add), codes, codes), place
 }

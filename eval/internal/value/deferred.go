@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -71,16 +70,16 @@ func (d *deferred) settle() Value {
 		x = d.work().Settled()
 	case d.form == oldArray:
 		d.at.Check(first.Restore())
-		x = OfNode(first)
+		x = OfArray(first)
 	case d.form == pickedElements:
 		// It is not remembered, since the result is a temporary.
-		return readSelection(d.at, (*gpu.Array)(first), []Value{OfNode(d.sources[1])})
+		return readSelection(d.at, first, []Value{OfArray(d.sources[1])})
 	case d.op == nil:
 		element, err := first.Element(0)
 		d.at.Check(err)
 		x = Number(real(element.Value))
 	default:
-		x = Apply((*gpu.Device)(first.Device()), d.at, d.op, settled(d.operands)...)
+		x = Apply(first.Device(), d.at, d.op, settled(d.operands)...)
 	}
 	d.known = &x
 	return x
@@ -97,15 +96,15 @@ func settled(values []Value) []Value {
 // SetAside makes the array in a variable cheap to keep while its buffer is written, for a variable that will probably be
 // replaced before it is read. See graph.Node.Snapshot.
 func SetAside(at fault.Site, cell *Value, reserve bool) {
-	dev := cell.Node().Device()
+	dev := cell.Array().Device()
 	defer dev.ReleaseSince(dev.Checkpoint())
-	if snapshot := cell.Node().Snapshot(reserve); snapshot != nil {
+	if snapshot := cell.Array().Snapshot(reserve); snapshot != nil {
 		Store(cell, (&deferred{at: at, form: oldArray, sources: []*graph.Array{snapshot}}).value())
 	}
 }
 
 // applyDeferred is Apply where an operand is deferred.
-func applyDeferred(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) Value {
+func applyDeferred(dev *graph.Device, at fault.Site, op *ops.Op, operands []Value) Value {
 	if result, done := applyToPicked(dev, at, op, operands); done {
 		return result
 	}
@@ -121,16 +120,16 @@ func applyDeferred(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value)
 }
 
 // DeferIndex is Index, except that it puts off reading a real element from the device, and picking by a mask.
-func DeferIndex(dev *gpu.Device, at fault.Site, x Value, subscripts []Value) Value {
+func DeferIndex(dev *graph.Device, at fault.Site, x Value, subscripts []Value) Value {
 	if x.Kind != ArrayKind {
 		return Index(dev, at, x, subscripts)
 	}
 	if mask := WholeMask(x.Array(), subscripts); mask != nil {
-		return pick(at, x.Node(), mask)
+		return pick(at, x.Array(), mask)
 	}
-	if x.Array().Type().IsFloat() && x.Array().Stored() && Defers((*graph.Device)(dev)) {
+	if x.Array().Type().IsFloat() && x.Array().Stored() && Defers(dev) {
 		if i, single := ElementIndex(at, x.Array(), subscripts); single {
-			element, err := x.Node().CopyElement(i)
+			element, err := x.Array().CopyElement(i)
 			at.Check(err)
 			return Defer(at, element)
 		}

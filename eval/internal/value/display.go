@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -157,7 +156,7 @@ func (p Printer) tableText(t *Table) string {
 }
 
 // arrayText shows an array, or only its ends if it has more than most elements.
-func (p Printer) arrayText(a *gpu.Array, most int) string {
+func (p Printer) arrayText(a *graph.Array, most int) string {
 	summary := " (" + ArraySummary(a) + ")"
 	if a.Size() == 0 {
 		if a.Rank() == 1 {
@@ -166,7 +165,7 @@ func (p Printer) arrayText(a *gpu.Array, most int) string {
 		return "[]" + summary
 	}
 	out := &arrayPrinter{Printer: p, array: a, pieces: make([][]graph.Range, a.Rank())}
-	for axis, length := range a.Shape() {
+	for axis, length := range a.Sizes() {
 		out.pieces[axis] = []graph.Range{{Count: length, Step: 1}}
 		if a.Size() > most && length > 2*endLength {
 			out.pieces[axis] = []graph.Range{{Count: endLength, Step: 1}, {Start: length - endLength, Count: endLength, Step: 1}}
@@ -182,7 +181,7 @@ func (p Printer) arrayText(a *gpu.Array, most int) string {
 // arrayPrinter fetches the corners of an array and lays them out.
 type arrayPrinter struct {
 	Printer
-	array   *gpu.Array
+	array   *graph.Array
 	pieces  [][]graph.Range         // for each axis: all of it, or its two ends
 	corners [1 << ir.MaxRank][]byte // bit k of the number says which piece of axis k
 	text    strings.Builder
@@ -221,7 +220,7 @@ func (p *arrayPrinter) fetch(corner int) []byte {
 			ranges[axis] = pieces[corner>>axis&1]
 		}
 		var err error
-		p.corners[corner], err = (*graph.Array)(p.array).Peek(ranges...)
+		p.corners[corner], err = p.array.Peek(ranges...)
 		p.At.Check(err)
 	}
 	return p.corners[corner]

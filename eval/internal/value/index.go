@@ -5,12 +5,11 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 // Index reads part of a value. Each subscript is a number, an array, a string, or a tuple for a slice.
-func Index(dev *gpu.Device, at fault.Site, x Value, subscripts []Value) Value {
+func Index(dev *graph.Device, at fault.Site, x Value, subscripts []Value) Value {
 	switch {
 	case x.Kind == ArrayKind:
 		return IndexArray(at, x.Array(), subscripts)
@@ -25,7 +24,7 @@ func Index(dev *gpu.Device, at fault.Site, x Value, subscripts []Value) Value {
 }
 
 // IndexArray is Index for an array.
-func IndexArray(at fault.Site, a *gpu.Array, subscripts []Value) Value {
+func IndexArray(at fault.Site, a *graph.Array, subscripts []Value) Value {
 	if i, single := ElementIndex(at, a, subscripts); single {
 		element, err := a.Element(i)
 		at.Check(err)
@@ -34,13 +33,13 @@ func IndexArray(at fault.Site, a *gpu.Array, subscripts []Value) Value {
 	if CountArrays(subscripts) > 0 {
 		return readSelection(at, a, subscripts)
 	}
-	part, err := (*graph.Array)(a).Slice(RangesOf(at, a, subscripts)...)
+	part, err := a.Slice(RangesOf(at, a, subscripts)...)
 	at.Check(err)
-	return OfNode(part)
+	return OfArray(part)
 }
 
 // ElementIndex gives the row-major number of an element, if the subscripts pick just one.
-func ElementIndex(at fault.Site, a *gpu.Array, subscripts []Value) (index int, single bool) {
+func ElementIndex(at fault.Site, a *graph.Array, subscripts []Value) (index int, single bool) {
 	if len(subscripts) > a.Rank() {
 		at.Fail("%d subscripts for %s, which has %s", len(subscripts), OfArray(a).Describe(), fault.Plural(a.Rank(), "dimension"))
 	}
@@ -59,7 +58,7 @@ func AllIndices(subscripts []Value) bool {
 }
 
 // RangesOf resolves indices and slices.
-func RangesOf(at fault.Site, a *gpu.Array, subscripts []Value) []graph.Range {
+func RangesOf(at fault.Site, a *graph.Array, subscripts []Value) []graph.Range {
 	ranges := make([]graph.Range, len(subscripts))
 	for axis, x := range subscripts {
 		ranges[axis] = axisRange(at, x, a.Dim(axis))

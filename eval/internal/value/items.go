@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
@@ -50,15 +49,15 @@ func ItemsFrom(at fault.Site, x Value, from, to int) iter.Seq[Value] {
 	}
 }
 
-func elements(at fault.Site, vector *gpu.Array, from, to int) iter.Seq[Value] {
+func elements(at fault.Site, vector *graph.Array, from, to int) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		t := vector.Type()
 		for start := from; start < to; start += itemsPerFetch {
 			count := min(itemsPerFetch, to-start)
-			data, err := (*graph.Array)(vector).Peek(graph.Range{Start: start, Count: count, Step: 1})
+			data, err := vector.Peek(graph.Range{Start: start, Count: count, Step: 1})
 			at.Check(err)
 			for i := range count {
-				item := gpu.Number{Type: t, Value: ElementAt(data, t, i).Value(t)}
+				item := graph.Number{Type: t, Value: ElementAt(data, t, i).Value(t)}
 				if t == ir.I64 && math.Abs(real(item.Value)) >= WholeBound {
 					item, err = vector.Element(start + i) // which refuses to round
 					at.Check(err)

@@ -7,12 +7,13 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/lang"
 )
 
 // ArrayOf gives the value of a literal: an array of numbers, a stack of arrays, or a list of strings.
-func ArrayOf(dev *gpu.Device, at fault.Site, shape []int, elements []Value) Value {
+func ArrayOf(dev *graph.Device, at fault.Site, shape []int, elements []Value) Value {
 	for _, x := range elements {
 		if first := elements[0]; x.Kind != first.Kind && (!x.IsScalar() || !first.IsScalar()) {
 			at.Fail("brackets cannot mix %s and %s; concat joins arrays end to end", first.Describe(), x.Describe())
@@ -30,7 +31,7 @@ func ArrayOf(dev *gpu.Device, at fault.Site, shape []int, elements []Value) Valu
 }
 
 // LiteralType is the element type for numbers that are written out.
-func LiteralType(dev *gpu.Device, numbers ...Value) ir.Type {
+func LiteralType(dev *graph.Device, numbers ...Value) ir.Type {
 	switch {
 	case slices.ContainsFunc(numbers, func(x Value) bool { return x.Kind == ComplexKind }):
 		return dev.DefaultFloat().Complex()
@@ -40,7 +41,7 @@ func LiteralType(dev *gpu.Device, numbers ...Value) ir.Type {
 	return ir.Bool
 }
 
-func uploadNumbers(dev *gpu.Device, at fault.Site, shape []int, numbers []Value) Value {
+func uploadNumbers(dev *graph.Device, at fault.Site, shape []int, numbers []Value) Value {
 	t := LiteralType(dev, numbers...)
 	data := make([]byte, 0, len(numbers)*t.Size())
 	for _, x := range numbers {
@@ -53,24 +54,24 @@ func uploadNumbers(dev *gpu.Device, at fault.Site, shape []int, numbers []Value)
 }
 
 // Upload makes a vector from a slice.
-func Upload[T goElement](dev *gpu.Device, at fault.Site, data []T) Value {
+func Upload[T goElement](dev *graph.Device, at fault.Site, data []T) Value {
 	a, err := dev.Upload(ElementType[T](), []int{len(data)}, bytes.NewReader(BytesOf(data)))
 	at.Check(err)
 	return OfArray(a)
 }
 
-func stackArrays(dev *gpu.Device, at fault.Site, shape []int, elements []Value) Value {
-	arrays := make([]*gpu.Array, len(elements))
+func stackArrays(dev *graph.Device, at fault.Site, shape []int, elements []Value) Value {
+	arrays := make([]*graph.Array, len(elements))
 	for i, x := range elements {
 		arrays[i] = x.Array()
-		if !slices.Equal(arrays[i].Shape(), arrays[0].Shape()) {
+		if !slices.Equal(arrays[i].Sizes(), arrays[0].Sizes()) {
 			at.Fail("brackets stack arrays of one shape, and these are %s and %s; concat joins them end to end",
 				ArraySummary(arrays[0]), ArraySummary(arrays[i]))
 		}
 	}
 	a, err := gpu.Stack(dev, arrays)
 	if err == nil && len(shape) > 1 {
-		a, err = a.Reshape(slices.Concat(shape, arrays[0].Shape())...)
+		a, err = a.Reshape(slices.Concat(shape, arrays[0].Sizes())...)
 	}
 	at.Check(err)
 	return OfArray(a)

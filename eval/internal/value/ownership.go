@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 )
 
@@ -94,7 +93,7 @@ func (x Value) HoldsFunction() bool {
 }
 
 // EachArray visits the arrays that a value consists of, which are not those that its functions see.
-func (x Value) EachArray(visit func(*gpu.Array)) {
+func (x Value) EachArray(visit func(*graph.Array)) {
 	x = x.Primal()
 	if x.Kind == ArrayKind {
 		visit(x.Array())
@@ -124,12 +123,12 @@ func (x Value) count(change int) {
 	for pending := room[:0]; ; {
 		switch c := x.container(); {
 		case x.Kind == ArrayKind && change > 0:
-			x.Node().Keep()
+			x.Array().Keep()
 		case x.Kind == ArrayKind:
-			x.Node().Release()
+			x.Array().Release()
 		case x.Kind == DeferredKind:
 			for _, source := range x.deferred().sources {
-				pending = append(pending, OfNode(source))
+				pending = append(pending, OfArray(source))
 			}
 		case x.Kind == TracedKind:
 			pending = append(pending, x.Primal())
@@ -159,9 +158,9 @@ func Store(cell *Value, x Value) {
 }
 
 // Hold makes x last, unchanged, to the end of the statement, whatever happens to the variable it came from.
-func Hold(dev *gpu.Device, x Value) Value {
+func Hold(dev *graph.Device, x Value) Value {
 	if x.Kind >= FunctionKind {
-		x.hold((*graph.Device)(dev))
+		x.hold(dev)
 	}
 	return x
 }
@@ -169,7 +168,7 @@ func Hold(dev *gpu.Device, x Value) Value {
 func (x Value) hold(dev *graph.Device) {
 	switch {
 	case x.Kind == ArrayKind:
-		dev.Hold(x.Node())
+		dev.Hold(x.Array())
 	case x.Kind == DeferredKind:
 		for _, source := range x.deferred().sources {
 			dev.Hold(source)
@@ -194,7 +193,7 @@ func Kept(values ...Value) []*graph.Array {
 		x := pending[len(pending)-1].Primal()
 		pending = pending[:len(pending)-1]
 		if x.Kind == ArrayKind {
-			nodes = append(nodes, x.Node())
+			nodes = append(nodes, x.Array())
 		} else if x.Kind == DeferredKind {
 			nodes = append(nodes, x.deferred().sources...)
 		} else if c := x.container(); c != nil && !seen[c] {

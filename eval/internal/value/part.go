@@ -2,7 +2,6 @@ package value
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 )
 
@@ -14,15 +13,15 @@ type Part struct {
 }
 
 // Read gives that part of a value.
-func (p *Part) Read(dev *gpu.Device, x Value) Value {
+func (p *Part) Read(dev *graph.Device, x Value) Value {
 	if p.Run == nil {
 		return Index(dev, p.At, x, p.Subscripts)
 	}
-	flat, err := x.Node().Reshape(x.Array().Size())
+	flat, err := x.Array().Reshape(x.Array().Size())
 	p.At.Check(err)
 	run, err := flat.Slice(graph.Range{Start: p.Run.Start, Count: p.Run.Count, Step: 1})
 	p.At.Check(err)
-	return OfNode(run)
+	return OfArray(run)
 }
 
 // Write gives the container with x in that part, and moves the caller's reference to it. See graph.Node.Set.
@@ -36,19 +35,19 @@ func (p *Part) Write(container, x Value, since graph.Checkpoint) Value {
 		p.At.Fail("an array holds numbers, not %s", x.Describe())
 	}
 	var err error
-	a, node := container.Array(), container.Node()
+	a, node := container.Array(), container.Array()
 	switch i, single := ElementIndex(p.At, a, p.Subscripts); {
 	case p.Run != nil:
-		node, err = node.SetFlat(p.Run.Start, p.Run.Count, x.InGraph(), since)
+		node, err = node.SetFlat(p.Run.Start, p.Run.Count, x.Operand(), since)
 	case single && x.Kind == ArrayKind:
 		p.At.Fail("one element takes a number, not %s", x.Describe())
 	case single:
-		node, err = node.SetElement(i, x.InGraph().Number, since)
+		node, err = node.SetElement(i, x.Operand().Number, since)
 	case CountArrays(p.Subscripts) > 0:
 		return OfArray(writeSelection(p.At, a, p.Subscripts, x, since))
 	default:
-		node, err = node.Set(RangesOf(p.At, a, p.Subscripts), x.InGraph(), since)
+		node, err = node.Set(RangesOf(p.At, a, p.Subscripts), x.Operand(), since)
 	}
 	p.At.Check(err)
-	return OfNode(node)
+	return OfArray(node)
 }

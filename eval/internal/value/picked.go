@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -14,11 +13,11 @@ import (
 // whole array, so that a reduction or a write through the same mask never has to compact it.
 
 // WholeMask gives nil unless the subscripts are one mask for all axes of an array that has elements.
-func WholeMask(a *gpu.Array, subscripts []Value) *graph.Array {
+func WholeMask(a *graph.Array, subscripts []Value) *graph.Array {
 	if len(subscripts) != 1 || subscripts[0].Kind != ArrayKind || a.Size() == 0 {
 		return nil
 	}
-	if mask := subscripts[0].Node(); mask.Type() == ir.Bool && mask.Layout().Shape == (*graph.Array)(a).Layout().Shape {
+	if mask := subscripts[0].Array(); mask.Type() == ir.Bool && mask.Layout().Shape == a.Layout().Shape {
 		return mask
 	}
 	return nil
@@ -46,7 +45,7 @@ func (x Value) Lasting() Value {
 }
 
 // applyToPicked reports false unless the operands are numbers, and selections by one mask.
-func applyToPicked(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) (result Value, done bool) {
+func applyToPicked(dev *graph.Device, at fault.Site, op *ops.Op, operands []Value) (result Value, done bool) {
 	var shared *graph.Array
 	wholes := slices.Clone(operands)
 	for i, x := range operands {
@@ -58,7 +57,7 @@ func applyToPicked(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value)
 		case shared != nil && !graph.Same(shared, mask):
 			return result, false
 		default:
-			wholes[i], shared = OfNode(whole), mask
+			wholes[i], shared = OfArray(whole), mask
 		}
 	}
 	// A mask may pick very few, and a processor has no vector routine for some functions.
@@ -69,21 +68,21 @@ func applyToPicked(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value)
 	if op.IntegerDomain() != ops.None && wholes[1].Kind == ArrayKind && TypeOf(wholes[1]) <= ir.I64 {
 		return result, false
 	}
-	return pick(at, Apply(dev, at, op, wholes...).Node(), shared), true
+	return pick(at, Apply(dev, at, op, wholes...).Array(), shared), true
 }
 
 // WritePicked writes a selection through the mask that it was picked by, on the terms of gpu.Array.Set. It gives nil for any other write.
-func WritePicked(at fault.Site, a *gpu.Array, subscripts []Value, x Value) *gpu.Array {
+func WritePicked(at fault.Site, a *graph.Array, subscripts []Value, x Value) *graph.Array {
 	whole, mask := x.Picked()
 	if target := WholeMask(a, subscripts); whole == nil || target == nil || !graph.Same(mask, target) {
 		return nil
 	}
-	dev, old := whole.Device(), (*graph.Array)(a)
+	dev, old := whole.Device(), a
 	at.Check(graph.CheckAssignable(graph.Of(whole), a.Type()))
 	whole, err := dev.AsArray(graph.Of(whole), a.Type())
 	at.Check(err)
 	merged, err := dev.Apply(dev.Table().Row(ops.Where), graph.Of(mask), graph.Of(whole), graph.Of(old))
 	result, err := graph.Replace(old, merged.Array, err)
 	at.Check(err)
-	return (*gpu.Array)(result)
+	return result
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -20,7 +19,7 @@ func (x Value) IsDeferredNumber() bool {
 }
 
 // applyToPutOff puts off the arithmetic that usually follows a sum too. It reports false for anything else.
-func applyToPutOff(dev *gpu.Device, at fault.Site, op *ops.Op, operands []Value) (result Value, done bool) {
+func applyToPutOff(dev *graph.Device, at fault.Site, op *ops.Op, operands []Value) (result Value, done bool) {
 	if !slices.ContainsFunc(operands, func(x Value) bool { return x.isPending(putOffNumber) }) ||
 		!slices.Contains([]ops.Code{ops.Add, ops.Sub, ops.Mul, ops.Div, ops.Neg}, op.Code()) {
 		return result, false

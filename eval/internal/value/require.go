@@ -21,7 +21,7 @@ func Everywhere(at fault.Site, ok Value) bool {
 	if ok.Array().Size() == 0 {
 		return true
 	}
-	least, err := gpu.Min(ok.Array(), gpu.Reduction{Axis: gpu.AllAxes})
+	least, err := gpu.Min(ok.Array(), gpu.Reduction{Axis: graph.AllAxes})
 	at.Check(err)
 	return least.Value != 0
 }
@@ -32,14 +32,14 @@ func Offender(at fault.Site, x, ok Value) (text string, found bool) {
 		return "", false
 	}
 	if x.Kind == ArrayKind {
-		must := func(a *gpu.Array, err error) *gpu.Array {
+		must := func(a *graph.Array, err error) *graph.Array {
 			at.Check(err)
 			return a
 		}
-		first, err := gpu.Argmin(must(ok.Array().Reshape(ok.Array().Size())), gpu.Reduction{Axis: gpu.AllAxes})
+		first, err := gpu.Argmin(must(ok.Array().Reshape(ok.Array().Size())), gpu.Reduction{Axis: graph.AllAxes})
 		at.Check(err)
 		flat := must(x.Array().Reshape(x.Array().Size()))
-		x = OfArray(must(flat.Slice(gpu.Range{Start: int(real(first.Value)), Count: 1, Step: 1})))
+		x = OfArray(must(flat.Slice(graph.Range{Start: int(real(first.Value)), Count: 1, Step: 1})))
 	}
 	return strings.Trim(Printer{At: at, Digits: ExactDigits}.Show(x), "[]"), true
 }
@@ -54,11 +54,10 @@ func needsPass(at fault.Site, a *graph.Array, safe func(graph.Interval) bool) bo
 }
 
 // CheckFitsI64 refuses real values of which one is NaN, or has a whole part that is no i64.
-func CheckFitsI64(dev *gpu.Device, at fault.Site, x Value) {
+func CheckFitsI64(dev *graph.Device, at fault.Site, x Value) {
 	const limit = 0x1p63
-	g := (*graph.Device)(dev)
-	defer g.ReleaseSince(g.Checkpoint())
-	if !TypeOf(x).IsFloat() || (x.Kind == ArrayKind && !needsPass(at, x.Node(), func(i graph.Interval) bool { return i.Least >= -limit && i.Most < limit })) {
+	defer dev.ReleaseSince(dev.Checkpoint())
+	if !TypeOf(x).IsFloat() || (x.Kind == ArrayKind && !needsPass(at, x.Array(), func(i graph.Interval) bool { return i.Least >= -limit && i.Most < limit })) {
 		return
 	}
 	apply := func(code ops.Code, x, y Value) Value { return Apply(dev, at, dev.Table().Row(code), x, y) }
@@ -68,7 +67,7 @@ func CheckFitsI64(dev *gpu.Device, at fault.Site, x Value) {
 }
 
 // checkIntegerDomain refuses a divisor of 0, or a negative count or power, where the operation works in i64.
-func checkIntegerDomain(dev *gpu.Device, at fault.Site, op *ops.Op, x, y Value) {
+func checkIntegerDomain(dev *graph.Device, at fault.Site, op *ops.Op, x, y Value) {
 	comparison := op.IntegerDomain()
 	safe := func(i graph.Interval) bool {
 		if comparison == ops.NotEqual {
@@ -79,12 +78,11 @@ func checkIntegerDomain(dev *gpu.Device, at fault.Site, op *ops.Op, x, y Value) 
 	if y.Kind != ArrayKind && safe(graph.Interval{Least: y.Re, Most: y.Re}) {
 		return
 	}
-	t, err := op.Resolve([]ops.Operand{x.InGraph().Operand(), y.InGraph().Operand()}, ir.F64)
-	if err != nil || t != ir.I64 || (y.Kind == ArrayKind && !needsPass(at, y.Node(), safe)) {
+	t, err := op.Resolve([]ops.Operand{x.Operand().Operand(), y.Operand().Operand()}, ir.F64)
+	if err != nil || t != ir.I64 || (y.Kind == ArrayKind && !needsPass(at, y.Array(), safe)) {
 		return
 	}
-	g := (*graph.Device)(dev)
-	defer g.ReleaseSince(g.Checkpoint())
+	defer dev.ReleaseSince(dev.Checkpoint())
 	switch text, found := Offender(at, y, Apply(dev, at, dev.Table().Row(comparison), y, Number(0))); {
 	case !found:
 	case comparison == ops.NotEqual:

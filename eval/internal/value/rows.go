@@ -127,7 +127,7 @@ func (p Printer) cells(column Value, from, to int) (cells []string) {
 		}
 	case to > from:
 		t := column.Array().Type()
-		data, err := column.Node().Peek(graph.Range{Start: from, Count: to - from, Step: 1})
+		data, err := column.Array().Peek(graph.Range{Start: from, Count: to - from, Step: 1})
 		p.At.Check(err)
 		for i := range to - from {
 			cells = append(cells, elementText(ElementAt(data, t, i), t, p.Digits))

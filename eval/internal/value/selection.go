@@ -7,21 +7,21 @@ import (
 )
 
 // readSelection reads a[subscripts], where a subscript is a mask or an array of indices.
-func readSelection(at fault.Site, a *gpu.Array, subscripts []Value) Value {
+func readSelection(at fault.Site, a *graph.Array, subscripts []Value) Value {
 	part, err := gpu.Select(a, subscriptsOf(at, a, subscripts))
 	at.Check(err)
 	return OfArray(part)
 }
 
 // writeSelection writes x over a[subscripts], on the terms of gpu.Array.Set.
-func writeSelection(at fault.Site, a *gpu.Array, subscripts []Value, x Value, since graph.Checkpoint) *gpu.Array {
-	a, err := gpu.SetSelected(a, subscriptsOf(at, a, subscripts), x.Operand(), gpu.Mark(since))
+func writeSelection(at fault.Site, a *graph.Array, subscripts []Value, x Value, since graph.Checkpoint) *graph.Array {
+	a, err := gpu.SetSelected(a, subscriptsOf(at, a, subscripts), x.Operand(), since)
 	at.Check(err)
 	return a
 }
 
 // subscriptsOf resolves the indices and slices that stand among arrays.
-func subscriptsOf(at fault.Site, a *gpu.Array, given []Value) []gpu.Subscript {
+func subscriptsOf(at fault.Site, a *graph.Array, given []Value) []gpu.Subscript {
 	subscripts := make([]gpu.Subscript, len(given))
 	axis := 0
 	for i, x := range given {
@@ -31,7 +31,7 @@ func subscriptsOf(at fault.Site, a *gpu.Array, given []Value) []gpu.Subscript {
 		case x.Kind == ArrayKind:
 			subscripts[i].Array = x.Array()
 		default:
-			subscripts[i].Range = gpu.Range(axisRange(at, x, a.Dim(axis)))
+			subscripts[i].Range = axisRange(at, x, a.Dim(axis))
 		}
 		axis += subscripts[i].Axes()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
@@ -113,7 +114,7 @@ func abridge(names []string) string {
 }
 
 // indexTable gives a column by name or number, or a table of some rows.
-func indexTable(dev *gpu.Device, at fault.Site, t *Table, s Value) Value {
+func indexTable(dev *graph.Device, at fault.Site, t *Table, s Value) Value {
 	switch s.Kind {
 	case TupleKind, ArrayKind:
 	case StringKind:
@@ -128,7 +129,7 @@ func indexTable(dev *gpu.Device, at fault.Site, t *Table, s Value) Value {
 			column = Index(dev, at, column, []Value{s})
 		case UnreadableKind:
 			// A constant array takes no memory, and lets the usual rules check and count the rows.
-			standIn, err := gpu.Full(dev, ir.Bool, []int{int(column.Re)}, gpu.Number{Type: ir.Bool})
+			standIn, err := gpu.Full(dev, ir.Bool, []int{int(column.Re)}, graph.Number{Type: ir.Bool})
 			at.Check(err)
 			column.Re = float64(Index(dev, at, OfArray(standIn), []Value{s}).Array().Dim(0))
 		default:

@@ -11,7 +11,6 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -54,8 +53,7 @@ func Complex(z complex128) Value   { return Value{Kind: ComplexKind, Re: real(z)
 func Text(s string) Value          { return Value{Kind: StringKind, ref: unsafe.Pointer(&s)} }
 func OfList(l *List) Value         { return Value{Kind: ListKind, ref: unsafe.Pointer(l)} }
 func OfFunction(f *Function) Value { return Value{Kind: FunctionKind, ref: unsafe.Pointer(f)} }
-func OfArray(a *gpu.Array) Value   { return Value{Kind: ArrayKind, ref: unsafe.Pointer(a)} }
-func OfNode(a *graph.Array) Value  { return OfArray((*gpu.Array)(a)) }
+func OfArray(a *graph.Array) Value { return Value{Kind: ArrayKind, ref: unsafe.Pointer(a)} }
 func OfTable(t *Table) Value       { return Value{Kind: TableKind, ref: unsafe.Pointer(t)} }
 func OfTuple(t []Value) Value      { return Value{Kind: TupleKind, ref: unsafe.Pointer(&t)} }
 
@@ -103,8 +101,7 @@ func Bool(b bool) Value {
 func (x Value) Text() string        { return *(*string)(x.pointer(StringKind)) }
 func (x Value) List() *List         { return (*List)(x.pointer(ListKind)) }
 func (x Value) Function() *Function { return (*Function)(x.pointer(FunctionKind)) }
-func (x Value) Array() *gpu.Array   { return (*gpu.Array)(x.pointer(ArrayKind)) }
-func (x Value) Node() *graph.Array  { return (*graph.Array)(x.Array()) }
+func (x Value) Array() *graph.Array { return (*graph.Array)(x.pointer(ArrayKind)) }
 func (x Value) Table() *Table       { return (*Table)(x.pointer(TableKind)) }
 func (x Value) Tuple() []Value      { return *(*[]Value)(x.pointer(TupleKind)) }
 
@@ -152,42 +149,36 @@ func (x Value) Describe() string {
 }
 
 // ArraySummary gives shape and type, as in "2x3 f64".
-func ArraySummary(a *gpu.Array) string {
+func ArraySummary(a *graph.Array) string {
 	var sizes []string
-	for _, size := range a.Shape() {
+	for _, size := range a.Sizes() {
 		sizes = append(sizes, strconv.Itoa(size))
 	}
 	return strings.Join(sizes, "x") + " " + a.Type().String()
 }
 
 // Operand gives a number or an array in the device's terms.
-func (x Value) Operand() gpu.Value {
+func (x Value) Operand() graph.Value {
 	switch x.Kind {
 	case NumberKind:
-		return gpu.Real(x.Re)
+		return graph.Real(x.Re)
 	case BoolKind:
-		return gpu.Value{Number: gpu.Number{Type: ir.Bool, Value: complex(x.Re, 0)}}
+		return graph.Value{Number: graph.Number{Type: ir.Bool, Value: complex(x.Re, 0)}}
 	case ComplexKind:
-		return gpu.Value{Number: gpu.Number{Type: ir.C128, Value: complex(x.Re, x.Im)}}
+		return graph.Value{Number: graph.Number{Type: ir.C128, Value: complex(x.Re, x.Im)}}
 	}
-	return gpu.Of(x.Array())
+	return graph.Of(x.Array())
 }
 
-// InGraph is operand for package graph.
-func (x Value) InGraph() graph.Value {
-	v := x.Operand()
-	return graph.Value{Array: (*graph.Array)(v.Array), Number: graph.Number(v.Number)}
-}
-
-// FromDevice is the inverse of operand.
-func FromDevice(v gpu.Value) Value {
+// FromDevice is the inverse of Operand.
+func FromDevice(v graph.Value) Value {
 	if v.Array != nil {
 		return OfArray(v.Array)
 	}
 	return fromNumber(v.Number)
 }
 
-func fromNumber(n gpu.Number) Value {
+func fromNumber(n graph.Number) Value {
 	switch {
 	case n.Type == ir.Bool:
 		return Bool(n.Value != 0)

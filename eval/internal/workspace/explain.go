@@ -9,7 +9,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -46,8 +45,8 @@ func (s Session) Explain(ctx context.Context, text string, inFull bool) error {
 func (s Session) survey(source *lang.Source, statement lang.Statement) *graph.Survey {
 	before, names := s.holdVariables(), map[*graph.Array]string{}
 	for _, name := range slices.Backward(s.Vars.Names()) {
-		if x := before[name]; x.Kind == value.ArrayKind && (name != "ans" || names[x.Node()] == "") {
-			names[x.Node()] = name
+		if x := before[name]; x.Kind == value.ArrayKind && (name != "ans" || names[x.Array()] == "") {
+			names[x.Array()] = name
 		}
 	}
 	defer func(stdout io.Writer, digits int) {
@@ -56,8 +55,8 @@ func (s Session) survey(source *lang.Source, statement lang.Statement) *graph.Su
 	}(s.Context.Stdout, s.Context.Digits)
 	s.Context.Stdout, s.Context.WritesNoFiles = io.Discard, true
 	run, _ := s.Runner.Compile(source, statement)
-	return s.Context.Graph().Survey(names, func() (results []*graph.Array) {
-		collect := func(a *gpu.Array) { results = append(results, (*graph.Array)(a)) }
+	return s.Context.Device.Survey(names, func() (results []*graph.Array) {
+		collect := func(a *graph.Array) { results = append(results, a) }
 		run().EachArray(collect)
 		for _, name := range s.Vars.Names() {
 			if x := s.Vars.Get(name); !x.SharesWith(before[name]) {

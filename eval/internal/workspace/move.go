@@ -6,14 +6,13 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Move makes every copy before it changes any variable.
-func (s Session) Move(ctx context.Context, to *gpu.Device) error {
-	from := s.Context.Graph()
+func (s Session) Move(ctx context.Context, to *graph.Device) error {
+	from := s.Context.Device
 	if t, chosen := ir.ParseType(s.DType); chosen {
 		if err := to.SetDefaultFloat(t); err != nil {
 			return err
@@ -21,9 +20,8 @@ func (s Session) Move(ctx context.Context, to *gpu.Device) error {
 	}
 	to.SetContext(ctx)
 	defer to.SetContext(context.Background())
-	dev := (*graph.Device)(to)
-	defer dev.ReleaseSince(dev.Checkpoint())
-	m := &mover{to: dev, copies: map[*graph.Array]*graph.Array{}}
+	defer to.ReleaseSince(to.Checkpoint())
+	m := &mover{to: to, copies: map[*graph.Array]*graph.Array{}}
 	globals, captured := map[string]value.Value{}, map[*value.Value]value.Value{}
 	err := s.Runner.Guard(ctx, func() {
 		var captures value.Captures
@@ -45,7 +43,7 @@ func (s Session) Move(ctx context.Context, to *gpu.Device) error {
 	for name, x := range globals {
 		value.Store(s.Vars.Cell(name), captures.SealRebuilt(x))
 	}
-	dev.AdoptSeed(from)
+	to.AdoptSeed(from)
 	s.Context.Device = to
 	s.Context.ExplainDevice()
 	return nil
@@ -61,7 +59,7 @@ type mover struct {
 func (m *mover) move(name string, x value.Value) value.Value {
 	switch x.Kind {
 	case value.ArrayKind:
-		return value.OfNode(m.moveArray(name, x.Node()))
+		return value.OfArray(m.moveArray(name, x.Array()))
 	case value.FunctionKind:
 		return value.OfFunction(x.Function().Unsealed())
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/lang"
@@ -204,7 +205,7 @@ func (r *restorer) coded(saved savedValue) value.Value {
 	var nowhere fault.Site
 	x := r.value(savedValue{Kind: savedEntry, Entry: saved.Entry})
 	r.expect(x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 && x.Array().Rank() == 1, "a column of text has no codes")
-	all := (gpu.Reduction{Axis: gpu.AllAxes})
+	all := (gpu.Reduction{Axis: graph.AllAxes})
 	if x.Array().Size() > 0 {
 		least, err := gpu.Min(x.Array(), all)
 		greatest, other := gpu.Max(x.Array(), all)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -100,8 +99,8 @@ func (s Session) Save(ctx context.Context, path string) ([]string, error) {
 // leavesOut reports, and notes, that a variable has a pending array which could never be stored, and so never restored.
 func (s Session) leavesOut(path, name string) bool {
 	for _, a := range value.Kept(s.Vars.Get(name)) {
-		if !a.Stored() && !s.Context.Graph().CanStore(a) {
-			s.Context.Note(fmt.Sprintf("%s: %s is left out, as its array (%s) is too large to store", path, name, value.ArraySummary((*gpu.Array)(a))))
+		if !a.Stored() && !s.Context.Device.CanStore(a) {
+			s.Context.Note(fmt.Sprintf("%s: %s is left out, as its array (%s) is too large to store", path, name, value.ArraySummary(a)))
 			return true
 		}
 	}

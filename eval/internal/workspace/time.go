@@ -9,7 +9,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	prompt "github.com/clrepl/clrepl/internal/workspace"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -46,7 +45,7 @@ func (s Session) Time(ctx context.Context, text string) (timing prompt.Timing, e
 		var times []time.Duration
 		for start := time.Now(); wantsRepeat(len(times), time.Since(start)); {
 			launches := s.Context.Device.Stats().Launches
-			timing.Bytes = s.Context.Graph().Traffic(func() { times = append(times, run()) })
+			timing.Bytes = s.Context.Device.Traffic(func() { times = append(times, run()) })
 			timing.Launches = s.Context.Device.Stats().Launches - launches
 		}
 		slices.Sort(times)
@@ -59,7 +58,7 @@ func (s Session) Time(ctx context.Context, text string) (timing prompt.Timing, e
 // copyRate copies an array so as to move about so many bytes, since a small copy is as slow to start, and as well cached, as small work.
 func (s Session) copyRate(bytes int64) float64 {
 	const mostBytes, copies, floatSize = 1 << 30, 7, 4
-	dev := s.Context.Graph()
+	dev := s.Context.Device
 	defer dev.ReleaseSince(dev.Checkpoint())
 	count := min(bytes, mostBytes, dev.Room()/2) / 2 / floatSize
 	if count == 0 {
@@ -110,23 +109,23 @@ func (s Session) timedRun(source *lang.Source, statements []lang.Statement, befo
 	for i, statement := range statements {
 		steps[i], _ = s.Runner.Compile(source, statement)
 	}
-	var arrays []*gpu.Array
-	collect := func(a *gpu.Array) { arrays = append(arrays, a) }
+	var arrays []*graph.Array
+	collect := func(a *graph.Array) { arrays = append(arrays, a) }
 	return func() time.Duration {
 		at.Check(s.Context.Program.RunContext().Err())
 		start := time.Now()
 		for _, step := range steps {
-			checkpoint := s.Context.Graph().Checkpoint()
+			checkpoint := s.Context.Device.Checkpoint()
 			x := step()
 			x.Keep()
-			s.Context.Graph().ReleaseSince(checkpoint) // so that the result may take the buffer of a temporary
+			s.Context.Device.ReleaseSince(checkpoint) // so that the result may take the buffer of a temporary
 			value.Hold(s.Context.Device, x).Release()
 			arrays = arrays[:0]
 			x.EachArray(collect)
 			if len(arrays) > 0 {
 				at.Check(s.Context.Device.Sync(arrays...))
 			}
-			s.Context.Graph().ReleaseSince(checkpoint)
+			s.Context.Device.ReleaseSince(checkpoint)
 		}
 		arrays = arrays[:0]
 		for name, cell := range s.Vars.Globals {

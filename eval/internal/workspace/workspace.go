@@ -10,7 +10,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
 	prompt "github.com/clrepl/clrepl/internal/workspace"
 	"github.com/clrepl/clrepl/lang"
@@ -50,7 +50,7 @@ func (s Session) Variables() []prompt.Variable {
 		x := s.Vars.Get(name)
 		v := prompt.Variable{Name: name}
 		v.Type, v.Detail = s.summary(x)
-		x.EachArray(func(a *gpu.Array) {
+		x.EachArray(func(a *graph.Array) {
 			v.Bytes += int64(a.Size()) * int64(a.Type().Size())
 			v.Arrays, v.Pending = true, v.Pending || !a.Stored()
 		})
@@ -120,7 +120,7 @@ func (s Session) Audit() error {
 	for _, cell := range s.Vars.Globals {
 		values = append(values, *cell)
 	}
-	return s.Context.Graph().Audit(value.Kept(values...))
+	return s.Context.Device.Audit(value.Kept(values...))
 }
 
 func (s Session) Enter(ctx context.Context, source string) error {

@@ -41,10 +41,10 @@ func Run(ctx context.Context, w io.Writer, options gpu.Options, version string) 
 		return false
 	}
 	defer dev.Close()
-	(*graph.Device)(dev).SetFallback(nil) // a failed build is a finding
+	dev.SetFallback(nil) // a failed build is a finding
 	info := dev.Info()
 	fmt.Fprintln(w, "\nTesting", info.Name)
-	for _, refusal := range (*graph.Device)(dev).Refusals() {
+	for _, refusal := range dev.Refusals() {
 		fmt.Fprintln(w, refusal)
 	}
 	if info.Platform != "" {
@@ -77,7 +77,7 @@ func Run(ctx context.Context, w io.Writer, options gpu.Options, version string) 
 }
 
 // check compares the host engine with the checksum, and then the device with the host engine.
-func check(ctx context.Context, dev *gpu.Device, source, checksum string) error {
+func check(ctx context.Context, dev *graph.Device, source, checksum string) error {
 	want, hostErr := result(ctx, eval.Options{Device: "host"}, source)
 	got, err := result(ctx, eval.Options{OpenDevice: dev}, source)
 	known, numberErr := strconv.ParseFloat(checksum, 64)

@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
 func TestASoundDevicePasses(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		var report strings.Builder
 		if !Run(t.Context(), &report, gpu.Options{Device: scripttest.Choice(dev)}, "v0") || strings.Contains(report.String(), "out of time") {
 			t.Error(&report)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 )
 
 // Session runs entries on a device, which it owns.
@@ -23,14 +23,14 @@ type Session struct {
 
 	options     eval.Options
 	out, errOut io.Writer
-	dev         *gpu.Device
+	dev         *graph.Device
 	in          *eval.Interpreter
 	tour        *tour  // nil unless one is under way
 	comment     string // the entries just before, if they were only comments
 }
 
 // Start makes the interpreter.
-func (s *Session) Start(dev *gpu.Device, options eval.Options) (err error) {
+func (s *Session) Start(dev *graph.Device, options eval.Options) (err error) {
 	s.options, s.out, s.errOut = options, options.Stdout, options.Stderr
 	s.dev, s.options.OpenDevice = dev, dev
 	s.in, err = eval.New(s.options)

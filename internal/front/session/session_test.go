@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
@@ -17,7 +18,7 @@ func newHostSession(t *testing.T) (*Session, *strings.Builder) {
 }
 
 func TestTourRuns(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		s, output := newSession(t, dev)
 		must(t, s.Execute(t.Context(), "x = [42]\n:tour"))
 		steps := 0

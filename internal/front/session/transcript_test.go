@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
 
@@ -18,7 +19,7 @@ func TestTranscripts(t *testing.T) {
 	readme, _ := filepath.Glob("../../../README.md")
 	docs, _ := filepath.Glob("../../../docs/*.md")
 	own, _ := filepath.Glob("testdata/*.md")
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		total := 0
 		for _, path := range append(append(readme, docs...), own...) {
 			text, err := os.ReadFile(path)
@@ -64,7 +65,7 @@ func exchangesIn(markdown string) []*exchange {
 	return exchanges
 }
 
-func replay(t *testing.T, dev *gpu.Device, path string, exchanges []*exchange) {
+func replay(t *testing.T, dev *graph.Device, path string, exchanges []*exchange) {
 	s, output := newSession(t, dev)
 	for _, e := range exchanges {
 		output.Reset()
@@ -77,7 +78,7 @@ func replay(t *testing.T, dev *gpu.Device, path string, exchanges []*exchange) {
 
 // newSession makes a session without a terminal, in an empty folder. It opens the device afresh, since
 // it may move to another, and its totals must not depend on other tests.
-func newSession(t *testing.T, like *gpu.Device) (*Session, *strings.Builder) {
+func newSession(t *testing.T, like *graph.Device) (*Session, *strings.Builder) {
 	t.Chdir(t.TempDir())
 	dev, err := gpu.Open(gpu.Options{Device: scripttest.Choice(like)})
 	must(t, err)

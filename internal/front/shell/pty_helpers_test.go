@@ -18,6 +18,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/front/session"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -31,7 +32,7 @@ func TestMain(m *testing.M) {
 	if device == "" {
 		os.Exit(m.Run())
 	}
-	status, err := run(eval.Options{Device: device}, nil, func(options gpu.Options) (*gpu.Device, error) {
+	status, err := run(eval.Options{Device: device}, nil, func(options gpu.Options) (*graph.Device, error) {
 		_, _ = io.ReadAll(os.NewFile(3, "gate"))
 		return gpu.Open(options)
 	})

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/front/session"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -143,7 +143,7 @@ func TestAnAnimationPlaysInPlace(t *testing.T) {
 }
 
 func TestCtrlCKeepsTheVariables(t *testing.T) {
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *gpu.Device) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		dir := t.TempDir()
 		s := sit(t, dir, 80, "SHELL_TEST_DEVICE="+scripttest.Choice(dev), "CLREPL_CACHE=", "POCL_KERNEL_CACHE=0")
 		s.shows("v = [1, 2, 3]; big = zeros(1e6); sync(); save('big.npy', big)\r", "…")

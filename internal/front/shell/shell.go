@@ -12,6 +12,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/front/session"
 )
 
@@ -36,7 +37,7 @@ func Run(options eval.Options, first func(*eval.Interpreter) (status int, final 
 	return run(options, first, gpu.Open)
 }
 
-type opener func(gpu.Options) (*gpu.Device, error)
+type opener func(gpu.Options) (*graph.Device, error)
 
 func run(options eval.Options, first func(*eval.Interpreter) (int, bool), open opener) (int, error) {
 	// Listening throughout keeps a Ctrl-C that falls between two statements from ending the process.
@@ -72,7 +73,7 @@ func run(options eval.Options, first func(*eval.Interpreter) (int, bool), open o
 // openInBackground starts the device, as a driver can take a second. Opened is closed when that is
 // over. Ready waits for it and, the first time, makes the interpreter and shows the banner.
 func (s *shell) openInBackground(open opener, banner bool) (opened <-chan struct{}, ready func() error) {
-	var dev *gpu.Device
+	var dev *graph.Device
 	var err error
 	done := make(chan struct{})
 	go func() {
