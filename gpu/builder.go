@@ -158,3 +158,35 @@ func truth(holds bool) graph.Value {
 	}
 	return graph.Value{Number: graph.Number{Type: ir.Bool}}
 }
+
+func (c *builder) copied(v graph.Value) graph.Value {
+	return c.step(func() (*graph.Array, error) { return c.dev.Copy(v.Array) })
+}
+
+func (c *builder) zeros(t ir.Type, sizes ...int64) graph.Value {
+	return graph.Of(c.dev.Constant(t, graph.ShapeOf(sizes...), ir.Scalar{}))
+}
+
+// finished stores results, and drops every other temporary made since the checkpoint.
+func (c *builder) finished(checkpoint graph.Checkpoint, results ...graph.Value) {
+	if c.err != nil {
+		return
+	}
+	for _, v := range results {
+		v.Array.Keep()
+	}
+	c.dev.ReleaseSince(checkpoint)
+	for _, v := range results {
+		c.dev.Hold(v.Array)
+		v.Array.Release()
+		c.stored(v)
+	}
+}
+
+// floatTypeOf is the real or complex type in which values of type t are factored or filtered.
+func floatTypeOf(d *graph.Device, t ir.Type) ir.Type {
+	if t > ir.I64 {
+		return t
+	}
+	return d.DefaultFloat()
+}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -16,8 +17,8 @@ func commonWork(d *graph.Device, t ir.Type) (results [][]byte) {
 	d.Seed(7)
 	c := builder{dev: d}
 	random := func() graph.Value {
-		a := c.op(ops.Mul, c.op(ops.Sub, graph.Of(must(d.Uniform(t, []int{5003}))), graph.Real(0.25)), graph.Real(40)).Array
-		a = must(d.Copy(a))
+		a := c.op(ops.Mul, c.op(ops.Sub, graph.Of(gputest.Must(d.Uniform(t, []int{5003}))), graph.Real(0.25)), graph.Real(40)).Array
+		a = gputest.Must(d.Copy(a))
 		for i, special := range []float64{0, math.Inf(1), math.NaN(), 1e30, -1e-30} {
 			element := ir.NewScalar(t, complex(special, 0))
 			if err := d.Engine().Write(a.Buffer(), int64(i*t.Size()), element.Bytes(t)); err != nil {
@@ -27,7 +28,7 @@ func commonWork(d *graph.Device, t ir.Type) (results [][]byte) {
 		return graph.Of(a)
 	}
 	x, y := random(), random()
-	ramp := graph.Of(must(Ramp(d, t, 5003, 1, 0.5)))
+	ramp := graph.Of(gputest.Must(Ramp(d, t, 5003, 1, 0.5)))
 	below := c.op(ops.And, c.op(ops.Less, x, y), c.op(ops.Not, c.op(ops.Equal, x, graph.Real(0))))
 	arrays := []*graph.Array{
 		c.op(ops.Mul, graph.Real(3), c.op(ops.Tanh, c.op(ops.Rem, x, graph.Real(math.Pi)))).Array,
@@ -41,7 +42,7 @@ func commonWork(d *graph.Device, t ir.Type) (results [][]byte) {
 		panic(err)
 	}
 	tail := func(v graph.Value) graph.Value {
-		return graph.Of(must(v.Array.Slice(graph.Range{Start: 5, Count: 4997, Step: 1})))
+		return graph.Of(gputest.Must(v.Array.Slice(graph.Range{Start: 5, Count: 4997, Step: 1})))
 	}
 	terms := c.op(ops.Sub, c.op(ops.Mul, c.op(ops.Tanh, tail(x)), tail(y)), tail(below))
 	m := c.reshape(c.viewed(y, func(l graph.Layout) graph.Layout { return l.Columns(5, 4998) }), graph.ShapeOf(2, 7, 357))
@@ -50,12 +51,12 @@ func commonWork(d *graph.Device, t ir.Type) (results [][]byte) {
 	for _, v := range []graph.Value{
 		c.fold(ops.Add, mixed, 2), c.fold(ops.Add, c.permute(mixed, 2, 1, 0), 0), c.fold(ops.Maximum, m, 1), c.fold(ops.Add, c.convert(below, ir.I64), graph.AllAxes),
 		c.fold(ops.Minimum, below, graph.AllAxes), z, c.op(ops.Abs, z), c.op(ops.Pow, c.op(ops.Abs, x), graph.Real(2.5)),
-		c.gather(x, c.op(ops.Mod, c.op(ops.Mul, graph.Of(d.Indices(graph.ShapeOf(300))), graph.Real(97)), graph.Real(5003))), graph.Of(must(compact(d, y.Array, below.Array))),
+		c.gather(x, c.op(ops.Mod, c.op(ops.Mul, graph.Of(d.Indices(graph.ShapeOf(300))), graph.Real(97)), graph.Real(5003))), graph.Of(gputest.Must(compact(d, y.Array, below.Array))),
 	} {
 		arrays = append(arrays, c.dense(v).Array)
 	}
-	for _, a := range append(arrays, must(d.Fold(ops.Add, terms.Array, graph.AllAxes))) {
-		results = append(results, must(a.Peek()))
+	for _, a := range append(arrays, gputest.Must(d.Fold(ops.Add, terms.Array, graph.AllAxes))) {
+		results = append(results, gputest.Must(a.Peek()))
 	}
 	return results
 }
@@ -85,8 +86,8 @@ func (l *buildLog) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error)
 }
 
 func TestBytecodeGivesTheSameBits(t *testing.T) {
-	fused := openCL(t, opencl.Options{GPUGroup: 256})
-	interpreted := openCL(t, opencl.Options{GPUGroup: 256, Bytecode: opencl.BytecodeOnly})
+	fused := gputest.OpenCL(t, opencl.Options{GPUGroup: 256})
+	interpreted := gputest.OpenCL(t, opencl.Options{GPUGroup: 256, Bytecode: opencl.BytecodeOnly})
 	builds := &buildLog{Engine: interpreted.Engine()}
 	*interpreted = *graph.New(builds, interpreted.Table(), 0)
 	for _, typ := range []ir.Type{ir.F32, fused.DefaultFloat()} {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -15,13 +16,13 @@ func TestKernelCacheNeverChangesAnAnswer(t *testing.T) {
 	dir := t.TempDir()
 	check := func(name, dir string) {
 		t.Run(name, func(t *testing.T) {
-			d := openCL(t, opencl.Options{CacheDir: dir})
-			if got := download[float32](apply(d, ops.Mul, graph.Of(upload(d, []float32{1, 2})), graph.Real(3))); !slices.Equal(got, []float32{3, 6}) {
+			d := gputest.OpenCL(t, opencl.Options{CacheDir: dir})
+			if got := gputest.Download[float32](gputest.Apply(d, ops.Mul, graph.Of(gputest.Upload(d, []float32{1, 2})), graph.Real(3))); !slices.Equal(got, []float32{3, 6}) {
 				t.Errorf("got %v", got)
 			}
 		})
 	}
-	openCL(t, opencl.Options{}) // skips here if there is no driver
+	gputest.OpenCL(t, opencl.Options{}) // skips here if there is no driver
 	check("empty", dir)
 	files, _ := filepath.Glob(filepath.Join(dir, "*"))
 	if len(files) != 1 {

@@ -1,16 +1,9 @@
 package gpu
 
 import (
-	"testing"
-
 	"github.com/clrepl/clrepl/gpu/graph"
-	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
-
-func OpenHost(t *testing.T) *graph.Device { return openHost(t) }
-
-func OpenCL(t *testing.T, options opencl.Options) *graph.Device { return openCL(t, options) }
 
 // Faults is an engine that fails one chosen allocation, build, launch or write.
 type Faults struct {

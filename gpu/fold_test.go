@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
@@ -17,10 +18,10 @@ func counting(n int) []float32 {
 }
 
 func TestSumsAlongEachAxis(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *graph.Device) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		for _, sizes := range [][]int{{1, 1, 1}, {3, 1025, 2}, {40, 3, 257}, {1, 70001, 1}, {300, 1, 33}} {
 			elements := counting(sizes[0] * sizes[1] * sizes[2])
-			a := upload(d, elements, sizes...)
+			a := gputest.Upload(d, elements, sizes...)
 			var total float32
 			for axis := range sizes {
 				kept := slices.Delete(slices.Clone(sizes), axis, axis+1)
@@ -31,11 +32,11 @@ func TestSumsAlongEachAxis(t *testing.T) {
 					want[at[0]*kept[1]+at[1]] += x
 					total += x
 				}
-				if got := download[float32](must(Sum(a, Reduction{Axis: axis})).Array); !slices.Equal(got, want) {
+				if got := gputest.Download[float32](gputest.Must(Sum(a, Reduction{Axis: axis})).Array); !slices.Equal(got, want) {
 					t.Errorf("shape %v, axis %d: wrong sums", sizes, axis)
 				}
 			}
-			if got := must(Sum(a, Reduction{Axis: graph.AllAxes})); got != graph.Real(float64(total)) {
+			if got := gputest.Must(Sum(a, Reduction{Axis: graph.AllAxes})); got != graph.Real(float64(total)) {
 				t.Errorf("shape %v: sum %v, want %v", sizes, got.Value, total)
 			}
 		}
@@ -43,13 +44,13 @@ func TestSumsAlongEachAxis(t *testing.T) {
 }
 
 func TestSumDoesNotShowHowItsInputIsLaidOut(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *graph.Device) {
-		m := must(d.Uniform(ir.F32, []int{301, 203}))
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
+		m := gputest.Must(d.Uniform(ir.F32, []int{301, 203}))
 		for _, columns := range []graph.Range{{Start: 1, Count: 199, Step: 1}, {Start: 0, Count: 200, Step: 1}, {Start: 202, Count: 64, Step: -3}} {
-			pending := must(m.Slice(graph.Range{Start: 1, Count: 299, Step: 1}, columns))
-			stored := upload(d, download[float32](must(d.Copy(pending))), pending.Sizes()...)
+			pending := gputest.Must(m.Slice(graph.Range{Start: 1, Count: 299, Step: 1}, columns))
+			stored := gputest.Upload(d, gputest.Download[float32](gputest.Must(d.Copy(pending))), pending.Sizes()...)
 			all := Reduction{Axis: graph.AllAxes}
-			if got, want := must(Sum(pending, all)), must(Sum(stored, all)); got != want {
+			if got, want := gputest.Must(Sum(pending, all)), gputest.Must(Sum(stored, all)); got != want {
 				t.Errorf("columns %v: %v pending, %v stored", columns, got.Value, want.Value)
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/internal/scripttest"
@@ -26,12 +26,12 @@ func shownBy(t *testing.T, dev *graph.Device, script string) string {
 
 // TestEachKernelAgreesWithTheHost is small enough to run under Oclgrind, which also finds races.
 func TestEachKernelAgreesWithTheHost(t *testing.T) {
-	want := shownBy(t, gpu.OpenHost(t), "testdata/kernels.clv")
+	want := shownBy(t, gputest.OpenHost(t), "testdata/kernels.clv")
 	for name, options := range map[string]opencl.Options{
 		"gpu": {GPUGroup: 256}, "processor": {AsProcessor: true}, "bytecode": {GPUGroup: 32, Bytecode: opencl.BytecodeOnly},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := shownBy(t, gpu.OpenCL(t, options), "testdata/kernels.clv"); got != want {
+			if got := shownBy(t, gputest.OpenCL(t, options), "testdata/kernels.clv"); got != want {
 				t.Errorf("showed\n%swant\n%s", got, want)
 			}
 		})
@@ -40,7 +40,7 @@ func TestEachKernelAgreesWithTheHost(t *testing.T) {
 
 // The loops get groups of several work-items on any device, so Oclgrind finds a barrier that is missing.
 func TestEachKernelOfARandomLoopAgreesWithTheHost(t *testing.T) {
-	dev := gpu.OpenCL(t, opencl.Options{GPUGroup: 16, Bytecode: opencl.BytecodeOff})
+	dev := gputest.OpenCL(t, opencl.Options{GPUGroup: 16, Bytecode: opencl.BytecodeOff})
 	if !dev.Info().Doubles {
 		t.Skip("loops on numbers need f64")
 	}
@@ -48,8 +48,8 @@ func TestEachKernelOfARandomLoopAgreesWithTheHost(t *testing.T) {
 }
 
 func TestEachKernelOfAScriptAgreesWithTheHost(t *testing.T) {
-	want := shownBy(t, gpu.OpenHost(t), "testdata/written.clv")
-	if got := shownBy(t, gpu.OpenCL(t, opencl.Options{GPUGroup: 16, Bytecode: opencl.BytecodeOff}), "testdata/written.clv"); got != want {
+	want := shownBy(t, gputest.OpenHost(t), "testdata/written.clv")
+	if got := shownBy(t, gputest.OpenCL(t, opencl.Options{GPUGroup: 16, Bytecode: opencl.BytecodeOff}), "testdata/written.clv"); got != want {
 		t.Errorf("showed\n%swant\n%s", got, want)
 	}
 }

@@ -134,8 +134,6 @@ func Outer(a *graph.Array, b *graph.Array) (*graph.Array, error) {
 	return c.op(ops.Mul, column, row).Array, c.err
 }
 
-func isHost(d *graph.Device) bool { return d.Info().Platform == "" }
-
 func (c *builder) canStore(v graph.Value) bool {
 	return v.Array.Stored() || c.dev.Fits(v.Array)
 }

@@ -56,14 +56,6 @@ func checkSquare(a *graph.Array) error {
 	return nil
 }
 
-// floatTypeOf is the real or complex type in which values of type t are factored.
-func floatTypeOf(d *graph.Device, t ir.Type) ir.Type {
-	if t > ir.I64 {
-		return t
-	}
-	return d.DefaultFloat()
-}
-
 func (c *builder) asBatch(a *graph.Array, t ir.Type) graph.Value {
 	b := batchOf(a)
 	return c.reshape(c.array(graph.Of(a), t), graph.ShapeOf(b.count, b.rows, b.columns))
@@ -109,23 +101,6 @@ func (c *builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches
 	c.err = f.Err
 }
 
-func (c *builder) copied(v graph.Value) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.Copy(v.Array) })
-}
-
-func (c *builder) zeros(t ir.Type, sizes ...int64) graph.Value {
-	return graph.Of(c.dev.Constant(t, graph.ShapeOf(sizes...), ir.Scalar{}))
-}
-
-// viewed changes the layout, and computes nothing.
-func (c *builder) viewed(v graph.Value, change func(graph.Layout) graph.Layout) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.Remap(v.Array, change), nil })
-}
-
-func (c *builder) narrowed(v graph.Value, axis int, first, count int64) graph.Value {
-	return c.viewed(v, func(l graph.Layout) graph.Layout { return l.Narrowed(axis, first, count) })
-}
-
 // corner is the top left block of each matrix.
 func (c *builder) corner(v graph.Value, rows, columns int64) graph.Value {
 	return c.narrowed(c.columns(v, 0, columns), 1, 0, rows)
@@ -161,12 +136,6 @@ func (c *builder) times(x, y graph.Value) graph.Value {
 		x, c.err = MatMul(x.Array, y.Array)
 	}
 	return x
-}
-
-// triangle is true where the row number compares so with the column number.
-func (c *builder) triangle(comparison ops.Code, rows, columns int64) graph.Value {
-	s := graph.ShapeOf(rows, columns)
-	return c.op(comparison, graph.Of(axisIndices(c.dev, s, 0)), graph.Of(axisIndices(c.dev, s, 1)))
 }
 
 // foldKeeping folds along an axis, and leaves it with length 1.
@@ -206,20 +175,4 @@ func (c *builder) scaling(magnitudes graph.Value) (down, up graph.Value) {
 // nanUnless gives a result, or NaN for the matrices that were not finite. Adding 0 makes -0 into 0.
 func (c *builder) nanUnless(finite, result graph.Value) graph.Value {
 	return c.op(ops.Where, finite, c.op(ops.Add, result, graph.Real(0)), graph.Real(math.NaN()))
-}
-
-// finished stores results, and drops every other temporary made since the checkpoint.
-func (c *builder) finished(checkpoint graph.Checkpoint, results ...graph.Value) {
-	if c.err != nil {
-		return
-	}
-	for _, v := range results {
-		v.Array.Keep()
-	}
-	c.dev.ReleaseSince(checkpoint)
-	for _, v := range results {
-		c.dev.Hold(v.Array)
-		v.Array.Release()
-		c.stored(v)
-	}
 }

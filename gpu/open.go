@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -46,7 +45,7 @@ func Devices() ([]ir.Info, error) {
 func Open(options Options) (*graph.Device, error) {
 	table, name := ops.NewTable(), cmp.Or(strings.ToLower(options.Device), "auto")
 	settings := opencl.Options{CacheDir: cacheDir(), Bytecode: opencl.BytecodeMode(os.Getenv("CLREPL_BYTECODE"))}
-	devices, err := choose(name)
+	devices, err := opencl.Choose(name)
 	if err != nil {
 		return nil, err
 	}
@@ -101,29 +100,6 @@ func firstToStart(devices []opencl.Device, fallsBack bool, start func(opencl.Dev
 	return nil, refusals, nil
 }
 
-// choose gives the OpenCL devices that a name allows, with the best first. None means the host engine.
-func choose(name string) (chosen []opencl.Device, err error) {
-	if name == "host" || name == "0" {
-		return nil, nil
-	}
-	devices, missing := opencl.Devices()
-	for i, device := range devices {
-		if matches(name, i+1, device.Info) {
-			chosen = append(chosen, device)
-		}
-	}
-	slices.SortStableFunc(chosen, opencl.Compare)
-	switch {
-	case chosen != nil || name == "auto":
-		return chosen, nil
-	case missing != nil:
-		return nil, fmt.Errorf("no device %q: %w", name, missing)
-	case name == "gpu":
-		return nil, errors.New("no GPU among the OpenCL devices: install your GPU vendor's OpenCL driver, or see --devices")
-	}
-	return nil, fmt.Errorf("no device %q: --devices lists them", name)
-}
-
 // inTurn deals the best device and those like it to a machine's processes, and puts this one's first.
 func inTurn(devices []opencl.Device, process int) []opencl.Device {
 	alike := 0
@@ -134,19 +110,6 @@ func inTurn(devices []opencl.Device, process int) []opencl.Device {
 		devices[0], devices[process%alike] = devices[process%alike], devices[0]
 	}
 	return devices
-}
-
-func matches(name string, number int, info ir.Info) bool {
-	switch name {
-	case "auto", "gpu":
-		return info.GPU
-	case "opencl":
-		return true
-	}
-	if n, err := strconv.Atoi(name); err == nil && n < 10 { // a longer number is a model's, as in 4090
-		return n == number
-	}
-	return strings.Contains(strings.ToLower(info.Name+" "+info.Platform), name)
 }
 
 // cacheDir is where built kernels are kept, or empty for nowhere.
@@ -160,3 +123,6 @@ func cacheDir() string {
 	}
 	return filepath.Join(dir, "clrepl", "kernels")
 }
+
+// isHost tells the built-in engine from an OpenCL device.
+func isHost(d *graph.Device) bool { return d.Info().Platform == "" }

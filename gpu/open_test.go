@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
@@ -27,7 +28,7 @@ func TestProcessesTakeLikeDevicesInTurn(t *testing.T) {
 }
 
 func TestOnlyAutoPassesOverADeviceThatWillNotStart(t *testing.T) {
-	sound := openHost(t).Engine()
+	sound := gputest.OpenHost(t).Engine()
 	start := func(device opencl.Device) (ir.Engine, error) {
 		if device.Info.Name == "busy" {
 			return nil, errors.New("no context")

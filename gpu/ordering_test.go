@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
@@ -66,7 +67,7 @@ func drawn[T ir.Element](n int, draw func(*rand.Rand) T) []T {
 
 // checkScan wants elements whose sums or products are exact in any order.
 func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.T, d *graph.Device, product bool, draw func(*rand.Rand) T) {
-	if d.CheckType(typeOf[T]()) != nil {
+	if d.CheckType(gputest.TypeOf[T]()) != nil {
 		return
 	}
 	scan := Cumsum
@@ -85,8 +86,8 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 				}
 			}
 		}
-		a := upload(d, x, c.sizes...)
-		if got := download[T](must(scan(a, c.axis))); !slices.Equal(got, want) || !slices.Equal(download[T](a), x) {
+		a := gputest.Upload(d, x, c.sizes...)
+		if got := gputest.Download[T](gputest.Must(scan(a, c.axis))); !slices.Equal(got, want) || !slices.Equal(gputest.Download[T](a), x) {
 			t.Errorf("%s %v, product %v: wrong result, or the source changed", a.Type(), c, product)
 		}
 		d.ReleaseSince(0)
@@ -94,7 +95,7 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 }
 
 func TestScansMatchALoop(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *graph.Device) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		checkScan(t, d, false, (*rand.Rand).Int64)
 		checkScan(t, d, false, func(r *rand.Rand) float32 { return float32(r.IntN(19) - 9) })
 		checkScan(t, d, false, func(r *rand.Rand) complex128 { return complex(float64(r.IntN(99)), float64(r.IntN(9))) })
@@ -104,21 +105,21 @@ func TestScansMatchALoop(t *testing.T) {
 }
 
 func TestCumsumOfFloat32StaysAccurate(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *graph.Device) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		n := 1<<22 + 5
 		if testing.Short() {
 			n = 10_000
 		}
 		x := drawn(n, (*rand.Rand).Float32)
-		a, exact := upload(d, x), 0.0
-		sums := download[float32](must(Cumsum(a, 0)))
+		a, exact := gputest.Upload(d, x), 0.0
+		sums := gputest.Download[float32](gputest.Must(Cumsum(a, 0)))
 		for i, sum := range sums {
 			exact += float64(x[i])
 			if math.Abs(float64(sum)-exact) > 1e-6*exact {
 				t.Fatalf("sum %d is %v, want %v", i, sum, exact)
 			}
 		}
-		if !slices.Equal(sums, download[float32](must(Cumsum(a, 0)))) {
+		if !slices.Equal(sums, gputest.Download[float32](gputest.Must(Cumsum(a, 0)))) {
 			t.Error("a second run differs")
 		}
 	})
@@ -126,21 +127,21 @@ func TestCumsumOfFloat32StaysAccurate(t *testing.T) {
 
 // A later block's own product is infinite here, though no result is.
 func TestCumprodOverflowsOnlyInItsResults(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *graph.Device) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		x := slices.Repeat([]complex64{1e30}, 5000)
 		x[0] = 0
-		if got := download[complex64](must(Cumprod(upload(d, x), 0))); slices.ContainsFunc(got, func(z complex64) bool { return z != 0 }) {
+		if got := gputest.Download[complex64](gputest.Must(Cumprod(gputest.Upload(d, x), 0))); slices.ContainsFunc(got, func(z complex64) bool { return z != 0 }) {
 			t.Error("a product that starts with 0 is not 0 throughout")
 		}
 		x = slices.Concat([]complex64{0x1p-120}, slices.Repeat([]complex64{1}, 4095), []complex64{0x1p100, 0x1p100i})
-		if got := download[complex64](must(Cumprod(upload(d, x), 0)))[4097]; got != 0x1p80i {
+		if got := gputest.Download[complex64](gputest.Must(Cumprod(gputest.Upload(d, x), 0)))[4097]; got != 0x1p80i {
 			t.Errorf("got %v, want 2^80 i", got)
 		}
 	})
 }
 
 func checkSort[T uint8 | int64 | float32 | float64](t *testing.T, d *graph.Device, cases []orderingCase, draw func(*rand.Rand) T) {
-	if d.CheckType(typeOf[T]()) != nil {
+	if d.CheckType(gputest.TypeOf[T]()) != nil {
 		return
 	}
 	for _, c := range cases {
@@ -160,11 +161,11 @@ func checkSort[T uint8 | int64 | float32 | float64](t *testing.T, d *graph.Devic
 				want[at], wantOrder[at] = x[from[i]], int64(position)
 			}
 		}
-		a := upload(d, x, c.sizes...)
-		if !bytes.Equal(ir.Bytes(download[T](must(Sort(a, c.axis)))), ir.Bytes(want)) {
+		a := gputest.Upload(d, x, c.sizes...)
+		if !bytes.Equal(ir.Bytes(gputest.Download[T](gputest.Must(Sort(a, c.axis)))), ir.Bytes(want)) {
 			t.Errorf("sort of %s %v is wrong", a.Type(), c)
 		}
-		if !slices.Equal(download[int64](must(Argsort(a, c.axis))), wantOrder) {
+		if !slices.Equal(gputest.Download[int64](gputest.Must(Argsort(a, c.axis))), wantOrder) {
 			t.Errorf("argsort of %s %v is wrong", a.Type(), c)
 		}
 		d.ReleaseSince(0)
@@ -180,7 +181,7 @@ func awkwardFloat(r *rand.Rand) float64 {
 }
 
 func TestSortIsStableAndKeepsBits(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *graph.Device) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		cases := orderingCases()
 		checkSort(t, d, cases, func(r *rand.Rand) float32 { return float32(awkwardFloat(r)) })
 		checkSort(t, d, cases, awkwardFloat)
@@ -192,7 +193,7 @@ func TestSortIsStableAndKeepsBits(t *testing.T) {
 }
 
 func TestHostSortsKeysThatCrowdIntoOneBucket(t *testing.T) {
-	d := openHost(t)
+	d := gputest.OpenHost(t)
 	checkSort(t, d, []orderingCase{{[]int{1_200_000}, 0}}, func(r *rand.Rand) int64 {
 		if r.IntN(20) == 0 {
 			return r.Int64()
@@ -203,14 +204,14 @@ func TestHostSortsKeysThatCrowdIntoOneBucket(t *testing.T) {
 }
 
 func TestHistogramFollowsItsEdges(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *graph.Device) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		sizes := [][2]int{{0, 3}, {1, 1}, {257, 10}, {9001, 5000}, {150_001, 7}, {150_001, 3_000_000}}
 		if testing.Short() {
 			sizes = sizes[:4]
 		}
 		for _, size := range sizes {
 			n, bins := size[0], size[1]
-			edges := download[float32](must(binEdges(d, ir.F32, bins, -1, 2)))
+			edges := gputest.Download[float32](gputest.Must(binEdges(d, ir.F32, bins, -1, 2)))
 			x := drawn(n, func(r *rand.Rand) float32 {
 				edge := edges[r.IntN(bins+1)]
 				return []float32{edge, math.Nextafter32(edge, -9), float32(r.NormFloat64()), float32(math.NaN())}[r.IntN(4)]
@@ -224,10 +225,10 @@ func TestHistogramFollowsItsEdges(t *testing.T) {
 					want[above-1]++
 				}
 			}
-			if !slices.Equal(download[int64](must(Histogram(upload(d, x), bins, -1, 2))), want) {
+			if !slices.Equal(gputest.Download[int64](gputest.Must(Histogram(gputest.Upload(d, x), bins, -1, 2))), want) {
 				t.Errorf("histogram of %d elements in %d bins is wrong", n, bins)
 			}
-			if !slices.Equal(download[int64](must(CountBins(upload(d, numbers), bins))), want) {
+			if !slices.Equal(gputest.Download[int64](gputest.Must(CountBins(gputest.Upload(d, numbers), bins))), want) {
 				t.Errorf("count of %d numbers in %d bins is wrong", n, bins)
 			}
 			d.ReleaseSince(0)
@@ -236,15 +237,15 @@ func TestHistogramFollowsItsEdges(t *testing.T) {
 }
 
 func TestHistogramCountsPast32Bits(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *graph.Device) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		for _, bins := range []int{1, 5000} {
-			counts, zeros := upload(d, slices.Repeat([]int64{1<<32 - 5}, bins)), upload(d, make([]int64, 9))
+			counts, zeros := gputest.Upload(d, slices.Repeat([]int64{1<<32 - 5}, bins)), gputest.Upload(d, make([]int64, 9))
 			err := d.RunAlgorithm(func(w ir.Workspace) error {
 				return d.Engine().Histogram(w, ir.Histogram{
 					Counts: counts.Buffer(), Src: zeros.Buffer(), Type: ir.I64, Size: 9, Bins: int64(bins),
 				})
 			})
-			if got := download[int64](counts)[0]; err != nil || got != 1<<32+4 {
+			if got := gputest.Download[int64](counts)[0]; err != nil || got != 1<<32+4 {
 				t.Errorf("%d bins: got %d and %v, want 2^32 + 4", bins, got, err)
 			}
 		}
@@ -252,13 +253,13 @@ func TestHistogramCountsPast32Bits(t *testing.T) {
 }
 
 func BenchmarkHostOrdering(b *testing.B) {
-	d := openHost(b)
+	d := gputest.OpenHost(b)
 	for _, t := range []ir.Type{ir.F32, ir.F64} {
-		x := must(d.Dense(must(Normal(d, t, []int{1 << 24}))))
+		x := gputest.Must(d.Dense(gputest.Must(Normal(d, t, []int{1 << 24}))))
 		for name, run := range map[string]func(*graph.Array, int) (*graph.Array, error){"sort": Sort, "argsort": Argsort, "cumsum": Cumsum} {
 			b.Run(fmt.Sprint(name, "/", t), func(b *testing.B) {
 				for checkpoint := d.Checkpoint(); b.Loop(); d.ReleaseSince(checkpoint) {
-					must(run(x, 0))
+					gputest.Must(run(x, 0))
 				}
 			})
 		}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/opencl"
 )
 
@@ -27,7 +27,7 @@ for turns in range(4) {
 func TestMatMulOfViews(t *testing.T) {
 	for name, options := range map[string]opencl.Options{"own groups": {}, "groups of one": {GPUGroup: 1}} {
 		t.Run(name, func(t *testing.T) {
-			dev := gpu.OpenCL(t, options)
+			dev := gputest.OpenCL(t, options)
 			types, sizes := []string{"f32"}, [][2]int{{132, 20}, {36, 1100}}
 			if dev.Info().GPU && options.GPUGroup == 0 {
 				sizes = append(sizes, [2]int{1100, 36}, [2]int{2180, 516})

@@ -10,6 +10,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -22,9 +23,9 @@ var referenceZip []byte
 func openReference() fs.FS {
 	data := referenceZip
 	if path := os.Getenv("CLREPL_TEST_REFERENCE"); path != "" {
-		data = must(os.ReadFile(path))
+		data = gputest.Must(os.ReadFile(path))
 	}
-	return must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
+	return gputest.Must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
 }
 
 func TestRowsMeetTheirBounds(t *testing.T) {
@@ -34,7 +35,7 @@ func TestRowsMeetTheirBounds(t *testing.T) {
 			t.Run(typ.String(), func(t *testing.T) {
 				var operands hostOperands
 				for k, name := range []string{"x", "y", "z"} {
-					operands[k] = hostArray{typ, must(fs.ReadFile(reference, typ.String()+"/"+name))}
+					operands[k] = hostArray{typ, gputest.Must(fs.ReadFile(reference, typ.String()+"/"+name))}
 				}
 				results := applyEveryRow(dev, operands)
 				for _, op := range dev.Table().Ops() {
@@ -77,14 +78,16 @@ func checkBound(t *testing.T, dev *graph.Device, op *ops.Op, operands hostOperan
 // A GPU's kernels have their own f32 remainder.
 func TestRemIsExactInEveryGeometry(t *testing.T) {
 	reference := openReference()
-	read := func(name string) []float32 { return ir.Elements[float32](must(fs.ReadFile(reference, "f32/"+name))) }
+	read := func(name string) []float32 {
+		return ir.Elements[float32](gputest.Must(fs.ReadFile(reference, "f32/"+name)))
+	}
 	wide := func(x float32) complex128 { return complex(float64(x), 0) }
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
 	x := append(read("x"), -6, 0, 5, inf, -5, nan)
 	y := append(read("y"), 3, 0, 0, 2, inf, 1)
 	want := append(read("rem"), 0, 0, nan, nan, -5, nan)
-	eachGeometry(t, func(t *testing.T, dev *graph.Device) {
-		for i, got := range download[float32](apply(dev, ops.Rem, graph.Of(upload(dev, x)), graph.Of(upload(dev, y)))) {
+	gputest.EachGeometry(t, func(t *testing.T, dev *graph.Device) {
+		for i, got := range gputest.Download[float32](gputest.Apply(dev, ops.Rem, graph.Of(gputest.Upload(dev, x)), graph.Of(gputest.Upload(dev, y)))) {
 			if !identical(wide(got), wide(want[i])) && !mayFlush(dev, ir.F32, wide(x[i]), wide(y[i]), wide(want[i])) {
 				t.Errorf("rem(%v, %v) = %v, want %v", x[i], y[i], got, want[i])
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
@@ -50,9 +51,9 @@ asec 0.5 ~0-1.3169578969248168i; acsch 0.5i ~1.3169578969248168-1.57079632679489
 
 func parseElement(typ ir.Type, word string) ir.Scalar {
 	if typ == ir.I64 {
-		return ir.Scalar{uint64(must(strconv.ParseInt(word, 10, 64)))}
+		return ir.Scalar{uint64(gputest.Must(strconv.ParseInt(word, 10, 64)))}
 	}
-	return ir.NewScalar(typ, must(strconv.ParseComplex(word, 128)))
+	return ir.NewScalar(typ, gputest.Must(strconv.ParseComplex(word, 128)))
 }
 
 func TestRowsGiveKnownValues(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -61,9 +62,9 @@ func typesOf(dev *graph.Device, first ir.Type) (types []ir.Type) {
 
 // alsoFlushing runs a test on each engine with its types from i64 on, and as on a device that flushes subnormals, which OpenCL allows for f32.
 func alsoFlushing(t *testing.T, test func(t *testing.T, dev *graph.Device, types []ir.Type)) {
-	eachEngine(t, func(t *testing.T, dev *graph.Device) { test(t, dev, typesOf(dev, ir.I64)) })
+	gputest.EachEngine(t, func(t *testing.T, dev *graph.Device) { test(t, dev, typesOf(dev, ir.I64)) })
 	t.Run("opencl flushing", func(t *testing.T) {
-		test(t, openCL(t, opencl.Options{FlushSubnormals: true}), []ir.Type{ir.I64, ir.F32, ir.C64})
+		test(t, gputest.OpenCL(t, opencl.Options{FlushSubnormals: true}), []ir.Type{ir.I64, ir.F32, ir.C64})
 	})
 }
 
@@ -81,9 +82,9 @@ func applyEveryRow(dev *graph.Device, operands hostOperands) map[string]hostArra
 	defer dev.ReleaseSince(dev.Checkpoint())
 	var values [3]graph.Value
 	for k, c := range operands {
-		values[k] = graph.Of(must(dev.Upload(c.typ, []int{c.len()}, bytes.NewReader(c.data))))
+		values[k] = graph.Of(gputest.Must(dev.Upload(c.typ, []int{c.len()}, bytes.NewReader(c.data))))
 	}
-	condition := graph.Of(apply(dev, ops.NotEqual, values[0], values[2]))
+	condition := graph.Of(gputest.Apply(dev, ops.NotEqual, values[0], values[2]))
 
 	var names []string
 	var arrays []*graph.Array
@@ -102,7 +103,7 @@ func applyEveryRow(dev *graph.Device, operands hostOperands) map[string]hostArra
 	}
 	results := map[string]hostArray{}
 	for i, a := range arrays {
-		results[names[i]] = hostArray{a.Type(), must(a.Peek())}
+		results[names[i]] = hostArray{a.Type(), gputest.Must(a.Peek())}
 	}
 	return results
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/opencl"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -102,7 +103,7 @@ func enginesAgree(op *ops.Op, operands hostOperands, i int, host, device hostArr
 }
 
 func TestEnginesAgreeOnEveryRow(t *testing.T) {
-	host, device := openHost(t), openCL(t, opencl.Options{})
+	host, device := gputest.OpenHost(t), gputest.OpenCL(t, opencl.Options{})
 	for _, typ := range typesOf(device, ir.Bool) {
 		t.Run(typ.String(), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))

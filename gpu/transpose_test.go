@@ -4,12 +4,13 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 func checkTranspose[T ir.Element](t *testing.T, d *graph.Device, element func(i int) T) {
-	if d.CheckType(typeOf[T]()) != nil {
+	if d.CheckType(gputest.TypeOf[T]()) != nil {
 		return
 	}
 	for _, size := range [][2]int{{0, 9}, {1, 1}, {3, 40}, {8, 8}, {33, 65}, {129, 31}} {
@@ -18,15 +19,15 @@ func checkTranspose[T ir.Element](t *testing.T, d *graph.Device, element func(i 
 		for i := range elements {
 			elements[i], want[i%columns*rows+i/columns] = element(i), element(i)
 		}
-		got := must(Transpose(upload(d, elements, rows, columns)))
-		if !slices.Equal(got.Sizes(), []int{columns, rows}) || !slices.Equal(download[T](got), want) {
+		got := gputest.Must(Transpose(gputest.Upload(d, elements, rows, columns)))
+		if !slices.Equal(got.Sizes(), []int{columns, rows}) || !slices.Equal(gputest.Download[T](got), want) {
 			t.Errorf("the transpose of %v %s is wrong", size, got.Type())
 		}
 	}
 }
 
 func TestTranspose(t *testing.T) {
-	eachGeometry(t, func(t *testing.T, d *graph.Device) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		checkTranspose(t, d, func(i int) uint8 { return uint8(i * i % 7 % 2) })
 		checkTranspose(t, d, func(i int) float32 { return float32(i) })
 		checkTranspose(t, d, func(i int) int64 { return int64(i) << 40 })

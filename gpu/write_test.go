@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -32,11 +33,11 @@ func (v *variable) assign(a *graph.Array) {
 func span(start, count int) graph.Range { return graph.Range{Start: start, Count: count, Step: 1} }
 
 func TestWholeWriteReusesTheBuffer(t *testing.T) {
-	eachEngine(t, func(t *testing.T, d *graph.Device) {
-		a := keep(t, upload(d, []float32{1, 2, 3}))
+	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
+		a := keep(t, gputest.Upload(d, []float32{1, 2, 3}))
 		before := d.Stats()
-		a.assign(apply(d, ops.Scale, graph.Of(a.Array), graph.Real(3)))
-		if got := download[float32](a.Array); !slices.Equal(got, []float32{3, 6, 9}) {
+		a.assign(gputest.Apply(d, ops.Scale, graph.Of(a.Array), graph.Real(3)))
+		if got := gputest.Download[float32](a.Array); !slices.Equal(got, []float32{3, 6, 9}) {
 			t.Errorf("got %v", got)
 		}
 		if d.Stats().Allocations != before.Allocations || d.Stats().Launches != before.Launches+1 {
@@ -46,17 +47,17 @@ func TestWholeWriteReusesTheBuffer(t *testing.T) {
 }
 
 func TestRangedWriteCostsItsRange(t *testing.T) {
-	eachEngine(t, func(t *testing.T, d *graph.Device) {
+	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
 		const n = 10000
-		a := keep(t, upload(d, counting(n)))
-		reader := keep(t, apply(d, ops.Add, graph.Of(must(a.Slice(span(5, 4)))), graph.Real(100)))
-		a.Array = must(a.Set([]graph.Range{span(4, 4)}, graph.Of(must(a.Slice(span(3, 4)))), 0))
+		a := keep(t, gputest.Upload(d, counting(n)))
+		reader := keep(t, gputest.Apply(d, ops.Add, graph.Of(gputest.Must(a.Slice(span(5, 4)))), graph.Real(100)))
+		a.Array = gputest.Must(a.Set([]graph.Range{span(4, 4)}, graph.Of(gputest.Must(a.Slice(span(3, 4)))), 0))
 		want := counting(n)
-		if got := download[float32](reader.Array); got[0] != want[5]+100 {
+		if got := gputest.Download[float32](reader.Array); got[0] != want[5]+100 {
 			t.Errorf("a pending reader saw the write: %v", got)
 		}
 		copy(want[4:8], want[3:7])
-		if !slices.Equal(download[float32](a.Array), want) {
+		if !slices.Equal(gputest.Download[float32](a.Array), want) {
 			t.Error("the overlapping write is wrong")
 		}
 		if extra := d.Stats().PeakBytes - 4*n; extra > 32 {
@@ -66,20 +67,20 @@ func TestRangedWriteCostsItsRange(t *testing.T) {
 }
 
 func TestPendingArraysDoNotPinMemory(t *testing.T) {
-	d := checked(t, must(Open(Options{Device: "host", Memory: 1 << 20})))
-	total := keep(t, must(Full(d, ir.F32, []int{1 << 15}, graph.Real(0).Number)))
+	d := gputest.Checked(t, gputest.Must(Open(Options{Device: "host", Memory: 1 << 20})))
+	total := keep(t, gputest.Must(Full(d, ir.F32, []int{1 << 15}, graph.Real(0).Number)))
 	for range 40 { // each an eighth of the budget
-		total.assign(apply(d, ops.Add, graph.Of(total.Array), graph.Of(upload(d, counting(1<<15)))))
+		total.assign(gputest.Apply(d, ops.Add, graph.Of(total.Array), graph.Of(gputest.Upload(d, counting(1<<15)))))
 	}
-	if got := must(total.Element(1)); got != graph.Real(40).Number {
+	if got := gputest.Must(total.Element(1)); got != graph.Real(40).Number {
 		t.Errorf("got %v, want 40", got.Value)
 	}
 }
 
 func TestSlowWriteCanBeInterrupted(t *testing.T) {
-	d := openHost(t)
-	a := keep(t, must(d.Copy(must(Full(d, ir.F32, []int{1 << 24}, graph.Real(4).Number)))))
-	a.assign(apply(d, ops.Gamma, graph.Of(a.Array)))
+	d := gputest.OpenHost(t)
+	a := keep(t, gputest.Must(d.Copy(gputest.Must(Full(d, ir.F32, []int{1 << 24}, graph.Real(4).Number)))))
+	a.assign(gputest.Apply(d, ops.Gamma, graph.Of(a.Array)))
 	before := d.Stats().Allocations
 	ctx, cancel := context.WithCancel(t.Context())
 	d.SetContext(ctx)
@@ -88,18 +89,18 @@ func TestSlowWriteCanBeInterrupted(t *testing.T) {
 		t.Errorf("got %v after %d allocations, want an interrupt of a write to a new buffer", err, d.Stats().Allocations-before)
 	}
 	d.SetContext(t.Context())
-	if got := ir.Elements[float32](must(a.Peek(span(0, 1)))); got[0] != 6 {
+	if got := ir.Elements[float32](gputest.Must(a.Peek(span(0, 1)))); got[0] != 6 {
 		t.Errorf("got %v, want 6", got)
 	}
 }
 
 // Each read of a large table may miss the cache, so a search must not overwrite its positions.
 func TestManyGathersCanBeInterrupted(t *testing.T) {
-	d := openHost(t)
-	table := keep(t, must(d.Copy(must(Full(d, ir.I64, []int{4}, graph.Real(1).Number)))))
-	a := keep(t, must(d.Copy(must(Full(d, ir.I64, []int{1 << 22}, graph.Real(0).Number)))))
+	d := gputest.OpenHost(t)
+	table := keep(t, gputest.Must(d.Copy(gputest.Must(Full(d, ir.I64, []int{4}, graph.Real(1).Number)))))
+	a := keep(t, gputest.Must(d.Copy(gputest.Must(Full(d, ir.I64, []int{1 << 22}, graph.Real(0).Number)))))
 	for range 8 {
-		a.assign(must(d.Gather(table.Array, a.Array)))
+		a.assign(gputest.Must(d.Gather(table.Array, a.Array)))
 	}
 	before := d.Stats().Allocations
 	if err := d.Sync(a.Array); err != nil || d.Stats().Allocations != before+1 {

@@ -3,9 +3,10 @@ package gpu
 import (
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// This file has the steps on columns that the linear algorithms share.
+// This file has the steps on views and columns that the composites share.
 
 // columns is a range of the last axis. Of a pending array, it computes no more than that.
 func (c *builder) columns(v graph.Value, first, count int64) graph.Value {
@@ -35,4 +36,19 @@ func (c *builder) zeroPadded(v graph.Value, first, length int64) graph.Value {
 		}
 		return result, storeColumns(d, result, first, a)
 	})
+}
+
+// viewed changes the layout, and computes nothing.
+func (c *builder) viewed(v graph.Value, change func(graph.Layout) graph.Layout) graph.Value {
+	return c.step(func() (*graph.Array, error) { return c.dev.Remap(v.Array, change), nil })
+}
+
+func (c *builder) narrowed(v graph.Value, axis int, first, count int64) graph.Value {
+	return c.viewed(v, func(l graph.Layout) graph.Layout { return l.Narrowed(axis, first, count) })
+}
+
+// triangle is true where the row number compares so with the column number.
+func (c *builder) triangle(comparison ops.Code, rows, columns int64) graph.Value {
+	s := graph.ShapeOf(rows, columns)
+	return c.op(comparison, graph.Of(axisIndices(c.dev, s, 0)), graph.Of(axisIndices(c.dev, s, 1)))
 }

@@ -1,0 +1,83 @@
+package gpu
+
+import (
+	"math"
+	"math/cmplx"
+	"testing"
+
+	"github.com/clrepl/clrepl/gpu/gputest"
+	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/kernels/ir"
+)
+
+// fourierBin is the definition, summed in pairs.
+func fourierBin(x []complex128, k, from, to int) complex128 {
+	if to-from > 1 {
+		return fourierBin(x, k, from, (from+to)/2) + fourierBin(x, k, (from+to)/2, to)
+	}
+	n := len(x)
+	steps := from * k % n
+	quarters := (8*steps + n) / (2 * n)
+	return x[from] * cmplx.Rect(1, -math.Pi/2*float64(4*steps-quarters*n)/float64(n)) * [...]complex128{1, -1i, -1, 1i}[quarters%4]
+}
+
+// checkFourier compares up to 40 bins of each line of an [outer][n][inner] with the definition.
+func checkFourier(t *testing.T, d *graph.Device, typ ir.Type, outer, n, inner int) {
+	defer d.ReleaseSince(d.Checkpoint())
+	a, values := gputest.DigitArray(d, typ, outer, n, inner)
+	spectrum := gputest.Must(FFT(a, 1))
+	all := gputest.Widened(spectrum)
+	var got, want []complex128
+	for line := range outer * inner {
+		start, x := line/inner*n*inner+line%inner, make([]complex128, n)
+		for i := range x {
+			x[i] = values[start+i*inner]
+		}
+		for k := n - 1; k >= 0; k -= n/40 | 1 {
+			got, want = append(got, all[start+k*inner]), append(want, fourierBin(x, k, 0, n))
+		}
+	}
+	const allowed = 5
+	forward, back := gputest.RoundingsApart(got, want, typ), gputest.RoundingsApart(gputest.Widened(gputest.Must(IFFT(spectrum, 1))), values, typ)
+	if accurate := forward < allowed && back < 2*allowed; !accurate {
+		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.Shape(), forward, back)
+	}
+}
+
+func TestFFTOfPowersOfTwo(t *testing.T) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
+		for _, typ := range gputest.TypesOn(d, ir.C64, ir.C128) {
+			for bits := 1; bits <= 13; bits++ {
+				checkFourier(t, d, typ, 3, 1<<bits, 1)
+			}
+			checkFourier(t, d, typ, 2049, 2, 1)
+			checkFourier(t, d, typ, 33, 256, 1)
+			checkFourier(t, d, typ, 1, 1<<17, 1)
+		}
+	})
+}
+
+func TestFFTOfSmoothLengths(t *testing.T) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
+		for _, typ := range gputest.TypesOn(d, ir.C64, ir.C128) {
+			for _, n := range []int{3, 5, 6, 7, 12, 210, 243, 252, 270, 343, 1000, 7 << 8} {
+				checkFourier(t, d, typ, 3, n, 1)
+			}
+			checkFourier(t, d, typ, 2731, 3, 1)
+			checkFourier(t, d, typ, 33, 250, 1)
+			checkFourier(t, d, typ, 2, 2*44100, 1)
+		}
+	})
+}
+
+func TestFFTOfAnyLengthAndAxis(t *testing.T) {
+	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
+		for _, typ := range gputest.TypesOn(d, ir.C64, ir.C128) {
+			for _, n := range []int{11, 31, 33, 257, 1001, 40009} {
+				checkFourier(t, d, typ, 2, n, 1)
+			}
+		}
+		checkFourier(t, d, ir.C64, 2, 16, 9)
+		checkFourier(t, d, ir.C64, 2, 100, 3)
+	})
+}
