@@ -31,7 +31,7 @@ func TestReductionScratchDoesNotGrow(t *testing.T) {
 // withMemory opens a device like dev with a small budget.
 func withMemory(t *testing.T, dev *graph.Device, memory int64) *graph.Device {
 	choice := "host"
-	if dev.Info().Platform != "" {
+	if !dev.IsHost() {
 		choice = dev.Info().Name
 	}
 	small, err := gpu.Open(gpu.Options{Device: choice, Memory: memory})

@@ -125,7 +125,7 @@ kernel void scale(global const float *x, global float *y, float a, int n) {
 func TestKernelsInOpenCLC(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b := newBench(t, dev)
-		if dev.Info().Platform == "" {
+		if dev.IsHost() {
 			b.refuses(scaling, "needs an OpenCL device")
 			return
 		}
@@ -164,7 +164,7 @@ func TestFormat3StillOpens(t *testing.T) {
 		_, err = b.Restore(t.Context(), again)
 		b.must(err)
 		b.shows("print(twice, tools.crash)", "kernel twice kernel crash\n")
-		if dev.Info().Platform != "" {
+		if !dev.IsHost() {
 			b.shows("twice(f32([1, 2]))", "[2, 4]\n")
 		}
 	})

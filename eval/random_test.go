@@ -22,7 +22,7 @@ import (
 func TestRandomPrograms(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		programs := 1500
-		if dev.Info().Platform != "" {
+		if !dev.IsHost() {
 			programs = openCLPrograms(t)
 		}
 		for seed := range programs {

@@ -68,7 +68,7 @@ func run(t *testing.T, dev *graph.Device, path, n string) {
 	}
 	in.Close()
 	progress := regexp.MustCompile(`(?m)^clrepl: \w+: step .*\n`) // which a slow machine shows
-	if filepath.Base(path) == "sums.clv" && dev.Info().Platform == "" {
+	if filepath.Base(path) == "sums.clv" && dev.IsHost() {
 		if err == nil || !strings.Contains(err.Error(), "needs an OpenCL device") {
 			t.Errorf("on the host it gave %v", err)
 		}

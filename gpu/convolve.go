@@ -23,13 +23,10 @@ const (
 // Convolve is the convolution of two vectors, with NumPy's modes: "full" is every sum, "same" the
 // middle ones, as many as the longer has elements, and "valid" those that use all of the shorter.
 // It also takes two matrices, and "same" is then the shape of the first.
-func Convolve(a *graph.Array, b *graph.Array, mode string) (*graph.Array, error) {
-	return ConvolveBy(a, b, mode, "auto")
-}
-
-// ConvolveBy is Convolve by a method: "direct" adds up the products, "fft" multiplies transforms, and "auto"
+//
+// The method "direct" adds up the products, "fft" multiplies transforms, and "auto"
 // takes the faster. Where transforms would spread a NaN or round an integer, it adds directly all the same.
-func ConvolveBy(a *graph.Array, b *graph.Array, mode, method string) (*graph.Array, error) {
+func Convolve(a *graph.Array, b *graph.Array, mode, method string) (*graph.Array, error) {
 	if method != "auto" && method != "direct" && method != "fft" {
 		return nil, fmt.Errorf(`method must be "auto", "direct" or "fft", not %q`, method)
 	}

@@ -39,7 +39,7 @@ func convolveMatrices(a *graph.Array, b *graph.Array, mode, method string) (*gra
 	if (method == "fft" || (method == "auto" && b.Shape().Size() > smallKernel)) && c.transformIsExact(image, kernel) &&
 		c.allTrue(c.op(ops.IsFinite, image)) && c.allTrue(c.op(ops.IsFinite, kernel)) {
 		filter := c.columns(c.flat(c.zeroPadded(kernel, 0, stride)), 0, (height-1)*stride+width)
-		sums = c.step(func() (*graph.Array, error) { return ConvolveBy(image.Array, filter.Array, "valid", "fft") })
+		sums = c.step(func() (*graph.Array, error) { return Convolve(image.Array, filter.Array, "valid", "fft") })
 	} else {
 		sums = c.zeros(t, (result.Dims[0]-1)*stride+result.Dims[1])
 		for row, start := int64(0), d.Checkpoint(); row < height && c.err == nil; row++ {

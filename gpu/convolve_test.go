@@ -20,7 +20,7 @@ func checkConvolution(t *testing.T, d *graph.Device, typ ir.Type, length, taps i
 		}
 	}
 	for mode, want := range map[string][]complex128{"full": full, "same": full[(taps-1)/2:][:length], "valid": full[taps-1 : length]} {
-		result := gputest.Must(Convolve(b, a, mode))
+		result := gputest.Must(Convolve(b, a, mode, "auto"))
 		got := gputest.Widened(result)
 		if result.Type() != typ || len(got) != len(want) || !(slices.Equal(got, want) || gputest.RoundingsApart(got, want, typ) < allowed) {
 			t.Errorf("the %s convolution of %d and %d %s is wrong", mode, length, taps, typ)
@@ -38,7 +38,7 @@ func TestConvolveDirectly(t *testing.T) {
 	})
 }
 
-func TestConvolveByFFT(t *testing.T) {
+func TestConvolveFFT(t *testing.T) {
 	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
 		checkConvolution(t, d, ir.F32, 9001, shortRealFilter+2, 5)
 		checkConvolution(t, d, ir.F32, 1024, 1024, 50)
@@ -52,7 +52,7 @@ func TestWholeProductsWrapInAConvolution(t *testing.T) {
 		const n = 70
 		large := int64(1<<40 + 1)
 		x := gputest.Upload(d, slices.Repeat([]int64{large}, n*n))
-		got := gputest.Download[int64](gputest.Must(Convolve(x, gputest.Must(x.Slice(graph.Range{Count: n, Step: 1})), "valid")))
+		got := gputest.Download[int64](gputest.Must(Convolve(x, gputest.Must(x.Slice(graph.Range{Count: n, Step: 1})), "valid", "auto")))
 		if !slices.Equal(got, slices.Repeat([]int64{n * large * large}, n*n-n+1)) {
 			t.Errorf("the convolution starts with %d, want %d", got[0], n*large*large)
 		}
@@ -64,7 +64,7 @@ func TestLongSumsInAConvolution(t *testing.T) {
 		const terms = 70001
 		large := int64(1 << 40) // too large for an FFT to be exact
 		x := gputest.Upload(d, slices.Repeat([]int64{large}, terms+2))
-		got := gputest.Download[int64](gputest.Must(Convolve(x, gputest.Upload(d, slices.Repeat([]int64{3}, terms)), "valid")))
+		got := gputest.Download[int64](gputest.Must(Convolve(x, gputest.Upload(d, slices.Repeat([]int64{3}, terms)), "valid", "auto")))
 		if want := slices.Repeat([]int64{3 * large * terms}, 3); !slices.Equal(got, want) {
 			t.Errorf("the convolution is %v, want %v", got, want)
 		}

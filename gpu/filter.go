@@ -64,7 +64,7 @@ func (c *builder) convolveRows(rows, filter graph.Value) graph.Value {
 		method = "direct" // transforms would leave the rounding of a large row in a small one
 	}
 	signal := c.flat(c.zeroPadded(rows, 0, length+taps-1))
-	sums := c.step(func() (*graph.Array, error) { return ConvolveBy(signal.Array, filter.Array, "full", method) })
+	sums := c.step(func() (*graph.Array, error) { return Convolve(signal.Array, filter.Array, "full", method) })
 	return c.columns(c.reshape(c.columns(sums, 0, lines*(length+taps-1)), graph.ShapeOf(lines, length+taps-1)), 0, length)
 }
 

@@ -90,7 +90,7 @@ func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
 		rows *= a.count
 	}
 	// The host has routines for thin products of floats too, which beat a fused pass.
-	thin := isHost(c.dev) && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
+	thin := c.dev.IsHost() && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
 	if thin || (min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts) {
 		return c.multiplyTiles(c.reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns)), y)
 	}
@@ -114,7 +114,7 @@ func (c *builder) multiplyTiles(x, y graph.Value) graph.Value {
 	count, rows, inner, columns := max(p.Left.Batch, p.Right.Batch), p.Left.Rows, p.Left.Columns, p.Right.Columns
 	tiles := count * ir.CeilDiv(rows, productTile) * ir.CeilDiv(columns, productTile)
 	p.Run = min(max(ir.CeilDiv(inner, 4*max(busyTiles/tiles, 1))*4, shortestProductRun), inner) // runs start at whole vectors
-	if isHost(c.dev) {
+	if c.dev.IsHost() {
 		p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/hostShare/tiles, 1)), shortestProductRun), max(longestProductRun, rows*columns), inner)
 	}
 	result := c.produce(p.Left.Type, graph.ShapeOf(count, p.Parts(), rows, columns), func(w ir.Workspace, dst *ir.Buffer) error {

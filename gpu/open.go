@@ -63,7 +63,7 @@ func Open(options Options) (*graph.Device, error) {
 		engine = host.New(table)
 	}
 	dev := graph.New(engine, table, options.memoryOn(engine.Info()))
-	if name == "auto" && !isHost(dev) {
+	if name == "auto" && !dev.IsHost() {
 		dev.SetFallback(func() (ir.Engine, int64) { return host.New(table), options.memoryOn(host.Describe()) })
 	}
 	dev.SetRefusals(append(passedOver, refusals...))
@@ -123,6 +123,3 @@ func cacheDir() string {
 	}
 	return filepath.Join(dir, "clrepl", "kernels")
 }
-
-// isHost tells the built-in engine from an OpenCL device.
-func isHost(d *graph.Device) bool { return d.Info().Platform == "" }

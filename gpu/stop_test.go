@@ -17,7 +17,7 @@ func TestLinearAlgorithmsStayOnTheDeviceAndHearAStop(t *testing.T) {
 		short := gputest.Must(v.Slice(graph.Range{Count: 5, Step: 1}))
 		for name, run := range map[string]func() (*graph.Array, error){
 			"fft": func() (*graph.Array, error) { return FFT(v, 0) }, "transpose": func() (*graph.Array, error) { return Transpose(m) },
-			"convolve": func() (*graph.Array, error) { return Convolve(v, short, "full") },
+			"convolve": func() (*graph.Array, error) { return Convolve(v, short, "full", "auto") },
 			"matmul":   func() (*graph.Array, error) { product, err := MatMul(m, m); return product.Array, err },
 		} {
 			ctx, cancel := context.WithCancel(t.Context())

@@ -101,6 +101,9 @@ func (dev *Device) Engine() ir.Engine { return dev.engine }
 // Info describes the device.
 func (dev *Device) Info() ir.Info { return dev.info }
 
+// IsHost tells the built-in engine from an OpenCL device.
+func (dev *Device) IsHost() bool { return dev.info.Platform == "" }
+
 // Stats gives the running totals.
 func (dev *Device) Stats() Stats { return dev.stats }
 

@@ -126,7 +126,7 @@ func (dev *Device) describeLaunch(names map[*Array]string) string {
 // The maths and memory functions above it are the same in every kernel, and would bury it.
 func (dev *Device) describeSource(p *ir.Program) string {
 	target, whose := clgen.Target{Lanes: 4, Group: 256, GPU: true}, "a GPU"
-	if dev.info.Platform != "" && !dev.info.GPU {
+	if !dev.IsHost() && !dev.info.GPU {
 		target, whose = clgen.Target{Lanes: 8, Group: 1}, "a CPU"
 	}
 	source := clgen.NewGenerator(dev.table, target).Fused(p)

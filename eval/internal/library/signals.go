@@ -47,7 +47,7 @@ func signalBuiltins() []Builtin {
 	}, {
 		Name: "convolve", params: `x, h, mode = "full", method = "auto"`,
 		run: func(c *Call) value.Value {
-			return c.arrayResult(gpu.ConvolveBy(c.arrayOrNumber("x"), c.arrayOrNumber("h"), c.text("mode"), c.text("method")))
+			return c.arrayResult(gpu.Convolve(c.arrayOrNumber("x"), c.arrayOrNumber("h"), c.text("mode"), c.text("method")))
 		},
 		Help:    `the convolution of two vectors or two matrices; mode is "full", "same" or "valid", and method "auto", "direct" or "fft"`,
 		Example: "convolve([1, 2, 3], [1, -1])",

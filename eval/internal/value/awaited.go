@@ -17,7 +17,7 @@ const (
 )
 
 // Defers reports whether a device is worth keeping numbers on: it has to be waited for, and can hold them.
-func Defers(dev *graph.Device) bool { return dev.Info().Platform != "" && dev.Info().Doubles }
+func Defers(dev *graph.Device) bool { return !dev.IsHost() && dev.Info().Doubles }
 
 // Defer makes a number of a stored array of floats with rank 0. Only operations that are rounded correctly are put off
 // in turn, so it is the same wherever it is worked out in the end.
