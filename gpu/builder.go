@@ -1,142 +1,144 @@
 package gpu
 
 import (
+	"math/bits"
+
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// builder writes a composite as plain expressions. It keeps the first error, and after that every
+// Builder writes a composite as plain expressions. It keeps the first error, and after that every
 // step gives an empty Value, so check err before looking into a result.
-type builder struct {
-	dev *graph.Device
-	err error
+type Builder struct {
+	Dev *graph.Device
+	Err error
 }
 
-func (c *builder) op(code ops.Code, values ...graph.Value) graph.Value {
-	if c.err != nil {
+func (c *Builder) Op(code ops.Code, values ...graph.Value) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	var result graph.Value
-	result, c.err = c.dev.Apply(c.dev.Table().Row(code), values...)
+	result, c.Err = c.Dev.Apply(c.Dev.Table().Row(code), values...)
 	return result
 }
 
-func (c *builder) convert(v graph.Value, t ir.Type) graph.Value {
-	if c.err != nil {
+func (c *Builder) Convert(v graph.Value, t ir.Type) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
-	v, c.err = c.dev.Convert(v, t)
+	v, c.Err = c.Dev.Convert(v, t)
 	return v
 }
 
-// step runs any call that gives an array, unless an earlier step failed.
-func (c *builder) step(run func() (*graph.Array, error)) graph.Value {
-	if c.err != nil {
+// Step runs any call that gives an array, unless an earlier step failed.
+func (c *Builder) Step(run func() (*graph.Array, error)) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	var a *graph.Array
-	a, c.err = run()
+	a, c.Err = run()
 	return graph.Of(a)
 }
 
-// array makes a number an array of rank 0, and converts to type t.
-func (c *builder) array(v graph.Value, t ir.Type) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.AsArray(v, t) })
+// Array makes a number an array of rank 0, and converts to type t.
+func (c *Builder) Array(v graph.Value, t ir.Type) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.AsArray(v, t) })
 }
 
-// stored computes an array now.
-func (c *builder) stored(v graph.Value) graph.Value {
-	return c.step(func() (*graph.Array, error) { return v.Array, c.dev.Compute(v.Array) })
+// Stored computes an array now.
+func (c *Builder) Stored(v graph.Value) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return v.Array, c.Dev.Compute(v.Array) })
 }
 
-func (c *builder) reshape(v graph.Value, s graph.Shape) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.Reshape(v.Array, s) })
+func (c *Builder) Reshape(v graph.Value, s graph.Shape) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.Reshape(v.Array, s) })
 }
 
-func (c *builder) flat(v graph.Value) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.Reshape(v.Array, graph.ShapeOf(v.Array.Shape().Size())) })
+func (c *Builder) Flat(v graph.Value) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.Reshape(v.Array, graph.ShapeOf(v.Array.Shape().Size())) })
 }
 
-// gather reads a table at row-major positions, which must be in range.
-func (c *builder) gather(table, positions graph.Value) graph.Value {
-	positions = c.array(positions, ir.I64)
-	return c.step(func() (*graph.Array, error) { return c.dev.Gather(table.Array, positions.Array) })
+// Gather reads a table at row-major positions, which must be in range.
+func (c *Builder) Gather(table, positions graph.Value) graph.Value {
+	positions = c.Array(positions, ir.I64)
+	return c.Step(func() (*graph.Array, error) { return c.Dev.Gather(table.Array, positions.Array) })
 }
 
-func (c *builder) fold(code ops.Code, v graph.Value, axis int) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.Fold(code, v.Array, axis) })
+func (c *Builder) Fold(code ops.Code, v graph.Value, axis int) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.Fold(code, v.Array, axis) })
 }
 
 // broadcast repeats an array over a shape that it fits.
-func (c *builder) broadcast(v graph.Value, s graph.Shape) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.Recast(v.Array, v.Array.Type(), s) })
+func (c *Builder) broadcast(v graph.Value, s graph.Shape) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.Recast(v.Array, v.Array.Type(), s) })
 }
 
-func (c *builder) permute(v graph.Value, axes ...int) graph.Value {
-	return c.step(func() (*graph.Array, error) { return v.Array.Permute(axes...) })
+func (c *Builder) Permute(v graph.Value, axes ...int) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return v.Array.Permute(axes...) })
 }
 
-func (c *builder) dense(v graph.Value) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.Dense(v.Array) })
+func (c *Builder) Dense(v graph.Value) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.Dense(v.Array) })
 }
 
-// produce has one of the engine's algorithms fill a new array, unless that is empty.
-func (c *builder) produce(t ir.Type, s graph.Shape, fill func(w ir.Workspace, dst *ir.Buffer) error) graph.Value {
-	return c.step(func() (*graph.Array, error) {
-		result, err := c.dev.Empty(t, s)
+// Produce has one of the engine's algorithms fill a new array, unless that is empty.
+func (c *Builder) Produce(t ir.Type, s graph.Shape, fill func(w ir.Workspace, dst *ir.Buffer) error) graph.Value {
+	return c.Step(func() (*graph.Array, error) {
+		result, err := c.Dev.Empty(t, s)
 		if err != nil || s.Size() == 0 {
 			return result, err
 		}
-		return result, c.dev.RunAlgorithm(func(w ir.Workspace) error { return fill(w, result.Buffer()) })
+		return result, c.Dev.RunAlgorithm(func(w ir.Workspace) error { return fill(w, result.Buffer()) })
 	})
 }
 
-// keepOnly drops the temporaries made since the checkpoint, but for v.
-func (c *builder) keepOnly(checkpoint graph.Checkpoint, v graph.Value) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.ReleaseExcept(checkpoint, v.Array), nil })
+// KeepOnly drops the temporaries made since the checkpoint, but for v.
+func (c *Builder) KeepOnly(checkpoint graph.Checkpoint, v graph.Value) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.ReleaseExcept(checkpoint, v.Array), nil })
 }
 
-// readBack reads an array of rank 0 back as a number.
-func (c *builder) readBack(v graph.Value) graph.Value {
-	if c.err != nil || v.Array == nil {
+// ReadBack reads an array of rank 0 back as a number.
+func (c *Builder) ReadBack(v graph.Value) graph.Value {
+	if c.Err != nil || v.Array == nil {
 		return v
 	}
-	v, c.err = readBack(v.Array, nil)
+	v, c.Err = readBack(v.Array, nil)
 	return v
 }
 
-// allTrue reports whether a bool, or every element of a bool array, is true. So does a builder that has failed.
-func (c *builder) allTrue(cond graph.Value) bool {
+// AllTrue reports whether a bool, or every element of a bool array, is true. So does a builder that has failed.
+func (c *Builder) AllTrue(cond graph.Value) bool {
 	if cond.Array != nil {
-		cond = c.readBack(c.fold(ops.Minimum, cond, graph.AllAxes))
+		cond = c.ReadBack(c.Fold(ops.Minimum, cond, graph.AllAxes))
 	}
-	return c.err != nil || cond.Value != 0
+	return c.Err != nil || cond.Value != 0
 }
 
 // lerp goes the fraction t of the way from a to b, and gives a and b themselves at 0 and 1.
-func (c *builder) lerp(a, b, t graph.Value) graph.Value {
-	gap, rest := c.op(ops.Sub, b, a), c.op(ops.Sub, graph.Real(1), t)
+func (c *Builder) lerp(a, b, t graph.Value) graph.Value {
+	gap, rest := c.Op(ops.Sub, b, a), c.Op(ops.Sub, graph.Real(1), t)
 	// Starting from the nearer end keeps the result between the two.
-	near := c.op(ops.Where, c.op(ops.Less, t, rest), c.op(ops.AddProduct, a, gap, t), c.op(ops.Sub, b, c.op(ops.Mul, gap, rest)))
-	weighted := c.op(ops.AddProduct, c.op(ops.Mul, a, rest), b, t)
-	between := c.op(ops.Where, c.op(ops.IsFinite, gap), near, weighted)
-	return c.op(ops.Where, c.op(ops.Equal, t, graph.Real(0)), a, c.op(ops.Where, c.op(ops.Equal, t, graph.Real(1)), b, between))
+	near := c.Op(ops.Where, c.Op(ops.Less, t, rest), c.Op(ops.AddProduct, a, gap, t), c.Op(ops.Sub, b, c.Op(ops.Mul, gap, rest)))
+	weighted := c.Op(ops.AddProduct, c.Op(ops.Mul, a, rest), b, t)
+	between := c.Op(ops.Where, c.Op(ops.IsFinite, gap), near, weighted)
+	return c.Op(ops.Where, c.Op(ops.Equal, t, graph.Real(0)), a, c.Op(ops.Where, c.Op(ops.Equal, t, graph.Real(1)), b, between))
 }
 
-// overReal divides each part of an array by a real divisor. A complex division would cost far more.
-func (c *builder) overReal(v, divisor graph.Value) graph.Value {
-	if c.err == nil && v.Array.Type().IsComplex() {
-		return c.op(ops.Complex, c.op(ops.Div, c.op(ops.Real, v), divisor), c.op(ops.Div, c.op(ops.Imag, v), divisor))
+// OverReal divides each part of an array by a real divisor. A complex division would cost far more.
+func (c *Builder) OverReal(v, divisor graph.Value) graph.Value {
+	if c.Err == nil && v.Array.Type().IsComplex() {
+		return c.Op(ops.Complex, c.Op(ops.Div, c.Op(ops.Real, v), divisor), c.Op(ops.Div, c.Op(ops.Imag, v), divisor))
 	}
-	return c.op(ops.Div, v, divisor)
+	return c.Op(ops.Div, v, divisor)
 }
 
-// integer wraps a count or a position.
-func integer(n int64) graph.Value { return graph.Real(float64(n)) }
+// Integer wraps a count or a position.
+func Integer(n int64) graph.Value { return graph.Real(float64(n)) }
 
-// axisIndices has each element's index along one axis.
-func axisIndices(d *graph.Device, s graph.Shape, axis int) *graph.Array {
+// AxisIndices has each element's index along one axis.
+func AxisIndices(d *graph.Device, s graph.Shape, axis int) *graph.Array {
 	l := graph.Layout{Shape: s}
 	l.Strides[axis] = 1
 	return d.Positions(l)
@@ -159,34 +161,36 @@ func truth(holds bool) graph.Value {
 	return graph.Value{Number: graph.Number{Type: ir.Bool}}
 }
 
-func (c *builder) copied(v graph.Value) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.Copy(v.Array) })
+func (c *Builder) copied(v graph.Value) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.Copy(v.Array) })
 }
 
-func (c *builder) zeros(t ir.Type, sizes ...int64) graph.Value {
-	return graph.Of(c.dev.Constant(t, graph.ShapeOf(sizes...), ir.Scalar{}))
+func (c *Builder) Zeros(t ir.Type, sizes ...int64) graph.Value {
+	return graph.Of(c.Dev.Constant(t, graph.ShapeOf(sizes...), ir.Scalar{}))
 }
 
-// finished stores results, and drops every other temporary made since the checkpoint.
-func (c *builder) finished(checkpoint graph.Checkpoint, results ...graph.Value) {
-	if c.err != nil {
+// Finished stores results, and drops every other temporary made since the checkpoint.
+func (c *Builder) Finished(checkpoint graph.Checkpoint, results ...graph.Value) {
+	if c.Err != nil {
 		return
 	}
 	for _, v := range results {
 		v.Array.Keep()
 	}
-	c.dev.ReleaseSince(checkpoint)
+	c.Dev.ReleaseSince(checkpoint)
 	for _, v := range results {
-		c.dev.Hold(v.Array)
+		c.Dev.Hold(v.Array)
 		v.Array.Release()
-		c.stored(v)
+		c.Stored(v)
 	}
 }
 
-// floatTypeOf is the real or complex type in which values of type t are factored or filtered.
-func floatTypeOf(d *graph.Device, t ir.Type) ir.Type {
+// FloatTypeOf is the real or complex type in which values of type t are factored or filtered.
+func FloatTypeOf(d *graph.Device, t ir.Type) ir.Type {
 	if t > ir.I64 {
 		return t
 	}
 	return d.DefaultFloat()
 }
+
+func PowerOfTwoFrom(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }

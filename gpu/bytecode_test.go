@@ -15,9 +15,9 @@ import (
 // commonWork runs programs that have every bytecode instruction, and gives the bits of their results.
 func commonWork(d *graph.Device, t ir.Type) (results [][]byte) {
 	d.Seed(7)
-	c := builder{dev: d}
+	c := Builder{Dev: d}
 	random := func() graph.Value {
-		a := c.op(ops.Mul, c.op(ops.Sub, graph.Of(gputest.Must(d.Uniform(t, []int{5003}))), graph.Real(0.25)), graph.Real(40)).Array
+		a := c.Op(ops.Mul, c.Op(ops.Sub, graph.Of(gputest.Must(d.Uniform(t, []int{5003}))), graph.Real(0.25)), graph.Real(40)).Array
 		a = gputest.Must(d.Copy(a))
 		for i, special := range []float64{0, math.Inf(1), math.NaN(), 1e30, -1e-30} {
 			element := ir.NewScalar(t, complex(special, 0))
@@ -29,31 +29,31 @@ func commonWork(d *graph.Device, t ir.Type) (results [][]byte) {
 	}
 	x, y := random(), random()
 	ramp := graph.Of(gputest.Must(Ramp(d, t, 5003, 1, 0.5)))
-	below := c.op(ops.And, c.op(ops.Less, x, y), c.op(ops.Not, c.op(ops.Equal, x, graph.Real(0))))
+	below := c.Op(ops.And, c.Op(ops.Less, x, y), c.Op(ops.Not, c.Op(ops.Equal, x, graph.Real(0))))
 	arrays := []*graph.Array{
-		c.op(ops.Mul, graph.Real(3), c.op(ops.Tanh, c.op(ops.Rem, x, graph.Real(math.Pi)))).Array,
-		c.op(ops.Add, c.op(ops.Mul, c.op(ops.Sin, x), c.op(ops.Cos, y)), c.op(ops.Div, c.op(ops.Exp, y), ramp)).Array,
-		c.op(ops.Where, below, c.op(ops.Sqrt, c.op(ops.Abs, x)), c.op(ops.Log, c.op(ops.Maximum, x, y))).Array,
+		c.Op(ops.Mul, graph.Real(3), c.Op(ops.Tanh, c.Op(ops.Rem, x, graph.Real(math.Pi)))).Array,
+		c.Op(ops.Add, c.Op(ops.Mul, c.Op(ops.Sin, x), c.Op(ops.Cos, y)), c.Op(ops.Div, c.Op(ops.Exp, y), ramp)).Array,
+		c.Op(ops.Where, below, c.Op(ops.Sqrt, c.Op(ops.Abs, x)), c.Op(ops.Log, c.Op(ops.Maximum, x, y))).Array,
 		below.Array,
 	}
-	one := c.viewed(c.stored(x), func(l graph.Layout) graph.Layout { return graph.Layout{Offset: l.Offset + 3} })
-	arrays = append(arrays, c.op(ops.Add, c.op(ops.Tanh, y), one).Array)
+	one := c.Viewed(c.Stored(x), func(l graph.Layout) graph.Layout { return graph.Layout{Offset: l.Offset + 3} })
+	arrays = append(arrays, c.Op(ops.Add, c.Op(ops.Tanh, y), one).Array)
 	if err := d.Sync(arrays...); err != nil {
 		panic(err)
 	}
 	tail := func(v graph.Value) graph.Value {
 		return graph.Of(gputest.Must(v.Array.Slice(graph.Range{Start: 5, Count: 4997, Step: 1})))
 	}
-	terms := c.op(ops.Sub, c.op(ops.Mul, c.op(ops.Tanh, tail(x)), tail(y)), tail(below))
-	m := c.reshape(c.viewed(y, func(l graph.Layout) graph.Layout { return l.Columns(5, 4998) }), graph.ShapeOf(2, 7, 357))
-	mixed := c.op(ops.Add, c.convert(m, ir.F32), graph.Of(axisIndices(d, graph.ShapeOf(7, 1), 0)))
-	z := c.op(ops.Mul, c.op(ops.Complex, x, y), graph.Value{Number: graph.Number{Type: ir.C128, Value: 2 - 1i}})
+	terms := c.Op(ops.Sub, c.Op(ops.Mul, c.Op(ops.Tanh, tail(x)), tail(y)), tail(below))
+	m := c.Reshape(c.Viewed(y, func(l graph.Layout) graph.Layout { return l.Columns(5, 4998) }), graph.ShapeOf(2, 7, 357))
+	mixed := c.Op(ops.Add, c.Convert(m, ir.F32), graph.Of(AxisIndices(d, graph.ShapeOf(7, 1), 0)))
+	z := c.Op(ops.Mul, c.Op(ops.Complex, x, y), graph.Value{Number: graph.Number{Type: ir.C128, Value: 2 - 1i}})
 	for _, v := range []graph.Value{
-		c.fold(ops.Add, mixed, 2), c.fold(ops.Add, c.permute(mixed, 2, 1, 0), 0), c.fold(ops.Maximum, m, 1), c.fold(ops.Add, c.convert(below, ir.I64), graph.AllAxes),
-		c.fold(ops.Minimum, below, graph.AllAxes), z, c.op(ops.Abs, z), c.op(ops.Pow, c.op(ops.Abs, x), graph.Real(2.5)),
-		c.gather(x, c.op(ops.Mod, c.op(ops.Mul, graph.Of(d.Indices(graph.ShapeOf(300))), graph.Real(97)), graph.Real(5003))), graph.Of(gputest.Must(compact(d, y.Array, below.Array))),
+		c.Fold(ops.Add, mixed, 2), c.Fold(ops.Add, c.Permute(mixed, 2, 1, 0), 0), c.Fold(ops.Maximum, m, 1), c.Fold(ops.Add, c.Convert(below, ir.I64), graph.AllAxes),
+		c.Fold(ops.Minimum, below, graph.AllAxes), z, c.Op(ops.Abs, z), c.Op(ops.Pow, c.Op(ops.Abs, x), graph.Real(2.5)),
+		c.Gather(x, c.Op(ops.Mod, c.Op(ops.Mul, graph.Of(d.Indices(graph.ShapeOf(300))), graph.Real(97)), graph.Real(5003))), graph.Of(gputest.Must(compact(d, y.Array, below.Array))),
 	} {
-		arrays = append(arrays, c.dense(v).Array)
+		arrays = append(arrays, c.Dense(v).Array)
 	}
 	for _, a := range append(arrays, gputest.Must(d.Fold(ops.Add, terms.Array, graph.AllAxes))) {
 		results = append(results, gputest.Must(a.Peek()))

@@ -10,19 +10,19 @@ import (
 )
 
 // firstFailure gives the row-major number of the first false element of a bool array, in one pass.
-func (c *builder) firstFailure(ok graph.Value) (index int, failed bool) {
-	if c.err != nil || ok.Array.Shape().Size() == 0 {
+func (c *Builder) firstFailure(ok graph.Value) (index int, failed bool) {
+	if c.Err != nil || ok.Array.Shape().Size() == 0 {
 		return 0, false
 	}
-	none := integer(ok.Array.Shape().Size())
-	first := c.readBack(c.fold(ops.Minimum, c.op(ops.Where, ok, none, graph.Of(c.dev.Indices(ok.Array.Shape()))), graph.AllAxes))
-	return int(real(first.Value)), c.err == nil && first != none
+	none := Integer(ok.Array.Shape().Size())
+	first := c.ReadBack(c.Fold(ops.Minimum, c.Op(ops.Where, ok, none, graph.Of(c.Dev.Indices(ok.Array.Shape()))), graph.AllAxes))
+	return int(real(first.Value)), c.Err == nil && first != none
 }
 
 // offender gives, as text for an error, the first of some real values for which ok is false.
-func (c *builder) offender(values, ok graph.Value) (text string, found bool) {
+func (c *Builder) offender(values, ok graph.Value) (text string, found bool) {
 	if values.Array == nil {
-		return elementText(ir.F64, ir.NewScalar(ir.F64, values.Value)), !c.allTrue(ok)
+		return elementText(ir.F64, ir.NewScalar(ir.F64, values.Value)), !c.AllTrue(ok)
 	}
 	index, failed := c.firstFailure(ok)
 	if !failed {
@@ -36,9 +36,9 @@ func (c *builder) offender(values, ok graph.Value) (text string, found bool) {
 	}
 	var data []byte
 	var element ir.Scalar
-	data, c.err = a.Peek(ranges...)
+	data, c.Err = a.Peek(ranges...)
 	copy(element.Bytes(a.Type()), data)
-	return elementText(a.Type(), element), c.err == nil
+	return elementText(a.Type(), element), c.Err == nil
 }
 
 func elementText(t ir.Type, element ir.Scalar) string {

@@ -15,74 +15,74 @@ func Eigh(a *graph.Array) (values, vectors *graph.Array, err error) {
 	if err := checkSquare(a); err != nil {
 		return nil, nil, err
 	}
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
-	t, b := floatTypeOf(c.dev, a.Type()), batchOf(a)
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
+	t, b := FloatTypeOf(c.Dev, a.Type()), batchOf(a)
 	n := b.rows
 	if a.Shape().Size() == 0 {
-		return c.dev.Constant(t.Real(), b.each(n), ir.Scalar{}), c.dev.Constant(t, a.Shape(), ir.Scalar{}), nil
+		return c.Dev.Constant(t.Real(), b.each(n), ir.Scalar{}), c.Dev.Constant(t, a.Shape(), ir.Scalar{}), nil
 	}
-	x := c.stored(c.asBatch(a, t))
+	x := c.Stored(c.asBatch(a, t))
 	// A row that should be zero may hold the rounding errors of the largest elements.
-	sizes := c.op(ops.Maximum, c.foldKeeping(ops.Maximum, c.op(ops.Abs, x), 1), c.transposed(c.foldKeeping(ops.Maximum, c.op(ops.Abs, x), 2)))
+	sizes := c.Op(ops.Maximum, c.foldKeeping(ops.Maximum, c.Op(ops.Abs, x), 1), c.transposed(c.foldKeeping(ops.Maximum, c.Op(ops.Abs, x), 2)))
 	largest := c.foldKeeping(ops.Maximum, sizes, 2)
-	finite := c.requireHermitian(x, c.op(ops.Maximum, sizes, c.op(ops.Mul, largest, graph.Real(32*math.Sqrt(ir.Epsilon(t))))), b)
-	x = c.op(ops.Where, c.triangle(ops.Equal, n, n), c.op(ops.Real, x), c.op(ops.Where, c.triangle(ops.Greater, n, n), x, c.adjoint(x)))
-	x = c.stored(c.op(ops.Where, finite, x, graph.Real(0)))
+	finite := c.requireHermitian(x, c.Op(ops.Maximum, sizes, c.Op(ops.Mul, largest, graph.Real(32*math.Sqrt(ir.Epsilon(t))))), b)
+	x = c.Op(ops.Where, c.Triangle(ops.Equal, n, n), c.Op(ops.Real, x), c.Op(ops.Where, c.Triangle(ops.Greater, n, n), x, c.adjoint(x)))
+	x = c.Stored(c.Op(ops.Where, finite, x, graph.Real(0)))
 	down, up := c.scaling(largest)
-	w, v := c.eigen(c.op(ops.Mul, x, down), n)
-	w, v = c.reshape(c.nanUnless(finite, c.op(ops.Mul, w, up)), b.each(n)), c.reshape(c.nanUnless(finite, v), a.Shape())
-	c.finished(checkpoint, w, v)
-	return w.Array, v.Array, c.err
+	w, v := c.eigen(c.Op(ops.Mul, x, down), n)
+	w, v = c.Reshape(c.nanUnless(finite, c.Op(ops.Mul, w, up)), b.each(n)), c.Reshape(c.nanUnless(finite, v), a.Shape())
+	c.Finished(checkpoint, w, v)
+	return w.Array, v.Array, c.Err
 }
 
 // eigen gives the largest eigenvalues, as [count, 1, wanted], and their vectors. The matrices are finite and Hermitian,
 // and their elements are at most about 1.
-func (c *builder) eigen(x graph.Value, wanted int64) (values, vectors graph.Value) {
-	if c.err != nil {
+func (c *Builder) eigen(x graph.Value, wanted int64) (values, vectors graph.Value) {
+	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
-	t, b, checkpoint := x.Array.Type(), batchOf(x.Array), c.dev.Checkpoint()
+	t, b, checkpoint := x.Array.Type(), batchOf(x.Array), c.Dev.Checkpoint()
 	n := b.rows
-	reflectors, bands := c.copied(c.zeros(t, b.count, n, n)), c.copied(c.zeros(t, b.count, 2, n))
+	reflectors, bands := c.copied(c.Zeros(t, b.count, n, n)), c.copied(c.Zeros(t, b.count, 2, n))
 	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Tridiagonalize(m[0], m[1], m[2]) }, c.copied(x), reflectors, bands)
-	c.finished(checkpoint, reflectors, bands)
+	c.Finished(checkpoint, reflectors, bands)
 
 	// Turning each coordinate by a phase makes the band beside the diagonal real and not negative.
-	beside := c.narrowed(bands, 1, 1, 1)
-	turns := c.concat(2, c.op(ops.Add, c.zeros(t, b.count, 1, 1), graph.Real(1)), c.phase(c.columns(beside, 0, n-1)))
-	turns = c.stored(c.op(ops.Sign, c.step(func() (*graph.Array, error) { return Cumprod(turns.Array, 2) })))
-	values, vectors = c.divideAndConquer(c.op(ops.Real, c.narrowed(bands, 1, 0, 1)), c.op(ops.Abs, beside))
+	beside := c.Narrowed(bands, 1, 1, 1)
+	turns := c.Concat(2, c.Op(ops.Add, c.Zeros(t, b.count, 1, 1), graph.Real(1)), c.phase(c.Columns(beside, 0, n-1)))
+	turns = c.Stored(c.Op(ops.Sign, c.Step(func() (*graph.Array, error) { return Cumprod(turns.Array, 2) })))
+	values, vectors = c.divideAndConquer(c.Op(ops.Real, c.Narrowed(bands, 1, 0, 1)), c.Op(ops.Abs, beside))
 
-	vectors = c.copied(c.op(ops.Mul, c.columns(vectors, n-wanted, wanted), c.transposed(turns)))
+	vectors = c.copied(c.Op(ops.Mul, c.Columns(vectors, n-wanted, wanted), c.transposed(turns)))
 	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Unreflect(m[0].Transposed(), m[1], false) }, reflectors, vectors)
-	values = c.columns(values, n-wanted, wanted)
-	c.finished(checkpoint, values, vectors)
+	values = c.Columns(values, n-wanted, wanted)
+	c.Finished(checkpoint, values, vectors)
 	return values, vectors
 }
 
 // divideAndConquer is Cuppen's method for real tridiagonal matrices, given by bands of shape [count, 1, n]. Without the
 // element beside the diagonal that joins them, the two halves of such a matrix are apart, and it comes back as a
 // change of rank one. So blocks of one element merge in pairs until one is left, and each round is a batch.
-func (c *builder) divideAndConquer(diagonal, beside graph.Value) (values, vectors graph.Value) {
-	if c.err != nil {
+func (c *Builder) divideAndConquer(diagonal, beside graph.Value) (values, vectors graph.Value) {
+	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	t, count, n := diagonal.Array.Type(), diagonal.Array.Dims()[0], diagonal.Array.Dims()[2]
-	padded := powerOfTwoFrom(n)
-	joins := c.zeroPadded(beside, 1, padded+1)
-	after := c.columns(joins, 1, padded)
-	values = c.op(ops.Sub, c.op(ops.Sub, c.zeroPadded(diagonal, 0, padded), c.columns(joins, 0, padded)), after)
+	padded := PowerOfTwoFrom(n)
+	joins := c.ZeroPadded(beside, 1, padded+1)
+	after := c.Columns(joins, 1, padded)
+	values = c.Op(ops.Sub, c.Op(ops.Sub, c.ZeroPadded(diagonal, 0, padded), c.Columns(joins, 0, padded)), after)
 	// The padding is above every eigenvalue, so that it ends up last.
-	values = c.op(ops.Where, c.op(ops.Less, graph.Of(c.dev.Indices(graph.ShapeOf(padded))), integer(n)), values, integer(8*n))
-	after, vectors = c.dense(after), c.op(ops.Add, c.zeros(t, count*padded, 1, 1), graph.Real(1))
-	for size, checkpoint := int64(1), c.dev.Checkpoint(); size < padded; size *= 2 {
+	values = c.Op(ops.Where, c.Op(ops.Less, graph.Of(c.Dev.Indices(graph.ShapeOf(padded))), Integer(n)), values, Integer(8*n))
+	after, vectors = c.Dense(after), c.Op(ops.Add, c.Zeros(t, count*padded, 1, 1), graph.Real(1))
+	for size, checkpoint := int64(1), c.Dev.Checkpoint(); size < padded; size *= 2 {
 		s := graph.ShapeOf(count*padded/(2*size), 1, 2*size)
-		values, vectors = c.merge(c.reshape(c.dense(values), s), vectors, c.columns(c.reshape(after, s), size-1, 1))
-		c.finished(checkpoint, values, vectors)
+		values, vectors = c.merge(c.Reshape(c.Dense(values), s), vectors, c.Columns(c.Reshape(after, s), size-1, 1))
+		c.Finished(checkpoint, values, vectors)
 	}
 	// Rounding may have put two close values out of order.
-	values = c.columns(c.reshape(values, graph.ShapeOf(count, 1, padded)), 0, n)
-	return c.step(func() (*graph.Array, error) { return Cummax(values.Array, 2) }), c.corner(vectors, n, n)
+	values = c.Columns(c.Reshape(values, graph.ShapeOf(count, 1, padded)), 0, n)
+	return c.Step(func() (*graph.Array, error) { return Cummax(values.Array, 2) }), c.corner(vectors, n, n)
 }
 
 // merge joins pairs of blocks. poles has the eigenvalues of both blocks in a row, vectors has a matrix for each block,
@@ -90,8 +90,8 @@ func (c *builder) divideAndConquer(diagonal, beside graph.Value) (values, vector
 //
 // It needs no deflation, which would give the pairs different sizes: weights are raised to a floor and equal poles
 // are kept apart, both far below rounding.
-func (c *builder) merge(poles, vectors, join graph.Value) (values, merged graph.Value) {
-	if c.err != nil {
+func (c *Builder) merge(poles, vectors, join graph.Value) (values, merged graph.Value) {
+	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	t, row := poles.Array.Type(), poles.Array.Shape()
@@ -101,66 +101,66 @@ func (c *builder) merge(poles, vectors, join graph.Value) (values, merged graph.
 		floor = 0x1p-200
 	}
 	// The last row of the first block's vectors and the first of the second's are neighbours.
-	z := c.narrowed(c.reshape(c.dense(vectors), graph.ShapeOf(pairs, 1, n*n/2)), 2, n*n/4-n/2, n)
-	j, starts := graph.Of(axisIndices(c.dev, row, 2)), c.op(ops.Mul, graph.Of(axisIndices(c.dev, row, 0)), integer(n))
+	z := c.Narrowed(c.Reshape(c.Dense(vectors), graph.ShapeOf(pairs, 1, n*n/2)), 2, n*n/4-n/2, n)
+	j, starts := graph.Of(AxisIndices(c.Dev, row, 2)), c.Op(ops.Mul, graph.Of(AxisIndices(c.Dev, row, 0)), Integer(n))
 
 	// From here on, a row i is a pole in the order given, and a column j is a root.
 	pole := c.transposed(poles)
-	before := c.op(ops.Where, c.op(ops.Equal, poles, pole), c.op(ops.Less, j, c.transposed(j)), c.op(ops.Less, poles, pole))
-	rank := c.foldKeeping(ops.Add, c.convert(before, ir.I64), 2)
-	places := c.op(ops.Add, starts, c.transposed(rank))
+	before := c.Op(ops.Where, c.Op(ops.Equal, poles, pole), c.Op(ops.Less, j, c.transposed(j)), c.Op(ops.Less, poles, pole))
+	rank := c.foldKeeping(ops.Add, c.Convert(before, ir.I64), 2)
+	places := c.Op(ops.Add, starts, c.transposed(rank))
 	sorted := c.placedAt(places, poles)
-	origins, offsets := c.secularRoots(sorted, c.placedAt(places, c.op(ops.Maximum, c.op(ops.Mul, join, c.op(ops.Sqr, z)), graph.Real(floor))))
-	nearest := c.stored(c.gather(sorted, c.op(ops.Add, starts, origins)))
-	rank, j = c.stored(c.convert(rank, t)), c.convert(j, t)
+	origins, offsets := c.secularRoots(sorted, c.placedAt(places, c.Op(ops.Maximum, c.Op(ops.Mul, join, c.Op(ops.Sqr, z)), graph.Real(floor))))
+	nearest := c.Stored(c.Gather(sorted, c.Op(ops.Add, starts, origins)))
+	rank, j = c.Stored(c.Convert(rank, t)), c.Convert(j, t)
 	fromPole := func(x, index graph.Value) graph.Value {
-		return c.op(ops.Add, c.op(ops.Sub, x, pole), c.op(ops.Mul, c.op(ops.Sub, index, rank), graph.Real(spacing)))
+		return c.Op(ops.Add, c.Op(ops.Sub, x, pole), c.Op(ops.Mul, c.Op(ops.Sub, index, rank), graph.Real(spacing)))
 	}
-	gaps := c.stored(c.op(ops.Add, fromPole(nearest, c.stored(c.convert(origins, t))), offsets))
+	gaps := c.Stored(c.Op(ops.Add, fromPole(nearest, c.Stored(c.Convert(origins, t))), offsets))
 
 	// Gu and Eisenstat: the weights for which these roots are exact give orthogonal vectors. Each root is
 	// divided by the next pole beyond it, so that no partial product overflows. A pole with a root close on either side gets
 	// a weight near the square of the floor, which would underflow, so the square roots are taken first.
-	next := c.concat(2, c.columns(sorted, 1, n-1), c.columns(sorted, 0, 1))
-	above := c.op(ops.Where, c.op(ops.Equal, j, integer(n-1)), graph.Real(1), fromPole(next, c.op(ops.Add, j, graph.Real(1))))
-	ratios := c.op(ops.Div, gaps, c.op(ops.Where, c.op(ops.Less, j, rank), fromPole(sorted, j), above))
-	exact := c.stored(c.op(ops.Copysign, c.foldKeeping(ops.Mul, c.op(ops.Sqrt, ratios), 2), c.transposed(z)))
+	next := c.Concat(2, c.Columns(sorted, 1, n-1), c.Columns(sorted, 0, 1))
+	above := c.Op(ops.Where, c.Op(ops.Equal, j, Integer(n-1)), graph.Real(1), fromPole(next, c.Op(ops.Add, j, graph.Real(1))))
+	ratios := c.Op(ops.Div, gaps, c.Op(ops.Where, c.Op(ops.Less, j, rank), fromPole(sorted, j), above))
+	exact := c.Stored(c.Op(ops.Copysign, c.foldKeeping(ops.Mul, c.Op(ops.Sqrt, ratios), 2), c.transposed(z)))
 
 	// For the same reason a whole vector may be tiny, so what is dust depends on its own largest element.
-	turn := c.stored(c.op(ops.Mul, exact, c.op(ops.Div, offsets, gaps)))
-	turn = c.op(ops.Div, turn, c.stored(c.foldKeeping(ops.Maximum, c.op(ops.Abs, turn), 1)))
-	turn = c.stored(c.withoutDust(turn, ir.Epsilon(t)/16))
-	turn = c.op(ops.Div, turn, c.stored(c.op(ops.Sqrt, c.foldKeeping(ops.Add, c.op(ops.Sqr, turn), 1))))
+	turn := c.Stored(c.Op(ops.Mul, exact, c.Op(ops.Div, offsets, gaps)))
+	turn = c.Op(ops.Div, turn, c.Stored(c.foldKeeping(ops.Maximum, c.Op(ops.Abs, turn), 1)))
+	turn = c.Stored(c.withoutDust(turn, ir.Epsilon(t)/16))
+	turn = c.Op(ops.Div, turn, c.Stored(c.Op(ops.Sqrt, c.foldKeeping(ops.Add, c.Op(ops.Sqr, turn), 1))))
 
-	merged = c.times(vectors, c.reshape(c.stored(turn), graph.ShapeOf(2*pairs, n/2, n)))
-	return c.op(ops.Add, nearest, c.withoutDust(offsets, spacing)), c.reshape(merged, graph.ShapeOf(pairs, n, n))
+	merged = c.times(vectors, c.Reshape(c.Stored(turn), graph.ShapeOf(2*pairs, n/2, n)))
+	return c.Op(ops.Add, nearest, c.withoutDust(offsets, spacing)), c.Reshape(merged, graph.ShapeOf(pairs, n, n))
 }
 
 // withoutDust zeroes what is below a magnitude. That keeps subnormal numbers out, and a diagonal matrix exact.
-func (c *builder) withoutDust(v graph.Value, least float64) graph.Value {
-	return c.op(ops.Where, c.op(ops.Less, c.op(ops.Abs, v), graph.Real(least)), graph.Real(0), v)
+func (c *Builder) withoutDust(v graph.Value, least float64) graph.Value {
+	return c.Op(ops.Where, c.Op(ops.Less, c.Op(ops.Abs, v), graph.Real(least)), graph.Real(0), v)
 }
 
 // placedAt moves each element to a row-major position of its own.
-func (c *builder) placedAt(positions, v graph.Value) graph.Value {
-	return c.step(func() (*graph.Array, error) {
-		result, err := c.dev.Empty(v.Array.Type(), v.Array.Shape())
+func (c *Builder) placedAt(positions, v graph.Value) graph.Value {
+	return c.Step(func() (*graph.Array, error) {
+		result, err := c.Dev.Empty(v.Array.Type(), v.Array.Shape())
 		if err != nil {
 			return nil, err
 		}
-		return result, c.dev.ScatterInto(result, positions.Array, v.Array)
+		return result, c.Dev.ScatterInto(result, positions.Array, v.Array)
 	})
 }
 
 // secularRoots solves an ir.Secular for each row of two dense arrays.
-func (c *builder) secularRoots(poles, weights graph.Value) (origins, offsets graph.Value) {
-	origins = c.step(func() (*graph.Array, error) { return c.dev.Empty(ir.I64, poles.Array.Shape()) })
-	if c.err != nil {
+func (c *Builder) secularRoots(poles, weights graph.Value) (origins, offsets graph.Value) {
+	origins = c.Step(func() (*graph.Array, error) { return c.Dev.Empty(ir.I64, poles.Array.Shape()) })
+	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	a := poles.Array
-	return origins, c.produce(a.Type(), a.Shape(), func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.Engine().SolveSecular(w, ir.Secular{
+	return origins, c.Produce(a.Type(), a.Shape(), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.Dev.Engine().SolveSecular(w, ir.Secular{
 			Origins: origins.Array.Buffer(), Offsets: dst, Poles: a.Buffer(), Weights: weights.Array.Buffer(),
 			Type: a.Type(), Rows: a.Dims()[0], Length: a.Dims()[2],
 		})

@@ -34,16 +34,16 @@ func Argmax(a *graph.Array, how Reduction) (graph.Value, error) {
 
 // ordered refuses complex values; what names the result that they lack.
 func (r *reducer) ordered(what string) {
-	if r.err == nil && r.typ.IsComplex() {
-		r.err = fmt.Errorf("complex values (%s) have no %s; use abs(z) or real(z)", r.typ, what)
+	if r.Err == nil && r.typ.IsComplex() {
+		r.Err = fmt.Errorf("complex values (%s) have no %s; use abs(z) or real(z)", r.typ, what)
 	}
 }
 
 // best is the minimum or maximum of x. It stays on the device, where any i64 is exact.
 func (r *reducer) best(code ops.Code) graph.Value {
-	name := r.dev.Table().Row(code).Name
-	if r.err == nil && r.length == 0 && r.groups == nil {
-		r.err = fmt.Errorf("an empty array has no %s", name)
+	name := r.Dev.Table().Row(code).Name
+	if r.Err == nil && r.length == 0 && r.groups == nil {
+		r.Err = fmt.Errorf("an empty array has no %s", name)
 	}
 	r.ordered(name)
 	return r.total(code, r.x, graph.Real(real(graph.Identity(code, ir.F64).Value(ir.F64))))
@@ -51,28 +51,28 @@ func (r *reducer) best(code ops.Code) graph.Value {
 
 func extreme(a *graph.Array, code ops.Code, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
-	best := r.readBack(r.best(code))
-	if r.skipNaN && !r.allTrue(r.op(ops.IsFinite, best)) {
-		best = r.op(ops.Where, r.op(ops.Equal, r.counted(), graph.Real(0)), graph.Real(math.NaN()), best)
+	best := r.ReadBack(r.best(code))
+	if r.skipNaN && !r.AllTrue(r.Op(ops.IsFinite, best)) {
+		best = r.Op(ops.Where, r.Op(ops.Equal, r.counted(), graph.Real(0)), graph.Real(math.NaN()), best)
 	}
 	return r.result(best)
 }
 
 func extremeIndex(a *graph.Array, code ops.Code, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
-	if r.err == nil && a.Rank() == 1 && how.By == nil && a.Shape().Size() >= longSearch {
+	if r.Err == nil && a.Rank() == 1 && how.By == nil && a.Shape().Size() >= longSearch {
 		return extremeIndexByBlocks(a, code, how.SkipNaN)
 	}
-	hits := r.op(ops.Equal, r.x, r.spread(r.best(code)))
+	hits := r.Op(ops.Equal, r.x, r.spread(r.best(code)))
 	if a.Type().IsFloat() && !r.skipNaN {
-		hits = r.op(ops.Or, hits, r.op(ops.IsNaN, r.x))
+		hits = r.Op(ops.Or, hits, r.Op(ops.IsNaN, r.x))
 	}
-	if r.err != nil {
-		return graph.Value{}, r.err
+	if r.Err != nil {
+		return graph.Value{}, r.Err
 	}
-	none := integer(r.length)
-	first := r.readBack(r.combine(ops.Minimum, r.op(ops.Where, hits, r.places(), none)))
-	if r.skipNaN && !r.allTrue(r.op(ops.Less, first, none)) {
+	none := Integer(r.length)
+	first := r.ReadBack(r.combine(ops.Minimum, r.Op(ops.Where, hits, r.places(), none)))
+	if r.skipNaN && !r.AllTrue(r.Op(ops.Less, first, none)) {
 		return graph.Value{}, fmt.Errorf("values that are all nan have no %s", a.Device().Table().Row(code).Name)
 	}
 	return r.result(first)

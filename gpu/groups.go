@@ -23,88 +23,88 @@ type groups struct {
 
 // Unique gives the different elements in ascending order, as a vector.
 func Unique(a *graph.Array) (*graph.Array, error) {
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
-	return c.keepOnly(checkpoint, c.groupsOf(a, false).keys).Array, c.err
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
+	return c.KeepOnly(checkpoint, c.groupsOf(a, false).keys).Array, c.Err
 }
 
 // groupsOf takes the keys in row-major order. It may leave out the elements' numbers unless they are asked for.
-func (c *builder) groupsOf(a *graph.Array, numbered bool) groups {
-	if c.err == nil {
-		c.err = checkOrdered(a.Type())
+func (c *Builder) groupsOf(a *graph.Array, numbered bool) groups {
+	if c.Err == nil {
+		c.Err = checkOrdered(a.Type())
 	}
-	keys := c.flat(graph.Of(a))
+	keys := c.Flat(graph.Of(a))
 	if a.Shape().Size() == 0 {
-		none := c.convert(keys, ir.I64)
+		none := c.Convert(keys, ir.I64)
 		return groups{keys: keys, sizes: none, numbers: none}
 	}
 	if lo, bins, found := c.binsFor(keys); found {
 		return c.groupsByCounting(keys, lo, bins)
 	}
 	n := a.Shape().Size()
-	sorted := c.step(func() (*graph.Array, error) { return Sort(keys.Array, 0) })
-	index := graph.Of(c.dev.Indices(graph.ShapeOf(n)))
-	previous := c.gather(sorted, c.op(ops.Maximum, c.op(ops.Sub, index, graph.Real(1)), graph.Real(0)))
-	isFirst := c.op(ops.Or, c.op(ops.Equal, index, graph.Real(0)), c.sortsBefore(previous, sorted, false))
-	starts := c.step(func() (*graph.Array, error) { return Find(isFirst.Array) })
-	g := groups{keys: c.stored(c.gather(sorted, starts))}
-	if numbered && c.err == nil {
-		bounds := c.concat(0, starts, integer(n))
-		g.sizes = c.stored(c.step(func() (*graph.Array, error) { return Diff(bounds.Array, 0) }))
-		g.numbers, g.bins = c.dense(c.countBefore(g.keys, keys, false)), starts.Array.Shape().Size()
+	sorted := c.Step(func() (*graph.Array, error) { return Sort(keys.Array, 0) })
+	index := graph.Of(c.Dev.Indices(graph.ShapeOf(n)))
+	previous := c.Gather(sorted, c.Op(ops.Maximum, c.Op(ops.Sub, index, graph.Real(1)), graph.Real(0)))
+	isFirst := c.Op(ops.Or, c.Op(ops.Equal, index, graph.Real(0)), c.sortsBefore(previous, sorted, false))
+	starts := c.Step(func() (*graph.Array, error) { return Find(isFirst.Array) })
+	g := groups{keys: c.Stored(c.Gather(sorted, starts))}
+	if numbered && c.Err == nil {
+		bounds := c.Concat(0, starts, Integer(n))
+		g.sizes = c.Stored(c.Step(func() (*graph.Array, error) { return Diff(bounds.Array, 0) }))
+		g.numbers, g.bins = c.Dense(c.countBefore(g.keys, keys, false)), starts.Array.Shape().Size()
 	}
 	return g
 }
 
 // binsFor reports whether the keys are whole numbers that lie close enough together to have a bin for each number between.
-func (c *builder) binsFor(keys graph.Value) (lo, bins int64, found bool) {
-	if c.err != nil {
+func (c *Builder) binsFor(keys graph.Value) (lo, bins int64, found bool) {
+	if c.Err != nil {
 		return 0, 0, false
 	}
-	t := widestFloat(c.dev)
-	x := c.convert(keys, t)
+	t := widestFloat(c.Dev)
+	x := c.Convert(keys, t)
 	if keys.Array.Type().IsFloat() {
-		x = c.op(ops.Where, c.op(ops.Equal, c.op(ops.Trunc, keys), keys), keys, graph.Real(math.NaN()))
+		x = c.Op(ops.Where, c.Op(ops.Equal, c.Op(ops.Trunc, keys), keys), keys, graph.Real(math.NaN()))
 	}
-	least := real(c.readBack(c.fold(ops.Minimum, x, graph.AllAxes)).Value)
+	least := real(c.ReadBack(c.Fold(ops.Minimum, x, graph.AllAxes)).Value)
 	if !(least > -exactWholes(t)) {
 		return 0, 0, false
 	}
-	greatest := real(c.readBack(c.fold(ops.Maximum, x, graph.AllAxes)).Value)
+	greatest := real(c.ReadBack(c.Fold(ops.Maximum, x, graph.AllAxes)).Value)
 	if least > 0 && greatest < min(2*(greatest-least), freeBins) {
 		least = 0 // which saves subtracting it
 	}
-	found = c.err == nil && greatest < exactWholes(t) && greatest-least < float64(max(keys.Array.Shape().Size(), freeBins))
+	found = c.Err == nil && greatest < exactWholes(t) && greatest-least < float64(max(keys.Array.Shape().Size(), freeBins))
 	return int64(least), int64(greatest-least) + 1, found
 }
 
-func (c *builder) groupsByCounting(keys graph.Value, lo, bins int64) groups {
-	g := groups{numbers: c.convert(keys, ir.I64), bins: bins}
+func (c *Builder) groupsByCounting(keys graph.Value, lo, bins int64) groups {
+	g := groups{numbers: c.Convert(keys, ir.I64), bins: bins}
 	if lo != 0 {
-		g.numbers = c.op(ops.Sub, g.numbers, integer(lo))
+		g.numbers = c.Op(ops.Sub, g.numbers, Integer(lo))
 	}
-	g.numbers = c.dense(g.numbers)
-	g.sizes = c.step(func() (*graph.Array, error) { return countInBins(c.dev, g.numbers.Array, int(bins), nil) })
-	used := graph.Of(c.dev.Indices(graph.ShapeOf(bins)))
-	if !c.allTrue(c.op(ops.Greater, g.sizes, graph.Real(0))) {
-		used = c.step(func() (*graph.Array, error) { return Find(g.sizes.Array) })
-		g.used, g.sizes = used, c.stored(c.gather(g.sizes, used))
+	g.numbers = c.Dense(g.numbers)
+	g.sizes = c.Step(func() (*graph.Array, error) { return countInBins(c.Dev, g.numbers.Array, int(bins), nil) })
+	used := graph.Of(c.Dev.Indices(graph.ShapeOf(bins)))
+	if !c.AllTrue(c.Op(ops.Greater, g.sizes, graph.Real(0))) {
+		used = c.Step(func() (*graph.Array, error) { return Find(g.sizes.Array) })
+		g.used, g.sizes = used, c.Stored(c.Gather(g.sizes, used))
 	}
-	g.keys = c.convert(c.op(ops.Add, used, integer(lo)), keys.Array.Type())
+	g.keys = c.Convert(c.Op(ops.Add, used, Integer(lo)), keys.Array.Type())
 	return g
 }
 
 // labels gives, for each element, the place of its group among the groups.
-func (c *builder) labels(g groups) graph.Value {
+func (c *Builder) labels(g groups) graph.Value {
 	if g.used.Array == nil {
 		return g.numbers
 	}
-	return c.gather(c.stored(c.countBefore(g.used, graph.Of(c.dev.Indices(graph.ShapeOf(g.bins))), false)), g.numbers)
+	return c.Gather(c.Stored(c.countBefore(g.used, graph.Of(c.Dev.Indices(graph.ShapeOf(g.bins))), false)), g.numbers)
 }
 
 // alongAxis turns groups of the positions along an axis of shape s into groups of its elements, with one
 // for each key and each position on the other axes. It gives the shape that those make.
-func (c *builder) alongAxis(g groups, s graph.Shape, axis int) (groups, graph.Shape) {
-	if c.err != nil {
+func (c *Builder) alongAxis(g groups, s graph.Shape, axis int) (groups, graph.Shape) {
+	if c.Err != nil {
 		return g, s
 	}
 	result := s
@@ -113,15 +113,15 @@ func (c *builder) alongAxis(g groups, s graph.Shape, axis int) (groups, graph.Sh
 		return g, result
 	}
 	lines := graph.DenseLayout(result)
-	labels := c.reshape(c.stored(c.labels(g)), padded(graph.ShapeOf(s.Dims[axis]), axis, s.Rank))
+	labels := c.Reshape(c.Stored(c.labels(g)), padded(graph.ShapeOf(s.Dims[axis]), axis, s.Rank))
 	return groups{
-		keys: g.keys, sizes: c.broadcast(c.reshape(g.sizes, padded(g.keys.Array.Shape(), axis, s.Rank)), result), bins: result.Size(),
-		numbers: c.dense(c.op(ops.AddProduct, graph.Of(c.dev.Positions(lines.Narrowed(axis, 0, 1))), labels, integer(lines.Strides[axis]))),
+		keys: g.keys, sizes: c.broadcast(c.Reshape(g.sizes, padded(g.keys.Array.Shape(), axis, s.Rank)), result), bins: result.Size(),
+		numbers: c.Dense(c.Op(ops.AddProduct, graph.Of(c.Dev.Positions(lines.Narrowed(axis, 0, 1))), labels, Integer(lines.Strides[axis]))),
 	}, result
 }
 
 // combined gives a vector with the terms of each group combined by a row that fold takes.
-func (c *builder) combined(g groups, code ops.Code, terms graph.Value) graph.Value {
+func (c *Builder) combined(g groups, code ops.Code, terms graph.Value) graph.Value {
 	if code == ops.Mul {
 		return c.groupProducts(g, terms)
 	}
@@ -130,38 +130,38 @@ func (c *builder) combined(g groups, code ops.Code, terms graph.Value) graph.Val
 	if g.used.Array == nil {
 		return totals
 	}
-	return c.stored(c.gather(totals, g.used))
+	return c.Stored(c.Gather(totals, g.used))
 }
 
 // inGroupOrder puts the elements of a vector in the order of their groups, and otherwise keeps theirs.
-func (c *builder) inGroupOrder(numbers, vector graph.Value) graph.Value {
-	return c.stored(c.gather(vector, c.step(func() (*graph.Array, error) { return Argsort(numbers.Array, 0) })))
+func (c *Builder) inGroupOrder(numbers, vector graph.Value) graph.Value {
+	return c.Stored(c.Gather(vector, c.Step(func() (*graph.Array, error) { return Argsort(numbers.Array, 0) })))
 }
 
 // starts gives where each group begins once the elements are in their order.
-func (c *builder) starts(g groups) graph.Value {
-	sizes := c.flat(g.sizes)
-	ends := c.step(func() (*graph.Array, error) { return Cumsum(sizes.Array, 0) })
-	return c.op(ops.Sub, ends, sizes)
+func (c *Builder) starts(g groups) graph.Value {
+	sizes := c.Flat(g.sizes)
+	ends := c.Step(func() (*graph.Array, error) { return Cumsum(sizes.Array, 0) })
+	return c.Op(ops.Sub, ends, sizes)
 }
 
 // groupProducts lines the groups up, and then multiplies each element by the one 1, 2, 4, ... places on
 // in its group, which leaves the product in the first. Unlike a sum, it cannot be done in fixed point.
-func (c *builder) groupProducts(g groups, terms graph.Value) graph.Value {
-	terms = c.flat(terms)
-	if c.err != nil || terms.Array.Shape().Size() == 0 {
+func (c *Builder) groupProducts(g groups, terms graph.Value) graph.Value {
+	terms = c.Flat(terms)
+	if c.Err != nil || terms.Array.Shape().Size() == 0 {
 		return terms
 	}
-	n, numbers := terms.Array.Shape().Size(), c.flat(g.numbers)
-	longest := int64(real(c.readBack(c.fold(ops.Maximum, g.sizes, graph.AllAxes)).Value))
-	sortedNumbers := c.step(func() (*graph.Array, error) { return Sort(numbers.Array, 0) })
-	index, checkpoint := graph.Of(c.dev.Indices(graph.ShapeOf(n))), c.dev.Checkpoint()
+	n, numbers := terms.Array.Shape().Size(), c.Flat(g.numbers)
+	longest := int64(real(c.ReadBack(c.Fold(ops.Maximum, g.sizes, graph.AllAxes)).Value))
+	sortedNumbers := c.Step(func() (*graph.Array, error) { return Sort(numbers.Array, 0) })
+	index, checkpoint := graph.Of(c.Dev.Indices(graph.ShapeOf(n))), c.Dev.Checkpoint()
 	products := c.inGroupOrder(numbers, terms)
 	for distance := int64(1); distance < longest; distance *= 2 {
-		inside := c.op(ops.Less, index, integer(n-distance))
-		partner := c.op(ops.Where, inside, c.op(ops.Add, index, integer(distance)), index)
-		together := c.op(ops.And, inside, c.op(ops.Equal, c.gather(sortedNumbers, partner), sortedNumbers))
-		products = c.keepOnly(checkpoint, c.stored(c.op(ops.Where, together, c.op(ops.Mul, products, c.gather(products, partner)), products)))
+		inside := c.Op(ops.Less, index, Integer(n-distance))
+		partner := c.Op(ops.Where, inside, c.Op(ops.Add, index, Integer(distance)), index)
+		together := c.Op(ops.And, inside, c.Op(ops.Equal, c.Gather(sortedNumbers, partner), sortedNumbers))
+		products = c.KeepOnly(checkpoint, c.Stored(c.Op(ops.Where, together, c.Op(ops.Mul, products, c.Gather(products, partner)), products)))
 	}
-	return c.keepOnly(checkpoint, c.stored(c.gather(products, c.starts(g))))
+	return c.KeepOnly(checkpoint, c.Stored(c.Gather(products, c.starts(g))))
 }

@@ -13,24 +13,24 @@ import (
 // finite passes, and the result says which are. sizes, as [count, 1, n], has the size of the elements in each row and column.
 //
 // Two elements mirror each other if half of the digits of that size agree, since a computed inverse or a long sum is no more symmetric.
-func (c *builder) requireHermitian(x, sizes graph.Value, names batch) (finite graph.Value) {
-	if c.err != nil {
+func (c *Builder) requireHermitian(x, sizes graph.Value, names batch) (finite graph.Value) {
+	if c.Err != nil {
 		return graph.Value{}
 	}
-	t, n, checkpoint := x.Array.Type(), names.rows, c.dev.Checkpoint()
-	roots := c.stored(c.op(ops.Sqrt, c.op(ops.Mul, sizes, graph.Real(math.Sqrt(ir.Epsilon(t))))))
-	gaps, allowed := c.op(ops.Abs, c.op(ops.Sub, x, c.adjoint(x))), c.op(ops.Mul, roots, c.transposed(roots))
-	if c.allTrue(c.op(ops.Less, gaps, allowed)) { // which no NaN or infinity passes
-		c.finished(checkpoint)
+	t, n, checkpoint := x.Array.Type(), names.rows, c.Dev.Checkpoint()
+	roots := c.Stored(c.Op(ops.Sqrt, c.Op(ops.Mul, sizes, graph.Real(math.Sqrt(ir.Epsilon(t))))))
+	gaps, allowed := c.Op(ops.Abs, c.Op(ops.Sub, x, c.adjoint(x))), c.Op(ops.Mul, roots, c.transposed(roots))
+	if c.AllTrue(c.Op(ops.Less, gaps, allowed)) { // which no NaN or infinity passes
+		c.Finished(checkpoint)
 		return truth(true)
 	}
-	finite = c.foldMatrices(ops.Minimum, c.op(ops.IsFinite, x))
-	hasUpper := c.foldMatrices(ops.Maximum, c.op(ops.And, c.triangle(ops.Less, n, n), c.op(ops.NotEqual, x, graph.Real(0))))
-	compared := c.op(ops.And, finite, c.op(ops.Or, hasUpper, c.triangle(ops.Equal, n, n)))
-	if at, failed := c.firstFailure(c.op(ops.Not, c.op(ops.And, compared, c.op(ops.Greater, gaps, allowed)))); failed {
-		c.err = notHermitian(t, names.name(at/int(n*n)), at/int(n)%int(n), at%int(n))
+	finite = c.foldMatrices(ops.Minimum, c.Op(ops.IsFinite, x))
+	hasUpper := c.foldMatrices(ops.Maximum, c.Op(ops.And, c.Triangle(ops.Less, n, n), c.Op(ops.NotEqual, x, graph.Real(0))))
+	compared := c.Op(ops.And, finite, c.Op(ops.Or, hasUpper, c.Triangle(ops.Equal, n, n)))
+	if at, failed := c.firstFailure(c.Op(ops.Not, c.Op(ops.And, compared, c.Op(ops.Greater, gaps, allowed)))); failed {
+		c.Err = notHermitian(t, names.name(at/int(n*n)), at/int(n)%int(n), at%int(n))
 	}
-	c.finished(checkpoint, finite)
+	c.Finished(checkpoint, finite)
 	return finite
 }
 

@@ -13,29 +13,29 @@ import (
 // holds its left edge and the last holds hi too; NaN and elements outside are not counted. Equal
 // limits move apart by a half each.
 func Histogram(a *graph.Array, bins int, lo, hi float64) (*graph.Array, error) {
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
 	x, edges := c.withEdges(a, bins, lo, hi)
-	counts := c.step(func() (*graph.Array, error) { return countInBins(c.dev, x.Array, bins, edges.Array.Buffer()) })
-	return c.keepOnly(checkpoint, counts).Array, c.err
+	counts := c.Step(func() (*graph.Array, error) { return countInBins(c.Dev, x.Array, bins, edges.Array.Buffer()) })
+	return c.KeepOnly(checkpoint, counts).Array, c.Err
 }
 
 // BinNumbers gives, as I64, the bin in which Histogram counts each element, or -1.
 func BinNumbers(a *graph.Array, bins int, lo, hi float64) (*graph.Array, error) {
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
 	x, edges := c.withEdges(a, bins, lo, hi)
-	x = c.dense(x)
-	numbers := c.produce(ir.I64, a.Shape(), func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.Engine().Histogram(w, ir.Histogram{
+	x = c.Dense(x)
+	numbers := c.Produce(ir.I64, a.Shape(), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.Dev.Engine().Histogram(w, ir.Histogram{
 			Counts: dst, Src: x.Array.Buffer(), Type: x.Array.Type(), Size: a.Shape().Size(), Bins: int64(bins), Edges: edges.Array.Buffer(), Locates: true,
 		})
 	})
-	return c.keepOnly(checkpoint, numbers).Array, c.err
+	return c.KeepOnly(checkpoint, numbers).Array, c.Err
 }
 
 // withEdges gives the elements as floats, and the edges of their bins in the same type.
-func (c *builder) withEdges(a *graph.Array, bins int, lo, hi float64) (x, edges graph.Value) {
-	x = c.step(func() (*graph.Array, error) { return binnable(c.dev, a) })
-	return x, c.step(func() (*graph.Array, error) { return binEdges(c.dev, x.Array.Type(), bins, lo, hi) })
+func (c *Builder) withEdges(a *graph.Array, bins int, lo, hi float64) (x, edges graph.Value) {
+	x = c.Step(func() (*graph.Array, error) { return binnable(c.Dev, a) })
+	return x, c.Step(func() (*graph.Array, error) { return binEdges(c.Dev, x.Array.Type(), bins, lo, hi) })
 }
 
 // FiniteRange gives the least and the greatest finite element, or 0 and 1 if there is none.
@@ -46,12 +46,12 @@ func FiniteRange(a *graph.Array) (lo, hi float64, err error) {
 	if err != nil || a.Shape().Size() == 0 {
 		return 0, 1, err
 	}
-	c := builder{dev: d}
-	finite := c.op(ops.IsFinite, graph.Of(a))
-	forLeast := c.op(ops.Where, finite, graph.Of(a), graph.Real(math.Inf(1)))
-	forGreatest := c.op(ops.Where, finite, graph.Of(a), graph.Real(math.Inf(-1)))
-	if c.err != nil {
-		return 0, 0, c.err
+	c := Builder{Dev: d}
+	finite := c.Op(ops.IsFinite, graph.Of(a))
+	forLeast := c.Op(ops.Where, finite, graph.Of(a), graph.Real(math.Inf(1)))
+	forGreatest := c.Op(ops.Where, finite, graph.Of(a), graph.Real(math.Inf(-1)))
+	if c.Err != nil {
+		return 0, 0, c.Err
 	}
 	least, err := Min(forLeast.Array, Reduction{Axis: graph.AllAxes})
 	if err != nil {
@@ -81,9 +81,9 @@ func SumBins(a *graph.Array, bins int, weights *graph.Array) (*graph.Array, erro
 	if weights.Shape() != a.Shape() {
 		return nil, fmt.Errorf("the weights have shape %s, and what they weigh has shape %s", weights.Shape(), a.Shape())
 	}
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
-	sums := c.accumulate(ir.Adding, c.convert(graph.Of(weights), max(weights.Type(), ir.I64)), graph.Of(a), int64(bins))
-	return c.keepOnly(checkpoint, sums).Array, c.err
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
+	sums := c.accumulate(ir.Adding, c.Convert(graph.Of(weights), max(weights.Type(), ir.I64)), graph.Of(a), int64(bins))
+	return c.KeepOnly(checkpoint, sums).Array, c.Err
 }
 
 func checkBinNumbers(a *graph.Array, bins int) error {
@@ -94,24 +94,24 @@ func checkBinNumbers(a *graph.Array, bins int) error {
 }
 
 // accumulate combines the terms by their bin numbers, which have their shape.
-func (c *builder) accumulate(combiner ir.Combiner, terms, numbers graph.Value, bins int64) graph.Value {
-	if c.err != nil {
+func (c *Builder) accumulate(combiner ir.Combiner, terms, numbers graph.Value, bins int64) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	t, size := terms.Array.Type(), terms.Array.Shape().Size()
 	switch {
 	case size == 0:
-		return graph.Of(c.dev.Constant(t, graph.ShapeOf(bins), ir.Scalar{}))
+		return graph.Of(c.Dev.Constant(t, graph.ShapeOf(bins), ir.Scalar{}))
 	case t == ir.Bool:
-		return c.convert(c.accumulate(combiner, c.convert(terms, ir.I64), numbers, bins), t)
+		return c.Convert(c.accumulate(combiner, c.Convert(terms, ir.I64), numbers, bins), t)
 	case t.IsComplex():
-		re := c.accumulate(combiner, c.op(ops.Real, terms), numbers, bins)
-		return c.op(ops.Complex, re, c.accumulate(combiner, c.op(ops.Imag, terms), numbers, bins))
+		re := c.accumulate(combiner, c.Op(ops.Real, terms), numbers, bins)
+		return c.Op(ops.Complex, re, c.accumulate(combiner, c.Op(ops.Imag, terms), numbers, bins))
 	}
-	checkpoint := c.dev.Checkpoint()
-	terms, numbers = c.dense(terms), c.dense(numbers)
-	return c.keepOnly(checkpoint, c.produce(t, graph.ShapeOf(bins), func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.Engine().Accumulate(w, ir.Accumulation{
+	checkpoint := c.Dev.Checkpoint()
+	terms, numbers = c.Dense(terms), c.Dense(numbers)
+	return c.KeepOnly(checkpoint, c.Produce(t, graph.ShapeOf(bins), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.Dev.Engine().Accumulate(w, ir.Accumulation{
 			Dst: dst, Src: terms.Array.Buffer(), Numbers: numbers.Array.Buffer(), Type: t, Combiner: combiner, Size: size, Bins: bins,
 		})
 	}))

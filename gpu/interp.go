@@ -23,34 +23,34 @@ func Interp(d *graph.Device, x graph.Value, xs, ys *graph.Array) (graph.Value, e
 	case t <= ir.I64:
 		t = d.DefaultFloat()
 	}
-	c, last := builder{dev: d}, xs.Shape().Size()-1
+	c, last := Builder{Dev: d}, xs.Shape().Size()-1
 	if xs.Type() == ir.I64 {
 		if origin := c.firstAlong(xs, 0); c.wouldRound(origin, t) {
 			x, xs = c.offsets(x, origin, widestFloat(d)), c.offsets(graph.Of(xs), origin, t).Array
 		}
 	}
-	knots := c.step(func() (*graph.Array, error) { return denseAs(d, xs, t) })
-	levels := c.step(func() (*graph.Array, error) { return denseAs(d, ys, ir.Promote(t, ys.Type())) })
+	knots := c.Step(func() (*graph.Array, error) { return denseAs(d, xs, t) })
+	levels := c.Step(func() (*graph.Array, error) { return denseAs(d, ys, ir.Promote(t, ys.Type())) })
 	c.checkAscending(knots)
-	x = c.sought(c.array(x, t), last)
+	x = c.sought(c.Array(x, t), last)
 
-	left := c.search(knots, last, func(knot graph.Value) graph.Value { return c.op(ops.LessEqual, knot, x) })
-	right := c.op(ops.Add, left, integer(min(last, 1)))
-	x0, x1, y0, y1 := c.gather(knots, left), c.gather(knots, right), c.gather(levels, left), c.gather(levels, right)
+	left := c.search(knots, last, func(knot graph.Value) graph.Value { return c.Op(ops.LessEqual, knot, x) })
+	right := c.Op(ops.Add, left, Integer(min(last, 1)))
+	x0, x1, y0, y1 := c.Gather(knots, left), c.Gather(knots, right), c.Gather(levels, left), c.Gather(levels, right)
 	y := c.lerp(y0, y1, c.fractionBetween(x, x0, x1))
-	level := c.op(ops.And, c.op(ops.Equal, y0, y1), c.op(ops.Greater, x, x0))
-	y = c.op(ops.Where, c.op(ops.Or, level, c.op(ops.LessEqual, x, x0)), y0, y)
-	return c.readBack(c.op(ops.Where, c.op(ops.GreaterEqual, x, x1), y1, y)), c.err
+	level := c.Op(ops.And, c.Op(ops.Equal, y0, y1), c.Op(ops.Greater, x, x0))
+	y = c.Op(ops.Where, c.Op(ops.Or, level, c.Op(ops.LessEqual, x, x0)), y0, y)
+	return c.ReadBack(c.Op(ops.Where, c.Op(ops.GreaterEqual, x, x1), y1, y)), c.Err
 }
 
 // fractionBetween is how far x lies from x0 toward x1. It is 1 if x0 is -inf and x1 is finite.
-func (c *builder) fractionBetween(x, x0, x1 graph.Value) graph.Value {
-	width := c.op(ops.Sub, x1, x0)
-	half := func(v graph.Value) graph.Value { return c.op(ops.Mul, v, graph.Real(0.5)) }
-	byHalves := c.op(ops.Div, c.op(ops.Sub, half(x), half(x0)), c.op(ops.Sub, half(x1), half(x0)))
-	fromEnd := c.op(ops.Sub, graph.Real(1), c.op(ops.Div, c.op(ops.Sub, half(x1), half(x)), width))
-	wide := c.op(ops.Where, c.op(ops.IsFinite, x0), byHalves, fromEnd)
-	return c.op(ops.Where, c.op(ops.IsFinite, width), c.op(ops.Div, c.op(ops.Sub, x, x0), width), wide)
+func (c *Builder) fractionBetween(x, x0, x1 graph.Value) graph.Value {
+	width := c.Op(ops.Sub, x1, x0)
+	half := func(v graph.Value) graph.Value { return c.Op(ops.Mul, v, graph.Real(0.5)) }
+	byHalves := c.Op(ops.Div, c.Op(ops.Sub, half(x), half(x0)), c.Op(ops.Sub, half(x1), half(x0)))
+	fromEnd := c.Op(ops.Sub, graph.Real(1), c.Op(ops.Div, c.Op(ops.Sub, half(x1), half(x)), width))
+	wide := c.Op(ops.Where, c.Op(ops.IsFinite, x0), byHalves, fromEnd)
+	return c.Op(ops.Where, c.Op(ops.IsFinite, width), c.Op(ops.Div, c.Op(ops.Sub, x, x0), width), wide)
 }
 
 func denseAs(d *graph.Device, a *graph.Array, t ir.Type) (*graph.Array, error) {
@@ -61,13 +61,13 @@ func denseAs(d *graph.Device, a *graph.Array, t ir.Type) (*graph.Array, error) {
 	return d.Dense(a)
 }
 
-func (c *builder) checkAscending(xs graph.Value) {
-	if c.err != nil {
+func (c *Builder) checkAscending(xs graph.Value) {
+	if c.Err != nil {
 		return
 	}
 	pairs := xs.Array.Size() - 1
 	later := c.run(xs.Array, 0, 1, pairs)
-	if i, failed := c.firstFailure(c.op(ops.LessEqual, c.run(xs.Array, 0, 0, pairs), later)); failed {
-		c.err = fmt.Errorf("xs must be in ascending order, with no nan, and xs[%d] and xs[%d] are not; argsort gives the order", i, i+1)
+	if i, failed := c.firstFailure(c.Op(ops.LessEqual, c.run(xs.Array, 0, 0, pairs), later)); failed {
+		c.Err = fmt.Errorf("xs must be in ascending order, with no nan, and xs[%d] and xs[%d] are not; argsort gives the order", i, i+1)
 	}
 }

@@ -30,12 +30,12 @@ func Ramp(d *graph.Device, t ir.Type, count int, start, step float64) (*graph.Ar
 	if t == ir.I64 && (start != math.Trunc(start) || step != math.Trunc(step)) {
 		return nil, fmt.Errorf("an i64 range needs a whole start and step, found %v and %v", start, step)
 	}
-	c := builder{dev: d}
+	c := Builder{Dev: d}
 	v := graph.Of(d.Indices(s))
 	if start != 0 || step != 1 {
-		v = c.op(ops.Add, c.op(ops.Mul, c.convert(v, max(t.Real(), ir.I64)), graph.Real(step)), graph.Real(start))
+		v = c.Op(ops.Add, c.Op(ops.Mul, c.Convert(v, max(t.Real(), ir.I64)), graph.Real(step)), graph.Real(start))
 	}
-	return c.convert(v, t).Array, c.err
+	return c.Convert(v, t).Array, c.Err
 }
 
 // Linspace has count evenly spaced elements, and hits both ends exactly. Between an infinite end and the
@@ -45,10 +45,10 @@ func Linspace(d *graph.Device, t ir.Type, count int, first, last float64) (*grap
 	if !work.IsFloat() {
 		work = d.DefaultFloat()
 	}
-	c := builder{dev: d}
+	c := Builder{Dev: d}
 	if t == ir.I64 {
-		c.convert(graph.Real(first), t)
-		c.convert(graph.Real(last), t)
+		c.Convert(graph.Real(first), t)
+		c.Convert(graph.Real(last), t)
 	}
 	rounded := func(x float64) float64 { return real(ir.NewScalar(work, complex(x, 0)).Value(work)) }
 	gaps := float64(max(count-1, 1))
@@ -59,15 +59,15 @@ func Linspace(d *graph.Device, t ir.Type, count int, first, last float64) (*grap
 	case math.IsInf(rounded(last-first), 0): // at half the size nothing overflows
 		start, step, scale = first/2, (last/2-first/2)/gaps, 2
 	}
-	ramp := c.step(func() (*graph.Array, error) { return Ramp(d, work, count, start, step) })
-	if c.err != nil {
-		return nil, c.err
+	ramp := c.Step(func() (*graph.Array, error) { return Ramp(d, work, count, start, step) })
+	if c.Err != nil {
+		return nil, c.Err
 	}
 	index := graph.Of(d.Indices(ramp.Array.Shape()))
 	if start != first || scale != 1 || math.IsNaN(step) {
-		ramp = c.op(ops.Where, c.op(ops.Equal, index, graph.Real(0)), graph.Real(first), c.op(ops.Mul, ramp, graph.Real(scale)))
+		ramp = c.Op(ops.Where, c.Op(ops.Equal, index, graph.Real(0)), graph.Real(first), c.Op(ops.Mul, ramp, graph.Real(scale)))
 	}
-	return c.convert(c.op(ops.Where, c.op(ops.Equal, index, graph.Real(gaps)), graph.Real(last), ramp), t).Array, c.err
+	return c.Convert(c.Op(ops.Where, c.Op(ops.Equal, index, graph.Real(gaps)), graph.Real(last), ramp), t).Array, c.Err
 }
 
 // Stack joins arrays of one shape along a new first axis.

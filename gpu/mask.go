@@ -27,19 +27,19 @@ func compact(d *graph.Device, values, mask *graph.Array) (*graph.Array, error) {
 	if engine, can := d.Engine().(ir.Compactor); can && d.Fits(values) {
 		return compactBy(d, engine, values, mask)
 	}
-	c, checkpoint := builder{dev: d}, d.Checkpoint()
-	flat := c.reshape(c.stored(graph.Of(mask)), graph.ShapeOf(mask.Shape().Size()))
-	counts := c.step(func() (*graph.Array, error) { return Cumsum(flat.Array, 0) })
-	result := c.step(func() (*graph.Array, error) {
+	c, checkpoint := Builder{Dev: d}, d.Checkpoint()
+	flat := c.Reshape(c.Stored(graph.Of(mask)), graph.ShapeOf(mask.Shape().Size()))
+	counts := c.Step(func() (*graph.Array, error) { return Cumsum(flat.Array, 0) })
+	result := c.Step(func() (*graph.Array, error) {
 		total, err := counts.Array.Element(mask.Size() - 1)
 		if err != nil {
 			return nil, err
 		}
 		return d.Empty(values.Type(), graph.ShapeOf(int64(real(total.Value))))
 	})
-	places := c.op(ops.Where, graph.Of(mask), c.op(ops.Sub, c.reshape(counts, mask.Shape()), graph.Real(1)), graph.Real(-1))
-	if c.err != nil {
-		return nil, c.err
+	places := c.Op(ops.Where, graph.Of(mask), c.Op(ops.Sub, c.Reshape(counts, mask.Shape()), graph.Real(1)), graph.Real(-1))
+	if c.Err != nil {
+		return nil, c.Err
 	}
 	if err := d.StoreBeforeReuse(values); err != nil {
 		return nil, err
@@ -52,22 +52,22 @@ func compact(d *graph.Device, values, mask *graph.Array) (*graph.Array, error) {
 
 // compactBy gives the positions if there are no values.
 func compactBy(d *graph.Device, engine ir.Compactor, values, mask *graph.Array) (*graph.Array, error) {
-	c, checkpoint, t := builder{dev: d}, d.Checkpoint(), ir.I64
+	c, checkpoint, t := Builder{Dev: d}, d.Checkpoint(), ir.I64
 	var src *ir.Buffer
-	mask = c.dense(graph.Of(mask)).Array
+	mask = c.Dense(graph.Of(mask)).Array
 	if values != nil {
-		values = c.dense(graph.Of(values)).Array
-		if c.err == nil {
+		values = c.Dense(graph.Of(values)).Array
+		if c.Err == nil {
 			t, src = values.Type(), values.Buffer()
 		}
 	}
-	if c.err != nil {
-		return nil, c.err
+	if c.Err != nil {
+		return nil, c.Err
 	}
-	result := c.produce(t, graph.ShapeOf(engine.Count(mask.Buffer(), mask.Shape().Size())), func(w ir.Workspace, dst *ir.Buffer) error {
+	result := c.Produce(t, graph.ShapeOf(engine.Count(mask.Buffer(), mask.Shape().Size())), func(w ir.Workspace, dst *ir.Buffer) error {
 		return engine.Compact(w, t, dst, src, mask.Buffer(), mask.Shape().Size())
 	})
-	return c.keepOnly(checkpoint, result).Array, c.err
+	return c.KeepOnly(checkpoint, result).Array, c.Err
 }
 
 // fillWhere writes a number where the mask, which lies along the axes from axis on, is true. It
@@ -76,9 +76,9 @@ func fillWhere(d *graph.Device, a, mask *graph.Array, axis int, number graph.Val
 	if err := graph.CheckAssignable(number, a.Type()); err != nil {
 		return nil, err
 	}
-	c := builder{dev: d}
-	result := c.op(ops.Where, c.reshape(graph.Of(mask), padded(mask.Shape(), axis, a.Rank())), c.array(number, a.Type()), graph.Of(a))
-	return graph.Replace(a, result.Array, c.err)
+	c := Builder{Dev: d}
+	result := c.Op(ops.Where, c.Reshape(graph.Of(mask), padded(mask.Shape(), axis, a.Rank())), c.Array(number, a.Type()), graph.Of(a))
+	return graph.Replace(a, result.Array, c.Err)
 }
 
 // padded puts s at the given axis of a shape whose other axes have length 1.

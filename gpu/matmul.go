@@ -53,11 +53,11 @@ func MatMul(a *graph.Array, b *graph.Array) (graph.Value, error) {
 	if inner == 0 || result.Size() == 0 {
 		return readBack(d.Constant(t, result, ir.Scalar{}), nil)
 	}
-	c, checkpoint := builder{dev: d}, d.Checkpoint()
-	x, y := c.matrices(c.array(graph.Of(a), t), left, whole), c.matrices(c.array(graph.Of(b), t), right, whole)
-	product := c.reshape(c.multiplyBatches(x, y), result)
-	if c.err != nil {
-		return graph.Value{}, c.err
+	c, checkpoint := Builder{Dev: d}, d.Checkpoint()
+	x, y := c.matrices(c.Array(graph.Of(a), t), left, whole), c.matrices(c.Array(graph.Of(b), t), right, whole)
+	product := c.Reshape(c.multiplyBatches(x, y), result)
+	if c.Err != nil {
+		return graph.Value{}, c.Err
 	}
 	return readBack(d.ReleaseExcept(checkpoint, product.Array), nil)
 }
@@ -69,19 +69,19 @@ func withMatrix(s graph.Shape, rows, columns int64) graph.Shape {
 }
 
 // matrices gives an operand of shape s three axes: it is one matrix, or one for each of the batches.
-func (c *builder) matrices(v graph.Value, s, batches graph.Shape) graph.Value {
+func (c *Builder) matrices(v graph.Value, s, batches graph.Shape) graph.Value {
 	rows, columns := s.Dims[s.Rank-2], s.Dims[s.Rank-1]
 	count := s.Size() / (rows * columns)
 	if count > 1 && count < batches.Size() {
 		count = batches.Size()
 		v = c.broadcast(v, withMatrix(batches, rows, columns))
 	}
-	return c.reshape(v, graph.ShapeOf(count, rows, columns))
+	return c.Reshape(v, graph.ShapeOf(count, rows, columns))
 }
 
 // multiplyBatches takes what matrices gives, and leaves the results in order, in any shape.
-func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
-	if c.err != nil {
+func (c *Builder) multiplyBatches(x, y graph.Value) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	a, b := batchOf(x.Array), batchOf(y.Array)
@@ -90,50 +90,50 @@ func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
 		rows *= a.count
 	}
 	// The host has routines for thin products of floats too, which beat a fused pass.
-	thin := c.dev.IsHost() && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
+	thin := c.Dev.IsHost() && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
 	if thin || (min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts) {
-		return c.multiplyTiles(c.reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns)), y)
+		return c.multiplyTiles(c.Reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns)), y)
 	}
 	// One fused pass, at the speed of memory. An operand that is read many times is computed once.
 	if b.columns > 1 || a.count < b.count {
-		x = c.stored(x)
+		x = c.Stored(x)
 	}
 	if rows > 1 {
-		y = c.stored(y)
+		y = c.Stored(y)
 	}
-	x = c.reshape(x, graph.ShapeOf(a.count, a.rows, a.columns, 1))
-	y = c.reshape(y, graph.ShapeOf(b.count, 1, b.rows, b.columns))
-	return c.fold(ops.Add, c.op(ops.Mul, x, y), 2)
+	x = c.Reshape(x, graph.ShapeOf(a.count, a.rows, a.columns, 1))
+	y = c.Reshape(y, graph.ShapeOf(b.count, 1, b.rows, b.columns))
+	return c.Fold(ops.Add, c.Op(ops.Mul, x, y), 2)
 }
 
-func (c *builder) multiplyTiles(x, y graph.Value) graph.Value {
+func (c *Builder) multiplyTiles(x, y graph.Value) graph.Value {
 	p := ir.MatrixProduct{Left: c.inBuffer(x), Right: c.inBuffer(y)}
-	if c.err != nil {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	count, rows, inner, columns := max(p.Left.Batch, p.Right.Batch), p.Left.Rows, p.Left.Columns, p.Right.Columns
 	tiles := count * ir.CeilDiv(rows, productTile) * ir.CeilDiv(columns, productTile)
 	p.Run = min(max(ir.CeilDiv(inner, 4*max(busyTiles/tiles, 1))*4, shortestProductRun), inner) // runs start at whole vectors
-	if c.dev.IsHost() {
+	if c.Dev.IsHost() {
 		p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/hostShare/tiles, 1)), shortestProductRun), max(longestProductRun, rows*columns), inner)
 	}
-	result := c.produce(p.Left.Type, graph.ShapeOf(count, p.Parts(), rows, columns), func(w ir.Workspace, dst *ir.Buffer) error {
+	result := c.Produce(p.Left.Type, graph.ShapeOf(count, p.Parts(), rows, columns), func(w ir.Workspace, dst *ir.Buffer) error {
 		p.Dst = ir.DenseMatrices(dst, p.Left.Type, count*p.Parts(), rows, columns)
-		return c.dev.Engine().Multiply(w, p)
+		return c.Dev.Engine().Multiply(w, p)
 	})
 	if p.Parts() > 1 {
-		result = c.fold(ops.Add, result, 1)
+		result = c.Fold(ops.Add, result, 1)
 	}
 	return result
 }
 
 // Outer multiplies every element of a, down the rows, by every element of b. The result is pending.
 func Outer(a *graph.Array, b *graph.Array) (*graph.Array, error) {
-	c := builder{dev: a.Device()}
-	column, row := c.reshape(c.stored(graph.Of(a)), graph.ShapeOf(a.Shape().Size(), 1)), c.reshape(c.stored(graph.Of(b)), graph.ShapeOf(1, b.Shape().Size()))
-	return c.op(ops.Mul, column, row).Array, c.err
+	c := Builder{Dev: a.Device()}
+	column, row := c.Reshape(c.Stored(graph.Of(a)), graph.ShapeOf(a.Shape().Size(), 1)), c.Reshape(c.Stored(graph.Of(b)), graph.ShapeOf(1, b.Shape().Size()))
+	return c.Op(ops.Mul, column, row).Array, c.Err
 }
 
-func (c *builder) canStore(v graph.Value) bool {
-	return v.Array.Stored() || c.dev.Fits(v.Array)
+func (c *Builder) canStore(v graph.Value) bool {
+	return v.Array.Stored() || c.Dev.Fits(v.Array)
 }

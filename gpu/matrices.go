@@ -56,18 +56,18 @@ func checkSquare(a *graph.Array) error {
 	return nil
 }
 
-func (c *builder) asBatch(a *graph.Array, t ir.Type) graph.Value {
+func (c *Builder) asBatch(a *graph.Array, t ir.Type) graph.Value {
 	b := batchOf(a)
-	return c.reshape(c.array(graph.Of(a), t), graph.ShapeOf(b.count, b.rows, b.columns))
+	return c.Reshape(c.Array(graph.Of(a), t), graph.ShapeOf(b.count, b.rows, b.columns))
 }
 
 // inBuffer stores a batch, which is not empty, and says where it lies. A block or a transpose is not copied.
-func (c *builder) inBuffer(v graph.Value) ir.Matrices {
-	v = c.stored(v)
-	if c.err == nil && v.Array.Layout().Strides[1] != 1 && v.Array.Layout().Strides[2] != 1 {
-		v = c.dense(v)
+func (c *Builder) inBuffer(v graph.Value) ir.Matrices {
+	v = c.Stored(v)
+	if c.Err == nil && v.Array.Layout().Strides[1] != 1 && v.Array.Layout().Strides[2] != 1 {
+		v = c.Dense(v)
 	}
-	if c.err != nil {
+	if c.Err != nil {
 		return ir.Matrices{}
 	}
 	l := *v.Array.Layout()
@@ -81,8 +81,8 @@ func (c *builder) inBuffer(v graph.Value) ir.Matrices {
 }
 
 // factor works in place on batches that the caller has just copied, so that nothing else reads them.
-func (c *builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches ...graph.Value) {
-	if c.err != nil {
+func (c *Builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches ...graph.Value) {
+	if c.Err != nil {
 		return
 	}
 	var matrices []ir.Matrices
@@ -92,87 +92,87 @@ func (c *builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches
 	}
 	var f blocked.Factorer
 	f.Run = func(step func(ir.Workspace) error) error {
-		return c.dev.RunAlgorithm(func(w ir.Workspace) error {
-			f.Engine = c.dev.Engine() // which a failed build may have changed
+		return c.Dev.RunAlgorithm(func(w ir.Workspace) error {
+			f.Engine = c.Dev.Engine() // which a failed build may have changed
 			return step(w)
 		})
 	}
 	run(&f, matrices)
-	c.err = f.Err
+	c.Err = f.Err
 }
 
 // corner is the top left block of each matrix.
-func (c *builder) corner(v graph.Value, rows, columns int64) graph.Value {
-	return c.narrowed(c.columns(v, 0, columns), 1, 0, rows)
+func (c *Builder) corner(v graph.Value, rows, columns int64) graph.Value {
+	return c.Narrowed(c.Columns(v, 0, columns), 1, 0, rows)
 }
 
 // diagonal has shape [count, 1, length].
-func (c *builder) diagonal(v graph.Value) graph.Value {
-	return c.viewed(v, func(l graph.Layout) graph.Layout {
+func (c *Builder) diagonal(v graph.Value) graph.Value {
+	return c.Viewed(v, func(l graph.Layout) graph.Layout {
 		l.Dims[1], l.Dims[2], l.Strides[2] = 1, min(l.Dims[1], l.Dims[2]), l.Strides[1]+l.Strides[2]
 		return l
 	})
 }
 
-func (c *builder) transposed(v graph.Value) graph.Value {
-	return c.viewed(v, func(l graph.Layout) graph.Layout {
+func (c *Builder) transposed(v graph.Value) graph.Value {
+	return c.Viewed(v, func(l graph.Layout) graph.Layout {
 		axes := graph.Axes(l.Rank)
 		slices.Reverse(axes[l.Rank-2:])
 		return l.Permuted(axes)
 	})
 }
 
-func (c *builder) adjoint(v graph.Value) graph.Value {
+func (c *Builder) adjoint(v graph.Value) graph.Value {
 	v = c.transposed(v)
-	if c.err == nil && v.Array.Type().IsComplex() {
-		v = c.op(ops.Conj, v)
+	if c.Err == nil && v.Array.Type().IsComplex() {
+		v = c.Op(ops.Conj, v)
 	}
 	return v
 }
 
 // times is the matrix product.
-func (c *builder) times(x, y graph.Value) graph.Value {
-	if c.err == nil {
-		x, c.err = MatMul(x.Array, y.Array)
+func (c *Builder) times(x, y graph.Value) graph.Value {
+	if c.Err == nil {
+		x, c.Err = MatMul(x.Array, y.Array)
 	}
 	return x
 }
 
 // foldKeeping folds along an axis, and leaves it with length 1.
-func (c *builder) foldKeeping(code ops.Code, v graph.Value, axis int) graph.Value {
-	if c.err != nil {
+func (c *Builder) foldKeeping(code ops.Code, v graph.Value, axis int) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	s := v.Array.Shape()
 	s.Dims[axis] = 1
-	return c.reshape(c.fold(code, v, axis), s)
+	return c.Reshape(c.Fold(code, v, axis), s)
 }
 
 // foldMatrices gives shape [count, 1, 1].
-func (c *builder) foldMatrices(code ops.Code, v graph.Value) graph.Value {
-	if c.err != nil {
+func (c *Builder) foldMatrices(code ops.Code, v graph.Value) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	b := batchOf(v.Array)
 	if b.count == 1 {
-		return c.reshape(c.fold(code, v, graph.AllAxes), graph.ShapeOf(1, 1, 1))
+		return c.Reshape(c.Fold(code, v, graph.AllAxes), graph.ShapeOf(1, 1, 1))
 	}
-	return c.foldKeeping(code, c.reshape(v, graph.ShapeOf(b.count, 1, b.rows*b.columns)), 2)
+	return c.foldKeeping(code, c.Reshape(v, graph.ShapeOf(b.count, 1, b.rows*b.columns)), 2)
 }
 
 // scaling gives the powers of two that bring magnitudes to about 1, and back. Then no square overflows, and none that matters vanishes.
-func (c *builder) scaling(magnitudes graph.Value) (down, up graph.Value) {
-	if c.err != nil {
+func (c *Builder) scaling(magnitudes graph.Value) (down, up graph.Value) {
+	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	smallest, _ := normalRange(magnitudes.Array.Type())
 	limit := -math.Log2(smallest)
-	exponent := c.op(ops.Clamp, c.op(ops.Floor, c.op(ops.Log2, magnitudes)), graph.Real(-limit), graph.Real(limit))
-	exponent = c.stored(c.op(ops.Where, c.op(ops.IsFinite, magnitudes), exponent, graph.Real(0)))
-	return c.stored(c.op(ops.Exp2, c.op(ops.Neg, exponent))), c.stored(c.op(ops.Exp2, exponent))
+	exponent := c.Op(ops.Clamp, c.Op(ops.Floor, c.Op(ops.Log2, magnitudes)), graph.Real(-limit), graph.Real(limit))
+	exponent = c.Stored(c.Op(ops.Where, c.Op(ops.IsFinite, magnitudes), exponent, graph.Real(0)))
+	return c.Stored(c.Op(ops.Exp2, c.Op(ops.Neg, exponent))), c.Stored(c.Op(ops.Exp2, exponent))
 }
 
 // nanUnless gives a result, or NaN for the matrices that were not finite. Adding 0 makes -0 into 0.
-func (c *builder) nanUnless(finite, result graph.Value) graph.Value {
-	return c.op(ops.Where, finite, c.op(ops.Add, result, graph.Real(0)), graph.Real(math.NaN()))
+func (c *Builder) nanUnless(finite, result graph.Value) graph.Value {
+	return c.Op(ops.Where, finite, c.Op(ops.Add, result, graph.Real(0)), graph.Real(math.NaN()))
 }

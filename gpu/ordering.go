@@ -50,8 +50,8 @@ func Argsort(a *graph.Array, axis int) (*graph.Array, error) {
 	return sortAlong(a, axis, ir.Sort{Positions: true})
 }
 
-// orderingAxis checks the axis that a scan or a sort runs along.
-func orderingAxis(s graph.Shape, axis int) (int, error) {
+// OrderingAxis checks the axis that a scan or a sort runs along.
+func OrderingAxis(s graph.Shape, axis int) (int, error) {
 	switch {
 	case axis == graph.AllAxes && s.Rank == 1:
 		return 0, nil
@@ -64,7 +64,7 @@ func orderingAxis(s graph.Shape, axis int) (int, error) {
 }
 
 func scanAlong(a *graph.Array, axis int, combiner ir.Combiner) (*graph.Array, error) {
-	axis, err := orderingAxis(a.Shape(), axis)
+	axis, err := OrderingAxis(a.Shape(), axis)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func scanAlong(a *graph.Array, axis int, combiner ir.Combiner) (*graph.Array, er
 
 // sortAlong swaps the axis with the last, sorts rows, and swaps back.
 func sortAlong(a *graph.Array, axis int, job ir.Sort) (*graph.Array, error) {
-	axis, err := orderingAxis(a.Shape(), axis)
+	axis, err := OrderingAxis(a.Shape(), axis)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func sortAlong(a *graph.Array, axis int, job ir.Sort) (*graph.Array, error) {
 	axes := graph.Axes(a.Rank())
 	axes[axis], axes[last] = last, axis
 	if axis == last-1 {
-		a, err = swapLastAxes(d, a)
+		a, err = SwapLastAxes(d, a)
 	} else {
 		a, err = a.Permute(axes...)
 	}

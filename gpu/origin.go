@@ -18,8 +18,8 @@ func exactWholes(t ir.Type) float64 {
 }
 
 // firstAlong gives the first element along some axes of an array that is not empty, in a shape that broadcasts over it.
-func (c *builder) firstAlong(a *graph.Array, axes ...int) graph.Value {
-	return c.stored(graph.Of(c.dev.Remap(a, func(l graph.Layout) graph.Layout {
+func (c *Builder) firstAlong(a *graph.Array, axes ...int) graph.Value {
+	return c.Stored(graph.Of(c.Dev.Remap(a, func(l graph.Layout) graph.Layout {
 		if len(axes) == l.Rank {
 			return graph.Layout{Offset: l.Offset}
 		}
@@ -31,19 +31,19 @@ func (c *builder) firstAlong(a *graph.Array, axes ...int) graph.Value {
 }
 
 // wouldRound reports whether type t would round integers about as large as some origin.
-func (c *builder) wouldRound(origins graph.Value, t ir.Type) bool {
-	return !c.allTrue(c.op(ops.Less, c.op(ops.Abs, c.convert(origins, t)), graph.Real(exactWholes(t)/2)))
+func (c *Builder) wouldRound(origins graph.Value, t ir.Type) bool {
+	return !c.AllTrue(c.Op(ops.Less, c.Op(ops.Abs, c.Convert(origins, t)), graph.Real(exactWholes(t)/2)))
 }
 
 // offsets is x - origin in type t, for an i64 origin. It is rounded only once if x is i64.
-func (c *builder) offsets(x, origin graph.Value, t ir.Type) graph.Value {
-	rough := c.op(ops.Sub, c.convert(x, t), c.convert(origin, t))
-	if c.err != nil || x.Array == nil || x.Array.Type() != ir.I64 {
-		lost := c.op(ops.Sub, origin, c.convert(c.convert(origin, t), ir.I64))
-		return c.op(ops.Sub, rough, c.convert(lost, t))
+func (c *Builder) offsets(x, origin graph.Value, t ir.Type) graph.Value {
+	rough := c.Op(ops.Sub, c.Convert(x, t), c.Convert(origin, t))
+	if c.Err != nil || x.Array == nil || x.Array.Type() != ir.I64 {
+		lost := c.Op(ops.Sub, origin, c.Convert(c.Convert(origin, t), ir.I64))
+		return c.Op(ops.Sub, rough, c.Convert(lost, t))
 	}
-	mayWrap := c.op(ops.Greater, c.op(ops.Abs, rough), graph.Real(1<<62))
-	return c.op(ops.Where, mayWrap, rough, c.convert(c.op(ops.Sub, x, origin), t))
+	mayWrap := c.Op(ops.Greater, c.Op(ops.Abs, rough), graph.Real(1<<62))
+	return c.Op(ops.Where, mayWrap, rough, c.Convert(c.Op(ops.Sub, x, origin), t))
 }
 
 // aboutOrigin is inFloats for a statistic that moves with its data. It takes an origin out of large
@@ -51,14 +51,14 @@ func (c *builder) offsets(x, origin graph.Value, t ir.Type) graph.Value {
 func (r *reducer) aboutOrigin() (origin graph.Value) {
 	defer r.inFloats()
 	switch {
-	case r.err != nil || r.typ != ir.I64 || r.shape.Size() == 0:
+	case r.Err != nil || r.typ != ir.I64 || r.shape.Size() == 0:
 		return graph.Value{}
 	case r.groups != nil:
 		origin = r.combine(ops.Maximum, r.x)
 	default:
-		origin = r.reshape(r.firstAlong(r.x.Array, r.axes...), r.resultShape)
+		origin = r.Reshape(r.firstAlong(r.x.Array, r.axes...), r.resultShape)
 	}
-	t := r.dev.DefaultFloat()
+	t := r.Dev.DefaultFloat()
 	if !r.wouldRound(origin, t) {
 		return graph.Value{}
 	}
@@ -67,8 +67,8 @@ func (r *reducer) aboutOrigin() (origin graph.Value) {
 }
 
 // fromOrigin undoes offsets, with one rounding.
-func (c *builder) fromOrigin(offsets, origin graph.Value, t ir.Type) graph.Value {
-	rounded := c.convert(origin, t)
-	lost := c.op(ops.Sub, origin, c.convert(rounded, ir.I64))
-	return c.op(ops.Add, rounded, c.op(ops.Add, c.convert(lost, t), offsets))
+func (c *Builder) fromOrigin(offsets, origin graph.Value, t ir.Type) graph.Value {
+	rounded := c.Convert(origin, t)
+	lost := c.Op(ops.Sub, origin, c.Convert(rounded, ir.I64))
+	return c.Op(ops.Add, rounded, c.Op(ops.Add, c.Convert(lost, t), offsets))
 }

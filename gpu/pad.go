@@ -37,40 +37,40 @@ func Pad(a *graph.Array, widths [][2]int, mode string, fill graph.Number) (*grap
 	if s.Size() == 0 {
 		return d.Empty(t, s)
 	}
-	c, checkpoint := builder{dev: d}, d.Checkpoint()
+	c, checkpoint := Builder{Dev: d}, d.Checkpoint()
 	border := graph.Of(d.Constant(t, s, ir.NewScalar(t, fill.Value)))
 	if mode != "constant" {
 		t, border = a.Type(), c.extended(a, s, widths, mode)
 	}
-	return c.keepOnly(checkpoint, c.framed(c.array(graph.Of(a), t), border, widths)).Array, c.err
+	return c.KeepOnly(checkpoint, c.framed(c.Array(graph.Of(a), t), border, widths)).Array, c.Err
 }
 
 // extended is the whole padded array, pending, with each element read from where the mode says.
-func (c *builder) extended(a *graph.Array, s graph.Shape, widths [][2]int, mode string) graph.Value {
+func (c *Builder) extended(a *graph.Array, s graph.Shape, widths [][2]int, mode string) graph.Value {
 	positions, strides := graph.Real(0), graph.DenseLayout(a.Shape()).Strides
 	for axis, n := range a.Dims() {
-		i := c.op(ops.Sub, graph.Of(axisIndices(c.dev, s, axis)), graph.Real(float64(widths[axis][0])))
+		i := c.Op(ops.Sub, graph.Of(AxisIndices(c.Dev, s, axis)), graph.Real(float64(widths[axis][0])))
 		switch mode {
 		case "edge":
-			i = c.op(ops.Clamp, i, graph.Real(0), integer(n-1))
+			i = c.Op(ops.Clamp, i, graph.Real(0), Integer(n-1))
 		case "wrap":
-			i = c.op(ops.Mod, i, integer(n))
+			i = c.Op(ops.Mod, i, Integer(n))
 		case "reflect":
-			i = c.op(ops.Mod, i, integer(max(2*n-2, 1)))
-			i = c.op(ops.Minimum, i, c.op(ops.Sub, integer(2*n-2), i))
+			i = c.Op(ops.Mod, i, Integer(max(2*n-2, 1)))
+			i = c.Op(ops.Minimum, i, c.Op(ops.Sub, Integer(2*n-2), i))
 		default:
-			i = c.op(ops.Mod, i, integer(2*n))
-			i = c.op(ops.Minimum, i, c.op(ops.Sub, integer(2*n-1), i))
+			i = c.Op(ops.Mod, i, Integer(2*n))
+			i = c.Op(ops.Minimum, i, c.Op(ops.Sub, Integer(2*n-1), i))
 		}
-		positions = c.op(ops.AddProduct, positions, i, integer(strides[axis]))
+		positions = c.Op(ops.AddProduct, positions, i, Integer(strides[axis]))
 	}
-	return c.gather(graph.Of(a), positions)
+	return c.Gather(graph.Of(a), positions)
 }
 
 // framed stores the inside in the middle of an array like border, and computes of that only the edges.
-func (c *builder) framed(inside, border graph.Value, widths [][2]int) graph.Value {
-	return c.step(func() (*graph.Array, error) {
-		d := c.dev
+func (c *Builder) framed(inside, border graph.Value, widths [][2]int) graph.Value {
+	return c.Step(func() (*graph.Array, error) {
+		d := c.Dev
 		result, err := d.Empty(inside.Array.Type(), border.Array.Shape())
 		if err != nil {
 			return nil, err

@@ -19,21 +19,21 @@ const (
 // Prod multiplies the elements. Only the result can overflow or underflow, not a partial product.
 func Prod(a *graph.Array, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
-	product := r.total(ops.Mul, r.convert(r.x, max(a.Type(), ir.I64)), graph.Real(1))
+	product := r.total(ops.Mul, r.Convert(r.x, max(a.Type(), ir.I64)), graph.Real(1))
 	if a.Type() <= ir.I64 || r.length <= 2 {
-		return r.result(r.readBack(product))
+		return r.result(r.ReadBack(product))
 	}
 	smallest, _ := normalRange(r.typ)
-	product = r.readBack(product)
-	sound := r.op(ops.And, r.op(ops.IsFinite, product), r.op(ops.GreaterEqual, r.op(ops.Abs, product), graph.Real(smallest)))
+	product = r.ReadBack(product)
+	sound := r.Op(ops.And, r.Op(ops.IsFinite, product), r.Op(ops.GreaterEqual, r.Op(ops.Abs, product), graph.Real(smallest)))
 	if r.length <= shortProduct {
-		leastPartial := r.readBack(r.total(ops.Mul, r.op(ops.Minimum, r.op(ops.Abs, r.x), graph.Real(1)), graph.Real(1)))
-		sound = r.op(ops.And, sound, r.op(ops.GreaterEqual, leastPartial, graph.Real(smallest)))
+		leastPartial := r.ReadBack(r.total(ops.Mul, r.Op(ops.Minimum, r.Op(ops.Abs, r.x), graph.Real(1)), graph.Real(1)))
+		sound = r.Op(ops.And, sound, r.Op(ops.GreaterEqual, leastPartial, graph.Real(smallest)))
 	}
-	if r.allTrue(sound) {
+	if r.AllTrue(sound) {
 		return r.result(product)
 	}
-	return r.result(r.op(ops.Where, sound, product, r.carefulProduct(product, sound)))
+	return r.result(r.Op(ops.Where, sound, product, r.carefulProduct(product, sound)))
 }
 
 // normalRange gives the least and the greatest normal magnitude of a floating-point type.
@@ -48,47 +48,47 @@ func normalRange(t ir.Type) (smallest, largest float64) {
 // settles one that is zero or infinite. Any other is the last running product, which keeps its exponent apart.
 func (r *reducer) carefulProduct(plain, sound graph.Value) graph.Value {
 	smallest, largest := normalRange(r.typ)
-	size := r.sum(r.op(ops.Log, r.convert(r.op(ops.Abs, r.x), widestFloat(r.dev))))
-	vanishes := r.op(ops.Less, size, graph.Real(math.Log(smallest)-2*logSlack))
-	overflows := r.op(ops.Greater, size, graph.Real(math.Log(largest)+logSlack))
-	extreme := r.op(ops.Where, vanishes, graph.Real(0), plain)
+	size := r.sum(r.Op(ops.Log, r.Convert(r.Op(ops.Abs, r.x), widestFloat(r.Dev))))
+	vanishes := r.Op(ops.Less, size, graph.Real(math.Log(smallest)-2*logSlack))
+	overflows := r.Op(ops.Greater, size, graph.Real(math.Log(largest)+logSlack))
+	extreme := r.Op(ops.Where, vanishes, graph.Real(0), plain)
 	if !r.typ.IsComplex() {
-		sign := r.readBack(r.total(ops.Mul, r.op(ops.Copysign, graph.Real(1), r.x), graph.Real(1)))
-		extreme = r.op(ops.Copysign, r.op(ops.Where, overflows, graph.Real(math.Inf(1)), extreme), sign)
+		sign := r.ReadBack(r.total(ops.Mul, r.Op(ops.Copysign, graph.Real(1), r.x), graph.Real(1)))
+		extreme = r.Op(ops.Copysign, r.Op(ops.Where, overflows, graph.Real(math.Inf(1)), extreme), sign)
 	}
-	settled := r.op(ops.Or, r.op(ops.Or, vanishes, overflows), r.op(ops.IsNaN, size))
-	if r.allTrue(settled) {
+	settled := r.Op(ops.Or, r.Op(ops.Or, vanishes, overflows), r.Op(ops.IsNaN, size))
+	if r.AllTrue(settled) {
 		return extreme
 	}
 	if r.groups != nil {
-		return r.op(ops.Where, settled, extreme, r.productsOneByOne(plain, r.op(ops.Or, settled, sound)))
+		return r.Op(ops.Where, settled, extreme, r.productsOneByOne(plain, r.Op(ops.Or, settled, sound)))
 	}
 	terms, axis := r.lines(r.skipping(r.x, graph.Real(1)))
-	last := r.step(func() (*graph.Array, error) {
+	last := r.Step(func() (*graph.Array, error) {
 		running, err := Cumprod(terms.Array, axis)
 		if err != nil {
 			return nil, err
 		}
 		return running.Slice(along(running.Shape(), axis, graph.Range{Start: int(r.length) - 1, Count: 1, Drop: true})...)
 	})
-	return r.op(ops.Where, settled, extreme, r.readBack(last))
+	return r.Op(ops.Where, settled, extreme, r.ReadBack(last))
 }
 
 // productsOneByOne replaces each group's product that is not known to be right by that of its elements alone. Few
 // come here: only those of ordinary size in which a partial product overflowed or underflowed.
 func (r *reducer) productsOneByOne(products, right graph.Value) graph.Value {
-	labels, index := r.labels(*r.groups), graph.Of(r.dev.Indices(r.resultShape))
-	for checkpoint, done := r.dev.Checkpoint(), -1; ; {
-		group, found := r.firstFailure(r.op(ops.Or, right, r.op(ops.LessEqual, index, graph.Real(float64(done)))))
+	labels, index := r.labels(*r.groups), graph.Of(r.Dev.Indices(r.resultShape))
+	for checkpoint, done := r.Dev.Checkpoint(), -1; ; {
+		group, found := r.firstFailure(r.Op(ops.Or, right, r.Op(ops.LessEqual, index, graph.Real(float64(done)))))
 		done = group
 		if !found {
 			return products
 		}
-		members := r.op(ops.Where, r.op(ops.Equal, labels, graph.Real(float64(group))), r.x, graph.Real(1))
+		members := r.Op(ops.Where, r.Op(ops.Equal, labels, graph.Real(float64(group))), r.x, graph.Real(1))
 		var product graph.Value
-		if r.err == nil {
-			product, r.err = Prod(members.Array, Reduction{Axis: graph.AllAxes, SkipNaN: r.skipNaN})
+		if r.Err == nil {
+			product, r.Err = Prod(members.Array, Reduction{Axis: graph.AllAxes, SkipNaN: r.skipNaN})
 		}
-		products = r.keepOnly(checkpoint, r.stored(r.op(ops.Where, r.op(ops.Equal, index, graph.Real(float64(group))), product, products)))
+		products = r.KeepOnly(checkpoint, r.Stored(r.Op(ops.Where, r.Op(ops.Equal, index, graph.Real(float64(group))), product, products)))
 	}
 }

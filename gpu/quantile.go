@@ -21,8 +21,8 @@ func Quantile(a *graph.Array, q graph.Value, how Reduction) (graph.Value, error)
 	r.ordered("order")
 	r.checkFractions(q)
 	r.inFloats()
-	if r.err != nil {
-		return graph.Value{}, r.err
+	if r.Err != nil {
+		return graph.Value{}, r.Err
 	}
 	s := r.resultShape
 	if q.Array != nil {
@@ -30,81 +30,81 @@ func Quantile(a *graph.Array, q graph.Value, how Reduction) (graph.Value, error)
 			return graph.Value{}, fmt.Errorf("a vector q adds an axis, and an array has at most %d", ir.MaxRank)
 		}
 		s = graph.ShapeOf(append([]int64{q.Array.Shape().Size()}, s.Dims[:s.Rank]...)...)
-		q = r.reshape(r.convert(q, widestFloat(r.dev)), padded(q.Array.Shape(), 0, s.Rank))
+		q = r.Reshape(r.Convert(q, widestFloat(r.Dev)), padded(q.Array.Shape(), 0, s.Rank))
 	}
 	if a.Shape().Size() == 0 {
-		return r.result(r.readBack(graph.Of(r.dev.Constant(r.typ, s, ir.NewScalar(r.typ, complex(math.NaN(), 0))))))
+		return r.result(r.ReadBack(graph.Of(r.Dev.Constant(r.typ, s, ir.NewScalar(r.typ, complex(math.NaN(), 0))))))
 	}
 
-	checkpoint := r.dev.Checkpoint()
+	checkpoint := r.Dev.Checkpoint()
 	n := r.counted()
-	last := r.op(ops.Maximum, r.op(ops.Sub, n, graph.Real(1)), graph.Real(0))
+	last := r.Op(ops.Maximum, r.Op(ops.Sub, n, graph.Real(1)), graph.Real(0))
 	below, above, fraction := r.ranks(q, last)
 	var wanted *[2]int64
 	if below.Array == nil && above.Array == nil {
 		wanted = &[2]int64{int64(real(below.Value)), int64(real(above.Value))}
 	}
 	sorted, starts := r.sorted(wanted)
-	element := func(rank graph.Value) graph.Value { return r.gather(sorted, r.op(ops.Add, starts, rank)) }
+	element := func(rank graph.Value) graph.Value { return r.Gather(sorted, r.Op(ops.Add, starts, rank)) }
 	low, high := element(below), element(above)
-	middle := r.op(ops.Div, r.op(ops.Add, low, high), graph.Real(2)) // rounded once, unlike lerp
-	halfway := r.op(ops.And, r.op(ops.Equal, fraction, graph.Real(0.5)), r.op(ops.IsFinite, middle))
-	result := r.op(ops.Where, halfway, middle, r.lerp(low, high, fraction))
+	middle := r.Op(ops.Div, r.Op(ops.Add, low, high), graph.Real(2)) // rounded once, unlike lerp
+	halfway := r.Op(ops.And, r.Op(ops.Equal, fraction, graph.Real(0.5)), r.Op(ops.IsFinite, middle))
+	result := r.Op(ops.Where, halfway, middle, r.lerp(low, high, fraction))
 	greatest := element(last) // NaN sorts last
-	result = r.stored(r.op(ops.Where, r.op(ops.IsNaN, greatest), greatest, result))
-	if r.err != nil {
-		return graph.Value{}, r.err
+	result = r.Stored(r.Op(ops.Where, r.Op(ops.IsNaN, greatest), greatest, result))
+	if r.Err != nil {
+		return graph.Value{}, r.Err
 	}
-	return readBack(r.dev.ReleaseExcept(checkpoint, result.Array), nil)
+	return readBack(r.Dev.ReleaseExcept(checkpoint, result.Array), nil)
 }
 
 // sorted puts the elements of each result together and in order, and gives the position of the first of each. See ir.Sort.Wanted.
 func (r *reducer) sorted(wanted *[2]int64) (sorted, starts graph.Value) {
 	if r.groups != nil {
-		x := r.flat(r.x)
-		order := r.step(func() (*graph.Array, error) { return Argsort(x.Array, 0) })
-		return r.inGroupOrder(r.gather(r.groups.numbers, order), r.gather(x, order)), r.reshape(r.starts(*r.groups), r.resultShape)
+		x := r.Flat(r.x)
+		order := r.Step(func() (*graph.Array, error) { return Argsort(x.Array, 0) })
+		return r.inGroupOrder(r.Gather(r.groups.numbers, order), r.Gather(x, order)), r.Reshape(r.starts(*r.groups), r.resultShape)
 	}
 	lines, axis := r.lines(r.x)
-	if r.err == nil && axis < lines.Array.Rank()-1 {
+	if r.Err == nil && axis < lines.Array.Rank()-1 {
 		dims := lines.Array.Dims()
-		lines = r.reshape(lines, graph.ShapeOf(ir.Product(dims[:axis]), dims[axis], ir.Product(dims[axis+1:])))
-		lines = r.step(func() (*graph.Array, error) { return swapLastAxes(r.dev, lines.Array) })
+		lines = r.Reshape(lines, graph.ShapeOf(ir.Product(dims[:axis]), dims[axis], ir.Product(dims[axis+1:])))
+		lines = r.Step(func() (*graph.Array, error) { return SwapLastAxes(r.Dev, lines.Array) })
 	}
-	sorted = r.step(func() (*graph.Array, error) { return sortRows(r.dev, lines.Array, ir.Sort{Wanted: wanted}) })
-	if r.err != nil {
+	sorted = r.Step(func() (*graph.Array, error) { return sortRows(r.Dev, lines.Array, ir.Sort{Wanted: wanted}) })
+	if r.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	l := graph.DenseLayout(r.resultShape)
 	for axis := range l.Rank {
 		l.Strides[axis] *= r.length
 	}
-	return sorted, graph.Of(r.dev.Positions(l))
+	return sorted, graph.Of(r.Dev.Positions(l))
 }
 
 // ranks finds the two sorted elements that the fraction q of the way to last lies between.
 func (r *reducer) ranks(q, last graph.Value) (below, above, fraction graph.Value) {
 	span := last
 	if last.Array != nil {
-		span = r.convert(last, widestFloat(r.dev))
+		span = r.Convert(last, widestFloat(r.Dev))
 	}
-	place := r.op(ops.Mul, q, span)
-	below = r.op(ops.Minimum, r.convert(place, ir.I64), last)
-	above = r.op(ops.Minimum, r.op(ops.Add, below, graph.Real(1)), last)
-	return below, above, r.array(r.op(ops.Frac, place), r.typ)
+	place := r.Op(ops.Mul, q, span)
+	below = r.Op(ops.Minimum, r.Convert(place, ir.I64), last)
+	above = r.Op(ops.Minimum, r.Op(ops.Add, below, graph.Real(1)), last)
+	return below, above, r.Array(r.Op(ops.Frac, place), r.typ)
 }
 
-func (c *builder) checkFractions(q graph.Value) {
+func (c *Builder) checkFractions(q graph.Value) {
 	switch {
-	case c.err != nil:
+	case c.Err != nil:
 		return
 	case q.Operand().Type.IsComplex():
-		c.err = fmt.Errorf("q must be real, found %s", q.Operand().Type)
+		c.Err = fmt.Errorf("q must be real, found %s", q.Operand().Type)
 	case q.Array != nil && q.Array.Rank() > 1:
-		c.err = fmt.Errorf("q must be a number or a vector, found shape %s", q.Array.Shape())
+		c.Err = fmt.Errorf("q must be a number or a vector, found shape %s", q.Array.Shape())
 	}
-	within := c.op(ops.And, c.op(ops.GreaterEqual, q, graph.Real(0)), c.op(ops.LessEqual, q, graph.Real(1)))
+	within := c.Op(ops.And, c.Op(ops.GreaterEqual, q, graph.Real(0)), c.Op(ops.LessEqual, q, graph.Real(1)))
 	if found, bad := c.offender(q, within); bad {
-		c.err = fmt.Errorf("q must be from 0 to 1, found %s", found)
+		c.Err = fmt.Errorf("q must be from 0 to 1, found %s", found)
 	}
 }

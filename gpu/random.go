@@ -18,7 +18,7 @@ func Normal(d *graph.Device, t ir.Type, sizes []int) (*graph.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := builder{dev: d}
-	radius := c.op(ops.Sqrt, c.op(ops.Mul, c.op(ops.Log, c.op(ops.Sub, graph.Real(1), graph.Of(u))), graph.Real(-2)))
-	return c.op(ops.Mul, radius, c.op(ops.Cos, c.op(ops.Mul, graph.Of(v), graph.Real(2*math.Pi)))).Array, c.err
+	c := Builder{Dev: d}
+	radius := c.Op(ops.Sqrt, c.Op(ops.Mul, c.Op(ops.Log, c.Op(ops.Sub, graph.Real(1), graph.Of(u))), graph.Real(-2)))
+	return c.Op(ops.Mul, radius, c.Op(ops.Cos, c.Op(ops.Mul, graph.Of(v), graph.Real(2*math.Pi)))).Array, c.Err
 }

@@ -24,13 +24,13 @@ type Reduction struct {
 // Sum adds the elements; bools are counted.
 func Sum(a *graph.Array, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
-	return r.result(r.sum(r.convert(r.x, max(a.Type(), ir.I64))))
+	return r.result(r.sum(r.Convert(r.x, max(a.Type(), ir.I64))))
 }
 
 // Count is the number of elements that are not zero.
 func Count(a *graph.Array, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
-	return r.result(r.sum(r.convert(r.convert(r.x, ir.Bool), ir.I64)))
+	return r.result(r.sum(r.Convert(r.Convert(r.x, ir.Bool), ir.I64)))
 }
 
 // Any reports whether some element is not zero.
@@ -45,7 +45,7 @@ func All(a *graph.Array, how Reduction) (graph.Value, error) {
 
 func truthAlong(a *graph.Array, code ops.Code, neutral complex128, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
-	return r.result(r.readBack(r.total(code, r.convert(r.x, ir.Bool), graph.Value{Number: graph.Number{Type: ir.Bool, Value: neutral}})))
+	return r.result(r.ReadBack(r.total(code, r.Convert(r.x, ir.Bool), graph.Value{Number: graph.Number{Type: ir.Bool, Value: neutral}})))
 }
 
 // Dot is the sum of the products of two vectors' elements, with no conjugate.
@@ -56,10 +56,10 @@ func Dot(a *graph.Array, b *graph.Array) (graph.Value, error) {
 	if _, err := graph.Broadcast(a.Shape(), b.Shape()); err != nil {
 		return graph.Value{}, err
 	}
-	c := builder{dev: a.Device()}
-	products := c.op(ops.Mul, graph.Of(a), graph.Of(b))
-	if c.err != nil {
-		return graph.Value{}, c.err
+	c := Builder{Dev: a.Device()}
+	products := c.Op(ops.Mul, graph.Of(a), graph.Of(b))
+	if c.Err != nil {
+		return graph.Value{}, c.Err
 	}
 	return Sum(products.Array, Reduction{Axis: graph.AllAxes})
 }

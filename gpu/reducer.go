@@ -15,7 +15,7 @@ import (
 // reducer is a builder that reduces expressions in the shape of one array, x. A statistic is written once,
 // in total, spread and counted, and those know whether it covers axes or groups.
 type reducer struct {
-	builder
+	Builder
 	x           graph.Value
 	typ         ir.Type
 	shape       graph.Shape
@@ -28,10 +28,10 @@ type reducer struct {
 }
 
 func newReducer(a *graph.Array, how Reduction) *reducer {
-	r := &reducer{builder: builder{dev: a.Device()}, x: graph.Of(a), typ: a.Type(), shape: a.Shape(), length: 1, mask: how.Where}
+	r := &reducer{Builder: Builder{Dev: a.Device()}, x: graph.Of(a), typ: a.Type(), shape: a.Shape(), length: 1, mask: how.Where}
 	r.skipNaN = how.SkipNaN && a.Type() > ir.I64
 	if (how.Axis != graph.AllAxes && (how.Axis < 0 || how.Axis >= a.Rank())) || how.OtherAxes>>a.Rank() != 0 {
-		r.err = fmt.Errorf("there is no axis %d in shape %s", max(how.Axis, bits.Len(how.OtherAxes)-1), a.Shape())
+		r.Err = fmt.Errorf("there is no axis %d in shape %s", max(how.Axis, bits.Len(how.OtherAxes)-1), a.Shape())
 	}
 	for axis, size := range a.Dims() {
 		if how.Axis == graph.AllAxes || how.Axis == axis || how.OtherAxes>>axis&1 != 0 {
@@ -42,11 +42,11 @@ func newReducer(a *graph.Array, how Reduction) *reducer {
 		}
 	}
 	switch {
-	case how.By == nil || r.err != nil:
+	case how.By == nil || r.Err != nil:
 	case len(r.axes) != 1:
-		r.err = errors.New("by= groups along one axis")
+		r.Err = errors.New("by= groups along one axis")
 	case how.By.Shape() != graph.ShapeOf(r.length):
-		r.err = fmt.Errorf("by= needs a key for each of the %d positions along axis %d, and has shape %s", r.length, r.axes[0], how.By.Shape())
+		r.Err = fmt.Errorf("by= needs a key for each of the %d positions along axis %d, and has shape %s", r.length, r.axes[0], how.By.Shape())
 	default:
 		r.groups = new(groups)
 		*r.groups, r.resultShape = r.alongAxis(r.groupsOf(how.By, true), r.shape, r.axes[0])
@@ -57,14 +57,14 @@ func newReducer(a *graph.Array, how Reduction) *reducer {
 // inFloats turns bools and integers into the default float.
 func (r *reducer) inFloats() *reducer {
 	if r.typ <= ir.I64 {
-		r.typ = r.dev.DefaultFloat()
-		r.x = r.convert(r.x, r.typ)
+		r.typ = r.Dev.DefaultFloat()
+		r.x = r.Convert(r.x, r.typ)
 	}
 	return r
 }
 
 // result comes last, so that it sees the error of every step in its argument.
-func (r *reducer) result(v graph.Value) (graph.Value, error) { return v, r.err }
+func (r *reducer) result(v graph.Value) (graph.Value, error) { return v, r.Err }
 
 // total combines terms with a row that fold takes.
 func (r *reducer) total(code ops.Code, terms, neutral graph.Value) graph.Value {
@@ -75,47 +75,47 @@ func (r *reducer) total(code ops.Code, terms, neutral graph.Value) graph.Value {
 func (r *reducer) combine(code ops.Code, terms graph.Value) graph.Value {
 	switch {
 	case r.groups != nil:
-		return r.reshape(r.combined(*r.groups, code, terms), r.resultShape)
+		return r.Reshape(r.combined(*r.groups, code, terms), r.resultShape)
 	case r.resultShape.Rank == 0:
-		return r.fold(code, terms, graph.AllAxes)
+		return r.Fold(code, terms, graph.AllAxes)
 	case len(r.axes) == 1:
-		return r.fold(code, terms, r.axes[0])
+		return r.Fold(code, terms, r.axes[0])
 	}
 	// The longest axis goes first, which leaves the least to store.
 	s := r.shape
 	for _, axis := range slices.SortedStableFunc(slices.Values(r.axes), func(i, j int) int { return cmp.Compare(s.Dims[j], s.Dims[i]) }) {
 		s.Dims[axis] = 1
-		terms = r.reshape(r.fold(code, terms, axis), s)
+		terms = r.Reshape(r.Fold(code, terms, axis), s)
 	}
-	return r.reshape(terms, r.resultShape)
+	return r.Reshape(terms, r.resultShape)
 }
 
 // skipping makes a term neutral where x is masked out, or is a NaN to skip.
 func (r *reducer) skipping(terms, neutral graph.Value) graph.Value {
 	if r.mask != nil {
-		terms = r.op(ops.Where, graph.Of(r.mask), terms, neutral)
+		terms = r.Op(ops.Where, graph.Of(r.mask), terms, neutral)
 	}
 	if !r.skipNaN {
 		return terms
 	}
-	return r.op(ops.Where, r.op(ops.IsNaN, r.x), neutral, terms)
+	return r.Op(ops.Where, r.Op(ops.IsNaN, r.x), neutral, terms)
 }
 
 func (r *reducer) sum(terms graph.Value) graph.Value {
-	return r.readBack(r.total(ops.Add, terms, graph.Real(0)))
+	return r.ReadBack(r.total(ops.Add, terms, graph.Real(0)))
 }
 
 // counted is how many elements are not skipped.
 func (r *reducer) counted() graph.Value {
 	switch {
 	case r.skipNaN:
-		return r.sum(r.convert(r.op(ops.Equal, r.x, r.x), ir.I64))
+		return r.sum(r.Convert(r.Op(ops.Equal, r.x, r.x), ir.I64))
 	case r.mask != nil:
-		return r.readBack(r.combine(ops.Add, r.convert(graph.Of(r.mask), ir.I64)))
+		return r.ReadBack(r.combine(ops.Add, r.Convert(graph.Of(r.mask), ir.I64)))
 	case r.groups != nil:
 		return r.groups.sizes
 	}
-	return integer(r.length)
+	return Integer(r.length)
 }
 
 // spread gives each element its result, so that the two combine.
@@ -124,13 +124,13 @@ func (r *reducer) spread(result graph.Value) graph.Value {
 	case result.Array == nil || r.resultShape.Rank == 0:
 		return result
 	case r.groups != nil:
-		return r.gather(result, r.labels(*r.groups))
+		return r.Gather(result, r.labels(*r.groups))
 	}
 	s := r.shape
 	for _, axis := range r.axes {
 		s.Dims[axis] = 1
 	}
-	return r.reshape(result, s)
+	return r.Reshape(result, s)
 }
 
 // places numbers the elements in row-major order over the axes that are reduced.
@@ -139,7 +139,7 @@ func (r *reducer) places() graph.Value {
 	for _, axis := range slices.Backward(r.axes) {
 		l.Strides[axis], stride = stride, stride*r.shape.Dims[axis]
 	}
-	return graph.Of(r.dev.Positions(l))
+	return graph.Of(r.Dev.Positions(l))
 }
 
 // lines gives terms a single axis in place of those that are reduced, and says which it is.
@@ -151,7 +151,7 @@ func (r *reducer) lines(terms graph.Value) (lines graph.Value, axis int) {
 	s := r.resultShape
 	s.Rank, s.Dims[len(kept)] = len(kept)+1, r.length
 	if len(kept) > 0 {
-		terms = r.permute(terms, append(kept, r.axes...)...)
+		terms = r.Permute(terms, append(kept, r.axes...)...)
 	}
-	return r.reshape(terms, s), len(kept)
+	return r.Reshape(terms, s), len(kept)
 }

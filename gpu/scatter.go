@@ -19,7 +19,7 @@ func SetSelected(a *graph.Array, subscripts []Subscript, src graph.Value, since 
 	if mask, axis := onlyMask(a.Shape(), subscripts); mask != nil && src.Array == nil {
 		return fillWhere(d, a, mask, axis, src)
 	}
-	c := builder{dev: d}
+	c := Builder{Dev: d}
 	picked := c.selection(a.Shape(), subscripts)
 	var overwritten bool
 	if picked.mayRepeat {
@@ -27,10 +27,10 @@ func SetSelected(a *graph.Array, subscripts []Subscript, src graph.Value, since 
 	}
 	positions := c.selected(picked)
 	if overwritten {
-		positions = c.op(ops.Where, c.op(ops.Less, c.placed(picked), graph.Real(0)), graph.Real(-1), positions)
+		positions = c.Op(ops.Where, c.Op(ops.Less, c.placed(picked), graph.Real(0)), graph.Real(-1), positions)
 	}
-	if c.err != nil {
-		return nil, c.err
+	if c.Err != nil {
+		return nil, c.Err
 	}
 	return d.SetAt(a, positions.Array, src, since)
 }
@@ -46,18 +46,18 @@ func AddAt(a *graph.Array, indices *graph.Array, values graph.Value) (*graph.Arr
 	if a.Type() == ir.Bool {
 		return nil, errors.New("bools cannot hold a sum; convert the array with i64(v)")
 	}
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
 	positions := c.selected(c.selection(a.Shape(), []Subscript{{Array: indices}}))
-	values = c.array(values, a.Type())
-	if c.err != nil {
-		return nil, c.err
+	values = c.Array(values, a.Type())
+	if c.Err != nil {
+		return nil, c.Err
 	}
 	s := positions.Array.Shape()
 	if wide, err := graph.Broadcast(s, values.Array.Shape()); err != nil || wide != s {
 		return nil, fmt.Errorf("cannot add values of shape %s to a part of shape %s", values.Array.Shape(), s)
 	}
-	sums := c.reshape(c.accumulate(ir.Adding, c.broadcast(values, s), positions, a.Shape().Size()), a.Shape())
-	return c.keepOnly(checkpoint, c.op(ops.Add, graph.Of(a), sums)).Array, c.err
+	sums := c.Reshape(c.accumulate(ir.Adding, c.broadcast(values, s), positions, a.Shape().Size()), a.Shape())
+	return c.KeepOnly(checkpoint, c.Op(ops.Add, graph.Of(a), sums)).Array, c.Err
 }
 
 // onlyMask gives the mask and its first axis, if every other subscript takes a whole axis.
@@ -77,25 +77,25 @@ func onlyMask(s graph.Shape, subscripts []Subscript) (mask *graph.Array, maskAxi
 
 // withoutRepeats replaces each position that comes again later with -1, which scatter skips. It
 // reports whether there may have been any. Its cost depends only on the number of positions.
-func (c *builder) withoutRepeats(positions graph.Value) (graph.Value, bool) {
-	if c.err != nil || positions.Array.Shape().Size() < 2 {
+func (c *Builder) withoutRepeats(positions graph.Value) (graph.Value, bool) {
+	if c.Err != nil || positions.Array.Shape().Size() < 2 {
 		return positions, false
 	}
-	d, n := c.dev, positions.Array.Shape().Size()
-	flat := c.reshape(c.stored(positions), graph.ShapeOf(n))
-	next := c.op(ops.Add, graph.Of(d.Indices(graph.ShapeOf(n))), graph.Real(1))
-	atEnd := c.op(ops.Equal, next, integer(n))
+	d, n := c.Dev, positions.Array.Shape().Size()
+	flat := c.Reshape(c.Stored(positions), graph.ShapeOf(n))
+	next := c.Op(ops.Add, graph.Of(d.Indices(graph.ShapeOf(n))), graph.Real(1))
+	atEnd := c.Op(ops.Equal, next, Integer(n))
 	belowNext := func(v graph.Value) graph.Value {
-		return c.op(ops.Or, atEnd, c.op(ops.Less, v, c.gather(v, c.op(ops.Minimum, next, integer(n-1)))))
+		return c.Op(ops.Or, atEnd, c.Op(ops.Less, v, c.Gather(v, c.Op(ops.Minimum, next, Integer(n-1)))))
 	}
-	if c.allTrue(belowNext(flat)) {
+	if c.AllTrue(belowNext(flat)) {
 		return positions, false
 	}
 	// A stable sort brings equal positions together, with the last one last.
-	order := c.step(func() (*graph.Array, error) { return Argsort(flat.Array, 0) })
-	sorted := c.stored(c.gather(flat, order))
-	survivors := c.op(ops.Where, belowNext(sorted), sorted, graph.Real(-1))
-	return c.step(func() (*graph.Array, error) {
+	order := c.Step(func() (*graph.Array, error) { return Argsort(flat.Array, 0) })
+	sorted := c.Stored(c.Gather(flat, order))
+	survivors := c.Op(ops.Where, belowNext(sorted), sorted, graph.Real(-1))
+	return c.Step(func() (*graph.Array, error) {
 		result, err := d.Empty(ir.I64, positions.Array.Shape())
 		if err != nil {
 			return nil, err

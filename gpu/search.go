@@ -22,64 +22,64 @@ func SearchSorted(a *graph.Array, x graph.Value, after bool) (graph.Value, error
 	if a.Rank() != 1 {
 		return graph.Value{}, fmt.Errorf("wanted a sorted vector, found shape %s", a.Shape())
 	}
-	c := builder{dev: a.Device()}
-	sorted, pairs := c.dense(c.array(graph.Of(a), t)), max(a.Size()-1, 0)
-	if c.err != nil {
-		return graph.Value{}, c.err
+	c := Builder{Dev: a.Device()}
+	sorted, pairs := c.Dense(c.Array(graph.Of(a), t)), max(a.Size()-1, 0)
+	if c.Err != nil {
+		return graph.Value{}, c.Err
 	}
 	if i, failed := c.firstFailure(c.sortsBefore(c.run(sorted.Array, 0, 0, pairs), c.run(sorted.Array, 0, 1, pairs), true)); failed {
 		return graph.Value{}, fmt.Errorf("the vector must be in ascending order, and its elements %d and %d are not; sort it first", i, i+1)
 	}
-	return c.readBack(c.countBefore(sorted, c.array(x, t), after)), c.err
+	return c.ReadBack(c.countBefore(sorted, c.Array(x, t), after)), c.Err
 }
 
 // sortsBefore reports whether a is less than b, or else equal if that counts, where NaN is the greatest value.
-func (c *builder) sortsBefore(a, b graph.Value, orEqual bool) graph.Value {
+func (c *Builder) sortsBefore(a, b graph.Value, orEqual bool) graph.Value {
 	if orEqual {
-		return c.op(ops.Not, c.sortsBefore(b, a, false))
+		return c.Op(ops.Not, c.sortsBefore(b, a, false))
 	}
-	if c.err != nil || !a.Array.Type().IsFloat() {
-		return c.op(ops.Less, a, b)
+	if c.Err != nil || !a.Array.Type().IsFloat() {
+		return c.Op(ops.Less, a, b)
 	}
-	return c.op(ops.And, c.op(ops.Not, c.op(ops.GreaterEqual, a, b)), c.op(ops.Equal, a, a))
+	return c.Op(ops.And, c.Op(ops.Not, c.Op(ops.GreaterEqual, a, b)), c.Op(ops.Equal, a, a))
 }
 
 // countBefore counts the elements of a sorted vector that sort before each x, which has its type.
-func (c *builder) countBefore(sorted, x graph.Value, orEqual bool) graph.Value {
-	if c.err != nil {
+func (c *Builder) countBefore(sorted, x graph.Value, orEqual bool) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	n := sorted.Array.Shape().Size()
 	if n == 0 {
-		return graph.Of(c.dev.Constant(ir.I64, x.Array.Shape(), ir.Scalar{}))
+		return graph.Of(c.Dev.Constant(ir.I64, x.Array.Shape(), ir.Scalar{}))
 	}
 	x = c.sought(x, n)
 	before := func(element graph.Value) graph.Value { return c.sortsBefore(element, x, orEqual) }
 	last := c.search(sorted, n, before)
-	return c.op(ops.Add, last, before(c.gather(sorted, last)))
+	return c.Op(ops.Add, last, before(c.Gather(sorted, last)))
 }
 
 // sought computes x first if several kernels would read it in a search among n values.
-func (c *builder) sought(x graph.Value, n int64) graph.Value {
+func (c *Builder) sought(x graph.Value, n int64) graph.Value {
 	if n <= 1<<searchSteps {
 		return x
 	}
-	return c.step(func() (*graph.Array, error) {
-		return c.dev.ViewOf(x.Array, func(l graph.Layout) graph.Layout { return l })
+	return c.Step(func() (*graph.Array, error) {
+		return c.Dev.ViewOf(x.Array, func(l graph.Layout) graph.Layout { return l })
 	})
 }
 
 // search finds the last of the first n sorted values that is before what is sought, or else 0. Every
 // search takes the same steps, so they are elementwise work and fuse.
-func (c *builder) search(sorted graph.Value, n int64, before func(element graph.Value) graph.Value) graph.Value {
-	checkpoint := c.dev.Checkpoint()
-	low := c.array(graph.Real(0), ir.I64)
+func (c *Builder) search(sorted graph.Value, n int64, before func(element graph.Value) graph.Value) graph.Value {
+	checkpoint := c.Dev.Checkpoint()
+	low := c.Array(graph.Real(0), ir.I64)
 	for steps := 1; n > 1; steps++ {
-		probe := c.op(ops.Add, low, integer(n/2))
-		low = c.op(ops.Where, before(c.gather(sorted, probe)), probe, low)
+		probe := c.Op(ops.Add, low, Integer(n/2))
+		low = c.Op(ops.Where, before(c.Gather(sorted, probe)), probe, low)
 		n -= n / 2
 		if steps%searchSteps == 0 && n > 1 {
-			low = c.stored(c.keepOnly(checkpoint, low))
+			low = c.Stored(c.KeepOnly(checkpoint, low))
 		}
 	}
 	return low

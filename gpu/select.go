@@ -39,11 +39,11 @@ func Select(a *graph.Array, subscripts []Subscript) (*graph.Array, error) {
 	if first := subscripts[0]; first.isMask() && first.Axes() == a.Rank() {
 		return compact(d, a, first.Array)
 	}
-	c := builder{dev: d}
+	c := Builder{Dev: d}
 	picked := c.selection(a.Shape(), subscripts)
-	result := c.stored(c.gather(graph.Of(a), c.selected(picked)))
-	if c.err != nil {
-		return nil, c.err
+	result := c.Stored(c.Gather(graph.Of(a), c.selected(picked)))
+	if c.Err != nil {
+		return nil, c.Err
 	}
 	return d.ReleaseExcept(checkpoint, result.Array), nil
 }
@@ -51,7 +51,7 @@ func Select(a *graph.Array, subscripts []Subscript) (*graph.Array, error) {
 // TakeAlong picks from each line along an axis by the matching line of the indices, which have the
 // array's rank and broadcast over its other axes.
 func TakeAlong(a *graph.Array, indices *graph.Array, axis int) (*graph.Array, error) {
-	if _, err := orderingAxis(a.Shape(), axis); err != nil {
+	if _, err := OrderingAxis(a.Shape(), axis); err != nil {
 		return nil, err
 	}
 	whole := graph.DenseLayout(a.Shape())
@@ -63,12 +63,12 @@ func TakeAlong(a *graph.Array, indices *graph.Array, axis int) (*graph.Array, er
 	if indices.Type() == ir.Bool || indices.Type().IsComplex() {
 		return nil, fmt.Errorf("indices must be whole numbers, found %s", indices.Type())
 	}
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
 	positions := c.checkedIndices(indices, whole.Dims[axis])
 	if a.Rank() > 1 {
-		positions = c.op(ops.AddProduct, graph.Of(c.dev.Positions(starts)), positions, integer(whole.Strides[axis]))
+		positions = c.Op(ops.AddProduct, graph.Of(c.Dev.Positions(starts)), positions, Integer(whole.Strides[axis]))
 	}
-	return c.keepOnly(checkpoint, c.stored(c.gather(graph.Of(a), positions))).Array, c.err
+	return c.KeepOnly(checkpoint, c.Stored(c.Gather(graph.Of(a), positions))).Array, c.Err
 }
 
 func checkSubscripts(s graph.Shape, subscripts []Subscript) error {
@@ -103,7 +103,7 @@ type selection struct {
 }
 
 // selection checks every index.
-func (c *builder) selection(s graph.Shape, subscripts []Subscript) selection {
+func (c *Builder) selection(s graph.Shape, subscripts []Subscript) selection {
 	whole := graph.DenseLayout(s)
 	var picked selection
 	var ranges []graph.Range
@@ -116,12 +116,12 @@ func (c *builder) selection(s graph.Shape, subscripts []Subscript) selection {
 		ranges = append(ranges, slices.Repeat([]graph.Range{{Count: 1, Drop: true}}, sub.Axes())...)
 		var offsets graph.Value
 		if sub.isMask() {
-			offsets = c.step(func() (*graph.Array, error) { return Find(sub.Array) })
+			offsets = c.Step(func() (*graph.Array, error) { return Find(sub.Array) })
 		} else {
 			offsets, picked.mayRepeat = c.checkedIndices(sub.Array, s.Dims[axis]), true
 		}
 		if stride := whole.Strides[len(ranges)-1]; stride != 1 {
-			offsets = c.op(ops.Mul, offsets, integer(stride))
+			offsets = c.Op(ops.Mul, offsets, Integer(stride))
 		}
 		picked.offsets = c.paired(picked.offsets, offsets)
 	}
@@ -134,65 +134,65 @@ func (c *builder) selection(s graph.Shape, subscripts []Subscript) selection {
 	return picked
 }
 
-func (c *builder) paired(offsets, more graph.Value) graph.Value {
-	if c.err != nil || offsets.Array == nil {
+func (c *Builder) paired(offsets, more graph.Value) graph.Value {
+	if c.Err != nil || offsets.Array == nil {
 		return more
 	}
 	if _, err := graph.Broadcast(offsets.Array.Shape(), more.Array.Shape()); err != nil {
-		c.err = fmt.Errorf("index arrays pick in pairs, but %w; m[rows][:, cols] picks a block", err)
+		c.Err = fmt.Errorf("index arrays pick in pairs, but %w; m[rows][:, cols] picks a block", err)
 	}
-	return c.op(ops.Add, offsets, more)
+	return c.Op(ops.Add, offsets, more)
 }
 
 // checkedIndices gives indices as I64, counted from the start.
-func (c *builder) checkedIndices(given *graph.Array, length int64) graph.Value {
+func (c *Builder) checkedIndices(given *graph.Array, length int64) graph.Value {
 	x := graph.Of(given)
-	i := c.convert(x, ir.I64)
+	i := c.Convert(x, ir.I64)
 	type rule struct {
 		ok      graph.Value
 		message string // with %s for the index
 	}
 	var rules []rule
 	if given.Type().IsFloat() {
-		rules = append(rules, rule{c.op(ops.Equal, c.op(ops.Trunc, x), x), "an index must be a whole number, not %s"})
+		rules = append(rules, rule{c.Op(ops.Equal, c.Op(ops.Trunc, x), x), "an index must be a whole number, not %s"})
 	}
-	inside := c.op(ops.And, c.op(ops.GreaterEqual, i, integer(-length)), c.op(ops.Less, i, integer(length)))
+	inside := c.Op(ops.And, c.Op(ops.GreaterEqual, i, Integer(-length)), c.Op(ops.Less, i, Integer(length)))
 	rules = append(rules, rule{inside, fmt.Sprintf("index %%s is outside length %d", length)})
 	if given.Type() == ir.F32 && length >= exactSingles {
-		exact := c.op(ops.Less, c.op(ops.Abs, x), graph.Real(exactSingles))
+		exact := c.Op(ops.Less, c.Op(ops.Abs, x), graph.Real(exactSingles))
 		rules = append(rules, rule{exact, "the f32 index %s is not below 2^24, so it may have been rounded; compute indices in i64"})
 	}
 	ok := rules[0].ok
 	for _, r := range rules[1:] {
-		ok = c.op(ops.And, ok, r.ok)
+		ok = c.Op(ops.And, ok, r.ok)
 	}
-	if !c.allTrue(ok) {
+	if !c.AllTrue(ok) {
 		for _, r := range rules {
 			if index, found := c.offender(x, r.ok); found {
-				c.err = fmt.Errorf(r.message, index)
+				c.Err = fmt.Errorf(r.message, index)
 			}
 		}
 	}
-	return c.op(ops.Where, c.op(ops.Less, i, graph.Real(0)), c.op(ops.Add, i, integer(length)), i)
+	return c.Op(ops.Where, c.Op(ops.Less, i, graph.Real(0)), c.Op(ops.Add, i, Integer(length)), i)
 }
 
 // placed is the offsets, shaped to broadcast over the selection.
-func (c *builder) placed(s selection) graph.Value {
-	if c.err != nil {
+func (c *Builder) placed(s selection) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	rank := s.base.Rank + s.offsets.Array.Rank()
 	if rank > ir.MaxRank {
-		c.err = fmt.Errorf("these subscripts pick %d dimensions, and an array has at most %d", rank, ir.MaxRank)
+		c.Err = fmt.Errorf("these subscripts pick %d dimensions, and an array has at most %d", rank, ir.MaxRank)
 		return graph.Value{}
 	}
-	return c.reshape(s.offsets, padded(s.offsets.Array.Shape(), s.axis, rank))
+	return c.Reshape(s.offsets, padded(s.offsets.Array.Shape(), s.axis, rank))
 }
 
 // selected is the positions, in the selection's shape.
-func (c *builder) selected(s selection) graph.Value {
+func (c *Builder) selected(s selection) graph.Value {
 	offsets := c.placed(s)
-	if c.err != nil || (s.base.Rank == 0 && s.base.Offset == 0) {
+	if c.Err != nil || (s.base.Rank == 0 && s.base.Offset == 0) {
 		return offsets
 	}
 	base := graph.Layout{Shape: offsets.Array.Shape(), Offset: s.base.Offset}
@@ -203,5 +203,5 @@ func (c *builder) selected(s selection) graph.Value {
 		}
 		base.Dims[axis], base.Strides[axis] = s.base.Dims[i], s.base.Strides[i]
 	}
-	return c.op(ops.Add, graph.Of(c.dev.Positions(base)), offsets)
+	return c.Op(ops.Add, graph.Of(c.Dev.Positions(base)), offsets)
 }

@@ -20,63 +20,63 @@ const smallSystem = 8
 func singularFrom(t ir.Type) float64 { return 0.5 / ir.Epsilon(t) }
 
 // solveRegular is solveAnyway, but fails for a singular matrix. names is for the error.
-func (c *builder) solveRegular(a, b graph.Value, names batch) graph.Value {
-	a = c.stored(a)
-	checkpoint := c.dev.Checkpoint()
+func (c *Builder) solveRegular(a, b graph.Value, names batch) graph.Value {
+	a = c.Stored(a)
+	checkpoint := c.Dev.Checkpoint()
 	x, cleared := c.solveAndEstimate(a, b)
 	if cleared {
-		return c.op(ops.Add, x, graph.Real(0))
+		return c.Op(ops.Add, x, graph.Real(0))
 	}
 	x = c.copied(x)
-	c.finished(checkpoint, x)
-	finite := c.stored(c.foldMatrices(ops.Minimum, c.op(ops.IsFinite, a)))
-	a = c.op(ops.Where, finite, a, c.triangle(ops.Equal, names.rows, names.rows))
+	c.Finished(checkpoint, x)
+	finite := c.Stored(c.foldMatrices(ops.Minimum, c.Op(ops.IsFinite, a)))
+	a = c.Op(ops.Where, finite, a, c.Triangle(ops.Equal, names.rows, names.rows))
 	scaled, rows, columns := c.equilibrate(a)
-	rescaled, cleared := c.solveAndEstimate(scaled, c.op(ops.Mul, b, rows))
+	rescaled, cleared := c.solveAndEstimate(scaled, c.Op(ops.Mul, b, rows))
 	if !cleared {
 		if which, failed := c.firstFailure(c.isRegular(scaled, c.spread(a))); failed {
-			c.err = fmt.Errorf("%s is singular to working precision; lstsq finds a best fit, and check=false gives the numbers anyway", names.name(which))
+			c.Err = fmt.Errorf("%s is singular to working precision; lstsq finds a best fit, and check=false gives the numbers anyway", names.name(which))
 		}
 	}
 	// Rows of unlike size mislead the choice of pivots, but so may scaling them, if it was the columns that differed.
-	rescaled = c.op(ops.Mul, rescaled, c.transposed(columns))
-	return c.nanUnless(finite, c.op(ops.Where, c.op(ops.LessEqual, c.backwardError(a, x, b), c.backwardError(a, rescaled, b)), x, rescaled))
+	rescaled = c.Op(ops.Mul, rescaled, c.transposed(columns))
+	return c.nanUnless(finite, c.Op(ops.Where, c.Op(ops.LessEqual, c.backwardError(a, x, b), c.backwardError(a, rescaled, b)), x, rescaled))
 }
 
 // backwardError is the largest residual of an equation, relative to the size of its terms (Oettli and Prager). It is never NaN.
-func (c *builder) backwardError(a, x, b graph.Value) graph.Value {
-	rowSums := func(v graph.Value) graph.Value { return c.stored(c.foldKeeping(ops.Add, c.op(ops.Abs, v), 2)) }
-	residuals := rowSums(c.op(ops.Sub, c.times(a, x), b))
-	ratios := c.op(ops.Div, residuals, c.times(c.op(ops.Abs, a), rowSums(x)))
-	ratios = c.op(ops.Where, c.op(ops.IsNaN, ratios), graph.Real(math.Inf(1)), ratios)
-	return c.foldMatrices(ops.Maximum, c.op(ops.Where, c.op(ops.Equal, residuals, graph.Real(0)), graph.Real(0), ratios))
+func (c *Builder) backwardError(a, x, b graph.Value) graph.Value {
+	rowSums := func(v graph.Value) graph.Value { return c.Stored(c.foldKeeping(ops.Add, c.Op(ops.Abs, v), 2)) }
+	residuals := rowSums(c.Op(ops.Sub, c.times(a, x), b))
+	ratios := c.Op(ops.Div, residuals, c.times(c.Op(ops.Abs, a), rowSums(x)))
+	ratios = c.Op(ops.Where, c.Op(ops.IsNaN, ratios), graph.Real(math.Inf(1)), ratios)
+	return c.foldMatrices(ops.Maximum, c.Op(ops.Where, c.Op(ops.Equal, residuals, graph.Real(0)), graph.Real(0), ratios))
 }
 
 // solveAndEstimate also reports whether every matrix is finite, and clearly regular by its condition number in the Frobenius norm.
-func (c *builder) solveAndEstimate(a, b graph.Value) (x graph.Value, cleared bool) {
-	if c.err != nil {
+func (c *Builder) solveAndEstimate(a, b graph.Value) (x graph.Value, cleared bool) {
+	if c.Err != nil {
 		return graph.Value{}, true
 	}
-	t, squares := a.Array.Type(), c.stored(c.foldMatrices(ops.Add, c.op(ops.Abs2, a)))
+	t, squares := a.Array.Type(), c.Stored(c.foldMatrices(ops.Add, c.Op(ops.Abs2, a)))
 	solve := c.solveWithProbes
 	if batchOf(a.Array).rows <= smallSystem {
 		solve = c.solveWithDeterminant
 	}
 	x, squaredCondition := solve(a, b, squares)
-	inRange := c.op(ops.Greater, squares, graph.Real(ir.Negligible(t)))
-	return x, c.allTrue(c.op(ops.And, inRange, c.op(ops.Less, squaredCondition, graph.Real(math.Pow(singularFrom(t)/4, 2)))))
+	inRange := c.Op(ops.Greater, squares, graph.Real(ir.Negligible(t)))
+	return x, c.AllTrue(c.Op(ops.And, inRange, c.Op(ops.Less, squaredCondition, graph.Real(math.Pow(singularFrom(t)/4, 2)))))
 }
 
 // solveWithDeterminant bounds the condition number by the n-th power of the norm, over the determinant. squares is the norm's square.
-func (c *builder) solveWithDeterminant(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
+func (c *Builder) solveWithDeterminant(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
 	x, pivots := c.eliminate(a, b)
-	return x, c.foldKeeping(ops.Mul, c.op(ops.Div, squares, c.op(ops.Abs2, pivots)), 1)
+	return x, c.foldKeeping(ops.Mul, c.Op(ops.Div, squares, c.Op(ops.Abs2, pivots)), 1)
 }
 
 // solveWithProbes adds right-hand sides with no pattern, whose solutions are about as long as the inverse (Kenney and Laub).
 // By chance they may be shorter. The margin lets that hide fewer than one singular matrix in a million.
-func (c *builder) solveWithProbes(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
-	if c.err != nil {
+func (c *Builder) solveWithProbes(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
+	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	t, sides := a.Array.Type(), batchOf(b.Array)
@@ -86,28 +86,28 @@ func (c *builder) solveWithProbes(a, b, squares graph.Value) (x, squaredConditio
 		count = max(count, 4)
 	}
 	margin := math.Exp2(20 / float64(count))
-	numbers := c.convert(graph.Of(c.dev.Indices(graph.ShapeOf(sides.rows, count))), t.Real())
-	probes := c.op(ops.Sin, c.op(ops.Sqr, c.op(ops.Add, numbers, graph.Real(1)))) // their mean square is a half
+	numbers := c.Convert(graph.Of(c.Dev.Indices(graph.ShapeOf(sides.rows, count))), t.Real())
+	probes := c.Op(ops.Sin, c.Op(ops.Sqr, c.Op(ops.Add, numbers, graph.Real(1)))) // their mean square is a half
 
 	x, pivots := c.eliminate(a, b, c.broadcast(probes, graph.ShapeOf(sides.count, sides.rows, count)))
-	lengths := c.op(ops.Where, c.op(ops.Equal, pivots, graph.Real(0)), graph.Real(math.Inf(1)), c.op(ops.Abs2, c.columns(x, sides.columns, count)))
-	product := c.op(ops.Mul, squares, c.foldMatrices(ops.Add, lengths))
-	return c.columns(x, 0, sides.columns), c.op(ops.Mul, product, graph.Real(2*margin*margin/float64(count)))
+	lengths := c.Op(ops.Where, c.Op(ops.Equal, pivots, graph.Real(0)), graph.Real(math.Inf(1)), c.Op(ops.Abs2, c.Columns(x, sides.columns, count)))
+	product := c.Op(ops.Mul, squares, c.foldMatrices(ops.Add, lengths))
+	return c.Columns(x, 0, sides.columns), c.Op(ops.Mul, product, graph.Real(2*margin*margin/float64(count)))
 }
 
 // equilibrate multiplies the rows and the columns by powers of two, until the largest element of each is about 1. It gives those factors too.
-func (c *builder) equilibrate(a graph.Value) (scaled, rows, columns graph.Value) {
-	rows, _ = c.scaling(c.foldKeeping(ops.Maximum, c.op(ops.Abs, a), 2))
-	columns, _ = c.scaling(c.foldKeeping(ops.Maximum, c.op(ops.Abs, c.op(ops.Mul, a, rows)), 1))
+func (c *Builder) equilibrate(a graph.Value) (scaled, rows, columns graph.Value) {
+	rows, _ = c.scaling(c.foldKeeping(ops.Maximum, c.Op(ops.Abs, a), 2))
+	columns, _ = c.scaling(c.foldKeeping(ops.Maximum, c.Op(ops.Abs, c.Op(ops.Mul, a, rows)), 1))
 	// In the other order, a small column could underflow.
-	return c.stored(c.op(ops.Mul, c.op(ops.Mul, a, columns), rows)), rows, columns
+	return c.Stored(c.Op(ops.Mul, c.Op(ops.Mul, a, columns), rows)), rows, columns
 }
 
 // spread is the ratio of each matrix's largest magnitude to its smallest that is not zero.
-func (c *builder) spread(a graph.Value) graph.Value {
-	sizes := c.op(ops.Abs, a)
-	smallest := c.foldMatrices(ops.Minimum, c.op(ops.Where, c.op(ops.Equal, sizes, graph.Real(0)), graph.Real(math.Inf(1)), sizes))
-	return c.op(ops.Div, c.foldMatrices(ops.Maximum, sizes), smallest)
+func (c *Builder) spread(a graph.Value) graph.Value {
+	sizes := c.Op(ops.Abs, a)
+	smallest := c.foldMatrices(ops.Minimum, c.Op(ops.Where, c.Op(ops.Equal, sizes, graph.Real(0)), graph.Real(math.Inf(1)), sizes))
+	return c.Op(ops.Div, c.foldMatrices(ops.Maximum, sizes), smallest)
 }
 
 // isRegular judges equilibrated matrices by their condition number, the largest row sum of |inverse| @ |a| (Skeel).
@@ -116,30 +116,30 @@ func (c *builder) spread(a graph.Value) graph.Value {
 // of all scalings (Bauer), and a few steps of the power method bound that from above. The inverse may have no right digit,
 // so its residual counts too. And since any triangular matrix can be scaled to nearly the identity, even one of ones and
 // minus ones, scaling may excuse no more than the elements' spread.
-func (c *builder) isRegular(a, spread graph.Value) graph.Value {
-	if c.err != nil {
+func (c *Builder) isRegular(a, spread graph.Value) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	t, b := a.Array.Type(), batchOf(a.Array)
-	identity := c.triangle(ops.Equal, b.rows, b.rows)
+	identity := c.Triangle(ops.Equal, b.rows, b.rows)
 	inverse, pivots := c.eliminate(a, c.broadcast(identity, a.Array.Shape()))
 	everywhere := func(cond graph.Value) graph.Value {
-		return c.foldMatrices(ops.Minimum, c.op(ops.And, cond, c.op(ops.NotEqual, pivots, graph.Real(0))))
+		return c.foldMatrices(ops.Minimum, c.Op(ops.And, cond, c.Op(ops.NotEqual, pivots, graph.Real(0))))
 	}
 	// These are as fractions of what is singular.
 	product := func(x, y, v graph.Value) graph.Value {
-		return c.op(ops.Div, c.times(c.op(ops.Abs, x), c.times(c.op(ops.Abs, y), v)), graph.Real(singularFrom(t)))
+		return c.Op(ops.Div, c.times(c.Op(ops.Abs, x), c.times(c.Op(ops.Abs, y), v)), graph.Real(singularFrom(t)))
 	}
-	ones := c.op(ops.Add, c.zeros(t.Real(), b.count, b.rows, 1), graph.Real(1))
-	condition := c.stored(product(inverse, a, ones))
-	regular := everywhere(c.op(ops.Less, condition, graph.Real(1)))
-	if c.allTrue(regular) {
+	ones := c.Op(ops.Add, c.Zeros(t.Real(), b.count, b.rows, 1), graph.Real(1))
+	condition := c.Stored(product(inverse, a, ones))
+	regular := everywhere(c.Op(ops.Less, condition, graph.Real(1)))
+	if c.AllTrue(regular) {
 		return regular
 	}
-	residual := c.stored(c.op(ops.Abs, c.op(ops.Sub, c.times(a, inverse), identity)))
+	residual := c.Stored(c.Op(ops.Abs, c.Op(ops.Sub, c.times(a, inverse), identity)))
 	errors := func(v graph.Value) graph.Value {
-		return c.stored(c.op(ops.AddScaled, product(a, inverse, v), c.times(residual, v), graph.Real(2)))
+		return c.Stored(c.Op(ops.AddScaled, product(a, inverse, v), c.times(residual, v), graph.Real(2)))
 	}
 	v := errors(errors(ones))
-	return c.op(ops.Or, regular, everywhere(c.op(ops.And, c.op(ops.Less, errors(v), v), c.op(ops.Less, condition, spread))))
+	return c.Op(ops.Or, regular, everywhere(c.Op(ops.And, c.Op(ops.Less, errors(v), v), c.Op(ops.Less, condition, spread))))
 }

@@ -26,14 +26,14 @@ func solveSystem(a *graph.Array, b *graph.Array, check bool) (*graph.Array, erro
 	if err := checkSquare(a); err != nil {
 		return nil, err
 	}
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
-	t, left := floatTypeOf(c.dev, ir.Promote(a.Type(), b.Type())), batchOf(a)
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
+	t, left := FloatTypeOf(c.Dev, ir.Promote(a.Type(), b.Type())), batchOf(a)
 	sides, result := c.rightHandSides(a, b, t)
-	if c.err != nil {
-		return nil, c.err
+	if c.Err != nil {
+		return nil, c.Err
 	}
 	if result.Size() == 0 {
-		return c.dev.Empty(t, result)
+		return c.Dev.Empty(t, result)
 	}
 	right, n := batchOf(sides.Array), left.rows
 	solve := func(a, b graph.Value, names batch) graph.Value {
@@ -46,38 +46,38 @@ func solveSystem(a *graph.Array, b *graph.Array, check bool) (*graph.Array, erro
 	sides = c.asBatch(sides.Array, t)
 	if left.count == 1 {
 		// One elimination serves the whole batch, as further columns.
-		sides = c.reshape(c.permute(sides, 1, 0, 2), graph.ShapeOf(1, n, right.count*right.columns))
-		x = c.permute(c.reshape(solve(c.asBatch(a, t), sides, left), graph.ShapeOf(n, right.count, right.columns)), 1, 0, 2)
+		sides = c.Reshape(c.Permute(sides, 1, 0, 2), graph.ShapeOf(1, n, right.count*right.columns))
+		x = c.Permute(c.Reshape(solve(c.asBatch(a, t), sides, left), graph.ShapeOf(n, right.count, right.columns)), 1, 0, 2)
 	} else {
-		x = solve(c.reshape(c.broadcast(c.array(graph.Of(a), t), right.each(n, n)), graph.ShapeOf(right.count, n, n)), sides, right)
+		x = solve(c.Reshape(c.broadcast(c.Array(graph.Of(a), t), right.each(n, n)), graph.ShapeOf(right.count, n, n)), sides, right)
 	}
-	x = c.reshape(x, result)
-	c.finished(checkpoint, x)
-	return x.Array, c.err
+	x = c.Reshape(x, result)
+	c.Finished(checkpoint, x)
+	return x.Array, c.Err
 }
 
 // rightHandSides gives b as matrices, broadcast over the batch of a, and the shape of the solutions.
-func (c *builder) rightHandSides(a, b *graph.Array, t ir.Type) (sides graph.Value, solutions graph.Shape) {
+func (c *Builder) rightHandSides(a, b *graph.Array, t ir.Type) (sides graph.Value, solutions graph.Shape) {
 	left := batchOf(a)
-	sides = c.array(graph.Of(b), t)
+	sides = c.Array(graph.Of(b), t)
 	if b.Rank() == 1 {
-		sides = c.reshape(sides, graph.ShapeOf(b.Shape().Size(), 1))
+		sides = c.Reshape(sides, graph.ShapeOf(b.Shape().Size(), 1))
 	}
-	if c.err != nil {
+	if c.Err != nil {
 		return graph.Value{}, solutions
 	}
 	right := batchOf(sides.Array)
 	if right.rows != left.rows {
-		c.err = fmt.Errorf("a has %d rows and b has %d, in shapes %s and %s", left.rows, right.rows, a.Shape(), b.Shape())
+		c.Err = fmt.Errorf("a has %d rows and b has %d, in shapes %s and %s", left.rows, right.rows, a.Shape(), b.Shape())
 		if b.Shape() == left.each(left.rows) {
-			c.err = fmt.Errorf("%w; give a batch of vectors as expand_dims(b, -1)", c.err)
+			c.Err = fmt.Errorf("%w; give a batch of vectors as expand_dims(b, -1)", c.Err)
 		}
 		return graph.Value{}, solutions
 	}
 	var err error
 	right.leading, err = graph.Broadcast(left.leading, right.leading)
 	if err != nil {
-		c.err = fmt.Errorf("the batches of shapes %s and %s do not broadcast", a.Shape(), b.Shape())
+		c.Err = fmt.Errorf("the batches of shapes %s and %s do not broadcast", a.Shape(), b.Shape())
 		return graph.Value{}, solutions
 	}
 	solutions = right.each(left.columns, right.columns)
@@ -88,16 +88,16 @@ func (c *builder) rightHandSides(a, b *graph.Array, t ir.Type) (sides graph.Valu
 }
 
 // solveAnyway takes batches of one count.
-func (c *builder) solveAnyway(a, b graph.Value) graph.Value {
+func (c *Builder) solveAnyway(a, b graph.Value) graph.Value {
 	x, pivots := c.eliminate(a, b)
-	usable := c.op(ops.And, c.op(ops.IsFinite, pivots), c.op(ops.NotEqual, pivots, graph.Real(0)))
+	usable := c.Op(ops.And, c.Op(ops.IsFinite, pivots), c.Op(ops.NotEqual, pivots, graph.Real(0)))
 	return c.nanUnless(c.foldKeeping(ops.Minimum, usable, 1), x)
 }
 
 // eliminate gives the solutions for all the sides, next to each other, and the pivots as a column. An unknown with a zero pivot is 0.
-func (c *builder) eliminate(a graph.Value, sides ...graph.Value) (x, pivots graph.Value) {
-	both := c.concat(2, append([]graph.Value{a}, sides...)...)
-	if c.err != nil {
+func (c *Builder) eliminate(a graph.Value, sides ...graph.Value) (x, pivots graph.Value) {
+	both := c.Concat(2, append([]graph.Value{a}, sides...)...)
+	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	n, all := both.Array.Dims()[1], both.Array.Dims()[2]
@@ -105,23 +105,23 @@ func (c *builder) eliminate(a graph.Value, sides ...graph.Value) (x, pivots grap
 		f.Eliminate(m[0])
 		f.SolveUpper(m[0].Block(0, n, 0, n), m[0].Block(0, n, n, all), false)
 	}, both)
-	return c.columns(both, n, all-n), c.transposed(c.diagonal(both))
+	return c.Columns(both, n, all-n), c.transposed(c.diagonal(both))
 }
 
 // hasTruePivots is false for an eliminated matrix with a pivot that is no more than the rounding error of the products that were taken from it.
-func (c *builder) hasTruePivots(lu graph.Value) graph.Value {
-	if c.err != nil {
+func (c *Builder) hasTruePivots(lu graph.Value) graph.Value {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	n, epsilon := lu.Array.Dims()[1], ir.Epsilon(lu.Array.Type())
-	pivots := c.op(ops.Abs, c.diagonal(lu))
+	pivots := c.Op(ops.Abs, c.diagonal(lu))
 	largest := c.foldKeeping(ops.Maximum, pivots, 2)
-	if c.allTrue(c.op(ops.Greater, pivots, c.op(ops.Mul, largest, graph.Real(math.Sqrt(epsilon))))) {
+	if c.AllTrue(c.Op(ops.Greater, pivots, c.Op(ops.Mul, largest, graph.Real(math.Sqrt(epsilon))))) {
 		return truth(true)
 	}
-	products := c.op(ops.Mul, c.op(ops.Abs, lu), c.op(ops.Abs, c.transposed(lu)))
-	taken := c.foldKeeping(ops.Add, c.op(ops.Where, c.triangle(ops.Less, n, n), c.op(ops.Mul, products, graph.Real(epsilon)), graph.Real(0)), 1)
-	return c.op(ops.Or, c.op(ops.Not, c.op(ops.IsFinite, largest)), c.foldKeeping(ops.Minimum, c.op(ops.Greater, pivots, taken), 2))
+	products := c.Op(ops.Mul, c.Op(ops.Abs, lu), c.Op(ops.Abs, c.transposed(lu)))
+	taken := c.foldKeeping(ops.Add, c.Op(ops.Where, c.Triangle(ops.Less, n, n), c.Op(ops.Mul, products, graph.Real(epsilon)), graph.Real(0)), 1)
+	return c.Op(ops.Or, c.Op(ops.Not, c.Op(ops.IsFinite, largest)), c.foldKeeping(ops.Minimum, c.Op(ops.Greater, pivots, taken), 2))
 }
 
 // Det is the determinant: a number, or one for each matrix. It is 0 where a pivot is only rounding error.
@@ -129,22 +129,22 @@ func Det(a *graph.Array) (graph.Value, error) {
 	if err := checkSquare(a); err != nil {
 		return graph.Value{}, err
 	}
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
-	t, b := floatTypeOf(c.dev, a.Type()), batchOf(a)
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
+	t, b := FloatTypeOf(c.Dev, a.Type()), batchOf(a)
 	if a.Shape().Size() == 0 {
-		return readBack(c.dev.Constant(t, b.leading, ir.NewScalar(t, 1)), nil)
+		return readBack(c.Dev.Constant(t, b.leading, ir.NewScalar(t, 1)), nil)
 	}
 	lu := c.copied(c.asBatch(a, t))
 	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Eliminate(m[0]) }, lu)
 	regular := c.hasTruePivots(lu)
 	product := c.diagonal(lu)
-	if c.err == nil {
-		product, c.err = Prod(product.Array, Reduction{Axis: 2})
+	if c.Err == nil {
+		product, c.Err = Prod(product.Array, Reduction{Axis: 2})
 	}
-	product = c.op(ops.Where, regular, c.reshape(product, graph.ShapeOf(b.count, 1, 1)), graph.Real(0))
-	product = c.reshape(c.stored(product), b.leading)
-	c.finished(checkpoint, product)
-	return c.readBack(product), c.err
+	product = c.Op(ops.Where, regular, c.Reshape(product, graph.ShapeOf(b.count, 1, 1)), graph.Real(0))
+	product = c.Reshape(c.Stored(product), b.leading)
+	c.Finished(checkpoint, product)
+	return c.ReadBack(product), c.Err
 }
 
 // Cholesky gives the lower triangular l such that l times its conjugate transpose is a.
@@ -153,19 +153,19 @@ func Cholesky(a *graph.Array) (*graph.Array, error) {
 	if err := checkSquare(a); err != nil {
 		return nil, err
 	}
-	c, checkpoint := builder{dev: a.Device()}, a.Device().Checkpoint()
-	t, b := floatTypeOf(c.dev, a.Type()), batchOf(a)
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
+	t, b := FloatTypeOf(c.Dev, a.Type()), batchOf(a)
 	if a.Shape().Size() == 0 {
-		return c.dev.Empty(t, a.Shape())
+		return c.Dev.Empty(t, a.Shape())
 	}
 	l := c.copied(c.asBatch(a, t))
-	finite := c.requireHermitian(l, c.op(ops.Abs, c.diagonal(l)), b)
+	finite := c.requireHermitian(l, c.Op(ops.Abs, c.diagonal(l)), b)
 	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Cholesky(m[0]) }, l)
-	positive := c.op(ops.Greater, c.op(ops.Real, c.diagonal(l)), graph.Real(0))
-	if which, failed := c.firstFailure(c.op(ops.Or, positive, c.op(ops.Not, finite))); failed {
+	positive := c.Op(ops.Greater, c.Op(ops.Real, c.diagonal(l)), graph.Real(0))
+	if which, failed := c.firstFailure(c.Op(ops.Or, positive, c.Op(ops.Not, finite))); failed {
 		return nil, fmt.Errorf("%s is not positive definite", b.name(which/int(b.rows)))
 	}
-	l = c.reshape(c.op(ops.Where, c.triangle(ops.GreaterEqual, b.rows, b.rows), c.nanUnless(finite, l), graph.Real(0)), a.Shape())
-	c.finished(checkpoint, l)
-	return l.Array, c.err
+	l = c.Reshape(c.Op(ops.Where, c.Triangle(ops.GreaterEqual, b.rows, b.rows), c.nanUnless(finite, l), graph.Real(0)), a.Shape())
+	c.Finished(checkpoint, l)
+	return l.Array, c.Err
 }

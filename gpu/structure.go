@@ -21,8 +21,8 @@ func along(s graph.Shape, axis int, r graph.Range) []graph.Range {
 }
 
 // run is count neighbours along an axis.
-func (c *builder) run(a *graph.Array, axis, start, count int) graph.Value {
-	return c.step(func() (*graph.Array, error) {
+func (c *Builder) run(a *graph.Array, axis, start, count int) graph.Value {
+	return c.Step(func() (*graph.Array, error) {
 		return a.Slice(along(a.Shape(), axis, graph.Range{Start: start, Count: count, Step: 1})...)
 	})
 }
@@ -82,8 +82,8 @@ func Rotate(a *graph.Array, k, axis int) (*graph.Array, error) {
 		return a, nil
 	}
 	k = (k%n + n) % n
-	c := builder{dev: a.Device()}
-	return c.concat(axis, c.run(a, axis, n-k, k), c.run(a, axis, 0, n-k)).Array, c.err
+	c := Builder{Dev: a.Device()}
+	return c.Concat(axis, c.run(a, axis, n-k, k), c.run(a, axis, 0, n-k)).Array, c.Err
 }
 
 // Shift moves each element k places up, and fills the places that are left. The type changes only
@@ -93,11 +93,11 @@ func Shift(a *graph.Array, k int, fill graph.Number, axis int) (*graph.Array, er
 	gap, s := min(max(k, -k), n), a.Shape()
 	s.Dims[axis] = int64(gap)
 	filler := graph.Of(d.Constant(t, s, ir.NewScalar(t, fill.Value)))
-	c := builder{dev: d}
+	c := Builder{Dev: d}
 	if k > 0 {
-		return c.concat(axis, filler, c.run(a, axis, 0, n-gap)).Array, c.err
+		return c.Concat(axis, filler, c.run(a, axis, 0, n-gap)).Array, c.Err
 	}
-	return c.concat(axis, c.run(a, axis, gap, n-gap), filler).Array, c.err
+	return c.Concat(axis, c.run(a, axis, gap, n-gap), filler).Array, c.Err
 }
 
 // typeHolding is the array's type, unless that cannot hold the number.
@@ -109,14 +109,14 @@ func typeHolding(a *graph.Array, n graph.Number) ir.Type {
 	return ops.Join([]ops.Operand{{Type: a.Type()}, number.Operand()}, a.Device().DefaultFloat())
 }
 
-func (c *builder) concat(axis int, parts ...graph.Value) graph.Value {
-	return c.step(func() (*graph.Array, error) { return Concat(c.dev, parts, axis) })
+func (c *Builder) Concat(axis int, parts ...graph.Value) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return Concat(c.Dev, parts, axis) })
 }
 
 // Diff is each element less the one before it.
 func Diff(a *graph.Array, axis int) (*graph.Array, error) {
-	c, count := builder{dev: a.Device()}, max(a.Dim(axis)-1, 0)
-	return c.op(ops.Sub, c.run(a, axis, 1, count), c.run(a, axis, 0, count)).Array, c.err
+	c, count := Builder{Dev: a.Device()}, max(a.Dim(axis)-1, 0)
+	return c.Op(ops.Sub, c.run(a, axis, 1, count), c.run(a, axis, 0, count)).Array, c.Err
 }
 
 // Upsample puts k - 1 zeros after each element. k is at least 1.
@@ -148,6 +148,6 @@ func Eye(d *graph.Device, t ir.Type, n int) (*graph.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := builder{dev: d}
-	return c.convert(c.op(ops.Equal, graph.Of(axisIndices(d, s, 0)), graph.Of(axisIndices(d, s, 1))), t).Array, c.err
+	c := Builder{Dev: d}
+	return c.Convert(c.Op(ops.Equal, graph.Of(AxisIndices(d, s, 0)), graph.Of(AxisIndices(d, s, 1))), t).Array, c.Err
 }

@@ -17,25 +17,25 @@ func Transpose(a *graph.Array) (*graph.Array, error) {
 	case 1:
 		return a, nil
 	case 2:
-		return swapLastAxes(a.Device(), a)
+		return SwapLastAxes(a.Device(), a)
 	}
 	axes := graph.Axes(a.Rank())
 	slices.Reverse(axes)
 	return a.Permute(axes...)
 }
 
-// swapLastAxes transposes each matrix of an array: in tiles, unless a view reads as well.
-func swapLastAxes(d *graph.Device, a *graph.Array) (*graph.Array, error) {
+// SwapLastAxes transposes each matrix of an array: in tiles, unless a view reads as well.
+func SwapLastAxes(d *graph.Device, a *graph.Array) (*graph.Array, error) {
 	axes := graph.Axes(a.Rank())
 	axes[a.Rank()-2], axes[a.Rank()-1] = a.Rank()-1, a.Rank()-2
 	rows, columns, swapped := a.Dims()[a.Rank()-2], a.Dims()[a.Rank()-1], a.Layout().Permuted(axes)
 	if a.Shape().Size() == 0 || min(rows, columns) < narrowMatrix || !d.Fits(a) || (a.Stored() && swapped.Contiguous()) {
 		return a.Permute(axes...)
 	}
-	c, checkpoint := builder{dev: d}, d.Checkpoint()
-	src := c.dense(graph.Of(a))
-	result := c.produce(a.Type(), swapped.Shape, func(w ir.Workspace, dst *ir.Buffer) error {
+	c, checkpoint := Builder{Dev: d}, d.Checkpoint()
+	src := c.Dense(graph.Of(a))
+	result := c.Produce(a.Type(), swapped.Shape, func(w ir.Workspace, dst *ir.Buffer) error {
 		return d.Engine().Transpose(w, a.Type(), dst, src.Array.Buffer(), a.Shape().Size()/(rows*columns), rows, columns)
 	})
-	return c.keepOnly(checkpoint, result).Array, c.err
+	return c.KeepOnly(checkpoint, result).Array, c.Err
 }

@@ -8,9 +8,9 @@ import (
 
 // This file has the steps on views and columns that the composites share.
 
-// columns is a range of the last axis. Of a pending array, it computes no more than that.
-func (c *builder) columns(v graph.Value, first, count int64) graph.Value {
-	return c.viewed(v, func(l graph.Layout) graph.Layout { return l.Columns(first, count) })
+// Columns is a range of the last axis. Of a pending array, it computes no more than that.
+func (c *Builder) Columns(v graph.Value, first, count int64) graph.Value {
+	return c.Viewed(v, func(l graph.Layout) graph.Layout { return l.Columns(first, count) })
 }
 
 // storeColumns writes src into a new array, from a position on the last axis.
@@ -19,10 +19,10 @@ func storeColumns(d *graph.Device, target *graph.Array, first int64, src *graph.
 	return d.Fill(target, place, src)
 }
 
-// zeroPadded stores each row at a position in a row of zeros of the given length.
-func (c *builder) zeroPadded(v graph.Value, first, length int64) graph.Value {
-	return c.step(func() (*graph.Array, error) {
-		d, a, s := c.dev, v.Array, v.Array.Shape()
+// ZeroPadded stores each row at a position in a row of zeros of the given length.
+func (c *Builder) ZeroPadded(v graph.Value, first, length int64) graph.Value {
+	return c.Step(func() (*graph.Array, error) {
+		d, a, s := c.Dev, v.Array, v.Array.Shape()
 		end := first + s.Dims[s.Rank-1]
 		s.Dims[s.Rank-1] = length
 		result, err := d.Empty(a.Type(), s)
@@ -38,17 +38,17 @@ func (c *builder) zeroPadded(v graph.Value, first, length int64) graph.Value {
 	})
 }
 
-// viewed changes the layout, and computes nothing.
-func (c *builder) viewed(v graph.Value, change func(graph.Layout) graph.Layout) graph.Value {
-	return c.step(func() (*graph.Array, error) { return c.dev.Remap(v.Array, change), nil })
+// Viewed changes the layout, and computes nothing.
+func (c *Builder) Viewed(v graph.Value, change func(graph.Layout) graph.Layout) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.Remap(v.Array, change), nil })
 }
 
-func (c *builder) narrowed(v graph.Value, axis int, first, count int64) graph.Value {
-	return c.viewed(v, func(l graph.Layout) graph.Layout { return l.Narrowed(axis, first, count) })
+func (c *Builder) Narrowed(v graph.Value, axis int, first, count int64) graph.Value {
+	return c.Viewed(v, func(l graph.Layout) graph.Layout { return l.Narrowed(axis, first, count) })
 }
 
-// triangle is true where the row number compares so with the column number.
-func (c *builder) triangle(comparison ops.Code, rows, columns int64) graph.Value {
+// Triangle is true where the row number compares so with the column number.
+func (c *Builder) Triangle(comparison ops.Code, rows, columns int64) graph.Value {
 	s := graph.ShapeOf(rows, columns)
-	return c.op(comparison, graph.Of(axisIndices(c.dev, s, 0)), graph.Of(axisIndices(c.dev, s, 1)))
+	return c.Op(comparison, graph.Of(AxisIndices(c.Dev, s, 0)), graph.Of(AxisIndices(c.Dev, s, 1)))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/dsp"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -12,16 +13,16 @@ import (
 
 func signalBuiltins() []Builtin {
 	return inGroup("Signals", []Builtin{{
-		Name: "fft", params: "x, *, axis?", Method: InPlace, run: fourier(gpu.FFT),
+		Name: "fft", params: "x, *, axis?", Method: InPlace, run: fourier(dsp.FFT),
 		Help: "the discrete Fourier transform, of any length", Example: "fft([1, 2, 3, 4])",
 	}, {
-		Name: "ifft", params: "x, *, axis?", Method: InPlace, run: fourier(gpu.IFFT),
+		Name: "ifft", params: "x, *, axis?", Method: InPlace, run: fourier(dsp.IFFT),
 		Help: "the inverse of fft; it divides by the length", Example: "ifft([4, 0, 0, 0])",
 	}, {
-		Name: "fft2", params: "x", Method: InPlace, run: fourierOfMatrices(gpu.FFT),
+		Name: "fft2", params: "x", Method: InPlace, run: fourierOfMatrices(dsp.FFT),
 		Help: "fft along each of the last two axes", Example: "fft2([[1, 2], [3, 4]])",
 	}, {
-		Name: "ifft2", params: "x", Method: InPlace, run: fourierOfMatrices(gpu.IFFT),
+		Name: "ifft2", params: "x", Method: InPlace, run: fourierOfMatrices(dsp.IFFT),
 		Help: "the inverse of fft2", Example: "ifft2([[4, 0], [0, 0]])",
 	}, {
 		Name: "rfft", params: "x, n?, axis?", run: realFourier,
@@ -47,7 +48,7 @@ func signalBuiltins() []Builtin {
 	}, {
 		Name: "convolve", params: `x, h, mode = "full", method = "auto"`,
 		run: func(c *Call) value.Value {
-			return c.arrayResult(gpu.Convolve(c.arrayOrNumber("x"), c.arrayOrNumber("h"), c.text("mode"), c.text("method")))
+			return c.arrayResult(dsp.Convolve(c.arrayOrNumber("x"), c.arrayOrNumber("h"), c.text("mode"), c.text("method")))
 		},
 		Help:    `the convolution of two vectors or two matrices; mode is "full", "same" or "valid", and method "auto", "direct" or "fft"`,
 		Example: "convolve([1, 2, 3], [1, -1])",
@@ -97,7 +98,7 @@ func realFourier(c *Call) value.Value {
 	a := c.want("x", "real", !c.array("x").Type().IsComplex()).Array()
 	axis := c.lineAxis(a)
 	n := c.samples(a.Dim(axis))
-	half := c.part(c.must(gpu.FFT(c.resized(a, axis, n), axis)), axis, 0, n/2+1)
+	half := c.part(c.must(dsp.FFT(c.resized(a, axis, n), axis)), axis, 0, n/2+1)
 	// The frequencies that are their own negatives are real, where rounding would leave a trace.
 	paired := c.apply(ops.Mod, c.apply(ops.Mul, c.alongAxis(c.counting(n/2+1), axis, a.Rank()), number(2)), number(n))
 	return c.apply(ops.Where, c.apply(ops.Equal, paired, number(0)), c.apply(ops.Real, half), half)
@@ -109,7 +110,7 @@ func inverseRealFourier(c *Call) value.Value {
 	n := c.samples(2 * (a.Dim(axis) - 1))
 	half := c.resized(a, axis, n/2+1)
 	mirrored := c.apply(ops.Conj, c.arrayResult(gpu.Reverse(c.part(half, axis, min(1, n/2), (n-1)/2).Array(), axis)))
-	return c.apply(ops.Real, c.arrayResult(gpu.IFFT(c.joined(axis, value.OfArray(half), mirrored).Array(), axis)))
+	return c.apply(ops.Real, c.arrayResult(dsp.IFFT(c.joined(axis, value.OfArray(half), mirrored).Array(), axis)))
 }
 
 // floatType reads "dtype?" for results that are not whole.
@@ -171,5 +172,5 @@ func linearFilter(c *Call) value.Value {
 		}
 		return c.array(name)
 	}
-	return c.arrayResult(gpu.Filter(x, coefficients("b"), coefficients("a"), c.lineAxis(x)))
+	return c.arrayResult(dsp.Filter(x, coefficients("b"), coefficients("a"), c.lineAxis(x)))
 }

@@ -1,8 +1,9 @@
-package gpu
+package dsp
 
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -29,27 +30,27 @@ func convolveMatrices(a *graph.Array, b *graph.Array, mode, method string) (*gra
 		border[axis], result.Dims[axis] = [2]int{int(part.Taps - 1 - part.First), int(part.First + part.Count - part.Length)}, part.Count
 	}
 	d, t := a.Device(), max(ir.Promote(a.Type(), b.Type()), ir.I64)
-	c, checkpoint := builder{dev: d}, d.Checkpoint()
+	c, checkpoint := newBuilder(d), d.Checkpoint()
 	height, width := b.Dims()[0], b.Dims()[1]
 	stride := result.Dims[1] + width - 1
-	image, kernel := c.array(graph.Of(a), t), c.stored(c.array(graph.Of(b), t))
-	image = c.flat(c.step(func() (*graph.Array, error) { return Pad(image.Array, border, "constant", graph.Real(0).Number) }))
+	image, kernel := c.Array(graph.Of(a), t), c.Stored(c.Array(graph.Of(b), t))
+	image = c.Flat(c.Step(func() (*graph.Array, error) { return gpu.Pad(image.Array, border, "constant", graph.Real(0).Number) }))
 
 	var sums graph.Value
 	if (method == "fft" || (method == "auto" && b.Shape().Size() > smallKernel)) && c.transformIsExact(image, kernel) &&
-		c.allTrue(c.op(ops.IsFinite, image)) && c.allTrue(c.op(ops.IsFinite, kernel)) {
-		filter := c.columns(c.flat(c.zeroPadded(kernel, 0, stride)), 0, (height-1)*stride+width)
-		sums = c.step(func() (*graph.Array, error) { return Convolve(image.Array, filter.Array, "valid", "fft") })
+		c.AllTrue(c.Op(ops.IsFinite, image)) && c.AllTrue(c.Op(ops.IsFinite, kernel)) {
+		filter := c.Columns(c.Flat(c.ZeroPadded(kernel, 0, stride)), 0, (height-1)*stride+width)
+		sums = c.Step(func() (*graph.Array, error) { return Convolve(image.Array, filter.Array, "valid", "fft") })
 	} else {
-		sums = c.zeros(t, (result.Dims[0]-1)*stride+result.Dims[1])
-		for row, start := int64(0), d.Checkpoint(); row < height && c.err == nil; row++ {
+		sums = c.Zeros(t, (result.Dims[0]-1)*stride+result.Dims[1])
+		for row, start := int64(0), d.Checkpoint(); row < height && c.Err == nil; row++ {
 			part := ir.Convolution{Length: image.Array.Shape().Size(), Taps: width, First: (height-1-row)*stride + width - 1, Count: sums.Array.Shape().Size()}
-			sums = c.op(ops.Add, sums, c.convolveDirectly(image, c.dense(c.narrowed(kernel, 0, row, 1)), part))
-			c.finished(start, sums)
+			sums = c.Op(ops.Add, sums, c.convolveDirectly(image, c.Dense(c.Narrowed(kernel, 0, row, 1)), part))
+			c.Finished(start, sums)
 		}
 	}
-	rows := c.viewed(c.dense(sums), func(graph.Layout) graph.Layout {
+	rows := c.Viewed(c.Dense(sums), func(graph.Layout) graph.Layout {
 		return graph.Layout{Shape: result, Strides: [ir.MaxRank]int64{stride, 1}}
 	})
-	return c.keepOnly(checkpoint, rows).Array, c.err
+	return c.KeepOnly(checkpoint, rows).Array, c.Err
 }

@@ -1,10 +1,10 @@
-package gpu
+package dsp
 
 import (
 	"fmt"
 	"math"
-	"math/bits"
 
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -36,12 +36,12 @@ func fourier(a *graph.Array, axis int, inverse bool) (*graph.Array, error) {
 	if n == 1 || a.Shape().Size() == 0 {
 		return d.Recast(a, t, a.Shape())
 	}
-	c, checkpoint := builder{dev: d}, d.Checkpoint()
-	v := c.array(graph.Of(a), t)
+	c, checkpoint := newBuilder(d), d.Checkpoint()
+	v := c.Array(graph.Of(a), t)
 	if inner > 1 {
 		v = c.swapped(v, graph.ShapeOf(outer, n, inner))
 	}
-	v = c.keepOnly(checkpoint, c.reshape(v, graph.ShapeOf(outer*inner, n)))
+	v = c.KeepOnly(checkpoint, c.Reshape(v, graph.ShapeOf(outer*inner, n)))
 	switch {
 	case ir.Smooth(n):
 		v = c.fourierRows(v, inverse)
@@ -52,29 +52,29 @@ func fourier(a *graph.Array, axis int, inverse bool) (*graph.Array, error) {
 	default:
 		return nil, fmt.Errorf("length %d is too long: above 2^31 it must have no prime factor above 7", n)
 	}
-	v = c.keepOnly(checkpoint, v)
+	v = c.KeepOnly(checkpoint, v)
 	if inner > 1 {
 		v = c.swapped(v, graph.ShapeOf(outer, inner, n))
 	}
-	return c.keepOnly(checkpoint, c.reshape(v, a.Shape())).Array, c.err
+	return c.KeepOnly(checkpoint, c.Reshape(v, a.Shape())).Array, c.Err
 }
 
 // swapped reads v in shape s and transposes its matrices.
 func (c *builder) swapped(v graph.Value, s graph.Shape) graph.Value {
-	v = c.reshape(v, s)
-	return c.step(func() (*graph.Array, error) { return swapLastAxes(c.dev, v.Array) })
+	v = c.Reshape(v, s)
+	return c.Step(func() (*graph.Array, error) { return gpu.SwapLastAxes(c.Dev, v.Array) })
 }
 
 // fourierRows transforms along the last axis of a complex array, whose length is smooth.
 func (c *builder) fourierRows(v graph.Value, inverse bool) graph.Value {
-	v = c.dense(v)
-	if c.err != nil {
+	v = c.Dense(v)
+	if c.Err != nil {
 		return v
 	}
 	a := v.Array
 	n := a.Dims()[a.Rank()-1]
-	return c.produce(a.Type(), a.Shape(), func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.Engine().FFT(w, a.Type(), dst, a.Buffer(), a.Shape().Size()/n, n, inverse)
+	return c.Produce(a.Type(), a.Shape(), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.Dev.Engine().FFT(w, a.Type(), dst, a.Buffer(), a.Shape().Size()/n, n, inverse)
 	})
 }
 
@@ -82,28 +82,28 @@ func (c *builder) fourierRows(v graph.Value, inverse bool) graph.Value {
 // Whole quarter turns are taken out in integers, so the angle that is rounded is small.
 func (c *builder) roots(steps graph.Value, period int64, t ir.Type, inverse bool) graph.Value {
 	if !inverse {
-		steps = c.op(ops.Neg, steps)
+		steps = c.Op(ops.Neg, steps)
 	}
-	steps = c.op(ops.Mod, steps, integer(period))
-	quarters := c.convert(c.op(ops.Round, c.op(ops.Mul, c.convert(steps, t.Real()), graph.Real(4/float64(period)))), ir.I64)
-	rest := c.op(ops.Sub, c.op(ops.Mul, steps, graph.Real(4)), c.op(ops.Mul, quarters, integer(period)))
-	small := c.op(ops.Expj, c.op(ops.Mul, c.convert(rest, t.Real()), graph.Real(math.Pi/2/float64(period))))
+	steps = c.Op(ops.Mod, steps, gpu.Integer(period))
+	quarters := c.Convert(c.Op(ops.Round, c.Op(ops.Mul, c.Convert(steps, t.Real()), graph.Real(4/float64(period)))), ir.I64)
+	rest := c.Op(ops.Sub, c.Op(ops.Mul, steps, graph.Real(4)), c.Op(ops.Mul, quarters, gpu.Integer(period)))
+	small := c.Op(ops.Expj, c.Op(ops.Mul, c.Convert(rest, t.Real()), graph.Real(math.Pi/2/float64(period))))
 
-	q := c.convert(c.op(ops.Mod, quarters, graph.Real(4)), t.Real())
-	cos := c.op(ops.Sub, c.op(ops.Abs, c.op(ops.Sub, q, graph.Real(2))), graph.Real(1))
-	sin := c.op(ops.Sub, graph.Real(1), c.op(ops.Abs, c.op(ops.Sub, q, graph.Real(1))))
-	return c.stored(c.op(ops.Mul, small, c.op(ops.Complex, cos, sin)))
+	q := c.Convert(c.Op(ops.Mod, quarters, graph.Real(4)), t.Real())
+	cos := c.Op(ops.Sub, c.Op(ops.Abs, c.Op(ops.Sub, q, graph.Real(2))), graph.Real(1))
+	sin := c.Op(ops.Sub, graph.Real(1), c.Op(ops.Abs, c.Op(ops.Sub, q, graph.Real(1))))
+	return c.Stored(c.Op(ops.Mul, small, c.Op(ops.Complex, cos, sin)))
 }
 
 func (c *builder) fourierByMatrix(v graph.Value, t ir.Type, n int64, inverse bool) graph.Value {
 	square := graph.ShapeOf(n, n)
-	matrix := c.roots(c.op(ops.Mul, graph.Of(axisIndices(c.dev, square, 0)), graph.Of(axisIndices(c.dev, square, 1))), n, t, inverse)
-	if c.err != nil {
+	matrix := c.roots(c.Op(ops.Mul, graph.Of(gpu.AxisIndices(c.Dev, square, 0)), graph.Of(gpu.AxisIndices(c.Dev, square, 1))), n, t, inverse)
+	if c.Err != nil {
 		return graph.Value{}
 	}
-	v, c.err = MatMul(v.Array, matrix.Array)
+	v, c.Err = gpu.MatMul(v.Array, matrix.Array)
 	if inverse {
-		v = c.overReal(v, integer(n))
+		v = c.OverReal(v, gpu.Integer(n))
 	}
 	return v
 }
@@ -111,41 +111,39 @@ func (c *builder) fourierByMatrix(v graph.Value, t ir.Type, n int64, inverse boo
 // bluestein writes a transform of any length as a convolution with a chirp, since
 // 2*j*k = j^2 + k^2 - (k-j)^2, and does that with transforms of a smooth length.
 func (c *builder) bluestein(v graph.Value, t ir.Type, n int64, inverse bool) graph.Value {
-	d, padded := c.dev, fastLengthFrom(c.dev, 2*n-2)
+	d, padded := c.Dev, fastLengthFrom(c.Dev, 2*n-2)
 	k := graph.Of(d.Indices(graph.ShapeOf(n)))
-	chirp := c.roots(c.op(ops.Mul, k, k), 2*n, t, inverse)
+	chirp := c.roots(c.Op(ops.Mul, k, k), 2*n, t, inverse)
 
 	checkpoint := d.Checkpoint()
 	j := graph.Of(d.Indices(graph.ShapeOf(padded)))
-	lag := c.op(ops.Minimum, j, c.op(ops.Sub, integer(padded), j))
-	filter := c.op(ops.Conj, c.gather(chirp, c.op(ops.Minimum, lag, integer(n-1))))
-	filter = c.keepOnly(checkpoint, c.fourierRows(c.op(ops.Where, c.op(ops.Less, lag, integer(n)), filter, graph.Real(0)), false))
+	lag := c.Op(ops.Minimum, j, c.Op(ops.Sub, gpu.Integer(padded), j))
+	filter := c.Op(ops.Conj, c.Gather(chirp, c.Op(ops.Minimum, lag, gpu.Integer(n-1))))
+	filter = c.KeepOnly(checkpoint, c.fourierRows(c.Op(ops.Where, c.Op(ops.Less, lag, gpu.Integer(n)), filter, graph.Real(0)), false))
 
-	v = c.circular(checkpoint, c.zeroPadded(c.op(ops.Mul, v, chirp), 0, padded), filter)
-	v = c.op(ops.Mul, c.columns(v, 0, n), chirp)
+	v = c.circular(checkpoint, c.ZeroPadded(c.Op(ops.Mul, v, chirp), 0, padded), filter)
+	v = c.Op(ops.Mul, c.Columns(v, 0, n), chirp)
 	if inverse {
-		v = c.overReal(v, integer(n))
+		v = c.OverReal(v, gpu.Integer(n))
 	}
-	return c.stored(v) // or the longer rows would stay alive
+	return c.Stored(v) // or the longer rows would stay alive
 }
 
 // circular convolves each row with the filter whose transform is given. Both are dropped on the way,
 // with all else made since the checkpoint.
 func (c *builder) circular(checkpoint graph.Checkpoint, rows, spectrum graph.Value) graph.Value {
-	product := c.keepOnly(checkpoint, c.op(ops.Mul, c.fourierRows(rows, false), spectrum))
-	return c.keepOnly(checkpoint, c.fourierRows(product, true))
+	product := c.KeepOnly(checkpoint, c.Op(ops.Mul, c.fourierRows(rows, false), spectrum))
+	return c.KeepOnly(checkpoint, c.fourierRows(product, true))
 }
 
 // fastLengthFrom is the length of at least n whose transform takes the least time. A GPU is twice as
 // fast on a power of two, and a processor about as fast on any smooth length.
 func fastLengthFrom(d *graph.Device, n int64) int64 {
-	best := powerOfTwoFrom(n)
+	best := gpu.PowerOfTwoFrom(n)
 	if !d.Info().GPU {
 		for _, odd := range []int64{3, 5, 7} {
-			best = min(best, odd*powerOfTwoFrom(ir.CeilDiv(n, odd)))
+			best = min(best, odd*gpu.PowerOfTwoFrom(ir.CeilDiv(n, odd)))
 		}
 	}
 	return best
 }
-
-func powerOfTwoFrom(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }

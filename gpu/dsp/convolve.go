@@ -1,8 +1,9 @@
-package gpu
+package dsp
 
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -44,18 +45,18 @@ func Convolve(a *graph.Array, b *graph.Array, mode, method string) (*graph.Array
 		return nil, err
 	}
 	d, t := a.Device(), max(ir.Promote(a.Type(), b.Type()), ir.I64)
-	c, checkpoint := builder{dev: d}, d.Checkpoint()
-	signal, filter := c.dense(c.array(graph.Of(a), t)), c.dense(c.array(graph.Of(b), t))
+	c, checkpoint := newBuilder(d), d.Checkpoint()
+	signal, filter := c.Dense(c.Array(graph.Of(a), t)), c.Dense(c.Array(graph.Of(b), t))
 	long := b.Shape().Size() > shortRealFilter || (b.Shape().Size() > shortFilter && !t.IsFloat())
 	if (method == "fft" || (method == "auto" && long)) && c.transformIsExact(signal, filter) {
 		attempt := d.Checkpoint()
 		// One NaN, infinity or overflow spoils a whole block, where the direct sums keep it to its own results.
-		if result := c.overlapSave(signal, filter, t, part); c.allTrue(c.op(ops.IsFinite, result)) {
-			return c.keepOnly(checkpoint, c.withoutNoise(c.array(result, t), signal, filter, part)).Array, c.err
+		if result := c.overlapSave(signal, filter, t, part); c.AllTrue(c.Op(ops.IsFinite, result)) {
+			return c.KeepOnly(checkpoint, c.withoutNoise(c.Array(result, t), signal, filter, part)).Array, c.Err
 		}
 		d.ReleaseSince(attempt)
 	}
-	return c.keepOnly(checkpoint, c.convolveDirectly(signal, filter, part)).Array, c.err
+	return c.KeepOnly(checkpoint, c.convolveDirectly(signal, filter, part)).Array, c.Err
 }
 
 // convolutionPart is the results that a mode keeps.
@@ -76,27 +77,27 @@ func convolutionPart(mode string, length, taps int64) (ir.Convolution, error) {
 
 // convolveDirectly takes dense operands of one type.
 func (c *builder) convolveDirectly(signal, filter graph.Value, part ir.Convolution) graph.Value {
-	if c.err != nil {
+	if c.Err != nil {
 		return graph.Value{}
 	}
 	t := signal.Array.Type()
-	return c.produce(t, graph.ShapeOf(part.Count), func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.dev.Engine().Convolve(w, t, dst, signal.Array.Buffer(), filter.Array.Buffer(), part)
+	return c.Produce(t, graph.ShapeOf(part.Count), func(w ir.Workspace, dst *ir.Buffer) error {
+		return c.Dev.Engine().Convolve(w, t, dst, signal.Array.Buffer(), filter.Array.Buffer(), part)
 	})
 }
 
 // transformIsExact is false only for integers that a transform could round.
 func (c *builder) transformIsExact(signal, filter graph.Value) bool {
 	switch {
-	case c.err != nil:
+	case c.Err != nil:
 		return false
 	case filter.Array.Type() > ir.I64:
 		return true
-	case !c.dev.Info().Doubles:
+	case !c.Dev.Info().Doubles:
 		return false
 	}
 	energy := func(v graph.Value) float64 {
-		return real(c.readBack(c.fold(ops.Add, c.op(ops.Sqr, c.convert(v, ir.F64)), graph.AllAxes)).Value)
+		return real(c.ReadBack(c.Fold(ops.Add, c.Op(ops.Sqr, c.Convert(v, ir.F64)), graph.AllAxes)).Value)
 	}
 	return energy(signal)*energy(filter) < exactEnergy
 }
@@ -104,34 +105,34 @@ func (c *builder) transformIsExact(signal, filter graph.Value) bool {
 // withoutNoise takes out the rounding noise of the transforms where the exact answer is plain: a sum
 // with no product but zeros is 0, and one of products that all have one sign has not the other.
 func (c *builder) withoutNoise(sums, signal, filter graph.Value, part ir.Convolution) graph.Value {
-	if c.err != nil || signal.Array.Type() == ir.I64 {
+	if c.Err != nil || signal.Array.Type() == ir.I64 {
 		return sums
 	}
 	t := signal.Array.Type()
 	if t.IsFloat() {
 		switch c.commonSign(filter, c.commonSign(signal, 1)) {
 		case 1:
-			sums = c.op(ops.Maximum, sums, graph.Real(0))
+			sums = c.Op(ops.Maximum, sums, graph.Real(0))
 		case -1:
-			sums = c.op(ops.Minimum, sums, graph.Real(0))
+			sums = c.Op(ops.Minimum, sums, graph.Real(0))
 		}
 	}
-	inSignal, inFilter := c.convert(signal, ir.Bool), c.convert(filter, ir.Bool)
-	if c.allTrue(inSignal) && c.allTrue(inFilter) {
+	inSignal, inFilter := c.Convert(signal, ir.Bool), c.Convert(filter, ir.Bool)
+	if c.AllTrue(inSignal) && c.AllTrue(inFilter) {
 		return sums
 	}
-	sums = c.stored(sums)
-	products := c.overlapSave(c.convert(inSignal, t.Real()), inFilter, t.Real(), part)
-	return c.op(ops.Where, c.op(ops.Less, products, graph.Real(0.5)), graph.Real(0), sums)
+	sums = c.Stored(sums)
+	products := c.overlapSave(c.Convert(inSignal, t.Real()), inFilter, t.Real(), part)
+	return c.Op(ops.Where, c.Op(ops.Less, products, graph.Real(0.5)), graph.Real(0), sums)
 }
 
 // commonSign multiplies a sign by 1 if no element is negative, by -1 if none is positive, and else by 0.
 func (c *builder) commonSign(v graph.Value, sign int) int {
 	switch {
 	case sign == 0:
-	case c.allTrue(c.op(ops.GreaterEqual, v, graph.Real(0))):
+	case c.AllTrue(c.Op(ops.GreaterEqual, v, graph.Real(0))):
 		return sign
-	case c.allTrue(c.op(ops.LessEqual, v, graph.Real(0))):
+	case c.AllTrue(c.Op(ops.LessEqual, v, graph.Real(0))):
 		return -sign
 	}
 	return 0
@@ -140,26 +141,26 @@ func (c *builder) commonSign(v graph.Value, sign int) int {
 // overlapSave convolves overlapping blocks of the signal by FFT, and keeps of each the sums that did
 // not wrap around. Integers come back as whole f64.
 func (c *builder) overlapSave(signal, filter graph.Value, t ir.Type, part ir.Convolution) graph.Value {
-	d, work, overlap := c.dev, t.Complex(), part.Taps-1
+	d, work, overlap := c.Dev, t.Complex(), part.Taps-1
 	if t == ir.I64 {
 		work = ir.C128
 	}
-	block := powerOfTwoFrom(max(min(blockPerTap*part.Taps, part.Count+overlap), 2))
+	block := gpu.PowerOfTwoFrom(max(min(blockPerTap*part.Taps, part.Count+overlap), 2))
 	step := block - overlap
 	blocks, checkpoint := ir.CeilDiv(part.Count, step), d.Checkpoint()
-	spectrum := c.keepOnly(checkpoint, c.fourierRows(c.zeroPadded(c.array(filter, work), 0, block), false))
+	spectrum := c.KeepOnly(checkpoint, c.fourierRows(c.ZeroPadded(c.Array(filter, work), 0, block), false))
 
-	padded := c.zeroPadded(signal, overlap-part.First, blocks*step+overlap)
-	rows := c.step(func() (*graph.Array, error) {
+	padded := c.ZeroPadded(signal, overlap-part.First, blocks*step+overlap)
+	rows := c.Step(func() (*graph.Array, error) {
 		overlapping := graph.Layout{Shape: graph.ShapeOf(blocks, block), Strides: [ir.MaxRank]int64{step, 1}}
 		return d.Remap(padded.Array, func(graph.Layout) graph.Layout { return overlapping }), nil
 	})
-	sums := c.columns(c.circular(checkpoint, c.array(rows, work), spectrum), overlap, step)
+	sums := c.Columns(c.circular(checkpoint, c.Array(rows, work), spectrum), overlap, step)
 	if !t.IsComplex() {
-		sums = c.op(ops.Real, sums)
+		sums = c.Op(ops.Real, sums)
 	}
 	if t == ir.I64 {
-		sums = c.op(ops.Round, sums)
+		sums = c.Op(ops.Round, sums)
 	}
-	return c.columns(c.reshape(c.dense(sums), graph.ShapeOf(blocks*step)), 0, part.Count)
+	return c.Columns(c.Reshape(c.Dense(sums), graph.ShapeOf(blocks*step)), 0, part.Count)
 }

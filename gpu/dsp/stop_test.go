@@ -1,10 +1,11 @@
-package gpu
+package dsp
 
 import (
 	"context"
 	"errors"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -16,9 +17,9 @@ func TestLinearAlgorithmsStayOnTheDeviceAndHearAStop(t *testing.T) {
 		v := gputest.Must(m.Reshape(64 * 64))
 		short := gputest.Must(v.Slice(graph.Range{Count: 5, Step: 1}))
 		for name, run := range map[string]func() (*graph.Array, error){
-			"fft": func() (*graph.Array, error) { return FFT(v, 0) }, "transpose": func() (*graph.Array, error) { return Transpose(m) },
+			"fft": func() (*graph.Array, error) { return FFT(v, 0) }, "transpose": func() (*graph.Array, error) { return gpu.Transpose(m) },
 			"convolve": func() (*graph.Array, error) { return Convolve(v, short, "full", "auto") },
-			"matmul":   func() (*graph.Array, error) { product, err := MatMul(m, m); return product.Array, err },
+			"matmul":   func() (*graph.Array, error) { product, err := gpu.MatMul(m, m); return product.Array, err },
 		} {
 			ctx, cancel := context.WithCancel(t.Context())
 			d.SetContext(ctx)
