@@ -70,8 +70,8 @@ func (c *Builder) Fold(code ops.Code, v graph.Value, axis int) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Fold(code, v.Array, axis) })
 }
 
-// broadcast repeats an array over a shape that it fits.
-func (c *Builder) broadcast(v graph.Value, s graph.Shape) graph.Value {
+// Broadcast repeats an array over a shape that it fits.
+func (c *Builder) Broadcast(v graph.Value, s graph.Shape) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Recast(v.Array, v.Array.Type(), s) })
 }
 
@@ -104,7 +104,7 @@ func (c *Builder) ReadBack(v graph.Value) graph.Value {
 	if c.Err != nil || v.Array == nil {
 		return v
 	}
-	v, c.Err = readBack(v.Array, nil)
+	v, c.Err = ReadBack(v.Array, nil)
 	return v
 }
 
@@ -144,8 +144,8 @@ func AxisIndices(d *graph.Device, s graph.Shape, axis int) *graph.Array {
 	return d.Positions(l)
 }
 
-// readBack reads a result of rank 0 back as a number, and leaves any other on the device.
-func readBack(a *graph.Array, err error) (graph.Value, error) {
+// ReadBack reads a result of rank 0 back as a number, and leaves any other on the device.
+func ReadBack(a *graph.Array, err error) (graph.Value, error) {
 	if err != nil || a.Rank() > 0 {
 		return graph.Of(a), err
 	}
@@ -153,15 +153,15 @@ func readBack(a *graph.Array, err error) (graph.Value, error) {
 	return graph.Value{Number: number}, err
 }
 
-// truth wraps a bool.
-func truth(holds bool) graph.Value {
+// Truth wraps a bool.
+func Truth(holds bool) graph.Value {
 	if holds {
 		return graph.Value{Number: graph.Number{Type: ir.Bool, Value: 1}}
 	}
 	return graph.Value{Number: graph.Number{Type: ir.Bool}}
 }
 
-func (c *Builder) copied(v graph.Value) graph.Value {
+func (c *Builder) Copied(v graph.Value) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Copy(v.Array) })
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// firstFailure gives the row-major number of the first false element of a bool array, in one pass.
-func (c *Builder) firstFailure(ok graph.Value) (index int, failed bool) {
+// FirstFailure gives the row-major number of the first false element of a bool array, in one pass.
+func (c *Builder) FirstFailure(ok graph.Value) (index int, failed bool) {
 	if c.Err != nil || ok.Array.Shape().Size() == 0 {
 		return 0, false
 	}
@@ -24,7 +24,7 @@ func (c *Builder) offender(values, ok graph.Value) (text string, found bool) {
 	if values.Array == nil {
 		return elementText(ir.F64, ir.NewScalar(ir.F64, values.Value)), !c.AllTrue(ok)
 	}
-	index, failed := c.firstFailure(ok)
+	index, failed := c.FirstFailure(ok)
 	if !failed {
 		return "", false
 	}

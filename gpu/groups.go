@@ -115,7 +115,7 @@ func (c *Builder) alongAxis(g groups, s graph.Shape, axis int) (groups, graph.Sh
 	lines := graph.DenseLayout(result)
 	labels := c.Reshape(c.Stored(c.labels(g)), padded(graph.ShapeOf(s.Dims[axis]), axis, s.Rank))
 	return groups{
-		keys: g.keys, sizes: c.broadcast(c.Reshape(g.sizes, padded(g.keys.Array.Shape(), axis, s.Rank)), result), bins: result.Size(),
+		keys: g.keys, sizes: c.Broadcast(c.Reshape(g.sizes, padded(g.keys.Array.Shape(), axis, s.Rank)), result), bins: result.Size(),
 		numbers: c.Dense(c.Op(ops.AddProduct, graph.Of(c.Dev.Positions(lines.Narrowed(axis, 0, 1))), labels, Integer(lines.Strides[axis]))),
 	}, result
 }

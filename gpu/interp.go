@@ -25,8 +25,8 @@ func Interp(d *graph.Device, x graph.Value, xs, ys *graph.Array) (graph.Value, e
 	}
 	c, last := Builder{Dev: d}, xs.Shape().Size()-1
 	if xs.Type() == ir.I64 {
-		if origin := c.firstAlong(xs, 0); c.wouldRound(origin, t) {
-			x, xs = c.offsets(x, origin, widestFloat(d)), c.offsets(graph.Of(xs), origin, t).Array
+		if origin := c.FirstAlong(xs, 0); c.wouldRound(origin, t) {
+			x, xs = c.Offsets(x, origin, widestFloat(d)), c.Offsets(graph.Of(xs), origin, t).Array
 		}
 	}
 	knots := c.Step(func() (*graph.Array, error) { return denseAs(d, xs, t) })
@@ -67,7 +67,7 @@ func (c *Builder) checkAscending(xs graph.Value) {
 	}
 	pairs := xs.Array.Size() - 1
 	later := c.run(xs.Array, 0, 1, pairs)
-	if i, failed := c.firstFailure(c.Op(ops.LessEqual, c.run(xs.Array, 0, 0, pairs), later)); failed {
+	if i, failed := c.FirstFailure(c.Op(ops.LessEqual, c.run(xs.Array, 0, 0, pairs), later)); failed {
 		c.Err = fmt.Errorf("xs must be in ascending order, with no nan, and xs[%d] and xs[%d] are not; argsort gives the order", i, i+1)
 	}
 }

@@ -17,8 +17,8 @@ func exactWholes(t ir.Type) float64 {
 	return 1 << 24
 }
 
-// firstAlong gives the first element along some axes of an array that is not empty, in a shape that broadcasts over it.
-func (c *Builder) firstAlong(a *graph.Array, axes ...int) graph.Value {
+// FirstAlong gives the first element along some axes of an array that is not empty, in a shape that broadcasts over it.
+func (c *Builder) FirstAlong(a *graph.Array, axes ...int) graph.Value {
 	return c.Stored(graph.Of(c.Dev.Remap(a, func(l graph.Layout) graph.Layout {
 		if len(axes) == l.Rank {
 			return graph.Layout{Offset: l.Offset}
@@ -35,8 +35,8 @@ func (c *Builder) wouldRound(origins graph.Value, t ir.Type) bool {
 	return !c.AllTrue(c.Op(ops.Less, c.Op(ops.Abs, c.Convert(origins, t)), graph.Real(exactWholes(t)/2)))
 }
 
-// offsets is x - origin in type t, for an i64 origin. It is rounded only once if x is i64.
-func (c *Builder) offsets(x, origin graph.Value, t ir.Type) graph.Value {
+// Offsets is x - origin in type t, for an i64 origin. It is rounded only once if x is i64.
+func (c *Builder) Offsets(x, origin graph.Value, t ir.Type) graph.Value {
 	rough := c.Op(ops.Sub, c.Convert(x, t), c.Convert(origin, t))
 	if c.Err != nil || x.Array == nil || x.Array.Type() != ir.I64 {
 		lost := c.Op(ops.Sub, origin, c.Convert(c.Convert(origin, t), ir.I64))
@@ -56,13 +56,13 @@ func (r *reducer) aboutOrigin() (origin graph.Value) {
 	case r.groups != nil:
 		origin = r.combine(ops.Maximum, r.x)
 	default:
-		origin = r.Reshape(r.firstAlong(r.x.Array, r.axes...), r.resultShape)
+		origin = r.Reshape(r.FirstAlong(r.x.Array, r.axes...), r.resultShape)
 	}
 	t := r.Dev.DefaultFloat()
 	if !r.wouldRound(origin, t) {
 		return graph.Value{}
 	}
-	r.x, r.typ = r.offsets(r.x, r.spread(origin), t), t
+	r.x, r.typ = r.Offsets(r.x, r.spread(origin), t), t
 	return origin
 }
 

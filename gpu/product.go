@@ -23,7 +23,7 @@ func Prod(a *graph.Array, how Reduction) (graph.Value, error) {
 	if a.Type() <= ir.I64 || r.length <= 2 {
 		return r.result(r.ReadBack(product))
 	}
-	smallest, _ := normalRange(r.typ)
+	smallest, _ := NormalRange(r.typ)
 	product = r.ReadBack(product)
 	sound := r.Op(ops.And, r.Op(ops.IsFinite, product), r.Op(ops.GreaterEqual, r.Op(ops.Abs, product), graph.Real(smallest)))
 	if r.length <= shortProduct {
@@ -36,8 +36,8 @@ func Prod(a *graph.Array, how Reduction) (graph.Value, error) {
 	return r.result(r.Op(ops.Where, sound, product, r.carefulProduct(product, sound)))
 }
 
-// normalRange gives the least and the greatest normal magnitude of a floating-point type.
-func normalRange(t ir.Type) (smallest, largest float64) {
+// NormalRange gives the least and the greatest normal magnitude of a floating-point type.
+func NormalRange(t ir.Type) (smallest, largest float64) {
 	if t.IsDouble() {
 		return 0x1p-1022, math.MaxFloat64
 	}
@@ -47,7 +47,7 @@ func normalRange(t ir.Type) (smallest, largest float64) {
 // carefulProduct first finds the size of the result from a sum of logarithms, which needs no memory. That
 // settles one that is zero or infinite. Any other is the last running product, which keeps its exponent apart.
 func (r *reducer) carefulProduct(plain, sound graph.Value) graph.Value {
-	smallest, largest := normalRange(r.typ)
+	smallest, largest := NormalRange(r.typ)
 	size := r.sum(r.Op(ops.Log, r.Convert(r.Op(ops.Abs, r.x), widestFloat(r.Dev))))
 	vanishes := r.Op(ops.Less, size, graph.Real(math.Log(smallest)-2*logSlack))
 	overflows := r.Op(ops.Greater, size, graph.Real(math.Log(largest)+logSlack))
@@ -79,7 +79,7 @@ func (r *reducer) carefulProduct(plain, sound graph.Value) graph.Value {
 func (r *reducer) productsOneByOne(products, right graph.Value) graph.Value {
 	labels, index := r.labels(*r.groups), graph.Of(r.Dev.Indices(r.resultShape))
 	for checkpoint, done := r.Dev.Checkpoint(), -1; ; {
-		group, found := r.firstFailure(r.Op(ops.Or, right, r.Op(ops.LessEqual, index, graph.Real(float64(done)))))
+		group, found := r.FirstFailure(r.Op(ops.Or, right, r.Op(ops.LessEqual, index, graph.Real(float64(done)))))
 		done = group
 		if !found {
 			return products

@@ -55,7 +55,7 @@ func Quantile(a *graph.Array, q graph.Value, how Reduction) (graph.Value, error)
 	if r.Err != nil {
 		return graph.Value{}, r.Err
 	}
-	return readBack(r.Dev.ReleaseExcept(checkpoint, result.Array), nil)
+	return ReadBack(r.Dev.ReleaseExcept(checkpoint, result.Array), nil)
 }
 
 // sorted puts the elements of each result together and in order, and gives the position of the first of each. See ir.Sort.Wanted.

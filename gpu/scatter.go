@@ -56,7 +56,7 @@ func AddAt(a *graph.Array, indices *graph.Array, values graph.Value) (*graph.Arr
 	if wide, err := graph.Broadcast(s, values.Array.Shape()); err != nil || wide != s {
 		return nil, fmt.Errorf("cannot add values of shape %s to a part of shape %s", values.Array.Shape(), s)
 	}
-	sums := c.Reshape(c.accumulate(ir.Adding, c.broadcast(values, s), positions, a.Shape().Size()), a.Shape())
+	sums := c.Reshape(c.accumulate(ir.Adding, c.Broadcast(values, s), positions, a.Shape().Size()), a.Shape())
 	return c.KeepOnly(checkpoint, c.Op(ops.Add, graph.Of(a), sums)).Array, c.Err
 }
 

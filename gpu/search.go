@@ -27,7 +27,7 @@ func SearchSorted(a *graph.Array, x graph.Value, after bool) (graph.Value, error
 	if c.Err != nil {
 		return graph.Value{}, c.Err
 	}
-	if i, failed := c.firstFailure(c.sortsBefore(c.run(sorted.Array, 0, 0, pairs), c.run(sorted.Array, 0, 1, pairs), true)); failed {
+	if i, failed := c.FirstFailure(c.sortsBefore(c.run(sorted.Array, 0, 0, pairs), c.run(sorted.Array, 0, 1, pairs), true)); failed {
 		return graph.Value{}, fmt.Errorf("the vector must be in ascending order, and its elements %d and %d are not; sort it first", i, i+1)
 	}
 	return c.ReadBack(c.countBefore(sorted, c.Array(x, t), after)), c.Err

@@ -5,6 +5,7 @@ package dsp
 import (
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/linalg"
 )
 
 // builder adds this package's steps to the common ones.
@@ -15,7 +16,7 @@ func newBuilder(dev *graph.Device) builder { return builder{gpu.Builder{Dev: dev
 // times is the matrix product.
 func (c *builder) times(x, y graph.Value) graph.Value {
 	if c.Err == nil {
-		x, c.Err = gpu.MatMul(x.Array, y.Array)
+		x, c.Err = linalg.MatMul(x.Array, y.Array)
 	}
 	return x
 }

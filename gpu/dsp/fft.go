@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/linalg"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -101,7 +102,7 @@ func (c *builder) fourierByMatrix(v graph.Value, t ir.Type, n int64, inverse boo
 	if c.Err != nil {
 		return graph.Value{}
 	}
-	v, c.Err = gpu.MatMul(v.Array, matrix.Array)
+	v, c.Err = linalg.MatMul(v.Array, matrix.Array)
 	if inverse {
 		v = c.OverReal(v, gpu.Integer(n))
 	}

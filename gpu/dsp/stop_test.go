@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/linalg"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
@@ -19,7 +20,7 @@ func TestLinearAlgorithmsStayOnTheDeviceAndHearAStop(t *testing.T) {
 		for name, run := range map[string]func() (*graph.Array, error){
 			"fft": func() (*graph.Array, error) { return FFT(v, 0) }, "transpose": func() (*graph.Array, error) { return gpu.Transpose(m) },
 			"convolve": func() (*graph.Array, error) { return Convolve(v, short, "full", "auto") },
-			"matmul":   func() (*graph.Array, error) { product, err := gpu.MatMul(m, m); return product.Array, err },
+			"matmul":   func() (*graph.Array, error) { product, err := linalg.MatMul(m, m); return product.Array, err },
 		} {
 			ctx, cancel := context.WithCancel(t.Context())
 			d.SetContext(ctx)

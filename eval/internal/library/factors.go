@@ -4,6 +4,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/linalg"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -15,25 +16,25 @@ func factorBuiltins() []Builtin {
 		Help:    "the x for which a @ x is b, a vector or a matrix; axes before the last two are batches. Unless check is false, a singular a is an error",
 		Example: "solve([[2, 1], [1, 3]], [3, 5])",
 	}, {
-		Name: "lstsq", params: "a, b", run: func(c *Call) value.Value { return c.arrayResult(gpu.LeastSquares(c.matrices("a"), c.array("b"))) },
+		Name: "lstsq", params: "a, b", run: func(c *Call) value.Value { return c.arrayResult(linalg.LeastSquares(c.matrices("a"), c.array("b"))) },
 		Help: "the x that brings a @ x closest to b, and of those the shortest", Example: "lstsq([[0, 1], [1, 1], [2, 1]], [1, 3, 4])",
 	}, {
-		Name: "det", params: "a", run: func(c *Call) value.Value { return c.result(gpu.Det(c.matrices("a"))) },
+		Name: "det", params: "a", run: func(c *Call) value.Value { return c.result(linalg.Det(c.matrices("a"))) },
 		Help: "the determinant", Example: "det([[4, 7], [2, 6]])",
 	}, {
-		Name: "cholesky", params: "a", run: func(c *Call) value.Value { return c.arrayResult(gpu.Cholesky(c.matrices("a"))) },
+		Name: "cholesky", params: "a", run: func(c *Call) value.Value { return c.arrayResult(linalg.Cholesky(c.matrices("a"))) },
 		Help: "the lower triangular l for which l @ conj(transpose(l)) is a, which must be symmetric and positive definite", Example: "cholesky([[4, 2], [2, 10]])",
 	}, {
 		Name: "qr", params: "a",
 		run: func(c *Call) value.Value {
-			q, r, err := gpu.QR(c.matrices("a"))
+			q, r, err := linalg.QR(c.matrices("a"))
 			return several(c.must(q, err), r)
 		},
 		Help: "q with orthonormal columns and upper triangular r, whose product is a", Example: "q, r = qr([[3, 0], [4, 5]]); r",
 	}, {
 		Name: "eigh", params: "a",
 		run: func(c *Call) value.Value {
-			values, vectors, err := gpu.Eigh(c.matrices("a"))
+			values, vectors, err := linalg.Eigh(c.matrices("a"))
 			return several(c.must(values, err), vectors)
 		},
 		Help:    "the ascending eigenvalues of a symmetric or Hermitian matrix, or of its lower triangle alone, and the eigenvectors as columns",
@@ -41,7 +42,7 @@ func factorBuiltins() []Builtin {
 	}, {
 		Name: "svd", params: "a",
 		run: func(c *Call) value.Value {
-			u, s, vt, err := gpu.SVD(c.matrices("a"))
+			u, s, vt, err := linalg.SVD(c.matrices("a"))
 			return several(c.must(u, err), s, vt)
 		},
 		Help: "u, the descending singular values s, and vt, for which u @ diag(s) @ vt is a", Example: "u, s, vt = svd([[3, 0], [4, 5]]); s",
@@ -56,9 +57,9 @@ func factorBuiltins() []Builtin {
 
 func (c *Call) solve(a, b *graph.Array, check bool) value.Value {
 	if check {
-		return c.arrayResult(gpu.Solve(a, b))
+		return c.arrayResult(linalg.Solve(a, b))
 	}
-	return c.arrayResult(gpu.SolveUnchecked(a, b))
+	return c.arrayResult(linalg.SolveUnchecked(a, b))
 }
 
 func (c *Call) inverse(check bool) value.Value {
@@ -73,7 +74,7 @@ func (c *Call) inverse(check bool) value.Value {
 func fitPolynomial(c *Call) value.Value {
 	x, y := c.vector("x"), c.array("y")
 	c.want("y", "a vector or a matrix", y.Rank() <= 2)
-	return c.arrayResult(gpu.FitPolynomial(x, y, c.count("deg")))
+	return c.arrayResult(linalg.FitPolynomial(x, y, c.count("deg")))
 }
 
 // evaluatePolynomial is Horner's rule, which fuses. A matrix has a polynomial in each column.

@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/linalg"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -175,7 +176,7 @@ func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
 	f.steps++
 	f.report(f.steps, "rss", f.squares)
 	rows := f.jacobianRows(b)
-	gram, moments := f.numbers(f.result(gpu.MatMul(rows, f.must(rows.Permute(1, 0))))), f.numbers(f.result(gpu.MatMul(rows, f.residuals.Array())))
+	gram, moments := f.numbers(f.result(linalg.MatMul(rows, f.must(rows.Permute(1, 0))))), f.numbers(f.result(linalg.MatMul(rows, f.residuals.Array())))
 	if linear, sound := optimize.FromNormalEquations(gram, moments, epsilonOf(f.widestFloat()), f.poll); sound {
 		linear.Epsilon = f.epsilon
 		return linear, true
@@ -189,7 +190,7 @@ func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
 		return optimize.Linear{}, false
 	}
 	// With the residuals as one more column, R's last column is Qᵀr.
-	_, triangle, err := gpu.QR(f.must(f.joined(0, value.OfArray(rows), f.reshaped(f.residuals.Array(), 1, rows.Dim(1))).Array().Permute(1, 0)))
+	_, triangle, err := linalg.QR(f.must(f.joined(0, value.OfArray(rows), f.reshaped(f.residuals.Array(), 1, rows.Dim(1))).Array().Permute(1, 0)))
 	top := f.part(f.must(triangle, err), 0, 0, f.count).Array()
 	columns := slices.Collect(slices.Chunk(f.numbers(f.arrayResult(top.Permute(1, 0))), f.count))
 	return optimize.Linear{Columns: columns[:f.count], Target: columns[f.count], Epsilon: f.epsilon, Poll: f.poll}, true

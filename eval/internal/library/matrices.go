@@ -6,6 +6,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/linalg"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -18,7 +19,9 @@ func matrixBuiltins() []Builtin {
 		Help: "the matrix product, a @ b; axes before the last two are batches", Example: "matmul([[1, 2], [3, 4]], [1, 1])",
 	}, {
 		Name: "outer", params: "x, y",
-		run:  func(c *Call) value.Value { return c.arrayResult(gpu.Outer(c.arrayOrNumber("x"), c.arrayOrNumber("y"))) },
+		run: func(c *Call) value.Value {
+			return c.arrayResult(linalg.Outer(c.arrayOrNumber("x"), c.arrayOrNumber("y")))
+		},
 		Help: "the matrix of every x[i] * y[j]", Example: "outer([1, 2], [1, 10, 100])",
 	}, {
 		Name: "diag", params: "x, k = 0", run: diag,
@@ -51,7 +54,7 @@ func matmul(c *Call) value.Value {
 			c.fail("the operands must be arrays, not %s; use * to scale", operand.Describe())
 		}
 	}
-	return c.result(gpu.MatMul(c.array("a"), c.array("b")))
+	return c.result(linalg.MatMul(c.array("a"), c.array("b")))
 }
 
 // diagonal is a view of diagonal k of each matrix.

@@ -7,6 +7,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/linalg"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -58,7 +59,7 @@ func (m *minimizing) preconditioned(v value.Value) value.Value {
 	case m.inverse.Array().Rank() == 1:
 		return m.apply(ops.Mul, m.inverse, v)
 	}
-	return m.result(gpu.MatMul(m.inverse.Array(), v.Array()))
+	return m.result(linalg.MatMul(m.inverse.Array(), v.Array()))
 }
 
 // probe gives the change of the gradient over a move.

@@ -6,6 +6,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/linalg"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -57,7 +58,7 @@ type pairSums struct {
 
 func (c *Call) pairSums(x value.Value) pairSums {
 	across := func(a, b value.Value) value.Value {
-		return c.result(gpu.MatMul(c.must(a.Array().Permute(1, 0)), b.Array()))
+		return c.result(linalg.MatMul(c.must(a.Array().Permute(1, 0)), b.Array()))
 	}
 	var count, sums, squares value.Value
 	if c.flag("skipnan") {

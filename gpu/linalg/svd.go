@@ -1,6 +1,7 @@
-package gpu
+package linalg
 
 import (
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -12,8 +13,8 @@ func SVD(a *graph.Array) (u, s, vh *graph.Array, err error) {
 	if err := checkMatrices(a); err != nil {
 		return nil, nil, nil, err
 	}
-	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
-	t, b := FloatTypeOf(c.Dev, a.Type()), batchOf(a)
+	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
+	t, b := gpu.FloatTypeOf(c.Dev, a.Type()), batchOf(a)
 	k := min(b.rows, b.columns)
 	if a.Shape().Size() == 0 {
 		empty := func(t ir.Type, sizes ...int64) *graph.Array { return c.Dev.Constant(t, b.each(sizes...), ir.Scalar{}) }
@@ -39,7 +40,7 @@ func SVD(a *graph.Array) (u, s, vh *graph.Array, err error) {
 
 // svd takes a batch as qr does, but not a wide one. The singular values of a square are the upper half of the eigenvalues
 // of [[0, x'], [x, 0]], and their eigenvectors are v above u. Unlike x'*x, that matrix keeps the small ones accurate.
-func (c *Builder) svd(x graph.Value) (u, values, v graph.Value) {
+func (c *builder) svd(x graph.Value) (u, values, v graph.Value) {
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}, graph.Value{}
 	}
@@ -54,7 +55,7 @@ func (c *Builder) svd(x graph.Value) (u, values, v graph.Value) {
 	zeros := c.Zeros(t, b.count, n, n)
 	values, vectors := c.eigen(c.Concat(1, c.Concat(2, zeros, c.adjoint(x)), c.Concat(2, x, zeros)), n)
 	descending := func(v graph.Value) graph.Value {
-		return c.Step(func() (*graph.Array, error) { return Reverse(v.Array, 2) })
+		return c.Step(func() (*graph.Array, error) { return gpu.Reverse(v.Array, 2) })
 	}
 
 	// The vector of a small value has some of that of its negative in it, so the halves are made orthonormal again,

@@ -1,8 +1,9 @@
-package gpu
+package linalg
 
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -17,8 +18,8 @@ func FitPolynomial(a *graph.Array, y *graph.Array, degree int) (*graph.Array, er
 	case a.Size() != y.Dim(0) || a.Size() == 0:
 		return nil, fmt.Errorf("x and y must have the same number of points, at least 1, and have %d and %d", a.Size(), y.Dim(0))
 	}
-	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
-	t, terms := ir.Promote(FloatTypeOf(c.Dev, a.Type()), ir.F32), int64(degree)+1
+	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
+	t, terms := ir.Promote(gpu.FloatTypeOf(c.Dev, a.Type()), ir.F32), int64(degree)+1
 	if c.Dev.Info().Doubles {
 		t = ir.Promote(t, ir.F64)
 	}
@@ -34,21 +35,21 @@ func FitPolynomial(a *graph.Array, y *graph.Array, degree int) (*graph.Array, er
 	}
 	shape := y.Shape()
 	shape.Dims[0] = terms
-	coefficients = c.Step(func() (*graph.Array, error) { return Reverse(coefficients.Array, 0) })
-	coefficients = c.Reshape(c.Convert(coefficients, ir.Promote(FloatTypeOf(c.Dev, a.Type()), FloatTypeOf(c.Dev, y.Type()))), shape)
+	coefficients = c.Step(func() (*graph.Array, error) { return gpu.Reverse(coefficients.Array, 0) })
+	coefficients = c.Reshape(c.Convert(coefficients, ir.Promote(gpu.FloatTypeOf(c.Dev, a.Type()), gpu.FloatTypeOf(c.Dev, y.Type()))), shape)
 	c.Finished(checkpoint, coefficients)
 	return coefficients.Array, c.Err
 }
 
 // centred gives z = (x - centre) / radius, in type t, of which the largest magnitude is 1.
-func (c *Builder) centred(x *graph.Array, t ir.Type) (z, centre, radius graph.Value) {
-	origin := c.firstAlong(x, 0)
+func (c *builder) centred(x *graph.Array, t ir.Type) (z, centre, radius graph.Value) {
+	origin := c.FirstAlong(x, 0)
 	if x.Type() == ir.I64 {
-		z = c.offsets(graph.Of(x), origin, t)
+		z = c.Offsets(graph.Of(x), origin, t)
 	} else {
 		z = c.Op(ops.Sub, c.Convert(graph.Of(x), t), c.Convert(origin, t))
 	}
-	mean := c.Fold(ops.Add, c.Op(ops.Div, z, Integer(x.Shape().Size())), graph.AllAxes)
+	mean := c.Fold(ops.Add, c.Op(ops.Div, z, gpu.Integer(x.Shape().Size())), graph.AllAxes)
 	z = c.Op(ops.Sub, z, mean)
 	radius = c.Fold(ops.Maximum, c.Op(ops.Abs, z), graph.AllAxes)
 	radius = c.Op(ops.Where, c.Op(ops.Equal, radius, graph.Real(0)), graph.Real(1), radius)
@@ -56,7 +57,7 @@ func (c *Builder) centred(x *graph.Array, t ir.Type) (z, centre, radius graph.Va
 }
 
 // powers has a row for each element of a vector, with its powers from the zeroth up.
-func (c *Builder) powers(x graph.Value, count int64) graph.Value {
+func (c *builder) powers(x graph.Value, count int64) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}
@@ -66,12 +67,12 @@ func (c *Builder) powers(x graph.Value, count int64) graph.Value {
 	}
 	isFirst := c.Op(ops.Equal, graph.Of(c.Dev.Indices(graph.ShapeOf(count))), graph.Real(0))
 	factors := c.Op(ops.Where, isFirst, graph.Real(1), c.Reshape(x, graph.ShapeOf(x.Array.Shape().Size(), 1)))
-	return c.Step(func() (*graph.Array, error) { return Cumprod(factors.Array, 1) })
+	return c.Step(func() (*graph.Array, error) { return gpu.Cumprod(factors.Array, 1) })
 }
 
 // uncentred turns the coefficients of the powers of (x - centre) / radius into those of x, by Horner's rule on
 // polynomials. A row holds one power, from the zeroth up.
-func (c *Builder) uncentred(coefficients, centre, radius graph.Value) graph.Value {
+func (c *builder) uncentred(coefficients, centre, radius graph.Value) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}

@@ -1,10 +1,10 @@
-package gpu
+package linalg
 
 import (
 	"fmt"
 	"math"
 
-	"github.com/clrepl/clrepl/gpu/blocked"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -26,8 +26,8 @@ func solveSystem(a *graph.Array, b *graph.Array, check bool) (*graph.Array, erro
 	if err := checkSquare(a); err != nil {
 		return nil, err
 	}
-	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
-	t, left := FloatTypeOf(c.Dev, ir.Promote(a.Type(), b.Type())), batchOf(a)
+	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
+	t, left := gpu.FloatTypeOf(c.Dev, ir.Promote(a.Type(), b.Type())), batchOf(a)
 	sides, result := c.rightHandSides(a, b, t)
 	if c.Err != nil {
 		return nil, c.Err
@@ -49,7 +49,7 @@ func solveSystem(a *graph.Array, b *graph.Array, check bool) (*graph.Array, erro
 		sides = c.Reshape(c.Permute(sides, 1, 0, 2), graph.ShapeOf(1, n, right.count*right.columns))
 		x = c.Permute(c.Reshape(solve(c.asBatch(a, t), sides, left), graph.ShapeOf(n, right.count, right.columns)), 1, 0, 2)
 	} else {
-		x = solve(c.Reshape(c.broadcast(c.Array(graph.Of(a), t), right.each(n, n)), graph.ShapeOf(right.count, n, n)), sides, right)
+		x = solve(c.Reshape(c.Broadcast(c.Array(graph.Of(a), t), right.each(n, n)), graph.ShapeOf(right.count, n, n)), sides, right)
 	}
 	x = c.Reshape(x, result)
 	c.Finished(checkpoint, x)
@@ -57,7 +57,7 @@ func solveSystem(a *graph.Array, b *graph.Array, check bool) (*graph.Array, erro
 }
 
 // rightHandSides gives b as matrices, broadcast over the batch of a, and the shape of the solutions.
-func (c *Builder) rightHandSides(a, b *graph.Array, t ir.Type) (sides graph.Value, solutions graph.Shape) {
+func (c *builder) rightHandSides(a, b *graph.Array, t ir.Type) (sides graph.Value, solutions graph.Shape) {
 	left := batchOf(a)
 	sides = c.Array(graph.Of(b), t)
 	if b.Rank() == 1 {
@@ -84,24 +84,24 @@ func (c *Builder) rightHandSides(a, b *graph.Array, t ir.Type) (sides graph.Valu
 	if b.Rank() == 1 {
 		solutions = right.each(left.columns)
 	}
-	return c.broadcast(sides, right.each(right.rows, right.columns)), solutions
+	return c.Broadcast(sides, right.each(right.rows, right.columns)), solutions
 }
 
 // solveAnyway takes batches of one count.
-func (c *Builder) solveAnyway(a, b graph.Value) graph.Value {
+func (c *builder) solveAnyway(a, b graph.Value) graph.Value {
 	x, pivots := c.eliminate(a, b)
 	usable := c.Op(ops.And, c.Op(ops.IsFinite, pivots), c.Op(ops.NotEqual, pivots, graph.Real(0)))
 	return c.nanUnless(c.foldKeeping(ops.Minimum, usable, 1), x)
 }
 
 // eliminate gives the solutions for all the sides, next to each other, and the pivots as a column. An unknown with a zero pivot is 0.
-func (c *Builder) eliminate(a graph.Value, sides ...graph.Value) (x, pivots graph.Value) {
+func (c *builder) eliminate(a graph.Value, sides ...graph.Value) (x, pivots graph.Value) {
 	both := c.Concat(2, append([]graph.Value{a}, sides...)...)
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	n, all := both.Array.Dims()[1], both.Array.Dims()[2]
-	c.factor(func(f *blocked.Factorer, m []ir.Matrices) {
+	c.factor(func(f *factorer, m []ir.Matrices) {
 		f.Eliminate(m[0])
 		f.SolveUpper(m[0].Block(0, n, 0, n), m[0].Block(0, n, n, all), false)
 	}, both)
@@ -109,7 +109,7 @@ func (c *Builder) eliminate(a graph.Value, sides ...graph.Value) (x, pivots grap
 }
 
 // hasTruePivots is false for an eliminated matrix with a pivot that is no more than the rounding error of the products that were taken from it.
-func (c *Builder) hasTruePivots(lu graph.Value) graph.Value {
+func (c *builder) hasTruePivots(lu graph.Value) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}
@@ -117,7 +117,7 @@ func (c *Builder) hasTruePivots(lu graph.Value) graph.Value {
 	pivots := c.Op(ops.Abs, c.diagonal(lu))
 	largest := c.foldKeeping(ops.Maximum, pivots, 2)
 	if c.AllTrue(c.Op(ops.Greater, pivots, c.Op(ops.Mul, largest, graph.Real(math.Sqrt(epsilon))))) {
-		return truth(true)
+		return gpu.Truth(true)
 	}
 	products := c.Op(ops.Mul, c.Op(ops.Abs, lu), c.Op(ops.Abs, c.transposed(lu)))
 	taken := c.foldKeeping(ops.Add, c.Op(ops.Where, c.Triangle(ops.Less, n, n), c.Op(ops.Mul, products, graph.Real(epsilon)), graph.Real(0)), 1)
@@ -129,17 +129,17 @@ func Det(a *graph.Array) (graph.Value, error) {
 	if err := checkSquare(a); err != nil {
 		return graph.Value{}, err
 	}
-	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
-	t, b := FloatTypeOf(c.Dev, a.Type()), batchOf(a)
+	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
+	t, b := gpu.FloatTypeOf(c.Dev, a.Type()), batchOf(a)
 	if a.Shape().Size() == 0 {
-		return readBack(c.Dev.Constant(t, b.leading, ir.NewScalar(t, 1)), nil)
+		return gpu.ReadBack(c.Dev.Constant(t, b.leading, ir.NewScalar(t, 1)), nil)
 	}
-	lu := c.copied(c.asBatch(a, t))
-	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Eliminate(m[0]) }, lu)
+	lu := c.Copied(c.asBatch(a, t))
+	c.factor(func(f *factorer, m []ir.Matrices) { f.Eliminate(m[0]) }, lu)
 	regular := c.hasTruePivots(lu)
 	product := c.diagonal(lu)
 	if c.Err == nil {
-		product, c.Err = Prod(product.Array, Reduction{Axis: 2})
+		product, c.Err = gpu.Prod(product.Array, gpu.Reduction{Axis: 2})
 	}
 	product = c.Op(ops.Where, regular, c.Reshape(product, graph.ShapeOf(b.count, 1, 1)), graph.Real(0))
 	product = c.Reshape(c.Stored(product), b.leading)
@@ -153,16 +153,16 @@ func Cholesky(a *graph.Array) (*graph.Array, error) {
 	if err := checkSquare(a); err != nil {
 		return nil, err
 	}
-	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
-	t, b := FloatTypeOf(c.Dev, a.Type()), batchOf(a)
+	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
+	t, b := gpu.FloatTypeOf(c.Dev, a.Type()), batchOf(a)
 	if a.Shape().Size() == 0 {
 		return c.Dev.Empty(t, a.Shape())
 	}
-	l := c.copied(c.asBatch(a, t))
+	l := c.Copied(c.asBatch(a, t))
 	finite := c.requireHermitian(l, c.Op(ops.Abs, c.diagonal(l)), b)
-	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Cholesky(m[0]) }, l)
+	c.factor(func(f *factorer, m []ir.Matrices) { f.Cholesky(m[0]) }, l)
 	positive := c.Op(ops.Greater, c.Op(ops.Real, c.diagonal(l)), graph.Real(0))
-	if which, failed := c.firstFailure(c.Op(ops.Or, positive, c.Op(ops.Not, finite))); failed {
+	if which, failed := c.FirstFailure(c.Op(ops.Or, positive, c.Op(ops.Not, finite))); failed {
 		return nil, fmt.Errorf("%s is not positive definite", b.name(which/int(b.rows)))
 	}
 	l = c.Reshape(c.Op(ops.Where, c.Triangle(ops.GreaterEqual, b.rows, b.rows), c.nanUnless(finite, l), graph.Real(0)), a.Shape())

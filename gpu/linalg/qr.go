@@ -1,7 +1,7 @@
-package gpu
+package linalg
 
 import (
-	"github.com/clrepl/clrepl/gpu/blocked"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -16,8 +16,8 @@ func QR(a *graph.Array) (q, r *graph.Array, err error) {
 	if err := checkMatrices(a); err != nil {
 		return nil, nil, err
 	}
-	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
-	t, b := FloatTypeOf(c.Dev, a.Type()), batchOf(a)
+	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
+	t, b := gpu.FloatTypeOf(c.Dev, a.Type()), batchOf(a)
 	k := min(b.rows, b.columns)
 	if a.Shape().Size() == 0 {
 		return c.Dev.Constant(t, b.each(b.rows, k), ir.Scalar{}), c.Dev.Constant(t, b.each(k, b.columns), ir.Scalar{}), nil
@@ -41,12 +41,12 @@ func QR(a *graph.Array) (q, r *graph.Array, err error) {
 }
 
 // phase is each element over its magnitude, and 1 for 0.
-func (c *Builder) phase(v graph.Value) graph.Value {
+func (c *builder) phase(v graph.Value) graph.Value {
 	return c.Op(ops.Where, c.Op(ops.Equal, v, graph.Real(0)), graph.Real(1), c.Op(ops.Sign, v))
 }
 
 // qr factors a batch of finite matrices whose elements are at most about 1.
-func (c *Builder) qr(x graph.Value) (q, r graph.Value) {
+func (c *builder) qr(x graph.Value) (q, r graph.Value) {
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
@@ -55,9 +55,9 @@ func (c *Builder) qr(x graph.Value) (q, r graph.Value) {
 		return c.qrByBlocks(x, height)
 	}
 	k, checkpoint := min(b.rows, b.columns), c.Dev.Checkpoint()
-	r, reflectors := c.copied(x), c.copied(c.Zeros(t, b.count, b.rows, k))
-	q = c.copied(c.broadcast(c.Array(c.Triangle(ops.Equal, b.rows, k), t), b.each(b.rows, k)))
-	c.factor(func(f *blocked.Factorer, m []ir.Matrices) {
+	r, reflectors := c.Copied(x), c.Copied(c.Zeros(t, b.count, b.rows, k))
+	q = c.Copied(c.Broadcast(c.Array(c.Triangle(ops.Equal, b.rows, k), t), b.each(b.rows, k)))
+	c.factor(func(f *factorer, m []ir.Matrices) {
 		f.Triangularize(m[0], m[1])
 		f.Unreflect(m[1], m[2], true)
 	}, r, reflectors, q)
@@ -67,7 +67,7 @@ func (c *Builder) qr(x graph.Value) (q, r graph.Value) {
 }
 
 // qrByBlocks is the tall and skinny QR. The rows after the last whole block join the blocks' triangles.
-func (c *Builder) qrByBlocks(x graph.Value, height int64) (q, r graph.Value) {
+func (c *builder) qrByBlocks(x graph.Value, height int64) (q, r graph.Value) {
 	b, checkpoint := batchOf(x.Array), c.Dev.Checkpoint()
 	blocks, rest, n := b.rows/height, b.rows%height, b.columns
 	bases, triangles := c.qr(c.Reshape(c.Narrowed(x, 1, 0, blocks*height), graph.ShapeOf(b.count*blocks, height, n)))

@@ -1,4 +1,4 @@
-package gpu
+package linalg
 
 import (
 	"fmt"
@@ -20,21 +20,21 @@ const smallSystem = 8
 func singularFrom(t ir.Type) float64 { return 0.5 / ir.Epsilon(t) }
 
 // solveRegular is solveAnyway, but fails for a singular matrix. names is for the error.
-func (c *Builder) solveRegular(a, b graph.Value, names batch) graph.Value {
+func (c *builder) solveRegular(a, b graph.Value, names batch) graph.Value {
 	a = c.Stored(a)
 	checkpoint := c.Dev.Checkpoint()
 	x, cleared := c.solveAndEstimate(a, b)
 	if cleared {
 		return c.Op(ops.Add, x, graph.Real(0))
 	}
-	x = c.copied(x)
+	x = c.Copied(x)
 	c.Finished(checkpoint, x)
 	finite := c.Stored(c.foldMatrices(ops.Minimum, c.Op(ops.IsFinite, a)))
 	a = c.Op(ops.Where, finite, a, c.Triangle(ops.Equal, names.rows, names.rows))
 	scaled, rows, columns := c.equilibrate(a)
 	rescaled, cleared := c.solveAndEstimate(scaled, c.Op(ops.Mul, b, rows))
 	if !cleared {
-		if which, failed := c.firstFailure(c.isRegular(scaled, c.spread(a))); failed {
+		if which, failed := c.FirstFailure(c.isRegular(scaled, c.spread(a))); failed {
 			c.Err = fmt.Errorf("%s is singular to working precision; lstsq finds a best fit, and check=false gives the numbers anyway", names.name(which))
 		}
 	}
@@ -44,7 +44,7 @@ func (c *Builder) solveRegular(a, b graph.Value, names batch) graph.Value {
 }
 
 // backwardError is the largest residual of an equation, relative to the size of its terms (Oettli and Prager). It is never NaN.
-func (c *Builder) backwardError(a, x, b graph.Value) graph.Value {
+func (c *builder) backwardError(a, x, b graph.Value) graph.Value {
 	rowSums := func(v graph.Value) graph.Value { return c.Stored(c.foldKeeping(ops.Add, c.Op(ops.Abs, v), 2)) }
 	residuals := rowSums(c.Op(ops.Sub, c.times(a, x), b))
 	ratios := c.Op(ops.Div, residuals, c.times(c.Op(ops.Abs, a), rowSums(x)))
@@ -53,7 +53,7 @@ func (c *Builder) backwardError(a, x, b graph.Value) graph.Value {
 }
 
 // solveAndEstimate also reports whether every matrix is finite, and clearly regular by its condition number in the Frobenius norm.
-func (c *Builder) solveAndEstimate(a, b graph.Value) (x graph.Value, cleared bool) {
+func (c *builder) solveAndEstimate(a, b graph.Value) (x graph.Value, cleared bool) {
 	if c.Err != nil {
 		return graph.Value{}, true
 	}
@@ -68,14 +68,14 @@ func (c *Builder) solveAndEstimate(a, b graph.Value) (x graph.Value, cleared boo
 }
 
 // solveWithDeterminant bounds the condition number by the n-th power of the norm, over the determinant. squares is the norm's square.
-func (c *Builder) solveWithDeterminant(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
+func (c *builder) solveWithDeterminant(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
 	x, pivots := c.eliminate(a, b)
 	return x, c.foldKeeping(ops.Mul, c.Op(ops.Div, squares, c.Op(ops.Abs2, pivots)), 1)
 }
 
 // solveWithProbes adds right-hand sides with no pattern, whose solutions are about as long as the inverse (Kenney and Laub).
 // By chance they may be shorter. The margin lets that hide fewer than one singular matrix in a million.
-func (c *Builder) solveWithProbes(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
+func (c *builder) solveWithProbes(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
@@ -89,14 +89,14 @@ func (c *Builder) solveWithProbes(a, b, squares graph.Value) (x, squaredConditio
 	numbers := c.Convert(graph.Of(c.Dev.Indices(graph.ShapeOf(sides.rows, count))), t.Real())
 	probes := c.Op(ops.Sin, c.Op(ops.Sqr, c.Op(ops.Add, numbers, graph.Real(1)))) // their mean square is a half
 
-	x, pivots := c.eliminate(a, b, c.broadcast(probes, graph.ShapeOf(sides.count, sides.rows, count)))
+	x, pivots := c.eliminate(a, b, c.Broadcast(probes, graph.ShapeOf(sides.count, sides.rows, count)))
 	lengths := c.Op(ops.Where, c.Op(ops.Equal, pivots, graph.Real(0)), graph.Real(math.Inf(1)), c.Op(ops.Abs2, c.Columns(x, sides.columns, count)))
 	product := c.Op(ops.Mul, squares, c.foldMatrices(ops.Add, lengths))
 	return c.Columns(x, 0, sides.columns), c.Op(ops.Mul, product, graph.Real(2*margin*margin/float64(count)))
 }
 
 // equilibrate multiplies the rows and the columns by powers of two, until the largest element of each is about 1. It gives those factors too.
-func (c *Builder) equilibrate(a graph.Value) (scaled, rows, columns graph.Value) {
+func (c *builder) equilibrate(a graph.Value) (scaled, rows, columns graph.Value) {
 	rows, _ = c.scaling(c.foldKeeping(ops.Maximum, c.Op(ops.Abs, a), 2))
 	columns, _ = c.scaling(c.foldKeeping(ops.Maximum, c.Op(ops.Abs, c.Op(ops.Mul, a, rows)), 1))
 	// In the other order, a small column could underflow.
@@ -104,7 +104,7 @@ func (c *Builder) equilibrate(a graph.Value) (scaled, rows, columns graph.Value)
 }
 
 // spread is the ratio of each matrix's largest magnitude to its smallest that is not zero.
-func (c *Builder) spread(a graph.Value) graph.Value {
+func (c *builder) spread(a graph.Value) graph.Value {
 	sizes := c.Op(ops.Abs, a)
 	smallest := c.foldMatrices(ops.Minimum, c.Op(ops.Where, c.Op(ops.Equal, sizes, graph.Real(0)), graph.Real(math.Inf(1)), sizes))
 	return c.Op(ops.Div, c.foldMatrices(ops.Maximum, sizes), smallest)
@@ -116,13 +116,13 @@ func (c *Builder) spread(a graph.Value) graph.Value {
 // of all scalings (Bauer), and a few steps of the power method bound that from above. The inverse may have no right digit,
 // so its residual counts too. And since any triangular matrix can be scaled to nearly the identity, even one of ones and
 // minus ones, scaling may excuse no more than the elements' spread.
-func (c *Builder) isRegular(a, spread graph.Value) graph.Value {
+func (c *builder) isRegular(a, spread graph.Value) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}
 	t, b := a.Array.Type(), batchOf(a.Array)
 	identity := c.Triangle(ops.Equal, b.rows, b.rows)
-	inverse, pivots := c.eliminate(a, c.broadcast(identity, a.Array.Shape()))
+	inverse, pivots := c.eliminate(a, c.Broadcast(identity, a.Array.Shape()))
 	everywhere := func(cond graph.Value) graph.Value {
 		return c.foldMatrices(ops.Minimum, c.Op(ops.And, cond, c.Op(ops.NotEqual, pivots, graph.Real(0))))
 	}

@@ -1,8 +1,9 @@
-package gpu
+package linalg
 
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -51,15 +52,15 @@ func MatMul(a *graph.Array, b *graph.Array) (graph.Value, error) {
 
 	t := max(ir.Promote(a.Type(), b.Type()), ir.I64)
 	if inner == 0 || result.Size() == 0 {
-		return readBack(d.Constant(t, result, ir.Scalar{}), nil)
+		return gpu.ReadBack(d.Constant(t, result, ir.Scalar{}), nil)
 	}
-	c, checkpoint := Builder{Dev: d}, d.Checkpoint()
+	c, checkpoint := newBuilder(d), d.Checkpoint()
 	x, y := c.matrices(c.Array(graph.Of(a), t), left, whole), c.matrices(c.Array(graph.Of(b), t), right, whole)
 	product := c.Reshape(c.multiplyBatches(x, y), result)
 	if c.Err != nil {
 		return graph.Value{}, c.Err
 	}
-	return readBack(d.ReleaseExcept(checkpoint, product.Array), nil)
+	return gpu.ReadBack(d.ReleaseExcept(checkpoint, product.Array), nil)
 }
 
 // withMatrix replaces the last two sizes.
@@ -69,18 +70,18 @@ func withMatrix(s graph.Shape, rows, columns int64) graph.Shape {
 }
 
 // matrices gives an operand of shape s three axes: it is one matrix, or one for each of the batches.
-func (c *Builder) matrices(v graph.Value, s, batches graph.Shape) graph.Value {
+func (c *builder) matrices(v graph.Value, s, batches graph.Shape) graph.Value {
 	rows, columns := s.Dims[s.Rank-2], s.Dims[s.Rank-1]
 	count := s.Size() / (rows * columns)
 	if count > 1 && count < batches.Size() {
 		count = batches.Size()
-		v = c.broadcast(v, withMatrix(batches, rows, columns))
+		v = c.Broadcast(v, withMatrix(batches, rows, columns))
 	}
 	return c.Reshape(v, graph.ShapeOf(count, rows, columns))
 }
 
 // multiplyBatches takes what matrices gives, and leaves the results in order, in any shape.
-func (c *Builder) multiplyBatches(x, y graph.Value) graph.Value {
+func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}
@@ -106,7 +107,7 @@ func (c *Builder) multiplyBatches(x, y graph.Value) graph.Value {
 	return c.Fold(ops.Add, c.Op(ops.Mul, x, y), 2)
 }
 
-func (c *Builder) multiplyTiles(x, y graph.Value) graph.Value {
+func (c *builder) multiplyTiles(x, y graph.Value) graph.Value {
 	p := ir.MatrixProduct{Left: c.inBuffer(x), Right: c.inBuffer(y)}
 	if c.Err != nil {
 		return graph.Value{}
@@ -129,11 +130,11 @@ func (c *Builder) multiplyTiles(x, y graph.Value) graph.Value {
 
 // Outer multiplies every element of a, down the rows, by every element of b. The result is pending.
 func Outer(a *graph.Array, b *graph.Array) (*graph.Array, error) {
-	c := Builder{Dev: a.Device()}
+	c := newBuilder(a.Device())
 	column, row := c.Reshape(c.Stored(graph.Of(a)), graph.ShapeOf(a.Shape().Size(), 1)), c.Reshape(c.Stored(graph.Of(b)), graph.ShapeOf(1, b.Shape().Size()))
 	return c.Op(ops.Mul, column, row).Array, c.Err
 }
 
-func (c *Builder) canStore(v graph.Value) bool {
+func (c *builder) canStore(v graph.Value) bool {
 	return v.Array.Stored() || c.Dev.Fits(v.Array)
 }

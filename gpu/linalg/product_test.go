@@ -1,4 +1,4 @@
-package gpu_test
+package linalg_test
 
 import (
 	"fmt"

@@ -1,35 +1,35 @@
-// Package blocked builds matrix factorisations from an engine's steps on narrow panels and its matrix products, which
-// then do nearly all of the work. It is written once for every engine. It sees only ir.Matrices: the caller owns
-// the buffers, and checks the input and the result.
-package blocked
+package linalg
 
 import "github.com/clrepl/clrepl/kernels/ir"
+
+// This file builds blocked factorisations from an engine's steps on narrow panels and its matrix products, which
+// then do nearly all of the work. It sees only ir.Matrices: the caller owns the buffers, and checks the input and the result.
 
 // wideBlock columns are applied to the rest of a matrix at a time, which makes those products deep enough to run at full speed.
 const wideBlock = 192
 
-// Factorer works in place, on every matrix of a batch. It keeps the first error, and does nothing after that.
-type Factorer struct {
+// factorer works in place, on every matrix of a batch. It keeps the first error, and does nothing after that.
+type factorer struct {
 	Engine ir.Engine
 	// Run gives each step a workspace.
 	Run func(step func(ir.Workspace) error) error
 	Err error
 }
 
-func (f *Factorer) step(run func(ir.Workspace) error) {
+func (f *factorer) step(run func(ir.Workspace) error) {
 	if f.Err == nil {
 		f.Err = f.Run(run)
 	}
 }
 
-func (f *Factorer) multiply(p ir.MatrixProduct) {
+func (f *factorer) multiply(p ir.MatrixProduct) {
 	p.Run = p.Left.Columns
 	if !p.Dst.Empty() && p.Run > 0 {
 		f.step(func(w ir.Workspace) error { return f.Engine.Multiply(w, p) })
 	}
 }
 
-func (f *Factorer) subtract(dst, left, right ir.Matrices) {
+func (f *factorer) subtract(dst, left, right ir.Matrices) {
 	f.multiply(ir.MatrixProduct{Dst: dst, Left: left, Right: right, Subtracts: true})
 }
 
@@ -40,7 +40,7 @@ func middle(t ir.Type, size int64) int64 {
 }
 
 // SolveLower overwrites b with the solution of l*x = b, for the lower triangle of l. A unit diagonal is not read.
-func (f *Factorer) SolveLower(l, b ir.Matrices, unit bool) {
+func (f *factorer) SolveLower(l, b ir.Matrices, unit bool) {
 	switch n := l.Rows; {
 	case b.Empty():
 	case n <= ir.PanelWidth(l.Type):
@@ -54,13 +54,13 @@ func (f *Factorer) SolveLower(l, b ir.Matrices, unit bool) {
 }
 
 // SolveUpper is SolveLower for the upper triangle.
-func (f *Factorer) SolveUpper(u, b ir.Matrices, unit bool) {
+func (f *factorer) SolveUpper(u, b ir.Matrices, unit bool) {
 	f.SolveLower(u.Turned(), b.UpsideDown(), unit)
 }
 
 // Eliminate makes the leading square of a upper triangular, with the multipliers below, and treats the further
 // columns as right-hand sides. The product of the diagonal is then the determinant.
-func (f *Factorer) Eliminate(a ir.Matrices) {
+func (f *factorer) Eliminate(a ir.Matrices) {
 	n, all, width := a.Rows, a.Columns, ir.PanelWidth(a.Type)
 	for start := int64(0); start < n; start += wideBlock {
 		end := min(start+wideBlock, n)
@@ -77,7 +77,7 @@ func (f *Factorer) Eliminate(a ir.Matrices) {
 }
 
 // Cholesky factors the leading columns of a lower triangle, as many as a has. It leaves any values above the diagonal.
-func (f *Factorer) Cholesky(a ir.Matrices) {
+func (f *factorer) Cholesky(a ir.Matrices) {
 	n, width := a.Rows, a.Columns
 	if width <= ir.PanelWidth(a.Type) {
 		top := a.RowRange(0, width)
@@ -96,7 +96,7 @@ func (f *Factorer) Cholesky(a ir.Matrices) {
 
 // Triangularize reflects a until it is upper triangular, and leaves any values below the diagonal. u starts as zeros, and gets the
 // vectors of the reflectors as its columns: one for each element of the diagonal.
-func (f *Factorer) Triangularize(a, u ir.Matrices) {
+func (f *factorer) Triangularize(a, u ir.Matrices) {
 	for k, width := int64(0), ir.PanelWidth(a.Type); k < u.Columns; k += width {
 		next := min(k+width, u.Columns)
 		vectors := u.Block(k, a.Rows, k, next)
@@ -107,7 +107,7 @@ func (f *Factorer) Triangularize(a, u ir.Matrices) {
 
 // Unreflect multiplies b by the product of the reflectors in u, which undoes them. Column k of u is zero above row k. If b is
 // upper triangular, as the identity is, saying so saves half of the work.
-func (f *Factorer) Unreflect(u, b ir.Matrices, upper bool) {
+func (f *factorer) Unreflect(u, b ir.Matrices, upper bool) {
 	for k := (u.Columns - 1) / wideBlock * wideBlock; k >= 0; k -= wideBlock {
 		var left int64
 		if upper {
@@ -118,13 +118,13 @@ func (f *Factorer) Unreflect(u, b ir.Matrices, upper bool) {
 }
 
 // Tridiagonalize is the engine's step of that name, which takes a whole matrix.
-func (f *Factorer) Tridiagonalize(a, u, bands ir.Matrices) {
+func (f *factorer) Tridiagonalize(a, u, bands ir.Matrices) {
 	f.step(func(w ir.Workspace) error { return f.Engine.Tridiagonalize(w, a, u, bands) })
 }
 
 // reflect applies several reflectors to b at once, from the first or from the last. Their product is I - u*inv(t)*u',
 // where t has a unit diagonal, and above it the elements of u'*u.
-func (f *Factorer) reflect(u, b ir.Matrices, forwards bool) {
+func (f *factorer) reflect(u, b ir.Matrices, forwards bool) {
 	if u.Empty() || b.Empty() {
 		return
 	}

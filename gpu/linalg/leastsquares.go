@@ -1,8 +1,9 @@
-package gpu
+package linalg
 
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -18,17 +19,17 @@ func LeastSquares(a *graph.Array, b *graph.Array) (*graph.Array, error) {
 	if err := checkMatrices(a); err != nil {
 		return nil, err
 	}
-	c := Builder{Dev: a.Device()}
+	c := newBuilder(a.Device())
 	x, _ := c.leastSquares(graph.Of(a), graph.Of(b))
 	return x.Array, c.Err
 }
 
 // leastSquares also reports whether the columns of some matrix are dependent.
-func (c *Builder) leastSquares(a, b graph.Value) (x graph.Value, deficient bool) {
+func (c *builder) leastSquares(a, b graph.Value) (x graph.Value, deficient bool) {
 	if c.Err != nil {
 		return graph.Value{}, false
 	}
-	t, left, checkpoint := FloatTypeOf(c.Dev, ir.Promote(a.Array.Type(), b.Array.Type())), batchOf(a.Array), c.Dev.Checkpoint()
+	t, left, checkpoint := gpu.FloatTypeOf(c.Dev, ir.Promote(a.Array.Type(), b.Array.Type())), batchOf(a.Array), c.Dev.Checkpoint()
 	sides, result := c.rightHandSides(a.Array, b.Array, t)
 	if c.Err != nil || a.Array.Shape().Size() == 0 || result.Size() == 0 {
 		return c.Step(func() (*graph.Array, error) { return c.Dev.Constant(t, result, ir.Scalar{}), nil }), false
@@ -51,7 +52,7 @@ func (c *Builder) leastSquares(a, b graph.Value) (x graph.Value, deficient bool)
 	x = c.Op(ops.Mul, x, unfolded(c.transposed(down)))
 
 	// That solution is the shortest in the scaled unknowns, which matters only where there is a choice.
-	dependent := c.Op(ops.Or, c.foldMatrices(ops.Maximum, dropped), truth(left.rows < left.columns))
+	dependent := c.Op(ops.Or, c.foldMatrices(ops.Maximum, dropped), gpu.Truth(left.rows < left.columns))
 	misjudged := c.Op(ops.And, dependent, c.foldMatrices(ops.Maximum, small))
 	deficient = !c.AllTrue(c.Op(ops.Not, dependent))
 	if deficient && !c.AllTrue(c.Op(ops.Not, misjudged)) {
@@ -64,7 +65,7 @@ func (c *Builder) leastSquares(a, b graph.Value) (x graph.Value, deficient bool)
 }
 
 // singularValues is SVD for a batch, with the values as a column.
-func (c *Builder) singularValues(x graph.Value) (u, values, vh graph.Value) {
+func (c *builder) singularValues(x graph.Value) (u, values, vh graph.Value) {
 	if c.Err == nil {
 		u.Array, values.Array, vh.Array, c.Err = SVD(x.Array)
 	}
@@ -86,17 +87,17 @@ func rankCutoff(t ir.Type, b batch) float64 {
 //
 // This is QR with the longest column first, as Hough and Vavasis use it. A column that is down to the noise is cleared, or
 // else the rounding errors of a large column would outweigh all of a small one.
-func (c *Builder) echelon(m, sizes, noise graph.Value) (equations, mixing graph.Value) {
+func (c *builder) echelon(m, sizes, noise graph.Value) (equations, mixing graph.Value) {
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	t, b := m.Array.Type(), batchOf(m.Array)
 	k, n := b.rows, b.columns
 	numbers, noise := graph.Of(c.Dev.Indices(graph.ShapeOf(n))), c.Stored(c.Op(ops.Mul, noise, graph.Real(2)))
-	results := c.copied(c.Zeros(t, b.count, k, n+k))
+	results := c.Copied(c.Zeros(t, b.count, k, n+k))
 	checkpoint := c.Dev.Checkpoint()
-	rest := c.Concat(2, m, c.broadcast(c.Triangle(ops.Equal, k, k), graph.ShapeOf(b.count, k, k)))
-	live, least := truth(true), noise
+	rest := c.Concat(2, m, c.Broadcast(c.Triangle(ops.Equal, k, k), graph.ShapeOf(b.count, k, k)))
+	live, least := gpu.Truth(true), noise
 	for i := range k {
 		lengths := c.Stored(c.Op(ops.Sqrt, c.foldKeeping(ops.Add, c.Op(ops.Abs2, c.Columns(rest, 0, n)), 1)))
 		live = c.Stored(c.Op(ops.And, live, c.Op(ops.Greater, lengths, least)))
@@ -105,9 +106,9 @@ func (c *Builder) echelon(m, sizes, noise graph.Value) (equations, mixing graph.
 		}
 		weighted := c.Stored(c.Op(ops.Where, live, c.Op(ops.Mul, lengths, sizes), graph.Real(0)))
 		longest := c.foldKeeping(ops.Maximum, weighted, 2)
-		pivot := c.foldKeeping(ops.Minimum, c.Op(ops.Where, c.Op(ops.Less, weighted, longest), Integer(n-1), numbers), 2)
+		pivot := c.foldKeeping(ops.Minimum, c.Op(ops.Where, c.Op(ops.Less, weighted, longest), gpu.Integer(n-1), numbers), 2)
 		isPivot := c.Op(ops.Equal, numbers, pivot)
-		rowStarts := c.Op(ops.Mul, graph.Of(c.Dev.Indices(graph.ShapeOf(b.count, k-i, 1))), Integer(n+k))
+		rowStarts := c.Op(ops.Mul, graph.Of(c.Dev.Indices(graph.ShapeOf(b.count, k-i, 1))), gpu.Integer(n+k))
 		rest = c.reflected(rest, c.Stored(c.Gather(rest, c.Op(ops.Add, rowStarts, pivot))))
 
 		row := c.Narrowed(rest, 1, 0, 1)
@@ -126,7 +127,7 @@ func (c *Builder) echelon(m, sizes, noise graph.Value) (equations, mixing graph.
 }
 
 // reflected applies to each matrix the reflector that clears its column below the first element.
-func (c *Builder) reflected(x, column graph.Value) graph.Value {
+func (c *builder) reflected(x, column graph.Value) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}
@@ -139,7 +140,7 @@ func (c *Builder) reflected(x, column graph.Value) graph.Value {
 
 // shortestSolution takes equations as echelon gives them. It finds x as a sum of their rows, by the normal equations and one
 // refinement. Unlike reflections, those keep the digits of a small unknown beside a large one.
-func (c *Builder) shortestSolution(equations, b graph.Value) graph.Value {
+func (c *builder) shortestSolution(equations, b graph.Value) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}

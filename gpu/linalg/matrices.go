@@ -1,11 +1,11 @@
-package gpu
+package linalg
 
 import (
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/clrepl/clrepl/gpu/blocked"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -56,13 +56,13 @@ func checkSquare(a *graph.Array) error {
 	return nil
 }
 
-func (c *Builder) asBatch(a *graph.Array, t ir.Type) graph.Value {
+func (c *builder) asBatch(a *graph.Array, t ir.Type) graph.Value {
 	b := batchOf(a)
 	return c.Reshape(c.Array(graph.Of(a), t), graph.ShapeOf(b.count, b.rows, b.columns))
 }
 
 // inBuffer stores a batch, which is not empty, and says where it lies. A block or a transpose is not copied.
-func (c *Builder) inBuffer(v graph.Value) ir.Matrices {
+func (c *builder) inBuffer(v graph.Value) ir.Matrices {
 	v = c.Stored(v)
 	if c.Err == nil && v.Array.Layout().Strides[1] != 1 && v.Array.Layout().Strides[2] != 1 {
 		v = c.Dense(v)
@@ -81,7 +81,7 @@ func (c *Builder) inBuffer(v graph.Value) ir.Matrices {
 }
 
 // factor works in place on batches that the caller has just copied, so that nothing else reads them.
-func (c *Builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches ...graph.Value) {
+func (c *builder) factor(run func(f *factorer, m []ir.Matrices), batches ...graph.Value) {
 	if c.Err != nil {
 		return
 	}
@@ -90,7 +90,7 @@ func (c *Builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches
 		b := batchOf(v.Array)
 		matrices = append(matrices, ir.DenseMatrices(v.Array.Buffer(), v.Array.Type(), b.count, b.rows, b.columns))
 	}
-	var f blocked.Factorer
+	var f factorer
 	f.Run = func(step func(ir.Workspace) error) error {
 		return c.Dev.RunAlgorithm(func(w ir.Workspace) error {
 			f.Engine = c.Dev.Engine() // which a failed build may have changed
@@ -102,19 +102,19 @@ func (c *Builder) factor(run func(f *blocked.Factorer, m []ir.Matrices), batches
 }
 
 // corner is the top left block of each matrix.
-func (c *Builder) corner(v graph.Value, rows, columns int64) graph.Value {
+func (c *builder) corner(v graph.Value, rows, columns int64) graph.Value {
 	return c.Narrowed(c.Columns(v, 0, columns), 1, 0, rows)
 }
 
 // diagonal has shape [count, 1, length].
-func (c *Builder) diagonal(v graph.Value) graph.Value {
+func (c *builder) diagonal(v graph.Value) graph.Value {
 	return c.Viewed(v, func(l graph.Layout) graph.Layout {
 		l.Dims[1], l.Dims[2], l.Strides[2] = 1, min(l.Dims[1], l.Dims[2]), l.Strides[1]+l.Strides[2]
 		return l
 	})
 }
 
-func (c *Builder) transposed(v graph.Value) graph.Value {
+func (c *builder) transposed(v graph.Value) graph.Value {
 	return c.Viewed(v, func(l graph.Layout) graph.Layout {
 		axes := graph.Axes(l.Rank)
 		slices.Reverse(axes[l.Rank-2:])
@@ -122,7 +122,7 @@ func (c *Builder) transposed(v graph.Value) graph.Value {
 	})
 }
 
-func (c *Builder) adjoint(v graph.Value) graph.Value {
+func (c *builder) adjoint(v graph.Value) graph.Value {
 	v = c.transposed(v)
 	if c.Err == nil && v.Array.Type().IsComplex() {
 		v = c.Op(ops.Conj, v)
@@ -131,7 +131,7 @@ func (c *Builder) adjoint(v graph.Value) graph.Value {
 }
 
 // times is the matrix product.
-func (c *Builder) times(x, y graph.Value) graph.Value {
+func (c *builder) times(x, y graph.Value) graph.Value {
 	if c.Err == nil {
 		x, c.Err = MatMul(x.Array, y.Array)
 	}
@@ -139,7 +139,7 @@ func (c *Builder) times(x, y graph.Value) graph.Value {
 }
 
 // foldKeeping folds along an axis, and leaves it with length 1.
-func (c *Builder) foldKeeping(code ops.Code, v graph.Value, axis int) graph.Value {
+func (c *builder) foldKeeping(code ops.Code, v graph.Value, axis int) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}
@@ -149,7 +149,7 @@ func (c *Builder) foldKeeping(code ops.Code, v graph.Value, axis int) graph.Valu
 }
 
 // foldMatrices gives shape [count, 1, 1].
-func (c *Builder) foldMatrices(code ops.Code, v graph.Value) graph.Value {
+func (c *builder) foldMatrices(code ops.Code, v graph.Value) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}
@@ -161,11 +161,11 @@ func (c *Builder) foldMatrices(code ops.Code, v graph.Value) graph.Value {
 }
 
 // scaling gives the powers of two that bring magnitudes to about 1, and back. Then no square overflows, and none that matters vanishes.
-func (c *Builder) scaling(magnitudes graph.Value) (down, up graph.Value) {
+func (c *builder) scaling(magnitudes graph.Value) (down, up graph.Value) {
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
-	smallest, _ := normalRange(magnitudes.Array.Type())
+	smallest, _ := gpu.NormalRange(magnitudes.Array.Type())
 	limit := -math.Log2(smallest)
 	exponent := c.Op(ops.Clamp, c.Op(ops.Floor, c.Op(ops.Log2, magnitudes)), graph.Real(-limit), graph.Real(limit))
 	exponent = c.Stored(c.Op(ops.Where, c.Op(ops.IsFinite, magnitudes), exponent, graph.Real(0)))
@@ -173,6 +173,6 @@ func (c *Builder) scaling(magnitudes graph.Value) (down, up graph.Value) {
 }
 
 // nanUnless gives a result, or NaN for the matrices that were not finite. Adding 0 makes -0 into 0.
-func (c *Builder) nanUnless(finite, result graph.Value) graph.Value {
+func (c *builder) nanUnless(finite, result graph.Value) graph.Value {
 	return c.Op(ops.Where, finite, c.Op(ops.Add, result, graph.Real(0)), graph.Real(math.NaN()))
 }

@@ -1,9 +1,9 @@
-package gpu
+package linalg
 
 import (
 	"math"
 
-	"github.com/clrepl/clrepl/gpu/blocked"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -15,8 +15,8 @@ func Eigh(a *graph.Array) (values, vectors *graph.Array, err error) {
 	if err := checkSquare(a); err != nil {
 		return nil, nil, err
 	}
-	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
-	t, b := FloatTypeOf(c.Dev, a.Type()), batchOf(a)
+	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
+	t, b := gpu.FloatTypeOf(c.Dev, a.Type()), batchOf(a)
 	n := b.rows
 	if a.Shape().Size() == 0 {
 		return c.Dev.Constant(t.Real(), b.each(n), ir.Scalar{}), c.Dev.Constant(t, a.Shape(), ir.Scalar{}), nil
@@ -37,24 +37,24 @@ func Eigh(a *graph.Array) (values, vectors *graph.Array, err error) {
 
 // eigen gives the largest eigenvalues, as [count, 1, wanted], and their vectors. The matrices are finite and Hermitian,
 // and their elements are at most about 1.
-func (c *Builder) eigen(x graph.Value, wanted int64) (values, vectors graph.Value) {
+func (c *builder) eigen(x graph.Value, wanted int64) (values, vectors graph.Value) {
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	t, b, checkpoint := x.Array.Type(), batchOf(x.Array), c.Dev.Checkpoint()
 	n := b.rows
-	reflectors, bands := c.copied(c.Zeros(t, b.count, n, n)), c.copied(c.Zeros(t, b.count, 2, n))
-	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Tridiagonalize(m[0], m[1], m[2]) }, c.copied(x), reflectors, bands)
+	reflectors, bands := c.Copied(c.Zeros(t, b.count, n, n)), c.Copied(c.Zeros(t, b.count, 2, n))
+	c.factor(func(f *factorer, m []ir.Matrices) { f.Tridiagonalize(m[0], m[1], m[2]) }, c.Copied(x), reflectors, bands)
 	c.Finished(checkpoint, reflectors, bands)
 
 	// Turning each coordinate by a phase makes the band beside the diagonal real and not negative.
 	beside := c.Narrowed(bands, 1, 1, 1)
 	turns := c.Concat(2, c.Op(ops.Add, c.Zeros(t, b.count, 1, 1), graph.Real(1)), c.phase(c.Columns(beside, 0, n-1)))
-	turns = c.Stored(c.Op(ops.Sign, c.Step(func() (*graph.Array, error) { return Cumprod(turns.Array, 2) })))
+	turns = c.Stored(c.Op(ops.Sign, c.Step(func() (*graph.Array, error) { return gpu.Cumprod(turns.Array, 2) })))
 	values, vectors = c.divideAndConquer(c.Op(ops.Real, c.Narrowed(bands, 1, 0, 1)), c.Op(ops.Abs, beside))
 
-	vectors = c.copied(c.Op(ops.Mul, c.Columns(vectors, n-wanted, wanted), c.transposed(turns)))
-	c.factor(func(f *blocked.Factorer, m []ir.Matrices) { f.Unreflect(m[0].Transposed(), m[1], false) }, reflectors, vectors)
+	vectors = c.Copied(c.Op(ops.Mul, c.Columns(vectors, n-wanted, wanted), c.transposed(turns)))
+	c.factor(func(f *factorer, m []ir.Matrices) { f.Unreflect(m[0].Transposed(), m[1], false) }, reflectors, vectors)
 	values = c.Columns(values, n-wanted, wanted)
 	c.Finished(checkpoint, values, vectors)
 	return values, vectors
@@ -63,17 +63,17 @@ func (c *Builder) eigen(x graph.Value, wanted int64) (values, vectors graph.Valu
 // divideAndConquer is Cuppen's method for real tridiagonal matrices, given by bands of shape [count, 1, n]. Without the
 // element beside the diagonal that joins them, the two halves of such a matrix are apart, and it comes back as a
 // change of rank one. So blocks of one element merge in pairs until one is left, and each round is a batch.
-func (c *Builder) divideAndConquer(diagonal, beside graph.Value) (values, vectors graph.Value) {
+func (c *builder) divideAndConquer(diagonal, beside graph.Value) (values, vectors graph.Value) {
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	t, count, n := diagonal.Array.Type(), diagonal.Array.Dims()[0], diagonal.Array.Dims()[2]
-	padded := PowerOfTwoFrom(n)
+	padded := gpu.PowerOfTwoFrom(n)
 	joins := c.ZeroPadded(beside, 1, padded+1)
 	after := c.Columns(joins, 1, padded)
 	values = c.Op(ops.Sub, c.Op(ops.Sub, c.ZeroPadded(diagonal, 0, padded), c.Columns(joins, 0, padded)), after)
 	// The padding is above every eigenvalue, so that it ends up last.
-	values = c.Op(ops.Where, c.Op(ops.Less, graph.Of(c.Dev.Indices(graph.ShapeOf(padded))), Integer(n)), values, Integer(8*n))
+	values = c.Op(ops.Where, c.Op(ops.Less, graph.Of(c.Dev.Indices(graph.ShapeOf(padded))), gpu.Integer(n)), values, gpu.Integer(8*n))
 	after, vectors = c.Dense(after), c.Op(ops.Add, c.Zeros(t, count*padded, 1, 1), graph.Real(1))
 	for size, checkpoint := int64(1), c.Dev.Checkpoint(); size < padded; size *= 2 {
 		s := graph.ShapeOf(count*padded/(2*size), 1, 2*size)
@@ -82,7 +82,7 @@ func (c *Builder) divideAndConquer(diagonal, beside graph.Value) (values, vector
 	}
 	// Rounding may have put two close values out of order.
 	values = c.Columns(c.Reshape(values, graph.ShapeOf(count, 1, padded)), 0, n)
-	return c.Step(func() (*graph.Array, error) { return Cummax(values.Array, 2) }), c.corner(vectors, n, n)
+	return c.Step(func() (*graph.Array, error) { return gpu.Cummax(values.Array, 2) }), c.corner(vectors, n, n)
 }
 
 // merge joins pairs of blocks. poles has the eigenvalues of both blocks in a row, vectors has a matrix for each block,
@@ -90,7 +90,7 @@ func (c *Builder) divideAndConquer(diagonal, beside graph.Value) (values, vector
 //
 // It needs no deflation, which would give the pairs different sizes: weights are raised to a floor and equal poles
 // are kept apart, both far below rounding.
-func (c *Builder) merge(poles, vectors, join graph.Value) (values, merged graph.Value) {
+func (c *builder) merge(poles, vectors, join graph.Value) (values, merged graph.Value) {
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
@@ -102,7 +102,7 @@ func (c *Builder) merge(poles, vectors, join graph.Value) (values, merged graph.
 	}
 	// The last row of the first block's vectors and the first of the second's are neighbours.
 	z := c.Narrowed(c.Reshape(c.Dense(vectors), graph.ShapeOf(pairs, 1, n*n/2)), 2, n*n/4-n/2, n)
-	j, starts := graph.Of(AxisIndices(c.Dev, row, 2)), c.Op(ops.Mul, graph.Of(AxisIndices(c.Dev, row, 0)), Integer(n))
+	j, starts := graph.Of(gpu.AxisIndices(c.Dev, row, 2)), c.Op(ops.Mul, graph.Of(gpu.AxisIndices(c.Dev, row, 0)), gpu.Integer(n))
 
 	// From here on, a row i is a pole in the order given, and a column j is a root.
 	pole := c.transposed(poles)
@@ -122,7 +122,7 @@ func (c *Builder) merge(poles, vectors, join graph.Value) (values, merged graph.
 	// divided by the next pole beyond it, so that no partial product overflows. A pole with a root close on either side gets
 	// a weight near the square of the floor, which would underflow, so the square roots are taken first.
 	next := c.Concat(2, c.Columns(sorted, 1, n-1), c.Columns(sorted, 0, 1))
-	above := c.Op(ops.Where, c.Op(ops.Equal, j, Integer(n-1)), graph.Real(1), fromPole(next, c.Op(ops.Add, j, graph.Real(1))))
+	above := c.Op(ops.Where, c.Op(ops.Equal, j, gpu.Integer(n-1)), graph.Real(1), fromPole(next, c.Op(ops.Add, j, graph.Real(1))))
 	ratios := c.Op(ops.Div, gaps, c.Op(ops.Where, c.Op(ops.Less, j, rank), fromPole(sorted, j), above))
 	exact := c.Stored(c.Op(ops.Copysign, c.foldKeeping(ops.Mul, c.Op(ops.Sqrt, ratios), 2), c.transposed(z)))
 
@@ -137,12 +137,12 @@ func (c *Builder) merge(poles, vectors, join graph.Value) (values, merged graph.
 }
 
 // withoutDust zeroes what is below a magnitude. That keeps subnormal numbers out, and a diagonal matrix exact.
-func (c *Builder) withoutDust(v graph.Value, least float64) graph.Value {
+func (c *builder) withoutDust(v graph.Value, least float64) graph.Value {
 	return c.Op(ops.Where, c.Op(ops.Less, c.Op(ops.Abs, v), graph.Real(least)), graph.Real(0), v)
 }
 
 // placedAt moves each element to a row-major position of its own.
-func (c *Builder) placedAt(positions, v graph.Value) graph.Value {
+func (c *builder) placedAt(positions, v graph.Value) graph.Value {
 	return c.Step(func() (*graph.Array, error) {
 		result, err := c.Dev.Empty(v.Array.Type(), v.Array.Shape())
 		if err != nil {
@@ -153,7 +153,7 @@ func (c *Builder) placedAt(positions, v graph.Value) graph.Value {
 }
 
 // secularRoots solves an ir.Secular for each row of two dense arrays.
-func (c *Builder) secularRoots(poles, weights graph.Value) (origins, offsets graph.Value) {
+func (c *builder) secularRoots(poles, weights graph.Value) (origins, offsets graph.Value) {
 	origins = c.Step(func() (*graph.Array, error) { return c.Dev.Empty(ir.I64, poles.Array.Shape()) })
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
