@@ -9,12 +9,13 @@ import (
 )
 
 // Builder writes a composite as plain expressions. It keeps the first error, and after that every
-// step gives an empty Value, so check err before looking into a result.
+// step gives an empty Value, so check Err before looking into a result.
 type Builder struct {
 	Dev *graph.Device
 	Err error
 }
 
+// Op applies an elementwise operation.
 func (c *Builder) Op(code ops.Code, values ...graph.Value) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
@@ -24,6 +25,7 @@ func (c *Builder) Op(code ops.Code, values ...graph.Value) graph.Value {
 	return result
 }
 
+// Convert changes the element type.
 func (c *Builder) Convert(v graph.Value, t ir.Type) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
@@ -52,10 +54,12 @@ func (c *Builder) Stored(v graph.Value) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return v.Array, c.Dev.Compute(v.Array) })
 }
 
+// Reshape keeps the elements in row-major order.
 func (c *Builder) Reshape(v graph.Value, s graph.Shape) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Reshape(v.Array, s) })
 }
 
+// Flat has the elements as a vector, in row-major order.
 func (c *Builder) Flat(v graph.Value) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Reshape(v.Array, graph.ShapeOf(v.Array.Shape().Size())) })
 }
@@ -66,6 +70,7 @@ func (c *Builder) Gather(table, positions graph.Value) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Gather(table.Array, positions.Array) })
 }
 
+// Fold reduces an axis, or all axes, by an operation such as ops.Add.
 func (c *Builder) Fold(code ops.Code, v graph.Value, axis int) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Fold(code, v.Array, axis) })
 }
@@ -75,10 +80,12 @@ func (c *Builder) Broadcast(v graph.Value, s graph.Shape) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Recast(v.Array, v.Array.Type(), s) })
 }
 
+// Permute makes axes[i] the i-th axis, as a view.
 func (c *Builder) Permute(v graph.Value, axes ...int) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return v.Array.Permute(axes...) })
 }
 
+// Dense stores an array in row-major order, unless it lies so already.
 func (c *Builder) Dense(v graph.Value) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Dense(v.Array) })
 }
@@ -161,10 +168,12 @@ func Truth(holds bool) graph.Value {
 	return graph.Value{Number: graph.Number{Type: ir.Bool}}
 }
 
+// Copied stores an array in a buffer of its own.
 func (c *Builder) Copied(v graph.Value) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Copy(v.Array) })
 }
 
+// Zeros takes no memory until it is stored.
 func (c *Builder) Zeros(t ir.Type, sizes ...int64) graph.Value {
 	return graph.Of(c.Dev.Constant(t, graph.ShapeOf(sizes...), ir.Scalar{}))
 }
@@ -193,4 +202,5 @@ func FloatTypeOf(d *graph.Device, t ir.Type) ir.Type {
 	return d.DefaultFloat()
 }
 
+// PowerOfTwoFrom is the least power of two that is n or more.
 func PowerOfTwoFrom(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }

@@ -49,7 +49,7 @@ func truthAlong(a *graph.Array, code ops.Code, neutral complex128, how Reduction
 }
 
 // Dot is the sum of the products of two vectors' elements, with no conjugate.
-func Dot(a *graph.Array, b *graph.Array) (graph.Value, error) {
+func Dot(a, b *graph.Array) (graph.Value, error) {
 	if a.Rank() != 1 || b.Rank() != 1 {
 		return graph.Value{}, fmt.Errorf("wanted two vectors, found shapes %s and %s; a @ b multiplies matrices", a.Shape(), b.Shape())
 	}

@@ -36,7 +36,7 @@ func SetSelected(a *graph.Array, subscripts []Subscript, src graph.Value, since 
 }
 
 // AddAt gives the array with values added at places along its first axis. Values for one place add up.
-func AddAt(a *graph.Array, indices *graph.Array, values graph.Value) (*graph.Array, error) {
+func AddAt(a, indices *graph.Array, values graph.Value) (*graph.Array, error) {
 	if indices.Type() == ir.Bool || indices.Type().IsComplex() {
 		return nil, fmt.Errorf("indices must be whole numbers, found %s", indices.Type())
 	}

@@ -50,7 +50,7 @@ func Select(a *graph.Array, subscripts []Subscript) (*graph.Array, error) {
 
 // TakeAlong picks from each line along an axis by the matching line of the indices, which have the
 // array's rank and broadcast over its other axes.
-func TakeAlong(a *graph.Array, indices *graph.Array, axis int) (*graph.Array, error) {
+func TakeAlong(a, indices *graph.Array, axis int) (*graph.Array, error) {
 	if _, err := OrderingAxis(a.Shape(), axis); err != nil {
 		return nil, err
 	}

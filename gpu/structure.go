@@ -109,6 +109,7 @@ func typeHolding(a *graph.Array, n graph.Number) ir.Type {
 	return ops.Join([]ops.Operand{{Type: a.Type()}, number.Operand()}, a.Device().DefaultFloat())
 }
 
+// Concat joins values along an axis.
 func (c *Builder) Concat(axis int, parts ...graph.Value) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return Concat(c.Dev, parts, axis) })
 }

@@ -43,6 +43,7 @@ func (c *Builder) Viewed(v graph.Value, change func(graph.Layout) graph.Layout) 
 	return c.Step(func() (*graph.Array, error) { return c.Dev.Remap(v.Array, change), nil })
 }
 
+// Narrowed is a range of one axis.
 func (c *Builder) Narrowed(v graph.Value, axis int, first, count int64) graph.Value {
 	return c.Viewed(v, func(l graph.Layout) graph.Layout { return l.Narrowed(axis, first, count) })
 }

@@ -27,7 +27,7 @@ const (
 //
 // The method "direct" adds up the products, "fft" multiplies transforms, and "auto"
 // takes the faster. Where transforms would spread a NaN or round an integer, it adds directly all the same.
-func Convolve(a *graph.Array, b *graph.Array, mode, method string) (*graph.Array, error) {
+func Convolve(a, b *graph.Array, mode, method string) (*graph.Array, error) {
 	if method != "auto" && method != "direct" && method != "fft" {
 		return nil, fmt.Errorf(`method must be "auto", "direct" or "fft", not %q`, method)
 	}

@@ -14,7 +14,7 @@ const smallKernel = 1024
 
 // convolveMatrices has SciPy's modes, in which "same" is the size of the first matrix. With a border of zeros every mode
 // is "valid", and read row by row, that is a convolution of vectors with some results to skip.
-func convolveMatrices(a *graph.Array, b *graph.Array, mode, method string) (*graph.Array, error) {
+func convolveMatrices(a, b *graph.Array, mode, method string) (*graph.Array, error) {
 	if mode == "valid" && (a.Dim(0) < b.Dim(0) || a.Dim(1) < b.Dim(1)) {
 		a, b = b, a
 		if a.Dim(0) < b.Dim(0) || a.Dim(1) < b.Dim(1) {

@@ -19,7 +19,7 @@ const (
 
 // Filter runs a digital filter along an axis, from rest, as SciPy's lfilter: the results y are such that
 // their convolution with the vector feedback equals that of the array with the vector forward.
-func Filter(a *graph.Array, forward, feedback *graph.Array, axis int) (*graph.Array, error) {
+func Filter(a, forward, feedback *graph.Array, axis int) (*graph.Array, error) {
 	for _, coefficients := range []*graph.Array{forward, feedback} {
 		if coefficients.Rank() != 1 || coefficients.Shape().Size() == 0 {
 			return nil, fmt.Errorf("the coefficients must be vectors of at least one element, found shape %s", coefficients.Shape())

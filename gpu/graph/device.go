@@ -1,10 +1,16 @@
-// Package graph is the lazy graph of arrays (Array) on one device (Device): views, fusion into programs,
+// Package graph holds the arrays (Array) of one device (Device) as a lazy graph: views, fusion into programs,
 // the ownership of buffers, and the pool that they come from. It reaches a device only through ir.Engine,
 // and knows nothing of the language or of composites such as var.
 //
-// References are counted, since Go's collector cannot see device memory. Every node that a call returns
+// An Array is a value: nothing that is done later changes what it holds. Elementwise calls check
+// shapes and types, and return a pending array; it is computed when something needs its elements.
+//
+// Go's collector cannot see device memory, so references are counted. Every array that a call returns
 // is a temporary, which lives until ReleaseSince is given a Checkpoint taken before the call. Keep makes
-// a node outlive that, until Release. Audit checks the counts.
+// an array outlive that, until Release. Release before computing where you can: an array that nothing
+// else refers to gives its buffer to its result. Audit checks the counts.
+//
+// One goroutine uses a Device and its arrays at a time.
 package graph
 
 import (

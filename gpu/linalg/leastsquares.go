@@ -15,7 +15,7 @@ const alikeColumns = 16
 
 // LeastSquares gives the x of least norm that brings a @ x closest to b, which is as for Solve. The sizes of
 // the columns have no say in whether they are independent.
-func LeastSquares(a *graph.Array, b *graph.Array) (*graph.Array, error) {
+func LeastSquares(a, b *graph.Array) (*graph.Array, error) {
 	if err := checkMatrices(a); err != nil {
 		return nil, err
 	}

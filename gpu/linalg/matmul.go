@@ -22,7 +22,7 @@ const (
 
 // MatMul is the matrix product, as in NumPy: a vector is a row on the left and a column on the
 // right, and axes before the last two are batches that broadcast. Two vectors give a number.
-func MatMul(a *graph.Array, b *graph.Array) (graph.Value, error) {
+func MatMul(a, b *graph.Array) (graph.Value, error) {
 	d, left, right := a.Device(), a.Shape(), b.Shape()
 	if a.Rank() == 1 {
 		left = graph.ShapeOf(1, a.Dims()[0])
@@ -129,7 +129,7 @@ func (c *builder) multiplyTiles(x, y graph.Value) graph.Value {
 }
 
 // Outer multiplies every element of a, down the rows, by every element of b. The result is pending.
-func Outer(a *graph.Array, b *graph.Array) (*graph.Array, error) {
+func Outer(a, b *graph.Array) (*graph.Array, error) {
 	c := newBuilder(a.Device())
 	column, row := c.Reshape(c.Stored(graph.Of(a)), graph.ShapeOf(a.Shape().Size(), 1)), c.Reshape(c.Stored(graph.Of(b)), graph.ShapeOf(1, b.Shape().Size()))
 	return c.Op(ops.Mul, column, row).Array, c.Err

@@ -11,7 +11,7 @@ import (
 
 // FitPolynomial gives the coefficients, highest power first, of the polynomial of a degree that comes closest to y, or to each
 // of its columns, at the points in a. If the points do not determine them, they are those of least norm.
-func FitPolynomial(a *graph.Array, y *graph.Array, degree int) (*graph.Array, error) {
+func FitPolynomial(a, y *graph.Array, degree int) (*graph.Array, error) {
 	switch {
 	case a.Rank() != 1 || y.Rank() > 2 || degree < 0:
 		return nil, fmt.Errorf("wanted a vector, a vector or matrix, and a degree of 0 or more; found shapes %s and %s, and %d", a.Shape(), y.Shape(), degree)

@@ -15,14 +15,14 @@ import (
 
 // Solve gives x such that a @ x is b, which is a vector or has a right-hand side in each column. Batches broadcast.
 // A matrix that is singular to working precision is an error.
-func Solve(a *graph.Array, b *graph.Array) (*graph.Array, error) { return solveSystem(a, b, true) }
+func Solve(a, b *graph.Array) (*graph.Array, error) { return solveSystem(a, b, true) }
 
 // SolveUnchecked is Solve for any matrix, however few digits of x are right. Where a pivot is exactly zero, x is NaN.
-func SolveUnchecked(a *graph.Array, b *graph.Array) (*graph.Array, error) {
+func SolveUnchecked(a, b *graph.Array) (*graph.Array, error) {
 	return solveSystem(a, b, false)
 }
 
-func solveSystem(a *graph.Array, b *graph.Array, check bool) (*graph.Array, error) {
+func solveSystem(a, b *graph.Array, check bool) (*graph.Array, error) {
 	if err := checkSquare(a); err != nil {
 		return nil, err
 	}
