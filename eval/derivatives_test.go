@@ -85,7 +85,7 @@ func TestEveryDerivativeHasACase(t *testing.T) {
 		join len names ones print rand randint randn save searchsorted shape show stop_gradient sync zeros`)
 	testedByScripts := []string{"f32", "svd"}
 	for _, b := range library.New(ops.NewTable()).Rows {
-		if slices.Contains(called, b.Name+"(") || slices.Contains(constant, b.Name) || slices.Contains(testedByScripts, b.Name) || b.Draws() ||
+		if slices.Contains(called, b.Name+"(") || slices.Contains(constant, b.Name) || slices.Contains(testedByScripts, b.Name) || b.Draws ||
 			(b.Op != nil && b.Op.ResultType(ir.F64) == ir.Bool) {
 			continue
 		}

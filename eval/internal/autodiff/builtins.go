@@ -73,7 +73,7 @@ func (t *Tracer) invoke(at *value.CallSite, b *library.Builtin, args []value.Val
 	switch {
 	case b.Pairwise != ops.None && len(args) == 2 && len(at.Keywords) == 0:
 		return c.op(b.Pairwise, args...)
-	case (exists && r == nil) || b.Draws():
+	case (exists && r == nil) || b.Draws:
 		return t.ctx.InvokeDeferring(at, b, value.OfTuple(args).Plain().Tuple())
 	}
 	c.args = make([]value.Value, len(c.signature.Parameters))

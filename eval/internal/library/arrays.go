@@ -1,12 +1,16 @@
 package library
 
 import (
+	"bytes"
+	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/internal/formats/data"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // This file has the steps on arrays from which built-ins are composed. Each stops the program if it fails.
@@ -126,4 +130,57 @@ func several(arrays ...*graph.Array) value.Value {
 		return results[0]
 	}
 	return value.OfTuple(results)
+}
+
+// everywhere reports whether a bool, or every element of a bool array, is true.
+func (c *Call) everywhere(x value.Value) bool { return value.Everywhere(c.at.Site, x) }
+
+// precise makes a vector in the widest float that the device has.
+func (c *Call) precise(numbers []float64) value.Value {
+	array := data.Array{Type: ir.F64, Shape: []int{len(numbers)}, Data: bytes.NewReader(ir.Bytes(numbers))}
+	if !c.ctx.Device.Info().Doubles {
+		array = array.As(ir.F32)
+	}
+	return c.arrayResult(c.ctx.Device.Upload(array.Type, array.Shape, array.Data))
+}
+
+// rebased subtracts an origin from integers that lie from about lo to hi, if a float would round them.
+func (c *Call) rebased(a *graph.Array, lo, hi float64) (rebased *graph.Array, origin float64) {
+	exact := float64(1 << 24)
+	if c.widestFloat() == ir.F64 {
+		exact = value.WholeBound
+	}
+	// Any difference within such a span fits an i64, and one from outside it cannot wrap into it.
+	if a.Type() != ir.I64 || max(-lo, hi) < exact/2 || !(lo <= hi && hi-lo < 1<<62 && max(-lo, hi) <= 1<<63) {
+		return a, 0
+	}
+	origin = math.Floor(min(lo, math.Nextafter(1<<63, 0)))
+	return c.apply(ops.Sub, value.OfArray(a), value.Number(origin)).Array(), origin
+}
+
+// numbers reads a small array back.
+func (c *Call) numbers(x value.Value) (numbers []float64) {
+	for item := range value.Items(c.at.Site, value.OfArray(c.flat(x.Array()))) {
+		numbers = append(numbers, item.Re)
+	}
+	return numbers
+}
+
+func sizesOf(x value.Value) []int {
+	if x.Kind == value.ArrayKind {
+		return x.Array().Sizes()
+	}
+	return nil
+}
+
+// used drops from the dictionary the words that the list lacks, as it may after rows are chosen.
+func (c *Call) used(coded value.Coded) value.Coded {
+	dictionary, places := &value.Dictionary{}, make([]int64, len(coded.Words))
+	for code := range value.Items(c.at.Site, c.arrayResult(gpu.Unique(coded.Codes))) {
+		places[int(code.Re)], dictionary.Words = int64(len(dictionary.Words)), append(dictionary.Words, coded.Words[int(code.Re)])
+	}
+	if len(dictionary.Words) == len(coded.Words) {
+		return coded
+	}
+	return value.Coded{Dictionary: dictionary, Codes: coded.Look(c.ctx.Device, c.at.Site, value.Upload(c.ctx.Device, c.at.Site, places).Array())}
 }

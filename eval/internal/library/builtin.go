@@ -1,5 +1,3 @@
-// Package library is the built-in functions, with a file for each topic. A built-in gets its arguments
-// as values, in a Call, and a narrow Context. It never sees a syntax tree, a scope or the interpreter.
 package library
 
 import (
@@ -11,36 +9,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
-
-// groups lists every built-in. A new topic is a file with one function like these, and a line here.
-func groups(table *ops.Table) [][]Builtin {
-	return [][]Builtin{
-		elementwiseBuiltins(table),
-		conversionBuiltins(),
-		reductionBuiltins(),
-		statisticsBuiltins(),
-		histogramBuiltins(),
-		groupingBuiltins(),
-		makingBuiltins(),
-		randomBuiltins(),
-		shapeBuiltins(),
-		structureBuiltins(),
-		axisBuiltins(),
-		containerBuiltins(),
-		textBuiltins(),
-		interpolationBuiltins(),
-		orderingBuiltins(),
-		signalBuiltins(),
-		matrixBuiltins(),
-		factorBuiltins(),
-		derivativeBuiltins(),
-		kernelBuiltins(),
-		rankBuiltins(),
-		fileBuiltins(),
-		pictureBuiltins(),
-		controlBuiltins(),
-	}
-}
 
 // MethodKind says what v.name(...) does. Unless the built-in is elementwise, it calls name(v, ...).
 type MethodKind uint8
@@ -67,13 +35,13 @@ type Builtin struct {
 	Example  string // a program that runs as it stands
 	Method   MethodKind
 	run      func(*Call) value.Value
-	layer    func(*sketch) func() // of a picture that has axes, from which its run is made
-	Op       *ops.Op              // of an elementwise row, which has a run only if it must look at its operands first
-	Pairwise ops.Code             // the operation that a call with just two arguments stands for
-	folds    ops.Code             // what a call on one array reduces it by; see Context.InvokeDeferring
-	masks    bool                 // it is a reduction that can leave out what a mask does not pick
-	Quotes   bool                 // it shows its argument as written, so the interpreter runs it
-	converts bool                 // it only changes the type of each element
+	Op       *ops.Op  // of an elementwise row, which has a run only if it must look at its operands first
+	Pairwise ops.Code // the operation that a call with just two arguments stands for
+	folds    ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
+	masks    bool     // it is a reduction that can leave out what a mask does not pick
+	Quotes   bool     // it shows its argument as written, so the interpreter runs it
+	Draws    bool     // it gives a picture
+	converts bool     // it only changes the type of each element
 
 	// withOptions takes the calls of an elementwise row that give more than its operands, as round(x, 2) does.
 	withOptions *Builtin
@@ -109,9 +77,9 @@ type library struct {
 	dot, length                 *Builtin
 }
 
-// New gathers the built-ins of every topic.
-func New(table *ops.Table) *library {
-	l := &library{Rows: slices.Concat(groups(table)...)}
+// NewLibrary indexes the built-ins.
+func NewLibrary(rows []Builtin) *library {
+	l := &library{Rows: rows}
 	l.byName = make(map[string]*Builtin, 2*len(l.Rows))
 	for i := range l.Rows {
 		for _, name := range l.Rows[i].Spellings() {
@@ -215,3 +183,22 @@ func (b *Builtin) Taking(arguments int) *Builtin {
 	}
 	return b
 }
+
+// SignatureOf gives the parameters of a function, which a derivative shares with what it is of.
+func (l *library) SignatureOf(fn *value.Function) *value.Signature {
+	fn = fn.Root()
+	switch {
+	case fn.Code != nil:
+		return &fn.Code.Signature
+	case fn.Kernel != nil:
+		return &value.Signature{Name: fn.Kernel.Entry, Variadic: true}
+	}
+	return l.Find(fn.Name).Signature()
+}
+
+// The built-ins that make derivatives. Package autodiff runs the functions that they give.
+const (
+	Grad         = "grad"
+	ValueAndGrad = "value_and_grad"
+	Jacobian     = "jacobian"
+)

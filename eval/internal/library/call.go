@@ -242,3 +242,27 @@ func (c *Call) require(x, ok value.Value, rule string) {
 		c.fail("%s, found %s", rule, text)
 	}
 }
+
+// lineAxis reads "axis?" for a function that works along one axis, which only a vector may leave out.
+func (c *Call) lineAxis(a *graph.Array) int {
+	if !c.has("axis") && a.Rank() > 1 {
+		c.fail("%s needs axis=, as in axis=0 for down the columns or axis=-1 for along the rows", value.OfArray(a).Describe())
+	}
+	return max(c.axis(a), 0)
+}
+
+func (c *Call) function(name string) *value.Function {
+	return c.want(name, "a function", c.arg(name).Kind == value.FunctionKind).Function()
+}
+
+func (c *Call) bounded(container value.Value) value.Value {
+	c.check(container.CheckNesting())
+	return container
+}
+
+// callBack calls the script's function.
+func (c *Call) callBack(fn *value.Function, args ...value.Value) value.Value {
+	return c.ctx.Program.Call(&value.CallSite{Site: c.at.Site}, fn, args).Settled()
+}
+
+func isText(x value.Value) bool { return x.Kind == value.ListKind && x.List().IsText() }

@@ -29,11 +29,6 @@ func containerBuiltins() []Builtin {
 	}})
 }
 
-func (c *Call) bounded(container value.Value) value.Value {
-	c.check(container.CheckNesting())
-	return container
-}
-
 func makeTable(c *Call) value.Value {
 	var names []string
 	values := map[string]value.Value{}

@@ -109,3 +109,11 @@ func (ctx *Context) WatchBuilds() {
 		compiler.OnLongBuild(sync.OnceFunc(func() { ctx.Note("waiting for the driver to compile kernels; they are kept for the next time") }))
 	}
 }
+
+// ApplyRow applies an elementwise built-in to all its operands.
+func (ctx *Context) ApplyRow(at fault.Site, b *Builtin, operands []value.Value) value.Value {
+	if b.run != nil {
+		return b.run(ctx.Bind(&value.CallSite{Site: at}, b, operands))
+	}
+	return value.Apply(ctx.Device, at, b.Op, operands...)
+}

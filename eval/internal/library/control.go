@@ -59,9 +59,6 @@ func printValues(c *Call) value.Value {
 	return value.Nothing()
 }
 
-// everywhere reports whether a bool, or every element of a bool array, is true.
-func (c *Call) everywhere(x value.Value) bool { return value.Everywhere(c.at.Site, x) }
-
 func assert(c *Call) value.Value {
 	cond, message := c.arg("cond"), c.text("message")
 	c.want("cond", "a bool or an array of bools", cond.IsNumeric() && value.TypeOf(cond) == ir.Bool)

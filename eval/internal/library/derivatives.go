@@ -8,13 +8,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
-// The built-ins that make derivatives. Package autodiff runs the functions that they give.
-const (
-	Grad         = "grad"
-	ValueAndGrad = "value_and_grad"
-	Jacobian     = "jacobian"
-)
-
 // mostNestedDerivatives is far more than can be computed, and bounds the recursion of whatever walks a chain of them.
 const mostNestedDerivatives = 100
 
@@ -43,22 +36,6 @@ func derivativeBuiltins() []Builtin {
 		Help:    "a local minimum of f, by L-BFGS, to rounding or until the gradient is no longer than tolerance; gives a table of values, minimum and converged",
 		Example: "fn bowl(p) = sum((p - [1, 2])^2) + 5; minimize(bowl, [0, 0]).values",
 	}})
-}
-
-// SignatureOf gives the parameters of a function, which a derivative shares with what it is of.
-func (l *library) SignatureOf(fn *value.Function) *value.Signature {
-	fn = fn.Root()
-	switch {
-	case fn.Code != nil:
-		return &fn.Code.Signature
-	case fn.Kernel != nil:
-		return &value.Signature{Name: fn.Kernel.Entry, Variadic: true}
-	}
-	return l.Find(fn.Name).Signature()
-}
-
-func (c *Call) function(name string) *value.Function {
-	return c.want(name, "a function", c.arg(name).Kind == value.FunctionKind).Function()
 }
 
 func derive(c *Call) value.Value {

@@ -1,7 +1,6 @@
 package library
 
 import (
-	"bytes"
 	"math"
 	"slices"
 	"strings"
@@ -9,9 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
-	"github.com/clrepl/clrepl/internal/formats/data"
 	"github.com/clrepl/clrepl/internal/formats/tabular"
-	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -80,13 +77,4 @@ func (c *Call) describeNumbers(x *graph.Array) []float64 {
 		figures = append(figures, figure.Re)
 	}
 	return figures
-}
-
-// precise makes a vector in the widest float that the device has.
-func (c *Call) precise(numbers []float64) value.Value {
-	array := data.Array{Type: ir.F64, Shape: []int{len(numbers)}, Data: bytes.NewReader(ir.Bytes(numbers))}
-	if !c.ctx.Device.Info().Doubles {
-		array = array.As(ir.F32)
-	}
-	return c.arrayResult(c.ctx.Device.Upload(array.Type, array.Shape, array.Data))
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,36 +16,6 @@ import (
 	"github.com/clrepl/clrepl/internal/workspace"
 	"golang.org/x/term"
 )
-
-// Show shows the value of a statement. What was typed shows a table as rows.
-func (ctx *Context) Show(at fault.Site, x value.Value, typed bool) {
-	switch {
-	case x.Kind == value.PictureKind:
-		ctx.Draw(at, x)
-	case x.Kind == value.TableKind && x.Table().IsReport:
-		ctx.showRows(at, x.Table(), math.MaxInt, true)
-	case x.Kind == value.TableKind && typed:
-		ctx.showRows(at, x.Table(), value.ShownRows, true)
-	default:
-		ctx.display(at, workspace.Output{Text: ctx.Printer(at).Show(x), IsResult: true})
-	}
-}
-
-func (ctx *Context) showRows(at fault.Site, t *value.Table, most int, isResult bool) {
-	output := workspace.Output{Text: ctx.Printer(at).Rows(t, most), IsResult: isResult}
-	if _, rich := ctx.Stdout.(workspace.Notebook); rich {
-		output.HTML = ctx.Printer(at).HTML(t, most)
-	}
-	ctx.display(at, output)
-}
-
-func (ctx *Context) display(at fault.Site, output workspace.Output) {
-	if notebook, rich := ctx.Stdout.(workspace.Notebook); rich {
-		at.Check(notebook.Show(output))
-	} else {
-		ctx.Print(at, output.Text+"\n")
-	}
-}
 
 // Draw draws a picture on standard output.
 func (ctx *Context) Draw(at fault.Site, picture value.Value) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -40,14 +39,6 @@ func elementwiseBuiltins(table *ops.Table) []Builtin {
 		rows = append(rows, row)
 	}
 	return rows
-}
-
-// ApplyRow applies an elementwise built-in to all its operands.
-func (ctx *Context) ApplyRow(at fault.Site, b *Builtin, operands []value.Value) value.Value {
-	if b.run != nil {
-		return b.run(ctx.Bind(&value.CallSite{Site: at}, b, operands))
-	}
-	return value.Apply(ctx.Device, at, b.Op, operands...)
 }
 
 // roundToDecimals scales, rounds and scales back, as NumPy does.

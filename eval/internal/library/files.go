@@ -1,21 +1,11 @@
 package library
 
 import (
-	"errors"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/term"
-
-	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/formats"
-	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
 func fileBuiltins() []Builtin {
@@ -47,39 +37,4 @@ func glob(c *Call) value.Value {
 		paths[i] = filepath.ToSlash(path)
 	}
 	return value.OfList(value.NewFileList(paths))
-}
-
-// terminalFile gives the descriptor of the terminal behind w, if there is one.
-func terminalFile(w io.Writer) (fd int, ok bool) {
-	file, ok := w.(interface{ Fd() uintptr })
-	if !ok {
-		return 0, false
-	}
-	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
-}
-
-// checkFile is check for errors about the file at a path.
-func (c *Call) checkFile(path string) func(error) {
-	return func(err error) {
-		c.ctx.NoteEscapedPath(c.at.Site, path, err)
-		c.check(err)
-	}
-}
-
-// NoteEscapedPath explains a failure to open a path such as "data\raw.csv", whose \r is a carriage return.
-func (ctx *Context) NoteEscapedPath(at fault.Site, path string, err error) {
-	first := strings.IndexFunc(path, unicode.IsControl)
-	if refusal := syscall.Errno(0); first >= 0 && errors.As(err, &refusal) {
-		code, _ := utf8.DecodeRuneInString(path[first:])
-		ctx.NoteAt(at, "the path holds the control code %s, since a backslash in a string starts an escape; write / or \\\\ between folders",
-			plaintext.Line(string(code)))
-	}
-}
-
-// meter gives a progress bar, or nil if there is no terminal to draw it on.
-func (ctx *Context) meter(label string) *formats.Meter {
-	if _, ok := terminalFile(ctx.Stderr); ok {
-		return formats.NewMeter(ctx.Stderr, label)
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package library
 
 import (
-	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -110,18 +109,4 @@ func (c *Call) binLimits(a *graph.Array, low, high value.Value) (rebased *graph.
 		limits(origin)
 	}
 	return a, lo, hi, origin
-}
-
-// rebased subtracts an origin from integers that lie from about lo to hi, if a float would round them.
-func (c *Call) rebased(a *graph.Array, lo, hi float64) (rebased *graph.Array, origin float64) {
-	exact := float64(1 << 24)
-	if c.widestFloat() == ir.F64 {
-		exact = value.WholeBound
-	}
-	// Any difference within such a span fits an i64, and one from outside it cannot wrap into it.
-	if a.Type() != ir.I64 || max(-lo, hi) < exact/2 || !(lo <= hi && hi-lo < 1<<62 && max(-lo, hi) <= 1<<63) {
-		return a, 0
-	}
-	origin = math.Floor(min(lo, math.Nextafter(1<<63, 0)))
-	return c.apply(ops.Sub, value.OfArray(a), value.Number(origin)).Array(), origin
 }

@@ -64,13 +64,6 @@ func (p *parameters) precisionOf(leaf value.Value) ir.Type {
 	return p.widestFloat()
 }
 
-func sizesOf(x value.Value) []int {
-	if x.Kind == value.ArrayKind {
-		return x.Array().Sizes()
-	}
-	return nil
-}
-
 // leavesOf lists the numbers and arrays in a value, in order.
 func leavesOf(x value.Value) (leaves []value.Value) {
 	if x.Kind != value.TableKind && x.Kind != value.ListKind {
@@ -181,14 +174,6 @@ func (c *Call) requireFinite(name string, x value.Value, advice string) {
 	}
 }
 
-// numbers reads a small array back.
-func (c *Call) numbers(x value.Value) (numbers []float64) {
-	for item := range value.Items(c.at.Site, value.OfArray(c.flat(x.Array()))) {
-		numbers = append(numbers, item.Re)
-	}
-	return numbers
-}
-
 // report says how a long search is doing, every few seconds. The first steps do not count, as they wait for kernels to be built.
 func (p *parameters) report(step int, what string, x float64) {
 	const interval, firstSteps = 3 * time.Second, 2
@@ -207,11 +192,6 @@ func (c *Call) poll() {
 	if ir.Stopped(c.ctx.Device.Interrupted()) {
 		c.check(ir.ErrInterrupted)
 	}
-}
-
-// callBack calls the script's function.
-func (c *Call) callBack(fn *value.Function, args ...value.Value) value.Value {
-	return c.ctx.Program.Call(&value.CallSite{Site: c.at.Site}, fn, args).Settled()
 }
 
 // refuseTraced stops a search whose function reads a value that an outer grad is differentiating.

@@ -28,25 +28,25 @@ func pictureBuiltins() []Builtin {
 		placed = `, extent?, origin = "upper"`
 	)
 	rows := []Builtin{{
-		Name: "plot", params: "x, ys..., " + pens + ", dash?, xerr?, yerr?", layer: (*sketch).lines,
+		Name: "plot", params: "x, ys..., " + pens + ", dash?, xerr?, yerr?", run: layer,
 		Help:    "draws plot(y) or plot(x, y1, y2, ...) as lines, in the terminal or in a .png, .svg or .pdf file; + lays one picture over another",
 		Example: `x = linspace(0, 7, 200); plot(x, sin(x), cos(x), labels=["sin", "cos"])`,
 	}, {
-		Name: "scatter", params: "x, ys..., " + pens + shades + ", xerr?, yerr?", layer: (*sketch).dots,
+		Name: "scatter", params: "x, ys..., " + pens + shades + ", xerr?, yerr?", run: layer,
 		Help:    "draws a dot at each point of scatter(x, y), with error bars or in the colour of a value; a file shades a crowd of them by its density",
 		Example: `k = range(200); scatter(sqrt(k) * cos(2.4 * k), sqrt(k) * sin(2.4 * k))`,
 	}, {
-		Name: "bar", params: "x, ys..., " + figure + ", color?, yerr?", layer: (*sketch).columns,
+		Name: "bar", params: "x, ys..., " + figure + ", color?, yerr?", run: layer,
 		Help: "draws bar(y) or bar(x, y1, y2, ...) as bars, side by side; x may be names", Example: `bar(["wren", "robin", "thrush"], [9, 18, 75])`,
 	}, {
-		Name: "hist", params: "x, bins = 40, *, density = false, " + figure + ", color?", layer: (*sketch).bars,
+		Name: "hist", params: "x, bins = 40, *, density = false, " + figure + ", color?", run: layer,
 		Help: "draws how many elements fall in each of equal bins; with density=true the area is 1", Example: `seed(1); hist(randn(1e4), title="normal")`,
 	}, {
-		Name: "image", params: "m, *, " + figure + shades + placed, layer: (*sketch).image,
+		Name: "image", params: "m, *, " + figure + shades + placed, run: layer,
 		Help:    "draws a matrix as shades, or rows by columns by 3 as red, green and blue, with row 0 on top",
 		Example: "x = linspace(-2, 2, 50); image(exp(-x^2 - reshape(x, 50, 1)^2))",
 	}, {
-		Name: "contour", params: "x, y?, m?, *, levels = 10, " + pens + ", dash?" + shades + placed, layer: (*sketch).contours,
+		Name: "contour", params: "x, y?, m?, *, levels = 10, " + pens + ", dash?" + shades + placed, run: layer,
 		Help:    "draws contour(m) or contour(x, y, m) as lines of equal height; levels is about how many, or the heights",
 		Example: "x, y = meshgrid(linspace(-2, 2, 50), linspace(-2, 2, 50)); contour(x, y, x^2 - y^2, levels=[-1, 1])",
 	}, {
@@ -58,9 +58,7 @@ func pictureBuiltins() []Builtin {
 		Example: "fn wave(i) = plot(sin(linspace(0, 7, 200) - i / 5)); animate(wave, 20)",
 	}}
 	for i := range rows {
-		if rows[i].layer != nil {
-			rows[i].run = layered(rows[i].layer)
-		}
+		rows[i].Draws = true
 	}
 	return inGroup("Pictures", rows)
 }
@@ -75,14 +73,29 @@ func (c *Call) picture() value.Value {
 	return value.Nothing()
 }
 
-// layered makes the run of a built-in that is one layer. It checks the arguments, and leaves the data until it is drawn.
-func layered(prepare func(*sketch) func()) func(*Call) value.Value {
-	return func(c *Call) value.Value {
-		s := &sketch{Call: c, drawing: &drawing{}}
-		s.readOptions()
-		prepare(s)
-		return c.picture()
+// layer runs a built-in that is one layer. It checks the arguments, and leaves the data until it is drawn.
+func layer(c *Call) value.Value {
+	s := &sketch{Call: c, drawing: &drawing{}}
+	s.readOptions()
+	s.prepare()
+	return c.picture()
+}
+
+// prepare checks a layer's arguments, and gives the function that reduces its data to marks.
+func (s *sketch) prepare() (fill func()) {
+	switch s.signature.Name {
+	case "plot":
+		return s.lines()
+	case "scatter":
+		return s.dots()
+	case "bar":
+		return s.columns()
+	case "hist":
+		return s.bars()
+	case "image":
+		return s.image()
 	}
+	return s.contours()
 }
 
 // reopen gives the call that made a picture. One that was restored from a file has the place where it is drawn.
@@ -92,11 +105,6 @@ func (ctx *Context) reopen(at fault.Site, p *value.Picture) *Call {
 		return &Call{ctx: ctx, at: site, signature: &value.Signature{Name: p.Name}}
 	}
 	return ctx.Bind(site, ctx.Library.Find(p.Name), p.Values)
-}
-
-// Draws reports whether the built-in gives a picture.
-func (b *Builtin) Draws() bool {
-	return b.layer != nil || b.Name == panelsName || b.Name == animateName
 }
 
 func layersOf(picture value.Value) []value.Value {
@@ -197,7 +205,7 @@ func (c *Call) sheet(picture value.Value, resolution func(*plot.Sheet) plot.Reso
 		for _, layer := range layersOf(each) {
 			s := &sketch{Call: c.ctx.reopen(c.at.Site, layer.Picture()), drawing: d}
 			s.readOptions()
-			fills = append(fills, c.ctx.Library.Find(layer.Picture().Name).layer(s))
+			fills = append(fills, s.prepare())
 		}
 		drawings, sheet.Figures = append(drawings, d), append(sheet.Figures, &d.Figure)
 		if len(pictures) == 1 && sheet.Width == 0 {

@@ -27,8 +27,6 @@ type seriesArguments struct {
 	looks         []plot.Look
 }
 
-func isText(x value.Value) bool { return x.Kind == value.ListKind && x.List().IsText() }
-
 func (s *sketch) readSeries() (a seriesArguments) {
 	a.ys = s.rest
 	if len(a.ys) == 0 {

@@ -50,14 +50,6 @@ func interpolationBuiltins() []Builtin {
 	}})
 }
 
-// lineAxis reads "axis?" for a function that works along one axis, which only a vector may leave out.
-func (c *Call) lineAxis(a *graph.Array) int {
-	if !c.has("axis") && a.Rank() > 1 {
-		c.fail("%s needs axis=, as in axis=0 for down the columns or axis=-1 for along the rows", value.OfArray(a).Describe())
-	}
-	return max(c.axis(a), 0)
-}
-
 func concat(c *Call) value.Value {
 	if len(c.rest) == 0 || (len(c.rest) == 1 && c.rest[0].Kind != value.ListKind) {
 		c.fail("give two or more parts, as in concat(u, v), not %d", len(c.rest))

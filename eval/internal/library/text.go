@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/internal/formats/data"
 	"github.com/clrepl/clrepl/internal/formats/tabular"
 )
@@ -107,18 +106,6 @@ func replace(c *Call) value.Value {
 	}
 	coded := c.coded("text")
 	return coded.Replaced(c.ctx.Device, c.at.Site, replaced(coded.Words...)).List()
-}
-
-// used drops from the dictionary the words that the list lacks, as it may after rows are chosen.
-func (c *Call) used(coded value.Coded) value.Coded {
-	dictionary, places := &value.Dictionary{}, make([]int64, len(coded.Words))
-	for code := range value.Items(c.at.Site, c.arrayResult(gpu.Unique(coded.Codes))) {
-		places[int(code.Re)], dictionary.Words = int64(len(dictionary.Words)), append(dictionary.Words, coded.Words[int(code.Re)])
-	}
-	if len(dictionary.Words) == len(coded.Words) {
-		return coded
-	}
-	return value.Coded{Dictionary: dictionary, Codes: coded.Look(c.ctx.Device, c.at.Site, value.Upload(c.ctx.Device, c.at.Site, places).Array())}
 }
 
 // failAtWord names the first row that has one of the words at fault, and why.

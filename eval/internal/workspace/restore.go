@@ -196,7 +196,7 @@ func (r *restorer) picture(saved savedValue) value.Value {
 		return overlay
 	}
 	b := r.session.Context.Library.Find(saved.Name)
-	r.expect(b != nil && b.Draws() && len(saved.Strings) <= len(args), "no picture is made by "+saved.Name)
+	r.expect(b != nil && b.Draws && len(saved.Strings) <= len(args), "no picture is made by "+saved.Name)
 	return (&value.Picture{Name: b.Name, Keywords: saved.Strings}).With(args)
 }
 

@@ -1,0 +1,39 @@
+// Package library is the built-in functions, with a file for each topic, and a package for each of the large
+// ones. Package builtin says what a built-in is, and what it can reach.
+package library
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/kernels/ops"
+)
+
+// New gathers the built-ins. A new topic is a file with one function like these, and a line here.
+func New(table *ops.Table) *library {
+	return NewLibrary(slices.Concat(
+		elementwiseBuiltins(table),
+		conversionBuiltins(),
+		reductionBuiltins(),
+		statisticsBuiltins(),
+		histogramBuiltins(),
+		groupingBuiltins(),
+		makingBuiltins(),
+		randomBuiltins(),
+		shapeBuiltins(),
+		structureBuiltins(),
+		axisBuiltins(),
+		containerBuiltins(),
+		textBuiltins(),
+		interpolationBuiltins(),
+		orderingBuiltins(),
+		signalBuiltins(),
+		matrixBuiltins(),
+		factorBuiltins(),
+		derivativeBuiltins(),
+		kernelBuiltins(),
+		rankBuiltins(),
+		fileBuiltins(),
+		pictureBuiltins(),
+		controlBuiltins(),
+	))
+}
