@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/lang"
@@ -144,7 +145,7 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed
 	if !s.Shows {
 		c.statement(s.Node, false)(nil)
 	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {
-		in.context.Show(at, x, typed)
+		library.Show(&in.context, at, x, typed)
 		if x.Kind != value.TupleKind && x.Kind != value.PictureKind {
 			value.Store(in.vars.Cell("ans"), x)
 		}

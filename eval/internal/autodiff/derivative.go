@@ -16,7 +16,7 @@ func (t *Tracer) Call(at *value.CallSite, fn *value.Function, args []value.Value
 		if t.innermost(args...) != nil {
 			at.Fail("there is no derivative through %s, which is OpenCL C", fn)
 		}
-		return t.ctx.Launch(at, fn.Kernel, args)
+		return library.Launch(t.ctx, at, fn.Kernel, args)
 	}
 	d := &differentiation{step: step{t, at.Site}, name: fn.Name, Derivative: fn.Derivative, tape: &tape{}}
 	defer d.tape.releaseFrom(0)

@@ -103,7 +103,7 @@ func (m mapSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error)
 		operands = value.OfTuple(operands).Plain().Tuple()
 	}
 	if m.innermost(operands...) == nil { // with no check of a divisor, which may be 0 in a branch that is not taken
-		return m.ctx.PlainSteps().Apply(op, operands)
+		return library.PlainSteps(m.ctx).Apply(op, operands)
 	}
 	return m.Tracer.Apply(m.at, op, operands...), nil
 }

@@ -16,11 +16,11 @@ func animate(c *Call) value.Value {
 	c.function("frame")
 	c.want("n", "1 or more", c.whole("n") >= 1)
 	c.want("fps", "from 0.1 to 50", c.real("fps") >= 0.1 && c.real("fps") <= 50) // browsers slow down a GIF that is faster
-	return c.picture()
+	return picture(c)
 }
 
 // frames calls the function of an animation for each picture, and keeps nothing of it but the state.
-func (c *Call) frames(visit func(i int, picture value.Value)) {
+func frames(c *Call, visit func(i int, picture value.Value)) {
 	dev, frame := c.ctx.Device, c.function("frame")
 	var state value.Value
 	value.Store(&state, c.arg("state"))
@@ -49,13 +49,13 @@ func (c *Call) frames(visit func(i int, picture value.Value)) {
 }
 
 // writeFilm writes a GIF. A still picture is one frame.
-func (c *Call) writeFilm(w io.Writer, picture value.Value) {
+func writeFilm(c *Call, w io.Writer, picture value.Value) {
 	film := plot.Film{To: w, FPS: 1}
-	add := func(_ int, still value.Value) { c.check(film.Add(c.sheet(still, (*plot.Sheet).Resolution))) }
+	add := func(_ int, still value.Value) { c.check(film.Add(sheet(c, still, (*plot.Sheet).Resolution))) }
 	if picture.Picture().Name == animateName {
-		animation := c.ctx.reopen(c.at.Site, picture.Picture())
+		animation := reopen(c.ctx, c.at.Site, picture.Picture())
 		film.FPS = animation.real("fps")
-		animation.frames(add)
+		frames(animation, add)
 	} else {
 		add(0, picture)
 	}
@@ -63,19 +63,19 @@ func (c *Call) writeFilm(w io.Writer, picture value.Value) {
 }
 
 // play draws each frame over the one before. Where it cannot move the cursor, it draws only the last.
-func (c *Call) play() {
+func play(c *Call) {
 	_, inPlace := terminalFile(c.ctx.Stdout)
 	inPlace = inPlace && os.Getenv("TERM") != "dumb"
 	lines, due := 0, time.Now()
-	c.frames(func(i int, picture value.Value) {
+	frames(c, func(i int, picture value.Value) {
 		if !inPlace {
 			if i == c.whole("n")-1 {
-				c.ctx.Print(c.at.Site, c.asCharacters(picture))
+				c.ctx.Print(c.at.Site, asCharacters(c, picture))
 			}
 			return
 		}
 		// Each line clears the rest of itself, as clearing the screen first would flicker.
-		screen, drawn := strings.Repeat("\x1b[A", lines), c.asCharacters(picture)
+		screen, drawn := strings.Repeat("\x1b[A", lines), asCharacters(c, picture)
 		lines = strings.Count(drawn, "\n")
 		screen += "\r" + strings.ReplaceAll(drawn, "\n", "\x1b[K\n\r") + "\x1b[J"
 		select {

@@ -61,7 +61,7 @@ func transpose(c *Call) value.Value {
 }
 
 // newAxes reads "axis" as places in a result that has them on top of the given rank.
-func (c *Call) newAxes(rank, most int) []int {
+func newAxes(c *Call, rank, most int) []int {
 	axes := c.wholes("axis", most)
 	rank += len(axes)
 	return c.axesAmong(axes, rank, func() string { return fmt.Sprintf("a result of %d dimensions", rank) })
@@ -72,7 +72,7 @@ func expandDims(c *Call) value.Value {
 	if c.numeric("x").Kind == value.ArrayKind {
 		sizes = c.array("x").Sizes()
 	}
-	for _, axis := range slices.Sorted(slices.Values(c.newAxes(len(sizes), ir.MaxRank))) {
+	for _, axis := range slices.Sorted(slices.Values(newAxes(c, len(sizes), ir.MaxRank))) {
 		sizes = slices.Insert(sizes, axis, 1)
 	}
 	return c.reshaped(c.arrayOrNumber("x"), sizes...)
@@ -99,7 +99,7 @@ func squeeze(c *Call) value.Value {
 }
 
 // parts reads the arrays and numbers to join, which may come as one list.
-func (c *Call) parts() []value.Value {
+func parts(c *Call) []value.Value {
 	parts := c.rest
 	if len(parts) == 1 && parts[0].Kind == value.ListKind {
 		parts = parts[0].List().Items(c.at.Site)
@@ -116,7 +116,7 @@ func (c *Call) parts() []value.Value {
 }
 
 func stack(c *Call) value.Value {
-	parts := c.parts()
+	parts := parts(c)
 	var stacked *graph.Array
 	switch count := value.CountArrays(parts); {
 	case count == 0:
@@ -132,7 +132,7 @@ func stack(c *Call) value.Value {
 		}
 		stacked = c.must(gpu.Stack(c.ctx.Device, arrays))
 	}
-	return value.OfArray(c.moveAxis(stacked, 0, c.newAxes(stacked.Rank()-1, 1)[0]))
+	return value.OfArray(c.moveAxis(stacked, 0, newAxes(c, stacked.Rank()-1, 1)[0]))
 }
 
 func repeat(c *Call) value.Value {
@@ -142,9 +142,9 @@ func repeat(c *Call) value.Value {
 	}
 	axis := max(c.axis(a), 0)
 	if c.arg("repeats").Kind != value.ArrayKind {
-		return value.OfArray(c.repeated(a, axis, axis+1, c.count("repeats")))
+		return value.OfArray(repeated(c, a, axis, axis+1, c.count("repeats")))
 	}
-	counts := c.integers(value.OfArray(c.vector("repeats")), "repeats")
+	counts := integers(c, value.OfArray(c.vector("repeats")), "repeats")
 	if counts.Array().Size() != a.Dim(axis) {
 		c.fail("repeats has %d counts, and there are %d elements to repeat", counts.Array().Size(), a.Dim(axis))
 	}
@@ -155,7 +155,7 @@ func repeat(c *Call) value.Value {
 }
 
 // repeated follows each block of the axes from blockAxis on with copies of itself, which lengthens the given axis.
-func (c *Call) repeated(a *graph.Array, axis, blockAxis, times int) *graph.Array {
+func repeated(c *Call, a *graph.Array, axis, blockAxis, times int) *graph.Array {
 	if times == 1 {
 		return a
 	}
@@ -177,7 +177,7 @@ func tile(c *Call) value.Value {
 	}
 	for i, times := range slices.Backward(reps) {
 		axis := a.Rank() - len(reps) + i
-		a = c.repeated(a, axis, axis, times)
+		a = repeated(c, a, axis, axis, times)
 	}
 	return value.OfArray(a)
 }

@@ -266,3 +266,10 @@ func (c *Call) callBack(fn *value.Function, args ...value.Value) value.Value {
 }
 
 func isText(x value.Value) bool { return x.Kind == value.ListKind && x.List().IsText() }
+
+// poll fails if the program has been interrupted.
+func (c *Call) poll() {
+	if ir.Stopped(c.ctx.Device.Interrupted()) {
+		c.check(ir.ErrInterrupted)
+	}
+}

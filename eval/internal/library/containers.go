@@ -59,7 +59,7 @@ func showTable(c *Call) value.Value {
 	case value.TableKind:
 		c.ctx.showRows(c.at.Site, x.Table(), most, false)
 	case value.PictureKind:
-		c.ctx.Draw(c.at.Site, x)
+		Draw(c.ctx, c.at.Site, x)
 	default:
 		c.ctx.Print(c.at.Site, c.ctx.Printer(c.at.Site).Show(x)+"\n")
 	}
@@ -80,7 +80,7 @@ func appendValues(c *Call) value.Value {
 	}
 	c.want("to", "a list or an array", to.IsNumeric())
 	c.rest = append([]value.Value{to}, c.rest...)
-	parts := c.parts()
+	parts := parts(c)
 	if c.has("axis") {
 		return c.joined(c.axis(c.array("to")), parts...)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-func (c *Call) dateFormat() string {
+func dateFormat(c *Call) string {
 	if !c.has("format") {
 		return ""
 	}
@@ -23,7 +23,7 @@ func (c *Call) dateFormat() string {
 func readDates(c *Call) value.Value {
 	var coded value.Coded
 	if x := c.arg("text"); x.IsNumeric() { // load has read 20240301 as a number
-		coded = c.asText(x, func(numbers []float64) (words []string) {
+		coded = asText(c, x, func(numbers []float64) (words []string) {
 			for _, n := range numbers {
 				words = append(words, strconv.FormatFloat(n, 'f', -1, 64))
 			}
@@ -41,16 +41,16 @@ func readDates(c *Call) value.Value {
 			words[i] = ""
 		}
 	}
-	days, faults := calendar.Parse(words, c.dateFormat())
-	c.failAtWord(coded, faults)
+	days, faults := calendar.Parse(words, dateFormat(c))
+	failAtWord(c, coded, faults)
 	if !c.ctx.Device.Info().Doubles && c.arg("text").Kind != value.StringKind && slices.ContainsFunc(days, func(x float64) bool { return math.Abs(float64(float32(x))-x) > 0 }) {
 		c.ctx.NoteAt(c.at.Site, "%s has no f64, so times of day are rounded, by up to some minutes", c.ctx.Device.Info().Name)
 	}
-	return c.spread("text", coded, days)
+	return spread(c, "text", coded, days)
 }
 
 // asText names each different number of a vector once, and gives all its elements as those names.
-func (c *Call) asText(x value.Value, name func(numbers []float64) []string) value.Coded {
+func asText(c *Call, x value.Value, name func(numbers []float64) []string) value.Coded {
 	if x.IsReal() {
 		return value.Encode(c.ctx.Device, c.at.Site, name([]float64{x.Re}))
 	}
@@ -68,9 +68,9 @@ func (c *Call) asText(x value.Value, name func(numbers []float64) []string) valu
 }
 
 // checkDateSizes refuses a format that makes so many dates too long: one by itself, or all together beyond an ordinary date's size.
-func (c *Call) checkDateSizes(count int) {
+func checkDateSizes(c *Call, count int) {
 	const widestDirective, ordinaryDate = 1024, 64
-	format := c.dateFormat()
+	format := dateFormat(c)
 	value.CheckStringSize(c.at.Site, len(format)+widestDirective*strings.Count(format, "%"))
 	sample, err := calendar.Format([]float64{0}, format)
 	c.check(err)
@@ -78,9 +78,9 @@ func (c *Call) checkDateSizes(count int) {
 }
 
 func writeDates(c *Call) value.Value {
-	coded := c.asText(c.numeric("days"), func(days []float64) []string {
-		c.checkDateSizes(len(days))
-		words, err := calendar.Format(days, c.dateFormat())
+	coded := asText(c, c.numeric("days"), func(days []float64) []string {
+		checkDateSizes(c, len(days))
+		words, err := calendar.Format(days, dateFormat(c))
 		c.check(err)
 		return words
 	})

@@ -25,9 +25,9 @@ func describe(c *Call) value.Value {
 		checkpoint := c.ctx.Device.Checkpoint()
 		var found []float64
 		if coded, isText := value.AsCoded(c.ctx.Device, c.at.Site, column); isText {
-			found, hasText = c.describeText(coded), true
+			found, hasText = describeText(c, coded), true
 		} else if column.IsNumeric() && !value.TypeOf(column).IsComplex() {
-			found = c.describeNumbers(c.flat(c.asArray(column)))
+			found = describeNumbers(c, c.flat(c.asArray(column)))
 		} else {
 			c.ctx.NoteAt(c.at.Site, "describe leaves out %q, which is neither real numbers nor text", t.Names[i])
 			continue
@@ -48,7 +48,7 @@ func describe(c *Call) value.Value {
 	return value.OfTable(report)
 }
 
-func (c *Call) describeText(coded value.Coded) []float64 {
+func describeText(c *Call, coded value.Coded) []float64 {
 	coded = c.used(coded)
 	isMissing, missingWords := make([]bool, len(coded.Words)), 0
 	for i, word := range coded.Words {
@@ -62,7 +62,7 @@ func (c *Call) describeText(coded value.Coded) []float64 {
 	return []float64{float64(coded.Codes.Size()) - missing, missing, float64(len(coded.Words) - missingWords)}
 }
 
-func (c *Call) describeNumbers(x *graph.Array) []float64 {
+func describeNumbers(c *Call, x *graph.Array) []float64 {
 	how, missing := gpu.Reduction{Axis: graph.AllAxes, SkipNaN: true}, 0.0
 	if x.Type().IsFloat() {
 		missing = c.result(gpu.Count(c.apply(ops.NotEqual, value.OfArray(x), value.OfArray(x)).Array(), gpu.Reduction{Axis: graph.AllAxes})).Re

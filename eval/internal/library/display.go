@@ -18,30 +18,30 @@ import (
 )
 
 // Draw draws a picture on standard output.
-func (ctx *Context) Draw(at fault.Site, picture value.Value) {
-	c := ctx.reopen(at, picture.Picture())
+func Draw(ctx *Context, at fault.Site, picture value.Value) {
+	c := reopen(ctx, at, picture.Picture())
 	_, rich := ctx.Stdout.(workspace.Notebook)
 	var data bytes.Buffer
 	switch isAnimation := picture.Picture().Name == animateName; {
 	case rich && isAnimation:
-		c.writeFilm(&data, picture)
+		writeFilm(c, &data, picture)
 		ctx.display(at, workspace.Output{Text: "(an animation)", GIF: data.Bytes()})
 	case rich:
-		sheet := c.sheet(picture, (*plot.Sheet).Resolution)
+		sheet := sheet(c, picture, (*plot.Sheet).Resolution)
 		file, err := plot.FileFor(".png")
 		c.check(cmp.Or(err, file.Draw(&data, sheet)))
 		width, _ := sheet.Size()
 		ctx.display(at, workspace.Output{Text: "(a picture)", PNG: data.Bytes(), Width: int(width)})
 	case isAnimation:
-		c.play()
+		play(c)
 	default:
-		ctx.Print(at, c.asCharacters(picture))
+		ctx.Print(at, asCharacters(c, picture))
 	}
 }
 
-func (c *Call) asCharacters(picture value.Value) string {
+func asCharacters(c *Call, picture value.Value) string {
 	terminal := terminalOf(c.ctx.Stdout)
-	return terminal.Draw(c.sheet(picture, func(s *plot.Sheet) plot.Resolution {
+	return terminal.Draw(sheet(c, picture, func(s *plot.Sheet) plot.Resolution {
 		panel, _ := terminal.Panel(s)
 		return panel.Resolution()
 	}))
@@ -60,9 +60,9 @@ func terminalOf(w io.Writer) plot.Terminal {
 }
 
 // savePicture replaces the file wholly or not at all.
-func (c *Call) savePicture(path string, picture value.Value) {
+func savePicture(c *Call, path string, picture value.Value) {
 	write := func(w io.Writer) error {
-		c.writeFilm(w, picture)
+		writeFilm(c, w, picture)
 		return nil
 	}
 	if !strings.EqualFold(filepath.Ext(path), ".gif") {
@@ -73,7 +73,7 @@ func (c *Call) savePicture(path string, picture value.Value) {
 		if err != nil {
 			c.fail("%s: %w", path, err)
 		}
-		sheet := c.sheet(picture, (*plot.Sheet).Resolution)
+		sheet := sheet(c, picture, (*plot.Sheet).Resolution)
 		write = func(w io.Writer) error { return file.Draw(w, sheet) }
 	}
 	if !c.ctx.WritesNoFiles {

@@ -31,8 +31,8 @@ func elementwiseBuiltins(table *ops.Table) []Builtin {
 		case op.TakesIntegers():
 			row.run = func(c *Call) value.Value { return applyToIntegers(c, op) }
 		case op.Code() == ops.Inv:
-			row.Group, row.run = linearAlgebra, func(c *Call) value.Value { return c.inverse(true) }
-			row.withOptions = &Builtin{Name: op.Name, params: "x, *, check = true", run: func(c *Call) value.Value { return c.inverse(c.flag("check")) }}
+			row.Group, row.run = linearAlgebra, func(c *Call) value.Value { return inverse(c, true) }
+			row.withOptions = &Builtin{Name: op.Name, params: "x, *, check = true", run: func(c *Call) value.Value { return inverse(c, c.flag("check")) }}
 		case op.Code() == ops.Round:
 			row.withOptions = &Builtin{Name: op.Name, params: "x, decimals = 0", run: roundToDecimals}
 		}
@@ -48,9 +48,9 @@ func roundToDecimals(c *Call) value.Value {
 	case decimals == 0:
 		return c.apply(ops.Round, x)
 	case t.IsComplex():
-		return c.apply(ops.Complex, c.roundedFloats(c.apply(ops.Real, x), decimals), c.roundedFloats(c.apply(ops.Imag, x), decimals))
+		return c.apply(ops.Complex, roundedFloats(c, c.apply(ops.Real, x), decimals), roundedFloats(c, c.apply(ops.Imag, x), decimals))
 	case t != ir.I64:
-		return c.roundedFloats(x, decimals)
+		return roundedFloats(c, x, decimals)
 	case decimals > 0:
 		return x
 	case decimals < -18: // the unit would not fit in an i64
@@ -62,7 +62,7 @@ func roundToDecimals(c *Call) value.Value {
 	return c.apply(ops.Mul, c.apply(ops.Add, below, up), value.Number(unit))
 }
 
-func (c *Call) roundedFloats(x value.Value, decimals int) value.Value {
+func roundedFloats(c *Call, x value.Value, decimals int) value.Value {
 	unit := value.Number(math.Pow10(max(decimals, -decimals)))
 	if decimals < 0 {
 		units := c.apply(ops.Round, c.apply(ops.Div, x, unit))

@@ -12,7 +12,7 @@ import (
 func factorBuiltins() []Builtin {
 	return inGroup(linearAlgebra, []Builtin{{
 		Name: "solve", params: "a, b, *, check = true",
-		run:     func(c *Call) value.Value { return c.solve(c.matrices("a"), c.array("b"), c.flag("check")) },
+		run:     func(c *Call) value.Value { return solve(c, c.matrices("a"), c.array("b"), c.flag("check")) },
 		Help:    "the x for which a @ x is b, a vector or a matrix; axes before the last two are batches. Unless check is false, a singular a is an error",
 		Example: "solve([[2, 1], [1, 3]], [3, 5])",
 	}, {
@@ -55,20 +55,20 @@ func factorBuiltins() []Builtin {
 	}})
 }
 
-func (c *Call) solve(a, b *graph.Array, check bool) value.Value {
+func solve(c *Call, a, b *graph.Array, check bool) value.Value {
 	if check {
 		return c.arrayResult(linalg.Solve(a, b))
 	}
 	return c.arrayResult(linalg.SolveUnchecked(a, b))
 }
 
-func (c *Call) inverse(check bool) value.Value {
+func inverse(c *Call, check bool) value.Value {
 	x := c.numeric("x")
 	if x.IsScalar() || x.Array().Rank() == 1 {
 		return c.apply(ops.Inv, x)
 	}
 	a := x.Array()
-	return c.solve(a, c.must(gpu.Eye(c.ctx.Device, ir.Bool, a.Dim(a.Rank()-1))), check)
+	return solve(c, a, c.must(gpu.Eye(c.ctx.Device, ir.Bool, a.Dim(a.Rank()-1))), check)
 }
 
 func fitPolynomial(c *Call) value.Value {

@@ -28,7 +28,7 @@ type fitting struct {
 const dropRowsAdvice = "; leave such points out first, as in keep = isfinite(x) & isfinite(y)"
 
 func fit(c *Call) value.Value {
-	f := &fitting{model: c.function("model"), x: c.arg("x"), y: value.OfArray(c.inFloats(c.array("y"))), parameters: c.parameters()}
+	f := &fitting{model: c.function("model"), x: c.arg("x"), y: value.OfArray(c.inFloats(c.array("y"))), parameters: newParameters(c)}
 	defer value.Store(&f.residuals, value.Value{})
 	f.slopes = value.Derivative{Of: f.model, By: []int{1}}.Derived(Jacobian)
 	f.checkData()
@@ -53,7 +53,7 @@ func (f *fitting) checkData() {
 	if points := y.Array().Size(); points < f.count {
 		f.fail("%s cannot determine %s", fault.Plural(points, "point"), fault.Plural(f.count, "parameter"))
 	}
-	f.requireFinite("y", y, dropRowsAdvice)
+	requireFinite(f.Call, "y", y, dropRowsAdvice)
 	if !f.has("sigma") {
 		return
 	}
@@ -104,7 +104,7 @@ func (f *fitting) bound(name string, none float64) []float64 {
 
 func (f *fitting) predict(b value.Value) value.Value {
 	result := f.callBack(f.model, f.x, b)
-	f.refuseTraced(result)
+	refuseTraced(f.Call, result)
 	if !result.IsNumeric() || value.TypeOf(result).IsComplex() || !f.fitsData(result) {
 		f.fail("%s must return real values in the shape of y (%s), not %s", f.model.Name, value.ArraySummary(f.y.Array()), result.Describe())
 	}
@@ -116,17 +116,17 @@ func (f *fitting) checkStart() {
 	defer f.ctx.Device.ReleaseSince(f.ctx.Device.Checkpoint())
 	result := f.predict(f.start)
 	f.epsilon = max(f.epsilon, epsilonOf(value.TypeOf(result)))
-	position, text := f.firstNotFinite(result)
+	position, text := firstNotFinite(f.Call, result)
 	if position < 0 {
 		return
 	}
 	if f.x.IsNumeric() {
-		f.requireFinite("x", f.x, dropRowsAdvice)
+		requireFinite(f.Call, "x", f.x, dropRowsAdvice)
 	} else if f.x.Kind == value.TableKind {
 		for i, column := range f.x.Table().Values {
 			if column.Kind == value.ArrayKind && f.fitsData(column) {
-				if first, _ := f.firstNotFinite(column); first == position {
-					f.requireFinite("x."+f.x.Table().Names[i], column, dropRowsAdvice)
+				if first, _ := firstNotFinite(f.Call, column); first == position {
+					requireFinite(f.Call, "x."+f.x.Table().Names[i], column, dropRowsAdvice)
 				}
 			}
 		}
@@ -181,7 +181,7 @@ func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
 		linear.Epsilon = f.epsilon
 		return linear, true
 	}
-	if position, text := f.firstNotFinite(value.OfArray(rows)); position >= 0 {
+	if position, text := firstNotFinite(f.Call, value.OfArray(rows)); position >= 0 {
 		points := rows.Dim(1)
 		if f.steps == 1 {
 			f.fail("at the start, the derivative of %s by %s is %s for y%s; choose another start", f.model.Name,

@@ -65,13 +65,13 @@ func unique(c *Call) value.Value {
 }
 
 func bincount(c *Call) value.Value {
-	x, bins := c.convert(c.integers(value.OfArray(c.vector("x")), "x"), ir.I64), c.count("minlength")
+	x, bins := c.convert(integers(c, value.OfArray(c.vector("x")), "x"), ir.I64), c.count("minlength")
 	if x.Array().Size() > 0 {
 		c.require(x, c.apply(ops.GreaterEqual, x, number(0)), "x must be 0 or more")
 		greatest := c.result(gpu.Max(x.Array(), gpu.Reduction{Axis: graph.AllAxes}))
 		bins = max(bins, value.WholeNumber(c.at.Site, "bincount: the greatest x", greatest)+1)
 	}
-	return c.part(c.weighedBins(x.Array(), max(bins, 1)), 0, 0, bins)
+	return c.part(weighedBins(c, x.Array(), max(bins, 1)), 0, 0, bins)
 }
 
 func isAmongText(c *Call) value.Value {

@@ -24,15 +24,15 @@ func histogramBuiltins() []Builtin {
 }
 
 func histogram(c *Call) value.Value {
-	a, lo, hi := c.binRange(c.array("x"), "lo", "hi")
+	a, lo, hi := binRange(c, c.array("x"), "lo", "hi")
 	if !c.has("weights") {
 		return c.arrayResult(gpu.Histogram(a, c.whole("bins"), lo, hi))
 	}
-	return value.OfArray(c.weighedBins(c.must(gpu.BinNumbers(a, c.whole("bins"), lo, hi)), c.whole("bins")))
+	return value.OfArray(weighedBins(c, c.must(gpu.BinNumbers(a, c.whole("bins"), lo, hi)), c.whole("bins")))
 }
 
 // weighedBins counts bin numbers, by the parameter "weights?" if it is given.
-func (c *Call) weighedBins(numbers *graph.Array, bins int) *graph.Array {
+func weighedBins(c *Call, numbers *graph.Array, bins int) *graph.Array {
 	if c.has("weights") {
 		return c.must(gpu.SumBins(numbers, bins, c.array("weights")))
 	}
@@ -53,7 +53,7 @@ func histogram2d(c *Call) value.Value {
 	var numbers [2]value.Value
 	var edges [2]*graph.Array
 	for i, coordinate := range []*graph.Array{x, y} {
-		a, lo, hi, origin := c.binLimits(coordinate, limits[2*i], limits[2*i+1])
+		a, lo, hi, origin := binLimits(c, coordinate, limits[2*i], limits[2*i+1])
 		numbers[i] = c.arrayResult(gpu.BinNumbers(a, bins[i], lo, hi))
 		if lo == hi {
 			lo, hi = lo-0.5, hi+0.5
@@ -64,7 +64,7 @@ func histogram2d(c *Call) value.Value {
 	c.check(err)
 	inside := c.apply(ops.GreaterEqual, c.apply(ops.Minimum, numbers[0], numbers[1]), number(0))
 	cells := c.apply(ops.Where, inside, c.apply(ops.AddProduct, numbers[1], numbers[0], number(bins[1])), number(-1))
-	counts := c.must(c.weighedBins(cells.Array(), ir.Product(bins)).Reshape(bins...))
+	counts := c.must(weighedBins(c, cells.Array(), ir.Product(bins)).Reshape(bins...))
 	if c.at.Targets == 3 {
 		return several(counts, edges[0], edges[1])
 	}
@@ -72,19 +72,19 @@ func histogram2d(c *Call) value.Value {
 }
 
 // binRange is binLimits for two parameters.
-func (c *Call) binRange(a *graph.Array, low, high string) (rebased *graph.Array, lo, hi float64) {
+func binRange(c *Call, a *graph.Array, low, high string) (rebased *graph.Array, lo, hi float64) {
 	for _, name := range []string{low, high} {
 		if c.has(name) {
 			c.real(name)
 		}
 	}
-	a, lo, hi, _ = c.binLimits(a, c.arg(low), c.arg(high))
+	a, lo, hi, _ = binLimits(c, a, c.arg(low), c.arg(high))
 	return a, lo, hi
 }
 
 // binLimits gives the limits of a histogram's bins; one that is undefined comes from the data.
 // Large integers and their limits come back less a common origin.
-func (c *Call) binLimits(a *graph.Array, low, high value.Value) (rebased *graph.Array, lo, hi, origin float64) {
+func binLimits(c *Call, a *graph.Array, low, high value.Value) (rebased *graph.Array, lo, hi, origin float64) {
 	limits := func(origin float64) {
 		if !low.IsReal() || !high.IsReal() {
 			var err error

@@ -13,7 +13,7 @@ import (
 func applyToIntegers(c *Call, op *ops.Op) value.Value {
 	operands := make([]value.Value, len(c.Args))
 	for i, name := range op.Params {
-		operands[i] = c.integers(c.numeric(name), name)
+		operands[i] = integers(c, c.numeric(name), name)
 	}
 	last := operands[len(operands)-1]
 	if value.CountArrays(operands) == 0 && overflows(op.Code(), operands[0].Re, last.Re) {
@@ -37,7 +37,7 @@ func overflows(code ops.Code, x, y float64) bool {
 }
 
 // integers gives floats that are all whole as i64, and leaves bools, integers and whole numbers as they are.
-func (c *Call) integers(x value.Value, name string) value.Value {
+func integers(c *Call, x value.Value, name string) value.Value {
 	t := value.TypeOf(x)
 	if t.IsComplex() {
 		c.fail("%s must be whole, not %s", name, x.Describe())

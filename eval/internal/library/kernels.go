@@ -48,13 +48,13 @@ func mapFunction(c *Call) value.Value {
 		c.fail("it needs an array to apply %s to; on numbers, call %[1]s itself", fn.Name)
 	}
 	fn.Code.Bind(at, c.rest, make([]value.Value, len(fn.Code.Parameters)))
-	results, err := fn.Code.Map(fn, c.rest, shape, c.ctx.PlainSteps())
+	results, err := fn.Code.Map(fn, c.rest, shape, PlainSteps(c.ctx))
 	c.check(err)
 	return oneOrSeveral(results)
 }
 
 // PlainSteps is value.Steps straight on the graph.
-func (ctx *Context) PlainSteps() value.Steps { return plainSteps{ctx.Device} }
+func PlainSteps(ctx *Context) value.Steps { return plainSteps{ctx.Device} }
 
 type plainSteps struct{ dev *graph.Device }
 
@@ -84,7 +84,7 @@ func oneOrSeveral(values []value.Value) value.Value {
 
 func newKernel(c *Call) value.Value {
 	k := value.Kernel{Source: c.text("source")}
-	names := slices.Sorted(maps.Keys(c.build(k.Source)))
+	names := slices.Sorted(maps.Keys(build(c, k.Source)))
 	switch {
 	case len(names) == 0:
 		c.fail("the source has no kernel; one starts with kernel void")
@@ -100,7 +100,7 @@ func newKernel(c *Call) value.Value {
 }
 
 // build puts a compiler's error at its line in the script, if the source stands there as it is.
-func (c *Call) build(source string) map[string]ir.UserKernel {
+func build(c *Call, source string) map[string]ir.UserKernel {
 	dev := c.ctx.Device
 	compiler, has := dev.RealEngine().(ir.Compiler)
 	if !has {

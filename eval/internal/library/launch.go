@@ -14,12 +14,12 @@ import (
 )
 
 // Launch calls a kernel in OpenCL C. Everything is checked before an array changes.
-func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Value) value.Value {
+func Launch(ctx *Context, at *value.CallSite, k *value.Kernel, args []value.Value) value.Value {
 	for i, x := range args {
 		args[i] = x.Settled()
 	}
 	c := ctx.Bind(at, &Builtin{Name: k.Entry, params: "arguments..., size?, group?"}, args)
-	kernel, dev := c.build(k.Source)[k.Entry], ctx.Device
+	kernel, dev := build(c, k.Source)[k.Entry], ctx.Device
 	if kernel == nil {
 		c.fail("the source has no such kernel on this device")
 	}
@@ -37,22 +37,22 @@ func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Val
 		x := c.rest[i]
 		switch p.Space {
 		case ir.ByValue:
-			launch.Arguments[i].Bytes = c.kernelNumber(p, x)
+			launch.Arguments[i].Bytes = kernelNumber(c, p, x)
 		case ir.LocalMemory:
 			if count := value.WholeNumber(at.Site, "the number of elements for "+p.Name, x); count > 0 && count < 1<<30 {
-				launch.Arguments[i].Local = int64(count) * c.kernelType(p).bytes()
+				launch.Arguments[i].Local = int64(count) * kernelType(c, p).bytes()
 			} else {
 				c.fail("%s cannot have %d elements", p.Name, count)
 			}
 		default:
-			a := c.kernelArray(p, i)
+			a := kernelArray(c, p, i)
 			launch.Arguments[i].Buffer = a.Buffer()
 			if p.Space == ir.WrittenMemory {
 				results = append(results, value.OfArray(a))
 			}
 		}
 	}
-	launch.Size, launch.Group = c.grid()
+	launch.Size, launch.Group = grid(c)
 	if at.Targets > 0 && at.Targets != len(results) {
 		c.fail("it writes %s, not %d", fault.Plural(len(results), "array"), at.Targets)
 	}
@@ -61,7 +61,7 @@ func (ctx *Context) Launch(at *value.CallSite, k *value.Kernel, args []value.Val
 }
 
 // grid takes the size from the first array, if none is given.
-func (c *Call) grid() (size, group []int64) {
+func grid(c *Call) (size, group []int64) {
 	read := func(name string) (lengths []int64) {
 		for _, n := range c.sizes(c.arg(name)) {
 			c.want(name, "at least 1", n > 0)
@@ -99,7 +99,7 @@ type cType struct {
 // bytes allows for a vector of 3 taking the room of 4.
 func (t cType) bytes() int64 { return t.size << bits.Len64(uint64(t.lanes-1)) }
 
-func (c *Call) kernelType(p ir.UserParameter) cType {
+func kernelType(c *Call, p ir.UserParameter) cType {
 	name := strings.TrimRight(p.Type, "0123456789")
 	t := cType{lanes: 1, isFloat: name == "float" || name == "double", unsigned: strings.HasPrefix(name, "u")}
 	if lanes, err := strconv.ParseInt(p.Type[len(name):], 10, 64); err == nil {
@@ -112,8 +112,8 @@ func (c *Call) kernelType(p ir.UserParameter) cType {
 	return t
 }
 
-func (c *Call) kernelNumber(p ir.UserParameter, x value.Value) []byte {
-	t := c.kernelType(p)
+func kernelNumber(c *Call, p ir.UserParameter, x value.Value) []byte {
+	t := kernelType(c, p)
 	precision := map[int64]ir.Type{4: ir.F32, 8: ir.F64}[t.size]
 	switch {
 	case t.isFloat && t.lanes == 2 && x.IsScalar():
@@ -135,8 +135,8 @@ func (c *Call) kernelNumber(p ir.UserParameter, x value.Value) []byte {
 }
 
 // kernelArray gives a copy of one that may be written, unless its variable is about to be replaced.
-func (c *Call) kernelArray(p ir.UserParameter, i int) *graph.Array {
-	x, t, dev := c.rest[i], c.kernelType(p), c.ctx.Device
+func kernelArray(c *Call, p ir.UserParameter, i int) *graph.Array {
+	x, t, dev := c.rest[i], kernelType(c, p), c.ctx.Device
 	if x.Kind != value.ArrayKind || x.Array().Size() == 0 {
 		c.fail("%s points to %s, so it takes an array with elements, not %s", p.Name, p.Type, x.Describe())
 	}

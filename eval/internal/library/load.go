@@ -19,7 +19,7 @@ import (
 
 func loadFile(c *Call) value.Value {
 	path := c.text("path")
-	return c.ctx.ReadFile(c.checkFile(path), path, loadOptions(c))
+	return ReadFile(c.ctx, c.checkFile(path), path, loadOptions(c))
 }
 
 func loadOptions(c *Call) formats.Options {
@@ -76,7 +76,7 @@ func loadOptions(c *Call) formats.Options {
 }
 
 // ReadFile puts a file's arrays on the device.
-func (ctx *Context) ReadFile(check func(error), path string, options formats.Options) value.Value {
+func ReadFile(ctx *Context, check func(error), path string, options formats.Options) value.Value {
 	meter := ctx.meter("load")
 	defer meter.Clear()
 	options.Stdin, options.Meter, options.Limit = ctx.Stdin, meter, data.Limit(min(uint64(ctx.Device.Budget()), cmp.Or(memory.TotalMemory(), math.MaxInt64)))

@@ -30,7 +30,7 @@ func matrixBuiltins() []Builtin {
 		Name: "trace", params: "a, k = 0",
 		run: func(c *Call) value.Value {
 			a := c.matrices("a")
-			return c.sum(c.diagonal(a, c.whole("k")), a.Rank()-2)
+			return c.sum(diagonal(c, a, c.whole("k")), a.Rank()-2)
 		},
 		Help: "the sum of the diagonal", Example: "trace([[1, 2], [3, 4]])",
 	}, {
@@ -58,7 +58,7 @@ func matmul(c *Call) value.Value {
 }
 
 // diagonal is a view of diagonal k of each matrix.
-func (c *Call) diagonal(a *graph.Array, k int) value.Value {
+func diagonal(c *Call, a *graph.Array, k int) value.Value {
 	view, err := c.ctx.Device.ViewOf(a, func(l graph.Layout) graph.Layout {
 		row, column := l.Rank-2, l.Rank-1
 		top, left := min(int64(max(-k, 0)), l.Dims[row]), min(int64(max(k, 0)), l.Dims[column])
@@ -71,7 +71,7 @@ func (c *Call) diagonal(a *graph.Array, k int) value.Value {
 }
 
 // onDiagonals keeps the elements of x whose diagonal compares so with k, in matrices of the given size.
-func (c *Call) onDiagonals(x value.Value, comparison ops.Code, rows, columns, k int) value.Value {
+func onDiagonals(c *Call, x value.Value, comparison ops.Code, rows, columns, k int) value.Value {
 	diagonals := c.apply(ops.Sub, value.OfArray(c.counting(columns)), c.alongAxis(c.counting(rows), 0, 2))
 	return c.apply(ops.Where, c.apply(comparison, diagonals, number(k)), x, value.Bool(false))
 }
@@ -79,16 +79,16 @@ func (c *Call) onDiagonals(x value.Value, comparison ops.Code, rows, columns, k 
 func diag(c *Call) value.Value {
 	a, k := c.array("x"), c.whole("k")
 	if a.Rank() > 1 {
-		return c.diagonal(a, k)
+		return diagonal(c, a, k)
 	}
 	columns := c.must(gpu.Pad(a, [][2]int{{max(k, 0), max(-k, 0)}}, "constant", graph.Number{Type: ir.Bool}))
-	return c.onDiagonals(value.OfArray(columns), ops.Equal, columns.Size(), columns.Size(), k)
+	return onDiagonals(c, value.OfArray(columns), ops.Equal, columns.Size(), columns.Size(), k)
 }
 
 func triangle(comparison ops.Code) func(*Call) value.Value {
 	return func(c *Call) value.Value {
 		a := c.matrices("a")
-		return c.onDiagonals(value.OfArray(a), comparison, a.Dim(a.Rank()-2), a.Dim(a.Rank()-1), c.whole("k"))
+		return onDiagonals(c, value.OfArray(a), comparison, a.Dim(a.Rank()-2), a.Dim(a.Rank()-1), c.whole("k"))
 	}
 }
 

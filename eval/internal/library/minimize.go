@@ -61,17 +61,17 @@ type curvature struct {
 }
 
 func minimize(c *Call) value.Value {
-	m := &minimizing{f: c.function("f"), parameters: c.parameters()}
+	m := &minimizing{f: c.function("f"), parameters: newParameters(c)}
 	defer m.release()
 	m.withSlope = value.Derivative{Of: m.f, By: []int{0}}.Derived(ValueAndGrad)
 	if result := c.callBack(m.f, m.start); result.Kind != value.NumberKind {
-		c.refuseTraced(result)
+		refuseTraced(c, result)
 		c.fail("%s must return one real number, not %s", m.f.Name, result.Describe())
-	} else if position, text := c.firstNotFinite(result); position >= 0 {
+	} else if position, text := firstNotFinite(c, result); position >= 0 {
 		c.fail("%s is %s at the start; look for nan in the data that it reads, or choose another start", m.f.Name, text)
 	}
 	m.evaluate(m.flatten(m.start))
-	if position, text := c.firstNotFinite(m.trial.gradient); position >= 0 {
+	if position, text := firstNotFinite(c, m.trial.gradient); position >= 0 {
 		c.fail("at the start, the derivative of %s by %s is %s; choose another start", m.f.Name, m.nameOf(position), text)
 	}
 	m.here.set(m.trial)
@@ -120,7 +120,7 @@ func (m *minimizing) length(x value.Value) float64 {
 func (m *minimizing) evaluate(x value.Value) {
 	x = m.stored(m.rounded(x))
 	results := m.callBack(m.withSlope, m.unflatten(x))
-	m.refuseTraced(results)
+	refuseTraced(m.Call, results)
 	m.trial.set(place{x, m.stored(m.flatten(results.Tuple()[1])), results.Tuple()[0].Re})
 }
 

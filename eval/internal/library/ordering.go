@@ -48,7 +48,7 @@ func sortValues(c *Call) value.Value {
 	switch x := c.arg("x"); {
 	case c.has("by"):
 		c.want("axis", "left out with by=", !c.has("axis"))
-		return value.Index(c.ctx.Device, c.at.Site, x, []value.Value{value.OfArray(c.orderBy(x))})
+		return value.Index(c.ctx.Device, c.at.Site, x, []value.Value{value.OfArray(orderBy(c, x))})
 	case x.Kind == value.TableKind:
 		c.fail(`a table needs by=, as in by="mass" or by=["kind", "mass"]`)
 	case c.isText("x"):
@@ -59,7 +59,7 @@ func sortValues(c *Call) value.Value {
 }
 
 // orderBy gives the order of the rows of x under the keys "by": a vector, a list of strings or of such keys, or names of columns.
-func (c *Call) orderBy(x value.Value) (order *graph.Array) {
+func orderBy(c *Call, x value.Value) (order *graph.Array) {
 	rows, ok := x.Length()
 	keys := []value.Value{c.arg("by")}
 	if x.Kind == value.TableKind {

@@ -26,7 +26,7 @@ type parameters struct {
 	nextReport time.Time
 }
 
-func (c *Call) parameters() *parameters {
+func newParameters(c *Call) *parameters {
 	p := &parameters{Call: c, epsilon: epsilonOf(c.widestFloat())}
 	var gather func(name string, x value.Value) value.Value
 	gather = func(name string, x value.Value) value.Value {
@@ -39,7 +39,7 @@ func (c *Call) parameters() *parameters {
 		if !x.IsNumeric() || !value.TypeOf(x).IsFloat() {
 			c.fail("start must be a real number or array, or a table or list of them, and %s is %s", name, x.Describe())
 		}
-		c.requireFinite(name, x, "")
+		requireFinite(c, name, x, "")
 		p.names, p.leaves = append(p.names, name), append(p.leaves, x)
 		p.count, p.epsilon = p.count+ir.Product(sizesOf(x)), max(p.epsilon, epsilonOf(value.TypeOf(x)))
 		return x
@@ -156,7 +156,7 @@ func subscriptsOf(position int, sizes []int) string {
 }
 
 // firstNotFinite gives the row-major position of the first NaN or infinity, and its text; else -1.
-func (c *Call) firstNotFinite(x value.Value) (position int, text string) {
+func firstNotFinite(c *Call, x value.Value) (position int, text string) {
 	finite := c.apply(ops.IsFinite, x)
 	if c.everywhere(finite) {
 		return -1, ""
@@ -168,8 +168,8 @@ func (c *Call) firstNotFinite(x value.Value) (position int, text string) {
 	return position, c.ctx.Printer(c.at.Site).Show(x)
 }
 
-func (c *Call) requireFinite(name string, x value.Value, advice string) {
-	if position, text := c.firstNotFinite(x); position >= 0 {
+func requireFinite(c *Call, name string, x value.Value, advice string) {
+	if position, text := firstNotFinite(c, x); position >= 0 {
 		c.fail("%s%s is %s%s", name, subscriptsOf(position, sizesOf(x)), text, advice)
 	}
 }
@@ -187,15 +187,8 @@ func (p *parameters) report(step int, what string, x float64) {
 	p.nextReport = now.Add(interval)
 }
 
-// poll fails if the program has been interrupted.
-func (c *Call) poll() {
-	if ir.Stopped(c.ctx.Device.Interrupted()) {
-		c.check(ir.ErrInterrupted)
-	}
-}
-
 // refuseTraced stops a search whose function reads a value that an outer grad is differentiating.
-func (c *Call) refuseTraced(result value.Value) {
+func refuseTraced(c *Call, result value.Value) {
 	if result.HoldsTraced() {
 		c.at.Fail("there is no derivative through %s", c.signature.Name)
 	}

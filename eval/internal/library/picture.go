@@ -64,12 +64,12 @@ func pictureBuiltins() []Builtin {
 }
 
 // picture gives the call as a value, or draws it at once if it has file=.
-func (c *Call) picture() value.Value {
+func picture(c *Call) value.Value {
 	picture := c.bounded((&value.Picture{Name: c.signature.Name, At: c.at.Site, Keywords: c.at.Keywords}).With(c.given))
 	if !c.has("file") {
 		return picture
 	}
-	c.savePicture(c.text("file"), picture)
+	savePicture(c, c.text("file"), picture)
 	return value.Nothing()
 }
 
@@ -78,7 +78,7 @@ func layer(c *Call) value.Value {
 	s := &sketch{Call: c, drawing: &drawing{}}
 	s.readOptions()
 	s.prepare()
-	return c.picture()
+	return picture(c)
 }
 
 // prepare checks a layer's arguments, and gives the function that reduces its data to marks.
@@ -99,7 +99,7 @@ func (s *sketch) prepare() (fill func()) {
 }
 
 // reopen gives the call that made a picture. One that was restored from a file has the place where it is drawn.
-func (ctx *Context) reopen(at fault.Site, p *value.Picture) *Call {
+func reopen(ctx *Context, at fault.Site, p *value.Picture) *Call {
 	site := &value.CallSite{Site: cmp.Or(p.At, at), Keywords: p.Keywords}
 	if p.Name == value.Overlay {
 		return &Call{ctx: ctx, at: site, signature: &value.Signature{Name: p.Name}}
@@ -131,12 +131,12 @@ func Overlay(at fault.Site, under, over value.Value) value.Value {
 }
 
 func panels(c *Call) value.Value {
-	c.arrangement()
-	return c.picture()
+	arrangement(c)
+	return picture(c)
 }
 
 // arrangement reads a call of panels. By default the grid is about square.
-func (c *Call) arrangement() (*plot.Sheet, []value.Value) {
+func arrangement(c *Call) (*plot.Sheet, []value.Value) {
 	pictures := c.rest
 	if len(pictures) == 1 && pictures[0].Kind == value.ListKind {
 		pictures = pictures[0].List().Items(c.at.Site)
@@ -151,18 +151,18 @@ func (c *Call) arrangement() (*plot.Sheet, []value.Value) {
 			c.fail("a panel cannot be made by %s", x.Picture().Name)
 		}
 	}
-	sheet := &plot.Sheet{Title: c.optionalText("title"), Columns: len(pictures)}
+	sheet := &plot.Sheet{Title: optionalText(c, "title"), Columns: len(pictures)}
 	if c.has("columns") {
 		c.want("columns", "1 or more", c.whole("columns") >= 1)
 		sheet.Columns = min(c.whole("columns"), len(pictures))
 	} else if len(pictures) > 3 {
 		sheet.Columns = int(math.Ceil(math.Sqrt(float64(len(pictures)))))
 	}
-	sheet.Width, sheet.Height = c.pageSize()
+	sheet.Width, sheet.Height = pageSize(c)
 	return sheet, pictures
 }
 
-func (c *Call) optionalText(name string) string {
+func optionalText(c *Call, name string) string {
 	if !c.has(name) {
 		return ""
 	}
@@ -170,12 +170,12 @@ func (c *Call) optionalText(name string) string {
 }
 
 // reals reads a vector of so many real numbers.
-func (c *Call) reals(name, wanted string, count int) []float64 {
+func reals(c *Call, name, wanted string, count int) []float64 {
 	x := c.arg(name)
 	return c.numbers(c.want(name, wanted, x.Kind == value.ArrayKind && x.Array().Size() == count && !x.Array().Type().IsComplex()))
 }
 
-func (c *Call) pageSize() (width, height float64) {
+func pageSize(c *Call) (width, height float64) {
 	if !c.has("size") {
 		return 0, 0
 	}
@@ -183,7 +183,7 @@ func (c *Call) pageSize() (width, height float64) {
 	if c.arg("size").IsScalar() {
 		wanted += " (width= sets that of dots and lines)"
 	}
-	sides := c.reals("size", wanted, 2)
+	sides := reals(c, "size", wanted, 2)
 	if !(slices.Min(sides) >= leastSide && slices.Max(sides) <= greatestSide) {
 		c.fail("size must be %s, not %g by %g", wanted, sides[0], sides[1])
 	}
@@ -191,19 +191,19 @@ func (c *Call) pageSize() (width, height float64) {
 }
 
 // sheet reduces a picture's data to what its target can show. All layers of a figure choose its axes before any is reduced.
-func (c *Call) sheet(picture value.Value, resolution func(*plot.Sheet) plot.Resolution) *plot.Sheet {
+func sheet(c *Call, picture value.Value, resolution func(*plot.Sheet) plot.Resolution) *plot.Sheet {
 	dev := c.ctx.Device
 	defer dev.ReleaseSince(dev.Checkpoint())
 	sheet, pictures := &plot.Sheet{Columns: 1}, []value.Value{picture}
 	if picture.Picture().Name == panelsName {
-		sheet, pictures = c.ctx.reopen(c.at.Site, picture.Picture()).arrangement()
+		sheet, pictures = arrangement(reopen(c.ctx, c.at.Site, picture.Picture()))
 	}
 	var drawings []*drawing
 	var fills []func()
 	for _, each := range pictures {
 		d := &drawing{}
 		for _, layer := range layersOf(each) {
-			s := &sketch{Call: c.ctx.reopen(c.at.Site, layer.Picture()), drawing: d}
+			s := &sketch{Call: reopen(c.ctx, c.at.Site, layer.Picture()), drawing: d}
 			s.readOptions()
 			fills = append(fills, s.prepare())
 		}

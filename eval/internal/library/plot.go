@@ -36,10 +36,10 @@ const mostNames = 10_000
 
 // readOptions lets a later layer override an earlier one.
 func (s *sketch) readOptions() {
-	s.Title = cmp.Or(s.optionalText("title"), s.Title)
+	s.Title = cmp.Or(optionalText(s.Call, "title"), s.Title)
 	for i, axis := range []*plot.Axis{&s.X, &s.Y} {
 		name := "xy"[i : i+1]
-		axis.Label, axis.Log = cmp.Or(s.optionalText(name+"label"), axis.Label), s.flag("log"+name) || axis.Log
+		axis.Label, axis.Log = cmp.Or(optionalText(s.Call, name+"label"), axis.Label), s.flag("log"+name) || axis.Log
 		axis.Dates = s.flag(name+"dates") || axis.Dates
 		if s.has(name + "lim") {
 			axis.Limits = s.limits(name+"lim", axis.Log)
@@ -54,7 +54,7 @@ func (s *sketch) readOptions() {
 		s.Aspect = s.want("aspect", `"equal", "auto" or a number above 0`, x.Kind == value.NumberKind && x.Re > 0 && !math.IsInf(x.Re, 0)).Re
 	}
 	if s.has("size") {
-		s.width, s.height = s.pageSize()
+		s.width, s.height = pageSize(s.Call)
 	}
 }
 
@@ -66,7 +66,7 @@ func (s *sketch) limits(name string, log bool) *[2]float64 {
 		s.check(errors.Join(faults...))
 		ends = days
 	} else {
-		ends = s.reals(name, "[start, end], with nan for an end that is left to the data", 2)
+		ends = reals(s.Call, name, "[start, end], with nan for an end that is left to the data", 2)
 	}
 	if ends[0] == ends[1] {
 		s.fail("%s must have two different ends, and both are %g", name, ends[0])
@@ -195,7 +195,7 @@ func (s *sketch) scale(label string) func(data plot.Interval) plot.Scale {
 		s.check(err)
 	}
 	if s.has("clim") {
-		ends = s.reals("clim", "[least, greatest]", 2)
+		ends = reals(s.Call, "clim", "[least, greatest]", 2)
 		s.want("clim", "[least, greatest], in that order", !(ends[0] >= ends[1]))
 	}
 	return func(data plot.Interval) plot.Scale {

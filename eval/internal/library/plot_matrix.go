@@ -31,7 +31,7 @@ func (s *sketch) readPlacement(m *graph.Array) placement {
 		return placement{x: indices(1), y: indices(0), placed: fromBelow}
 	}
 	const wanted = "[left, right, bottom, top], with a finite width and height"
-	e := s.reals("extent", wanted, 4)
+	e := reals(s.Call, "extent", wanted, 4)
 	area := math.Abs((e[1] - e[0]) * (e[3] - e[2]))
 	s.want("extent", wanted, area > 0 && area < math.Inf(1))
 	between := func(a, b float64) plot.Interval { return plot.Interval{Lo: min(a, b), Hi: max(a, b)} }

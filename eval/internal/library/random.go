@@ -57,7 +57,7 @@ func randomIntegers(c *Call) value.Value {
 	if len(c.rest) > 0 {
 		sizes = c.sizes(c.rest...)
 	}
-	drawn := c.convert(c.apply(ops.Add, c.below(int64(hi)-int64(lo), sizes), number(lo)), c.dtype(ir.I64))
+	drawn := c.convert(c.apply(ops.Add, below(c, int64(hi)-int64(lo), sizes), number(lo)), c.dtype(ir.I64))
 	if len(c.rest) == 0 {
 		return c.reshaped(drawn.Array())
 	}
@@ -67,7 +67,7 @@ func randomIntegers(c *Call) value.Value {
 // below draws integers from 0 up to span, which is at most 2^62. It multiplies span by a random fraction, whose
 // digits come from f32 draws so that every device gives the same, and which has enough of them that no
 // number's chance is off by more than 2^-32 of itself.
-func (c *Call) below(span int64, sizes []int) value.Value {
+func below(c *Call, span int64, sizes []int) value.Value {
 	const digitBits, spareBits = 24, 32
 	high, low := value.Number(float64(span>>digitBits)), value.Number(float64(span%(1<<digitBits)))
 	drawn := number(0)
@@ -80,7 +80,7 @@ func (c *Call) below(span int64, sizes []int) value.Value {
 }
 
 // population reads x as something to draw from, and counts it.
-func (c *Call) population() int {
+func population(c *Call) int {
 	switch x := c.arg("x"); x.Kind {
 	case value.ArrayKind:
 		return x.Array().Dim(0)
@@ -92,7 +92,7 @@ func (c *Call) population() int {
 }
 
 // members gives the members of the population x at some places.
-func (c *Call) members(places value.Value) value.Value {
+func members(c *Call, places value.Value) value.Value {
 	if c.arg("x").Kind == value.NumberKind {
 		return places
 	}
@@ -100,14 +100,14 @@ func (c *Call) members(places value.Value) value.Value {
 }
 
 // shuffled gives 0 to n-1 in random order.
-func (c *Call) shuffled(n int) *graph.Array {
-	return c.must(gpu.Argsort(c.below(1<<62, []int{n}).Array(), 0))
+func shuffled(c *Call, n int) *graph.Array {
+	return c.must(gpu.Argsort(below(c, 1<<62, []int{n}).Array(), 0))
 }
 
-func permutation(c *Call) value.Value { return c.members(value.OfArray(c.shuffled(c.population()))) }
+func permutation(c *Call) value.Value { return members(c, value.OfArray(shuffled(c, population(c)))) }
 
 func choice(c *Call) value.Value {
-	n, sizes, count := c.population(), []int(nil), 1
+	n, sizes, count := population(c), []int(nil), 1
 	if c.has("size") {
 		sizes = c.sizes(c.arg("size"))
 		s, err := graph.NewShape(sizes)
@@ -117,7 +117,7 @@ func choice(c *Call) value.Value {
 	available, replace := n, c.flag("replace")
 	var weights value.Value
 	if c.has("p") {
-		weights = c.chances(n)
+		weights = chances(c, n)
 		available = int(c.result(gpu.Count(weights.Array(), gpu.Reduction{})).Re)
 	}
 	if count > available && (!replace || available == 0) {
@@ -126,21 +126,21 @@ func choice(c *Call) value.Value {
 	var places value.Value
 	switch {
 	case replace && c.has("p"):
-		places = c.weightedDraws(weights, count)
+		places = weightedDraws(c, weights, count)
 	case replace:
-		places = c.below(int64(n), []int{count})
+		places = below(c, int64(n), []int{count})
 	case c.has("p"): // the first to arrive, if each waits a random time that shrinks with its weight
-		u := c.apply(ops.Add, c.convert(c.below(1<<62, []int{n}), value.TypeOf(weights)), number(1))
+		u := c.apply(ops.Add, c.convert(below(c, 1<<62, []int{n}), value.TypeOf(weights)), number(1))
 		waits := c.apply(ops.Div, c.apply(ops.Log, c.apply(ops.Div, value.Number(0x1p62), u)), weights)
 		places = c.part(c.must(gpu.Argsort(waits.Array(), 0)), 0, 0, count)
 	default:
-		places = c.part(c.shuffled(n), 0, 0, count)
+		places = c.part(shuffled(c, n), 0, 0, count)
 	}
-	return c.members(c.reshaped(places.Array(), sizes...))
+	return members(c, c.reshaped(places.Array(), sizes...))
 }
 
 // chances reads p, and scales it so that the greatest is 1.
-func (c *Call) chances(n int) value.Value {
+func chances(c *Call, n int) value.Value {
 	p := c.vector("p")
 	c.want("p", fmt.Sprintf("%d real weights, one for each choice", n), p.Size() == n && n > 0 && !p.Type().IsComplex())
 	weights := c.convert(value.OfArray(p), c.widestFloat())
@@ -153,11 +153,11 @@ func (c *Call) chances(n int) value.Value {
 }
 
 // weightedDraws makes the weights integers, whose running sums are the same on every device.
-func (c *Call) weightedDraws(weights value.Value, count int) value.Value {
+func weightedDraws(c *Call, weights value.Value, count int) value.Value {
 	n := weights.Array().Size()
 	unit := value.Number(math.Ldexp(1, 52-bits.Len(uint(n))))
 	ends := c.must(gpu.Cumsum(c.convert(c.apply(ops.Round, c.apply(ops.Mul, weights, unit)), ir.I64).Array(), 0))
 	total, err := ends.Element(n - 1)
 	c.check(err)
-	return c.result(gpu.SearchSorted(ends, c.below(int64(real(total.Value)), []int{count}).Operand(), true))
+	return c.result(gpu.SearchSorted(ends, below(c, int64(real(total.Value)), []int{count}).Operand(), true))
 }

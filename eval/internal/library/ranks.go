@@ -15,10 +15,10 @@ import (
 
 func rankBuiltins() []Builtin {
 	return inGroup("Clusters", []Builtin{{
-		Name: "rank", run: func(c *Call) value.Value { return number(c.ranks().Rank()) },
+		Name: "rank", run: func(c *Call) value.Value { return number(ranks(c).Rank()) },
 		Help: "which of the processes that mpiexec started this is, from 0; run alone, 0", Example: "rank()",
 	}, {
-		Name: "ranks", run: func(c *Call) value.Value { return number(c.ranks().Size()) },
+		Name: "ranks", run: func(c *Call) value.Value { return number(ranks(c).Size()) },
 		Help: "how many processes mpiexec started; run alone, 1", Example: "ranks()",
 	}, {
 		Name: "all_sum", params: "x", run: acrossRanks(ops.Add),
@@ -30,7 +30,7 @@ func rankBuiltins() []Builtin {
 		Name: "all_max", params: "x", run: acrossRanks(ops.Maximum),
 		Help: "the greatest x of any rank, element by element", Example: "all_max(rank())",
 	}, {
-		Name: "all_gather", params: "x", run: func(c *Call) value.Value { return c.gathered(c.arg("x")) },
+		Name: "all_gather", params: "x", run: func(c *Call) value.Value { return gathered(c, c.arg("x")) },
 		Help: "joins the x of every rank in order, along the first axis, whose length may differ", Example: "all_gather(rank())",
 	}, {
 		Name: "broadcast", params: "x, root = 0", run: broadcast,
@@ -42,32 +42,32 @@ func rankBuiltins() []Builtin {
 	}})
 }
 
-func (c *Call) ranks() *mpi.World {
+func ranks(c *Call) *mpi.World {
 	c.check(c.ctx.Ranks.Start())
 	return c.ctx.Ranks
 }
 
-func (c *Call) rankCall(form string, note mpi.Note) mpi.Call {
+func rankCall(c *Call, form string, note mpi.Note) mpi.Call {
 	return mpi.Call{Name: c.signature.Name, Form: form, Site: c.at.Site, Note: note}
 }
 
-func (c *Call) meet(form string, note mpi.Note) []mpi.Note {
-	notes, err := c.ranks().Meet(c.flow(nil, nil).Stop, c.rankCall(form, note))
+func meet(c *Call, form string, note mpi.Note) []mpi.Note {
+	notes, err := ranks(c).Meet(flow(c, nil, nil).Stop, rankCall(c, form, note))
 	c.check(err)
 	return notes
 }
 
-func (c *Call) flow(source io.ReaderAt, result io.WriterAt) mpi.Flow {
+func flow(c *Call, source io.ReaderAt, result io.WriterAt) mpi.Flow {
 	return mpi.Flow{Stop: c.ctx.Program.RunContext().Done(), Source: source, Result: result}
 }
 
-func (c *Call) bytesOf(x value.Value) graph.Bytes {
+func bytesOf(c *Call, x value.Value) graph.Bytes {
 	data, err := c.ctx.Device.BytesOf(x.Array())
 	c.check(err)
 	return data
 }
 
-func (c *Call) newBytes(t ir.Type, sizes []int) graph.Bytes {
+func newBytes(c *Call, t ir.Type, sizes []int) graph.Bytes {
 	data, err := c.ctx.Device.NewBytes(t, sizes)
 	c.check(err)
 	return data
@@ -76,7 +76,7 @@ func (c *Call) newBytes(t ir.Type, sizes []int) graph.Bytes {
 func noteOf(x value.Value) mpi.Note { return mpi.Note{Number: complex(x.Re, x.Im)} }
 
 // formOf describes what two ranks' values must have in common. It refuses one that is not made of numbers.
-func (c *Call) formOf(x value.Value) string {
+func formOf(c *Call, x value.Value) string {
 	switch {
 	case x.Kind == value.NumberKind:
 		return "a number"
@@ -95,7 +95,7 @@ func (c *Call) formOf(x value.Value) string {
 }
 
 // byParts makes a table or a list like x, from what each of its parts gives.
-func (c *Call) byParts(x value.Value, each func(value.Value) value.Value) value.Value {
+func byParts(c *Call, x value.Value, each func(value.Value) value.Value) value.Value {
 	if x.Kind == value.TableKind {
 		result := &value.Table{}
 		for i, name := range x.Table().Names {
@@ -111,14 +111,14 @@ func (c *Call) byParts(x value.Value, each func(value.Value) value.Value) value.
 }
 
 func acrossRanks(op ops.Code) func(*Call) value.Value {
-	return func(c *Call) value.Value { return c.reducedAcross(op, c.arg("x")) }
+	return func(c *Call) value.Value { return reducedAcross(c, op, c.arg("x")) }
 }
 
-func (c *Call) reducedAcross(op ops.Code, x value.Value) value.Value {
+func reducedAcross(c *Call, op ops.Code, x value.Value) value.Value {
 	switch {
 	case !x.IsNumeric():
-		c.meet(c.formOf(x), mpi.Note{})
-		return c.byParts(x, func(part value.Value) value.Value { return c.reducedAcross(op, part) })
+		meet(c, formOf(c, x), mpi.Note{})
+		return byParts(c, x, func(part value.Value) value.Value { return reducedAcross(c, op, part) })
 	case op != ops.Add && value.TypeOf(x).IsComplex():
 		c.fail("complex values have no order")
 	case op == ops.Add && x.Kind == value.BoolKind:
@@ -126,7 +126,7 @@ func (c *Call) reducedAcross(op ops.Code, x value.Value) value.Value {
 	case op == ops.Add && value.TypeOf(x) == ir.Bool:
 		x = c.result(c.ctx.Device.Convert(x.Operand(), ir.I64))
 	}
-	notes := c.meet(c.formOf(x), noteOf(x))
+	notes := meet(c, formOf(c, x), noteOf(x))
 	if x.IsScalar() {
 		total := []float64{real(notes[0].Number), imag(notes[0].Number)}
 		for _, note := range notes[1:] {
@@ -142,8 +142,8 @@ func (c *Call) reducedAcross(op ops.Code, x value.Value) value.Value {
 	if t.IsComplex() {
 		folds[t] = folds[t.Real()]
 	}
-	result := c.newBytes(t, x.Array().Sizes())
-	c.check(c.ranks().Reduce(c.flow(c.bytesOf(x), result), result.Len(), folds[t]))
+	result := newBytes(c, t, x.Array().Sizes())
+	c.check(ranks(c).Reduce(flow(c, bytesOf(c, x), result), result.Len(), folds[t]))
 	return value.OfArray(result.Array)
 }
 
@@ -165,7 +165,7 @@ func foldInto[T uint8 | int64 | float32 | float64](op ops.Code) func(into, next 
 }
 
 func exchange(c *Call) value.Value {
-	size := c.ranks().Size()
+	size := ranks(c).Size()
 	partner := func(name string) int {
 		if !c.has(name) {
 			return mpi.Nobody
@@ -180,26 +180,26 @@ func exchange(c *Call) value.Value {
 	if !c.has("to") && !c.has("from") {
 		c.fail("give to=, from= or both")
 	}
-	return c.exchanged(c.arg("x"), partner("to"), partner("from"))
+	return exchanged(c, c.arg("x"), partner("to"), partner("from"))
 }
 
-func (c *Call) exchanged(x value.Value, to, from int) value.Value {
-	call, flow, size, result := c.rankCall(c.formOf(x), noteOf(x)), c.flow(nil, nil), int64(0), x
-	if x.Kind == value.ArrayKind && c.ranks().Size() > 1 {
-		source := c.bytesOf(x)
+func exchanged(c *Call, x value.Value, to, from int) value.Value {
+	call, flow, size, result := rankCall(c, formOf(c, x), noteOf(x)), flow(c, nil, nil), int64(0), x
+	if x.Kind == value.ArrayKind && ranks(c).Size() > 1 {
+		source := bytesOf(c, x)
 		flow.Source, size = source, source.Len()
 		if from != mpi.Nobody {
-			arriving := c.newBytes(x.Array().Type(), x.Array().Sizes())
+			arriving := newBytes(c, x.Array().Type(), x.Array().Sizes())
 			flow.Result, result = arriving, value.OfArray(arriving.Array)
 		}
 	}
-	arrived, err := c.ranks().Exchange(flow, call, size, to, from)
+	arrived, err := ranks(c).Exchange(flow, call, size, to, from)
 	c.check(err)
 	switch {
 	case x.IsScalar():
 		return value.Value{Kind: x.Kind, Re: real(arrived.Number), Im: imag(arrived.Number)}
 	case x.Kind != value.ArrayKind:
-		return c.byParts(x, func(part value.Value) value.Value { return c.exchanged(part, to, from) })
+		return byParts(c, x, func(part value.Value) value.Value { return exchanged(c, part, to, from) })
 	case from == mpi.Nobody:
 		return c.arrayResult(gpu.Full(c.ctx.Device, x.Array().Type(), x.Array().Sizes(), graph.Number{Type: ir.Bool}))
 	}

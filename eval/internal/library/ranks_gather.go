@@ -20,7 +20,7 @@ type outline struct {
 	Texts  []string // a table's names, or the strings
 }
 
-func (c *Call) outlineOf(x value.Value) outline {
+func outlineOf(c *Call, x value.Value) outline {
 	o := outline{Kind: x.Kind, Number: [2]uint64{math.Float64bits(x.Re), math.Float64bits(x.Im)}}
 	switch {
 	case x.Kind == value.StringKind:
@@ -34,7 +34,7 @@ func (c *Call) outlineOf(x value.Value) outline {
 	case x.Kind == value.ArrayKind:
 		o.Type, o.Shape = x.Array().Type(), x.Array().Sizes()
 	default:
-		c.formOf(x)
+		formOf(c, x)
 	}
 	return o
 }
@@ -45,21 +45,21 @@ type received []byte
 func (r received) WriteAt(data []byte, at int64) (int, error) { return copy(r[at:], data), nil }
 
 // outlines gives, in order, those of the ranks that have one to send.
-func (c *Call) outlines(form string, own *outline) (all []outline) {
+func outlines(c *Call, form string, own *outline) (all []outline) {
 	var encoded bytes.Buffer
 	if own != nil {
 		c.check(gob.NewEncoder(&encoded).Encode(own))
 	}
 	var sizes []int64
 	total := int64(0)
-	for _, note := range c.meet(form, mpi.Note{Size: int64(encoded.Len())}) {
+	for _, note := range meet(c, form, mpi.Note{Size: int64(encoded.Len())}) {
 		sizes, total = append(sizes, note.Size), total+note.Size
 	}
 	if len(sizes) == 1 {
 		return []outline{*own}
 	}
 	data := make(received, total)
-	c.check(c.ranks().Gather(c.flow(bytes.NewReader(encoded.Bytes()), data), sizes))
+	c.check(ranks(c).Gather(flow(c, bytes.NewReader(encoded.Bytes()), data), sizes))
 	for rest := bytes.NewReader(data); rest.Len() > 0; {
 		all = append(all, outline{})
 		c.check(gob.NewDecoder(rest).Decode(&all[len(all)-1]))
@@ -67,25 +67,25 @@ func (c *Call) outlines(form string, own *outline) (all []outline) {
 	return all
 }
 
-func (c *Call) gathered(x value.Value) value.Value {
+func gathered(c *Call, x value.Value) value.Value {
 	switch {
 	case x.Kind == value.StringKind || isText(x):
 		var texts []string
-		for _, o := range c.outlines("text", new(c.outlineOf(x))) {
+		for _, o := range outlines(c, "text", new(outlineOf(c, x))) {
 			value.CheckListLength(c.at.Site, len(texts)+len(o.Texts))
 			texts = append(texts, o.Texts...)
 		}
 		return value.OfList(value.NewFileList(texts))
 	case !x.IsNumeric():
-		c.meet(c.formOf(x), mpi.Note{})
-		return c.byParts(x, c.gathered)
+		meet(c, formOf(c, x), mpi.Note{})
+		return byParts(c, x, func(part value.Value) value.Value { return gathered(c, part) })
 	}
 	a := c.asArray(x)
 	shape, form := a.Sizes(), "a vector of "+a.Type().String()
 	if a.Rank() > 1 {
 		form = fmt.Sprintf("an array of %s whose rows have the shape %v", a.Type(), shape[1:])
 	}
-	notes := c.meet(form, mpi.Note{Size: int64(shape[0])})
+	notes := meet(c, form, mpi.Note{Size: int64(shape[0])})
 	if len(notes) == 1 {
 		return value.OfArray(a)
 	}
@@ -94,47 +94,47 @@ func (c *Call) gathered(x value.Value) value.Value {
 	for _, note := range notes {
 		sizes, shape[0] = append(sizes, note.Size*int64(ir.Product(shape[1:])*a.Type().Size())), shape[0]+int(note.Size)
 	}
-	result := c.newBytes(a.Type(), shape)
-	c.check(c.ranks().Gather(c.flow(c.bytesOf(value.OfArray(a)), result), sizes))
+	result := newBytes(c, a.Type(), shape)
+	c.check(ranks(c).Gather(flow(c, bytesOf(c, value.OfArray(a)), result), sizes))
 	return value.OfArray(result.Array)
 }
 
 func broadcast(c *Call) value.Value {
 	root := c.whole("root")
-	c.want("root", fmt.Sprint("a rank from 0 to ", c.ranks().Size()-1), root >= 0 && root < c.ranks().Size())
-	if c.ranks().Rank() == root {
-		return c.sendToAll(c.arg("x"), root)
+	c.want("root", fmt.Sprint("a rank from 0 to ", ranks(c).Size()-1), root >= 0 && root < ranks(c).Size())
+	if ranks(c).Rank() == root {
+		return sendToAll(c, c.arg("x"), root)
 	}
-	return c.takeFrom(root)
+	return takeFrom(c, root)
 }
 
 func rootForm(root int) string { return fmt.Sprint("root=", root) }
 
-func (c *Call) sendToAll(x value.Value, root int) value.Value {
-	c.outlines(rootForm(root), new(c.outlineOf(x)))
+func sendToAll(c *Call, x value.Value, root int) value.Value {
+	outlines(c, rootForm(root), new(outlineOf(c, x)))
 	switch {
-	case x.Kind == value.ArrayKind && c.ranks().Size() > 1:
-		source := c.bytesOf(x)
-		c.check(c.ranks().Broadcast(c.flow(source, nil), source.Len(), root))
+	case x.Kind == value.ArrayKind && ranks(c).Size() > 1:
+		source := bytesOf(c, x)
+		c.check(ranks(c).Broadcast(flow(c, source, nil), source.Len(), root))
 	case x.Kind == value.TableKind || (x.Kind == value.ListKind && !isText(x)):
-		c.byParts(x, func(part value.Value) value.Value { return c.sendToAll(part, root) })
+		byParts(c, x, func(part value.Value) value.Value { return sendToAll(c, part, root) })
 	}
 	return x
 }
 
-func (c *Call) takeFrom(root int) value.Value {
-	o := c.outlines(rootForm(root), nil)[0]
+func takeFrom(c *Call, root int) value.Value {
+	o := outlines(c, rootForm(root), nil)[0]
 	switch {
 	case o.Kind == value.StringKind:
 		return value.FileText(o.Texts[0])
 	case o.Kind == value.ArrayKind:
-		result := c.newBytes(o.Type, o.Shape)
-		c.check(c.ranks().Broadcast(c.flow(nil, result), result.Len(), root))
+		result := newBytes(c, o.Type, o.Shape)
+		c.check(ranks(c).Broadcast(flow(c, nil, result), result.Len(), root))
 		return value.OfArray(result.Array)
 	case o.Kind == value.TableKind:
 		result := &value.Table{}
 		for _, name := range o.Texts {
-			result.Add(name, c.takeFrom(root))
+			result.Add(name, takeFrom(c, root))
 		}
 		return value.OfTable(result)
 	case o.Kind == value.ListKind && o.Shape == nil:
@@ -142,7 +142,7 @@ func (c *Call) takeFrom(root int) value.Value {
 	case o.Kind == value.ListKind:
 		items := make([]value.Value, o.Shape[0])
 		for i := range items {
-			items[i] = c.takeFrom(root)
+			items[i] = takeFrom(c, root)
 		}
 		return value.OfList(value.NewList(items))
 	}

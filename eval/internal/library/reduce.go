@@ -74,7 +74,7 @@ func reductionBuiltins() []Builtin {
 }
 
 // reduce reads the parameters that all reductions have, and runs one. One number stands for a vector that holds it.
-func (c *Call) reduce(run func(*graph.Array, gpu.Reduction) (graph.Value, error)) value.Value {
+func reduce(c *Call, run func(*graph.Array, gpu.Reduction) (graph.Value, error)) value.Value {
 	a := c.arrayOrNumber("x")
 	if x := c.arg("x"); x.IsScalar() && c.ctx.Device.Info().Doubles { // a default of f32 would round it
 		a = c.must(gpu.Full(c.ctx.Device, value.TypeOf(x), []int{1}, c.scalar("x")))
@@ -112,18 +112,18 @@ func (c *Call) reduce(run func(*graph.Array, gpu.Reduction) (graph.Value, error)
 }
 
 func reduction(run func(*graph.Array, gpu.Reduction) (graph.Value, error)) func(*Call) value.Value {
-	return func(c *Call) value.Value { return c.reduce(run) }
+	return func(c *Call) value.Value { return reduce(c, run) }
 }
 
 // reductionWith is for a reduction that also takes a real number.
 func reductionWith(parameter string, run func(*graph.Array, float64, gpu.Reduction) (graph.Value, error)) func(*Call) value.Value {
 	return func(c *Call) value.Value {
-		return c.reduce(func(a *graph.Array, how gpu.Reduction) (graph.Value, error) { return run(a, c.real(parameter), how) })
+		return reduce(c, func(a *graph.Array, how gpu.Reduction) (graph.Value, error) { return run(a, c.real(parameter), how) })
 	}
 }
 
 func quantile(c *Call) value.Value {
-	return c.reduce(func(a *graph.Array, how gpu.Reduction) (graph.Value, error) {
+	return reduce(c, func(a *graph.Array, how gpu.Reduction) (graph.Value, error) {
 		return gpu.Quantile(a, c.numeric("q").Operand(), how)
 	})
 }

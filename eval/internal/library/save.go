@@ -18,7 +18,7 @@ func saveFile(c *Call) value.Value {
 		if len(c.extra.Names) > 0 {
 			c.fail("a picture is saved alone; give %s= where it is made", c.extra.Names[0])
 		}
-		c.savePicture(path, c.rest[0])
+		savePicture(c, path, c.rest[0])
 		return value.Nothing()
 	}
 	for _, x := range c.rest {
@@ -45,19 +45,19 @@ func saveFile(c *Call) value.Value {
 			c.fail("a file holds arrays, numbers and text, not %s", x.Describe())
 		}
 	}
-	c.checkFile(path)(c.ctx.WriteFile(c.at.Site, path, all))
+	c.checkFile(path)(WriteFile(c.ctx, c.at.Site, path, all))
 	return value.Nothing()
 }
 
 // WriteFile saves arrays, numbers, strings and lists of strings. A name may be empty.
-func (ctx *Context) WriteFile(at fault.Site, path string, named *value.Table) error {
+func WriteFile(ctx *Context, at fault.Site, path string, named *value.Table) error {
 	if ctx.WritesNoFiles {
 		return nil
 	}
 	_, isShown := terminalFile(ctx.Stdout)
 	outputs := make([]data.Output, len(named.Values))
 	for i, x := range named.Values {
-		output := ctx.fileOutput(at, x)
+		output := fileOutput(ctx, at, x)
 		output.Name = named.Names[i]
 		if isShown && path == formats.Standard {
 			output.Name, output.Words = plaintext.Lines(output.Name), slices.Clone(output.Words)
@@ -79,7 +79,7 @@ func (ctx *Context) WriteFile(at fault.Site, path string, named *value.Table) er
 	return formats.Save(ctx.Program.RunContext(), path, outputs, options)
 }
 
-func (ctx *Context) fileOutput(at fault.Site, x value.Value) data.Output {
+func fileOutput(ctx *Context, at fault.Site, x value.Value) data.Output {
 	single := func(t ir.Type, element ir.Scalar, words ...string) data.Output {
 		return data.Output{Type: t, Words: words, Write: func(w io.Writer) error {
 			_, err := w.Write(element.Bytes(t))
@@ -91,7 +91,7 @@ func (ctx *Context) fileOutput(at fault.Site, x value.Value) data.Output {
 		return single(ir.I64, ir.Scalar{}, x.Text())
 	case value.ListKind:
 		coded, _ := value.AsCoded(ctx.Device, at, x)
-		output := ctx.fileOutput(at, value.OfArray(coded.Codes))
+		output := fileOutput(ctx, at, value.OfArray(coded.Codes))
 		output.Words = coded.Words
 		if output.Words == nil {
 			output.Words = []string{}

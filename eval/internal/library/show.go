@@ -9,10 +9,10 @@ import (
 )
 
 // Show shows the value of a statement. What was typed shows a table as rows.
-func (ctx *Context) Show(at fault.Site, x value.Value, typed bool) {
+func Show(ctx *Context, at fault.Site, x value.Value, typed bool) {
 	switch {
 	case x.Kind == value.PictureKind:
-		ctx.Draw(at, x)
+		Draw(ctx, at, x)
 	case x.Kind == value.TableKind && x.Table().IsReport:
 		ctx.showRows(at, x.Table(), math.MaxInt, true)
 	case x.Kind == value.TableKind && typed:

@@ -74,7 +74,7 @@ func fourierOfMatrices(transform func(*graph.Array, int) (*graph.Array, error)) 
 }
 
 // samples reads the parameter "n?".
-func (c *Call) samples(fallback int) int {
+func samples(c *Call, fallback int) int {
 	if c.has("n") {
 		fallback = c.whole("n")
 	}
@@ -85,7 +85,7 @@ func (c *Call) samples(fallback int) int {
 }
 
 // resized cuts an axis to a length, or fills it with zeros.
-func (c *Call) resized(a *graph.Array, axis, length int) *graph.Array {
+func resized(c *Call, a *graph.Array, axis, length int) *graph.Array {
 	if length <= a.Dim(axis) {
 		return c.part(a, axis, 0, length).Array()
 	}
@@ -97,8 +97,8 @@ func (c *Call) resized(a *graph.Array, axis, length int) *graph.Array {
 func realFourier(c *Call) value.Value {
 	a := c.want("x", "real", !c.array("x").Type().IsComplex()).Array()
 	axis := c.lineAxis(a)
-	n := c.samples(a.Dim(axis))
-	half := c.part(c.must(dsp.FFT(c.resized(a, axis, n), axis)), axis, 0, n/2+1)
+	n := samples(c, a.Dim(axis))
+	half := c.part(c.must(dsp.FFT(resized(c, a, axis, n), axis)), axis, 0, n/2+1)
 	// The frequencies that are their own negatives are real, where rounding would leave a trace.
 	paired := c.apply(ops.Mod, c.apply(ops.Mul, c.alongAxis(c.counting(n/2+1), axis, a.Rank()), number(2)), number(n))
 	return c.apply(ops.Where, c.apply(ops.Equal, paired, number(0)), c.apply(ops.Real, half), half)
@@ -107,21 +107,21 @@ func realFourier(c *Call) value.Value {
 func inverseRealFourier(c *Call) value.Value {
 	a := c.inFloats(c.array("x"))
 	axis := c.lineAxis(a)
-	n := c.samples(2 * (a.Dim(axis) - 1))
-	half := c.resized(a, axis, n/2+1)
+	n := samples(c, 2*(a.Dim(axis)-1))
+	half := resized(c, a, axis, n/2+1)
 	mirrored := c.apply(ops.Conj, c.arrayResult(gpu.Reverse(c.part(half, axis, min(1, n/2), (n-1)/2).Array(), axis)))
 	return c.apply(ops.Real, c.arrayResult(dsp.IFFT(c.joined(axis, value.OfArray(half), mirrored).Array(), axis)))
 }
 
 // floatType reads "dtype?" for results that are not whole.
-func (c *Call) floatType() ir.Type {
+func floatType(c *Call) ir.Type {
 	t := c.dtype(c.ctx.Device.DefaultFloat())
 	c.want("dtype", "a real or complex type", t > ir.I64)
 	return t
 }
 
 func frequencies(c *Call, positive bool) value.Value {
-	n := c.samples(0)
+	n := samples(c, 0)
 	count := n
 	if positive {
 		count = n/2 + 1
@@ -131,7 +131,7 @@ func frequencies(c *Call, positive bool) value.Value {
 		k = c.apply(ops.Where, c.apply(ops.Less, k, number((n+1)/2)), k, c.apply(ops.Sub, k, number(n)))
 	}
 	c.want("d", "other than 0", c.real("d") != 0)
-	return c.apply(ops.Mul, c.convert(k, c.floatType()), value.Number(1/(float64(n)*c.real("d"))))
+	return c.apply(ops.Mul, c.convert(k, floatType(c)), value.Number(1/(float64(n)*c.real("d"))))
 }
 
 func centreSpectrum(direction int) func(*Call) value.Value {
@@ -155,7 +155,7 @@ func centreSpectrum(direction int) func(*Call) value.Value {
 
 // hann is a squared sine, counted from the nearer end, which makes it symmetric to the last bit.
 func hann(c *Call) value.Value {
-	n, t := c.count("n"), c.floatType()
+	n, t := c.count("n"), floatType(c)
 	if n == 1 {
 		return c.arrayResult(gpu.Full(c.ctx.Device, t, []int{1}, graph.Real(1).Number))
 	}

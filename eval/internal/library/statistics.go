@@ -28,7 +28,7 @@ func statisticsBuiltins() []Builtin {
 }
 
 // deviations reads x and y as the columns of a matrix, less their means.
-func (c *Call) deviations() value.Value {
+func deviations(c *Call) value.Value {
 	centred := func(a *graph.Array) value.Value {
 		if a.Rank() == 1 {
 			a = c.withNewAxis(a, 1)
@@ -56,7 +56,7 @@ type pairSums struct {
 	squares  value.Value // of the first one's deviations
 }
 
-func (c *Call) pairSums(x value.Value) pairSums {
+func sumPairs(c *Call, x value.Value) pairSums {
 	across := func(a, b value.Value) value.Value {
 		return c.result(linalg.MatMul(c.must(a.Array().Permute(1, 0)), b.Array()))
 	}
@@ -81,7 +81,7 @@ func (c *Call) pairSums(x value.Value) pairSums {
 }
 
 // ofPairs gives a matrix over the pairs of columns as it is, or the one number in it if vectors were given.
-func (c *Call) ofPairs(matrix value.Value) value.Value {
+func ofPairs(c *Call, matrix value.Value) value.Value {
 	if c.array("x").Rank() == 2 {
 		return matrix
 	}
@@ -90,23 +90,23 @@ func (c *Call) ofPairs(matrix value.Value) value.Value {
 }
 
 func covariance(c *Call) value.Value {
-	sums := c.pairSums(c.deviations())
+	sums := sumPairs(c, deviations(c))
 	freedom := c.apply(ops.Maximum, c.apply(ops.Sub, sums.count, value.Number(c.real("ddof"))), number(0))
-	return c.ofPairs(c.apply(ops.Div, sums.products, freedom))
+	return ofPairs(c, c.apply(ops.Div, sums.products, freedom))
 }
 
 func correlation(c *Call) value.Value {
-	x := c.deviations()
+	x := deviations(c)
 	// The scale of a column makes no difference, and at about 1 its squares can neither overflow nor vanish.
 	largest := c.result(gpu.Norm(x.Array(), math.Inf(1), gpu.Reduction{SkipNaN: c.flag("skipnan")}))
-	sums := c.pairSums(c.apply(ops.Div, x, largest))
+	sums := sumPairs(c, c.apply(ops.Div, x, largest))
 	r := c.apply(ops.Div, sums.products, c.apply(ops.Sqrt, c.apply(ops.Mul, sums.squares, c.arrayResult(sums.squares.Array().Permute(1, 0)))))
 	if !r.Array().Type().IsComplex() {
 		r = c.apply(ops.Clamp, r, number(-1), number(1))
 	}
 	// A column goes with itself exactly, unless it is constant.
 	self := c.apply(ops.And, c.arrayResult(gpu.Eye(c.ctx.Device, ir.Bool, r.Array().Dim(0))), c.apply(ops.IsFinite, r))
-	return c.ofPairs(c.apply(ops.Where, self, number(1), r))
+	return ofPairs(c, c.apply(ops.Where, self, number(1), r))
 }
 
 func trapezoid(c *Call) value.Value {

@@ -54,10 +54,10 @@ func concat(c *Call) value.Value {
 	if len(c.rest) == 0 || (len(c.rest) == 1 && c.rest[0].Kind != value.ListKind) {
 		c.fail("give two or more parts, as in concat(u, v), not %d", len(c.rest))
 	}
-	if joined, isText := c.joinedText(); isText {
+	if joined, isText := joinedText(c); isText {
 		return joined
 	}
-	parts, axis := c.parts(), 0
+	parts, axis := parts(c), 0
 	for _, x := range parts {
 		if x.Kind == value.ArrayKind {
 			axis = c.lineAxis(x.Array())
@@ -67,7 +67,7 @@ func concat(c *Call) value.Value {
 }
 
 // joinedText joins lists of strings, and reports false if the parts are anything else.
-func (c *Call) joinedText() (value.Value, bool) {
+func joinedText(c *Call) (value.Value, bool) {
 	parts := c.rest
 	if len(parts) == 1 {
 		parts = parts[0].List().Items(c.at.Site)

@@ -59,7 +59,7 @@ func split(c *Call) value.Value {
 func join(c *Call) value.Value {
 	parts, printer := c.arg("parts"), c.ctx.Printer(c.at.Site)
 	c.want("parts", "a list or a vector", parts.Kind == value.ListKind || parts.Kind == value.ArrayKind)
-	value.CheckStringSize(c.at.Site, c.leastJoined(parts))
+	value.CheckStringSize(c.at.Site, leastJoined(c, parts))
 	var joined strings.Builder
 	sources, separator := []value.Value{c.arg("sep")}, ""
 	for item := range value.Items(c.at.Site, parts) {
@@ -78,7 +78,7 @@ func join(c *Call) value.Value {
 }
 
 // leastJoined is a bound from below on the bytes that join gives, found without making any text.
-func (c *Call) leastJoined(parts value.Value) int {
+func leastJoined(c *Call, parts value.Value) int {
 	count := min(value.CountItems(c.at.Site, parts), math.MaxInt32) // more could overflow the product
 	separators := max(count-1, 0) * len(c.text("sep"))
 	if parts.Kind == value.ArrayKind {
@@ -109,7 +109,7 @@ func replace(c *Call) value.Value {
 }
 
 // failAtWord names the first row that has one of the words at fault, and why.
-func (c *Call) failAtWord(coded value.Coded, faults []error) {
+func failAtWord(c *Call, coded value.Coded, faults []error) {
 	if !slices.ContainsFunc(faults, func(err error) bool { return err != nil }) {
 		return
 	}
@@ -125,7 +125,7 @@ func (c *Call) failAtWord(coded value.Coded, faults []error) {
 }
 
 // spread gives each string of an argument the number that its word has: a vector for a list, and a number for one string.
-func (c *Call) spread(name string, coded value.Coded, byWord []float64) value.Value {
+func spread(c *Call, name string, coded value.Coded, byWord []float64) value.Value {
 	if c.arg(name).Kind != value.ListKind && c.arg(name).Kind != value.ArrayKind {
 		return value.Number(byWord[0])
 	}
@@ -157,6 +157,6 @@ func readNumbers(c *Call) value.Value {
 	for i, word := range coded.Words {
 		numbers[i], faults[i] = read(word)
 	}
-	c.failAtWord(coded, faults)
-	return c.convert(c.spread("text", coded, numbers), c.ctx.Device.DefaultFloat())
+	failAtWord(c, coded, faults)
+	return c.convert(spread(c, "text", coded, numbers), c.ctx.Device.DefaultFloat())
 }

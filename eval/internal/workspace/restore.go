@@ -58,7 +58,7 @@ func (r *restorer) expect(holds bool, problem string) {
 
 func (r *restorer) read() {
 	var nowhere fault.Site
-	if loaded := r.session.Context.ReadFile(nowhere.Check, r.path, formats.Options{}); loaded.Kind == value.TableKind {
+	if loaded := library.ReadFile(r.session.Context, nowhere.Check, r.path, formats.Options{}); loaded.Kind == value.TableKind {
 		for i, name := range loaded.Table().Names {
 			r.entries[name] = loaded.Table().Values[i]
 		}
