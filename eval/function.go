@@ -3,8 +3,8 @@ package eval
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/compiled"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -100,7 +100,7 @@ func (c *compiler) call(n *lang.Node) expression {
 
 // callee is what a call runs: a built-in, or else a user's function.
 type callee struct {
-	builtin *library.Builtin
+	builtin *builtin.Builtin
 	user    *value.Function
 }
 
@@ -146,7 +146,7 @@ func (in *Interpreter) call(s *callSite, fn callee, args []value.Value, since gr
 	return in.callUser(s, fn.user, args, since)
 }
 
-func (in *Interpreter) callBuiltin(s *callSite, b *library.Builtin, args []value.Value) value.Value {
+func (in *Interpreter) callBuiltin(s *callSite, b *builtin.Builtin, args []value.Value) value.Value {
 	if b.Quotes { // through another name or with a keyword, so its argument has been evaluated
 		in.explain(s.Site, s.nodes[0], constant(in.context.Bind(&s.CallSite, b, args).Args[0].Settled()), nil)
 		return value.Nothing()

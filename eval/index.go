@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -40,7 +41,7 @@ func (c *compiler) field(n *lang.Node) expression {
 		if x.Kind == value.TableKind {
 			return x.Table().Column(at, n.Text)
 		}
-		if b != nil && b.Method != library.NotMethod {
+		if b != nil && b.Method != builtin.NotMethod {
 			at.Fail("a method needs parentheses: .%s()", n.Text)
 		}
 		hint := library.ForeignHint(n.Text)

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/eval/internal/autodiff"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/lower"
@@ -62,7 +63,7 @@ type Options struct {
 type Interpreter struct {
 	options Options
 	opened  *graph.Device // the device, if New opened it
-	context library.Context
+	context builtin.Context
 	vars    value.Variables
 	world   lower.World
 	tracer  autodiff.Tracer
@@ -102,7 +103,7 @@ func New(options Options) (*Interpreter, error) {
 	if options.OpenDevice == nil {
 		in.opened = dev
 	}
-	in.context = library.Context{
+	in.context = builtin.Context{
 		Library: library.New(dev.Table()), Device: dev, Program: program{in},
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(), Ranks: &mpi.World{},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -39,7 +40,7 @@ func (c *compiler) method(n *lang.Node) expression {
 			result = in.call(s, in.calleeOf(field), args[1:], in.device().Checkpoint())
 		} else if b != nil && b.Op != nil { // a.copy(): values never share, so any is its own copy
 			result = args[0]
-		} else if b != nil && b.Method != library.NotMethod {
+		} else if b != nil && b.Method != builtin.NotMethod {
 			result = in.callBuiltin(s, b, in.narrow(s, b, args))
 		} else {
 			in.failMethod(s.Site, n.Text)
@@ -55,7 +56,7 @@ func (in *Interpreter) failMethod(at fault.Site, name string) {
 	}
 	var methods []string
 	for i := range in.context.Library.Rows {
-		if b := &in.context.Library.Rows[i]; b.Method != library.NotMethod {
+		if b := &in.context.Library.Rows[i]; b.Method != builtin.NotMethod {
 			methods = append(methods, b.Spellings()...)
 		}
 	}
@@ -63,8 +64,8 @@ func (in *Interpreter) failMethod(at fault.Site, name string) {
 }
 
 // narrow turns the arguments of v.sum(i, n) into those of sum(v[i:i+n]).
-func (in *Interpreter) narrow(s *callSite, b *library.Builtin, args []value.Value) []value.Value {
-	if b.Method != library.Reduces {
+func (in *Interpreter) narrow(s *callSite, b *builtin.Builtin, args []value.Value) []value.Value {
+	if b.Method != builtin.Reduces {
 		return args
 	}
 	unnamed, own := len(args)-len(s.Keywords), b.Signature().Positional
@@ -110,11 +111,11 @@ func (c *compiler) writingMethod(n *lang.Node) locator {
 
 // methodResult is the method rule. It picks a form by the number of arguments, and gives what is to be
 // written, and where. args starts with a free slot for the receiver.
-func (in *Interpreter) methodResult(s *callSite, b *library.Builtin, receiver place, args []value.Value) (place, value.Value) {
+func (in *Interpreter) methodResult(s *callSite, b *builtin.Builtin, receiver place, args []value.Value) (place, value.Value) {
 	parameters := b.Signature().Parameters
 	k, given := len(parameters), len(args)-1
 	switch {
-	case b.Method == library.InPlace, len(s.Keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional, b.AreOptions(args[1:]):
+	case b.Method == builtin.InPlace, len(s.Keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional, b.AreOptions(args[1:]):
 		if receiver.isWhole() || b.Op == nil {
 			args[0] = in.fetch(&receiver)
 			return receiver, in.callBuiltin(s, b, args).Settled()
@@ -135,12 +136,12 @@ func (in *Interpreter) methodResult(s *callSite, b *library.Builtin, receiver pl
 		s.Fail("%s is not defined, and a method creates its receiver only from an array; the function is %s(...)", s.argumentName(0), b.Name)
 	}
 	s.Fail("these arguments fit no form of %s: %s. Only an array operand has a start index, and sources must include an array",
-		b.Name, strings.Join(library.MethodForms(b), ", "))
+		b.Name, strings.Join(builtin.MethodForms(b), ", "))
 	return place{}, value.Value{}
 }
 
 // rangedResult does a ranged form, whose operands begin at args[first].
-func (in *Interpreter) rangedResult(s *callSite, b *library.Builtin, receiver place, args []value.Value, first int) (place, value.Value) {
+func (in *Interpreter) rangedResult(s *callSite, b *builtin.Builtin, receiver place, args []value.Value, first int) (place, value.Value) {
 	end := first + len(b.Signature().Parameters)
 	starts, start, count := args[end:len(args)-2], args[len(args)-2], s.count(args[len(args)-1])
 	args[0] = in.fetch(&receiver)

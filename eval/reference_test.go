@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -98,7 +98,7 @@ func referencePage(t *testing.T) string {
 
 func withBackticks(text string) string { return strings.ReplaceAll(text, "~", "`") }
 
-func referenceRow(t *testing.T, b *library.Builtin) string {
+func referenceRow(t *testing.T, b *builtin.Builtin) string {
 	code := func(text string) string { return "`" + strings.ReplaceAll(text, "|", `\|`) + "`" }
 	name := code(b.Usage())
 	for _, alias := range b.Spellings()[1:] {
@@ -112,7 +112,7 @@ func referenceRow(t *testing.T, b *library.Builtin) string {
 	} else {
 		result = ""
 	}
-	last := map[library.MethodKind]string{library.Reads: "reads", library.Reduces: "ranged", library.InPlace: "in place"}[b.Method]
+	last := map[builtin.MethodKind]string{builtin.Reads: "reads", builtin.Reduces: "ranged", builtin.InPlace: "in place"}[b.Method]
 	switch {
 	case b.Op != nil && b.Op.Code() == ops.Inv:
 		last = "in place"

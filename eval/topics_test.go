@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheExamplesInHelpTopicsRun(t *testing.T) {
-	text, err := os.ReadFile("internal/library/topics.txt")
+	text, err := os.ReadFile("internal/builtin/topics.txt")
 	if err != nil {
 		t.Fatal(err)
 	}

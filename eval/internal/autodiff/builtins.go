@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -42,7 +42,7 @@ func (t *Tracer) ruleOf(name string) (r rule, exists bool) {
 }
 
 // ApplyRow is library.Context.ApplyRow.
-func (t *Tracer) ApplyRow(at fault.Site, b *library.Builtin, operands []value.Value) value.Value {
+func (t *Tracer) ApplyRow(at fault.Site, b *builtin.Builtin, operands []value.Value) value.Value {
 	if t.innermost(operands...) == nil {
 		return t.ctx.ApplyRow(at, b, operands)
 	}
@@ -50,7 +50,7 @@ func (t *Tracer) ApplyRow(at fault.Site, b *library.Builtin, operands []value.Va
 }
 
 // Invoke is library.Context.InvokeDeferring.
-func (t *Tracer) Invoke(at *value.CallSite, b *library.Builtin, args []value.Value) value.Value {
+func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
 	if b == t.ctx.Library.Map {
 		if result, done := t.mapped(at, args); done {
 			return result
@@ -62,7 +62,7 @@ func (t *Tracer) Invoke(at *value.CallSite, b *library.Builtin, args []value.Val
 	return t.invoke(at, b, args)
 }
 
-func (t *Tracer) invoke(at *value.CallSite, b *library.Builtin, args []value.Value) value.Value {
+func (t *Tracer) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
 	tp := t.innermost(args...)
 	if tp == nil || onlyHolds(b, args) {
 		return t.ctx.InvokeDeferring(at, b, args)
@@ -102,7 +102,7 @@ func (t *Tracer) invoke(at *value.CallSite, b *library.Builtin, args []value.Val
 }
 
 // onlyHolds reports whether a call puts its arguments in a list or a table, as they are.
-func onlyHolds(b *library.Builtin, args []value.Value) bool {
+func onlyHolds(b *builtin.Builtin, args []value.Value) bool {
 	switch b.Name {
 	case "list", "table":
 		return true
@@ -126,7 +126,7 @@ type call struct {
 }
 
 // invoke gives the result. A sum or a mean of everything is put off, since it is usually the last step, and grad drops its value.
-func (c *call) invoke(at *value.CallSite, b *library.Builtin, args []value.Value) value.Value {
+func (c *call) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
 	if (b.Name != "sum" && b.Name != "mean") || len(args) != 1 {
 		return c.Invoke(at, b, args)
 	}

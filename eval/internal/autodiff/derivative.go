@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -21,18 +22,18 @@ func (t *Tracer) Call(at *value.CallSite, fn *value.Function, args []value.Value
 	d := &differentiation{step: step{t, at.Site}, name: fn.Name, Derivative: fn.Derivative, tape: &tape{}}
 	defer d.tape.releaseFrom(0)
 	d.run(at, args)
-	if fn.Name == library.Jacobian {
+	if fn.Name == builtin.Jacobian {
 		return d.assembled(d.jacobian())
 	}
 	if formOf(d.result).rank() > 0 {
 		at.Fail("%s: %s must return one number, not %s; add it up with sum, or use jacobian", d.name, d.Of.Name, d.result.Plain().Describe())
 	}
 	result := d.tape.unwrap(d.result)
-	if fn.Name == library.ValueAndGrad {
+	if fn.Name == builtin.ValueAndGrad {
 		result = result.Settled()
 	}
 	gradient := d.assembled(t.backward(at.Site, d.tape, len(d.inputs), []seed{{d.result, cotangent{value: number(1)}}}, true))
-	if fn.Name == library.ValueAndGrad {
+	if fn.Name == builtin.ValueAndGrad {
 		return value.OfTuple([]value.Value{result, gradient})
 	}
 	return gradient
@@ -69,7 +70,7 @@ func (d *differentiation) run(at *value.CallSite, args []value.Value) {
 			found = fault.Plural(len(x.Tuple()), "value")
 		}
 		wanted := "one real number"
-		if d.name == library.Jacobian {
+		if d.name == builtin.Jacobian {
 			wanted = "a real number or array"
 		}
 		d.at.Fail("%s: %s must return %s, not %s", d.name, d.Of.Name, wanted, found)

@@ -3,6 +3,7 @@ package autodiff
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -50,7 +51,7 @@ func (t *Tracer) mapped(at *value.CallSite, args []value.Value) (result value.Va
 func (s step) mapOver(fn *value.Function, operands []value.Value, whole form) value.Value {
 	at := &value.CallSite{Site: s.at}
 	if d := fn.Derivative; d != nil {
-		if fn.Name != library.Grad || d.Listed || d.By[0] >= len(operands) {
+		if fn.Name != builtin.Grad || d.Listed || d.By[0] >= len(operands) {
 			s.at.Fail("map: it takes the grad of a function by one of the arguments that it is given, not %s", fn)
 		}
 		return s.mapSlopes(d, operands, whole)

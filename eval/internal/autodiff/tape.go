@@ -8,15 +8,15 @@ import (
 	"os"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // Tracer applies operations to values of which some may be traced. On any others it only hands the call on.
 type Tracer struct {
-	ctx   *library.Context
+	ctx   *builtin.Context
 	tapes []*tape // those that are recording, the outermost first
 
 	// Each is made on first use.
@@ -28,7 +28,7 @@ type Tracer struct {
 }
 
 // New makes the tracer of an interpreter.
-func New(ctx *library.Context) Tracer { return Tracer{ctx: ctx} }
+func New(ctx *builtin.Context) Tracer { return Tracer{ctx: ctx} }
 
 // Active reports whether a function is being differentiated.
 func (t *Tracer) Active() bool { return len(t.tapes) > 0 }

@@ -4,13 +4,13 @@ import (
 	"os"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
 // passesText reports whether a built-in makes or reads text or a file. A traced value may go there, to be shown or kept.
 // If it came back as a number, its derivative would be lost. So strings and files remember the tape that they were made from.
-func passesText(b *library.Builtin) bool {
+func passesText(b *builtin.Builtin) bool {
 	switch b.Name {
 	case "format", "join", "split", "replace", "sort", "unique", "reverse", "concat", "number", "dates", "kernel", "save", "load":
 		return true
@@ -18,7 +18,7 @@ func passesText(b *library.Builtin) bool {
 	return false
 }
 
-func (t *Tracer) invokeOnText(at *value.CallSite, b *library.Builtin, args []value.Value) value.Value {
+func (t *Tracer) invokeOnText(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
 	const advice = "stop_gradient(x) makes a constant of it before it is written"
 	switch b.Name {
 	case "number", "dates", "kernel":
@@ -51,7 +51,7 @@ func (t *Tracer) noteSaved(file os.FileInfo, source *tape) {
 }
 
 // fileOf gives nil if the call's path names no file.
-func fileOf(at *value.CallSite, b *library.Builtin, args []value.Value) os.FileInfo {
+func fileOf(at *value.CallSite, b *builtin.Builtin, args []value.Value) os.FileInfo {
 	bound := make([]value.Value, len(b.Signature().Parameters))
 	b.Signature().Bind(at, args, bound)
 	path := bound[b.Signature().Index("path")]

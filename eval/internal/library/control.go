@@ -1,8 +1,11 @@
 package library
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -10,109 +13,109 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-func controlBuiltins() []Builtin {
-	return inGroup("Control", []Builtin{{
-		Name: "print", params: "values...", run: printValues,
+func controlBuiltins() []builtin.Builtin {
+	return builtin.InGroup("Control", []builtin.Builtin{{
+		Name: "print", Params: "values...", Run: printValues,
 		Help: "shows values on one line, with spaces between", Example: `print("total", sum([1, 2]))`,
 	}, {
-		Name: "format", params: "layout, values...", run: printf,
+		Name: "format", Params: "layout, values...", Run: printf,
 		Help: "a string made as C's printf would", Example: `format("%d of %.2f", 3, pi)`,
 	}, {
-		Name: "assert", params: `cond, message = ""`, run: assert,
+		Name: "assert", Params: `cond, message = ""`, Run: assert,
 		Help: "stops with an error unless cond is true, everywhere if it is an array", Example: `assert(1 < 2, "order")`,
 	}, {
-		Name: "error", params: "message", run: raise,
+		Name: "error", Params: "message", Run: raise,
 		Help: "stops with an error that says so", Example: `if false { error("no files") }`,
 	}, {
-		Name: "allclose", params: "a, b, rtol = 1e-5, atol = 1e-8", run: allclose,
+		Name: "allclose", Params: "a, b, rtol = 1e-5, atol = 1e-8", Run: allclose,
 		Help: "whether abs(a - b) <= atol + rtol*abs(b) everywhere; nan is close to nothing", Example: "allclose([1, 2], [1, 2.000001])",
 	}, {
-		Name: "digits", params: "n", run: setDigits,
+		Name: "digits", Params: "n", Run: setDigits,
 		Help: "sets how many significant digits are shown; 17 gives the shortest exact text", Example: "digits(3); pi",
 	}, {
-		Name: "clock", run: clock,
+		Name: "clock", Run: clock,
 		Help: "seconds since the start, after a sync()", Example: "start = clock(); clock() >= start",
 	}, {
-		Name: "sync", params: "arrays...", run: syncArrays,
+		Name: "sync", Params: "arrays...", Run: syncArrays,
 		Help: "computes and stores the arrays, or all variables, and waits", Example: "x = range(4) * 2; sync(x)",
 	}, {
-		Name: "stats", run: stats,
+		Name: "stats", Run: stats,
 		Help: "a table of the device's running totals and memory in use", Example: "names(stats())",
 	}, {
-		Name: "help", params: "name?", run: help,
+		Name: "help", Params: "name?", Run: help,
 		Help: "describes a function or a topic, searches for words, or with nothing lists all functions", Example: `help("cube root")`,
 	}, {
-		Name: "include", params: "path", run: include,
+		Name: "include", Params: "path", Run: include,
 		Help: "runs a script here; the path starts from the including file's folder", Example: `if false { include("lib.clv") }`,
 	}, {
-		Name: "exit", params: "code = 0", run: exit,
+		Name: "exit", Params: "code = 0", Run: exit,
 		Help: "ends the program with that exit status", Example: "if false { exit(3) }",
 	}, {
-		Name: "explain", params: "x", Quotes: true,
+		Name: "explain", Params: "x", Quotes: true,
 		Help:    "shows the syntax tree, fused graph, bytes moved and OpenCL source of an expression, without computing it",
 		Example: "x = range(1000); explain(sum(x * x + 1))",
 	}})
 }
 
-func printValues(c *Call) value.Value {
-	c.ctx.Print(c.at.Site, c.ctx.Printer(c.at.Site).ShowAll(c.rest, " ")+"\n")
+func printValues(c *builtin.Call) value.Value {
+	c.Ctx.Print(c.At.Site, c.Ctx.Printer(c.At.Site).ShowAll(c.Rest, " ")+"\n")
 	return value.Nothing()
 }
 
-func assert(c *Call) value.Value {
-	cond, message := c.arg("cond"), c.text("message")
-	c.want("cond", "a bool or an array of bools", cond.IsNumeric() && value.TypeOf(cond) == ir.Bool)
+func assert(c *builtin.Call) value.Value {
+	cond, message := c.Arg("cond"), c.Text("message")
+	c.Want("cond", "a bool or an array of bools", cond.IsNumeric() && value.TypeOf(cond) == ir.Bool)
 	switch {
-	case c.everywhere(cond):
+	case c.Everywhere(cond):
 	case message == "":
-		c.at.Fail("assertion failed")
+		c.At.Fail("assertion failed")
 	default:
-		c.at.Fail("assertion failed: %s", message)
+		c.At.Fail("assertion failed: %s", message)
 	}
 	return value.Nothing()
 }
 
-func raise(c *Call) value.Value {
-	c.at.Fail("%s", c.ctx.Printer(c.at.Site).Show(c.arg("message")))
+func raise(c *builtin.Call) value.Value {
+	c.At.Fail("%s", c.Ctx.Printer(c.At.Site).Show(c.Arg("message")))
 	return value.Nothing()
 }
 
-func allclose(c *Call) value.Value {
-	a, b := c.numeric("a"), c.numeric("b")
+func allclose(c *builtin.Call) value.Value {
+	a, b := c.Numeric("a"), c.Numeric("b")
 	// Dividing by 1 makes a float, as a difference of i64 values can wrap.
-	distance := c.apply(ops.Abs, c.apply(ops.Sub, c.apply(ops.Div, a, value.Number(1)), b))
-	allowed := c.apply(ops.Add, c.apply(ops.Mul, c.apply(ops.Abs, b), value.Number(c.real("rtol"))), value.Number(c.real("atol")))
-	near := c.apply(ops.And, c.apply(ops.LessEqual, distance, allowed), c.apply(ops.IsFinite, b))
-	return value.Bool(c.everywhere(c.apply(ops.Or, near, c.apply(ops.Equal, a, b))))
+	distance := c.Apply(ops.Abs, c.Apply(ops.Sub, c.Apply(ops.Div, a, value.Number(1)), b))
+	allowed := c.Apply(ops.Add, c.Apply(ops.Mul, c.Apply(ops.Abs, b), value.Number(c.Real("rtol"))), value.Number(c.Real("atol")))
+	near := c.Apply(ops.And, c.Apply(ops.LessEqual, distance, allowed), c.Apply(ops.IsFinite, b))
+	return value.Bool(c.Everywhere(c.Apply(ops.Or, near, c.Apply(ops.Equal, a, b))))
 }
 
-func setDigits(c *Call) value.Value {
-	n := c.whole("n")
-	c.want("n", "from 1 to 17", 1 <= n && n <= value.ExactDigits)
-	c.ctx.Digits = n
+func setDigits(c *builtin.Call) value.Value {
+	n := c.Whole("n")
+	c.Want("n", "from 1 to 17", 1 <= n && n <= value.ExactDigits)
+	c.Ctx.Digits = n
 	return value.Nothing()
 }
 
-func clock(c *Call) value.Value {
+func clock(c *builtin.Call) value.Value {
 	syncArrays(c)
-	return value.Number(time.Since(c.ctx.Started).Seconds())
+	return value.Number(time.Since(c.Ctx.Started).Seconds())
 }
 
-func syncArrays(c *Call) value.Value {
-	values := c.rest
+func syncArrays(c *builtin.Call) value.Value {
+	values := c.Rest
 	if len(values) == 0 {
-		values = c.ctx.Program.LiveValues()
+		values = c.Ctx.Program.LiveValues()
 	}
 	var arrays []*graph.Array
 	for _, x := range values {
 		x.EachArray(func(a *graph.Array) { arrays = append(arrays, a) })
 	}
-	c.check(c.ctx.Device.Sync(arrays...))
+	c.Check(c.Ctx.Device.Sync(arrays...))
 	return value.Nothing()
 }
 
-func stats(c *Call) value.Value {
-	totals := c.ctx.Device.Stats()
+func stats(c *builtin.Call) value.Value {
+	totals := c.Ctx.Device.Stats()
 	t := &value.Table{}
 	t.Add("launches", value.Number(float64(totals.Launches)))
 	t.Add("compiles", value.Number(float64(totals.Compiles)))
@@ -123,13 +126,31 @@ func stats(c *Call) value.Value {
 	return value.OfTable(t)
 }
 
-func include(c *Call) value.Value {
-	c.ctx.Program.Include(c.at.Site, c.text("path"))
+func include(c *builtin.Call) value.Value {
+	c.Ctx.Program.Include(c.At.Site, c.Text("path"))
 	return value.Nothing()
 }
 
-func exit(c *Call) value.Value {
-	code := c.whole("code")
-	c.want("code", "from 0 to 255", 0 <= code && code <= 255)
+func exit(c *builtin.Call) value.Value {
+	code := c.Whole("code")
+	c.Want("code", "from 0 to 255", 0 <= code && code <= 255)
 	panic(fault.Exit{Code: code})
+}
+
+func help(c *builtin.Call) value.Value {
+	var page string
+	switch x := c.Arg("name"); x.Kind {
+	case value.UndefinedKind:
+		page = c.Ctx.Library.Overview()
+	case value.FunctionKind:
+		page = c.Ctx.Library.HelpOnFunction(x.Function())
+	default:
+		name := c.Want("name", "a function or a string", x.Kind == value.StringKind).Text()
+		page = cmp.Or(c.Ctx.HelpOn(strings.TrimSpace(name)), c.Ctx.Library.ListMatches(name))
+		if page == "" {
+			c.Fail("nothing matches %.40q%s", name, fault.Suggest(name, c.Ctx.Library.Spellings()))
+		}
+	}
+	c.Ctx.Print(c.At.Site, page)
+	return value.Nothing()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
@@ -11,65 +12,65 @@ import (
 // mostNestedDerivatives is far more than can be computed, and bounds the recursion of whatever walks a chain of them.
 const mostNestedDerivatives = 100
 
-func derivativeBuiltins() []Builtin {
+func derivativeBuiltins() []builtin.Builtin {
 	const params = "f, wrt = 0"
-	return inGroup("Gradients, fitting", []Builtin{{
-		Name: Grad, params: params, run: derive,
+	return builtin.InGroup("Gradients, fitting", []builtin.Builtin{{
+		Name: builtin.Grad, Params: params, Run: derive,
 		Help:    "the derivative of f, which returns a number, as a function; wrt is a parameter's number or name, or several",
 		Example: "fn f(x) = sum(x^3); grad(f)([1, 2])",
 	}, {
-		Name: ValueAndGrad, params: params, run: derive,
+		Name: builtin.ValueAndGrad, Params: params, Run: derive,
 		Help: "a function that gives both the value of f and its gradient", Example: "fn f(x) = x^3; value_and_grad(f)(2)",
 	}, {
-		Name: Jacobian, params: params, run: derive,
+		Name: builtin.Jacobian, Params: params, Run: derive,
 		Help:    "a function for the derivative of each element of f's result by each of its argument, with the result's axes first",
 		Example: "fn f(v) = [v[0] * v[1], v[0]]; jacobian(f)([2, 3])",
 	}, {
-		Name: "stop_gradient", params: "x", run: func(c *Call) value.Value { return c.arg("x") },
+		Name: "stop_gradient", Params: "x", Run: func(c *builtin.Call) value.Value { return c.Arg("x") },
 		Help: "x itself, as a constant for any derivative that is being taken", Example: "fn f(x) = x * stop_gradient(x); grad(f)(3)",
 	}, {
-		Name: "fit", params: "model, x, y, start, *, sigma?, lower?, upper?, absolute_sigma = false", run: fit,
+		Name: "fit", Params: "model, x, y, start, *, sigma?, lower?, upper?, absolute_sigma = false", Run: fit,
 		Help:    "the b that brings model(x, b) closest to y in squares; gives a table of values, errors, covariance, rss and converged",
 		Example: "fn line(x, b) = b[0] * x + b[1]; fit(line, [0, 1, 2, 3], [1, 3, 4, 8], [0, 0]).values",
 	}, {
-		Name: "minimize", params: "f, start, *, iterations = 15000, tolerance = 0", run: minimize,
+		Name: "minimize", Params: "f, start, *, iterations = 15000, tolerance = 0", Run: minimize,
 		Help:    "a local minimum of f, by L-BFGS, to rounding or until the gradient is no longer than tolerance; gives a table of values, minimum and converged",
 		Example: "fn bowl(p) = sum((p - [1, 2])^2) + 5; minimize(bowl, [0, 0]).values",
 	}})
 }
 
-func derive(c *Call) value.Value {
-	d, wanted := value.Derivative{Of: c.function("f")}, []value.Value{c.arg("wrt")}
+func derive(c *builtin.Call) value.Value {
+	d, wanted := value.Derivative{Of: c.Function("f")}, []value.Value{c.Arg("wrt")}
 	for inner, depth := d.Of, 1; inner.Derivative != nil; inner, depth = inner.Derivative.Of, depth+1 {
 		if depth >= mostNestedDerivatives {
-			c.fail("derivatives are nested %d deep, which is the limit", depth)
+			c.Fail("derivatives are nested %d deep, which is the limit", depth)
 		}
 	}
-	if count, listed := c.arg("wrt").Length(); listed {
-		value.CheckListLength(c.at.Site, count)
+	if count, listed := c.Arg("wrt").Length(); listed {
+		value.CheckListLength(c.At.Site, count)
 		d.Listed = true
-		wanted = slices.Collect(value.Items(c.at.Site, c.arg("wrt")))
+		wanted = slices.Collect(value.Items(c.At.Site, c.Arg("wrt")))
 	}
-	signature := c.ctx.Library.SignatureOf(d.Of)
+	signature := c.Ctx.Library.SignatureOf(d.Of)
 	names := signature.ParameterNames()
 	for _, x := range wanted {
 		var i int
 		if x.Kind == value.StringKind {
 			i = signature.Index(x.Text())
 			if i < 0 {
-				c.fail("%s has no parameter %s%s", signature.Name, x.Text(), fault.Suggest(x.Text(), names))
+				c.Fail("%s has no parameter %s%s", signature.Name, x.Text(), fault.Suggest(x.Text(), names))
 			}
 		} else {
-			i = value.WholeNumber(c.at.Site, c.signature.Name+": wrt", x)
+			i = value.WholeNumber(c.At.Site, c.Signature.Name+": wrt", x)
 			if i < 0 || (i >= len(names) && !signature.Variadic) {
-				c.fail("%s(%s) has no parameter %d; they count from 0", signature.Name, strings.Join(names, ", "), i)
+				c.Fail("%s(%s) has no parameter %d; they count from 0", signature.Name, strings.Join(names, ", "), i)
 			}
 		}
 		if slices.Contains(d.By, i) {
-			c.fail("wrt names parameter %d twice", i)
+			c.Fail("wrt names parameter %d twice", i)
 		}
 		d.By = append(d.By, i)
 	}
-	c.want("wrt", "at least one parameter", len(d.By) > 0)
-	return value.OfFunction(d.Derived(c.signature.Name))
+	c.Want("wrt", "at least one parameter", len(d.By) > 0)
+	return value.OfFunction(d.Derived(c.Signature.Name))
 }

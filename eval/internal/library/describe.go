@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -12,27 +13,27 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-func describe(c *Call) value.Value {
+func describe(c *builtin.Call) value.Value {
 	t := &value.Table{}
-	if x := c.arg("t"); x.Kind == value.TableKind {
+	if x := c.Arg("t"); x.Kind == value.TableKind {
 		t = x.Table()
 	} else {
-		t.Add("values", c.want("t", "a table, an array or a list of strings", x.Kind == value.ArrayKind || c.isText("t")))
+		t.Add("values", c.Want("t", "a table, an array or a list of strings", x.Kind == value.ArrayKind || c.IsText("t")))
 	}
 	headings := strings.Fields("count missing unique mean std min q25 median q75 max")
 	figures, names, hasText := make([][]float64, len(headings)), []string(nil), false
 	for i, column := range t.Values {
-		checkpoint := c.ctx.Device.Checkpoint()
+		checkpoint := c.Ctx.Device.Checkpoint()
 		var found []float64
-		if coded, isText := value.AsCoded(c.ctx.Device, c.at.Site, column); isText {
+		if coded, isText := value.AsCoded(c.Ctx.Device, c.At.Site, column); isText {
 			found, hasText = describeText(c, coded), true
 		} else if column.IsNumeric() && !value.TypeOf(column).IsComplex() {
-			found = describeNumbers(c, c.flat(c.asArray(column)))
+			found = describeNumbers(c, c.Flat(c.AsArray(column)))
 		} else {
-			c.ctx.NoteAt(c.at.Site, "describe leaves out %q, which is neither real numbers nor text", t.Names[i])
+			c.Ctx.NoteAt(c.At.Site, "describe leaves out %q, which is neither real numbers nor text", t.Names[i])
 			continue
 		}
-		c.ctx.Device.ReleaseSince(checkpoint)
+		c.Ctx.Device.ReleaseSince(checkpoint)
 		names, found = append(names, t.Names[i]), append(found, slices.Repeat([]float64{math.NaN()}, len(headings))...)
 		for j := range figures {
 			figures[j] = append(figures[j], found[j])
@@ -42,14 +43,14 @@ func describe(c *Call) value.Value {
 	report.Add("column", value.OfList(value.NewFileList(names)))
 	for j, heading := range headings {
 		if heading != "unique" || hasText {
-			report.Add(heading, c.precise(figures[j]))
+			report.Add(heading, c.Precise(figures[j]))
 		}
 	}
 	return value.OfTable(report)
 }
 
-func describeText(c *Call, coded value.Coded) []float64 {
-	coded = c.used(coded)
+func describeText(c *builtin.Call, coded value.Coded) []float64 {
+	coded = c.Used(coded)
 	isMissing, missingWords := make([]bool, len(coded.Words)), 0
 	for i, word := range coded.Words {
 		isMissing[i] = tabular.IsMissing(word)
@@ -57,23 +58,23 @@ func describeText(c *Call, coded value.Coded) []float64 {
 			missingWords++
 		}
 	}
-	mask := coded.Look(c.ctx.Device, c.at.Site, value.Upload(c.ctx.Device, c.at.Site, isMissing).Array())
-	missing := c.result(gpu.Count(mask, gpu.Reduction{Axis: graph.AllAxes})).Re
+	mask := coded.Look(c.Ctx.Device, c.At.Site, value.Upload(c.Ctx.Device, c.At.Site, isMissing).Array())
+	missing := c.Result(gpu.Count(mask, gpu.Reduction{Axis: graph.AllAxes})).Re
 	return []float64{float64(coded.Codes.Size()) - missing, missing, float64(len(coded.Words) - missingWords)}
 }
 
-func describeNumbers(c *Call, x *graph.Array) []float64 {
+func describeNumbers(c *builtin.Call, x *graph.Array) []float64 {
 	how, missing := gpu.Reduction{Axis: graph.AllAxes, SkipNaN: true}, 0.0
 	if x.Type().IsFloat() {
-		missing = c.result(gpu.Count(c.apply(ops.NotEqual, value.OfArray(x), value.OfArray(x)).Array(), gpu.Reduction{Axis: graph.AllAxes})).Re
+		missing = c.Result(gpu.Count(c.Apply(ops.NotEqual, value.OfArray(x), value.OfArray(x)).Array(), gpu.Reduction{Axis: graph.AllAxes})).Re
 	}
 	figures := []float64{float64(x.Size()) - missing, missing, math.NaN()}
 	if figures[0] == 0 {
 		return figures
 	}
-	figures = append(figures, c.result(gpu.Mean(x, how)).Re, c.result(gpu.Std(x, 1, how)).Re)
-	quartiles := c.result(gpu.Quantile(x, c.precise([]float64{0, 0.25, 0.5, 0.75, 1}).Operand(), how))
-	for figure := range value.Items(c.at.Site, quartiles) {
+	figures = append(figures, c.Result(gpu.Mean(x, how)).Re, c.Result(gpu.Std(x, 1, how)).Re)
+	quartiles := c.Result(gpu.Quantile(x, c.Precise([]float64{0, 0.25, 0.5, 0.75, 1}).Operand(), how))
+	for figure := range value.Items(c.At.Site, quartiles) {
 		figures = append(figures, figure.Re)
 	}
 	return figures

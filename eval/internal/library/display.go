@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/formats"
@@ -18,20 +19,20 @@ import (
 )
 
 // Draw draws a picture on standard output.
-func Draw(ctx *Context, at fault.Site, picture value.Value) {
+func Draw(ctx *builtin.Context, at fault.Site, picture value.Value) {
 	c := reopen(ctx, at, picture.Picture())
 	_, rich := ctx.Stdout.(workspace.Notebook)
 	var data bytes.Buffer
 	switch isAnimation := picture.Picture().Name == animateName; {
 	case rich && isAnimation:
 		writeFilm(c, &data, picture)
-		ctx.display(at, workspace.Output{Text: "(an animation)", GIF: data.Bytes()})
+		ctx.Display(at, workspace.Output{Text: "(an animation)", GIF: data.Bytes()})
 	case rich:
 		sheet := sheet(c, picture, (*plot.Sheet).Resolution)
 		file, err := plot.FileFor(".png")
-		c.check(cmp.Or(err, file.Draw(&data, sheet)))
+		c.Check(cmp.Or(err, file.Draw(&data, sheet)))
 		width, _ := sheet.Size()
-		ctx.display(at, workspace.Output{Text: "(a picture)", PNG: data.Bytes(), Width: int(width)})
+		ctx.Display(at, workspace.Output{Text: "(a picture)", PNG: data.Bytes(), Width: int(width)})
 	case isAnimation:
 		play(c)
 	default:
@@ -39,8 +40,8 @@ func Draw(ctx *Context, at fault.Site, picture value.Value) {
 	}
 }
 
-func asCharacters(c *Call, picture value.Value) string {
-	terminal := terminalOf(c.ctx.Stdout)
+func asCharacters(c *builtin.Call, picture value.Value) string {
+	terminal := terminalOf(c.Ctx.Stdout)
 	return terminal.Draw(sheet(c, picture, func(s *plot.Sheet) plot.Resolution {
 		panel, _ := terminal.Panel(s)
 		return panel.Resolution()
@@ -50,7 +51,7 @@ func asCharacters(c *Call, picture value.Value) string {
 // terminalOf describes the window behind w. Anything else gets plain text of the classic size.
 func terminalOf(w io.Writer) plot.Terminal {
 	t := plot.Terminal{Width: 80, Height: 24}
-	if fd, ok := terminalFile(w); ok {
+	if fd, ok := builtin.TerminalFile(w); ok {
 		t.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 		if width, height, err := term.GetSize(fd); err == nil && width > 0 {
 			t.Width, t.Height = width, height
@@ -60,7 +61,7 @@ func terminalOf(w io.Writer) plot.Terminal {
 }
 
 // savePicture replaces the file wholly or not at all.
-func savePicture(c *Call, path string, picture value.Value) {
+func savePicture(c *builtin.Call, path string, picture value.Value) {
 	write := func(w io.Writer) error {
 		writeFilm(c, w, picture)
 		return nil
@@ -71,12 +72,12 @@ func savePicture(c *Call, path string, picture value.Value) {
 			err = errors.New("the name of an animation must end in .gif")
 		}
 		if err != nil {
-			c.fail("%s: %w", path, err)
+			c.Fail("%s: %w", path, err)
 		}
 		sheet := sheet(c, picture, (*plot.Sheet).Resolution)
 		write = func(w io.Writer) error { return file.Draw(w, sheet) }
 	}
-	if !c.ctx.WritesNoFiles {
-		c.checkFile(path)(formats.Write(c.ctx.Program.RunContext(), path, write))
+	if !c.Ctx.WritesNoFiles {
+		c.CheckFile(path)(formats.Write(c.Ctx.Program.RunContext(), path, write))
 	}
 }

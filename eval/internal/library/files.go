@@ -5,32 +5,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
-func fileBuiltins() []Builtin {
-	return inGroup("Files", []Builtin{{
-		Name: "load", params: "path, *, sep?, decimal?, header?, skip?, rows?, missing?, where?, text?, encoding?, sheet?, dtype?, offset?", run: loadFile,
+func fileBuiltins() []builtin.Builtin {
+	return builtin.InGroup("Files", []builtin.Builtin{{
+		Name: "load", Params: "path, *, sep?, decimal?, header?, skip?, rows?, missing?, where?, text?, encoding?, sheet?, dtype?, offset?", Run: loadFile,
 		Help:    `reads an array or a table from a CSV, NumPy, .xlsx, JSON, MAT, Octave, WAV, PNG, JPEG, BMP or raw binary file; "-" is standard input`,
 		Example: `save("t.csv", x=[1, 2, 3], y=[4, 5, 6]); load("t.csv", where="x > 1").y`,
 	}, {
-		Name: "save", params: "path, arrays..., name=...", run: saveFile,
+		Name: "save", Params: "path, arrays..., name=...", Run: saveFile,
 		Help:    `writes a picture, or arrays or a table to a .npy, .npz, .csv, .tsv, .txt, .wav, .png or .bin file; "-" is standard output`,
 		Example: `save("-", x=[1, 2], y=[0.5, 0.25])`,
 	}, {
-		Name: "glob", params: "pattern", run: glob,
+		Name: "glob", Params: "pattern", Run: glob,
 		Help: "the paths that match a pattern with *, ? and [a-z], as a sorted list", Example: `save("a1.npy", [1]); glob("a?.npy")`,
 	}})
 }
 
 // glob leaves out hidden files unless they are asked for, as a shell does.
-func glob(c *Call) value.Value {
-	pattern := c.text("pattern")
+func glob(c *builtin.Call) value.Value {
+	pattern := c.Text("pattern")
 	if strings.Contains(pattern, "**") {
-		c.fail("** does not search folders inside folders; write a * for each level, as in */*/*.csv")
+		c.Fail("** does not search folders inside folders; write a * for each level, as in */*/*.csv")
 	}
 	paths, err := filepath.Glob(pattern)
-	c.check(err)
+	c.Check(err)
 	isHidden := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
 	paths = slices.DeleteFunc(paths, func(path string) bool { return isHidden(path) && !isHidden(pattern) })
 	for i, path := range paths {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -27,43 +28,43 @@ type fitting struct {
 
 const dropRowsAdvice = "; leave such points out first, as in keep = isfinite(x) & isfinite(y)"
 
-func fit(c *Call) value.Value {
-	f := &fitting{model: c.function("model"), x: c.arg("x"), y: value.OfArray(c.inFloats(c.array("y"))), parameters: newParameters(c)}
+func fit(c *builtin.Call) value.Value {
+	f := &fitting{model: c.Function("model"), x: c.Arg("x"), y: value.OfArray(c.InFloats(c.Array("y"))), parameters: newParameters(c)}
 	defer value.Store(&f.residuals, value.Value{})
-	f.slopes = value.Derivative{Of: f.model, By: []int{1}}.Derived(Jacobian)
+	f.slopes = value.Derivative{Of: f.model, By: []int{1}}.Derived(builtin.Jacobian)
 	f.checkData()
-	start := c.numbers(f.flatten(f.start))
+	start := c.Numbers(f.flatten(f.start))
 	problem := optimize.LeastSquares{Squares: f.sumOfSquares, Linearize: f.linearize, Lower: f.bound("lower", math.Inf(-1)), Upper: f.bound("upper", math.Inf(1))}
 	for j, b := range start {
 		if !(problem.Lower[j] <= b && b <= problem.Upper[j]) {
-			c.fail("%s is %g, which is outside its bounds, %g to %g", f.nameOf(j), b, problem.Lower[j], problem.Upper[j])
+			c.Fail("%s is %g, which is outside its bounds, %g to %g", f.nameOf(j), b, problem.Lower[j], problem.Upper[j])
 		}
 	}
 	for _, leaf := range f.leaves {
-		problem.Single = append(problem.Single, slices.Repeat([]bool{f.precisionOf(leaf) == ir.F32}, ir.Product(sizesOf(leaf)))...)
+		problem.Single = append(problem.Single, slices.Repeat([]bool{f.precisionOf(leaf) == ir.F32}, ir.Product(builtin.SizesOf(leaf)))...)
 	}
 	f.checkStart()
 	problem.Epsilon = f.epsilon
-	problem.Scale = c.result(gpu.Norm(f.weighted(f.y).Array(), 2, gpu.Reduction{Axis: graph.AllAxes})).Re
+	problem.Scale = c.Result(gpu.Norm(f.weighted(f.y).Array(), 2, gpu.Reduction{Axis: graph.AllAxes})).Re
 	return f.table(problem.Solve(start), &problem)
 }
 
 func (f *fitting) checkData() {
-	y := f.want("y", "real", !f.y.Array().Type().IsComplex())
+	y := f.Want("y", "real", !f.y.Array().Type().IsComplex())
 	if points := y.Array().Size(); points < f.count {
-		f.fail("%s cannot determine %s", fault.Plural(points, "point"), fault.Plural(f.count, "parameter"))
+		f.Fail("%s cannot determine %s", fault.Plural(points, "point"), fault.Plural(f.count, "parameter"))
 	}
 	requireFinite(f.Call, "y", y, dropRowsAdvice)
-	if !f.has("sigma") {
+	if !f.Has("sigma") {
 		return
 	}
-	f.sigma = f.numeric("sigma")
-	f.want("sigma", "a number or a real array in the shape of y", !value.TypeOf(f.sigma).IsComplex() && f.fitsData(f.sigma))
-	f.require(f.sigma, f.apply(ops.And, f.apply(ops.Greater, f.sigma, number(0)), f.apply(ops.IsFinite, f.sigma)), "sigma must be finite and above 0")
+	f.sigma = f.Numeric("sigma")
+	f.Want("sigma", "a number or a real array in the shape of y", !value.TypeOf(f.sigma).IsComplex() && f.fitsData(f.sigma))
+	f.Require(f.sigma, f.Apply(ops.And, f.Apply(ops.Greater, f.sigma, builtin.Number(0)), f.Apply(ops.IsFinite, f.sigma)), "sigma must be finite and above 0")
 }
 
 func (f *fitting) fitsData(x value.Value) bool {
-	return x.IsScalar() || slices.Equal(sizesOf(x), f.y.Array().Sizes())
+	return x.IsScalar() || slices.Equal(builtin.SizesOf(x), f.y.Array().Sizes())
 }
 
 // bound reads one number for all parameters, or one for each. A table names only those that it bounds.
@@ -74,12 +75,12 @@ func (f *fitting) bound(name string, none float64) []float64 {
 		switch {
 		case given.Kind == value.TableKind && like.Kind == value.TableKind:
 			for _, field := range given.Table().Names {
-				like.Table().Column(f.at.Site, field)
+				like.Table().Column(f.At.Site, field)
 			}
 			for i, field := range like.Table().Names {
 				each := value.Number(none)
 				if slices.Contains(given.Table().Names, field) {
-					each = given.Table().Column(f.at.Site, field)
+					each = given.Table().Column(f.At.Site, field)
 				}
 				spread(each, like.Table().Values[i])
 			}
@@ -89,31 +90,31 @@ func (f *fitting) bound(name string, none float64) []float64 {
 		}
 		count, before := 0, len(bounds)
 		for _, leaf := range leavesOf(like) {
-			count += ir.Product(sizesOf(leaf))
+			count += ir.Product(builtin.SizesOf(leaf))
 		}
 		if given.IsReal() {
 			bounds = append(bounds, slices.Repeat([]float64{given.Re}, count)...)
 		} else if !slices.ContainsFunc(leavesOf(given), func(x value.Value) bool { return !x.IsNumeric() || value.TypeOf(x).IsComplex() }) {
-			bounds = append(bounds, f.numbers(f.flatten(given))...)
+			bounds = append(bounds, f.Numbers(f.flatten(given))...)
 		}
-		f.want(name, "a number, or one for each in start", len(bounds)-before == count)
+		f.Want(name, "a number, or one for each in start", len(bounds)-before == count)
 	}
-	spread(f.arg(name), f.start)
+	spread(f.Arg(name), f.start)
 	return bounds
 }
 
 func (f *fitting) predict(b value.Value) value.Value {
-	result := f.callBack(f.model, f.x, b)
+	result := f.CallBack(f.model, f.x, b)
 	refuseTraced(f.Call, result)
 	if !result.IsNumeric() || value.TypeOf(result).IsComplex() || !f.fitsData(result) {
-		f.fail("%s must return real values in the shape of y (%s), not %s", f.model.Name, value.ArraySummary(f.y.Array()), result.Describe())
+		f.Fail("%s must return real values in the shape of y (%s), not %s", f.model.Name, value.ArraySummary(f.y.Array()), result.Describe())
 	}
 	return result
 }
 
 // checkStart blames the data for a NaN if it can, and else the start.
 func (f *fitting) checkStart() {
-	defer f.ctx.Device.ReleaseSince(f.ctx.Device.Checkpoint())
+	defer f.Ctx.Device.ReleaseSince(f.Ctx.Device.Checkpoint())
 	result := f.predict(f.start)
 	f.epsilon = max(f.epsilon, epsilonOf(value.TypeOf(result)))
 	position, text := firstNotFinite(f.Call, result)
@@ -131,69 +132,69 @@ func (f *fitting) checkStart() {
 			}
 		}
 	}
-	f.fail("at the start, %s gives %s for y%s; choose a start at which it is finite", f.model.Name, text, subscriptsOf(position, sizesOf(result)))
+	f.Fail("at the start, %s gives %s for y%s; choose a start at which it is finite", f.model.Name, text, subscriptsOf(position, builtin.SizesOf(result)))
 }
 
 func (f *fitting) weighted(x value.Value) value.Value {
-	x = f.convert(x, f.widestFloat())
-	if f.has("sigma") {
-		return f.apply(ops.Div, x, f.sigma)
+	x = f.Convert(x, f.WidestFloat())
+	if f.Has("sigma") {
+		return f.Apply(ops.Div, x, f.sigma)
 	}
 	return x
 }
 
 func (f *fitting) sumOfSquares(b []float64) float64 {
-	dev := f.ctx.Device
+	dev := f.Ctx.Device
 	defer dev.ReleaseSince(dev.Checkpoint())
 	value.Store(&f.residuals, value.Value{})
-	residuals := f.weighted(f.apply(ops.Sub, f.convert(f.y, f.widestFloat()), f.predict(f.unflatten(f.precise(b)))))
-	f.check(dev.Compute(residuals.Array()))
-	value.Store(&f.residuals, value.OfArray(f.flat(residuals.Array())))
-	f.squares = f.result(gpu.Dot(f.residuals.Array(), f.residuals.Array())).Re
+	residuals := f.weighted(f.Apply(ops.Sub, f.Convert(f.y, f.WidestFloat()), f.predict(f.unflatten(f.Precise(b)))))
+	f.Check(dev.Compute(residuals.Array()))
+	value.Store(&f.residuals, value.OfArray(f.Flat(residuals.Array())))
+	f.squares = f.Result(gpu.Dot(f.residuals.Array(), f.residuals.Array())).Re
 	return f.squares
 }
 
 // jacobianRows has a row for each parameter.
 func (f *fitting) jacobianRows(b []float64) *graph.Array {
-	blocks, points := leavesOf(f.callBack(f.slopes, f.x, f.unflatten(f.precise(b)))), f.y.Array().Size()
+	blocks, points := leavesOf(f.CallBack(f.slopes, f.x, f.unflatten(f.Precise(b)))), f.y.Array().Size()
 	for i, block := range blocks {
-		a, own := f.asArray(block), len(sizesOf(f.leaves[i]))
-		axes, count := graph.Axes(a.Rank()), ir.Product(sizesOf(f.leaves[i]))
-		a = f.must(a.Permute(slices.Concat(axes[a.Rank()-own:], axes[:a.Rank()-own])...))
-		a = f.broadcast(f.must(a.Reshape(count, a.Size()/max(count, 1))), count, points)
-		blocks[i] = f.weighted(f.reshaped(a, append([]int{count}, f.y.Array().Sizes()...)...))
+		a, own := f.AsArray(block), len(builtin.SizesOf(f.leaves[i]))
+		axes, count := graph.Axes(a.Rank()), ir.Product(builtin.SizesOf(f.leaves[i]))
+		a = f.Must(a.Permute(slices.Concat(axes[a.Rank()-own:], axes[:a.Rank()-own])...))
+		a = f.Broadcast(f.Must(a.Reshape(count, a.Size()/max(count, 1))), count, points)
+		blocks[i] = f.weighted(f.Reshaped(a, append([]int{count}, f.y.Array().Sizes()...)...))
 	}
 	if len(blocks) > 1 {
-		blocks[0] = f.joined(0, blocks...)
+		blocks[0] = f.Joined(0, blocks...)
 	}
-	rows := f.must(blocks[0].Array().Reshape(f.count, points))
-	f.check(f.ctx.Device.Compute(rows))
+	rows := f.Must(blocks[0].Array().Reshape(f.count, points))
+	f.Check(f.Ctx.Device.Compute(rows))
 	return rows
 }
 
 func (f *fitting) linearize(b []float64) (optimize.Linear, bool) {
-	defer f.ctx.Device.ReleaseSince(f.ctx.Device.Checkpoint())
+	defer f.Ctx.Device.ReleaseSince(f.Ctx.Device.Checkpoint())
 	f.steps++
 	f.report(f.steps, "rss", f.squares)
 	rows := f.jacobianRows(b)
-	gram, moments := f.numbers(f.result(linalg.MatMul(rows, f.must(rows.Permute(1, 0))))), f.numbers(f.result(linalg.MatMul(rows, f.residuals.Array())))
-	if linear, sound := optimize.FromNormalEquations(gram, moments, epsilonOf(f.widestFloat()), f.poll); sound {
+	gram, moments := f.Numbers(f.Result(linalg.MatMul(rows, f.Must(rows.Permute(1, 0))))), f.Numbers(f.Result(linalg.MatMul(rows, f.residuals.Array())))
+	if linear, sound := optimize.FromNormalEquations(gram, moments, epsilonOf(f.WidestFloat()), f.Poll); sound {
 		linear.Epsilon = f.epsilon
 		return linear, true
 	}
 	if position, text := firstNotFinite(f.Call, value.OfArray(rows)); position >= 0 {
 		points := rows.Dim(1)
 		if f.steps == 1 {
-			f.fail("at the start, the derivative of %s by %s is %s for y%s; choose another start", f.model.Name,
+			f.Fail("at the start, the derivative of %s by %s is %s for y%s; choose another start", f.model.Name,
 				f.nameOf(position/points), text, subscriptsOf(position%points, f.y.Array().Sizes()))
 		}
 		return optimize.Linear{}, false
 	}
 	// With the residuals as one more column, R's last column is Qᵀr.
-	_, triangle, err := linalg.QR(f.must(f.joined(0, value.OfArray(rows), f.reshaped(f.residuals.Array(), 1, rows.Dim(1))).Array().Permute(1, 0)))
-	top := f.part(f.must(triangle, err), 0, 0, f.count).Array()
-	columns := slices.Collect(slices.Chunk(f.numbers(f.arrayResult(top.Permute(1, 0))), f.count))
-	return optimize.Linear{Columns: columns[:f.count], Target: columns[f.count], Epsilon: f.epsilon, Poll: f.poll}, true
+	_, triangle, err := linalg.QR(f.Must(f.Joined(0, value.OfArray(rows), f.Reshaped(f.residuals.Array(), 1, rows.Dim(1))).Array().Permute(1, 0)))
+	top := f.Part(f.Must(triangle, err), 0, 0, f.count).Array()
+	columns := slices.Collect(slices.Chunk(f.Numbers(f.ArrayResult(top.Permute(1, 0))), f.count))
+	return optimize.Linear{Columns: columns[:f.count], Target: columns[f.count], Epsilon: f.epsilon, Poll: f.Poll}, true
 }
 
 func (f *fitting) table(found optimize.Fit, problem *optimize.LeastSquares) value.Value {
@@ -205,10 +206,10 @@ func (f *fitting) table(found optimize.Fit, problem *optimize.LeastSquares) valu
 	}
 	variance := 1.0
 	switch {
-	case f.flag("absolute_sigma"):
+	case f.Flag("absolute_sigma"):
 	case freedom == 0:
 		variance = math.Inf(1)
-		f.ctx.NoteAt(f.at.Site, "fit: there are only as many points as parameters, so the errors are unknown")
+		f.Ctx.NoteAt(f.At.Site, "fit: there are only as many points as parameters, so the errors are unknown")
 	default:
 		variance = found.Squares / float64(freedom)
 	}
@@ -222,18 +223,18 @@ func (f *fitting) table(found optimize.Fit, problem *optimize.LeastSquares) valu
 		}
 	}
 	if found.Failure != "" {
-		f.ctx.NoteAt(f.at.Site, "fit did not converge: %s; try another start, or lower= and upper=", found.Failure)
+		f.Ctx.NoteAt(f.At.Site, "fit did not converge: %s; try another start, or lower= and upper=", found.Failure)
 	} else if len(found.Undetermined) > 0 {
 		var names []string
 		for _, j := range found.Undetermined[:min(len(found.Undetermined), 5)] {
 			names = append(names, f.nameOf(j))
 		}
-		f.ctx.NoteAt(f.at.Site, "fit: the data do not determine %s, so there the errors are inf", strings.Join(names, ", "))
+		f.Ctx.NoteAt(f.At.Site, "fit: the data do not determine %s, so there the errors are inf", strings.Join(names, ", "))
 	}
 	t := &value.Table{}
-	t.Add("values", f.unflatten(f.precise(found.Values)))
-	t.Add("errors", f.unflatten(f.precise(errors)))
-	t.Add("covariance", f.reshaped(f.precise(found.Covariance).Array(), f.count, f.count))
+	t.Add("values", f.unflatten(f.Precise(found.Values)))
+	t.Add("errors", f.unflatten(f.Precise(errors)))
+	t.Add("covariance", f.Reshaped(f.Precise(found.Covariance).Array(), f.count, f.count))
 	t.Add("rss", value.Number(found.Squares))
 	t.Add("converged", value.Bool(found.Failure == ""))
 	return value.OfTable(t)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
@@ -21,7 +22,7 @@ type directive struct {
 func (d directive) String() string { return "%" + d.flags + d.width + d.precision + string(d.verb) }
 
 // cutDirective reads the directive that text starts with, after its %.
-func cutDirective(c *Call, text string) (d directive, rest string) {
+func cutDirective(c *builtin.Call, text string) (d directive, rest string) {
 	cutRun := func(set string) string {
 		run := text[:len(text)-len(strings.TrimLeft(text, set))]
 		text = text[len(run):]
@@ -33,23 +34,23 @@ func cutDirective(c *Call, text string) (d directive, rest string) {
 		d.precision = "." + cutRun("0123456789")
 	}
 	if len(d.width) > maxWidthDigits || len(d.precision) > maxWidthDigits+1 {
-		c.fail("a width or precision has at most %d digits", maxWidthDigits)
+		c.Fail("a width or precision has at most %d digits", maxWidthDigits)
 	}
 	if text == "" {
-		c.fail("the layout ends inside a %% directive; write %%%% for a percent sign")
+		c.Fail("the layout ends inside a %% directive; write %%%% for a percent sign")
 	}
 	d.verb = text[0]
 	return d, text[1:]
 }
 
 // printf follows C. Go's differs in %g, %i, inf and nan, and hides mistakes in its output.
-func printf(c *Call) value.Value {
+func printf(c *builtin.Call) value.Value {
 	var pieces []string // joined last, so that a string past the limit is never made
 	var plain strings.Builder
-	layout, used, printer := c.text("layout"), 0, c.ctx.Printer(c.at.Site)
+	layout, used, printer := c.Text("layout"), 0, c.Ctx.Printer(c.At.Site)
 	add := func(piece string) {
 		pieces, printer.Before = append(pieces, piece), printer.Before+len(piece)
-		value.CheckStringSize(c.at.Site, printer.Before)
+		value.CheckStringSize(c.At.Site, printer.Before)
 	}
 	for {
 		before, after, found := strings.Cut(layout, "%")
@@ -63,21 +64,21 @@ func printf(c *Call) value.Value {
 			plain.WriteByte('%')
 			continue
 		}
-		if used < len(c.rest) {
+		if used < len(c.Rest) {
 			add(plain.String())
 			plain.Reset()
-			add(d.apply(c, printer, c.rest[used]))
+			add(d.apply(c, printer, c.Rest[used]))
 		}
 		used++
 	}
-	if used != len(c.rest) {
-		c.fail("the layout wants %s, and was given %d", fault.Plural(used, "value"), len(c.rest))
+	if used != len(c.Rest) {
+		c.Fail("the layout wants %s, and was given %d", fault.Plural(used, "value"), len(c.Rest))
 	}
 	add(plain.String())
 	return value.Text(strings.Join(pieces, ""))
 }
 
-func (d directive) apply(c *Call, printer value.Printer, x value.Value) string {
+func (d directive) apply(c *builtin.Call, printer value.Printer, x value.Value) string {
 	switch {
 	case d == directive{verb: 's'}:
 		return printer.Show(x)
@@ -87,12 +88,12 @@ func (d directive) apply(c *Call, printer value.Printer, x value.Value) string {
 		}
 		return fmt.Sprintf(d.String(), printer.Show(x))
 	case !strings.ContainsRune("dixXobeEfFgG", rune(d.verb)):
-		c.fail("%s is not a directive; there are %%d %%i %%x %%o %%b %%f %%e %%g %%s and %%%%", d)
+		c.Fail("%s is not a directive; there are %%d %%i %%x %%o %%b %%f %%e %%g %%s and %%%%", d)
 	case !x.IsScalar():
-		c.fail("%s wants a number, not %s; %%s takes any value", d, x.Describe())
+		c.Fail("%s wants a number, not %s; %%s takes any value", d, x.Describe())
 	case strings.ContainsRune("dixXob", rune(d.verb)):
 		if x.Kind == value.ComplexKind || x.Re != math.Trunc(x.Re) || math.Abs(x.Re) >= 1<<63 {
-			c.fail("%s wants a whole number below 2^63, not %s; %%.0f rounds", d, x.Describe())
+			c.Fail("%s wants a whole number below 2^63, not %s; %%.0f rounds", d, x.Describe())
 		}
 		return fmt.Sprintf(strings.Replace(d.String(), "i", "d", 1), int64(x.Re))
 	case x.Kind == value.ComplexKind:

@@ -3,6 +3,7 @@ package library
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -10,16 +11,16 @@ import (
 
 // applyToIntegers runs a row that takes only whole numbers. A literal such as [1, 2] holds floats, so
 // those are welcome if they are whole.
-func applyToIntegers(c *Call, op *ops.Op) value.Value {
+func applyToIntegers(c *builtin.Call, op *ops.Op) value.Value {
 	operands := make([]value.Value, len(c.Args))
 	for i, name := range op.Params {
-		operands[i] = integers(c, c.numeric(name), name)
+		operands[i] = integers(c, c.Numeric(name), name)
 	}
 	last := operands[len(operands)-1]
 	if value.CountArrays(operands) == 0 && overflows(op.Code(), operands[0].Re, last.Re) {
-		c.fail("the result does not fit in i64")
+		c.Fail("the result does not fit in i64")
 	}
-	return value.Apply(c.ctx.Device, c.at.Site, op, operands...)
+	return value.Apply(c.Ctx.Device, c.At.Site, op, operands...)
 }
 
 // overflows reports whether an operation on two numbers would wrap, as only arrays do.
@@ -37,10 +38,10 @@ func overflows(code ops.Code, x, y float64) bool {
 }
 
 // integers gives floats that are all whole as i64, and leaves bools, integers and whole numbers as they are.
-func integers(c *Call, x value.Value, name string) value.Value {
+func integers(c *builtin.Call, x value.Value, name string) value.Value {
 	t := value.TypeOf(x)
 	if t.IsComplex() {
-		c.fail("%s must be whole, not %s", name, x.Describe())
+		c.Fail("%s must be whole, not %s", name, x.Describe())
 	}
 	if t <= ir.I64 || x.Operand().Operand().Whole {
 		return x
@@ -54,11 +55,11 @@ func integers(c *Call, x value.Value, name string) value.Value {
 	default:
 		limit, rule = 1<<53+2, "in f64 is exact only up to 2^53, so compute it in i64"
 	}
-	whole := c.apply(ops.Equal, c.apply(ops.Trunc, x), x)
-	exact := c.apply(ops.Less, c.apply(ops.Abs, x), value.Number(limit))
-	if !c.everywhere(c.apply(ops.And, whole, exact)) {
-		c.require(x, whole, name+" must be whole")
-		c.require(x, exact, name+" "+rule)
+	whole := c.Apply(ops.Equal, c.Apply(ops.Trunc, x), x)
+	exact := c.Apply(ops.Less, c.Apply(ops.Abs, x), value.Number(limit))
+	if !c.Everywhere(c.Apply(ops.And, whole, exact)) {
+		c.Require(x, whole, name+" must be whole")
+		c.Require(x, exact, name+" "+rule)
 	}
-	return c.convert(x, ir.I64)
+	return c.Convert(x, ir.I64)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -13,48 +14,48 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-func kernelBuiltins() []Builtin {
-	return inGroup("Kernels", []Builtin{{
-		Name: "map", params: "f, values...", run: mapFunction,
+func kernelBuiltins() []builtin.Builtin {
+	return builtin.InGroup("Kernels", []builtin.Builtin{{
+		Name: "map", Params: "f, values...", Run: mapFunction,
 		Help:    "a function of numbers, applied to each element of arrays that broadcast; it may branch, loop and return several values",
 		Example: "fn size(x) { if x < 0 { return -x }; return 2 * x }; map(size, [-1, 2])",
 	}, {
-		Name: "kernel", params: "source, name?", run: newKernel,
+		Name: "kernel", Params: "source, name?", Run: newKernel,
 		Help:    "OpenCL C as a function, to be called with its arguments and size= and group=; it gives the arrays that it may write. A faulty one can crash clrepl",
 		Example: `fn build() = kernel("kernel void count(global long *y) { y[get_global_id(0)] = get_global_id(0); }")`,
 	}})
 }
 
-func mapFunction(c *Call) value.Value {
-	fn := c.function("f")
+func mapFunction(c *builtin.Call) value.Value {
+	fn := c.Function("f")
 	var shape graph.Shape
-	for _, x := range c.rest {
+	for _, x := range c.Rest {
 		if !x.IsNumeric() {
-			c.fail("it applies %s to numbers and arrays, not to %s%s", fn.Name, x.Describe(), value.OperandHint(x))
+			c.Fail("it applies %s to numbers and arrays, not to %s%s", fn.Name, x.Describe(), value.OperandHint(x))
 		}
 		if x.Kind == value.ArrayKind {
 			var err error
 			shape, err = graph.Broadcast(shape, x.Array().Layout().Shape)
-			c.check(err)
+			c.Check(err)
 		}
 	}
-	at := &value.CallSite{Site: c.at.Site}
-	b := c.ctx.Library.Find(fn.Name)
+	at := &value.CallSite{Site: c.At.Site}
+	b := c.Ctx.Library.Find(fn.Name)
 	if fn.Code == nil {
-		c.want("f", "a function of numbers", b.Op != nil || b.IsElementwise(len(c.rest)))
-		return c.ctx.Invoke(at, b, c.rest)
+		c.Want("f", "a function of numbers", b.Op != nil || b.IsElementwise(len(c.Rest)))
+		return c.Ctx.Invoke(at, b, c.Rest)
 	}
 	if shape.Rank == 0 {
-		c.fail("it needs an array to apply %s to; on numbers, call %[1]s itself", fn.Name)
+		c.Fail("it needs an array to apply %s to; on numbers, call %[1]s itself", fn.Name)
 	}
-	fn.Code.Bind(at, c.rest, make([]value.Value, len(fn.Code.Parameters)))
-	results, err := fn.Code.Map(fn, c.rest, shape, PlainSteps(c.ctx))
-	c.check(err)
+	fn.Code.Bind(at, c.Rest, make([]value.Value, len(fn.Code.Parameters)))
+	results, err := fn.Code.Map(fn, c.Rest, shape, PlainSteps(c.Ctx))
+	c.Check(err)
 	return oneOrSeveral(results)
 }
 
 // PlainSteps is value.Steps straight on the graph.
-func PlainSteps(ctx *Context) value.Steps { return plainSteps{ctx.Device} }
+func PlainSteps(ctx *builtin.Context) value.Steps { return plainSteps{ctx.Device} }
 
 type plainSteps struct{ dev *graph.Device }
 
@@ -82,17 +83,17 @@ func oneOrSeveral(values []value.Value) value.Value {
 	return value.OfTuple(values)
 }
 
-func newKernel(c *Call) value.Value {
-	k := value.Kernel{Source: c.text("source")}
+func newKernel(c *builtin.Call) value.Value {
+	k := value.Kernel{Source: c.Text("source")}
 	names := slices.Sorted(maps.Keys(build(c, k.Source)))
 	switch {
 	case len(names) == 0:
-		c.fail("the source has no kernel; one starts with kernel void")
-	case c.has("name"):
-		k.Entry = c.text("name")
-		c.want("name", "one of "+strings.Join(names, ", "), slices.Contains(names, k.Entry))
+		c.Fail("the source has no kernel; one starts with kernel void")
+	case c.Has("name"):
+		k.Entry = c.Text("name")
+		c.Want("name", "one of "+strings.Join(names, ", "), slices.Contains(names, k.Entry))
 	case len(names) > 1:
-		c.fail("the source has the kernels %s; choose one with name=", strings.Join(names, ", "))
+		c.Fail("the source has the kernels %s; choose one with name=", strings.Join(names, ", "))
 	default:
 		k.Entry = names[0]
 	}
@@ -100,25 +101,25 @@ func newKernel(c *Call) value.Value {
 }
 
 // build puts a compiler's error at its line in the script, if the source stands there as it is.
-func build(c *Call, source string) map[string]ir.UserKernel {
-	dev := c.ctx.Device
+func build(c *builtin.Call, source string) map[string]ir.UserKernel {
+	dev := c.Ctx.Device
 	compiler, has := dev.RealEngine().(ir.Compiler)
 	if !has {
-		c.fail("OpenCL C needs an OpenCL device, and this is the host engine; run with --device opencl, or write it with map or parallel for")
+		c.Fail("OpenCL C needs an OpenCL device, and this is the host engine; run with --device opencl, or write it with map or parallel for")
 	}
 	dev.SetFallback(nil) // the host could not run them
 	kernels, err := compiler.BuildUserKernels(source, dev.Interrupted())
-	if wrong := (*ir.SourceError)(nil); errors.As(err, &wrong) && c.at.Source != nil {
+	if wrong := (*ir.SourceError)(nil); errors.As(err, &wrong) && c.At.Source != nil {
 		// The script's line ends may be those of Windows.
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			written := strings.ReplaceAll(source, "\n", lineEnd)
-			start, lines := strings.Index(c.at.Source.Text, written), strings.SplitAfter(written, "\n")
+			start, lines := strings.Index(c.At.Source.Text, written), strings.SplitAfter(written, "\n")
 			if start >= 0 && wrong.Line >= 1 && wrong.Line <= len(lines) {
 				start += len(strings.Join(lines[:wrong.Line-1], "")) + min(max(wrong.Column-1, 0), len(lines[wrong.Line-1]))
-				fault.Site{Source: c.at.Source, Offset: start}.Fail("kernel: %s", wrong.Message)
+				fault.Site{Source: c.At.Source, Offset: start}.Fail("kernel: %s", wrong.Message)
 			}
 		}
 	}
-	c.check(err)
+	c.Check(err)
 	return kernels
 }

@@ -5,12 +5,13 @@ package library
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // New gathers the built-ins. A new topic is a file with one function like these, and a line here.
-func New(table *ops.Table) *library {
-	return NewLibrary(slices.Concat(
+func New(table *ops.Table) *builtin.Library {
+	return builtin.NewLibrary(slices.Concat(
 		elementwiseBuiltins(table),
 		conversionBuiltins(),
 		reductionBuiltins(),

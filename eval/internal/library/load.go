@@ -9,6 +9,7 @@ import (
 
 	"github.com/pbnjay/memory"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/formats"
@@ -17,67 +18,67 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-func loadFile(c *Call) value.Value {
-	path := c.text("path")
-	return ReadFile(c.ctx, c.checkFile(path), path, loadOptions(c))
+func loadFile(c *builtin.Call) value.Value {
+	path := c.Text("path")
+	return ReadFile(c.Ctx, c.CheckFile(path), path, loadOptions(c))
 }
 
-func loadOptions(c *Call) formats.Options {
+func loadOptions(c *builtin.Call) formats.Options {
 	optionalText := func(name string) string {
-		if !c.has(name) {
+		if !c.Has(name) {
 			return ""
 		}
-		return c.want(name, "a string that is not empty", c.text(name) != "").Text()
+		return c.Want(name, "a string that is not empty", c.Text(name) != "").Text()
 	}
 	options := formats.Options{Options: tabular.Options{
 		Separator: optionalText("sep"), Decimal: optionalText("decimal"),
 		Encoding: optionalText("encoding"), Where: optionalText("where"),
 	}}
-	if c.has("header") {
-		options.Header = new(c.flag("header"))
+	if c.Has("header") {
+		options.Header = new(c.Flag("header"))
 	}
-	if c.has("skip") {
-		options.Skip = new(c.whole("skip"))
-		c.want("skip", "a count of lines", *options.Skip >= 0)
+	if c.Has("skip") {
+		options.Skip = new(c.Whole("skip"))
+		c.Want("skip", "a count of lines", *options.Skip >= 0)
 	}
-	if c.has("rows") {
-		options.Rows = new(c.count("rows"))
+	if c.Has("rows") {
+		options.Rows = new(c.Count("rows"))
 	}
-	if c.has("text") {
-		options.Text = c.stringOrStrings("text")
+	if c.Has("text") {
+		options.Text = c.StringOrStrings("text")
 	}
-	if c.arg("sheet").Kind == value.StringKind {
+	if c.Arg("sheet").Kind == value.StringKind {
 		options.Sheet = &tabular.Sheet{Name: optionalText("sheet")}
-	} else if c.has("sheet") {
-		options.Sheet = &tabular.Sheet{Number: c.count("sheet")}
+	} else if c.Has("sheet") {
+		options.Sheet = &tabular.Sheet{Number: c.Count("sheet")}
 	}
-	if x := c.arg("dtype"); x.Kind == value.FunctionKind {
+	if x := c.Arg("dtype"); x.Kind == value.FunctionKind {
 		options.Raw = x.Function().Name
 	} else {
 		options.Raw = optionalText("dtype")
 	}
-	if c.has("offset") {
-		options.Offset = int64(c.count("offset"))
+	if c.Has("offset") {
+		options.Offset = int64(c.Count("offset"))
 	}
-	switch missing := c.arg("missing"); missing.Kind {
+	switch missing := c.Arg("missing"); missing.Kind {
 	case value.StringKind, value.ListKind:
-		options.MissingMarks = c.stringOrStrings("missing")
+		options.MissingMarks = c.StringOrStrings("missing")
 	case value.NumberKind:
 		options.MissingNumbers = []float64{missing.Re}
 	case value.ArrayKind:
-		for item := range value.Items(c.at.Site, missing) {
-			c.want("missing", "a vector of real numbers", item.Kind == value.NumberKind)
+		for item := range value.Items(c.At.Site, missing) {
+			c.Want("missing", "a vector of real numbers", item.Kind == value.NumberKind)
 			options.MissingNumbers = append(options.MissingNumbers, item.Re)
 		}
 	default:
-		c.want("missing", "a string, a number, or several of either", !c.has("missing"))
+		c.Want("missing", "a string, a number, or several of either", !c.Has("missing"))
 	}
 	return options
 }
 
 // ReadFile puts a file's arrays on the device.
-func ReadFile(ctx *Context, check func(error), path string, options formats.Options) value.Value {
-	meter := ctx.meter("load")
+func ReadFile(ctx *builtin.Context, check func(error), path string, options formats.Options) value.Value {
+	meter := ctx.Meter("load")
 	defer meter.Clear()
 	options.Stdin, options.Meter, options.Limit = ctx.Stdin, meter, data.Limit(min(uint64(ctx.Device.Budget()), cmp.Or(memory.TotalMemory(), math.MaxInt64)))
 	loaded, err := formats.Load(ctx.Program.RunContext(), path, options)
@@ -109,7 +110,7 @@ func ReadFile(ctx *Context, check func(error), path string, options formats.Opti
 
 // uploader turns what a file holds into values.
 type uploader struct {
-	*Context
+	*builtin.Context
 	path  string
 	meter *formats.Meter
 	notes []string

@@ -3,6 +3,7 @@ package library
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -10,40 +11,40 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-func makingBuiltins() []Builtin {
-	return inGroup("Making", []Builtin{{
-		Name: "zeros", params: "sizes..., dtype?", run: filledWith(0),
+func makingBuiltins() []builtin.Builtin {
+	return builtin.InGroup("Making", []builtin.Builtin{{
+		Name: "zeros", Params: "sizes..., dtype?", Run: filledWith(0),
 		Help: "an array of zeros, from 1 to 8 sizes or a shape", Example: "zeros(2, 3)",
 	}, {
-		Name: "ones", params: "sizes..., dtype?", run: filledWith(1),
+		Name: "ones", Params: "sizes..., dtype?", Run: filledWith(1),
 		Help: "an array of ones, from 1 to 8 sizes or a shape", Example: `ones(3, dtype="i64")`,
 	}, {
-		Name: "full", params: "size, s, *, dtype?", run: full,
+		Name: "full", Params: "size, s, *, dtype?", Run: full,
 		Help: "an array with s in every place; size is a length or a shape", Example: "full(3, 7)",
 	}, {
-		Name: "range", aliases: "arange", params: "start, stop?, step = 1, *, dtype?", run: rangeArray,
+		Name: "range", Aliases: "arange", Params: "start, stop?, step = 1, *, dtype?", Run: rangeArray,
 		Help: "from start by step, ending before stop; range(n) counts from 0", Example: "range(2, 10, 3)",
 	}, {
-		Name: "linspace", params: "a, b, n, *, dtype?", run: linspace,
+		Name: "linspace", Params: "a, b, n, *, dtype?", Run: linspace,
 		Help: "n evenly spaced values, the first a and the last b", Example: "linspace(0, 1, 5)",
 	}, {
-		Name: "eye", params: "n, *, dtype?",
-		run: func(c *Call) value.Value {
-			return c.arrayResult(gpu.Eye(c.ctx.Device, c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n")))
+		Name: "eye", Params: "n, *, dtype?",
+		Run: func(c *builtin.Call) value.Value {
+			return c.ArrayResult(gpu.Eye(c.Ctx.Device, c.Dtype(c.Ctx.Device.DefaultFloat()), c.Whole("n")))
 		},
 		Help: "the n by n identity matrix", Example: "eye(2)",
 	}})
 }
 
-func filledWith(x float64) func(*Call) value.Value {
-	return func(c *Call) value.Value {
-		dev := c.ctx.Device
-		return c.arrayResult(gpu.Full(dev, c.dtype(dev.DefaultFloat()), c.sizes(c.rest...), graph.Real(x).Number))
+func filledWith(x float64) func(*builtin.Call) value.Value {
+	return func(c *builtin.Call) value.Value {
+		dev := c.Ctx.Device
+		return c.ArrayResult(gpu.Full(dev, c.Dtype(dev.DefaultFloat()), c.Sizes(c.Rest...), graph.Real(x).Number))
 	}
 }
 
-func full(c *Call) value.Value {
-	return c.arrayResult(gpu.Full(c.ctx.Device, c.dtype(value.LiteralType(c.ctx.Device, c.arg("s"))), c.sizes(c.arg("size")), c.scalar("s")))
+func full(c *builtin.Call) value.Value {
+	return c.ArrayResult(gpu.Full(c.Ctx.Device, c.Dtype(value.LiteralType(c.Ctx.Device, c.Arg("s"))), c.Sizes(c.Arg("size")), c.Scalar("s")))
 }
 
 // Ramp is the numbers that a call of range stands for.
@@ -57,19 +58,19 @@ type Ramp struct {
 func (r Ramp) Element(i int) float64 { return float64(float64(i)*r.Step) + r.Start }
 
 // ReadRamp checks the arguments of range.
-func ReadRamp(c *Call) Ramp {
-	start, stop, step := 0.0, c.real("start"), c.real("step")
-	if c.has("stop") {
-		start, stop = stop, c.real("stop")
+func ReadRamp(c *builtin.Call) Ramp {
+	start, stop, step := 0.0, c.Real("start"), c.Real("step")
+	if c.Has("stop") {
+		start, stop = stop, c.Real("stop")
 	}
 	count := math.Ceil((stop - start) / step)
 	switch {
 	case step == 0:
-		c.fail("the step cannot be 0")
+		c.Fail("the step cannot be 0")
 	case math.IsNaN(start*0 + stop*0 + step*0):
-		c.fail("start, stop and step must be finite")
+		c.Fail("start, stop and step must be finite")
 	case count > value.WholeBound:
-		c.fail("%.6g elements are too many; the limit is 2^53", count)
+		c.Fail("%.6g elements are too many; the limit is 2^53", count)
 	}
 	r := Ramp{Start: start, stop: stop, Step: step, Count: int(max(count, 0))}
 	if r.Count > 1 && r.isStop(r.Element(r.Count-1)) {
@@ -90,14 +91,14 @@ func (r Ramp) isStop(x float64) bool {
 	return (r.stop-x)*math.Copysign(1, r.Step) <= slack
 }
 
-func rangeArray(c *Call) value.Value {
+func rangeArray(c *builtin.Call) value.Value {
 	r := ReadRamp(c)
-	t := c.dtype(c.ctx.Device.DefaultFloat())
+	t := c.Dtype(c.Ctx.Device.DefaultFloat())
 	if t == ir.I64 && r.Count > 0 {
-		value.CheckFitsI64(c.ctx.Device, c.at.Site, value.Number(r.Start))
-		value.CheckFitsI64(c.ctx.Device, c.at.Site, value.Number(r.Element(r.Count-1)))
+		value.CheckFitsI64(c.Ctx.Device, c.At.Site, value.Number(r.Start))
+		value.CheckFitsI64(c.Ctx.Device, c.At.Site, value.Number(r.Element(r.Count-1)))
 	}
-	ramp := c.arrayResult(gpu.Ramp(c.ctx.Device, t, r.Count, r.Start, r.Step))
+	ramp := c.ArrayResult(gpu.Ramp(c.Ctx.Device, t, r.Count, r.Start, r.Step))
 	if t != ir.F32 || r.isWhole() || r.Count < 2 {
 		return ramp
 	}
@@ -106,13 +107,13 @@ func rangeArray(c *Call) value.Value {
 	limit := value.Number(float64(math.Nextafter32(stop, float32(r.Start))))
 	switch {
 	case r.Step > 0 && last >= stop:
-		return c.apply(ops.Minimum, ramp, limit)
+		return c.Apply(ops.Minimum, ramp, limit)
 	case r.Step < 0 && last <= stop:
-		return c.apply(ops.Maximum, ramp, limit)
+		return c.Apply(ops.Maximum, ramp, limit)
 	}
 	return ramp
 }
 
-func linspace(c *Call) value.Value {
-	return c.arrayResult(gpu.Linspace(c.ctx.Device, c.dtype(c.ctx.Device.DefaultFloat()), c.whole("n"), c.real("a"), c.real("b")))
+func linspace(c *builtin.Call) value.Value {
+	return c.ArrayResult(gpu.Linspace(c.Ctx.Device, c.Dtype(c.Ctx.Device.DefaultFloat()), c.Whole("n"), c.Real("a"), c.Real("b")))
 }

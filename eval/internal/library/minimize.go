@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -60,29 +61,29 @@ type curvature struct {
 	sy, yy float64
 }
 
-func minimize(c *Call) value.Value {
-	m := &minimizing{f: c.function("f"), parameters: newParameters(c)}
+func minimize(c *builtin.Call) value.Value {
+	m := &minimizing{f: c.Function("f"), parameters: newParameters(c)}
 	defer m.release()
-	m.withSlope = value.Derivative{Of: m.f, By: []int{0}}.Derived(ValueAndGrad)
-	if result := c.callBack(m.f, m.start); result.Kind != value.NumberKind {
+	m.withSlope = value.Derivative{Of: m.f, By: []int{0}}.Derived(builtin.ValueAndGrad)
+	if result := c.CallBack(m.f, m.start); result.Kind != value.NumberKind {
 		refuseTraced(c, result)
-		c.fail("%s must return one real number, not %s", m.f.Name, result.Describe())
+		c.Fail("%s must return one real number, not %s", m.f.Name, result.Describe())
 	} else if position, text := firstNotFinite(c, result); position >= 0 {
-		c.fail("%s is %s at the start; look for nan in the data that it reads, or choose another start", m.f.Name, text)
+		c.Fail("%s is %s at the start; look for nan in the data that it reads, or choose another start", m.f.Name, text)
 	}
 	m.evaluate(m.flatten(m.start))
 	if position, text := firstNotFinite(c, m.trial.gradient); position >= 0 {
-		c.fail("at the start, the derivative of %s by %s is %s; choose another start", m.f.Name, m.nameOf(position), text)
+		c.Fail("at the start, the derivative of %s by %s is %s; choose another start", m.f.Name, m.nameOf(position), text)
 	}
 	m.here.set(m.trial)
 	value.Store(&m.epsilons, m.roundingUnits())
-	value.Store(&m.largest, m.stored(m.apply(ops.Abs, m.here.x)))
-	failure := m.descend(c.count("iterations"), c.want("tolerance", "0 or more", c.real("tolerance") >= 0).Re)
+	value.Store(&m.largest, m.stored(m.Apply(ops.Abs, m.here.x)))
+	failure := m.descend(c.Count("iterations"), c.Want("tolerance", "0 or more", c.Real("tolerance") >= 0).Re)
 	if failure != "" {
-		c.ctx.NoteAt(c.at.Site, "minimize did not converge: %s", failure)
+		c.Ctx.NoteAt(c.At.Site, "minimize did not converge: %s", failure)
 	}
 	t := &value.Table{}
-	t.Add("values", m.unflatten(value.Hold(c.ctx.Device, m.here.x)))
+	t.Add("values", m.unflatten(value.Hold(c.Ctx.Device, m.here.x)))
 	t.Add("minimum", value.Number(m.here.height))
 	t.Add("converged", value.Bool(failure == ""))
 	return value.OfTable(t)
@@ -106,20 +107,20 @@ func (m *minimizing) forget(oldest int) {
 }
 
 func (m *minimizing) stored(x value.Value) value.Value {
-	m.check(m.ctx.Device.Compute(x.Array()))
+	m.Check(m.Ctx.Device.Compute(x.Array()))
 	return x
 }
 
-func (m *minimizing) dot(x, y value.Value) float64 { return m.result(gpu.Dot(x.Array(), y.Array())).Re }
+func (m *minimizing) dot(x, y value.Value) float64 { return m.Result(gpu.Dot(x.Array(), y.Array())).Re }
 
 func (m *minimizing) length(x value.Value) float64 {
-	return m.result(gpu.Norm(x.Array(), 2, gpu.Reduction{Axis: graph.AllAxes})).Re
+	return m.Result(gpu.Norm(x.Array(), 2, gpu.Reduction{Axis: graph.AllAxes})).Re
 }
 
 // evaluate sets the trial.
 func (m *minimizing) evaluate(x value.Value) {
 	x = m.stored(m.rounded(x))
-	results := m.callBack(m.withSlope, m.unflatten(x))
+	results := m.CallBack(m.withSlope, m.unflatten(x))
 	refuseTraced(m.Call, results)
 	m.trial.set(place{x, m.stored(m.flatten(results.Tuple()[1])), results.Tuple()[0].Re})
 }
@@ -129,7 +130,7 @@ func (m *minimizing) evaluate(x value.Value) {
 // Steps also come to an end far from a minimum, if the parameters differ in size or depend strongly on each other. So it
 // then surveys the curvature and goes on, until a survey leads no further than it has looked.
 func (m *minimizing) descend(iterations int, tolerance float64) (failure string) {
-	dev := m.ctx.Device
+	dev := m.Ctx.Device
 	surveyedHeight, surveyedAt := math.Inf(1), 0
 	for i, idle, checkpoint := 0, 0, dev.Checkpoint(); ; i++ {
 		dev.ReleaseSince(checkpoint)
@@ -197,7 +198,7 @@ func (m *minimizing) step() (outcome optimize.Outcome, gained bool) {
 		return outcome, false
 	}
 	gained = start.Value-found.Value > m.noise()/16 &&
-		!m.everywhere(m.apply(ops.LessEqual, m.apply(ops.Abs, m.apply(ops.Sub, m.trial.x, m.here.x)), m.shortest()))
+		!m.Everywhere(m.Apply(ops.LessEqual, m.Apply(ops.Abs, m.Apply(ops.Sub, m.trial.x, m.here.x)), m.shortest()))
 	m.advance()
 	return outcome, gained
 }
@@ -206,8 +207,8 @@ func (m *minimizing) step() (outcome optimize.Outcome, gained bool) {
 // there it goes by the largest that the parameter has been.
 func (m *minimizing) shortest() value.Value {
 	const units = 8
-	size := m.apply(ops.Maximum, m.apply(ops.Abs, m.here.x), m.apply(ops.Mul, m.largest, m.epsilons))
-	return m.apply(ops.Mul, m.apply(ops.Mul, size, m.epsilons), number(units))
+	size := m.Apply(ops.Maximum, m.Apply(ops.Abs, m.here.x), m.Apply(ops.Mul, m.largest, m.epsilons))
+	return m.Apply(ops.Mul, m.Apply(ops.Mul, size, m.epsilons), builtin.Number(units))
 }
 
 // checkStop looks a short way downhill from where the steps came to an end. At a minimum the slope turns there, and does
@@ -234,11 +235,11 @@ func (m *minimizing) quasiNewton(gradient value.Value) value.Value {
 	d, weights := gradient, make([]float64, len(m.history))
 	for i, each := range slices.Backward(m.history) {
 		weights[i] = m.dot(each.s, d) / each.sy
-		d = m.stored(m.apply(ops.AddScaled, d, each.y, value.Number(-weights[i])))
+		d = m.stored(m.Apply(ops.AddScaled, d, each.y, value.Number(-weights[i])))
 	}
-	d = m.apply(ops.Mul, m.preconditioned(d), value.Number(-m.scale()))
+	d = m.Apply(ops.Mul, m.preconditioned(d), value.Number(-m.scale()))
 	for i, each := range m.history {
-		d = m.stored(m.apply(ops.AddScaled, d, each.s, value.Number(-weights[i]-m.dot(each.y, d)/each.sy)))
+		d = m.stored(m.Apply(ops.AddScaled, d, each.s, value.Number(-weights[i]-m.dot(each.y, d)/each.sy)))
 	}
 	return d
 }
@@ -248,7 +249,7 @@ func (m *minimizing) aim() (slope float64) {
 	d := m.quasiNewton(m.here.gradient)
 	if m.inverse.Kind == value.ArrayKind {
 		// A parameter that is as near its best as rounding allows would promise a gain that never comes.
-		d = m.apply(ops.Where, m.apply(ops.Equal, m.rounded(m.apply(ops.Add, m.here.x, d)), m.here.x), number(0), d)
+		d = m.Apply(ops.Where, m.Apply(ops.Equal, m.rounded(m.Apply(ops.Add, m.here.x, d)), m.here.x), builtin.Number(0), d)
 	}
 	value.Store(&m.direction, m.stored(d))
 	return m.dot(m.here.gradient, m.direction)
@@ -267,14 +268,14 @@ func (m *minimizing) scale() float64 {
 }
 
 func (m *minimizing) along(step float64) optimize.Point {
-	defer m.ctx.Device.ReleaseSince(m.ctx.Device.Checkpoint())
-	m.evaluate(m.apply(ops.AddScaled, m.here.x, m.direction, value.Number(step)))
+	defer m.Ctx.Device.ReleaseSince(m.Ctx.Device.Checkpoint())
+	m.evaluate(m.Apply(ops.AddScaled, m.here.x, m.direction, value.Number(step)))
 	return optimize.Point{Step: step, Value: m.trial.height, Slope: m.dot(m.trial.gradient, m.direction)}
 }
 
 // remember adds the step to the trial to the history if the function curved upward over it, and reports whether it did.
 func (m *minimizing) remember() bool {
-	s, y := m.stored(m.apply(ops.Sub, m.trial.x, m.here.x)), m.stored(m.apply(ops.Sub, m.trial.gradient, m.here.gradient))
+	s, y := m.stored(m.Apply(ops.Sub, m.trial.x, m.here.x)), m.stored(m.Apply(ops.Sub, m.trial.gradient, m.here.gradient))
 	latest := curvature{s, y, m.dot(s, y), m.dot(y, m.preconditioned(y))}
 	if !(latest.sy > 0 && latest.yy > 0) {
 		return false
@@ -290,5 +291,5 @@ func (m *minimizing) remember() bool {
 func (m *minimizing) advance() {
 	m.remember()
 	m.here.set(m.trial)
-	value.Store(&m.largest, m.stored(m.apply(ops.Maximum, m.largest, m.apply(ops.Abs, m.here.x))))
+	value.Store(&m.largest, m.stored(m.Apply(ops.Maximum, m.largest, m.Apply(ops.Abs, m.here.x))))
 }

@@ -3,6 +3,7 @@ package library
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
@@ -45,7 +46,7 @@ func (m *minimizing) survey() bool {
 func (m *minimizing) spreadOfCurvatures() float64 {
 	least, most := math.Inf(1), 0.0
 	for _, each := range m.history {
-		least = min(least, each.sy/m.dot(each.s, m.apply(ops.Div, each.s, m.inverse)))
+		least = min(least, each.sy/m.dot(each.s, m.Apply(ops.Div, each.s, m.inverse)))
 		most = max(most, each.yy/each.sy)
 	}
 	return most / least
@@ -57,57 +58,57 @@ func (m *minimizing) preconditioned(v value.Value) value.Value {
 	case m.inverse.Kind != value.ArrayKind:
 		return v
 	case m.inverse.Array().Rank() == 1:
-		return m.apply(ops.Mul, m.inverse, v)
+		return m.Apply(ops.Mul, m.inverse, v)
 	}
-	return m.result(linalg.MatMul(m.inverse.Array(), v.Array()))
+	return m.Result(linalg.MatMul(m.inverse.Array(), v.Array()))
 }
 
 // probe gives the change of the gradient over a move.
 func (m *minimizing) probe(move value.Value) (change value.Value, finite bool) {
-	m.evaluate(m.apply(ops.Add, m.here.x, move))
-	change = m.apply(ops.Sub, m.trial.gradient, m.here.gradient)
-	return change, math.Abs(m.trial.height) < math.Inf(1) && m.everywhere(m.apply(ops.IsFinite, change))
+	m.evaluate(m.Apply(ops.Add, m.here.x, move))
+	change = m.Apply(ops.Sub, m.trial.gradient, m.here.gradient)
+	return change, math.Abs(m.trial.height) < math.Inf(1) && m.Everywhere(m.Apply(ops.IsFinite, change))
 }
 
 // pattern is one of many vectors of numbers from -1 to 1 with no order. It leaves the script's random numbers alone.
 func (m *minimizing) pattern(which int) value.Value {
-	numbers := m.arrayResult(gpu.Ramp(m.ctx.Device, m.widestFloat(), m.count, 1+math.Sqrt2*float64(which), 1))
-	return m.apply(ops.Sin, m.apply(ops.Sqr, numbers))
+	numbers := m.ArrayResult(gpu.Ramp(m.Ctx.Device, m.WidestFloat(), m.count, 1+math.Sqrt2*float64(which), 1))
+	return m.Apply(ops.Sin, m.Apply(ops.Sqr, numbers))
 }
 
 // rises estimates how far each parameter's probe raises the function, from a few moves of all parameters at once.
 func (m *minimizing) rises(probes value.Value, firstPattern, patterns int) (rises value.Value, finite bool) {
-	dev := m.ctx.Device
+	dev := m.Ctx.Device
 	var sum value.Value
 	defer value.Store(&sum, value.Value{})
 	value.Store(&sum, m.filled(m.count, 0))
 	for which, checkpoint := firstPattern, dev.Checkpoint(); which < firstPattern+patterns; which++ {
-		change, finite := m.probe(m.apply(ops.Mul, probes, m.pattern(which)))
+		change, finite := m.probe(m.Apply(ops.Mul, probes, m.pattern(which)))
 		if !finite {
 			return value.Value{}, false
 		}
-		value.Store(&sum, m.stored(m.apply(ops.Add, sum, m.apply(ops.Abs, change))))
+		value.Store(&sum, m.stored(m.Apply(ops.Add, sum, m.Apply(ops.Abs, change))))
 		dev.ReleaseSince(checkpoint)
 	}
 	// Where the function is straight, only the slope keeps a probe from growing without end.
-	straight := m.apply(ops.Mul, m.apply(ops.Abs, m.here.gradient), value.Number(math.Sqrt(m.epsilon)))
-	return m.stored(m.apply(ops.Mul, probes, m.apply(ops.AddScaled, straight, sum, value.Number(1.5/float64(patterns))))), true
+	straight := m.Apply(ops.Mul, m.Apply(ops.Abs, m.here.gradient), value.Number(math.Sqrt(m.epsilon)))
+	return m.stored(m.Apply(ops.Mul, probes, m.Apply(ops.AddScaled, straight, sum, value.Number(1.5/float64(patterns))))), true
 }
 
 func (m *minimizing) greatest(v value.Value) float64 {
-	return m.result(gpu.Max(v.Array(), gpu.Reduction{Axis: graph.AllAxes})).Re
+	return m.Result(gpu.Max(v.Array(), gpu.Reduction{Axis: graph.AllAxes})).Re
 }
 
 // sizeProbes finds the move of each parameter that raises the function by m.rise, which it sets to be clear of rounding. This
 // is equilibration without a matrix (Bradley and Murray). Probes grow from the shortest, as a long one could pass over a narrow well.
 func (m *minimizing) sizeProbes() (sized value.Value, finite bool) {
-	dev := m.ctx.Device
-	shortest := m.stored(m.apply(ops.Maximum, m.shortest(), value.Number(tiniest)))
+	dev := m.Ctx.Device
+	shortest := m.stored(m.Apply(ops.Maximum, m.shortest(), value.Number(tiniest)))
 	// A parameter with no curvature of its own may still bend the others' slopes, as in a product at 0.
-	idle := m.apply(ops.Mul, m.apply(ops.Maximum, m.apply(ops.Abs, m.here.x), number(1)), value.Number(math.Cbrt(m.epsilon)))
+	idle := m.Apply(ops.Mul, m.Apply(ops.Maximum, m.Apply(ops.Abs, m.here.x), builtin.Number(1)), value.Number(math.Cbrt(m.epsilon)))
 	// The probe of a parameter without effect grows in every round, and must stay finite.
 	longest := value.Number(math.MaxFloat64 / 4)
-	if m.widestFloat() == ir.F32 {
+	if m.WidestFloat() == ir.F32 {
 		longest = value.Number(math.MaxFloat32 / 4)
 	}
 	var probes, tried, rises value.Value
@@ -125,15 +126,15 @@ func (m *minimizing) sizeProbes() (sized value.Value, finite bool) {
 		default:
 			growth = math.Sqrt(growth)
 		}
-		rounding := m.greatest(m.apply(ops.Mul, rises, m.apply(ops.Sqr, m.apply(ops.Div, shortest, tried))))
+		rounding := m.greatest(m.Apply(ops.Mul, rises, m.Apply(ops.Sqr, m.Apply(ops.Div, shortest, tried))))
 		m.rise = max(256*m.noise(), rounding, m.underflow())
-		factors := m.apply(ops.Minimum, m.apply(ops.Sqrt, m.apply(ops.Div, value.Number(m.rise), rises)), value.Number(growth))
-		value.Store(&probes, m.stored(m.apply(ops.Maximum, m.apply(ops.Minimum, m.apply(ops.Mul, tried, factors), longest), shortest)))
-		if finite && m.greatest(m.apply(ops.Abs, m.apply(ops.Log2, m.apply(ops.Div, probes, tried)))) < 3 {
+		factors := m.Apply(ops.Minimum, m.Apply(ops.Sqrt, m.Apply(ops.Div, value.Number(m.rise), rises)), value.Number(growth))
+		value.Store(&probes, m.stored(m.Apply(ops.Maximum, m.Apply(ops.Minimum, m.Apply(ops.Mul, tried, factors), longest), shortest)))
+		if finite && m.greatest(m.Apply(ops.Abs, m.Apply(ops.Log2, m.Apply(ops.Div, probes, tried)))) < 3 {
 			break
 		}
 	}
-	return m.stored(m.apply(ops.Where, m.apply(ops.Equal, rises, number(0)), idle, tried)), true
+	return m.stored(m.Apply(ops.Where, m.Apply(ops.Equal, rises, builtin.Number(0)), idle, tried)), true
 }
 
 func (m *minimizing) measureDiagonal(probes value.Value) (finite bool) {
@@ -141,66 +142,66 @@ func (m *minimizing) measureDiagonal(probes value.Value) (finite bool) {
 	if !finite {
 		return false
 	}
-	flat := m.apply(ops.Equal, rises, number(0))
-	rises = m.apply(ops.Where, flat, value.Number(m.rise), rises)
-	inverse := m.stored(m.apply(ops.Mul, m.apply(ops.Div, probes, rises), probes))
-	if least := -m.greatest(m.apply(ops.Neg, inverse)); m.greatest(inverse) < alikeCurvatures*least {
+	flat := m.Apply(ops.Equal, rises, builtin.Number(0))
+	rises = m.Apply(ops.Where, flat, value.Number(m.rise), rises)
+	inverse := m.stored(m.Apply(ops.Mul, m.Apply(ops.Div, probes, rises), probes))
+	if least := -m.greatest(m.Apply(ops.Neg, inverse)); m.greatest(inverse) < alikeCurvatures*least {
 		inverse = m.filled(m.count, m.greatest(inverse))
 	}
 	value.Store(&m.inverse, inverse)
-	m.slide(m.apply(ops.Where, flat, number(0), m.apply(ops.Mul, probes, m.pattern(0))))
+	m.slide(m.Apply(ops.Where, flat, builtin.Number(0), m.Apply(ops.Mul, probes, m.pattern(0))))
 	m.learnCouplings(probes)
 	return true
 }
 
 // learnCouplings fills the history by conjugate gradients, without moving. The steps at a stall are too short to learn from.
 func (m *minimizing) learnCouplings(probes value.Value) {
-	dev := m.ctx.Device
+	dev := m.Ctx.Device
 	var rest value.Value // the gradient that the steps so far would leave
 	defer value.Store(&rest, value.Value{})
 	value.Store(&rest, m.here.gradient)
 	for checkpoint := dev.Checkpoint(); len(m.history) < remembered; dev.ReleaseSince(checkpoint) {
 		d := m.stored(m.quasiNewton(rest))
-		longest := m.greatest(m.apply(ops.Abs, m.apply(ops.Div, d, probes)))
+		longest := m.greatest(m.Apply(ops.Abs, m.Apply(ops.Div, d, probes)))
 		if !(longest > 0) {
 			return
 		}
-		if _, finite := m.probe(m.apply(ops.Div, d, value.Number(longest/16))); !finite || !m.remember() {
+		if _, finite := m.probe(m.Apply(ops.Div, d, value.Number(longest/16))); !finite || !m.remember() {
 			return
 		}
 		latest := m.history[len(m.history)-1]
-		value.Store(&rest, m.stored(m.apply(ops.AddScaled, rest, latest.y, value.Number(-m.dot(latest.s, rest)/latest.sy))))
+		value.Store(&rest, m.stored(m.Apply(ops.AddScaled, rest, latest.y, value.Number(-m.dot(latest.s, rest)/latest.sy))))
 	}
 }
 
 // measureHessian probes downhill, where the kink would be that has stopped the steps.
 func (m *minimizing) measureHessian(probes value.Value) (finite bool) {
-	probes = m.apply(ops.Copysign, probes, m.apply(ops.Neg, m.here.gradient))
-	lengths := m.numbers(m.apply(ops.Sub, m.rounded(m.apply(ops.Add, m.here.x, probes)), m.here.x))
+	probes = m.Apply(ops.Copysign, probes, m.Apply(ops.Neg, m.here.gradient))
+	lengths := m.Numbers(m.Apply(ops.Sub, m.rounded(m.Apply(ops.Add, m.here.x, probes)), m.here.x))
 	changes := make([][]float64, m.count)
 	for j, length := range lengths {
-		checkpoint, move := m.ctx.Device.Checkpoint(), make([]float64, m.count)
+		checkpoint, move := m.Ctx.Device.Checkpoint(), make([]float64, m.count)
 		move[j] = length
-		change, finite := m.probe(m.precise(move))
+		change, finite := m.probe(m.Precise(move))
 		if !finite {
 			return false
 		}
-		changes[j] = m.numbers(change)
-		m.ctx.Device.ReleaseSince(checkpoint)
+		changes[j] = m.Numbers(change)
+		m.Ctx.Device.ReleaseSince(checkpoint)
 	}
-	found, finite := optimize.FromProbes(lengths, changes, m.rise, m.epsilon, m.poll)
+	found, finite := optimize.FromProbes(lengths, changes, m.rise, m.epsilon, m.Poll)
 	if !finite {
 		return false
 	}
-	value.Store(&m.inverse, m.reshaped(m.precise(found.Inverse).Array(), m.count, m.count))
-	m.slide(m.precise(found.Flattest))
+	value.Store(&m.inverse, m.Reshaped(m.Precise(found.Inverse).Array(), m.count, m.count))
+	m.slide(m.Precise(found.Flattest))
 	return true
 }
 
 // slide moves along a direction or against it, if that is clearly lower. So it leaves a saddle, where the gradient shows no way down.
 func (m *minimizing) slide(direction value.Value) {
 	for _, step := range []float64{4, -4} {
-		if _, finite := m.probe(m.apply(ops.Mul, direction, value.Number(step))); finite && m.trial.height < m.here.height-m.rise {
+		if _, finite := m.probe(m.Apply(ops.Mul, direction, value.Number(step))); finite && m.trial.height < m.here.height-m.rise {
 			m.here.set(m.trial)
 			return
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -16,7 +17,7 @@ import (
 
 // parameters is the start of a search: a number, an array, or a table or list of them. The search sees them as one vector.
 type parameters struct {
-	*Call
+	*builtin.Call
 	start   value.Value
 	names   []string // of its numbers and arrays, in order
 	leaves  []value.Value
@@ -26,26 +27,26 @@ type parameters struct {
 	nextReport time.Time
 }
 
-func newParameters(c *Call) *parameters {
-	p := &parameters{Call: c, epsilon: epsilonOf(c.widestFloat())}
+func newParameters(c *builtin.Call) *parameters {
+	p := &parameters{Call: c, epsilon: epsilonOf(c.WidestFloat())}
 	var gather func(name string, x value.Value) value.Value
 	gather = func(name string, x value.Value) value.Value {
 		if x.Kind == value.TableKind || (x.Kind == value.ListKind && !x.List().IsText()) {
 			return x.MapParts(func(part string, x value.Value) value.Value { return gather(name+"."+part, x) })
 		}
 		if x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 {
-			x = value.OfArray(c.inFloats(x.Array()))
+			x = value.OfArray(c.InFloats(x.Array()))
 		}
 		if !x.IsNumeric() || !value.TypeOf(x).IsFloat() {
-			c.fail("start must be a real number or array, or a table or list of them, and %s is %s", name, x.Describe())
+			c.Fail("start must be a real number or array, or a table or list of them, and %s is %s", name, x.Describe())
 		}
 		requireFinite(c, name, x, "")
 		p.names, p.leaves = append(p.names, name), append(p.leaves, x)
-		p.count, p.epsilon = p.count+ir.Product(sizesOf(x)), max(p.epsilon, epsilonOf(value.TypeOf(x)))
+		p.count, p.epsilon = p.count+ir.Product(builtin.SizesOf(x)), max(p.epsilon, epsilonOf(value.TypeOf(x)))
 		return x
 	}
-	p.start = gather("start", c.arg("start"))
-	c.want("start", "at least one number", p.count > 0)
+	p.start = gather("start", c.Arg("start"))
+	c.Want("start", "at least one number", p.count > 0)
 	return p
 }
 
@@ -61,7 +62,7 @@ func (p *parameters) precisionOf(leaf value.Value) ir.Type {
 	if leaf.Kind == value.ArrayKind {
 		return leaf.Array().Type()
 	}
-	return p.widestFloat()
+	return p.WidestFloat()
 }
 
 // leavesOf lists the numbers and arrays in a value, in order.
@@ -80,15 +81,15 @@ func (p *parameters) flatten(x value.Value) value.Value {
 	parts := leavesOf(x)
 	for i, leaf := range parts {
 		if leaf.Kind == value.ArrayKind {
-			parts[i] = p.convert(value.OfArray(p.flat(leaf.Array())), p.widestFloat())
+			parts[i] = p.Convert(value.OfArray(p.Flat(leaf.Array())), p.WidestFloat())
 		} else {
-			parts[i] = p.arrayResult(gpu.Full(p.ctx.Device, p.widestFloat(), []int{1}, leaf.Operand().Number))
+			parts[i] = p.ArrayResult(gpu.Full(p.Ctx.Device, p.WidestFloat(), []int{1}, leaf.Operand().Number))
 		}
 	}
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	return p.joined(0, parts...)
+	return p.Joined(0, parts...)
 }
 
 // unflatten gives a vector the start's form and types.
@@ -99,20 +100,20 @@ func (p *parameters) unflatten(vector value.Value) value.Value {
 		if !like.IsNumeric() {
 			return like.MapParts(fill)
 		}
-		sizes := sizesOf(like)
-		part := p.part(vector.Array(), 0, next, ir.Product(sizes))
+		sizes := builtin.SizesOf(like)
+		part := p.Part(vector.Array(), 0, next, ir.Product(sizes))
 		next += ir.Product(sizes)
 		if len(sizes) > 0 {
-			part = p.convert(part, value.TypeOf(like))
+			part = p.Convert(part, value.TypeOf(like))
 		}
-		return p.reshaped(part.Array(), sizes...)
+		return p.Reshaped(part.Array(), sizes...)
 	}
 	return fill("", p.start)
 }
 
 // rounded gives a vector as the function will get it.
 func (p *parameters) rounded(vector value.Value) value.Value {
-	if p.epsilon == epsilonOf(p.widestFloat()) {
+	if p.epsilon == epsilonOf(p.WidestFloat()) {
 		return vector
 	}
 	return p.flatten(p.unflatten(vector))
@@ -122,25 +123,25 @@ func (p *parameters) rounded(vector value.Value) value.Value {
 func (p *parameters) roundingUnits() value.Value {
 	parts := make([]value.Value, len(p.leaves))
 	for i, leaf := range p.leaves {
-		parts[i] = p.filled(ir.Product(sizesOf(leaf)), epsilonOf(p.precisionOf(leaf)))
+		parts[i] = p.filled(ir.Product(builtin.SizesOf(leaf)), epsilonOf(p.precisionOf(leaf)))
 	}
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	return p.joined(0, parts...)
+	return p.Joined(0, parts...)
 }
 
 func (p *parameters) filled(count int, x float64) value.Value {
-	return p.arrayResult(gpu.Full(p.ctx.Device, p.widestFloat(), []int{count}, value.Number(x).Operand().Number))
+	return p.ArrayResult(gpu.Full(p.Ctx.Device, p.WidestFloat(), []int{count}, value.Number(x).Operand().Number))
 }
 
 // nameOf says how the script would write one element of the vector.
 func (p *parameters) nameOf(element int) string {
 	i := 0
-	for ; element >= ir.Product(sizesOf(p.leaves[i])); i++ {
-		element -= ir.Product(sizesOf(p.leaves[i]))
+	for ; element >= ir.Product(builtin.SizesOf(p.leaves[i])); i++ {
+		element -= ir.Product(builtin.SizesOf(p.leaves[i]))
 	}
-	return p.names[i] + subscriptsOf(element, sizesOf(p.leaves[i]))
+	return p.names[i] + subscriptsOf(element, builtin.SizesOf(p.leaves[i]))
 }
 
 // subscriptsOf writes a row-major position as "[i, j]".
@@ -156,21 +157,21 @@ func subscriptsOf(position int, sizes []int) string {
 }
 
 // firstNotFinite gives the row-major position of the first NaN or infinity, and its text; else -1.
-func firstNotFinite(c *Call, x value.Value) (position int, text string) {
-	finite := c.apply(ops.IsFinite, x)
-	if c.everywhere(finite) {
+func firstNotFinite(c *builtin.Call, x value.Value) (position int, text string) {
+	finite := c.Apply(ops.IsFinite, x)
+	if c.Everywhere(finite) {
 		return -1, ""
 	}
 	if x.Kind == value.ArrayKind {
-		position = int(c.result(gpu.Argmin(c.flat(finite.Array()), gpu.Reduction{Axis: graph.AllAxes})).Re)
-		x = c.reshaped(c.part(c.flat(x.Array()), 0, position, 1).Array())
+		position = int(c.Result(gpu.Argmin(c.Flat(finite.Array()), gpu.Reduction{Axis: graph.AllAxes})).Re)
+		x = c.Reshaped(c.Part(c.Flat(x.Array()), 0, position, 1).Array())
 	}
-	return position, c.ctx.Printer(c.at.Site).Show(x)
+	return position, c.Ctx.Printer(c.At.Site).Show(x)
 }
 
-func requireFinite(c *Call, name string, x value.Value, advice string) {
+func requireFinite(c *builtin.Call, name string, x value.Value, advice string) {
 	if position, text := firstNotFinite(c, x); position >= 0 {
-		c.fail("%s%s is %s%s", name, subscriptsOf(position, sizesOf(x)), text, advice)
+		c.Fail("%s%s is %s%s", name, subscriptsOf(position, builtin.SizesOf(x)), text, advice)
 	}
 }
 
@@ -182,14 +183,14 @@ func (p *parameters) report(step int, what string, x float64) {
 		if now.Before(p.nextReport) {
 			return
 		}
-		p.ctx.Note(fmt.Sprintf("%s: step %d, %s %s", p.signature.Name, step, what, value.RealText(x, p.ctx.Digits, 64)))
+		p.Ctx.Note(fmt.Sprintf("%s: step %d, %s %s", p.Signature.Name, step, what, value.RealText(x, p.Ctx.Digits, 64)))
 	}
 	p.nextReport = now.Add(interval)
 }
 
 // refuseTraced stops a search whose function reads a value that an outer grad is differentiating.
-func refuseTraced(c *Call, result value.Value) {
+func refuseTraced(c *builtin.Call, result value.Value) {
 	if result.HoldsTraced() {
-		c.at.Fail("there is no derivative through %s", c.signature.Name)
+		c.At.Fail("there is no derivative through %s", c.Signature.Name)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
@@ -27,7 +28,7 @@ type drawing struct {
 
 // sketch is one layer of a drawing. The methods that are built-ins check their arguments, and give a function that adds the data.
 type sketch struct {
-	*Call
+	*builtin.Call
 	*drawing
 }
 
@@ -39,21 +40,21 @@ func (s *sketch) readOptions() {
 	s.Title = cmp.Or(optionalText(s.Call, "title"), s.Title)
 	for i, axis := range []*plot.Axis{&s.X, &s.Y} {
 		name := "xy"[i : i+1]
-		axis.Label, axis.Log = cmp.Or(optionalText(s.Call, name+"label"), axis.Label), s.flag("log"+name) || axis.Log
-		axis.Dates = s.flag(name+"dates") || axis.Dates
-		if s.has(name + "lim") {
+		axis.Label, axis.Log = cmp.Or(optionalText(s.Call, name+"label"), axis.Label), s.Flag("log"+name) || axis.Log
+		axis.Dates = s.Flag(name+"dates") || axis.Dates
+		if s.Has(name + "lim") {
 			axis.Limits = s.limits(name+"lim", axis.Log)
 		}
 	}
-	switch x := s.arg("aspect"); {
-	case x.Kind == value.StringKind && s.oneOf("aspect", "equal", "auto") == "auto":
+	switch x := s.Arg("aspect"); {
+	case x.Kind == value.StringKind && s.OneOf("aspect", "equal", "auto") == "auto":
 		s.Aspect = plot.Stretched
 	case x.Kind == value.StringKind:
 		s.Aspect = 1
-	case s.has("aspect"):
-		s.Aspect = s.want("aspect", `"equal", "auto" or a number above 0`, x.Kind == value.NumberKind && x.Re > 0 && !math.IsInf(x.Re, 0)).Re
+	case s.Has("aspect"):
+		s.Aspect = s.Want("aspect", `"equal", "auto" or a number above 0`, x.Kind == value.NumberKind && x.Re > 0 && !math.IsInf(x.Re, 0)).Re
 	}
-	if s.has("size") {
+	if s.Has("size") {
 		s.width, s.height = pageSize(s.Call)
 	}
 }
@@ -61,61 +62,61 @@ func (s *sketch) readOptions() {
 // limits takes two numbers or two dates.
 func (s *sketch) limits(name string, log bool) *[2]float64 {
 	var ends []float64
-	if s.isText(name) && s.arg(name).List().Len() == 2 {
-		days, faults := calendar.Parse(s.strings(name), "")
-		s.check(errors.Join(faults...))
+	if s.IsText(name) && s.Arg(name).List().Len() == 2 {
+		days, faults := calendar.Parse(s.Strings(name), "")
+		s.Check(errors.Join(faults...))
 		ends = days
 	} else {
 		ends = reals(s.Call, name, "[start, end], with nan for an end that is left to the data", 2)
 	}
 	if ends[0] == ends[1] {
-		s.fail("%s must have two different ends, and both are %g", name, ends[0])
+		s.Fail("%s must have two different ends, and both are %g", name, ends[0])
 	} else if log && (ends[0] <= 0 || ends[1] <= 0) {
-		s.fail("%s must be above 0 on a log axis", name)
+		s.Fail("%s must be above 0 on a log axis", name)
 	}
 	return (*[2]float64)(ends)
 }
 
 func (s *sketch) note(format string, args ...any) {
-	s.ctx.Note(s.signature.Name + ": " + fmt.Sprintf(format, args...))
+	s.Ctx.Note(s.Signature.Name + ": " + fmt.Sprintf(format, args...))
 }
 
 // drawable accepts an array of real values.
 func (s *sketch) drawable(name string, x value.Value) *graph.Array {
 	switch {
 	case x.Kind == value.TableKind:
-		s.fail("%s must be an array, not a table; choose a column, as in t.name or t[0]", name)
+		s.Fail("%s must be an array, not a table; choose a column, as in t.name or t[0]", name)
 	case x.Kind != value.ArrayKind:
-		s.fail("%s must be an array, not %s", name, x.Describe())
+		s.Fail("%s must be an array, not %s", name, x.Describe())
 	case x.Array().Type().IsComplex():
-		s.fail("%s is complex (%s); draw abs(z), real(z) or imag(z)", name, x.Array().Type())
+		s.Fail("%s is complex (%s); draw abs(z), real(z) or imag(z)", name, x.Array().Type())
 	}
 	return x.Array()
 }
 
 // coordinates turns text into dates, or into places on an axis in the order in which it first comes.
 func (s *sketch) coordinates(axis *plot.Axis, x value.Value, mayBeDates bool) *graph.Array {
-	coded, isText := value.AsCoded(s.ctx.Device, s.at.Site, x)
+	coded, isText := value.AsCoded(s.Ctx.Device, s.At.Site, x)
 	if !isText {
 		return x.Array()
 	}
 	if coded.Codes.Size() == 0 {
 		return coded.Codes
 	}
-	coded = s.used(coded)
+	coded = s.Used(coded)
 	// A year or a month alone is a name.
 	isShort := func(word string) bool { return word != "" && len(word) < len("1/1/2000") }
 	if days, faults := calendar.Parse(coded.Words, ""); mayBeDates && errors.Join(faults...) == nil && !slices.ContainsFunc(coded.Words, isShort) {
 		axis.Dates = true
-		return coded.Look(s.ctx.Device, s.at.Site, s.precise(days).Array())
+		return coded.Look(s.Ctx.Device, s.At.Site, s.Precise(days).Array())
 	}
 	if len(axis.Names)+len(coded.Words) > mostNames {
-		s.fail("%d different strings are too many for an axis; number(...) or dates(...) reads text", len(coded.Words))
+		s.Fail("%d different strings are too many for an axis; number(...) or dates(...) reads text", len(coded.Words))
 	}
 	if s.places == nil {
 		s.places = map[*plot.Axis]map[string]int{&s.X: {}, &s.Y: {}}
 	}
-	firsts, order := s.numbers(s.result(gpu.Min(s.counting(coded.Codes.Size()), gpu.Reduction{By: coded.Codes}))), make([]int, len(coded.Words))
+	firsts, order := s.Numbers(s.Result(gpu.Min(s.Counting(coded.Codes.Size()), gpu.Reduction{By: coded.Codes}))), make([]int, len(coded.Words))
 	for i := range order {
 		order[i] = i
 	}
@@ -127,26 +128,26 @@ func (s *sketch) coordinates(axis *plot.Axis, x value.Value, mayBeDates bool) *g
 		}
 		places[i] = float64(s.places[axis][coded.Words[i]])
 	}
-	return coded.Look(s.ctx.Device, s.at.Site, s.precise(places).Array())
+	return coded.Look(s.Ctx.Device, s.At.Site, s.Precise(places).Array())
 }
 
 // labels gives one for each series. Several series without labels get numbers.
 func (s *sketch) labels(count int) []string {
 	var labels []string
-	switch given := s.arg("labels"); given.Kind {
+	switch given := s.Arg("labels"); given.Kind {
 	case value.StringKind:
 		labels = []string{given.Text()}
 	case value.ListKind:
-		labels = s.strings("labels")
+		labels = s.Strings("labels")
 	default:
-		s.want("labels", `a list of strings, such as ["a", "b"]`, !s.has("labels"))
+		s.Want("labels", `a list of strings, such as ["a", "b"]`, !s.Has("labels"))
 		labels = make([]string, count)
 		for i := 0; i < count && count > 1; i++ {
 			labels[i] = fmt.Sprint("y", i+1)
 		}
 	}
 	if len(labels) != count {
-		s.fail("found %s for %d series", fault.Plural(len(labels), "label"), count)
+		s.Fail("found %s for %d series", fault.Plural(len(labels), "label"), count)
 	}
 	return labels
 }
@@ -155,15 +156,15 @@ func (s *sketch) labels(count int) []string {
 func (s *sketch) looks(count int) []plot.Look {
 	looks := make([]plot.Look, count)
 	each := func(name string, set func(look *plot.Look, text string) error) {
-		if s.signature.Index(name) < 0 || !s.has(name) || (name == "color" && s.isShaded()) {
+		if s.Signature.Index(name) < 0 || !s.Has(name) || (name == "color" && s.isShaded()) {
 			return
 		}
-		given := s.stringOrStrings(name)
+		given := s.StringOrStrings(name)
 		if len(given) != 1 && len(given) != count {
-			s.fail("%s has %d items, and there are %d series", name, len(given), count)
+			s.Fail("%s has %d items, and there are %d series", name, len(given), count)
 		}
 		for i := range looks {
-			s.check(set(&looks[i], given[i%len(given)]))
+			s.Check(set(&looks[i], given[i%len(given)]))
 		}
 	}
 	each("color", func(look *plot.Look, text string) (err error) {
@@ -175,28 +176,28 @@ func (s *sketch) looks(count int) []plot.Look {
 		return err
 	})
 	const widest = 50
-	for i := 0; i < count && s.signature.Index("width") >= 0 && s.has("width"); i++ {
-		looks[i].Width = s.want("width", fmt.Sprint("above 0 and at most ", widest), s.real("width") > 0 && s.real("width") <= widest).Re
+	for i := 0; i < count && s.Signature.Index("width") >= 0 && s.Has("width"); i++ {
+		looks[i].Width = s.Want("width", fmt.Sprint("above 0 and at most ", widest), s.Real("width") > 0 && s.Real("width") <= widest).Re
 	}
 	return looks
 }
 
 // isShaded reports whether color= is a value for each point.
 func (s *sketch) isShaded() bool {
-	return s.signature.Name == "scatter" && s.arg("color").Kind == value.ArrayKind
+	return s.Signature.Name == "scatter" && s.Arg("color").Kind == value.ArrayKind
 }
 
 // scale reads cmap= and clim=. The function that it gives fills in an end that clim leaves open.
 func (s *sketch) scale(label string) func(data plot.Interval) plot.Scale {
 	scale, ends := plot.Scale{Label: label}, []float64{math.NaN(), math.NaN()}
-	if s.has("cmap") {
+	if s.Has("cmap") {
 		var err error
-		scale.Map, err = plot.ParseColourMap(s.text("cmap"))
-		s.check(err)
+		scale.Map, err = plot.ParseColourMap(s.Text("cmap"))
+		s.Check(err)
 	}
-	if s.has("clim") {
+	if s.Has("clim") {
 		ends = reals(s.Call, "clim", "[least, greatest]", 2)
-		s.want("clim", "[least, greatest], in that order", !(ends[0] >= ends[1]))
+		s.Want("clim", "[least, greatest], in that order", !(ends[0] >= ends[1]))
 	}
 	return func(data plot.Interval) plot.Scale {
 		if math.Abs(ends[0]) < math.Inf(1) {
@@ -213,8 +214,8 @@ func (s *sketch) scale(label string) func(data plot.Interval) plot.Scale {
 func (s *sketch) noteUnloggable(axis string, arrays ...*graph.Array) {
 	count := 0
 	for _, a := range arrays {
-		hidden := s.apply(ops.LessEqual, s.floats(a), value.Number(0))
-		count += int(s.result(gpu.Sum(hidden.Array(), gpu.Reduction{Axis: graph.AllAxes})).Re)
+		hidden := s.Apply(ops.LessEqual, s.floats(a), value.Number(0))
+		count += int(s.Result(gpu.Sum(hidden.Array(), gpu.Reduction{Axis: graph.AllAxes})).Re)
 	}
 	if count > 0 {
 		s.note("the log %s axis leaves out %s of 0 or less", axis, fault.Plural(count, "value"))

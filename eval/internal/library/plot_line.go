@@ -55,9 +55,9 @@ func (s *sketch) line(x, y *graph.Array) plot.Series {
 func (s *sketch) placed(a *graph.Array, log bool) value.Value {
 	x := s.floats(a)
 	if log {
-		return s.apply(ops.And, s.apply(ops.IsFinite, x), s.apply(ops.Greater, x, value.Number(0)))
+		return s.Apply(ops.And, s.Apply(ops.IsFinite, x), s.Apply(ops.Greater, x, value.Number(0)))
 	}
-	return s.apply(ops.IsFinite, x)
+	return s.Apply(ops.IsFinite, x)
 }
 
 func (t *tracer) indexExtent(start, count int) plot.Interval {
@@ -127,9 +127,9 @@ func (t *tracer) trace(start, count, blockCount int) bool {
 }
 
 func (t *tracer) measure(start, count, size int) []block {
-	defer t.ctx.Device.ReleaseSince(t.ctx.Device.Checkpoint())
+	defer t.Ctx.Device.ReleaseSince(t.Ctx.Device.Checkpoint())
 	inRows := func(a *graph.Array) *graph.Array {
-		return t.must(t.must(a.Slice(spanOf(start, count*size))).Reshape(count, size))
+		return t.Must(t.Must(a.Slice(spanOf(start, count*size))).Reshape(count, size))
 	}
 	extents := func(a *graph.Array, shown value.Value) func(block int) plot.Interval {
 		least, greatest := t.extremes(t.floats(a), shown, 1)
@@ -141,7 +141,7 @@ func (t *tracer) measure(start, count, size int) []block {
 	across := func(i int) plot.Interval { return t.indexExtent(start+i*size, size) }
 	if t.x != nil {
 		x := inRows(t.x)
-		across, shown = extents(x, t.placed(x, t.X.Log)), t.apply(ops.And, shown, t.placed(x, t.X.Log))
+		across, shown = extents(x, t.placed(x, t.X.Log)), t.Apply(ops.And, shown, t.placed(x, t.X.Log))
 	}
 	up := extents(y, shown)
 	firstX, firstY := t.sample(graph.Range{Start: start, Count: count, Step: size})

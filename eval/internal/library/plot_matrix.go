@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -26,14 +27,14 @@ type placement struct {
 // readPlacement reads extent=[left, right, bottom, top], the outer edges, and origin=, which says at which of them row 0 lies.
 func (s *sketch) readPlacement(m *graph.Array) placement {
 	indices := func(axis int) plot.Interval { return plot.Interval{Lo: -0.5, Hi: float64(max(m.Dim(axis), 1)) - 0.5} }
-	fromBelow := s.oneOf("origin", "upper", "lower") == "lower"
-	if !s.has("extent") {
+	fromBelow := s.OneOf("origin", "upper", "lower") == "lower"
+	if !s.Has("extent") {
 		return placement{x: indices(1), y: indices(0), placed: fromBelow}
 	}
 	const wanted = "[left, right, bottom, top], with a finite width and height"
 	e := reals(s.Call, "extent", wanted, 4)
 	area := math.Abs((e[1] - e[0]) * (e[3] - e[2]))
-	s.want("extent", wanted, area > 0 && area < math.Inf(1))
+	s.Want("extent", wanted, area > 0 && area < math.Inf(1))
 	between := func(a, b float64) plot.Interval { return plot.Interval{Lo: min(a, b), Hi: max(a, b)} }
 	return placement{between(e[0], e[1]), between(e[2], e[3]), true, [2]bool{fromBelow == (e[2] > e[3]), e[0] > e[1]}}
 }
@@ -42,29 +43,29 @@ func (s *sketch) readPlacement(m *graph.Array) placement {
 func (s *sketch) ascending(m *graph.Array, p placement) *graph.Array {
 	for axis, reversed := range p.reversed {
 		if reversed && m.Size() > 0 {
-			m = s.must(gpu.Reverse(m, axis))
+			m = s.Must(gpu.Reverse(m, axis))
 		}
 	}
 	return m
 }
 
 func (s *sketch) image() func() {
-	m := s.drawable("m", s.arg("m"))
-	s.want("m", "a matrix, or rows by columns by 3 or 4 for colours", m.Rank() == 2 || (m.Rank() == 3 && (m.Dim(2) == 3 || m.Dim(2) == 4)))
+	m := s.drawable("m", s.Arg("m"))
+	s.Want("m", "a matrix, or rows by columns by 3 or 4 for colours", m.Rank() == 2 || (m.Rank() == 3 && (m.Dim(2) == 3 || m.Dim(2) == 4)))
 	if s.hasImage {
-		s.fail("one image would hide the other; panels(a, b) puts them side by side")
+		s.Fail("one image would hide the other; panels(a, b) puts them side by side")
 	}
 	s.hasImage = true
 	refuseLog := func() {
 		if s.X.Log || s.Y.Log {
-			s.fail("the axes count columns and rows, so they cannot be logarithmic; image(log10(m)) shades by the logarithm")
+			s.Fail("the axes count columns and rows, so they cannot be logarithmic; image(log10(m)) shades by the logarithm")
 		}
 	}
 	refuseLog()
 	where, scaleOf := s.readPlacement(m), s.scale(s.labels(1)[0])
 	return func() {
 		refuseLog() // which a later layer may have asked for
-		s.X.Whole, s.Y.Whole = !s.has("extent"), !s.has("extent")
+		s.X.Whole, s.Y.Whole = !s.Has("extent"), !s.Has("extent")
 		s.Image = &plot.Image{Grid: plot.Grid{X: where.x, Y: where.y}, Placed: where.placed}
 		if m.Rank() == 3 {
 			s.Image.Values = s.channelRange(m)
@@ -100,7 +101,7 @@ func (s *sketch) channelRange(m *graph.Array) plot.Interval {
 func (s *sketch) addChannels(m *graph.Array) {
 	channels := make([][]float64, m.Dim(2))
 	for i := range channels {
-		channels[i] = s.shrunk(s.must(m.Slice(append(wholeAxes(m, 2), graph.Range{Start: i, Count: 1, Step: 1, Drop: true})...)))
+		channels[i] = s.shrunk(s.Must(m.Slice(append(builtin.WholeAxes(m, 2), graph.Range{Start: i, Count: 1, Step: 1, Drop: true})...)))
 	}
 	for _, opacities := range channels[3:] {
 		for _, levels := range channels[:3] {
@@ -122,15 +123,15 @@ func (s *sketch) cropped(m *graph.Array, axis int, covers *plot.Interval, limits
 	end := max(min(math.Ceil(covers.Fraction(seen.Hi)*count), count), first+1)
 	cell := 2 * covers.HalfWidth() / count
 	*covers = plot.Interval{Lo: covers.Lo + first*cell, Hi: covers.Lo + end*cell}
-	return s.part(m, axis, int(first), int(end-first)).Array()
+	return s.Part(m, axis, int(first), int(end-first)).Array()
 }
 
 // shrunk gives the levels of the means of blocks of a matrix, and sets the size of the image.
 func (s *sketch) shrunk(m *graph.Array) []float64 {
 	m = s.meansOfRows(m, s.detail.Image.Rows, func(part *graph.Array) value.Value { return s.levels(part, s.Image.Values.Spread()) })
 	if m.Dim(1) > s.detail.Image.Columns {
-		m = s.meansOfRows(s.must(m.Permute(1, 0)), s.detail.Image.Columns, value.OfArray)
-		m = s.must(m.Permute(1, 0))
+		m = s.meansOfRows(s.Must(m.Permute(1, 0)), s.detail.Image.Columns, value.OfArray)
+		m = s.Must(m.Permute(1, 0))
 	}
 	s.Image.Rows, s.Image.Columns = m.Dim(0), m.Dim(1)
 	return s.fetch(m)
@@ -144,44 +145,44 @@ func (s *sketch) meansOfRows(m *graph.Array, most int, levels func(*graph.Array)
 		return levels(m).Array()
 	}
 	means := func(start, runs, length int) graph.Value {
-		part := s.must(s.must(m.Slice(spanOf(start, runs*length))).Reshape(runs, length, m.Dim(1)))
-		return s.result(gpu.Mean(levels(part).Array(), gpu.Reduction{Axis: 1, SkipNaN: true})).Operand()
+		part := s.Must(s.Must(m.Slice(spanOf(start, runs*length))).Reshape(runs, length, m.Dim(1)))
+		return s.Result(gpu.Mean(levels(part).Array(), gpu.Reduction{Axis: 1, SkipNaN: true})).Operand()
 	}
 	length := (rows + most - 1) / most
 	parts := []graph.Value{means(0, rows/length, length)}
 	if rest := rows % length; rest > 0 {
 		parts = append(parts, means(rows-rest, 1, rest))
 	}
-	return s.must(gpu.Concat(s.ctx.Device, parts, 0))
+	return s.Must(gpu.Concat(s.Ctx.Device, parts, 0))
 }
 
 func (s *sketch) contours() func() {
 	const mostLevels = 200
 	name := "x"
-	if s.has("y") || s.has("m") {
+	if s.Has("y") || s.Has("m") {
 		name = "m"
-		if !s.has("y") || !s.has("m") || s.has("extent") {
-			s.fail("write contour(m), contour(m, extent=...) or contour(x, y, m)")
+		if !s.Has("y") || !s.Has("m") || s.Has("extent") {
+			s.Fail("write contour(m), contour(m, extent=...) or contour(x, y, m)")
 		}
 	}
-	m := s.drawable("m", s.arg(name))
+	m := s.drawable("m", s.Arg(name))
 	if m.Rank() != 2 {
-		s.fail("m must be a matrix, not %s", s.arg(name).Describe())
+		s.Fail("m must be a matrix, not %s", s.Arg(name).Describe())
 	}
 	mesh, label, look := s.readMesh(m), s.labels(1)[0], s.looks(1)[0]
-	scaleOf, levels := s.scale(label), s.numeric("levels")
-	count := max(ir.Product(sizesOf(levels)), int(levels.Re))
-	s.want("levels", fmt.Sprintf("a count or a vector of real heights, from 1 to %d", mostLevels), !value.TypeOf(levels).IsComplex() && count <= mostLevels && (!levels.IsScalar() || levels.Re >= 1))
+	scaleOf, levels := s.scale(label), s.Numeric("levels")
+	count := max(ir.Product(builtin.SizesOf(levels)), int(levels.Re))
+	s.Want("levels", fmt.Sprintf("a count or a vector of real heights, from 1 to %d", mostLevels), !value.TypeOf(levels).IsComplex() && count <= mostLevels && (!levels.IsScalar() || levels.Re >= 1))
 	return func() {
 		data := s.finiteExtent(m)
 		heights := plot.RoundLevels(data, count)
 		if !levels.IsScalar() {
-			heights, data = s.numbers(levels), s.finiteExtent(levels.Array())
+			heights, data = s.Numbers(levels), s.finiteExtent(levels.Array())
 		}
 		surface := mesh()
 		series := surface.Contours(heights, scaleOf(data))
 		series.Look = look
-		if s.hasImage && !s.has("cmap") && look.Colour.A == 0 { // the image has these very colours
+		if s.hasImage && !s.Has("cmap") && look.Colour.A == 0 { // the image has these very colours
 			series.Colour = color.NRGBA{R: 255, G: 255, B: 255, A: 255}
 		}
 		if series.Colour.A != 0 || len(heights) < 2 {
@@ -195,9 +196,9 @@ func (s *sketch) contours() func() {
 func (s *sketch) readMesh(m *graph.Array) func() plot.Surface {
 	where := s.readPlacement(m)
 	for axis, name := range []string{"y", "x"} {
-		if s.has("m") {
-			sizes := s.drawable(name, s.arg(name)).Sizes()
-			s.want(name, fmt.Sprintf("a vector of %d, or a matrix like m", m.Dim(axis)), slices.Equal(sizes, m.Sizes()) || slices.Equal(sizes, m.Sizes()[axis:axis+1]))
+		if s.Has("m") {
+			sizes := s.drawable(name, s.Arg(name)).Sizes()
+			s.Want(name, fmt.Sprintf("a vector of %d, or a matrix like m", m.Dim(axis)), slices.Equal(sizes, m.Sizes()) || slices.Equal(sizes, m.Sizes()[axis:axis+1]))
 		}
 	}
 	return func() plot.Surface {
@@ -212,12 +213,12 @@ func (s *sketch) readMesh(m *graph.Array) func() plot.Surface {
 			for i := range indices {
 				indices[i] = int64(i * (n - 1) / max(len(indices)-1, 1))
 			}
-			picks[axis] = s.alongAxis(value.Upload(s.ctx.Device, s.at.Site, indices).Array(), axis, 2)
+			picks[axis] = s.AlongAxis(value.Upload(s.Ctx.Device, s.At.Site, indices).Array(), axis, 2)
 			cell := 2 * covers.HalfWidth() / float64(n)
-			if s.has("m") {
-				coordinates[axis] = s.array("yx"[axis : axis+1])
+			if s.Has("m") {
+				coordinates[axis] = s.Array("yx"[axis : axis+1])
 			} else {
-				coordinates[axis] = s.must(gpu.Ramp(s.ctx.Device, s.widestFloat(), n, covers.Lo+cell/2, cell))
+				coordinates[axis] = s.Must(gpu.Ramp(s.Ctx.Device, s.WidestFloat(), n, covers.Lo+cell/2, cell))
 			}
 		}
 		size := plot.Size{Rows: picks[0].Array().Size(), Columns: picks[1].Array().Size()}
@@ -226,7 +227,7 @@ func (s *sketch) readMesh(m *graph.Array) func() plot.Surface {
 			if a.Rank() == 1 {
 				subscripts = picks[axis : axis+1]
 			}
-			return s.fetch(s.broadcast(value.IndexArray(s.at.Site, a, subscripts).Array(), size.Rows, size.Columns))
+			return s.fetch(s.Broadcast(value.IndexArray(s.At.Site, a, subscripts).Array(), size.Rows, size.Columns))
 		}
 		return plot.Surface{Size: size, Y: sample(coordinates[0], 0), X: sample(coordinates[1], 1), Heights: sample(s.ascending(m, where), 0)}
 	}

@@ -3,6 +3,7 @@ package library
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -19,7 +20,7 @@ func spanOf(start, count int) graph.Range { return graph.Range{Start: start, Cou
 // fetch reads back a slice of an array, or with no ranges all of it.
 func (s *sketch) fetch(a *graph.Array, ranges ...graph.Range) []float64 {
 	data, err := a.Peek(ranges...)
-	s.check(err)
+	s.Check(err)
 	t := a.Type()
 	values := make([]float64, len(data)/t.Size())
 	for i := range values {
@@ -31,7 +32,7 @@ func (s *sketch) fetch(a *graph.Array, ranges ...graph.Range) []float64 {
 
 // widened gives the elements in the device's widest float.
 func (s *sketch) widened(a *graph.Array) value.Value {
-	return s.convert(value.OfArray(a), s.widestFloat())
+	return s.Convert(value.OfArray(a), s.WidestFloat())
 }
 
 // floats is widened, except that floats stay as they are.
@@ -45,7 +46,7 @@ func (s *sketch) floats(a *graph.Array) value.Value {
 // scaled is where the elements lie along an axis. It is not finite where they have no place.
 func (s *sketch) scaled(a *graph.Array, log bool) value.Value {
 	if log {
-		return s.apply(ops.Log10, s.widened(a))
+		return s.Apply(ops.Log10, s.widened(a))
 	}
 	return s.widened(a)
 }
@@ -54,8 +55,8 @@ func (s *sketch) scaled(a *graph.Array, log bool) value.Value {
 // infinity and its negative.
 func (s *sketch) extremes(x, shown value.Value, axis int) (least, greatest value.Value) {
 	over := gpu.Reduction{Axis: axis}
-	least = s.result(gpu.Min(s.apply(ops.Where, shown, x, value.Number(math.Inf(1))).Array(), over))
-	greatest = s.result(gpu.Max(s.apply(ops.Where, shown, x, value.Number(math.Inf(-1))).Array(), over))
+	least = s.Result(gpu.Min(s.Apply(ops.Where, shown, x, value.Number(math.Inf(1))).Array(), over))
+	greatest = s.Result(gpu.Max(s.Apply(ops.Where, shown, x, value.Number(math.Inf(-1))).Array(), over))
 	return least, greatest
 }
 
@@ -69,28 +70,28 @@ func (s *sketch) extent(x, shown value.Value) plot.Interval {
 
 // fraction is Interval.Fraction on the device.
 func (s *sketch) fraction(x value.Value, of plot.Interval) value.Value {
-	return s.apply(ops.Normalize, s.apply(ops.Mul, x, value.Number(0.5)), value.Number(of.Lo/2), value.Number(of.HalfWidth()))
+	return s.Apply(ops.Normalize, s.Apply(ops.Mul, x, value.Number(0.5)), value.Number(of.Lo/2), value.Number(of.HalfWidth()))
 }
 
 // finiteExtent covers the elements that are finite.
 func (s *sketch) finiteExtent(a *graph.Array) plot.Interval {
 	x := s.floats(a)
-	return s.extent(x, s.apply(ops.IsFinite, x))
+	return s.extent(x, s.Apply(ops.IsFinite, x))
 }
 
 // levels is where the elements lie in an interval, as f32, and NaN for those that are not finite.
 func (s *sketch) levels(a *graph.Array, of plot.Interval) value.Value {
 	x := s.widened(a)
-	return s.apply(ops.Where, s.apply(ops.IsFinite, x), s.convert(s.fraction(x, of), ir.F32), value.Number(math.NaN()))
+	return s.Apply(ops.Where, s.Apply(ops.IsFinite, x), s.Convert(s.fraction(x, of), ir.F32), value.Number(math.NaN()))
 }
 
 // within is true where a scaled element is finite, and inside the limits of its axis.
 func (s *sketch) within(x value.Value, axis plot.Axis) value.Value {
 	window := axis.Window()
 	if axis.Limits != nil {
-		x = s.apply(ops.Where, s.apply(ops.Equal, x, s.apply(ops.Clamp, x, value.Number(window.Lo), value.Number(window.Hi))), x, value.Number(math.NaN()))
+		x = s.Apply(ops.Where, s.Apply(ops.Equal, x, s.Apply(ops.Clamp, x, value.Number(window.Lo), value.Number(window.Hi))), x, value.Number(math.NaN()))
 	}
-	return s.apply(ops.IsFinite, x)
+	return s.Apply(ops.IsFinite, x)
 }
 
 // cloud gives a few points as they are, and many as the count in each cell of a grid. If they have values, it
@@ -104,9 +105,9 @@ func (s *sketch) cloud(x, y, values *graph.Array, of plot.Interval) plot.Series 
 		return series
 	}
 	across, up := s.scaled(x, s.X.Log), s.scaled(y, s.Y.Log)
-	shown := s.apply(ops.And, s.within(across, s.X), s.within(up, s.Y))
+	shown := s.Apply(ops.And, s.within(across, s.X), s.within(up, s.Y))
 	if values != nil {
-		shown = s.apply(ops.And, shown, s.apply(ops.IsFinite, s.floats(values)))
+		shown = s.Apply(ops.And, shown, s.Apply(ops.IsFinite, s.floats(values)))
 	}
 	grid := plot.Grid{X: s.extent(across, shown), Y: s.extent(up, shown)}
 	if grid.X.Empty() {
@@ -115,12 +116,12 @@ func (s *sketch) cloud(x, y, values *graph.Array, of plot.Interval) plot.Series 
 	var column, row value.Value
 	column, grid.Columns = s.cells(across, grid.X, s.detail.Density.Columns)
 	row, grid.Rows = s.cells(up, grid.Y, s.detail.Density.Rows)
-	cell := s.apply(ops.Where, shown, s.apply(ops.AddScaled, column, row, value.Number(float64(grid.Columns))), value.Number(-1))
-	numbers := s.convert(cell, ir.I64).Array()
-	cells := s.convert(s.arrayResult(gpu.CountBins(numbers, grid.Columns*grid.Rows)), ir.F32) // exact enough for a shade
+	cell := s.Apply(ops.Where, shown, s.Apply(ops.AddScaled, column, row, value.Number(float64(grid.Columns))), value.Number(-1))
+	numbers := s.Convert(cell, ir.I64).Array()
+	cells := s.Convert(s.ArrayResult(gpu.CountBins(numbers, grid.Columns*grid.Rows)), ir.F32) // exact enough for a shade
 	if values != nil {
-		levels := s.apply(ops.Where, shown, s.levels(values, of), number(0))
-		cells = s.apply(ops.Div, s.arrayResult(gpu.SumBins(numbers, grid.Columns*grid.Rows, levels.Array())), cells)
+		levels := s.Apply(ops.Where, shown, s.levels(values, of), builtin.Number(0))
+		cells = s.Apply(ops.Div, s.ArrayResult(gpu.SumBins(numbers, grid.Columns*grid.Rows, levels.Array())), cells)
 	}
 	grid.Cells = s.fetch(cells.Array())
 	return plot.Series{Style: plot.Density, Counts: grid}
@@ -129,10 +130,10 @@ func (s *sketch) cloud(x, y, values *graph.Array, of plot.Interval) plot.Series 
 // cells numbers the equal parts of an interval in which the elements lie. One number is one part.
 func (s *sketch) cells(x value.Value, of plot.Interval, parts int) (cell value.Value, count int) {
 	if of.HalfWidth() == 0 {
-		return s.apply(ops.Mul, x, value.Number(0)), 1
+		return s.Apply(ops.Mul, x, value.Number(0)), 1
 	}
-	cell = s.apply(ops.Floor, s.apply(ops.Mul, s.fraction(x, of), value.Number(float64(parts))))
-	return s.apply(ops.Clamp, cell, value.Number(0), value.Number(float64(parts-1))), parts
+	cell = s.Apply(ops.Floor, s.Apply(ops.Mul, s.fraction(x, of), value.Number(float64(parts))))
+	return s.Apply(ops.Clamp, cell, value.Number(0), value.Number(float64(parts-1))), parts
 }
 
 // binned counts as histogram does; on a log axis, in bins of equal ratio.
@@ -141,22 +142,22 @@ func (s *sketch) binned(a *graph.Array, bins int) plot.Grid {
 	if s.X.Log {
 		x = s.scaled(a, true)
 	}
-	limits := s.extent(x, s.apply(ops.IsFinite, x))
+	limits := s.extent(x, s.Apply(ops.IsFinite, x))
 	if limits.Empty() {
 		return plot.Grid{}
 	}
 	var origin float64
 	if !s.X.Log {
-		a, origin = s.rebased(a, limits.Lo, limits.Hi)
+		a, origin = s.Rebased(a, limits.Lo, limits.Hi)
 		if origin != 0 {
 			x = s.floats(a)
-			limits = s.extent(x, s.apply(ops.IsFinite, x))
+			limits = s.extent(x, s.Apply(ops.IsFinite, x))
 		}
 	}
 	if limits.Lo == limits.Hi {
 		limits, x = plot.Interval{Lo: limits.Lo - 0.5, Hi: limits.Hi + 0.5}, s.widened(x.Array())
 	}
 	limits = limits.Spread()
-	counts := s.must(gpu.Histogram(x.Array(), bins, limits.Lo, limits.Hi))
+	counts := s.Must(gpu.Histogram(x.Array(), bins, limits.Lo, limits.Hi))
 	return plot.Grid{Columns: bins, Rows: 1, X: plot.Interval{Lo: origin + limits.Lo, Hi: origin + limits.Hi}.Spread(), Cells: s.fetch(counts)}
 }

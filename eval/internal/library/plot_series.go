@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plot"
@@ -28,35 +29,35 @@ type seriesArguments struct {
 }
 
 func (s *sketch) readSeries() (a seriesArguments) {
-	a.ys = s.rest
+	a.ys = s.Rest
 	if len(a.ys) == 0 {
-		a.ys = []value.Value{s.arg("x")}
+		a.ys = []value.Value{s.Arg("x")}
 	} else {
-		a.x = s.arg("x")
-		if !isText(a.x) && s.drawable("x", a.x).Rank() != 1 {
-			s.fail("x must be a vector, not %s", a.x.Describe())
+		a.x = s.Arg("x")
+		if !builtin.IsText(a.x) && s.drawable("x", a.x).Rank() != 1 {
+			s.Fail("x must be a vector, not %s", a.x.Describe())
 		}
 	}
 	for _, y := range a.ys {
 		switch {
 		case y.Kind == value.StringKind:
-			s.fail(`y must be an array, not %s; a style is given by name, as in color="red", dash="dashed"`, y.Describe())
-		case isText(y) || s.drawable("y", y).Rank() == 1:
+			s.Fail(`y must be an array, not %s; a style is given by name, as in color="red", dash="dashed"`, y.Describe())
+		case builtin.IsText(y) || s.drawable("y", y).Rank() == 1:
 			a.count++
 		case y.Array().Rank() > 2:
-			s.fail("y must be a vector or a matrix, not %s", y.Describe())
+			s.Fail("y must be a vector or a matrix, not %s", y.Describe())
 		case y.Array().Dim(1) > mostSeries:
-			s.fail("each column is a series, and %d are more than %d; try transpose(m) or image(m)", y.Array().Dim(1), mostSeries)
+			s.Fail("each column is a series, and %d are more than %d; try transpose(m) or image(m)", y.Array().Dim(1), mostSeries)
 		default:
 			a.count += y.Array().Dim(1)
 		}
 		a.points, _ = y.Length()
 		if length, given := a.x.Length(); given && length != a.points {
-			s.fail("x has length %d and y has length %d; they must be equal%s", length, a.points, s.pairsHint())
+			s.Fail("x has length %d and y has length %d; they must be equal%s", length, a.points, s.pairsHint())
 		}
 	}
 	if a.count > mostSeries {
-		s.fail("%d series are more than the limit of %d", a.count, mostSeries)
+		s.Fail("%d series are more than the limit of %d", a.count, mostSeries)
 	}
 	a.labels, a.looks = s.labels(a.count), s.looks(a.count)
 	return a
@@ -64,30 +65,30 @@ func (s *sketch) readSeries() (a seriesArguments) {
 
 // pairsHint is for MATLAB's plot(x1, y1, x2, y2).
 func (s *sketch) pairsHint() string {
-	if len(s.rest) < 3 || len(s.rest)%2 == 0 {
+	if len(s.Rest) < 3 || len(s.Rest)%2 == 0 {
 		return ""
 	}
-	return fmt.Sprintf(". Every argument after the first is a y; for another x, write %[1]s(x1, y1) + %[1]s(x2, y2)", s.signature.Name)
+	return fmt.Sprintf(". Every argument after the first is a y; for another x, write %[1]s(x1, y1) + %[1]s(x2, y2)", s.Signature.Name)
 }
 
 // errorBars reads a number, one for each point, or two rows of them: below and above. It gives nil if there are none.
 func (s *sketch) errorBars(name string, a seriesArguments) func() [][2]float64 {
-	if s.signature.Index(name) < 0 || !s.has(name) {
+	if s.Signature.Index(name) < 0 || !s.Has(name) {
 		return func() [][2]float64 { return nil }
 	}
-	x := s.arg(name)
-	sizes := sizesOf(x)
-	s.want(name, fmt.Sprintf("a number, %[1]d of them, or 2 rows of %[1]d for below and above", a.points),
+	x := s.Arg(name)
+	sizes := builtin.SizesOf(x)
+	s.Want(name, fmt.Sprintf("a number, %[1]d of them, or 2 rows of %[1]d for below and above", a.points),
 		x.IsNumeric() && !value.TypeOf(x).IsComplex() && (sizes == nil || slices.Equal(sizes, []int{a.points}) || slices.Equal(sizes, []int{2, a.points})))
 	if a.points > mostPoints {
-		s.fail("%d error bars could not be told apart; the limit is %d", a.points, mostPoints)
+		s.Fail("%d error bars could not be told apart; the limit is %d", a.points, mostPoints)
 	}
 	return func() [][2]float64 {
-		reaches, bars := s.fetch(s.broadcast(s.asArray(x), 2, a.points)), make([][2]float64, a.points)
+		reaches, bars := s.fetch(s.Broadcast(s.AsArray(x), 2, a.points)), make([][2]float64, a.points)
 		for i := range bars {
 			bars[i] = [2]float64{reaches[i], reaches[a.points+i]}
 			if min(bars[i][0], bars[i][1]) < 0 {
-				s.fail("%s is a distance from the point, and cannot be negative", name)
+				s.Fail("%s is a distance from the point, and cannot be negative", name)
 			}
 		}
 		return bars
@@ -101,7 +102,7 @@ func (s *sketch) addSeries(a seriesArguments, reduce func(x, y *graph.Array, i i
 		var x *graph.Array
 		var ys []*graph.Array
 		if a.x.Kind != value.UndefinedKind {
-			x = s.coordinates(&s.X, a.x, s.signature.Name != "bar")
+			x = s.coordinates(&s.X, a.x, s.Signature.Name != "bar")
 		}
 		for _, given := range a.ys {
 			y := s.coordinates(&s.Y, given, true)
@@ -110,7 +111,7 @@ func (s *sketch) addSeries(a seriesArguments, reduce func(x, y *graph.Array, i i
 				continue
 			}
 			for column := range y.Dim(1) {
-				ys = append(ys, s.must(y.Slice(spanOf(0, y.Dim(0)), graph.Range{Start: column, Count: 1, Step: 1, Drop: true})))
+				ys = append(ys, s.Must(y.Slice(spanOf(0, y.Dim(0)), graph.Range{Start: column, Count: 1, Step: 1, Drop: true})))
 			}
 		}
 		if s.X.Log && x != nil {
@@ -122,11 +123,11 @@ func (s *sketch) addSeries(a seriesArguments, reduce func(x, y *graph.Array, i i
 			s.noteUnloggable("y", ys...)
 		}
 		for i, y := range ys {
-			checkpoint := s.ctx.Device.Checkpoint()
+			checkpoint := s.Ctx.Device.Checkpoint()
 			series := reduce(x, y, i)
 			series.Label, series.Look, series.XErrors, series.YErrors = a.labels[i], a.looks[i], xErrors(), yErrors()
 			s.Series = append(s.Series, series)
-			s.ctx.Device.ReleaseSince(checkpoint)
+			s.Ctx.Device.ReleaseSince(checkpoint)
 		}
 	}
 }
@@ -136,18 +137,18 @@ func (s *sketch) lines() func() {
 }
 
 func (s *sketch) dots() func() {
-	if len(s.rest) == 0 {
-		s.fail("give both coordinates, as in scatter(x, y)")
+	if len(s.Rest) == 0 {
+		s.Fail("give both coordinates, as in scatter(x, y)")
 	}
 	a := s.readSeries()
 	if !s.isShaded() {
-		if s.isText("color") && s.arg("color").List().Len() == a.points && a.points > a.count {
-			s.fail("color takes a number for each point; for a column of text, overlay a scatter of each kind")
+		if s.IsText("color") && s.Arg("color").List().Len() == a.points && a.points > a.count {
+			s.Fail("color takes a number for each point; for a column of text, overlay a scatter of each kind")
 		}
 		return s.addSeries(a, func(x, y *graph.Array, _ int) plot.Series { return s.cloud(x, y, nil, plot.Interval{}) })
 	}
-	values := s.drawable("color", s.arg("color"))
-	s.want("color", fmt.Sprintf("a colour's name, or a value for each of the %d points of one series", a.points), a.count == 1 && values.Rank() == 1 && values.Size() == a.points)
+	values := s.drawable("color", s.Arg("color"))
+	s.Want("color", fmt.Sprintf("a colour's name, or a value for each of the %d points of one series", a.points), a.count == 1 && values.Rank() == 1 && values.Size() == a.points)
 	scaleOf := s.scale(a.labels[0])
 	a.labels[0] = "" // it names the colour bar
 	return s.addSeries(a, func(x, y *graph.Array, _ int) plot.Series {
@@ -163,17 +164,17 @@ func (s *sketch) columns() func() {
 	const filled = 0.8
 	a := s.readSeries()
 	if a.points > mostBins {
-		s.fail("%d bars are more than the limit of %d; hist counts values, and plot draws many", a.points, mostBins)
+		s.Fail("%d bars are more than the limit of %d; hist counts values, and plot draws many", a.points, mostBins)
 	}
 	return s.addSeries(a, func(x, y *graph.Array, i int) plot.Series {
-		series := plot.Series{Style: plot.Columns, X: s.fetch(cmp.Or(x, s.counting(a.points))), Y: s.fetch(y)}
+		series := plot.Series{Style: plot.Columns, X: s.fetch(cmp.Or(x, s.Counting(a.points))), Y: s.fetch(y)}
 		gap, sorted := math.Inf(1), slices.Compact(slices.Sorted(slices.Values(series.X)))
 		for k := 1; k < len(sorted); k++ {
 			if between := sorted[k] - sorted[k-1]; between < gap {
 				gap = between
 			}
 		}
-		if math.IsInf(gap, 0) || isText(a.x) {
+		if math.IsInf(gap, 0) || builtin.IsText(a.x) {
 			gap = 1
 		}
 		s.X.Whole = !slices.ContainsFunc(sorted, func(x float64) bool { return x != math.Trunc(x) })
@@ -186,8 +187,8 @@ func (s *sketch) columns() func() {
 }
 
 func (s *sketch) bars() func() {
-	x, bins, isDensity := s.drawable("x", s.arg("x")), s.whole("bins"), s.flag("density")
-	s.want("bins", fmt.Sprint("from 1 to ", mostBins), 1 <= bins && bins <= mostBins)
+	x, bins, isDensity := s.drawable("x", s.Arg("x")), s.Whole("bins"), s.Flag("density")
+	s.Want("bins", fmt.Sprint("from 1 to ", mostBins), 1 <= bins && bins <= mostBins)
 	label, look := s.labels(1)[0], s.looks(1)[0]
 	return func() {
 		if s.X.Log {

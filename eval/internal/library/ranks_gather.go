@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -20,13 +21,13 @@ type outline struct {
 	Texts  []string // a table's names, or the strings
 }
 
-func outlineOf(c *Call, x value.Value) outline {
+func outlineOf(c *builtin.Call, x value.Value) outline {
 	o := outline{Kind: x.Kind, Number: [2]uint64{math.Float64bits(x.Re), math.Float64bits(x.Im)}}
 	switch {
 	case x.Kind == value.StringKind:
 		o.Texts = []string{x.Text()}
-	case isText(x):
-		o.Texts = x.List().Strings(c.at.Site)
+	case builtin.IsText(x):
+		o.Texts = x.List().Strings(c.At.Site)
 	case x.Kind == value.ListKind:
 		o.Shape = []int{x.List().Len()}
 	case x.Kind == value.TableKind:
@@ -45,10 +46,10 @@ type received []byte
 func (r received) WriteAt(data []byte, at int64) (int, error) { return copy(r[at:], data), nil }
 
 // outlines gives, in order, those of the ranks that have one to send.
-func outlines(c *Call, form string, own *outline) (all []outline) {
+func outlines(c *builtin.Call, form string, own *outline) (all []outline) {
 	var encoded bytes.Buffer
 	if own != nil {
-		c.check(gob.NewEncoder(&encoded).Encode(own))
+		c.Check(gob.NewEncoder(&encoded).Encode(own))
 	}
 	var sizes []int64
 	total := int64(0)
@@ -59,20 +60,20 @@ func outlines(c *Call, form string, own *outline) (all []outline) {
 		return []outline{*own}
 	}
 	data := make(received, total)
-	c.check(ranks(c).Gather(flow(c, bytes.NewReader(encoded.Bytes()), data), sizes))
+	c.Check(ranks(c).Gather(flow(c, bytes.NewReader(encoded.Bytes()), data), sizes))
 	for rest := bytes.NewReader(data); rest.Len() > 0; {
 		all = append(all, outline{})
-		c.check(gob.NewDecoder(rest).Decode(&all[len(all)-1]))
+		c.Check(gob.NewDecoder(rest).Decode(&all[len(all)-1]))
 	}
 	return all
 }
 
-func gathered(c *Call, x value.Value) value.Value {
+func gathered(c *builtin.Call, x value.Value) value.Value {
 	switch {
-	case x.Kind == value.StringKind || isText(x):
+	case x.Kind == value.StringKind || builtin.IsText(x):
 		var texts []string
 		for _, o := range outlines(c, "text", new(outlineOf(c, x))) {
-			value.CheckListLength(c.at.Site, len(texts)+len(o.Texts))
+			value.CheckListLength(c.At.Site, len(texts)+len(o.Texts))
 			texts = append(texts, o.Texts...)
 		}
 		return value.OfList(value.NewFileList(texts))
@@ -80,7 +81,7 @@ func gathered(c *Call, x value.Value) value.Value {
 		meet(c, formOf(c, x), mpi.Note{})
 		return byParts(c, x, func(part value.Value) value.Value { return gathered(c, part) })
 	}
-	a := c.asArray(x)
+	a := c.AsArray(x)
 	shape, form := a.Sizes(), "a vector of "+a.Type().String()
 	if a.Rank() > 1 {
 		form = fmt.Sprintf("an array of %s whose rows have the shape %v", a.Type(), shape[1:])
@@ -95,41 +96,41 @@ func gathered(c *Call, x value.Value) value.Value {
 		sizes, shape[0] = append(sizes, note.Size*int64(ir.Product(shape[1:])*a.Type().Size())), shape[0]+int(note.Size)
 	}
 	result := newBytes(c, a.Type(), shape)
-	c.check(ranks(c).Gather(flow(c, bytesOf(c, value.OfArray(a)), result), sizes))
+	c.Check(ranks(c).Gather(flow(c, bytesOf(c, value.OfArray(a)), result), sizes))
 	return value.OfArray(result.Array)
 }
 
-func broadcast(c *Call) value.Value {
-	root := c.whole("root")
-	c.want("root", fmt.Sprint("a rank from 0 to ", ranks(c).Size()-1), root >= 0 && root < ranks(c).Size())
+func broadcast(c *builtin.Call) value.Value {
+	root := c.Whole("root")
+	c.Want("root", fmt.Sprint("a rank from 0 to ", ranks(c).Size()-1), root >= 0 && root < ranks(c).Size())
 	if ranks(c).Rank() == root {
-		return sendToAll(c, c.arg("x"), root)
+		return sendToAll(c, c.Arg("x"), root)
 	}
 	return takeFrom(c, root)
 }
 
 func rootForm(root int) string { return fmt.Sprint("root=", root) }
 
-func sendToAll(c *Call, x value.Value, root int) value.Value {
+func sendToAll(c *builtin.Call, x value.Value, root int) value.Value {
 	outlines(c, rootForm(root), new(outlineOf(c, x)))
 	switch {
 	case x.Kind == value.ArrayKind && ranks(c).Size() > 1:
 		source := bytesOf(c, x)
-		c.check(ranks(c).Broadcast(flow(c, source, nil), source.Len(), root))
-	case x.Kind == value.TableKind || (x.Kind == value.ListKind && !isText(x)):
+		c.Check(ranks(c).Broadcast(flow(c, source, nil), source.Len(), root))
+	case x.Kind == value.TableKind || (x.Kind == value.ListKind && !builtin.IsText(x)):
 		byParts(c, x, func(part value.Value) value.Value { return sendToAll(c, part, root) })
 	}
 	return x
 }
 
-func takeFrom(c *Call, root int) value.Value {
+func takeFrom(c *builtin.Call, root int) value.Value {
 	o := outlines(c, rootForm(root), nil)[0]
 	switch {
 	case o.Kind == value.StringKind:
 		return value.FileText(o.Texts[0])
 	case o.Kind == value.ArrayKind:
 		result := newBytes(c, o.Type, o.Shape)
-		c.check(ranks(c).Broadcast(flow(c, nil, result), result.Len(), root))
+		c.Check(ranks(c).Broadcast(flow(c, nil, result), result.Len(), root))
 		return value.OfArray(result.Array)
 	case o.Kind == value.TableKind:
 		result := &value.Table{}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/formats"
@@ -12,16 +13,16 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-func saveFile(c *Call) value.Value {
-	path, all := c.text("path"), &value.Table{}
-	if len(c.rest) == 1 && c.rest[0].Kind == value.PictureKind {
-		if len(c.extra.Names) > 0 {
-			c.fail("a picture is saved alone; give %s= where it is made", c.extra.Names[0])
+func saveFile(c *builtin.Call) value.Value {
+	path, all := c.Text("path"), &value.Table{}
+	if len(c.Rest) == 1 && c.Rest[0].Kind == value.PictureKind {
+		if len(c.Extra.Names) > 0 {
+			c.Fail("a picture is saved alone; give %s= where it is made", c.Extra.Names[0])
 		}
-		savePicture(c, path, c.rest[0])
+		savePicture(c, path, c.Rest[0])
 		return value.Nothing()
 	}
-	for _, x := range c.rest {
+	for _, x := range c.Rest {
 		if x.Kind != value.TableKind {
 			all.Add("", x)
 			continue
@@ -29,32 +30,32 @@ func saveFile(c *Call) value.Value {
 		for i, column := range x.Table().Values {
 			name := x.Table().Names[i]
 			if column.Kind == value.UnreadableKind {
-				c.fail("the file would lack the column %q: %v", name, column.NotNumbers())
+				c.Fail("the file would lack the column %q: %v", name, column.NotNumbers())
 			}
 			all.Add(name, column)
 		}
 	}
-	for i, name := range c.extra.Names {
-		all.Add(name, c.extra.Values[i])
+	for i, name := range c.Extra.Names {
+		all.Add(name, c.Extra.Values[i])
 	}
 	if len(all.Values) == 0 {
-		c.fail(`there is nothing to save; write save("x.npy", v) or save("x.csv", a=u, b=v)`)
+		c.Fail(`there is nothing to save; write save("x.npy", v) or save("x.csv", a=u, b=v)`)
 	}
 	for _, x := range all.Values {
 		if !x.IsNumeric() && x.Kind != value.StringKind && (x.Kind != value.ListKind || !x.List().IsText()) {
-			c.fail("a file holds arrays, numbers and text, not %s", x.Describe())
+			c.Fail("a file holds arrays, numbers and text, not %s", x.Describe())
 		}
 	}
-	c.checkFile(path)(WriteFile(c.ctx, c.at.Site, path, all))
+	c.CheckFile(path)(WriteFile(c.Ctx, c.At.Site, path, all))
 	return value.Nothing()
 }
 
 // WriteFile saves arrays, numbers, strings and lists of strings. A name may be empty.
-func WriteFile(ctx *Context, at fault.Site, path string, named *value.Table) error {
+func WriteFile(ctx *builtin.Context, at fault.Site, path string, named *value.Table) error {
 	if ctx.WritesNoFiles {
 		return nil
 	}
-	_, isShown := terminalFile(ctx.Stdout)
+	_, isShown := builtin.TerminalFile(ctx.Stdout)
 	outputs := make([]data.Output, len(named.Values))
 	for i, x := range named.Values {
 		output := fileOutput(ctx, at, x)
@@ -69,7 +70,7 @@ func WriteFile(ctx *Context, at fault.Site, path string, named *value.Table) err
 	}
 	options := formats.SaveOptions{Stdout: ctx.Stdout}
 	if path != formats.Standard { // the bar would mix with the rows
-		options.Meter = ctx.meter("save")
+		options.Meter = ctx.Meter("save")
 		defer options.Meter.Clear()
 	}
 	options.Note = func(text string) {
@@ -79,7 +80,7 @@ func WriteFile(ctx *Context, at fault.Site, path string, named *value.Table) err
 	return formats.Save(ctx.Program.RunContext(), path, outputs, options)
 }
 
-func fileOutput(ctx *Context, at fault.Site, x value.Value) data.Output {
+func fileOutput(ctx *builtin.Context, at fault.Site, x value.Value) data.Output {
 	single := func(t ir.Type, element ir.Scalar, words ...string) data.Output {
 		return data.Output{Type: t, Words: words, Write: func(w io.Writer) error {
 			_, err := w.Write(element.Bytes(t))

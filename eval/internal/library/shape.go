@@ -4,34 +4,35 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
-func shapeBuiltins() []Builtin {
-	return inGroup("Structure", []Builtin{{
-		Name: "len", params: "x", Method: Reads, run: length,
+func shapeBuiltins() []builtin.Builtin {
+	return builtin.InGroup("Structure", []builtin.Builtin{{
+		Name: "len", Params: "x", Method: builtin.Reads, Run: length,
 		Help: "the length of a vector, list or string; the rows of a matrix or table", Example: "len([5, 6, 7])",
 	}, {
-		Name: "shape", params: "x", Method: Reads, run: shapeVector,
+		Name: "shape", Params: "x", Method: builtin.Reads, Run: shapeVector,
 		Help: "the length of each axis, as an i64 vector", Example: "shape(zeros(2, 3))",
 	}, {
-		Name: "dtype", params: "x", Method: Reads,
-		run:  func(c *Call) value.Value { return value.Text(value.TypeOf(c.numeric("x")).String()) },
+		Name: "dtype", Params: "x", Method: builtin.Reads,
+		Run:  func(c *builtin.Call) value.Value { return value.Text(value.TypeOf(c.Numeric("x")).String()) },
 		Help: "the name of the element type", Example: "dtype([1, 2] > 1)",
 	}, {
-		Name: "names", params: "t", Method: Reads,
-		run: func(c *Call) value.Value {
-			return value.OfList(c.want("t", "a table", c.arg("t").Kind == value.TableKind).Table().NameList())
+		Name: "names", Params: "t", Method: builtin.Reads,
+		Run: func(c *builtin.Call) value.Value {
+			return value.OfList(c.Want("t", "a table", c.Arg("t").Kind == value.TableKind).Table().NameList())
 		},
 		Help: "the names in a table, as a list", Example: "names(stats())",
 	}, {
-		Name: "reshape", params: "x, sizes...", Method: InPlace, run: reshape,
+		Name: "reshape", Params: "x, sizes...", Method: builtin.InPlace, Run: reshape,
 		Help: "the same elements in another shape; a size of -1 is worked out", Example: "reshape(range(6), 2, -1)",
 	}})
 }
 
-func length(c *Call) value.Value {
-	x := c.arg("x")
+func length(c *builtin.Call) value.Value {
+	x := c.Arg("x")
 	if x.Kind == value.StringKind {
 		return value.Number(float64(utf8.RuneCountInString(x.Text())))
 	}
@@ -39,27 +40,27 @@ func length(c *Call) value.Value {
 	if x.Kind == value.TableKind {
 		rows, ok = x.Table().Rows()
 		if !ok {
-			c.fail("this table has no length, as its values are not columns of one length; len(names(t)) counts them")
+			c.Fail("this table has no length, as its values are not columns of one length; len(names(t)) counts them")
 		}
 	}
 	if !ok {
-		c.fail("%s has no length", x.Describe())
+		c.Fail("%s has no length", x.Describe())
 	}
 	return value.Number(float64(rows))
 }
 
-func shapeVector(c *Call) value.Value {
+func shapeVector(c *builtin.Call) value.Value {
 	var sizes []int64
-	if x := c.numeric("x"); x.Kind == value.ArrayKind {
+	if x := c.Numeric("x"); x.Kind == value.ArrayKind {
 		for _, size := range x.Array().Sizes() {
 			sizes = append(sizes, int64(size))
 		}
 	}
-	return value.Upload(c.ctx.Device, c.at.Site, sizes)
+	return value.Upload(c.Ctx.Device, c.At.Site, sizes)
 }
 
-func reshape(c *Call) value.Value {
-	a, sizes := c.array("x"), c.sizes(c.rest...)
+func reshape(c *builtin.Call) value.Value {
+	a, sizes := c.Array("x"), c.Sizes(c.Rest...)
 	if open := slices.Index(sizes, -1); open >= 0 {
 		left := a.Size()
 		for axis, size := range sizes {
@@ -67,11 +68,11 @@ func reshape(c *Call) value.Value {
 				continue
 			}
 			if size <= 0 || left%size != 0 {
-				c.fail("no size in place of -1 makes %v hold %d elements", sizes, a.Size())
+				c.Fail("no size in place of -1 makes %v hold %d elements", sizes, a.Size())
 			}
 			left /= size
 		}
 		sizes[open] = left
 	}
-	return c.arrayResult(a.Reshape(sizes...))
+	return c.ArrayResult(a.Reshape(sizes...))
 }

@@ -3,21 +3,22 @@ package library
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/workspace"
 )
 
 // Show shows the value of a statement. What was typed shows a table as rows.
-func Show(ctx *Context, at fault.Site, x value.Value, typed bool) {
+func Show(ctx *builtin.Context, at fault.Site, x value.Value, typed bool) {
 	switch {
 	case x.Kind == value.PictureKind:
 		Draw(ctx, at, x)
 	case x.Kind == value.TableKind && x.Table().IsReport:
-		ctx.showRows(at, x.Table(), math.MaxInt, true)
+		ctx.ShowRows(at, x.Table(), math.MaxInt, true)
 	case x.Kind == value.TableKind && typed:
-		ctx.showRows(at, x.Table(), value.ShownRows, true)
+		ctx.ShowRows(at, x.Table(), value.ShownRows, true)
 	default:
-		ctx.display(at, workspace.Output{Text: ctx.Printer(at).Show(x), IsResult: true})
+		ctx.Display(at, workspace.Output{Text: ctx.Printer(at).Show(x), IsResult: true})
 	}
 }

@@ -3,6 +3,7 @@ package library
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/dsp"
@@ -11,166 +12,166 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-func signalBuiltins() []Builtin {
-	return inGroup("Signals", []Builtin{{
-		Name: "fft", params: "x, *, axis?", Method: InPlace, run: fourier(dsp.FFT),
+func signalBuiltins() []builtin.Builtin {
+	return builtin.InGroup("Signals", []builtin.Builtin{{
+		Name: "fft", Params: "x, *, axis?", Method: builtin.InPlace, Run: fourier(dsp.FFT),
 		Help: "the discrete Fourier transform, of any length", Example: "fft([1, 2, 3, 4])",
 	}, {
-		Name: "ifft", params: "x, *, axis?", Method: InPlace, run: fourier(dsp.IFFT),
+		Name: "ifft", Params: "x, *, axis?", Method: builtin.InPlace, Run: fourier(dsp.IFFT),
 		Help: "the inverse of fft; it divides by the length", Example: "ifft([4, 0, 0, 0])",
 	}, {
-		Name: "fft2", params: "x", Method: InPlace, run: fourierOfMatrices(dsp.FFT),
+		Name: "fft2", Params: "x", Method: builtin.InPlace, Run: fourierOfMatrices(dsp.FFT),
 		Help: "fft along each of the last two axes", Example: "fft2([[1, 2], [3, 4]])",
 	}, {
-		Name: "ifft2", params: "x", Method: InPlace, run: fourierOfMatrices(dsp.IFFT),
+		Name: "ifft2", Params: "x", Method: builtin.InPlace, Run: fourierOfMatrices(dsp.IFFT),
 		Help: "the inverse of fft2", Example: "ifft2([[4, 0], [0, 0]])",
 	}, {
-		Name: "rfft", params: "x, n?, axis?", run: realFourier,
+		Name: "rfft", Params: "x, n?, axis?", Run: realFourier,
 		Help: "fft of real values, without the negative frequencies; x is first cut or filled with zeros to length n", Example: "rfft([1, 2, 3, 4])",
 	}, {
-		Name: "irfft", params: "x, n?, axis?", run: inverseRealFourier,
+		Name: "irfft", Params: "x, n?, axis?", Run: inverseRealFourier,
 		Help: "the inverse of rfft, with n real values; give n if it is odd", Example: "irfft([10, -2+2i, -2])",
 	}, {
-		Name: "fftfreq", params: "n, d = 1, *, dtype?", run: func(c *Call) value.Value { return frequencies(c, false) },
+		Name: "fftfreq", Params: "n, d = 1, *, dtype?", Run: func(c *builtin.Call) value.Value { return frequencies(c, false) },
 		Help: "the frequency of each result of fft, for n samples that are d apart", Example: "fftfreq(4, 0.5)",
 	}, {
-		Name: "rfftfreq", params: "n, d = 1, *, dtype?", run: func(c *Call) value.Value { return frequencies(c, true) },
+		Name: "rfftfreq", Params: "n, d = 1, *, dtype?", Run: func(c *builtin.Call) value.Value { return frequencies(c, true) },
 		Help: "the frequency of each result of rfft", Example: "rfftfreq(4, 0.5)",
 	}, {
-		Name: "fftshift", params: "x, axes?, *, axis?", run: centreSpectrum(1),
+		Name: "fftshift", Params: "x, axes?, *, axis?", Run: centreSpectrum(1),
 		Help: "moves frequency 0 to the middle of every axis, or of those named", Example: "fftshift([0, 1, -2, -1])",
 	}, {
-		Name: "ifftshift", params: "x, axes?, *, axis?", run: centreSpectrum(-1),
+		Name: "ifftshift", Params: "x, axes?, *, axis?", Run: centreSpectrum(-1),
 		Help: "undoes fftshift", Example: "ifftshift([-1, 0, 1])",
 	}, {
-		Name: "hann", aliases: "hanning", params: "n, *, dtype?", run: hann,
+		Name: "hann", Aliases: "hanning", Params: "n, *, dtype?", Run: hann,
 		Help: "the Hann window, which is 0 at both ends", Example: "hann(5)",
 	}, {
-		Name: "convolve", params: `x, h, mode = "full", method = "auto"`,
-		run: func(c *Call) value.Value {
-			return c.arrayResult(dsp.Convolve(c.arrayOrNumber("x"), c.arrayOrNumber("h"), c.text("mode"), c.text("method")))
+		Name: "convolve", Params: `x, h, mode = "full", method = "auto"`,
+		Run: func(c *builtin.Call) value.Value {
+			return c.ArrayResult(dsp.Convolve(c.ArrayOrNumber("x"), c.ArrayOrNumber("h"), c.Text("mode"), c.Text("method")))
 		},
 		Help:    `the convolution of two vectors or two matrices; mode is "full", "same" or "valid", and method "auto", "direct" or "fft"`,
 		Example: "convolve([1, 2, 3], [1, -1])",
 	}, {
-		Name: "lfilter", params: "b, a, x, axis?", run: linearFilter,
+		Name: "lfilter", Params: "b, a, x, axis?", Run: linearFilter,
 		Help:    "filters x from rest, so that a[0] * y[i] + a[1] * y[i-1] + ... equals b[0] * x[i] + b[1] * x[i-1] + ...",
 		Example: "lfilter([1], [1, -0.5], [1, 0, 0, 2])",
 	}})
 }
 
-func fourier(transform func(*graph.Array, int) (*graph.Array, error)) func(*Call) value.Value {
-	return func(c *Call) value.Value {
-		a := c.array("x")
-		return c.arrayResult(transform(a, c.lineAxis(a)))
+func fourier(transform func(*graph.Array, int) (*graph.Array, error)) func(*builtin.Call) value.Value {
+	return func(c *builtin.Call) value.Value {
+		a := c.Array("x")
+		return c.ArrayResult(transform(a, c.LineAxis(a)))
 	}
 }
 
-func fourierOfMatrices(transform func(*graph.Array, int) (*graph.Array, error)) func(*Call) value.Value {
-	return func(c *Call) value.Value {
-		a := c.matrices("x")
-		return c.arrayResult(transform(c.must(transform(a, a.Rank()-1)), a.Rank()-2))
+func fourierOfMatrices(transform func(*graph.Array, int) (*graph.Array, error)) func(*builtin.Call) value.Value {
+	return func(c *builtin.Call) value.Value {
+		a := c.Matrices("x")
+		return c.ArrayResult(transform(c.Must(transform(a, a.Rank()-1)), a.Rank()-2))
 	}
 }
 
 // samples reads the parameter "n?".
-func samples(c *Call, fallback int) int {
-	if c.has("n") {
-		fallback = c.whole("n")
+func samples(c *builtin.Call, fallback int) int {
+	if c.Has("n") {
+		fallback = c.Whole("n")
 	}
 	if fallback < 1 {
-		c.fail("there must be at least 1 sample, not %d", fallback)
+		c.Fail("there must be at least 1 sample, not %d", fallback)
 	}
 	return fallback
 }
 
 // resized cuts an axis to a length, or fills it with zeros.
-func resized(c *Call, a *graph.Array, axis, length int) *graph.Array {
+func resized(c *builtin.Call, a *graph.Array, axis, length int) *graph.Array {
 	if length <= a.Dim(axis) {
-		return c.part(a, axis, 0, length).Array()
+		return c.Part(a, axis, 0, length).Array()
 	}
 	widths := make([][2]int, a.Rank())
 	widths[axis][1] = length - a.Dim(axis)
-	return c.must(gpu.Pad(a, widths, "constant", graph.Real(0).Number))
+	return c.Must(gpu.Pad(a, widths, "constant", graph.Real(0).Number))
 }
 
-func realFourier(c *Call) value.Value {
-	a := c.want("x", "real", !c.array("x").Type().IsComplex()).Array()
-	axis := c.lineAxis(a)
+func realFourier(c *builtin.Call) value.Value {
+	a := c.Want("x", "real", !c.Array("x").Type().IsComplex()).Array()
+	axis := c.LineAxis(a)
 	n := samples(c, a.Dim(axis))
-	half := c.part(c.must(dsp.FFT(resized(c, a, axis, n), axis)), axis, 0, n/2+1)
+	half := c.Part(c.Must(dsp.FFT(resized(c, a, axis, n), axis)), axis, 0, n/2+1)
 	// The frequencies that are their own negatives are real, where rounding would leave a trace.
-	paired := c.apply(ops.Mod, c.apply(ops.Mul, c.alongAxis(c.counting(n/2+1), axis, a.Rank()), number(2)), number(n))
-	return c.apply(ops.Where, c.apply(ops.Equal, paired, number(0)), c.apply(ops.Real, half), half)
+	paired := c.Apply(ops.Mod, c.Apply(ops.Mul, c.AlongAxis(c.Counting(n/2+1), axis, a.Rank()), builtin.Number(2)), builtin.Number(n))
+	return c.Apply(ops.Where, c.Apply(ops.Equal, paired, builtin.Number(0)), c.Apply(ops.Real, half), half)
 }
 
-func inverseRealFourier(c *Call) value.Value {
-	a := c.inFloats(c.array("x"))
-	axis := c.lineAxis(a)
+func inverseRealFourier(c *builtin.Call) value.Value {
+	a := c.InFloats(c.Array("x"))
+	axis := c.LineAxis(a)
 	n := samples(c, 2*(a.Dim(axis)-1))
 	half := resized(c, a, axis, n/2+1)
-	mirrored := c.apply(ops.Conj, c.arrayResult(gpu.Reverse(c.part(half, axis, min(1, n/2), (n-1)/2).Array(), axis)))
-	return c.apply(ops.Real, c.arrayResult(dsp.IFFT(c.joined(axis, value.OfArray(half), mirrored).Array(), axis)))
+	mirrored := c.Apply(ops.Conj, c.ArrayResult(gpu.Reverse(c.Part(half, axis, min(1, n/2), (n-1)/2).Array(), axis)))
+	return c.Apply(ops.Real, c.ArrayResult(dsp.IFFT(c.Joined(axis, value.OfArray(half), mirrored).Array(), axis)))
 }
 
 // floatType reads "dtype?" for results that are not whole.
-func floatType(c *Call) ir.Type {
-	t := c.dtype(c.ctx.Device.DefaultFloat())
-	c.want("dtype", "a real or complex type", t > ir.I64)
+func floatType(c *builtin.Call) ir.Type {
+	t := c.Dtype(c.Ctx.Device.DefaultFloat())
+	c.Want("dtype", "a real or complex type", t > ir.I64)
 	return t
 }
 
-func frequencies(c *Call, positive bool) value.Value {
+func frequencies(c *builtin.Call, positive bool) value.Value {
 	n := samples(c, 0)
 	count := n
 	if positive {
 		count = n/2 + 1
 	}
-	k := value.OfArray(c.counting(count))
+	k := value.OfArray(c.Counting(count))
 	if !positive {
-		k = c.apply(ops.Where, c.apply(ops.Less, k, number((n+1)/2)), k, c.apply(ops.Sub, k, number(n)))
+		k = c.Apply(ops.Where, c.Apply(ops.Less, k, builtin.Number((n+1)/2)), k, c.Apply(ops.Sub, k, builtin.Number(n)))
 	}
-	c.want("d", "other than 0", c.real("d") != 0)
-	return c.apply(ops.Mul, c.convert(k, floatType(c)), value.Number(1/(float64(n)*c.real("d"))))
+	c.Want("d", "other than 0", c.Real("d") != 0)
+	return c.Apply(ops.Mul, c.Convert(k, floatType(c)), value.Number(1/(float64(n)*c.Real("d"))))
 }
 
-func centreSpectrum(direction int) func(*Call) value.Value {
-	return func(c *Call) value.Value {
-		a := c.array("x")
+func centreSpectrum(direction int) func(*builtin.Call) value.Value {
+	return func(c *builtin.Call) value.Value {
+		a := c.Array("x")
 		axes := graph.Axes(a.Rank())
 		switch {
-		case c.has("axes") && c.has("axis"):
-			c.fail("give axes or axis, not both")
-		case c.has("axes"):
-			axes = c.axes("axes", a)
-		case c.has("axis"):
-			axes = c.axes("axis", a)
+		case c.Has("axes") && c.Has("axis"):
+			c.Fail("give axes or axis, not both")
+		case c.Has("axes"):
+			axes = c.Axes("axes", a)
+		case c.Has("axis"):
+			axes = c.Axes("axis", a)
 		}
 		for _, axis := range axes {
-			a = c.must(gpu.Rotate(a, direction*(a.Dim(axis)/2), axis))
+			a = c.Must(gpu.Rotate(a, direction*(a.Dim(axis)/2), axis))
 		}
 		return value.OfArray(a)
 	}
 }
 
 // hann is a squared sine, counted from the nearer end, which makes it symmetric to the last bit.
-func hann(c *Call) value.Value {
-	n, t := c.count("n"), floatType(c)
+func hann(c *builtin.Call) value.Value {
+	n, t := c.Count("n"), floatType(c)
 	if n == 1 {
-		return c.arrayResult(gpu.Full(c.ctx.Device, t, []int{1}, graph.Real(1).Number))
+		return c.ArrayResult(gpu.Full(c.Ctx.Device, t, []int{1}, graph.Real(1).Number))
 	}
-	k := value.OfArray(c.counting(n))
-	k = c.convert(c.apply(ops.Minimum, k, c.apply(ops.Sub, number(n-1), k)), t.Real())
-	return c.convert(c.apply(ops.Sqr, c.apply(ops.Sin, c.apply(ops.Mul, k, value.Number(math.Pi/float64(n-1))))), t)
+	k := value.OfArray(c.Counting(n))
+	k = c.Convert(c.Apply(ops.Minimum, k, c.Apply(ops.Sub, builtin.Number(n-1), k)), t.Real())
+	return c.Convert(c.Apply(ops.Sqr, c.Apply(ops.Sin, c.Apply(ops.Mul, k, value.Number(math.Pi/float64(n-1))))), t)
 }
 
-func linearFilter(c *Call) value.Value {
-	x := c.inFloats(c.array("x"))
+func linearFilter(c *builtin.Call) value.Value {
+	x := c.InFloats(c.Array("x"))
 	coefficients := func(name string) *graph.Array { // a number takes the signal's precision, as in arithmetic
-		if given := c.numeric(name); given.IsScalar() {
-			return c.apply(ops.Add, c.arrayResult(gpu.Full(c.ctx.Device, x.Type(), []int{1}, graph.Real(0).Number)), given).Array()
+		if given := c.Numeric(name); given.IsScalar() {
+			return c.Apply(ops.Add, c.ArrayResult(gpu.Full(c.Ctx.Device, x.Type(), []int{1}, graph.Real(0).Number)), given).Array()
 		}
-		return c.array(name)
+		return c.Array(name)
 	}
-	return c.arrayResult(dsp.Filter(x, coefficients("b"), coefficients("a"), c.lineAxis(x)))
+	return c.ArrayResult(dsp.Filter(x, coefficients("b"), coefficients("a"), c.LineAxis(x)))
 }

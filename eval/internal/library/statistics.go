@@ -3,6 +3,7 @@ package library
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -13,40 +14,40 @@ import (
 
 const statistics = "Statistics"
 
-func statisticsBuiltins() []Builtin {
-	return inGroup(statistics, []Builtin{{
-		Name: "cov", params: "x, y?, *, ddof = 1, skipnan = false", run: covariance,
+func statisticsBuiltins() []builtin.Builtin {
+	return builtin.InGroup(statistics, []builtin.Builtin{{
+		Name: "cov", Params: "x, y?, *, ddof = 1, skipnan = false", Run: covariance,
 		Help:    "the covariance of two vectors, or the matrix of them for the columns of x; skipnan leaves out a row only for the pairs that it lacks",
 		Example: "cov([[1, 2], [2, 4], [3, 9]])",
 	}, {
-		Name: "corr", params: "x, y?, *, skipnan = false", run: correlation,
+		Name: "corr", Params: "x, y?, *, skipnan = false", Run: correlation,
 		Help: "Pearson's correlation of two vectors, or the matrix of them for the columns of x", Example: "corr([1, 2, 3], [2, 4, 9])",
 	}, {
-		Name: "trapz", aliases: "trapezoid", params: "y, x?, dx = 1, axis?", run: trapezoid,
+		Name: "trapz", Aliases: "trapezoid", Params: "y, x?, dx = 1, axis?", Run: trapezoid,
 		Help: "the integral by the trapezoid rule, over points at x or else dx apart", Example: "trapz([0, 1, 4], [0, 1, 2])",
 	}})
 }
 
 // deviations reads x and y as the columns of a matrix, less their means.
-func deviations(c *Call) value.Value {
+func deviations(c *builtin.Call) value.Value {
 	centred := func(a *graph.Array) value.Value {
 		if a.Rank() == 1 {
-			a = c.withNewAxis(a, 1)
+			a = c.WithNewAxis(a, 1)
 		}
 		if a.Type() == ir.I64 && a.Dim(0) > 0 { // large integers keep their differences
-			a = c.apply(ops.Sub, value.OfArray(a), c.part(a, 0, 0, 1)).Array()
+			a = c.Apply(ops.Sub, value.OfArray(a), c.Part(a, 0, 0, 1)).Array()
 		}
-		a = c.inFloats(a)
-		return c.apply(ops.Sub, value.OfArray(a), c.result(gpu.Mean(a, gpu.Reduction{SkipNaN: c.flag("skipnan")})))
+		a = c.InFloats(a)
+		return c.Apply(ops.Sub, value.OfArray(a), c.Result(gpu.Mean(a, gpu.Reduction{SkipNaN: c.Flag("skipnan")})))
 	}
-	if !c.has("y") {
-		return centred(c.want("x", "a vector or a matrix", c.array("x").Rank() <= 2).Array())
+	if !c.Has("y") {
+		return centred(c.Want("x", "a vector or a matrix", c.Array("x").Rank() <= 2).Array())
 	}
-	x, y := c.vector("x"), c.vector("y")
+	x, y := c.Vector("x"), c.Vector("y")
 	if x.Size() != y.Size() {
-		c.fail("lengths %d and %d differ", x.Size(), y.Size())
+		c.Fail("lengths %d and %d differ", x.Size(), y.Size())
 	}
-	return c.joined(1, centred(x), centred(y))
+	return c.Joined(1, centred(x), centred(y))
 }
 
 // pairSums is, for each pair of columns, the sums over the rows that have both.
@@ -56,73 +57,73 @@ type pairSums struct {
 	squares  value.Value // of the first one's deviations
 }
 
-func sumPairs(c *Call, x value.Value) pairSums {
+func sumPairs(c *builtin.Call, x value.Value) pairSums {
 	across := func(a, b value.Value) value.Value {
-		return c.result(linalg.MatMul(c.must(a.Array().Permute(1, 0)), b.Array()))
+		return c.Result(linalg.MatMul(c.Must(a.Array().Permute(1, 0)), b.Array()))
 	}
 	var count, sums, squares value.Value
-	if c.flag("skipnan") {
-		missing := c.apply(ops.IsNaN, x)
-		x = c.apply(ops.Where, missing, number(0), x)
-		present := c.convert(c.apply(ops.Not, missing), x.Array().Type().Real())
-		count, sums, squares = across(present, present), across(x, present), across(c.apply(ops.Abs2, x), present)
+	if c.Flag("skipnan") {
+		missing := c.Apply(ops.IsNaN, x)
+		x = c.Apply(ops.Where, missing, builtin.Number(0), x)
+		present := c.Convert(c.Apply(ops.Not, missing), x.Array().Type().Real())
+		count, sums, squares = across(present, present), across(x, present), across(c.Apply(ops.Abs2, x), present)
 	} else {
-		c.check(c.ctx.Device.Compute(x.Array()))
-		column := func(terms value.Value) value.Value { return value.OfArray(c.withNewAxis(c.sum(terms, 0).Array(), 1)) }
-		count, sums, squares = number(x.Array().Dim(0)), column(x), column(c.apply(ops.Abs2, x))
+		c.Check(c.Ctx.Device.Compute(x.Array()))
+		column := func(terms value.Value) value.Value { return value.OfArray(c.WithNewAxis(c.Sum(terms, 0).Array(), 1)) }
+		count, sums, squares = builtin.Number(x.Array().Dim(0)), column(x), column(c.Apply(ops.Abs2, x))
 	}
 	// Without skipnan the sums are zero but for the rounding of the means, and correct for that.
-	means := c.apply(ops.Div, sums, count)
-	drift := c.apply(ops.Mul, means, c.apply(ops.Conj, c.arrayResult(sums.Array().Permute(1, 0))))
+	means := c.Apply(ops.Div, sums, count)
+	drift := c.Apply(ops.Mul, means, c.Apply(ops.Conj, c.ArrayResult(sums.Array().Permute(1, 0))))
 	return pairSums{
-		count: count, products: c.apply(ops.Sub, across(x, c.apply(ops.Conj, x)), drift),
-		squares: c.apply(ops.Sub, squares, c.apply(ops.Mul, c.apply(ops.Abs2, means), count)),
+		count: count, products: c.Apply(ops.Sub, across(x, c.Apply(ops.Conj, x)), drift),
+		squares: c.Apply(ops.Sub, squares, c.Apply(ops.Mul, c.Apply(ops.Abs2, means), count)),
 	}
 }
 
 // ofPairs gives a matrix over the pairs of columns as it is, or the one number in it if vectors were given.
-func ofPairs(c *Call, matrix value.Value) value.Value {
-	if c.array("x").Rank() == 2 {
+func ofPairs(c *builtin.Call, matrix value.Value) value.Value {
+	if c.Array("x").Rank() == 2 {
 		return matrix
 	}
 	n, err := matrix.Array().Element(matrix.Array().Dim(1) - 1)
-	return c.result(graph.Value{Number: n}, err)
+	return c.Result(graph.Value{Number: n}, err)
 }
 
-func covariance(c *Call) value.Value {
+func covariance(c *builtin.Call) value.Value {
 	sums := sumPairs(c, deviations(c))
-	freedom := c.apply(ops.Maximum, c.apply(ops.Sub, sums.count, value.Number(c.real("ddof"))), number(0))
-	return ofPairs(c, c.apply(ops.Div, sums.products, freedom))
+	freedom := c.Apply(ops.Maximum, c.Apply(ops.Sub, sums.count, value.Number(c.Real("ddof"))), builtin.Number(0))
+	return ofPairs(c, c.Apply(ops.Div, sums.products, freedom))
 }
 
-func correlation(c *Call) value.Value {
+func correlation(c *builtin.Call) value.Value {
 	x := deviations(c)
 	// The scale of a column makes no difference, and at about 1 its squares can neither overflow nor vanish.
-	largest := c.result(gpu.Norm(x.Array(), math.Inf(1), gpu.Reduction{SkipNaN: c.flag("skipnan")}))
-	sums := sumPairs(c, c.apply(ops.Div, x, largest))
-	r := c.apply(ops.Div, sums.products, c.apply(ops.Sqrt, c.apply(ops.Mul, sums.squares, c.arrayResult(sums.squares.Array().Permute(1, 0)))))
+	largest := c.Result(gpu.Norm(x.Array(), math.Inf(1), gpu.Reduction{SkipNaN: c.Flag("skipnan")}))
+	sums := sumPairs(c, c.Apply(ops.Div, x, largest))
+	r := c.Apply(ops.Div, sums.products, c.Apply(ops.Sqrt, c.Apply(ops.Mul, sums.squares, c.ArrayResult(sums.squares.Array().Permute(1, 0)))))
 	if !r.Array().Type().IsComplex() {
-		r = c.apply(ops.Clamp, r, number(-1), number(1))
+		r = c.Apply(ops.Clamp, r, builtin.Number(-1), builtin.Number(1))
 	}
 	// A column goes with itself exactly, unless it is constant.
-	self := c.apply(ops.And, c.arrayResult(gpu.Eye(c.ctx.Device, ir.Bool, r.Array().Dim(0))), c.apply(ops.IsFinite, r))
-	return ofPairs(c, c.apply(ops.Where, self, number(1), r))
+	self := c.Apply(ops.And, c.ArrayResult(gpu.Eye(c.Ctx.Device, ir.Bool, r.Array().Dim(0))), c.Apply(ops.IsFinite, r))
+	return ofPairs(c, c.Apply(ops.Where, self, builtin.Number(1), r))
 }
 
-func trapezoid(c *Call) value.Value {
-	y := c.inFloats(c.array("y"))
-	axis := c.lineAxis(y)
-	widths, gaps := value.Number(c.real("dx")), max(y.Dim(axis)-1, 0)
-	if c.has("x") {
-		x := c.array("x")
+func trapezoid(c *builtin.Call) value.Value {
+	y := c.InFloats(c.Array("y"))
+	axis := c.LineAxis(y)
+	widths, gaps := value.Number(c.Real("dx")), max(y.Dim(axis)-1, 0)
+	if c.Has("x") {
+		x := c.Array("x")
 		if x.Rank() == 1 {
-			x = c.alongAxis(x, axis, y.Rank()).Array()
+			x = c.AlongAxis(x, axis, y.Rank()).Array()
 		}
 		if x.Rank() != y.Rank() || x.Dim(axis) != y.Dim(axis) {
-			c.fail("x must have a place for each of the %d points, and is %s", y.Dim(axis), c.arg("x").Describe())
+			c.Fail("x must have a place for each of the %d points, and is %s", y.Dim(axis), c.Arg("x").Describe())
 		}
-		widths = c.arrayResult(gpu.Diff(x, axis))
+		widths = c.ArrayResult(gpu.Diff(x, axis))
 	}
-	heights := c.apply(ops.Add, c.apply(ops.Mul, c.part(y, axis, 0, gaps), value.Number(0.5)), c.apply(ops.Mul, c.part(y, axis, 1, gaps), value.Number(0.5)))
-	return c.sum(c.apply(ops.Mul, heights, widths), axis)
+	heights := c.Apply(ops.Add, c.Apply(ops.Mul, c.Part(y, axis, 0, gaps), value.Number(0.5)), c.Apply(ops.Mul, c.Part(y, axis, 1, gaps), value.Number(0.5)))
+	return c.Sum(c.Apply(ops.Mul, heights, widths), axis)
 }

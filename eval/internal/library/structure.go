@@ -1,58 +1,63 @@
 package library
 
 import (
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 )
 
-func structureBuiltins() []Builtin {
-	return inGroup("Structure", []Builtin{{
-		Name: "concat", params: "parts..., axis?", run: concat,
+func structureBuiltins() []builtin.Builtin {
+	return builtin.InGroup("Structure", []builtin.Builtin{{
+		Name: "concat", Params: "parts..., axis?", Run: concat,
 		Help: "joins arrays or lists of strings, or a list of those, end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
 	}, {
-		Name: "reverse", params: "x, *, axis?", Method: InPlace,
-		run:  func(c *Call) value.Value { return c.arrayResult(gpu.Reverse(c.array("x"), c.lineAxis(c.array("x")))) },
+		Name: "reverse", Params: "x, *, axis?", Method: builtin.InPlace,
+		Run: func(c *builtin.Call) value.Value {
+			return c.ArrayResult(gpu.Reverse(c.Array("x"), c.LineAxis(c.Array("x"))))
+		},
 		Help: "the elements in the opposite order", Example: "reverse([1, 2, 3])",
 	}, {
-		Name: "rotate", aliases: "roll", params: "x, k, *, axis?", Method: InPlace,
-		run: func(c *Call) value.Value {
-			return c.arrayResult(gpu.Rotate(c.array("x"), c.whole("k"), c.lineAxis(c.array("x"))))
+		Name: "rotate", Aliases: "roll", Params: "x, k, *, axis?", Method: builtin.InPlace,
+		Run: func(c *builtin.Call) value.Value {
+			return c.ArrayResult(gpu.Rotate(c.Array("x"), c.Whole("k"), c.LineAxis(c.Array("x"))))
 		},
 		Help: "moves the elements k places right; those that leave come in at the other end", Example: "rotate([1, 2, 3, 4], 1)",
 	}, {
-		Name: "shift", params: "x, k, fill = 0, *, axis?", Method: InPlace, run: shift,
+		Name: "shift", Params: "x, k, fill = 0, *, axis?", Method: builtin.InPlace, Run: shift,
 		Help: "moves the elements k places right, and puts fill in the gap", Example: "shift([1, 2, 3, 4], -1)",
 	}, {
-		Name: "diff", params: "x, *, axis?",
-		run:  func(c *Call) value.Value { return c.arrayResult(gpu.Diff(c.array("x"), c.lineAxis(c.array("x")))) },
+		Name: "diff", Params: "x, *, axis?",
+		Run: func(c *builtin.Call) value.Value {
+			return c.ArrayResult(gpu.Diff(c.Array("x"), c.LineAxis(c.Array("x"))))
+		},
 		Help: "the differences of neighbours: x[1:] - x[:-1]", Example: "diff([1, 4, 9, 16])",
 	}, {
-		Name: "upsample", params: "x, k, *, axis?", run: resample(gpu.Upsample),
+		Name: "upsample", Params: "x, k, *, axis?", Run: resample(gpu.Upsample),
 		Help: "puts k - 1 zeros after each element", Example: "upsample([1, 2], 3)",
 	}, {
-		Name: "downsample", params: "x, k, *, axis?", run: resample(gpu.Downsample),
+		Name: "downsample", Params: "x, k, *, axis?", Run: resample(gpu.Downsample),
 		Help: "keeps every k-th element, from the first", Example: "downsample(range(7), 3)",
 	}, {
-		Name: "find", params: "mask", run: func(c *Call) value.Value { return c.arrayResult(gpu.Find(c.array("mask"))) },
+		Name: "find", Params: "mask", Run: func(c *builtin.Call) value.Value { return c.ArrayResult(gpu.Find(c.Array("mask"))) },
 		Help: "the indices of the true or nonzero elements, as i64; a matrix counts row by row", Example: "find([5, 1, 7] > 2)",
 	}})
 }
 
-func interpolationBuiltins() []Builtin {
-	return inGroup("Algorithms", []Builtin{{
-		Name: "interp", params: "x, xs, ys",
-		run: func(c *Call) value.Value {
-			return c.result(gpu.Interp(c.ctx.Device, c.numeric("x").Operand(), c.array("xs"), c.array("ys")))
+func interpolationBuiltins() []builtin.Builtin {
+	return builtin.InGroup("Algorithms", []builtin.Builtin{{
+		Name: "interp", Params: "x, xs, ys",
+		Run: func(c *builtin.Call) value.Value {
+			return c.Result(gpu.Interp(c.Ctx.Device, c.Numeric("x").Operand(), c.Array("xs"), c.Array("ys")))
 		},
 		Help:    "linear interpolation at x between the points (xs, ys), level beyond the ends; xs must ascend",
 		Example: "interp([0.5, 3], [0, 1, 2], [0, 10, 40])",
 	}})
 }
 
-func concat(c *Call) value.Value {
-	if len(c.rest) == 0 || (len(c.rest) == 1 && c.rest[0].Kind != value.ListKind) {
-		c.fail("give two or more parts, as in concat(u, v), not %d", len(c.rest))
+func concat(c *builtin.Call) value.Value {
+	if len(c.Rest) == 0 || (len(c.Rest) == 1 && c.Rest[0].Kind != value.ListKind) {
+		c.Fail("give two or more parts, as in concat(u, v), not %d", len(c.Rest))
 	}
 	if joined, isText := joinedText(c); isText {
 		return joined
@@ -60,21 +65,21 @@ func concat(c *Call) value.Value {
 	parts, axis := parts(c), 0
 	for _, x := range parts {
 		if x.Kind == value.ArrayKind {
-			axis = c.lineAxis(x.Array())
+			axis = c.LineAxis(x.Array())
 		}
 	}
-	return c.joined(axis, parts...)
+	return c.Joined(axis, parts...)
 }
 
 // joinedText joins lists of strings, and reports false if the parts are anything else.
-func joinedText(c *Call) (value.Value, bool) {
-	parts := c.rest
+func joinedText(c *builtin.Call) (value.Value, bool) {
+	parts := c.Rest
 	if len(parts) == 1 {
-		parts = parts[0].List().Items(c.at.Site)
+		parts = parts[0].List().Items(c.At.Site)
 	}
 	var lists []value.Coded
 	for _, x := range parts {
-		coded, isText := value.AsCoded(c.ctx.Device, c.at.Site, x)
+		coded, isText := value.AsCoded(c.Ctx.Device, c.At.Site, x)
 		if !isText {
 			return value.Value{}, false
 		}
@@ -83,23 +88,23 @@ func joinedText(c *Call) (value.Value, bool) {
 	if len(lists) == 0 {
 		return value.Value{}, false
 	}
-	lists = value.Together(c.ctx.Device, c.at.Site, lists...)
+	lists = value.Together(c.Ctx.Device, c.At.Site, lists...)
 	var codes []value.Value
 	for _, coded := range lists {
 		codes = append(codes, value.OfArray(coded.Codes))
 	}
-	return lists[0].With(c.joined(0, codes...).Array()).List(), true
+	return lists[0].With(c.Joined(0, codes...).Array()).List(), true
 }
 
-func shift(c *Call) value.Value {
-	a := c.array("x")
-	return c.arrayResult(gpu.Shift(a, c.whole("k"), c.scalar("fill"), c.lineAxis(a)))
+func shift(c *builtin.Call) value.Value {
+	a := c.Array("x")
+	return c.ArrayResult(gpu.Shift(a, c.Whole("k"), c.Scalar("fill"), c.LineAxis(a)))
 }
 
-func resample(change func(a *graph.Array, k, axis int) (*graph.Array, error)) func(*Call) value.Value {
-	return func(c *Call) value.Value {
-		a, k := c.array("x"), c.whole("k")
-		c.want("k", "1 or more", k >= 1)
-		return c.arrayResult(change(a, k, c.lineAxis(a)))
+func resample(change func(a *graph.Array, k, axis int) (*graph.Array, error)) func(*builtin.Call) value.Value {
+	return func(c *builtin.Call) value.Value {
+		a, k := c.Array("x"), c.Whole("k")
+		c.Want("k", "1 or more", k >= 1)
+		return c.ArrayResult(change(a, k, c.LineAxis(a)))
 	}
 }

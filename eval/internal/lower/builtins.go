@@ -3,7 +3,7 @@ package lower
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -20,12 +20,12 @@ type arguments struct {
 func (a arguments) get(name string) operand { return a.values[a.signature.Index(name)] }
 func (a arguments) has(name string) bool    { return !a.get(name).isNothing() }
 
-func (l *lowerer) arguments(b *library.Builtin, args []operand, keywords []string) arguments {
+func (l *lowerer) arguments(b *builtin.Builtin, args []operand, keywords []string) arguments {
 	values, rest := l.bind(b.Signature(), args, keywords)
 	return arguments{signature: b.Signature(), values: values, rest: rest}
 }
 
-func (l *lowerer) callBuiltin(b *library.Builtin, args []operand, keywords []string) operand {
+func (l *lowerer) callBuiltin(b *builtin.Builtin, args []operand, keywords []string) operand {
 	switch {
 	case b.Pairwise != ops.None && len(args) == 2 && len(keywords) == 0:
 		return l.apply(l.row(b.Pairwise), args...)

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
@@ -56,7 +56,7 @@ func (i *instance) called(at *lang.Node) *instance {
 
 // callee is a built-in, or else a function of the script.
 type callee struct {
-	builtin *library.Builtin
+	builtin *builtin.Builtin
 	operand
 }
 
@@ -115,9 +115,9 @@ func (l *lowerer) readingMethod(n *lang.Node) operand {
 	if receiver.other.Kind == value.TableKind {
 		return l.call(l.calleeOf(l.field(receiver, n.Text)), n, n.Kids[1:])
 	}
-	l.insist(b != nil && b.Method != library.NotMethod)
+	l.insist(b != nil && b.Method != builtin.NotMethod)
 	args, keywords := append([]operand{receiver}, l.operands(n.Kids[1:])...), keywordsOf(n.Kids[1:])
-	if unnamed := len(args) - len(keywords); b.Method == library.Reduces && unnamed > b.Signature().Positional {
+	if unnamed := len(args) - len(keywords); b.Method == builtin.Reduces && unnamed > b.Signature().Positional {
 		l.insist(unnamed == 3 && b.Name != "quantile")
 		args = slices.Replace(args, 0, 3, operand{array: l.flatRange(receiver, args[1], args[2])})
 	}

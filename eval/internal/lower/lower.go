@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -35,7 +36,7 @@ type World struct {
 	Device     func() *graph.Device // the prompt can change the device
 	Ranks      func() *mpi.World
 	Vars       *value.Variables
-	Builtin    func(name string) *library.Builtin
+	Builtin    func(name string) *builtin.Builtin
 	Predefined func(name string) value.Value
 }
 

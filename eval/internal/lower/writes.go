@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -249,7 +250,7 @@ func (l *lowerer) methodResult(n *lang.Node, receiver func() operand) (result op
 		return len(slices.DeleteFunc(slices.Clone(args[:count]), func(x operand) bool { return !x.isArray() }))
 	}
 	switch {
-	case b.Method == library.InPlace, len(keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional:
+	case b.Method == builtin.InPlace, len(keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional:
 		return l.callBuiltin(b, append([]operand{receiver()}, args...), keywords), nil
 	case given == k && arraysIn(k) > 0:
 		return l.callBuiltin(b, args, nil), nil

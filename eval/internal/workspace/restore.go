@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -178,7 +179,7 @@ func (r *restorer) value(saved savedValue) value.Value {
 
 func (r *restorer) derived(saved savedValue) value.Value {
 	r.expect(len(saved.Columns) == 1 && len(saved.By) > 0 && slices.Min(saved.By) >= 0 &&
-		slices.Contains([]string{library.Grad, library.ValueAndGrad, library.Jacobian}, saved.Name), "a derivative is incomplete")
+		slices.Contains([]string{builtin.Grad, builtin.ValueAndGrad, builtin.Jacobian}, saved.Name), "a derivative is incomplete")
 	of := r.value(saved.Columns[0])
 	r.expect(of.Kind == value.FunctionKind, "a derivative is not of a function")
 	return value.OfFunction(value.Derivative{Of: of.Function(), By: saved.By, Listed: saved.Listed}.Derived(saved.Name))

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
@@ -22,7 +22,7 @@ const promptName = "prompt"
 // Session is the variables of an interpreter, as the prompt's commands work on them.
 // Its methods are documented where the prompt declares them, in prompt.Workspace.
 type Session struct {
-	Context *library.Context
+	Context *builtin.Context
 	Vars    *value.Variables
 	Runner  Runner
 	DType   string // the default float that the user asked for, or ""
@@ -94,7 +94,7 @@ func (s Session) Builtins() []prompt.Builtin {
 			}
 		}
 		for _, name := range b.Spellings() {
-			list = append(list, prompt.Builtin{Name: name, Method: b.Method != library.NotMethod, Keywords: keywords})
+			list = append(list, prompt.Builtin{Name: name, Method: b.Method != builtin.NotMethod, Keywords: keywords})
 		}
 	}
 	return list

@@ -1,4 +1,4 @@
-package library
+package builtin
 
 import (
 	"context"
@@ -19,7 +19,7 @@ import (
 
 // Context is all that a built-in can reach besides its arguments.
 type Context struct {
-	Library        *library
+	Library        *Library
 	Device         *graph.Device
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -79,7 +79,7 @@ func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) v
 	case b.Pairwise != ops.None && len(args) == 2 && len(at.Keywords) == 0:
 		return value.Apply(ctx.Device, at.Site, ctx.Device.Table().Row(b.Pairwise), args...)
 	case b.Op == nil:
-		return b.run(ctx.Bind(at, b, args))
+		return b.Run(ctx.Bind(at, b, args))
 	case len(args) != len(b.Op.Params) || len(at.Keywords) > 0:
 		args = ctx.Bind(at, b, args).Args
 	}
@@ -89,8 +89,8 @@ func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) v
 // Bind matches arguments with a built-in's parameters.
 func (ctx *Context) Bind(at *value.CallSite, b *Builtin, args []value.Value) *Call {
 	sig := b.Signature()
-	c := &Call{ctx: ctx, at: at, signature: sig, given: args, Args: make([]value.Value, len(sig.Parameters))}
-	c.rest, c.extra = sig.Bind(at, args, c.Args)
+	c := &Call{Ctx: ctx, At: at, Signature: sig, Given: args, Args: make([]value.Value, len(sig.Parameters))}
+	c.Rest, c.Extra = sig.Bind(at, args, c.Args)
 	return c
 }
 
@@ -105,15 +105,15 @@ func (ctx *Context) ExplainDevice() {
 func (ctx *Context) WatchBuilds() {
 	ctx.Device.OnFallback(ctx.Note)
 	compiler, builds := ctx.Device.Engine().(ir.Compiler)
-	if _, isTerminal := terminalFile(ctx.Stderr); builds && isTerminal {
+	if _, isTerminal := TerminalFile(ctx.Stderr); builds && isTerminal {
 		compiler.OnLongBuild(sync.OnceFunc(func() { ctx.Note("waiting for the driver to compile kernels; they are kept for the next time") }))
 	}
 }
 
 // ApplyRow applies an elementwise built-in to all its operands.
 func (ctx *Context) ApplyRow(at fault.Site, b *Builtin, operands []value.Value) value.Value {
-	if b.run != nil {
-		return b.run(ctx.Bind(&value.CallSite{Site: at}, b, operands))
+	if b.Run != nil {
+		return b.Run(ctx.Bind(&value.CallSite{Site: at}, b, operands))
 	}
 	return value.Apply(ctx.Device, at, b.Op, operands...)
 }

@@ -1,4 +1,6 @@
-package library
+// Package builtin says what a built-in function is: a row (Builtin) of a Library, which gets its arguments as values,
+// in a Call, and a narrow Context. It never sees a syntax tree, a scope or the interpreter. The rows are in package library.
+package builtin
 
 import (
 	"slices"
@@ -19,56 +21,56 @@ const (
 	Reads                  // gives the result
 	Reduces                // gives the result; v.name(..., i, n) reads only that range
 	InPlace                // stores the result in v
-	elementwise            // the four forms; see the method rule in package eval
+	Elementwise            // the four forms; see the method rule in package eval
 )
 
 // Builtin is one row of the library.
 type Builtin struct {
 	Name    string
-	aliases string // other spellings, with spaces between
-	// params is the parameter list as help shows it, with ", " between: "x" is required, "p = 2" has a
+	Aliases string // other spellings, with spaces between
+	// Params is the parameter list as help shows it, with ", " between: "x" is required, "p = 2" has a
 	// default, "axis?" may be left out, those after "*" must be given by name, "sizes..." collects the
 	// remaining arguments in call.rest, and "name=..." collects unknown keywords in call.extra.
-	params   string
+	Params   string
 	Group    string
 	Help     string // one line
 	Example  string // a program that runs as it stands
 	Method   MethodKind
-	run      func(*Call) value.Value
+	Run      func(*Call) value.Value
 	Op       *ops.Op  // of an elementwise row, which has a run only if it must look at its operands first
 	Pairwise ops.Code // the operation that a call with just two arguments stands for
-	folds    ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
-	masks    bool     // it is a reduction that can leave out what a mask does not pick
+	Folds    ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
+	Masks    bool     // it is a reduction that can leave out what a mask does not pick
 	Quotes   bool     // it shows its argument as written, so the interpreter runs it
 	Draws    bool     // it gives a picture
-	converts bool     // it only changes the type of each element
+	Converts bool     // it only changes the type of each element
 
-	// withOptions takes the calls of an elementwise row that give more than its operands, as round(x, 2) does.
-	withOptions *Builtin
+	// WithOptions takes the calls of an elementwise row that give more than its operands, as round(x, 2) does.
+	WithOptions *Builtin
 	parsed      *value.Signature
 }
 
 // Spellings lists the name and its aliases.
-func (b *Builtin) Spellings() []string { return append([]string{b.Name}, strings.Fields(b.aliases)...) }
+func (b *Builtin) Spellings() []string { return append([]string{b.Name}, strings.Fields(b.Aliases)...) }
 
 // Signature is parsed on first use, to keep start-up short.
 func (b *Builtin) Signature() *value.Signature {
 	if b.parsed == nil {
-		b.parsed = parseSignature(b.Name, b.params)
+		b.parsed = parseSignature(b.Name, b.Params)
 	}
 	return b.parsed
 }
 
-// inGroup names the group of some rows.
-func inGroup(group string, rows []Builtin) []Builtin {
+// InGroup names the group of some rows.
+func InGroup(group string, rows []Builtin) []Builtin {
 	for i := range rows {
 		rows[i].Group = group
 	}
 	return rows
 }
 
-// library finds built-ins by any spelling.
-type library struct {
+// Library finds built-ins by any spelling.
+type Library struct {
 	Rows   []Builtin
 	byName map[string]*Builtin // folded
 
@@ -78,8 +80,8 @@ type library struct {
 }
 
 // NewLibrary indexes the built-ins.
-func NewLibrary(rows []Builtin) *library {
-	l := &library{Rows: rows}
+func NewLibrary(rows []Builtin) *Library {
+	l := &Library{Rows: rows}
 	l.byName = make(map[string]*Builtin, 2*len(l.Rows))
 	for i := range l.Rows {
 		for _, name := range l.Rows[i].Spellings() {
@@ -92,10 +94,10 @@ func NewLibrary(rows []Builtin) *library {
 }
 
 // Find ignores letter case and underscores, and gives nil for an unknown name.
-func (l *library) Find(name string) *Builtin { return l.byName[fault.Fold(name)] }
+func (l *Library) Find(name string) *Builtin { return l.byName[fault.Fold(name)] }
 
 // Spellings lists every name of every built-in.
-func (l *library) Spellings() []string {
+func (l *Library) Spellings() []string {
 	var names []string
 	for i := range l.Rows {
 		names = append(names, l.Rows[i].Spellings()...)
@@ -158,13 +160,13 @@ const commands = `add sub mul div rem neg scale addscaled addproduct normalize c
 	fill setval copy copyfromarray addat append sort reverse`
 
 // LooksPure reports whether a method that writes is spelled like a function that, in NumPy or PyTorch, only gives a result.
-func (l *library) LooksPure(spelling string) bool {
+func (l *Library) LooksPure(spelling string) bool {
 	return !slices.Contains(strings.Fields(commands), fault.Fold(spelling))
 }
 
 // IsElementwise reports whether a call with that many arguments works on each element alone.
 func (b *Builtin) IsElementwise(arguments int) bool {
-	return (b.Op != nil && b.run == nil) || b.converts || (b.Pairwise != ops.None && arguments == 2)
+	return (b.Op != nil && b.Run == nil) || b.Converts || (b.Pairwise != ops.None && arguments == 2)
 }
 
 // AreOptions reports whether a method's arguments are options, as in v.round(2), and not sources or a range.
@@ -173,19 +175,19 @@ func (b *Builtin) AreOptions(args []value.Value) bool {
 }
 
 func (b *Builtin) takesOptionByPosition() bool {
-	return b.withOptions != nil && b.withOptions.Signature().Positional > len(b.Op.Params)
+	return b.WithOptions != nil && b.WithOptions.Signature().Positional > len(b.Op.Params)
 }
 
 // Taking gives the built-in that a call with so many arguments runs, which for an elementwise row may be its form with options.
 func (b *Builtin) Taking(arguments int) *Builtin {
-	if b.withOptions != nil && arguments > len(b.Op.Params) {
-		return b.withOptions
+	if b.WithOptions != nil && arguments > len(b.Op.Params) {
+		return b.WithOptions
 	}
 	return b
 }
 
 // SignatureOf gives the parameters of a function, which a derivative shares with what it is of.
-func (l *library) SignatureOf(fn *value.Function) *value.Signature {
+func (l *Library) SignatureOf(fn *value.Function) *value.Signature {
 	fn = fn.Root()
 	switch {
 	case fn.Code != nil:

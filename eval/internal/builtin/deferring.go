@@ -1,4 +1,4 @@
-package library
+package builtin
 
 import (
 	"cmp"
@@ -20,7 +20,7 @@ func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value
 		return result
 	}
 	plain := len(at.Keywords) == 0
-	elementwise := (b.Pairwise != ops.None && len(args) == 2) || (b.Op != nil && b.run == nil && len(args) == len(b.Op.Params))
+	elementwise := (b.Pairwise != ops.None && len(args) == 2) || (b.Op != nil && b.Run == nil && len(args) == len(b.Op.Params))
 	if !plain || !elementwise {
 		for i, x := range args {
 			args[i] = x.Settled()
@@ -34,7 +34,7 @@ func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value
 	switch {
 	case !plain || len(args) == 0 || !floats(args[0]) || !value.Defers(dev):
 		return ctx.Invoke(at, b, args)
-	case b.folds != ops.None && len(args) == 1:
+	case b.Folds != ops.None && len(args) == 1:
 		terms = args[0]
 	case (b == ctx.Library.MatMul || b == ctx.Library.dot) && len(args) == 2 && floats(args[1]) &&
 		args[0].Array().Rank() == 1 && slices.Equal(args[0].Array().Sizes(), args[1].Array().Sizes()):
@@ -42,8 +42,8 @@ func (ctx *Context) InvokeDeferring(at *value.CallSite, b *Builtin, args []value
 	default:
 		return ctx.Invoke(at, b, args)
 	}
-	total, err := dev.Fold(cmp.Or(b.folds, ops.Add), terms.Array(), graph.AllAxes)
-	(&Call{at: at, signature: b.Signature()}).check(err)
+	total, err := dev.Fold(cmp.Or(b.Folds, ops.Add), terms.Array(), graph.AllAxes)
+	(&Call{At: at, Signature: b.Signature()}).Check(err)
 	return value.Defer(at.Site, total)
 }
 
@@ -54,12 +54,12 @@ func (ctx *Context) reducePicked(at *value.CallSite, b *Builtin, args []value.Va
 			return ctx.Invoke(at, ctx.Library.Find("count"), []value.Value{value.OfArray(mask)}), true
 		}
 	}
-	if !b.masks || len(args) != 1+len(at.Keywords) || slices.ContainsFunc(at.Keywords, func(name string) bool { return name != "ddof" }) {
+	if !b.Masks || len(args) != 1+len(at.Keywords) || slices.ContainsFunc(at.Keywords, func(name string) bool { return name != "ddof" }) {
 		return result, false
 	}
 	whole, mask := args[0].Picked()
 	// An extreme of integers would not show that nothing was picked, and their mean wants one of them as its origin.
-	if whole == nil || (whole.Type() <= ir.I64 && b.folds != ops.Add && (b.folds != ops.None || whole.Type() == ir.I64)) {
+	if whole == nil || (whole.Type() <= ir.I64 && b.Folds != ops.Add && (b.Folds != ops.None || whole.Type() == ir.I64)) {
 		return result, false
 	}
 	unmasked := []value.Value{value.OfArray(whole)}
@@ -67,7 +67,7 @@ func (ctx *Context) reducePicked(at *value.CallSite, b *Builtin, args []value.Va
 		unmasked = append(unmasked, x.Settled())
 	}
 	c := ctx.Bind(at, b, unmasked)
-	c.mask = mask
-	result = b.run(c)
+	c.Mask = mask
+	result = b.Run(c)
 	return result, !math.IsInf(result.Re, 0) // which may mean that nothing was picked
 }

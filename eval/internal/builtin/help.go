@@ -1,7 +1,6 @@
-package library
+package builtin
 
 import (
-	"cmp"
 	_ "embed" // for the topics
 	"fmt"
 	"slices"
@@ -14,24 +13,6 @@ import (
 // helpWidth fits the narrowest usual terminal.
 const helpWidth = 80
 
-func help(c *Call) value.Value {
-	var page string
-	switch x := c.arg("name"); x.Kind {
-	case value.UndefinedKind:
-		page = c.ctx.Library.overview()
-	case value.FunctionKind:
-		page = c.ctx.Library.helpOnFunction(x.Function())
-	default:
-		name := c.want("name", "a function or a string", x.Kind == value.StringKind).Text()
-		page = cmp.Or(c.ctx.HelpOn(strings.TrimSpace(name)), c.ctx.Library.listMatches(name))
-		if page == "" {
-			c.fail("nothing matches %.40q%s", name, fault.Suggest(name, c.ctx.Library.Spellings()))
-		}
-	}
-	c.ctx.Print(c.at.Site, page)
-	return value.Nothing()
-}
-
 // In the topics, "# " starts one with its names.
 //
 //go:embed topics.txt
@@ -40,7 +21,7 @@ var topics string
 // HelpOn describes the function or the topic of that name, or gives "".
 func (ctx *Context) HelpOn(name string) string {
 	if x := ctx.Program.Global(name); x.Kind == value.FunctionKind {
-		return ctx.Library.helpOnFunction(x.Function())
+		return ctx.Library.HelpOnFunction(x.Function())
 	}
 	var pages []string
 	if b := ctx.Library.Find(name); b != nil {
@@ -62,7 +43,7 @@ func eachTopic(yield func(names []string, text string) bool) {
 	}
 }
 
-func (l *library) listMatches(words string) string {
+func (l *Library) ListMatches(words string) string {
 	var page strings.Builder
 	for _, b := range l.search(words) {
 		page.WriteString(wrapped(fmt.Sprintf("%-12s ", b.Name), b.Help))
@@ -70,8 +51,8 @@ func (l *library) listMatches(words string) string {
 	return page.String()
 }
 
-// helpOnFunction shows, of a script's function, the comment on the lines just above it.
-func (l *library) helpOnFunction(fn *value.Function) string {
+// HelpOnFunction shows, of a script's function, the comment on the lines just above it.
+func (l *Library) HelpOnFunction(fn *value.Function) string {
 	if fn.IsBuiltin() {
 		return l.Find(fn.Name).helpPage()
 	}
@@ -90,7 +71,7 @@ func (l *library) helpOnFunction(fn *value.Function) string {
 }
 
 // search gives the rows whose spellings, group and help line hold all of the words.
-func (l *library) search(words string) []*Builtin {
+func (l *Library) search(words string) []*Builtin {
 	var found []*Builtin
 	for i := range l.Rows {
 		b := &l.Rows[i]
@@ -103,7 +84,7 @@ func (l *library) search(words string) []*Builtin {
 }
 
 // ByGroup gathers the rows under their headings, in order of first appearance.
-func (l *library) ByGroup() [][]*Builtin {
+func (l *Library) ByGroup() [][]*Builtin {
 	var all [][]*Builtin
 	for i := range l.Rows {
 		b := &l.Rows[i]
@@ -116,7 +97,7 @@ func (l *library) ByGroup() [][]*Builtin {
 	return all
 }
 
-func (l *library) overview() string {
+func (l *Library) Overview() string {
 	var page strings.Builder
 	for _, group := range l.ByGroup() {
 		var names []string
@@ -135,12 +116,12 @@ func (l *library) overview() string {
 
 // Usage is the call as a user writes it. A parameter that has "=" is given by name or has a default.
 func (b *Builtin) Usage() string {
-	if b.withOptions != nil {
-		return b.withOptions.Usage()
+	if b.WithOptions != nil {
+		return b.WithOptions.Usage()
 	}
 	var shown []string
 	byName := false
-	for field := range strings.SplitSeq(b.params, ", ") {
+	for field := range strings.SplitSeq(b.Params, ", ") {
 		name, optional := strings.CutSuffix(field, "?")
 		switch {
 		case field == "*":
@@ -161,7 +142,7 @@ func (b *Builtin) methodUsage() []string {
 	switch b.Method {
 	case NotMethod:
 		return nil
-	case elementwise:
+	case Elementwise:
 		forms := MethodForms(b)
 		for i, meaning := range []string{"in place", "from sources", "in place, on n elements from i", "from sources, on n elements"} {
 			forms[i] += ": " + meaning
@@ -193,7 +174,7 @@ func (b *Builtin) helpPage() string {
 			label = ""
 		}
 	}
-	if b.aliases != "" {
+	if b.Aliases != "" {
 		entry("also", strings.Join(b.Spellings()[1:], ", "))
 	}
 	entry("methods", b.methodUsage()...)

@@ -1,4 +1,4 @@
-package library
+package builtin
 
 import (
 	"errors"
@@ -19,15 +19,15 @@ import (
 
 // This file has what built-ins share to write to a terminal, a notebook or a file.
 
-func (ctx *Context) showRows(at fault.Site, t *value.Table, most int, isResult bool) {
+func (ctx *Context) ShowRows(at fault.Site, t *value.Table, most int, isResult bool) {
 	output := workspace.Output{Text: ctx.Printer(at).Rows(t, most), IsResult: isResult}
 	if _, rich := ctx.Stdout.(workspace.Notebook); rich {
 		output.HTML = ctx.Printer(at).HTML(t, most)
 	}
-	ctx.display(at, output)
+	ctx.Display(at, output)
 }
 
-func (ctx *Context) display(at fault.Site, output workspace.Output) {
+func (ctx *Context) Display(at fault.Site, output workspace.Output) {
 	if notebook, rich := ctx.Stdout.(workspace.Notebook); rich {
 		at.Check(notebook.Show(output))
 	} else {
@@ -35,8 +35,8 @@ func (ctx *Context) display(at fault.Site, output workspace.Output) {
 	}
 }
 
-// terminalFile gives the descriptor of the terminal behind w, if there is one.
-func terminalFile(w io.Writer) (fd int, ok bool) {
+// TerminalFile gives the descriptor of the terminal behind w, if there is one.
+func TerminalFile(w io.Writer) (fd int, ok bool) {
 	file, ok := w.(interface{ Fd() uintptr })
 	if !ok {
 		return 0, false
@@ -44,11 +44,11 @@ func terminalFile(w io.Writer) (fd int, ok bool) {
 	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
 }
 
-// checkFile is check for errors about the file at a path.
-func (c *Call) checkFile(path string) func(error) {
+// CheckFile is check for errors about the file at a path.
+func (c *Call) CheckFile(path string) func(error) {
 	return func(err error) {
-		c.ctx.NoteEscapedPath(c.at.Site, path, err)
-		c.check(err)
+		c.Ctx.NoteEscapedPath(c.At.Site, path, err)
+		c.Check(err)
 	}
 }
 
@@ -62,9 +62,9 @@ func (ctx *Context) NoteEscapedPath(at fault.Site, path string, err error) {
 	}
 }
 
-// meter gives a progress bar, or nil if there is no terminal to draw it on.
-func (ctx *Context) meter(label string) *formats.Meter {
-	if _, ok := terminalFile(ctx.Stderr); ok {
+// Meter gives a progress bar, or nil if there is no terminal to draw it on.
+func (ctx *Context) Meter(label string) *formats.Meter {
+	if _, ok := TerminalFile(ctx.Stderr); ok {
 		return formats.NewMeter(ctx.Stderr, label)
 	}
 	return nil
