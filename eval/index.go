@@ -5,7 +5,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -44,7 +43,7 @@ func (c *compiler) field(n *lang.Node) expression {
 		if b != nil && b.Method != builtin.NotMethod {
 			at.Fail("a method needs parentheses: .%s()", n.Text)
 		}
-		hint := library.ForeignHint(n.Text)
+		hint := fault.ForeignHint(n.Text)
 		if b != nil {
 			hint = "; here, write " + b.Name + "(x)"
 		}

@@ -1,9 +1,9 @@
 package eval
 
 import (
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -39,7 +39,7 @@ func (c *compiler) loop(n *lang.Node) *loop {
 		l.counter, l.sequence = c.variable(n.Text), c.sequence(n.Kids[0])
 	} else {
 		l.holds = c.condition(n.Kids[0])
-		l.sequence = func(*value.Frame) lower.Sequence { return lower.Sequence{Ramp: library.Ramp{Count: nest.Endless}} }
+		l.sequence = func(*value.Frame) lower.Sequence { return lower.Sequence{Ramp: builtin.Ramp{Count: nest.Endless}} }
 	}
 	usage, outer := c.names.Loop(n), c.passing
 	c.passing = nil
@@ -64,7 +64,7 @@ func (c *compiler) sequence(n *lang.Node) func(*value.Frame) lower.Sequence {
 			return lower.Sequence{Ramp: r}
 		}
 		x := value.Hold(in.context.Device, source(f))
-		return lower.Sequence{Ramp: library.Ramp{Count: value.CountItems(at, x.Primal().Settled())}, Array: x}
+		return lower.Sequence{Ramp: builtin.Ramp{Count: value.CountItems(at, x.Primal().Settled())}, Array: x}
 	}
 }
 
@@ -155,20 +155,20 @@ func (l *loop) endIteration(f *value.Frame, next flow) flow {
 }
 
 // countedRange compiles a test of whether n calls the built-in range, which then needs no array.
-func (c *compiler) countedRange(n *lang.Node) func(*value.Frame) (library.Ramp, bool) {
+func (c *compiler) countedRange(n *lang.Node) func(*value.Frame) (builtin.Ramp, bool) {
 	in, rangeRow := c.in, c.in.context.Library.Range
 	if n.Kind != lang.Call || n.Kids[0].Kind != lang.Name || in.context.Library.Find(n.Kids[0].Text) != rangeRow ||
 		n.Kids[len(n.Kids)-1].Kind == lang.Keyword {
-		return func(*value.Frame) (library.Ramp, bool) { return library.Ramp{}, false }
+		return func(*value.Frame) (builtin.Ramp, bool) { return builtin.Ramp{}, false }
 	}
 	s, callee, arguments := c.callSite(n, n.Kids[1:]), c.callee(n.Kids[0]), c.operands(n.Kids[1:])
-	return func(f *value.Frame) (library.Ramp, bool) {
+	return func(f *value.Frame) (builtin.Ramp, bool) {
 		if callee(f).builtin != rangeRow {
-			return library.Ramp{}, false
+			return builtin.Ramp{}, false
 		}
 		defer in.device().ReleaseSince(in.device().Checkpoint())
 		args := in.run.push(arguments, f)
 		defer in.run.pop(args)
-		return library.ReadRamp(in.context.Bind(&s.CallSite, rangeRow, args)), true
+		return builtin.ReadRamp(in.context.Bind(&s.CallSite, rangeRow, args)), true
 	}
 }

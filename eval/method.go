@@ -7,7 +7,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -60,7 +59,7 @@ func (in *Interpreter) failMethod(at fault.Site, name string) {
 			methods = append(methods, b.Spellings()...)
 		}
 	}
-	at.Fail("there is no method %s%s", name, cmp.Or(library.ForeignHint(name), fault.Suggest(name, methods)))
+	at.Fail("there is no method %s%s", name, cmp.Or(fault.ForeignHint(name), fault.Suggest(name, methods)))
 }
 
 // narrow turns the arguments of v.sum(i, n) into those of sum(v[i:i+n]).
@@ -123,7 +122,7 @@ func (in *Interpreter) methodResult(s *callSite, b *builtin.Builtin, receiver pl
 		args[0] = in.index(receiver.step.At, in.container(&receiver), receiver.step.Subscripts, value.DeferIndex)
 		return receiver, in.callBuiltin(s, b, args)
 	case given == k && value.CountArrays(args[1:]) > 0:
-		if v := receiver.variable; v != nil && receiver.cell.Kind == value.UndefinedKind && library.IsArrayModule(v.name) {
+		if v := receiver.variable; v != nil && receiver.cell.Kind == value.UndefinedKind && fault.IsArrayModule(v.name) {
 			s.Fail("%s is not defined; here, write %s with no module before it", v.name, s.withoutReceiver())
 		}
 		return receiver, in.tracer.ApplyRow(s.Site, b, args[1:])

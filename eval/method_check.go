@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
@@ -115,7 +115,7 @@ func (c *methodChecker) chain(n *lang.Node, operand func(*lang.Node)) (links []*
 
 // isModule reports whether a name is that of np.exp(x), which has a better message when it runs.
 func (c *methodChecker) isModule(name string) bool {
-	return library.IsArrayModule(name) && !c.assigned[name] && !slices.Contains(c.in.vars.Names(), name)
+	return fault.IsArrayModule(name) && !c.assigned[name] && !slices.Contains(c.in.vars.Names(), name)
 }
 
 func (c *methodChecker) looksPure(method *lang.Node) bool {

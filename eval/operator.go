@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/library/pictures"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
@@ -39,7 +39,7 @@ func (o *operator) apply(x, y value.Value) value.Value {
 	case (x.IsNumeric() || x.Kind == value.TracedKind) && (y.IsNumeric() || y.Kind == value.TracedKind):
 		return o.in.tracer.Apply(o.at, o.row, x, y)
 	case x.Kind == value.PictureKind && y.Kind == value.PictureKind && o.symbol == "+":
-		return library.Overlay(o.at, x, y)
+		return pictures.Overlay(o.at, x, y)
 	case isComparison(o.symbol):
 		if mask, isText := value.CompareText(o.in.context.Device, o.at, o.row, x, y); isText {
 			return mask

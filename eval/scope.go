@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
@@ -96,8 +95,8 @@ func (in *Interpreter) read(at fault.Site, v *variable, f *value.Frame) value.Va
 		at.Fail("%s has no value yet; it is local, because the function assigns it, so pass in the outer value and return the new one", v.name)
 	}
 	at.Fail("%s is not defined%s", v.name, cmp.Or(
-		library.ModuleHint(v.name, v.member, in.predefined(v.member).Kind != value.UndefinedKind),
-		library.ForeignHint(v.name), fault.Suggest(v.name, in.knownNames(v.visible))))
+		fault.ModuleHint(v.name, v.member, in.predefined(v.member).Kind != value.UndefinedKind),
+		fault.ForeignHint(v.name), fault.Suggest(v.name, in.knownNames(v.visible))))
 	return x
 }
 

@@ -2,7 +2,7 @@ package eval
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/library/pictures"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -71,7 +71,7 @@ func (c *compiler) drawing(n *lang.Node) expression {
 		if x.Kind != value.PictureKind {
 			return x
 		}
-		library.Draw(&in.context, at, x)
+		pictures.Draw(&in.context, at, x)
 		return value.Nothing()
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -37,7 +37,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 	for i, x := range append([]value.Value{value.OfFunction(fn)}, args...) {
 		table.Add(strconv.Itoa(i), x.Primal())
 	}
-	e := &lower.Entry{Sequence: lower.Sequence{Ramp: library.Ramp{Count: int(shape.Size())}, Array: value.OfTable(table)}}
+	e := &lower.Entry{Sequence: lower.Sequence{Ramp: builtin.Ramp{Count: int(shape.Size())}, Array: value.OfTable(table)}}
 	_, binding := k.bind(e, lower.Plain)
 	fusible, checks, traced := canFuse(dev, binding), nest.Has(binding.Nest.Root.Body, nest.Check, nest.Below), value.OfTuple(args).HoldsTraced()
 	if fusible && checks && traced && e.Count > 0 && !dev.Rehearses() { // only lazy arrays have derivatives, and only a kernel has checks

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -38,7 +38,7 @@ func (c *Recursion) Call(fn *value.Function, args []value.Value, fromItself bool
 	if len(args) != len(fn.Code.Parameters) || slices.ContainsFunc(args, func(x value.Value) bool { return x.Kind != value.NumberKind }) {
 		return result, false
 	}
-	r, _ := c.choose(&lower.Entry{Sequence: lower.Sequence{Ramp: library.Ramp{Count: 1}, Array: value.OfFunction(fn)}}, true)
+	r, _ := c.choose(&lower.Entry{Sequence: lower.Sequence{Ramp: builtin.Ramp{Count: 1}, Array: value.OfFunction(fn)}}, true)
 	// Moving arrays to the host for each call could cost far more than the call.
 	c.givenUp = r == nil || (c.hasOwnMemory() && len(r.Nest.Buffers) > 0)
 	if c.givenUp {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/library/pictures"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
@@ -60,7 +61,7 @@ func showTable(c *builtin.Call) value.Value {
 	case value.TableKind:
 		c.Ctx.ShowRows(c.At.Site, x.Table(), most, false)
 	case value.PictureKind:
-		Draw(c.Ctx, c.At.Site, x)
+		pictures.Draw(c.Ctx, c.At.Site, x)
 	default:
 		c.Ctx.Print(c.At.Site, c.Ctx.Printer(c.At.Site).Show(x)+"\n")
 	}

@@ -6,6 +6,10 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/library/files"
+	"github.com/clrepl/clrepl/eval/internal/library/fitting"
+	"github.com/clrepl/clrepl/eval/internal/library/pictures"
+	"github.com/clrepl/clrepl/eval/internal/library/ranks"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -31,10 +35,11 @@ func New(table *ops.Table) *builtin.Library {
 		matrixBuiltins(),
 		factorBuiltins(),
 		derivativeBuiltins(),
+		fitting.Builtins(),
 		kernelBuiltins(),
-		rankBuiltins(),
-		fileBuiltins(),
-		pictureBuiltins(),
+		ranks.Builtins(),
+		files.Builtins(),
+		pictures.Builtins(),
 		controlBuiltins(),
 	))
 }

@@ -47,63 +47,19 @@ func full(c *builtin.Call) value.Value {
 	return c.ArrayResult(gpu.Full(c.Ctx.Device, c.Dtype(value.LiteralType(c.Ctx.Device, c.Arg("s"))), c.Sizes(c.Arg("size")), c.Scalar("s")))
 }
 
-// Ramp is the numbers that a call of range stands for.
-type Ramp struct {
-	Start, Step float64
-	Count       int
-	stop        float64
-}
-
-// Element rounds the product, as the engines do; the conversion stops Go from fusing it with the sum.
-func (r Ramp) Element(i int) float64 { return float64(float64(i)*r.Step) + r.Start }
-
-// ReadRamp checks the arguments of range.
-func ReadRamp(c *builtin.Call) Ramp {
-	start, stop, step := 0.0, c.Real("start"), c.Real("step")
-	if c.Has("stop") {
-		start, stop = stop, c.Real("stop")
-	}
-	count := math.Ceil((stop - start) / step)
-	switch {
-	case step == 0:
-		c.Fail("the step cannot be 0")
-	case math.IsNaN(start*0 + stop*0 + step*0):
-		c.Fail("start, stop and step must be finite")
-	case count > value.WholeBound:
-		c.Fail("%.6g elements are too many; the limit is 2^53", count)
-	}
-	r := Ramp{Start: start, stop: stop, Step: step, Count: int(max(count, 0))}
-	if r.Count > 1 && r.isStop(r.Element(r.Count-1)) {
-		r.Count--
-	}
-	return r
-}
-
-func (r Ramp) isWhole() bool { return r.Start == math.Trunc(r.Start) && r.Step == math.Trunc(r.Step) }
-
-// isStop reports whether an element is at or past the stop, or short of it only by the rounding of
-// fractions, as 3 * 0.7 is of 2.1.
-func (r Ramp) isStop(x float64) bool {
-	var slack float64
-	if !r.isWhole() {
-		slack = min(0x1p-51*max(math.Abs(r.Start), math.Abs(r.stop)), math.Abs(r.Step)/2)
-	}
-	return (r.stop-x)*math.Copysign(1, r.Step) <= slack
-}
-
 func rangeArray(c *builtin.Call) value.Value {
-	r := ReadRamp(c)
+	r := builtin.ReadRamp(c)
 	t := c.Dtype(c.Ctx.Device.DefaultFloat())
 	if t == ir.I64 && r.Count > 0 {
 		value.CheckFitsI64(c.Ctx.Device, c.At.Site, value.Number(r.Start))
 		value.CheckFitsI64(c.Ctx.Device, c.At.Site, value.Number(r.Element(r.Count-1)))
 	}
 	ramp := c.ArrayResult(gpu.Ramp(c.Ctx.Device, t, r.Count, r.Start, r.Step))
-	if t != ir.F32 || r.isWhole() || r.Count < 2 {
+	if t != ir.F32 || r.IsWhole() || r.Count < 2 {
 		return ramp
 	}
 	// In f32 the last elements can round to the stop, and are then held just short of it.
-	last, stop := float32(float32(r.Count-1)*float32(r.Step))+float32(r.Start), float32(r.stop)
+	last, stop := float32(float32(r.Count-1)*float32(r.Step))+float32(r.Start), float32(r.Stop)
 	limit := value.Number(float64(math.Nextafter32(stop, float32(r.Start))))
 	switch {
 	case r.Step > 0 && last >= stop:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/library/pictures"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/workspace"
 )
@@ -13,7 +14,7 @@ import (
 func Show(ctx *builtin.Context, at fault.Site, x value.Value, typed bool) {
 	switch {
 	case x.Kind == value.PictureKind:
-		Draw(ctx, at, x)
+		pictures.Draw(ctx, at, x)
 	case x.Kind == value.TableKind && x.Table().IsReport:
 		ctx.ShowRows(at, x.Table(), math.MaxInt, true)
 	case x.Kind == value.TableKind && typed:

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -119,7 +119,7 @@ type rampKind struct {
 	fromZero        bool
 }
 
-func kindOf(r library.Ramp) rampKind {
+func kindOf(r builtin.Ramp) rampKind {
 	last := r.Element(max(r.Count-1, 0))
 	k := rampKind{whole: isWhole(r.Start) && isWhole(r.Step) && max(math.Abs(r.Start), math.Abs(last)) <= largestArray}
 	if k.whole {

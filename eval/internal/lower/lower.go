@@ -13,7 +13,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
@@ -59,7 +58,7 @@ type Loop struct {
 
 // Sequence is what a loop goes over: an array if there is one, and else a ramp. A while loop has a ramp of nest.Endless.
 type Sequence struct {
-	library.Ramp
+	builtin.Ramp
 	Array value.Value
 }
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -216,9 +216,9 @@ func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
 			level.Array, _ = b.result(loop.source)
 			level.Count = level.Array.Array().Dim(0)
 		case loop.count != 0:
-			level.Sequence = Sequence{Ramp: library.Ramp{Start: float64(b.Frame.Int(loop.start)), Step: float64(b.Frame.Int(loop.step)), Count: int(b.Frame.Int(loop.count))}}
+			level.Sequence = Sequence{Ramp: builtin.Ramp{Start: float64(b.Frame.Int(loop.start)), Step: float64(b.Frame.Int(loop.step)), Count: int(b.Frame.Int(loop.count))}}
 		default:
-			level.Sequence = Sequence{Ramp: library.Ramp{Count: nest.Endless}}
+			level.Sequence = Sequence{Ramp: builtin.Ramp{Count: nest.Endless}}
 		}
 		levels = append(levels, level)
 	}

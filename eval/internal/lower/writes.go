@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -214,7 +214,7 @@ func (l *lowerer) methods(n *lang.Node) {
 		chain = append(chain, n)
 	}
 	p := l.place(n)
-	if v := p.variable; library.IsArrayModule(v.name) { // np.exp(x) must not create np
+	if v := p.variable; fault.IsArrayModule(v.name) { // np.exp(x) must not create np
 		l.read(v)
 	}
 	current := func() operand { return l.fetch(p) }

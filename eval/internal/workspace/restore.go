@@ -10,7 +10,8 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/library/files"
+	"github.com/clrepl/clrepl/eval/internal/library/pictures"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -59,7 +60,7 @@ func (r *restorer) expect(holds bool, problem string) {
 
 func (r *restorer) read() {
 	var nowhere fault.Site
-	if loaded := library.ReadFile(r.session.Context, nowhere.Check, r.path, formats.Options{}); loaded.Kind == value.TableKind {
+	if loaded := files.ReadFile(r.session.Context, nowhere.Check, r.path, formats.Options{}); loaded.Kind == value.TableKind {
 		for i, name := range loaded.Table().Names {
 			r.entries[name] = loaded.Table().Values[i]
 		}
@@ -192,7 +193,7 @@ func (r *restorer) picture(saved savedValue) value.Value {
 		r.expect(len(args) > 1 && !slices.ContainsFunc(args, func(x value.Value) bool { return x.Kind != value.PictureKind }), "an overlay lacks its pictures")
 		overlay := args[0]
 		for _, layer := range args[1:] {
-			overlay = library.Overlay(fault.Site{}, overlay, layer)
+			overlay = pictures.Overlay(fault.Site{}, overlay, layer)
 		}
 		return overlay
 	}

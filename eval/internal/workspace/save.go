@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/library/files"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -93,7 +93,7 @@ func (s Session) Save(ctx context.Context, path string) ([]string, error) {
 		data, err := json.Marshal(w.manifest)
 		nowhere.Check(err)
 		w.entries.Add(manifestEntry, value.Text(string(data)))
-		nowhere.Check(library.WriteFile(s.Context, nowhere, path, &w.entries))
+		nowhere.Check(files.WriteFile(s.Context, nowhere, path, &w.entries))
 	})
 }
 

@@ -1,4 +1,4 @@
-package library
+package fitting
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package library
+package files
 
 import (
 	"io"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/library/pictures"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/internal/formats/data"
@@ -19,7 +20,7 @@ func saveFile(c *builtin.Call) value.Value {
 		if len(c.Extra.Names) > 0 {
 			c.Fail("a picture is saved alone; give %s= where it is made", c.Extra.Names[0])
 		}
-		savePicture(c, path, c.Rest[0])
+		pictures.SavePicture(c, path, c.Rest[0])
 		return value.Nothing()
 	}
 	for _, x := range c.Rest {

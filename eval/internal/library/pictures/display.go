@@ -1,4 +1,4 @@
-package library
+package pictures
 
 import (
 	"bytes"
@@ -60,8 +60,8 @@ func terminalOf(w io.Writer) plot.Terminal {
 	return t
 }
 
-// savePicture replaces the file wholly or not at all.
-func savePicture(c *builtin.Call, path string, picture value.Value) {
+// SavePicture replaces the file wholly or not at all.
+func SavePicture(c *builtin.Call, path string, picture value.Value) {
 	write := func(w io.Writer) error {
 		writeFilm(c, w, picture)
 		return nil

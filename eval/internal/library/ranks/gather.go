@@ -1,4 +1,4 @@
-package library
+package ranks
 
 import (
 	"bytes"

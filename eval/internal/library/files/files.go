@@ -1,4 +1,5 @@
-package library
+// Package files is the built-ins load, save and glob. It moves arrays between the device and package formats.
+package files
 
 import (
 	"path/filepath"
@@ -9,7 +10,8 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
-func fileBuiltins() []builtin.Builtin {
+// Builtins lists the package's rows of the library.
+func Builtins() []builtin.Builtin {
 	return builtin.InGroup("Files", []builtin.Builtin{{
 		Name: "load", Params: "path, *, sep?, decimal?, header?, skip?, rows?, missing?, where?, text?, encoding?, sheet?, dtype?, offset?", Run: loadFile,
 		Help:    `reads an array or a table from a CSV, NumPy, .xlsx, JSON, MAT, Octave, WAV, PNG, JPEG, BMP or raw binary file; "-" is standard input`,

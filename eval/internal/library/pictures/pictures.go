@@ -1,4 +1,6 @@
-package library
+// Package pictures is the built-ins that draw. A call gives a picture, which keeps its arguments. To draw it, a sketch
+// reduces each layer on the device to what the target can show, and package plot does the rest.
+package pictures
 
 import (
 	"cmp"
@@ -21,7 +23,8 @@ const (
 	leastSide, greatestSide = 100, 4000
 )
 
-func pictureBuiltins() []builtin.Builtin {
+// Builtins lists the package's rows of the library.
+func Builtins() []builtin.Builtin {
 	const (
 		figure = "file?, title?, xlabel?, ylabel?, labels?, logx = false, logy = false, xlim?, ylim?, xdates = false, ydates = false, aspect?, size?"
 		pens   = figure + ", color?, width?"
@@ -70,7 +73,7 @@ func picture(c *builtin.Call) value.Value {
 	if !c.Has("file") {
 		return picture
 	}
-	savePicture(c, c.Text("file"), picture)
+	SavePicture(c, c.Text("file"), picture)
 	return value.Nothing()
 }
 

@@ -1,4 +1,4 @@
-package library
+package fitting
 
 import (
 	"math"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/optimize"
+	"github.com/clrepl/clrepl/eval/internal/library/fitting/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"

@@ -1,4 +1,5 @@
-package library
+// Package ranks is the built-ins by which the processes of an MPI job exchange values. Package mpi moves the bytes.
+package ranks
 
 import (
 	"fmt"
@@ -14,7 +15,8 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-func rankBuiltins() []builtin.Builtin {
+// Builtins lists the package's rows of the library.
+func Builtins() []builtin.Builtin {
 	return builtin.InGroup("Clusters", []builtin.Builtin{{
 		Name: "rank", Run: func(c *builtin.Call) value.Value { return builtin.Number(ranks(c).Rank()) },
 		Help: "which of the processes that mpiexec started this is, from 0; run alone, 0", Example: "rank()",

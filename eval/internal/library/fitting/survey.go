@@ -1,10 +1,10 @@
-package library
+package fitting
 
 import (
 	"math"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
-	"github.com/clrepl/clrepl/eval/internal/optimize"
+	"github.com/clrepl/clrepl/eval/internal/library/fitting/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
