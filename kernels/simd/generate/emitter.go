@@ -22,7 +22,7 @@ type value []operand.Op
 // An instruction takes its operands in Go's order, with the destination last.
 type instruction = func(...operand.Op)
 
-// An emitter writes the routines of one assembly file.
+// An emitter writes the routines of one topic.
 type emitter struct {
 	*build.Context
 	constants  map[string]memory
