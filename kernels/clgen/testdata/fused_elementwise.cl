@@ -1,0 +1,35 @@
+kernel void fused(Arguments arguments, global const double *b0, global double *b1) {
+  long item = w[0] + get_global_id(0);
+  if (item >= w[1]) return;
+  long row = 0, chunk = item;
+  bool whole = chunk < w[4];
+  double4 v0;
+  if (whole) {
+    long column = chunk * 4;
+    long i0 = column;
+    v0 = load_f64(b0, w[10] + i0);
+  } else {
+    long column = chunk * w[5];
+    int4 apart = (int4)(0, 1, 2, 3) * (int)w[6];
+    int4 live = apart < (int)min(w[9] - column, (long)INT_MAX);
+    apart &= live;
+    long4 columns = column + convert_long4(apart);
+    long i0 = column;
+    v0 = gather_f64(b0 + (w[10] + i0), convert_long4(apart));
+  }
+  double4 v1 = (double4)(as_double(w[14]));
+  double4 v2 = op_rem_f64(v0, v1);
+  if (whole) {
+    long column = chunk * 4;
+    long i0 = column;
+    store_f64(b1, w[12] + i0, v2);
+  } else {
+    long column = chunk * w[5];
+    int4 apart = (int4)(0, 1, 2, 3) * (int)w[6];
+    int4 live = apart < (int)min(w[9] - column, (long)INT_MAX);
+    apart &= live;
+    long4 columns = column + convert_long4(apart);
+    long i0 = column;
+    scatter_f64(b1 + (w[12] + i0), convert_long4(apart), live, v2);
+  }
+}

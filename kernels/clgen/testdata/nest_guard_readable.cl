@@ -1,0 +1,33 @@
+kernel __attribute__((reqd_work_group_size(LANES_IN_GROUP, 1, 1)))
+void fused(Inputs inputs, global long *record, long first, long end, long resume,
+    global const double *x,
+    global const long *at,
+    global double *y) {
+  local long shared[1];
+  local int latest[2];
+  const int lane = get_local_id(0);
+  int exit = 0, pause = 0;
+  long fuel = 50000000;
+  long m = in[0];
+  long start = in[1];
+  long n = in[2];
+  long i;
+  long r7;
+  double r10;
+  {
+    const long first0 = first, end0 = end;
+    int failed = 0;
+    for (long item0 = first0 + get_global_id(0); item0 < end0; item0 += get_global_size(0)) {
+      fuel = 200000000;
+      i = item0;
+      r7 = at[i];
+      if (!((ulong)r7 < (ulong)m)) { failed = 1; goto after1; }
+      r10 = x[r7];
+      y[i] = r10;
+    }
+    after1:;
+    exit = failed;
+  }
+  done:
+  if (exit) record[0] = -1;
+}
