@@ -1,0 +1,197 @@
+package cpu
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/nest/nesttest"
+	"github.com/clrepl/clrepl/kernels/ops"
+)
+
+type inputs = nesttest.Inputs
+
+// values are the elements of buffers and of results, by name. Each is converted to the type that the nest gives it.
+type values map[string][]float64
+
+// example is one run of a nest. A buffer that is not given starts as zeros, of the length that is wanted.
+type example struct {
+	name        string
+	nest        *nest.Nest
+	inputs      inputs
+	given, want values
+	exit        int
+	threads     int64
+	interrupted bool
+}
+
+// check runs the example as closures, and as machine code where the processor allows.
+func (e example) check(t *testing.T) {
+	t.Run(e.name+"/portable", func(t *testing.T) {
+		e.checkProgram(t, &Program{nest: e.nest, portable: compileStatement(e.nest, e.nest.Root)})
+	})
+	if hasGenerator() && e.nest.Time == nil {
+		t.Run(e.name+"/native", func(t *testing.T) {
+			p := Compile(e.nest)
+			if p.native == nil {
+				t.Fatal("there is no machine code")
+			}
+			e.checkProgram(t, p)
+		})
+	}
+}
+
+func (e example) checkProgram(t *testing.T, p *Program) {
+	n, stop := e.nest, make(chan struct{})
+	if e.interrupted {
+		close(stop)
+	}
+	run := &nest.Run{Frame: e.inputs.Frame(n), Plan: &nest.Plan{Route: nest.Processor, Groups: e.threads}, Stop: stop}
+	for _, buffer := range n.Buffers {
+		memory := ir.HostBuffer(int64(max(len(e.given[buffer.Name]), len(e.want[buffer.Name]), 1) * buffer.Type.Size()))
+		for i, x := range e.given[buffer.Name] {
+			element := ir.NewScalar(buffer.Type, complex(x, 0))
+			copy(memory.Host[i*buffer.Type.Size():], element.Bytes(buffer.Type))
+		}
+		run.Buffers = append(run.Buffers, memory)
+	}
+	if exit, err := p.Run(nil, run); exit != e.exit || err != nil {
+		t.Fatalf("got exit %d and error %v, want exit %d", exit, err, e.exit)
+	}
+	got := values{}
+	for _, r := range n.Results {
+		got[n.Registers[r].Name] = []float64{real(run.Frame[r].Value(n.Type(r)))}
+	}
+	for i, buffer := range n.Buffers {
+		for bytes := range slices.Chunk(run.Buffers[i].Host, buffer.Type.Size()) {
+			var element ir.Scalar
+			copy(element.Bytes(buffer.Type), bytes)
+			got[buffer.Name] = append(got[buffer.Name], real(element.Value(buffer.Type)))
+		}
+	}
+	same := func(x, y float64) bool {
+		return math.Float64bits(x) == math.Float64bits(y) || (math.IsNaN(x) && math.IsNaN(y))
+	}
+	for name, want := range e.want {
+		if !slices.EqualFunc(got[name], want, same) {
+			t.Errorf("%s is %v, want %v", name, got[name], want)
+		}
+	}
+}
+
+// fibonacci is fn f(k) { if k < 2 { return k }; return f(k - 1) + f(k - 2) }.
+func fibonacci() *nest.Nest {
+	b := nesttest.NewBuilder()
+	parameter, result := b.Variable(ir.I64, "k"), b.Result(ir.I64, "f")
+	b.Nest.Recursion = &nest.Recursion{Parameters: []nest.Reg{parameter}, Result: result, Exit: nesttest.GuardFailed}
+	b.Initialize(parameter, b.Input(ir.I64, "k"))
+	b.Loop(nest.InOrder, b.Int(0), b.Int(1), func(*nest.Stmt) {
+		b.Scope(func(body *nest.Stmt) {
+			b.Nest.Recursion.Body = body
+			k := b.Get(parameter)
+			call := func(back int64) nest.Reg { return b.Recurse(b.Op(ops.Sub, k, b.Int(back))) }
+			b.If(b.Op(ops.Less, k, b.Int(2)), func() { b.Set(result, k) }, func() { b.Set(result, b.Op(ops.Add, call(1), call(2))) })
+		})
+	})
+	return b.Finish()
+}
+
+func TestRuns(t *testing.T) {
+	spin := nesttest.NewBuilder()
+	count := spin.Result(ir.I64, "count")
+	spin.For(nest.Serial, "i", "n", func(nest.Reg) { spin.Set(count, spin.Op(ops.Add, spin.Get(count), spin.Int(1))) })
+	counting, gather := spin.Finish(), nesttest.Gather()
+	// These reach past one block, and end in a part of a vector.
+	const long = 2*blockSize + 3
+	repeated := func(x ...float64) []float64 { return slices.Repeat(x, long)[:long] }
+
+	for _, e := range []example{
+		{name: "scalar", nest: nesttest.Horner(), inputs: inputs{"n": 3, "a": 10}, given: values{"x": {1, 2, 3}}, want: values{"s": {123}}},
+		{name: "from the middle", nest: nesttest.Horner(), inputs: inputs{"start": 1, "n": 3, "a": 10}, given: values{"x": {1, 2, 3}}, want: values{"s": {23}}},
+		{name: "no iterations", nest: nesttest.Horner(), inputs: inputs{"n": 0}, given: values{"x": {1}}, want: values{"s": {0}}},
+		{
+			name: "vectors and a tail", nest: sumOfProducts(), inputs: inputs{"n": 7},
+			given: values{"x": {1, 2, 3, 4, 5, 6, 7, 8}, "y": {1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7}}, want: values{"s": {7654321}},
+		},
+		{
+			name: "rows", nest: nesttest.RowSums(), inputs: inputs{"rows": 2, "columns": 5},
+			given: values{"x": {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}, want: values{"y": {15, 40}},
+		},
+		{name: "two loops", nest: nesttest.Table(), inputs: inputs{"rows": 3, "columns": 3}, want: values{"y": {0, 0, 0, 0, 1, 2, 0, 2, 4}}},
+		{
+			name: "stencil", nest: nesttest.Stencil(), inputs: inputs{"steps": 4, "n": 5},
+			given: values{"x": {0, 0, 0, 0, 1, 0}}, want: values{"x": {1, 4, 6, 4, 1, 0}, "y": {1, 4, 6, 4, 1}},
+		},
+		{
+			name: "elementwise", nest: nesttest.Squares(ir.F32), inputs: inputs{"n": 3, "steps": 3, "c": 1},
+			given: values{"x": {0, 1, 2}}, want: values{"x": {5, 26, 677}},
+		},
+		{name: "blocks", nest: nesttest.Map(ops.Exp2), inputs: inputs{"n": long}, given: values{"x": repeated(0, 3, -1)}, want: values{"y": repeated(1, 8, 0.5)}},
+		{name: "spills", nest: rotation(12), inputs: inputs{"n": 100}, want: values{"a": {88}, "b": {89}, "g": {94}, "k": {98}, "l": {99}}},
+
+		{name: "guards hold", nest: gather, inputs: inputs{"n": 3, "m": 2}, given: values{"x": {5, 6}, "at": {1, 0, 1}}, want: values{"y": {6, 5, 6}}},
+		{
+			name: "an index too large", nest: gather, inputs: inputs{"n": 3, "m": 2},
+			given: values{"x": {5, 6, 7}, "at": {1, 2, 1}}, want: values{"y": {6, 0, 0}}, exit: nesttest.GuardFailed,
+		},
+		{
+			name: "a negative index", nest: gather, inputs: inputs{"n": 2, "m": 2},
+			given: values{"x": {5, 6}, "at": {1, -1}}, want: values{"y": {6, 0}}, exit: nesttest.GuardFailed,
+		},
+
+		{name: "goes on after a pause", nest: counting, inputs: inputs{"n": fuel}, want: values{"count": {fuel}}},
+		{name: "interrupted", nest: counting, inputs: inputs{"n": fuel}, interrupted: true, exit: nesttest.Interrupted},
+		{name: "recursion", nest: fibonacci(), inputs: inputs{"k": 10, "limit": 9}, want: values{"f": {55}}},
+		{name: "recursion too deep", nest: fibonacci(), inputs: inputs{"k": 10, "limit": 8}, exit: nesttest.GuardFailed},
+
+		{
+			name: "threads keep the last live-out", nest: nesttest.LastNegative(), threads: 3, inputs: inputs{"n": 7},
+			given: values{"x": {-1, 1, -1, 1, -1, 1, 1}}, want: values{"last": {4}, "assigned": {1}},
+		},
+		{
+			name: "threads merge their counts", nest: nesttest.Histogram(), threads: 3, inputs: inputs{"n": long},
+			given: values{"keys": repeated(0, 2, 2), "counts": {1000, 1000, 1000}}, want: values{"counts": {1343, 1000, 1684}},
+		},
+		{
+			name: "a failed guard abandons all threads", nest: gather, threads: 2, inputs: inputs{"n": 3, "m": 2},
+			given: values{"x": {5, 6}, "at": {1, 2, 1}, "y": {0, 0, 0}}, exit: nest.Abandoned,
+		},
+	} {
+		e.check(t)
+	}
+}
+
+// These are the operations whose instruction alone would trap, or give another result than the language does.
+func TestOperations(t *testing.T) {
+	type row = []float64
+	nan, minusZero := math.NaN(), math.Copysign(0, -1)
+	for _, c := range []struct {
+		code       ops.Code
+		typ        ir.Type
+		x, y, want row
+	}{
+		{ops.FloorDiv, ir.I64, row{7, -7, 7, -6, math.MinInt64}, row{2, 2, -2, 2, -1}, row{3, -4, -4, -3, math.MinInt64}},
+		{ops.Mod, ir.I64, row{7, -7, 7, -6, math.MinInt64}, row{3, 3, -3, 3, -1}, row{1, 2, -2, 0, 0}},
+		{ops.Rem, ir.I64, row{7, -7, 7}, row{3, 3, -3}, row{1, -1, 1}},
+		{ops.ShiftLeft, ir.I64, row{1, 1, 1}, row{3, 63, 64}, row{8, math.MinInt64, 0}},
+		{ops.ShiftRight, ir.I64, row{8, -8, 8, -8}, row{1, 1, 64, 64}, row{4, -4, 0, -1}},
+		{ops.Maximum, ir.I64, row{1, -5, 3, 4, 0}, row{2, -6, 3, -4, -1}, row{2, -5, 3, 4, 0}},
+		{ops.Minimum, ir.F64, row{nan, 1, 0, minusZero, 1}, row{1, nan, minusZero, 0, 2}, row{nan, nan, minusZero, minusZero, 1}},
+		{ops.Maximum, ir.F32, row{nan, 1, 0, minusZero, 1}, row{1, nan, minusZero, 0, 2}, row{nan, nan, 0, 0, 2}},
+		{ops.Less, ir.F64, row{1, 2, 1, nan, 1}, row{2, 1, 1, 1, nan}, row{1, 0, 0, 0, 0}},
+		{ops.GreaterEqual, ir.F64, row{1, 2, 1, nan, 1}, row{2, 1, 1, 1, nan}, row{0, 1, 1, 0, 0}},
+		{ops.NotEqual, ir.F64, row{1, 1, 0, nan, nan}, row{1, 2, minusZero, 1, nan}, row{0, 1, 0, 1, 1}},
+	} {
+		for form, order := range map[string]nest.Order{"scalar": nest.Serial, "vector": nest.AnyOrder} {
+			b := nesttest.NewBuilder()
+			x, y, z := b.Array(c.typ, "x"), b.Array(c.typ, "y"), b.Array(c.typ, "z")
+			b.For(order, "i", "n", func(i nest.Reg) { b.Store(z, i, b.Convert(b.Op(c.code, b.Load(x, i), b.Load(y, i)), c.typ)) })
+			example{
+				name: ops.NewTable().Row(c.code).Name + "." + c.typ.String() + "/" + form, nest: b.Finish(),
+				inputs: inputs{"n": float64(len(c.x))}, given: values{"x": c.x, "y": c.y}, want: values{"z": c.want},
+			}.check(t)
+		}
+	}
+}
