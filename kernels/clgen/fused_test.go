@@ -43,6 +43,12 @@ func TestFusedKernels(t *testing.T) {
 			p.store(p.apply("sin", x))
 			p.store(p.apply("less", x, p.number(ir.F32)))
 		})},
+		{"framed", gpu(), build(1, func(p *program) {
+			x := p.load(ir.F32, ir.Dense)
+			p.Framed = true
+			p.view(ir.Lookup)
+			p.store(x)
+		})},
 		{"random", gpu(), build(1, func(p *program) { p.store(p.random(ir.F32)) })},
 		{"complex", gpu(), build(1, func(p *program) {
 			p.store(p.apply("abs", p.apply("mul", p.load(ir.C128, ir.Dense), p.number(ir.C128))))
@@ -69,6 +75,19 @@ func TestNumbersAndLengthsAreArguments(t *testing.T) {
 		})
 		if w := arguments.Words; math.Float64frombits(uint64(w[14])) != c.number || w[wordDims] != c.length || items != c.items {
 			t.Errorf("%+v gives %d work-items and the words %v", c, items, w)
+		}
+	}
+}
+
+func TestOnlyAGPUNeedsAlignedVectors(t *testing.T) {
+	for _, c := range []struct {
+		target        Target
+		offset, whole int64 // of 18 elements, the vectors that move in one piece
+	}{{gpu(), 0, 4}, {gpu(), 4, 4}, {gpu(), 1, 0}, {processor(), 1, 2}} {
+		arguments, buffer := NewArguments(applying("neg", ir.F32), c.target), &ir.Buffer{}
+		arguments.Pack(&ir.Launch{Dims: [ir.MaxRank]int64{18}, Views: []ir.View{{Buffer: buffer, Offset: c.offset}, {Buffer: buffer}}})
+		if got := arguments.Words[wordWhole]; got != c.whole {
+			t.Errorf("%+v: %d vectors are whole", c, got)
 		}
 	}
 }

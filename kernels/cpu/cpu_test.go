@@ -98,6 +98,28 @@ func fibonacci() *nest.Nest {
 	return b.Finish()
 }
 
+// collatz is for i in range(n) { if k & 1 == 0 { k = k >> 1 } else { k = 3*k + 1 } }, whose branches become selects.
+func collatz() *nest.Nest {
+	b := nesttest.NewBuilder()
+	result := b.Result(ir.I64, "k")
+	b.Initialize(result, b.Input(ir.I64, "k"))
+	b.For(nest.Serial, "i", "n", func(nest.Reg) {
+		k := b.Get(result)
+		b.If(b.Op(ops.Equal, b.Op(ops.BitAnd, k, b.Int(1)), b.Int(0)),
+			func() { b.Set(result, b.Op(ops.ShiftRight, k, b.Int(1))) },
+			func() { b.Set(result, b.Op(ops.Add, b.Op(ops.Mul, k, b.Int(3)), b.Int(1))) })
+	})
+	return b.Finish()
+}
+
+// strided is y[:] = x[::step].
+func strided(t ir.Type) *nest.Nest {
+	b := nesttest.NewBuilder()
+	x, y, step := b.Array(t, "x"), b.Array(t, "y"), b.Size("step")
+	b.For(nest.AnyOrder, "i", "n", func(i nest.Reg) { b.Store(y, i, b.Load(x, b.Op(ops.Mul, i, step))) })
+	return b.Finish()
+}
+
 func TestRuns(t *testing.T) {
 	spin := nesttest.NewBuilder()
 	count := spin.Result(ir.I64, "count")
@@ -106,6 +128,7 @@ func TestRuns(t *testing.T) {
 	// These reach past one block, and end in a part of a vector.
 	const long = 2*blockSize + 3
 	repeated := func(x ...float64) []float64 { return slices.Repeat(x, long)[:long] }
+	digits := values{"x": {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}}
 
 	for _, e := range []example{
 		{name: "scalar", nest: nesttest.Horner(), inputs: inputs{"n": 3, "a": 10}, given: values{"x": {1, 2, 3}}, want: values{"s": {123}}},
@@ -129,6 +152,9 @@ func TestRuns(t *testing.T) {
 			given: values{"x": {0, 1, 2}}, want: values{"x": {5, 26, 677}},
 		},
 		{name: "blocks", nest: nesttest.Map(ops.Exp2), inputs: inputs{"n": long}, given: values{"x": repeated(0, 3, -1)}, want: values{"y": repeated(1, 8, 0.5)}},
+		{name: "strided f32", nest: strided(ir.F32), inputs: inputs{"n": 5, "step": 2}, given: digits, want: values{"y": {0, 2, 4, 6, 8}}},
+		{name: "strided f64", nest: strided(ir.F64), inputs: inputs{"n": 4, "step": 3}, given: digits, want: values{"y": {0, 3, 6, 9}}},
+		{name: "selects", nest: collatz(), inputs: inputs{"k": 6, "n": 4}, want: values{"k": {16}}},
 		{name: "spills", nest: rotation(12), inputs: inputs{"n": 100}, want: values{"a": {88}, "b": {89}, "g": {94}, "k": {98}, "l": {99}}},
 
 		{name: "guards hold", nest: gather, inputs: inputs{"n": 3, "m": 2}, given: values{"x": {5, 6}, "at": {1, 0, 1}}, want: values{"y": {6, 5, 6}}},

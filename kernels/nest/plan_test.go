@@ -57,6 +57,19 @@ func arrays(s nest.Situation, given, written float64) nest.Situation {
 	return s
 }
 
+// triangle is for i in range(n) { for j in range(i) { y[i*n + j] = j } }.
+func triangle() *nest.Nest {
+	b := nesttest.NewBuilder()
+	y, n := b.Array(ir.I64, "y"), b.Size("n")
+	b.For(nest.Independent, "i", "n", func(i nest.Reg) {
+		b.Loop(nest.Independent, b.Int(0), i, func(loop *nest.Stmt) {
+			b.Label(loop.Dst, "j")
+			b.Store(y, b.Op(ops.Add, b.Op(ops.Mul, i, n), loop.Dst), loop.Dst)
+		})
+	})
+	return b.Finish()
+}
+
 func TestRoutes(t *testing.T) {
 	gpu, small, host, driver := nesttest.LargeGPU(), nesttest.GPUWithoutF64(), nesttest.Host(), nesttest.ProcessorDriver()
 	insist := func(s *nest.Situation) { s.Insist = true }
@@ -65,6 +78,8 @@ func TestRoutes(t *testing.T) {
 	squares, squares32, horner := nesttest.Squares(ir.F64), nesttest.Squares(ir.F32), nesttest.Horner()
 	gather, table, rowSums := nesttest.Gather(), nesttest.Table(), nesttest.RowSums()
 	stencil, histogram := nesttest.Stencil(), nesttest.Histogram()
+	speculative := nesttest.Horner()
+	speculative.Speculative = true
 	for _, c := range []struct {
 		name      string
 		nest      *nest.Nest
@@ -83,8 +98,11 @@ func TestRoutes(t *testing.T) {
 		{"in order, after a failed run", gather, sizes{"n": 1e7}, with(arrays(gpu, 24e7, 8e7), inOrder), "processor x1"},
 		{"a device without f64", gather, sizes{"n": 1e7}, arrays(small, 24e7, 8e7), "processor x8, on copies"},
 		{"two loops collapse", table, sizes{"rows": 10, "columns": 1e6}, arrays(gpu, 8e7, 8e7), "1056 groups of 256, i*j by items, on copies"},
+		{"a triangle does not", triangle(), sizes{"n": 4000}, arrays(gpu, 128e6, 128e6), "264 groups of 1024, i by groups, j by items, on copies"},
 		{"short rows go to work-items", rowSums, sizes{"rows": 1e6, "columns": 8}, arrays(gpu, 72e6, 8e6), "1056 groups of 256, i by items, on copies"},
 		{"long rows go to groups", rowSums, sizes{"rows": 500, "columns": 1e5}, arrays(gpu, 4e8, 4e3), "264 groups of 1024, i by groups, j by items, on copies"},
+		{"rows short enough to run without a pause", rowSums, sizes{"rows": 1e4, "columns": 1e7}, with(arrays(gpu, 8e11, 8e4), insist), "264 groups of 1024, i by groups, j by items, on copies"},
+		{"rows that are too long for that", rowSums, sizes{"rows": 1e4, "columns": 1e9}, with(arrays(gpu, 8e13, 8e4), insist), "one group of 1024, j by items"},
 
 		{"small dependent steps", stencil, sizes{"steps": 1e4, "n": 200}, arrays(gpu, 3200, 3200), "one group of 256, i by items, j by items"},
 		{"larger ones take a larger group", stencil, sizes{"steps": 1e4, "n": 4000}, arrays(gpu, 64e3, 64e3), "one group of 1024, i by items, j by items"},
@@ -100,6 +118,7 @@ func TestRoutes(t *testing.T) {
 		{"the same without f64", horner, sizes{"n": 1e8}, arrays(small, nest.MostMoved+1, 0), "step by step"},
 
 		{"host: dependent", horner, sizes{"n": 1e6}, arrays(host, 8e6, 0), "processor x1"},
+		{"host: speculative", speculative, sizes{"n": 1e6}, arrays(host, 8e6, 0), "processor x1, on copies"},
 		{"host: very short", horner, sizes{"n": 10}, arrays(host, 80, 0), "step by step"},
 		{"host: worth threads", rowSums, sizes{"rows": 1000, "columns": 1000}, arrays(host, 8e6, 8e3), "processor x8, on copies"},
 		{"host: not worth threads", rowSums, sizes{"rows": 100, "columns": 100}, arrays(host, 8e4, 800), "processor x1"},
