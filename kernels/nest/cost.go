@@ -1,0 +1,165 @@
+package nest
+
+import "math"
+
+// Rough times in nanoseconds, from an H200 and a recent server processor. Only their proportions matter.
+const (
+	interpretedStep               = 25
+	hostLaunch, hostEntry         = 700, 4000
+	deviceLaunch, deviceWait      = 7000, 20000
+	threadStart, threadsFrom      = 20000, 1 << 16 // the second in elements
+	barrier                       = 60
+	hostByte, busByte, deviceByte = 0.1, 0.12, 0.001
+	// narrowStep is the mean length of slices below which a loop is mostly scalar, and may move to the processor.
+	narrowStep = 64
+	// MostMoved bounds the bytes that are copied to the host, outside the budget for arrays.
+	MostMoved = 1 << 30
+	// compilerShare is what a kernel must save on each run, to make up for the wait for its first.
+	compilerShare = 300_000
+	// longestItem keeps an iteration that cannot be paused well within its fuel.
+	longestItem = 20e6
+	// groupsPerUnit are enough to hide the latency of memory.
+	groupsPerUnit = 8
+)
+
+// rates are the times of a plain operation, a slow one, and a load or a store.
+type rates struct{ plain, slow, memory float64 }
+
+func (r rates) of(s *summary) float64 { return r.plain*s.plain + r.slow*s.slow + r.memory*s.memory }
+
+func (p *planner) byteTime() float64 {
+	if p.GPU {
+		return deviceByte
+	}
+	return hostByte
+}
+
+// inside adds up a time over the loops in one iteration.
+func inside(loop *Stmt, time func(*Stmt) float64) (total float64) {
+	for _, c := range loop.summary.children {
+		total += c.share * time(c.Stmt)
+	}
+	return total
+}
+
+func (p *planner) processor(loop *Stmt) float64 {
+	r := rates{0.3, 30, 0.4}
+	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || p.nest.Time != nil {
+		r = rates{0.06, 3, 0.15}
+	}
+	if loop == p.nest.Time { // each operation is a call for a block of elements
+		r.plain += 10 / min(p.Trips(p.nest.Root), 512)
+	}
+	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+inside(loop, p.processor))
+}
+
+// stepped is the interpreter's time, in which an inner loop may be compiled by itself.
+func (p *planner) stepped(loop *Stmt) float64 {
+	launch, wait := p.overheads()
+	if !loop.OfScript() {
+		if loop.summary.reduces {
+			launch += wait
+		}
+		return launch + p.atFullSpeed(loop)
+	}
+	return p.Trips(loop) * (interpretedStep*float64(1+loop.Steps) + wait*loop.summary.memory + inside(loop, func(inner *Stmt) float64 {
+		if inner.OfScript() {
+			return min(p.stepped(inner), p.fastest(inner).Time)
+		}
+		return p.stepped(inner)
+	}))
+}
+
+func (p *planner) overheads() (launch, wait float64) {
+	if p.Kernels {
+		return deviceLaunch, deviceWait
+	}
+	return hostLaunch, interpretedStep
+}
+
+// steppedElementwise is stepped for a nest with a Time. Each iteration passes over all the arrays.
+func (p *planner) steppedElementwise() float64 {
+	launch, _ := p.overheads()
+	time := p.nest.Time
+	return p.Trips(time)*(launch+interpretedStep*float64(time.Steps)+(p.Given+p.Written)*p.byteTime()) + 1.5*p.atFullSpeed(p.nest.Root)
+}
+
+// atFullSpeed is the time of an array operation that has the whole device.
+func (p *planner) atFullSpeed(loop *Stmt) float64 {
+	r := rates{0.2, 3, 0.25}
+	if p.GPU {
+		r = rates{0.012 / float64(p.Units), 0.3 / float64(p.Units), 0.25 / float64(p.Units)}
+	}
+	var work func(*Stmt) float64
+	work = func(loop *Stmt) float64 { return p.Trips(loop) * (r.of(loop.summary) + inside(loop, work)) }
+	total := work(loop)
+	if loop.Product {
+		total /= 8
+	}
+	if !p.GPU && total > threadsFrom*r.memory {
+		total = threadStart/4 + total/float64(p.Threads)
+	}
+	return total
+}
+
+func (p *planner) bounded(iteration float64) float64 {
+	if iteration > longestItem && !p.Spread {
+		return math.Inf(1)
+	}
+	return iteration
+}
+
+// byItems is the time of loops whose iterations go to single work-items: that of the slowest, or what the units can do in all.
+func (p *planner) byItems(loops []*Stmt, groups int64) float64 {
+	latency, throughput := rates{3, 100, 40}, rates{0.012, 0.3, 0.08}
+	if !p.GPU && p.lanes == 1 {
+		latency, throughput = rates{0.3, 20, 0.4}, rates{0.3, 20, 0.4}
+	}
+	each := func(r rates) (total float64) {
+		var whole func(*Stmt) float64
+		whole = func(loop *Stmt) float64 { return p.Trips(loop) * (r.plain + r.of(loop.summary) + inside(loop, whole)) }
+		for _, loop := range loops {
+			total += 4*r.plain + r.of(loop.summary)
+		}
+		inner := inside(loops[len(loops)-1], whole)
+		if p.nest.Time == nil { // work-items that each walk an array of their own share no line of the cache
+			inner *= 2
+		}
+		return total + inner
+	}
+	count, longest := p.product(loops), each(latency)
+	if loops[0].OfScript() {
+		longest = p.bounded(longest)
+	}
+	return max(math.Ceil(count/float64(groups*p.lanes))*longest, count*each(throughput)/float64(min(groups, p.Units)))
+}
+
+// groupIteration is the time of one iteration in which all lanes of a group take part. It chooses the spreads inside.
+func (p *planner) groupIteration(loop *Stmt) float64 {
+	r := rates{3, 100, 100 + barrier}
+	if p.lanes == 1 {
+		r = rates{0.3, 20, 0.4}
+	}
+	// Every warp does the scalar work, and a compute unit has four places for them.
+	r.plain *= max(1, float64(p.lanes)/256)
+	return r.of(loop.summary) + inside(loop, func(inner *Stmt) float64 {
+		best, spread := p.Trips(inner)*p.groupIteration(inner), Spread{}
+		for _, loops := range p.joinings(inner) {
+			time := p.byItems(loops, 1) + 2*barrier
+			if inner.summary.reduces || inner.OfScript() {
+				time += 4 * barrier
+			}
+			// An array of a size that cannot be foreseen may be long.
+			if p.lanes > 1 && (time < best || (spread.Loops == nil && !inner.OfScript() && len(inner.summary.children) == 0)) {
+				best, spread = time, Spread{Loops: loops}
+			}
+		}
+		if spread.Loops != nil {
+			for s := range All(inner.Body...) {
+				delete(p.spreads, s)
+			}
+			p.spreads[inner] = spread
+		}
+		return best
+	})
+}

@@ -1,0 +1,203 @@
+package nest
+
+import (
+	"math"
+	"slices"
+)
+
+type planner struct {
+	*Estimate
+	Situation
+	lanes   int64
+	spreads map[*Stmt]Spread
+}
+
+// Plan finds the fastest route.
+func (e *Estimate) Plan(s Situation) *Plan {
+	p := &planner{Estimate: e, Situation: s}
+	best := p.fastest(e.nest.Root)
+	best.StepTime = p.stepped(e.nest.Root)
+	if e.nest.Time != nil {
+		best.StepTime = p.steppedElementwise()
+	}
+	if math.IsInf(best.Time, 1) || (best.Time > best.StepTime && !s.Insist) {
+		best.Route = StepByStep
+	}
+	return best
+}
+
+func (p *planner) fastest(root *Stmt) *Plan {
+	best := &Plan{Time: math.Inf(1)}
+	consider := func(plan *Plan) {
+		if plan.Route >= OneGroup {
+			plan.Time += compilerShare
+		}
+		copied := p.Shared
+		if plan.Tentative {
+			copied = p.Written
+		}
+		plan.Time += (2*copied + p.Pending) * p.byteTime()
+		if plan.Time >= best.Time {
+			return
+		}
+		needs := copied + p.Pending + p.scratch(plan)
+		if !p.Spread { // the interpreter can do it with less, so memory that is tight is left to that
+			needs *= 2
+		}
+		if needs <= p.Room {
+			best = plan
+		} else if math.IsInf(best.Time, 1) && (best.Needs == 0 || needs < best.Needs) {
+			best.Needs = needs
+		}
+	}
+	// A driver for processors takes a second to make code that is no faster than the host's own.
+	onDevice := p.Kernels && (p.GPU || p.Insist) && (p.Doubles || (p.GPU && p.nest.Time != nil && !p.nest.needsDoubles()))
+	if p.Spread {
+		onDevice = p.Kernels && (p.Doubles || (p.GPU && !p.nest.needsDoubles())) && (p.Atomics || !p.nest.hasAtomics())
+	}
+	onDevice = onDevice && !p.OnProcessor
+	if !onDevice || (!p.Insist && p.meanWidth(root) < narrowStep) {
+		for _, plan := range p.onProcessor(root) {
+			consider(plan)
+		}
+	}
+	sizes := []int64{256, 64, 1024} // of two that seem as fast, the first fills a device better
+	if p.Spread {
+		sizes = []int64{256}
+	}
+	for i, lanes := range sizes {
+		p.lanes = min(lanes, p.Lanes)
+		if onDevice && (i == 0 || lanes <= p.Lanes) {
+			for _, plan := range p.onDevice(root) {
+				consider(plan)
+			}
+		}
+	}
+	return best
+}
+
+func (p *planner) scratch(plan *Plan) (bytes float64) {
+	for i := range p.nest.Buffers {
+		if buffer := &p.nest.Buffers[i]; buffer.Used && buffer.Capacity != 0 {
+			bytes += float64(p.Capacity(buffer, p.Growth)) * float64(int64(buffer.Type.Size())*plan.Workers(p.nest, i))
+		}
+	}
+	return bytes
+}
+
+func (n *Nest) needsDoubles() bool {
+	return !walk([]*Stmt{n.Root}, func(s *Stmt) bool {
+		return !n.Type(s.Dst).IsDouble() && !slices.ContainsFunc(s.Args, func(r Reg) bool { return n.Type(r).IsDouble() })
+	})
+}
+
+func (p *planner) spreadable(loop *Stmt) bool {
+	return loop.Parallel() && (!p.InOrder || !loop.OfScript())
+}
+
+// meanWidth is the elements that a statement of the script handles, on average.
+func (p *planner) meanWidth(root *Stmt) float64 {
+	var elements, statements func(*Stmt) float64
+	elements = func(loop *Stmt) float64 { return p.Trips(loop) * max(1, inside(loop, elements)) }
+	statements = func(loop *Stmt) float64 {
+		if !loop.OfScript() {
+			return 1
+		}
+		return p.Trips(loop) * max(1, inside(loop, statements))
+	}
+	return elements(root) / max(statements(root), 1)
+}
+
+func (p *planner) onProcessor(root *Stmt) []*Plan {
+	moving := 0.0
+	if p.Kernels && p.Given > MostMoved {
+		return nil
+	}
+	if p.Kernels {
+		moving = deviceWait*float64(len(p.nest.Buffers))/2 + (p.Given+p.Written)*busByte
+	}
+	alone := p.processor(root)
+	plans := []*Plan{{Route: Processor, Groups: 1, Time: hostEntry + moving + alone, Tentative: p.nest.mayAbandon()}}
+	if threads := min(p.Threads, int64(p.Trips(root))); threads > 1 && p.spreadable(root) && p.canCopyAtomics(threads) {
+		plans = append(plans, &Plan{
+			Route: Processor, Groups: threads, Tentative: root.OfScript() || p.nest.mayAbandon(),
+			Time: hostEntry + moving + threadStart + 1.2*alone/float64(threads),
+		})
+	}
+	return plans
+}
+
+func (n *Nest) hasAtomics() bool {
+	return slices.ContainsFunc(n.Buffers, func(b Buffer) bool { return b.Atomic != nil })
+}
+
+// canCopyAtomics reports whether each thread can combine into a copy of its own, which is faster than atomic operations.
+func (p *planner) canCopyAtomics(threads int64) bool {
+	return !p.nest.hasAtomics() || (p.Written*float64(threads) <= min(MostMoved, p.processor(p.nest.Root)/hostByte) &&
+		!slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Atomic != nil && b.Mixed }))
+}
+
+// mayAbandon is also true if a loop that runs once for each element can fail, or run on for ever.
+func (n *Nest) mayAbandon() bool {
+	return n.Speculative || (n.Time != nil && Has(n.Time.Body, Check, Loop))
+}
+
+// onDevice gives the plans for groups of the planner's lanes.
+func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
+	add := func(route Route, groups int64, time func() float64) {
+		p.spreads = map[*Stmt]Spread{}
+		plan := &Plan{Route: route, Lanes: p.lanes, Groups: groups, Spreads: p.spreads, Time: 3*deviceWait + time(), Tentative: p.nest.mayAbandon()}
+		for loop := range plan.Spreads {
+			plan.Tentative = plan.Tentative || loop.OfScript()
+		}
+		plans = append(plans, plan)
+	}
+	if p.nest.Time == nil && (!p.Spread || p.InOrder) {
+		add(OneGroup, 1, func() float64 { return p.Trips(root) * p.groupIteration(root) })
+	}
+	if !p.spreadable(root) {
+		return plans
+	}
+	most := p.Units * groupsPerUnit * 256 / max(p.lanes, 256)
+	// Scratch memory and results are kept for each worker, so then there are only as many as run at once.
+	oneEach := (p.Spread || p.nest.Time != nil) && p.GPU && !slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Used && b.Capacity != 0 && !b.Shared })
+	for _, loops := range p.joinings(root) {
+		count, last := p.product(loops), loops[len(loops)-1]
+		groups := min(max(int64(math.Ceil(count/float64(p.lanes))), 1), most)
+		add(Grid, groups, func() float64 {
+			p.spreads[root] = Spread{Loops: loops}
+			return p.byItems(loops, groups)
+		})
+		plan := plans[len(plans)-1]
+		if oneEach { // as many as fill the device, which is the least that a launch should have
+			plan.OneEach, plan.Groups = true, p.Units*groupsPerUnit*256/p.lanes
+		}
+		groups = min(max(int64(count), 1), most)
+		if last.OfScript() && p.lanes > 1 {
+			add(Grid, groups, func() float64 {
+				p.spreads[root] = Spread{Loops: loops, Groups: true}
+				each := p.groupIteration(last)
+				return p.bounded(each) * max(math.Ceil(count/float64(groups)), count/float64(p.Units*2))
+			})
+		}
+	}
+	return plans
+}
+
+// joinings lists a loop alone, then with the next that can be counted together with it, and so on.
+func (p *planner) joinings(loop *Stmt) (choices [][]*Stmt) {
+	var loops []*Stmt
+	for ; loop != nil && p.spreadable(loop); loop = loop.summary.inner {
+		loops = append(loops, loop)
+		choices = append(choices, slices.Clone(loops))
+	}
+	return choices
+}
+
+func (p *planner) product(loops []*Stmt) float64 {
+	count := 1.0
+	for _, loop := range loops {
+		count *= p.Trips(loop)
+	}
+	return count
+}
