@@ -1,0 +1,164 @@
+package clgen
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/clrepl/clrepl/kernels/nest"
+)
+
+// block skips, on the way back to a pause, all that comes before it.
+func (w *nestWriter) block(block []*nest.Stmt) {
+	lastPause := -1
+	for i, s := range block {
+		if _, has := w.pauses[s]; has {
+			lastPause = i
+		}
+	}
+	skipping := false
+	for i, s := range block {
+		_, pauses := w.pauses[s]
+		switch {
+		case pauses && skipping:
+			w.line("}")
+		case !pauses && !skipping && i < lastPause:
+			w.line("if (!resume) {")
+		}
+		skipping = !pauses && i < lastPause
+		if pauses {
+			w.linef("if (!resume || %s) {", w.resumesIn(s))
+		}
+		w.around = append(w.around, position{block, i})
+		w.statement(s)
+		w.around = w.around[:len(w.around)-1]
+		if pauses {
+			w.line("}")
+		}
+	}
+}
+
+func (w *nestWriter) label(s *nest.Stmt) string {
+	w.labels[s] = cmp.Or(w.labels[s], len(w.labels)+1)
+	return fmt.Sprint("after", w.labels[s])
+}
+
+func (w *nestWriter) statement(s *nest.Stmt) {
+	switch s.Kind {
+	case nest.Store:
+		store := fmt.Sprintf("b%d[%s] = %s;", s.Buffer, w.operand(s.Args[0]), w.operand(s.Args[1]))
+		if w.byItems() {
+			w.line(store)
+		} else {
+			w.await(hazards{s.Buffer: writtenByOne})
+			w.line("if (lane == 0) " + store)
+		}
+	case nest.Check:
+		if w.guard.defers {
+			w.linef("safe &= %s;", w.operand(s.Args[0]))
+			w.guard.checked = true
+			return
+		}
+		w.linef("if (!%s) %s", w.operand(s.Args[0]), w.leave(s.Exit))
+	case nest.If:
+		w.branches(s)
+	case nest.Break:
+		if w.counted != nil && !slices.Contains(slices.Collect(nest.All(w.counted.Body...)), s.Target) {
+			w.linef("fuel -= (long)trip * %d;", fuelOf(w.counted))
+		}
+		w.linef("goto %s;", w.label(s.Target))
+	case nest.Scope:
+		if s.IsAtomic() {
+			w.accumulate(s)
+			return
+		}
+		w.block(s.Body)
+		w.ended(s)
+	case nest.Loop:
+		if spread, is := w.plan.Spreads[s]; is {
+			w.spread(spread)
+		} else {
+			w.loop(s)
+		}
+	default:
+		if s.Kind == nest.Load && !w.byItems() {
+			w.await(hazards{s.Buffer: read})
+		}
+		if s.Kind == nest.Load && w.guard.checked {
+			w.linef("r%d = safe ? %s : 0;", s.Dst, w.computed(s))
+		} else if w.inlined[s.Dst] == nil {
+			w.linef("r%d = %s;", s.Dst, w.computed(s))
+		}
+		w.stamp(s.Dst)
+	}
+}
+
+// ended follows a statement that a Break may have left at any point.
+func (w *nestWriter) ended(s *nest.Stmt) {
+	if w.labels[s] != 0 {
+		w.line(w.label(s) + ":;")
+	}
+	w.pending.add(w.hazardsIn(s))
+}
+
+// leave gives the statement that takes an exit.
+func (w *nestWriter) leave(exit int) string {
+	switch {
+	case w.byItems():
+		return fmt.Sprintf("{ failed = 1; goto %s; }", w.label(w.spreads[len(w.spreads)-1].Loops[0]))
+	case len(w.spreads) > 0:
+		exit = nest.Abandoned
+	}
+	return fmt.Sprintf("{ exit = %d; goto done; }", exit)
+}
+
+func (w *nestWriter) branches(s *nest.Stmt) {
+	condition, before := w.operand(s.Args[0]), maps.Clone(w.pending)
+	if _, pauses := w.pauses[s]; pauses {
+		condition = fmt.Sprintf("resume ? %s : %s", w.resumesIn(s.Body...), condition)
+	}
+	w.linef("if (%s) {", condition)
+	w.block(s.Body)
+	before, w.pending = w.pending, before
+	if len(s.Else) > 0 {
+		w.line("} else {")
+		w.block(s.Else)
+	}
+	w.line("}")
+	w.pending.add(before)
+}
+
+func (w *nestWriter) loop(s *nest.Stmt) {
+	from, to := w.operand(s.Args[0]), w.operand(s.Args[1])
+	if !w.byItems() {
+		w.pending.add(w.hazardsIn(s)) // of the iteration before
+	}
+	span, pauses := w.pauses[s]
+	if s == w.Time && !nest.Has(s.Body, nest.Loop) {
+		w.timeLoop(s)
+		return
+	}
+	if w.byItems() && s.OfScript() && s != w.Time && !slices.ContainsFunc(slices.Collect(nest.All(s.Body...)), isScriptLoop) {
+		w.innermost(s)
+		return
+	}
+	if pauses {
+		w.linef("for (r%d = %s; resume || r%[1]d < %[3]s; r%[1]d++) {", s.Dst, from, to)
+		w.pause(s, span[0])
+	} else {
+		if !s.OfScript() && !w.byItems() {
+			w.linef("fuel -= %s * %d;", to, fuelOf(s))
+		}
+		if w.byItems() && !s.OfScript() && !nest.Has(s.Body, nest.Loop) {
+			w.line("#pragma unroll 4")
+		}
+		w.linef("for (r%d = %s; r%[1]d < %[3]s; r%[1]d++) {", s.Dst, from, to)
+		if s.OfScript() && s != w.Time {
+			w.linef("if ((fuel -= %d) < 0) %s", fuelOf(s), w.leave(s.Exit))
+		}
+	}
+	w.block(s.Body)
+	w.line("}")
+	w.ended(s)
+}
