@@ -37,19 +37,19 @@ type nestWriter struct {
 	*skeleton
 	*nest.Nest
 	NestKernel
-	plan       *nest.Plan
-	inputs     map[nest.Reg]int // the first word of each
-	inputWords int
-	labels     map[*nest.Stmt]int
-	pauses     map[*nest.Stmt][2]int // the first and the last pause inside each statement
-	around     []position
-	spreads    []*spread  // around the statement being written
-	counted    *nest.Stmt // the loop around it, if innermost is writing that
-	guard      guard
-	pending    hazards
-	shared     int // words of local memory through which live-outs pass
-	folds      map[ir.Type]bool
-	inlined    map[nest.Reg]*nest.Stmt // nil except for Readable
+	plan          *nest.Plan
+	inputs        map[nest.Reg]int // the first word of each
+	inputWords    int
+	labels        map[*nest.Stmt]int
+	pauses        map[*nest.Stmt][2]int // the first and the last pause inside each statement
+	enclosing     []position
+	spreads       []*spread  // around the statement being written
+	innermostLoop *nest.Stmt // the loop around it, if innermost is writing that
+	guards        deferredGuards
+	pending       hazards
+	shared        int // words of local memory through which live-outs pass
+	reducedTypes  map[ir.Type]bool
+	inlined       map[nest.Reg]*nest.Stmt // nil except for Readable
 }
 
 // position is a statement in its block.
@@ -64,7 +64,7 @@ func (g *Generator) Nest(n *nest.Nest, p *nest.Plan) NestKernel { return g.nest(
 func (g *Generator) nest(n *nest.Nest, p *nest.Plan, readable bool) NestKernel {
 	w := &nestWriter{
 		skeleton: g.skeleton(nil), Nest: n, plan: p, pending: hazards{},
-		inputs: map[nest.Reg]int{}, labels: map[*nest.Stmt]int{}, pauses: map[*nest.Stmt][2]int{}, folds: map[ir.Type]bool{},
+		inputs: map[nest.Reg]int{}, labels: map[*nest.Stmt]int{}, pauses: map[*nest.Stmt][2]int{}, reducedTypes: map[ir.Type]bool{},
 	}
 	if readable {
 		w.inlined = map[nest.Reg]*nest.Stmt{}
@@ -93,11 +93,11 @@ func (g *Generator) nest(n *nest.Nest, p *nest.Plan, readable bool) NestKernel {
 	w.depth = 1
 	w.declare(defined)
 	w.block([]*nest.Stmt{n.Root})
-	w.conclude()
+	w.epilogue()
 	body := w.code.String()
 	w.code.Reset()
 	w.depth = 0
-	w.head()
+	w.prologue()
 	w.Source = w.source() + body + "}\n"
 	return w.NestKernel
 }
@@ -106,7 +106,7 @@ func (w *nestWriter) linef(format string, args ...any) { w.line(fmt.Sprintf(form
 
 func (w *nestWriter) variableWord(i int) int { return RecordVariables + VariableWords*i }
 
-func (w *nestWriter) head() {
+func (w *nestWriter) prologue() {
 	const mostArgumentWords, otherArguments = 128, 5
 	buffers, words := "", w.inputWords+otherArguments
 	for i, buffer := range w.Buffers {
@@ -128,8 +128,8 @@ func (w *nestWriter) head() {
 	w.linef("local long shared[%d];", max(w.shared, 1))
 	w.linef("local int latest[%d];", len(w.Variables)+stampsFrom)
 	for t := range ir.Type(ir.TypeCount) {
-		if w.folds[t] {
-			w.linef("local %s partials_%s[LANES_IN_GROUP + %d];", w.scalarType(t), t, w.fan())
+		if w.reducedTypes[t] {
+			w.linef("local %s partials_%s[LANES_IN_GROUP + %d];", w.scalarType(t), t, w.partialCount())
 		}
 	}
 	w.line("const int lane = get_local_id(0);")
@@ -161,7 +161,7 @@ func (w *nestWriter) declare(registers []nest.Reg) {
 	}
 }
 
-func (w *nestWriter) conclude() {
+func (w *nestWriter) epilogue() {
 	w.line("done:")
 	if w.OneRecord {
 		w.linef("if (exit) record[%d] = %d;", RecordExit, nest.Abandoned)

@@ -9,17 +9,17 @@ import (
 
 // accumulate writes an atomic Scope. Complex values are only added, so each part goes by itself.
 func (w *nestWriter) accumulate(s *nest.Stmt) {
-	t, guard := w.Buffers[s.Buffer].Type, ""
-	if !w.byItems() {
-		w.await(hazards{s.Buffer: writtenByAll})
-		guard = "if (lane == 0) "
+	t, condition := w.Buffers[s.Buffer].Type, ""
+	if !w.perWorkItem() {
+		w.barrierBefore(hazards{s.Buffer: writtenByAll})
+		condition = "if (lane == 0) "
 	}
 	parts := []string{""}
 	if t.IsComplex() {
 		parts = []string{".re", ".im"}
 	}
 	for i, part := range parts {
-		w.linef("%s%s((global %s *)(b%d + %s) + %d, %s%s, %s%[8]s);", guard, w.atomic(s, t.Real()), w.scalarType(t.Real()),
+		w.linef("%s%s((global %s *)(b%d + %s) + %d, %s%s, %s%[8]s);", condition, w.atomic(s, t.Real()), w.scalarType(t.Real()),
 			s.Buffer, w.operand(s.Args[0]), i, w.operand(s.Args[1]), part, w.operand(s.Args[2]))
 	}
 }

@@ -45,8 +45,8 @@ func (w *nestWriter) hazardsIn(s *nest.Stmt) hazards {
 	return h
 }
 
-// await writes a barrier if one work-item could otherwise get in another's way.
-func (w *nestWriter) await(next hazards) {
+// barrierBefore writes a barrier if one work-item could otherwise get in another's way.
+func (w *nestWriter) barrierBefore(next hazards) {
 	for buffer, u := range next {
 		if both := u | w.pending[buffer]; w.pending[buffer] != 0 && both != read && both != writtenByOne {
 			w.barrier()

@@ -15,12 +15,12 @@ const lightGather = 32
 
 func isScriptLoop(s *nest.Stmt) bool { return s.Kind == nest.Loop && s.OfScript() }
 
-// guard is set inside a loop whose checks only note a failure, and hold back the reads after them. With no jump
+// deferredGuards is set inside a loop whose checks only note a failure, and hold back the reads after them. With no jump
 // between them, a compiler can start the reads of several iterations at once.
-type guard struct{ defers, checked bool }
+type deferredGuards struct{ active, seen bool }
 
-// canGoOn reports whether a loop is harmless after a failed check: it only reads, and gathers floats.
-func (w *nestWriter) canGoOn(loop *nest.Stmt) bool {
+// canDeferGuards reports whether a loop is harmless after a failed check: it only reads, and gathers floats.
+func (w *nestWriter) canDeferGuards(loop *nest.Stmt) bool {
 	return nest.Has(loop.Body, nest.Check) && !slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool {
 		r := &w.Registers[s.Dst]
 		carriesInteger := r.Role == nest.Variable && r.Type <= ir.I64 && w.isRead(s.Dst, loop)
@@ -36,29 +36,29 @@ func (w *nestWriter) isRead(r nest.Reg, loop *nest.Stmt) bool {
 func (w *nestWriter) innermost(s *nest.Stmt) {
 	w.line("{")
 	w.linef("const int trips = min(max(%s, 0L), (long)((int)max(fuel, 0L) / %d));", w.operand(s.Args[1]), fuelOf(s))
-	w.guard.defers = w.canGoOn(s)
+	w.guards.active = w.canDeferGuards(s)
 	switch {
-	case w.guard.defers && s.Weight() <= lightGather:
+	case w.guards.active && s.Weight() <= lightGather:
 		w.line("#pragma unroll 16")
 	case !nest.Has(s.Body, nest.Loop):
 		w.line("#pragma unroll 4")
 	}
 	w.line("for (int trip = 0; trip < trips; trip++) {")
 	w.linef("r%d = trip;", s.Dst)
-	w.counted = s
-	if w.guard.defers {
+	w.innermostLoop = s
+	if w.guards.active {
 		w.line("int safe = 1;")
 	}
 	w.block(s.Body)
-	if w.guard.defers {
+	if w.guards.active {
 		w.line("failed |= !safe;")
 	}
-	w.counted, w.guard = nil, guard{}
+	w.innermostLoop, w.guards = nil, deferredGuards{}
 	w.line("}")
 	w.linef("fuel -= (long)trips * %d;", fuelOf(s))
-	w.linef("if (failed || trips < %s) %s", w.operand(s.Args[1]), w.leave(s.Exit))
+	w.linef("if (failed || trips < %s) %s", w.operand(s.Args[1]), w.exitStatement(s.Exit))
 	w.line("}")
-	w.ended(s)
+	w.breakTarget(s)
 }
 
 // timeLoop needs no fuel, as its caller asks for only so many iterations at a time as take a moment.
@@ -68,5 +68,5 @@ func (w *nestWriter) timeLoop(s *nest.Stmt) {
 	w.linef("r%d = %s + trip;", s.Dst, w.operand(s.Args[0]))
 	w.block(s.Body)
 	w.line("}")
-	w.ended(s)
+	w.breakTarget(s)
 }

@@ -48,7 +48,7 @@ func (w *nestWriter) resumesIn(block ...*nest.Stmt) string {
 func (w *nestWriter) pause(loop *nest.Stmt, number int) {
 	live, at := []nest.Reg{loop.Dst}, w.Words
 	needed := map[nest.Reg]bool{}
-	for _, p := range slices.Backward(w.around) {
+	for _, p := range slices.Backward(w.enclosing) {
 		for s := range nest.All(p.block[p.index:]...) {
 			for _, arg := range s.Args {
 				needed[arg] = true

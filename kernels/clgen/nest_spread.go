@@ -22,8 +22,10 @@ type spread struct {
 	liveOuts []nest.LiveOut
 }
 
-// byItems reports whether each work-item is on its own.
-func (w *nestWriter) byItems() bool { return len(w.spreads) > 0 && !w.spreads[len(w.spreads)-1].Groups }
+// perWorkItem reports whether each work-item is on its own.
+func (w *nestWriter) perWorkItem() bool {
+	return len(w.spreads) > 0 && !w.spreads[len(w.spreads)-1].Groups
+}
 
 // liveOuts are those for which the work-items must find out who assigned them last.
 func (w *nestWriter) liveOuts(loop *nest.Stmt) []nest.LiveOut {
@@ -49,7 +51,7 @@ func (w *nestWriter) spread(shape nest.Spread) {
 	s := &spread{shape, len(w.spreads), w.liveOuts(outer)}
 	isRoot, canFail := outer == w.Root && w.plan.Route == nest.Grid, outer.OfScript() || w.Time != nil
 	if !isRoot {
-		w.await(w.hazardsIn(outer).spread())
+		w.barrierBefore(w.hazardsIn(outer).spread())
 	} else {
 		w.pending.add(w.hazardsIn(outer))
 	}
@@ -98,7 +100,7 @@ func (w *nestWriter) spread(shape nest.Spread) {
 		w.linef("fuel -= %d;", fuelOf(s.Loops[len(s.Loops)-1]))
 	}
 	w.spreads = append(w.spreads, s)
-	w.joined(s, lengths)
+	w.collapsed(s, lengths)
 	w.spreads = w.spreads[:s.level]
 	if isRoot && w.Time != nil {
 		w.line("if (item0 == end0 - 1) {")
@@ -119,7 +121,7 @@ func (w *nestWriter) spread(shape nest.Spread) {
 		w.gatherLiveOuts(s, isRoot)
 	}
 	for _, r := range reductions {
-		w.foldLanes(r)
+		w.reduceLanes(r)
 	}
 	for _, liveOut := range s.liveOuts {
 		if isRoot {
@@ -129,8 +131,8 @@ func (w *nestWriter) spread(shape nest.Spread) {
 	w.line("}")
 }
 
-// joined finds each loop's counter, and writes the bodies.
-func (w *nestWriter) joined(s *spread, lengths []string) {
+// collapsed finds each loop's counter, and writes the bodies.
+func (w *nestWriter) collapsed(s *spread, lengths []string) {
 	w.linef("r%d = item%d;", s.Loops[0].Dst, s.level)
 	for i := len(s.Loops) - 1; i > 0; i-- {
 		w.linef("r%d = r%d;", s.Loops[i].Dst, s.Loops[0].Dst)
@@ -216,21 +218,21 @@ func (w *nestWriter) gatherLiveOuts(s *spread, isRoot bool) {
 	}
 }
 
-// fan is the number of partial results on the way from the lanes to their total.
-func (w *nestWriter) fan() int64 { return 1 << (bits.Len64(uint64(w.plan.Lanes)) / 2) }
+// partialCount is the number of partial results on the way from the lanes to their total.
+func (w *nestWriter) partialCount() int64 { return 1 << (bits.Len64(uint64(w.plan.Lanes)) / 2) }
 
-// foldLanes gives every lane the total of a reduction, in an order that depends only on the size of the group.
-func (w *nestWriter) foldLanes(s *nest.Stmt) {
+// reduceLanes gives every lane the total of a reduction, in an order that depends only on the size of the group.
+func (w *nestWriter) reduceLanes(s *nest.Stmt) {
 	t, total := w.Type(s.Dst), fmt.Sprint("r", s.Dst)
-	partials, fan := fmt.Sprint("partials_", t), min(w.fan(), w.plan.Lanes)
-	w.folds[t] = true
+	partials, count := fmt.Sprint("partials_", t), min(w.partialCount(), w.plan.Lanes)
+	w.reducedTypes[t] = true
 	w.linef("%s[lane] = %s;", partials, total)
 	w.barrier()
-	w.linef("if (lane < %d) {", fan)
-	w.linef("for (int i = %d; i < LANES_IN_GROUP; i += %[1]d) %s = %s;", fan, total, w.applied(s.Op, t, total, partials+"[lane + i]"))
+	w.linef("if (lane < %d) {", count)
+	w.linef("for (int i = %d; i < LANES_IN_GROUP; i += %[1]d) %s = %s;", count, total, w.applied(s.Op, t, total, partials+"[lane + i]"))
 	w.linef("%s[LANES_IN_GROUP + lane] = %s;", partials, total)
 	w.line("}")
 	w.barrier()
 	w.linef("%s = before%d;", total, s.Dst)
-	w.linef("for (int i = 0; i < %d; i++) %s = %s;", fan, total, w.applied(s.Op, t, total, partials+"[LANES_IN_GROUP + i]"))
+	w.linef("for (int i = 0; i < %d; i++) %s = %s;", count, total, w.applied(s.Op, t, total, partials+"[LANES_IN_GROUP + i]"))
 }

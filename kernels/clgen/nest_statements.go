@@ -30,9 +30,9 @@ func (w *nestWriter) block(block []*nest.Stmt) {
 		if pauses {
 			w.linef("if (!resume || %s) {", w.resumesIn(s))
 		}
-		w.around = append(w.around, position{block, i})
+		w.enclosing = append(w.enclosing, position{block, i})
 		w.statement(s)
-		w.around = w.around[:len(w.around)-1]
+		w.enclosing = w.enclosing[:len(w.enclosing)-1]
 		if pauses {
 			w.line("}")
 		}
@@ -48,24 +48,24 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 	switch s.Kind {
 	case nest.Store:
 		store := fmt.Sprintf("b%d[%s] = %s;", s.Buffer, w.operand(s.Args[0]), w.operand(s.Args[1]))
-		if w.byItems() {
+		if w.perWorkItem() {
 			w.line(store)
 		} else {
-			w.await(hazards{s.Buffer: writtenByOne})
+			w.barrierBefore(hazards{s.Buffer: writtenByOne})
 			w.line("if (lane == 0) " + store)
 		}
 	case nest.Check:
-		if w.guard.defers {
+		if w.guards.active {
 			w.linef("safe &= %s;", w.operand(s.Args[0]))
-			w.guard.checked = true
+			w.guards.seen = true
 			return
 		}
-		w.linef("if (!%s) %s", w.operand(s.Args[0]), w.leave(s.Exit))
+		w.linef("if (!%s) %s", w.operand(s.Args[0]), w.exitStatement(s.Exit))
 	case nest.If:
 		w.branches(s)
 	case nest.Break:
-		if w.counted != nil && !slices.Contains(slices.Collect(nest.All(w.counted.Body...)), s.Target) {
-			w.linef("fuel -= (long)trip * %d;", fuelOf(w.counted))
+		if w.innermostLoop != nil && !slices.Contains(slices.Collect(nest.All(w.innermostLoop.Body...)), s.Target) {
+			w.linef("fuel -= (long)trip * %d;", fuelOf(w.innermostLoop))
 		}
 		w.linef("goto %s;", w.label(s.Target))
 	case nest.Scope:
@@ -74,7 +74,7 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 			return
 		}
 		w.block(s.Body)
-		w.ended(s)
+		w.breakTarget(s)
 	case nest.Loop:
 		if spread, is := w.plan.Spreads[s]; is {
 			w.spread(spread)
@@ -82,10 +82,10 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 			w.loop(s)
 		}
 	default:
-		if s.Kind == nest.Load && !w.byItems() {
-			w.await(hazards{s.Buffer: read})
+		if s.Kind == nest.Load && !w.perWorkItem() {
+			w.barrierBefore(hazards{s.Buffer: read})
 		}
-		if s.Kind == nest.Load && w.guard.checked {
+		if s.Kind == nest.Load && w.guards.seen {
 			w.linef("r%d = safe ? %s : 0;", s.Dst, w.computed(s))
 		} else if w.inlined[s.Dst] == nil {
 			w.linef("r%d = %s;", s.Dst, w.computed(s))
@@ -94,18 +94,18 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 	}
 }
 
-// ended follows a statement that a Break may have left at any point.
-func (w *nestWriter) ended(s *nest.Stmt) {
+// breakTarget follows a statement that a Break may have left at any point.
+func (w *nestWriter) breakTarget(s *nest.Stmt) {
 	if w.labels[s] != 0 {
 		w.line(w.label(s) + ":;")
 	}
 	w.pending.add(w.hazardsIn(s))
 }
 
-// leave gives the statement that takes an exit.
-func (w *nestWriter) leave(exit int) string {
+// exitStatement gives the statement that takes an exit.
+func (w *nestWriter) exitStatement(exit int) string {
 	switch {
-	case w.byItems():
+	case w.perWorkItem():
 		return fmt.Sprintf("{ failed = 1; goto %s; }", w.label(w.spreads[len(w.spreads)-1].Loops[0]))
 	case len(w.spreads) > 0:
 		exit = nest.Abandoned
@@ -131,7 +131,7 @@ func (w *nestWriter) branches(s *nest.Stmt) {
 
 func (w *nestWriter) loop(s *nest.Stmt) {
 	from, to := w.operand(s.Args[0]), w.operand(s.Args[1])
-	if !w.byItems() {
+	if !w.perWorkItem() {
 		w.pending.add(w.hazardsIn(s)) // of the iteration before
 	}
 	span, pauses := w.pauses[s]
@@ -139,7 +139,7 @@ func (w *nestWriter) loop(s *nest.Stmt) {
 		w.timeLoop(s)
 		return
 	}
-	if w.byItems() && s.OfScript() && s != w.Time && !slices.ContainsFunc(slices.Collect(nest.All(s.Body...)), isScriptLoop) {
+	if w.perWorkItem() && s.OfScript() && s != w.Time && !slices.ContainsFunc(slices.Collect(nest.All(s.Body...)), isScriptLoop) {
 		w.innermost(s)
 		return
 	}
@@ -147,18 +147,18 @@ func (w *nestWriter) loop(s *nest.Stmt) {
 		w.linef("for (r%d = %s; resume || r%[1]d < %[3]s; r%[1]d++) {", s.Dst, from, to)
 		w.pause(s, span[0])
 	} else {
-		if !s.OfScript() && !w.byItems() {
+		if !s.OfScript() && !w.perWorkItem() {
 			w.linef("fuel -= %s * %d;", to, fuelOf(s))
 		}
-		if w.byItems() && !s.OfScript() && !nest.Has(s.Body, nest.Loop) {
+		if w.perWorkItem() && !s.OfScript() && !nest.Has(s.Body, nest.Loop) {
 			w.line("#pragma unroll 4")
 		}
 		w.linef("for (r%d = %s; r%[1]d < %[3]s; r%[1]d++) {", s.Dst, from, to)
 		if s.OfScript() && s != w.Time {
-			w.linef("if ((fuel -= %d) < 0) %s", fuelOf(s), w.leave(s.Exit))
+			w.linef("if ((fuel -= %d) < 0) %s", fuelOf(s), w.exitStatement(s.Exit))
 		}
 	}
 	w.block(s.Body)
 	w.line("}")
-	w.ended(s)
+	w.breakTarget(s)
 }

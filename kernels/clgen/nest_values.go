@@ -50,7 +50,7 @@ func (w *nestWriter) computed(s *nest.Stmt) string {
 	case nest.Load:
 		return fmt.Sprintf("b%d[%s]", s.Buffer, args[0])
 	case nest.Worker:
-		if w.byItems() {
+		if w.perWorkItem() {
 			return "get_num_groups(0) + get_global_id(0)"
 		}
 		return "get_group_id(0)"

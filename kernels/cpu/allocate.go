@@ -14,23 +14,23 @@ import (
 type interval struct {
 	first, last int
 	weight      float64 // its uses, those in loops counting more
-	machine     int     // the processor's register, or inFrame
+	physical    int     // the processor's register, or inFrame
 }
 
-const inFrame = -1
+const spilled = -1
 
 func (r *register) isGeneral() bool { return !r.wide && r.Type <= ir.I64 }
 
-// isGiven reports whether the frame has the register's value when the code starts. Variables
+// isLiveIn reports whether the frame has the register's value when the code starts. Variables
 // without a name only gather a reduction, and are set before it.
-func (r *register) isGiven() bool { return r.Depth == 0 && (r.Role != nest.Variable || r.Name != "") }
+func (r *register) isLiveIn() bool { return r.Depth == 0 && (r.Role != nest.Variable || r.Name != "") }
 
 // allocate gives the processor's registers to the values that are used most for the time that they hold one.
 func allocate(f *flat) []interval {
-	intervals := lifetimes(f)
+	intervals := liveIntervals(f)
 	var order []int
 	for r := range intervals {
-		intervals[r].machine = inFrame
+		intervals[r].physical = spilled
 		if intervals[r].weight > 0 {
 			order = append(order, r)
 		}
@@ -51,10 +51,10 @@ func allocate(f *flat) []interval {
 			free &^= busy
 		}
 		// An operand in memory costs little, so a value that is only read gets a register only for a loop.
-		if free == 0 || (f.registers[r].isGiven() && life.weight < 8) {
+		if free == 0 || (f.registers[r].isLiveIn() && life.weight < 8) {
 			continue
 		}
-		life.machine = bits.TrailingZeros32(free) - shift
+		life.physical = bits.TrailingZeros32(free) - shift
 		for at := life.first; at <= life.last; at++ {
 			taken[at] |= free & -free
 		}
@@ -62,13 +62,13 @@ func allocate(f *flat) []interval {
 	return intervals
 }
 
-func lifetimes(f *flat) []interval {
+func liveIntervals(f *flat) []interval {
 	intervals, marks := make([]interval, len(f.registers)), map[int]int{}
 	var loops [][2]int
 	for at, in := range f.code {
 		for _, r := range append([]nest.Reg{in.dst}, in.args...) {
 			life := &intervals[r]
-			if life.weight == 0 && !f.registers[r].isGiven() {
+			if life.weight == 0 && !f.registers[r].isLiveIn() {
 				life.first = at
 			}
 			life.last, life.weight = at, life.weight+math.Pow(8, float64(in.depth))
@@ -81,7 +81,7 @@ func lifetimes(f *flat) []interval {
 	}
 	for r := range intervals {
 		life := &intervals[r]
-		if f.registers[r].Role == nest.Variable && f.registers[r].isGiven() {
+		if f.registers[r].Role == nest.Variable && f.registers[r].isLiveIn() {
 			life.last = len(f.code) - 1
 		}
 		for _, loop := range loops { // the next iteration needs what came from outside

@@ -12,8 +12,8 @@ const (
 
 // The last three vector registers hold operands for a moment.
 const (
-	spare0, spare1, spare2 = 13, 14, 15
-	allocatedVectors       = 1<<spare0 - 1
+	scratch0, scratch1, scratch2 = 13, 14, 15
+	allocatedVectors             = 1<<scratch0 - 1
 )
 
 // place is an operand: a register, or memory at base + index<<scale + offset.

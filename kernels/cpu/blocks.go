@@ -25,9 +25,9 @@ type blockLoop struct {
 	count int
 	free  []int
 	last  map[nest.Reg]*nest.Stmt // the reader after which a block is free
-	// spread lists the values from outside the loop that are needed as blocks.
-	spread []nest.Reg
-	inside map[nest.Reg]bool
+	// invariants lists the values from outside the loop that are needed as blocks.
+	invariants []nest.Reg
+	inside     map[nest.Reg]bool
 }
 
 // length is the number of iterations in the block under way.
@@ -38,13 +38,13 @@ func (t *thread) block(place int, typ ir.Type) []byte {
 	return t.current[place]
 }
 
-// goesInBlocks reports whether the loop's checks, branches and inner loops go the same way in every iteration,
+// canRunInBlocks reports whether the loop's checks, branches and inner loops go the same way in every iteration,
 // and its stores by equal steps.
-func goesInBlocks(n *nest.Nest, loop *nest.Stmt) bool {
+func canRunInBlocks(n *nest.Nest, loop *nest.Stmt) bool {
 	v := variationOf(n, loop)
 	for s := range nest.All(loop.Body...) {
 		varies := slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return v.varies[r] })
-		if varies && (s.Kind == nest.Below || s.Kind >= nest.Check || (s.Kind == nest.Store && !v.even[s.Args[0]])) {
+		if varies && (s.Kind == nest.Below || s.Kind >= nest.Check || (s.Kind == nest.Store && !v.affine[s.Args[0]])) {
 			return false
 		}
 	}
@@ -69,7 +69,7 @@ func compileBlocks(n *nest.Nest, loop *nest.Stmt) step {
 		}
 		t.fuel -= max(to-from, 0) * weight
 		t.current[0] = t.blocks[:min(max(to-from, 0), blockSize)]
-		for _, r := range b.spread {
+		for _, r := range b.invariants {
 			simd.Fill(t.block(b.place[r], n.Type(r)), t.frame[r].Bytes(n.Type(r)))
 		}
 		for ; from < to; from += blockSize {
@@ -126,12 +126,12 @@ func (b *blockLoop) result(r nest.Reg) int {
 // operand gives a register's values in the block under way. A block that it needs only for that goes on the list.
 func (b *blockLoop) operand(r nest.Reg, borrowed *[]int) func(*thread) []byte {
 	typ := b.Type(r)
-	if b.inside[r] && (b.even[r] || !b.varies[r]) {
-		place, even := b.take(false), b.even[r]
+	if b.inside[r] && (b.affine[r] || !b.varies[r]) {
+		place, affine := b.take(false), b.affine[r]
 		*borrowed = append(*borrowed, place)
 		return func(t *thread) []byte {
 			values := t.block(place, typ)
-			if even {
+			if affine {
 				simd.Iota(ir.Elements[int64](values), t.frame.Int(r), int64(t.frame[r][1]))
 			} else {
 				simd.Fill(values, t.frame[r].Bytes(typ))
@@ -140,7 +140,7 @@ func (b *blockLoop) operand(r nest.Reg, borrowed *[]int) func(*thread) []byte {
 		}
 	}
 	if !b.inside[r] && b.place[r] == 0 {
-		b.spread = append(b.spread, r)
+		b.invariants = append(b.invariants, r)
 	}
 	place, size := b.result(r), typ.Size()
 	return func(t *thread) []byte { return t.current[place][:t.length()*size] }
@@ -150,8 +150,8 @@ func (b *blockLoop) compile(s *nest.Stmt) step {
 	switch {
 	case s.Kind <= nest.Worker && !b.varies[s.Dst], s.Kind >= nest.Check:
 		return compileScalar(b.Nest, s, b.compile)
-	case b.even[s.Dst]:
-		return b.compileEven(s)
+	case b.affine[s.Dst]:
+		return b.compileAffine(s)
 	}
 	var borrowed []int
 	run := b.compileVarying(s, &borrowed)
@@ -167,13 +167,13 @@ func (b *blockLoop) compile(s *nest.Stmt) step {
 
 // stride gives the step of a register that is even or does not vary.
 func (b *blockLoop) stride(r nest.Reg) func(*thread) int64 {
-	if b.even[r] {
+	if b.affine[r] {
 		return func(t *thread) int64 { return int64(t.frame[r][1]) }
 	}
 	return func(*thread) int64 { return 0 }
 }
 
-func (b *blockLoop) compileEven(s *nest.Stmt) step {
+func (b *blockLoop) compileAffine(s *nest.Stmt) step {
 	f, xStep, yStep := commonOnInts(s.Op.Code()), b.stride(s.Args[0]), b.stride(s.Args[1])
 	return func(t *thread) *nest.Stmt {
 		x, y := t.frame.Int(s.Args[0]), t.frame.Int(s.Args[1])
@@ -211,7 +211,7 @@ func (b *blockLoop) compileVarying(s *nest.Stmt, borrowed *[]int) func(*thread) 
 		positions, place, size := b.operand(s.Args[2], borrowed), b.result(s.Dst), typ.Size()
 		return func(t *thread) {
 			values := t.block(place, typ)
-			if b.unit[s.Args[2]] {
+			if b.unitStride[s.Args[2]] {
 				uniform(typ, values, t.frame, s, t.frame.Int(s.Args[2]))
 				return
 			}
@@ -240,7 +240,7 @@ func (b *blockLoop) compileVarying(s *nest.Stmt, borrowed *[]int) func(*thread) 
 func (b *blockLoop) compileLoad(s *nest.Stmt, borrowed *[]int) func(*thread) {
 	typ, position := b.Type(s.Dst), s.Args[0]
 	size := typ.Size()
-	if !b.even[position] {
+	if !b.affine[position] {
 		positions, place := b.operand(position, borrowed), b.result(s.Dst)
 		return func(t *thread) {
 			simd.Gather(size, t.block(place, typ), t.buffers[s.Buffer], 0, ir.Elements[int64](positions(t)))

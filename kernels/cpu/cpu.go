@@ -100,7 +100,7 @@ func (p *Program) Run(_ ir.Workspace, r *nest.Run) (exit int, err error) {
 		}
 	}()
 	if r.Plan.Groups > 1 {
-		return p.runSideBySide(r)
+		return p.runParallel(r)
 	}
 	t := p.thread(0, r, new(atomic.Bool))
 	exit = p.run(t)
@@ -111,8 +111,8 @@ func (p *Program) Run(_ ir.Workspace, r *nest.Run) (exit int, err error) {
 	return exit, nil
 }
 
-// runSideBySide hands out the root's iterations in chunks. Of each live-out it keeps what the latest chunk to assign it left.
-func (p *Program) runSideBySide(r *nest.Run) (exit int, err error) {
+// runParallel hands out the root's iterations in chunks. Of each live-out it keeps what the latest chunk to assign it left.
+func (p *Program) runParallel(r *nest.Run) (exit int, err error) {
 	root := p.nest.Root
 	from, to := r.Frame.Int(root.Args[0]), r.Frame.Int(root.Args[1])
 	size := ir.CeilDiv(to-from, r.Plan.Groups*chunksPerThread)
@@ -155,7 +155,7 @@ func (p *Program) runSideBySide(r *nest.Run) (exit int, err error) {
 	for number := range int(r.Plan.Groups) {
 		t := p.thread(number, r, &aborted)
 		if number > 0 {
-			defer p.ownAtomics(t, r)()
+			defer p.privatizeAtomics(t, r)()
 		}
 		group.Go(func() { work(t) })
 	}
@@ -167,8 +167,8 @@ func (p *Program) runSideBySide(r *nest.Run) (exit int, err error) {
 	return nest.Finished, nil
 }
 
-// ownAtomics gives a thread its own copy of each buffer that iterations combine into, until merge.
-func (p *Program) ownAtomics(t *thread, r *nest.Run) (merge func()) {
+// privatizeAtomics gives a thread its own copy of each buffer that iterations combine into, until merge.
+func (p *Program) privatizeAtomics(t *thread, r *nest.Run) (merge func()) {
 	for i, buffer := range p.nest.Buffers {
 		if buffer.Atomic != nil && len(t.buffers[i]) > 0 {
 			t.buffers[i] = ir.HostBuffer(int64(len(t.buffers[i]))).Host

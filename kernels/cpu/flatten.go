@@ -26,14 +26,14 @@ const (
 	load             // from the address args[0], at the element args[1]
 	loadLanes        // the same, with args[2] elements from one lane to the next
 	splat            // a number into every lane
-	fold             // the lanes into a number, by code
+	reduce           // the lanes into a number, by code
 	store            // args[2], like load
 	mark             // the label
 	jump             // to the label
 	branch           // to the label, if test on args gives sense
 	leave            // by the exit that number gives
 	spend            // takes args[0] from the fuel
-	pause            // takes weight from the fuel, and returns to Go if that is used up
+	poll             // takes weight from the fuel, and returns to Go if that is used up
 	callOut          // has Go run the step with that number
 	recurse          // as in package nest
 	returnToCaller
@@ -93,7 +93,7 @@ func flatten(n *nest.Nest) *flat {
 		f.mark(f.exits[exit])
 		f.emit(instruction{action: leave, number: exit})
 	}
-	f.tidy()
+	f.peephole()
 	return f
 }
 
@@ -154,8 +154,8 @@ func (f *flat) statement(s *nest.Stmt) {
 		f.exits[s.Exit] = cmp.Or(f.exits[s.Exit], f.label())
 		f.emit(instruction{action: branch, test: move, args: s.Args, label: f.exits[s.Exit]})
 	case nest.If:
-		if f.isShortChoice(s) {
-			f.withoutBranch(s)
+		if f.canIfConvert(s) {
+			f.ifConvert(s)
 			return
 		}
 		otherwise, end := f.label(), f.label()
@@ -258,7 +258,7 @@ func (f *flat) loop(s *nest.Stmt) {
 		vector = f.vectorize(s)
 		native := !slices.ContainsFunc(s.Body, func(inner *nest.Stmt) bool { _, ok := f.translate(inner); return !ok })
 		// The routines for blocks have nothing faster for complex numbers, or for a gather.
-		if vector == nil && (!native || f.hasBlockVectors(s)) && goesInBlocks(f.Nest, s) {
+		if vector == nil && (!native || f.hasBlockVectors(s)) && canRunInBlocks(f.Nest, s) {
 			short := f.label()
 			if native {
 				f.branchIfLess(to, f.integer(blocksFrom), true, short)
@@ -281,7 +281,7 @@ func (f *flat) loop(s *nest.Stmt) {
 	}
 	f.counted(s.Dst, to, 1, vector == nil, func() {
 		if s.OfScript() {
-			f.emit(instruction{action: pause, number: s.Exit, weight: s.Weight()})
+			f.emit(instruction{action: poll, number: s.Exit, weight: s.Weight()})
 		}
 		f.block(s.Body)
 	})
@@ -326,8 +326,8 @@ func (f *flat) hoistAddresses(loop *nest.Stmt) {
 	}
 }
 
-// tidy drops the values that nothing reads now, and joins each comparison to the one branch that reads it.
-func (f *flat) tidy() {
+// peephole drops the values that nothing reads now, and joins each comparison to the one branch that reads it.
+func (f *flat) peephole() {
 	reads := make([]int, len(f.registers))
 	for _, in := range f.code {
 		for _, arg := range in.args {
@@ -341,7 +341,7 @@ func (f *flat) tidy() {
 			next = &kept[len(kept)-1]
 		}
 		switch {
-		case in.action <= fold && reads[in.dst] == 0 && f.registers[in.dst].Role == nest.Value:
+		case in.action <= reduce && reads[in.dst] == 0 && f.registers[in.dst].Role == nest.Value:
 			for _, arg := range in.args {
 				reads[arg]--
 			}

@@ -19,14 +19,14 @@ type generator struct {
 	assembler
 	*flat
 	intervals []interval
-	rare      []func() // code that goes after the rest, out of the loops' way
+	cold      []func() // code that goes after the rest, out of the loops' way
 }
 
 func generate(f *flat, intervals []interval) []byte {
 	g := &generator{assembler: assembler{marks: map[int]int{}, jumps: map[int]int{}, labels: f.labels}, flat: f, intervals: intervals}
 	g.general(opLoad, fuelRegister, home(f.fuel))
 	g.eachLive(0, func(r nest.Reg) {
-		if g.registers[r].isGiven() {
+		if g.registers[r].isLiveIn() {
 			g.restore(r)
 		}
 	})
@@ -36,7 +36,7 @@ func generate(f *flat, intervals []interval) []byte {
 	}
 	g.assembler.mark(end)
 	g.request(len(f.code)-1, 0)
-	for _, write := range g.rare {
+	for _, write := range g.cold {
 		write()
 	}
 	return g.finish()
@@ -48,15 +48,15 @@ func home(r nest.Reg) place {
 
 // at is where a register's value is.
 func (g *generator) at(r nest.Reg) place {
-	if int(r) < len(g.intervals) && g.intervals[r].machine != inFrame {
-		return inRegister(g.intervals[r].machine)
+	if int(r) < len(g.intervals) && g.intervals[r].physical != spilled {
+		return inRegister(g.intervals[r].physical)
 	}
 	return home(r)
 }
 
 func (g *generator) eachLive(at int, visit func(nest.Reg)) {
 	for r, life := range g.intervals {
-		if life.machine != inFrame && life.first <= at && at <= life.last {
+		if life.physical != spilled && life.first <= at && at <= life.last {
 			visit(nest.Reg(r))
 		}
 	}
@@ -84,20 +84,20 @@ func (g *generator) put(like nest.Reg, to place, number int) {
 	}
 }
 
-func (g *generator) restore(r nest.Reg) { g.fetch(r, g.intervals[r].machine, home(r)) }
+func (g *generator) restore(r nest.Reg) { g.fetch(r, g.intervals[r].physical, home(r)) }
 
-// held gives a register that has r's value: its own, or else the spare one.
-func (g *generator) held(r nest.Reg, spare int) int {
+// held gives a register that has r's value: its own, or else the scratch one.
+func (g *generator) held(r nest.Reg, scratch int) int {
 	if p := g.at(r); !p.memory {
 		return p.base
 	}
-	g.fetch(r, spare, home(r))
-	return spare
+	g.fetch(r, scratch, home(r))
+	return scratch
 }
 
-// result has write compute a value in its own register, or else in a spare one.
+// result has write compute a value in its own register, or else in a scratch one.
 func (g *generator) result(r nest.Reg, write func(dst int)) {
-	dst := spare0
+	dst := scratch0
 	if p := g.at(r); !p.memory {
 		dst = p.base
 	} else if g.registers[r].isGeneral() {
@@ -111,7 +111,7 @@ func (g *generator) result(r nest.Reg, write func(dst int)) {
 func (g *generator) request(at int, number int) {
 	g.eachLive(at, func(r nest.Reg) {
 		if register := &g.registers[r]; (register.Depth > 0 || register.Role == nest.Variable) && (g.intervals[r].first < at || at == 0) {
-			g.put(r, home(r), g.intervals[r].machine)
+			g.put(r, home(r), g.intervals[r].physical)
 		}
 	})
 	g.general(opStore, fuelRegister, home(g.fuel))
@@ -147,8 +147,8 @@ func (g *generator) instruction(at int, in *instruction, end int) {
 		g.memory(in)
 	case splat:
 		g.result(in.dst, func(dst int) { g.splat(in, dst) })
-	case fold:
-		g.fold(in)
+	case reduce:
+		g.reduce(in)
 	case mark:
 		g.assembler.mark(in.label)
 	case jump:
@@ -164,12 +164,12 @@ func (g *generator) instruction(at int, in *instruction, end int) {
 		g.jump(always, end)
 	case spend:
 		g.general(opSub, fuelRegister, g.at(in.args[0]))
-	case pause:
+	case poll:
 		empty, back := g.assembler.label(), g.assembler.label()
 		g.immediate(subImmediate, inRegister(fuelRegister), int32(in.weight))
 		g.jump(ifNegative, empty)
 		g.assembler.mark(back)
-		g.rare = append(g.rare, func() {
+		g.cold = append(g.cold, func() {
 			g.assembler.mark(empty)
 			g.request(at, -in.number)
 			g.jump(always, back)
@@ -236,6 +236,6 @@ func (g *generator) memory(in *instruction) {
 	case g.registers[in.args[2]].isGeneral():
 		g.put(in.args[2], p, g.held(in.args[2], rax))
 	default:
-		g.put(in.args[2], p, g.held(in.args[2], spare0))
+		g.put(in.args[2], p, g.held(in.args[2], scratch0))
 	}
 }

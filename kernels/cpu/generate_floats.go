@@ -119,7 +119,7 @@ func (g *generator) applyToVectors(in *instruction, dst int) {
 		o.choose(in, dst)
 		return
 	}
-	x := g.held(in.args[0], spare1)
+	x := g.held(in.args[0], scratch1)
 	switch code := floatOpcode(in.code); {
 	case in.typ <= ir.I64:
 		o.onIntLanes(in.code, dst, x, y)
@@ -132,7 +132,7 @@ func (g *generator) applyToVectors(in *instruction, dst int) {
 	case isComparison(in.code):
 		o.all(vCompare, dst, x, y, predicate(in.code))
 	case in.code == ops.Minimum || in.code == ops.Maximum:
-		o.extreme(in.code, dst, x, g.held(in.args[1], spare2))
+		o.extreme(in.code, dst, x, g.held(in.args[1], scratch2))
 	case roundingOf(in.code) >= 0:
 		const quietly = 8
 		g.vex(after3A(map[ir.Type]byte{ir.F32: vRound32, ir.F64: vRound64}[in.typ]), fills(in.typ, in.wide), dst, 0, inRegister(x), byte(quietly|roundingOf(in.code)))
@@ -150,20 +150,20 @@ func (o operation) onReal(in *instruction, dst, x int, y place) {
 	case ops.Abs2:
 		o.arithmetic(vMul, dst, x, y)
 	case ops.Recip:
-		o.all(vLoad, spare2, 0, o.repeated(o.typ, 1))
-		o.arithmetic(vDiv, dst, spare2, y)
+		o.all(vLoad, scratch2, 0, o.repeated(o.typ, 1))
+		o.arithmetic(vDiv, dst, scratch2, y)
 	case ops.Copysign:
 		o.magnitude(dst, x)
-		o.all(vAnd, spare2, o.held(in.args[1], spare2), o.signs(o.typ))
-		o.all(vOr, dst, dst, inRegister(spare2))
+		o.all(vAnd, scratch2, o.held(in.args[1], scratch2), o.signs(o.typ))
+		o.all(vOr, dst, dst, inRegister(scratch2))
 	case ops.Complex:
 		o.all(vUnpackLow, dst, x, y)
 	case ops.IsFinite, ops.IsNaN:
 		const ifUnordered = 0xA
 		condition := ifUnordered
 		if in.code == ops.IsFinite { // x - x is NaN for the others
-			o.arithmetic(vSub, spare2, x, inRegister(x))
-			x, condition = spare2, ifUnordered^1
+			o.arithmetic(vSub, scratch2, x, inRegister(x))
+			x, condition = scratch2, ifUnordered^1
 		}
 		o.all(vOrder, x, 0, inRegister(x))
 		o.setIf(condition, dst)
@@ -171,21 +171,21 @@ func (o operation) onReal(in *instruction, dst, x int, y place) {
 }
 
 func (o operation) magnitude(dst, x int) {
-	o.all(vLoad, spare2, 0, o.signs(o.typ))
-	o.all(vAndNot, dst, spare2, inRegister(x))
+	o.all(vLoad, scratch2, 0, o.signs(o.typ))
+	o.all(vAndNot, dst, scratch2, inRegister(x))
 }
 
 // extreme passes a NaN on, and puts -0 below 0. The instruction gives its second operand in those cases, so it
-// is asked both ways, and the bits of the two answers are joined. x and y may be spare1 and spare2.
+// is asked both ways, and the bits of the two answers are joined. x and y may be scratch1 and scratch2.
 func (o operation) extreme(code ops.Code, dst, x, y int) {
 	if code == ops.Maximum {
-		o.all(vXor, spare1, x, o.signs(o.typ))
-		o.all(vXor, spare2, y, o.signs(o.typ))
-		x, y = spare1, spare2
+		o.all(vXor, scratch1, x, o.signs(o.typ))
+		o.all(vXor, scratch2, y, o.signs(o.typ))
+		x, y = scratch1, scratch2
 	}
-	o.arithmetic(vMin, spare0, x, inRegister(y))
-	o.arithmetic(vMin, spare2, y, inRegister(x))
-	o.all(vOr, dst, spare0, inRegister(spare2))
+	o.arithmetic(vMin, scratch0, x, inRegister(y))
+	o.arithmetic(vMin, scratch2, y, inRegister(x))
+	o.all(vOr, dst, scratch0, inRegister(scratch2))
 	if code == ops.Maximum {
 		o.all(vXor, dst, dst, o.signs(o.typ))
 	}
@@ -200,14 +200,14 @@ func (g *generator) compareFloats(in *instruction) int {
 	o, x, y := operation{g, in.typ, false}, in.args[0], in.args[1]
 	switch in.code {
 	case ops.Equal, ops.NotEqual:
-		o.arithmetic(vCompare, spare1, g.held(x, spare1), g.at(y), predicate(in.code))
-		g.vex(packed(vToGeneral, ir.F64), false, spare1, 0, inRegister(rax))
+		o.arithmetic(vCompare, scratch1, g.held(x, scratch1), g.at(y), predicate(in.code))
+		g.vex(packed(vToGeneral, ir.F64), false, scratch1, 0, inRegister(rax))
 		g.general(opTest, rax, inRegister(rax))
 		return ifNotEqual
 	case ops.Less, ops.LessEqual:
 		x, y = y, x
 	}
-	o.all(vOrder, g.held(x, spare1), 0, g.at(y))
+	o.all(vOrder, g.held(x, scratch1), 0, g.at(y))
 	if in.code == ops.Less || in.code == ops.Greater {
 		return ifAbove
 	}
@@ -215,16 +215,16 @@ func (g *generator) compareFloats(in *instruction) int {
 }
 
 func (o operation) choose(in *instruction, dst int) {
-	mask := spare2
+	mask := scratch2
 	if in.wide {
-		mask = o.held(in.args[0], spare2)
+		mask = o.held(in.args[0], scratch2)
 	} else {
 		o.general(opLoad, rax, o.at(in.args[0]))
 		o.general(opUnary, unaryNegate, inRegister(rax))
 		o.vex(withGeneral(packed(vFromGeneral, ir.F64)), false, mask, 0, inRegister(rax))
 		o.vex(single(vDuplicate, ir.F64), false, mask, 0, inRegister(mask))
 	}
-	o.vex(after3A(vBlend), in.wide, dst, o.held(in.args[2], spare1), o.at(in.args[1]), byte(mask<<4))
+	o.vex(after3A(vBlend), in.wide, dst, o.held(in.args[2], scratch1), o.at(in.args[1]), byte(mask<<4))
 }
 
 // onIntLanes also takes the masks that comparisons give.
@@ -234,8 +234,8 @@ func (o operation) onIntLanes(code ops.Code, dst, x int, y place) {
 		return
 	}
 	if y.memory {
-		o.all(vLoad, spare2, 0, y)
-		y = inRegister(spare2)
+		o.all(vLoad, scratch2, 0, y)
+		y = inRegister(scratch2)
 	}
 	test, greater, lesser := after38(vGreaterInts), x, y.base
 	switch code {
@@ -244,14 +244,14 @@ func (o operation) onIntLanes(code ops.Code, dst, x int, y place) {
 	case ops.Equal, ops.NotEqual:
 		test = after38(vEqualInts)
 	}
-	o.vex(test, true, spare0, greater, inRegister(lesser))
+	o.vex(test, true, scratch0, greater, inRegister(lesser))
 	switch code {
 	case ops.Minimum, ops.Maximum:
-		o.vex(after3A(vBlend), true, dst, x, y, spare0<<4)
+		o.vex(after3A(vBlend), true, dst, x, y, scratch0<<4)
 	case ops.LessEqual, ops.GreaterEqual, ops.NotEqual:
-		o.all(vXor, dst, spare0, home(o.constant(ir.I64, true, ir.Scalar{math.MaxUint64, math.MaxUint64})))
+		o.all(vXor, dst, scratch0, home(o.constant(ir.I64, true, ir.Scalar{math.MaxUint64, math.MaxUint64})))
 	default:
-		o.all(vMove, dst, 0, inRegister(spare0))
+		o.all(vMove, dst, 0, inRegister(scratch0))
 	}
 }
 
@@ -261,12 +261,12 @@ func (o operation) onComplex(in *instruction, dst, x int) {
 	case ops.Add, ops.Sub:
 		o.all(floatOpcode(in.code), dst, x, o.at(in.args[1]))
 	case ops.Mul:
-		o.all(vUnpackHigh, spare2, x, inRegister(x))
-		o.all(vUnpackLow, spare1, x, inRegister(x))
-		o.all(vMul, spare2, spare2, o.at(in.args[1]))
-		o.all(vMul, spare1, spare1, o.at(in.args[1]))
-		o.vex(after3A(vPermute), false, spare2, 0, inRegister(spare2), swapParts)
-		o.all(vAddSub, dst, spare1, inRegister(spare2))
+		o.all(vUnpackHigh, scratch2, x, inRegister(x))
+		o.all(vUnpackLow, scratch1, x, inRegister(x))
+		o.all(vMul, scratch2, scratch2, o.at(in.args[1]))
+		o.all(vMul, scratch1, scratch1, o.at(in.args[1]))
+		o.vex(after3A(vPermute), false, scratch2, 0, inRegister(scratch2), swapParts)
+		o.all(vAddSub, dst, scratch1, inRegister(scratch2))
 	case ops.Neg:
 		o.all(vXor, dst, x, o.signs(ir.F64))
 	case ops.Conj:
@@ -276,9 +276,9 @@ func (o operation) onComplex(in *instruction, dst, x int) {
 	case ops.Imag:
 		o.all(vUnpackHigh, dst, x, inRegister(x))
 	case ops.Abs2:
-		o.all(vMul, spare1, x, inRegister(x))
-		o.all(vUnpackHigh, spare2, spare1, inRegister(spare1))
-		o.vex(single(vAdd, ir.F64), false, dst, spare1, inRegister(spare2))
+		o.all(vMul, scratch1, x, inRegister(x))
+		o.all(vUnpackHigh, scratch2, scratch1, inRegister(scratch1))
+		o.vex(single(vAdd, ir.F64), false, dst, scratch1, inRegister(scratch2))
 	}
 }
 
@@ -287,7 +287,7 @@ func (g *generator) convert(in *instruction, dst int) {
 	switch {
 	case in.wide && from == ir.Bool:
 		one := ir.NewScalar(to, 1)[0]
-		g.vex(packed(vAnd, ir.F64), true, dst, g.held(in.args[0], spare1), home(g.constant(to, true, ir.Scalar{one, one})))
+		g.vex(packed(vAnd, ir.F64), true, dst, g.held(in.args[0], scratch1), home(g.constant(to, true, ir.Scalar{one, one})))
 	case in.wide:
 		g.vex(packed(vResize, from), true, dst, 0, x)
 	case to == ir.Bool:
@@ -300,9 +300,9 @@ func (g *generator) convert(in *instruction, dst int) {
 	case to == ir.C128:
 		g.vex(single(vToGeneral, ir.F32), false, dst, 0, x) // with this prefix it is MOVQ, which clears the other part
 	case to == ir.I64:
-		g.truncate(from, dst, g.held(in.args[0], spare1))
+		g.truncate(from, dst, g.held(in.args[0], scratch1))
 	default:
-		held := g.held(in.args[0], spare1)
+		held := g.held(in.args[0], scratch1)
 		g.vex(single(vResize, from), false, dst, held, inRegister(held))
 	}
 }
@@ -337,7 +337,7 @@ func (g *generator) loadLanes(in *instruction, first place, dst int) {
 	g.general(opAddress, rax, first)
 	here := place{memory: true, base: rax, index: noIndex}
 	next := place{memory: true, base: rax, index: g.held(in.args[2], rdx), scale: first.scale}
-	for half, to := range []int{dst, spare1} {
+	for half, to := range []int{dst, scratch1} {
 		if half == 1 {
 			g.general(opAddress, rax, next)
 			g.general(opAddress, rax, next)
@@ -350,34 +350,34 @@ func (g *generator) loadLanes(in *instruction, first place, dst int) {
 		}
 	}
 	if in.typ == ir.F32 {
-		g.vex(packed(vUnpackLow, ir.F64), false, dst, dst, inRegister(spare1))
+		g.vex(packed(vUnpackLow, ir.F64), false, dst, dst, inRegister(scratch1))
 	} else {
-		g.vex(after3A(vInsertHalf), true, dst, dst, inRegister(spare1), 1)
+		g.vex(after3A(vInsertHalf), true, dst, dst, inRegister(scratch1), 1)
 	}
 }
 
-// fold combines the halves of a vector, and then those of the result. The vector is not needed again.
-func (g *generator) fold(in *instruction) {
+// reduce combines the halves of a vector, and then those of the result. The vector is not needed again.
+func (g *generator) reduce(in *instruction) {
 	const vShuffle32, swapPairs, swapNeighbours = 0x04, 0b01_00_11_10, 0b10_11_00_01
-	o, x := operation{g, in.typ, true}, g.held(in.args[0], spare0)
+	o, x := operation{g, in.typ, true}, g.held(in.args[0], scratch0)
 	for round := range 2 {
-		g.vex(packed(vMove, ir.F32), true, spare1, 0, inRegister(x))
+		g.vex(packed(vMove, ir.F32), true, scratch1, 0, inRegister(x))
 		switch {
 		case in.typ == ir.F32:
-			g.vex(after3A(vShuffle32), false, spare2, 0, inRegister(x), []byte{swapPairs, swapNeighbours}[round])
+			g.vex(after3A(vShuffle32), false, scratch2, 0, inRegister(x), []byte{swapPairs, swapNeighbours}[round])
 		case round == 0:
-			g.vex(after3A(vHalf), true, x, 0, inRegister(spare2), 1)
+			g.vex(after3A(vHalf), true, x, 0, inRegister(scratch2), 1)
 		default:
-			o.all(vUnpackHigh, spare2, x, inRegister(x))
+			o.all(vUnpackHigh, scratch2, x, inRegister(x))
 		}
-		x = spare0
+		x = scratch0
 		switch {
 		case in.typ == ir.I64:
-			o.onIntLanes(in.code, x, spare1, inRegister(spare2))
+			o.onIntLanes(in.code, x, scratch1, inRegister(scratch2))
 		case floatOpcode(in.code) != 0:
-			o.all(floatOpcode(in.code), x, spare1, inRegister(spare2))
+			o.all(floatOpcode(in.code), x, scratch1, inRegister(scratch2))
 		default:
-			o.extreme(in.code, x, spare1, spare2)
+			o.extreme(in.code, x, scratch1, scratch2)
 		}
 	}
 	if in.typ == ir.I64 {

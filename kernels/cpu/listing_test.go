@@ -69,8 +69,8 @@ func TestValuesThatAreLiveTogetherHaveDifferentRegisters(t *testing.T) {
 		for at := range f.code {
 			var taken []string
 			for r, life := range intervals {
-				if life.machine != inFrame && life.first <= at && at <= life.last {
-					taken = append(taken, machineName(&f.registers[r], life.machine))
+				if life.physical != spilled && life.first <= at && at <= life.last {
+					taken = append(taken, machineName(&f.registers[r], life.physical))
 				}
 			}
 			slices.Sort(taken)
@@ -93,7 +93,7 @@ func machineName(r *register, number int) string {
 
 // listing gives a line for each instruction. An operand is followed by its machine register, unless it lives in the frame.
 func listing(f *flat, intervals []interval) string {
-	actions := strings.Fields("apply convert below move address load loadLanes splat fold store mark jump branch leave spend pause callOut recurse return")
+	actions := strings.Fields("apply convert below move address load loadLanes splat reduce store mark jump branch leave spend poll callOut recurse return")
 	table := ops.NewTable()
 	operand := func(r nest.Reg) string {
 		register := &f.registers[r]
@@ -106,7 +106,7 @@ func listing(f *flat, intervals []interval) string {
 		case register.Role == nest.Value:
 			text = fmt.Sprint("v", r)
 		}
-		if machine := intervals[r].machine; machine != inFrame {
+		if machine := intervals[r].physical; machine != spilled {
 			text += ":" + machineName(register, machine)
 		}
 		return text
@@ -138,7 +138,7 @@ func listing(f *flat, intervals []interval) string {
 			words = append(words, fmt.Sprint("jump L", in.label))
 		case branch:
 			words = append(words, fmt.Sprint("jump L", in.label), map[bool]string{true: "if", false: "unless"}[in.sense], operation(in.test, in))
-		case leave, pause, callOut:
+		case leave, poll, callOut:
 			words = append(words, fmt.Sprint(actions[in.action], " #", in.number))
 		default:
 			words = append(words, operation(in.action, in))

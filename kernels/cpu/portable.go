@@ -24,7 +24,7 @@ func sequence(steps []step) step {
 }
 
 func compileStatement(n *nest.Nest, s *nest.Stmt) step {
-	if s.Kind == nest.Loop && s.Order == nest.AnyOrder && (n.Time != nil || !nest.Has(s.Body, nest.Loop)) && goesInBlocks(n, s) {
+	if s.Kind == nest.Loop && s.Order == nest.AnyOrder && (n.Time != nil || !nest.Has(s.Body, nest.Loop)) && canRunInBlocks(n, s) {
 		return compileBlocks(n, s)
 	}
 	return compileScalar(n, s, func(inner *nest.Stmt) step { return compileStatement(n, inner) })

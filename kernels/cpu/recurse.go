@@ -33,7 +33,7 @@ func compileRecurse(n *nest.Nest, s *nest.Stmt) step {
 func (f *flat) function(body *nest.Stmt) {
 	f.entry, f.ends[body] = f.label(), f.label()
 	f.mark(f.entry)
-	f.emit(instruction{action: pause, number: f.Recursion.Exit, weight: f.Root.Weight()})
+	f.emit(instruction{action: poll, number: f.Recursion.Exit, weight: f.Root.Weight()})
 	f.block(body.Body)
 	f.mark(f.ends[body])
 	f.emit(instruction{action: returnToCaller, args: []nest.Reg{f.Recursion.Result}})
@@ -51,19 +51,19 @@ func (g *generator) saved(at int) (registers []nest.Reg) {
 }
 
 func (g *generator) copyValue(like nest.Reg, to, from place) {
-	spare := spare0
+	scratch := scratch0
 	if g.registers[like].isGeneral() {
-		spare = rax
+		scratch = rax
 	}
 	if from.memory {
-		g.fetch(like, spare, from)
-		from = inRegister(spare)
+		g.fetch(like, scratch, from)
+		from = inRegister(scratch)
 	}
 	g.put(like, to, from.base)
 }
 
-// restoreGiven loads the inputs and constants that have a register at an instruction, since other code may have had it.
-func (g *generator) restoreGiven(at int) {
+// restoreLiveIns loads the inputs and constants that have a register at an instruction, since other code may have had it.
+func (g *generator) restoreLiveIns(at int) {
 	g.eachLive(at, func(r nest.Reg) {
 		if g.registers[r].Depth == 0 && g.registers[r].Role != nest.Variable {
 			g.restore(r)
@@ -94,7 +94,7 @@ func (g *generator) recurse(at int, in *instruction) {
 	g.jumps[len(g.text)] = back
 	g.general(opStore, rax, slot(len(all)))
 	g.immediate(addImmediate, home(g.top), size)
-	g.restoreGiven(slices.IndexFunc(g.code, func(in instruction) bool { return in.action == mark && in.label == g.entry }))
+	g.restoreLiveIns(slices.IndexFunc(g.code, func(in instruction) bool { return in.action == mark && in.label == g.entry }))
 	g.jump(always, g.entry)
 
 	g.assembler.mark(back)
@@ -105,7 +105,7 @@ func (g *generator) recurse(at int, in *instruction) {
 	for i, r := range saved {
 		g.copyValue(r, g.at(r), slot(i))
 	}
-	g.restoreGiven(at)
+	g.restoreLiveIns(at)
 }
 
 func (g *generator) returnToCaller() {

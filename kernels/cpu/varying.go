@@ -11,10 +11,10 @@ import (
 // variation is how the registers of a loop differ from one iteration to the next.
 type variation struct {
 	varies map[nest.Reg]bool
-	// even marks the integers that go by equal steps, so that two iterations tell all.
-	even map[nest.Reg]bool
-	// unit marks those of them that go up by 1.
-	unit map[nest.Reg]bool
+	// affine marks the integers that go by equal steps, so that two iterations tell all.
+	affine map[nest.Reg]bool
+	// unitStride marks those of them that go up by 1.
+	unitStride map[nest.Reg]bool
 }
 
 func variationOf(n *nest.Nest, loop *nest.Stmt) variation {
@@ -33,9 +33,9 @@ func variationOf(n *nest.Nest, loop *nest.Stmt) variation {
 			continue
 		}
 		x, y, code := s.Args[0], s.Args[1], s.Op.Code()
-		one := (v.even[x] && !v.varies[y]) || (v.even[y] && !v.varies[x])
-		v.even[s.Dst] = (code == ops.Mul && one) || ((code == ops.Add || code == ops.Sub) && (one || (v.even[x] && v.even[y])))
-		v.unit[s.Dst] = one && ((code == ops.Add && (v.unit[x] || v.unit[y])) || (code == ops.Sub && v.unit[x]))
+		one := (v.affine[x] && !v.varies[y]) || (v.affine[y] && !v.varies[x])
+		v.affine[s.Dst] = (code == ops.Mul && one) || ((code == ops.Add || code == ops.Sub) && (one || (v.affine[x] && v.affine[y])))
+		v.unitStride[s.Dst] = one && ((code == ops.Add && (v.unitStride[x] || v.unitStride[y])) || (code == ops.Sub && v.unitStride[x]))
 	}
 	return v
 }

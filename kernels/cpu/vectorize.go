@@ -25,36 +25,36 @@ func (f *flat) vectorize(loop *nest.Stmt) *vectorLoop {
 		flat: f, variation: variationOf(f.Nest, loop), loop: loop,
 		scalars: map[nest.Reg]nest.Reg{}, vectors: map[nest.Reg]nest.Reg{}, strides: map[nest.Reg]nest.Reg{loop.Dst: f.integer(1)},
 	}
-	if slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool { return !v.admits(s) }) {
+	if slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool { return !v.hasVectorForm(s) }) {
 		return nil
 	}
 	return v
 }
 
-func (v *vectorLoop) outside(r nest.Reg) bool {
+func (v *vectorLoop) isInvariant(r nest.Reg) bool {
 	return v.Registers[r].Depth < v.Registers[v.loop.Dst].Depth
 }
 
-func (v *vectorLoop) admits(s *nest.Stmt) bool {
+func (v *vectorLoop) hasVectorForm(s *nest.Stmt) bool {
 	in, native := v.translate(s)
 	// A bool has lanes only as the result of a comparison.
 	hasLanes := func(r nest.Reg) bool {
 		t := v.Type(r)
-		return !v.even[r] && !t.IsComplex() && (t != ir.Bool || v.varies[r])
+		return !v.affine[r] && !t.IsComplex() && (t != ir.Bool || v.varies[r])
 	}
 	switch {
 	case !native:
 		return false
 	case s.Kind == nest.Store:
-		return v.unit[s.Args[0]] && in.typ != ir.Bool && hasLanes(s.Args[1])
+		return v.unitStride[s.Args[0]] && in.typ != ir.Bool && hasLanes(s.Args[1])
 	case s.Kind == nest.Combine:
 		return hasLanes(s.Args[0]) && in.typ != ir.Bool && hasInstruction(in.code, in.typ, true)
 	case !v.varies[s.Dst]:
 		return true
-	case v.even[s.Dst]:
-		return !slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return !v.even[r] && !v.outside(r) })
+	case v.affine[s.Dst]:
+		return !slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return !v.affine[r] && !v.isInvariant(r) })
 	case s.Kind == nest.Load:
-		return v.even[s.Args[0]] && in.typ != ir.Bool && !in.typ.IsComplex()
+		return v.affine[s.Args[0]] && in.typ != ir.Bool && !in.typ.IsComplex()
 	case slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return !hasLanes(r) }):
 		return false
 	case s.Kind == nest.Convert:
@@ -84,7 +84,7 @@ func (v *vectorLoop) values(s *nest.Stmt) []nest.Reg {
 		return s.Args[1:]
 	case s.Kind == nest.Combine:
 		return s.Args[:1]
-	case s.Kind == nest.Load || v.even[s.Dst] || !v.varies[s.Dst]:
+	case s.Kind == nest.Load || v.affine[s.Dst] || !v.varies[s.Dst]:
 		return nil
 	}
 	return s.Args
@@ -94,7 +94,7 @@ func (v *vectorLoop) emit() {
 	done, end := v.label(), v.onInts(ops.Sub, 0, v.loop.Args[1], v.integer(lanes-1))
 	v.branchIfLess(v.loop.Dst, end, false, done)
 	for _, s := range v.loop.Body {
-		v.prepare(s)
+		v.preheader(s)
 	}
 	v.counted(v.loop.Dst, end, lanes, true, func() {
 		for _, s := range v.loop.Body {
@@ -103,24 +103,24 @@ func (v *vectorLoop) emit() {
 	})
 	for _, s := range v.loop.Reductions() {
 		in, _ := v.translate(s)
-		total := v.flat.emit(instruction{action: fold, code: in.code, typ: in.typ, dst: v.temporary(in.typ, false), args: []nest.Reg{v.vectors[s.Dst]}})
+		total := v.flat.emit(instruction{action: reduce, code: in.code, typ: in.typ, dst: v.temporary(in.typ, false), args: []nest.Reg{v.vectors[s.Dst]}})
 		in.args[1] = total
 		v.flat.emit(in)
 	}
 	v.mark(done)
 }
 
-// prepare writes what a statement needs before the loop.
-func (v *vectorLoop) prepare(s *nest.Stmt) {
+// preheader writes what a statement needs before the loop.
+func (v *vectorLoop) preheader(s *nest.Stmt) {
 	for _, r := range v.values(s) {
-		if v.outside(r) {
+		if v.isInvariant(r) {
 			v.vector(r)
 		}
 	}
 	if s.Kind == nest.Combine {
 		v.vectors[s.Dst] = v.splat(s.Args[1])
 	}
-	if v.even[s.Dst] {
+	if v.affine[s.Dst] {
 		step := func(r nest.Reg) nest.Reg {
 			if s.Op.Code() == ops.Mul {
 				return cmp.Or(v.strides[r], r)
@@ -147,11 +147,11 @@ func (v *vectorLoop) statement(s *nest.Stmt) {
 	case s.Kind == nest.Store:
 	case s.Kind == nest.Combine:
 		in.dst, in.args[0] = v.vectors[s.Dst], v.vectors[s.Dst]
-	case v.even[s.Dst] || !v.varies[s.Dst]:
+	case v.affine[s.Dst] || !v.varies[s.Dst]:
 		in.wide, in.dst = false, v.temporary(v.Type(s.Dst), false)
 		v.scalars[s.Dst] = in.dst
 	default:
-		if s.Kind == nest.Load && !v.unit[s.Args[0]] {
+		if s.Kind == nest.Load && !v.unitStride[s.Args[0]] {
 			in.action, in.args = loadLanes, append(in.args, v.strides[s.Args[0]])
 		}
 		in.dst = v.temporary(v.Type(s.Dst), true)

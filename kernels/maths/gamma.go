@@ -51,8 +51,8 @@ func Lgamma(x float64) float64 {
 		return -simd.LogOf(a)
 	case x > 0.19 && x < 0.24, x > 1.19 && x < 1.24: // Go stretches a polynomial too far here
 		next, low := twoSum(x, 1)
-		slope := simd.LogOf(next) - 0.5/next
-		return Lgamma(next) - simd.LogOf(x) + low*slope
+		derivative := simd.LogOf(next) - 0.5/next
+		return Lgamma(next) - simd.LogOf(x) + low*derivative
 	}
 	logarithm, _ := math.Lgamma(x)
 	return logarithm

@@ -18,7 +18,7 @@ type Builder struct {
 
 	constants map[Register]Reg
 	values    map[valueKey]Reg
-	checked   map[Reg]*block
+	guarded   map[Reg]*block
 	epoch     int // changes whenever memory may have
 	folding   Frame
 }
@@ -32,10 +32,10 @@ type block struct {
 
 // fact is what is known of a register.
 type fact struct {
-	block  *block
-	form   *Form // of an I64 that is a sum of others
-	bounds []bound
-	data   bool // it may depend on what memory holds
+	block         *block
+	form          *Form // of an I64 that is a sum of others
+	bounds        []bound
+	dataDependent bool // it may depend on what memory holds
 }
 
 type valueKey struct {
@@ -50,7 +50,7 @@ type valueKey struct {
 func NewBuilder(table *ops.Table) *Builder {
 	b := &Builder{
 		Nest: &Nest{}, table: table, open: []*block{{}},
-		constants: map[Register]Reg{}, values: map[valueKey]Reg{}, checked: map[Reg]*block{},
+		constants: map[Register]Reg{}, values: map[valueKey]Reg{}, guarded: map[Reg]*block{},
 	}
 	b.register(Register{Role: Constant}, b.open[0])
 	b.Nest.Limit = b.Input(ir.I64, "limit")
@@ -86,7 +86,7 @@ func (b *Builder) Here() Place { return Place{b.current()} }
 func (p Place) Open() bool { return p.block != nil && !p.block.closed }
 
 // Foreseeable reports whether a value follows from the inputs and the loops' counters alone.
-func (b *Builder) Foreseeable(r Reg) bool { return !b.facts[r].data }
+func (b *Builder) Foreseeable(r Reg) bool { return !b.facts[r].dataDependent }
 
 // Scalar gives a constant.
 func (b *Builder) Scalar(t ir.Type, x ir.Scalar) Reg {
@@ -142,7 +142,7 @@ func (b *Builder) Set(variable, x Reg) { b.emit(&Stmt{Kind: Copy, Dst: variable,
 // Get gives the value that a variable has now.
 func (b *Builder) Get(variable Reg) Reg {
 	r := b.register(Register{Type: b.Type(variable), Name: b.Nest.Registers[variable].Name}, b.current())
-	b.facts[r].data = true
+	b.facts[r].dataDependent = true
 	b.emit(&Stmt{Kind: Copy, Dst: r, Args: []Reg{variable}})
 	return r
 }
@@ -158,14 +158,14 @@ func (b *Builder) value(key valueKey, arity int, outermost *block) Reg {
 		if in := b.facts[arg].block; in.depth > outermost.depth {
 			outermost = in
 		}
-		constant, data = constant && b.Nest.Registers[arg].Role == Constant, data || b.facts[arg].data
+		constant, data = constant && b.Nest.Registers[arg].Role == Constant, data || b.facts[arg].dataDependent
 	}
 	// A slow operation leaves its branch only to leave a loop as well.
 	for key.op != nil && key.op.ULP > 0 && !constant && outermost != b.current() && b.open[outermost.depth+1].loop == nil {
 		outermost = b.open[outermost.depth+1]
 	}
 	s.Dst = b.register(Register{Type: key.typ}, outermost)
-	b.facts[s.Dst].data = data
+	b.facts[s.Dst].dataDependent = data
 	if constant {
 		b.Nest.Evaluate(s, b.folding)
 		return b.Scalar(key.typ, b.folding[s.Dst])
@@ -294,8 +294,8 @@ func (b *Builder) Accumulate(code ops.Code, buffer int, position, x, identity Re
 
 // Check leaves by an exit unless something holds.
 func (b *Builder) Check(holds Reg, exit int) {
-	if in := b.checked[holds]; holds != b.Bool(true) && (in == nil || in.closed) {
-		b.checked[holds] = b.current()
+	if in := b.guarded[holds]; holds != b.Bool(true) && (in == nil || in.closed) {
+		b.guarded[holds] = b.current()
 		b.emit(&Stmt{Kind: Check, Args: []Reg{holds}, Exit: exit})
 	}
 }
@@ -308,8 +308,8 @@ func (b *Builder) CheckBefore(loop *Stmt, holds Reg, exit int) {
 
 // Require is Check for a value of depth 0, before anything runs.
 func (b *Builder) Require(holds Reg, exit int) {
-	if holds != b.Bool(true) && b.checked[holds] != b.open[0] {
-		b.checked[holds], b.Nest.Requires = b.open[0], append(b.Nest.Requires, Requirement{holds, exit})
+	if holds != b.Bool(true) && b.guarded[holds] != b.open[0] {
+		b.guarded[holds], b.Nest.Requires = b.open[0], append(b.Nest.Requires, Requirement{holds, exit})
 	}
 }
 
@@ -341,7 +341,7 @@ func (b *Builder) Scope(fill func(scope *Stmt)) {
 // Recurse calls the nest's own function.
 func (b *Builder) Recurse(args ...Reg) Reg {
 	r := b.register(Register{Type: b.Type(b.Nest.Recursion.Result)}, b.current())
-	b.facts[r].data = true
+	b.facts[r].dataDependent = true
 	b.emit(&Stmt{Kind: Recurse, Dst: r, Args: args})
 	return r
 }
@@ -356,7 +356,7 @@ func (b *Builder) Loop(order Order, from, to Reg, fill func(loop *Stmt)) *Stmt {
 		s.Dst = b.register(Register{Type: ir.I64}, b.current())
 		_, most := b.Bounds(to)
 		b.Assume(s.Dst, 0, max(most-1, 0))
-		b.facts[s.Dst].data = b.facts[to].data
+		b.facts[s.Dst].dataDependent = b.facts[to].dataDependent
 		fill(s)
 	})
 	if len(b.open) == 1 {

@@ -14,8 +14,8 @@ const (
 	narrowStep = 64
 	// MostMoved bounds the bytes that are copied to the host, outside the budget for arrays.
 	MostMoved = 1 << 30
-	// compilerShare is what a kernel must save on each run, to make up for the wait for its first.
-	compilerShare = 300_000
+	// amortizedBuild is what a kernel must save on each run, to make up for the wait for its first.
+	amortizedBuild = 300_000
 	// longestItem keeps an iteration that cannot be paused well within its fuel.
 	longestItem = 20e6
 	// groupsPerUnit are enough to hide the latency of memory.
@@ -34,15 +34,15 @@ func (p *planner) byteTime() float64 {
 	return hostByte
 }
 
-// inside adds up a time over the loops in one iteration.
-func inside(loop *Stmt, time func(*Stmt) float64) (total float64) {
+// sumOverInner adds up a time over the loops in one iteration.
+func sumOverInner(loop *Stmt, time func(*Stmt) float64) (total float64) {
 	for _, c := range loop.summary.children {
-		total += c.share * time(c.Stmt)
+		total += c.frequency * time(c.Stmt)
 	}
 	return total
 }
 
-func (p *planner) processor(loop *Stmt) float64 {
+func (p *planner) processorTime(loop *Stmt) float64 {
 	r := rates{0.3, 30, 0.4}
 	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || p.nest.Time != nil {
 		r = rates{0.06, 3, 0.15}
@@ -50,23 +50,23 @@ func (p *planner) processor(loop *Stmt) float64 {
 	if loop == p.nest.Time { // each operation is a call for a block of elements
 		r.plain += 10 / min(p.Trips(p.nest.Root), 512)
 	}
-	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+inside(loop, p.processor))
+	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+sumOverInner(loop, p.processorTime))
 }
 
-// stepped is the interpreter's time, in which an inner loop may be compiled by itself.
-func (p *planner) stepped(loop *Stmt) float64 {
+// interpreterTime is the interpreter's time, in which an inner loop may be compiled by itself.
+func (p *planner) interpreterTime(loop *Stmt) float64 {
 	launch, wait := p.overheads()
 	if !loop.OfScript() {
 		if loop.summary.reduces {
 			launch += wait
 		}
-		return launch + p.atFullSpeed(loop)
+		return launch + p.arrayOperationTime(loop)
 	}
-	return p.Trips(loop) * (interpretedStep*float64(1+loop.Steps) + wait*loop.summary.memory + inside(loop, func(inner *Stmt) float64 {
+	return p.Trips(loop) * (interpretedStep*float64(1+loop.Steps) + wait*loop.summary.memory + sumOverInner(loop, func(inner *Stmt) float64 {
 		if inner.OfScript() {
-			return min(p.stepped(inner), p.fastest(inner).Time)
+			return min(p.interpreterTime(inner), p.fastest(inner).Time)
 		}
-		return p.stepped(inner)
+		return p.interpreterTime(inner)
 	}))
 }
 
@@ -77,21 +77,21 @@ func (p *planner) overheads() (launch, wait float64) {
 	return hostLaunch, interpretedStep
 }
 
-// steppedElementwise is stepped for a nest with a Time. Each iteration passes over all the arrays.
-func (p *planner) steppedElementwise() float64 {
+// elementwiseInterpreterTime is stepped for a nest with a Time. Each iteration passes over all the arrays.
+func (p *planner) elementwiseInterpreterTime() float64 {
 	launch, _ := p.overheads()
 	time := p.nest.Time
-	return p.Trips(time)*(launch+interpretedStep*float64(time.Steps)+(p.Given+p.Written)*p.byteTime()) + 1.5*p.atFullSpeed(p.nest.Root)
+	return p.Trips(time)*(launch+interpretedStep*float64(time.Steps)+(p.Given+p.Written)*p.byteTime()) + 1.5*p.arrayOperationTime(p.nest.Root)
 }
 
-// atFullSpeed is the time of an array operation that has the whole device.
-func (p *planner) atFullSpeed(loop *Stmt) float64 {
+// arrayOperationTime is the time of an array operation that has the whole device.
+func (p *planner) arrayOperationTime(loop *Stmt) float64 {
 	r := rates{0.2, 3, 0.25}
 	if p.GPU {
 		r = rates{0.012 / float64(p.Units), 0.3 / float64(p.Units), 0.25 / float64(p.Units)}
 	}
 	var work func(*Stmt) float64
-	work = func(loop *Stmt) float64 { return p.Trips(loop) * (r.of(loop.summary) + inside(loop, work)) }
+	work = func(loop *Stmt) float64 { return p.Trips(loop) * (r.of(loop.summary) + sumOverInner(loop, work)) }
 	total := work(loop)
 	if loop.Product {
 		total /= 8
@@ -102,50 +102,52 @@ func (p *planner) atFullSpeed(loop *Stmt) float64 {
 	return total
 }
 
-func (p *planner) bounded(iteration float64) float64 {
+func (p *planner) unlessTooLong(iteration float64) float64 {
 	if iteration > longestItem && !p.Spread {
 		return math.Inf(1)
 	}
 	return iteration
 }
 
-// byItems is the time of loops whose iterations go to single work-items: that of the slowest, or what the units can do in all.
-func (p *planner) byItems(loops []*Stmt, groups int64) float64 {
+// workItemTime is the time of loops whose iterations go to single work-items: that of the slowest, or what the units can do in all.
+func (p *planner) workItemTime(loops []*Stmt, groups int64) float64 {
 	latency, throughput := rates{3, 100, 40}, rates{0.012, 0.3, 0.08}
 	if !p.GPU && p.lanes == 1 {
 		latency, throughput = rates{0.3, 20, 0.4}, rates{0.3, 20, 0.4}
 	}
 	each := func(r rates) (total float64) {
 		var whole func(*Stmt) float64
-		whole = func(loop *Stmt) float64 { return p.Trips(loop) * (r.plain + r.of(loop.summary) + inside(loop, whole)) }
+		whole = func(loop *Stmt) float64 {
+			return p.Trips(loop) * (r.plain + r.of(loop.summary) + sumOverInner(loop, whole))
+		}
 		for _, loop := range loops {
 			total += 4*r.plain + r.of(loop.summary)
 		}
-		inner := inside(loops[len(loops)-1], whole)
+		inner := sumOverInner(loops[len(loops)-1], whole)
 		if p.nest.Time == nil { // work-items that each walk an array of their own share no line of the cache
 			inner *= 2
 		}
 		return total + inner
 	}
-	count, longest := p.product(loops), each(latency)
+	count, longest := p.totalTrips(loops), each(latency)
 	if loops[0].OfScript() {
-		longest = p.bounded(longest)
+		longest = p.unlessTooLong(longest)
 	}
 	return max(math.Ceil(count/float64(groups*p.lanes))*longest, count*each(throughput)/float64(min(groups, p.Units)))
 }
 
-// groupIteration is the time of one iteration in which all lanes of a group take part. It chooses the spreads inside.
-func (p *planner) groupIteration(loop *Stmt) float64 {
+// groupIterationTime is the time of one iteration in which all lanes of a group take part. It chooses the spreads inside.
+func (p *planner) groupIterationTime(loop *Stmt) float64 {
 	r := rates{3, 100, 100 + barrier}
 	if p.lanes == 1 {
 		r = rates{0.3, 20, 0.4}
 	}
 	// Every warp does the scalar work, and a compute unit has four places for them.
 	r.plain *= max(1, float64(p.lanes)/256)
-	return r.of(loop.summary) + inside(loop, func(inner *Stmt) float64 {
-		best, spread := p.Trips(inner)*p.groupIteration(inner), Spread{}
-		for _, loops := range p.joinings(inner) {
-			time := p.byItems(loops, 1) + 2*barrier
+	return r.of(loop.summary) + sumOverInner(loop, func(inner *Stmt) float64 {
+		best, spread := p.Trips(inner)*p.groupIterationTime(inner), Spread{}
+		for _, loops := range p.collapsings(inner) {
+			time := p.workItemTime(loops, 1) + 2*barrier
 			if inner.summary.reduces || inner.OfScript() {
 				time += 4 * barrier
 			}

@@ -7,7 +7,7 @@ import (
 )
 
 // The lengths taken for loops whose own cannot be foreseen.
-const guessedRounds, guessedElements = 64, 16
+const guessedTrips, guessedElements = 64, 16
 
 // summary is the work of one iteration of a loop, apart from the loops inside it.
 type summary struct {
@@ -16,13 +16,13 @@ type summary struct {
 	plain, slow, memory float64
 	reduces             bool
 	children            []child
-	// inner is the loop that can be counted together with this one, as one grid.
-	inner *Stmt
+	// collapsible is the loop that can be counted together with this one, as one grid.
+	collapsible *Stmt
 }
 
 type child struct {
 	*Stmt
-	share float64 // of the iterations that reach it
+	frequency float64 // of the iterations that reach it
 }
 
 func (n *Nest) summarize() {
@@ -49,36 +49,36 @@ func (n *Nest) summarizeLoop(loop *Stmt) {
 	loop.summary = &summary{number: n.loops, reduces: len(loop.Reductions()) > 0}
 	n.loops++
 	n.count(loop.summary, loop.Body, 1)
-	if last := len(loop.Body) - 1; last >= 0 && loop.Parallel() && n.joins(loop, loop.Body[:last], loop.Body[last]) {
-		loop.summary.inner = loop.Body[last]
+	if last := len(loop.Body) - 1; last >= 0 && loop.Parallel() && n.canCollapse(loop, loop.Body[:last], loop.Body[last]) {
+		loop.summary.collapsible = loop.Body[last]
 	}
 }
 
-func (n *Nest) count(sum *summary, block []*Stmt, share float64) {
+func (n *Nest) count(sum *summary, block []*Stmt, frequency float64) {
 	for _, s := range block {
 		switch {
 		case s.Kind == Loop:
 			n.summarizeLoop(s)
-			sum.children = append(sum.children, child{s, share})
+			sum.children = append(sum.children, child{s, frequency})
 		case s.Kind == If && s.Rare:
 			n.count(sum, s.Body, 0)
 		case s.Kind == If:
-			n.count(sum, s.Body, share/2)
-			n.count(sum, s.Else, share/2)
+			n.count(sum, s.Body, frequency/2)
+			n.count(sum, s.Else, frequency/2)
 		case s.Kind == Scope:
-			n.count(sum, s.Body, share)
+			n.count(sum, s.Body, frequency)
 		case s.Kind == Load || s.Kind == Store:
-			sum.memory += share
+			sum.memory += frequency
 		case s.Kind == Uniform || (s.Kind == Apply && s.Op.ULP > 0):
-			sum.slow += share
+			sum.slow += frequency
 		case s.Kind != Copy:
-			sum.plain += share
+			sum.plain += frequency
 		}
 	}
 }
 
-// joins reports whether every iteration of an inner loop may repeat what comes before it in the outer one.
-func (n *Nest) joins(outer *Stmt, before []*Stmt, inner *Stmt) bool {
+// canCollapse reports whether every iteration of an inner loop may repeat what comes before it in the outer one.
+func (n *Nest) canCollapse(outer *Stmt, before []*Stmt, inner *Stmt) bool {
 	if !inner.Parallel() || n.Registers[inner.Args[1]].Depth >= n.Registers[outer.Dst].Depth || inner.summary.reduces != outer.summary.reduces {
 		return false
 	}
@@ -94,20 +94,20 @@ func (s *Stmt) Weight() int64 {
 
 // Estimate is the sizes that a run is likely to have: those with every counter halfway.
 type Estimate struct {
-	nest   *Nest
-	trips  []float64 // of each loop
-	frame  Frame
-	hidden []bool // the registers that depend on memory
+	nest          *Nest
+	trips         []float64 // of each loop
+	frame         Frame
+	dataDependent []bool // the registers that depend on memory
 }
 
 // Estimate looks at a frame after its prologue. rounds stands for the length of a loop that has none.
 func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
-	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), hidden: make([]bool, len(f))}
+	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), dataDependent: make([]bool, len(f))}
 	for _, s := range n.sizing {
-		hidden := s.Kind > Copy && s.Kind != Loop || slices.ContainsFunc(s.Args, func(r Reg) bool { return e.hidden[r] })
-		e.hidden[s.Dst] = hidden || s.Kind == Uniform
+		dataDependent := s.Kind > Copy && s.Kind != Loop || slices.ContainsFunc(s.Args, func(r Reg) bool { return e.dataDependent[r] })
+		e.dataDependent[s.Dst] = dataDependent || s.Kind == Uniform
 		if s.Kind != Loop {
-			if !e.hidden[s.Dst] {
+			if !e.dataDependent[s.Dst] {
 				n.Evaluate(s, e.frame)
 			}
 			continue
@@ -116,9 +116,9 @@ func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
 		switch {
 		case to == Endless && (s == n.Root || s == n.Time):
 			to = from + rounds
-		case to == Endless || (hidden && s.OfScript()):
-			from, to = 0, guessedRounds
-		case hidden:
+		case to == Endless || (dataDependent && s.OfScript()):
+			from, to = 0, guessedTrips
+		case dataDependent:
 			from, to = 0, guessedElements
 		}
 		e.trips[s.summary.number] = float64(max(to-from, 0))
@@ -146,7 +146,7 @@ func (e *Estimate) Capacity(buffer *Buffer, growth int64) (elements int64) {
 		switch size := e.frame.Int(r); {
 		case e.nest.Registers[r].Depth == 0:
 			elements = max(elements, size)
-		case e.hidden[r]:
+		case e.dataDependent[r]:
 			elements = max(elements, 16*guessedElements*growth)
 		default:
 			elements = max(elements, (4*min(size, 1<<40)+guessedElements)*growth)

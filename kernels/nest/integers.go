@@ -57,8 +57,8 @@ func (b *Builder) sum(x, y Form, factor int64) Form {
 	return result
 }
 
-// computed adds up a form from its outermost term, so that each partial sum can leave as many loops as possible.
-func (b *Builder) computed(f Form) Reg {
+// materialize adds up a form from its outermost term, so that each partial sum can leave as many loops as possible.
+func (b *Builder) materialize(f Form) Reg {
 	total := b.Int(f.constant)
 	for i, t := range f.terms {
 		x, code := t.reg, ops.Add
@@ -141,15 +141,15 @@ func (b *Builder) simplifiedInts(code ops.Code, args []Reg) Reg {
 	x, y := b.formOf(args[0]), b.formOf(args[len(args)-1])
 	switch short := len(x.terms)+len(y.terms) <= mostTerms; {
 	case code == ops.Add && short:
-		return b.computed(b.sum(x, y, 1))
+		return b.materialize(b.sum(x, y, 1))
 	case code == ops.Sub && short:
-		return b.computed(b.sum(x, y, -1))
+		return b.materialize(b.sum(x, y, -1))
 	case code == ops.Neg:
-		return b.computed(b.sum(Form{}, x, -1))
+		return b.materialize(b.sum(Form{}, x, -1))
 	case code == ops.Mul && len(x.terms) == 0:
-		return b.computed(b.sum(Form{}, y, x.constant))
+		return b.materialize(b.sum(Form{}, y, x.constant))
 	case code == ops.Mul && len(y.terms) == 0:
-		return b.computed(b.sum(Form{}, x, y.constant))
+		return b.materialize(b.sum(Form{}, x, y.constant))
 	case len(args) != 2:
 		return 0
 	}

@@ -16,9 +16,9 @@ type planner struct {
 func (e *Estimate) Plan(s Situation) *Plan {
 	p := &planner{Estimate: e, Situation: s}
 	best := p.fastest(e.nest.Root)
-	best.StepTime = p.stepped(e.nest.Root)
+	best.StepTime = p.interpreterTime(e.nest.Root)
 	if e.nest.Time != nil {
-		best.StepTime = p.steppedElementwise()
+		best.StepTime = p.elementwiseInterpreterTime()
 	}
 	if math.IsInf(best.Time, 1) || (best.Time > best.StepTime && !s.Insist) {
 		best.Route = StepByStep
@@ -30,7 +30,7 @@ func (p *planner) fastest(root *Stmt) *Plan {
 	best := &Plan{Time: math.Inf(1)}
 	consider := func(plan *Plan) {
 		if plan.Route >= OneGroup {
-			plan.Time += compilerShare
+			plan.Time += amortizedBuild
 		}
 		copied := p.Shared
 		if plan.Tentative {
@@ -98,12 +98,12 @@ func (p *planner) spreadable(loop *Stmt) bool {
 // meanWidth is the elements that a statement of the script handles, on average.
 func (p *planner) meanWidth(root *Stmt) float64 {
 	var elements, statements func(*Stmt) float64
-	elements = func(loop *Stmt) float64 { return p.Trips(loop) * max(1, inside(loop, elements)) }
+	elements = func(loop *Stmt) float64 { return p.Trips(loop) * max(1, sumOverInner(loop, elements)) }
 	statements = func(loop *Stmt) float64 {
 		if !loop.OfScript() {
 			return 1
 		}
-		return p.Trips(loop) * max(1, inside(loop, statements))
+		return p.Trips(loop) * max(1, sumOverInner(loop, statements))
 	}
 	return elements(root) / max(statements(root), 1)
 }
@@ -116,9 +116,9 @@ func (p *planner) onProcessor(root *Stmt) []*Plan {
 	if p.Kernels {
 		moving = deviceWait*float64(len(p.nest.Buffers))/2 + (p.Given+p.Written)*busByte
 	}
-	alone := p.processor(root)
+	alone := p.processorTime(root)
 	plans := []*Plan{{Route: Processor, Groups: 1, Time: hostEntry + moving + alone, Tentative: p.nest.mayAbandon()}}
-	if threads := min(p.Threads, int64(p.Trips(root))); threads > 1 && p.spreadable(root) && p.canCopyAtomics(threads) {
+	if threads := min(p.Threads, int64(p.Trips(root))); threads > 1 && p.spreadable(root) && p.canPrivatizeAtomics(threads) {
 		plans = append(plans, &Plan{
 			Route: Processor, Groups: threads, Tentative: root.OfScript() || p.nest.mayAbandon(),
 			Time: hostEntry + moving + threadStart + 1.2*alone/float64(threads),
@@ -131,9 +131,9 @@ func (n *Nest) hasAtomics() bool {
 	return slices.ContainsFunc(n.Buffers, func(b Buffer) bool { return b.Atomic != nil })
 }
 
-// canCopyAtomics reports whether each thread can combine into a copy of its own, which is faster than atomic operations.
-func (p *planner) canCopyAtomics(threads int64) bool {
-	return !p.nest.hasAtomics() || (p.Written*float64(threads) <= min(MostMoved, p.processor(p.nest.Root)/hostByte) &&
+// canPrivatizeAtomics reports whether each thread can combine into a copy of its own, which is faster than atomic operations.
+func (p *planner) canPrivatizeAtomics(threads int64) bool {
+	return !p.nest.hasAtomics() || (p.Written*float64(threads) <= min(MostMoved, p.processorTime(p.nest.Root)/hostByte) &&
 		!slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Atomic != nil && b.Mixed }))
 }
 
@@ -153,7 +153,7 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 		plans = append(plans, plan)
 	}
 	if p.nest.Time == nil && (!p.Spread || p.InOrder) {
-		add(OneGroup, 1, func() float64 { return p.Trips(root) * p.groupIteration(root) })
+		add(OneGroup, 1, func() float64 { return p.Trips(root) * p.groupIterationTime(root) })
 	}
 	if !p.spreadable(root) {
 		return plans
@@ -161,12 +161,12 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 	most := p.Units * groupsPerUnit * 256 / max(p.lanes, 256)
 	// Scratch memory and results are kept for each worker, so then there are only as many as run at once.
 	oneEach := (p.Spread || p.nest.Time != nil) && p.GPU && !slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Used && b.Capacity != 0 && !b.Shared })
-	for _, loops := range p.joinings(root) {
-		count, last := p.product(loops), loops[len(loops)-1]
+	for _, loops := range p.collapsings(root) {
+		count, last := p.totalTrips(loops), loops[len(loops)-1]
 		groups := min(max(int64(math.Ceil(count/float64(p.lanes))), 1), most)
 		add(Grid, groups, func() float64 {
 			p.spreads[root] = Spread{Loops: loops}
-			return p.byItems(loops, groups)
+			return p.workItemTime(loops, groups)
 		})
 		plan := plans[len(plans)-1]
 		if oneEach { // as many as fill the device, which is the least that a launch should have
@@ -176,25 +176,25 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 		if last.OfScript() && p.lanes > 1 {
 			add(Grid, groups, func() float64 {
 				p.spreads[root] = Spread{Loops: loops, Groups: true}
-				each := p.groupIteration(last)
-				return p.bounded(each) * max(math.Ceil(count/float64(groups)), count/float64(p.Units*2))
+				each := p.groupIterationTime(last)
+				return p.unlessTooLong(each) * max(math.Ceil(count/float64(groups)), count/float64(p.Units*2))
 			})
 		}
 	}
 	return plans
 }
 
-// joinings lists a loop alone, then with the next that can be counted together with it, and so on.
-func (p *planner) joinings(loop *Stmt) (choices [][]*Stmt) {
+// collapsings lists a loop alone, then with the next that can be counted together with it, and so on.
+func (p *planner) collapsings(loop *Stmt) (choices [][]*Stmt) {
 	var loops []*Stmt
-	for ; loop != nil && p.spreadable(loop); loop = loop.summary.inner {
+	for ; loop != nil && p.spreadable(loop); loop = loop.summary.collapsible {
 		loops = append(loops, loop)
 		choices = append(choices, slices.Clone(loops))
 	}
 	return choices
 }
 
-func (p *planner) product(loops []*Stmt) float64 {
+func (p *planner) totalTrips(loops []*Stmt) float64 {
 	count := 1.0
 	for _, loop := range loops {
 		count *= p.Trips(loop)

@@ -8,14 +8,14 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// mostChoice statements take less time than a branch that the processor guesses wrong.
-const mostChoice = 12
+// mostIfConverted statements take less time than a branch that the processor guesses wrong.
+const mostIfConverted = 12
 
-// isShortChoice reports whether both ways of an If only do a little quick arithmetic on integers. A branch
+// canIfConvert reports whether both ways of an If only do a little quick arithmetic on integers. A branch
 // between floats is left alone: it is mostly one that is easy to guess, such as that of a running maximum.
-func (f *flat) isShortChoice(s *nest.Stmt) bool {
+func (f *flat) canIfConvert(s *nest.Stmt) bool {
 	both := slices.Concat(s.Body, s.Else)
-	return len(s.Else) > 0 && len(both) <= mostChoice && !slices.ContainsFunc(both, func(inner *nest.Stmt) bool {
+	return len(s.Else) > 0 && len(both) <= mostIfConverted && !slices.ContainsFunc(both, func(inner *nest.Stmt) bool {
 		if inner.Kind > nest.Copy || f.Type(inner.Dst) > ir.I64 {
 			return true
 		}
@@ -24,8 +24,8 @@ func (f *flat) isShortChoice(s *nest.Stmt) bool {
 	})
 }
 
-// withoutBranch does both ways, and lets only the one that is taken change a variable.
-func (f *flat) withoutBranch(s *nest.Stmt) {
+// ifConvert does both ways, and lets only the one that is taken change a variable.
+func (f *flat) ifConvert(s *nest.Stmt) {
 	for way, block := range [][]*nest.Stmt{s.Body, s.Else} {
 		for _, inner := range block {
 			in, _ := f.translate(inner)
