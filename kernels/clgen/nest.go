@@ -8,8 +8,12 @@ import (
 	"github.com/clrepl/clrepl/kernels/nest"
 )
 
-// NestKernel is the source of a nest's kernel, and what its arguments hold. They are: the inputs' words; a
-// record for each group, or one for all; the first iteration of a grid and its end; where to resume, or 0; and each buffer that is used.
+// NestKernel is the source of a nest's kernel, and what its arguments hold. In order, they are:
+//   - the words of the inputs;
+//   - the records, in which the kernel reports how it ended: one for each group, or one for all;
+//   - the first iteration of a grid, and its end;
+//   - the pause at which to resume, or 0;
+//   - each buffer that is used.
 type NestKernel struct {
 	Source string
 	Inputs []nest.Reg
@@ -32,7 +36,7 @@ const (
 )
 
 // nestWriter writes a kernel in which all work-items of a group run the same statements on the same numbers, except
-// in a loop that is spread over them. One of them does each store outside such a loop.
+// in a loop that is spread over them. Outside such a loop, only the first work-item does a store.
 type nestWriter struct {
 	*skeleton
 	*nest.Nest
@@ -44,10 +48,10 @@ type nestWriter struct {
 	pauses        map[*nest.Stmt][2]int // the first and the last pause inside each statement
 	enclosing     []position
 	spreads       []*spread  // around the statement being written
-	innermostLoop *nest.Stmt // the loop around it, if innermost is writing that
+	innermostLoop *nest.Stmt // the loop around it, while the method innermost is writing that
 	guards        deferredGuards
-	pending       hazards
-	shared        int // words of local memory through which live-outs pass
+	pending       hazards // since the last barrier
+	shared        int     // words of local memory through which live-outs pass
 	reducedTypes  map[ir.Type]bool
 	inlined       map[nest.Reg]*nest.Stmt // nil except for Readable
 }
@@ -106,6 +110,7 @@ func (w *nestWriter) linef(format string, args ...any) { w.line(fmt.Sprintf(form
 
 func (w *nestWriter) variableWord(i int) int { return RecordVariables + VariableWords*i }
 
+// prologue writes the kernel's signature and its fixed declarations. It runs last, as it depends on what the body used.
 func (w *nestWriter) prologue() {
 	const mostArgumentWords, otherArguments = 128, 5
 	buffers, words := "", w.inputWords+otherArguments
@@ -161,6 +166,7 @@ func (w *nestWriter) declare(registers []nest.Reg) {
 	}
 }
 
+// epilogue reports the exit, and the variables, in the record.
 func (w *nestWriter) epilogue() {
 	w.line("done:")
 	if w.OneRecord {

@@ -24,8 +24,9 @@ func (w *nestWriter) accumulate(s *nest.Stmt) {
 	}
 }
 
-// atomic takes the element out, and puts the combination back. If another work-item has put something there meanwhile,
-// it goes on with that. So work-items that meet merge their values, where compare-and-swap would have all but one start again.
+// atomic defines an atomic combination by two exchanges: one swaps the element for the identity, and the other puts the
+// combination back. If the second finds another work-item's value there, it repeats with that. So work-items that
+// contend merge their values, where compare-and-swap would have all but one start again.
 func (w *nestWriter) atomic(s *nest.Stmt, t ir.Type) string {
 	name, word, exchange := fmt.Sprintf("atomically_%s_%s", s.Op.Name, t), "int", "atomic_xchg"
 	if t != ir.F32 {

@@ -45,7 +45,8 @@ func (w *nestWriter) hazardsIn(s *nest.Stmt) hazards {
 	return h
 }
 
-// barrierBefore writes a barrier if one work-item could otherwise get in another's way.
+// barrierBefore writes a barrier if the next accesses could race with those since the last one. Reads do not race with
+// reads, nor the first work-item's writes with each other.
 func (w *nestWriter) barrierBefore(next hazards) {
 	for buffer, u := range next {
 		if both := u | w.pending[buffer]; w.pending[buffer] != 0 && both != read && both != writtenByOne {

@@ -15,11 +15,15 @@ const lightGather = 32
 
 func isScriptLoop(s *nest.Stmt) bool { return s.Kind == nest.Loop && s.OfScript() }
 
-// deferredGuards is set inside a loop whose checks only note a failure, and hold back the reads after them. With no jump
-// between them, a compiler can start the reads of several iterations at once.
-type deferredGuards struct{ active, seen bool }
+// deferredGuards is the state of a loop whose guards only note a failure, and mask the loads after them. With no jump
+// between iterations, a compiler can start the loads of several at once.
+type deferredGuards struct {
+	active bool
+	seen   bool // a guard has been written, so loads must be masked
+}
 
-// canDeferGuards reports whether a loop is harmless after a failed check: it only reads, and gathers floats.
+// canDeferGuards reports whether a loop is harmless after a failed guard: it stores nothing, and carries no integer
+// that could become an index.
 func (w *nestWriter) canDeferGuards(loop *nest.Stmt) bool {
 	return nest.Has(loop.Body, nest.Check) && !slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool {
 		r := &w.Registers[s.Dst]

@@ -9,13 +9,14 @@ import (
 	"github.com/clrepl/clrepl/kernels/nest"
 )
 
-// Fuel is counted in about nanoseconds of a GPU. A single group gets up to GroupFuel in the argument "end", and pauses when
-// it has used that. An iteration that runs beside others cannot pause, and gives up after itemFuel.
+// Fuel bounds the length of a launch, and is counted in about nanoseconds of a GPU. A single group gets up to GroupFuel in
+// the argument "end". When that is used up it pauses: it saves its live registers and returns, and the next launch
+// resumes there. An iteration that runs beside others cannot pause, and abandons the run after itemFuel.
 const GroupFuel, itemFuel = 50_000_000, 200_000_000
 
 func fuelOf(loop *nest.Stmt) int64 { return 30 + 10*loop.Weight() }
 
-// numberPauses gives a number to each loop that a group can leave and come back to. It says which is next.
+// numberPauses numbers, from next, each loop at which a group can pause. It gives the first number that it did not use.
 func (w *nestWriter) numberPauses(block []*nest.Stmt, next int) int {
 	for _, s := range block {
 		if _, spread := w.plan.Spreads[s]; spread {

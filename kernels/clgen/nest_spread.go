@@ -8,7 +8,8 @@ import (
 	"github.com/clrepl/clrepl/kernels/nest"
 )
 
-// The first words of the array latest. A stamp for each variable follows.
+// The first words of the local array "latest". A stamp for each live-out follows: the number of the last iteration
+// that assigned it, from 1.
 const (
 	anyFailed = iota
 	mostSpent
@@ -22,12 +23,12 @@ type spread struct {
 	liveOuts []nest.LiveOut
 }
 
-// perWorkItem reports whether each work-item is on its own.
+// perWorkItem reports whether the statement being written is in an iteration that one work-item runs alone.
 func (w *nestWriter) perWorkItem() bool {
 	return len(w.spreads) > 0 && !w.spreads[len(w.spreads)-1].Groups
 }
 
-// liveOuts are those for which the work-items must find out who assigned them last.
+// liveOuts are those of a loop for which the work-items must find the last iteration that assigned them.
 func (w *nestWriter) liveOuts(loop *nest.Stmt) []nest.LiveOut {
 	if loop == w.Root && w.Time != nil {
 		return nil
@@ -45,7 +46,7 @@ func (w *nestWriter) stamp(flag nest.Reg) {
 	}
 }
 
-// spread shares out the iterations of some loops, counted as one.
+// spread distributes the iterations of collapsed loops over work-items or groups.
 func (w *nestWriter) spread(shape nest.Spread) {
 	outer := shape.Loops[0]
 	s := &spread{shape, len(w.spreads), w.liveOuts(outer)}
@@ -64,7 +65,7 @@ func (w *nestWriter) spread(shape nest.Spread) {
 		w.linef("const %s before%d = r%[2]d;", w.scalarType(w.Type(r.Dst)), r.Dst)
 		w.linef("r%d = %s;", r.Dst, w.operand(r.Args[1]))
 	}
-	// An inner loop that is empty still gives each outer iteration its turn.
+	// An empty inner loop counts as one iteration, so that the statements before it still run.
 	count, lengths := w.operand(outer.Args[1]), []string{""}
 	for _, loop := range s.Loops[1:] {
 		lengths = append(lengths, fmt.Sprintf("max(%s, 1L)", w.operand(loop.Args[1])))
@@ -131,7 +132,7 @@ func (w *nestWriter) spread(shape nest.Spread) {
 	w.line("}")
 }
 
-// collapsed finds each loop's counter, and writes the bodies.
+// collapsed recovers the counter of each collapsed loop from the number of the iteration, and writes the bodies.
 func (w *nestWriter) collapsed(s *spread, lengths []string) {
 	w.linef("r%d = item%d;", s.Loops[0].Dst, s.level)
 	for i := len(s.Loops) - 1; i > 0; i-- {
@@ -161,7 +162,7 @@ func (w *nestWriter) quotient() string {
 	})
 }
 
-// fuelEach is for one round of an array operation, in which the lanes wait for each other's share of the compute unit.
+// fuelEach is the fuel for one pass of the group over an array. The lanes of a large group take turns on the compute unit.
 func (w *nestWriter) fuelEach(loop *nest.Stmt) string {
 	total := fmt.Sprint(fuelOf(loop) * max(1, w.plan.Lanes/512))
 	for _, inner := range loop.Body {

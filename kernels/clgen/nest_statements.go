@@ -9,7 +9,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/nest"
 )
 
-// block skips, on the way back to a pause, all that comes before it.
+// block writes statements. A launch that resumes skips those that come before its pause.
 func (w *nestWriter) block(block []*nest.Stmt) {
 	lastPause := -1
 	for i, s := range block {
@@ -94,7 +94,7 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 	}
 }
 
-// breakTarget follows a statement that a Break may have left at any point.
+// breakTarget writes the label after a loop or a scope. A Break may come from anywhere inside, so all its accesses are pending.
 func (w *nestWriter) breakTarget(s *nest.Stmt) {
 	if w.labels[s] != 0 {
 		w.line(w.label(s) + ":;")
@@ -102,7 +102,7 @@ func (w *nestWriter) breakTarget(s *nest.Stmt) {
 	w.pending.add(w.hazardsIn(s))
 }
 
-// exitStatement gives the statement that takes an exit.
+// exitStatement gives the C that takes an exit. Inside a spread loop that abandons the run, as other iterations have gone ahead.
 func (w *nestWriter) exitStatement(exit int) string {
 	switch {
 	case w.perWorkItem():

@@ -1,5 +1,7 @@
-// Package clgen writes OpenCL C: the kernel of a fused program, the bytecode kernel, and the hand-written
-// algorithms with their sizes filled in. It turns ir into text, and never sees a driver, a buffer or a graph.
+// Package clgen writes OpenCL C. A Generator, made for a Target, turns an ir.Program into a fused kernel, whose numbers
+// Arguments packs, and a planned nest into a NestKernel. Bytecode is the prebuilt kernel that interprets a program while
+// its own is being built. The hand-written algorithms are in ordering/ and linear/, and get their sizes filled in here.
+// The package only makes text: it never sees a driver, a buffer or a graph.
 package clgen
 
 import (
@@ -85,8 +87,8 @@ func (s *skeleton) whole() {
 // wholeColumn declares where a whole chunk starts.
 func (s *skeleton) wholeColumn() { s.line(fmt.Sprintf("long column = chunk * %d;", s.target.Lanes)) }
 
-// lanes declares where the lanes of any chunk lie: at columns, which are apart from the first one,
-// column. Lanes that are not live repeat the first. A whole chunk is spared this arithmetic.
+// lanes declares the column of each lane of any chunk, in columns, and its distance from the first lane's, in apart.
+// Lanes past the end are not live, and repeat the first. A whole chunk does not need this arithmetic.
 func (s *skeleton) lanes() {
 	intv, longv := s.vectorType(ir.Bool), s.vectorType(ir.I64)
 	if s.program.Framed {

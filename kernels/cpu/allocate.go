@@ -10,7 +10,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/nest"
 )
 
-// interval is the instructions over which a register holds its value, both ends included.
+// interval is the live interval of a register: the instructions over which it holds its value, both ends included.
 type interval struct {
 	first, last int
 	weight      float64 // its uses, those in loops counting more
@@ -21,11 +21,12 @@ const spilled = -1
 
 func (r *register) isGeneral() bool { return !r.wide && r.Type <= ir.I64 }
 
-// isLiveIn reports whether the frame has the register's value when the code starts. Variables
-// without a name only gather a reduction, and are set before it.
+// isLiveIn reports whether the frame has the register's value when the code starts. A variable
+// without a name is the accumulator of a reduction, and is set before it.
 func (r *register) isLiveIn() bool { return r.Depth == 0 && (r.Role != nest.Variable || r.Name != "") }
 
-// allocate gives the processor's registers to the values that are used most for the time that they hold one.
+// allocate assigns physical registers by priority: first to the values with the most uses for the length of their interval.
+// The others are spilled, and stay in the frame throughout.
 func allocate(f *flat) []interval {
 	intervals := liveIntervals(f)
 	var order []int
@@ -84,7 +85,7 @@ func liveIntervals(f *flat) []interval {
 		if f.registers[r].Role == nest.Variable && f.registers[r].isLiveIn() {
 			life.last = len(f.code) - 1
 		}
-		for _, loop := range loops { // the next iteration needs what came from outside
+		for _, loop := range loops { // a value that is live into a loop is live to its end
 			if life.first <= loop[0] && life.last >= loop[0] {
 				life.last = max(life.last, loop[1])
 			}

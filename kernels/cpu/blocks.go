@@ -15,8 +15,8 @@ const blockSize = 512
 // blockBytes holds a block of the widest type, staggered so that blocks do not share cache sets.
 const blockBytes = blockSize*16 + 192
 
-// blockLoop runs a loop over an array a block of iterations at a time, one operation after another. A register that
-// varies evenly keeps its value in the block's first iteration in its first word, and its step in its second.
+// blockLoop runs a loop over an array a block of iterations at a time, one operation after another. An affine register
+// needs no block: its first word has its value in the block's first iteration, and its second word has its stride.
 type blockLoop struct {
 	*nest.Nest
 	variation
@@ -25,7 +25,7 @@ type blockLoop struct {
 	count int
 	free  []int
 	last  map[nest.Reg]*nest.Stmt // the reader after which a block is free
-	// invariants lists the values from outside the loop that are needed as blocks.
+	// invariants lists the values from outside the loop that must be broadcast into blocks.
 	invariants []nest.Reg
 	inside     map[nest.Reg]bool
 }
@@ -38,8 +38,8 @@ func (t *thread) block(place int, typ ir.Type) []byte {
 	return t.current[place]
 }
 
-// canRunInBlocks reports whether the loop's checks, branches and inner loops go the same way in every iteration,
-// and its stores by equal steps.
+// canRunInBlocks reports whether the loop's guards, branches and inner loops are the same in every iteration,
+// and the positions of its stores are affine.
 func canRunInBlocks(n *nest.Nest, loop *nest.Stmt) bool {
 	v := variationOf(n, loop)
 	for s := range nest.All(loop.Body...) {
@@ -82,7 +82,7 @@ func compileBlocks(n *nest.Nest, loop *nest.Stmt) step {
 	}
 }
 
-// findLastReaders leaves out a value that an inner block reads, as that may run again.
+// findLastReaders finds where each value dies. One that is read inside a nested statement never does, as that may run again.
 func (b *blockLoop) findLastReaders(block []*nest.Stmt) {
 	own := map[nest.Reg]bool{}
 	for _, s := range block {
@@ -105,7 +105,7 @@ func (b *blockLoop) findLastReaders(block []*nest.Stmt) {
 	}
 }
 
-// take gives a block. One that is to outlast the statements around it must be new.
+// take allocates a block. A lasting one is never freed, and so must be one that no other value uses.
 func (b *blockLoop) take(lasting bool) int {
 	if last := len(b.free) - 1; last >= 0 && !lasting {
 		place := b.free[last]
@@ -123,7 +123,7 @@ func (b *blockLoop) result(r nest.Reg) int {
 	return b.place[r]
 }
 
-// operand gives a register's values in the block under way. A block that it needs only for that goes on the list.
+// operand gives a register's values in the block under way. If it fills a temporary block for that, it adds it to borrowed.
 func (b *blockLoop) operand(r nest.Reg, borrowed *[]int) func(*thread) []byte {
 	typ := b.Type(r)
 	if b.inside[r] && (b.affine[r] || !b.varies[r]) {
@@ -165,7 +165,7 @@ func (b *blockLoop) compile(s *nest.Stmt) step {
 	return func(t *thread) *nest.Stmt { run(t); return nil }
 }
 
-// stride gives the step of a register that is even or does not vary.
+// stride gives the stride of a register that is affine or does not vary.
 func (b *blockLoop) stride(r nest.Reg) func(*thread) int64 {
 	if b.affine[r] {
 		return func(t *thread) int64 { return int64(t.frame[r][1]) }

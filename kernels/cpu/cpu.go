@@ -1,5 +1,8 @@
-// Package cpu runs nests on the host's processor: as Go closures anywhere, and as machine code where there is a
-// generator for it. It sees only nests and the memory of their buffers.
+// Package cpu runs nests on the host's processor. Compile gives a Program, which is amd64 code where the processor has
+// AVX2, and Go closures (portable.go) elsewhere. Machine code is made in three passes: flatten turns the nest into a
+// list of instructions and vectorises its inner loops, allocate assigns registers, and generate encodes the result.
+// Both forms can run a loop over an array a block at a time (blocks.go), to call the routines for functions such as exp.
+// The package sees only nests and the memory of their buffers.
 package cpu
 
 import (
@@ -31,7 +34,7 @@ type thread struct {
 	number  int64
 	stop    <-chan struct{}
 	aborted *atomic.Bool // another thread has failed
-	fuel    int64        // operations until the next look at those
+	fuel    int64        // operations until the next poll of stop and aborted
 	exit    int
 
 	stack    []ir.Scalar // of a recursion
@@ -111,7 +114,7 @@ func (p *Program) Run(_ ir.Workspace, r *nest.Run) (exit int, err error) {
 	return exit, nil
 }
 
-// runParallel hands out the root's iterations in chunks. Of each live-out it keeps what the latest chunk to assign it left.
+// runParallel gives the root's iterations to threads, in chunks. Each live-out gets its value from the last chunk that assigned it.
 func (p *Program) runParallel(r *nest.Run) (exit int, err error) {
 	root := p.nest.Root
 	from, to := r.Frame.Int(root.Args[0]), r.Frame.Int(root.Args[1])
@@ -167,7 +170,7 @@ func (p *Program) runParallel(r *nest.Run) (exit int, err error) {
 	return nest.Finished, nil
 }
 
-// privatizeAtomics gives a thread its own copy of each buffer that iterations combine into, until merge.
+// privatizeAtomics gives a thread its own copy of each buffer that iterations combine into. merge combines the copies back.
 func (p *Program) privatizeAtomics(t *thread, r *nest.Run) (merge func()) {
 	for i, buffer := range p.nest.Buffers {
 		if buffer.Atomic != nil && len(t.buffers[i]) > 0 {

@@ -16,7 +16,7 @@ const lanes = 4
 // action is what an instruction does.
 type action uint8
 
-// Those up to fold only compute dst.
+// Those up to reduce only compute dst.
 const (
 	apply     action = iota
 	convert          // from typ
@@ -293,7 +293,7 @@ func (f *flat) hasBlockVectors(s *nest.Stmt) bool {
 	})
 }
 
-// counted repeats a body at least once. The registers of one that is hot come first.
+// counted writes a loop that runs at least once. The registers of a hot one get priority in allocation.
 func (f *flat) counted(counter, end nest.Reg, step int64, hot bool, body func()) {
 	top := f.label()
 	defer func(depth int) { f.depth = depth }(f.depth)
@@ -326,7 +326,7 @@ func (f *flat) hoistAddresses(loop *nest.Stmt) {
 	}
 }
 
-// peephole drops the values that nothing reads now, and joins each comparison to the one branch that reads it.
+// peephole drops dead values, and fuses each comparison with the branch that is its only reader.
 func (f *flat) peephole() {
 	reads := make([]int, len(f.registers))
 	for _, in := range f.code {

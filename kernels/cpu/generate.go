@@ -42,6 +42,7 @@ func generate(f *flat, intervals []interval) []byte {
 	return g.finish()
 }
 
+// home is a register's slot in the frame.
 func home(r nest.Reg) place {
 	return place{memory: true, base: frameRegister, index: noIndex, offset: int32(r) * slotBytes}
 }
@@ -62,7 +63,7 @@ func (g *generator) eachLive(at int, visit func(nest.Reg)) {
 	}
 }
 
-// fetch copies a value like r's into a register of its class, and put copies one out.
+// fetch copies a value of the same type as like into a physical register, and put copies one out.
 func (g *generator) fetch(like nest.Reg, number int, from place) {
 	switch r := &g.registers[like]; {
 	case from == inRegister(number):
@@ -107,7 +108,8 @@ func (g *generator) result(r nest.Reg, write func(dst int)) {
 	g.put(r, g.at(r), dst)
 }
 
-// request returns to Go, and goes on when that comes back.
+// request returns to Go with a number for slots.request. It saves the live registers first, and restores them when Go
+// enters the code again.
 func (g *generator) request(at int, number int) {
 	g.eachLive(at, func(r nest.Reg) {
 		if register := &g.registers[r]; (register.Depth > 0 || register.Role == nest.Variable) && (g.intervals[r].first < at || at == 0) {

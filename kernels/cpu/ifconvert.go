@@ -8,11 +8,11 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// mostIfConverted statements take less time than a branch that the processor guesses wrong.
+// mostIfConverted statements take less time than a mispredicted branch.
 const mostIfConverted = 12
 
-// canIfConvert reports whether both ways of an If only do a little quick arithmetic on integers. A branch
-// between floats is left alone: it is mostly one that is easy to guess, such as that of a running maximum.
+// canIfConvert reports whether both branches of an If only do a little quick arithmetic on integers. A branch
+// between floats is left alone: it is mostly one that is easy to predict, such as that of a running maximum.
 func (f *flat) canIfConvert(s *nest.Stmt) bool {
 	both := slices.Concat(s.Body, s.Else)
 	return len(s.Else) > 0 && len(both) <= mostIfConverted && !slices.ContainsFunc(both, func(inner *nest.Stmt) bool {
@@ -24,7 +24,7 @@ func (f *flat) canIfConvert(s *nest.Stmt) bool {
 	})
 }
 
-// ifConvert does both ways, and lets only the one that is taken change a variable.
+// ifConvert runs both branches, and turns each assignment to a variable into a select on the condition.
 func (f *flat) ifConvert(s *nest.Stmt) {
 	for way, block := range [][]*nest.Stmt{s.Body, s.Else} {
 		for _, inner := range block {

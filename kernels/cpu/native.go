@@ -23,7 +23,7 @@ type native struct {
 
 // slots are the registers through which Go and the code talk.
 type slots struct {
-	request     nest.Reg // 0 at the end, a call-out's number from 1, or an exit's negative at a pause
+	request     nest.Reg // 0 at the end, a call-out's number from 1, or an exit's negative at a poll
 	exit        nest.Reg
 	resume      nest.Reg // where the code goes on
 	fuel        nest.Reg

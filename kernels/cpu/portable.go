@@ -76,7 +76,7 @@ func compileScalar(n *nest.Nest, s *nest.Stmt, inner func(*nest.Stmt) step) step
 	return compileEffect(n, s)
 }
 
-// beyond gives a target that is further out than the statement.
+// beyond gives the target of a Break that goes further out than s, and nil if it ends at s.
 func beyond(s, target *nest.Stmt) *nest.Stmt {
 	if target == s {
 		return nil

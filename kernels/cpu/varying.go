@@ -11,9 +11,9 @@ import (
 // variation is how the registers of a loop differ from one iteration to the next.
 type variation struct {
 	varies map[nest.Reg]bool
-	// affine marks the integers that go by equal steps, so that two iterations tell all.
+	// affine marks the integers that change by a constant stride from one iteration to the next.
 	affine map[nest.Reg]bool
-	// unitStride marks those of them that go up by 1.
+	// unitStride marks those whose stride is 1.
 	unitStride map[nest.Reg]bool
 }
 

@@ -14,7 +14,7 @@ type vectorLoop struct {
 	*flat
 	variation
 	loop *nest.Stmt
-	// The copy has registers of its own. A scalar holds the first lane of a value that varies evenly, or not at all.
+	// The copy has registers of its own. A scalar holds the first lane of a value that is affine, or does not vary.
 	scalars, vectors map[nest.Reg]nest.Reg
 	strides          map[nest.Reg]nest.Reg
 }
@@ -110,7 +110,7 @@ func (v *vectorLoop) emit() {
 	v.mark(done)
 }
 
-// preheader writes what a statement needs before the loop.
+// preheader writes what a statement needs before the loop: broadcast invariants, an accumulator, or a stride.
 func (v *vectorLoop) preheader(s *nest.Stmt) {
 	for _, r := range v.values(s) {
 		if v.isInvariant(r) {

@@ -1,5 +1,6 @@
 // Package ir is the vocabulary that the lazy graph and the engines share: element types (Type),
-// the fused program (Program) with its arguments (Launch), and the engine interface (Engine).
+// the fused program (Program) with its arguments (Launch), and the engine interface (Engine), with the
+// arguments of its hand-written algorithms. It imports nothing else of the project.
 package ir
 
 import (

@@ -3,7 +3,7 @@
 //
 // A loop fills dst from sources at least as long, and dst may be the very memory of a source of
 // its type. Loops named for Pairs see a complex slice as its interleaved parts. Complex functions
-// follow C99 Annex G, and have twins in kernels/math. Nothing here allocates.
+// follow C99 Annex G, as their OpenCL forms in kernels/clgen/math do. Nothing here allocates.
 //
 // Go may fuse a product into a sum; where that would change a promised result, a conversion stops it.
 package maths

@@ -9,7 +9,8 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// Builder writes a nest. It folds constants, computes each value once, and puts each in the outermost block that can have it.
+// Builder writes a nest. As it goes it folds constants, reuses common subexpressions, and hoists each value to the
+// outermost block that has its operands.
 type Builder struct {
 	Nest  *Nest
 	table *ops.Table
@@ -19,7 +20,7 @@ type Builder struct {
 	constants map[Register]Reg
 	values    map[valueKey]Reg
 	guarded   map[Reg]*block
-	epoch     int // changes whenever memory may have
+	epoch     int // counts the points at which memory may have changed; a load is reused only within one
 	folding   Frame
 }
 
@@ -147,7 +148,8 @@ func (b *Builder) Get(variable Reg) Reg {
 	return r
 }
 
-// value gives the result of a statement that has no effect. It goes no further out than the given block.
+// value gives the result of a statement that has no effect: a constant, an earlier result, or a new statement that is
+// hoisted no further out than the given block.
 func (b *Builder) value(key valueKey, arity int, outermost *block) Reg {
 	if r := b.values[key]; r != 0 && b.Visible(r) {
 		return r
@@ -160,7 +162,7 @@ func (b *Builder) value(key valueKey, arity int, outermost *block) Reg {
 		}
 		constant, data = constant && b.Nest.Registers[arg].Role == Constant, data || b.facts[arg].dataDependent
 	}
-	// A slow operation leaves its branch only to leave a loop as well.
+	// A slow operation is not hoisted out of a branch, where it might not have run, unless that takes it out of a loop too.
 	for key.op != nil && key.op.ULP > 0 && !constant && outermost != b.current() && b.open[outermost.depth+1].loop == nil {
 		outermost = b.open[outermost.depth+1]
 	}
@@ -196,7 +198,7 @@ func (b *Builder) plain(op *ops.Op, args ...Reg) Reg {
 	return b.value(key, len(args), b.open[0])
 }
 
-// simplified gives 0 if the operation has to be done.
+// simplified gives an existing or cheaper register with the operation's value, or 0 if it knows none.
 func (b *Builder) simplified(code ops.Code, t ir.Type, args []Reg) Reg {
 	first, constant := b.Constant(args[0])
 	switch {
@@ -261,7 +263,8 @@ func (b *Builder) Load(buffer int, position Reg) Reg {
 	return b.value(b.loadKey(buffer, position), 1, b.current())
 }
 
-// LoadOnce is Load outside as many loops as the position allows. The buffer must not change, and no check may guard the position.
+// LoadOnce is a Load that is hoisted as far as its position allows. The buffer must not change, and the position must
+// be in range without a guard.
 func (b *Builder) LoadOnce(buffer int, position Reg) Reg {
 	return b.value(b.loadKey(buffer, position), 1, b.open[1])
 }
@@ -272,7 +275,7 @@ func (b *Builder) Store(buffer int, position, x Reg) {
 	b.StoreApart(buffer, position, x)
 }
 
-// StoreApart is Store that lets earlier loads stand. The caller must know that none is made stale.
+// StoreApart is a Store after which earlier loads are still reused. The caller must know that it aliases none of them.
 func (b *Builder) StoreApart(buffer int, position, x Reg) {
 	b.Nest.Buffers[buffer].Written = true
 	b.emit(&Stmt{Kind: Store, Buffer: buffer, Args: []Reg{position, x}})
@@ -292,7 +295,7 @@ func (b *Builder) Accumulate(code ops.Code, buffer int, position, x, identity Re
 	})
 }
 
-// Check leaves by an exit unless something holds.
+// Check writes a guard, which leaves by the exit unless the condition holds. One that is known to hold is left out.
 func (b *Builder) Check(holds Reg, exit int) {
 	if in := b.guarded[holds]; holds != b.Bool(true) && (in == nil || in.closed) {
 		b.guarded[holds] = b.current()
@@ -313,7 +316,7 @@ func (b *Builder) Require(holds Reg, exit int) {
 	}
 }
 
-// inside gathers what fill writes. What it finds to be the same throughout lands before the statement that gets the block.
+// inside gathers the statements that fill writes. Those that are hoisted land before the statement that gets the block.
 func (b *Builder) inside(loop *Stmt, fill func()) []*Stmt {
 	in := &block{depth: len(b.open), loop: loop}
 	b.open = append(b.open, in)

@@ -2,6 +2,8 @@ package nest
 
 import "math"
 
+// This file is the planner's cost model.
+
 // Rough times in nanoseconds, from an H200 and a recent server processor. Only their proportions matter.
 const (
 	interpretedStep               = 25
@@ -14,9 +16,9 @@ const (
 	narrowStep = 64
 	// MostMoved bounds the bytes that are copied to the host, outside the budget for arrays.
 	MostMoved = 1 << 30
-	// amortizedBuild is what a kernel must save on each run, to make up for the wait for its first.
+	// amortizedBuild is what a kernel must save on each run, to make up for the wait while it is built.
 	amortizedBuild = 300_000
-	// longestItem keeps an iteration that cannot be paused well within its fuel.
+	// longestItem is the most time for an iteration that cannot be paused. It keeps that well within its fuel.
 	longestItem = 20e6
 	// groupsPerUnit are enough to hide the latency of memory.
 	groupsPerUnit = 8
@@ -34,7 +36,7 @@ func (p *planner) byteTime() float64 {
 	return hostByte
 }
 
-// sumOverInner adds up a time over the loops in one iteration.
+// sumOverInner adds up a time over the loops directly inside one iteration, each weighted by how often it is reached.
 func sumOverInner(loop *Stmt, time func(*Stmt) float64) (total float64) {
 	for _, c := range loop.summary.children {
 		total += c.frequency * time(c.Stmt)
@@ -42,6 +44,7 @@ func sumOverInner(loop *Stmt, time func(*Stmt) float64) (total float64) {
 	return total
 }
 
+// processorTime is the time of a compiled loop on one thread.
 func (p *planner) processorTime(loop *Stmt) float64 {
 	r := rates{0.3, 30, 0.4}
 	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || p.nest.Time != nil {
@@ -53,7 +56,7 @@ func (p *planner) processorTime(loop *Stmt) float64 {
 	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+sumOverInner(loop, p.processorTime))
 }
 
-// interpreterTime is the interpreter's time, in which an inner loop may be compiled by itself.
+// interpreterTime is the time of a loop that runs step by step. A loop inside it may still be compiled by itself.
 func (p *planner) interpreterTime(loop *Stmt) float64 {
 	launch, wait := p.overheads()
 	if !loop.OfScript() {
@@ -77,7 +80,7 @@ func (p *planner) overheads() (launch, wait float64) {
 	return hostLaunch, interpretedStep
 }
 
-// elementwiseInterpreterTime is stepped for a nest with a Time. Each iteration passes over all the arrays.
+// elementwiseInterpreterTime is interpreterTime for a nest with a Time, where each iteration passes over all the arrays.
 func (p *planner) elementwiseInterpreterTime() float64 {
 	launch, _ := p.overheads()
 	time := p.nest.Time
@@ -102,6 +105,7 @@ func (p *planner) arrayOperationTime(loop *Stmt) float64 {
 	return total
 }
 
+// unlessTooLong gives the time of an iteration that cannot be paused, or infinity to rule out its plan.
 func (p *planner) unlessTooLong(iteration float64) float64 {
 	if iteration > longestItem && !p.Spread {
 		return math.Inf(1)
@@ -109,7 +113,8 @@ func (p *planner) unlessTooLong(iteration float64) float64 {
 	return iteration
 }
 
-// workItemTime is the time of loops whose iterations go to single work-items: that of the slowest, or what the units can do in all.
+// workItemTime is the time of loops whose iterations go to single work-items. It is bound either by the latency of one
+// work-item's iterations, or by the throughput of the compute units.
 func (p *planner) workItemTime(loops []*Stmt, groups int64) float64 {
 	latency, throughput := rates{3, 100, 40}, rates{0.012, 0.3, 0.08}
 	if !p.GPU && p.lanes == 1 {
@@ -142,7 +147,7 @@ func (p *planner) groupIterationTime(loop *Stmt) float64 {
 	if p.lanes == 1 {
 		r = rates{0.3, 20, 0.4}
 	}
-	// Every warp does the scalar work, and a compute unit has four places for them.
+	// Every warp repeats the scalar work, and a compute unit has only four warp schedulers.
 	r.plain *= max(1, float64(p.lanes)/256)
 	return r.of(loop.summary) + sumOverInner(loop, func(inner *Stmt) float64 {
 		best, spread := p.Trips(inner)*p.groupIterationTime(inner), Spread{}
@@ -151,7 +156,7 @@ func (p *planner) groupIterationTime(loop *Stmt) float64 {
 			if inner.summary.reduces || inner.OfScript() {
 				time += 4 * barrier
 			}
-			// An array of a size that cannot be foreseen may be long.
+			// An innermost loop over an array is spread even if it seems short, as its length may be a guess.
 			if p.lanes > 1 && (time < best || (spread.Loops == nil && !inner.OfScript() && len(inner.summary.children) == 0)) {
 				best, spread = time, Spread{Loops: loops}
 			}

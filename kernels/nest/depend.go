@@ -28,7 +28,7 @@ func (b *Builder) Span(first, last Reg) Span {
 	return s
 }
 
-// Apart reports whether two accesses of the same moment have no element in common.
+// Apart reports whether two accesses in the same iteration have no element in common.
 func (b *Builder) Apart(x, y Access) bool {
 	before := func(x, y Span) bool {
 		_, most := b.boundsOf(b.sum(x.last, y.first, -1))
@@ -42,7 +42,7 @@ func (b *Builder) Apart(x, y Access) bool {
 	return x.Buffer != y.Buffer
 }
 
-// Conflict finds a buffer in which one iteration of a loop may write what another reads or writes.
+// Conflict is the dependence test. It finds a buffer in which one iteration of a loop may write what another reads or writes.
 func (b *Builder) Conflict(loop *Stmt, accesses []Access) (buffer int, found bool) {
 	for _, x := range accesses {
 		for _, y := range accesses {
@@ -54,8 +54,8 @@ func (b *Builder) Conflict(loop *Stmt, accesses []Access) (buffer int, found boo
 	return 0, false
 }
 
-// Meet reports whether x in one iteration may overlap y in another. On each axis, each must start before the other
-// ends. Those conditions bound the distance between the two iterations.
+// Meet reports whether there may be a loop-carried dependence between x and y: whether x in one iteration may overlap
+// y in another. On each axis, each must start before the other ends. Those conditions bound the dependence distance.
 func (b *Builder) Meet(counter Reg, x, y Access) bool {
 	least, most := math.Inf(-1), math.Inf(1)
 	for axis := range min(len(x.Box), len(y.Box)) {
@@ -67,9 +67,9 @@ func (b *Builder) Meet(counter Reg, x, y Access) bool {
 	return least <= most && (least < 0 || most > 0)
 }
 
-// distances bounds the iteration of x less that of y, given that x starts no later than y ends.
+// distances bounds the dependence distance, the iteration of x minus that of y, given that x starts no later than y ends.
 func (b *Builder) distances(counter Reg, x, y Span) (lo, hi float64) {
-	// What the loop does not change cancels between the two. What it does may have any value in each.
+	// Loop-invariant terms are the same on both sides, and may cancel. Others may take any value within their bounds.
 	var room float64
 	var factors [2]int64
 	var fixed [2]Form

@@ -6,7 +6,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// The lengths taken for loops whose own cannot be foreseen.
+// The trip counts assumed for a loop of the script and for a loop over an array, when they cannot be foreseen.
 const guessedTrips, guessedElements = 64, 16
 
 // summary is the work of one iteration of a loop, apart from the loops inside it.
@@ -16,13 +16,13 @@ type summary struct {
 	plain, slow, memory float64
 	reduces             bool
 	children            []child
-	// collapsible is the loop that can be counted together with this one, as one grid.
+	// collapsible is the inner loop, if the two can be collapsed into one loop over all pairs of their counters.
 	collapsible *Stmt
 }
 
 type child struct {
 	*Stmt
-	frequency float64 // of the iterations that reach it
+	frequency float64 // the fraction of the outer iterations that reach it
 }
 
 func (n *Nest) summarize() {
@@ -77,7 +77,8 @@ func (n *Nest) count(sum *summary, block []*Stmt, frequency float64) {
 	}
 }
 
-// canCollapse reports whether every iteration of an inner loop may repeat what comes before it in the outer one.
+// canCollapse reports whether two loops can be counted as one. The inner one's length must not depend on the outer one,
+// and the statements before it must be harmless to repeat in each of its iterations.
 func (n *Nest) canCollapse(outer *Stmt, before []*Stmt, inner *Stmt) bool {
 	if !inner.Parallel() || n.Registers[inner.Args[1]].Depth >= n.Registers[outer.Dst].Depth || inner.summary.reduces != outer.summary.reduces {
 		return false
@@ -92,7 +93,7 @@ func (s *Stmt) Weight() int64 {
 	return 1 + int64(s.summary.plain+4*s.summary.memory+ops.VectorCost*s.summary.slow)
 }
 
-// Estimate is the sizes that a run is likely to have: those with every counter halfway.
+// Estimate is the trip counts and sizes that a run is likely to have, found by setting every counter halfway.
 type Estimate struct {
 	nest          *Nest
 	trips         []float64 // of each loop
@@ -100,7 +101,7 @@ type Estimate struct {
 	dataDependent []bool // the registers that depend on memory
 }
 
-// Estimate looks at a frame after its prologue. rounds stands for the length of a loop that has none.
+// Estimate takes a frame after its prologue. rounds is the trip count to assume if the outermost loop of the script is Endless.
 func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
 	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), dataDependent: make([]bool, len(f))}
 	for _, s := range n.sizing {
@@ -139,8 +140,8 @@ func (n *Nest) IsForeseen(loop *Stmt) bool {
 // Trips is how many iterations a loop has.
 func (e *Estimate) Trips(loop *Stmt) float64 { return e.trips[loop.summary.number] }
 
-// Capacity is how many elements a scratch buffer should have for each worker. It allows for a size to grow with the
-// square of a counter, times the growth, and is exact if none can change.
+// Capacity is how many elements a scratch buffer should have for each worker. It is exact if the sizes are known before
+// the run. Otherwise it allows for a size that grows with the square of a counter, and is multiplied by growth.
 func (e *Estimate) Capacity(buffer *Buffer, growth int64) (elements int64) {
 	for _, r := range buffer.Sizes {
 		switch size := e.frame.Int(r); {

@@ -9,7 +9,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// This file keeps integers as sums with known bounds, which settles many checks before anything runs.
+// This file keeps integers as affine forms with known bounds, which removes many guards before anything runs.
 
 // mostTerms keeps a long sum of array elements from being taken apart again at each step.
 const mostTerms = 8
@@ -25,7 +25,7 @@ type term struct {
 	factor int64
 }
 
-// bound holds in a block, from some statement on.
+// bound is a range that a register is known to lie in, from some statement to the end of a block.
 type bound struct {
 	block  *block
 	lo, hi float64
@@ -57,7 +57,7 @@ func (b *Builder) sum(x, y Form, factor int64) Form {
 	return result
 }
 
-// materialize adds up a form from its outermost term, so that each partial sum can leave as many loops as possible.
+// materialize emits a form as additions, from its outermost term, so that each partial sum is hoisted as far as possible.
 func (b *Builder) materialize(f Form) Reg {
 	total := b.Int(f.constant)
 	for i, t := range f.terms {

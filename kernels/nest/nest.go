@@ -1,9 +1,11 @@
-// Package nest is the loop compiler's intermediate form: a nest of loops over single elements, with typed registers and
-// structured control flow. It builds a nest (Builder), finds which iterations are independent, and plans where and how
-// one runs. It knows no syntax tree, variable or array, and runs nothing.
+// Package nest is the loop compiler's intermediate form: loops over single elements, with typed registers and
+// structured control flow. A Builder writes a Nest of Stmts, and tests its loops for dependences. An Estimate gives
+// the trip counts of one run, and from those a Plan, which says where and how the nest runs on a Machine.
+// The package knows no syntax tree, variable or array, and runs nothing.
 //
-// A nest never reports an error. Where it meets something that it was not compiled for, it leaves by an exit, before
-// the statement of the script has changed anything, and the interpreter goes on from that statement.
+// A nest never reports an error. It is compiled for the usual case, and a guard (Check) tests each assumption before
+// the statement of the script has changed anything. If one fails, the nest deoptimises: it leaves by a numbered
+// exit, and the interpreter goes on from that statement.
 package nest
 
 import (
@@ -46,13 +48,13 @@ type Buffer struct {
 	Owned   bool // it is a variable that the loop may write, and must be dense
 	// Capacity is the Input that says how many elements each worker has in a scratch buffer, and 0 for any other.
 	Capacity Reg
-	Sizes    []Reg // what is put there
-	Shared   bool  // the workers share those, and have none of their own
+	Sizes    []Reg // the lengths of the arrays that the scratch buffer must hold
+	Shared   bool  // all workers use one region of it, and do not get one each
 	Kept     bool  // the caller may look at it afterwards
 	Used     bool  // by some statement
-	Zeroed   bool  // it must start so
+	Zeroed   bool  // it must start as zeros
 	Atomic   *Stmt // one of the Scopes that combine into it, if any does
-	Mixed    bool  // it is also used in another way than that
+	Mixed    bool  // it is also loaded, stored or combined by another operation
 }
 
 // Kind says what a statement does.
@@ -69,7 +71,7 @@ const (
 	Worker              // a number that no other iteration has at the same time
 	Store               // Args[1] to the element of Buffer at Args[0]
 	Combine             // Dst = Op(Dst, Args[0]), in any order; Args[1] is the identity
-	Check               // leaves by Exit unless Args[0]
+	Check               // a guard: leaves by Exit unless Args[0]
 	If                  // Body if Args[0], and Else if not
 	Loop                // Body, with Dst going from Args[0] up to Args[1]
 	Scope               // Body, once. With an Op, it combines Args[1] into the element of Buffer at Args[0], atomically
@@ -77,16 +79,16 @@ const (
 	Recurse             // runs the nest's Recursion on Args. Every other register keeps its value
 )
 
-// Order is what a loop's iterations may assume of each other.
+// Order says whether a loop's iterations may depend on each other, and whether the script wrote the loop.
 type Order uint8
 
 // The first two are loops of the script. They may be long, so they can be paused, and leave by their Exit if interrupted.
 // The others walk an array, and always run to their end.
 const (
-	Serial Order = iota
-	Independent
-	InOrder
-	AnyOrder
+	Serial      Order = iota // it may carry a dependence
+	Independent              // it carries none
+	InOrder                  // it may carry a dependence
+	AnyOrder                 // it carries none, apart from reductions
 )
 
 // Stmt is one statement.
@@ -109,8 +111,9 @@ type Stmt struct {
 	summary  *summary
 }
 
-// LiveOut is the variables that hold one name of the script, which is wanted after a loop. They end with the values from
-// the last iteration that assigned Flag, which is never given 0.
+// LiveOut is a variable of the script that a parallel loop assigns, and that is read after the loop. Vars are the
+// registers that hold it. An iteration that assigns them also sets Flag, never to 0, so that the values of the last
+// such iteration can be found and kept.
 type LiveOut struct {
 	Flag Reg
 	Vars []Reg
@@ -123,7 +126,7 @@ const (
 	Abandoned = -1
 )
 
-// Requirement is a bool from the prologue without which the body must not start.
+// Requirement is a guard that the prologue computes. The body must not start unless it holds.
 type Requirement struct {
 	Holds Reg
 	Exit  int // of the statement that it stands for, or 0
@@ -140,7 +143,8 @@ type Nest struct {
 
 	// Limit is the Input that bounds an array whose size the plan could not foresee.
 	Limit Reg
-	// Time is the script's loop, if that stands inside Root and runs once for each element.
+	// Time is set if the script's loop carries arrays elementwise, and has been interchanged with the loop over their
+	// elements. Root is then the loop over the elements, and Time is the script's loop inside it.
 	Time *Stmt
 
 	// Speculative is set if the caller takes some exit as Abandoned.
@@ -150,7 +154,7 @@ type Nest struct {
 	Recursion *Recursion
 
 	loops  int
-	sizing []*Stmt
+	sizing []*Stmt // the loops, and the statements that their bounds and the scratch sizes depend on
 }
 
 // Recursion is a function on numbers. It leaves by its Exit if it is interrupted, or goes deeper than the nest's Limit.

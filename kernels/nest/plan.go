@@ -28,7 +28,7 @@ const (
 	Grid // the iterations of the root are spread over the device
 )
 
-// Spread says that a loop's iterations are shared out, together with those of the loops that are joined to it.
+// Spread says how the iterations of a loop, and of the inner loops that are collapsed with it, are distributed.
 type Spread struct {
 	Loops  []*Stmt
 	Groups bool // each goes to a whole group, and not to a work-item
@@ -82,8 +82,9 @@ type Situation struct {
 	Growth         int64   // see Estimate.Capacity
 	Room           float64 // bytes that are free
 	InOrder        bool    // the script's loops must not be spread
-	// Insist asks for a route on the device itself, however slow.
+	// Insist asks for a compiled route, on the device itself if it can run the nest, however slow.
 	Insist bool
-	// Spread rules out every route on a device but a grid, and OnProcessor that too.
+	// Spread is set for a map or a parallel for, which on a device runs as a grid unless InOrder is set.
+	// OnProcessor rules out the device.
 	Spread, OnProcessor bool
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 )
 
+// planner lists the plans that a nest allows, and compares them by the times in cost.go.
 type planner struct {
 	*Estimate
 	Situation
@@ -41,7 +42,7 @@ func (p *planner) fastest(root *Stmt) *Plan {
 			return
 		}
 		needs := copied + p.Pending + p.scratch(plan)
-		if !p.Spread { // the interpreter can do it with less, so memory that is tight is left to that
+		if !p.Spread { // the interpreter needs less memory, so leave the loop to it when memory is tight
 			needs *= 2
 		}
 		if needs <= p.Room {
@@ -108,6 +109,7 @@ func (p *planner) meanWidth(root *Stmt) float64 {
 	return elements(root) / max(statements(root), 1)
 }
 
+// onProcessor gives the plans for one thread and for several, with the time to move the arrays from a device and back.
 func (p *planner) onProcessor(root *Stmt) []*Plan {
 	moving := 0.0
 	if p.Kernels && p.Given > MostMoved {
@@ -137,7 +139,8 @@ func (p *planner) canPrivatizeAtomics(threads int64) bool {
 		!slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Atomic != nil && b.Mixed }))
 }
 
-// mayAbandon is also true if a loop that runs once for each element can fail, or run on for ever.
+// mayAbandon reports whether a run can end as Abandoned even in order. A Time loop does so if it fails a guard, or if a
+// loop inside it does not end.
 func (n *Nest) mayAbandon() bool {
 	return n.Speculative || (n.Time != nil && Has(n.Time.Body, Check, Loop))
 }
@@ -184,7 +187,7 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 	return plans
 }
 
-// collapsings lists a loop alone, then with the next that can be counted together with it, and so on.
+// collapsings lists the ways to collapse a loop: alone, then with the loop inside it, and so on.
 func (p *planner) collapsings(loop *Stmt) (choices [][]*Stmt) {
 	var loops []*Stmt
 	for ; loop != nil && p.spreadable(loop); loop = loop.summary.collapsible {

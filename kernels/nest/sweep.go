@@ -2,7 +2,7 @@ package nest
 
 import "slices"
 
-// sweeper finds the statements that matter, from those with an effect back through what they read.
+// sweeper eliminates dead code. It marks the statements that have an effect, and then those that they read from.
 type sweeper struct {
 	*Nest
 	registers []bool
@@ -11,7 +11,7 @@ type sweeper struct {
 	changed   bool
 }
 
-// sweep drops the other statements.
+// sweep drops the statements that are not marked.
 func (n *Nest) sweep() {
 	s := &sweeper{Nest: n, registers: make([]bool, len(n.Registers)), buffers: make([]bool, len(n.Buffers)), live: map[*Stmt]bool{}}
 	s.need(n.Results...)
@@ -48,7 +48,7 @@ func (s *sweeper) need(registers ...Reg) {
 	}
 }
 
-// mark reports whether any of a block's statements matter.
+// mark reports whether any of a block's statements is live.
 func (s *sweeper) mark(block []*Stmt) (some bool) {
 	for _, stmt := range slices.Backward(block) {
 		body, otherwise := s.mark(stmt.Body), s.mark(stmt.Else)
@@ -81,7 +81,7 @@ func (s *sweeper) matters(stmt *Stmt) bool {
 	return stmt.Dst != 0 && s.registers[stmt.Dst]
 }
 
-// kept also opens each scope that nothing leaves early.
+// kept gives the live statements of a block. A scope that nothing leaves early is replaced by its body.
 func (s *sweeper) kept(block []*Stmt) (result []*Stmt) {
 	for _, stmt := range block {
 		if !s.live[stmt] {

@@ -1,14 +1,15 @@
 // Package simd holds the host engine's slice-to-slice routines: AVX2 and FMA assembly where the
-// processor has them, and Go loops elsewhere.
+// processor has them, and Go loops elsewhere. Most are generic over Float or Number.
 //
 // A routine fills dst, of any length, from sources at least as long. dst may be exactly the same
 // memory as a source, but may not overlap one otherwise. Bools are bytes holding 0 or 1. An
 // element's result never depends on its position or its neighbours.
 //
-// Pow and the others in power.go are within 2 ULP, and the same on every processor. Exp, Log, Tanh, Sin and Cos are within 2 ULP everywhere. In float64 they give the same bits on
-// every processor, and the same as ExpOf and its kin; in float32 the Go loops round a float64
-// result, so they can differ from the assembly within that bound. All other routines give the
-// same results everywhere. The sign and payload of a NaN are not defined.
+// Pow and the others in power.go are within 2 ULP, and the same on every processor. Exp, Log, Tanh,
+// Sin and Cos are within 2 ULP everywhere. In float64 they give the same bits on every processor, and
+// the same as scalar forms such as ExpOf; in float32 the Go loops round a float64 result, so they can
+// differ from the assembly within that bound. All other routines give the same results everywhere.
+// The sign and payload of a NaN are not defined.
 //
 // The assembly is written by the program in the generate folder. Each of its routines returns how
 // many leading elements it finished, and a Go loop does the rest.
