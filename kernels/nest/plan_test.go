@@ -57,14 +57,15 @@ func arrays(s nest.Situation, given, written float64) nest.Situation {
 	return s
 }
 
-// triangle is for i in range(n) { for j in range(i) { y[i*n + j] = j } }.
+// triangle is for i in range(n) { for j in range(i * w) { y[i, j] = j } }, where y has n * w columns.
 func triangle() *nest.Nest {
 	b := nesttest.NewBuilder()
-	y, n := b.Array(ir.I64, "y"), b.Size("n")
+	y, n, w := b.Array(ir.I64, "y"), b.Size("n"), b.Size("w")
 	b.For(nest.Independent, "i", "n", func(i nest.Reg) {
-		b.Loop(nest.Independent, b.Int(0), i, func(loop *nest.Stmt) {
+		length := b.Op(ops.Mul, i, w)
+		b.Loop(nest.Independent, b.Int(0), length, func(loop *nest.Stmt) {
 			b.Label(loop.Dst, "j")
-			b.Store(y, b.Op(ops.Add, b.Op(ops.Mul, i, n), loop.Dst), loop.Dst)
+			b.Store(y, b.Op(ops.Add, b.Op(ops.Mul, length, n), loop.Dst), loop.Dst)
 		})
 	})
 	return b.Finish()
@@ -98,7 +99,7 @@ func TestRoutes(t *testing.T) {
 		{"in order, after a failed run", gather, sizes{"n": 1e7}, with(arrays(gpu, 24e7, 8e7), inOrder), "processor x1"},
 		{"a device without f64", gather, sizes{"n": 1e7}, arrays(small, 24e7, 8e7), "processor x8, on copies"},
 		{"two loops collapse", table, sizes{"rows": 10, "columns": 1e6}, arrays(gpu, 8e7, 8e7), "1056 groups of 256, i*j by items, on copies"},
-		{"a triangle does not", triangle(), sizes{"n": 4000}, arrays(gpu, 128e6, 128e6), "264 groups of 1024, i by groups, j by items, on copies"},
+		{"a triangle does not", triangle(), sizes{"n": 10, "w": 1e5}, arrays(gpu, 8e7, 8e7), "10 groups of 1024, i by groups, j by items, on copies"},
 		{"short rows go to work-items", rowSums, sizes{"rows": 1e6, "columns": 8}, arrays(gpu, 72e6, 8e6), "1056 groups of 256, i by items, on copies"},
 		{"long rows go to groups", rowSums, sizes{"rows": 500, "columns": 1e5}, arrays(gpu, 4e8, 4e3), "264 groups of 1024, i by groups, j by items, on copies"},
 		{"rows short enough to run without a pause", rowSums, sizes{"rows": 1e4, "columns": 1e7}, with(arrays(gpu, 8e11, 8e4), insist), "264 groups of 1024, i by groups, j by items, on copies"},
