@@ -6,7 +6,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/eval/internal/workspace"
+	"github.com/clrepl/clrepl/eval/workspace"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"

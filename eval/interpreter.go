@@ -22,11 +22,10 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/eval/internal/workspace"
+	"github.com/clrepl/clrepl/eval/workspace"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
-	prompt "github.com/clrepl/clrepl/internal/workspace"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
@@ -140,9 +139,9 @@ func (in *Interpreter) Close() {
 	in.context.Device = nil
 }
 
-// Workspace serves clrepl's own prompt. Its result is of an internal type, whose methods may change.
-func (in *Interpreter) Workspace() prompt.Workspace {
-	return &workspace.Session{Context: &in.context, Vars: &in.vars, Runner: program{in}, DType: in.options.DType}
+// Workspace serves clrepl's own prompt. Its methods may change in any release.
+func (in *Interpreter) Workspace() workspace.Workspace {
+	return workspace.Workspace{Context: &in.context, Vars: &in.vars, Runner: program{in}, DType: in.options.DType}
 }
 
 func (in *Interpreter) device() *graph.Device { return in.context.Device }

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/eval/workspace"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
-	"github.com/clrepl/clrepl/internal/workspace"
 )
 
 // bench is a workspace under test. It must leave no buffer behind.

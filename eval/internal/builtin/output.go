@@ -12,24 +12,24 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/eval/notebook"
 	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/internal/plaintext"
-	"github.com/clrepl/clrepl/internal/workspace"
 )
 
 // This file has what built-ins share to write to a terminal, a notebook or a file.
 
 func (ctx *Context) ShowRows(at fault.Site, t *value.Table, most int, isResult bool) {
-	output := workspace.Output{Text: ctx.Printer(at).Rows(t, most), IsResult: isResult}
-	if _, rich := ctx.Stdout.(workspace.Notebook); rich {
+	output := notebook.Output{Text: ctx.Printer(at).Rows(t, most), IsResult: isResult}
+	if _, rich := ctx.Stdout.(notebook.Writer); rich {
 		output.HTML = ctx.Printer(at).HTML(t, most)
 	}
 	ctx.Display(at, output)
 }
 
-func (ctx *Context) Display(at fault.Site, output workspace.Output) {
-	if notebook, rich := ctx.Stdout.(workspace.Notebook); rich {
-		at.Check(notebook.Show(output))
+func (ctx *Context) Display(at fault.Site, output notebook.Output) {
+	if writer, rich := ctx.Stdout.(notebook.Writer); rich {
+		at.Check(writer.Show(output))
 	} else {
 		ctx.Print(at, output.Text+"\n")
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library/pictures"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/workspace"
+	"github.com/clrepl/clrepl/eval/notebook"
 )
 
 // Show shows the value of a statement. What was typed shows a table as rows.
@@ -20,6 +20,6 @@ func Show(ctx *builtin.Context, at fault.Site, x value.Value, typed bool) {
 	case x.Kind == value.TableKind && typed:
 		ctx.ShowRows(at, x.Table(), value.ShownRows, true)
 	default:
-		ctx.Display(at, workspace.Output{Text: ctx.Printer(at).Show(x), IsResult: true})
+		ctx.Display(at, notebook.Output{Text: ctx.Printer(at).Show(x), IsResult: true})
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/clrepl/clrepl/internal/workspace"
+	"github.com/clrepl/clrepl/eval/notebook"
 )
 
 // Text waits so long for more, or until there is so much. A message for each line would pass the server's limit on their rate.
@@ -79,8 +79,8 @@ func (s stream) Write(text []byte) (int, error) {
 	return s.text.Write(text)
 }
 
-// Show makes a stream a workspace.Notebook.
-func (s stream) Show(shown workspace.Output) error {
+// Show makes a stream a notebook.Writer.
+func (s stream) Show(shown notebook.Output) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.flush()

@@ -12,27 +12,27 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/eval/notebook"
 	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/internal/plot"
-	"github.com/clrepl/clrepl/internal/workspace"
 	"golang.org/x/term"
 )
 
 // Draw draws a picture on standard output.
 func Draw(ctx *builtin.Context, at fault.Site, picture value.Value) {
 	c := reopen(ctx, at, picture.Picture())
-	_, rich := ctx.Stdout.(workspace.Notebook)
+	_, rich := ctx.Stdout.(notebook.Writer)
 	var data bytes.Buffer
 	switch isAnimation := picture.Picture().Name == animateName; {
 	case rich && isAnimation:
 		writeFilm(c, &data, picture)
-		ctx.Display(at, workspace.Output{Text: "(an animation)", GIF: data.Bytes()})
+		ctx.Display(at, notebook.Output{Text: "(an animation)", GIF: data.Bytes()})
 	case rich:
 		sheet := sheet(c, picture, (*plot.Sheet).Resolution)
 		file, err := plot.FileFor(".png")
 		c.Check(cmp.Or(err, file.Draw(&data, sheet)))
 		width, _ := sheet.Size()
-		ctx.Display(at, workspace.Output{Text: "(a picture)", PNG: data.Bytes(), Width: int(width)})
+		ctx.Display(at, notebook.Output{Text: "(a picture)", PNG: data.Bytes(), Width: int(width)})
 	case isAnimation:
 		play(c)
 	default:

@@ -10,10 +10,11 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// Move makes every copy before it changes any variable.
-func (s Session) Move(ctx context.Context, to *graph.Device) error {
-	from := s.Context.Device
-	if t, chosen := ir.ParseType(s.DType); chosen {
+// Move carries all variables to a device, where work then goes on. The caller owns both devices.
+// It makes every copy before it changes any variable.
+func (w Workspace) Move(ctx context.Context, to *graph.Device) error {
+	from := w.Context.Device
+	if t, chosen := ir.ParseType(w.DType); chosen {
 		if err := to.SetDefaultFloat(t); err != nil {
 			return err
 		}
@@ -23,11 +24,11 @@ func (s Session) Move(ctx context.Context, to *graph.Device) error {
 	defer to.ReleaseSince(to.Checkpoint())
 	m := &mover{to: to, copies: map[*graph.Array]*graph.Array{}}
 	globals, captured := map[string]value.Value{}, map[*value.Value]value.Value{}
-	err := s.Runner.Guard(ctx, func() {
+	err := w.Runner.Guard(ctx, func() {
 		var captures value.Captures
-		for _, name := range s.Vars.Names() {
-			globals[name] = m.move(name, s.Vars.Get(name))
-			captures.Visit(s.Vars.Get(name), func(f *value.Frame, name string, cell *value.Value) {
+		for _, name := range w.Vars.Names() {
+			globals[name] = m.move(name, w.Vars.Get(name))
+			captures.Visit(w.Vars.Get(name), func(f *value.Frame, name string, cell *value.Value) {
 				captured[cell] = m.move(name+" in "+f.Code.Name, *cell)
 			})
 		}
@@ -35,17 +36,17 @@ func (s Session) Move(ctx context.Context, to *graph.Device) error {
 	if err != nil {
 		return err
 	}
-	s.Vars.Reset()
+	w.Vars.Reset()
 	for cell, x := range captured {
 		*cell = x
 	}
 	var captures value.Captures
 	for name, x := range globals {
-		value.Store(s.Vars.Cell(name), captures.SealRebuilt(x))
+		value.Store(w.Vars.Cell(name), captures.SealRebuilt(x))
 	}
 	to.AdoptSeed(from)
-	s.Context.Device = to
-	s.Context.ExplainDevice()
+	w.Context.Device = to
+	w.Context.ExplainDevice()
 	return nil
 }
 

@@ -77,31 +77,32 @@ type savedCall struct {
 	Variables map[string]savedValue `json:"variables"`
 }
 
-func (s Session) Save(ctx context.Context, path string) ([]string, error) {
-	names := slices.DeleteFunc(s.Vars.Names(), func(name string) bool { return name == "ans" || s.leavesOut(path, name) })
-	return names, s.Runner.Guard(ctx, func() {
-		w := &saver{
+// Save writes all variables but ans to an .npz file, and gives their names.
+func (w Workspace) Save(ctx context.Context, path string) ([]string, error) {
+	names := slices.DeleteFunc(w.Vars.Names(), func(name string) bool { return name == "ans" || w.leavesOut(path, name) })
+	return names, w.Runner.Guard(ctx, func() {
+		s := &saver{
 			manifest: manifest{Format: firstFormat, Variables: map[string]savedValue{}},
 			taken:    map[string]bool{manifestEntry: true}, sources: map[*lang.Node]int{}, calls: map[*value.Frame]int{},
 		}
 		var captures value.Captures
 		for _, name := range names {
-			w.Variables[name] = w.value(name, s.Vars.Get(name))
-			captures.Visit(s.Vars.Get(name), w.captured)
+			s.Variables[name] = s.value(name, w.Vars.Get(name))
+			captures.Visit(w.Vars.Get(name), s.captured)
 		}
 		var nowhere fault.Site
-		data, err := json.Marshal(w.manifest)
+		data, err := json.Marshal(s.manifest)
 		nowhere.Check(err)
-		w.entries.Add(manifestEntry, value.Text(string(data)))
-		nowhere.Check(files.WriteFile(s.Context, nowhere, path, &w.entries))
+		s.entries.Add(manifestEntry, value.Text(string(data)))
+		nowhere.Check(files.WriteFile(w.Context, nowhere, path, &s.entries))
 	})
 }
 
 // leavesOut reports, and notes, that a variable has a pending array which could never be stored, and so never restored.
-func (s Session) leavesOut(path, name string) bool {
-	for _, a := range value.Kept(s.Vars.Get(name)) {
-		if !a.Stored() && !s.Context.Device.CanStore(a) {
-			s.Context.Note(fmt.Sprintf("%s: %s is left out, as its array (%s) is too large to store", path, name, value.ArraySummary(a)))
+func (w Workspace) leavesOut(path, name string) bool {
+	for _, a := range value.Kept(w.Vars.Get(name)) {
+		if !a.Stored() && !w.Context.Device.CanStore(a) {
+			w.Context.Note(fmt.Sprintf("%s: %s is left out, as its array (%s) is too large to store", path, name, value.ArraySummary(a)))
 			return true
 		}
 	}

@@ -16,7 +16,8 @@ import (
 // mostTreeLines keeps the tree of a long literal or chain from burying the rest.
 const mostTreeLines = 60
 
-func (s Session) Explain(ctx context.Context, text string, inFull bool) error {
+// Explain shows the kernels of a statement, in full or a line each, or the route of a loop. It changes no variable or file.
+func (w Workspace) Explain(ctx context.Context, text string, inFull bool) error {
 	source := &lang.Source{Name: promptName, Text: text}
 	statements, err := lang.Parse(source)
 	if err != nil {
@@ -26,40 +27,40 @@ func (s Session) Explain(ctx context.Context, text string, inFull bool) error {
 		return fmt.Errorf("explain takes one expression, assignment or loop; found %.40q", text)
 	}
 	statement := statements[0]
-	return s.Runner.Guard(ctx, func() {
+	return w.Runner.Guard(ctx, func() {
 		if statement.Node.Kind > lang.Assign {
-			s.Runner.ExplainLoop(source, statement)
+			w.Runner.ExplainLoop(source, statement)
 			return
 		}
-		survey, at := s.survey(source, statement), fault.Site{Source: source}
+		survey, at := w.survey(source, statement), fault.Site{Source: source}
 		if inFull {
-			s.Context.Print(at, SyntaxTree(statement.Node)+survey.InFull())
+			w.Context.Print(at, SyntaxTree(statement.Node)+survey.InFull())
 		} else {
-			s.Context.Print(at, survey.Summary())
+			w.Context.Print(at, survey.Summary())
 		}
 	})
 }
 
 // survey has to run the statement, as which kernels follow may turn on what the first ones give. Only those that would
 // compute its result are left unrun. It puts back what the statement changes.
-func (s Session) survey(source *lang.Source, statement lang.Statement) *graph.Survey {
-	before, names := s.holdVariables(), map[*graph.Array]string{}
-	for _, name := range slices.Backward(s.Vars.Names()) {
+func (w Workspace) survey(source *lang.Source, statement lang.Statement) *graph.Survey {
+	before, names := w.holdVariables(), map[*graph.Array]string{}
+	for _, name := range slices.Backward(w.Vars.Names()) {
 		if x := before[name]; x.Kind == value.ArrayKind && (name != "ans" || names[x.Array()] == "") {
 			names[x.Array()] = name
 		}
 	}
 	defer func(stdout io.Writer, digits int) {
-		s.Context.Stdout, s.Context.Digits, s.Context.WritesNoFiles = stdout, digits, false
-		s.putBack(before)
-	}(s.Context.Stdout, s.Context.Digits)
-	s.Context.Stdout, s.Context.WritesNoFiles = io.Discard, true
-	run, _ := s.Runner.Compile(source, statement)
-	return s.Context.Device.Survey(names, func() (results []*graph.Array) {
+		w.Context.Stdout, w.Context.Digits, w.Context.WritesNoFiles = stdout, digits, false
+		w.putBack(before)
+	}(w.Context.Stdout, w.Context.Digits)
+	w.Context.Stdout, w.Context.WritesNoFiles = io.Discard, true
+	run, _ := w.Runner.Compile(source, statement)
+	return w.Context.Device.Survey(names, func() (results []*graph.Array) {
 		collect := func(a *graph.Array) { results = append(results, a) }
 		run().EachArray(collect)
-		for _, name := range s.Vars.Names() {
-			if x := s.Vars.Get(name); !x.SharesWith(before[name]) {
+		for _, name := range w.Vars.Names() {
+			if x := w.Vars.Get(name); !x.SharesWith(before[name]) {
 				x.EachArray(collect)
 			}
 		}

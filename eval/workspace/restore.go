@@ -21,10 +21,10 @@ import (
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// Restore rebuilds every value before it sets any variable.
-func (s Session) Restore(ctx context.Context, path string) (names []string, err error) {
-	err = s.Runner.Guard(ctx, func() {
-		r := &restorer{session: s, path: path, entries: map[string]value.Value{}}
+// Restore sets the variables that Save wrote, and gives their names. It rebuilds every value before it sets any variable.
+func (w Workspace) Restore(ctx context.Context, path string) (names []string, err error) {
+	err = w.Runner.Guard(ctx, func() {
+		r := &restorer{workspace: w, path: path, entries: map[string]value.Value{}}
 		r.read()
 		r.compile()
 		r.rebuildCalls()
@@ -34,7 +34,7 @@ func (s Session) Restore(ctx context.Context, path string) (names []string, err 
 			values[name] = captures.SealRebuilt(r.variable(saved))
 		}
 		for name, x := range values {
-			value.Store(s.Vars.Cell(name), x)
+			value.Store(w.Vars.Cell(name), x)
 		}
 		names = slices.Sorted(maps.Keys(values))
 	})
@@ -44,11 +44,11 @@ func (s Session) Restore(ctx context.Context, path string) (names []string, err 
 // restorer turns a saved workspace back into values.
 type restorer struct {
 	manifest
-	session Session
-	path    string
-	entries map[string]value.Value
-	codes   [][]*value.Code // by source, then in the order written
-	frames  []*value.Frame
+	workspace Workspace
+	path      string
+	entries   map[string]value.Value
+	codes     [][]*value.Code // by source, then in the order written
+	frames    []*value.Frame
 }
 
 // expect stops at a manifest that Save cannot have written.
@@ -60,7 +60,7 @@ func (r *restorer) expect(holds bool, problem string) {
 
 func (r *restorer) read() {
 	var nowhere fault.Site
-	if loaded := files.ReadFile(r.session.Context, nowhere.Check, r.path, formats.Options{}); loaded.Kind == value.TableKind {
+	if loaded := files.ReadFile(r.workspace.Context, nowhere.Check, r.path, formats.Options{}); loaded.Kind == value.TableKind {
 		for i, name := range loaded.Table().Names {
 			r.entries[name] = loaded.Table().Values[i]
 		}
@@ -84,7 +84,7 @@ func (r *restorer) compile() {
 		statements, err := lang.Parse(source)
 		fault.Site{}.Check(err)
 		r.expect(len(statements) == 1, "a source is not one statement")
-		_, codes := r.session.Runner.Compile(source, statements[0])
+		_, codes := r.workspace.Runner.Compile(source, statements[0])
 		r.codes = append(r.codes, codes)
 	}
 }
@@ -156,7 +156,7 @@ func (r *restorer) value(saved savedValue) value.Value {
 	case savedText:
 		return value.Unreadable(saved.Rows, errors.New(saved.Why))
 	case savedBuiltin:
-		b := r.session.Context.Library.Find(saved.Name)
+		b := r.workspace.Context.Library.Find(saved.Name)
 		r.expect(b != nil, "there is no built-in "+saved.Name)
 		return value.OfFunction(&value.Function{Name: b.Name})
 	case savedKernel: // no driver sees it until it is called
@@ -197,7 +197,7 @@ func (r *restorer) picture(saved savedValue) value.Value {
 		}
 		return overlay
 	}
-	b := r.session.Context.Library.Find(saved.Name)
+	b := r.workspace.Context.Library.Find(saved.Name)
 	r.expect(b != nil && b.Draws && len(saved.Strings) <= len(args), "no picture is made by "+saved.Name)
 	return (&value.Picture{Name: b.Name, Keywords: saved.Strings}).With(args)
 }
@@ -215,7 +215,7 @@ func (r *restorer) coded(saved savedValue) value.Value {
 		r.expect(real(least.Value) >= 0 && real(greatest.Value) < float64(len(saved.Strings)), "a column of text lacks some words")
 	}
 	// JSON mends text that is not UTF-8, which may have changed its order.
-	coded := value.Coded{Codes: x.Array()}.Replaced(r.session.Context.Device, nowhere, saved.Strings)
+	coded := value.Coded{Codes: x.Array()}.Replaced(r.workspace.Context.Device, nowhere, saved.Strings)
 	if saved.Why != "" {
 		coded.NotNumbers = errors.New(saved.Why)
 	}

@@ -1,0 +1,165 @@
+// Package workspace does the prompt's commands on an interpreter's variables: listing, timing, moving
+// to another device, :save and :restore. It runs code only through a Runner.
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/internal/mpi"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// promptName is what errors call typed text.
+const promptName = "prompt"
+
+// Workspace is the variables of an interpreter, as the prompt's commands work on them.
+// A method that fails leaves them as they were.
+type Workspace struct {
+	Context *builtin.Context
+	Vars    *value.Variables
+	Runner  Runner
+	DType   string // the default float that the user asked for, or ""
+}
+
+// Runner compiles and runs code for a workspace.
+type Runner interface {
+	// Guard runs work that may stop with a fault, and gives that as an error.
+	Guard(ctx context.Context, work func()) error
+	// Parse parses code that is about to run.
+	Parse(source *lang.Source) ([]lang.Statement, error)
+	// Enter runs a program without echoing it.
+	Enter(ctx context.Context, source *lang.Source) error
+	// Compile gives a statement as a function to run under Guard, and the code of its fn statements in the order written.
+	Compile(source *lang.Source, s lang.Statement) (run func() value.Value, functions []*value.Code)
+	// ExplainLoop prints how a loop would run. It runs under Guard.
+	ExplainLoop(source *lang.Source, s lang.Statement)
+}
+
+// Join makes the program one rank of a job.
+func (w Workspace) Join(ranks *mpi.World) { w.Context.Ranks = ranks }
+
+// Variables lists the variables by name.
+func (w Workspace) Variables() []Variable {
+	var list []Variable
+	for _, name := range w.Vars.Names() {
+		x := w.Vars.Get(name)
+		v := Variable{Name: name}
+		v.Type, v.Detail = w.summary(x)
+		x.EachArray(func(a *graph.Array) {
+			v.Bytes += int64(a.Size()) * int64(a.Type().Size())
+			v.Arrays, v.Pending = true, v.Pending || !a.Stored()
+		})
+		if x.Kind == value.TableKind {
+			v.Columns = x.Table().Names
+		}
+		list = append(list, v)
+	}
+	return list
+}
+
+func (w Workspace) summary(x value.Value) (kind, detail string) {
+	switch x.Kind {
+	case value.ArrayKind:
+		shape, element, _ := strings.Cut(value.ArraySummary(x.Array()), " ")
+		return element, "[" + shape + "]"
+	case value.StringKind:
+		return "string", fmt.Sprintf("%.30q", x.Text())
+	case value.ListKind:
+		return "list", x.List().Summary()
+	case value.TableKind:
+		return "table", fault.Plural(len(x.Table().Names), "column")
+	case value.FunctionKind:
+		return "function", w.Context.Printer(fault.Site{}).Show(x)
+	case value.PictureKind:
+		return "picture", x.Picture().Name
+	case value.BoolKind:
+		return "bool", w.Context.Printer(fault.Site{}).Show(x)
+	}
+	return "number", w.Context.Printer(fault.Site{}).Show(x)
+}
+
+// Builtins lists every spelling of each built-in function.
+func (w Workspace) Builtins() []Builtin {
+	var list []Builtin
+	for i := range w.Context.Library.Rows {
+		b := &w.Context.Library.Rows[i]
+		var keywords []string
+		for _, p := range b.Signature().Parameters {
+			if p.Optional {
+				keywords = append(keywords, p.Name)
+			}
+		}
+		for _, name := range b.Spellings() {
+			list = append(list, Builtin{Name: name, Method: b.Method != builtin.NotMethod, Keywords: keywords})
+		}
+	}
+	return list
+}
+
+// Forget drops the variables of those names, or all if there is no name.
+func (w Workspace) Forget(names ...string) error {
+	for _, name := range names {
+		if w.Vars.Get(name).Kind == value.UndefinedKind {
+			return fmt.Errorf("there is no variable %s%s", name, fault.Suggest(name, w.Vars.Names()))
+		}
+	}
+	if len(names) == 0 {
+		w.Vars.Reset()
+	}
+	for _, name := range names {
+		value.Store(w.Vars.Cell(name), value.Value{})
+	}
+	return nil
+}
+
+// Audit checks the reference counts of a device whose arrays all belong to these variables. It is for tests.
+func (w Workspace) Audit() error {
+	var values []value.Value
+	for _, cell := range w.Vars.Globals {
+		values = append(values, *cell)
+	}
+	return w.Context.Device.Audit(value.Kept(values...))
+}
+
+// Enter runs what was typed, which needs no echo.
+func (w Workspace) Enter(ctx context.Context, source string) error {
+	return w.Runner.Enter(ctx, &lang.Source{Name: promptName, Text: source})
+}
+
+// EnterAs is Enter with another name for errors to use.
+func (w Workspace) EnterAs(ctx context.Context, name, source string) error {
+	return w.Runner.Enter(ctx, &lang.Source{Name: name, Text: source})
+}
+
+// Describe gives the help on a function or a topic, or a line on a variable; else "".
+func (w Workspace) Describe(name string) string {
+	if x := w.Vars.Get(name); x.Kind != value.UndefinedKind && x.Kind != value.FunctionKind {
+		kind, detail := w.summary(x)
+		return fmt.Sprintf("%s: %s %s\n", name, kind, detail)
+	}
+	return w.Context.HelpOn(name)
+}
+
+// Variable describes a named value.
+type Variable struct {
+	Name    string
+	Type    string // an array's element type, or the kind of value
+	Detail  string // an array's shape, or a few words on another value
+	Bytes   int64  // of its arrays, once they are stored
+	Arrays  bool   // it is or holds arrays
+	Pending bool   // one of them has yet to be computed
+	Columns []string
+}
+
+// Builtin describes a built-in function.
+type Builtin struct {
+	Name     string
+	Method   bool
+	Keywords []string // the parameters that may be left out
+}
