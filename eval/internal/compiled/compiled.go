@@ -79,7 +79,7 @@ func newProgram(p *lower.Program) *program {
 
 // New prepares a loop.
 func New(world *lower.World, mode Mode, loop lower.Loop) *Loop {
-	loop.Cautious = map[*lang.Node]bool{}
+	loop.Conservative = map[*lang.Node]bool{}
 	l := &Loop{Loop: loop, world: world, mode: mode, weight: 1, due: firstHeat, growth: 1, givenUp: mode == Off}
 	if resolve.Contains(loop.Node.Kids[1], func(n *lang.Node) bool {
 		return n.Kind == lang.For || n.Kind == lang.While || (n.Kind == lang.Call && world.Builtin(n.Kids[0].Text) == nil)
@@ -176,17 +176,17 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 	l.givenUp = l.exits >= manyExits && l.iterations < fewIterations*l.exits
 	if out.Exit.Planned == nil {
 		l.growth = min(4*l.growth, mostGrowth)
-		l.beCautious(out.Exit.Statement)
+		l.makeConservative(out.Exit.Statement)
 	}
 	return out
 }
 
-// beCautious reports whether that is new.
-func (l *Loop) beCautious(statement *lang.Node) bool {
-	if statement == nil || l.Cautious[statement] || l.lowerings >= mostLowerings {
+// makeConservative reports whether that is new.
+func (l *Loop) makeConservative(statement *lang.Node) bool {
+	if statement == nil || l.Conservative[statement] || l.lowerings >= mostLowerings {
 		return false
 	}
-	l.Cautious[statement], l.variants = true, nil
+	l.Conservative[statement], l.variants = true, nil
 	return true
 }
 
@@ -211,9 +211,9 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 			if binding == nil || (inOrder && p != l.variants[i].programs[0]) {
 				break
 			}
-			lost, ok := binding.Start()
+			failed, ok := binding.Start()
 			if !ok {
-				if best == nil && l.beCautious(lost) {
+				if best == nil && l.makeConservative(failed) {
 					i, fresh = -1, false
 				}
 				break
@@ -234,8 +234,8 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 	l.lowerings++
 	v := &variant{}
-	for _, style := range []lower.Style{lower.Plain, lower.Sharing, lower.Elementwise} {
-		if style != lower.Plain && l.Node.Kind == lang.Function || style == lower.Sharing && !v.programs[0].CouldShare {
+	for _, style := range []lower.Style{lower.Plain, lower.Eliding, lower.Elementwise} {
+		if style != lower.Plain && l.Node.Kind == lang.Function || style == lower.Eliding && !v.programs[0].CanElide {
 			continue
 		}
 		p, refusal := lower.Lower(l.world, &l.Loop, e, style)

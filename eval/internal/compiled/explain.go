@@ -97,8 +97,8 @@ func (r *run) iterations(note lower.Note) string {
 		return "each element goes through all the iterations by itself"
 	case spread:
 		return "its iterations run side by side"
-	case note.Tied != "":
-		return "its iterations run in order, as " + note.Tied
+	case note.Dependence != "":
+		return "its iterations run in order, as " + note.Dependence
 	}
 	return "its iterations are independent, but gain nothing from running side by side"
 }

@@ -26,7 +26,7 @@ type fuser struct {
 	everywhere, nowhere value.Value
 }
 
-// fuse is for a nest that canFuse. It leaves out the checks.
+// fuse is for a nest that canFuse. It leaves out the guards.
 func fuse(g *graph.Graph, b *lower.Binding, args []value.Value, shape graph.Shape, steps value.Steps) (arrays []value.Value, err error) {
 	f := &fuser{
 		Binding: b, g: g, steps: steps, args: args, values: map[nest.Reg]value.Value{}, results: map[int]value.Value{},
@@ -134,7 +134,7 @@ func (f *fuser) branch(s *nest.Stmt) {
 	}
 }
 
-// canFuse reports whether a map's nest is only arithmetic, checks and branches on the elements of its arguments.
+// canFuse reports whether a map's nest is only arithmetic, guards and branches on the elements of its arguments.
 func canFuse(g *graph.Graph, b *lower.Binding) bool {
 	for s := range nest.All(b.Nest.Root.Body...) {
 		switch s.Kind {

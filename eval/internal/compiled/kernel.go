@@ -61,11 +61,11 @@ func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Bindi
 		}
 		p := k.programs[style][i]
 		if binding := p.Bind(e); binding != nil {
-			lost, ok := binding.Start()
+			failed, ok := binding.Start()
 			if ok {
 				return p, binding
 			}
-			if k.beCautious(lost) {
+			if k.makeConservative(failed) {
 				clear(k.programs)
 				i, fresh = -1, false
 			}
@@ -146,7 +146,7 @@ func (k *Kernel) complete(e *lower.Entry) (*run, error) {
 			return nil, err
 		}
 		if exit == nest.Finished {
-			again, err := k.judge(e, first, r)
+			again, err := k.checkMarks(e, first, r)
 			if again {
 				clear(k.programs)
 				continue
@@ -192,12 +192,12 @@ func (k *Kernel) diagnose(e *lower.Entry, how route, to int64) (*run, int, error
 	return k.attempt(e, how, from, to)
 }
 
-// learnOrFail readies another attempt, if the exit was only a lost bet.
+// learnOrFail readies another attempt, if the exit was only a failed speculation.
 func (k *Kernel) learnOrFail(r *run, exit *lower.Exit) {
 	switch {
 	case exit.Fault.Room && k.growth < mostGrowth:
 		k.growth *= 4
-	case !exit.Fault.Race && k.beCautious(exit.Statement):
+	case !exit.Fault.Race && k.makeConservative(exit.Statement):
 		clear(k.programs)
 	default:
 		exit.Fault.At.Fail("%s", exit.Fault.Describe(r.Frame))

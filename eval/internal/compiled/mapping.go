@@ -39,8 +39,8 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 	}
 	e := &lower.Entry{Sequence: lower.Sequence{Ramp: library.Ramp{Count: int(shape.Size())}, Array: value.OfTable(table)}}
 	_, binding := k.bind(e, lower.Plain)
-	fusible, checks, traced := canFuse(g, binding), nest.Has(binding.Nest.Root.Body, nest.Check, nest.Below), value.OfTuple(args).HoldsTraced()
-	if fusible && checks && traced && e.Count > 0 && !g.Rehearses() { // only lazy arrays have derivatives, and only a kernel has checks
+	fusible, guarded, traced := canFuse(g, binding), nest.Has(binding.Nest.Root.Body, nest.Check, nest.Below), value.OfTuple(args).HoldsTraced()
+	if fusible && guarded && traced && e.Count > 0 && !g.Rehearses() { // only lazy arrays have derivatives, and only a kernel has guards
 		if _, err := k.complete(e); err != nil {
 			return nil, err
 		}
@@ -48,7 +48,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 		fusible = canFuse(g, binding)
 	}
 	switch {
-	case fusible && (traced || !checks):
+	case fusible && (traced || !guarded):
 		return fuse(g, binding, args, shape, steps)
 	case traced:
 		return nil, fmt.Errorf("there is no derivative through map of %s, which loops, draws random numbers or indexes an array", fn.Name)

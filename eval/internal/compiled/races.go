@@ -12,8 +12,8 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// judge fails if the iterations of a finished run have raced. It may ask for the run again, with other marks.
-func (k *Kernel) judge(e *lower.Entry, how route, r *run) (again bool, err error) {
+// checkMarks fails if the iterations of a finished run have raced. It may ask for the run again, with other marks.
+func (k *Kernel) checkMarks(e *lower.Entry, how route, r *run) (again bool, err error) {
 	if how.style != lower.Marking {
 		return false, nil
 	}
@@ -80,7 +80,7 @@ func (k *Kernel) writesTheSame(e *lower.Entry, how route) (bool, error) {
 func (k *Kernel) findRace(e *lower.Entry) error {
 	g := k.world.Graph()
 	for checkpoint := g.Checkpoint(); ; g.ReleaseSince(checkpoint) {
-		r, exit, err := k.attempt(e, route{style: lower.Checking, inOrder: true, onProcessor: true, trial: true}, 0, 0)
+		r, exit, err := k.attempt(e, route{style: lower.RaceChecking, inOrder: true, onProcessor: true, trial: true}, 0, 0)
 		if errors.Is(err, ir.ErrOutOfMemory) {
 			return fmt.Errorf("iterations touch the same elements, and the search for a race between them ran %w; an unchecked parallel for does without it", err)
 		}

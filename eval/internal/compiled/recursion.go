@@ -55,6 +55,6 @@ func (c *Recursion) Call(fn *value.Function, args []value.Value, fromItself bool
 	// The interpreter meets the same cause, and reports it if it is an error. Until then, trying again would repeat the work.
 	c.calls, c.exits = math.MinInt, c.exits+1
 	c.givenUp = c.exits >= manyExits
-	c.beCautious(r.Exits[exit].Statement)
+	c.makeConservative(r.Exits[exit].Statement)
 	return result, false
 }

@@ -35,8 +35,8 @@ type run struct {
 
 func (r *run) beats(other *run) bool {
 	// Tests use Always to reach every style at small sizes.
-	insists := r.loop.mode == Always && r.Nest.Time == nil
-	return r.plan.Route != nest.StepByStep && (other.plan.Route == nest.StepByStep || r.plan.Time < other.plan.Time || insists)
+	forced := r.loop.mode == Always && r.Nest.Time == nil
+	return r.plan.Route != nest.StepByStep && (other.plan.Route == nest.StepByStep || r.plan.Time < other.plan.Time || forced)
 }
 
 func (l *Loop) device() (nest.Device, bool) {

@@ -73,14 +73,14 @@ func (l *lowerer) size(dims []nest.Reg) nest.Reg {
 	return size
 }
 
-// checkSize is for dims that no array had before.
-func (l *lowerer) checkSize(dims []nest.Reg) {
-	l.insist(len(dims) > 0 && len(dims) <= ir.MaxRank)
+// guardSize is for dims that no array had before.
+func (l *lowerer) guardSize(dims []nest.Reg) {
+	l.refuseUnless(len(dims) > 0 && len(dims) <= ir.MaxRank)
 	size := l.Real(1)
 	for _, dim := range dims {
 		size = l.Op(ops.Mul, size, l.Convert(l.Op(ops.Maximum, dim, l.Int(1)), ir.F64))
 	}
-	l.check(l.Op(ops.LessEqual, size, l.Real(largestArray)))
+	l.guard(l.Op(ops.LessEqual, size, l.Real(largestArray)))
 	for _, dim := range dims {
 		l.Assume(dim, 0, largestArray)
 	}
@@ -93,8 +93,8 @@ func (l *lowerer) placeIn(b *buffer, dims []nest.Reg) *array {
 	scratch, size := &l.Builder.Nest.Buffers[b.index], l.size(dims)
 	scratch.Sizes = append(scratch.Sizes, size)
 	if l.Depth(size) > 0 {
-		l.blame(tooLarge, size)
-		l.check(l.Op(ops.LessEqual, size, l.Builder.Nest.Buffers[b.index].Capacity))
+		l.onFailure(tooLarge, size)
+		l.guard(l.Op(ops.LessEqual, size, l.Builder.Nest.Buffers[b.index].Capacity))
 	}
 	for _, loop := range l.loops {
 		loop.private[b.index] = true
@@ -107,7 +107,7 @@ func (l *lowerer) each(order nest.Order, dims []nest.Reg, body func(index []nest
 	if l.domain != nil {
 		l.refuse("it is not elementwise")
 	}
-	if l.style == Checking { // its checks stand inside the loops
+	if l.style == RaceChecking { // its guards stand inside the loops
 		order = nest.InOrder
 	}
 	index := make([]nest.Reg, len(dims))
@@ -215,7 +215,7 @@ func (l *lowerer) remapped(a *array, dims []nest.Reg, from func(index []nest.Reg
 	}
 }
 
-// broadcast gives the dims of an elementwise result. It bets that only a size that is always 1 is stretched.
+// broadcast gives the dims of an elementwise result. It speculates that only a size that is always 1 is stretched.
 func (l *lowerer) broadcast(x, y []nest.Reg) []nest.Reg {
 	if len(x) < len(y) {
 		x, y = y, x
@@ -227,20 +227,20 @@ func (l *lowerer) broadcast(x, y []nest.Reg) []nest.Reg {
 		case len(x) > 1 && b == one:
 		case len(x) > 1 && *a == one:
 			*a, grows = b, true
-		case len(x) > 1 && l.cautious():
+		case len(x) > 1 && l.conservative():
 			single := l.Op(ops.Equal, *a, one)
-			l.check(l.Op(ops.Or, l.Op(ops.Equal, *a, b), l.Op(ops.Or, single, l.Op(ops.Equal, b, one))))
+			l.guard(l.Op(ops.Or, l.Op(ops.Equal, *a, b), l.Op(ops.Or, single, l.Op(ops.Equal, b, one))))
 			*a, grows = l.Op(ops.Where, single, b, *a), true
 		default:
-			l.blame("the lengths %s and %s differ", *a, b)
-			l.check(l.Op(ops.Equal, *a, b))
+			l.onFailure("the lengths %s and %s differ", *a, b)
+			l.guard(l.Op(ops.Equal, *a, b))
 			if l.Depth(b) < l.Depth(*a) {
 				*a = b
 			}
 		}
 	}
 	if grows {
-		l.checkSize(dims)
+		l.guardSize(dims)
 	}
 	return dims
 }
@@ -249,7 +249,7 @@ func (l *lowerer) broadcast(x, y []nest.Reg) []nest.Reg {
 func (l *lowerer) stretched(a *array, dims []nest.Reg) *array {
 	skip, one := len(dims)-a.rank(), l.Int(1)
 	mayRepeat := func(axis int) bool {
-		return len(dims) > 1 && a.dims[axis] != dims[skip+axis] && (a.dims[axis] == one || l.cautious())
+		return len(dims) > 1 && a.dims[axis] != dims[skip+axis] && (a.dims[axis] == one || l.conservative())
 	}
 	repeats := skip > 0
 	for axis := range a.dims {
@@ -329,7 +329,7 @@ func areNumeric(args []operand) bool {
 
 // apply applies a row of the table to numbers and arrays.
 func (l *lowerer) apply(op *ops.Op, args ...operand) operand {
-	l.insist(len(args) == len(op.Params) && areNumeric(args))
+	l.refuseUnless(len(args) == len(op.Params) && areNumeric(args))
 	if op.Formula != nil {
 		return l.expand(op.Formula, args)
 	}
@@ -385,12 +385,12 @@ func (l *lowerer) expand(formula *ops.Formula, args []operand) operand {
 	return l.apply(l.Graph().Table().Op(formula.Op), operands...)
 }
 
-// workingType follows the type rule. With integers, that turns on whether a number is whole, which is a bet.
+// workingType follows the type rule. With integers, that turns on whether a number is whole, which is speculation.
 func (l *lowerer) workingType(op *ops.Op, args []operand) ir.Type {
 	kinds := make([]ops.Operand, len(args))
 	resolve := func() ir.Type {
 		t, err := op.Resolve(kinds, l.defaultFloat)
-		l.insist(err == nil && l.Graph().CheckType(t) == nil)
+		l.refuseUnless(err == nil && l.Graph().CheckType(t) == nil)
 		return t
 	}
 	for i, x := range args {
@@ -410,9 +410,9 @@ func (l *lowerer) workingType(op *ops.Op, args []operand) ir.Type {
 		if resolve() == ifWhole {
 			continue
 		}
-		kinds[i].Whole = !constant && (l.Depth(x.number.value) == 0) == l.cautious()
+		kinds[i].Whole = !constant && (l.Depth(x.number.value) == 0) == l.conservative()
 		if !kinds[i].Whole {
-			l.check(l.Op(ops.NotEqual, l.Op(ops.Trunc, x.number.value), x.number.value))
+			l.guard(l.Op(ops.NotEqual, l.Op(ops.Trunc, x.number.value), x.number.value))
 		}
 	}
 	return resolve()

@@ -32,13 +32,13 @@ func (l *lowerer) callBuiltin(b *library.Builtin, args []operand, keywords []str
 	case b.Op != nil:
 		args = l.arguments(b, args, keywords).values
 		if b.Op.Code() == ops.Inv && args[0].array != nil && args[0].array.rank() > 1 {
-			l.lacks("inv of a matrix")
+			l.unsupported("inv of a matrix")
 		}
 		return l.apply(b.Op, args...)
 	}
 	lowering := l.lowering(b.Name)
 	if lowering == nil {
-		l.lacks(b.Name)
+		l.unsupported(b.Name)
 	}
 	return lowering(l.arguments(b, args, keywords))
 }
@@ -69,7 +69,7 @@ func (l *lowerer) lowering(name string) func(arguments) operand {
 	case "rank", "ranks":
 		return func(arguments) operand {
 			ranks := l.Ranks()
-			l.insist(ranks.Start() == nil)
+			l.refuseUnless(ranks.Start() == nil)
 			return l.constant(value.Number(float64(map[string]int{"rank": ranks.Rank(), "ranks": ranks.Size()}[name])))
 		}
 	case "dtype":
@@ -79,7 +79,7 @@ func (l *lowerer) lowering(name string) func(arguments) operand {
 	case "dot":
 		return func(args arguments) operand {
 			x, y := l.array(args.get("x")), l.array(args.get("y"))
-			l.insist(x.rank() == 1 && y.rank() == 1)
+			l.refuseUnless(x.rank() == 1 && y.rank() == 1)
 			return l.matrixProduct(x, y)
 		}
 	case "randint":
@@ -92,18 +92,18 @@ func (l *lowerer) typeOf(x operand) ir.Type {
 	if x.array != nil {
 		return x.array.typ
 	}
-	l.insist(x.number != nil)
+	l.refuseUnless(x.number != nil)
 	return l.Type(x.number.value)
 }
 
 func (l *lowerer) conversion(x operand, t ir.Type) operand {
-	l.insist(!l.typeOf(x).IsComplex() || t.IsComplex() || t == ir.Bool)
+	l.refuseUnless(!l.typeOf(x).IsComplex() || t.IsComplex() || t == ir.Bool)
 	if t == ir.I64 && l.typeOf(x).IsFloat() {
 		x = l.fittingI64(x)
 	}
 	switch {
 	case x.array != nil:
-		l.insist(l.Graph().CheckType(t) == nil)
+		l.refuseUnless(l.Graph().CheckType(t) == nil)
 		return operand{array: l.converted(x.array, t)}
 	case t == l.typeOf(x) && !l.loop.Maps:
 		return x
@@ -113,7 +113,7 @@ func (l *lowerer) conversion(x operand, t ir.Type) operand {
 
 // constantOf reads an option that decides the form of the code.
 func (l *lowerer) constantOf(x operand) int {
-	l.insist(x.number != nil)
+	l.refuseUnless(x.number != nil)
 	constant, is := l.Constant(l.asInteger(x.number))
 	if !is {
 		l.refuse("an axis or an option must be written out here")
@@ -132,7 +132,7 @@ func (l *lowerer) numbers(x operand) (numbers []operand) {
 		return []operand{x}
 	}
 	length, known := l.Constant(x.array.dims[0])
-	l.insist(x.array.rank() == 1 && known && length[0] > 0 && length[0] <= ir.MaxRank)
+	l.refuseUnless(x.array.rank() == 1 && known && length[0] > 0 && length[0] <= ir.MaxRank)
 	return l.unpack(x, int(length[0]))
 }
 
@@ -140,7 +140,7 @@ func (l *lowerer) numbers(x operand) (numbers []operand) {
 func (l *lowerer) axes(x operand, rank int) (axes []int) {
 	for _, each := range l.numbers(x) {
 		axis := l.constantOf(each)
-		l.insist(l.typeOf(each) == ir.F64 && axis >= -rank && axis < rank && !slices.Contains(axes, (axis+rank)%rank))
+		l.refuseUnless(l.typeOf(each) == ir.F64 && axis >= -rank && axis < rank && !slices.Contains(axes, (axis+rank)%rank))
 		axes = append(axes, (axis+rank)%rank)
 	}
 	return axes
@@ -149,10 +149,10 @@ func (l *lowerer) axes(x operand, rank int) (axes []int) {
 // lineAxis reads "axis?", which only a vector may leave out.
 func (l *lowerer) lineAxis(args arguments, rank int) int {
 	if !args.has("axis") {
-		l.insist(rank == 1)
+		l.refuseUnless(rank == 1)
 		return 0
 	}
-	l.insist(args.get("axis").number != nil)
+	l.refuseUnless(args.get("axis").number != nil)
 	return l.axes(args.get("axis"), rank)[0]
 }
 
@@ -167,10 +167,10 @@ func (l *lowerer) dtype(args arguments, fallback ir.Type) ir.Type {
 	case value.FunctionKind:
 		name = x.other.Function().Name
 	default:
-		l.insist(x.isNothing())
+		l.refuseUnless(x.isNothing())
 	}
 	t, known := ir.ParseType(name)
-	l.insist(known && l.Graph().CheckType(t) == nil)
+	l.refuseUnless(known && l.Graph().CheckType(t) == nil)
 	return t
 }
 
@@ -187,8 +187,8 @@ func (l *lowerer) sizes(given ...operand) (dims []nest.Reg) {
 
 func (l *lowerer) newDims(dims ...nest.Reg) []nest.Reg {
 	for _, size := range dims {
-		l.newLength(l.within(size, l.Int(largestArray)))
+		l.newLength(l.guardBounds(size, l.Int(largestArray)))
 	}
-	l.checkSize(dims)
+	l.guardSize(dims)
 	return dims
 }

@@ -14,7 +14,7 @@ import (
 
 // activation is the loop's own frame, or one call that is written out in its place.
 type activation struct {
-	*instance
+	*callFacts
 	caller   *activation
 	depth    int
 	scope    *resolve.Function
@@ -22,19 +22,19 @@ type activation struct {
 	source   *lang.Source
 	function *reference
 	locals   []*variable
-	lenders  []*variable // in the statement under way
+	borrowed []*variable // in the statement under way
 	// A function that returns from several places leaves its results in variables, and goes to the end of a scope.
 	results []*variable
 	end     *nest.Stmt
 }
 
-// instance is what lasts of an activation from one pass to the next.
-type instance struct {
+// callFacts is what lasts of an activation from one pass to the next.
+type callFacts struct {
 	facts map[string]*facts
-	calls map[*lang.Node]*instance
+	calls map[*lang.Node]*callFacts
 }
 
-func (i *instance) factsOf(name string) *facts {
+func (i *callFacts) factsOf(name string) *facts {
 	if i.facts == nil {
 		i.facts = map[string]*facts{}
 	}
@@ -44,12 +44,12 @@ func (i *instance) factsOf(name string) *facts {
 	return i.facts[name]
 }
 
-func (i *instance) called(at *lang.Node) *instance {
+func (i *callFacts) called(at *lang.Node) *callFacts {
 	if i.calls == nil {
-		i.calls = map[*lang.Node]*instance{}
+		i.calls = map[*lang.Node]*callFacts{}
 	}
 	if i.calls[at] == nil {
-		i.calls[at] = &instance{}
+		i.calls[at] = &callFacts{}
 	}
 	return i.calls[at]
 }
@@ -61,7 +61,7 @@ type callee struct {
 }
 
 func (l *lowerer) calleeOf(x operand) callee {
-	l.insist(x.other.Kind == value.FunctionKind)
+	l.refuseUnless(x.other.Kind == value.FunctionKind)
 	if fn := x.other.Function(); fn.Code == nil {
 		return callee{builtin: l.Builtin(fn.Name)}
 	}
@@ -77,7 +77,7 @@ func (l *lowerer) callee(n *lang.Node) callee {
 		if known := l.states[v].known; v.reference == nil && known != nil && known.other.Kind == value.FunctionKind {
 			return l.calleeOf(*known)
 		} else if v.reference != nil && l.valueOf(v).Kind == value.FunctionKind {
-			l.insist(!v.written)
+			l.refuseUnless(!v.written)
 			return l.calleeOf(l.outside(v))
 		}
 	}
@@ -102,7 +102,7 @@ func (l *lowerer) call(fn callee, n *lang.Node, arguments []*lang.Node) operand 
 		return l.inline(fn.operand, n, l.operands(arguments), keywordsOf(arguments))
 	}
 	if fn.builtin.Op == nil && l.lowering(fn.builtin.Name) == nil { // before its arguments, which may be refused too
-		l.lacks(fn.builtin.Name)
+		l.unsupported(fn.builtin.Name)
 	}
 	return l.callBuiltin(fn.builtin, l.operands(arguments), keywordsOf(arguments))
 }
@@ -115,10 +115,10 @@ func (l *lowerer) readingMethod(n *lang.Node) operand {
 	if receiver.other.Kind == value.TableKind {
 		return l.call(l.calleeOf(l.field(receiver, n.Text)), n, n.Kids[1:])
 	}
-	l.insist(b != nil && b.Method != library.NotMethod)
+	l.refuseUnless(b != nil && b.Method != library.NotMethod)
 	args, keywords := append([]operand{receiver}, l.operands(n.Kids[1:])...), keywordsOf(n.Kids[1:])
 	if unnamed := len(args) - len(keywords); b.Method == library.Reduces && unnamed > b.Signature().Positional {
-		l.insist(unnamed == 3 && b.Name != "quantile")
+		l.refuseUnless(unnamed == 3 && b.Name != "quantile")
 		args = slices.Replace(args, 0, 3, operand{array: l.flatRange(receiver, args[1], args[2])})
 	}
 	return l.callBuiltin(b, args, keywords)
@@ -127,35 +127,35 @@ func (l *lowerer) readingMethod(n *lang.Node) operand {
 // methodOfTemporary lowers the likes of a.copy().sqrt(), where nothing can see the receiver change.
 func (l *lowerer) methodOfTemporary(n *lang.Node) operand {
 	if kind := n.Kids[0].Kind; kind == lang.Name || kind == lang.Index || kind == lang.Field {
-		l.lacks("a method that writes, inside an expression,")
+		l.unsupported("a method that writes, inside an expression,")
 	}
 	receiver := l.operand(n.Kids[0])
 	result, ranged := l.methodResult(n, func() operand { return receiver })
-	l.insist(ranged == nil)
+	l.refuseUnless(ranged == nil)
 	return result
 }
 
 // bind puts each argument in its parameter's place, and gives those that have none.
 func (l *lowerer) bind(s *value.Signature, args []operand, keywords []string) (bound, rest []operand) {
 	unnamed := len(args) - len(keywords)
-	l.insist(unnamed <= s.Positional || s.Variadic)
+	l.refuseUnless(unnamed <= s.Positional || s.Variadic)
 	bound = make([]operand, len(s.Parameters))
 	rest = args[copy(bound[:s.Positional], args[:unnamed]):unnamed]
 	for k, name := range keywords {
 		i := s.Index(name)
-		l.insist(i >= 0 && bound[i].isNothing())
+		l.refuseUnless(i >= 0 && bound[i].isNothing())
 		bound[i] = args[unnamed+k]
 	}
 	for i, p := range s.Parameters {
 		if bound[i].isNothing() {
-			l.insist(p.Optional)
+			l.refuseUnless(p.Optional)
 			bound[i] = l.constant(p.Fallback)
 		}
 	}
 	return bound, rest
 }
 
-// inline writes out a call. A function can write no variable outside it, so a call that hands over has changed nothing,
+// inline writes out a call. A function can write no variable outside it, so a call that deoptimises has changed nothing,
 // and the interpreter does its whole statement again.
 func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords []string) operand {
 	code := fn.other.Function().Code
@@ -164,7 +164,7 @@ func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords [
 		if f.scope == code.Scope && code == l.recursive {
 			return l.recurse(args)
 		} else if f.scope == code.Scope && f.depth > 0 {
-			l.lacks("recursion")
+			l.unsupported("recursion")
 		}
 	}
 	body := code.Scope.Node.Kids[1].Kids
@@ -173,12 +173,12 @@ func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords [
 			args[i].array = l.stored(l.array(x))
 		}
 	}
-	caller, site, lenders := l.frame, l.site, l.borrowArguments(call, code.Scope, args)
+	caller, site, borrowed := l.frame, l.site, l.borrowArguments(call, code.Scope, args)
 	l.frame = &activation{
-		instance: caller.called(call), caller: caller, depth: caller.depth + 1,
+		callFacts: caller.called(call), caller: caller, depth: caller.depth + 1,
 		scope: code.Scope, names: code.Scope.Names, source: code.Source, function: fn.reference,
 	}
-	loans := l.enterCall(args, lenders)
+	loans := l.enterCall(args, borrowed)
 	result := l.functionBody(body)
 	for _, giveBack := range loans {
 		giveBack()
@@ -190,14 +190,14 @@ func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords [
 	return result
 }
 
-func (l *lowerer) enterCall(args []operand, lenders []*variable) (loans []func()) {
+func (l *lowerer) enterCall(args []operand, borrowed []*variable) (loans []func()) {
 	f := l.frame
 	for name := range f.scope.Locals.All() {
 		v := &variable{name: name, frame: f}
 		f.locals = append(f.locals, v)
-		if f.scope.Writes.Has(name) || f.factsOf(name).patched {
+		if f.scope.Writes.Has(name) || f.factsOf(name).partlyWritten {
 			l.writable(v)
-			if v.tested {
+			if v.flagRead {
 				l.Set(v.flag, l.Int(-1)) // it still has the slot from the call before
 			}
 		}
@@ -207,8 +207,8 @@ func (l *lowerer) enterCall(args []operand, lenders []*variable) (loans []func()
 			x = l.operand(f.scope.Node.Kids[0].Kids[i])
 		}
 		v := f.locals[i]
-		if lenders[i] != nil {
-			loans = append(loans, l.borrow(v, lenders[i], x.array))
+		if borrowed[i] != nil {
+			loans = append(loans, l.borrow(v, borrowed[i], x.array))
 		} else if v.written {
 			l.assign(v, x)()
 		} else {
@@ -225,7 +225,7 @@ func (l *lowerer) functionBody(body []*lang.Node) operand {
 	isReturn := func(n *lang.Node) bool { return n.Kind == lang.Return }
 	last := len(body) - 1
 	if last >= 0 && isReturn(body[last]) && !slices.ContainsFunc(body[:last], func(n *lang.Node) bool { return resolve.Contains(n, isReturn) }) {
-		l.insist(!l.statements(body[:last]))
+		l.refuseUnless(!l.statements(body[:last]))
 		l.site.statement, l.site.exit = body[last], 0
 		return l.returned(body[last])
 	}
@@ -234,15 +234,15 @@ func (l *lowerer) functionBody(body []*lang.Node) operand {
 	l.Scope(func(end *nest.Stmt) {
 		f.end = end
 		if !l.statements(body) {
-			l.handOver(&Refusal{At: l.at(), Why: "the function may end without a value"})
+			l.deoptimise(&Refusal{At: l.at(), Why: "the function may end without a value"})
 		}
 	})
 	l.states = before
-	l.insist(len(f.results) > 0)
+	l.refuseUnless(len(f.results) > 0)
 	var results []operand
 	for _, v := range f.results {
 		l.unify(v)
-		if v.several {
+		if v.polymorphic {
 			l.refuse("%s returns values of different kinds", f.scope.Node.Text)
 		}
 		results = append(results, l.contents(v, v.latest))
@@ -266,14 +266,14 @@ func (l *lowerer) returned(n *lang.Node) operand {
 func (l *lowerer) returnStatement(n *lang.Node) {
 	f := l.frame
 	if f.depth == 0 {
-		l.lacks("a return from the function around the loop")
+		l.unsupported("a return from the function around the loop")
 	}
 	x := l.returned(n)
 	values := x.parts
 	if values == nil {
 		values = []operand{x}
 	}
-	l.insist(f.results == nil || len(f.results) == len(values))
+	l.refuseUnless(f.results == nil || len(f.results) == len(values))
 	for i, x := range values {
 		if i == len(f.results) {
 			f.results = append(f.results, &variable{name: fmt.Sprint("result ", i+1), frame: f})
@@ -283,7 +283,7 @@ func (l *lowerer) returnStatement(n *lang.Node) {
 	}
 	for _, loop := range l.loops {
 		if loop.frame == f {
-			loop.ties("it may return early")
+			loop.serialise("it may return early")
 		}
 	}
 	l.Break(f.end)

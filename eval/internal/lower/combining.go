@@ -82,7 +82,7 @@ func (l *lowerer) newTotal(v *variable) {
 
 // inChunks lowers a root loop that has totals. On a GPU neighbouring chunks take neighbouring iterations.
 func (l *lowerer) inChunks(loop *scriptLoop, next item) {
-	l.chunks, l.strided = l.Input(ir.I64, "chunks"), l.Graph().Info().GPU && l.style != Checking
+	l.chunks, l.strided = l.Input(ir.I64, "chunks"), l.Graph().Info().GPU && l.style != RaceChecking
 	l.Promise(l.chunks, 0, nest.Endless)
 	chunks := l.Op(ops.Maximum, l.chunks, l.Int(1))
 	l.Loop(nest.Independent, l.From, l.To, func(root *nest.Stmt) {
@@ -97,7 +97,7 @@ func (l *lowerer) inChunks(loop *scriptLoop, next item) {
 			l.Set(t.partial, l.identity(t.Code, l.Type(t.partial)))
 		}
 		l.iterate(loop, l.Int(0), count, func(k nest.Reg) operand {
-			index := l.here(l.Op(ops.Add, first, l.Op(ops.Mul, k, step)))
+			index := l.pinned(l.Op(ops.Add, first, l.Op(ops.Mul, k, step)))
 			l.Assume(index, 0, nest.Endless)
 			return next(index)
 		})
@@ -139,7 +139,7 @@ func (l *lowerer) combines(n *lang.Node) bool {
 	}
 	l.node = n
 	if total != nil {
-		l.insist(target.Kind == lang.Name)
+		l.refuseUnless(target.Kind == lang.Name)
 		l.addToTotal(total, code, x)
 	} else {
 		l.accumulate(l.place(target), code, x)
@@ -162,7 +162,7 @@ func (l *lowerer) addToTotal(total *Total, code ops.Code, x operand) {
 		panic(restart{})
 	}
 	t := l.Type(total.partial)
-	l.insist(l.row(code).Has(t))
+	l.refuseUnless(l.row(code).Has(t))
 	l.Combine(code, total.partial, l.Convert(x.number.value, t), l.identity(code, t))
 }
 
@@ -173,7 +173,7 @@ func (l *lowerer) accumulate(p place, code ops.Code, x operand) {
 	}
 	t, dims := p.part.typ, p.part.dims
 	position := func(index []nest.Reg) nest.Reg { return l.position(p.part.view, index) }
-	l.insist(p.mask == nil && t != ir.Bool && l.row(code).Has(t))
+	l.refuseUnless(p.mask == nil && t != ir.Bool && l.row(code).Has(t))
 	if p.picks != nil {
 		dims, position = p.picks.dims, func(index []nest.Reg) nest.Reg { return l.position(p.picks.from.view, p.picks.source(index)) }
 	}
@@ -186,7 +186,7 @@ func (l *lowerer) accumulate(p place, code ops.Code, x operand) {
 	l.each(nest.InOrder, dims, func(index []nest.Reg) {
 		at, term := position(index), terms.at(index)
 		t := &touch{use: use{combining, code}, position: at, value: term, repeats: true}
-		if l.style == Checking {
+		if l.style == RaceChecking {
 			t.value = l.Op(code, l.Load(b.index, at), term)
 		}
 		l.touch(access, b, t)

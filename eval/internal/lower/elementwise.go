@@ -28,7 +28,7 @@ func (d *domain) holding(t ir.Type, element nest.Reg) *array {
 // forEachElement puts the loop that run lowers inside one over the elements.
 func (l *lowerer) forEachElement(run func(set func(variable, x nest.Reg))) {
 	first := slices.IndexFunc(l.outputs, func(out output) bool { return out.loaded && l.valueOf(out.variable).Kind == value.ArrayKind })
-	if first < 0 || len(l.loop.Cautious) > 0 {
+	if first < 0 || len(l.loop.Conservative) > 0 {
 		l.refuse("it is not elementwise")
 	}
 	d := &domain{dims: l.outside(l.outputs[first].variable).array.dims}
@@ -50,14 +50,14 @@ func (l *lowerer) forEachElement(run func(set func(variable, x nest.Reg))) {
 	}
 }
 
-// elementOf checks that an array has the domain's shape, and computes the element under way.
+// elementOf guards that an array has the domain's shape, and computes the element under way.
 func (l *lowerer) elementOf(a *array) nest.Reg {
 	d := l.domain
 	if a.rank() != len(d.dims) {
 		l.refuse("it is not elementwise")
 	}
 	for axis, size := range a.dims {
-		l.check(l.Op(ops.Equal, size, d.dims[axis]))
+		l.guard(l.Op(ops.Equal, size, d.dims[axis]))
 	}
 	if a.flat != nil {
 		return a.flat(d.number)
@@ -81,7 +81,7 @@ func (l *lowerer) storeElement(v *variable, a *array, set func(variable, x nest.
 // storeElements writes the element under way of an array that is wanted after the loop.
 func (l *lowerer) storeElements(out output) {
 	for _, s := range out.slots {
-		if s.storage != perElement || !out.livesOn {
+		if s.storage != perElement || !out.isLiveOut {
 			continue
 		}
 		position := l.domain.number

@@ -53,7 +53,7 @@ func (l *lowerer) operands(nodes []*lang.Node) []operand {
 // operand lowers a node that must give one value.
 func (l *lowerer) operand(n *lang.Node) operand {
 	x := l.outcome(n)
-	l.insist(n.Kind == lang.Slice || (x.parts == nil && !x.isNothing()))
+	l.refuseUnless(n.Kind == lang.Slice || (x.parts == nil && !x.isNothing()))
 	return x
 }
 
@@ -61,7 +61,7 @@ func (l *lowerer) outcome(n *lang.Node) operand {
 	outer := l.node
 	l.node, l.nodes = n, l.nodes+1
 	if l.nodes > mostNodes {
-		l.lacks("so much code")
+		l.unsupported("so much code")
 	}
 	x := l.evaluate(n)
 	if last := len(l.loops) - 1; last >= 0 {
@@ -106,9 +106,9 @@ func (l *lowerer) evaluate(n *lang.Node) operand {
 }
 
 func (l *lowerer) field(table operand, name string) operand {
-	l.insist(table.other.Kind == value.TableKind && name != "")
+	l.refuseUnless(table.other.Kind == value.TableKind && name != "")
 	x := l.outside(l.follow(reference{through: table.reference, field: name}, name))
-	l.insist(x.other.Kind != value.UnreadableKind)
+	l.refuseUnless(x.other.Kind != value.UnreadableKind)
 	return x
 }
 
@@ -121,7 +121,7 @@ func (l *lowerer) unary(symbol string, x operand) operand {
 	case x.number != nil && l.Type(x.number.value) == ir.Bool:
 		return operand{number: l.integer(l.asInteger(x.number))}
 	}
-	l.insist(x.number != nil || x.array != nil)
+	l.refuseUnless(x.number != nil || x.array != nil)
 	return x
 }
 
@@ -137,13 +137,13 @@ func (l *lowerer) binary(n *lang.Node) operand {
 	case x.other.Kind == value.StringKind && y.other.Kind == value.StringKind && (n.Text == "==" || n.Text == "!="):
 		return l.constant(value.Bool((x.other.Text() == y.other.Text()) == (n.Text == "==")))
 	case x.other.Kind == value.StringKind || y.other.Kind == value.StringKind:
-		l.lacks("text")
+		l.unsupported("text")
 	}
 	return l.apply(l.row(value.OperatorCode(n.Text)), x, y)
 }
 
 func (l *lowerer) truth(x operand) nest.Reg {
-	l.insist(x.number != nil && l.Type(x.number.value) == ir.Bool)
+	l.refuseUnless(x.number != nil && l.Type(x.number.value) == ir.Bool)
 	return x.number.value
 }
 
@@ -171,13 +171,13 @@ func (l *lowerer) shortCircuit(n *lang.Node, x operand) operand {
 const longestLiteral = 32
 
 func (l *lowerer) arrayLiteral(elements []operand) operand {
-	l.insist(len(elements) <= longestLiteral)
+	l.refuseUnless(len(elements) <= longestLiteral)
 	if len(elements) > 0 && elements[0].isArray() {
 		return operand{array: l.stacked(elements, 0)}
 	}
 	t, numbers := ir.Bool, []*number{}
 	for _, x := range elements {
-		l.insist(x.number != nil)
+		l.refuseUnless(x.number != nil)
 		t, numbers = max(t, l.Type(x.number.value)), append(numbers, x.number)
 	}
 	t = l.literalType(t, len(numbers) == 0)

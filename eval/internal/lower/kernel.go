@@ -13,8 +13,8 @@ import (
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// A kernel is a parallel for, or a function under map. No interpreter stands behind it. A check that fails even
-// with caution is an error, which a Diagnosing program words.
+// A kernel is a parallel for, or a function under map. No interpreter stands behind it. A guard that fails even
+// in a conservative statement is an error, which a Diagnosing program words.
 
 // drawShift puts the count of an iteration's draws above that of the script's random arrays, in the number of a stream.
 const drawShift = 32
@@ -22,12 +22,12 @@ const drawShift = 32
 type kernel struct {
 	identity nest.Reg // of the iteration or the element, for its random numbers
 	counters []counter
-	blamed   *complaint  // by the next check
-	shown    [8]nest.Reg // variables for the values in a complaint
+	message  *message    // of the next guard
+	shown    [8]nest.Reg // variables for the values in a message
 
 	private map[string]*variable
 	totals  map[*variable]*Total
-	races   *races // nil unless the style is Checking
+	races   *races // nil unless the style is RaceChecking
 	// combinations has the statements that combine into an array with a plain read and write, and their operations.
 	combinations map[*lang.Node]ops.Code
 	probing      bool // elements are read only to compare their formulas
@@ -39,7 +39,7 @@ type counter struct {
 	value, first, last nest.Reg
 }
 
-type complaint struct {
+type message struct {
 	format string
 	values []nest.Reg
 }
@@ -62,7 +62,7 @@ func (l *lowerer) beginKernel() {
 	l.kernel = &kernel{private: map[string]*variable{}, totals: map[*variable]*Total{}, combinations: map[*lang.Node]ops.Code{}}
 	l.touches, l.Marks = map[int]*touch{}, map[string]*Marks{}
 	l.declareRange()
-	if l.memo.draws {
+	if l.known.draws {
 		l.seed, l.firstStream, l.streams = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "stream")
 	}
 }
@@ -70,7 +70,7 @@ func (l *lowerer) beginKernel() {
 // beginItem starts an iteration of a parallel for, or an element of a map.
 func (l *lowerer) beginItem(number nest.Reg) {
 	l.kernel.identity = number
-	if l.memo.draws {
+	if l.known.draws {
 		l.Set(l.streams, l.firstStream)
 	}
 }
@@ -78,17 +78,17 @@ func (l *lowerer) beginItem(number nest.Reg) {
 // Draws reports whether a kernel takes one of the script's random streams.
 func (p *Program) Draws() bool { return p.seed != 0 }
 
-// blame words the next check, with a %s for each value.
-func (l *lowerer) blame(format string, values ...nest.Reg) {
+// onFailure words the next guard, with a %s for each value.
+func (l *lowerer) onFailure(format string, values ...nest.Reg) {
 	if l.kernel != nil {
-		l.kernel.blamed = &complaint{format, values}
+		l.kernel.message = &message{format, values}
 	}
 }
 
-// diagnose gives the check under way an exit of its own.
-func (l *lowerer) diagnose(c *complaint) *Fault {
+// diagnose gives the guard under way an exit of its own.
+func (l *lowerer) diagnose(c *message) *Fault {
 	if c == nil {
-		c = &complaint{format: "this meets a value that a kernel cannot take, such as a number too large to be exact, or a sum that overflows"}
+		c = &message{format: "this meets a value that a kernel cannot take, such as a number too large to be exact, or a sum that overflows"}
 	}
 	shown := l.kernel.shown[:len(c.values)]
 	for i, x := range c.values {
@@ -109,9 +109,9 @@ func (l *lowerer) diagnose(c *complaint) *Fault {
 	return l.Exits[exit].Fault
 }
 
-// withinAtOnce checks an index before a loop starts, if it keeps step with the counter, whose whole range must then fit.
-func (l *lowerer) withinAtOnce(i, limit nest.Reg) bool {
-	if l.kernel == nil || l.cautious() || l.site.conditional {
+// hoistBoundsGuard guards an index before a loop starts, if it keeps step with the counter, whose whole range must then fit.
+func (l *lowerer) hoistBoundsGuard(i, limit nest.Reg) bool {
+	if l.kernel == nil || l.conservative() || l.site.conditional {
 		return false
 	}
 	for _, c := range l.kernel.counters {
@@ -122,9 +122,9 @@ func (l *lowerer) withinAtOnce(i, limit nest.Reg) bool {
 		fits := func(end nest.Reg) nest.Reg { return l.Below(l.Op(ops.Add, end, l.Int(offset)), limit) }
 		switch holds := l.Op(ops.And, fits(c.first), fits(c.last)); {
 		case l.Depth(holds) == 0:
-			l.check(holds)
+			l.guard(holds)
 			return true
-		// A Diagnosing program checks each index instead, and must fail exactly when this does.
+		// A Diagnosing program guards each index instead, and must fail exactly when this does.
 		case !l.style.diagnoses() && c.loop == l.loops[len(l.loops)-1] && c.loop.frame == l.frame && l.Depth(holds) < l.Depth(c.loop.Dst) && c.loop.node != l.loop.Node:
 			l.CheckBefore(c.loop.Stmt, l.Op(ops.Or, holds, l.Op(ops.LessEqual, c.loop.Args[1], l.Int(0))), l.exit())
 			return true

@@ -25,10 +25,10 @@ type scriptLoop struct {
 	counter   nest.Reg   // the number of the iteration
 	iteration *nest.Stmt // whose end a continue goes to
 	// Why its iterations must run in order, if they must.
-	tied string
+	dependence string
 
 	assigned map[*variable]bool  // given whole new values
-	expects  map[*variable]*slot // what the first read of each has bet on
+	expects  map[*variable]*slot // what the first read of each has speculated on
 	// readsEarlier has those that a function may read before the iteration assigns them.
 	readsEarlier map[*variable]bool
 	private      map[int]bool // the scratch buffers that an iteration fills for itself
@@ -41,12 +41,12 @@ type scriptLoop struct {
 
 // Note is what explain says of a loop.
 type Note struct {
-	At   fault.Site
-	Loop *nest.Stmt
-	Tied string // why its iterations depend on each other, or ""
+	At         fault.Site
+	Loop       *nest.Stmt
+	Dependence string // why its iterations depend on each other, or ""
 }
 
-func (s *scriptLoop) ties(why string) { s.tied = cmp.Or(s.tied, why) }
+func (s *scriptLoop) serialise(why string) { s.dependence = cmp.Or(s.dependence, why) }
 
 // item gives what a for loop's variable gets in an iteration.
 type item func(index nest.Reg) operand
@@ -66,12 +66,12 @@ func (l *lowerer) root(elementwise bool) {
 		l.outputs = append(l.outputs, output{v, l.loop.Scope.ReadsAfter(n, name)})
 	}
 	l.declareRange()
-	if l.memo.draws {
+	if l.known.draws {
 		l.seed, l.firstStream, l.streams, l.drawn = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "streams"), l.Variable(ir.I64, "drawn")
 	}
 	loop := l.newLoop(n)
 	run := func(set func(variable, x nest.Reg)) {
-		if l.memo.draws {
+		if l.known.draws {
 			set(l.streams, l.firstStream)
 			set(l.drawn, l.firstStream)
 		}
@@ -207,7 +207,7 @@ func (l *lowerer) sequence(loop *scriptLoop, n *lang.Node) (count nest.Reg, next
 	}
 	// A variable of its own keeps the array as it is, whatever the loop writes.
 	source := l.operand(n)
-	l.insist(source.array != nil && !source.array.element)
+	l.refuseUnless(source.array != nil && !source.array.element)
 	if l.domain != nil {
 		return source.array.dims[0], l.itemsIn(l.array(source))
 	}
@@ -235,7 +235,7 @@ func (l *lowerer) element(r ramp, index nest.Reg) nest.Reg {
 
 func (l *lowerer) wholeRamp(args arguments) ramp {
 	for _, x := range args.values[:3] {
-		if x.number != nil && x.number.whole == nil && (l.cautious() || l.Builder.Nest.Registers[x.number.value].Role == nest.Constant) {
+		if x.number != nil && x.number.whole == nil && (l.conservative() || l.Builder.Nest.Registers[x.number.value].Role == nest.Constant) {
 			l.refuse("a range of fractions cannot be compiled inside a loop")
 		}
 	}
@@ -253,7 +253,7 @@ func (l *lowerer) wholeRamp(args arguments) ramp {
 	case hi < 0:
 		r.least, r.most, reach = min(stopLo+1, startHi), startHi, l.Op(ops.Neg, reach)
 	default:
-		l.check(l.Op(ops.NotEqual, step, l.Int(0)))
+		l.guard(l.Op(ops.NotEqual, step, l.Int(0)))
 		reach = l.Op(ops.Where, l.Op(ops.Less, step, l.Int(0)), l.Op(ops.Neg, reach), reach)
 	}
 	r.count = l.steps(l.Op(ops.Maximum, reach, l.Int(0)), l.Op(ops.Abs, step))
@@ -297,23 +297,23 @@ func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
 	endWatch()
 	l.states, l.site = before, outerSite
 	if l.kernel != nil {
-		l.findDoubts(loop, firstAccess)
+		l.findUnproved(loop, firstAccess)
 	}
-	l.findTies(loop, l.accesses[firstAccess:])
-	if loop.tied == "" && l.domain == nil {
+	l.findDependence(loop, l.accesses[firstAccess:])
+	if loop.dependence == "" && l.domain == nil {
 		loop.Order = nest.Independent
 		if !resolve.IsParallel(n) {
 			loop.LiveOuts = l.liveOuts(loop)
 		}
 	}
-	l.Notes[note].Loop, l.Notes[note].Tied = loop.Stmt, loop.tied
+	l.Notes[note].Loop, l.Notes[note].Dependence = loop.Stmt, loop.dependence
 }
 
 func (l *lowerer) beginIteration(loop *scriptLoop, next item) operand {
 	if next == nil {
 		holds := l.truth(l.operand(loop.node.Kids[0]))
 		l.If(holds, func() {}, l.breakOut)
-		loop.tied = "it is a while loop"
+		loop.dependence = "it is a while loop"
 		return operand{}
 	}
 	v, x := l.variable(loop.node.Text), next(loop.Dst)
@@ -331,32 +331,32 @@ func (l *lowerer) breakOut() {
 	if resolve.IsParallel(loop.node) {
 		l.refuse("break cannot end a parallel for, whose iterations run at once; continue ends one of them")
 	}
-	loop.ties("it may end early")
+	loop.serialise("it may end early")
 	if len(l.loops) == 1 && l.kernel == nil {
 		l.Set(l.broken, l.Int(1))
 	}
 	l.Break(loop.Stmt)
 }
 
-// findTies looks for a way in which one iteration depends on another.
-func (l *lowerer) findTies(loop *scriptLoop, accesses []nest.Access) {
+// findDependence looks for a way in which one iteration depends on another.
+func (l *lowerer) findDependence(loop *scriptLoop, accesses []nest.Access) {
 	carried := &l.frame.names.Loop(loop.node).Carried
 	for _, v := range sortedVariables(loop.assigned) {
 		// A function may read a variable of the loop's frame too, which the resolver does not see.
 		if v.frame == loop.frame && (carried.Has(v.name) || loop.readsEarlier[v]) {
-			loop.ties("it carries " + v.name)
+			loop.serialise("it carries " + v.name)
 		}
 	}
 	if resolve.IsParallel(loop.node) {
-		l.tiesOfParallel(loop, accesses)
+		l.findParallelDependence(loop, accesses)
 		return
 	}
-	if loop.tied != "" {
+	if loop.dependence != "" {
 		return
 	}
 	shared := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return loop.private[a.Buffer] })
 	if buffer, found := l.Conflict(loop.Stmt, shared); found {
-		loop.ties("they may touch the same elements of " + l.Builder.Nest.Buffers[buffer].Name)
+		loop.serialise("they may touch the same elements of " + l.Builder.Nest.Buffers[buffer].Name)
 	}
 }
 

@@ -2,9 +2,9 @@
 // ranks that the variables have when the loop is entered; sizes and numbers stay inputs. It reads variables, and
 // writes back a nest's results, but it runs nothing, and never decides whether a nest is worth running.
 //
-// Lowering bets on the usual case: an index is not negative, a count stays a small whole number, two sizes that could
-// broadcast are equal. Each bet is checked before its statement writes anything. A statement that has lost one is
-// lowered with caution the next time.
+// Lowering speculates on the usual case: an index is not negative, a count stays a small whole number, two sizes that
+// could broadcast are equal. A guard tests each assumption before its statement writes anything. If it fails, the
+// program deoptimises: the interpreter goes on from that statement, which is lowered conservatively the next time.
 package lower
 
 import (
@@ -52,8 +52,8 @@ type Loop struct {
 	// These choose other marks, once the cheapest have raised a suspicion: see marks.go.
 	NamesOwners, ReadsClaim bool
 
-	// Cautious has the statements that have lost a bet.
-	Cautious map[*lang.Node]bool
+	// Conservative has the statements in which a guard has failed.
+	Conservative map[*lang.Node]bool
 }
 
 // Sequence is what a loop goes over: an array if there is one, and else a ramp. A while loop has a ramp of nest.Endless.
@@ -84,11 +84,11 @@ type lowerer struct {
 	*Program
 	loop  *Loop
 	entry *Entry
-	memo  *memory
+	known *knowledge
 	style Style
 	again bool
-	// halfWritten is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
-	halfWritten bool
+	// dirty is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
+	dirty bool
 
 	frame     *activation
 	outer     map[*value.Value]*variable
@@ -105,14 +105,14 @@ type lowerer struct {
 	domain    *domain     // set if the loop is lowered to run once for each element
 }
 
-// memory is what the passes have learnt.
-type memory struct {
-	root      instance
-	draws     bool
-	givesBool bool                    // of a recursion
-	roles     map[int]role            // of the accesses of a parallel for
-	counts    bool                    // some of them claim
-	leftOut   map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
+// knowledge is what the passes have learnt.
+type knowledge struct {
+	root        callFacts
+	draws       bool
+	givesBool   bool                    // of a recursion
+	roles       map[int]role            // of the accesses of a parallel for
+	counts      bool                    // some of them claim
+	interpreted map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
 }
 
 // restart is thrown when a pass cannot go on without what it has just learnt.
@@ -121,34 +121,34 @@ type restart struct{}
 // Style is a way to lower a loop.
 type Style uint8
 
-// The styles. Only a Plain program can always hand over where it stands.
+// The styles. Only a Plain program can always deoptimise where it stands.
 const (
-	Plain       Style = iota
-	Sharing           // arrays are written in place where the script's values would be copies
-	Diagnosing        // a kernel whose exits say what is wrong
-	Checking          // that too, with exits where iterations race
-	Marking           // a parallel for that marks the elements at which they might
-	Comparing         // one that compares what it would write with the results of a run
-	Elementwise       // each element of the arrays goes through all the iterations by itself
+	Plain        Style = iota
+	Eliding            // arrays are written in place where the script's values would be copies
+	Diagnosing         // a kernel whose exits say what is wrong
+	RaceChecking       // that too, with exits where iterations race
+	Marking            // a parallel for that marks the elements at which they might
+	Comparing          // one that compares what it would write with the results of a run
+	Elementwise        // each element of the arrays goes through all the iterations by itself
 )
 
-func (s Style) diagnoses() bool { return s == Diagnosing || s == Checking }
+func (s Style) diagnoses() bool { return s == Diagnosing || s == RaceChecking }
 
 // Lower gives a program that runs whole iterations.
 func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal) {
-	memo := &memory{leftOut: map[*lang.Node]*Refusal{}}
+	known := &knowledge{interpreted: map[*lang.Node]*Refusal{}}
 	for range mostPasses {
 		l := &lowerer{
-			Builder: nest.NewBuilder(w.Graph().Table()), World: w, loop: loop, entry: entry, memo: memo, style: style,
+			Builder: nest.NewBuilder(w.Graph().Table()), World: w, loop: loop, entry: entry, known: known, style: style,
 			Program: &Program{world: w, defaultFloat: w.Graph().DefaultFloat(), Exits: make([]Exit, 1)},
 			outer:   map[*value.Value]*variable{}, states: map[*variable]state{}, node: loop.Node,
 		}
-		l.frame = &activation{instance: &memo.root, scope: loop.Scope, names: loop.Names, source: loop.Source}
+		l.frame = &activation{callFacts: &known.root, scope: loop.Scope, names: loop.Names, source: loop.Source}
 		refusal := l.pass(style == Elementwise)
 		switch {
 		case l.again:
-		case loop.Node.Kind == lang.Function && !loop.Maps && !memo.givesBool && refusal != nil:
-			memo = &memory{leftOut: map[*lang.Node]*Refusal{}, givesBool: true}
+		case loop.Node.Kind == lang.Function && !loop.Maps && !known.givesBool && refusal != nil:
+			known = &knowledge{interpreted: map[*lang.Node]*Refusal{}, givesBool: true}
 		case refusal != nil:
 			return nil, refusal
 		default:
@@ -169,7 +169,7 @@ func (l *lowerer) pass(elementwise bool) (refusal *Refusal) {
 		case *Refusal:
 			refusal = thrown
 			if l.site.conditional && !elementwise && l.recursive == nil && l.kernel == nil && !l.again && l.nodes <= mostNodes {
-				l.memo.leftOut[l.site.statement], l.again = thrown, true
+				l.known.interpreted[l.site.statement], l.again = thrown, true
 			}
 		default:
 			panic(thrown)
@@ -208,8 +208,8 @@ func (l *lowerer) refuse(format string, args ...any) {
 	panic(&Refusal{At: l.at(), Why: fmt.Sprintf(format, args...)})
 }
 
-// lacks gives up on something that no loop can have.
-func (l *lowerer) lacks(what string) {
+// unsupported gives up on something that no loop can have.
+func (l *lowerer) unsupported(what string) {
 	panic(&Refusal{At: l.at(), Why: what + l.cannot(), Lasting: true})
 }
 
@@ -220,8 +220,8 @@ func (l *lowerer) cannot() string {
 	return " cannot be compiled"
 }
 
-// insist gives up on what the interpreter will report as an error, or does in a way of its own.
-func (l *lowerer) insist(holds bool) {
+// refuseUnless gives up on what the interpreter will report as an error, or does in a way of its own.
+func (l *lowerer) refuseUnless(holds bool) {
 	if !holds {
 		l.refuse("this%s with such operands", l.cannot())
 	}
@@ -240,25 +240,25 @@ type site struct {
 	exit        int // 0 until one is needed
 }
 
-// Exit is a place where a program hands over to the interpreter.
+// Exit is a place where a program deoptimises: it stops, and the interpreter goes on.
 type Exit struct {
 	// Path leads from the root loop to the statement to go on with, through each loop and if on the way.
 	// If AtHead is set it ends with a loop, whose iteration has not begun.
 	Path   []*lang.Node
 	AtHead bool
-	// Statement is the one that has lost a bet, unless the exit is Planned.
-	Statement   *lang.Node
-	Planned     *Refusal
-	Fault       *Fault
-	loops       []*scriptLoop
-	halfWritten bool
+	// Statement is the one whose guard has failed, unless the exit is Planned.
+	Statement *lang.Node
+	Planned   *Refusal
+	Fault     *Fault
+	loops     []*scriptLoop
+	dirty     bool
 }
 
 func (l *lowerer) exit() int {
-	if l.site.exit == 0 || l.Exits[l.site.exit].halfWritten != l.halfWritten {
+	if l.site.exit == 0 || l.Exits[l.site.exit].dirty != l.dirty {
 		own := slices.DeleteFunc(slices.Clone(l.loops), func(loop *scriptLoop) bool { return loop.frame.depth > 0 })
 		l.site.exit = len(l.Exits)
-		l.Exits = append(l.Exits, Exit{Path: l.site.path, Statement: l.site.statement, loops: own, halfWritten: l.halfWritten})
+		l.Exits = append(l.Exits, Exit{Path: l.site.path, Statement: l.site.statement, loops: own, dirty: l.dirty})
 		if last := len(own) - 1; last >= 0 {
 			l.Exits[l.site.exit].AtHead = own[last].node == l.site.path[len(l.site.path)-1]
 		}
@@ -266,20 +266,20 @@ func (l *lowerer) exit() int {
 	return l.site.exit
 }
 
-func (l *lowerer) cautious() bool { return l.loop.Cautious[l.site.statement] }
+func (l *lowerer) conservative() bool { return l.loop.Conservative[l.site.statement] }
 
-// check hands over unless something holds. What is known before the loop starts is checked then.
-func (l *lowerer) check(holds nest.Reg) {
-	var blamed *complaint
+// guard deoptimises unless something holds. What is known before the loop starts is tested then.
+func (l *lowerer) guard(holds nest.Reg) {
+	var why *message
 	if l.kernel != nil {
-		blamed, l.kernel.blamed = l.kernel.blamed, nil
+		why, l.kernel.message = l.kernel.message, nil
 	}
 	switch {
 	case holds == l.Bool(true):
-	case l.Depth(holds) == 0 && !l.cautious():
+	case l.Depth(holds) == 0 && !l.conservative():
 		l.Require(holds, l.exit())
 	case l.style.diagnoses():
-		l.diagnose(blamed).Room = blamed != nil && blamed.format == tooLarge
+		l.diagnose(why).Room = why != nil && why.format == tooLarge
 		l.Check(holds, l.exit())
 		l.site.exit = 0
 	default:

@@ -18,7 +18,7 @@ func (l *lowerer) maker(name string) func(arguments) *array {
 	case "full":
 		return func(args arguments) *array {
 			x := args.get("s")
-			l.insist(x.number != nil)
+			l.refuseUnless(x.number != nil)
 			t := l.dtype(args, l.literalType(l.typeOf(x), false))
 			return l.filled(l.as(l.conversion(x, t).number, t), l.newDims(l.sizes(args.get("size"))...))
 		}
@@ -64,7 +64,7 @@ func (l *lowerer) numbered(dims []nest.Reg) *array {
 
 func (l *lowerer) rangeArray(args arguments) *array {
 	t, r := l.dtype(args, l.defaultFloat), l.wholeRamp(args)
-	l.insist(t != ir.Bool)
+	l.refuseUnless(t != ir.Bool)
 	work := max(t.Real(), ir.I64)
 	return l.combined(t, func(i ...nest.Reg) nest.Reg {
 		return l.Convert(l.Op(ops.Add, l.Op(ops.Mul, l.Convert(i[0], work), l.Convert(r.step, work)), l.Convert(r.first, work)), t)
@@ -73,13 +73,13 @@ func (l *lowerer) rangeArray(args arguments) *array {
 
 // uniform draws from the next stream.
 func (l *lowerer) uniform(t ir.Type, dims []nest.Reg) *array {
-	l.insist(t.IsFloat() && l.recursive == nil)
-	if !l.memo.draws {
-		l.memo.draws = true
+	l.refuseUnless(t.IsFloat() && l.recursive == nil)
+	if !l.known.draws {
+		l.known.draws = true
 		panic(restart{})
 	}
 	for _, loop := range l.loops {
-		loop.ties("it draws random numbers")
+		loop.serialise("it draws random numbers")
 	}
 	stream := l.Get(l.streams)
 	step, first := l.Int(1), l.Int(0)
@@ -120,10 +120,10 @@ func (l *lowerer) randomIntegers(args arguments) operand {
 	const digitBits, digits = 24, 2
 	lo := l.wholeNumber(args.get("lo"))
 	span, count, least := l.Op(ops.Sub, l.wholeNumber(args.get("hi")), lo), digits, int64(1)
-	if known, _ := l.Bounds(span); l.cautious() || known >= 1<<16 {
+	if known, _ := l.Bounds(span); l.conservative() || known >= 1<<16 {
 		count, least = digits+1, 1<<16
 	}
-	l.within(l.Op(ops.Sub, span, l.Int(least)), l.Int(1<<(digitBits*count-32)-least))
+	l.guardBounds(l.Op(ops.Sub, span, l.Int(least)), l.Int(1<<(digitBits*count-32)-least))
 	dims := []nest.Reg{l.Int(1)}
 	if len(args.rest) > 0 {
 		dims = l.newDims(l.sizes(args.rest...)...)

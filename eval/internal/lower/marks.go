@@ -9,7 +9,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// A Marking program runs side by side, like a Plain one, and marks the elements that its doubtful accesses touch.
+// A Marking program runs side by side, like a Plain one, and marks the elements that its accesses with unproved dependences touch.
 // It needs no atomic operation, and misses no race, but it may suspect one where there is none.
 //
 //   - A write claims its element, and claims are counted. Two iterations that claim one element leave more claims than marks.
@@ -43,7 +43,7 @@ func (l *lowerer) planMarks() {
 	for _, out := range l.outputs {
 		l.planArray(out.variable, roles)
 	}
-	l.again, l.memo.roles = !maps.Equal(roles, l.memo.roles), roles
+	l.again, l.known.roles = !maps.Equal(roles, l.known.roles), roles
 }
 
 func (l *lowerer) planArray(array *variable, roles map[int]role) {
@@ -76,7 +76,7 @@ func (l *lowerer) planArray(array *variable, roles map[int]role) {
 	if len(claiming) == 0 {
 		return
 	}
-	l.learn(&l.memo.counts)
+	l.learn(&l.known.counts)
 	l.Comparable = l.Comparable && onlyWritten
 	for _, access := range writes {
 		write := roles[access]
@@ -85,12 +85,12 @@ func (l *lowerer) planArray(array *variable, roles map[int]role) {
 	}
 }
 
-// findClaims sorts an array's doubts. It guesses that a read is the iteration's own if the iteration writes the same
+// findClaims sorts an array's unproved dependences. It guesses that a read is the iteration's own if the iteration writes the same
 // position, and else that it is shared. ReadsClaim is the other guess.
-func (l *lowerer) findClaims(array *variable, writes []int) (claiming map[int]bool, shared []doubt, levels uint64) {
+func (l *lowerer) findClaims(array *variable, writes []int) (claiming map[int]bool, shared []dependence, levels uint64) {
 	claiming = map[int]bool{}
-	claim := func(d doubt) { claiming[d.write], claiming[d.other], levels = true, true, levels|1<<d.level }
-	for _, d := range l.doubts {
+	claim := func(d dependence) { claiming[d.write], claiming[d.other], levels = true, true, levels|1<<d.level }
+	for _, d := range l.unproved {
 		if l.touches[d.write].array != array {
 			continue
 		}
@@ -122,7 +122,7 @@ func (l *lowerer) firstAtEachPosition(accesses map[int]bool) (first []int) {
 
 // beginCount adds the total of the claims, or of the writes that differ.
 func (l *lowerer) beginCount() {
-	if l.memo.counts {
+	if l.known.counts {
 		l.Count = &Total{Code: ops.Add, Buffer: l.newScratch(ir.F64, "counts").index, partial: l.Variable(ir.F64, "count")}
 		l.Totals = append(l.Totals, l.Count)
 	}

@@ -15,7 +15,7 @@ import (
 const largestWhole = 1 << 52
 
 // number is a bool, an F64 or a C128. An F64 that is whole may have a second form as an I64, for indices and bits.
-// That is computed only when it is asked for, since it needs checks.
+// That is computed only when it is asked for, since it needs guards.
 type number struct {
 	value nest.Reg
 	// whole is nil unless the number is known to be whole. It also says whether a 0 may stand for -0.
@@ -54,7 +54,7 @@ func isWhole(x float64) bool {
 	return x == math.Trunc(x) && math.Abs(x) <= largestWhole && (x != 0 || !math.Signbit(x))
 }
 
-// exact checks that an integer is one that a number holds.
+// exact guards that an integer is one that a number holds.
 func (l *lowerer) exact(r nest.Reg) nest.Reg {
 	holds := l.Bool(true)
 	switch lo, hi := l.Bounds(r); {
@@ -63,13 +63,13 @@ func (l *lowerer) exact(r nest.Reg) nest.Reg {
 	case hi > largestWhole:
 		holds = l.Op(ops.LessEqual, r, l.Int(largestWhole))
 	}
-	l.blame("%s is too large for an index, or for exact arithmetic on plain numbers", r)
-	l.check(holds)
+	l.onFailure("%s is too large for an index, or for exact arithmetic on plain numbers", r)
+	l.guard(holds)
 	l.Assume(r, -largestWhole, largestWhole)
 	return r
 }
 
-// givenNumber bets that an input that is whole now will be so at the next entry, and of about the same size and sign.
+// givenNumber speculates that an input that is whole now will be so at the next entry, and of about the same size and sign.
 func (l *lowerer) givenNumber(r nest.Reg, x value.Value) *number {
 	if x.Kind != value.NumberKind || !isWhole(x.Re) {
 		return l.numberOf(r)
@@ -117,7 +117,7 @@ func (l *lowerer) storeNumber(v *variable, x *number, set func(variable, x nest.
 		set(s.value, x.value)
 		return s
 	}
-	if t == ir.F64 && (x.whole == nil || (l.cautious() && l.site.statement.Kind != lang.For)) {
+	if t == ir.F64 && (x.whole == nil || (l.conservative() && l.site.statement.Kind != lang.For)) {
 		l.learn(&v.fraction)
 	}
 	s := l.slotFor(v, slotKind{typ: t})
@@ -127,7 +127,7 @@ func (l *lowerer) storeNumber(v *variable, x *number, set func(variable, x nest.
 		integer, signedZero := x.whole()
 		if signedZero {
 			positive := l.Op(ops.Greater, l.Op(ops.Copysign, l.Real(1), x.value), l.Real(0))
-			l.check(l.Op(ops.Or, l.Op(ops.NotEqual, integer, l.Int(0)), positive))
+			l.guard(l.Op(ops.Or, l.Op(ops.NotEqual, integer, l.Int(0)), positive))
 		}
 		if lo, _ := l.Bounds(integer); lo < 0 {
 			l.learn(&v.negative)
@@ -139,23 +139,23 @@ func (l *lowerer) storeNumber(v *variable, x *number, set func(variable, x nest.
 
 // wholeNumber gives an index or a size.
 func (l *lowerer) wholeNumber(x operand) nest.Reg {
-	l.insist(x.number != nil && l.Type(x.number.value) != ir.Bool && !l.Type(x.number.value).IsComplex())
+	l.refuseUnless(x.number != nil && l.Type(x.number.value) != ir.Bool && !l.Type(x.number.value).IsComplex())
 	if x.number.typed && x.number.native {
 		return l.exact(x.number.value)
 	}
 	return l.asInteger(x.number)
 }
 
-// asInteger checks that a real number is whole.
+// asInteger guards that a real number is whole.
 func (l *lowerer) asInteger(x *number) nest.Reg {
-	if x.whole != nil && (!l.cautious() || l.Type(x.value) <= ir.I64) {
+	if x.whole != nil && (!l.conservative() || l.Type(x.value) <= ir.I64) {
 		integer, _ := x.whole()
 		return integer
 	}
-	l.insist(!l.Type(x.value).IsComplex())
+	l.refuseUnless(!l.Type(x.value).IsComplex())
 	integer := l.Convert(x.value, ir.I64)
-	l.blame("a whole number is needed here, not %s", x.value)
-	l.check(l.Op(ops.Equal, l.Convert(integer, l.Type(x.value)), x.value))
+	l.onFailure("a whole number is needed here, not %s", x.value)
+	l.guard(l.Op(ops.Equal, l.Convert(integer, l.Type(x.value)), x.value))
 	return l.exact(integer)
 }
 
@@ -178,7 +178,7 @@ func (l *lowerer) onNumbers(op *ops.Op, args []*number) *number {
 		native, whole = native && x.native, whole && x.whole != nil
 	}
 	t, err := op.Resolve(kinds, ir.F64)
-	l.insist(err == nil)
+	l.refuseUnless(err == nil)
 	code := op.Code()
 	switch last := args[len(args)-1]; {
 	case op.TakesIntegers() && t == ir.I64:
@@ -186,9 +186,9 @@ func (l *lowerer) onNumbers(op *ops.Op, args []*number) *number {
 	case t != ir.F64:
 	case code == ops.Pow && last.value == l.Real(2):
 		return l.onNumbers(l.row(ops.Mul), []*number{args[0], args[0]})
-	case code == ops.Mod && (native || !l.isPowerOfTwo(last)) && whole && !l.cautious():
+	case code == ops.Mod && (native || !l.isPowerOfTwo(last)) && whole && !l.conservative():
 		return l.onIntegers(op, args)
-	case native && op.Operator && !l.cautious():
+	case native && op.Operator && !l.conservative():
 		t = ir.I64
 	}
 	values := make([]nest.Reg, len(args))
@@ -219,11 +219,11 @@ func (l *lowerer) withWholeForm(r nest.Reg, code ops.Code, args []*number, whole
 	}
 	var integer nest.Reg
 	var signedZero bool
-	var checked nest.Place
+	var guarded nest.Place
 	return &number{value: r, native: native, whole: func() (nest.Reg, bool) {
-		if !checked.Open() {
+		if !guarded.Open() {
 			integer, signedZero = l.wholeForm(r, code, args)
-			checked = l.Here()
+			guarded = l.Here()
 		}
 		return integer, signedZero
 	}}
@@ -239,9 +239,9 @@ func (l *lowerer) wholeForm(r nest.Reg, code ops.Code, args []*number) (integer 
 	}
 	switch {
 	case code == ops.Mul && product > 0x1p62:
-		l.check(l.Op(ops.LessEqual, l.Op(ops.Abs, r), l.Real(largestWhole)))
+		l.guard(l.Op(ops.LessEqual, l.Op(ops.Abs, r), l.Real(largestWhole)))
 	case code == ops.Mod:
-		l.check(l.Op(ops.NotEqual, integers[1], l.Int(0)))
+		l.guard(l.Op(ops.NotEqual, integers[1], l.Int(0)))
 	}
 	integer = l.Op(code, integers...)
 	if code == ops.Mul && !negative {
@@ -260,7 +260,7 @@ func (l *lowerer) isPowerOfTwo(x *number) bool {
 // modulo is % of numbers that may not be whole. The general routine is slow, and they mostly are.
 func (l *lowerer) modulo(x, y *number) nest.Reg {
 	a, b := l.Convert(x.value, ir.F64), l.Convert(y.value, ir.F64)
-	if l.isPowerOfTwo(y) && !l.cautious() {
+	if l.isPowerOfTwo(y) && !l.conservative() {
 		// The quotient of a negative number too small to have one would round to 0.
 		quotient := l.Op(ops.Floor, l.Op(ops.Mul, a, l.Op(ops.Recip, b)))
 		rest := l.Op(ops.Sub, a, l.Op(ops.Mul, quotient, b))
@@ -272,36 +272,36 @@ func (l *lowerer) modulo(x, y *number) nest.Reg {
 	}
 	l.Set(result, a)
 	l.If(l.Op(ops.And, l.Op(ops.And, fits(i, a), fits(j, b)), l.Op(ops.Greater, b, l.Real(0))),
-		func() { l.Set(result, l.Convert(l.Op(ops.Mod, l.here(i), j), ir.F64)) },
-		func() { l.Set(result, l.Op(ops.Mod, l.here(a), b)) })
+		func() { l.Set(result, l.Convert(l.Op(ops.Mod, l.pinned(i), j), ir.F64)) },
+		func() { l.Set(result, l.Op(ops.Mod, l.pinned(a), b)) })
 	return l.Get(result)
 }
 
-// here copies a value, so that what is computed from it stays in the block under way.
-func (l *lowerer) here(r nest.Reg) nest.Reg {
+// pinned copies a value, so that what is computed from it stays in the block under way.
+func (l *lowerer) pinned(r nest.Reg) nest.Reg {
 	v := l.Variable(l.Type(r), "")
 	l.Set(v, r)
 	return l.Get(v)
 }
 
-// onIntegers hands over wherever the interpreter has an error, or a result that is too large.
+// onIntegers deoptimises wherever the interpreter has an error, or a result that is too large.
 func (l *lowerer) onIntegers(op *ops.Op, args []*number) *number {
 	integers := make([]nest.Reg, len(args))
 	for i, x := range args {
 		integers[i] = l.asInteger(x)
 	}
 	x, y := integers[0], integers[len(args)-1]
-	l.checkDomain(op, y)
+	l.guardDomain(op, y)
 	lo, _ := l.Bounds(x)
 	switch op.Code() {
 	case ops.ShiftLeft:
 		scaled := l.Op(ops.Mul, l.Convert(x, ir.F64), l.Convert(l.Op(ops.ShiftLeft, l.Int(1), y), ir.F64))
-		l.check(l.Op(ops.And, l.Op(ops.Less, y, l.Int(63)), l.Op(ops.LessEqual, l.Op(ops.Abs, scaled), l.Real(largestWhole))))
+		l.guard(l.Op(ops.And, l.Op(ops.Less, y, l.Int(63)), l.Op(ops.LessEqual, l.Op(ops.Abs, scaled), l.Real(largestWhole))))
 		if lo >= 0 {
 			l.Assume(l.Apply(op, x, y), 0, largestWhole)
 		}
 	case ops.IntPower:
-		l.check(l.Op(ops.LessEqual, l.Op(ops.Abs, l.Op(ops.Pow, l.Convert(x, ir.F64), l.Convert(y, ir.F64))), l.Real(largestWhole)))
+		l.guard(l.Op(ops.LessEqual, l.Op(ops.Abs, l.Op(ops.Pow, l.Convert(x, ir.F64), l.Convert(y, ir.F64))), l.Real(largestWhole)))
 	}
 	if divisor, constant := l.Constant(y); constant && bits.OnesCount64(divisor[0]) == 1 && int64(divisor[0]) > 0 {
 		switch op.Code() {

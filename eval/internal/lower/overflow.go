@@ -11,14 +11,14 @@ import (
 // headroom is a power of two above the length of any array. If every term times this is finite, no sum of the terms overflows.
 const headroom = 1 << 42
 
-// guardsSum reports whether the code must hand over at large terms. Whether a partial sum overflows depends on the order and
+// guardsSum reports whether the code must deoptimise at large terms. Whether a partial sum overflows depends on the order and
 // the precision of the additions, and those of compiled code are not the interpreter's. A kernel has no steps to agree with.
 func (l *lowerer) guardsSum(terms *array) bool { return terms.typ > ir.I64 && l.kernel == nil }
 
-// guardedSum adds the terms that x gives, and hands over if a partial sum could overflow. The terms must be linear in x.
+// guardedSum adds the terms that x gives, and deoptimises if a partial sum could overflow. The terms must be linear in x.
 func (l *lowerer) guardedSum(x *array, termsOf func(x *array) *array, add func(terms *array) operand) operand {
-	if !l.guardsSum(x) || l.cautious() {
-		return add(l.checkedTerms(termsOf(x)))
+	if !l.guardsSum(x) || l.conservative() {
+		return add(l.guardedTerms(termsOf(x)))
 	}
 	// A test of each term would keep the loop from using vector instructions. Scaling is exact, and makes a large term infinite.
 	scaledBy := func(factor float64, a *array) *array {
@@ -26,16 +26,16 @@ func (l *lowerer) guardedSum(x *array, termsOf func(x *array) *array, add func(t
 	}
 	sum := add(termsOf(scaledBy(headroom, x)))
 	if sum.array != nil {
-		l.check(l.Op(ops.IsFinite, l.total(ops.Add, sum.array)))
+		l.guard(l.Op(ops.IsFinite, l.total(ops.Add, sum.array)))
 		return operand{array: scaledBy(1.0/headroom, sum.array)}
 	}
 	total := l.as(sum.number, x.typ)
-	l.check(l.Op(ops.IsFinite, total))
+	l.guard(l.Op(ops.IsFinite, total))
 	return operand{number: l.elementNumber(l.scaled(total, 1.0/headroom))}
 }
 
-// checkedTerms is the guard as a pass of its own. It lets infinite terms and NaN through, which give the same in any order.
-func (l *lowerer) checkedTerms(terms *array) *array {
+// guardedTerms is the guard as a pass of its own. It lets infinite terms and NaN through, which give the same in any order.
+func (l *lowerer) guardedTerms(terms *array) *array {
 	if !l.guardsSum(terms) {
 		return terms
 	}
@@ -51,7 +51,7 @@ func (l *lowerer) checkedTerms(terms *array) *array {
 		}
 		return finiteSize(x[0])
 	}, terms)
-	l.check(l.Op(ops.IsFinite, l.scaled(l.total(ops.Add, sizes), 2))) // twice, to leave room for rounding
+	l.guard(l.Op(ops.IsFinite, l.scaled(l.total(ops.Add, sizes), 2))) // twice, to leave room for rounding
 	return terms
 }
 

@@ -17,7 +17,7 @@ func (l *lowerer) parallelRoot() {
 	l.beginKernel()
 	n := l.loop.Node
 	l.iterations = l.Input(ir.I64, "")
-	if l.style == Checking {
+	if l.style == RaceChecking {
 		l.kernel.races = l.newRaces()
 	}
 	l.Promise(l.iterations, 0, nest.Endless)
@@ -32,7 +32,7 @@ func (l *lowerer) parallelRoot() {
 		loop.counter, l.Program.index = index, index
 		l.beginItem(index)
 		for _, name := range slices.Sorted(maps.Keys(l.kernel.private)) {
-			if v := l.kernel.private[name]; v.tested {
+			if v := l.kernel.private[name]; v.flagRead {
 				l.Set(v.flag, l.Int(-1))
 			}
 		}
@@ -106,7 +106,7 @@ func (l *lowerer) refuseOtherWrites(loop *lang.Node, name string) {
 // enterParallel is for a parallel for inside a kernel.
 func (l *lowerer) enterParallel(n *lang.Node) {
 	if l.kernel == nil {
-		l.lacks("a parallel for, which is compiled by itself,")
+		l.unsupported("a parallel for, which is compiled by itself,")
 	}
 	for name := range l.frame.names.Loop(n).Writes.All() {
 		isCounter := resolve.Contains(n, func(inner *lang.Node) bool { return inner.Kind == lang.For && inner.Text == name })
@@ -116,12 +116,12 @@ func (l *lowerer) enterParallel(n *lang.Node) {
 	}
 }
 
-// tiesOfParallel takes iterations as independent, which findDoubts sees to. Where they may combine into one element,
+// findParallelDependence takes iterations as independent, which findDoubts sees to. Where they may combine into one element,
 // the root's do so atomically. Those of an inner loop run in order if that spares it.
-func (l *lowerer) tiesOfParallel(loop *scriptLoop, accesses []nest.Access) {
+func (l *lowerer) findParallelDependence(loop *scriptLoop, accesses []nest.Access) {
 	isRoot := loop.node == l.loop.Node
 	if isRoot {
-		loop.tied = ""
+		loop.dependence = ""
 	}
 	for _, out := range l.outputs {
 		buffer := out.slots[0].buffer.index
@@ -129,13 +129,13 @@ func (l *lowerer) tiesOfParallel(loop *scriptLoop, accesses []nest.Access) {
 		if _, meet := l.Conflict(&nest.Stmt{Dst: loop.counter}, own); meet && out.combined && isRoot {
 			l.learn(&out.atomic)
 		} else if meet && out.combined && !out.atomic {
-			loop.ties("they add to the same elements of " + out.name)
+			loop.serialise("they add to the same elements of " + out.name)
 		}
 	}
 	private := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool {
 		return loop.private[a.Buffer] || l.Builder.Nest.Buffers[a.Buffer].Owned
 	})
 	if buffer, meet := l.Conflict(loop.Stmt, private); meet && !isRoot {
-		loop.ties("they may touch the same elements of " + l.Builder.Nest.Buffers[buffer].Name)
+		loop.serialise("they may touch the same elements of " + l.Builder.Nest.Buffers[buffer].Name)
 	}
 }

@@ -16,15 +16,15 @@ import (
 
 // Program is a lowered loop, with the way from the script's variables to its inputs, and from its results back.
 type Program struct {
-	Nest       *nest.Nest
-	From, To   nest.Reg   // the iterations to run
-	Arguments  []nest.Reg // of a recursion
-	Exits      []Exit     // by number
-	Notes      []Note     // the root first
-	Totals     []*Total   // of a parallel for
-	Elements   []nest.Reg // that map reads from each argument, or 0 for a number
-	Mapped     []int      // the buffers of its results
-	CouldShare bool       // a Sharing program would copy less
+	Nest      *nest.Nest
+	From, To  nest.Reg   // the iterations to run
+	Arguments []nest.Reg // of a recursion
+	Exits     []Exit     // by number
+	Notes     []Note     // the root first
+	Totals    []*Total   // of a parallel for
+	Elements  []nest.Reg // that map reads from each argument, or 0 for a number
+	Mapped    []int      // the buffers of its results
+	CanElide  bool       // an Eliding program would copy less
 
 	Marks         map[string]*Marks // of a Marking or a Comparing program, by the name of the array
 	Count         *Total            // one of Totals: its claims, or its writes that differ. It is nil if nothing claims
@@ -50,7 +50,7 @@ type Program struct {
 	index              nest.Reg       // of its iteration
 	strided            bool           // its chunks are interleaved
 	touches            map[int]*touch // by the number of the access
-	doubts             []doubt
+	unproved           []dependence
 
 	seed, firstStream, lastStream, drawn nest.Reg
 }
@@ -58,7 +58,7 @@ type Program struct {
 // output is a variable that the loop writes.
 type output struct {
 	*variable
-	livesOn bool // it may be read after the loop
+	isLiveOut bool // it may be read after the loop
 }
 
 func (l *lowerer) gatherResults() {
@@ -167,8 +167,8 @@ func (b *Binding) Place(buffer int, a *graph.Node, base int64) {
 	}
 }
 
-// Start runs the prologue. If the body must not run, it gives false, and the statement that has lost its bet, if one has.
-func (b *Binding) Start() (lost *lang.Node, ok bool) {
+// Start runs the prologue. If the body must not run, it gives false, and the statement whose guard has failed, if there is one.
+func (b *Binding) Start() (failed *lang.Node, ok bool) {
 	n := b.Nest
 	for _, s := range n.Prologue {
 		n.Evaluate(s, b.Frame)
@@ -184,9 +184,9 @@ func (b *Binding) Start() (lost *lang.Node, ok bool) {
 		if r.Exit == 0 { // then the others mean nothing
 			return nil, false
 		}
-		lost, ok = cmp.Or(lost, b.Exits[r.Exit].Statement), false
+		failed, ok = cmp.Or(failed, b.Exits[r.Exit].Statement), false
 	}
-	return lost, ok
+	return failed, ok
 }
 
 // Level is the state of a loop that the interpreter is to go on with.
@@ -199,7 +199,7 @@ type Level struct {
 // which an array is a temporary. ended says that the loop was left by a break, or by its condition.
 func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
 	for _, out := range b.outputs {
-		if x, assigned := b.result(out.variable); assigned && (out.livesOn || exit != nest.Finished) {
+		if x, assigned := b.result(out.variable); assigned && (out.isLiveOut || exit != nest.Finished) {
 			value.Store(b.cells[out.reference.number], x)
 		}
 	}

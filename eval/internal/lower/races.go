@@ -10,7 +10,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// A Checking program runs in order, and notes for each element of a doubtful array who has used it. A clock ticks at
+// A RaceChecking program runs in order, and notes for each element of an array with unproved dependences who has used it. A clock ticks at
 // the start of each parallel loop, and of each of its iterations. An earlier use is another iteration's if, for some
 // loop under way, it came after the loop began and before the present iteration did.
 
@@ -71,7 +71,7 @@ func (l *lowerer) watchLoop(loop *scriptLoop) (begin func(x operand), end func()
 // write of a different value.
 func (l *lowerer) watch(t *touch) {
 	array := t.array
-	if !array.doubted {
+	if !array.unproved {
 		return
 	}
 	if !slices.Contains(array.uses, t.use) {
@@ -134,7 +134,7 @@ func (l *lowerer) record(t *touch, u use, holds nest.Reg) {
 
 // forbid leaves with a race if something holds, and another iteration has made that use of the element.
 func (l *lowerer) forbid(t *touch, earlier use, holds nest.Reg) {
-	c, named := &complaint{values: []nest.Reg{l.elementTouched(t)}}, l.kernel.races.named()
+	c, named := &message{values: []nest.Reg{l.elementTouched(t)}}, l.kernel.races.named()
 	for i, level := range named {
 		c.values = append(c.values, level.counter, l.Load(l.word(t, earlier, 1+i)))
 	}
@@ -143,7 +143,7 @@ func (l *lowerer) forbid(t *touch, earlier use, holds nest.Reg) {
 	l.site.exit = 0
 }
 
-func (l *lowerer) reportRace(c *complaint, array *variable, levels []level, now, earlier use) {
+func (l *lowerer) reportRace(c *message, array *variable, levels []level, now, earlier use) {
 	var names []string
 	for _, level := range levels {
 		names = append(names, level.name)

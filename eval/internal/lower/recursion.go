@@ -21,8 +21,8 @@ func (l *lowerer) recursion() {
 	l.declareRange()
 	fn := l.sourceValue()
 	code := fn.other.Function().Code
-	l.insist(len(code.Parameters) <= mostParameters)
-	f := &nest.Recursion{Result: l.Variable(map[bool]ir.Type{false: ir.F64, true: ir.Bool}[l.memo.givesBool], "result"), Exit: l.exit()}
+	l.refuseUnless(len(code.Parameters) <= mostParameters)
+	f := &nest.Recursion{Result: l.Variable(map[bool]ir.Type{false: ir.F64, true: ir.Bool}[l.known.givesBool], "result"), Exit: l.exit()}
 	for range code.Parameters {
 		input, parameter := l.Input(ir.F64, ""), l.Variable(ir.F64, "parameter")
 		l.Initialize(parameter, input)
@@ -38,22 +38,22 @@ func (l *lowerer) recursion() {
 				args[i] = operand{number: l.numberOf(l.Get(parameter))}
 			}
 			result := l.inline(fn, n, args, nil).number
-			l.insist(result != nil && l.Type(result.value) == l.Type(f.Result))
+			l.refuseUnless(result != nil && l.Type(result.value) == l.Type(f.Result))
 			l.Set(f.Result, result.value)
 		})
 	})
 	// A call would overwrite its caller's arrays.
-	l.insist(!slices.ContainsFunc(l.Builder.Nest.Buffers, func(b nest.Buffer) bool { return b.Capacity != 0 }))
+	l.refuseUnless(!slices.ContainsFunc(l.Builder.Nest.Buffers, func(b nest.Buffer) bool { return b.Capacity != 0 }))
 }
 
 func (l *lowerer) recurse(args []operand) operand {
 	values := make([]nest.Reg, len(args))
 	for i, x := range args {
-		l.insist(x.number != nil && l.Type(x.number.value) == ir.F64)
+		l.refuseUnless(x.number != nil && l.Type(x.number.value) == ir.F64)
 		values[i] = x.number.value
 	}
 	for _, loop := range l.loops {
-		loop.ties("it calls its own function")
+		loop.serialise("it calls its own function")
 	}
 	return operand{number: l.numberOf(l.Recurse(values...))}
 }

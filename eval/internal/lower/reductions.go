@@ -87,7 +87,7 @@ type reducer struct {
 
 func (l *lowerer) reducer(args arguments) *reducer {
 	r := &reducer{lowerer: l, arguments: args, x: args.get("x").array}
-	l.insist(r.x != nil && !args.has("by") && !l.flag(args.get("skipnan")))
+	l.refuseUnless(r.x != nil && !args.has("by") && !l.flag(args.get("skipnan")))
 	if args.has("axis") || l.flag(args.get("keepdims")) {
 		r.x = l.array(args.get("x"))
 	}
@@ -128,7 +128,7 @@ func (r *reducer) result(x operand) operand {
 	if !r.flag(r.get("keepdims")) {
 		return x
 	}
-	r.insist(x.array != nil)
+	r.refuseUnless(x.array != nil)
 	return r.restored(x)
 }
 
@@ -149,12 +149,12 @@ func (r *reducer) count() operand {
 
 func (r *reducer) op(code ops.Code, args ...operand) operand { return r.apply(r.row(code), args...) }
 
-// require hands over the rare cases, such as overflow, that the interpreter takes more care over.
-func (r *reducer) require(holds operand) {
+// guardRare deoptimises in the rare cases, such as overflow, that the interpreter takes more care over.
+func (r *reducer) guardRare(holds operand) {
 	if holds.array != nil {
-		r.checkAll(holds.array)
+		r.guardAll(holds.array)
 	} else {
-		r.check(r.truth(holds))
+		r.guard(r.truth(holds))
 	}
 }
 
@@ -175,20 +175,20 @@ func (r *reducer) product() operand {
 		r.asInteger(total.number)
 		return total
 	}
-	r.insist(r.x.typ <= ir.I64)
+	r.refuseUnless(r.x.typ <= ir.I64)
 	return r.fold(ops.Mul, r.converted(r.x, ir.I64))
 }
 
 func (r *reducer) extreme(code ops.Code) operand {
-	r.insist(!r.x.typ.IsComplex())
-	r.require(r.op(ops.Greater, r.count(), r.real(0)))
+	r.refuseUnless(!r.x.typ.IsComplex())
+	r.guardRare(r.op(ops.Greater, r.count(), r.real(0)))
 	return r.fold(code, r.x)
 }
 
 // place is the index of the first NaN, or else of the first extreme.
 func (r *reducer) place(code ops.Code) operand {
 	r.x = r.reusable(r.array(operand{array: r.x}))
-	r.insist(r.x.typ != ir.Bool && len(r.axes) <= 1)
+	r.refuseUnless(r.x.typ != ir.Bool && len(r.axes) <= 1)
 	x := operand{array: r.x}
 	hits := r.op(ops.Equal, x, r.restored(r.extreme(code)))
 	if r.x.typ.IsFloat() {
@@ -202,10 +202,10 @@ func (r *reducer) place(code ops.Code) operand {
 }
 
 func (r *reducer) mean() operand {
-	r.insist(r.x.typ != ir.I64) // large integers need an origin
+	r.refuseUnless(r.x.typ != ir.I64) // large integers need an origin
 	mean := r.op(ops.Div, r.fold(ops.Add, r.terms()), r.count())
 	if r.x.typ != ir.Bool { // the sum may have overflowed
-		r.require(r.op(ops.Or, r.op(ops.IsFinite, mean), r.op(ops.Equal, r.count(), r.real(0))))
+		r.guardRare(r.op(ops.Or, r.op(ops.IsFinite, mean), r.op(ops.Equal, r.count(), r.real(0))))
 	}
 	return mean
 }
@@ -219,15 +219,15 @@ func (r *reducer) squares(terms *array) operand {
 	terms = r.inFloats(terms)
 	total := r.fold(ops.Add, r.op(ops.Abs2, operand{array: terms}).array)
 	sound := r.op(ops.And, r.op(ops.IsFinite, total), r.op(ops.GreaterEqual, total, r.op(ops.Mul, r.count(), r.real(safe))))
-	if r.cautious() {
+	if r.conservative() {
 		sound = r.op(ops.Or, sound, r.op(ops.Not, r.fold(ops.Maximum, r.converted(terms, ir.Bool))))
 	}
-	r.require(sound)
+	r.guardRare(sound)
 	return total
 }
 
 func (r *reducer) variance() operand {
-	r.insist(r.x.typ > ir.I64 && r.get("ddof").number != nil && !r.typeOf(r.get("ddof")).IsComplex())
+	r.refuseUnless(r.x.typ > ir.I64 && r.get("ddof").number != nil && !r.typeOf(r.get("ddof")).IsComplex())
 	deviations, n := r.op(ops.Sub, operand{array: r.x}, r.restored(r.mean())), r.count()
 	// The deviations' own mean would be zero but for the rounding of the first, and corrects for it.
 	drift := r.op(ops.Div, r.op(ops.Abs2, r.fold(ops.Add, deviations.array)), n)
@@ -237,7 +237,7 @@ func (r *reducer) variance() operand {
 
 func (r *reducer) norm() operand {
 	p := r.get("p").number
-	r.insist(p != nil && (p.value == r.Real(1) || p.value == r.Real(2)))
+	r.refuseUnless(p != nil && (p.value == r.Real(1) || p.value == r.Real(2)))
 	if p.value == r.Real(1) {
 		return r.fold(ops.Add, r.op(ops.Abs, operand{array: r.inFloats(r.x)}).array)
 	}
@@ -286,7 +286,7 @@ func extremeOf(name string) ops.Code {
 func (l *lowerer) matrixProduct(x, y *array) operand {
 	t := max(ir.Promote(x.typ, y.typ), ir.I64)
 	shared := max(y.rank()-2, 0)
-	l.check(l.Op(ops.Equal, x.dims[x.rank()-1], y.dims[shared]))
+	l.guard(l.Op(ops.Equal, x.dims[x.rank()-1], y.dims[shared]))
 	dims := slices.Clone(y.dims)
 	dims[shared] = x.dims[x.rank()-1]
 	matrices, summed := x.rank() > 1 && y.rank() > 1, 1

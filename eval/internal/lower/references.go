@@ -96,7 +96,7 @@ func (r *reference) cell(f *value.Frame, earlier []*value.Value) *value.Value {
 // follow gives the variable that a reference leads to.
 func (l *lowerer) follow(r reference, name string) *variable {
 	cell := r.cell(l.entry.Frame, l.cells)
-	l.insist(cell != nil)
+	l.refuseUnless(cell != nil)
 	value.Settle(cell)
 	v := l.outer[cell]
 	if v != nil && (r.global != nil || (v.reference.through == r.through && v.reference.binding == r.binding)) {
@@ -150,7 +150,7 @@ func (l *lowerer) visible(name string) iter.Seq2[*variable, bool] {
 func (l *lowerer) variable(name string) *variable {
 	for v, tentative := range l.visible(name) {
 		if tentative {
-			l.lacks("a write to a variable that the function does not assign")
+			l.unsupported("a write to a variable that the function does not assign")
 		}
 		return v
 	}

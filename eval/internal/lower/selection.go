@@ -51,24 +51,24 @@ func (l *lowerer) maskOf(a *array, subscripts []operand) *array {
 		return nil
 	}
 	mask := l.array(subscripts[0])
-	l.insist(mask.rank() == a.rank())
+	l.refuseUnless(mask.rank() == a.rank())
 	for axis, size := range mask.dims {
-		l.check(l.Op(ops.Equal, size, a.dims[axis]))
+		l.guard(l.Op(ops.Equal, size, a.dims[axis]))
 	}
 	return mask.withDims(a.dims)
 }
 
-// selection takes index arrays that stand together, and checks every index.
+// selection takes index arrays that stand together, and guards every index.
 func (l *lowerer) selection(a *array, subscripts []operand) *selection {
 	s := &selection{from: l.sliced(a, l.cuts(a, subscripts))}
 	var paired []nest.Reg
 	picks := slices.IndexFunc(subscripts, func(x operand) bool { return x.parts == nil })
 	for axis, x := range subscripts {
 		if x.parts == nil && axis > picks && subscripts[axis-1].parts != nil {
-			l.lacks("a slice between two indices and an index array")
+			l.unsupported("a slice between two indices and an index array")
 		}
 		if x.array != nil {
-			s.indices = append(s.indices, l.checkedIndices(l.array(x), a.dims[axis]))
+			s.indices = append(s.indices, l.guardedIndices(l.array(x), a.dims[axis]))
 			paired = l.broadcast(paired, s.indices[len(s.indices)-1].dims)
 		}
 	}
@@ -77,18 +77,18 @@ func (l *lowerer) selection(a *array, subscripts []operand) *selection {
 	}
 	s.axis, s.dims = picks, slices.Concat(s.from.dims[:picks], paired, s.from.dims[picks+len(s.indices):])
 	if len(s.dims) > len(paired) {
-		l.checkSize(s.dims)
+		l.guardSize(s.dims)
 	}
 	return s
 }
 
-// checkedIndices gives them as I64, counted from the start.
-func (l *lowerer) checkedIndices(given *array, length nest.Reg) *array {
-	l.insist(given.typ != ir.Bool && !given.typ.IsComplex())
+// guardedIndices gives them as I64, counted from the start.
+func (l *lowerer) guardedIndices(given *array, length nest.Reg) *array {
+	l.refuseUnless(given.typ != ir.Bool && !given.typ.IsComplex())
 	if given.typ == ir.F32 {
-		l.check(l.Op(ops.Less, length, l.Int(1<<24)))
+		l.guard(l.Op(ops.Less, length, l.Int(1<<24)))
 	}
-	given, wraps := l.reusable(given), l.cautious()
+	given, wraps := l.reusable(given), l.conservative()
 	indices := l.combined(ir.I64, func(x ...nest.Reg) nest.Reg {
 		i := l.Convert(x[0], ir.I64)
 		if wraps {
@@ -96,8 +96,8 @@ func (l *lowerer) checkedIndices(given *array, length nest.Reg) *array {
 		}
 		return i
 	}, given)
-	l.blameIndices(given, length)
-	l.checkAll(l.combined(ir.Bool, func(x ...nest.Reg) nest.Reg {
+	l.onIndexFailure(given, length)
+	l.guardAll(l.combined(ir.Bool, func(x ...nest.Reg) nest.Reg {
 		if given.typ == ir.I64 {
 			return l.Below(x[1], length)
 		}
@@ -106,14 +106,14 @@ func (l *lowerer) checkedIndices(given *array, length nest.Reg) *array {
 	return indices
 }
 
-func (l *lowerer) checkAll(holds *array) { l.check(l.total(ops.Minimum, holds)) }
+func (l *lowerer) guardAll(holds *array) { l.guard(l.total(ops.Minimum, holds)) }
 
-// blameIndices names the index that lies furthest out.
-func (l *lowerer) blameIndices(given *array, length nest.Reg) {
+// onIndexFailure names the index that lies furthest out.
+func (l *lowerer) onIndexFailure(given *array, length nest.Reg) {
 	if l.style.diagnoses() {
 		least, most := l.Convert(l.total(ops.Minimum, given), ir.F64), l.Convert(l.total(ops.Maximum, given), ir.F64)
 		worst := l.Op(ops.Where, l.Op(ops.Less, least, l.Convert(l.Op(ops.Neg, length), ir.F64)), least, most)
-		l.blame("index %s is outside length %s, or another is not whole", worst, length)
+		l.onFailure("index %s is outside length %s, or another is not whole", worst, length)
 	}
 }
 
@@ -151,14 +151,14 @@ func (l *lowerer) sameMask(x, y *array) bool {
 		return false
 	}
 	for axis, size := range x.dims {
-		l.check(l.Op(ops.Equal, size, y.dims[axis]))
+		l.guard(l.Op(ops.Equal, size, y.dims[axis]))
 	}
 	return true
 }
 
 // array gives an operand that must be one, with no mask left to apply.
 func (l *lowerer) array(x operand) *array {
-	l.insist(x.array != nil)
+	l.refuseUnless(x.array != nil)
 	a := x.array
 	if a.mask == nil {
 		return a

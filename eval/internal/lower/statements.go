@@ -20,10 +20,10 @@ func (l *lowerer) enter(n *lang.Node) (leave func()) {
 		l.commitDraws()
 	}
 	return func() {
-		for _, v := range l.frame.lenders {
-			v.lent = nil
+		for _, v := range l.frame.borrowed {
+			v.loan = nil
 		}
-		l.site, l.halfWritten, l.frame.lenders = outer, l.halfWritten && l.frame.depth > 0, nil
+		l.site, l.dirty, l.frame.borrowed = outer, l.dirty && l.frame.depth > 0, nil
 	}
 }
 
@@ -37,9 +37,9 @@ func (l *lowerer) commitDraws() {
 func (l *lowerer) statement(n *lang.Node) (jumps bool) {
 	leave := l.enter(n)
 	jumps = true
-	switch why := l.memo.leftOut[n]; {
+	switch why := l.known.interpreted[n]; {
 	case why != nil:
-		l.handOver(why)
+		l.deoptimise(why)
 	case n.Kind == lang.If:
 		jumps = l.branches(n.Kids)
 	case n.Kind == lang.Return:
@@ -64,23 +64,23 @@ func (l *lowerer) effect(n *lang.Node) {
 	case n.Kind == lang.For || n.Kind == lang.While:
 		l.innerLoop(n)
 	case n.Kind == lang.Function:
-		l.lacks("a function that is defined here")
+		l.unsupported("a function that is defined here")
 	case l.writesReceiver(n):
 		l.methods(n)
 	case !l.outcome(n).isNothing(): // a loop that times a call does this, and compiled code would skip the work
 		l.node = n
-		l.lacks("a value that is computed and dropped")
+		l.unsupported("a value that is computed and dropped")
 	}
 }
 
-// handOver leaves the statement to the interpreter, whenever it is reached.
-func (l *lowerer) handOver(why *Refusal) {
+// deoptimise leaves the statement to the interpreter, whenever it is reached.
+func (l *lowerer) deoptimise(why *Refusal) {
 	if l.domain != nil {
 		panic(why)
 	}
 	if l.kernel != nil {
-		l.blame(why.Why)
-		l.check(l.here(l.Bool(false)))
+		l.onFailure(why.Why)
+		l.guard(l.pinned(l.Bool(false)))
 		return
 	}
 	l.site.exit = 0
@@ -88,7 +88,7 @@ func (l *lowerer) handOver(why *Refusal) {
 	l.Exits[exit].Planned = why
 	l.Check(l.Bool(false), exit)
 	for _, loop := range l.loops {
-		loop.ties("part of it is not compiled")
+		loop.serialise("part of it is not compiled")
 	}
 }
 

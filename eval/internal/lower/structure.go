@@ -32,7 +32,7 @@ func (l *lowerer) rearranger(name string) func(arguments) *array {
 		return l.concat
 	case "stack":
 		return func(args arguments) *array {
-			l.insist(len(args.rest) > 1)
+			l.refuseUnless(len(args.rest) > 1)
 			return l.stacked(args.rest, l.lineAxis(args, l.array(args.rest[0]).rank()+1))
 		}
 	case "outer":
@@ -44,7 +44,7 @@ func (l *lowerer) rearranger(name string) func(arguments) *array {
 	case "triu", "tril":
 		return func(args arguments) *array {
 			a, k := l.array(args.get("a")), l.wholeNumber(args.get("k"))
-			l.insist(a.rank() > 1)
+			l.refuseUnless(a.rank() > 1)
 			comparison := map[string]ops.Code{"triu": ops.GreaterEqual, "tril": ops.LessEqual}[name]
 			kept := generated(ir.Bool, a.dims, func(index []nest.Reg) nest.Reg {
 				return l.Op(comparison, index[a.rank()-1], l.Op(ops.Add, index[a.rank()-2], k))
@@ -63,14 +63,14 @@ func (l *lowerer) reshape(args arguments) *array {
 		others := l.size(l.newDims(dims...))
 		dims[open] = size
 		if others != l.Int(1) {
-			l.check(l.Op(ops.Greater, others, l.Int(0)))
+			l.guard(l.Op(ops.Greater, others, l.Int(0)))
 			dims[open] = l.Op(ops.FloorDiv, size, others)
 		}
 	}
 	if slices.ContainsFunc(dims, func(dim nest.Reg) bool { return dim != l.Int(1) && !slices.Contains(a.dims, dim) }) || len(dims) > ir.MaxRank || len(dims) == 0 {
 		l.newDims(dims...)
 	}
-	l.check(l.Op(ops.Equal, l.size(dims), size))
+	l.guard(l.Op(ops.Equal, l.size(dims), size))
 	return l.reshaped(a, dims)
 }
 
@@ -81,7 +81,7 @@ func (l *lowerer) transpose(args arguments) *array {
 	if args.has("axes") {
 		axes = l.axes(args.get("axes"), a.rank())
 	}
-	l.insist(len(axes) == a.rank())
+	l.refuseUnless(len(axes) == a.rank())
 	return l.permuted(a, axes)
 }
 
@@ -108,7 +108,7 @@ func (l *lowerer) alongLines(name string, a *array, axis int, args arguments) *a
 		l.Assume(rest, 0, largestArray)
 		return l.joined([]*array{l.run(a, axis, rest, k, 1), l.run(a, axis, zero, rest, 1)}, a.typ, axis)
 	}
-	return l.runningSums(l.checkedTerms(l.converted(a, max(a.typ, ir.I64))), axis)
+	return l.runningSums(l.guardedTerms(l.converted(a, max(a.typ, ir.I64))), axis)
 }
 
 func (l *lowerer) runningSums(a *array, axis int) *array {
@@ -128,7 +128,7 @@ func (l *lowerer) runningSums(a *array, axis int) *array {
 }
 
 func (l *lowerer) concat(args arguments) *array {
-	l.insist(len(args.rest) > 1 && slices.ContainsFunc(args.rest, operand.isArray) && areNumeric(args.rest))
+	l.refuseUnless(len(args.rest) > 1 && slices.ContainsFunc(args.rest, operand.isArray) && areNumeric(args.rest))
 	t := l.workingType(l.row(ops.Where), append([]operand{l.constant(value.Bool(true))}, args.rest...))
 	parts, items := make([]*array, len(args.rest)), []*number{}
 	for i, x := range args.rest {
@@ -153,7 +153,7 @@ func (l *lowerer) stacked(given []operand, axis int) *array {
 	t, parts := ir.Bool, make([]*array, len(given))
 	for i, x := range given {
 		a := l.array(x)
-		l.insist(axis <= a.rank())
+		l.refuseUnless(axis <= a.rank())
 		t, parts[i] = ir.Promote(t, a.typ), l.permuted(a, slices.Insert(graph.Axes(a.rank()), axis, -1))
 	}
 	return l.joined(parts, t, axis)
@@ -163,12 +163,12 @@ func (l *lowerer) stacked(given []operand, axis int) *array {
 func (l *lowerer) joined(parts []*array, t ir.Type, axis int) *array {
 	dims := slices.Clone(parts[0].dims)
 	for _, a := range parts[1:] {
-		l.insist(a.rank() == len(dims))
+		l.refuseUnless(a.rank() == len(dims))
 		for i, size := range a.dims {
 			if i == axis {
 				dims[i] = l.Op(ops.Add, dims[i], size)
 			} else {
-				l.check(l.Op(ops.Equal, size, dims[i]))
+				l.guard(l.Op(ops.Equal, size, dims[i]))
 			}
 		}
 	}

@@ -47,7 +47,7 @@ func (l *lowerer) onElements(op *ops.Op, args []*number) *number {
 		values[i] = l.wrapping(x, op.OperandType(i, t))
 	}
 	if t == ir.I64 {
-		l.checkDomain(op, values[len(args)-1])
+		l.guardDomain(op, values[len(args)-1])
 	}
 	divisor, constant := l.Constant(values[len(args)-1])
 	switch code, powerOfTwo := op.Code(), t == ir.I64 && constant && int64(divisor[0]) > 0 && bits.OnesCount64(divisor[0]) == 1; {
@@ -92,8 +92,8 @@ func (l *lowerer) unified(v *variable, x *number) *number {
 
 // unify is for a read that may find values of several kinds.
 func (l *lowerer) unify(v *variable) {
-	if l.kernel != nil && v.several && !v.unifies {
-		v.unifies, v.several = true, false
+	if l.kernel != nil && v.polymorphic && !v.unifies {
+		v.unifies, v.polymorphic = true, false
 		panic(restart{})
 	}
 }

@@ -23,30 +23,30 @@ type variable struct {
 	slots  []*slot
 	latest *slot
 
-	lent *array // what a function has borrowed of it in the statement under way, or nil
-	// followed is the changing array that it is a view of, with the writes to that and the loops around when it was assigned.
-	followed                      *buffer
-	followedWrites, followedLoops int
+	loan *array // what a function has borrowed of it in the statement under way, or nil
+	// aliased is the changing array that it is a view of, with the writes to that and the loops around when it was assigned.
+	aliased                     *buffer
+	aliasedWrites, aliasedLoops int
 }
 
 // facts are what earlier passes have learnt of a variable.
 type facts struct {
-	loaded    bool // the loop may read the value from before it
-	several   bool // it has more than one slot
-	tested    bool // its flag is read
-	patched   bool // part of it is written
-	indexes   bool // it is wanted as an integer
-	fraction  bool // it may not be one
-	negative  bool
-	combined  bool          // a parallel for combines into it
-	atomic    bool          // iterations may do so at one element
-	doubted   bool          // they may race at one
-	uses      []use         // that a Checking program must record for it
-	combiner  ops.Code      // of a total
-	isComplex bool          // of a total
-	kinds     []ops.Operand // of the numbers that a kernel assigns it
-	unifies   bool          // it has one type for them all
-	unshared  bool          // it can neither be lent, nor follow another
+	loaded        bool // the loop may read the value from before it
+	polymorphic   bool // it has more than one slot
+	flagRead      bool // its flag is read
+	partlyWritten bool // part of it is written
+	indexes       bool // it is wanted as an integer
+	fraction      bool // it may not be one
+	negative      bool
+	combined      bool          // a parallel for combines into it
+	atomic        bool          // iterations may do so at one element
+	unproved      bool          // they may race at one
+	uses          []use         // that a RaceChecking program must record for it
+	combiner      ops.Code      // of a total
+	isComplex     bool          // of a total
+	kinds         []ops.Operand // of the numbers that a kernel assigns it
+	unifies       bool          // it has one type for them all
+	mustCopy      bool          // it can neither be borrowed, nor alias another
 }
 
 // state is what is known of a variable at the statement under way.
@@ -102,7 +102,7 @@ func (l *lowerer) slotFor(v *variable, kind slotKind) *slot {
 	s := &slot{slotKind: kind, number: int64(len(v.slots) + 1), buffer: kind.viewed}
 	v.slots = append(v.slots, s)
 	if len(v.slots) > 1 {
-		l.learn(&v.several)
+		l.learn(&v.polymorphic)
 	}
 	switch kind.storage {
 	case inRegister, perElement:
@@ -157,7 +157,7 @@ func (l *lowerer) read(v *variable) operand {
 		loop.readsEarlier[v] = loop.readsEarlier[v] || (v.frame != l.frame && v.written)
 	}
 	if v.written {
-		l.checkShared(v)
+		l.checkAlias(v)
 	}
 	if l.kernel != nil && l.kernel.totals[v] != nil {
 		l.refuse("%s is combined across the iterations, and cannot be read until the parallel for ends", v.name)
@@ -169,15 +169,15 @@ func (l *lowerer) read(v *variable) operand {
 	case !v.written && v.reference != nil:
 		return l.outside(v)
 	case now.slot == nil:
-		now.slot = l.guessSlot(v)
+		now.slot = l.speculateSlot(v)
 	}
 	x := l.contents(v, now.slot)
 	l.states[v] = state{now.slot, &x}
 	return x
 }
 
-// guessSlot bets that a variable holds the kind of value that it was last given in the text.
-func (l *lowerer) guessSlot(v *variable) *slot {
+// speculateSlot assumes that a variable holds the kind of value that it was last given in the text.
+func (l *lowerer) speculateSlot(v *variable) *slot {
 	if v.reference != nil && !v.loaded && l.valueOf(v).IsNumeric() {
 		v.loaded = true
 		panic(restart{})
@@ -186,9 +186,9 @@ func (l *lowerer) guessSlot(v *variable) *slot {
 		l.refuse("%s has no value yet", v.name)
 	}
 	l.unify(v)
-	l.learn(&v.tested)
-	l.blame(v.name + " has no value here, or not one of the same kind on every path")
-	l.check(l.Op(ops.Equal, l.Get(v.flag), l.Int(v.latest.number)))
+	l.learn(&v.flagRead)
+	l.onFailure(v.name + " has no value here, or not one of the same kind on every path")
+	l.guard(l.Op(ops.Equal, l.Get(v.flag), l.Int(v.latest.number)))
 	for _, loop := range l.loops {
 		if _, known := loop.expects[v]; !known && !loop.assigned[v] {
 			loop.expects[v] = v.latest
@@ -226,7 +226,7 @@ func (l *lowerer) contents(v *variable, s *slot) operand {
 	return operand{array: a}
 }
 
-// assign checks all that an assignment needs, and gives what then writes it.
+// assign guards all that an assignment needs, and gives what then writes it.
 func (l *lowerer) assign(v *variable, x operand) (write func()) {
 	var s *slot
 	var sets [][2]nest.Reg
@@ -240,7 +240,7 @@ func (l *lowerer) assign(v *variable, x operand) (write func()) {
 		}
 		s = l.storeNumber(v, x.number, later)
 	case x.array == nil:
-		l.lacks("a variable that is given " + x.describe())
+		l.unsupported("a variable that is given " + x.describe())
 	case l.domain != nil:
 		s, x.array = l.storeElement(v, l.array(x), later)
 	default:
@@ -253,7 +253,7 @@ func (l *lowerer) assign(v *variable, x operand) (write func()) {
 		}
 		v.latest, l.states[v] = s, state{s, &x}
 		if a := x.array; a != nil && a.view != nil && !a.view.buffer.outlasts(v.frame) && (s.storage == asView || a.view.buffer != s.buffer) {
-			v.followed, v.followedWrites, v.followedLoops = a.view.buffer, a.view.buffer.writes, len(l.loops)
+			v.aliased, v.aliasedWrites, v.aliasedLoops = a.view.buffer, a.view.buffer.writes, len(l.loops)
 		}
 		for _, loop := range l.loops {
 			loop.assigned[v] = true
@@ -263,10 +263,10 @@ func (l *lowerer) assign(v *variable, x operand) (write func()) {
 
 // storeArray gives the slot, the array as the variable will have it, and what copies it there.
 func (l *lowerer) storeArray(v *variable, a *array, set func(variable, x nest.Reg)) (*slot, *array, func()) {
-	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.typ, rank: len(a.dims)}) && (!l.cautious() || l.kernel != nil) {
+	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.typ, rank: len(a.dims)}) && (!l.conservative() || l.kernel != nil) {
 		target := v.slots[0].held.withDims(v.slots[0].dims)
 		for axis, size := range a.dims {
-			l.check(l.Op(ops.Equal, size, target.dims[axis]))
+			l.guard(l.Op(ops.Equal, size, target.dims[axis]))
 		}
 		return v.slots[0], target, l.prepareCopy(target, a.withDims(target.dims))
 	}
@@ -277,9 +277,9 @@ func (l *lowerer) storeArray(v *variable, a *array, set func(variable, x nest.Re
 		}
 	}
 	target, fill := a, func() {}
-	isView := a.view != nil && !v.patched && !l.cautious() && !v.loaded
-	follows := isView && !a.view.buffer.outlasts(v.frame) && l.follows(v, a)
-	if (isView && a.view.buffer.outlasts(v.frame)) || (follows && !l.livesOn(v)) {
+	isView := a.view != nil && !v.partlyWritten && !l.conservative() && !v.loaded
+	aliases := isView && !a.view.buffer.outlasts(v.frame) && l.mayAlias(v, a)
+	if (isView && a.view.buffer.outlasts(v.frame)) || (aliases && !l.isLiveOut(v)) {
 		kind.storage, kind.viewed, kind.unit = asView, a.view.buffer, a.view.strides[kind.rank-1] == l.Int(1)
 	}
 	s := l.slotFor(v, kind)
@@ -296,7 +296,7 @@ func (l *lowerer) storeArray(v *variable, a *array, set func(variable, x nest.Re
 			set(r, values[i])
 		}
 	}
-	if follows && kind.storage == inScratch {
+	if aliases && kind.storage == inScratch {
 		return s, a, func() { l.inLastIteration(fill) }
 	}
 	return s, target, fill
@@ -316,7 +316,7 @@ func (l *lowerer) forget(loop *lang.Node) {
 func (l *lowerer) forgetVariable(v *variable, assigned bool) {
 	now := l.states[v]
 	switch {
-	case assigned && v.written && v.several:
+	case assigned && v.written && v.polymorphic:
 		now = state{}
 	case assigned || now.known == nil || now.known.array == nil || now.known.array.view == nil:
 		now.known = nil

@@ -151,7 +151,7 @@ func (l *lowerer) permuted(a *array, axes []int) *array {
 		}
 		return picked
 	}
-	l.insist(len(axes) <= ir.MaxRank)
+	l.refuseUnless(len(axes) <= ir.MaxRank)
 	if a.view == nil {
 		return l.remapped(a, pick(a.dims), func(index []nest.Reg) []nest.Reg {
 			from := slices.Repeat([]nest.Reg{l.Int(0)}, a.rank())
@@ -197,23 +197,23 @@ func (l *lowerer) reshaped(a *array, dims []nest.Reg) *array {
 	return result
 }
 
-// fromEnd resolves an index or a bound. It bets that one that need not be negative is not.
+// fromEnd resolves an index or a bound. It speculates that one that need not be negative is not.
 func (l *lowerer) fromEnd(x operand, length nest.Reg) nest.Reg {
 	i := l.wholeNumber(x)
 	switch lo, hi := l.Bounds(i); {
 	case lo >= 0:
 	case hi < 0:
 		return l.Op(ops.Add, i, length)
-	case l.cautious():
+	case l.conservative():
 		return l.Op(ops.Where, l.Op(ops.Less, i, l.Int(0)), l.Op(ops.Add, i, length), i)
 	}
 	return i
 }
 
-// within checks that 0 <= i < limit.
-func (l *lowerer) within(i, limit nest.Reg) nest.Reg {
-	if !l.withinAtOnce(i, limit) {
-		l.check(l.Below(i, limit))
+// guardBounds guards that 0 <= i < limit.
+func (l *lowerer) guardBounds(i, limit nest.Reg) nest.Reg {
+	if !l.hoistBoundsGuard(i, limit) {
+		l.guard(l.Below(i, limit))
 	}
 	l.Assume(i, 0, largestArray+1)
 	return i
@@ -223,8 +223,8 @@ func (l *lowerer) within(i, limit nest.Reg) nest.Reg {
 func (l *lowerer) cutOf(x operand, length nest.Reg) cut {
 	if x.parts == nil {
 		i := l.fromEnd(x, length)
-		l.blame("index %s is outside length %s", x.number.value, length)
-		return cut{first: l.within(i, length), count: l.Int(1), step: l.Int(1), drops: true}
+		l.onFailure("index %s is outside length %s", x.number.value, length)
+		return cut{first: l.guardBounds(i, length), count: l.Int(1), step: l.Int(1), drops: true}
 	}
 	one, c := l.Int(1), l.all(length)
 	bound := func(part operand, ifLeftOut nest.Reg) nest.Reg {
@@ -232,8 +232,8 @@ func (l *lowerer) cutOf(x operand, length nest.Reg) cut {
 			return ifLeftOut
 		}
 		i := l.fromEnd(part, length)
-		l.blame("slice bound %s is outside length %s; bounds are not clamped", part.number.value, length)
-		return l.within(i, l.Op(ops.Add, length, one))
+		l.onFailure("slice bound %s is outside length %s; bounds are not clamped", part.number.value, length)
+		return l.guardBounds(i, l.Op(ops.Add, length, one))
 	}
 	if !x.parts[2].isNothing() {
 		c.step = l.wholeNumber(x.parts[2])
@@ -247,17 +247,17 @@ func (l *lowerer) cutOf(x operand, length nest.Reg) cut {
 		c.first = bound(x.parts[0], c.first)
 		reach = l.Op(ops.Sub, bound(x.parts[1], length), c.first)
 	}
-	l.within(l.Op(ops.Sub, stride, one), l.Int(1<<20))
+	l.guardBounds(l.Op(ops.Sub, stride, one), l.Int(1<<20))
 	c.count = l.newLength(l.steps(l.notNegative(reach), stride))
 	return c
 }
 
-// notNegative is the greater of a length and 0. It bets on the length, which keeps it a plain sum.
+// notNegative is the greater of a length and 0. It speculates on the length, which keeps it a plain sum.
 func (l *lowerer) notNegative(length nest.Reg) nest.Reg {
-	if _, hi := l.Bounds(length); l.cautious() || hi < 0 {
+	if _, hi := l.Bounds(length); l.conservative() || hi < 0 {
 		return l.Op(ops.Maximum, length, l.Int(0))
 	}
-	l.check(l.Op(ops.GreaterEqual, length, l.Int(0)))
+	l.guard(l.Op(ops.GreaterEqual, length, l.Int(0)))
 	l.Assume(length, 0, math.Inf(1))
 	return length
 }
@@ -279,14 +279,14 @@ func (l *lowerer) newLength(length nest.Reg) nest.Reg {
 		l.refuse("it is not elementwise")
 	}
 	if !l.Foreseeable(length) && l.kernel == nil {
-		l.check(l.Op(ops.LessEqual, length, l.Builder.Nest.Limit))
+		l.guard(l.Op(ops.LessEqual, length, l.Builder.Nest.Limit))
 	}
 	l.Assume(length, 0, largestArray)
 	return length
 }
 
 func (l *lowerer) cuts(a *array, subscripts []operand) (cuts []cut) {
-	l.insist(len(subscripts) <= a.rank())
+	l.refuseUnless(len(subscripts) <= a.rank())
 	for axis, x := range subscripts {
 		if x.array != nil {
 			cuts = append(cuts, l.all(a.dims[axis]))
@@ -333,7 +333,7 @@ func (l *lowerer) itemsOf(a *array, c cut) (items []*number, known bool) {
 	}
 	for i := range numbers[1] {
 		at := numbers[0] + i*numbers[2]
-		l.insist(at >= 0 && at < len(a.items))
+		l.refuseUnless(at >= 0 && at < len(a.items))
 		items = append(items, a.items[at])
 	}
 	return items, true

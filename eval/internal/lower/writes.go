@@ -24,14 +24,14 @@ func (l *lowerer) place(n *lang.Node) place {
 	if n.Kind == lang.Name {
 		return place{variable: l.variable(n.Text)}
 	}
-	l.insist(n.Kind == lang.Index)
+	l.refuseUnless(n.Kind == lang.Index)
 	p := l.place(n.Kids[0])
 	if p.part == nil {
-		l.learn(&p.variable.patched)
+		l.learn(&p.variable.partlyWritten)
 		p.part = l.array(l.read(p.variable))
 	}
 	subscripts := l.operands(n.Kids[1:])
-	l.insist(p.mask == nil && p.picks == nil)
+	l.refuseUnless(p.mask == nil && p.picks == nil)
 	p.mask = l.maskOf(p.part, subscripts)
 	if p.mask != nil {
 		return p
@@ -56,22 +56,22 @@ func (l *lowerer) fetch(p place) operand {
 	return l.partOf(p.part)
 }
 
-// fitted gives a value in the type and the dims of a part, or hands over where the interpreter would refuse it.
+// fitted gives a value in the type and the dims of a part, or deoptimises where the interpreter would refuse it.
 func (l *lowerer) fitted(x operand, t ir.Type, dims []nest.Reg) *array {
 	if x.number != nil {
 		from := l.Type(x.number.value)
-		l.insist((t.IsComplex() || !from.IsComplex()) && (t != ir.Bool || from == ir.Bool))
+		l.refuseUnless((t.IsComplex() || !from.IsComplex()) && (t != ir.Bool || from == ir.Bool))
 		return l.filled(l.as(x.number, t), dims)
 	}
 	a := l.array(x)
-	l.insist((t.IsComplex() || !a.typ.IsComplex()) && (t > ir.I64 || a.typ <= t) && a.rank() <= len(dims))
+	l.refuseUnless((t.IsComplex() || !a.typ.IsComplex()) && (t > ir.I64 || a.typ <= t) && a.rank() <= len(dims))
 	for axis, size := range l.broadcast(dims, a.dims) {
-		l.check(l.Op(ops.Equal, size, dims[axis]))
+		l.guard(l.Op(ops.Equal, size, dims[axis]))
 	}
 	return l.converted(l.stretched(a, dims), t)
 }
 
-// prepare checks all that a write needs, and gives what then does it.
+// prepare guards all that a write needs, and gives what then does it.
 func (l *lowerer) prepare(p place, x operand) func() {
 	if p.part == nil {
 		return l.assign(p.variable, x)
@@ -84,7 +84,7 @@ func (l *lowerer) prepare(p place, x operand) func() {
 	case p.mask == nil:
 		source = l.fitted(x, t, p.part.dims)
 	case x.array != nil && !l.sameMask(p.mask, x.array.mask):
-		l.lacks("a write through a mask of values that another picked")
+		l.unsupported("a write through a mask of values that another picked")
 	default:
 		if x.array != nil {
 			unmasked := *x.array
@@ -94,10 +94,10 @@ func (l *lowerer) prepare(p place, x operand) func() {
 	}
 	switch {
 	case p.part.element:
-		l.insist(source != nil)
+		l.refuseUnless(source != nil)
 		return l.assign(p.variable, operand{array: source})
 	case source != nil:
-		l.insist(p.part.view != nil)
+		l.refuseUnless(p.part.view != nil)
 		write = l.prepareCopy(p.part, source)
 	}
 	return func() {
@@ -109,7 +109,7 @@ func (l *lowerer) prepare(p place, x operand) func() {
 // prepareScatter writes in order, so that of several values for one element the last stays.
 func (l *lowerer) prepareScatter(s *selection, values *array) func() {
 	target := s.from.view
-	l.insist(target != nil)
+	l.refuseUnless(target != nil)
 	if values.uses(target.buffer) {
 		values = l.copied(values)
 	}
@@ -153,7 +153,7 @@ func (l *lowerer) calls(n *lang.Node) bool {
 	})
 }
 
-// assignSeveral works out and checks everything before it writes anything.
+// assignSeveral works out and guards everything before it writes anything.
 func (l *lowerer) assignSeveral(targets, sources []*lang.Node) {
 	var values []operand
 	if len(sources) > 1 {
@@ -169,11 +169,11 @@ func (l *lowerer) assignSeveral(targets, sources []*lang.Node) {
 			inSubscripts := target.Kind == lang.Index && (resolve.Root(target.Kids[0]) == "" || target.Kids[0].Kind != lang.Name ||
 				l.calls(target) || slices.ContainsFunc(target.Kids[1:], func(n *lang.Node) bool { return mentions(n, name) }))
 			if inSubscripts || (name == resolve.Root(target) && (earlier.Kind == lang.Name || target.Kind == lang.Name || l.domain != nil)) {
-				l.lacks("a target that depends on an earlier one")
+				l.unsupported("a target that depends on an earlier one")
 			}
 		}
 		p := l.place(target)
-		l.insist(i == 0 || (p.mask == nil && p.picks == nil))
+		l.refuseUnless(i == 0 || (p.mask == nil && p.picks == nil))
 		if a := values[i].array; a != nil && i > 0 && l.domain == nil &&
 			slices.ContainsFunc(slices.Concat(a.aligned, a.moved), func(read *array) bool { return slices.Contains(written, read.view.buffer) }) {
 			values[i].array = l.copied(l.array(values[i]))
@@ -190,11 +190,11 @@ func (l *lowerer) assignSeveral(targets, sources []*lang.Node) {
 
 func (l *lowerer) unpack(x operand, count int) []operand {
 	if x.parts != nil {
-		l.insist(len(x.parts) == count)
+		l.refuseUnless(len(x.parts) == count)
 		return x.parts
 	}
 	a := l.array(x)
-	l.check(l.Op(ops.Equal, a.dims[0], l.Int(int64(count))))
+	l.guard(l.Op(ops.Equal, a.dims[0], l.Int(int64(count))))
 	values := make([]operand, count)
 	for i := range values {
 		values[i] = l.index(a, []operand{{number: l.integer(l.Int(int64(i)))}})
@@ -220,20 +220,20 @@ func (l *lowerer) methods(n *lang.Node) {
 	for i, link := range slices.Backward(chain) {
 		l.node = link
 		if i < len(chain)-1 && slices.ContainsFunc(link.Kids[1:], func(arg *lang.Node) bool { return mentions(arg, resolve.Root(n)) || l.calls(arg) }) {
-			l.lacks("a chain of methods that reads its receiver")
+			l.unsupported("a chain of methods that reads its receiver")
 		}
 		result, ranged := l.methodResult(link, current)
 		if ranged != nil {
 			if len(chain) > 1 || p.mask != nil || p.picks != nil {
-				l.lacks("a ranged method in a chain")
+				l.unsupported("a ranged method in a chain")
 			}
-			l.learn(&p.variable.patched)
+			l.learn(&p.variable.partlyWritten)
 			p.part = ranged
 		}
 		if i == 0 {
 			l.prepare(p, result)()
 		} else if p.part != nil {
-			l.insist(p.mask == nil && p.picks == nil)
+			l.refuseUnless(p.mask == nil && p.picks == nil)
 			result = l.partOf(l.fitted(result, p.part.typ, p.part.dims))
 		}
 		current = func() operand { return result }
@@ -258,7 +258,7 @@ func (l *lowerer) methodResult(n *lang.Node, receiver func() operand) (result op
 	if given > k && given == k-1+arraysIn(k-1)+2 {
 		own--
 	}
-	l.insist(own < k || (given > k+2 && given == k+arraysIn(k)+2))
+	l.refuseUnless(own < k || (given > k+2 && given == k+arraysIn(k)+2))
 	sources, starts := args[:own], args[own:]
 	ranged = l.flatRange(receiver(), args[given-2], args[given-1])
 	for i, x := range sources {
@@ -269,7 +269,7 @@ func (l *lowerer) methodResult(n *lang.Node, receiver func() operand) (result op
 	if own < k {
 		sources = append([]operand{{array: ranged}}, sources...)
 	}
-	l.insist(ranged.view != nil && ranged.view.buffer.changes)
+	l.refuseUnless(ranged.view != nil && ranged.view.buffer.changes)
 	return l.callBuiltin(b, sources, nil), ranged
 }
 
@@ -278,7 +278,7 @@ func (l *lowerer) flatRange(x, start, count operand) *array {
 	a := l.array(x)
 	a = l.reshaped(a, []nest.Reg{l.size(a.dims)})
 	first, length, limit := l.wholeNumber(start), l.wholeNumber(count), l.Op(ops.Add, a.dims[0], l.Int(1))
-	l.within(l.Op(ops.Add, l.within(first, limit), l.within(length, limit)), limit)
+	l.guardBounds(l.Op(ops.Add, l.guardBounds(first, limit), l.guardBounds(length, limit)), limit)
 	return l.sliced(a, []cut{{first: first, count: l.newLength(length), step: l.Int(1)}})
 }
 

@@ -9,19 +9,19 @@ import (
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// This file spares a Sharing program two copies. In y = f(y), the function borrows y's array and writes it in place.
+// This file spares an Eliding program two copies. In y = f(y), the function borrows y's array and writes it in place.
 // After p = m[1:], p stays a view of m, for as long as it is not read once m has been written.
 // An exit could then show what the script must not see, so such an exit abandons the run.
 
-// lend gives the variable that is passed as a function's argument i, if the function may borrow its array.
-func (l *lowerer) lend(call *lang.Node, scope *resolve.Function, i int, x operand) *variable {
+// borrowable gives the variable that is passed as a function's argument i, if the function may borrow its array.
+func (l *lowerer) borrowable(call *lang.Node, scope *resolve.Function, i int, x operand) *variable {
 	calls, gone := l.frame.scope.GivesUp(l.site.statement)
 	if x.array == nil || l.domain != nil || l.kernel != nil || !slices.Contains(calls, call) || i+1 >= len(call.Kids) ||
-		!l.frame.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text).patched {
+		!l.frame.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text).partlyWritten {
 		return nil
 	}
 	if slices.Contains(calls, call.Kids[i+1]) {
-		return l.givenBack(x.array)
+		return l.returnedLoan(x.array)
 	}
 	name := call.Kids[i+1].Text
 	if call.Kids[i+1].Kind != lang.Name || !gone(name) {
@@ -29,24 +29,24 @@ func (l *lowerer) lend(call *lang.Node, scope *resolve.Function, i int, x operan
 	}
 	v := l.variable(name)
 	if !v.written { // a parameter, which then borrows in its turn
-		l.learn(&l.frame.factsOf(name).patched)
+		l.learn(&l.frame.factsOf(name).partlyWritten)
 		return nil
 	}
-	l.CouldShare = true
-	if l.style != Sharing || v.unshared || l.cautious() {
+	l.CanElide = true
+	if l.style != Eliding || v.mustCopy || l.conservative() {
 		return nil
 	}
-	l.learn(&v.patched)
+	l.learn(&v.partlyWritten)
 	if s := l.states[v].slot; s == nil || s.storage == asView || x.array.view == nil || x.array.view.buffer != s.buffer {
 		return nil
 	}
 	return v
 }
 
-// givenBack gives the variable whose array a call has borrowed and then returned whole, as g may in y = f(g(y)).
-func (l *lowerer) givenBack(a *array) *variable {
-	for _, v := range l.frame.lenders {
-		if b := v.lent; a.view != nil && a.view.buffer == b.view.buffer && a.view.offset == b.view.offset &&
+// returnedLoan gives the variable whose array a call has borrowed and then returned whole, as g may in y = f(g(y)).
+func (l *lowerer) returnedLoan(a *array) *variable {
+	for _, v := range l.frame.borrowed {
+		if b := v.loan; a.view != nil && a.view.buffer == b.view.buffer && a.view.offset == b.view.offset &&
 			slices.Equal(a.dims, b.dims) && slices.Equal(a.view.strides, b.view.strides) {
 			return v
 		}
@@ -54,12 +54,12 @@ func (l *lowerer) givenBack(a *array) *variable {
 	return nil
 }
 
-// borrowArguments finds the arguments of a call that are lent, and copies the others that read their arrays.
-func (l *lowerer) borrowArguments(call *lang.Node, scope *resolve.Function, args []operand) (lenders []*variable) {
-	lenders = make([]*variable, len(args))
+// borrowArguments finds the arguments of a call that are borrowed, and copies the others that read their arrays.
+func (l *lowerer) borrowArguments(call *lang.Node, scope *resolve.Function, args []operand) (borrowed []*variable) {
+	borrowed = make([]*variable, len(args))
 	for i := range args {
-		lenders[i] = l.lend(call, scope, i, args[i])
-		if lenders[i] == nil {
+		borrowed[i] = l.borrowable(call, scope, i, args[i])
+		if borrowed[i] == nil {
 			continue
 		}
 		for j, other := range args {
@@ -68,58 +68,58 @@ func (l *lowerer) borrowArguments(call *lang.Node, scope *resolve.Function, args
 			}
 		}
 	}
-	return lenders
+	return borrowed
 }
 
-// borrow makes a parameter hold the lender's array, until giveBack.
-func (l *lowerer) borrow(parameter, lender *variable, a *array) (giveBack func()) {
+// borrow makes a parameter hold the array of a variable of the caller, until giveBack.
+func (l *lowerer) borrow(parameter, from *variable, a *array) (giveBack func()) {
 	b := a.view.buffer
 	owner := b.owner
 	s := l.slotFor(parameter, slotKind{storage: inPlace, typ: a.typ, rank: a.rank()})
 	s.buffer, s.dims, s.held = b, a.dims, l.whole(b, a.view.offset, a.dims, a.view.strides)
 	l.Set(parameter.flag, l.Int(s.number))
 	parameter.latest, l.states[parameter] = s, state{slot: s}
-	l.frame.caller.lenders = append(l.frame.caller.lenders, lender)
-	l.overwrites(b) // for the views that follow it
-	b.owner, lender.lent, b.exposed = l.frame, s.held, b.exposed || owner.depth == 0
+	l.frame.caller.borrowed = append(l.frame.caller.borrowed, from)
+	l.overwrites(b) // for the views that alias it
+	b.owner, from.loan, b.exposed = l.frame, s.held, b.exposed || owner.depth == 0
 	return func() {
 		b.owner, b.exposed = owner, b.exposed && owner.depth > 0
-		l.forgetVariable(lender, false)
+		l.forgetVariable(from, false)
 	}
 }
 
 // overwrites notes a write to a buffer.
 func (l *lowerer) overwrites(b *buffer) {
 	b.writes++
-	l.halfWritten = l.halfWritten || b.exposed
+	l.dirty = l.dirty || b.exposed
 }
 
 // mayHaveWritten is for the head of a loop, which comes after all the writes in its body.
 func (l *lowerer) mayHaveWritten() {
 	for v := range l.states {
-		l.halfWritten = l.halfWritten || (v.lent != nil && v.frame.depth == 0)
+		l.dirty = l.dirty || (v.loan != nil && v.frame.depth == 0)
 	}
 }
 
-// follows reports whether a variable may stay a view of an array that changes.
-func (l *lowerer) follows(v *variable, a *array) bool {
+// mayAlias reports whether a variable may stay a view of an array that changes.
+func (l *lowerer) mayAlias(v *variable, a *array) bool {
 	b := a.view.buffer
 	size, constant := l.Constant(l.size(a.dims))
 	// Copying a row or a few elements costs no more than using them.
 	if l.kernel != nil || l.domain != nil || v.reference == nil && v.frame.depth == 0 || !b.given || len(a.view.box) > a.rank() || (constant && size[0] <= longestLiteral) {
 		return false
 	}
-	if l.livesOn(v) && !l.endsWith(v) {
+	if l.isLiveOut(v) && !l.endsWith(v) {
 		return false
 	}
-	l.CouldShare = true
-	if l.style != Sharing || v.unshared || len(l.memo.leftOut) > 0 {
+	l.CanElide = true
+	if l.style != Eliding || v.mustCopy || len(l.known.interpreted) > 0 {
 		return false
 	}
 	return true
 }
 
-func (l *lowerer) livesOn(v *variable) bool {
+func (l *lowerer) isLiveOut(v *variable) bool {
 	return v.frame.depth == 0 && l.loop.Scope.ReadsAfter(l.loop.Node, v.name)
 }
 
@@ -136,25 +136,25 @@ func (l *lowerer) endsWith(v *variable) bool {
 		!resolve.Contains(root.Kids[1], func(n *lang.Node) bool { return n.Kind == lang.Break || n.Kind == lang.Continue })
 }
 
-// checkShared has the next pass copy, if a read would see a write that the script's value does not have.
-func (l *lowerer) checkShared(v *variable) {
-	if v.lent != nil {
-		l.learn(&v.unshared)
+// checkAlias has the next pass copy, if a read would see a write that the script's value does not have.
+func (l *lowerer) checkAlias(v *variable) {
+	if v.loan != nil {
+		l.learn(&v.mustCopy)
 	}
-	if v.followed == nil {
+	if v.aliased == nil {
 		return
 	}
-	followed, writes := v.followed, v.followedWrites
+	aliased, writes := v.aliased, v.aliasedWrites
 	check := func() {
-		if followed.writes != writes {
-			l.learn(&v.unshared)
+		if aliased.writes != writes {
+			l.learn(&v.mustCopy)
 		}
 	}
 	check()
 	if l.states[v].known == nil {
-		l.learn(&v.unshared)
+		l.learn(&v.mustCopy)
 	}
-	for _, loop := range l.loops[min(v.followedLoops, len(l.loops)):] {
+	for _, loop := range l.loops[min(v.aliasedLoops, len(l.loops)):] {
 		loop.atEnd = append(loop.atEnd, check)
 	}
 }
@@ -171,5 +171,5 @@ func (p *Program) canAbandon() bool {
 
 // Abandons reports whether the arrays hold nothing of use after an exit.
 func (p *Program) Abandons(exit int) bool {
-	return exit > nest.Finished && (p.mustFinish || p.Exits[exit].halfWritten)
+	return exit > nest.Finished && (p.mustFinish || p.Exits[exit].dirty)
 }

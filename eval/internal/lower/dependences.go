@@ -37,8 +37,8 @@ type touch struct {
 	repeats         bool // it may be done to the same element again, with no race
 }
 
-// doubt is a write and another access, by their numbers, that may meet in different iterations of a parallel loop.
-type doubt struct {
+// dependence is a write and another access, by their numbers, that may meet in different iterations of a parallel loop.
+type dependence struct {
 	write, other int
 	level        int // of the loop, among those around both
 	counter      nest.Reg
@@ -61,12 +61,12 @@ func (l *lowerer) touch(access int, b *buffer, t *touch) (writes bool) {
 		t.use = use{combining, code}
 	}
 	switch l.style {
-	case Checking:
+	case RaceChecking:
 		l.watch(t)
 	case Marking:
-		l.mark(t, l.memo.roles[access])
+		l.mark(t, l.known.roles[access])
 	case Comparing:
-		return !l.compare(t, l.memo.roles[access])
+		return !l.compare(t, l.known.roles[access])
 	}
 	return true
 }
@@ -85,8 +85,8 @@ func (l *lowerer) isChecked(loop *scriptLoop) bool {
 	return resolve.IsParallel(loop.node) && (l.loop.ChecksAll || (!optsOut(loop) && !slices.ContainsFunc(l.loops, optsOut)))
 }
 
-// findDoubts is for a loop of a kernel that has just been lowered, whose accesses start at first.
-func (l *lowerer) findDoubts(loop *scriptLoop, first int) {
+// findUnproved is for a loop of a kernel that has just been lowered, whose accesses start at first.
+func (l *lowerer) findUnproved(loop *scriptLoop, first int) {
 	for i := first; i < len(l.accesses); i++ {
 		write := l.touches[i]
 		if write == nil || write.kind == reading {
@@ -98,8 +98,8 @@ func (l *lowerer) findDoubts(loop *scriptLoop, first int) {
 		}
 		for j := first; j < len(l.accesses) && checked; j++ {
 			if other := l.touches[j]; other != nil && l.mayRace(write, other) && l.Meet(loop.counter, l.accesses[i], l.accesses[j]) {
-				l.doubts = append(l.doubts, doubt{i, j, len(l.loops), loop.counter})
-				l.again, write.array.doubted = l.again || (l.style == Checking && !write.array.doubted), true
+				l.unproved = append(l.unproved, dependence{i, j, len(l.loops), loop.counter})
+				l.again, write.array.unproved = l.again || (l.style == RaceChecking && !write.array.unproved), true
 			}
 		}
 	}
@@ -121,11 +121,11 @@ func (l *lowerer) mayRace(write, other *touch) bool {
 
 // MayRace reports whether iterations may race, for all that the values of the inputs show. Call it after Start.
 func (b *Binding) MayRace() bool {
-	if len(b.doubts) == 0 {
+	if len(b.unproved) == 0 {
 		return false
 	}
 	positions := b.Nest.Positions(b.Frame, b.index, int64(b.entry.Count))
-	return slices.ContainsFunc(b.doubts, func(d doubt) bool {
+	return slices.ContainsFunc(b.unproved, func(d dependence) bool {
 		return positions.MayMeet(d.counter, b.touches[d.write].position, b.touches[d.other].position)
 	})
 }
