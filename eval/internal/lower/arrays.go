@@ -8,6 +8,9 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
+// mostCost keeps the cost of an expression that doubles at each step from overflowing.
+const mostCost = 20_000
+
 // array is a way to compute each element, and where they lie if they are stored. It is used up within its statement,
 // before anything that it reads is written.
 type array struct {
@@ -30,17 +33,15 @@ type array struct {
 
 type buffer struct {
 	index   int
-	owner   *activation
+	depth   int // of the call that owns it
 	given   bool
 	changes bool // a variable of the owner writes it
 	exposed bool // a function has borrowed it from the loop's own frame
 	writes  int  // that have been lowered
 }
 
-// outlasts reports whether the buffer stays as it is for as long as a frame's variables live.
-func (b *buffer) outlasts(f *activation) bool {
-	return (b.given && !b.changes) || b.owner.depth < f.depth
-}
+// outlasts reports whether the buffer stays as it is for as long as the variables of a call at some depth live.
+func (b *buffer) outlasts(depth int) bool { return (b.given && !b.changes) || b.depth < depth }
 
 func (a *array) rank() int { return len(a.dims) }
 
@@ -55,59 +56,57 @@ func (a *array) withDims(dims []nest.Reg) *array {
 	return &same
 }
 
-func (l *lowerer) newBuffer(t ir.Type, name string) *buffer {
-	return &buffer{index: l.Buffer(nest.Buffer{Type: t, Name: name}), owner: l.frame}
+func (e *Arrays) newBuffer(t ir.Type, name string) *buffer {
+	return &buffer{index: e.Buffer(nest.Buffer{Type: t, Name: name}), depth: e.callDepth}
 }
 
-func (l *lowerer) newScratch(t ir.Type, name string) *buffer {
-	return &buffer{index: l.Buffer(nest.Buffer{Type: t, Name: name, Capacity: l.Input(ir.I64, "")}), owner: l.frame}
+func (e *Arrays) newScratch(t ir.Type, name string) *buffer {
+	return &buffer{index: e.Buffer(nest.Buffer{Type: t, Name: name, Capacity: e.Input(ir.I64, "")}), depth: e.callDepth}
 }
 
 // size multiplies the dims of an array that exists, or has passed checkSize.
-func (l *lowerer) size(dims []nest.Reg) nest.Reg {
-	size := l.Int(1)
+func (e *Builder) size(dims []nest.Reg) nest.Reg {
+	size := e.Int(1)
 	for _, dim := range slices.Backward(dims) {
-		size = l.Op(ops.Mul, dim, size)
-		l.Assume(size, 0, largestArray)
+		size = e.Op(ops.Mul, dim, size)
+		e.Assume(size, 0, largestArray)
 	}
 	return size
 }
 
 // guardSize is for dims that no array had before.
-func (l *lowerer) guardSize(dims []nest.Reg) {
-	l.refuseUnless(len(dims) > 0 && len(dims) <= ir.MaxRank)
-	size := l.Real(1)
+func (e *Builder) guardSize(dims []nest.Reg) {
+	e.refuseUnless(len(dims) > 0 && len(dims) <= ir.MaxRank)
+	size := e.Real(1)
 	for _, dim := range dims {
-		size = l.Op(ops.Mul, size, l.Convert(l.Op(ops.Maximum, dim, l.Int(1)), ir.F64))
+		size = e.Op(ops.Mul, size, e.Convert(e.Op(ops.Maximum, dim, e.Int(1)), ir.F64))
 	}
-	l.guard(l.Op(ops.LessEqual, size, l.Real(largestArray)))
+	e.guard(e.Op(ops.LessEqual, size, e.Real(largestArray)))
 	for _, dim := range dims {
-		l.Assume(dim, 0, largestArray)
+		e.Assume(dim, 0, largestArray)
 	}
 }
 
 const tooLarge = "an array of %s elements is too large for each iteration to have one"
 
 // placeIn gives the running worker's part of a scratch buffer.
-func (l *lowerer) placeIn(b *buffer, dims []nest.Reg) *array {
-	scratch, size := &l.Builder.Nest.Buffers[b.index], l.size(dims)
+func (e *Arrays) placeIn(b *buffer, dims []nest.Reg) *array {
+	scratch, size := &e.Nest.Buffers[b.index], e.size(dims)
 	scratch.Sizes = append(scratch.Sizes, size)
-	if l.Depth(size) > 0 {
-		l.onFailure(tooLarge, size)
-		l.guard(l.Op(ops.LessEqual, size, l.Builder.Nest.Buffers[b.index].Capacity))
+	if e.Depth(size) > 0 {
+		e.onFailure(tooLarge, size)
+		e.guard(e.Op(ops.LessEqual, size, e.Nest.Buffers[b.index].Capacity))
 	}
-	for _, loop := range l.loops {
-		loop.private[b.index] = true
-	}
-	return l.whole(b, l.Op(ops.Mul, l.Worker(), l.Builder.Nest.Buffers[b.index].Capacity), dims, nil)
+	e.memory.fillsPrivately(b)
+	return e.whole(b, e.Op(ops.Mul, e.Worker(), e.Nest.Buffers[b.index].Capacity), dims, nil)
 }
 
 // each writes loops over some dims, and gives the outermost, if there is one.
-func (l *lowerer) each(order nest.Order, dims []nest.Reg, body func(index []nest.Reg)) *nest.Stmt {
-	if l.domain != nil {
-		l.refuse("it is not elementwise")
+func (e *Arrays) each(order nest.Order, dims []nest.Reg, body func(index []nest.Reg)) *nest.Stmt {
+	if e.domain != nil {
+		e.refuse("it is not elementwise")
 	}
-	if l.style == RaceChecking { // its guards stand inside the loops
+	if e.inOrder {
 		order = nest.InOrder
 	}
 	index := make([]nest.Reg, len(dims))
@@ -117,11 +116,11 @@ func (l *lowerer) each(order nest.Order, dims []nest.Reg, body func(index []nest
 		case axis == len(dims):
 			body(index)
 			return nil
-		case dims[axis] == l.Int(1):
-			index[axis] = l.Int(0)
+		case dims[axis] == e.Int(1):
+			index[axis] = e.Int(0)
 			return from(axis + 1)
 		}
-		return l.Loop(order, l.Int(0), dims[axis], func(loop *nest.Stmt) {
+		return e.Loop(order, e.Int(0), dims[axis], func(loop *nest.Stmt) {
 			index[axis] = loop.Dst
 			from(axis + 1)
 		})
@@ -130,67 +129,67 @@ func (l *lowerer) each(order nest.Order, dims []nest.Reg, body func(index []nest
 }
 
 // flatten gives a vector of the elements, if that needs no arithmetic on the index.
-func (l *lowerer) flatten(a *array) *array {
-	vector := &array{typ: a.typ, dims: []nest.Reg{l.size(a.dims)}, flat: a.flat, aligned: a.aligned, moved: a.moved, cost: a.cost}
+func (e *Arrays) flatten(a *array) *array {
+	vector := &array{typ: a.typ, dims: []nest.Reg{e.size(a.dims)}, flat: a.flat, aligned: a.aligned, moved: a.moved, cost: a.cost}
 	vector.at = func(index []nest.Reg) nest.Reg { return a.flat(index[0]) }
 	return vector
 }
 
 // copyInto stores an array in a view of the same dims that it does not read out of place.
-func (l *lowerer) copyInto(target, a *array) {
+func (e *Arrays) copyInto(target, a *array) {
 	v := target.view
 	if from := a.view; from != nil && from.buffer == v.buffer && from.offset == v.offset && slices.Equal(from.strides, v.strides) {
 		return
 	}
-	l.overwrites(v.buffer)
-	access := l.noteAccess(target, true)
+	e.memory.overwrites(v.buffer)
+	access := e.noteAccess(target, true)
 	if target.flat != nil && a.flat != nil {
-		l.each(nest.AnyOrder, []nest.Reg{l.size(target.dims)}, func(index []nest.Reg) {
-			l.store(access, v.buffer, touch{position: l.Op(ops.Add, v.offset, index[0]), value: a.flat(index[0])})
+		e.each(nest.AnyOrder, []nest.Reg{e.size(target.dims)}, func(index []nest.Reg) {
+			e.store(access, v.buffer, e.Op(ops.Add, v.offset, index[0]), a.flat(index[0]), false)
 		})
 		return
 	}
-	l.each(nest.AnyOrder, target.dims, func(index []nest.Reg) {
-		l.store(access, v.buffer, touch{position: l.position(v, index), value: a.at(index)})
+	e.each(nest.AnyOrder, target.dims, func(index []nest.Reg) {
+		e.store(access, v.buffer, e.position(v, index), a.at(index), false)
 	})
 }
 
 // copied computes an array into scratch memory.
-func (l *lowerer) copied(a *array) *array {
-	target := l.placeIn(l.newScratch(a.typ, ""), a.dims)
-	l.copyInto(target, a)
+func (e *Arrays) copied(a *array) *array {
+	target := e.placeIn(e.newScratch(a.typ, ""), a.dims)
+	e.copyInto(target, a)
 	target.items = a.items
 	return target
 }
 
-func (l *lowerer) stored(a *array) *array {
+func (e *Arrays) stored(a *array) *array {
 	if a.view != nil {
 		return a
 	}
-	return l.copied(a)
+	return e.copied(a)
 }
 
 // reusable stores an array whose elements will be read many times, unless they are cheap.
-func (l *lowerer) reusable(a *array) *array {
-	if a.cost <= 1 || l.domain != nil {
+func (e *Arrays) reusable(a *array) *array {
+	if a.cost <= 1 || e.domain != nil {
 		return a
 	}
-	return l.stored(a)
+	return e.stored(a)
 }
 
 // prepareCopy gives what copies an array into a view, having read it in full first if they overlap.
-func (l *lowerer) prepareCopy(target, a *array) func() {
-	written := l.access(target, true)
+func (e *Arrays) prepareCopy(target, a *array) func() {
+	written := e.access(target, true)
 	overlaps := func(read *array) bool {
-		return read.view.buffer == target.view.buffer && !l.Apart(written, l.access(read, false))
+		return read.view.buffer == target.view.buffer && !e.Apart(written, e.access(read, false))
 	}
 	elsewhere := func(read *array) bool {
 		return overlaps(read) && (read.view.offset != target.view.offset || !slices.Equal(read.view.strides, target.view.strides))
 	}
 	if slices.ContainsFunc(a.moved, overlaps) || slices.ContainsFunc(a.aligned, elsewhere) {
-		a = l.copied(a)
+		a = e.copied(a)
 	}
-	return func() { l.copyInto(target, a) }
+	return func() { e.copyInto(target, a) }
 }
 
 // generated is an array that reads no memory.
@@ -198,16 +197,16 @@ func generated(t ir.Type, dims []nest.Reg, at func(index []nest.Reg) nest.Reg) *
 	return &array{typ: t, dims: dims, at: at}
 }
 
-func (l *lowerer) filled(x nest.Reg, dims []nest.Reg) *array {
-	a := generated(l.Type(x), dims, func([]nest.Reg) nest.Reg { return x })
+func (e *Arrays) filled(x nest.Reg, dims []nest.Reg) *array {
+	a := generated(e.Type(x), dims, func([]nest.Reg) nest.Reg { return x })
 	a.flat = func(nest.Reg) nest.Reg { return x }
 	return a
 }
 
 // remapped reads an array at other indices.
-func (l *lowerer) remapped(a *array, dims []nest.Reg, from func(index []nest.Reg) []nest.Reg) *array {
+func (e *Arrays) remapped(a *array, dims []nest.Reg, from func(index []nest.Reg) []nest.Reg) *array {
 	if a.element {
-		l.refuse("it is not elementwise")
+		e.refuse("it is not elementwise")
 	}
 	return &array{
 		typ: a.typ, dims: dims, moved: slices.Concat(a.aligned, a.moved), cost: a.cost,
@@ -216,40 +215,40 @@ func (l *lowerer) remapped(a *array, dims []nest.Reg, from func(index []nest.Reg
 }
 
 // broadcast gives the dims of an elementwise result. It speculates that only a size that is always 1 is stretched.
-func (l *lowerer) broadcast(x, y []nest.Reg) []nest.Reg {
+func (e *Arrays) broadcast(x, y []nest.Reg) []nest.Reg {
 	if len(x) < len(y) {
 		x, y = y, x
 	}
-	dims, one, grows := slices.Clone(x), l.Int(1), false
+	dims, one, grows := slices.Clone(x), e.Int(1), false
 	for i, b := range y {
 		switch a := &dims[i+len(x)-len(y)]; {
 		case *a == b:
 		case len(x) > 1 && b == one:
 		case len(x) > 1 && *a == one:
 			*a, grows = b, true
-		case len(x) > 1 && l.conservative():
-			single := l.Op(ops.Equal, *a, one)
-			l.guard(l.Op(ops.Or, l.Op(ops.Equal, *a, b), l.Op(ops.Or, single, l.Op(ops.Equal, b, one))))
-			*a, grows = l.Op(ops.Where, single, b, *a), true
+		case len(x) > 1 && e.conservative():
+			single := e.Op(ops.Equal, *a, one)
+			e.guard(e.Op(ops.Or, e.Op(ops.Equal, *a, b), e.Op(ops.Or, single, e.Op(ops.Equal, b, one))))
+			*a, grows = e.Op(ops.Where, single, b, *a), true
 		default:
-			l.onFailure("the lengths %s and %s differ", *a, b)
-			l.guard(l.Op(ops.Equal, *a, b))
-			if l.Depth(b) < l.Depth(*a) {
+			e.onFailure("the lengths %s and %s differ", *a, b)
+			e.guard(e.Op(ops.Equal, *a, b))
+			if e.Depth(b) < e.Depth(*a) {
 				*a = b
 			}
 		}
 	}
 	if grows {
-		l.guardSize(dims)
+		e.guardSize(dims)
 	}
 	return dims
 }
 
 // stretched repeats an array over dims that it broadcasts to.
-func (l *lowerer) stretched(a *array, dims []nest.Reg) *array {
-	skip, one := len(dims)-a.rank(), l.Int(1)
+func (e *Arrays) stretched(a *array, dims []nest.Reg) *array {
+	skip, one := len(dims)-a.rank(), e.Int(1)
 	mayRepeat := func(axis int) bool {
-		return len(dims) > 1 && a.dims[axis] != dims[skip+axis] && (a.dims[axis] == one || l.conservative())
+		return len(dims) > 1 && a.dims[axis] != dims[skip+axis] && (a.dims[axis] == one || e.conservative())
 	}
 	repeats := skip > 0
 	for axis := range a.dims {
@@ -258,19 +257,19 @@ func (l *lowerer) stretched(a *array, dims []nest.Reg) *array {
 	if !repeats {
 		return a.withDims(dims)
 	}
-	a = l.reusable(a)
-	if l.isBeingWritten(a) {
-		a = l.copied(a) // or the whole result would have to be
+	a = e.reusable(a)
+	if e.memory.isBeingWritten(a) {
+		a = e.copied(a) // or the whole result would have to be
 	}
 	clamped := make([]bool, a.rank())
 	for axis := range clamped {
 		clamped[axis] = mayRepeat(axis)
 	}
-	return l.remapped(a, dims, func(index []nest.Reg) []nest.Reg {
+	return e.remapped(a, dims, func(index []nest.Reg) []nest.Reg {
 		index = slices.Clone(index[skip:])
 		for axis, clamp := range clamped {
 			if clamp {
-				index[axis] = l.Op(ops.Minimum, index[axis], l.Op(ops.Sub, a.dims[axis], one))
+				index[axis] = e.Op(ops.Minimum, index[axis], e.Op(ops.Sub, a.dims[axis], one))
 			}
 		}
 		return index
@@ -278,23 +277,23 @@ func (l *lowerer) stretched(a *array, dims []nest.Reg) *array {
 }
 
 // combined computes each element from those of some arrays with the same dims.
-func (l *lowerer) combined(t ir.Type, compute func(values ...nest.Reg) nest.Reg, arrays ...*array) *array {
+func (e *Arrays) combined(t ir.Type, compute func(values ...nest.Reg) nest.Reg, arrays ...*array) *array {
 	result, allFlat := &array{typ: t, dims: arrays[0].dims, cost: 1, mask: arrays[0].mask}, true
 	for _, a := range arrays {
 		result.aligned, result.moved = union(result.aligned, a.aligned), union(result.moved, a.moved)
-		result.cost, result.element, allFlat = min(result.cost+a.cost, mostNodes), result.element || a.element, allFlat && a.flat != nil
+		result.cost, result.element, allFlat = min(result.cost+a.cost, mostCost), result.element || a.element, allFlat && a.flat != nil
 	}
 	// An array that is used twice in an expression is asked twice for the same element.
 	var asked []nest.Reg
 	var answer nest.Reg
 	var where nest.Place
 	element := func(key []nest.Reg, of func(*array) nest.Reg) nest.Reg {
-		if where != l.Here() || !slices.Equal(key, asked) {
+		if where != e.Here() || !slices.Equal(key, asked) {
 			values := make([]nest.Reg, len(arrays))
 			for i, a := range arrays {
 				values[i] = of(a)
 			}
-			asked, answer, where = slices.Clone(key), compute(values...), l.Here()
+			asked, answer, where = slices.Clone(key), compute(values...), e.Here()
 		}
 		return answer
 	}
@@ -309,18 +308,18 @@ func union(x, y []*array) []*array {
 	return append(slices.Clip(x), slices.DeleteFunc(slices.Clone(y), func(a *array) bool { return slices.Contains(x, a) })...)
 }
 
-func (l *lowerer) converted(a *array, t ir.Type) *array {
+func (e *Arrays) converted(a *array, t ir.Type) *array {
 	if a.typ == t {
 		return a
 	}
-	result := l.combined(t, func(x ...nest.Reg) nest.Reg { return l.Convert(x[0], t) }, a)
+	result := e.combined(t, func(x ...nest.Reg) nest.Reg { return e.Convert(x[0], t) }, a)
 	result.cost--
 	return result
 }
 
 // mapped applies an operation to arrays of one type and the same dims.
-func (l *lowerer) mapped(code ops.Code, arrays ...*array) *array {
-	return l.combined(l.row(code).ResultType(arrays[len(arrays)-1].typ), func(x ...nest.Reg) nest.Reg { return l.Op(code, x...) }, arrays...)
+func (e *Arrays) mapped(code ops.Code, arrays ...*array) *array {
+	return e.combined(e.row(code).ResultType(arrays[len(arrays)-1].typ), func(x ...nest.Reg) nest.Reg { return e.Op(code, x...) }, arrays...)
 }
 
 func areNumeric(args []operand) bool {
@@ -328,76 +327,76 @@ func areNumeric(args []operand) bool {
 }
 
 // apply applies a row of the table to numbers and arrays.
-func (l *lowerer) apply(op *ops.Op, args ...operand) operand {
-	l.refuseUnless(len(args) == len(op.Params) && areNumeric(args))
+func (e *Operators) apply(op *ops.Op, args ...operand) operand {
+	e.refuseUnless(len(args) == len(op.Params) && areNumeric(args))
 	if op.Formula != nil {
-		return l.expand(op.Formula, args)
+		return e.expand(op.Formula, args)
 	}
 	if !slices.ContainsFunc(args, operand.isArray) {
 		numbers := make([]*number, len(args))
 		for i, x := range args {
 			numbers[i] = x.number
 		}
-		return operand{number: l.onNumbers(op, numbers)}
+		return operand{number: e.numbers.onNumbers(op, numbers)}
 	}
-	if op.Code() == ops.Pow && args[1].number != nil && args[1].number.value == l.Real(2) {
-		x := operand{array: l.inFloats(args[0].array)}
-		return l.apply(l.row(ops.Mul), x, x)
+	if op.Code() == ops.Pow && args[1].number != nil && args[1].number.value == e.Real(2) {
+		x := operand{array: e.arrays.inFloats(args[0].array)}
+		return e.apply(e.row(ops.Mul), x, x)
 	}
-	t := l.workingType(op, args)
-	mask, dims := l.sharedMask(args), []nest.Reg(nil)
+	t := e.workingType(op, args)
+	mask, dims := e.sharedMask(args), []nest.Reg(nil)
 	if op.IntegerDomain() != ops.None && t == ir.I64 {
-		args = []operand{args[0], l.inDomain(op, args[1])}
+		args = []operand{args[0], e.inDomain(op, args[1])}
 	}
 	for _, x := range args {
 		if x.array != nil {
-			dims = l.broadcast(dims, x.array.dims)
+			dims = e.arrays.broadcast(dims, x.array.dims)
 		}
 	}
 	arrays := make([]*array, len(args))
 	for i, x := range args {
 		if x.array != nil {
-			arrays[i] = l.converted(l.stretched(x.array, dims), op.OperandType(i, t))
+			arrays[i] = e.arrays.converted(e.arrays.stretched(x.array, dims), op.OperandType(i, t))
 		} else {
-			arrays[i] = l.filled(l.as(x.number, op.OperandType(i, t)), dims)
+			arrays[i] = e.arrays.filled(e.numbers.as(x.number, op.OperandType(i, t)), dims)
 		}
 	}
-	result := l.combined(op.ResultType(t), func(x ...nest.Reg) nest.Reg { return l.Apply(op, x...) }, arrays...)
+	result := e.arrays.combined(op.ResultType(t), func(x ...nest.Reg) nest.Reg { return e.Apply(op, x...) }, arrays...)
 	result.mask, result.cost = mask, result.cost+int(op.Cost(t))-1
 	return operand{array: result}
 }
 
-func (l *lowerer) inFloats(a *array) *array {
+func (e *Arrays) inFloats(a *array) *array {
 	if a.typ > ir.I64 {
 		return a
 	}
-	return l.converted(a, l.defaultFloat)
+	return e.converted(a, e.defaultFloat)
 }
 
-func (l *lowerer) expand(formula *ops.Formula, args []operand) operand {
+func (e *Operators) expand(formula *ops.Formula, args []operand) operand {
 	if formula.Op == "" {
 		return args[formula.Param]
 	}
 	operands := make([]operand, len(formula.Args))
 	for i, arg := range formula.Args {
-		operands[i] = l.expand(arg, args)
+		operands[i] = e.expand(arg, args)
 	}
-	return l.apply(l.Graph().Table().Op(formula.Op), operands...)
+	return e.apply(e.graph.Table().Op(formula.Op), operands...)
 }
 
 // workingType follows the type rule. With integers, that turns on whether a number is whole, which is speculation.
-func (l *lowerer) workingType(op *ops.Op, args []operand) ir.Type {
+func (e *Operators) workingType(op *ops.Op, args []operand) ir.Type {
 	kinds := make([]ops.Operand, len(args))
 	resolve := func() ir.Type {
-		t, err := op.Resolve(kinds, l.defaultFloat)
-		l.refuseUnless(err == nil && l.Graph().CheckType(t) == nil)
+		t, err := op.Resolve(kinds, e.defaultFloat)
+		e.refuseUnless(err == nil && e.graph.CheckType(t) == nil)
 		return t
 	}
 	for i, x := range args {
 		if x.array != nil {
 			kinds[i].Type = x.array.typ
 		} else {
-			kinds[i] = ops.Operand{Type: l.Type(x.number.value), Number: !x.number.typed, Whole: !l.Type(x.number.value).IsComplex()}
+			kinds[i] = ops.Operand{Type: e.Type(x.number.value), Number: !x.number.typed, Whole: !e.Type(x.number.value).IsComplex()}
 		}
 	}
 	for i, x := range args {
@@ -405,15 +404,58 @@ func (l *lowerer) workingType(op *ops.Op, args []operand) ir.Type {
 			continue
 		}
 		ifWhole := resolve()
-		_, constant := l.Constant(x.number.value)
+		_, constant := e.Constant(x.number.value)
 		kinds[i].Whole = false
 		if resolve() == ifWhole {
 			continue
 		}
-		kinds[i].Whole = !constant && (l.Depth(x.number.value) == 0) == l.conservative()
+		kinds[i].Whole = !constant && (e.Depth(x.number.value) == 0) == e.conservative()
 		if !kinds[i].Whole {
-			l.guard(l.Op(ops.NotEqual, l.Op(ops.Trunc, x.number.value), x.number.value))
+			e.guard(e.Op(ops.NotEqual, e.Op(ops.Trunc, x.number.value), x.number.value))
 		}
 	}
 	return resolve()
+}
+
+// Arrays lowers what is done to arrays as wholes: views, copies, broadcasting and folds.
+type Arrays struct {
+	*Builder
+	numbers *Numbers
+	memory  Memory
+
+	probes  []nest.Reg // an index that could be any
+	probing bool       // elements are read only to compare their formulas
+}
+
+// Memory is told of each use of a buffer, so that it can find the dependences between iterations.
+type Memory interface {
+	// record gives an access the number by which its loads or stores name it.
+	record(access nest.Access) int
+	// beforeLoad comes before an element is read.
+	beforeLoad(access int, b *buffer, position nest.Reg)
+	// beforeStore reports whether the write of an element is to go ahead. One that repeats may meet its own element again.
+	beforeStore(access int, b *buffer, position, x nest.Reg, repeats bool) bool
+	// overwrites comes once before all the stores of a write.
+	overwrites(b *buffer)
+	// fillsPrivately says that each iteration of the loops under way fills a scratch buffer for itself.
+	fillsPrivately(b *buffer)
+	// isBeingWritten reports whether an array is a view of the one that the statement under way assigns to.
+	isBeingWritten(a *array) bool
+}
+
+// newArrays writes with the builder of the numbers.
+func newArrays(numbers *Numbers, memory Memory) *Arrays {
+	return &Arrays{Builder: numbers.Builder, numbers: numbers, memory: memory}
+}
+
+// Operators applies the elementwise operations, and the other operators, to numbers and arrays alike.
+type Operators struct {
+	*Builder
+	numbers *Numbers
+	arrays  *Arrays
+}
+
+// newOperators writes with the builder of the arrays.
+func newOperators(arrays *Arrays) *Operators {
+	return &Operators{Builder: arrays.Builder, numbers: arrays.numbers, arrays: arrays}
 }

@@ -12,23 +12,27 @@ import (
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// activation is the loop's own frame, or one call that is written out in its place.
-type activation struct {
+// function is the state of the loop's own frame, or of one call that is inlined. Its methods walk the statements and
+// expressions that stand in it.
+type function struct {
+	*Builder
+	pass *pass
 	*callFacts
-	caller   *activation
-	depth    int
-	scope    *resolve.Function
-	names    *resolve.Names
-	source   *lang.Source
-	function *reference
-	locals   []*variable
-	borrowed []*variable // in the statement under way
+	caller    *function
+	depth     int
+	scope     *resolve.Function
+	names     *resolve.Names
+	source    *lang.Source
+	reference *reference
+	locals    []*variable
+	private   map[string]*variable // the variables of which each iteration of a parallel for has its own
+	borrowed  []*variable          // in the statement under way
 	// A function that returns from several places leaves its results in variables, and goes to the end of a scope.
 	results []*variable
 	end     *nest.Stmt
 }
 
-// callFacts is what lasts of an activation from one pass to the next.
+// callFacts is what lasts of a function from one pass to the next.
 type callFacts struct {
 	facts map[string]*facts
 	calls map[*lang.Node]*callFacts
@@ -60,30 +64,30 @@ type callee struct {
 	operand
 }
 
-func (l *lowerer) calleeOf(x operand) callee {
-	l.refuseUnless(x.other.Kind == value.FunctionKind)
+func (env *environment) calleeOf(x operand) callee {
+	env.refuseUnless(x.other.Kind == value.FunctionKind)
 	if fn := x.other.Function(); fn.Code == nil {
-		return callee{builtin: l.Builtin(fn.Name)}
+		return callee{builtin: env.world.Builtin(fn.Name)}
 	}
 	return callee{operand: x}
 }
 
 // callee finds the nearest variable of that name that is a function, else a built-in.
-func (l *lowerer) callee(n *lang.Node) callee {
+func (f *function) callee(n *lang.Node) callee {
 	if n.Kind != lang.Name {
-		return l.calleeOf(l.operand(n))
+		return f.pass.outer.calleeOf(f.operand(n))
 	}
-	for v := range l.visible(n.Text) {
-		if known := l.states[v].known; v.reference == nil && known != nil && known.other.Kind == value.FunctionKind {
-			return l.calleeOf(*known)
-		} else if v.reference != nil && l.valueOf(v).Kind == value.FunctionKind {
-			l.refuseUnless(!v.written)
-			return l.calleeOf(l.outside(v))
+	for v := range f.visible(n.Text) {
+		if known := f.pass.variables.states[v].known; v.reference == nil && known != nil && known.other.Kind == value.FunctionKind {
+			return f.pass.outer.calleeOf(*known)
+		} else if v.reference != nil && f.pass.outer.valueOf(v).Kind == value.FunctionKind {
+			f.refuseUnless(!v.written)
+			return f.pass.outer.calleeOf(f.pass.outer.outside(v))
 		}
 	}
-	b := l.Builtin(n.Text)
+	b := f.pass.world.Builtin(n.Text)
 	if b == nil {
-		l.refuse("%s is not a function", n.Text)
+		f.refuse("%s is not a function", n.Text)
 	}
 	return callee{builtin: b}
 }
@@ -97,59 +101,59 @@ func keywordsOf(arguments []*lang.Node) (keywords []string) {
 	return keywords
 }
 
-func (l *lowerer) call(fn callee, n *lang.Node, arguments []*lang.Node) operand {
+func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) operand {
 	if fn.builtin == nil {
-		return l.inline(fn.operand, n, l.operands(arguments), keywordsOf(arguments))
+		return f.inline(fn.operand, n, f.operands(arguments), keywordsOf(arguments))
 	}
-	if fn.builtin.Op == nil && l.lowering(fn.builtin.Name) == nil { // before its arguments, which may be refused too
-		l.unsupported(fn.builtin.Name)
+	if !f.pass.builtins.supports(fn.builtin) { // before its arguments, which may be refused too
+		f.unsupported(fn.builtin.Name)
 	}
-	return l.callBuiltin(fn.builtin, l.operands(arguments), keywordsOf(arguments))
+	return f.pass.builtins.callBuiltin(fn.builtin, f.operands(arguments), keywordsOf(arguments))
 }
 
-func (l *lowerer) readingMethod(n *lang.Node) operand {
-	if l.writesReceiver(n) {
-		return l.methodOfTemporary(n)
+func (f *function) readingMethod(n *lang.Node) operand {
+	if f.pass.world.writesReceiver(n) {
+		return f.methodOfTemporary(n)
 	}
-	receiver, b := l.operand(n.Kids[0]), l.Builtin(n.Text)
+	receiver, b := f.operand(n.Kids[0]), f.pass.world.Builtin(n.Text)
 	if receiver.other.Kind == value.TableKind {
-		return l.call(l.calleeOf(l.field(receiver, n.Text)), n, n.Kids[1:])
+		return f.call(f.pass.outer.calleeOf(f.pass.outer.field(receiver, n.Text)), n, n.Kids[1:])
 	}
-	l.refuseUnless(b != nil && b.Method != library.NotMethod)
-	args, keywords := append([]operand{receiver}, l.operands(n.Kids[1:])...), keywordsOf(n.Kids[1:])
+	f.refuseUnless(b != nil && b.Method != library.NotMethod)
+	args, keywords := append([]operand{receiver}, f.operands(n.Kids[1:])...), keywordsOf(n.Kids[1:])
 	if unnamed := len(args) - len(keywords); b.Method == library.Reduces && unnamed > b.Signature().Positional {
-		l.refuseUnless(unnamed == 3 && b.Name != "quantile")
-		args = slices.Replace(args, 0, 3, operand{array: l.flatRange(receiver, args[1], args[2])})
+		f.refuseUnless(unnamed == 3 && b.Name != "quantile")
+		args = slices.Replace(args, 0, 3, operand{array: f.pass.subscripts.flatRange(receiver, args[1], args[2])})
 	}
-	return l.callBuiltin(b, args, keywords)
+	return f.pass.builtins.callBuiltin(b, args, keywords)
 }
 
 // methodOfTemporary lowers the likes of a.copy().sqrt(), where nothing can see the receiver change.
-func (l *lowerer) methodOfTemporary(n *lang.Node) operand {
+func (f *function) methodOfTemporary(n *lang.Node) operand {
 	if kind := n.Kids[0].Kind; kind == lang.Name || kind == lang.Index || kind == lang.Field {
-		l.unsupported("a method that writes, inside an expression,")
+		f.unsupported("a method that writes, inside an expression,")
 	}
-	receiver := l.operand(n.Kids[0])
-	result, ranged := l.methodResult(n, func() operand { return receiver })
-	l.refuseUnless(ranged == nil)
+	receiver := f.operand(n.Kids[0])
+	result, ranged := f.methodResult(n, func() operand { return receiver })
+	f.refuseUnless(ranged == nil)
 	return result
 }
 
 // bind puts each argument in its parameter's place, and gives those that have none.
-func (l *lowerer) bind(s *value.Signature, args []operand, keywords []string) (bound, rest []operand) {
+func (c *Calls) bind(s *value.Signature, args []operand, keywords []string) (bound, rest []operand) {
 	unnamed := len(args) - len(keywords)
-	l.refuseUnless(unnamed <= s.Positional || s.Variadic)
+	c.refuseUnless(unnamed <= s.Positional || s.Variadic)
 	bound = make([]operand, len(s.Parameters))
 	rest = args[copy(bound[:s.Positional], args[:unnamed]):unnamed]
 	for k, name := range keywords {
 		i := s.Index(name)
-		l.refuseUnless(i >= 0 && bound[i].isNothing())
+		c.refuseUnless(i >= 0 && bound[i].isNothing())
 		bound[i] = args[unnamed+k]
 	}
 	for i, p := range s.Parameters {
 		if bound[i].isNothing() {
-			l.refuseUnless(p.Optional)
-			bound[i] = l.constant(p.Fallback)
+			c.refuseUnless(p.Optional)
+			bound[i] = c.numbers.constant(p.Fallback)
 		}
 	}
 	return bound, rest
@@ -157,95 +161,95 @@ func (l *lowerer) bind(s *value.Signature, args []operand, keywords []string) (b
 
 // inline writes out a call. A function can write no variable outside it, so a call that deoptimises has changed nothing,
 // and the interpreter does its whole statement again.
-func (l *lowerer) inline(fn operand, call *lang.Node, args []operand, keywords []string) operand {
+func (f *function) inline(fn operand, call *lang.Node, args []operand, keywords []string) operand {
 	code := fn.other.Function().Code
-	args, _ = l.bind(&code.Signature, args, keywords)
-	for f := l.frame; f != nil; f = f.caller {
-		if f.scope == code.Scope && code == l.recursive {
-			return l.recurse(args)
-		} else if f.scope == code.Scope && f.depth > 0 {
-			l.unsupported("recursion")
+	args, _ = f.pass.builtins.bind(&code.Signature, args, keywords)
+	for outer := f; outer != nil; outer = outer.caller {
+		if outer.scope == code.Scope && code == f.pass.recursive {
+			return f.pass.recurse(args)
+		} else if outer.scope == code.Scope && outer.depth > 0 {
+			f.unsupported("recursion")
 		}
 	}
 	body := code.Scope.Node.Kids[1].Kids
 	for i, x := range args {
-		if x.array != nil && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && l.domain == nil && x.array.cost > 1 {
-			args[i].array = l.stored(l.array(x))
+		if x.array != nil && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && f.domain == nil && x.array.cost > 1 {
+			args[i].array = f.pass.arrays.stored(f.pass.arrays.array(x))
 		}
 	}
-	caller, site, borrowed := l.frame, l.site, l.borrowArguments(call, code.Scope, args)
-	l.frame = &activation{
-		callFacts: caller.called(call), caller: caller, depth: caller.depth + 1,
-		scope: code.Scope, names: code.Scope.Names, source: code.Source, function: fn.reference,
+	site, borrowed := f.pass.cursor.site, f.borrowArguments(call, code.Scope, args)
+	inner := &function{
+		Builder: f.Builder, pass: f.pass, callFacts: f.called(call), caller: f, depth: f.depth + 1,
+		scope: code.Scope, names: code.Scope.Names, source: code.Source, reference: f.pass.program.references[fn.origin],
 	}
-	loans := l.enterCall(args, borrowed)
-	result := l.functionBody(body)
+	f.pass.switchTo(inner)
+	loans := inner.enterCall(args, borrowed)
+	result := inner.functionBody(body)
 	for _, giveBack := range loans {
 		giveBack()
 	}
-	for _, v := range l.frame.locals {
-		delete(l.states, v)
+	for _, v := range inner.locals {
+		delete(f.pass.variables.states, v)
 	}
-	l.frame, l.site = caller, site
+	f.pass.switchTo(f)
+	f.pass.cursor.site = site
 	return result
 }
 
-func (l *lowerer) enterCall(args []operand, borrowed []*variable) (loans []func()) {
-	f := l.frame
+func (f *function) enterCall(args []operand, borrowed []*variable) (loans []func()) {
 	for name := range f.scope.Locals.All() {
-		v := &variable{name: name, frame: f}
+		v := &variable{name: name, function: f}
 		f.locals = append(f.locals, v)
 		if f.scope.Writes.Has(name) || f.factsOf(name).partlyWritten {
-			l.writable(v)
+			f.pass.variables.writable(v)
 			if v.flagRead {
-				l.Set(v.flag, l.Int(-1)) // it still has the slot from the call before
+				f.Set(v.flag, f.Int(-1)) // it still has the slot from the call before
 			}
 		}
 	}
 	for i, x := range args {
 		if x.isNothing() {
-			x = l.operand(f.scope.Node.Kids[0].Kids[i])
+			x = f.operand(f.scope.Node.Kids[0].Kids[i])
 		}
 		v := f.locals[i]
 		if borrowed[i] != nil {
-			loans = append(loans, l.borrow(v, borrowed[i], x.array))
+			loans = append(loans, f.borrow(v, borrowed[i], x.array))
 		} else if v.written {
-			l.assign(v, x)()
+			f.pass.variables.assign(v, x)()
 		} else {
-			l.states[v] = (state{known: &x})
+			f.pass.variables.states[v] = (state{known: &x})
 			if x.number != nil {
-				l.Label(x.number.value, v.name)
+				f.Label(x.number.value, v.name)
 			}
 		}
 	}
 	return loans
 }
 
-func (l *lowerer) functionBody(body []*lang.Node) operand {
+func (f *function) functionBody(body []*lang.Node) operand {
 	isReturn := func(n *lang.Node) bool { return n.Kind == lang.Return }
 	last := len(body) - 1
 	if last >= 0 && isReturn(body[last]) && !slices.ContainsFunc(body[:last], func(n *lang.Node) bool { return resolve.Contains(n, isReturn) }) {
-		l.refuseUnless(!l.statements(body[:last]))
-		l.site.statement, l.site.exit = body[last], 0
-		return l.returned(body[last])
+		f.refuseUnless(!f.statements(body[:last]))
+		f.pass.cursor.statement, f.pass.cursor.exit = body[last], 0
+		return f.returned(body[last])
 	}
-	f := l.frame
-	before := maps.Clone(l.states)
-	l.Scope(func(end *nest.Stmt) {
+	before := maps.Clone(f.pass.variables.states)
+	f.Scope(func(end *nest.Stmt) {
 		f.end = end
-		if !l.statements(body) {
-			l.deoptimise(&Refusal{At: l.at(), Why: "the function may end without a value"})
+		if !f.statements(body) {
+			f.pass.guards.deoptimise(&Refusal{At: f.at(), Why: "the function may end without a value"})
 		}
 	})
-	l.states = before
-	l.refuseUnless(len(f.results) > 0)
+	f.pass.variables.states = before
+	f.refuseUnless(len(f.results) > 0)
 	var results []operand
 	for _, v := range f.results {
-		l.unify(v)
+		f.pass.variables.unify(v)
 		if v.polymorphic {
-			l.refuse("%s returns values of different kinds", f.scope.Node.Text)
+			f.refuse("%s returns values of different kinds", f.scope.Node.Text)
 		}
-		results = append(results, l.contents(v, v.latest))
+		results = append(results, f.pass.variables.contents(v, v.latest))
 	}
 	if len(results) == 1 {
 		return results[0]
@@ -253,38 +257,37 @@ func (l *lowerer) functionBody(body []*lang.Node) operand {
 	return operand{parts: results}
 }
 
-func (l *lowerer) returned(n *lang.Node) operand {
+func (f *function) returned(n *lang.Node) operand {
 	switch len(n.Kids) {
 	case 0:
 		return operand{}
 	case 1:
-		return l.outcome(n.Kids[0])
+		return f.outcome(n.Kids[0])
 	}
-	return operand{parts: l.operands(n.Kids)}
+	return operand{parts: f.operands(n.Kids)}
 }
 
-func (l *lowerer) returnStatement(n *lang.Node) {
-	f := l.frame
+func (f *function) returnStatement(n *lang.Node) {
 	if f.depth == 0 {
-		l.unsupported("a return from the function around the loop")
+		f.unsupported("a return from the function around the loop")
 	}
-	x := l.returned(n)
+	x := f.returned(n)
 	values := x.parts
 	if values == nil {
 		values = []operand{x}
 	}
-	l.refuseUnless(f.results == nil || len(f.results) == len(values))
+	f.refuseUnless(f.results == nil || len(f.results) == len(values))
 	for i, x := range values {
 		if i == len(f.results) {
-			f.results = append(f.results, &variable{name: fmt.Sprint("result ", i+1), frame: f})
-			l.writable(f.results[i])
+			f.results = append(f.results, &variable{name: fmt.Sprint("result ", i+1), function: f})
+			f.pass.variables.writable(f.results[i])
 		}
-		l.assign(f.results[i], x)()
+		f.pass.variables.assign(f.results[i], x)()
 	}
-	for _, loop := range l.loops {
-		if loop.frame == f {
+	for _, loop := range f.pass.cursor.loops {
+		if loop.function == f {
 			loop.serialise("it may return early")
 		}
 	}
-	l.Break(f.end)
+	f.Break(f.end)
 }

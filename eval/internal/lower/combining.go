@@ -47,7 +47,7 @@ func (b *Binding) Units() int64 {
 }
 
 // combination gives the operation of a statement such as t += x or t = min(t, x), and its x. For -= that is Sub.
-func (l *lowerer) combination(n *lang.Node) (ops.Code, *lang.Node) {
+func (f *function) combination(n *lang.Node) (ops.Code, *lang.Node) {
 	if n.Kind != lang.Assign || len(n.Kids[0].Kids) > 1 {
 		return ops.None, nil
 	}
@@ -59,9 +59,9 @@ func (l *lowerer) combination(n *lang.Node) (ops.Code, *lang.Node) {
 		return ops.None, nil
 	}
 	same := slices.IndexFunc(source.Kids[1:], func(arg *lang.Node) bool { return arg.String() == target.String() })
-	b := l.Builtin(source.Kids[0].Text)
+	b := f.pass.world.Builtin(source.Kids[0].Text)
 	switch {
-	case b == nil || same < 0 || l.callee(source.Kids[0]).builtin != b:
+	case b == nil || same < 0 || f.callee(source.Kids[0]).builtin != b:
 	case b.Pairwise != ops.None:
 		return b.Pairwise, source.Kids[2-same]
 	case b.Op != nil && (b.Op.Code() == ops.Minimum || b.Op.Code() == ops.Maximum):
@@ -70,126 +70,127 @@ func (l *lowerer) combination(n *lang.Node) (ops.Code, *lang.Node) {
 	return ops.None, nil
 }
 
-func (l *lowerer) newTotal(v *variable) {
-	v.facts = v.frame.factsOf(v.name)
+func (p *pass) newTotal(v *variable) {
+	v.facts = v.function.factsOf(v.name)
 	t := ir.F64
 	if v.isComplex {
 		t = ir.C128
 	}
-	total := &Total{Code: v.combiner, Buffer: l.newScratch(t, "totals of "+v.name).index, variable: v, partial: l.Variable(t, v.name)}
-	l.kernel.totals[v], l.Totals = total, append(l.Totals, total)
+	total := &Total{Code: v.combiner, Buffer: p.arrays.newScratch(t, "totals of "+v.name).index, variable: v, partial: p.Variable(t, v.name)}
+	v.total, p.program.Totals = total, append(p.program.Totals, total)
 }
 
 // inChunks lowers a root loop that has totals. On a GPU neighbouring chunks take neighbouring iterations.
-func (l *lowerer) inChunks(loop *scriptLoop, next item) {
-	l.chunks, l.strided = l.Input(ir.I64, "chunks"), l.Graph().Info().GPU && l.style != RaceChecking
-	l.Promise(l.chunks, 0, nest.Endless)
-	chunks := l.Op(ops.Maximum, l.chunks, l.Int(1))
-	l.Loop(nest.Independent, l.From, l.To, func(root *nest.Stmt) {
-		root.Exit = l.exit()
-		first, step, count := root.Dst, chunks, l.steps(l.Op(ops.Sub, l.iterations, root.Dst), chunks)
-		if !l.strided {
-			size := l.steps(l.iterations, chunks)
-			first, step = l.Op(ops.Mul, root.Dst, size), l.Int(1)
-			count = l.Op(ops.Minimum, size, l.Op(ops.Sub, l.iterations, first))
+func (p *pass) inChunks(loop *scriptLoop, next item) {
+	p.program.chunks, p.program.strided = p.Input(ir.I64, "chunks"), p.graph.Info().GPU && p.style != RaceChecking
+	p.Promise(p.program.chunks, 0, nest.Endless)
+	chunks := p.Op(ops.Maximum, p.program.chunks, p.Int(1))
+	p.Loop(nest.Independent, p.program.From, p.program.To, func(root *nest.Stmt) {
+		root.Exit = p.guards.exit()
+		first, step, count := root.Dst, chunks, p.steps(p.Op(ops.Sub, p.program.iterations, root.Dst), chunks)
+		if !p.program.strided {
+			size := p.steps(p.program.iterations, chunks)
+			first, step = p.Op(ops.Mul, root.Dst, size), p.Int(1)
+			count = p.Op(ops.Minimum, size, p.Op(ops.Sub, p.program.iterations, first))
 		}
-		for _, t := range l.Totals {
-			l.Set(t.partial, l.identity(t.Code, l.Type(t.partial)))
+		for _, t := range p.program.Totals {
+			p.Set(t.partial, p.identity(t.Code, p.Type(t.partial)))
 		}
-		l.iterate(loop, l.Int(0), count, func(k nest.Reg) operand {
-			index := l.pinned(l.Op(ops.Add, first, l.Op(ops.Mul, k, step)))
-			l.Assume(index, 0, nest.Endless)
+		loop.iterate(p.Int(0), count, func(k nest.Reg) operand {
+			index := p.pinned(p.Op(ops.Add, first, p.Op(ops.Mul, k, step)))
+			p.Assume(index, 0, nest.Endless)
 			return next(index)
 		})
-		loop.Order, l.Notes[0].Loop = nest.Serial, root
-		for _, t := range l.Totals {
-			buffer := &l.Builder.Nest.Buffers[t.Buffer]
-			buffer.Sizes, buffer.Shared, buffer.Kept = []nest.Reg{l.chunks}, true, true
-			l.Store(t.Buffer, root.Dst, l.Get(t.partial))
+		loop.stmt.Order, p.program.Notes[0].Loop = nest.Serial, root
+		for _, t := range p.program.Totals {
+			buffer := &p.Nest.Buffers[t.Buffer]
+			buffer.Sizes, buffer.Shared, buffer.Kept = []nest.Reg{p.program.chunks}, true, true
+			p.Store(t.Buffer, root.Dst, p.Get(t.partial))
 		}
 	})
 }
 
 // combines lowers a statement that combines across iterations. It reports false for any other.
-func (l *lowerer) combines(n *lang.Node) bool {
-	if l.kernel == nil || l.frame.depth > 0 {
+func (f *function) combines(n *lang.Node) bool {
+	if !f.inKernel || f.depth > 0 {
 		return false
 	}
-	code, source := l.combination(n)
+	code, source := f.combination(n)
 	if code == ops.None {
 		return false
 	}
 	target := n.Kids[0].Kids[0]
-	v := l.variable(resolve.Root(target))
-	total := l.kernel.totals[v]
+	v := f.variable(resolve.Root(target))
+	total := v.total
 	if v.reference == nil {
 		return false
 	}
-	l.learn(&v.combined)
-	if total == nil && !v.atomic && l.kernel.races == nil {
-		l.kernel.combinations[n] = code
+	f.pass.known.learn(&v.combined)
+	if total == nil && !v.atomic && f.pass.accesses.races == nil {
+		f.pass.accesses.combinations[n] = code
 		if code == ops.Sub {
-			l.kernel.combinations[n] = ops.Add
+			f.pass.accesses.combinations[n] = ops.Add
 		}
 		return false
 	}
-	x := l.operand(source)
+	x := f.operand(source)
 	if code == ops.Sub {
-		code, x = ops.Add, l.unary("-", l.unary("+", x))
+		code, x = ops.Add, f.pass.operators.unary("-", f.pass.operators.unary("+", x))
 	}
-	l.node = n
+	f.node = n
 	if total != nil {
-		l.refuseUnless(target.Kind == lang.Name)
-		l.addToTotal(total, code, x)
-	} else {
-		l.accumulate(l.place(target), code, x)
+		f.refuseUnless(target.Kind == lang.Name)
+		f.pass.variables.addToTotal(total, code, x)
+		return true
 	}
+	p := f.place(target)
+	if p.part == nil {
+		p.part = f.pass.variables.read(p.variable).array
+	}
+	f.pass.accesses.accumulate(p, code, x)
 	return true
 }
 
-func (l *lowerer) addToTotal(total *Total, code ops.Code, x operand) {
+func (vs *variables) addToTotal(total *Total, code ops.Code, x operand) {
 	v := total.variable
 	switch {
 	case x.number == nil:
-		l.refuse("%s is a number, and cannot take an array here", v.name)
+		vs.refuse("%s is a number, and cannot take an array here", v.name)
 	case v.combiner == ops.None:
 		v.combiner = code
 		panic(restart{})
 	case v.combiner != code:
-		l.refuse("%s is combined in two different ways; use a name for each", v.name)
-	case l.Type(x.number.value).IsComplex() && !v.isComplex:
+		vs.refuse("%s is combined in two different ways; use a name for each", v.name)
+	case vs.Type(x.number.value).IsComplex() && !v.isComplex:
 		v.isComplex = true
 		panic(restart{})
 	}
-	t := l.Type(total.partial)
-	l.refuseUnless(l.row(code).Has(t))
-	l.Combine(code, total.partial, l.Convert(x.number.value, t), l.identity(code, t))
+	t := vs.Type(total.partial)
+	vs.refuseUnless(vs.row(code).Has(t))
+	vs.Combine(code, total.partial, vs.Convert(x.number.value, t), vs.identity(code, t))
 }
 
 // accumulate combines into elements of an outer array.
-func (l *lowerer) accumulate(p place, code ops.Code, x operand) {
-	if p.part == nil {
-		p.part = l.read(p.variable).array
-	}
+func (acc *accesses) accumulate(p place, code ops.Code, x operand) {
 	t, dims := p.part.typ, p.part.dims
-	position := func(index []nest.Reg) nest.Reg { return l.position(p.part.view, index) }
-	l.refuseUnless(p.mask == nil && t != ir.Bool && l.row(code).Has(t))
+	position := func(index []nest.Reg) nest.Reg { return acc.position(p.part.view, index) }
+	acc.refuseUnless(p.mask == nil && t != ir.Bool && acc.row(code).Has(t))
 	if p.picks != nil {
-		dims, position = p.picks.dims, func(index []nest.Reg) nest.Reg { return l.position(p.picks.from.view, p.picks.source(index)) }
+		dims, position = p.picks.dims, func(index []nest.Reg) nest.Reg { return acc.position(p.picks.from.view, p.picks.source(index)) }
 	}
-	terms, b := l.fitted(x, t, dims), p.part.view.buffer
+	terms, b := acc.arrays.fitted(x, t, dims), p.part.view.buffer
 	if terms.uses(b) {
-		terms = l.copied(terms)
+		terms = acc.arrays.copied(terms)
 	}
-	l.overwrites(b)
-	access := l.noteAccess(p.part, true)
-	l.each(nest.InOrder, dims, func(index []nest.Reg) {
+	acc.overwrites(b)
+	access := acc.arrays.noteAccess(p.part, true)
+	acc.arrays.each(nest.InOrder, dims, func(index []nest.Reg) {
 		at, term := position(index), terms.at(index)
 		t := &touch{use: use{combining, code}, position: at, value: term, repeats: true}
-		if l.style == RaceChecking {
-			t.value = l.Op(code, l.Load(b.index, at), term)
+		if acc.style == RaceChecking {
+			t.value = acc.Op(code, acc.Load(b.index, at), term)
 		}
-		l.touch(access, b, t)
-		l.Accumulate(code, b.index, at, term, l.identity(code, p.part.typ))
+		acc.touch(access, b, t)
+		acc.Accumulate(code, b.index, at, term, acc.identity(code, p.part.typ))
 	})
 }

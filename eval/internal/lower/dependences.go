@@ -45,68 +45,103 @@ type dependence struct {
 }
 
 // noteAccess gives the access its number.
-func (l *lowerer) noteAccess(a *array, writes bool) int {
-	l.accesses = append(l.accesses, l.access(a, writes))
-	return len(l.accesses) - 1
+func (e *Arrays) noteAccess(a *array, writes bool) int { return e.memory.record(e.access(a, writes)) }
+
+// accesses records what a program reads and writes, and finds the dependences that cannot be ruled out. It is the Memory
+// of the arrays.
+type accesses struct {
+	*Builder
+	arrays  *Arrays
+	cursor  *cursor
+	known   *knowledge
+	program *Program
+	style   Style
+
+	all []nest.Access // by number
+	// combinations has the statements that combine into an array with a plain read and write, and their operations.
+	combinations map[*lang.Node]ops.Code
+
+	marker *marker       // nil unless the style is Marking or Comparing
+	races  *raceDetector // nil unless it is RaceChecking
 }
 
+func (acc *accesses) record(access nest.Access) int {
+	acc.all = append(acc.all, access)
+	return len(acc.all) - 1
+}
+
+func (acc *accesses) beforeLoad(access int, b *buffer, position nest.Reg) {
+	acc.touch(access, b, &touch{position: position})
+}
+
+func (acc *accesses) beforeStore(access int, b *buffer, position, x nest.Reg, repeats bool) bool {
+	return acc.touch(access, b, &touch{use: use{kind: writing}, position: position, value: x, repeats: repeats})
+}
+
+func (acc *accesses) fillsPrivately(b *buffer) {
+	for _, loop := range acc.cursor.loops {
+		loop.private[b.index] = true
+	}
+}
+
+func (acc *accesses) isBeingWritten(a *array) bool { return acc.cursor.function.isBeingWritten(a) }
+
 // touch comes before a use of an element of a script's array. It reports whether a write is to go ahead.
-func (l *lowerer) touch(access int, b *buffer, t *touch) (writes bool) {
-	if l.kernel == nil || !b.given || !b.changes || l.kernel.probing {
+func (acc *accesses) touch(access int, b *buffer, t *touch) (writes bool) {
+	if !acc.inKernel || !b.given || !b.changes {
 		return true
 	}
-	t.array = l.outputs[slices.IndexFunc(l.outputs, func(out output) bool { return out.slots[0].buffer == b })].variable
-	t.statement, t.place, l.touches[access] = l.site.statement, l.Here(), t
-	if code := l.kernel.combinations[t.statement]; t.kind == writing && code != ops.None {
+	t.array = acc.program.outputs[slices.IndexFunc(acc.program.outputs, func(out output) bool { return out.slots[0].buffer == b })].variable
+	t.statement, t.place, acc.program.touches[access] = acc.cursor.statement, acc.Here(), t
+	if code := acc.combinations[t.statement]; t.kind == writing && code != ops.None {
 		t.use = use{combining, code}
 	}
-	switch l.style {
+	switch acc.style {
 	case RaceChecking:
-		l.watch(t)
+		acc.races.watch(t)
 	case Marking:
-		l.mark(t, l.known.roles[access])
+		acc.marker.mark(t, acc.known.roles[access])
 	case Comparing:
-		return !l.compare(t, l.known.roles[access])
+		return !acc.marker.compare(t, acc.known.roles[access])
 	}
 	return true
 }
 
 // store writes an element of a script's array.
-func (l *lowerer) store(access int, b *buffer, t touch) {
-	t.kind = writing
-	if l.touch(access, b, &t) {
-		l.Store(b.index, t.position, t.value)
+func (e *Arrays) store(access int, b *buffer, position, x nest.Reg, repeats bool) {
+	if e.memory.beforeStore(access, b, position, x, repeats) {
+		e.Store(b.index, position, x)
 	}
 }
 
 // isChecked reports whether a loop is a parallel for that has not opted out, nor stands in one that has.
-func (l *lowerer) isChecked(loop *scriptLoop) bool {
-	optsOut := func(loop *scriptLoop) bool { return resolve.IsUnchecked(loop.node) }
-	return resolve.IsParallel(loop.node) && (l.loop.ChecksAll || (!optsOut(loop) && !slices.ContainsFunc(l.loops, optsOut)))
+func (c *cursor) isChecked(loop *scriptLoop) bool {
+	optsOut := func(loop *scriptLoop) bool { return resolve.IsUnchecked(loop.syntax) }
+	return resolve.IsParallel(loop.syntax) && (c.checksAll || (!optsOut(loop) && !slices.ContainsFunc(c.loops, optsOut)))
 }
 
 // findUnproved is for a loop of a kernel that has just been lowered, whose accesses start at first.
-func (l *lowerer) findUnproved(loop *scriptLoop, first int) {
-	for i := first; i < len(l.accesses); i++ {
-		write := l.touches[i]
+func (acc *accesses) findUnproved(loop *scriptLoop, first int) {
+	for i := first; i < len(acc.all); i++ {
+		write := acc.program.touches[i]
 		if write == nil || write.kind == reading {
 			continue
 		}
-		checked := l.isChecked(loop)
-		if !checked || !l.mayRace(write, write) {
-			write.repeats = write.repeats || l.Meet(loop.counter, l.accesses[i], l.accesses[i])
+		checked := acc.cursor.isChecked(loop)
+		if !checked || !acc.mayRace(write, write) {
+			write.repeats = write.repeats || acc.Meet(loop.counter, acc.all[i], acc.all[i])
 		}
-		for j := first; j < len(l.accesses) && checked; j++ {
-			if other := l.touches[j]; other != nil && l.mayRace(write, other) && l.Meet(loop.counter, l.accesses[i], l.accesses[j]) {
-				l.unproved = append(l.unproved, dependence{i, j, len(l.loops), loop.counter})
-				l.again, write.array.unproved = l.again || (l.style == RaceChecking && !write.array.unproved), true
+		for j := first; j < len(acc.all) && checked; j++ {
+			if other := acc.program.touches[j]; other != nil && acc.mayRace(write, other) && acc.Meet(loop.counter, acc.all[i], acc.all[j]) {
+				acc.program.unproved = append(acc.program.unproved, dependence{i, j, len(acc.cursor.loops), loop.counter})
+				acc.known.again, write.array.unproved = acc.known.again || (acc.style == RaceChecking && !write.array.unproved), true
 			}
 		}
 	}
 }
 
 // mayRace reports whether the order of two touches of one element could matter.
-func (l *lowerer) mayRace(write, other *touch) bool {
+func (acc *accesses) mayRace(write, other *touch) bool {
 	switch {
 	case write.array != other.array:
 		return false
@@ -116,7 +151,7 @@ func (l *lowerer) mayRace(write, other *touch) bool {
 	case write.use != other.use:
 		return true
 	}
-	return write.kind == writing && (write.value != other.value || l.Depth(write.value) > 0)
+	return write.kind == writing && (write.value != other.value || acc.Depth(write.value) > 0)
 }
 
 // MayRace reports whether iterations may race, for all that the values of the inputs show. Call it after Start.

@@ -9,57 +9,57 @@ import (
 // This file guards against the operands for which an operation has no result in i64.
 
 // guardDomain is for the last operand of an operation in i64: a divisor, a count or a power.
-func (l *lowerer) guardDomain(op *ops.Op, y nest.Reg) {
+func (e *Numbers) guardDomain(op *ops.Op, y nest.Reg) {
 	if comparison := op.IntegerDomain(); comparison != ops.None {
-		l.onFailure(op.OutsideDomain())
-		l.guard(l.Op(comparison, y, l.Int(0)))
+		e.onFailure(op.OutsideDomain())
+		e.guard(e.Op(comparison, y, e.Int(0)))
 	}
 }
 
 // inDomain is checkDomain for a number or an array, which it gives back.
-func (l *lowerer) inDomain(op *ops.Op, y operand) operand {
+func (e *Operators) inDomain(op *ops.Op, y operand) operand {
 	if y.number != nil {
-		l.guardDomain(op, l.wrapping(y.number, ir.I64))
+		e.numbers.guardDomain(op, e.numbers.wrapping(y.number, ir.I64))
 		return y
 	}
-	a := l.guardEach(y.array, op.OutsideDomain(), func(y nest.Reg) nest.Reg {
-		if l.Type(y) == ir.Bool {
-			y = l.Convert(y, ir.I64)
+	a := e.arrays.guardEach(y.array, op.OutsideDomain(), func(y nest.Reg) nest.Reg {
+		if e.Type(y) == ir.Bool {
+			y = e.Convert(y, ir.I64)
 		}
-		return l.Op(op.IntegerDomain(), y, l.Convert(l.Int(0), l.Type(y)))
+		return e.Op(op.IntegerDomain(), y, e.Convert(e.Int(0), e.Type(y)))
 	})
 	return operand{array: a}
 }
 
 // fittingI64 guards against floats that are NaN or out of range, and gives them back.
-func (l *lowerer) fittingI64(x operand) operand {
+func (e *Operators) fittingI64(x operand) operand {
 	fits := func(x nest.Reg) nest.Reg {
-		limit := l.Convert(l.Real(0x1p63), l.Type(x))
-		return l.Op(ops.And, l.Op(ops.GreaterEqual, x, l.Op(ops.Neg, limit)), l.Op(ops.Less, x, limit))
+		limit := e.Convert(e.Real(0x1p63), e.Type(x))
+		return e.Op(ops.And, e.Op(ops.GreaterEqual, x, e.Op(ops.Neg, limit)), e.Op(ops.Less, x, limit))
 	}
 	if x.array != nil {
-		return operand{array: l.guardEach(x.array, "an element is nan, or does not fit in i64", fits)}
+		return operand{array: e.arrays.guardEach(x.array, "an element is nan, or does not fit in i64", fits)}
 	}
 	if x.number.whole == nil {
-		l.onFailure("%s does not fit in i64", x.number.value)
-		l.guard(fits(x.number.value))
+		e.onFailure("%s does not fit in i64", x.number.value)
+		e.guard(fits(x.number.value))
 	}
 	return x
 }
 
 // guardEach guards every element that the array's mask picks. It gives the array to go on with, so that a costly one is computed once.
-func (l *lowerer) guardEach(a *array, text string, test func(element nest.Reg) nest.Reg) *array {
+func (e *Arrays) guardEach(a *array, text string, test func(element nest.Reg) nest.Reg) *array {
 	if a.mask == nil && a.cost >= ops.VectorCost {
-		a = l.reusable(a)
+		a = e.reusable(a)
 	}
-	holds := l.combined(ir.Bool, func(x ...nest.Reg) nest.Reg { return test(x[0]) }, a)
+	holds := e.combined(ir.Bool, func(x ...nest.Reg) nest.Reg { return test(x[0]) }, a)
 	var all nest.Reg
-	if l.domain != nil && a.mask == nil {
-		all = l.elementOf(holds)
+	if e.domain != nil && a.mask == nil {
+		all = e.elementOf(holds)
 	} else {
-		all = l.total(ops.Minimum, holds)
+		all = e.total(ops.Minimum, holds)
 	}
-	l.onFailure(text)
-	l.guard(all)
+	e.onFailure(text)
+	e.guard(all)
 	return a
 }

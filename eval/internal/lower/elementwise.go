@@ -26,38 +26,38 @@ func (d *domain) holding(t ir.Type, element nest.Reg) *array {
 }
 
 // forEachElement puts the loop that run lowers inside one over the elements.
-func (l *lowerer) forEachElement(run func(set func(variable, x nest.Reg))) {
-	first := slices.IndexFunc(l.outputs, func(out output) bool { return out.loaded && l.valueOf(out.variable).Kind == value.ArrayKind })
-	if first < 0 || len(l.loop.Conservative) > 0 {
-		l.refuse("it is not elementwise")
+func (p *pass) forEachElement(run func(set func(variable, x nest.Reg))) {
+	first := slices.IndexFunc(p.program.outputs, func(out output) bool { return out.loaded && p.outer.valueOf(out.variable).Kind == value.ArrayKind })
+	if first < 0 || len(p.root.Conservative) > 0 {
+		p.refuse("it is not elementwise")
 	}
-	d := &domain{dims: l.outside(l.outputs[first].variable).array.dims}
-	l.domain, l.elements = d, l.size(d.dims)
-	l.Require(l.Op(ops.Greater, l.elements, l.Int(0)), 0)
-	root := l.Loop(nest.AnyOrder, l.Input(ir.I64, ""), l.Input(ir.I64, ""), func(loop *nest.Stmt) {
-		d.number, d.index = loop.Dst, l.coordinates(loop.Dst, d.dims)
-		run(l.Set)
-		for _, out := range l.outputs {
-			l.storeElements(out)
+	d := &domain{dims: p.outer.outside(p.program.outputs[first].variable).array.dims}
+	p.domain, p.program.elements = d, p.size(d.dims)
+	p.Require(p.Op(ops.Greater, p.program.elements, p.Int(0)), 0)
+	root := p.Loop(nest.AnyOrder, p.Input(ir.I64, ""), p.Input(ir.I64, ""), func(loop *nest.Stmt) {
+		d.number, d.index = loop.Dst, p.coordinates(loop.Dst, d.dims)
+		run(p.Set)
+		for _, out := range p.program.outputs {
+			p.variables.storeElements(out)
 		}
 	})
-	for _, out := range l.outputs {
-		root.LiveOuts = append(root.LiveOuts, l.liveOut(out.variable))
+	for _, out := range p.program.outputs {
+		root.LiveOuts = append(root.LiveOuts, p.variables.liveOut(out.variable))
 	}
-	root.LiveOuts = append(root.LiveOuts, nest.LiveOut{Flag: l.broken})
-	if l.streams != 0 {
-		root.LiveOuts = append(root.LiveOuts, nest.LiveOut{Flag: l.streams})
+	root.LiveOuts = append(root.LiveOuts, nest.LiveOut{Flag: p.program.broken})
+	if p.streams.count != 0 {
+		root.LiveOuts = append(root.LiveOuts, nest.LiveOut{Flag: p.streams.count})
 	}
 }
 
 // elementOf guards that an array has the domain's shape, and computes the element under way.
-func (l *lowerer) elementOf(a *array) nest.Reg {
-	d := l.domain
+func (e *Arrays) elementOf(a *array) nest.Reg {
+	d := e.domain
 	if a.rank() != len(d.dims) {
-		l.refuse("it is not elementwise")
+		e.refuse("it is not elementwise")
 	}
 	for axis, size := range a.dims {
-		l.guard(l.Op(ops.Equal, size, d.dims[axis]))
+		e.guard(e.Op(ops.Equal, size, d.dims[axis]))
 	}
 	if a.flat != nil {
 		return a.flat(d.number)
@@ -65,34 +65,34 @@ func (l *lowerer) elementOf(a *array) nest.Reg {
 	return a.at(d.index)
 }
 
-func (l *lowerer) loadElement(v *variable, a *array) *slot {
-	s := l.slotFor(v, slotKind{storage: perElement, typ: a.typ})
-	l.Set(s.value, l.elementOf(a))
+func (vs *variables) loadElement(v *variable, a *array) *slot {
+	s := vs.slotFor(v, slotKind{storage: perElement, typ: a.typ})
+	vs.Set(s.value, vs.arrays.elementOf(a))
 	s.buffer = a.view.buffer
 	return s
 }
 
-func (l *lowerer) storeElement(v *variable, a *array, set func(variable, x nest.Reg)) (*slot, *array) {
-	s, element := l.slotFor(v, slotKind{storage: perElement, typ: a.typ}), l.elementOf(a)
+func (vs *variables) storeElement(v *variable, a *array, set func(variable, x nest.Reg)) (*slot, *array) {
+	s, element := vs.slotFor(v, slotKind{storage: perElement, typ: a.typ}), vs.arrays.elementOf(a)
 	set(s.value, element)
-	return s, l.domain.holding(a.typ, element)
+	return s, vs.domain.holding(a.typ, element)
 }
 
 // storeElements writes the element under way of an array that is wanted after the loop.
-func (l *lowerer) storeElements(out output) {
+func (vs *variables) storeElements(out output) {
 	for _, s := range out.slots {
 		if s.storage != perElement || !out.isLiveOut {
 			continue
 		}
-		position := l.domain.number
-		s.dims = l.domain.dims
+		position := vs.domain.number
+		s.dims = vs.domain.dims
 		if s.buffer == nil {
-			s.buffer = l.newScratch(s.typ, out.name)
-			scratch := &l.Builder.Nest.Buffers[s.buffer.index]
-			scratch.Sizes, scratch.Shared = []nest.Reg{l.elements}, true
+			s.buffer = vs.arrays.newScratch(s.typ, out.name)
+			scratch := &vs.Nest.Buffers[s.buffer.index]
+			scratch.Sizes, scratch.Shared = []nest.Reg{vs.program.elements}, true
 		} else {
-			position = l.Op(ops.Add, out.reference.array.offset, position)
+			position = vs.Op(ops.Add, out.reference.array.offset, position)
 		}
-		l.Store(s.buffer.index, position, l.Get(s.value))
+		vs.Store(s.buffer.index, position, vs.Get(s.value))
 	}
 }

@@ -14,38 +14,38 @@ import (
 // An exit could then show what the script must not see, so such an exit abandons the run.
 
 // borrowable gives the variable that is passed as a function's argument i, if the function may borrow its array.
-func (l *lowerer) borrowable(call *lang.Node, scope *resolve.Function, i int, x operand) *variable {
-	calls, gone := l.frame.scope.GivesUp(l.site.statement)
-	if x.array == nil || l.domain != nil || l.kernel != nil || !slices.Contains(calls, call) || i+1 >= len(call.Kids) ||
-		!l.frame.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text).partlyWritten {
+func (f *function) borrowable(call *lang.Node, scope *resolve.Function, i int, x operand) *variable {
+	calls, gone := f.scope.GivesUp(f.pass.cursor.statement)
+	if x.array == nil || f.domain != nil || f.inKernel || !slices.Contains(calls, call) || i+1 >= len(call.Kids) ||
+		!f.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text).partlyWritten {
 		return nil
 	}
 	if slices.Contains(calls, call.Kids[i+1]) {
-		return l.returnedLoan(x.array)
+		return f.returnedLoan(x.array)
 	}
 	name := call.Kids[i+1].Text
 	if call.Kids[i+1].Kind != lang.Name || !gone(name) {
 		return nil
 	}
-	v := l.variable(name)
+	v := f.variable(name)
 	if !v.written { // a parameter, which then borrows in its turn
-		l.learn(&l.frame.factsOf(name).partlyWritten)
+		f.pass.known.learn(&f.factsOf(name).partlyWritten)
 		return nil
 	}
-	l.CanElide = true
-	if l.style != Eliding || v.mustCopy || l.conservative() {
+	f.pass.program.CanElide = true
+	if f.pass.style != Eliding || v.mustCopy || f.conservative() {
 		return nil
 	}
-	l.learn(&v.partlyWritten)
-	if s := l.states[v].slot; s == nil || s.storage == asView || x.array.view == nil || x.array.view.buffer != s.buffer {
+	f.pass.known.learn(&v.partlyWritten)
+	if s := f.pass.variables.states[v].slot; s == nil || s.storage == asView || x.array.view == nil || x.array.view.buffer != s.buffer {
 		return nil
 	}
 	return v
 }
 
 // returnedLoan gives the variable whose array a call has borrowed and then returned whole, as g may in y = f(g(y)).
-func (l *lowerer) returnedLoan(a *array) *variable {
-	for _, v := range l.frame.borrowed {
+func (f *function) returnedLoan(a *array) *variable {
+	for _, v := range f.borrowed {
 		if b := v.loan; a.view != nil && a.view.buffer == b.view.buffer && a.view.offset == b.view.offset &&
 			slices.Equal(a.dims, b.dims) && slices.Equal(a.view.strides, b.view.strides) {
 			return v
@@ -55,16 +55,16 @@ func (l *lowerer) returnedLoan(a *array) *variable {
 }
 
 // borrowArguments finds the arguments of a call that are borrowed, and copies the others that read their arrays.
-func (l *lowerer) borrowArguments(call *lang.Node, scope *resolve.Function, args []operand) (borrowed []*variable) {
+func (f *function) borrowArguments(call *lang.Node, scope *resolve.Function, args []operand) (borrowed []*variable) {
 	borrowed = make([]*variable, len(args))
 	for i := range args {
-		borrowed[i] = l.borrowable(call, scope, i, args[i])
+		borrowed[i] = f.borrowable(call, scope, i, args[i])
 		if borrowed[i] == nil {
 			continue
 		}
 		for j, other := range args {
 			if b := args[i].array.view.buffer; j != i && other.array != nil && (other.array.uses(b) || (other.array.mask != nil && other.array.mask.uses(b))) {
-				args[j].array = l.copied(l.array(other))
+				args[j].array = f.pass.arrays.copied(f.pass.arrays.array(other))
 			}
 		}
 	}
@@ -72,74 +72,74 @@ func (l *lowerer) borrowArguments(call *lang.Node, scope *resolve.Function, args
 }
 
 // borrow makes a parameter hold the array of a variable of the caller, until giveBack.
-func (l *lowerer) borrow(parameter, from *variable, a *array) (giveBack func()) {
+func (f *function) borrow(parameter, from *variable, a *array) (giveBack func()) {
 	b := a.view.buffer
-	owner := b.owner
-	s := l.slotFor(parameter, slotKind{storage: inPlace, typ: a.typ, rank: a.rank()})
-	s.buffer, s.dims, s.held = b, a.dims, l.whole(b, a.view.offset, a.dims, a.view.strides)
-	l.Set(parameter.flag, l.Int(s.number))
-	parameter.latest, l.states[parameter] = s, state{slot: s}
-	l.frame.caller.borrowed = append(l.frame.caller.borrowed, from)
-	l.overwrites(b) // for the views that alias it
-	b.owner, from.loan, b.exposed = l.frame, s.held, b.exposed || owner.depth == 0
+	owner := b.depth
+	s := f.pass.variables.slotFor(parameter, slotKind{storage: inPlace, typ: a.typ, rank: a.rank()})
+	s.buffer, s.dims, s.held = b, a.dims, f.pass.arrays.whole(b, a.view.offset, a.dims, a.view.strides)
+	f.Set(parameter.flag, f.Int(s.number))
+	parameter.latest, f.pass.variables.states[parameter] = s, state{slot: s}
+	f.caller.borrowed = append(f.caller.borrowed, from)
+	f.pass.accesses.overwrites(b) // for the views that alias it
+	b.depth, from.loan, b.exposed = f.depth, s.held, b.exposed || owner == 0
 	return func() {
-		b.owner, b.exposed = owner, b.exposed && owner.depth > 0
-		l.forgetVariable(from, false)
+		b.depth, b.exposed = owner, b.exposed && owner > 0
+		f.pass.variables.forgetVariable(from, false)
 	}
 }
 
 // overwrites notes a write to a buffer.
-func (l *lowerer) overwrites(b *buffer) {
+func (acc *accesses) overwrites(b *buffer) {
 	b.writes++
-	l.dirty = l.dirty || b.exposed
+	acc.cursor.dirty = acc.cursor.dirty || b.exposed
 }
 
 // mayHaveWritten is for the head of a loop, which comes after all the writes in its body.
-func (l *lowerer) mayHaveWritten() {
-	for v := range l.states {
-		l.dirty = l.dirty || (v.loan != nil && v.frame.depth == 0)
+func (vs *variables) mayHaveWritten() {
+	for v := range vs.states {
+		vs.cursor.dirty = vs.cursor.dirty || (v.loan != nil && v.function.depth == 0)
 	}
 }
 
 // mayAlias reports whether a variable may stay a view of an array that changes.
-func (l *lowerer) mayAlias(v *variable, a *array) bool {
+func (vs *variables) mayAlias(v *variable, a *array) bool {
 	b := a.view.buffer
-	size, constant := l.Constant(l.size(a.dims))
+	size, constant := vs.Constant(vs.size(a.dims))
 	// Copying a row or a few elements costs no more than using them.
-	if l.kernel != nil || l.domain != nil || v.reference == nil && v.frame.depth == 0 || !b.given || len(a.view.box) > a.rank() || (constant && size[0] <= longestLiteral) {
+	if vs.inKernel || vs.domain != nil || v.reference == nil && v.function.depth == 0 || !b.given || len(a.view.box) > a.rank() || (constant && size[0] <= longestLiteral) {
 		return false
 	}
-	if l.isLiveOut(v) && !l.endsWith(v) {
+	if vs.isLiveOut(v) && !vs.endsWith(v) {
 		return false
 	}
-	l.CanElide = true
-	if l.style != Eliding || v.mustCopy || len(l.known.interpreted) > 0 {
+	vs.program.CanElide = true
+	if vs.style != Eliding || v.mustCopy || len(vs.known.interpreted) > 0 {
 		return false
 	}
 	return true
 }
 
-func (l *lowerer) isLiveOut(v *variable) bool {
-	return v.frame.depth == 0 && l.loop.Scope.ReadsAfter(l.loop.Node, v.name)
+func (vs *variables) isLiveOut(v *variable) bool {
+	return v.function.depth == 0 && vs.root.Scope.ReadsAfter(vs.root.Node, v.name)
 }
 
 // inLastIteration is for the copy that the script sees after the loop. Until then the variable has no value to show.
-func (l *lowerer) inLastIteration(fill func()) {
-	l.mustFinish = true
-	l.If(l.Op(ops.Equal, l.Op(ops.Add, l.loops[0].Dst, l.Int(1)), l.To), fill, func() {}).Rare = true
+func (vs *variables) inLastIteration(fill func()) {
+	vs.program.mustFinish = true
+	vs.If(vs.Op(ops.Equal, vs.Op(ops.Add, vs.cursor.loops[0].stmt.Dst, vs.Int(1)), vs.program.To), fill, func() {}).Rare = true
 }
 
 // endsWith reports whether the statement under way is certain to run in the root's last iteration.
-func (l *lowerer) endsWith(v *variable) bool {
-	root := l.loop.Node
-	return root.Kind == lang.For && len(l.site.path) == 2 && l.site.statement.Kind == lang.Assign && v.frame == l.frame &&
+func (vs *variables) endsWith(v *variable) bool {
+	root := vs.root.Node
+	return root.Kind == lang.For && len(vs.cursor.path) == 2 && vs.cursor.statement.Kind == lang.Assign && v.function == vs.cursor.function &&
 		!resolve.Contains(root.Kids[1], func(n *lang.Node) bool { return n.Kind == lang.Break || n.Kind == lang.Continue })
 }
 
 // checkAlias has the next pass copy, if a read would see a write that the script's value does not have.
-func (l *lowerer) checkAlias(v *variable) {
+func (vs *variables) checkAlias(v *variable) {
 	if v.loan != nil {
-		l.learn(&v.mustCopy)
+		vs.known.learn(&v.mustCopy)
 	}
 	if v.aliased == nil {
 		return
@@ -147,14 +147,14 @@ func (l *lowerer) checkAlias(v *variable) {
 	aliased, writes := v.aliased, v.aliasedWrites
 	check := func() {
 		if aliased.writes != writes {
-			l.learn(&v.mustCopy)
+			vs.known.learn(&v.mustCopy)
 		}
 	}
 	check()
-	if l.states[v].known == nil {
-		l.learn(&v.mustCopy)
+	if vs.states[v].known == nil {
+		vs.known.learn(&v.mustCopy)
 	}
-	for _, loop := range l.loops[min(v.aliasedLoops, len(l.loops)):] {
+	for _, loop := range vs.cursor.loops[min(v.aliasedLoops, len(vs.cursor.loops)):] {
 		loop.atEnd = append(loop.atEnd, check)
 	}
 }

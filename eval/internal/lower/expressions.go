@@ -15,8 +15,8 @@ type operand struct {
 	array  *array
 	parts  []operand // the results of a call, or the start, stop and step of a slice
 	other  value.Value
-	// reference leads to a table or a function.
-	reference *reference
+	// origin is the number by which the caller knows where a table or a function came from.
+	origin int
 }
 
 func (x operand) isArray() bool { return x.array != nil }
@@ -31,173 +31,173 @@ func (x operand) describe() string {
 	return x.other.Describe()
 }
 
-func (l *lowerer) constant(x value.Value) operand {
+func (e *Numbers) constant(x value.Value) operand {
 	if !x.IsScalar() {
 		return operand{other: x}
 	}
 	t := value.TypeOf(x)
-	return operand{number: l.numberOf(l.Scalar(t, ir.NewScalar(t, complex(x.Re, x.Im))))}
+	return operand{number: e.numberOf(e.Scalar(t, ir.NewScalar(t, complex(x.Re, x.Im))))}
 }
 
 // operands gives nothing for a nil node.
-func (l *lowerer) operands(nodes []*lang.Node) []operand {
+func (f *function) operands(nodes []*lang.Node) []operand {
 	values := make([]operand, len(nodes))
 	for i, n := range nodes {
 		if n != nil {
-			values[i] = l.operand(n)
+			values[i] = f.operand(n)
 		}
 	}
 	return values
 }
 
 // operand lowers a node that must give one value.
-func (l *lowerer) operand(n *lang.Node) operand {
-	x := l.outcome(n)
-	l.refuseUnless(n.Kind == lang.Slice || (x.parts == nil && !x.isNothing()))
+func (f *function) operand(n *lang.Node) operand {
+	x := f.outcome(n)
+	f.refuseUnless(n.Kind == lang.Slice || (x.parts == nil && !x.isNothing()))
 	return x
 }
 
-func (l *lowerer) outcome(n *lang.Node) operand {
-	outer := l.node
-	l.node, l.nodes = n, l.nodes+1
-	if l.nodes > mostNodes {
-		l.unsupported("so much code")
+func (f *function) outcome(n *lang.Node) operand {
+	outer := f.node
+	f.node, f.pass.nodes = n, f.pass.nodes+1
+	if f.pass.nodes > mostNodes {
+		f.unsupported("so much code")
 	}
-	x := l.evaluate(n)
-	if last := len(l.loops) - 1; last >= 0 {
-		l.loops[last].Steps++
+	x := f.evaluate(n)
+	if last := len(f.pass.cursor.loops) - 1; last >= 0 {
+		f.pass.cursor.loops[last].stmt.Steps++
 		if x.array != nil && n.Kind != lang.Name {
-			l.loops[last].Steps += arraySteps
+			f.pass.cursor.loops[last].stmt.Steps += arraySteps
 		}
 	}
-	l.node = outer
+	f.node = outer
 	return x
 }
 
-func (l *lowerer) evaluate(n *lang.Node) operand {
+func (f *function) evaluate(n *lang.Node) operand {
 	if x := value.Literal(n); x.Kind != value.UndefinedKind {
-		return l.constant(x)
+		return f.pass.numbers.constant(x)
 	}
 	switch n.Kind {
 	case lang.Name:
-		return l.read(l.variable(n.Text))
+		return f.pass.variables.read(f.variable(n.Text))
 	case lang.Keyword:
-		return l.operand(n.Kids[0])
+		return f.operand(n.Kids[0])
 	case lang.Array:
-		return l.arrayLiteral(l.operands(n.Kids))
+		return f.pass.operators.arrayLiteral(f.operands(n.Kids))
 	case lang.Unary:
-		return l.unary(n.Text, l.operand(n.Kids[0]))
+		return f.pass.operators.unary(n.Text, f.operand(n.Kids[0]))
 	case lang.Binary:
-		return l.binary(n)
+		return f.binary(n)
 	case lang.Call:
-		return l.call(l.callee(n.Kids[0]), n, n.Kids[1:])
+		return f.call(f.callee(n.Kids[0]), n, n.Kids[1:])
 	case lang.Method:
-		return l.readingMethod(n)
+		return f.readingMethod(n)
 	case lang.Slice:
-		return operand{parts: l.operands(n.Kids)}
+		return operand{parts: f.operands(n.Kids)}
 	case lang.Field:
-		return l.field(l.operand(n.Kids[0]), n.Text)
+		return f.pass.outer.field(f.operand(n.Kids[0]), n.Text)
 	}
-	x, subscripts := l.operand(n.Kids[0]), l.operands(n.Kids[1:])
+	x, subscripts := f.operand(n.Kids[0]), f.operands(n.Kids[1:])
 	if name := subscripts[0].other; name.Kind == value.StringKind && len(subscripts) == 1 {
-		return l.field(x, name.Text())
+		return f.pass.outer.field(x, name.Text())
 	}
-	return l.index(l.array(x), subscripts)
+	return f.pass.subscripts.index(f.pass.arrays.array(x), subscripts)
 }
 
-func (l *lowerer) field(table operand, name string) operand {
-	l.refuseUnless(table.other.Kind == value.TableKind && name != "")
-	x := l.outside(l.follow(reference{through: table.reference, field: name}, name))
-	l.refuseUnless(x.other.Kind != value.UnreadableKind)
+func (env *environment) field(table operand, name string) operand {
+	env.refuseUnless(table.other.Kind == value.TableKind && name != "")
+	x := env.outside(env.follow(reference{through: env.program.references[table.origin], field: name}, name))
+	env.refuseUnless(x.other.Kind != value.UnreadableKind)
 	return x
 }
 
-func (l *lowerer) unary(symbol string, x operand) operand {
+func (e *Operators) unary(symbol string, x operand) operand {
 	switch {
 	case symbol == "-":
-		return l.apply(l.row(ops.Neg), x)
+		return e.apply(e.row(ops.Neg), x)
 	case symbol == "not":
-		return l.apply(l.row(ops.Not), x)
-	case x.number != nil && l.Type(x.number.value) == ir.Bool:
-		return operand{number: l.integer(l.asInteger(x.number))}
+		return e.apply(e.row(ops.Not), x)
+	case x.number != nil && e.Type(x.number.value) == ir.Bool:
+		return operand{number: e.numbers.integer(e.numbers.asInteger(x.number))}
 	}
-	l.refuseUnless(x.number != nil || x.array != nil)
+	e.refuseUnless(x.number != nil || x.array != nil)
 	return x
 }
 
-func (l *lowerer) binary(n *lang.Node) operand {
-	x := l.operand(n.Kids[0])
+func (f *function) binary(n *lang.Node) operand {
+	x := f.operand(n.Kids[0])
 	if (n.Text == "and" || n.Text == "or") && x.number != nil {
-		return l.shortCircuit(n, x)
+		return f.shortCircuit(n, x)
 	}
-	y := l.operand(n.Kids[1])
+	y := f.operand(n.Kids[1])
 	switch {
 	case n.Text == "@":
-		return l.matrixProduct(l.array(x), l.array(y))
+		return f.pass.operators.matrixProduct(f.pass.arrays.array(x), f.pass.arrays.array(y))
 	case x.other.Kind == value.StringKind && y.other.Kind == value.StringKind && (n.Text == "==" || n.Text == "!="):
-		return l.constant(value.Bool((x.other.Text() == y.other.Text()) == (n.Text == "==")))
+		return f.pass.numbers.constant(value.Bool((x.other.Text() == y.other.Text()) == (n.Text == "==")))
 	case x.other.Kind == value.StringKind || y.other.Kind == value.StringKind:
-		l.unsupported("text")
+		f.unsupported("text")
 	}
-	return l.apply(l.row(value.OperatorCode(n.Text)), x, y)
+	return f.pass.operators.apply(f.row(value.OperatorCode(n.Text)), x, y)
 }
 
-func (l *lowerer) truth(x operand) nest.Reg {
-	l.refuseUnless(x.number != nil && l.Type(x.number.value) == ir.Bool)
+func (e *Numbers) truth(x operand) nest.Reg {
+	e.refuseUnless(x.number != nil && e.Type(x.number.value) == ir.Bool)
 	return x.number.value
 }
 
 // shortCircuit branches only if the right side could fail, or take long.
-func (l *lowerer) shortCircuit(n *lang.Node, x operand) operand {
-	left := l.truth(x)
+func (f *function) shortCircuit(n *lang.Node, x operand) operand {
+	left := f.pass.numbers.truth(x)
 	if !resolve.Contains(n.Kids[1], func(inner *lang.Node) bool {
 		return inner.Kind == lang.Index || inner.Kind == lang.Call || inner.Kind == lang.Method
 	}) {
-		return operand{number: l.numberOf(l.Op(value.OperatorCode(n.Text), left, l.truth(l.operand(n.Kids[1]))))}
+		return operand{number: f.pass.numbers.numberOf(f.Op(value.OperatorCode(n.Text), left, f.pass.numbers.truth(f.operand(n.Kids[1]))))}
 	}
-	result := l.Variable(ir.Bool, "")
-	l.Set(result, left)
+	result := f.Variable(ir.Bool, "")
+	f.Set(result, left)
 	if n.Text == "or" {
-		left = l.Op(ops.Not, left)
+		left = f.Op(ops.Not, left)
 	}
-	l.branch(left, func() bool {
-		l.Set(result, l.truth(l.operand(n.Kids[1])))
+	f.pass.variables.branch(left, func() bool {
+		f.Set(result, f.pass.numbers.truth(f.operand(n.Kids[1])))
 		return false
 	}, func() bool { return false })
-	return operand{number: l.numberOf(l.Get(result))}
+	return operand{number: f.pass.numbers.numberOf(f.Get(result))}
 }
 
 // longestLiteral bounds the choices that reading an element of one takes.
 const longestLiteral = 32
 
-func (l *lowerer) arrayLiteral(elements []operand) operand {
-	l.refuseUnless(len(elements) <= longestLiteral)
+func (e *Operators) arrayLiteral(elements []operand) operand {
+	e.refuseUnless(len(elements) <= longestLiteral)
 	if len(elements) > 0 && elements[0].isArray() {
-		return operand{array: l.stacked(elements, 0)}
+		return operand{array: e.arrays.stacked(elements, 0)}
 	}
 	t, numbers := ir.Bool, []*number{}
 	for _, x := range elements {
-		l.refuseUnless(x.number != nil)
-		t, numbers = max(t, l.Type(x.number.value)), append(numbers, x.number)
+		e.refuseUnless(x.number != nil)
+		t, numbers = max(t, e.Type(x.number.value)), append(numbers, x.number)
 	}
-	t = l.literalType(t, len(numbers) == 0)
+	t = e.numbers.literalType(t, len(numbers) == 0)
 	if anyTyped(numbers) {
 		var kinds []ops.Operand
 		for _, x := range numbers {
-			kinds = append(kinds, l.kindOf(x))
+			kinds = append(kinds, e.numbers.kindOf(x))
 		}
-		t = ops.Join(kinds, l.defaultFloat)
+		t = ops.Join(kinds, e.defaultFloat)
 	}
-	return operand{array: l.vectorOf(t, numbers)}
+	return operand{array: e.arrays.vectorOf(t, numbers)}
 }
 
 // literalType is the element type for numbers whose highest type is t.
-func (l *lowerer) literalType(t ir.Type, none bool) ir.Type {
+func (e *Numbers) literalType(t ir.Type, none bool) ir.Type {
 	switch {
 	case t.IsComplex():
-		return l.defaultFloat.Complex()
+		return e.defaultFloat.Complex()
 	case t == ir.Bool && !none:
 		return t
 	}
-	return l.defaultFloat
+	return e.defaultFloat
 }

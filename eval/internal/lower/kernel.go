@@ -19,20 +19,6 @@ import (
 // drawShift puts the count of an iteration's draws above that of the script's random arrays, in the number of a stream.
 const drawShift = 32
 
-type kernel struct {
-	identity nest.Reg // of the iteration or the element, for its random numbers
-	counters []counter
-	message  *message    // of the next guard
-	shown    [8]nest.Reg // variables for the values in a message
-
-	private map[string]*variable
-	totals  map[*variable]*Total
-	races   *races // nil unless the style is RaceChecking
-	// combinations has the statements that combine into an array with a plain read and write, and their operations.
-	combinations map[*lang.Node]ops.Code
-	probing      bool // elements are read only to compare their formulas
-}
-
 // counter is the variable of a loop that does all its iterations.
 type counter struct {
 	loop               *scriptLoop
@@ -56,22 +42,22 @@ type Fault struct {
 // IsKernel reports whether it must run as a whole in compiled code.
 func (loop *Loop) IsKernel() bool { return loop.Maps || resolve.IsParallel(loop.Node) }
 
-func (l *lowerer) beginKernel() {
-	n := l.loop.Node
-	l.site = site{statement: n, path: []*lang.Node{n}}
-	l.kernel = &kernel{private: map[string]*variable{}, totals: map[*variable]*Total{}, combinations: map[*lang.Node]ops.Code{}}
-	l.touches, l.Marks = map[int]*touch{}, map[string]*Marks{}
-	l.declareRange()
-	if l.known.draws {
-		l.seed, l.firstStream, l.streams = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "stream")
+func (p *pass) beginKernel() {
+	n := p.root.Node
+	p.cursor.site = site{statement: n, path: []*lang.Node{n}}
+	p.top.private, p.accesses.combinations = map[string]*variable{}, map[*lang.Node]ops.Code{}
+	p.program.touches, p.program.Marks = map[int]*touch{}, map[string]*Marks{}
+	p.declareRange()
+	if p.known.draws {
+		p.program.seed, p.program.firstStream, p.streams.count = p.Input(ir.I64, ""), p.Input(ir.I64, ""), p.Variable(ir.I64, "stream")
 	}
 }
 
 // beginItem starts an iteration of a parallel for, or an element of a map.
-func (l *lowerer) beginItem(number nest.Reg) {
-	l.kernel.identity = number
-	if l.known.draws {
-		l.Set(l.streams, l.firstStream)
+func (s *streams) beginItem(number nest.Reg) {
+	s.item = number
+	if s.known.draws {
+		s.Set(s.count, s.program.firstStream)
 	}
 }
 
@@ -79,62 +65,62 @@ func (l *lowerer) beginItem(number nest.Reg) {
 func (p *Program) Draws() bool { return p.seed != 0 }
 
 // onFailure words the next guard, with a %s for each value.
-func (l *lowerer) onFailure(format string, values ...nest.Reg) {
-	if l.kernel != nil {
-		l.kernel.message = &message{format, values}
+func (e *Builder) onFailure(format string, values ...nest.Reg) {
+	if e.inKernel {
+		e.message = &message{format, values}
 	}
 }
 
 // diagnose gives the guard under way an exit of its own.
-func (l *lowerer) diagnose(c *message) *Fault {
+func (g *guards) diagnose(c *message) *Fault {
 	if c == nil {
 		c = &message{format: "this meets a value that a kernel cannot take, such as a number too large to be exact, or a sum that overflows"}
 	}
-	shown := l.kernel.shown[:len(c.values)]
+	shown := g.shown[:len(c.values)]
 	for i, x := range c.values {
 		if shown[i] == 0 {
-			shown[i] = l.result(ir.F64)
+			shown[i] = g.result(ir.F64)
 		}
-		l.Set(shown[i], l.Convert(x, ir.F64))
+		g.Set(shown[i], g.Convert(x, ir.F64))
 	}
-	l.site.exit = 0
-	exit := l.exit()
-	l.Exits[exit].Fault = &Fault{At: l.at(), Describe: func(f nest.Frame) string {
+	g.cursor.exit = 0
+	exit := g.exit()
+	g.program.Exits[exit].Fault = &Fault{At: g.at(), Describe: func(f nest.Frame) string {
 		var texts []any
 		for _, r := range shown {
 			texts = append(texts, value.RealText(real(f[r].Value(ir.F64)), value.ExactDigits, 64))
 		}
 		return fmt.Sprintf(c.format, texts...)
 	}}
-	return l.Exits[exit].Fault
+	return g.program.Exits[exit].Fault
 }
 
 // hoistBoundsGuard guards an index before a loop starts, if it keeps step with the counter, whose whole range must then fit.
-func (l *lowerer) hoistBoundsGuard(i, limit nest.Reg) bool {
-	if l.kernel == nil || l.conservative() || l.site.conditional {
+func (g *guards) hoistBoundsGuard(i, limit nest.Reg) bool {
+	if !g.inKernel || g.hasFailed() || g.cursor.conditional {
 		return false
 	}
-	for _, c := range l.kernel.counters {
-		offset, constant := l.Offset(i, c.value)
-		if !constant || !slices.Contains(l.loops, c.loop) {
+	for _, c := range g.counters {
+		offset, constant := g.Offset(i, c.value)
+		if !constant || !slices.Contains(g.cursor.loops, c.loop) {
 			continue
 		}
-		fits := func(end nest.Reg) nest.Reg { return l.Below(l.Op(ops.Add, end, l.Int(offset)), limit) }
-		switch holds := l.Op(ops.And, fits(c.first), fits(c.last)); {
-		case l.Depth(holds) == 0:
-			l.guard(holds)
+		fits := func(end nest.Reg) nest.Reg { return g.Below(g.Op(ops.Add, end, g.Int(offset)), limit) }
+		switch holds := g.Op(ops.And, fits(c.first), fits(c.last)); {
+		case g.Depth(holds) == 0:
+			g.guard(holds)
 			return true
 		// A Diagnosing program guards each index instead, and must fail exactly when this does.
-		case !l.style.diagnoses() && c.loop == l.loops[len(l.loops)-1] && c.loop.frame == l.frame && l.Depth(holds) < l.Depth(c.loop.Dst) && c.loop.node != l.loop.Node:
-			l.CheckBefore(c.loop.Stmt, l.Op(ops.Or, holds, l.Op(ops.LessEqual, c.loop.Args[1], l.Int(0))), l.exit())
+		case !g.diagnoses && c.loop == g.cursor.innermost() && c.loop.function == g.cursor.function && g.Depth(holds) < g.Depth(c.loop.stmt.Dst) && c.loop.syntax != g.root.Node:
+			g.CheckBefore(c.loop.stmt, g.Op(ops.Or, holds, g.Op(ops.LessEqual, c.loop.stmt.Args[1], g.Int(0))), g.exit())
 			return true
 		}
 	}
 	return false
 }
 
-func (l *lowerer) noteCounter(c counter) {
-	if l.kernel != nil {
-		l.kernel.counters = append(l.kernel.counters, c)
+func (g *guards) noteCounter(c counter) {
+	if g.inKernel {
+		g.counters = append(g.counters, c)
 	}
 }

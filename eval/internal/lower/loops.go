@@ -17,11 +17,13 @@ import (
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// scriptLoop is a for or a while that is being lowered.
+// scriptLoop is the state of a for or a while that is being lowered.
 type scriptLoop struct {
-	*nest.Stmt
-	node      *lang.Node
-	frame     *activation
+	*Builder
+	pass      *pass
+	stmt      *nest.Stmt
+	syntax    *lang.Node
+	function  *function
 	counter   nest.Reg   // the number of the iteration
 	iteration *nest.Stmt // whose end a continue goes to
 	// Why its iterations must run in order, if they must.
@@ -46,69 +48,72 @@ type Note struct {
 	Dependence string // why its iterations depend on each other, or ""
 }
 
-func (s *scriptLoop) serialise(why string) { s.dependence = cmp.Or(s.dependence, why) }
+func (l *scriptLoop) serialise(why string) { l.dependence = cmp.Or(l.dependence, why) }
 
 // item gives what a for loop's variable gets in an iteration.
 type item func(index nest.Reg) operand
 
-// root lowers the loop itself.
-func (l *lowerer) root(elementwise bool) {
-	n, usage := l.loop.Node, l.loop.Names.Loop(l.loop.Node)
-	l.site = site{statement: n, path: []*lang.Node{n}}
+// ordinaryRoot lowers the loop itself.
+func (p *pass) ordinaryRoot() {
+	n, usage := p.root.Node, p.root.Names.Loop(p.root.Node)
+	p.cursor.site = site{statement: n, path: []*lang.Node{n}}
 	names := slices.Collect(usage.Writes.All())
 	if n.Kind == lang.For && !usage.Writes.Has(n.Text) {
 		names = append(names, n.Text)
 	}
 	for _, name := range names {
-		v := l.variable(name)
-		l.writable(v)
-		v.loaded = v.loaded || (usage.Carried.Has(name) && l.valueOf(v).IsNumeric())
-		l.outputs = append(l.outputs, output{v, l.loop.Scope.ReadsAfter(n, name)})
+		v := p.top.variable(name)
+		p.variables.writable(v)
+		v.loaded = v.loaded || (usage.Carried.Has(name) && p.outer.valueOf(v).IsNumeric())
+		p.program.outputs = append(p.program.outputs, output{v, p.root.Scope.ReadsAfter(n, name)})
 	}
-	l.declareRange()
-	if l.known.draws {
-		l.seed, l.firstStream, l.streams, l.drawn = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "streams"), l.Variable(ir.I64, "drawn")
+	p.declareRange()
+	if p.known.draws {
+		p.program.seed, p.program.firstStream, p.streams.count, p.program.drawn = p.Input(ir.I64, ""), p.Input(ir.I64, ""), p.Variable(ir.I64, "streams"), p.Variable(ir.I64, "drawn")
 	}
-	loop := l.newLoop(n)
+	loop := p.top.newLoop(n)
 	run := func(set func(variable, x nest.Reg)) {
-		if l.known.draws {
-			set(l.streams, l.firstStream)
-			set(l.drawn, l.firstStream)
+		if p.known.draws {
+			set(p.streams.count, p.program.firstStream)
+			set(p.program.drawn, p.program.firstStream)
 		}
-		for _, out := range l.outputs {
+		for _, out := range p.program.outputs {
 			if out.loaded {
-				l.load(out.variable, set)
+				p.variables.load(out.variable, set)
 			}
 		}
-		l.iterate(loop, l.From, l.To, l.rootItem())
+		loop.iterate(p.program.From, p.program.To, p.rootItem())
 	}
-	if elementwise {
-		l.forEachElement(run)
-		l.Builder.Nest.Time = loop.Stmt
+	if p.style == Elementwise {
+		p.forEachElement(run)
+		p.Nest.Time = loop.stmt
 	} else {
-		run(l.Initialize)
+		run(p.Initialize)
 	}
-	l.gatherResults()
+	p.gatherResults()
 }
 
-func (l *lowerer) declareRange() {
-	l.From, l.To, l.broken = l.Input(ir.I64, ""), l.Input(ir.I64, ""), l.Variable(ir.I64, "stopped")
-	l.Promise(l.From, 0, nest.Endless)
-	l.Promise(l.To, 0, nest.Endless)
+func (p *pass) declareRange() {
+	p.program.From, p.program.To, p.program.broken = p.Input(ir.I64, ""), p.Input(ir.I64, ""), p.Variable(ir.I64, "stopped")
+	p.Promise(p.program.From, 0, nest.Endless)
+	p.Promise(p.program.To, 0, nest.Endless)
 }
 
-func (l *lowerer) newLoop(n *lang.Node) *scriptLoop {
-	loop := &scriptLoop{node: n, frame: l.frame, assigned: map[*variable]bool{}, expects: map[*variable]*slot{}, private: map[int]bool{}, readsEarlier: map[*variable]bool{}}
-	if l.frame.depth == 0 && l.domain == nil && l.kernel == nil {
-		loop.index = l.result(ir.I64)
+func (f *function) newLoop(n *lang.Node) *scriptLoop {
+	loop := &scriptLoop{
+		Builder: f.Builder, pass: f.pass, function: f, syntax: n,
+		assigned: map[*variable]bool{}, expects: map[*variable]*slot{}, private: map[int]bool{}, readsEarlier: map[*variable]bool{},
+	}
+	if f.depth == 0 && f.domain == nil && !f.inKernel {
+		loop.index = f.result(ir.I64)
 	}
 	return loop
 }
 
 // result is a variable that the caller reads.
-func (l *lowerer) result(t ir.Type) nest.Reg {
-	r := l.Variable(t, "loop")
-	l.Builder.Nest.Results = append(l.Builder.Nest.Results, r)
+func (e *Builder) result(t ir.Type) nest.Reg {
+	r := e.Variable(t, "loop")
+	e.Nest.Results = append(e.Nest.Results, r)
 	return r
 }
 
@@ -131,94 +136,95 @@ func kindOf(r library.Ramp) rampKind {
 	return k
 }
 
-func (l *lowerer) rootItem() item {
-	if l.loop.Node.Kind == lang.While {
+func (p *pass) rootItem() item {
+	if p.root.Node.Kind == lang.While {
 		return nil
 	}
-	if l.entry.Array.Kind != value.UndefinedKind {
-		return l.itemsIn(l.array(l.sourceValue()))
+	if p.entry.Array.Kind != value.UndefinedKind {
+		return p.arrays.itemsIn(p.arrays.array(p.outer.sourceValue()))
 	}
-	l.ramp, l.start, l.step = kindOf(l.entry.Ramp), l.Input(ir.F64, ""), l.Input(ir.F64, "")
+	p.program.ramp, p.program.start, p.program.step = kindOf(p.entry.Ramp), p.Input(ir.F64, ""), p.Input(ir.F64, "")
 	return func(index nest.Reg) operand {
-		if !l.ramp.whole {
-			return operand{number: &number{value: l.Op(ops.Add, l.Op(ops.Mul, l.Convert(index, ir.F64), l.step), l.start)}}
+		if !p.program.ramp.whole {
+			return operand{number: &number{value: p.Op(ops.Add, p.Op(ops.Mul, p.Convert(index, ir.F64), p.program.step), p.program.start)}}
 		}
-		start, step, least := l.Convert(l.start, ir.I64), l.Convert(l.step, ir.I64), -float64(largestArray)
-		if !l.ramp.negative {
+		start, step, least := p.Convert(p.program.start, ir.I64), p.Convert(p.program.step, ir.I64), -float64(largestArray)
+		if !p.program.ramp.negative {
 			least = 0
 		}
-		l.Promise(start, least, largestArray)
-		if l.ramp.fromZero {
-			start = l.Int(0)
+		p.Promise(start, least, largestArray)
+		if p.program.ramp.fromZero {
+			start = p.Int(0)
 		}
-		if l.ramp.step != 0 {
-			step = l.Int(l.ramp.step)
+		if p.program.ramp.step != 0 {
+			step = p.Int(p.program.ramp.step)
 		}
-		counter := l.Op(ops.Add, start, l.Op(ops.Mul, index, step))
-		l.Assume(counter, least, largestArray)
-		return operand{number: l.integer(counter)}
+		counter := p.Op(ops.Add, start, p.Op(ops.Mul, index, step))
+		p.Assume(counter, least, largestArray)
+		return operand{number: p.numbers.integer(counter)}
 	}
 }
 
-func (l *lowerer) sourceValue() operand {
-	v := l.follow(reference{global: &l.sourceCell}, "the loop's source")
-	l.source, l.cells[v.reference.number] = v.reference, &l.entry.Array
-	return l.outside(v)
+func (env *environment) sourceValue() operand {
+	v := env.follow(reference{global: &env.program.sourceCell}, "the loop's source")
+	env.program.source, env.program.cells[v.reference.number] = v.reference, &env.entry.Array
+	return env.outside(v)
 }
 
-func (l *lowerer) itemsIn(a *array) item {
+// itemsIn gives what a for loop over the array gets in each iteration.
+func (e *Arrays) itemsIn(a *array) func(index nest.Reg) operand {
 	return func(index nest.Reg) operand {
-		return l.partOf(l.sliced(a, []cut{{first: index, count: l.Int(1), step: l.Int(1), drops: true}}))
+		return e.partOf(e.sliced(a, []cut{{first: index, count: e.Int(1), step: e.Int(1), drops: true}}))
 	}
 }
 
-func (l *lowerer) innerLoop(n *lang.Node) {
+func (f *function) innerLoop(n *lang.Node) {
 	if resolve.IsParallel(n) {
-		l.enterParallel(n)
+		f.enterParallel(n)
 	}
-	loop := l.newLoop(n)
-	count, next := l.Int(nest.Endless), item(nil)
+	loop := f.newLoop(n)
+	count, next := f.Int(nest.Endless), item(nil)
 	if n.Kind == lang.For {
-		count, next = l.sequence(loop, n.Kids[0])
+		count, next = loop.sequence(n.Kids[0])
 	}
-	l.iterate(loop, l.Int(0), count, next)
+	loop.iterate(f.Int(0), count, next)
 }
 
 // sequence lowers what an inner loop goes over.
-func (l *lowerer) sequence(loop *scriptLoop, n *lang.Node) (count nest.Reg, next item) {
-	if n.Kind == lang.Call && n.Kids[0].Kind == lang.Name && keywordsOf(n.Kids) == nil && l.Builtin(n.Kids[0].Text) == l.Builtin("range") &&
-		l.callee(n.Kids[0]).builtin == l.Builtin("range") {
-		r := l.wholeRamp(l.arguments(l.Builtin("range"), l.operands(n.Kids[1:]), nil))
-		if loop.index != 0 {
-			loop.start, loop.step, loop.count = l.result(ir.I64), l.result(ir.I64), l.result(ir.I64)
-			l.Set(loop.start, r.first)
-			l.Set(loop.step, r.step)
-			l.Set(loop.count, r.count)
+func (l *scriptLoop) sequence(n *lang.Node) (count nest.Reg, next item) {
+	if n.Kind == lang.Call && n.Kids[0].Kind == lang.Name && keywordsOf(n.Kids) == nil && l.pass.world.Builtin(n.Kids[0].Text) == l.pass.world.Builtin("range") &&
+		l.function.callee(n.Kids[0]).builtin == l.pass.world.Builtin("range") {
+		r := l.pass.builtins.wholeRamp(l.pass.builtins.arguments(l.pass.world.Builtin("range"), l.function.operands(n.Kids[1:]), nil))
+		if l.index != 0 {
+			l.start, l.step, l.count = l.result(ir.I64), l.result(ir.I64), l.result(ir.I64)
+			l.Set(l.start, r.first)
+			l.Set(l.step, r.step)
+			l.Set(l.count, r.count)
 		}
 		return r.count, func(index nest.Reg) operand {
-			x := l.element(r, index)
-			if !resolve.Contains(loop.node, func(n *lang.Node) bool {
+			x := l.pass.builtins.element(r, index)
+			if !resolve.Contains(l.syntax, func(n *lang.Node) bool {
 				return n.Kind == lang.Break || n.Kind == lang.Continue || n.Kind == lang.Return
 			}) {
-				l.noteCounter(counter{loop, x, r.first, l.Op(ops.Add, r.first, l.Op(ops.Mul, l.Op(ops.Sub, r.count, l.Int(1)), r.step))})
+				l.pass.guards.noteCounter(counter{l, x, r.first, l.Op(ops.Add, r.first, l.Op(ops.Mul, l.Op(ops.Sub, r.count, l.Int(1)), r.step))})
 			}
-			return operand{number: l.integer(x)}
+			return operand{number: l.pass.numbers.integer(x)}
 		}
 	}
 	// A variable of its own keeps the array as it is, whatever the loop writes.
-	source := l.operand(n)
+	source := l.function.operand(n)
 	l.refuseUnless(source.array != nil && !source.array.element)
 	if l.domain != nil {
-		return source.array.dims[0], l.itemsIn(l.array(source))
+		return source.array.dims[0], l.pass.arrays.itemsIn(l.pass.arrays.array(source))
 	}
-	loop.source = &variable{name: fmt.Sprint("the source at ", n.Offset), frame: l.frame}
-	l.writable(loop.source)
-	l.assign(loop.source, source)()
-	if loop.index != 0 {
-		l.hidden = append(l.hidden, loop.source)
+	l.source = &variable{name: fmt.Sprint("the source at ", n.Offset), function: l.function}
+	l.pass.variables.writable(l.source)
+	l.pass.variables.assign(l.source, source)()
+	if l.index != 0 {
+		l.pass.program.hidden = append(l.pass.program.hidden, l.source)
 	}
-	a := l.read(loop.source).array
-	return a.dims[0], l.itemsIn(a)
+	a := l.pass.variables.read(l.source).array
+	return a.dims[0], l.pass.arrays.itemsIn(a)
 }
 
 // ramp is a range of whole numbers.
@@ -227,136 +233,135 @@ type ramp struct {
 	least, most float64
 }
 
-func (l *lowerer) element(r ramp, index nest.Reg) nest.Reg {
-	x := l.Op(ops.Add, r.first, l.Op(ops.Mul, index, r.step))
-	l.Assume(x, r.least, r.most)
+func (c *Calls) element(r ramp, index nest.Reg) nest.Reg {
+	x := c.Op(ops.Add, r.first, c.Op(ops.Mul, index, r.step))
+	c.Assume(x, r.least, r.most)
 	return x
 }
 
-func (l *lowerer) wholeRamp(args arguments) ramp {
+func (c *Calls) wholeRamp(args arguments) ramp {
 	for _, x := range args.values[:3] {
-		if x.number != nil && x.number.whole == nil && (l.conservative() || l.Builder.Nest.Registers[x.number.value].Role == nest.Constant) {
-			l.refuse("a range of fractions cannot be compiled inside a loop")
+		if x.number != nil && x.number.whole == nil && (c.conservative() || c.Nest.Registers[x.number.value].Role == nest.Constant) {
+			c.refuse("a range of fractions cannot be compiled inside a loop")
 		}
 	}
-	start, stop, step := l.Int(0), l.wholeNumber(args.get("start")), l.wholeNumber(args.get("step"))
+	start, stop, step := c.Int(0), c.numbers.wholeNumber(args.get("start")), c.numbers.wholeNumber(args.get("step"))
 	if args.has("stop") {
-		start, stop = stop, l.wholeNumber(args.get("stop"))
+		start, stop = stop, c.numbers.wholeNumber(args.get("stop"))
 	}
-	startLo, startHi := l.Bounds(start)
-	stopLo, stopHi := l.Bounds(stop)
+	startLo, startHi := c.Bounds(start)
+	stopLo, stopHi := c.Bounds(stop)
 	r := ramp{cut{first: start, step: step}, min(startLo, stopLo+1), max(startHi, stopHi-1)}
-	reach := l.Op(ops.Sub, stop, start)
-	switch lo, hi := l.Bounds(step); {
+	reach := c.Op(ops.Sub, stop, start)
+	switch lo, hi := c.Bounds(step); {
 	case lo > 0:
 		r.least, r.most = startLo, max(stopHi-1, startLo)
 	case hi < 0:
-		r.least, r.most, reach = min(stopLo+1, startHi), startHi, l.Op(ops.Neg, reach)
+		r.least, r.most, reach = min(stopLo+1, startHi), startHi, c.Op(ops.Neg, reach)
 	default:
-		l.guard(l.Op(ops.NotEqual, step, l.Int(0)))
-		reach = l.Op(ops.Where, l.Op(ops.Less, step, l.Int(0)), l.Op(ops.Neg, reach), reach)
+		c.guard(c.Op(ops.NotEqual, step, c.Int(0)))
+		reach = c.Op(ops.Where, c.Op(ops.Less, step, c.Int(0)), c.Op(ops.Neg, reach), reach)
 	}
-	r.count = l.steps(l.Op(ops.Maximum, reach, l.Int(0)), l.Op(ops.Abs, step))
+	r.count = c.steps(c.Op(ops.Maximum, reach, c.Int(0)), c.Op(ops.Abs, step))
 	return r
 }
 
 // iterate lowers the loop around a body. A while loop has no items.
-func (l *lowerer) iterate(loop *scriptLoop, from, to nest.Reg, next item) {
-	n, firstAccess, outerSite := loop.node, len(l.accesses), l.site
-	note := len(l.Notes)
-	l.Notes = append(l.Notes, Note{At: fault.Site{Source: l.frame.source, Offset: n.Offset}})
-	l.forget(n)
-	before := maps.Clone(l.states)
-	watchIteration, endWatch := l.watchLoop(loop)
+func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
+	n, firstAccess, outerSite := l.syntax, len(l.pass.accesses.all), l.pass.cursor.site
+	note := len(l.pass.program.Notes)
+	l.pass.program.Notes = append(l.pass.program.Notes, Note{At: fault.Site{Source: l.function.source, Offset: n.Offset}})
+	l.function.forget(n)
+	before := maps.Clone(l.pass.variables.states)
+	watchIteration, endWatch := l.pass.accesses.races.watchLoop(l)
 	l.Loop(nest.Serial, from, to, func(s *nest.Stmt) {
-		loop.Stmt, loop.counter, l.loops, l.site.exit = s, s.Dst, append(l.loops, loop), 0
-		l.mayHaveWritten()
-		s.Exit = l.exit()
-		if loop.index != 0 {
-			l.Set(loop.index, s.Dst)
+		l.stmt, l.counter, l.pass.cursor.loops, l.pass.cursor.exit = s, s.Dst, append(l.pass.cursor.loops, l), 0
+		l.pass.variables.mayHaveWritten()
+		s.Exit = l.pass.guards.exit()
+		if l.index != 0 {
+			l.Set(l.index, s.Dst)
 		}
-		if l.frame.depth == 0 {
-			l.commitDraws()
+		if l.function.depth == 0 {
+			l.pass.streams.commitDraws()
 		}
-		watchIteration(l.beginIteration(loop, next))
+		watchIteration(l.beginIteration(next))
 		l.Scope(func(end *nest.Stmt) {
-			loop.iteration = end
-			l.statements(n.Kids[1].Kids)
+			l.iteration = end
+			l.function.statements(n.Kids[1].Kids)
 		})
-		for _, check := range loop.atEnd {
+		for _, check := range l.atEnd {
 			check()
 		}
 		l.node = n
-		for v, expected := range loop.expects {
-			if now := l.states[v].slot; now != nil && now != expected {
+		for v, expected := range l.expects {
+			if now := l.pass.variables.states[v].slot; now != nil && now != expected {
 				l.refuse("%s changes its type or shape from one iteration to the next", v.name)
 			}
 		}
-		l.loops = l.loops[:len(l.loops)-1]
+		l.pass.cursor.loops = l.pass.cursor.loops[:len(l.pass.cursor.loops)-1]
 	})
 	endWatch()
-	l.states, l.site = before, outerSite
-	if l.kernel != nil {
-		l.findUnproved(loop, firstAccess)
+	l.pass.variables.states, l.pass.cursor.site = before, outerSite
+	if l.inKernel {
+		l.pass.accesses.findUnproved(l, firstAccess)
 	}
-	l.findDependence(loop, l.accesses[firstAccess:])
-	if loop.dependence == "" && l.domain == nil {
-		loop.Order = nest.Independent
+	l.findDependence(l.pass.accesses.all[firstAccess:])
+	if l.dependence == "" && l.domain == nil {
+		l.stmt.Order = nest.Independent
 		if !resolve.IsParallel(n) {
-			loop.LiveOuts = l.liveOuts(loop)
+			l.stmt.LiveOuts = l.liveOuts()
 		}
 	}
-	l.Notes[note].Loop, l.Notes[note].Dependence = loop.Stmt, loop.dependence
+	l.pass.program.Notes[note].Loop, l.pass.program.Notes[note].Dependence = l.stmt, l.dependence
 }
 
-func (l *lowerer) beginIteration(loop *scriptLoop, next item) operand {
+func (l *scriptLoop) beginIteration(next item) operand {
 	if next == nil {
-		holds := l.truth(l.operand(loop.node.Kids[0]))
+		holds := l.pass.numbers.truth(l.function.operand(l.syntax.Kids[0]))
 		l.If(holds, func() {}, l.breakOut)
-		loop.dependence = "it is a while loop"
+		l.dependence = "it is a while loop"
 		return operand{}
 	}
-	v, x := l.variable(loop.node.Text), next(loop.Dst)
+	v, x := l.function.variable(l.syntax.Text), next(l.stmt.Dst)
 	if x.number != nil && x.number.native {
-		l.learn(&v.indexes)
+		l.pass.known.learn(&v.indexes)
 		integer, _ := x.number.whole()
 		l.Label(integer, v.name)
 	}
-	l.assign(v, x)()
+	l.pass.variables.assign(v, x)()
 	return x
 }
 
-func (l *lowerer) breakOut() {
-	loop := l.loops[len(l.loops)-1]
-	if resolve.IsParallel(loop.node) {
+func (l *scriptLoop) breakOut() {
+	if resolve.IsParallel(l.syntax) {
 		l.refuse("break cannot end a parallel for, whose iterations run at once; continue ends one of them")
 	}
-	loop.serialise("it may end early")
-	if len(l.loops) == 1 && l.kernel == nil {
-		l.Set(l.broken, l.Int(1))
+	l.serialise("it may end early")
+	if len(l.pass.cursor.loops) == 1 && !l.inKernel {
+		l.Set(l.pass.program.broken, l.Int(1))
 	}
-	l.Break(loop.Stmt)
+	l.Break(l.stmt)
 }
 
 // findDependence looks for a way in which one iteration depends on another.
-func (l *lowerer) findDependence(loop *scriptLoop, accesses []nest.Access) {
-	carried := &l.frame.names.Loop(loop.node).Carried
-	for _, v := range sortedVariables(loop.assigned) {
+func (l *scriptLoop) findDependence(accesses []nest.Access) {
+	carried := &l.function.names.Loop(l.syntax).Carried
+	for _, v := range sortedVariables(l.assigned) {
 		// A function may read a variable of the loop's frame too, which the resolver does not see.
-		if v.frame == loop.frame && (carried.Has(v.name) || loop.readsEarlier[v]) {
-			loop.serialise("it carries " + v.name)
+		if v.function == l.function && (carried.Has(v.name) || l.readsEarlier[v]) {
+			l.serialise("it carries " + v.name)
 		}
 	}
-	if resolve.IsParallel(loop.node) {
-		l.findParallelDependence(loop, accesses)
+	if resolve.IsParallel(l.syntax) {
+		l.findParallelDependence(accesses)
 		return
 	}
-	if loop.dependence != "" {
+	if l.dependence != "" {
 		return
 	}
-	shared := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return loop.private[a.Buffer] })
-	if buffer, found := l.Conflict(loop.Stmt, shared); found {
-		loop.serialise("they may touch the same elements of " + l.Builder.Nest.Buffers[buffer].Name)
+	shared := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return l.private[a.Buffer] })
+	if buffer, found := l.Conflict(l.stmt, shared); found {
+		l.serialise("they may touch the same elements of " + l.Nest.Buffers[buffer].Name)
 	}
 }
 
@@ -364,20 +369,20 @@ func sortedVariables(set map[*variable]bool) []*variable {
 	return slices.SortedFunc(maps.Keys(set), func(a, b *variable) int { return cmp.Compare(a.flag, b.flag) })
 }
 
-func (l *lowerer) liveOuts(loop *scriptLoop) (liveOuts []nest.LiveOut) {
-	for _, v := range sortedVariables(loop.assigned) {
-		if v.frame == loop.frame && (v.reference != nil || v.frame.depth > 0 || (l.kernel != nil && l.kernel.private[v.name] == v)) && loop.frame.scope.ReadsAfter(loop.node, v.name) {
-			liveOuts = append(liveOuts, l.liveOut(v))
+func (l *scriptLoop) liveOuts() (liveOuts []nest.LiveOut) {
+	for _, v := range sortedVariables(l.assigned) {
+		if v.function == l.function && (v.reference != nil || v.function.depth > 0 || l.function.private[v.name] == v) && l.function.scope.ReadsAfter(l.syntax, v.name) {
+			liveOuts = append(liveOuts, l.pass.variables.liveOut(v))
 		}
 	}
 	return liveOuts
 }
 
-func (l *lowerer) liveOut(v *variable) nest.LiveOut {
+func (vs *variables) liveOut(v *variable) nest.LiveOut {
 	s := nest.LiveOut{Flag: v.flag}
 	for _, each := range v.slots {
 		if each.storage != perElement {
-			s.Vars = append(s.Vars, each.variables(l.Builder.Nest)...)
+			s.Vars = append(s.Vars, each.variables(vs.Nest)...)
 		}
 	}
 	return s

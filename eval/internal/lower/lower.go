@@ -16,6 +16,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
@@ -77,36 +78,145 @@ type Refusal struct {
 	Lasting bool
 }
 
-// lowerer is one pass over a loop. A pass that learns something about a variable is followed by another.
-type lowerer struct {
-	*nest.Builder
-	*World
-	*Program
-	loop  *Loop
-	entry *Entry
-	known *knowledge
-	style Style
-	again bool
-	// dirty is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
-	dirty bool
+// pass is the state of a whole program during one attempt to lower it. A pass that learns something about a variable
+// is followed by another. Its methods lower the root; it also holds the parts that its functions and loops share.
+type pass struct {
+	*Builder
+	numbers    *Numbers
+	arrays     *Arrays
+	subscripts *Subscripts
+	operators  *Operators
+	builtins   *Calls
 
-	frame     *activation
-	outer     map[*value.Value]*variable
-	states    map[*variable]state
-	loops     []*scriptLoop // around the statement, in all frames
-	site      site
-	node      *lang.Node // the expression under way
-	nodes     int
-	accesses  []nest.Access
-	probes    []nest.Reg
-	streams   nest.Reg    // the count of random arrays, as a statement goes on drawing
+	world   *World
+	root    *Loop
+	entry   *Entry
+	style   Style
+	known   *knowledge
+	program *Program
+
+	cursor    *cursor
+	guards    *guards
+	outer     *environment
+	variables *variables
+	accesses  *accesses
+	streams   *streams
+
+	top       *function   // the frame in which the root stands
+	nodes     int         // expressions lowered so far
 	recursive *value.Code // the function, if that is what is lowered
-	kernel    *kernel     // nil for an ordinary loop
-	domain    *domain     // set if the loop is lowered to run once for each element
+}
+
+func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) *pass {
+	g := w.Graph()
+	program := &Program{world: w, defaultFloat: g.DefaultFloat(), Exits: make([]Exit, 1)}
+	at := &cursor{checksAll: root.ChecksAll}
+	p := &pass{world: w, root: root, entry: entry, style: style, known: known, program: program, cursor: at}
+
+	p.guards = &guards{cursor: at, program: program, root: root}
+	b := newBuilder(g, Mode{inKernel: root.IsKernel(), maps: root.Maps, diagnoses: style.diagnoses(), inOrder: style == RaceChecking}, p.guards)
+	p.Builder, p.guards.Builder, b.node = b, b, root.Node
+
+	p.accesses = &accesses{Builder: b, cursor: at, known: known, program: program, style: style}
+	p.streams = &streams{Builder: b, cursor: at, known: known, program: program}
+	p.numbers = newNumbers(b)
+	p.arrays = newArrays(p.numbers, p.accesses)
+	p.subscripts, p.operators = newSubscripts(p.arrays), newOperators(p.arrays)
+	p.builtins = newCalls(p.numbers, p.arrays, p.subscripts, p.operators, p.streams, w.Ranks)
+	p.accesses.arrays = p.arrays
+
+	p.top = &function{Builder: b, pass: p, callFacts: &known.root, scope: root.Scope, names: root.Names, source: root.Source}
+	p.outer = &environment{
+		Builder: b, numbers: p.numbers, arrays: p.arrays,
+		world: w, entry: entry, program: program, top: p.top, variables: map[*value.Value]*variable{},
+	}
+	p.variables = &variables{
+		Builder: b, numbers: p.numbers, arrays: p.arrays, subscripts: p.subscripts,
+		outer: p.outer, cursor: at, known: known, program: program, root: root, style: style, states: map[*variable]state{},
+	}
+	p.switchTo(p.top)
+	return p
+}
+
+// switchTo makes a function the one under way.
+func (p *pass) switchTo(f *function) {
+	p.cursor.function, p.source, p.callDepth = f, f.source, f.depth
+}
+
+// Builder writes a nest, and gives everything above it the two ways out of a hard case: a guard, which leaves the case to
+// the interpreter when it is met, and a refusal, which gives up on the statement now.
+type Builder struct {
+	*nest.Builder
+	Mode
+	graph        *graph.Graph // for its table of operations, and what its device can do
+	defaultFloat ir.Type
+	domain       *domain // set if the loop is lowered to run once for each element
+
+	// Whoever walks the tree keeps these up to date.
+	source    *lang.Source
+	node      *lang.Node // the expression under way, at which a refusal points
+	callDepth int        // inlined calls around it
+
+	guards  Guards
+	message *message // of the next guard
+}
+
+// Mode is what kind of program is built.
+type Mode struct {
+	inKernel  bool // no interpreter stands behind it
+	maps      bool // it is a function under map, where an element keeps its type
+	diagnoses bool // its guards say what is wrong
+	inOrder   bool // it has guards inside the loops over arrays, which must therefore run in order
+}
+
+// Guards knows the statement under way, and so where a guard stands and where it leads.
+type Guards interface {
+	// hasFailed reports whether a guard of the statement has failed in an earlier run.
+	hasFailed() bool
+	// placeGuard writes a guard. The message is nil unless a kernel has one for it.
+	placeGuard(holds nest.Reg, why *message)
+	// hoistBoundsGuard reports whether it has guarded 0 <= i < limit for all the iterations of a loop at once.
+	hoistBoundsGuard(i, limit nest.Reg) bool
+}
+
+// newBuilder starts an empty nest.
+func newBuilder(g *graph.Graph, mode Mode, guards Guards) *Builder {
+	return &Builder{Builder: nest.NewBuilder(g.Table()), Mode: mode, graph: g, defaultFloat: g.DefaultFloat(), guards: guards}
+}
+
+// cursor is where a pass stands in the script.
+type cursor struct {
+	site
+	function *function
+	loops    []*scriptLoop // around the statement, in all frames
+	// dirty is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
+	dirty     bool
+	checksAll bool // see Loop.ChecksAll
+}
+
+func (c *cursor) innermost() *scriptLoop { return c.loops[len(c.loops)-1] }
+
+// serialise makes every loop around the statement run in order.
+func (c *cursor) serialise(why string) {
+	for _, loop := range c.loops {
+		loop.serialise(why)
+	}
+}
+
+// guards places the guards of a program, and makes the exits that they lead to.
+type guards struct {
+	*Builder
+	cursor  *cursor
+	program *Program
+	root    *Loop
+
+	counters []counter   // of a kernel's loops
+	shown    [8]nest.Reg // variables for the values in a message
 }
 
 // knowledge is what the passes have learnt.
 type knowledge struct {
+	again       bool // the pass under way has learnt something, so another must follow
 	root        callFacts
 	draws       bool
 	givesBool   bool                    // of a recursion
@@ -138,98 +248,96 @@ func (s Style) diagnoses() bool { return s == Diagnosing || s == RaceChecking }
 func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal) {
 	known := &knowledge{interpreted: map[*lang.Node]*Refusal{}}
 	for range mostPasses {
-		l := &lowerer{
-			Builder: nest.NewBuilder(w.Graph().Table()), World: w, loop: loop, entry: entry, known: known, style: style,
-			Program: &Program{world: w, defaultFloat: w.Graph().DefaultFloat(), Exits: make([]Exit, 1)},
-			outer:   map[*value.Value]*variable{}, states: map[*variable]state{}, node: loop.Node,
-		}
-		l.frame = &activation{callFacts: &known.root, scope: loop.Scope, names: loop.Names, source: loop.Source}
-		refusal := l.pass(style == Elementwise)
+		p := newPass(w, loop, entry, style, known)
+		refusal := p.run()
 		switch {
-		case l.again:
+		case known.again:
+			known.again = false
 		case loop.Node.Kind == lang.Function && !loop.Maps && !known.givesBool && refusal != nil:
 			known = &knowledge{interpreted: map[*lang.Node]*Refusal{}, givesBool: true}
 		case refusal != nil:
 			return nil, refusal
 		default:
-			l.Program.Nest = l.Finish()
-			l.Program.Nest.Speculative = l.canAbandon()
-			return l.Program, l.checkBuffers()
+			p.program.Nest = p.Finish()
+			p.program.Nest.Speculative = p.program.canAbandon()
+			return p.program, p.checkBuffers()
 		}
 	}
 	return nil, &Refusal{At: fault.Site{Source: loop.Source, Offset: loop.Node.Offset}, Why: "it has too many cases", Lasting: true}
 }
 
-func (l *lowerer) pass(elementwise bool) (refusal *Refusal) {
+func (p *pass) run() (refusal *Refusal) {
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:
 		case restart:
-			l.again = true
+			p.known.again = true
 		case *Refusal:
 			refusal = thrown
-			if l.site.conditional && !elementwise && l.recursive == nil && l.kernel == nil && !l.again && l.nodes <= mostNodes {
-				l.known.interpreted[l.site.statement], l.again = thrown, true
+			if p.cursor.conditional && p.style != Elementwise && p.recursive == nil && !p.inKernel && !p.known.again && p.nodes <= mostNodes {
+				p.known.interpreted[p.cursor.statement], p.known.again = thrown, true
 			}
 		default:
 			panic(thrown)
 		}
 	}()
 	switch {
-	case l.loop.Maps:
-		l.mapRoot()
-	case l.loop.IsKernel():
-		l.parallelRoot()
-	case l.loop.Node.Kind == lang.Function:
-		l.recursion()
+	case p.maps:
+		p.mapRoot()
+	case p.root.IsKernel():
+		p.parallelRoot()
+	case p.root.Node.Kind == lang.Function:
+		p.recursion()
 	default:
-		l.root(elementwise)
+		p.ordinaryRoot()
 	}
 	return nil
 }
 
-func (l *lowerer) checkBuffers() *Refusal {
+func (p *pass) checkBuffers() *Refusal {
 	used := 0
-	for _, buffer := range l.Program.Nest.Buffers {
+	for _, buffer := range p.Nest.Buffers {
 		if buffer.Used {
 			used++
 		}
 	}
 	if used > mostBuffers {
-		return &Refusal{At: fault.Site{Source: l.loop.Source, Offset: l.loop.Node.Offset}, Why: fmt.Sprint("it needs more than ", mostBuffers, " arrays"), Lasting: true}
+		return &Refusal{At: fault.Site{Source: p.root.Source, Offset: p.root.Node.Offset}, Why: fmt.Sprint("it needs more than ", mostBuffers, " arrays"), Lasting: true}
 	}
 	return nil
 }
 
-func (l *lowerer) at() fault.Site { return fault.Site{Source: l.frame.source, Offset: l.node.Offset} }
+func (e *Builder) at() fault.Site {
+	return fault.Site{Source: e.source, Offset: e.node.Offset}
+}
 
 // refuse gives up because of the values that the variables have.
-func (l *lowerer) refuse(format string, args ...any) {
-	panic(&Refusal{At: l.at(), Why: fmt.Sprintf(format, args...)})
+func (e *Builder) refuse(format string, args ...any) {
+	panic(&Refusal{At: e.at(), Why: fmt.Sprintf(format, args...)})
 }
 
 // unsupported gives up on something that no loop can have.
-func (l *lowerer) unsupported(what string) {
-	panic(&Refusal{At: l.at(), Why: what + l.cannot(), Lasting: true})
+func (e *Builder) unsupported(what string) {
+	panic(&Refusal{At: e.at(), Why: what + e.cannot(), Lasting: true})
 }
 
-func (l *lowerer) cannot() string {
-	if l.kernel != nil {
+func (e *Builder) cannot() string {
+	if e.inKernel {
 		return " cannot run in a kernel"
 	}
 	return " cannot be compiled"
 }
 
 // refuseUnless gives up on what the interpreter will report as an error, or does in a way of its own.
-func (l *lowerer) refuseUnless(holds bool) {
+func (e *Builder) refuseUnless(holds bool) {
 	if !holds {
-		l.refuse("this%s with such operands", l.cannot())
+		e.refuse("this%s with such operands", e.cannot())
 	}
 }
 
 // learn notes a fact, and asks for another pass if it is new.
-func (l *lowerer) learn(fact *bool) {
-	l.again, *fact = l.again || !*fact, true
+func (k *knowledge) learn(fact *bool) {
+	k.again, *fact = k.again || !*fact, true
 }
 
 // site is the statement under way.
@@ -254,35 +362,41 @@ type Exit struct {
 	dirty     bool
 }
 
-func (l *lowerer) exit() int {
-	if l.site.exit == 0 || l.Exits[l.site.exit].dirty != l.dirty {
-		own := slices.DeleteFunc(slices.Clone(l.loops), func(loop *scriptLoop) bool { return loop.frame.depth > 0 })
-		l.site.exit = len(l.Exits)
-		l.Exits = append(l.Exits, Exit{Path: l.site.path, Statement: l.site.statement, loops: own, dirty: l.dirty})
+func (g *guards) exit() int {
+	if g.cursor.exit == 0 || g.program.Exits[g.cursor.exit].dirty != g.cursor.dirty {
+		own := slices.DeleteFunc(slices.Clone(g.cursor.loops), func(loop *scriptLoop) bool { return loop.function.depth > 0 })
+		g.cursor.exit = len(g.program.Exits)
+		g.program.Exits = append(g.program.Exits, Exit{Path: g.cursor.path, Statement: g.cursor.statement, loops: own, dirty: g.cursor.dirty})
 		if last := len(own) - 1; last >= 0 {
-			l.Exits[l.site.exit].AtHead = own[last].node == l.site.path[len(l.site.path)-1]
+			g.program.Exits[g.cursor.exit].AtHead = own[last].syntax == g.cursor.path[len(g.cursor.path)-1]
 		}
 	}
-	return l.site.exit
+	return g.cursor.exit
 }
 
-func (l *lowerer) conservative() bool { return l.loop.Conservative[l.site.statement] }
+// conservative reports whether the statement under way must not speculate, because one of its guards has failed before.
+func (e *Builder) conservative() bool { return e.guards.hasFailed() }
 
-// guard deoptimises unless something holds. What is known before the loop starts is tested then.
-func (l *lowerer) guard(holds nest.Reg) {
-	var why *message
-	if l.kernel != nil {
-		why, l.kernel.message = l.kernel.message, nil
-	}
+func (g *guards) hasFailed() bool { return g.root.Conservative[g.cursor.statement] }
+
+// guard deoptimises unless something holds.
+func (e *Builder) guard(holds nest.Reg) {
+	why := e.message
+	e.message = nil
+	e.guards.placeGuard(holds, why)
+}
+
+// placeGuard tests before the loop starts what is known then.
+func (g *guards) placeGuard(holds nest.Reg, why *message) {
 	switch {
-	case holds == l.Bool(true):
-	case l.Depth(holds) == 0 && !l.conservative():
-		l.Require(holds, l.exit())
-	case l.style.diagnoses():
-		l.diagnose(why).Room = why != nil && why.format == tooLarge
-		l.Check(holds, l.exit())
-		l.site.exit = 0
+	case holds == g.Bool(true):
+	case g.Depth(holds) == 0 && !g.hasFailed():
+		g.Require(holds, g.exit())
+	case g.diagnoses:
+		g.diagnose(why).Room = why != nil && why.format == tooLarge
+		g.Check(holds, g.exit())
+		g.cursor.exit = 0
 	default:
-		l.Check(holds, l.exit())
+		g.Check(holds, g.exit())
 	}
 }

@@ -10,65 +10,65 @@ import (
 
 // mapRoot lowers a function for each element of some arrays. The entry's Array is a table of the function and its
 // arguments, named by their numbers.
-func (l *lowerer) mapRoot() {
-	l.beginKernel()
-	table := l.sourceValue()
+func (p *pass) mapRoot() {
+	p.beginKernel()
+	table := p.outer.sourceValue()
 	fields := make([]operand, len(table.other.Table().Values))
 	var dims []nest.Reg
 	for i := range fields {
-		fields[i] = l.field(table, strconv.Itoa(i))
+		fields[i] = p.outer.field(table, strconv.Itoa(i))
 		if fields[i].array != nil {
-			l.Builder.Nest.Buffers[fields[i].array.view.buffer.index].Name = "argument " + strconv.Itoa(i)
-			dims = l.broadcast(dims, fields[i].array.dims)
+			p.Nest.Buffers[fields[i].array.view.buffer.index].Name = "argument " + strconv.Itoa(i)
+			dims = p.arrays.broadcast(dims, fields[i].array.dims)
 		}
 	}
 	args, kinds := fields[1:], []ops.Operand{}
-	l.Loop(nest.Independent, l.From, l.To, func(root *nest.Stmt) {
-		root.Exit = l.exit()
-		l.beginItem(root.Dst)
-		l.Elements = make([]nest.Reg, len(args))
+	p.Loop(nest.Independent, p.program.From, p.program.To, func(root *nest.Stmt) {
+		root.Exit = p.guards.exit()
+		p.streams.beginItem(root.Dst)
+		p.program.Elements = make([]nest.Reg, len(args))
 		for i, x := range args {
 			if x.array != nil {
-				l.Elements[i], kinds = l.elementAt(l.stretched(x.array, dims), root.Dst), append(kinds, ops.Operand{Type: x.array.typ})
-				args[i] = operand{number: l.elementNumber(l.Elements[i])}
+				p.program.Elements[i], kinds = p.arrays.elementAt(p.arrays.stretched(x.array, dims), root.Dst), append(kinds, ops.Operand{Type: x.array.typ})
+				args[i] = operand{number: p.numbers.elementNumber(p.program.Elements[i])}
 			}
 		}
-		result := l.inline(fields[0], l.loop.Node, args, nil)
+		result := p.top.inline(fields[0], p.root.Node, args, nil)
 		if result.parts == nil {
 			result.parts = []operand{result}
 		}
 		for _, x := range result.parts {
-			l.storeResult(x, max(ops.Join(kinds, l.defaultFloat).Real(), ir.I64), root.Dst, l.size(dims))
+			p.storeResult(x, max(ops.Join(kinds, p.defaultFloat).Real(), ir.I64), root.Dst, p.size(dims))
 		}
 	})
 }
 
 // elementAt gives the element with a row-major number.
-func (l *lowerer) elementAt(a *array, number nest.Reg) nest.Reg {
+func (e *Arrays) elementAt(a *array, number nest.Reg) nest.Reg {
 	if a.flat != nil {
 		return a.flat(number)
 	}
-	return a.at(l.coordinates(number, a.dims))
+	return a.at(e.coordinates(number, a.dims))
 }
 
-func (l *lowerer) coordinates(number nest.Reg, dims []nest.Reg) []nest.Reg {
+func (e *Builder) coordinates(number nest.Reg, dims []nest.Reg) []nest.Reg {
 	index := make([]nest.Reg, len(dims))
 	for axis := len(dims) - 1; axis > 0; axis-- {
-		above := l.Op(ops.FloorDiv, number, dims[axis])
-		index[axis], number = l.Op(ops.Sub, number, l.Op(ops.Mul, above, dims[axis])), above
+		above := e.Op(ops.FloorDiv, number, dims[axis])
+		index[axis], number = e.Op(ops.Sub, number, e.Op(ops.Mul, above, dims[axis])), above
 	}
 	index[0] = number
 	return index
 }
 
 // storeResult gives a plain number the precision of the arguments, as arithmetic on them would.
-func (l *lowerer) storeResult(x operand, precision ir.Type, position, size nest.Reg) {
+func (p *pass) storeResult(x operand, precision ir.Type, position, size nest.Reg) {
 	if x.number == nil {
-		l.refuse("map needs a function that returns numbers, and %s does not", l.loop.Node.Text)
+		p.refuse("map needs a function that returns numbers, and %s does not", p.root.Node.Text)
 	}
-	t := l.Type(x.number.value)
+	t := p.Type(x.number.value)
 	if precision == ir.I64 {
-		precision = l.defaultFloat
+		precision = p.defaultFloat
 	}
 	switch {
 	case x.number.typed || t == ir.Bool:
@@ -77,11 +77,11 @@ func (l *lowerer) storeResult(x operand, precision ir.Type, position, size nest.
 	default:
 		t = precision
 	}
-	if err := l.Graph().CheckType(t); err != nil {
-		l.refuse("%v", err)
+	if err := p.graph.CheckType(t); err != nil {
+		p.refuse("%v", err)
 	}
-	index := l.newScratch(t, "result").index
-	buffer := &l.Builder.Nest.Buffers[index]
-	buffer.Sizes, buffer.Shared, buffer.Kept, l.Mapped = []nest.Reg{size}, true, true, append(l.Mapped, index)
-	l.Store(index, position, l.Convert(x.number.value, t))
+	index := p.arrays.newScratch(t, "result").index
+	buffer := &p.Nest.Buffers[index]
+	buffer.Sizes, buffer.Shared, buffer.Kept, p.program.Mapped = []nest.Reg{size}, true, true, append(p.program.Mapped, index)
+	p.Store(index, position, p.Convert(x.number.value, t))
 }

@@ -13,81 +13,85 @@ import (
 )
 
 // parallelRoot lowers a parallel for.
-func (l *lowerer) parallelRoot() {
-	l.beginKernel()
-	n := l.loop.Node
-	l.iterations = l.Input(ir.I64, "")
-	if l.style == RaceChecking {
-		l.kernel.races = l.newRaces()
+func (p *pass) parallelRoot() {
+	p.beginKernel()
+	n, shadows := p.root.Node, &shadowMemory{Builder: p.Builder, arrays: p.arrays}
+	p.program.iterations = p.Input(ir.I64, "")
+	if p.style == RaceChecking {
+		p.accesses.races = &raceDetector{
+			Builder: p.Builder, shadows: shadows, guards: p.guards, cursor: p.cursor, known: p.known,
+			clock: p.Variable(ir.F64, "clock"), records: map[arrayUse]int{},
+		}
 	}
-	l.Promise(l.iterations, 0, nest.Endless)
-	for _, name := range append(slices.Collect(l.loop.Names.Loop(n).Writes.All()), n.Text) {
-		l.classify(name)
+	p.Promise(p.program.iterations, 0, nest.Endless)
+	for _, name := range append(slices.Collect(p.root.Names.Loop(n).Writes.All()), n.Text) {
+		p.classify(name)
 	}
-	if l.style == Marking || l.style == Comparing {
-		l.beginCount()
+	if p.style == Marking || p.style == Comparing {
+		p.accesses.marker = &marker{Builder: p.Builder, arrays: p.arrays, shadows: shadows, cursor: p.cursor, known: p.known, program: p.program, root: p.root}
+		p.accesses.marker.beginCount()
 	}
-	loop, next := l.newLoop(n), l.rootItem()
+	loop, next := p.top.newLoop(n), p.rootItem()
 	item := func(index nest.Reg) operand {
-		loop.counter, l.Program.index = index, index
-		l.beginItem(index)
-		for _, name := range slices.Sorted(maps.Keys(l.kernel.private)) {
-			if v := l.kernel.private[name]; v.flagRead {
-				l.Set(v.flag, l.Int(-1))
+		loop.counter, p.program.index = index, index
+		p.streams.beginItem(index)
+		for _, name := range slices.Sorted(maps.Keys(p.top.private)) {
+			if v := p.top.private[name]; v.flagRead {
+				p.Set(v.flag, p.Int(-1))
 			}
 		}
 		x := next(index)
-		if l.ramp.whole {
-			l.noteCounter(counter{loop, l.asInteger(x.number), l.asInteger(next(l.Int(0)).number), l.asInteger(next(l.Op(ops.Sub, l.iterations, l.Int(1))).number)})
+		if p.program.ramp.whole {
+			p.guards.noteCounter(counter{loop, p.numbers.asInteger(x.number), p.numbers.asInteger(next(p.Int(0)).number), p.numbers.asInteger(next(p.Op(ops.Sub, p.program.iterations, p.Int(1))).number)})
 		}
 		return x
 	}
-	if len(l.Totals) == 0 {
-		l.iterate(loop, l.From, l.To, item)
-		loop.Order = nest.Independent
+	if len(p.program.Totals) == 0 {
+		loop.iterate(p.program.From, p.program.To, item)
+		loop.stmt.Order = nest.Independent
 	} else {
-		l.inChunks(loop, item)
+		p.inChunks(loop, item)
 	}
-	if l.style == Marking || l.style == Comparing {
-		l.planMarks()
+	if p.accesses.marker != nil {
+		p.accesses.marker.planMarks()
 	}
-	l.gatherResults()
+	p.gatherResults()
 }
 
 // classify finds whether a name that the loop writes is private, a total, or an outer array.
-func (l *lowerer) classify(name string) {
-	n := l.loop.Node
-	if l.kernel.private[name] != nil {
+func (p *pass) classify(name string) {
+	n := p.root.Node
+	if p.top.private[name] != nil {
 		return
 	}
-	v := l.variable(name)
-	outer := l.valueOf(v)
+	v := p.top.variable(name)
+	outer := p.outer.valueOf(v)
 	v.reference.read, v.reference.like = true, signatureOf(outer, true, false)
 	isCounter := resolve.Contains(n, func(inner *lang.Node) bool { return inner.Kind == lang.For && inner.Text == name })
-	replaces := l.findWrite(n, name, func(s *lang.Node) bool { return s.Kind == lang.Assign && s.Text == "" })
+	replaces := p.top.findWrite(n, name, func(s *lang.Node) bool { return s.Kind == lang.Assign && s.Text == "" })
 	switch {
 	case outer.Kind == value.TracedKind && !isCounter && (replaces == nil || outer.Primal().Kind != value.ArrayKind):
-		l.refuseTraced(v)
+		p.outer.refuseTraced(v)
 	case outer.IsScalar() && !isCounter:
-		l.refuseOtherWrites(n, name)
-		l.newTotal(v)
+		p.top.refuseOtherWrites(n, name)
+		p.newTotal(v)
 	case outer.Kind == value.ArrayKind && !isCounter && replaces == nil:
-		l.writable(v)
+		p.variables.writable(v)
 		v.loaded = true
-		l.outputs = append(l.outputs, output{v, true})
-		l.load(v, l.Initialize)
+		p.program.outputs = append(p.program.outputs, output{v, true})
+		p.variables.load(v, p.Initialize)
 	default:
-		l.kernel.private[name] = &variable{name: name, frame: l.frame}
-		l.writable(l.kernel.private[name])
+		p.top.private[name] = &variable{name: name, function: p.top}
+		p.variables.writable(p.top.private[name])
 	}
 }
 
 // findWrite gives the first statement that gives a name a whole new value without combining, and passes a test.
-func (l *lowerer) findWrite(loop *lang.Node, name string, test func(*lang.Node) bool) (found *lang.Node) {
+func (f *function) findWrite(loop *lang.Node, name string, test func(*lang.Node) bool) (found *lang.Node) {
 	isName := func(n *lang.Node) bool { return n.Kind == lang.Name && n.Text == name }
 	resolve.Contains(loop.Kids[1], func(n *lang.Node) bool {
-		writes := (n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, isName)) || (l.writesReceiver(n) && isName(n.Kids[0]))
-		if code, _ := l.combination(n); writes && code == ops.None && test(n) {
+		writes := (n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, isName)) || (f.pass.world.writesReceiver(n) && isName(n.Kids[0]))
+		if code, _ := f.combination(n); writes && code == ops.None && test(n) {
 			found = n
 		}
 		return found != nil
@@ -95,47 +99,47 @@ func (l *lowerer) findWrite(loop *lang.Node, name string, test func(*lang.Node) 
 	return found
 }
 
-func (l *lowerer) refuseOtherWrites(loop *lang.Node, name string) {
-	if write := l.findWrite(loop, name, func(*lang.Node) bool { return true }); write != nil {
-		l.node = write
-		l.refuse("%[1]s is a number from outside the parallel for, so it takes only +=, -=, %[1]s = min(%[1]s, ...) and max; "+
+func (f *function) refuseOtherWrites(loop *lang.Node, name string) {
+	if write := f.findWrite(loop, name, func(*lang.Node) bool { return true }); write != nil {
+		f.node = write
+		f.refuse("%[1]s is a number from outside the parallel for, so it takes only +=, -=, %[1]s = min(%[1]s, ...) and max; "+
 			"for a value of the iteration's own, use a new name", name)
 	}
 }
 
 // enterParallel is for a parallel for inside a kernel.
-func (l *lowerer) enterParallel(n *lang.Node) {
-	if l.kernel == nil {
-		l.unsupported("a parallel for, which is compiled by itself,")
+func (f *function) enterParallel(n *lang.Node) {
+	if !f.inKernel {
+		f.unsupported("a parallel for, which is compiled by itself,")
 	}
-	for name := range l.frame.names.Loop(n).Writes.All() {
+	for name := range f.names.Loop(n).Writes.All() {
 		isCounter := resolve.Contains(n, func(inner *lang.Node) bool { return inner.Kind == lang.For && inner.Text == name })
-		if s := l.states[l.variable(name)].slot; s != nil && s.storage == inRegister && !isCounter {
-			l.refuseOtherWrites(n, name)
+		if s := f.pass.variables.states[f.variable(name)].slot; s != nil && s.storage == inRegister && !isCounter {
+			f.refuseOtherWrites(n, name)
 		}
 	}
 }
 
-// findParallelDependence takes iterations as independent, which findDoubts sees to. Where they may combine into one element,
+// findParallelDependence takes iterations as independent, which findUnproved sees to. Where they may combine into one element,
 // the root's do so atomically. Those of an inner loop run in order if that spares it.
-func (l *lowerer) findParallelDependence(loop *scriptLoop, accesses []nest.Access) {
-	isRoot := loop.node == l.loop.Node
+func (l *scriptLoop) findParallelDependence(accesses []nest.Access) {
+	isRoot := l.syntax == l.pass.root.Node
 	if isRoot {
-		loop.dependence = ""
+		l.dependence = ""
 	}
-	for _, out := range l.outputs {
+	for _, out := range l.pass.program.outputs {
 		buffer := out.slots[0].buffer.index
 		own := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return a.Buffer != buffer || !a.Writes })
-		if _, meet := l.Conflict(&nest.Stmt{Dst: loop.counter}, own); meet && out.combined && isRoot {
-			l.learn(&out.atomic)
+		if _, meet := l.Conflict(&nest.Stmt{Dst: l.counter}, own); meet && out.combined && isRoot {
+			l.pass.known.learn(&out.atomic)
 		} else if meet && out.combined && !out.atomic {
-			loop.serialise("they add to the same elements of " + out.name)
+			l.serialise("they add to the same elements of " + out.name)
 		}
 	}
 	private := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool {
-		return loop.private[a.Buffer] || l.Builder.Nest.Buffers[a.Buffer].Owned
+		return l.private[a.Buffer] || l.Nest.Buffers[a.Buffer].Owned
 	})
-	if buffer, meet := l.Conflict(loop.Stmt, private); meet && !isRoot {
-		loop.serialise("they may touch the same elements of " + l.Builder.Nest.Buffers[buffer].Name)
+	if buffer, meet := l.Conflict(l.stmt, private); meet && !isRoot {
+		l.serialise("they may touch the same elements of " + l.Nest.Buffers[buffer].Name)
 	}
 }

@@ -61,18 +61,18 @@ type output struct {
 	isLiveOut bool // it may be read after the loop
 }
 
-func (l *lowerer) gatherResults() {
-	n := l.Builder.Nest
-	n.Results, l.lastStream = append(n.Results, l.broken), l.streams
-	if l.drawn != 0 {
-		n.Results = append(n.Results, l.streams, l.drawn)
+func (p *pass) gatherResults() {
+	n := p.Nest
+	n.Results, p.program.lastStream = append(n.Results, p.program.broken), p.streams.count
+	if p.program.drawn != 0 {
+		n.Results = append(n.Results, p.streams.count, p.program.drawn)
 	}
-	variables := slices.Clone(l.hidden)
-	for _, out := range l.outputs {
+	variables := slices.Clone(p.program.hidden)
+	for _, out := range p.program.outputs {
 		variables = append(variables, out.variable)
 	}
 	for _, v := range variables {
-		n.Results = append(append(n.Results, v.flag), l.liveOut(v).Vars...)
+		n.Results = append(append(n.Results, v.flag), p.variables.liveOut(v).Vars...)
 		for _, s := range v.slots {
 			if s.buffer != nil {
 				n.Buffers[s.buffer.index].Kept = true

@@ -21,7 +21,14 @@ func (u use) String() string {
 // A record is the time of a use, and the counters of up to namedLevels loops.
 const namedLevels, recordWords = 2, 3
 
-type races struct {
+// raceDetector writes the records and the guards of a RaceChecking program.
+type raceDetector struct {
+	*Builder
+	shadows *shadowMemory
+	guards  *guards
+	cursor  *cursor
+	known   *knowledge
+
 	clock   nest.Reg
 	levels  []level
 	records map[arrayUse]int // the buffer with a record for each element
@@ -39,116 +46,113 @@ type level struct {
 	loopStart, iterationStart nest.Reg
 }
 
-func (l *lowerer) newRaces() *races {
-	return &races{clock: l.Variable(ir.F64, "clock"), records: map[arrayUse]int{}}
-}
-
-func (l *lowerer) tick() nest.Reg {
-	now := l.Op(ops.Add, l.Get(l.kernel.races.clock), l.Real(1))
-	l.Set(l.kernel.races.clock, now)
+func (d *raceDetector) tick() nest.Reg {
+	now := d.Op(ops.Add, d.Get(d.clock), d.Real(1))
+	d.Set(d.clock, now)
 	return now
 }
 
 // watchLoop comes before a parallel loop. It gives what comes at the start of each iteration, and after the loop.
-func (l *lowerer) watchLoop(loop *scriptLoop) (begin func(x operand), end func()) {
-	if l.kernel == nil || l.kernel.races == nil || !l.isChecked(loop) {
+// A nil detector watches nothing.
+func (d *raceDetector) watchLoop(loop *scriptLoop) (begin func(x operand), end func()) {
+	if d == nil || !d.cursor.isChecked(loop) {
 		return func(operand) {}, func() {}
 	}
-	r, start := l.kernel.races, l.Real(1)
-	if len(r.levels) > 0 {
-		start = l.tick()
+	start := d.Real(1)
+	if len(d.levels) > 0 {
+		start = d.tick()
 	}
 	return func(x operand) {
-		name, counter := "row", l.Convert(loop.counter, ir.F64)
-		if x.number != nil && l.Type(x.number.value) == ir.F64 {
-			name, counter = loop.node.Text, x.number.value
+		name, counter := "row", d.Convert(loop.counter, ir.F64)
+		if x.number != nil && d.Type(x.number.value) == ir.F64 {
+			name, counter = loop.syntax.Text, x.number.value
 		}
-		r.levels = append(r.levels, level{name, counter, start, l.tick()})
-	}, func() { r.levels = r.levels[:len(r.levels)-1] }
+		d.levels = append(d.levels, level{name, counter, start, d.tick()})
+	}, func() { d.levels = d.levels[:len(d.levels)-1] }
 }
 
 // watch comes before a use of an element. A read races with another iteration's change, and a write with another's
 // write of a different value.
-func (l *lowerer) watch(t *touch) {
+func (d *raceDetector) watch(t *touch) {
 	array := t.array
 	if !array.unproved {
 		return
 	}
 	if !slices.Contains(array.uses, t.use) {
-		array.uses, l.again = append(array.uses, t.use), true
+		array.uses, d.known.again = append(array.uses, t.use), true
 	}
-	yes, change := l.Bool(true), use{kind: changing}
+	yes, change := d.Bool(true), use{kind: changing}
 	if t.kind == reading {
-		l.forbid(t, change, yes)
-		l.record(t, t.use, yes)
+		d.forbid(t, change, yes)
+		d.record(t, t.use, yes)
 		return
 	}
-	differs := l.differs(t)
+	differs := d.shadows.differs(t)
 	for _, earlier := range array.uses {
 		switch {
 		case earlier.kind == reading: // had this come before another's write of the same value, it would be the change
-			changes := l.Op(ops.Or, differs, l.usedByAnother(t, change))
-			l.forbid(t, earlier, changes)
-			l.record(t, change, changes)
+			changes := d.Op(ops.Or, differs, d.usedByAnother(t, change))
+			d.forbid(t, earlier, changes)
+			d.record(t, change, changes)
 		case earlier != t.use:
-			l.forbid(t, earlier, yes)
+			d.forbid(t, earlier, yes)
 		case t.kind == writing:
-			l.forbid(t, earlier, differs)
+			d.forbid(t, earlier, differs)
 		}
 	}
-	l.record(t, t.use, yes)
+	d.record(t, t.use, yes)
 }
 
 // word gives the place of one word of an element's record.
-func (l *lowerer) word(t *touch, u use, i int) (buffer int, position nest.Reg) {
-	records, key := l.kernel.races.records, arrayUse{t.array, u}
+func (d *raceDetector) word(t *touch, u use, i int) (buffer int, position nest.Reg) {
+	records, key := d.records, arrayUse{t.array, u}
 	if records[key] == 0 {
-		records[key] = l.shadow(t.array, ir.F64, recordWords)
+		records[key] = d.shadows.newBuffer(t.array, ir.F64, recordWords)
 	}
-	return records[key], l.Op(ops.Add, l.Op(ops.Mul, l.elementTouched(t), l.Int(recordWords)), l.Int(int64(i)))
+	return records[key], d.Op(ops.Add, d.Op(ops.Mul, d.shadows.elementTouched(t), d.Int(recordWords)), d.Int(int64(i)))
 }
 
-func (l *lowerer) usedByAnother(t *touch, u use) nest.Reg {
-	then, meets := l.Load(l.word(t, u, 0)), l.Bool(false)
-	for _, level := range l.kernel.races.levels {
-		meets = l.Op(ops.Or, meets, l.Op(ops.And, l.Op(ops.GreaterEqual, then, level.loopStart), l.Op(ops.Less, then, level.iterationStart)))
+func (d *raceDetector) usedByAnother(t *touch, u use) nest.Reg {
+	then, meets := d.Load(d.word(t, u, 0)), d.Bool(false)
+	for _, level := range d.levels {
+		meets = d.Op(ops.Or, meets, d.Op(ops.And, d.Op(ops.GreaterEqual, then, level.loopStart), d.Op(ops.Less, then, level.iterationStart)))
 	}
 	return meets
 }
 
-func (r *races) named() []level { return r.levels[:min(len(r.levels), namedLevels)] }
+func (d *raceDetector) named() []level { return d.levels[:min(len(d.levels), namedLevels)] }
 
 // record notes a use. One by another iteration stays, as it may still meet this one's write.
-func (l *lowerer) record(t *touch, u use, holds nest.Reg) {
-	l.If(l.Op(ops.And, holds, l.Op(ops.Not, l.usedByAnother(t, u))), func() {
-		words := []nest.Reg{l.Get(l.kernel.races.clock)}
-		for _, level := range l.kernel.races.named() {
+func (d *raceDetector) record(t *touch, u use, holds nest.Reg) {
+	d.If(d.Op(ops.And, holds, d.Op(ops.Not, d.usedByAnother(t, u))), func() {
+		words := []nest.Reg{d.Get(d.clock)}
+		for _, level := range d.named() {
 			words = append(words, level.counter)
 		}
 		for i, x := range words {
-			buffer, position := l.word(t, u, i)
-			l.Store(buffer, position, x)
+			buffer, position := d.word(t, u, i)
+			d.Store(buffer, position, x)
 		}
 	}, func() {})
 }
 
 // forbid leaves with a race if something holds, and another iteration has made that use of the element.
-func (l *lowerer) forbid(t *touch, earlier use, holds nest.Reg) {
-	c, named := &message{values: []nest.Reg{l.elementTouched(t)}}, l.kernel.races.named()
+func (d *raceDetector) forbid(t *touch, earlier use, holds nest.Reg) {
+	c, named := &message{values: []nest.Reg{d.shadows.elementTouched(t)}}, d.named()
 	for i, level := range named {
-		c.values = append(c.values, level.counter, l.Load(l.word(t, earlier, 1+i)))
+		c.values = append(c.values, level.counter, d.Load(d.word(t, earlier, 1+i)))
 	}
-	l.reportRace(c, t.array, named, t.use, earlier)
-	l.Check(l.Op(ops.Not, l.Op(ops.And, holds, l.usedByAnother(t, earlier))), l.exit())
-	l.site.exit = 0
+	d.reportRace(c, t.array, named, t.use, earlier)
+	d.Check(d.Op(ops.Not, d.Op(ops.And, holds, d.usedByAnother(t, earlier))), d.guards.exit())
+	d.cursor.exit = 0
 }
 
-func (l *lowerer) reportRace(c *message, array *variable, levels []level, now, earlier use) {
+func (d *raceDetector) reportRace(c *message, array *variable, levels []level, now, earlier use) {
 	var names []string
 	for _, level := range levels {
 		names = append(names, level.name)
 	}
-	fault, shown := l.diagnose(c), l.kernel.shown
+	fault, shown := d.guards.diagnose(c), d.guards.shown
 	name, dims := array.name, array.reference.array.dims
 	fault.Race, fault.Describe = true, func(f nest.Frame) string {
 		number := func(i int) float64 { return real(f[shown[i]].Value(ir.F64)) }

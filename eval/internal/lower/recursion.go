@@ -15,47 +15,45 @@ const mostParameters = 16
 
 // recursion lowers a call of a function that calls itself, from numbers to a number or a bool. It is the one iteration
 // of a loop whose source is the function. Any exit leaves the whole call to the interpreter.
-func (l *lowerer) recursion() {
-	n := l.loop.Node
-	l.site = site{statement: n, path: []*lang.Node{n}}
-	l.declareRange()
-	fn := l.sourceValue()
+func (p *pass) recursion() {
+	n := p.root.Node
+	p.cursor.site = site{statement: n, path: []*lang.Node{n}}
+	p.declareRange()
+	fn := p.outer.sourceValue()
 	code := fn.other.Function().Code
-	l.refuseUnless(len(code.Parameters) <= mostParameters)
-	f := &nest.Recursion{Result: l.Variable(map[bool]ir.Type{false: ir.F64, true: ir.Bool}[l.known.givesBool], "result"), Exit: l.exit()}
+	p.refuseUnless(len(code.Parameters) <= mostParameters)
+	f := &nest.Recursion{Result: p.Variable(map[bool]ir.Type{false: ir.F64, true: ir.Bool}[p.known.givesBool], "result"), Exit: p.guards.exit()}
 	for range code.Parameters {
-		input, parameter := l.Input(ir.F64, ""), l.Variable(ir.F64, "parameter")
-		l.Initialize(parameter, input)
-		l.Arguments, f.Parameters = append(l.Arguments, input), append(f.Parameters, parameter)
+		input, parameter := p.Input(ir.F64, ""), p.Variable(ir.F64, "parameter")
+		p.Initialize(parameter, input)
+		p.program.Arguments, f.Parameters = append(p.program.Arguments, input), append(f.Parameters, parameter)
 	}
-	l.Builder.Nest.Recursion, l.Builder.Nest.Results, l.recursive = f, []nest.Reg{f.Result}, code
-	l.Loop(nest.Serial, l.From, l.To, func(loop *nest.Stmt) {
+	p.Nest.Recursion, p.Nest.Results, p.recursive = f, []nest.Reg{f.Result}, code
+	p.Loop(nest.Serial, p.program.From, p.program.To, func(loop *nest.Stmt) {
 		loop.Exit = f.Exit
-		l.Scope(func(body *nest.Stmt) {
+		p.Scope(func(body *nest.Stmt) {
 			f.Body = body
 			args := make([]operand, len(f.Parameters))
 			for i, parameter := range f.Parameters {
-				args[i] = operand{number: l.numberOf(l.Get(parameter))}
+				args[i] = operand{number: p.numbers.numberOf(p.Get(parameter))}
 			}
-			result := l.inline(fn, n, args, nil).number
-			l.refuseUnless(result != nil && l.Type(result.value) == l.Type(f.Result))
-			l.Set(f.Result, result.value)
+			result := p.top.inline(fn, n, args, nil).number
+			p.refuseUnless(result != nil && p.Type(result.value) == p.Type(f.Result))
+			p.Set(f.Result, result.value)
 		})
 	})
 	// A call would overwrite its caller's arrays.
-	l.refuseUnless(!slices.ContainsFunc(l.Builder.Nest.Buffers, func(b nest.Buffer) bool { return b.Capacity != 0 }))
+	p.refuseUnless(!slices.ContainsFunc(p.Nest.Buffers, func(b nest.Buffer) bool { return b.Capacity != 0 }))
 }
 
-func (l *lowerer) recurse(args []operand) operand {
+func (p *pass) recurse(args []operand) operand {
 	values := make([]nest.Reg, len(args))
 	for i, x := range args {
-		l.refuseUnless(x.number != nil && l.Type(x.number.value) == ir.F64)
+		p.refuseUnless(x.number != nil && p.Type(x.number.value) == ir.F64)
 		values[i] = x.number.value
 	}
-	for _, loop := range l.loops {
-		loop.serialise("it calls its own function")
-	}
-	return operand{number: l.numberOf(l.Recurse(values...))}
+	p.cursor.serialise("it calls its own function")
+	return operand{number: p.numbers.numberOf(p.Recurse(values...))}
 }
 
 // Result gives what a recursion has returned.

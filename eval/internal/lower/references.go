@@ -94,63 +94,57 @@ func (r *reference) cell(f *value.Frame, earlier []*value.Value) *value.Value {
 }
 
 // follow gives the variable that a reference leads to.
-func (l *lowerer) follow(r reference, name string) *variable {
-	cell := r.cell(l.entry.Frame, l.cells)
-	l.refuseUnless(cell != nil)
+func (env *environment) follow(r reference, name string) *variable {
+	cell := r.cell(env.entry.Frame, env.program.cells)
+	env.refuseUnless(cell != nil)
 	value.Settle(cell)
-	v := l.outer[cell]
+	v := env.variables[cell]
 	if v != nil && (r.global != nil || (v.reference.through == r.through && v.reference.binding == r.binding)) {
 		return v
 	}
-	r.number, r.like = len(l.references), signatureOf(*cell, false, false)
-	l.references, l.cells = append(l.references, &r), append(l.cells, cell)
+	r.number, r.like = len(env.program.references), signatureOf(*cell, false, false)
+	env.program.references, env.program.cells = append(env.program.references, &r), append(env.program.cells, cell)
 	if v != nil {
 		r.same = v.reference
 		return v
 	}
-	l.outer[cell] = &variable{name: name, reference: &r, frame: l.rootFrame()}
-	return l.outer[cell]
+	env.variables[cell] = &variable{name: name, reference: &r, function: env.top}
+	return env.variables[cell]
 }
 
-func (l *lowerer) rootFrame() *activation {
-	f := l.frame
-	for f.caller != nil {
-		f = f.caller
-	}
-	return f
+func (env *environment) valueOf(v *variable) value.Value {
+	return *env.program.cells[v.reference.number]
 }
-
-func (l *lowerer) valueOf(v *variable) value.Value { return *l.cells[v.reference.number] }
 
 // visible yields the variables of that name, from the nearest to the global one.
-func (l *lowerer) visible(name string) iter.Seq2[*variable, bool] {
+func (f *function) visible(name string) iter.Seq2[*variable, bool] {
 	return func(yield func(v *variable, tentative bool) bool) {
-		if l.kernel != nil && l.frame.depth == 0 && l.kernel.private[name] != nil && !yield(l.kernel.private[name], false) {
+		if f.private[name] != nil && !yield(f.private[name], false) {
 			return
 		}
-		for _, binding := range l.frame.scope.Bind(name) {
+		for _, binding := range f.scope.Bind(name) {
 			var v *variable
 			switch {
-			case l.frame.depth == 0:
-				v = l.follow(reference{binding: binding}, name)
+			case f.depth == 0:
+				v = f.pass.outer.follow(reference{binding: binding}, name)
 			case binding.Depth == 0:
-				v = l.frame.locals[binding.Slot]
+				v = f.locals[binding.Slot]
 			default:
-				v = l.follow(reference{through: l.frame.function, binding: resolve.Binding{Depth: binding.Depth - 1, Slot: binding.Slot}}, name)
+				v = f.pass.outer.follow(reference{through: f.reference, binding: resolve.Binding{Depth: binding.Depth - 1, Slot: binding.Slot}}, name)
 			}
 			if !yield(v, binding.Tentative) {
 				return
 			}
 		}
-		yield(l.follow(reference{global: l.Vars.Cell(name)}, name), false)
+		yield(f.pass.outer.follow(reference{global: f.pass.world.Vars.Cell(name)}, name), false)
 	}
 }
 
 // variable gives the nearest of that name.
-func (l *lowerer) variable(name string) *variable {
-	for v, tentative := range l.visible(name) {
+func (f *function) variable(name string) *variable {
+	for v, tentative := range f.visible(name) {
 		if tentative {
-			l.unsupported("a write to a variable that the function does not assign")
+			f.unsupported("a write to a variable that the function does not assign")
 		}
 		return v
 	}
@@ -158,56 +152,56 @@ func (l *lowerer) variable(name string) *variable {
 }
 
 // outside gives the value that a variable has when the loop starts.
-func (l *lowerer) outside(v *variable) operand {
-	r, x := v.reference, l.valueOf(v)
+func (env *environment) outside(v *variable) operand {
+	r, x := v.reference, env.valueOf(v)
 	r.read, r.like = true, signatureOf(x, true, v.written)
 	switch x.Kind {
 	case value.UndefinedKind:
-		x = l.Predefined(v.name)
+		x = env.world.Predefined(v.name)
 		if r.global == nil || (x.Kind != value.NumberKind && x.Kind != value.FunctionKind) || v.written {
-			l.refuse("%s has no value yet", v.name)
+			env.refuse("%s has no value yet", v.name)
 		}
-		return l.constant(x)
+		return env.numbers.constant(x)
 	case value.NumberKind, value.BoolKind, value.ComplexKind:
 		if r.scalar == 0 {
-			r.scalar, r.wholeness, r.whole = l.Input(value.TypeOf(x), v.name), l.loop.Maps, isWhole(x.Re)
+			r.scalar, r.wholeness, r.whole = env.Input(value.TypeOf(x), v.name), env.maps, isWhole(x.Re)
 		}
-		return operand{number: l.givenNumber(r.scalar, x)}
+		return operand{number: env.numbers.givenNumber(r.scalar, x)}
 	case value.ArrayKind:
 		if r.array == nil {
-			r.array = l.givenArray(v, r.like)
+			r.array = env.givenArray(v, r.like)
 		}
-		return operand{array: l.whole(r.array.buffer, r.array.offset, r.array.dims, r.array.strides)}
+		return operand{array: env.arrays.whole(r.array.buffer, r.array.offset, r.array.dims, r.array.strides)}
 	case value.ListKind:
-		l.refuse("a list cannot be compiled")
+		env.refuse("a list cannot be compiled")
 	case value.PictureKind:
-		l.refuse("a picture cannot be compiled")
+		env.refuse("a picture cannot be compiled")
 	case value.TracedKind:
-		l.refuseTraced(v)
+		env.refuseTraced(v)
 	}
-	return operand{other: x, reference: r}
+	return operand{other: x, origin: r.number}
 }
 
 // refuseTraced is for kernels. An ordinary loop is not lowered while a derivative is taken.
-func (l *lowerer) refuseTraced(v *variable) {
-	if l.loop.Maps {
-		l.refuse("there is no derivative through map by %s, which its function reads from outside; pass that in as an argument", v.name)
+func (env *environment) refuseTraced(v *variable) {
+	if env.maps {
+		env.refuse("there is no derivative through map by %s, which its function reads from outside; pass that in as an argument", v.name)
 	}
-	l.refuse("there is no derivative through parallel for, which here uses %s; an ordinary for has one", v.name)
+	env.refuse("there is no derivative through parallel for, which here uses %s; an ordinary for has one", v.name)
 }
 
-func (l *lowerer) givenArray(v *variable, like signature) *given {
-	g := &given{buffer: l.newBuffer(like.typ, v.name), offset: l.Input(ir.I64, "")}
-	g.buffer.given, g.buffer.changes, g.buffer.owner = true, v.written, v.frame
-	l.Builder.Nest.Buffers[g.buffer.index].Owned = v.written
+func (env *environment) givenArray(v *variable, like signature) *given {
+	g := &given{buffer: env.arrays.newBuffer(like.typ, v.name), offset: env.Input(ir.I64, "")}
+	g.buffer.given, g.buffer.changes, g.buffer.depth = true, v.written, v.function.depth
+	env.Nest.Buffers[g.buffer.index].Owned = v.written
 	for axis := range like.rank {
-		size, stride := l.Int(1), l.Int(1)
+		size, stride := env.Int(1), env.Int(1)
 		if like.ones&(1<<axis) == 0 {
-			size = l.Input(ir.I64, "")
-			l.Promise(size, 0, largestArray)
+			size = env.Input(ir.I64, "")
+			env.Promise(size, 0, largestArray)
 		}
 		if !like.dense && (axis < like.rank-1 || !like.unit) {
-			stride = l.Input(ir.I64, "")
+			stride = env.Input(ir.I64, "")
 		}
 		g.dims = append(g.dims, size)
 		if !like.dense {
@@ -215,4 +209,17 @@ func (l *lowerer) givenArray(v *variable, like signature) *given {
 		}
 	}
 	return g
+}
+
+// environment finds the values outside the loop, and makes inputs of those that it reads.
+type environment struct {
+	*Builder
+	numbers *Numbers
+	arrays  *Arrays
+	world   *World
+	entry   *Entry
+	program *Program
+	top     *function // to which its variables belong
+
+	variables map[*value.Value]*variable // by their cells
 }

@@ -27,17 +27,17 @@ func (s *selection) source(index []nest.Reg) []nest.Reg {
 	return append(from, index[end:]...)
 }
 
-func (l *lowerer) selected(a *array, subscripts []operand) *array {
-	if mask := l.maskOf(a, subscripts); mask != nil {
+func (e *Subscripts) selected(a *array, subscripts []operand) *array {
+	if mask := e.maskOf(a, subscripts); mask != nil {
 		masked := *a
 		masked.mask, masked.view, masked.items = mask, nil, nil
 		return &masked
 	}
-	return l.gathered(l.selection(a, subscripts))
+	return e.gathered(e.selection(a, subscripts))
 }
 
-func (l *lowerer) gathered(s *selection) *array {
-	result := l.remapped(s.from, s.dims, s.source)
+func (e *Subscripts) gathered(s *selection) *array {
+	result := e.arrays.remapped(s.from, s.dims, s.source)
 	for _, a := range s.indices {
 		result.moved = union(result.moved, slices.Concat(a.aligned, a.moved))
 	}
@@ -46,131 +46,129 @@ func (l *lowerer) gathered(s *selection) *array {
 }
 
 // maskOf gives nil unless the subscripts are one mask for all axes.
-func (l *lowerer) maskOf(a *array, subscripts []operand) *array {
+func (e *Subscripts) maskOf(a *array, subscripts []operand) *array {
 	if len(subscripts) > 1 || subscripts[0].array == nil || subscripts[0].array.typ != ir.Bool {
 		return nil
 	}
-	mask := l.array(subscripts[0])
-	l.refuseUnless(mask.rank() == a.rank())
+	mask := e.arrays.array(subscripts[0])
+	e.refuseUnless(mask.rank() == a.rank())
 	for axis, size := range mask.dims {
-		l.guard(l.Op(ops.Equal, size, a.dims[axis]))
+		e.guard(e.Op(ops.Equal, size, a.dims[axis]))
 	}
 	return mask.withDims(a.dims)
 }
 
 // selection takes index arrays that stand together, and guards every index.
-func (l *lowerer) selection(a *array, subscripts []operand) *selection {
-	s := &selection{from: l.sliced(a, l.cuts(a, subscripts))}
+func (e *Subscripts) selection(a *array, subscripts []operand) *selection {
+	s := &selection{from: e.arrays.sliced(a, e.cuts(a, subscripts))}
 	var paired []nest.Reg
 	picks := slices.IndexFunc(subscripts, func(x operand) bool { return x.parts == nil })
 	for axis, x := range subscripts {
 		if x.parts == nil && axis > picks && subscripts[axis-1].parts != nil {
-			l.unsupported("a slice between two indices and an index array")
+			e.unsupported("a slice between two indices and an index array")
 		}
 		if x.array != nil {
-			s.indices = append(s.indices, l.guardedIndices(l.array(x), a.dims[axis]))
-			paired = l.broadcast(paired, s.indices[len(s.indices)-1].dims)
+			s.indices = append(s.indices, e.guardedIndices(e.arrays.array(x), a.dims[axis]))
+			paired = e.arrays.broadcast(paired, s.indices[len(s.indices)-1].dims)
 		}
 	}
 	for i, indices := range s.indices {
-		s.indices[i] = l.stretched(indices, paired)
+		s.indices[i] = e.arrays.stretched(indices, paired)
 	}
 	s.axis, s.dims = picks, slices.Concat(s.from.dims[:picks], paired, s.from.dims[picks+len(s.indices):])
 	if len(s.dims) > len(paired) {
-		l.guardSize(s.dims)
+		e.guardSize(s.dims)
 	}
 	return s
 }
 
 // guardedIndices gives them as I64, counted from the start.
-func (l *lowerer) guardedIndices(given *array, length nest.Reg) *array {
-	l.refuseUnless(given.typ != ir.Bool && !given.typ.IsComplex())
+func (e *Subscripts) guardedIndices(given *array, length nest.Reg) *array {
+	e.refuseUnless(given.typ != ir.Bool && !given.typ.IsComplex())
 	if given.typ == ir.F32 {
-		l.guard(l.Op(ops.Less, length, l.Int(1<<24)))
+		e.guard(e.Op(ops.Less, length, e.Int(1<<24)))
 	}
-	given, wraps := l.reusable(given), l.conservative()
-	indices := l.combined(ir.I64, func(x ...nest.Reg) nest.Reg {
-		i := l.Convert(x[0], ir.I64)
+	given, wraps := e.arrays.reusable(given), e.conservative()
+	indices := e.arrays.combined(ir.I64, func(x ...nest.Reg) nest.Reg {
+		i := e.Convert(x[0], ir.I64)
 		if wraps {
-			return l.Op(ops.Where, l.Op(ops.Less, i, l.Int(0)), l.Op(ops.Add, i, length), i)
+			return e.Op(ops.Where, e.Op(ops.Less, i, e.Int(0)), e.Op(ops.Add, i, length), i)
 		}
 		return i
 	}, given)
-	l.onIndexFailure(given, length)
-	l.guardAll(l.combined(ir.Bool, func(x ...nest.Reg) nest.Reg {
+	e.onIndexFailure(given, length)
+	e.arrays.guardAll(e.arrays.combined(ir.Bool, func(x ...nest.Reg) nest.Reg {
 		if given.typ == ir.I64 {
-			return l.Below(x[1], length)
+			return e.Below(x[1], length)
 		}
-		return l.Op(ops.And, l.Below(x[1], length), l.Op(ops.Equal, l.Op(ops.Trunc, x[0]), x[0]))
+		return e.Op(ops.And, e.Below(x[1], length), e.Op(ops.Equal, e.Op(ops.Trunc, x[0]), x[0]))
 	}, given, indices))
 	return indices
 }
 
-func (l *lowerer) guardAll(holds *array) { l.guard(l.total(ops.Minimum, holds)) }
+func (e *Arrays) guardAll(holds *array) { e.guard(e.total(ops.Minimum, holds)) }
 
 // onIndexFailure names the index that lies furthest out.
-func (l *lowerer) onIndexFailure(given *array, length nest.Reg) {
-	if l.style.diagnoses() {
-		least, most := l.Convert(l.total(ops.Minimum, given), ir.F64), l.Convert(l.total(ops.Maximum, given), ir.F64)
-		worst := l.Op(ops.Where, l.Op(ops.Less, least, l.Convert(l.Op(ops.Neg, length), ir.F64)), least, most)
-		l.onFailure("index %s is outside length %s, or another is not whole", worst, length)
+func (e *Subscripts) onIndexFailure(given *array, length nest.Reg) {
+	if e.diagnoses {
+		least, most := e.Convert(e.arrays.total(ops.Minimum, given), ir.F64), e.Convert(e.arrays.total(ops.Maximum, given), ir.F64)
+		worst := e.Op(ops.Where, e.Op(ops.Less, least, e.Convert(e.Op(ops.Neg, length), ir.F64)), least, most)
+		e.onFailure("index %s is outside length %s, or another is not whole", worst, length)
 	}
 }
 
 // sharedMask gives the mask that all arrays among the operands were picked by, if it is one. Otherwise it compacts them.
-func (l *lowerer) sharedMask(args []operand) *array {
+func (e *Operators) sharedMask(args []operand) *array {
 	var mask *array
 	shared := true
 	for _, x := range args {
 		if x.array != nil {
 			mask = cmp.Or(mask, x.array.mask)
-			shared = shared && l.sameMask(mask, x.array.mask)
+			shared = shared && e.arrays.sameMask(mask, x.array.mask)
 		}
 	}
 	for i, x := range args {
 		if x.array != nil && !shared {
-			args[i].array, mask = l.array(x), nil
+			args[i].array, mask = e.arrays.array(x), nil
 		}
 	}
 	return mask
 }
 
 // sameMask asks both for an element that could be any, and sees whether they compute the same.
-func (l *lowerer) sameMask(x, y *array) bool {
+func (e *Arrays) sameMask(x, y *array) bool {
 	if x == nil || y == nil || x.rank() != y.rank() {
 		return false
 	}
-	for len(l.probes) < x.rank() {
-		l.probes = append(l.probes, l.Input(ir.I64, ""))
+	for len(e.probes) < x.rank() {
+		e.probes = append(e.probes, e.Input(ir.I64, ""))
 	}
-	if l.kernel != nil {
-		l.kernel.probing = true
-		defer func() { l.kernel.probing = false }()
-	}
-	if x.at(l.probes[:x.rank()]) != y.at(l.probes[:x.rank()]) {
+	e.probing = true
+	defer func() { e.probing = false }()
+	if x.at(e.probes[:x.rank()]) != y.at(e.probes[:x.rank()]) {
 		return false
 	}
 	for axis, size := range x.dims {
-		l.guard(l.Op(ops.Equal, size, y.dims[axis]))
+		e.guard(e.Op(ops.Equal, size, y.dims[axis]))
 	}
 	return true
 }
 
 // array gives an operand that must be one, with no mask left to apply.
-func (l *lowerer) array(x operand) *array {
-	l.refuseUnless(x.array != nil)
+func (e *Arrays) array(x operand) *array {
+	e.refuseUnless(x.array != nil)
 	a := x.array
 	if a.mask == nil {
 		return a
 	}
-	room, count := l.placeIn(l.newScratch(a.typ, ""), []nest.Reg{l.size(a.dims)}).view, l.Variable(ir.I64, "")
-	l.Set(count, l.Int(0))
-	l.each(nest.InOrder, a.dims, func(index []nest.Reg) {
-		at, element, kept := l.Get(count), a.at(index), a.mask.at(index)
-		l.Store(room.buffer.index, l.Op(ops.Add, room.offset, at), element)
-		l.Set(count, l.Op(ops.Add, at, l.Convert(kept, ir.I64)))
+	room, count := e.placeIn(e.newScratch(a.typ, ""), []nest.Reg{e.size(a.dims)}).view, e.Variable(ir.I64, "")
+	e.Set(count, e.Int(0))
+	e.each(nest.InOrder, a.dims, func(index []nest.Reg) {
+		at, element, kept := e.Get(count), a.at(index), a.mask.at(index)
+		e.Store(room.buffer.index, e.Op(ops.Add, room.offset, at), element)
+		e.Set(count, e.Op(ops.Add, at, e.Convert(kept, ir.I64)))
 	})
-	length := l.Get(count)
-	l.Assume(length, 0, largestArray)
-	return l.whole(room.buffer, room.offset, []nest.Reg{length}, nil)
+	length := e.Get(count)
+	e.Assume(length, 0, largestArray)
+	return e.whole(room.buffer, room.offset, []nest.Reg{length}, nil)
 }

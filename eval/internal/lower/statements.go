@@ -7,97 +7,95 @@ import (
 )
 
 // statements reports whether they end in a jump, after which nothing is lowered.
-func (l *lowerer) statements(nodes []*lang.Node) (jumps bool) {
-	return slices.ContainsFunc(nodes, l.statement)
+func (f *function) statements(nodes []*lang.Node) (jumps bool) {
+	return slices.ContainsFunc(nodes, f.statement)
 }
 
 // enter makes a statement the one under way, until leave.
-func (l *lowerer) enter(n *lang.Node) (leave func()) {
-	outer := l.site
-	l.node, l.site.statement, l.site.exit = n, n, 0
-	if l.frame.depth == 0 {
-		l.site.path = append(slices.Clip(outer.path), n)
-		l.commitDraws()
+func (f *function) enter(n *lang.Node) (leave func()) {
+	outer := f.pass.cursor.site
+	f.node, f.pass.cursor.statement, f.pass.cursor.exit = n, n, 0
+	if f.depth == 0 {
+		f.pass.cursor.path = append(slices.Clip(outer.path), n)
+		f.pass.streams.commitDraws()
 	}
 	return func() {
-		for _, v := range l.frame.borrowed {
+		for _, v := range f.borrowed {
 			v.loan = nil
 		}
-		l.site, l.dirty, l.frame.borrowed = outer, l.dirty && l.frame.depth > 0, nil
+		f.pass.cursor.site, f.pass.cursor.dirty, f.borrowed = outer, f.pass.cursor.dirty && f.depth > 0, nil
 	}
 }
 
 // commitDraws notes how many random arrays the interpreter must take as drawn, if it goes on from here.
-func (l *lowerer) commitDraws() {
-	if l.drawn != 0 {
-		l.Set(l.drawn, l.Get(l.streams))
+func (s *streams) commitDraws() {
+	if s.program.drawn != 0 {
+		s.Set(s.program.drawn, s.Get(s.count))
 	}
 }
 
-func (l *lowerer) statement(n *lang.Node) (jumps bool) {
-	leave := l.enter(n)
+func (f *function) statement(n *lang.Node) (jumps bool) {
+	leave := f.enter(n)
 	jumps = true
-	switch why := l.known.interpreted[n]; {
+	switch why := f.pass.known.interpreted[n]; {
 	case why != nil:
-		l.deoptimise(why)
+		f.pass.guards.deoptimise(why)
 	case n.Kind == lang.If:
-		jumps = l.branches(n.Kids)
+		jumps = f.branches(n.Kids)
 	case n.Kind == lang.Return:
-		l.returnStatement(n)
+		f.returnStatement(n)
 	case n.Kind == lang.Break:
-		l.breakOut()
+		f.pass.cursor.innermost().breakOut()
 	case n.Kind == lang.Continue:
-		l.Break(l.loops[len(l.loops)-1].iteration)
+		f.Break(f.pass.cursor.innermost().iteration)
 	default:
-		l.effect(n)
+		f.effect(n)
 		jumps = false
 	}
 	leave()
 	return jumps
 }
 
-func (l *lowerer) effect(n *lang.Node) {
+func (f *function) effect(n *lang.Node) {
 	switch {
-	case l.combines(n):
+	case f.combines(n):
 	case n.Kind == lang.Assign:
-		l.assignment(n)
+		f.assignment(n)
 	case n.Kind == lang.For || n.Kind == lang.While:
-		l.innerLoop(n)
+		f.innerLoop(n)
 	case n.Kind == lang.Function:
-		l.unsupported("a function that is defined here")
-	case l.writesReceiver(n):
-		l.methods(n)
-	case !l.outcome(n).isNothing(): // a loop that times a call does this, and compiled code would skip the work
-		l.node = n
-		l.unsupported("a value that is computed and dropped")
+		f.unsupported("a function that is defined here")
+	case f.pass.world.writesReceiver(n):
+		f.methods(n)
+	case !f.outcome(n).isNothing(): // a loop that times a call does this, and compiled code would skip the work
+		f.node = n
+		f.unsupported("a value that is computed and dropped")
 	}
 }
 
 // deoptimise leaves the statement to the interpreter, whenever it is reached.
-func (l *lowerer) deoptimise(why *Refusal) {
-	if l.domain != nil {
+func (g *guards) deoptimise(why *Refusal) {
+	if g.domain != nil {
 		panic(why)
 	}
-	if l.kernel != nil {
-		l.onFailure(why.Why)
-		l.guard(l.pinned(l.Bool(false)))
+	if g.inKernel {
+		g.onFailure(why.Why)
+		g.guard(g.pinned(g.Bool(false)))
 		return
 	}
-	l.site.exit = 0
-	exit := l.exit()
-	l.Exits[exit].Planned = why
-	l.Check(l.Bool(false), exit)
-	for _, loop := range l.loops {
-		loop.serialise("part of it is not compiled")
-	}
+	g.cursor.exit = 0
+	exit := g.exit()
+	g.program.Exits[exit].Planned = why
+	g.Check(g.Bool(false), exit)
+	g.cursor.serialise("part of it is not compiled")
 }
 
-func (l *lowerer) branches(kids []*lang.Node) (jumps bool) {
+func (f *function) branches(kids []*lang.Node) (jumps bool) {
 	switch {
 	case len(kids) == 0:
 		return false
 	case kids[0].Kind == lang.Block:
-		return l.statements(kids[0].Kids)
+		return f.statements(kids[0].Kids)
 	}
-	return l.branch(l.truth(l.operand(kids[0])), func() bool { return l.statements(kids[1].Kids) }, func() bool { return l.branches(kids[2:]) })
+	return f.pass.variables.branch(f.pass.numbers.truth(f.operand(kids[0])), func() bool { return f.statements(kids[1].Kids) }, func() bool { return f.branches(kids[2:]) })
 }

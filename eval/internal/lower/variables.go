@@ -15,13 +15,14 @@ import (
 // flag that says which slot is in use, or 0 if it has not been written.
 type variable struct {
 	name      string
-	frame     *activation
+	function  *function
 	reference *reference // if it lives outside the loop
 	written   bool
 	*facts
 	flag   nest.Reg
 	slots  []*slot
 	latest *slot
+	total  *Total // if the iterations of a parallel for combine into it
 
 	loan *array // what a function has borrowed of it in the statement under way, or nil
 	// aliased is the changing array that it is a view of, with the writes to that and the loops around when it was assigned.
@@ -90,106 +91,106 @@ func (s *slot) variables(n *nest.Nest) []nest.Reg {
 }
 
 // writable readies a variable that the code under way writes.
-func (l *lowerer) writable(v *variable) {
-	v.written, v.facts, v.flag = true, v.frame.factsOf(v.name), l.Variable(ir.I64, "kind of "+v.name)
+func (vs *variables) writable(v *variable) {
+	v.written, v.facts, v.flag = true, v.function.factsOf(v.name), vs.Variable(ir.I64, "kind of "+v.name)
 }
 
 // slotFor finds or makes one.
-func (l *lowerer) slotFor(v *variable, kind slotKind) *slot {
+func (vs *variables) slotFor(v *variable, kind slotKind) *slot {
 	if i := slices.IndexFunc(v.slots, func(s *slot) bool { return s.slotKind == kind }); i >= 0 {
 		return v.slots[i]
 	}
 	s := &slot{slotKind: kind, number: int64(len(v.slots) + 1), buffer: kind.viewed}
 	v.slots = append(v.slots, s)
 	if len(v.slots) > 1 {
-		l.learn(&v.polymorphic)
+		vs.known.learn(&v.polymorphic)
 	}
 	switch kind.storage {
 	case inRegister, perElement:
 		if kind.storage == inRegister && kind.typ == ir.F64 && !kind.typed && v.indexes && !v.fraction {
 			kind.typ = ir.I64
 		}
-		s.value = l.Variable(kind.typ, v.name)
+		s.value = vs.Variable(kind.typ, v.name)
 	case inScratch, asView:
-		s.value = l.Variable(ir.I64, v.name)
+		s.value = vs.Variable(ir.I64, v.name)
 		for axis := range kind.rank {
-			s.dims = append(s.dims, l.changing(kind.ones&(1<<axis) == 0, v.name))
+			s.dims = append(s.dims, vs.changing(kind.ones&(1<<axis) == 0, v.name))
 			if kind.storage == asView {
-				s.strides = append(s.strides, l.changing(axis < kind.rank-1 || !kind.unit, v.name))
+				s.strides = append(s.strides, vs.changing(axis < kind.rank-1 || !kind.unit, v.name))
 			}
 		}
 	}
 	if kind.storage == inScratch {
-		s.buffer = l.newScratch(kind.typ, v.name)
-		s.buffer.owner, s.buffer.changes = v.frame, true
+		s.buffer = vs.arrays.newScratch(kind.typ, v.name)
+		s.buffer.depth, s.buffer.changes = v.function.depth, true
 	}
 	return s
 }
 
 // changing gives a variable for a size or a stride, or else the constant 1.
-func (l *lowerer) changing(changes bool, name string) nest.Reg {
+func (vs *variables) changing(changes bool, name string) nest.Reg {
 	if changes {
-		return l.Variable(ir.I64, name)
+		return vs.Variable(ir.I64, name)
 	}
-	return l.Int(1)
+	return vs.Int(1)
 }
 
 // load gives a variable the value that it has before the loop.
-func (l *lowerer) load(v *variable, set func(variable, x nest.Reg)) {
+func (vs *variables) load(v *variable, set func(variable, x nest.Reg)) {
 	var s *slot
-	switch x := l.outside(v); {
+	switch x := vs.outer.outside(v); {
 	case x.number != nil:
-		s = l.storeNumber(v, x.number, set)
-	case x.array != nil && l.domain != nil:
-		s = l.loadElement(v, x.array)
+		s = vs.storeNumber(v, x.number, set)
+	case x.array != nil && vs.domain != nil:
+		s = vs.loadElement(v, x.array)
 	case x.array != nil:
-		s = l.slotFor(v, slotKind{storage: inPlace, typ: x.array.typ, rank: len(x.array.dims)})
+		s = vs.slotFor(v, slotKind{storage: inPlace, typ: x.array.typ, rank: len(x.array.dims)})
 		s.buffer, s.dims, s.held = x.array.view.buffer, x.array.dims, x.array
 	default:
-		l.refuse("%s changes, and is not a number or an array", v.name)
+		vs.refuse("%s changes, and is not a number or an array", v.name)
 	}
-	set(v.flag, l.Int(s.number))
-	v.latest, l.states[v] = s, state{slot: s}
+	set(v.flag, vs.Int(s.number))
+	v.latest, vs.states[v] = s, state{slot: s}
 }
 
-func (l *lowerer) read(v *variable) operand {
-	for _, loop := range l.loops {
-		loop.readsEarlier[v] = loop.readsEarlier[v] || (v.frame != l.frame && v.written)
+func (vs *variables) read(v *variable) operand {
+	for _, loop := range vs.cursor.loops {
+		loop.readsEarlier[v] = loop.readsEarlier[v] || (v.function != vs.cursor.function && v.written)
 	}
 	if v.written {
-		l.checkAlias(v)
+		vs.checkAlias(v)
 	}
-	if l.kernel != nil && l.kernel.totals[v] != nil {
-		l.refuse("%s is combined across the iterations, and cannot be read until the parallel for ends", v.name)
+	if v.total != nil {
+		vs.refuse("%s is combined across the iterations, and cannot be read until the parallel for ends", v.name)
 	}
-	now := l.states[v]
+	now := vs.states[v]
 	switch {
 	case now.known != nil:
 		return *now.known
 	case !v.written && v.reference != nil:
-		return l.outside(v)
+		return vs.outer.outside(v)
 	case now.slot == nil:
-		now.slot = l.speculateSlot(v)
+		now.slot = vs.speculateSlot(v)
 	}
-	x := l.contents(v, now.slot)
-	l.states[v] = state{now.slot, &x}
+	x := vs.contents(v, now.slot)
+	vs.states[v] = state{now.slot, &x}
 	return x
 }
 
 // speculateSlot assumes that a variable holds the kind of value that it was last given in the text.
-func (l *lowerer) speculateSlot(v *variable) *slot {
-	if v.reference != nil && !v.loaded && l.valueOf(v).IsNumeric() {
+func (vs *variables) speculateSlot(v *variable) *slot {
+	if v.reference != nil && !v.loaded && vs.outer.valueOf(v).IsNumeric() {
 		v.loaded = true
 		panic(restart{})
 	}
 	if v.latest == nil {
-		l.refuse("%s has no value yet", v.name)
+		vs.refuse("%s has no value yet", v.name)
 	}
-	l.unify(v)
-	l.learn(&v.flagRead)
-	l.onFailure(v.name + " has no value here, or not one of the same kind on every path")
-	l.guard(l.Op(ops.Equal, l.Get(v.flag), l.Int(v.latest.number)))
-	for _, loop := range l.loops {
+	vs.unify(v)
+	vs.known.learn(&v.flagRead)
+	vs.onFailure(v.name + " has no value here, or not one of the same kind on every path")
+	vs.guard(vs.Op(ops.Equal, vs.Get(v.flag), vs.Int(v.latest.number)))
+	for _, loop := range vs.cursor.loops {
 		if _, known := loop.expects[v]; !known && !loop.assigned[v] {
 			loop.expects[v] = v.latest
 		}
@@ -197,12 +198,12 @@ func (l *lowerer) speculateSlot(v *variable) *slot {
 	return v.latest
 }
 
-func (l *lowerer) contents(v *variable, s *slot) operand {
+func (vs *variables) contents(v *variable, s *slot) operand {
 	get := func(registers []nest.Reg, least float64) (values []nest.Reg) {
 		for _, r := range registers {
-			if _, constant := l.Constant(r); !constant {
-				r = l.Get(r)
-				l.Assume(r, least, largestArray)
+			if _, constant := vs.Constant(r); !constant {
+				r = vs.Get(r)
+				vs.Assume(r, least, largestArray)
 			}
 			values = append(values, r)
 		}
@@ -211,15 +212,15 @@ func (l *lowerer) contents(v *variable, s *slot) operand {
 	switch s.storage {
 	case inRegister:
 		if s.typed {
-			return operand{number: l.elementNumber(l.Get(s.value))}
+			return operand{number: vs.numbers.elementNumber(vs.Get(s.value))}
 		}
-		return operand{number: l.numberIn(v, l.Get(s.value))}
+		return operand{number: vs.numberIn(v, vs.Get(s.value))}
 	case inPlace:
 		return operand{array: s.held.withDims(s.dims)}
 	case perElement:
-		return operand{array: l.domain.holding(s.typ, l.Get(s.value))}
+		return operand{array: vs.domain.holding(s.typ, vs.Get(s.value))}
 	}
-	a := l.whole(s.buffer, l.Get(s.value), get(s.dims, 0), get(s.strides, -largestArray))
+	a := vs.arrays.whole(s.buffer, vs.Get(s.value), get(s.dims, 0), get(s.strides, -largestArray))
 	if s.storage == asView {
 		a.view.box = nil
 	}
@@ -227,94 +228,94 @@ func (l *lowerer) contents(v *variable, s *slot) operand {
 }
 
 // assign guards all that an assignment needs, and gives what then writes it.
-func (l *lowerer) assign(v *variable, x operand) (write func()) {
+func (vs *variables) assign(v *variable, x operand) (write func()) {
 	var s *slot
 	var sets [][2]nest.Reg
 	later := func(variable, x nest.Reg) { sets = append(sets, [2]nest.Reg{variable, x}) }
 	fill := func() {}
 	switch {
 	case x.number != nil:
-		x.number = l.unified(v, x.number)
+		x.number = vs.unified(v, x.number)
 		if !x.number.native || x.number.typed {
-			l.Label(x.number.value, v.name)
+			vs.Label(x.number.value, v.name)
 		}
-		s = l.storeNumber(v, x.number, later)
+		s = vs.storeNumber(v, x.number, later)
 	case x.array == nil:
-		l.unsupported("a variable that is given " + x.describe())
-	case l.domain != nil:
-		s, x.array = l.storeElement(v, l.array(x), later)
+		vs.unsupported("a variable that is given " + x.describe())
+	case vs.domain != nil:
+		s, x.array = vs.storeElement(v, vs.arrays.array(x), later)
 	default:
-		s, x.array, fill = l.storeArray(v, l.array(x), later)
+		s, x.array, fill = vs.storeArray(v, vs.arrays.array(x), later)
 	}
 	return func() {
 		fill()
-		for _, set := range append(sets, [2]nest.Reg{v.flag, l.Int(s.number)}) {
-			l.Set(set[0], set[1])
+		for _, set := range append(sets, [2]nest.Reg{v.flag, vs.Int(s.number)}) {
+			vs.Set(set[0], set[1])
 		}
-		v.latest, l.states[v] = s, state{s, &x}
-		if a := x.array; a != nil && a.view != nil && !a.view.buffer.outlasts(v.frame) && (s.storage == asView || a.view.buffer != s.buffer) {
-			v.aliased, v.aliasedWrites, v.aliasedLoops = a.view.buffer, a.view.buffer.writes, len(l.loops)
+		v.latest, vs.states[v] = s, state{s, &x}
+		if a := x.array; a != nil && a.view != nil && !a.view.buffer.outlasts(v.function.depth) && (s.storage == asView || a.view.buffer != s.buffer) {
+			v.aliased, v.aliasedWrites, v.aliasedLoops = a.view.buffer, a.view.buffer.writes, len(vs.cursor.loops)
 		}
-		for _, loop := range l.loops {
+		for _, loop := range vs.cursor.loops {
 			loop.assigned[v] = true
 		}
 	}
 }
 
 // storeArray gives the slot, the array as the variable will have it, and what copies it there.
-func (l *lowerer) storeArray(v *variable, a *array, set func(variable, x nest.Reg)) (*slot, *array, func()) {
-	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.typ, rank: len(a.dims)}) && (!l.conservative() || l.kernel != nil) {
+func (vs *variables) storeArray(v *variable, a *array, set func(variable, x nest.Reg)) (*slot, *array, func()) {
+	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.typ, rank: len(a.dims)}) && (!vs.conservative() || vs.inKernel) {
 		target := v.slots[0].held.withDims(v.slots[0].dims)
 		for axis, size := range a.dims {
-			l.guard(l.Op(ops.Equal, size, target.dims[axis]))
+			vs.guard(vs.Op(ops.Equal, size, target.dims[axis]))
 		}
-		return v.slots[0], target, l.prepareCopy(target, a.withDims(target.dims))
+		return v.slots[0], target, vs.arrays.prepareCopy(target, a.withDims(target.dims))
 	}
 	kind := slotKind{storage: inScratch, typ: a.typ, rank: len(a.dims)}
 	for axis, size := range a.dims {
-		if size == l.Int(1) {
+		if size == vs.Int(1) {
 			kind.ones |= 1 << axis
 		}
 	}
 	target, fill := a, func() {}
-	isView := a.view != nil && !v.partlyWritten && !l.conservative() && !v.loaded
-	aliases := isView && !a.view.buffer.outlasts(v.frame) && l.mayAlias(v, a)
-	if (isView && a.view.buffer.outlasts(v.frame)) || (aliases && !l.isLiveOut(v)) {
-		kind.storage, kind.viewed, kind.unit = asView, a.view.buffer, a.view.strides[kind.rank-1] == l.Int(1)
+	isView := a.view != nil && !v.partlyWritten && !vs.conservative() && !v.loaded
+	aliases := isView && !a.view.buffer.outlasts(v.function.depth) && vs.mayAlias(v, a)
+	if (isView && a.view.buffer.outlasts(v.function.depth)) || (aliases && !vs.isLiveOut(v)) {
+		kind.storage, kind.viewed, kind.unit = asView, a.view.buffer, a.view.strides[kind.rank-1] == vs.Int(1)
 	}
-	s := l.slotFor(v, kind)
+	s := vs.slotFor(v, kind)
 	if kind.storage == inScratch {
-		target = l.placeIn(s.buffer, a.dims)
-		if old := l.states[v].known; old != nil && old.array != nil && old.array.view != nil && old.array.view.buffer == s.buffer && a.uses(s.buffer) {
-			target = l.whole(s.buffer, old.array.view.offset, a.dims, nil) // so that x = x + 1 needs no copy
+		target = vs.arrays.placeIn(s.buffer, a.dims)
+		if old := vs.states[v].known; old != nil && old.array != nil && old.array.view != nil && old.array.view.buffer == s.buffer && a.uses(s.buffer) {
+			target = vs.arrays.whole(s.buffer, old.array.view.offset, a.dims, nil) // so that x = x + 1 needs no copy
 		}
-		fill, target.items = l.prepareCopy(target, a), a.items
+		fill, target.items = vs.arrays.prepareCopy(target, a), a.items
 	}
 	values := slices.Concat([]nest.Reg{target.view.offset}, target.dims, target.view.strides)
 	for i, r := range slices.Concat([]nest.Reg{s.value}, s.dims, s.strides) {
-		if _, constant := l.Constant(r); !constant {
+		if _, constant := vs.Constant(r); !constant {
 			set(r, values[i])
 		}
 	}
 	if aliases && kind.storage == inScratch {
-		return s, a, func() { l.inLastIteration(fill) }
+		return s, a, func() { vs.inLastIteration(fill) }
 	}
 	return s, target, fill
 }
 
 // forget drops what is known of the variables that a loop writes, before its first iteration and after its last.
-func (l *lowerer) forget(loop *lang.Node) {
-	for name := range l.frame.names.Loop(loop).Writes.All() {
-		l.forgetVariable(l.variable(name), l.assigns(loop.Kids[1], name))
+func (f *function) forget(loop *lang.Node) {
+	for name := range f.names.Loop(loop).Writes.All() {
+		f.pass.variables.forgetVariable(f.variable(name), f.pass.world.assigns(loop.Kids[1], name))
 	}
 	if loop.Kind == lang.For {
-		l.forgetVariable(l.variable(loop.Text), true)
+		f.pass.variables.forgetVariable(f.variable(loop.Text), true)
 	}
 }
 
 // forgetVariable keeps where an array lies, if only its elements change.
-func (l *lowerer) forgetVariable(v *variable, assigned bool) {
-	now := l.states[v]
+func (vs *variables) forgetVariable(v *variable, assigned bool) {
+	now := vs.states[v]
 	switch {
 	case assigned && v.written && v.polymorphic:
 		now = state{}
@@ -324,36 +325,36 @@ func (l *lowerer) forgetVariable(v *variable, assigned bool) {
 		a := *now.known.array
 		a.items, now.known = nil, &operand{array: &a}
 	}
-	l.states[v] = now
+	vs.states[v] = now
 }
 
 // assigns reports whether some statement gives a name a whole new value.
-func (l *lowerer) assigns(block *lang.Node, name string) bool {
+func (w *World) assigns(block *lang.Node, name string) bool {
 	isName := func(n *lang.Node) bool { return n.Kind == lang.Name && n.Text == name }
 	return resolve.Contains(block, func(n *lang.Node) bool {
 		return (n.Kind == lang.For && n.Text == name) || (n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, isName)) ||
-			(n.Kind == lang.Method && isName(n.Kids[0]) && l.writesReceiver(n))
+			(n.Kind == lang.Method && isName(n.Kids[0]) && w.writesReceiver(n))
 	})
 }
 
 // branch lowers both ways of a condition. Each says whether it ends in a jump, and so does branch.
-func (l *lowerer) branch(holds nest.Reg, then, otherwise func() bool) (jumps bool) {
+func (vs *variables) branch(holds nest.Reg, then, otherwise func() bool) (jumps bool) {
 	ways := []func() bool{otherwise, then}
-	if x, constant := l.Constant(holds); constant {
+	if x, constant := vs.Constant(holds); constant {
 		return ways[x[0]]()
 	}
-	before, conditional := l.states, l.site.conditional
+	before, conditional := vs.states, vs.cursor.conditional
 	var ends []map[*variable]state
 	way := func(lower func() bool) func() {
 		return func() {
-			l.states, l.site.conditional = maps.Clone(before), true
+			vs.states, vs.cursor.conditional = maps.Clone(before), true
 			if !lower() {
-				ends = append(ends, l.states)
+				ends = append(ends, vs.states)
 			}
 		}
 	}
-	l.If(holds, way(then), way(otherwise))
-	l.states, l.site.conditional = before, conditional
+	vs.If(holds, way(then), way(otherwise))
+	vs.states, vs.cursor.conditional = before, conditional
 	if len(ends) == 0 {
 		return true
 	}
@@ -368,4 +369,20 @@ func (l *lowerer) branch(holds nest.Reg, then, otherwise func() bool) (jumps boo
 		before[v] = first
 	}
 	return false
+}
+
+// variables reads and assigns the script's variables, and knows what each holds at the statement under way.
+type variables struct {
+	*Builder
+	numbers    *Numbers
+	arrays     *Arrays
+	subscripts *Subscripts
+	outer      *environment
+	cursor     *cursor
+	known      *knowledge
+	program    *Program
+	root       *Loop
+	style      Style
+
+	states map[*variable]state
 }
