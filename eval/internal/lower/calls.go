@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
@@ -15,7 +16,7 @@ import (
 // function is the state of the loop's own frame, or of one call that is inlined. Its methods walk the statements and
 // expressions that stand in it.
 type function struct {
-	*Builder
+	*emit.Builder
 	pass *pass
 	*callFacts
 	caller    *function
@@ -32,44 +33,10 @@ type function struct {
 	end     *nest.Stmt
 }
 
-// callFacts is what lasts of a function from one pass to the next.
-type callFacts struct {
-	facts map[string]*facts
-	calls map[*lang.Node]*callFacts
-}
-
-func (i *callFacts) factsOf(name string) *facts {
-	if i.facts == nil {
-		i.facts = map[string]*facts{}
-	}
-	if i.facts[name] == nil {
-		i.facts[name] = &facts{}
-	}
-	return i.facts[name]
-}
-
-func (i *callFacts) called(at *lang.Node) *callFacts {
-	if i.calls == nil {
-		i.calls = map[*lang.Node]*callFacts{}
-	}
-	if i.calls[at] == nil {
-		i.calls[at] = &callFacts{}
-	}
-	return i.calls[at]
-}
-
 // callee is a built-in, or else a function of the script.
 type callee struct {
 	builtin *library.Builtin
-	operand
-}
-
-func (env *environment) calleeOf(x operand) callee {
-	env.refuseUnless(x.other.Kind == value.FunctionKind)
-	if fn := x.other.Function(); fn.Code == nil {
-		return callee{builtin: env.world.Builtin(fn.Name)}
-	}
-	return callee{operand: x}
+	emit.Operand
 }
 
 // callee finds the nearest variable of that name that is a function, else a built-in.
@@ -78,16 +45,16 @@ func (f *function) callee(n *lang.Node) callee {
 		return f.pass.outer.calleeOf(f.operand(n))
 	}
 	for v := range f.visible(n.Text) {
-		if known := f.pass.variables.states[v].known; v.reference == nil && known != nil && known.other.Kind == value.FunctionKind {
+		if known := f.pass.variables.states[v].known; v.reference == nil && known != nil && known.Other.Kind == value.FunctionKind {
 			return f.pass.outer.calleeOf(*known)
 		} else if v.reference != nil && f.pass.outer.valueOf(v).Kind == value.FunctionKind {
-			f.refuseUnless(!v.written)
+			f.RefuseUnless(!v.written)
 			return f.pass.outer.calleeOf(f.pass.outer.outside(v))
 		}
 	}
 	b := f.pass.world.Builtin(n.Text)
 	if b == nil {
-		f.refuse("%s is not a function", n.Text)
+		f.Refuse("%s is not a function", n.Text)
 	}
 	return callee{builtin: b}
 }
@@ -101,86 +68,66 @@ func keywordsOf(arguments []*lang.Node) (keywords []string) {
 	return keywords
 }
 
-func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) operand {
+func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Operand {
 	if fn.builtin == nil {
-		return f.inline(fn.operand, n, f.operands(arguments), keywordsOf(arguments))
+		return f.inline(fn.Operand, n, f.operands(arguments), keywordsOf(arguments))
 	}
-	if !f.pass.builtins.supports(fn.builtin) { // before its arguments, which may be refused too
-		f.unsupported(fn.builtin.Name)
+	if !f.pass.builtins.Supports(fn.builtin) { // before its arguments, which may be refused too
+		f.Unsupported(fn.builtin.Name)
 	}
-	return f.pass.builtins.callBuiltin(fn.builtin, f.operands(arguments), keywordsOf(arguments))
+	return f.pass.builtins.Call(fn.builtin, f.operands(arguments), keywordsOf(arguments))
 }
 
-func (f *function) readingMethod(n *lang.Node) operand {
+func (f *function) readingMethod(n *lang.Node) emit.Operand {
 	if f.pass.world.writesReceiver(n) {
 		return f.methodOfTemporary(n)
 	}
 	receiver, b := f.operand(n.Kids[0]), f.pass.world.Builtin(n.Text)
-	if receiver.other.Kind == value.TableKind {
+	if receiver.Other.Kind == value.TableKind {
 		return f.call(f.pass.outer.calleeOf(f.pass.outer.field(receiver, n.Text)), n, n.Kids[1:])
 	}
-	f.refuseUnless(b != nil && b.Method != library.NotMethod)
-	args, keywords := append([]operand{receiver}, f.operands(n.Kids[1:])...), keywordsOf(n.Kids[1:])
+	f.RefuseUnless(b != nil && b.Method != library.NotMethod)
+	args, keywords := append([]emit.Operand{receiver}, f.operands(n.Kids[1:])...), keywordsOf(n.Kids[1:])
 	if unnamed := len(args) - len(keywords); b.Method == library.Reduces && unnamed > b.Signature().Positional {
-		f.refuseUnless(unnamed == 3 && b.Name != "quantile")
-		args = slices.Replace(args, 0, 3, operand{array: f.pass.subscripts.flatRange(receiver, args[1], args[2])})
+		f.RefuseUnless(unnamed == 3 && b.Name != "quantile")
+		args = slices.Replace(args, 0, 3, emit.Operand{Array: f.pass.subscripts.FlatRange(receiver, args[1], args[2])})
 	}
-	return f.pass.builtins.callBuiltin(b, args, keywords)
+	return f.pass.builtins.Call(b, args, keywords)
 }
 
 // methodOfTemporary lowers the likes of a.copy().sqrt(), where nothing can see the receiver change.
-func (f *function) methodOfTemporary(n *lang.Node) operand {
+func (f *function) methodOfTemporary(n *lang.Node) emit.Operand {
 	if kind := n.Kids[0].Kind; kind == lang.Name || kind == lang.Index || kind == lang.Field {
-		f.unsupported("a method that writes, inside an expression,")
+		f.Unsupported("a method that writes, inside an expression,")
 	}
 	receiver := f.operand(n.Kids[0])
-	result, ranged := f.methodResult(n, func() operand { return receiver })
-	f.refuseUnless(ranged == nil)
+	result, ranged := f.methodResult(n, func() emit.Operand { return receiver })
+	f.RefuseUnless(ranged == nil)
 	return result
-}
-
-// bind puts each argument in its parameter's place, and gives those that have none.
-func (c *Calls) bind(s *value.Signature, args []operand, keywords []string) (bound, rest []operand) {
-	unnamed := len(args) - len(keywords)
-	c.refuseUnless(unnamed <= s.Positional || s.Variadic)
-	bound = make([]operand, len(s.Parameters))
-	rest = args[copy(bound[:s.Positional], args[:unnamed]):unnamed]
-	for k, name := range keywords {
-		i := s.Index(name)
-		c.refuseUnless(i >= 0 && bound[i].isNothing())
-		bound[i] = args[unnamed+k]
-	}
-	for i, p := range s.Parameters {
-		if bound[i].isNothing() {
-			c.refuseUnless(p.Optional)
-			bound[i] = c.numbers.constant(p.Fallback)
-		}
-	}
-	return bound, rest
 }
 
 // inline writes out a call. A function can write no variable outside it, so a call that deoptimises has changed nothing,
 // and the interpreter does its whole statement again.
-func (f *function) inline(fn operand, call *lang.Node, args []operand, keywords []string) operand {
-	code := fn.other.Function().Code
-	args, _ = f.pass.builtins.bind(&code.Signature, args, keywords)
+func (f *function) inline(fn emit.Operand, call *lang.Node, args []emit.Operand, keywords []string) emit.Operand {
+	code := fn.Other.Function().Code
+	args, _ = f.pass.builtins.Bind(&code.Signature, args, keywords)
 	for outer := f; outer != nil; outer = outer.caller {
 		if outer.scope == code.Scope && code == f.pass.recursive {
 			return f.pass.recurse(args)
 		} else if outer.scope == code.Scope && outer.depth > 0 {
-			f.unsupported("recursion")
+			f.Unsupported("recursion")
 		}
 	}
 	body := code.Scope.Node.Kids[1].Kids
 	for i, x := range args {
-		if x.array != nil && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && f.domain == nil && x.array.cost > 1 {
-			args[i].array = f.pass.arrays.stored(f.pass.arrays.array(x))
+		if x.Array != nil && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && f.Domain == nil && x.Array.Cost > 1 {
+			args[i].Array = f.pass.arrays.Stored(f.pass.arrays.Compact(x))
 		}
 	}
 	site, borrowed := f.pass.cursor.site, f.borrowArguments(call, code.Scope, args)
 	inner := &function{
 		Builder: f.Builder, pass: f.pass, callFacts: f.called(call), caller: f, depth: f.depth + 1,
-		scope: code.Scope, names: code.Scope.Names, source: code.Source, reference: f.pass.program.references[fn.origin],
+		scope: code.Scope, names: code.Scope.Names, source: code.Source, reference: f.pass.program.references[fn.Origin],
 	}
 	f.pass.switchTo(inner)
 	loans := inner.enterCall(args, borrowed)
@@ -196,7 +143,7 @@ func (f *function) inline(fn operand, call *lang.Node, args []operand, keywords 
 	return result
 }
 
-func (f *function) enterCall(args []operand, borrowed []*variable) (loans []func()) {
+func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans []func()) {
 	for name := range f.scope.Locals.All() {
 		v := &variable{name: name, function: f}
 		f.locals = append(f.locals, v)
@@ -208,29 +155,29 @@ func (f *function) enterCall(args []operand, borrowed []*variable) (loans []func
 		}
 	}
 	for i, x := range args {
-		if x.isNothing() {
+		if x.IsNothing() {
 			x = f.operand(f.scope.Node.Kids[0].Kids[i])
 		}
 		v := f.locals[i]
 		if borrowed[i] != nil {
-			loans = append(loans, f.borrow(v, borrowed[i], x.array))
+			loans = append(loans, f.borrow(v, borrowed[i], x.Array))
 		} else if v.written {
 			f.pass.variables.assign(v, x)()
 		} else {
 			f.pass.variables.states[v] = (state{known: &x})
-			if x.number != nil {
-				f.Label(x.number.value, v.name)
+			if x.Number != nil {
+				f.Label(x.Number.Value, v.name)
 			}
 		}
 	}
 	return loans
 }
 
-func (f *function) functionBody(body []*lang.Node) operand {
+func (f *function) functionBody(body []*lang.Node) emit.Operand {
 	isReturn := func(n *lang.Node) bool { return n.Kind == lang.Return }
 	last := len(body) - 1
 	if last >= 0 && isReturn(body[last]) && !slices.ContainsFunc(body[:last], func(n *lang.Node) bool { return resolve.Contains(n, isReturn) }) {
-		f.refuseUnless(!f.statements(body[:last]))
+		f.RefuseUnless(!f.statements(body[:last]))
 		f.pass.cursor.statement, f.pass.cursor.exit = body[last], 0
 		return f.returned(body[last])
 	}
@@ -238,45 +185,45 @@ func (f *function) functionBody(body []*lang.Node) operand {
 	f.Scope(func(end *nest.Stmt) {
 		f.end = end
 		if !f.statements(body) {
-			f.pass.guards.deoptimise(&Refusal{At: f.at(), Why: "the function may end without a value"})
+			f.pass.guards.deoptimise(&Refusal{At: f.At(), Why: "the function may end without a value"})
 		}
 	})
 	f.pass.variables.states = before
-	f.refuseUnless(len(f.results) > 0)
-	var results []operand
+	f.RefuseUnless(len(f.results) > 0)
+	var results []emit.Operand
 	for _, v := range f.results {
 		f.pass.variables.unify(v)
 		if v.polymorphic {
-			f.refuse("%s returns values of different kinds", f.scope.Node.Text)
+			f.Refuse("%s returns values of different kinds", f.scope.Node.Text)
 		}
 		results = append(results, f.pass.variables.contents(v, v.latest))
 	}
 	if len(results) == 1 {
 		return results[0]
 	}
-	return operand{parts: results}
+	return emit.Operand{Parts: results}
 }
 
-func (f *function) returned(n *lang.Node) operand {
+func (f *function) returned(n *lang.Node) emit.Operand {
 	switch len(n.Kids) {
 	case 0:
-		return operand{}
+		return emit.Operand{}
 	case 1:
 		return f.outcome(n.Kids[0])
 	}
-	return operand{parts: f.operands(n.Kids)}
+	return emit.Operand{Parts: f.operands(n.Kids)}
 }
 
 func (f *function) returnStatement(n *lang.Node) {
 	if f.depth == 0 {
-		f.unsupported("a return from the function around the loop")
+		f.Unsupported("a return from the function around the loop")
 	}
 	x := f.returned(n)
-	values := x.parts
+	values := x.Parts
 	if values == nil {
-		values = []operand{x}
+		values = []emit.Operand{x}
 	}
-	f.refuseUnless(f.results == nil || len(f.results) == len(values))
+	f.RefuseUnless(f.results == nil || len(f.results) == len(values))
 	for i, x := range values {
 		if i == len(f.results) {
 			f.results = append(f.results, &variable{name: fmt.Sprint("result ", i+1), function: f})

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -76,28 +77,28 @@ func (p *pass) newTotal(v *variable) {
 	if v.isComplex {
 		t = ir.C128
 	}
-	total := &Total{Code: v.combiner, Buffer: p.arrays.newScratch(t, "totals of "+v.name).index, variable: v, partial: p.Variable(t, v.name)}
+	total := &Total{Code: v.combiner, Buffer: p.arrays.NewScratch(t, "totals of "+v.name).Index, variable: v, partial: p.Variable(t, v.name)}
 	v.total, p.program.Totals = total, append(p.program.Totals, total)
 }
 
 // inChunks lowers a root loop that has totals. On a GPU neighbouring chunks take neighbouring iterations.
 func (p *pass) inChunks(loop *scriptLoop, next item) {
-	p.program.chunks, p.program.strided = p.Input(ir.I64, "chunks"), p.graph.Info().GPU && p.style != RaceChecking
+	p.program.chunks, p.program.strided = p.Input(ir.I64, "chunks"), p.Graph.Info().GPU && p.style != RaceChecking
 	p.Promise(p.program.chunks, 0, nest.Endless)
 	chunks := p.Op(ops.Maximum, p.program.chunks, p.Int(1))
 	p.Loop(nest.Independent, p.program.From, p.program.To, func(root *nest.Stmt) {
 		root.Exit = p.guards.exit()
-		first, step, count := root.Dst, chunks, p.steps(p.Op(ops.Sub, p.program.iterations, root.Dst), chunks)
+		first, step, count := root.Dst, chunks, p.Steps(p.Op(ops.Sub, p.program.iterations, root.Dst), chunks)
 		if !p.program.strided {
-			size := p.steps(p.program.iterations, chunks)
+			size := p.Steps(p.program.iterations, chunks)
 			first, step = p.Op(ops.Mul, root.Dst, size), p.Int(1)
 			count = p.Op(ops.Minimum, size, p.Op(ops.Sub, p.program.iterations, first))
 		}
 		for _, t := range p.program.Totals {
-			p.Set(t.partial, p.identity(t.Code, p.Type(t.partial)))
+			p.Set(t.partial, p.Identity(t.Code, p.Type(t.partial)))
 		}
-		loop.iterate(p.Int(0), count, func(k nest.Reg) operand {
-			index := p.pinned(p.Op(ops.Add, first, p.Op(ops.Mul, k, step)))
+		loop.iterate(p.Int(0), count, func(k nest.Reg) emit.Operand {
+			index := p.Pinned(p.Op(ops.Add, first, p.Op(ops.Mul, k, step)))
 			p.Assume(index, 0, nest.Endless)
 			return next(index)
 		})
@@ -112,7 +113,7 @@ func (p *pass) inChunks(loop *scriptLoop, next item) {
 
 // combines lowers a statement that combines across iterations. It reports false for any other.
 func (f *function) combines(n *lang.Node) bool {
-	if !f.inKernel || f.depth > 0 {
+	if !f.InKernel || f.depth > 0 {
 		return false
 	}
 	code, source := f.combination(n)
@@ -135,62 +136,62 @@ func (f *function) combines(n *lang.Node) bool {
 	}
 	x := f.operand(source)
 	if code == ops.Sub {
-		code, x = ops.Add, f.pass.operators.unary("-", f.pass.operators.unary("+", x))
+		code, x = ops.Add, f.pass.operators.Unary("-", f.pass.operators.Unary("+", x))
 	}
-	f.node = n
+	f.Node = n
 	if total != nil {
-		f.refuseUnless(target.Kind == lang.Name)
+		f.RefuseUnless(target.Kind == lang.Name)
 		f.pass.variables.addToTotal(total, code, x)
 		return true
 	}
 	p := f.place(target)
 	if p.part == nil {
-		p.part = f.pass.variables.read(p.variable).array
+		p.part = f.pass.variables.read(p.variable).Array
 	}
 	f.pass.accesses.accumulate(p, code, x)
 	return true
 }
 
-func (vs *variables) addToTotal(total *Total, code ops.Code, x operand) {
+func (vs *variables) addToTotal(total *Total, code ops.Code, x emit.Operand) {
 	v := total.variable
 	switch {
-	case x.number == nil:
-		vs.refuse("%s is a number, and cannot take an array here", v.name)
+	case x.Number == nil:
+		vs.Refuse("%s is a number, and cannot take an array here", v.name)
 	case v.combiner == ops.None:
 		v.combiner = code
 		panic(restart{})
 	case v.combiner != code:
-		vs.refuse("%s is combined in two different ways; use a name for each", v.name)
-	case vs.Type(x.number.value).IsComplex() && !v.isComplex:
+		vs.Refuse("%s is combined in two different ways; use a name for each", v.name)
+	case vs.Type(x.Number.Value).IsComplex() && !v.isComplex:
 		v.isComplex = true
 		panic(restart{})
 	}
 	t := vs.Type(total.partial)
-	vs.refuseUnless(vs.row(code).Has(t))
-	vs.Combine(code, total.partial, vs.Convert(x.number.value, t), vs.identity(code, t))
+	vs.RefuseUnless(vs.Row(code).Has(t))
+	vs.Combine(code, total.partial, vs.Convert(x.Number.Value, t), vs.Identity(code, t))
 }
 
 // accumulate combines into elements of an outer array.
-func (acc *accesses) accumulate(p place, code ops.Code, x operand) {
-	t, dims := p.part.typ, p.part.dims
-	position := func(index []nest.Reg) nest.Reg { return acc.position(p.part.view, index) }
-	acc.refuseUnless(p.mask == nil && t != ir.Bool && acc.row(code).Has(t))
+func (acc *accesses) accumulate(p place, code ops.Code, x emit.Operand) {
+	t, dims := p.part.Type, p.part.Dims
+	position := func(index []nest.Reg) nest.Reg { return acc.Position(p.part.View, index) }
+	acc.RefuseUnless(p.mask == nil && t != ir.Bool && acc.Row(code).Has(t))
 	if p.picks != nil {
-		dims, position = p.picks.dims, func(index []nest.Reg) nest.Reg { return acc.position(p.picks.from.view, p.picks.source(index)) }
+		dims, position = p.picks.Dims, func(index []nest.Reg) nest.Reg { return acc.Position(p.picks.From.View, p.picks.Source(index)) }
 	}
-	terms, b := acc.arrays.fitted(x, t, dims), p.part.view.buffer
-	if terms.uses(b) {
-		terms = acc.arrays.copied(terms)
+	terms, b := acc.arrays.Fitted(x, t, dims), p.part.View.Buffer
+	if terms.Uses(b) {
+		terms = acc.arrays.Copied(terms)
 	}
-	acc.overwrites(b)
-	access := acc.arrays.noteAccess(p.part, true)
-	acc.arrays.each(nest.InOrder, dims, func(index []nest.Reg) {
-		at, term := position(index), terms.at(index)
+	acc.Overwrites(b)
+	access := acc.arrays.NoteAccess(p.part, true)
+	acc.arrays.Each(nest.InOrder, dims, func(index []nest.Reg) {
+		at, term := position(index), terms.At(index)
 		t := &touch{use: use{combining, code}, position: at, value: term, repeats: true}
 		if acc.style == RaceChecking {
-			t.value = acc.Op(code, acc.Load(b.index, at), term)
+			t.value = acc.Op(code, acc.Load(b.Index, at), term)
 		}
 		acc.touch(access, b, t)
-		acc.Accumulate(code, b.index, at, term, acc.identity(code, p.part.typ))
+		acc.Accumulate(code, b.Index, at, term, acc.Identity(code, p.part.Type))
 	})
 }

@@ -3,10 +3,10 @@ package lower
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
-	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // This file finds the uses of outer arrays through which the iterations of a parallel for may race. Three things
@@ -44,14 +44,11 @@ type dependence struct {
 	counter      nest.Reg
 }
 
-// noteAccess gives the access its number.
-func (e *Arrays) noteAccess(a *array, writes bool) int { return e.memory.record(e.access(a, writes)) }
-
 // accesses records what a program reads and writes, and finds the dependences that cannot be ruled out. It is the Memory
 // of the arrays.
 type accesses struct {
-	*Builder
-	arrays  *Arrays
+	*emit.Builder
+	arrays  *emit.Arrays
 	cursor  *cursor
 	known   *knowledge
 	program *Program
@@ -65,30 +62,30 @@ type accesses struct {
 	races  *raceDetector // nil unless it is RaceChecking
 }
 
-func (acc *accesses) record(access nest.Access) int {
+func (acc *accesses) Record(access nest.Access) int {
 	acc.all = append(acc.all, access)
 	return len(acc.all) - 1
 }
 
-func (acc *accesses) beforeLoad(access int, b *buffer, position nest.Reg) {
+func (acc *accesses) BeforeLoad(access int, b *emit.Buffer, position nest.Reg) {
 	acc.touch(access, b, &touch{position: position})
 }
 
-func (acc *accesses) beforeStore(access int, b *buffer, position, x nest.Reg, repeats bool) bool {
+func (acc *accesses) BeforeStore(access int, b *emit.Buffer, position, x nest.Reg, repeats bool) bool {
 	return acc.touch(access, b, &touch{use: use{kind: writing}, position: position, value: x, repeats: repeats})
 }
 
-func (acc *accesses) fillsPrivately(b *buffer) {
+func (acc *accesses) FillsPrivately(b *emit.Buffer) {
 	for _, loop := range acc.cursor.loops {
-		loop.private[b.index] = true
+		loop.private[b.Index] = true
 	}
 }
 
-func (acc *accesses) isBeingWritten(a *array) bool { return acc.cursor.function.isBeingWritten(a) }
+func (acc *accesses) IsBeingWritten(a *emit.Array) bool { return acc.cursor.function.isBeingWritten(a) }
 
 // touch comes before a use of an element of a script's array. It reports whether a write is to go ahead.
-func (acc *accesses) touch(access int, b *buffer, t *touch) (writes bool) {
-	if !acc.inKernel || !b.given || !b.changes {
+func (acc *accesses) touch(access int, b *emit.Buffer, t *touch) (writes bool) {
+	if !acc.InKernel || !b.Given || !b.Changes {
 		return true
 	}
 	t.array = acc.program.outputs[slices.IndexFunc(acc.program.outputs, func(out output) bool { return out.slots[0].buffer == b })].variable
@@ -105,19 +102,6 @@ func (acc *accesses) touch(access int, b *buffer, t *touch) (writes bool) {
 		return !acc.marker.compare(t, acc.known.roles[access])
 	}
 	return true
-}
-
-// store writes an element of a script's array.
-func (e *Arrays) store(access int, b *buffer, position, x nest.Reg, repeats bool) {
-	if e.memory.beforeStore(access, b, position, x, repeats) {
-		e.Store(b.index, position, x)
-	}
-}
-
-// isChecked reports whether a loop is a parallel for that has not opted out, nor stands in one that has.
-func (c *cursor) isChecked(loop *scriptLoop) bool {
-	optsOut := func(loop *scriptLoop) bool { return resolve.IsUnchecked(loop.syntax) }
-	return resolve.IsParallel(loop.syntax) && (c.checksAll || (!optsOut(loop) && !slices.ContainsFunc(c.loops, optsOut)))
 }
 
 // findUnproved is for a loop of a kernel that has just been lowered, whose accesses start at first.
@@ -163,4 +147,10 @@ func (b *Binding) MayRace() bool {
 	return slices.ContainsFunc(b.unproved, func(d dependence) bool {
 		return positions.MayMeet(d.counter, b.touches[d.write].position, b.touches[d.other].position)
 	})
+}
+
+// Overwrites notes a write to a buffer.
+func (acc *accesses) Overwrites(b *emit.Buffer) {
+	b.Writes++
+	acc.cursor.dirty = acc.cursor.dirty || b.Exposed
 }

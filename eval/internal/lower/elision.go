@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
@@ -14,14 +15,14 @@ import (
 // An exit could then show what the script must not see, so such an exit abandons the run.
 
 // borrowable gives the variable that is passed as a function's argument i, if the function may borrow its array.
-func (f *function) borrowable(call *lang.Node, scope *resolve.Function, i int, x operand) *variable {
+func (f *function) borrowable(call *lang.Node, scope *resolve.Function, i int, x emit.Operand) *variable {
 	calls, gone := f.scope.GivesUp(f.pass.cursor.statement)
-	if x.array == nil || f.domain != nil || f.inKernel || !slices.Contains(calls, call) || i+1 >= len(call.Kids) ||
+	if x.Array == nil || f.Domain != nil || f.InKernel || !slices.Contains(calls, call) || i+1 >= len(call.Kids) ||
 		!f.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text).partlyWritten {
 		return nil
 	}
 	if slices.Contains(calls, call.Kids[i+1]) {
-		return f.returnedLoan(x.array)
+		return f.returnedLoan(x.Array)
 	}
 	name := call.Kids[i+1].Text
 	if call.Kids[i+1].Kind != lang.Name || !gone(name) {
@@ -33,21 +34,21 @@ func (f *function) borrowable(call *lang.Node, scope *resolve.Function, i int, x
 		return nil
 	}
 	f.pass.program.CanElide = true
-	if f.pass.style != Eliding || v.mustCopy || f.conservative() {
+	if f.pass.style != Eliding || v.mustCopy || f.Conservative() {
 		return nil
 	}
 	f.pass.known.learn(&v.partlyWritten)
-	if s := f.pass.variables.states[v].slot; s == nil || s.storage == asView || x.array.view == nil || x.array.view.buffer != s.buffer {
+	if s := f.pass.variables.states[v].slot; s == nil || s.storage == asView || x.Array.View == nil || x.Array.View.Buffer != s.buffer {
 		return nil
 	}
 	return v
 }
 
 // returnedLoan gives the variable whose array a call has borrowed and then returned whole, as g may in y = f(g(y)).
-func (f *function) returnedLoan(a *array) *variable {
+func (f *function) returnedLoan(a *emit.Array) *variable {
 	for _, v := range f.borrowed {
-		if b := v.loan; a.view != nil && a.view.buffer == b.view.buffer && a.view.offset == b.view.offset &&
-			slices.Equal(a.dims, b.dims) && slices.Equal(a.view.strides, b.view.strides) {
+		if b := v.loan; a.View != nil && a.View.Buffer == b.View.Buffer && a.View.Offset == b.View.Offset &&
+			slices.Equal(a.Dims, b.Dims) && slices.Equal(a.View.Strides, b.View.Strides) {
 			return v
 		}
 	}
@@ -55,7 +56,7 @@ func (f *function) returnedLoan(a *array) *variable {
 }
 
 // borrowArguments finds the arguments of a call that are borrowed, and copies the others that read their arrays.
-func (f *function) borrowArguments(call *lang.Node, scope *resolve.Function, args []operand) (borrowed []*variable) {
+func (f *function) borrowArguments(call *lang.Node, scope *resolve.Function, args []emit.Operand) (borrowed []*variable) {
 	borrowed = make([]*variable, len(args))
 	for i := range args {
 		borrowed[i] = f.borrowable(call, scope, i, args[i])
@@ -63,8 +64,8 @@ func (f *function) borrowArguments(call *lang.Node, scope *resolve.Function, arg
 			continue
 		}
 		for j, other := range args {
-			if b := args[i].array.view.buffer; j != i && other.array != nil && (other.array.uses(b) || (other.array.mask != nil && other.array.mask.uses(b))) {
-				args[j].array = f.pass.arrays.copied(f.pass.arrays.array(other))
+			if b := args[i].Array.View.Buffer; j != i && other.Array != nil && (other.Array.Uses(b) || (other.Array.Mask != nil && other.Array.Mask.Uses(b))) {
+				args[j].Array = f.pass.arrays.Copied(f.pass.arrays.Compact(other))
 			}
 		}
 	}
@@ -72,26 +73,20 @@ func (f *function) borrowArguments(call *lang.Node, scope *resolve.Function, arg
 }
 
 // borrow makes a parameter hold the array of a variable of the caller, until giveBack.
-func (f *function) borrow(parameter, from *variable, a *array) (giveBack func()) {
-	b := a.view.buffer
-	owner := b.depth
-	s := f.pass.variables.slotFor(parameter, slotKind{storage: inPlace, typ: a.typ, rank: a.rank()})
-	s.buffer, s.dims, s.held = b, a.dims, f.pass.arrays.whole(b, a.view.offset, a.dims, a.view.strides)
+func (f *function) borrow(parameter, from *variable, a *emit.Array) (giveBack func()) {
+	b := a.View.Buffer
+	owner := b.Depth
+	s := f.pass.variables.slotFor(parameter, slotKind{storage: inPlace, typ: a.Type, rank: a.Rank()})
+	s.buffer, s.dims, s.held = b, a.Dims, f.pass.arrays.Whole(b, a.View.Offset, a.Dims, a.View.Strides)
 	f.Set(parameter.flag, f.Int(s.number))
 	parameter.latest, f.pass.variables.states[parameter] = s, state{slot: s}
 	f.caller.borrowed = append(f.caller.borrowed, from)
-	f.pass.accesses.overwrites(b) // for the views that alias it
-	b.depth, from.loan, b.exposed = f.depth, s.held, b.exposed || owner == 0
+	f.pass.accesses.Overwrites(b) // for the views that alias it
+	b.Depth, from.loan, b.Exposed = f.depth, s.held, b.Exposed || owner == 0
 	return func() {
-		b.depth, b.exposed = owner, b.exposed && owner > 0
+		b.Depth, b.Exposed = owner, b.Exposed && owner > 0
 		f.pass.variables.forgetVariable(from, false)
 	}
-}
-
-// overwrites notes a write to a buffer.
-func (acc *accesses) overwrites(b *buffer) {
-	b.writes++
-	acc.cursor.dirty = acc.cursor.dirty || b.exposed
 }
 
 // mayHaveWritten is for the head of a loop, which comes after all the writes in its body.
@@ -102,11 +97,11 @@ func (vs *variables) mayHaveWritten() {
 }
 
 // mayAlias reports whether a variable may stay a view of an array that changes.
-func (vs *variables) mayAlias(v *variable, a *array) bool {
-	b := a.view.buffer
-	size, constant := vs.Constant(vs.size(a.dims))
+func (vs *variables) mayAlias(v *variable, a *emit.Array) bool {
+	b := a.View.Buffer
+	size, constant := vs.Constant(vs.Size(a.Dims))
 	// Copying a row or a few elements costs no more than using them.
-	if vs.inKernel || vs.domain != nil || v.reference == nil && v.function.depth == 0 || !b.given || len(a.view.box) > a.rank() || (constant && size[0] <= longestLiteral) {
+	if vs.InKernel || vs.Domain != nil || v.reference == nil && v.function.depth == 0 || !b.Given || len(a.View.Box) > a.Rank() || (constant && size[0] <= emit.LongestLiteral) {
 		return false
 	}
 	if vs.isLiveOut(v) && !vs.endsWith(v) {
@@ -146,7 +141,7 @@ func (vs *variables) checkAlias(v *variable) {
 	}
 	aliased, writes := v.aliased, v.aliasedWrites
 	check := func() {
-		if aliased.writes != writes {
+		if aliased.Writes != writes {
 			vs.known.learn(&v.mustCopy)
 		}
 	}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
-	"github.com/clrepl/clrepl/eval/internal/library"
-	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -19,7 +17,7 @@ import (
 
 // scriptLoop is the state of a for or a while that is being lowered.
 type scriptLoop struct {
-	*Builder
+	*emit.Builder
 	pass      *pass
 	stmt      *nest.Stmt
 	syntax    *lang.Node
@@ -51,131 +49,17 @@ type Note struct {
 func (l *scriptLoop) serialise(why string) { l.dependence = cmp.Or(l.dependence, why) }
 
 // item gives what a for loop's variable gets in an iteration.
-type item func(index nest.Reg) operand
-
-// ordinaryRoot lowers the loop itself.
-func (p *pass) ordinaryRoot() {
-	n, usage := p.root.Node, p.root.Names.Loop(p.root.Node)
-	p.cursor.site = site{statement: n, path: []*lang.Node{n}}
-	names := slices.Collect(usage.Writes.All())
-	if n.Kind == lang.For && !usage.Writes.Has(n.Text) {
-		names = append(names, n.Text)
-	}
-	for _, name := range names {
-		v := p.top.variable(name)
-		p.variables.writable(v)
-		v.loaded = v.loaded || (usage.Carried.Has(name) && p.outer.valueOf(v).IsNumeric())
-		p.program.outputs = append(p.program.outputs, output{v, p.root.Scope.ReadsAfter(n, name)})
-	}
-	p.declareRange()
-	if p.known.draws {
-		p.program.seed, p.program.firstStream, p.streams.count, p.program.drawn = p.Input(ir.I64, ""), p.Input(ir.I64, ""), p.Variable(ir.I64, "streams"), p.Variable(ir.I64, "drawn")
-	}
-	loop := p.top.newLoop(n)
-	run := func(set func(variable, x nest.Reg)) {
-		if p.known.draws {
-			set(p.streams.count, p.program.firstStream)
-			set(p.program.drawn, p.program.firstStream)
-		}
-		for _, out := range p.program.outputs {
-			if out.loaded {
-				p.variables.load(out.variable, set)
-			}
-		}
-		loop.iterate(p.program.From, p.program.To, p.rootItem())
-	}
-	if p.style == Elementwise {
-		p.forEachElement(run)
-		p.Nest.Time = loop.stmt
-	} else {
-		run(p.Initialize)
-	}
-	p.gatherResults()
-}
-
-func (p *pass) declareRange() {
-	p.program.From, p.program.To, p.program.broken = p.Input(ir.I64, ""), p.Input(ir.I64, ""), p.Variable(ir.I64, "stopped")
-	p.Promise(p.program.From, 0, nest.Endless)
-	p.Promise(p.program.To, 0, nest.Endless)
-}
+type item func(index nest.Reg) emit.Operand
 
 func (f *function) newLoop(n *lang.Node) *scriptLoop {
 	loop := &scriptLoop{
 		Builder: f.Builder, pass: f.pass, function: f, syntax: n,
 		assigned: map[*variable]bool{}, expects: map[*variable]*slot{}, private: map[int]bool{}, readsEarlier: map[*variable]bool{},
 	}
-	if f.depth == 0 && f.domain == nil && !f.inKernel {
-		loop.index = f.result(ir.I64)
+	if f.depth == 0 && f.Domain == nil && !f.InKernel {
+		loop.index = f.Result(ir.I64)
 	}
 	return loop
-}
-
-// result is a variable that the caller reads.
-func (e *Builder) result(t ir.Type) nest.Reg {
-	r := e.Variable(t, "loop")
-	e.Nest.Results = append(e.Nest.Results, r)
-	return r
-}
-
-// rampKind is what a program relies on of the root's ramp.
-type rampKind struct {
-	whole, negative bool
-	step            int64 // 0 unless it is small
-	fromZero        bool
-}
-
-func kindOf(r library.Ramp) rampKind {
-	last := r.Element(max(r.Count-1, 0))
-	k := rampKind{whole: isWhole(r.Start) && isWhole(r.Step) && max(math.Abs(r.Start), math.Abs(last)) <= largestArray}
-	if k.whole {
-		k.negative, k.fromZero = min(r.Start, last) < 0, r.Start == 0
-	}
-	if k.whole && math.Abs(r.Step) <= 64 {
-		k.step = int64(r.Step)
-	}
-	return k
-}
-
-func (p *pass) rootItem() item {
-	if p.root.Node.Kind == lang.While {
-		return nil
-	}
-	if p.entry.Array.Kind != value.UndefinedKind {
-		return p.arrays.itemsIn(p.arrays.array(p.outer.sourceValue()))
-	}
-	p.program.ramp, p.program.start, p.program.step = kindOf(p.entry.Ramp), p.Input(ir.F64, ""), p.Input(ir.F64, "")
-	return func(index nest.Reg) operand {
-		if !p.program.ramp.whole {
-			return operand{number: &number{value: p.Op(ops.Add, p.Op(ops.Mul, p.Convert(index, ir.F64), p.program.step), p.program.start)}}
-		}
-		start, step, least := p.Convert(p.program.start, ir.I64), p.Convert(p.program.step, ir.I64), -float64(largestArray)
-		if !p.program.ramp.negative {
-			least = 0
-		}
-		p.Promise(start, least, largestArray)
-		if p.program.ramp.fromZero {
-			start = p.Int(0)
-		}
-		if p.program.ramp.step != 0 {
-			step = p.Int(p.program.ramp.step)
-		}
-		counter := p.Op(ops.Add, start, p.Op(ops.Mul, index, step))
-		p.Assume(counter, least, largestArray)
-		return operand{number: p.numbers.integer(counter)}
-	}
-}
-
-func (env *environment) sourceValue() operand {
-	v := env.follow(reference{global: &env.program.sourceCell}, "the loop's source")
-	env.program.source, env.program.cells[v.reference.number] = v.reference, &env.entry.Array
-	return env.outside(v)
-}
-
-// itemsIn gives what a for loop over the array gets in each iteration.
-func (e *Arrays) itemsIn(a *array) func(index nest.Reg) operand {
-	return func(index nest.Reg) operand {
-		return e.partOf(e.sliced(a, []cut{{first: index, count: e.Int(1), step: e.Int(1), drops: true}}))
-	}
 }
 
 func (f *function) innerLoop(n *lang.Node) {
@@ -194,28 +78,28 @@ func (f *function) innerLoop(n *lang.Node) {
 func (l *scriptLoop) sequence(n *lang.Node) (count nest.Reg, next item) {
 	if n.Kind == lang.Call && n.Kids[0].Kind == lang.Name && keywordsOf(n.Kids) == nil && l.pass.world.Builtin(n.Kids[0].Text) == l.pass.world.Builtin("range") &&
 		l.function.callee(n.Kids[0]).builtin == l.pass.world.Builtin("range") {
-		r := l.pass.builtins.wholeRamp(l.pass.builtins.arguments(l.pass.world.Builtin("range"), l.function.operands(n.Kids[1:]), nil))
+		r := l.pass.builtins.WholeRamp(l.pass.builtins.Arguments(l.pass.world.Builtin("range"), l.function.operands(n.Kids[1:]), nil))
 		if l.index != 0 {
-			l.start, l.step, l.count = l.result(ir.I64), l.result(ir.I64), l.result(ir.I64)
-			l.Set(l.start, r.first)
-			l.Set(l.step, r.step)
-			l.Set(l.count, r.count)
+			l.start, l.step, l.count = l.Result(ir.I64), l.Result(ir.I64), l.Result(ir.I64)
+			l.Set(l.start, r.First)
+			l.Set(l.step, r.Step)
+			l.Set(l.count, r.Count)
 		}
-		return r.count, func(index nest.Reg) operand {
-			x := l.pass.builtins.element(r, index)
+		return r.Count, func(index nest.Reg) emit.Operand {
+			x := l.pass.builtins.Element(r, index)
 			if !resolve.Contains(l.syntax, func(n *lang.Node) bool {
 				return n.Kind == lang.Break || n.Kind == lang.Continue || n.Kind == lang.Return
 			}) {
-				l.pass.guards.noteCounter(counter{l, x, r.first, l.Op(ops.Add, r.first, l.Op(ops.Mul, l.Op(ops.Sub, r.count, l.Int(1)), r.step))})
+				l.pass.guards.noteCounter(counter{l, x, r.First, l.Op(ops.Add, r.First, l.Op(ops.Mul, l.Op(ops.Sub, r.Count, l.Int(1)), r.Step))})
 			}
-			return operand{number: l.pass.numbers.integer(x)}
+			return emit.Operand{Number: l.pass.numbers.Integer(x)}
 		}
 	}
 	// A variable of its own keeps the array as it is, whatever the loop writes.
 	source := l.function.operand(n)
-	l.refuseUnless(source.array != nil && !source.array.element)
-	if l.domain != nil {
-		return source.array.dims[0], l.pass.arrays.itemsIn(l.pass.arrays.array(source))
+	l.RefuseUnless(source.Array != nil && !source.Array.Element)
+	if l.Domain != nil {
+		return source.Array.Dims[0], l.pass.arrays.ItemsIn(l.pass.arrays.Compact(source))
 	}
 	l.source = &variable{name: fmt.Sprint("the source at ", n.Offset), function: l.function}
 	l.pass.variables.writable(l.source)
@@ -223,47 +107,8 @@ func (l *scriptLoop) sequence(n *lang.Node) (count nest.Reg, next item) {
 	if l.index != 0 {
 		l.pass.program.hidden = append(l.pass.program.hidden, l.source)
 	}
-	a := l.pass.variables.read(l.source).array
-	return a.dims[0], l.pass.arrays.itemsIn(a)
-}
-
-// ramp is a range of whole numbers.
-type ramp struct {
-	cut
-	least, most float64
-}
-
-func (c *Calls) element(r ramp, index nest.Reg) nest.Reg {
-	x := c.Op(ops.Add, r.first, c.Op(ops.Mul, index, r.step))
-	c.Assume(x, r.least, r.most)
-	return x
-}
-
-func (c *Calls) wholeRamp(args arguments) ramp {
-	for _, x := range args.values[:3] {
-		if x.number != nil && x.number.whole == nil && (c.conservative() || c.Nest.Registers[x.number.value].Role == nest.Constant) {
-			c.refuse("a range of fractions cannot be compiled inside a loop")
-		}
-	}
-	start, stop, step := c.Int(0), c.numbers.wholeNumber(args.get("start")), c.numbers.wholeNumber(args.get("step"))
-	if args.has("stop") {
-		start, stop = stop, c.numbers.wholeNumber(args.get("stop"))
-	}
-	startLo, startHi := c.Bounds(start)
-	stopLo, stopHi := c.Bounds(stop)
-	r := ramp{cut{first: start, step: step}, min(startLo, stopLo+1), max(startHi, stopHi-1)}
-	reach := c.Op(ops.Sub, stop, start)
-	switch lo, hi := c.Bounds(step); {
-	case lo > 0:
-		r.least, r.most = startLo, max(stopHi-1, startLo)
-	case hi < 0:
-		r.least, r.most, reach = min(stopLo+1, startHi), startHi, c.Op(ops.Neg, reach)
-	default:
-		c.guard(c.Op(ops.NotEqual, step, c.Int(0)))
-		reach = c.Op(ops.Where, c.Op(ops.Less, step, c.Int(0)), c.Op(ops.Neg, reach), reach)
-	}
-	r.count = c.steps(c.Op(ops.Maximum, reach, c.Int(0)), c.Op(ops.Abs, step))
-	return r
+	a := l.pass.variables.read(l.source).Array
+	return a.Dims[0], l.pass.arrays.ItemsIn(a)
 }
 
 // iterate lowers the loop around a body. A while loop has no items.
@@ -292,21 +137,21 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 		for _, check := range l.atEnd {
 			check()
 		}
-		l.node = n
+		l.Node = n
 		for v, expected := range l.expects {
 			if now := l.pass.variables.states[v].slot; now != nil && now != expected {
-				l.refuse("%s changes its type or shape from one iteration to the next", v.name)
+				l.Refuse("%s changes its type or shape from one iteration to the next", v.name)
 			}
 		}
 		l.pass.cursor.loops = l.pass.cursor.loops[:len(l.pass.cursor.loops)-1]
 	})
 	endWatch()
 	l.pass.variables.states, l.pass.cursor.site = before, outerSite
-	if l.inKernel {
+	if l.InKernel {
 		l.pass.accesses.findUnproved(l, firstAccess)
 	}
 	l.findDependence(l.pass.accesses.all[firstAccess:])
-	if l.dependence == "" && l.domain == nil {
+	if l.dependence == "" && l.Domain == nil {
 		l.stmt.Order = nest.Independent
 		if !resolve.IsParallel(n) {
 			l.stmt.LiveOuts = l.liveOuts()
@@ -315,17 +160,17 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 	l.pass.program.Notes[note].Loop, l.pass.program.Notes[note].Dependence = l.stmt, l.dependence
 }
 
-func (l *scriptLoop) beginIteration(next item) operand {
+func (l *scriptLoop) beginIteration(next item) emit.Operand {
 	if next == nil {
-		holds := l.pass.numbers.truth(l.function.operand(l.syntax.Kids[0]))
+		holds := l.pass.numbers.Truth(l.function.operand(l.syntax.Kids[0]))
 		l.If(holds, func() {}, l.breakOut)
 		l.dependence = "it is a while loop"
-		return operand{}
+		return emit.Operand{}
 	}
 	v, x := l.function.variable(l.syntax.Text), next(l.stmt.Dst)
-	if x.number != nil && x.number.native {
+	if x.Number != nil && x.Number.Native {
 		l.pass.known.learn(&v.indexes)
-		integer, _ := x.number.whole()
+		integer, _ := x.Number.Whole()
 		l.Label(integer, v.name)
 	}
 	l.pass.variables.assign(v, x)()
@@ -334,10 +179,10 @@ func (l *scriptLoop) beginIteration(next item) operand {
 
 func (l *scriptLoop) breakOut() {
 	if resolve.IsParallel(l.syntax) {
-		l.refuse("break cannot end a parallel for, whose iterations run at once; continue ends one of them")
+		l.Refuse("break cannot end a parallel for, whose iterations run at once; continue ends one of them")
 	}
 	l.serialise("it may end early")
-	if len(l.pass.cursor.loops) == 1 && !l.inKernel {
+	if len(l.pass.cursor.loops) == 1 && !l.InKernel {
 		l.Set(l.pass.program.broken, l.Int(1))
 	}
 	l.Break(l.stmt)
@@ -376,14 +221,4 @@ func (l *scriptLoop) liveOuts() (liveOuts []nest.LiveOut) {
 		}
 	}
 	return liveOuts
-}
-
-func (vs *variables) liveOut(v *variable) nest.LiveOut {
-	s := nest.LiveOut{Flag: v.flag}
-	for _, each := range v.slots {
-		if each.storage != perElement {
-			s.Vars = append(s.Vars, each.variables(vs.Nest)...)
-		}
-	}
-	return s
 }

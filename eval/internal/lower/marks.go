@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -31,6 +32,17 @@ type role struct {
 type Marks struct {
 	Array                  int // its own
 	Claimed, Read, Changed int
+}
+
+// marker writes the marks of a Marking program, and the comparisons of a Comparing one.
+type marker struct {
+	*emit.Builder
+	arrays  *emit.Arrays
+	shadows *shadowMemory
+	cursor  *cursor
+	known   *knowledge
+	program *Program
+	root    *Loop
 }
 
 // planMarks gives the accesses their roles for the next pass.
@@ -125,7 +137,7 @@ func (m *marker) firstAtEachPosition(accesses map[int]bool) (first []int) {
 // beginCount adds the total of the claims, or of the writes that differ.
 func (m *marker) beginCount() {
 	if m.known.counts {
-		m.program.Count = &Total{Code: ops.Add, Buffer: m.arrays.newScratch(ir.F64, "counts").index, partial: m.Variable(ir.F64, "count")}
+		m.program.Count = &Total{Code: ops.Add, Buffer: m.arrays.NewScratch(ir.F64, "counts").Index, partial: m.Variable(ir.F64, "count")}
 		m.program.Totals = append(m.program.Totals, m.program.Count)
 	}
 }
@@ -136,22 +148,9 @@ func (m *marker) countIf(holds nest.Reg) {
 
 func (m *marker) marksOf(array *variable) *Marks {
 	if m.program.Marks[array.name] == nil {
-		m.program.Marks[array.name] = &Marks{Array: array.slots[0].buffer.index}
+		m.program.Marks[array.name] = &Marks{Array: array.slots[0].buffer.Index}
 	}
 	return m.program.Marks[array.name]
-}
-
-// newBuffer adds a buffer that has some words for each element of an outer array, and starts as zeros.
-func (s *shadowMemory) newBuffer(array *variable, t ir.Type, words int64) int {
-	index := s.arrays.newScratch(t, "marks of "+array.name).index
-	b := &s.Nest.Buffers[index]
-	b.Sizes, b.Shared, b.Zeroed = []nest.Reg{s.Op(ops.Mul, s.size(array.reference.array.dims), s.Int(words))}, true, true
-	return index
-}
-
-// elementTouched is the number of the element that is touched.
-func (s *shadowMemory) elementTouched(t *touch) nest.Reg {
-	return s.Op(ops.Sub, t.position, t.array.reference.array.offset)
 }
 
 func (m *marker) mark(t *touch, r role) {
@@ -201,38 +200,4 @@ func (m *marker) compare(t *touch, r role) bool {
 		m.countIf(m.shadows.differs(t))
 	}
 	return r.compares
-}
-
-// differs reports whether a write alters its element. A NaN is the same as any other, and 0 differs from -0.
-func (s *shadowMemory) differs(t *touch) nest.Reg {
-	var differ func(x, y nest.Reg) nest.Reg
-	differ = func(x, y nest.Reg) nest.Reg {
-		switch typ := s.Type(x); {
-		case typ.IsComplex():
-			return s.Op(ops.Or, differ(s.Op(ops.Real, x), s.Op(ops.Real, y)), differ(s.Op(ops.Imag, x), s.Op(ops.Imag, y)))
-		case typ.IsFloat():
-			one := s.Convert(s.Real(1), typ)
-			apart := s.Op(ops.Or, s.Op(ops.NotEqual, x, y), s.Op(ops.NotEqual, s.Op(ops.Copysign, one, x), s.Op(ops.Copysign, one, y)))
-			return s.Op(ops.And, apart, s.Op(ops.Or, s.Op(ops.Equal, x, x), s.Op(ops.Equal, y, y)))
-		}
-		return s.Op(ops.NotEqual, s.Convert(x, ir.I64), s.Convert(y, ir.I64))
-	}
-	return differ(s.Load(t.array.slots[0].buffer.index, t.position), t.value)
-}
-
-// marker writes the marks of a Marking program, and the comparisons of a Comparing one.
-type marker struct {
-	*Builder
-	arrays  *Arrays
-	shadows *shadowMemory
-	cursor  *cursor
-	known   *knowledge
-	program *Program
-	root    *Loop
-}
-
-// shadowMemory keeps words beside each element of an outer array, for the marker and the race detector.
-type shadowMemory struct {
-	*Builder
-	arrays *Arrays
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -32,7 +33,7 @@ func (p *pass) parallelRoot() {
 		p.accesses.marker.beginCount()
 	}
 	loop, next := p.top.newLoop(n), p.rootItem()
-	item := func(index nest.Reg) operand {
+	item := func(index nest.Reg) emit.Operand {
 		loop.counter, p.program.index = index, index
 		p.streams.beginItem(index)
 		for _, name := range slices.Sorted(maps.Keys(p.top.private)) {
@@ -42,7 +43,7 @@ func (p *pass) parallelRoot() {
 		}
 		x := next(index)
 		if p.program.ramp.whole {
-			p.guards.noteCounter(counter{loop, p.numbers.asInteger(x.number), p.numbers.asInteger(next(p.Int(0)).number), p.numbers.asInteger(next(p.Op(ops.Sub, p.program.iterations, p.Int(1))).number)})
+			p.guards.noteCounter(counter{loop, p.numbers.AsInteger(x.Number), p.numbers.AsInteger(next(p.Int(0)).Number), p.numbers.AsInteger(next(p.Op(ops.Sub, p.program.iterations, p.Int(1))).Number)})
 		}
 		return x
 	}
@@ -101,16 +102,16 @@ func (f *function) findWrite(loop *lang.Node, name string, test func(*lang.Node)
 
 func (f *function) refuseOtherWrites(loop *lang.Node, name string) {
 	if write := f.findWrite(loop, name, func(*lang.Node) bool { return true }); write != nil {
-		f.node = write
-		f.refuse("%[1]s is a number from outside the parallel for, so it takes only +=, -=, %[1]s = min(%[1]s, ...) and max; "+
+		f.Node = write
+		f.Refuse("%[1]s is a number from outside the parallel for, so it takes only +=, -=, %[1]s = min(%[1]s, ...) and max; "+
 			"for a value of the iteration's own, use a new name", name)
 	}
 }
 
 // enterParallel is for a parallel for inside a kernel.
 func (f *function) enterParallel(n *lang.Node) {
-	if !f.inKernel {
-		f.unsupported("a parallel for, which is compiled by itself,")
+	if !f.InKernel {
+		f.Unsupported("a parallel for, which is compiled by itself,")
 	}
 	for name := range f.names.Loop(n).Writes.All() {
 		isCounter := resolve.Contains(n, func(inner *lang.Node) bool { return inner.Kind == lang.For && inner.Text == name })
@@ -128,7 +129,7 @@ func (l *scriptLoop) findParallelDependence(accesses []nest.Access) {
 		l.dependence = ""
 	}
 	for _, out := range l.pass.program.outputs {
-		buffer := out.slots[0].buffer.index
+		buffer := out.slots[0].buffer.Index
 		own := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return a.Buffer != buffer || !a.Writes })
 		if _, meet := l.Conflict(&nest.Stmt{Dst: l.counter}, own); meet && out.combined && isRoot {
 			l.pass.known.learn(&out.atomic)

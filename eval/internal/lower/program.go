@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -61,26 +62,6 @@ type output struct {
 	isLiveOut bool // it may be read after the loop
 }
 
-func (p *pass) gatherResults() {
-	n := p.Nest
-	n.Results, p.program.lastStream = append(n.Results, p.program.broken), p.streams.count
-	if p.program.drawn != 0 {
-		n.Results = append(n.Results, p.streams.count, p.program.drawn)
-	}
-	variables := slices.Clone(p.program.hidden)
-	for _, out := range p.program.outputs {
-		variables = append(variables, out.variable)
-	}
-	for _, v := range variables {
-		n.Results = append(append(n.Results, v.flag), p.variables.liveOut(v).Vars...)
-		for _, s := range v.slots {
-			if s.buffer != nil {
-				n.Buffers[s.buffer.index].Kept = true
-			}
-		}
-	}
-}
-
 // Binding is a program with the values of one entry.
 type Binding struct {
 	*Program
@@ -102,10 +83,10 @@ func (p *Program) Bind(e *Entry) *Binding {
 		switch x := *p.cells[i]; {
 		case r.scalar != 0:
 			b.Frame[r.scalar] = ir.NewScalar(value.TypeOf(x), complex(x.Re, x.Im))
-		case r.array != nil && x.Array().Size() >= largestArray:
+		case r.array != nil && x.Array().Size() >= emit.LargestArray:
 			return nil
 		case r.array != nil:
-			b.Place(r.array.buffer.index, x.Node(), 0)
+			b.Place(r.array.buffer.Index, x.Node(), 0)
 		}
 	}
 	seed, streams := p.world.Graph().RandomState()
@@ -132,10 +113,10 @@ func (p *Program) follow(e *Entry) bool {
 		}
 		value.Settle(cell)
 		p.cells[i] = cell
-		if r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.changes) != r.like {
+		if r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.Changes) != r.like {
 			return false
 		}
-		if (r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell)) || (r.wholeness && r.whole != isWhole(cell.Re)) {
+		if (r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell)) || (r.wholeness && r.whole != emit.IsWhole(cell.Re)) {
 			return false
 		}
 	}
@@ -153,7 +134,7 @@ func (b *Binding) set(r nest.Reg, x int64) {
 func (b *Binding) Place(buffer int, a *graph.Node, base int64) {
 	b.Arrays[buffer], b.bases[buffer] = a, base
 	for _, r := range b.references {
-		if r.array == nil || r.array.buffer.index != buffer {
+		if r.array == nil || r.array.buffer.Index != buffer {
 			continue
 		}
 		layout := a.Layout()
@@ -238,8 +219,8 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 		return value.FromDevice(gpu.Value{Number: gpu.Number{Type: s.typ, Value: b.Frame[s.value].Value(b.Nest.Type(s.value))}}), true
 	case s.buffer == nil:
 		return x, false
-	case s.storage != asView && s.buffer.given:
-		return value.OfNode(b.Arrays[s.buffer.index]), true
+	case s.storage != asView && s.buffer.Given:
+		return value.OfNode(b.Arrays[s.buffer.Index]), true
 	}
 	shape := graph.Shape{Rank: len(s.dims)}
 	for axis, size := range s.dims {
@@ -250,7 +231,7 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 		layout.Strides[axis] = b.Frame.Int(stride)
 	}
 	if s.storage != perElement {
-		layout.Offset = b.Frame.Int(s.value) + b.bases[s.buffer.index]
+		layout.Offset = b.Frame.Int(s.value) + b.bases[s.buffer.Index]
 	}
-	return value.OfNode(b.world.Graph().Remap(b.Arrays[s.buffer.index], func(graph.Layout) graph.Layout { return layout })), true
+	return value.OfNode(b.world.Graph().Remap(b.Arrays[s.buffer.Index], func(graph.Layout) graph.Layout { return layout })), true
 }

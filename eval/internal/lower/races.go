@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -23,7 +24,7 @@ const namedLevels, recordWords = 2, 3
 
 // raceDetector writes the records and the guards of a RaceChecking program.
 type raceDetector struct {
-	*Builder
+	*emit.Builder
 	shadows *shadowMemory
 	guards  *guards
 	cursor  *cursor
@@ -54,18 +55,18 @@ func (d *raceDetector) tick() nest.Reg {
 
 // watchLoop comes before a parallel loop. It gives what comes at the start of each iteration, and after the loop.
 // A nil detector watches nothing.
-func (d *raceDetector) watchLoop(loop *scriptLoop) (begin func(x operand), end func()) {
+func (d *raceDetector) watchLoop(loop *scriptLoop) (begin func(x emit.Operand), end func()) {
 	if d == nil || !d.cursor.isChecked(loop) {
-		return func(operand) {}, func() {}
+		return func(emit.Operand) {}, func() {}
 	}
 	start := d.Real(1)
 	if len(d.levels) > 0 {
 		start = d.tick()
 	}
-	return func(x operand) {
+	return func(x emit.Operand) {
 		name, counter := "row", d.Convert(loop.counter, ir.F64)
-		if x.number != nil && d.Type(x.number.value) == ir.F64 {
-			name, counter = loop.syntax.Text, x.number.value
+		if x.Number != nil && d.Type(x.Number.Value) == ir.F64 {
+			name, counter = loop.syntax.Text, x.Number.Value
 		}
 		d.levels = append(d.levels, level{name, counter, start, d.tick()})
 	}, func() { d.levels = d.levels[:len(d.levels)-1] }
@@ -122,7 +123,7 @@ func (d *raceDetector) usedByAnother(t *touch, u use) nest.Reg {
 
 func (d *raceDetector) named() []level { return d.levels[:min(len(d.levels), namedLevels)] }
 
-// record notes a use. One by another iteration stays, as it may still meet this one's write.
+// Record notes a use. One by another iteration stays, as it may still meet this one's write.
 func (d *raceDetector) record(t *touch, u use, holds nest.Reg) {
 	d.If(d.Op(ops.And, holds, d.Op(ops.Not, d.usedByAnother(t, u))), func() {
 		words := []nest.Reg{d.Get(d.clock)}
@@ -138,16 +139,16 @@ func (d *raceDetector) record(t *touch, u use, holds nest.Reg) {
 
 // forbid leaves with a race if something holds, and another iteration has made that use of the element.
 func (d *raceDetector) forbid(t *touch, earlier use, holds nest.Reg) {
-	c, named := &message{values: []nest.Reg{d.shadows.elementTouched(t)}}, d.named()
+	c, named := &emit.Message{Values: []nest.Reg{d.shadows.elementTouched(t)}}, d.named()
 	for i, level := range named {
-		c.values = append(c.values, level.counter, d.Load(d.word(t, earlier, 1+i)))
+		c.Values = append(c.Values, level.counter, d.Load(d.word(t, earlier, 1+i)))
 	}
 	d.reportRace(c, t.array, named, t.use, earlier)
 	d.Check(d.Op(ops.Not, d.Op(ops.And, holds, d.usedByAnother(t, earlier))), d.guards.exit())
 	d.cursor.exit = 0
 }
 
-func (d *raceDetector) reportRace(c *message, array *variable, levels []level, now, earlier use) {
+func (d *raceDetector) reportRace(c *emit.Message, array *variable, levels []level, now, earlier use) {
 	var names []string
 	for _, level := range levels {
 		names = append(names, level.name)

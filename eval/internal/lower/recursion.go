@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -20,8 +21,8 @@ func (p *pass) recursion() {
 	p.cursor.site = site{statement: n, path: []*lang.Node{n}}
 	p.declareRange()
 	fn := p.outer.sourceValue()
-	code := fn.other.Function().Code
-	p.refuseUnless(len(code.Parameters) <= mostParameters)
+	code := fn.Other.Function().Code
+	p.RefuseUnless(len(code.Parameters) <= mostParameters)
 	f := &nest.Recursion{Result: p.Variable(map[bool]ir.Type{false: ir.F64, true: ir.Bool}[p.known.givesBool], "result"), Exit: p.guards.exit()}
 	for range code.Parameters {
 		input, parameter := p.Input(ir.F64, ""), p.Variable(ir.F64, "parameter")
@@ -33,27 +34,27 @@ func (p *pass) recursion() {
 		loop.Exit = f.Exit
 		p.Scope(func(body *nest.Stmt) {
 			f.Body = body
-			args := make([]operand, len(f.Parameters))
+			args := make([]emit.Operand, len(f.Parameters))
 			for i, parameter := range f.Parameters {
-				args[i] = operand{number: p.numbers.numberOf(p.Get(parameter))}
+				args[i] = emit.Operand{Number: p.numbers.NumberOf(p.Get(parameter))}
 			}
-			result := p.top.inline(fn, n, args, nil).number
-			p.refuseUnless(result != nil && p.Type(result.value) == p.Type(f.Result))
-			p.Set(f.Result, result.value)
+			result := p.top.inline(fn, n, args, nil).Number
+			p.RefuseUnless(result != nil && p.Type(result.Value) == p.Type(f.Result))
+			p.Set(f.Result, result.Value)
 		})
 	})
 	// A call would overwrite its caller's arrays.
-	p.refuseUnless(!slices.ContainsFunc(p.Nest.Buffers, func(b nest.Buffer) bool { return b.Capacity != 0 }))
+	p.RefuseUnless(!slices.ContainsFunc(p.Nest.Buffers, func(b nest.Buffer) bool { return b.Capacity != 0 }))
 }
 
-func (p *pass) recurse(args []operand) operand {
+func (p *pass) recurse(args []emit.Operand) emit.Operand {
 	values := make([]nest.Reg, len(args))
 	for i, x := range args {
-		p.refuseUnless(x.number != nil && p.Type(x.number.value) == ir.F64)
-		values[i] = x.number.value
+		p.RefuseUnless(x.Number != nil && p.Type(x.Number.Value) == ir.F64)
+		values[i] = x.Number.Value
 	}
 	p.cursor.serialise("it calls its own function")
-	return operand{number: p.numbers.numberOf(p.Recurse(values...))}
+	return emit.Operand{Number: p.numbers.NumberOf(p.Recurse(values...))}
 }
 
 // Result gives what a recursion has returned.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -42,13 +43,10 @@ type signature struct {
 
 // given is the inputs that say where an array from outside lies.
 type given struct {
-	buffer        *buffer
+	buffer        *emit.Buffer
 	offset        nest.Reg
 	dims, strides []nest.Reg
 }
-
-// largestArray bounds every size, so that sums of a few cannot wrap.
-const largestArray = 1 << 40
 
 func signatureOf(x value.Value, read, written bool) signature {
 	switch {
@@ -93,10 +91,23 @@ func (r *reference) cell(f *value.Frame, earlier []*value.Value) *value.Value {
 	return &f.Slots[r.binding.Slot]
 }
 
+// environment finds the values outside the loop, and makes inputs of those that it reads.
+type environment struct {
+	*emit.Builder
+	numbers *emit.Numbers
+	arrays  *emit.Arrays
+	world   *World
+	entry   *Entry
+	program *Program
+	top     *function // to which its variables belong
+
+	variables map[*value.Value]*variable // by their cells
+}
+
 // follow gives the variable that a reference leads to.
 func (env *environment) follow(r reference, name string) *variable {
 	cell := r.cell(env.entry.Frame, env.program.cells)
-	env.refuseUnless(cell != nil)
+	env.RefuseUnless(cell != nil)
 	value.Settle(cell)
 	v := env.variables[cell]
 	if v != nil && (r.global != nil || (v.reference.through == r.through && v.reference.binding == r.binding)) {
@@ -144,7 +155,7 @@ func (f *function) visible(name string) iter.Seq2[*variable, bool] {
 func (f *function) variable(name string) *variable {
 	for v, tentative := range f.visible(name) {
 		if tentative {
-			f.unsupported("a write to a variable that the function does not assign")
+			f.Unsupported("a write to a variable that the function does not assign")
 		}
 		return v
 	}
@@ -152,53 +163,53 @@ func (f *function) variable(name string) *variable {
 }
 
 // outside gives the value that a variable has when the loop starts.
-func (env *environment) outside(v *variable) operand {
+func (env *environment) outside(v *variable) emit.Operand {
 	r, x := v.reference, env.valueOf(v)
 	r.read, r.like = true, signatureOf(x, true, v.written)
 	switch x.Kind {
 	case value.UndefinedKind:
 		x = env.world.Predefined(v.name)
 		if r.global == nil || (x.Kind != value.NumberKind && x.Kind != value.FunctionKind) || v.written {
-			env.refuse("%s has no value yet", v.name)
+			env.Refuse("%s has no value yet", v.name)
 		}
-		return env.numbers.constant(x)
+		return env.numbers.Literal(x)
 	case value.NumberKind, value.BoolKind, value.ComplexKind:
 		if r.scalar == 0 {
-			r.scalar, r.wholeness, r.whole = env.Input(value.TypeOf(x), v.name), env.maps, isWhole(x.Re)
+			r.scalar, r.wholeness, r.whole = env.Input(value.TypeOf(x), v.name), env.Maps, emit.IsWhole(x.Re)
 		}
-		return operand{number: env.numbers.givenNumber(r.scalar, x)}
+		return emit.Operand{Number: env.numbers.GivenNumber(r.scalar, x)}
 	case value.ArrayKind:
 		if r.array == nil {
 			r.array = env.givenArray(v, r.like)
 		}
-		return operand{array: env.arrays.whole(r.array.buffer, r.array.offset, r.array.dims, r.array.strides)}
+		return emit.Operand{Array: env.arrays.Whole(r.array.buffer, r.array.offset, r.array.dims, r.array.strides)}
 	case value.ListKind:
-		env.refuse("a list cannot be compiled")
+		env.Refuse("a list cannot be compiled")
 	case value.PictureKind:
-		env.refuse("a picture cannot be compiled")
+		env.Refuse("a picture cannot be compiled")
 	case value.TracedKind:
 		env.refuseTraced(v)
 	}
-	return operand{other: x, origin: r.number}
+	return emit.Operand{Other: x, Origin: r.number}
 }
 
 // refuseTraced is for kernels. An ordinary loop is not lowered while a derivative is taken.
 func (env *environment) refuseTraced(v *variable) {
-	if env.maps {
-		env.refuse("there is no derivative through map by %s, which its function reads from outside; pass that in as an argument", v.name)
+	if env.Maps {
+		env.Refuse("there is no derivative through map by %s, which its function reads from outside; pass that in as an argument", v.name)
 	}
-	env.refuse("there is no derivative through parallel for, which here uses %s; an ordinary for has one", v.name)
+	env.Refuse("there is no derivative through parallel for, which here uses %s; an ordinary for has one", v.name)
 }
 
 func (env *environment) givenArray(v *variable, like signature) *given {
-	g := &given{buffer: env.arrays.newBuffer(like.typ, v.name), offset: env.Input(ir.I64, "")}
-	g.buffer.given, g.buffer.changes, g.buffer.depth = true, v.written, v.function.depth
-	env.Nest.Buffers[g.buffer.index].Owned = v.written
+	g := &given{buffer: env.arrays.NewBuffer(like.typ, v.name), offset: env.Input(ir.I64, "")}
+	g.buffer.Given, g.buffer.Changes, g.buffer.Depth = true, v.written, v.function.depth
+	env.Nest.Buffers[g.buffer.Index].Owned = v.written
 	for axis := range like.rank {
 		size, stride := env.Int(1), env.Int(1)
 		if like.ones&(1<<axis) == 0 {
 			size = env.Input(ir.I64, "")
-			env.Promise(size, 0, largestArray)
+			env.Promise(size, 0, emit.LargestArray)
 		}
 		if !like.dense && (axis < like.rank-1 || !like.unit) {
 			stride = env.Input(ir.I64, "")
@@ -211,15 +222,23 @@ func (env *environment) givenArray(v *variable, like signature) *given {
 	return g
 }
 
-// environment finds the values outside the loop, and makes inputs of those that it reads.
-type environment struct {
-	*Builder
-	numbers *Numbers
-	arrays  *Arrays
-	world   *World
-	entry   *Entry
-	program *Program
-	top     *function // to which its variables belong
+func (env *environment) sourceValue() emit.Operand {
+	v := env.follow(reference{global: &env.program.sourceCell}, "the loop's source")
+	env.program.source, env.program.cells[v.reference.number] = v.reference, &env.entry.Array
+	return env.outside(v)
+}
 
-	variables map[*value.Value]*variable // by their cells
+func (env *environment) field(table emit.Operand, name string) emit.Operand {
+	env.RefuseUnless(table.Other.Kind == value.TableKind && name != "")
+	x := env.outside(env.follow(reference{through: env.program.references[table.Origin], field: name}, name))
+	env.RefuseUnless(x.Other.Kind != value.UnreadableKind)
+	return x
+}
+
+func (env *environment) calleeOf(x emit.Operand) callee {
+	env.RefuseUnless(x.Other.Kind == value.FunctionKind)
+	if fn := x.Other.Function(); fn.Code == nil {
+		return callee{builtin: env.world.Builtin(fn.Name)}
+	}
+	return callee{Operand: x}
 }

@@ -14,7 +14,7 @@ func (f *function) statements(nodes []*lang.Node) (jumps bool) {
 // enter makes a statement the one under way, until leave.
 func (f *function) enter(n *lang.Node) (leave func()) {
 	outer := f.pass.cursor.site
-	f.node, f.pass.cursor.statement, f.pass.cursor.exit = n, n, 0
+	f.Node, f.pass.cursor.statement, f.pass.cursor.exit = n, n, 0
 	if f.depth == 0 {
 		f.pass.cursor.path = append(slices.Clip(outer.path), n)
 		f.pass.streams.commitDraws()
@@ -24,13 +24,6 @@ func (f *function) enter(n *lang.Node) (leave func()) {
 			v.loan = nil
 		}
 		f.pass.cursor.site, f.pass.cursor.dirty, f.borrowed = outer, f.pass.cursor.dirty && f.depth > 0, nil
-	}
-}
-
-// commitDraws notes how many random arrays the interpreter must take as drawn, if it goes on from here.
-func (s *streams) commitDraws() {
-	if s.program.drawn != 0 {
-		s.Set(s.program.drawn, s.Get(s.count))
 	}
 }
 
@@ -64,30 +57,13 @@ func (f *function) effect(n *lang.Node) {
 	case n.Kind == lang.For || n.Kind == lang.While:
 		f.innerLoop(n)
 	case n.Kind == lang.Function:
-		f.unsupported("a function that is defined here")
+		f.Unsupported("a function that is defined here")
 	case f.pass.world.writesReceiver(n):
 		f.methods(n)
-	case !f.outcome(n).isNothing(): // a loop that times a call does this, and compiled code would skip the work
-		f.node = n
-		f.unsupported("a value that is computed and dropped")
+	case !f.outcome(n).IsNothing(): // a loop that times a call does this, and compiled code would skip the work
+		f.Node = n
+		f.Unsupported("a value that is computed and dropped")
 	}
-}
-
-// deoptimise leaves the statement to the interpreter, whenever it is reached.
-func (g *guards) deoptimise(why *Refusal) {
-	if g.domain != nil {
-		panic(why)
-	}
-	if g.inKernel {
-		g.onFailure(why.Why)
-		g.guard(g.pinned(g.Bool(false)))
-		return
-	}
-	g.cursor.exit = 0
-	exit := g.exit()
-	g.program.Exits[exit].Planned = why
-	g.Check(g.Bool(false), exit)
-	g.cursor.serialise("part of it is not compiled")
 }
 
 func (f *function) branches(kids []*lang.Node) (jumps bool) {
@@ -97,5 +73,5 @@ func (f *function) branches(kids []*lang.Node) (jumps bool) {
 	case kids[0].Kind == lang.Block:
 		return f.statements(kids[0].Kids)
 	}
-	return f.pass.variables.branch(f.pass.numbers.truth(f.operand(kids[0])), func() bool { return f.statements(kids[1].Kids) }, func() bool { return f.branches(kids[2:]) })
+	return f.pass.variables.branch(f.pass.numbers.Truth(f.operand(kids[0])), func() bool { return f.statements(kids[1].Kids) }, func() bool { return f.branches(kids[2:]) })
 }

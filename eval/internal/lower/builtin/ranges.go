@@ -1,0 +1,56 @@
+package builtin
+
+import (
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
+)
+
+// ramp is a range of whole numbers.
+type ramp struct {
+	emit.Cut
+	least, most float64
+}
+
+func (c *Calls) Element(r ramp, index nest.Reg) nest.Reg {
+	x := c.Op(ops.Add, r.First, c.Op(ops.Mul, index, r.Step))
+	c.Assume(x, r.least, r.most)
+	return x
+}
+
+func (c *Calls) WholeRamp(args arguments) ramp {
+	for _, x := range args.values[:3] {
+		if x.Number != nil && x.Number.Whole == nil && (c.Conservative() || c.Nest.Registers[x.Number.Value].Role == nest.Constant) {
+			c.Refuse("a range of fractions cannot be compiled inside a loop")
+		}
+	}
+	start, stop, step := c.Int(0), c.numbers.WholeNumber(args.get("start")), c.numbers.WholeNumber(args.get("step"))
+	if args.has("stop") {
+		start, stop = stop, c.numbers.WholeNumber(args.get("stop"))
+	}
+	startLo, startHi := c.Bounds(start)
+	stopLo, stopHi := c.Bounds(stop)
+	r := ramp{emit.Cut{First: start, Step: step}, min(startLo, stopLo+1), max(startHi, stopHi-1)}
+	reach := c.Op(ops.Sub, stop, start)
+	switch lo, hi := c.Bounds(step); {
+	case lo > 0:
+		r.least, r.most = startLo, max(stopHi-1, startLo)
+	case hi < 0:
+		r.least, r.most, reach = min(stopLo+1, startHi), startHi, c.Op(ops.Neg, reach)
+	default:
+		c.Guard(c.Op(ops.NotEqual, step, c.Int(0)))
+		reach = c.Op(ops.Where, c.Op(ops.Less, step, c.Int(0)), c.Op(ops.Neg, reach), reach)
+	}
+	r.Count = c.Steps(c.Op(ops.Maximum, reach, c.Int(0)), c.Op(ops.Abs, step))
+	return r
+}
+
+func (c *Calls) rangeArray(args arguments) *emit.Array {
+	t, r := c.dtype(args, c.DefaultFloat), c.WholeRamp(args)
+	c.RefuseUnless(t != ir.Bool)
+	work := max(t.Real(), ir.I64)
+	return c.arrays.Combined(t, func(i ...nest.Reg) nest.Reg {
+		return c.Convert(c.Op(ops.Add, c.Op(ops.Mul, c.Convert(i[0], work), c.Convert(r.Step, work)), c.Convert(r.First, work)), t)
+	}, c.arrays.Numbered(c.newDims(r.Count)))
+}

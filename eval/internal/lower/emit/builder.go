@@ -1,0 +1,60 @@
+package emit
+
+import (
+	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// Builder writes a nest, and gives everything above it the two ways out of a hard case: a guard, which leaves the case to
+// the interpreter when it is met, and a refusal, which gives up on the statement now.
+type Builder struct {
+	*nest.Builder
+	Mode
+	Graph        *graph.Graph // for its table of operations, and what its device can do
+	DefaultFloat ir.Type
+	Domain       *Domain // set if the loop is lowered to run once for each element
+
+	// Whoever walks the tree keeps these up to date.
+	Source    *lang.Source
+	Node      *lang.Node // the expression under way, at which a refusal points
+	CallDepth int        // inlined calls around it
+
+	guards  Guards
+	message *Message // of the next guard
+}
+
+// Mode is what kind of program is built.
+type Mode struct {
+	InKernel  bool // no interpreter stands behind it
+	Maps      bool // it is a function under map, where an element keeps its type
+	Diagnoses bool // its guards say what is wrong
+	InOrder   bool // it has guards inside the loops over arrays, which must therefore run in order
+}
+
+// NewBuilder starts an empty nest.
+func NewBuilder(g *graph.Graph, mode Mode, guards Guards) *Builder {
+	return &Builder{Builder: nest.NewBuilder(g.Table()), Mode: mode, Graph: g, DefaultFloat: g.DefaultFloat(), guards: guards}
+}
+
+func (e *Builder) Row(code ops.Code) *ops.Op { return e.Graph.Table().Row(code) }
+
+// Pinned copies a value, so that what is computed from it stays in the block under way.
+func (e *Builder) Pinned(r nest.Reg) nest.Reg {
+	v := e.Variable(e.Type(r), "")
+	e.Set(v, r)
+	return e.Get(v)
+}
+
+// Result is a variable that the caller reads.
+func (e *Builder) Result(t ir.Type) nest.Reg {
+	r := e.Variable(t, "loop")
+	e.Nest.Results = append(e.Nest.Results, r)
+	return r
+}
+
+func (e *Builder) Identity(code ops.Code, t ir.Type) nest.Reg {
+	return e.Scalar(t, graph.Identity(code, t))
+}

@@ -1,0 +1,73 @@
+package emit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
+)
+
+// Accumulator is the type in which a reduction gathers elements. Sums in single precision are made in double, since
+// they are added in long runs, and not as a tree.
+func (e *Arrays) Accumulator(code ops.Code, t ir.Type) ir.Type {
+	if code == ops.Add && t.Real() == ir.F32 {
+		return ir.Promote(t, ir.F64)
+	}
+	return t
+}
+
+// unmasked puts a reduction's identity in place of the elements that the array's mask leaves out.
+func (e *Arrays) unmasked(code ops.Code, a *Array) *Array {
+	if a.Mask == nil {
+		return a
+	}
+	return e.Mapped(ops.Where, a.Mask, a, e.Filled(e.Identity(code, a.Type), a.Dims))
+}
+
+// gathering reduces what element gives over some dims. All of it is in the block under way.
+func (e *Arrays) gathering(code ops.Code, t ir.Type, dims []nest.Reg, element func(index []nest.Reg) nest.Reg) nest.Reg {
+	wide := e.Accumulator(code, t)
+	total, identity := e.Variable(wide, ""), e.Identity(code, wide)
+	e.Set(total, identity)
+	e.Each(nest.AnyOrder, dims, func(index []nest.Reg) { e.Combine(code, total, e.Convert(element(index), wide), identity) })
+	return e.Convert(e.Get(total), t)
+}
+
+// Total reduces all elements, or those that the array's mask picks.
+func (e *Arrays) Total(code ops.Code, a *Array) nest.Reg {
+	a = e.unmasked(code, a)
+	if a.flat != nil {
+		a = e.flatten(a)
+	}
+	return e.gathering(code, a.Type, a.Dims, a.At)
+}
+
+// Along reduces one axis of several, into scratch memory. It also gives the loop that does the work.
+func (e *Arrays) Along(code ops.Code, a *Array, axis int) (*Array, *nest.Stmt) {
+	kept := slices.Delete(slices.Clone(a.Dims), axis, axis+1)
+	element := func(index []nest.Reg, k nest.Reg) nest.Reg { return a.At(slices.Insert(slices.Clone(index), axis, k)) }
+	// A work-item takes a result of its own. A processor wants its innermost loop to go along the last axis.
+	if e.Graph.Info().GPU || e.Size(kept[axis:]) == e.Int(1) {
+		result := e.PlaceIn(e.NewScratch(a.Type, ""), kept)
+		return result, e.Each(nest.AnyOrder, kept, func(index []nest.Reg) {
+			total := e.gathering(code, a.Type, a.Dims[axis:axis+1], func(k []nest.Reg) nest.Reg { return element(index, k[0]) })
+			e.Store(result.View.Buffer.Index, e.Position(result.View, index), total)
+		})
+	}
+	wide := e.Accumulator(code, a.Type)
+	totals := e.Copied(e.Filled(e.Identity(code, wide), kept))
+	var rows *nest.Stmt
+	outer := e.Each(nest.AnyOrder, kept[:axis], func(before []nest.Reg) {
+		rows = e.Each(nest.InOrder, a.Dims[axis:axis+1], func(k []nest.Reg) {
+			e.Each(nest.AnyOrder, kept[axis:], func(after []nest.Reg) {
+				index := slices.Concat(before, after)
+				e.Store(totals.View.Buffer.Index, e.Position(totals.View, index), e.Op(code, totals.At(index), e.Convert(element(index, k[0]), wide)))
+			})
+		})
+	})
+	return e.Converted(totals, a.Type), cmp.Or(outer, rows)
+}
+
+func (e *Arrays) GuardAll(holds *Array) { e.Guard(e.Total(ops.Minimum, holds)) }

@@ -1,0 +1,43 @@
+package emit
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+)
+
+// Refusal says what keeps a loop or a statement from being lowered.
+type Refusal struct {
+	At  fault.Site
+	Why string
+	// Lasting is set if other values of the variables would make no difference.
+	Lasting bool
+}
+
+func (e *Builder) At() fault.Site {
+	return fault.Site{Source: e.Source, Offset: e.Node.Offset}
+}
+
+// Refuse gives up because of the values that the variables have.
+func (e *Builder) Refuse(format string, args ...any) {
+	panic(&Refusal{At: e.At(), Why: fmt.Sprintf(format, args...)})
+}
+
+// Unsupported gives up on something that no loop can have.
+func (e *Builder) Unsupported(what string) {
+	panic(&Refusal{At: e.At(), Why: what + e.cannot(), Lasting: true})
+}
+
+func (e *Builder) cannot() string {
+	if e.InKernel {
+		return " cannot run in a kernel"
+	}
+	return " cannot be compiled"
+}
+
+// RefuseUnless gives up on what the interpreter will report as an error, or does in a way of its own.
+func (e *Builder) RefuseUnless(holds bool) {
+	if !holds {
+		e.Refuse("this%s with such operands", e.cannot())
+	}
+}

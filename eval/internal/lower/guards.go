@@ -1,0 +1,154 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// Exit is a place where a program deoptimises: it stops, and the interpreter goes on.
+type Exit struct {
+	// Path leads from the root loop to the statement to go on with, through each loop and if on the way.
+	// If AtHead is set it ends with a loop, whose iteration has not begun.
+	Path   []*lang.Node
+	AtHead bool
+	// Statement is the one whose guard has failed, unless the exit is Planned.
+	Statement *lang.Node
+	Planned   *Refusal
+	Fault     *Fault
+	loops     []*scriptLoop
+	dirty     bool
+}
+
+// Fault is what an exit of a Diagnosing program has found.
+type Fault struct {
+	At fault.Site
+	// Describe takes the frame after the run.
+	Describe func(nest.Frame) string
+	// Room is set if an array was larger than its scratch buffer, and Race if iterations have met.
+	Room, Race bool
+}
+
+// guards places the guards of a program, and makes the exits that they lead to.
+type guards struct {
+	*emit.Builder
+	cursor  *cursor
+	program *Program
+	root    *Loop
+
+	counters []counter   // of a kernel's loops
+	shown    [8]nest.Reg // variables for the values in a message
+}
+
+// counter is the variable of a loop that does all its iterations.
+type counter struct {
+	loop               *scriptLoop
+	value, first, last nest.Reg
+}
+
+func (g *guards) exit() int {
+	if g.cursor.exit == 0 || g.program.Exits[g.cursor.exit].dirty != g.cursor.dirty {
+		own := slices.DeleteFunc(slices.Clone(g.cursor.loops), func(loop *scriptLoop) bool { return loop.function.depth > 0 })
+		g.cursor.exit = len(g.program.Exits)
+		g.program.Exits = append(g.program.Exits, Exit{Path: g.cursor.path, Statement: g.cursor.statement, loops: own, dirty: g.cursor.dirty})
+		if last := len(own) - 1; last >= 0 {
+			g.program.Exits[g.cursor.exit].AtHead = own[last].syntax == g.cursor.path[len(g.cursor.path)-1]
+		}
+	}
+	return g.cursor.exit
+}
+
+func (g *guards) HasFailed() bool { return g.root.Conservative[g.cursor.statement] }
+
+// PlaceGuard tests before the loop starts what is known then.
+func (g *guards) PlaceGuard(holds nest.Reg, why *emit.Message) {
+	switch {
+	case holds == g.Bool(true):
+	case g.Depth(holds) == 0 && !g.HasFailed():
+		g.Require(holds, g.exit())
+	case g.Diagnoses:
+		g.diagnose(why).Room = why != nil && why.Format == emit.TooLarge
+		g.Check(holds, g.exit())
+		g.cursor.exit = 0
+	default:
+		g.Check(holds, g.exit())
+	}
+}
+
+// diagnose gives the guard under way an exit of its own.
+func (g *guards) diagnose(c *emit.Message) *Fault {
+	if c == nil {
+		c = &emit.Message{Format: "this meets a value that a kernel cannot take, such as a number too large to be exact, or a sum that overflows"}
+	}
+	shown := g.shown[:len(c.Values)]
+	for i, x := range c.Values {
+		if shown[i] == 0 {
+			shown[i] = g.Result(ir.F64)
+		}
+		g.Set(shown[i], g.Convert(x, ir.F64))
+	}
+	g.cursor.exit = 0
+	exit := g.exit()
+	g.program.Exits[exit].Fault = &Fault{At: g.At(), Describe: func(f nest.Frame) string {
+		var texts []any
+		for _, r := range shown {
+			texts = append(texts, value.RealText(real(f[r].Value(ir.F64)), value.ExactDigits, 64))
+		}
+		return fmt.Sprintf(c.Format, texts...)
+	}}
+	return g.program.Exits[exit].Fault
+}
+
+func (g *guards) noteCounter(c counter) {
+	if g.InKernel {
+		g.counters = append(g.counters, c)
+	}
+}
+
+// HoistBoundsGuard guards an index before a loop starts, if it keeps step with the counter, whose whole range must then fit.
+func (g *guards) HoistBoundsGuard(i, limit nest.Reg) bool {
+	if !g.InKernel || g.HasFailed() || g.cursor.conditional {
+		return false
+	}
+	for _, c := range g.counters {
+		offset, constant := g.Offset(i, c.value)
+		if !constant || !slices.Contains(g.cursor.loops, c.loop) {
+			continue
+		}
+		fits := func(end nest.Reg) nest.Reg { return g.Below(g.Op(ops.Add, end, g.Int(offset)), limit) }
+		switch holds := g.Op(ops.And, fits(c.first), fits(c.last)); {
+		case g.Depth(holds) == 0:
+			g.Guard(holds)
+			return true
+		// A Diagnosing program guards each index instead, and must fail exactly when this does.
+		case !g.Diagnoses && c.loop == g.cursor.innermost() && c.loop.function == g.cursor.function && g.Depth(holds) < g.Depth(c.loop.stmt.Dst) && c.loop.syntax != g.root.Node:
+			g.CheckBefore(c.loop.stmt, g.Op(ops.Or, holds, g.Op(ops.LessEqual, c.loop.stmt.Args[1], g.Int(0))), g.exit())
+			return true
+		}
+	}
+	return false
+}
+
+// deoptimise leaves the statement to the interpreter, whenever it is reached.
+func (g *guards) deoptimise(why *Refusal) {
+	if g.Domain != nil {
+		panic(why)
+	}
+	if g.InKernel {
+		g.OnFailure(why.Why)
+		g.Guard(g.Pinned(g.Bool(false)))
+		return
+	}
+	g.cursor.exit = 0
+	exit := g.exit()
+	g.program.Exits[exit].Planned = why
+	g.Check(g.Bool(false), exit)
+	g.cursor.serialise("part of it is not compiled")
+}

@@ -1,0 +1,71 @@
+package lower
+
+import (
+	"github.com/clrepl/clrepl/kernels/ops"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// knowledge is what the passes have learnt.
+type knowledge struct {
+	again       bool // the pass under way has learnt something, so another must follow
+	root        callFacts
+	draws       bool
+	givesBool   bool                    // of a recursion
+	roles       map[int]role            // of the accesses of a parallel for
+	counts      bool                    // some of them claim
+	interpreted map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
+}
+
+// restart is thrown when a pass cannot go on without what it has just learnt.
+type restart struct{}
+
+// learn notes a fact, and asks for another pass if it is new.
+func (k *knowledge) learn(fact *bool) {
+	k.again, *fact = k.again || !*fact, true
+}
+
+// callFacts is what lasts of a function from one pass to the next.
+type callFacts struct {
+	facts map[string]*facts
+	calls map[*lang.Node]*callFacts
+}
+
+func (i *callFacts) factsOf(name string) *facts {
+	if i.facts == nil {
+		i.facts = map[string]*facts{}
+	}
+	if i.facts[name] == nil {
+		i.facts[name] = &facts{}
+	}
+	return i.facts[name]
+}
+
+func (i *callFacts) called(at *lang.Node) *callFacts {
+	if i.calls == nil {
+		i.calls = map[*lang.Node]*callFacts{}
+	}
+	if i.calls[at] == nil {
+		i.calls[at] = &callFacts{}
+	}
+	return i.calls[at]
+}
+
+// facts are what earlier passes have learnt of a variable.
+type facts struct {
+	loaded        bool // the loop may read the value from before it
+	polymorphic   bool // it has more than one slot
+	flagRead      bool // its flag is read
+	partlyWritten bool // part of it is written
+	indexes       bool // it is wanted as an integer
+	fraction      bool // it may not be one
+	negative      bool
+	combined      bool          // a parallel for combines into it
+	atomic        bool          // iterations may do so at one element
+	unproved      bool          // they may race at one
+	uses          []use         // that a RaceChecking program must record for it
+	combiner      ops.Code      // of a total
+	isComplex     bool          // of a total
+	kinds         []ops.Operand // of the numbers that a kernel assigns it
+	unifies       bool          // it has one type for them all
+	mustCopy      bool          // it can neither be borrowed, nor alias another
+}

@@ -1,0 +1,152 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower/builtin"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
+)
+
+// pass is the state of a whole program during one attempt to lower it. A pass that learns something about a variable
+// is followed by another. Its methods lower the root; it also holds the parts that its functions and loops share.
+type pass struct {
+	*emit.Builder
+	numbers    *emit.Numbers
+	arrays     *emit.Arrays
+	subscripts *emit.Subscripts
+	operators  *emit.Operators
+	builtins   *builtin.Calls
+
+	world   *World
+	root    *Loop
+	entry   *Entry
+	style   Style
+	known   *knowledge
+	program *Program
+
+	cursor    *cursor
+	guards    *guards
+	outer     *environment
+	variables *variables
+	accesses  *accesses
+	streams   *streams
+
+	top       *function   // the frame in which the root stands
+	nodes     int         // expressions lowered so far
+	recursive *value.Code // the function, if that is what is lowered
+}
+
+func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) *pass {
+	g := w.Graph()
+	program := &Program{world: w, defaultFloat: g.DefaultFloat(), Exits: make([]Exit, 1)}
+	at := &cursor{checksAll: root.ChecksAll}
+	p := &pass{world: w, root: root, entry: entry, style: style, known: known, program: program, cursor: at}
+
+	p.guards = &guards{cursor: at, program: program, root: root}
+	b := emit.NewBuilder(g, emit.Mode{InKernel: root.IsKernel(), Maps: root.Maps, Diagnoses: style.diagnoses(), InOrder: style == RaceChecking}, p.guards)
+	p.Builder, p.guards.Builder, b.Node = b, b, root.Node
+
+	p.accesses = &accesses{Builder: b, cursor: at, known: known, program: program, style: style}
+	p.streams = &streams{Builder: b, cursor: at, known: known, program: program}
+	p.numbers = emit.NewNumbers(b)
+	p.arrays = emit.NewArrays(p.numbers, p.accesses)
+	p.subscripts, p.operators = emit.NewSubscripts(p.arrays), emit.NewOperators(p.arrays)
+	p.builtins = builtin.New(p.numbers, p.arrays, p.subscripts, p.operators, p.streams, w.Ranks)
+	p.accesses.arrays = p.arrays
+
+	p.top = &function{Builder: b, pass: p, callFacts: &known.root, scope: root.Scope, names: root.Names, source: root.Source}
+	p.outer = &environment{
+		Builder: b, numbers: p.numbers, arrays: p.arrays,
+		world: w, entry: entry, program: program, top: p.top, variables: map[*value.Value]*variable{},
+	}
+	p.variables = &variables{
+		Builder: b, numbers: p.numbers, arrays: p.arrays, subscripts: p.subscripts,
+		outer: p.outer, cursor: at, known: known, program: program, root: root, style: style, states: map[*variable]state{},
+	}
+	p.switchTo(p.top)
+	return p
+}
+
+// switchTo makes a function the one under way.
+func (p *pass) switchTo(f *function) {
+	p.cursor.function, p.Source, p.CallDepth = f, f.source, f.depth
+}
+
+func (p *pass) run() (refusal *Refusal) {
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case restart:
+			p.known.again = true
+		case *Refusal:
+			refusal = thrown
+			if p.cursor.conditional && p.style != Elementwise && p.recursive == nil && !p.InKernel && !p.known.again && p.nodes <= mostNodes {
+				p.known.interpreted[p.cursor.statement], p.known.again = thrown, true
+			}
+		default:
+			panic(thrown)
+		}
+	}()
+	switch {
+	case p.Maps:
+		p.mapRoot()
+	case p.root.IsKernel():
+		p.parallelRoot()
+	case p.root.Node.Kind == lang.Function:
+		p.recursion()
+	default:
+		p.ordinaryRoot()
+	}
+	return nil
+}
+
+func (p *pass) checkBuffers() *Refusal {
+	used := 0
+	for _, buffer := range p.Nest.Buffers {
+		if buffer.Used {
+			used++
+		}
+	}
+	if used > mostBuffers {
+		return &Refusal{At: fault.Site{Source: p.root.Source, Offset: p.root.Node.Offset}, Why: fmt.Sprint("it needs more than ", mostBuffers, " arrays"), Lasting: true}
+	}
+	return nil
+}
+
+// site is the statement under way.
+type site struct {
+	statement   *lang.Node   // the innermost, which may be in a function
+	path        []*lang.Node // from the loop's body down to the statement in its own frame
+	conditional bool
+	exit        int // 0 until one is needed
+}
+
+// cursor is where a pass stands in the script.
+type cursor struct {
+	site
+	function *function
+	loops    []*scriptLoop // around the statement, in all frames
+	// dirty is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
+	dirty     bool
+	checksAll bool // see Loop.ChecksAll
+}
+
+func (c *cursor) innermost() *scriptLoop { return c.loops[len(c.loops)-1] }
+
+// serialise makes every loop around the statement run in order.
+func (c *cursor) serialise(why string) {
+	for _, loop := range c.loops {
+		loop.serialise(why)
+	}
+}
+
+// isChecked reports whether a loop is a parallel for that has not opted out, nor stands in one that has.
+func (c *cursor) isChecked(loop *scriptLoop) bool {
+	optsOut := func(loop *scriptLoop) bool { return resolve.IsUnchecked(loop.syntax) }
+	return resolve.IsParallel(loop.syntax) && (c.checksAll || (!optsOut(loop) && !slices.ContainsFunc(c.loops, optsOut)))
+}

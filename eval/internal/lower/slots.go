@@ -1,0 +1,239 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
+	"github.com/clrepl/clrepl/lang"
+)
+
+type storage uint8
+
+const (
+	inRegister storage = iota
+	inPlace            // the array that the variable had before the loop, which keeps its shape
+	inScratch          // an array of its own
+	asView             // part of an array that does not change
+	perElement         // one element at a time; see domain
+)
+
+type slotKind struct {
+	storage storage
+	typ     ir.Type
+	rank    int
+	ones    uint
+	typed   bool // of a number
+	viewed  *emit.Buffer
+	unit    bool
+}
+
+type slot struct {
+	slotKind
+	number int64
+	buffer *emit.Buffer
+	held   *emit.Array // what an inPlace slot holds
+	// A number has one register. An array has its offset, and those of its dims and strides that may change.
+	value         nest.Reg
+	dims, strides []nest.Reg
+}
+
+func (s *slot) variables(n *nest.Nest) []nest.Reg {
+	return slices.DeleteFunc(slices.Concat([]nest.Reg{s.value}, s.dims, s.strides), func(r nest.Reg) bool { return n.Registers[r].Role != nest.Variable })
+}
+
+// slotFor finds or makes one.
+func (vs *variables) slotFor(v *variable, kind slotKind) *slot {
+	if i := slices.IndexFunc(v.slots, func(s *slot) bool { return s.slotKind == kind }); i >= 0 {
+		return v.slots[i]
+	}
+	s := &slot{slotKind: kind, number: int64(len(v.slots) + 1), buffer: kind.viewed}
+	v.slots = append(v.slots, s)
+	if len(v.slots) > 1 {
+		vs.known.learn(&v.polymorphic)
+	}
+	switch kind.storage {
+	case inRegister, perElement:
+		if kind.storage == inRegister && kind.typ == ir.F64 && !kind.typed && v.indexes && !v.fraction {
+			kind.typ = ir.I64
+		}
+		s.value = vs.Variable(kind.typ, v.name)
+	case inScratch, asView:
+		s.value = vs.Variable(ir.I64, v.name)
+		for axis := range kind.rank {
+			s.dims = append(s.dims, vs.changing(kind.ones&(1<<axis) == 0, v.name))
+			if kind.storage == asView {
+				s.strides = append(s.strides, vs.changing(axis < kind.rank-1 || !kind.unit, v.name))
+			}
+		}
+	}
+	if kind.storage == inScratch {
+		s.buffer = vs.arrays.NewScratch(kind.typ, v.name)
+		s.buffer.Depth, s.buffer.Changes = v.function.depth, true
+	}
+	return s
+}
+
+// changing gives a variable for a size or a stride, or else the constant 1.
+func (vs *variables) changing(changes bool, name string) nest.Reg {
+	if changes {
+		return vs.Variable(ir.I64, name)
+	}
+	return vs.Int(1)
+}
+
+func (vs *variables) contents(v *variable, s *slot) emit.Operand {
+	get := func(registers []nest.Reg, least float64) (values []nest.Reg) {
+		for _, r := range registers {
+			if _, constant := vs.Constant(r); !constant {
+				r = vs.Get(r)
+				vs.Assume(r, least, emit.LargestArray)
+			}
+			values = append(values, r)
+		}
+		return values
+	}
+	switch s.storage {
+	case inRegister:
+		if s.typed {
+			return emit.Operand{Number: vs.numbers.ElementNumber(vs.Get(s.value))}
+		}
+		return emit.Operand{Number: vs.numberIn(v, vs.Get(s.value))}
+	case inPlace:
+		return emit.Operand{Array: s.held.WithDims(s.dims)}
+	case perElement:
+		return emit.Operand{Array: vs.Domain.Holding(s.typ, vs.Get(s.value))}
+	}
+	a := vs.arrays.Whole(s.buffer, vs.Get(s.value), get(s.dims, 0), get(s.strides, -emit.LargestArray))
+	if s.storage == asView {
+		a.View.Box = nil
+	}
+	return emit.Operand{Array: a}
+}
+
+// numberIn gives the number that was read from a variable.
+func (vs *variables) numberIn(v *variable, r nest.Reg) *emit.Number {
+	switch {
+	case vs.Type(r) == ir.I64 && v.negative:
+		vs.Assume(r, -emit.LargestWhole, emit.LargestWhole)
+	case vs.Type(r) == ir.I64:
+		vs.Assume(r, 0, emit.LargestWhole)
+	case vs.Type(r) == ir.F64 && !v.fraction:
+		return &emit.Number{Value: r, Whole: func() (nest.Reg, bool) {
+			vs.known.learn(&v.indexes)
+			integer := vs.Convert(r, ir.I64)
+			vs.Assume(integer, 0, emit.LargestWhole) // as the next pass will find, unless it learns better
+			return integer, false
+		}}
+	}
+	return vs.numbers.NumberOf(r)
+}
+
+func (vs *variables) storeNumber(v *variable, x *emit.Number, set func(variable, x nest.Reg)) *slot {
+	t := vs.Type(x.Value)
+	if x.Typed {
+		s := vs.slotFor(v, slotKind{typ: t, typed: true})
+		set(s.value, x.Value)
+		return s
+	}
+	if t == ir.F64 && (x.Whole == nil || (vs.Conservative() && vs.cursor.statement.Kind != lang.For)) {
+		vs.known.learn(&v.fraction)
+	}
+	s := vs.slotFor(v, slotKind{typ: t})
+	if vs.Type(s.value) != ir.I64 {
+		set(s.value, x.Value)
+	} else if !v.fraction {
+		integer, signedZero := x.Whole()
+		if signedZero {
+			positive := vs.Op(ops.Greater, vs.Op(ops.Copysign, vs.Real(1), x.Value), vs.Real(0))
+			vs.Guard(vs.Op(ops.Or, vs.Op(ops.NotEqual, integer, vs.Int(0)), positive))
+		}
+		if lo, _ := vs.Bounds(integer); lo < 0 {
+			vs.known.learn(&v.negative)
+		}
+		set(s.value, integer)
+	}
+	return s
+}
+
+// unified gives a number in the one type that a kernel's variable has, once its assignments have been found to differ.
+func (vs *variables) unified(v *variable, x *emit.Number) *emit.Number {
+	kind := vs.numbers.KindOf(x)
+	if !vs.InKernel || kind.Type == ir.Bool {
+		return x
+	}
+	if !slices.Contains(v.kinds, kind) {
+		v.kinds, vs.known.again = append(v.kinds, kind), vs.known.again || v.unifies
+	}
+	if !v.unifies {
+		return x
+	}
+	if !slices.ContainsFunc(v.kinds, func(kind ops.Operand) bool { return !kind.Number }) {
+		if slices.ContainsFunc(v.kinds, func(kind ops.Operand) bool { return kind.Type.IsComplex() }) {
+			return vs.numbers.NumberOf(vs.Convert(x.Value, ir.C128))
+		}
+		return x
+	}
+	return vs.numbers.ElementNumber(vs.numbers.Wrapping(x, ops.Join(v.kinds, vs.DefaultFloat)))
+}
+
+// unify is for a read that may find values of several kinds.
+func (vs *variables) unify(v *variable) {
+	if vs.InKernel && v.polymorphic && !v.unifies {
+		v.unifies, v.polymorphic = true, false
+		panic(restart{})
+	}
+}
+
+// storeArray gives the slot, the array as the variable will have it, and what copies it there.
+func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x nest.Reg)) (*slot, *emit.Array, func()) {
+	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.Type, rank: len(a.Dims)}) && (!vs.Conservative() || vs.InKernel) {
+		target := v.slots[0].held.WithDims(v.slots[0].dims)
+		for axis, size := range a.Dims {
+			vs.Guard(vs.Op(ops.Equal, size, target.Dims[axis]))
+		}
+		return v.slots[0], target, vs.arrays.PrepareCopy(target, a.WithDims(target.Dims))
+	}
+	kind := slotKind{storage: inScratch, typ: a.Type, rank: len(a.Dims)}
+	for axis, size := range a.Dims {
+		if size == vs.Int(1) {
+			kind.ones |= 1 << axis
+		}
+	}
+	target, fill := a, func() {}
+	isView := a.View != nil && !v.partlyWritten && !vs.Conservative() && !v.loaded
+	aliases := isView && !a.View.Buffer.Outlasts(v.function.depth) && vs.mayAlias(v, a)
+	if (isView && a.View.Buffer.Outlasts(v.function.depth)) || (aliases && !vs.isLiveOut(v)) {
+		kind.storage, kind.viewed, kind.unit = asView, a.View.Buffer, a.View.Strides[kind.rank-1] == vs.Int(1)
+	}
+	s := vs.slotFor(v, kind)
+	if kind.storage == inScratch {
+		target = vs.arrays.PlaceIn(s.buffer, a.Dims)
+		if old := vs.states[v].known; old != nil && old.Array != nil && old.Array.View != nil && old.Array.View.Buffer == s.buffer && a.Uses(s.buffer) {
+			target = vs.arrays.Whole(s.buffer, old.Array.View.Offset, a.Dims, nil) // so that x = x + 1 needs no copy
+		}
+		fill, target.Items = vs.arrays.PrepareCopy(target, a), a.Items
+	}
+	values := slices.Concat([]nest.Reg{target.View.Offset}, target.Dims, target.View.Strides)
+	for i, r := range slices.Concat([]nest.Reg{s.value}, s.dims, s.strides) {
+		if _, constant := vs.Constant(r); !constant {
+			set(r, values[i])
+		}
+	}
+	if aliases && kind.storage == inScratch {
+		return s, a, func() { vs.inLastIteration(fill) }
+	}
+	return s, target, fill
+}
+
+func (vs *variables) liveOut(v *variable) nest.LiveOut {
+	s := nest.LiveOut{Flag: v.flag}
+	for _, each := range v.slots {
+		if each.storage != perElement {
+			s.Vars = append(s.Vars, each.variables(vs.Nest)...)
+		}
+	}
+	return s
+}
