@@ -101,7 +101,8 @@ func (vs *variables) mayAlias(v *variable, a *emit.Array) bool {
 	b := a.View.Buffer
 	size, constant := vs.Constant(vs.Size(a.Dims))
 	// Copying a row or a few elements costs no more than using them.
-	if vs.InKernel || vs.Domain != nil || v.reference == nil && v.function.depth == 0 || !b.Given || len(a.View.Box) > a.Rank() || (constant && size[0] <= emit.LongestLiteral) {
+	small := len(a.View.Box) > a.Rank() || (constant && size[0] <= emit.LongestLiteral)
+	if vs.InKernel || vs.Domain != nil || (v.reference == nil && v.function.depth == 0) || !b.Given || small {
 		return false
 	}
 	if vs.isLiveOut(v) && !vs.endsWith(v) {

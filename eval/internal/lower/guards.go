@@ -128,7 +128,8 @@ func (g *guards) HoistBoundsGuard(i, limit nest.Reg) bool {
 			g.Guard(holds)
 			return true
 		// A Diagnosing program guards each index instead, and must fail exactly when this does.
-		case !g.Diagnoses && c.loop == g.cursor.innermost() && c.loop.function == g.cursor.function && g.Depth(holds) < g.Depth(c.loop.stmt.Dst) && c.loop.syntax != g.root.Node:
+		case !g.Diagnoses && c.loop == g.cursor.innermost() && c.loop.function == g.cursor.function &&
+			g.Depth(holds) < g.Depth(c.loop.stmt.Dst) && c.loop.syntax != g.root.Node:
 			g.CheckBefore(c.loop.stmt, g.Op(ops.Or, holds, g.Op(ops.LessEqual, c.loop.stmt.Args[1], g.Int(0))), g.exit())
 			return true
 		}

@@ -76,9 +76,11 @@ func (f *function) innerLoop(n *lang.Node) {
 
 // sequence lowers what an inner loop goes over.
 func (l *scriptLoop) sequence(n *lang.Node) (count nest.Reg, next item) {
-	if n.Kind == lang.Call && n.Kids[0].Kind == lang.Name && keywordsOf(n.Kids) == nil && l.pass.world.Builtin(n.Kids[0].Text) == l.pass.world.Builtin("range") &&
-		l.function.callee(n.Kids[0]).builtin == l.pass.world.Builtin("range") {
-		r := l.pass.builtins.WholeRamp(l.pass.builtins.Arguments(l.pass.world.Builtin("range"), l.function.operands(n.Kids[1:]), nil))
+	world, builtins := l.pass.world, l.pass.builtins
+	rangeRow := world.Builtin("range")
+	if n.Kind == lang.Call && n.Kids[0].Kind == lang.Name && keywordsOf(n.Kids) == nil &&
+		world.Builtin(n.Kids[0].Text) == rangeRow && l.function.callee(n.Kids[0]).builtin == rangeRow {
+		r := builtins.WholeRamp(builtins.Arguments(rangeRow, l.function.operands(n.Kids[1:]), nil))
 		if l.index != 0 {
 			l.start, l.step, l.count = l.Result(ir.I64), l.Result(ir.I64), l.Result(ir.I64)
 			l.Set(l.start, r.First)
@@ -86,7 +88,7 @@ func (l *scriptLoop) sequence(n *lang.Node) (count nest.Reg, next item) {
 			l.Set(l.count, r.Count)
 		}
 		return r.Count, func(index nest.Reg) emit.Operand {
-			x := l.pass.builtins.Element(r, index)
+			x := builtins.Element(r, index)
 			if !resolve.Contains(l.syntax, func(n *lang.Node) bool {
 				return n.Kind == lang.Break || n.Kind == lang.Continue || n.Kind == lang.Return
 			}) {
@@ -113,21 +115,22 @@ func (l *scriptLoop) sequence(n *lang.Node) (count nest.Reg, next item) {
 
 // iterate lowers the loop around a body. A while loop has no items.
 func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
-	n, firstAccess, outerSite := l.syntax, len(l.pass.accesses.all), l.pass.cursor.site
-	note := len(l.pass.program.Notes)
-	l.pass.program.Notes = append(l.pass.program.Notes, Note{At: fault.Site{Source: l.function.source, Offset: n.Offset}})
+	p := l.pass
+	n, firstAccess, outerSite := l.syntax, len(p.accesses.all), p.cursor.site
+	note := len(p.program.Notes)
+	p.program.Notes = append(p.program.Notes, Note{At: fault.Site{Source: l.function.source, Offset: n.Offset}})
 	l.function.forget(n)
-	before := maps.Clone(l.pass.variables.states)
-	watchIteration, endWatch := l.pass.accesses.races.watchLoop(l)
+	before := maps.Clone(p.variables.states)
+	watchIteration, endWatch := p.accesses.races.watchLoop(l)
 	l.Loop(nest.Serial, from, to, func(s *nest.Stmt) {
-		l.stmt, l.counter, l.pass.cursor.loops, l.pass.cursor.exit = s, s.Dst, append(l.pass.cursor.loops, l), 0
-		l.pass.variables.mayHaveWritten()
-		s.Exit = l.pass.guards.exit()
+		l.stmt, l.counter, p.cursor.loops, p.cursor.exit = s, s.Dst, append(p.cursor.loops, l), 0
+		p.variables.mayHaveWritten()
+		s.Exit = p.guards.exit()
 		if l.index != 0 {
 			l.Set(l.index, s.Dst)
 		}
 		if l.function.depth == 0 {
-			l.pass.streams.commitDraws()
+			p.streams.commitDraws()
 		}
 		watchIteration(l.beginIteration(next))
 		l.Scope(func(end *nest.Stmt) {
@@ -139,25 +142,25 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 		}
 		l.Node = n
 		for v, expected := range l.expects {
-			if now := l.pass.variables.states[v].slot; now != nil && now != expected {
+			if now := p.variables.states[v].slot; now != nil && now != expected {
 				l.Refuse("%s changes its type or shape from one iteration to the next", v.name)
 			}
 		}
-		l.pass.cursor.loops = l.pass.cursor.loops[:len(l.pass.cursor.loops)-1]
+		p.cursor.loops = p.cursor.loops[:len(p.cursor.loops)-1]
 	})
 	endWatch()
-	l.pass.variables.states, l.pass.cursor.site = before, outerSite
+	p.variables.states, p.cursor.site = before, outerSite
 	if l.InKernel {
-		l.pass.accesses.findUnproved(l, firstAccess)
+		p.accesses.findUnproved(l, firstAccess)
 	}
-	l.findDependence(l.pass.accesses.all[firstAccess:])
+	l.findDependence(p.accesses.all[firstAccess:])
 	if l.dependence == "" && l.Domain == nil {
 		l.stmt.Order = nest.Independent
 		if !resolve.IsParallel(n) {
 			l.stmt.LiveOuts = l.liveOuts()
 		}
 	}
-	l.pass.program.Notes[note].Loop, l.pass.program.Notes[note].Dependence = l.stmt, l.dependence
+	p.program.Notes[note].Loop, p.program.Notes[note].Dependence = l.stmt, l.dependence
 }
 
 func (l *scriptLoop) beginIteration(next item) emit.Operand {
@@ -216,7 +219,8 @@ func sortedVariables(set map[*variable]bool) []*variable {
 
 func (l *scriptLoop) liveOuts() (liveOuts []nest.LiveOut) {
 	for _, v := range sortedVariables(l.assigned) {
-		if v.function == l.function && (v.reference != nil || v.function.depth > 0 || l.function.private[v.name] == v) && l.function.scope.ReadsAfter(l.syntax, v.name) {
+		if v.function == l.function && (v.reference != nil || v.function.depth > 0 || l.function.private[v.name] == v) &&
+			l.function.scope.ReadsAfter(l.syntax, v.name) {
 			liveOuts = append(liveOuts, l.pass.variables.liveOut(v))
 		}
 	}

@@ -5,6 +5,22 @@
 // Lowering speculates on the usual case: an index is not negative, a count stays a small whole number, two sizes that
 // could broadcast are equal. A guard tests each assumption before its statement writes anything. If it fails, the
 // program deoptimises: the interpreter goes on from that statement, which is lowered conservatively the next time.
+//
+// [Lower] takes a [Loop] and its [Entry], and gives a [Program] or a [Refusal]. A [Binding] is a program with the values
+// of one entry.
+//
+// Three types walk the tree: a pass is the state of the whole program, a function that of one frame or inlined call,
+// and a scriptLoop that of one loop. They share parts that each keep one kind of state:
+//
+//   - cursor: the statement under way, and the loops around it
+//   - knowledge: what earlier passes have learnt
+//   - guards: the exits
+//   - environment: the values outside the loop
+//   - variables: what each variable holds
+//   - streams: the random arrays drawn
+//   - accesses: reads, writes and their dependences, with a marker or a raceDetector to test those at run time
+//
+// Package emit writes the code for numbers and arrays, and package builtin that for calls of built-ins.
 package lower
 
 import (
@@ -52,6 +68,12 @@ type Loop struct {
 	// Conservative has the statements in which a guard has failed.
 	Conservative map[*lang.Node]bool
 }
+
+func (loop *Loop) site() fault.Site { return fault.Site{Source: loop.Source, Offset: loop.Node.Offset} }
+
+// IsKernel reports whether it is a parallel for, or a function under map. No interpreter stands behind a kernel, so a
+// guard that fails even in a conservative statement is an error, which a Diagnosing program words.
+func (loop *Loop) IsKernel() bool { return loop.Maps || resolve.IsParallel(loop.Node) }
 
 // Sequence is what a loop goes over: an array if there is one, and else a ramp. A while loop has a ramp of nest.Endless.
 type Sequence struct {
@@ -104,9 +126,5 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 			return p.program, p.checkBuffers()
 		}
 	}
-	return nil, &Refusal{At: fault.Site{Source: loop.Source, Offset: loop.Node.Offset}, Why: "it has too many cases", Lasting: true}
+	return nil, &Refusal{At: loop.site(), Why: "it has too many cases", Lasting: true}
 }
-
-// IsKernel reports whether it is a parallel for, or a function under map. No interpreter stands behind a kernel, so a
-// guard that fails even in a conservative statement is an error, which a Diagnosing program words.
-func (loop *Loop) IsKernel() bool { return loop.Maps || resolve.IsParallel(loop.Node) }

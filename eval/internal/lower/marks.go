@@ -97,8 +97,8 @@ func (m *marker) planArray(array *variable, roles map[int]role) {
 	}
 }
 
-// findClaims sorts an array's unproved dependences. It guesses that a read is the iteration's own if the iteration writes the same
-// position, and else that it is shared. ReadsClaim is the other guess.
+// findClaims sorts an array's unproved dependences. It guesses that a read is the iteration's own if the
+// iteration writes the same position, and else that it is shared. ReadsClaim is the other guess.
 func (m *marker) findClaims(array *variable, writes []int) (claiming map[int]bool, shared []dependence, levels uint64) {
 	claiming = map[int]bool{}
 	claim := func(d dependence) { claiming[d.write], claiming[d.other], levels = true, true, levels|1<<d.level }

@@ -43,7 +43,9 @@ func (p *pass) parallelRoot() {
 		}
 		x := next(index)
 		if p.program.ramp.whole {
-			p.guards.noteCounter(counter{loop, p.numbers.AsInteger(x.Number), p.numbers.AsInteger(next(p.Int(0)).Number), p.numbers.AsInteger(next(p.Op(ops.Sub, p.program.iterations, p.Int(1))).Number)})
+			now, first := p.numbers.AsInteger(x.Number), p.numbers.AsInteger(next(p.Int(0)).Number)
+			last := p.numbers.AsInteger(next(p.Op(ops.Sub, p.program.iterations, p.Int(1))).Number)
+			p.guards.noteCounter(counter{loop, now, first, last})
 		}
 		return x
 	}
@@ -121,8 +123,8 @@ func (f *function) enterParallel(n *lang.Node) {
 	}
 }
 
-// findParallelDependence takes iterations as independent, which findUnproved sees to. Where they may combine into one element,
-// the root's do so atomically. Those of an inner loop run in order if that spares it.
+// findParallelDependence takes iterations as independent, which findUnproved sees to. Where they may combine
+// into one element, the root's do so atomically. Those of an inner loop run in order if that spares it.
 func (l *scriptLoop) findParallelDependence(accesses []nest.Access) {
 	isRoot := l.syntax == l.pass.root.Node
 	if isRoot {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -113,7 +112,7 @@ func (p *pass) checkBuffers() *Refusal {
 		}
 	}
 	if used > mostBuffers {
-		return &Refusal{At: fault.Site{Source: p.root.Source, Offset: p.root.Node.Offset}, Why: fmt.Sprint("it needs more than ", mostBuffers, " arrays"), Lasting: true}
+		return &Refusal{At: p.root.site(), Why: fmt.Sprint("it needs more than ", mostBuffers, " arrays"), Lasting: true}
 	}
 	return nil
 }

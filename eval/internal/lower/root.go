@@ -29,7 +29,8 @@ func (p *pass) ordinaryRoot() {
 	}
 	p.declareRange()
 	if p.known.draws {
-		p.program.seed, p.program.firstStream, p.streams.count, p.program.drawn = p.Input(ir.I64, ""), p.Input(ir.I64, ""), p.Variable(ir.I64, "streams"), p.Variable(ir.I64, "drawn")
+		p.program.seed, p.program.firstStream = p.Input(ir.I64, ""), p.Input(ir.I64, "")
+		p.streams.count, p.program.drawn = p.Variable(ir.I64, "streams"), p.Variable(ir.I64, "drawn")
 	}
 	loop := p.top.newLoop(n)
 	run := func(set func(variable, x nest.Reg)) {

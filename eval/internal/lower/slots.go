@@ -17,7 +17,7 @@ const (
 	inPlace            // the array that the variable had before the loop, which keeps its shape
 	inScratch          // an array of its own
 	asView             // part of an array that does not change
-	perElement         // one element at a time; see domain
+	perElement         // one element at a time; see emit.Domain
 )
 
 type slotKind struct {

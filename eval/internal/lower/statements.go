@@ -73,5 +73,6 @@ func (f *function) branches(kids []*lang.Node) (jumps bool) {
 	case kids[0].Kind == lang.Block:
 		return f.statements(kids[0].Kids)
 	}
-	return f.pass.variables.branch(f.pass.numbers.Truth(f.operand(kids[0])), func() bool { return f.statements(kids[1].Kids) }, func() bool { return f.branches(kids[2:]) })
+	holds := f.pass.numbers.Truth(f.operand(kids[0]))
+	return f.pass.variables.branch(holds, func() bool { return f.statements(kids[1].Kids) }, func() bool { return f.branches(kids[2:]) })
 }

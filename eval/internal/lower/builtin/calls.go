@@ -1,3 +1,8 @@
+// Package builtin lowers calls of the built-ins, from operands to operands. Like package emit, on which it is built, it
+// knows nothing of a script's variables, frames or loops.
+//
+// [Calls] finds the lowering of a built-in by its name, and gives it the call's [Arguments]. An elementwise operation
+// needs none of its own. [Random] is where the caller keeps count of random streams.
 package builtin
 
 import (
@@ -25,19 +30,20 @@ func New(numbers *emit.Numbers, arrays *emit.Arrays, subscripts *emit.Subscripts
 	return &Calls{Builder: numbers.Builder, numbers: numbers, arrays: arrays, subscripts: subscripts, operators: operators, random: random, ranks: ranks}
 }
 
-// arguments are those of a built-in, by parameter.
-type arguments struct {
+// Arguments are those of a built-in, by parameter.
+type Arguments struct {
 	signature    *value.Signature
 	values, rest []emit.Operand
 	single       bool // the result is a plain number, and so in double precision
 }
 
-func (a arguments) get(name string) emit.Operand { return a.values[a.signature.Index(name)] }
-func (a arguments) has(name string) bool         { return !a.get(name).IsNothing() }
+func (a Arguments) get(name string) emit.Operand { return a.values[a.signature.Index(name)] }
+func (a Arguments) has(name string) bool         { return !a.get(name).IsNothing() }
 
-func (c *Calls) Arguments(b *library.Builtin, args []emit.Operand, keywords []string) arguments {
+// Arguments binds those of a call to the parameters of a built-in.
+func (c *Calls) Arguments(b *library.Builtin, args []emit.Operand, keywords []string) Arguments {
 	values, rest := c.Bind(b.Signature(), args, keywords)
-	return arguments{signature: b.Signature(), values: values, rest: rest}
+	return Arguments{signature: b.Signature(), values: values, rest: rest}
 }
 
 // Bind puts each argument in its parameter's place, and gives those that have none.
@@ -60,6 +66,7 @@ func (c *Calls) Bind(s *value.Signature, args []emit.Operand, keywords []string)
 	return bound, rest
 }
 
+// Call lowers a call of a built-in, or refuses it.
 func (c *Calls) Call(b *library.Builtin, args []emit.Operand, keywords []string) emit.Operand {
 	switch {
 	case b.Pairwise != ops.None && len(args) == 2 && len(keywords) == 0:
@@ -82,46 +89,46 @@ func (c *Calls) Call(b *library.Builtin, args []emit.Operand, keywords []string)
 func (c *Calls) Supports(b *library.Builtin) bool { return b.Op != nil || c.lowering(b.Name) != nil }
 
 // lowering gives nil for a built-in that is left to the interpreter.
-func (c *Calls) lowering(name string) func(arguments) emit.Operand {
+func (c *Calls) lowering(name string) func(Arguments) emit.Operand {
 	if reduce := reduction(name); reduce != nil {
-		return func(args arguments) emit.Operand {
+		return func(args Arguments) emit.Operand {
 			r := c.reducer(args)
 			return r.result(reduce(r))
 		}
 	}
 	if t, isType := ir.ParseType(name); isType {
-		return func(args arguments) emit.Operand { return c.operators.Conversion(args.get("x"), t) }
+		return func(args Arguments) emit.Operand { return c.operators.Conversion(args.get("x"), t) }
 	}
 	draw := c.maker(name)
 	if c.InKernel && (name == "rand" || name == "randn") {
-		return func(args arguments) emit.Operand { return c.drawInKernel(draw, args) }
+		return func(args Arguments) emit.Operand { return c.drawInKernel(draw, args) }
 	}
-	for _, compute := range []func(arguments) *emit.Array{c.maker(name), c.rearranger(name)} {
+	for _, compute := range []func(Arguments) *emit.Array{c.maker(name), c.rearranger(name)} {
 		if compute != nil {
-			return func(args arguments) emit.Operand { return emit.Operand{Array: compute(args)} }
+			return func(args Arguments) emit.Operand { return emit.Operand{Array: compute(args)} }
 		}
 	}
 	switch name {
 	case "len":
-		return func(args arguments) emit.Operand {
+		return func(args Arguments) emit.Operand {
 			return emit.Operand{Number: c.numbers.Integer(c.arrays.Compact(args.get("x")).Dims[0])}
 		}
 	case "rank", "ranks":
-		return func(arguments) emit.Operand {
+		return func(Arguments) emit.Operand {
 			ranks := c.ranks()
 			c.RefuseUnless(ranks.Start() == nil)
 			return c.numbers.Literal(value.Number(float64(map[string]int{"rank": ranks.Rank(), "ranks": ranks.Size()}[name])))
 		}
 	case "dtype":
-		return func(args arguments) emit.Operand {
+		return func(args Arguments) emit.Operand {
 			return emit.Operand{Other: value.Text(c.numbers.TypeOf(args.get("x")).String())}
 		}
 	case "matmul":
-		return func(args arguments) emit.Operand {
+		return func(args Arguments) emit.Operand {
 			return c.operators.MatrixProduct(c.arrays.Compact(args.get("a")), c.arrays.Compact(args.get("b")))
 		}
 	case "dot":
-		return func(args arguments) emit.Operand {
+		return func(args Arguments) emit.Operand {
 			x, y := c.arrays.Compact(args.get("x")), c.arrays.Compact(args.get("y"))
 			c.RefuseUnless(x.Rank() == 1 && y.Rank() == 1)
 			return c.operators.MatrixProduct(x, y)

@@ -8,14 +8,14 @@ import (
 )
 
 // maker gives the built-in of that name that makes an array from numbers, or nil.
-func (c *Calls) maker(name string) func(arguments) *emit.Array {
+func (c *Calls) maker(name string) func(Arguments) *emit.Array {
 	switch name {
 	case "zeros", "ones":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			return c.arrays.Filled(c.Convert(c.Bool(name == "ones"), c.dtype(args, c.DefaultFloat)), c.newDims(c.sizes(args.rest...)...))
 		}
 	case "full":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			x := args.get("s")
 			c.RefuseUnless(x.Number != nil)
 			t := c.dtype(args, c.numbers.LiteralType(c.numbers.TypeOf(x), false))
@@ -24,12 +24,12 @@ func (c *Calls) maker(name string) func(arguments) *emit.Array {
 	case "range":
 		return c.rangeArray
 	case "eye":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			n, t := c.numbers.WholeNumber(args.get("n")), c.dtype(args, c.DefaultFloat)
 			return emit.Generated(t, c.newDims(n, n), func(index []nest.Reg) nest.Reg { return c.Convert(c.Op(ops.Equal, index[0], index[1]), t) })
 		}
 	case "shape":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			var sizes []*emit.Number
 			if x := args.get("x"); x.Number == nil {
 				for _, size := range c.arrays.Compact(x).Dims {
@@ -39,7 +39,7 @@ func (c *Calls) maker(name string) func(arguments) *emit.Array {
 			return c.arrays.VectorOf(ir.I64, sizes)
 		}
 	case "rand":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			return c.uniform(c.dtype(args, c.DefaultFloat), c.newDims(c.sizes(args.rest...)...))
 		}
 	case "randn":

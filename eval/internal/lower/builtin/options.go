@@ -45,7 +45,7 @@ func (c *Calls) axes(x emit.Operand, rank int) (axes []int) {
 }
 
 // lineAxis reads "axis?", which only a vector may leave out.
-func (c *Calls) lineAxis(args arguments, rank int) int {
+func (c *Calls) lineAxis(args Arguments, rank int) int {
 	if !args.has("axis") {
 		c.RefuseUnless(rank == 1)
 		return 0
@@ -54,7 +54,7 @@ func (c *Calls) lineAxis(args arguments, rank int) int {
 	return c.axes(args.get("axis"), rank)[0]
 }
 
-func (c *Calls) dtype(args arguments, fallback ir.Type) ir.Type {
+func (c *Calls) dtype(args Arguments, fallback ir.Type) ir.Type {
 	x, name := args.get("dtype"), fallback.String()
 	if args.single && x.IsNothing() {
 		return ir.F64

@@ -25,7 +25,7 @@ func (c *Calls) uniform(t ir.Type, dims []nest.Reg) *emit.Array {
 }
 
 // drawInKernel gives one number if there are no sizes. It is in double precision, so that every device draws the same.
-func (c *Calls) drawInKernel(draw func(arguments) *emit.Array, args arguments) emit.Operand {
+func (c *Calls) drawInKernel(draw func(Arguments) *emit.Array, args Arguments) emit.Operand {
 	if len(args.rest) > 0 {
 		return emit.Operand{Array: draw(args)}
 	}
@@ -38,7 +38,7 @@ func (c *Calls) drawInKernel(draw func(arguments) *emit.Array, args arguments) e
 }
 
 // normal is the Box-Muller transform, step for step as package gpu has it.
-func (c *Calls) normal(args arguments) *emit.Array {
+func (c *Calls) normal(args Arguments) *emit.Array {
 	t, dims := c.dtype(args, c.DefaultFloat), c.newDims(c.sizes(args.rest...)...)
 	constant := func(x float64) nest.Reg { return c.Convert(c.Real(x), t) }
 	return c.arrays.Combined(t, func(u ...nest.Reg) nest.Reg {
@@ -48,7 +48,7 @@ func (c *Calls) normal(args arguments) *emit.Array {
 }
 
 // randomIntegers draws as the library does. The span decides how many digits that takes, so it must stay in its class.
-func (c *Calls) randomIntegers(args arguments) emit.Operand {
+func (c *Calls) randomIntegers(args Arguments) emit.Operand {
 	const digitBits, digits = 24, 2
 	lo := c.numbers.WholeNumber(args.get("lo"))
 	span, count, least := c.Op(ops.Sub, c.numbers.WholeNumber(args.get("hi")), lo), digits, int64(1)

@@ -7,19 +7,21 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// ramp is a range of whole numbers.
-type ramp struct {
+// Ramp is a range of whole numbers.
+type Ramp struct {
 	emit.Cut
 	least, most float64
 }
 
-func (c *Calls) Element(r ramp, index nest.Reg) nest.Reg {
+// Element gives the number at an index of a range.
+func (c *Calls) Element(r Ramp, index nest.Reg) nest.Reg {
 	x := c.Op(ops.Add, r.First, c.Op(ops.Mul, index, r.Step))
 	c.Assume(x, r.least, r.most)
 	return x
 }
 
-func (c *Calls) WholeRamp(args arguments) ramp {
+// WholeRamp reads the arguments of range, and guards that they are whole.
+func (c *Calls) WholeRamp(args Arguments) Ramp {
 	for _, x := range args.values[:3] {
 		if x.Number != nil && x.Number.Whole == nil && (c.Conservative() || c.Nest.Registers[x.Number.Value].Role == nest.Constant) {
 			c.Refuse("a range of fractions cannot be compiled inside a loop")
@@ -31,7 +33,7 @@ func (c *Calls) WholeRamp(args arguments) ramp {
 	}
 	startLo, startHi := c.Bounds(start)
 	stopLo, stopHi := c.Bounds(stop)
-	r := ramp{emit.Cut{First: start, Step: step}, min(startLo, stopLo+1), max(startHi, stopHi-1)}
+	r := Ramp{emit.Cut{First: start, Step: step}, min(startLo, stopLo+1), max(startHi, stopHi-1)}
 	reach := c.Op(ops.Sub, stop, start)
 	switch lo, hi := c.Bounds(step); {
 	case lo > 0:
@@ -46,7 +48,7 @@ func (c *Calls) WholeRamp(args arguments) ramp {
 	return r
 }
 
-func (c *Calls) rangeArray(args arguments) *emit.Array {
+func (c *Calls) rangeArray(args Arguments) *emit.Array {
 	t, r := c.dtype(args, c.DefaultFloat), c.WholeRamp(args)
 	c.RefuseUnless(t != ir.Bool)
 	work := max(t.Real(), ir.I64)

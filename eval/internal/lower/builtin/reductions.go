@@ -20,13 +20,13 @@ type reducer struct {
 	operators *emit.Operators
 	calls     *Calls
 
-	arguments
+	Arguments
 	x    *emit.Array
 	axes []int // descending; nil for all
 }
 
-func (c *Calls) reducer(args arguments) *reducer {
-	r := &reducer{Builder: c.Builder, numbers: c.numbers, arrays: c.arrays, operators: c.operators, calls: c, arguments: args, x: args.get("x").Array}
+func (c *Calls) reducer(args Arguments) *reducer {
+	r := &reducer{Builder: c.Builder, numbers: c.numbers, arrays: c.arrays, operators: c.operators, calls: c, Arguments: args, x: args.get("x").Array}
 	c.RefuseUnless(r.x != nil && !args.has("by") && !c.flag(args.get("skipnan")))
 	if args.has("axis") || c.flag(args.get("keepdims")) {
 		r.x = c.arrays.Compact(args.get("x"))
@@ -105,7 +105,8 @@ func (r *reducer) real(x float64) emit.Operand { return r.numbers.Literal(value.
 func (r *reducer) terms() *emit.Array { return r.arrays.Converted(r.x, max(r.x.Type, ir.I64)) }
 
 func (r *reducer) sum() emit.Operand {
-	return r.operators.GuardedSum(r.terms(), func(x *emit.Array) *emit.Array { return x }, func(terms *emit.Array) emit.Operand { return r.fold(ops.Add, terms) })
+	add := func(terms *emit.Array) emit.Operand { return r.fold(ops.Add, terms) }
+	return r.operators.GuardedSum(r.terms(), func(x *emit.Array) *emit.Array { return x }, add)
 }
 
 func (r *reducer) product() emit.Operand {

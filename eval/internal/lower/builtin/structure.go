@@ -13,37 +13,37 @@ import (
 )
 
 // rearranger gives the built-in of that name that moves the elements of arrays about, or nil.
-func (c *Calls) rearranger(name string) func(arguments) *emit.Array {
+func (c *Calls) rearranger(name string) func(Arguments) *emit.Array {
 	switch name {
 	case "reshape":
 		return c.reshape
 	case "transpose":
 		return c.transpose
 	case "expand_dims":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			a := c.arrays.Compact(args.get("x"))
 			return c.arrays.Permuted(a, slices.Insert(graph.Axes(a.Rank()), c.lineAxis(args, a.Rank()+1), -1))
 		}
 	case "reverse", "diff", "rotate", "cumsum":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			a := c.arrays.Compact(args.get("x"))
 			return c.alongLines(name, a, c.lineAxis(args, a.Rank()), args)
 		}
 	case "concat":
 		return c.concat
 	case "stack":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			c.RefuseUnless(len(args.rest) > 1)
 			return c.arrays.Stacked(args.rest, c.lineAxis(args, c.arrays.Compact(args.rest[0]).Rank()+1))
 		}
 	case "outer":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			x, y := c.arrays.Compact(args.get("x")), c.arrays.Compact(args.get("y"))
 			column, row := c.arrays.Reshaped(x, []nest.Reg{c.Size(x.Dims), c.Int(1)}), c.arrays.Reshaped(y, []nest.Reg{c.Int(1), c.Size(y.Dims)})
 			return c.operators.Compute(c.Row(ops.Mul), emit.Operand{Array: column}, emit.Operand{Array: row}).Array
 		}
 	case "triu", "tril":
-		return func(args arguments) *emit.Array {
+		return func(args Arguments) *emit.Array {
 			a, k := c.arrays.Compact(args.get("a")), c.numbers.WholeNumber(args.get("k"))
 			c.RefuseUnless(a.Rank() > 1)
 			comparison := map[string]ops.Code{"triu": ops.GreaterEqual, "tril": ops.LessEqual}[name]
@@ -56,7 +56,7 @@ func (c *Calls) rearranger(name string) func(arguments) *emit.Array {
 	return nil
 }
 
-func (c *Calls) reshape(args arguments) *emit.Array {
+func (c *Calls) reshape(args Arguments) *emit.Array {
 	a, dims := c.arrays.Compact(args.get("x")), c.sizes(args.rest...)
 	size, open := c.Size(a.Dims), slices.Index(dims, c.Int(-1))
 	if open >= 0 {
@@ -75,7 +75,7 @@ func (c *Calls) reshape(args arguments) *emit.Array {
 	return c.arrays.Reshaped(a, dims)
 }
 
-func (c *Calls) transpose(args arguments) *emit.Array {
+func (c *Calls) transpose(args Arguments) *emit.Array {
 	a := c.arrays.Compact(args.get("x"))
 	axes := graph.Axes(a.Rank())
 	slices.Reverse(axes)
@@ -86,14 +86,15 @@ func (c *Calls) transpose(args arguments) *emit.Array {
 	return c.arrays.Permuted(a, axes)
 }
 
-func (c *Calls) alongLines(name string, a *emit.Array, axis int, args arguments) *emit.Array {
+func (c *Calls) alongLines(name string, a *emit.Array, axis int, args Arguments) *emit.Array {
 	n, zero, one := a.Dims[axis], c.Int(0), c.Int(1)
 	switch name {
 	case "reverse":
 		return c.arrays.Run(a, axis, c.Op(ops.Sub, n, one), n, -1)
 	case "diff":
 		a, n = c.arrays.Reusable(a), c.NotNegative(c.Op(ops.Sub, n, one))
-		return c.operators.Compute(c.Row(ops.Sub), emit.Operand{Array: c.arrays.Run(a, axis, one, n, 1)}, emit.Operand{Array: c.arrays.Run(a, axis, zero, n, 1)}).Array
+		later, earlier := c.arrays.Run(a, axis, one, n, 1), c.arrays.Run(a, axis, zero, n, 1)
+		return c.operators.Compute(c.Row(ops.Sub), emit.Operand{Array: later}, emit.Operand{Array: earlier}).Array
 	case "rotate":
 		k := c.Op(ops.Mod, c.numbers.WholeNumber(args.get("k")), n)
 		rest := c.Op(ops.Sub, n, k)
@@ -119,7 +120,7 @@ func (c *Calls) runningSums(a *emit.Array, axis int) *emit.Array {
 	return result
 }
 
-func (c *Calls) concat(args arguments) *emit.Array {
+func (c *Calls) concat(args Arguments) *emit.Array {
 	c.RefuseUnless(len(args.rest) > 1 && slices.ContainsFunc(args.rest, emit.Operand.IsArray) && emit.AreNumeric(args.rest))
 	t := c.operators.WorkingType(c.Row(ops.Where), append([]emit.Operand{c.numbers.Literal(value.Bool(true))}, args.rest...))
 	parts, items := make([]*emit.Array, len(args.rest)), []*emit.Number{}

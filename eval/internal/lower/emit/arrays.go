@@ -17,22 +17,23 @@ type Array struct {
 	Type ir.Type
 	Dims []nest.Reg
 	At   func(index []nest.Reg) nest.Reg
-	// flat gives the element with a row-major number. It is nil unless that is as cheap as at.
+	// flat gives the element with a row-major number. It is nil unless that is as cheap as At.
 	flat func(number nest.Reg) nest.Reg
 	View *View
-	// Aligned are the stored arrays that an element reads at its own index, and moved those that it reads elsewhere.
+	// Aligned are the stored arrays that an element reads at its own index, and Moved those that it reads elsewhere.
 	Aligned, Moved []*Array
 	Cost           int // operations for one element
 
 	Items []*Number // of a short vector that is known one by one, such as a shape
 	// Mask is set for a[mask] that has not been compacted. The rest then describes a.
 	Mask *Array
-	// Element is set if it is computed from a variable of which only one element is at hand; see domain.
+	// Element is set if it is computed from a variable of which only one element is at hand; see Domain.
 	Element bool
 }
 
 func (a *Array) Rank() int { return len(a.Dims) }
 
+// Uses reports whether an element reads a buffer.
 func (a *Array) Uses(b *Buffer) bool {
 	return slices.ContainsFunc(slices.Concat(a.Aligned, a.Moved), func(read *Array) bool { return read.View.Buffer == b })
 }
@@ -98,6 +99,7 @@ func Generated(t ir.Type, dims []nest.Reg, at func(index []nest.Reg) nest.Reg) *
 	return &Array{Type: t, Dims: dims, At: at}
 }
 
+// Filled has one value in every element.
 func (e *Arrays) Filled(x nest.Reg, dims []nest.Reg) *Array {
 	a := Generated(e.Type(x), dims, func([]nest.Reg) nest.Reg { return x })
 	a.flat = func(nest.Reg) nest.Reg { return x }
@@ -147,6 +149,7 @@ func union(x, y []*Array) []*Array {
 	return append(slices.Clip(x), slices.DeleteFunc(slices.Clone(y), func(a *Array) bool { return slices.Contains(x, a) })...)
 }
 
+// Converted converts each element, with no guard.
 func (e *Arrays) Converted(a *Array, t ir.Type) *Array {
 	if a.Type == t {
 		return a
@@ -161,6 +164,7 @@ func (e *Arrays) Mapped(code ops.Code, arrays ...*Array) *Array {
 	return e.Combined(e.Row(code).ResultType(arrays[len(arrays)-1].Type), func(x ...nest.Reg) nest.Reg { return e.Op(code, x...) }, arrays...)
 }
 
+// InFloats gives bools and integers the default float type.
 func (e *Arrays) InFloats(a *Array) *Array {
 	if a.Type > ir.I64 {
 		return a

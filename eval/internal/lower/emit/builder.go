@@ -1,3 +1,12 @@
+// Package emit writes the part of a nest that computes numbers and arrays. It knows nothing of a script's variables,
+// frames or loops.
+//
+// An [Operand] is the value of an expression, most often a [Number] or an [Array]. A [Builder] adds guards and refusals
+// to the nest's own builder, and the rest is built on it: [Numbers] for single numbers, [Arrays] for views, copies and
+// folds, [Subscripts] for indexing, and [Operators] for arithmetic on any operands. A refusal is a panic with a
+// [*Refusal], which the caller recovers.
+//
+// The caller provides [Guards], which says where a failed guard leads, and [Memory], which is told of every access.
 package emit
 
 import (
@@ -39,6 +48,7 @@ func NewBuilder(g *graph.Graph, mode Mode, guards Guards) *Builder {
 	return &Builder{Builder: nest.NewBuilder(g.Table()), Mode: mode, Graph: g, DefaultFloat: g.DefaultFloat(), guards: guards}
 }
 
+// Row gives an operation of the table.
 func (e *Builder) Row(code ops.Code) *ops.Op { return e.Graph.Table().Row(code) }
 
 // Pinned copies a value, so that what is computed from it stays in the block under way.
@@ -55,6 +65,7 @@ func (e *Builder) Result(t ir.Type) nest.Reg {
 	return r
 }
 
+// Identity is the value from which a reduction starts.
 func (e *Builder) Identity(code ops.Code, t ir.Type) nest.Reg {
 	return e.Scalar(t, graph.Identity(code, t))
 }

@@ -16,7 +16,7 @@ func (e *Numbers) guardDomain(op *ops.Op, y nest.Reg) {
 	}
 }
 
-// inDomain is checkDomain for a number or an array, which it gives back.
+// inDomain is guardDomain for a number or an array, which it gives back.
 func (e *Operators) inDomain(op *ops.Op, y Operand) Operand {
 	if y.Number != nil {
 		e.numbers.guardDomain(op, e.numbers.Wrapping(y.Number, ir.I64))

@@ -70,4 +70,5 @@ func (e *Arrays) Along(code ops.Code, a *Array, axis int) (*Array, *nest.Stmt) {
 	return e.Converted(totals, a.Type), cmp.Or(outer, rows)
 }
 
+// GuardAll deoptimises unless every element holds.
 func (e *Arrays) GuardAll(holds *Array) { e.Guard(e.Total(ops.Minimum, holds)) }

@@ -12,6 +12,7 @@ type Guards interface {
 	HoistBoundsGuard(i, limit nest.Reg) bool
 }
 
+// Message is the error of a guard that fails in a kernel. The format has a %s for each value.
 type Message struct {
 	Format string
 	Values []nest.Reg

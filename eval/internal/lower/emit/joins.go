@@ -29,6 +29,7 @@ func (e *Arrays) VectorOf(t ir.Type, numbers []*Number) *Array {
 	return a
 }
 
+// Stacked joins arrays of one shape along a new axis.
 func (e *Arrays) Stacked(given []Operand, axis int) *Array {
 	t, parts := ir.Bool, make([]*Array, len(given))
 	for i, x := range given {

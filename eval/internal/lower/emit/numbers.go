@@ -31,6 +31,7 @@ type Numbers struct{ *Builder }
 // NewNumbers writes with a builder.
 func NewNumbers(b *Builder) *Numbers { return &Numbers{b} }
 
+// Integer gives an I64 as a number. The caller must know that a float holds it exactly.
 func (e *Numbers) Integer(r nest.Reg) *Number {
 	return &Number{Value: e.Convert(r, ir.F64), Whole: func() (nest.Reg, bool) { return r, false }, Native: true}
 }
@@ -55,6 +56,7 @@ func (e *Numbers) NumberOf(r nest.Reg) *Number {
 	return &Number{Value: e.Convert(r, ir.F64)}
 }
 
+// IsWhole reports whether a number can be kept as an integer, which -0 cannot.
 func IsWhole(x float64) bool {
 	return x == math.Trunc(x) && math.Abs(x) <= LargestWhole && (x != 0 || !math.Signbit(x))
 }

@@ -123,6 +123,7 @@ func (e *Operators) sharedMask(args []Operand) *Array {
 	return mask
 }
 
+// Unary applies -, + or not.
 func (e *Operators) Unary(symbol string, x Operand) Operand {
 	switch {
 	case symbol == "-":
@@ -136,6 +137,7 @@ func (e *Operators) Unary(symbol string, x Operand) Operand {
 	return x
 }
 
+// Conversion is a call such as i64(x), with a guard where the value may not fit.
 func (e *Operators) Conversion(x Operand, t ir.Type) Operand {
 	e.RefuseUnless(!e.numbers.TypeOf(x).IsComplex() || t.IsComplex() || t == ir.Bool)
 	if t == ir.I64 && e.numbers.TypeOf(x).IsFloat() {
@@ -154,6 +156,7 @@ func (e *Operators) Conversion(x Operand, t ir.Type) Operand {
 // LongestLiteral bounds the choices that reading an element of one takes.
 const LongestLiteral = 32
 
+// ArrayLiteral lowers [x, y, ...], of numbers or of arrays.
 func (e *Operators) ArrayLiteral(elements []Operand) Operand {
 	e.RefuseUnless(len(elements) <= LongestLiteral)
 	if len(elements) > 0 && elements[0].IsArray() {

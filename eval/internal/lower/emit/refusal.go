@@ -14,6 +14,7 @@ type Refusal struct {
 	Lasting bool
 }
 
+// At is the place of the expression under way.
 func (e *Builder) At() fault.Site {
 	return fault.Site{Source: e.Source, Offset: e.Node.Offset}
 }

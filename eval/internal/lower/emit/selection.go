@@ -26,6 +26,7 @@ func (s *Selection) Source(index []nest.Reg) []nest.Reg {
 	return append(from, index[end:]...)
 }
 
+// Selected reads an array through a mask or through index arrays.
 func (e *Subscripts) Selected(a *Array, subscripts []Operand) *Array {
 	if mask := e.MaskOf(a, subscripts); mask != nil {
 		masked := *a
@@ -35,6 +36,7 @@ func (e *Subscripts) Selected(a *Array, subscripts []Operand) *Array {
 	return e.Gathered(e.Selection(a, subscripts))
 }
 
+// Gathered reads the elements of a selection.
 func (e *Subscripts) Gathered(s *Selection) *Array {
 	result := e.arrays.remapped(s.From, s.Dims, s.Source)
 	for _, a := range s.indices {

@@ -12,7 +12,7 @@ import (
 // LargestArray bounds every size, so that sums of a few cannot wrap.
 const LargestArray = 1 << 40
 
-// Size multiplies the dims of an array that exists, or has passed checkSize.
+// Size multiplies the dims of an array that exists, or has passed GuardSize.
 func (e *Builder) Size(dims []nest.Reg) nest.Reg {
 	size := e.Int(1)
 	for _, dim := range slices.Backward(dims) {
@@ -68,6 +68,7 @@ func (e *Builder) Steps(reach, stride nest.Reg) nest.Reg {
 	return count
 }
 
+// Coordinates gives the index of the element with a row-major number.
 func (e *Builder) Coordinates(number nest.Reg, dims []nest.Reg) []nest.Reg {
 	index := make([]nest.Reg, len(dims))
 	for axis := len(dims) - 1; axis > 0; axis-- {

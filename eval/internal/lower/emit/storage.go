@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
+// Buffer is a buffer of the nest, with what lowering knows of who may write it.
 type Buffer struct {
 	Index   int
 	Depth   int // of the call that owns it
@@ -36,12 +37,15 @@ type Memory interface {
 	IsBeingWritten(a *Array) bool
 }
 
+// TooLarge is the message of the guard on the room in a scratch buffer.
 const TooLarge = "an array of %s elements is too large for each iteration to have one"
 
+// NewBuffer adds a buffer for an array from outside the loop.
 func (e *Arrays) NewBuffer(t ir.Type, name string) *Buffer {
 	return &Buffer{Index: e.Buffer(nest.Buffer{Type: t, Name: name}), Depth: e.CallDepth}
 }
 
+// NewScratch adds a buffer that the run provides, with a part for each worker.
 func (e *Arrays) NewScratch(t ir.Type, name string) *Buffer {
 	return &Buffer{Index: e.Buffer(nest.Buffer{Type: t, Name: name, Capacity: e.Input(ir.I64, "")}), Depth: e.CallDepth}
 }
@@ -95,6 +99,7 @@ func (e *Arrays) Copied(a *Array) *Array {
 	return target
 }
 
+// Stored gives an array that has a View, and copies one that has none.
 func (e *Arrays) Stored(a *Array) *Array {
 	if a.View != nil {
 		return a

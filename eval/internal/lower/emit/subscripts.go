@@ -74,6 +74,7 @@ func (e *Subscripts) cutOf(x Operand, length nest.Reg) Cut {
 	return c
 }
 
+// Cuts resolves the subscripts of the leading axes. An index array leaves its axis whole.
 func (e *Subscripts) Cuts(a *Array, subscripts []Operand) (cuts []Cut) {
 	e.RefuseUnless(len(subscripts) <= a.Rank())
 	for axis, x := range subscripts {
@@ -120,6 +121,7 @@ func (e *Subscripts) itemsOf(a *Array, c Cut) (items []*Number, known bool) {
 	return items, true
 }
 
+// Unpack takes several results apart, or an array along its first axis.
 func (e *Subscripts) Unpack(x Operand, count int) []Operand {
 	if x.Parts != nil {
 		e.RefuseUnless(len(x.Parts) == count)

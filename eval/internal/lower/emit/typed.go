@@ -23,6 +23,7 @@ func (e *Numbers) ElementNumber(r nest.Reg) *Number {
 	return x
 }
 
+// KindOf describes a number for an operation's type rule.
 func (e *Numbers) KindOf(x *Number) ops.Operand {
 	return ops.Operand{Type: e.Type(x.Value), Number: !x.Typed, Whole: x.Whole != nil}
 }

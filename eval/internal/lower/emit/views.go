@@ -65,6 +65,7 @@ func (e *Arrays) viewed(v *View, dims []nest.Reg) *Array {
 	return a
 }
 
+// Position is where the element with an index lies in the buffer of a view.
 func (e *Builder) Position(v *View, index []nest.Reg) nest.Reg {
 	position := v.Offset
 	for axis, i := range index {
@@ -91,9 +92,10 @@ func (e *Arrays) access(a *Array, writes bool) nest.Access {
 	return access
 }
 
+// All is the cut that takes a whole axis.
 func (e *Arrays) All(size nest.Reg) Cut { return Cut{First: e.Int(0), Count: size, Step: e.Int(1)} }
 
-// Sliced applies cuts to the leading axes. If they drop all, the result has no dims, and at reads its element.
+// Sliced applies cuts to the leading axes. If they drop all, the result has no dims, and At reads its element.
 func (e *Arrays) Sliced(a *Array, cuts []Cut) *Array {
 	var dims []nest.Reg
 	axes := make([]int, a.Rank())
