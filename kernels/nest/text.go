@@ -152,7 +152,11 @@ func (p *printer) buffer(i int) string {
 	return identifier(cmp.Or(name, "buffer")) + textIf(name == "" || isTaken, strconv.Itoa(i))
 }
 
-func identifier(name string) string { return strings.ReplaceAll(name, " ", "_") }
+// identifier makes a name one word, which cannot be taken for the number of a register that has no name.
+func identifier(name string) string {
+	startsWithDigit := name != "" && name[0] >= '0' && name[0] <= '9'
+	return textIf(startsWithDigit, "_") + strings.ReplaceAll(name, " ", "_")
+}
 
 func (p *printer) values(registers []Reg) string {
 	texts := make([]string, len(registers))
