@@ -20,7 +20,7 @@
 //   - streams: the random arrays drawn
 //   - accesses: reads, writes and their dependences, with a marker or a raceDetector to test those at run time
 //
-// Package emit writes the code for numbers and arrays, and package builtin that for calls of built-ins.
+// Package emit writes the code for numbers and arrays, and package intrinsic that for calls of built-ins.
 package lower
 
 import (

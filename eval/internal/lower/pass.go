@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/lower/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
@@ -19,7 +19,7 @@ type pass struct {
 	arrays     *emit.Arrays
 	subscripts *emit.Subscripts
 	operators  *emit.Operators
-	builtins   *builtin.Calls
+	builtins   *intrinsic.Calls
 
 	world   *World
 	root    *Loop
@@ -55,7 +55,7 @@ func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) 
 	p.numbers = emit.NewNumbers(b)
 	p.arrays = emit.NewArrays(p.numbers, p.accesses)
 	p.subscripts, p.operators = emit.NewSubscripts(p.arrays), emit.NewOperators(p.arrays)
-	p.builtins = builtin.New(p.numbers, p.arrays, p.subscripts, p.operators, p.streams, w.Ranks)
+	p.builtins = intrinsic.New(p.numbers, p.arrays, p.subscripts, p.operators, p.streams, w.Ranks)
 	p.accesses.arrays = p.arrays
 
 	p.top = &function{Builder: b, pass: p, callFacts: &known.root, scope: root.Scope, names: root.Names, source: root.Source}

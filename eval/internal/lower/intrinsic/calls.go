@@ -1,9 +1,9 @@
-// Package builtin lowers calls of the built-ins, from operands to operands. Like package emit, on which it is built, it
+// Package intrinsic lowers calls of the built-ins, from operands to operands. Like package emit, on which it is built, it
 // knows nothing of a script's variables, frames or loops.
 //
 // [Calls] finds the lowering of a built-in by its name, and gives it the call's [Arguments]. An elementwise operation
 // needs none of its own. [Random] is where the caller keeps count of random streams.
-package builtin
+package intrinsic
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/library"

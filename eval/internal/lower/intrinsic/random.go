@@ -1,4 +1,4 @@
-package builtin
+package intrinsic
 
 import (
 	"math"

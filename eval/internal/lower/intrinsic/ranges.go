@@ -1,4 +1,4 @@
-package builtin
+package intrinsic
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
