@@ -2,21 +2,34 @@
 // ranks that the variables have when the loop is entered; sizes and numbers stay inputs. It reads variables, and
 // writes back a nest's results, but it runs nothing, and never decides whether a nest is worth running.
 //
-// Lowering bets on the usual case: an index is not negative, a count stays a small whole number, two sizes that could
-// broadcast are equal. Each bet is checked before its statement writes anything. A statement that has lost one is
-// lowered with caution the next time.
+// Lowering speculates on the usual case: an index is not negative, a count stays a small whole number, two sizes that
+// could broadcast are equal. A guard tests each assumption before its statement writes anything. If it fails, the
+// program deoptimises: the interpreter goes on from that statement, which is lowered conservatively the next time.
+//
+// [Lower] takes a [Loop] and its [Entry], and gives a [Program] or a [Refusal]. A [Binding] is a program with the values
+// of one entry.
+//
+// Three types walk the tree: a pass is the state of the whole program, a function that of one frame or inlined call,
+// and a scriptLoop that of one loop. They share parts that each keep one kind of state:
+//
+//   - cursor: the statement under way, and the loops around it
+//   - knowledge: what earlier passes have learnt
+//   - guards: the exits
+//   - environment: the values outside the loop
+//   - variables: what each variable holds
+//   - streams: the random arrays drawn
+//   - accesses: reads, writes and their dependences, with a marker or a raceDetector to test those at run time
+//
+// Package emit writes the code for numbers and arrays, and package intrinsic that for calls of built-ins.
 package lower
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
-	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
@@ -52,9 +65,15 @@ type Loop struct {
 	// These choose other marks, once the cheapest have raised a suspicion: see marks.go.
 	NamesOwners, ReadsClaim bool
 
-	// Cautious has the statements that have lost a bet.
-	Cautious map[*lang.Node]bool
+	// Conservative has the statements in which a guard has failed.
+	Conservative map[*lang.Node]bool
 }
+
+func (loop *Loop) site() fault.Site { return fault.Site{Source: loop.Source, Offset: loop.Node.Offset} }
+
+// IsKernel reports whether it is a parallel for, or a function under map. No interpreter stands behind a kernel, so a
+// guard that fails even in a conservative statement is an error, which a Diagnosing program words.
+func (loop *Loop) IsKernel() bool { return loop.Maps || resolve.IsParallel(loop.Node) }
 
 // Sequence is what a loop goes over: an array if there is one, and else a ramp. A while loop has a ramp of nest.Endless.
 type Sequence struct {
@@ -70,219 +89,42 @@ type Entry struct {
 }
 
 // Refusal says what keeps a loop or a statement from being lowered.
-type Refusal struct {
-	At  fault.Site
-	Why string
-	// Lasting is set if other values of the variables would make no difference.
-	Lasting bool
-}
-
-// lowerer is one pass over a loop. A pass that learns something about a variable is followed by another.
-type lowerer struct {
-	*nest.Builder
-	*World
-	*Program
-	loop  *Loop
-	entry *Entry
-	memo  *memory
-	style Style
-	again bool
-	// halfWritten is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
-	halfWritten bool
-
-	frame     *activation
-	outer     map[*value.Value]*variable
-	states    map[*variable]state
-	loops     []*scriptLoop // around the statement, in all frames
-	site      site
-	node      *lang.Node // the expression under way
-	nodes     int
-	accesses  []nest.Access
-	probes    []nest.Reg
-	streams   nest.Reg    // the count of random arrays, as a statement goes on drawing
-	recursive *value.Code // the function, if that is what is lowered
-	kernel    *kernel     // nil for an ordinary loop
-	domain    *domain     // set if the loop is lowered to run once for each element
-}
-
-// memory is what the passes have learnt.
-type memory struct {
-	root      instance
-	draws     bool
-	givesBool bool                    // of a recursion
-	roles     map[int]role            // of the accesses of a parallel for
-	counts    bool                    // some of them claim
-	leftOut   map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
-}
-
-// restart is thrown when a pass cannot go on without what it has just learnt.
-type restart struct{}
+type Refusal = emit.Refusal
 
 // Style is a way to lower a loop.
 type Style uint8
 
-// The styles. Only a Plain program can always hand over where it stands.
+// The styles. Only a Plain program can always deoptimise where it stands.
 const (
-	Plain       Style = iota
-	Sharing           // arrays are written in place where the script's values would be copies
-	Diagnosing        // a kernel whose exits say what is wrong
-	Checking          // that too, with exits where iterations race
-	Marking           // a parallel for that marks the elements at which they might
-	Comparing         // one that compares what it would write with the results of a run
-	Elementwise       // each element of the arrays goes through all the iterations by itself
+	Plain        Style = iota
+	Eliding            // arrays are written in place where the script's values would be copies
+	Diagnosing         // a kernel whose exits say what is wrong
+	RaceChecking       // that too, with exits where iterations race
+	Marking            // a parallel for that marks the elements at which they might
+	Comparing          // one that compares what it would write with the results of a run
+	Elementwise        // each element of the arrays goes through all the iterations by itself
 )
 
-func (s Style) diagnoses() bool { return s == Diagnosing || s == Checking }
+func (s Style) diagnoses() bool { return s == Diagnosing || s == RaceChecking }
 
 // Lower gives a program that runs whole iterations.
 func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal) {
-	memo := &memory{leftOut: map[*lang.Node]*Refusal{}}
+	known := &knowledge{interpreted: map[*lang.Node]*Refusal{}}
 	for range mostPasses {
-		l := &lowerer{
-			Builder: nest.NewBuilder(w.Device().Table()), World: w, loop: loop, entry: entry, memo: memo, style: style,
-			Program: &Program{world: w, defaultFloat: w.Device().DefaultFloat(), Exits: make([]Exit, 1)},
-			outer:   map[*value.Value]*variable{}, states: map[*variable]state{}, node: loop.Node,
-		}
-		l.frame = &activation{instance: &memo.root, scope: loop.Scope, names: loop.Names, source: loop.Source}
-		refusal := l.pass(style == Elementwise)
+		p := newPass(w, loop, entry, style, known)
+		refusal := p.run()
 		switch {
-		case l.again:
-		case loop.Node.Kind == lang.Function && !loop.Maps && !memo.givesBool && refusal != nil:
-			memo = &memory{leftOut: map[*lang.Node]*Refusal{}, givesBool: true}
+		case known.again:
+			known.again = false
+		case loop.Node.Kind == lang.Function && !loop.Maps && !known.givesBool && refusal != nil:
+			known = &knowledge{interpreted: map[*lang.Node]*Refusal{}, givesBool: true}
 		case refusal != nil:
 			return nil, refusal
 		default:
-			l.Program.Nest = l.Finish()
-			l.Program.Nest.Speculative = l.canAbandon()
-			return l.Program, l.checkBuffers()
+			p.program.Nest = p.Finish()
+			p.program.Nest.Speculative = p.program.canAbandon()
+			return p.program, p.checkBuffers()
 		}
 	}
-	return nil, &Refusal{At: fault.Site{Source: loop.Source, Offset: loop.Node.Offset}, Why: "it has too many cases", Lasting: true}
-}
-
-func (l *lowerer) pass(elementwise bool) (refusal *Refusal) {
-	defer func() {
-		switch thrown := recover().(type) {
-		case nil:
-		case restart:
-			l.again = true
-		case *Refusal:
-			refusal = thrown
-			if l.site.conditional && !elementwise && l.recursive == nil && l.kernel == nil && !l.again && l.nodes <= mostNodes {
-				l.memo.leftOut[l.site.statement], l.again = thrown, true
-			}
-		default:
-			panic(thrown)
-		}
-	}()
-	switch {
-	case l.loop.Maps:
-		l.mapRoot()
-	case l.loop.IsKernel():
-		l.parallelRoot()
-	case l.loop.Node.Kind == lang.Function:
-		l.recursion()
-	default:
-		l.root(elementwise)
-	}
-	return nil
-}
-
-func (l *lowerer) checkBuffers() *Refusal {
-	used := 0
-	for _, buffer := range l.Program.Nest.Buffers {
-		if buffer.Used {
-			used++
-		}
-	}
-	if used > mostBuffers {
-		return &Refusal{At: fault.Site{Source: l.loop.Source, Offset: l.loop.Node.Offset}, Why: fmt.Sprint("it needs more than ", mostBuffers, " arrays"), Lasting: true}
-	}
-	return nil
-}
-
-func (l *lowerer) at() fault.Site { return fault.Site{Source: l.frame.source, Offset: l.node.Offset} }
-
-// refuse gives up because of the values that the variables have.
-func (l *lowerer) refuse(format string, args ...any) {
-	panic(&Refusal{At: l.at(), Why: fmt.Sprintf(format, args...)})
-}
-
-// lacks gives up on something that no loop can have.
-func (l *lowerer) lacks(what string) {
-	panic(&Refusal{At: l.at(), Why: what + l.cannot(), Lasting: true})
-}
-
-func (l *lowerer) cannot() string {
-	if l.kernel != nil {
-		return " cannot run in a kernel"
-	}
-	return " cannot be compiled"
-}
-
-// insist gives up on what the interpreter will report as an error, or does in a way of its own.
-func (l *lowerer) insist(holds bool) {
-	if !holds {
-		l.refuse("this%s with such operands", l.cannot())
-	}
-}
-
-// learn notes a fact, and asks for another pass if it is new.
-func (l *lowerer) learn(fact *bool) {
-	l.again, *fact = l.again || !*fact, true
-}
-
-// site is the statement under way.
-type site struct {
-	statement   *lang.Node   // the innermost, which may be in a function
-	path        []*lang.Node // from the loop's body down to the statement in its own frame
-	conditional bool
-	exit        int // 0 until one is needed
-}
-
-// Exit is a place where a program hands over to the interpreter.
-type Exit struct {
-	// Path leads from the root loop to the statement to go on with, through each loop and if on the way.
-	// If AtHead is set it ends with a loop, whose iteration has not begun.
-	Path   []*lang.Node
-	AtHead bool
-	// Statement is the one that has lost a bet, unless the exit is Planned.
-	Statement   *lang.Node
-	Planned     *Refusal
-	Fault       *Fault
-	loops       []*scriptLoop
-	halfWritten bool
-}
-
-func (l *lowerer) exit() int {
-	if l.site.exit == 0 || l.Exits[l.site.exit].halfWritten != l.halfWritten {
-		own := slices.DeleteFunc(slices.Clone(l.loops), func(loop *scriptLoop) bool { return loop.frame.depth > 0 })
-		l.site.exit = len(l.Exits)
-		l.Exits = append(l.Exits, Exit{Path: l.site.path, Statement: l.site.statement, loops: own, halfWritten: l.halfWritten})
-		if last := len(own) - 1; last >= 0 {
-			l.Exits[l.site.exit].AtHead = own[last].node == l.site.path[len(l.site.path)-1]
-		}
-	}
-	return l.site.exit
-}
-
-func (l *lowerer) cautious() bool { return l.loop.Cautious[l.site.statement] }
-
-// check hands over unless something holds. What is known before the loop starts is checked then.
-func (l *lowerer) check(holds nest.Reg) {
-	var blamed *complaint
-	if l.kernel != nil {
-		blamed, l.kernel.blamed = l.kernel.blamed, nil
-	}
-	switch {
-	case holds == l.Bool(true):
-	case l.Depth(holds) == 0 && !l.cautious():
-		l.Require(holds, l.exit())
-	case l.style.diagnoses():
-		l.diagnose(blamed).Room = blamed != nil && blamed.format == tooLarge
-		l.Check(holds, l.exit())
-		l.site.exit = 0
-	default:
-		l.Check(holds, l.exit())
-	}
+	return nil, &Refusal{At: loop.site(), Why: "it has too many cases", Lasting: true}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -15,15 +16,15 @@ import (
 
 // Program is a lowered loop, with the way from the script's variables to its inputs, and from its results back.
 type Program struct {
-	Nest       *nest.Nest
-	From, To   nest.Reg   // the iterations to run
-	Arguments  []nest.Reg // of a recursion
-	Exits      []Exit     // by number
-	Notes      []Note     // the root first
-	Totals     []*Total   // of a parallel for
-	Elements   []nest.Reg // that map reads from each argument, or 0 for a number
-	Mapped     []int      // the buffers of its results
-	CouldShare bool       // a Sharing program would copy less
+	Nest      *nest.Nest
+	From, To  nest.Reg   // the iterations to run
+	Arguments []nest.Reg // of a recursion
+	Exits     []Exit     // by number
+	Notes     []Note     // the root first
+	Totals    []*Total   // of a parallel for
+	Elements  []nest.Reg // that map reads from each argument, or 0 for a number
+	Mapped    []int      // the buffers of its results
+	CanElide  bool       // an Eliding program would copy less
 
 	Marks         map[string]*Marks // of a Marking or a Comparing program, by the name of the array
 	Count         *Total            // one of Totals: its claims, or its writes that differ. It is nil if nothing claims
@@ -49,7 +50,7 @@ type Program struct {
 	index              nest.Reg       // of its iteration
 	strided            bool           // its chunks are interleaved
 	touches            map[int]*touch // by the number of the access
-	doubts             []doubt
+	unproved           []dependence
 
 	seed, firstStream, lastStream, drawn nest.Reg
 }
@@ -57,27 +58,7 @@ type Program struct {
 // output is a variable that the loop writes.
 type output struct {
 	*variable
-	livesOn bool // it may be read after the loop
-}
-
-func (l *lowerer) gatherResults() {
-	n := l.Builder.Nest
-	n.Results, l.lastStream = append(n.Results, l.broken), l.streams
-	if l.drawn != 0 {
-		n.Results = append(n.Results, l.streams, l.drawn)
-	}
-	variables := slices.Clone(l.hidden)
-	for _, out := range l.outputs {
-		variables = append(variables, out.variable)
-	}
-	for _, v := range variables {
-		n.Results = append(append(n.Results, v.flag), l.liveOut(v).Vars...)
-		for _, s := range v.slots {
-			if s.buffer != nil {
-				n.Buffers[s.buffer.index].Kept = true
-			}
-		}
-	}
+	isLiveOut bool // it may be read after the loop
 }
 
 // Binding is a program with the values of one entry.
@@ -101,10 +82,10 @@ func (p *Program) Bind(e *Entry) *Binding {
 		switch x := *p.cells[i]; {
 		case r.scalar != 0:
 			b.Frame[r.scalar] = ir.NewScalar(value.TypeOf(x), complex(x.Re, x.Im))
-		case r.array != nil && x.Array().Size() >= largestArray:
+		case r.array != nil && x.Array().Size() >= emit.LargestArray:
 			return nil
 		case r.array != nil:
-			b.Place(r.array.buffer.index, x.Array(), 0)
+			b.Place(r.array.buffer.Index, x.Array(), 0)
 		}
 	}
 	seed, streams := p.world.Device().RandomState()
@@ -131,10 +112,10 @@ func (p *Program) follow(e *Entry) bool {
 		}
 		value.Settle(cell)
 		p.cells[i] = cell
-		if r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.changes) != r.like {
+		if r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.Changes) != r.like {
 			return false
 		}
-		if (r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell)) || (r.wholeness && r.whole != isWhole(cell.Re)) {
+		if (r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell)) || (r.wholeness && r.whole != emit.IsWhole(cell.Re)) {
 			return false
 		}
 	}
@@ -152,7 +133,7 @@ func (b *Binding) set(r nest.Reg, x int64) {
 func (b *Binding) Place(buffer int, a *graph.Array, base int64) {
 	b.Arrays[buffer], b.bases[buffer] = a, base
 	for _, r := range b.references {
-		if r.array == nil || r.array.buffer.index != buffer {
+		if r.array == nil || r.array.buffer.Index != buffer {
 			continue
 		}
 		layout := a.Layout()
@@ -166,8 +147,8 @@ func (b *Binding) Place(buffer int, a *graph.Array, base int64) {
 	}
 }
 
-// Start runs the prologue. If the body must not run, it gives false, and the statement that has lost its bet, if one has.
-func (b *Binding) Start() (lost *lang.Node, ok bool) {
+// Start runs the prologue. If the body must not run, it gives false, and the statement whose guard has failed, if there is one.
+func (b *Binding) Start() (failed *lang.Node, ok bool) {
 	n := b.Nest
 	for _, s := range n.Prologue {
 		n.Evaluate(s, b.Frame)
@@ -183,9 +164,9 @@ func (b *Binding) Start() (lost *lang.Node, ok bool) {
 		if r.Exit == 0 { // then the others mean nothing
 			return nil, false
 		}
-		lost, ok = cmp.Or(lost, b.Exits[r.Exit].Statement), false
+		failed, ok = cmp.Or(failed, b.Exits[r.Exit].Statement), false
 	}
-	return lost, ok
+	return failed, ok
 }
 
 // Level is the state of a loop that the interpreter is to go on with.
@@ -198,7 +179,7 @@ type Level struct {
 // which an array is a temporary. ended says that the loop was left by a break, or by its condition.
 func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
 	for _, out := range b.outputs {
-		if x, assigned := b.result(out.variable); assigned && (out.livesOn || exit != nest.Finished) {
+		if x, assigned := b.result(out.variable); assigned && (out.isLiveOut || exit != nest.Finished) {
 			value.Store(b.cells[out.reference.number], x)
 		}
 	}
@@ -237,8 +218,8 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 		return value.FromDevice(graph.Value{Number: graph.Number{Type: s.typ, Value: b.Frame[s.value].Value(b.Nest.Type(s.value))}}), true
 	case s.buffer == nil:
 		return x, false
-	case s.storage != asView && s.buffer.given:
-		return value.OfArray(b.Arrays[s.buffer.index]), true
+	case s.storage != asView && s.buffer.Given:
+		return value.OfArray(b.Arrays[s.buffer.Index]), true
 	}
 	shape := graph.Shape{Rank: len(s.dims)}
 	for axis, size := range s.dims {
@@ -249,7 +230,7 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 		layout.Strides[axis] = b.Frame.Int(stride)
 	}
 	if s.storage != perElement {
-		layout.Offset = b.Frame.Int(s.value) + b.bases[s.buffer.index]
+		layout.Offset = b.Frame.Int(s.value) + b.bases[s.buffer.Index]
 	}
-	return value.OfArray(b.world.Device().Remap(b.Arrays[s.buffer.index], func(graph.Layout) graph.Layout { return layout })), true
+	return value.OfArray(b.world.Device().Remap(b.Arrays[s.buffer.Index], func(graph.Layout) graph.Layout { return layout })), true
 }

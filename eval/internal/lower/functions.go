@@ -1,0 +1,240 @@
+package lower
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
+)
+
+// function is the state of the loop's own frame, or of one call that is inlined. Its methods walk the statements and
+// expressions that stand in it.
+type function struct {
+	*emit.Builder
+	pass *pass
+	*callFacts
+	caller    *function
+	depth     int
+	scope     *resolve.Function
+	names     *resolve.Names
+	source    *lang.Source
+	reference *reference
+	locals    []*variable
+	private   map[string]*variable // the variables of which each iteration of a parallel for has its own
+	borrowed  []*variable          // in the statement under way
+	// A function that returns from several places leaves its results in variables, and goes to the end of a scope.
+	results []*variable
+	end     *nest.Stmt
+}
+
+// callee is a built-in, or else a function of the script.
+type callee struct {
+	builtin *builtin.Builtin
+	emit.Operand
+}
+
+// callee finds the nearest variable of that name that is a function, else a built-in.
+func (f *function) callee(n *lang.Node) callee {
+	if n.Kind != lang.Name {
+		return f.pass.outer.calleeOf(f.operand(n))
+	}
+	for v := range f.visible(n.Text) {
+		if known := f.pass.variables.states[v].known; v.reference == nil && known != nil && known.Other.Kind == value.FunctionKind {
+			return f.pass.outer.calleeOf(*known)
+		} else if v.reference != nil && f.pass.outer.valueOf(v).Kind == value.FunctionKind {
+			f.RefuseUnless(!v.written)
+			return f.pass.outer.calleeOf(f.pass.outer.outside(v))
+		}
+	}
+	b := f.pass.world.Builtin(n.Text)
+	if b == nil {
+		f.Refuse("%s is not a function", n.Text)
+	}
+	return callee{builtin: b}
+}
+
+func keywordsOf(arguments []*lang.Node) (keywords []string) {
+	for _, n := range arguments {
+		if n.Kind == lang.Keyword {
+			keywords = append(keywords, n.Text)
+		}
+	}
+	return keywords
+}
+
+func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Operand {
+	if fn.builtin == nil {
+		return f.inline(fn.Operand, n, f.operands(arguments), keywordsOf(arguments))
+	}
+	if !f.pass.builtins.Supports(fn.builtin) { // before its arguments, which may be refused too
+		f.Unsupported(fn.builtin.Name)
+	}
+	return f.pass.builtins.Call(fn.builtin, f.operands(arguments), keywordsOf(arguments))
+}
+
+func (f *function) readingMethod(n *lang.Node) emit.Operand {
+	if f.pass.world.writesReceiver(n) {
+		return f.methodOfTemporary(n)
+	}
+	receiver, b := f.operand(n.Kids[0]), f.pass.world.Builtin(n.Text)
+	if receiver.Other.Kind == value.TableKind {
+		return f.call(f.pass.outer.calleeOf(f.pass.outer.field(receiver, n.Text)), n, n.Kids[1:])
+	}
+	f.RefuseUnless(b != nil && b.Method != builtin.NotMethod)
+	args, keywords := append([]emit.Operand{receiver}, f.operands(n.Kids[1:])...), keywordsOf(n.Kids[1:])
+	if unnamed := len(args) - len(keywords); b.Method == builtin.Reduces && unnamed > b.Signature().Positional {
+		f.RefuseUnless(unnamed == 3 && b.Name != "quantile")
+		args = slices.Replace(args, 0, 3, emit.Operand{Array: f.pass.subscripts.FlatRange(receiver, args[1], args[2])})
+	}
+	return f.pass.builtins.Call(b, args, keywords)
+}
+
+// methodOfTemporary lowers the likes of a.copy().sqrt(), where nothing can see the receiver change.
+func (f *function) methodOfTemporary(n *lang.Node) emit.Operand {
+	if kind := n.Kids[0].Kind; kind == lang.Name || kind == lang.Index || kind == lang.Field {
+		f.Unsupported("a method that writes, inside an expression,")
+	}
+	receiver := f.operand(n.Kids[0])
+	result, ranged := f.methodResult(n, func() emit.Operand { return receiver })
+	f.RefuseUnless(ranged == nil)
+	return result
+}
+
+// inline writes out a call. A function can write no variable outside it, so a call that deoptimises has changed nothing,
+// and the interpreter does its whole statement again.
+func (f *function) inline(fn emit.Operand, call *lang.Node, args []emit.Operand, keywords []string) emit.Operand {
+	code := fn.Other.Function().Code
+	args, _ = f.pass.builtins.Bind(&code.Signature, args, keywords)
+	for outer := f; outer != nil; outer = outer.caller {
+		if outer.scope == code.Scope && code == f.pass.recursive {
+			return f.pass.recurse(args)
+		} else if outer.scope == code.Scope && outer.depth > 0 {
+			f.Unsupported("recursion")
+		}
+	}
+	body := code.Scope.Node.Kids[1].Kids
+	for i, x := range args {
+		if x.Array != nil && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && f.Domain == nil && x.Array.Cost > 1 {
+			args[i].Array = f.pass.arrays.Stored(f.pass.arrays.Compact(x))
+		}
+	}
+	site, borrowed := f.pass.cursor.site, f.borrowArguments(call, code.Scope, args)
+	inner := &function{
+		Builder: f.Builder, pass: f.pass, callFacts: f.called(call), caller: f, depth: f.depth + 1,
+		scope: code.Scope, names: code.Scope.Names, source: code.Source, reference: f.pass.program.references[fn.Origin],
+	}
+	f.pass.switchTo(inner)
+	loans := inner.enterCall(args, borrowed)
+	result := inner.functionBody(body)
+	for _, giveBack := range loans {
+		giveBack()
+	}
+	for _, v := range inner.locals {
+		delete(f.pass.variables.states, v)
+	}
+	f.pass.switchTo(f)
+	f.pass.cursor.site = site
+	return result
+}
+
+func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans []func()) {
+	for name := range f.scope.Locals.All() {
+		v := &variable{name: name, function: f}
+		f.locals = append(f.locals, v)
+		if f.scope.Writes.Has(name) || f.factsOf(name).partlyWritten {
+			f.pass.variables.writable(v)
+			if v.flagRead {
+				f.Set(v.flag, f.Int(-1)) // it still has the slot from the call before
+			}
+		}
+	}
+	for i, x := range args {
+		if x.IsNothing() {
+			x = f.operand(f.scope.Node.Kids[0].Kids[i])
+		}
+		v := f.locals[i]
+		if borrowed[i] != nil {
+			loans = append(loans, f.borrow(v, borrowed[i], x.Array))
+		} else if v.written {
+			f.pass.variables.assign(v, x)()
+		} else {
+			f.pass.variables.states[v] = (state{known: &x})
+			if x.Number != nil {
+				f.Label(x.Number.Value, v.name)
+			}
+		}
+	}
+	return loans
+}
+
+func (f *function) functionBody(body []*lang.Node) emit.Operand {
+	isReturn := func(n *lang.Node) bool { return n.Kind == lang.Return }
+	last := len(body) - 1
+	if last >= 0 && isReturn(body[last]) && !slices.ContainsFunc(body[:last], func(n *lang.Node) bool { return resolve.Contains(n, isReturn) }) {
+		f.RefuseUnless(!f.statements(body[:last]))
+		f.pass.cursor.statement, f.pass.cursor.exit = body[last], 0
+		return f.returned(body[last])
+	}
+	before := maps.Clone(f.pass.variables.states)
+	f.Scope(func(end *nest.Stmt) {
+		f.end = end
+		if !f.statements(body) {
+			f.pass.guards.deoptimise(&Refusal{At: f.At(), Why: "the function may end without a value"})
+		}
+	})
+	f.pass.variables.states = before
+	f.RefuseUnless(len(f.results) > 0)
+	var results []emit.Operand
+	for _, v := range f.results {
+		f.pass.variables.unify(v)
+		if v.polymorphic {
+			f.Refuse("%s returns values of different kinds", f.scope.Node.Text)
+		}
+		results = append(results, f.pass.variables.contents(v, v.latest))
+	}
+	if len(results) == 1 {
+		return results[0]
+	}
+	return emit.Operand{Parts: results}
+}
+
+func (f *function) returned(n *lang.Node) emit.Operand {
+	switch len(n.Kids) {
+	case 0:
+		return emit.Operand{}
+	case 1:
+		return f.outcome(n.Kids[0])
+	}
+	return emit.Operand{Parts: f.operands(n.Kids)}
+}
+
+func (f *function) returnStatement(n *lang.Node) {
+	if f.depth == 0 {
+		f.Unsupported("a return from the function around the loop")
+	}
+	x := f.returned(n)
+	values := x.Parts
+	if values == nil {
+		values = []emit.Operand{x}
+	}
+	f.RefuseUnless(f.results == nil || len(f.results) == len(values))
+	for i, x := range values {
+		if i == len(f.results) {
+			f.results = append(f.results, &variable{name: fmt.Sprint("result ", i+1), function: f})
+			f.pass.variables.writable(f.results[i])
+		}
+		f.pass.variables.assign(f.results[i], x)()
+	}
+	for _, loop := range f.pass.cursor.loops {
+		if loop.function == f {
+			loop.serialise("it may return early")
+		}
+	}
+	f.Break(f.end)
+}
