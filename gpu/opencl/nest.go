@@ -158,12 +158,12 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 	// The plan cannot foresee how long a loop inside will run, so the first piece is small if there is one.
 	piece := int64(float64(end-first) * min(1, float64(k.engine.launchTime/mostGrowth)/r.Plan.Time))
 	for s := range nest.All(root.Body...) {
-		if s.Kind == nest.Loop && s.OfScript() && s != k.nest.Time && !slices.Contains(spread.Loops, s) && !k.nest.IsForeseen(s) {
+		if s.Kind == nest.Loop && s.OfScript() && s != k.nest.TimeLoop && !slices.Contains(spread.Loops, s) && !k.nest.IsForeseen(s) {
 			piece = workers
 		}
 	}
 	for first < end {
-		if r.Plan.Tentative && ir.Stopped(r.Stop) {
+		if r.Plan.OnCopies && ir.Stopped(r.Stop) {
 			return nest.Abandoned, nil
 		}
 		piece = min(max(piece, workers), mostPiece)
@@ -187,7 +187,7 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 
 // merge takes each live-out from the group that assigned it last, and reports whether all groups have finished.
 func (k *nestKernel) merge(f nest.Frame, words []int64) bool {
-	if k.nest.Time != nil && words[clgen.RecordExit] == nest.Finished {
+	if k.nest.TimeLoop != nil && words[clgen.RecordExit] == nest.Finished {
 		k.take(f, words, k.nest.Results...)
 		return true
 	}

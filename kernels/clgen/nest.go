@@ -19,7 +19,7 @@ type NestKernel struct {
 	Inputs []nest.Reg
 	// ByValue is set if the inputs are passed as one struct. Too many for that are passed in a buffer.
 	ByValue bool
-	// OneRecord is set if the groups have nothing to report but a failure. It must start as 0. In a nest with a Time
+	// OneRecord is set if the groups have nothing to report but a failure. It must start as 0. In a nest with a TimeLoop
 	// all elements end with the same numbers, and the last one leaves them there.
 	OneRecord bool
 	Variables []nest.Reg // in the order of a record
@@ -87,7 +87,7 @@ func (g *Generator) nest(n *nest.Nest, p *nest.Plan, readable bool) NestKernel {
 	defined = slices.DeleteFunc(slices.Compact(defined), func(r nest.Reg) bool { return r == 0 || w.inlined[r] != nil })
 	w.Variables = slices.DeleteFunc(slices.Clone(defined), func(r nest.Reg) bool { return n.Registers[r].Role != nest.Variable })
 	w.Words, w.OneRecord = w.variableWord(len(w.Variables)), p.Route == nest.Grid && len(w.liveOuts(n.Root)) == 0
-	if w.OneRecord && n.Time == nil {
+	if w.OneRecord && n.TimeLoop == nil {
 		w.Words = RecordVariables
 	}
 	if p.Route == nest.OneGroup {

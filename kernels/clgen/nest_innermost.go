@@ -25,10 +25,10 @@ type deferredGuards struct {
 // canDeferGuards reports whether a loop is harmless after a failed guard: it stores nothing, and carries no integer
 // that could become an index.
 func (w *nestWriter) canDeferGuards(loop *nest.Stmt) bool {
-	return nest.Has(loop.Body, nest.Check) && !slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool {
+	return nest.Has(loop.Body, nest.Guard) && !slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool {
 		r := &w.Registers[s.Dst]
 		carriesInteger := r.Role == nest.Variable && r.Type <= ir.I64 && w.isRead(s.Dst, loop)
-		return (s.Kind > nest.Load && s.Kind != nest.Check) || (s.Kind == nest.Load && r.Type.IsComplex()) || carriesInteger
+		return (s.Kind > nest.Load && s.Kind != nest.Guard) || (s.Kind == nest.Load && r.Type.IsComplex()) || carriesInteger
 	})
 }
 

@@ -30,7 +30,7 @@ func (w *nestWriter) perWorkItem() bool {
 
 // liveOuts are those of a loop for which the work-items must find the last iteration that assigned them.
 func (w *nestWriter) liveOuts(loop *nest.Stmt) []nest.LiveOut {
-	if loop == w.Root && w.Time != nil {
+	if loop == w.Root && w.TimeLoop != nil {
 		return nil
 	}
 	return loop.LiveOuts
@@ -50,7 +50,7 @@ func (w *nestWriter) stamp(flag nest.Reg) {
 func (w *nestWriter) spread(shape nest.Spread) {
 	outer := shape.Loops[0]
 	s := &spread{shape, len(w.spreads), w.liveOuts(outer)}
-	isRoot, canFail := outer == w.Root && w.plan.Route == nest.Grid, outer.OfScript() || w.Time != nil
+	isRoot, canFail := outer == w.Root && w.plan.Route == nest.Grid, outer.OfScript() || w.TimeLoop != nil
 	if !isRoot {
 		w.barrierBefore(w.hazardsIn(outer).spread())
 	} else {
@@ -103,7 +103,7 @@ func (w *nestWriter) spread(shape nest.Spread) {
 	w.spreads = append(w.spreads, s)
 	w.collapsed(s, lengths)
 	w.spreads = w.spreads[:s.level]
-	if isRoot && w.Time != nil {
+	if isRoot && w.TimeLoop != nil {
 		w.line("if (item0 == end0 - 1) {")
 		w.recordVariables()
 		w.line("}")

@@ -54,7 +54,7 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 			w.barrierBefore(hazards{s.Buffer: writtenByOne})
 			w.line("if (lane == 0) " + store)
 		}
-	case nest.Check:
+	case nest.Guard:
 		if w.guards.active {
 			w.linef("safe &= %s;", w.operand(s.Args[0]))
 			w.guards.seen = true
@@ -135,11 +135,11 @@ func (w *nestWriter) loop(s *nest.Stmt) {
 		w.pending.add(w.hazardsIn(s)) // of the iteration before
 	}
 	span, pauses := w.pauses[s]
-	if s == w.Time && !nest.Has(s.Body, nest.Loop) {
+	if s == w.TimeLoop && !nest.Has(s.Body, nest.Loop) {
 		w.timeLoop(s)
 		return
 	}
-	if w.perWorkItem() && s.OfScript() && s != w.Time && !slices.ContainsFunc(slices.Collect(nest.All(s.Body...)), isScriptLoop) {
+	if w.perWorkItem() && s.OfScript() && s != w.TimeLoop && !slices.ContainsFunc(slices.Collect(nest.All(s.Body...)), isScriptLoop) {
 		w.innermost(s)
 		return
 	}
@@ -154,7 +154,7 @@ func (w *nestWriter) loop(s *nest.Stmt) {
 			w.line("#pragma unroll 4")
 		}
 		w.linef("for (r%d = %s; r%[1]d < %[3]s; r%[1]d++) {", s.Dst, from, to)
-		if s.OfScript() && s != w.Time {
+		if s.OfScript() && s != w.TimeLoop {
 			w.linef("if ((fuel -= %d) < 0) %s", fuelOf(s), w.exitStatement(s.Exit))
 		}
 	}

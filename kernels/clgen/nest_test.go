@@ -29,7 +29,7 @@ func overItems(n *nest.Nest, loops int) planned {
 			spread.Loops = append(spread.Loops, s)
 		}
 	}
-	p.plan.Spreads[n.Root], p.plan.OneEach = spread, n.Time != nil
+	p.plan.Spreads[n.Root], p.plan.OneEach = spread, n.TimeLoop != nil
 	return p
 }
 
@@ -76,7 +76,7 @@ func TestDeferredGuards(t *testing.T) {
 		b.Set(total, b.Scalar(ir.F32, ir.Scalar{}))
 		b.For(nest.Serial, "j", "columns", func(j nest.Reg) {
 			position := b.Op(ops.Add, i, b.Load(at, j))
-			b.Check(b.Below(position, b.Size("m")), nesttest.GuardFailed)
+			b.ExitUnless(b.Below(position, b.Size("m")), nesttest.GuardFailed)
 			b.Set(total, b.Op(ops.Add, b.Get(total), b.Load(x, position)))
 		})
 		b.Store(y, i, b.Get(total))

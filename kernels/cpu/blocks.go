@@ -44,7 +44,7 @@ func canRunInBlocks(n *nest.Nest, loop *nest.Stmt) bool {
 	v := variationOf(n, loop)
 	for s := range nest.All(loop.Body...) {
 		varies := slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return v.varies[r] })
-		if varies && (s.Kind == nest.Below || s.Kind >= nest.Check || (s.Kind == nest.Store && !v.affine[s.Args[0]])) {
+		if varies && (s.Kind == nest.Below || s.Kind >= nest.Guard || (s.Kind == nest.Store && !v.affine[s.Args[0]])) {
 			return false
 		}
 	}
@@ -148,7 +148,7 @@ func (b *blockLoop) operand(r nest.Reg, borrowed *[]int) func(*thread) []byte {
 
 func (b *blockLoop) compile(s *nest.Stmt) step {
 	switch {
-	case s.Kind <= nest.Worker && !b.varies[s.Dst], s.Kind >= nest.Check:
+	case s.Kind <= nest.Worker && !b.varies[s.Dst], s.Kind >= nest.Guard:
 		return compileScalar(b.Nest, s, b.compile)
 	case b.affine[s.Dst]:
 		return b.compileAffine(s)

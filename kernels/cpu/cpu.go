@@ -52,10 +52,10 @@ func (t *thread) interrupted() bool {
 	return ir.Stopped(t.stop) || t.aborted.Load()
 }
 
-// Compile makes machine code where it can. A nest with a Time is faster a block at a time.
+// Compile makes machine code where it can. A nest with a TimeLoop is faster a block at a time.
 func Compile(n *nest.Nest) *Program {
 	p := &Program{nest: n}
-	if n.Time == nil {
+	if n.TimeLoop == nil {
 		p.native = compileNative(n)
 	}
 	if p.native == nil {
@@ -107,7 +107,7 @@ func (p *Program) Run(_ ir.Workspace, r *nest.Run) (exit int, err error) {
 	}
 	t := p.thread(0, r, new(atomic.Bool))
 	exit = p.run(t)
-	if exit != nest.Finished && p.nest.Time != nil {
+	if exit != nest.Finished && p.nest.TimeLoop != nil {
 		return nest.Abandoned, nil
 	}
 	copy(r.Frame, t.frame)
@@ -119,7 +119,7 @@ func (p *Program) runParallel(r *nest.Run) (exit int, err error) {
 	root := p.nest.Root
 	from, to := r.Frame.Int(root.Args[0]), r.Frame.Int(root.Args[1])
 	size := ir.CeilDiv(to-from, r.Plan.Groups*chunksPerThread)
-	if p.nest.Time != nil {
+	if p.nest.TimeLoop != nil {
 		size = ir.CeilDiv(size, blockSize) * blockSize
 	}
 	var aborted atomic.Bool

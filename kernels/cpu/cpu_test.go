@@ -32,7 +32,7 @@ func (e example) check(t *testing.T) {
 	t.Run(e.name+"/portable", func(t *testing.T) {
 		e.checkProgram(t, &Program{nest: e.nest, portable: compileStatement(e.nest, e.nest.Root)})
 	})
-	if hasGenerator() && e.nest.Time == nil {
+	if hasGenerator() && e.nest.TimeLoop == nil {
 		t.Run(e.name+"/native", func(t *testing.T) {
 			p := Compile(e.nest)
 			if p.native == nil {

@@ -150,7 +150,7 @@ func (f *flat) block(block []*nest.Stmt) {
 
 func (f *flat) statement(s *nest.Stmt) {
 	switch s.Kind {
-	case nest.Check:
+	case nest.Guard:
 		f.exits[s.Exit] = cmp.Or(f.exits[s.Exit], f.label())
 		f.emit(instruction{action: branch, test: move, args: s.Args, label: f.exits[s.Exit]})
 	case nest.If:

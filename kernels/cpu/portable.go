@@ -24,7 +24,7 @@ func sequence(steps []step) step {
 }
 
 func compileStatement(n *nest.Nest, s *nest.Stmt) step {
-	if s.Kind == nest.Loop && s.Order == nest.AnyOrder && (n.Time != nil || !nest.Has(s.Body, nest.Loop)) && canRunInBlocks(n, s) {
+	if s.Kind == nest.Loop && s.Order == nest.AnyOrder && (n.TimeLoop != nil || !nest.Has(s.Body, nest.Loop)) && canRunInBlocks(n, s) {
 		return compileBlocks(n, s)
 	}
 	return compileScalar(n, s, func(inner *nest.Stmt) step { return compileStatement(n, inner) })
@@ -41,7 +41,7 @@ func compileScalar(n *nest.Nest, s *nest.Stmt, inner func(*nest.Stmt) step) step
 	}
 	body, otherwise := block(s.Body), block(s.Else)
 	switch s.Kind {
-	case nest.Check:
+	case nest.Guard:
 		holds := s.Args[0]
 		return func(t *thread) *nest.Stmt {
 			if t.frame[holds][0] != 0 {
@@ -85,7 +85,7 @@ func beyond(s, target *nest.Stmt) *nest.Stmt {
 }
 
 func compileLoop(n *nest.Nest, s *nest.Stmt, body step) step {
-	weight, pauses := 8*s.Weight(), s.OfScript() && s != n.Time
+	weight, pauses := 8*s.Weight(), s.OfScript() && s != n.TimeLoop
 	return func(t *thread) *nest.Stmt {
 		for i, end := t.frame.Int(s.Args[0]), t.frame.Int(s.Args[1]); i < end; i++ {
 			t.fuel -= weight

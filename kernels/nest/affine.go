@@ -106,8 +106,8 @@ func (p *Positions) bounds(x affine) (lo, hi float64) {
 	return lo, hi
 }
 
-// MayMeet reports whether position x in one iteration of a loop may equal position y in another.
-func (p *Positions) MayMeet(counter, x, y Reg) bool {
+// MayDepend reports whether position x in one iteration of a loop may equal position y in another.
+func (p *Positions) MayDepend(counter, x, y Reg) bool {
 	if !p.live[x] || !p.live[y] || p.last[counter] == 0 {
 		return false
 	}

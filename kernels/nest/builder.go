@@ -263,20 +263,20 @@ func (b *Builder) Load(buffer int, position Reg) Reg {
 	return b.value(b.loadKey(buffer, position), 1, b.current())
 }
 
-// LoadOnce is a Load that is hoisted as far as its position allows. The buffer must not change, and the position must
+// LoadInvariant is a Load that is hoisted as far as its position allows. The buffer must not change, and the position must
 // be in range without a guard.
-func (b *Builder) LoadOnce(buffer int, position Reg) Reg {
+func (b *Builder) LoadInvariant(buffer int, position Reg) Reg {
 	return b.value(b.loadKey(buffer, position), 1, b.open[1])
 }
 
 // Store writes an element.
 func (b *Builder) Store(buffer int, position, x Reg) {
 	b.epoch++
-	b.StoreApart(buffer, position, x)
+	b.StoreNoAlias(buffer, position, x)
 }
 
-// StoreApart is a Store after which earlier loads are still reused. The caller must know that it aliases none of them.
-func (b *Builder) StoreApart(buffer int, position, x Reg) {
+// StoreNoAlias is a Store after which earlier loads are still reused. The caller must know that it aliases none of them.
+func (b *Builder) StoreNoAlias(buffer int, position, x Reg) {
 	b.Nest.Buffers[buffer].Written = true
 	b.emit(&Stmt{Kind: Store, Buffer: buffer, Args: []Reg{position, x}})
 	b.values[b.loadKey(buffer, position)] = x
@@ -295,21 +295,21 @@ func (b *Builder) Accumulate(code ops.Code, buffer int, position, x, identity Re
 	})
 }
 
-// Check writes a guard, which leaves by the exit unless the condition holds. One that is known to hold is left out.
-func (b *Builder) Check(holds Reg, exit int) {
+// ExitUnless writes a guard, which leaves by the exit unless the condition holds. One that is known to hold is left out.
+func (b *Builder) ExitUnless(holds Reg, exit int) {
 	if in := b.guarded[holds]; holds != b.Bool(true) && (in == nil || in.closed) {
 		b.guarded[holds] = b.current()
-		b.emit(&Stmt{Kind: Check, Args: []Reg{holds}, Exit: exit})
+		b.emit(&Stmt{Kind: Guard, Args: []Reg{holds}, Exit: exit})
 	}
 }
 
-// CheckBefore is Check before the loop under way, for a value from outside it.
-func (b *Builder) CheckBefore(loop *Stmt, holds Reg, exit int) {
+// GuardBefore is ExitUnless before the loop under way, for a value from outside it.
+func (b *Builder) GuardBefore(loop *Stmt, holds Reg, exit int) {
 	in := b.open[b.Depth(loop.Dst)-1]
-	in.body = append(in.body, &Stmt{Kind: Check, Args: []Reg{holds}, Exit: exit})
+	in.body = append(in.body, &Stmt{Kind: Guard, Args: []Reg{holds}, Exit: exit})
 }
 
-// Require is Check for a value of depth 0, before anything runs.
+// Require is ExitUnless for a value of depth 0, before anything runs.
 func (b *Builder) Require(holds Reg, exit int) {
 	if holds != b.Bool(true) && b.guarded[holds] != b.open[0] {
 		b.guarded[holds], b.Nest.Requires = b.open[0], append(b.Nest.Requires, Requirement{holds, exit})
@@ -352,7 +352,8 @@ func (b *Builder) Recurse(args ...Reg) Reg {
 // Break goes to the end of a loop or a scope.
 func (b *Builder) Break(target *Stmt) { b.emit(&Stmt{Kind: Break, Target: target}) }
 
-// Loop counts from a number that is not negative up to another. The first loop is the nest's Root.
+// Loop counts up to a number. The first loop is the nest's Root, and starts from any number that is not negative.
+// The others must start from 0, which the code generators assume.
 func (b *Builder) Loop(order Order, from, to Reg, fill func(loop *Stmt)) *Stmt {
 	s := &Stmt{Kind: Loop, Order: order, Args: []Reg{from, to}}
 	s.Body = b.inside(s, func() {

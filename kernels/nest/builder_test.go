@@ -60,7 +60,7 @@ func TestHoisting(t *testing.T) {
 		expect("i*w", b.index("i*w"), 2)
 		expect("j + t + n", b.index("j + t + n"), 3)
 		expect("a load", b.Load(table, b.names["t"]), 3)
-		expect("a load of what cannot change", b.LoadOnce(table, b.names["i"]), 2)
+		expect("a load of what cannot change", b.LoadInvariant(table, b.names["i"]), 2)
 		b.If(b.Input(ir.Bool, "c"), func() {
 			expect("j*j in a branch", b.index("j*j"), 3)
 			expect("exp(j) in a branch", b.Op(ops.Exp, float("j")), 4)
@@ -106,16 +106,16 @@ func TestWhatIsLeftOfALoopBody(t *testing.T) {
 		{"a result", func(i nest.Reg) { b.Set(b.Result(ir.I64, "v"), b.Load(x, i)) }, kinds{nest.Load, nest.Copy}},
 		{"a store that nothing reads", func(i nest.Reg) { b.Store(b.Buffer(nest.Buffer{Type: ir.I64}), i, i) }, nil},
 		{"a store that the caller reads", func(i nest.Reg) { b.Store(x, i, i) }, kinds{nest.Store}},
-		{"a guard that must hold", func(i nest.Reg) { b.Check(b.Op(ops.GreaterEqual, i, b.Int(0)), nesttest.GuardFailed) }, nil},
+		{"a guard that must hold", func(i nest.Reg) { b.ExitUnless(b.Op(ops.GreaterEqual, i, b.Int(0)), nesttest.GuardFailed) }, nil},
 		{"the same guard twice", func(i nest.Reg) {
-			b.Check(b.Below(i, b.Int(5)), nesttest.GuardFailed)
-			b.Check(b.Below(i, b.Int(5)), nesttest.GuardFailed)
-		}, kinds{nest.Below, nest.Check}},
+			b.ExitUnless(b.Below(i, b.Int(5)), nesttest.GuardFailed)
+			b.ExitUnless(b.Below(i, b.Int(5)), nesttest.GuardFailed)
+		}, kinds{nest.Below, nest.Guard}},
 		{"a guard after a branch that had it", func(i nest.Reg) {
-			guard := func() { b.Check(b.Below(i, b.Int(5)), nesttest.GuardFailed) }
+			guard := func() { b.ExitUnless(b.Below(i, b.Int(5)), nesttest.GuardFailed) }
 			b.If(b.Input(ir.Bool, "c"), guard, func() {})
 			guard()
-		}, kinds{nest.Below, nest.If, nest.Check, nest.Check}},
+		}, kinds{nest.Below, nest.If, nest.Guard, nest.Guard}},
 		{"an empty loop over an array", func(nest.Reg) { b.For(nest.AnyOrder, "j", "m", func(nest.Reg) {}) }, nil},
 		{"an empty loop of the script", func(nest.Reg) { b.For(nest.Serial, "j", "m", func(nest.Reg) {}) }, kinds{nest.Loop}},
 		{"a scope that nothing leaves", func(i nest.Reg) { b.Scope(func(*nest.Stmt) { b.Store(x, i, i) }) }, kinds{nest.Store}},

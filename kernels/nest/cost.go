@@ -47,10 +47,10 @@ func sumOverInner(loop *Stmt, time func(*Stmt) float64) (total float64) {
 // processorTime is the time of a compiled loop on one thread.
 func (p *planner) processorTime(loop *Stmt) float64 {
 	r := rates{0.3, 30, 0.4}
-	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || p.nest.Time != nil {
+	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || p.nest.TimeLoop != nil {
 		r = rates{0.06, 3, 0.15}
 	}
-	if loop == p.nest.Time { // each operation is a call for a block of elements
+	if loop == p.nest.TimeLoop { // each operation is a call for a block of elements
 		r.plain += 10 / min(p.Trips(p.nest.Root), 512)
 	}
 	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+sumOverInner(loop, p.processorTime))
@@ -80,10 +80,10 @@ func (p *planner) overheads() (launch, wait float64) {
 	return hostLaunch, interpretedStep
 }
 
-// elementwiseInterpreterTime is interpreterTime for a nest with a Time, where each iteration passes over all the arrays.
+// elementwiseInterpreterTime is interpreterTime for a nest with a TimeLoop, where each iteration passes over all the arrays.
 func (p *planner) elementwiseInterpreterTime() float64 {
 	launch, _ := p.overheads()
-	time := p.nest.Time
+	time := p.nest.TimeLoop
 	return p.Trips(time)*(launch+interpretedStep*float64(time.Steps)+(p.Given+p.Written)*p.byteTime()) + 1.5*p.arrayOperationTime(p.nest.Root)
 }
 
@@ -107,7 +107,7 @@ func (p *planner) arrayOperationTime(loop *Stmt) float64 {
 
 // unlessTooLong gives the time of an iteration that cannot be paused, or infinity to rule out its plan.
 func (p *planner) unlessTooLong(iteration float64) float64 {
-	if iteration > longestItem && !p.Spread {
+	if iteration > longestItem && !p.DeclaredParallel {
 		return math.Inf(1)
 	}
 	return iteration
@@ -129,7 +129,7 @@ func (p *planner) workItemTime(loops []*Stmt, groups int64) float64 {
 			total += 4*r.plain + r.of(loop.summary)
 		}
 		inner := sumOverInner(loops[len(loops)-1], whole)
-		if p.nest.Time == nil { // work-items that each walk an array of their own share no line of the cache
+		if p.nest.TimeLoop == nil { // work-items that each walk an array of their own share no line of the cache
 			inner *= 2
 		}
 		return total + inner

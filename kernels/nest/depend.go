@@ -28,8 +28,8 @@ func (b *Builder) Span(first, last Reg) Span {
 	return s
 }
 
-// Apart reports whether two accesses in the same iteration have no element in common.
-func (b *Builder) Apart(x, y Access) bool {
+// Disjoint reports whether two accesses in the same iteration have no element in common.
+func (b *Builder) Disjoint(x, y Access) bool {
 	before := func(x, y Span) bool {
 		_, most := b.boundsOf(b.sum(x.last, y.first, -1))
 		return most < 0
@@ -42,11 +42,11 @@ func (b *Builder) Apart(x, y Access) bool {
 	return x.Buffer != y.Buffer
 }
 
-// Conflict is the dependence test. It finds a buffer in which one iteration of a loop may write what another reads or writes.
-func (b *Builder) Conflict(loop *Stmt, accesses []Access) (buffer int, found bool) {
+// Dependence is the dependence test. It finds a buffer in which one iteration of a loop may write what another reads or writes.
+func (b *Builder) Dependence(loop *Stmt, accesses []Access) (buffer int, found bool) {
 	for _, x := range accesses {
 		for _, y := range accesses {
-			if x.Writes && x.Buffer == y.Buffer && b.Meet(loop.Dst, x, y) {
+			if x.Writes && x.Buffer == y.Buffer && b.MayDepend(loop.Dst, x, y) {
 				return x.Buffer, true
 			}
 		}
@@ -54,9 +54,9 @@ func (b *Builder) Conflict(loop *Stmt, accesses []Access) (buffer int, found boo
 	return 0, false
 }
 
-// Meet reports whether there may be a loop-carried dependence between x and y: whether x in one iteration may overlap
+// MayDepend reports whether there may be a loop-carried dependence between x and y: whether x in one iteration may overlap
 // y in another. On each axis, each must start before the other ends. Those conditions bound the dependence distance.
-func (b *Builder) Meet(counter Reg, x, y Access) bool {
+func (b *Builder) MayDepend(counter Reg, x, y Access) bool {
 	least, most := math.Inf(-1), math.Inf(1)
 	for axis := range min(len(x.Box), len(y.Box)) {
 		lo, hi := b.distances(counter, x.Box[axis], y.Box[axis])

@@ -99,7 +99,7 @@ func TestDependenceForAnySizes(t *testing.T) {
 	} {
 		var accesses []nest.Access
 		s := inLoops(func(s *subscripts) { accesses = []nest.Access{s.access(c.write, true), s.access(c.read, false)} })
-		if _, got := s.Conflict(s.loop, accesses); got != c.want {
+		if _, got := s.Dependence(s.loop, accesses); got != c.want {
 			t.Errorf("x[%s] = x[%s]: dependent is %t, want %t", c.write, c.read, got, c.want)
 		}
 	}
@@ -109,15 +109,15 @@ func TestADependenceNeedsAWriteToTheSameBuffer(t *testing.T) {
 	var write, read nest.Access
 	s := inLoops(func(s *subscripts) { write, read = s.access("i", true), s.access("i + 1", false) })
 	write.Buffer, read.Buffer = 1, 2
-	if _, found := s.Conflict(s.loop, []nest.Access{write, read}); found {
+	if _, found := s.Dependence(s.loop, []nest.Access{write, read}); found {
 		t.Error("two buffers conflict")
 	}
 	write.Buffer = 2
-	if buffer, found := s.Conflict(s.loop, []nest.Access{write, read}); !found || buffer != 2 {
+	if buffer, found := s.Dependence(s.loop, []nest.Access{write, read}); !found || buffer != 2 {
 		t.Errorf("got buffer %d, %t; want a conflict in 2", buffer, found)
 	}
 	write.Writes = false
-	if _, found := s.Conflict(s.loop, []nest.Access{write, read}); found {
+	if _, found := s.Dependence(s.loop, []nest.Access{write, read}); found {
 		t.Error("two reads conflict")
 	}
 }
@@ -136,7 +136,7 @@ func TestBoxesApartInOneIteration(t *testing.T) {
 		{"i", "", false},
 	} {
 		inLoops(func(s *subscripts) {
-			if got := s.Apart(s.access(c.x, true), s.access(c.y, false)); got != c.apart {
+			if got := s.Disjoint(s.access(c.x, true), s.access(c.y, false)); got != c.apart {
 				t.Errorf("x[%s] and x[%s]: apart is %t, want %t", c.x, c.y, got, c.apart)
 			}
 		})
@@ -165,7 +165,7 @@ func TestDependenceForTheSizesOfARun(t *testing.T) {
 			s.Store(x, write, s.Load(x, read))
 		})
 		n := s.Finish()
-		if got := n.Positions(c.sizes.Frame(n), n.Root.Dst, 1).MayMeet(s.loop.Dst, write, read); got != c.want {
+		if got := n.Positions(c.sizes.Frame(n), n.Root.Dst, 1).MayDepend(s.loop.Dst, write, read); got != c.want {
 			t.Errorf("x[%s] = x[%s] with %v: dependent is %t, want %t", c.write, c.read, c.sizes, got, c.want)
 		}
 	}

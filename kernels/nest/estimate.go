@@ -84,7 +84,7 @@ func (n *Nest) canCollapse(outer *Stmt, before []*Stmt, inner *Stmt) bool {
 		return false
 	}
 	return !slices.ContainsFunc(before, func(s *Stmt) bool {
-		return s.Kind > Copy && s.Kind != Check && (s.Kind != Load || n.Buffers[s.Buffer].Written)
+		return s.Kind > Copy && s.Kind != Guard && (s.Kind != Load || n.Buffers[s.Buffer].Written)
 	})
 }
 
@@ -115,7 +115,7 @@ func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
 		}
 		from, to := e.frame.Int(s.Args[0]), e.frame.Int(s.Args[1])
 		switch {
-		case to == Endless && (s == n.Root || s == n.Time):
+		case to == Endless && (s == n.Root || s == n.TimeLoop):
 			to = from + rounds
 		case to == Endless || (dataDependent && s.OfScript()):
 			from, to = 0, guessedTrips

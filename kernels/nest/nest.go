@@ -3,7 +3,7 @@
 // the trip counts of one run, and from those a Plan, which says where and how the nest runs on a Machine.
 // The package knows no syntax tree, variable or array, and runs nothing.
 //
-// A nest never reports an error. It is compiled for the usual case, and a guard (Check) tests each assumption before
+// A nest never reports an error. It is compiled for the usual case, and a Guard tests each assumption before
 // the statement of the script has changed anything. If one fails, the nest deoptimises: it leaves by a numbered
 // exit, and the interpreter goes on from that statement.
 package nest
@@ -71,7 +71,7 @@ const (
 	Worker              // a number that no other iteration has at the same time
 	Store               // Args[1] to the element of Buffer at Args[0]
 	Combine             // Dst = Op(Dst, Args[0]), in any order; Args[1] is the identity
-	Check               // a guard: leaves by Exit unless Args[0]
+	Guard               // leaves by Exit unless Args[0]
 	If                  // Body if Args[0], and Else if not
 	Loop                // Body, with Dst going from Args[0] up to Args[1]
 	Scope               // Body, once. With an Op, it combines Args[1] into the element of Buffer at Args[0], atomically
@@ -143,9 +143,9 @@ type Nest struct {
 
 	// Limit is the Input that bounds an array whose size the plan could not foresee.
 	Limit Reg
-	// Time is set if the script's loop carries arrays elementwise, and has been interchanged with the loop over their
-	// elements. Root is then the loop over the elements, and Time is the script's loop inside it.
-	Time *Stmt
+	// TimeLoop is set if the script's loop carries arrays elementwise, and has been interchanged with the loop over their
+	// elements. Root is then the loop over the elements, and TimeLoop is the script's loop inside it.
+	TimeLoop *Stmt
 
 	// Speculative is set if the caller takes some exit as Abandoned.
 	Speculative bool

@@ -42,8 +42,8 @@ type Plan struct {
 	Groups  int64 // or threads
 	// OneEach is set if a launch has a work-item for each iteration, which lets the device even out their lengths.
 	OneEach bool
-	// Tentative is set if the run can end as Abandoned, so that it must work on copies.
-	Tentative bool
+	// OnCopies is set if the run can end as Abandoned, so that it must work on copies.
+	OnCopies bool
 	// Time is the nanoseconds that it should take, and StepTime those that the interpreter would.
 	Time, StepTime float64
 	// Needs is set if the Time is infinite for want of memory: the least Room with which there would be a plan.
@@ -84,7 +84,7 @@ type Situation struct {
 	InOrder        bool    // the script's loops must not be spread
 	// Insist asks for a compiled route, on the device itself if it can run the nest, however slow.
 	Insist bool
-	// Spread is set for a map or a parallel for, which on a device runs as a grid unless InOrder is set.
+	// DeclaredParallel is set for a map or a parallel for, which on a device runs as a grid unless InOrder is set.
 	// OnProcessor rules out the device.
-	Spread, OnProcessor bool
+	DeclaredParallel, OnProcessor bool
 }

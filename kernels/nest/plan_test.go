@@ -39,7 +39,7 @@ func describe(n *nest.Nest, p *nest.Plan) string {
 	if p.OneEach {
 		parts = append(parts, "one each")
 	}
-	if p.Tentative {
+	if p.OnCopies {
 		parts = append(parts, "on copies")
 	}
 	return strings.Join(parts, ", ")
@@ -75,7 +75,7 @@ func TestRoutes(t *testing.T) {
 	gpu, small, host, driver := nesttest.LargeGPU(), nesttest.GPUWithoutF64(), nesttest.Host(), nesttest.ProcessorDriver()
 	insist := func(s *nest.Situation) { s.Insist = true }
 	inOrder := func(s *nest.Situation) { s.InOrder = true }
-	parallel := func(s *nest.Situation) { s.Spread, s.Insist = true, true }
+	parallel := func(s *nest.Situation) { s.DeclaredParallel, s.Insist = true, true }
 	squares, squares32, horner := nesttest.Squares(ir.F64), nesttest.Squares(ir.F32), nesttest.Horner()
 	gather, table, rowSums := nesttest.Gather(), nesttest.Table(), nesttest.RowSums()
 	stencil, histogram := nesttest.Stencil(), nesttest.Histogram()
@@ -151,7 +151,7 @@ func TestAPlanFitsTheFreeMemory(t *testing.T) {
 	if p := plan(16e7, 0); p.Route != nest.Grid {
 		t.Errorf("with room for a copy: %s", describe(n, p))
 	}
-	if p := plan(16e7-1, 0); p.Route != nest.Processor || p.Tentative {
+	if p := plan(16e7-1, 0); p.Route != nest.Processor || p.OnCopies {
 		t.Errorf("with room only to run in place: %s", describe(n, p))
 	}
 	if p := plan(1e6, 1e7); p.Route != nest.StepByStep || !math.IsInf(p.Time, 1) || p.Needs != 2e7 {

@@ -18,7 +18,7 @@ func (e *Estimate) Plan(s Situation) *Plan {
 	p := &planner{Estimate: e, Situation: s}
 	best := p.fastest(e.nest.Root)
 	best.StepTime = p.interpreterTime(e.nest.Root)
-	if e.nest.Time != nil {
+	if e.nest.TimeLoop != nil {
 		best.StepTime = p.elementwiseInterpreterTime()
 	}
 	if math.IsInf(best.Time, 1) || (best.Time > best.StepTime && !s.Insist) {
@@ -34,7 +34,7 @@ func (p *planner) fastest(root *Stmt) *Plan {
 			plan.Time += amortizedBuild
 		}
 		copied := p.Shared
-		if plan.Tentative {
+		if plan.OnCopies {
 			copied = p.Written
 		}
 		plan.Time += (2*copied + p.Pending) * p.byteTime()
@@ -42,7 +42,7 @@ func (p *planner) fastest(root *Stmt) *Plan {
 			return
 		}
 		needs := copied + p.Pending + p.scratch(plan)
-		if !p.Spread { // the interpreter needs less memory, so leave the loop to it when memory is tight
+		if !p.DeclaredParallel { // the interpreter needs less memory, so leave the loop to it when memory is tight
 			needs *= 2
 		}
 		if needs <= p.Room {
@@ -52,8 +52,8 @@ func (p *planner) fastest(root *Stmt) *Plan {
 		}
 	}
 	// A driver for processors takes a second to make code that is no faster than the host's own.
-	onDevice := p.Kernels && (p.GPU || p.Insist) && (p.Doubles || (p.GPU && p.nest.Time != nil && !p.nest.needsDoubles()))
-	if p.Spread {
+	onDevice := p.Kernels && (p.GPU || p.Insist) && (p.Doubles || (p.GPU && p.nest.TimeLoop != nil && !p.nest.needsDoubles()))
+	if p.DeclaredParallel {
 		onDevice = p.Kernels && (p.Doubles || (p.GPU && !p.nest.needsDoubles())) && (p.Atomics || !p.nest.hasAtomics())
 	}
 	onDevice = onDevice && !p.OnProcessor
@@ -63,7 +63,7 @@ func (p *planner) fastest(root *Stmt) *Plan {
 		}
 	}
 	sizes := []int64{256, 64, 1024} // of two that seem as fast, the first fills a device better
-	if p.Spread {
+	if p.DeclaredParallel {
 		sizes = []int64{256}
 	}
 	for i, lanes := range sizes {
@@ -119,10 +119,10 @@ func (p *planner) onProcessor(root *Stmt) []*Plan {
 		moving = deviceWait*float64(len(p.nest.Buffers))/2 + (p.Given+p.Written)*busByte
 	}
 	alone := p.processorTime(root)
-	plans := []*Plan{{Route: Processor, Groups: 1, Time: hostEntry + moving + alone, Tentative: p.nest.mayAbandon()}}
+	plans := []*Plan{{Route: Processor, Groups: 1, Time: hostEntry + moving + alone, OnCopies: p.nest.mayAbandon()}}
 	if threads := min(p.Threads, int64(p.Trips(root))); threads > 1 && p.spreadable(root) && p.canPrivatizeAtomics(threads) {
 		plans = append(plans, &Plan{
-			Route: Processor, Groups: threads, Tentative: root.OfScript() || p.nest.mayAbandon(),
+			Route: Processor, Groups: threads, OnCopies: root.OfScript() || p.nest.mayAbandon(),
 			Time: hostEntry + moving + threadStart + 1.2*alone/float64(threads),
 		})
 	}
@@ -139,23 +139,23 @@ func (p *planner) canPrivatizeAtomics(threads int64) bool {
 		!slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Atomic != nil && b.Mixed }))
 }
 
-// mayAbandon reports whether a run can end as Abandoned even in order. A Time loop does so if it fails a guard, or if a
+// mayAbandon reports whether a run can end as Abandoned even in order. A TimeLoop does so if it fails a guard, or if a
 // loop inside it does not end.
 func (n *Nest) mayAbandon() bool {
-	return n.Speculative || (n.Time != nil && Has(n.Time.Body, Check, Loop))
+	return n.Speculative || (n.TimeLoop != nil && Has(n.TimeLoop.Body, Guard, Loop))
 }
 
 // onDevice gives the plans for groups of the planner's lanes.
 func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 	add := func(route Route, groups int64, time func() float64) {
 		p.spreads = map[*Stmt]Spread{}
-		plan := &Plan{Route: route, Lanes: p.lanes, Groups: groups, Spreads: p.spreads, Time: 3*deviceWait + time(), Tentative: p.nest.mayAbandon()}
+		plan := &Plan{Route: route, Lanes: p.lanes, Groups: groups, Spreads: p.spreads, Time: 3*deviceWait + time(), OnCopies: p.nest.mayAbandon()}
 		for loop := range plan.Spreads {
-			plan.Tentative = plan.Tentative || loop.OfScript()
+			plan.OnCopies = plan.OnCopies || loop.OfScript()
 		}
 		plans = append(plans, plan)
 	}
-	if p.nest.Time == nil && (!p.Spread || p.InOrder) {
+	if p.nest.TimeLoop == nil && (!p.DeclaredParallel || p.InOrder) {
 		add(OneGroup, 1, func() float64 { return p.Trips(root) * p.groupIterationTime(root) })
 	}
 	if !p.spreadable(root) {
@@ -163,7 +163,7 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 	}
 	most := p.Units * groupsPerUnit * 256 / max(p.lanes, 256)
 	// Scratch memory and results are kept for each worker, so then there are only as many as run at once.
-	oneEach := (p.Spread || p.nest.Time != nil) && p.GPU && !slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Used && b.Capacity != 0 && !b.Shared })
+	oneEach := (p.DeclaredParallel || p.nest.TimeLoop != nil) && p.GPU && !slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Used && b.Capacity != 0 && !b.Shared })
 	for _, loops := range p.collapsings(root) {
 		count, last := p.totalTrips(loops), loops[len(loops)-1]
 		groups := min(max(int64(math.Ceil(count/float64(p.lanes))), 1), most)

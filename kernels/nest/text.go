@@ -84,7 +84,7 @@ func (p *printer) statement(depth int, s *Stmt) {
 		p.line(depth, "%s[%s] = %s", p.buffer(s.Buffer), p.value(s.Args[0]), p.value(s.Args[1]))
 	case Combine:
 		p.line(depth, "reduce %s by %s with %s", p.value(s.Dst), s.Op.Name, p.value(s.Args[0]))
-	case Check:
+	case Guard:
 		p.line(depth, "guard %s else exit %d", p.value(s.Args[0]), s.Exit)
 	case Break:
 		p.line(depth, "break %s", p.labels[s.Target])

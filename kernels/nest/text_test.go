@@ -14,7 +14,7 @@ func TestStringShowsEachValueInTheBlockThatComputesIt(t *testing.T) {
 	b.Nest.Results = []Reg{total}
 	b.Require(b.Op(ops.Greater, scale, b.Real(0)), 1)
 	b.Loop(Serial, b.Int(0), n, func(loop *Stmt) {
-		b.Check(b.Below(loop.Dst, b.Input(ir.I64, "n")), 2)
+		b.ExitUnless(b.Below(loop.Dst, b.Input(ir.I64, "n")), 2)
 		x := b.Load(a, loop.Dst)
 		b.If(b.Op(ops.Less, x, b.Real(0.5)),
 			func() { b.Break(loop) },

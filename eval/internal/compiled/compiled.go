@@ -155,7 +155,7 @@ func (l *Loop) worthwhile(r *run, left int) bool {
 	}
 	entries := float64(l.heat) / float64(left*l.weight)
 	enough := kernelFrom
-	if r.Nest.Time != nil {
+	if r.Nest.TimeLoop != nil {
 		enough = elementwiseFrom
 	}
 	return l.mode == Always || r.plan.Route == nest.Processor || len(r.program.kernels) > 0 || r.plan.StepTime*entries >= enough

@@ -93,7 +93,7 @@ func (r *run) iterations(note lower.Note) string {
 		spread = spread || slices.Contains(s.Loops, note.Loop)
 	}
 	switch {
-	case note.Loop == r.Nest.Time:
+	case note.Loop == r.Nest.TimeLoop:
 		return "each element goes through all the iterations by itself"
 	case spread:
 		return "its iterations run side by side"

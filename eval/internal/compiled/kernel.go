@@ -85,9 +85,11 @@ func (k *Kernel) prepare(e *lower.Entry, how route, from, to int64) *run {
 			binding.Place(marks.Array, how.compared.Arrays[how.compared.Marks[name].Array], 0)
 		}
 	}
-	r := k.plan(p, binding, e, func(s *nest.Situation) { s.Spread, s.InOrder, s.OnProcessor = true, how.inOrder, how.onProcessor })
+	r := k.plan(p, binding, e, func(s *nest.Situation) {
+		s.DeclaredParallel, s.InOrder, s.OnProcessor = true, how.inOrder, how.onProcessor
+	})
 	r.onCopies = how.trial || how.inOrder || how.style == lower.Marking || r.mayStop()
-	r.plan.Tentative = r.onCopies
+	r.plan.OnCopies = r.onCopies
 	return r
 }
 
@@ -98,7 +100,7 @@ func (r *run) mayStop() bool {
 		return slices.Contains(r.plan.Spreads[r.Nest.Root].Loops, s) || (r.plan.Route == nest.Processor && r.Nest.IsForeseen(s))
 	}
 	return r.plan.Time > sliceTime || slices.ContainsFunc(slices.Collect(nest.All(r.Nest.Root.Body...)), func(s *nest.Stmt) bool {
-		return s.Kind == nest.Check || (s.Kind == nest.Loop && s.OfScript() && !joined(s))
+		return s.Kind == nest.Guard || (s.Kind == nest.Loop && s.OfScript() && !joined(s))
 	})
 }
 
@@ -272,7 +274,7 @@ func (k *Kernel) Explain(e *lower.Entry) string {
 	if r.plan.Route == nest.Processor {
 		text += "A GPU would run the kernel below.\n"
 		r = k.plan(r.program, r.Binding, e, func(s *nest.Situation) {
-			s.Spread, s.Room, s.Machine = true, math.Inf(1), nest.Machine{Kernels: true, GPU: true, Doubles: true, Atomics: true, Units: 64, Lanes: 256}
+			s.DeclaredParallel, s.Room, s.Machine = true, math.Inf(1), nest.Machine{Kernels: true, GPU: true, Doubles: true, Atomics: true, Units: 64, Lanes: 256}
 		})
 	}
 	return text + r.source()

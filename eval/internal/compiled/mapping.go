@@ -39,7 +39,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 	}
 	e := &lower.Entry{Sequence: lower.Sequence{Ramp: builtin.Ramp{Count: int(shape.Size())}, Array: value.OfTable(table)}}
 	_, binding := k.bind(e, lower.Plain)
-	fusible, guarded, traced := canFuse(dev, binding), nest.Has(binding.Nest.Root.Body, nest.Check, nest.Below), value.OfTuple(args).HoldsTraced()
+	fusible, guarded, traced := canFuse(dev, binding), nest.Has(binding.Nest.Root.Body, nest.Guard, nest.Below), value.OfTuple(args).HoldsTraced()
 	if fusible && guarded && traced && e.Count > 0 && !dev.Rehearses() { // only lazy arrays have derivatives, and only a kernel has guards
 		if _, err := k.complete(e); err != nil {
 			return nil, err

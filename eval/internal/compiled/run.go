@@ -35,7 +35,7 @@ type run struct {
 
 func (r *run) beats(other *run) bool {
 	// Tests use Always to reach every style at small sizes.
-	forced := r.loop.mode == Always && r.Nest.Time == nil
+	forced := r.loop.mode == Always && r.Nest.TimeLoop == nil
 	return r.plan.Route != nest.StepByStep && (other.plan.Route == nest.StepByStep || r.plan.Time < other.plan.Time || forced)
 }
 
@@ -118,8 +118,8 @@ func (r *run) execute() (exit int, err error) {
 	if r.plan.Route != nest.Processor {
 		r.Frame.SetInt(n.Limit, longestStep)
 	}
-	if n.Time != nil || n.Speculative {
-		rounds := min(max(r.estimate.Trips(cmp.Or(n.Time, n.Root))*sliceTime/r.plan.Time, 1), math.MaxInt32)
+	if n.TimeLoop != nil || n.Speculative {
+		rounds := min(max(r.estimate.Trips(cmp.Or(n.TimeLoop, n.Root))*sliceTime/r.plan.Time, 1), math.MaxInt32)
 		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
 	}
 	r.Start() // the arrays have their places now
@@ -171,7 +171,7 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 			} else {
 				a, err = dev.Empty(buffer.Type, graph.ShapeOf(elements))
 			}
-		case buffer.Owned && (!a.Exclusive() || (r.plan.Tentative && !moves) || r.onCopies):
+		case buffer.Owned && (!a.Exclusive() || (r.plan.OnCopies && !moves) || r.onCopies):
 			a, err = dev.Copy(a)
 		}
 		if err != nil {

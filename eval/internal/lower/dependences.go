@@ -113,10 +113,10 @@ func (acc *accesses) findUnproved(loop *scriptLoop, first int) {
 		}
 		checked := acc.cursor.isChecked(loop)
 		if !checked || !acc.mayRace(write, write) {
-			write.repeats = write.repeats || acc.Meet(loop.counter, acc.all[i], acc.all[i])
+			write.repeats = write.repeats || acc.MayDepend(loop.counter, acc.all[i], acc.all[i])
 		}
 		for j := first; j < len(acc.all) && checked; j++ {
-			if other := acc.program.touches[j]; other != nil && acc.mayRace(write, other) && acc.Meet(loop.counter, acc.all[i], acc.all[j]) {
+			if other := acc.program.touches[j]; other != nil && acc.mayRace(write, other) && acc.MayDepend(loop.counter, acc.all[i], acc.all[j]) {
 				acc.program.unproved = append(acc.program.unproved, dependence{i, j, len(acc.cursor.loops), loop.counter})
 				acc.known.again, write.array.unproved = acc.known.again || (acc.style == RaceChecking && !write.array.unproved), true
 			}
@@ -145,7 +145,7 @@ func (b *Binding) MayRace() bool {
 	}
 	positions := b.Nest.Positions(b.Frame, b.index, int64(b.entry.Count))
 	return slices.ContainsFunc(b.unproved, func(d dependence) bool {
-		return positions.MayMeet(d.counter, b.touches[d.write].position, b.touches[d.other].position)
+		return positions.MayDepend(d.counter, b.touches[d.write].position, b.touches[d.other].position)
 	})
 }
 

@@ -75,10 +75,10 @@ func (g *guards) PlaceGuard(holds nest.Reg, why *emit.Message) {
 		g.Require(holds, g.exit())
 	case g.Diagnoses:
 		g.diagnose(why).Room = why != nil && why.Format == emit.TooLarge
-		g.Check(holds, g.exit())
+		g.ExitUnless(holds, g.exit())
 		g.cursor.exit = 0
 	default:
-		g.Check(holds, g.exit())
+		g.ExitUnless(holds, g.exit())
 	}
 }
 
@@ -130,7 +130,7 @@ func (g *guards) HoistBoundsGuard(i, limit nest.Reg) bool {
 		// A Diagnosing program guards each index instead, and must fail exactly when this does.
 		case !g.Diagnoses && c.loop == g.cursor.innermost() && c.loop.function == g.cursor.function &&
 			g.Depth(holds) < g.Depth(c.loop.stmt.Dst) && c.loop.syntax != g.root.Node:
-			g.CheckBefore(c.loop.stmt, g.Op(ops.Or, holds, g.Op(ops.LessEqual, c.loop.stmt.Args[1], g.Int(0))), g.exit())
+			g.GuardBefore(c.loop.stmt, g.Op(ops.Or, holds, g.Op(ops.LessEqual, c.loop.stmt.Args[1], g.Int(0))), g.exit())
 			return true
 		}
 	}
@@ -150,6 +150,6 @@ func (g *guards) deoptimise(why *Refusal) {
 	g.cursor.exit = 0
 	exit := g.exit()
 	g.program.Exits[exit].Planned = why
-	g.Check(g.Bool(false), exit)
+	g.ExitUnless(g.Bool(false), exit)
 	g.cursor.serialise("part of it is not compiled")
 }

@@ -208,7 +208,7 @@ func (l *scriptLoop) findDependence(accesses []nest.Access) {
 		return
 	}
 	shared := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return l.private[a.Buffer] })
-	if buffer, found := l.Conflict(l.stmt, shared); found {
+	if buffer, found := l.Dependence(l.stmt, shared); found {
 		l.serialise("they may touch the same elements of " + l.Nest.Buffers[buffer].Name)
 	}
 }

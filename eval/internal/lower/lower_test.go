@@ -104,7 +104,7 @@ func describe(r *Refusal) string {
 // isTaken reports whether a guard leads to an exit.
 func isTaken(n *nest.Nest, exit int) bool {
 	for s := range nest.All(n.Root) {
-		if s.Kind == nest.Check && s.Exit == exit {
+		if s.Kind == nest.Guard && s.Exit == exit {
 			return true
 		}
 	}

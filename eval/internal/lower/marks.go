@@ -164,20 +164,20 @@ func (m *marker) mark(t *touch, r role) {
 	marks, element, yes := m.marksOf(t.array), m.shadows.elementTouched(t), m.Bool(true)
 	switch {
 	case r.claims && r.levels == 0:
-		m.StoreApart(buffer(&marks.Claimed, ir.Bool), element, yes)
+		m.StoreNoAlias(buffer(&marks.Claimed, ir.Bool), element, yes)
 		m.countIf(yes)
 	case r.claims:
 		owners, iteration := buffer(&marks.Claimed, ir.I64), m.iterationNumber(r.levels)
 		m.countIf(m.Op(ops.NotEqual, m.Load(owners, element), iteration))
-		m.StoreApart(owners, element, iteration)
+		m.StoreNoAlias(owners, element, iteration)
 	}
 	if r.marksRead {
-		m.StoreApart(buffer(&marks.Read, ir.Bool), element, yes)
+		m.StoreNoAlias(buffer(&marks.Read, ir.Bool), element, yes)
 	}
 	if r.marksChange && r.only {
-		m.StoreApart(buffer(&marks.Changed, ir.Bool), element, m.shadows.differs(t))
+		m.StoreNoAlias(buffer(&marks.Changed, ir.Bool), element, m.shadows.differs(t))
 	} else if r.marksChange {
-		m.StoreApart(buffer(&marks.Changed, ir.Bool), element, yes)
+		m.StoreNoAlias(buffer(&marks.Changed, ir.Bool), element, yes)
 	}
 }
 

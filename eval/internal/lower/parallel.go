@@ -133,7 +133,7 @@ func (l *scriptLoop) findParallelDependence(accesses []nest.Access) {
 	for _, out := range l.pass.program.outputs {
 		buffer := out.slots[0].buffer.Index
 		own := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return a.Buffer != buffer || !a.Writes })
-		if _, meet := l.Conflict(&nest.Stmt{Dst: l.counter}, own); meet && out.combined && isRoot {
+		if _, meet := l.Dependence(&nest.Stmt{Dst: l.counter}, own); meet && out.combined && isRoot {
 			l.pass.known.learn(&out.atomic)
 		} else if meet && out.combined && !out.atomic {
 			l.serialise("they add to the same elements of " + out.name)
@@ -142,7 +142,7 @@ func (l *scriptLoop) findParallelDependence(accesses []nest.Access) {
 	private := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool {
 		return l.private[a.Buffer] || l.Nest.Buffers[a.Buffer].Owned
 	})
-	if buffer, meet := l.Conflict(l.stmt, private); meet && !isRoot {
+	if buffer, meet := l.Dependence(l.stmt, private); meet && !isRoot {
 		l.serialise("they may touch the same elements of " + l.Nest.Buffers[buffer].Name)
 	}
 }

@@ -41,13 +41,13 @@ type pass struct {
 }
 
 func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) *pass {
-	g := w.Device()
-	program := &Program{world: w, defaultFloat: g.DefaultFloat(), Exits: make([]Exit, 1)}
+	dev := w.Device()
+	program := &Program{world: w, defaultFloat: dev.DefaultFloat(), Exits: make([]Exit, 1)}
 	at := &cursor{checksAll: root.ChecksAll}
 	p := &pass{world: w, root: root, entry: entry, style: style, known: known, program: program, cursor: at}
 
 	p.guards = &guards{cursor: at, program: program, root: root}
-	b := emit.NewBuilder(g, emit.Mode{InKernel: root.IsKernel(), Maps: root.Maps, Diagnoses: style.diagnoses(), InOrder: style == RaceChecking}, p.guards)
+	b := emit.NewBuilder(dev, emit.Mode{InKernel: root.IsKernel(), Maps: root.Maps, Diagnoses: style.diagnoses(), InOrder: style == RaceChecking}, p.guards)
 	p.Builder, p.guards.Builder, b.Node = b, b, root.Node
 
 	p.accesses = &accesses{Builder: b, cursor: at, known: known, program: program, style: style}

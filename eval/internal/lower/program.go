@@ -153,7 +153,7 @@ func (b *Binding) Start() (failed *lang.Node, ok bool) {
 	for _, s := range n.Prologue {
 		n.Evaluate(s, b.Frame)
 	}
-	if n.Time != nil {
+	if n.TimeLoop != nil {
 		b.Frame.SetInt(n.Root.Args[1], b.Frame.Int(b.elements))
 	}
 	ok = true

@@ -144,7 +144,7 @@ func (d *raceDetector) forbid(t *touch, earlier use, holds nest.Reg) {
 		c.Values = append(c.Values, level.counter, d.Load(d.word(t, earlier, 1+i)))
 	}
 	d.reportRace(c, t.array, named, t.use, earlier)
-	d.Check(d.Op(ops.Not, d.Op(ops.And, holds, d.usedByAnother(t, earlier))), d.guards.exit())
+	d.ExitUnless(d.Op(ops.Not, d.Op(ops.And, holds, d.usedByAnother(t, earlier))), d.guards.exit())
 	d.cursor.exit = 0
 }
 

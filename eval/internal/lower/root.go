@@ -47,7 +47,7 @@ func (p *pass) ordinaryRoot() {
 	}
 	if p.style == Elementwise {
 		p.forEachElement(run)
-		p.Nest.Time = loop.stmt
+		p.Nest.TimeLoop = loop.stmt
 	} else {
 		run(p.Initialize)
 	}

@@ -36,9 +36,9 @@ type script struct {
 //
 // The comment "# failed" marks a statement in which a guard has failed before, and "# style: Eliding" chooses a style.
 func readScript(t *testing.T, text string) *script {
-	g := graph.New(noEngine{}, ops.NewTable(), 0)
+	dev := graph.New(noEngine{}, ops.NewTable(), 0)
 	s := &script{t: t, source: &lang.Source{Name: "case", Text: text}, world: &World{
-		Device: func() *graph.Device { return g }, Vars: &value.Variables{}, Builtin: library.New(g.Table()).Find,
+		Device: func() *graph.Device { return dev }, Vars: &value.Variables{}, Builtin: library.New(dev.Table()).Find,
 		Predefined: func(string) value.Value { return value.Value{} },
 	}}
 	statements, err := lang.Parse(s.source)

@@ -28,7 +28,7 @@ func Squares(t ir.Type) *nest.Nest {
 	x, c, element := b.Array(t, "x"), b.Input(t, "c"), b.Variable(t, "element")
 	b.For(nest.AnyOrder, "i", "n", func(i nest.Reg) {
 		b.Set(element, b.Load(x, i))
-		b.Nest.Time = b.For(nest.Serial, "step", "steps", func(nest.Reg) {
+		b.Nest.TimeLoop = b.For(nest.Serial, "step", "steps", func(nest.Reg) {
 			old := b.Get(element)
 			b.Set(element, b.Op(ops.Add, b.Op(ops.Mul, old, old), c))
 		})
@@ -45,7 +45,7 @@ func Gather() *nest.Nest {
 	x, at, y, m := b.Array(ir.F64, "x"), b.Array(ir.I64, "at"), b.Array(ir.F64, "y"), b.Size("m")
 	b.For(nest.Independent, "i", "n", func(i nest.Reg) {
 		position := b.Load(at, i)
-		b.Check(b.Below(position, m), GuardFailed)
+		b.ExitUnless(b.Below(position, m), GuardFailed)
 		b.Store(y, i, b.Load(x, position))
 	})
 	return b.Finish()

@@ -44,8 +44,8 @@ type Mode struct {
 }
 
 // NewBuilder starts an empty nest.
-func NewBuilder(g *graph.Device, mode Mode, guards Guards) *Builder {
-	return &Builder{Builder: nest.NewBuilder(g.Table()), Mode: mode, Device: g, DefaultFloat: g.DefaultFloat(), guards: guards}
+func NewBuilder(dev *graph.Device, mode Mode, guards Guards) *Builder {
+	return &Builder{Builder: nest.NewBuilder(dev.Table()), Mode: mode, Device: dev, DefaultFloat: dev.DefaultFloat(), guards: guards}
 }
 
 // Row gives an operation of the table.

@@ -119,7 +119,7 @@ func (e *Arrays) Reusable(a *Array) *Array {
 func (e *Arrays) PrepareCopy(target, a *Array) func() {
 	written := e.access(target, true)
 	overlaps := func(read *Array) bool {
-		return read.View.Buffer == target.View.Buffer && !e.Apart(written, e.access(read, false))
+		return read.View.Buffer == target.View.Buffer && !e.Disjoint(written, e.access(read, false))
 	}
 	elsewhere := func(read *Array) bool {
 		return overlaps(read) && (read.View.Offset != target.View.Offset || !slices.Equal(read.View.Strides, target.View.Strides))

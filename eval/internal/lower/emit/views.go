@@ -51,7 +51,7 @@ func (e *Arrays) viewed(v *View, dims []nest.Reg) *Array {
 			e.memory.BeforeLoad(access, v.Buffer, position)
 		}
 		if e.Domain != nil && len(dims) > 0 {
-			return e.LoadOnce(v.Buffer.Index, position)
+			return e.LoadInvariant(v.Buffer.Index, position)
 		}
 		return e.Load(v.Buffer.Index, position)
 	}
