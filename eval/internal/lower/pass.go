@@ -147,5 +147,9 @@ func (c *cursor) serialise(why string) {
 // isChecked reports whether a loop is a parallel for that has not opted out, nor stands in one that has.
 func (c *cursor) isChecked(loop *scriptLoop) bool {
 	optsOut := func(loop *scriptLoop) bool { return resolve.IsUnchecked(loop.syntax) }
-	return resolve.IsParallel(loop.syntax) && (c.checksAll || (!optsOut(loop) && !slices.ContainsFunc(c.loops, optsOut)))
+	around := c.loops
+	if level := slices.Index(around, loop); level >= 0 {
+		around = around[:level]
+	}
+	return resolve.IsParallel(loop.syntax) && (c.checksAll || (!optsOut(loop) && !slices.ContainsFunc(around, optsOut)))
 }
