@@ -141,11 +141,7 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 			check()
 		}
 		l.Node = n
-		for v, expected := range l.expects {
-			if now := p.variables.states[v].slot; now != nil && now != expected {
-				l.Refuse("%s changes its type or shape from one iteration to the next", v.name)
-			}
-		}
+		l.requireStableTypes()
 		p.cursor.loops = p.cursor.loops[:len(p.cursor.loops)-1]
 	})
 	endWatch()
@@ -161,6 +157,19 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 		}
 	}
 	p.program.Notes[note].Loop, p.program.Notes[note].Dependence = l.stmt, l.dependence
+}
+
+// requireStableTypes refuses a body that leaves a variable in another form than its first read expects.
+func (l *scriptLoop) requireStableTypes() {
+	var changed []string
+	for v, expected := range l.expects {
+		if now := l.pass.variables.states[v].slot; now != nil && now != expected {
+			changed = append(changed, v.name)
+		}
+	}
+	if changed != nil {
+		l.Refuse("%s changes its type or shape from one iteration to the next", slices.Min(changed))
+	}
 }
 
 func (l *scriptLoop) beginIteration(next item) emit.Operand {
