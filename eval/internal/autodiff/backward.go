@@ -90,55 +90,55 @@ func (p *pass) pullBack() {
 }
 
 // isGap reports whether a share is nothing at all.
-func (p *pass) isGap(share value.Value) bool {
-	return share.Kind == value.UndefinedKind || (p.hasGaps && share.Kind == value.NumberKind && share.Re == 0)
+func (p *pass) isGap(ct value.Value) bool {
+	return ct.Kind == value.UndefinedKind || (p.hasGaps && ct.Kind == value.NumberKind && ct.Re == 0)
 }
 
-func (p *pass) add(to int, share value.Value) {
-	if p.isGap(share) {
+func (p *pass) add(to int, ct value.Value) {
+	if p.isGap(ct) {
 		return
 	}
 	c := &p.cotangents[to]
-	share = p.fitted(share, p.tape.entries[to].form)
+	ct = p.fitted(ct, p.tape.entries[to].form)
 	if c.value.Kind == value.UndefinedKind {
 		c.hasGaps, c.saturated = p.hasGaps, p.saturated
 	} else {
-		share = p.op(ops.Add, c.value, share)
+		ct = p.op(ops.Add, c.value, ct)
 		c.saturated = (c.saturated || c.hasGaps) && (p.saturated || p.hasGaps)
 		c.hasGaps = c.hasGaps && p.hasGaps
 	}
-	value.Store(&c.value, share)
+	value.Store(&c.value, ct)
 }
 
 // addToPart adds in place, so that reading one element costs no more backward than forward. No element may be picked twice.
-func (p *pass) addToPart(to int, part *value.Part, share value.Value) {
+func (p *pass) addToPart(to int, part *value.Part, ct value.Value) {
 	c, since := &p.cotangents[to], p.ctx.Device.Checkpoint()
 	if c.value.Kind == value.UndefinedKind {
 		value.Store(&c.value, p.zeros(p.tape.entries[to].form))
 		c.hasGaps = true
 	} else {
-		share = p.op(ops.Add, p.Read(c.value, part), share)
+		ct = p.op(ops.Add, p.Read(c.value, part), ct)
 	}
-	c.value = p.Write(c.value, part, share, since)
+	c.value = p.Write(c.value, part, ct, since)
 }
 
 // fitted undoes broadcasting and promotion.
-func (s step) fitted(share value.Value, want form) value.Value {
-	have := formOf(share)
+func (s step) fitted(ct value.Value, want form) value.Value {
+	have := formOf(ct)
 	switch {
 	case want.rank() == 0 && have.rank() > 0:
-		return s.call("sum", share)
+		return s.call("sum", ct)
 	case want.rank() == 0:
-		return share
+		return ct
 	}
 	if added := have.rank() - want.rank(); added > 0 {
-		share = s.along("sum", 0, s.reshape(share, slices.Concat([]int{ir.Product(have.sizes[:added])}, have.sizes[added:])...))
+		ct = s.along("sum", 0, s.reshape(ct, slices.Concat([]int{ir.Product(have.sizes[:added])}, have.sizes[added:])...))
 		have.sizes = have.sizes[added:]
 	}
 	for axis, size := range have.sizes {
 		if size != 1 && want.sizes[axis+want.rank()-have.rank()] == 1 {
-			share = s.named("sum", []string{"axis", "keepdims"}, share, number(axis), value.Bool(true))
+			ct = s.named("sum", []string{"axis", "keepdims"}, ct, number(axis), value.Bool(true))
 		}
 	}
-	return s.recast(share, want)
+	return s.recast(ct, want)
 }

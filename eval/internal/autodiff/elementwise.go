@@ -32,7 +32,7 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 	}
 	var edges []edge
 	var known arguments
-	for i, d := range t.slopesOf(op) {
+	for i, d := range t.partialsOf(op) {
 		if !tp.has(operands[i]) || d.isZero {
 			continue
 		}
@@ -41,7 +41,7 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 				known[j] = tp.save(x)
 			}
 		}
-		edges = append(edges, edge{operands[i].Traced().Entry, func(p *pass, g value.Value) value.Value { return d.share(p, g, &known) }})
+		edges = append(edges, edge{operands[i].Traced().Entry, func(p *pass, g value.Value) value.Value { return d.vjp(p, g, &known) }})
 	}
 	if edges == nil {
 		return result
@@ -61,11 +61,11 @@ func (t *Tracer) expand(at fault.Site, formula *ops.Formula, operands []value.Va
 }
 
 // times multiplies a cotangent by a slope, and keeps its gaps.
-func (p *pass) times(g, slope value.Value) value.Value {
+func (p *pass) times(g, derivative value.Value) value.Value {
 	if p.hasGaps {
-		return p.product(g, slope)
+		return p.product(g, derivative)
 	}
-	return p.mul(g, slope)
+	return p.mul(g, derivative)
 }
 
 // product is x * y, but 0 if either is, even where the other is infinite or NaN. It has a rule of its own, as the slope

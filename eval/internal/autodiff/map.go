@@ -54,7 +54,7 @@ func (s step) mapOver(fn *value.Function, operands []value.Value, whole form) va
 		if fn.Name != builtin.Grad || d.Listed || d.By[0] >= len(operands) {
 			s.at.Fail("map: it takes the grad of a function by one of the arguments that it is given, not %s", fn)
 		}
-		return s.mapSlopes(d, operands, whole)
+		return s.mapGrad(d, operands, whole)
 	}
 	if fn.Code == nil {
 		b := s.ctx.Library.Find(fn.Name)
@@ -77,8 +77,8 @@ func (s step) mapOver(fn *value.Function, operands []value.Value, whole form) va
 	return value.OfTuple(results)
 }
 
-// mapSlopes is map(grad(f), ...), which is the gradient of the sum of map(f, ...).
-func (s step) mapSlopes(d *value.Derivative, operands []value.Value, whole form) value.Value {
+// mapGrad is map(grad(f), ...), which is the gradient of the sum of map(f, ...).
+func (s step) mapGrad(d *value.Derivative, operands []value.Value, whole form) value.Value {
 	tp := &tape{}
 	defer tp.releaseFrom(0)
 	var result value.Value

@@ -86,16 +86,16 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 
 // written is the cotangent of the values that went into a part. Of several for one element, only the last has any.
 func (p *pass) written(g value.Value, part *value.Part) value.Value {
-	share := p.Read(g, part)
+	ct := p.Read(g, part)
 	if !mayRepeat(part) {
-		return share
+		return ct
 	}
 	p.hasGaps = true
-	turns, last := p.counting(0, formOf(share).sizes...), p.zeros(form{ir.I64, formOf(g).sizes})
+	turns, last := p.counting(0, formOf(ct).sizes...), p.zeros(form{ir.I64, formOf(g).sizes})
 	last.Keep()
 	defer func() { last.Release() }()
 	last = part.Write(last, turns, p.ctx.Device.Checkpoint())
-	return p.only(p.op(ops.Equal, p.Read(last, part), turns), share)
+	return p.only(p.op(ops.Equal, p.Read(last, part), turns), ct)
 }
 
 // Items is value.ItemsFrom.

@@ -69,11 +69,11 @@ func matmul(c *call) {
 			rows, sizes := ir.Product(left.sizes[:left.rank()-1]), formOf(g).sizes
 			g, x = p.reshape(g, rows, sizes[len(sizes)-1]), p.reshape(x, rows, left.sizes[left.rank()-1])
 		}
-		share := p.bilinear(g, x, func(g, x value.Value) value.Value { return p.summedProduct(p.transposed(x), g) })
+		ct := p.bilinear(g, x, func(g, x value.Value) value.Value { return p.summedProduct(p.transposed(x), g) })
 		if right.rank() == 1 {
-			return p.flat(share)
+			return p.flat(ct)
 		}
-		return share
+		return ct
 	})
 }
 

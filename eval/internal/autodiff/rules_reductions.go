@@ -40,7 +40,7 @@ type reduction struct {
 }
 
 // reducing makes a rule of a function that gets the cotangent spread over the elements.
-func reducing(needsValues bool, share func(r reduction, g value.Value) value.Value) rule {
+func reducing(needsValues bool, vjp func(r reduction, g value.Value) value.Value) rule {
 	return func(c *call) {
 		known := reduction{from: c.form("x"), skipsNaN: c.plain("skipnan").Re != 0}
 		known.axes = c.axes("axis", known.from.rank())
@@ -64,7 +64,7 @@ func reducing(needsValues bool, share func(r reduction, g value.Value) value.Val
 			if needsValues {
 				r.result = r.spread(r.result)
 			}
-			g = share(r, r.spread(g))
+			g = vjp(r, r.spread(g))
 			if r.skipsNaN && g.Kind != value.UndefinedKind {
 				p.hasGaps = true
 				return r.only(r.present(), g)

@@ -50,17 +50,17 @@ func (s saturation) saturates(known *arguments) bool {
 }
 
 // timesOverflowing multiplies a saturated cotangent by a slope that may have overflowed.
-func (s saturation) timesOverflowing(p *pass, g, slope value.Value, known *arguments) value.Value {
+func (s saturation) timesOverflowing(p *pass, g, derivative value.Value, known *arguments) value.Value {
 	p.tape.saturates = true
-	if x := slope.Primal(); x.Kind == value.NumberKind && math.Abs(x.Re) <= math.MaxFloat32 {
-		return p.mul(g, slope)
+	if x := derivative.Primal(); x.Kind == value.NumberKind && math.Abs(x.Re) <= math.MaxFloat32 {
+		return p.mul(g, derivative)
 	}
 	flat := p.isZero(g)
 	if s.pole != 0 {
 		flat = p.op(ops.And, flat, p.op(ops.NotEqual, known[s.pole-1], number(0)))
 	}
 	if p.innermost(g) != nil { // a second derivative needs the slope where g happens to be 0
-		flat = p.op(ops.And, flat, p.op(ops.Not, p.op(ops.IsFinite, slope)))
+		flat = p.op(ops.And, flat, p.op(ops.Not, p.op(ops.IsFinite, derivative)))
 	}
-	return p.mul(g, p.where(flat, number(0), slope))
+	return p.mul(g, p.where(flat, number(0), derivative))
 }

@@ -20,9 +20,9 @@ type Tracer struct {
 	tapes []*tape // those that are recording, the outermost first
 
 	// Each is made on first use.
-	rules  map[string]rule
-	slopes map[string][]*slope
-	heap   int64 // the most that Go's heap can take
+	rules    map[string]rule
+	partials map[string][]*partial
+	heap     int64 // the most that Go's heap can take
 
 	recordings int // so far
 }

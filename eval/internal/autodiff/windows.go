@@ -24,8 +24,8 @@ type box []graph.Range
 
 // window is a share that waits to be added to a box of a cotangent.
 type window struct {
-	box   box
-	share value.Value
+	box       box
+	cotangent value.Value
 }
 
 func wholeBox(sizes []int) box {
@@ -120,17 +120,17 @@ func (s step) framed(x value.Value, b box, sizes []int) value.Value {
 }
 
 // addToWindow keeps a share for settle.
-func (p *pass) addToWindow(to int, b box, share value.Value) {
+func (p *pass) addToWindow(to int, b box, ct value.Value) {
 	c, f := &p.cotangents[to], p.tape.entries[to].form
 	if i := slices.IndexFunc(c.windows, func(w window) bool { return slices.Equal(w.box, b) }); i >= 0 {
-		value.Store(&c.windows[i].share, p.op(ops.Add, c.windows[i].share, share))
+		value.Store(&c.windows[i].cotangent, p.op(ops.Add, c.windows[i].cotangent, ct))
 		return
 	}
 	if len(c.windows) == mostWindows || !c.overlap(b).isMostOf(f.size()) {
 		p.settle(to)
 	}
-	share.Keep()
-	c.windows = append(c.windows, window{b, share})
+	ct.Keep()
+	c.windows = append(c.windows, window{b, ct})
 }
 
 // overlap is what b has in common with all the windows.
@@ -156,22 +156,22 @@ func (p *pass) settle(entry int) {
 		c.windows, c.value = append(c.windows, window{wholeBox(sizes), c.value}), value.Value{}
 	}
 	// Each share is read at its own offset, so a kernel would compute what they have in common once for each.
-	var shares []*graph.Array
+	var cts []*graph.Array
 	for _, w := range c.windows {
-		shares = append(shares, w.share.Primal().Array())
+		cts = append(cts, w.cotangent.Primal().Array())
 	}
-	p.at.Check(dev.StoreCommon(shares...))
+	p.at.Check(dev.StoreCommon(cts...))
 
 	checkpoint := dev.Checkpoint()
-	sum := p.cropped(c.windows[0].share, inner.within(c.windows[0].box))
+	sum := p.cropped(c.windows[0].cotangent, inner.within(c.windows[0].box))
 	for _, w := range c.windows[1:] {
-		sum = p.op(ops.Add, sum, p.cropped(w.share, inner.within(w.box)))
+		sum = p.op(ops.Add, sum, p.cropped(w.cotangent, inner.within(w.box)))
 	}
 	value.Store(&c.value, p.framed(sum, inner, sizes))
 	dev.ReleaseSince(checkpoint)
 	for _, w := range c.windows {
 		for _, margin := range w.box.margins(inner) {
-			p.addToPart(entry, p.partOf(margin), p.cropped(w.share, margin.within(w.box)))
+			p.addToPart(entry, p.partOf(margin), p.cropped(w.cotangent, margin.within(w.box)))
 		}
 	}
 	c.releaseWindows()
@@ -179,7 +179,7 @@ func (p *pass) settle(entry int) {
 
 func (c *cotangent) releaseWindows() {
 	for _, w := range c.windows {
-		w.share.Release()
+		w.cotangent.Release()
 	}
 	c.windows = nil
 }

@@ -14,8 +14,8 @@ import (
 // arguments are a row's operands, and after them its result.
 type arguments [4]value.Value
 
-// slope is one of the expressions of ops.Op.Derivatives, compiled.
-type slope struct {
+// partial is one of the expressions of ops.Op.Derivatives, compiled.
+type partial struct {
 	factors []formula // that multiply the cotangent in turn
 	reads   uint      // a bit for each of the arguments
 	isZero  bool
@@ -25,8 +25,8 @@ type slope struct {
 // formula gets the type in which the operation worked, which bools take on in arithmetic.
 type formula func(p *pass, known *arguments, t ir.Type) value.Value
 
-// share gives an operand's share of a cotangent.
-func (d *slope) share(p *pass, g value.Value, known *arguments) value.Value {
+// vjp gives an operand's share of a cotangent.
+func (d *partial) vjp(p *pass, g value.Value, known *arguments) value.Value {
 	for _, factor := range d.factors {
 		g = d.times(p, g, factor(p, known, formOf(g).typ), known)
 	}
@@ -34,7 +34,7 @@ func (d *slope) share(p *pass, g value.Value, known *arguments) value.Value {
 	return g
 }
 
-func (d *slope) times(p *pass, g, x value.Value, known *arguments) value.Value {
+func (d *partial) times(p *pass, g, x value.Value, known *arguments) value.Value {
 	switch {
 	case x.Kind == value.NumberKind && x.Re == 1:
 		return g
@@ -51,16 +51,16 @@ func (d *slope) times(p *pass, g, x value.Value, known *arguments) value.Value {
 	return p.times(g, x)
 }
 
-func (t *Tracer) slopesOf(op *ops.Op) []*slope {
-	if t.slopes == nil {
-		t.slopes = map[string][]*slope{}
+func (t *Tracer) partialsOf(op *ops.Op) []*partial {
+	if t.partials == nil {
+		t.partials = map[string][]*partial{}
 	}
-	if t.slopes[op.Name] == nil {
+	if t.partials[op.Name] == nil {
 		statements, err := lang.Parse(&lang.Source{Name: op.Name, Text: op.Derivatives()})
 		fault.Site{}.Check(err)
 		for operand, s := range statements {
-			c := slopeCompiler{table: t.ctx.Device.Table(), names: append(slices.Clone(op.Params), "r")}
-			d := slope{isZero: s.Node.Kind == lang.Number && s.Node.Value == 0, saturation: t.saturationOf(op, operand)}
+			c := partialCompiler{table: t.ctx.Device.Table(), names: append(slices.Clone(op.Params), "r")}
+			d := partial{isZero: s.Node.Kind == lang.Number && s.Node.Value == 0, saturation: t.saturationOf(op, operand)}
 			factors := []*lang.Node{s.Node}
 			if s.Node.Kind == lang.Array {
 				factors = s.Node.Kids
@@ -69,19 +69,19 @@ func (t *Tracer) slopesOf(op *ops.Op) []*slope {
 				d.factors = append(d.factors, c.compile(factor))
 			}
 			d.reads = c.reads
-			t.slopes[op.Name] = append(t.slopes[op.Name], &d)
+			t.partials[op.Name] = append(t.partials[op.Name], &d)
 		}
 	}
-	return t.slopes[op.Name]
+	return t.partials[op.Name]
 }
 
-type slopeCompiler struct {
+type partialCompiler struct {
 	table *ops.Table
 	names []string
 	reads uint
 }
 
-func (c *slopeCompiler) compile(n *lang.Node) formula {
+func (c *partialCompiler) compile(n *lang.Node) formula {
 	constant := value.Literal(n)
 	if n.Kind == lang.Name && n.Text == "pi" {
 		constant = value.Number(math.Pi)
@@ -106,7 +106,7 @@ func (c *slopeCompiler) compile(n *lang.Node) formula {
 	return c.operation(c.table.Op(n.Kids[0].Text), n.Kids[1:])
 }
 
-func (c *slopeCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
+func (c *partialCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
 	operands := make([]formula, len(kids))
 	for i, kid := range kids {
 		operands[i] = c.compile(kid)
