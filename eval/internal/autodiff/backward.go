@@ -15,19 +15,19 @@ type pass struct {
 	tape       *tape
 	cotangents []cotangent // by entry
 	current    int
-	// hasGaps says of the share under way that its zeros may stand for elements which have no say in the result, such as
+	// hasStructuralZeros says of the share under way that its zeros may stand for elements which have no say in the result, such as
 	// the other branch of a where. Such a zero stays zero whatever slope it meets.
-	hasGaps bool
+	hasStructuralZeros bool
 	// saturated says that its zeros may stand for elements that overflowed, and then made no difference. See saturation.go.
 	saturated bool
 }
 
 // cotangent is the derivative of the result by one entry, in that entry's form. It is undefined while it is zero.
 type cotangent struct {
-	value     value.Value
-	hasGaps   bool
-	saturated bool
-	windows   []window // still to be added
+	value              value.Value
+	hasStructuralZeros bool
+	saturated          bool
+	windows            []window // still to be added
 }
 
 // seed is the cotangent that a pass starts from.
@@ -46,9 +46,9 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 		}
 	}()
 	for _, s := range seeds {
-		p.hasGaps = s.hasGaps
+		p.hasStructuralZeros = s.hasStructuralZeros
 		if tp.has(s.of) {
-			p.add(s.of.Traced().Entry, s.value)
+			p.accumulate(s.of.Traced().Entry, s.value)
 		}
 	}
 	for p.current = len(tp.entries) - 1; p.current >= inputs; p.current-- {
@@ -82,48 +82,48 @@ func (p *pass) pullBack() {
 	}
 	for _, edge := range e.edges {
 		checkpoint := dev.Checkpoint()
-		p.hasGaps, p.saturated = c.hasGaps, c.saturated
-		p.add(edge.to, edge.pull(p, c.value))
+		p.hasStructuralZeros, p.saturated = c.hasStructuralZeros, c.saturated
+		p.accumulate(edge.to, edge.pull(p, c.value))
 		dev.ReleaseSince(checkpoint)
 	}
 	value.Store(&c.value, value.Value{})
 }
 
-// isGap reports whether a share is nothing at all.
-func (p *pass) isGap(ct value.Value) bool {
-	return ct.Kind == value.UndefinedKind || (p.hasGaps && ct.Kind == value.NumberKind && ct.Re == 0)
+// isStructuralZero reports whether a share is nothing at all.
+func (p *pass) isStructuralZero(ct value.Value) bool {
+	return ct.Kind == value.UndefinedKind || (p.hasStructuralZeros && ct.Kind == value.NumberKind && ct.Re == 0)
 }
 
-func (p *pass) add(to int, ct value.Value) {
-	if p.isGap(ct) {
+func (p *pass) accumulate(to int, ct value.Value) {
+	if p.isStructuralZero(ct) {
 		return
 	}
 	c := &p.cotangents[to]
-	ct = p.fitted(ct, p.tape.entries[to].form)
+	ct = p.unbroadcast(ct, p.tape.entries[to].form)
 	if c.value.Kind == value.UndefinedKind {
-		c.hasGaps, c.saturated = p.hasGaps, p.saturated
+		c.hasStructuralZeros, c.saturated = p.hasStructuralZeros, p.saturated
 	} else {
 		ct = p.op(ops.Add, c.value, ct)
-		c.saturated = (c.saturated || c.hasGaps) && (p.saturated || p.hasGaps)
-		c.hasGaps = c.hasGaps && p.hasGaps
+		c.saturated = (c.saturated || c.hasStructuralZeros) && (p.saturated || p.hasStructuralZeros)
+		c.hasStructuralZeros = c.hasStructuralZeros && p.hasStructuralZeros
 	}
 	value.Store(&c.value, ct)
 }
 
-// addToPart adds in place, so that reading one element costs no more backward than forward. No element may be picked twice.
-func (p *pass) addToPart(to int, part *value.Part, ct value.Value) {
+// accumulatePart adds in place, so that reading one element costs no more backward than forward. No element may be picked twice.
+func (p *pass) accumulatePart(to int, part *value.Part, ct value.Value) {
 	c, since := &p.cotangents[to], p.ctx.Device.Checkpoint()
 	if c.value.Kind == value.UndefinedKind {
 		value.Store(&c.value, p.zeros(p.tape.entries[to].form))
-		c.hasGaps = true
+		c.hasStructuralZeros = true
 	} else {
 		ct = p.op(ops.Add, p.Read(c.value, part), ct)
 	}
 	c.value = p.Write(c.value, part, ct, since)
 }
 
-// fitted undoes broadcasting and promotion.
-func (s step) fitted(ct value.Value, want form) value.Value {
+// unbroadcast undoes broadcasting and promotion.
+func (s step) unbroadcast(ct value.Value, want form) value.Value {
 	have := formOf(ct)
 	switch {
 	case want.rank() == 0 && have.rank() > 0:

@@ -16,13 +16,13 @@ import (
 // rule says how the result of a built-in depends on its arguments, by calling by or like.
 type rule func(c *call)
 
-// discrete lists the parameters that are indices, counts or keys in every built-in that has them. They have no slope.
-func discrete() []string {
+// discreteParameters lists the parameters that are indices, counts or keys in every built-in that has them. They have no slope.
+func discreteParameters() []string {
 	return []string{"axis", "axes", "by", "indices", "k", "minlength", "n", "pad_width", "repeats", "reps", "size"}
 }
 
-// constant lists the built-ins whose results do not change when their arguments change a little.
-func constant() []string {
+// zeroDerivativeBuiltins lists the built-ins whose results do not change when their arguments change a little.
+func zeroDerivativeBuiltins() []string {
 	return strings.Fields(`all allclose any argmax argmin argsort assert bool count dtype error eye find format i64 isin
 		join len names ones print rand randint randn round save searchsorted shape show stop_gradient sync zeros`)
 }
@@ -33,7 +33,7 @@ func (t *Tracer) ruleOf(name string) (r rule, exists bool) {
 		for _, group := range []map[string]rule{reductionRules(), structureRules(), matrixRules(), sequenceRules(), signalRules()} {
 			maps.Copy(t.rules, group)
 		}
-		for _, name := range constant() {
+		for _, name := range zeroDerivativeBuiltins() {
 			t.rules[name] = nil
 		}
 	}
@@ -64,7 +64,7 @@ func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 
 func (t *Tracer) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
 	tp := t.innermost(args...)
-	if tp == nil || onlyHolds(b, args) {
+	if tp == nil || buildsContainer(b, args) {
 		return t.ctx.InvokeDeferring(at, b, args)
 	}
 	b = b.Taking(len(args))
@@ -87,22 +87,22 @@ func (t *Tracer) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 	t.checkRoom(at.Site, tp)
 	inner := tp.unwrapAll(args)
 	c.results = []value.Value{c.invoke(at, b, inner)}
-	if isIntegers(c.results[0]) && (c.varied() != nil || slices.ContainsFunc(c.rest, tp.has)) {
+	if isIntegers(c.results[0]) && (c.tracedParameters() != nil || slices.ContainsFunc(c.rest, tp.has)) {
 		c.results[0] = c.invoke(at, b, c.inFloats(value.OfTuple(inner)).Tuple())
 	}
 	if c.results[0].Kind != value.TupleKind {
-		return c.recorded(r, 0)
+		return c.recordResult(r, 0)
 	}
 	c.results = c.results[0].Tuple()
 	traced := make([]value.Value, len(c.results))
 	for i := range traced {
-		traced[i] = c.recorded(r, i)
+		traced[i] = c.recordResult(r, i)
 	}
 	return value.OfTuple(traced)
 }
 
-// onlyHolds reports whether a call puts its arguments in a list or a table, as they are.
-func onlyHolds(b *builtin.Builtin, args []value.Value) bool {
+// buildsContainer reports whether a call puts its arguments in a list or a table, as they are.
+func buildsContainer(b *builtin.Builtin, args []value.Value) bool {
 	switch b.Name {
 	case "list", "table":
 		return true
@@ -115,14 +115,14 @@ func onlyHolds(b *builtin.Builtin, args []value.Value) bool {
 // call is a rule's view of a built-in that has run.
 type call struct {
 	step
-	tape       *tape
-	signature  *value.Signature
-	args, rest []value.Value // as they were given
-	results    []value.Value
-	which      int // of the results the rule is for
+	tape        *tape
+	signature   *value.Signature
+	args, rest  []value.Value // as they were given
+	results     []value.Value
+	resultIndex int // of the results the rule is for
 
 	edges   []edge
-	covered []string // the parameters that the rule has dealt with
+	handled []string // the parameters that the rule has dealt with
 }
 
 // invoke gives the result. A sum or a mean of everything is put off, since it is usually the last step, and grad drops its value.
@@ -130,7 +130,7 @@ func (c *call) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value
 	if (b.Name != "sum" && b.Name != "mean") || len(args) != 1 {
 		return c.Invoke(at, b, args)
 	}
-	if c.tape.ofZeros {
+	if c.tape.onlyTransposed {
 		return number(0)
 	}
 	if args[0].Kind != value.ArrayKind {
@@ -139,9 +139,9 @@ func (c *call) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value
 	return value.PutOff(args[0].Array(), func() value.Value { return c.ctx.Invoke(at, b, args) })
 }
 
-func (c *call) recorded(r rule, which int) value.Value {
-	c.which, c.edges = which, nil
-	result := c.results[which]
+func (c *call) recordResult(r rule, resultIndex int) value.Value {
+	c.resultIndex, c.edges = resultIndex, nil
+	result := c.results[resultIndex]
 	if kind := result.Primal().Kind; kind > value.ArrayKind {
 		c.fail("there is no derivative through it for %s", result.Describe())
 	}
@@ -152,8 +152,8 @@ func (c *call) recorded(r rule, which int) value.Value {
 		return result
 	}
 	r(c)
-	for _, name := range c.varied() {
-		if !slices.Contains(c.covered, name) {
+	for _, name := range c.tracedParameters() {
+		if !slices.Contains(c.handled, name) {
 			c.fail("there is no derivative by %s", name)
 		}
 	}
@@ -163,10 +163,10 @@ func (c *call) recorded(r rule, which int) value.Value {
 	return c.tape.record(c.at, result, c.edges)
 }
 
-// varied names the parameters whose arguments are traced, apart from the discrete ones.
-func (c *call) varied() (names []string) {
+// tracedParameters names the parameters whose arguments are traced, apart from the discrete ones.
+func (c *call) tracedParameters() (names []string) {
 	for i, p := range c.signature.Parameters {
-		if c.tape.has(c.args[i]) && !slices.Contains(discrete(), p.Name) {
+		if c.tape.has(c.args[i]) && !slices.Contains(discreteParameters(), p.Name) {
 			names = append(names, p.Name)
 		}
 	}
@@ -177,40 +177,40 @@ func (c *call) fail(format string, args ...any) {
 	c.at.Fail("%s: %s", c.signature.Name, fmt.Sprintf(format, args...))
 }
 
-func (c *call) given(name string) value.Value { return c.args[c.signature.Index(name)] }
+func (c *call) argument(name string) value.Value { return c.args[c.signature.Index(name)] }
 
-func (c *call) has(name string) bool { return c.given(name).Kind != value.UndefinedKind }
+func (c *call) has(name string) bool { return c.argument(name).Kind != value.UndefinedKind }
 
 // plain gives an argument that is not differentiated, or whose value matters only now.
-func (c *call) plain(name string) value.Value { return c.given(name).Plain() }
+func (c *call) plain(name string) value.Value { return c.argument(name).Plain() }
 
-func (c *call) form(name string) form { return formOf(c.tape.unwrap(c.given(name))) }
+func (c *call) form(name string) form { return formOf(c.tape.unwrap(c.argument(name))) }
 
 // saved gives an argument for a pullback to use.
-func (c *call) saved(name string) value.Value { return c.tape.save(c.tape.unwrap(c.given(name))) }
+func (c *call) saved(name string) value.Value { return c.tape.save(c.tape.unwrap(c.argument(name))) }
 
-func (c *call) savedResult() value.Value { return c.tape.save(c.results[c.which]) }
+func (c *call) savedResult() value.Value { return c.tape.save(c.results[c.resultIndex]) }
 
 // traced gives an argument from which to build what like takes.
 func (c *call) traced(name string) value.Value {
-	c.covered = append(c.covered, name)
-	if x := c.given(name); c.tape.has(x) {
+	c.handled = append(c.handled, name)
+	if x := c.argument(name); c.tape.has(x) {
 		return x
 	}
-	return c.tape.unwrap(c.given(name))
+	return c.tape.unwrap(c.argument(name))
 }
 
-// by gives the pullback to an argument.
-func (c *call) by(name string, pull pullback) { c.byValue(c.traced(name), pull) }
+// vjp gives the pullback to an argument.
+func (c *call) vjp(name string, pull pullback) { c.vjpTo(c.traced(name), pull) }
 
-func (c *call) byValue(x value.Value, pull pullback) {
+func (c *call) vjpTo(x value.Value, pull pullback) {
 	c.edges = append(c.edges, c.tape.edgeTo(x, pull)...)
 }
 
-// like says that the result has the derivative of a value that was computed in simpler steps.
-func (c *call) like(same value.Value) {
+// differentiateAs says that the result has the derivative of a value that was computed in simpler steps.
+func (c *call) differentiateAs(same value.Value) {
 	sizes := formOf(same).sizes
-	c.byValue(same, func(p *pass, g value.Value) value.Value { return p.reshape(g, sizes...) })
+	c.vjpTo(same, func(p *pass, g value.Value) value.Value { return p.reshape(g, sizes...) })
 }
 
 // axis reads "axis" for an array of that rank, counted from 0. Left out, it is the first.
@@ -226,15 +226,15 @@ func (c *call) axes(name string, rank int) []int {
 	if !c.has(name) {
 		return graph.Axes(rank)
 	}
-	axes := c.wholes(name)
+	axes := c.integers(name)
 	for i, axis := range axes {
 		axes[i] = (axis + max(rank, 1)) % max(rank, 1)
 	}
 	return axes
 }
 
-// wholes reads a number, or the elements of an array.
-func (c *call) wholes(name string) (numbers []int) {
+// integers reads a number, or the elements of an array.
+func (c *call) integers(name string) (numbers []int) {
 	x := c.plain(name)
 	if x.Kind != value.ArrayKind {
 		return []int{int(x.Re)}
@@ -245,9 +245,9 @@ func (c *call) wholes(name string) (numbers []int) {
 	return numbers
 }
 
-// again gives a function that calls a built-in with those of these parameters that it has, on another value for one of them.
+// reapply gives a function that calls a built-in with those of these parameters that it has, on another value for one of them.
 // It saves the others.
-func (c *call) again(builtin, replaced string) func(s step, with value.Value) value.Value {
+func (c *call) reapply(builtin, replaced string) func(s step, with value.Value) value.Value {
 	var names []string
 	var others []value.Value
 	takes := c.ctx.Library.Find(builtin).Signature()

@@ -23,7 +23,7 @@ func (t *Tracer) Call(at *value.CallSite, fn *value.Function, args []value.Value
 	defer d.tape.releaseFrom(0)
 	d.run(at, args)
 	if fn.Name == builtin.Jacobian {
-		return d.assembled(d.jacobian())
+		return d.unflatten(d.jacobian())
 	}
 	if formOf(d.result).rank() > 0 {
 		at.Fail("%s: %s must return one number, not %s; add it up with sum, or use jacobian", d.name, d.Of.Name, d.result.Plain().Describe())
@@ -32,7 +32,7 @@ func (t *Tracer) Call(at *value.CallSite, fn *value.Function, args []value.Value
 	if fn.Name == builtin.ValueAndGrad {
 		result = result.Settled()
 	}
-	gradient := d.assembled(t.backward(at.Site, d.tape, len(d.inputs), []seed{{d.result, cotangent{value: number(1)}}}, true))
+	gradient := d.unflatten(t.backward(at.Site, d.tape, len(d.inputs), []seed{{d.result, cotangent{value: number(1)}}}, true))
 	if fn.Name == builtin.ValueAndGrad {
 		return value.OfTuple([]value.Value{result, gradient})
 	}
@@ -45,7 +45,7 @@ type differentiation struct {
 	*value.Derivative
 	name   string
 	tape   *tape
-	varied []value.Value // the arguments that By names
+	wrt    []value.Value // the arguments that By names
 	inputs []form        // of the numbers and arrays in those, which are the tape's first entries
 	result value.Value
 }
@@ -56,8 +56,8 @@ func (d *differentiation) run(at *value.CallSite, args []value.Value) {
 	d.recording(d.tape, func() {
 		for _, parameter := range d.By {
 			i := d.argument(at, len(args), parameter)
-			args[i] = d.traced(d.parameterName(parameter), args[i].Settled())
-			d.varied = append(d.varied, args[i])
+			args[i] = d.traceInputs(d.parameterName(parameter), args[i].Settled())
+			d.wrt = append(d.wrt, args[i])
 		}
 		d.result = d.ctx.Program.Call(at, d.Of, args)
 	})
@@ -97,10 +97,10 @@ func (d *differentiation) argument(at *value.CallSite, given, parameter int) int
 	return unnamed + k
 }
 
-// traced puts each number and array of an argument on the tape.
-func (d *differentiation) traced(name string, x value.Value) value.Value {
+// traceInputs puts each number and array of an argument on the tape.
+func (d *differentiation) traceInputs(name string, x value.Value) value.Value {
 	if x.Kind == value.TableKind || (x.Kind == value.ListKind && (!x.List().IsText() || x.List().Len() == 0)) {
-		return x.MapParts(func(part string, x value.Value) value.Value { return d.traced(name+"."+part, x) })
+		return x.MapParts(func(part string, x value.Value) value.Value { return d.traceInputs(name+"."+part, x) })
 	}
 	if isIntegers(x) {
 		x = d.inFloats(x)
@@ -112,8 +112,8 @@ func (d *differentiation) traced(name string, x value.Value) value.Value {
 	return d.tape.record(d.at, x, nil)
 }
 
-// assembled puts a derivative in the place of each input.
-func (d *differentiation) assembled(derivatives []value.Value) value.Value {
+// unflatten puts a derivative in the place of each input.
+func (d *differentiation) unflatten(derivatives []value.Value) value.Value {
 	var replace func(_ string, x value.Value) value.Value
 	replace = func(_ string, x value.Value) value.Value {
 		if x.Kind != value.TracedKind {
@@ -126,7 +126,7 @@ func (d *differentiation) assembled(derivatives []value.Value) value.Value {
 		return derivative
 	}
 	if d.Listed {
-		return replace("", value.OfList(value.NewList(d.varied)))
+		return replace("", value.OfList(value.NewList(d.wrt)))
 	}
-	return replace("", d.varied[0])
+	return replace("", d.wrt[0])
 }

@@ -31,17 +31,17 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 		return result
 	}
 	var edges []edge
-	var known arguments
+	var saved primals
 	for i, d := range t.partialsOf(op) {
 		if !tp.has(operands[i]) || d.isZero {
 			continue
 		}
 		for j, x := range append(inner, result) {
-			if d.reads&(1<<j) != 0 && known[j].Kind == value.UndefinedKind {
-				known[j] = tp.save(x)
+			if d.reads&(1<<j) != 0 && saved[j].Kind == value.UndefinedKind {
+				saved[j] = tp.save(x)
 			}
 		}
-		edges = append(edges, edge{operands[i].Traced().Entry, func(p *pass, g value.Value) value.Value { return d.vjp(p, g, &known) }})
+		edges = append(edges, edge{operands[i].Traced().Entry, func(p *pass, g value.Value) value.Value { return d.vjp(p, g, &saved) }})
 	}
 	if edges == nil {
 		return result
@@ -62,24 +62,24 @@ func (t *Tracer) expand(at fault.Site, formula *ops.Formula, operands []value.Va
 
 // times multiplies a cotangent by a slope, and keeps its gaps.
 func (p *pass) times(g, derivative value.Value) value.Value {
-	if p.hasGaps {
-		return p.product(g, derivative)
+	if p.hasStructuralZeros {
+		return p.mulOrZero(g, derivative)
 	}
 	return p.mul(g, derivative)
 }
 
-// product is x * y, but 0 if either is, even where the other is infinite or NaN. It has a rule of its own, as the slope
+// mulOrZero is x * y, but 0 if either is, even where the other is infinite or NaN. It has a rule of its own, as the slope
 // of a where at the zeros would be 0, and second derivatives wrong.
-func (s step) product(x, y value.Value) value.Value {
+func (s step) mulOrZero(x, y value.Value) value.Value {
 	if tp := s.innermost(x, y); tp != nil {
 		var edges []edge
 		for _, pair := range [][2]value.Value{{x, y}, {y, x}} {
 			if tp.has(pair[0]) {
 				other := tp.save(tp.unwrap(pair[1]))
-				edges = append(edges, tp.edgeTo(pair[0], selecting(func(p *pass, g value.Value) value.Value { return p.product(g, other) }))...)
+				edges = append(edges, tp.edgeTo(pair[0], selecting(func(p *pass, g value.Value) value.Value { return p.mulOrZero(g, other) }))...)
 			}
 		}
-		return tp.record(s.at, s.product(tp.unwrap(x), tp.unwrap(y)), edges)
+		return tp.record(s.at, s.mulOrZero(tp.unwrap(x), tp.unwrap(y)), edges)
 	}
 	ordinary := func(x value.Value) bool {
 		return x.Kind == value.NumberKind && x.Re != 0 && math.Abs(x.Re) <= math.MaxFloat32

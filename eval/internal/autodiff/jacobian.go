@@ -24,23 +24,23 @@ func (d *differentiation) jacobian() []value.Value {
 		}
 		return blocks
 	case out.size() <= elements:
-		return d.byRows(out)
+		return d.reverseMode(out)
 	}
-	return d.byColumns(out)
+	return d.forwardMode(out)
 }
 
-// unit is 1 in one element, and has gaps in all others.
-func (s step) unit(f form, element int) cotangent {
+// basisVector is 1 in one element, and has gaps in all others.
+func (s step) basisVector(f form, element int) cotangent {
 	if f.rank() == 0 {
 		return cotangent{value: number(1)}
 	}
-	return cotangent{value: s.recast(s.op(ops.Equal, s.counting(0, f.sizes...), number(element)), f), hasGaps: true}
+	return cotangent{value: s.recast(s.op(ops.Equal, s.counting(0, f.sizes...), number(element)), f), hasStructuralZeros: true}
 }
 
-func (d *differentiation) byRows(out form) []value.Value {
+func (d *differentiation) reverseMode(out form) []value.Value {
 	rows := make([][]value.Value, len(d.inputs))
 	for i := range out.size() {
-		for k, row := range d.backward(d.at, d.tape, len(d.inputs), []seed{{d.result, d.unit(out, i)}}, false) {
+		for k, row := range d.backward(d.at, d.tape, len(d.inputs), []seed{{d.result, d.basisVector(out, i)}}, false) {
 			rows[k] = append(rows[k], row)
 		}
 	}
@@ -51,29 +51,29 @@ func (d *differentiation) byRows(out form) []value.Value {
 	return blocks
 }
 
-// byColumns is forward mode, for which it needs no rules of its own. The backward pass is linear in its seed, so going
+// forwardMode is forward mode, for which it needs no rules of its own. The backward pass is linear in its seed, so going
 // backward through that pass in turn multiplies by the Jacobian from the other side.
-func (d *differentiation) byColumns(out form) []value.Value {
-	transpose := &tape{ofZeros: true}
+func (d *differentiation) forwardMode(out form) []value.Value {
+	transpose := &tape{onlyTransposed: true}
 	defer transpose.releaseFrom(0)
-	var pulled []value.Value
+	var inputCotangents []value.Value
 	d.recording(transpose, func() {
 		// Both tapes have one level, so no value of the first may meet the second.
 		start := seed{d.result, cotangent{value: transpose.record(d.at, d.zeros(out), nil)}}
-		pulled = d.backward(d.at, d.tape, len(d.inputs), []seed{start}, true)
+		inputCotangents = d.backward(d.at, d.tape, len(d.inputs), []seed{start}, true)
 	})
 	blocks := make([]value.Value, len(d.inputs))
 	for k, in := range d.inputs {
 		scaledColumns := func(scale value.Value) value.Value {
 			columns := make([]value.Value, in.size())
 			for j := range columns {
-				start := seed{pulled[k], cotangent{value: d.mul(d.unit(in, j).value, scale), hasGaps: true}}
+				start := seed{inputCotangents[k], cotangent{value: d.mul(d.basisVector(in, j).value, scale), hasStructuralZeros: true}}
 				columns[j] = d.backward(d.at, transpose, 1, []seed{start}, false)[0]
 			}
 			return d.stacked(columns, in, out)
 		}
 		transposed := scaledColumns(number(1))
-		if d.tape.saturates {
+		if d.tape.mayOverflow {
 			transposed = d.withoutOverflow(transposed, scaledColumns)
 		}
 		axes := graph.Axes(in.rank() + out.rank())

@@ -116,5 +116,5 @@ func (m mapSteps) Recast(x value.Value, t ir.Type, shape graph.Shape) (value.Val
 	if !t.IsFloat() {
 		x = x.Primal()
 	}
-	return m.linear(x, func(x value.Value) value.Value { return m.array(m.ctx.Device.Recast(x.Array(), t, shape)) }, unchanged), nil
+	return m.linear(x, func(x value.Value) value.Value { return m.array(m.ctx.Device.Recast(x.Array(), t, shape)) }, identity), nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
-// arguments are a row's operands, and after them its result.
-type arguments [4]value.Value
+// primals are a row's operands, and after them its result.
+type primals [4]value.Value
 
 // partial is one of the expressions of ops.Op.Derivatives, compiled.
 type partial struct {
@@ -23,30 +23,30 @@ type partial struct {
 }
 
 // formula gets the type in which the operation worked, which bools take on in arithmetic.
-type formula func(p *pass, known *arguments, t ir.Type) value.Value
+type formula func(p *pass, saved *primals, t ir.Type) value.Value
 
 // vjp gives an operand's share of a cotangent.
-func (d *partial) vjp(p *pass, g value.Value, known *arguments) value.Value {
+func (d *partial) vjp(p *pass, g value.Value, saved *primals) value.Value {
 	for _, factor := range d.factors {
-		g = d.times(p, g, factor(p, known, formOf(g).typ), known)
+		g = d.times(p, g, factor(p, saved, formOf(g).typ), saved)
 	}
-	p.saturated = p.saturated || d.saturates(known)
+	p.saturated = p.saturated || d.saturates(saved)
 	return g
 }
 
-func (d *partial) times(p *pass, g, x value.Value, known *arguments) value.Value {
+func (d *partial) times(p *pass, g, x value.Value, saved *primals) value.Value {
 	switch {
 	case x.Kind == value.NumberKind && x.Re == 1:
 		return g
 	case x.Kind == value.NumberKind && x.Re == -1:
 		return p.op(ops.Neg, g)
 	case formOf(x).typ == ir.Bool:
-		p.hasGaps = true
+		p.hasStructuralZeros = true
 		return p.only(x, g)
 	case g.Kind == value.ArrayKind && g.Array().IsOnes() && formOf(x).equals(formOf(g)):
 		return x // the terms of a sum all have such a cotangent
-	case p.saturated && d.overflows && !p.hasGaps:
-		return d.timesOverflowing(p, g, x, known)
+	case p.saturated && d.overflows && !p.hasStructuralZeros:
+		return d.timesOverflowing(p, g, x, saved)
 	}
 	return p.times(g, x)
 }
@@ -88,11 +88,11 @@ func (c *partialCompiler) compile(n *lang.Node) formula {
 	}
 	switch {
 	case constant.Kind != value.UndefinedKind:
-		return func(*pass, *arguments, ir.Type) value.Value { return constant }
+		return func(*pass, *primals, ir.Type) value.Value { return constant }
 	case n.Kind == lang.Name:
 		i := slices.Index(c.names, n.Text)
 		c.reads |= 1 << i
-		return func(_ *pass, known *arguments, _ ir.Type) value.Value { return known[i] }
+		return func(_ *pass, saved *primals, _ ir.Type) value.Value { return saved[i] }
 	case n.Kind == lang.Binary:
 		return c.operation(c.table.Row(value.OperatorCode(n.Text)), n.Kids)
 	case n.Kind == lang.Unary && n.Text == "-":
@@ -101,7 +101,7 @@ func (c *partialCompiler) compile(n *lang.Node) formula {
 		return c.operation(c.table.Row(ops.Not), n.Kids)
 	case n.Kids[0].Text == "digamma":
 		x := c.compile(n.Kids[1])
-		return func(p *pass, known *arguments, t ir.Type) value.Value { return p.digamma(x(p, known, t)) }
+		return func(p *pass, saved *primals, t ir.Type) value.Value { return p.digamma(x(p, saved, t)) }
 	}
 	return c.operation(c.table.Op(n.Kids[0].Text), n.Kids[1:])
 }
@@ -112,18 +112,18 @@ func (c *partialCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
 		operands[i] = c.compile(kid)
 	}
 	code := op.Code()
-	return func(p *pass, known *arguments, t ir.Type) value.Value {
+	return func(p *pass, saved *primals, t ir.Type) value.Value {
 		var args [3]value.Value
 		for i, operand := range operands {
-			x := operand(p, known, t)
+			x := operand(p, saved, t)
 			switch f := formOf(x); {
 			case i == 0 && x.Kind == value.BoolKind && code == ops.Where:
-				return operands[2-int(x.Re)](p, known, t)
+				return operands[2-int(x.Re)](p, saved, t)
 			case i == 0 && x.Kind == value.BoolKind && code == ops.And && x.Re == 0:
 				return x
 			case f.typ <= ir.I64 && op.Has(t) && op.OperandType(i, t) == t:
 				// A slope that is made of comparisons, as that of maximum, is 0 where the operand is not taken.
-				p.hasGaps = p.hasGaps || (f.typ == ir.Bool && code == ops.Add)
+				p.hasStructuralZeros = p.hasStructuralZeros || (f.typ == ir.Bool && code == ops.Add)
 				x = p.recast(x, form{t, f.sizes})
 			}
 			args[i] = x

@@ -43,10 +43,10 @@ func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
 			return value.Value{}
 		}
 		if !mayRepeat(part) {
-			p.addToPart(entry, part, g)
+			p.accumulatePart(entry, part, g)
 			return value.Value{}
 		}
-		p.hasGaps = true
+		p.hasStructuralZeros = true
 		if len(part.Subscripts) == 1 {
 			return p.call("add_at", p.zeros(from), part.Subscripts[0], g)
 		}
@@ -75,7 +75,7 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 	kept.Subscripts = slices.Clone(part.Subscripts)
 	tp.save(value.OfTuple(kept.Subscripts))
 	edges := slices.Concat(
-		tp.edgeTo(x, func(p *pass, g value.Value) value.Value { return p.written(g, &kept) }),
+		tp.edgeTo(x, func(p *pass, g value.Value) value.Value { return p.writeVJP(g, &kept) }),
 		tp.edgeTo(container, selecting(func(p *pass, _ value.Value) value.Value {
 			own := &p.cotangents[p.current].value // this is its last use
 			*own = p.Write(*own, &kept, number(0), p.ctx.Device.Checkpoint())
@@ -84,13 +84,13 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 	return tp.record(part.At, t.Write(tp.unwrap(container), part, tp.unwrap(x), since), edges)
 }
 
-// written is the cotangent of the values that went into a part. Of several for one element, only the last has any.
-func (p *pass) written(g value.Value, part *value.Part) value.Value {
+// writeVJP is the cotangent of the values that went into a part. Of several for one element, only the last has any.
+func (p *pass) writeVJP(g value.Value, part *value.Part) value.Value {
 	ct := p.Read(g, part)
 	if !mayRepeat(part) {
 		return ct
 	}
-	p.hasGaps = true
+	p.hasStructuralZeros = true
 	turns, last := p.counting(0, formOf(ct).sizes...), p.zeros(form{ir.I64, formOf(g).sizes})
 	last.Keep()
 	defer func() { last.Release() }()

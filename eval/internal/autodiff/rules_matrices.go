@@ -11,11 +11,11 @@ import (
 func matrixRules() map[string]rule {
 	return map[string]rule{
 		"matmul": matmul, "solve": solve, "inv": inv, "det": det, "cholesky": cholesky, "eigh": eigh, "svd": svd, "cross": cross, "kron": kronecker,
-		"dot": func(c *call) { c.like(c.call("sum", c.mul(c.traced("x"), c.traced("y")))) },
+		"dot": func(c *call) { c.differentiateAs(c.call("sum", c.mul(c.traced("x"), c.traced("y")))) },
 		"outer": func(c *call) {
-			c.like(c.mul(c.withAxis(c.flat(c.traced("x")), 1), c.withAxis(c.flat(c.traced("y")), 0)))
+			c.differentiateAs(c.mul(c.withAxis(c.flat(c.traced("x")), 1), c.withAxis(c.flat(c.traced("y")), 0)))
 		},
-		"trace": func(c *call) { c.like(c.along("sum", -1, c.call("diag", c.traced("a"), c.plain("k")))) },
+		"trace": func(c *call) { c.differentiateAs(c.along("sum", -1, c.call("diag", c.traced("a"), c.plain("k")))) },
 	}
 }
 
@@ -25,7 +25,7 @@ func (s step) matmul(a, b value.Value) value.Value { return s.call("matmul", a, 
 // infinity in the operand. That is rare, so it looks at the smaller of the operand and the result before it takes care.
 func (p *pass) bilinear(g, operand value.Value, apply func(g, operand value.Value) value.Value) value.Value {
 	result := apply(g, operand)
-	if !p.hasGaps {
+	if !p.hasStructuralZeros {
 		return result
 	}
 	witness := operand
@@ -45,7 +45,7 @@ func matmul(c *call) {
 	a, b := c.saved("a"), c.saved("b")
 	left, right := formOf(a), formOf(b)
 	if left.rank() == 1 && right.rank() == 1 {
-		c.like(c.call("sum", c.mul(c.traced("a"), c.traced("b"))))
+		c.differentiateAs(c.call("sum", c.mul(c.traced("a"), c.traced("b"))))
 		return
 	}
 	// A vector is a row on the left and a column on the right.
@@ -59,11 +59,11 @@ func matmul(c *call) {
 		}
 		return g, x, y
 	}
-	c.by("a", func(p *pass, g value.Value) value.Value {
+	c.vjp("a", func(p *pass, g value.Value) value.Value {
 		g, _, y := matrices(p, g)
 		return p.bilinear(g, y, func(g, y value.Value) value.Value { return p.summedProduct(g, p.transposed(y)) })
 	})
-	c.by("b", func(p *pass, g value.Value) value.Value {
+	c.vjp("b", func(p *pass, g value.Value) value.Value {
 		g, x, _ := matrices(p, g)
 		if right.rank() <= 2 && left.rank() > 2 { // one product adds up the whole batch
 			rows, sizes := ir.Product(left.sizes[:left.rank()-1]), formOf(g).sizes
@@ -99,8 +99,8 @@ func solve(c *call) {
 		c.tape.edgeTo(c.traced("a"), func(p *pass, u value.Value) value.Value {
 			return p.op(ops.Neg, p.summedProduct(columns(p, u), p.transposed(columns(p, x))))
 		}),
-		c.tape.edgeTo(c.traced("b"), unchanged)))
-	c.byValue(both, func(p *pass, g value.Value) value.Value {
+		c.tape.edgeTo(c.traced("b"), identity)))
+	c.vjpTo(both, func(p *pass, g value.Value) value.Value {
 		return p.reshape(p.named("solve", []string{"check"}, p.transposed(a), columns(p, g), check), formOf(g).sizes...)
 	})
 }
@@ -112,18 +112,18 @@ func (s step) unchecked(name string, args ...value.Value) value.Value {
 
 func inv(c *call) {
 	if c.form("x").rank() < 2 {
-		c.like(c.op(ops.Inv, c.traced("x")))
+		c.differentiateAs(c.op(ops.Inv, c.traced("x")))
 		return
 	}
 	r := c.savedResult()
-	c.by("x", func(p *pass, g value.Value) value.Value {
+	c.vjp("x", func(p *pass, g value.Value) value.Value {
 		return p.op(ops.Neg, p.matmul(p.matmul(p.transposed(r), g), p.transposed(r)))
 	})
 }
 
 func det(c *call) {
 	a, r := c.saved("a"), c.savedResult()
-	c.by("a", func(p *pass, g value.Value) value.Value {
+	c.vjp("a", func(p *pass, g value.Value) value.Value {
 		if !p.everywhere(p.op(ops.NotEqual, r, number(0))) {
 			p.at.Fail("det: there is no derivative where it is 0")
 		}
@@ -142,22 +142,22 @@ func (s step) lowerHalf(x value.Value) value.Value {
 
 // ofLowerTriangle turns the cotangent of a symmetric matrix into that of the triangle from which it is read.
 func (p *pass) ofLowerTriangle(g value.Value) value.Value {
-	p.hasGaps = true
+	p.hasStructuralZeros = true
 	return p.lowerHalf(p.op(ops.Add, g, p.transposed(g)))
 }
 
 func cholesky(c *call) {
 	l := c.savedResult()
-	c.by("a", func(p *pass, g value.Value) value.Value {
-		p.hasGaps = true
-		return p.lowerHalf(p.beforeCholesky(l, g))
+	c.vjp("a", func(p *pass, g value.Value) value.Value {
+		p.hasStructuralZeros = true
+		return p.lowerHalf(p.choleskyVJP(l, g))
 	})
 }
 
-// beforeCholesky gives the cotangent of the matrix plus its transpose, from the factor l and the cotangent of that.
+// choleskyVJP gives the cotangent of the matrix plus its transpose, from the factor l and the cotangent of that.
 // Going back through the factorisation by halves takes a seventh of the arithmetic of the formula for the whole.
 // That does not help a GPU, whose time goes into the steps of each solve.
-func (s step) beforeCholesky(l, g value.Value) value.Value {
+func (s step) choleskyVJP(l, g value.Value) value.Value {
 	const largestWhole = 96
 	last := formOf(l).rank() - 1
 	n := formOf(l).sizes[last]
@@ -171,15 +171,15 @@ func (s step) beforeCholesky(l, g value.Value) value.Value {
 		return s.indexAxis(s.indexAxis(x, last-1, halves[row]), last, halves[column])
 	}
 	first, below := block(l, 0, 0), block(l, 1, 0)
-	bottom := s.beforeCholesky(block(l, 1, 1), block(g, 1, 1))
+	bottom := s.choleskyVJP(block(l, 1, 1), block(g, 1, 1))
 	side := s.unchecked("solve", s.transposed(first), s.transposed(s.sub(block(g, 1, 0), s.matmul(bottom, below))))
-	top := s.beforeCholesky(first, s.sub(block(g, 0, 0), s.matmul(side, below)))
+	top := s.choleskyVJP(first, s.sub(block(g, 0, 0), s.matmul(side, below)))
 	return s.along("concat", last-1, s.along("concat", last, top, side), s.along("concat", last, s.transposed(side), bottom))
 }
 
 func eigh(c *call) {
-	w, v, ofVectors := c.tape.save(c.results[0]), c.tape.save(c.results[1]), c.which == 1
-	c.by("a", func(p *pass, g value.Value) value.Value {
+	w, v, ofVectors := c.tape.save(c.results[0]), c.tape.save(c.results[1]), c.resultIndex == 1
+	c.vjp("a", func(p *pass, g value.Value) value.Value {
 		if !ofVectors {
 			return p.ofLowerTriangle(p.matmul(p.mul(v, p.withAxis(g, -2)), p.transposed(v)))
 		}
@@ -191,8 +191,8 @@ func eigh(c *call) {
 }
 
 func svd(c *call) {
-	u, vt, ofValues := c.tape.save(c.results[0]), c.tape.save(c.results[2]), c.which == 1
-	c.by("a", func(p *pass, g value.Value) value.Value {
+	u, vt, ofValues := c.tape.save(c.results[0]), c.tape.save(c.results[2]), c.resultIndex == 1
+	c.vjp("a", func(p *pass, g value.Value) value.Value {
 		if !ofValues {
 			p.at.Fail("svd: there is a derivative only through the singular values")
 		}
@@ -209,17 +209,17 @@ func cross(c *call) {
 	a1, a2 := components("a")
 	b1, b2 := components("b")
 	rank := formOf(c.results[0]).rank()
-	c.like(c.moveAxis(c.sub(c.mul(a1, b2), c.mul(a2, b1)), rank-1, c.axis(rank)))
+	c.differentiateAs(c.moveAxis(c.sub(c.mul(a1, b2), c.mul(a2, b1)), rank-1, c.axis(rank)))
 }
 
 func kronecker(c *call) {
 	a, b := c.form("a"), c.form("b")
 	if a.rank() == 0 || b.rank() == 0 {
-		c.like(c.mul(c.traced("a"), c.traced("b")))
+		c.differentiateAs(c.mul(c.traced("a"), c.traced("b")))
 		return
 	}
 	ones := func(f form) value.Value { return c.recast(number(1), form{ir.I64, f.sizes}) }
-	c.like(c.mul(
+	c.differentiateAs(c.mul(
 		c.index(c.flat(c.traced("a")), c.call("kron", c.counting(0, a.sizes...), ones(b))),
 		c.index(c.flat(c.traced("b")), c.call("kron", ones(a), c.counting(0, b.sizes...)))))
 }

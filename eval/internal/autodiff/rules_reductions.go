@@ -51,14 +51,14 @@ func reducing(needsValues bool, vjp func(r reduction, g value.Value) value.Value
 			known.x, known.result = c.saved("x"), c.savedResult()
 		}
 		if c.signature.Index("ddof") >= 0 {
-			known.mean = c.again("mean", "x")
+			known.mean = c.reapply("mean", "x")
 		}
 		for _, name := range []string{"ddof", "p"} {
 			if c.signature.Index(name) >= 0 {
 				known.parameter = c.plain(name).Re
 			}
 		}
-		c.by("x", func(p *pass, g value.Value) value.Value {
+		c.vjp("x", func(p *pass, g value.Value) value.Value {
 			r := known
 			r.pass = p
 			if needsValues {
@@ -66,7 +66,7 @@ func reducing(needsValues bool, vjp func(r reduction, g value.Value) value.Value
 			}
 			g = vjp(r, r.spread(g))
 			if r.skipsNaN && g.Kind != value.UndefinedKind {
-				p.hasGaps = true
+				p.hasStructuralZeros = true
 				return r.only(r.present(), g)
 			}
 			return g
@@ -139,7 +139,7 @@ func (r reduction) overResult(x value.Value) value.Value {
 
 // amongTies shares g equally among the elements that equal the result, or that made it NaN.
 func (r reduction) amongTies(g, sizes value.Value) value.Value {
-	r.hasGaps = true
+	r.hasStructuralZeros = true
 	hits := r.op(ops.Or, r.op(ops.Equal, sizes, r.result), r.op(ops.IsNaN, sizes))
 	return r.only(hits, r.div(g, r.total(r.only(hits, r.recast(number(1), r.from)))))
 }
@@ -221,7 +221,7 @@ func quantile(c *call, q value.Value) {
 		fraction = c.reshape(fraction, append(formOf(q).sizes, slices.Repeat([]int{1}, formOf(lines).rank()-1)...)...)
 	}
 	low, high := c.index(sorted, below), c.index(sorted, c.op(ops.Minimum, c.op(ops.Add, below, number(1)), number(last)))
-	c.like(c.op(ops.AddProduct, low, c.sub(high, low), fraction))
+	c.differentiateAs(c.op(ops.AddProduct, low, c.sub(high, low), fraction))
 }
 
 // covariance is the rule of cov and of corr.
@@ -246,5 +246,5 @@ func covariance(c *call) {
 	if c.form("x").rank() == 1 {
 		pairs = c.index(pairs, number(0), number(-1))
 	}
-	c.like(pairs)
+	c.differentiateAs(pairs)
 }

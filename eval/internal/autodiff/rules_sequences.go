@@ -21,13 +21,13 @@ func (s step) sumsFromEnd(x value.Value, axis int) value.Value {
 
 func cumsum(c *call) {
 	axis := c.axis(c.form("x").rank())
-	c.by("x", func(p *pass, g value.Value) value.Value { return p.sumsFromEnd(g, axis) })
+	c.vjp("x", func(p *pass, g value.Value) value.Value { return p.sumsFromEnd(g, axis) })
 }
 
 func cumprod(c *call) {
 	x, r, from := c.saved("x"), c.savedResult(), c.form("x")
 	axis := c.axis(from.rank())
-	c.by("x", func(p *pass, g value.Value) value.Value {
+	c.vjp("x", func(p *pass, g value.Value) value.Value {
 		if p.isOrdinary(r, from.typ) {
 			return p.div(p.sumsFromEnd(p.times(g, r), axis), x)
 		}
@@ -37,7 +37,7 @@ func cumprod(c *call) {
 		}
 		factors := shifted(x, -1, 0)
 		for reach := 1; reach < from.sizes[axis]; reach *= 2 {
-			g, factors = p.op(ops.Add, g, p.product(shifted(g, -reach, 0), factors)), p.product(factors, shifted(factors, -reach, 0))
+			g, factors = p.op(ops.Add, g, p.mulOrZero(shifted(g, -reach, 0), factors)), p.mulOrZero(factors, shifted(factors, -reach, 0))
 		}
 		return p.times(g, shifted(r, 1, 1))
 	})
@@ -47,7 +47,7 @@ func cumprod(c *call) {
 func (c *call) takenAlong(indices value.Value, axis int) {
 	from := c.form("x")
 	c.tape.save(indices)
-	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
+	c.vjp("x", selecting(func(p *pass, g value.Value) value.Value {
 		if from.rank() == 1 {
 			return p.scattered(g, indices, from.sizes...)
 		}
@@ -76,7 +76,7 @@ func sorting(c *call) {
 func diff(c *call) {
 	x, from := c.traced("x"), c.form("x")
 	if axis := c.axis(from.rank()); from.sizes[axis] > 1 {
-		c.like(c.sub(c.run(x, axis, 1, from.sizes[axis]-1), c.run(x, axis, 0, from.sizes[axis]-1)))
+		c.differentiateAs(c.sub(c.run(x, axis, 1, from.sizes[axis]-1), c.run(x, axis, 0, from.sizes[axis]-1)))
 	}
 }
 
@@ -91,22 +91,22 @@ func interp(c *call) {
 	x0, x1, y0, y1 := c.index(xs, left), c.index(xs, right), c.index(ys, left), c.index(ys, right)
 	between := c.op(ops.AddProduct, y0, c.sub(y1, y0), c.div(c.sub(x, x0), c.sub(x1, x0)))
 	beyond := c.op(ops.Or, c.op(ops.Greater, x, x1), c.op(ops.Equal, x0, x1))
-	c.like(c.where(c.op(ops.Less, x, x0), y0, c.where(beyond, y1, between)))
+	c.differentiateAs(c.where(c.op(ops.Less, x, x0), y0, c.where(beyond, y1, between)))
 }
 
 func trapezoid(c *call) {
 	y, from := c.traced("y"), c.form("y")
 	axis := c.axis(from.rank())
-	widths, gaps := c.traced("dx"), from.sizes[axis]-1
+	widths, intervals := c.traced("dx"), from.sizes[axis]-1
 	if c.has("x") {
 		x := c.traced("x")
 		if c.form("x").rank() == 1 {
-			x = c.reshape(x, append([]int{gaps + 1}, slices.Repeat([]int{1}, from.rank()-1-axis)...)...)
+			x = c.reshape(x, append([]int{intervals + 1}, slices.Repeat([]int{1}, from.rank()-1-axis)...)...)
 		}
 		widths = c.along("diff", axis-from.rank(), x)
 	}
-	if gaps > 0 {
-		c.like(c.along("sum", axis, c.mul(c.op(ops.Add, c.run(y, axis, 0, gaps), c.run(y, axis, 1, gaps)), c.div(widths, number(2)))))
+	if intervals > 0 {
+		c.differentiateAs(c.along("sum", axis, c.mul(c.op(ops.Add, c.run(y, axis, 0, intervals), c.run(y, axis, 1, intervals)), c.div(widths, number(2)))))
 	}
 }
 
@@ -119,5 +119,5 @@ func polynomial(c *call) {
 	for coefficient := range c.Items(c.at, p, 0, formOf(p).sizes[0]) {
 		sum = c.op(ops.AddProduct, coefficient, sum, x)
 	}
-	c.like(sum)
+	c.differentiateAs(sum)
 }

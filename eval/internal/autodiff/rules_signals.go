@@ -37,8 +37,8 @@ func convolve(c *call) {
 			return p.bilinear(g, other, func(g, other value.Value) value.Value { return p.correlate(g, other, method) })
 		}
 	}
-	c.by("x", with(h))
-	c.by("h", with(x))
+	c.vjp("x", with(h))
+	c.vjp("h", with(x))
 }
 
 // correlate slides a vector or a matrix over a larger one, and gives the sum of products at each place where it fits.
@@ -103,5 +103,5 @@ func linearFilter(c *call) {
 		c.tape.edgeTo(c.traced("b"), lagged(b, x, 1)),
 		c.tape.edgeTo(c.traced("a"), lagged(a, y, -1)),
 		c.tape.edgeTo(c.traced("x"), func(p *pass, u value.Value) value.Value { return backward(p, b, number(1), u) })))
-	c.byValue(u, func(p *pass, g value.Value) value.Value { return backward(p, number(1), a, g) })
+	c.vjpTo(u, func(p *pass, g value.Value) value.Value { return backward(p, number(1), a, g) })
 }

@@ -9,11 +9,11 @@ import (
 )
 
 func structureRules() map[string]rule {
-	reshaped := func(c *call) { c.like(c.traced("x")) }
+	reshaped := func(c *call) { c.differentiateAs(c.traced("x")) }
 	transposeIs := func(builtin, parameter string) rule {
 		return func(c *call) {
-			again := c.again(builtin, parameter)
-			c.by(parameter, selecting(func(p *pass, g value.Value) value.Value { return again(p.step, g) }))
+			reapply := c.reapply(builtin, parameter)
+			c.vjp(parameter, selecting(func(p *pass, g value.Value) value.Value { return reapply(p.step, g) }))
 		}
 	}
 	return map[string]rule{
@@ -23,7 +23,7 @@ func structureRules() map[string]rule {
 		"downsample": downsample, "repeat": repeat, "tile": tile, "pad": pad, "take_along_axis": moving, "diag": moving,
 		"transpose": transpose, "rotate": slide, "shift": slide, "concat": concat, "append": concat, "stack": stack, "meshgrid": meshgrid,
 		"add_at": addAt, "bincount": bincount, "linspace": linspace,
-		"full": func(c *call) { c.by("s", unchanged) },
+		"full": func(c *call) { c.vjp("s", identity) },
 	}
 }
 
@@ -33,19 +33,19 @@ func structureRules() map[string]rule {
 func moving(c *call) {
 	from := c.form("x")
 	if from.rank() == 0 {
-		c.by("x", unchanged)
+		c.vjp("x", identity)
 		return
 	}
-	again := c.again(c.signature.Name, "x")
-	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
-		sources := again(p.step, p.counting(1, from.sizes...))
+	reapply := c.reapply(c.signature.Name, "x")
+	c.vjp("x", selecting(func(p *pass, g value.Value) value.Value {
+		sources := reapply(p.step, p.counting(1, from.sizes...))
 		return p.reshape(p.run(p.scattered(g, sources, from.size()+1), 0, 1, from.size()), from.sizes...)
 	}))
 }
 
 func downsample(c *call) {
 	every := value.OfTuple([]value.Value{value.Nothing(), value.Nothing(), c.plain("k")})
-	c.like(c.indexAxis(c.traced("x"), c.axis(c.form("x").rank()), every))
+	c.differentiateAs(c.indexAxis(c.traced("x"), c.axis(c.form("x").rank()), every))
 }
 
 // sumOfCopies adds up the copies that follow each block of so many elements. It gives a matrix with a row for each block.
@@ -63,7 +63,7 @@ func repeat(c *call) {
 	if c.has("axis") {
 		end = c.axis(from.rank()) + 1
 	}
-	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
+	c.vjp("x", selecting(func(p *pass, g value.Value) value.Value {
 		return p.reshape(p.sumOfCopies(g, ir.Product(from.sizes[:end]), ir.Product(from.sizes[end:])), from.sizes...)
 	}))
 }
@@ -71,7 +71,7 @@ func repeat(c *call) {
 func tile(c *call) {
 	from, tiled := c.form("x"), formOf(c.results[0]).sizes
 	sizes := append(slices.Repeat([]int{1}, len(tiled)-from.rank()), from.sizes...)
-	c.by("x", selecting(func(p *pass, g value.Value) value.Value {
+	c.vjp("x", selecting(func(p *pass, g value.Value) value.Value {
 		for axis, size := range sizes {
 			if tiled[axis] != size {
 				g = p.sumOfCopies(g, ir.Product(sizes[:axis]), size*ir.Product(tiled[axis+1:]))
@@ -86,11 +86,11 @@ func pad(c *call) {
 		moving(c)
 		return
 	}
-	inside, widths := wholeBox(c.form("x").sizes), c.wholes("pad_width")
+	inside, widths := wholeBox(c.form("x").sizes), c.integers("pad_width")
 	for axis := range inside {
 		inside[axis].Start = widths[2*axis%len(widths)]
 	}
-	c.by("x", func(p *pass, g value.Value) value.Value { return p.cropped(g, inside) })
+	c.vjp("x", func(p *pass, g value.Value) value.Value { return p.cropped(g, inside) })
 }
 
 func transpose(c *call) {
@@ -98,15 +98,15 @@ func transpose(c *call) {
 	if !c.has("axes") {
 		slices.Reverse(axes)
 	}
-	c.by("x", func(p *pass, g value.Value) value.Value { return p.permute(g, inverse(axes)) })
+	c.vjp("x", func(p *pass, g value.Value) value.Value { return p.permute(g, inverse(axes)) })
 }
 
 // slide is the rule of rotate and of shift.
 func slide(c *call) {
 	name, axis, k := c.signature.Name, c.axis(c.form("x").rank()), c.plain("k").Re
-	c.by("x", selecting(func(p *pass, g value.Value) value.Value { return p.along(name, axis, g, value.Number(-k)) }))
+	c.vjp("x", selecting(func(p *pass, g value.Value) value.Value { return p.along(name, axis, g, value.Number(-k)) }))
 	if name == "shift" {
-		c.by("fill", func(p *pass, g value.Value) value.Value {
+		c.vjp("fill", func(p *pass, g value.Value) value.Value {
 			return p.only(p.along("shift", axis, p.zeros(form{ir.Bool, formOf(g).sizes}), value.Number(k), value.Bool(true)), g)
 		})
 	}
@@ -135,7 +135,7 @@ func concat(c *call) {
 			count = from.sizes[axis]
 		}
 		end += count
-		c.byValue(part, func(p *pass, g value.Value) value.Value {
+		c.vjpTo(part, func(p *pass, g value.Value) value.Value {
 			return p.reshape(p.run(g, axis, start, count), from.sizes...)
 		})
 	}
@@ -144,36 +144,36 @@ func concat(c *call) {
 func stack(c *call) {
 	axis := c.axis(formOf(c.results[0]).rank())
 	if len(c.rest) == 1 && c.rest[0].Primal().Kind == value.ArrayKind {
-		c.like(c.moveAxis(c.rest[0], 0, axis))
+		c.differentiateAs(c.moveAxis(c.rest[0], 0, axis))
 		return
 	}
 	for i, part := range c.parts() {
-		c.byValue(part, func(p *pass, g value.Value) value.Value { return p.indexAxis(g, axis, number(i)) })
+		c.vjpTo(part, func(p *pass, g value.Value) value.Value { return p.indexAxis(g, axis, number(i)) })
 	}
 }
 
 func meshgrid(c *call) {
-	axis, vector, grid := c.which, c.rest[c.which], formOf(c.results[c.which])
+	axis, vector, grid := c.resultIndex, c.rest[c.resultIndex], formOf(c.results[c.resultIndex])
 	if axis < 2 && len(c.rest) > 1 && c.plain("indexing").Text() == "xy" {
 		axis = 1 - axis
 	}
 	sizes := slices.Repeat([]int{1}, grid.rank())
 	sizes[axis] = grid.sizes[axis]
-	c.byValue(vector, func(p *pass, g value.Value) value.Value { return p.flat(p.fitted(g, form{grid.typ, sizes})) })
+	c.vjpTo(vector, func(p *pass, g value.Value) value.Value { return p.flat(p.unbroadcast(g, form{grid.typ, sizes})) })
 }
 
 func addAt(c *call) {
 	indices := c.tape.save(c.plain("indices"))
-	c.by("v", unchanged)
-	c.by("x", func(p *pass, g value.Value) value.Value { return p.index(g, indices) })
+	c.vjp("v", identity)
+	c.vjp("x", func(p *pass, g value.Value) value.Value { return p.index(g, indices) })
 }
 
 func bincount(c *call) {
 	bins := c.tape.save(c.call("i64", c.traced("x"))) // bools would pick as a mask
-	c.by("weights", func(p *pass, g value.Value) value.Value { return p.index(g, bins) })
+	c.vjp("weights", func(p *pass, g value.Value) value.Value { return p.index(g, bins) })
 }
 
 func linspace(c *call) {
 	fractions := c.call("linspace", number(0), number(1), c.plain("n"))
-	c.like(c.op(ops.AddProduct, c.traced("a"), c.sub(c.traced("b"), c.traced("a")), fractions))
+	c.differentiateAs(c.op(ops.AddProduct, c.traced("a"), c.sub(c.traced("b"), c.traced("a")), fractions))
 }

@@ -41,23 +41,23 @@ func (t *Tracer) saturationOf(op *ops.Op, operand int) (s saturation) {
 	return s
 }
 
-func (s saturation) saturates(known *arguments) bool {
+func (s saturation) saturates(saved *primals) bool {
 	if !s.isBase {
 		return s.bounded
 	}
-	exponent := known[1].Primal().Settled()
+	exponent := saved[1].Primal().Settled()
 	return exponent.Kind == value.NumberKind && exponent.Re < 0
 }
 
 // timesOverflowing multiplies a saturated cotangent by a slope that may have overflowed.
-func (s saturation) timesOverflowing(p *pass, g, derivative value.Value, known *arguments) value.Value {
-	p.tape.saturates = true
+func (s saturation) timesOverflowing(p *pass, g, derivative value.Value, saved *primals) value.Value {
+	p.tape.mayOverflow = true
 	if x := derivative.Primal(); x.Kind == value.NumberKind && math.Abs(x.Re) <= math.MaxFloat32 {
 		return p.mul(g, derivative)
 	}
 	flat := p.isZero(g)
 	if s.pole != 0 {
-		flat = p.op(ops.And, flat, p.op(ops.NotEqual, known[s.pole-1], number(0)))
+		flat = p.op(ops.And, flat, p.op(ops.NotEqual, saved[s.pole-1], number(0)))
 	}
 	if p.innermost(g) != nil { // a second derivative needs the slope where g happens to be 0
 		flat = p.op(ops.And, flat, p.op(ops.Not, p.op(ops.IsFinite, derivative)))

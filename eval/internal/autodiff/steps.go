@@ -86,7 +86,7 @@ func (s step) recast(x value.Value, to form) value.Value {
 	dev := s.ctx.Device
 	return s.linear(x, func(x value.Value) value.Value {
 		return s.array(dev.Recast(s.array(dev.AsArray(x.Operand(), to.typ)).Array(), to.typ, s.shape(to.sizes)))
-	}, unchanged)
+	}, identity)
 }
 
 func isIntegers(x value.Value) bool { return x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 }

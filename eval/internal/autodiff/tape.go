@@ -40,11 +40,11 @@ type tape struct {
 	bytes   int64 // of Go's heap, as estimated
 	entries []entry
 	saved   []value.Value // that the backward pass will read; the tape owns a reference to each
-	// ofZeros marks the tape of a linear function that is run on zeros, only to be transposed.
-	ofZeros bool
-	// saturates is set once a backward pass has met a slope that may overflow before a step that saturates.
-	saturates bool
-	files     []os.FileInfo // that were saved from its values
+	// onlyTransposed marks the tape of a linear function that is run on zeros, only to be transposed.
+	onlyTransposed bool
+	// mayOverflow is set once a backward pass has met a slope that may overflow before a step that saturates.
+	mayOverflow bool
+	files       []os.FileInfo // that were saved from its values
 }
 
 // entry is one traced value, and how it came from others.
@@ -65,12 +65,12 @@ type edge struct {
 // broadcasts to or from. It is undefined if there is none.
 type pullback func(p *pass, g value.Value) value.Value
 
-func unchanged(_ *pass, g value.Value) value.Value { return g }
+func identity(_ *pass, g value.Value) value.Value { return g }
 
 // selecting marks the pullback of an operation that may leave some elements of its operand out.
 func selecting(pull pullback) pullback {
 	return func(p *pass, g value.Value) value.Value {
-		p.hasGaps = true
+		p.hasStructuralZeros = true
 		return pull(p, g)
 	}
 }

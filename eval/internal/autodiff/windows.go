@@ -151,7 +151,7 @@ func (p *pass) settle(entry int) {
 	sizes := p.tape.entries[entry].form.sizes
 	inner := c.overlap(wholeBox(sizes))
 	if c.value.Kind == value.UndefinedKind {
-		c.hasGaps = true
+		c.hasStructuralZeros = true
 	} else {
 		c.windows, c.value = append(c.windows, window{wholeBox(sizes), c.value}), value.Value{}
 	}
@@ -171,7 +171,7 @@ func (p *pass) settle(entry int) {
 	dev.ReleaseSince(checkpoint)
 	for _, w := range c.windows {
 		for _, margin := range w.box.margins(inner) {
-			p.addToPart(entry, p.partOf(margin), p.cropped(w.cotangent, margin.within(w.box)))
+			p.accumulatePart(entry, p.partOf(margin), p.cropped(w.cotangent, margin.within(w.box)))
 		}
 	}
 	c.releaseWindows()
