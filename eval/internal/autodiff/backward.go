@@ -11,7 +11,7 @@ import (
 
 // pass is one walk of a tape from its end to its start.
 type pass struct {
-	step
+	emitter
 	tape       *tape
 	cotangents []cotangent // by entry
 	current    int
@@ -27,7 +27,7 @@ type cotangent struct {
 	value              value.Value
 	hasStructuralZeros bool
 	saturated          bool
-	windows            []window // still to be added
+	pending            []pendingSlice // still to be added
 }
 
 // seed is the cotangent that a pass starts from.
@@ -38,11 +38,11 @@ type seed struct {
 
 // backward gives the cotangents of the tape's first entries, as temporaries. The last pass frees what is saved as it goes.
 func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, last bool) []value.Value {
-	p := &pass{step: step{t, at}, tape: tp, cotangents: make([]cotangent, len(tp.entries))}
+	p := &pass{emitter: emitter{t, at}, tape: tp, cotangents: make([]cotangent, len(tp.entries))}
 	defer func() {
 		for _, c := range p.cotangents {
 			c.value.Release()
-			c.releaseWindows()
+			c.releasePending()
 		}
 	}()
 	for _, s := range seeds {
@@ -60,10 +60,10 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 	p.at = at
 	results := make([]value.Value, inputs)
 	for i := range results {
-		p.settle(i)
+		p.flushPending(i)
 		results[i] = value.Hold(t.ctx.Device, p.cotangents[i].value)
 		if results[i].Kind == value.UndefinedKind {
-			results[i] = p.zeros(tp.entries[i].form)
+			results[i] = p.zeros(tp.entries[i].spec)
 		}
 	}
 	return results
@@ -73,7 +73,7 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 func (p *pass) pullBack() {
 	e, c, dev := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Device
 	p.at = e.at
-	p.settle(p.current)
+	p.flushPending(p.current)
 	if c.value.Kind == value.UndefinedKind {
 		return
 	}
@@ -99,7 +99,7 @@ func (p *pass) accumulate(to int, ct value.Value) {
 		return
 	}
 	c := &p.cotangents[to]
-	ct = p.unbroadcast(ct, p.tape.entries[to].form)
+	ct = p.unbroadcast(ct, p.tape.entries[to].spec)
 	if c.value.Kind == value.UndefinedKind {
 		c.hasStructuralZeros, c.saturated = p.hasStructuralZeros, p.saturated
 	} else {
@@ -114,7 +114,7 @@ func (p *pass) accumulate(to int, ct value.Value) {
 func (p *pass) accumulatePart(to int, part *value.Part, ct value.Value) {
 	c, since := &p.cotangents[to], p.ctx.Device.Checkpoint()
 	if c.value.Kind == value.UndefinedKind {
-		value.Store(&c.value, p.zeros(p.tape.entries[to].form))
+		value.Store(&c.value, p.zeros(p.tape.entries[to].spec))
 		c.hasStructuralZeros = true
 	} else {
 		ct = p.op(ops.Add, p.Read(c.value, part), ct)
@@ -123,22 +123,22 @@ func (p *pass) accumulatePart(to int, part *value.Part, ct value.Value) {
 }
 
 // unbroadcast undoes broadcasting and promotion.
-func (s step) unbroadcast(ct value.Value, want form) value.Value {
-	have := formOf(ct)
+func (e emitter) unbroadcast(ct value.Value, want arraySpec) value.Value {
+	have := specOf(ct)
 	switch {
 	case want.rank() == 0 && have.rank() > 0:
-		return s.call("sum", ct)
+		return e.call("sum", ct)
 	case want.rank() == 0:
 		return ct
 	}
 	if added := have.rank() - want.rank(); added > 0 {
-		ct = s.along("sum", 0, s.reshape(ct, slices.Concat([]int{ir.Product(have.sizes[:added])}, have.sizes[added:])...))
+		ct = e.along("sum", 0, e.reshape(ct, slices.Concat([]int{ir.Product(have.sizes[:added])}, have.sizes[added:])...))
 		have.sizes = have.sizes[added:]
 	}
 	for axis, size := range have.sizes {
 		if size != 1 && want.sizes[axis+want.rank()-have.rank()] == 1 {
-			ct = s.named("sum", []string{"axis", "keepdims"}, ct, number(axis), value.Bool(true))
+			ct = e.callNamed("sum", []string{"axis", "keepdims"}, ct, number(axis), value.Bool(true))
 		}
 	}
-	return s.recast(ct, want)
+	return e.recast(ct, want)
 }

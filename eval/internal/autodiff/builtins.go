@@ -52,7 +52,7 @@ func (t *Tracer) ApplyRow(at fault.Site, b *builtin.Builtin, operands []value.Va
 // Invoke is library.Context.InvokeDeferring.
 func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
 	if b == t.ctx.Library.Map {
-		if result, done := t.mapped(at, args); done {
+		if result, done := t.tryMap(at, args); done {
 			return result
 		}
 	}
@@ -69,7 +69,7 @@ func (t *Tracer) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 	}
 	b = b.Taking(len(args))
 	r, exists := t.ruleOf(b.Name)
-	c := &call{step: step{t, at.Site}, tape: tp, signature: b.Signature()}
+	c := &call{emitter: emitter{t, at.Site}, tape: tp, signature: b.Signature()}
 	switch {
 	case b.Pairwise != ops.None && len(args) == 2 && len(at.Keywords) == 0:
 		return c.op(b.Pairwise, args...)
@@ -78,13 +78,13 @@ func (t *Tracer) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 	}
 	c.args = make([]value.Value, len(c.signature.Parameters))
 	c.rest, _ = c.signature.Bind(at, args, c.args)
-	if b.Op != nil && !b.Op.TakesIntegers() && (b.Op.Code() != ops.Inv || formOf(tp.unwrap(c.args[0])).rank() < 2) {
+	if b.Op != nil && !b.Op.TakesIntegers() && (b.Op.Code() != ops.Inv || specOf(tp.unwrap(c.args[0])).rank() < 2) {
 		return t.Apply(at.Site, b.Op, c.args...)
 	}
 	if !exists {
 		at.Fail("there is no derivative through %s; stop_gradient(x) makes a constant of an argument", b.Name)
 	}
-	t.checkRoom(at.Site, tp)
+	t.checkTapeSize(at.Site, tp)
 	inner := tp.unwrapAll(args)
 	c.results = []value.Value{c.invoke(at, b, inner)}
 	if isIntegers(c.results[0]) && (c.tracedParameters() != nil || slices.ContainsFunc(c.rest, tp.has)) {
@@ -114,7 +114,7 @@ func buildsContainer(b *builtin.Builtin, args []value.Value) bool {
 
 // call is a rule's view of a built-in that has run.
 type call struct {
-	step
+	emitter
 	tape        *tape
 	signature   *value.Signature
 	args, rest  []value.Value // as they were given
@@ -145,7 +145,7 @@ func (c *call) recordResult(r rule, resultIndex int) value.Value {
 	if kind := result.Primal().Kind; kind > value.ArrayKind {
 		c.fail("there is no derivative through it for %s", result.Describe())
 	}
-	switch typ := formOf(result).typ; {
+	switch typ := specOf(result).typ; {
 	case typ.IsComplex():
 		c.fail("it gives complex values here, and there is no derivative through those")
 	case !typ.IsFloat():
@@ -184,7 +184,7 @@ func (c *call) has(name string) bool { return c.argument(name).Kind != value.Und
 // plain gives an argument that is not differentiated, or whose value matters only now.
 func (c *call) plain(name string) value.Value { return c.argument(name).Plain() }
 
-func (c *call) form(name string) form { return formOf(c.tape.unwrap(c.argument(name))) }
+func (c *call) spec(name string) arraySpec { return specOf(c.tape.unwrap(c.argument(name))) }
 
 // saved gives an argument for a pullback to use.
 func (c *call) saved(name string) value.Value { return c.tape.save(c.tape.unwrap(c.argument(name))) }
@@ -209,7 +209,7 @@ func (c *call) vjpTo(x value.Value, pull pullback) {
 
 // differentiateAs says that the result has the derivative of a value that was computed in simpler steps.
 func (c *call) differentiateAs(same value.Value) {
-	sizes := formOf(same).sizes
+	sizes := specOf(same).sizes
 	c.vjpTo(same, func(p *pass, g value.Value) value.Value { return p.reshape(g, sizes...) })
 }
 
@@ -239,7 +239,7 @@ func (c *call) integers(name string) (numbers []int) {
 	if x.Kind != value.ArrayKind {
 		return []int{int(x.Re)}
 	}
-	for each := range value.Items(c.at, c.flat(x)) {
+	for each := range value.Items(c.at, c.flatten(x)) {
 		numbers = append(numbers, int(each.Re))
 	}
 	return numbers
@@ -247,7 +247,7 @@ func (c *call) integers(name string) (numbers []int) {
 
 // reapply gives a function that calls a built-in with those of these parameters that it has, on another value for one of them.
 // It saves the others.
-func (c *call) reapply(builtin, replaced string) func(s step, with value.Value) value.Value {
+func (c *call) reapply(builtin, replaced string) func(e emitter, with value.Value) value.Value {
 	var names []string
 	var others []value.Value
 	takes := c.ctx.Library.Find(builtin).Signature()
@@ -256,7 +256,7 @@ func (c *call) reapply(builtin, replaced string) func(s step, with value.Value) 
 			names, others = append(names, p.Name), append(others, c.tape.save(c.plain(p.Name)))
 		}
 	}
-	return func(s step, with value.Value) value.Value {
-		return s.named(builtin, append([]string{replaced}, names...), append([]value.Value{with}, others...)...)
+	return func(e emitter, with value.Value) value.Value {
+		return e.callNamed(builtin, append([]string{replaced}, names...), append([]value.Value{with}, others...)...)
 	}
 }

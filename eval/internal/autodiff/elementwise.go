@@ -17,14 +17,14 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 	if op.Formula != nil {
 		return t.expand(at, op.Formula, operands)
 	}
-	t.checkRoom(at, tp)
+	t.checkTapeSize(at, tp)
 	inner := tp.unwrapAll(operands)
 	result := t.Apply(at, op, inner...)
 	if isIntegers(result) && !op.TakesIntegers() {
-		inner = step{t, at}.inFloats(value.OfTuple(inner)).Tuple()
+		inner = emitter{t, at}.inFloats(value.OfTuple(inner)).Tuple()
 		result = t.Apply(at, op, inner...)
 	}
-	switch typ := formOf(result).typ; {
+	switch typ := specOf(result).typ; {
 	case typ.IsComplex():
 		at.Fail("%s gives complex values here, and there is no derivative through those", op.Name)
 	case !typ.IsFloat():
@@ -70,8 +70,8 @@ func (p *pass) times(g, derivative value.Value) value.Value {
 
 // mulOrZero is x * y, but 0 if either is, even where the other is infinite or NaN. It has a rule of its own, as the slope
 // of a where at the zeros would be 0, and second derivatives wrong.
-func (s step) mulOrZero(x, y value.Value) value.Value {
-	if tp := s.innermost(x, y); tp != nil {
+func (e emitter) mulOrZero(x, y value.Value) value.Value {
+	if tp := e.innermost(x, y); tp != nil {
 		var edges []edge
 		for _, pair := range [][2]value.Value{{x, y}, {y, x}} {
 			if tp.has(pair[0]) {
@@ -79,13 +79,13 @@ func (s step) mulOrZero(x, y value.Value) value.Value {
 				edges = append(edges, tp.edgeTo(pair[0], selecting(func(p *pass, g value.Value) value.Value { return p.mulOrZero(g, other) }))...)
 			}
 		}
-		return tp.record(s.at, s.mulOrZero(tp.unwrap(x), tp.unwrap(y)), edges)
+		return tp.record(e.at, e.mulOrZero(tp.unwrap(x), tp.unwrap(y)), edges)
 	}
 	ordinary := func(x value.Value) bool {
 		return x.Kind == value.NumberKind && x.Re != 0 && math.Abs(x.Re) <= math.MaxFloat32
 	}
 	if ordinary(x) || ordinary(y) {
-		return s.mul(x, y)
+		return e.mul(x, y)
 	}
-	return s.where(s.op(ops.Or, s.isZero(x), s.isZero(y)), number(0), s.mul(x, y))
+	return e.where(e.op(ops.Or, e.isZero(x), e.isZero(y)), number(0), e.mul(x, y))
 }

@@ -12,7 +12,7 @@ import (
 // jacobian gives, for each input, an array with the axes of the result and then those of the input.
 // It takes one pass for each element of the result or for each of the inputs, whichever are fewer.
 func (d *differentiation) jacobian() []value.Value {
-	out, elements := formOf(d.result), 0
+	out, elements := specOf(d.result), 0
 	for _, in := range d.inputs {
 		elements += in.size()
 	}
@@ -30,14 +30,14 @@ func (d *differentiation) jacobian() []value.Value {
 }
 
 // basisVector is 1 in one element, and has gaps in all others.
-func (s step) basisVector(f form, element int) cotangent {
-	if f.rank() == 0 {
+func (e emitter) basisVector(spec arraySpec, element int) cotangent {
+	if spec.rank() == 0 {
 		return cotangent{value: number(1)}
 	}
-	return cotangent{value: s.recast(s.op(ops.Equal, s.counting(0, f.sizes...), number(element)), f), hasStructuralZeros: true}
+	return cotangent{value: e.recast(e.op(ops.Equal, e.arange(0, spec.sizes...), number(element)), spec), hasStructuralZeros: true}
 }
 
-func (d *differentiation) reverseMode(out form) []value.Value {
+func (d *differentiation) reverseMode(out arraySpec) []value.Value {
 	rows := make([][]value.Value, len(d.inputs))
 	for i := range out.size() {
 		for k, row := range d.backward(d.at, d.tape, len(d.inputs), []seed{{d.result, d.basisVector(out, i)}}, false) {
@@ -53,7 +53,7 @@ func (d *differentiation) reverseMode(out form) []value.Value {
 
 // forwardMode is forward mode, for which it needs no rules of its own. The backward pass is linear in its seed, so going
 // backward through that pass in turn multiplies by the Jacobian from the other side.
-func (d *differentiation) forwardMode(out form) []value.Value {
+func (d *differentiation) forwardMode(out arraySpec) []value.Value {
 	transpose := &tape{onlyTransposed: true}
 	defer transpose.releaseFrom(0)
 	var inputCotangents []value.Value
@@ -84,18 +84,18 @@ func (d *differentiation) forwardMode(out form) []value.Value {
 
 // withoutOverflow mends a result, which is linear(1). In forward mode the tangent of a value that nearly overflows can overflow itself, though
 // a later step would make it small, as in 1 / (1 + exp(-k * x)). Such elements are worked out again from a small seed.
-func (s step) withoutOverflow(result value.Value, linear func(scale value.Value) value.Value) value.Value {
-	finite := s.op(ops.IsFinite, result)
-	if s.everywhere(finite) {
+func (e emitter) withoutOverflow(result value.Value, linear func(scale value.Value) value.Value) value.Value {
+	finite := e.op(ops.IsFinite, result)
+	if e.all(finite) {
 		return result
 	}
 	const small = 0x1p-60 // a power of two, so that scaling is exact
-	return s.where(finite, result, s.div(linear(value.Number(small)), value.Number(small)))
+	return e.where(finite, result, e.div(linear(value.Number(small)), value.Number(small)))
 }
 
 // stacked makes one array of a part for each element of outer. With no parts it is zero.
-func (d *differentiation) stacked(parts []value.Value, outer, inner form) value.Value {
-	whole := form{inner.typ, slices.Concat(outer.sizes, inner.sizes)}
+func (d *differentiation) stacked(parts []value.Value, outer, inner arraySpec) value.Value {
+	whole := arraySpec{inner.typ, slices.Concat(outer.sizes, inner.sizes)}
 	if inner.rank() == 0 {
 		whole.typ = outer.typ
 	}
@@ -110,7 +110,7 @@ func (d *differentiation) stacked(parts []value.Value, outer, inner form) value.
 	for i, part := range parts {
 		parts[i] = part.Settled()
 		if inner.rank() == 0 { // brackets would round to the default type
-			parts[i] = d.recast(parts[i], form{whole.typ, []int{1}})
+			parts[i] = d.recast(parts[i], arraySpec{whole.typ, []int{1}})
 		}
 	}
 	return d.reshape(d.ArrayOf(d.at, []int{len(parts)}, parts), whole.sizes...)

@@ -11,12 +11,12 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// mapped is map, where the function is a derivative or an argument is traced. It reports false for any other call.
-func (t *Tracer) mapped(at *value.CallSite, args []value.Value) (result value.Value, done bool) {
+// tryMap is map, where the function is a derivative or an argument is traced. It reports false for any other call.
+func (t *Tracer) tryMap(at *value.CallSite, args []value.Value) (result value.Value, done bool) {
 	if len(args) < 2 || len(at.Keywords) > 0 || args[0].Kind != value.FunctionKind {
 		return result, false
 	}
-	s, fn := step{t, at.Site}, args[0].Function()
+	e, fn := emitter{t, at.Site}, args[0].Function()
 	if fn.Derivative == nil && t.innermost(args...) == nil {
 		return result, false
 	}
@@ -41,36 +41,36 @@ func (t *Tracer) mapped(at *value.CallSite, args []value.Value) (result value.Va
 	if !typ.IsFloat() {
 		typ = t.ctx.Device.DefaultFloat()
 	}
-	whole := form{typ: typ}
+	whole := arraySpec{typ: typ}
 	for _, size := range shape.Dims[:shape.Rank] {
 		whole.sizes = append(whole.sizes, int(size))
 	}
-	return s.mapOver(fn, operands, whole), true
+	return e.mapOver(fn, operands, whole), true
 }
 
-func (s step) mapOver(fn *value.Function, operands []value.Value, whole form) value.Value {
-	at := &value.CallSite{Site: s.at}
+func (e emitter) mapOver(fn *value.Function, operands []value.Value, whole arraySpec) value.Value {
+	at := &value.CallSite{Site: e.at}
 	if d := fn.Derivative; d != nil {
 		if fn.Name != builtin.Grad || d.Listed || d.By[0] >= len(operands) {
-			s.at.Fail("map: it takes the grad of a function by one of the arguments that it is given, not %s", fn)
+			e.at.Fail("map: it takes the grad of a function by one of the arguments that it is given, not %s", fn)
 		}
-		return s.mapGrad(d, operands, whole)
+		return e.mapGrad(d, operands, whole)
 	}
 	if fn.Code == nil {
-		b := s.ctx.Library.Find(fn.Name)
+		b := e.ctx.Library.Find(fn.Name)
 		if b.Op == nil && !b.IsElementwise(len(operands)) {
-			s.at.Fail("map: f must be a function of numbers, not %s", fn)
+			e.at.Fail("map: f must be a function of numbers, not %s", fn)
 		}
-		return s.Invoke(at, b, operands)
+		return e.Invoke(at, b, operands)
 	}
 	fn.Code.Bind(at, operands, make([]value.Value, len(fn.Code.Parameters)))
 	for i, x := range operands {
-		if x.Kind == value.TracedKind && formOf(x).rank() == 0 { // the compiler would take a number for a constant
-			operands[i] = s.recast(x, whole)
+		if x.Kind == value.TracedKind && specOf(x).rank() == 0 { // the compiler would take a number for a constant
+			operands[i] = e.recast(x, whole)
 		}
 	}
-	results, err := fn.Code.Map(fn, operands, s.shape(whole.sizes), mapSteps{s})
-	s.at.Check(err)
+	results, err := fn.Code.Map(fn, operands, e.shape(whole.sizes), mapSteps{e})
+	e.at.Check(err)
 	if len(results) == 1 {
 		return results[0]
 	}
@@ -78,26 +78,26 @@ func (s step) mapOver(fn *value.Function, operands []value.Value, whole form) va
 }
 
 // mapGrad is map(grad(f), ...), which is the gradient of the sum of map(f, ...).
-func (s step) mapGrad(d *value.Derivative, operands []value.Value, whole form) value.Value {
+func (e emitter) mapGrad(d *value.Derivative, operands []value.Value, whole arraySpec) value.Value {
 	tp := &tape{}
 	defer tp.releaseFrom(0)
 	var result value.Value
-	s.recording(tp, func() {
+	e.recording(tp, func() {
 		operands = slices.Clone(operands)
-		if t := formOf(operands[d.By[0]]).typ; t.IsComplex() || t == ir.Bool {
-			s.at.Fail("map: there is a derivative only by real numbers, not by %s", t)
+		if t := specOf(operands[d.By[0]]).typ; t.IsComplex() || t == ir.Bool {
+			e.at.Fail("map: there is a derivative only by real numbers, not by %s", t)
 		}
-		operands[d.By[0]] = tp.record(s.at, s.recast(operands[d.By[0]], whole), nil)
-		result = s.mapOver(d.Of, operands, whole)
+		operands[d.By[0]] = tp.record(e.at, e.recast(operands[d.By[0]], whole), nil)
+		result = e.mapOver(d.Of, operands, whole)
 	})
 	if result.Kind == value.TupleKind {
-		s.at.Fail("map: %s must return one number", d.Of.Name)
+		e.at.Fail("map: %s must return one number", d.Of.Name)
 	}
-	return s.backward(s.at, tp, 1, []seed{{result, cotangent{value: number(1)}}}, true)[0]
+	return e.backward(e.at, tp, 1, []seed{{result, cotangent{value: number(1)}}}, true)[0]
 }
 
 // mapSteps is value.Steps, traced.
-type mapSteps struct{ step }
+type mapSteps struct{ emitter }
 
 func (m mapSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error) {
 	if op.TakesIntegers() {

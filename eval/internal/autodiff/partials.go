@@ -28,7 +28,7 @@ type formula func(p *pass, saved *primals, t ir.Type) value.Value
 // vjp gives an operand's share of a cotangent.
 func (d *partial) vjp(p *pass, g value.Value, saved *primals) value.Value {
 	for _, factor := range d.factors {
-		g = d.times(p, g, factor(p, saved, formOf(g).typ), saved)
+		g = d.times(p, g, factor(p, saved, specOf(g).typ), saved)
 	}
 	p.saturated = p.saturated || d.saturates(saved)
 	return g
@@ -40,10 +40,10 @@ func (d *partial) times(p *pass, g, x value.Value, saved *primals) value.Value {
 		return g
 	case x.Kind == value.NumberKind && x.Re == -1:
 		return p.op(ops.Neg, g)
-	case formOf(x).typ == ir.Bool:
+	case specOf(x).typ == ir.Bool:
 		p.hasStructuralZeros = true
-		return p.only(x, g)
-	case g.Kind == value.ArrayKind && g.Array().IsOnes() && formOf(x).equals(formOf(g)):
+		return p.masked(x, g)
+	case g.Kind == value.ArrayKind && g.Array().IsOnes() && specOf(x).equals(specOf(g)):
 		return x // the terms of a sum all have such a cotangent
 	case p.saturated && d.overflows && !p.hasStructuralZeros:
 		return d.timesOverflowing(p, g, x, saved)
@@ -116,15 +116,15 @@ func (c *partialCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
 		var args [3]value.Value
 		for i, operand := range operands {
 			x := operand(p, saved, t)
-			switch f := formOf(x); {
+			switch spec := specOf(x); {
 			case i == 0 && x.Kind == value.BoolKind && code == ops.Where:
 				return operands[2-int(x.Re)](p, saved, t)
 			case i == 0 && x.Kind == value.BoolKind && code == ops.And && x.Re == 0:
 				return x
-			case f.typ <= ir.I64 && op.Has(t) && op.OperandType(i, t) == t:
+			case spec.typ <= ir.I64 && op.Has(t) && op.OperandType(i, t) == t:
 				// A slope that is made of comparisons, as that of maximum, is 0 where the operand is not taken.
-				p.hasStructuralZeros = p.hasStructuralZeros || (f.typ == ir.Bool && code == ops.Add)
-				x = p.recast(x, form{t, f.sizes})
+				p.hasStructuralZeros = p.hasStructuralZeros || (spec.typ == ir.Bool && code == ops.Add)
+				x = p.recast(x, arraySpec{t, spec.sizes})
 			}
 			args[i] = x
 		}
@@ -139,19 +139,19 @@ func (c *partialCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
 }
 
 // digamma is the slope of lgamma. It reflects the left half of the line, steps up by ten, and sums Stirling's series.
-func (s step) digamma(x value.Value) value.Value {
+func (e emitter) digamma(x value.Value) value.Value {
 	const steps = 10
-	isLeft := s.op(ops.Less, x, value.Number(0.5))
-	z := s.where(isLeft, s.sub(number(1), x), x)
-	turn := s.mul(s.sub(x, s.op(ops.Round, x)), value.Number(math.Pi))
-	less := s.only(isLeft, s.div(value.Number(math.Pi), s.op(ops.Tan, turn)))
+	isLeft := e.op(ops.Less, x, value.Number(0.5))
+	z := e.where(isLeft, e.sub(number(1), x), x)
+	angle := e.mul(e.sub(x, e.op(ops.Round, x)), value.Number(math.Pi))
+	correction := e.masked(isLeft, e.div(value.Number(math.Pi), e.op(ops.Tan, angle)))
 	for k := range steps {
-		less = s.op(ops.Add, less, s.div(number(1), s.op(ops.Add, z, number(k))))
+		correction = e.op(ops.Add, correction, e.div(number(1), e.op(ops.Add, z, number(k))))
 	}
-	z = s.op(ops.Add, z, number(steps))
-	w, series := s.div(number(1), s.mul(z, z)), number(0)
+	z = e.op(ops.Add, z, number(steps))
+	w, series := e.div(number(1), e.mul(z, z)), number(0)
 	for _, term := range []float64{1.0 / 12, -691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12} {
-		series = s.mul(s.op(ops.Add, series, value.Number(term)), w)
+		series = e.mul(e.op(ops.Add, series, value.Number(term)), w)
 	}
-	return s.sub(s.sub(s.op(ops.Log, z), s.op(ops.Add, s.div(value.Number(0.5), z), series)), less)
+	return e.sub(e.sub(e.op(ops.Log, z), e.op(ops.Add, e.div(value.Number(0.5), z), series)), correction)
 }

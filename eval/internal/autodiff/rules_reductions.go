@@ -16,8 +16,8 @@ func reductionRules() map[string]rule {
 		"var":      reducing(true, func(r reduction, g value.Value) value.Value { return r.times(g, r.mul(r.deviations(), number(2))) }),
 		"std":      reducing(true, func(r reduction, g value.Value) value.Value { return r.times(g, r.overResult(r.deviations())) }),
 		"rms":      reducing(true, func(r reduction, g value.Value) value.Value { return r.times(g, r.div(r.overResult(r.x), r.count())) }),
-		"min":      reducing(true, func(r reduction, g value.Value) value.Value { return r.amongTies(g, r.x) }),
-		"max":      reducing(true, func(r reduction, g value.Value) value.Value { return r.amongTies(g, r.x) }),
+		"min":      reducing(true, func(r reduction, g value.Value) value.Value { return r.splitAmongTies(g, r.x) }),
+		"max":      reducing(true, func(r reduction, g value.Value) value.Value { return r.splitAmongTies(g, r.x) }),
 		"norm":     reducing(true, reduction.norm),
 		"prod":     reducing(true, reduction.prod),
 		"median":   func(c *call) { quantile(c, value.Number(0.5)) },
@@ -30,22 +30,22 @@ func reductionRules() map[string]rule {
 // reduction is what the pullback of one knows.
 type reduction struct {
 	*pass
-	from      form
+	from      arraySpec
 	axes      []int
 	groups    value.Value // under by=, the number of each key's result
 	skipsNaN  bool
-	x, result value.Value                             // the result is spread
-	mean      func(s step, x value.Value) value.Value // with the same axes and groups, for var and std
-	parameter float64                                 // ddof or p
+	x, result value.Value                                // the result is spread
+	mean      func(e emitter, x value.Value) value.Value // with the same axes and groups, for var and std
+	parameter float64                                    // ddof or p
 }
 
 // reducing makes a rule of a function that gets the cotangent spread over the elements.
 func reducing(needsValues bool, vjp func(r reduction, g value.Value) value.Value) rule {
 	return func(c *call) {
-		known := reduction{from: c.form("x"), skipsNaN: c.plain("skipnan").Re != 0}
+		known := reduction{from: c.spec("x"), skipsNaN: c.plain("skipnan").Re != 0}
 		known.axes = c.axes("axis", known.from.rank())
 		if c.has("by") {
-			known.groups = c.tape.save(c.named("unique", []string{"return_inverse"}, c.plain("by"), value.Bool(true)).Tuple()[1])
+			known.groups = c.tape.save(c.callNamed("unique", []string{"return_inverse"}, c.plain("by"), value.Bool(true)).Tuple()[1])
 		}
 		if needsValues || known.skipsNaN {
 			known.x, known.result = c.saved("x"), c.savedResult()
@@ -62,12 +62,12 @@ func reducing(needsValues bool, vjp func(r reduction, g value.Value) value.Value
 			r := known
 			r.pass = p
 			if needsValues {
-				r.result = r.spread(r.result)
+				r.result = r.broadcast(r.result)
 			}
-			g = vjp(r, r.spread(g))
+			g = vjp(r, r.broadcast(g))
 			if r.skipsNaN && g.Kind != value.UndefinedKind {
 				p.hasStructuralZeros = true
-				return r.only(r.present(), g)
+				return r.masked(r.notNaN(), g)
 			}
 			return g
 		})
@@ -75,10 +75,10 @@ func reducing(needsValues bool, vjp func(r reduction, g value.Value) value.Value
 }
 
 // isByElement reports whether there is a key for each element, and not for each place along an axis.
-func (r reduction) isByElement() bool { return formOf(r.groups).rank() == r.from.rank() }
+func (r reduction) isByElement() bool { return specOf(r.groups).rank() == r.from.rank() }
 
-// spread gives each element the result that it went into, in a shape that broadcasts.
-func (r reduction) spread(results value.Value) value.Value {
+// broadcast gives each element the result that it went into, in a shape that broadcasts.
+func (r reduction) broadcast(results value.Value) value.Value {
 	switch {
 	case r.groups.Kind != value.UndefinedKind:
 		return r.indexAxis(results, r.axes[0], r.groups)
@@ -92,32 +92,32 @@ func (r reduction) spread(results value.Value) value.Value {
 	return r.reshape(results, sizes...)
 }
 
-// total adds up terms as the reduction groups them, and spreads the sums. It leaves out what skipnan does.
-func (r reduction) total(terms value.Value) value.Value {
+// groupSum adds up terms as the reduction groups them, and spreads the sums. It leaves out what skipnan does.
+func (r reduction) groupSum(terms value.Value) value.Value {
 	terms = r.recast(terms, r.from)
 	if r.skipsNaN {
-		terms = r.only(r.present(), terms)
+		terms = r.masked(r.notNaN(), terms)
 	}
 	switch {
 	case r.groups.Kind == value.UndefinedKind && len(r.axes) >= r.from.rank():
 		return r.call("sum", terms)
 	case r.groups.Kind == value.UndefinedKind:
 		for _, axis := range r.axes {
-			terms = r.named("sum", []string{"axis", "keepdims"}, terms, number(axis), value.Bool(true))
+			terms = r.callNamed("sum", []string{"axis", "keepdims"}, terms, number(axis), value.Bool(true))
 		}
 		return terms
 	case r.isByElement():
-		return r.spread(r.named("sum", []string{"by"}, terms, r.groups))
+		return r.broadcast(r.callNamed("sum", []string{"by"}, terms, r.groups))
 	}
-	return r.spread(r.named("sum", []string{"by", "axis"}, terms, r.groups, number(r.axes[0])))
+	return r.broadcast(r.callNamed("sum", []string{"by", "axis"}, terms, r.groups, number(r.axes[0])))
 }
 
-func (r reduction) present() value.Value { return r.op(ops.Not, r.op(ops.IsNaN, r.x)) }
+func (r reduction) notNaN() value.Value { return r.op(ops.Not, r.op(ops.IsNaN, r.x)) }
 
 // count is how many elements each result has.
 func (r reduction) count() value.Value {
 	if r.skipsNaN || r.groups.Kind != value.UndefinedKind {
-		return r.total(number(1))
+		return r.groupSum(number(1))
 	}
 	count := 1
 	for _, axis := range r.axes[:min(len(r.axes), r.from.rank())] {
@@ -129,7 +129,7 @@ func (r reduction) count() value.Value {
 // deviations is half the slope of the variance.
 func (r reduction) deviations() value.Value {
 	freedom := r.op(ops.Maximum, r.sub(r.count(), value.Number(r.parameter)), number(0))
-	return r.div(r.sub(r.x, r.spread(r.mean(r.step, r.x))), freedom)
+	return r.div(r.sub(r.x, r.broadcast(r.mean(r.emitter, r.x))), freedom)
 }
 
 // overResult divides by a result that is a length. At the tip of that cone it gives 0.
@@ -137,11 +137,11 @@ func (r reduction) overResult(x value.Value) value.Value {
 	return r.where(r.isZero(r.result), number(0), r.div(x, r.result))
 }
 
-// amongTies shares g equally among the elements that equal the result, or that made it NaN.
-func (r reduction) amongTies(g, sizes value.Value) value.Value {
+// splitAmongTies shares g equally among the elements that equal the result, or that made it NaN.
+func (r reduction) splitAmongTies(g, sizes value.Value) value.Value {
 	r.hasStructuralZeros = true
 	hits := r.op(ops.Or, r.op(ops.Equal, sizes, r.result), r.op(ops.IsNaN, sizes))
-	return r.only(hits, r.div(g, r.total(r.only(hits, r.recast(number(1), r.from)))))
+	return r.masked(hits, r.div(g, r.groupSum(r.masked(hits, r.recast(number(1), r.from)))))
 }
 
 func (r reduction) norm(g value.Value) value.Value {
@@ -154,7 +154,7 @@ func (r reduction) norm(g value.Value) value.Value {
 	case p == 2:
 		return r.times(g, r.overResult(r.x))
 	case math.IsInf(p, 0):
-		return r.times(r.amongTies(g, size), sign)
+		return r.times(r.splitAmongTies(g, size), sign)
 	default:
 		return r.times(g, r.where(r.isZero(r.x), number(0), r.mul(sign, r.op(ops.Pow, r.overResult(size), value.Number(p-1)))))
 	}
@@ -165,35 +165,35 @@ func (r reduction) prod(g value.Value) value.Value {
 	switch {
 	case r.from.rank() == 0:
 		return g
-	case r.isOrdinary(r.result, r.from.typ):
+	case r.isNormal(r.result, r.from.typ):
 		return r.times(g, r.div(r.result, r.x))
 	case r.groups.Kind != value.UndefinedKind:
 		r.at.Fail("prod: there is no derivative with by= where a product is 0 or not finite")
 	}
 	x := r.x
 	if r.skipsNaN {
-		x = r.where(r.present(), x, number(1))
+		x = r.where(r.notNaN(), x, number(1))
 	}
-	lines, order := r.lines(x, r.axes)
+	merged, order := r.mergeAxes(x, r.axes)
 	before := func(x value.Value) value.Value {
 		return r.along("cumprod", 0, r.along("shift", 0, x, number(1), number(1)))
 	}
-	others := r.mul(before(lines), r.along("reverse", 0, before(r.along("reverse", 0, lines))))
-	return r.times(g, r.permute(r.reshape(others, formOf(r.permute(x, order)).sizes...), inverse(order)))
+	others := r.mul(before(merged), r.along("reverse", 0, before(r.along("reverse", 0, merged))))
+	return r.times(g, r.permute(r.reshape(others, specOf(r.permute(x, order)).sizes...), inverse(order)))
 }
 
-// isOrdinary reports whether every element is finite, and too large to have lost digits in type t.
-func (s step) isOrdinary(x value.Value, t ir.Type) bool {
+// isNormal reports whether every element is finite, and too large to have lost digits in type t.
+func (e emitter) isNormal(x value.Value, t ir.Type) bool {
 	smallest := 0x1p-1022
 	if t == ir.F32 {
 		smallest = 0x1p-126
 	}
-	return s.everywhere(s.op(ops.And, s.op(ops.IsFinite, x), s.op(ops.GreaterEqual, s.op(ops.Abs, x), value.Number(smallest))))
+	return e.all(e.op(ops.And, e.op(ops.IsFinite, x), e.op(ops.GreaterEqual, e.op(ops.Abs, x), value.Number(smallest))))
 }
 
-// lines makes one first axis of some axes. It also gives the order in which it took them all.
-func (s step) lines(x value.Value, axes []int) (lines value.Value, order []int) {
-	from := formOf(x)
+// mergeAxes makes one first axis of some axes. It also gives the order in which it took them all.
+func (e emitter) mergeAxes(x value.Value, axes []int) (merged value.Value, order []int) {
+	from := specOf(x)
 	order, sizes := slices.Clone(axes), []int{1}
 	for axis, size := range from.sizes {
 		if slices.Contains(axes, axis) {
@@ -202,23 +202,23 @@ func (s step) lines(x value.Value, axes []int) (lines value.Value, order []int) 
 			order, sizes = append(order, axis), append(sizes, size)
 		}
 	}
-	return s.reshape(s.permute(x, order), sizes...), order
+	return e.reshape(e.permute(x, order), sizes...), order
 }
 
 func quantile(c *call, q value.Value) {
 	if c.has("by") || c.plain("skipnan").Re != 0 {
 		c.fail("there is no derivative with by= or skipnan=")
 	}
-	lines, _ := c.lines(c.traced("x"), c.axes("axis", c.form("x").rank()))
-	last := formOf(lines).sizes[0] - 1
+	merged, _ := c.mergeAxes(c.traced("x"), c.axes("axis", c.spec("x").rank()))
+	last := specOf(merged).sizes[0] - 1
 	if last < 0 {
 		return
 	}
-	sorted, place := c.along("sort", 0, lines), c.mul(q, number(last))
+	sorted, place := c.along("sort", 0, merged), c.mul(q, number(last))
 	below := c.op(ops.Minimum, c.op(ops.Floor, place), number(max(last-1, 0)))
 	fraction := c.sub(place, below)
-	if formOf(q).rank() > 0 {
-		fraction = c.reshape(fraction, append(formOf(q).sizes, slices.Repeat([]int{1}, formOf(lines).rank()-1)...)...)
+	if specOf(q).rank() > 0 {
+		fraction = c.reshape(fraction, append(specOf(q).sizes, slices.Repeat([]int{1}, specOf(merged).rank()-1)...)...)
 	}
 	low, high := c.index(sorted, below), c.index(sorted, c.op(ops.Minimum, c.op(ops.Add, below, number(1)), number(last)))
 	c.differentiateAs(c.op(ops.AddProduct, low, c.sub(high, low), fraction))
@@ -232,8 +232,8 @@ func covariance(c *call) {
 	columns := c.traced("x")
 	if c.has("y") {
 		columns = c.along("stack", 1, columns, c.traced("y"))
-	} else if c.form("x").rank() == 1 {
-		columns = c.withAxis(columns, 1)
+	} else if c.spec("x").rank() == 1 {
+		columns = c.expandDims(columns, 1)
 	}
 	deviations := c.sub(columns, c.along("mean", 0, columns))
 	if c.signature.Name == "corr" { // before the product, which could overflow or vanish
@@ -241,9 +241,9 @@ func covariance(c *call) {
 	}
 	pairs := c.call("matmul", c.transposed(deviations), deviations)
 	if c.signature.Name == "cov" {
-		pairs = c.div(pairs, value.Number(max(float64(c.form("x").sizes[0])-c.plain("ddof").Re, 0)))
+		pairs = c.div(pairs, value.Number(max(float64(c.spec("x").sizes[0])-c.plain("ddof").Re, 0)))
 	}
-	if c.form("x").rank() == 1 {
+	if c.spec("x").rank() == 1 {
 		pairs = c.index(pairs, number(0), number(-1))
 	}
 	c.differentiateAs(pairs)

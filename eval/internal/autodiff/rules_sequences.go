@@ -14,30 +14,30 @@ func sequenceRules() map[string]rule {
 	}
 }
 
-// sumsFromEnd is the transpose of cumsum.
-func (s step) sumsFromEnd(x value.Value, axis int) value.Value {
-	return s.along("reverse", axis, s.along("cumsum", axis, s.along("reverse", axis, x)))
+// reverseCumsum is the transpose of cumsum.
+func (e emitter) reverseCumsum(x value.Value, axis int) value.Value {
+	return e.along("reverse", axis, e.along("cumsum", axis, e.along("reverse", axis, x)))
 }
 
 func cumsum(c *call) {
-	axis := c.axis(c.form("x").rank())
-	c.vjp("x", func(p *pass, g value.Value) value.Value { return p.sumsFromEnd(g, axis) })
+	axis := c.axis(c.spec("x").rank())
+	c.vjp("x", func(p *pass, g value.Value) value.Value { return p.reverseCumsum(g, axis) })
 }
 
 func cumprod(c *call) {
-	x, r, from := c.saved("x"), c.savedResult(), c.form("x")
+	x, r, from := c.saved("x"), c.savedResult(), c.spec("x")
 	axis := c.axis(from.rank())
 	c.vjp("x", func(p *pass, g value.Value) value.Value {
-		if p.isOrdinary(r, from.typ) {
-			return p.div(p.sumsFromEnd(p.times(g, r), axis), x)
+		if p.isNormal(r, from.typ) {
+			return p.div(p.reverseCumsum(p.times(g, r), axis), x)
 		}
 		// With a zero there is nothing to divide by. t[i] = g[i] + x[i+1] * t[i+1] is solved by doubling the reach instead.
 		shifted := func(x value.Value, k, fill int) value.Value {
 			return p.along("shift", axis, x, number(k), number(fill))
 		}
 		factors := shifted(x, -1, 0)
-		for reach := 1; reach < from.sizes[axis]; reach *= 2 {
-			g, factors = p.op(ops.Add, g, p.mulOrZero(shifted(g, -reach, 0), factors)), p.mulOrZero(factors, shifted(factors, -reach, 0))
+		for stride := 1; stride < from.sizes[axis]; stride *= 2 {
+			g, factors = p.op(ops.Add, g, p.mulOrZero(shifted(g, -stride, 0), factors)), p.mulOrZero(factors, shifted(factors, -stride, 0))
 		}
 		return p.times(g, shifted(r, 1, 1))
 	})
@@ -45,44 +45,44 @@ func cumprod(c *call) {
 
 // takenAlong says that the result is take_along_axis of x.
 func (c *call) takenAlong(indices value.Value, axis int) {
-	from := c.form("x")
+	from := c.spec("x")
 	c.tape.save(indices)
 	c.vjp("x", selecting(func(p *pass, g value.Value) value.Value {
 		if from.rank() == 1 {
-			return p.scattered(g, indices, from.sizes...)
+			return p.scatterAdd(g, indices, from.sizes...)
 		}
-		return p.scattered(g, p.along("take_along_axis", axis, p.counting(0, from.sizes...), indices), from.sizes...)
+		return p.scatterAdd(g, p.along("take_along_axis", axis, p.arange(0, from.sizes...), indices), from.sizes...)
 	}))
 }
 
 // runningExtreme gives each result to the last element that equals it.
 func runningExtreme(c *call) {
-	x, from := c.plain("x"), c.form("x")
+	x, from := c.plain("x"), c.spec("x")
 	axis := c.axis(from.rank())
-	places := c.counting(0, append([]int{from.sizes[axis]}, slices.Repeat([]int{1}, from.rank()-1-axis)...)...)
+	places := c.arange(0, append([]int{from.sizes[axis]}, slices.Repeat([]int{1}, from.rank()-1-axis)...)...)
 	hits := c.op(ops.Or, c.op(ops.Equal, x, c.results[0].Plain()), c.op(ops.IsNaN, x))
-	c.takenAlong(c.along("cummax", axis, c.only(hits, places)), axis)
+	c.takenAlong(c.along("cummax", axis, c.masked(hits, places)), axis)
 }
 
 func sorting(c *call) {
 	if c.has("by") {
-		moving(c)
+		rearrangement(c)
 		return
 	}
-	axis := c.axis(c.form("x").rank())
+	axis := c.axis(c.spec("x").rank())
 	c.takenAlong(c.along("argsort", axis, c.plain("x")), axis)
 }
 
 func diff(c *call) {
-	x, from := c.traced("x"), c.form("x")
+	x, from := c.traced("x"), c.spec("x")
 	if axis := c.axis(from.rank()); from.sizes[axis] > 1 {
-		c.differentiateAs(c.sub(c.run(x, axis, 1, from.sizes[axis]-1), c.run(x, axis, 0, from.sizes[axis]-1)))
+		c.differentiateAs(c.sub(c.narrow(x, axis, 1, from.sizes[axis]-1), c.narrow(x, axis, 0, from.sizes[axis]-1)))
 	}
 }
 
 // interp gives a point on a knot the slope to its right, and the last knot that to its left.
 func interp(c *call) {
-	x, xs, ys, last := c.traced("x"), c.traced("xs"), c.traced("ys"), c.form("xs").sizes[0]-1
+	x, xs, ys, last := c.traced("x"), c.traced("xs"), c.traced("ys"), c.spec("xs").sizes[0]-1
 	left := c.op(ops.Clamp, c.sub(c.call("searchsorted", xs, x, value.Text("right")), number(1)), number(0), number(max(last-1, 0)))
 	if left.Kind == value.ArrayKind { // or each lookup would search again
 		c.at.Check(c.ctx.Device.Compute(left.Array()))
@@ -95,28 +95,28 @@ func interp(c *call) {
 }
 
 func trapezoid(c *call) {
-	y, from := c.traced("y"), c.form("y")
+	y, from := c.traced("y"), c.spec("y")
 	axis := c.axis(from.rank())
 	widths, intervals := c.traced("dx"), from.sizes[axis]-1
 	if c.has("x") {
 		x := c.traced("x")
-		if c.form("x").rank() == 1 {
+		if c.spec("x").rank() == 1 {
 			x = c.reshape(x, append([]int{intervals + 1}, slices.Repeat([]int{1}, from.rank()-1-axis)...)...)
 		}
 		widths = c.along("diff", axis-from.rank(), x)
 	}
 	if intervals > 0 {
-		c.differentiateAs(c.along("sum", axis, c.mul(c.op(ops.Add, c.run(y, axis, 0, intervals), c.run(y, axis, 1, intervals)), c.div(widths, number(2)))))
+		c.differentiateAs(c.along("sum", axis, c.mul(c.op(ops.Add, c.narrow(y, axis, 0, intervals), c.narrow(y, axis, 1, intervals)), c.div(widths, number(2)))))
 	}
 }
 
 func polynomial(c *call) {
 	p, x := c.traced("p"), c.traced("x")
-	if c.form("p").rank() == 0 {
-		p = c.flat(p)
+	if c.spec("p").rank() == 0 {
+		p = c.flatten(p)
 	}
-	sum := c.zeros(formOf(c.results[0]))
-	for coefficient := range c.Items(c.at, p, 0, formOf(p).sizes[0]) {
+	sum := c.zeros(specOf(c.results[0]))
+	for coefficient := range c.Items(c.at, p, 0, specOf(p).sizes[0]) {
 		sum = c.op(ops.AddProduct, coefficient, sum, x)
 	}
 	c.differentiateAs(sum)

@@ -12,14 +12,14 @@ func signalRules() map[string]rule {
 }
 
 // padded puts zeros before and after an axis.
-func (s step) padded(x value.Value, axis, before, after int) value.Value {
+func (e emitter) padded(x value.Value, axis, before, after int) value.Value {
 	if before+after == 0 {
 		return x
 	}
-	border := formOf(x)
+	border := specOf(x)
 	border.sizes[axis] = before + after
-	zeros := s.zeros(border)
-	return s.along("concat", axis, s.run(zeros, axis, 0, before), x, s.run(zeros, axis, 0, after))
+	zeros := e.zeros(border)
+	return e.along("concat", axis, e.narrow(zeros, axis, 0, before), x, e.narrow(zeros, axis, 0, after))
 }
 
 // convolve pads the cotangent to that of mode "full", of which every mode keeps the middle, and correlates it with the other operand.
@@ -27,11 +27,11 @@ func convolve(c *call) {
 	x, h, method := c.saved("x"), c.saved("h"), c.plain("method")
 	with := func(other value.Value) pullback {
 		return func(p *pass, g value.Value) value.Value {
-			if formOf(x).rank() == 0 || formOf(h).rank() == 0 {
+			if specOf(x).rank() == 0 || specOf(h).rank() == 0 {
 				return p.times(g, other)
 			}
-			for axis, kept := range formOf(g).sizes {
-				missing := formOf(x).sizes[axis] + formOf(h).sizes[axis] - 1 - kept
+			for axis, kept := range specOf(g).sizes {
+				missing := specOf(x).sizes[axis] + specOf(h).sizes[axis] - 1 - kept
 				g = p.padded(g, axis, missing/2, missing-missing/2)
 			}
 			return p.bilinear(g, other, func(g, other value.Value) value.Value { return p.correlate(g, other, method) })
@@ -42,57 +42,57 @@ func convolve(c *call) {
 }
 
 // correlate slides a vector or a matrix over a larger one, and gives the sum of products at each place where it fits.
-func (s step) correlate(large, small, method value.Value) value.Value {
+func (e emitter) correlate(large, small, method value.Value) value.Value {
 	// convolve shares out its work by results. That suits neither a filter's few taps, nor their long sums.
 	const fewLags, longSums = 1024, 8
-	outer, inner := formOf(large).sizes, formOf(small).sizes
+	outer, inner := specOf(large).sizes, specOf(small).sizes
 	last := len(outer) - 1
 	lags := outer[last] - inner[last] + 1
 	rows := 1
 	if last > 0 {
 		rows = outer[0] - inner[0] + 1
 	}
-	if rows*lags > fewLags || formOf(small).size() < longSums*rows*lags {
+	if rows*lags > fewLags || specOf(small).size() < longSums*rows*lags {
 		for axis := range inner {
-			small = s.along("reverse", axis, small)
+			small = e.along("reverse", axis, small)
 		}
-		return s.call("convolve", large, small, value.Text("valid"), method)
+		return e.call("convolve", large, small, value.Text("valid"), method)
 	}
 	// Read row by row at one width, the matrices are vectors. Cut into blocks, their products are matrix products, and the
 	// sum for a lag lies along one diagonal.
 	const shortestBlock = 16
 	if last > 0 {
-		small = s.flat(s.padded(small, 1, 0, lags-1))
+		small = e.flatten(e.padded(small, 1, 0, lags-1))
 	}
 	block := max(lags, shortestBlock)
-	blocks := (formOf(small).size() + block - 1) / block
-	left := s.transposed(s.reshape(s.padded(small, 0, 0, blocks*block-formOf(small).size()), blocks, block))
-	large = s.padded(s.flat(large), 0, 0, 3*block)
-	starts := s.counting(0, block, 1)
-	diagonals := s.op(ops.Add, starts, s.counting(0, lags))
+	blocks := (specOf(small).size() + block - 1) / block
+	left := e.transposed(e.reshape(e.padded(small, 0, 0, blocks*block-specOf(small).size()), blocks, block))
+	large = e.padded(e.flatten(large), 0, 0, 3*block)
+	starts := e.arange(0, block, 1)
+	diagonals := e.op(ops.Add, starts, e.arange(0, lags))
 	sums := make([]value.Value, rows)
 	for row := range sums {
 		product := func(skip int) value.Value {
-			return s.matmul(left, s.reshape(s.run(large, 0, row*outer[last]+skip, blocks*block), blocks, block))
+			return e.matmul(left, e.reshape(e.narrow(large, 0, row*outer[last]+skip, blocks*block), blocks, block))
 		}
-		sums[row] = s.along("sum", 0, s.index(s.along("concat", 1, product(0), product(block)), starts, diagonals))
+		sums[row] = e.along("sum", 0, e.index(e.along("concat", 1, product(0), product(block)), starts, diagonals))
 	}
 	if last == 0 {
 		return sums[0]
 	}
-	return s.ArrayOf(s.at, []int{rows}, sums)
+	return e.ArrayOf(e.at, []int{rows}, sums)
 }
 
 // linearFilter goes through u, the cotangent filtered backward by the feedback alone.
 func linearFilter(c *call) {
 	b, a, x, y := c.saved("b"), c.saved("a"), c.saved("x"), c.savedResult()
-	axis := c.axis(c.form("x").rank())
+	axis := c.axis(c.spec("x").rank())
 	backward := func(p *pass, b, a, g value.Value) value.Value {
 		return p.along("reverse", axis, p.along("lfilter", axis, b, a, p.along("reverse", axis, g)))
 	}
 	lagged := func(coefficients, signal value.Value, sign int) pullback {
 		return func(p *pass, u value.Value) value.Value {
-			sums := make([]value.Value, formOf(coefficients).size())
+			sums := make([]value.Value, specOf(coefficients).size())
 			for k := range sums {
 				sums[k] = p.call("sum", p.times(u, p.along("shift", axis, signal, number(k)))).Settled()
 			}

@@ -13,50 +13,50 @@ func structureRules() map[string]rule {
 	transposeIs := func(builtin, parameter string) rule {
 		return func(c *call) {
 			reapply := c.reapply(builtin, parameter)
-			c.vjp(parameter, selecting(func(p *pass, g value.Value) value.Value { return reapply(p.step, g) }))
+			c.vjp(parameter, selecting(func(p *pass, g value.Value) value.Value { return reapply(p.emitter, g) }))
 		}
 	}
 	return map[string]rule{
 		"f32": reshaped, "f64": reshaped, "reshape": reshaped, "expand_dims": reshaped, "squeeze": reshaped,
 		"reverse": transposeIs("reverse", "x"), "triu": transposeIs("triu", "a"), "tril": transposeIs("tril", "a"),
 		"fftshift": transposeIs("ifftshift", "x"), "ifftshift": transposeIs("fftshift", "x"), "upsample": transposeIs("downsample", "x"),
-		"downsample": downsample, "repeat": repeat, "tile": tile, "pad": pad, "take_along_axis": moving, "diag": moving,
-		"transpose": transpose, "rotate": slide, "shift": slide, "concat": concat, "append": concat, "stack": stack, "meshgrid": meshgrid,
+		"downsample": downsample, "repeat": repeat, "tile": tile, "pad": pad, "take_along_axis": rearrangement, "diag": rearrangement,
+		"transpose": transpose, "rotate": shiftOrRotate, "shift": shiftOrRotate, "concat": concat, "append": concat, "stack": stack, "meshgrid": meshgrid,
 		"add_at": addAt, "bincount": bincount, "linspace": linspace,
 		"full": func(c *call) { c.vjp("s", identity) },
 	}
 }
 
-// moving is the rule of any built-in that only moves, repeats or drops the elements of x, and may put zeros between
+// rearrangement is the rule of any built-in that only moves, repeats or drops the elements of x, and may put zeros between
 // them. Given the numbers from 1 in place of x, it says where each element of the result came from. That takes several
 // passes and a scatter, so those that move elements in a regular way have rules of their own.
-func moving(c *call) {
-	from := c.form("x")
+func rearrangement(c *call) {
+	from := c.spec("x")
 	if from.rank() == 0 {
 		c.vjp("x", identity)
 		return
 	}
 	reapply := c.reapply(c.signature.Name, "x")
 	c.vjp("x", selecting(func(p *pass, g value.Value) value.Value {
-		sources := reapply(p.step, p.counting(1, from.sizes...))
-		return p.reshape(p.run(p.scattered(g, sources, from.size()+1), 0, 1, from.size()), from.sizes...)
+		sources := reapply(p.emitter, p.arange(1, from.sizes...))
+		return p.reshape(p.narrow(p.scatterAdd(g, sources, from.size()+1), 0, 1, from.size()), from.sizes...)
 	}))
 }
 
 func downsample(c *call) {
 	every := value.OfTuple([]value.Value{value.Nothing(), value.Nothing(), c.plain("k")})
-	c.differentiateAs(c.indexAxis(c.traced("x"), c.axis(c.form("x").rank()), every))
+	c.differentiateAs(c.indexAxis(c.traced("x"), c.axis(c.spec("x").rank()), every))
 }
 
 // sumOfCopies adds up the copies that follow each block of so many elements. It gives a matrix with a row for each block.
-func (s step) sumOfCopies(g value.Value, blocks, each int) value.Value {
-	return s.along("sum", 1, s.reshape(g, blocks, formOf(g).size()/max(blocks*each, 1), each))
+func (e emitter) sumOfCopies(g value.Value, blocks, each int) value.Value {
+	return e.along("sum", 1, e.reshape(g, blocks, specOf(g).size()/max(blocks*each, 1), each))
 }
 
 func repeat(c *call) {
-	from := c.form("x")
+	from := c.spec("x")
 	if from.rank() == 0 || c.plain("repeats").Kind == value.ArrayKind {
-		moving(c)
+		rearrangement(c)
 		return
 	}
 	end := from.rank()
@@ -69,7 +69,7 @@ func repeat(c *call) {
 }
 
 func tile(c *call) {
-	from, tiled := c.form("x"), formOf(c.results[0]).sizes
+	from, tiled := c.spec("x"), specOf(c.results[0]).sizes
 	sizes := append(slices.Repeat([]int{1}, len(tiled)-from.rank()), from.sizes...)
 	c.vjp("x", selecting(func(p *pass, g value.Value) value.Value {
 		for axis, size := range sizes {
@@ -83,10 +83,10 @@ func tile(c *call) {
 
 func pad(c *call) {
 	if c.plain("mode").Text() != "constant" {
-		moving(c)
+		rearrangement(c)
 		return
 	}
-	inside, widths := wholeBox(c.form("x").sizes), c.integers("pad_width")
+	inside, widths := wholeBox(c.spec("x").sizes), c.integers("pad_width")
 	for axis := range inside {
 		inside[axis].Start = widths[2*axis%len(widths)]
 	}
@@ -94,20 +94,20 @@ func pad(c *call) {
 }
 
 func transpose(c *call) {
-	axes := c.axes("axes", c.form("x").rank())
+	axes := c.axes("axes", c.spec("x").rank())
 	if !c.has("axes") {
 		slices.Reverse(axes)
 	}
 	c.vjp("x", func(p *pass, g value.Value) value.Value { return p.permute(g, inverse(axes)) })
 }
 
-// slide is the rule of rotate and of shift.
-func slide(c *call) {
-	name, axis, k := c.signature.Name, c.axis(c.form("x").rank()), c.plain("k").Re
+// shiftOrRotate is the rule of rotate and of shift.
+func shiftOrRotate(c *call) {
+	name, axis, k := c.signature.Name, c.axis(c.spec("x").rank()), c.plain("k").Re
 	c.vjp("x", selecting(func(p *pass, g value.Value) value.Value { return p.along(name, axis, g, value.Number(-k)) }))
 	if name == "shift" {
 		c.vjp("fill", func(p *pass, g value.Value) value.Value {
-			return p.only(p.along("shift", axis, p.zeros(form{ir.Bool, formOf(g).sizes}), value.Number(k), value.Bool(true)), g)
+			return p.masked(p.along("shift", axis, p.zeros(arraySpec{ir.Bool, specOf(g).sizes}), value.Number(k), value.Bool(true)), g)
 		})
 	}
 }
@@ -126,23 +126,23 @@ func (c *call) parts() []value.Value {
 
 // concat is the rule of append too, which flattens its parts unless it has an axis.
 func concat(c *call) {
-	rank := formOf(c.results[0]).rank()
+	rank := specOf(c.results[0]).rank()
 	axis, end := c.axis(rank), 0
 	for _, part := range c.parts() {
-		from, start := formOf(c.tape.unwrap(part)), end
+		from, start := specOf(c.tape.unwrap(part)), end
 		count := from.size()
 		if rank > 1 {
 			count = from.sizes[axis]
 		}
 		end += count
 		c.vjpTo(part, func(p *pass, g value.Value) value.Value {
-			return p.reshape(p.run(g, axis, start, count), from.sizes...)
+			return p.reshape(p.narrow(g, axis, start, count), from.sizes...)
 		})
 	}
 }
 
 func stack(c *call) {
-	axis := c.axis(formOf(c.results[0]).rank())
+	axis := c.axis(specOf(c.results[0]).rank())
 	if len(c.rest) == 1 && c.rest[0].Primal().Kind == value.ArrayKind {
 		c.differentiateAs(c.moveAxis(c.rest[0], 0, axis))
 		return
@@ -153,13 +153,15 @@ func stack(c *call) {
 }
 
 func meshgrid(c *call) {
-	axis, vector, grid := c.resultIndex, c.rest[c.resultIndex], formOf(c.results[c.resultIndex])
+	axis, vector, grid := c.resultIndex, c.rest[c.resultIndex], specOf(c.results[c.resultIndex])
 	if axis < 2 && len(c.rest) > 1 && c.plain("indexing").Text() == "xy" {
 		axis = 1 - axis
 	}
 	sizes := slices.Repeat([]int{1}, grid.rank())
 	sizes[axis] = grid.sizes[axis]
-	c.vjpTo(vector, func(p *pass, g value.Value) value.Value { return p.flat(p.unbroadcast(g, form{grid.typ, sizes})) })
+	c.vjpTo(vector, func(p *pass, g value.Value) value.Value {
+		return p.flatten(p.unbroadcast(g, arraySpec{grid.typ, sizes}))
+	})
 }
 
 func addAt(c *call) {

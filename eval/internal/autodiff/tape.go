@@ -50,7 +50,7 @@ type tape struct {
 // entry is one traced value, and how it came from others.
 type entry struct {
 	at    fault.Site
-	form  form
+	spec  arraySpec
 	edges []edge
 	saved int // how many of the tape's saved values it and the entries before it need
 }
@@ -151,32 +151,32 @@ func (tp *tape) edgeTo(x value.Value, pull pullback) []edge {
 
 // record gives the result of an operation as a traced value.
 func (tp *tape) record(at fault.Site, result value.Value, edges []edge) value.Value {
-	e := entry{at: at, form: formOf(result), edges: edges, saved: len(tp.saved)}
+	e := entry{at: at, spec: specOf(result), edges: edges, saved: len(tp.saved)}
 	tp.entries, tp.bytes = append(tp.entries, e), tp.bytes+e.bytes()
 	return value.OfTraced(value.Traced{Inner: result, Level: tp.level, Entry: len(tp.entries) - 1})
 }
 
-// form is the shape and type of an array. A number has no sizes, and is F64 if it is real.
-type form struct {
+// arraySpec is the shape and type of an array. A number has no sizes, and is F64 if it is real.
+type arraySpec struct {
 	typ   ir.Type
 	sizes []int
 }
 
-func formOf(x value.Value) form {
+func specOf(x value.Value) arraySpec {
 	x = x.Primal()
 	switch x.Kind {
 	case value.ArrayKind:
-		return form{x.Array().Type(), x.Array().Sizes()}
+		return arraySpec{x.Array().Type(), x.Array().Sizes()}
 	case value.DeferredKind:
-		return form{typ: ir.F64}
+		return arraySpec{typ: ir.F64}
 	}
-	return form{typ: value.TypeOf(x)}
+	return arraySpec{typ: value.TypeOf(x)}
 }
 
-func (f form) rank() int { return len(f.sizes) }
+func (spec arraySpec) rank() int { return len(spec.sizes) }
 
-func (f form) equals(other form) bool {
-	return f.typ == other.typ && slices.Equal(f.sizes, other.sizes)
+func (spec arraySpec) equals(other arraySpec) bool {
+	return spec.typ == other.typ && slices.Equal(spec.sizes, other.sizes)
 }
 
-func (f form) size() int { return ir.Product(f.sizes) }
+func (spec arraySpec) size() int { return ir.Product(spec.sizes) }

@@ -8,8 +8,8 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// mostEntries stops an endless loop early, however much memory there is.
-const mostEntries = 1 << 23
+// maxEntries stops an endless loop early, however much memory there is.
+const maxEntries = 1 << 23
 
 // These are what a step adds to the peak size of the process, with its garbage and its part of the backward pass.
 // They were fitted to loops of a million steps. A tape is not measured as it grows, since that would depend on the collector's timing.
@@ -21,14 +21,14 @@ const (
 )
 
 func (e entry) bytes() int64 {
-	return int64(entryBytes + len(e.edges)*edgeBytes + min(e.form.rank(), 1)*arrayBytes)
+	return int64(entryBytes + len(e.edges)*edgeBytes + min(e.spec.rank(), 1)*arrayBytes)
 }
 
-// checkRoom comes before an operation, so that a failure finds every variable whole.
-func (t *Tracer) checkRoom(at fault.Site, tp *tape) {
+// checkTapeSize comes before an operation, so that a failure finds every variable whole.
+func (t *Tracer) checkTapeSize(at fault.Site, tp *tape) {
 	const advice = "work on whole arrays, not on single elements"
-	if len(tp.entries) >= mostEntries {
-		at.Fail("a derivative has to remember each step, and this function takes over %d; %s", mostEntries, advice)
+	if len(tp.entries) >= maxEntries {
+		at.Fail("a derivative has to remember each step, and this function takes over %d; %s", maxEntries, advice)
 	}
 	var bytes int64
 	for _, each := range t.tapes {
@@ -37,8 +37,8 @@ func (t *Tracer) checkRoom(at fault.Site, tp *tape) {
 	if t.heap == 0 {
 		t.heap = pages.HeapLimit()
 	}
-	if room := min(t.ctx.Device.Room(), t.heap); bytes > room {
+	if available := min(t.ctx.Device.Room(), t.heap); bytes > available {
 		at.Fail("%w: a derivative has to remember each step, and the %d so far take the %s that are left; %s",
-			ir.ErrOutOfMemory, len(tp.entries), humanize.IBytes(uint64(room)), advice)
+			ir.ErrOutOfMemory, len(tp.entries), humanize.IBytes(uint64(available)), advice)
 	}
 }

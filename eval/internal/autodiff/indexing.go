@@ -32,14 +32,14 @@ func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
 	if x.Kind != value.TracedKind {
 		return part.Read(t.ctx.Device, x.Settled())
 	}
-	tp, from, entry := t.innermost(x), formOf(x), x.Traced().Entry
-	t.checkRoom(part.At, tp)
+	tp, from, entry := t.innermost(x), specOf(x), x.Traced().Entry
+	t.checkTapeSize(part.At, tp)
 	result := t.read(tp.unwrap(x), part)
 	tp.save(value.OfTuple(part.Subscripts))
 	b := boxOf(x.Primal(), part)
 	return tp.record(part.At, result, tp.edgeTo(x, func(p *pass, g value.Value) value.Value {
 		if b != nil {
-			p.addToWindow(entry, b, g)
+			p.accumulateLater(entry, b, g)
 			return value.Value{}
 		}
 		if !mayRepeat(part) {
@@ -50,7 +50,7 @@ func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
 		if len(part.Subscripts) == 1 {
 			return p.call("add_at", p.zeros(from), part.Subscripts[0], g)
 		}
-		return p.scattered(g, p.read(p.counting(0, from.sizes...), part), from.sizes...)
+		return p.scatterAdd(g, p.read(p.arange(0, from.sizes...), part), from.sizes...)
 	}))
 }
 
@@ -67,10 +67,10 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 		return part.Write(container, x.Settled(), since)
 	case container.Primal().Kind != value.ArrayKind || (x.Kind != value.TracedKind && x.HoldsTraced()):
 		return part.Write(container.Plain(), x.Plain(), since) // which says what is wrong
-	case !formOf(container).typ.IsFloat():
+	case !specOf(container).typ.IsFloat():
 		part.At.Fail("a value that is being differentiated goes only into an array of real floats, and this is %s", container.Describe())
 	}
-	t.checkRoom(part.At, tp)
+	t.checkTapeSize(part.At, tp)
 	kept := *part
 	kept.Subscripts = slices.Clone(part.Subscripts)
 	tp.save(value.OfTuple(kept.Subscripts))
@@ -91,11 +91,11 @@ func (p *pass) writeVJP(g value.Value, part *value.Part) value.Value {
 		return ct
 	}
 	p.hasStructuralZeros = true
-	turns, last := p.counting(0, formOf(ct).sizes...), p.zeros(form{ir.I64, formOf(g).sizes})
+	order, last := p.arange(0, specOf(ct).sizes...), p.zeros(arraySpec{ir.I64, specOf(g).sizes})
 	last.Keep()
 	defer func() { last.Release() }()
-	last = part.Write(last, turns, p.ctx.Device.Checkpoint())
-	return p.only(p.op(ops.Equal, p.Read(last, part), turns), ct)
+	last = part.Write(last, order, p.ctx.Device.Checkpoint())
+	return p.masked(p.op(ops.Equal, p.Read(last, part), order), ct)
 }
 
 // Items is value.ItemsFrom.
@@ -104,7 +104,7 @@ func (t *Tracer) Items(at fault.Site, x value.Value, from, to int) iter.Seq[valu
 		return value.ItemsFrom(at, x, from, to)
 	}
 	return func(yield func(value.Value) bool) {
-		for i := from; i < to && yield(step{t, at}.index(x, number(i))); i++ {
+		for i := from; i < to && yield(emitter{t, at}.index(x, number(i))); i++ {
 		}
 	}
 }
@@ -124,19 +124,19 @@ func (t *Tracer) ArrayOf(at fault.Site, shape []int, elements []value.Value) val
 	if tp == nil {
 		return value.ArrayOf(t.ctx.Device, at, shape, elements)
 	}
-	t.checkRoom(at, tp)
+	t.checkTapeSize(at, tp)
 	inner := tp.unwrapAll(elements)
 	for i, x := range inner {
 		inner[i] = x.Settled()
 	}
 	result := t.ArrayOf(at, shape, inner)
-	if formOf(result).typ.IsComplex() {
+	if specOf(result).typ.IsComplex() {
 		at.Fail("these brackets hold complex values, and there is no derivative through those")
 	}
 	var edges []edge
 	for i, x := range elements {
 		edges = append(edges, tp.edgeTo(x, func(p *pass, g value.Value) value.Value {
-			return p.index(p.reshape(g, slices.Concat([]int{len(inner)}, formOf(g).sizes[len(shape):])...), number(i))
+			return p.index(p.reshape(g, slices.Concat([]int{len(inner)}, specOf(g).sizes[len(shape):])...), number(i))
 		})...)
 	}
 	return tp.record(at, result, edges)

@@ -13,17 +13,17 @@ import (
 // all overlap, one kernel does that. Added one by one, each would take a pass over the whole array.
 
 const (
-	// leastWindow is the size below which the launches for the margins cost more than the passes that are saved.
-	leastWindow = 1 << 16
-	// mostWindows covers a stencil of three by three, and bounds the memory that waiting shares hold.
-	mostWindows = 9
+	// minPendingSize is the size below which the launches for the margins cost more than the passes that are saved.
+	minPendingSize = 1 << 16
+	// maxPendingSlices covers a stencil of three by three, and bounds the memory that waiting shares hold.
+	maxPendingSlices = 9
 )
 
 // box is a run of neighbours along every axis.
 type box []graph.Range
 
-// window is a share that waits to be added to a box of a cotangent.
-type window struct {
+// pendingSlice is a share that waits to be added to a box of a cotangent.
+type pendingSlice struct {
 	box       box
 	cotangent value.Value
 }
@@ -39,7 +39,7 @@ func wholeBox(sizes []int) box {
 // boxOf gives nil unless a part is a box that has most of a large array.
 func boxOf(x value.Value, part *value.Part) box {
 	isOther := func(subscript value.Value) bool { return subscript.Kind != value.TupleKind }
-	if x.Kind != value.ArrayKind || x.Array().Size() < leastWindow || part.Run != nil || slices.ContainsFunc(part.Subscripts, isOther) {
+	if x.Kind != value.ArrayKind || x.Array().Size() < minPendingSize || part.Run != nil || slices.ContainsFunc(part.Subscripts, isOther) {
 		return nil
 	}
 	b := wholeBox(x.Array().Sizes())
@@ -90,96 +90,96 @@ func (b box) margins(inner box) (margins []box) {
 	return margins
 }
 
-func (s step) partOf(b box) *value.Part {
-	part := &value.Part{At: s.at}
+func (e emitter) partOf(b box) *value.Part {
+	part := &value.Part{At: e.at}
 	for _, r := range b {
-		part.Subscripts = append(part.Subscripts, between(r.Start, r.Start+r.Count))
+		part.Subscripts = append(part.Subscripts, sliceOf(r.Start, r.Start+r.Count))
 	}
 	return part
 }
 
 // cropped is a box of x that stays pending, where a slice would compute all of x first.
-func (s step) cropped(x value.Value, b box) value.Value {
-	sizes := formOf(x).sizes
-	return s.linear(x, func(x value.Value) value.Value {
-		return value.OfArray(s.ctx.Device.Remap(x.Array(), func(l graph.Layout) graph.Layout { return l.Sliced(b) }))
-	}, selecting(func(p *pass, g value.Value) value.Value { return p.framed(g, b, sizes) }))
+func (e emitter) cropped(x value.Value, b box) value.Value {
+	sizes := specOf(x).sizes
+	return e.linear(x, func(x value.Value) value.Value {
+		return value.OfArray(e.ctx.Device.Remap(x.Array(), func(l graph.Layout) graph.Layout { return l.Sliced(b) }))
+	}, selecting(func(p *pass, g value.Value) value.Value { return p.uncropped(g, b, sizes) }))
 }
 
-// framed puts x in a box of an array of zeros.
-func (s step) framed(x value.Value, b box, sizes []int) value.Value {
+// uncropped puts x in a box of an array of zeros.
+func (e emitter) uncropped(x value.Value, b box, sizes []int) value.Value {
 	widths := make([][2]int, len(b))
 	for axis, r := range b {
 		widths[axis] = [2]int{r.Start, sizes[axis] - r.Start - r.Count}
 	}
-	return s.linear(x, func(x value.Value) value.Value {
+	return e.linear(x, func(x value.Value) value.Value {
 		result, err := gpu.Pad(x.Array(), widths, "constant", number(0).Operand().Number)
-		s.at.Check(err)
+		e.at.Check(err)
 		return value.OfArray(result)
 	}, func(p *pass, g value.Value) value.Value { return p.cropped(g, b) })
 }
 
-// addToWindow keeps a share for settle.
-func (p *pass) addToWindow(to int, b box, ct value.Value) {
-	c, f := &p.cotangents[to], p.tape.entries[to].form
-	if i := slices.IndexFunc(c.windows, func(w window) bool { return slices.Equal(w.box, b) }); i >= 0 {
-		value.Store(&c.windows[i].cotangent, p.op(ops.Add, c.windows[i].cotangent, ct))
+// accumulateLater keeps a share for settle.
+func (p *pass) accumulateLater(to int, b box, ct value.Value) {
+	c, spec := &p.cotangents[to], p.tape.entries[to].spec
+	if i := slices.IndexFunc(c.pending, func(s pendingSlice) bool { return slices.Equal(s.box, b) }); i >= 0 {
+		value.Store(&c.pending[i].cotangent, p.op(ops.Add, c.pending[i].cotangent, ct))
 		return
 	}
-	if len(c.windows) == mostWindows || !c.overlap(b).isMostOf(f.size()) {
-		p.settle(to)
+	if len(c.pending) == maxPendingSlices || !c.overlap(b).isMostOf(spec.size()) {
+		p.flushPending(to)
 	}
 	ct.Keep()
-	c.windows = append(c.windows, window{b, ct})
+	c.pending = append(c.pending, pendingSlice{b, ct})
 }
 
 // overlap is what b has in common with all the windows.
 func (c *cotangent) overlap(b box) box {
-	for _, w := range c.windows {
-		b = b.overlap(w.box)
+	for _, s := range c.pending {
+		b = b.overlap(s.box)
 	}
 	return b
 }
 
-// settle adds the windows of a cotangent to its value.
-func (p *pass) settle(entry int) {
+// flushPending adds the windows of a cotangent to its value.
+func (p *pass) flushPending(entry int) {
 	c, dev := &p.cotangents[entry], p.ctx.Device
-	if len(c.windows) == 0 {
+	if len(c.pending) == 0 {
 		return
 	}
 	defer dev.ReleaseSince(dev.Checkpoint())
-	sizes := p.tape.entries[entry].form.sizes
+	sizes := p.tape.entries[entry].spec.sizes
 	inner := c.overlap(wholeBox(sizes))
 	if c.value.Kind == value.UndefinedKind {
 		c.hasStructuralZeros = true
 	} else {
-		c.windows, c.value = append(c.windows, window{wholeBox(sizes), c.value}), value.Value{}
+		c.pending, c.value = append(c.pending, pendingSlice{wholeBox(sizes), c.value}), value.Value{}
 	}
 	// Each share is read at its own offset, so a kernel would compute what they have in common once for each.
 	var cts []*graph.Array
-	for _, w := range c.windows {
-		cts = append(cts, w.cotangent.Primal().Array())
+	for _, s := range c.pending {
+		cts = append(cts, s.cotangent.Primal().Array())
 	}
 	p.at.Check(dev.StoreCommon(cts...))
 
 	checkpoint := dev.Checkpoint()
-	sum := p.cropped(c.windows[0].cotangent, inner.within(c.windows[0].box))
-	for _, w := range c.windows[1:] {
-		sum = p.op(ops.Add, sum, p.cropped(w.cotangent, inner.within(w.box)))
+	sum := p.cropped(c.pending[0].cotangent, inner.within(c.pending[0].box))
+	for _, s := range c.pending[1:] {
+		sum = p.op(ops.Add, sum, p.cropped(s.cotangent, inner.within(s.box)))
 	}
-	value.Store(&c.value, p.framed(sum, inner, sizes))
+	value.Store(&c.value, p.uncropped(sum, inner, sizes))
 	dev.ReleaseSince(checkpoint)
-	for _, w := range c.windows {
-		for _, margin := range w.box.margins(inner) {
-			p.accumulatePart(entry, p.partOf(margin), p.cropped(w.cotangent, margin.within(w.box)))
+	for _, s := range c.pending {
+		for _, margin := range s.box.margins(inner) {
+			p.accumulatePart(entry, p.partOf(margin), p.cropped(s.cotangent, margin.within(s.box)))
 		}
 	}
-	c.releaseWindows()
+	c.releasePending()
 }
 
-func (c *cotangent) releaseWindows() {
-	for _, w := range c.windows {
-		w.cotangent.Release()
+func (c *cotangent) releasePending() {
+	for _, s := range c.pending {
+		s.cotangent.Release()
 	}
-	c.windows = nil
+	c.pending = nil
 }

@@ -22,7 +22,7 @@ func (t *Tracer) invokeOnText(at *value.CallSite, b *builtin.Builtin, args []val
 	const advice = "stop_gradient(x) makes a constant of it before it is written"
 	switch b.Name {
 	case "number", "dates", "kernel":
-		if slices.ContainsFunc(t.tapes, func(tp *tape) bool { return slices.ContainsFunc(args, tp.wrote) }) {
+		if slices.ContainsFunc(t.tapes, func(tp *tape) bool { return slices.ContainsFunc(args, tp.taints) }) {
 			at.Fail("%s: this text was made from a value that is being differentiated, and there is no derivative through text; %s", b.Name, advice)
 		}
 	case "load":
@@ -35,7 +35,7 @@ func (t *Tracer) invokeOnText(at *value.CallSite, b *builtin.Builtin, args []val
 	if b.Name == "save" {
 		t.noteSaved(fileOf(at, b, args), t.sourceOf(args))
 	} else if isText(result) && b.Name != "load" {
-		return madeFrom(at, result, t.sourceOf(args))
+		return tainted(at, result, t.sourceOf(args))
 	}
 	return result
 }
@@ -72,7 +72,7 @@ func sameAs(file os.FileInfo) func(os.FileInfo) bool {
 // sourceOf gives the oldest tape that the values depend on, directly or through text; else nil. That tape records the longest.
 func (t *Tracer) sourceOf(values []value.Value) *tape {
 	for _, tp := range t.tapes {
-		if slices.ContainsFunc(values, tp.reaches) || slices.ContainsFunc(values, tp.wrote) {
+		if slices.ContainsFunc(values, tp.reaches) || slices.ContainsFunc(values, tp.taints) {
 			return tp
 		}
 	}
@@ -87,10 +87,10 @@ func (tp *tape) reaches(x value.Value) bool {
 	return x.HoldsTraced() && slices.ContainsFunc(x.Parts(), tp.reaches)
 }
 
-// wrote reports whether a value is, or holds, a string that was made from the tape's values.
-func (tp *tape) wrote(x value.Value) bool {
+// taints reports whether a value is, or holds, a string that was made from the tape's values.
+func (tp *tape) taints(x value.Value) bool {
 	if x.Kind == value.ListKind || x.Kind == value.TableKind {
-		return slices.ContainsFunc(x.Parts(), tp.wrote)
+		return slices.ContainsFunc(x.Parts(), tp.taints)
 	}
 	return x.Origin() == tp.serial
 }
@@ -99,8 +99,8 @@ func isText(x value.Value) bool {
 	return x.Kind == value.StringKind || (x.Kind == value.ListKind && x.List().IsText())
 }
 
-// madeFrom marks a string, or those of a list.
-func madeFrom(at *value.CallSite, text value.Value, source *tape) value.Value {
+// tainted marks a string, or those of a list.
+func tainted(at *value.CallSite, text value.Value, source *tape) value.Value {
 	switch {
 	case source == nil:
 		return text
