@@ -19,11 +19,11 @@ import (
 // fitting is a call of fit. The data stay on the device, and package optimize sees only sums over them.
 type fitting struct {
 	*parameters
-	model, slopes *value.Function
-	x, y, sigma   value.Value
-	residuals     value.Value // at the parameters that were tried last; it owns them
-	steps         int
-	squares       float64
+	model, jacobian *value.Function
+	x, y, sigma     value.Value
+	residuals       value.Value // at the parameters that were tried last; it owns them
+	steps           int
+	squares         float64
 }
 
 const dropRowsAdvice = "; leave such points out first, as in keep = isfinite(x) & isfinite(y)"
@@ -31,7 +31,7 @@ const dropRowsAdvice = "; leave such points out first, as in keep = isfinite(x) 
 func fit(c *builtin.Call) value.Value {
 	f := &fitting{model: c.Function("model"), x: c.Arg("x"), y: value.OfArray(c.InFloats(c.Array("y"))), parameters: newParameters(c)}
 	defer value.Store(&f.residuals, value.Value{})
-	f.slopes = value.Derivative{Of: f.model, By: []int{1}}.Derived(builtin.Jacobian)
+	f.jacobian = value.Derivative{Of: f.model, By: []int{1}}.Derived(builtin.Jacobian)
 	f.checkData()
 	start := c.Numbers(f.flatten(f.start))
 	problem := optimize.LeastSquares{Squares: f.sumOfSquares, Linearize: f.linearize, Lower: f.bound("lower", math.Inf(-1)), Upper: f.bound("upper", math.Inf(1))}
@@ -156,7 +156,7 @@ func (f *fitting) sumOfSquares(b []float64) float64 {
 
 // jacobianRows has a row for each parameter.
 func (f *fitting) jacobianRows(b []float64) *graph.Array {
-	blocks, points := leavesOf(f.CallBack(f.slopes, f.x, f.unflatten(f.Precise(b)))), f.y.Array().Size()
+	blocks, points := leavesOf(f.CallBack(f.jacobian, f.x, f.unflatten(f.Precise(b)))), f.y.Array().Size()
 	for i, block := range blocks {
 		a, own := f.AsArray(block), len(builtin.SizesOf(f.leaves[i]))
 		axes, count := graph.Axes(a.Rank()), ir.Product(builtin.SizesOf(f.leaves[i]))

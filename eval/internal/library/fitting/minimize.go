@@ -32,10 +32,10 @@ const (
 // minimizing is a call of minimize. Its vectors stay on the device, and it owns them.
 type minimizing struct {
 	*parameters
-	f, withSlope *value.Function
-	here, trial  place
-	direction    value.Value
-	history      []curvature // the oldest first
+	f, valueAndGrad *value.Function
+	here, trial     place
+	direction       value.Value
+	history         []curvature // the oldest first
 	// For each parameter, its rounding unit and the largest magnitude that it has had.
 	epsilons, largest value.Value
 	// The last survey found the inverse of the Hessian, or only a diagonal, from probes that raised f by about rise.
@@ -64,7 +64,7 @@ type curvature struct {
 func minimize(c *builtin.Call) value.Value {
 	m := &minimizing{f: c.Function("f"), parameters: newParameters(c)}
 	defer m.release()
-	m.withSlope = value.Derivative{Of: m.f, By: []int{0}}.Derived(builtin.ValueAndGrad)
+	m.valueAndGrad = value.Derivative{Of: m.f, By: []int{0}}.Derived(builtin.ValueAndGrad)
 	if result := c.CallBack(m.f, m.start); result.Kind != value.NumberKind {
 		refuseTraced(c, result)
 		c.Fail("%s must return one real number, not %s", m.f.Name, result.Describe())
@@ -120,7 +120,7 @@ func (m *minimizing) length(x value.Value) float64 {
 // evaluate sets the trial.
 func (m *minimizing) evaluate(x value.Value) {
 	x = m.stored(m.rounded(x))
-	results := m.CallBack(m.withSlope, m.unflatten(x))
+	results := m.CallBack(m.valueAndGrad, m.unflatten(x))
 	refuseTraced(m.Call, results)
 	m.trial.set(place{x, m.stored(m.flatten(results.Tuple()[1])), results.Tuple()[0].Re})
 }

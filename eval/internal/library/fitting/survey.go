@@ -90,7 +90,7 @@ func (m *minimizing) rises(probes value.Value, firstPattern, patterns int) (rise
 		value.Store(&sum, m.stored(m.Apply(ops.Add, sum, m.Apply(ops.Abs, change))))
 		dev.ReleaseSince(checkpoint)
 	}
-	// Where the function is straight, only the slope keeps a probe from growing without end.
+	// Where the function is straight, only the gradient keeps a probe from growing without end.
 	straight := m.Apply(ops.Mul, m.Apply(ops.Abs, m.here.gradient), value.Number(math.Sqrt(m.epsilon)))
 	return m.stored(m.Apply(ops.Mul, probes, m.Apply(ops.AddScaled, straight, sum, value.Number(1.5/float64(patterns))))), true
 }
@@ -104,7 +104,7 @@ func (m *minimizing) greatest(v value.Value) float64 {
 func (m *minimizing) sizeProbes() (sized value.Value, finite bool) {
 	dev := m.Ctx.Device
 	shortest := m.stored(m.Apply(ops.Maximum, m.shortest(), value.Number(tiniest)))
-	// A parameter with no curvature of its own may still bend the others' slopes, as in a product at 0.
+	// A parameter with no curvature of its own may still change the derivatives by the others, as in a product at 0.
 	idle := m.Apply(ops.Mul, m.Apply(ops.Maximum, m.Apply(ops.Abs, m.here.x), builtin.Number(1)), value.Number(math.Cbrt(m.epsilon)))
 	// The probe of a parameter without effect grows in every round, and must stay finite.
 	longest := value.Number(math.MaxFloat64 / 4)
