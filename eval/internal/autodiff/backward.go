@@ -9,20 +9,21 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// pass is one walk of a tape from its end to its start.
+// pass is one backward pass: a walk of a tape from its last entry to its first.
 type pass struct {
 	emitter
 	tape       *tape
 	cotangents []cotangent // by entry
 	current    int
-	// hasStructuralZeros says of the share under way that its zeros may stand for elements which have no say in the result, such as
-	// the other branch of a where. Such a zero stays zero whatever slope it meets.
+	// hasStructuralZeros is set if the zeros of the cotangent being computed may be structural: they belong to elements
+	// that the result does not use, such as the other branch of a where. They stay zero even if a derivative is infinite or NaN.
 	hasStructuralZeros bool
-	// saturated says that its zeros may stand for elements that overflowed, and then made no difference. See saturation.go.
+	// saturated is set if its zeros may come from an operation that saturated. See saturation.go.
 	saturated bool
 }
 
-// cotangent is the derivative of the result by one entry, in that entry's form. It is undefined while it is zero.
+// cotangent accumulates the derivative of the result by one entry. Its value has that entry's shape and type, and is
+// undefined while it is zero. The flags mean what those of pass do.
 type cotangent struct {
 	value              value.Value
 	hasStructuralZeros bool
@@ -36,7 +37,8 @@ type seed struct {
 	cotangent
 }
 
-// backward gives the cotangents of the tape's first entries, as temporaries. The last pass frees what is saved as it goes.
+// backward gives the cotangents of the tape's inputs, as temporaries. If last is set, the tape will not be walked again,
+// so each saved value is released as soon as it has been used.
 func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, last bool) []value.Value {
 	p := &pass{emitter: emitter{t, at}, tape: tp, cotangents: make([]cotangent, len(tp.entries))}
 	defer func() {
@@ -69,7 +71,7 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 	return results
 }
 
-// pullBack hands the current cotangent on to the operands.
+// pullBack applies the current entry's pullbacks to its cotangent, and accumulates the results in those of its operands.
 func (p *pass) pullBack() {
 	e, c, dev := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Device
 	p.at = e.at
@@ -89,7 +91,7 @@ func (p *pass) pullBack() {
 	value.Store(&c.value, value.Value{})
 }
 
-// isStructuralZero reports whether a share is nothing at all.
+// isStructuralZero reports whether a whole cotangent is a structural zero, so that there is nothing to accumulate.
 func (p *pass) isStructuralZero(ct value.Value) bool {
 	return ct.Kind == value.UndefinedKind || (p.hasStructuralZeros && ct.Kind == value.NumberKind && ct.Re == 0)
 }
@@ -110,7 +112,8 @@ func (p *pass) accumulate(to int, ct value.Value) {
 	value.Store(&c.value, ct)
 }
 
-// accumulatePart adds in place, so that reading one element costs no more backward than forward. No element may be picked twice.
+// accumulatePart adds to part of a cotangent in place, so that reading one element costs no more backward than forward.
+// The part must not pick an element twice.
 func (p *pass) accumulatePart(to int, part *value.Part, ct value.Value) {
 	c, since := &p.cotangents[to], p.ctx.Device.Checkpoint()
 	if c.value.Kind == value.UndefinedKind {
@@ -122,7 +125,7 @@ func (p *pass) accumulatePart(to int, part *value.Part, ct value.Value) {
 	c.value = p.Write(c.value, part, ct, since)
 }
 
-// unbroadcast undoes broadcasting and promotion.
+// unbroadcast gives a cotangent the shape and type of its primal, by summing over the axes that were broadcast.
 func (e emitter) unbroadcast(ct value.Value, want arraySpec) value.Value {
 	have := specOf(ct)
 	switch {

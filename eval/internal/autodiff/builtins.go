@@ -13,10 +13,10 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// rule says how the result of a built-in depends on its arguments, by calling by or like.
+// rule is the derivative of a built-in. It runs after the built-in, and calls vjp for each argument, or differentiateAs.
 type rule func(c *call)
 
-// discreteParameters lists the parameters that are indices, counts or keys in every built-in that has them. They have no slope.
+// discreteParameters lists the parameters that are indices, counts or keys in every built-in that has them. They have no derivative.
 func discreteParameters() []string {
 	return []string{"axis", "axes", "by", "indices", "k", "minlength", "n", "pad_width", "repeats", "reps", "size"}
 }
@@ -41,7 +41,7 @@ func (t *Tracer) ruleOf(name string) (r rule, exists bool) {
 	return r, exists
 }
 
-// ApplyRow is library.Context.ApplyRow.
+// ApplyRow is builtin.Context.ApplyRow, for operands that may be traced.
 func (t *Tracer) ApplyRow(at fault.Site, b *builtin.Builtin, operands []value.Value) value.Value {
 	if t.innermost(operands...) == nil {
 		return t.ctx.ApplyRow(at, b, operands)
@@ -49,7 +49,7 @@ func (t *Tracer) ApplyRow(at fault.Site, b *builtin.Builtin, operands []value.Va
 	return t.Invoke(&value.CallSite{Site: at}, b, operands)
 }
 
-// Invoke is library.Context.InvokeDeferring.
+// Invoke is builtin.Context.InvokeDeferring, for arguments that may be traced.
 func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
 	if b == t.ctx.Library.Map {
 		if result, done := t.tryMap(at, args); done {
@@ -112,20 +112,21 @@ func buildsContainer(b *builtin.Builtin, args []value.Value) bool {
 	return false
 }
 
-// call is a rule's view of a built-in that has run.
+// call is a call of a built-in that has just run. A rule reads its arguments and results here, and adds its pullbacks.
 type call struct {
 	emitter
 	tape        *tape
 	signature   *value.Signature
 	args, rest  []value.Value // as they were given
 	results     []value.Value
-	resultIndex int // of the results the rule is for
+	resultIndex int // the result that the rule is differentiating
 
 	edges   []edge
 	handled []string // the parameters that the rule has dealt with
 }
 
-// invoke gives the result. A sum or a mean of everything is put off, since it is usually the last step, and grad drops its value.
+// invoke runs the built-in. A sum or a mean of a whole array is deferred, since it is usually the last operation,
+// and grad does not need its value.
 func (c *call) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
 	if (b.Name != "sum" && b.Name != "mean") || len(args) != 1 {
 		return c.Invoke(at, b, args)
@@ -181,17 +182,17 @@ func (c *call) argument(name string) value.Value { return c.args[c.signature.Ind
 
 func (c *call) has(name string) bool { return c.argument(name).Kind != value.UndefinedKind }
 
-// plain gives an argument that is not differentiated, or whose value matters only now.
+// plain gives an argument without its tracing, and does not save it.
 func (c *call) plain(name string) value.Value { return c.argument(name).Plain() }
 
 func (c *call) spec(name string) arraySpec { return specOf(c.tape.unwrap(c.argument(name))) }
 
-// saved gives an argument for a pullback to use.
+// saved saves an argument on the tape, so that a pullback may use it.
 func (c *call) saved(name string) value.Value { return c.tape.save(c.tape.unwrap(c.argument(name))) }
 
 func (c *call) savedResult() value.Value { return c.tape.save(c.results[c.resultIndex]) }
 
-// traced gives an argument from which to build what like takes.
+// traced gives an argument with its tracing, and marks its parameter as handled.
 func (c *call) traced(name string) value.Value {
 	c.handled = append(c.handled, name)
 	if x := c.argument(name); c.tape.has(x) {
@@ -200,14 +201,14 @@ func (c *call) traced(name string) value.Value {
 	return c.tape.unwrap(c.argument(name))
 }
 
-// vjp gives the pullback to an argument.
+// vjp sets the pullback to the argument of that name.
 func (c *call) vjp(name string, pull pullback) { c.vjpTo(c.traced(name), pull) }
 
 func (c *call) vjpTo(x value.Value, pull pullback) {
 	c.edges = append(c.edges, c.tape.edgeTo(x, pull)...)
 }
 
-// differentiateAs says that the result has the derivative of a value that was computed in simpler steps.
+// differentiateAs gives the result the derivative of same: an equal value, computed by operations that have rules already.
 func (c *call) differentiateAs(same value.Value) {
 	sizes := specOf(same).sizes
 	c.vjpTo(same, func(p *pass, g value.Value) value.Value { return p.reshape(g, sizes...) })
@@ -245,8 +246,8 @@ func (c *call) integers(name string) (numbers []int) {
 	return numbers
 }
 
-// reapply gives a function that calls a built-in with those of these parameters that it has, on another value for one of them.
-// It saves the others.
+// reapply saves the arguments of this call. The function that it gives passes them to a built-in, as far as that has
+// parameters of the same names, with another value for the parameter that is replaced.
 func (c *call) reapply(builtin, replaced string) func(e emitter, with value.Value) value.Value {
 	var names []string
 	var others []value.Value

@@ -39,7 +39,7 @@ func (t *Tracer) Call(at *value.CallSite, fn *value.Function, args []value.Value
 	return gradient
 }
 
-// differentiation is one call of a derivative.
+// differentiation is one call of a function that grad, value_and_grad or jacobian made.
 type differentiation struct {
 	emitter
 	*value.Derivative
@@ -50,7 +50,7 @@ type differentiation struct {
 	result value.Value
 }
 
-// run calls the function, and records it.
+// run is the forward pass: it calls the function, and records it on the tape.
 func (d *differentiation) run(at *value.CallSite, args []value.Value) {
 	args = slices.Clone(args)
 	d.recording(d.tape, func() {
@@ -97,7 +97,7 @@ func (d *differentiation) argument(at *value.CallSite, given, parameter int) int
 	return unnamed + k
 }
 
-// traceInputs puts each number and array of an argument on the tape.
+// traceInputs puts each number and array of an argument on the tape, as an input.
 func (d *differentiation) traceInputs(name string, x value.Value) value.Value {
 	if x.Kind == value.TableKind || (x.Kind == value.ListKind && (!x.List().IsText() || x.List().Len() == 0)) {
 		return x.MapParts(func(part string, x value.Value) value.Value { return d.traceInputs(name+"."+part, x) })
@@ -112,7 +112,7 @@ func (d *differentiation) traceInputs(name string, x value.Value) value.Value {
 	return d.tape.record(d.at, x, nil)
 }
 
-// unflatten puts a derivative in the place of each input.
+// unflatten arranges the derivatives by the inputs in lists and tables like those of the arguments.
 func (d *differentiation) unflatten(derivatives []value.Value) value.Value {
 	var replace func(_ string, x value.Value) value.Value
 	replace = func(_ string, x value.Value) value.Value {
@@ -121,7 +121,7 @@ func (d *differentiation) unflatten(derivatives []value.Value) value.Value {
 		}
 		derivative := derivatives[x.Traced().Entry].Settled()
 		if derivative.Kind == value.NumberKind || (derivative.Kind == value.ArrayKind && !derivative.Array().Stored()) {
-			return d.op(ops.Add, derivative, number(0)) // the sign of a zero means nothing here, and -0 would only puzzle
+			return d.op(ops.Add, derivative, number(0)) // turns -0 into 0, since the sign means nothing here
 		}
 		return derivative
 	}

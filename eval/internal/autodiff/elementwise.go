@@ -8,7 +8,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// Apply is value.Apply.
+// Apply is value.Apply, for operands that may be traced.
 func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value.Value {
 	tp := t.innermost(operands...)
 	if tp == nil {
@@ -60,7 +60,7 @@ func (t *Tracer) expand(at fault.Site, formula *ops.Formula, operands []value.Va
 	return t.Apply(at, t.ctx.Device.Table().Op(formula.Op), args...)
 }
 
-// times multiplies a cotangent by a slope, and keeps its gaps.
+// times multiplies a cotangent by a derivative. Structural zeros stay zero.
 func (p *pass) times(g, derivative value.Value) value.Value {
 	if p.hasStructuralZeros {
 		return p.mulOrZero(g, derivative)
@@ -68,8 +68,8 @@ func (p *pass) times(g, derivative value.Value) value.Value {
 	return p.mul(g, derivative)
 }
 
-// mulOrZero is x * y, but 0 if either is, even where the other is infinite or NaN. It has a rule of its own, as the slope
-// of a where at the zeros would be 0, and second derivatives wrong.
+// mulOrZero is x * y, but 0 if either is, even where the other is infinite or NaN. It has a rule of its own, because
+// differentiating its where would give 0 at the zeros, and so wrong second derivatives.
 func (e emitter) mulOrZero(x, y value.Value) value.Value {
 	if tp := e.innermost(x, y); tp != nil {
 		var edges []edge

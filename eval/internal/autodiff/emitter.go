@@ -10,7 +10,8 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// emitter is where a rule computes. All its operations can be traced, and an error in one points at the user's operation.
+// emitter applies operations for rules and pullbacks. They go through the Tracer, so an outer tape can record them,
+// and an error in one is reported at the user's operation that is being differentiated.
 type emitter struct {
 	*Tracer
 	at fault.Site
@@ -33,7 +34,7 @@ func (e emitter) masked(cond, x value.Value) value.Value { return e.where(cond, 
 
 func (e emitter) isZero(x value.Value) value.Value { return e.op(ops.Equal, x, number(0)) }
 
-// all waits for the answer.
+// all reports whether cond holds in every element. It waits for the device.
 func (e emitter) all(cond value.Value) bool { return e.call("all", cond).Re != 0 }
 
 // call calls a built-in.
@@ -80,7 +81,7 @@ func (e emitter) linear(x value.Value, apply func(value.Value) value.Value, tran
 	return tp.record(e.at, e.linear(tp.unwrap(x), apply, transpose), tp.edgeTo(x, transpose))
 }
 
-// recast converts and broadcasts, to a number only from one.
+// recast converts x to a type and broadcasts it to a shape. If the spec is that of a number, x stays as it is.
 func (e emitter) recast(x value.Value, to arraySpec) value.Value {
 	if to.rank() == 0 || specOf(x).equals(to) {
 		return x
@@ -168,13 +169,13 @@ func (e emitter) index(x value.Value, subscripts ...value.Value) value.Value {
 	return e.Read(x, &value.Part{At: e.at, Subscripts: subscripts})
 }
 
-// indexAxis takes all of the axes before one.
+// indexAxis applies a subscript to one axis.
 func (e emitter) indexAxis(x value.Value, axis int, subscript value.Value) value.Value {
 	all := value.OfTuple([]value.Value{value.Nothing(), value.Nothing(), value.Nothing()})
 	return e.index(x, append(slices.Repeat([]value.Value{all}, axis), subscript)...)
 }
 
-// narrow is count neighbours along an axis.
+// narrow is the slice start:start+count along an axis.
 func (e emitter) narrow(x value.Value, axis, start, count int) value.Value {
 	return e.indexAxis(x, axis, sliceOf(start, start+count))
 }

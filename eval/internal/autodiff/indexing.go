@@ -11,7 +11,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// Read is value.Part.Read.
+// Read is value.Part.Read, for values that may be traced.
 func (t *Tracer) Read(x value.Value, part *value.Part) value.Value {
 	if !t.Active() {
 		return part.Read(t.ctx.Device, x)
@@ -19,7 +19,7 @@ func (t *Tracer) Read(x value.Value, part *value.Part) value.Value {
 	plain := *part
 	plain.Subscripts = make([]value.Value, len(part.Subscripts))
 	for i, subscript := range part.Subscripts {
-		plain.Subscripts[i] = subscript.Plain() // an index has no slope
+		plain.Subscripts[i] = subscript.Plain() // an index has no derivative
 	}
 	return t.read(x, &plain)
 }
@@ -66,7 +66,7 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 	case tp == nil:
 		return part.Write(container, x.Settled(), since)
 	case container.Primal().Kind != value.ArrayKind || (x.Kind != value.TracedKind && x.HoldsTraced()):
-		return part.Write(container.Plain(), x.Plain(), since) // which says what is wrong
+		return part.Write(container.Plain(), x.Plain(), since) // this fails, with the usual message
 	case !specOf(container).typ.IsFloat():
 		part.At.Fail("a value that is being differentiated goes only into an array of real floats, and this is %s", container.Describe())
 	}
@@ -77,14 +77,14 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 	edges := slices.Concat(
 		tp.edgeTo(x, func(p *pass, g value.Value) value.Value { return p.writeVJP(g, &kept) }),
 		tp.edgeTo(container, selecting(func(p *pass, _ value.Value) value.Value {
-			own := &p.cotangents[p.current].value // this is its last use
+			own := &p.cotangents[p.current].value // written in place, as this is its last use
 			*own = p.Write(*own, &kept, number(0), p.ctx.Device.Checkpoint())
 			return *own
 		})))
 	return tp.record(part.At, t.Write(tp.unwrap(container), part, tp.unwrap(x), since), edges)
 }
 
-// writeVJP is the cotangent of the values that went into a part. Of several for one element, only the last has any.
+// writeVJP gives the cotangent of the values that were written to a part. If several went to one element, all but the last get 0.
 func (p *pass) writeVJP(g value.Value, part *value.Part) value.Value {
 	ct := p.Read(g, part)
 	if !mayRepeat(part) {
@@ -98,7 +98,7 @@ func (p *pass) writeVJP(g value.Value, part *value.Part) value.Value {
 	return p.masked(p.op(ops.Equal, p.Read(last, part), order), ct)
 }
 
-// Items is value.ItemsFrom.
+// Items is value.ItemsFrom, for a value that may be traced.
 func (t *Tracer) Items(at fault.Site, x value.Value, from, to int) iter.Seq[value.Value] {
 	if x.Kind != value.TracedKind {
 		return value.ItemsFrom(at, x, from, to)
@@ -109,7 +109,7 @@ func (t *Tracer) Items(at fault.Site, x value.Value, from, to int) iter.Seq[valu
 	}
 }
 
-// Unpack is value.Unpack.
+// Unpack is value.Unpack, for a value that may be traced.
 func (t *Tracer) Unpack(at fault.Site, x value.Value, want int) []value.Value {
 	if x.Kind != value.TracedKind {
 		return value.Unpack(at, x, want)
@@ -118,7 +118,7 @@ func (t *Tracer) Unpack(at fault.Site, x value.Value, want int) []value.Value {
 	return slices.Collect(t.Items(at, x, 0, want))
 }
 
-// ArrayOf is value.ArrayOf.
+// ArrayOf is value.ArrayOf, for elements that may be traced.
 func (t *Tracer) ArrayOf(at fault.Site, shape []int, elements []value.Value) value.Value {
 	tp := t.innermost(elements...)
 	if tp == nil {

@@ -29,7 +29,7 @@ func (d *differentiation) jacobian() []value.Value {
 	return d.forwardMode(out)
 }
 
-// basisVector is 1 in one element, and has gaps in all others.
+// basisVector is 1 in one element, and a structural zero in all others.
 func (e emitter) basisVector(spec arraySpec, element int) cotangent {
 	if spec.rank() == 0 {
 		return cotangent{value: number(1)}
@@ -51,14 +51,14 @@ func (d *differentiation) reverseMode(out arraySpec) []value.Value {
 	return blocks
 }
 
-// forwardMode is forward mode, for which it needs no rules of its own. The backward pass is linear in its seed, so going
-// backward through that pass in turn multiplies by the Jacobian from the other side.
+// forwardMode gives the Jacobian a column at a time, and needs no rules of its own. The backward pass is linear in its
+// seed, so it is recorded on a second tape, and a backward pass over that one is a Jacobian-vector product.
 func (d *differentiation) forwardMode(out arraySpec) []value.Value {
 	transpose := &tape{onlyTransposed: true}
 	defer transpose.releaseFrom(0)
 	var inputCotangents []value.Value
 	d.recording(transpose, func() {
-		// Both tapes have one level, so no value of the first may meet the second.
+		// The second tape reuses the level of the first, so no value that is traced on the first may be used here.
 		start := seed{d.result, cotangent{value: transpose.record(d.at, d.zeros(out), nil)}}
 		inputCotangents = d.backward(d.at, d.tape, len(d.inputs), []seed{start}, true)
 	})
@@ -82,8 +82,9 @@ func (d *differentiation) forwardMode(out arraySpec) []value.Value {
 	return blocks
 }
 
-// withoutOverflow mends a result, which is linear(1). In forward mode the tangent of a value that nearly overflows can overflow itself, though
-// a later step would make it small, as in 1 / (1 + exp(-k * x)). Such elements are worked out again from a small seed.
+// withoutOverflow repairs the elements of result, which is linear(1), that are not finite. In forward mode the tangent of a
+// value that nearly overflows can overflow itself, though a later operation would make it small, as in 1 / (1 + exp(-k * x)).
+// Such elements are computed again from a small seed.
 func (e emitter) withoutOverflow(result value.Value, linear func(scale value.Value) value.Value) value.Value {
 	finite := e.op(ops.IsFinite, result)
 	if e.all(finite) {
@@ -93,7 +94,7 @@ func (e emitter) withoutOverflow(result value.Value, linear func(scale value.Val
 	return e.where(finite, result, e.div(linear(value.Number(small)), value.Number(small)))
 }
 
-// stacked makes one array of a part for each element of outer. With no parts it is zero.
+// stacked joins parts of shape inner, one for each element of outer, into one array. With no parts it is zero.
 func (d *differentiation) stacked(parts []value.Value, outer, inner arraySpec) value.Value {
 	whole := arraySpec{inner.typ, slices.Concat(outer.sizes, inner.sizes)}
 	if inner.rank() == 0 {

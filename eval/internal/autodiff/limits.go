@@ -11,8 +11,8 @@ import (
 // maxEntries stops an endless loop early, however much memory there is.
 const maxEntries = 1 << 23
 
-// These are what a step adds to the peak size of the process, with its garbage and its part of the backward pass.
-// They were fitted to loops of a million steps. A tape is not measured as it grows, since that would depend on the collector's timing.
+// These estimate what an entry adds to the peak size of the process, with its garbage and its part of the backward pass.
+// They were fitted to loops of a million operations. A tape is not measured as it grows, since that would depend on the collector's timing.
 const (
 	entryBytes      = 512
 	edgeBytes       = 256
@@ -24,7 +24,7 @@ func (e entry) bytes() int64 {
 	return int64(entryBytes + len(e.edges)*edgeBytes + min(e.spec.rank(), 1)*arrayBytes)
 }
 
-// checkTapeSize comes before an operation, so that a failure finds every variable whole.
+// checkTapeSize fails if the tapes have outgrown their limits. Call it before an operation, so that a failure leaves no variable half written.
 func (t *Tracer) checkTapeSize(at fault.Site, tp *tape) {
 	const advice = "work on whole arrays, not on single elements"
 	if len(tp.entries) >= maxEntries {

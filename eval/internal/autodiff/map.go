@@ -11,7 +11,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// tryMap is map, where the function is a derivative or an argument is traced. It reports false for any other call.
+// tryMap runs a call of map whose function is a derivative, or that has a traced argument. It reports false for any other call.
 func (t *Tracer) tryMap(at *value.CallSite, args []value.Value) (result value.Value, done bool) {
 	if len(args) < 2 || len(at.Keywords) > 0 || args[0].Kind != value.FunctionKind {
 		return result, false
@@ -96,7 +96,7 @@ func (e emitter) mapGrad(d *value.Derivative, operands []value.Value, whole arra
 	return e.backward(e.at, tp, 1, []seed{{result, cotangent{value: number(1)}}}, true)[0]
 }
 
-// mapSteps is value.Steps, traced.
+// mapSteps implements value.Steps for operands that may be traced.
 type mapSteps struct{ emitter }
 
 func (m mapSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error) {

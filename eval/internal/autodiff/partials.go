@@ -11,21 +11,21 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
-// primals are a row's operands, and after them its result.
+// primals are the operands of an elementwise operation, and after them its result. Only those that were saved are defined.
 type primals [4]value.Value
 
-// partial is one of the expressions of ops.Op.Derivatives, compiled.
+// partial is the partial derivative of an elementwise operation by one operand: an expression of ops.Op.Derivatives, compiled.
 type partial struct {
 	factors []formula // that multiply the cotangent in turn
-	reads   uint      // a bit for each of the arguments
+	reads   uint      // a bit for each of the primals that it reads
 	isZero  bool
 	saturation
 }
 
-// formula gets the type in which the operation worked, which bools take on in arithmetic.
+// formula evaluates an expression on the primals. Bools and integers in its arithmetic are converted to t, the cotangent's type.
 type formula func(p *pass, saved *primals, t ir.Type) value.Value
 
-// vjp gives an operand's share of a cotangent.
+// vjp multiplies the cotangent of the result by the derivative, which gives the cotangent of the operand.
 func (d *partial) vjp(p *pass, g value.Value, saved *primals) value.Value {
 	for _, factor := range d.factors {
 		g = d.times(p, g, factor(p, saved, specOf(g).typ), saved)
@@ -44,7 +44,7 @@ func (d *partial) times(p *pass, g, x value.Value, saved *primals) value.Value {
 		p.hasStructuralZeros = true
 		return p.masked(x, g)
 	case g.Kind == value.ArrayKind && g.Array().IsOnes() && specOf(x).equals(specOf(g)):
-		return x // the terms of a sum all have such a cotangent
+		return x // the cotangent of the terms of a sum is all ones
 	case p.saturated && d.overflows && !p.hasStructuralZeros:
 		return d.timesOverflowing(p, g, x, saved)
 	}
@@ -122,7 +122,7 @@ func (c *partialCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
 			case i == 0 && x.Kind == value.BoolKind && code == ops.And && x.Re == 0:
 				return x
 			case spec.typ <= ir.I64 && op.Has(t) && op.OperandType(i, t) == t:
-				// A slope that is made of comparisons, as that of maximum, is 0 where the operand is not taken.
+				// A derivative that is a sum of comparisons, as that of maximum, is a structural zero where the operand is not chosen.
 				p.hasStructuralZeros = p.hasStructuralZeros || (spec.typ == ir.Bool && code == ops.Add)
 				x = p.recast(x, arraySpec{t, spec.sizes})
 			}
@@ -131,14 +131,15 @@ func (c *partialCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
 		if code == ops.Pow && args[1].Kind == value.NumberKind && args[1].Re == 1 {
 			return args[0]
 		}
-		if code == ops.Abs && p.innermost(args[0]) != nil { // a slope has no kink at 0, so either side gives its derivative there
+		// The derivatives that use abs are smooth at 0, so a second derivative must take one side there, and not sign(0).
+		if code == ops.Abs && p.innermost(args[0]) != nil {
 			return p.where(p.op(ops.Less, args[0], number(0)), p.op(ops.Neg, args[0]), args[0])
 		}
 		return p.Apply(p.at, op, args[:len(operands)]...)
 	}
 }
 
-// digamma is the slope of lgamma. It reflects the left half of the line, steps up by ten, and sums Stirling's series.
+// digamma is the derivative of lgamma. It reflects x below 0.5, adds ten by the recurrence, and sums Stirling's series.
 func (e emitter) digamma(x value.Value) value.Value {
 	const steps = 10
 	isLeft := e.op(ops.Less, x, value.Number(0.5))

@@ -21,8 +21,8 @@ func matrixRules() map[string]rule {
 
 func (e emitter) matmul(a, b value.Value) value.Value { return e.call("matmul", a, b) }
 
-// bilinear applies a sum of products to a cotangent and a saved operand. A gap in the cotangent must hide a NaN or an
-// infinity in the operand. That is rare, so it looks at the smaller of the operand and the result before it takes care.
+// bilinear applies a sum of products to a cotangent and a saved operand. A structural zero in the cotangent must cancel
+// a NaN or an infinity in the operand. Those are rare, so it first looks for one in the smaller of the operand and the result.
 func (p *pass) bilinear(g, operand value.Value, apply func(g, operand value.Value) value.Value) value.Value {
 	result := apply(g, operand)
 	if !p.hasStructuralZeros {
@@ -94,7 +94,7 @@ func solve(c *call) {
 		}
 		return x
 	}
-	// The entry in between lets both shares use one solution.
+	// An extra entry holds the solution of the transposed system, so that the cotangents of a and b need only one solve.
 	both := c.tape.record(c.at, x, slices.Concat(
 		c.tape.edgeTo(c.traced("a"), func(p *pass, u value.Value) value.Value {
 			return p.op(ops.Neg, p.lazyMatmul(columns(p, u), p.transposed(columns(p, x))))

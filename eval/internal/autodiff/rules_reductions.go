@@ -27,19 +27,19 @@ func reductionRules() map[string]rule {
 	}
 }
 
-// reduction is what the pullback of one knows.
+// reduction is what the pullback of a reduction needs to know.
 type reduction struct {
 	*pass
 	from      arraySpec
 	axes      []int
 	groups    value.Value // under by=, the number of each key's result
 	skipsNaN  bool
-	x, result value.Value                                // the result is spread
+	x, result value.Value                                // the result is broadcast
 	mean      func(e emitter, x value.Value) value.Value // with the same axes and groups, for var and std
 	parameter float64                                    // ddof or p
 }
 
-// reducing makes a rule of a function that gets the cotangent spread over the elements.
+// reducing makes the rule of a reduction from its VJP, which gets the cotangent already broadcast over the elements.
 func reducing(needsValues bool, vjp func(r reduction, g value.Value) value.Value) rule {
 	return func(c *call) {
 		known := reduction{from: c.spec("x"), skipsNaN: c.plain("skipnan").Re != 0}
@@ -92,7 +92,7 @@ func (r reduction) broadcast(results value.Value) value.Value {
 	return r.reshape(results, sizes...)
 }
 
-// groupSum adds up terms as the reduction groups them, and spreads the sums. It leaves out what skipnan does.
+// groupSum adds up terms as the reduction groups them, and broadcasts the sums. It leaves out the elements that skipnan does.
 func (r reduction) groupSum(terms value.Value) value.Value {
 	terms = r.recast(terms, r.from)
 	if r.skipsNaN {
@@ -126,18 +126,18 @@ func (r reduction) count() value.Value {
 	return number(count)
 }
 
-// deviations is half the slope of the variance.
+// deviations is half the derivative of the variance.
 func (r reduction) deviations() value.Value {
 	freedom := r.op(ops.Maximum, r.sub(r.count(), value.Number(r.parameter)), number(0))
 	return r.div(r.sub(r.x, r.broadcast(r.mean(r.emitter, r.x))), freedom)
 }
 
-// overResult divides by a result that is a length. At the tip of that cone it gives 0.
+// overResult divides by the result, which is a norm. Where that is 0 it has no derivative, and this gives the subgradient 0.
 func (r reduction) overResult(x value.Value) value.Value {
 	return r.where(r.isZero(r.result), number(0), r.div(x, r.result))
 }
 
-// splitAmongTies shares g equally among the elements that equal the result, or that made it NaN.
+// splitAmongTies divides g equally among the elements that equal the result, or that made it NaN.
 func (r reduction) splitAmongTies(g, sizes value.Value) value.Value {
 	r.hasStructuralZeros = true
 	hits := r.op(ops.Or, r.op(ops.Equal, sizes, r.result), r.op(ops.IsNaN, sizes))
@@ -191,7 +191,7 @@ func (e emitter) isNormal(x value.Value, t ir.Type) bool {
 	return e.all(e.op(ops.And, e.op(ops.IsFinite, x), e.op(ops.GreaterEqual, e.op(ops.Abs, x), value.Number(smallest))))
 }
 
-// mergeAxes makes one first axis of some axes. It also gives the order in which it took them all.
+// mergeAxes moves some axes to the front and merges them into one. It also gives the permutation that it applied.
 func (e emitter) mergeAxes(x value.Value, axes []int) (merged value.Value, order []int) {
 	from := specOf(x)
 	order, sizes := slices.Clone(axes), []int{1}

@@ -31,7 +31,7 @@ func cumprod(c *call) {
 		if p.isNormal(r, from.typ) {
 			return p.div(p.reverseCumsum(p.times(g, r), axis), x)
 		}
-		// With a zero there is nothing to divide by. t[i] = g[i] + x[i+1] * t[i+1] is solved by doubling the reach instead.
+		// With a zero there is nothing to divide by. A scan that doubles its stride solves t[i] = g[i] + x[i+1] * t[i+1] instead.
 		shifted := func(x value.Value, k, fill int) value.Value {
 			return p.along("shift", axis, x, number(k), number(fill))
 		}
@@ -43,7 +43,7 @@ func cumprod(c *call) {
 	})
 }
 
-// takenAlong says that the result is take_along_axis of x.
+// takenAlong sets the pullback of a result that equals take_along_axis(x, indices, axis).
 func (c *call) takenAlong(indices value.Value, axis int) {
 	from := c.spec("x")
 	c.tape.save(indices)
@@ -55,7 +55,7 @@ func (c *call) takenAlong(indices value.Value, axis int) {
 	}))
 }
 
-// runningExtreme gives each result to the last element that equals it.
+// runningExtreme is the rule of cummin and cummax. The cotangent of each result goes to the latest element that equals it.
 func runningExtreme(c *call) {
 	x, from := c.plain("x"), c.spec("x")
 	axis := c.axis(from.rank())
@@ -80,7 +80,7 @@ func diff(c *call) {
 	}
 }
 
-// interp gives a point on a knot the slope to its right, and the last knot that to its left.
+// interp takes the derivative from the right at a knot, and from the left at the last knot.
 func interp(c *call) {
 	x, xs, ys, last := c.traced("x"), c.traced("xs"), c.traced("ys"), c.spec("xs").sizes[0]-1
 	left := c.op(ops.Clamp, c.sub(c.call("searchsorted", xs, x, value.Text("right")), number(1)), number(0), number(max(last-1, 0)))

@@ -43,7 +43,7 @@ func convolve(c *call) {
 
 // correlate slides a vector or a matrix over a larger one, and gives the sum of products at each place where it fits.
 func (e emitter) correlate(large, small, method value.Value) value.Value {
-	// convolve shares out its work by results. That suits neither a filter's few taps, nor their long sums.
+	// convolve runs in parallel over its results, which is slow for the few long sums that give the cotangent of a short filter.
 	const fewLags, longSums = 1024, 8
 	outer, inner := specOf(large).sizes, specOf(small).sizes
 	last := len(outer) - 1
@@ -83,7 +83,7 @@ func (e emitter) correlate(large, small, method value.Value) value.Value {
 	return e.ArrayOf(e.at, []int{rows}, sums)
 }
 
-// linearFilter goes through u, the cotangent filtered backward by the feedback alone.
+// linearFilter is the rule of lfilter. All three pullbacks start from u, the cotangent filtered backward by the feedback alone.
 func linearFilter(c *call) {
 	b, a, x, y := c.saved("b"), c.saved("a"), c.saved("x"), c.savedResult()
 	axis := c.axis(c.spec("x").rank())

@@ -9,19 +9,20 @@ import (
 )
 
 // saturation is how an operation treats a very large operand. In 1 / (1 + exp(-x)) at -800, exp overflows and the
-// division saturates: its slope is 0, and that of exp is infinite. The result no longer moves, so their product is 0.
+// division saturates: its derivative is 0, and that of exp is infinite. The function is flat there, so their product must be 0.
 //
 // No other 0 times infinity may be taken for 0. In log(1 + exp(x)) at 800, and in 1 / (1 / x) at 0, it stands for 1.
 type saturation struct {
-	// bounded is set if an infinite operand can give a finite result. For a power it takes a negative exponent too.
+	// bounded is set if an infinite operand can give a finite result. isBase marks the base of a power, which is bounded
+	// only if the exponent is negative.
 	bounded, isBase bool
-	// overflows is set if the slope can be infinite because a value overflowed.
+	// overflows is set if the derivative can be infinite because a value overflowed.
 	overflows bool
-	// pole is the number, from 1, of the argument that makes the slope truly infinite by being 0; or 0 if there is none.
+	// pole is the operand, counted from 1, at whose 0 the derivative is truly infinite; or 0 if there is none.
 	pole int
 }
 
-// saturationOf tries a function of one operand on large numbers.
+// saturationOf classifies an operand of an operation. A function of one operand is tried on large numbers.
 func (t *Tracer) saturationOf(op *ops.Op, operand int) (s saturation) {
 	switch code := op.Code(); {
 	case code == ops.Div && operand == 1:
@@ -49,7 +50,7 @@ func (s saturation) saturates(saved *primals) bool {
 	return exponent.Kind == value.NumberKind && exponent.Re < 0
 }
 
-// timesOverflowing multiplies a saturated cotangent by a slope that may have overflowed.
+// timesOverflowing multiplies a saturated cotangent by a derivative that may have overflowed.
 func (s saturation) timesOverflowing(p *pass, g, derivative value.Value, saved *primals) value.Value {
 	p.tape.mayOverflow = true
 	if x := derivative.Primal(); x.Kind == value.NumberKind && math.Abs(x.Re) <= math.MaxFloat32 {
@@ -59,7 +60,7 @@ func (s saturation) timesOverflowing(p *pass, g, derivative value.Value, saved *
 	if s.pole != 0 {
 		flat = p.op(ops.And, flat, p.op(ops.NotEqual, saved[s.pole-1], number(0)))
 	}
-	if p.innermost(g) != nil { // a second derivative needs the slope where g happens to be 0
+	if p.innermost(g) != nil { // a second derivative needs the first one even where g happens to be 0
 		flat = p.op(ops.And, flat, p.op(ops.Not, p.op(ops.IsFinite, derivative)))
 	}
 	return p.mul(g, p.where(flat, number(0), derivative))

@@ -15,14 +15,14 @@ import (
 const (
 	// minPendingSize is the size below which the launches for the margins cost more than the passes that are saved.
 	minPendingSize = 1 << 16
-	// maxPendingSlices covers a stencil of three by three, and bounds the memory that waiting shares hold.
+	// maxPendingSlices covers a stencil of three by three, and bounds the memory that pending cotangents hold.
 	maxPendingSlices = 9
 )
 
-// box is a run of neighbours along every axis.
+// box is a slice with step 1 along every axis.
 type box []graph.Range
 
-// pendingSlice is a share that waits to be added to a box of a cotangent.
+// pendingSlice is the cotangent of a slice, not yet added to that of the whole array.
 type pendingSlice struct {
 	box       box
 	cotangent value.Value
@@ -36,7 +36,7 @@ func wholeBox(sizes []int) box {
 	return b
 }
 
-// boxOf gives nil unless a part is a box that has most of a large array.
+// boxOf gives the box that a part is, if that covers more than half of a large array; else nil.
 func boxOf(x value.Value, part *value.Part) box {
 	isOther := func(subscript value.Value) bool { return subscript.Kind != value.TupleKind }
 	if x.Kind != value.ArrayKind || x.Array().Size() < minPendingSize || part.Run != nil || slices.ContainsFunc(part.Subscripts, isOther) {
@@ -68,7 +68,7 @@ func (b box) overlap(other box) box {
 	return both
 }
 
-// within counts from the corner of a box that contains b.
+// within gives b relative to the corner of a box that contains it.
 func (b box) within(outer box) box {
 	moved := slices.Clone(b)
 	for axis := range moved {
@@ -98,7 +98,7 @@ func (e emitter) partOf(b box) *value.Part {
 	return part
 }
 
-// cropped is a box of x that stays pending, where a slice would compute all of x first.
+// cropped is a box of x. It stays lazy, where a slice would compute all of x first.
 func (e emitter) cropped(x value.Value, b box) value.Value {
 	sizes := specOf(x).sizes
 	return e.linear(x, func(x value.Value) value.Value {
@@ -119,7 +119,7 @@ func (e emitter) uncropped(x value.Value, b box, sizes []int) value.Value {
 	}, func(p *pass, g value.Value) value.Value { return p.cropped(g, b) })
 }
 
-// accumulateLater keeps a share for settle.
+// accumulateLater keeps the cotangent of a slice until flushPending.
 func (p *pass) accumulateLater(to int, b box, ct value.Value) {
 	c, spec := &p.cotangents[to], p.tape.entries[to].spec
 	if i := slices.IndexFunc(c.pending, func(s pendingSlice) bool { return slices.Equal(s.box, b) }); i >= 0 {
@@ -133,7 +133,7 @@ func (p *pass) accumulateLater(to int, b box, ct value.Value) {
 	c.pending = append(c.pending, pendingSlice{b, ct})
 }
 
-// overlap is what b has in common with all the windows.
+// overlap is what b has in common with all the pending slices.
 func (c *cotangent) overlap(b box) box {
 	for _, s := range c.pending {
 		b = b.overlap(s.box)
@@ -141,7 +141,7 @@ func (c *cotangent) overlap(b box) box {
 	return b
 }
 
-// flushPending adds the windows of a cotangent to its value.
+// flushPending adds the pending slices to an entry's cotangent: their overlap in one expression, and then each margin in place.
 func (p *pass) flushPending(entry int) {
 	c, dev := &p.cotangents[entry], p.ctx.Device
 	if len(c.pending) == 0 {
@@ -155,7 +155,7 @@ func (p *pass) flushPending(entry int) {
 	} else {
 		c.pending, c.value = append(c.pending, pendingSlice{wholeBox(sizes), c.value}), value.Value{}
 	}
-	// Each share is read at its own offset, so a kernel would compute what they have in common once for each.
+	// Each cotangent is read at its own offset, so one kernel would compute their common subexpressions once for each.
 	var cts []*graph.Array
 	for _, s := range c.pending {
 		cts = append(cts, s.cotangent.Primal().Array())

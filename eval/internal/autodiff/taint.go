@@ -9,7 +9,8 @@ import (
 )
 
 // passesText reports whether a built-in makes or reads text or a file. A traced value may go there, to be shown or kept.
-// If it came back as a number, its derivative would be lost. So strings and files remember the tape that they were made from.
+// If it came back as a number, its derivative would be lost. So strings and files are tainted with the tape that they
+// were made from, and reading a number from one is an error while that tape records.
 func passesText(b *builtin.Builtin) bool {
 	switch b.Name {
 	case "format", "join", "split", "replace", "sort", "unique", "reverse", "concat", "number", "dates", "kernel", "save", "load":
@@ -40,7 +41,7 @@ func (t *Tracer) invokeOnText(at *value.CallSite, b *builtin.Builtin, args []val
 	return result
 }
 
-// noteSaved forgets what a file held before. The source is nil for constants.
+// noteSaved replaces the taint of a file that has been written. The source is nil if no traced value went into it.
 func (t *Tracer) noteSaved(file os.FileInfo, source *tape) {
 	for _, tp := range t.tapes {
 		tp.files = slices.DeleteFunc(tp.files, sameAs(file))
@@ -79,7 +80,7 @@ func (t *Tracer) sourceOf(values []value.Value) *tape {
 	return nil
 }
 
-// reaches is has, also for values that are on newer tapes.
+// reaches is like has, but also looks inside values that are traced on newer tapes.
 func (tp *tape) reaches(x value.Value) bool {
 	if x.Kind == value.TracedKind {
 		return tp.has(x) || tp.reaches(x.Traced().Inner)
@@ -99,7 +100,7 @@ func isText(x value.Value) bool {
 	return x.Kind == value.StringKind || (x.Kind == value.ListKind && x.List().IsText())
 }
 
-// tainted marks a string, or those of a list.
+// tainted marks a string, or those of a list, as made from the values of a tape.
 func tainted(at *value.CallSite, text value.Value, source *tape) value.Value {
 	switch {
 	case source == nil:

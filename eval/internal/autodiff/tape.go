@@ -14,7 +14,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// Tracer applies operations to values of which some may be traced. On any others it only hands the call on.
+// Tracer applies operations, and records those that have a traced operand.
 type Tracer struct {
 	ctx   *builtin.Context
 	tapes []*tape // those that are recording, the outermost first
@@ -33,18 +33,18 @@ func New(ctx *builtin.Context) Tracer { return Tracer{ctx: ctx} }
 // Active reports whether a function is being differentiated.
 func (t *Tracer) Active() bool { return len(t.tapes) > 0 }
 
-// tape is the operations of one call, in order.
+// tape records the operations of one call, in order. Its first entries are the inputs.
 type tape struct {
 	level   int
 	serial  int   // among the tracer's recordings, from 1
 	bytes   int64 // of Go's heap, as estimated
 	entries []entry
 	saved   []value.Value // that the backward pass will read; the tape owns a reference to each
-	// onlyTransposed marks the tape of a linear function that is run on zeros, only to be transposed.
+	// onlyTransposed marks the second tape of forward mode. It records a linear function run on zeros, so its values do not matter.
 	onlyTransposed bool
-	// mayOverflow is set once a backward pass has met a slope that may overflow before a step that saturates.
+	// mayOverflow is set once a backward pass has met a derivative that may overflow, followed by an operation that saturates.
 	mayOverflow bool
-	files       []os.FileInfo // that were saved from its values
+	files       []os.FileInfo // that were written from its values; see taint.go
 }
 
 // entry is one traced value, and how it came from others.
@@ -52,22 +52,22 @@ type entry struct {
 	at    fault.Site
 	spec  arraySpec
 	edges []edge
-	saved int // how many of the tape's saved values it and the entries before it need
+	saved int // the length of tape.saved when it was recorded
 }
 
-// edge leads to an operand.
+// edge leads from an entry to that of one of its operands.
 type edge struct {
 	to   int
 	pull pullback
 }
 
-// pullback gives an operand's share of g, the cotangent of a result. The share may have any shape that the operand
-// broadcasts to or from. It is undefined if there is none.
+// pullback is a vector-Jacobian product (VJP): from g, the cotangent of a result, it gives that of one operand. This may have
+// any shape that the operand broadcasts to or from. It is undefined if there is nothing to accumulate.
 type pullback func(p *pass, g value.Value) value.Value
 
 func identity(_ *pass, g value.Value) value.Value { return g }
 
-// selecting marks the pullback of an operation that may leave some elements of its operand out.
+// selecting wraps the pullback of an operation that may leave out elements of its operand, which then get structural zeros.
 func selecting(pull pullback) pullback {
 	return func(p *pass, g value.Value) value.Value {
 		p.hasStructuralZeros = true
@@ -94,7 +94,7 @@ func (t *Tracer) innermost(values ...value.Value) *tape {
 	return nil
 }
 
-// has and unwrap are for values that are on no newer tape.
+// has reports whether a value, or one inside it, is traced on this tape. Like unwrap, it needs a value that is on no newer tape.
 func (tp *tape) has(x value.Value) bool {
 	if x.Kind == value.TracedKind {
 		return x.Traced().Level == tp.level
@@ -123,7 +123,8 @@ func (tp *tape) unwrapAll(values []value.Value) []value.Value {
 	return inner
 }
 
-// save keeps a value for the entry that is recorded next. Rules save only what they need, since a write must copy a saved array.
+// save keeps a value for the pullbacks of the entry that is recorded next. Rules save only what they need, since a write
+// to a saved array must copy it.
 func (tp *tape) save(x value.Value) value.Value {
 	x.Keep()
 	if x.Primal().Kind == value.ArrayKind {
