@@ -1,37 +1,12 @@
-// Package autodiff takes derivatives in reverse mode. While grad runs a function, the Tracer stands between the
-// interpreter and the operations on values, and records each one that involves a value.Traced on a tape. The backward
-// pass is made of the same operations, so it is lazy and fuses, and an outer tape can record it in turn.
-// The package sees values and built-ins. It never sees a scope or the interpreter.
 package autodiff
 
 import (
 	"os"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/kernels/ir"
 )
-
-// Tracer applies operations, and records those that have a traced operand.
-type Tracer struct {
-	ctx   *builtin.Context
-	tapes []*tape // those that are recording, the outermost first
-
-	// Each is made on first use.
-	rules    map[string]rule
-	partials map[string][]*partial
-	heap     int64 // the most that Go's heap can take
-
-	recordings int // so far
-}
-
-// New makes the tracer of an interpreter.
-func New(ctx *builtin.Context) Tracer { return Tracer{ctx: ctx} }
-
-// Active reports whether a function is being differentiated.
-func (t *Tracer) Active() bool { return len(t.tapes) > 0 }
 
 // tape records the operations of one call, in order. Its first entries are the inputs.
 type tape struct {
@@ -73,25 +48,6 @@ func selecting(pull pullback) pullback {
 		p.hasStructuralZeros = true
 		return pull(p, g)
 	}
-}
-
-// recording runs work with a new tape.
-func (t *Tracer) recording(tp *tape, work func()) {
-	t.tapes = append(t.tapes, tp)
-	t.recordings++
-	tp.level, tp.serial = len(t.tapes), t.recordings
-	defer func() { t.tapes = t.tapes[:tp.level-1] }()
-	work()
-}
-
-// innermost gives the newest tape that any of the values, or those inside them, is on; else nil.
-func (t *Tracer) innermost(values ...value.Value) *tape {
-	for _, tp := range slices.Backward(t.tapes) {
-		if slices.ContainsFunc(values, tp.has) {
-			return tp
-		}
-	}
-	return nil
 }
 
 // has reports whether a value, or one inside it, is traced on this tape. Like unwrap, it needs a value that is on no newer tape.
@@ -156,28 +112,3 @@ func (tp *tape) record(at fault.Site, result value.Value, edges []edge) value.Va
 	tp.entries, tp.bytes = append(tp.entries, e), tp.bytes+e.bytes()
 	return value.OfTraced(value.Traced{Inner: result, Level: tp.level, Entry: len(tp.entries) - 1})
 }
-
-// arraySpec is the shape and type of an array. A number has no sizes, and is F64 if it is real.
-type arraySpec struct {
-	typ   ir.Type
-	sizes []int
-}
-
-func specOf(x value.Value) arraySpec {
-	x = x.Primal()
-	switch x.Kind {
-	case value.ArrayKind:
-		return arraySpec{x.Array().Type(), x.Array().Sizes()}
-	case value.DeferredKind:
-		return arraySpec{typ: ir.F64}
-	}
-	return arraySpec{typ: value.TypeOf(x)}
-}
-
-func (spec arraySpec) rank() int { return len(spec.sizes) }
-
-func (spec arraySpec) equals(other arraySpec) bool {
-	return spec.typ == other.typ && slices.Equal(spec.sizes, other.sizes)
-}
-
-func (spec arraySpec) size() int { return ir.Product(spec.sizes) }
