@@ -1,6 +1,20 @@
-// Package autodiff takes derivatives in reverse mode. While grad runs a function, the Tracer stands between the
-// interpreter and the operations on values, and records each one that involves a value.Traced on a tape. The backward
-// pass is made of the same operations, so it is lazy and fuses, and an outer tape can record it in turn.
+// Package autodiff takes derivatives by reverse-mode automatic differentiation, with a tape as in PyTorch.
+//
+// The interpreter applies operations through its Tracer. A call of grad(f) makes a gradient in three stages:
+//
+//  1. The arguments become the first entries of a new tape. Each is wrapped in a value.Traced, which holds the primal
+//     and the number of its entry (derivative.go).
+//  2. f runs as usual. Each operation on a traced value adds an entry, with an edge to each traced operand. An edge
+//     holds a pullback (a VJP), and the tape saves the primals that the pullback will read (tape.go).
+//  3. A pass walks the tape backward from a seed of 1. It applies each entry's pullbacks to its cotangent, and
+//     accumulates the results in the operands' cotangents. Those of the arguments are the gradient (backward.go).
+//
+// An elementwise operation gets its pullbacks from the partial derivatives in its row of the operation table
+// (partials.go). Any other built-in needs a rule (rules_*.go). Indexing and assignment are in indexing.go.
+//
+// Pullbacks compute through an emitter, with the same operations as a script. So a gradient is lazy and fuses, and
+// an outer tape can record the backward pass. That gives higher derivatives, and forward mode (jacobian.go).
+//
 // The package sees values and built-ins. It never sees a scope or the interpreter.
 package autodiff
 
