@@ -119,12 +119,12 @@ func (k textKernel) Run(l *ir.Launch) error {
 			continue
 		}
 		target := k.name(l.Views[out.View].Buffer)
-		switch {
-		case p.Sink == ir.ReduceInner:
+		switch p.Sink {
+		case ir.ReduceInner:
 			text = fmt.Sprintf("reduce(%s, %s, axis=%d:)", k.Device.Table().Ops()[p.Combine].Name, text, p.Kept)
-		case p.Sink == ir.ReduceOuter:
+		case ir.ReduceOuter:
 			text = fmt.Sprintf("reduce(%s, %s, axis=0)", k.Device.Table().Ops()[p.Combine].Name, text)
-		case p.Sink == ir.Scatter:
+		case ir.Scatter:
 			target += "[" + texts[p.At] + "]"
 		default:
 			target += k.place(l, out.View)
