@@ -2,9 +2,9 @@
 // make an Interpreter with New, give it slices with Set, Run some source, and Get the results.
 //
 // Each top-level statement is compiled to a tree of closures, with names resolved to their storage,
-// and run at once. Numbers are computed here; arrays are lazy values of package gpu.
-// This package has the statements, calls and frames. The names are bound by internal/resolve, the values
-// are in internal/value, the built-ins in internal/library, derivatives in internal/autodiff, and the prompt's commands in internal/workspace.
+// and run at once. Numbers are computed here; arrays are lazy values of package graph.
+// This package has the statements, calls and frames. Below it, internal/value has the values, internal/library
+// the built-ins, internal/autodiff the derivatives, and internal/lower and internal/compiled the loop compiler.
 package eval
 
 import (

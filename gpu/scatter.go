@@ -94,12 +94,12 @@ func (c *Builder) withoutRepeats(positions graph.Value) (graph.Value, bool) {
 	// A stable sort brings equal positions together, with the last one last.
 	order := c.Step(func() (*graph.Array, error) { return Argsort(flat.Array, 0) })
 	sorted := c.Stored(c.Gather(flat, order))
-	survivors := c.Op(ops.Where, belowNext(sorted), sorted, graph.Real(-1))
+	winners := c.Op(ops.Where, belowNext(sorted), sorted, graph.Real(-1))
 	return c.Step(func() (*graph.Array, error) {
 		result, err := d.Empty(ir.I64, positions.Array.Shape())
 		if err != nil {
 			return nil, err
 		}
-		return result, d.ScatterInto(result, order.Array, survivors.Array)
+		return result, d.ScatterInto(result, order.Array, winners.Array)
 	}), true
 }

@@ -30,14 +30,14 @@ type Builtin struct {
 	Aliases string // other spellings, with spaces between
 	// Params is the parameter list as help shows it, with ", " between: "x" is required, "p = 2" has a
 	// default, "axis?" may be left out, those after "*" must be given by name, "sizes..." collects the
-	// remaining arguments in call.rest, and "name=..." collects unknown keywords in call.extra.
+	// remaining arguments in Call.Rest, and "name=..." collects unknown keywords in Call.Extra.
 	Params   string
 	Group    string
 	Help     string // one line
 	Example  string // a program that runs as it stands
 	Method   MethodKind
 	Run      func(*Call) value.Value
-	Op       *ops.Op  // of an elementwise row, which has a run only if it must look at its operands first
+	Op       *ops.Op  // of an elementwise row, which has a Run only if it must look at its operands first
 	Pairwise ops.Code // the operation that a call with just two arguments stands for
 	Folds    ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
 	Masks    bool     // it is a reduction that can leave out what a mask does not pick
@@ -105,7 +105,7 @@ func (l *Library) Spellings() []string {
 	return names
 }
 
-// parseSignature reads the params of a built-in.
+// parseSignature reads the Params of a built-in.
 func parseSignature(name, params string) *value.Signature {
 	s := &value.Signature{Name: name}
 	keywordsOnly := false

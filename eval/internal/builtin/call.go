@@ -33,7 +33,7 @@ func (c *Call) Check(err error) {
 	c.At.Check(err)
 }
 
-// ArrayResult and result turn the results of a call of package gpu into a value.
+// ArrayResult and Result turn the results of a call of package gpu into a value.
 func (c *Call) ArrayResult(a *graph.Array, err error) value.Value { return c.Result(graph.Of(a), err) }
 
 func (c *Call) Result(v graph.Value, err error) value.Value {

@@ -44,7 +44,7 @@ func TerminalFile(w io.Writer) (fd int, ok bool) {
 	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
 }
 
-// CheckFile is check for errors about the file at a path.
+// CheckFile is Check for errors about the file at a path.
 func (c *Call) CheckFile(path string) func(error) {
 	return func(err error) {
 		c.Ctx.NoteEscapedPath(c.At.Site, path, err)

@@ -94,7 +94,7 @@ func settled(values []Value) []Value {
 }
 
 // SetAside makes the array in a variable cheap to keep while its buffer is written, for a variable that will probably be
-// replaced before it is read. See graph.Node.Snapshot.
+// replaced before it is read. See graph.Array.Snapshot.
 func SetAside(at fault.Site, cell *Value, reserve bool) {
 	dev := cell.Array().Device()
 	defer dev.ReleaseSince(dev.Checkpoint())

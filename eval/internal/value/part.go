@@ -24,7 +24,7 @@ func (p *Part) Read(dev *graph.Device, x Value) Value {
 	return OfArray(run)
 }
 
-// Write gives the container with x in that part, and moves the caller's reference to it. See graph.Node.Set.
+// Write gives the container with x in that part, and moves the caller's reference to it. See graph.Array.Set.
 func (p *Part) Write(container, x Value, since graph.Checkpoint) Value {
 	switch {
 	case container.Kind == TableKind || container.Kind == ListKind:
