@@ -14,7 +14,7 @@ import (
 type interval struct {
 	first, last int
 	weight      float64 // its uses, those in loops counting more
-	physical    int     // the processor's register, or inFrame
+	physical    int     // the processor's register, or spilled
 }
 
 const spilled = -1
