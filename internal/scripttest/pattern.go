@@ -17,3 +17,8 @@ func Matches(pattern, text string) bool {
 	}
 	return regexp.MustCompile(`\A` + expression.String() + `\z`).MatchString(text)
 }
+
+// WithoutProgress drops the notes by which a long search says how it is doing, since only a slow machine shows them.
+func WithoutProgress(output string) string {
+	return regexp.MustCompile(`(?m)^clrepl: \w+: step .*\n`).ReplaceAllString(output, "")
+}

@@ -70,7 +70,7 @@ func replay(t *testing.T, dev *graph.Device, path string, exchanges []*exchange)
 	for _, e := range exchanges {
 		output.Reset()
 		s.Report(s.Execute(t.Context(), e.input))
-		if !scripttest.Matches(e.shown, output.String()) {
+		if !scripttest.Matches(e.shown, scripttest.WithoutProgress(output.String())) {
 			t.Errorf("%s:%d: %s\nshowed\n%swant\n%s", path, e.line, e.input, output, e.shown)
 		}
 	}
