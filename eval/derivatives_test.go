@@ -13,6 +13,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -60,10 +61,10 @@ func derivativeCases(t *testing.T) []string {
 // compareWithDifferences runs cases of the form "point: statements; result".
 func compareWithDifferences(t *testing.T, cases []string) {
 	script := readText(t, "testdata/derivatives/compare.clv")
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+	scripttest.OnEachEngineInBytecode(t, func(t *testing.T, dev *graph.Device) {
 		for i, c := range cases {
-			// The rules are the same on every engine, and a driver for processors takes seconds to build a case's kernels.
-			if info := dev.Info(); !info.Doubles || (info.Platform != "" && !info.GPU && i%40 != 1) {
+			// The rules are the same on every engine, and a driver for processors takes a second for a case.
+			if !dev.Info().Doubles || (gputest.BuildsSlowly(dev.Info()) && i%20 != 1) {
 				continue
 			}
 			point, body, _ := strings.Cut(c, ": ")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -22,7 +23,8 @@ func TestRandomLoopsRunAsTheyDoStepByStep(t *testing.T) {
 			scripttest.CompareLoops(t, dev, "always", 600, 4, 5, 9, 13)
 			scripttest.CompareLoops(t, dev, "auto", 60, 9, 20)
 		case info.Doubles: // the programs compare f64 with f64
-			scripttest.CompareLoops(t, dev, "always", openCLPrograms(t)/5+8, 5, 21)
+			gputest.SkipInSample(t, info)
+			scripttest.CompareLoops(t, dev, "always", openCLPrograms(t)/5+9, 5, 21)
 		}
 	})
 }

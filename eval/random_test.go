@@ -34,7 +34,7 @@ func TestRandomPrograms(t *testing.T) {
 // openCLPrograms is few unless CLREPL_RANDOM_PROGRAMS asks for more, as CI does, since most statements
 // need a kernel that the driver has yet to build.
 func openCLPrograms(t *testing.T) int {
-	programs, err := strconv.Atoi(cmp.Or(os.Getenv("CLREPL_RANDOM_PROGRAMS"), "8"))
+	programs, err := strconv.Atoi(cmp.Or(os.Getenv("CLREPL_RANDOM_PROGRAMS"), "2"))
 	if err != nil {
 		t.Fatal(err)
 	}

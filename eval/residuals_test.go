@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -16,10 +17,10 @@ func TestFactorisationsHaveSmallResiduals(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+	scripttest.OnEachEngineInBytecode(t, func(t *testing.T, dev *graph.Device) {
 		kinds, sizes := []string{"f32", "f64", "c64", "c128"}, []string{"1", "2", "5", "33", "200"}
 		orders := []string{"9", "12", "15", "20", "24", "25", "30", "55"}
-		if info := dev.Info(); info.Platform != "" && !info.GPU { // such a driver takes a minute to build each type's kernels
+		if gputest.BuildsSlowly(dev.Info()) { // each type has large kernels of its own
 			kinds, sizes, orders = []string{"f32", "c128"}, []string{"5", "37"}, []string{"15", "20", "24"}
 		}
 		for _, kind := range kinds {

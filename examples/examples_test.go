@@ -4,11 +4,11 @@ package examples
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -33,7 +33,7 @@ func TestExamples(t *testing.T) {
 		t.Fatalf("found %d examples and %d sizes: %v", len(paths), len(smallSizes()), err)
 	}
 	t.Chdir(t.TempDir())
-	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+	scripttest.OnEachEngineInBytecode(t, func(t *testing.T, dev *graph.Device) {
 		for _, path := range paths {
 			name := strings.TrimSuffix(filepath.Base(path), ".clv")
 			t.Run(name, func(t *testing.T) {
@@ -41,7 +41,7 @@ func TestExamples(t *testing.T) {
 					t.Error("README.md does not list it")
 				}
 				run(t, dev, path, smallSizes()[name])
-				if info := dev.Info(); info.GPU || info.Platform == "" {
+				if !gputest.BuildsSlowly(dev.Info()) {
 					run(t, dev, path, "")
 				}
 			})
@@ -67,12 +67,11 @@ func run(t *testing.T, dev *graph.Device, path, n string) {
 		err = in.RunFile(t.Context(), path)
 	}
 	in.Close()
-	progress := regexp.MustCompile(`(?m)^clrepl: \w+: step .*\n`) // which a slow machine shows
 	if filepath.Base(path) == "sums.clv" && dev.IsHost() {
 		if err == nil || !strings.Contains(err.Error(), "needs an OpenCL device") {
 			t.Errorf("on the host it gave %v", err)
 		}
-	} else if err != nil || progress.ReplaceAllString(notes.String(), "") != "" {
+	} else if err != nil || scripttest.WithoutProgress(notes.String()) != "" {
 		t.Errorf("with n=%q: %v\n%s%s", n, err, &notes, &output)
 	}
 	if leaked := dev.Stats().LiveBuffers - before; leaked != 0 {

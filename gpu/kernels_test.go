@@ -26,6 +26,7 @@ func shownBy(t *testing.T, dev *graph.Device, script string) string {
 
 // TestEachKernelAgreesWithTheHost is small enough to run under Oclgrind, which also finds races.
 func TestEachKernelAgreesWithTheHost(t *testing.T) {
+	gputest.SkipInSample(t, gputest.Chosen(t).Info)
 	want := shownBy(t, gputest.OpenHost(t), "testdata/kernels.clv")
 	for name, options := range map[string]opencl.Options{
 		"gpu": {GPUGroup: 256}, "processor": {AsProcessor: true}, "bytecode": {GPUGroup: 32, Bytecode: opencl.BytecodeOnly},
@@ -40,6 +41,7 @@ func TestEachKernelAgreesWithTheHost(t *testing.T) {
 
 // The loops get groups of several work-items on any device, so Oclgrind finds a barrier that is missing.
 func TestEachKernelOfARandomLoopAgreesWithTheHost(t *testing.T) {
+	gputest.SkipInSample(t, gputest.Chosen(t).Info)
 	dev := gputest.OpenCL(t, opencl.Options{GPUGroup: 16, Bytecode: opencl.BytecodeOff})
 	if !dev.Info().Doubles {
 		t.Skip("loops on numbers need f64")

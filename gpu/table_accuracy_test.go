@@ -31,6 +31,7 @@ func openReference() fs.FS {
 func TestRowsMeetTheirBounds(t *testing.T) {
 	reference := openReference()
 	alsoFlushing(t, func(t *testing.T, dev *graph.Device, types []ir.Type) {
+		gputest.SkipInSample(t, dev.Info())
 		for _, typ := range types[1:] {
 			t.Run(typ.String(), func(t *testing.T) {
 				var operands hostOperands

@@ -8,14 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/gputest"
 )
-
-func needOpenCL(t *testing.T) {
-	if _, err := gpu.Devices(); err != nil && os.Getenv("CLREPL_REQUIRE_OPENCL") != "1" {
-		t.Skipf("skipped for want of an OpenCL device: %v", err)
-	}
-}
 
 func runWith(t *testing.T, environment []string, args ...string) (output string, status int) {
 	command := exec.CommandContext(t.Context(), "clrepl", args...)
@@ -25,7 +19,7 @@ func runWith(t *testing.T, environment []string, args ...string) (output string,
 }
 
 func TestNoPlatformGetsAdviceAndAutoGetsTheHost(t *testing.T) {
-	needOpenCL(t)
+	gputest.Chosen(t)
 	noDrivers := []string{"OCL_ICD_VENDORS=" + t.TempDir(), "OCL_ICD_FILENAMES="}
 	if output, status := runWith(t, noDrivers, "--device", "opencl", "-e", "1"); status != wrongUsage || !strings.Contains(output, "found no driver") {
 		t.Errorf("exit %d: %s", status, output)
@@ -36,7 +30,7 @@ func TestNoPlatformGetsAdviceAndAutoGetsTheHost(t *testing.T) {
 }
 
 func TestEightProcessesShareTheKernelCache(t *testing.T) {
-	needOpenCL(t)
+	gputest.Chosen(t)
 	cache := t.TempDir()
 	for range 2 {
 		var group sync.WaitGroup

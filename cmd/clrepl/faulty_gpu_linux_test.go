@@ -5,11 +5,13 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/clrepl/clrepl/gpu/gputest"
 )
 
 // faultyGPU gives a way to run clrepl with the faults that testdata/opencl.c describes.
 func faultyGPU(t *testing.T) func(faults string, args ...string) (output string, status int) {
-	needOpenCL(t)
+	gputest.Chosen(t)
 	loader, err := exec.CommandContext(t.Context(), "cc", "-print-file-name=libOpenCL.so.1").Output()
 	if err != nil {
 		t.Fatal(err)
@@ -71,6 +73,7 @@ func TestOnlyAutoGoesOnWithTheHostAfterAFailedBuild(t *testing.T) {
 
 // Each of a statement's builds fails in turn. They are the kinds of work that must be planned again, or that write in place.
 func TestAStatementIsDoneOnceWhicheverBuildFails(t *testing.T) {
+	gputest.SkipInSample(t, gputest.Chosen(t).Info)
 	run := faultyGPU(t)
 	for _, source := range []string{
 		"v = range(1e5); sync(); w = v[:9]; v[5:] += 1; assert(sum(v) == 5000049995 and w[8] == 8)",

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/clrepl/clrepl/gpu/gputest"
 )
 
 // job runs clrepl on several ranks.
@@ -68,7 +70,7 @@ func TestRanksGiveTheAnswerOfOneProcess(t *testing.T) {
 }
 
 func TestRanksRunOnOpenCL(t *testing.T) {
-	needOpenCL(t)
+	gputest.Chosen(t)
 	underEachMPI(t, func(t *testing.T, run job) {
 		const source = "v = f32([1, 2, 3]) * rank(); w = all_sum(v[1:]) + exchange(v[:2], to=1 - rank(), from=1 - rank()); assert(w[1] == 5 - 2 * rank())"
 		if output, status := run(2, "--device", "opencl", "-e", source); status != 0 {

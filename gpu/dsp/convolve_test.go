@@ -38,7 +38,7 @@ func TestConvolveDirectly(t *testing.T) {
 	})
 }
 
-func TestConvolveFFT(t *testing.T) {
+func TestConvolveByFFT(t *testing.T) {
 	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
 		checkConvolution(t, d, ir.F32, 9001, shortRealFilter+2, 5)
 		checkConvolution(t, d, ir.F32, 1024, 1024, 50)

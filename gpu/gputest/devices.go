@@ -1,6 +1,6 @@
 // Package gputest opens devices for the tests of gpu and the packages beside it, and moves their arrays in and out.
 //
-// Without an OpenCL driver a test skips, or fails if CLREPL_REQUIRE_OPENCL is set.
+// Without an OpenCL driver a test skips, or fails if CLREPL_REQUIRE_OPENCL is 1.
 package gputest
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -35,17 +36,23 @@ func OpenHost(t testing.TB) *graph.Device {
 	return Checked(t, graph.New(host.New(table), table, 0))
 }
 
-// OpenCL opens the device that CLREPL_TEST_DEVICE names, or the best. Programs run as their own
-// kernels unless the options say otherwise.
-func OpenCL(t testing.TB, options opencl.Options) *graph.Device {
-	devices, err := opencl.Choose(cmp.Or(os.Getenv("CLREPL_TEST_DEVICE"), "opencl"))
-	if err != nil && os.Getenv("CLREPL_REQUIRE_OPENCL") == "" {
-		t.Skipf("skipping OpenCL: %v", err)
+// Chosen gives the OpenCL device that CLREPL_TEST_DEVICE names, or the best.
+func Chosen(t testing.TB) opencl.Device {
+	named := os.Getenv("CLREPL_TEST_DEVICE")
+	devices, err := opencl.Choose(cmp.Or(strings.ToLower(named), "opencl"))
+	if err != nil && named == "" && os.Getenv("CLREPL_REQUIRE_OPENCL") != "1" {
+		t.Skipf("skipped for want of an OpenCL device: %v", err)
 	}
-	if err != nil {
-		t.Fatal(err)
+	if err != nil || len(devices) == 0 {
+		t.Fatalf("no OpenCL device: %v", err)
 	}
 	t.Logf("on %s", devices[0].Info.Name)
+	return devices[0]
+}
+
+// OpenCL opens the Chosen device. Programs run as their own kernels unless the options say otherwise.
+func OpenCL(t testing.TB, options opencl.Options) *graph.Device {
+	device := Chosen(t)
 	if folder := os.Getenv("CLREPL_TEST_SOURCES"); folder != "" {
 		options.OnSource = func(source string) {
 			if err := os.WriteFile(filepath.Join(folder, fmt.Sprintf("%x.cl", sha256.Sum256([]byte(source)))), []byte(source), 0o600); err != nil {
@@ -55,7 +62,7 @@ func OpenCL(t testing.TB, options opencl.Options) *graph.Device {
 	}
 	table := ops.NewTable()
 	options.Bytecode = cmp.Or(options.Bytecode, opencl.BytecodeOff)
-	return Checked(t, graph.New(Must(opencl.New(devices[0], table, options)), table, 0))
+	return Checked(t, graph.New(Must(opencl.New(device, table, options)), table, 0))
 }
 
 // EachEngine runs a test on the host engine and on OpenCL.
@@ -67,6 +74,13 @@ func EachEngine(t *testing.T, test func(t *testing.T, d *graph.Device)) {
 // EachGeometry also runs it with a GPU's kernels, whatever the device, in full groups and groups of one.
 func EachGeometry(t *testing.T, test func(t *testing.T, d *graph.Device)) {
 	EachEngine(t, test)
-	t.Run("gpu groups", func(t *testing.T) { test(t, OpenCL(t, opencl.Options{GPUGroup: 256})) })
-	t.Run("groups of one", func(t *testing.T) { test(t, OpenCL(t, opencl.Options{GPUGroup: 1})) })
+	inGroups := func(size int) func(*testing.T) {
+		return func(t *testing.T) {
+			d := OpenCL(t, opencl.Options{GPUGroup: size})
+			SkipInSample(t, d.Info())
+			test(t, d)
+		}
+	}
+	t.Run("gpu groups", inGroups(256))
+	t.Run("groups of one", inGroups(1))
 }

@@ -28,6 +28,7 @@ func TestMatMulOfViews(t *testing.T) {
 	for name, options := range map[string]opencl.Options{"own groups": {}, "groups of one": {GPUGroup: 1}} {
 		t.Run(name, func(t *testing.T) {
 			dev := gputest.OpenCL(t, options)
+			gputest.SkipInSample(t, dev.Info())
 			types, sizes := []string{"f32"}, [][2]int{{132, 20}, {36, 1100}}
 			if dev.Info().GPU && options.GPUGroup == 0 {
 				sizes = append(sizes, [2]int{1100, 36}, [2]int{2180, 516})

@@ -14,7 +14,8 @@
 // A case that starts with "#needs f64" is left out on a device without doubles.
 //
 // Without an OpenCL driver those tests skip, or fail if CLREPL_REQUIRE_OPENCL is 1.
-// CLREPL_TEST_DEVICE names the OpenCL device to use, as --device would.
+// CLREPL_TEST_DEVICE names the OpenCL device to use, as --device would. A driver for processors
+// runs only a sample of the cases, unless CLREPL_TEST_ALL is 1.
 package scripttest
 
 import (
@@ -27,15 +28,36 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/opencl"
 )
 
-// OnEachEngine runs a subtest on the host engine and one on an OpenCL device.
+// OnEachEngine runs a subtest on the host engine and one on an OpenCL device. Each program runs as its own kernel.
 func OnEachEngine(t *testing.T, test func(t *testing.T, dev *graph.Device)) {
 	t.Helper()
-	for _, engine := range []string{"host", "opencl"} {
-		t.Run(engine, func(t *testing.T) { test(t, open(t, engine)) })
-	}
+	onEachEngine(t, opencl.BytecodeOff, test)
+}
+
+// OnEachEngineInBytecode is for a test of what lies above the generated kernels, which would need hundreds of them.
+// A driver that builds slowly runs it through the bytecode kernel, and leaves it out of a sample.
+func OnEachEngineInBytecode(t *testing.T, test func(t *testing.T, dev *graph.Device)) {
+	t.Helper()
+	onEachEngine(t, opencl.BytecodeOnly, func(t *testing.T, dev *graph.Device) {
+		gputest.SkipInSample(t, dev.Info())
+		test(t, dev)
+	})
+}
+
+func onEachEngine(t *testing.T, ifSlow opencl.BytecodeMode, test func(t *testing.T, dev *graph.Device)) {
+	t.Run("host", func(t *testing.T) { test(t, open(t, "host", opencl.BytecodeOff)) })
+	t.Run("opencl", func(t *testing.T) {
+		mode := opencl.BytecodeOff
+		if gputest.BuildsSlowly(gputest.Chosen(t).Info) {
+			mode = ifSlow
+		}
+		test(t, open(t, cmp.Or(os.Getenv("CLREPL_TEST_DEVICE"), "opencl"), mode))
+	})
 }
 
 // Choice gives the name by which a device can be opened again.
@@ -46,24 +68,14 @@ func Choice(dev *graph.Device) string {
 	return "host"
 }
 
-func open(t *testing.T, engine string) *graph.Device {
-	named := os.Getenv("CLREPL_TEST_DEVICE")
-	choice := engine
-	if engine == "opencl" {
-		choice = cmp.Or(named, engine)
-	}
-	// Tests run each program as its own kernel, and leave the user's cache alone.
-	t.Setenv("CLREPL_BYTECODE", cmp.Or(os.Getenv("CLREPL_BYTECODE"), "off"))
-	t.Setenv("CLREPL_CACHE", "")
-	dev, err := gpu.Open(gpu.Options{Device: choice})
-	if err != nil && choice == "opencl" && os.Getenv("CLREPL_REQUIRE_OPENCL") != "1" {
-		t.Skipf("skipped for want of an OpenCL device: %v", err)
-	}
+func open(t *testing.T, name string, mode opencl.BytecodeMode) *graph.Device {
+	t.Setenv("CLREPL_BYTECODE", cmp.Or(os.Getenv("CLREPL_BYTECODE"), string(mode)))
+	t.Setenv("CLREPL_CACHE", "") // the user's is left alone
+	dev, err := gpu.Open(gpu.Options{Device: name})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(dev.Close)
-	t.Logf("device: %s", dev.Info().Name)
 	return dev
 }
 
@@ -81,13 +93,16 @@ func Run(t *testing.T, pattern string) {
 	})
 }
 
+// sampleStep says which cases of a file are in the sample that gputest.Samples asks for.
+const sampleStep = 20
+
 func runFile(t *testing.T, dev *graph.Device, path string) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, c := range split(string(text)) {
-		if c.needsDoubles && !dev.Info().Doubles {
+	for i, c := range split(string(text)) {
+		if (c.needsDoubles && !dev.Info().Doubles) || (gputest.Samples(dev.Info()) && i%sampleStep != 0) {
 			continue
 		}
 		t.Chdir(t.TempDir())

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -19,6 +20,7 @@ func newHostSession(t *testing.T) (*Session, *strings.Builder) {
 
 func TestTourRuns(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		gputest.SkipInSample(t, dev.Info())
 		s, output := newSession(t, dev)
 		must(t, s.Execute(t.Context(), "x = [42]\n:tour"))
 		steps := 0
