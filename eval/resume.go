@@ -39,9 +39,10 @@ func (l *loop) resumeIn(f *value.Frame, parent *lang.Node, path []*lang.Node, at
 	default:
 		inner := l.inner[n].loop
 		next = inner.resume(f, path[1:], atHead, levels)
-		if next == proceed {
+		switch next {
+		case proceed:
 			next = inner.runFrom(f, levels[0].Sequence, levels[0].Index+1)
-		} else if next == breakLoop {
+		case breakLoop:
 			next = proceed
 		}
 	}
