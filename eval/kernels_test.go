@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -35,6 +36,7 @@ func TestAKernelThatFailsOrIsInterruptedChangesNothing(t *testing.T) {
 
 func TestAnOperationWithNoResultInI64FailsAtItsPlace(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		gputest.SkipInSample(t, dev.Info())
 		b := newBench(t, dev)
 		b.run("x = [1.5, nan]; k = i64([2, 0]); ones4 = ones(4); s = 0")
 		for code, place := range map[string]string{

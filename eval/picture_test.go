@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -32,6 +33,7 @@ func TestPicturesAreValues(t *testing.T) {
 
 func TestAnAnimationIsAGIFOfReducedFrames(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		gputest.SkipInSample(t, dev.Info())
 		t.Chdir(t.TempDir())
 		d := newDrawing(t, dev)
 		const frames, rawBytes = 6, 4 * 2000 * 2000

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plot"
 	"github.com/clrepl/clrepl/internal/scripttest"
@@ -114,6 +115,7 @@ func withinOneDot(a, b string) bool {
 func TestReducedPicturesLookLikeFullOnes(t *testing.T) {
 	const setUp = "seed(1); n = 200003; i = range(n); x = i; y = rand(n); y[77777] = 9; y[n - 1] = -4; "
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		gputest.SkipInSample(t, dev.Info())
 		d := newDrawing(t, dev)
 		for _, c := range []struct {
 			data, call, note string
@@ -156,6 +158,7 @@ func TestASpikeInAHundredMillionPointsShowsAndNothingIsStored(t *testing.T) {
 
 func TestLargeImagesAndHistogramsAreReducedOnTheDevice(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		gputest.SkipInSample(t, dev.Info())
 		d := newDrawing(t, dev)
 		// The sides are no multiples of the blocks', and what is left over is all of the bright edges.
 		d.prepare("m = zeros(1000, 1009); m[944:, :] = 1; m[:, 1001:] = 1; m[:300, :300] = nan; m[500, 500] = nan", "m")

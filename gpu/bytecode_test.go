@@ -86,6 +86,7 @@ func (l *buildLog) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error)
 }
 
 func TestBytecodeGivesTheSameBits(t *testing.T) {
+	gputest.SkipInSample(t, gputest.Chosen(t).Info)
 	fused := gputest.OpenCL(t, opencl.Options{GPUGroup: 256})
 	interpreted := gputest.OpenCL(t, opencl.Options{GPUGroup: 256, Bytecode: opencl.BytecodeOnly})
 	builds := &buildLog{Engine: interpreted.Engine()}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -60,6 +61,7 @@ func runLines(t *testing.T, dev *graph.Device, lines []string) *eval.Interpreter
 func TestEveryFaultLeavesTheVariablesWhole(t *testing.T) {
 	lines := strings.Split(faultScript, "\n")
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		gputest.SkipInSample(t, dev.Info())
 		faults, failures := gpu.InjectFaults(dev), 0
 		for i := 1; i < len(lines); i++ {
 			var states []string

@@ -182,6 +182,7 @@ func awkwardFloat(r *rand.Rand) float64 {
 
 func TestSortIsStableAndKeepsBits(t *testing.T) {
 	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
+		gputest.SkipInSample(t, d.Info())
 		cases := orderingCases()
 		checkSort(t, d, cases, func(r *rand.Rand) float32 { return float32(awkwardFloat(r)) })
 		checkSort(t, d, cases, awkwardFloat)

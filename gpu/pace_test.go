@@ -8,6 +8,7 @@ import (
 )
 
 func TestTheSpeedOfADeviceChangesNoBit(t *testing.T) {
+	gputest.SkipInSample(t, gputest.Chosen(t).Info)
 	shown := func(slowdown int64) string {
 		return shownBy(t, gputest.OpenCL(t, opencl.Options{GPUGroup: 16, Slowdown: slowdown}), "testdata/long.clv")
 	}

@@ -59,6 +59,7 @@ func parseElement(typ ir.Type, word string) ir.Scalar {
 func TestRowsGiveKnownValues(t *testing.T) {
 	texts := [...]string{ir.I64: integerCases, ir.F32: realCases, ir.F64: realCases, ir.C64: complexCases, ir.C128: complexCases}
 	alsoFlushing(t, func(t *testing.T, dev *graph.Device, types []ir.Type) {
+		gputest.SkipInSample(t, dev.Info())
 		for _, typ := range types {
 			t.Run(typ.String(), func(t *testing.T) {
 				cases := strings.FieldsFunc(texts[typ], func(r rune) bool { return r == ';' || r == '\n' })

@@ -40,6 +40,7 @@ func TestConvolveDirectly(t *testing.T) {
 
 func TestConvolveByFFT(t *testing.T) {
 	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
+		gputest.SkipInSample(t, d.Info())
 		checkConvolution(t, d, ir.F32, 9001, shortRealFilter+2, 5)
 		checkConvolution(t, d, ir.F32, 1024, 1024, 50)
 		checkConvolution(t, d, ir.C64, 1000, shortFilter+1, 5)

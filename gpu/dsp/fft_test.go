@@ -72,6 +72,7 @@ func TestFFTOfSmoothLengths(t *testing.T) {
 
 func TestFFTOfAnyLengthAndAxis(t *testing.T) {
 	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
+		gputest.SkipInSample(t, d.Info())
 		for _, typ := range gputest.TypesOn(d, ir.C64, ir.C128) {
 			for _, n := range []int{11, 31, 33, 257, 1001, 40009} {
 				checkFourier(t, d, typ, 2, n, 1)

@@ -14,6 +14,7 @@ import (
 
 func TestLinearAlgorithmsStayOnTheDeviceAndHearAStop(t *testing.T) {
 	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
+		gputest.SkipInSample(t, d.Info())
 		m, _ := gputest.DigitArray(d, ir.C64, 64, 64)
 		v := gputest.Must(m.Reshape(64 * 64))
 		short := gputest.Must(v.Slice(graph.Range{Count: 5, Step: 1}))

@@ -36,6 +36,7 @@ func checkProduct(t *testing.T, d *graph.Device, typ ir.Type, leftBatch, rightBa
 func TestMatMulInTiles(t *testing.T) {
 	one := [2]int{1, 1}
 	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
+		gputest.SkipInSample(t, d.Info())
 		for _, typ := range gputest.TypesOn(d, ir.F32, ir.F64, ir.I64) {
 			checkProduct(t, d, typ, one, one, 129, 17, 65)
 			checkProduct(t, d, typ, [2]int{1, 2}, [2]int{1, 2}, 49, 2, 257)

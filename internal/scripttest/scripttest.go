@@ -94,6 +94,7 @@ func Run(t *testing.T, pattern string) {
 }
 
 // sampleStep says which cases of a file are in the sample that gputest.Samples asks for.
+// The first case is not among them, as it often tries every size or type.
 const sampleStep = 20
 
 func runFile(t *testing.T, dev *graph.Device, path string) {
@@ -102,7 +103,7 @@ func runFile(t *testing.T, dev *graph.Device, path string) {
 		t.Fatal(err)
 	}
 	for i, c := range split(string(text)) {
-		if (c.needsDoubles && !dev.Info().Doubles) || (gputest.Samples(dev.Info()) && i%sampleStep != 0) {
+		if (c.needsDoubles && !dev.Info().Doubles) || (gputest.Samples(dev.Info()) && (i+1)%sampleStep != 0) {
 			continue
 		}
 		t.Chdir(t.TempDir())

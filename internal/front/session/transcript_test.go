@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
 )
@@ -20,6 +21,7 @@ func TestTranscripts(t *testing.T) {
 	docs, _ := filepath.Glob("../../../docs/*.md")
 	own, _ := filepath.Glob("testdata/*.md")
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		gputest.SkipInSample(t, dev.Info())
 		total := 0
 		for _, path := range append(append(readme, docs...), own...) {
 			text, err := os.ReadFile(path)
