@@ -94,7 +94,7 @@ func Run(t *testing.T, pattern string) {
 }
 
 // sampleStep says which cases of a file are in the sample that gputest.Samples asks for.
-// The first case is not among them, as it often tries every size or type.
+// The first case is not among them, as it often calls many functions. So a short file has none.
 const sampleStep = 20
 
 func runFile(t *testing.T, dev *graph.Device, path string) {
