@@ -29,6 +29,23 @@ func (c *Builder) run(a *graph.Array, axis, start, count int) graph.Value {
 
 // Concat joins arrays along an axis; their other axes must agree. Among vectors, a number is one element.
 func Concat(d *graph.Device, parts []graph.Value, axis int) (*graph.Array, error) {
+	return join(d, parts, axis, -1)
+}
+
+// Extend is Concat for a script, which may be building an array piece by piece. The longest part then stays where it
+// is, so the result need not be dense.
+func Extend(d *graph.Device, parts []graph.Value, axis int) (*graph.Array, error) {
+	longest := -1
+	for i, part := range parts {
+		if part.Array != nil && (longest < 0 || part.Array.Size() > parts[longest].Array.Size()) {
+			longest = i
+		}
+	}
+	return join(d, parts, axis, longest)
+}
+
+// join extends the part of that number, or for -1 makes a dense array.
+func join(d *graph.Device, parts []graph.Value, axis, extended int) (*graph.Array, error) {
 	operands, shapes := make([]ops.Operand, len(parts)), make([]graph.Shape, len(parts))
 	for i, part := range parts {
 		operands[i], shapes[i] = part.Operand(), graph.ShapeOf(1)
@@ -36,22 +53,30 @@ func Concat(d *graph.Device, parts []graph.Value, axis int) (*graph.Array, error
 			shapes[i] = part.Array.Shape()
 		}
 	}
-	s := shapes[0]
+	s, starts := shapes[0], []int64{0}
 	for _, other := range shapes[1:] {
 		if other.Rank != s.Rank || other.Without(axis) != s.Without(axis) {
 			return nil, fmt.Errorf("cannot join shapes %s and %s along axis %d", shapes[0], other, axis)
 		}
+		starts = append(starts, s.Dims[axis])
 		s.Dims[axis] += other.Dims[axis]
 		if err := s.CheckSize(); err != nil {
 			return nil, err
 		}
 	}
-	result, err := d.Empty(ops.Join(operands, d.DefaultFloat()), s)
-	start := 0
+	var result *graph.Array
+	var inPlace bool
+	var err error
+	t := ops.Join(operands, d.DefaultFloat())
+	if extended < 0 {
+		result, err = d.Empty(t, s)
+	} else {
+		result, inPlace, err = parts[extended].Array.Extended(t, s, axis, starts[extended])
+	}
 	for i := 0; i < len(parts) && err == nil; i++ {
-		count := int(shapes[i].Dims[axis])
-		err = lay(d, result, axis, graph.Range{Start: start, Count: count, Step: 1}, parts[i])
-		start += count
+		if i != extended || !inPlace {
+			err = lay(d, result, axis, graph.Range{Start: int(starts[i]), Count: int(shapes[i].Dims[axis]), Step: 1}, parts[i])
+		}
 	}
 	return result, err
 }

@@ -13,6 +13,7 @@ type storage struct {
 	views  []*Array
 	viewed int64     // the bytes of all the views
 	grid   *viewGrid // made by the first write that meets many views
+	growth *growth   // if Extended made it
 	pins   int
 	sparse bool // it is in the graph's sparseSet
 }
