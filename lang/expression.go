@@ -28,8 +28,10 @@ func infix(t token) (level int, operator string) {
 		return andLevel, "and"
 	case "&":
 		return andLevel, t.text
-	case "==", "!=", "<", "<=", ">", ">=":
+	case "==", "!=", "<", "<=", ">", ">=", "in":
 		return compareLevel, t.text
+	case "not":
+		return compareLevel, "not in"
 	case "+", "-":
 		return sumLevel, t.text
 	case "*", "/", "%", "@":
@@ -46,8 +48,26 @@ func (p *parser) expression() *Node { return p.enclosed(false) }
 func (p *parser) enclosed(inArray bool) *Node {
 	outer := p.inArray
 	p.inArray = inArray
-	node := p.binary(orLevel)
+	node := p.conditional()
 	p.inArray = outer
+	return node
+}
+
+// conditional = binary ["if" binary "else" conditional]
+func (p *parser) conditional() *Node {
+	node := p.binary(orLevel)
+	if !p.token.is("if") {
+		return node
+	}
+	p.descend()
+	word := p.next()
+	condition := p.binary(orLevel)
+	if !p.accept("else") {
+		p.unexpected("'else', as in a if c else b")
+	}
+	p.skipNewlines()
+	node = p.node(Conditional, word.offset, "", condition, node, p.conditional())
+	p.nesting--
 	return node
 }
 
@@ -62,6 +82,9 @@ func (p *parser) binary(loosest int) *Node {
 			return left
 		}
 		sign := p.next()
+		if sign.is("not") {
+			p.expect("in")
+		}
 		if level == compareLevel && compared {
 			p.fail(sign.offset, "comparisons do not chain; write a < b and b < c")
 		}
@@ -111,115 +134,32 @@ func (p *parser) postfix() *Node {
 	}
 }
 
-// operand = number | string | name | "true" | "false" | "(" expression ")" | array
+// operand = number | string | template | name | "true" | "false" | lambda | parenthesised | array
 func (p *parser) operand() *Node {
 	switch start := p.token; {
 	case start.kind == numberToken:
 		node := &Node{Kind: Number, Offset: start.offset, Text: start.text, Value: p.numberValue(p.next())}
-		if strings.HasSuffix(start.text, "i") {
+		if strings.ContainsAny(start.text, "ij") {
 			node.Kind = Imaginary
 		}
 		return node
 	case start.kind == stringToken:
 		return p.node(String, start.offset, p.next().text)
+	case start.kind == templateToken:
+		return p.template()
+	case start.is("fn"):
+		return p.lambda()
 	case start.kind == nameToken:
 		return p.node(Name, start.offset, p.next().text)
 	case p.accept("true"):
 		return &Node{Kind: Bool, Offset: start.offset, Value: 1}
 	case p.accept("false"):
 		return &Node{Kind: Bool, Offset: start.offset}
-	case p.accept("("):
-		node := p.expression()
-		if p.token.is(",") {
-			p.fail(p.token.offset, "there are no tuples; write [a, b] for an array or a shape")
-		}
-		p.closeBracket(start, ")")
-		return node
+	case start.is("("):
+		return p.parenthesised()
 	case start.is("["):
 		return p.array()
 	}
 	p.unexpected("a value")
 	return nil
-}
-
-// array = "[" [expression { "," expression } [","]] "]"
-func (p *parser) array() *Node {
-	open := p.next()
-	var elements []*Node
-	for !p.token.is("]") && p.token.kind != endToken {
-		elements = append(elements, p.enclosed(true))
-		if !p.accept(",") {
-			break
-		}
-	}
-	switch next := p.token; {
-	case next.is(";"):
-		p.fail(next.offset, "rows are not separated by ';'; write [[1, 2], [3, 4]]")
-	case next.is(":"):
-		p.fail(next.offset, "':' only slices; write range(start, stop) for a run of numbers")
-	case next.is("("), next.is("["), next.endsOperand() && !next.is("]") && !next.is(")"):
-		p.unexpected("a comma between elements, or ']'")
-	}
-	p.closeBracket(open, "]")
-	return p.node(Array, open.offset, "", elements...)
-}
-
-// arguments = "(" { expression "," } { name "=" expression "," } ")", the last comma optional
-func (p *parser) arguments() []*Node {
-	open := p.expect("(")
-	var list []*Node
-	keywords := map[string]bool{}
-	for !p.token.is(")") && p.token.kind != endToken {
-		node := p.expression()
-		if node.Kind == Name && p.accept("=") {
-			if keywords[node.Text] {
-				p.fail(node.Offset, "%s is given twice", node.Text)
-			}
-			keywords[node.Text] = true
-			node = p.node(Keyword, node.Offset, node.Text, p.expression())
-		} else if len(keywords) > 0 {
-			p.fail(node.Offset, "this must come before everything written as name = value")
-		}
-		list = append(list, node)
-		if !p.accept(",") {
-			break
-		}
-	}
-	p.closeBracket(open, ")")
-	return list
-}
-
-// subscripts = "[" subscript { "," subscript } "]"
-func (p *parser) subscripts() []*Node {
-	open := p.next()
-	list := []*Node{p.subscript()}
-	for p.accept(",") {
-		list = append(list, p.subscript())
-	}
-	p.closeBracket(open, "]")
-	return list
-}
-
-// subscript = expression | [expression] ":" [expression] [":" [expression]]
-func (p *parser) subscript() *Node {
-	offset := p.token.offset
-	var start, step *Node
-	if !p.token.is(":") {
-		start = p.expression()
-	}
-	if !p.accept(":") {
-		return start
-	}
-	stop := p.bound()
-	if p.accept(":") {
-		step = p.bound()
-	}
-	return p.node(Slice, offset, "", start, stop, step)
-}
-
-func (p *parser) bound() *Node {
-	if p.token.is(":") || p.token.is(",") || p.token.is("]") {
-		return nil
-	}
-	return p.expression()
 }

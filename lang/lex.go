@@ -18,6 +18,7 @@ const (
 	newlineToken
 	numberToken
 	stringToken
+	templateToken // the start of an f-string, whose text is its opening quote; the parser reads the rest
 	nameToken
 	symbolToken // an operator, a bracket or a reserved word
 )
@@ -34,7 +35,7 @@ func (t token) is(symbol string) bool { return t.kind == symbolToken && t.text =
 // endsOperand reports whether a binary operator could follow the token.
 func (t token) endsOperand() bool {
 	switch t.kind {
-	case numberToken, stringToken, nameToken:
+	case numberToken, stringToken, templateToken, nameToken:
 		return true
 	}
 	return t.is(")") || t.is("]") || t.is("true") || t.is("false")
@@ -46,7 +47,7 @@ func (t token) String() string {
 		return "the end of the input"
 	case newlineToken:
 		return "the end of the line"
-	case stringToken:
+	case stringToken, templateToken:
 		return "a string"
 	}
 	return fmt.Sprintf("'%.40s'", t.text)
@@ -107,8 +108,14 @@ func (l *lexer) scan() (tokenKind, string) {
 		return newlineToken, l.take(1)
 	case digitAt(rest, 0), first == '.' && digitAt(rest, 1):
 		return numberToken, l.scanNumber()
-	case first == '"', first == '\'':
-		return stringToken, l.scanString()
+	case openingQuote(rest) != "":
+		return stringToken, l.scanString(false)
+	case first == 'r' && openingQuote(rest[1:]) != "":
+		l.offset++
+		return stringToken, l.scanString(true)
+	case first == 'f' && openingQuote(rest[1:]) != "":
+		l.offset++
+		return templateToken, l.take(len(openingQuote(rest[1:])))
 	case first == '_', unicode.IsLetter(first):
 		word := l.take(wordLength(rest))
 		if isReserved(word) {
@@ -169,14 +176,14 @@ func hasBase(text string) bool {
 	return len(text) > 1 && text[0] == '0' && strings.ContainsRune("xXbB", rune(text[1]))
 }
 
-// number = digits ["." [digits]] [exponent] ["i"] | "." digits [exponent] ["i"] | ("0x" | "0b") digits
+// number = digits ["." [digits]] [exponent] ["i" | "j"] | "." digits [exponent] ["i" | "j"] | ("0x" | "0b") digits
 func (l *lexer) scanNumber() string {
 	rest := l.rest()
 	if hasBase(rest) {
 		return l.take(wordLength(rest))
 	}
 	end := digitsEnd(rest, 0)
-	if strings.HasPrefix(rest[end:], ".") {
+	if strings.HasPrefix(rest[end:], ".") && !strings.HasPrefix(rest[end:], "...") {
 		// In 2.scale(3) the point starts a method.
 		if digitAt(rest, end+1) || exponentEnd(rest, end+1) > end+1 || wordLength(rest[end+1:]) == 0 {
 			end = digitsEnd(rest, end+1)
@@ -185,10 +192,8 @@ func (l *lexer) scanNumber() string {
 	end = exponentEnd(rest, end)
 	switch suffix := rest[end : end+wordLength(rest[end:])]; suffix {
 	case "":
-	case "i":
+	case "i", "j":
 		end++
-	case "j":
-		l.fail(l.offset+end, "an imaginary number ends in i: write %.40si", rest[:end])
 	default:
 		l.fail(l.offset, "%.40s is not a number; numbers look like 2.5e-3 or 1_000, and a product needs *", rest[:end+len(suffix)])
 	}
@@ -211,51 +216,18 @@ func (l *lexer) numberValue(t token) float64 {
 	if hasBase(t.text) {
 		return l.bitsValue(t)
 	}
-	value, err := strconv.ParseFloat(strings.TrimSuffix(t.text, "i"), 64)
+	value, err := strconv.ParseFloat(strings.TrimRight(t.text, "ij"), 64)
 	if errors.Is(err, strconv.ErrRange) {
 		l.fail(t.offset, "%.40s is too large for a number, which ends near 1.8e308; infinity is inf", t.text)
 	}
 	return value
 }
 
-func (l *lexer) scanString() string {
-	const triple = `"""`
-	start := l.offset
-	if inner, isRaw := strings.CutPrefix(l.rest(), triple); isRaw {
-		text, _, closed := strings.Cut(inner, triple)
-		if !closed {
-			panic(&Error{Position: Position{l.source, start}, Message: "this string has no closing " + triple, Incomplete: true})
-		}
-		l.offset += len(text) + 2*len(triple)
-		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	}
-	quote := l.take(1)[0]
-	var text strings.Builder
-	for {
-		rest := l.rest()
-		switch {
-		case rest == "", startsWithLineEnd(rest):
-			l.fail(start, "this string has no closing %c on its line", quote)
-		case rest[0] == quote:
-			l.offset++
-			return text.String()
-		case rest[0] != '\\':
-			text.WriteString(l.take(1))
-		case strings.HasPrefix(rest, `\"`), strings.HasPrefix(rest, `\'`):
-			text.WriteByte(l.take(2)[1])
-		default:
-			r, _, tail, err := strconv.UnquoteChar(rest, quote)
-			if err != nil {
-				l.fail(l.offset, `unknown escape in a string; write \\ for a backslash, or / in a path`)
-			}
-			text.WriteRune(r)
-			l.offset += len(rest) - len(tail)
-		}
-	}
-}
-
 func (l *lexer) scanSymbol() string {
 	rest := l.rest()
+	if strings.HasPrefix(rest, "...") {
+		return l.take(3)
+	}
 	switch pair := rest[:min(2, len(rest))]; pair {
 	case "==", "!=", "<=", ">=", "&&", "||", "**", "+=", "-=", "*=", "/=":
 		return l.take(2)

@@ -124,6 +124,13 @@ func (p *parser) unexpected(wanted string) {
 	panic(fault)
 }
 
+// peek gives the token after the current one.
+func (p *parser) peek() token {
+	ahead := p.lexer
+	ahead.next()
+	return ahead.token
+}
+
 func (p *parser) accept(symbol string) bool {
 	found := p.token.is(symbol)
 	if found {

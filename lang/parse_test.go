@@ -33,6 +33,20 @@ func treeCases() [][2]string {
 		{"while a { break }; for i in v { continue }", "(while a (block (break))) (for i v (block (continue)))"},
 		{"fn f(x, k = 2) = x, k", "(fn f (, x (k= 2)) (block (return x k)))"},
 		{"fn f() { return }", "(fn f (,) (block (return)))"},
+		{"fn f(a, rest..., by) = g(a, rest..., [1, v...])", "(fn f (, a (spread rest) by) (block (return (call g a (spread rest) (array 1 (spread v))))))"},
+		{"map(fn(x) = 2 * x, v); fn(x) { return x }(1)", "(call map (fn (, x) (block (return (* 2 x)))) v) (call (fn (, x) (block (return x))) 1)"},
+		{"f(fn() {\n a = 1\n return a\n}\n)", "(call f (fn (,) (block (= (, a) (, 1)) (return a))))"},
+		{"a if b or c else d if e else f", "(if-else (or b c) a (if-else e d f))"},
+		{"not a in b and c not in d + 1", "(and (not (in a b)) (not in c (+ d 1)))"},
+		{"for i, (a, _) in v {}", "(for v (block) (, i (, a _)))"},
+		{"[a for a in v if a > 0]", "(each v (fn (, a) (block (if (> a 0) (block (return a))))) a)"},
+		{"sum(a for v, _ in m for a in v)", "(call sum (each m (fn (, v _) (block (return (each v (fn (, a) (block (return a))) a)))) (, v _)))"},
+		{"(2, 3); (2,); (a, b) = (b, a); m[(0, 1)]", "(tuple 2 3) (tuple 2) (= (, a b) (, b a)) (index m 0 1)"},
+		{"m[..., 1][0, ...]; 2j; p.w[0] *= 2", "(index (index m ... 1) 0 ...) 2i (*= (, (index (.w p) 0)) (, 2))"},
+		{`f"a{{{x:>{w}.2f}\t{y = }{f'{"z"}'}"`, `(f-string "a" "{" ({} x (f-string ">" ({} w (f-string)) ".2f")) "\t" "y = " ({} y (f-string)) ({} (f-string ({} "z" (f-string))) (f-string)))`},
+		{"f\"\"\"a\\\r\n{b}\"\"\" + r'\\d'", `(+ (f-string "a\\\n" ({} b (f-string))) "\\d")`},
+		{"try { f() }\ncatch why { g() }; try\n{} catch {}", "(try why (block (call f)) (block (call g))) (try (block) (block))"},
+		{"try = catch; try; f + r", "(= (, try) (, catch)) try (+ f r)"},
 	}
 }
 
@@ -61,7 +75,6 @@ func TestErrors(t *testing.T) {
 		{"if a {\n  x + 1\n}", "2:5", "not used"},
 		{"if a = 1 {}", "1:6", "=="},
 		{"é = 2x", "1:5", "needs *"},
-		{"2j", "1:2", "2i"},
 		{"1e999", "1:1", "too large"},
 		{`"abc`, "1:1", "no closing"},
 		{`"C:\data"`, "1:4", "backslash"},
@@ -72,7 +85,28 @@ func TestErrors(t *testing.T) {
 		{"for i in v { fn f() { break } }", "1:23", "outside any loop"},
 		{"return", "1:1", "outside any function"},
 		{"a, b = 1, 2, 3", "1:6", "counts must match"},
-		{"t.x[0] = 1", "1:3", "read-only"},
+		{"f(x).y = 1", "1:1", "cannot assign to a call"},
+		{"fn f(a..., b...) = 1", "1:12", "only one parameter"},
+		{"fn f(a = 1, b) = 1", "1:13", "before"},
+		{"x = fn g(a) = 1", "1:8", "has no name"},
+		{"x = a if b; 1", "1:11", "a if c else b"},
+		{"a in b in c", "1:8", "do not chain"},
+		{"for a, (b, a) in v {}", "1:5", "two variables called a"},
+		{"[a, b for a in v]", "1:7", "one item"},
+		{"[a for a in v if a else 0]", "1:20", "[a if c else b for x in v]"},
+		{"[v... for v in w]", "1:3", "add another for"},
+		{"try { f() }\nx = 1", "2:1", "catch"},
+		{`f"{x"`, "1:3", "no closing }"},
+		{`f"{x:.2f" }`, "1:3", "no closing }"},
+		{`f"a}"`, "1:4", "}}"},
+		{`f"{}"`, "1:4", "a value"},
+		{`f"{a b}"`, "1:6", "a format"},
+		{`f"{1} {2x}"`, "1:8", "needs *"},
+		{strings.Repeat(`f"{`, 1e4) + "}", "1:751", "nesting"},
+		{strings.Repeat("fn() = ", 1e4), "1:3501", "nesting"},
+		{strings.Repeat("a if b else ", 1e4), "1:5994", "nesting"},
+		{"[1" + strings.Repeat(" for a in b", 1e4), "1:5486", "nesting"},
+		{"for " + strings.Repeat("(", 1e4), "1:505", "nesting"},
 		{"def f(x):", "1:5", "fn name"},
 		{"}", "1:1", "wanted a value"},
 		{strings.Repeat("(", 1e6), "1:501", "nesting"},
@@ -98,7 +132,7 @@ func TestCaretFollowsTabs(t *testing.T) {
 }
 
 func TestIncomplete(t *testing.T) {
-	for _, text := range []string{"f(1,", "[1, 2\n", "a +\n", "x =", "if a {\n f()", "if a {} else", "fn f(x) =\n", "v[1:", "for i in v\n"} {
+	for _, text := range []string{"f(1,", "[1, 2\n", "a +\n", "x =", "if a {\n f()", "if a {} else", "fn f(x) =\n", "v[1:", "for i in v\n", "try { f() }", "f(fn(x) {\n", "[a for a in", "a if b else", `f"""a`} {
 		_, err := parse(text)
 		if fault := (*Error)(nil); !errors.As(err, &fault) || !fault.Incomplete {
 			t.Errorf("%q: got %v, want incomplete input", text, err)

@@ -22,6 +22,8 @@ const excerptReach = 80
 type Source struct {
 	Name string
 	Text string
+	// Folder has the file that the text was read from. It is "" for any other text.
+	Folder string
 }
 
 // Position is a place in a Source, counted in bytes.

@@ -1,8 +1,11 @@
 package lang
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// statement = if | while | for | function | return | "break" | "continue" | assignment | expression
+// statement = if | while | for | try | function | return | "break" | "continue" | assignment | expression
 func (p *parser) statement() *Node {
 	switch start := p.token; {
 	case start.is("if"):
@@ -12,11 +15,13 @@ func (p *parser) statement() *Node {
 		return p.node(While, start.offset, "", p.condition(), p.loopBody())
 	case start.is("for"):
 		return p.forStatement(0)
-	case p.acceptBeforeFor("parallel"):
+	case p.acceptBefore("for", "parallel"):
 		return p.forStatement(1)
-	case p.acceptBeforeFor("unchecked", "parallel"):
+	case p.acceptBefore("for", "unchecked", "parallel"):
 		return p.forStatement(2)
-	case start.is("fn"):
+	case p.acceptBefore("{", "try"):
+		return p.tryStatement(start)
+	case start.is("fn") && !p.peek().is("("):
 		return p.function()
 	case start.is("return"):
 		return p.returnStatement()
@@ -28,24 +33,74 @@ func (p *parser) statement() *Node {
 	return p.assignment()
 }
 
-// for = [["unchecked"] "parallel"] "for" name "in" expression block
+// for = [["unchecked"] "parallel"] "for" pattern "in" expression block
 func (p *parser) forStatement(words float64) *Node {
 	p.next()
-	variable := p.name("the name of the loop's variable, as in for i in range(10) { ... }")
+	pattern := p.pattern()
 	p.expect("in")
-	loop := p.node(For, variable.offset, variable.text, p.expression(), p.loopBody())
+	kids := []*Node{p.expression(), p.loopBody()}
+	if pattern.Kind == Tuple {
+		kids = append(kids, pattern)
+	}
+	loop := p.node(For, pattern.Offset, pattern.Text, kids...)
 	loop.Value = words
 	return loop
 }
 
-// acceptBeforeFor takes the words only if "for" follows. Anywhere else they are names.
-func (p *parser) acceptBeforeFor(words ...string) bool {
+// pattern = part { "," part }, where part = name | "(" pattern ")"
+func (p *parser) pattern() *Node {
+	p.descend()
+	var parts []*Node
+	for more := true; more; more = p.accept(",") {
+		if open := p.token; open.is("(") {
+			p.next()
+			parts = append(parts, p.pattern())
+			p.closeBracket(open, ")")
+		} else {
+			name := p.name("the name of the loop's variable, as in for i in range(10) { ... }")
+			parts = append(parts, p.node(Name, name.offset, name.text))
+		}
+	}
+	p.nesting--
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	pattern, seen := p.node(Tuple, parts[0].Offset, "", parts...), map[string]bool{}
+	for _, name := range slices.Backward(namesIn(pattern)) {
+		if seen[name.Text] && strings.Trim(name.Text, "_") != "" {
+			p.fail(name.Offset, "there are two variables called %s; _ may stand for any that are not needed", name.Text)
+		}
+		seen[name.Text] = true
+	}
+	return pattern
+}
+
+// try = "try" block "catch" [name] block
+func (p *parser) tryStatement(start token) *Node {
+	tried := p.block()
+	p.skipNewlines()
+	if p.token.kind != nameToken || p.token.text != "catch" {
+		p.unexpected("catch, as in try { ... } catch why { ... }")
+	}
+	p.next()
+	variable := ""
+	if p.token.kind == nameToken {
+		variable = p.next().text
+	}
+	return p.node(Try, start.offset, variable, tried, p.block())
+}
+
+// acceptBefore takes the words only if the symbol follows. Anywhere else they are names.
+func (p *parser) acceptBefore(symbol string, words ...string) bool {
 	before := p.lexer
 	for len(words) > 0 && p.token.kind == nameToken && p.token.text == words[0] {
 		p.next()
 		words = words[1:]
 	}
-	if len(words) == 0 && p.token.is("for") {
+	if len(words) == 0 && symbol == "{" { // a block may start on a later line
+		p.skipNewlines()
+	}
+	if len(words) == 0 && p.token.is(symbol) {
 		return true
 	}
 	p.lexer = before
@@ -119,6 +174,8 @@ func (p *parser) block() *Node {
 	if !p.token.is("{") {
 		p.unexpected("'{' to start a block")
 	}
+	brackets := p.brackets
+	p.brackets = 0 // a newline ends a statement again, in a function that is an argument
 	open := p.next()
 	var statements []*Node
 	for p.skipSeparators(); !p.token.is("}") && p.token.kind != endToken; p.skipSeparators() {
@@ -131,6 +188,7 @@ func (p *parser) block() *Node {
 		}
 		statements = append(statements, node)
 	}
+	p.brackets = brackets
 	p.closeBracket(open, "}")
 	p.nesting--
 	return p.node(Block, open.offset, "", statements...)
@@ -145,53 +203,21 @@ func mayBePicture(n *Node) bool {
 			return false
 		}
 	}
+	if n.Kind == Conditional {
+		return mayBePicture(n.Kids[1]) && mayBePicture(n.Kids[2])
+	}
 	return n.Kind == Call || n.Kind == Method || n.Kind == Name || n.Kind == Field || n.Kind == Index
 }
 
 // forgetsReturn reports whether the last statement of a function is a value with no call at its end, as in fn f(a, b) { a + b }.
 func forgetsReturn(last *Node) bool {
+	if last.Kind == Conditional {
+		return forgetsReturn(last.Kids[1]) || forgetsReturn(last.Kids[2])
+	}
 	if last.Kind == Binary {
 		last = last.Kids[1]
 	}
 	return last.Kind < Assign && last.Kind != Call && last.Kind != Method
-}
-
-// function = "fn" name "(" parameters ")" ("=" expressions | block)
-func (p *parser) function() *Node {
-	p.next()
-	name := p.name("the name of the function")
-	open := p.token
-	parameters := p.arguments()
-	p.checkParameters(parameters)
-
-	inLoop, inFunction := p.inLoop, p.inFunction
-	p.inLoop, p.inFunction = false, true
-	var body *Node
-	if p.accept("=") {
-		p.skipNewlines()
-		values := p.expressions()
-		body = p.node(Block, values.Offset, "", p.node(Return, values.Offset, "", values.Kids...))
-	} else {
-		body = p.block()
-		if len(body.Kids) > 0 && forgetsReturn(body.Kids[len(body.Kids)-1]) {
-			p.fail(body.Kids[len(body.Kids)-1].Offset, unusedValue)
-		}
-	}
-	p.inLoop, p.inFunction = inLoop, inFunction
-	return p.node(Function, name.offset, name.text, p.node(Tuple, open.offset, "", parameters...), body)
-}
-
-func (p *parser) checkParameters(parameters []*Node) {
-	seen := map[string]bool{}
-	for _, parameter := range parameters {
-		if parameter.Kind != Name && parameter.Kind != Keyword {
-			p.fail(parameter.Offset, "a parameter is a name, or name = default")
-		}
-		if seen[parameter.Text] {
-			p.fail(parameter.Offset, "there are two parameters called %s", parameter.Text)
-		}
-		seen[parameter.Text] = true
-	}
 }
 
 // assignment = expressions ("=" | "+=" | "-=" | "*=" | "/=") expressions
@@ -203,12 +229,16 @@ func (p *parser) assignment() *Node {
 		}
 		return targets.Kids[0]
 	}
+	targets = unparenthesised(targets)
 	for _, target := range targets.Kids {
 		p.checkTarget(target)
 	}
 	sign := p.next()
 	p.skipNewlines()
 	values := p.expressions()
+	if len(targets.Kids) > 1 {
+		values = unparenthesised(values)
+	}
 	operator := strings.TrimSuffix(sign.text, "=")
 	switch {
 	case p.token.is("="):
@@ -221,19 +251,25 @@ func (p *parser) assignment() *Node {
 	return p.node(Assign, sign.offset, operator, targets, values)
 }
 
-// target = name { "[" subscripts "]" }
+// unparenthesised takes the sides of (a, b) = (b, a) for those of a, b = b, a.
+func unparenthesised(side *Node) *Node {
+	if only := side.Kids[0]; len(side.Kids) == 1 && only.IsSeveral() {
+		side.Kids = only.Kids
+	}
+	return side
+}
+
+// target = name { subscripts | "." name }
 func (p *parser) checkTarget(target *Node) {
-	for target.Kind == Index {
+	for target.Kind == Index || target.Kind == Field {
 		target = target.Kids[0]
 	}
 	switch target.Kind {
 	case Name:
-	case Field:
-		p.fail(target.Offset, "a table is read-only; copy the column to a variable first: x = t.%s", target.Text)
 	case Call:
 		p.fail(target.Offset, "cannot assign to a call; index with v[i], or define a function with fn f(x) = ...")
 	default:
-		p.fail(target.Offset, "only a name or a part of an array can be assigned to; write == to compare")
+		p.fail(target.Offset, "only a variable or a part of one can be assigned to; write == to compare")
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
-// Function is an fn statement, with the scope of its body.
+// Function is a function, with or without a name, and the scope of its body.
 type Function struct {
 	Usage
 	Node   *lang.Node
@@ -15,7 +15,14 @@ type Function struct {
 	Number int            // among the functions of Top, in the order written
 	Parent *Function      // nil at the top level
 
-	// Locals are its parameters, then each name that it writes. A name's index is its slot in a frame.
+	// IsClause is set if it is the "for" of a comprehension, which only that calls.
+	IsClause bool
+
+	Parameters []*lang.Node // but for Rest
+	Rest       *lang.Node   // the one that takes the remaining arguments, or nil
+	Positional int          // how many stand before Rest
+
+	// Locals are its Parameters, then Rest, then each name that it writes. A name's index is its slot in a frame.
 	Locals Set
 	// Free are the names that it, or a function inside it, may look up in the scopes around it.
 	Free Set
@@ -30,6 +37,19 @@ func (f *Function) declare(name string, assigned bool) {
 	f.Locals.add(name)
 	if assigned {
 		f.assigned.add(name)
+	}
+}
+
+// declareParameter gives each its own slot, as a comprehension may have _ several times.
+func (f *Function) declareParameter(p *lang.Node) {
+	name := p.Text
+	for f.Locals.Has(name) {
+		name += " "
+	}
+	f.declare(name, true)
+	f.Parameters = append(f.Parameters, p)
+	if f.Rest == nil {
+		f.Positional++
 	}
 }
 

@@ -66,7 +66,7 @@ func (l *lostWrites) statement(n *lang.Node) {
 
 // Variable gives the Name node of the variable that a target or a chain of in-place methods writes, or nil.
 func Variable(n *lang.Node, inPlace func(*lang.Node) bool) *lang.Node {
-	for n.Kind == lang.Index || inPlace(n) {
+	for IsPart(n) || inPlace(n) {
 		n = n.Kids[0]
 	}
 	if n.Kind != lang.Name {

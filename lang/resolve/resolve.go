@@ -9,19 +9,22 @@ type Names struct {
 	Usage                 // of the whole statement
 	Functions []*Function // in the order written
 
-	functions map[*lang.Node]*Function
-	loops     map[*lang.Node]*Usage
+	functions    map[*lang.Node]*Function
+	loops, tried map[*lang.Node]*Usage
 }
 
-// Function gives the scope of an fn statement.
+// Function gives the scope of a Function or a Lambda.
 func (n *Names) Function(node *lang.Node) *Function { return n.functions[node] }
 
 // Loop gives the usage of a loop's body, with the condition if it is a while loop.
 func (n *Names) Loop(node *lang.Node) *Usage { return n.loops[node] }
 
+// Tried gives the usage of the first block of a try.
+func (n *Names) Tried(node *lang.Node) *Usage { return n.tried[node] }
+
 // Statement resolves a top-level statement. inPlace tells which nodes are methods that write their receiver.
 func Statement(top lang.Statement, inPlace func(*lang.Node) bool) *Names {
-	names := &Names{functions: map[*lang.Node]*Function{}, loops: map[*lang.Node]*Usage{}}
+	names := &Names{functions: map[*lang.Node]*Function{}, loops: map[*lang.Node]*Usage{}, tried: map[*lang.Node]*Usage{}}
 	r := &resolver{top: top, inPlace: inPlace, names: names, regions: []*region{newRegion(&names.Usage)}}
 	r.visit(top.Node)
 	return names
@@ -29,7 +32,7 @@ func Statement(top lang.Statement, inPlace func(*lang.Node) bool) *Names {
 
 // Root gives the variable that a target or receiver is, or is a part of, or else "".
 func Root(n *lang.Node) string {
-	for n.Kind == lang.Index {
+	for IsPart(n) {
 		n = n.Kids[0]
 	}
 	if n.Kind != lang.Name {
@@ -37,6 +40,9 @@ func Root(n *lang.Node) string {
 	}
 	return n.Text
 }
+
+// IsPart reports whether a node picks part of its first kid, by subscripts or by a name.
+func IsPart(n *lang.Node) bool { return n.Kind == lang.Index || n.Kind == lang.Field }
 
 // resolver visits nodes in the order in which they are evaluated.
 type resolver struct {
@@ -57,23 +63,41 @@ func (r *resolver) visit(n *lang.Node) {
 	case lang.Assign:
 		r.assignment(n)
 	case lang.Block:
-		r.block(n, "")
+		r.block(n)
 	case lang.For:
 		r.visit(n.Kids[0])
+		for _, name := range n.LoopVariables() {
+			r.write(name, true)
+		}
+		r.loop(n, func() { r.block(n.Kids[1], n.LoopVariables()...) })
+	case lang.Try:
+		r.names.tried[n] = r.region(func() { r.block(n.Kids[0]) })
 		r.write(n.Text, true)
-		r.loop(n, func() { r.block(n.Kids[1], n.Text) })
+		r.block(n.Kids[1], n.Text)
 	case lang.While:
 		r.loop(n, func() { r.visitAll(n.Kids) })
 	case lang.Function:
-		r.definition(n)
+		f := r.definition(n)
+		r.write(n.Text, true)
+		r.capture(&f.Free)
+	case lang.Lambda:
+		f := r.definition(n)
+		r.useFree(f) // it is most often called at once
+		r.capture(&f.Free)
+	case lang.Comprehension:
+		r.visit(n.Kids[0])
+		f := r.definition(n.Kids[1])
+		f.IsClause = true
+		r.useFree(f)
+		if f.Defines {
+			r.capture(&f.Captures)
+		}
 	default:
 		if r.inPlace(n) {
 			r.write(Root(n.Kids[0]), false)
 		}
 		if n.Kind == lang.Call && n.Kids[0].Kind == lang.Name {
-			for _, region := range r.regions {
-				region.Calls.add(n.Kids[0].Text)
-			}
+			r.call(n.Kids[0].Text)
 		}
 		r.visitAll(n.Kids)
 	}
@@ -88,6 +112,32 @@ func (r *resolver) visitAll(nodes []*lang.Node) {
 func (r *resolver) read(name string) {
 	for _, region := range r.regions {
 		region.read(name)
+	}
+}
+
+func (r *resolver) call(name string) {
+	for _, region := range r.regions {
+		region.Calls.add(name)
+	}
+}
+
+// useFree counts what a function takes from around it as used here.
+func (r *resolver) useFree(f *Function) {
+	for name := range f.Free.All() {
+		r.read(name)
+		if f.Calls.Has(name) {
+			r.call(name)
+		}
+	}
+}
+
+// capture notes a function that may outlast the statement, and the names that it sees.
+func (r *resolver) capture(names *Set) {
+	for _, region := range r.regions {
+		region.Defines = true
+		for name := range names.All() {
+			region.Captures.add(name)
+		}
 	}
 }
 
@@ -124,14 +174,14 @@ func (r *resolver) assignment(n *lang.Node) {
 }
 
 // block visits statements that may not run, so what they replace counts only until their end.
-// counter is the variable of a for loop, or "".
-func (r *resolver) block(n *lang.Node, counter string) {
+// given has the variables of a for loop, or of a catch.
+func (r *resolver) block(n *lang.Node, given ...string) {
 	before := make([]int, len(r.regions))
 	for i, region := range r.regions {
 		before[i] = region.replaced.Len()
 	}
-	if counter != "" {
-		r.replace(counter)
+	for _, name := range given {
+		r.replace(name)
 	}
 	r.visitAll(n.Kids)
 	for i, region := range r.regions {
@@ -139,11 +189,18 @@ func (r *resolver) block(n *lang.Node, counter string) {
 	}
 }
 
-func (r *resolver) loop(n *lang.Node, visitIteration func()) {
-	loop := newRegion(&Usage{})
-	r.names.loops[n], r.regions = loop.Usage, append(r.regions, loop)
-	visitIteration()
+// region gathers the usage of what visit visits.
+func (r *resolver) region(visit func()) *Usage {
+	usage := &Usage{}
+	r.regions = append(r.regions, newRegion(usage))
+	visit()
 	r.regions = r.regions[:len(r.regions)-1]
+	return usage
+}
+
+func (r *resolver) loop(n *lang.Node, visitIteration func()) {
+	loop := r.region(visitIteration)
+	r.names.loops[n] = loop
 	for name := range loop.Writes.All() {
 		if loop.LiveIn.Has(name) {
 			loop.Carried.add(name)
@@ -151,26 +208,25 @@ func (r *resolver) loop(n *lang.Node, visitIteration func()) {
 	}
 }
 
-func (r *resolver) definition(n *lang.Node) {
+func (r *resolver) definition(n *lang.Node) *Function {
 	f := &Function{Node: n, Top: r.top, Names: r.names, Number: len(r.names.Functions), Parent: r.function}
 	r.names.functions[n], r.names.Functions = f, append(r.names.Functions, f)
 	inner := &resolver{top: r.top, inPlace: r.inPlace, names: r.names, function: f, regions: []*region{newRegion(&f.Usage)}}
-	parameters := n.Kids[0].Kids
-	for _, p := range parameters {
-		f.declare(p.Text, true)
+	for _, p := range n.Kids[0].Kids {
+		if p.Kind == lang.Spread {
+			f.Rest = p
+		} else {
+			f.declareParameter(p)
+		}
 	}
-	for _, p := range parameters {
+	if f.Rest != nil {
+		f.declare(f.Rest.Text, true)
+	}
+	for _, p := range f.Parameters {
 		inner.visitAll(p.Kids) // the default, if it has one
 	}
 	inner.visit(n.Kids[1])
 	f.findFree()
 	f.findLostWrites(r.inPlace)
-
-	r.write(n.Text, true)
-	for _, region := range r.regions {
-		region.Defines = true
-		for name := range f.Free.All() {
-			region.Captures.add(name)
-		}
-	}
+	return f
 }
