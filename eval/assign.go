@@ -18,7 +18,7 @@ func (c *compiler) assignment(n *lang.Node) statement {
 	case c.overridden(n, target):
 		return func(*value.Frame) flow { return proceed }
 	case target.Kind == lang.Name:
-		return c.assignName(target, source)
+		return c.assignName(target, source, c.tried[n])
 	case n.Text == "":
 		return c.assignPart(target, source)
 	}
@@ -27,15 +27,18 @@ func (c *compiler) assignment(n *lang.Node) statement {
 
 // overridden reports whether a target is the first at the top level with a name that Define has set.
 func (c *compiler) overridden(assignment, target *lang.Node) bool {
-	if assignment != c.top.Node || assignment.Text != "" || target.Kind != lang.Name || !c.in.overridden[target.Text] {
+	if assignment != c.top.Node || c.module != nil || assignment.Text != "" || target.Kind != lang.Name || !c.in.overridden[target.Text] {
 		return false
 	}
 	delete(c.in.overridden, target.Text)
 	return true
 }
 
-func (c *compiler) assignName(target, source *lang.Node) statement {
+func (c *compiler) assignName(target, source *lang.Node, computes bool) statement {
 	v, run := c.variable(target.Text), c.deferring(source)
+	if computes {
+		run = c.in.computing(c.site(source), run)
+	}
 	return func(f *value.Frame) flow {
 		value.Store(v.cell(f), run(f))
 		return proceed
@@ -60,14 +63,14 @@ func (c *compiler) assignPart(target, source *lang.Node) statement {
 	}
 }
 
-// updatePart compiles v[i] += x, which evaluates the subscripts once.
+// updatePart compiles v[i] += x or p.rate *= 2, which evaluates the subscripts once.
 func (c *compiler) updatePart(n *lang.Node) statement {
 	in, op := c.in, c.operator(n)
 	locate, run := c.place(n.Kids[0].Kids[0]), c.deferring(n.Kids[1].Kids[0])
 	return func(f *value.Frame) flow {
 		since, base := in.device().Checkpoint(), len(in.run.stack)
 		p := locate(f)
-		old := in.index(p.step.At, in.container(&p), p.step.Subscripts, value.DeferIndex)
+		old := in.fetchDeferred(&p)
 		in.write(&p, op.apply(old, run(f)), since)
 		in.run.stack = in.run.stack[:base]
 		return proceed

@@ -78,7 +78,7 @@ func (in *Interpreter) assignAll(targets []locator) func(*value.Frame, []value.V
 				continue
 			case i == len(targets)-1: // nothing can fail after it
 			case p.isWhole():
-				old = value.Hold(in.context.Device, *p.cell)
+				old = value.Hold(in.context.Device, p.peek())
 			default:
 				old = value.Hold(in.context.Device, in.fetch(&p))
 			}
@@ -94,6 +94,7 @@ func (in *Interpreter) undo(writes []replaced) {
 		return
 	}
 	in.context.Device.SetContext(context.Background()) // the failure may be an interrupt
+	defer in.context.Device.SetContext(in.run.ctx)
 	for _, w := range slices.Backward(writes) {
 		in.write(&w.place, w.old, in.device().Checkpoint())
 	}

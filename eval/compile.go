@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
@@ -15,6 +16,7 @@ type expression func(*value.Frame) value.Value
 type compiler struct {
 	in        *Interpreter
 	source    *lang.Source
+	module    *value.Module // nil for the script itself
 	top       lang.Statement
 	names     *resolve.Names
 	functions []*value.Code         // of the whole statement, in the order written
@@ -28,11 +30,21 @@ type compiler struct {
 	depth, deepest int                      // levels of closures, which bound the Go stack
 	unpacked       *lang.Node               // the Assign node being compiled, if it takes one value apart
 	writes         int                      // method calls compiled so far that change a variable
+	asserted       map[*lang.Node]*callSite // the comparisons whose sides an assert would show
+	tried          map[*lang.Node]bool      // the assignments in a try whose values are computed at once
 }
 
-func (in *Interpreter) newCompiler(source *lang.Source, top lang.Statement) *compiler {
+func (in *Interpreter) newCompiler(source *lang.Source, module *value.Module, top lang.Statement) *compiler {
 	names := resolve.Statement(top, in.writesReceiver)
-	return &compiler{in: in, source: source, top: top, names: names, functions: make([]*value.Code, len(names.Functions)), members: map[*lang.Node]string{}}
+	return &compiler{
+		in: in, source: source, module: module, top: top, names: names, functions: make([]*value.Code, len(names.Functions)),
+		members: map[*lang.Node]string{}, asserted: map[*lang.Node]*callSite{}, tried: map[*lang.Node]bool{},
+	}
+}
+
+// lowerable describes a loop or a function to the loop compiler.
+func (c *compiler) lowerable(n *lang.Node, scope *resolve.Function) lower.Loop {
+	return lower.Loop{Node: n, Source: c.source, Module: c.module, Names: c.names, Scope: scope}
 }
 
 func (c *compiler) site(n *lang.Node) fault.Site {
@@ -51,7 +63,7 @@ func constant(x value.Value) expression { return func(*value.Frame) value.Value 
 // expression compiles a node that must give exactly one value.
 func (c *compiler) expression(n *lang.Node) expression {
 	switch n.Kind {
-	case lang.Name, lang.Unary, lang.Binary, lang.Call, lang.Method:
+	case lang.Name, lang.Unary, lang.Binary, lang.Call, lang.Method, lang.Conditional:
 		run := c.deferring(n)
 		return func(f *value.Frame) value.Value { return run(f).Settled() }
 	}
@@ -65,21 +77,34 @@ func (c *compiler) deferring(n *lang.Node) expression {
 		defer c.ascend()
 		return c.index(n, value.DeferIndex)
 	}
+	if n.Kind == lang.Conditional {
+		return c.conditional(n, c.deferring)
+	}
 	run := c.outcome(n)
 	if n.Kind != lang.Call && n.Kind != lang.Method {
 		return run
 	}
-	at := c.site(n)
+	in, at := c.in, c.site(n)
 	return func(f *value.Frame) value.Value {
 		x := run(f)
-		switch x.Kind {
-		case value.NothingKind:
-			at.Fail("this call gives no value")
-		case value.TupleKind:
-			at.Fail("this call gives %d values where one is wanted; take them apart first, as in a, b = f(x)", len(x.Tuple()))
+		if x.Kind == value.NothingKind || x.Kind == value.TupleKind {
+			return in.oneValue(at, x)
 		}
 		return x
 	}
+}
+
+// oneValue refuses the result of a call that gives none or several. Those of return (a, b) can be one.
+func (in *Interpreter) oneValue(at fault.Site, x value.Value) value.Value {
+	switch {
+	case x.Kind == value.NothingKind:
+		at.Fail("this call gives no value")
+	case x.IsParenthesised():
+		return in.tracer.Brackets(at, []int{len(x.Tuple())}, x.Tuple(), true)
+	case x.Kind == value.TupleKind:
+		at.Fail("this call gives %d values where one is wanted; take them apart first, as in a, b = f(x)", len(x.Tuple()))
+	}
+	return x
 }
 
 // outcome compiles a node that, if it is a call, may also give no value or several. A number may be deferred.
@@ -109,8 +134,34 @@ func (c *compiler) outcome(n *lang.Node) expression {
 		return func(f *value.Frame) value.Value { return value.OfTuple(evaluateAll(bounds, f)) }
 	case lang.Field:
 		return c.field(n)
+	case lang.Spread:
+		return c.spread(n)
+	case lang.Conditional:
+		return c.conditional(n, c.outcome)
+	case lang.Lambda:
+		code := c.function(n)
+		return func(f *value.Frame) value.Value { return value.OfFunction(code.DefinedIn(f)) }
+	case lang.Comprehension:
+		return c.comprehension(n)
+	case lang.Template:
+		return c.template(n)
+	case lang.Hole:
+		return c.builtinCall(n, c.in.context.Library.Str)
 	}
 	return c.index(n, value.Index)
+}
+
+// conditional compiles a if c else b, which works out only the side that it takes.
+func (c *compiler) conditional(n *lang.Node, compile func(*lang.Node) expression) expression {
+	c.descend()
+	defer c.ascend()
+	holds, then, otherwise := c.condition(n.Kids[0]), compile(n.Kids[1]), compile(n.Kids[2])
+	return func(f *value.Frame) value.Value {
+		if holds(f) {
+			return then(f)
+		}
+		return otherwise(f)
+	}
 }
 
 // operands compiles nodes that are evaluated in turn and used together; a nil node gives nothing.

@@ -83,7 +83,7 @@ func TestEveryDerivativeHasACase(t *testing.T) {
 	dev := openHost(t, 0)
 	called := regexp.MustCompile(`\w+\(`).FindAllString(strings.Join(derivativeCases(t), "\n"), -1)
 	constant := strings.Fields(`all allclose any argmax argmin argsort assert bool count dtype error explain eye find format i64 isin
-		join len names ones print rand randint randn save searchsorted shape show stop_gradient sync zeros`)
+		join len names ones print rand randint randn save searchsorted shape show stop_gradient str sync zeros rand_like randn_like`)
 	testedByScripts := []string{"f32", "svd"}
 	for _, b := range library.New(ops.NewTable()).Rows {
 		if slices.Contains(called, b.Name+"(") || slices.Contains(constant, b.Name) || slices.Contains(testedByScripts, b.Name) || b.Draws ||

@@ -14,7 +14,7 @@ import (
 
 // explainCall compiles explain(x), which takes x unevaluated. It gives nil for any other call.
 func (c *compiler) explainCall(n *lang.Node) expression {
-	if len(n.Kids) != 2 || n.Kids[0].Kind != lang.Name || n.Kids[1].Kind == lang.Keyword {
+	if len(n.Kids) != 2 || n.Kids[0].Kind != lang.Name || n.Kids[1].Kind == lang.Keyword || lang.IsSpread(n.Kids[1]) {
 		return nil
 	}
 	if b := c.in.context.Library.Find(n.Kids[0].Text); b == nil || !b.Quotes {
@@ -57,7 +57,7 @@ func (c *compiler) explainLoop(n *lang.Node) {
 	_, streams := dev.RandomState()
 	defer dev.SetStreams(streams)
 	if resolve.IsParallel(n) {
-		c.in.context.Print(c.site(n), c.kernel(n).Explain(&lower.Entry{Sequence: c.sequence(n.Kids[0])(nil)}))
+		c.in.context.Print(c.site(n), c.kernel(n).Explain(&lower.Entry{Sequence: c.sequence(n.Kids[0], n.Pattern())(nil)}))
 		return
 	}
 	l := c.loop(n)
@@ -71,16 +71,13 @@ func (in *Interpreter) explain(at fault.Site, n *lang.Node, run expression, f *v
 			names[in.device().Hold(x.Array())] = name
 		}
 	}
-	calls, stack := len(in.run.calls), len(in.run.stack)
+	before := in.run.depths()
 	plan, err := in.device().Explain(names, func() (*graph.Array, error) { return evaluateOrFault(run, f) })
 	if thrown, ok := err.(*fault.Error); ok { //nolint:errorlint // only the expression's own is thrown again
 		panic(thrown)
 	}
 	at.Check(err)
-	for len(in.run.calls) > calls { // the expression may have been stopped inside a function
-		in.leave()
-	}
-	in.run.stack = in.run.stack[:stack]
+	in.unwind(before) // the expression may have been stopped inside a function
 	in.context.Print(at, workspace.SyntaxTree(n)+plan)
 }
 

@@ -3,9 +3,7 @@ package eval
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/compiled"
-	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -21,12 +19,23 @@ const (
 )
 
 func (c *compiler) definition(n *lang.Node) statement {
-	target, scope, parameters := c.variable(n.Text), c.names.Function(n), n.Kids[0].Kids
-	inner := &compiler{in: c.in, source: c.source, top: c.top, names: c.names, functions: c.functions, members: c.members, scope: scope}
-	code := &value.Code{Signature: value.Signature{Name: n.Text, Positional: len(parameters)}, Scope: scope, Source: c.source}
-	defaults := make([]expression, len(parameters))
-	for i, p := range parameters {
-		code.Parameters = append(code.Parameters, value.Parameter{Name: p.Text, Optional: p.Kind == lang.Keyword})
+	target, code := c.variable(n.Text), c.function(n)
+	return func(f *value.Frame) flow {
+		value.Store(target.cell(f), value.OfFunction(code.DefinedIn(f)))
+		return proceed
+	}
+}
+
+// function compiles a Function or a Lambda.
+func (c *compiler) function(n *lang.Node) *value.Code {
+	scope := c.names.Function(n)
+	inner := &compiler{
+		in: c.in, source: c.source, module: c.module, top: c.top, names: c.names, functions: c.functions,
+		members: c.members, asserted: c.asserted, tried: c.tried, scope: scope,
+	}
+	code := value.NewCode(scope, c.source, c.module)
+	defaults := make([]expression, len(scope.Parameters))
+	for i, p := range scope.Parameters {
 		if p.Kind == lang.Keyword {
 			defaults[i] = inner.expression(p)
 		}
@@ -40,118 +49,15 @@ func (c *compiler) definition(n *lang.Node) statement {
 		}
 		body(f)
 	}
-	if scope.Parent == nil && scope.Calls.Has(n.Text) {
-		code.Shortcut = compiled.NewRecursion(&c.in.world, compiled.Mode(c.in.options.Loops), lower.Loop{Node: n, Source: c.source, Names: c.names}).Call
+	if n.Kind == lang.Function && scope.Parent == nil && scope.Calls.Has(n.Text) && !code.Variadic {
+		code.Shortcut = compiled.NewRecursion(&c.in.world, compiled.Mode(c.in.options.Loops), c.lowerable(n, nil)).Call
 	}
-	code.Map = compiled.NewMapping(&c.in.world, lower.Loop{Node: n, Source: c.source, Names: c.names}).Apply
-	code.IsFormula = len(n.Kids[1].Kids) == 1 && n.Kids[1].Kids[0].Kind == lang.Return && !resolve.Contains(n, func(inner *lang.Node) bool {
-		return inner.Kind == lang.Index || inner.Kind == lang.Method
+	code.Map = compiled.NewMapping(&c.in.world, c.lowerable(n, nil)).Apply
+	code.IsFormula = len(n.Kids[1].Kids) == 1 && n.Kids[1].Kids[0].Kind == lang.Return && !scope.Defines && !resolve.Contains(n, func(inner *lang.Node) bool {
+		return inner.Kind == lang.Index || inner.Kind == lang.Method || inner.Kind == lang.Comprehension
 	})
 	code.Levels, c.functions[scope.Number] = inner.deepest, code
-	return func(f *value.Frame) flow {
-		value.Store(target.cell(f), value.OfFunction(code.DefinedIn(f)))
-		return proceed
-	}
-}
-
-// callSite is what is known of a call before it runs.
-type callSite struct {
-	value.CallSite
-	nodes []*lang.Node // the arguments, for a method led by the receiver
-	// replaced has the variables that are passed in and not needed again, as in y = f(y).
-	replaced []*variable
-}
-
-func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
-	s := &callSite{CallSite: value.CallSite{Site: c.site(n)}, nodes: arguments}
-	if c.unpacked != nil && c.unpacked.Kids[1].Kids[0] == n {
-		s.Targets = len(c.unpacked.Kids[0].Kids)
-	}
-	for i, argument := range arguments {
-		if argument.Kind == lang.Keyword {
-			s.Keywords, argument = append(s.Keywords, argument.Text), argument.Kids[0]
-		}
-		if !slices.Contains(c.lending, n) || argument.Kind != lang.Name || !c.gone(argument.Text) {
-			continue
-		}
-		// A built-in keeps no snapshot, so nothing that can fail may come after it.
-		s.replaced = append(s.replaced, c.variable(argument.Text))
-		if n == c.lending[0] {
-			s.Replaced = append(s.Replaced, i)
-		}
-	}
-	return s
-}
-
-func (c *compiler) call(n *lang.Node) expression {
-	if explain := c.explainCall(n); explain != nil {
-		return explain
-	}
-	in, s := c.in, c.callSite(n, n.Kids[1:])
-	find, arguments := c.callee(n.Kids[0]), c.operandsBy(c.deferring, s.nodes)
-	return func(f *value.Frame) value.Value {
-		fn, since := find(f), in.device().Checkpoint()
-		args := in.run.push(arguments, f)
-		result := in.call(s, fn, args, since)
-		in.run.pop(args)
-		return result
-	}
-}
-
-// callee is what a call runs: a built-in, or else a user's function.
-type callee struct {
-	builtin *builtin.Builtin
-	user    *value.Function
-}
-
-func (in *Interpreter) calleeOf(fn *value.Function) callee {
-	if fn.IsBuiltin() {
-		return callee{builtin: in.context.Library.Find(fn.Name)}
-	}
-	return callee{user: fn}
-}
-
-// callee finds what a call means: the nearest variable of that name that is a function, else a built-in.
-func (c *compiler) callee(n *lang.Node) func(*value.Frame) callee {
-	in, at := c.in, c.site(n)
-	if n.Kind != lang.Name {
-		run := c.expression(n)
-		return func(f *value.Frame) callee {
-			x := run(f)
-			if x.Kind != value.FunctionKind {
-				at.Fail("%s cannot be called; a product needs *", x.Describe())
-			}
-			return in.calleeOf(x.Function())
-		}
-	}
-	nearest, predefined := c.variable(n.Text), callee{builtin: in.context.Library.Find(n.Text)}
-	return func(f *value.Frame) callee {
-		for v := nearest; v != nil; v = v.outer {
-			if x := v.cell(f); x.Kind == value.FunctionKind {
-				return in.calleeOf(x.Function())
-			}
-		}
-		if predefined.builtin == nil {
-			at.Fail("%[1]s is %[2]s, not a function; index with %[1]s[i], or multiply with *", n.Text, in.read(at, nearest, f).Describe())
-		}
-		return predefined
-	}
-}
-
-// call may release the temporaries made since the checkpoint, which should be those of the arguments.
-func (in *Interpreter) call(s *callSite, fn callee, args []value.Value, since graph.Checkpoint) value.Value {
-	if fn.builtin != nil {
-		return in.callBuiltin(s, fn.builtin, args)
-	}
-	return in.callUser(s, fn.user, args, since)
-}
-
-func (in *Interpreter) callBuiltin(s *callSite, b *builtin.Builtin, args []value.Value) value.Value {
-	if b.Quotes { // through another name or with a keyword, so its argument has been evaluated
-		in.explain(s.Site, s.nodes[0], constant(in.context.Bind(&s.CallSite, b, args).Args[0].Settled()), nil)
-		return value.Nothing()
-	}
-	return in.tracer.Invoke(&s.CallSite, b, args)
+	return code
 }
 
 func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Value, since graph.Checkpoint) value.Value {
@@ -172,9 +78,13 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	}
 	f := in.newFrame(code.Scope.Locals.Len())
 	f.Parent, f.Code, f.Caller, f.Depth = fn.Parent, code, s.Site, len(in.run.calls)
-	if len(args) == len(code.Parameters) && len(s.Keywords) == 0 {
+	switch {
+	case code.Variadic:
+		rest, _ := code.Bind(&s.CallSite, args, f.Slots)
+		f.Slots[len(code.Parameters)] = value.ListOf(s.Site, slices.Clone(rest))
+	case len(args) == len(code.Parameters) && len(s.Keywords) == 0:
 		copy(f.Slots, args)
-	} else {
+	default:
 		code.Bind(&s.CallSite, args, f.Slots)
 	}
 	for i, x := range f.Slots {

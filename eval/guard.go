@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -28,9 +29,10 @@ type execution struct {
 	interrupted *atomic.Bool // ctx has ended; cheaper to poll than ctx
 	statement   fault.Site   // the top-level statement under way
 	calls       []*value.Frame
-	levels      int // of closures in those calls
-	includes    []fault.Site
-	stack       []value.Value // arguments and subscripts
+	levels      int                    // of closures in those calls
+	files       []file                 // that are being included or imported
+	current     map[*value.Module]bool // the modules whose files have been compared with them in this run
+	stack       []value.Value          // arguments and subscripts
 }
 
 // guard runs work, and afterwards releases whatever a failure left behind.
@@ -47,20 +49,32 @@ func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
 	checkpoint := in.device().Checkpoint()
 	defer func() {
 		err = in.run.recovered(recover())
-		for len(in.run.calls) > 0 {
-			in.leave()
-		}
+		in.unwind(depths{})
 		in.device().ReleaseSince(checkpoint)
 		in.device().SetContext(context.Background())
 		err = cmp.Or(err, in.settleGlobals())
+		in.vars.DropUnusedModules()
 	}()
 	work()
 	return nil
 }
 
+// depths is how much is under way.
+type depths struct{ calls, files, stack int }
+
+func (e *execution) depths() depths { return depths{len(e.calls), len(e.files), len(e.stack)} }
+
+// unwind ends what a failure has left under way.
+func (in *Interpreter) unwind(to depths) {
+	for len(in.run.calls) > to.calls {
+		in.leave()
+	}
+	in.run.files, in.run.stack = in.run.files[:to.files], in.run.stack[:to.stack]
+}
+
 // settleGlobals works out the deferred values, so that none outlasts a run.
 func (in *Interpreter) settleGlobals() (err error) {
-	for _, cell := range in.vars.Globals {
+	for cell := range in.vars.Cells() {
 		if cell.Kind == value.DeferredKind {
 			err = cmp.Or(err, in.settle(cell))
 		}
@@ -109,8 +123,9 @@ func (e *execution) stop(at fault.Site) { at.Check(e.ctx.Err()) }
 // trace lists the calls and includes under way, innermost first.
 func (e *execution) trace() []string {
 	var lines []string
-	for i, f := range slices.Backward(e.calls) {
-		hidden := len(e.calls) - 2*traceEnds
+	calls := slices.DeleteFunc(slices.Clone(e.calls), func(f *value.Frame) bool { return f.Code.Scope.IsClause })
+	for i, f := range slices.Backward(calls) {
+		hidden := len(calls) - 2*traceEnds
 		switch {
 		case i < traceEnds || i >= traceEnds+hidden:
 			lines = append(lines, fmt.Sprintf("in %s, called at %s", f.Code.Name, lang.Position(f.Caller)))
@@ -118,8 +133,8 @@ func (e *execution) trace() []string {
 			lines = append(lines, "... "+fault.Plural(hidden, "more call"))
 		}
 	}
-	for _, at := range slices.Backward(e.includes) {
-		lines = append(lines, fmt.Sprintf("included at %s", lang.Position(at)))
+	for _, file := range slices.Backward(e.files) {
+		lines = append(lines, fmt.Sprintf("%sed at %s", strings.TrimSuffix(file.verb, "e"), file.at))
 	}
 	return slices.Compact(lines)
 }
@@ -132,6 +147,18 @@ func (e *execution) push(expressions []expression, f *value.Frame) []value.Value
 		e.stack = append(e.stack, x)
 	}
 	return e.stack[len(e.stack)-len(expressions) : len(e.stack) : len(e.stack)]
+}
+
+// pushArguments is push for a call, which may spread some.
+func (e *execution) pushArguments(s *callSite, arguments []expression, f *value.Frame) []value.Value {
+	args := e.push(arguments, f)
+	if !s.spreads {
+		return args
+	}
+	all := spreadOut(s.Site, args)
+	e.pop(args)
+	e.stack = append(e.stack, all...)
+	return slices.Clip(e.stack[len(e.stack)-len(all):])
 }
 
 func (e *execution) pop(values []value.Value) { e.stack = e.stack[:len(e.stack)-len(values)] }

@@ -70,6 +70,7 @@ type Interpreter struct {
 	overridden      map[string]bool // by Define, and not yet met in a program
 	unusedDefines   []string        // set by Define, and not yet mentioned
 	toldOfReceivers bool
+	script          string // the path of the one that RunFile runs
 	scriptDir       string
 	spareFrames     []*value.Frame
 

@@ -21,7 +21,8 @@ type loop struct {
 
 	sequence func(*value.Frame) lower.Sequence
 	sourceAt fault.Site
-	counter  *variable               // of a for loop
+	pattern  *lang.Node              // of a for loop
+	counters []*variable             // the names in that
 	holds    func(*value.Frame) bool // of a while loop
 	body     statement
 	carried  []*variable
@@ -34,9 +35,12 @@ func (c *compiler) loop(n *lang.Node) *loop {
 	}
 	in := c.in
 	l := &loop{in: in, at: c.site(n), sourceAt: c.site(n.Kids[0]), node: n, inner: c.resumable}
-	l.compiled = compiled.New(&in.world, compiled.Mode(in.options.Loops), lower.Loop{Node: n, Source: c.source, Names: c.names, Scope: c.scope})
+	l.compiled = compiled.New(&in.world, compiled.Mode(in.options.Loops), c.lowerable(n, c.scope))
 	if n.Kind == lang.For {
-		l.counter, l.sequence = c.variable(n.Text), c.sequence(n.Kids[0])
+		l.pattern, l.sequence = n.Pattern(), c.sequence(n.Kids[0], n.Pattern())
+		for _, name := range n.LoopVariables() {
+			l.counters = append(l.counters, c.variable(name))
+		}
 	} else {
 		l.holds = c.condition(n.Kids[0])
 		l.sequence = func(*value.Frame) lower.Sequence { return lower.Sequence{Ramp: builtin.Ramp{Count: nest.Endless}} }
@@ -54,18 +58,6 @@ func (c *compiler) loop(n *lang.Node) *loop {
 	}
 	c.resumable[n] = resumable{loop: l}
 	return l
-}
-
-// sequence compiles what a for loop goes over. A call of the built-in range needs no array.
-func (c *compiler) sequence(n *lang.Node) func(*value.Frame) lower.Sequence {
-	in, at, counted, source := c.in, c.site(n), c.countedRange(n), c.expression(n)
-	return func(f *value.Frame) lower.Sequence {
-		if r, isRange := counted(f); isRange {
-			return lower.Sequence{Ramp: r}
-		}
-		x := value.Hold(in.context.Device, source(f))
-		return lower.Sequence{Ramp: builtin.Ramp{Count: value.CountItems(at, x.Primal().Settled())}, Array: x}
-	}
 }
 
 func (l *loop) run(f *value.Frame) flow { return l.runFrom(f, l.sequence(f), 0) }
@@ -107,10 +99,14 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 
 // steps interprets some iterations, and says why it ended early, if it did.
 func (l *loop) steps(f *value.Frame, s lower.Sequence, from, to int) flow {
-	if s.Array.Kind != value.UndefinedKind {
+	if s.Array.Kind != value.UndefinedKind || len(l.counters) > 1 {
 		checkpoint := l.in.device().Checkpoint()
-		for item := range l.in.tracer.Items(l.sourceAt, s.Array, from, to) {
-			value.Store(l.counter.cell(f), item)
+		var parts []value.Value
+		for item := range l.in.itemsOf(l.sourceAt, s, from, to) {
+			parts = l.in.match(l.at, l.pattern, item, parts[:0])
+			for i, counter := range l.counters {
+				value.Store(counter.cell(f), parts[i])
+			}
 			l.in.device().ReleaseSince(checkpoint)
 			if next := l.iterate(f); next != proceed {
 				return next
@@ -119,8 +115,8 @@ func (l *loop) steps(f *value.Frame, s lower.Sequence, from, to int) flow {
 		return proceed
 	}
 	for i := from; i < to; i++ {
-		if l.counter != nil {
-			value.Store(l.counter.cell(f), value.Number(s.Element(i)))
+		if l.counters != nil {
+			value.Store(l.counters[0].cell(f), value.Number(s.Element(i)))
 		} else if !l.holds(f) {
 			return breakLoop
 		}
@@ -144,8 +140,8 @@ func (l *loop) endIteration(f *value.Frame, next flow) flow {
 	var room [8]*graph.Array
 	pending := room[:0]
 	for _, v := range l.carried {
-		if x := v.cell(f).Primal(); x.Kind == value.ArrayKind && !x.Array().Stored() {
-			pending = append(pending, x.Array())
+		if x := *v.cell(f); x.Kind == value.ArrayKind || x.Kind == value.TracedKind || x.Kind == value.TableKind {
+			pending = appendPending(pending, x)
 		}
 	}
 	if len(pending) > 0 {
@@ -154,21 +150,18 @@ func (l *loop) endIteration(f *value.Frame, next flow) flow {
 	return proceed
 }
 
-// countedRange compiles a test of whether n calls the built-in range, which then needs no array.
-func (c *compiler) countedRange(n *lang.Node) func(*value.Frame) (builtin.Ramp, bool) {
-	in, rangeRow := c.in, c.in.context.Library.Range
-	if n.Kind != lang.Call || n.Kids[0].Kind != lang.Name || in.context.Library.Find(n.Kids[0].Text) != rangeRow ||
-		n.Kids[len(n.Kids)-1].Kind == lang.Keyword {
-		return func(*value.Frame) (builtin.Ramp, bool) { return builtin.Ramp{}, false }
+// appendPending appends the arrays of a value that have yet to be computed. Of a list or a table it looks only at
+// the last items, so that one that grows in a loop is not searched again and again.
+func appendPending(pending []*graph.Array, x value.Value) []*graph.Array {
+	const lastItems = 32
+	parts := x.Parts()
+	if parts == nil {
+		parts = []value.Value{x}
 	}
-	s, callee, arguments := c.callSite(n, n.Kids[1:]), c.callee(n.Kids[0]), c.operands(n.Kids[1:])
-	return func(f *value.Frame) (builtin.Ramp, bool) {
-		if callee(f).builtin != rangeRow {
-			return builtin.Ramp{}, false
+	for _, part := range parts[max(len(parts)-lastItems, 0):] {
+		if plain := part.Primal(); plain.Kind == value.ArrayKind && !plain.Array().Stored() {
+			pending = append(pending, plain.Array())
 		}
-		defer in.device().ReleaseSince(in.device().Checkpoint())
-		args := in.run.push(arguments, f)
-		defer in.run.pop(args)
-		return builtin.ReadRamp(in.context.Bind(&s.CallSite, rangeRow, args)), true
 	}
+	return pending
 }

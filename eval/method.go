@@ -34,13 +34,15 @@ func (c *compiler) method(n *lang.Node) expression {
 	s, operands := c.callSite(n, n.Kids), c.operands(n.Kids)
 	return func(f *value.Frame) value.Value {
 		var result value.Value
-		args := in.run.push(operands, f)
+		args := in.run.pushArguments(s, operands, f)
 		if field := args[0].FunctionField(n.Text); field != nil {
 			result = in.call(s, in.calleeOf(field), args[1:], in.device().Checkpoint())
 		} else if b != nil && b.Op != nil { // a.copy(): values never share, so any is its own copy
 			result = args[0]
 		} else if b != nil && b.Method != builtin.NotMethod {
 			result = in.callBuiltin(s, b, in.narrow(s, b, args))
+		} else if args[0].Kind == value.TableKind && b == nil && fault.ForeignHint(n.Text) == "" {
+			s.Fail("%s cannot be called", args[0].Table().Column(s.Site, n.Text).Describe())
 		} else {
 			in.failMethod(s.Site, n.Text)
 		}
@@ -99,7 +101,12 @@ func (c *compiler) writingMethod(n *lang.Node) locator {
 			defer func(cell *value.Value) { value.Hold(in.context.Device, *cell).Release() }(p.cell)
 		}
 		since := in.device().Checkpoint()
-		args := in.run.push(operands, f)
+		args := in.run.pushArguments(s, operands, f)
+		if field := p.peek().FunctionField(n.Text); field != nil && p.isWhole() { // a module may have its own add or sort
+			result := in.call(s, in.calleeOf(field), args[1:], since).Settled()
+			in.run.pop(args)
+			return place{cell: &result, step: value.Part{At: s.Site}}
+		}
 		target, result := in.methodResult(s, b, p, args)
 		in.write(&target, result, since)
 		in.run.pop(args)
@@ -119,7 +126,7 @@ func (in *Interpreter) methodResult(s *callSite, b *builtin.Builtin, receiver pl
 			args[0] = in.fetch(&receiver)
 			return receiver, in.callBuiltin(s, b, args).Settled()
 		}
-		args[0] = in.index(receiver.step.At, in.container(&receiver), receiver.step.Subscripts, value.DeferIndex)
+		args[0] = in.fetchDeferred(&receiver)
 		return receiver, in.callBuiltin(s, b, args)
 	case given == k && value.CountArrays(args[1:]) > 0:
 		if v := receiver.variable; v != nil && receiver.cell.Kind == value.UndefinedKind && fault.IsArrayModule(v.name) {
@@ -191,7 +198,7 @@ func (s *callSite) withoutReceiver() string {
 }
 
 func (s *callSite) argumentName(i int) string {
-	n := s.nodes[i]
+	n := s.nodes[min(i, len(s.nodes)-1)] // a spread may have made more arguments
 	for i == 0 && n.Kind == lang.Method {
 		n = n.Kids[0]
 	}

@@ -20,12 +20,16 @@ type methodChecker struct {
 	in       *Interpreter
 	source   *lang.Source
 	assigned map[string]bool // by the program, in any scope
+	fields   map[string]bool // the variables that the program gives a module, and as "t.f" the fields that it gives a table
 	err      error
 }
 
 // checkMethods gives the first such expression in a program, as a *lang.Error.
 func (in *Interpreter) checkMethods(source *lang.Source, statements []lang.Statement) error {
-	c := &methodChecker{in: in, source: source, assigned: map[string]bool{}}
+	c := &methodChecker{in: in, source: source, assigned: map[string]bool{}, fields: map[string]bool{}}
+	for _, s := range statements {
+		resolve.Contains(s.Node, c.noteFields)
+	}
 	for _, s := range statements {
 		c.statement(s.Node)
 	}
@@ -38,9 +42,11 @@ func (c *methodChecker) statement(n *lang.Node) {
 		for _, kid := range n.Kids {
 			c.statement(kid)
 		}
-	case lang.If, lang.While, lang.For, lang.Function:
-		c.assigned[n.Text] = true
-		if n.Kind == lang.Function {
+	case lang.If, lang.While, lang.For, lang.Try, lang.Function, lang.Lambda:
+		for _, name := range append(n.LoopVariables(), n.Text) {
+			c.assigned[name] = true
+		}
+		if n.Kind == lang.Function || n.Kind == lang.Lambda {
 			for _, parameter := range n.Kids[0].Kids {
 				c.assigned[parameter.Text] = true
 			}
@@ -68,7 +74,11 @@ func (c *methodChecker) expression(root *lang.Node, used bool) {
 		if n == nil || c.err != nil {
 			return
 		}
-		if !c.in.writesReceiver(n) {
+		if n.Kind == lang.Lambda {
+			c.statement(n)
+			return
+		}
+		if !c.in.writesReceiver(n) || c.callsField(n) {
 			for _, kid := range n.Kids {
 				visit(kid, true)
 			}
@@ -97,7 +107,7 @@ func (c *methodChecker) expression(root *lang.Node, used bool) {
 // chain gives the methods that write in the likes of v[i].f().g(), in the order in which they run, and the Name
 // node of the variable, if they write one. It passes all else that is evaluated to operand.
 func (c *methodChecker) chain(n *lang.Node, operand func(*lang.Node)) (links []*lang.Node, variable *lang.Node) {
-	for ; n.Kind == lang.Index || c.in.writesReceiver(n); n = n.Kids[0] {
+	for ; resolve.IsPart(n) || (c.in.writesReceiver(n) && !c.callsField(n)); n = n.Kids[0] {
 		if n.Kind == lang.Method {
 			links = append(links, n)
 		}
@@ -111,6 +121,36 @@ func (c *methodChecker) chain(n *lang.Node, operand func(*lang.Node)) (links []*
 	}
 	operand(n)
 	return links, nil
+}
+
+// noteFields looks for m = import(...) and t = table(f=...). It always reports false.
+func (c *methodChecker) noteFields(n *lang.Node) bool {
+	names := assignedNames(n)
+	if len(names) != 1 || n.Kids[1].Kids[0].Kind != lang.Call {
+		return false
+	}
+	call := n.Kids[1].Kids[0]
+	c.fields[names[0]] = c.fields[names[0]] || call.Kids[0].Text == "import"
+	for _, argument := range call.Kids[1:] {
+		if argument.Kind == lang.Keyword && call.Kids[0].Text == "table" {
+			c.fields[names[0]+"."+argument.Text] = true
+		}
+	}
+	return false
+}
+
+// callsField reports whether what looks like a method is known to call a function of a table, as in lib.sqr(x).
+func (c *methodChecker) callsField(method *lang.Node) bool {
+	receiver := method.Kids[0]
+	for receiver.Kind == lang.Field {
+		receiver = receiver.Kids[0]
+	}
+	if receiver.Kind != lang.Name {
+		return false
+	}
+	name := receiver.Text
+	return c.fields[name] || (receiver == method.Kids[0] &&
+		(c.fields[name+"."+method.Text] || c.in.vars.Of(c.in.run.module()).Get(name).FunctionField(method.Text) != nil))
 }
 
 // isModule reports whether a name is that of np.exp(x), which has a better message when it runs.

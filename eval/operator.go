@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"math"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -28,11 +29,20 @@ func (o *operator) apply(x, y value.Value) value.Value {
 	}
 	x, y = x.Settled(), y.Settled()
 	switch {
+	case (x.Kind == value.NoneKind || y.Kind == value.NoneKind) && (o.symbol == "==" || o.symbol == "!="):
+		return value.Bool((x.Kind == y.Kind) == (o.symbol == "=="))
+	case x.Kind == value.StringKind && y.Kind == value.NumberKind && o.symbol == "*":
+		return o.repeated(x, y)
+	case x.Kind == value.NumberKind && y.Kind == value.StringKind && o.symbol == "*":
+		return o.repeated(y, x)
+	case x.IsText() && y.Kind == value.StringKind && o.symbol == "+":
+		return value.MapText(o.in.context.Device, o.at, x, func(word value.Value) value.Value { return value.Concatenated(o.at, word, y) })
+	case x.Kind == value.StringKind && y.IsText() && o.symbol == "+":
+		return value.MapText(o.in.context.Device, o.at, y, func(word value.Value) value.Value { return value.Concatenated(o.at, x, word) })
 	case x.Kind == value.StringKind && y.Kind == value.StringKind:
 		switch o.symbol {
 		case "+":
-			value.CheckStringSize(o.at, len(x.Text())+len(y.Text()))
-			return value.TextFrom(x.Text()+y.Text(), x, y)
+			return value.Concatenated(o.at, x, y)
 		case "==", "!=", "<", "<=", ">", ">=":
 			return value.Apply(o.in.context.Device, o.at, o.row, value.Number(float64(strings.Compare(x.Text(), y.Text()))), value.Number(0))
 		}
@@ -47,10 +57,18 @@ func (o *operator) apply(x, y value.Value) value.Value {
 	}
 	hint := value.OperandHint(x) + value.OperandHint(y)
 	if o.symbol == "+" && (x.Kind == value.StringKind || y.Kind == value.StringKind) {
-		hint = `; format("%s", x) turns a value into a string`
+		hint = `; str(x) turns a value into a string, and so does f"{x}"`
+	} else if o.symbol == "+" && (x.Kind == value.ListKind || y.Kind == value.ListKind) {
+		hint = "; concat(a, b) joins lists, and append(l, x) adds an item"
 	}
 	o.at.Fail("%s does not take %s and %s%s", o.symbol, x.Describe(), y.Describe(), hint)
 	return value.Value{}
+}
+
+func (o *operator) repeated(text, times value.Value) value.Value {
+	count := min(max(value.WholeNumber(o.at, "the count of repeats", times), 0), math.MaxInt32) // more could overflow the product
+	value.CheckStringSize(o.at, count*len(text.Text()))
+	return value.TextFrom(strings.Repeat(text.Text(), count), text)
 }
 
 func (c *compiler) unary(n *lang.Node) expression {
@@ -94,14 +112,21 @@ func (c *compiler) unary(n *lang.Node) expression {
 
 func (c *compiler) binary(n *lang.Node) expression {
 	if n.Text == "@" {
-		return c.matrixProduct(n)
+		return c.builtinCall(n, c.in.context.Library.MatMul)
 	}
 	compile := c.deferring
-	if n.Text == "and" || n.Text == "or" {
+	if n.Text == "and" || n.Text == "or" || isMembership(n.Text) {
 		compile = c.expression
 	}
-	o, operands := c.operator(n), c.operandsBy(compile, n.Kids)
+	operands := c.operandsBy(compile, n.Kids)
 	left, right := operands[0], operands[1]
+	if isMembership(n.Text) {
+		return c.watched(n, left, right, c.membership(n))
+	}
+	o := c.operator(n)
+	if c.asserted[n] != nil {
+		return c.watched(n, left, right, o.apply)
+	}
 	switch n.Text {
 	case "and", "or":
 		return o.shortCircuit(left, right)
@@ -114,10 +139,17 @@ func (c *compiler) binary(n *lang.Node) expression {
 	return func(f *value.Frame) value.Value { return o.apply(left(f), right(f)) }
 }
 
-func (c *compiler) matrixProduct(n *lang.Node) expression {
-	in, s, operands := c.in, c.callSite(n, n.Kids), c.operands(n.Kids)
-	matmul := in.context.Library.MatMul
-	return func(f *value.Frame) value.Value { return in.callBuiltin(s, matmul, evaluateAll(operands, f)) }
+// watched compiles a comparison whose sides an assert may have to show.
+func (c *compiler) watched(n *lang.Node, left, right expression, compare func(x, y value.Value) value.Value) expression {
+	assertion := c.asserted[n]
+	return func(f *value.Frame) value.Value {
+		x, y := left(f), right(f)
+		result := compare(x, y)
+		if assertion != nil {
+			assertion.Compared = append(assertion.Compared, value.Comparison{Symbol: n.Text, Left: x, Right: y, Result: result})
+		}
+		return result
+	}
 }
 
 func (o *operator) shortCircuit(left, right expression) expression {

@@ -9,7 +9,7 @@ import (
 
 // parallel compiles a parallel for, whose body the interpreter never runs.
 func (c *compiler) parallel(n *lang.Node) statement {
-	in, at, sequence, kernel := c.in, c.site(n), c.sequence(n.Kids[0]), c.kernel(n)
+	in, at, sequence, kernel := c.in, c.site(n), c.sequence(n.Kids[0], n.Pattern()), c.kernel(n)
 	c.block(n.Kids[1]) // so that functions in it have their numbers
 	return func(f *value.Frame) flow {
 		in.run.poll(at)
@@ -19,5 +19,7 @@ func (c *compiler) parallel(n *lang.Node) statement {
 }
 
 func (c *compiler) kernel(n *lang.Node) *compiled.Kernel {
-	return compiled.NewKernel(&c.in.world, lower.Loop{Node: n, Source: c.source, Names: c.names, Scope: c.scope, ChecksAll: c.in.options.Check})
+	loop := c.lowerable(n, c.scope)
+	loop.ChecksAll = c.in.options.Check
+	return compiled.NewKernel(&c.in.world, loop)
 }

@@ -38,10 +38,18 @@ func (p program) Call(at *value.CallSite, fn *value.Function, args []value.Value
 	if callee.builtin != nil && callee.builtin.Quotes {
 		at.Fail("%s gives no value", fn.Name)
 	}
+	for _, x := range args {
+		if x.Kind > value.ArrayKind { // the built-in may use a list or a table again, so the function must not write it in place
+			x.Keep()
+			defer x.Release()
+		}
+	}
 	return p.in.call(&callSite{CallSite: value.CallSite{Site: at.Site, Keywords: at.Keywords}}, callee, slices.Clone(args), p.in.device().Checkpoint())
 }
 
 func (p program) Include(at fault.Site, path string) { p.in.include(at, path) }
+
+func (p program) Import(at fault.Site, path string) value.Value { return p.in.importModule(at, path) }
 
 func (p program) Guard(ctx context.Context, work func()) error { return p.in.guard(ctx, work) }
 
@@ -51,8 +59,8 @@ func (p program) Enter(ctx context.Context, source *lang.Source) error {
 	return p.in.runProgram(ctx, source, true)
 }
 
-func (p program) Compile(source *lang.Source, s lang.Statement) (run func() value.Value, functions []*value.Code) {
-	c := p.in.newCompiler(source, s)
+func (p program) Compile(source *lang.Source, module *value.Module, s lang.Statement) (run func() value.Value, functions []*value.Code) {
+	c := p.in.newCompiler(source, module, s)
 	if s.Node.Kind < lang.Assign {
 		outcome := c.drawing(s.Node)
 		return func() value.Value { return outcome(nil).Settled() }, c.functions
@@ -65,5 +73,5 @@ func (p program) Compile(source *lang.Source, s lang.Statement) (run func() valu
 }
 
 func (p program) ExplainLoop(source *lang.Source, s lang.Statement) {
-	p.in.newCompiler(source, s).explainLoop(s.Node)
+	p.in.newCompiler(source, nil, s).explainLoop(s.Node)
 }

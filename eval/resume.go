@@ -12,6 +12,7 @@ import (
 // resumable is a part of a loop, from which the interpreter can go on where compiled code has deoptimised.
 type resumable struct {
 	loop *loop
+	try  *tryStatement
 	// from runs a block's statements from one of them on.
 	from func(f *value.Frame, first int) flow
 }
@@ -25,7 +26,7 @@ func (l *loop) resume(f *value.Frame, path []*lang.Node, atHead bool, levels []l
 	return l.endIteration(f, l.resumeIn(f, l.node, path, atHead, levels[1:]))
 }
 
-// resumeIn finishes the block of a loop or an if that has the path's first statement.
+// resumeIn finishes the block of a loop, an if or a try that has the path's first statement.
 func (l *loop) resumeIn(f *value.Frame, parent *lang.Node, path []*lang.Node, atHead bool, levels []lower.Level) flow {
 	n := path[0]
 	block := parent.Kids[slices.IndexFunc(parent.Kids, func(kid *lang.Node) bool { return kid.Kind == lang.Block && slices.Contains(kid.Kids, n) })]
@@ -34,6 +35,8 @@ func (l *loop) resumeIn(f *value.Frame, parent *lang.Node, path []*lang.Node, at
 	switch {
 	case len(path) == 1 && !atHead:
 		return l.inner[block].from(f, first)
+	case n.Kind == lang.Try: // compiled code never enters the catch
+		next = l.inner[n].try.run(f, func(f *value.Frame) flow { return l.resumeIn(f, n, path[1:], atHead, levels) })
 	case n.Kind == lang.If:
 		next = l.resumeIn(f, n, path[1:], atHead, levels)
 	default:

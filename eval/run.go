@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,9 +15,6 @@ import (
 	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/lang"
 )
-
-// maxIncludeDepth stops files that include each other.
-const maxIncludeDepth = 64
 
 // defineName is what errors and notes call the text given to Define.
 const defineName = "-D"
@@ -37,6 +33,8 @@ func (in *Interpreter) RunFile(ctx context.Context, path string) error {
 		return err
 	}
 	defer in.enterFolder(path)()
+	defer func(outer string) { in.script = outer }(in.script)
+	in.script = path
 	return in.runProgram(ctx, source, false)
 }
 
@@ -80,7 +78,7 @@ func readSource(path string) (*lang.Source, error) {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(plaintext.Decode(file, ""), lang.MaxSourceSize+1))
-	return &lang.Source{Name: path, Text: string(data)}, err
+	return &lang.Source{Name: path, Text: string(data), Folder: filepath.Dir(path)}, err
 }
 
 // enterFolder makes the folder of a script the current one for include and script_dir, until restore.
@@ -138,11 +136,11 @@ func (in *Interpreter) announce(at fault.Site, s lang.Statement) {
 }
 
 func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed bool) {
-	c := in.newCompiler(source, s)
+	c := in.newCompiler(source, in.run.module(), s)
 	at, checkpoint := c.site(s.Node), in.device().Checkpoint()
 	in.run.statement = at
 	in.run.poll(at)
-	if !s.Shows {
+	if !s.Shows || c.module != nil {
 		c.statement(s.Node, false)(nil)
 	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {
 		library.Show(&in.context, at, x, typed)
@@ -151,32 +149,4 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed
 		}
 	}
 	in.endStatement(at, checkpoint)
-}
-
-func (in *Interpreter) include(at fault.Site, path string) {
-	if len(in.run.calls) > 0 {
-		at.Fail("include: this works only outside functions")
-	}
-	if len(in.run.includes) >= maxIncludeDepth {
-		at.Fail("include: files are nested deeper than the limit of %d; does one include itself?", maxIncludeDepth)
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(in.scriptDir, path)
-	}
-	source, err := readSource(path)
-	in.context.NoteEscapedPath(at, path, err)
-	if err != nil {
-		at.Fail("include: %w", err)
-	}
-	defer in.enterFolder(path)()
-	in.run.includes = append(in.run.includes, at)
-	statements, err := in.parse(source)
-	if syntax := (*lang.Error)(nil); errors.As(err, &syntax) {
-		syntax.Incomplete = false // no line typed at a prompt can finish a file
-	}
-	at.Check(err)
-	for _, s := range statements {
-		in.runStatement(source, s, false)
-	}
-	in.run.includes = in.run.includes[:len(in.run.includes)-1]
 }

@@ -18,6 +18,7 @@ type variable struct {
 	global  *value.Value
 	outer   *variable         // what this one hides
 	visible *resolve.Function // for spelling hints
+	module  *value.Module     // for those too
 	member  string            // the last name of a chain such as np.linalg.solve that starts here, for a hint too
 }
 
@@ -32,17 +33,20 @@ func (v *variable) cell(f *value.Frame) *value.Value {
 }
 
 // lookup gives the variable's value, which may be undefined.
-func (v *variable) lookup(f *value.Frame) value.Value {
+func (v *variable) lookup(f *value.Frame) value.Value { return *v.holder(f) }
+
+// holder is the cell that lookup reads.
+func (v *variable) holder(f *value.Frame) *value.Value {
 	for v.Tentative && v.cell(f).Kind == value.UndefinedKind {
 		v = v.outer
 	}
-	return *v.cell(f)
+	return v.cell(f)
 }
 
 func (c *compiler) variable(name string) *variable {
-	v := &variable{name: name, global: c.in.vars.Cell(name), visible: c.scope}
+	v := &variable{name: name, global: c.in.vars.Of(c.module).Cell(name), visible: c.scope, module: c.module}
 	for _, binding := range slices.Backward(c.scope.Bind(name)) {
-		v = &variable{Binding: binding, name: name, outer: v, visible: c.scope}
+		v = &variable{Binding: binding, name: name, outer: v, visible: c.scope, module: c.module}
 	}
 	return v
 }
@@ -96,12 +100,12 @@ func (in *Interpreter) read(at fault.Site, v *variable, f *value.Frame) value.Va
 	}
 	at.Fail("%s is not defined%s", v.name, cmp.Or(
 		fault.ModuleHint(v.name, v.member, in.predefined(v.member).Kind != value.UndefinedKind),
-		fault.ForeignHint(v.name), fault.Suggest(v.name, in.knownNames(v.visible))))
+		fault.ForeignHint(v.name), fault.Suggest(v.name, in.knownNames(v.module, v.visible))))
 	return x
 }
 
-func (in *Interpreter) knownNames(s *resolve.Function) []string {
-	names := append(in.vars.Names(), "pi", "inf", "nan", "true", "false")
+func (in *Interpreter) knownNames(module *value.Module, s *resolve.Function) []string {
+	names := append(in.vars.Of(module).Names(), "pi", "inf", "nan", "true", "false", "None")
 	for ; s != nil; s = s.Parent {
 		names = append(slices.Sorted(s.Locals.All()), names...)
 	}
@@ -119,8 +123,12 @@ func (in *Interpreter) predefined(name string) value.Value {
 		return value.Number(math.Inf(1))
 	case "nan", "NaN":
 		return value.Number(math.NaN())
+	case "True", "False":
+		return value.Bool(name == "True")
+	case "None":
+		return value.None()
 	case "args":
-		return value.OfList(value.NewFileList(in.options.Args))
+		return value.OfList(value.NewFileList(in.options.Args).Pinned())
 	case "script_dir":
 		return value.Text(in.scriptDir)
 	}

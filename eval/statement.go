@@ -36,6 +36,8 @@ func (c *compiler) statement(n *lang.Node, inBlock bool) statement {
 			return c.parallel(n)
 		}
 		return c.loop(n).run
+	case lang.Try:
+		return c.tryStatement(n)
 	case lang.Function:
 		return c.definition(n)
 	case lang.Return:
@@ -54,7 +56,7 @@ func (c *compiler) statement(n *lang.Node, inBlock bool) statement {
 			return proceed
 		}
 	}
-	run, at, mayDrop := c.drawing(n), c.site(n), !inBlock || n.Kind == lang.Call || n.Kind == lang.Method
+	run, at, mayDrop := c.drawing(n), c.site(n), !inBlock || n.Kind == lang.Call || n.Kind == lang.Method || n.Kind == lang.Conditional
 	return func(f *value.Frame) flow {
 		if x := run(f); !mayDrop && x.Kind != value.NothingKind {
 			at.Fail("this value is not used, and a block shows only pictures; print it, assign it or return it")
@@ -119,7 +121,7 @@ func (c *compiler) condition(n *lang.Node) func(*value.Frame) bool {
 		switch x.Kind {
 		case value.BoolKind:
 		case value.ArrayKind:
-			at.Fail("a condition must be one bool, not %s; use any(...) or all(...)", x.Describe())
+			at.Fail("a condition must be one bool, not %s; use any(...) or all(...), or where(c, a, b) to choose for each element", x.Describe())
 		default:
 			at.Fail("a condition must be a bool, not %s; compare it, as in x != 0", x.Describe())
 		}
@@ -150,9 +152,14 @@ func (c *compiler) branches(n *lang.Node) statement {
 
 func (c *compiler) returnStatement(n *lang.Node) statement {
 	result := constant(value.Nothing())
-	switch len(n.Kids) {
-	case 0:
-	case 1:
+	switch {
+	case len(n.Kids) == 0:
+	case c.scope.IsClause: // the item of a comprehension
+		result = c.expression(n.Kids[0])
+	case len(n.Kids) == 1 && n.Kids[0].IsSeveral():
+		parts := c.operands(n.Kids[0].Kids)
+		result = func(f *value.Frame) value.Value { return value.Parenthesised(evaluateAll(parts, f)) }
+	case len(n.Kids) == 1:
 		result = c.outcome(n.Kids[0])
 	default:
 		parts := c.operands(n.Kids)

@@ -47,7 +47,7 @@ func (s callSurvey) addNode(n *lang.Node, folder string) {
 	case n.Kind == lang.Function:
 		s.defined[n.Text] = true
 	case n.Kind != lang.Call || n.Kids[0].Kind != lang.Name:
-	case n.Kids[0].Text == "include" && len(n.Kids) == 2 && n.Kids[1].Kind == lang.String:
+	case (n.Kids[0].Text == "include" || n.Kids[0].Text == "import") && len(n.Kids) == 2 && n.Kids[1].Kind == lang.String:
 		path := n.Kids[1].Text
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(folder, path)

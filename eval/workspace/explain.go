@@ -55,7 +55,7 @@ func (w Workspace) survey(source *lang.Source, statement lang.Statement) *graph.
 		w.putBack(before)
 	}(w.Context.Stdout, w.Context.Digits)
 	w.Context.Stdout, w.Context.WritesNoFiles = io.Discard, true
-	run, _ := w.Runner.Compile(source, statement)
+	run, _ := w.Runner.Compile(source, nil, statement)
 	return w.Context.Device.Survey(names, func() (results []*graph.Array) {
 		collect := func(a *graph.Array) { results = append(results, a) }
 		run().EachArray(collect)

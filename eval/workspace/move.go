@@ -23,26 +23,34 @@ func (w Workspace) Move(ctx context.Context, to *graph.Device) error {
 	defer to.SetContext(context.Background())
 	defer to.ReleaseSince(to.Checkpoint())
 	m := &mover{to: to, copies: map[*graph.Array]*graph.Array{}}
-	globals, captured := map[string]value.Value{}, map[*value.Value]value.Value{}
+	globals, captured := map[*value.Value]value.Value{}, map[*value.Value]value.Value{}
 	err := w.Runner.Guard(ctx, func() {
 		var captures value.Captures
-		for _, name := range w.Vars.Names() {
-			globals[name] = m.move(name, w.Vars.Get(name))
-			captures.Visit(w.Vars.Get(name), func(f *value.Frame, name string, cell *value.Value) {
-				captured[cell] = m.move(name+" in "+f.Code.Name, *cell)
-			})
+		for _, module := range append([]*value.Module{nil}, w.Vars.Modules...) {
+			vars := w.Vars.Of(module)
+			for _, name := range vars.Names() {
+				globals[vars.Cell(name)] = m.move(name, vars.Get(name))
+				captures.Visit(vars.Get(name), func(f *value.Frame, name string, cell *value.Value) {
+					captured[cell] = m.move(name+" in "+f.Code.Name, *cell)
+				})
+			}
 		}
 	})
 	if err != nil {
 		return err
 	}
-	w.Vars.Reset()
+	for cell := range globals {
+		value.Store(cell, value.Value{})
+	}
 	for cell, x := range captured {
 		*cell = x
 	}
 	var captures value.Captures
-	for name, x := range globals {
-		value.Store(w.Vars.Cell(name), captures.SealRebuilt(x))
+	for cell, x := range globals {
+		globals[cell] = captures.SealRebuilt(x)
+	}
+	for cell, x := range globals {
+		value.Store(cell, x)
 	}
 	to.AdoptSeed(from)
 	w.Context.Device = to

@@ -33,6 +33,7 @@ func (w Workspace) Restore(ctx context.Context, path string) (names []string, er
 		for name, saved := range r.Variables {
 			values[name] = captures.SealRebuilt(r.variable(saved))
 		}
+		r.fillModules(&captures)
 		for name, x := range values {
 			value.Store(w.Vars.Cell(name), x)
 		}
@@ -49,6 +50,7 @@ type restorer struct {
 	entries   map[string]value.Value
 	codes     [][]*value.Code // by source, then in the order written
 	frames    []*value.Frame
+	modules   []*value.Module
 }
 
 // expect stops at a manifest that Save cannot have written.
@@ -79,14 +81,35 @@ func (r *restorer) read() {
 
 // compile gets the code of every function, and runs nothing.
 func (r *restorer) compile() {
-	for _, text := range r.Sources {
+	moduleOf := map[int]*value.Module{}
+	for i, saved := range r.Modules {
+		r.modules = append(r.modules, &value.Module{})
+		for _, source := range saved.Sources {
+			moduleOf[source] = r.modules[i]
+		}
+	}
+	for i, text := range r.Sources {
 		source := &lang.Source{Name: r.path, Text: text}
 		statements, err := lang.Parse(source)
 		fault.Site{}.Check(err)
 		r.expect(len(statements) == 1, "a source is not one statement")
-		_, codes := r.workspace.Runner.Compile(source, statements[0])
+		_, codes := r.workspace.Runner.Compile(source, moduleOf[i], statements[0])
 		r.codes = append(r.codes, codes)
 	}
+}
+
+// fillModules gives the modules their variables, and hands them to the workspace.
+func (r *restorer) fillModules(captures *value.Captures) {
+	values := map[*value.Value]value.Value{}
+	for i, module := range r.modules {
+		for name, saved := range r.Modules[i].Variables {
+			values[module.Cell(name)] = captures.SealRebuilt(r.variable(saved))
+		}
+	}
+	for cell, x := range values {
+		value.Store(cell, x)
+	}
+	r.workspace.Vars.Modules = append(r.workspace.Vars.Modules, r.modules...)
 }
 
 func (r *restorer) code(saved *savedCode) *value.Code {
@@ -153,6 +176,8 @@ func (r *restorer) value(saved savedValue) value.Value {
 			items[i] = r.variable(item)
 		}
 		return value.OfList(value.NewList(items))
+	case savedNone:
+		return value.None()
 	case savedText:
 		return value.Unreadable(saved.Rows, errors.New(saved.Why))
 	case savedBuiltin:

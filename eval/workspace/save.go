@@ -23,7 +23,8 @@ const (
 	codedFormat   = 4 // adds savedCoded
 	derivedFormat = 5 // adds savedDerived
 	pictureFormat = 6 // adds savedPicture
-	saveFormat    = pictureFormat
+	moduleFormat  = 7 // adds savedNone and Modules
+	saveFormat    = moduleFormat
 	manifestEntry = "clrepl.json" // no variable has a dot in its name
 )
 
@@ -32,6 +33,13 @@ type manifest struct {
 	Variables map[string]savedValue `json:"variables"`
 	Sources   []string              `json:"sources,omitempty"` // top-level statements that define functions
 	Calls     []savedCall           `json:"calls,omitempty"`
+	Modules   []savedModule         `json:"modules,omitempty"`
+}
+
+// savedModule is a file that was imported, so that its functions need the file no more.
+type savedModule struct {
+	Sources   []int                 `json:"sources"` // those of the manifest that stood in it
+	Variables map[string]savedValue `json:"variables"`
 }
 
 // The kinds of savedValue, and the fields that each uses.
@@ -46,7 +54,8 @@ const (
 	savedFunction = "function" // Code
 	savedKernel   = "kernel"   // Name, and its OpenCL C as the one of Strings
 	savedDerived  = "derived"  // a derivative: Name (of the built-in that made it), the one of Columns, By, Listed
-	savedPicture  = "picture"  // the call that makes it: Name, Columns (its arguments), Strings (the names of the last ones)
+	savedNone     = "none"
+	savedPicture  = "picture" // the call that makes it: Name, Columns (its arguments), Strings (the names of the last ones)
 )
 
 type savedValue struct {
@@ -64,7 +73,7 @@ type savedValue struct {
 	FromFile bool `json:"from_file,omitempty"`
 }
 
-// savedCode is the fn statement of that number, in the order written, in one of the Sources.
+// savedCode is the function of that number, in the order written, in one of the Sources.
 type savedCode struct {
 	Source int  `json:"source"`
 	Number int  `json:"number"`
@@ -83,12 +92,15 @@ func (w Workspace) Save(ctx context.Context, path string) ([]string, error) {
 	return names, w.Runner.Guard(ctx, func() {
 		s := &saver{
 			manifest: manifest{Format: firstFormat, Variables: map[string]savedValue{}},
-			taken:    map[string]bool{manifestEntry: true}, sources: map[*lang.Node]int{}, calls: map[*value.Frame]int{},
+			taken:    map[string]bool{manifestEntry: true}, sources: map[*lang.Node]int{}, calls: map[*value.Frame]int{}, modules: map[*value.Module]int{},
 		}
 		var captures value.Captures
 		for _, name := range names {
 			s.Variables[name] = s.value(name, w.Vars.Get(name))
 			captures.Visit(w.Vars.Get(name), s.captured)
+		}
+		for _, module := range captures.Modules {
+			s.module(module)
 		}
 		var nowhere fault.Site
 		data, err := json.Marshal(s.manifest)
@@ -116,6 +128,7 @@ type saver struct {
 	taken   map[string]bool
 	sources map[*lang.Node]int
 	calls   map[*value.Frame]int
+	modules map[*value.Module]int
 }
 
 func (w *saver) value(name string, x value.Value) savedValue {
@@ -131,6 +144,9 @@ func (w *saver) value(name string, x value.Value) savedValue {
 	case value.PictureKind:
 		w.Format = max(w.Format, pictureFormat)
 		return savedValue{Kind: savedPicture, Name: x.Picture().Name, Strings: x.Picture().Keywords, Columns: w.items(name, x.Parts()).Columns}
+	case value.NoneKind:
+		w.Format = max(w.Format, moduleFormat)
+		return savedValue{Kind: savedNone}
 	case value.UnreadableKind:
 		return savedValue{Kind: savedText, Rows: int(x.Re), Why: x.NotNumbers().Error()}
 	case value.TableKind:
@@ -185,12 +201,32 @@ func (w *saver) code(code *value.Code, parent *value.Frame) savedCode {
 	if _, known := w.sources[top.Node]; !known {
 		w.sources[top.Node] = len(w.Sources)
 		w.Sources = append(w.Sources, top.Text)
+		if code.Module != nil {
+			number := w.moduleNumber(code.Module)
+			w.Modules[number].Sources = append(w.Modules[number].Sources, w.sources[top.Node])
+		}
 	}
 	saved := savedCode{Source: w.sources[top.Node], Number: code.Scope.Number}
 	if parent != nil {
 		saved.Within = new(w.call(parent))
 	}
 	return saved
+}
+
+func (w *saver) moduleNumber(m *value.Module) int {
+	if _, known := w.modules[m]; !known {
+		w.Format, w.modules[m] = max(w.Format, moduleFormat), len(w.Modules)
+		w.Modules = append(w.Modules, savedModule{Variables: map[string]savedValue{}})
+	}
+	return w.modules[m]
+}
+
+func (w *saver) module(m *value.Module) {
+	number := w.moduleNumber(m)
+	for _, name := range m.Names() {
+		saved := w.value(fmt.Sprintf("module.%d.%s", number, name), m.Get(name))
+		w.Modules[number].Variables[name] = saved
+	}
 }
 
 // call numbers a frame, and the frames around it.

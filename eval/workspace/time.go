@@ -107,7 +107,7 @@ func (w Workspace) timedRun(source *lang.Source, statements []lang.Statement, be
 	at := fault.Site{Source: source}
 	steps := make([]func() value.Value, len(statements))
 	for i, statement := range statements {
-		steps[i], _ = w.Runner.Compile(source, statement)
+		steps[i], _ = w.Runner.Compile(source, nil, statement)
 	}
 	var arrays []*graph.Array
 	collect := func(a *graph.Array) { arrays = append(arrays, a) }

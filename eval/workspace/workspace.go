@@ -35,8 +35,9 @@ type Runner interface {
 	Parse(source *lang.Source) ([]lang.Statement, error)
 	// Enter runs a program without echoing it.
 	Enter(ctx context.Context, source *lang.Source) error
-	// Compile gives a statement as a function to run under Guard, and the code of its fn statements in the order written.
-	Compile(source *lang.Source, s lang.Statement) (run func() value.Value, functions []*value.Code)
+	// Compile gives a statement as a function to run under Guard, and the code of its functions in the order written.
+	// The module is nil for a statement of the script itself.
+	Compile(source *lang.Source, module *value.Module, s lang.Statement) (run func() value.Value, functions []*value.Code)
 	// ExplainLoop prints how a loop would run. It runs under Guard.
 	ExplainLoop(source *lang.Source, s lang.Statement)
 }
@@ -78,6 +79,8 @@ func (w Workspace) summary(x value.Value) (kind, detail string) {
 		return "function", w.Context.Printer(fault.Site{}).Show(x)
 	case value.PictureKind:
 		return "picture", x.Picture().Name
+	case value.NoneKind:
+		return "None", ""
 	case value.BoolKind:
 		return "bool", w.Context.Printer(fault.Site{}).Show(x)
 	}
@@ -102,6 +105,9 @@ func (w Workspace) Builtins() []Builtin {
 	return list
 }
 
+// Properties lists what may follow an array and a dot, with no parentheses.
+func (Workspace) Properties() []string { return builtin.Properties() }
+
 // Forget drops the variables of those names, or all if there is no name.
 func (w Workspace) Forget(names ...string) error {
 	for _, name := range names {
@@ -115,13 +121,14 @@ func (w Workspace) Forget(names ...string) error {
 	for _, name := range names {
 		value.Store(w.Vars.Cell(name), value.Value{})
 	}
+	w.Vars.DropUnusedModules()
 	return nil
 }
 
 // Audit checks the reference counts of a device whose arrays all belong to these variables. It is for tests.
 func (w Workspace) Audit() error {
 	var values []value.Value
-	for _, cell := range w.Vars.Globals {
+	for cell := range w.Vars.Cells() {
 		values = append(values, *cell)
 	}
 	return w.Context.Device.Audit(value.Kept(values...))

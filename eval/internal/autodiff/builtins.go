@@ -24,7 +24,8 @@ func discreteParameters() []string {
 // zeroDerivativeBuiltins lists the built-ins whose results do not change when their arguments change a little.
 func zeroDerivativeBuiltins() []string {
 	return strings.Fields(`all allclose any argmax argmin argsort assert bool count dtype error eye find format i64 isin
-		join len names ones print rand randint randn round save searchsorted shape show stop_gradient sync zeros`)
+		join len names ones print rand randint randn round save searchsorted shape show stop_gradient str sync zeros
+		zeros_like ones_like rand_like randn_like`)
 }
 
 func (t *Tracer) ruleOf(name string) (r rule, exists bool) {
@@ -55,6 +56,9 @@ func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 		if result, done := t.tryMap(at, args); done {
 			return result
 		}
+	}
+	if b == t.ctx.Library.Zip || b == t.ctx.Library.Enumerate {
+		return t.ctx.Invoke(at, b, t.Listed(at.Site, args))
 	}
 	if t.Active() && passesText(b) {
 		return t.invokeOnText(at, b, args)
@@ -108,6 +112,8 @@ func buildsContainer(b *builtin.Builtin, args []value.Value) bool {
 		return true
 	case "append":
 		return args[0].Kind == value.ListKind || (len(args) > 1 && args[1].Kind > value.ArrayKind)
+	case "concat":
+		return len(args) > 1 && !slices.ContainsFunc(args, func(x value.Value) bool { return x.Kind != value.ListKind })
 	}
 	return false
 }

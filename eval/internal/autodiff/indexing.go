@@ -13,6 +13,13 @@ import (
 
 // Read is value.Part.Read, for values that may be traced.
 func (t *Tracer) Read(x value.Value, part *value.Part) value.Value {
+	if value.NeedsExpanding(part.Subscripts) && (x.Kind == value.TracedKind || x.IsNumeric()) {
+		sizes, subscripts := value.Expand(part.At, specOf(x).sizes, part.Subscripts)
+		if len(sizes) == 0 {
+			return x
+		}
+		x, part = t.reshaped(part.At, x, sizes), &value.Part{At: part.At, Subscripts: subscripts}
+	}
 	if !t.Active() {
 		return part.Read(t.ctx.Device, x)
 	}
@@ -22,6 +29,14 @@ func (t *Tracer) Read(x value.Value, part *value.Part) value.Value {
 		plain.Subscripts[i] = subscript.Plain() // an index has no derivative
 	}
 	return t.read(x, &plain)
+}
+
+// reshaped also makes an array of a number, as brackets would.
+func (t *Tracer) reshaped(at fault.Site, x value.Value, sizes []int) value.Value {
+	if specOf(x).rank() == 0 {
+		return t.ArrayOf(at, sizes, []value.Value{x})
+	}
+	return emitter{t, at}.reshape(x, sizes...)
 }
 
 func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
@@ -61,9 +76,15 @@ func mayRepeat(part *value.Part) bool {
 
 // Write is value.Part.Write, for subscripts that are not traced.
 func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, since graph.Checkpoint) value.Value {
+	if value.NeedsExpanding(part.Subscripts) && container.Primal().Kind == value.ArrayKind {
+		return t.writeExpanded(container, part, x, since)
+	}
+	if container.Kind == value.ListKind && !part.PicksItem(container) {
+		x = t.Listed(part.At, []value.Value{x})[0]
+	}
 	tp := t.innermost(container, x)
 	switch {
-	case tp == nil:
+	case tp == nil || container.Kind == value.ListKind || container.Kind == value.TableKind:
 		return part.Write(container, x.Settled(), since)
 	case container.Primal().Kind != value.ArrayKind || (x.Kind != value.TracedKind && x.HoldsTraced()):
 		return part.Write(container.Plain(), x.Plain(), since) // this fails, with the usual message
@@ -82,6 +103,22 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 			return *own
 		})))
 	return tp.record(part.At, t.Write(tp.unwrap(container), part, tp.unwrap(x), since), edges)
+}
+
+// writeExpanded is Write where a subscript is None or "...".
+func (t *Tracer) writeExpanded(container value.Value, part *value.Part, x value.Value, since graph.Checkpoint) value.Value {
+	sizes := specOf(container).sizes
+	wider, subscripts := value.Expand(part.At, sizes, part.Subscripts)
+	plain := &value.Part{At: part.At, Subscripts: subscripts}
+	if len(wider) == len(sizes) {
+		return t.Write(container, plain, x, since)
+	}
+	written := t.reshaped(part.At, container, wider)
+	written.Keep()
+	defer func() { written.Release() }()
+	written = t.Write(written, plain, x, t.ctx.Device.Checkpoint())
+	value.Store(&container, t.reshaped(part.At, written, sizes))
+	return container
 }
 
 // writeVJP gives the cotangent of the values that were written to a part. If several went to one element, all but the last get 0.
@@ -109,6 +146,17 @@ func (t *Tracer) Items(at fault.Site, x value.Value, from, to int) iter.Seq[valu
 	}
 }
 
+// Listed replaces each traced array among the values by a list of its items, for code that knows nothing of tapes.
+func (t *Tracer) Listed(at fault.Site, values []value.Value) []value.Value {
+	for i, x := range values {
+		values[i] = x.Settled()
+		if x.Kind == value.TracedKind && specOf(x).rank() > 0 {
+			values[i] = value.ListOf(at, slices.Collect(t.Items(at, x, 0, specOf(x).sizes[0])))
+		}
+	}
+	return values
+}
+
 // Unpack is value.Unpack, for a value that may be traced.
 func (t *Tracer) Unpack(at fault.Site, x value.Value, want int) []value.Value {
 	if x.Kind != value.TracedKind {
@@ -116,6 +164,22 @@ func (t *Tracer) Unpack(at fault.Site, x value.Value, want int) []value.Value {
 	}
 	value.Unpack(at, x.Plain(), want) // for its checks
 	return slices.Collect(t.Items(at, x, 0, want))
+}
+
+// Brackets gives the value of items in brackets: an array if they make one, and else a list. They come in row-major
+// order, if there are rows inside. In parentheses only numbers make an array.
+func (t *Tracer) Brackets(at fault.Site, shape []int, items []value.Value, parentheses bool) value.Value {
+	switch {
+	case value.MakeArray(items) && (!parentheses || value.CountArrays(items) == 0):
+		return t.ArrayOf(at, shape, items)
+	case len(shape) == 1:
+		return value.ListOf(at, items)
+	}
+	var rows []value.Value
+	for row := range slices.Chunk(items, len(items)/shape[0]) {
+		rows = append(rows, t.Brackets(at, shape[1:], row, parentheses))
+	}
+	return value.ListOf(at, rows)
 }
 
 // ArrayOf is value.ArrayOf, for elements that may be traced.

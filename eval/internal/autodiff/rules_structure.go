@@ -24,6 +24,10 @@ func structureRules() map[string]rule {
 		"transpose": transpose, "rotate": shiftOrRotate, "shift": shiftOrRotate, "concat": concat, "append": concat, "stack": stack, "meshgrid": meshgrid,
 		"add_at": addAt, "bincount": bincount, "linspace": linspace,
 		"full": func(c *call) { c.vjp("s", identity) },
+		"full_like": func(c *call) {
+			c.traced("x") // only its shape and type are used
+			c.vjp("s", identity)
+		},
 	}
 }
 
@@ -128,6 +132,10 @@ func (c *call) parts() []value.Value {
 func concat(c *call) {
 	rank := specOf(c.results[0]).rank()
 	axis, end := c.axis(rank), 0
+	if c.signature.Name == "concat" && len(c.rest) == 1 && c.rest[0].Primal().Kind == value.ArrayKind { // concat([u, v])
+		c.differentiateAs(c.moveAxis(c.rest[0], 0, axis))
+		return
+	}
 	for _, part := range c.parts() {
 		from, start := specOf(c.tape.unwrap(part)), end
 		count := from.size()

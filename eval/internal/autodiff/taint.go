@@ -13,7 +13,7 @@ import (
 // were made from, and reading a number from one is an error while that tape records.
 func passesText(b *builtin.Builtin) bool {
 	switch b.Name {
-	case "format", "join", "split", "replace", "sort", "unique", "reverse", "concat", "number", "dates", "kernel", "save", "load":
+	case "format", "str", "upper", "lower", "strip", "lstrip", "rstrip", "join", "split", "replace", "sort", "unique", "reverse", "concat", "number", "dates", "kernel", "save", "load":
 		return true
 	}
 	return false
@@ -97,7 +97,7 @@ func (tp *tape) taints(x value.Value) bool {
 }
 
 func isText(x value.Value) bool {
-	return x.Kind == value.StringKind || (x.Kind == value.ListKind && x.List().IsText())
+	return x.Kind == value.StringKind || x.IsText()
 }
 
 // tainted marks a string, or those of a list, as made from the values of a tape.

@@ -104,7 +104,7 @@ func (c *Call) Joined(axis int, parts ...value.Value) value.Value {
 	for i, part := range parts {
 		operands[i] = part.Operand()
 	}
-	return c.ArrayResult(gpu.Concat(c.Ctx.Device, operands, axis))
+	return c.ArrayResult(gpu.Extend(c.Ctx.Device, operands, axis))
 }
 
 // Gather reads an array at row-major positions, an i64 array that is known to be in range.
@@ -171,16 +171,4 @@ func SizesOf(x value.Value) []int {
 		return x.Array().Sizes()
 	}
 	return nil
-}
-
-// Used drops from the dictionary the words that the list lacks, as it may after rows are chosen.
-func (c *Call) Used(coded value.Coded) value.Coded {
-	dictionary, places := &value.Dictionary{}, make([]int64, len(coded.Words))
-	for code := range value.Items(c.At.Site, c.ArrayResult(gpu.Unique(coded.Codes))) {
-		places[int(code.Re)], dictionary.Words = int64(len(dictionary.Words)), append(dictionary.Words, coded.Words[int(code.Re)])
-	}
-	if len(dictionary.Words) == len(coded.Words) {
-		return coded
-	}
-	return value.Coded{Dictionary: dictionary, Codes: coded.Look(c.Ctx.Device, c.At.Site, value.Upload(c.Ctx.Device, c.At.Site, places).Array())}
 }

@@ -74,9 +74,10 @@ type Library struct {
 	Rows   []Builtin
 	byName map[string]*Builtin // folded
 
-	// The rows that the language itself relies on, for loops, for @, to know of further code and for derivatives.
-	Range, MatMul, Include, Map *Builtin
-	dot, length                 *Builtin
+	// The rows that the language itself relies on, for loops, for @, to know of further code, for derivatives,
+	// for f-strings and for the message of an assert.
+	Range, Zip, Enumerate, MatMul, Include, Map, Str, Assert, AllClose *Builtin
+	dot, length                                                        *Builtin
 }
 
 // NewLibrary indexes the built-ins.
@@ -89,7 +90,8 @@ func NewLibrary(rows []Builtin) *Library {
 		}
 	}
 	l.Range, l.MatMul, l.Include, l.Map = l.Find("range"), l.Find("matmul"), l.Find("include"), l.Find("map")
-	l.dot, l.length = l.Find("dot"), l.Find("len")
+	l.Zip, l.Enumerate, l.Str, l.Assert = l.Find("zip"), l.Find("enumerate"), l.Find("str"), l.Find("assert")
+	l.AllClose, l.dot, l.length = l.Find("allclose"), l.Find("dot"), l.Find("len")
 	return l
 }
 
@@ -107,7 +109,7 @@ func (l *Library) Spellings() []string {
 
 // parseSignature reads the Params of a built-in.
 func parseSignature(name, params string) *value.Signature {
-	s := &value.Signature{Name: name}
+	s := &value.Signature{Name: name, DropsNone: true}
 	keywordsOnly := false
 	for field := range strings.SplitSeq(params, ", ") {
 		name, fallback, hasDefault := strings.Cut(field, " = ")
@@ -204,3 +206,17 @@ const (
 	ValueAndGrad = "value_and_grad"
 	Jacobian     = "jacobian"
 )
+
+// Properties lists what may follow an array and a dot, with no parentheses.
+func Properties() []string { return []string{"T", "dtype", "imag", "ndim", "real", "shape", "size"} }
+
+// PropertyFunction names the built-in that gives a property. There is none for size and ndim, as MATLAB's size is our shape.
+func PropertyFunction(property string) string {
+	switch property {
+	case "T":
+		return "transpose"
+	case "size", "ndim":
+		return ""
+	}
+	return property
+}

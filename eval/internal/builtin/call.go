@@ -211,9 +211,7 @@ func (c *Call) StringOrStrings(name string) []string {
 	return c.Strings(name)
 }
 
-func (c *Call) IsText(name string) bool {
-	return c.Arg(name).Kind == value.ListKind && c.Arg(name).List().IsText()
-}
+func (c *Call) IsText(name string) bool { return c.Arg(name).IsText() }
 
 // Coded accepts a list of strings, or a string as a list of one.
 func (c *Call) Coded(name string) value.Coded {
@@ -264,8 +262,6 @@ func (c *Call) Bounded(container value.Value) value.Value {
 func (c *Call) CallBack(fn *value.Function, args ...value.Value) value.Value {
 	return c.Ctx.Program.Call(&value.CallSite{Site: c.At.Site}, fn, args).Settled()
 }
-
-func IsText(x value.Value) bool { return x.Kind == value.ListKind && x.List().IsText() }
 
 // Poll fails if the program has been interrupted.
 func (c *Call) Poll() {

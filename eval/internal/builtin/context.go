@@ -44,6 +44,8 @@ type Program interface {
 	Call(at *value.CallSite, fn *value.Function, args []value.Value) value.Value
 	// Include runs a script at the top level.
 	Include(at fault.Site, path string)
+	// Import runs a script with variables of its own, unless it has run before, and gives a table of them.
+	Import(at fault.Site, path string) value.Value
 }
 
 // Printer shows values with the digits that are set.

@@ -22,6 +22,12 @@ func containerBuiltins() []builtin.Builtin {
 		Help:    "a list with the values added as items; an array with them joined on, as a vector unless axis is given",
 		Example: "append(list(1), [2, 3])",
 	}, {
+		Name: "zip", Params: "sequences...", Run: zipped,
+		Help: "a list with a list for each place, of the items that vectors or lists of one length have there", Example: `for x, name in zip([1, 2], ["a", "b"]) { print(x, name) }`,
+	}, {
+		Name: "enumerate", Params: "items, start = 0", Run: zipped,
+		Help: "a list of pairs: each item after its number", Example: `for i, name in enumerate(["a", "b"]) { print(i, name) }`,
+	}, {
 		Name: "show", Params: "t, rows = 20", Method: builtin.Reads, Run: showTable,
 		Help: "prints a table as aligned rows, or only its ends if it has more; rows=inf prints all", Example: `show(table(n=[7]))`,
 	}, {
@@ -50,6 +56,17 @@ func makeTable(c *builtin.Call) value.Value {
 		t.Add(name, values[name])
 	}
 	return c.Bounded(value.OfTable(t))
+}
+
+func zipped(c *builtin.Call) value.Value {
+	rows := builtin.ReadZip(c)
+	value.CheckListLength(c.At.Site, value.CountItems(c.At.Site, rows)*len(rows.Parts()))
+	var items []value.Value
+	for item := range value.Items(c.At.Site, rows) {
+		c.Poll()
+		items = append(items, item)
+	}
+	return value.ListOf(c.At.Site, items)
 }
 
 func showTable(c *builtin.Call) value.Value {

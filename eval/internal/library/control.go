@@ -9,7 +9,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
-	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -22,7 +21,7 @@ func controlBuiltins() []builtin.Builtin {
 		Help: "a string made as C's printf would", Example: `format("%d of %.2f", 3, pi)`,
 	}, {
 		Name: "assert", Params: `cond, message = ""`, Run: assert,
-		Help: "stops with an error unless cond is true, everywhere if it is an array", Example: `assert(1 < 2, "order")`,
+		Help: "stops with an error unless cond is true, everywhere if it is an array; of a comparison it shows both sides", Example: `assert(1 < 2, "order")`,
 	}, {
 		Name: "error", Params: "message", Run: raise,
 		Help: "stops with an error that says so", Example: `if false { error("no files") }`,
@@ -48,6 +47,9 @@ func controlBuiltins() []builtin.Builtin {
 		Name: "include", Params: "path", Run: include,
 		Help: "runs a script here; the path starts from the including file's folder", Example: `if false { include("lib.clv") }`,
 	}, {
+		Name: "import", Params: "path", Run: func(c *builtin.Call) value.Value { return c.Ctx.Program.Import(c.At.Site, c.Text("path")) },
+		Help: "runs a script once, with variables of its own, and gives a table of them; the path starts from the importing file's folder", Example: `if false { lib = import("lib.clv") }`,
+	}, {
 		Name: "exit", Params: "code = 0", Run: exit,
 		Help: "ends the program with that exit status", Example: "if false { exit(3) }",
 	}, {
@@ -62,31 +64,20 @@ func printValues(c *builtin.Call) value.Value {
 	return value.Nothing()
 }
 
-func assert(c *builtin.Call) value.Value {
-	cond, message := c.Arg("cond"), c.Text("message")
-	c.Want("cond", "a bool or an array of bools", cond.IsNumeric() && value.TypeOf(cond) == ir.Bool)
-	switch {
-	case c.Everywhere(cond):
-	case message == "":
-		c.At.Fail("assertion failed")
-	default:
-		c.At.Fail("assertion failed: %s", message)
-	}
-	return value.Nothing()
-}
-
 func raise(c *builtin.Call) value.Value {
 	c.At.Fail("%s", c.Ctx.Printer(c.At.Site).Show(c.Arg("message")))
 	return value.Nothing()
 }
 
-func allclose(c *builtin.Call) value.Value {
+func allclose(c *builtin.Call) value.Value { return value.Bool(c.Everywhere(isClose(c))) }
+
+func isClose(c *builtin.Call) value.Value {
 	a, b := c.Numeric("a"), c.Numeric("b")
 	// Dividing by 1 makes a float, as a difference of i64 values can wrap.
 	distance := c.Apply(ops.Abs, c.Apply(ops.Sub, c.Apply(ops.Div, a, value.Number(1)), b))
 	allowed := c.Apply(ops.Add, c.Apply(ops.Mul, c.Apply(ops.Abs, b), value.Number(c.Real("rtol"))), value.Number(c.Real("atol")))
 	near := c.Apply(ops.And, c.Apply(ops.LessEqual, distance, allowed), c.Apply(ops.IsFinite, b))
-	return value.Bool(c.Everywhere(c.Apply(ops.Or, near, c.Apply(ops.Equal, a, b))))
+	return c.Apply(ops.Or, near, c.Apply(ops.Equal, a, b))
 }
 
 func setDigits(c *builtin.Call) value.Value {

@@ -34,7 +34,7 @@ func readDates(c *builtin.Call) value.Value {
 			c.Fail("f32 rounds a date such as 20240301; load the column with text=")
 		}
 	} else {
-		coded = c.Used(c.Coded("text"))
+		coded = c.Coded("text").Used(c.Ctx.Device, c.At.Site)
 	}
 	words := slices.Clone(coded.Words)
 	for i, word := range words {

@@ -50,7 +50,7 @@ func describe(c *builtin.Call) value.Value {
 }
 
 func describeText(c *builtin.Call, coded value.Coded) []float64 {
-	coded = c.Used(coded)
+	coded = coded.Used(c.Ctx.Device, c.At.Site)
 	isMissing, missingWords := make([]bool, len(coded.Words)), 0
 	for i, word := range coded.Words {
 		isMissing[i] = tabular.IsMissing(word)

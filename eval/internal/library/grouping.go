@@ -78,7 +78,7 @@ func bincount(c *builtin.Call) value.Value {
 func isAmongText(c *builtin.Call) value.Value {
 	among := map[string]bool{}
 	if empty := c.Arg("among"); empty.Kind != value.ArrayKind || empty.Array().Size() > 0 {
-		for _, word := range c.Used(c.Coded("among")).Words {
+		for _, word := range c.Coded("among").Used(c.Ctx.Device, c.At.Site).Words {
 			among[word] = true
 		}
 	}

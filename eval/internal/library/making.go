@@ -22,6 +22,20 @@ func makingBuiltins() []builtin.Builtin {
 		Name: "full", Params: "size, s, *, dtype?", Run: full,
 		Help: "an array with s in every place; size is a length or a shape", Example: "full(3, 7)",
 	}, {
+		Name: "zeros_like", Aliases: "empty_like", Params: "x, dtype?",
+		Run:  func(c *builtin.Call) value.Value { return filledLike(c, value.Number(0)) },
+		Help: "zeros with the shape and type of x", Example: "zeros_like(i64([5, 6]))",
+	}, {
+		Name: "ones_like", Params: "x, dtype?",
+		Run:  func(c *builtin.Call) value.Value { return filledLike(c, value.Number(1)) },
+		Help: "ones with the shape and type of x", Example: "ones_like([[5, 6]])",
+	}, {
+		Name: "full_like", Params: "x, s, dtype?",
+		Run: func(c *builtin.Call) value.Value {
+			return filledLike(c, value.FromDevice(graph.Value{Number: c.Scalar("s")}))
+		},
+		Help: "s in every place, with the shape and type of x, which must be able to hold it", Example: "full_like([5, 6], 0.5)",
+	}, {
 		Name: "range", Aliases: "arange", Params: "start, stop?, step = 1, *, dtype?", Run: rangeArray,
 		Help: "from start by step, ending before stop; range(n) counts from 0", Example: "range(2, 10, 3)",
 	}, {
@@ -45,6 +59,18 @@ func filledWith(x float64) func(*builtin.Call) value.Value {
 
 func full(c *builtin.Call) value.Value {
 	return c.ArrayResult(gpu.Full(c.Ctx.Device, c.Dtype(value.LiteralType(c.Ctx.Device, c.Arg("s"))), c.Sizes(c.Arg("size")), c.Scalar("s")))
+}
+
+func filledLike(c *builtin.Call, s value.Value) value.Value {
+	x := c.Numeric("x")
+	t := c.Dtype(value.TypeOf(x))
+	if graph.CheckAssignable(s.Operand(), t) != nil {
+		c.Fail("%s does not fit in %s; give another type with dtype=", s.Describe(), t)
+	}
+	if x.IsScalar() {
+		return c.Convert(s, t)
+	}
+	return c.ArrayResult(gpu.Full(c.Ctx.Device, t, x.Array().Sizes(), s.Operand().Number))
 }
 
 func rangeArray(c *builtin.Call) value.Value {

@@ -16,10 +16,16 @@ import (
 func randomBuiltins() []builtin.Builtin {
 	return builtin.InGroup("Random", []builtin.Builtin{{
 		Name: "rand", Params: "sizes..., dtype?", Run: random((*graph.Device).Uniform),
-		Help: "random values, uniform from 0 up to 1", Example: "seed(1); rand(3)",
+		Help: "random values, uniform from 0 up to 1; with no size, one number", Example: "seed(1); rand(3)",
 	}, {
 		Name: "randn", Params: "sizes..., dtype?", Run: random(gpu.Normal),
-		Help: "random values, normal with mean 0 and variance 1", Example: "seed(1); randn(3)",
+		Help: "random values, normal with mean 0 and variance 1; with no size, one number", Example: "seed(1); randn(3)",
+	}, {
+		Name: "rand_like", Params: "x, dtype?", Run: randomLike((*graph.Device).Uniform),
+		Help: "rand with the shape of x, and its type if that is a float", Example: "seed(1); rand_like([5, 6])",
+	}, {
+		Name: "randn_like", Params: "x, dtype?", Run: randomLike(gpu.Normal),
+		Help: "randn with the shape of x, and its type if that is a float", Example: "seed(1); randn_like([5, 6])",
 	}, {
 		Name: "randint", Params: "lo, hi, sizes..., dtype?", Run: randomIntegers,
 		Help: "random whole numbers from lo up to but not including hi, as i64; with no size, one number", Example: "seed(1); randint(1, 7, 5)",
@@ -36,8 +42,33 @@ func randomBuiltins() []builtin.Builtin {
 	}})
 }
 
-func random(draw func(*graph.Device, ir.Type, []int) (*graph.Array, error)) func(*builtin.Call) value.Value {
+// drawer makes a random array.
+type drawer func(*graph.Device, ir.Type, []int) (*graph.Array, error)
+
+// drawNumber draws in the precision of a plain number, if the device has that.
+func drawNumber(c *builtin.Call, draw drawer) value.Value {
+	return c.Reshaped(c.Must(draw(c.Ctx.Device, c.Dtype(c.WidestFloat()), []int{1})))
+}
+
+func randomLike(draw drawer) func(*builtin.Call) value.Value {
 	return func(c *builtin.Call) value.Value {
+		if c.Numeric("x").IsScalar() {
+			return drawNumber(c, draw)
+		}
+		x := c.Array("x")
+		t := x.Type()
+		if t <= ir.I64 {
+			t = c.Ctx.Device.DefaultFloat()
+		}
+		return c.ArrayResult(draw(c.Ctx.Device, c.Dtype(t), x.Sizes()))
+	}
+}
+
+func random(draw drawer) func(*builtin.Call) value.Value {
+	return func(c *builtin.Call) value.Value {
+		if len(c.Rest) == 0 {
+			return drawNumber(c, draw)
+		}
 		return c.ArrayResult(draw(c.Ctx.Device, c.Dtype(c.Ctx.Device.DefaultFloat()), c.Sizes(c.Rest...)))
 	}
 }

@@ -2,7 +2,6 @@ package library
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -34,7 +33,7 @@ func shapeBuiltins() []builtin.Builtin {
 func length(c *builtin.Call) value.Value {
 	x := c.Arg("x")
 	if x.Kind == value.StringKind {
-		return value.Number(float64(utf8.RuneCountInString(x.Text())))
+		return value.Number(float64(x.Characters()))
 	}
 	rows, ok := x.Length()
 	if x.Kind == value.TableKind {

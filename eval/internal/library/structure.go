@@ -1,6 +1,8 @@
 package library
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
@@ -10,7 +12,7 @@ import (
 func structureBuiltins() []builtin.Builtin {
 	return builtin.InGroup("Structure", []builtin.Builtin{{
 		Name: "concat", Params: "parts..., axis?", Run: concat,
-		Help: "joins arrays or lists of strings, or a list of those, end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
+		Help: "joins arrays or lists, or a list of those, end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
 	}, {
 		Name: "reverse", Params: "x, *, axis?", Method: builtin.InPlace,
 		Run: func(c *builtin.Call) value.Value {
@@ -56,8 +58,14 @@ func interpolationBuiltins() []builtin.Builtin {
 }
 
 func concat(c *builtin.Call) value.Value {
+	if len(c.Rest) == 1 && c.Rest[0].Kind == value.ArrayKind && c.Rest[0].Array().Rank() > 1 {
+		return concatStacked(c, c.Rest[0].Array())
+	}
 	if len(c.Rest) == 0 || (len(c.Rest) == 1 && c.Rest[0].Kind != value.ListKind) {
 		c.Fail("give two or more parts, as in concat(u, v), not %d", len(c.Rest))
+	}
+	if joined, areLists := joinedLists(c); areLists {
+		return joined
 	}
 	if joined, isText := joinedText(c); isText {
 		return joined
@@ -69,6 +77,31 @@ func concat(c *builtin.Call) value.Value {
 		}
 	}
 	return c.Joined(axis, parts...)
+}
+
+// concatStacked is for concat([u, v]), where the brackets have stacked parts of one shape.
+func concatStacked(c *builtin.Call, parts *graph.Array) value.Value {
+	sizes := parts.Sizes()[1:]
+	axis := c.LineAxis(c.Must(gpu.Full(c.Ctx.Device, parts.Type(), sizes, graph.Number{})))
+	sizes[axis] *= parts.Dim(0)
+	return c.Reshaped(c.MoveAxis(parts, 0, axis), sizes...)
+}
+
+// joinedLists reports false unless there are several parts, all lists, and not all of them are text that is worth keeping coded.
+func joinedLists(c *builtin.Call) (value.Value, bool) {
+	isCoded := func(x value.Value) bool {
+		_, coded := x.List().Coded()
+		return coded
+	}
+	if len(c.Rest) < 2 || slices.ContainsFunc(c.Rest, func(x value.Value) bool { return x.Kind != value.ListKind }) ||
+		(slices.ContainsFunc(c.Rest, isCoded) && !slices.ContainsFunc(c.Rest, func(x value.Value) bool { return !x.IsText() })) {
+		return value.Value{}, false
+	}
+	joined := c.Rest[0].List()
+	for _, x := range c.Rest[1:] {
+		joined = joined.Appended(c.At.Site, x.List().Items(c.At.Site)...)
+	}
+	return c.Bounded(value.OfList(joined)), true
 }
 
 // joinedText joins lists of strings, and reports false if the parts are anything else.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -16,13 +17,40 @@ import (
 
 func textBuiltins() []builtin.Builtin {
 	return builtin.InGroup("Text, dates", []builtin.Builtin{{
+		Name: "str", Params: `x, format = ""`, Run: str,
+		Help: `any value as the string that print shows, or in a format as f"{x:format}" gives it`, Example: `str(1.5) + "s, " + str(pi, ".2f")`,
+	}, {
+		Name: "upper", Params: "text", Method: builtin.Reads, Run: onEachString(strings.ToUpper),
+		Help: "a string, or each of a list, in capital letters", Example: `upper(["a", "b"])`,
+	}, {
+		Name: "lower", Params: "text", Method: builtin.Reads, Run: onEachString(strings.ToLower),
+		Help: "a string, or each of a list, in small letters", Example: `lower("AB")`,
+	}, {
+		Name: "strip", Params: "text, chars?", Method: builtin.Reads, Run: trimming(strings.TrimFunc),
+		Help: "a string, or each of a list, without the spaces at both ends, or without those of chars", Example: `strip("  a b ") + "|"`,
+	}, {
+		Name: "lstrip", Params: "text, chars?", Method: builtin.Reads, Run: trimming(strings.TrimLeftFunc),
+		Help: "strip at the start only", Example: `lstrip("007", "0")`,
+	}, {
+		Name: "rstrip", Params: "text, chars?", Method: builtin.Reads, Run: trimming(strings.TrimRightFunc),
+		Help: "strip at the end only", Example: `rstrip("1.500", "0")`,
+	}, {
+		Name: "starts_with", Params: "text, part", Method: builtin.Reads, Run: textTest(strings.HasPrefix),
+		Help: "whether a string, or each of a list, starts with part", Example: `starts_with(["ab", "b"], "a")`,
+	}, {
+		Name: "ends_with", Params: "text, part", Method: builtin.Reads, Run: textTest(strings.HasSuffix),
+		Help: "whether a string, or each of a list, ends with part", Example: `ends_with("run.csv", ".csv")`,
+	}, {
+		Name: "contains", Params: "text, part", Method: builtin.Reads, Run: textTest(strings.Contains),
+		Help: "whether a string, or each of a list, has part in it", Example: `contains(["ab", "c"], "b")`,
+	}, {
 		Name: "split", Params: "text, sep?", Method: builtin.Reads, Run: split,
 		Help: "the parts of a string between each sep, or between runs of spaces, as a list", Example: `split("run_07.csv", "_")`,
 	}, {
 		Name: "join", Params: `parts, sep = ""`, Method: builtin.Reads, Run: join,
 		Help: "the items of a list or a vector as one string, with sep between them", Example: `join(["a", "b"], "/")`,
 	}, {
-		Name: "replace", Params: "text, old, new", Run: replace,
+		Name: "replace", Params: "text, old, new", Method: builtin.Reads, Run: replace,
 		Help: "a string, or each of a list, with every old replaced by new", Example: `replace("run.csv", ".csv", ".png")`,
 	}, {
 		Name: "number", Params: `text, *, decimal = "."`, Run: readNumbers,
@@ -35,6 +63,49 @@ func textBuiltins() []builtin.Builtin {
 		Name: "date_text", Params: "days, format?", Run: writeDates,
 		Help: "days since 1970 as a date, or a vector as a list of them", Example: `date_text([0, 365.5], "%b %Y")`,
 	}})
+}
+
+// textArgument reads "text": a string, or a list of them. [] is taken for an empty list.
+func textArgument(c *builtin.Call) value.Value {
+	x := c.Arg("text")
+	if x.Kind == value.ArrayKind && x.Array().Size() == 0 {
+		return value.OfList(value.NewList(nil))
+	}
+	return c.Want("text", "a string or a list of strings", x.Kind == value.StringKind || x.IsText())
+}
+
+func onEachString(change func(string) string) func(*builtin.Call) value.Value {
+	return func(c *builtin.Call) value.Value {
+		return value.MapText(c.Ctx.Device, c.At.Site, textArgument(c), func(word value.Value) value.Value {
+			return value.TextFrom(change(word.Text()), word)
+		})
+	}
+}
+
+func trimming(trim func(string, func(rune) bool) string) func(*builtin.Call) value.Value {
+	return func(c *builtin.Call) value.Value {
+		drops := unicode.IsSpace
+		if c.Has("chars") {
+			chars := c.Text("chars")
+			drops = func(r rune) bool { return strings.ContainsRune(chars, r) }
+		}
+		return onEachString(func(text string) string { return trim(text, drops) })(c)
+	}
+}
+
+func textTest(test func(text, part string) bool) func(*builtin.Call) value.Value {
+	return func(c *builtin.Call) value.Value {
+		dev, text, part := c.Ctx.Device, textArgument(c), c.Text("part")
+		if text.Kind == value.StringKind {
+			return value.Bool(test(text.Text(), part))
+		}
+		coded, _ := value.AsCoded(dev, c.At.Site, text)
+		passes := make([]bool, len(coded.Words))
+		for i, word := range coded.Words {
+			passes[i] = test(word, part)
+		}
+		return value.OfArray(coded.Look(dev, c.At.Site, value.Upload(dev, c.At.Site, passes).Array()))
+	}
 }
 
 func split(c *builtin.Call) value.Value {
@@ -58,6 +129,10 @@ func split(c *builtin.Call) value.Value {
 }
 
 func join(c *builtin.Call) value.Value {
+	if sep, parts := c.Arg("parts"), c.Arg("sep"); sep.Kind == value.StringKind && parts.Kind != value.StringKind { // Python's ", ".join(parts)
+		c.Set("parts", parts)
+		c.Set("sep", sep)
+	}
 	parts, printer := c.Arg("parts"), c.Ctx.Printer(c.At.Site)
 	c.Want("parts", "a list or a vector", parts.Kind == value.ListKind || parts.Kind == value.ArrayKind)
 	value.CheckStringSize(c.At.Site, leastJoined(c, parts))
@@ -153,7 +228,7 @@ func readNumbers(c *builtin.Call) value.Value {
 		c.Check(err)
 		return value.Number(n)
 	}
-	coded := c.Used(c.Coded("text"))
+	coded := c.Coded("text").Used(c.Ctx.Device, c.At.Site)
 	numbers, faults := make([]float64, len(coded.Words)), make([]error, len(coded.Words))
 	for i, word := range coded.Words {
 		numbers[i], faults[i] = read(word)

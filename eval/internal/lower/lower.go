@@ -56,6 +56,7 @@ type World struct {
 type Loop struct {
 	Node   *lang.Node
 	Source *lang.Source
+	Module *value.Module // nil for the script itself
 	Names  *resolve.Names
 	Scope  *resolve.Function // nil at the top level
 

@@ -32,6 +32,8 @@ func Apply(dev *graph.Device, at fault.Site, op *ops.Op, operands ...Value) Valu
 // OperandHint says what to do with a value that cannot be an operand, after "; ", or gives "".
 func OperandHint(x Value) string {
 	switch x.Kind {
+	case NoneKind:
+		return "; test for it first, with x == None, or write inf or -inf for no limit"
 	case TableKind:
 		return "; pick a column, as in t.name or t[0]"
 	case ListKind:

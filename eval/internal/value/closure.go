@@ -3,6 +3,7 @@ package value
 import (
 	"slices"
 	"strconv"
+	"unsafe"
 )
 
 // A running call owns its variables. When it ends, each function that it returns takes over those that
@@ -43,7 +44,7 @@ func (x Value) MapParts(change func(name string, part Value) Value) Value {
 	case PictureKind:
 		return x.Picture().With(parts)
 	case TupleKind:
-		return OfTuple(parts)
+		x.ref = unsafe.Pointer(&parts)
 	}
 	return x
 }
@@ -78,6 +79,7 @@ func (fn *Function) sealed() *Function {
 				sealed.captured.add(x)
 			}
 		case x.HoldsFunction():
+			x.container().pinned = true // only its parts are kept
 			pending = append(pending, x.Parts()...)
 		case x.Kind >= TracedKind:
 			sealed.captured.add(x)
@@ -99,7 +101,11 @@ func (fn *Function) eachVisible(visit func(f *Frame, name string, cell *Value)) 
 }
 
 // Captures finds the variables of finished calls that functions can see. The zero value is ready.
-type Captures struct{ seen map[*Value]bool }
+type Captures struct {
+	seen map[*Value]bool
+	// Modules has those that the functions belong to. Visit goes on through their variables.
+	Modules []*Module
+}
 
 // Visit visits each such variable that can be reached from x, unless an earlier Visit did.
 func (c *Captures) Visit(x Value, visit func(f *Frame, name string, cell *Value)) {
@@ -108,9 +114,15 @@ func (c *Captures) Visit(x Value, visit func(f *Frame, name string, cell *Value)
 	}
 	for pending := []Value{x}; len(pending) > 0; {
 		x, pending = pending[len(pending)-1], pending[:len(pending)-1]
+		if !x.HoldsFunction() {
+			continue
+		}
 		if x.Kind != FunctionKind {
 			pending = append(pending, x.Parts()...)
 			continue
+		}
+		if code := x.Function().Root().Code; code != nil && code.Module != nil && !slices.Contains(c.Modules, code.Module) {
+			c.Modules, pending = append(c.Modules, code.Module), append(pending, code.Module.Table().Values...)
 		}
 		x.Function().eachVisible(func(f *Frame, name string, cell *Value) {
 			if !c.seen[cell] && cell.Kind != UndefinedKind {

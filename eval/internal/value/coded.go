@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -74,6 +75,20 @@ func (c Coded) Look(dev *graph.Device, at fault.Site, byWord *graph.Array) *grap
 func (c Coded) Replaced(dev *graph.Device, at fault.Site, byWord []string) Coded {
 	replacements := Encode(dev, at, byWord)
 	return replacements.With(c.Look(dev, at, replacements.Codes))
+}
+
+// Used drops from the dictionary the words that the list lacks, as it may after rows are chosen.
+func (c Coded) Used(dev *graph.Device, at fault.Site) Coded {
+	codes, err := gpu.Unique(c.Codes)
+	at.Check(err)
+	dictionary, places := &Dictionary{}, make([]int64, len(c.Words))
+	for code := range Items(at, OfArray(codes)) {
+		places[int(code.Re)], dictionary.Words = int64(len(dictionary.Words)), append(dictionary.Words, c.Words[int(code.Re)])
+	}
+	if len(dictionary.Words) == len(c.Words) {
+		return c
+	}
+	return Coded{dictionary, c.Look(dev, at, Upload(dev, at, places).Array())}
 }
 
 // Together gives lists one dictionary, so that their codes can be compared or joined.

@@ -27,6 +27,8 @@ type Printer struct {
 	Digits int
 	// Before is the bytes of text that come before, and count towards the limit on a string.
 	Before int
+	// Number, if it is set, writes each number in place of Digits.
+	Number func(element ir.Scalar, t ir.Type) string
 }
 
 // Show gives the text of a value.
@@ -34,7 +36,9 @@ func (p Printer) Show(x Value) string {
 	switch x.Kind {
 	case NumberKind, BoolKind, ComplexKind:
 		n := x.Operand().Number
-		return elementText(ir.NewScalar(n.Type, n.Value), n.Type, p.Digits)
+		return p.element(ir.NewScalar(n.Type, n.Value), n.Type)
+	case NoneKind:
+		return "None"
 	case StringKind:
 		if x.HasFileCodes() {
 			return plaintext.Lines(x.Text())
@@ -67,7 +71,8 @@ func (p Printer) joined(values []Value, separator string, show func(p Printer, i
 	CheckStringSize(p.At, p.Before+StringBytes(values))
 	texts, before := make([]string, len(values)), p.Before
 	for i := range values {
-		texts[i] = show(Printer{At: p.At, Digits: p.Digits, Before: before}, i)
+		p.Before = before
+		texts[i] = show(p, i)
 		CheckStringSize(p.At, before+len(texts[i]))
 		before += len(texts[i]) + len(separator)
 	}
@@ -84,7 +89,15 @@ func StringBytes(values []Value) (bytes int) {
 	return bytes
 }
 
-func elementText(element ir.Scalar, t ir.Type, digits int) string {
+func (p Printer) element(element ir.Scalar, t ir.Type) string {
+	if p.Number != nil {
+		return p.Number(element, t)
+	}
+	return ElementText(element, t, p.Digits)
+}
+
+// ElementText shows an element of an array.
+func ElementText(element ir.Scalar, t ir.Type, digits int) string {
 	z, bits := element.Value(t), 8*t.Real().Size()
 	switch {
 	case t == ir.Bool:
@@ -101,7 +114,7 @@ func elementText(element ir.Scalar, t ir.Type, digits int) string {
 func (p Printer) listText(list *List, most int) string {
 	joined := func(from, to int) string {
 		items := slices.Collect(list.between(p.At, from, to))
-		return p.joined(items, ", ", func(p Printer, i int) string { return p.itemText(items[i]) })
+		return p.joined(items, ", ", func(p Printer, i int) string { return p.Item(items[i]) })
 	}
 	length := list.Len()
 	if length <= most {
@@ -110,8 +123,8 @@ func (p Printer) listText(list *List, most int) string {
 	return fmt.Sprintf("[%s, ..., %s] (%s)", joined(0, endLength), joined(length-endLength, length), list.Summary())
 }
 
-// itemText shows a value inside a list, where a string needs quotes and a table one line.
-func (p Printer) itemText(x Value) string {
+// Item shows a value inside a list, where a string needs quotes and a table one line.
+func (p Printer) Item(x Value) string {
 	switch x.Kind {
 	case StringKind:
 		return strconv.Quote(x.Text())
@@ -119,7 +132,7 @@ func (p Printer) itemText(x Value) string {
 		return "(text)"
 	case TableKind:
 		t := x.Table()
-		entry := func(p Printer, i int) string { return plaintext.Line(t.Names[i]) + "=" + p.itemText(t.Values[i]) }
+		entry := func(p Printer, i int) string { return plaintext.Line(t.Names[i]) + "=" + p.Item(t.Values[i]) }
 		return "table(" + p.joined(t.Values, ", ", entry) + ")"
 	}
 	return p.Show(x)
@@ -191,7 +204,7 @@ type arrayPrinter struct {
 func (p *arrayPrinter) print(axis, corner, index int) {
 	t := p.array.Type()
 	if axis == len(p.pieces) {
-		p.text.WriteString(elementText(ElementAt(p.fetch(corner), t, index), t, p.Digits))
+		p.text.WriteString(p.element(ElementAt(p.fetch(corner), t, index), t))
 		return
 	}
 	separator := ", "

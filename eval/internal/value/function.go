@@ -2,6 +2,7 @@ package value
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -84,14 +85,30 @@ func (fn *Function) String() string {
 	if fn.Code == nil {
 		return "built-in " + fn.Name
 	}
-	return fmt.Sprintf("fn %s(%s)", fn.Name, strings.Join(fn.Code.ParameterNames(), ", "))
+	names := fn.Code.ParameterNames()
+	if rest := fn.Code.Scope.Rest; rest != nil {
+		names = slices.Insert(names, fn.Code.Positional, rest.Text+"...")
+	}
+	if fn.Code.Scope.Node.Kind == lang.Lambda {
+		return fmt.Sprintf("fn(%s)", strings.Join(names, ", "))
+	}
+	return fmt.Sprintf("fn %s(%s)", fn.Name, strings.Join(names, ", "))
 }
 
-// Code is a compiled fn statement.
+// Describe names the function for an error message.
+func (fn *Function) Describe() string {
+	if fn.Code != nil && fn.Code.Scope.Node.Kind == lang.Lambda {
+		return "the function " + fn.String()
+	}
+	return "the function " + fn.Name
+}
+
+// Code is a compiled function.
 type Code struct {
 	Signature
 	Scope  *resolve.Function
 	Source *lang.Source
+	Module *Module // whose variables are its globals; nil for those of the script
 	// Run fills in the parameters that were left out, and runs the body.
 	Run func(*Frame)
 	// Shortcut, if it is set, may make a call in compiled code. The calls inside that may go so deep.
@@ -101,6 +118,16 @@ type Code struct {
 	// IsFormula is set if the body is one expression that indexes and writes nothing, so that an argument may stay deferred.
 	IsFormula bool
 	Levels    int // of Go closures in the body
+}
+
+// NewCode gives the code of a function, with its signature and nothing to run yet.
+func NewCode(scope *resolve.Function, source *lang.Source, module *Module) *Code {
+	code := &Code{Scope: scope, Source: source, Module: module}
+	code.Name, code.Positional, code.Variadic = scope.Node.Text, scope.Positional, scope.Rest != nil
+	for _, p := range scope.Parameters {
+		code.Parameters = append(code.Parameters, Parameter{Name: p.Text, Optional: p.Kind == lang.Keyword})
+	}
+	return code
 }
 
 // Steps is how map builds lazy arrays, of any rank from 0. Only those of package autodiff take traced ones.

@@ -6,17 +6,22 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// Index reads part of a value. Each subscript is a number, an array, a string, or a tuple for a slice.
+// Index reads part of a value. Each subscript is a number, an array, a string, or a tuple for a slice. See Expand for None and "...".
 func Index(dev *graph.Device, at fault.Site, x Value, subscripts []Value) Value {
 	switch {
 	case x.Kind == ArrayKind:
 		return IndexArray(at, x.Array(), subscripts)
-	case x.Kind != TableKind && x.Kind != ListKind:
+	case x.Kind != TableKind && x.Kind != ListKind && x.Kind != StringKind:
 		at.Fail("%s cannot be indexed", x.Describe())
+	case len(subscripts) == 2 && x.IsText(): // some strings, and some characters of each
+		return MapText(dev, at, indexList(at, x.List(), subscripts[0]), func(word Value) Value { return indexText(at, word, subscripts[1]) })
 	case len(subscripts) > 1:
 		at.Fail("%s takes one subscript, not %d", x.Describe(), len(subscripts))
+	case x.Kind == StringKind:
+		return indexText(at, x, subscripts[0])
 	case x.Kind == TableKind:
 		return indexTable(dev, at, x.Table(), subscripts[0])
 	}
@@ -52,10 +57,62 @@ func ElementIndex(at fault.Site, a *graph.Array, subscripts []Value) (index int,
 	return index, true
 }
 
-// AllIndices reports whether no subscript is a slice or an array.
-func AllIndices(subscripts []Value) bool {
-	return !slices.ContainsFunc(subscripts, func(x Value) bool { return x.Kind == ArrayKind || x.Kind == TupleKind })
+// NeedsExpanding reports whether a subscript is None or "...".
+func NeedsExpanding(subscripts []Value) bool {
+	for i := range subscripts {
+		if kind := subscripts[i].Kind; kind == NoneKind || kind == EllipsisKind {
+			return true
+		}
+	}
+	return false
 }
+
+// Expand puts slices in place of None and "...", for an array of some sizes. They pick from that array once it has the
+// sizes that Expand gives, with a 1 for each None.
+func Expand(at fault.Site, sizes []int, subscripts []Value) (wider []int, plain []Value) {
+	covers := func(x Value) int {
+		switch x := x.Primal(); {
+		case x.Kind == NoneKind || x.Kind == EllipsisKind:
+			return 0
+		case x.Kind == ArrayKind && x.Array().Type() == ir.Bool:
+			return x.Array().Rank()
+		}
+		return 1
+	}
+	free := len(sizes)
+	for _, x := range subscripts {
+		free -= covers(x)
+	}
+	if free < 0 {
+		at.Fail("the subscripts cover %d axes, and there are %d", len(sizes)-free, len(sizes))
+	}
+	all, hasEllipsis := OfTuple([]Value{Nothing(), Nothing(), Nothing()}), false
+	for _, x := range subscripts {
+		axes := covers(x)
+		switch {
+		case x.Kind == NoneKind:
+			wider, plain = append(wider, 1), append(plain, all)
+		case x.Kind == EllipsisKind && hasEllipsis:
+			at.Fail("only one subscript can be ...")
+		case x.Kind == EllipsisKind:
+			axes, hasEllipsis, plain = free, true, append(plain, slices.Repeat([]Value{all}, free)...)
+		default:
+			plain = append(plain, x)
+		}
+		wider, sizes = append(wider, sizes[:axes]...), sizes[axes:]
+	}
+	return append(wider, sizes...), plain
+}
+
+// AllIndices reports whether no subscript is a slice, an array, None or "...".
+func AllIndices(subscripts []Value) bool {
+	return !slices.ContainsFunc(subscripts, func(x Value) bool {
+		return x.Kind == ArrayKind || x.Kind == TupleKind || x.Kind == NoneKind || x.Kind == EllipsisKind
+	})
+}
+
+// isLeftOut is true of a bound of a slice that is missing, or None.
+func isLeftOut(x Value) bool { return x.Kind == NothingKind || x.Kind == NoneKind }
 
 // RangesOf resolves indices and slices.
 func RangesOf(at fault.Site, a *graph.Array, subscripts []Value) []graph.Range {
@@ -88,7 +145,7 @@ func position(at fault.Site, x Value, length int) int {
 // sliceRange resolves a slice.
 func sliceRange(at fault.Site, slice Value, length int) graph.Range {
 	parts, step := slice.Tuple(), 1
-	if parts[2].Kind != NothingKind {
+	if !isLeftOut(parts[2]) {
 		step = WholeNumber(at, "the step of a slice", parts[2])
 		if step == 0 {
 			at.Fail("the step of a slice cannot be 0")
@@ -112,7 +169,7 @@ func sliceRange(at fault.Site, slice Value, length int) graph.Range {
 }
 
 func sliceBound(at fault.Site, x Value, length, ifLeftOut int) int {
-	if x.Kind == NothingKind {
+	if isLeftOut(x) {
 		return ifLeftOut
 	}
 	i := WholeNumber(at, "a slice bound", x)

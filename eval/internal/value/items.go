@@ -3,6 +3,8 @@ package value
 import (
 	"iter"
 	"math"
+	"slices"
+	"strconv"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -20,33 +22,79 @@ func CountItems(at fault.Site, x Value) int {
 		return x.List().Len()
 	case ArrayKind:
 		return x.Array().Dim(0)
+	case StringKind:
+		return x.Characters()
 	case NumberKind:
 		at.Fail("a loop goes over a vector or a list, not %s; write range(%s)", x.Describe(), RealText(x.Re, ExactDigits, 64))
 	case TableKind:
+		if t := x.Table(); t.IsZip {
+			return CountItems(at, t.Values[len(t.Values)-1].Primal())
+		}
 		at.Fail("a loop goes over a vector or a list, not a table; write names(t), or pick a column")
 	}
 	at.Fail("a loop goes over a vector or a list, not %s", x.Describe())
 	return 0
 }
 
-// Items gives the items of a list, the elements of a vector, or the rows of any other array.
+// Items gives the items of a list, the characters of a string, the elements of a vector, or the rows of any other array.
 func Items(at fault.Site, x Value) iter.Seq[Value] { return ItemsFrom(at, x, 0, CountItems(at, x)) }
 
 // ItemsFrom gives those from one up to another.
 func ItemsFrom(at fault.Site, x Value, from, to int) iter.Seq[Value] {
 	switch {
+	case x.Kind == TableKind:
+		return zippedItems(at, x.Table().Values, from, to)
 	case x.Kind == ListKind:
 		return x.List().between(at, from, to)
-	case x.Array().Rank() == 1:
+	case x.Kind == ArrayKind && x.Array().Rank() == 1:
 		return elements(at, x.Array(), from, to)
 	}
 	return func(yield func(Value) bool) {
 		for i := from; i < to; i++ {
-			if !yield(IndexArray(at, x.Array(), []Value{Number(float64(i))})) {
+			if !yield(Index(nil, at, x, []Value{Number(float64(i))})) {
 				return
 			}
 		}
 	}
+}
+
+// Zip gives something for a loop to go over, whose items are lists of one item from each of the sequences. It stands for the
+// result of zip or enumerate, and a script never sees it. A sequence that is a number counts from that; the last is none.
+func Zip(sequences []Value) Value {
+	t := &Table{IsZip: true}
+	for i, x := range sequences {
+		t.Add(strconv.Itoa(i), x)
+	}
+	return OfTable(t)
+}
+
+func zippedItems(at fault.Site, sequences []Value, from, to int) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		fetched := make([][]Value, len(sequences))
+		for i := from; i < to; i++ {
+			items := make([]Value, len(sequences))
+			for k, x := range sequences {
+				switch {
+				case len(fetched[k]) > 0:
+				case x.Kind == NumberKind:
+					items[k] = Number(x.Re + float64(i))
+					continue
+				case hasRows(x): // a row is a temporary, which may not outlast its iteration
+					fetched[k] = slices.Collect(ItemsFrom(at, x, i, i+1))
+				default:
+					fetched[k] = slices.Collect(ItemsFrom(at, x, i, min(i+itemsPerFetch, to)))
+				}
+				items[k], fetched[k] = fetched[k][0], fetched[k][1:]
+			}
+			if !yield(OfList(NewList(items))) {
+				return
+			}
+		}
+	}
+}
+
+func hasRows(x Value) bool {
+	return (x.Kind == ArrayKind && x.Array().Rank() > 1) || (x.Kind == TableKind && slices.ContainsFunc(x.Parts(), hasRows))
 }
 
 func elements(at fault.Site, vector *graph.Array, from, to int) iter.Seq[Value] {
@@ -88,6 +136,9 @@ func Unpack(at fault.Site, x Value, want int) []Value {
 	}
 	if x.Kind == TupleKind {
 		return x.Tuple()
+	}
+	if x.Kind == ListKind {
+		return x.List().Items(at)
 	}
 	values := make([]Value, 0, count)
 	for item := range Items(at, x) {

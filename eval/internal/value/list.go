@@ -8,7 +8,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// List is values in order. It does not change once it is a value.
+// List is values in order. It changes only while one variable alone refers to it; see Own.
 type List struct {
 	container  // the items or, if there is a dictionary, their codes
 	dictionary *Dictionary
@@ -41,7 +41,7 @@ func (l *List) Appended(at fault.Site, items ...Value) *List {
 		return NewList(append(l.Items(at), items...))
 	}
 	longer := &List{container: l.container}
-	longer.refs, longer.prefix = 0, l
+	longer.refs, longer.pinned, longer.prefix = 0, false, l
 	if l.lent {
 		longer.Values = slices.Clip(longer.Values)
 	}
@@ -59,6 +59,12 @@ func NewFileList(texts []string) *List {
 		items[i] = FileText(text)
 	}
 	return NewList(items)
+}
+
+// Pinned gives the list, marked as one that is handed out again and again.
+func (l *List) Pinned() *List {
+	l.pinned = true
+	return l
 }
 
 // Len counts the items.
@@ -93,9 +99,7 @@ func (l *List) between(at fault.Site, from, to int) iter.Seq[Value] {
 }
 
 // IsText reports whether all items are strings.
-func (l *List) IsText() bool {
-	return l.dictionary != nil || !slices.ContainsFunc(l.Values, func(x Value) bool { return x.Kind != StringKind })
-}
+func (l *List) IsText() bool { return l.dictionary != nil || l.notStrings == 0 }
 
 // Strings gives the items of a list that IsText.
 func (l *List) Strings(at fault.Site) (texts []string) {
@@ -136,37 +140,37 @@ func indexList(at fault.Site, l *List, s Value) Value {
 	if coded, ok := l.Coded(); ok {
 		return indexCoded(at, coded, s)
 	}
-	list := l.Values
+	if s.Kind != TupleKind && s.Kind != ArrayKind {
+		return l.Values[position(at, s, l.Len())]
+	}
 	var picked []Value
-	switch s.Kind {
-	case TupleKind:
-		r := sliceRange(at, s, len(list))
-		for i := range r.Count {
-			picked = append(picked, list[r.Start+i*r.Step])
-		}
-	case ArrayKind:
-		picked = pickItems(at, list, s)
-	default:
-		return list[position(at, s, len(list))]
+	for _, i := range positionsIn(at, l.Len(), s) {
+		picked = append(picked, l.Values[i])
 	}
 	return OfList(NewList(picked))
 }
 
-// pickItems indexes a list by a mask or by indices. The list is on the host, so these are fetched.
-func pickItems(at fault.Site, list []Value, selector Value) []Value {
+// positionsIn gives the items of a list that a slice, a mask or indices pick. The list is on the host, so these are fetched.
+func positionsIn(at fault.Site, length int, selector Value) (picked []int) {
+	if selector.Kind == TupleKind {
+		r := sliceRange(at, selector, length)
+		for i := range r.Count {
+			picked = append(picked, r.Start+i*r.Step)
+		}
+		return picked
+	}
 	if selector.Array().Type() != ir.Bool {
 		CheckListLength(at, selector.Array().Size())
 	}
-	var picked []Value
 	i := 0
 	for item := range Items(at, selector) {
 		switch {
 		case item.Kind != BoolKind:
-			picked = append(picked, list[position(at, item, len(list))])
-		case selector.Array().Size() != len(list):
-			at.Fail("the mask has length %d, and the list %d", selector.Array().Size(), len(list))
+			picked = append(picked, position(at, item, length))
+		case selector.Array().Size() != length:
+			at.Fail("the mask has length %d, and the list %d", selector.Array().Size(), length)
 		case item.Re != 0:
-			picked = append(picked, list[i])
+			picked = append(picked, i)
 		}
 		i++
 	}

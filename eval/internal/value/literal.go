@@ -12,23 +12,45 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
-// ArrayOf gives the value of a literal: an array of numbers, a stack of arrays, or a list of strings.
-func ArrayOf(dev *graph.Device, at fault.Site, shape []int, elements []Value) Value {
-	for _, x := range elements {
-		if first := elements[0]; x.Kind != first.Kind && (!x.IsScalar() || !first.IsScalar()) {
-			at.Fail("brackets cannot mix %s and %s; concat joins arrays end to end", first.Describe(), x.Describe())
+// MakeArray reports whether some items are all numbers, or all arrays of one shape. They may be traced.
+func MakeArray(items []Value) bool {
+	return !slices.ContainsFunc(items, func(x Value) bool {
+		x, first := x.Primal(), items[0].Primal()
+		if first.Kind == ArrayKind {
+			return x.Kind != ArrayKind || x.Array().Shape() != first.Array().Shape()
 		}
-	}
-	switch {
-	case len(elements) == 0 || elements[0].IsScalar():
-		return uploadNumbers(dev, at, shape, elements)
-	case elements[0].Kind == ArrayKind:
-		return stackArrays(dev, at, shape, elements)
-	case elements[0].Kind != StringKind || len(shape) > 1:
-		at.Fail("an array holds numbers, and a list one row of strings; found %s. list(...) holds values of any kind", elements[0].Describe())
-	}
-	return OfList(NewList(elements))
+		return !x.IsScalar() && !x.IsDeferredNumber()
+	})
 }
+
+// ArrayOf arranges items that MakeArray in a shape.
+func ArrayOf(dev *graph.Device, at fault.Site, shape []int, elements []Value) Value {
+	if len(elements) == 0 || elements[0].IsScalar() {
+		return uploadNumbers(dev, at, shape, elements)
+	}
+	return stackArrays(dev, at, shape, elements)
+}
+
+// ListOf makes a list, within the limits. It takes over the slice.
+func ListOf(at fault.Site, items []Value) Value {
+	CheckListLength(at, len(items))
+	for i, x := range items {
+		items[i] = x.Settled()
+	}
+	l := OfList(NewList(items))
+	at.Check(l.CheckNesting())
+	return l
+}
+
+// Parenthesised gives the results of return (a, b). Unlike those of return a, b, they may be taken as one value.
+func Parenthesised(results []Value) Value {
+	x := OfTuple(results)
+	x.Re = 1
+	return x
+}
+
+// IsParenthesised reports whether Parenthesised made the value.
+func (x Value) IsParenthesised() bool { return x.Kind == TupleKind && x.Re == 1 }
 
 // LiteralType is the element type for numbers that are written out.
 func LiteralType(dev *graph.Device, numbers ...Value) ir.Type {
@@ -64,10 +86,6 @@ func stackArrays(dev *graph.Device, at fault.Site, shape []int, elements []Value
 	arrays := make([]*graph.Array, len(elements))
 	for i, x := range elements {
 		arrays[i] = x.Array()
-		if !slices.Equal(arrays[i].Sizes(), arrays[0].Sizes()) {
-			at.Fail("brackets stack arrays of one shape, and these are %s and %s; concat joins them end to end",
-				ArraySummary(arrays[0]), ArraySummary(arrays[i]))
-		}
 	}
 	a, err := gpu.Stack(dev, arrays)
 	if err == nil && len(shape) > 1 {
@@ -104,7 +122,7 @@ type goElement interface {
 	bool | int64 | float32 | float64 | complex64 | complex128
 }
 
-// Literal gives the value of a node that is only a number, a bool or a string, and else undefined.
+// Literal gives the value of a node that is only a number, a bool, a string or "...", and else undefined.
 func Literal(n *lang.Node) Value {
 	switch n.Kind {
 	case lang.Number:
@@ -115,6 +133,8 @@ func Literal(n *lang.Node) Value {
 		return Bool(n.Value != 0)
 	case lang.String:
 		return Text(n.Text)
+	case lang.Ellipsis:
+		return Value{Kind: EllipsisKind}
 	case lang.Unary:
 		switch operand := n.Kids[0]; {
 		case n.Text == "-" && operand.Kind == lang.Number:

@@ -10,13 +10,37 @@ import (
 // container is values that are kept as one. The first reference to it keeps them all, and the last
 // releases them, so that passing a wide table around costs no more than passing an array.
 type container struct {
-	Values      []Value
-	refs        int
-	hasFunction bool
-	hasTraced   bool
-	depth       int   // of the lists and tables inside one another, this one aside
-	nested      int   // values in those, counted once for each way to reach them
-	prefix      *List // owns the first values, if this is a list that Appended made
+	Values []Value
+	refs   int
+	pinned bool  // something refers to it without being counted, so it is never written in place
+	prefix *List // owns the first values, if this is a list that Appended made
+	census
+	deepest int // how many of the values have its depth
+}
+
+// census sums up some values, so that questions about them need no search.
+type census struct {
+	functions, traced int // values that are one, or hold one
+	notStrings        int
+	depth             int // of the lists and tables inside one another
+	nested            int // values in those, counted once for each way to reach them
+}
+
+func censusOf(x Value) (c census) {
+	if x.HoldsFunction() {
+		c.functions = 1
+	}
+	if x.HoldsTraced() {
+		c.traced = 1
+	}
+	if x.Kind != StringKind {
+		c.notStrings = 1
+	}
+	if x.Kind == ListKind || x.Kind == TableKind || x.Kind == PictureKind {
+		inner := x.container()
+		c.depth, c.nested = inner.depth+1, len(inner.Values)+inner.nested
+	}
+	return c
 }
 
 func (c *container) add(x Value) {
@@ -24,11 +48,25 @@ func (c *container) add(x Value) {
 	c.account(x)
 }
 
-func (c *container) account(x Value) {
-	c.hasFunction, c.hasTraced = c.hasFunction || x.HoldsFunction(), c.hasTraced || x.HoldsTraced()
-	if x.Kind == ListKind || x.Kind == TableKind || x.Kind == PictureKind {
-		inner := x.container()
-		c.depth, c.nested = max(c.depth, inner.depth+1), c.nested+len(inner.Values)+inner.nested
+func (c *container) account(x Value) { c.tally(censusOf(x), 1) }
+
+// tally adds the census of one value, or with a change of -1 takes that of a former one away.
+func (c *container) tally(one census, change int) {
+	c.functions += change * one.functions
+	c.traced += change * one.traced
+	c.notStrings += change * one.notStrings
+	c.nested += change * one.nested
+	switch {
+	case one.depth > c.depth:
+		c.depth, c.deepest = one.depth, 1
+	case one.depth == c.depth:
+		c.deepest += change
+	}
+	if c.deepest == 0 {
+		c.census = census{}
+		for _, x := range c.Values {
+			c.account(x)
+		}
 	}
 }
 
@@ -45,8 +83,10 @@ func (c *container) appendOwned(values []Value) []Value {
 const maxDepth, maxNested = 1000, 1 << 24
 
 // CheckNesting refuses a list or a table with too much inside it.
-func (x Value) CheckNesting() error {
-	switch c := x.container(); {
+func (x Value) CheckNesting() error { return x.container().check() }
+
+func (c census) check() error {
+	switch {
 	case c.depth >= maxDepth:
 		return fmt.Errorf("lists and tables are nested more than %d deep; append(l, x) makes a list longer", maxDepth)
 	case c.nested > maxNested:
@@ -85,7 +125,7 @@ func (x Value) Parts() []Value {
 func (x Value) HoldsFunction() bool {
 	switch x.Kind {
 	case ListKind, TableKind, PictureKind:
-		return x.container().hasFunction
+		return x.container().functions > 0
 	case TupleKind:
 		return slices.ContainsFunc(x.Tuple(), Value.HoldsFunction)
 	}
@@ -179,7 +219,7 @@ func (x Value) hold(dev *graph.Device) {
 		for _, part := range x.Tuple() {
 			part.hold(dev)
 		}
-	case x.Kind >= FunctionKind && len(x.container().Values) > 0:
+	case x.Kind > FunctionKind || (x.Kind == FunctionKind && len(x.container().Values) > 0):
 		x.Keep()
 		dev.Defer(x.Release)
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/clrepl/clrepl/gpu/graph"
 )
 
-// Part picks part of an array: by subscripts, or a run of elements in row-major order.
+// Part picks part of a value: by subscripts, or a run of elements in row-major order.
 type Part struct {
 	At         fault.Site
 	Subscripts []Value
@@ -27,8 +27,15 @@ func (p *Part) Read(dev *graph.Device, x Value) Value {
 // Write gives the container with x in that part, and moves the caller's reference to it. See graph.Array.Set.
 func (p *Part) Write(container, x Value, since graph.Checkpoint) Value {
 	switch {
-	case container.Kind == TableKind || container.Kind == ListKind:
-		p.At.Fail("%s is read-only; copy what you want to change to a variable first", container.Describe())
+	case p.PicksItem(container):
+		Update(&container, []Part{*p}, func(item *Value) { Store(item, x) })
+		return container
+	case container.Kind == TableKind:
+		p.At.Fail("a table is written one column at a time, as in t.x = v or t.x[rows] = 0")
+	case container.Kind == ListKind:
+		return p.writeItems(container, x)
+	case container.Kind == StringKind:
+		p.At.Fail("part of a string cannot be written; make a new one, as in s = s[:2] + \"x\" + s[3:]")
 	case container.Kind != ArrayKind:
 		p.At.Fail("%s cannot be indexed", container.Describe())
 	case !x.IsNumeric():

@@ -130,7 +130,7 @@ func (p Printer) cells(column Value, from, to int) (cells []string) {
 		data, err := column.Array().Peek(graph.Range{Start: from, Count: to - from, Step: 1})
 		p.At.Check(err)
 		for i := range to - from {
-			cells = append(cells, elementText(ElementAt(data, t, i), t, p.Digits))
+			cells = append(cells, p.element(ElementAt(data, t, i), t))
 		}
 	}
 	return cells

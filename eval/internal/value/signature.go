@@ -14,14 +14,25 @@ type Signature struct {
 	Positional   int  // how many of the parameters can be given without their name
 	Variadic     bool // further arguments without a name are welcome
 	OpenKeywords bool // further arguments with a name are welcome
+	DropsNone    bool // None for a parameter that is optional leaves it out, as it does for every built-in
 }
 
 // CallSite is where a call stands, and the names of its last arguments.
 type CallSite struct {
 	fault.Site
 	Keywords []string
-	Replaced []int // the arguments that are variables which are not needed again, as in y = f(y)
-	Targets  int   // of the assignment that takes its result apart, as in a, b = f(x); else 0
+	Replaced []int        // the arguments that are variables which are not needed again, as in y = f(y)
+	Targets  int          // of the assignment that takes its result apart, as in a, b = f(x); else 0
+	Compared []Comparison // in the condition of an assert, in the order in which they were made
+}
+
+// Comparison is one that has been made, with the values on both sides.
+type Comparison struct {
+	Symbol              string
+	Left, Right, Result Value
+	// For a call of allclose, these stand in place of the Symbol.
+	Close     *CallSite
+	Arguments []Value
 }
 
 // Parameter is one name of a signature.
@@ -68,9 +79,9 @@ func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra
 			slots[i] = args[unnamed+k]
 		}
 	}
-	for i := placed; i < len(s.Parameters); i++ {
+	for i := range s.Parameters {
 		p := &s.Parameters[i]
-		if slots[i].Kind == UndefinedKind {
+		if slots[i].Kind == UndefinedKind || (slots[i].Kind == NoneKind && s.DropsNone && p.Optional) {
 			if !p.Optional {
 				at.Fail("%s(%s) needs %s", s.Name, strings.Join(s.ParameterNames()[:s.Positional], ", "), p.Name)
 			}

@@ -11,11 +11,12 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// Table is named values, in order. It does not change once it is a value.
+// Table is named values, in order. It changes only while one variable alone refers to it; see Own.
 type Table struct {
 	Names []string
 	container
 	IsReport bool // it is made to be read, so it is shown as rows in a script too
+	IsZip    bool // see Zip
 
 	// Each is made on first use.
 	index    map[string]int
@@ -24,7 +25,10 @@ type Table struct {
 
 // Add appends a column to a table that is not yet a value.
 func (t *Table) Add(name string, x Value) {
-	t.Names = append(t.Names, name)
+	if t.index != nil && t.Find(name) < 0 {
+		t.index[name] = len(t.Names)
+	}
+	t.Names, t.nameList = append(t.Names, name), nil
 	t.add(x)
 }
 
@@ -54,23 +58,31 @@ func (x Value) Length() (length int, ok bool) {
 // NameList gives the names as a list.
 func (t *Table) NameList() *List {
 	if t.nameList == nil {
-		t.nameList = NewFileList(t.Names)
+		t.nameList = NewFileList(t.Names).Pinned()
 	}
 	return t.nameList
 }
 
-// Column finds a column by name.
-func (t *Table) Column(at fault.Site, name string) Value {
+// Find gives the number of a column, or -1.
+func (t *Table) Find(name string) int {
 	if t.index == nil {
 		t.index = make(map[string]int, len(t.Names))
 		for i, name := range slices.Backward(t.Names) { // of equal names, the first wins
 			t.index[name] = i
 		}
 	}
-	i, found := t.index[name]
-	if !found {
+	if i, found := t.index[name]; found {
+		return i
+	}
+	return -1
+}
+
+// Column gives a column by name.
+func (t *Table) Column(at fault.Site, name string) Value {
+	i := t.Find(name)
+	if i < 0 {
 		hint := fault.Suggest(name, t.Names)
-		if hint == "" {
+		if hint == "" && len(t.Names) > 0 {
 			hint = "; it has " + abridge(t.Names)
 		}
 		at.Fail("the table has nothing called %q%s", name, hint)
@@ -80,8 +92,8 @@ func (t *Table) Column(at fault.Site, name string) Value {
 
 // FunctionField gives the function that a table holds under that name, or nil.
 func (x Value) FunctionField(name string) *Function {
-	if x.Kind == TableKind && x.Table().hasFunction {
-		if i := slices.Index(x.Table().Names, name); i >= 0 && x.Table().Values[i].Kind == FunctionKind {
+	if x.Kind == TableKind && x.HoldsFunction() {
+		if i := x.Table().Find(name); i >= 0 && x.Table().Values[i].Kind == FunctionKind {
 			return x.Table().Values[i].Function()
 		}
 	}

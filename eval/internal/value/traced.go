@@ -36,7 +36,7 @@ func (x Value) Plain() Value {
 func (x Value) HoldsTraced() bool {
 	switch x.Kind {
 	case ListKind, TableKind:
-		return x.container().hasTraced
+		return x.container().traced > 0
 	case TupleKind:
 		for _, part := range x.Tuple() {
 			if part.HoldsTraced() {

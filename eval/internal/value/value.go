@@ -5,14 +5,11 @@ package value
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
 
-	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu/graph"
-	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
@@ -23,6 +20,8 @@ type Kind uint8
 const (
 	UndefinedKind Kind = iota // a variable without a value, or an argument left out
 	NothingKind               // what print gives
+	NoneKind
+	EllipsisKind // "..." as a subscript
 	NumberKind
 	BoolKind
 	ComplexKind
@@ -42,52 +41,21 @@ const (
 // registers, which is why ref is a bare pointer and not an interface; kind says what it points to.
 type Value struct {
 	Kind   Kind
-	Re, Im float64 // a bool has Re 0 or 1; a string has Re 1 if it holds control codes from a file, and its Origin in Im
+	Re, Im float64 // a bool has Re 0 or 1, and so has a tuple: see Parenthesised. A string has Re 1 if it holds control codes from a file, and its Origin in Im
 	ref    unsafe.Pointer
 }
 
 // Nothing and the functions after it each make a value of one kind.
 func Nothing() Value               { return Value{Kind: NothingKind} }
+func None() Value                  { return Value{Kind: NoneKind} }
 func Number(x float64) Value       { return Value{Kind: NumberKind, Re: x} }
 func Complex(z complex128) Value   { return Value{Kind: ComplexKind, Re: real(z), Im: imag(z)} }
-func Text(s string) Value          { return Value{Kind: StringKind, ref: unsafe.Pointer(&s)} }
+func Text(s string) Value          { return Value{Kind: StringKind, ref: unsafe.Pointer(&text{bytes: s})} }
 func OfList(l *List) Value         { return Value{Kind: ListKind, ref: unsafe.Pointer(l)} }
 func OfFunction(f *Function) Value { return Value{Kind: FunctionKind, ref: unsafe.Pointer(f)} }
 func OfArray(a *graph.Array) Value { return Value{Kind: ArrayKind, ref: unsafe.Pointer(a)} }
 func OfTable(t *Table) Value       { return Value{Kind: TableKind, ref: unsafe.Pointer(t)} }
 func OfTuple(t []Value) Value      { return Value{Kind: TupleKind, ref: unsafe.Pointer(&t)} }
-
-// FileText makes a string that came from a file. It keeps every byte, but is shown with its control codes escaped.
-func FileText(s string) Value {
-	x := Text(s)
-	if plaintext.Lines(s) != s {
-		x.Re = 1
-	}
-	return x
-}
-
-// TextFrom makes a string out of others. It is shown as they are shown, and has the latest of their origins.
-func TextFrom(s string, sources ...Value) Value {
-	x := Text(s)
-	if slices.ContainsFunc(sources, Value.HasFileCodes) {
-		x = FileText(s)
-	}
-	for _, source := range sources {
-		x.Im = max(x.Im, float64(source.Origin()))
-	}
-	return x
-}
-
-// CheckStringSize stops s += s in a loop before it takes all the memory, which Go cannot survive.
-func CheckStringSize(at fault.Site, bytes int) {
-	const most = 256 << 20
-	if bytes > most {
-		at.Fail("this string would pass the limit of %d MiB", most>>20)
-	}
-}
-
-// HasFileCodes reports whether a string holds control codes from a file.
-func (x Value) HasFileCodes() bool { return x.Kind == StringKind && x.Re != 0 }
 
 // Bool makes a bool.
 func Bool(b bool) Value {
@@ -98,7 +66,7 @@ func Bool(b bool) Value {
 }
 
 // Text and the methods after it each give the contents of one kind, and panic on any other.
-func (x Value) Text() string        { return *(*string)(x.pointer(StringKind)) }
+func (x Value) Text() string        { return x.text().bytes }
 func (x Value) List() *List         { return (*List)(x.pointer(ListKind)) }
 func (x Value) Function() *Function { return (*Function)(x.pointer(FunctionKind)) }
 func (x Value) Array() *graph.Array { return (*graph.Array)(x.pointer(ArrayKind)) }
@@ -121,6 +89,10 @@ func (x Value) IsNumeric() bool { return x.IsScalar() || x.Kind == ArrayKind }
 // Describe says what a value is, for an error message.
 func (x Value) Describe() string {
 	switch x.Kind {
+	case NoneKind:
+		return "None"
+	case EllipsisKind:
+		return "..."
 	case NumberKind:
 		return "the number " + RealText(x.Re, ExactDigits, 64)
 	case BoolKind:
@@ -135,7 +107,7 @@ func (x Value) Describe() string {
 		}
 		return "a list of " + x.List().Summary()
 	case FunctionKind:
-		return "the function " + x.Function().Name
+		return x.Function().Describe()
 	case ArrayKind:
 		return fmt.Sprintf("an array (%s)", ArraySummary(x.Array()))
 	case TableKind:

@@ -1,11 +1,76 @@
 package value
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // Variables are the values that outlast a statement.
 type Variables struct {
 	Globals map[string]*Value
 	sorted  []string // the keys of Globals, which every sync() lists
+	// Modules has those that were imported, or restored with a function of theirs.
+	Modules []*Module
+}
+
+// Module is the variables of a file that was imported. Once it has run, nothing changes them.
+type Module struct {
+	Variables
+	Path    string // without links; "" if importing the file would run it again
+	Text    string
+	Imports []*Module
+}
+
+// Table gives the variables as one.
+func (m *Module) Table() *Table {
+	t := &Table{}
+	for _, name := range m.Names() {
+		t.Add(name, m.Get(name).Settled())
+	}
+	return t
+}
+
+// Of gives the variables of a module, or for nil those of the script.
+func (v *Variables) Of(m *Module) *Variables {
+	if m != nil {
+		return &m.Variables
+	}
+	return v
+}
+
+// Cells yields the storage of every global variable, those of the modules too.
+func (v *Variables) Cells() iter.Seq[*Value] {
+	return func(yield func(*Value) bool) {
+		for _, m := range append([]*Module{nil}, v.Modules...) {
+			for _, cell := range v.Of(m).Globals {
+				if !yield(cell) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// DropUnusedModules frees those that neither an import nor a function can reach any more.
+func (v *Variables) DropUnusedModules() {
+	if !slices.ContainsFunc(v.Modules, func(m *Module) bool { return m.Path == "" }) {
+		return
+	}
+	var reached Captures
+	for _, m := range append([]*Module{nil}, v.Modules...) {
+		for _, cell := range v.Of(m).Globals {
+			if m == nil || m.Path != "" {
+				reached.Visit(*cell, func(*Frame, string, *Value) {})
+			}
+		}
+	}
+	v.Modules = slices.DeleteFunc(v.Modules, func(m *Module) bool {
+		unused := m.Path == "" && !slices.Contains(reached.Modules, m)
+		if unused {
+			m.Reset()
+		}
+		return unused
+	})
 }
 
 // Cell gives the storage of a global variable. It never moves, since compiled code points to it.
@@ -36,9 +101,10 @@ func (v *Variables) Names() []string {
 	})
 }
 
-// Reset forgets every variable.
+// Reset forgets every variable and module.
 func (v *Variables) Reset() {
-	for _, cell := range v.Globals {
+	for cell := range v.Cells() {
 		Store(cell, Value{})
 	}
+	v.Modules = nil
 }

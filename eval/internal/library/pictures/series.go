@@ -34,7 +34,7 @@ func (s *sketch) readSeries() (a seriesArguments) {
 		a.ys = []value.Value{s.Arg("x")}
 	} else {
 		a.x = s.Arg("x")
-		if !builtin.IsText(a.x) && s.drawable("x", a.x).Rank() != 1 {
+		if !a.x.IsText() && s.drawable("x", a.x).Rank() != 1 {
 			s.Fail("x must be a vector, not %s", a.x.Describe())
 		}
 	}
@@ -42,7 +42,7 @@ func (s *sketch) readSeries() (a seriesArguments) {
 		switch {
 		case y.Kind == value.StringKind:
 			s.Fail(`y must be an array, not %s; a style is given by name, as in color="red", dash="dashed"`, y.Describe())
-		case builtin.IsText(y) || s.drawable("y", y).Rank() == 1:
+		case y.IsText() || s.drawable("y", y).Rank() == 1:
 			a.count++
 		case y.Array().Rank() > 2:
 			s.Fail("y must be a vector or a matrix, not %s", y.Describe())
@@ -174,7 +174,7 @@ func (s *sketch) columns() func() {
 				gap = between
 			}
 		}
-		if math.IsInf(gap, 0) || builtin.IsText(a.x) {
+		if math.IsInf(gap, 0) || a.x.IsText() {
 			gap = 1
 		}
 		s.X.Whole = !slices.ContainsFunc(sorted, func(x float64) bool { return x != math.Trunc(x) })

@@ -103,7 +103,7 @@ func (s *sketch) coordinates(axis *plot.Axis, x value.Value, mayBeDates bool) *g
 	if coded.Codes.Size() == 0 {
 		return coded.Codes
 	}
-	coded = s.Used(coded)
+	coded = coded.Used(s.Ctx.Device, s.At.Site)
 	// A year or a month alone is a name.
 	isShort := func(word string) bool { return word != "" && len(word) < len("1/1/2000") }
 	if days, faults := calendar.Parse(coded.Words, ""); mayBeDates && errors.Join(faults...) == nil && !slices.ContainsFunc(coded.Words, isShort) {

@@ -26,7 +26,7 @@ func outlineOf(c *builtin.Call, x value.Value) outline {
 	switch {
 	case x.Kind == value.StringKind:
 		o.Texts = []string{x.Text()}
-	case builtin.IsText(x):
+	case x.IsText():
 		o.Texts = x.List().Strings(c.At.Site)
 	case x.Kind == value.ListKind:
 		o.Shape = []int{x.List().Len()}
@@ -70,7 +70,7 @@ func outlines(c *builtin.Call, form string, own *outline) (all []outline) {
 
 func gathered(c *builtin.Call, x value.Value) value.Value {
 	switch {
-	case x.Kind == value.StringKind || builtin.IsText(x):
+	case x.Kind == value.StringKind || x.IsText():
 		var texts []string
 		for _, o := range outlines(c, "text", new(outlineOf(c, x))) {
 			value.CheckListLength(c.At.Site, len(texts)+len(o.Texts))
@@ -117,7 +117,7 @@ func sendToAll(c *builtin.Call, x value.Value, root int) value.Value {
 	case x.Kind == value.ArrayKind && ranks(c).Size() > 1:
 		source := bytesOf(c, x)
 		c.Check(ranks(c).Broadcast(flow(c, source, nil), source.Len(), root))
-	case x.Kind == value.TableKind || (x.Kind == value.ListKind && !builtin.IsText(x)):
+	case x.Kind == value.TableKind || (x.Kind == value.ListKind && !x.IsText()):
 		byParts(c, x, func(part value.Value) value.Value { return sendToAll(c, part, root) })
 	}
 	return x

@@ -1,0 +1,119 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/lang"
+)
+
+// This file has the expressions that make a value of their parts: brackets, comprehensions and f-strings.
+
+func (c *compiler) arrayLiteral(n *lang.Node) expression {
+	// Rows that are written out are flattened here, so that a matrix is one transfer.
+	shape, leaves := []int{len(n.Kids)}, n.Kids
+	for areRowsOfOneLength(leaves, n.Text) {
+		shape = append(shape, len(leaves[0].Kids))
+		var inner []*lang.Node
+		for _, row := range leaves {
+			inner = append(inner, row.Kids...)
+		}
+		leaves = inner
+	}
+	in, at, elements, spreads := c.in, c.site(n), c.operands(leaves), slices.ContainsFunc(leaves, lang.IsSpread)
+	return func(f *value.Frame) value.Value {
+		items := evaluateAll(elements, f)
+		if spreads {
+			items = spreadOut(at, items)
+			return in.tracer.Brackets(at, []int{len(items)}, items, n.IsTuple())
+		}
+		return in.tracer.Brackets(at, shape, items, n.IsTuple())
+	}
+}
+
+// areRowsOfOneLength also wants them all in brackets, or all in parentheses, as opening says.
+func areRowsOfOneLength(nodes []*lang.Node, opening string) bool {
+	return len(nodes) > 0 && !slices.ContainsFunc(nodes, func(n *lang.Node) bool {
+		return n.Kind != lang.Array || n.Text != opening || len(n.Kids) != len(nodes[0].Kids) || slices.ContainsFunc(n.Kids, lang.IsSpread)
+	})
+}
+
+// spread compiles x..., which gives a tuple for spreadOut to take apart.
+func (c *compiler) spread(n *lang.Node) expression {
+	in, at, run := c.in, c.site(n), c.outcome(n.Kids[0])
+	return func(f *value.Frame) value.Value {
+		x := run(f).Settled()
+		if x.Kind == value.TupleKind {
+			return x
+		}
+		count, hasItems := x.Primal().Length()
+		if !hasItems {
+			at.Fail("... spreads the items of a list or an array, and this is %s", x.Describe())
+		}
+		value.CheckListLength(at, count)
+		return value.OfTuple(slices.Collect(in.tracer.Items(at, value.Hold(in.context.Device, x), 0, count)))
+	}
+}
+
+func spreadOut(at fault.Site, values []value.Value) (all []value.Value) {
+	for _, x := range values {
+		if x.Kind == value.TupleKind {
+			value.CheckListLength(at, len(all)+len(x.Tuple()))
+			all = append(all, x.Tuple()...)
+		} else {
+			all = append(all, x)
+		}
+	}
+	return all
+}
+
+// comprehension compiles one "for" of it. That is a call for each item, which gives no value if a condition fails.
+func (c *compiler) comprehension(n *lang.Node) expression {
+	in, s, pattern := c.in, c.callSite(n, nil), n.Pattern()
+	sequence, code := c.sequence(n.Kids[0], pattern), c.function(n.Kids[1])
+	sourceAt, patternAt := c.site(n.Kids[0]), c.site(pattern)
+	last := n.Kids[1].Kids[1].Kids[0]
+	keepsAll := last.Kind == lang.Return
+	for last.Kind == lang.If {
+		last = last.Kids[1].Kids[0]
+	}
+	splices := last.Kids[0].IsSpliced()
+	return func(f *value.Frame) value.Value {
+		over, each := sequence(f), code.DefinedIn(f)
+		var items, args []value.Value
+		if keepsAll && !splices {
+			value.CheckListLength(s.Site, over.Count)
+			items = make([]value.Value, 0, over.Count)
+		}
+		for item := range in.itemsOf(sourceAt, over, 0, over.Count) {
+			args = in.match(patternAt, pattern, item, args[:0])
+			switch result := in.callUser(s, each, args, in.device().Checkpoint()); {
+			case result.Kind == value.NothingKind:
+			case splices:
+				items = append(items, result.Parts()...)
+			default:
+				items = append(items, result)
+			}
+			value.CheckListLength(s.Site, len(items))
+		}
+		if n.IsSpliced() {
+			return value.OfList(value.NewList(items))
+		}
+		return in.tracer.Brackets(s.Site, []int{len(items)}, items, false)
+	}
+}
+
+func (c *compiler) template(n *lang.Node) expression {
+	at, parts := c.site(n), c.operands(n.Kids)
+	if len(parts) == 0 {
+		return constant(value.Text(""))
+	}
+	return func(f *value.Frame) value.Value {
+		text := parts[0](f)
+		for _, part := range parts[1:] {
+			text = value.Concatenated(at, text, part(f))
+		}
+		return text
+	}
+}
