@@ -113,6 +113,12 @@ func Contains(n *lang.Node, test func(*lang.Node) bool) bool {
 	return n != nil && (test(n) || slices.ContainsFunc(n.Kids, func(kid *lang.Node) bool { return Contains(kid, test) }))
 }
 
+// ContainsOwn is Contains, but for what stands in the functions and comprehensions that are written there.
+func ContainsOwn(n *lang.Node, test func(*lang.Node) bool) bool {
+	return n != nil && (test(n) || (n.Kind != lang.Function && n.Kind != lang.Lambda &&
+		slices.ContainsFunc(n.Kids, func(kid *lang.Node) bool { return ContainsOwn(kid, test) })))
+}
+
 // IsParallel reports whether a node is a parallel for.
 func IsParallel(n *lang.Node) bool { return n.Kind == lang.For && n.Value != 0 }
 

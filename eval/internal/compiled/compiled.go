@@ -82,7 +82,7 @@ func New(world *lower.World, mode Mode, loop lower.Loop) *Loop {
 	loop.Conservative = map[*lang.Node]bool{}
 	l := &Loop{Loop: loop, world: world, mode: mode, weight: 1, due: firstHeat, growth: 1, givenUp: mode == Off}
 	if resolve.Contains(loop.Node.Kids[1], func(n *lang.Node) bool {
-		return n.Kind == lang.For || n.Kind == lang.While || (n.Kind == lang.Call && world.Builtin(n.Kids[0].Text) == nil)
+		return n.Kind == lang.For || n.Kind == lang.While || n.Kind == lang.Comprehension || (n.Kind == lang.Call && world.Builtin(n.Kids[0].Text) == nil)
 	}) {
 		l.weight = firstHeat / 2
 	}

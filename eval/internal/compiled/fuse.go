@@ -153,5 +153,5 @@ func canFuse(dev *graph.Device, b *lower.Binding) bool {
 			return false
 		}
 	}
-	return true
+	return !b.Catches
 }

@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -157,6 +158,9 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 		var err error
 		switch {
 		case !buffer.Used && !buffer.Kept:
+			if buffer.Capacity != 0 { // only the length of its array is wanted, and the guard on that must hold
+				r.Frame.SetInt(buffer.Capacity, emit.LargestArray)
+			}
 			continue
 		case a == nil:
 			capacity := max(r.estimate.Capacity(buffer, r.loop.growth), 1)

@@ -9,7 +9,6 @@ import (
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
-	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // This file has the statements of a parallel for that combine across iterations.
@@ -121,9 +120,9 @@ func (f *function) combines(n *lang.Node) bool {
 		return false
 	}
 	target := n.Kids[0].Kids[0]
-	v := f.variable(resolve.Root(target))
+	v, isWhole := f.writtenBy(target)
 	total := v.total
-	if v.reference == nil {
+	if v.reference == nil || isRecord(f.pass.outer.valueOf(v)) {
 		return false
 	}
 	f.pass.known.learn(&v.combined)
@@ -140,7 +139,7 @@ func (f *function) combines(n *lang.Node) bool {
 	}
 	f.Node = n
 	if total != nil {
-		f.RefuseUnless(target.Kind == lang.Name)
+		f.RefuseUnless(isWhole)
 		f.pass.variables.addToTotal(total, code, x)
 		return true
 	}

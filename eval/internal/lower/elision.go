@@ -17,8 +17,8 @@ import (
 // borrowable gives the variable that is passed as a function's argument i, if the function may borrow its array.
 func (f *function) borrowable(call *lang.Node, scope *resolve.Function, i int, x emit.Operand) *variable {
 	calls, gone := f.scope.GivesUp(f.pass.cursor.statement)
-	if x.Array == nil || f.Domain != nil || f.InKernel || !slices.Contains(calls, call) || i+1 >= len(call.Kids) ||
-		!f.called(call).factsOf(scope.Node.Kids[0].Kids[i].Text).partlyWritten {
+	if x.Array == nil || f.Domain != nil || f.InKernel || !slices.Contains(calls, call) || i+1 >= len(call.Kids) || i >= scope.Positional ||
+		slices.ContainsFunc(call.Kids, lang.IsSpread) || !f.called(call).factsOf(scope.Parameters[i].Text).partlyWritten {
 		return nil
 	}
 	if slices.Contains(calls, call.Kids[i+1]) {
@@ -64,8 +64,8 @@ func (f *function) borrowArguments(call *lang.Node, scope *resolve.Function, arg
 			continue
 		}
 		for j, other := range args {
-			if b := args[i].Array.View.Buffer; j != i && other.Array != nil && (other.Array.Uses(b) || (other.Array.Mask != nil && other.Array.Mask.Uses(b))) {
-				args[j].Array = f.pass.arrays.Copied(f.pass.arrays.Compact(other))
+			if j != i {
+				args[j] = f.pass.variables.detached(other, []*emit.Buffer{args[i].Array.View.Buffer})
 			}
 		}
 	}
@@ -116,7 +116,7 @@ func (vs *variables) mayAlias(v *variable, a *emit.Array) bool {
 }
 
 func (vs *variables) isLiveOut(v *variable) bool {
-	return v.function.depth == 0 && vs.root.Scope.ReadsAfter(vs.root.Node, v.name)
+	return v.function.depth == 0 && vs.root.Scope.ReadsAfter(vs.root.Node, v.root().name)
 }
 
 // inLastIteration is for the copy that the script sees after the loop. Until then the variable has no value to show.

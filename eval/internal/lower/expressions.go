@@ -1,6 +1,10 @@
 package lower
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -9,12 +13,22 @@ import (
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// operands gives nothing for a nil node.
+// operands gives nothing for a nil node, and each item of one that is spread.
 func (f *function) operands(nodes []*lang.Node) []emit.Operand {
-	values := make([]emit.Operand, len(nodes))
-	for i, n := range nodes {
-		if n != nil {
-			values[i] = f.operand(n)
+	values := make([]emit.Operand, 0, len(nodes))
+	for _, n := range nodes {
+		switch {
+		case n == nil:
+			values = append(values, emit.Operand{})
+		case n.Kind == lang.Spread:
+			items, known := f.knownItems(f.outcome(n.Kids[0]), emit.LongestLiteral)
+			if !known {
+				f.Node = n
+				f.Refuse("the number of items that ... spreads must be known here; take them apart first, as in a, b = v")
+			}
+			values = append(values, items...)
+		default:
+			values = append(values, f.operand(n))
 		}
 	}
 	return values
@@ -23,6 +37,9 @@ func (f *function) operands(nodes []*lang.Node) []emit.Operand {
 // operand lowers a node that must give one value.
 func (f *function) operand(n *lang.Node) emit.Operand {
 	x := f.outcome(n)
+	if x.Parenthesised {
+		return f.tuple(x.Parts)
+	}
 	f.RefuseUnless(n.Kind == lang.Slice || (x.Parts == nil && !x.IsNothing()))
 	return x
 }
@@ -54,7 +71,18 @@ func (f *function) evaluate(n *lang.Node) emit.Operand {
 	case lang.Keyword:
 		return f.operand(n.Kids[0])
 	case lang.Array:
-		return f.pass.operators.ArrayLiteral(f.operands(n.Kids))
+		if n.IsTuple() && slices.ContainsFunc(n.Kids, func(kid *lang.Node) bool { return !kid.IsTuple() }) {
+			return f.tuple(f.operands(n.Kids))
+		}
+		return f.pass.operators.Brackets(f.operands(n.Kids))
+	case lang.Conditional:
+		return f.conditional(n)
+	case lang.Lambda:
+		return f.closure(n)
+	case lang.Comprehension:
+		return f.comprehension(n)
+	case lang.Template:
+		f.Unsupported("text")
 	case lang.Unary:
 		return f.pass.operators.Unary(n.Text, f.operand(n.Kids[0]))
 	case lang.Binary:
@@ -65,14 +93,98 @@ func (f *function) evaluate(n *lang.Node) emit.Operand {
 		return f.readingMethod(n)
 	case lang.Slice:
 		return emit.Operand{Parts: f.operands(n.Kids)}
-	case lang.Field:
-		return f.pass.outer.field(f.operand(n.Kids[0]), n.Text)
 	}
-	x, subscripts := f.operand(n.Kids[0]), f.operands(n.Kids[1:])
-	if name := subscripts[0].Other; name.Kind == value.StringKind && len(subscripts) == 1 {
-		return f.pass.outer.field(x, name.Text())
+	if v := f.variableOf(n, false); v != nil {
+		return f.pass.variables.read(v)
+	}
+	x := f.operand(n.Kids[0])
+	if n.Kind == lang.Index {
+		return f.index(x, f.operands(n.Kids[1:]))
+	}
+	if x.Is(value.TableKind) {
+		return f.item(x, emit.Operand{Other: value.Text(n.Text)})
+	}
+	return f.pass.builtins.Property(x, n.Text, f.pass.world.Builtin(builtin.PropertyFunction(n.Text)))
+}
+
+func (f *function) index(x emit.Operand, subscripts []emit.Operand) emit.Operand {
+	switch {
+	case (x.Is(value.ListKind) || x.Is(value.TableKind)) && len(subscripts) == 1:
+		return f.item(x, subscripts[0])
+	case x.Is(value.StringKind):
+		f.Unsupported("text")
+	case x.Number != nil && len(subscripts) == 1 && subscripts[0].Is(value.NoneKind):
+		return f.pass.operators.ArrayLiteral([]emit.Operand{x})
 	}
 	return f.pass.subscripts.Index(f.pass.arrays.Compact(x), subscripts)
+}
+
+// tuple gives the value of items in parentheses, of which only numbers make an array.
+func (f *function) tuple(items []emit.Operand) emit.Operand {
+	if slices.ContainsFunc(items, emit.Operand.IsArray) {
+		return emit.List(items)
+	}
+	return f.pass.operators.Brackets(items)
+}
+
+// conditional lowers a if c else b, as a branch whose ways assign one variable.
+func (f *function) conditional(n *lang.Node) emit.Operand {
+	holds := f.pass.numbers.Truth(f.operand(n.Kids[0]))
+	if x, isConstant := f.Constant(holds); isConstant {
+		return f.outcome(n.Kids[2-x[0]])
+	}
+	var results results
+	name := fmt.Sprint("the choice at ", n.Offset)
+	way := func(n *lang.Node) func() bool {
+		return func() bool {
+			if f.raises(n) {
+				return true
+			}
+			results.assign(f, name, f.outcome(n))
+			return false
+		}
+	}
+	f.pass.variables.branch(holds, way(n.Kids[1]), way(n.Kids[2]))
+	f.Node = n
+	return results.read(f, "this gives values of different kinds")
+}
+
+// results are the variables in which several paths leave the value, or the values, that each of them gives.
+type results struct {
+	variables     []*variable
+	parenthesised bool
+}
+
+func (r *results) assign(f *function, name string, x emit.Operand) {
+	values := x.Parts
+	if values == nil {
+		values = []emit.Operand{x}
+	}
+	f.RefuseUnless(r.variables == nil || len(r.variables) == len(values))
+	r.parenthesised = x.Parenthesised && (r.variables == nil || r.parenthesised)
+	for i, x := range values {
+		if i == len(r.variables) {
+			r.variables = append(r.variables, &variable{name: fmt.Sprint(name, " ", i+1), function: f})
+			f.pass.variables.writable(r.variables[i])
+		}
+		f.pass.variables.assign(r.variables[i], x)()
+	}
+}
+
+func (r *results) read(f *function, ifUnlike string) emit.Operand {
+	f.RefuseUnless(len(r.variables) > 0)
+	var values []emit.Operand
+	for _, v := range r.variables {
+		x, alike := f.pass.variables.merged(v)
+		if !alike {
+			f.Refuse("%s", ifUnlike)
+		}
+		values = append(values, x)
+	}
+	if len(values) == 1 {
+		return values[0]
+	}
+	return emit.Operand{Parts: values, Parenthesised: r.parenthesised}
 }
 
 func (f *function) binary(n *lang.Node) emit.Operand {
@@ -80,23 +192,39 @@ func (f *function) binary(n *lang.Node) emit.Operand {
 	if (n.Text == "and" || n.Text == "or") && x.Number != nil {
 		return f.shortCircuit(n, x)
 	}
-	y := f.operand(n.Kids[1])
-	switch {
-	case n.Text == "@":
+	return f.operate(n.Text, x, f.operand(n.Kids[1]))
+}
+
+func (f *function) operate(symbol string, x, y emit.Operand) emit.Operand {
+	known := func(holds bool) emit.Operand { return f.pass.numbers.Literal(value.Bool(holds)) }
+	switch isEquality := symbol == "==" || symbol == "!="; {
+	case symbol == "@":
 		return f.pass.operators.MatrixProduct(f.pass.arrays.Compact(x), f.pass.arrays.Compact(y))
-	case x.Other.Kind == value.StringKind && y.Other.Kind == value.StringKind && (n.Text == "==" || n.Text == "!="):
-		return f.pass.numbers.Literal(value.Bool((x.Other.Text() == y.Other.Text()) == (n.Text == "==")))
-	case x.Other.Kind == value.StringKind || y.Other.Kind == value.StringKind:
+	case symbol == "not in":
+		return f.pass.operators.Unary("not", f.operate("in", x, y))
+	case symbol == "in" && x.Is(value.StringKind) && y.Is(value.TableKind):
+		return known(slices.Contains(f.pass.outer.opened(y).Record.Keys, x.Other.Text()))
+	case symbol == "in" && x.Other.Kind != value.UndefinedKind && y.Is(value.ListKind):
+		f.RefuseUnless(x.Is(value.StringKind) || x.Is(value.NoneKind))
+		return known(slices.ContainsFunc(f.pass.outer.opened(y).Record.Items, func(item emit.Operand) bool { return f.pass.variables.isSameFixed(&x, &item) }))
+	case isEquality && (x.Is(value.NoneKind) || y.Is(value.NoneKind) || (x.Is(value.StringKind) && y.Is(value.StringKind))):
+		return known(f.pass.variables.isSameFixed(&x, &y) == (symbol == "=="))
+	case x.Is(value.StringKind) || y.Is(value.StringKind) || x.Is(value.UnreadableKind) || y.Is(value.UnreadableKind):
 		f.Unsupported("text")
+	case symbol == "in":
+		return emit.Operand{Number: f.pass.numbers.NumberOf(f.pass.operators.Contains(f.pass.outer.opened(y), x))}
 	}
-	return f.pass.operators.Compute(f.Row(value.OperatorCode(n.Text)), x, y)
+	return f.pass.operators.Compute(f.Row(value.OperatorCode(symbol)), x, y)
 }
 
 // shortCircuit branches only if the right side could fail, or take long.
 func (f *function) shortCircuit(n *lang.Node, x emit.Operand) emit.Operand {
 	left := f.pass.numbers.Truth(x)
+	if left == f.Bool(n.Text == "or") { // the right side may make no sense then, as in by != None and by > 0
+		return x
+	}
 	if !resolve.Contains(n.Kids[1], func(inner *lang.Node) bool {
-		return inner.Kind == lang.Index || inner.Kind == lang.Call || inner.Kind == lang.Method
+		return inner.Kind == lang.Index || isCall(inner) || inner.Kind == lang.Comprehension
 	}) {
 		return emit.Operand{Number: f.pass.numbers.NumberOf(f.Op(value.OperatorCode(n.Text), left, f.pass.numbers.Truth(f.operand(n.Kids[1]))))}
 	}

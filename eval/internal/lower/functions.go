@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -19,17 +18,21 @@ type function struct {
 	*emit.Builder
 	pass *pass
 	*callFacts
-	caller    *function
-	depth     int
-	scope     *resolve.Function
-	names     *resolve.Names
-	source    *lang.Source
-	reference *reference
-	locals    []*variable
-	private   map[string]*variable // the variables of which each iteration of a parallel for has its own
-	borrowed  []*variable          // in the statement under way
+	caller     *function
+	depth      int
+	scope      *resolve.Function
+	names      *resolve.Names
+	source     *lang.Source
+	module     *value.Module
+	reference  *reference // to the function, if it is from outside
+	enclosing  *function  // in which it was defined, if it is not
+	hasEnded   bool
+	collection *collection // that the items go to, if it is a clause
+	locals     []*variable
+	private    map[string]*variable // the variables of which each iteration of a parallel for has its own
+	borrowed   []*variable          // in the statement under way
 	// A function that returns from several places leaves its results in variables, and goes to the end of a scope.
-	results []*variable
+	results results
 	end     *nest.Stmt
 }
 
@@ -47,6 +50,8 @@ func (f *function) callee(n *lang.Node) callee {
 	for v := range f.visible(n.Text) {
 		if known := f.pass.variables.states[v].known; v.reference == nil && known != nil && known.Other.Kind == value.FunctionKind {
 			return f.pass.outer.calleeOf(*known)
+		} else if v.reference == nil && known == nil && v.written && v.isFixed && f.pass.variables.states[v].slot == nil {
+			f.Refuse("%s is not the same function on every path", n.Text)
 		} else if v.reference != nil && f.pass.outer.valueOf(v).Kind == value.FunctionKind {
 			f.RefuseUnless(!v.written)
 			return f.pass.outer.calleeOf(f.pass.outer.outside(v))
@@ -72,19 +77,43 @@ func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Op
 	if fn.builtin == nil {
 		return f.inline(fn.Operand, n, f.operands(arguments), keywordsOf(arguments))
 	}
-	if !f.pass.builtins.Supports(fn.builtin) { // before its arguments, which may be refused too
-		f.Unsupported(fn.builtin.Name)
+	switch b := fn.builtin; {
+	case b.Name == "assert":
+		f.assertion(arguments)
+		return emit.Operand{}
+	case b.Name == "concat" && len(arguments) > 0 && arguments[0].Kind == lang.Array && len(arguments)-len(keywordsOf(arguments)) == 1:
+		arguments = slices.Concat(arguments[0].Kids, arguments[1:]) // concat([u, v]) is concat(u, v)
+		args := f.operands(arguments)
+		return f.pass.builtins.Call(b, args, keywordsOf(arguments))
+	case !f.pass.builtins.Supports(b) && !makesRecords(b): // before its arguments, which may be refused too
+		f.Unsupported(b.Name)
 	}
-	return f.pass.builtins.Call(fn.builtin, f.operands(arguments), keywordsOf(arguments))
+	return f.callBuiltin(fn.builtin, f.operands(arguments), keywordsOf(arguments))
+}
+
+func (f *function) callBuiltin(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
+	if result, done := f.recordCall(b, args, keywords); done {
+		return result
+	}
+	return f.pass.builtins.Call(b, args, keywords)
+}
+
+// closure gives a function that is defined in the code under way. Its Origin is negative, and numbers that frame.
+func (f *function) closure(n *lang.Node) emit.Operand {
+	if !slices.Contains(f.pass.frames, f) {
+		f.pass.frames = append(f.pass.frames, f)
+	}
+	code := value.NewCode(f.names.Function(n), f.source, f.module)
+	return emit.Operand{Other: value.OfFunction(code.DefinedIn(nil)), Origin: -1 - slices.Index(f.pass.frames, f)}
 }
 
 func (f *function) readingMethod(n *lang.Node) emit.Operand {
-	if f.pass.world.writesReceiver(n) {
+	if f.pass.world.writesReceiver(n) && !f.callsField(n) {
 		return f.methodOfTemporary(n)
 	}
 	receiver, b := f.operand(n.Kids[0]), f.pass.world.Builtin(n.Text)
-	if receiver.Other.Kind == value.TableKind {
-		return f.call(f.pass.outer.calleeOf(f.pass.outer.field(receiver, n.Text)), n, n.Kids[1:])
+	if receiver.Is(value.TableKind) {
+		return f.call(f.pass.outer.calleeOf(f.item(receiver, emit.Operand{Other: value.Text(n.Text)})), n, n.Kids[1:])
 	}
 	f.RefuseUnless(b != nil && b.Method != builtin.NotMethod)
 	args, keywords := append([]emit.Operand{receiver}, f.operands(n.Kids[1:])...), keywordsOf(n.Kids[1:])
@@ -92,7 +121,7 @@ func (f *function) readingMethod(n *lang.Node) emit.Operand {
 		f.RefuseUnless(unnamed == 3 && b.Name != "quantile")
 		args = slices.Replace(args, 0, 3, emit.Operand{Array: f.pass.subscripts.FlatRange(receiver, args[1], args[2])})
 	}
-	return f.pass.builtins.Call(b, args, keywords)
+	return f.callBuiltin(b, args, keywords)
 }
 
 // methodOfTemporary lowers the likes of a.copy().sqrt(), where nothing can see the receiver change.
@@ -110,7 +139,10 @@ func (f *function) methodOfTemporary(n *lang.Node) emit.Operand {
 // and the interpreter does its whole statement again.
 func (f *function) inline(fn emit.Operand, call *lang.Node, args []emit.Operand, keywords []string) emit.Operand {
 	code := fn.Other.Function().Code
-	args, _ = f.pass.builtins.Bind(&code.Signature, args, keywords)
+	args, rest := f.pass.builtins.Bind(&code.Signature, args, keywords)
+	if code.Variadic {
+		args = append(args, emit.List(rest))
+	}
 	for outer := f; outer != nil; outer = outer.caller {
 		if outer.scope == code.Scope && code == f.pass.recursive {
 			return f.pass.recurse(args)
@@ -124,23 +156,40 @@ func (f *function) inline(fn emit.Operand, call *lang.Node, args []emit.Operand,
 			args[i].Array = f.pass.arrays.Stored(f.pass.arrays.Compact(x))
 		}
 	}
+	var result emit.Operand
+	f.within(fn, call, args, func(inner *function) { result = inner.functionBody(body) })
+	return result
+}
+
+// within lowers something in the frame of a call, which has an argument for each parameter.
+func (f *function) within(fn emit.Operand, call *lang.Node, args []emit.Operand, lower func(inner *function)) {
+	code := fn.Other.Function().Code
 	site, borrowed := f.pass.cursor.site, f.borrowArguments(call, code.Scope, args)
 	inner := &function{
 		Builder: f.Builder, pass: f.pass, callFacts: f.called(call), caller: f, depth: f.depth + 1,
-		scope: code.Scope, names: code.Scope.Names, source: code.Source, reference: f.pass.program.references[fn.Origin],
+		scope: code.Scope, names: code.Scope.Names, source: code.Source, module: code.Module,
+	}
+	if fn.Origin >= 0 {
+		inner.reference = f.pass.program.references[fn.Origin]
+	} else {
+		inner.enclosing = f.pass.frames[-1-fn.Origin]
+	}
+	if inner.enclosing != nil && inner.enclosing.hasEnded {
+		f.Unsupported("a function that outlasts the call that made it")
 	}
 	f.pass.switchTo(inner)
 	loans := inner.enterCall(args, borrowed)
-	result := inner.functionBody(body)
+	lower(inner)
 	for _, giveBack := range loans {
 		giveBack()
 	}
-	for _, v := range inner.locals {
-		delete(f.pass.variables.states, v)
+	for _, local := range inner.locals {
+		for _, v := range local.withFields() {
+			delete(f.pass.variables.states, v)
+		}
 	}
 	f.pass.switchTo(f)
-	f.pass.cursor.site = site
-	return result
+	f.pass.cursor.site, inner.hasEnded = site, true
 }
 
 func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans []func()) {
@@ -156,7 +205,7 @@ func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans [
 	}
 	for i, x := range args {
 		if x.IsNothing() {
-			x = f.operand(f.scope.Node.Kids[0].Kids[i])
+			x = f.operand(f.scope.Parameters[i])
 		}
 		v := f.locals[i]
 		if borrowed[i] != nil {
@@ -176,7 +225,7 @@ func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans [
 func (f *function) functionBody(body []*lang.Node) emit.Operand {
 	isReturn := func(n *lang.Node) bool { return n.Kind == lang.Return }
 	last := len(body) - 1
-	if last >= 0 && isReturn(body[last]) && !slices.ContainsFunc(body[:last], func(n *lang.Node) bool { return resolve.Contains(n, isReturn) }) {
+	if last >= 0 && isReturn(body[last]) && !slices.ContainsFunc(body[:last], func(n *lang.Node) bool { return resolve.ContainsOwn(n, isReturn) }) {
 		f.RefuseUnless(!f.statements(body[:last]))
 		f.pass.cursor.statement, f.pass.cursor.exit = body[last], 0
 		return f.returned(body[last])
@@ -189,26 +238,16 @@ func (f *function) functionBody(body []*lang.Node) emit.Operand {
 		}
 	})
 	f.pass.variables.states = before
-	f.RefuseUnless(len(f.results) > 0)
-	var results []emit.Operand
-	for _, v := range f.results {
-		f.pass.variables.unify(v)
-		if v.polymorphic {
-			f.Refuse("%s returns values of different kinds", f.scope.Node.Text)
-		}
-		results = append(results, f.pass.variables.contents(v, v.latest))
-	}
-	if len(results) == 1 {
-		return results[0]
-	}
-	return emit.Operand{Parts: results}
+	return f.results.read(f, f.scope.Node.Text+" returns values of different kinds")
 }
 
 func (f *function) returned(n *lang.Node) emit.Operand {
-	switch len(n.Kids) {
-	case 0:
+	switch {
+	case len(n.Kids) == 0:
 		return emit.Operand{}
-	case 1:
+	case len(n.Kids) == 1 && n.Kids[0].IsSeveral():
+		return emit.Operand{Parts: f.operands(n.Kids[0].Kids), Parenthesised: true}
+	case len(n.Kids) == 1:
 		return f.outcome(n.Kids[0])
 	}
 	return emit.Operand{Parts: f.operands(n.Kids)}
@@ -218,19 +257,7 @@ func (f *function) returnStatement(n *lang.Node) {
 	if f.depth == 0 {
 		f.Unsupported("a return from the function around the loop")
 	}
-	x := f.returned(n)
-	values := x.Parts
-	if values == nil {
-		values = []emit.Operand{x}
-	}
-	f.RefuseUnless(f.results == nil || len(f.results) == len(values))
-	for i, x := range values {
-		if i == len(f.results) {
-			f.results = append(f.results, &variable{name: fmt.Sprint("result ", i+1), function: f})
-			f.pass.variables.writable(f.results[i])
-		}
-		f.pass.variables.assign(f.results[i], x)()
-	}
+	f.results.assign(f, "result", f.returned(n))
 	for _, loop := range f.pass.cursor.loops {
 		if loop.function == f {
 			loop.serialise("it may return early")

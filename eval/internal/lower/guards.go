@@ -65,12 +65,17 @@ func (g *guards) exit() int {
 	return g.cursor.exit
 }
 
-func (g *guards) HasFailed() bool { return g.root.Conservative[g.cursor.statement] }
+// HasFailed is true in the try of a kernel too, where a guard that fails must mean an error.
+func (g *guards) HasFailed() bool {
+	return g.root.Conservative[g.cursor.statement] || g.cursor.catcher != nil
+}
 
 // PlaceGuard tests before the loop starts what is known then.
 func (g *guards) PlaceGuard(holds nest.Reg, why *emit.Message) {
 	switch {
 	case holds == g.Bool(true):
+	case g.cursor.catcher != nil && (why == nil || why.Format != emit.TooLarge):
+		g.catchUnless(holds)
 	case g.Depth(holds) == 0 && !g.HasFailed():
 		g.Require(holds, g.exit())
 	case g.Diagnoses:
@@ -152,4 +157,5 @@ func (g *guards) deoptimise(why *Refusal) {
 	g.program.Exits[exit].Planned = why
 	g.ExitUnless(g.Bool(false), exit)
 	g.cursor.serialise("part of it is not compiled")
+	g.cursor.exit = 0 // a later guard of the statement is not planned to fail
 }

@@ -62,55 +62,79 @@ func (f *function) newLoop(n *lang.Node) *scriptLoop {
 	return loop
 }
 
-func (f *function) innerLoop(n *lang.Node) {
+func (f *function) innerLoop(n *lang.Node) (jumps bool) {
 	if resolve.IsParallel(n) {
 		f.enterParallel(n)
 	}
 	loop := f.newLoop(n)
 	count, next := f.Int(nest.Endless), item(nil)
-	if n.Kind == lang.For {
-		count, next = loop.sequence(n.Kids[0])
+	switch {
+	case n.Kind == lang.While:
+	case f.callsRange(n.Kids[0]):
+		count, next = loop.ramp(n.Kids[0])
+	default:
+		source := f.sequence(n.Kids[0])
+		if holdsList(source) && (f.depth > 0 || f.InKernel) && !resolve.ContainsOwn(n, isLoopJump) {
+			return f.unrolled(n, source)
+		}
+		count, next = loop.over(source)
 	}
 	loop.iterate(f.Int(0), count, next)
+	return false
 }
 
-// sequence lowers what an inner loop goes over.
-func (l *scriptLoop) sequence(n *lang.Node) (count nest.Reg, next item) {
-	world, builtins := l.pass.world, l.pass.builtins
-	rangeRow := world.Builtin("range")
-	if n.Kind == lang.Call && n.Kids[0].Kind == lang.Name && keywordsOf(n.Kids) == nil &&
-		world.Builtin(n.Kids[0].Text) == rangeRow && l.function.callee(n.Kids[0]).builtin == rangeRow {
-		r := builtins.WholeRamp(builtins.Arguments(rangeRow, l.function.operands(n.Kids[1:]), nil))
-		if l.index != 0 {
-			l.start, l.step, l.count = l.Result(ir.I64), l.Result(ir.I64), l.Result(ir.I64)
-			l.Set(l.start, r.First)
-			l.Set(l.step, r.Step)
-			l.Set(l.count, r.Count)
+func isLoopJump(n *lang.Node) bool { return n.Kind == lang.Break || n.Kind == lang.Continue }
+
+// unrolled lowers the body once for each item of a list. The interpreter could not go on from the middle of that, so
+// it is only for a function or a kernel.
+func (f *function) unrolled(loop *lang.Node, source emit.Operand) (jumps bool) {
+	items, known := f.knownItems(source, mostItems)
+	f.RefuseUnless(known)
+	// The body may write the variables that the items were read from.
+	kept := &variable{name: fmt.Sprint("the source at ", loop.Offset), function: f}
+	f.pass.variables.writable(kept)
+	f.pass.variables.assign(kept, emit.List(items))()
+	return slices.ContainsFunc(kept.fields, func(item *variable) bool {
+		f.assignPattern(loop, f.pass.variables.read(item))
+		return f.statements(loop.Kids[1].Kids)
+	})
+}
+
+func (l *scriptLoop) ramp(call *lang.Node) (count nest.Reg, next item) {
+	r := l.function.wholeRamp(call)
+	if l.index != 0 {
+		l.start, l.step, l.count = l.Result(ir.I64), l.Result(ir.I64), l.Result(ir.I64)
+		l.Set(l.start, r.First)
+		l.Set(l.step, r.Step)
+		l.Set(l.count, r.Count)
+	}
+	return r.Count, func(index nest.Reg) emit.Operand {
+		x := l.pass.builtins.Element(r, index)
+		if !resolve.ContainsOwn(l.syntax, func(n *lang.Node) bool { return isLoopJump(n) || n.Kind == lang.Return }) {
+			l.pass.guards.noteCounter(counter{l, x, r.First, l.Op(ops.Add, r.First, l.Op(ops.Mul, l.Op(ops.Sub, r.Count, l.Int(1)), r.Step))})
 		}
-		return r.Count, func(index nest.Reg) emit.Operand {
-			x := builtins.Element(r, index)
-			if !resolve.Contains(l.syntax, func(n *lang.Node) bool {
-				return n.Kind == lang.Break || n.Kind == lang.Continue || n.Kind == lang.Return
-			}) {
-				l.pass.guards.noteCounter(counter{l, x, r.First, l.Op(ops.Add, r.First, l.Op(ops.Mul, l.Op(ops.Sub, r.Count, l.Int(1)), r.Step))})
-			}
-			return emit.Operand{Number: l.pass.numbers.Integer(x)}
-		}
+		return emit.Operand{Number: l.pass.numbers.Integer(x)}
+	}
+}
+
+// over is for a loop over anything but a range.
+func (l *scriptLoop) over(source emit.Operand) (count nest.Reg, next item) {
+	if holdsList(source) && l.index != 0 {
+		l.Refuse("a list cannot be compiled")
+	}
+	source = l.function.inArrays(source)
+	if l.Domain != nil {
+		l.RefuseUnless(source.Array != nil && !source.Array.Element)
+		return l.function.itemsIn(source)
 	}
 	// A variable of its own keeps the array as it is, whatever the loop writes.
-	source := l.function.operand(n)
-	l.RefuseUnless(source.Array != nil && !source.Array.Element)
-	if l.Domain != nil {
-		return source.Array.Dims[0], l.pass.arrays.ItemsIn(l.pass.arrays.Compact(source))
-	}
-	l.source = &variable{name: fmt.Sprint("the source at ", n.Offset), function: l.function}
+	l.source = &variable{name: fmt.Sprint("the source at ", l.syntax.Kids[0].Offset), function: l.function}
 	l.pass.variables.writable(l.source)
 	l.pass.variables.assign(l.source, source)()
 	if l.index != 0 {
-		l.pass.program.hidden = append(l.pass.program.hidden, l.source)
+		l.pass.program.hidden = append(l.pass.program.hidden, l.source.withFields()...)
 	}
-	a := l.pass.variables.read(l.source).Array
-	return a.Dims[0], l.pass.arrays.ItemsIn(a)
+	return l.function.itemsIn(l.pass.variables.read(l.source))
 }
 
 // iterate lowers the loop around a body. A while loop has no items.
@@ -119,7 +143,10 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 	n, firstAccess, outerSite := l.syntax, len(p.accesses.all), p.cursor.site
 	note := len(p.program.Notes)
 	p.program.Notes = append(p.program.Notes, Note{At: fault.Site{Source: l.function.source, Offset: n.Offset}})
-	l.function.forget(n)
+	defer l.function.forget(n.Kids[1], l.function.names.Loop(n))()
+	for _, name := range n.LoopVariables() {
+		p.variables.freeze(l.function.variable(name), true, false, nil)
+	}
 	before := maps.Clone(p.variables.states)
 	watchIteration, endWatch := p.accesses.races.watchLoop(l)
 	l.Loop(nest.Serial, from, to, func(s *nest.Stmt) {
@@ -162,10 +189,15 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 // requireStableTypes refuses a body that leaves a variable in another form than its first read expects.
 func (l *scriptLoop) requireStableTypes() {
 	var changed []string
+	retries := false
 	for v, expected := range l.expects {
 		if now := l.pass.variables.states[v].slot; now != nil && now != expected {
 			changed = append(changed, v.name)
+			retries = v.stopViewing() || retries
 		}
+	}
+	if retries {
+		panic(restart{})
 	}
 	if changed != nil {
 		l.Refuse("%s changes its type or shape from one iteration to the next", slices.Min(changed))
@@ -179,14 +211,23 @@ func (l *scriptLoop) beginIteration(next item) emit.Operand {
 		l.dependence = "it is a while loop"
 		return emit.Operand{}
 	}
-	v, x := l.function.variable(l.syntax.Text), next(l.stmt.Dst)
-	if x.Number != nil && x.Number.Native {
-		l.pass.known.learn(&v.indexes)
-		integer, _ := x.Number.Whole()
-		l.Label(integer, v.name)
-	}
-	l.pass.variables.assign(v, x)()
+	x := next(l.stmt.Dst)
+	l.function.assignPattern(l.syntax, x)
 	return x
+}
+
+// assignPattern gives the variables of a for loop the parts of an item.
+func (f *function) assignPattern(loop *lang.Node, item emit.Operand) {
+	names := loop.LoopVariables()
+	for i, x := range f.match(loop.Pattern(), item, nil) {
+		v := f.variable(names[i])
+		if x.Number != nil && x.Number.Native && v.written {
+			f.pass.known.learn(&v.indexes)
+			integer, _ := x.Number.Whole()
+			f.Label(integer, v.name)
+		}
+		f.pass.variables.assign(v, x)()
+	}
 }
 
 func (l *scriptLoop) breakOut() {
@@ -205,7 +246,7 @@ func (l *scriptLoop) findDependence(accesses []nest.Access) {
 	carried := &l.function.names.Loop(l.syntax).Carried
 	for _, v := range sortedVariables(l.assigned) {
 		// A function may read a variable of the loop's frame too, which the resolver does not see.
-		if v.function == l.function && (carried.Has(v.name) || l.readsEarlier[v]) {
+		if v.function == l.function && (carried.Has(v.root().name) || (l.readsEarlier[v] && !slices.Contains(l.syntax.LoopVariables(), v.root().name))) {
 			l.serialise("it carries " + v.name)
 		}
 	}
@@ -228,8 +269,8 @@ func sortedVariables(set map[*variable]bool) []*variable {
 
 func (l *scriptLoop) liveOuts() (liveOuts []nest.LiveOut) {
 	for _, v := range sortedVariables(l.assigned) {
-		if v.function == l.function && (v.reference != nil || v.function.depth > 0 || l.function.private[v.name] == v) &&
-			l.function.scope.ReadsAfter(l.syntax, v.name) {
+		if v.function == l.function && (v.reference != nil || v.function.depth > 0 || l.function.private[v.root().name] == v.root()) &&
+			l.function.scope.ReadsAfter(l.syntax, v.root().name) {
 			liveOuts = append(liveOuts, l.pass.variables.liveOut(v))
 		}
 	}

@@ -16,7 +16,7 @@
 //   - knowledge: what earlier passes have learnt
 //   - guards: the exits
 //   - environment: the values outside the loop
-//   - variables: what each variable holds
+//   - variables: what each variable holds, and each item of a list or a table in one
 //   - streams: the random arrays drawn
 //   - accesses: reads, writes and their dependences, with a marker or a raceDetector to test those at run time
 //
@@ -39,6 +39,8 @@ const (
 	mostPasses = 64
 	// mostNodes bounds what inlining may make of a loop, and mostBuffers the arguments of its kernel.
 	mostNodes, mostBuffers = 20_000, 110
+	// mostItems bounds a list or a table that is taken apart, and mostUnrolled a comprehension that is written out.
+	mostItems, mostUnrolled = 64, 16
 	// arraySteps plain operations on numbers take the interpreter as long as one on arrays, without its launch.
 	arraySteps = 16
 )

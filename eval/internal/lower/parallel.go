@@ -25,7 +25,7 @@ func (p *pass) parallelRoot() {
 		}
 	}
 	p.Promise(p.program.iterations, 0, nest.Endless)
-	for _, name := range append(slices.Collect(p.root.Names.Loop(n).Writes.All()), n.Text) {
+	for _, name := range append(slices.Collect(p.root.Names.Loop(n).Writes.All()), n.LoopVariables()...) {
 		p.classify(name)
 	}
 	if p.style == Marking || p.style == Comparing {
@@ -70,7 +70,7 @@ func (p *pass) classify(name string) {
 	v := p.top.variable(name)
 	outer := p.outer.valueOf(v)
 	v.reference.read, v.reference.like = true, signatureOf(outer, true, false)
-	isCounter := resolve.Contains(n, func(inner *lang.Node) bool { return inner.Kind == lang.For && inner.Text == name })
+	isCounter := countsBy(n, name)
 	replaces := p.top.findWrite(n, name, func(s *lang.Node) bool { return s.Kind == lang.Assign && s.Text == "" })
 	switch {
 	case outer.Kind == value.TracedKind && !isCounter && (replaces == nil || outer.Primal().Kind != value.ArrayKind):
@@ -79,20 +79,50 @@ func (p *pass) classify(name string) {
 		p.top.refuseOtherWrites(n, name)
 		p.newTotal(v)
 	case outer.Kind == value.ArrayKind && !isCounter && replaces == nil:
-		p.variables.writable(v)
-		v.loaded = true
-		p.program.outputs = append(p.program.outputs, output{v, true})
-		p.variables.load(v, p.Initialize)
+		p.share(v)
+	case isRecord(outer) && !isCounter && replaces == nil:
+		for _, item := range p.variables.changedItems(v) {
+			p.classifyItem(item)
+		}
 	default:
 		p.top.private[name] = &variable{name: name, function: p.top}
 		p.variables.writable(p.top.private[name])
 	}
 }
 
+// classifyItem is classify for an item of an outer list or table, which is never private.
+func (p *pass) classifyItem(v *variable) {
+	outer := p.outer.valueOf(v)
+	v.reference.read, v.reference.like = true, signatureOf(outer, true, false)
+	switch {
+	case outer.Kind == value.TracedKind:
+		p.outer.refuseTraced(v)
+	case outer.IsScalar():
+		p.newTotal(v)
+	default:
+		p.share(v)
+	}
+}
+
+// share lets the iterations write an outer array.
+func (p *pass) share(v *variable) {
+	p.variables.writable(v)
+	v.loaded = true
+	p.program.outputs = append(p.program.outputs, output{v, true})
+	p.variables.load(v, p.Initialize)
+}
+
+// countsBy reports whether a name is a variable of a loop, or of one inside it, or of a catch there.
+func countsBy(loop *lang.Node, name string) bool {
+	return resolve.ContainsOwn(loop, func(n *lang.Node) bool {
+		return slices.Contains(n.LoopVariables(), name) || (n.Kind == lang.Try && n.Text == name)
+	})
+}
+
 // findWrite gives the first statement that gives a name a whole new value without combining, and passes a test.
 func (f *function) findWrite(loop *lang.Node, name string, test func(*lang.Node) bool) (found *lang.Node) {
 	isName := func(n *lang.Node) bool { return n.Kind == lang.Name && n.Text == name }
-	resolve.Contains(loop.Kids[1], func(n *lang.Node) bool {
+	resolve.ContainsOwn(loop.Kids[1], func(n *lang.Node) bool {
 		writes := (n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, isName)) || (f.pass.world.writesReceiver(n) && isName(n.Kids[0]))
 		if code, _ := f.combination(n); writes && code == ops.None && test(n) {
 			found = n
@@ -105,9 +135,13 @@ func (f *function) findWrite(loop *lang.Node, name string, test func(*lang.Node)
 func (f *function) refuseOtherWrites(loop *lang.Node, name string) {
 	if write := f.findWrite(loop, name, func(*lang.Node) bool { return true }); write != nil {
 		f.Node = write
-		f.Refuse("%[1]s is a number from outside the parallel for, so it takes only +=, -=, %[1]s = min(%[1]s, ...) and max; "+
-			"for a value of the iteration's own, use a new name", name)
+		f.pass.variables.refuseReplacing(name)
 	}
+}
+
+func (vs *variables) refuseReplacing(total string) {
+	vs.Refuse("%[1]s is a number from outside the parallel for, so it takes only +=, -=, %[1]s = min(%[1]s, ...) and max; "+
+		"for a value of the iteration's own, use a new name", total)
 }
 
 // enterParallel is for a parallel for inside a kernel.
@@ -116,8 +150,7 @@ func (f *function) enterParallel(n *lang.Node) {
 		f.Unsupported("a parallel for, which is compiled by itself,")
 	}
 	for name := range f.names.Loop(n).Writes.All() {
-		isCounter := resolve.Contains(n, func(inner *lang.Node) bool { return inner.Kind == lang.For && inner.Text == name })
-		if s := f.pass.variables.states[f.variable(name)].slot; s != nil && s.storage == inRegister && !isCounter {
+		if s := f.pass.variables.states[f.variable(name)].slot; s != nil && s.storage == inRegister && !countsBy(n, name) {
 			f.refuseOtherWrites(n, name)
 		}
 	}

@@ -36,6 +36,7 @@ type pass struct {
 	streams   *streams
 
 	top       *function   // the frame in which the root stands
+	frames    []*function // in which functions have been defined; see function.closure
 	nodes     int         // expressions lowered so far
 	recursive *value.Code // the function, if that is what is lowered
 }
@@ -58,14 +59,14 @@ func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) 
 	p.builtins = intrinsic.New(p.numbers, p.arrays, p.subscripts, p.operators, p.streams, w.Ranks)
 	p.accesses.arrays = p.arrays
 
-	p.top = &function{Builder: b, pass: p, callFacts: &known.root, scope: root.Scope, names: root.Names, source: root.Source}
+	p.top = &function{Builder: b, pass: p, callFacts: &known.root, scope: root.Scope, names: root.Names, source: root.Source, module: root.Module}
 	p.outer = &environment{
 		Builder: b, numbers: p.numbers, arrays: p.arrays,
 		world: w, entry: entry, program: program, top: p.top, variables: map[*value.Value]*variable{},
 	}
 	p.variables = &variables{
 		Builder: b, numbers: p.numbers, arrays: p.arrays, subscripts: p.subscripts,
-		outer: p.outer, cursor: at, known: known, program: program, root: root, style: style, states: map[*variable]state{},
+		outer: p.outer, cursor: at, known: known, program: program, root: root, style: style, states: map[*variable]state{}, frozen: map[*variable]int{},
 	}
 	p.switchTo(p.top)
 	return p
@@ -132,10 +133,18 @@ type cursor struct {
 	loops    []*scriptLoop // around the statement, in all frames
 	// dirty is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
 	dirty     bool
-	checksAll bool // see Loop.ChecksAll
+	checksAll bool     // see Loop.ChecksAll
+	catcher   *catcher // of the innermost try, in a kernel
 }
 
 func (c *cursor) innermost() *scriptLoop { return c.loops[len(c.loops)-1] }
+
+// noteAssigned tells the loops around the statement that a variable gets a whole new value.
+func (c *cursor) noteAssigned(v *variable) {
+	for _, loop := range c.loops {
+		loop.assigned[v] = true
+	}
+}
 
 // serialise makes every loop around the statement run in order.
 func (c *cursor) serialise(why string) {

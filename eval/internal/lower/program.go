@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -24,6 +25,7 @@ type Program struct {
 	Totals    []*Total   // of a parallel for
 	Elements  []nest.Reg // that map reads from each argument, or 0 for a number
 	Mapped    []int      // the buffers of its results
+	Catches   bool       // it is a kernel with a try
 	CanElide  bool       // an Eliding program would copy less
 
 	Marks         map[string]*Marks // of a Marking or a Comparing program, by the name of the array
@@ -118,6 +120,12 @@ func (p *Program) follow(e *Entry) bool {
 		if (r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell)) || (r.wholeness && r.whole != emit.IsWhole(cell.Re)) {
 			return false
 		}
+		if (r.form != nil && !hasForm(*cell, r.form)) || (r.owned && !isRecord(*cell)) {
+			return false
+		}
+		if r.owned {
+			value.Own(fault.Site{}, cell)
+		}
 	}
 	return true
 }
@@ -194,8 +202,8 @@ func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
 		switch {
 		case i == 0:
 		case loop.source != nil:
-			level.Array, _ = b.result(loop.source)
-			level.Count = level.Array.Array().Dim(0)
+			level.Array = b.sourceOf(loop.source)
+			level.Count = value.CountItems(fault.Site{}, level.Array)
 		case loop.count != 0:
 			level.Sequence = Sequence{Ramp: builtin.Ramp{Start: float64(b.Frame.Int(loop.start)), Step: float64(b.Frame.Int(loop.step)), Count: int(b.Frame.Int(loop.count))}}
 		default:
@@ -204,6 +212,19 @@ func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
 		levels = append(levels, level)
 	}
 	return levels, b.Frame.Int(b.broken) != 0
+}
+
+// sourceOf gives what an inner loop goes over: an array, or a zip of such sources and of counts.
+func (b *Binding) sourceOf(v *variable) value.Value {
+	if len(v.fields) == 0 {
+		x, _ := b.result(v)
+		return x
+	}
+	var sequences []value.Value
+	for _, field := range v.fields {
+		sequences = append(sequences, b.sourceOf(field))
+	}
+	return value.Zip(sequences)
 }
 
 // result gives what a variable holds, if the loop has written it.

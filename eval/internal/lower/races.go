@@ -65,7 +65,7 @@ func (d *raceDetector) watchLoop(loop *scriptLoop) (begin func(x emit.Operand), 
 	}
 	return func(x emit.Operand) {
 		name, counter := "row", d.Convert(loop.counter, ir.F64)
-		if x.Number != nil && d.Type(x.Number.Value) == ir.F64 {
+		if x.Number != nil && d.Type(x.Number.Value) == ir.F64 && loop.syntax.Text != "" {
 			name, counter = loop.syntax.Text, x.Number.Value
 		}
 		d.levels = append(d.levels, level{name, counter, start, d.tick()})

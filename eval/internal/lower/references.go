@@ -3,6 +3,7 @@ package lower
 import (
 	"iter"
 	"slices"
+	"strconv"
 
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -12,18 +13,20 @@ import (
 )
 
 // reference is a way to a value outside the loop: a variable that the loop's frame sees, or one that a function there
-// sees, or a field of a table. A program holds only while each leads to a value like the one that it was lowered for.
+// sees, or an item of a list or a table. A program holds only while each leads to a value like the one that it was lowered for.
 type reference struct {
 	number  int
-	through *reference // the function or the table, if any
+	through *reference // the function, the list or the table, if any
 	binding resolve.Binding
 	global  *value.Value
-	field   string
+	key     string // a name in a table, or the index of an item in a list
 
 	// like is all of that value that the program relies on. Of one that is not read, only the function that it may be counts.
-	like signature
-	read bool
-	same *reference // an earlier way to the same variable
+	like  signature
+	read  bool
+	same  *reference // an earlier way to the same variable
+	form  *emit.Form // of a list or a table, if the program relies on that
+	owned bool       // it is a list or a table in which the loop writes an item
 
 	wholeness, whole bool // under map, whether a number is whole decides types
 	scalar           nest.Reg
@@ -71,17 +74,13 @@ func signatureOf(x value.Value, read, written bool) signature {
 	return s
 }
 
-// cell follows a reference, given the cells of those before it. It gives nil if a table has no such field.
+// cell follows a reference, given the cells of those before it. It gives nil if there is no such item.
 func (r *reference) cell(f *value.Frame, earlier []*value.Value) *value.Value {
 	switch {
 	case r.global != nil:
 		return r.global
-	case r.field != "":
-		table := earlier[r.through.number].Table()
-		if i := slices.Index(table.Names, r.field); i >= 0 {
-			return &table.Values[i]
-		}
-		return nil
+	case r.key != "":
+		return itemCell(*earlier[r.through.number], r.key)
 	case r.through != nil:
 		f = earlier[r.through.number].Function().Parent
 	}
@@ -89,6 +88,33 @@ func (r *reference) cell(f *value.Frame, earlier []*value.Value) *value.Value {
 		f = f.Parent
 	}
 	return &f.Slots[r.binding.Slot]
+}
+
+func itemCell(x value.Value, key string) *value.Value {
+	i := -1
+	if x.Kind == value.TableKind {
+		i = x.Table().Find(key)
+	} else if isRecord(x) {
+		i, _ = strconv.Atoi(key)
+	}
+	if i < 0 || i >= len(x.Parts()) {
+		return nil
+	}
+	return &x.Parts()[i]
+}
+
+// isRecord reports whether a value is a table, or a list that holds its items one by one.
+func isRecord(x value.Value) bool {
+	if x.Kind == value.ListKind {
+		_, isCoded := x.List().Coded()
+		return !isCoded
+	}
+	return x.Kind == value.TableKind
+}
+
+// hasForm is for a value that is known to be of the form's kind.
+func hasForm(x value.Value, form *emit.Form) bool {
+	return isRecord(x) && len(x.Parts()) == len(form.Keys) && (x.Kind == value.ListKind || slices.Equal(x.Table().Names, form.Keys))
 }
 
 // environment finds the values outside the loop, and makes inputs of those that it reads.
@@ -140,6 +166,8 @@ func (f *function) visible(name string) iter.Seq2[*variable, bool] {
 				v = f.pass.outer.follow(reference{binding: binding}, name)
 			case binding.Depth == 0:
 				v = f.locals[binding.Slot]
+			case f.enclosing != nil:
+				continue
 			default:
 				v = f.pass.outer.follow(reference{through: f.reference, binding: resolve.Binding{Depth: binding.Depth - 1, Slot: binding.Slot}}, name)
 			}
@@ -147,19 +175,33 @@ func (f *function) visible(name string) iter.Seq2[*variable, bool] {
 				return
 			}
 		}
-		yield(f.pass.outer.follow(reference{global: f.pass.world.Vars.Cell(name)}, name), false)
+		if f.enclosing != nil {
+			f.enclosing.visible(name)(yield)
+			return
+		}
+		yield(f.pass.outer.follow(reference{global: f.pass.world.Vars.Of(f.module).Cell(name)}, name), false)
 	}
 }
 
 // variable gives the nearest of that name.
 func (f *function) variable(name string) *variable {
+	skipped := false
 	for v, tentative := range f.visible(name) {
-		if tentative {
-			f.Unsupported("a write to a variable that the function does not assign")
+		// In lib.add(x, y), the name only looks as if it were written.
+		switch {
+		case tentative && (v.reference == nil || f.pass.outer.valueOf(v).Kind == value.UndefinedKind):
+			skipped = true
+			continue
+		case tentative, skipped && (v.reference == nil || f.pass.outer.valueOf(v).Kind != value.TableKind):
+			f.refuseOuterWrite()
 		}
 		return v
 	}
 	return nil
+}
+
+func (f *function) refuseOuterWrite() {
+	f.Unsupported("a write to a variable that the function does not assign")
 }
 
 // outside gives the value that a variable has when the loop starts.
@@ -169,7 +211,7 @@ func (env *environment) outside(v *variable) emit.Operand {
 	switch x.Kind {
 	case value.UndefinedKind:
 		x = env.world.Predefined(v.name)
-		if r.global == nil || (x.Kind != value.NumberKind && x.Kind != value.FunctionKind) || v.written {
+		if r.global == nil || (!x.IsReal() && x.Kind != value.FunctionKind && x.Kind != value.NoneKind) || v.written {
 			env.Refuse("%s has no value yet", v.name)
 		}
 		return env.numbers.Literal(x)
@@ -183,8 +225,6 @@ func (env *environment) outside(v *variable) emit.Operand {
 			r.array = env.givenArray(v, r.like)
 		}
 		return emit.Operand{Array: env.arrays.Whole(r.array.buffer, r.array.offset, r.array.dims, r.array.strides)}
-	case value.ListKind:
-		env.Refuse("a list cannot be compiled")
 	case value.PictureKind:
 		env.Refuse("a picture cannot be compiled")
 	case value.TracedKind:
@@ -228,11 +268,40 @@ func (env *environment) sourceValue() emit.Operand {
 	return env.outside(v)
 }
 
+// field gives an item of a list or a table from outside.
 func (env *environment) field(table emit.Operand, name string) emit.Operand {
-	env.RefuseUnless(table.Other.Kind == value.TableKind && name != "")
-	x := env.outside(env.follow(reference{through: env.program.references[table.Origin], field: name}, name))
+	env.RefuseUnless(isRecord(table.Other) && name != "")
+	x := env.outside(env.follow(reference{through: env.program.references[table.Origin], key: name}, name))
 	env.RefuseUnless(x.Other.Kind != value.UnreadableKind)
 	return x
+}
+
+// formOf makes the program rely on the form of a list or a table.
+func (env *environment) formOf(r *reference) *emit.Form {
+	x := *env.program.cells[r.number]
+	if !isRecord(x) || len(x.Parts()) > mostItems {
+		env.Refuse("%s cannot be compiled", x.Describe())
+	}
+	if r.form == nil {
+		r.form = new(emit.ListForm(len(x.Parts())))
+		if x.Kind == value.TableKind {
+			r.form = &emit.Form{Kind: x.Kind, Keys: slices.Clone(x.Table().Names), IsZip: x.Table().IsZip}
+		}
+	}
+	r.read, r.like = true, signatureOf(x, true, false)
+	return r.form
+}
+
+// opened gives a list or a table from outside as a record, and any other operand as it is.
+func (env *environment) opened(x emit.Operand) emit.Operand {
+	if x.Other.Kind != value.ListKind && x.Other.Kind != value.TableKind {
+		return x
+	}
+	record := &emit.Record{Form: *env.formOf(env.program.references[x.Origin])}
+	for _, key := range record.Keys {
+		record.Items = append(record.Items, env.field(x, key))
+	}
+	return emit.Operand{Record: record}
 }
 
 func (env *environment) calleeOf(x emit.Operand) callee {

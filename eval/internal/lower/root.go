@@ -18,14 +18,17 @@ func (p *pass) ordinaryRoot() {
 	n, usage := p.root.Node, p.root.Names.Loop(p.root.Node)
 	p.cursor.site = site{statement: n, path: []*lang.Node{n}}
 	names := slices.Collect(usage.Writes.All())
-	if n.Kind == lang.For && !usage.Writes.Has(n.Text) {
-		names = append(names, n.Text)
+	for _, name := range n.LoopVariables() {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	for _, name := range names {
-		v := p.top.variable(name)
-		p.variables.writable(v)
-		v.loaded = v.loaded || (usage.Carried.Has(name) && p.outer.valueOf(v).IsNumeric())
-		p.program.outputs = append(p.program.outputs, output{v, p.root.Scope.ReadsAfter(n, name)})
+		for _, v := range p.variables.changedItems(p.top.variable(name)) {
+			p.variables.writable(v)
+			v.loaded = v.loaded || (usage.Carried.Has(name) && p.outer.valueOf(v).IsNumeric())
+			p.program.outputs = append(p.program.outputs, output{v, p.root.Scope.ReadsAfter(n, name)})
+		}
 	}
 	p.declareRange()
 	if p.known.draws {
@@ -95,7 +98,15 @@ func (p *pass) rootItem() item {
 		return nil
 	}
 	if p.entry.Array.Kind != value.UndefinedKind {
-		return p.arrays.ItemsIn(p.arrays.Compact(p.outer.sourceValue()))
+		source := p.outer.sourceValue()
+		if source.Is(value.TableKind) {
+			source = p.top.openedZip(source)
+		}
+		if holdsList(source) {
+			p.Refuse("a list cannot be compiled")
+		}
+		_, next := p.top.itemsIn(source)
+		return next
 	}
 	p.program.ramp, p.program.start, p.program.step = kindOf(p.entry.Ramp), p.Input(ir.F64, ""), p.Input(ir.F64, "")
 	return func(index nest.Reg) emit.Operand {

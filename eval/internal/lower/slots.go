@@ -76,6 +76,16 @@ func (vs *variables) slotFor(v *variable, kind slotKind) *slot {
 	return s
 }
 
+// stopViewing has the next pass give a variable a copy wherever this one gave it a view, since copies are alike whatever
+// they are of. It reports false if that would change nothing.
+func (v *variable) stopViewing() bool {
+	if v.partlyWritten || !slices.ContainsFunc(v.slots, func(s *slot) bool { return s.storage == asView }) {
+		return false
+	}
+	v.partlyWritten, v.polymorphic = true, false
+	return true
+}
+
 // changing gives a variable for a size or a stride, or else the constant 1.
 func (vs *variables) changing(changes bool, name string) nest.Reg {
 	if changes {

@@ -35,6 +35,15 @@ func (f *function) statement(n *lang.Node) (jumps bool) {
 		f.pass.guards.deoptimise(why)
 	case n.Kind == lang.If:
 		jumps = f.branches(n.Kids)
+	case n.Kind == lang.Try:
+		jumps = f.tryStatement(n)
+	case f.raises(n):
+	case n.Kind == lang.Conditional:
+		way := func(n *lang.Node) func() bool { return func() bool { return f.raises(n) || f.effect(n) } }
+		jumps = f.pass.variables.branch(f.pass.numbers.Truth(f.operand(n.Kids[0])), way(n.Kids[1]), way(n.Kids[2]))
+	case n.Kind == lang.Return && f.depth > 0 && f.scope.IsClause:
+		f.collect(n.Kids[0])
+		jumps = false
 	case n.Kind == lang.Return:
 		f.returnStatement(n)
 	case n.Kind == lang.Break:
@@ -42,28 +51,28 @@ func (f *function) statement(n *lang.Node) (jumps bool) {
 	case n.Kind == lang.Continue:
 		f.Break(f.pass.cursor.innermost().iteration)
 	default:
-		f.effect(n)
-		jumps = false
+		jumps = f.effect(n)
 	}
 	leave()
 	return jumps
 }
 
-func (f *function) effect(n *lang.Node) {
+func (f *function) effect(n *lang.Node) (jumps bool) {
 	switch {
 	case f.combines(n):
 	case n.Kind == lang.Assign:
 		f.assignment(n)
 	case n.Kind == lang.For || n.Kind == lang.While:
-		f.innerLoop(n)
+		return f.innerLoop(n)
 	case n.Kind == lang.Function:
-		f.Unsupported("a function that is defined here")
-	case f.pass.world.writesReceiver(n):
+		f.pass.variables.assign(f.variable(n.Text), f.closure(n))()
+	case f.pass.world.writesReceiver(n) && !f.callsField(n):
 		f.methods(n)
 	case !f.outcome(n).IsNothing(): // a loop that times a call does this, and compiled code would skip the work
 		f.Node = n
 		f.Unsupported("a value that is computed and dropped")
 	}
+	return false
 }
 
 func (f *function) branches(kids []*lang.Node) (jumps bool) {

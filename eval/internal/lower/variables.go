@@ -25,6 +25,12 @@ type variable struct {
 	latest *slot
 	total  *Total // if the iterations of a parallel for combine into it
 
+	// Each item of a list or a table is a variable of its own; see records.go.
+	parent *variable
+	key    string
+	fields []*variable
+	given  []state // what it has been given that is neither a number nor an array, each once
+
 	loan *emit.Array // what a function has borrowed of it in the statement under way, or nil
 	// aliased is the changing array that it is a view of, with the writes to that and the loops around when it was assigned.
 	aliased                     *emit.Buffer
@@ -35,6 +41,7 @@ type variable struct {
 type state struct {
 	slot  *slot // nil if that is not certain
 	known *emit.Operand
+	form  *emit.Form // if it holds a list or a table of the loop's own making
 }
 
 // variables reads and assigns the script's variables, and knows what each holds at the statement under way.
@@ -51,6 +58,7 @@ type variables struct {
 	style      Style
 
 	states map[*variable]state
+	frozen map[*variable]int // see freeze
 }
 
 // writable readies a variable that the code under way writes.
@@ -77,8 +85,15 @@ func (vs *variables) load(v *variable, set func(variable, x nest.Reg)) {
 }
 
 func (vs *variables) read(v *variable) emit.Operand {
+	reader := vs.cursor.function
+	for reader != v.function && reader.depth > 0 && reader.scope.IsClause { // the resolver has seen what a comprehension reads
+		reader = reader.enclosing
+	}
 	for _, loop := range vs.cursor.loops {
-		loop.readsEarlier[v] = loop.readsEarlier[v] || (v.function != vs.cursor.function && v.written)
+		loop.readsEarlier[v] = loop.readsEarlier[v] || (v.function != reader && v.written)
+	}
+	if vs.states[v].form != nil || (v.reference != nil && v.reference.owned) {
+		return vs.readRecord(v)
 	}
 	if v.written {
 		vs.checkAlias(v)
@@ -96,7 +111,7 @@ func (vs *variables) read(v *variable) emit.Operand {
 		now.slot = vs.speculateSlot(v)
 	}
 	x := vs.contents(v, now.slot)
-	vs.states[v] = state{now.slot, &x}
+	vs.states[v] = state{slot: now.slot, known: &x}
 	return x
 }
 
@@ -105,6 +120,9 @@ func (vs *variables) speculateSlot(v *variable) *slot {
 	if v.reference != nil && !v.loaded && vs.outer.valueOf(v).IsNumeric() {
 		v.loaded = true
 		panic(restart{})
+	}
+	if v.latest == nil && v.isFixed {
+		vs.Refuse("%s is not of the same kind on every path", v.name)
 	}
 	if v.latest == nil {
 		vs.Refuse("%s has no value yet", v.name)
@@ -123,6 +141,13 @@ func (vs *variables) speculateSlot(v *variable) *slot {
 
 // assign guards all that an assignment needs, and gives what then writes it.
 func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
+	if v.total != nil {
+		vs.refuseReplacing(v.name)
+	}
+	if x.Number == nil && x.Array == nil {
+		return vs.assignOther(v, x)
+	}
+	vs.requireChangeable(v, state{})
 	var s *slot
 	var sets [][2]nest.Reg
 	later := func(variable, x nest.Reg) { sets = append(sets, [2]nest.Reg{variable, x}) }
@@ -134,8 +159,6 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 			vs.Label(x.Number.Value, v.name)
 		}
 		s = vs.storeNumber(v, x.Number, later)
-	case x.Array == nil:
-		vs.Unsupported("a variable that is given " + x.Describe())
 	case vs.Domain != nil:
 		s, x.Array = vs.storeElement(v, vs.arrays.Compact(x), later)
 	default:
@@ -146,23 +169,25 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 		for _, set := range append(sets, [2]nest.Reg{v.flag, vs.Int(s.number)}) {
 			vs.Set(set[0], set[1])
 		}
-		v.latest, vs.states[v] = s, state{s, &x}
+		v.latest, vs.states[v] = s, state{slot: s, known: &x}
 		if a := x.Array; a != nil && a.View != nil && !a.View.Buffer.Outlasts(v.function.depth) && (s.storage == asView || a.View.Buffer != s.buffer) {
 			v.aliased, v.aliasedWrites, v.aliasedLoops = a.View.Buffer, a.View.Buffer.Writes, len(vs.cursor.loops)
 		}
-		for _, loop := range vs.cursor.loops {
-			loop.assigned[v] = true
-		}
+		vs.cursor.noteAssigned(v)
 	}
 }
 
-// forget drops what is known of the variables that a loop writes, before its first iteration and after its last.
-func (f *function) forget(loop *lang.Node) {
-	for name := range f.names.Loop(loop).Writes.All() {
-		f.pass.variables.forgetVariable(f.variable(name), f.pass.world.assigns(loop.Kids[1], name))
+// forget drops what is known of the variables that a block writes, as it may have run any number of times, or in part.
+// What cannot be dropped is frozen until thaw.
+func (f *function) forget(block *lang.Node, usage *resolve.Usage) (thaw func()) {
+	var kept []*variable
+	for name := range usage.Writes.All() {
+		kept = f.pass.variables.freeze(f.variable(name), f.pass.world.assigns(block, name), usage.LiveIn.Has(name), kept)
 	}
-	if loop.Kind == lang.For {
-		f.pass.variables.forgetVariable(f.variable(loop.Text), true)
+	return func() {
+		for _, v := range kept {
+			f.pass.variables.frozen[v]--
+		}
 	}
 }
 
@@ -170,7 +195,7 @@ func (f *function) forget(loop *lang.Node) {
 func (vs *variables) forgetVariable(v *variable, assigned bool) {
 	now := vs.states[v]
 	switch {
-	case assigned && v.written && v.polymorphic:
+	case assigned && v.written && (v.polymorphic || v.isFixed):
 		now = state{}
 	case assigned || now.known == nil || now.known.Array == nil || now.known.Array.View == nil:
 		now.known = nil
@@ -184,8 +209,8 @@ func (vs *variables) forgetVariable(v *variable, assigned bool) {
 // assigns reports whether some statement gives a name a whole new value.
 func (w *World) assigns(block *lang.Node, name string) bool {
 	isName := func(n *lang.Node) bool { return n.Kind == lang.Name && n.Text == name }
-	return resolve.Contains(block, func(n *lang.Node) bool {
-		return (n.Kind == lang.For && n.Text == name) || (n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, isName)) ||
+	return resolve.ContainsOwn(block, func(n *lang.Node) bool {
+		return slices.Contains(n.LoopVariables(), name) || ((n.Kind == lang.Function || n.Kind == lang.Try) && n.Text == name) || (n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, isName)) ||
 			(n.Kind == lang.Method && isName(n.Kids[0]) && w.writesReceiver(n))
 	})
 }
@@ -218,6 +243,12 @@ func (vs *variables) branch(holds nest.Reg, then, otherwise func() bool) (jumps 
 		}
 		if first.slot != last.slot {
 			first.slot = nil
+		}
+		if !first.form.Equal(last.form) {
+			first.form = nil
+		}
+		if vs.isSameFixed(ends[0][v].known, last.known) {
+			first.known = last.known
 		}
 		before[v] = first
 	}

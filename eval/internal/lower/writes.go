@@ -21,17 +21,21 @@ type place struct {
 }
 
 func (f *function) place(n *lang.Node) place {
-	if n.Kind == lang.Name {
-		return place{variable: f.variable(n.Text)}
+	if v := f.variableOf(n, true); v != nil {
+		return place{variable: v}
 	}
 	f.RefuseUnless(n.Kind == lang.Index)
 	p := f.place(n.Kids[0])
 	if p.part == nil {
+		if !p.variable.written || f.pass.variables.states[p.variable].form != nil {
+			f.Refuse("an item of a list or a table can be written here only by a subscript that is written out")
+		}
 		f.pass.known.learn(&p.variable.partlyWritten)
 		p.part = f.pass.arrays.Compact(f.pass.variables.read(p.variable))
 	}
 	subscripts := f.operands(n.Kids[1:])
 	f.RefuseUnless(p.mask == nil && p.picks == nil)
+	p.part, subscripts = f.pass.subscripts.Expand(p.part, subscripts)
 	p.mask = f.pass.subscripts.MaskOf(p.part, subscripts)
 	if p.mask != nil {
 		return p
@@ -42,6 +46,15 @@ func (f *function) place(n *lang.Node) place {
 		p.part = f.pass.arrays.Sliced(p.part, cuts)
 	}
 	return p
+}
+
+// writtenBy gives the variable that a target is, or is part of the array of.
+func (f *function) writtenBy(target *lang.Node) (v *variable, isWhole bool) {
+	for n := target; ; n = n.Kids[0] {
+		if v := f.variableOf(n, true); v != nil {
+			return v, n == target
+		}
+	}
 }
 
 func (vs *variables) fetch(p place) emit.Operand {
@@ -59,7 +72,11 @@ func (vs *variables) fetch(p place) emit.Operand {
 // prepare guards all that a write needs, and gives what then does it.
 func (vs *variables) prepare(p place, x emit.Operand) func() {
 	if p.part == nil {
-		return vs.assign(p.variable, x)
+		assign, add := vs.assign(p.variable, x), vs.addItem(p.variable)
+		return func() {
+			assign()
+			add()
+		}
 	}
 	var source *emit.Array
 	var write func()
@@ -123,33 +140,58 @@ func (f *function) assignSeveral(targets, sources []*lang.Node) {
 	if len(sources) > 1 {
 		values = f.operands(sources)
 	} else {
-		values = f.pass.subscripts.Unpack(f.outcome(sources[0]), len(targets))
+		values = f.pass.subscripts.Unpack(f.pass.outer.opened(f.outcome(sources[0])), len(targets))
 	}
 	var writes []func()
 	var written []*emit.Buffer // by the earlier targets
 	for i, target := range targets {
 		for _, earlier := range targets[:i] {
-			name := resolve.Root(earlier)
-			inSubscripts := target.Kind == lang.Index && (resolve.Root(target.Kids[0]) == "" || target.Kids[0].Kind != lang.Name ||
-				f.calls(target) || slices.ContainsFunc(target.Kids[1:], func(n *lang.Node) bool { return mentions(n, name) }))
-			if inSubscripts || (name == resolve.Root(target) && (earlier.Kind == lang.Name || target.Kind == lang.Name || f.Domain != nil)) {
+			if f.dependsOn(target, earlier) {
 				f.Unsupported("a target that depends on an earlier one")
 			}
 		}
 		p := f.place(target)
 		f.RefuseUnless(i == 0 || (p.mask == nil && p.picks == nil))
-		if a := values[i].Array; a != nil && i > 0 && f.Domain == nil &&
-			slices.ContainsFunc(slices.Concat(a.Aligned, a.Moved), func(read *emit.Array) bool { return slices.Contains(written, read.View.Buffer) }) {
-			values[i].Array = f.pass.arrays.Copied(f.pass.arrays.Compact(values[i]))
-		}
-		writes = append(writes, f.pass.variables.prepare(p, values[i]))
-		for _, s := range p.variable.slots {
-			written = append(written, s.buffer)
-		}
+		writes = append(writes, f.pass.variables.prepare(p, f.pass.variables.detached(values[i], written)))
+		written = append(written, p.variable.buffers()...)
 	}
 	for _, write := range writes {
 		write()
 	}
+}
+
+// dependsOn reports whether the place of a target could be another once an earlier one has been written.
+func (f *function) dependsOn(target, earlier *lang.Node) bool {
+	for n := target; resolve.IsPart(n); n = n.Kids[0] {
+		if slices.ContainsFunc(n.Kids[1:], func(subscript *lang.Node) bool {
+			return f.calls(subscript) || mentions(subscript, resolve.Root(earlier))
+		}) {
+			return true
+		}
+	}
+	v, isWhole := f.writtenBy(target)
+	other, otherIsWhole := f.writtenBy(earlier)
+	isNew := func(v *variable) bool {
+		return v.parent != nil && v.reference == nil && !slices.Contains(f.pass.variables.states[v.parent].form.Keys, v.key)
+	}
+	overlap := slices.Contains(v.withFields(), other) || slices.Contains(other.withFields(), v) || (isNew(v) && isNew(other))
+	return (overlap && (isWhole || otherIsWhole || f.Domain != nil)) || (!isWhole && f.variableOf(target.Kids[0], true) == nil)
+}
+
+// callsField reports whether a method is a function of a table, whatever built-in has its name.
+func (f *function) callsField(method *lang.Node) bool {
+	if resolve.Root(method.Kids[0]) == "" || resolve.Contains(method.Kids[0], func(n *lang.Node) bool { return n.Kind == lang.Index }) {
+		return false
+	}
+	root, vs := f.variable(resolve.Root(method.Kids[0])), f.pass.variables
+	if known := vs.states[root].known; vs.states[root].form == nil && (known == nil || !known.Is(value.TableKind)) &&
+		(root.reference == nil || f.pass.outer.valueOf(root).Kind != value.TableKind) {
+		return false
+	}
+	if v := f.variableOf(method.Kids[0], false); v != nil && v.written && vs.states[v].form == nil {
+		return false
+	}
+	return f.operand(method.Kids[0]).Is(value.TableKind)
 }
 
 func (w *World) writesReceiver(n *lang.Node) bool {
@@ -200,7 +242,7 @@ func (f *function) methodResult(n *lang.Node, receiver func() emit.Operand) (res
 	}
 	switch {
 	case b.Method == builtin.InPlace, len(keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional:
-		return f.pass.builtins.Call(b, append([]emit.Operand{receiver()}, args...), keywords), nil
+		return f.callBuiltin(b, append([]emit.Operand{receiver()}, args...), keywords), nil
 	case given == k && arraysIn(k) > 0:
 		return f.pass.builtins.Call(b, args, nil), nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -155,6 +156,40 @@ func (e *Operators) Conversion(x Operand, t ir.Type) Operand {
 
 // LongestLiteral bounds the choices that reading an element of one takes.
 const LongestLiteral = 32
+
+// Brackets lowers items in brackets, which give an array if they can, and else a list.
+func (e *Operators) Brackets(items []Operand) Operand {
+	differs := func(x Operand) bool {
+		first := items[0].Array
+		if first == nil || x.Array == nil {
+			return first != nil || x.Number == nil
+		}
+		if x.Array.Mask != nil || first.Mask != nil {
+			return false
+		}
+		return !slices.EqualFunc(first.Dims, x.Array.Dims, func(a, b nest.Reg) bool { return e.Op(ops.Equal, a, b) != e.Bool(false) })
+	}
+	if slices.ContainsFunc(items, differs) {
+		return List(items)
+	}
+	return e.ArrayLiteral(items)
+}
+
+// Contains lowers x in among, for a number and an array or a record.
+func (e *Operators) Contains(among, x Operand) nest.Reg {
+	e.RefuseUnless(x.Number != nil)
+	if among.Array != nil {
+		return e.arrays.Total(ops.Maximum, e.Compute(e.Row(ops.Equal), among, x).Array)
+	}
+	e.RefuseUnless(among.Record != nil && among.Is(value.ListKind))
+	found := e.Bool(false)
+	for _, item := range among.Record.Items {
+		if item.Number != nil {
+			found = e.Op(ops.Or, found, e.Compute(e.Row(ops.Equal), item, x).Number.Value)
+		}
+	}
+	return found
+}
 
 // ArrayLiteral lowers [x, y, ...], of numbers or of arrays.
 func (e *Operators) ArrayLiteral(elements []Operand) Operand {

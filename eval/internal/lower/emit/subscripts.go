@@ -3,6 +3,9 @@ package emit
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -50,14 +53,14 @@ func (e *Subscripts) cutOf(x Operand, length nest.Reg) Cut {
 	}
 	one, c := e.Int(1), e.arrays.All(length)
 	bound := func(part Operand, ifLeftOut nest.Reg) nest.Reg {
-		if part.IsNothing() {
+		if part.IsLeftOut() {
 			return ifLeftOut
 		}
 		i := e.fromEnd(part, length)
 		e.OnFailure("slice bound %s is outside length %s; bounds are not clamped", part.Number.Value, length)
 		return e.GuardBounds(i, e.Op(ops.Add, length, one))
 	}
-	if !x.Parts[2].IsNothing() {
+	if !x.Parts[2].IsLeftOut() {
 		c.Step = e.numbers.WholeNumber(x.Parts[2])
 	}
 	stride := c.Step
@@ -87,8 +90,47 @@ func (e *Subscripts) Cuts(a *Array, subscripts []Operand) (cuts []Cut) {
 	return cuts
 }
 
+// Expand puts slices in place of None and "...", and gives the array an axis for each None; see value.Expand.
+func (e *Subscripts) Expand(a *Array, subscripts []Operand) (*Array, []Operand) {
+	covers := func(x Operand) int {
+		switch {
+		case x.Is(value.NoneKind) || x.Is(value.EllipsisKind):
+			return 0
+		case x.Array != nil && x.Array.Type == ir.Bool:
+			return x.Array.Rank()
+		}
+		return 1
+	}
+	free, left := a.Rank(), graph.Axes(a.Rank())
+	for _, x := range subscripts {
+		free -= covers(x)
+	}
+	e.RefuseUnless(free >= 0)
+	var axes []int
+	var plain []Operand
+	all, hasEllipsis := Operand{Parts: make([]Operand, 3)}, false
+	for _, x := range subscripts {
+		count := covers(x)
+		switch {
+		case x.Is(value.NoneKind):
+			axes, plain = append(axes, -1), append(plain, all)
+		case x.Is(value.EllipsisKind):
+			e.RefuseUnless(!hasEllipsis)
+			count, hasEllipsis, plain = free, true, append(plain, slices.Repeat([]Operand{all}, free)...)
+		default:
+			plain = append(plain, x)
+		}
+		axes, left = append(axes, left[:count]...), left[count:]
+	}
+	if slices.Contains(axes, -1) {
+		a = e.arrays.Permuted(a, append(axes, left...))
+	}
+	return a, plain
+}
+
 // Index reads part of an array.
 func (e *Subscripts) Index(a *Array, subscripts []Operand) Operand {
+	a, subscripts = e.Expand(a, subscripts)
 	if slices.ContainsFunc(subscripts, Operand.IsArray) {
 		return Operand{Array: e.Selected(a, subscripts)}
 	}
@@ -121,8 +163,11 @@ func (e *Subscripts) itemsOf(a *Array, c Cut) (items []*Number, known bool) {
 	return items, true
 }
 
-// Unpack takes several results apart, or an array along its first axis.
+// Unpack takes apart several results, the record of a list, or an array along its first axis.
 func (e *Subscripts) Unpack(x Operand, count int) []Operand {
+	if x.Record != nil && x.Is(value.ListKind) {
+		x.Parts = x.Record.Items
+	}
 	if x.Parts != nil {
 		e.RefuseUnless(len(x.Parts) == count)
 		return x.Parts

@@ -6,11 +6,15 @@
 package intrinsic
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -34,7 +38,7 @@ func New(numbers *emit.Numbers, arrays *emit.Arrays, subscripts *emit.Subscripts
 type Arguments struct {
 	signature    *value.Signature
 	values, rest []emit.Operand
-	single       bool // the result is a plain number, and so in double precision
+	drawnType    ir.Type // if it is a float, it stands in for the default one
 }
 
 func (a Arguments) get(name string) emit.Operand { return a.values[a.signature.Index(name)] }
@@ -58,7 +62,7 @@ func (c *Calls) Bind(s *value.Signature, args []emit.Operand, keywords []string)
 		bound[i] = args[unnamed+k]
 	}
 	for i, p := range s.Parameters {
-		if bound[i].IsNothing() {
+		if bound[i].IsNothing() || (bound[i].IsLeftOut() && s.DropsNone && p.Optional) {
 			c.RefuseUnless(p.Optional)
 			bound[i] = c.numbers.Literal(p.Fallback)
 		}
@@ -85,6 +89,24 @@ func (c *Calls) Call(b *builtin.Builtin, args []emit.Operand, keywords []string)
 	return lowering(c.Arguments(b, args, keywords))
 }
 
+// Property lowers x.name for a number or an array. It refuses a name that is none of builtin.Properties.
+func (c *Calls) Property(x emit.Operand, name string, function *builtin.Builtin) emit.Operand {
+	c.RefuseUnless(slices.Contains(builtin.Properties(), name) && emit.AreNumeric([]emit.Operand{x}))
+	var dims []nest.Reg
+	if x.Array != nil && function == nil {
+		dims = c.arrays.Compact(x).Dims
+	}
+	switch {
+	case name == "size":
+		return emit.Operand{Number: c.numbers.Integer(c.Size(dims))}
+	case name == "ndim":
+		return c.numbers.Literal(value.Number(float64(len(dims))))
+	case name == "T" && x.Array == nil:
+		return x
+	}
+	return c.Call(function, []emit.Operand{x}, nil)
+}
+
 // Supports reports whether some calls of a built-in can be lowered.
 func (c *Calls) Supports(b *builtin.Builtin) bool { return b.Op != nil || c.lowering(b.Name) != nil }
 
@@ -100,8 +122,17 @@ func (c *Calls) lowering(name string) func(Arguments) emit.Operand {
 		return func(args Arguments) emit.Operand { return c.operators.Conversion(args.get("x"), t) }
 	}
 	draw := c.maker(name)
-	if c.InKernel && (name == "rand" || name == "randn") {
-		return func(args Arguments) emit.Operand { return c.drawInKernel(draw, args) }
+	switch name {
+	case "rand", "randn":
+		return func(args Arguments) emit.Operand { return c.drawSized(draw, args) }
+	case "rand_like", "randn_like":
+		return func(args Arguments) emit.Operand { return c.drawLike(c.maker(strings.TrimSuffix(name, "_like")), args) }
+	case "zeros_like", "ones_like":
+		return func(args Arguments) emit.Operand {
+			return c.filledLike(args, c.numbers.Literal(value.Bool(name == "ones_like")))
+		}
+	case "full_like":
+		return func(args Arguments) emit.Operand { return c.filledLike(args, args.get("s")) }
 	}
 	for _, compute := range []func(Arguments) *emit.Array{c.maker(name), c.rearranger(name)} {
 		if compute != nil {

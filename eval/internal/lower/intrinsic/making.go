@@ -47,3 +47,13 @@ func (c *Calls) maker(name string) func(Arguments) *emit.Array {
 	}
 	return nil
 }
+
+func (c *Calls) filledLike(args Arguments, s emit.Operand) emit.Operand {
+	x := args.get("x")
+	c.RefuseUnless(s.Number != nil)
+	t := c.dtype(args, c.numbers.TypeOf(x))
+	if x.Array != nil {
+		return emit.Operand{Array: c.arrays.Fitted(s, t, c.arrays.Compact(x).Dims)}
+	}
+	return emit.Operand{Number: c.numbers.ElementNumber(c.arrays.Fitted(s, t, nil).At(nil))}
+}

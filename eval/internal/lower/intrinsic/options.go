@@ -56,8 +56,8 @@ func (c *Calls) lineAxis(args Arguments, rank int) int {
 
 func (c *Calls) dtype(args Arguments, fallback ir.Type) ir.Type {
 	x, name := args.get("dtype"), fallback.String()
-	if args.single && x.IsNothing() {
-		return ir.F64
+	if args.drawnType.IsFloat() && x.IsNothing() {
+		return args.drawnType
 	}
 	switch x.Other.Kind {
 	case value.StringKind:

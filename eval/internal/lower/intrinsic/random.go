@@ -24,12 +24,29 @@ func (c *Calls) uniform(t ir.Type, dims []nest.Reg) *emit.Array {
 	return a
 }
 
-// drawInKernel gives one number if there are no sizes. It is in double precision, so that every device draws the same.
-func (c *Calls) drawInKernel(draw func(Arguments) *emit.Array, args Arguments) emit.Operand {
+// drawLike takes the sizes from x, and the type too if that is a float.
+func (c *Calls) drawLike(draw func(Arguments) *emit.Array, args Arguments) emit.Operand {
+	x := args.get("x")
+	c.RefuseUnless(!c.numbers.TypeOf(x).IsComplex())
+	if x.Array != nil {
+		args.drawnType = x.Array.Type
+		for _, size := range c.arrays.Compact(x).Dims {
+			args.rest = append(args.rest, emit.Operand{Number: c.numbers.Integer(size)})
+		}
+	}
+	return c.drawSized(draw, args)
+}
+
+// drawSized gives one number if there are no sizes. That is in double precision, so that every device draws the same.
+// Outside a kernel it must be what the interpreter would draw, which on a device without doubles is an f32.
+func (c *Calls) drawSized(draw func(Arguments) *emit.Array, args Arguments) emit.Operand {
 	if len(args.rest) > 0 {
 		return emit.Operand{Array: draw(args)}
 	}
-	args.rest, args.single = []emit.Operand{{Number: c.numbers.Integer(c.Int(1))}}, true
+	args.rest, args.drawnType = []emit.Operand{{Number: c.numbers.Integer(c.Int(1))}}, ir.F64
+	if !c.InKernel && !c.Device.Info().Doubles {
+		args.drawnType = ir.F32
+	}
 	x := draw(args).At([]nest.Reg{c.Int(0)})
 	if args.has("dtype") {
 		return emit.Operand{Number: c.numbers.ElementNumber(x)}

@@ -23,7 +23,7 @@ func (c *Calls) Element(r Ramp, index nest.Reg) nest.Reg {
 // WholeRamp reads the arguments of range, and guards that they are whole.
 func (c *Calls) WholeRamp(args Arguments) Ramp {
 	for _, x := range args.values[:3] {
-		if x.Number != nil && x.Number.Whole == nil && (c.Conservative() || c.Nest.Registers[x.Number.Value].Role == nest.Constant) {
+		if x.Number != nil && x.Number.Whole == nil && ((c.Conservative() && !c.InKernel) || c.Nest.Registers[x.Number.Value].Role == nest.Constant) {
 			c.Refuse("a range of fractions cannot be compiled inside a loop")
 		}
 	}
