@@ -38,24 +38,17 @@ func containerBuiltins() []builtin.Builtin {
 }
 
 func makeTable(c *builtin.Call) value.Value {
-	var names []string
-	values := map[string]value.Value{}
-	for _, x := range append(slices.Clone(c.Rest), value.OfTable(c.Extra)) {
+	tables := append(slices.Clone(c.Rest), value.OfTable(c.Extra))
+	for _, x := range tables {
 		if x.Kind != value.TableKind {
 			c.Fail("a value needs a name, as in table(x=v); found %s", x.Describe())
 		}
-		for i, name := range x.Table().Names {
-			if _, known := values[name]; !known {
-				names = append(names, name)
-			}
-			values[name] = x.Table().Values[i]
-		}
 	}
-	t := &value.Table{}
-	for _, name := range names {
-		t.Add(name, values[name])
-	}
-	return c.Bounded(value.OfTable(t))
+	// In t = table(t, x=v) the old t is not needed again, so a table that gains a column at a time is not copied each time.
+	replacesFirst := len(c.Rest) > 0 && slices.Contains(c.At.Replaced, 0) && c.At.Targets == 0
+	joined, err := value.JoinTables(tables, replacesFirst)
+	c.Check(err)
+	return joined
 }
 
 func zipped(c *builtin.Call) value.Value {

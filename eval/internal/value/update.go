@@ -91,6 +91,39 @@ func (x Value) CheckRoomFor(item, old Value, levels int) error {
 	return census{depth: levels - 1 + one.depth, nested: x.container().nested + one.nested - censusOf(old).nested}.check()
 }
 
+// JoinTables gives the columns of some tables, where a later one replaces an earlier one of its name. If the first table is
+// a variable's that is not needed again, it may be changed and given back.
+func JoinTables(tables []Value, mayChangeFirst bool) (Value, error) {
+	added := &Table{}
+	for _, x := range tables[1:] {
+		for i, name := range x.Table().Names {
+			added.Add(name, x.Table().Values[i])
+		}
+	}
+	OfTable(added).Keep() // it may hold the first table itself
+	defer OfTable(added).Release()
+	first := tables[0].Table()
+	if mayChangeFirst && first.isExclusive() && (census{depth: added.depth, nested: first.nested + added.nested}).check() == nil {
+		first.IsReport = false
+		for i, name := range added.Names {
+			Update(&tables[0], []Part{{Subscripts: []Value{Text(name)}}}, func(item *Value) { Store(item, added.Values[i]) })
+		}
+		return tables[0], nil
+	}
+	latest, joined := map[string]Value{}, &Table{}
+	for _, t := range []*Table{first, added} {
+		for i, name := range t.Names {
+			latest[name] = t.Values[i]
+		}
+	}
+	for _, name := range slices.Concat(first.Names, added.Names) {
+		if joined.Find(name) < 0 {
+			joined.Add(name, latest[name])
+		}
+	}
+	return OfTable(joined), joined.check()
+}
+
 // writeItems writes the items of a list that a slice, a mask or indices pick: each from a list or an array, or all from one value.
 func (p *Part) writeItems(list, x Value) Value {
 	if len(p.Subscripts) != 1 {
