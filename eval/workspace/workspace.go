@@ -5,6 +5,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
@@ -56,9 +57,6 @@ func (w Workspace) Variables() []Variable {
 			v.Bytes += int64(a.Size()) * int64(a.Type().Size())
 			v.Arrays, v.Pending = true, v.Pending || !a.Stored()
 		})
-		if x.Kind == value.TableKind {
-			v.Columns = x.Table().Names
-		}
 		list = append(list, v)
 	}
 	return list
@@ -103,6 +101,40 @@ func (w Workspace) Builtins() []Builtin {
 		}
 	}
 	return list
+}
+
+// Columns gives the names in the table that a variable and some fields lead to, as in p.inner. Anything else has none.
+func (w Workspace) Columns(variable string, fields ...string) []string {
+	x := w.follow(variable, fields)
+	if x.Kind != value.TableKind {
+		return nil
+	}
+	return slices.Clone(x.Table().Names)
+}
+
+// Keywords gives the parameters of a script's function that may be left out, or must be given by name.
+func (w Workspace) Keywords(variable string, fields ...string) (names []string) {
+	if x := w.follow(variable, fields); x.Kind == value.FunctionKind {
+		s := w.Context.Library.SignatureOf(x.Function())
+		for i, p := range s.Parameters {
+			if p.Optional || i >= s.Positional {
+				names = append(names, p.Name)
+			}
+		}
+	}
+	return names
+}
+
+// follow gives an undefined value if a field is not there.
+func (w Workspace) follow(variable string, fields []string) value.Value {
+	x := w.Vars.Get(variable)
+	for _, name := range fields {
+		if x.Kind != value.TableKind || x.Table().Find(name) < 0 {
+			return value.Value{}
+		}
+		x = x.Table().Values[x.Table().Find(name)]
+	}
+	return x
 }
 
 // Properties lists what may follow an array and a dot, with no parentheses.
@@ -161,7 +193,6 @@ type Variable struct {
 	Bytes   int64  // of its arrays, once they are stored
 	Arrays  bool   // it is or holds arrays
 	Pending bool   // one of them has yet to be computed
-	Columns []string
 }
 
 // Builtin describes a built-in function.

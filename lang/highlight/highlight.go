@@ -24,33 +24,37 @@ const (
 	Command  Class = "keyword.other"
 )
 
-// Keywords lists the reserved words but for true and false, and parallel, which is one only before for.
-func Keywords() []string {
-	return strings.Fields("and break continue else fn for if in not or parallel return while")
+// reserved lists the reserved words but for true and false.
+func reserved() []string {
+	return strings.Fields("and break continue else fn for if in not or return while")
 }
 
+// Keywords lists those, and the names that are keywords only before a for or a block.
+func Keywords() []string { return append(reserved(), "catch", "parallel", "try") }
+
 // Constants lists the names of values that are predefined.
-func Constants() []string { return strings.Fields("false inf nan pi true") }
+func Constants() []string { return strings.Fields("False None True false inf nan pi true") }
 
 // These patterns mean the same to Go and to TextMate.
 const (
-	number      = `(?:0[xX][0-9a-fA-F_]+|0[bB][01_]+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?i?)`
-	shortString = `"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?`
+	number      = `(?:0[xX][0-9a-fA-F_]+|0[bB][01_]+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?[ij]?)`
+	shortString = `\br"[^"\n]*"?|\br'[^'\n]*'?|(?:\bf)?"(?:[^"\\\n]|\\.)*"?|(?:\bf)?'(?:[^'\\\n]|\\.)*'?`
 	unchecked   = `\bunchecked[ \t]+parallel[ \t]+for\b`
+	beforeBlock = `\btry[ \t]*\{|\bcatch(?:[ \t]+` + name + `)?[ \t]*\{`
 	name        = `[\p{L}_][\p{L}\p{N}_]*`
 )
 
 // Highlight gives the text with each token of a class replaced. It paints each line of a long string apart.
 func Highlight(text string, paint func(class Class, token string) string) string {
-	tokens := regexp.MustCompile(`(?m)^[ \t]*:[a-z]+|#.*|(?:^|[;{][ \t]*)//.*|(?s:""".*?(?:"""|\z))|` + shortString + "|" + unchecked + "|" + name + `(?:[ \t]+for\b|\()?|` + number)
+	tokens := regexp.MustCompile(`(?m)^[ \t]*:[a-z]+|#.*|(?:^|[;{][ \t]*)//.*|(?s:[fr]?""".*?(?:"""|\z))|` + shortString + "|" + unchecked + "|" + beforeBlock + "|" + name + `(?:[ \t]+for\b|\()?|` + number)
 	return tokens.ReplaceAllStringFunc(text, func(token string) string {
 		word, rest := token, ""
-		if end := strings.IndexAny(token, "( \t"); end >= 0 {
+		if end := strings.IndexAny(token, "({ \t"); end >= 0 {
 			word, rest = token[:end], token[end:]
 		}
 		first, _ := utf8.DecodeRuneInString(token)
 		switch {
-		case first == '"' || first == '\'':
+		case strings.ContainsAny(token[:min(len(token), 2)], `"'`) && first != '#':
 			lines := strings.Split(token, "\n")
 			for i, line := range lines {
 				lines[i] = paint(String, line)
@@ -67,7 +71,7 @@ func Highlight(text string, paint func(class Class, token string) string) string
 			return paint(Number, token)
 		case word == "unchecked" && strings.Contains(rest, "parallel"):
 			return paint(Keyword, token)
-		case slices.Contains(Keywords(), word) && (word != "parallel" || strings.HasSuffix(rest, "for")):
+		case slices.Contains(reserved(), word), word == "parallel" && strings.HasSuffix(rest, "for"), strings.HasSuffix(rest, "{"):
 			word = paint(Keyword, word)
 		case slices.Contains(Constants(), word):
 			word = paint(Constant, word)

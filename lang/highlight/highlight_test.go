@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
@@ -12,12 +13,14 @@ import (
 
 func TestHighlight(t *testing.T) {
 	for text, want := range map[string]string{
-		`for i in range(1e3) { x2 = pi } # if`: `<for> i <in> <range>(<1e3>) { x2 = <pi> } <# if>`,
-		`print("a\"# b", 'open`:                `<print>(<"a\"# b">, <'open>`,
-		"k(\"\"\"a\nb":                         "<k>(<\"\"\"a>\n<b>",
-		"unchecked parallel for; unchecked":    "<unchecked parallel for>; unchecked",
-		"parallel for; parallel = 0xF + .5i":   "<parallel> <for>; parallel = <0xF> + <.5i>",
-		":time v[:n] // 2; // note":            "<:time> v[:n] // <2>; <// note>",
+		`for i in range(1e3) { x2 = pi } # if`:          `<for> i <in> <range>(<1e3>) { x2 = <pi> } <# if>`,
+		`print("a\"# b", 'open`:                         `<print>(<"a\"# b">, <'open>`,
+		"k(\"\"\"a\nb":                                  "<k>(<\"\"\"a>\n<b>",
+		"unchecked parallel for; unchecked":             "<unchecked parallel for>; unchecked",
+		"parallel for; parallel = 0xF + .5i":            "<parallel> <for>; parallel = <0xF> + <.5i>",
+		`try { f(2j, None) } catch why { try = catch }`: `<try> { <f>(<2j>, <None>) } <catch> why { try = catch }`,
+		`f"{a}" + r'\' + elf"x" #"`:                     `<f"{a}"> + <r'\'> + elf<"x"> <#">`,
+		":time v[:n] // 2; // note":                     "<:time> v[:n] // <2>; <// note>",
 	} {
 		if got := Highlight(text, func(_ Class, token string) string { return "<" + token + ">" }); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -27,7 +30,7 @@ func TestHighlight(t *testing.T) {
 
 func TestKeywordsAreTheParsers(t *testing.T) {
 	for _, word := range Keywords() {
-		if _, err := lang.Parse(&lang.Source{Text: word + " = 1"}); (err == nil) != (word == "parallel") {
+		if _, err := lang.Parse(&lang.Source{Text: word + " = 1"}); (err == nil) != !slices.Contains(reserved(), word) {
 			t.Errorf("%s = 1 gives %v", word, err)
 		}
 	}

@@ -8,10 +8,12 @@ import (
 )
 
 type pattern struct {
-	Name  string `json:"name"`
-	Match string `json:"match,omitempty"`
-	Begin string `json:"begin,omitempty"`
-	End   string `json:"end,omitempty"`
+	Name     string    `json:"name,omitempty"`
+	Match    string    `json:"match,omitempty"`
+	Begin    string    `json:"begin,omitempty"`
+	End      string    `json:"end,omitempty"`
+	Include  string    `json:"include,omitempty"`
+	Patterns []pattern `json:"patterns,omitempty"`
 }
 
 type grammar struct {
@@ -24,18 +26,21 @@ type grammar struct {
 // TextMate gives the grammar of .clv files, as JSON.
 func TextMate(builtins []string) ([]byte, error) {
 	words := func(list []string) string { return `\b(?:` + strings.Join(list, "|") + `)\b` }
-	reserved := slices.DeleteFunc(Keywords(), func(word string) bool { return word == "parallel" })
+	hole := pattern{Name: "meta.embedded.line.clrepl", Begin: `\{`, End: `(?::[^}]*)?\}|$`, Patterns: []pattern{{Include: "$self"}}}
+	braces := pattern{Match: `\{\{|\}\}`}
 	patterns := []pattern{
 		{Name: string(Comment), Match: `#.*|(?<![\w)\]"'\s])\s*//.*`},
-		{Name: string(String), Begin: `"""`, End: `"""`},
+		{Name: string(String), Begin: `\bf"""`, End: `"""`, Patterns: []pattern{braces, hole}},
+		{Name: string(String), Begin: `(?:\br)?"""`, End: `"""`},
+		{Name: string(String), Begin: `\bf(["'])`, End: `\1|$`, Patterns: []pattern{{Match: `\\.`}, braces, hole}},
 		{Name: string(String), Match: shortString},
-		{Name: string(Keyword), Match: words(reserved) + `|\bparallel(?=\s+for\b)|` + unchecked},
+		{Name: string(Keyword), Match: words(reserved()) + `|\bparallel(?=\s+for\b)|\btry(?=\s*\{)|\bcatch(?=(?:\s+` + name + `)?\s*\{)|` + unchecked},
 		{Name: string(Constant), Match: words(Constants())},
 		{Name: "support.function", Match: "(?i)" + words(slices.Sorted(slices.Values(builtins))) + `(?=\()`},
 		{Name: string(Call), Match: name + `(?=\()`},
 		{Name: "variable.other", Match: name},
 		{Name: string(Number), Match: number},
-		{Name: "keyword.operator", Match: `[-+*/%^@<>=!&|]+`},
+		{Name: "keyword.operator", Match: `[-+*/%^@<>=!&|]+|\.\.\.`},
 	}
 	for i := range patterns {
 		patterns[i].Name += ".clrepl"

@@ -50,19 +50,24 @@ func (s *Session) codeChoices(before string) (typed string, choices []string) {
 	switch {
 	case place.inComment:
 		return "", nil
+	case place.quote >= 0 && lastName(before[:place.quote]) == "f":
+		if open := strings.LastIndexAny(before, "{}"); open > place.quote && before[open] == '{' {
+			return s.codeChoices(before[open+1:])
+		}
+		return "", nil
 	case place.quote >= 0:
-		if table, indexed := strings.CutSuffix(before[:place.quote], "["); indexed && s.columns(lastName(table)) != nil {
-			return before[place.quote+1:], s.columns(lastName(table))
+		if table, indexed := strings.CutSuffix(before[:place.quote], "["); indexed && s.columns(table) != nil {
+			return before[place.quote+1:], s.columns(table)
 		}
 		return pathChoices(before[place.quote+1:])
 	}
 	typed = lastName(before)
 	if receiver, dotted := strings.CutSuffix(strings.TrimSuffix(before, typed), "."); dotted {
-		return typed, s.memberChoices(lastName(receiver))
+		return typed, s.memberChoices(receiver)
 	}
 	choices = slices.Concat(s.variableNames(), s.builtinNames(false), highlight.Keywords(), highlight.Constants())
 	if len(place.opens) > 0 {
-		choices = append(choices, s.keywordChoices(lastName(before[:place.opens[len(place.opens)-1]]))...)
+		choices = append(choices, s.keywordChoices(before[:place.opens[len(place.opens)-1]])...)
 	}
 	return typed, choices
 }
@@ -126,14 +131,15 @@ func (s *Session) variableNames() []string {
 	return names
 }
 
-// columns gives nil unless the variable is a table.
-func (s *Session) columns(variable string) []string {
-	for _, v := range s.in.Workspace().Variables() {
-		if v.Name == variable {
-			return slices.Clone(v.Columns)
-		}
-	}
-	return nil
+// lastPath gives the names, with dots between them, that end a text.
+func lastPath(text string) []string {
+	return strings.Split(text[len(strings.TrimRightFunc(text, func(r rune) bool { return isNameRune(r) || r == '.' })):], ".")
+}
+
+// columns gives nil unless the text ends with a table, such as t or p.inner.
+func (s *Session) columns(text string) []string {
+	path := lastPath(text)
+	return s.in.Workspace().Columns(path[0], path[1:]...)
 }
 
 func (s *Session) builtinNames(methodsOnly bool) []string {
@@ -151,17 +157,20 @@ func (s *Session) memberChoices(receiver string) []string {
 	if columns := s.columns(receiver); columns != nil {
 		return slices.DeleteFunc(columns, func(name string) bool { return lastName(name) != name })
 	}
-	return s.builtinNames(true)
+	return append(s.builtinNames(true), s.in.Workspace().Properties()...)
 }
 
-func (s *Session) keywordChoices(function string) []string {
-	var choices []string
+// keywordChoices is for the function that a text ends with.
+func (s *Session) keywordChoices(text string) (choices []string) {
+	path := lastPath(text)
+	keywords := s.in.Workspace().Keywords(path[0], path[1:]...)
 	for _, b := range s.in.Workspace().Builtins() {
-		if b.Name == function {
-			for _, keyword := range b.Keywords {
-				choices = append(choices, keyword+"=")
-			}
+		if b.Name == lastName(text) && keywords == nil {
+			keywords = b.Keywords
 		}
+	}
+	for _, keyword := range keywords {
+		choices = append(choices, keyword+"=")
 	}
 	return choices
 }

@@ -53,7 +53,8 @@ func TestCompletion(t *testing.T) {
 	s, _ := newHostSession(t)
 	must(t, os.MkdirAll("data/raw", 0o700))
 	must(t, os.WriteFile("data/birds.csv", []byte("bill,body mass\n1,2\n"), 0o600))
-	must(t, s.Execute(t.Context(), `tbl = load("data/birds.csv"); speed = 1; fn spin() = 2`))
+	must(t, s.Execute(t.Context(), `tbl = load("data/birds.csv"); speed = 1; fn spin() = 2
+q = table(inner=table(depth=1), f=fn(a, rest..., by) = 1)`))
 	for before, want := range map[string]string{
 		"1 + sp":          "speed spin split",
 		"whi":             "while",
@@ -65,6 +66,14 @@ func TestCompletion(t *testing.T) {
 		`load("da`:        "data/",
 		`load('data/`:     "birds.csv raw/",
 		"mean(f(x), ski":  "skipnan=",
+		"speed.sha":       "shape",
+		"q.inner.":        "depth",
+		`q.inner["d`:      "depth",
+		"q.f(1, by":       "by=",
+		`f"{speed} {spe`:  "speed",
+		`f"{speed} spe`:   "",
+		"x == No":         "None",
+		"} cat":           "catch",
 		"1 # sp":          "",
 		":de":             ":device :devices",
 		":run data/b":     "birds.csv",
