@@ -215,3 +215,21 @@ func TestFormat6StillOpensIsWrittenAgainAndMoves(t *testing.T) {
 		}
 	})
 }
+
+func TestFormat7StillOpensIsWrittenAgainAndMoves(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		b, again := newBench(t, openHost(t, 0)), filepath.Join(t.TempDir(), "again.npz")
+		for _, path := range []string{"testdata/saved/format7.npz", again} {
+			b.must(b.Forget())
+			_, err := b.Restore(t.Context(), path)
+			b.must(err)
+			if path == again {
+				b.must(b.Move(t.Context(), dev))
+			}
+			b.shows("print(nothing, settings.limit, half(3), makers[1](), total(1, 2, 3), lib.scaled(2), scaled(1), k, lib.shift(1), label(pi))",
+				"None None 1.5 [10, 20] 6 [2, 4] [1, 2] 100 [2, 3] pi is 3.14\n")
+			_, err = b.Save(t.Context(), again)
+			b.must(errors.Join(err, b.Audit()))
+		}
+	})
+}
