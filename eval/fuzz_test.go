@@ -21,11 +21,15 @@ func FuzzRun(f *testing.F) {
 		"m = rand(3, 5); print(m @ transpose(m), var(m, axis=1, skipnan=true), m[[0, 2], [1, -1]], fft(m, axis=1), concat(m, m, axis=0))",
 		`x = linspace(0, 1, 7); print(interp(x, x, x), convolve(x, x, "same"), shift(upsample(x, 2), 3), rotate(diff(x), -1), eye(2), find(x > 0))`,
 		"x = range(5); plot(x, x * x, logy=true); hist(x, 3); scatter(x, x); image(outer(x, x)); explain(sum(x + 1)); help(rem)",
+		`p = table(w=[1, 2], l=[1, "a"]); q = p; p.w[0] = 7; p.l[1] += "b"; p.n = None; p.l[:1] = [p]; print(f"{p.w:>5.1f} {q.l[1][::-1]}", "w" in p)`,
+		"fn t(a, r..., by = None) = a + sum([r...]) if by == None else by; map(fn(x) = t(x, [i * x for i in range(3) if i > 0]...), [1, 2])",
+		"m = ones((2, 3)); for i, (a, r) in enumerate(zip([1, 2], m)) { try { m[i + 1, ..., None] = r.T[:, None] * a } catch why { assert(m.size == 5, why) } }",
+		"p = table(s=0, v=zeros(9)); parallel for i, x in enumerate(range(9)) { l = [x, p.v.size]; l[0] *= 2; p.v[i] = l[0]; p.s += l[1] }",
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		if slices.ContainsFunc([]string{"include", "load", "save", "file"}, func(word string) bool { return strings.Contains(fault.Fold(source), word) }) {
+		if slices.ContainsFunc([]string{"include", "import", "load", "save", "file"}, func(word string) bool { return strings.Contains(fault.Fold(source), word) }) {
 			return // a made-up program has no business with files
 		}
 		in, _ := newHost(t, Options{Memory: 16 << 20})

@@ -3,6 +3,7 @@ package eval_test
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -99,4 +100,27 @@ func TestALongChainOfFunctionsIsSavedAndFreed(t *testing.T) {
 		t.Errorf("following the chain took %v allocations", allocations)
 	}
 	b.must(b.Forget())
+}
+
+// Ten times the pieces may take about ten times the memory in all, on the device and in Go. Copying at each step would take a hundred.
+func TestBuildingPieceByPieceIsLinear(t *testing.T) {
+	for _, step := range []string{
+		`s += "some text"`, `s = f"{s}{i}é"; k = len(s)`, "v = append(v, i)", "v.append(i); v[i] = 0", "v = concat(i, v)", "v = push(v, i)",
+		"v.append(i, i); v = v[:-1]", "p.v = append(p.v, i)", "rows = append(rows, [ones(8)], axis=0)", "columns = concat(columns, ones(8, 1), axis=1)",
+		"l = push(l, i)", `l.append(i); l[0] = "x"`, `l = concat(l, [str(i)])`, "p[str(i)] = i", "q = table(); q[str(i)] = i; p = table(p, q)",
+	} {
+		cost := func(pieces int) (bytes float64) {
+			dev := openHost(t, 0)
+			b := newBench(t, dev)
+			b.run(`s = ""; v = []; l = list(); p = table(v=[]); rows = zeros(0, 8); columns = zeros(8, 0); fn push(to, x) = append(to, x)`)
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			moved := dev.Traffic(func() { b.run(fmt.Sprintf("for i in range(%d) { %s }", pieces, step)) })
+			runtime.ReadMemStats(&after)
+			return float64(moved) + float64(after.TotalAlloc-before.TotalAlloc)
+		}
+		if few, many := cost(1000), cost(10000); many > 16*few {
+			t.Errorf("%s: ten times the pieces took %.0f times the bytes", step, many/few)
+		}
+	}
 }

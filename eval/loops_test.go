@@ -131,3 +131,16 @@ func TestAFailedCallLeavesItsArgumentWhole(t *testing.T) {
 		b.shows("print(y[0], y[5], y[-1], y[20], y[49999:50001])", "1020 99999 0 20 [0, 50000]\n")
 	})
 }
+
+func TestTryNeverCatchesAnInterruptOrAnExit(t *testing.T) {
+	b := newBench(t, openHost(t, 0))
+	b.refuses("try { exit(3) } catch { }", "exit status 3")
+	for _, loop := range []string{"while true { try { while true { n += 1 } } catch { n = -1 } }", "while true { try { x = sort(rand(1e5)) } catch { n = -1 } }"} {
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		if err := b.Enter(ctx, "n = 0; "+loop); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("%s gave %v", loop, err)
+		}
+		cancel()
+		b.shows("n >= 0", "true\n")
+	}
+}

@@ -13,12 +13,17 @@ import (
 )
 
 // loopVariables are all that a random loop may write.
-const loopVariables = "a b c m g h w z mask ints s t k u r i0 i1 i2"
+const loopVariables = "a b c m g h w z mask ints s t k u r i0 i1 i2 j p.x p.v p.inner.v kept.v l[0] l[1]"
 
 const loopPrelude = `seed(3); n = %d
 a = range(n) %% 7 - 3; b = range(n) * 3 %% 5; c = a; m = reshape(range(n * n) %% 9 - 2, n, n); g = transpose(m, axes=[1, 0]); h = zeros(n, n)
 w = f32(b); z = complex(a, b); mask = a > 0; ints = i64(range(n) * 5 %% n); held = b[1:]; record = table(x=2, v=a)
-s = 1; t = 0.5; k = 0
+s = 1; t = 0.5; k = 0; nothing = None
+p = table(x=1, v=b, name="p", inner=record); kept = p; l = list(a, 2)
+fn either(x, rest..., by = None) { for e in rest { x += e }; return x if by == None else x * by }
+fn stepped(q, i) { q.x = (q.x + 1) %% 5; q.v[i] = q.x; return q }
+fn applies(f, x) = f(f(x))
+fn tries(v, i) { try { return v[i + 2] } catch { return 1 } }
 fn twice(x) = x + x
 fn clipped(x, top = 3) { if x > top { return top } else if x < -top { return -top }; return x }
 fn marked(v, at) { v[at] = 1; return v %% 4 }
@@ -52,14 +57,17 @@ func (g *loopMaker) pick(templates string) string {
 			text.WriteString(g.pick("s | t | k | 2 | -1 | C | C | a[I] | b[I] | m[I, I] | g[I][I] | w[I] | ints[I] | record.x | " +
 				"(N + N) | (N - C) | (N * 2) | (N % 3) | -N | abs(N) | max(N, C) | floor(N / 2) | clipped(N) | twice(N) | sum(V) | max(V) | " +
 				"count(V > 1) | argmin(V) | (m[C, :C] @ b[:C]) | real(z[I] * 1i) | bit_xor(C, 5) | idiv(k - C, 2) | len(a[C:]) | sum(a[mask]) | " +
-				"shape(m)[1] | randint(0, 4) | global_s() | (B + 0) | sum(m[:C, C:])"))
+				"shape(m)[1] | randint(0, 4) | global_s() | (B + 0) | sum(m[:C, C:]) | p.x | l[1] | p.v[I] | kept.inner.v[I] | " +
+				"(N if B else C) | either(N, C, by=2) | either([C, N]...) | applies(fn(e) = e + C, N) | sum([e * C for e in V if e > 1]) | " +
+				"sum([a[j] for j in range(C)]) | tries(b, C) | m.T.shape[0] | floor(rand() * 3)"))
 		case 'V':
 			text.WriteString(g.pick("a | b | c | m[I] | g[:, I] | m[:, I] | record.v | w | (V + V) | (V * N) | (V - ints) | reverse(V) | a[::-1] | " +
 				"minimum(V, 2) | where(V > 0, b, N) | b[ints] | (m @ b) | (a @ g) | sum(m, axis=0) | max(g, axis=1) | twice(V) | marked(V, I) | " +
 				"range(n) | concat(a[C:], b[:C]) | rotate(V, C) | floor(rand(n) * 4) | cumsum(b) | imag(z * z) | (V % 2) | " +
-				"b[(range(n) * 2 + C) % n] | m[range(n), f32(ints)]"))
+				"b[(range(n) * 2 + C) % n] | m[range(n), f32(ints)] | p.v | l[0] | p.inner.v | (V if B else a) | m.T[..., I] | " +
+				"[e + j for j, e in enumerate(V)] | sum(V[:, nothing] * b, axis=1) | full_like(a, C)"))
 		case 'B':
-			text.WriteString(g.pick("(N > N) | (C % 2 == 0) | (N == 1) | mask[I] | any(V > 5) | (C > 0 and a[C - 1] > 0) | (not (N < 0) or k == 1)"))
+			text.WriteString(g.pick("(N > N) | (C % 2 == 0) | (N == 1) | mask[I] | any(V > 5) | (C > 0 and a[C - 1] > 0) | (not (N < 0) or k == 1) | (N in b)"))
 		default:
 			text.WriteRune(r)
 		}
@@ -75,13 +83,18 @@ func (g *loopMaker) index() string {
 }
 
 func (g *loopMaker) statement() string {
-	switch choice := g.IntN(15); {
+	switch choice := g.IntN(19); {
 	case choice < 2 && len(g.counters) < 3:
 		return g.loop()
 	case choice == 2:
 		return fmt.Sprintf("if %s { %s } else { %s }", g.pick("B"), g.statement(), g.statement())
 	case choice == 3:
 		return g.pick("if B { break } | if B { continue } | if B { u = N } | if C == 2 { print(s) } | if B { r = V % 5 }")
+	case choice == 15:
+		return g.pick("try { a[C + 1] = N % 5; k = C } catch { s = 3 } | assert(N != 7) | try { for j in range(3) { b[C + j] = j } } catch { t = C }")
+	case choice > 15:
+		return g.pick("p.x = N % 7 | p.v[I] = N % 5 | p.v = V % 4 | p.inner.v[I] += 1 | p.v.neg() | l[1] = N % 3 | l[0][I] = N % 4 | p = stepped(p, I) | kept = p | " +
+			"p.v, l[0] = l[0], p.v | p = table(x=p.x, v=p.inner.v, name=p.name, inner=table(x=C, v=p.v)) | l = [V % 3, l[1]] | p.v[p.v > 1] = l[1] | h[..., I] = V % 4")
 	case choice >= 12: // these may share an array
 		return g.pick("a = poked(poked(a, I, I), I, I) | a = peeks(poked(a, I, I), I) | b = passes(poked(b, I, I), b[0] % 2) | a = poked(poked(a, I, I)[::-1], I, I) | " +
 			"b, s = swept(poked(b, I, I), V) | r = a[1:]; a, b = swaps(poked(a, I, I), concat(r, 1), I) | a = poked(marked(a, I), I, I) | a = abs(poked(a, I, I)) | " +
@@ -99,7 +112,7 @@ func (g *loopMaker) statement() string {
 
 func (g *loopMaker) loop() string {
 	name := fmt.Sprint("i", len(g.counters))
-	heads := "for # in range(n) { | for # in range(n) { | for # in range(n - 1, -1, -1) { | for # in range(1, n, 2) { | for # in ints { | # = 0; while # < n - 1 { # += 1"
+	heads := "for # in range(n) { | for # in range(n) { | for # in range(n - 1, -1, -1) { | for # in range(1, n, 2) { | for # in ints { | for #, u in enumerate(b) { | for j, (#, r) in enumerate(zip(ints, m), 1) { | # = 0; while # < n - 1 { # += 1"
 	if len(g.counters) > 0 {
 		heads += " | for # in range(C) { | for # in range(C, n) {"
 	}

@@ -57,6 +57,11 @@ func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 			return result
 		}
 	}
+	for i := 0; b.OnNumbers && i < len(args); i++ {
+		if x := args[i]; x.Kind == value.ListKind && areNumbers(x.List(), b) {
+			args[i] = t.ArrayOf(at.Site, []int{x.List().Len()}, x.Parts())
+		}
+	}
 	if b == t.ctx.Library.Zip || b == t.ctx.Library.Enumerate {
 		return t.ctx.Invoke(at, b, t.Listed(at.Site, args))
 	}
@@ -64,6 +69,14 @@ func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 		return t.invokeOnText(at, b, args)
 	}
 	return t.invoke(at, b, args)
+}
+
+// areNumbers takes an empty list for text, unless it is to be reduced.
+func areNumbers(l *value.List, b *builtin.Builtin) bool {
+	if _, isCoded := l.Coded(); isCoded || l.Len() == 0 {
+		return !isCoded && b.Method == builtin.Reduces
+	}
+	return value.MakeArray(l.Values) && l.Values[0].Primal().Kind != value.ArrayKind
 }
 
 func (t *Tracer) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
@@ -112,6 +125,8 @@ func buildsContainer(b *builtin.Builtin, args []value.Value) bool {
 		return true
 	case "append":
 		return args[0].Kind == value.ListKind || (len(args) > 1 && args[1].Kind > value.ArrayKind)
+	case "reverse":
+		return len(args) == 1 && args[0].Kind == value.ListKind
 	case "concat":
 		return len(args) > 1 && !slices.ContainsFunc(args, func(x value.Value) bool { return x.Kind != value.ListKind })
 	}

@@ -31,19 +31,20 @@ type Builtin struct {
 	// Params is the parameter list as help shows it, with ", " between: "x" is required, "p = 2" has a
 	// default, "axis?" may be left out, those after "*" must be given by name, "sizes..." collects the
 	// remaining arguments in Call.Rest, and "name=..." collects unknown keywords in Call.Extra.
-	Params   string
-	Group    string
-	Help     string // one line
-	Example  string // a program that runs as it stands
-	Method   MethodKind
-	Run      func(*Call) value.Value
-	Op       *ops.Op  // of an elementwise row, which has a Run only if it must look at its operands first
-	Pairwise ops.Code // the operation that a call with just two arguments stands for
-	Folds    ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
-	Masks    bool     // it is a reduction that can leave out what a mask does not pick
-	Quotes   bool     // it shows its argument as written, so the interpreter runs it
-	Draws    bool     // it gives a picture
-	Converts bool     // it only changes the type of each element
+	Params    string
+	Group     string
+	Help      string // one line
+	Example   string // a program that runs as it stands
+	Method    MethodKind
+	Run       func(*Call) value.Value
+	Op        *ops.Op  // of an elementwise row, which has a Run only if it must look at its operands first
+	Pairwise  ops.Code // the operation that a call with just two arguments stands for
+	Folds     ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
+	Masks     bool     // it is a reduction that can leave out what a mask does not pick
+	Quotes    bool     // it shows its argument as written, so the interpreter runs it
+	Draws     bool     // it gives a picture
+	OnNumbers bool     // it takes a list of numbers as a vector
+	Converts  bool     // it only changes the type of each element
 
 	// WithOptions takes the calls of an elementwise row that give more than its operands, as round(x, 2) does.
 	WithOptions *Builtin
@@ -65,6 +66,15 @@ func (b *Builtin) Signature() *value.Signature {
 func InGroup(group string, rows []Builtin) []Builtin {
 	for i := range rows {
 		rows[i].Group = group
+	}
+	return rows
+}
+
+// OnNumbers marks rows that have no use for a list of numbers, other than as a vector.
+func OnNumbers(groups ...[]Builtin) []Builtin {
+	rows := slices.Concat(groups...)
+	for i := range rows {
+		rows[i].OnNumbers = rows[i].Name != "copy"
 	}
 	return rows
 }

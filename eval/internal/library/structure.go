@@ -14,11 +14,8 @@ func structureBuiltins() []builtin.Builtin {
 		Name: "concat", Params: "parts..., axis?", Run: concat,
 		Help: "joins arrays or lists, or a list of those, end to end; among vectors, a number is one element", Example: "concat([1, 2], 3, [4, 5])",
 	}, {
-		Name: "reverse", Params: "x, *, axis?", Method: builtin.InPlace,
-		Run: func(c *builtin.Call) value.Value {
-			return c.ArrayResult(gpu.Reverse(c.Array("x"), c.LineAxis(c.Array("x"))))
-		},
-		Help: "the elements in the opposite order", Example: "reverse([1, 2, 3])",
+		Name: "reverse", Params: "x, *, axis?", Method: builtin.InPlace, Run: reverse,
+		Help: "the elements, the items of a list or the characters of a string in the opposite order", Example: "reverse([1, 2, 3])",
 	}, {
 		Name: "rotate", Aliases: "roll", Params: "x, k, *, axis?", Method: builtin.InPlace,
 		Run: func(c *builtin.Call) value.Value {
@@ -55,6 +52,14 @@ func interpolationBuiltins() []builtin.Builtin {
 		Help:    "linear interpolation at x between the points (xs, ys), level beyond the ends; xs must ascend",
 		Example: "interp([0.5, 3], [0, 1, 2], [0, 10, 40])",
 	}})
+}
+
+func reverse(c *builtin.Call) value.Value {
+	if x := c.Arg("x"); (x.Kind == value.ListKind || x.Kind == value.StringKind) && !c.Has("axis") {
+		backward := value.OfTuple([]value.Value{value.None(), value.None(), builtin.Number(-1)})
+		return value.Index(c.Ctx.Device, c.At.Site, x, []value.Value{backward})
+	}
+	return c.ArrayResult(gpu.Reverse(c.Array("x"), c.LineAxis(c.Array("x"))))
 }
 
 func concat(c *builtin.Call) value.Value {

@@ -92,6 +92,13 @@ func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Op
 }
 
 func (f *function) callBuiltin(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
+	for i, x := range args {
+		if b.OnNumbers && x.Is(value.ListKind) {
+			items := f.pass.outer.opened(x).Record.Items
+			f.RefuseUnless(!slices.ContainsFunc(items, emit.Operand.IsArray) && (len(items) > 0 || b.Method == builtin.Reduces))
+			args[i] = f.pass.operators.ArrayLiteral(items)
+		}
+	}
 	if result, done := f.recordCall(b, args, keywords); done {
 		return result
 	}

@@ -126,8 +126,8 @@ func JoinTables(tables []Value, mayChangeFirst bool) (Value, error) {
 
 // writeItems writes the items of a list that a slice, a mask or indices pick: each from a list or an array, or all from one value.
 func (p *Part) writeItems(list, x Value) Value {
-	if len(p.Subscripts) != 1 {
-		p.At.Fail("%s is written by one subscript, not %d", list.Describe(), len(p.Subscripts))
+	if len(p.Subscripts) != 1 || NeedsExpanding(p.Subscripts) {
+		p.At.Fail("%s is written by one index, slice or mask", list.Describe())
 	}
 	if coded, isCoded := list.List().Coded(); isCoded && (x.Kind == StringKind || x.IsText()) {
 		return p.writeCodes(list, coded, x)
