@@ -107,7 +107,8 @@ func (s *formatSpec) number(element ir.Scalar, t ir.Type) string {
 
 // real gives the sign with any prefix, and then the digits.
 func (s *formatSpec) real(element ir.Scalar, t ir.Type) []string {
-	x, prefix, text := real(element.Value(t)), "", ""
+	var prefix, text string
+	x := real(element.Value(t))
 	precision := s.precision
 	if precision < 0 {
 		precision = value.DefaultDigits

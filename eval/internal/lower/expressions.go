@@ -188,6 +188,9 @@ func (r *results) read(f *function, ifUnlike string) emit.Operand {
 }
 
 func (f *function) binary(n *lang.Node) emit.Operand {
+	if holds := f.noneTest(n); holds != 0 {
+		return emit.Operand{Number: f.pass.numbers.NumberOf(holds)}
+	}
 	x := f.operand(n.Kids[0])
 	if (n.Text == "and" || n.Text == "or") && x.Number != nil {
 		return f.shortCircuit(n, x)
@@ -223,7 +226,7 @@ func (f *function) shortCircuit(n *lang.Node, x emit.Operand) emit.Operand {
 	if left == f.Bool(n.Text == "or") { // the right side may make no sense then, as in by != None and by > 0
 		return x
 	}
-	if !resolve.Contains(n.Kids[1], func(inner *lang.Node) bool {
+	if !mentions(n.Kids[0], "None") && !resolve.Contains(n.Kids[1], func(inner *lang.Node) bool {
 		return inner.Kind == lang.Index || isCall(inner) || inner.Kind == lang.Comprehension
 	}) {
 		return emit.Operand{Number: f.pass.numbers.NumberOf(f.Op(value.OperatorCode(n.Text), left, f.pass.numbers.Truth(f.operand(n.Kids[1]))))}

@@ -206,7 +206,7 @@ func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans [
 		if f.scope.Writes.Has(name) || f.factsOf(name).partlyWritten {
 			f.pass.variables.writable(v)
 			if v.flagRead {
-				f.Set(v.flag, f.Int(-1)) // it still has the slot from the call before
+				f.Set(v.flag, f.Int(holdsNothing)) // it still has the slot from the call before
 			}
 		}
 	}

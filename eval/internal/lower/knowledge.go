@@ -69,6 +69,7 @@ type facts struct {
 	unifies       bool          // it has one type for them all
 	mustCopy      bool          // it can neither be borrowed, nor alias another
 	isFixed       bool          // it is given something that is neither a number nor an array
-	changedKeys   []string      // of a list or a table from outside: the items that the loop writes
-	isLooped      bool          // of a comprehension: it cannot be written out
+	mayBeNone     bool
+	changedKeys   []string // of a list or a table from outside: the items that the loop writes
+	isLooped      bool     // of a comprehension: it cannot be written out
 }

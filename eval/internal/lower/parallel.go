@@ -38,7 +38,7 @@ func (p *pass) parallelRoot() {
 		p.streams.beginItem(index)
 		for _, name := range slices.Sorted(maps.Keys(p.top.private)) {
 			if v := p.top.private[name]; v.flagRead {
-				p.Set(v.flag, p.Int(-1))
+				p.Set(v.flag, p.Int(holdsNothing))
 			}
 		}
 		x := next(index)

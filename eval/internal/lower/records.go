@@ -7,13 +7,15 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // This file has the values that are neither numbers nor arrays. A program holds none of them as it runs. A list or a table
 // is taken apart into a variable for each item, which compilers call scalar replacement, so its form must be known at
-// each statement. A string, a function or None must be known itself, and is called fixed.
+// each statement. A string, a function or None must be known itself, and is called fixed. Only whether a variable holds None can wait for the run.
 
 // root gives the variable of the script that v is, or is an item of.
 func (v *variable) root() *variable {
@@ -293,11 +295,33 @@ func (vs *variables) become(v *variable, next state) (write func()) {
 	if !slices.ContainsFunc(v.given, func(old state) bool { return vs.isAlike(old, next) }) {
 		v.given = append(v.given, next)
 	}
+	flag := int64(holdsOther)
+	if next.known != nil && next.known.Is(value.NoneKind) {
+		flag = holdsNone
+		vs.known.learn(&v.mayBeNone)
+	}
 	return func() {
-		vs.Set(v.flag, vs.Int(-1))
+		vs.Set(v.flag, vs.Int(flag))
 		vs.states[v] = next
 		vs.cursor.noteAssigned(v)
 	}
+}
+
+// noneTest lowers x == None or x != None where only the run can tell. It gives 0 for any other node.
+func (f *function) noneTest(n *lang.Node) nest.Reg {
+	if (n.Text != "==" && n.Text != "!=") || n.Kids[0].Kind != lang.Name || n.Kids[1].Kind != lang.Name {
+		return 0
+	}
+	v := f.variable(n.Kids[0].Text)
+	if !v.written || !v.mayBeNone || f.pass.variables.states[v] != (state{}) || !f.operand(n.Kids[1]).Is(value.NoneKind) {
+		return 0
+	}
+	f.pass.variables.noteRead(v)
+	f.pass.known.learn(&v.flagRead)
+	flag := f.Get(v.flag)
+	f.OnFailure(v.name + " has no value here")
+	f.Guard(f.Op(ops.NotEqual, flag, f.Int(holdsNothing)))
+	return f.Op(value.OperatorCode(n.Text), flag, f.Int(holdsNone))
 }
 
 // requireChangeable refuses to give a variable a value of another form where the program cannot follow that. The zero
@@ -343,7 +367,7 @@ func (vs *variables) freeze(v *variable, assigned, liveIn bool, frozen []*variab
 	now := vs.states[v]
 	isFixed := now.form != nil || (now.known != nil && now.known.Other.Kind != value.UndefinedKind)
 	switch {
-	case isFixed && !liveIn:
+	case isFixed && (!liveIn || (assigned && v.parent == nil && now.form == nil && now.known.Is(value.NoneKind))): // its flag tells None apart
 		vs.states[v] = state{}
 		return frozen
 	case isFixed:

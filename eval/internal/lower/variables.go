@@ -37,6 +37,9 @@ type variable struct {
 	aliasedWrites, aliasedLoops int
 }
 
+// The flags of a variable that uses none of its slots. Only one that is the loop's own can have them.
+const holdsNothing, holdsNone, holdsOther = -1, -2, -3
+
 // state is what is known of a variable at the statement under way.
 type state struct {
 	slot  *slot // nil if that is not certain
@@ -84,7 +87,8 @@ func (vs *variables) load(v *variable, set func(variable, x nest.Reg)) {
 	v.latest, vs.states[v] = s, state{slot: s}
 }
 
-func (vs *variables) read(v *variable) emit.Operand {
+// noteRead tells the loops of a read that the resolver cannot have seen.
+func (vs *variables) noteRead(v *variable) {
 	reader := vs.cursor.function
 	for reader != v.function && reader.depth > 0 && reader.scope.IsClause { // the resolver has seen what a comprehension reads
 		reader = reader.enclosing
@@ -92,6 +96,10 @@ func (vs *variables) read(v *variable) emit.Operand {
 	for _, loop := range vs.cursor.loops {
 		loop.readsEarlier[v] = loop.readsEarlier[v] || (v.function != reader && v.written)
 	}
+}
+
+func (vs *variables) read(v *variable) emit.Operand {
+	vs.noteRead(v)
 	if vs.states[v].form != nil || (v.reference != nil && v.reference.owned) {
 		return vs.readRecord(v)
 	}
@@ -120,6 +128,9 @@ func (vs *variables) speculateSlot(v *variable) *slot {
 	if v.reference != nil && !v.loaded && vs.outer.valueOf(v).IsNumeric() {
 		v.loaded = true
 		panic(restart{})
+	}
+	if v.latest == nil && v.mayBeNone { // as in best == None or x < best, where the assignment comes later in the text
+		v.latest = vs.storeNumber(v, vs.unified(v, vs.numbers.Integer(vs.Int(0))), func(_, _ nest.Reg) {})
 	}
 	if v.latest == nil && v.isFixed {
 		vs.Refuse("%s is not of the same kind on every path", v.name)
