@@ -105,7 +105,7 @@ func TestALongChainOfFunctionsIsSavedAndFreed(t *testing.T) {
 // Ten times the pieces may take about ten times the memory in all, on the device and in Go. Copying at each step would take a hundred.
 func TestBuildingPieceByPieceIsLinear(t *testing.T) {
 	for _, step := range []string{
-		`s += "some text"`, `s = f"{s}{i}é"; k = len(s)`, "v = append(v, i)", "v.append(i); v[i] = 0", "v = concat(i, v)", "v = push(v, i)",
+		`s += "some text"`, `s = "(" + s + ")"`, "l = push(l, sin)", `s = f"{s}{i}é"; k = len(s)`, "v = append(v, i)", "v.append(i); v[i] = 0", "v = concat(i, v)", "v = push(v, i)",
 		"v.append(i, i); v = v[:-1]", "p.v = append(p.v, i)", "rows = append(rows, [ones(8)], axis=0)", "columns = concat(columns, ones(8, 1), axis=1)",
 		"l = push(l, i)", `l.append(i); l[0] = "x"`, `l = concat(l, [str(i)])`, "p[str(i)] = i", "q = table(); q[str(i)] = i; p = table(p, q)",
 	} {

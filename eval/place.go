@@ -43,7 +43,7 @@ func (p *place) peek() value.Value {
 // within gives a part of p.
 func (p place) within(s value.Part) place {
 	switch {
-	case p.isWhole() && s.PicksItem(p.peek()):
+	case p.isWhole() && p.cell.Kind != value.ArrayKind && s.PicksItem(p.peek()):
 		p.path, s = append(slices.Clip(p.path), s), value.Part{At: s.At}
 	case p.isWhole():
 	case s.Run == nil && value.AllIndices(p.step.Subscripts) && value.CountArrays(s.Subscripts) == 0:

@@ -15,7 +15,7 @@ func Seal(x Value) Value {
 	switch {
 	case x.Kind == FunctionKind && x.Function().needsSealing():
 		return OfFunction(x.Function().sealed())
-	case x.Kind == FunctionKind || !x.HoldsFunction():
+	case x.Kind == FunctionKind || !x.HoldsFunction() || (x.Kind != TupleKind && x.container().unsealed == 0):
 		return x
 	}
 	return x.MapParts(func(_ string, part Value) Value { return Seal(part) })

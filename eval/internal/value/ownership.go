@@ -21,6 +21,7 @@ type container struct {
 // census sums up some values, so that questions about them need no search.
 type census struct {
 	functions, traced int // values that are one, or hold one
+	unsealed          int // the same for functions that can see a call which was running when they were made
 	notStrings        int
 	depth             int // of the lists and tables inside one another
 	nested            int // values in those, counted once for each way to reach them
@@ -38,7 +39,10 @@ func censusOf(x Value) (c census) {
 	}
 	if x.Kind == ListKind || x.Kind == TableKind || x.Kind == PictureKind {
 		inner := x.container()
-		c.depth, c.nested = inner.depth+1, len(inner.Values)+inner.nested
+		c.depth, c.nested, c.unsealed = inner.depth+1, len(inner.Values)+inner.nested, min(inner.unsealed, 1)
+	}
+	if x.Kind == FunctionKind && x.Function().waitsFor != nil {
+		c.unsealed = 1
 	}
 	return c
 }
@@ -54,6 +58,7 @@ func (c *container) account(x Value) { c.tally(censusOf(x), 1) }
 func (c *container) tally(one census, change int) {
 	c.functions += change * one.functions
 	c.traced += change * one.traced
+	c.unsealed += change * one.unsealed
 	c.notStrings += change * one.notStrings
 	c.nested += change * one.nested
 	switch {

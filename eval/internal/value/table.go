@@ -65,6 +65,10 @@ func (t *Table) NameList() *List {
 
 // Find gives the number of a column, or -1.
 func (t *Table) Find(name string) int {
+	const fewColumns = 8 // are quicker to look through than to index
+	if t.index == nil && len(t.Names) <= fewColumns {
+		return slices.Index(t.Names, name)
+	}
 	if t.index == nil {
 		t.index = make(map[string]int, len(t.Names))
 		for i, name := range slices.Backward(t.Names) { // of equal names, the first wins

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -21,9 +22,16 @@ type text struct {
 
 // longText keeps the loops that grow a string, or walk along one, from taking quadratic time.
 type longText struct {
-	builder *strings.Builder // that the bytes lie in, if Concatenated made them
-	length  int              // in characters, or 0 if they have not been counted
-	starts  []int32          // of each character, and the end; only if some are not ASCII
+	room   *textRoom // that the bytes lie in, if Concatenated made them
+	start  int       // of the bytes there
+	length int       // in characters, or 0 if they have not been counted
+	starts []int32   // of each character, and the end; only if some are not ASCII
+}
+
+// textRoom is memory that strings share. The bytes between from and to never change, and no string has any others.
+type textRoom struct {
+	bytes    []byte
+	from, to int
 }
 
 func (x Value) text() *text { return (*text)(x.pointer(StringKind)) }
@@ -60,7 +68,7 @@ func CheckStringSize(at fault.Site, bytes int) {
 // HasFileCodes reports whether a string holds control codes from a file.
 func (x Value) HasFileCodes() bool { return x.Kind == StringKind && x.Re != 0 }
 
-// Concatenated joins two strings. It writes after the first one's bytes if nothing has yet, as append does in Go.
+// Concatenated joins two strings. It writes the shorter beside the longer, if there is room that nothing has taken.
 func Concatenated(at fault.Site, x, y Value) Value {
 	first, second := x.text(), y.text()
 	size := len(first.bytes) + len(second.bytes)
@@ -69,24 +77,45 @@ func Concatenated(at fault.Site, x, y Value) Value {
 	if size <= shortText {
 		joined = Text(first.bytes + second.bytes)
 	} else {
-		long := &longText{}
-		if first.long != nil && first.long.builder != nil && first.long.builder.Len() == len(first.bytes) {
-			long.builder = first.long.builder
-		} else {
-			long.builder = &strings.Builder{}
-			long.builder.Grow(size)
-			long.builder.WriteString(first.bytes)
-		}
-		long.builder.WriteString(second.bytes)
-		if first.long != nil && first.long.length > 0 && utf8.ValidString(second.bytes) {
-			long.length = first.long.length + second.length()
-		}
-		joined = Text(long.builder.String())
+		long := sideBySide(first, second)
+		joined = Text(unsafe.String(&long.room.bytes[long.start], size))
 		joined.text().long = long
+		if (first.isCounted() || second.isCounted()) && (second.bytes == "" || utf8.RuneStart(second.bytes[0])) {
+			long.length = first.length() + second.length()
+		}
 	}
 	joined.Re, joined.Im = max(x.Re, y.Re), max(x.Im, y.Im)
 	return joined
 }
+
+// sideBySide gives a place where the bytes of two strings follow each other.
+func sideBySide(first, second *text) *longText {
+	longer, prepends := first.long, len(second.bytes) > len(first.bytes)
+	if prepends {
+		longer = second.long
+	}
+	size := len(first.bytes) + len(second.bytes)
+	var spareInFront, spareBehind int
+	if longer != nil && longer.room != nil { // it has grown before, and may go on
+		switch r := longer.room; {
+		case prepends && longer.start == r.from && len(first.bytes) <= r.from:
+			r.from -= copy(r.bytes[r.from-len(first.bytes):], first.bytes)
+			return &longText{room: r, start: r.from}
+		case !prepends && longer.start+len(first.bytes) == r.to && len(second.bytes) <= len(r.bytes)-r.to:
+			r.to += copy(r.bytes[r.to:], second.bytes)
+			return &longText{room: r, start: longer.start}
+		case prepends || r.from > 0:
+			spareInFront = size / 2
+		}
+		spareBehind = size / 2
+	}
+	r := &textRoom{bytes: make([]byte, spareInFront+size+spareBehind), from: spareInFront, to: spareInFront + size}
+	copy(r.bytes[r.from:], first.bytes)
+	copy(r.bytes[r.from+len(first.bytes):], second.bytes)
+	return &longText{room: r, start: r.from}
+}
+
+func (t *text) isCounted() bool { return t.long != nil && t.long.length > 0 }
 
 // Characters is the length of a string.
 func (x Value) Characters() int { return x.text().length() }

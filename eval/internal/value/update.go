@@ -94,6 +94,9 @@ func (x Value) CheckRoomFor(item, old Value, levels int) error {
 // JoinTables gives the columns of some tables, where a later one replaces an earlier one of its name. If the first table is
 // a variable's that is not needed again, it may be changed and given back.
 func JoinTables(tables []Value, mayChangeFirst bool) (Value, error) {
+	if len(tables) == 1 && !mayChangeFirst {
+		return tables[0], tables[0].CheckNesting()
+	}
 	added := &Table{}
 	for _, x := range tables[1:] {
 		for i, name := range x.Table().Names {
