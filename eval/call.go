@@ -114,7 +114,7 @@ func (c *compiler) callee(n *lang.Node) func(*value.Frame) callee {
 		return func(f *value.Frame) callee {
 			x := run(f)
 			if x.Kind != value.FunctionKind {
-				at.Fail("%s cannot be called; a product needs *", x.Describe())
+				failValueCall(at, x)
 			}
 			return in.calleeOf(x.Function())
 		}
@@ -127,7 +127,7 @@ func (c *compiler) callee(n *lang.Node) func(*value.Frame) callee {
 			}
 		}
 		if predefined.builtin == nil {
-			at.Fail("%[1]s is %[2]s, not a function; index with %[1]s[i], or multiply with *", n.Text, in.read(at, nearest, f).Describe())
+			in.failCall(at, n.Text, in.read(at, nearest, f))
 		}
 		return predefined
 	}

@@ -71,13 +71,13 @@ func (c *compiler) field(n *lang.Node) expression {
 }
 
 func (in *Interpreter) failField(at fault.Site, name string, x value.Value) {
-	b, hint := in.context.Library.Find(name), fault.ForeignHint(name)
+	b, hint := in.context.Library.Find(name), fault.MemberHint(name)
 	switch {
 	case slices.Contains(builtin.Properties(), name):
 		at.Fail("only an array has .%s, and this is %s; len(x) is the length of a list or a string", name, x.Describe())
 	case b != nil && b.Method != builtin.NotMethod:
 		at.Fail("a method needs parentheses: .%s()", name)
-	case b != nil:
+	case b != nil && hint == "":
 		hint = "; here, write " + b.Name + "(x)"
 	}
 	at.Fail("only a table has columns such as .%s, and this is %s%s", name, x.Describe(), hint)

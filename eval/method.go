@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -41,27 +40,14 @@ func (c *compiler) method(n *lang.Node) expression {
 			result = args[0]
 		} else if b != nil && b.Method != builtin.NotMethod {
 			result = in.callBuiltin(s, b, in.narrow(s, b, args))
-		} else if args[0].Kind == value.TableKind && b == nil && fault.ForeignHint(n.Text) == "" {
-			s.Fail("%s cannot be called", args[0].Table().Column(s.Site, n.Text).Describe())
+		} else if args[0].Kind == value.TableKind && b == nil && fault.MemberHint(n.Text) == "" {
+			failValueCall(s.Site, args[0].Table().Column(s.Site, n.Text))
 		} else {
-			in.failMethod(s.Site, n.Text)
+			in.failMethod(s.Site, n.Kids[0].Text, n.Text)
 		}
 		in.run.pop(args)
 		return result
 	}
-}
-
-func (in *Interpreter) failMethod(at fault.Site, name string) {
-	if in.context.Library.Find(name) != nil || in.vars.Get(name).Kind == value.FunctionKind {
-		at.Fail("%[1]s is not a method; call it as %[1]s(...)", name)
-	}
-	var methods []string
-	for i := range in.context.Library.Rows {
-		if b := &in.context.Library.Rows[i]; b.Method != builtin.NotMethod {
-			methods = append(methods, b.Spellings()...)
-		}
-	}
-	at.Fail("there is no method %s%s", name, cmp.Or(fault.ForeignHint(name), fault.Suggest(name, methods)))
 }
 
 // narrow turns the arguments of v.sum(i, n) into those of sum(v[i:i+n]).
@@ -79,8 +65,10 @@ func (in *Interpreter) narrow(s *callSite, b *builtin.Builtin, args []value.Valu
 		count := s.count(args[unnamed-1])
 		part := in.flatRange(s, args[0], 0, args[unnamed-2], count)
 		return append(append([]value.Value{part}, args[1:unnamed-2]...), args[unnamed:]...)
+	case unnamed == own+1 && args[own].Kind == value.NumberKind && args[0].Kind == value.ArrayKind && args[0].Array().Rank() > 1:
+		s.Fail("%[1]s takes an axis by its name; write %[2]s.%[1]s(axis=%[3]g)", b.Name, s.argumentName(0), args[own].Re)
 	case unnamed > own:
-		s.Fail("v.%[1]s(...) reads all of v, and v.%[1]s(..., i, n) a range; found %s", b.Name, fault.Plural(unnamed-1, "argument"))
+		s.Fail("v.%[1]s(...) reads all of v, and v.%[1]s(..., i, n) a range; found %s%s", b.Name, fault.Plural(unnamed-1, "argument"), fault.CountHint(b.Name, unnamed))
 	}
 	return args
 }
@@ -130,13 +118,16 @@ func (in *Interpreter) methodResult(s *callSite, b *builtin.Builtin, receiver pl
 		return receiver, in.callBuiltin(s, b, args)
 	case given == k && value.CountArrays(args[1:]) > 0:
 		if v := receiver.variable; v != nil && receiver.cell.Kind == value.UndefinedKind && fault.IsArrayModule(v.name) {
-			s.Fail("%s is not defined; here, write %s with no module before it", v.name, s.withoutReceiver())
+			s.Fail("%s is not defined%s", v.name, in.undefinedHint(s.Site, v))
 		}
 		return receiver, in.tracer.ApplyRow(s.Site, b, args[1:])
 	case given > k && given == k-1+value.CountArrays(args[1:k])+2:
 		return in.rangedResult(s, b, receiver, args, 0)
 	case given > k+2 && given == k+value.CountArrays(args[1:k+1])+2:
 		return in.rangedResult(s, b, receiver, args, 1)
+	}
+	if v := receiver.variable; v != nil && receiver.cell.Kind == value.UndefinedKind && fault.DottedHint(v.name, v.member, true) != "" {
+		s.Fail("%s is not defined%s", v.name, in.undefinedHint(s.Site, v))
 	}
 	if receiver.cell.Kind == value.UndefinedKind {
 		s.Fail("%s is not defined, and a method creates its receiver only from an array; the function is %s(...)", s.argumentName(0), b.Name)
@@ -188,13 +179,6 @@ func (s *callSite) rangeStart(x value.Value, argument int, start value.Value, co
 			first, first+count, first, count, s.argumentName(argument), length)
 	}
 	return first
-}
-
-// withoutReceiver gives a method call as it is written, from its name on.
-func (s *callSite) withoutReceiver() string {
-	text := s.Source.Text[s.Offset:]
-	name, _, _ := strings.Cut(text, "(")
-	return name + "(" + quoted(insideParentheses(text), "...") + ")"
 }
 
 func (s *callSite) argumentName(i int) string {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,8 @@ func (in *Interpreter) parse(source *lang.Source) ([]lang.Statement, error) {
 	statements, err := lang.Parse(source)
 	if err == nil {
 		err = in.checkMethods(source, statements)
+	} else {
+		in.explainSyntax(err)
 	}
 	in.noteRounding(source, statements)
 	for _, s := range statements {
@@ -83,6 +86,26 @@ func (in *Interpreter) noteChangedReceiver(source *lang.Source, s lang.Statement
 		in.toldOfReceivers = true
 		in.context.NoteAt(fault.Site{Source: source, Offset: method.Offset}, "this also changed %s, as a method writes to its receiver; the function, %s(%[1]s), leaves it alone",
 			resolve.Variable(method, inPlace).Text, method.Text)
+	}
+}
+
+// noteUnassigned notes a statement that is about to run, and that R or C would take for an assignment.
+func (in *Interpreter) noteUnassigned(source *lang.Source, n *lang.Node) {
+	for n.Kind == lang.Binary && n.Text != "<" {
+		n = n.Kids[0]
+	}
+	at, text := fault.Site{Source: source, Offset: n.Offset}, source.Text[n.Offset:]
+	switch {
+	case n.Kind == lang.Unary && (strings.HasPrefix(text, "++") || strings.HasPrefix(text, "--")):
+		in.context.NoteAt(at, "%s changes nothing; write x %s= 1", text[:2], n.Text)
+	case n.Kind == lang.Binary && strings.HasPrefix(text, "<-") && n.Kids[0].Kind == lang.Call:
+		in.context.NoteAt(at, "this compares, as < - does; %s", cmp.Or(in.respell(at, "").Reason, "assignment is ="))
+	case n.Kind == lang.Binary && strings.HasPrefix(text, "<-"):
+		target := resolve.Variable(n.Kids[0], in.writesReceiver)
+		if target == nil || (in.vars.Get(target.Text).Kind == value.UndefinedKind && in.predefined(target.Text).Kind == value.UndefinedKind) {
+			return // it will fail, with a hint
+		}
+		in.context.NoteAt(at, "this compares, as < - does, and %s stays as it is: %s", target.Text, cmp.Or(in.respell(at, "").String(), "assignment is ="))
 	}
 }
 

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -58,6 +59,10 @@ func (o *operator) apply(x, y value.Value) value.Value {
 	hint := value.OperandHint(x) + value.OperandHint(y)
 	if o.symbol == "+" && (x.Kind == value.StringKind || y.Kind == value.StringKind) {
 		hint = `; str(x) turns a value into a string, and so does f"{x}"`
+	} else if o.symbol == "%" && x.Kind == value.StringKind {
+		hint = cmp.Or(o.in.lineHint(o.at, ""), `; here, write format("%d of %.2f", 3, pi)`)
+	} else if o.symbol == "*" && x.Kind == value.ListKind && y.Kind == value.NumberKind {
+		hint += "; [item for _ in range(n) for item in l] repeats a list"
 	} else if o.symbol == "+" && (x.Kind == value.ListKind || y.Kind == value.ListKind) {
 		hint = "; concat(a, b) joins lists, and append(l, x) adds an item"
 	}

@@ -106,6 +106,7 @@ func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, type
 			if in.options.Echo && !typed {
 				in.announce(fault.Site{Source: source, Offset: s.Node.Offset}, s)
 			}
+			in.noteUnassigned(source, s.Node)
 			in.runStatement(source, s, typed)
 			if typed {
 				in.noteChangedReceiver(source, s)

@@ -98,18 +98,8 @@ func (in *Interpreter) read(at fault.Site, v *variable, f *value.Frame) value.Va
 	if v.global == nil && !v.Tentative {
 		at.Fail("%s has no value yet; it is local, because the function assigns it, so pass in the outer value and return the new one", v.name)
 	}
-	at.Fail("%s is not defined%s", v.name, cmp.Or(
-		fault.ModuleHint(v.name, v.member, in.predefined(v.member).Kind != value.UndefinedKind),
-		fault.ForeignHint(v.name), fault.Suggest(v.name, in.knownNames(v.module, v.visible))))
+	at.Fail("%s is not defined%s", v.name, in.undefinedHint(at, v))
 	return x
-}
-
-func (in *Interpreter) knownNames(module *value.Module, s *resolve.Function) []string {
-	names := append(in.vars.Of(module).Names(), "pi", "inf", "nan", "true", "false", "None")
-	for ; s != nil; s = s.Parent {
-		names = append(slices.Sorted(s.Locals.All()), names...)
-	}
-	return append(names, in.context.Library.Spellings()...)
 }
 
 // predefined gives what a name means until a variable hides it, which may be undefined.

@@ -105,6 +105,9 @@ func (p *parser) prefix() *Node {
 	case p.accept("!"):
 		return p.node(Unary, sign.offset, "not", p.binary(signLevel))
 	case p.accept("-"), p.accept("+"):
+		if p.token.kind == endToken && p.brackets == 0 { // as in i++, which no further line can mend
+			p.fail(sign.offset, "this %s has no value after it", sign.text)
+		}
 		return p.node(Unary, sign.offset, sign.text, p.binary(signLevel))
 	}
 	return p.postfix()

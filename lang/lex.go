@@ -117,8 +117,8 @@ func (l *lexer) scan() (tokenKind, string) {
 		l.offset++
 		return templateToken, l.take(len(openingQuote(rest[1:])))
 	case first == '_', unicode.IsLetter(first):
-		word := l.take(wordLength(rest))
-		if isReserved(word) {
+		word := l.take(WordLength(rest))
+		if IsReserved(word) {
 			return symbolToken, word
 		}
 		return nameToken, word
@@ -126,7 +126,8 @@ func (l *lexer) scan() (tokenKind, string) {
 	return symbolToken, l.scanSymbol()
 }
 
-func isReserved(word string) bool {
+// IsReserved reports whether a word cannot be a name.
+func IsReserved(word string) bool {
 	switch word {
 	case "and", "or", "not", "true", "false", "if", "else", "while", "for", "in", "break", "continue", "fn", "return":
 		return true
@@ -136,7 +137,8 @@ func isReserved(word string) bool {
 
 func digitAt(text string, i int) bool { return i < len(text) && '0' <= text[i] && text[i] <= '9' }
 
-func wordLength(text string) int {
+// WordLength counts the bytes of the letters, digits and underscores that a text starts with.
+func WordLength(text string) int {
 	for i, r := range text {
 		if r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
 			return i
@@ -180,17 +182,17 @@ func hasBase(text string) bool {
 func (l *lexer) scanNumber() string {
 	rest := l.rest()
 	if hasBase(rest) {
-		return l.take(wordLength(rest))
+		return l.take(WordLength(rest))
 	}
 	end := digitsEnd(rest, 0)
 	if strings.HasPrefix(rest[end:], ".") && !strings.HasPrefix(rest[end:], "...") {
 		// In 2.scale(3) the point starts a method.
-		if digitAt(rest, end+1) || exponentEnd(rest, end+1) > end+1 || wordLength(rest[end+1:]) == 0 {
+		if digitAt(rest, end+1) || exponentEnd(rest, end+1) > end+1 || WordLength(rest[end+1:]) == 0 {
 			end = digitsEnd(rest, end+1)
 		}
 	}
 	end = exponentEnd(rest, end)
-	switch suffix := rest[end : end+wordLength(rest[end:])]; suffix {
+	switch suffix := rest[end : end+WordLength(rest[end:])]; suffix {
 	case "":
 	case "i", "j":
 		end++
@@ -233,12 +235,6 @@ func (l *lexer) scanSymbol() string {
 		return l.take(2)
 	case "//":
 		l.fail(l.offset, "there is no // operator; write floor(a / b) to divide, idiv(a, b) for integers, or # to start a comment here")
-	case ".*", "./", ".^":
-		l.fail(l.offset, "there is no %s operator; %c is already elementwise", pair, pair[1])
-	case "~=", "<>":
-		l.fail(l.offset, "there is no %s operator; write !=", pair)
-	case "%=", "^=", "@=", "&=", "|=":
-		l.fail(l.offset, "there is no %s operator; write x = x %c y", pair, pair[0])
 	}
 	switch rest[0] {
 	case '(', '[':
@@ -246,8 +242,6 @@ func (l *lexer) scanSymbol() string {
 	case ')', ']':
 		l.brackets = max(l.brackets-1, 0)
 	case '+', '-', '*', '/', '%', '@', '^', '<', '>', '=', '!', '&', '|', '{', '}', ',', ';', ':', '.':
-	case '~':
-		l.fail(l.offset, "there is no ~ operator; write ! or not")
 	default:
 		r, _ := utf8.DecodeRuneInString(rest)
 		l.fail(l.offset, "unexpected character %q", r)

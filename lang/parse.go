@@ -51,7 +51,7 @@ func (p *parser) program() []Statement {
 	for p.skipSeparators(); p.token.kind != endToken; {
 		node := p.statement()
 		shows := node.Kind < Assign && !p.token.is(";")
-		p.endStatement(node)
+		p.endStatement()
 		for p.token.is(";") {
 			p.next()
 		}
@@ -85,30 +85,10 @@ func (p *parser) atSeparator() bool {
 	return p.token.kind == endToken || p.token.kind == newlineToken || p.token.is(";")
 }
 
-func (p *parser) endStatement(node *Node) {
-	if p.atSeparator() {
-		return
+func (p *parser) endStatement() {
+	if !p.atSeparator() {
+		p.unexpected("a new line or ';'")
 	}
-	hint := ""
-	if node.Kind == Name {
-		hint = foreignWordHint(node.Text)
-	}
-	p.unexpected("a new line or ';'" + hint)
-}
-
-// foreignWordHint helps someone who starts a statement as another language would.
-func foreignWordHint(word string) string {
-	switch word {
-	case "def", "func", "function":
-		return "; a function is written fn name(x) { ... }"
-	case "elif", "elseif":
-		return "; write else if"
-	case "let", "var", "const":
-		return "; a variable needs no declaration: x = 1"
-	case "print", "help", "include", "assert":
-		return "; a call needs parentheses: " + word + "(...)"
-	}
-	return ""
 }
 
 // unexpected fails at the current token.

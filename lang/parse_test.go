@@ -66,7 +66,7 @@ func TestTrees(t *testing.T) {
 func TestErrors(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a // b", "1:3", "floor(a / b)"},
-		{"a .* b", "1:3", "already elementwise"},
+		{"i++", "1:3", "no value"},
 		{"[1 2]", "1:4", "comma"},
 		{"[[1] [2]]", "1:6", "comma"},
 		{"[1 -1]", "1:4", "[a, -b]"},
@@ -107,7 +107,7 @@ func TestErrors(t *testing.T) {
 		{strings.Repeat("a if b else ", 1e4), "1:5994", "nesting"},
 		{"[1" + strings.Repeat(" for a in b", 1e4), "1:5486", "nesting"},
 		{"for " + strings.Repeat("(", 1e4), "1:505", "nesting"},
-		{"def f(x):", "1:5", "fn name"},
+		{"for i in range(3):", "1:18", "'{'"},
 		{"}", "1:1", "wanted a value"},
 		{strings.Repeat("(", 1e6), "1:501", "nesting"},
 		{strings.Repeat("-", 1e6), "1:501", "nesting"},

@@ -34,7 +34,7 @@ type Position struct {
 
 // String gives file:line:column. Both count from 1, and columns count characters.
 func (p Position) String() string {
-	before, _ := p.splitLine()
+	before, _ := p.SplitLine()
 	return fmt.Sprintf("%s:%d:%d", p.Source.Name, p.line(), utf8.RuneCountInString(before)+1)
 }
 
@@ -60,8 +60,8 @@ func firstLine(text string) string {
 	return text
 }
 
-// splitLine gives the text of the position's line on each side of it.
-func (p Position) splitLine() (before, after string) {
+// SplitLine gives the text of the position's line on each side of it.
+func (p Position) SplitLine() (before, after string) {
 	before = p.Source.Text[:p.Offset]
 	after = p.Source.Text[p.Offset:]
 	if strings.HasPrefix(after, "\n") {
@@ -73,7 +73,7 @@ func (p Position) splitLine() (before, after string) {
 
 // excerpt gives the position's line, and below it a caret.
 func (p Position) excerpt() string {
-	before, after := p.splitLine()
+	before, after := p.SplitLine()
 	if runes := []rune(before); len(runes) > excerptReach {
 		before = "..." + string(runes[len(runes)-excerptReach:])
 	}

@@ -172,7 +172,7 @@ func (p *parser) block() *Node {
 	p.descend()
 	p.skipNewlines()
 	if !p.token.is("{") {
-		p.unexpected("'{' to start a block")
+		p.unexpected("'{' to start a block, as in if x > 0 { ... }")
 	}
 	brackets := p.brackets
 	p.brackets = 0 // a newline ends a statement again, in a function that is an argument
@@ -181,7 +181,7 @@ func (p *parser) block() *Node {
 	for p.skipSeparators(); !p.token.is("}") && p.token.kind != endToken; p.skipSeparators() {
 		node := p.statement()
 		if !p.token.is("}") {
-			p.endStatement(node)
+			p.endStatement()
 		}
 		if node.Kind < Assign && !mayBePicture(node) {
 			p.fail(node.Offset, unusedValue)

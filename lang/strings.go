@@ -129,6 +129,8 @@ func (p *parser) hole(q quoting) (parts []*Node) {
 				format = append(format, p.node(String, offset, p.scanText(q, "{}")))
 			}
 		}
+	case p.token.is("!"):
+		p.fail(p.token.offset, "an f-string has no !r or !s; leave it out, and put any quotes around the braces")
 	case !p.token.is("}"):
 		p.fail(p.token.offset, "found %s, wanted '}', or ':' and a format", p.token)
 	}

@@ -56,7 +56,7 @@ func (op *Op) Resolve(operands []Operand, defaultFloat ir.Type) (ir.Type, error)
 	case op.Has(ir.F64):
 		return 0, fmt.Errorf("%s takes real values, found complex (%s); use real(z) or abs(z)", op.Name, found)
 	}
-	return 0, fmt.Errorf("%s takes bools, found %s; compare it, as in x != 0", op.Name, found)
+	return 0, fmt.Errorf("%s takes bools, found %s; compare it, as in x != 0, or for bits use bit_and, bit_or or bit_not", op.Name, found)
 }
 
 // Join gives the common type of arrays and numbers.

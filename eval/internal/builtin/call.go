@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -54,7 +55,7 @@ func (c *Call) Has(name string) bool { return c.Arg(name).Kind != value.Undefine
 func (c *Call) Want(name, wanted string, acceptable bool) value.Value {
 	x := c.Arg(name)
 	if !acceptable {
-		c.Fail("%s must be %s, not %s", name, wanted, x.Describe())
+		c.Fail("%s must be %s, not %s%s", name, wanted, x.Describe(), fault.ArgumentHint(c.Signature.Name, name))
 	}
 	return x
 }
@@ -193,6 +194,12 @@ func (c *Call) Sizes(given ...value.Value) []int {
 	}
 	sizes := make([]int, len(given))
 	for i, size := range given {
+		if size.Kind == value.ArrayKind && size.Array().Size() == 0 {
+			c.Fail("a size must be a whole number, not []; reshape works out one that is -1")
+		}
+		if size.Kind == value.FunctionKind && slices.Contains(c.Signature.ParameterNames(), "dtype") {
+			c.Fail("a size must be a whole number, not %s; a type is given by name, as in dtype=i64", size.Describe())
+		}
 		sizes[i] = value.WholeNumber(c.At.Site, c.Signature.Name+": a size", size)
 	}
 	return sizes

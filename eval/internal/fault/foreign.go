@@ -1,132 +1,147 @@
 package fault
 
 import (
-	"cmp"
+	_ "embed" // for the names
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/clrepl/clrepl/lang/respell"
 )
 
-// foreignNames says what to write for the names of NumPy, SciPy and MATLAB that differ here. Several names may share a row.
-const foreignNames = `
-numel: prod(shape(x)), or len(x) for a vector
-size: shape(x) for the sizes, or prod(shape(x)) for the number of elements
-length: len(x)
-ndim ndims: len(shape(x))
-isempty: len(x) == 0
-T ctranspose: transpose(x)
-permute swapaxes moveaxis: transpose(x, axes=[...])
-astype: f32(x), f64(x), i64(x) and so on
-single float32: f32(x)
-double float float64: f64(x)
-int int32 int64: i64(x)
-logical: bool(x)
-array asarray: the brackets alone, as in [1, 2]
-empty: zeros
-zeros_like empty_like: zeros(shape(x), dtype=dtype(x))
-ones_like: ones(shape(x), dtype=dtype(x))
-identity: eye
-flatten ravel: reshape(x, -1)
-newaxis unsqueeze: expand_dims(x, axis)
-concatenate cat hstack horzcat: concat
-vstack vertcat: concat(a, b, axis=0), or stack for vectors
-column_stack: stack(u, v, axis=1)
-repmat: tile
-repelem: repeat
-padarray: pad
-ndgrid mgrid: meshgrid(x, y, indexing="ij")
-flip fliplr flipud: reverse
-circshift: rotate
-nonzero flatnonzero: find
-count_nonzero nnz: count
-ismember in1d: isin
-digitize discretize: searchsorted
-accumarray groupby splitapply: a reduction with by=, as in sum(x, by=keys), or bincount
-at: v.add_at(indices, x)
-histcounts: histogram
-histcounts2: histogram2d
-percentile prctile: quantile(x, p / 100)
-average: mean
-curve_fit lsqcurvefit nlinfit least_squares: fit(model, x, y, start), with fn model(x, b)
-fminunc fminsearch fmin: minimize(f, start)
-hessian: jacobian(grad(f))
-jacfwd jacrev: jacobian
-backward: grad(f)(x)
-detach: stop_gradient(x)
-amax: max
-amin: min
-nansum nanmean nanstd nanvar nanmin nanmax nanmedian: the plain reduction with skipnan=true
-corrcoef: corr, which takes a variable in each column
-accumulate: cumsum, cumprod, cummax or cummin
-bitand bitwise_and: bit_and
-bitor bitwise_or: bit_or
-bitxor bitwise_xor: bit_xor
-bitcmp bitwise_not invert: bit_not
-bitshift left_shift right_shift: shift_left or shift_right
-floor_divide idivide: idiv
-logical_and: a & b
-logical_or: a | b
-logical_not: !a
-fmod: rem
-remainder: mod
-around: round
-mldivide linsolve: solve
-pinv: lstsq(a, eye(len(a)))
-chol: cholesky, which gives the lower triangle
-eig eigvalsh: eigh, for a symmetric or Hermitian matrix
-svdvals: svd
-diagonal: diag
-conv conv2 convolve2d fftconvolve: convolve
-filter: lfilter
-fftn: fft2, or fft along each axis
-interp1: interp(x, xs, ys)
-random uniform: rand
-normal standard_normal: randn
-randi integers: randint(lo, hi, sizes...), which leaves out hi
-randperm shuffle: permutation
-randsample: choice
-rng default_rng: seed
-struct dict DataFrame: table(name=value, ...)
-cell: list
-disp: print
-read_csv read_excel readtable readmatrix loadtxt genfromtxt loadmat imread audioread fromfile: load
-to_csv savetxt writetable imwrite audiowrite tofile: save
-to_datetime strptime datenum datetime: dates
-strftime datestr: date_text
-sort_values sortrows: sort(t, by="name")
-head: t[:5], or show(t)
-value_counts: unique(x, return_counts=true)
-strsplit: split
-strjoin: join
-strrep: replace
-str2double str2num: number`
+// foreignNames says what to write for the names of other languages. Its first lines give its form.
+//
+//go:embed foreign.txt
+var foreignNames string
 
 // The usual names of Python modules whose functions are built in here. The first have elementwise functions.
 const (
 	arrayModules = "np numpy scipy sp special math cmath torch jnp jax cp cupy xp tf linalg"
-	modules      = arrayModules + " signal plt"
+	modules      = arrayModules + " signal plt pyplot matplotlib ax sns pd pandas random rng statistics stats optimize integrate time os sys copy itertools functools collections Math"
 )
 
 // IsArrayModule reports whether name.exp(x) is probably meant as Python, and not to make a variable of that name.
 func IsArrayModule(name string) bool { return slices.Contains(strings.Fields(arrayModules), name) }
 
-// ForeignHint gives "; here, write ..." for a name that another language has, and else "".
-func ForeignHint(name string) string {
-	for row := range strings.SplitSeq(foreignNames, "\n") {
-		if names, ours, _ := strings.Cut(row, ": "); slices.Contains(strings.Fields(names), name) {
-			return "; here, write " + ours
-		}
-	}
-	return ""
+// foreignRow is one line of the table.
+type foreignRow struct {
+	parameters string // with commas between, or ""
+	ours       string
 }
 
-// ModuleHint explains module.member or module.part.member, if that is a Python module, and else gives "".
-// known says whether the member's name means something here.
-func ModuleHint(module, member string, known bool) string {
-	if member == "" || !slices.Contains(strings.Fields(modules), module) {
+// foreignRows gives the rows for the first of some keys that has any.
+func foreignRows(keys ...string) (rows []foreignRow) {
+	for _, key := range keys {
+		for line := range strings.Lines(foreignNames) {
+			if names, ours, isRow := strings.Cut(line, "\t"); isRow && strings.Contains(names, key) && slices.Contains(strings.Fields(names), key) {
+				_, parameters, _ := strings.Cut(names, " (")
+				rows = append(rows, foreignRow{strings.TrimSuffix(parameters, ")"), strings.TrimSpace(ours)})
+			}
+		}
+		if rows != nil {
+			break
+		}
+	}
+	return rows
+}
+
+// foreignHint gives the end of a message, which starts with "; ", or "" if the table has none of the keys.
+func foreignHint(keys ...string) string {
+	switch rows := foreignRows(keys...); {
+	case rows == nil:
+		return ""
+	case rows[0].ours == "-":
+		return lacking
+	case strings.HasPrefix(rows[0].ours, "- "):
+		return ";" + rows[0].ours[1:]
+	default:
+		return "; here, write " + strings.TrimPrefix(rows[0].ours, "= ")
+	}
+}
+
+const lacking = "; nothing of the kind is built in, and help() lists what is"
+
+// unsure words a hint for text that may as well be a plain mistake.
+func unsure(hint string) string {
+	return strings.Replace(hint, "; here, write", "; if that is from another language, write", 1)
+}
+
+// NameHint explains a name of another language that is not called, and so may as well be a variable that was never set.
+// That of a function is explained only where it is an argument.
+func NameHint(name string, isArgument bool) string {
+	words, _, _ := strings.Cut(foreignNames, "\nSizes and types.")
+	if !isArgument && !slices.Contains(strings.Fields(words), name) {
 		return ""
 	}
-	if known {
-		return "; here, write " + member + " with no module before it"
+	return unsure(strings.TrimSuffix(foreignHint(name), lacking))
+}
+
+// CallHint explains a function of another language.
+func CallHint(name string) string { return foreignHint(name+"(", name) }
+
+// MemberHint explains what follows a dot.
+func MemberHint(name string) string {
+	if rows := foreignRows("."+name, name); rows != nil && strings.HasPrefix(rows[0].ours, "= ") {
+		return foreignHint("."+name, name) + "(x)"
 	}
-	return cmp.Or(ForeignHint(member), "; there are no modules here, and nothing is called "+member)
+	return foreignHint("."+name, name)
+}
+
+// ArgumentHint explains an argument of a kind that only another language's function of that name takes.
+func ArgumentHint(function, parameter string) string {
+	return unsure(foreignHint(function + ":" + parameter))
+}
+
+// TableHint explains what pandas has after a dot, which here would be a column.
+func TableHint(name string) string {
+	switch name {
+	case "shape", "size", "index":
+		return "; len(t) counts its rows, and names(t) lists its columns"
+	}
+	return foreignHint("." + name)
+}
+
+// KeywordHint explains a parameter that a built-in lacks.
+func KeywordHint(function, name string) string {
+	return strings.ReplaceAll(foreignHint(function+"."+name+"=", function+".=", name+"="), "NAME", function)
+}
+
+// CountHint explains a call of a built-in with as many arguments as another language's function of that name takes.
+func CountHint(function string, given int) string {
+	return strings.ReplaceAll(foreignHint(function+"/"+strconv.Itoa(given), function+"/"), "NAME", function)
+}
+
+// Spellings is respell.Names.Foreign.
+func Spellings(name string) (spellings []respell.Spelling) {
+	for _, row := range foreignRows(name+"(", name, strings.TrimPrefix(name, ".")) {
+		code, remark, _ := strings.Cut(row.ours, "  # ")
+		ours, isSame := strings.CutPrefix(code, "= ")
+		switch {
+		case isSame && slices.Contains(strings.Fields("true false None nan inf pi bool i64 f32 f64 c64 c128"), ours):
+			spellings = append(spellings, respell.Spelling{Code: ours})
+			fallthrough
+		case isSame:
+			spellings = append(spellings, respell.Spelling{Parameters: []string{"..."}, Code: ours + "(...)", Remark: remark})
+		case row.parameters != "":
+			spellings = append(spellings, respell.Spelling{Parameters: strings.Split(row.parameters, ","), Code: code, Remark: remark})
+		}
+	}
+	return spellings
+}
+
+// DottedHint explains first.member or first.part.member, if that is a name of R or starts with a Python module, and else gives "".
+// known says whether the member's name means something here.
+func DottedHint(first, member string, known bool) string {
+	switch hint := foreignHint(first + "." + member); {
+	case member == "" || hint != "":
+		return hint
+	case !slices.Contains(strings.Fields(modules), first):
+		return ""
+	case known:
+		return "; with no module before it, write " + member
+	}
+	if hint := foreignHint(member+"(", member, "."+member); hint != "" {
+		return hint
+	}
+	return "; functions need no module, but none is called " + member + ", and help() lists them"
 }

@@ -30,11 +30,54 @@ func Suggest(name string, candidates []string) string {
 	return "; did you mean " + best + "?"
 }
 
+// SuggestBuiltin is Suggest among the names of the library. Functions come in families, such as exp and expm or cond and
+// conj, so a name that is merely near is likely to be another function: only a slip of the fingers counts.
+func SuggestBuiltin(name string, spellings []string) string {
+	folded := Fold(name)
+	return Suggest(name, slices.DeleteFunc(spellings, func(spelling string) bool { return !isSlip(folded, Fold(spelling)) }))
+}
+
+// isSlip reports whether typed is meant with one slip that is unlikely to make another word.
+func isSlip(typed, meant string) bool {
+	const longName = 7 // too long for one changed letter to make another
+	at := 0
+	for at < len(typed) && at < len(meant) && typed[at] == meant[at] {
+		at++
+	}
+	a, b := typed[at:], meant[at:]
+	switch {
+	case a == b:
+		return true
+	case len(a) == len(b) && len(a) > 1 && isShuffle(a, b):
+		return a[2:] == b[2:] || at > 0 && a[3:] == b[3:]
+	case a != "" && a[1:] == b: // a letter too many, which at either end makes a relative unless it is doubled
+		return at > 0 && isLetter(a[0]) && (a[0] == typed[at-1] || b != "" && len(meant) >= longName-2)
+	case b != "" && a == b[1:]: // one too few
+		return at > 0 && isLetter(b[0]) && len(typed) >= 4 && (a == "" || isLetter(a[0]))
+	case a != "" && b != "" && a[1:] == b[1:]:
+		return isLetter(a[0]) && isLetter(b[0]) && (len(meant) >= longName || at > 0 && areConfused(a[0], b[0]))
+	}
+	return false
+}
+
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
+
+func isShuffle(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
+}
+
+// areConfused reports whether two letters are neighbours on a keyboard, or both vowels.
+func areConfused(a, b byte) bool {
+	const keys, vowels = "qwertyuiop asdfghjkl zxcvbnm", "aeiou"
+	apart := strings.IndexByte(keys, a) - strings.IndexByte(keys, b)
+	return apart == 1 || apart == -1 || strings.IndexByte(vowels, a) >= 0 && strings.IndexByte(vowels, b) >= 0
+}
+
 // typoCost counts 2 for each edit, and half that when the letters are only out of order. Short names are all an edit or two
 // apart, so it also says whether a is a slip that leaves b recognisable: a shuffle, or one letter more or less at the end.
 func typoCost(a, b string) (cost int, slip bool) {
 	edits := levenshtein.ComputeDistance(a, b)
-	if slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+	if isShuffle(a, b) {
 		return max(edits-1, 0), edits == 0 || len(a) > 2
 	}
 	doubled := a == b+b

@@ -110,7 +110,7 @@ func parts(c *builtin.Call) []value.Value {
 	}
 	for _, x := range parts {
 		if !x.IsNumeric() {
-			c.Fail("a part must be an array or a number, not %s", x.Describe())
+			c.Fail("a part must be an array or a number, not %s; a list of parts stands alone, or before axis=", x.Describe())
 		}
 	}
 	return parts
@@ -123,7 +123,7 @@ func stack(c *builtin.Call) value.Value {
 	case count == 0:
 		stacked = value.ArrayOf(c.Ctx.Device, c.At.Site, []int{len(parts)}, parts).Array()
 	case count < len(parts):
-		c.Fail("cannot stack numbers with arrays; concat joins them end to end")
+		c.Fail("cannot stack numbers with arrays; concat joins them end to end, and an axis is given by name, as in axis=1")
 	case len(c.Rest) == 1 && c.Rest[0].Kind == value.ArrayKind: // NumPy's stack([u, v]), where the brackets have stacked them
 		stacked = parts[0].Array()
 	default:

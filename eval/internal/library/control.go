@@ -14,8 +14,8 @@ import (
 
 func controlBuiltins() []builtin.Builtin {
 	return builtin.InGroup("Control", []builtin.Builtin{{
-		Name: "print", Params: "values...", Run: printValues,
-		Help: "shows values on one line, with spaces between", Example: `print("total", sum([1, 2]))`,
+		Name: "print", Params: `values..., sep = " ", end?`, Run: printValues,
+		Help: "shows values with sep between them, and then ends the line, or writes end instead", Example: `print("total", sum([1, 2]))`,
 	}, {
 		Name: "format", Params: "layout, values...", Run: printf,
 		Help: "a string made as C's printf would", Example: `format("%d of %.2f", 3, pi)`,
@@ -60,7 +60,11 @@ func controlBuiltins() []builtin.Builtin {
 }
 
 func printValues(c *builtin.Call) value.Value {
-	c.Ctx.Print(c.At.Site, c.Ctx.Printer(c.At.Site).ShowAll(c.Rest, " ")+"\n")
+	end := "\n"
+	if c.Has("end") {
+		end = c.Text("end")
+	}
+	c.Ctx.Print(c.At.Site, c.Ctx.Printer(c.At.Site).ShowAll(c.Rest, c.Text("sep"))+end)
 	return value.Nothing()
 }
 
@@ -139,7 +143,7 @@ func help(c *builtin.Call) value.Value {
 		name := c.Want("name", "a function or a string", x.Kind == value.StringKind).Text()
 		page = cmp.Or(c.Ctx.HelpOn(strings.TrimSpace(name)), c.Ctx.Library.ListMatches(name))
 		if page == "" {
-			c.Fail("nothing matches %.40q%s", name, fault.Suggest(name, c.Ctx.Library.Spellings()))
+			c.Fail("nothing matches %.40q%s", name, cmp.Or(fault.CallHint(name), fault.SuggestBuiltin(name, c.Ctx.Library.Spellings())))
 		}
 	}
 	c.Ctx.Print(c.At.Site, page)

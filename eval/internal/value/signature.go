@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -72,7 +73,7 @@ func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra
 		case i < 0 && s.OpenKeywords:
 			extra.Add(name, args[unnamed+k])
 		case i < 0:
-			at.Fail("%s has no parameter %s%s", s.Name, name, fault.Suggest(name, s.ParameterNames()))
+			at.Fail("%s has no parameter %s%s", s.Name, name, s.keywordHint(name))
 		case i < placed:
 			at.Fail("%s is given twice in this call of %s", name, s.Name)
 		default:
@@ -83,7 +84,7 @@ func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra
 		p := &s.Parameters[i]
 		if slots[i].Kind == UndefinedKind || (slots[i].Kind == NoneKind && s.DropsNone && p.Optional) {
 			if !p.Optional {
-				at.Fail("%s(%s) needs %s", s.Name, strings.Join(s.ParameterNames()[:s.Positional], ", "), p.Name)
+				at.Fail("%s(%s) needs %s%s", s.Name, strings.Join(s.ParameterNames()[:s.Positional], ", "), p.Name, s.countHint(unnamed))
 			}
 			slots[i] = p.Fallback
 		}
@@ -93,9 +94,24 @@ func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra
 
 func (s *Signature) failCount(at *CallSite, given int) {
 	names := s.ParameterNames()
-	hint := ""
-	if len(names) > s.Positional {
+	hint := s.countHint(given)
+	if hint == "" && len(names) > s.Positional {
 		hint = "; give " + strings.Join(names[s.Positional:], " or ") + " by name, as in " + names[s.Positional] + "=..."
 	}
 	at.Fail("%s(%s) takes %s, not %d%s", s.Name, strings.Join(names[:s.Positional], ", "), fault.Plural(s.Positional, "argument"), given, hint)
+}
+
+// keywordHint and countHint know the habits of other languages only for built-ins, which are those that drop None.
+func (s *Signature) keywordHint(name string) string {
+	if !s.DropsNone {
+		return fault.Suggest(name, s.ParameterNames())
+	}
+	return cmp.Or(fault.KeywordHint(s.Name, name), fault.Suggest(name, s.ParameterNames()), "; help("+s.Name+") lists what it takes")
+}
+
+func (s *Signature) countHint(given int) string {
+	if !s.DropsNone {
+		return ""
+	}
+	return fault.CountHint(s.Name, given)
 }

@@ -87,7 +87,7 @@ func (t *Table) Column(at fault.Site, name string) Value {
 	if i < 0 {
 		hint := fault.Suggest(name, t.Names)
 		if hint == "" && len(t.Names) > 0 {
-			hint = "; it has " + abridge(t.Names)
+			hint = "; it has " + abridge(t.Names) + fault.TableHint(name)
 		}
 		at.Fail("the table has nothing called %q%s", name, hint)
 	}
