@@ -1,6 +1,8 @@
 package value
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -67,41 +69,71 @@ func NeedsExpanding(subscripts []Value) bool {
 	return false
 }
 
+// NewAxis is the cover of None, and OtherAxes that of "...". Any other subscript's is the number of axes that it picks from.
+const NewAxis, OtherAxes = -1, -2
+
+// Expansion is subscripts without None and "...", for an array that has been given an axis for each None.
+type Expansion struct {
+	Axes       []int // for each axis of that array, the one that it was before, or NewAxis
+	Subscripts []int // for each, its place among those that were written, or -1 if it takes all of an axis
+}
+
+// ExpandCovers works out the expansion for an array of some rank, from the cover of each subscript.
+func ExpandCovers(rank int, covers []int) (e Expansion, err error) {
+	free, left := rank, graph.Axes(rank)
+	for _, count := range covers {
+		free -= max(count, 0)
+	}
+	if free < 0 {
+		return e, fmt.Errorf("the subscripts cover %d axes, and there are %d", rank-free, rank)
+	}
+	for i, count := range covers {
+		switch {
+		case count == NewAxis:
+			e.Axes, e.Subscripts = append(e.Axes, NewAxis), append(e.Subscripts, -1)
+			continue
+		case count == OtherAxes && slices.Contains(covers[:i], OtherAxes):
+			return e, errors.New("only one subscript can be ...") //nolint:staticcheck // the dots are the subscript, not punctuation
+		case count == OtherAxes:
+			count, e.Subscripts = free, append(e.Subscripts, slices.Repeat([]int{-1}, free)...)
+		default:
+			e.Subscripts = append(e.Subscripts, i)
+		}
+		e.Axes, left = append(e.Axes, left[:count]...), left[count:]
+	}
+	e.Axes = append(e.Axes, left...)
+	return e, nil
+}
+
 // Expand puts slices in place of None and "...", for an array of some sizes. They pick from that array once it has the
 // sizes that Expand gives, with a 1 for each None.
 func Expand(at fault.Site, sizes []int, subscripts []Value) (wider []int, plain []Value) {
-	covers := func(x Value) int {
+	covers := slices.Repeat([]int{1}, len(subscripts))
+	for i, x := range subscripts {
 		switch x := x.Primal(); {
-		case x.Kind == NoneKind || x.Kind == EllipsisKind:
-			return 0
-		case x.Kind == ArrayKind && x.Array().Type() == ir.Bool:
-			return x.Array().Rank()
-		}
-		return 1
-	}
-	free := len(sizes)
-	for _, x := range subscripts {
-		free -= covers(x)
-	}
-	if free < 0 {
-		at.Fail("the subscripts cover %d axes, and there are %d", len(sizes)-free, len(sizes))
-	}
-	all, hasEllipsis := OfTuple([]Value{Nothing(), Nothing(), Nothing()}), false
-	for _, x := range subscripts {
-		axes := covers(x)
-		switch {
 		case x.Kind == NoneKind:
-			wider, plain = append(wider, 1), append(plain, all)
-		case x.Kind == EllipsisKind && hasEllipsis:
-			at.Fail("only one subscript can be ...")
+			covers[i] = NewAxis
 		case x.Kind == EllipsisKind:
-			axes, hasEllipsis, plain = free, true, append(plain, slices.Repeat([]Value{all}, free)...)
-		default:
-			plain = append(plain, x)
+			covers[i] = OtherAxes
+		case x.Kind == ArrayKind && x.Array().Type() == ir.Bool:
+			covers[i] = x.Array().Rank()
 		}
-		wider, sizes = append(wider, sizes[:axes]...), sizes[axes:]
 	}
-	return append(wider, sizes...), plain
+	e, err := ExpandCovers(len(sizes), covers)
+	at.Check(err)
+	wider = slices.Repeat([]int{1}, len(e.Axes))
+	for i, axis := range e.Axes {
+		if axis != NewAxis {
+			wider[i] = sizes[axis]
+		}
+	}
+	plain = slices.Repeat([]Value{OfTuple([]Value{Nothing(), Nothing(), Nothing()})}, len(e.Subscripts))
+	for i, written := range e.Subscripts {
+		if written >= 0 {
+			plain[i] = subscripts[written]
+		}
+	}
+	return wider, plain
 }
 
 // AllIndices reports whether no subscript is a slice, an array, None or "...".

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -92,38 +91,27 @@ func (e *Subscripts) Cuts(a *Array, subscripts []Operand) (cuts []Cut) {
 
 // Expand puts slices in place of None and "...", and gives the array an axis for each None; see value.Expand.
 func (e *Subscripts) Expand(a *Array, subscripts []Operand) (*Array, []Operand) {
-	covers := func(x Operand) int {
-		switch {
-		case x.Is(value.NoneKind) || x.Is(value.EllipsisKind):
-			return 0
-		case x.Array != nil && x.Array.Type == ir.Bool:
-			return x.Array.Rank()
-		}
-		return 1
-	}
-	free, left := a.Rank(), graph.Axes(a.Rank())
-	for _, x := range subscripts {
-		free -= covers(x)
-	}
-	e.RefuseUnless(free >= 0)
-	var axes []int
-	var plain []Operand
-	all, hasEllipsis := Operand{Parts: make([]Operand, 3)}, false
-	for _, x := range subscripts {
-		count := covers(x)
+	covers := slices.Repeat([]int{1}, len(subscripts))
+	for i, x := range subscripts {
 		switch {
 		case x.Is(value.NoneKind):
-			axes, plain = append(axes, -1), append(plain, all)
+			covers[i] = value.NewAxis
 		case x.Is(value.EllipsisKind):
-			e.RefuseUnless(!hasEllipsis)
-			count, hasEllipsis, plain = free, true, append(plain, slices.Repeat([]Operand{all}, free)...)
-		default:
-			plain = append(plain, x)
+			covers[i] = value.OtherAxes
+		case x.Array != nil && x.Array.Type == ir.Bool:
+			covers[i] = x.Array.Rank()
 		}
-		axes, left = append(axes, left[:count]...), left[count:]
 	}
-	if slices.Contains(axes, -1) {
-		a = e.arrays.Permuted(a, append(axes, left...))
+	expansion, err := value.ExpandCovers(a.Rank(), covers)
+	e.RefuseUnless(err == nil)
+	plain := slices.Repeat([]Operand{{Parts: make([]Operand, 3)}}, len(expansion.Subscripts))
+	for i, written := range expansion.Subscripts {
+		if written >= 0 {
+			plain[i] = subscripts[written]
+		}
+	}
+	if slices.Contains(expansion.Axes, value.NewAxis) {
+		a = e.arrays.Permuted(a, expansion.Axes)
 	}
 	return a, plain
 }
