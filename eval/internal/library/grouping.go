@@ -82,15 +82,7 @@ func isAmongText(c *builtin.Call) value.Value {
 			among[word] = true
 		}
 	}
-	if x := c.Arg("x"); x.Kind == value.StringKind {
-		return value.Bool(among[x.Text()])
-	}
-	coded := c.Coded("x")
-	found := make([]bool, len(coded.Words))
-	for i, word := range coded.Words {
-		found[i] = among[word]
-	}
-	return value.OfArray(coded.Look(c.Ctx.Device, c.At.Site, value.Upload(c.Ctx.Device, c.At.Site, found).Array()))
+	return testEachString(c, c.Arg("x"), func(word string) bool { return among[word] })
 }
 
 func isIn(c *builtin.Call) value.Value {

@@ -95,17 +95,23 @@ func trimming(trim func(string, func(rune) bool) string) func(*builtin.Call) val
 
 func textTest(test func(text, part string) bool) func(*builtin.Call) value.Value {
 	return func(c *builtin.Call) value.Value {
-		dev, text, part := c.Ctx.Device, textArgument(c), c.Text("part")
-		if text.Kind == value.StringKind {
-			return value.Bool(test(text.Text(), part))
-		}
-		coded, _ := value.AsCoded(dev, c.At.Site, text)
-		passes := make([]bool, len(coded.Words))
-		for i, word := range coded.Words {
-			passes[i] = test(word, part)
-		}
-		return value.OfArray(coded.Look(dev, c.At.Site, value.Upload(dev, c.At.Site, passes).Array()))
+		text, part := textArgument(c), c.Text("part")
+		return testEachString(c, text, func(word string) bool { return test(word, part) })
 	}
+}
+
+// testEachString gives a bool for a string, and a mask for a list of them. It tests each different word once.
+func testEachString(c *builtin.Call, text value.Value, test func(word string) bool) value.Value {
+	if text.Kind == value.StringKind {
+		return value.Bool(test(text.Text()))
+	}
+	dev := c.Ctx.Device
+	coded, _ := value.AsCoded(dev, c.At.Site, text)
+	passes := make([]bool, len(coded.Words))
+	for i, word := range coded.Words {
+		passes[i] = test(word)
+	}
+	return value.OfArray(coded.Look(dev, c.At.Site, value.Upload(dev, c.At.Site, passes).Array()))
 }
 
 func split(c *builtin.Call) value.Value {
