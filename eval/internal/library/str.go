@@ -23,6 +23,7 @@ type formatSpec struct {
 	fill, align, sign, grouping, kind string
 	hasPrefix                         bool // 0x and its kin
 	width, precision                  int  // -1 if there is none
+	base                              int  // of a type for whole numbers, and else 0
 }
 
 func str(c *builtin.Call) value.Value {
@@ -74,6 +75,7 @@ func readFormatSpec(c *builtin.Call, written string) *formatSpec {
 		s.precision = number()
 	}
 	s.kind = take("sdxXobeEfFgG%")
+	s.base = map[string]int{"d": 10, "x": 16, "X": 16, "o": 8, "b": 2}[s.kind]
 	if rest != "" || (hasPoint && s.precision < 0) {
 		c.At.Fail("%.40q is not a format; they look like .2f, >8, 03d, ,d or .1%%", written)
 	}
@@ -113,10 +115,10 @@ func (s *formatSpec) real(element ir.Scalar, t ir.Type) []string {
 	if precision < 0 {
 		precision = value.DefaultDigits
 	}
-	switch base := map[string]int{"d": 10, "x": 16, "X": 16, "o": 8, "b": 2}[s.kind]; {
-	case base != 0:
-		text = strconv.FormatInt(s.whole(element, t), base)
-		if s.hasPrefix && base != 10 {
+	switch {
+	case s.base != 0:
+		text = strconv.FormatInt(s.whole(element, t), s.base)
+		if s.hasPrefix && s.base != 10 {
 			prefix = "0" + s.kind
 		}
 	case math.IsNaN(x) || math.IsInf(x, 0) || (s.kind == "" && s.precision < 0):
@@ -153,7 +155,7 @@ func (s *formatSpec) grouped(text string) string {
 		return text
 	}
 	end, group := len(text)-len(strings.TrimLeft(text, "0123456789")), 3
-	if strings.ContainsAny(s.kind, "xXob") {
+	if s.base != 0 && s.base != 10 {
 		end, group = len(text), 4
 	}
 	for end -= group; end > 0; end -= group {
