@@ -81,7 +81,7 @@ func readSource(path string) (*lang.Source, error) {
 	return &lang.Source{Name: path, Text: string(data), Folder: filepath.Dir(path)}, err
 }
 
-// enterFolder makes the folder of a script the current one for include and script_dir, until restore.
+// enterFolder makes the folder of a script the current script_dir, until restore.
 func (in *Interpreter) enterFolder(script string) (restore func()) {
 	outer := in.scriptDir
 	in.scriptDir = filepath.Dir(script)
