@@ -49,7 +49,7 @@ func (c *compiler) function(n *lang.Node) *value.Code {
 		}
 		body(f)
 	}
-	if n.Kind == lang.Function && scope.Parent == nil && scope.Calls.Has(n.Text) && !code.Variadic {
+	if n.Kind == lang.Function && scope.Parent == nil && scope.Calls.Has(n.Text) && !code.Variadic && code.Positional == len(code.Parameters) {
 		code.Shortcut = compiled.NewRecursion(&c.in.world, compiled.Mode(c.in.options.Loops), c.lowerable(n, nil)).Call
 	}
 	code.Map = compiled.NewMapping(&c.in.world, c.lowerable(n, nil)).Apply
@@ -82,7 +82,7 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	case code.Variadic:
 		rest, _ := code.Bind(&s.CallSite, args, f.Slots)
 		f.Slots[len(code.Parameters)] = value.ListOf(s.Site, slices.Clone(rest))
-	case len(args) == len(code.Parameters) && len(s.Keywords) == 0:
+	case len(args) == len(code.Parameters) && len(args) == code.Positional && len(s.Keywords) == 0:
 		copy(f.Slots, args)
 	default:
 		code.Bind(&s.CallSite, args, f.Slots)

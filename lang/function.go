@@ -36,14 +36,18 @@ func (p *parser) definition(kind Kind, name token, results func() []*Node) *Node
 	return p.node(kind, name.offset, name.text, parameters, body)
 }
 
-// parameters = "(" { (name | name "=" expression | name "...") "," } ")", the last comma optional
+// parameters = "(" { (name | name "=" expression | name "..." | "*") "," } ")", the last comma optional
 //
-// Those after the one with "..." are given by name.
+// Those after "*", or after the one with "...", are given by name. A "*" is a Spread with no name.
 func (p *parser) parameters() *Node {
 	open := p.expect("(")
 	var list []*Node
 	seen, hasDefault, hasRest := map[string]bool{}, false, false
 	for !p.token.is(")") && p.token.kind != endToken {
+		if star := p.token; !hasRest && p.accept("*") {
+			list, hasRest = append(list, p.node(Spread, star.offset, "")), true
+			p.expect(",")
+		}
 		name := p.name("a parameter: a name, name = default, or name...")
 		if seen[name.text] {
 			p.fail(name.offset, "there are two parameters called %s", name.text)
@@ -53,7 +57,7 @@ func (p *parser) parameters() *Node {
 		case p.accept("="):
 			parameter, hasDefault = p.node(Keyword, name.offset, name.text, p.expression()), true
 		case p.token.is("...") && hasRest:
-			p.fail(name.offset, "only one parameter can take the rest of the arguments")
+			p.fail(name.offset, "only one parameter can take the rest of the arguments, and none after *")
 		case p.accept("..."):
 			parameter, hasRest = p.node(Spread, name.offset, name.text, parameter), true
 		case hasDefault && !hasRest:

@@ -20,7 +20,7 @@ type Function struct {
 
 	Parameters []*lang.Node // but for Rest
 	Rest       *lang.Node   // the one that takes the remaining arguments, or nil
-	Positional int          // how many stand before Rest
+	Positional int          // how many stand before Rest, or before a *
 
 	// Locals are its Parameters, then Rest, then each name that it writes. A name's index is its slot in a frame.
 	Locals Set
@@ -48,9 +48,6 @@ func (f *Function) declareParameter(p *lang.Node) {
 	}
 	f.declare(name, true)
 	f.Parameters = append(f.Parameters, p)
-	if f.Rest == nil {
-		f.Positional++
-	}
 }
 
 // findFree counts a called name even if it is local, because a call passes over variables that hold no function.

@@ -212,12 +212,18 @@ func (r *resolver) definition(n *lang.Node) *Function {
 	f := &Function{Node: n, Top: r.top, Names: r.names, Number: len(r.names.Functions), Parent: r.function}
 	r.names.functions[n], r.names.Functions = f, append(r.names.Functions, f)
 	inner := &resolver{top: r.top, inPlace: r.inPlace, names: r.names, function: f, regions: []*region{newRegion(&f.Usage)}}
+	byName := false
 	for _, p := range n.Kids[0].Kids {
-		if p.Kind == lang.Spread {
-			f.Rest = p
-		} else {
+		switch {
+		case p.Kind != lang.Spread:
 			f.declareParameter(p)
+			if !byName {
+				f.Positional++
+			}
+		case p.Text != "": // and not a bare *
+			f.Rest = p
 		}
+		byName = byName || p.Kind == lang.Spread
 	}
 	if f.Rest != nil {
 		f.declare(f.Rest.Text, true)

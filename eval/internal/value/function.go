@@ -88,6 +88,8 @@ func (fn *Function) String() string {
 	names := fn.Code.ParameterNames()
 	if rest := fn.Code.Scope.Rest; rest != nil {
 		names = slices.Insert(names, fn.Code.Positional, rest.Text+"...")
+	} else if fn.Code.Positional < len(names) {
+		names = slices.Insert(names, fn.Code.Positional, "*")
 	}
 	if fn.Code.Scope.Node.Kind == lang.Lambda {
 		return fmt.Sprintf("fn(%s)", strings.Join(names, ", "))
