@@ -28,6 +28,10 @@ func (e *Arrays) unmasked(code ops.Code, a *Array) *Array {
 
 // gathering reduces what element gives over some dims. All of it is in the block under way.
 func (e *Arrays) gathering(code ops.Code, t ir.Type, dims []nest.Reg, element func(index []nest.Reg) nest.Reg) nest.Reg {
+	if !slices.ContainsFunc(dims, func(size nest.Reg) bool { return size != e.Int(1) }) {
+		// With no loop of its own, a Combine would belong to the loop around it.
+		return e.Op(code, e.Identity(code, t), element(slices.Repeat([]nest.Reg{e.Int(0)}, len(dims))))
+	}
 	wide := e.Accumulator(code, t)
 	total, identity := e.Variable(wide, ""), e.Identity(code, wide)
 	e.Set(total, identity)
