@@ -31,7 +31,7 @@ func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
 		if private[worker] == nil && h.Bins <= min(privateBins, h.Size) {
 			private[worker] = make([]int64, h.Bins)
 		}
-		own, block := private[worker], make([]int64, binBlock)
+		own, block := private[worker], make([]int64, min(binBlock, h.Size))
 		for at, end := task*histogramTask, min((task+1)*histogramTask, h.Size); at < end; at += binBlock {
 			for _, bin := range binsOf(block[:min(binBlock, end-at)], at) {
 				if uint64(bin) < uint64(len(own)) {

@@ -34,10 +34,12 @@ func (k keyed[K]) slice(from, to int) keyed[K] {
 
 // radixSorter is one worker's memory for sorting keys that fit in its cache.
 type radixSorter[K sortKey] struct {
-	low, high [digitValues]int
-	spare     keyed[K]
-	stop      <-chan struct{}
+	*digitCounts // made on first use, as short rows need none
+	spare        keyed[K]
+	stop         <-chan struct{}
 }
+
+type digitCounts struct{ low, high [digitValues]int }
 
 // inPieces reports false if it was stopped. Keys that are mostly alike can make one bucket as long as the row.
 func (r *radixSorter[K]) inPieces(k keyed[K], visit func(piece keyed[K])) bool {
@@ -83,6 +85,9 @@ func (r *radixSorter[K]) sort(k, spare keyed[K]) {
 	low := keyDigit[K]{least, uint(shift), 1<<digit - 1}
 	high := keyDigit[K]{least, uint(shift + digit), low.mask}
 	spare = spare.slice(0, n)
+	if r.digitCounts == nil {
+		r.digitCounts = new(digitCounts)
+	}
 	done := r.count(k, low, high) &&
 		r.inPieces(k, func(piece keyed[K]) { low.distribute(spare, piece, &r.low) }) &&
 		r.inPieces(spare, func(piece keyed[K]) { high.distribute(k, piece, &r.high) })
@@ -143,9 +148,10 @@ func (r *radixSorter[K]) count(k keyed[K], low, high keyDigit[K]) bool {
 }
 
 func (r *radixSorter[K]) tally(keys []K, low, high keyDigit[K]) {
+	counts := r.digitCounts
 	for _, key := range keys {
-		r.low[low.of(key)]++
-		r.high[high.of(key)]++
+		counts.low[low.of(key)]++
+		counts.high[high.of(key)]++
 	}
 }
 
