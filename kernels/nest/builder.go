@@ -204,6 +204,8 @@ func (b *Builder) simplified(code ops.Code, t ir.Type, args []Reg) Reg {
 	switch {
 	case code == ops.Where && args[1] == args[2]:
 		return args[1]
+	case (code == ops.Conj || code == ops.Real) && t.IsFloat():
+		return args[0]
 	case code == ops.Where && constant:
 		return args[2-first[0]]
 	case code == ops.And || code == ops.Or:
