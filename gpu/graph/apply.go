@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -18,16 +19,22 @@ func (dev *Device) Apply(op *ops.Op, values ...Value) (Value, error) {
 	var s Shape
 	var list [3]ops.Operand
 	operands, arrays := list[:len(values)], false
-	for i, v := range values {
-		operands[i] = v.Operand()
-		if v.Array != nil {
+	for i := range values {
+		a := values[i].Array
+		operands[i] = values[i].Operand()
+		switch {
+		case a == nil:
+			continue
+		case !arrays:
+			s = a.layout.Shape
+		case !s.equals(&a.layout.Shape):
 			var err error
-			s, err = Broadcast(s, v.Array.layout.Shape)
+			s, err = Broadcast(s, a.layout.Shape)
 			if err != nil {
 				return Value{}, fmt.Errorf("%s: %w", op.Name, shapeError{err})
 			}
-			arrays = true
 		}
+		arrays = true
 	}
 	if op.Formula != nil {
 		return dev.applyFormula(op, s, arrays, values)
@@ -42,7 +49,8 @@ func (dev *Device) Apply(op *ops.Op, values ...Value) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	node := &Array{typ: op.ResultType(t), layout: Layout{Shape: s}, kind: ir.Apply, op: op, arity: len(values)}
+	node := dev.newNode(op.ResultType(t), ir.Apply, &s)
+	node.op, node.arity = op, uint8(len(values))
 	for i, v := range values {
 		node.args[i], err = dev.AsArray(v, op.OperandType(i, t))
 		if err != nil {
@@ -80,6 +88,15 @@ func (dev *Device) applyToNumbers(op *ops.Op, operands []ops.Operand, values []V
 	op.Block(t)(result.Bytes(op.ResultType(t)), blocks[0], blocks[1], blocks[2])
 	number, err := numberOf(op.ResultType(t), *result)
 	return Value{Number: number}, err
+}
+
+// ApplyToReals is Apply for real numbers, and a row without a formula that works in F64.
+func (dev *Device) ApplyToReals(op *ops.Op, reals [3]float64) Number {
+	n := &dev.numbers
+	n[0][0], n[1][0], n[2][0], n[3] = math.Float64bits(reals[0]), math.Float64bits(reals[1]), math.Float64bits(reals[2]), ir.Scalar{}
+	t := op.ResultType(ir.F64)
+	op.Block(ir.F64)(n[3].Bytes(t), n[0].Bytes(ir.F64), n[1].Bytes(ir.F64), n[2].Bytes(ir.F64))
+	return Number{t, n[3].Value(t)}
 }
 
 func (dev *Device) applyFormula(op *ops.Op, s Shape, arrays bool, values []Value) (Value, error) {
@@ -125,6 +142,9 @@ func (dev *Device) AsArray(v Value, t ir.Type) (*Array, error) {
 	if v.Array == nil {
 		return dev.Constant(t, Shape{}, ir.NewScalar(t, v.Value)), nil
 	}
+	if v.Array.typ == t {
+		return v.Array, nil
+	}
 	return dev.Recast(v.Array, t, v.Array.layout.Shape)
 }
 
@@ -142,7 +162,9 @@ func (dev *Device) Recast(a *Array, t ir.Type, s Shape) (*Array, error) {
 	if a.typ == t && a.layout.Shape == s {
 		return a, nil
 	}
-	return dev.bounded(dev.add(&Array{typ: t, layout: Layout{Shape: s}, kind: ir.Convert, args: [3]*Array{a}, arity: 1}))
+	node := dev.newNode(t, ir.Convert, &s)
+	node.args[0], node.arity = a, 1
+	return dev.bounded(dev.add(node))
 }
 
 // Convert changes the element type. To I64 it truncates; in an array, which it does not look at, it saturates, and takes NaN to 0.

@@ -8,26 +8,28 @@ import (
 // Array is a node of the graph: a view of a buffer (kind Load), a generator, or an operation on other nodes that
 // broadcast to its shape. Computing a node turns it into a view.
 type Array struct {
-	device *Device
-	typ    ir.Type
-	layout Layout
-
-	kind     ir.Kind
+	// Every operation makes one. The pointers come first, since the garbage collector reads only as far as the last.
+	device   *Device
 	op       *ops.Op
 	args     [3]*Array
-	arity    int
 	table    *Array    // Gather: a stored, contiguous array
-	scalar   ir.Scalar // Constant and Uniform
 	storage  *storage  // Load
 	snapshot *snapshot // Load
-	slot     int       // this node's place in storage.views
+	visit    visit
+
+	layout Layout
+	scalar ir.Scalar // Constant and Uniform
+	slot   int       // this node's place in storage.views
 
 	refs       int    // holders of every kind: names, temporaries and other nodes
 	names      int    // holders through Keep
-	evaluated  bool   // it has been part of a launch without being stored
-	declined   bool   // storing it ahead of a launch has been tried
 	boundEpoch uint64 // of the weightBound that last counted it
-	visit      visit
+	typ        ir.Type
+	kind       ir.Kind
+	arity      uint8
+	isNamed    bool // some of the names are the user's variables; see SetComposing
+	evaluated  bool // it has been part of a launch without being stored
+	declined   bool // storing it ahead of a launch has been tried
 }
 
 // Type is the element type.
@@ -77,7 +79,7 @@ func (a *Array) Device() *Device { return a.device }
 // Layout is the node's shape and, once it is stored, where its elements lie. The caller must not change it.
 func (a *Array) Layout() *Layout { return &a.layout }
 
-func (a *Array) size() int64 { return a.layout.Size() }
+func (a *Array) size() int64 { return ir.Product(a.Dims()) }
 
 func (a *Array) bytes() int64 { return a.size() * int64(a.typ.Size()) }
 
@@ -92,6 +94,13 @@ func (a *Array) becomeView(s *storage) {
 	a.kind, a.layout = ir.Load, DenseLayout(a.layout.Shape)
 	a.device.bound.restart()
 	a.device.attach(a, s)
+}
+
+// newNode sets single fields, which costs less than copying a whole node into place.
+func (dev *Device) newNode(t ir.Type, kind ir.Kind, s *Shape) *Array {
+	a := new(Array)
+	a.typ, a.kind, a.layout.Shape = t, kind, *s
+	return a
 }
 
 // add registers a new node as a temporary. An empty one needs no sources.
@@ -114,7 +123,9 @@ func (dev *Device) add(a *Array) *Array {
 
 // Constant is one element repeated. With rank 0 it combines with any shape.
 func (dev *Device) Constant(t ir.Type, s Shape, element ir.Scalar) *Array {
-	return dev.add(&Array{typ: t, layout: Layout{Shape: s}, kind: ir.Constant, scalar: element})
+	a := dev.newNode(t, ir.Constant, &s)
+	a.scalar = element
+	return dev.add(a)
 }
 
 // Positions is the places that a layout addresses.

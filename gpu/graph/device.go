@@ -1,6 +1,6 @@
 // Package graph holds the arrays (Array) of one device (Device) as a lazy graph: views, fusion into programs,
 // the ownership of buffers, and the pool that they come from. It reaches a device only through ir.Engine,
-// and knows nothing of the language or of composites such as var.
+// and knows nothing of the language or of composites such as sort.
 //
 // An Array is a value: nothing that is done later changes what it holds. Elementwise calls check
 // shapes and types, and return a pending array; it is computed when something needs its elements.
@@ -40,6 +40,7 @@ type Device struct {
 	table        *ops.Table
 	defaultFloat ir.Type
 	stop         <-chan struct{}
+	composing    bool
 
 	fallback      Fallback // or nil
 	tellFallback  func(notice string)
@@ -58,9 +59,10 @@ type Device struct {
 	streams     uint64 // random arrays made since the seed was set
 
 	// Scratch space, so that a launch or a call on numbers allocates nothing.
-	walker  walker
-	fuser   fuser
-	numbers [4]ir.Scalar
+	walker    walker
+	fuser     fuser
+	numbers   [4]ir.Scalar
+	axisLists [ir.MaxRank + 1][ir.MaxRank + 1][2][]int
 }
 
 // New takes over an engine. A memory of 0 leaves the budget at the device's own limit.

@@ -39,6 +39,18 @@ func (dev *Device) Fold(code ops.Code, a *Array, axis int) (*Array, error) {
 		return nil, err
 	}
 	checkpoint := dev.Checkpoint()
+	if axis != AllAxes && a.Rank() > 1 && a.layout.Dims[axis] == 1 { // it is elementwise, and an engine is slow on rows of one
+		only := dev.Remap(a, func(l Layout) Layout {
+			copy(l.Strides[axis:], l.Strides[axis+1:])
+			l.Shape, l.Strides[kept.Rank] = kept, 0
+			return l
+		})
+		result, err := dev.Apply(dev.table.Row(code), Of(dev.Constant(a.typ, Shape{}, Identity(code, a.typ))), Of(only))
+		if err != nil {
+			return nil, err
+		}
+		return result.Array, dev.Compute(dev.ReleaseExcept(checkpoint, result.Array))
+	}
 	result, err := dev.foldInHalves(code, a, axis)
 	if errors.Is(err, ErrMoved) {
 		dev.ReleaseSince(checkpoint)
@@ -117,11 +129,12 @@ func (p foldPlan) partials() (s Shape, axis int) {
 
 func (dev *Device) planFold(s Shape, axis int) foldPlan {
 	p, folded, inner := foldPlan{sink: ir.ReduceOuter, kept: 1}, int64(1), true
+	p.keptAxes, p.foldedAxes = dev.foldAxes(s.Rank, axis)
 	for i := range s.Rank {
 		if axis == AllAxes || axis == i {
-			p.foldedAxes, folded = append(p.foldedAxes, i), folded*s.Dims[i]
+			folded *= s.Dims[i]
 		} else {
-			p.keptAxes, p.kept = append(p.keptAxes, i), p.kept*s.Dims[i]
+			p.kept *= s.Dims[i]
 			inner = inner && (i < axis || s.Dims[i] == 1)
 		}
 	}
@@ -130,6 +143,19 @@ func (dev *Device) planFold(s Shape, axis int) foldPlan {
 	}
 	p.parts = dev.engine.Parts(p.sink, p.kept, folded)
 	return p
+}
+
+// foldAxes lists the axes that a fold keeps, and those that it drops. It makes each pair of lists once.
+func (dev *Device) foldAxes(rank, axis int) (kept, folded []int) {
+	lists := &dev.axisLists[rank][axis+1]
+	switch {
+	case lists[1] != nil:
+	case axis == AllAxes:
+		lists[1] = Axes(rank)
+	default:
+		lists[0], lists[1] = slices.Delete(Axes(rank), axis, axis+1), []int{axis}
+	}
+	return lists[0], lists[1]
 }
 
 func (dev *Device) foldOnce(code ops.Code, a *Array, plan foldPlan) (*Array, error) {

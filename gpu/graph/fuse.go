@@ -43,7 +43,7 @@ func (f *fuser) append(in ir.Instr) uint16 {
 }
 
 func (f *fuser) instruction(a *Array) ir.Instr {
-	in := ir.Instr{Kind: a.kind, Type: a.typ, Arity: uint8(a.arity)}
+	in := ir.Instr{Kind: a.kind, Type: a.typ, Arity: a.arity}
 	for i, arg := range a.operands() {
 		in.Args[i] = f.instrOf(arg)
 	}

@@ -48,7 +48,9 @@ func (dev *Device) allocate(bytes int64) (*storage, error) {
 	dev.stats.LiveBuffers++
 	dev.stats.LiveBytes += bytes
 	dev.stats.PeakBytes = max(dev.stats.PeakBytes, dev.stats.LiveBytes)
-	return &storage{buffer: buffer, bytes: bytes}, nil
+	s := &storage{buffer: buffer, bytes: bytes}
+	s.views = s.firstViews[:0]
+	return s, nil
 }
 
 func (dev *Device) takeBuffer(bytes int64) (*ir.Buffer, error) {

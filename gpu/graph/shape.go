@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -51,6 +52,11 @@ func (s Shape) CheckSize() error {
 		}
 	}
 	return nil
+}
+
+// equals is ==, without a look at the zeros.
+func (s *Shape) equals(other *Shape) bool {
+	return slices.Equal(s.Dims[:s.Rank], other.Dims[:other.Rank])
 }
 
 // Size is the number of elements.

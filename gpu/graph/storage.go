@@ -8,14 +8,15 @@ import (
 
 // storage is a buffer in use, with the arrays that view it.
 type storage struct {
-	buffer *ir.Buffer
-	bytes  int64 // as asked for; the buffer may be larger
-	views  []*Array
-	viewed int64     // the bytes of all the views
-	grid   *viewGrid // made by the first write that meets many views
-	growth *growth   // if Extended made it
-	pins   int
-	sparse bool // it is in the graph's sparseSet
+	buffer     *ir.Buffer
+	bytes      int64 // as asked for; the buffer may be larger
+	views      []*Array
+	firstViews [2]*Array // room for those, as most have no more
+	viewed     int64     // the bytes of all the views
+	grid       *viewGrid // made by the first write that meets many views
+	growth     *growth   // if Extended made it
+	pins       int
+	sparse     bool // it is in the graph's sparseSet
 }
 
 func (dev *Device) attach(a *Array, s *storage) {

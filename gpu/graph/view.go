@@ -13,6 +13,11 @@ const maxCopiedGenerator = 16
 // Remap copies the graph with every leaf's layout changed, which is how a slice or a reshape
 // becomes index arithmetic. The change sees each layout broadcast to a's shape.
 func (dev *Device) Remap(a *Array, change func(Layout) Layout) *Array {
+	if a.arity == 0 && a.addressed() { // a stored array, most often
+		image := dev.newNode(a.typ, a.kind, &a.layout.Shape)
+		image.scalar, image.storage, image.layout = a.scalar, a.storage, change(a.layout.broadcastTo(a.layout.Shape))
+		return dev.add(image)
+	}
 	s := change(DenseLayout(a.layout.Shape)).Shape
 	checkpoint, w := dev.Checkpoint(), dev.walk(a)
 	for node := range w.nodes {
@@ -82,6 +87,11 @@ func (a *Array) Reshape(sizes ...int) (*Array, error) {
 func (dev *Device) Reshape(a *Array, s Shape) (*Array, error) {
 	if s == a.layout.Shape {
 		return a, nil
+	}
+	if a.arity == 0 && a.addressed() {
+		if l, ok := a.layout.broadcastTo(a.layout.Shape).reshaped(s); ok {
+			return dev.Remap(a, func(Layout) Layout { return l }), nil
+		}
 	}
 	for node := range dev.walk(a).nodes {
 		if _, ok := node.layout.broadcastTo(a.layout.Shape).reshaped(s); node.addressed() && !ok {

@@ -8,14 +8,14 @@ import (
 
 // visit is what a walk finds out about a node.
 type visit struct {
+	image  *Array // its counterpart in a copy of the graph
 	epoch  uint64
 	edges  int // references from within the walk
 	root   bool
 	shared bool // something outside the walk can still reach the node
 	lookup bool // it is read as the table of a Gather
 	instr  uint16
-	cost   int64  // of computing one element, in simple operations
-	image  *Array // its counterpart in a copy of the graph
+	cost   int64 // of computing one element, in simple operations
 }
 
 // walker is the memory of a graph's walks. They reuse it, so that a launch allocates nothing.
