@@ -50,6 +50,9 @@ func (c *compiler) call(n *lang.Node) expression {
 		c.watchComparisons(s.nodes[0], s)
 	}
 	find, arguments, assertion := c.callee(n.Kids[0]), c.operandsBy(c.deferring, s.nodes), c.asserted[n]
+	if b := c.fixedCallee(n.Kids[0]); b != nil && !isAssert {
+		return c.fixedCall(s, b, arguments)
+	}
 	run := func(f *value.Frame) value.Value {
 		fn, since := find(f), in.device().Checkpoint()
 		args := in.run.pushArguments(s, arguments, f)
@@ -101,7 +104,7 @@ type callee struct {
 
 func (in *Interpreter) calleeOf(fn *value.Function) callee {
 	if fn.IsBuiltin() {
-		return callee{builtin: in.context.Library.Find(fn.Name)}
+		return callee{builtin: in.context.Library.Named(fn.Name)}
 	}
 	return callee{user: fn}
 }
@@ -119,7 +122,7 @@ func (c *compiler) callee(n *lang.Node) func(*value.Frame) callee {
 			return in.calleeOf(x.Function())
 		}
 	}
-	nearest, predefined := c.variable(n.Text), callee{builtin: in.context.Library.Find(n.Text)}
+	nearest, predefined := c.variable(n.Text), callee{builtin: in.context.Library.SeenFrom(c.module, n.Text)}
 	return func(f *value.Frame) callee {
 		for v := nearest; v != nil; v = v.outer {
 			if x := v.cell(f); x.Kind == value.FunctionKind {

@@ -60,10 +60,28 @@ func (c *compiler) ascend() { c.depth-- }
 
 func constant(x value.Value) expression { return func(*value.Frame) value.Value { return x } }
 
+// constantOf gives the value of a literal, of a power such as 2^53, or of a name in std such as None. Of any other node it is undefined.
+func (c *compiler) constantOf(n *lang.Node) value.Value {
+	switch {
+	case n.Kind == lang.Binary && n.Text == "^":
+		if x, y := value.Literal(n.Kids[0]), value.Literal(n.Kids[1]); x.Kind == value.NumberKind && y.Kind == value.NumberKind {
+			return c.operator(n).apply(x, y)
+		}
+	case n.Kind == lang.Name && c.module.IsStd() && len(c.scope.Bind(n.Text)) == 0:
+		return c.in.predefined(c.module, n.Text)
+	}
+	return value.Literal(n)
+}
+
 // expression compiles a node that must give exactly one value.
 func (c *compiler) expression(n *lang.Node) expression {
+	if x := c.constantOf(n); x.Kind != value.UndefinedKind {
+		return constant(x)
+	}
 	switch n.Kind {
-	case lang.Name, lang.Unary, lang.Binary, lang.Call, lang.Method, lang.Conditional:
+	case lang.Name:
+		return c.name(n, true)
+	case lang.Unary, lang.Binary, lang.Call, lang.Method, lang.Conditional:
 		run := c.deferring(n)
 		return func(f *value.Frame) value.Value { return run(f).Settled() }
 	}
@@ -111,12 +129,12 @@ func (in *Interpreter) oneValue(at fault.Site, x value.Value) value.Value {
 func (c *compiler) outcome(n *lang.Node) expression {
 	c.descend()
 	defer c.ascend()
-	if x := value.Literal(n); x.Kind != value.UndefinedKind {
+	if x := c.constantOf(n); x.Kind != value.UndefinedKind {
 		return constant(x)
 	}
 	switch n.Kind {
 	case lang.Name:
-		return c.name(n)
+		return c.name(n, false)
 	case lang.Keyword:
 		return c.expression(n.Kids[0])
 	case lang.Array:

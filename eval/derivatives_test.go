@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
-	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
@@ -78,15 +77,14 @@ func compareWithDifferences(t *testing.T, cases []string) {
 
 func TestDerivativesMatchDifferences(t *testing.T) { compareWithDifferences(t, derivativeCases(t)) }
 
-// A built-in that no case calls must refuse a traced value, or be known to give a constant.
+// A built-in in Go that no case calls must refuse a traced value, or be known to give a constant.
 func TestEveryDerivativeHasACase(t *testing.T) {
 	dev := openHost(t, 0)
 	called := regexp.MustCompile(`\w+\(`).FindAllString(strings.Join(derivativeCases(t), "\n"), -1)
-	constant := strings.Fields(`all allclose any argmax argmin argsort assert bool count dtype error explain eye find format i64 isin
-		join len names ones print rand randint randn save searchsorted shape show stop_gradient str sync zeros rand_like randn_like`)
+	constant := strings.Fields("argmax argmin assert bool dtype error explain find format i64 join len names print rand save searchsorted shape show stop_gradient str sync")
 	testedByScripts := []string{"f32", "svd"}
-	for _, b := range library.New(ops.NewTable()).Rows {
-		if slices.Contains(called, b.Name+"(") || slices.Contains(constant, b.Name) || slices.Contains(testedByScripts, b.Name) || b.Draws ||
+	for _, b := range newBench(t, dev).Context.Library.Rows {
+		if slices.Contains(called, b.Name+"(") || slices.Contains(constant, b.Name) || slices.Contains(testedByScripts, b.Name) || b.Draws || b.Written != nil ||
 			(b.Op != nil && b.Op.ResultType(ir.F64) == ir.Bool) {
 			continue
 		}

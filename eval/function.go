@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/compiled"
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -76,8 +77,7 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 			return result
 		}
 	}
-	f := in.newFrame(code.Scope.Locals.Len())
-	f.Parent, f.Code, f.Caller, f.Depth = fn.Parent, code, s.Site, len(in.run.calls)
+	f := in.newFrame(fn, s.Site)
 	switch {
 	case code.Variadic:
 		rest, _ := code.Bind(&s.CallSite, args, f.Slots)
@@ -97,6 +97,12 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 	}
 	in.device().ReleaseSince(since) // so that a parameter that was given a temporary is its only holder, and is written in place
 	in.lend(s, f)
+	return in.runFrame(f)
+}
+
+// runFrame runs a call whose arguments are in their slots, and have been kept.
+func (in *Interpreter) runFrame(f *value.Frame) value.Value {
+	code := f.Code
 	in.run.calls = append(in.run.calls, f)
 	in.run.levels += code.Levels
 	code.Run(f)
@@ -126,14 +132,17 @@ func (in *Interpreter) lend(s *callSite, callee *value.Frame) {
 	}
 }
 
-func (in *Interpreter) newFrame(slots int) *value.Frame {
+func (in *Interpreter) newFrame(fn *value.Function, caller fault.Site) *value.Frame {
+	slots := fn.Code.Scope.Locals.Len()
 	if len(in.spareFrames) == 0 {
 		in.spareFrames = append(in.spareFrames, &value.Frame{})
 	}
 	f := in.spareFrames[len(in.spareFrames)-1]
 	in.spareFrames = in.spareFrames[:len(in.spareFrames)-1]
 	f.Slots, f.Result = slices.Grow(f.Slots, slots)[:slots], value.Nothing()
+	f.Parent, f.Code, f.Caller, f.Depth = fn.Parent, fn.Code, caller, len(in.run.calls)
 	clear(f.Slots)
+	in.device().SetComposing(fn.Code.Module.IsStd())
 	return f
 }
 
@@ -142,6 +151,7 @@ func (in *Interpreter) leave() {
 	f := in.run.calls[len(in.run.calls)-1]
 	in.run.calls = in.run.calls[:len(in.run.calls)-1]
 	in.run.levels -= f.Code.Levels
+	in.noteInnermost()
 	value.Store(&f.Result, value.Nothing())
 	for _, x := range f.Slots {
 		x.Release()
@@ -150,4 +160,10 @@ func (in *Interpreter) leave() {
 		f.Slots = f.Slots[:0]
 		in.spareFrames = append(in.spareFrames, f)
 	}
+}
+
+// noteInnermost tells the device whether the code that goes on is of std.
+func (in *Interpreter) noteInnermost() {
+	calls := in.run.calls
+	in.device().SetComposing(len(calls) > 0 && calls[len(calls)-1].Code.Module.IsStd())
 }

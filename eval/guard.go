@@ -48,7 +48,7 @@ func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
 	in.context.WatchBuilds()
 	checkpoint := in.device().Checkpoint()
 	defer func() {
-		err = in.run.recovered(recover())
+		err = in.recovered(recover())
 		in.unwind(depths{})
 		in.device().ReleaseSince(checkpoint)
 		in.device().SetContext(context.Background())
@@ -69,6 +69,7 @@ func (in *Interpreter) unwind(to depths) {
 	for len(in.run.calls) > to.calls {
 		in.leave()
 	}
+	in.noteInnermost() // a call may have failed before it began
 	in.run.files, in.run.stack = in.run.files[:to.files], in.run.stack[:to.stack]
 }
 
@@ -85,7 +86,7 @@ func (in *Interpreter) settleGlobals() (err error) {
 // settle leaves a variable without a value if the device cannot give it.
 func (in *Interpreter) settle(cell *value.Value) (err error) {
 	defer func() {
-		err = in.run.recovered(recover())
+		err = in.recovered(recover())
 		if err != nil {
 			value.Store(cell, value.Value{})
 		}
@@ -94,13 +95,15 @@ func (in *Interpreter) settle(cell *value.Value) (err error) {
 	return nil
 }
 
-func (e *execution) recovered(thrown any) error {
+func (in *Interpreter) recovered(thrown any) error {
+	e := &in.run
 	switch thrown := thrown.(type) {
 	case nil:
 		return nil
 	case fault.Exit:
 		return &ExitError{Code: thrown.Code}
 	case *fault.Error:
+		in.blameCaller(thrown)
 		if errors.Is(thrown.Cause, ir.ErrInterrupted) && e.ctx.Err() != nil {
 			thrown.Cause = e.ctx.Err()
 		}
@@ -123,12 +126,17 @@ func (e *execution) stop(at fault.Site) { at.Check(e.ctx.Err()) }
 // trace lists the calls and includes under way, innermost first.
 func (e *execution) trace() []string {
 	var lines []string
-	calls := slices.DeleteFunc(slices.Clone(e.calls), func(f *value.Frame) bool { return f.Code.Scope.IsClause })
-	for i, f := range slices.Backward(calls) {
+	var calls []string
+	for depth, f := range e.calls {
+		if !f.Code.Scope.IsClause && !f.Code.Module.IsStd() {
+			calls = append(calls, fmt.Sprintf("in %s, called at %s", f.Code.Name, cmp.Or(outermostStd(e.calls[:depth]), f).Caller))
+		}
+	}
+	for i, call := range slices.Backward(calls) {
 		hidden := len(calls) - 2*traceEnds
 		switch {
 		case i < traceEnds || i >= traceEnds+hidden:
-			lines = append(lines, fmt.Sprintf("in %s, called at %s", f.Code.Name, lang.Position(f.Caller)))
+			lines = append(lines, call)
 		case i == traceEnds:
 			lines = append(lines, "... "+fault.Plural(hidden, "more call"))
 		}
@@ -155,10 +163,11 @@ func (e *execution) pushArguments(s *callSite, arguments []expression, f *value.
 	if !s.spreads {
 		return args
 	}
-	all := spreadOut(s.Site, args)
-	e.pop(args)
-	e.stack = append(e.stack, all...)
-	return slices.Clip(e.stack[len(e.stack)-len(all):])
+	// The items are pushed after the arguments, and then take their place.
+	first, end := len(e.stack)-len(args), len(e.stack)
+	e.stack = spreadOut(s.Site, e.stack, args)
+	e.stack = append(e.stack[:first], e.stack[end:]...)
+	return slices.Clip(e.stack[first:])
 }
 
 func (e *execution) pop(values []value.Value) { e.stack = e.stack[:len(e.stack)-len(values)] }

@@ -64,7 +64,7 @@ func (in *Interpreter) undefinedHint(at fault.Site, v *variable) string {
 	for s := v.visible; s != nil; s = s.Parent {
 		own = append(slices.Sorted(s.Locals.All()), own...)
 	}
-	dotted := fault.DottedHint(v.name, v.member, in.predefined(v.member).Kind != value.UndefinedKind || in.context.Library.Find(v.member) != nil)
+	dotted := fault.DottedHint(v.name, v.member, in.predefined(nil, v.member).Kind != value.UndefinedKind || in.context.Library.Find(v.member) != nil)
 	builtins := append([]string{"pi", "inf", "nan", "true", "false", "None"}, in.context.Library.Spellings()...)
 	typo := fault.SuggestBuiltin(v.name, builtins)
 	if strings.HasPrefix(after, "(") {

@@ -1,14 +1,12 @@
 package eval
 
 import (
-	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
-	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -32,16 +30,29 @@ func (c *compiler) index(n *lang.Node, read reader) expression {
 		in.run.pop(values)
 		return x
 	}
-	shortcut := c.axisLength(n)
-	if shortcut == nil {
+	array := c.shapeOwner(n.Kids[0])
+	if array == nil || len(subscripts) != 1 {
 		return general
 	}
-	return func(f *value.Frame) value.Value {
-		if length, isArray := shortcut(f); isArray {
-			return length
+	return func(f *value.Frame) value.Value { // x.shape[k] needs no vector on the device
+		x := array.lookup(f).Primal()
+		if x.Kind != value.ArrayKind {
+			return general(f)
 		}
-		return general(f)
+		shape, k := x.Array().Shape(), subscripts[0](f)
+		if axis := int(k.Re); k.Kind == value.NumberKind && float64(axis) == k.Re && axis >= -shape.Rank && axis < shape.Rank {
+			return value.Number(float64(shape.Dims[(axis+shape.Rank)%shape.Rank]))
+		}
+		return in.index(at, value.Upload(in.device(), at, slices.Clone(shape.Dims[:shape.Rank])), []value.Value{k}, read)
 	}
+}
+
+// shapeOwner gives the variable in x.shape, and nil for any other node.
+func (c *compiler) shapeOwner(n *lang.Node) *variable {
+	if n.Kind != lang.Field || n.Text != "shape" || n.Kids[0].Kind != lang.Name {
+		return nil
+	}
+	return c.variable(n.Kids[0].Text)
 }
 
 // field compiles x.name: a column of a table, or a property of an array.
@@ -58,12 +69,16 @@ func (c *compiler) field(n *lang.Node) expression {
 		case !isProperty || (!x.IsNumeric() && x.Kind != value.TracedKind):
 			in.failField(s.Site, n.Text, x)
 		}
-		switch sizes := builtin.SizesOf(x.Primal()); {
-		case n.Text == "size":
-			return builtin.Number(ir.Product(sizes))
+		switch plain := x.Primal(); {
 		case n.Text == "ndim":
-			return builtin.Number(len(sizes))
-		case n.Text == "T" && len(sizes) < 2:
+			return builtin.Number(value.RankOf(plain))
+		case n.Text == "dtype" && plain.IsNumeric():
+			return in.context.TypeName(value.TypeOf(plain))
+		case n.Text == "size" && plain.Kind == value.ArrayKind:
+			return builtin.Number(plain.Array().Size())
+		case n.Text == "size":
+			return builtin.Number(1)
+		case n.Text == "T" && value.RankOf(plain) < 2:
 			return x
 		}
 		return in.callBuiltin(s, function, []value.Value{x}).Settled()
@@ -81,23 +96,4 @@ func (in *Interpreter) failField(at fault.Site, name string, x value.Value) {
 		hint = "; here, write " + b.Name + "(x)"
 	}
 	at.Fail("only a table has columns such as .%s, and this is %s%s", name, x.Describe(), hint)
-}
-
-// axisLength compiles x.shape[k], which for an array needs no vector on the device. It gives nil for any other node.
-func (c *compiler) axisLength(n *lang.Node) func(*value.Frame) (length value.Value, isArray bool) {
-	shape := n.Kids[0]
-	if len(n.Kids) != 2 || shape.Kind != lang.Field || shape.Text != "shape" || shape.Kids[0].Kind != lang.Name {
-		return nil
-	}
-	v, k := c.variable(shape.Kids[0].Text), value.Literal(n.Kids[1])
-	if k.Kind != value.NumberKind || k.Re != math.Trunc(k.Re) {
-		return nil
-	}
-	return func(f *value.Frame) (value.Value, bool) {
-		x := v.lookup(f).Primal()
-		if x.Kind != value.ArrayKind || k.Re >= float64(x.Array().Rank()) || k.Re < -float64(x.Array().Rank()) {
-			return value.Value{}, false
-		}
-		return builtin.Number(x.Array().Dim((int(k.Re) + x.Array().Rank()) % x.Array().Rank())), true
-	}
 }

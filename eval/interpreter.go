@@ -3,8 +3,8 @@
 //
 // Each top-level statement is compiled to a tree of closures, with names resolved to their storage,
 // and run at once. Numbers are computed here; arrays are lazy values of package graph.
-// This package has the statements, calls and frames. Below it, internal/value has the values, internal/library
-// the built-ins, internal/autodiff the derivatives, and internal/lower and internal/compiled the loop compiler.
+// This package has the statements, calls and frames. Below it, internal/value has the values, internal/primitive and
+// internal/library the built-ins that are written in Go, internal/autodiff the derivatives, and internal/lower and internal/compiled the loop compiler.
 package eval
 
 import (
@@ -21,6 +21,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/primitive"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/eval/workspace"
 	"github.com/clrepl/clrepl/gpu"
@@ -64,6 +65,7 @@ type Interpreter struct {
 	opened  *graph.Device // the device, if New opened it
 	context builtin.Context
 	vars    value.Variables
+	std     *value.Module
 	world   lower.World
 	tracer  autodiff.Tracer
 
@@ -99,17 +101,19 @@ func New(options Options) (*Interpreter, error) {
 			return nil, err
 		}
 	}
-	in := &Interpreter{options: options, overridden: map[string]bool{}, scriptDir: "."}
+	in := &Interpreter{options: options, std: value.NewStdModule(), overridden: map[string]bool{}, scriptDir: "."}
 	if options.OpenDevice == nil {
 		in.opened = dev
 	}
+	primitives := primitive.NewTable(&in.tracer)
 	in.context = builtin.Context{
-		Library: library.New(dev.Table()), Device: dev, Program: program{in},
+		Library: library.New(dev.Table(), primitives.Rows), Device: dev, Program: program{in},
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(), Ranks: &mpi.World{},
 	}
-	in.tracer = autodiff.New(&in.context)
-	in.world = lower.World{Device: in.device, Ranks: func() *mpi.World { return in.context.Ranks }, Vars: &in.vars, Builtin: in.context.Library.Find, Predefined: in.predefined}
+	in.context.Library.Compile = in.compileStd
+	in.tracer = autodiff.New(&in.context, primitives.Rules)
+	in.world = lower.World{Context: &in.context, Lowerings: primitives.Lowerings, Vars: &in.vars, Predefined: in.predefined}
 	if err := in.configureDevice(); err != nil {
 		in.Close()
 		return nil, err

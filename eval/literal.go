@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
@@ -25,7 +26,7 @@ func (c *compiler) arrayLiteral(n *lang.Node) expression {
 	return func(f *value.Frame) value.Value {
 		items := evaluateAll(elements, f)
 		if spreads {
-			items = spreadOut(at, items)
+			items = spreadOut(at, nil, items)
 			return in.tracer.Brackets(at, []int{len(items)}, items, n.IsTuple())
 		}
 		return in.tracer.Brackets(at, shape, items, n.IsTuple())
@@ -41,11 +42,17 @@ func areRowsOfOneLength(nodes []*lang.Node, opening string) bool {
 
 // spread compiles x..., which gives a tuple for spreadOut to take apart.
 func (c *compiler) spread(n *lang.Node) expression {
-	in, at, run := c.in, c.site(n), c.outcome(n.Kids[0])
+	in, at, run, array := c.in, c.site(n), c.outcome(n.Kids[0]), c.shapeOwner(n.Kids[0])
 	return func(f *value.Frame) value.Value {
+		if array != nil && array.lookup(f).Primal().IsNumeric() { // x.shape... needs no vector on the device
+			return value.OfTuple(builtin.Numbers(builtin.SizesOf(array.lookup(f).Primal())))
+		}
 		x := run(f).Settled()
 		if x.Kind == value.TupleKind {
 			return x
+		}
+		if x.Kind == value.ListKind {
+			return value.OfTuple(x.List().Items(at))
 		}
 		count, hasItems := x.Primal().Length()
 		if !hasItems {
@@ -56,7 +63,8 @@ func (c *compiler) spread(n *lang.Node) expression {
 	}
 }
 
-func spreadOut(at fault.Site, values []value.Value) (all []value.Value) {
+// spreadOut appends the values, with the items of each tuple in its place.
+func spreadOut(at fault.Site, all, values []value.Value) []value.Value {
 	for _, x := range values {
 		if x.Kind == value.TupleKind {
 			value.CheckListLength(at, len(all)+len(x.Tuple()))

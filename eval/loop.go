@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -26,6 +28,7 @@ type loop struct {
 	holds    func(*value.Frame) bool // of a while loop
 	body     statement
 	carried  []*variable
+	inStd    bool
 }
 
 func (c *compiler) loop(n *lang.Node) *loop {
@@ -34,7 +37,7 @@ func (c *compiler) loop(n *lang.Node) *loop {
 		defer func() { c.resumable = nil }()
 	}
 	in := c.in
-	l := &loop{in: in, at: c.site(n), sourceAt: c.site(n.Kids[0]), node: n, inner: c.resumable}
+	l := &loop{in: in, at: c.site(n), sourceAt: c.site(n.Kids[0]), node: n, inner: c.resumable, inStd: c.module.IsStd()}
 	l.compiled = compiled.New(&in.world, compiled.Mode(in.options.Loops), c.lowerable(n, c.scope))
 	if n.Kind == lang.For {
 		l.pattern, l.sequence = n.Pattern(), c.sequence(n.Kids[0], n.Pattern())
@@ -60,7 +63,34 @@ func (c *compiler) loop(n *lang.Node) *loop {
 	return l
 }
 
-func (l *loop) run(f *value.Frame) flow { return l.runFrom(f, l.sequence(f), 0) }
+func (l *loop) run(f *value.Frame) flow {
+	s := l.sequence(f)
+	holdsArray := func(v *variable) bool { return v.cell(f).Primal().Kind == value.ArrayKind }
+	if l.inStd && l.pattern != nil && l.pattern.Kind == lang.Name && s.Array.Kind != value.ArrayKind &&
+		(s.Count <= lower.MostUnrolled || slices.ContainsFunc(l.carried, holdsArray)) {
+		return l.unrolled(f, s)
+	}
+	return l.runFrom(f, s, 0)
+}
+
+// unrolled runs a for loop of std that is short, or builds up an array, as if it were written out. So its turns fuse.
+func (l *loop) unrolled(f *value.Frame, s lower.Sequence) flow {
+	for i := range s.Count {
+		l.in.run.poll(l.at)
+		item := value.Number(s.Element(i))
+		if s.Array.Kind != value.UndefinedKind {
+			item = value.Index(l.in.device(), l.at, s.Array, []value.Value{builtin.Number(i)})
+		}
+		value.Store(l.counters[0].cell(f), item)
+		switch l.body(f) {
+		case returnResult:
+			return returnResult
+		case breakLoop:
+			return proceed
+		}
+	}
+	return proceed
+}
 
 func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 	dev := l.in.device()

@@ -27,11 +27,15 @@ func awkwardOptions() []string {
 }
 
 func callsOnArrays() (calls []string) {
-	for _, name := range strings.Fields("sum prod mean var std rms norm min max argmin argmax any all count cumsum diff reverse") {
-		calls = append(calls, name+"(x)", name+"(x[x == x])", name+"(reshape(x, 2, -1), axis=0)", name+"(reshape(x, 2, -1), axis=1)")
+	for _, name := range strings.Fields("sum prod mean var std rms norm min max argmin argmax any all count cumsum cumprod cummin cummax diff reverse trapz") {
+		calls = append(calls, name+"(x)", name+"(x[x == x])", name+"(reshape(x, 2, -1), axis=0)", name+"(reshape(x, 2, -1), axis=1)",
+			name+"(reshape(x, -1, 1), axis=1)")
 	}
 	return append(calls, "norm(x, 1)", "dot(x, x)", "x @ ones(len(x), dtype=dtype(x))", "reshape(x, -1, 2) @ x[:2]", "ones(2, 2, dtype=dtype(x)) @ reshape(x, 2, -1)",
-		"outer(x, x)", "rotate(x, 1)", "concat(x, x)", "concat(x, -0)", "stack(x, x)", "triu(outer(x, x))", "transpose(x)", "expand_dims(x, 0)", "len(x)", "shape(x)", "full(2, x)")
+		"outer(x, x)", "rotate(x, 1)", "concat(x, x)", "concat(x, -0)", "stack(x, x)", "triu(outer(x, x))", "transpose(x)", "expand_dims(x, 0)", "len(x)", "shape(x)", "full(2, x)",
+		"mean(x, skipnan=true)", "var(reshape(x, 2, -1), axis=1, skipnan=true)", "max(x, skipnan=true, keepdims=true)", "norm(x, inf)", "shift(x, 1)", "upsample(x, 2)", "downsample(x, 3)",
+		"tile(x, 2)", "repeat(x, 2)", `pad(x, 2, mode="reflect")`, "pad(x, 1)", "diag(x)", "trace(reshape(x, 2, -1))", "kron(x, x)", "cross(x[:3], x[1:4])", "polyval(x, 2)",
+		"append(x, x)", "fftshift(x)", "find(x)", "allclose(x, x)", "round(x, 1)", "interp(x, [0, 1, 3], [5, 6, 8])", "searchsorted([0, 1, 3], x)", "zeros_like(x)")
 }
 
 func callsWithOptions() []string {
@@ -41,12 +45,14 @@ func callsWithOptions() []string {
 		"reshape(v, k)", "reshape(v, k, -1)", "reshape(v[:0], k, -1)", "transpose(m, k)", "expand_dims(v, k)", "concat(m, m, axis=k)", "concat(v, k)", "stack(v, v, axis=k)", "zeros(k)", "ones(2, k)",
 		"zeros(2, dtype=k)", "full(k, 2)", "full(2, k)", "full(2, k, dtype=i64)", "eye(k)", "range(k)", "range(k, 4)", "range(0, 4, k)", "range(k, dtype=i64)", "shape(rand(k))", "shape(randn(k))",
 		"randint(k, 3) < 3", "randint(0, k) >= 0", "shape(randint(0, 3, k))", "v[k]", "v[k:]", "v[:k]", "v[::k]", "m[k, k]", "v[[0, k]]", "[k, 1]", "i64(k)", "f32(k)", "bool(k)", "v * k", "i64(v) + k", "v ^ k", "where(k, v, 0)",
+		"shift(v, k)", "shift(i64(v), 1, k)", "shift(v > 1, 1, k)", "upsample(v, k)", "downsample(v, k)", "tile(v, k)", "repeat(m, k, axis=1)", "pad(m, k)", "diag(v, k)", "diag(m, k)", "squeeze(m[:1], k)",
+		"linspace(0, k, 3)", "linspace(0, 1, k)", "hann(k)", "fftfreq(k)", "round(v / 3, k)", "cov(v, v, ddof=k)", "trapz(v, dx=k)", "bincount(v, minlength=k)", "take_along_axis(v, [k])", "full_like(i64(v), k)",
 		"set(v, k, 1)", "set(v, 0, k)", "set(i64(v), 0, k)", "set(v > 2, 0, k)", "set(f32(v), [0, 1], k)", "set(v, v > 1, k)", "set(i64(v), v > 1, k)", "set(m, 0, k)",
 		"increase(v, k, 1)", "increase(i64(v), 0, k)", "increase(v, [0, 0], k)", "increase(v > 2, 0, k)", "(v + 0).scale(k)", "i64(v).scale(k)", "i64(v).fill(k)", "f32(v).add_at([0, 0], k)",
 	}
 }
 
-// A built-in is written once for the interpreter and once for compiled code. They must agree on results and on errors.
+// A primitive has an array form and a loop form, and so has all that is composed of it. They must agree on results and on errors.
 func TestCompiledBuiltinsGiveWhatTheirStepsGive(t *testing.T) {
 	dev := openHost(t, 0)
 	steps, compiled := newLoopRunner(t, dev, "off"), newLoopRunner(t, dev, "always")

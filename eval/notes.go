@@ -102,7 +102,7 @@ func (in *Interpreter) noteUnassigned(source *lang.Source, n *lang.Node) {
 		in.context.NoteAt(at, "this compares, as < - does; %s", cmp.Or(in.respell(at, "").Reason, "assignment is ="))
 	case n.Kind == lang.Binary && strings.HasPrefix(text, "<-"):
 		target := resolve.Variable(n.Kids[0], in.writesReceiver)
-		if target == nil || (in.vars.Get(target.Text).Kind == value.UndefinedKind && in.predefined(target.Text).Kind == value.UndefinedKind) {
+		if target == nil || (in.vars.Get(target.Text).Kind == value.UndefinedKind && in.predefined(nil, target.Text).Kind == value.UndefinedKind) {
 			return // it will fail, with a hint
 		}
 		in.context.NoteAt(at, "this compares, as < - does, and %s stays as it is: %s", target.Text, cmp.Or(in.respell(at, "").String(), "assignment is ="))

@@ -206,9 +206,14 @@ func comparisonResults(symbol string) (ifLess, ifEqual, ifGreater bool) {
 
 func (o *operator) comparison(left, right expression) expression {
 	ifLess, ifEqual, ifGreater := comparisonResults(o.symbol)
+	isEquality := ifLess == ifGreater
 	return func(f *value.Frame) value.Value {
 		x, y := left(f), right(f)
 		switch {
+		case isEquality && (x.Kind == value.NoneKind || y.Kind == value.NoneKind):
+			return value.Bool((x.Kind == y.Kind) == ifEqual)
+		case isEquality && x.Kind == value.StringKind && y.Kind == value.StringKind:
+			return value.Bool((x.Text() == y.Text()) == ifEqual)
 		case x.Kind != value.NumberKind || y.Kind != value.NumberKind:
 		case x.Re < y.Re:
 			return value.Bool(ifLess)

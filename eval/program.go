@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
@@ -27,7 +28,9 @@ func (p program) LiveValues() []value.Value {
 		}
 	}
 	for _, f := range p.in.run.calls {
-		values = append(values, f.Slots...)
+		if !f.Code.Module.IsStd() {
+			values = append(values, f.Slots...)
+		}
 	}
 	return values
 }
@@ -46,6 +49,16 @@ func (p program) Call(at *value.CallSite, fn *value.Function, args []value.Value
 	}
 	return p.in.call(&callSite{CallSite: value.CallSite{Site: at.Site, Keywords: at.Keywords}}, callee, slices.Clone(args), p.in.device().Checkpoint())
 }
+
+func (p program) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
+	return p.in.tracer.Invoke(at, b, args)
+}
+
+func (p program) RunWritten(at fault.Site, b *builtin.Builtin, args, rest []value.Value) value.Value {
+	return p.in.runWritten(at, b, args, rest)
+}
+
+func (p program) Outside(at fault.Site) (fault.Site, string) { return p.in.outside(at) }
 
 func (p program) Include(at fault.Site, path string) { p.in.include(at, path) }
 

@@ -63,23 +63,35 @@ func (c *compiler) named(n *lang.Node) *variable {
 	return v
 }
 
-// name compiles a read of a variable.
-func (c *compiler) name(n *lang.Node) expression {
+// name compiles a read of a variable. Unless it settles, the value may be deferred.
+func (c *compiler) name(n *lang.Node, settles bool) expression {
 	in, at, v := c.in, c.site(n), c.named(n)
-	if v.global == nil {
+	asItIs := func(x *value.Value) bool {
+		return x.Kind != value.UndefinedKind && (x.Kind != value.DeferredKind || !settles)
+	}
+	switch slot := v.Slot; {
+	case v.global != nil:
+	case v.Depth == 0:
 		return func(f *value.Frame) value.Value {
-			if x := v.cell(f); x.Kind != value.UndefinedKind {
+			if x := &f.Slots[slot]; asItIs(x) {
+				return *x
+			}
+			return in.read(at, v, f)
+		}
+	default:
+		return func(f *value.Frame) value.Value {
+			if x := v.cell(f); asItIs(x) {
 				return *x
 			}
 			return in.read(at, v, f)
 		}
 	}
-	cell, predefined := v.global, in.predefined(n.Text)
+	cell, predefined := v.global, in.predefined(c.module, n.Text)
 	return func(f *value.Frame) value.Value {
-		if cell.Kind != value.UndefinedKind {
+		if asItIs(cell) {
 			return *cell
 		}
-		if predefined.Kind != value.UndefinedKind {
+		if cell.Kind == value.UndefinedKind && predefined.Kind != value.UndefinedKind {
 			return predefined
 		}
 		return in.read(at, v, f)
@@ -90,7 +102,7 @@ func (c *compiler) name(n *lang.Node) expression {
 func (in *Interpreter) read(at fault.Site, v *variable, f *value.Frame) value.Value {
 	x := v.lookup(f)
 	if x.Kind == value.UndefinedKind && (v.global != nil || v.Tentative) {
-		x = in.predefined(v.name)
+		x = in.predefined(v.module, v.name)
 	}
 	if x.Kind != value.UndefinedKind {
 		return x.Settled()
@@ -103,7 +115,7 @@ func (in *Interpreter) read(at fault.Site, v *variable, f *value.Frame) value.Va
 }
 
 // predefined gives what a name means until a variable hides it, which may be undefined.
-func (in *Interpreter) predefined(name string) value.Value {
+func (in *Interpreter) predefined(m *value.Module, name string) value.Value {
 	switch name {
 	case "pi", "PI":
 		return value.Number(math.Pi)
@@ -122,7 +134,7 @@ func (in *Interpreter) predefined(name string) value.Value {
 	case "script_dir":
 		return value.Text(in.scriptDir)
 	}
-	if b := in.context.Library.Find(name); b != nil && slices.Contains(b.Spellings(), name) {
+	if b := in.context.Library.SeenFrom(m, name); b != nil && slices.Contains(b.Spellings(), name) {
 		return value.OfFunction(&value.Function{Name: b.Name})
 	}
 	return value.Value{}

@@ -31,7 +31,9 @@ func (c *compiler) sequence(n, pattern *lang.Node) func(*value.Frame) lower.Sequ
 			in.run.pop(args)
 			return whole(x)
 		}
-		ramp := builtin.ReadRamp(in.context.Bind(&s.CallSite, fn.builtin, args))
+		call := in.context.BindBriefly(&s.CallSite, fn.builtin, args)
+		ramp := builtin.ReadRamp(call)
+		call.End()
 		in.run.pop(args)
 		in.device().ReleaseSince(since)
 		return lower.Sequence{Ramp: ramp}
@@ -67,7 +69,7 @@ func (c *compiler) zipped(n, pattern *lang.Node) func(f *value.Frame, mayZip boo
 		for _, run := range arguments {
 			args = append(args, value.Hold(in.context.Device, run(f, zips)))
 		}
-		args = spreadOut(s.Site, args)
+		args = spreadOut(s.Site, nil, args)
 		if !zips {
 			return in.oneValue(s.Site, in.call(s, fn, args, since)).Settled()
 		}

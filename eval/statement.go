@@ -114,10 +114,10 @@ func (in *Interpreter) endStatement(at fault.Site, checkpoint graph.Checkpoint) 
 }
 
 func (c *compiler) condition(n *lang.Node) func(*value.Frame) bool {
-	in, at, test := c.in, c.site(n), c.expression(n)
+	in, at, test := c.in, c.site(n), c.deferring(n)
 	return func(f *value.Frame) bool {
 		checkpoint := in.device().Checkpoint()
-		x := test(f)
+		x := test(f).Settled()
 		switch x.Kind {
 		case value.BoolKind:
 		case value.ArrayKind:
@@ -125,7 +125,9 @@ func (c *compiler) condition(n *lang.Node) func(*value.Frame) bool {
 		default:
 			at.Fail("a condition must be a bool, not %s; compare it, as in x != 0", x.Describe())
 		}
-		in.device().ReleaseSince(checkpoint)
+		if dev := in.device(); dev.Checkpoint() > checkpoint {
+			dev.ReleaseSince(checkpoint)
+		}
 		return x.Re != 0
 	}
 }

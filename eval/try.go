@@ -94,6 +94,7 @@ func (t *tryStatement) attempt(f *value.Frame, body statement) (next flow, caugh
 		if caught == nil || errors.Is(caught, ir.ErrInterrupted) {
 			panic(thrown)
 		}
+		in.blameCaller(caught)
 		in.unwind(before)
 		in.device().ReleaseSince(checkpoint)
 		if f != nil {

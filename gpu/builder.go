@@ -123,16 +123,6 @@ func (c *Builder) AllTrue(cond graph.Value) bool {
 	return c.Err != nil || cond.Value != 0
 }
 
-// lerp goes the fraction t of the way from a to b, and gives a and b themselves at 0 and 1.
-func (c *Builder) lerp(a, b, t graph.Value) graph.Value {
-	gap, rest := c.Op(ops.Sub, b, a), c.Op(ops.Sub, graph.Real(1), t)
-	// Starting from the nearer end keeps the result between the two.
-	near := c.Op(ops.Where, c.Op(ops.Less, t, rest), c.Op(ops.AddProduct, a, gap, t), c.Op(ops.Sub, b, c.Op(ops.Mul, gap, rest)))
-	weighted := c.Op(ops.AddProduct, c.Op(ops.Mul, a, rest), b, t)
-	between := c.Op(ops.Where, c.Op(ops.IsFinite, gap), near, weighted)
-	return c.Op(ops.Where, c.Op(ops.Equal, t, graph.Real(0)), a, c.Op(ops.Where, c.Op(ops.Equal, t, graph.Real(1)), b, between))
-}
-
 // OverReal divides each part of an array by a real divisor. A complex division would cost far more.
 func (c *Builder) OverReal(v, divisor graph.Value) graph.Value {
 	if c.Err == nil && v.Array.Type().IsComplex() {

@@ -17,7 +17,7 @@ func commonWork(d *graph.Device, t ir.Type) (results [][]byte) {
 	d.Seed(7)
 	c := Builder{Dev: d}
 	random := func() graph.Value {
-		a := c.Op(ops.Mul, c.Op(ops.Sub, graph.Of(gputest.Must(d.Uniform(t, []int{5003}))), graph.Real(0.25)), graph.Real(40)).Array
+		a := c.Op(ops.Mul, c.Op(ops.Sub, graph.Of(gputest.Must(d.Uniform(t, graph.ShapeOf(5003)))), graph.Real(0.25)), graph.Real(40)).Array
 		a = gputest.Must(d.Copy(a))
 		for i, special := range []float64{0, math.Inf(1), math.NaN(), 1e30, -1e-30} {
 			element := ir.NewScalar(t, complex(special, 0))

@@ -16,63 +16,49 @@ const (
 	searchBlocks = 512
 )
 
-// Min is the least element.
-func Min(a *graph.Array, how Reduction) (graph.Value, error) { return extreme(a, ops.Minimum, how) }
-
-// Max is the greatest element.
-func Max(a *graph.Array, how Reduction) (graph.Value, error) { return extreme(a, ops.Maximum, how) }
-
-// Argmin is the index of the first NaN, or else of the first least element.
-func Argmin(a *graph.Array, how Reduction) (graph.Value, error) {
-	return extremeIndex(a, ops.Minimum, how)
-}
-
-// Argmax is the index of the first NaN, or else of the first greatest element.
-func Argmax(a *graph.Array, how Reduction) (graph.Value, error) {
-	return extremeIndex(a, ops.Maximum, how)
-}
-
 // ordered refuses complex values; what names the result that they lack.
 func (r *reducer) ordered(what string) {
-	if r.Err == nil && r.typ.IsComplex() {
-		r.Err = fmt.Errorf("complex values (%s) have no %s; use abs(z) or real(z)", r.typ, what)
+	if r.Err == nil && r.x.Array.Type().IsComplex() {
+		r.Err = fmt.Errorf("complex values (%s) have no %s; use abs(z) or real(z)", r.x.Array.Type(), what)
 	}
 }
 
 // best is the minimum or maximum of x. It stays on the device, where any i64 is exact.
 func (r *reducer) best(code ops.Code) graph.Value {
 	name := r.Dev.Table().Row(code).Name
-	if r.Err == nil && r.length == 0 && r.groups == nil {
+	if r.Err == nil && r.Length == 0 && r.groups == nil {
 		r.Err = fmt.Errorf("an empty array has no %s", name)
 	}
 	r.ordered(name)
 	return r.total(code, r.x, graph.Real(real(graph.Identity(code, ir.F64).Value(ir.F64))))
 }
 
-func extreme(a *graph.Array, code ops.Code, how Reduction) (graph.Value, error) {
+// Extreme is the least element for Minimum, and the greatest for Maximum.
+func Extreme(a *graph.Array, code ops.Code, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
 	best := r.ReadBack(r.best(code))
-	if r.skipNaN && !r.AllTrue(r.Op(ops.IsFinite, best)) {
-		best = r.Op(ops.Where, r.Op(ops.Equal, r.counted(), graph.Real(0)), graph.Real(math.NaN()), best)
+	if r.skipsNaN && !r.AllTrue(r.Op(ops.IsFinite, best)) {
+		best = r.Op(ops.Where, r.Op(ops.Not, r.ReadBack(r.combine(ops.Maximum, graph.Of(r.Mask)))), graph.Real(math.NaN()), best)
 	}
 	return r.result(best)
 }
 
-func extremeIndex(a *graph.Array, code ops.Code, how Reduction) (graph.Value, error) {
+// ExtremeIndex is the index of the first NaN, or else of the first such element.
+func ExtremeIndex(a *graph.Array, code ops.Code, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
-	if r.Err == nil && a.Rank() == 1 && how.By == nil && a.Shape().Size() >= longSearch {
+	if r.Err == nil && a.Rank() == 1 && how.By == nil && !how.KeepDims && a.Shape().Size() >= longSearch {
 		return extremeIndexByBlocks(a, code, how.SkipNaN)
 	}
 	hits := r.Op(ops.Equal, r.x, r.spread(r.best(code)))
-	if a.Type().IsFloat() && !r.skipNaN {
+	if a.Type().IsFloat() && !r.skipsNaN {
 		hits = r.Op(ops.Or, hits, r.Op(ops.IsNaN, r.x))
 	}
 	if r.Err != nil {
 		return graph.Value{}, r.Err
 	}
-	none := Integer(r.length)
+	none := Integer(r.Length)
 	first := r.ReadBack(r.combine(ops.Minimum, r.Op(ops.Where, hits, r.places(), none)))
-	if r.skipNaN && !r.AllTrue(r.Op(ops.Less, first, none)) {
+	if r.skipsNaN && !r.AllTrue(r.Op(ops.Less, first, none)) {
 		return graph.Value{}, fmt.Errorf("values that are all nan have no %s", a.Device().Table().Row(code).Name)
 	}
 	return r.result(first)
@@ -90,16 +76,16 @@ func extremeIndexByBlocks(a *graph.Array, code ops.Code, skipNaN bool) (graph.Va
 	blocks := d.Remap(a, func(l graph.Layout) graph.Layout {
 		return graph.Layout{Shape: graph.ShapeOf(count, width), Offset: l.Offset, Strides: [ir.MaxRank]int64{step * l.Strides[0], l.Strides[0]}}
 	})
-	bests, err := extreme(blocks, code, Reduction{Axis: 1, SkipNaN: skipNaN})
+	bests, err := Extreme(blocks, code, Reduction{Axis: 1, SkipNaN: skipNaN})
 	if err != nil {
 		return graph.Value{}, err
 	}
 	all := Reduction{Axis: graph.AllAxes, SkipNaN: skipNaN}
-	best, err := extremeIndex(bests.Array, code, all)
+	best, err := ExtremeIndex(bests.Array, code, all)
 	if err != nil {
 		return graph.Value{}, err
 	}
 	row := []graph.Range{{Start: int(real(best.Value)), Count: 1, Drop: true}}
-	within, err := extremeIndex(d.Remap(blocks, func(l graph.Layout) graph.Layout { return l.Sliced(row) }), code, all)
+	within, err := ExtremeIndex(d.Remap(blocks, func(l graph.Layout) graph.Layout { return l.Sliced(row) }), code, all)
 	return graph.Real(real(best.Value)*float64(step) + real(within.Value)), err
 }

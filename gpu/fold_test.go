@@ -45,7 +45,7 @@ func TestSumsAlongEachAxis(t *testing.T) {
 
 func TestSumDoesNotShowHowItsInputIsLaidOut(t *testing.T) {
 	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
-		m := gputest.Must(d.Uniform(ir.F32, []int{301, 203}))
+		m := gputest.Must(d.Uniform(ir.F32, graph.ShapeOf(301, 203)))
 		for _, columns := range []graph.Range{{Start: 1, Count: 199, Step: 1}, {Start: 0, Count: 200, Step: 1}, {Start: 202, Count: 64, Step: -3}} {
 			pending := gputest.Must(m.Slice(graph.Range{Start: 1, Count: 299, Step: 1}, columns))
 			stored := gputest.Upload(d, gputest.Download[float32](gputest.Must(d.Copy(pending))), pending.Sizes()...)

@@ -49,8 +49,8 @@ func (c *Builder) groupsOf(a *graph.Array, numbered bool) groups {
 	g := groups{keys: c.Stored(c.Gather(sorted, starts))}
 	if numbered && c.Err == nil {
 		bounds := c.Concat(0, starts, Integer(n))
-		g.sizes = c.Stored(c.Step(func() (*graph.Array, error) { return Diff(bounds.Array, 0) }))
 		g.numbers, g.bins = c.Dense(c.countBefore(g.keys, keys, false)), starts.Array.Shape().Size()
+		g.sizes = c.Stored(c.Op(ops.Sub, c.Narrowed(bounds, 0, 1, g.bins), c.Narrowed(bounds, 0, 0, g.bins)))
 	}
 	return g
 }
@@ -66,14 +66,14 @@ func (c *Builder) binsFor(keys graph.Value) (lo, bins int64, found bool) {
 		x = c.Op(ops.Where, c.Op(ops.Equal, c.Op(ops.Trunc, keys), keys), keys, graph.Real(math.NaN()))
 	}
 	least := real(c.ReadBack(c.Fold(ops.Minimum, x, graph.AllAxes)).Value)
-	if !(least > -exactWholes(t)) {
+	if !(least > -ExactWholes(t)) {
 		return 0, 0, false
 	}
 	greatest := real(c.ReadBack(c.Fold(ops.Maximum, x, graph.AllAxes)).Value)
 	if least > 0 && greatest < min(2*(greatest-least), freeBins) {
 		least = 0 // which saves subtracting it
 	}
-	found = c.Err == nil && greatest < exactWholes(t) && greatest-least < float64(max(keys.Array.Shape().Size(), freeBins))
+	found = c.Err == nil && greatest < ExactWholes(t) && greatest-least < float64(max(keys.Array.Shape().Size(), freeBins))
 	return int64(least), int64(greatest-least) + 1, found
 }
 
@@ -125,8 +125,7 @@ func (c *Builder) combined(g groups, code ops.Code, terms graph.Value) graph.Val
 	if code == ops.Mul {
 		return c.groupProducts(g, terms)
 	}
-	combiner := map[ops.Code]ir.Combiner{ops.Add: ir.Adding, ops.Minimum: ir.Least, ops.Maximum: ir.Greatest}[code]
-	totals := c.accumulate(combiner, terms, g.numbers, g.bins)
+	totals := c.accumulate(CombinerOf(code), terms, g.numbers, g.bins)
 	if g.used.Array == nil {
 		return totals
 	}
@@ -141,7 +140,7 @@ func (c *Builder) inGroupOrder(numbers, vector graph.Value) graph.Value {
 // starts gives where each group begins once the elements are in their order.
 func (c *Builder) starts(g groups) graph.Value {
 	sizes := c.Flat(g.sizes)
-	ends := c.Step(func() (*graph.Array, error) { return Cumsum(sizes.Array, 0) })
+	ends := c.Step(func() (*graph.Array, error) { return Scan(sizes.Array, 0, ir.Adding) })
 	return c.Op(ops.Sub, ends, sizes)
 }
 
@@ -164,4 +163,12 @@ func (c *Builder) groupProducts(g groups, terms graph.Value) graph.Value {
 		products = c.KeepOnly(checkpoint, c.Stored(c.Op(ops.Where, together, c.Op(ops.Mul, products, c.Gather(products, partner)), products)))
 	}
 	return c.KeepOnly(checkpoint, c.Stored(c.Gather(products, c.starts(g))))
+}
+
+// ExactWholes is the size up to which a floating-point type holds every whole number.
+func ExactWholes(t ir.Type) float64 {
+	if t.IsDouble() {
+		return 1 << 53
+	}
+	return 1 << 24
 }

@@ -38,38 +38,6 @@ func Ramp(d *graph.Device, t ir.Type, count int, start, step float64) (*graph.Ar
 	return c.Convert(v, t).Array, c.Err
 }
 
-// Linspace has count evenly spaced elements, and hits both ends exactly. Between an infinite end and the
-// other, every element is infinite; between -inf and inf it is NaN.
-func Linspace(d *graph.Device, t ir.Type, count int, first, last float64) (*graph.Array, error) {
-	work := t.Real()
-	if !work.IsFloat() {
-		work = d.DefaultFloat()
-	}
-	c := Builder{Dev: d}
-	if t == ir.I64 {
-		c.Convert(graph.Real(first), t)
-		c.Convert(graph.Real(last), t)
-	}
-	rounded := func(x float64) float64 { return real(ir.NewScalar(work, complex(x, 0)).Value(work)) }
-	gaps := float64(max(count-1, 1))
-	start, step, scale := first, (last-first)/gaps, 1.0
-	switch {
-	case math.IsInf(rounded(first), 0) || math.IsInf(rounded(last), 0):
-		start, step = rounded(first)+rounded(last), 0
-	case math.IsInf(rounded(last-first), 0): // at half the size nothing overflows
-		start, step, scale = first/2, (last/2-first/2)/gaps, 2
-	}
-	ramp := c.Step(func() (*graph.Array, error) { return Ramp(d, work, count, start, step) })
-	if c.Err != nil {
-		return nil, c.Err
-	}
-	index := graph.Of(d.Indices(ramp.Array.Shape()))
-	if start != first || scale != 1 || math.IsNaN(step) {
-		ramp = c.Op(ops.Where, c.Op(ops.Equal, index, graph.Real(0)), graph.Real(first), c.Op(ops.Mul, ramp, graph.Real(scale)))
-	}
-	return c.Convert(c.Op(ops.Where, c.Op(ops.Equal, index, graph.Real(gaps)), graph.Real(last), ramp), t).Array, c.Err
-}
-
 // Stack joins arrays of one shape along a new first axis.
 func Stack(d *graph.Device, arrays []*graph.Array) (*graph.Array, error) {
 	operands := make([]ops.Operand, len(arrays))

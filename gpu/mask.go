@@ -29,7 +29,7 @@ func compact(d *graph.Device, values, mask *graph.Array) (*graph.Array, error) {
 	}
 	c, checkpoint := Builder{Dev: d}, d.Checkpoint()
 	flat := c.Reshape(c.Stored(graph.Of(mask)), graph.ShapeOf(mask.Shape().Size()))
-	counts := c.Step(func() (*graph.Array, error) { return Cumsum(flat.Array, 0) })
+	counts := c.Step(func() (*graph.Array, error) { return Scan(flat.Array, 0, ir.Adding) })
 	result := c.Step(func() (*graph.Array, error) {
 		total, err := counts.Array.Element(mask.Size() - 1)
 		if err != nil {

@@ -2,37 +2,12 @@ package gpu
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
-
-// Cumsum gives the running sums along an axis, which for a vector may be AllAxes. Bools give I64.
-func Cumsum(a *graph.Array, axis int) (*graph.Array, error) { return scanAlong(a, axis, ir.Adding) }
-
-// Cumprod gives the running products, on the terms of Cumsum.
-func Cumprod(a *graph.Array, axis int) (*graph.Array, error) {
-	return scanAlong(a, axis, ir.Multiplying)
-}
-
-// Cummin gives the least element so far, on the terms of Cumsum. From a NaN on, it is NaN.
-func Cummin(a *graph.Array, axis int) (*graph.Array, error) { return runningExtreme(a, axis, ir.Least) }
-
-// Cummax gives the greatest element so far, on the terms of Cummin.
-func Cummax(a *graph.Array, axis int) (*graph.Array, error) {
-	return runningExtreme(a, axis, ir.Greatest)
-}
-
-func runningExtreme(a *graph.Array, axis int, combiner ir.Combiner) (*graph.Array, error) {
-	if err := checkOrdered(a.Type()); err != nil {
-		return nil, err
-	}
-	result, err := scanAlong(a, axis, combiner)
-	if err != nil {
-		return nil, err
-	}
-	return a.Device().Recast(result, a.Type(), a.Shape())
-}
 
 func checkOrdered(t ir.Type) error {
 	if t.IsComplex() {
@@ -41,8 +16,7 @@ func checkOrdered(t ir.Type) error {
 	return nil
 }
 
-// Sort orders the elements along an axis, which for a vector may be AllAxes. NaN comes last, and
-// equal elements, such as -0 and +0, keep their order.
+// Sort orders the elements along an axis. NaN comes last, and equal elements, such as -0 and +0, keep their order.
 func Sort(a *graph.Array, axis int) (*graph.Array, error) { return sortAlong(a, axis, ir.Sort{}) }
 
 // Argsort gives, as I64, the position along the axis from which Sort takes each element.
@@ -50,22 +24,14 @@ func Argsort(a *graph.Array, axis int) (*graph.Array, error) {
 	return sortAlong(a, axis, ir.Sort{Positions: true})
 }
 
-// OrderingAxis checks the axis that a scan or a sort runs along.
-func OrderingAxis(s graph.Shape, axis int) (int, error) {
-	switch {
-	case axis == graph.AllAxes && s.Rank == 1:
-		return 0, nil
-	case axis == graph.AllAxes:
-		return 0, fmt.Errorf("an array of shape %s needs axis=, from 0 to %d", s, s.Rank-1)
-	case axis < 0 || axis >= s.Rank:
-		return 0, fmt.Errorf("there is no axis %d in shape %s", axis, s)
-	}
-	return axis, nil
+// CombinerOf is the engines' name for Add, Mul, Minimum or Maximum.
+func CombinerOf(code ops.Code) ir.Combiner {
+	return [...]ir.Combiner{ir.Adding, ir.Multiplying, ir.Least, ir.Greatest}[slices.Index([]ops.Code{ops.Add, ops.Mul, ops.Minimum, ops.Maximum}, code)]
 }
 
-func scanAlong(a *graph.Array, axis int, combiner ir.Combiner) (*graph.Array, error) {
-	axis, err := OrderingAxis(a.Shape(), axis)
-	if err != nil {
+// Scan gives the running results along an axis. Bools give I64. From a NaN on, the least and the greatest are NaN.
+func Scan(a *graph.Array, axis int, combiner ir.Combiner) (*graph.Array, error) {
+	if err := checkOrdered(a.Type()); err != nil && (combiner == ir.Least || combiner == ir.Greatest) {
 		return nil, err
 	}
 	d := a.Device()
@@ -96,10 +62,6 @@ func scanAlong(a *graph.Array, axis int, combiner ir.Combiner) (*graph.Array, er
 
 // sortAlong swaps the axis with the last, sorts rows, and swaps back.
 func sortAlong(a *graph.Array, axis int, job ir.Sort) (*graph.Array, error) {
-	axis, err := OrderingAxis(a.Shape(), axis)
-	if err != nil {
-		return nil, err
-	}
 	if a.Type().IsComplex() {
 		return nil, fmt.Errorf("complex values (%s) have no order; use z[argsort(abs(z))] or z[argsort(real(z))]", a.Type())
 	}
@@ -108,6 +70,7 @@ func sortAlong(a *graph.Array, axis int, job ir.Sort) (*graph.Array, error) {
 		return sortRows(d, a, job)
 	}
 	checkpoint := d.Checkpoint()
+	var err error
 	axes := graph.Axes(a.Rank())
 	axes[axis], axes[last] = last, axis
 	if axis == last-1 {

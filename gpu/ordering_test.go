@@ -70,9 +70,9 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 	if d.CheckType(gputest.TypeOf[T]()) != nil {
 		return
 	}
-	scan := Cumsum
+	combiner := ir.Adding
 	if product {
-		scan = Cumprod
+		combiner = ir.Multiplying
 	}
 	for _, c := range orderingCases() {
 		size, lines := c.lines()
@@ -87,7 +87,7 @@ func checkScan[T int64 | float32 | float64 | complex64 | complex128](t *testing.
 			}
 		}
 		a := gputest.Upload(d, x, c.sizes...)
-		if got := gputest.Download[T](gputest.Must(scan(a, c.axis))); !slices.Equal(got, want) || !slices.Equal(gputest.Download[T](a), x) {
+		if got := gputest.Download[T](gputest.Must(Scan(a, c.axis, combiner))); !slices.Equal(got, want) || !slices.Equal(gputest.Download[T](a), x) {
 			t.Errorf("%s %v, product %v: wrong result, or the source changed", a.Type(), c, product)
 		}
 		d.ReleaseSince(0)
@@ -112,14 +112,14 @@ func TestCumsumOfFloat32StaysAccurate(t *testing.T) {
 		}
 		x := drawn(n, (*rand.Rand).Float32)
 		a, exact := gputest.Upload(d, x), 0.0
-		sums := gputest.Download[float32](gputest.Must(Cumsum(a, 0)))
+		sums := gputest.Download[float32](gputest.Must(Scan(a, 0, ir.Adding)))
 		for i, sum := range sums {
 			exact += float64(x[i])
 			if math.Abs(float64(sum)-exact) > 1e-6*exact {
 				t.Fatalf("sum %d is %v, want %v", i, sum, exact)
 			}
 		}
-		if !slices.Equal(sums, gputest.Download[float32](gputest.Must(Cumsum(a, 0)))) {
+		if !slices.Equal(sums, gputest.Download[float32](gputest.Must(Scan(a, 0, ir.Adding)))) {
 			t.Error("a second run differs")
 		}
 	})
@@ -130,11 +130,11 @@ func TestCumprodOverflowsOnlyInItsResults(t *testing.T) {
 	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		x := slices.Repeat([]complex64{1e30}, 5000)
 		x[0] = 0
-		if got := gputest.Download[complex64](gputest.Must(Cumprod(gputest.Upload(d, x), 0))); slices.ContainsFunc(got, func(z complex64) bool { return z != 0 }) {
+		if got := gputest.Download[complex64](gputest.Must(Scan(gputest.Upload(d, x), 0, ir.Multiplying))); slices.ContainsFunc(got, func(z complex64) bool { return z != 0 }) {
 			t.Error("a product that starts with 0 is not 0 throughout")
 		}
 		x = slices.Concat([]complex64{0x1p-120}, slices.Repeat([]complex64{1}, 4095), []complex64{0x1p100, 0x1p100i})
-		if got := gputest.Download[complex64](gputest.Must(Cumprod(gputest.Upload(d, x), 0)))[4097]; got != 0x1p80i {
+		if got := gputest.Download[complex64](gputest.Must(Scan(gputest.Upload(d, x), 0, ir.Multiplying)))[4097]; got != 0x1p80i {
 			t.Errorf("got %v, want 2^80 i", got)
 		}
 	})
@@ -212,7 +212,10 @@ func TestHistogramFollowsItsEdges(t *testing.T) {
 		}
 		for _, size := range sizes {
 			n, bins := size[0], size[1]
-			edges := gputest.Download[float32](gputest.Must(binEdges(d, ir.F32, bins, -1, 2)))
+			edges := make([]float32, bins+1)
+			for i := range edges {
+				edges[i] = float32(3*float64(i)/float64(bins) - 1)
+			}
 			x := drawn(n, func(r *rand.Rand) float32 {
 				edge := edges[r.IntN(bins+1)]
 				return []float32{edge, math.Nextafter32(edge, -9), float32(r.NormFloat64()), float32(math.NaN())}[r.IntN(4)]
@@ -226,7 +229,7 @@ func TestHistogramFollowsItsEdges(t *testing.T) {
 					want[above-1]++
 				}
 			}
-			if !slices.Equal(gputest.Download[int64](gputest.Must(Histogram(gputest.Upload(d, x), bins, -1, 2))), want) {
+			if !slices.Equal(gputest.Download[int64](gputest.Must(Histogram(gputest.Upload(d, x), gputest.Upload(d, edges)))), want) {
 				t.Errorf("histogram of %d elements in %d bins is wrong", n, bins)
 			}
 			if !slices.Equal(gputest.Download[int64](gputest.Must(CountBins(gputest.Upload(d, numbers), bins))), want) {
@@ -256,8 +259,9 @@ func TestHistogramCountsPast32Bits(t *testing.T) {
 func BenchmarkHostOrdering(b *testing.B) {
 	d := gputest.OpenHost(b)
 	for _, t := range []ir.Type{ir.F32, ir.F64} {
-		x := gputest.Must(d.Dense(gputest.Must(Normal(d, t, []int{1 << 24}))))
-		for name, run := range map[string]func(*graph.Array, int) (*graph.Array, error){"sort": Sort, "argsort": Argsort, "cumsum": Cumsum} {
+		x := gputest.Must(d.Dense(gputest.Must(d.Uniform(t, graph.ShapeOf(1<<24)))))
+		for name, run := range map[string]func(*graph.Array, int) (*graph.Array, error){"sort": Sort, "argsort": Argsort,
+			"cumsum": func(a *graph.Array, axis int) (*graph.Array, error) { return Scan(a, axis, ir.Adding) }} {
 			b.Run(fmt.Sprint(name, "/", t), func(b *testing.B) {
 				for checkpoint := d.Checkpoint(); b.Loop(); d.ReleaseSince(checkpoint) {
 					gputest.Must(run(x, 0))

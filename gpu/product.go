@@ -20,13 +20,13 @@ const (
 func Prod(a *graph.Array, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
 	product := r.total(ops.Mul, r.Convert(r.x, max(a.Type(), ir.I64)), graph.Real(1))
-	if a.Type() <= ir.I64 || r.length <= 2 {
+	if a.Type() <= ir.I64 || r.Length <= 2 {
 		return r.result(r.ReadBack(product))
 	}
-	smallest, _ := NormalRange(r.typ)
+	smallest, _ := NormalRange(r.x.Array.Type())
 	product = r.ReadBack(product)
 	sound := r.Op(ops.And, r.Op(ops.IsFinite, product), r.Op(ops.GreaterEqual, r.Op(ops.Abs, product), graph.Real(smallest)))
-	if r.length <= shortProduct {
+	if r.Length <= shortProduct {
 		leastPartial := r.ReadBack(r.total(ops.Mul, r.Op(ops.Minimum, r.Op(ops.Abs, r.x), graph.Real(1)), graph.Real(1)))
 		sound = r.Op(ops.And, sound, r.Op(ops.GreaterEqual, leastPartial, graph.Real(smallest)))
 	}
@@ -47,12 +47,12 @@ func NormalRange(t ir.Type) (smallest, largest float64) {
 // carefulProduct first finds the size of the result from a sum of logarithms, which needs no memory. That
 // settles one that is zero or infinite. Any other is the last running product, which keeps its exponent apart.
 func (r *reducer) carefulProduct(plain, sound graph.Value) graph.Value {
-	smallest, largest := NormalRange(r.typ)
+	smallest, largest := NormalRange(r.x.Array.Type())
 	size := r.sum(r.Op(ops.Log, r.Convert(r.Op(ops.Abs, r.x), widestFloat(r.Dev))))
 	vanishes := r.Op(ops.Less, size, graph.Real(math.Log(smallest)-2*logSlack))
 	overflows := r.Op(ops.Greater, size, graph.Real(math.Log(largest)+logSlack))
 	extreme := r.Op(ops.Where, vanishes, graph.Real(0), plain)
-	if !r.typ.IsComplex() {
+	if !r.x.Array.Type().IsComplex() {
 		sign := r.ReadBack(r.total(ops.Mul, r.Op(ops.Copysign, graph.Real(1), r.x), graph.Real(1)))
 		extreme = r.Op(ops.Copysign, r.Op(ops.Where, overflows, graph.Real(math.Inf(1)), extreme), sign)
 	}
@@ -65,11 +65,11 @@ func (r *reducer) carefulProduct(plain, sound graph.Value) graph.Value {
 	}
 	terms, axis := r.lines(r.skipping(r.x, graph.Real(1)))
 	last := r.Step(func() (*graph.Array, error) {
-		running, err := Cumprod(terms.Array, axis)
+		running, err := Scan(terms.Array, axis, ir.Multiplying)
 		if err != nil {
 			return nil, err
 		}
-		return running.Slice(along(running.Shape(), axis, graph.Range{Start: int(r.length) - 1, Count: 1, Drop: true})...)
+		return running.Slice(along(running.Shape(), axis, graph.Range{Start: int(r.Length) - 1, Count: 1, Drop: true})...)
 	})
 	return r.Op(ops.Where, settled, extreme, r.ReadBack(last))
 }
@@ -77,7 +77,7 @@ func (r *reducer) carefulProduct(plain, sound graph.Value) graph.Value {
 // productsOneByOne replaces each group's product that is not known to be right by that of its elements alone. Few
 // come here: only those of ordinary size in which a partial product overflowed or underflowed.
 func (r *reducer) productsOneByOne(products, right graph.Value) graph.Value {
-	labels, index := r.labels(*r.groups), graph.Of(r.Dev.Indices(r.resultShape))
+	labels, index := r.labels(*r.groups), graph.Of(r.Dev.Indices(r.Results))
 	for checkpoint, done := r.Dev.Checkpoint(), -1; ; {
 		group, found := r.FirstFailure(r.Op(ops.Or, right, r.Op(ops.LessEqual, index, graph.Real(float64(done)))))
 		done = group
@@ -87,7 +87,7 @@ func (r *reducer) productsOneByOne(products, right graph.Value) graph.Value {
 		members := r.Op(ops.Where, r.Op(ops.Equal, labels, graph.Real(float64(group))), r.x, graph.Real(1))
 		var product graph.Value
 		if r.Err == nil {
-			product, r.Err = Prod(members.Array, Reduction{Axis: graph.AllAxes, SkipNaN: r.skipNaN})
+			product, r.Err = Prod(members.Array, Reduction{Axis: graph.AllAxes, SkipNaN: r.skipsNaN})
 		}
 		products = r.KeepOnly(checkpoint, r.Stored(r.Op(ops.Where, r.Op(ops.Equal, index, graph.Real(float64(group))), product, products)))
 	}

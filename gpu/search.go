@@ -84,3 +84,11 @@ func (c *Builder) search(sorted graph.Value, n int64, before func(element graph.
 	}
 	return low
 }
+
+// LastNotAbove gives, as I64, the place of the last of the first n sorted values that is not above each x, or else 0.
+func LastNotAbove(sorted, x *graph.Array, n int) (*graph.Array, error) {
+	c := Builder{Dev: x.Device()}
+	sought := c.sought(graph.Of(x), int64(n))
+	last := c.search(graph.Of(sorted), int64(n), func(element graph.Value) graph.Value { return c.Op(ops.LessEqual, element, sought) })
+	return c.Broadcast(last, x.Shape()).Array, c.Err
+}

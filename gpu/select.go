@@ -48,29 +48,6 @@ func Select(a *graph.Array, subscripts []Subscript) (*graph.Array, error) {
 	return d.ReleaseExcept(checkpoint, result.Array), nil
 }
 
-// TakeAlong picks from each line along an axis by the matching line of the indices, which have the
-// array's rank and broadcast over its other axes.
-func TakeAlong(a, indices *graph.Array, axis int) (*graph.Array, error) {
-	if _, err := OrderingAxis(a.Shape(), axis); err != nil {
-		return nil, err
-	}
-	whole := graph.DenseLayout(a.Shape())
-	starts, lines := whole.Narrowed(axis, 0, 1), indices.Shape()
-	lines.Dims[axis] = 1
-	if _, err := graph.Broadcast(starts.Shape, lines); err != nil || indices.Rank() != a.Rank() {
-		return nil, fmt.Errorf("indices of shape %s do not fit shape %s apart from axis %d", indices.Shape(), a.Shape(), axis)
-	}
-	if indices.Type() == ir.Bool || indices.Type().IsComplex() {
-		return nil, fmt.Errorf("indices must be whole numbers, found %s", indices.Type())
-	}
-	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
-	positions := c.checkedIndices(indices, whole.Dims[axis])
-	if a.Rank() > 1 {
-		positions = c.Op(ops.AddProduct, graph.Of(c.Dev.Positions(starts)), positions, Integer(whole.Strides[axis]))
-	}
-	return c.KeepOnly(checkpoint, c.Stored(c.Gather(graph.Of(a), positions))).Array, c.Err
-}
-
 func checkSubscripts(s graph.Shape, subscripts []Subscript) error {
 	axis := 0
 	for _, sub := range subscripts {
@@ -204,4 +181,13 @@ func (c *Builder) selected(s selection) graph.Value {
 		base.Dims[axis], base.Strides[axis] = s.base.Dims[i], s.base.Strides[i]
 	}
 	return c.Op(ops.Add, graph.Of(c.Dev.Positions(base)), offsets)
+}
+
+// CheckedIndices gives indices into an axis of some length as I64, counted from the start.
+func CheckedIndices(indices *graph.Array, length int) (*graph.Array, error) {
+	if indices.Type() == ir.Bool || indices.Type().IsComplex() {
+		return nil, fmt.Errorf("indices must be whole numbers, found %s", indices.Type())
+	}
+	c := Builder{Dev: indices.Device()}
+	return c.checkedIndices(indices, int64(length)).Array, c.Err
 }

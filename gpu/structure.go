@@ -44,30 +44,42 @@ func Extend(d *graph.Device, parts []graph.Value, axis int) (*graph.Array, error
 	return join(d, parts, axis, longest)
 }
 
-// join extends the part of that number, or for -1 makes a dense array.
-func join(d *graph.Device, parts []graph.Value, axis, extended int) (*graph.Array, error) {
-	operands, shapes := make([]ops.Operand, len(parts)), make([]graph.Shape, len(parts))
-	for i, part := range parts {
-		operands[i], shapes[i] = part.Operand(), graph.ShapeOf(1)
-		if part.Array != nil {
-			shapes[i] = part.Array.Shape()
+// JoinedSpec gives the type and the shape of the result of Concat.
+func JoinedSpec(d *graph.Device, parts []graph.Value, axis int) (ir.Type, graph.Shape, error) {
+	var room [4]ops.Operand
+	operands, s := append(room[:0], parts[0].Operand()), shapeOfPart(parts[0])
+	for _, part := range parts[1:] {
+		other := shapeOfPart(part)
+		if other.Rank != s.Rank || other.Without(axis) != s.Without(axis) {
+			return 0, s, fmt.Errorf("cannot join shapes %s and %s along axis %d", shapeOfPart(parts[0]), other, axis)
+		}
+		operands, s.Dims[axis] = append(operands, part.Operand()), s.Dims[axis]+other.Dims[axis]
+		if err := s.CheckSize(); err != nil {
+			return 0, s, err
 		}
 	}
-	s, starts := shapes[0], []int64{0}
-	for _, other := range shapes[1:] {
-		if other.Rank != s.Rank || other.Without(axis) != s.Without(axis) {
-			return nil, fmt.Errorf("cannot join shapes %s and %s along axis %d", shapes[0], other, axis)
-		}
-		starts = append(starts, s.Dims[axis])
-		s.Dims[axis] += other.Dims[axis]
-		if err := s.CheckSize(); err != nil {
-			return nil, err
-		}
+	return ops.Join(operands, d.DefaultFloat()), s, nil
+}
+
+func shapeOfPart(part graph.Value) graph.Shape {
+	if part.Array == nil {
+		return graph.ShapeOf(1)
+	}
+	return part.Array.Shape()
+}
+
+// join extends the part of that number, or for -1 makes a dense array.
+func join(d *graph.Device, parts []graph.Value, axis, extended int) (*graph.Array, error) {
+	t, s, err := JoinedSpec(d, parts, axis)
+	if err != nil {
+		return nil, err
+	}
+	starts := make([]int64, len(parts)+1)
+	for i, part := range parts {
+		starts[i+1] = starts[i] + shapeOfPart(part).Dims[axis]
 	}
 	var result *graph.Array
 	var inPlace bool
-	var err error
-	t := ops.Join(operands, d.DefaultFloat())
 	if extended < 0 {
 		result, err = d.Empty(t, s)
 	} else {
@@ -75,7 +87,7 @@ func join(d *graph.Device, parts []graph.Value, axis, extended int) (*graph.Arra
 	}
 	for i := 0; i < len(parts) && err == nil; i++ {
 		if i != extended || !inPlace {
-			err = lay(d, result, axis, graph.Range{Start: int(starts[i]), Count: int(shapes[i].Dims[axis]), Step: 1}, parts[i])
+			err = lay(d, result, axis, graph.Range{Start: int(starts[i]), Count: int(starts[i+1] - starts[i]), Step: 1}, parts[i])
 		}
 	}
 	return result, err
@@ -100,80 +112,7 @@ func Reverse(a *graph.Array, axis int) (*graph.Array, error) {
 	return a.Slice(along(a.Shape(), axis, graph.Range{Start: a.Dim(axis) - 1, Count: a.Dim(axis), Step: -1})...)
 }
 
-// Rotate moves each element k places up; those that pass one end come in at the other.
-func Rotate(a *graph.Array, k, axis int) (*graph.Array, error) {
-	n := a.Dim(axis)
-	if n == 0 || k%n == 0 {
-		return a, nil
-	}
-	k = (k%n + n) % n
-	c := Builder{Dev: a.Device()}
-	return c.Concat(axis, c.run(a, axis, n-k, k), c.run(a, axis, 0, n-k)).Array, c.Err
-}
-
-// Shift moves each element k places up, and fills the places that are left. The type changes only
-// if it cannot hold the fill.
-func Shift(a *graph.Array, k int, fill graph.Number, axis int) (*graph.Array, error) {
-	d, n, t := a.Device(), a.Dim(axis), typeHolding(a, fill)
-	gap, s := min(max(k, -k), n), a.Shape()
-	s.Dims[axis] = int64(gap)
-	filler := graph.Of(d.Constant(t, s, ir.NewScalar(t, fill.Value)))
-	c := Builder{Dev: d}
-	if k > 0 {
-		return c.Concat(axis, filler, c.run(a, axis, 0, n-gap)).Array, c.Err
-	}
-	return c.Concat(axis, c.run(a, axis, gap, n-gap), filler).Array, c.Err
-}
-
-// typeHolding is the array's type, unless that cannot hold the number.
-func typeHolding(a *graph.Array, n graph.Number) ir.Type {
-	number := graph.Value{Number: n}
-	if graph.CheckAssignable(number, a.Type()) == nil {
-		return a.Type()
-	}
-	return ops.Join([]ops.Operand{{Type: a.Type()}, number.Operand()}, a.Device().DefaultFloat())
-}
-
 // Concat joins values along an axis.
 func (c *Builder) Concat(axis int, parts ...graph.Value) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return Concat(c.Dev, parts, axis) })
-}
-
-// Diff is each element less the one before it.
-func Diff(a *graph.Array, axis int) (*graph.Array, error) {
-	c, count := Builder{Dev: a.Device()}, max(a.Dim(axis)-1, 0)
-	return c.Op(ops.Sub, c.run(a, axis, 1, count), c.run(a, axis, 0, count)).Array, c.Err
-}
-
-// Upsample puts k - 1 zeros after each element. k is at least 1.
-func Upsample(a *graph.Array, k, axis int) (*graph.Array, error) {
-	d, n, s := a.Device(), a.Dim(axis), a.Shape()
-	if n > graph.MaxElements/k {
-		return nil, fmt.Errorf("%d times %d elements are too many; the limit is 2^53", k, n)
-	}
-	s.Dims[axis] *= int64(k)
-	if err := s.CheckSize(); err != nil {
-		return nil, err
-	}
-	result, err := d.Copy(d.Constant(a.Type(), s, ir.Scalar{}))
-	if err != nil {
-		return nil, err
-	}
-	return result, lay(d, result, axis, graph.Range{Count: n, Step: k}, graph.Of(a))
-}
-
-// Downsample keeps every k-th element, from the first, as a view. k is at least 1.
-func Downsample(a *graph.Array, k, axis int) (*graph.Array, error) {
-	n := a.Dim(axis)
-	return a.Slice(along(a.Shape(), axis, graph.Range{Count: (n + k - 1) / k, Step: min(k, n)})...)
-}
-
-// Eye is the identity matrix, which takes no memory until it is stored.
-func Eye(d *graph.Device, t ir.Type, n int) (*graph.Array, error) {
-	s, err := d.CheckNew(t, []int{n, n})
-	if err != nil {
-		return nil, err
-	}
-	c := Builder{Dev: d}
-	return c.Convert(c.Op(ops.Equal, graph.Of(AxisIndices(d, s, 0)), graph.Of(AxisIndices(d, s, 1))), t).Array, c.Err
 }

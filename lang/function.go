@@ -44,7 +44,8 @@ func (p *parser) parameters() *Node {
 	var list []*Node
 	seen, hasDefault, hasRest := map[string]bool{}, false, false
 	for !p.token.is(")") && p.token.kind != endToken {
-		if star := p.token; !hasRest && p.accept("*") {
+		star := p.token
+		if !hasRest && p.accept("*") {
 			list, hasRest = append(list, p.node(Spread, star.offset, "")), true
 			p.expect(",")
 		}

@@ -16,7 +16,8 @@ import (
 // mostTreeLines keeps the tree of a long literal or chain from burying the rest.
 const mostTreeLines = 60
 
-// Explain shows the kernels of a statement, in full or a line each, or the route of a loop. It changes no variable or file.
+// Explain shows the kernels of a statement, in full or a line each, or the route of a loop. Of a function's name it
+// shows the code. It changes no variable or file.
 func (w Workspace) Explain(ctx context.Context, text string, inFull bool) error {
 	source := &lang.Source{Name: promptName, Text: text}
 	statements, err := lang.Parse(source)
@@ -28,6 +29,10 @@ func (w Workspace) Explain(ctx context.Context, text string, inFull bool) error 
 	}
 	statement := statements[0]
 	return w.Runner.Guard(ctx, func() {
+		if code := w.Context.CodeOn(statement.Node.Text); inFull && statement.Node.Kind == lang.Name && code != "" {
+			w.Context.Print(fault.Site{Source: source}, code)
+			return
+		}
 		if statement.Node.Kind > lang.Assign {
 			w.Runner.ExplainLoop(source, statement)
 			return

@@ -17,6 +17,7 @@ import (
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
@@ -234,8 +235,8 @@ func (r *restorer) coded(saved savedValue) value.Value {
 	r.expect(x.Kind == value.ArrayKind && x.Array().Type() == ir.I64 && x.Array().Rank() == 1, "a column of text has no codes")
 	all := (gpu.Reduction{Axis: graph.AllAxes})
 	if x.Array().Size() > 0 {
-		least, err := gpu.Min(x.Array(), all)
-		greatest, other := gpu.Max(x.Array(), all)
+		least, err := gpu.Extreme(x.Array(), ops.Minimum, all)
+		greatest, other := gpu.Extreme(x.Array(), ops.Maximum, all)
 		nowhere.Check(cmp.Or(err, other))
 		r.expect(real(least.Value) >= 0 && real(greatest.Value) < float64(len(saved.Strings)), "a column of text lacks some words")
 	}

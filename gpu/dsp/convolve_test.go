@@ -9,7 +9,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-func checkConvolution(t *testing.T, d *graph.Device, typ ir.Type, length, taps int, allowed float64) {
+func checkConvolution(t *testing.T, d *graph.Device, typ ir.Type, length, taps int) {
 	defer d.ReleaseSince(d.Checkpoint())
 	a, signal := gputest.DigitArray(d, typ, length)
 	b, filter := gputest.DigitArray(d, typ, taps)
@@ -19,11 +19,9 @@ func checkConvolution(t *testing.T, d *graph.Device, typ ir.Type, length, taps i
 			full[i+j] += x * h
 		}
 	}
-	for mode, want := range map[string][]complex128{"full": full, "same": full[(taps-1)/2:][:length], "valid": full[taps-1 : length]} {
-		result := gputest.Must(Convolve(b, a, mode, "auto"))
-		got := gputest.Widened(result)
-		if result.Type() != typ || len(got) != len(want) || !(slices.Equal(got, want) || gputest.RoundingsApart(got, want, typ) < allowed) {
-			t.Errorf("the %s convolution of %d and %d %s is wrong", mode, length, taps, typ)
+	for _, part := range [][2]int{{0, len(full)}, {(taps - 1) / 2, length}, {taps - 1, length - taps + 1}} {
+		if !slices.Equal(gputest.Widened(gputest.Must(Convolve(a, b, int64(part[0]), int64(part[1])))), full[part[0]:][:part[1]]) {
+			t.Errorf("the sums %v of the convolution of %d and %d %s are wrong", part, length, taps, typ)
 		}
 	}
 }
@@ -31,20 +29,10 @@ func checkConvolution(t *testing.T, d *graph.Device, typ ir.Type, length, taps i
 func TestConvolveDirectly(t *testing.T) {
 	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		for _, typ := range gputest.TypesOn(d, ir.I64, ir.F32, ir.F64, ir.C64) {
-			for _, size := range [][2]int{{1, 1}, {4, 4}, {2049, 1}, {4200, 6}, {300, shortFilter}} {
-				checkConvolution(t, d, typ, size[0], size[1], 0)
+			for _, size := range [][2]int{{1, 1}, {4, 4}, {2049, 1}, {4200, 6}, {300, 64}} {
+				checkConvolution(t, d, typ, size[0], size[1])
 			}
 		}
-	})
-}
-
-func TestConvolveByFFT(t *testing.T) {
-	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
-		gputest.SkipInSample(t, d.Info())
-		checkConvolution(t, d, ir.F32, 9001, shortRealFilter+2, 5)
-		checkConvolution(t, d, ir.F32, 1024, 1024, 50)
-		checkConvolution(t, d, ir.C64, 1000, shortFilter+1, 5)
-		checkConvolution(t, d, ir.I64, 1000, shortFilter+1, 0)
 	})
 }
 
@@ -53,7 +41,7 @@ func TestWholeProductsWrapInAConvolution(t *testing.T) {
 		const n = 70
 		large := int64(1<<40 + 1)
 		x := gputest.Upload(d, slices.Repeat([]int64{large}, n*n))
-		got := gputest.Download[int64](gputest.Must(Convolve(x, gputest.Must(x.Slice(graph.Range{Count: n, Step: 1})), "valid", "auto")))
+		got := gputest.Download[int64](gputest.Must(Convolve(x, gputest.Must(x.Slice(graph.Range{Count: n, Step: 1})), n-1, n*n-n+1)))
 		if !slices.Equal(got, slices.Repeat([]int64{n * large * large}, n*n-n+1)) {
 			t.Errorf("the convolution starts with %d, want %d", got[0], n*large*large)
 		}
@@ -63,9 +51,9 @@ func TestWholeProductsWrapInAConvolution(t *testing.T) {
 func TestLongSumsInAConvolution(t *testing.T) {
 	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
 		const terms = 70001
-		large := int64(1 << 40) // too large for an FFT to be exact
+		large := int64(1 << 40)
 		x := gputest.Upload(d, slices.Repeat([]int64{large}, terms+2))
-		got := gputest.Download[int64](gputest.Must(Convolve(x, gputest.Upload(d, slices.Repeat([]int64{3}, terms)), "valid", "auto")))
+		got := gputest.Download[int64](gputest.Must(Convolve(x, gputest.Upload(d, slices.Repeat([]int64{3}, terms)), terms-1, 3)))
 		if want := slices.Repeat([]int64{3 * large * terms}, 3); !slices.Equal(got, want) {
 			t.Errorf("the convolution is %v, want %v", got, want)
 		}

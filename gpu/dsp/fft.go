@@ -19,16 +19,8 @@ const (
 	longestChirp = 1 << 31
 )
 
-// FFT is the discrete Fourier transform along an axis, of any length. The result is complex.
-func FFT(a *graph.Array, axis int) (*graph.Array, error) { return fourier(a, axis, false) }
-
-// IFFT is its inverse, which divides by the length.
-func IFFT(a *graph.Array, axis int) (*graph.Array, error) { return fourier(a, axis, true) }
-
-func fourier(a *graph.Array, axis int, inverse bool) (*graph.Array, error) {
-	if axis < 0 || axis >= a.Rank() {
-		return nil, fmt.Errorf("there is no axis %d in shape %s", axis, a.Shape())
-	}
+// FFT is the discrete Fourier transform along an axis, of any length. The result is complex. The inverse divides by the length.
+func FFT(a *graph.Array, axis int, inverse bool) (*graph.Array, error) {
 	d, t := a.Device(), a.Type().Complex()
 	if !t.IsComplex() {
 		t = d.DefaultFloat().Complex()
@@ -122,19 +114,12 @@ func (c *builder) bluestein(v graph.Value, t ir.Type, n int64, inverse bool) gra
 	filter := c.Op(ops.Conj, c.Gather(chirp, c.Op(ops.Minimum, lag, gpu.Integer(n-1))))
 	filter = c.KeepOnly(checkpoint, c.fourierRows(c.Op(ops.Where, c.Op(ops.Less, lag, gpu.Integer(n)), filter, graph.Real(0)), false))
 
-	v = c.circular(checkpoint, c.ZeroPadded(c.Op(ops.Mul, v, chirp), 0, padded), filter)
-	v = c.Op(ops.Mul, c.Columns(v, 0, n), chirp)
+	v = c.KeepOnly(checkpoint, c.Op(ops.Mul, c.fourierRows(c.ZeroPadded(c.Op(ops.Mul, v, chirp), 0, padded), false), filter))
+	v = c.Op(ops.Mul, c.Columns(c.KeepOnly(checkpoint, c.fourierRows(v, true)), 0, n), chirp)
 	if inverse {
 		v = c.OverReal(v, gpu.Integer(n))
 	}
 	return c.Stored(v) // or the longer rows would stay alive
-}
-
-// circular convolves each row with the filter whose transform is given. Both are dropped on the way,
-// with all else made since the checkpoint.
-func (c *builder) circular(checkpoint graph.Checkpoint, rows, spectrum graph.Value) graph.Value {
-	product := c.KeepOnly(checkpoint, c.Op(ops.Mul, c.fourierRows(rows, false), spectrum))
-	return c.KeepOnly(checkpoint, c.fourierRows(product, true))
 }
 
 // fastLengthFrom is the length of at least n whose transform takes the least time. A GPU is twice as

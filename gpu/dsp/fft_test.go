@@ -25,7 +25,7 @@ func fourierBin(x []complex128, k, from, to int) complex128 {
 func checkFourier(t *testing.T, d *graph.Device, typ ir.Type, outer, n, inner int) {
 	defer d.ReleaseSince(d.Checkpoint())
 	a, values := gputest.DigitArray(d, typ, outer, n, inner)
-	spectrum := gputest.Must(FFT(a, 1))
+	spectrum := gputest.Must(FFT(a, 1, false))
 	all := gputest.Widened(spectrum)
 	var got, want []complex128
 	for line := range outer * inner {
@@ -38,7 +38,7 @@ func checkFourier(t *testing.T, d *graph.Device, typ ir.Type, outer, n, inner in
 		}
 	}
 	const allowed = 5
-	forward, back := gputest.RoundingsApart(got, want, typ), gputest.RoundingsApart(gputest.Widened(gputest.Must(IFFT(spectrum, 1))), values, typ)
+	forward, back := gputest.RoundingsApart(got, want, typ), gputest.RoundingsApart(gputest.Widened(gputest.Must(FFT(spectrum, 1, true))), values, typ)
 	if accurate := forward < allowed && back < 2*allowed; !accurate {
 		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.Shape(), forward, back)
 	}

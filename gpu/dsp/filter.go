@@ -1,10 +1,6 @@
 package dsp
 
 import (
-	"errors"
-	"fmt"
-
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -17,56 +13,11 @@ const (
 	mostGain, mostSingleGain = 1024, 16
 )
 
-// Filter runs a digital filter along an axis, from rest, as SciPy's lfilter: the results y are such that
-// their convolution with the vector feedback equals that of the array with the vector forward.
-func Filter(a, forward, feedback *graph.Array, axis int) (*graph.Array, error) {
-	for _, coefficients := range []*graph.Array{forward, feedback} {
-		if coefficients.Rank() != 1 || coefficients.Shape().Size() == 0 {
-			return nil, fmt.Errorf("the coefficients must be vectors of at least one element, found shape %s", coefficients.Shape())
-		}
-	}
-	axis, err := gpu.OrderingAxis(a.Shape(), axis)
-	if err != nil {
-		return nil, err
-	}
-	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
-	t := gpu.FloatTypeOf(c.Dev, ir.Promote(a.Type(), ir.Promote(forward.Type(), feedback.Type())))
-	first := c.Reshape(c.Stored(c.Columns(c.Array(graph.Of(feedback), t), 0, 1)), graph.Shape{})
-	if !c.AllTrue(c.Op(ops.NotEqual, first, graph.Real(0))) {
-		return nil, errors.New("the first coefficient of a must not be 0")
-	}
-	if a.Shape().Size() == 0 {
-		return c.Dev.Empty(t, a.Shape())
-	}
-	axes, last := graph.Axes(a.Rank()), a.Rank()-1
-	axes[axis], axes[last] = last, axis
-	length := a.Dims()[axis]
-	y := c.Reshape(c.Permute(c.Array(graph.Of(a), t), axes...), graph.ShapeOf(a.Shape().Size()/length, length))
-	y = c.convolveRows(y, c.Op(ops.Div, c.Columns(graph.Of(forward), 0, min(forward.Shape().Size(), length)), first))
-	if order := min(feedback.Shape().Size(), length) - 1; order > 0 {
-		y = c.feedBack(y, c.Dense(c.Op(ops.Div, c.Columns(graph.Of(feedback), 1, order), first)))
-	}
-	y = c.Permute(c.Reshape(y, a.Layout().Permuted(axes).Shape), axes...)
-	c.Finished(checkpoint, y)
-	return y.Array, c.Err
-}
-
-// convolveRows gives the start of each row's convolution. Zeros keep the rows apart in one long signal.
-func (c *builder) convolveRows(rows, filter graph.Value) graph.Value {
-	if c.Err != nil {
-		return graph.Value{}
-	}
-	lines, length, taps := rows.Array.Dims()[0], rows.Array.Dims()[1], filter.Array.Shape().Size()
-	if taps == 1 {
-		return c.Op(ops.Mul, rows, filter)
-	}
-	method := "auto"
-	if lines > 1 {
-		method = "direct" // transforms would leave the rounding of a large row in a small one
-	}
-	signal := c.Flat(c.ZeroPadded(rows, 0, length+taps-1))
-	sums := c.Step(func() (*graph.Array, error) { return Convolve(signal.Array, filter.Array, "full", method) })
-	return c.Columns(c.Reshape(c.Columns(sums, 0, lines*(length+taps-1)), graph.ShapeOf(lines, length+taps-1)), 0, length)
+// FeedBack takes from each element of a matrix the sum of weights[j] times the result j+1 places before it in its row.
+// Both have one real or complex type.
+func FeedBack(rows, weights *graph.Array) (*graph.Array, error) {
+	c, checkpoint := newBuilder(rows.Device()), rows.Device().Checkpoint()
+	return c.KeepOnly(checkpoint, c.feedBack(graph.Of(rows), c.Dense(graph.Of(weights)))).Array, c.Err
 }
 
 // recur runs the recurrence down the columns, after the rows of start.

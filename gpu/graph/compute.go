@@ -139,7 +139,7 @@ func (dev *Device) storeReused(withRoots bool, roots ...*Array) error {
 		w := dev.walk(roots...)
 		for a := range w.nodes {
 			costly := a.arity > 0 || a.kind == ir.Uniform
-			again := a.evaluated && a.names > 0 && (withRoots || !w.of(a).root)
+			again := a.evaluated && a.isNamed && (withRoots || !w.of(a).root)
 			if costly && (dev.isRepeated(a, w, roots[0].size()) || again) && dev.Fits(a) {
 				reused = a // the last is the outermost
 			}

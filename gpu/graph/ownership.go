@@ -49,11 +49,13 @@ func (dev *Device) ReleaseExcept(checkpoint Checkpoint, a *Array) *Array {
 func (a *Array) Keep() {
 	a.refs++
 	a.names++
+	a.isNamed = a.isNamed || !a.device.composing
 }
 
 // Release undoes a Keep.
 func (a *Array) Release() {
 	a.names--
+	a.isNamed = a.isNamed && a.names > 0
 	a.unref()
 }
 
@@ -85,3 +87,7 @@ func (a *Array) dropSources() {
 	}
 	a.args, a.arity, a.table, a.op = [3]*Array{}, 0, nil, nil
 }
+
+// SetComposing says whether the library's own code is running. What that keeps is not stored just because it is
+// evaluated twice, so var(a * b) needs no room, though it reads its argument in two passes.
+func (dev *Device) SetComposing(composing bool) { dev.composing = composing }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 // AdoptSeed makes random numbers go on where they stand on another device.
@@ -13,11 +14,7 @@ func (dev *Device) AdoptSeed(from *Device) { dev.seed, dev.streams = from.seed, 
 func (dev *Device) Seed(seed uint64) { dev.seed, dev.streams = seed, 0 }
 
 // Uniform draws from [0, 1). The numbers are fixed now, however late they are computed.
-func (dev *Device) Uniform(t ir.Type, sizes []int) (*Array, error) {
-	s, err := dev.CheckNew(t, sizes)
-	if err != nil {
-		return nil, err
-	}
+func (dev *Device) Uniform(t ir.Type, s Shape) (*Array, error) {
 	if !t.IsFloat() {
 		return nil, fmt.Errorf("random numbers are f32 or f64, not %s", t)
 	}
@@ -30,3 +27,16 @@ func (dev *Device) RandomState() (seed, streams uint64) { return dev.seed, dev.s
 
 // SetStreams sets that count, after a compiled loop has drawn some.
 func (dev *Device) SetStreams(streams uint64) { dev.streams = streams }
+
+// UniformNumber is the one element of a new random array, worked out on the host, as it is the same on every device.
+func (dev *Device) UniformNumber(t ir.Type) float64 {
+	dev.streams++
+	if t == ir.F32 {
+		var x [1]float32
+		simd.Uniform(x[:], dev.seed, dev.streams-1, 0)
+		return float64(x[0])
+	}
+	var x [1]float64
+	simd.Uniform(x[:], dev.seed, dev.streams-1, 0)
+	return x[0]
+}

@@ -12,7 +12,7 @@ import (
 // Eigh gives the eigenvalues of a symmetric or Hermitian matrix in ascending order, and orthonormal eigenvectors as columns.
 // The upper triangle must mirror the lower one, to rounding, or be zero.
 func Eigh(a *graph.Array) (values, vectors *graph.Array, err error) {
-	if err := checkSquare(a); err != nil {
+	if err := CheckSquare(a); err != nil {
 		return nil, nil, err
 	}
 	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
@@ -50,7 +50,7 @@ func (c *builder) eigen(x graph.Value, wanted int64) (values, vectors graph.Valu
 	// Turning each coordinate by a phase makes the band beside the diagonal real and not negative.
 	beside := c.Narrowed(bands, 1, 1, 1)
 	turns := c.Concat(2, c.Op(ops.Add, c.Zeros(t, b.count, 1, 1), graph.Real(1)), c.phase(c.Columns(beside, 0, n-1)))
-	turns = c.Stored(c.Op(ops.Sign, c.Step(func() (*graph.Array, error) { return gpu.Cumprod(turns.Array, 2) })))
+	turns = c.Stored(c.Op(ops.Sign, c.Step(func() (*graph.Array, error) { return gpu.Scan(turns.Array, 2, ir.Multiplying) })))
 	values, vectors = c.divideAndConquer(c.Op(ops.Real, c.Narrowed(bands, 1, 0, 1)), c.Op(ops.Abs, beside))
 
 	vectors = c.Copied(c.Op(ops.Mul, c.Columns(vectors, n-wanted, wanted), c.transposed(turns)))
@@ -82,7 +82,7 @@ func (c *builder) divideAndConquer(diagonal, beside graph.Value) (values, vector
 	}
 	// Rounding may have put two close values out of order.
 	values = c.Columns(c.Reshape(values, graph.ShapeOf(count, 1, padded)), 0, n)
-	return c.Step(func() (*graph.Array, error) { return gpu.Cummax(values.Array, 2) }), c.corner(vectors, n, n)
+	return c.Step(func() (*graph.Array, error) { return gpu.Scan(values.Array, 2, ir.Greatest) }), c.corner(vectors, n, n)
 }
 
 // merge joins pairs of blocks. poles has the eigenvalues of both blocks in a row, vectors has a matrix for each block,

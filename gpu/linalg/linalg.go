@@ -1,4 +1,4 @@
-// Package linalg has the composites of linear algebra: products, solutions, factorisations and least squares.
+// Package linalg has the composites of linear algebra: products, solutions and factorisations.
 // Each takes a batch of matrices, and is written once for both engines, from a gpu.Builder's steps and the engine's algorithms.
 package linalg
 

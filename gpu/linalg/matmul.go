@@ -23,35 +23,13 @@ const (
 // MatMul is the matrix product, as in NumPy: a vector is a row on the left and a column on the
 // right, and axes before the last two are batches that broadcast. Two vectors give a number.
 func MatMul(a, b *graph.Array) (graph.Value, error) {
-	d, left, right := a.Device(), a.Shape(), b.Shape()
-	if a.Rank() == 1 {
-		left = graph.ShapeOf(1, a.Dims()[0])
-	}
-	if b.Rank() == 1 {
-		right = graph.ShapeOf(b.Dims()[0], 1)
-	}
-	rows, inner, columns := left.Dims[left.Rank-2], left.Dims[left.Rank-1], right.Dims[right.Rank-1]
-	if other := right.Dims[right.Rank-2]; other != inner {
-		return graph.Value{}, fmt.Errorf("shapes %s and %s do not fit: the rows of the first have %d elements and the columns of the second %d",
-			a.Shape(), b.Shape(), inner, other)
-	}
-	whole, err := graph.Broadcast(withMatrix(left, 1, 1), withMatrix(right, 1, 1))
+	d := a.Device()
+	left, right, whole, result, err := productShapes(a, b)
 	if err != nil {
-		return graph.Value{}, fmt.Errorf("the batches of shapes %s and %s do not broadcast", a.Shape(), b.Shape())
-	}
-	result := withMatrix(whole, rows, columns)
-	if err := result.CheckSize(); err != nil {
 		return graph.Value{}, err
 	}
-	if a.Rank() == 1 {
-		result = result.Without(result.Rank - 2)
-	}
-	if b.Rank() == 1 {
-		result = result.Without(result.Rank - 1)
-	}
-
 	t := max(ir.Promote(a.Type(), b.Type()), ir.I64)
-	if inner == 0 || result.Size() == 0 {
+	if left.Dims[left.Rank-1] == 0 || result.Size() == 0 {
 		return gpu.ReadBack(d.Constant(t, result, ir.Scalar{}), nil)
 	}
 	c, checkpoint := newBuilder(d), d.Checkpoint()
@@ -61,6 +39,44 @@ func MatMul(a, b *graph.Array) (graph.Value, error) {
 		return graph.Value{}, c.Err
 	}
 	return gpu.ReadBack(d.ReleaseExcept(checkpoint, product.Array), nil)
+}
+
+// ProductShape is that of the result of MatMul.
+func ProductShape(a, b *graph.Array) (graph.Shape, error) {
+	_, _, _, result, err := productShapes(a, b)
+	return result, err
+}
+
+// productShapes gives those of both operands as matrices, of their common batch, and of the result.
+func productShapes(a, b *graph.Array) (left, right, whole, result graph.Shape, err error) {
+	left, right = a.Shape(), b.Shape()
+	if a.Rank() == 1 {
+		left = graph.ShapeOf(1, a.Dims()[0])
+	}
+	if b.Rank() == 1 {
+		right = graph.ShapeOf(b.Dims()[0], 1)
+	}
+	rows, inner, columns := left.Dims[left.Rank-2], left.Dims[left.Rank-1], right.Dims[right.Rank-1]
+	if other := right.Dims[right.Rank-2]; other != inner {
+		return left, right, whole, result, fmt.Errorf("shapes %s and %s do not fit: the rows of the first have %d elements and the columns of the second %d",
+			a.Shape(), b.Shape(), inner, other)
+	}
+	whole, err = graph.Broadcast(withMatrix(left, 1, 1), withMatrix(right, 1, 1))
+	if err != nil {
+		return left, right, whole, result, fmt.Errorf("the batches of shapes %s and %s do not broadcast", a.Shape(), b.Shape())
+	}
+	result = withMatrix(whole, rows, columns)
+	if err := result.CheckSize(); err != nil {
+		return left, right, whole, result, err
+	}
+	if a.Rank() == 1 {
+		result = result.Without(result.Rank - 2)
+	}
+	if b.Rank() == 1 {
+		result = result.Without(result.Rank - 1)
+	}
+
+	return left, right, whole, result, nil
 }
 
 // withMatrix replaces the last two sizes.
@@ -126,13 +142,6 @@ func (c *builder) multiplyTiles(x, y graph.Value) graph.Value {
 		result = c.Fold(ops.Add, result, 1)
 	}
 	return result
-}
-
-// Outer multiplies every element of a, down the rows, by every element of b. The result is pending.
-func Outer(a, b *graph.Array) (*graph.Array, error) {
-	c := newBuilder(a.Device())
-	column, row := c.Reshape(c.Stored(graph.Of(a)), graph.ShapeOf(a.Shape().Size(), 1)), c.Reshape(c.Stored(graph.Of(b)), graph.ShapeOf(1, b.Shape().Size()))
-	return c.Op(ops.Mul, column, row).Array, c.Err
 }
 
 func (c *builder) canStore(v graph.Value) bool {

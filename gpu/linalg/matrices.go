@@ -49,7 +49,8 @@ func checkMatrices(a *graph.Array) error {
 	return nil
 }
 
-func checkSquare(a *graph.Array) error {
+// CheckSquare refuses anything but square matrices.
+func CheckSquare(a *graph.Array) error {
 	if a.Rank() < 2 || a.Dim(a.Rank()-1) != a.Dim(a.Rank()-2) {
 		return fmt.Errorf("wanted a square matrix, found shape %s", a.Shape())
 	}

@@ -14,16 +14,9 @@ import (
 // float. A matrix with a NaN or an infinity gives results that are all NaN, and leaves the others of its batch alone.
 
 // Solve gives x such that a @ x is b, which is a vector or has a right-hand side in each column. Batches broadcast.
-// A matrix that is singular to working precision is an error.
-func Solve(a, b *graph.Array) (*graph.Array, error) { return solveSystem(a, b, true) }
-
-// SolveUnchecked is Solve for any matrix, however few digits of x are right. Where a pivot is exactly zero, x is NaN.
-func SolveUnchecked(a, b *graph.Array) (*graph.Array, error) {
-	return solveSystem(a, b, false)
-}
-
-func solveSystem(a, b *graph.Array, check bool) (*graph.Array, error) {
-	if err := checkSquare(a); err != nil {
+// If it checks, a matrix that is singular to working precision is an error. If not, x is NaN where a pivot is exactly zero.
+func Solve(a, b *graph.Array, check bool) (*graph.Array, error) {
+	if err := CheckSquare(a); err != nil {
 		return nil, err
 	}
 	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
@@ -56,35 +49,42 @@ func solveSystem(a, b *graph.Array, check bool) (*graph.Array, error) {
 	return x.Array, c.Err
 }
 
-// rightHandSides gives b as matrices, broadcast over the batch of a, and the shape of the solutions.
-func (c *builder) rightHandSides(a, b *graph.Array, t ir.Type) (sides graph.Value, solutions graph.Shape) {
-	left := batchOf(a)
-	sides = c.Array(graph.Of(b), t)
-	if b.Rank() == 1 {
-		sides = c.Reshape(sides, graph.ShapeOf(b.Shape().Size(), 1))
+// SolutionShape is that of the x for which a @ x is b, or comes closest to it. a has two axes or more.
+func SolutionShape(a, b *graph.Array) (graph.Shape, error) {
+	left, right := batchOf(a), batch{rows: b.Dims()[0]}
+	if b.Rank() > 1 {
+		right = batchOf(b)
 	}
-	if c.Err != nil {
-		return graph.Value{}, solutions
-	}
-	right := batchOf(sides.Array)
 	if right.rows != left.rows {
-		c.Err = fmt.Errorf("a has %d rows and b has %d, in shapes %s and %s", left.rows, right.rows, a.Shape(), b.Shape())
+		err := fmt.Errorf("a has %d rows and b has %d, in shapes %s and %s", left.rows, right.rows, a.Shape(), b.Shape())
 		if b.Shape() == left.each(left.rows) {
-			c.Err = fmt.Errorf("%w; give a batch of vectors as expand_dims(b, -1)", c.Err)
+			err = fmt.Errorf("%w; give a batch of vectors as expand_dims(b, -1)", err)
 		}
-		return graph.Value{}, solutions
+		return graph.Shape{}, err
 	}
 	var err error
 	right.leading, err = graph.Broadcast(left.leading, right.leading)
-	if err != nil {
-		c.Err = fmt.Errorf("the batches of shapes %s and %s do not broadcast", a.Shape(), b.Shape())
-		return graph.Value{}, solutions
+	switch {
+	case err != nil:
+		return graph.Shape{}, fmt.Errorf("the batches of shapes %s and %s do not broadcast", a.Shape(), b.Shape())
+	case b.Rank() == 1:
+		return right.each(left.columns), nil
 	}
-	solutions = right.each(left.columns, right.columns)
+	return right.each(left.columns, right.columns), nil
+}
+
+// rightHandSides gives b as matrices, broadcast over the batch of a, and the shape of the solutions.
+func (c *builder) rightHandSides(a, b *graph.Array, t ir.Type) (sides graph.Value, solutions graph.Shape) {
+	solutions, c.Err = SolutionShape(a, b)
+	if c.Err != nil {
+		return sides, solutions
+	}
+	sides, whole := c.Array(graph.Of(b), t), solutions
 	if b.Rank() == 1 {
-		solutions = right.each(left.columns)
+		sides, whole = c.Reshape(sides, graph.ShapeOf(b.Shape().Size(), 1)), batchOf(a).each(0, 1)
 	}
-	return c.Broadcast(sides, right.each(right.rows, right.columns)), solutions
+	whole.Dims[whole.Rank-2] = batchOf(a).rows
+	return c.Broadcast(sides, whole), solutions
 }
 
 // solveAnyway takes batches of one count.
@@ -126,7 +126,7 @@ func (c *builder) hasTruePivots(lu graph.Value) graph.Value {
 
 // Det is the determinant: a number, or one for each matrix. It is 0 where a pivot is only rounding error.
 func Det(a *graph.Array) (graph.Value, error) {
-	if err := checkSquare(a); err != nil {
+	if err := CheckSquare(a); err != nil {
 		return graph.Value{}, err
 	}
 	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
@@ -150,7 +150,7 @@ func Det(a *graph.Array) (graph.Value, error) {
 // Cholesky gives the lower triangular l such that l times its conjugate transpose is a.
 // The upper triangle of a must mirror the lower one, to rounding, or be zero.
 func Cholesky(a *graph.Array) (*graph.Array, error) {
-	if err := checkSquare(a); err != nil {
+	if err := CheckSquare(a); err != nil {
 		return nil, err
 	}
 	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()

@@ -108,6 +108,9 @@ func (o observer) input(name, typeName, sizes string) value.Value {
 
 func (o observer) Call(at *value.CallSite, fn *value.Function, args []value.Value) value.Value {
 	result := o.Program.Call(at, fn, args)
+	if fn.Code != nil && fn.Code.Module.IsStd() { // a rule
+		return result
+	}
 	o.engine.Printf("tape of %s:", fn)
 	token := regexp.MustCompile(`^(\w+|.)`)
 	for i, e := range o.tracer.InnermostTape() {
@@ -130,6 +133,9 @@ func (o observer) Call(at *value.CallSite, fn *value.Function, args []value.Valu
 // describeSaved leaves out subscripts, unless they are arrays.
 func (o observer) describeSaved(saved []value.Value) (texts []string) {
 	for _, x := range saved {
+		if x.Kind == value.TableKind || x.Kind == value.FunctionKind { // the cover of a reduction, or a rule
+			continue
+		}
 		parts := []value.Value{x}
 		if x.Kind == value.TupleKind {
 			parts = slices.DeleteFunc(slices.Clone(x.Tuple()), func(part value.Value) bool { return part.Kind != value.ArrayKind })

@@ -19,13 +19,13 @@ func (t *Tracer) Call(at *value.CallSite, fn *value.Function, args []value.Value
 		}
 		return library.Launch(t.ctx, at, fn.Kernel, args)
 	}
-	d := &differentiation{emitter: emitter{t, at.Site}, name: fn.Name, Derivative: fn.Derivative, tape: &tape{}}
+	d := &differentiation{Emitter: Emitter{t, at.Site}, name: fn.Name, Derivative: fn.Derivative, tape: &tape{}}
 	defer d.tape.releaseFrom(0)
 	d.run(at, args)
 	if fn.Name == builtin.Jacobian {
 		return d.unflatten(d.jacobian())
 	}
-	if specOf(d.result).rank() > 0 {
+	if SpecOf(d.result).Rank() > 0 {
 		at.Fail("%s: %s must return one number, not %s; add it up with sum, or use jacobian", d.name, d.Of.Name, d.result.Plain().Describe())
 	}
 	result := d.tape.unwrap(d.result)
@@ -41,12 +41,12 @@ func (t *Tracer) Call(at *value.CallSite, fn *value.Function, args []value.Value
 
 // differentiation is one call of a function that grad, value_and_grad or jacobian made.
 type differentiation struct {
-	emitter
+	Emitter
 	*value.Derivative
 	name   string
 	tape   *tape
 	wrt    []value.Value // the arguments that By names
-	inputs []arraySpec   // of the numbers and arrays in those, which are the tape's first entries
+	inputs []Spec        // of the numbers and arrays in those, which are the tape's first entries
 	result value.Value
 }
 
@@ -64,7 +64,7 @@ func (d *differentiation) run(at *value.CallSite, args []value.Value) {
 	if d.result.Kind == value.DeferredKind {
 		d.result = d.result.Settled()
 	}
-	if x := d.result.Primal(); (x.Kind != value.DeferredKind && !x.IsNumeric()) || specOf(x).typ.IsComplex() {
+	if x := d.result.Primal(); (x.Kind != value.DeferredKind && !x.IsNumeric()) || SpecOf(x).Type.IsComplex() {
 		found := x.Plain().Describe()
 		if x.Kind == value.TupleKind {
 			found = fault.Plural(len(x.Tuple()), "value")
@@ -105,10 +105,10 @@ func (d *differentiation) traceInputs(name string, x value.Value) value.Value {
 	if isIntegers(x) {
 		x = d.inFloats(x)
 	}
-	if (x.Kind != value.TracedKind && !x.IsNumeric()) || !specOf(x).typ.IsFloat() {
+	if (x.Kind != value.TracedKind && !x.IsNumeric()) || !SpecOf(x).Type.IsFloat() {
 		d.at.Fail("%s: there is a derivative only by real numbers and arrays, and %s is %s", d.name, name, x.Describe())
 	}
-	d.inputs = append(d.inputs, specOf(x))
+	d.inputs = append(d.inputs, SpecOf(x))
 	return d.tape.record(d.at, x, nil)
 }
 
@@ -121,7 +121,7 @@ func (d *differentiation) unflatten(derivatives []value.Value) value.Value {
 		}
 		derivative := derivatives[x.Traced().Entry].Settled()
 		if derivative.Kind == value.NumberKind || (derivative.Kind == value.ArrayKind && !derivative.Array().Stored()) {
-			return d.op(ops.Add, derivative, number(0)) // turns -0 into 0, since the sign means nothing here
+			return d.Op(ops.Add, derivative, number(0)) // turns -0 into 0, since the sign means nothing here
 		}
 		return derivative
 	}

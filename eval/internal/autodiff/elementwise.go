@@ -21,10 +21,10 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 	inner := tp.unwrapAll(operands)
 	result := t.Apply(at, op, inner...)
 	if isIntegers(result) && !op.TakesIntegers() {
-		inner = emitter{t, at}.inFloats(value.OfTuple(inner)).Tuple()
+		inner = Emitter{t, at}.inFloats(value.OfTuple(inner)).Tuple()
 		result = t.Apply(at, op, inner...)
 	}
-	switch typ := specOf(result).typ; {
+	switch typ := SpecOf(result).Type; {
 	case typ.IsComplex():
 		at.Fail("%s gives complex values here, and there is no derivative through those", op.Name)
 	case !typ.IsFloat():
@@ -41,7 +41,7 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 				saved[j] = tp.save(x)
 			}
 		}
-		edges = append(edges, edge{operands[i].Traced().Entry, func(p *pass, g value.Value) value.Value { return d.vjp(p, g, &saved) }})
+		edges = append(edges, edge{operands[i].Traced().Entry, func(p *Pass, g value.Value) value.Value { return d.vjp(p, g, &saved) }})
 	}
 	if edges == nil {
 		return result
@@ -60,32 +60,32 @@ func (t *Tracer) expand(at fault.Site, formula *ops.Formula, operands []value.Va
 	return t.Apply(at, t.ctx.Device.Table().Op(formula.Op), args...)
 }
 
-// times multiplies a cotangent by a derivative. Structural zeros stay zero.
-func (p *pass) times(g, derivative value.Value) value.Value {
-	if p.hasStructuralZeros {
-		return p.mulOrZero(g, derivative)
+// Times multiplies a cotangent by a derivative. Structural zeros stay zero.
+func (p *Pass) Times(g, derivative value.Value) value.Value {
+	if p.HasStructuralZeros {
+		return p.MulOrZero(g, derivative)
 	}
-	return p.mul(g, derivative)
+	return p.Mul(g, derivative)
 }
 
-// mulOrZero is x * y, but 0 if either is, even where the other is infinite or NaN. It has a rule of its own, because
+// MulOrZero is x * y, but 0 if either is, even where the other is infinite or NaN. It has a rule of its own, because
 // differentiating its where would give 0 at the zeros, and so wrong second derivatives.
-func (e emitter) mulOrZero(x, y value.Value) value.Value {
+func (e Emitter) MulOrZero(x, y value.Value) value.Value {
 	if tp := e.innermost(x, y); tp != nil {
 		var edges []edge
 		for _, pair := range [][2]value.Value{{x, y}, {y, x}} {
 			if tp.has(pair[0]) {
 				other := tp.save(tp.unwrap(pair[1]))
-				edges = append(edges, tp.edgeTo(pair[0], selecting(func(p *pass, g value.Value) value.Value { return p.mulOrZero(g, other) }))...)
+				edges = append(edges, tp.edgeTo(pair[0], Selecting(func(p *Pass, g value.Value) value.Value { return p.MulOrZero(g, other) }))...)
 			}
 		}
-		return tp.record(e.at, e.mulOrZero(tp.unwrap(x), tp.unwrap(y)), edges)
+		return tp.record(e.at, e.MulOrZero(tp.unwrap(x), tp.unwrap(y)), edges)
 	}
 	ordinary := func(x value.Value) bool {
 		return x.Kind == value.NumberKind && x.Re != 0 && math.Abs(x.Re) <= math.MaxFloat32
 	}
 	if ordinary(x) || ordinary(y) {
-		return e.mul(x, y)
+		return e.Mul(x, y)
 	}
-	return e.where(e.op(ops.Or, e.isZero(x), e.isZero(y)), number(0), e.mul(x, y))
+	return e.Where(e.Op(ops.Or, e.IsZero(x), e.IsZero(y)), number(0), e.Mul(x, y))
 }

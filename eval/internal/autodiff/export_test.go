@@ -21,8 +21,8 @@ func (t *Tracer) InnermostTape() (entries []Entry) {
 	tp, saved := t.tapes[len(t.tapes)-1], 0
 	for _, e := range tp.entries {
 		shown := Entry{At: e.at, Spec: "number", Saved: tp.saved[saved:e.saved]}
-		if e.spec.rank() > 0 {
-			shown.Spec = e.spec.typ.String() + strings.ReplaceAll(fmt.Sprint(e.spec.sizes), " ", ", ")
+		if e.spec.Rank() > 0 {
+			shown.Spec = e.spec.Type.String() + strings.ReplaceAll(fmt.Sprint(e.spec.Sizes), " ", ", ")
 		}
 		for _, edge := range e.edges {
 			shown.Operands = append(shown.Operands, edge.to)

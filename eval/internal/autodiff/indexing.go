@@ -14,7 +14,7 @@ import (
 // Read is value.Part.Read, for values that may be traced.
 func (t *Tracer) Read(x value.Value, part *value.Part) value.Value {
 	if value.NeedsExpanding(part.Subscripts) && (x.Kind == value.TracedKind || x.IsNumeric()) {
-		sizes, subscripts := value.Expand(part.At, specOf(x).sizes, part.Subscripts)
+		sizes, subscripts := value.Expand(part.At, SpecOf(x).Sizes, part.Subscripts)
 		if len(sizes) == 0 {
 			return x
 		}
@@ -33,10 +33,10 @@ func (t *Tracer) Read(x value.Value, part *value.Part) value.Value {
 
 // reshaped also makes an array of a number, as brackets would.
 func (t *Tracer) reshaped(at fault.Site, x value.Value, sizes []int) value.Value {
-	if specOf(x).rank() == 0 {
+	if SpecOf(x).Rank() == 0 {
 		return t.ArrayOf(at, sizes, []value.Value{x})
 	}
-	return emitter{t, at}.reshape(x, sizes...)
+	return Emitter{t, at}.Reshape(x, sizes...)
 }
 
 func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
@@ -47,12 +47,12 @@ func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
 	if x.Kind != value.TracedKind {
 		return part.Read(t.ctx.Device, x.Settled())
 	}
-	tp, from, entry := t.innermost(x), specOf(x), x.Traced().Entry
+	tp, from, entry := t.innermost(x), SpecOf(x), x.Traced().Entry
 	t.checkTapeSize(part.At, tp)
 	result := t.read(tp.unwrap(x), part)
 	tp.save(value.OfTuple(part.Subscripts))
 	b := boxOf(x.Primal(), part)
-	return tp.record(part.At, result, tp.edgeTo(x, func(p *pass, g value.Value) value.Value {
+	return tp.record(part.At, result, tp.edgeTo(x, func(p *Pass, g value.Value) value.Value {
 		if b != nil {
 			p.accumulateLater(entry, b, g)
 			return value.Value{}
@@ -61,11 +61,11 @@ func (t *Tracer) read(x value.Value, part *value.Part) value.Value {
 			p.accumulatePart(entry, part, g)
 			return value.Value{}
 		}
-		p.hasStructuralZeros = true
+		p.HasStructuralZeros = true
 		if len(part.Subscripts) == 1 {
-			return p.call("add_at", p.zeros(from), part.Subscripts[0], g)
+			return p.Builtin("add_at", p.Zeros(from), part.Subscripts[0], g)
 		}
-		return p.scatterAdd(g, p.read(p.arange(0, from.sizes...), part), from.sizes...)
+		return p.ScatterAdd(g, p.read(p.Arange(0, from.Sizes...), part), from.Sizes...)
 	}))
 }
 
@@ -88,7 +88,7 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 		return part.Write(container, x.Settled(), since)
 	case container.Primal().Kind != value.ArrayKind || (x.Kind != value.TracedKind && x.HoldsTraced()):
 		return part.Write(container.Plain(), x.Plain(), since) // this fails, with the usual message
-	case !specOf(container).typ.IsFloat():
+	case !SpecOf(container).Type.IsFloat():
 		part.At.Fail("a value that is being differentiated goes only into an array of real floats, and this is %s", container.Describe())
 	}
 	t.checkTapeSize(part.At, tp)
@@ -96,8 +96,8 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 	kept.Subscripts = slices.Clone(part.Subscripts)
 	tp.save(value.OfTuple(kept.Subscripts))
 	edges := slices.Concat(
-		tp.edgeTo(x, func(p *pass, g value.Value) value.Value { return p.writeVJP(g, &kept) }),
-		tp.edgeTo(container, selecting(func(p *pass, _ value.Value) value.Value {
+		tp.edgeTo(x, func(p *Pass, g value.Value) value.Value { return p.writeVJP(g, &kept) }),
+		tp.edgeTo(container, Selecting(func(p *Pass, _ value.Value) value.Value {
 			own := &p.cotangents[p.current].value // written in place, as this is its last use
 			*own = p.Write(*own, &kept, number(0), p.ctx.Device.Checkpoint())
 			return *own
@@ -107,7 +107,7 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 
 // writeExpanded is Write where a subscript is None or "...".
 func (t *Tracer) writeExpanded(container value.Value, part *value.Part, x value.Value, since graph.Checkpoint) value.Value {
-	sizes := specOf(container).sizes
+	sizes := SpecOf(container).Sizes
 	wider, subscripts := value.Expand(part.At, sizes, part.Subscripts)
 	plain := &value.Part{At: part.At, Subscripts: subscripts}
 	if len(wider) == len(sizes) {
@@ -122,17 +122,17 @@ func (t *Tracer) writeExpanded(container value.Value, part *value.Part, x value.
 }
 
 // writeVJP gives the cotangent of the values that were written to a part. If several went to one element, all but the last get 0.
-func (p *pass) writeVJP(g value.Value, part *value.Part) value.Value {
+func (p *Pass) writeVJP(g value.Value, part *value.Part) value.Value {
 	ct := p.Read(g, part)
 	if !mayRepeat(part) {
 		return ct
 	}
-	p.hasStructuralZeros = true
-	order, last := p.arange(0, specOf(ct).sizes...), p.zeros(arraySpec{ir.I64, specOf(g).sizes})
+	p.HasStructuralZeros = true
+	order, last := p.Arange(0, SpecOf(ct).Sizes...), p.Zeros(Spec{ir.I64, SpecOf(g).Sizes})
 	last.Keep()
 	defer func() { last.Release() }()
 	last = part.Write(last, order, p.ctx.Device.Checkpoint())
-	return p.masked(p.op(ops.Equal, p.Read(last, part), order), ct)
+	return p.Masked(p.Op(ops.Equal, p.Read(last, part), order), ct)
 }
 
 // Items is value.ItemsFrom, for a value that may be traced.
@@ -141,7 +141,7 @@ func (t *Tracer) Items(at fault.Site, x value.Value, from, to int) iter.Seq[valu
 		return value.ItemsFrom(at, x, from, to)
 	}
 	return func(yield func(value.Value) bool) {
-		for i := from; i < to && yield(emitter{t, at}.index(x, number(i))); i++ {
+		for i := from; i < to && yield(Emitter{t, at}.Index(x, number(i))); i++ {
 		}
 	}
 }
@@ -150,8 +150,8 @@ func (t *Tracer) Items(at fault.Site, x value.Value, from, to int) iter.Seq[valu
 func (t *Tracer) Listed(at fault.Site, values []value.Value) []value.Value {
 	for i, x := range values {
 		values[i] = x.Settled()
-		if x.Kind == value.TracedKind && specOf(x).rank() > 0 {
-			values[i] = value.ListOf(at, slices.Collect(t.Items(at, x, 0, specOf(x).sizes[0])))
+		if x.Kind == value.TracedKind && SpecOf(x).Rank() > 0 {
+			values[i] = value.ListOf(at, slices.Collect(t.Items(at, x, 0, SpecOf(x).Sizes[0])))
 		}
 	}
 	return values
@@ -194,13 +194,13 @@ func (t *Tracer) ArrayOf(at fault.Site, shape []int, elements []value.Value) val
 		inner[i] = x.Settled()
 	}
 	result := t.ArrayOf(at, shape, inner)
-	if specOf(result).typ.IsComplex() {
+	if SpecOf(result).Type.IsComplex() {
 		at.Fail("these brackets hold complex values, and there is no derivative through those")
 	}
 	var edges []edge
 	for i, x := range elements {
-		edges = append(edges, tp.edgeTo(x, func(p *pass, g value.Value) value.Value {
-			return p.index(p.reshape(g, slices.Concat([]int{len(inner)}, specOf(g).sizes[len(shape):])...), number(i))
+		edges = append(edges, tp.edgeTo(x, func(p *Pass, g value.Value) value.Value {
+			return p.Index(p.Reshape(g, slices.Concat([]int{len(inner)}, SpecOf(g).Sizes[len(shape):])...), number(i))
 		})...)
 	}
 	return tp.record(at, result, edges)

@@ -21,7 +21,7 @@ const (
 )
 
 func (e entry) bytes() int64 {
-	return int64(entryBytes + len(e.edges)*edgeBytes + min(e.spec.rank(), 1)*arrayBytes)
+	return int64(entryBytes + len(e.edges)*edgeBytes + min(e.spec.Rank(), 1)*arrayBytes)
 }
 
 // checkTapeSize fails if the tapes have outgrown their limits. Call it before an operation, so that a failure leaves no variable half written.

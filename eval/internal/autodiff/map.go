@@ -16,7 +16,7 @@ func (t *Tracer) tryMap(at *value.CallSite, args []value.Value) (result value.Va
 	if len(args) < 2 || len(at.Keywords) > 0 || args[0].Kind != value.FunctionKind {
 		return result, false
 	}
-	e, fn := emitter{t, at.Site}, args[0].Function()
+	e, fn := Emitter{t, at.Site}, args[0].Function()
 	if fn.Derivative == nil && t.innermost(args...) == nil {
 		return result, false
 	}
@@ -41,14 +41,14 @@ func (t *Tracer) tryMap(at *value.CallSite, args []value.Value) (result value.Va
 	if !typ.IsFloat() {
 		typ = t.ctx.Device.DefaultFloat()
 	}
-	whole := arraySpec{typ: typ}
+	whole := Spec{Type: typ}
 	for _, size := range shape.Dims[:shape.Rank] {
-		whole.sizes = append(whole.sizes, int(size))
+		whole.Sizes = append(whole.Sizes, int(size))
 	}
 	return e.mapOver(fn, operands, whole), true
 }
 
-func (e emitter) mapOver(fn *value.Function, operands []value.Value, whole arraySpec) value.Value {
+func (e Emitter) mapOver(fn *value.Function, operands []value.Value, whole Spec) value.Value {
 	at := &value.CallSite{Site: e.at}
 	if d := fn.Derivative; d != nil {
 		if fn.Name != builtin.Grad || d.Listed || d.By[0] >= len(operands) {
@@ -57,7 +57,7 @@ func (e emitter) mapOver(fn *value.Function, operands []value.Value, whole array
 		return e.mapGrad(d, operands, whole)
 	}
 	if fn.Code == nil {
-		b := e.ctx.Library.Find(fn.Name)
+		b := e.ctx.Library.Named(fn.Name)
 		if b.Op == nil && !b.IsElementwise(len(operands)) {
 			e.at.Fail("map: f must be a function of numbers, not %s", fn)
 		}
@@ -65,11 +65,11 @@ func (e emitter) mapOver(fn *value.Function, operands []value.Value, whole array
 	}
 	fn.Code.Bind(at, operands, make([]value.Value, len(fn.Code.Parameters)))
 	for i, x := range operands {
-		if x.Kind == value.TracedKind && specOf(x).rank() == 0 { // the compiler would take a number for a constant
-			operands[i] = e.recast(x, whole)
+		if x.Kind == value.TracedKind && SpecOf(x).Rank() == 0 { // the compiler would take a number for a constant
+			operands[i] = e.Recast(x, whole)
 		}
 	}
-	results, err := fn.Code.Map(fn, operands, e.shape(whole.sizes), mapSteps{e})
+	results, err := fn.Code.Map(fn, operands, e.shape(whole.Sizes), mapSteps{e})
 	e.at.Check(err)
 	if len(results) == 1 {
 		return results[0]
@@ -78,16 +78,16 @@ func (e emitter) mapOver(fn *value.Function, operands []value.Value, whole array
 }
 
 // mapGrad is map(grad(f), ...), which is the gradient of the sum of map(f, ...).
-func (e emitter) mapGrad(d *value.Derivative, operands []value.Value, whole arraySpec) value.Value {
+func (e Emitter) mapGrad(d *value.Derivative, operands []value.Value, whole Spec) value.Value {
 	tp := &tape{}
 	defer tp.releaseFrom(0)
 	var result value.Value
 	e.recording(tp, func() {
 		operands = slices.Clone(operands)
-		if t := specOf(operands[d.By[0]]).typ; t.IsComplex() || t == ir.Bool {
+		if t := SpecOf(operands[d.By[0]]).Type; t.IsComplex() || t == ir.Bool {
 			e.at.Fail("map: there is a derivative only by real numbers, not by %s", t)
 		}
-		operands[d.By[0]] = tp.record(e.at, e.recast(operands[d.By[0]], whole), nil)
+		operands[d.By[0]] = tp.record(e.at, e.Recast(operands[d.By[0]], whole), nil)
 		result = e.mapOver(d.Of, operands, whole)
 	})
 	if result.Kind == value.TupleKind {
@@ -97,7 +97,7 @@ func (e emitter) mapGrad(d *value.Derivative, operands []value.Value, whole arra
 }
 
 // mapSteps implements value.Steps for operands that may be traced.
-type mapSteps struct{ emitter }
+type mapSteps struct{ Emitter }
 
 func (m mapSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error) {
 	if op.TakesIntegers() {
@@ -116,5 +116,5 @@ func (m mapSteps) Recast(x value.Value, t ir.Type, shape graph.Shape) (value.Val
 	if !t.IsFloat() {
 		x = x.Primal()
 	}
-	return m.linear(x, func(x value.Value) value.Value { return m.array(m.ctx.Device.Recast(x.Array(), t, shape)) }, identity), nil
+	return m.linear(x, func(x value.Value) value.Value { return m.array(m.ctx.Device.Recast(x.Array(), t, shape)) }, Identity), nil
 }

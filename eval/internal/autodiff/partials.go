@@ -23,32 +23,32 @@ type partial struct {
 }
 
 // formula evaluates an expression on the primals. Bools and integers in its arithmetic are converted to t, the cotangent's type.
-type formula func(p *pass, saved *primals, t ir.Type) value.Value
+type formula func(p *Pass, saved *primals, t ir.Type) value.Value
 
 // vjp multiplies the cotangent of the result by the derivative, which gives the cotangent of the operand.
-func (d *partial) vjp(p *pass, g value.Value, saved *primals) value.Value {
+func (d *partial) vjp(p *Pass, g value.Value, saved *primals) value.Value {
 	for _, factor := range d.factors {
-		g = d.times(p, g, factor(p, saved, specOf(g).typ), saved)
+		g = d.Times(p, g, factor(p, saved, SpecOf(g).Type), saved)
 	}
 	p.saturated = p.saturated || d.saturates(saved)
 	return g
 }
 
-func (d *partial) times(p *pass, g, x value.Value, saved *primals) value.Value {
+func (d *partial) Times(p *Pass, g, x value.Value, saved *primals) value.Value {
 	switch {
 	case x.Kind == value.NumberKind && x.Re == 1:
 		return g
 	case x.Kind == value.NumberKind && x.Re == -1:
-		return p.op(ops.Neg, g)
-	case specOf(x).typ == ir.Bool:
-		p.hasStructuralZeros = true
-		return p.masked(x, g)
-	case g.Kind == value.ArrayKind && g.Array().IsOnes() && specOf(x).equals(specOf(g)):
+		return p.Op(ops.Neg, g)
+	case SpecOf(x).Type == ir.Bool:
+		p.HasStructuralZeros = true
+		return p.Masked(x, g)
+	case g.Kind == value.ArrayKind && g.Array().IsOnes() && SpecOf(x).equals(SpecOf(g)):
 		return x // the cotangent of the terms of a sum is all ones
-	case p.saturated && d.overflows && !p.hasStructuralZeros:
+	case p.saturated && d.overflows && !p.HasStructuralZeros:
 		return d.timesOverflowing(p, g, x, saved)
 	}
-	return p.times(g, x)
+	return p.Times(g, x)
 }
 
 func (t *Tracer) partialsOf(op *ops.Op) []*partial {
@@ -88,11 +88,11 @@ func (c *partialCompiler) compile(n *lang.Node) formula {
 	}
 	switch {
 	case constant.Kind != value.UndefinedKind:
-		return func(*pass, *primals, ir.Type) value.Value { return constant }
+		return func(*Pass, *primals, ir.Type) value.Value { return constant }
 	case n.Kind == lang.Name:
 		i := slices.Index(c.names, n.Text)
 		c.reads |= 1 << i
-		return func(_ *pass, saved *primals, _ ir.Type) value.Value { return saved[i] }
+		return func(_ *Pass, saved *primals, _ ir.Type) value.Value { return saved[i] }
 	case n.Kind == lang.Binary:
 		return c.operation(c.table.Row(value.OperatorCode(n.Text)), n.Kids)
 	case n.Kind == lang.Unary && n.Text == "-":
@@ -101,7 +101,7 @@ func (c *partialCompiler) compile(n *lang.Node) formula {
 		return c.operation(c.table.Row(ops.Not), n.Kids)
 	case n.Kids[0].Text == "digamma":
 		x := c.compile(n.Kids[1])
-		return func(p *pass, saved *primals, t ir.Type) value.Value { return p.digamma(x(p, saved, t)) }
+		return func(p *Pass, saved *primals, t ir.Type) value.Value { return p.digamma(x(p, saved, t)) }
 	}
 	return c.operation(c.table.Op(n.Kids[0].Text), n.Kids[1:])
 }
@@ -112,19 +112,19 @@ func (c *partialCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
 		operands[i] = c.compile(kid)
 	}
 	code := op.Code()
-	return func(p *pass, saved *primals, t ir.Type) value.Value {
+	return func(p *Pass, saved *primals, t ir.Type) value.Value {
 		var args [3]value.Value
 		for i, operand := range operands {
 			x := operand(p, saved, t)
-			switch spec := specOf(x); {
+			switch spec := SpecOf(x); {
 			case i == 0 && x.Kind == value.BoolKind && code == ops.Where:
 				return operands[2-int(x.Re)](p, saved, t)
 			case i == 0 && x.Kind == value.BoolKind && code == ops.And && x.Re == 0:
 				return x
-			case spec.typ <= ir.I64 && op.Has(t) && op.OperandType(i, t) == t:
+			case spec.Type <= ir.I64 && op.Has(t) && op.OperandType(i, t) == t:
 				// A derivative that is a sum of comparisons, as that of maximum, is a structural zero where the operand is not chosen.
-				p.hasStructuralZeros = p.hasStructuralZeros || (spec.typ == ir.Bool && code == ops.Add)
-				x = p.recast(x, arraySpec{t, spec.sizes})
+				p.HasStructuralZeros = p.HasStructuralZeros || (spec.Type == ir.Bool && code == ops.Add)
+				x = p.Recast(x, Spec{t, spec.Sizes})
 			}
 			args[i] = x
 		}
@@ -133,26 +133,26 @@ func (c *partialCompiler) operation(op *ops.Op, kids []*lang.Node) formula {
 		}
 		// The derivatives that use abs are smooth at 0, so a second derivative must take one side there, and not sign(0).
 		if code == ops.Abs && p.innermost(args[0]) != nil {
-			return p.where(p.op(ops.Less, args[0], number(0)), p.op(ops.Neg, args[0]), args[0])
+			return p.Where(p.Op(ops.Less, args[0], number(0)), p.Op(ops.Neg, args[0]), args[0])
 		}
 		return p.Apply(p.at, op, args[:len(operands)]...)
 	}
 }
 
 // digamma is the derivative of lgamma. It reflects x below 0.5, adds ten by the recurrence, and sums Stirling's series.
-func (e emitter) digamma(x value.Value) value.Value {
+func (e Emitter) digamma(x value.Value) value.Value {
 	const steps = 10
-	isLeft := e.op(ops.Less, x, value.Number(0.5))
-	z := e.where(isLeft, e.sub(number(1), x), x)
-	angle := e.mul(e.sub(x, e.op(ops.Round, x)), value.Number(math.Pi))
-	correction := e.masked(isLeft, e.div(value.Number(math.Pi), e.op(ops.Tan, angle)))
+	isLeft := e.Op(ops.Less, x, value.Number(0.5))
+	z := e.Where(isLeft, e.Sub(number(1), x), x)
+	angle := e.Mul(e.Sub(x, e.Op(ops.Round, x)), value.Number(math.Pi))
+	correction := e.Masked(isLeft, e.Div(value.Number(math.Pi), e.Op(ops.Tan, angle)))
 	for k := range steps {
-		correction = e.op(ops.Add, correction, e.div(number(1), e.op(ops.Add, z, number(k))))
+		correction = e.Op(ops.Add, correction, e.Div(number(1), e.Op(ops.Add, z, number(k))))
 	}
-	z = e.op(ops.Add, z, number(steps))
-	w, series := e.div(number(1), e.mul(z, z)), number(0)
+	z = e.Op(ops.Add, z, number(steps))
+	w, series := e.Div(number(1), e.Mul(z, z)), number(0)
 	for _, term := range []float64{1.0 / 12, -691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12} {
-		series = e.mul(e.op(ops.Add, series, value.Number(term)), w)
+		series = e.Mul(e.Op(ops.Add, series, value.Number(term)), w)
 	}
-	return e.sub(e.sub(e.op(ops.Log, z), e.op(ops.Add, e.div(value.Number(0.5), z), series)), correction)
+	return e.Sub(e.Sub(e.Op(ops.Log, z), e.Op(ops.Add, e.Div(value.Number(0.5), z), series)), correction)
 }

@@ -17,7 +17,7 @@ func TestEveryRowsDerivativesCompileAndMatchDifferences(t *testing.T) {
 	points := [][]float64{{0.3, 0.8, 1.9}, {1.7, 0.6, 0.4}, {-0.4, 1.3, -2.2}}
 	const step, tolerance = 1e-6, 1e-6
 	engine := NewTextEngine()
-	tracer := New(&builtin.Context{Device: engine.Device})
+	tracer := New(&builtin.Context{Device: engine.Device}, nil)
 	for _, row := range engine.Device.Table().Ops() {
 		op := engine.Device.Table().Op(row.Name)
 		if op.Derivatives() == "" {

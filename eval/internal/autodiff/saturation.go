@@ -51,17 +51,17 @@ func (s saturation) saturates(saved *primals) bool {
 }
 
 // timesOverflowing multiplies a saturated cotangent by a derivative that may have overflowed.
-func (s saturation) timesOverflowing(p *pass, g, derivative value.Value, saved *primals) value.Value {
+func (s saturation) timesOverflowing(p *Pass, g, derivative value.Value, saved *primals) value.Value {
 	p.tape.mayOverflow = true
 	if x := derivative.Primal(); x.Kind == value.NumberKind && math.Abs(x.Re) <= math.MaxFloat32 {
-		return p.mul(g, derivative)
+		return p.Mul(g, derivative)
 	}
-	flat := p.isZero(g)
+	flat := p.IsZero(g)
 	if s.pole != 0 {
-		flat = p.op(ops.And, flat, p.op(ops.NotEqual, saved[s.pole-1], number(0)))
+		flat = p.Op(ops.And, flat, p.Op(ops.NotEqual, saved[s.pole-1], number(0)))
 	}
 	if p.innermost(g) != nil { // a second derivative needs the first one even where g happens to be 0
-		flat = p.op(ops.And, flat, p.op(ops.Not, p.op(ops.IsFinite, derivative)))
+		flat = p.Op(ops.And, flat, p.Op(ops.Not, p.Op(ops.IsFinite, derivative)))
 	}
-	return p.mul(g, p.where(flat, number(0), derivative))
+	return p.Mul(g, p.Where(flat, number(0), derivative))
 }

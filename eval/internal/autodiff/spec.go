@@ -7,27 +7,27 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// arraySpec is the shape and type of an array. A number has no sizes, and is F64 if it is real.
-type arraySpec struct {
-	typ   ir.Type
-	sizes []int
+// Spec is the shape and type of an array. A number has no sizes, and is F64 if it is real.
+type Spec struct {
+	Type  ir.Type
+	Sizes []int
 }
 
-func specOf(x value.Value) arraySpec {
+func SpecOf(x value.Value) Spec {
 	x = x.Primal()
 	switch x.Kind {
 	case value.ArrayKind:
-		return arraySpec{x.Array().Type(), x.Array().Sizes()}
+		return Spec{x.Array().Type(), x.Array().Sizes()}
 	case value.DeferredKind:
-		return arraySpec{typ: ir.F64}
+		return Spec{Type: ir.F64}
 	}
-	return arraySpec{typ: value.TypeOf(x)}
+	return Spec{Type: value.TypeOf(x)}
 }
 
-func (spec arraySpec) rank() int { return len(spec.sizes) }
+func (spec Spec) Rank() int { return len(spec.Sizes) }
 
-func (spec arraySpec) equals(other arraySpec) bool {
-	return spec.typ == other.typ && slices.Equal(spec.sizes, other.sizes)
+func (spec Spec) equals(other Spec) bool {
+	return spec.Type == other.Type && slices.Equal(spec.Sizes, other.Sizes)
 }
 
-func (spec arraySpec) size() int { return ir.Product(spec.sizes) }
+func (spec Spec) Size() int { return ir.Product(spec.Sizes) }

@@ -90,43 +90,39 @@ func (b box) margins(inner box) (margins []box) {
 	return margins
 }
 
-func (e emitter) partOf(b box) *value.Part {
+func (e Emitter) partOf(b box) *value.Part {
 	part := &value.Part{At: e.at}
 	for _, r := range b {
-		part.Subscripts = append(part.Subscripts, sliceOf(r.Start, r.Start+r.Count))
+		part.Subscripts = append(part.Subscripts, SliceOf(r.Start, r.Start+r.Count))
 	}
 	return part
 }
 
-// cropped is a box of x. It stays lazy, where a slice would compute all of x first.
-func (e emitter) cropped(x value.Value, b box) value.Value {
-	sizes := specOf(x).sizes
+// Cropped is a box of x. It stays lazy, where a slice would compute all of x first.
+func (e Emitter) Cropped(x value.Value, b box) value.Value {
+	sizes := SpecOf(x).Sizes
 	return e.linear(x, func(x value.Value) value.Value {
 		return value.OfArray(e.ctx.Device.Remap(x.Array(), func(l graph.Layout) graph.Layout { return l.Sliced(b) }))
-	}, selecting(func(p *pass, g value.Value) value.Value { return p.uncropped(g, b, sizes) }))
+	}, Selecting(func(p *Pass, g value.Value) value.Value { return p.uncropped(g, b, sizes) }))
 }
 
 // uncropped puts x in a box of an array of zeros.
-func (e emitter) uncropped(x value.Value, b box, sizes []int) value.Value {
-	widths := make([][2]int, len(b))
-	for axis, r := range b {
-		widths[axis] = [2]int{r.Start, sizes[axis] - r.Start - r.Count}
-	}
+func (e Emitter) uncropped(x value.Value, b box, sizes []int) value.Value {
 	return e.linear(x, func(x value.Value) value.Value {
-		result, err := gpu.Pad(x.Array(), widths, "constant", number(0).Operand().Number)
+		result, err := gpu.Pad(x.Array(), e.shape(sizes), b, graph.Real(0))
 		e.at.Check(err)
 		return value.OfArray(result)
-	}, func(p *pass, g value.Value) value.Value { return p.cropped(g, b) })
+	}, func(p *Pass, g value.Value) value.Value { return p.Cropped(g, b) })
 }
 
 // accumulateLater keeps the cotangent of a slice until flushPending.
-func (p *pass) accumulateLater(to int, b box, ct value.Value) {
+func (p *Pass) accumulateLater(to int, b box, ct value.Value) {
 	c, spec := &p.cotangents[to], p.tape.entries[to].spec
 	if i := slices.IndexFunc(c.pending, func(s pendingSlice) bool { return slices.Equal(s.box, b) }); i >= 0 {
-		value.Store(&c.pending[i].cotangent, p.op(ops.Add, c.pending[i].cotangent, ct))
+		value.Store(&c.pending[i].cotangent, p.Op(ops.Add, c.pending[i].cotangent, ct))
 		return
 	}
-	if len(c.pending) == maxPendingSlices || !c.overlap(b).isMostOf(spec.size()) {
+	if len(c.pending) == maxPendingSlices || !c.overlap(b).isMostOf(spec.Size()) {
 		p.flushPending(to)
 	}
 	ct.Keep()
@@ -142,13 +138,13 @@ func (c *cotangent) overlap(b box) box {
 }
 
 // flushPending adds the pending slices to an entry's cotangent: their overlap in one expression, and then each margin in place.
-func (p *pass) flushPending(entry int) {
+func (p *Pass) flushPending(entry int) {
 	c, dev := &p.cotangents[entry], p.ctx.Device
 	if len(c.pending) == 0 {
 		return
 	}
 	defer dev.ReleaseSince(dev.Checkpoint())
-	sizes := p.tape.entries[entry].spec.sizes
+	sizes := p.tape.entries[entry].spec.Sizes
 	inner := c.overlap(wholeBox(sizes))
 	if c.value.Kind == value.UndefinedKind {
 		c.hasStructuralZeros = true
@@ -163,15 +159,15 @@ func (p *pass) flushPending(entry int) {
 	p.at.Check(dev.StoreCommon(cts...))
 
 	checkpoint := dev.Checkpoint()
-	sum := p.cropped(c.pending[0].cotangent, inner.within(c.pending[0].box))
+	sum := p.Cropped(c.pending[0].cotangent, inner.within(c.pending[0].box))
 	for _, s := range c.pending[1:] {
-		sum = p.op(ops.Add, sum, p.cropped(s.cotangent, inner.within(s.box)))
+		sum = p.Op(ops.Add, sum, p.Cropped(s.cotangent, inner.within(s.box)))
 	}
 	value.Store(&c.value, p.uncropped(sum, inner, sizes))
 	dev.ReleaseSince(checkpoint)
 	for _, s := range c.pending {
 		for _, margin := range s.box.margins(inner) {
-			p.accumulatePart(entry, p.partOf(margin), p.cropped(s.cotangent, margin.within(s.box)))
+			p.accumulatePart(entry, p.partOf(margin), p.Cropped(s.cotangent, margin.within(s.box)))
 		}
 	}
 	c.releasePending()

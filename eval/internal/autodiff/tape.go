@@ -4,12 +4,14 @@ import (
 	"os"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
 // tape records the operations of one call, in order. Its first entries are the inputs.
 type tape struct {
+	program builtin.Program
 	level   int
 	serial  int   // among the tracer's recordings, from 1
 	bytes   int64 // of Go's heap, as estimated
@@ -25,7 +27,7 @@ type tape struct {
 // entry is one traced value, and how it came from others.
 type entry struct {
 	at    fault.Site
-	spec  arraySpec
+	spec  Spec
 	edges []edge
 	saved int // the length of tape.saved when it was recorded
 }
@@ -33,19 +35,19 @@ type entry struct {
 // edge leads from an entry to that of one of its operands.
 type edge struct {
 	to   int
-	pull pullback
+	pull Pullback
 }
 
-// pullback is a vector-Jacobian product (VJP): from g, the cotangent of a result, it gives that of one operand. This may have
+// Pullback is a vector-Jacobian product (VJP): from g, the cotangent of a result, it gives that of one operand. This may have
 // any shape that the operand broadcasts to or from. It is undefined if there is nothing to accumulate.
-type pullback func(p *pass, g value.Value) value.Value
+type Pullback func(p *Pass, g value.Value) value.Value
 
-func identity(_ *pass, g value.Value) value.Value { return g }
+func Identity(_ *Pass, g value.Value) value.Value { return g }
 
-// selecting wraps the pullback of an operation that may leave out elements of its operand, which then get structural zeros.
-func selecting(pull pullback) pullback {
-	return func(p *pass, g value.Value) value.Value {
-		p.hasStructuralZeros = true
+// Selecting wraps the pullback of an operation that may leave out elements of its operand, which then get structural zeros.
+func Selecting(pull Pullback) Pullback {
+	return func(p *Pass, g value.Value) value.Value {
+		p.HasStructuralZeros = true
 		return pull(p, g)
 	}
 }
@@ -99,7 +101,7 @@ func (tp *tape) releaseFrom(first int) {
 }
 
 // edgeTo gives no edge for a value that is not on the tape.
-func (tp *tape) edgeTo(x value.Value, pull pullback) []edge {
+func (tp *tape) edgeTo(x value.Value, pull Pullback) []edge {
 	if !tp.has(x) {
 		return nil
 	}
@@ -108,7 +110,10 @@ func (tp *tape) edgeTo(x value.Value, pull pullback) []edge {
 
 // record gives the result of an operation as a traced value.
 func (tp *tape) record(at fault.Site, result value.Value, edges []edge) value.Value {
-	e := entry{at: at, spec: specOf(result), edges: edges, saved: len(tp.saved)}
+	if at.Source != nil { // a call of std will have ended by the backward pass
+		at, _ = tp.program.Outside(at)
+	}
+	e := entry{at: at, spec: SpecOf(result), edges: edges, saved: len(tp.saved)}
 	tp.entries, tp.bytes = append(tp.entries, e), tp.bytes+e.bytes()
 	return value.OfTraced(value.Traced{Inner: result, Level: tp.level, Entry: len(tp.entries) - 1})
 }

@@ -10,9 +10,10 @@
 //     accumulates the results in the operands' cotangents. Those of the arguments are the gradient (backward.go).
 //
 // An elementwise operation gets its pullbacks from the partial derivatives in its row of the operation table
-// (partials.go). Any other built-in needs a rule (rules_*.go). Indexing and assignment are in indexing.go.
+// (partials.go). A primitive has a Rule, which package primitive gives. A function of std is recorded step by step, as a
+// script's is, unless it has a derivative of its own (own.go). Indexing and assignment are in indexing.go.
 //
-// Pullbacks compute through an emitter, with the same operations as a script. So a gradient is lazy and fuses, and
+// Pullbacks compute through an Emitter, with the same operations as a script. So a gradient is lazy and fuses, and
 // an outer tape can record the backward pass. That gives higher derivatives, and forward mode (jacobian.go).
 //
 // The package sees values and built-ins. It never sees a scope or the interpreter.
@@ -30,8 +31,10 @@ type Tracer struct {
 	ctx   *builtin.Context
 	tapes []*tape // those that are recording, the outermost first
 
+	rules []Rule // by the number of the primitive
+	pass  *Pass  // the backward pass that is calling a function's own derivative, or nil
+
 	// Each is made on first use.
-	rules    map[string]rule
 	partials map[string][]*partial
 	heap     int64 // the most that Go's heap can take
 
@@ -39,7 +42,7 @@ type Tracer struct {
 }
 
 // New makes the tracer of an interpreter.
-func New(ctx *builtin.Context) Tracer { return Tracer{ctx: ctx} }
+func New(ctx *builtin.Context, rules []Rule) Tracer { return Tracer{ctx: ctx, rules: rules} }
 
 // Active reports whether a function is being differentiated.
 func (t *Tracer) Active() bool { return len(t.tapes) > 0 }
@@ -48,16 +51,16 @@ func (t *Tracer) Active() bool { return len(t.tapes) > 0 }
 func (t *Tracer) recording(tp *tape, work func()) {
 	t.tapes = append(t.tapes, tp)
 	t.recordings++
-	tp.level, tp.serial = len(t.tapes), t.recordings
+	tp.program, tp.level, tp.serial = t.ctx.Program, len(t.tapes), t.recordings
 	defer func() { t.tapes = t.tapes[:tp.level-1] }()
 	work()
 }
 
 // innermost gives the newest tape that any of the values, or those inside them, is on; else nil.
 func (t *Tracer) innermost(values ...value.Value) *tape {
-	for _, tp := range slices.Backward(t.tapes) {
-		if slices.ContainsFunc(values, tp.has) {
-			return tp
+	for i := len(t.tapes) - 1; i >= 0; i-- {
+		if slices.ContainsFunc(values, t.tapes[i].has) {
+			return t.tapes[i]
 		}
 	}
 	return nil

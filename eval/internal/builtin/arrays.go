@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"bytes"
-	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -52,24 +51,11 @@ func (c *Call) Reshaped(a *graph.Array, sizes ...int) value.Value {
 
 func (c *Call) Flat(a *graph.Array) *graph.Array { return c.Must(a.Reshape(a.Size())) }
 
-// WithNewAxis inserts an axis of length 1.
-func (c *Call) WithNewAxis(a *graph.Array, axis int) *graph.Array {
-	return c.Must(a.Reshape(slices.Insert(a.Sizes(), axis, 1)...))
-}
-
 // AlongAxis lays a vector along one axis of an array of the given rank, so that it broadcasts over the others.
 func (c *Call) AlongAxis(vector *graph.Array, axis, rank int) value.Value {
 	sizes := slices.Repeat([]int{1}, rank)
 	sizes[axis] = vector.Size()
 	return c.Reshaped(vector, sizes...)
-}
-
-// MoveAxis moves one axis, and keeps the others in order.
-func (c *Call) MoveAxis(a *graph.Array, from, to int) *graph.Array {
-	if from == to {
-		return a
-	}
-	return c.Must(a.Permute(slices.Insert(slices.Delete(graph.Axes(a.Rank()), from, from+1), to, from)...))
 }
 
 // Broadcast repeats an array over a shape that it fits, and takes no memory for that.
@@ -120,6 +106,44 @@ func (c *Call) Sum(x value.Value, axis int) value.Value {
 
 func Number(n int) value.Value { return value.Number(float64(n)) }
 
+func Numbers(numbers []int) []value.Value {
+	items := make([]value.Value, len(numbers))
+	for i, n := range numbers {
+		items[i] = Number(n)
+	}
+	return items
+}
+
+// ListOfNumbers makes a list, which unlike a vector stays on the host.
+func ListOfNumbers(numbers []int) value.Value { return value.OfList(value.NewList(Numbers(numbers))) }
+
+// Integers gives floats that are all whole as i64, and leaves bools, integers and whole numbers as they are.
+func (c *Call) Integers(x value.Value, name string) value.Value {
+	t := value.TypeOf(x)
+	if t.IsComplex() {
+		c.Fail("%s must be whole, not %s", name, x.Describe())
+	}
+	if t <= ir.I64 || x.Operand().Operand().Whole {
+		return x
+	}
+	// An array of floats that large has probably been rounded already.
+	limit, rule := 0x1p63, "must fit in i64"
+	switch {
+	case x.IsScalar():
+	case t == ir.F32:
+		limit, rule = 1<<24+2, "in f32 is exact only up to 2^24, so compute it in i64"
+	default:
+		limit, rule = 1<<53+2, "in f64 is exact only up to 2^53, so compute it in i64"
+	}
+	whole := c.Apply(ops.Equal, c.Apply(ops.Trunc, x), x)
+	exact := c.Apply(ops.Less, c.Apply(ops.Abs, x), value.Number(limit))
+	if !c.Everywhere(c.Apply(ops.And, whole, exact)) {
+		c.Require(x, whole, name+" must be whole")
+		c.Require(x, exact, name+" "+rule)
+	}
+	return c.Convert(x, ir.I64)
+}
+
 // Several gives the results of a built-in that has more than one.
 func Several(arrays ...*graph.Array) value.Value {
 	results := make([]value.Value, len(arrays))
@@ -142,20 +166,6 @@ func (c *Call) Precise(numbers []float64) value.Value {
 		array = array.As(ir.F32)
 	}
 	return c.ArrayResult(c.Ctx.Device.Upload(array.Type, array.Shape, array.Data))
-}
-
-// Rebased subtracts an origin from integers that lie from about lo to hi, if a float would round them.
-func (c *Call) Rebased(a *graph.Array, lo, hi float64) (rebased *graph.Array, origin float64) {
-	exact := float64(1 << 24)
-	if c.WidestFloat() == ir.F64 {
-		exact = value.WholeBound
-	}
-	// Any difference within such a span fits an i64, and one from outside it cannot wrap into it.
-	if a.Type() != ir.I64 || max(-lo, hi) < exact/2 || !(lo <= hi && hi-lo < 1<<62 && max(-lo, hi) <= 1<<63) {
-		return a, 0
-	}
-	origin = math.Floor(min(lo, math.Nextafter(1<<63, 0)))
-	return c.Apply(ops.Sub, value.OfArray(a), value.Number(origin)).Array(), origin
 }
 
 // Numbers reads a small array back.

@@ -1,5 +1,5 @@
 // Package builtin says what a built-in function is: a row (Builtin) of a Library, which gets its arguments as values,
-// in a Call, and a narrow Context. It never sees a syntax tree, a scope or the interpreter. The rows are in package library.
+// in a Call, and a narrow Context. It never sees a scope or the interpreter. The rows come from packages primitive, std and library.
 package builtin
 
 import (
@@ -29,7 +29,7 @@ type Builtin struct {
 	Name    string
 	Aliases string // other spellings, with spaces between
 	// Params is the parameter list as help shows it, with ", " between: "x" is required, "p = 2" has a
-	// default, "axis?" may be left out, those after "*" must be given by name, "sizes..." collects the
+	// default, "axis?" or "axis = None" may be left out, those after "*" must be given by name, "sizes..." collects the
 	// remaining arguments in Call.Rest, and "name=..." collects unknown keywords in Call.Extra.
 	Params    string
 	Group     string
@@ -40,15 +40,25 @@ type Builtin struct {
 	Op        *ops.Op  // of an elementwise row, which has a Run only if it must look at its operands first
 	Pairwise  ops.Code // the operation that a call with just two arguments stands for
 	Folds     ops.Code // what a call on one array reduces it by; see Context.InvokeDeferring
-	Masks     bool     // it is a reduction that can leave out what a mask does not pick
+	Masks     bool     // it gets a first argument such as x[mask] as it is, not yet compacted
 	Quotes    bool     // it shows its argument as written, so the interpreter runs it
 	Draws     bool     // it gives a picture
 	OnNumbers bool     // it takes a list of numbers as a vector
 	Converts  bool     // it only changes the type of each element
 
-	// WithOptions takes the calls of an elementwise row that give more than its operands, as round(x, 2) does.
-	WithOptions *Builtin
-	parsed      *value.Signature
+	// IsFlat is set if its result does not change when its arguments change a little, so that it needs no derivative.
+	IsFlat bool
+	// TakesTraced is set if Run gets the values that are being differentiated as they are, and passes them on.
+	TakesTraced bool
+	// IsFixed is set if it takes no argument, and gives the same at every call.
+	IsFixed bool
+
+	Primitive int      // its number among the primitives, from 1, by which its other forms are found; else 0
+	Written   *Written // if it is a function of std, which has no Run
+	// Extension is the function of std with the same name. It takes the calls that the row does not, such as round(x, 2).
+	Extension *Builtin
+
+	parsed *value.Signature
 }
 
 // Spellings lists the name and its aliases.
@@ -79,44 +89,6 @@ func OnNumbers(groups ...[]Builtin) []Builtin {
 	return rows
 }
 
-// Library finds built-ins by any spelling.
-type Library struct {
-	Rows   []Builtin
-	byName map[string]*Builtin // folded
-
-	// The rows that the language itself relies on, for loops, for @, to know of further code, for derivatives,
-	// for f-strings and for the message of an assert.
-	Range, Zip, Enumerate, MatMul, Include, Map, Str, Assert, AllClose *Builtin
-	dot, length                                                        *Builtin
-}
-
-// NewLibrary indexes the built-ins.
-func NewLibrary(rows []Builtin) *Library {
-	l := &Library{Rows: rows}
-	l.byName = make(map[string]*Builtin, 2*len(l.Rows))
-	for i := range l.Rows {
-		for _, name := range l.Rows[i].Spellings() {
-			l.byName[fault.Fold(name)] = &l.Rows[i]
-		}
-	}
-	l.Range, l.MatMul, l.Include, l.Map = l.Find("range"), l.Find("matmul"), l.Find("include"), l.Find("map")
-	l.Zip, l.Enumerate, l.Str, l.Assert = l.Find("zip"), l.Find("enumerate"), l.Find("str"), l.Find("assert")
-	l.AllClose, l.dot, l.length = l.Find("allclose"), l.Find("dot"), l.Find("len")
-	return l
-}
-
-// Find ignores letter case and underscores, and gives nil for an unknown name.
-func (l *Library) Find(name string) *Builtin { return l.byName[fault.Fold(name)] }
-
-// Spellings lists every name of every built-in.
-func (l *Library) Spellings() []string {
-	var names []string
-	for i := range l.Rows {
-		names = append(names, l.Rows[i].Spellings()...)
-	}
-	return names
-}
-
 // parseSignature reads the Params of a built-in.
 func parseSignature(name, params string) *value.Signature {
 	s := &value.Signature{Name: name, DropsNone: true}
@@ -134,7 +106,7 @@ func parseSignature(name, params string) *value.Signature {
 		default:
 			name, optional := strings.CutSuffix(name, "?")
 			p := value.Parameter{Name: name, Optional: optional || hasDefault}
-			if hasDefault {
+			if hasDefault && fallback != "None" {
 				p.Fallback = parseDefault(fallback)
 			}
 			s.Parameters = append(s.Parameters, p)
@@ -187,28 +159,20 @@ func (b *Builtin) AreOptions(args []value.Value) bool {
 }
 
 func (b *Builtin) takesOptionByPosition() bool {
-	return b.WithOptions != nil && b.WithOptions.Signature().Positional > len(b.Op.Params)
+	return b.Op != nil && b.Extension != nil && b.Extension.Signature().Positional > len(b.Op.Params)
 }
 
-// Taking gives the built-in that a call with so many arguments runs, which for an elementwise row may be its form with options.
-func (b *Builtin) Taking(arguments int) *Builtin {
-	if b.WithOptions != nil && arguments > len(b.Op.Params) {
-		return b.WithOptions
+// Taking gives the built-in that runs a call with so many arguments, of which the first has some rank.
+// For an elementwise row that may be its extension.
+func (b *Builtin) Taking(arguments, rank int) *Builtin {
+	if b.Extension != nil && b.Op != nil && (arguments > len(b.Op.Params) || (b.Op.Code() == ops.Inv && rank > 1)) {
+		return b.Extension
 	}
 	return b
 }
 
-// SignatureOf gives the parameters of a function, which a derivative shares with what it is of.
-func (l *Library) SignatureOf(fn *value.Function) *value.Signature {
-	fn = fn.Root()
-	switch {
-	case fn.Code != nil:
-		return &fn.Code.Signature
-	case fn.Kernel != nil:
-		return &value.Signature{Name: fn.Kernel.Entry, Variadic: true}
-	}
-	return l.Find(fn.Name).Signature()
-}
+// IsPrivate reports whether only the functions of std can call it.
+func (b *Builtin) IsPrivate() bool { return b.Name[0] == '_' }
 
 // The built-ins that make derivatives. Package autodiff runs the functions that they give.
 const (

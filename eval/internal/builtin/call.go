@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,7 +23,6 @@ type Call struct {
 	Given     []value.Value // as they came
 	Rest      []value.Value // what "values..." collects
 	Extra     *value.Table  // what "name=..." collects
-	Mask      *graph.Array  // see Context.reducePicked
 }
 
 func (c *Call) Fail(format string, args ...any) { c.Check(fmt.Errorf(format, args...)) }
@@ -78,7 +78,15 @@ func (c *Call) Real(name string) float64 {
 }
 
 func (c *Call) Whole(name string) int {
-	return value.WholeNumber(c.At.Site, c.Signature.Name+": "+name, c.Arg(name))
+	return c.WholeNumber(name, c.Arg(name))
+}
+
+// WholeNumber is Whole for any value, which what names in an error.
+func (c *Call) WholeNumber(what string, x value.Value) int {
+	if n := int(x.Re); x.Kind == value.NumberKind && float64(n) == x.Re && math.Abs(x.Re) <= value.WholeBound {
+		return n
+	}
+	return value.WholeNumber(c.At.Site, c.Signature.Name+": "+what, x)
 }
 
 func (c *Call) Flag(name string) bool {
@@ -104,11 +112,11 @@ func (c *Call) Axis(a *graph.Array) int {
 	if !c.Has("axis") {
 		return graph.AllAxes
 	}
-	return c.axisAmong(c.Whole("axis"), a.Rank(), value.OfArray(a).Describe)
+	return c.AxisAmong(c.Whole("axis"), a.Rank(), value.OfArray(a).Describe)
 }
 
-// axisAmong counts an axis from 0, in something of that rank.
-func (c *Call) axisAmong(axis, rank int, describe func() string) int {
+// AxisAmong counts an axis from 0, in something of that rank.
+func (c *Call) AxisAmong(axis, rank int, describe func() string) int {
 	if axis < -rank || axis >= rank {
 		c.Fail("there is no axis %d in %s", axis, describe())
 	}
@@ -117,12 +125,12 @@ func (c *Call) axisAmong(axis, rank int, describe func() string) int {
 
 // Axes reads one axis of a, or a vector of different ones.
 func (c *Call) Axes(name string, a *graph.Array) []int {
-	return c.AxesAmong(c.Wholes(name, ir.MaxRank), a.Rank(), value.OfArray(a).Describe)
+	return c.AxesAmong(c.Wholes(name, c.Arg(name), ir.MaxRank), a.Rank(), value.OfArray(a).Describe)
 }
 
 func (c *Call) AxesAmong(axes []int, rank int, describe func() string) []int {
 	for i, axis := range axes {
-		axes[i] = c.axisAmong(axis, rank, describe)
+		axes[i] = c.AxisAmong(axis, rank, describe)
 		if slices.Contains(axes[:i], axes[i]) {
 			c.Fail("axis %d is named twice", axes[i])
 		}
@@ -130,16 +138,22 @@ func (c *Call) AxesAmong(axes []int, rank int, describe func() string) []int {
 	return axes
 }
 
-// Wholes reads a whole number, or a small array of them in row-major order.
-func (c *Call) Wholes(name string, most int) []int {
-	x := c.Arg(name)
-	if x.Kind != value.ArrayKind {
-		return []int{c.Whole(name)}
+// Wholes reads a whole number, a short list of them, or a small array of them in row-major order.
+func (c *Call) Wholes(name string, x value.Value, most int) []int {
+	items := x
+	if x.Kind == value.ArrayKind {
+		items = value.OfArray(c.Flat(x.Array()))
 	}
-	c.Want(name, fmt.Sprintf("1 to %d whole numbers", most), x.Array().Size() > 0 && x.Array().Size() <= most)
-	var numbers []int
-	for item := range value.Items(c.At.Site, value.OfArray(c.Flat(x.Array()))) {
-		numbers = append(numbers, value.WholeNumber(c.At.Site, c.Signature.Name+": "+name, item))
+	count, hasItems := items.Length()
+	if !hasItems {
+		return []int{c.WholeNumber(name, x)}
+	}
+	if count == 0 || count > most {
+		c.Fail("%s must be 1 to %d whole numbers, not %s", name, most, x.Describe())
+	}
+	numbers := make([]int, 0, count)
+	for item := range value.Items(c.At.Site, items) {
+		numbers = append(numbers, c.WholeNumber(name, item))
 	}
 	return numbers
 }
@@ -181,8 +195,11 @@ func (c *Call) Dtype(fallback ir.Type) ir.Type {
 	return t
 }
 
-// Sizes reads a shape, given as numbers or as one vector of them.
+// Sizes reads a shape, given as numbers or as one vector or list of them.
 func (c *Call) Sizes(given ...value.Value) []int {
+	if len(given) == 1 && given[0].Kind == value.ListKind {
+		return c.Sizes(given[0].List().Items(c.At.Site)...)
+	}
 	if len(given) == 1 && given[0].Kind == value.ArrayKind {
 		if a := given[0].Array(); a.Rank() > 1 || a.Size() > ir.MaxRank {
 			c.Fail("a shape is a vector of 1 to %d sizes, not %s; shape(x) gives one", ir.MaxRank, given[0].Describe())
@@ -200,7 +217,7 @@ func (c *Call) Sizes(given ...value.Value) []int {
 		if size.Kind == value.FunctionKind && slices.Contains(c.Signature.ParameterNames(), "dtype") {
 			c.Fail("a size must be a whole number, not %s; a type is given by name, as in dtype=i64", size.Describe())
 		}
-		sizes[i] = value.WholeNumber(c.At.Site, c.Signature.Name+": a size", size)
+		sizes[i] = c.WholeNumber("a size", size)
 	}
 	return sizes
 }
@@ -268,6 +285,11 @@ func (c *Call) Bounded(container value.Value) value.Value {
 // CallBack calls the script's function.
 func (c *Call) CallBack(fn *value.Function, args ...value.Value) value.Value {
 	return c.Ctx.Program.Call(&value.CallSite{Site: c.At.Site}, fn, args).Settled()
+}
+
+// Builtin calls another built-in, whose last arguments have the given names.
+func (c *Call) Builtin(name string, keywords []string, args ...value.Value) value.Value {
+	return c.Ctx.Program.Invoke(&value.CallSite{Site: c.At.Site, Keywords: keywords}, c.Ctx.Library.Named(name), args).Settled()
 }
 
 // Poll fails if the program has been interrupted.

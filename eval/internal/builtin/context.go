@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,7 +30,9 @@ type Context struct {
 	Ranks          *mpi.World
 	WritesNoFiles  bool // the statement under way is only being explained
 
-	noted map[string]bool
+	noted      map[string]bool
+	typeNames  [ir.TypeCount]value.Value
+	spareCalls []*Call
 }
 
 // Program is the little that built-ins may ask of the program that calls them.
@@ -42,6 +45,13 @@ type Program interface {
 	LiveValues() []value.Value
 	// Call calls a function of any kind. A number that it gives may be deferred.
 	Call(at *value.CallSite, fn *value.Function, args []value.Value) value.Value
+	// Invoke calls a built-in of any kind, with arguments that may be traced. A number that it gives may be deferred.
+	Invoke(at *value.CallSite, b *Builtin, args []value.Value) value.Value
+	// RunWritten runs a function of std, given an argument for each parameter and then the rest.
+	RunWritten(at fault.Site, b *Builtin, args, rest []value.Value) value.Value
+	// Outside turns a place in std into that of the script's call, and also names the built-in that was called there.
+	// Any other place it gives as it is.
+	Outside(at fault.Site) (call fault.Site, name string)
 	// Include runs a script at the top level.
 	Include(at fault.Site, path string)
 	// Import runs a script with variables of its own, unless it has run before, and gives a table of them.
@@ -74,18 +84,49 @@ func (ctx *Context) NoteAt(at fault.Site, format string, args ...any) {
 	}
 }
 
-// Invoke calls a built-in.
+// Invoke calls a built-in that is written in Go.
 func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) value.Value {
-	b = b.Taking(len(args))
 	switch {
 	case b.Pairwise != ops.None && len(args) == 2 && len(at.Keywords) == 0:
 		return value.Apply(ctx.Device, at.Site, ctx.Device.Table().Row(b.Pairwise), args...)
-	case b.Op == nil:
+	case b.Op == nil && !b.Draws:
+		c := ctx.BindBriefly(at, b, args)
+		result := b.Run(c)
+		c.End()
+		return result
+	case b.Op == nil: // a picture keeps its call
 		return b.Run(ctx.Bind(at, b, args))
 	case len(args) != len(b.Op.Params) || len(at.Keywords) > 0:
 		args = ctx.Bind(at, b, args).Args
 	}
 	return ctx.ApplyRow(at.Site, b, args)
+}
+
+// BindBriefly is Bind for a call of which nothing is kept after its End, so that its memory can be used again.
+func (ctx *Context) BindBriefly(at *value.CallSite, b *Builtin, args []value.Value) *Call {
+	last := len(ctx.spareCalls) - 1
+	if last < 0 {
+		return ctx.Bind(at, b, args)
+	}
+	c, sig := ctx.spareCalls[last], b.Signature()
+	ctx.spareCalls = ctx.spareCalls[:last]
+	c.At, c.Signature, c.Given, c.Args = at, sig, args, slices.Grow(c.Args[:0], len(sig.Parameters))[:len(sig.Parameters)]
+	c.Rest, c.Extra = sig.Bind(at, args, c.Args)
+	return c
+}
+
+// End follows BindBriefly.
+func (c *Call) End() {
+	clear(c.Args)
+	c.Ctx.spareCalls = append(c.Ctx.spareCalls, c)
+}
+
+// TypeName gives that of an element type, as a string of the language.
+func (ctx *Context) TypeName(t ir.Type) value.Value {
+	if ctx.typeNames[t].Kind == value.UndefinedKind {
+		ctx.typeNames[t] = value.Text(t.String())
+	}
+	return ctx.typeNames[t]
 }
 
 // Bind matches arguments with a built-in's parameters.

@@ -1,8 +1,10 @@
 package builtin
 
 import (
+	"cmp"
 	_ "embed" // for the topics
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,7 +56,7 @@ func (l *Library) ListMatches(words string) string {
 // HelpOnFunction shows, of a script's function, the comment on the lines just above it.
 func (l *Library) HelpOnFunction(fn *value.Function) string {
 	if fn.IsBuiltin() {
-		return l.Find(fn.Name).helpPage()
+		return l.Named(fn.Name).helpPage()
 	}
 	comment := ""
 	if code := fn.Root().Code; code != nil {
@@ -70,6 +72,39 @@ func (l *Library) HelpOnFunction(fn *value.Function) string {
 	return fn.String() + "\n" + comment
 }
 
+// CodeOn gives the text of the function of that name, with that of the private ones which it calls; or "" if there is none.
+func (ctx *Context) CodeOn(name string) string {
+	b := ctx.Library.Find(name)
+	switch x := ctx.Program.Global(name); {
+	case x.Kind == value.FunctionKind && x.Function().Root().Code != nil:
+		return strings.TrimSpace(x.Function().Root().Code.Scope.Top.Text) + "\n"
+	case x.Kind == value.FunctionKind:
+		b = ctx.Library.Named(x.Function().Root().Name)
+	case x.Kind != value.UndefinedKind:
+		return ""
+	case strings.HasPrefix(name, "_"):
+		b = ctx.Library.Named(name)
+	}
+	if b == nil {
+		return ""
+	}
+	b = cmp.Or(b.Extension, b)
+	if b.Written == nil {
+		return b.Usage() + " is written in Go.\n"
+	}
+	var texts []string
+	for shown := []*Builtin{b}; len(texts) < len(shown); {
+		next := shown[len(texts)].Written
+		texts = append(texts, next.Comment+next.Definition+"\n")
+		for _, called := range regexp.MustCompile(`\b_\w+`).FindAllString(next.Comment+next.Definition, -1) {
+			if helper := ctx.Library.Named(called); helper != nil && helper.Written != nil && !slices.Contains(shown, helper) {
+				shown = append(shown, helper)
+			}
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
 // search gives the rows whose spellings, group and help line hold all of the words.
 func (l *Library) search(words string) []*Builtin {
 	var found []*Builtin
@@ -83,7 +118,11 @@ func (l *Library) search(words string) []*Builtin {
 	return found
 }
 
-// ByGroup gathers the rows under their headings, in order of first appearance.
+// groupOrder is that of the reference. A group that is not listed comes after the elementwise ones, which come first.
+const groupOrder = `Types Reductions Statistics Grouping Making Random Structure Lists, tables Text, dates Algorithms Signals
+	Gradients, fitting Kernels Clusters Files Pictures Control`
+
+// ByGroup gathers the rows under their headings.
 func (l *Library) ByGroup() [][]*Builtin {
 	var all [][]*Builtin
 	for i := range l.Rows {
@@ -94,6 +133,9 @@ func (l *Library) ByGroup() [][]*Builtin {
 		}
 		all[at] = append(all[at], b)
 	}
+	slices.SortStableFunc(all, func(a, b []*Builtin) int {
+		return strings.Index(groupOrder, a[0].Group) - strings.Index(groupOrder, b[0].Group)
+	})
 	return all
 }
 
@@ -116,13 +158,13 @@ func (l *Library) Overview() string {
 
 // Usage is the call as a user writes it. A parameter that has "=" is given by name or has a default.
 func (b *Builtin) Usage() string {
-	if b.WithOptions != nil {
-		return b.WithOptions.Usage()
+	if b.Extension != nil {
+		return b.Extension.Usage()
 	}
 	var shown []string
 	byName := false
 	for field := range strings.SplitSeq(b.Params, ", ") {
-		name, optional := strings.CutSuffix(field, "?")
+		name, optional := strings.CutSuffix(strings.Replace(field, " = None", "?", 1), "?")
 		switch {
 		case field == "*":
 		case optional && byName:

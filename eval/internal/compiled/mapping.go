@@ -48,6 +48,8 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 		fusible = canFuse(dev, binding)
 	}
 	switch {
+	case traced && binding.ChangesDerivative:
+		return nil, fmt.Errorf("there is no derivative through map of %s, which calls stop_gradient or with_grad; call that outside the map", fn.Name)
 	case fusible && (traced || !guarded):
 		return fuse(dev, binding, args, shape, steps)
 	case traced:

@@ -42,9 +42,13 @@ func (k *Kernel) checkMarks(e *lower.Entry, how route, r *run) (again bool, err 
 func (r *run) readMarks() (claimedTwice, readChanged bool, err error) {
 	dev := r.loop.world.Device()
 	count := func(a *graph.Array) float64 {
-		marked, failure := gpu.Count(a, gpu.Reduction{Axis: graph.AllAxes})
+		marked, failure := dev.Recast(a, ir.Bool, a.Shape())
+		var total graph.Value
+		if failure == nil {
+			total, failure = gpu.Sum(marked, gpu.Reduction{Axis: graph.AllAxes})
+		}
 		err = errors.Join(err, failure)
-		return real(marked.Value)
+		return real(total.Value)
 	}
 	var claimed float64
 	for _, marks := range r.Marks {

@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 func assert(c *builtin.Call) value.Value {
@@ -36,11 +37,12 @@ func assert(c *builtin.Call) value.Value {
 func describeFailure(c *builtin.Call, comparison value.Comparison) string {
 	left, right, holds, where := comparison.Left.Plain(), comparison.Right.Plain(), comparison.Result, ""
 	if comparison.Close != nil {
-		holds = isClose(c.Ctx.Bind(comparison.Close, c.Ctx.Library.AllClose, value.OfTuple(comparison.Arguments).Plain().Tuple()))
+		given := c.Ctx.Bind(comparison.Close, c.Ctx.Library.AllClose, value.OfTuple(comparison.Arguments).Plain().Tuple())
+		holds = c.Builtin("_is_close", nil, given.Args...)
 	}
 	if holds.Kind == value.ArrayKind {
 		mask, all := holds.Array(), gpu.Reduction{Axis: graph.AllAxes}
-		first, good := int(c.Result(gpu.Argmin(c.Flat(mask), all)).Re), int(c.Result(gpu.Count(mask, all)).Re)
+		first, good := int(c.Result(gpu.ExtremeIndex(c.Flat(mask), ops.Minimum, all)).Re), int(c.Result(gpu.Sum(mask, all)).Re)
 		index := make([]value.Value, mask.Rank())
 		for axis := mask.Rank() - 1; axis >= 0; axis-- {
 			index[axis], first = builtin.Number(first%mask.Dim(axis)), first/mask.Dim(axis)

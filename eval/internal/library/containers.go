@@ -11,14 +11,14 @@ import (
 
 func containerBuiltins() []builtin.Builtin {
 	return builtin.InGroup("Lists, tables", []builtin.Builtin{{
-		Name: "table", Params: "tables..., name=...", Run: makeTable,
+		Name: "table", TakesTraced: true, Params: "tables..., name=...", Run: makeTable,
 		Help: "named values of any kind: the columns of a table, or the fields of a record; table(t, x=v) adds a column to t, or replaces one", Example: "p = table(rate=0.5, w=[1, 2]); p.w * p.rate",
 	}, {
-		Name: "list", Params: "values...",
+		Name: "list", TakesTraced: true, Params: "values...",
 		Run:  func(c *builtin.Call) value.Value { return c.Bounded(value.OfList(value.NewList(slices.Clone(c.Rest)))) },
 		Help: "values of any kind, in order", Example: `list([1, 2], "two", 3)`,
 	}, {
-		Name: "append", Params: "to, values..., axis?", Method: builtin.InPlace, Run: appendValues,
+		Name: "append", TakesTraced: true, Params: "to, values..., axis?", Method: builtin.InPlace, Run: appendValues,
 		Help:    "a list with the values added as items; an array with them joined on, as a vector unless axis is given",
 		Example: "append(list(1), [2, 3])",
 	}, {
@@ -28,7 +28,15 @@ func containerBuiltins() []builtin.Builtin {
 		Name: "enumerate", Params: "items, start = 0", Run: zipped,
 		Help: "a list of pairs: each item after its number", Example: `for i, name in enumerate(["a", "b"]) { print(i, name) }`,
 	}, {
-		Name: "show", Params: "t, rows = 20", Method: builtin.Reads, Run: showTable,
+		Name: "names", Params: "t", Method: builtin.Reads, IsFlat: true,
+		Run: func(c *builtin.Call) value.Value {
+			return value.OfList(c.Want("t", "a table", c.Arg("t").Kind == value.TableKind).Table().NameList())
+		},
+		Help: "the names in a table, as a list", Example: "names(stats())",
+	}, {
+		Name: "_join_lists", Params: "parts...", TakesTraced: true, Run: joinLists,
+	}, {
+		Name: "show", IsFlat: true, Params: "t, rows = 20", Method: builtin.Reads, Run: showTable,
 		Help: "prints a table as aligned rows, or only its ends if it has more; rows=inf prints all", Example: `show(table(n=[7]))`,
 	}, {
 		Name: "describe", Params: "t", Method: builtin.Reads, Run: describe,
@@ -83,23 +91,66 @@ func appendValues(c *builtin.Call) value.Value {
 	if len(c.Rest) == 0 {
 		c.Fail("there is nothing to append")
 	}
-	if to.Kind == value.ArrayKind && to.Array().Size() == 0 && !c.Rest[0].IsNumeric() { // [] was meant as a list
+	if to.Kind == value.ArrayKind && to.Array().Size() == 0 && !c.Rest[0].Primal().IsNumeric() { // [] was meant as a list
 		to = value.OfList(value.NewList(nil))
 	}
 	if to.Kind == value.ListKind {
 		c.Want("axis", "left out for a list", !c.Has("axis"))
 		return c.Bounded(value.OfList(to.List().Appended(c.At.Site, c.Rest...)))
 	}
-	c.Want("to", "a list or an array", to.IsNumeric())
-	c.Rest = append([]value.Value{to}, c.Rest...)
-	parts := parts(c)
-	if c.Has("axis") {
-		return c.Joined(c.Axis(c.Array("to")), parts...)
+	c.Want("to", "a list or an array", to.Primal().IsNumeric())
+	return c.Ctx.Program.Invoke(c.At, c.Ctx.Library.Named("append").Extension, c.Given)
+}
+
+// joinLists gives None if the parts are to make an array.
+func joinLists(c *builtin.Call) value.Value {
+	if joined, areLists := joinedLists(c); areLists {
+		return joined
 	}
-	for i, x := range parts {
-		if x.Kind == value.ArrayKind {
-			parts[i] = value.OfArray(c.Flat(x.Array()))
+	if joined, isText := joinedText(c); isText {
+		return joined
+	}
+	return value.None()
+}
+
+// joinedLists reports false unless there are several parts, all lists, and not all of them are text that is worth keeping coded.
+func joinedLists(c *builtin.Call) (value.Value, bool) {
+	isCoded := func(x value.Value) bool {
+		_, coded := x.List().Coded()
+		return coded
+	}
+	if len(c.Rest) < 2 || slices.ContainsFunc(c.Rest, func(x value.Value) bool { return x.Kind != value.ListKind }) ||
+		(slices.ContainsFunc(c.Rest, isCoded) && !slices.ContainsFunc(c.Rest, func(x value.Value) bool { return !x.IsText() })) {
+		return value.Value{}, false
+	}
+	joined := c.Rest[0].List()
+	for _, x := range c.Rest[1:] {
+		joined = joined.Appended(c.At.Site, x.List().Items(c.At.Site)...)
+	}
+	return c.Bounded(value.OfList(joined)), true
+}
+
+// joinedText joins lists of strings, and reports false if the parts are anything else.
+func joinedText(c *builtin.Call) (value.Value, bool) {
+	parts := c.Rest
+	if len(parts) == 1 {
+		parts = parts[0].List().Items(c.At.Site)
+	}
+	var lists []value.Coded
+	for _, x := range parts {
+		coded, isText := value.AsCoded(c.Ctx.Device, c.At.Site, x)
+		if !isText {
+			return value.Value{}, false
 		}
+		lists = append(lists, coded)
 	}
-	return c.Joined(0, parts...)
+	if len(lists) == 0 {
+		return value.Value{}, false
+	}
+	lists = value.Together(c.Ctx.Device, c.At.Site, lists...)
+	var codes []value.Value
+	for _, coded := range lists {
+		codes = append(codes, value.OfArray(coded.Codes))
+	}
+	return lists[0].With(c.Joined(0, codes...).Array()).List(), true
 }

@@ -9,25 +9,21 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
-	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 func controlBuiltins() []builtin.Builtin {
 	return builtin.InGroup("Control", []builtin.Builtin{{
-		Name: "print", Params: `values..., sep = " ", end?`, Run: printValues,
+		Name: "print", IsFlat: true, Params: `values..., sep = " ", end?`, Run: printValues,
 		Help: "shows values with sep between them, and then ends the line, or writes end instead", Example: `print("total", sum([1, 2]))`,
 	}, {
-		Name: "format", Params: "layout, values...", Run: printf,
+		Name: "format", IsFlat: true, Params: "layout, values...", Run: printf,
 		Help: "a string made as C's printf would", Example: `format("%d of %.2f", 3, pi)`,
 	}, {
-		Name: "assert", Params: `cond, message = ""`, Run: assert,
+		Name: "assert", IsFlat: true, Params: `cond, message = ""`, Run: assert,
 		Help: "stops with an error unless cond is true, everywhere if it is an array; of a comparison it shows both sides", Example: `assert(1 < 2, "order")`,
 	}, {
-		Name: "error", Params: "message", Run: raise,
+		Name: "error", IsFlat: true, Params: "message", Run: raise,
 		Help: "stops with an error that says so", Example: `if false { error("no files") }`,
-	}, {
-		Name: "allclose", Params: "a, b, rtol = 1e-5, atol = 1e-8", Run: allclose,
-		Help: "whether abs(a - b) <= atol + rtol*abs(b) everywhere; nan is close to nothing", Example: "allclose([1, 2], [1, 2.000001])",
 	}, {
 		Name: "digits", Params: "n", Run: setDigits,
 		Help: "sets how many significant digits are shown; 17 gives the shortest exact text", Example: "digits(3); pi",
@@ -35,7 +31,7 @@ func controlBuiltins() []builtin.Builtin {
 		Name: "clock", Run: clock,
 		Help: "seconds since the start, after a sync()", Example: "start = clock(); clock() >= start",
 	}, {
-		Name: "sync", Params: "arrays...", Run: syncArrays,
+		Name: "sync", IsFlat: true, Params: "arrays...", Run: syncArrays,
 		Help: "computes and stores the arrays, or all variables, and waits", Example: "x = range(4) * 2; sync(x)",
 	}, {
 		Name: "stats", Run: stats,
@@ -71,17 +67,6 @@ func printValues(c *builtin.Call) value.Value {
 func raise(c *builtin.Call) value.Value {
 	c.At.Fail("%s", c.Ctx.Printer(c.At.Site).Show(c.Arg("message")))
 	return value.Nothing()
-}
-
-func allclose(c *builtin.Call) value.Value { return value.Bool(c.Everywhere(isClose(c))) }
-
-func isClose(c *builtin.Call) value.Value {
-	a, b := c.Numeric("a"), c.Numeric("b")
-	// Dividing by 1 makes a float, as a difference of i64 values can wrap.
-	distance := c.Apply(ops.Abs, c.Apply(ops.Sub, c.Apply(ops.Div, a, value.Number(1)), b))
-	allowed := c.Apply(ops.Add, c.Apply(ops.Mul, c.Apply(ops.Abs, b), value.Number(c.Real("rtol"))), value.Number(c.Real("atol")))
-	near := c.Apply(ops.And, c.Apply(ops.LessEqual, distance, allowed), c.Apply(ops.IsFinite, b))
-	return c.Apply(ops.Or, near, c.Apply(ops.Equal, a, b))
 }
 
 func setDigits(c *builtin.Call) value.Value {

@@ -25,9 +25,6 @@ func derivativeBuiltins() []builtin.Builtin {
 		Name: builtin.Jacobian, Params: params, Run: derive,
 		Help:    "a function for the derivative of each element of f's result by each of its argument, with the result's axes first",
 		Example: "fn f(v) = [v[0] * v[1], v[0]]; jacobian(f)([2, 3])",
-	}, {
-		Name: "stop_gradient", Params: "x", Run: func(c *builtin.Call) value.Value { return c.Arg("x") },
-		Help: "x itself, as a constant for any derivative that is being taken", Example: "fn f(x) = x * stop_gradient(x); grad(f)(3)",
 	}})
 }
 

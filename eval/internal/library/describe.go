@@ -28,7 +28,7 @@ func describe(c *builtin.Call) value.Value {
 		if coded, isText := value.AsCoded(c.Ctx.Device, c.At.Site, column); isText {
 			found, hasText = describeText(c, coded), true
 		} else if column.IsNumeric() && !value.TypeOf(column).IsComplex() {
-			found = describeNumbers(c, c.Flat(c.AsArray(column)))
+			found = describeNumbers(c, value.OfArray(c.Flat(c.AsArray(column))))
 		} else {
 			c.Ctx.NoteAt(c.At.Site, "describe leaves out %q, which is neither real numbers nor text", t.Names[i])
 			continue
@@ -59,21 +59,24 @@ func describeText(c *builtin.Call, coded value.Coded) []float64 {
 		}
 	}
 	mask := coded.Look(c.Ctx.Device, c.At.Site, value.Upload(c.Ctx.Device, c.At.Site, isMissing).Array())
-	missing := c.Result(gpu.Count(mask, gpu.Reduction{Axis: graph.AllAxes})).Re
+	missing := c.Result(gpu.Sum(mask, gpu.Reduction{Axis: graph.AllAxes})).Re
 	return []float64{float64(coded.Codes.Size()) - missing, missing, float64(len(coded.Words) - missingWords)}
 }
 
-func describeNumbers(c *builtin.Call, x *graph.Array) []float64 {
-	how, missing := gpu.Reduction{Axis: graph.AllAxes, SkipNaN: true}, 0.0
-	if x.Type().IsFloat() {
-		missing = c.Result(gpu.Count(c.Apply(ops.NotEqual, value.OfArray(x), value.OfArray(x)).Array(), gpu.Reduction{Axis: graph.AllAxes})).Re
+func describeNumbers(c *builtin.Call, x value.Value) []float64 {
+	skipping := func(name string, args ...value.Value) value.Value {
+		return c.Builtin(name, []string{"skipnan"}, append(args, value.Bool(true))...)
 	}
-	figures := []float64{float64(x.Size()) - missing, missing, math.NaN()}
+	missing := 0.0
+	if x.Array().Type().IsFloat() {
+		missing = c.Builtin("count", nil, c.Apply(ops.IsNaN, x)).Re
+	}
+	figures := []float64{float64(x.Array().Size()) - missing, missing, math.NaN()}
 	if figures[0] == 0 {
 		return figures
 	}
-	figures = append(figures, c.Result(gpu.Mean(x, how)).Re, c.Result(gpu.Std(x, 1, how)).Re)
-	quartiles := c.Result(gpu.Quantile(x, c.Precise([]float64{0, 0.25, 0.5, 0.75, 1}).Operand(), how))
+	figures = append(figures, skipping("mean", x).Re, skipping("std", x).Re)
+	quartiles := skipping("quantile", x, c.Precise([]float64{0, 0.25, 0.5, 0.75, 1}))
 	for figure := range value.Items(c.At.Site, quartiles) {
 		figures = append(figures, figure.Re)
 	}

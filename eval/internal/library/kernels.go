@@ -40,10 +40,10 @@ func mapFunction(c *builtin.Call) value.Value {
 		}
 	}
 	at := &value.CallSite{Site: c.At.Site}
-	b := c.Ctx.Library.Find(fn.Name)
 	if fn.Code == nil {
+		b := c.Ctx.Library.Named(fn.Name)
 		c.Want("f", "a function of numbers", b.Op != nil || b.IsElementwise(len(c.Rest)))
-		return c.Ctx.Invoke(at, b, c.Rest)
+		return c.Ctx.Program.Invoke(at, b, slices.Clone(c.Rest)).Settled()
 	}
 	if shape.Rank == 0 {
 		c.Fail("it needs an array to apply %s to; on numbers, call %[1]s itself", fn.Name)

@@ -1,5 +1,6 @@
-// Package library is the built-in functions, with a file for each topic, and a package for each of the large
-// ones. Package builtin says what a built-in is, and what it can reach.
+// Package library is the built-ins that are written in Go and are no primitives: the elementwise ones, and those for
+// lists, text, files, pictures and other effects. It has a file for each topic, and a package for each of the large ones.
+// Package builtin says what a built-in is, and what it can reach.
 package library
 
 import (
@@ -14,18 +15,15 @@ import (
 )
 
 // New gathers the built-ins. A new topic is a file with one function like these, and a line here.
-func New(table *ops.Table) *builtin.Library {
+func New(table *ops.Table, primitives []builtin.Builtin) *builtin.Library {
 	return builtin.NewLibrary(slices.Concat(
-		builtin.OnNumbers(elementwiseBuiltins(table), conversionBuiltins(), reductionBuiltins(), statisticsBuiltins(), histogramBuiltins()),
-		builtin.OnNumbers(groupingBuiltins(), makingBuiltins()),
+		builtin.OnNumbers(elementwiseBuiltins(table)),
+		derivativeBuiltins(),
+		primitives,
 		randomBuiltins(),
-		shapeBuiltins(),
-		structureBuiltins(),
-		axisBuiltins(),
 		containerBuiltins(),
 		textBuiltins(),
-		builtin.OnNumbers(interpolationBuiltins(), orderingBuiltins(), signalBuiltins(), matrixBuiltins(), factorBuiltins()),
-		derivativeBuiltins(),
+		codeBuiltins(),
 		fitting.Builtins(),
 		kernelBuiltins(),
 		ranks.Builtins(),

@@ -17,7 +17,7 @@ import (
 
 func textBuiltins() []builtin.Builtin {
 	return builtin.InGroup("Text, dates", []builtin.Builtin{{
-		Name: "str", Params: `x, format = ""`, Run: str,
+		Name: "str", IsFlat: true, Params: `x, format = ""`, Run: str,
 		Help: `any value as the string that print shows, or in a format as f"{x:format}" gives it`, Example: `str(1.5) + "s, " + str(pi, ".2f")`,
 	}, {
 		Name: "upper", Params: "text", Method: builtin.Reads, Run: onEachString(strings.ToUpper),
@@ -47,7 +47,7 @@ func textBuiltins() []builtin.Builtin {
 		Name: "split", Params: "text, sep?", Method: builtin.Reads, Run: split,
 		Help: "the parts of a string between each sep, or between runs of spaces, as a list", Example: `split("run_07.csv", "_")`,
 	}, {
-		Name: "join", Params: `parts, sep = ""`, Method: builtin.Reads, Run: join,
+		Name: "join", IsFlat: true, Params: `parts, sep = ""`, Method: builtin.Reads, Run: join,
 		Help: "the items of a list or a vector as one string, with sep between them", Example: `join(["a", "b"], "/")`,
 	}, {
 		Name: "replace", Params: "text, old, new", Method: builtin.Reads, Run: replace,

@@ -81,7 +81,12 @@ func (acc *accesses) FillsPrivately(b *emit.Buffer) {
 	}
 }
 
-func (acc *accesses) IsBeingWritten(a *emit.Array) bool { return acc.cursor.function.isBeingWritten(a) }
+func (acc *accesses) IsBeingWritten(a *emit.Array) bool {
+	if call := acc.cursor.std; call != nil {
+		return call.caller.isBeingWritten(a)
+	}
+	return acc.cursor.function.isBeingWritten(a)
+}
 
 // touch comes before a use of an element of a script's array. It reports whether a write is to go ahead.
 func (acc *accesses) touch(access int, b *emit.Buffer, t *touch) (writes bool) {

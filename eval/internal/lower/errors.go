@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // This file has assert, error and try. An error is a guard that fails. In an ordinary loop the interpreter then meets it
@@ -70,6 +71,7 @@ func (f *function) raises(n *lang.Node) bool {
 		return false
 	}
 	f.Node = n
+	f.RefuseUnless(!f.isStd())
 	if !f.InKernel {
 		f.pass.guards.deoptimise(&Refusal{At: f.At(), Why: "it raises an error"})
 		return true
@@ -93,7 +95,11 @@ func (f *function) message(n *lang.Node) (m emit.Message) {
 		if part.Kind == lang.Hole {
 			part = part.Kids[0]
 		}
-		switch x := f.operand(part); {
+		var x emit.Operand
+		if !f.isStd() || !resolve.Contains(part, func(n *lang.Node) bool { return isCall(n) && n.Kids[0].Text != "len" }) { // or every run would pay for it
+			x = f.operand(part)
+		}
+		switch {
 		case x.Is(value.StringKind):
 			m.Format += strings.ReplaceAll(x.Other.Text(), "%", "%%")
 		case f.isShowable(x) && len(m.Values) < len(f.pass.guards.shown)-2: // the sides of an assert need room too

@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
@@ -46,7 +47,10 @@ func (f *function) operand(n *lang.Node) emit.Operand {
 
 func (f *function) outcome(n *lang.Node) emit.Operand {
 	outer := f.Node
-	f.Node, f.pass.nodes = n, f.pass.nodes+1
+	f.Node = n
+	if !f.isStd() {
+		f.pass.nodes++
+	}
 	if f.pass.nodes > mostNodes {
 		f.Unsupported("so much code")
 	}
@@ -67,7 +71,10 @@ func (f *function) evaluate(n *lang.Node) emit.Operand {
 	}
 	switch n.Kind {
 	case lang.Name:
-		return f.pass.variables.read(f.variable(n.Text))
+		if v := f.variable(n.Text); v != nil {
+			return f.pass.variables.read(v)
+		}
+		return f.pass.numbers.Literal(f.pass.world.Predefined(f.module, n.Text))
 	case lang.Keyword:
 		return f.operand(n.Kids[0])
 	case lang.Array:
@@ -104,7 +111,26 @@ func (f *function) evaluate(n *lang.Node) emit.Operand {
 	if x.Is(value.TableKind) {
 		return f.item(x, emit.Operand{Other: value.Text(n.Text)})
 	}
-	return f.pass.builtins.Property(x, n.Text, f.pass.world.Builtin(builtin.PropertyFunction(n.Text)))
+	return f.property(x, n.Text)
+}
+
+// property lowers x.name for a number or an array.
+func (f *function) property(x emit.Operand, name string) emit.Operand {
+	f.RefuseUnless(slices.Contains(builtin.Properties(), name) && emit.AreNumeric([]emit.Operand{x}))
+	if function := builtin.PropertyFunction(name); function != "" && (name != "T" || x.Array != nil) {
+		return f.callBuiltin(f.pass.world.Builtin(function), []emit.Operand{x}, nil)
+	}
+	var dims []nest.Reg
+	if x.Array != nil {
+		dims = f.pass.arrays.Compact(x).Dims
+	}
+	switch name {
+	case "size":
+		return f.pass.builtins.Integer(f.Size(dims))
+	case "ndim":
+		return f.pass.numbers.Literal(value.Number(float64(len(dims))))
+	}
+	return x
 }
 
 func (f *function) index(x emit.Operand, subscripts []emit.Operand) emit.Operand {
@@ -226,7 +252,11 @@ func (f *function) shortCircuit(n *lang.Node, x emit.Operand) emit.Operand {
 	if left == f.Bool(n.Text == "or") { // the right side may make no sense then, as in by != None and by > 0
 		return x
 	}
-	if !mentions(n.Kids[0], "None") && !resolve.Contains(n.Kids[1], func(inner *lang.Node) bool {
+	if _, isKnown := f.Constant(left); isKnown {
+		return emit.Operand{Number: f.pass.numbers.NumberOf(f.pass.numbers.Truth(f.operand(n.Kids[1])))}
+	}
+	// In std the right side is as cheap as the left, and an answer that is known must stay so.
+	if f.isStd() || !mentions(n.Kids[0], "None") && !resolve.Contains(n.Kids[1], func(inner *lang.Node) bool {
 		return inner.Kind == lang.Index || isCall(inner) || inner.Kind == lang.Comprehension
 	}) {
 		return emit.Operand{Number: f.pass.numbers.NumberOf(f.Op(value.OperatorCode(n.Text), left, f.pass.numbers.Truth(f.operand(n.Kids[1]))))}

@@ -34,6 +34,9 @@ type function struct {
 	// A function that returns from several places leaves its results in variables, and goes to the end of a scope.
 	results results
 	end     *nest.Stmt
+	// One of std that returns from the block where it began just leaves its result here.
+	entry  nest.Place
+	result *emit.Operand
 }
 
 // callee is a built-in, or else a function of the script.
@@ -57,7 +60,7 @@ func (f *function) callee(n *lang.Node) callee {
 			return f.pass.outer.calleeOf(f.pass.outer.outside(v))
 		}
 	}
-	b := f.pass.world.Builtin(n.Text)
+	b := f.pass.world.Context.Library.SeenFrom(f.module, n.Text)
 	if b == nil {
 		f.Refuse("%s is not a function", n.Text)
 	}
@@ -82,10 +85,9 @@ func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Op
 		f.assertion(arguments)
 		return emit.Operand{}
 	case b.Name == "concat" && len(arguments) > 0 && arguments[0].Kind == lang.Array && len(arguments)-len(keywordsOf(arguments)) == 1:
-		arguments = slices.Concat(arguments[0].Kids, arguments[1:]) // concat([u, v]) is concat(u, v)
-		args := f.operands(arguments)
-		return f.pass.builtins.Call(b, args, keywordsOf(arguments))
-	case !f.pass.builtins.Supports(b) && !makesRecords(b): // before its arguments, which may be refused too
+		// It is concat(u, v). Brackets would speculate that the parts have one shape, and stack them.
+		arguments = slices.Concat(arguments[0].Kids, arguments[1:])
+	case b.Written == nil && !f.pass.builtins.Supports(b) && !makesRecords(b): // before its arguments, which may be refused too
 		f.Unsupported(b.Name)
 	}
 	return f.callBuiltin(fn.builtin, f.operands(arguments), keywordsOf(arguments))
@@ -93,16 +95,33 @@ func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Op
 
 func (f *function) callBuiltin(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
 	for i, x := range args {
-		if b.OnNumbers && x.Is(value.ListKind) {
-			items := f.pass.outer.opened(x).Record.Items
-			f.RefuseUnless(!slices.ContainsFunc(items, emit.Operand.IsArray) && (len(items) > 0 || b.Method == builtin.Reduces))
-			args[i] = f.pass.operators.ArrayLiteral(items)
+		if b.OnNumbers {
+			args[i] = f.asVector(x, b.Method == builtin.Reduces)
+		} else if x.Is(value.ListKind) && (b.Primitive != 0 || b.Written != nil) {
+			args[i] = f.pass.outer.opened(x)
 		}
 	}
-	if result, done := f.recordCall(b, args, keywords); done {
-		return result
+	if len(args) > 0 && args[0].Array != nil {
+		b = b.Taking(len(args), args[0].Array.Rank())
+	}
+	b = b.Taking(len(args), 0)
+	switch {
+	case b.Written != nil:
+		return f.callWritten(b, args, keywords)
+	case makesRecords(b):
+		return f.recordCall(b, args, keywords)
 	}
 	return f.pass.builtins.Call(b, args, keywords)
+}
+
+// asVector makes one of a list of numbers, and leaves what is no list as it is.
+func (f *function) asVector(x emit.Operand, ifEmpty bool) emit.Operand {
+	if !x.Is(value.ListKind) {
+		return x
+	}
+	items := f.pass.outer.opened(x).Record.Items
+	f.RefuseUnless(!slices.ContainsFunc(items, emit.Operand.IsArray) && (len(items) > 0 || ifEmpty))
+	return f.pass.operators.ArrayLiteral(items)
 }
 
 // closure gives a function that is defined in the code under way. Its Origin is negative, and numbers that frame.
@@ -150,6 +169,12 @@ func (f *function) inline(fn emit.Operand, call *lang.Node, args []emit.Operand,
 	if code.Variadic {
 		args = append(args, emit.List(rest))
 	}
+	return f.inlineBound(fn, call, args)
+}
+
+// inlineBound takes an argument for each parameter.
+func (f *function) inlineBound(fn emit.Operand, call *lang.Node, args []emit.Operand) emit.Operand {
+	code := fn.Other.Function().Code
 	for outer := f; outer != nil; outer = outer.caller {
 		if outer.scope == code.Scope && code == f.pass.recursive {
 			return f.pass.recurse(args)
@@ -159,7 +184,7 @@ func (f *function) inline(fn emit.Operand, call *lang.Node, args []emit.Operand,
 	}
 	body := code.Scope.Node.Kids[1].Kids
 	for i, x := range args {
-		if x.Array != nil && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && f.Domain == nil && x.Array.Cost > 1 {
+		if x.Array != nil && !code.Module.IsStd() && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && f.Domain == nil && x.Array.Cost > 1 {
 			args[i].Array = f.pass.arrays.Stored(f.pass.arrays.Compact(x))
 		}
 	}
@@ -171,15 +196,20 @@ func (f *function) inline(fn emit.Operand, call *lang.Node, args []emit.Operand,
 // within lowers something in the frame of a call, which has an argument for each parameter.
 func (f *function) within(fn emit.Operand, call *lang.Node, args []emit.Operand, lower func(inner *function)) {
 	code := fn.Other.Function().Code
-	site, borrowed := f.pass.cursor.site, f.borrowArguments(call, code.Scope, args)
+	site, borrowed := f.pass.cursor.site, make([]*variable, len(args))
+	if !code.Module.IsStd() {
+		borrowed = f.borrowArguments(call, code.Scope, args)
+		defer func(std *stdCall, inside *emit.StdCall) { f.pass.cursor.std, f.Inside = std, inside }(f.pass.cursor.std, f.Inside)
+		f.pass.cursor.std, f.Inside = nil, nil // std may call a function of the script
+	}
 	inner := &function{
 		Builder: f.Builder, pass: f.pass, callFacts: f.called(call), caller: f, depth: f.depth + 1,
 		scope: code.Scope, names: code.Scope.Names, source: code.Source, module: code.Module,
 	}
-	if fn.Origin >= 0 {
-		inner.reference = f.pass.program.references[fn.Origin]
-	} else {
+	if fn.Origin < 0 {
 		inner.enclosing = f.pass.frames[-1-fn.Origin]
+	} else if !code.Module.IsStd() || code.Scope.Parent != nil {
+		inner.reference = f.pass.program.references[fn.Origin]
 	}
 	if inner.enclosing != nil && inner.enclosing.hasEnded {
 		f.Unsupported("a function that outlasts the call that made it")
@@ -230,6 +260,9 @@ func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans [
 }
 
 func (f *function) functionBody(body []*lang.Node) emit.Operand {
+	if f.isStd() && !f.factsOf("the call").returnsEarly {
+		return f.stdBody(body)
+	}
 	isReturn := func(n *lang.Node) bool { return n.Kind == lang.Return }
 	last := len(body) - 1
 	if last >= 0 && isReturn(body[last]) && !slices.ContainsFunc(body[:last], func(n *lang.Node) bool { return resolve.ContainsOwn(n, isReturn) }) {
@@ -263,6 +296,10 @@ func (f *function) returned(n *lang.Node) emit.Operand {
 func (f *function) returnStatement(n *lang.Node) {
 	if f.depth == 0 {
 		f.Unsupported("a return from the function around the loop")
+	}
+	if f.isStd() && f.end == nil {
+		f.returnFromStd(n)
+		return
 	}
 	f.results.assign(f, "result", f.returned(n))
 	for _, loop := range f.pass.cursor.loops {

@@ -71,5 +71,8 @@ type facts struct {
 	isFixed       bool          // it is given something that is neither a number nor an array
 	mayBeNone     bool
 	changedKeys   []string // of a list or a table from outside: the items that the loop writes
+	needsSlot     bool     // of a variable in std: it cannot stay an expression
+	returnsEarly  bool     // of a call in std: it does so under a condition that only the run can tell
+	speculates    bool     // of a call of std: its rare paths cannot be lowered
 	isLooped      bool     // of a comprehension: it cannot be written out
 }

@@ -66,6 +66,12 @@ func (f *function) innerLoop(n *lang.Node) (jumps bool) {
 	if resolve.IsParallel(n) {
 		f.enterParallel(n)
 	}
+	if items, known := f.knownTurns(n); known {
+		return slices.ContainsFunc(items, func(item emit.Operand) bool {
+			f.assignPattern(n, item)
+			return f.statements(n.Kids[1].Kids)
+		})
+	}
 	loop := f.newLoop(n)
 	count, next := f.Int(nest.Endless), item(nil)
 	switch {
@@ -184,6 +190,9 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 		}
 	}
 	p.program.Notes[note].Loop, p.program.Notes[note].Dependence = l.stmt, l.dependence
+	if l.function.isStd() {
+		p.program.Notes = slices.Delete(p.program.Notes, note, note+1)
+	}
 }
 
 // requireStableTypes refuses a body that leaves a variable in another form than its first read expects.

@@ -20,39 +20,47 @@
 //   - streams: the random arrays drawn
 //   - accesses: reads, writes and their dependences, with a marker or a raceDetector to test those at run time
 //
-// Package emit writes the code for numbers and arrays, and package intrinsic that for calls of built-ins.
+// Package emit writes the code for numbers and arrays, and package intrinsic that for calls of the built-ins
+// that are written in Go. A function of std is inlined; see std.go.
 package lower
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
-	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 const (
 	// mostPasses is far more than the facts about variables take to settle.
-	mostPasses = 64
+	mostPasses = 128
 	// mostNodes bounds what inlining may make of a loop, and mostBuffers the arguments of its kernel.
 	mostNodes, mostBuffers = 20_000, 110
-	// mostItems bounds a list or a table that is taken apart, and mostUnrolled a comprehension that is written out.
-	mostItems, mostUnrolled = 64, 16
+	// mostItems bounds a list or a table that is taken apart.
+	mostItems = 64
+	// MostUnrolled bounds a comprehension, or a loop of std, that is written out.
+	MostUnrolled = 16
 	// arraySteps plain operations on numbers take the interpreter as long as one on arrays, without its launch.
 	arraySteps = 16
 )
 
 // World is what a loop can see of the interpreter.
 type World struct {
-	Device     func() *graph.Device // the prompt can change the device
-	Ranks      func() *mpi.World
+	Context    *builtin.Context
+	Lowerings  []intrinsic.Lowering // by the number of the primitive
 	Vars       *value.Variables
-	Builtin    func(name string) *builtin.Builtin
-	Predefined func(name string) value.Value
+	Predefined func(m *value.Module, name string) value.Value
 }
+
+// Device is the one in use, which the prompt can change.
+func (w *World) Device() *graph.Device { return w.Context.Device }
+
+// Builtin finds one by a name in a script.
+func (w *World) Builtin(name string) *builtin.Builtin { return w.Context.Library.Find(name) }
 
 // Loop is a for or a while statement, or the fn of a recursion, and where it stands.
 type Loop struct {
@@ -125,6 +133,7 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 			return nil, refusal
 		default:
 			p.program.Nest = p.Finish()
+			p.program.ChangesDerivative = p.ChangesDerivative
 			p.program.Nest.Speculative = p.program.canAbandon()
 			return p.program, p.checkBuffers()
 		}

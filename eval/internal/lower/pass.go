@@ -56,7 +56,10 @@ func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) 
 	p.numbers = emit.NewNumbers(b)
 	p.arrays = emit.NewArrays(p.numbers, p.accesses)
 	p.subscripts, p.operators = emit.NewSubscripts(p.arrays), emit.NewOperators(p.arrays)
-	p.builtins = intrinsic.New(p.numbers, p.arrays, p.subscripts, p.operators, p.streams, w.Ranks)
+	p.builtins = &intrinsic.Calls{
+		Builder: b, Numbers: p.numbers, Arrays: p.arrays, Subscripts: p.subscripts, Operators: p.operators,
+		Caller: caller{p.streams, at}, Context: w.Context, Lowerings: w.Lowerings,
+	}
 	p.accesses.arrays = p.arrays
 
 	p.top = &function{Builder: b, pass: p, callFacts: &known.root, scope: root.Scope, names: root.Names, source: root.Source, module: root.Module}
@@ -135,6 +138,7 @@ type cursor struct {
 	dirty     bool
 	checksAll bool     // see Loop.ChecksAll
 	catcher   *catcher // of the innermost try, in a kernel
+	std       *stdCall // that is under way, or nil
 }
 
 func (c *cursor) innermost() *scriptLoop { return c.loops[len(c.loops)-1] }

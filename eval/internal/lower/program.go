@@ -22,11 +22,13 @@ type Program struct {
 	Arguments []nest.Reg // of a recursion
 	Exits     []Exit     // by number
 	Notes     []Note     // the root first
-	Totals    []*Total   // of a parallel for
-	Elements  []nest.Reg // that map reads from each argument, or 0 for a number
-	Mapped    []int      // the buffers of its results
-	Catches   bool       // it is a kernel with a try
-	CanElide  bool       // an Eliding program would copy less
+	// ChangesDerivative is set if it calls stop_gradient or with_grad, of which a nest keeps only the value.
+	ChangesDerivative bool
+	Totals            []*Total   // of a parallel for
+	Elements          []nest.Reg // that map reads from each argument, or 0 for a number
+	Mapped            []int      // the buffers of its results
+	Catches           bool       // it is a kernel with a try
+	CanElide          bool       // an Eliding program would copy less
 
 	Marks         map[string]*Marks // of a Marking or a Comparing program, by the name of the array
 	Count         *Total            // one of Totals: its claims, or its writes that differ. It is nil if nothing claims

@@ -211,28 +211,35 @@ func (f *function) stacked(items []emit.Operand) *emit.Array {
 	return f.pass.arrays.VectorOf(numbers.TypeOf(items[0]), scalars)
 }
 
-// makesRecords reports whether recordCall may lower a built-in that package intrinsic does not.
+// makesRecords reports whether recordCall lowers a built-in.
 func makesRecords(b *builtin.Builtin) bool {
-	return b.Name == "list" || b.Name == "table" || b.Name == "append"
+	return b.Name == "list" || b.Name == "table" || b.Name == "append" || b.Name == "_join_lists"
 }
 
-// recordCall lowers a built-in on lists or tables. It reports false for any other call.
-func (f *function) recordCall(b *builtin.Builtin, args []emit.Operand, keywords []string) (result emit.Operand, done bool) {
-	unnamed := len(args) - len(keywords)
-	switch isOnList := unnamed > 0 && args[0].Is(value.ListKind); {
-	case b.Name == "list" && keywords == nil:
-		return emit.List(args), true
+func (f *function) recordCall(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
+	isList := func(x emit.Operand) bool { return x.Is(value.ListKind) }
+	switch {
 	case b.Name == "table":
-		return f.table(args, keywords), true
-	case !isOnList:
-	case b.Name == "len" && len(args) == 1:
-		return f.pass.numbers.Literal(value.Number(float64(len(f.pass.outer.opened(args[0]).Record.Items)))), true
-	case b.Name == "append" && keywords == nil && len(args) > 1:
-		return emit.List(slices.Concat(f.pass.outer.opened(args[0]).Record.Items, args[1:])), true
-	case (b.Name == "concat" || b.Name == "stack") && unnamed == 1:
-		return f.pass.builtins.Call(b, slices.Concat(f.pass.outer.opened(args[0]).Record.Items, args[1:]), keywords), true
+		return f.table(args, keywords)
+	case b.Name == "append" && len(args) > 1 && !isList(args[0]):
+		return f.callWritten(b.Extension, args, keywords)
 	}
-	return result, false
+	f.RefuseUnless(keywords == nil)
+	switch {
+	case b.Name == "list":
+		return emit.List(args)
+	case b.Name == "append":
+		f.RefuseUnless(len(args) > 1)
+		return emit.List(slices.Concat(f.pass.outer.opened(args[0]).Record.Items, args[1:]))
+	case len(args) == 1: // a list of arrays to join, or else refused there
+		return emit.Operand{Other: value.None()}
+	}
+	var items []emit.Operand
+	for _, x := range args {
+		f.RefuseUnless(isList(x))
+		items = append(items, f.pass.outer.opened(x).Record.Items...)
+	}
+	return emit.List(items)
 }
 
 func (f *function) table(args []emit.Operand, keywords []string) emit.Operand {
@@ -313,7 +320,7 @@ func (f *function) noneTest(n *lang.Node) nest.Reg {
 		return 0
 	}
 	v := f.variable(n.Kids[0].Text)
-	if !v.written || !v.mayBeNone || f.pass.variables.states[v] != (state{}) || !f.operand(n.Kids[1]).Is(value.NoneKind) {
+	if v == nil || !v.written || !v.mayBeNone || f.pass.variables.states[v] != (state{}) || !f.operand(n.Kids[1]).Is(value.NoneKind) {
 		return 0
 	}
 	f.pass.variables.noteRead(v)

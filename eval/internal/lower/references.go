@@ -179,11 +179,14 @@ func (f *function) visible(name string) iter.Seq2[*variable, bool] {
 			f.enclosing.visible(name)(yield)
 			return
 		}
+		if f.isStd() { // it has no globals
+			return
+		}
 		yield(f.pass.outer.follow(reference{global: f.pass.world.Vars.Of(f.module).Cell(name)}, name), false)
 	}
 }
 
-// variable gives the nearest of that name.
+// variable gives the nearest of that name. In std there may be none.
 func (f *function) variable(name string) *variable {
 	skipped := false
 	for v, tentative := range f.visible(name) {
@@ -210,7 +213,7 @@ func (env *environment) outside(v *variable) emit.Operand {
 	r.read, r.like = true, signatureOf(x, true, v.written)
 	switch x.Kind {
 	case value.UndefinedKind:
-		x = env.world.Predefined(v.name)
+		x = env.world.Predefined(env.top.module, v.name)
 		if r.global == nil || (!x.IsReal() && x.Kind != value.FunctionKind && x.Kind != value.NoneKind) || v.written {
 			env.Refuse("%s has no value yet", v.name)
 		}
@@ -307,7 +310,7 @@ func (env *environment) opened(x emit.Operand) emit.Operand {
 func (env *environment) calleeOf(x emit.Operand) callee {
 	env.RefuseUnless(x.Other.Kind == value.FunctionKind)
 	if fn := x.Other.Function(); fn.Code == nil {
-		return callee{builtin: env.world.Builtin(fn.Name)}
+		return callee{builtin: env.world.Context.Library.Named(fn.Name)}
 	}
 	return callee{Operand: x}
 }

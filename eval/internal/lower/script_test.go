@@ -1,12 +1,14 @@
 package lower
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/primitive"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -37,10 +39,16 @@ type script struct {
 // The comment "# failed" marks a statement in which a guard has failed before, and "# style: Eliding" chooses a style.
 func readScript(t *testing.T, text string) *script {
 	dev := graph.New(noEngine{}, ops.NewTable(), 0)
+	primitives, std := primitive.NewTable(nil), value.NewStdModule()
 	s := &script{t: t, source: &lang.Source{Name: "case", Text: text}, world: &World{
-		Device: func() *graph.Device { return dev }, Vars: &value.Variables{}, Builtin: library.New(dev.Table()).Find,
-		Predefined: func(string) value.Value { return value.Value{} },
+		Context: &builtin.Context{Device: dev, Library: library.New(dev.Table(), primitives.Rows)}, Lowerings: primitives.Lowerings,
+		Vars: &value.Variables{}, Predefined: func(_ *value.Module, name string) value.Value {
+			return map[string]value.Value{"None": value.None(), "inf": value.Number(math.Inf(1)), "pi": value.Number(math.Pi)}[name]
+		},
 	}}
+	s.world.Context.Library.Compile = func(source *lang.Source, definition lang.Statement) *value.Code {
+		return value.NewCode(resolve.Statement(definition, s.world.writesReceiver).Function(definition.Node), source, std)
+	}
 	statements, err := lang.Parse(s.source)
 	if err != nil {
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
@@ -125,6 +126,12 @@ func (f *function) knownItems(x emit.Operand, most int) (items []emit.Operand, k
 	if x.Parts != nil {
 		return x.Parts, true
 	}
+	if a := x.Array; a != nil && a.Items != nil && a.Type == ir.I64 && f.isStd() { // such as a shape
+		for _, item := range a.Items {
+			items = append(items, emit.Operand{Number: item})
+		}
+		return items, len(items) <= most
+	}
 	count, next := f.itemsIn(f.pass.outer.opened(x))
 	return f.writtenOut(count, next, most)
 }
@@ -188,7 +195,7 @@ func (c *collection) needLoops() {
 // clause lowers one "for", and gives its number of turns.
 func (f *function) clause(n *lang.Node, c *collection) (count nest.Reg) {
 	var next item
-	most := mostUnrolled
+	most := MostUnrolled
 	if f.callsRange(n.Kids[0]) {
 		r := f.wholeRamp(n.Kids[0])
 		count, next = r.Count, func(index nest.Reg) emit.Operand {

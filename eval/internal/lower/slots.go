@@ -213,7 +213,8 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 		}
 	}
 	target, fill := a, func() {}
-	isView := a.View != nil && !v.partlyWritten && !vs.Conservative() && !v.loaded
+	// A variable of std that needs a slot is read after a branch, and so must lie in one place on every path.
+	isView := a.View != nil && !v.partlyWritten && !vs.Conservative() && !v.loaded && !v.needsSlot
 	aliases := isView && !a.View.Buffer.Outlasts(v.function.depth) && vs.mayAlias(v, a)
 	if (isView && a.View.Buffer.Outlasts(v.function.depth)) || (aliases && !vs.isLiveOut(v)) {
 		kind.storage, kind.viewed, kind.unit = asView, a.View.Buffer, a.View.Strides[kind.rank-1] == vs.Int(1)

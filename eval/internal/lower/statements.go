@@ -13,6 +13,10 @@ func (f *function) statements(nodes []*lang.Node) (jumps bool) {
 
 // enter makes a statement the one under way, until leave.
 func (f *function) enter(n *lang.Node) (leave func()) {
+	if f.isStd() {
+		f.Node = n
+		return func() {}
+	}
 	outer := f.pass.cursor.site
 	f.Node, f.pass.cursor.statement, f.pass.cursor.exit = n, n, 0
 	if f.depth == 0 {
@@ -83,5 +87,8 @@ func (f *function) branches(kids []*lang.Node) (jumps bool) {
 		return f.statements(kids[0].Kids)
 	}
 	holds := f.pass.numbers.Truth(f.operand(kids[0]))
+	if f.guardAgainst(holds, kids[1]) {
+		return f.branches(kids[2:])
+	}
 	return f.pass.variables.branch(holds, func() bool { return f.statements(kids[1].Kids) }, func() bool { return f.branches(kids[2:]) })
 }

@@ -15,10 +15,11 @@ import (
 // variable is a name of the script. One that the loop writes has a slot for each kind of value that it is given, and a
 // flag that says which slot is in use, or 0 if it has not been written.
 type variable struct {
-	name      string
-	function  *function
-	reference *reference // if it lives outside the loop
-	written   bool
+	name          string
+	function      *function
+	reference     *reference // if it lives outside the loop
+	written       bool
+	wasExpression bool // see staysExpression
 	*facts
 	flag   nest.Reg
 	slots  []*slot
@@ -116,6 +117,7 @@ func (vs *variables) read(v *variable) emit.Operand {
 	case !v.written && v.reference != nil:
 		return vs.outer.outside(v)
 	case now.slot == nil:
+		v.requireSlot()
 		now.slot = vs.speculateSlot(v)
 	}
 	x := vs.contents(v, now.slot)
@@ -155,6 +157,9 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 	if v.total != nil {
 		vs.refuseReplacing(v.name)
 	}
+	if vs.staysExpression(v, x) {
+		return func() { vs.states[v], v.wasExpression = state{known: &x}, true }
+	}
 	if x.Number == nil && x.Array == nil {
 		return vs.assignOther(v, x)
 	}
@@ -193,6 +198,9 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 func (f *function) forget(block *lang.Node, usage *resolve.Usage) (thaw func()) {
 	var kept []*variable
 	for name := range usage.Writes.All() {
+		if usage.LiveIn.Has(name) {
+			f.variable(name).requireSlot()
+		}
 		kept = f.pass.variables.freeze(f.variable(name), f.pass.world.assigns(block, name), usage.LiveIn.Has(name), kept)
 	}
 	return func() {

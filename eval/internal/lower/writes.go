@@ -244,7 +244,7 @@ func (f *function) methodResult(n *lang.Node, receiver func() emit.Operand) (res
 	case b.Method == builtin.InPlace, len(keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional:
 		return f.callBuiltin(b, append([]emit.Operand{receiver()}, args...), keywords), nil
 	case given == k && arraysIn(k) > 0:
-		return f.pass.builtins.Call(b, args, nil), nil
+		return f.callBuiltin(b, args, nil), nil
 	}
 	own := k
 	if given > k && given == k-1+arraysIn(k-1)+2 {
@@ -262,7 +262,7 @@ func (f *function) methodResult(n *lang.Node, receiver func() emit.Operand) (res
 		sources = append([]emit.Operand{{Array: ranged}}, sources...)
 	}
 	f.RefuseUnless(ranged.View != nil && ranged.View.Buffer.Changes)
-	return f.pass.builtins.Call(b, sources, nil), ranged
+	return f.callBuiltin(b, sources, nil), ranged
 }
 
 // isBeingWritten reports whether an array is a view of the one that the statement under way assigns to.

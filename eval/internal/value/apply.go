@@ -5,11 +5,15 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Apply applies a row of the operation table to numbers and arrays.
 func Apply(dev *graph.Device, at fault.Site, op *ops.Op, operands ...Value) Value {
+	if result, done := applyToReals(dev, op, operands); done {
+		return result
+	}
 	var room [3]graph.Value
 	converted := room[:0]
 	for _, x := range operands {
@@ -27,6 +31,21 @@ func Apply(dev *graph.Device, at fault.Site, op *ops.Op, operands ...Value) Valu
 		checkIntegerDomain(dev, at, op, operands[0], operands[1])
 	}
 	return FromDevice(result)
+}
+
+// applyToReals is a short way for real numbers alone, which need no type rule.
+func applyToReals(dev *graph.Device, op *ops.Op, operands []Value) (result Value, done bool) {
+	var reals [3]float64
+	for i, x := range operands {
+		if x.Kind != NumberKind {
+			return result, false
+		}
+		reals[i] = x.Re
+	}
+	if len(operands) != len(op.Params) || op.Formula != nil || !op.Has(ir.F64) || op.Code() == ops.Where {
+		return result, false
+	}
+	return fromNumber(dev.ApplyToReals(op, reals)), true
 }
 
 // OperandHint says what to do with a value that cannot be an operand, after "; ", or gives "".

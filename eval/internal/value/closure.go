@@ -143,3 +143,40 @@ func (c *Captures) SealRebuilt(x Value) Value {
 	}
 	return Seal(x)
 }
+
+// Snapshot gives a function that sees the variables around it as they are now, each after a change, however long it is kept.
+func Snapshot(fn *Function, change func(Value) Value) Value {
+	copies := map[*Frame]*Frame{}
+	var frame func(f *Frame) *Frame
+	frame = func(f *Frame) *Frame {
+		if f != nil && copies[f] == nil {
+			copies[f] = &Frame{Slots: make([]Value, len(f.Slots)), Parent: frame(f.Parent), Code: f.Code, Depth: f.Depth, Finished: true}
+		}
+		return copies[f]
+	}
+	copied := map[*Value]bool{}
+	var snapshot func(_ string, x Value) Value
+	snapshot = func(_ string, x Value) Value {
+		switch {
+		case !x.HoldsFunction():
+			return x
+		case x.Kind != FunctionKind:
+			return x.MapParts(snapshot)
+		case x.Function().Derivative != nil:
+			d := *x.Function().Derivative
+			d.Of = snapshot("", OfFunction(d.Of)).Function()
+			return OfFunction(d.Derived(x.Function().Name))
+		case x.Function().Parent == nil:
+			return x
+		}
+		x.Function().eachVisible(func(f *Frame, name string, cell *Value) {
+			if !copied[cell] {
+				slot, _ := f.Code.Scope.Locals.Index(name)
+				copied[cell] = true
+				frame(f).Slots[slot] = snapshot("", change(*cell))
+			}
+		})
+		return OfFunction(x.Function().Code.DefinedIn(frame(x.Function().Parent)))
+	}
+	return Seal(snapshot("", OfFunction(fn)))
+}

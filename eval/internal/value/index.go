@@ -176,20 +176,26 @@ func position(at fault.Site, x Value, length int) int {
 
 // sliceRange resolves a slice.
 func sliceRange(at fault.Site, slice Value, length int) graph.Range {
-	parts, step := slice.Tuple(), 1
-	if !isLeftOut(parts[2]) {
-		step = WholeNumber(at, "the step of a slice", parts[2])
+	parts := slice.Tuple()
+	return SliceRange(at, parts[0], parts[1], parts[2], length)
+}
+
+// SliceRange resolves from:to:by for an axis of some length.
+func SliceRange(at fault.Site, from, to, by Value, length int) graph.Range {
+	step := 1
+	if !isLeftOut(by) {
+		step = WholeNumber(at, "the step of a slice", by)
 		if step == 0 {
 			at.Fail("the step of a slice cannot be 0")
 		}
 	}
 	var start, count int
 	if step > 0 {
-		start = sliceBound(at, parts[0], length, 0)
-		count = (sliceBound(at, parts[1], length, length) - start + step - 1) / step
+		start = sliceBound(at, from, length, 0)
+		count = (sliceBound(at, to, length, length) - start + step - 1) / step
 	} else {
-		start = min(sliceBound(at, parts[0], length, length), length-1)
-		count = (start - sliceBound(at, parts[1], length, -1) - step - 1) / -step
+		start = min(sliceBound(at, from, length, length), length-1)
+		count = (start - sliceBound(at, to, length, -1) - step - 1) / -step
 	}
 	switch {
 	case count <= 0:

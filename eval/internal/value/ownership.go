@@ -23,6 +23,7 @@ type census struct {
 	functions, traced int // values that are one, or hold one
 	unsealed          int // the same for functions that can see a call which was running when they were made
 	notStrings        int
+	owners            int // values that can own device memory
 	depth             int // of the lists and tables inside one another
 	nested            int // values in those, counted once for each way to reach them
 }
@@ -36,6 +37,9 @@ func censusOf(x Value) (c census) {
 	}
 	if x.Kind != StringKind {
 		c.notStrings = 1
+	}
+	if x.Kind >= FunctionKind {
+		c.owners = 1
 	}
 	if x.Kind == ListKind || x.Kind == TableKind || x.Kind == PictureKind {
 		inner := x.container()
@@ -52,7 +56,16 @@ func (c *container) add(x Value) {
 	c.account(x)
 }
 
-func (c *container) account(x Value) { c.tally(censusOf(x), 1) }
+func (c *container) account(x Value) {
+	if (x.Kind != NumberKind && x.Kind != ArrayKind) || c.depth > 0 {
+		c.tally(censusOf(x), 1)
+		return
+	}
+	c.notStrings, c.deepest = c.notStrings+1, c.deepest+1
+	if x.Kind == ArrayKind {
+		c.owners++
+	}
+}
 
 // tally adds the census of one value, or with a change of -1 takes that of a former one away.
 func (c *container) tally(one census, change int) {
@@ -60,6 +73,7 @@ func (c *container) tally(one census, change int) {
 	c.traced += change * one.traced
 	c.unsealed += change * one.unsealed
 	c.notStrings += change * one.notStrings
+	c.owners += change * one.owners
 	c.nested += change * one.nested
 	switch {
 	case one.depth > c.depth:
@@ -164,7 +178,22 @@ func (x Value) Release() {
 
 // count adds a reference or takes one away. It does not recurse, since functions can form a chain of any length.
 func (x Value) count(change int) {
-	var room [4]Value
+	switch {
+	case x.Kind == ArrayKind && change > 0:
+		(*graph.Array)(x.ref).Keep()
+	case x.Kind == ArrayKind:
+		(*graph.Array)(x.ref).Release()
+	default:
+		x.countInside(change)
+	}
+}
+
+func (x Value) countInside(change int) {
+	if c := x.container(); c != nil && (c.refs+change != max(change, 0) || (c.owners == 0 && c.prefix == nil)) {
+		c.refs += change
+		return
+	}
+	var room [8]Value
 	for pending := room[:0]; ; {
 		switch c := x.container(); {
 		case x.Kind == ArrayKind && change > 0:

@@ -21,7 +21,7 @@ func Everywhere(at fault.Site, ok Value) bool {
 	if ok.Array().Size() == 0 {
 		return true
 	}
-	least, err := gpu.Min(ok.Array(), gpu.Reduction{Axis: graph.AllAxes})
+	least, err := gpu.Extreme(ok.Array(), ops.Minimum, gpu.Reduction{Axis: graph.AllAxes})
 	at.Check(err)
 	return least.Value != 0
 }
@@ -36,7 +36,7 @@ func Offender(at fault.Site, x, ok Value) (text string, found bool) {
 			at.Check(err)
 			return a
 		}
-		first, err := gpu.Argmin(must(ok.Array().Reshape(ok.Array().Size())), gpu.Reduction{Axis: graph.AllAxes})
+		first, err := gpu.ExtremeIndex(must(ok.Array().Reshape(ok.Array().Size())), ops.Minimum, gpu.Reduction{Axis: graph.AllAxes})
 		at.Check(err)
 		flat := must(x.Array().Reshape(x.Array().Size()))
 		x = OfArray(must(flat.Slice(graph.Range{Start: int(real(first.Value)), Count: 1, Step: 1})))

@@ -2,7 +2,6 @@ package value
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -45,7 +44,13 @@ type Parameter struct {
 
 // Index finds a parameter, or gives -1.
 func (s *Signature) Index(name string) int {
-	return slices.IndexFunc(s.Parameters, func(p Parameter) bool { return p.Name == name })
+	for i := range s.Parameters {
+		// Every argument of a built-in is found this way, and the first letter settles most without a call.
+		if p := s.Parameters[i].Name; len(p) == len(name) && p[0] == name[0] && (len(p) == 1 || p == name) {
+			return i
+		}
+	}
+	return -1
 }
 
 // ParameterNames lists the parameters in order.

@@ -15,8 +15,9 @@ import (
 type Table struct {
 	Names []string
 	container
-	IsReport bool // it is made to be read, so it is shown as rows in a script too
-	IsZip    bool // see Zip
+	IsReport bool       // it is made to be read, so it is shown as rows in a script too
+	IsZip    bool       // see Zip
+	Cover    *gpu.Cover // of a reduction in the library, whose arrays are among the values
 
 	// Each is made on first use.
 	index    map[string]int
@@ -154,4 +155,13 @@ func indexTable(dev *graph.Device, at fault.Site, t *Table, s Value) Value {
 		rows.Add(t.Names[i], column)
 	}
 	return OfTable(rows)
+}
+
+// TableOf takes over both slices.
+func TableOf(names []string, values []Value) *Table {
+	t := &Table{Names: names, container: container{Values: values}}
+	for _, x := range values {
+		t.account(x)
+	}
+	return t
 }

@@ -176,3 +176,11 @@ func TypeOf(x Value) ir.Type {
 
 // SharesWith reports whether two values are the very same array or table, or both plain numbers.
 func (x Value) SharesWith(y Value) bool { return x.ref == y.ref }
+
+// RankOf gives the number of axes of an array, and 0 for any other value.
+func RankOf(x Value) int {
+	if x.Kind != ArrayKind {
+		return 0
+	}
+	return x.Array().Rank()
+}

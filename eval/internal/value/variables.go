@@ -19,7 +19,14 @@ type Module struct {
 	Path    string // without links; "" if importing the file would run it again
 	Text    string
 	Imports []*Module
+	isStd   bool
 }
+
+// NewStdModule is the home of the library's own functions. It has no variables, so no name of a script can reach them.
+func NewStdModule() *Module { return &Module{isStd: true} }
+
+// IsStd reports whether it is that one. The module may be nil.
+func (m *Module) IsStd() bool { return m != nil && m.isStd }
 
 // Table gives the variables as one.
 func (m *Module) Table() *Table {

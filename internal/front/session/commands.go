@@ -47,7 +47,7 @@ func commands() []command {
 		{":clear", "[NAME...]", takesVariables, "forgets those variables, or all", (*Session).forget},
 		{":time", "EXPR", takesCode, "the first run, then the median of repeats", (*Session).time},
 		{":explain", "EXPR", takesCode, "its kernels and their bytes, or how a loop runs", (*Session).explain},
-		{":source", "EXPR", takesCode, "its syntax tree, fused graphs and OpenCL C", (*Session).showSource},
+		{":source", "EXPR", takesCode, "its tree, graphs and OpenCL C; or a function's code", (*Session).showSource},
 		{":devices", "", takesNothing, "lists the devices", (*Session).listDevices},
 		{":device", "[D]", takesDevice, "moves all variables to another device", (*Session).changeDevice},
 		{":run", "FILE", takesPath, "runs a script here", (*Session).runFile},

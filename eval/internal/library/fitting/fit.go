@@ -9,7 +9,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library/fitting/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/linalg"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -45,7 +44,7 @@ func fit(c *builtin.Call) value.Value {
 	}
 	f.checkStart()
 	problem.Epsilon = f.epsilon
-	problem.Scale = c.Result(gpu.Norm(f.weighted(f.y).Array(), 2, gpu.Reduction{Axis: graph.AllAxes})).Re
+	problem.Scale = c.Builtin("norm", nil, f.weighted(f.y)).Re
 	return f.table(problem.Solve(start), &problem)
 }
 
@@ -150,7 +149,7 @@ func (f *fitting) sumOfSquares(b []float64) float64 {
 	residuals := f.weighted(f.Apply(ops.Sub, f.Convert(f.y, f.WidestFloat()), f.predict(f.unflatten(f.Precise(b)))))
 	f.Check(dev.Compute(residuals.Array()))
 	value.Store(&f.residuals, value.OfArray(f.Flat(residuals.Array())))
-	f.squares = f.Result(gpu.Dot(f.residuals.Array(), f.residuals.Array())).Re
+	f.squares = f.Builtin("dot", nil, f.residuals, f.residuals).Re
 	return f.squares
 }
 

@@ -10,8 +10,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library/fitting/optimize"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu"
-	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -111,10 +109,10 @@ func (m *minimizing) stored(x value.Value) value.Value {
 	return x
 }
 
-func (m *minimizing) dot(x, y value.Value) float64 { return m.Result(gpu.Dot(x.Array(), y.Array())).Re }
+func (m *minimizing) dot(x, y value.Value) float64 { return m.Builtin("dot", nil, x, y).Re }
 
 func (m *minimizing) length(x value.Value) float64 {
-	return m.Result(gpu.Norm(x.Array(), 2, gpu.Reduction{Axis: graph.AllAxes})).Re
+	return m.Builtin("norm", nil, x).Re
 }
 
 // evaluate sets the trial.

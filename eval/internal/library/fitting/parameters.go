@@ -163,7 +163,7 @@ func firstNotFinite(c *builtin.Call, x value.Value) (position int, text string) 
 		return -1, ""
 	}
 	if x.Kind == value.ArrayKind {
-		position = int(c.Result(gpu.Argmin(c.Flat(finite.Array()), gpu.Reduction{Axis: graph.AllAxes})).Re)
+		position = int(c.Result(gpu.ExtremeIndex(c.Flat(finite.Array()), ops.Minimum, gpu.Reduction{Axis: graph.AllAxes})).Re)
 		x = c.Reshaped(c.Part(c.Flat(x.Array()), 0, position, 1).Array())
 	}
 	return position, c.Ctx.Printer(c.At.Site).Show(x)

@@ -96,7 +96,7 @@ func (m *minimizing) rises(probes value.Value, firstPattern, patterns int) (rise
 }
 
 func (m *minimizing) greatest(v value.Value) float64 {
-	return m.Result(gpu.Max(v.Array(), gpu.Reduction{Axis: graph.AllAxes})).Re
+	return m.Result(gpu.Extreme(v.Array(), ops.Maximum, gpu.Reduction{Axis: graph.AllAxes})).Re
 }
 
 // sizeProbes finds the move of each parameter that raises the function by m.rise, which it sets to be clear of rounding. This

@@ -146,7 +146,7 @@ func (s *sketch) meansOfRows(m *graph.Array, most int, levels func(*graph.Array)
 	}
 	means := func(start, runs, length int) graph.Value {
 		part := s.Must(s.Must(m.Slice(spanOf(start, runs*length))).Reshape(runs, length, m.Dim(1)))
-		return s.Result(gpu.Mean(levels(part).Array(), gpu.Reduction{Axis: 1, SkipNaN: true})).Operand()
+		return s.Builtin("mean", []string{"axis", "skipnan"}, levels(part), builtin.Number(1), value.Bool(true)).Operand()
 	}
 	length := (rows + most - 1) / most
 	parts := []graph.Value{means(0, rows/length, length)}

@@ -55,8 +55,8 @@ func (s *sketch) scaled(a *graph.Array, log bool) value.Value {
 // infinity and its negative.
 func (s *sketch) extremes(x, shown value.Value, axis int) (least, greatest value.Value) {
 	over := gpu.Reduction{Axis: axis}
-	least = s.Result(gpu.Min(s.Apply(ops.Where, shown, x, value.Number(math.Inf(1))).Array(), over))
-	greatest = s.Result(gpu.Max(s.Apply(ops.Where, shown, x, value.Number(math.Inf(-1))).Array(), over))
+	least = s.Result(gpu.Extreme(s.Apply(ops.Where, shown, x, value.Number(math.Inf(1))).Array(), ops.Minimum, over))
+	greatest = s.Result(gpu.Extreme(s.Apply(ops.Where, shown, x, value.Number(math.Inf(-1))).Array(), ops.Maximum, over))
 	return least, greatest
 }
 
@@ -148,9 +148,9 @@ func (s *sketch) binned(a *graph.Array, bins int) plot.Grid {
 	}
 	var origin float64
 	if !s.X.Log {
-		a, origin = s.Rebased(a, limits.Lo, limits.Hi)
+		origin = s.Builtin("_bin_origin", nil, value.OfArray(a), value.Number(limits.Lo), value.Number(limits.Hi)).Re
 		if origin != 0 {
-			x = s.floats(a)
+			x = s.floats(s.Apply(ops.Sub, value.OfArray(a), value.Number(origin)).Array())
 			limits = s.extent(x, s.Apply(ops.IsFinite, x))
 		}
 	}
@@ -158,6 +158,7 @@ func (s *sketch) binned(a *graph.Array, bins int) plot.Grid {
 		limits, x = plot.Interval{Lo: limits.Lo - 0.5, Hi: limits.Hi + 0.5}, s.widened(x.Array())
 	}
 	limits = limits.Spread()
-	counts := s.Must(gpu.Histogram(x.Array(), bins, limits.Lo, limits.Hi))
+	edges := s.Builtin("_bin_edges", nil, x, builtin.Number(bins), value.Number(limits.Lo), value.Number(limits.Hi))
+	counts := s.Must(gpu.Histogram(x.Array(), edges.Array()))
 	return plot.Grid{Columns: bins, Rows: 1, X: plot.Interval{Lo: origin + limits.Lo, Hi: origin + limits.Hi}.Spread(), Cells: s.fetch(counts)}
 }

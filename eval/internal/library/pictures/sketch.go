@@ -116,7 +116,7 @@ func (s *sketch) coordinates(axis *plot.Axis, x value.Value, mayBeDates bool) *g
 	if s.places == nil {
 		s.places = map[*plot.Axis]map[string]int{&s.X: {}, &s.Y: {}}
 	}
-	firsts, order := s.Numbers(s.Result(gpu.Min(s.Counting(coded.Codes.Size()), gpu.Reduction{By: coded.Codes}))), make([]int, len(coded.Words))
+	firsts, order := s.Numbers(s.Result(gpu.Extreme(s.Counting(coded.Codes.Size()), ops.Minimum, gpu.Reduction{By: coded.Codes}))), make([]int, len(coded.Words))
 	for i := range order {
 		order[i] = i
 	}

@@ -18,10 +18,10 @@ import (
 // Builtins lists the package's rows of the library.
 func Builtins() []builtin.Builtin {
 	return builtin.InGroup("Clusters", []builtin.Builtin{{
-		Name: "rank", Run: func(c *builtin.Call) value.Value { return builtin.Number(ranks(c).Rank()) },
+		Name: "rank", IsFixed: true, Run: func(c *builtin.Call) value.Value { return builtin.Number(ranks(c).Rank()) },
 		Help: "which of the processes that mpiexec started this is, from 0; run alone, 0", Example: "rank()",
 	}, {
-		Name: "ranks", Run: func(c *builtin.Call) value.Value { return builtin.Number(ranks(c).Size()) },
+		Name: "ranks", IsFixed: true, Run: func(c *builtin.Call) value.Value { return builtin.Number(ranks(c).Size()) },
 		Help: "how many processes mpiexec started; run alone, 1", Example: "ranks()",
 	}, {
 		Name: "all_sum", Params: "x", Run: acrossRanks(ops.Add),

@@ -106,8 +106,8 @@ func (e *Arrays) Filled(x nest.Reg, dims []nest.Reg) *Array {
 	return a
 }
 
-// remapped reads an array at other indices.
-func (e *Arrays) remapped(a *Array, dims []nest.Reg, from func(index []nest.Reg) []nest.Reg) *Array {
+// Remapped reads an array at other indices.
+func (e *Arrays) Remapped(a *Array, dims []nest.Reg, from func(index []nest.Reg) []nest.Reg) *Array {
 	if a.Element {
 		e.Refuse("it is not elementwise")
 	}
@@ -191,4 +191,14 @@ func (e *Arrays) ElementAt(a *Array, number nest.Reg) nest.Reg {
 		return a.flat(number)
 	}
 	return a.At(e.Coordinates(number, a.Dims))
+}
+
+// AtPositions reads an array at row-major positions, which are in range.
+func (e *Arrays) AtPositions(a, positions *Array) *Array {
+	if a.Element {
+		e.Refuse("it is not elementwise")
+	}
+	result := e.Combined(a.Type, func(position ...nest.Reg) nest.Reg { return e.ElementAt(a, position[0]) }, positions)
+	result.Moved, result.Cost = union(result.Moved, slices.Concat(a.Aligned, a.Moved)), result.Cost+a.Cost+1
+	return result
 }

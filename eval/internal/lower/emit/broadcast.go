@@ -59,7 +59,7 @@ func (e *Arrays) Stretched(a *Array, dims []nest.Reg) *Array {
 	for axis := range clamped {
 		clamped[axis] = mayRepeat(axis)
 	}
-	return e.remapped(a, dims, func(index []nest.Reg) []nest.Reg {
+	return e.Remapped(a, dims, func(index []nest.Reg) []nest.Reg {
 		index = slices.Clone(index[skip:])
 		for axis, clamp := range clamped {
 			if clamp {

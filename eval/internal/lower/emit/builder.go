@@ -10,6 +10,7 @@
 package emit
 
 import (
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -30,9 +31,20 @@ type Builder struct {
 	Source    *lang.Source
 	Node      *lang.Node // the expression under way, at which a refusal points
 	CallDepth int        // inlined calls around it
+	// Inside is the call of a function of std that the expression is part of, or nil. Refusals and errors point there instead.
+	Inside *StdCall
+
+	// ChangesDerivative is set once the script's code has called stop_gradient or with_grad.
+	ChangesDerivative bool
 
 	guards  Guards
 	message *Message // of the next guard
+}
+
+// StdCall is where a script calls a function of std.
+type StdCall struct {
+	At   fault.Site
+	Name string
 }
 
 // Mode is what kind of program is built.

@@ -18,12 +18,14 @@ func (e *Arrays) Accumulator(code ops.Code, t ir.Type) ir.Type {
 	return t
 }
 
-// unmasked puts a reduction's identity in place of the elements that the array's mask leaves out.
-func (e *Arrays) unmasked(code ops.Code, a *Array) *Array {
+// Unmasked puts a reduction's identity in place of the elements that the array's mask leaves out.
+func (e *Arrays) Unmasked(code ops.Code, a *Array) *Array {
 	if a.Mask == nil {
 		return a
 	}
-	return e.Mapped(ops.Where, a.Mask, a, e.Filled(e.Identity(code, a.Type), a.Dims))
+	whole := e.Mapped(ops.Where, a.Mask, a, e.Filled(e.Identity(code, a.Type), a.Dims))
+	whole.Mask = nil
+	return whole
 }
 
 // gathering reduces what element gives over some dims. All of it is in the block under way.
@@ -41,7 +43,7 @@ func (e *Arrays) gathering(code ops.Code, t ir.Type, dims []nest.Reg, element fu
 
 // Total reduces all elements, or those that the array's mask picks.
 func (e *Arrays) Total(code ops.Code, a *Array) nest.Reg {
-	a = e.unmasked(code, a)
+	a = e.Unmasked(code, a)
 	if a.flat != nil {
 		a = e.flatten(a)
 	}

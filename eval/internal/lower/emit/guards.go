@@ -24,6 +24,9 @@ func (e *Builder) Conservative() bool { return e.guards.HasFailed() }
 // OnFailure words the next guard, with a %s for each value.
 func (e *Builder) OnFailure(format string, values ...nest.Reg) {
 	if e.InKernel {
+		if e.Inside != nil {
+			format = e.Inside.Name + ": " + format
+		}
 		e.message = &Message{format, values}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -21,6 +22,8 @@ type Number struct {
 	Whole func() (integer nest.Reg, signedZero bool)
 	// Native is set if the integer costs no conversion.
 	Native bool
+	// isInteger is set if the integer came first, so that it needs no guard.
+	isInteger bool
 	// Typed is set for an element under map, whose value may be of any type; see typed.go.
 	Typed bool
 }
@@ -33,7 +36,7 @@ func NewNumbers(b *Builder) *Numbers { return &Numbers{b} }
 
 // Integer gives an I64 as a number. The caller must know that a float holds it exactly.
 func (e *Numbers) Integer(r nest.Reg) *Number {
-	return &Number{Value: e.Convert(r, ir.F64), Whole: func() (nest.Reg, bool) { return r, false }, Native: true}
+	return &Number{Value: e.Convert(r, ir.F64), Whole: func() (nest.Reg, bool) { return r, false }, Native: true, isInteger: true}
 }
 
 // NumberOf gives an element of any type as a number.
@@ -110,7 +113,7 @@ func (e *Numbers) WholeNumber(x Operand) nest.Reg {
 
 // AsInteger guards that a real number is whole.
 func (e *Numbers) AsInteger(x *Number) nest.Reg {
-	if x.Whole != nil && (!e.Conservative() || e.Type(x.Value) <= ir.I64) {
+	if x.Whole != nil && (x.isInteger || !e.Conservative() || e.Type(x.Value) <= ir.I64) {
 		integer, _ := x.Whole()
 		return integer
 	}
@@ -133,6 +136,9 @@ func (e *Numbers) As(x *Number, t ir.Type) nest.Reg {
 func (e *Numbers) onNumbers(op *ops.Op, args []*Number) *Number {
 	if anyTyped(args) {
 		return e.onElements(op, args)
+	}
+	if result := e.folded(op, args); result != nil {
+		return result
 	}
 	kinds, native, whole := make([]ops.Operand, len(args)), true, true
 	for i, x := range args {
@@ -165,6 +171,26 @@ func (e *Numbers) onNumbers(op *ops.Op, args []*Number) *Number {
 		return result
 	}
 	return e.withWholeForm(result.Value, code, args, whole, native)
+}
+
+// folded works out an operation on constants as the interpreter would. It gives nil for any other, or if that might fail.
+func (e *Numbers) folded(op *ops.Op, args []*Number) *Number {
+	if op.TakesIntegers() {
+		return nil
+	}
+	var room [3]graph.Value
+	for i, x := range args {
+		constant, is := e.Constant(x.Value)
+		if !is {
+			return nil
+		}
+		room[i].Number = graph.Number{Type: e.Type(x.Value), Value: constant.Value(e.Type(x.Value))}
+	}
+	result, err := e.Device.Apply(op, room[:len(args)]...)
+	if err != nil {
+		return nil
+	}
+	return e.Literal(value.FromDevice(result)).Number
 }
 
 // withWholeForm gives a number the integer form of its operation, if it has one.

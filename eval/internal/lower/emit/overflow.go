@@ -39,7 +39,7 @@ func (e *Operators) GuardedTerms(terms *Array) *Array {
 	if !e.guardsSum(terms) {
 		return terms
 	}
-	terms = e.arrays.Reusable(e.arrays.unmasked(ops.Add, terms))
+	terms = e.arrays.Reusable(e.arrays.Unmasked(ops.Add, terms))
 	part := terms.Type.Real()
 	finiteSize := func(x nest.Reg) nest.Reg {
 		size := e.Op(ops.Abs, x)

@@ -16,6 +16,9 @@ type Refusal struct {
 
 // At is the place of the expression under way.
 func (e *Builder) At() fault.Site {
+	if e.Inside != nil {
+		return e.Inside.At
+	}
 	return fault.Site{Source: e.Source, Offset: e.Node.Offset}
 }
 
@@ -26,6 +29,9 @@ func (e *Builder) Refuse(format string, args ...any) {
 
 // Unsupported gives up on something that no loop can have.
 func (e *Builder) Unsupported(what string) {
+	if e.Inside != nil {
+		what = e.Inside.Name
+	}
 	panic(&Refusal{At: e.At(), Why: what + e.cannot(), Lasting: true})
 }
 

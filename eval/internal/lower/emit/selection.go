@@ -38,7 +38,7 @@ func (e *Subscripts) Selected(a *Array, subscripts []Operand) *Array {
 
 // Gathered reads the elements of a selection.
 func (e *Subscripts) Gathered(s *Selection) *Array {
-	result := e.arrays.remapped(s.From, s.Dims, s.Source)
+	result := e.arrays.Remapped(s.From, s.Dims, s.Source)
 	for _, a := range s.indices {
 		result.Moved = union(result.Moved, slices.Concat(a.Aligned, a.Moved))
 	}
@@ -69,7 +69,7 @@ func (e *Subscripts) Selection(a *Array, subscripts []Operand) *Selection {
 			e.Unsupported("a slice between two indices and an index array")
 		}
 		if x.Array != nil {
-			s.indices = append(s.indices, e.guardedIndices(e.arrays.Compact(x), a.Dims[axis]))
+			s.indices = append(s.indices, e.GuardedIndices(e.arrays.Compact(x), a.Dims[axis]))
 			paired = e.arrays.Broadcast(paired, s.indices[len(s.indices)-1].Dims)
 		}
 	}
@@ -83,8 +83,8 @@ func (e *Subscripts) Selection(a *Array, subscripts []Operand) *Selection {
 	return s
 }
 
-// guardedIndices gives them as I64, counted from the start.
-func (e *Subscripts) guardedIndices(given *Array, length nest.Reg) *Array {
+// GuardedIndices gives them as I64, counted from the start.
+func (e *Subscripts) GuardedIndices(given *Array, length nest.Reg) *Array {
 	e.RefuseUnless(given.Type != ir.Bool && !given.Type.IsComplex())
 	if given.Type == ir.F32 {
 		e.Guard(e.Op(ops.Less, length, e.Int(1<<24)))

@@ -109,7 +109,7 @@ func (e *Arrays) Sliced(a *Array, cuts []Cut) *Array {
 		}
 	}
 	if a.View == nil {
-		return e.remapped(a, dims, func(index []nest.Reg) (from []nest.Reg) {
+		return e.Remapped(a, dims, func(index []nest.Reg) (from []nest.Reg) {
 			for axis, c := range cuts {
 				from = append(from, c.First)
 				if !c.drops {
@@ -157,7 +157,7 @@ func (e *Arrays) Permuted(a *Array, axes []int) *Array {
 	}
 	e.RefuseUnless(len(axes) <= ir.MaxRank)
 	if a.View == nil {
-		return e.remapped(a, pick(a.Dims), func(index []nest.Reg) []nest.Reg {
+		return e.Remapped(a, pick(a.Dims), func(index []nest.Reg) []nest.Reg {
 			from := slices.Repeat([]nest.Reg{e.Int(0)}, a.Rank())
 			for i, axis := range axes {
 				if axis >= 0 {

@@ -1,53 +1,60 @@
-// Package intrinsic lowers calls of the built-ins, from operands to operands. Like package emit, on which it is built, it
-// knows nothing of a script's variables, frames or loops.
+// Package intrinsic lowers calls of the built-ins that are written in Go, from operands to operands. Like package emit,
+// on which it is built, it knows nothing of a script's variables, frames or loops.
 //
-// [Calls] finds the lowering of a built-in by its name, and gives it the call's [Arguments]. An elementwise operation
-// needs none of its own. [Random] is where the caller keeps count of random streams.
+// [Calls] gives a primitive's [Lowering] the call's [Arguments], and has what those share to read them. The lowerings
+// themselves are in package primitive. An elementwise operation needs none of its own.
 package intrinsic
 
 import (
-	"slices"
-	"strings"
+	"fmt"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/mpi"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
+// Lowering is the loop form of a primitive.
+type Lowering func(c *Calls, args Arguments) emit.Operand
+
 // Calls lowers calls of built-ins.
 type Calls struct {
 	*emit.Builder
-	numbers    *emit.Numbers
-	arrays     *emit.Arrays
-	subscripts *emit.Subscripts
-	operators  *emit.Operators
-	random     Random
-	ranks      func() *mpi.World
+	Numbers    *emit.Numbers
+	Arrays     *emit.Arrays
+	Subscripts *emit.Subscripts
+	Operators  *emit.Operators
+	Caller
+
+	Context   *builtin.Context
+	Lowerings []Lowering // by the number of the primitive
 }
 
-// New takes parts that write with one builder.
-func New(numbers *emit.Numbers, arrays *emit.Arrays, subscripts *emit.Subscripts, operators *emit.Operators, random Random, ranks func() *mpi.World) *Calls {
-	return &Calls{Builder: numbers.Builder, numbers: numbers, arrays: arrays, subscripts: subscripts, operators: operators, random: random, ranks: ranks}
+// Caller is what a lowering may ask of the code around the call.
+type Caller interface {
+	// NextStream is for a random array of some dims, whose elements take the positions from first on.
+	NextStream(dims []nest.Reg) (seed, stream, first nest.Reg)
+	// CallFunction lowers a call of a function of any kind.
+	CallFunction(fn emit.Operand, args []emit.Operand) emit.Operand
+	// Speculates reports whether what is usual may be guarded, so that what is rare need not be lowered.
+	Speculates() bool
 }
 
 // Arguments are those of a built-in, by parameter.
 type Arguments struct {
 	signature    *value.Signature
-	values, rest []emit.Operand
-	drawnType    ir.Type // if it is a float, it stands in for the default one
+	Values, Rest []emit.Operand
 }
 
-func (a Arguments) get(name string) emit.Operand { return a.values[a.signature.Index(name)] }
-func (a Arguments) has(name string) bool         { return !a.get(name).IsNothing() }
+func (a Arguments) Get(name string) emit.Operand { return a.Values[a.signature.Index(name)] }
+func (a Arguments) Has(name string) bool         { return !a.Get(name).IsNothing() }
 
 // Arguments binds those of a call to the parameters of a built-in.
 func (c *Calls) Arguments(b *builtin.Builtin, args []emit.Operand, keywords []string) Arguments {
 	values, rest := c.Bind(b.Signature(), args, keywords)
-	return Arguments{signature: b.Signature(), values: values, rest: rest}
+	return Arguments{b.Signature(), values, rest}
 }
 
 // Bind puts each argument in its parameter's place, and gives those that have none.
@@ -64,7 +71,7 @@ func (c *Calls) Bind(s *value.Signature, args []emit.Operand, keywords []string)
 	for i, p := range s.Parameters {
 		if bound[i].IsNothing() || (bound[i].IsLeftOut() && s.DropsNone && p.Optional) {
 			c.RefuseUnless(p.Optional)
-			bound[i] = c.numbers.Literal(p.Fallback)
+			bound[i] = c.Numbers.Literal(p.Fallback)
 		}
 	}
 	return bound, rest
@@ -74,98 +81,81 @@ func (c *Calls) Bind(s *value.Signature, args []emit.Operand, keywords []string)
 func (c *Calls) Call(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
 	switch {
 	case b.Pairwise != ops.None && len(args) == 2 && len(keywords) == 0:
-		return c.operators.Compute(c.Row(b.Pairwise), args...)
+		return c.Operators.Compute(c.Row(b.Pairwise), args...)
 	case b.Op != nil:
-		args = c.Arguments(b, args, keywords).values
-		if b.Op.Code() == ops.Inv && args[0].Array != nil && args[0].Array.Rank() > 1 {
-			c.Unsupported("inv of a matrix")
-		}
-		return c.operators.Compute(b.Op, args...)
-	}
-	lowering := c.lowering(b.Name)
-	if lowering == nil {
+		return c.Operators.Compute(b.Op, c.Arguments(b, args, keywords).Values...)
+	case b.IsFixed:
+		c.RefuseUnless(len(args) == 0)
+		return c.Numbers.Literal(c.Context.Invoke(&value.CallSite{Site: c.At()}, b, nil))
+	case !c.Supports(b):
 		c.Unsupported(b.Name)
 	}
-	return lowering(c.Arguments(b, args, keywords))
+	return c.Lowerings[b.Primitive](c, c.Arguments(b, args, keywords))
 }
 
-// Property lowers x.name for a number or an array. It refuses a name that is none of builtin.Properties.
-func (c *Calls) Property(x emit.Operand, name string, function *builtin.Builtin) emit.Operand {
-	c.RefuseUnless(slices.Contains(builtin.Properties(), name) && emit.AreNumeric([]emit.Operand{x}))
-	var dims []nest.Reg
-	if x.Array != nil && function == nil {
-		dims = c.arrays.Compact(x).Dims
-	}
-	switch {
-	case name == "size":
-		return emit.Operand{Number: c.numbers.Integer(c.Size(dims))}
-	case name == "ndim":
-		return c.numbers.Literal(value.Number(float64(len(dims))))
-	case name == "T" && x.Array == nil:
-		return x
-	}
-	return c.Call(function, []emit.Operand{x}, nil)
+// Supports reports whether some calls of a built-in can be lowered here.
+func (c *Calls) Supports(b *builtin.Builtin) bool {
+	return b.Op != nil || b.IsFixed || c.Lowerings[b.Primitive] != nil
 }
 
-// Supports reports whether some calls of a built-in can be lowered.
-func (c *Calls) Supports(b *builtin.Builtin) bool { return b.Op != nil || c.lowering(b.Name) != nil }
+// Compute applies an elementwise operation.
+func (c *Calls) Compute(code ops.Code, args ...emit.Operand) emit.Operand {
+	return c.Operators.Compute(c.Row(code), args...)
+}
 
-// lowering gives nil for a built-in that is left to the interpreter.
-func (c *Calls) lowering(name string) func(Arguments) emit.Operand {
-	if reduce := reduction(name); reduce != nil {
-		return func(args Arguments) emit.Operand {
-			r := c.reducer(args)
-			return r.result(reduce(r))
-		}
+// Integer gives a size or an index as a number.
+func (c *Calls) Integer(r nest.Reg) emit.Operand { return emit.Operand{Number: c.Numbers.Integer(r)} }
+
+// Everywhere gives whether a bool, or every element of an array of them, is true.
+func (c *Calls) Everywhere(holds emit.Operand) nest.Reg {
+	if holds.Array == nil {
+		return c.Numbers.Truth(holds)
 	}
-	if t, isType := ir.ParseType(name); isType {
-		return func(args Arguments) emit.Operand { return c.operators.Conversion(args.get("x"), t) }
+	c.RefuseUnless(holds.Array.Type == ir.Bool)
+	return c.Arrays.Total(ops.Minimum, holds.Array)
+}
+
+// Meet is builtin.Call.Meet: it guards that an argument is of its kind, and gives it the form that the kind promises.
+func (c *Calls) Meet(kind builtin.Kind, x emit.Operand) emit.Operand {
+	switch kind {
+	case builtin.Array, builtin.Vector, builtin.Matrices:
+		c.RefuseUnless(x.Array != nil && (kind == builtin.Array || (x.Array.Rank() == 1) == (kind == builtin.Vector)))
+	case builtin.Numeric, builtin.Keys:
+		c.RefuseUnless(x.Array != nil || x.Number != nil)
+	case builtin.Elements:
+		return emit.Operand{Array: c.Elements(x)}
+	case builtin.Scalar:
+		c.RefuseUnless(x.Number != nil)
+	case builtin.Real:
+		c.RefuseUnless(x.Number != nil && !c.Numbers.TypeOf(x).IsComplex())
+		return c.Operators.Unary("+", x) // which makes a number of a bool
+	case builtin.Whole:
+		return c.Integer(c.Numbers.WholeNumber(x))
+	case builtin.Count, builtin.Positive, builtin.Population:
+		if x.Number == nil && kind == builtin.Population {
+			return emit.Operand{Array: c.Arrays.Compact(x)}
+		}
+		n, least := c.Numbers.WholeNumber(x), 0.0
+		if kind == builtin.Positive {
+			least = 1
+		}
+		c.OnFailure(fmt.Sprint("a count must be ", least, " or more, not %s"), n)
+		c.Guard(c.Op(ops.GreaterEqual, n, c.Int(int64(least))))
+		c.Assume(n, least, emit.LargestWhole)
+		return c.Integer(n)
+	case builtin.Flag:
+		c.Numbers.Truth(x)
+	case builtin.Text:
+		c.Text(x)
+	case builtin.Type:
+		return c.TypeName(c.Dtype(x, ir.F64))
+	case builtin.Sizes:
+		var sizes []emit.Operand
+		for _, size := range c.NewDims(c.Sizes(x)...) {
+			sizes = append(sizes, c.Integer(size))
+		}
+		return emit.List(sizes)
+	case builtin.Values:
 	}
-	draw := c.maker(name)
-	switch name {
-	case "rand", "randn":
-		return func(args Arguments) emit.Operand { return c.drawSized(draw, args) }
-	case "rand_like", "randn_like":
-		return func(args Arguments) emit.Operand { return c.drawLike(c.maker(strings.TrimSuffix(name, "_like")), args) }
-	case "zeros_like", "ones_like":
-		return func(args Arguments) emit.Operand {
-			return c.filledLike(args, c.numbers.Literal(value.Bool(name == "ones_like")))
-		}
-	case "full_like":
-		return func(args Arguments) emit.Operand { return c.filledLike(args, args.get("s")) }
-	}
-	for _, compute := range []func(Arguments) *emit.Array{c.maker(name), c.rearranger(name)} {
-		if compute != nil {
-			return func(args Arguments) emit.Operand { return emit.Operand{Array: compute(args)} }
-		}
-	}
-	switch name {
-	case "len":
-		return func(args Arguments) emit.Operand {
-			return emit.Operand{Number: c.numbers.Integer(c.arrays.Compact(args.get("x")).Dims[0])}
-		}
-	case "rank", "ranks":
-		return func(Arguments) emit.Operand {
-			ranks := c.ranks()
-			c.RefuseUnless(ranks.Start() == nil)
-			return c.numbers.Literal(value.Number(float64(map[string]int{"rank": ranks.Rank(), "ranks": ranks.Size()}[name])))
-		}
-	case "dtype":
-		return func(args Arguments) emit.Operand {
-			return emit.Operand{Other: value.Text(c.numbers.TypeOf(args.get("x")).String())}
-		}
-	case "matmul":
-		return func(args Arguments) emit.Operand {
-			return c.operators.MatrixProduct(c.arrays.Compact(args.get("a")), c.arrays.Compact(args.get("b")))
-		}
-	case "dot":
-		return func(args Arguments) emit.Operand {
-			x, y := c.arrays.Compact(args.get("x")), c.arrays.Compact(args.get("y"))
-			c.RefuseUnless(x.Rank() == 1 && y.Rank() == 1)
-			return c.operators.MatrixProduct(x, y)
-		}
-	case "randint":
-		return c.randomIntegers
-	}
-	return nil
+	return x
 }

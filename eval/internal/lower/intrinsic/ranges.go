@@ -2,7 +2,6 @@ package intrinsic
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
-	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -22,14 +21,14 @@ func (c *Calls) Element(r Ramp, index nest.Reg) nest.Reg {
 
 // WholeRamp reads the arguments of range, and guards that they are whole.
 func (c *Calls) WholeRamp(args Arguments) Ramp {
-	for _, x := range args.values[:3] {
+	for _, x := range args.Values[:3] {
 		if x.Number != nil && x.Number.Whole == nil && ((c.Conservative() && !c.InKernel) || c.Nest.Registers[x.Number.Value].Role == nest.Constant) {
 			c.Refuse("a range of fractions cannot be compiled inside a loop")
 		}
 	}
-	start, stop, step := c.Int(0), c.numbers.WholeNumber(args.get("start")), c.numbers.WholeNumber(args.get("step"))
-	if args.has("stop") {
-		start, stop = stop, c.numbers.WholeNumber(args.get("stop"))
+	start, stop, step := c.Int(0), c.Numbers.WholeNumber(args.Get("start")), c.Numbers.WholeNumber(args.Get("step"))
+	if args.Has("stop") {
+		start, stop = stop, c.Numbers.WholeNumber(args.Get("stop"))
 	}
 	startLo, startHi := c.Bounds(start)
 	stopLo, stopHi := c.Bounds(stop)
@@ -46,13 +45,4 @@ func (c *Calls) WholeRamp(args Arguments) Ramp {
 	}
 	r.Count = c.Steps(c.Op(ops.Maximum, reach, c.Int(0)), c.Op(ops.Abs, step))
 	return r
-}
-
-func (c *Calls) rangeArray(args Arguments) *emit.Array {
-	t, r := c.dtype(args, c.DefaultFloat), c.WholeRamp(args)
-	c.RefuseUnless(t != ir.Bool)
-	work := max(t.Real(), ir.I64)
-	return c.arrays.Combined(t, func(i ...nest.Reg) nest.Reg {
-		return c.Convert(c.Op(ops.Add, c.Op(ops.Mul, c.Convert(i[0], work), c.Convert(r.Step, work)), c.Convert(r.First, work)), t)
-	}, c.arrays.Numbered(c.newDims(r.Count)))
 }

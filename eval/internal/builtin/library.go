@@ -1,0 +1,89 @@
+package builtin
+
+import (
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/std"
+)
+
+// Library finds built-ins by name.
+type Library struct {
+	Rows []Builtin // those that scripts see
+	// The rows that the language itself relies on, for loops, for @, to know of further code, for derivatives,
+	// for f-strings and for the message of an assert.
+	Range, Zip, Enumerate, MatMul, Include, Map, Str, Assert, AllClose *Builtin
+
+	// Compile makes the code of a function of std, when that is first needed.
+	Compile func(source *lang.Source, definition lang.Statement) *value.Code
+
+	byName  map[string]*Builtin // of Rows, folded
+	exact   map[string]*Builtin // the private ones too
+	sources []*lang.Source      // of the functions of std that have been parsed
+}
+
+// NewLibrary indexes the built-ins that are written in Go, and adds those of std.
+func NewLibrary(rows []Builtin) *Library {
+	functions := std.Functions()
+	count := len(rows) + len(functions)
+	l := &Library{Rows: make([]Builtin, 0, count), byName: make(map[string]*Builtin, count), exact: make(map[string]*Builtin, count)}
+	for i := range rows {
+		l.add(&rows[i])
+	}
+	for i := range functions {
+		l.add(writtenRow(&functions[i]))
+	}
+	l.Range, l.MatMul, l.Include, l.Map = l.exact["range"], l.exact["matmul"], l.exact["include"], l.exact["map"]
+	l.Zip, l.Enumerate, l.Str, l.Assert, l.AllClose = l.exact["zip"], l.exact["enumerate"], l.exact["str"], l.exact["assert"], l.exact["allclose"]
+	return l
+}
+
+func (l *Library) add(b *Builtin) {
+	if first := l.exact[b.Name]; first != nil {
+		first.Extension = b
+		return
+	}
+	if !b.IsPrivate() {
+		l.Rows = append(l.Rows, *b)
+		b = &l.Rows[len(l.Rows)-1]
+		for _, name := range b.Spellings() {
+			l.byName[fault.Fold(name)] = b
+		}
+	}
+	l.exact[b.Name] = b
+}
+
+// Find is for a name in a script. It ignores letter case and underscores, and gives nil for an unknown name.
+func (l *Library) Find(name string) *Builtin { return l.byName[fault.Fold(name)] }
+
+// Named is for a name in std or in Go, which is spelled exactly, and may be a private one.
+func (l *Library) Named(name string) *Builtin { return l.exact[name] }
+
+// SeenFrom is Find for the code of a module, which is nil for the script.
+func (l *Library) SeenFrom(m *value.Module, name string) *Builtin {
+	if m.IsStd() {
+		return l.Named(name)
+	}
+	return l.Find(name)
+}
+
+// Spellings lists every name of every built-in.
+func (l *Library) Spellings() []string {
+	var names []string
+	for i := range l.Rows {
+		names = append(names, l.Rows[i].Spellings()...)
+	}
+	return names
+}
+
+// SignatureOf gives the parameters of a function, which a derivative shares with what it is of.
+func (l *Library) SignatureOf(fn *value.Function) *value.Signature {
+	fn = fn.Root()
+	switch {
+	case fn.Code != nil:
+		return &fn.Code.Signature
+	case fn.Kernel != nil:
+		return &value.Signature{Name: fn.Kernel.Entry, Variadic: true}
+	}
+	return l.Named(fn.Name).Signature()
+}

@@ -1,0 +1,166 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
+	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
+)
+
+// This file inlines the functions of std. To the script, a call of one is a single operation: it is part of the statement
+// that makes it, and that is what a guard or a refusal names.
+//
+// Such a function writes nothing outside itself, and most of its conditions are on ranks, types and options, which are
+// known here. So its variables stay expressions where they can, and it costs no more than the same code in one statement.
+
+// stdCall is the outermost call of a function of std that is under way.
+type stdCall struct {
+	*facts
+	caller       *function
+	hasRarePaths bool // that are being lowered
+}
+
+// isStd reports whether the frame is that of an inlined function of std.
+func (f *function) isStd() bool { return f.depth > 0 && f.module.IsStd() }
+
+func (f *function) callWritten(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
+	call := f.Node
+	if f.pass.cursor.std == nil {
+		defer f.beginStdCall(call, b.Name)()
+	}
+	for i, x := range args {
+		if x.Array != nil && (i > 0 || !b.Masks) {
+			args[i].Array = f.pass.arrays.Compact(x)
+		}
+	}
+	bound := f.pass.builtins.Arguments(b, args, keywords)
+	for _, r := range b.Requirements() {
+		if x := bound.Values[r.Parameter]; !x.IsNothing() {
+			if r.Kind.TakesVector() {
+				x = f.asVector(x, false)
+			}
+			bound.Values[r.Parameter] = f.pass.builtins.Meet(r.Kind, x)
+		}
+	}
+	fn := f.pass.world.Context.Library.FunctionOf(b)
+	if fn.Code.Variadic {
+		bound.Values = append(bound.Values, emit.List(bound.Rest))
+	}
+	return f.inlineBound(emit.Operand{Other: value.OfFunction(fn)}, call, bound.Values)
+}
+
+// beginStdCall gives what must be deferred until the call ends.
+func (f *function) beginStdCall(node *lang.Node, name string) (end func()) {
+	at, conditional := f.pass.cursor, f.pass.cursor.conditional
+	call := &stdCall{facts: f.called(node).factsOf("the call"), caller: f}
+	at.std, f.Inside = call, &emit.StdCall{At: f.At(), Name: name}
+	return func() {
+		at.std, f.Inside, at.conditional = nil, nil, conditional
+		thrown := recover()
+		if _, isRefusal := thrown.(*Refusal); isRefusal && call.hasRarePaths && !f.pass.known.again {
+			f.pass.known.learn(&call.speculates)
+		}
+		if thrown != nil {
+			panic(thrown)
+		}
+	}
+}
+
+// caller is the code around a call, as a primitive's loop form sees it.
+type caller struct {
+	*streams
+	at *cursor
+}
+
+func (c caller) CallFunction(fn emit.Operand, args []emit.Operand) emit.Operand {
+	f := c.at.function
+	if callee := f.pass.outer.calleeOf(fn); callee.builtin != nil {
+		return f.callBuiltin(callee.builtin, args, nil)
+	}
+	return f.inline(fn, f.Node, args, nil)
+}
+
+func (c caller) Speculates() bool {
+	call := c.at.std
+	if !c.Conservative() || (call != nil && call.speculates) {
+		return true
+	}
+	if call != nil {
+		call.hasRarePaths = true
+	}
+	return false
+}
+
+// stdBody lowers the body of a function that returns in one place, once the conditions that are known have been taken.
+func (f *function) stdBody(body []*lang.Node) emit.Operand {
+	f.entry = f.Here()
+	f.RefuseUnless(f.statements(body) && f.result != nil)
+	return *f.result
+}
+
+func (f *function) returnFromStd(n *lang.Node) {
+	if f.Here() != f.entry {
+		f.factsOf("the call").returnsEarly = true
+		panic(restart{})
+	}
+	f.result = new(f.returned(n))
+}
+
+// staysExpression reports whether a variable can be given a value without storing it. A read that then finds no
+// expression, after a branch or in a loop, starts again with a slot.
+func (vs *variables) staysExpression(v *variable, x emit.Operand) bool {
+	return v.function.isStd() && !v.needsSlot && !v.partlyWritten && slices.Contains(v.function.locals, v) &&
+		x.Parts == nil && !x.IsNothing() && !readsSlotAt(x, v.function.depth)
+}
+
+func (v *variable) requireSlot() {
+	if v.wasExpression {
+		v.needsSlot = true
+		panic(restart{})
+	}
+}
+
+// readsSlotAt reports whether a value reads an array that a call at some depth may yet write over.
+func readsSlotAt(x emit.Operand, depth int) bool {
+	if x.Record != nil {
+		return slices.ContainsFunc(x.Record.Items, func(item emit.Operand) bool { return readsSlotAt(item, depth) })
+	}
+	return x.Array != nil && slices.ContainsFunc(slices.Concat(x.Array.Aligned, x.Array.Moved), func(read *emit.Array) bool {
+		return read.View.Buffer.Changes && read.View.Buffer.Depth == depth
+	})
+}
+
+// knownTurns gives the items of a for loop of std, if it is short enough to be written out.
+func (f *function) knownTurns(loop *lang.Node) (items []emit.Operand, known bool) {
+	switch source := loop.Kids[0]; {
+	case !f.isStd() || loop.Kind != lang.For || resolve.IsParallel(loop) || resolve.ContainsOwn(loop, isLoopJump):
+		return nil, false
+	case f.callsRange(source):
+		r := f.wholeRamp(source)
+		return f.writtenOut(r.Count, func(index nest.Reg) emit.Operand { return f.pass.builtins.Integer(f.pass.builtins.Element(r, index)) }, MostUnrolled)
+	}
+	sequence := f.sequence(loop.Kids[0])
+	if !sequence.Is(value.ListKind) || readsSlotAt(sequence, f.depth) {
+		return nil, false
+	}
+	return sequence.Record.Items, true
+}
+
+// guardAgainst lowers if fails { error(...) } in std as a guard. It reports false for any other branch.
+func (f *function) guardAgainst(fails nest.Reg, block *lang.Node) bool {
+	if !f.isStd() || len(block.Kids) != 1 || !f.callsBuiltin(block.Kids[0], "error") {
+		return false
+	}
+	f.RefuseUnless(fails != f.Bool(true))
+	if f.InKernel && fails != f.Bool(false) {
+		message := f.message(block.Kids[0].Kids[1])
+		f.OnFailure(message.Format, message.Values...)
+	}
+	f.Guard(f.Op(ops.Not, fails))
+	return true
+}

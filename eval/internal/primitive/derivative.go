@@ -1,0 +1,65 @@
+package primitive
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/autodiff"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
+	"github.com/clrepl/clrepl/eval/internal/value"
+)
+
+// This file has the built-ins that change a derivative, and not a value.
+
+func derivativeControls(tracer *autodiff.Tracer) []Definition {
+	const group = "Gradients, fitting"
+	return []Definition{
+		query(builtin.Builtin{
+			Name: "stop_gradient", Params: "x", Group: group,
+			Help: "x itself, as a constant for any derivative that is being taken", Example: "fn f(x) = x * stop_gradient(x); grad(f)(3)",
+		}, func(c *builtin.Call) value.Value { return c.Args[0] }, func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
+			c.ChangesDerivative = c.ChangesDerivative || c.Inside == nil
+			return args.Get("x")
+		}),
+		query(builtin.Builtin{
+			Name: "with_grad", Params: "f, rule, values...", Group: group, TakesTraced: true,
+			Help:    "f(values...), with a derivative of its own: rule(g, result, values...) gives g times the derivative by the first value, and a list has a rule for each",
+			Example: "fn softplus(x) = with_grad(fn(x) = log1p(exp(x)), fn(g, y, x) = g / (1 + exp(-x)), x); grad(softplus)(0)",
+		}, func(c *builtin.Call) value.Value {
+			return tracer.WithGrad(c.At.Site, c.Function("f"), readRules(c), slices.Clone(c.Rest))
+		},
+			func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
+				c.ChangesDerivative = true
+				return c.CallFunction(args.Get("f"), args.Rest)
+			}),
+		// In a rule of std, it multiplies the cotangent by a derivative, such that what the result never used stays 0.
+		query(builtin.Builtin{Name: "_times", Params: "g, derivative", TakesTraced: true},
+			func(c *builtin.Call) value.Value { return tracer.Pass().TimesInRule(c.Args[0], c.Args[1]) }, nil),
+		// There it is f(g, x) for a sum of products, with the same care.
+		query(builtin.Builtin{Name: "_bilinear", Params: "f, g, x", TakesTraced: true}, func(c *builtin.Call) value.Value {
+			return bilinear(tracer.Pass(), c.Args[1], c.Args[2], func(g, x value.Value) value.Value {
+				return c.Ctx.Program.Call(&value.CallSite{Site: c.At.Site}, c.Function("f"), []value.Value{g, x})
+			})
+		}, nil),
+	}
+}
+
+func readRules(c *builtin.Call) []*value.Function {
+	given := []value.Value{c.Arg("rule")}
+	if given[0].Kind == value.ListKind {
+		given = given[0].List().Items(c.At.Site)
+	}
+	if len(given) > len(c.Rest) {
+		c.Fail("found %s for %s", fault.Plural(len(given), "rule"), fault.Plural(len(c.Rest), "value"))
+	}
+	rules := make([]*value.Function, len(given))
+	for i, x := range given {
+		c.Want("rule", "a function, or a list with a function or None for each value", x.Kind == value.FunctionKind || x.Kind == value.NoneKind)
+		if x.Kind == value.FunctionKind {
+			rules[i] = x.Function()
+		}
+	}
+	return rules
+}

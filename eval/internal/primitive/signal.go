@@ -1,0 +1,60 @@
+package primitive
+
+import (
+	"github.com/clrepl/clrepl/eval/internal/autodiff"
+	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/dsp"
+	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/kernels/ops"
+)
+
+func signals() []Definition {
+	return []Definition{define(builtin.Builtin{Name: "_fourier", Params: "x, axis?, inverse"}, forms[linePlan]{
+		shape: func(c *builtin.Call) linePlan {
+			p := alongLines(c)
+			p.Type = gpu.FloatTypeOf(c.Ctx.Device, p.Type).Complex()
+			return p
+		},
+		array: func(c *builtin.Call, p linePlan) value.Value {
+			return c.ArrayResult(dsp.FFT(p.x, p.axis, c.Flag("inverse")))
+		},
+		noLoop:       isAlgorithm,
+		noDerivative: "its result is complex, and derivatives are taken only of real values",
+	}),
+		// It gives count of the sums of the full convolution of two vectors of one type, from first on.
+		define(builtin.Builtin{Name: "_convolve", Params: "x, h, first, count"}, forms[Spec]{
+			shape: func(c *builtin.Call) Spec {
+				return Spec{Type: c.Array("x").Type(), Shape: graph.ShapeOf(int64(c.Whole("count")))}
+			},
+			array: func(c *builtin.Call, s Spec) value.Value {
+				return c.ArrayResult(dsp.Convolve(c.Array("x"), c.Array("h"), int64(c.Whole("first")), s.Shape.Size()))
+			},
+			noLoop:       isAlgorithm,
+			noDerivative: "convolve has its own, which serves each of its methods",
+		}),
+		// It takes from each element of a matrix the sum of weights[j] times the result j + 1 places before it in its row.
+		define(builtin.Builtin{Name: "_feed_back", Params: "x, weights"}, forms[Spec]{
+			shape: func(c *builtin.Call) Spec { return specOf(c.Array("x")) },
+			array: func(c *builtin.Call, _ Spec) value.Value {
+				return c.ArrayResult(dsp.FeedBack(c.Array("x"), c.Array("weights")))
+			},
+			noLoop:     isAlgorithm,
+			derivative: feedBackVJP,
+		})}
+}
+
+// feedBackVJP has both pullbacks start from u, the cotangent fed back from the other end.
+func feedBackVJP(c *autodiff.Call) {
+	weights, y := c.Saved("weights"), c.SavedResult()
+	c.Through(func(p *autodiff.Pass, g value.Value) value.Value {
+		return p.Along("reverse", 1, p.Builtin("_feed_back", p.Along("reverse", 1, g), weights))
+	}, []autodiff.Edge{{Parameter: "x", Pull: autodiff.Identity}, {Parameter: "weights", Pull: func(p *autodiff.Pass, u value.Value) value.Value {
+		sums := make([]value.Value, autodiff.SpecOf(weights).Size())
+		for j := range sums {
+			sums[j] = p.Builtin("sum", p.Times(u, p.Along("shift", 1, y, builtin.Number(j+1)))).Settled()
+		}
+		return p.Op(ops.Neg, p.Stack(sums))
+	}}})
+}
