@@ -80,6 +80,14 @@ func generators() []Definition {
 			},
 			loop:         randomLoop,
 			noDerivative: "its arguments are sizes",
+		}),
+		// It gives whether one random number may be computed from plain ones. If not, it is the element of an array: it must
+		// have the same bits as that, and the functions of an OpenCL driver round in their own way.
+		query(builtin.Builtin{Name: "_draws_plain_numbers"}, func(c *builtin.Call) value.Value {
+			_, hasDriver := c.Ctx.Device.Engine().(ir.Compiler)
+			return value.Bool(!hasDriver)
+		}, func(c *intrinsic.Calls, _ intrinsic.Arguments) emit.Operand {
+			return c.Numbers.Literal(value.Bool(drawsDoubles(c)))
 		})}
 }
 
@@ -125,14 +133,16 @@ func rangeLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
 	}, c.Arrays.Numbered(c.NewDims(r.Count))))
 }
 
-// randomLoop draws a number in double precision, so that every device draws the same. Outside a kernel it must be what
-// the interpreter would draw, which on a device without doubles is an f32.
+// drawsDoubles is true in a kernel, so that every device draws the same. Outside one a number must be what the
+// interpreter would draw, which on a device without doubles is an f32.
+func drawsDoubles(c *intrinsic.Calls) bool { return c.InKernel || c.Device.Info().Doubles }
+
 func randomLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
 	t, dims := ir.F64, []nest.Reg{c.Int(1)}
 	if len(args.Rest) > 0 {
 		dims = c.NewDims(c.Sizes(args.Rest...)...)
 	}
-	if len(args.Rest) > 0 || args.Has("dtype") || (!c.InKernel && !c.Device.Info().Doubles) {
+	if len(args.Rest) > 0 || args.Has("dtype") || !drawsDoubles(c) {
 		t = c.ArrayType(args.Get("dtype"), c.DefaultFloat)
 	}
 	c.RefuseUnless(t.IsFloat() && c.Nest.Recursion == nil)
