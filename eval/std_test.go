@@ -68,7 +68,7 @@ func TestEveryFunctionOfStdIsSound(t *testing.T) {
 		} else if !b.IsPrivate() {
 			public++
 		}
-		if b.Written.Definition != f.Definition || (b.Extension == nil && !b.IsPrivate() && library.Named(f.Name) == b && (b.Example == "" || b.Group == "")) {
+		if b.Written.Definition != f.Definition || (!b.IsPrivate() && library.Named(f.Name) == b && (b.Example == "" || b.Group == "")) {
 			t.Errorf("%s is defined twice, or lacks an example or a group", f.Name)
 		}
 		if names := library.FunctionOf(b).Code.ParameterNames(); !slices.Equal(names, b.Signature().ParameterNames()) {

@@ -29,7 +29,7 @@ func (t *Tracer) ApplyRow(at fault.Site, b *builtin.Builtin, operands []value.Va
 
 // Invoke is builtin.Context.InvokeDeferring, for arguments that may be traced.
 func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {
-	if b.Op != nil && b.Run == nil && len(args) == len(b.Op.Params) && len(at.Keywords) == 0 && b.Op.Code() != ops.Inv && areNumeric(args) {
+	if b.Op != nil && b.Run == nil && b.Extension == nil && len(args) == len(b.Op.Params) && len(at.Keywords) == 0 && areNumeric(args) {
 		return t.ctx.ApplyRow(at.Site, b, args)
 	}
 	if b == t.ctx.Library.Map {

@@ -159,9 +159,7 @@ func length(c *builtin.Call) value.Value {
 func shapeVector(c *builtin.Call) value.Value {
 	var sizes []int64
 	if x := c.Numeric("x"); x.Kind == value.ArrayKind {
-		for _, size := range x.Array().Sizes() {
-			sizes = append(sizes, int64(size))
-		}
+		sizes = slices.Clone(x.Array().Dims())
 	}
 	return value.Upload(c.Ctx.Device, c.At.Site, sizes)
 }
