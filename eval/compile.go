@@ -24,6 +24,8 @@ type compiler struct {
 
 	scope          *resolve.Function        // nil at the top level
 	resumable      map[*lang.Node]resumable // of the outermost loop around the code being compiled
+	watcher        *watcher                 // of that loop too
+	isWatched      bool                     // this is the watcher's copy of the loop
 	passing        []*variable              // that the loop around it assigns, and does not carry
 	lending        []*lang.Node             // the calls that the statement being compiled may lend a variable to
 	gone           func(name string) bool   // see resolve.Function.GivesUp
@@ -74,7 +76,9 @@ func (c *compiler) constantOf(n *lang.Node) value.Value {
 }
 
 // expression compiles a node that must give exactly one value.
-func (c *compiler) expression(n *lang.Node) expression {
+func (c *compiler) expression(n *lang.Node) expression { return c.observed(n, c.settled(n)) }
+
+func (c *compiler) settled(n *lang.Node) expression {
 	if x := c.constantOf(n); x.Kind != value.UndefinedKind {
 		return constant(x)
 	}
@@ -82,14 +86,16 @@ func (c *compiler) expression(n *lang.Node) expression {
 	case lang.Name:
 		return c.name(n, true)
 	case lang.Unary, lang.Binary, lang.Call, lang.Method, lang.Conditional:
-		run := c.deferring(n)
+		run := c.single(n)
 		return func(f *value.Frame) value.Value { return run(f).Settled() }
 	}
-	return c.outcome(n)
+	return c.byKind(n)
 }
 
 // deferring is expression for a user that can take a number which is still on the device.
-func (c *compiler) deferring(n *lang.Node) expression {
+func (c *compiler) deferring(n *lang.Node) expression { return c.observed(n, c.single(n)) }
+
+func (c *compiler) single(n *lang.Node) expression {
 	if n.Kind == lang.Index {
 		c.descend()
 		defer c.ascend()
@@ -98,7 +104,7 @@ func (c *compiler) deferring(n *lang.Node) expression {
 	if n.Kind == lang.Conditional {
 		return c.conditional(n, c.deferring)
 	}
-	run := c.outcome(n)
+	run := c.byKind(n)
 	if n.Kind != lang.Call && n.Kind != lang.Method {
 		return run
 	}
@@ -126,7 +132,9 @@ func (in *Interpreter) oneValue(at fault.Site, x value.Value) value.Value {
 }
 
 // outcome compiles a node that, if it is a call, may also give no value or several. A number may be deferred.
-func (c *compiler) outcome(n *lang.Node) expression {
+func (c *compiler) outcome(n *lang.Node) expression { return c.observed(n, c.byKind(n)) }
+
+func (c *compiler) byKind(n *lang.Node) expression {
 	c.descend()
 	defer c.ascend()
 	if x := c.constantOf(n); x.Kind != value.UndefinedKind {

@@ -30,6 +30,9 @@ func (c *compiler) definition(n *lang.Node) statement {
 // function compiles a Function or a Lambda.
 func (c *compiler) function(n *lang.Node) *value.Code {
 	scope := c.names.Function(n)
+	if c.isWatched {
+		return c.functions[scope.Number]
+	}
 	inner := &compiler{
 		in: c.in, source: c.source, module: c.module, top: c.top, names: c.names, functions: c.functions,
 		members: c.members, asserted: c.asserted, tried: c.tried, scope: scope,

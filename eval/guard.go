@@ -103,14 +103,21 @@ func (in *Interpreter) recovered(thrown any) error {
 	case fault.Exit:
 		return &ExitError{Code: thrown.Code}
 	case *fault.Error:
-		in.blameCaller(thrown)
+		in.locate(thrown)
 		if errors.Is(thrown.Cause, ir.ErrInterrupted) && e.ctx.Err() != nil {
 			thrown.Cause = e.ctx.Err()
 		}
-		thrown.Trace = e.trace()
 		return thrown
 	}
 	return &fault.Error{At: lang.Position(e.statement), Cause: fmt.Errorf("internal error, please report it: %v", thrown)}
+}
+
+// locate notes where a failure stands, while the calls around it are still under way.
+func (in *Interpreter) locate(failure *fault.Error) {
+	in.blameCaller(failure)
+	if failure.Trace == nil {
+		failure.Trace = in.run.trace()
+	}
 }
 
 // poll stops the program if its context has ended.

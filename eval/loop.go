@@ -18,7 +18,8 @@ type loop struct {
 	in       *Interpreter
 	at       fault.Site
 	node     *lang.Node
-	compiled *compiled.Loop
+	compiled *histories
+	watcher  *watcher
 	inner    map[*lang.Node]resumable // what lies inside, at any depth
 
 	sequence func(*value.Frame) lower.Sequence
@@ -33,12 +34,12 @@ type loop struct {
 
 func (c *compiler) loop(n *lang.Node) *loop {
 	if c.resumable == nil {
-		c.resumable = map[*lang.Node]resumable{}
-		defer func() { c.resumable = nil }()
+		c.watcher, c.resumable = c.newWatcher(n), map[*lang.Node]resumable{}
+		defer func() { c.watcher, c.resumable = nil, nil }()
 	}
 	in := c.in
 	l := &loop{in: in, at: c.site(n), sourceAt: c.site(n.Kids[0]), node: n, inner: c.resumable, inStd: c.module.IsStd()}
-	l.compiled = compiled.New(&in.world, compiled.Mode(in.options.Loops), c.lowerable(n, c.scope))
+	l.watcher, l.compiled = c.watcher, c.historiesOf(n)
 	if n.Kind == lang.For {
 		l.pattern, l.sequence = n.Pattern(), c.sequence(n.Kids[0], n.Pattern())
 		for _, name := range n.LoopVariables() {
@@ -100,9 +101,10 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 		}
 		return proceed
 	}
+	history := l.compiled.of(f)
 	for checkpoint := dev.Checkpoint(); next < s.Count; {
 		l.in.run.poll(l.at)
-		out, err := l.compiled.Run(&lower.Entry{Frame: f, Sequence: s, Next: next})
+		out, err := history.Run(&lower.Entry{Frame: f, Sequence: s, Next: next})
 		l.at.Check(err)
 		var then flow
 		switch {
@@ -110,12 +112,14 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 			then = breakLoop
 		case out.Exit != nil:
 			l.in.releaseAllBut(checkpoint, out.Levels)
-			then, next = l.resume(f, out.Exit.Path[1:], out.Exit.AtHead, out.Levels), out.Levels[0].Index+1
+			next = out.Levels[0].Index + 1
+			then = l.as(f, &out, func(l *loop) flow { return l.resume(f, out.Exit.Path[1:], out.Exit.AtHead, out.Levels) })
 		case out.Steps == 0:
 			next = out.Next
 		default:
 			dev.ReleaseSince(checkpoint)
-			then, next = l.steps(f, s, next, next+out.Steps), next+out.Steps
+			then = l.as(f, &out, func(l *loop) flow { return l.steps(f, s, next, next+out.Steps) })
+			next += out.Steps
 		}
 		dev.ReleaseSince(checkpoint)
 		if then == breakLoop {
@@ -194,4 +198,64 @@ func appendPending(pending []*graph.Array, x value.Value) []*graph.Array {
 		}
 	}
 	return pending
+}
+
+// histories has the loop compiler's state for one loop, once for each set of functions that its variables have held.
+// So what was learnt with one callback, such as that compiling gains nothing, does not hold another back.
+type histories struct {
+	begin   func() *compiled.Loop
+	watched []*variable // that the loop reads, and does not write
+	all     []history
+}
+
+type history struct {
+	callbacks []callback
+	loop      *compiled.Loop
+}
+
+// callback tells functions apart by their code. It is zero for any other value.
+type callback struct {
+	code *value.Code
+	name string
+}
+
+// mostHistories bounds the search at each entry. The oldest is forgotten.
+const mostHistories = 32
+
+func callbackOf(x *value.Value) callback {
+	if x.Kind != value.FunctionKind {
+		return callback{}
+	}
+	return callback{x.Function().Code, x.Function().Name}
+}
+
+func (c *compiler) historiesOf(n *lang.Node) *histories {
+	if known := c.watcher.histories[n]; known != nil {
+		return known
+	}
+	in, loop, usage := c.in, c.lowerable(n, c.scope), c.names.Loop(n)
+	loop.Sightings, loop.Interpreter = c.watcher.sightings, c.watcher
+	h := &histories{begin: func() *compiled.Loop { return compiled.New(&in.world, compiled.Mode(in.options.Loops), loop) }}
+	for name := range usage.Reads.All() {
+		if !usage.Writes.Has(name) {
+			h.watched = append(h.watched, c.variable(name))
+		}
+	}
+	c.watcher.histories[n] = h
+	return h
+}
+
+func (h *histories) of(f *value.Frame) *compiled.Loop {
+	holds := func(v *variable, known callback) bool { return callbackOf(v.cell(f)) == known }
+	for _, known := range h.all {
+		if slices.EqualFunc(h.watched, known.callbacks, holds) {
+			return known.loop
+		}
+	}
+	fresh := history{loop: h.begin()}
+	for _, v := range h.watched {
+		fresh.callbacks = append(fresh.callbacks, callbackOf(v.cell(f)))
+	}
+	h.all = append(h.all[max(len(h.all)+1-mostHistories, 0):], fresh)
+	return fresh.loop
 }

@@ -67,7 +67,7 @@ func (c *compiler) statement(n *lang.Node, inBlock bool) statement {
 
 // drawing compiles an expression that stands as a statement, where a picture is drawn.
 func (c *compiler) drawing(n *lang.Node) expression {
-	in, at, run := c.in, c.site(n), c.outcome(n)
+	in, at, run := c.in, c.site(n), c.byKind(n)
 	return func(f *value.Frame) value.Value {
 		x := run(f)
 		if x.Kind != value.PictureKind {
@@ -83,7 +83,7 @@ func (c *compiler) block(n *lang.Node) statement {
 	in, at := c.in, c.site(n)
 	statements := make([]statement, len(n.Kids))
 	for i, kid := range n.Kids {
-		statements[i] = c.statement(kid, true)
+		statements[i] = c.observedStatement(kid, c.statement(kid, true))
 	}
 	from := func(f *value.Frame, first int) flow {
 		checkpoint := in.device().Checkpoint()

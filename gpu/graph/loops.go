@@ -9,6 +9,16 @@ func (a *Array) Exclusive() bool {
 	return a.kind == ir.Load && a.refs == 1 && len(a.storage.views) == 1 && a.layout.Contiguous()
 }
 
+// Viewers counts the arrays that view the buffer of a stored one.
+func (a *Array) Viewers() int { return len(a.storage.views) }
+
+// Pin keeps a stored array as it is, and where it is, until its temporaries are released. No write goes to a buffer that
+// is viewed whole, and no view moves out of one.
+func (dev *Device) Pin(a *Array) {
+	whole := DenseLayout(ShapeOf(a.storage.bytes / int64(a.typ.Size())))
+	dev.Remap(dev.Hold(a), func(Layout) Layout { return whole })
+}
+
 // IsConstant reports whether an array is one number, repeated, that has not been stored.
 func (a *Array) IsConstant() bool { return a.kind == ir.Constant }
 

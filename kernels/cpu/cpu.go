@@ -33,6 +33,7 @@ type thread struct {
 	buffers [][]byte
 	number  int64
 	stop    <-chan struct{}
+	call    func(exit int, f nest.Frame) bool
 	aborted *atomic.Bool // another thread has failed
 	fuel    int64        // operations until the next poll of stop and aborted
 	exit    int
@@ -73,7 +74,7 @@ func (p *Program) thread(number int, r *nest.Run, aborted *atomic.Bool) *thread 
 		p.threads = append(p.threads, t)
 	}
 	t := p.threads[number]
-	t.stop, t.aborted, t.fuel, t.buffers = r.Stop, aborted, fuel, t.buffers[:0]
+	t.stop, t.call, t.aborted, t.fuel, t.buffers = r.Stop, r.Call, aborted, fuel, t.buffers[:0]
 	for _, buffer := range r.Buffers {
 		var memory []byte
 		if buffer != nil {
@@ -100,6 +101,7 @@ func (p *Program) Run(_ ir.Workspace, r *nest.Run) (exit int, err error) {
 	defer func() {
 		for _, t := range p.threads {
 			clear(t.buffers)
+			t.call = nil
 		}
 	}()
 	if r.Plan.Groups > 1 {

@@ -222,7 +222,7 @@ func (f *flat) translate(s *nest.Stmt) (in instruction, native bool) {
 			in.action = store
 		}
 	}
-	return in, s.Kind != nest.Uniform
+	return in, s.Kind != nest.Uniform && s.Kind != nest.Call
 }
 
 // callOut has Go run a statement, which reads its operands from the frame and writes its results there.

@@ -111,6 +111,8 @@ func compileEffect(n *nest.Nest, s *nest.Stmt) step {
 		return func(t *thread) *nest.Stmt { t.frame[dst] = t.frame[from]; return nil }
 	case nest.Below:
 		return onInts(dst, s.Args, func(x, y int64) int64 { return truth(uint64(x) < uint64(y)) })
+	case nest.Call:
+		return func(t *thread) *nest.Stmt { t.frame.SetInt(dst, truth(t.call(s.Exit, t.frame))); return nil }
 	case nest.Worker:
 		return func(t *thread) *nest.Stmt { t.frame.SetInt(dst, t.number); return nil }
 	case nest.Uniform:

@@ -351,6 +351,15 @@ func (b *Builder) Recurse(args ...Reg) Reg {
 	return r
 }
 
+// Call has the caller do some work, and gives whether the nest can go on.
+func (b *Builder) Call(exit int) Reg {
+	r := b.register(Register{Type: ir.Bool}, b.current())
+	b.facts[r].dataDependent = true
+	b.epoch++
+	b.emit(&Stmt{Kind: Call, Dst: r, Exit: exit})
+	return r
+}
+
 // Break goes to the end of a loop or a scope.
 func (b *Builder) Break(target *Stmt) { b.emit(&Stmt{Kind: Break, Target: target}) }
 

@@ -15,6 +15,7 @@ type summary struct {
 	// Operations on registers, those of them that are approximated functions, and loads and stores.
 	plain, slow, memory float64
 	reduces             bool
+	calls               []child // its Call statements
 	children            []child
 	// collapsible is the inner loop, if the two can be collapsed into one loop over all pairs of their counters.
 	collapsible *Stmt
@@ -67,6 +68,8 @@ func (n *Nest) count(sum *summary, block []*Stmt, frequency float64) {
 			n.count(sum, s.Else, frequency/2)
 		case s.Kind == Scope:
 			n.count(sum, s.Body, frequency)
+		case s.Kind == Call:
+			sum.calls = append(sum.calls, child{s, frequency})
 		case s.Kind == Load || s.Kind == Store:
 			sum.memory += frequency
 		case s.Kind == Uniform || (s.Kind == Apply && s.Op.ULP > 0):
@@ -139,6 +142,17 @@ func (n *Nest) IsForeseen(loop *Stmt) bool {
 
 // Trips is how many iterations a loop has.
 func (e *Estimate) Trips(loop *Stmt) float64 { return e.trips[loop.summary.number] }
+
+// CallTime adds up the time of the Calls in a loop, given that of one for each exit.
+func (e *Estimate) CallTime(loop *Stmt, each func(exit int) float64) (total float64) {
+	for _, c := range loop.summary.calls {
+		total += c.frequency * each(c.Exit)
+	}
+	for _, c := range loop.summary.children {
+		total += c.frequency * e.CallTime(c.Stmt, each)
+	}
+	return e.Trips(loop) * total
+}
 
 // Capacity is how many elements a scratch buffer should have for each worker. It is exact if the sizes are known before
 // the run. Otherwise it allows for a size that grows with the square of a counter, and is multiplied by growth.

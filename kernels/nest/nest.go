@@ -77,6 +77,7 @@ const (
 	Scope               // Body, once. With an Op, it combines Args[1] into the element of Buffer at Args[0], atomically
 	Break               // goes to the end of Target, a Loop or a Scope
 	Recurse             // runs the nest's Recursion on Args. Every other register keeps its value
+	Call                // has Run.Call do the work of Exit, which may touch any buffer and any of the Results. Dst is what that gives
 )
 
 // Order says whether a loop's iterations may depend on each other, and whether the script wrote the loop.
@@ -265,6 +266,8 @@ type Run struct {
 	Buffers []*ir.Buffer
 	Plan    *Plan
 	Stop    <-chan struct{}
+	// Call gets the registers as they are in the middle of the run. Only a processor runs a nest that needs it.
+	Call func(exit int, f Frame) bool
 }
 
 // Device is an engine that runs nests as kernels.

@@ -71,7 +71,7 @@ func (s *sweeper) mark(block []*Stmt) (some bool) {
 
 func (s *sweeper) matters(stmt *Stmt) bool {
 	switch stmt.Kind {
-	case Guard, Break, Recurse:
+	case Guard, Break, Recurse, Call:
 		return true
 	case Store:
 		return s.buffers[stmt.Buffer]

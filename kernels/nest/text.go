@@ -141,7 +141,7 @@ func (p *printer) expression(s *Stmt) string {
 	case Convert:
 		name = p.Type(s.Dst).String()
 	default:
-		name = map[Kind]string{Below: "below", Uniform: "uniform", Worker: "worker", Recurse: "recurse"}[s.Kind]
+		name = map[Kind]string{Below: "below", Uniform: "uniform", Worker: "worker", Recurse: "recurse", Call: "call"}[s.Kind]
 	}
 	return name + "(" + p.values(s.Args) + ")"
 }

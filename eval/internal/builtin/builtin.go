@@ -50,6 +50,8 @@ type Builtin struct {
 	IsFlat bool
 	// TakesTraced is set if Run gets the values that are being differentiated as they are, and passes them on.
 	TakesTraced bool
+	// SeesVariables is set if it may read or assign those that are not its arguments.
+	SeesVariables bool
 	// IsFixed is set if it takes no argument, and gives the same at every call.
 	IsFixed bool
 

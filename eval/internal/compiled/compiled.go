@@ -34,6 +34,10 @@ const (
 	mostLowerings = 24
 	// After manyExits, a loop stays compiled only if it does fewIterations for each.
 	manyExits, fewIterations = 16, 4
+	// A planned exit becomes a call-out once it has been taken someExits times, with under rareIterations for each.
+	someExits, rareIterations = 4, 32
+	// mostTailGrowth doublings take a tail to 2^24 elements, which is the most that a list holds.
+	mostTailGrowth = 12
 	// mostAbandoned speculative runs are enough to show that the guess is bad.
 	mostAbandoned = 4
 	// kernelFrom is the interpreter's time, in nanoseconds, from which a loop is worth the wait for a compiler.
@@ -56,9 +60,11 @@ type Loop struct {
 	lowerings          int
 	unsettled          int // attempts in a row that were refused
 	exits, iterations  int
-	abandoned          int   // speculative runs
-	growth             int64 // of the scratch buffers, beyond their estimate
+	abandoned          int                // speculative runs
+	growth             int64              // of the scratch buffers, beyond their estimate
+	planned            map[*lang.Node]int // how often the exit of each statement has been taken
 	givenUp            bool
+	isRunning          bool // and a call-out may have reached the loop again
 }
 
 // variant is the programs for one kind of entry: the plain one, and then any of other styles.
@@ -79,8 +85,8 @@ func newProgram(p *lower.Program) *program {
 
 // New prepares a loop.
 func New(world *lower.World, mode Mode, loop lower.Loop) *Loop {
-	loop.Conservative = map[*lang.Node]bool{}
-	l := &Loop{Loop: loop, world: world, mode: mode, weight: 1, due: firstHeat, growth: 1, givenUp: mode == Off}
+	loop.Conservative, loop.Frequent = map[*lang.Node]bool{}, map[*lang.Node]bool{}
+	l := &Loop{Loop: loop, world: world, mode: mode, weight: 1, due: firstHeat, growth: 1, planned: map[*lang.Node]int{}, givenUp: mode == Off}
 	if resolve.Contains(loop.Node.Kids[1], func(n *lang.Node) bool {
 		return n.Kind == lang.For || n.Kind == lang.While || n.Kind == lang.Comprehension || (n.Kind == lang.Call && world.Builtin(n.Kids[0].Text) == nil)
 	}) {
@@ -93,17 +99,20 @@ func New(world *lower.World, mode Mode, loop lower.Loop) *Loop {
 type Outcome struct {
 	// Steps is how many the interpreter is to do before it asks again. If it is 0, a program has run.
 	Steps int
+	// Watch asks for Sightings from what the interpreter does next.
+	Watch bool
 	Next  int  // the iteration to go on with, if there is no Exit
 	Ended bool // by a break or by its condition
 
-	Exit   *lower.Exit
-	Levels []lower.Level // of the loops on the exit's path
+	Exit    *lower.Exit
+	Levels  []lower.Level  // of the loops on the exit's path
+	Replays []lower.Replay // of the exit's statement
 }
 
 // Run does iterations from e.Next on, or leaves some to the interpreter.
 func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 	left := e.Count - e.Next
-	if l.givenUp || l.world.Device().Rehearses() {
+	if l.givenUp || l.isRunning || l.world.Device().Rehearses() {
 		return Outcome{Steps: left}, nil
 	}
 	if e.Count == nest.Endless {
@@ -116,9 +125,10 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 	for inOrder := false; ; inOrder = true {
 		r, refusal := l.choose(e, inOrder)
 		switch {
-		case refusal != nil && !refusal.Lasting && l.unsettled < settlingRounds:
+		case refusal != nil && (!refusal.Lasting || refusal.AwaitsSighting) && l.unsettled <= settlingRounds:
 			l.unsettled++
-			return Outcome{Steps: 1}, nil
+			l.IsSettled = l.unsettled >= settlingRounds
+			return Outcome{Steps: 1, Watch: refusal.AwaitsSighting || l.IsSettled}, nil
 		case refusal != nil:
 			l.givenUp = refusal.Lasting || l.lowerings >= mostLowerings
 		}
@@ -128,7 +138,7 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 			return Outcome{Steps: left}, nil
 		}
 		l.backOff, l.unsettled = 0, 0
-		exit, err := r.execute()
+		exit, err := r.executeAlone()
 		switch {
 		case errors.Is(err, ir.ErrOutOfMemory) && !r.started: // the interpreter needs less, or says so in its own words
 			return Outcome{Steps: left}, nil
@@ -149,6 +159,12 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 	}
 }
 
+func (r *run) executeAlone() (exit int, err error) {
+	r.loop.isRunning = true
+	defer func() { r.loop.isRunning = false }()
+	return r.execute()
+}
+
 func (l *Loop) worthwhile(r *run, left int) bool {
 	if r.plan.Route == nest.StepByStep {
 		return false
@@ -163,6 +179,7 @@ func (l *Loop) worthwhile(r *run, left int) bool {
 
 func (l *Loop) outcome(r *run, exit int) Outcome {
 	out := Outcome{Next: int(r.Frame.Int(r.To))}
+	out.Replays = r.Replays(exit)
 	out.Levels, out.Ended = r.Commit(exit)
 	if exit == nest.Finished {
 		l.iterations += min(out.Next-r.first, 1<<20)
@@ -172,13 +189,29 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 	if ir.Stopped(l.world.Device().Interrupted()) {
 		return out
 	}
-	l.exits, l.iterations = l.exits+1, l.iterations+out.Levels[0].Index-r.first
-	l.givenUp = l.exits >= manyExits && l.iterations < fewIterations*l.exits
-	if out.Exit.Planned == nil {
+	l.iterations += out.Levels[0].Index - r.first
+	if out.Exit.IsFull && l.TailGrowth < mostTailGrowth {
+		l.TailGrowth += 2
+		return out
+	}
+	l.exits++
+	switch {
+	case out.Exit.Planned != nil:
+		out.Watch = true
+		l.notePlanned(out.Exit.Path[len(out.Exit.Path)-1])
+	case out.Exit.CallOut == nil:
 		l.growth = min(4*l.growth, mostGrowth)
 		l.makeConservative(out.Exit.Statement)
 	}
+	l.givenUp = l.exits >= manyExits && l.iterations < fewIterations*l.exits
 	return out
+}
+
+func (l *Loop) notePlanned(statement *lang.Node) {
+	l.planned[statement]++
+	if taken := l.planned[statement]; taken >= someExits && l.iterations < rareIterations*taken && !l.Frequent[statement] && l.lowerings < mostLowerings {
+		l.Frequent[statement], l.variants, l.exits = true, nil, l.exits-taken
+	}
 }
 
 // makeConservative reports whether that is new.
@@ -235,7 +268,7 @@ func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 	l.lowerings++
 	v := &variant{}
 	for _, style := range []lower.Style{lower.Plain, lower.Eliding, lower.Elementwise} {
-		if style != lower.Plain && l.Node.Kind == lang.Function || style == lower.Eliding && !v.programs[0].CanElide {
+		if style != lower.Plain && l.Node.Kind == lang.Function || style == lower.Eliding && !v.programs[0].CanElide || style != lower.Plain && v.programs[0].NeedsProcessor() {
 			continue
 		}
 		p, refusal := lower.Lower(l.world, &l.Loop, e, style)

@@ -19,6 +19,8 @@ const (
 	sliceTime = 60e6
 	// longestStep bounds a length that no plan could foresee, where one group would have to do it all.
 	longestStep = 1 << 20
+	// The nanoseconds that a call-out takes by itself, for each array that passes through it on the host and on a device, and for each byte.
+	callOutTime, hostArrayTime, deviceArrayTime, copiedByteTime = 100, 200.0, 15_000, 0.2
 )
 
 // run is a program with its values and its plan.
@@ -73,7 +75,37 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 	}
 	adjust(&s)
 	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, guessedRounds)))
-	return &run{Binding: b, loop: l, program: p, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
+	r := &run{Binding: b, loop: l, program: p, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
+	if p.NeedsProcessor() {
+		r.confineToProcessor(s)
+	}
+	return r
+}
+
+// confineToProcessor plans again. Step by step, the loops inside could still run on the device.
+func (r *run) confineToProcessor(s nest.Situation) {
+	stepTime := r.plan.StepTime
+	s.OnProcessor = true
+	r.plan = r.estimate.Plan(s)
+	r.plan.StepTime, r.plan.Time = stepTime, r.plan.Time+r.estimate.CallTime(r.Nest.Root, r.callTime)
+	if r.plan.Time > stepTime && !s.Insist {
+		r.plan.Route = nest.StepByStep
+	}
+}
+
+// callTime is the nanoseconds that a call-out adds to the work that the interpreter would do in any case.
+func (r *run) callTime(exit int) float64 {
+	arrays, bytes := r.Traffic(r.Exits[exit].CallOut, func(i int) int64 {
+		if a := r.Arrays[i]; a != nil {
+			return a.Bytes()
+		}
+		return r.estimate.Capacity(&r.Nest.Buffers[i], 1) * int64(r.Nest.Buffers[i].Type.Size())
+	})
+	each := hostArrayTime
+	if r.loop.hasOwnMemory() {
+		each = deviceArrayTime
+	}
+	return callOutTime + each*float64(arrays) + copiedByteTime*float64(bytes)
 }
 
 func (r *run) kernel() (nest.Kernel, error) {
@@ -124,14 +156,25 @@ func (r *run) execute() (exit int, err error) {
 		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
 	}
 	r.Start() // the arrays have their places now
-	err = dev.RunAlgorithm(func(w ir.Workspace) (err error) {
+	start := func(w ir.Workspace) (err error) {
 		exit, err = kernel.Run(w, arguments)
 		if r.Abandons(exit) {
 			exit = nest.Abandoned
 		}
 		r.started = !errors.Is(err, ir.ErrOutOfMemory)
 		return err
-	})
+	}
+	if r.plan.Route == nest.Processor {
+		r.Begin(arguments.Buffers)
+	} else {
+		r.Begin(nil)
+	}
+	if len(r.CallOuts) > 0 { // what the interpreter does meanwhile is no part of an algorithm
+		arguments.Call = r.Call
+		err = start(nil)
+	} else {
+		err = dev.RunAlgorithm(start)
+	}
 	for i, buffer := range n.Buffers {
 		if moves && err == nil && exit != nest.Abandoned && buffer.Kept && buffer.Written && arguments.Buffers[i] != nil {
 			err = r.Arrays[i].Update(arguments.Buffers[i])

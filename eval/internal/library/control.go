@@ -31,16 +31,16 @@ func controlBuiltins() []builtin.Builtin {
 		Name: "clock", Run: clock,
 		Help: "seconds since the start, after a sync()", Example: "start = clock(); clock() >= start",
 	}, {
-		Name: "sync", IsFlat: true, Params: "arrays...", Run: syncArrays,
+		Name: "sync", SeesVariables: true, IsFlat: true, Params: "arrays...", Run: syncArrays,
 		Help: "computes and stores the arrays, or all variables, and waits", Example: "x = range(4) * 2; sync(x)",
 	}, {
 		Name: "stats", Run: stats,
 		Help: "a table of the device's running totals and memory in use", Example: "names(stats())",
 	}, {
-		Name: "help", Params: "name?", Run: help,
+		Name: "help", SeesVariables: true, Params: "name?", Run: help,
 		Help: "describes a function or a topic, searches for words, or with nothing lists all functions", Example: `help("cube root")`,
 	}, {
-		Name: "include", Params: "path", Run: include,
+		Name: "include", SeesVariables: true, Params: "path", Run: include,
 		Help: "runs a script here; the path starts from the including file's folder", Example: `if false { include("lib.clv") }`,
 	}, {
 		Name: "import", Params: "path", Run: func(c *builtin.Call) value.Value { return c.Ctx.Program.Import(c.At.Site, c.Text("path")) },

@@ -54,7 +54,16 @@ func (f *function) outcome(n *lang.Node) emit.Operand {
 	if f.pass.nodes > mostNodes {
 		f.Unsupported("so much code")
 	}
+	if f.depth == 0 && f.pass.known.calledOut[n] != nil {
+		f.Node = outer
+		return f.callOut(n, false)
+	}
+	at, around := f.pass.cursor, len(f.pass.cursor.expressions)
+	if f.depth == 0 {
+		at.expressions = append(at.expressions, n)
+	}
 	x := f.evaluate(n)
+	at.expressions = at.expressions[:around]
 	if last := len(f.pass.cursor.loops) - 1; last >= 0 {
 		f.pass.cursor.loops[last].stmt.Steps++
 		if x.Array != nil && n.Kind != lang.Name {
@@ -68,6 +77,9 @@ func (f *function) outcome(n *lang.Node) emit.Operand {
 func (f *function) evaluate(n *lang.Node) emit.Operand {
 	if x := value.Literal(n); x.Kind != value.UndefinedKind {
 		return f.pass.numbers.Literal(x)
+	}
+	if x, reads := f.readsTail(n); reads {
+		return x
 	}
 	switch n.Kind {
 	case lang.Name:

@@ -23,6 +23,8 @@ type Exit struct {
 	Statement *lang.Node
 	Planned   *Refusal
 	Fault     *Fault
+	CallOut   *CallOut // after which the program could not go on
+	IsFull    bool     // a tail has no more room
 	loops     []*scriptLoop
 	dirty     bool
 }
@@ -63,6 +65,14 @@ func (g *guards) exit() int {
 		}
 	}
 	return g.cursor.exit
+}
+
+// ownExit gives an exit of the statement that no other guard shares.
+func (g *guards) ownExit() int {
+	g.cursor.exit = 0
+	exit := g.exit()
+	g.cursor.exit = 0
+	return exit
 }
 
 // HasFailed is true in the try of a kernel too, where a guard that fails must mean an error.
@@ -152,10 +162,8 @@ func (g *guards) deoptimise(why *Refusal) {
 		g.Guard(g.Pinned(g.Bool(false)))
 		return
 	}
-	g.cursor.exit = 0
-	exit := g.exit()
+	exit := g.ownExit()
 	g.program.Exits[exit].Planned = why
 	g.ExitUnless(g.Bool(false), exit)
 	g.cursor.serialise("part of it is not compiled")
-	g.cursor.exit = 0 // a later guard of the statement is not planned to fail
 }

@@ -14,6 +14,12 @@ type knowledge struct {
 	roles       map[int]role            // of the accesses of a parallel for
 	counts      bool                    // some of them claim
 	interpreted map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
+	calledOut   map[*lang.Node]*Refusal // see callouts.go
+	foreign     map[string]bool
+}
+
+func newKnowledge() *knowledge {
+	return &knowledge{interpreted: map[*lang.Node]*Refusal{}, calledOut: map[*lang.Node]*Refusal{}, foreign: map[string]bool{}}
 }
 
 // restart is thrown when a pass cannot go on without what it has just learnt.

@@ -163,7 +163,7 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 			l.Set(l.index, s.Dst)
 		}
 		if l.function.depth == 0 {
-			p.streams.commitDraws()
+			p.beginStatement()
 		}
 		watchIteration(l.beginIteration(next))
 		l.Scope(func(end *nest.Stmt) {

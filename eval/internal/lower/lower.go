@@ -29,6 +29,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
+	"github.com/clrepl/clrepl/eval/internal/lower/port"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -78,6 +79,15 @@ type Loop struct {
 
 	// Conservative has the statements in which a guard has failed.
 	Conservative map[*lang.Node]bool
+	// Frequent has the statements whose planned exits have been taken so often that a call-out is better.
+	Frequent map[*lang.Node]bool
+	// IsSettled is set once more iterations are not expected to change the kinds of the variables.
+	IsSettled bool
+	// Sightings has what the interpreter has seen of the statements and the expressions, while it was asked to watch.
+	Sightings   map[*lang.Node]*port.Sighting
+	Interpreter Interpreter
+	// TailGrowth is how many times the room in a tail has been doubled.
+	TailGrowth int
 }
 
 func (loop *Loop) site() fault.Site { return fault.Site{Source: loop.Source, Offset: loop.Node.Offset} }
@@ -120,7 +130,7 @@ func (s Style) diagnoses() bool { return s == Diagnosing || s == RaceChecking }
 
 // Lower gives a program that runs whole iterations.
 func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal) {
-	known := &knowledge{interpreted: map[*lang.Node]*Refusal{}}
+	known := newKnowledge()
 	for range mostPasses {
 		p := newPass(w, loop, entry, style, known)
 		refusal := p.run()
@@ -128,7 +138,8 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 		case known.again:
 			known.again = false
 		case loop.Node.Kind == lang.Function && !loop.Maps && !known.givesBool && refusal != nil:
-			known = &knowledge{interpreted: map[*lang.Node]*Refusal{}, givesBool: true}
+			known = newKnowledge()
+			known.givesBool = true
 		case refusal != nil:
 			return nil, refusal
 		default:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
+	"github.com/clrepl/clrepl/eval/internal/lower/port"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
@@ -20,6 +21,7 @@ type pass struct {
 	subscripts *emit.Subscripts
 	operators  *emit.Operators
 	builtins   *intrinsic.Calls
+	ports      port.Builder
 
 	world   *World
 	root    *Loop
@@ -43,7 +45,7 @@ type pass struct {
 
 func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) *pass {
 	dev := w.Device()
-	program := &Program{world: w, defaultFloat: dev.DefaultFloat(), Exits: make([]Exit, 1)}
+	program := &Program{world: w, loop: root, defaultFloat: dev.DefaultFloat(), Exits: make([]Exit, 1)}
 	at := &cursor{checksAll: root.ChecksAll}
 	p := &pass{world: w, root: root, entry: entry, style: style, known: known, program: program, cursor: at}
 
@@ -60,7 +62,7 @@ func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) 
 		Builder: b, Numbers: p.numbers, Arrays: p.arrays, Subscripts: p.subscripts, Operators: p.operators,
 		Caller: caller{p.streams, at}, Context: w.Context, Lowerings: w.Lowerings,
 	}
-	p.accesses.arrays = p.arrays
+	p.accesses.arrays, p.ports = p.arrays, port.Builder{Arrays: p.arrays, Numbers: p.numbers}
 
 	p.top = &function{Builder: b, pass: p, callFacts: &known.root, scope: root.Scope, names: root.Names, source: root.Source, module: root.Module}
 	p.outer = &environment{
@@ -88,9 +90,7 @@ func (p *pass) run() (refusal *Refusal) {
 			p.known.again = true
 		case *Refusal:
 			refusal = thrown
-			if p.cursor.conditional && p.style != Elementwise && p.recursive == nil && !p.InKernel && !p.known.again && p.nodes <= mostNodes {
-				p.known.interpreted[p.cursor.statement], p.known.again = thrown, true
-			}
+			p.leaveToInterpreter(thrown)
 		default:
 			panic(thrown)
 		}
@@ -134,6 +134,8 @@ type cursor struct {
 	site
 	function *function
 	loops    []*scriptLoop // around the statement, in all frames
+	// expressions are those under way in the loop's own frame, the outermost first.
+	expressions []*lang.Node
 	// dirty is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
 	dirty     bool
 	checksAll bool     // see Loop.ChecksAll

@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/lower/port"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -28,6 +29,7 @@ type Program struct {
 	Elements          []nest.Reg // that map reads from each argument, or 0 for a number
 	Mapped            []int      // the buffers of its results
 	Catches           bool       // it is a kernel with a try
+	CallOuts          []*CallOut // in the order written
 	CanElide          bool       // an Eliding program would copy less
 
 	Marks         map[string]*Marks // of a Marking or a Comparing program, by the name of the array
@@ -36,11 +38,15 @@ type Program struct {
 	MayClaimAgain bool              // an iteration's two claims may be of one element, which these marks take for a race
 
 	world        *World
+	loop         *Loop
 	defaultFloat ir.Type
 	references   []*reference
 	cells        []*value.Value // where they led when last followed
 	outputs      []output
 	hidden       []*variable // the arrays that inner loops go over
+
+	tails     []*tail
+	callsMade nest.Reg // by the statement under way; 0 if it has no call-outs
 
 	mustFinish  bool // every exit abandons it
 	source      *reference
@@ -68,11 +74,11 @@ type output struct {
 // Binding is a program with the values of one entry.
 type Binding struct {
 	*Program
-	Frame nest.Frame
-	// Arrays has the script's array for each buffer that stands for one, and those that Place was given.
-	Arrays []*graph.Array
-	entry  *Entry
-	bases  []int64
+	// Its Arrays are the script's, and those that Place was given.
+	port.Memory
+	calls
+	entry *Entry
+	bases []int64
 }
 
 // Bind gives nil if the variables are not of the kinds that the program was lowered for. Run the prologue next.
@@ -81,7 +87,11 @@ func (p *Program) Bind(e *Entry) *Binding {
 		(p.start != 0 && p.ramp != kindOf(e.Ramp)) || !p.follow(e) {
 		return nil
 	}
-	b := &Binding{Program: p, Frame: p.Nest.NewFrame(), Arrays: make([]*graph.Array, len(p.Nest.Buffers)), entry: e, bases: make([]int64, len(p.Nest.Buffers))}
+	b := &Binding{Program: p, entry: e, bases: make([]int64, len(p.Nest.Buffers))}
+	b.Memory = port.Memory{Device: p.world.Device(), Frame: p.Nest.NewFrame(), Arrays: make([]*graph.Array, len(p.Nest.Buffers))}
+	if !b.readyPorts() {
+		return nil
+	}
 	for i, r := range p.references {
 		switch x := *p.cells[i]; {
 		case r.scalar != 0:
@@ -104,6 +114,22 @@ func (p *Program) Bind(e *Entry) *Binding {
 	return b
 }
 
+// readyPorts sizes them, and reports whether they suit the values that are expected.
+func (b *Binding) readyPorts() bool {
+	for _, t := range b.tails {
+		if !t.accepts(*b.cell(t.variable)) {
+			return false
+		}
+		if t.port != nil {
+			t.port.Reserve(b.Frame, firstTail<<b.loop.TailGrowth)
+		}
+	}
+	return !slices.ContainsFunc(b.CallOuts, func(call *CallOut) bool {
+		seen := call.sighting
+		return seen != nil && (!seen.IsSteady() || seen.Varies() != call.result.Varies || !call.result.Expect(b.Frame, &seen.Like))
+	})
+}
+
 // follow finds the cells, and reports whether each holds what it must.
 func (p *Program) follow(e *Entry) bool {
 	for i, r := range p.references {
@@ -116,7 +142,7 @@ func (p *Program) follow(e *Entry) bool {
 		}
 		value.Settle(cell)
 		p.cells[i] = cell
-		if r.same == nil && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.Changes) != r.like {
+		if r.same == nil && !r.isForeign && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.Changes) != r.like {
 			return false
 		}
 		if (r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell)) || (r.wholeness && r.whole != emit.IsWhole(cell.Re)) {
@@ -213,7 +239,20 @@ func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
 		}
 		levels = append(levels, level)
 	}
+	for _, t := range b.tails {
+		t.flush(b)
+	}
 	return levels, b.Frame.Int(b.broken) != 0
+}
+
+// Replays hands over those of the statement at which the program has stopped.
+func (b *Binding) Replays(exit int) []Replay {
+	if exit == nest.Finished || b.callsMade == 0 {
+		b.dropReplays(0)
+	} else {
+		b.dropReplays(int(b.Frame.Int(b.callsMade)))
+	}
+	return b.replays
 }
 
 // sourceOf gives what an inner loop goes over: an array, or a zip of such sources and of counts.
@@ -244,6 +283,12 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 	case s.storage != asView && s.buffer.Given:
 		return value.OfArray(b.Arrays[s.buffer.Index]), true
 	}
+	layout := b.layoutOf(v, s)
+	return value.OfArray(b.Device.Remap(b.Arrays[s.buffer.Index], func(graph.Layout) graph.Layout { return layout })), true
+}
+
+// layoutOf says where the array in a slot lies in the buffer of its Array.
+func (b *Binding) layoutOf(v *variable, s *slot) graph.Layout {
 	shape := graph.Shape{Rank: len(s.dims)}
 	for axis, size := range s.dims {
 		shape.Dims[axis] = b.Frame.Int(size)
@@ -252,8 +297,11 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 	for axis, stride := range s.strides {
 		layout.Strides[axis] = b.Frame.Int(stride)
 	}
-	if s.storage != perElement {
+	switch s.storage {
+	case inPlace:
+		layout.Offset = b.Frame.Int(v.reference.array.offset) + b.bases[s.buffer.Index]
+	case inScratch, asView:
 		layout.Offset = b.Frame.Int(s.value) + b.bases[s.buffer.Index]
 	}
-	return value.OfArray(b.world.Device().Remap(b.Arrays[s.buffer.Index], func(graph.Layout) graph.Layout { return layout })), true
+	return layout
 }

@@ -27,6 +27,8 @@ type reference struct {
 	same  *reference // an earlier way to the same variable
 	form  *emit.Form // of a list or a table, if the program relies on that
 	owned bool       // it is a list or a table in which the loop writes an item
+	// isForeign is set if only call-outs use it, so that it may hold anything.
+	isForeign bool
 
 	wholeness, whole bool // under map, whether a number is whole decides types
 	scalar           nest.Reg
@@ -153,8 +155,21 @@ func (env *environment) valueOf(v *variable) value.Value {
 	return *env.program.cells[v.reference.number]
 }
 
-// visible yields the variables of that name, from the nearest to the global one.
+// visible yields the variables of that name, from the nearest to the global one, and whether each is tentative.
 func (f *function) visible(name string) iter.Seq2[*variable, bool] {
+	return func(yield func(v *variable, tentative bool) bool) {
+		for v, tentative := range f.visibleOrForeign(name) {
+			if v.reference != nil && v.reference.isForeign {
+				f.Unsupported(name + ", which the interpreter changes,")
+			}
+			if !yield(v, tentative) {
+				return
+			}
+		}
+	}
+}
+
+func (f *function) visibleOrForeign(name string) iter.Seq2[*variable, bool] {
 	return func(yield func(v *variable, tentative bool) bool) {
 		if f.private[name] != nil && !yield(f.private[name], false) {
 			return
@@ -176,7 +191,7 @@ func (f *function) visible(name string) iter.Seq2[*variable, bool] {
 			}
 		}
 		if f.enclosing != nil {
-			f.enclosing.visible(name)(yield)
+			f.enclosing.visibleOrForeign(name)(yield)
 			return
 		}
 		if f.isStd() { // it has no globals

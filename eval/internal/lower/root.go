@@ -3,10 +3,12 @@ package lower
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -23,7 +25,15 @@ func (p *pass) ordinaryRoot() {
 			names = append(names, name)
 		}
 	}
+	if p.style != Elementwise {
+		p.findGrowing()
+	}
 	for _, name := range names {
+		if p.known.foreign[name] {
+			p.top.anyVariable(name).reference.isForeign = true
+		}
+	}
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return p.known.foreign[name] }) {
 		for _, v := range p.variables.changedItems(p.top.variable(name)) {
 			p.variables.writable(v)
 			v.loaded = v.loaded || (usage.Carried.Has(name) && p.outer.valueOf(v).IsNumeric())
@@ -31,6 +41,9 @@ func (p *pass) ordinaryRoot() {
 		}
 	}
 	p.declareRange()
+	if len(p.known.calledOut) > 0 {
+		p.program.callsMade = p.Result(ir.I64)
+	}
 	if p.known.draws {
 		p.program.seed, p.program.firstStream = p.Input(ir.I64, ""), p.Input(ir.I64, "")
 		p.streams.count, p.program.drawn = p.Variable(ir.I64, "streams"), p.Variable(ir.I64, "drawn")
@@ -148,4 +161,116 @@ func (p *pass) gatherResults() {
 			}
 		}
 	}
+}
+
+// mostParameters bounds those of a function that is compiled by itself.
+const mostParameters = 16
+
+// recursion lowers a call of a function that calls itself, from numbers to a number or a bool. It is the one iteration
+// of a loop whose source is the function. Any exit leaves the whole call to the interpreter.
+func (p *pass) recursion() {
+	n := p.root.Node
+	p.cursor.site = site{statement: n, path: []*lang.Node{n}}
+	p.declareRange()
+	fn := p.outer.sourceValue()
+	code := fn.Other.Function().Code
+	p.RefuseUnless(len(code.Parameters) <= mostParameters)
+	f := &nest.Recursion{Result: p.Variable(map[bool]ir.Type{false: ir.F64, true: ir.Bool}[p.known.givesBool], "result"), Exit: p.guards.exit()}
+	for range code.Parameters {
+		input, parameter := p.Input(ir.F64, ""), p.Variable(ir.F64, "parameter")
+		p.Initialize(parameter, input)
+		p.program.Arguments, f.Parameters = append(p.program.Arguments, input), append(f.Parameters, parameter)
+	}
+	p.Nest.Recursion, p.Nest.Results, p.recursive = f, []nest.Reg{f.Result}, code
+	p.Loop(nest.Serial, p.program.From, p.program.To, func(loop *nest.Stmt) {
+		loop.Exit = f.Exit
+		p.Scope(func(body *nest.Stmt) {
+			f.Body = body
+			args := make([]emit.Operand, len(f.Parameters))
+			for i, parameter := range f.Parameters {
+				args[i] = emit.Operand{Number: p.numbers.NumberOf(p.Get(parameter))}
+			}
+			result := p.top.inline(fn, n, args, nil).Number
+			p.RefuseUnless(result != nil && p.Type(result.Value) == p.Type(f.Result))
+			p.Set(f.Result, result.Value)
+		})
+	})
+	// A call would overwrite its caller's arrays.
+	p.RefuseUnless(!slices.ContainsFunc(p.Nest.Buffers, func(b nest.Buffer) bool { return b.Capacity != 0 }))
+}
+
+func (p *pass) recurse(args []emit.Operand) emit.Operand {
+	values := make([]nest.Reg, len(args))
+	for i, x := range args {
+		p.RefuseUnless(x.Number != nil && p.Type(x.Number.Value) == ir.F64)
+		values[i] = x.Number.Value
+	}
+	p.cursor.serialise("it calls its own function")
+	return emit.Operand{Number: p.numbers.NumberOf(p.Recurse(values...))}
+}
+
+// Result gives what a recursion has returned.
+func (b *Binding) Result() value.Value {
+	r := b.Nest.Recursion.Result
+	return value.FromDevice(graph.Value{Number: graph.Number{Type: b.Nest.Type(r), Value: b.Frame[r].Value(b.Nest.Type(r))}})
+}
+
+// mapRoot lowers a function for each element of some arrays. The entry's Array is a table of the function and its
+// arguments, named by their numbers.
+func (p *pass) mapRoot() {
+	p.beginKernel()
+	table := p.outer.sourceValue()
+	fields := make([]emit.Operand, len(table.Other.Table().Values))
+	var dims []nest.Reg
+	for i := range fields {
+		fields[i] = p.outer.field(table, strconv.Itoa(i))
+		if fields[i].Array != nil {
+			p.Nest.Buffers[fields[i].Array.View.Buffer.Index].Name = "argument " + strconv.Itoa(i)
+			dims = p.arrays.Broadcast(dims, fields[i].Array.Dims)
+		}
+	}
+	args, kinds := fields[1:], []ops.Operand{}
+	p.Loop(nest.Independent, p.program.From, p.program.To, func(root *nest.Stmt) {
+		root.Exit = p.guards.exit()
+		p.streams.beginItem(root.Dst)
+		p.program.Elements = make([]nest.Reg, len(args))
+		for i, x := range args {
+			if x.Array != nil {
+				p.program.Elements[i], kinds = p.arrays.ElementAt(p.arrays.Stretched(x.Array, dims), root.Dst), append(kinds, ops.Operand{Type: x.Array.Type})
+				args[i] = emit.Operand{Number: p.numbers.ElementNumber(p.program.Elements[i])}
+			}
+		}
+		result := p.top.inline(fields[0], p.root.Node, args, nil)
+		if result.Parts == nil {
+			result.Parts = []emit.Operand{result}
+		}
+		for _, x := range result.Parts {
+			p.storeResult(x, max(ops.Join(kinds, p.DefaultFloat).Real(), ir.I64), root.Dst, p.Size(dims))
+		}
+	})
+}
+
+// storeResult gives a plain number the precision of the arguments, as arithmetic on them would.
+func (p *pass) storeResult(x emit.Operand, precision ir.Type, position, size nest.Reg) {
+	if x.Number == nil {
+		p.Refuse("map needs a function that returns numbers, and %s does not", p.root.Node.Text)
+	}
+	t := p.Type(x.Number.Value)
+	if precision == ir.I64 {
+		precision = p.DefaultFloat
+	}
+	switch {
+	case x.Number.Typed || t == ir.Bool:
+	case t.IsComplex():
+		t = precision.Complex()
+	default:
+		t = precision
+	}
+	if err := p.Device.CheckType(t); err != nil {
+		p.Refuse("%v", err)
+	}
+	index := p.arrays.NewScratch(t, "result").Index
+	buffer := &p.Nest.Buffers[index]
+	buffer.Sizes, buffer.Shared, buffer.Kept, p.program.Mapped = []nest.Reg{size}, true, true, append(p.program.Mapped, index)
+	p.Store(index, position, p.Convert(x.Number.Value, t))
 }

@@ -21,7 +21,7 @@ func (f *function) enter(n *lang.Node) (leave func()) {
 	f.Node, f.pass.cursor.statement, f.pass.cursor.exit = n, n, 0
 	if f.depth == 0 {
 		f.pass.cursor.path = append(slices.Clip(outer.path), n)
-		f.pass.streams.commitDraws()
+		f.pass.beginStatement()
 	}
 	return func() {
 		for _, v := range f.borrowed {
@@ -35,6 +35,9 @@ func (f *function) statement(n *lang.Node) (jumps bool) {
 	leave := f.enter(n)
 	jumps = true
 	switch why := f.pass.known.interpreted[n]; {
+	case f.depth == 0 && f.pass.known.calledOut[n] != nil:
+		f.callOut(n, true)
+		jumps = false
 	case why != nil:
 		f.pass.guards.deoptimise(why)
 	case n.Kind == lang.If:
@@ -63,7 +66,7 @@ func (f *function) statement(n *lang.Node) (jumps bool) {
 
 func (f *function) effect(n *lang.Node) (jumps bool) {
 	switch {
-	case f.combines(n):
+	case f.combines(n), f.appends(n):
 	case n.Kind == lang.Assign:
 		f.assignment(n)
 	case n.Kind == lang.For || n.Kind == lang.While:

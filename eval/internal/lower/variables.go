@@ -198,6 +198,9 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 func (f *function) forget(block *lang.Node, usage *resolve.Usage) (thaw func()) {
 	var kept []*variable
 	for name := range usage.Writes.All() {
+		if f.depth == 0 && f.pass.known.foreign[name] {
+			continue
+		}
 		if usage.LiveIn.Has(name) {
 			f.variable(name).requireSlot()
 		}

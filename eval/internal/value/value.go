@@ -5,6 +5,7 @@ package value
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -176,6 +177,11 @@ func TypeOf(x Value) ir.Type {
 
 // SharesWith reports whether two values are the very same array or table, or both plain numbers.
 func (x Value) SharesWith(y Value) bool { return x.ref == y.ref }
+
+// IsSame reports whether two values are one and the same, bit for bit.
+func (x Value) IsSame(y Value) bool {
+	return x.Kind == y.Kind && x.ref == y.ref && math.Float64bits(x.Re) == math.Float64bits(y.Re) && math.Float64bits(x.Im) == math.Float64bits(y.Im)
+}
 
 // RankOf gives the number of axes of an array, and 0 for any other value.
 func RankOf(x Value) int {

@@ -57,7 +57,7 @@ func (c *Collector) Add(x Operand, trips []nest.Reg) {
 		c.OnFailure(TooLarge, end)
 		c.Guard(c.Op(ops.LessEqual, end, scratch.Capacity))
 	}
-	c.arrays.copyInto(c.arrays.Whole(c.buffer, c.Op(ops.Add, c.offset, start), item.Dims, nil), item)
+	c.arrays.CopyInto(c.arrays.Whole(c.buffer, c.Op(ops.Add, c.offset, start), item.Dims, nil), item)
 	c.Set(c.count, c.Op(ops.Add, before, c.Int(1)))
 }
 

@@ -55,7 +55,7 @@ func (e *Arrays) Joined(parts []*Array, t ir.Type, axis int) *Array {
 	}
 	result, start := e.PlaceIn(e.NewScratch(t, ""), dims), e.Int(0)
 	for _, a := range parts {
-		e.copyInto(e.Run(result, axis, start, a.Dims[axis], 1), e.Converted(a, t))
+		e.CopyInto(e.Run(result, axis, start, a.Dims[axis], 1), e.Converted(a, t))
 		start = e.Op(ops.Add, start, a.Dims[axis])
 	}
 	return result

@@ -12,6 +12,8 @@ type Refusal struct {
 	Why string
 	// Lasting is set if other values of the variables would make no difference.
 	Lasting bool
+	// AwaitsSighting is set if the rest could be lowered once the interpreter has been watched doing the statement.
+	AwaitsSighting bool
 }
 
 // At is the place of the expression under way.

@@ -72,8 +72,8 @@ func (e *Arrays) store(access int, b *Buffer, position, x nest.Reg, repeats bool
 	}
 }
 
-// copyInto stores an array in a view of the same dims that it does not read out of place.
-func (e *Arrays) copyInto(target, a *Array) {
+// CopyInto stores an array in a view of the same dims that it does not read out of place.
+func (e *Arrays) CopyInto(target, a *Array) {
 	v := target.View
 	if from := a.View; from != nil && from.Buffer == v.Buffer && from.Offset == v.Offset && slices.Equal(from.Strides, v.Strides) {
 		return
@@ -94,7 +94,7 @@ func (e *Arrays) copyInto(target, a *Array) {
 // Copied computes an array into scratch memory.
 func (e *Arrays) Copied(a *Array) *Array {
 	target := e.PlaceIn(e.NewScratch(a.Type, ""), a.Dims)
-	e.copyInto(target, a)
+	e.CopyInto(target, a)
 	target.Items = a.Items
 	return target
 }
@@ -127,5 +127,5 @@ func (e *Arrays) PrepareCopy(target, a *Array) func() {
 	if slices.ContainsFunc(a.Moved, overlaps) || slices.ContainsFunc(a.Aligned, elsewhere) {
 		a = e.Copied(a)
 	}
-	return func() { e.copyInto(target, a) }
+	return func() { e.CopyInto(target, a) }
 }

@@ -1,0 +1,196 @@
+package port
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+)
+
+// This file has the interpreter's side of a port.
+
+// Memory is the state of a nest that has stopped, or is waiting for a call.
+type Memory struct {
+	Device *graph.Device
+	Frame  nest.Frame
+	// Arrays has the array of each buffer that stands for one, or is kept.
+	Arrays []*graph.Array
+	// Host has the buffers themselves if the nest runs on the processor, and is nil otherwise.
+	Host []*ir.Buffer
+}
+
+// Copy gives a new array with the elements of a buffer from some position on. It is a temporary.
+func (m *Memory) Copy(buffer int, t ir.Type, position int64, shape graph.Shape) (*graph.Array, error) {
+	if m.Host == nil && shape.Size() > 0 {
+		layout := graph.DenseLayout(shape)
+		layout.Offset = position
+		return m.Device.Copy(m.Device.Remap(m.Arrays[buffer], func(graph.Layout) graph.Layout { return layout }))
+	}
+	a, err := m.Device.Empty(t, shape)
+	if err != nil || shape.Size() == 0 {
+		return a, err
+	}
+	_, err = graph.Bytes{Array: a}.WriteAt(m.Host[buffer].Host[position*int64(t.Size()):][:a.Bytes()], 0)
+	return a, err
+}
+
+func number(t ir.Type, x ir.Scalar) value.Value {
+	return value.FromDevice(graph.Value{Number: graph.Number{Type: t, Value: x.Value(t)}})
+}
+
+// Expect readies a port for one value with the shapes of another. It reports false if they are not of one kind.
+func (p *Port) Expect(f nest.Frame, like *Like) bool {
+	if !p.Matches(like) {
+		return false
+	}
+	for i, each := range like.leaves() {
+		l, room := &p.leaves[i], each.Shape.Size()
+		if !l.setDims(f, each.Shape) {
+			return false
+		}
+		if p.Varies {
+			room = 2*room + spareRoom
+		}
+		f.SetInt(l.room, room)
+	}
+	return true
+}
+
+// spareRoom lets an array that was empty or short when it was seen be longer the next time.
+const spareRoom = 1024
+
+// Reserve asks for so many elements in each buffer.
+func (p *Port) Reserve(f nest.Frame, elements int64) {
+	for _, l := range p.leaves {
+		f.SetInt(l.room, elements)
+	}
+}
+
+func (l *leaf) setDims(f nest.Frame, shape graph.Shape) bool {
+	for axis, size := range l.dims {
+		if l.isOne[axis] && shape.Dims[axis] != 1 {
+			return false
+		}
+		f.SetInt(size, shape.Dims[axis])
+	}
+	return true
+}
+
+func (l *leaf) shape(f nest.Frame) (shape graph.Shape) {
+	shape.Rank = len(l.dims)
+	for axis, size := range l.dims {
+		shape.Dims[axis] = f.Int(size)
+	}
+	return shape
+}
+
+// Put writes a row, if the port can take that value. The nest must run on the processor.
+func (p *Port) Put(at fault.Site, m *Memory, row int64, x value.Value) bool {
+	rest, fits := p.put(at, m, row, x, &p.Like, p.leaves)
+	return fits && len(rest) == 0
+}
+
+func (p *Port) put(at fault.Site, m *Memory, row int64, x value.Value, like *Like, leaves []leaf) (rest []leaf, fits bool) {
+	if x.Kind != like.Kind || x.IsParenthesised() != like.Parenthesised || len(x.Parts()) != len(like.Parts) ||
+		(x.Kind == value.TableKind && !slices.Equal(x.Table().Names, like.Keys)) {
+		return nil, false
+	}
+	if like.Parts == nil {
+		return leaves[1:], leaves[0].put(at, m, row, x, p.Varies && row == 0)
+	}
+	for i, part := range x.Parts() {
+		leaves, fits = p.put(at, m, row, part, &like.Parts[i], leaves)
+		if !fits {
+			break
+		}
+	}
+	return leaves, fits
+}
+
+func (l *leaf) put(at fault.Site, m *Memory, row int64, x value.Value, setsDims bool) bool {
+	var shape graph.Shape
+	if x.Kind == value.ArrayKind {
+		shape = x.Array().Shape()
+	}
+	if value.TypeOf(x) != l.typ || shape.Rank != len(l.dims) || (row+1)*shape.Size() > m.Frame.Int(l.capacity) {
+		return false
+	}
+	if (setsDims && !l.setDims(m.Frame, shape)) || l.shape(m.Frame) != shape {
+		return false
+	}
+	memory, bytes := m.Host[l.buffer.Index], shape.Size()*int64(l.typ.Size())
+	switch {
+	case memory == nil || bytes == 0: // the nest does not read it
+	case x.Kind == value.ArrayKind:
+		elements, err := m.Device.BytesOf(x.Array())
+		at.Check(err)
+		_, err = elements.ReadAt(memory.Host[row*bytes:][:bytes], 0)
+		at.Check(err)
+	default:
+		element := ir.NewScalar(l.typ, complex(x.Re, x.Im))
+		copy(memory.Host[row*bytes:], element.Bytes(l.typ))
+	}
+	return true
+}
+
+// Block gives some rows of a port that has one leaf, as a vector of all their elements.
+func (p *Port) Block(at fault.Site, m *Memory, from, to int64) value.Value {
+	l := &p.leaves[0]
+	size := l.shape(m.Frame).Size()
+	block, err := m.Copy(l.buffer.Index, l.typ, from*size, graph.ShapeOf((to-from)*size))
+	at.Check(err)
+	return value.OfArray(block)
+}
+
+// Rows gives the values in some rows. The arrays of one leaf are views of one buffer.
+func (p *Port) Rows(at fault.Site, m *Memory, from, to int64) []value.Value {
+	leaves := p.leaves
+	var rows func(like *Like) []value.Value
+	rows = func(like *Like) []value.Value {
+		if like.Parts == nil {
+			l := &leaves[0]
+			leaves = leaves[1:]
+			return l.rows(at, m, from, to)
+		}
+		columns, records := make([][]value.Value, len(like.Parts)), make([]value.Value, to-from)
+		for i := range columns {
+			columns[i] = rows(&like.Parts[i])
+		}
+		for row := range records {
+			parts := make([]value.Value, len(columns))
+			for i, column := range columns {
+				parts[i] = column[row]
+			}
+			if like.Kind == value.TableKind {
+				records[row] = value.OfTable(value.TableOf(slices.Clip(like.Keys), parts))
+			} else {
+				records[row] = value.OfList(value.NewList(parts))
+			}
+		}
+		return records
+	}
+	return rows(&p.Like)
+}
+
+func (l *leaf) rows(at fault.Site, m *Memory, from, to int64) []value.Value {
+	layout, rows := graph.DenseLayout(l.shape(m.Frame)), make([]value.Value, to-from)
+	if layout.Rank == 0 && m.Host != nil {
+		for i := range rows {
+			rows[i] = number(l.typ, value.ElementAt(m.Host[l.buffer.Index].Host, l.typ, int(from)+i))
+		}
+		return rows
+	}
+	block, err := m.Copy(l.buffer.Index, l.typ, from*layout.Size(), graph.ShapeOf((to-from)*layout.Size()))
+	at.Check(err)
+	if layout.Rank == 0 {
+		return slices.Collect(value.Items(at, value.OfArray(block)))
+	}
+	for i := range rows {
+		layout.Offset = int64(i) * layout.Size()
+		rows[i] = value.OfArray(m.Device.Remap(block, func(graph.Layout) graph.Layout { return layout }))
+	}
+	return rows
+}
