@@ -15,8 +15,8 @@ import (
 
 func TestAPrimitiveHasEachFormOrAReason(t *testing.T) {
 	for _, d := range primitive.Definitions(nil) {
-		if d.Shape != nil && (d.Run == nil || (d.Loop == nil) == (d.NoLoop == "") || (d.Derivative == nil) == (d.NoDerivative == "")) {
-			t.Errorf("%s needs an array form, a loop form or else noLoop, and a derivative or else noDerivative", d.Name)
+		if d.Shape != nil && (d.Run == nil || d.Loop == nil || (d.Derivative == nil) == (d.NoDerivative == "")) {
+			t.Errorf("%s needs an array form, a loop form, and a derivative or else noDerivative", d.Name)
 		}
 	}
 }

@@ -50,6 +50,9 @@ func allocate(f *flat) []interval {
 		}
 		for _, busy := range taken[life.first : life.last+1] {
 			free &^= busy
+			if free == 0 {
+				break
+			}
 		}
 		// An operand in memory costs little, so a value that is only read gets a register only for a loop.
 		if free == 0 || (f.registers[r].isLiveIn() && life.weight < 8) {
@@ -65,7 +68,7 @@ func allocate(f *flat) []interval {
 
 func liveIntervals(f *flat) []interval {
 	intervals, marks := make([]interval, len(f.registers)), map[int]int{}
-	var loops [][2]int
+	loops := make([]*loopSpan, len(f.code)) // the innermost around each instruction
 	for at, in := range f.code {
 		for _, r := range append([]nest.Reg{in.dst}, in.args...) {
 			life := &intervals[r]
@@ -77,7 +80,7 @@ func liveIntervals(f *flat) []interval {
 		if in.action == mark {
 			marks[in.label] = at
 		} else if top, backwards := marks[in.label]; backwards && in.action == branch {
-			loops = append(loops, [2]int{top, at})
+			noteLoop(loops, &loopSpan{top: top, end: at})
 		}
 	}
 	for r := range intervals {
@@ -85,12 +88,31 @@ func liveIntervals(f *flat) []interval {
 		if f.registers[r].Role == nest.Variable && f.registers[r].isLiveIn() {
 			life.last = len(f.code) - 1
 		}
-		for _, loop := range loops { // a value that is live into a loop is live to its end
-			if life.first <= loop[0] && life.last >= loop[0] {
-				life.last = max(life.last, loop[1])
-			}
+		for loop := loops[life.last]; loop != nil && life.first <= loop.top; loop = loop.outer { // a value that is live into a loop is live to its end
+			life.last = loop.end
 		}
 	}
 	intervals[0].weight = 0
 	return intervals
+}
+
+// loopSpan is the instructions of a loop, both ends included.
+type loopSpan struct {
+	top, end int
+	outer    *loopSpan
+}
+
+// noteLoop comes after the loops inside have been noted.
+func noteLoop(innermost []*loopSpan, loop *loopSpan) {
+	for at := loop.top; at <= loop.end; at++ {
+		inner := innermost[at]
+		if inner == nil {
+			innermost[at] = loop
+			continue
+		}
+		for inner.outer != nil {
+			inner = inner.outer
+		}
+		inner.outer, at = loop, inner.end
+	}
 }

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -19,11 +20,13 @@ type generator struct {
 	assembler
 	*flat
 	intervals []interval
-	cold      []func() // code that goes after the rest, out of the loops' way
+	holders   [32][]nest.Reg // of each general register and then each vector, in the order of their intervals
+	cold      []func()       // code that goes after the rest, out of the loops' way
 }
 
 func generate(f *flat, intervals []interval) []byte {
 	g := &generator{assembler: assembler{marks: map[int]int{}, jumps: map[int]int{}, labels: f.labels}, flat: f, intervals: intervals}
+	g.listHolders()
 	g.general(opLoad, fuelRegister, home(f.fuel))
 	g.eachLive(0, func(r nest.Reg) {
 		if g.registers[r].isLiveIn() {
@@ -55,11 +58,33 @@ func (g *generator) at(r nest.Reg) place {
 	return home(r)
 }
 
+// eachLive visits the registers that have a physical one at an instruction.
 func (g *generator) eachLive(at int, visit func(nest.Reg)) {
-	for r, life := range g.intervals {
-		if life.physical != spilled && life.first <= at && at <= life.last {
-			visit(nest.Reg(r))
+	var live []nest.Reg
+	for _, holders := range g.holders {
+		i, found := slices.BinarySearchFunc(holders, at, func(r nest.Reg, at int) int { return g.intervals[r].last - at })
+		if found || (i < len(holders) && g.intervals[holders[i]].first <= at) {
+			live = append(live, holders[i])
 		}
+	}
+	slices.Sort(live)
+	for _, r := range live {
+		visit(r)
+	}
+}
+
+func (g *generator) listHolders() {
+	for r, life := range g.intervals {
+		if life.physical == spilled {
+			continue
+		}
+		if !g.registers[r].isGeneral() {
+			life.physical += len(g.holders) / 2
+		}
+		g.holders[life.physical] = append(g.holders[life.physical], nest.Reg(r))
+	}
+	for _, holders := range g.holders {
+		slices.SortFunc(holders, func(a, b nest.Reg) int { return g.intervals[a].last - g.intervals[b].last })
 	}
 }
 

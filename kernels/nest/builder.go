@@ -132,6 +132,9 @@ func (b *Builder) Label(r Reg, name string) {
 	}
 }
 
+// AtMost tells an Estimate how large a value that depends on memory can be.
+func (b *Builder) AtMost(r, most Reg) { b.Nest.Registers[r].Most = most }
+
 // Initialize gives a variable a value from the prologue.
 func (b *Builder) Initialize(variable, x Reg) {
 	b.open[0].body = append(b.open[0].body, &Stmt{Kind: Copy, Dst: variable, Args: []Reg{x}})

@@ -37,7 +37,7 @@ func (n *Nest) summarize() {
 	all := slices.Collect(All(n.Root))
 	for _, s := range slices.Backward(all) {
 		if s.Kind == Loop || (s.Kind <= Worker && needed[s.Dst]) || (s.Kind == Combine && needed[s.Dst]) {
-			n.sizing = append(n.sizing, s)
+			n.sizing, needed[n.Registers[s.Dst].Most] = append(n.sizing, s), true
 			for _, arg := range s.Args {
 				needed[arg] = true
 			}
@@ -102,12 +102,22 @@ type Estimate struct {
 	trips         []float64 // of each loop
 	frame         Frame
 	dataDependent []bool // the registers that depend on memory
+	isBound       []bool // those that follow from the inputs and from the Most of others, and so are not likely to be larger
 }
 
 // Estimate takes a frame after its prologue. rounds is the trip count to assume if the outermost loop of the script is Endless.
 func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
-	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), dataDependent: make([]bool, len(f))}
+	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), dataDependent: make([]bool, len(f)), isBound: make([]bool, len(f))}
 	for _, s := range n.sizing {
+		if most := n.Registers[s.Dst].Most; most != 0 {
+			e.frame[s.Dst], e.dataDependent[s.Dst] = e.frame[most], e.dataDependent[most]
+			e.isBound[s.Dst] = e.isBound[most] || n.Registers[most].Depth == 0
+			continue
+		}
+		e.isBound[s.Dst] = s.Kind != Loop && slices.ContainsFunc(s.Args, func(r Reg) bool { return e.isBound[r] }) &&
+			!slices.ContainsFunc(s.Args, func(r Reg) bool {
+				return !e.isBound[r] && (n.Registers[r].Depth > 0 || n.Registers[r].Role == Variable)
+			})
 		dataDependent := s.Kind > Copy && s.Kind != Loop || slices.ContainsFunc(s.Args, func(r Reg) bool { return e.dataDependent[r] })
 		e.dataDependent[s.Dst] = dataDependent || s.Kind == Uniform
 		if s.Kind != Loop {
@@ -161,6 +171,8 @@ func (e *Estimate) Capacity(buffer *Buffer, growth int64) (elements int64) {
 		switch size := e.frame.Int(r); {
 		case e.nest.Registers[r].Depth == 0:
 			elements = max(elements, size)
+		case e.isBound[r]:
+			elements = max(elements, size*growth)
 		case e.dataDependent[r]:
 			elements = max(elements, 16*guessedElements*growth)
 		default:

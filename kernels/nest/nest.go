@@ -38,6 +38,7 @@ type Register struct {
 	Value ir.Scalar
 	Depth int    // of the block that defines it; 0 if it is known before the body starts
 	Name  string // in the script, if it has one
+	Most  Reg    // bounds a length that depends on memory, for an Estimate
 }
 
 // Buffer is memory that a nest reads or writes.
@@ -48,7 +49,7 @@ type Buffer struct {
 	Owned   bool // it is a variable that the loop may write, and must be dense
 	// Capacity is the Input that says how many elements each worker has in a scratch buffer, and 0 for any other.
 	Capacity Reg
-	Sizes    []Reg // the lengths of the arrays that the scratch buffer must hold
+	Sizes    []Reg // the lengths of the arrays that a scratch buffer must hold, or what the caller needs to fill any other
 	Shared   bool  // all workers use one region of it, and do not get one each
 	Kept     bool  // the caller may look at it afterwards
 	Used     bool  // by some statement

@@ -60,6 +60,7 @@ func (s *sweeper) mark(block []*Stmt) (some bool) {
 		if !s.live[stmt] && (body || otherwise || s.matters(stmt)) {
 			s.live[stmt], s.changed = true, true
 			s.need(stmt.Args...)
+			s.need(s.Registers[stmt.Dst].Most)
 			if stmt.Kind == Load {
 				s.buffers[stmt.Buffer] = true
 			}

@@ -28,6 +28,10 @@ const (
 const (
 	// firstHeat iterations repay lowering a loop. One with loops or calls in it counts as that many.
 	firstHeat = 8
+	// The wait for a long body can be felt, so it needs an iteration for every nodesPerHeat, up to what repays any.
+	nodesPerHeat, mostHeat = 32, 512
+	// Small forms need so much more heat, where an array form is a call, and where it is a launch.
+	hotOnHost, hotOnDevice = 256, 32
 	// settlingRounds let the first iterations give variables their values, and widen their types.
 	settlingRounds = 3
 	// mostLowerings stops a loop whose variables keep changing kind from being lowered for ever.
@@ -62,7 +66,7 @@ type Loop struct {
 	exits, iterations  int
 	abandoned          int                // speculative runs
 	growth             int64              // of the scratch buffers, beyond their estimate
-	planned            map[*lang.Node]int // how often the exit of each statement has been taken
+	taken              map[*lang.Node]int // exits at each statement that is not lowered, and at each small form
 	givenUp            bool
 	isRunning          bool // and a call-out may have reached the loop again
 }
@@ -85,8 +89,11 @@ func newProgram(p *lower.Program) *program {
 
 // New prepares a loop.
 func New(world *lower.World, mode Mode, loop lower.Loop) *Loop {
-	loop.Conservative, loop.Frequent = map[*lang.Node]bool{}, map[*lang.Node]bool{}
-	l := &Loop{Loop: loop, world: world, mode: mode, weight: 1, due: firstHeat, growth: 1, planned: map[*lang.Node]int{}, givenUp: mode == Off}
+	loop.Conservative, loop.Frequent, loop.Unsuited = map[*lang.Node]bool{}, map[*lang.Node]bool{}, map[*lang.Node]bool{}
+	l := &Loop{Loop: loop, world: world, mode: mode, weight: 1, growth: 1, taken: map[*lang.Node]int{}, givenUp: mode == Off}
+	nodes := 0
+	resolve.Contains(loop.Node, func(*lang.Node) bool { nodes++; return false })
+	l.due = min(max(nodes/nodesPerHeat, firstHeat), mostHeat)
 	if resolve.Contains(loop.Node.Kids[1], func(n *lang.Node) bool {
 		return n.Kind == lang.For || n.Kind == lang.While || n.Kind == lang.Comprehension || (n.Kind == lang.Call && world.Builtin(n.Kids[0].Text) == nil)
 	}) {
@@ -125,6 +132,11 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 	for inOrder := false; ; inOrder = true {
 		r, refusal := l.choose(e, inOrder)
 		switch {
+		case ir.Stopped(l.world.Device().Interrupted()):
+			return Outcome{}, ir.ErrInterrupted
+		case refusal != nil && refusal.IsEarly:
+			l.due, l.lowerings = l.hotFrom(), l.lowerings-1
+			return Outcome{Steps: left}, nil
 		case refusal != nil && (!refusal.Lasting || refusal.AwaitsSighting) && l.unsettled <= settlingRounds:
 			l.unsettled++
 			l.IsSettled = l.unsettled >= settlingRounds
@@ -157,6 +169,16 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 			l.abandoned++
 		}
 	}
+}
+
+func (l *Loop) hotFrom() int {
+	switch {
+	case l.mode == Always:
+		return 0
+	case l.hasOwnMemory():
+		return hotOnDevice
+	}
+	return hotOnHost
 }
 
 func (r *run) executeAlone() (exit int, err error) {
@@ -198,7 +220,10 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 	switch {
 	case out.Exit.Planned != nil:
 		out.Watch = true
-		l.notePlanned(out.Exit.Path[len(out.Exit.Path)-1])
+		l.markIfFrequent(out.Exit.Path[len(out.Exit.Path)-1], l.Frequent)
+	case out.Exit.SmallForm != nil:
+		l.growth = min(2*l.growth, mostGrowth)
+		l.markIfFrequent(out.Exit.SmallForm, l.Unsuited)
 	case out.Exit.CallOut == nil:
 		l.growth = min(4*l.growth, mostGrowth)
 		l.makeConservative(out.Exit.Statement)
@@ -207,10 +232,11 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 	return out
 }
 
-func (l *Loop) notePlanned(statement *lang.Node) {
-	l.planned[statement]++
-	if taken := l.planned[statement]; taken >= someExits && l.iterations < rareIterations*taken && !l.Frequent[statement] && l.lowerings < mostLowerings {
-		l.Frequent[statement], l.variants, l.exits = true, nil, l.exits-taken
+// markIfFrequent counts an exit at a node, and has the loop lowered anew once there have been too many.
+func (l *Loop) markIfFrequent(n *lang.Node, marks map[*lang.Node]bool) {
+	l.taken[n]++
+	if taken := l.taken[n]; taken >= someExits && l.iterations < rareIterations*taken && !marks[n] && l.lowerings < mostLowerings {
+		marks[n], l.variants, l.exits = true, nil, max(l.exits-taken, 0)
 	}
 }
 
@@ -246,7 +272,12 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 			}
 			failed, ok := binding.Start()
 			if !ok {
-				if best == nil && l.makeConservative(failed) {
+				switch {
+				case best != nil:
+				case failed.SmallForm != nil: // this variant still serves smaller arrays
+					fresh = fresh && l.Unsuited[failed.SmallForm]
+					l.Unsuited[failed.SmallForm] = true
+				case l.makeConservative(failed.Statement):
 					i, fresh = -1, false
 				}
 				break
@@ -266,6 +297,7 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 
 func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 	l.lowerings++
+	l.IsHot = l.heat >= l.hotFrom()
 	v := &variant{}
 	for _, style := range []lower.Style{lower.Plain, lower.Eliding, lower.Elementwise} {
 		if style != lower.Plain && l.Node.Kind == lang.Function || style == lower.Eliding && !v.programs[0].CanElide || style != lower.Plain && v.programs[0].NeedsProcessor() {

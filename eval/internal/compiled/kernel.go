@@ -29,6 +29,7 @@ type Kernel struct {
 
 // NewKernel prepares one.
 func NewKernel(world *lower.World, loop lower.Loop) *Kernel {
+	loop.IsHot = true
 	return &Kernel{Loop: New(world, Always, loop), programs: map[lower.Style][]*program{}}
 }
 
@@ -52,6 +53,9 @@ func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Bindi
 			if refusal == nil && fresh {
 				refusal = &lower.Refusal{At: k.site(), Why: "these values cannot run in a kernel"}
 			}
+			if refusal != nil && refusal.IsEarly {
+				refusal.At.Check(ir.ErrInterrupted)
+			}
 			if refusal != nil {
 				refusal.At.Fail("%s", refusal.Why)
 			}
@@ -64,7 +68,7 @@ func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Bindi
 			if ok {
 				return p, binding
 			}
-			if k.makeConservative(failed) {
+			if k.makeConservative(failed.Statement) {
 				clear(k.programs)
 				i, fresh = -1, false
 			}

@@ -38,7 +38,10 @@ func (c *Recursion) Call(fn *value.Function, args []value.Value, fromItself bool
 	if len(args) != len(fn.Code.Parameters) || slices.ContainsFunc(args, func(x value.Value) bool { return x.Kind != value.NumberKind }) {
 		return result, false
 	}
-	r, _ := c.choose(&lower.Entry{Sequence: lower.Sequence{Ramp: builtin.Ramp{Count: 1}, Array: value.OfFunction(fn)}}, true)
+	r, refusal := c.choose(&lower.Entry{Sequence: lower.Sequence{Ramp: builtin.Ramp{Count: 1}, Array: value.OfFunction(fn)}}, true)
+	if refusal != nil && refusal.IsEarly {
+		return result, false
+	}
 	// Moving arrays to the host for each call could cost far more than the call.
 	c.givenUp = r == nil || (c.hasOwnMemory() && len(r.Nest.Buffers) > 0)
 	if c.givenUp {

@@ -196,6 +196,15 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 	if err := dev.Compute(pending...); err != nil {
 		return err
 	}
+	for _, h := range r.Hoisted {
+		if n.Buffers[h.Buffer].Used {
+			a, err := h.Compute(&emit.Before{Device: dev, Frame: r.Frame, Arrays: r.Arrays})
+			if err != nil {
+				return err
+			}
+			r.Arrays[h.Buffer] = a
+		}
+	}
 	for i := range n.Buffers {
 		buffer, a := &n.Buffers[i], r.Arrays[i]
 		var err error

@@ -35,7 +35,7 @@ type CallOut struct {
 // leaveToInterpreter learns how the next pass can do without the code that has just been refused, if there is a way.
 func (p *pass) leaveToInterpreter(why *Refusal) {
 	at, known := p.cursor, p.known
-	if p.style == Elementwise || p.recursive != nil || p.InKernel || known.again || p.nodes > mostNodes {
+	if why.IsEarly || p.style == Elementwise || p.recursive != nil || p.InKernel || known.again || p.nodes > mostNodes {
 		return
 	}
 	statement := at.path[len(at.path)-1]

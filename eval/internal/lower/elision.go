@@ -38,7 +38,7 @@ func (f *function) borrowable(call *lang.Node, scope *resolve.Function, i int, x
 		return nil
 	}
 	f.pass.known.learn(&v.partlyWritten)
-	if s := f.pass.variables.states[v].slot; s == nil || s.storage == asView || x.Array.View == nil || x.Array.View.Buffer != s.buffer {
+	if s := v.state.slot; s == nil || s.storage == asView || x.Array.View == nil || x.Array.View.Buffer != s.buffer {
 		return nil
 	}
 	return v
@@ -79,7 +79,8 @@ func (f *function) borrow(parameter, from *variable, a *emit.Array) (giveBack fu
 	s := f.pass.variables.slotFor(parameter, slotKind{storage: inPlace, typ: a.Type, rank: a.Rank()})
 	s.buffer, s.dims, s.held = b, a.Dims, f.pass.arrays.Whole(b, a.View.Offset, a.Dims, a.View.Strides)
 	f.Set(parameter.flag, f.Int(s.number))
-	parameter.latest, f.pass.variables.states[parameter] = s, state{slot: s}
+	parameter.latest = s
+	f.pass.variables.setState(parameter, state{slot: s})
 	f.caller.borrowed = append(f.caller.borrowed, from)
 	f.pass.accesses.Overwrites(b) // for the views that alias it
 	b.Depth, from.loan, b.Exposed = f.depth, s.held, b.Exposed || owner == 0
@@ -90,9 +91,9 @@ func (f *function) borrow(parameter, from *variable, a *emit.Array) (giveBack fu
 }
 
 // mayHaveWritten is for the head of a loop, which comes after all the writes in its body.
-func (vs *variables) mayHaveWritten() {
-	for v := range vs.states {
-		vs.cursor.dirty = vs.cursor.dirty || (v.loan != nil && v.function.depth == 0)
+func (p *pass) mayHaveWritten() {
+	for f := p.cursor.function; f != nil; f = f.caller {
+		p.cursor.dirty = p.cursor.dirty || slices.ContainsFunc(f.borrowed, func(v *variable) bool { return v.loan != nil && v.function.depth == 0 })
 	}
 }
 
@@ -147,7 +148,7 @@ func (vs *variables) checkAlias(v *variable) {
 		}
 	}
 	check()
-	if vs.states[v].known == nil {
+	if v.state.known == nil {
 		vs.known.learn(&v.mustCopy)
 	}
 	for _, loop := range vs.cursor.loops[min(v.aliasedLoops, len(vs.cursor.loops)):] {

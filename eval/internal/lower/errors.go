@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
@@ -31,14 +30,15 @@ func (f *function) tryStatement(n *lang.Node) (jumps bool) {
 	outer, c := at.catcher, &catcher{failed: f.Variable(ir.Bool, "failed"), loops: len(at.loops)}
 	f.pass.program.Catches = true
 	thaw := f.forget(n.Kids[0], f.names.Tried(n))
-	before := maps.Clone(vs.states)
+	before := vs.mark()
 	f.Set(c.failed, f.Bool(false))
 	f.Scope(func(block *nest.Stmt) {
 		c.block, at.catcher = block, c
 		jumps = f.statements(n.Kids[0].Kids)
 	})
 	thaw()
-	at.catcher, vs.states = outer, before
+	at.catcher = outer
+	vs.undo(before)
 	return vs.branch(f.Get(c.failed), func() bool {
 		if n.Text != "" { // a kernel has no text, so any use of the message is refused
 			vs.assign(f.variable(n.Text), emit.Operand{Other: value.Unreadable(0, nil)})()

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
@@ -51,9 +50,9 @@ func (f *function) callee(n *lang.Node) callee {
 		return f.pass.outer.calleeOf(f.operand(n))
 	}
 	for v := range f.visible(n.Text) {
-		if known := f.pass.variables.states[v].known; v.reference == nil && known != nil && known.Other.Kind == value.FunctionKind {
+		if known := v.state.known; v.reference == nil && known != nil && known.Other.Kind == value.FunctionKind {
 			return f.pass.outer.calleeOf(*known)
-		} else if v.reference == nil && known == nil && v.written && v.isFixed && f.pass.variables.states[v].slot == nil {
+		} else if v.reference == nil && known == nil && v.written && v.isFixed && v.state.slot == nil {
 			f.Refuse("%s is not the same function on every path", n.Text)
 		} else if v.reference != nil && f.pass.outer.valueOf(v).Kind == value.FunctionKind {
 			f.RefuseUnless(!v.written)
@@ -222,7 +221,7 @@ func (f *function) within(fn emit.Operand, call *lang.Node, args []emit.Operand,
 	}
 	for _, local := range inner.locals {
 		for _, v := range local.withFields() {
-			delete(f.pass.variables.states, v)
+			f.pass.variables.setState(v, state{})
 		}
 	}
 	f.pass.switchTo(f)
@@ -250,7 +249,7 @@ func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans [
 		} else if v.written {
 			f.pass.variables.assign(v, x)()
 		} else {
-			f.pass.variables.states[v] = (state{known: &x})
+			f.pass.variables.setState(v, state{known: &x})
 			if x.Number != nil {
 				f.Label(x.Number.Value, v.name)
 			}
@@ -270,14 +269,14 @@ func (f *function) functionBody(body []*lang.Node) emit.Operand {
 		f.pass.cursor.statement, f.pass.cursor.exit = body[last], 0
 		return f.returned(body[last])
 	}
-	before := maps.Clone(f.pass.variables.states)
+	before := f.pass.variables.mark()
 	f.Scope(func(end *nest.Stmt) {
 		f.end = end
 		if !f.statements(body) {
 			f.pass.guards.deoptimise(&Refusal{At: f.At(), Why: "the function may end without a value"})
 		}
 	})
-	f.pass.variables.states = before
+	f.pass.variables.undo(before)
 	return f.results.read(f, f.scope.Node.Text+" returns values of different kinds")
 }
 

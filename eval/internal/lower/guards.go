@@ -24,7 +24,9 @@ type Exit struct {
 	Planned   *Refusal
 	Fault     *Fault
 	CallOut   *CallOut // after which the program could not go on
-	IsFull    bool     // a tail has no more room
+	// SmallForm is the script's call, if the guard is in a small form that stands for it.
+	SmallForm *lang.Node
+	IsFull    bool // a tail has no more room
 	loops     []*scriptLoop
 	dirty     bool
 }
@@ -59,7 +61,7 @@ func (g *guards) exit() int {
 	if g.cursor.exit == 0 || g.program.Exits[g.cursor.exit].dirty != g.cursor.dirty {
 		own := slices.DeleteFunc(slices.Clone(g.cursor.loops), func(loop *scriptLoop) bool { return loop.function.depth > 0 })
 		g.cursor.exit = len(g.program.Exits)
-		g.program.Exits = append(g.program.Exits, Exit{Path: g.cursor.path, Statement: g.cursor.statement, loops: own, dirty: g.cursor.dirty})
+		g.program.Exits = append(g.program.Exits, Exit{Path: g.cursor.path, Statement: g.cursor.statement, SmallForm: g.cursor.smallForm, loops: own, dirty: g.cursor.dirty})
 		if last := len(own) - 1; last >= 0 {
 			g.program.Exits[g.cursor.exit].AtHead = own[last].syntax == g.cursor.path[len(g.cursor.path)-1]
 		}
@@ -77,6 +79,9 @@ func (g *guards) ownExit() int {
 
 // HasFailed is true in the try of a kernel too, where a guard that fails must mean an error.
 func (g *guards) HasFailed() bool {
+	if g.cursor.smallForm != nil && !g.InKernel { // the array form stands behind it
+		return false
+	}
 	return g.root.Conservative[g.cursor.statement] || g.cursor.catcher != nil
 }
 
@@ -86,7 +91,7 @@ func (g *guards) PlaceGuard(holds nest.Reg, why *emit.Message) {
 	case holds == g.Bool(true):
 	case g.cursor.catcher != nil && (why == nil || why.Format != emit.TooLarge):
 		g.catchUnless(holds)
-	case g.Depth(holds) == 0 && !g.HasFailed():
+	case g.Depth(holds) == 0 && !g.HasFailed() && !g.mayNotApply():
 		g.Require(holds, g.exit())
 	case g.Diagnoses:
 		g.diagnose(why).Room = why != nil && why.Format == emit.TooLarge
@@ -95,6 +100,12 @@ func (g *guards) PlaceGuard(holds nest.Reg, why *emit.Message) {
 	default:
 		g.ExitUnless(holds, g.exit())
 	}
+}
+
+// mayNotApply reports whether the guard under way stands in a branch of std, which is often there for other sizes.
+func (g *guards) mayNotApply() bool {
+	call := g.cursor.std
+	return call != nil && g.cursor.smallForm == nil && !g.InKernel && g.cursor.branches > call.branches
 }
 
 // diagnose gives the guard under way an exit of its own.

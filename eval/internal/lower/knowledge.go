@@ -62,6 +62,7 @@ type facts struct {
 	polymorphic   bool // it has more than one slot
 	flagRead      bool // its flag is read
 	partlyWritten bool // part of it is written
+	anyLength     uint // a bit for each axis that has length 1 only in some of its values
 	indexes       bool // it is wanted as an integer
 	fraction      bool // it may not be one
 	negative      bool

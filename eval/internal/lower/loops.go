@@ -153,11 +153,11 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 	for _, name := range n.LoopVariables() {
 		p.variables.freeze(l.function.variable(name), true, false, nil)
 	}
-	before := maps.Clone(p.variables.states)
+	before := p.variables.mark()
 	watchIteration, endWatch := p.accesses.races.watchLoop(l)
 	l.Loop(nest.Serial, from, to, func(s *nest.Stmt) {
 		l.stmt, l.counter, p.cursor.loops, p.cursor.exit = s, s.Dst, append(p.cursor.loops, l), 0
-		p.variables.mayHaveWritten()
+		p.mayHaveWritten()
 		s.Exit = p.guards.exit()
 		if l.index != 0 {
 			l.Set(l.index, s.Dst)
@@ -178,7 +178,8 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 		p.cursor.loops = p.cursor.loops[:len(p.cursor.loops)-1]
 	})
 	endWatch()
-	p.variables.states, p.cursor.site = before, outerSite
+	p.variables.undo(before)
+	p.cursor.site = outerSite
 	if l.InKernel {
 		p.accesses.findUnproved(l, firstAccess)
 	}
@@ -200,9 +201,9 @@ func (l *scriptLoop) requireStableTypes() {
 	var changed []string
 	retries := false
 	for v, expected := range l.expects {
-		if now := l.pass.variables.states[v].slot; now != nil && now != expected {
+		if now := v.state.slot; now != nil && now != expected {
 			changed = append(changed, v.name)
-			retries = v.stopViewing() || retries
+			retries = v.generalise() || retries
 		}
 	}
 	if retries {
@@ -266,9 +267,22 @@ func (l *scriptLoop) findDependence(accesses []nest.Access) {
 	if l.dependence != "" {
 		return
 	}
-	shared := slices.DeleteFunc(slices.Clone(accesses), func(a nest.Access) bool { return l.private[a.Buffer] })
-	if buffer, found := l.Dependence(l.stmt, shared); found {
-		l.serialise("they may touch the same elements of " + l.Nest.Buffers[buffer].Name)
+	byBuffer := map[int][]nest.Access{}
+	for _, a := range accesses {
+		if !l.private[a.Buffer] {
+			byBuffer[a.Buffer] = append(byBuffer[a.Buffer], a)
+		}
+	}
+	for _, buffer := range slices.Sorted(maps.Keys(byBuffer)) {
+		shared := byBuffer[buffer]
+		found := slices.ContainsFunc(shared, func(a nest.Access) bool { return a.Writes })
+		if found && len(shared) <= mostAccesses {
+			_, found = l.Dependence(l.stmt, shared)
+		}
+		if found {
+			l.serialise("they may touch the same elements of " + l.Nest.Buffers[buffer].Name)
+			return
+		}
 	}
 }
 

@@ -41,6 +41,8 @@ const (
 	mostPasses = 128
 	// mostNodes bounds what inlining may make of a loop, and mostBuffers the arguments of its kernel.
 	mostNodes, mostBuffers = 20_000, 110
+	// mostAccesses of one array are tested for dependences, which takes each pair.
+	mostAccesses = 512
 	// mostItems bounds a list or a table that is taken apart.
 	mostItems = 64
 	// MostUnrolled bounds a comprehension, or a loop of std, that is written out.
@@ -81,6 +83,10 @@ type Loop struct {
 	Conservative map[*lang.Node]bool
 	// Frequent has the statements whose planned exits have been taken so often that a call-out is better.
 	Frequent map[*lang.Node]bool
+	// Unsuited has the calls whose arguments a small form has not taken.
+	Unsuited map[*lang.Node]bool
+	// IsHot is set once its iterations repay lowering small forms, which takes milliseconds.
+	IsHot bool
 	// IsSettled is set once more iterations are not expected to change the kinds of the variables.
 	IsSettled bool
 	// Sightings has what the interpreter has seen of the statements and the expressions, while it was asked to watch.
@@ -144,7 +150,7 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 			return nil, refusal
 		default:
 			p.program.Nest = p.Finish()
-			p.program.ChangesDerivative = p.ChangesDerivative
+			p.program.ChangesDerivative, p.program.Hoisted = p.ChangesDerivative, p.AllHoisted
 			p.program.Nest.Speculative = p.program.canAbandon()
 			return p.program, p.checkBuffers()
 		}

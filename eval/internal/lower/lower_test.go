@@ -87,7 +87,7 @@ func lowered(s *script) string {
 	binding := p.Bind(&s.entry)
 	switch failed, ok := binding.Start(); {
 	case !ok:
-		fmt.Fprintf(&text, "with these values, a guard of line %d fails before the loop starts\n", s.line(failed))
+		fmt.Fprintf(&text, "with these values, a guard of line %d fails before the loop starts\n", s.line(failed.Statement))
 	case len(p.unproved) > 0:
 		fmt.Fprintf(&text, "unproved dependences: %d; may race with these values: %t\n", len(p.unproved), binding.MayRace())
 	}

@@ -150,7 +150,7 @@ func (f *function) enterParallel(n *lang.Node) {
 		f.Unsupported("a parallel for, which is compiled by itself,")
 	}
 	for name := range f.names.Loop(n).Writes.All() {
-		if s := f.pass.variables.states[f.variable(name)].slot; s != nil && s.storage == inRegister && !countsBy(n, name) {
+		if s := f.variable(name).state.slot; s != nil && s.storage == inRegister && !countsBy(n, name) {
 			f.refuseOtherWrites(n, name)
 		}
 	}

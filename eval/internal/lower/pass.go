@@ -71,7 +71,7 @@ func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) 
 	}
 	p.variables = &variables{
 		Builder: b, numbers: p.numbers, arrays: p.arrays, subscripts: p.subscripts,
-		outer: p.outer, cursor: at, known: known, program: program, root: root, style: style, states: map[*variable]state{}, frozen: map[*variable]int{},
+		outer: p.outer, cursor: at, known: known, program: program, root: root, style: style, frozen: map[*variable]int{},
 	}
 	p.switchTo(p.top)
 	return p
@@ -134,13 +134,15 @@ type cursor struct {
 	site
 	function *function
 	loops    []*scriptLoop // around the statement, in all frames
+	branches int           // whose conditions only the run can tell, around the statement
 	// expressions are those under way in the loop's own frame, the outermost first.
 	expressions []*lang.Node
 	// dirty is set from a function's first write to a borrowed variable of the loop's frame until the end of the statement.
 	dirty     bool
-	checksAll bool     // see Loop.ChecksAll
-	catcher   *catcher // of the innermost try, in a kernel
-	std       *stdCall // that is under way, or nil
+	checksAll bool       // see Loop.ChecksAll
+	catcher   *catcher   // of the innermost try, in a kernel
+	std       *stdCall   // that is under way, or nil
+	smallForm *lang.Node // the script's call that has led to the one under way, or nil
 }
 
 func (c *cursor) innermost() *scriptLoop { return c.loops[len(c.loops)-1] }

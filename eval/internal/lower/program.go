@@ -13,7 +13,6 @@ import (
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
-	"github.com/clrepl/clrepl/lang"
 )
 
 // Program is a lowered loop, with the way from the script's variables to its inputs, and from its results back.
@@ -29,6 +28,7 @@ type Program struct {
 	Elements          []nest.Reg // that map reads from each argument, or 0 for a number
 	Mapped            []int      // the buffers of its results
 	Catches           bool       // it is a kernel with a try
+	Hoisted           []emit.Hoisted
 	CallOuts          []*CallOut // in the order written
 	CanElide          bool       // an Eliding program would copy less
 
@@ -183,8 +183,8 @@ func (b *Binding) Place(buffer int, a *graph.Array, base int64) {
 	}
 }
 
-// Start runs the prologue. If the body must not run, it gives false, and the statement whose guard has failed, if there is one.
-func (b *Binding) Start() (failed *lang.Node, ok bool) {
+// Start runs the prologue. If the body must not run, it gives false, and the exit of the guard that has failed, which may be empty.
+func (b *Binding) Start() (failed *Exit, ok bool) {
 	n := b.Nest
 	for _, s := range n.Prologue {
 		n.Evaluate(s, b.Frame)
@@ -198,9 +198,9 @@ func (b *Binding) Start() (failed *lang.Node, ok bool) {
 			continue
 		}
 		if r.Exit == 0 { // then the others mean nothing
-			return nil, false
+			return &b.Exits[0], false
 		}
-		failed, ok = cmp.Or(failed, b.Exits[r.Exit].Statement), false
+		failed, ok = cmp.Or(failed, &b.Exits[r.Exit]), false
 	}
 	return failed, ok
 }

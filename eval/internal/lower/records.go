@@ -57,7 +57,7 @@ func (vs *variables) formOf(v *variable) *emit.Form {
 	if v.reference != nil && isRecord(vs.outer.valueOf(v)) {
 		return vs.outer.formOf(v.reference)
 	}
-	return vs.states[v].form
+	return v.state.form
 }
 
 func (vs *variables) readRecord(v *variable) emit.Operand {
@@ -116,8 +116,8 @@ func (f *function) variableOf(n *lang.Node, writes bool) *variable {
 	switch {
 	case v == nil:
 		return nil
-	case vs.states[v].form != nil:
-		kind = vs.states[v].form.Kind
+	case v.state.form != nil:
+		kind = v.state.form.Kind
 	case v.reference != nil && isRecord(f.pass.outer.valueOf(v)) && (writes || v.reference.owned):
 		kind = f.pass.outer.valueOf(v).Kind
 	default:
@@ -131,7 +131,7 @@ func (f *function) variableOf(n *lang.Node, writes bool) *variable {
 		subscript = f.operand(n.Kids[1])
 	}
 	key := f.keyOf(subscript, kind, func() *emit.Form { return vs.formOf(v) })
-	switch form := vs.states[v].form; {
+	switch form := v.state.form; {
 	case key == "":
 		return nil
 	case writes && vs.noteChanged(v, key):
@@ -309,7 +309,7 @@ func (vs *variables) become(v *variable, next state) (write func()) {
 	}
 	return func() {
 		vs.Set(v.flag, vs.Int(flag))
-		vs.states[v] = next
+		vs.setState(v, next)
 		vs.cursor.noteAssigned(v)
 	}
 }
@@ -320,7 +320,7 @@ func (f *function) noneTest(n *lang.Node) nest.Reg {
 		return 0
 	}
 	v := f.variable(n.Kids[0].Text)
-	if v == nil || !v.written || !v.mayBeNone || f.pass.variables.states[v] != (state{}) || !f.operand(n.Kids[1]).Is(value.NoneKind) {
+	if v == nil || !v.written || !v.mayBeNone || v.state != (state{}) || !f.operand(n.Kids[1]).Is(value.NoneKind) {
 		return 0
 	}
 	f.pass.variables.noteRead(v)
@@ -334,7 +334,7 @@ func (f *function) noneTest(n *lang.Node) nest.Reg {
 // requireChangeable refuses to give a variable a value of another form where the program cannot follow that. The zero
 // state stands for any number or array.
 func (vs *variables) requireChangeable(v *variable, next state) {
-	now := vs.states[v]
+	now := v.state
 	switch {
 	case v.reference != nil && isRecord(vs.outer.valueOf(v)):
 		now = state{form: vs.formOf(v)}
@@ -371,11 +371,11 @@ func (vs *variables) isSameFixed(a, b *emit.Operand) bool {
 // freeze is forgetVariable for a variable that may hold a record or a fixed value. If a block reads that before it
 // assigns it, it stays known, and no assignment may change it. freeze appends those for which that is so.
 func (vs *variables) freeze(v *variable, assigned, liveIn bool, frozen []*variable) []*variable {
-	now := vs.states[v]
+	now := v.state
 	isFixed := now.form != nil || (now.known != nil && now.known.Other.Kind != value.UndefinedKind)
 	switch {
 	case isFixed && (!liveIn || (assigned && v.parent == nil && now.form == nil && now.known.Is(value.NoneKind))): // its flag tells None apart
-		vs.states[v] = state{}
+		vs.setState(v, state{})
 		return frozen
 	case isFixed:
 		vs.frozen[v]++
@@ -420,7 +420,7 @@ func (vs *variables) detached(x emit.Operand, written []*emit.Buffer) emit.Opera
 func (vs *variables) merged(v *variable) (x emit.Operand, alike bool) {
 	switch {
 	case len(v.given) == 0:
-		if v.polymorphic && v.stopViewing() {
+		if v.polymorphic && v.generalise() {
 			panic(restart{})
 		}
 		vs.unify(v)
@@ -444,10 +444,10 @@ func (vs *variables) merged(v *variable) (x emit.Operand, alike bool) {
 // addItem gives what makes a table hold an item that it may lack, once that has been assigned.
 func (vs *variables) addItem(item *variable) (write func()) {
 	table := item.parent
-	if table == nil || table.reference != nil || slices.Contains(vs.states[table].form.Keys, item.key) {
+	if table == nil || table.reference != nil || slices.Contains(table.state.form.Keys, item.key) {
 		return func() {}
 	}
-	form := *vs.states[table].form
+	form := *table.state.form
 	form.Keys = append(slices.Clip(form.Keys), item.key)
 	return vs.become(table, state{form: &form})
 }

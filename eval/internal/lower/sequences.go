@@ -2,7 +2,6 @@ package lower
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
@@ -226,13 +225,13 @@ func (f *function) clause(n *lang.Node, c *collection) (count nest.Reg) {
 		}
 	}
 	c.needLoops()
-	before := maps.Clone(f.pass.variables.states)
+	before := f.pass.variables.mark()
 	f.Loop(nest.Serial, f.Int(0), count, func(loop *nest.Stmt) {
 		loop.Exit = f.pass.guards.exit()
 		turn(next(loop.Dst))
 		loop.Steps = arraySteps // about what a call takes the interpreter
 	})
-	f.pass.variables.states = before
+	f.pass.variables.undo(before)
 	return count
 }
 

@@ -76,14 +76,20 @@ func (vs *variables) slotFor(v *variable, kind slotKind) *slot {
 	return s
 }
 
-// stopViewing has the next pass give a variable a copy wherever this one gave it a view, since copies are alike whatever
-// they are of. It reports false if that would change nothing.
-func (v *variable) stopViewing() bool {
-	if v.partlyWritten || !slices.ContainsFunc(v.slots, func(s *slot) bool { return s.storage == asView }) {
-		return false
+// generalise has the next pass give a variable fewer kinds of slot. It gets a copy wherever this one gave it a view, since
+// copies are alike whatever they are of, and forgets the axes of length 1 on which its slots differ. It reports false if
+// that would change nothing.
+func (v *variable) generalise() (changes bool) {
+	for _, s := range v.slots {
+		if s.storage == asView && !v.partlyWritten {
+			v.partlyWritten, changes = true, true
+		}
+		if first := v.slots[0]; s.ones != first.ones && s.rank == first.rank && first.storage != inPlace && (s.ones^first.ones)&^v.anyLength != 0 {
+			v.anyLength, changes = v.anyLength|(s.ones^first.ones), true
+		}
 	}
-	v.partlyWritten, v.polymorphic = true, false
-	return true
+	v.polymorphic = v.polymorphic && !changes
+	return changes
 }
 
 // changing gives a variable for a size or a stride, or else the constant 1.
@@ -208,7 +214,7 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 	}
 	kind := slotKind{storage: inScratch, typ: a.Type, rank: len(a.Dims)}
 	for axis, size := range a.Dims {
-		if size == vs.Int(1) {
+		if size == vs.Int(1) && v.anyLength&(1<<axis) == 0 {
 			kind.ones |= 1 << axis
 		}
 	}
@@ -222,7 +228,7 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 	s := vs.slotFor(v, kind)
 	if kind.storage == inScratch {
 		target = vs.arrays.PlaceIn(s.buffer, a.Dims)
-		if old := vs.states[v].known; old != nil && old.Array != nil && old.Array.View != nil && old.Array.View.Buffer == s.buffer && a.Uses(s.buffer) {
+		if old := v.state.known; old != nil && old.Array != nil && old.Array.View != nil && old.Array.View.Buffer == s.buffer && a.Uses(s.buffer) {
 			target = vs.arrays.Whole(s.buffer, old.Array.View.Offset, a.Dims, nil) // so that x = x + 1 needs no copy
 		}
 		fill, target.Items = vs.arrays.PrepareCopy(target, a), a.Items

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -32,6 +33,9 @@ func (f *function) enter(n *lang.Node) (leave func()) {
 }
 
 func (f *function) statement(n *lang.Node) (jumps bool) {
+	if ir.Stopped(f.Device.Interrupted()) {
+		panic(&Refusal{At: f.At(), Why: ir.ErrInterrupted.Error(), IsEarly: true})
+	}
 	leave := f.enter(n)
 	jumps = true
 	switch why := f.pass.known.interpreted[n]; {

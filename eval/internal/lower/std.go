@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
@@ -21,7 +22,9 @@ import (
 // stdCall is the outermost call of a function of std that is under way.
 type stdCall struct {
 	*facts
+	node         *lang.Node
 	caller       *function
+	branches     int  // around it
 	hasRarePaths bool // that are being lowered
 }
 
@@ -51,18 +54,22 @@ func (f *function) callWritten(b *builtin.Builtin, args []emit.Operand, keywords
 	if fn.Code.Variadic {
 		bound.Values = append(bound.Values, emit.List(bound.Rest))
 	}
-	return f.inlineBound(emit.Operand{Other: value.OfFunction(fn)}, call, bound.Values)
+	x := f.inlineBound(emit.Operand{Other: value.OfFunction(fn)}, call, bound.Values)
+	if n := f.pass.cursor.statement; b.Written.MayGiveFirst && (n.Kind != lang.Assign || n.Kids[1].Kids[0] != call || len(n.Kids[0].Kids) != len(x.Parts)) {
+		return x.Parts[0]
+	}
+	return x
 }
 
 // beginStdCall gives what must be deferred until the call ends.
 func (f *function) beginStdCall(node *lang.Node, name string) (end func()) {
 	at, conditional := f.pass.cursor, f.pass.cursor.conditional
-	call := &stdCall{facts: f.called(node).factsOf("the call"), caller: f}
+	call := &stdCall{facts: f.called(node).factsOf("the call"), node: node, caller: f, branches: at.branches}
 	at.std, f.Inside = call, &emit.StdCall{At: f.At(), Name: name}
 	return func() {
 		at.std, f.Inside, at.conditional = nil, nil, conditional
 		thrown := recover()
-		if _, isRefusal := thrown.(*Refusal); isRefusal && call.hasRarePaths && !f.pass.known.again {
+		if why, isRefusal := thrown.(*Refusal); isRefusal && !why.IsEarly && call.hasRarePaths && !f.pass.known.again {
 			f.pass.known.learn(&call.speculates)
 		}
 		if thrown != nil {
@@ -85,6 +92,30 @@ func (c caller) CallFunction(fn emit.Operand, args []emit.Operand) emit.Operand 
 	return f.inline(fn, f.Node, args, nil)
 }
 
+func (c caller) CallSmallForm(name string, args ...emit.Operand) emit.Operand {
+	at, f := c.at, c.at.function
+	b := f.pass.world.Context.Library.Named(name)
+	if at.smallForm != nil {
+		return f.callWritten(b, args, nil)
+	}
+	call, primitive := f.Node, strings.TrimPrefix(name, "_small_")
+	if at.std != nil {
+		call = at.std.node
+	} else {
+		defer f.beginStdCall(call, primitive)()
+	}
+	if f.pass.root.Unsuited[call] {
+		f.Unsupported(primitive)
+	}
+	if !f.pass.root.IsHot {
+		panic(&Refusal{At: f.At(), Why: "it is too short to repay compiling " + f.Inside.Name, IsEarly: true})
+	}
+	at.smallForm, at.exit = call, 0
+	x := f.callWritten(b, args, nil)
+	at.smallForm, at.exit = nil, 0
+	return x
+}
+
 func (c caller) Speculates() bool {
 	call := c.at.std
 	if !c.Conservative() || (call != nil && call.speculates) {
@@ -99,7 +130,10 @@ func (c caller) Speculates() bool {
 // stdBody lowers the body of a function that returns in one place, once the conditions that are known have been taken.
 func (f *function) stdBody(body []*lang.Node) emit.Operand {
 	f.entry = f.Here()
-	f.RefuseUnless(f.statements(body) && f.result != nil)
+	if !f.statements(body) {
+		return emit.Operand{}
+	}
+	f.RefuseUnless(f.result != nil)
 	return *f.result
 }
 
@@ -114,13 +148,21 @@ func (f *function) returnFromStd(n *lang.Node) {
 // staysExpression reports whether a variable can be given a value without storing it. A read that then finds no
 // expression, after a branch or in a loop, starts again with a slot.
 func (vs *variables) staysExpression(v *variable, x emit.Operand) bool {
+	if x.Number != nil && len(vs.cursor.loops) > 0 && vs.cursor.innermost().function == v.function { // a slot costs it nothing
+		return false
+	}
 	return v.function.isStd() && !v.needsSlot && !v.partlyWritten && slices.Contains(v.function.locals, v) &&
 		x.Parts == nil && !x.IsNothing() && !readsSlotAt(x, v.function.depth)
 }
 
-func (v *variable) requireSlot() {
-	if v.wasExpression {
-		v.needsSlot = true
+func requireSlots(variables ...*variable) {
+	retries := false
+	for _, v := range variables {
+		if v.wasExpression {
+			v.needsSlot, retries = true, true
+		}
+	}
+	if retries {
 		panic(restart{})
 	}
 }
@@ -138,7 +180,7 @@ func readsSlotAt(x emit.Operand, depth int) bool {
 // knownTurns gives the items of a for loop of std, if it is short enough to be written out.
 func (f *function) knownTurns(loop *lang.Node) (items []emit.Operand, known bool) {
 	switch source := loop.Kids[0]; {
-	case !f.isStd() || loop.Kind != lang.For || resolve.IsParallel(loop) || resolve.ContainsOwn(loop, isLoopJump):
+	case !f.isStd() || loop.Kind != lang.For || resolve.IsParallel(loop) || resolve.ContainsOwn(loop, isLoopJump) || resolve.ContainsOwn(loop, writesElements):
 		return nil, false
 	case f.callsRange(source):
 		r := f.wholeRamp(source)
@@ -149,6 +191,10 @@ func (f *function) knownTurns(loop *lang.Node) (items []emit.Operand, known bool
 		return nil, false
 	}
 	return sequence.Record.Items, true
+}
+
+func writesElements(n *lang.Node) bool {
+	return n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, resolve.IsPart)
 }
 
 // guardAgainst lowers if fails { error(...) } in std as a guard. It reports false for any other branch.

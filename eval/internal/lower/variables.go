@@ -1,9 +1,6 @@
 package lower
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -21,6 +18,7 @@ type variable struct {
 	written       bool
 	wasExpression bool // see staysExpression
 	*facts
+	state  state
 	flag   nest.Reg
 	slots  []*slot
 	latest *slot
@@ -41,13 +39,6 @@ type variable struct {
 // The flags of a variable that uses none of its slots. Only one that is the loop's own can have them.
 const holdsNothing, holdsNone, holdsOther = -1, -2, -3
 
-// state is what is known of a variable at the statement under way.
-type state struct {
-	slot  *slot // nil if that is not certain
-	known *emit.Operand
-	form  *emit.Form // if it holds a list or a table of the loop's own making
-}
-
 // variables reads and assigns the script's variables, and knows what each holds at the statement under way.
 type variables struct {
 	*emit.Builder
@@ -61,7 +52,7 @@ type variables struct {
 	root       *Loop
 	style      Style
 
-	states map[*variable]state
+	trail  []change          // see states.go
 	frozen map[*variable]int // see freeze
 }
 
@@ -85,7 +76,8 @@ func (vs *variables) load(v *variable, set func(variable, x nest.Reg)) {
 		vs.Refuse("%s changes, and is not a number or an array", v.name)
 	}
 	set(v.flag, vs.Int(s.number))
-	v.latest, vs.states[v] = s, state{slot: s}
+	v.latest = s
+	vs.setState(v, state{slot: s})
 }
 
 // noteRead tells the loops of a read that the resolver cannot have seen.
@@ -101,7 +93,7 @@ func (vs *variables) noteRead(v *variable) {
 
 func (vs *variables) read(v *variable) emit.Operand {
 	vs.noteRead(v)
-	if vs.states[v].form != nil || (v.reference != nil && v.reference.owned) {
+	if v.state.form != nil || (v.reference != nil && v.reference.owned) {
 		return vs.readRecord(v)
 	}
 	if v.written {
@@ -110,18 +102,18 @@ func (vs *variables) read(v *variable) emit.Operand {
 	if v.total != nil {
 		vs.Refuse("%s is combined across the iterations, and cannot be read until the parallel for ends", v.name)
 	}
-	now := vs.states[v]
+	now := v.state
 	switch {
 	case now.known != nil:
 		return *now.known
 	case !v.written && v.reference != nil:
 		return vs.outer.outside(v)
 	case now.slot == nil:
-		v.requireSlot()
+		requireSlots(v)
 		now.slot = vs.speculateSlot(v)
 	}
 	x := vs.contents(v, now.slot)
-	vs.states[v] = state{slot: now.slot, known: &x}
+	vs.setState(v, state{slot: now.slot, known: &x})
 	return x
 }
 
@@ -158,7 +150,10 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 		vs.refuseReplacing(v.name)
 	}
 	if vs.staysExpression(v, x) {
-		return func() { vs.states[v], v.wasExpression = state{known: &x}, true }
+		return func() {
+			v.wasExpression = true
+			vs.setState(v, state{known: &x})
+		}
 	}
 	if x.Number == nil && x.Array == nil {
 		return vs.assignOther(v, x)
@@ -185,7 +180,8 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 		for _, set := range append(sets, [2]nest.Reg{v.flag, vs.Int(s.number)}) {
 			vs.Set(set[0], set[1])
 		}
-		v.latest, vs.states[v] = s, state{slot: s, known: &x}
+		v.latest = s
+		vs.setState(v, state{slot: s, known: &x})
 		if a := x.Array; a != nil && a.View != nil && !a.View.Buffer.Outlasts(v.function.depth) && (s.storage == asView || a.View.Buffer != s.buffer) {
 			v.aliased, v.aliasedWrites, v.aliasedLoops = a.View.Buffer, a.View.Buffer.Writes, len(vs.cursor.loops)
 		}
@@ -196,16 +192,18 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 // forget drops what is known of the variables that a block writes, as it may have run any number of times, or in part.
 // What cannot be dropped is frozen until thaw.
 func (f *function) forget(block *lang.Node, usage *resolve.Usage) (thaw func()) {
-	var kept []*variable
+	var kept, carried []*variable
+	assigned := f.pass.world.assigned(block)
 	for name := range usage.Writes.All() {
 		if f.depth == 0 && f.pass.known.foreign[name] {
 			continue
 		}
 		if usage.LiveIn.Has(name) {
-			f.variable(name).requireSlot()
+			carried = append(carried, f.variable(name))
 		}
-		kept = f.pass.variables.freeze(f.variable(name), f.pass.world.assigns(block, name), usage.LiveIn.Has(name), kept)
+		kept = f.pass.variables.freeze(f.variable(name), assigned[name], usage.LiveIn.Has(name), kept)
 	}
+	requireSlots(carried...)
 	return func() {
 		for _, v := range kept {
 			f.pass.variables.frozen[v]--
@@ -215,7 +213,7 @@ func (f *function) forget(block *lang.Node, usage *resolve.Usage) (thaw func()) 
 
 // forgetVariable keeps where an array lies, if only its elements change.
 func (vs *variables) forgetVariable(v *variable, assigned bool) {
-	now := vs.states[v]
+	now := v.state
 	switch {
 	case assigned && v.written && (v.polymorphic || v.isFixed):
 		now = state{}
@@ -225,54 +223,29 @@ func (vs *variables) forgetVariable(v *variable, assigned bool) {
 		a := *now.known.Array
 		a.Items, now.known = nil, &emit.Operand{Array: &a}
 	}
-	vs.states[v] = now
+	vs.setState(v, now)
 }
 
-// assigns reports whether some statement gives a name a whole new value.
-func (w *World) assigns(block *lang.Node, name string) bool {
-	isName := func(n *lang.Node) bool { return n.Kind == lang.Name && n.Text == name }
-	return resolve.ContainsOwn(block, func(n *lang.Node) bool {
-		return slices.Contains(n.LoopVariables(), name) || ((n.Kind == lang.Function || n.Kind == lang.Try) && n.Text == name) || (n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, isName)) ||
-			(n.Kind == lang.Method && isName(n.Kids[0]) && w.writesReceiver(n))
+// assigned gives the names to which some statement of a block gives a whole new value.
+func (w *World) assigned(block *lang.Node) map[string]bool {
+	names := map[string]bool{}
+	resolve.ContainsOwn(block, func(n *lang.Node) bool {
+		var targets []*lang.Node
+		switch {
+		case n.Kind == lang.Function || n.Kind == lang.Try:
+			names[n.Text] = true
+		case n.Kind == lang.Assign:
+			targets = n.Kids[0].Kids
+		case w.writesReceiver(n):
+			targets = n.Kids[:1]
+		}
+		for _, name := range n.LoopVariables() {
+			names[name] = true
+		}
+		for _, target := range targets {
+			names[target.Text] = names[target.Text] || target.Kind == lang.Name
+		}
+		return false
 	})
-}
-
-// branch lowers both ways of a condition. Each says whether it ends in a jump, and so does branch.
-func (vs *variables) branch(holds nest.Reg, then, otherwise func() bool) (jumps bool) {
-	ways := []func() bool{otherwise, then}
-	if x, constant := vs.Constant(holds); constant {
-		return ways[x[0]]()
-	}
-	before, conditional := vs.states, vs.cursor.conditional
-	var ends []map[*variable]state
-	way := func(lower func() bool) func() {
-		return func() {
-			vs.states, vs.cursor.conditional = maps.Clone(before), true
-			if !lower() {
-				ends = append(ends, vs.states)
-			}
-		}
-	}
-	vs.If(holds, way(then), way(otherwise))
-	vs.states, vs.cursor.conditional = before, conditional
-	if len(ends) == 0 {
-		return true
-	}
-	for v, first := range ends[0] {
-		last := ends[len(ends)-1][v]
-		if old := before[v]; first.known != old.known || last.known != old.known {
-			first.known = nil
-		}
-		if first.slot != last.slot {
-			first.slot = nil
-		}
-		if !first.form.Equal(last.form) {
-			first.form = nil
-		}
-		if vs.isSameFixed(ends[0][v].known, last.known) {
-			first.known = last.known
-		}
-		before[v] = first
-	}
-	return false
+	return names
 }

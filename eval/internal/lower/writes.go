@@ -27,7 +27,7 @@ func (f *function) place(n *lang.Node) place {
 	f.RefuseUnless(n.Kind == lang.Index)
 	p := f.place(n.Kids[0])
 	if p.part == nil {
-		if !p.variable.written || f.pass.variables.states[p.variable].form != nil {
+		if !p.variable.written || p.variable.state.form != nil {
 			f.Refuse("an item of a list or a table can be written here only by a subscript that is written out")
 		}
 		f.pass.known.learn(&p.variable.partlyWritten)
@@ -172,7 +172,7 @@ func (f *function) dependsOn(target, earlier *lang.Node) bool {
 	v, isWhole := f.writtenBy(target)
 	other, otherIsWhole := f.writtenBy(earlier)
 	isNew := func(v *variable) bool {
-		return v.parent != nil && v.reference == nil && !slices.Contains(f.pass.variables.states[v.parent].form.Keys, v.key)
+		return v.parent != nil && v.reference == nil && !slices.Contains(v.parent.state.form.Keys, v.key)
 	}
 	overlap := slices.Contains(v.withFields(), other) || slices.Contains(other.withFields(), v) || (isNew(v) && isNew(other))
 	return (overlap && (isWhole || otherIsWhole || f.Domain != nil)) || (!isWhole && f.variableOf(target.Kids[0], true) == nil)
@@ -183,12 +183,15 @@ func (f *function) callsField(method *lang.Node) bool {
 	if resolve.Root(method.Kids[0]) == "" || resolve.Contains(method.Kids[0], func(n *lang.Node) bool { return n.Kind == lang.Index }) {
 		return false
 	}
-	root, vs := f.variable(resolve.Root(method.Kids[0])), f.pass.variables
-	if known := vs.states[root].known; vs.states[root].form == nil && (known == nil || !known.Is(value.TableKind)) &&
+	root := f.variable(resolve.Root(method.Kids[0]))
+	if root == nil {
+		return false
+	}
+	if known := root.state.known; root.state.form == nil && (known == nil || !known.Is(value.TableKind)) &&
 		(root.reference == nil || f.pass.outer.valueOf(root).Kind != value.TableKind) {
 		return false
 	}
-	if v := f.variableOf(method.Kids[0], false); v != nil && v.written && vs.states[v].form == nil {
+	if v := f.variableOf(method.Kids[0], false); v != nil && v.written && v.state.form == nil {
 		return false
 	}
 	return f.operand(method.Kids[0]).Is(value.TableKind)
@@ -271,6 +274,6 @@ func (f *function) isBeingWritten(a *emit.Array) bool {
 	if a.View == nil || f.Domain != nil || n.Kind != lang.Assign || resolve.Root(n.Kids[0].Kids[0]) == "" {
 		return false
 	}
-	s := f.pass.variables.states[f.variable(resolve.Root(n.Kids[0].Kids[0]))].slot
+	s := f.variable(resolve.Root(n.Kids[0].Kids[0])).state.slot
 	return s != nil && s.storage != asView && s.buffer == a.View.Buffer
 }

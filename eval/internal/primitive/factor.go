@@ -1,10 +1,15 @@
 package primitive
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/eval/internal/autodiff"
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/gpu/linalg"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -29,13 +34,13 @@ func factorisations() []Definition {
 		array: func(c *builtin.Call, p pairPlan) value.Value {
 			return c.ArrayResult(linalg.Solve(p.a, p.b, c.Flag("check")))
 		},
-		noLoop:     isAlgorithm,
+		loop:       small("_small_solve"),
 		derivative: solveVJP,
 	}),
 		// It checks that a and b make a system of equations, and lists the sizes of its solution.
 		query(builtin.Builtin{Name: "_solution_sizes", Params: "a, b"}, func(c *builtin.Call) value.Value {
 			return builtin.ListOfNumbers(planSolution(c).sizes())
-		}, nil),
+		}, solutionSizesLoop),
 		define(row(builtin.Builtin{Name: "det", Params: "a", Help: "the determinant", Example: "det([[4, 7], [2, 6]])"}), forms[Spec]{
 			shape: func(c *builtin.Call) Spec {
 				s := factorSpec(c)
@@ -43,7 +48,7 @@ func factorisations() []Definition {
 				return s
 			},
 			array:      func(c *builtin.Call, _ Spec) value.Value { return c.Result(linalg.Det(c.Array("a"))) },
-			noLoop:     isAlgorithm,
+			loop:       small("_small_det"),
 			derivative: detVJP,
 		}), define(row(builtin.Builtin{
 			Name: "cholesky", Params: "a",
@@ -51,7 +56,7 @@ func factorisations() []Definition {
 		}), forms[Spec]{
 			shape:      factorSpec,
 			array:      func(c *builtin.Call, _ Spec) value.Value { return c.ArrayResult(linalg.Cholesky(c.Array("a"))) },
-			noLoop:     isAlgorithm,
+			loop:       small("_small_cholesky"),
 			derivative: choleskyVJP,
 		}), define(row(builtin.Builtin{
 			Name: "qr", Params: "a", Help: "q with orthonormal columns and upper triangular r, whose product is a", Example: "q, r = qr([[3, 0], [4, 5]]); r",
@@ -61,7 +66,7 @@ func factorisations() []Definition {
 				q, r, err := linalg.QR(c.Array("a"))
 				return builtin.Several(c.Must(q, err), r)
 			},
-			noLoop:       isAlgorithm,
+			loop:         small("_small_qr"),
 			noDerivative: notDerived,
 		}), define(row(builtin.Builtin{
 			Name: "eigh", Params: "a",
@@ -74,9 +79,9 @@ func factorisations() []Definition {
 			},
 			array: func(c *builtin.Call, _ Spec) value.Value {
 				values, vectors, err := linalg.Eigh(c.Array("a"))
-				return builtin.Several(c.Must(values, err), vectors)
+				return builtin.Several(c.Must(values, err), withUsualSigns(c, vectors)[0].Array())
 			},
-			noLoop:     isAlgorithm,
+			loop:       small("_small_eigh"),
 			derivative: eighVJP,
 		}), define(row(builtin.Builtin{
 			Name: "svd", Params: "a",
@@ -85,9 +90,11 @@ func factorisations() []Definition {
 			shape: factorSpec,
 			array: func(c *builtin.Call, _ Spec) value.Value {
 				u, s, vt, err := linalg.SVD(c.Array("a"))
-				return builtin.Several(c.Must(u, err), s, vt)
+				c.Check(err)
+				signed := withUsualSigns(c, c.Builtin("_swapped", nil, value.OfArray(vt)).Array(), u)
+				return builtin.Several(signed[0].Array(), s, c.Builtin("_swapped", nil, signed[1]).Array())
 			},
-			noLoop:     isAlgorithm,
+			loop:       small("_small_svd"),
 			derivative: svdVJP,
 		})}
 }
@@ -105,6 +112,34 @@ func planSolution(c *builtin.Call) pairPlan {
 	s, err := linalg.SolutionShape(a, b)
 	c.Check(err)
 	return pairPlan{Spec{Type: gpu.FloatTypeOf(c.Ctx.Device, ir.Promote(a.Type(), b.Type())), Shape: s}, a, b}
+}
+
+func solutionSizesLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
+	a, b := c.Array(args, "a").Dims, c.Array(args, "b").Dims
+	c.RefuseUnless(len(a) > 1)
+	rows := max(len(b)-2, 0)
+	c.OnFailure("a has %s rows and b has %s", a[len(a)-2], b[rows])
+	c.Guard(c.Op(ops.Equal, a[len(a)-2], b[rows]))
+	var sizes []emit.Operand
+	for _, size := range slices.Concat(c.Arrays.Broadcast(a[:len(a)-2], b[:rows]), a[len(a)-1:], b[rows+1:]) {
+		sizes = append(sizes, c.Integer(size))
+	}
+	return emit.List(sizes)
+}
+
+// withUsualSigns gives real vectors, which are columns, the signs that a small form gives them. The partners follow.
+func withUsualSigns(c *builtin.Call, vectors *graph.Array, partners ...*graph.Array) (signed []value.Value) {
+	for _, a := range append(partners, vectors) {
+		signed = append(signed, value.OfArray(a))
+	}
+	if vectors.Type().IsComplex() || vectors.Size() == 0 {
+		return signed
+	}
+	signs := c.Builtin("_column_signs", nil, value.OfArray(vectors))
+	for i, x := range signed {
+		signed[i] = c.Apply(ops.Mul, x, signs)
+	}
+	return signed
 }
 
 func solveVJP(c *autodiff.Call) {

@@ -68,7 +68,7 @@ func gathers() []Definition {
 			},
 		}),
 		// It counts how often each of 0 to n - 1 occurs among some i64 indices, or adds up their weights.
-		// The array form passes over -1, which only _bin gives.
+		// It passes over -1, which only _bin gives.
 		define(builtin.Builtin{Name: "_count_bins", Params: "indices, n, weights?"}, forms[Spec]{
 			shape: func(c *builtin.Call) Spec {
 				s := Spec{Type: ir.I64, Shape: graph.ShapeOf(int64(c.Whole("n")))}
@@ -88,8 +88,13 @@ func gathers() []Definition {
 				if args.Has("weights") {
 					weights, t = args.Get("weights"), max(c.Array(args, "weights").Type, ir.I64)
 				}
-				zeros := c.Arrays.Filled(c.Scalar(t, ir.Scalar{}), c.NewDims(c.Numbers.WholeNumber(args.Get("n"))))
-				return addAtLoop(c, zeros, c.Array(args, "indices"), weights)
+				n, indices := c.NewDims(c.Numbers.WholeNumber(args.Get("n")))[0], c.Compute(ops.Add, args.Get("indices"), c.Integer(c.Int(1))).Array
+				if weights.Array != nil {
+					c.RefuseUnless(weights.Array.Rank() == indices.Rank())
+					c.Arrays.Fitted(ofArray(indices), ir.I64, weights.Array.Dims) // neither may broadcast
+				}
+				sums := addAtLoop(c, c.Arrays.Filled(c.Scalar(t, ir.Scalar{}), []nest.Reg{c.Op(ops.Add, n, c.Int(1))}), indices, weights)
+				return ofArray(c.Arrays.Run(sums.Array, 0, c.Int(1), n, 1))
 			},
 			derivative: func(c *autodiff.Call) {
 				indices := c.Save(c.Plain("indices"))
@@ -112,7 +117,7 @@ func gathers() []Definition {
 				}
 				return c.ArrayResult(gpu.Histogram(c.Array("x"), c.Array("edges")))
 			},
-			noLoop:       isAlgorithm,
+			loop:         small("_small_bin"),
 			noDerivative: givesIntegers,
 		}),
 	}

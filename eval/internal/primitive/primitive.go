@@ -43,36 +43,32 @@ func specOf(a *graph.Array) Spec { return Spec{Type: a.Type(), Shape: a.Shape()}
 // plan is a Spec, with whatever else the shape rule has read that the array form needs.
 type plan interface{ spec() Spec }
 
-// forms are the parts of a primitive. If the loop form or the derivative is missing, the field after it says why.
+// forms are the parts of a primitive. If the derivative is missing, the field after it says why.
 type forms[P plan] struct {
 	shape        func(*builtin.Call) P
 	array        func(*builtin.Call, P) value.Value
 	loop         intrinsic.Lowering
-	noLoop       string
 	derivative   autodiff.Rule
 	noDerivative string
 }
 
-// The reasons that several primitives share.
-const (
-	givesIntegers = "its result is integers, which do not change when its arguments change a little"
-	isAlgorithm   = "it is a blocked algorithm of each engine, with no form yet for a few elements in a loop"
-)
+// givesIntegers is a reason that several primitives share.
+const givesIntegers = "its result is integers, which do not change when its arguments change a little"
 
 // Definition is a built-in with all its forms.
 type Definition struct {
 	builtin.Builtin
-	Shape                func(*builtin.Call) Spec // nil for a query
-	Loop                 intrinsic.Lowering
-	Derivative           autodiff.Rule
-	NoLoop, NoDerivative string
+	Shape        func(*builtin.Call) Spec // nil for a query
+	Loop         intrinsic.Lowering
+	Derivative   autodiff.Rule
+	NoDerivative string
 }
 
 func define[P plan](row builtin.Builtin, f forms[P]) Definition {
 	row.Run = func(c *builtin.Call) value.Value { return f.array(c, f.shape(c)) }
 	row.IsFlat = row.IsFlat || f.noDerivative == givesIntegers
 	shape := func(c *builtin.Call) Spec { return f.shape(c).spec() }
-	return Definition{row, shape, f.loop, f.derivative, f.noLoop, f.noDerivative}
+	return Definition{row, shape, f.loop, f.derivative, f.noDerivative}
 }
 
 // query defines a built-in that computes no array. It has no derivative, unless it passes traced values on.
@@ -85,7 +81,7 @@ func query(row builtin.Builtin, run func(*builtin.Call) value.Value, loop intrin
 func Definitions(tracer *autodiff.Tracer) []Definition {
 	return slices.Concat(
 		conversions(), reductions(), covers(), generators(), inspections(), views(), joins(), gathers(), scans(), sorts(), searches(),
-		signals(), products(), factorisations(), checks(), derivativeControls(tracer),
+		signals(), products(), factorisations(), checks(), smallFormQueries(), derivativeControls(tracer),
 	)
 }
 

@@ -20,7 +20,7 @@ func signals() []Definition {
 		array: func(c *builtin.Call, p linePlan) value.Value {
 			return c.ArrayResult(dsp.FFT(p.x, p.axis, c.Flag("inverse")))
 		},
-		noLoop:       isAlgorithm,
+		loop:         small("_small_fourier"),
 		noDerivative: "its result is complex, and derivatives are taken only of real values",
 	}),
 		// It gives count of the sums of the full convolution of two vectors of one type, from first on.
@@ -31,7 +31,7 @@ func signals() []Definition {
 			array: func(c *builtin.Call, s Spec) value.Value {
 				return c.ArrayResult(dsp.Convolve(c.Array("x"), c.Array("h"), int64(c.Whole("first")), s.Shape.Size()))
 			},
-			noLoop:       isAlgorithm,
+			loop:         small("_small_convolve"),
 			noDerivative: "convolve has its own, which serves each of its methods",
 		}),
 		// It takes from each element of a matrix the sum of weights[j] times the result j + 1 places before it in its row.
@@ -40,7 +40,7 @@ func signals() []Definition {
 			array: func(c *builtin.Call, _ Spec) value.Value {
 				return c.ArrayResult(dsp.FeedBack(c.Array("x"), c.Array("weights")))
 			},
-			noLoop:     isAlgorithm,
+			loop:       small("_small_feed_back"),
 			derivative: feedBackVJP,
 		})}
 }

@@ -1,12 +1,19 @@
 package primitive
 
 import (
+	"math"
+	"slices"
+
 	"github.com/clrepl/clrepl/eval/internal/autodiff"
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 func sorts() []Definition {
@@ -25,7 +32,7 @@ func sorts() []Definition {
 				}
 				return c.ArrayResult(gpu.Sort(p.x, p.axis))
 			},
-			noLoop: isAlgorithm,
+			loop: small("_small_sort"),
 			derivative: func(c *autodiff.Call) {
 				axis := c.Axis(c.Spec("x").Rank())
 				takenAlongVJP(c, c.Along("argsort", axis, c.Plain("x")), axis)
@@ -44,7 +51,7 @@ func sorts() []Definition {
 				}
 				return c.ArrayResult(coverOf(c).Sorted(c.Array("x"), wanted))
 			},
-			noLoop: isAlgorithm,
+			loop: sortWithinLoop,
 			derivative: func(c *autodiff.Call) {
 				order, err := c.Plain("over").Table().Cover.Order(c.Plain("x").Array())
 				if err != nil {
@@ -54,15 +61,42 @@ func sorts() []Definition {
 			},
 		}),
 		// It says where those of each result start in that vector.
-		query(builtin.Builtin{Name: "_starts", Params: "over"}, func(c *builtin.Call) value.Value { return c.ArrayResult(coverOf(c).Starts()) }, nil),
+		query(builtin.Builtin{Name: "_starts", Params: "over"}, func(c *builtin.Call) value.Value { return c.ArrayResult(coverOf(c).Starts()) }, startsLoop),
 		// It gives the different elements in order.
 		define(builtin.Builtin{Name: "_distinct", Params: "x"}, forms[Spec]{
 			shape: func(c *builtin.Call) Spec {
 				return Spec{Type: c.Array("x").Type(), Shape: graph.Shape{Rank: 1}, IsOpen: true}
 			},
 			array:        func(c *builtin.Call, _ Spec) value.Value { return c.ArrayResult(gpu.Unique(c.Array("x"))) },
-			noLoop:       isAlgorithm,
+			loop:         small("_small_distinct"),
 			noDerivative: "equal elements part at the least change",
 		}),
 	}
+}
+
+// sortWithinLoop moves the reduced axes to the end. What the cover leaves out becomes NaN, and so sorts last.
+func sortWithinLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
+	v, x := loopCoverOf(c, args.Get("over")), c.Array(args, "x")
+	if v.mask != nil {
+		x = c.Compute(ops.Where, ofArray(v.mask), ofArray(x), v.real(math.NaN())).Array
+	}
+	kept := slices.DeleteFunc(graph.Axes(x.Rank()), func(axis int) bool { return slices.Contains(v.axes, axis) })
+	x = c.Arrays.Permuted(x, append(kept, v.axes...))
+	return c.CallSmallForm("_small_sort_within", ofArray(c.Arrays.Reshaped(x, []nest.Reg{c.Size(x.Dims)})), c.Integer(v.length()))
+}
+
+func startsLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
+	v := loopCoverOf(c, args.Get("over"))
+	var dims []nest.Reg
+	for axis, size := range v.x.Dims {
+		if v.axes != nil && !slices.Contains(v.axes, axis) {
+			dims = append(dims, size)
+		} else if v.keepsDims {
+			dims = append(dims, c.Int(1))
+		}
+	}
+	if dims == nil {
+		dims = []nest.Reg{c.Int(1)}
+	}
+	return c.Compute(ops.Mul, ofArray(c.Arrays.Numbered(dims)), c.Integer(v.length()))
 }

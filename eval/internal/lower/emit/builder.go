@@ -37,6 +37,8 @@ type Builder struct {
 	// ChangesDerivative is set once the script's code has called stop_gradient or with_grad.
 	ChangesDerivative bool
 
+	AllHoisted []Hoisted
+
 	guards  Guards
 	message *Message // of the next guard
 }

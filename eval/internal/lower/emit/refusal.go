@@ -12,6 +12,8 @@ type Refusal struct {
 	Why string
 	// Lasting is set if other values of the variables would make no difference.
 	Lasting bool
+	// IsEarly is set if nothing is wrong with the code: the work has been interrupted, or the loop is still too short to repay it.
+	IsEarly bool
 	// AwaitsSighting is set if the rest could be lowered once the interpreter has been watched doing the statement.
 	AwaitsSighting bool
 }

@@ -59,6 +59,15 @@ func (e *Subscripts) MaskOf(a *Array, subscripts []Operand) *Array {
 	return mask.WithDims(a.Dims)
 }
 
+// picked gives the indices that a mask picks along one axis of several.
+func (e *Subscripts) picked(mask *Array, length nest.Reg) *Array {
+	e.OnFailure("the mask has length %s, and its axis %s", mask.Dims[0], length)
+	e.Guard(e.Op(ops.Equal, mask.Dims[0], length))
+	indices := e.arrays.Numbered(mask.Dims)
+	indices.Mask = mask
+	return e.arrays.Compact(Operand{Array: indices})
+}
+
 // Selection takes index arrays that stand together, and guards every index.
 func (e *Subscripts) Selection(a *Array, subscripts []Operand) *Selection {
 	s := &Selection{From: e.arrays.Sliced(a, e.Cuts(a, subscripts))}
@@ -151,6 +160,7 @@ func (e *Arrays) Compact(x Operand) *Array {
 	})
 	length := e.Get(count)
 	e.Assume(length, 0, LargestArray)
+	e.AtMost(length, e.Size(a.Dims))
 	return e.Whole(room.Buffer, room.Offset, []nest.Reg{length}, nil)
 }
 

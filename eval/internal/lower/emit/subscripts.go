@@ -113,6 +113,11 @@ func (e *Subscripts) Expand(a *Array, subscripts []Operand) (*Array, []Operand) 
 	if slices.Contains(expansion.Axes, value.NewAxis) {
 		a = e.arrays.Permuted(a, expansion.Axes)
 	}
+	for axis, x := range plain {
+		if mask := x.Array; mask != nil && mask.Type == ir.Bool && mask.Rank() == 1 && a.Rank() > 1 && axis < a.Rank() {
+			plain[axis].Array = e.picked(e.arrays.Compact(x), a.Dims[axis])
+		}
+	}
 	return a, plain
 }
 

@@ -38,6 +38,8 @@ type Caller interface {
 	NextStream(dims []nest.Reg) (seed, stream, first nest.Reg)
 	// CallFunction lowers a call of a function of any kind.
 	CallFunction(fn emit.Operand, args []emit.Operand) emit.Operand
+	// CallSmallForm lowers a function of std that stands in for a primitive. It is refused where that has been found not to suit.
+	CallSmallForm(name string, args ...emit.Operand) emit.Operand
 	// Speculates reports whether what is usual may be guarded, so that what is rare need not be lowered.
 	Speculates() bool
 }
