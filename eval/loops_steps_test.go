@@ -35,7 +35,11 @@ func callsOnArrays() (calls []string) {
 		"outer(x, x)", "rotate(x, 1)", "concat(x, x)", "concat(x, -0)", "stack(x, x)", "triu(outer(x, x))", "transpose(x)", "expand_dims(x, 0)", "len(x)", "shape(x)", "full(2, x)",
 		"mean(x, skipnan=true)", "var(reshape(x, 2, -1), axis=1, skipnan=true)", "max(x, skipnan=true, keepdims=true)", "norm(x, inf)", "shift(x, 1)", "upsample(x, 2)", "downsample(x, 3)",
 		"tile(x, 2)", "repeat(x, 2)", `pad(x, 2, mode="reflect")`, "pad(x, 1)", "diag(x)", "trace(reshape(x, 2, -1))", "kron(x, x)", "cross(x[:3], x[1:4])", "polyval(x, 2)",
-		"append(x, x)", "fftshift(x)", "find(x)", "allclose(x, x)", "round(x, 1)", "interp(x, [0, 1, 3], [5, 6, 8])", "searchsorted([0, 1, 3], x)", "zeros_like(x)")
+		"append(x, x)", "fftshift(x)", "find(x)", "allclose(x, x)", "round(x, 1)", "interp(x, [0, 1, 3], [5, 6, 8])", "searchsorted([0, 1, 3], x)", "zeros_like(x)",
+		"sort(x)", "argsort(x)", "sort(reshape(x, 2, -1), axis=0)", "median(x)", "median(x, skipnan=true)", "median(x[x == x])", "quantile(reshape(x, 2, -1), [0, 0.3], axis=1)", "unique(x)", "isin(x, x[:2])",
+		"histogram(x, 3)", "histogram(x, 2, 0, 2, weights=x)", "convolve(x, x)", "convolve(x, [1, 2])", "lfilter([1, 2], [1, 0.5], x)", "fft(x[:4]) + 0", "ifft(x[:4]) + 0", "det(reshape(x[:4], 2, 2)) + 0",
+		"solve(reshape(x[:4], 2, 2), [1, 1])", "solve([[2, 0], [0, 4]], x[:2])", "inv(diag(x[:4]), check=false)", "cholesky(diag(x[:4]))", "cholesky(reshape(x[:4], 2, 2))",
+		"list(eigh(diag(x[:4]))...)[0] + 0", "list(qr(reshape(x[:4], 2, 2))...)[1] + 0", "list(svd(reshape(x[:4], 2, 2))...)[1]", "reshape(x, 2, -1)[x[:2] == x[:2]]")
 }
 
 func callsWithOptions() []string {
@@ -47,6 +51,7 @@ func callsWithOptions() []string {
 		"randint(k, 3) < 3", "randint(0, k) >= 0", "shape(randint(0, 3, k))", "v[k]", "v[k:]", "v[:k]", "v[::k]", "m[k, k]", "v[[0, k]]", "[k, 1]", "i64(k)", "f32(k)", "bool(k)", "v * k", "i64(v) + k", "v ^ k", "where(k, v, 0)",
 		"shift(v, k)", "shift(i64(v), 1, k)", "shift(v > 1, 1, k)", "upsample(v, k)", "downsample(v, k)", "tile(v, k)", "repeat(m, k, axis=1)", "pad(m, k)", "diag(v, k)", "diag(m, k)", "squeeze(m[:1], k)",
 		"linspace(0, k, 3)", "linspace(0, 1, k)", "hann(k)", "fftfreq(k)", "round(v / 3, k)", "cov(v, v, ddof=k)", "trapz(v, dx=k)", "bincount(v, minlength=k)", "take_along_axis(v, [k])", "full_like(i64(v), k)",
+		"sort(m, axis=k)", "quantile(v, k)", "median(m, axis=k)", "histogram(v, k)", "histogram(v, 2, k, 5)", "fft(m, axis=k)", "rfft(v[:2], k)[0]", "solve(m + eye(2), [k, 1], check=k)",
 		"set(v, k, 1)", "set(v, 0, k)", "set(i64(v), 0, k)", "set(v > 2, 0, k)", "set(f32(v), [0, 1], k)", "set(v, v > 1, k)", "set(i64(v), v > 1, k)", "set(m, 0, k)",
 		"increase(v, k, 1)", "increase(i64(v), 0, k)", "increase(v, [0, 0], k)", "increase(v > 2, 0, k)", "(v + 0).scale(k)", "i64(v).scale(k)", "i64(v).fill(k)", "f32(v).add_at([0, 0], k)",
 	}

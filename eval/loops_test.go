@@ -99,6 +99,19 @@ func TestAnEndlessLoopHearsAnInterrupt(t *testing.T) {
 	})
 }
 
+func TestAnInterruptLosesNoAppendedItem(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		b := newBench(t, dev)
+		b.run("v = []; l = list(); n = 0; s = 0")
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		defer cancel()
+		if err := b.Enter(ctx, "while true { v.append(n); l.append(n); n += 1; for i in range(1e4) { s = s * 0.5 + i } }"); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("the loop gave %v", err)
+		}
+		b.shows("len(v) - n in [0, 1] and len(l) - n in [0, 1] and all(v == range(len(v)))", "true\n")
+	})
+}
+
 func TestExplainSaysHowALoopRuns(t *testing.T) {
 	b := newBench(t, openHost(t, 0))
 	b.run("v = zeros(1e5); s = 0")

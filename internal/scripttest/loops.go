@@ -13,13 +13,20 @@ import (
 )
 
 // loopVariables are all that a random loop may write.
-const loopVariables = "a b c m g h w z mask ints s t k u r i0 i1 i2 j p.x p.v p.inner.v kept.v l[0] l[1]"
+const loopVariables = "a b c m g h w z mask ints s t k u r i0 i1 i2 j p.x p.v p.inner.v kept.v l[0] l[1] " +
+	"xs len(path) stack(path) stack(past) notes[-1].x notes[-1].v notes[1].v len(text) total_of(lazy)"
 
 const loopPrelude = `seed(3); n = %d
 a = range(n) %% 7 - 3; b = range(n) * 3 %% 5; c = a; m = reshape(range(n * n) %% 9 - 2, n, n); g = transpose(m, axes=[1, 0]); h = zeros(n, n)
 w = f32(b); z = complex(a, b); mask = a > 0; ints = i64(range(n) * 5 %% n); held = b[1:]; record = table(x=2, v=a)
 s = 1; t = 0.5; k = 0; nothing = None
 p = table(x=1, v=b, name="p", inner=record); kept = p; l = list(a, 2)
+xs = [1, 2]; path = list(b); past = list(0, 1); notes = list(); lazy = list(); text = ""
+fn total_of(items) { total = 0; for e in items { total += sum(e) }; return total }
+fn near(x) = floor(real(x) + 0.4321)
+fn told(x) { print("told", x + 0); return x }
+fn spelled(x) = len(str(x + 0))
+fn risky(x) { if x == 3 { error("three") }; return len(format("%g", x + 0)) }
 fn either(x, rest..., by = None) { for e in rest { x += e }; return x if by == None else x * by }
 fn stepped(q, i) { q.x = (q.x + 1) %% 5; q.v[i] = q.x; return q }
 fn applies(f, x) = f(f(x))
@@ -40,6 +47,7 @@ fn peeks(v, i) { v[i] = 3; v[0] = a[i]; return poked(v, i, 1) }
 type loopMaker struct {
 	*rand.Rand
 	counters []string
+	library  bool // it uses heavy built-ins, text, effects and lists that grow
 	bold     bool // its subscripts may be negative or out of range
 }
 
@@ -48,6 +56,10 @@ func (g *loopMaker) pick(templates string) string {
 	choices := strings.Split(templates, " | ")
 	var text strings.Builder
 	for _, r := range choices[g.IntN(len(choices))] {
+		if templates := fromLibrary(r); templates != "" && g.library && g.IntN(4) == 0 {
+			text.WriteString(g.pick(templates))
+			continue
+		}
 		switch r {
 		case 'I':
 			text.WriteString(g.index())
@@ -75,6 +87,23 @@ func (g *loopMaker) pick(templates string) string {
 	return text.String()
 }
 
+// fromLibrary has the templates for a number, a vector or a bool that need a small form, a tail or a call-out.
+func fromLibrary(kind rune) string {
+	switch kind {
+	case 'N':
+		return "median(V) | near(quantile(V, 0.25)) | len(unique(V)) | near(det(m[:3, :3] % 3)) | max(histogram(V, 3, -4, 5)) | sum(m[V > 1]) | " +
+			"near(abs(fft(V % 5)[1])) | told(N) | spelled(N) | risky(C) | len(text) | len(path) | len(xs) | xs[-1] | past[-2] | past[C % 2] | path[-1][I] | " +
+			"sum(sum(V, by=ints % 2)) | global_s() + spelled(k) | near(max(list(eigh(m % 2 + transpose(m % 2))...)[0])) | near(list(svd(m % 3)...)[1][0])"
+	case 'V':
+		return "sort(V) | argsort(V) | median(m, axis=0) | near(ifft(fft(V % 4))) | near(irfft(rfft(V % 4), n)) | convolve(V, [1, 2], \"same\") | " +
+			"near(solve(m % 2 + n * eye(n), V % 9)) | near(inv(eye(n) + triu(m % 2, 1) / 4)[0]) | near(diag(cholesky(eye(n) * (C + 1) + 1))) | lfilter([1], [1, 1], V % 3) | " +
+			"sum(m[:, mask], axis=1) | isin(V, b[:2]) * 1 | path[-1] | told(V) | near(list(qr(m % 2 + n * eye(n))...)[1][0]) | near(lstsq(m % 2 + n * eye(n), V % 9))"
+	case 'B':
+		return "(len(text) > 2) | (str(C) == \"2\") | (told(C) > 1) | (spelled(N) > 1 and told(k) == 0)"
+	}
+	return ""
+}
+
 func (g *loopMaker) index() string {
 	if g.bold && g.IntN(6) == 0 {
 		return g.pick("C - 1 | C + 1 | k | -C | s")
@@ -84,6 +113,11 @@ func (g *loopMaker) index() string {
 
 func (g *loopMaker) statement() string {
 	switch choice := g.IntN(19); {
+	case g.library && g.IntN(3) == 0:
+		return g.pick("print(C, N + 0) | print(a + 0, p.v + 0) | print(f\"{C} {k + 0}\") | text += str(C) | text = str(a[I] + 0) | xs.append(N % 5) | xs = append(xs, N % 3) | xs.append(a[a > 1]) | " +
+			"path.append(V % 5) | path = append(path, a) | past.append((past[-1] + past[-2] + N) % 7) | past = past[1:]; past.append(C) | notes.append(table(x=C, v=V % 3)) | " +
+			"notes.append(p) | lazy.append(list(a * 2, m[C], text == \"\")[C % 3]) | lazy.append(b[:C]) | a.sort() | a[b > 1] = c[:count(b > 1)] | seed(C) | sync() | told(N) | " +
+			"try { s = risky(C) } catch { s = 0 } | u = fn(e) = e + k; s = u(C) % 5; u = 1 | while told(k) > 1 { k -= 1 } | for e in list(\"x\", \"y\") { text += e; k = (k + 1) % n }")
 	case choice < 2 && len(g.counters) < 3:
 		return g.loop()
 	case choice == 2:
@@ -127,7 +161,7 @@ func (g *loopMaker) loop() string {
 
 // randomLoop gives a program, which may fail.
 func randomLoop(seed uint64, sizes []int) string {
-	g := &loopMaker{Rand: rand.New(rand.NewPCG(seed, 1)), bold: seed%3 == 0}
+	g := &loopMaker{Rand: rand.New(rand.NewPCG(seed, 1)), bold: seed%3 == 0, library: seed%2 == 0}
 	prelude := fmt.Sprintf(loopPrelude, sizes[g.IntN(len(sizes))])
 	if seed%8 == 5 {
 		g.counters = []string{"i0"}

@@ -17,7 +17,7 @@ type Builder struct {
 	facts []fact
 	open  []*block // the prologue, then each block around the next statement
 
-	constants map[Register]Reg
+	constants [ir.TypeCount]map[ir.Scalar]Reg
 	values    map[valueKey]Reg
 	guarded   map[Reg]*block
 	epoch     int // counts the points at which memory may have changed; a load is reused only within one
@@ -51,7 +51,7 @@ type valueKey struct {
 func NewBuilder(table *ops.Table) *Builder {
 	b := &Builder{
 		Nest: &Nest{}, table: table, open: []*block{{}},
-		constants: map[Register]Reg{}, values: map[valueKey]Reg{}, guarded: map[Reg]*block{},
+		values: map[valueKey]Reg{}, guarded: map[Reg]*block{},
 	}
 	b.register(Register{Role: Constant}, b.open[0])
 	b.Nest.Limit = b.Input(ir.I64, "limit")
@@ -86,16 +86,29 @@ func (b *Builder) Here() Place { return Place{b.current()} }
 // Open reports whether the next statement is inside the block.
 func (p Place) Open() bool { return p.block != nil && !p.block.closed }
 
+// ReturnTo abandons the blocks that have been begun inside a place and not ended.
+func (b *Builder) ReturnTo(p Place) {
+	for _, inner := range b.open[p.block.depth+1:] {
+		inner.closed = true
+	}
+	b.open = b.open[:p.block.depth+1]
+}
+
 // Foreseeable reports whether a value follows from the inputs and the loops' counters alone.
 func (b *Builder) Foreseeable(r Reg) bool { return !b.facts[r].dataDependent }
 
 // Scalar gives a constant.
 func (b *Builder) Scalar(t ir.Type, x ir.Scalar) Reg {
-	key := Register{Type: t, Role: Constant, Value: x}
-	if b.constants[key] == 0 {
-		b.constants[key] = b.register(key, b.open[0])
+	r := b.constants[t][x]
+	if r != 0 {
+		return r
 	}
-	return b.constants[key]
+	if b.constants[t] == nil {
+		b.constants[t] = map[ir.Scalar]Reg{}
+	}
+	r = b.register(Register{Type: t, Role: Constant, Value: x}, b.open[0])
+	b.constants[t][x] = r
+	return r
 }
 
 // Int, Real and Bool give constants.

@@ -21,6 +21,8 @@ type Written struct {
 	IsPlain bool
 	// MayGiveFirst is set if it gives only its first result, unless an assignment takes them all.
 	MayGiveFirst bool
+	// TrustsIndices is set if its indices are in range, and its whole numbers small, whatever its arrays hold.
+	TrustsIndices bool
 
 	// Each is made on first use.
 	function     *value.Function
@@ -31,7 +33,7 @@ type Written struct {
 func writtenRow(f *std.Function) *Builtin {
 	b := &Builtin{Name: f.Name, Params: f.Parameters(), Group: f.Group, Written: &Written{Function: f}}
 	if b.IsPrivate() {
-		b.Written.IsPlain = f.Tag("takes") == ""
+		b.Written.IsPlain, b.Written.TrustsIndices = f.Tag("takes") == "", f.Tag("indices") != ""
 		return b
 	}
 	b.Aliases, b.Help, b.Example = f.Tag("also"), f.Help(), f.Tag("example")

@@ -139,7 +139,7 @@ func (f *function) anyVariable(name string) (nearest *variable) {
 	return nil
 }
 
-// NeedsProcessor reports whether the interpreter must be able to reach the program's memory before it ends.
+// NeedsProcessor reports whether the interpreter must reach the program's memory, or a kernel could not take all its buffers.
 func (p *Program) NeedsProcessor() bool {
-	return p.callsMade != 0 || slices.ContainsFunc(p.tails, func(t *tail) bool { return t.isRead })
+	return p.callsMade != 0 || p.hasManyBuffers || slices.ContainsFunc(p.tails, func(t *tail) bool { return t.isRead })
 }

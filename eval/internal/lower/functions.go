@@ -187,9 +187,36 @@ func (f *function) inlineBound(fn emit.Operand, call *lang.Node, args []emit.Ope
 			args[i].Array = f.pass.arrays.Stored(f.pass.arrays.Compact(x))
 		}
 	}
-	var result emit.Operand
-	f.within(fn, call, args, func(inner *function) { result = inner.functionBody(body) })
-	return result
+	for {
+		if result, isWhole := f.tryBody(fn, call, args); isWhole {
+			return result
+		}
+	}
+}
+
+// tryBody lowers the body of a call. If that learns something about a call of std alone, it reports false, and the call
+// can be lowered again at once. The nest is then of no use, but the pass goes on to learn about the other calls too.
+func (f *function) tryBody(fn emit.Operand, call *lang.Node, args []emit.Operand) (result emit.Operand, isWhole bool) {
+	p, node, inside := f.pass, f.Node, f.Inside
+	at, place, states := *p.cursor, f.Here(), p.variables.mark()
+	var callee *function
+	defer func() {
+		if isWhole || callee == nil || !callee.isStd() || p.style == RaceChecking {
+			return
+		}
+		if thrown := recover(); thrown != (restart{within: callee}) {
+			panic(thrown)
+		}
+		*p.cursor, p.known.again, f.Node, f.Inside = at, true, node, inside
+		p.switchTo(f)
+		p.variables.undo(states)
+		f.ReturnTo(place)
+	}()
+	f.within(fn, call, args, func(inner *function) {
+		callee = inner
+		result = inner.functionBody(inner.scope.Node.Kids[1].Kids)
+	})
+	return result, true
 }
 
 // within lowers something in the frame of a call, which has an argument for each parameter.

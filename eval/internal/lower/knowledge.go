@@ -23,7 +23,10 @@ func newKnowledge() *knowledge {
 }
 
 // restart is thrown when a pass cannot go on without what it has just learnt.
-type restart struct{}
+type restart struct {
+	// within is the call of std that the fact is about, if it is about nothing else.
+	within *function
+}
 
 // learn notes a fact, and asks for another pass if it is new.
 func (k *knowledge) learn(fact *bool) {

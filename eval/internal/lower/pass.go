@@ -80,6 +80,7 @@ func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) 
 // switchTo makes a function the one under way.
 func (p *pass) switchTo(f *function) {
 	p.cursor.function, p.Source, p.CallDepth = f, f.source, f.depth
+	p.TrustsIndices = f.isStd() && f.trustsIndices()
 }
 
 func (p *pass) run() (refusal *Refusal) {
@@ -108,6 +109,7 @@ func (p *pass) run() (refusal *Refusal) {
 	return nil
 }
 
+// checkBuffers refuses only a kernel, as any other loop can run on the processor.
 func (p *pass) checkBuffers() *Refusal {
 	used := 0
 	for _, buffer := range p.Nest.Buffers {
@@ -115,7 +117,8 @@ func (p *pass) checkBuffers() *Refusal {
 			used++
 		}
 	}
-	if used > mostBuffers {
+	p.program.hasManyBuffers = used > mostBuffers
+	if used > mostBuffers && p.InKernel {
 		return &Refusal{At: p.root.site(), Why: fmt.Sprint("it needs more than ", mostBuffers, " arrays"), Lasting: true}
 	}
 	return nil

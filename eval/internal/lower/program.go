@@ -45,8 +45,9 @@ type Program struct {
 	outputs      []output
 	hidden       []*variable // the arrays that inner loops go over
 
-	tails     []*tail
-	callsMade nest.Reg // by the statement under way; 0 if it has no call-outs
+	tails          []*tail
+	hasManyBuffers bool
+	callsMade      nest.Reg // by the statement under way; 0 if it has no call-outs
 
 	mustFinish  bool // every exit abandons it
 	source      *reference
@@ -120,9 +121,7 @@ func (b *Binding) readyPorts() bool {
 		if !t.accepts(*b.cell(t.variable)) {
 			return false
 		}
-		if t.port != nil {
-			t.port.Reserve(b.Frame, firstTail<<b.loop.TailGrowth)
-		}
+		t.ready(b)
 	}
 	return !slices.ContainsFunc(b.CallOuts, func(call *CallOut) bool {
 		seen := call.sighting

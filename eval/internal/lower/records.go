@@ -421,7 +421,7 @@ func (vs *variables) merged(v *variable) (x emit.Operand, alike bool) {
 	switch {
 	case len(v.given) == 0:
 		if v.polymorphic && v.generalise() {
-			panic(restart{})
+			panic(restart{within: v.function})
 		}
 		vs.unify(v)
 		return vs.contents(v, v.latest), !v.polymorphic

@@ -31,6 +31,11 @@ type stdCall struct {
 // isStd reports whether the frame is that of an inlined function of std.
 func (f *function) isStd() bool { return f.depth > 0 && f.module.IsStd() }
 
+func (f *function) trustsIndices() bool {
+	b := f.pass.world.Context.Library.Named(f.scope.Node.Text)
+	return b != nil && b.Written != nil && b.Written.TrustsIndices
+}
+
 func (f *function) callWritten(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
 	call := f.Node
 	if f.pass.cursor.std == nil {
@@ -140,7 +145,7 @@ func (f *function) stdBody(body []*lang.Node) emit.Operand {
 func (f *function) returnFromStd(n *lang.Node) {
 	if f.Here() != f.entry {
 		f.factsOf("the call").returnsEarly = true
-		panic(restart{})
+		panic(restart{within: f})
 	}
 	f.result = new(f.returned(n))
 }
@@ -156,14 +161,14 @@ func (vs *variables) staysExpression(v *variable, x emit.Operand) bool {
 }
 
 func requireSlots(variables ...*variable) {
-	retries := false
+	var owner *function
 	for _, v := range variables {
 		if v.wasExpression {
-			v.needsSlot, retries = true, true
+			v.needsSlot, owner = true, v.function
 		}
 	}
-	if retries {
-		panic(restart{})
+	if owner != nil {
+		panic(restart{within: owner})
 	}
 }
 

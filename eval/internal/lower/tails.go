@@ -1,12 +1,14 @@
 package lower
 
 import (
+	"context"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/lower/port"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -211,6 +213,21 @@ func (f *function) readsTail(n *lang.Node) (x emit.Operand, reads bool) {
 	return x, true
 }
 
+// ready sizes the port, and gives an estimate the shapes of the items that are read.
+func (t *tail) ready(b *Binding) {
+	if t.port == nil {
+		return
+	}
+	room, items := int64(firstTail)<<b.loop.TailGrowth, b.cell(t.variable).Parts()
+	if len(items) > 0 {
+		last, fits := port.LikeOf(items[len(items)-1])
+		if fits && t.port.Expect(b.Frame, &last) {
+			room = max(room, 2*lookBack*last.Size())
+		}
+	}
+	t.port.Reserve(b.Frame, room)
+}
+
 // reset makes the tail stand for the variable as it is now.
 func (t *tail) reset(b *Binding) {
 	x := *b.cell(t.variable)
@@ -244,14 +261,17 @@ func (t *tail) flush(b *Binding) {
 	if from == to {
 		return
 	}
+	b.Device.SetContext(context.Background()) // the items of finished iterations must not be lost to Ctrl-C
+	defer b.Device.SetContext(b.world.Context.Program.RunContext())
 	defer b.Device.ReleaseSince(b.Device.Checkpoint())
 	b.Frame.SetInt(t.stored, to)
-	args := []value.Value{*cell}
-	if t.isVector() {
-		args = append(args, t.port.Block(t.at, &b.Memory, from, to))
-	} else {
-		args = append(args, t.port.Rows(t.at, &b.Memory, from, to)...)
+	if !t.isVector() {
+		longer := value.OfList(cell.List().Appended(t.at, t.port.Rows(t.at, &b.Memory, from, to)...))
+		t.at.Check(longer.CheckNesting())
+		value.Store(cell, longer)
+		return
 	}
-	context := b.world.Context
-	value.Store(cell, context.Program.Invoke(&value.CallSite{Site: t.at}, context.Library.Named("append"), args))
+	longer, err := gpu.Extend(b.Device, []graph.Value{cell.Operand(), t.port.Block(t.at, &b.Memory, from, to).Operand()}, 0)
+	t.at.Check(err)
+	value.Store(cell, value.OfArray(longer))
 }

@@ -31,6 +31,8 @@ type Builder struct {
 	Source    *lang.Source
 	Node      *lang.Node // the expression under way, at which a refusal points
 	CallDepth int        // inlined calls around it
+	// TrustsIndices is set in a function of std whose indices and whole numbers need no guards.
+	TrustsIndices bool
 	// Inside is the call of a function of std that the expression is part of, or nil. Refusals and errors point there instead.
 	Inside *StdCall
 

@@ -68,6 +68,7 @@ func IsWhole(x float64) bool {
 func (e *Numbers) exact(r nest.Reg) nest.Reg {
 	holds := e.Bool(true)
 	switch lo, hi := e.Bounds(r); {
+	case e.TrustsIndices:
 	case lo < -LargestWhole:
 		holds = e.Below(e.Op(ops.Add, r, e.Int(LargestWhole)), e.Int(2*LargestWhole))
 	case hi > LargestWhole:
@@ -224,6 +225,7 @@ func (e *Numbers) wholeForm(r nest.Reg, code ops.Code, args []*Number) (integer 
 		product, negative, signedZero = product*max(-lo, hi), negative || lo < 0, signedZero || signed
 	}
 	switch {
+	case e.TrustsIndices:
 	case code == ops.Mul && product > 0x1p62:
 		e.Guard(e.Op(ops.LessEqual, e.Op(ops.Abs, r), e.Real(LargestWhole)))
 	case code == ops.Mod:

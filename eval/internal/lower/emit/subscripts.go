@@ -36,7 +36,7 @@ func (e *Subscripts) fromEnd(x Operand, length nest.Reg) nest.Reg {
 
 // GuardBounds guards that 0 <= i < limit.
 func (e *Subscripts) GuardBounds(i, limit nest.Reg) nest.Reg {
-	if !e.guards.HoistBoundsGuard(i, limit) {
+	if !e.TrustsIndices && !e.guards.HoistBoundsGuard(i, limit) {
 		e.Guard(e.Below(i, limit))
 	}
 	e.Assume(i, 0, LargestArray+1)
