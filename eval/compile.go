@@ -46,7 +46,7 @@ func (in *Interpreter) newCompiler(source *lang.Source, module *value.Module, to
 
 // lowerable describes a loop or a function to the loop compiler.
 func (c *compiler) lowerable(n *lang.Node, scope *resolve.Function) lower.Loop {
-	return lower.Loop{Node: n, Source: c.source, Module: c.module, Names: c.names, Scope: scope}
+	return lower.Loop{Node: n, Source: c.source, Module: c.module, Names: c.names, Scope: scope, Functions: c.functions}
 }
 
 func (c *compiler) site(n *lang.Node) fault.Site {

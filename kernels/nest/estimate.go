@@ -98,26 +98,23 @@ func (s *Stmt) Weight() int64 {
 
 // Estimate is the trip counts and sizes that a run is likely to have, found by setting every counter halfway.
 type Estimate struct {
-	nest          *Nest
-	trips         []float64 // of each loop
-	frame         Frame
-	dataDependent []bool // the registers that depend on memory
-	isBound       []bool // those that follow from the inputs and from the Most of others, and so are not likely to be larger
+	nest           *Nest
+	trips          []float64 // of each loop
+	frame          Frame
+	dataDependent  []bool // the registers that depend on memory
+	followsCounter []bool // those that depend on the counter of a loop
 }
 
 // Estimate takes a frame after its prologue. rounds is the trip count to assume if the outermost loop of the script is Endless.
 func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
-	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), dataDependent: make([]bool, len(f)), isBound: make([]bool, len(f))}
+	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), dataDependent: make([]bool, len(f)), followsCounter: make([]bool, len(f))}
 	for _, s := range n.sizing {
 		if most := n.Registers[s.Dst].Most; most != 0 {
 			e.frame[s.Dst], e.dataDependent[s.Dst] = e.frame[most], e.dataDependent[most]
-			e.isBound[s.Dst] = e.isBound[most] || n.Registers[most].Depth == 0
+			e.followsCounter[s.Dst] = e.followsCounter[most]
 			continue
 		}
-		e.isBound[s.Dst] = s.Kind != Loop && slices.ContainsFunc(s.Args, func(r Reg) bool { return e.isBound[r] }) &&
-			!slices.ContainsFunc(s.Args, func(r Reg) bool {
-				return !e.isBound[r] && (n.Registers[r].Depth > 0 || n.Registers[r].Role == Variable)
-			})
+		e.followsCounter[s.Dst] = s.Kind == Loop || slices.ContainsFunc(s.Args, func(r Reg) bool { return e.followsCounter[r] })
 		dataDependent := s.Kind > Copy && s.Kind != Loop || slices.ContainsFunc(s.Args, func(r Reg) bool { return e.dataDependent[r] })
 		e.dataDependent[s.Dst] = dataDependent || s.Kind == Uniform
 		if s.Kind != Loop {
@@ -165,16 +162,16 @@ func (e *Estimate) CallTime(loop *Stmt, each func(exit int) float64) (total floa
 }
 
 // Capacity is how many elements a scratch buffer should have for each worker. It is exact if the sizes are known before
-// the run. Otherwise it allows for a size that grows with the square of a counter, and is multiplied by growth.
+// the run. Any other is multiplied by growth, and one that follows a counter may grow with the square of that.
 func (e *Estimate) Capacity(buffer *Buffer, growth int64) (elements int64) {
 	for _, r := range buffer.Sizes {
 		switch size := e.frame.Int(r); {
 		case e.nest.Registers[r].Depth == 0:
 			elements = max(elements, size)
-		case e.isBound[r]:
-			elements = max(elements, size*growth)
 		case e.dataDependent[r]:
 			elements = max(elements, 16*guessedElements*growth)
+		case !e.followsCounter[r]:
+			elements = max(elements, (min(size, 1<<40)+guessedElements)*growth)
 		default:
 			elements = max(elements, (4*min(size, 1<<40)+guessedElements)*growth)
 		}

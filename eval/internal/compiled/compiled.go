@@ -212,23 +212,23 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 		return out
 	}
 	l.iterations += out.Levels[0].Index - r.first
-	if out.Exit.IsFull && l.TailGrowth < mostTailGrowth {
-		l.TailGrowth += 2
-		return out
-	}
 	l.exits++
-	switch {
-	case out.Exit.Planned != nil:
+	switch exit := out.Exit; {
+	case exit.Cause == lower.TailIsFull && l.TailGrowth < mostTailGrowth:
+		l.TailGrowth, l.exits = l.TailGrowth+2, l.exits-1
+	case exit.Cause == lower.LacksRoom && l.growth < mostGrowth:
+		l.growth, l.exits = 4*l.growth, l.exits-1
+	case exit.Cause == lower.KeepsGrowing: // the interpreter gives it room to spare
+		l.givenUp = true
+	case exit.Planned != nil:
 		out.Watch = true
-		l.markIfFrequent(out.Exit.Path[len(out.Exit.Path)-1], l.Frequent)
-	case out.Exit.SmallForm != nil:
-		l.growth = min(2*l.growth, mostGrowth)
-		l.markIfFrequent(out.Exit.SmallForm, l.Unsuited)
-	case out.Exit.CallOut == nil:
-		l.growth = min(4*l.growth, mostGrowth)
-		l.makeConservative(out.Exit.Statement)
+		l.markIfFrequent(exit.Path[len(exit.Path)-1], l.Frequent)
+	case exit.SmallForm != nil:
+		l.markIfFrequent(exit.SmallForm, l.Unsuited)
+	case exit.Cause == lower.Speculation:
+		l.makeConservative(exit.Statement)
 	}
-	l.givenUp = l.exits >= manyExits && l.iterations < fewIterations*l.exits
+	l.givenUp = l.givenUp || (l.exits >= manyExits && l.iterations < fewIterations*l.exits)
 	return out
 }
 

@@ -119,7 +119,7 @@ func (b *Binding) publish(call *CallOut) {
 	}
 	for _, out := range b.outputs {
 		if number := b.Frame.Int(out.flag); number != 0 && sees(out.variable) {
-			value.Store(b.cell(out.variable), b.published(call, out.variable, out.slots[number-1]))
+			value.Store(b.cell(out.variable), b.published(call, out.variable, number))
 		}
 	}
 	if b.drawn != 0 {
@@ -127,11 +127,12 @@ func (b *Binding) publish(call *CallOut) {
 	}
 }
 
-func (b *Binding) published(call *CallOut, v *variable, s *slot) value.Value {
-	if s.storage == inRegister || s.storage == asView {
+func (b *Binding) published(call *CallOut, v *variable, flag int64) value.Value {
+	if flag < 0 || v.slots[flag-1].storage == inRegister || v.slots[flag-1].storage == asView {
 		x, _ := b.result(v)
 		return x
 	}
+	s := v.slots[flag-1]
 	layout, whole := b.layoutOf(v, s), b.Arrays[s.buffer.Index]
 	if layout.Size()*int64(s.typ.Size()) > mostCopied && whole.Buffer() == b.Host[s.buffer.Index] {
 		b.lent = append(b.lent, loan{v, s.buffer.Index, whole.Viewers()})

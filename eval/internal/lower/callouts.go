@@ -35,13 +35,18 @@ type CallOut struct {
 // leaveToInterpreter learns how the next pass can do without the code that has just been refused, if there is a way.
 func (p *pass) leaveToInterpreter(why *Refusal) {
 	at, known := p.cursor, p.known
-	if why.IsEarly || p.style == Elementwise || p.recursive != nil || p.InKernel || known.again || p.nodes > mostNodes {
+	switch {
+	case why.IsEarly || known.again || p.nodes > mostNodes:
+		return
+	case why.WantsConstant && p.unrollAround(), p.style == Elementwise || p.recursive != nil || p.InKernel:
 		return
 	}
 	statement := at.path[len(at.path)-1]
-	switch isRare := at.conditional && !p.root.Frequent[statement]; {
-	case !isRare && p.style == Plain && (why.Lasting || p.root.IsSettled || at.conditional) && p.chooseCallOut(statement, why):
-	case at.conditional:
+	// The condition of a while, and the result of a function, have no statement that could become an exit.
+	canExit := at.conditional && known.interpreted[at.statement] == nil
+	switch {
+	case (!canExit || p.root.Frequent[statement]) && p.style == Plain && (why.Lasting || p.root.IsSettled || at.conditional) && p.chooseCallOut(statement, why):
+	case canExit:
 		known.interpreted[at.statement], known.again = why, true
 	}
 }
@@ -111,7 +116,7 @@ func (f *function) callOut(n *lang.Node, isStatement bool) emit.Operand {
 		call.result = p.ports.New(call.sighting.Like, call.sighting.Varies())
 	}
 	p.cursor.serialise("it calls the interpreter")
-	exit := p.guards.ownExit()
+	exit := p.guards.ownExit(Interpreted)
 	p.program.Exits[exit].CallOut, p.program.CallOuts = call, append(p.program.CallOuts, call)
 	f.ExitUnless(f.Call(exit), exit)
 	if isStatement {

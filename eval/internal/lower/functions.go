@@ -50,9 +50,9 @@ func (f *function) callee(n *lang.Node) callee {
 		return f.pass.outer.calleeOf(f.operand(n))
 	}
 	for v := range f.visible(n.Text) {
-		if known := v.state.known; v.reference == nil && known != nil && known.Other.Kind == value.FunctionKind {
+		if known := v.state.known; known != nil && known.Other.Kind == value.FunctionKind {
 			return f.pass.outer.calleeOf(*known)
-		} else if v.reference == nil && known == nil && v.written && v.isFixed && v.state.slot == nil {
+		} else if known == nil && v.written && v.isFixed && v.state.slot == nil {
 			f.Refuse("%s is not the same function on every path", n.Text)
 		} else if v.reference != nil && f.pass.outer.valueOf(v).Kind == value.FunctionKind {
 			f.RefuseUnless(!v.written)

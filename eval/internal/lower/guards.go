@@ -26,10 +26,22 @@ type Exit struct {
 	CallOut   *CallOut // after which the program could not go on
 	// SmallForm is the script's call, if the guard is in a small form that stands for it.
 	SmallForm *lang.Node
-	IsFull    bool // a tail has no more room
+	Cause     Cause
 	loops     []*scriptLoop
 	dirty     bool
 }
+
+// Cause says why a program may exit, if that is not a failed speculation.
+type Cause uint8
+
+// The causes.
+const (
+	Speculation Cause = iota
+	Interpreted       // it is Planned, or has a CallOut
+	LacksRoom         // in a scratch buffer
+	TailIsFull
+	KeepsGrowing // an array that is copied whenever it grows is much larger than it was
+)
 
 // Fault is what an exit of a Diagnosing program has found.
 type Fault struct {
@@ -70,10 +82,11 @@ func (g *guards) exit() int {
 }
 
 // ownExit gives an exit of the statement that no other guard shares.
-func (g *guards) ownExit() int {
+func (g *guards) ownExit(cause Cause) int {
+	shared := g.cursor.exit
 	g.cursor.exit = 0
 	exit := g.exit()
-	g.cursor.exit = 0
+	g.cursor.exit, g.program.Exits[exit].Cause = shared, cause
 	return exit
 }
 
@@ -89,17 +102,30 @@ func (g *guards) HasFailed() bool {
 func (g *guards) PlaceGuard(holds nest.Reg, why *emit.Message) {
 	switch {
 	case holds == g.Bool(true):
-	case g.cursor.catcher != nil && (why == nil || why.Format != emit.TooLarge):
+	case g.cursor.catcher != nil && (why == nil || why.Format != tooLarge):
 		g.catchUnless(holds)
 	case g.Depth(holds) == 0 && !g.HasFailed() && !g.mayNotApply():
 		g.Require(holds, g.exit())
 	case g.Diagnoses:
-		g.diagnose(why).Room = why != nil && why.Format == emit.TooLarge
+		g.diagnose(why).Room = why != nil && why.Format == tooLarge
 		g.ExitUnless(holds, g.exit())
 		g.cursor.exit = 0
 	default:
 		g.ExitUnless(holds, g.exit())
 	}
+}
+
+// tooLarge is the message of the guard on the room in a scratch buffer.
+const tooLarge = "an array of %s elements is too large for each iteration to have one"
+
+func (g *guards) GuardRoom(size, capacity nest.Reg) {
+	fits := g.Op(ops.LessEqual, size, capacity)
+	if g.InKernel {
+		g.OnFailure(tooLarge, size)
+		g.Guard(fits)
+		return
+	}
+	g.ExitUnless(fits, g.ownExit(LacksRoom))
 }
 
 // mayNotApply reports whether the guard under way stands in a branch of std, which is often there for other sizes.
@@ -173,7 +199,7 @@ func (g *guards) deoptimise(why *Refusal) {
 		g.Guard(g.Pinned(g.Bool(false)))
 		return
 	}
-	exit := g.ownExit()
+	exit := g.ownExit(Interpreted)
 	g.program.Exits[exit].Planned = why
 	g.ExitUnless(g.Bool(false), exit)
 	g.cursor.serialise("part of it is not compiled")

@@ -66,6 +66,7 @@ type facts struct {
 	flagRead      bool // its flag is read
 	partlyWritten bool // part of it is written
 	anyLength     uint // a bit for each axis that has length 1 only in some of its values
+	resizes       bool // an array from before the loop gets other lengths, so it moves to scratch memory
 	indexes       bool // it is wanted as an integer
 	fraction      bool // it may not be one
 	negative      bool
@@ -84,5 +85,6 @@ type facts struct {
 	needsSlot     bool     // of a variable in std: it cannot stay an expression
 	returnsEarly  bool     // of a call in std: it does so under a condition that only the run can tell
 	speculates    bool     // of a call of std: its rare paths cannot be lowered
+	isUnrolled    bool     // of a loop: it is written out
 	isLooped      bool     // of a comprehension: it cannot be written out
 }

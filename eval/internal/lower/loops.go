@@ -24,6 +24,7 @@ type scriptLoop struct {
 	function  *function
 	counter   nest.Reg   // the number of the iteration
 	iteration *nest.Stmt // whose end a continue goes to
+	canUnroll bool
 	// Why its iterations must run in order, if they must.
 	dependence string
 
@@ -79,11 +80,13 @@ func (f *function) innerLoop(n *lang.Node) (jumps bool) {
 	case f.callsRange(n.Kids[0]):
 		count, next = loop.ramp(n.Kids[0])
 	default:
-		source := f.sequence(n.Kids[0])
-		if holdsList(source) && (f.depth > 0 || f.InKernel) && !resolve.ContainsOwn(n, isLoopJump) {
-			return f.unrolled(n, source)
-		}
-		count, next = loop.over(source)
+		count, next = loop.over(f.sequence(n.Kids[0]))
+	}
+	turns, isKnown := f.Constant(count)
+	loop.canUnroll = isKnown && turns[0] <= mostItems && !resolve.IsParallel(n)
+	if loop.facts().isUnrolled {
+		f.RefuseUnless(loop.canUnroll)
+		return loop.unroll(int64(turns[0]), next)
 	}
 	loop.iterate(f.Int(0), count, next)
 	return false
@@ -91,19 +94,73 @@ func (f *function) innerLoop(n *lang.Node) (jumps bool) {
 
 func isLoopJump(n *lang.Node) bool { return n.Kind == lang.Break || n.Kind == lang.Continue }
 
-// unrolled lowers the body once for each item of a list. The interpreter could not go on from the middle of that, so
-// it is only for a function or a kernel.
-func (f *function) unrolled(loop *lang.Node, source emit.Operand) (jumps bool) {
-	items, known := f.knownItems(source, mostItems)
-	f.RefuseUnless(known)
-	// The body may write the variables that the items were read from.
-	kept := &variable{name: fmt.Sprint("the source at ", loop.Offset), function: f}
-	f.pass.variables.writable(kept)
-	f.pass.variables.assign(kept, emit.List(items))()
-	return slices.ContainsFunc(kept.fields, func(item *variable) bool {
-		f.assignPattern(loop, f.pass.variables.read(item))
-		return f.statements(loop.Kids[1].Kids)
+func (l *scriptLoop) facts() *facts {
+	return l.function.factsOf(fmt.Sprint("the loop at ", l.syntax.Offset))
+}
+
+// unrollAround has the next pass write out the innermost loop that can be, and reports whether there is one.
+func (p *pass) unrollAround() bool {
+	for _, loop := range slices.Backward(p.cursor.loops) {
+		if loop.canUnroll && !loop.facts().isUnrolled {
+			p.known.learn(&loop.facts().isUnrolled)
+			return true
+		}
+	}
+	return false
+}
+
+// unroll lowers the body once for each turn, so that each item of a list can be a variable of its own.
+func (l *scriptLoop) unroll(turns int64, next item) (jumps bool) {
+	p, f, body := l.pass, l.function, l.syntax.Kids[1]
+	outerSite := p.cursor.site
+	l.stmt, p.cursor.loops = p.cursor.innermost().stmt, append(p.cursor.loops, l)
+	turn := func(i int64) (jumps bool) {
+		p.cursor.exit = 0
+		if l.index != 0 {
+			l.Set(l.index, l.Int(i))
+			p.beginStatement()
+		}
+		f.assignPattern(l.syntax, next(l.Int(i)))
+		return f.statements(body.Kids)
+	}
+	if resolve.ContainsOwn(body, isLoopJump) {
+		l.withJumps(turns, turn)
+	} else {
+		for i := int64(0); i < turns && !jumps; i++ {
+			jumps = turn(i)
+		}
+	}
+	p.cursor.loops, p.cursor.site = p.cursor.loops[:len(p.cursor.loops)-1], outerSite
+	return jumps
+}
+
+// withJumps gives break and continue an end to go to. After that, what a turn has assigned is not known.
+func (l *scriptLoop) withJumps(turns int64, turn func(i int64) (jumps bool)) {
+	vs, around := l.pass.variables, l.stmt
+	defer l.forgetWritten()()
+	l.Scope(func(end *nest.Stmt) {
+		l.stmt = end
+		for i := range turns {
+			before := vs.mark()
+			l.Scope(func(end *nest.Stmt) {
+				l.iteration = end
+				turn(i)
+			})
+			l.Node = l.syntax
+			l.requireStableTypes()
+			vs.undo(before)
+		}
 	})
+	around.Steps += l.stmt.Steps
+}
+
+// forgetWritten comes before a body that may run any number of times.
+func (l *scriptLoop) forgetWritten() (thaw func()) {
+	thaw = l.function.forget(l.syntax.Kids[1], l.function.names.Loop(l.syntax))
+	for _, name := range l.syntax.LoopVariables() {
+		l.pass.variables.freeze(l.function.variable(name), true, false, nil)
+	}
+	return thaw
 }
 
 func (l *scriptLoop) ramp(call *lang.Node) (count nest.Reg, next item) {
@@ -116,7 +173,7 @@ func (l *scriptLoop) ramp(call *lang.Node) (count nest.Reg, next item) {
 	}
 	return r.Count, func(index nest.Reg) emit.Operand {
 		x := l.pass.builtins.Element(r, index)
-		if !resolve.ContainsOwn(l.syntax, func(n *lang.Node) bool { return isLoopJump(n) || n.Kind == lang.Return }) {
+		if l.counter != 0 && !resolve.ContainsOwn(l.syntax, func(n *lang.Node) bool { return isLoopJump(n) || n.Kind == lang.Return }) {
 			l.pass.guards.noteCounter(counter{l, x, r.First, l.Op(ops.Add, r.First, l.Op(ops.Mul, l.Op(ops.Sub, r.Count, l.Int(1)), r.Step))})
 		}
 		return emit.Operand{Number: l.pass.numbers.Integer(x)}
@@ -125,11 +182,12 @@ func (l *scriptLoop) ramp(call *lang.Node) (count nest.Reg, next item) {
 
 // over is for a loop over anything but a range.
 func (l *scriptLoop) over(source emit.Operand) (count nest.Reg, next item) {
-	if holdsList(source) && l.index != 0 {
-		l.Refuse("a list cannot be compiled")
+	if holdsList(source) && !resolve.IsParallel(l.syntax) {
+		l.facts().isUnrolled = true
+	} else {
+		source = l.function.inArrays(source)
 	}
-	source = l.function.inArrays(source)
-	if l.Domain != nil {
+	if l.Domain != nil && !holdsList(source) {
 		l.RefuseUnless(source.Array != nil && !source.Array.Element)
 		return l.function.itemsIn(source)
 	}
@@ -149,10 +207,7 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 	n, firstAccess, outerSite := l.syntax, len(p.accesses.all), p.cursor.site
 	note := len(p.program.Notes)
 	p.program.Notes = append(p.program.Notes, Note{At: fault.Site{Source: l.function.source, Offset: n.Offset}})
-	defer l.function.forget(n.Kids[1], l.function.names.Loop(n))()
-	for _, name := range n.LoopVariables() {
-		p.variables.freeze(l.function.variable(name), true, false, nil)
-	}
+	defer l.forgetWritten()()
 	before := p.variables.mark()
 	watchIteration, endWatch := p.accesses.races.watchLoop(l)
 	l.Loop(nest.Serial, from, to, func(s *nest.Stmt) {
@@ -164,6 +219,9 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 		}
 		if l.function.depth == 0 {
 			p.beginStatement()
+		}
+		if n == p.root.Node && !l.InKernel {
+			p.variables.moveResized()
 		}
 		watchIteration(l.beginIteration(next))
 		l.Scope(func(end *nest.Stmt) {

@@ -67,11 +67,12 @@ func (w *World) Builtin(name string) *builtin.Builtin { return w.Context.Library
 
 // Loop is a for or a while statement, or the fn of a recursion, and where it stands.
 type Loop struct {
-	Node   *lang.Node
-	Source *lang.Source
-	Module *value.Module // nil for the script itself
-	Names  *resolve.Names
-	Scope  *resolve.Function // nil at the top level
+	Node      *lang.Node
+	Source    *lang.Source
+	Module    *value.Module // nil for the script itself
+	Names     *resolve.Names
+	Scope     *resolve.Function // nil at the top level
+	Functions []*value.Code     // of Names, by number
 
 	Maps bool // the node is the fn that map applies
 	// ChecksAll has a parallel for look for races even if it is unchecked.

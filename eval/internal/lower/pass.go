@@ -71,7 +71,7 @@ func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) 
 	}
 	p.variables = &variables{
 		Builder: b, numbers: p.numbers, arrays: p.arrays, subscripts: p.subscripts,
-		outer: p.outer, cursor: at, known: known, program: program, root: root, style: style, frozen: map[*variable]int{},
+		outer: p.outer, guards: p.guards, cursor: at, known: known, program: program, root: root, style: style, frozen: map[*variable]int{},
 	}
 	p.switchTo(p.top)
 	return p

@@ -254,17 +254,35 @@ func (b *Binding) Replays(exit int) []Replay {
 	return b.replays
 }
 
-// sourceOf gives what an inner loop goes over: an array, or a zip of such sources and of counts.
+// sourceOf gives what an inner loop goes over: an array, a list, or a zip of such sources and of counts.
 func (b *Binding) sourceOf(v *variable) value.Value {
-	if len(v.fields) == 0 {
+	if len(v.given) == 0 || v.given[0].form == nil {
 		x, _ := b.result(v)
 		return x
 	}
-	var sequences []value.Value
+	form := v.given[0].form
+	var parts []value.Value
 	for _, field := range v.fields {
-		sequences = append(sequences, b.sourceOf(field))
+		parts = append(parts, b.sourceOf(field))
 	}
-	return value.Zip(sequences)
+	switch {
+	case form.IsZip:
+		return value.Zip(parts)
+	case form.Kind == value.TableKind:
+		return value.OfTable(value.TableOf(slices.Clone(form.Keys), parts))
+	}
+	return value.OfList(value.NewList(parts))
+}
+
+// fixedValue gives a string, a function or None that the program has assigned.
+func (b *Binding) fixedValue(x *emit.Operand) value.Value {
+	switch {
+	case x.Origin < 0:
+		return value.OfFunction(b.loop.Functions[x.Other.Function().Code.Scope.Number].DefinedIn(b.entry.Frame))
+	case x.Is(value.FunctionKind) && !x.Other.Function().IsBuiltin():
+		return *b.cells[x.Origin]
+	}
+	return x.Other
 }
 
 // result gives what a variable holds, if the loop has written it.
@@ -272,6 +290,9 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 	number := b.Frame.Int(v.flag)
 	if number == 0 {
 		return x, false
+	}
+	if number < 0 {
+		return b.fixedValue(v.given[0].known), true
 	}
 	s := v.slots[number-1]
 	switch {

@@ -196,11 +196,11 @@ func (f *function) stacked(items []emit.Operand) *emit.Array {
 	if len(items) == 0 || len(items) > emit.LongestLiteral || !emit.AreNumeric(items) || slices.ContainsFunc(items, func(x emit.Operand) bool {
 		return x.IsArray() != items[0].IsArray() || numbers.TypeOf(x) != numbers.TypeOf(items[0])
 	}) {
-		f.Refuse("this list cannot be compiled, as its items differ in kind")
+		f.NeedConstant("this list cannot be compiled, as its items differ in kind")
 	}
 	if items[0].IsArray() {
 		if !f.InKernel { // copying them all would cost more than the interpreter does
-			f.Refuse("a list cannot be compiled")
+			f.NeedConstant("a list cannot be compiled")
 		}
 		return f.pass.arrays.Stacked(items, 0)
 	}
@@ -295,8 +295,11 @@ func (vs *variables) assignOther(v *variable, x emit.Operand) (write func()) {
 // become gives what makes a variable hold a fixed value, or a record of some form.
 func (vs *variables) become(v *variable, next state) (write func()) {
 	vs.requireChangeable(v, next)
-	if v.reference != nil { // it is what it was
+	if v.reference != nil && (next.form != nil || !v.written) { // it is what it was
 		return func() {}
+	}
+	if next.known != nil && next.known.Origin < 0 && v.function.depth == 0 && !vs.InKernel && !vs.isDefinedAtTop(*next.known) {
+		vs.Unsupported("a function that outlasts the call that made it")
 	}
 	vs.known.learn(&v.isFixed)
 	if !slices.ContainsFunc(v.given, func(old state) bool { return vs.isAlike(old, next) }) {
@@ -342,14 +345,21 @@ func (vs *variables) requireChangeable(v *variable, next state) {
 		now = state{known: new(vs.outer.outside(v))}
 	case v.reference != nil && next.form != nil: // it can be lowered once the interpreter has given it that form
 		vs.Refuse("%s is not a list or a table yet", v.name)
-	case v.reference != nil && next.known != nil: // no result could say so
-		vs.Unsupported("a variable that is given " + next.known.Describe())
+	case v.reference != nil && next.known != nil: // a result can say so only if it is always the same function
+		if !next.known.Is(value.FunctionKind) || vs.InKernel || vs.Domain != nil || v.loaded || (len(v.given) > 0 && !vs.isAlike(v.given[0], next)) {
+			vs.Unsupported("a variable that is given " + next.known.Describe())
+		}
+		return
 	case vs.frozen[v] == 0:
 		return
 	}
 	if !vs.isAlike(now, next) {
 		vs.Refuse("%s changes its kind, or the number or names of its items, from one iteration to the next", v.name)
 	}
+}
+
+func (vs *variables) isDefinedAtTop(fn emit.Operand) bool {
+	return vs.outer.top.pass.frames[-1-fn.Origin].depth == 0
 }
 
 func (vs *variables) isAlike(a, b state) bool {

@@ -10,6 +10,9 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
+// cheaplyCopied elements take about as long to copy as the interpreter takes for a statement.
+const cheaplyCopied = 4096
+
 type storage uint8
 
 const (
@@ -84,7 +87,7 @@ func (v *variable) generalise() (changes bool) {
 		if s.storage == asView && !v.partlyWritten {
 			v.partlyWritten, changes = true, true
 		}
-		if first := v.slots[0]; s.ones != first.ones && s.rank == first.rank && first.storage != inPlace && (s.ones^first.ones)&^v.anyLength != 0 {
+		if first := v.latest; first != nil && first.storage != inPlace && s.ones != first.ones && s.rank == first.rank && s.storage != inPlace && (s.ones^first.ones)&^v.anyLength != 0 {
 			v.anyLength, changes = v.anyLength|(s.ones^first.ones), true
 		}
 	}
@@ -205,7 +208,12 @@ func (vs *variables) unify(v *variable) {
 
 // storeArray gives the slot, the array as the variable will have it, and what copies it there.
 func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x nest.Reg)) (*slot, *emit.Array, func()) {
-	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.Type, rank: len(a.Dims)}) && (!vs.Conservative() || vs.InKernel) {
+	if len(v.slots) > 0 && v.slots[0].slotKind == (slotKind{storage: inPlace, typ: a.Type, rank: len(a.Dims)}) && !v.resizes &&
+		(v.reference != nil || !vs.Conservative() || vs.InKernel) {
+		if v.reference != nil && !vs.InKernel && vs.Conservative() && vs.mayDiffer(a.Dims, v.slots[0].dims) {
+			v.resizes = true
+			panic(restart{})
+		}
 		target := v.slots[0].held.WithDims(v.slots[0].dims)
 		for axis, size := range a.Dims {
 			vs.Guard(vs.Op(ops.Equal, size, target.Dims[axis]))
@@ -227,6 +235,10 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 	}
 	s := vs.slotFor(v, kind)
 	if kind.storage == inScratch {
+		if v.resizes {
+			most := vs.Op(ops.Add, vs.Op(ops.Mul, vs.Size(v.slots[0].dims), vs.Int(2)), vs.Int(cheaplyCopied))
+			vs.ExitUnless(vs.Op(ops.LessEqual, vs.Size(a.Dims), most), vs.guards.ownExit(KeepsGrowing))
+		}
 		target = vs.arrays.PlaceIn(s.buffer, a.Dims)
 		if old := v.state.known; old != nil && old.Array != nil && old.Array.View != nil && old.Array.View.Buffer == s.buffer && a.Uses(s.buffer) {
 			target = vs.arrays.Whole(s.buffer, old.Array.View.Offset, a.Dims, nil) // so that x = x + 1 needs no copy
@@ -243,6 +255,23 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 		return s, a, func() { vs.inLastIteration(fill) }
 	}
 	return s, target, fill
+}
+
+func (vs *variables) mayDiffer(dims, others []nest.Reg) bool {
+	return !slices.EqualFunc(dims, others, func(a, b nest.Reg) bool { return vs.Op(ops.Equal, a, b) == vs.Bool(true) })
+}
+
+// moveResized is for the start of the root's iteration. In the first, it copies the arrays whose lengths change.
+func (vs *variables) moveResized() {
+	for _, out := range vs.program.outputs {
+		if !out.resizes || !out.loaded {
+			continue
+		}
+		given := out.slots[0]
+		vs.If(vs.Op(ops.Equal, vs.Get(out.flag), vs.Int(given.number)), func() { vs.assign(out.variable, vs.contents(out.variable, given))() }, func() {})
+		vs.setState(out.variable, state{})
+		vs.cursor.innermost().assigned[out.variable] = false
+	}
 }
 
 func (vs *variables) liveOut(v *variable) nest.LiveOut {

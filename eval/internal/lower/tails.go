@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/lower/port"
@@ -17,7 +18,7 @@ import (
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// This file lets a loop append to a list or a vector. The variable itself is foreign. The new items go to its tail, which
+// This file lets a loop append to a list or an array. The variable itself is foreign. The new items go to its tail, which
 // is a port, and join it all at once: when the program ends or exits, and before a call-out that may look.
 
 const (
@@ -31,34 +32,58 @@ const (
 type tail struct {
 	variable *variable
 	at       fault.Site
-	// vector is the signature of the variable if it is one, whose rows are then vectors of its type. It is zero for a list.
-	vector signature
+	// array is the signature of the variable if it is one. A row of the port is then a block of it. It is zero for a list.
+	array  signature
 	port   *port.Port // nil until an item is written or read
 	isRead bool
 	// Variables for the number of rows, for that of the rows which the variable has too, and for the index of row 0 in it.
 	rows, stored, first nest.Reg
+	others              []nest.Reg // variables for the lengths of an array's axes after the first
 }
 
 func isGrowable(x value.Value) bool {
-	return (x.Kind == value.ListKind && isRecord(x)) || (value.RankOf(x) == 1 && x.Array().Type() != ir.Bool)
+	return (x.Kind == value.ListKind && isRecord(x)) || (x.Kind == value.ArrayKind && x.Array().Type() != ir.Bool)
 }
 
-// appended gives the name and the item of l.append(x) or l = append(l, x). For any other node the item is nil.
-func (w *World) appended(n *lang.Node) (name string, item *lang.Node) {
-	isAppend := func(name string) bool { return w.Builtin(name) == w.Builtin("append") }
+// appending is a statement such as l.append(x), l = append(l, x, axis=0) or v = concat(v, x).
+type appending struct {
+	name     string
+	call     *lang.Node
+	function string
+	item     *lang.Node // nil if the statement is no such thing
+	hasAxis  bool
+}
+
+func (w *World) appending(n *lang.Node) (a appending) {
+	a.call = n
+	if n.Kind == lang.Assign && n.Text == "" && len(n.Kids[0].Kids) == 1 && n.Kids[0].Kids[0].Kind == lang.Name {
+		a.name, a.call = n.Kids[0].Kids[0].Text, n.Kids[1].Kids[0]
+	}
+	var b *builtin.Builtin
 	var arguments []*lang.Node
 	switch {
-	case n.Kind == lang.Method && isAppend(n.Text):
-		name, arguments = n.Kids[0].Text, n.Kids
-	case n.Kind == lang.Assign && n.Text == "" && len(n.Kids[0].Kids) == 1 && n.Kids[0].Kids[0].Kind == lang.Name:
-		if call := n.Kids[1].Kids[0]; call.Kind == lang.Call && call.Kids[0].Kind == lang.Name && isAppend(call.Kids[0].Text) {
-			name, arguments = n.Kids[0].Kids[0].Text, call.Kids[1:]
-		}
+	case n.Kind == lang.Method && w.writesReceiver(n):
+		a.name, b, arguments = n.Kids[0].Text, w.Builtin(n.Text), n.Kids
+	case n.Kind == lang.Assign && a.call.Kind == lang.Call && a.call.Kids[0].Kind == lang.Name:
+		b, arguments = w.Builtin(a.call.Kids[0].Text), a.call.Kids[1:]
 	}
-	if len(arguments) != 2 || arguments[0].Kind != lang.Name || arguments[0].Text != name || arguments[1].Kind == lang.Keyword || lang.IsSpread(arguments[1]) {
-		return "", nil
+	if len(arguments) == 3 && arguments[2].Kind == lang.Keyword && arguments[2].Text == "axis" && value.Literal(arguments[2].Kids[0]).IsSame(value.Number(0)) {
+		a.hasAxis, arguments = true, arguments[:2]
 	}
-	return name, arguments[1]
+	if b != nil && (b.Name == "append" || b.Name == "concat") && len(arguments) == 2 && arguments[0].Kind == lang.Name && arguments[0].Text == a.name &&
+		arguments[1].Kind != lang.Keyword && !lang.IsSpread(arguments[1]) {
+		a.function, a.item = b.Name, arguments[1]
+	}
+	return a
+}
+
+// suits reports whether the statement adds one item to a list, or joins something to an array along its first axis.
+// The rank of a list is 0.
+func (a appending) suits(rank int) bool {
+	if rank == 0 {
+		return a.function == "append" && !a.hasAxis
+	}
+	return rank == 1 || a.hasAxis
 }
 
 // findGrowing makes foreign the variables from before the loop that it only appends to.
@@ -66,9 +91,10 @@ func (p *pass) findGrowing() {
 	appends, others := map[string]bool{}, map[string]bool{}
 	var visit func(n *lang.Node)
 	visit = func(n *lang.Node) {
-		switch name, item := p.world.appended(n); {
-		case item != nil:
-			appends[name] = true
+		switch a := p.world.appending(n); {
+		case a.item != nil && !others[a.name]:
+			appends[a.name] = true
+			others[a.name] = !a.suits(value.RankOf(p.outer.valueOf(p.top.anyVariable(a.name))))
 		case n.Kind == lang.Assign:
 			for _, target := range n.Kids[0].Kids {
 				others[resolve.Root(target)] = true
@@ -87,7 +113,7 @@ func (p *pass) findGrowing() {
 	}
 }
 
-// tailOf gives nil unless a node names a foreign list or vector, which the code under way may use through its tail.
+// tailOf gives nil unless a node names a foreign list or array, which the code under way may use through its tail.
 func (f *function) tailOf(n *lang.Node) *tail {
 	p := f.pass
 	if n.Kind != lang.Name || f.depth > 0 || f.Domain != nil || !p.known.foreign[n.Text] || f.Conservative() {
@@ -101,22 +127,25 @@ func (f *function) tailOf(n *lang.Node) *tail {
 	if !isGrowable(x) {
 		return nil
 	}
-	t := &tail{variable: v, at: f.At(), vector: vectorSignature(x), rows: f.Result(ir.I64), stored: f.Result(ir.I64), first: f.Result(ir.I64)}
+	t := &tail{variable: v, at: f.At(), array: arraySignature(x), rows: f.Result(ir.I64), stored: f.Result(ir.I64), first: f.Result(ir.I64)}
+	for range t.array.rank - 1 {
+		t.others = append(t.others, f.Result(ir.I64))
+	}
 	p.program.tails = append(p.program.tails, t)
 	return t
 }
 
-func vectorSignature(x value.Value) signature {
+func arraySignature(x value.Value) signature {
 	if x.Kind != value.ArrayKind {
 		return signature{}
 	}
-	return signature{kind: x.Kind, typ: x.Array().Type()}
+	return signature{kind: x.Kind, typ: x.Array().Type(), rank: x.Array().Rank()}
 }
 
-func (t *tail) isVector() bool { return t.vector != signature{} }
+func (t *tail) isArray() bool { return t.array != signature{} }
 
 // accepts reports whether the variable is of the kind that the program was lowered for.
-func (t *tail) accepts(x value.Value) bool { return isGrowable(x) && vectorSignature(x) == t.vector }
+func (t *tail) accepts(x value.Value) bool { return isGrowable(x) && arraySignature(x) == t.array }
 
 // open gives the tail its port, and refuses items of another kind than that has.
 func (t *tail) open(p *pass, like port.Like) {
@@ -136,42 +165,49 @@ func (f *function) counted(variable nest.Reg) nest.Reg {
 // appends lowers a statement that adds an item to a tail. It reports false for any other.
 func (f *function) appends(n *lang.Node) bool {
 	p := f.pass
-	name, item := p.world.appended(n)
-	if item == nil || (n.Kind == lang.Assign && !f.callsBuiltin(n.Kids[1].Kids[0], "append")) {
+	a := p.world.appending(n)
+	if a.item == nil || (n.Kind == lang.Assign && !f.callsBuiltin(a.call, a.function)) {
 		return false
 	}
-	t := f.tailOf(&lang.Node{Kind: lang.Name, Text: name})
-	if t == nil {
+	t := f.tailOf(&lang.Node{Kind: lang.Name, Text: a.name})
+	if t == nil || !a.suits(t.array.rank) {
 		return false
 	}
-	x := f.operand(item)
-	if t.isVector() {
-		x = f.asElements(x, t.vector.typ)
+	x := f.operand(a.item)
+	if t.isArray() {
+		x = emit.Operand{Array: f.asBlock(a, x, t.array.typ, t.array.rank)}
+		for axis, size := range t.others {
+			f.Guard(f.Op(ops.Equal, f.Get(size), x.Array.Dims[1+axis]))
+		}
 	}
 	like, leaves := p.ports.LikeOf(x)
 	t.open(p, like)
-	p.cursor.serialise("it appends to " + name)
+	p.cursor.serialise("it appends to " + a.name)
 	row := f.counted(t.rows)
 	hasRoom, write := p.ports.PrepareWrite(t.port, row, leaves)
-	exit := p.guards.ownExit()
-	p.program.Exits[exit].IsFull = true
-	f.ExitUnless(hasRoom, exit)
+	f.ExitUnless(hasRoom, p.guards.ownExit(TailIsFull))
 	write()
 	f.Set(t.rows, f.Op(ops.Add, row, f.Int(1)))
 	return true
 }
 
-// asElements gives what is appended to a vector as a vector of its type, which it must not change.
-func (f *function) asElements(x emit.Operand, t ir.Type) emit.Operand {
+// asBlock gives what is joined to an array in the type and the rank of that, which it must not change.
+func (f *function) asBlock(how appending, x emit.Operand, t ir.Type, rank int) *emit.Array {
 	p := f.pass
 	f.RefuseUnless(emit.AreNumeric([]emit.Operand{x}))
 	own := emit.Operand{Array: emit.Generated(t, nil, nil)}
 	f.RefuseUnless(p.operators.WorkingType(f.Row(ops.Add), []emit.Operand{own, x}) == t)
+	var block *emit.Array
 	if x.Number != nil {
-		return emit.Operand{Array: p.arrays.Filled(p.numbers.As(x.Number, t), []nest.Reg{f.Int(1)})}
+		block = p.arrays.Filled(p.numbers.As(x.Number, t), []nest.Reg{f.Int(1)})
+	} else {
+		block = p.arrays.Compact(x)
 	}
-	a := p.arrays.Compact(x)
-	return emit.Operand{Array: p.arrays.Converted(p.arrays.Reshaped(a, []nest.Reg{f.Size(a.Dims)}), t)}
+	if how.function == "append" && !how.hasAxis {
+		block = p.arrays.Reshaped(block, []nest.Reg{f.Size(block.Dims)})
+	}
+	f.RefuseUnless(block.Rank() == rank)
+	return p.arrays.Converted(block, t)
 }
 
 // readsTail lowers len(l) and l[i] for a variable that has a tail. It reports false for any other node.
@@ -188,8 +224,10 @@ func (f *function) readsTail(n *lang.Node) (x emit.Operand, reads bool) {
 		return x, false
 	}
 	p := f.pass
-	if t.isVector() { // a row is then one element
-		t.open(p, port.Like{Kind: value.ArrayKind, Type: t.vector.typ, Shape: graph.ShapeOf(1)})
+	if t.isArray() { // a row of the port must then be one of the array
+		like := port.Like{Kind: value.ArrayKind, Type: t.array.typ, Shape: p.outer.valueOf(t.variable).Array().Shape()}
+		like.Shape.Dims[0] = 1
+		t.open(p, like)
 		f.RefuseUnless(t.port.Shape.Dims[0] == 1)
 	}
 	first, rows := f.counted(t.first), f.counted(t.rows)
@@ -207,7 +245,7 @@ func (f *function) readsTail(n *lang.Node) (x emit.Operand, reads bool) {
 	row := f.Op(ops.Where, f.Op(ops.Less, i, f.Int(0)), f.Op(ops.Add, i, rows), f.Op(ops.Sub, i, first))
 	f.Guard(f.Below(row, rows))
 	t.isRead, x = true, p.ports.Read(t.port, row)
-	if t.isVector() {
+	if t.isArray() {
 		return f.index(x, []emit.Operand{p.builtins.Integer(f.Int(0))}), true
 	}
 	return x, true
@@ -218,12 +256,15 @@ func (t *tail) ready(b *Binding) {
 	if t.port == nil {
 		return
 	}
-	room, items := int64(firstTail)<<b.loop.TailGrowth, b.cell(t.variable).Parts()
-	if len(items) > 0 {
-		last, fits := port.LikeOf(items[len(items)-1])
-		if fits && t.port.Expect(b.Frame, &last) {
-			room = max(room, 2*lookBack*last.Size())
-		}
+	room, x := int64(firstTail)<<b.loop.TailGrowth, *b.cell(t.variable)
+	last, fits := port.LikeOf(x)
+	if items := x.Parts(); len(items) > 0 {
+		last, fits = port.LikeOf(items[len(items)-1])
+	} else {
+		last.Shape.Dims[0] = 1
+	}
+	if fits && t.port.Expect(b.Frame, &last) {
+		room = max(room, 2*int64(t.lookBack(b))*last.Size())
 	}
 	t.port.Reserve(b.Frame, room)
 }
@@ -234,8 +275,11 @@ func (t *tail) reset(b *Binding) {
 	if !t.accepts(x) {
 		return
 	}
+	for axis, size := range t.others {
+		b.Frame.SetInt(size, x.Array().Dims()[1+axis])
+	}
 	length, rows := value.CountItems(t.at, x), 0
-	for i := max(length-lookBack, 0); i < length && t.isRead; i++ {
+	for i := max(length-t.lookBack(b), 0); i < length && t.isRead; i++ {
 		rows++
 		if !t.port.Put(t.at, &b.Memory, int64(rows-1), t.item(b, x, i)) {
 			rows = 0
@@ -246,8 +290,16 @@ func (t *tail) reset(b *Binding) {
 	b.Frame.SetInt(t.first, int64(length-rows))
 }
 
+// lookBack reaches further once the program has filled a tail, since a queue is read far from its end.
+func (t *tail) lookBack(b *Binding) int {
+	if t.isArray() && !b.Device.IsHost() { // each item is a transfer
+		return lookBack
+	}
+	return lookBack << (2 * min(b.loop.TailGrowth, 4))
+}
+
 func (t *tail) item(b *Binding, x value.Value, i int) value.Value {
-	if !t.isVector() {
+	if !t.isArray() {
 		return x.Parts()[i]
 	}
 	element, err := x.Array().Slice(graph.Range{Start: i, Count: 1, Step: 1})
@@ -265,7 +317,7 @@ func (t *tail) flush(b *Binding) {
 	defer b.Device.SetContext(b.world.Context.Program.RunContext())
 	defer b.Device.ReleaseSince(b.Device.Checkpoint())
 	b.Frame.SetInt(t.stored, to)
-	if !t.isVector() {
+	if !t.isArray() {
 		longer := value.OfList(cell.List().Appended(t.at, t.port.Rows(t.at, &b.Memory, from, to)...))
 		t.at.Check(longer.CheckNesting())
 		value.Store(cell, longer)

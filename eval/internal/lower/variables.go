@@ -46,6 +46,7 @@ type variables struct {
 	arrays     *emit.Arrays
 	subscripts *emit.Subscripts
 	outer      *environment
+	guards     *guards
 	cursor     *cursor
 	known      *knowledge
 	program    *Program

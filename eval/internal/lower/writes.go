@@ -24,11 +24,12 @@ func (f *function) place(n *lang.Node) place {
 	if v := f.variableOf(n, true); v != nil {
 		return place{variable: v}
 	}
-	f.RefuseUnless(n.Kind == lang.Index)
+	f.RefuseUnless(resolve.IsPart(n))
 	p := f.place(n.Kids[0])
+	f.RefuseUnless(n.Kind == lang.Index)
 	if p.part == nil {
 		if !p.variable.written || p.variable.state.form != nil {
-			f.Refuse("an item of a list or a table can be written here only by a subscript that is written out")
+			f.NeedConstant("an item of a list or a table can be written here only by a subscript that is written out")
 		}
 		f.pass.known.learn(&p.variable.partlyWritten)
 		p.part = f.pass.arrays.Compact(f.pass.variables.read(p.variable))
@@ -86,7 +87,9 @@ func (vs *variables) prepare(p place, x emit.Operand) func() {
 	case p.mask == nil:
 		source = vs.arrays.Fitted(x, t, p.part.Dims)
 	case x.Array != nil && !vs.arrays.SameMask(p.mask, x.Array.Mask):
-		vs.Unsupported("a write through a mask of values that another picked")
+		values := vs.arrays.Compact(x)
+		vs.RefuseUnless(values.Rank() == 1)
+		write = vs.subscripts.PrepareExpansion(p.part, p.mask, vs.arrays.Fitted(emit.Operand{Array: values}, t, values.Dims))
 	default:
 		if x.Array != nil {
 			unmasked := *x.Array

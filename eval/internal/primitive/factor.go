@@ -91,8 +91,8 @@ func factorisations() []Definition {
 			array: func(c *builtin.Call, _ Spec) value.Value {
 				u, s, vt, err := linalg.SVD(c.Array("a"))
 				c.Check(err)
-				signed := withUsualSigns(c, c.Builtin("_swapped", nil, value.OfArray(vt)).Array(), u)
-				return builtin.Several(signed[0].Array(), s, c.Builtin("_swapped", nil, signed[1]).Array())
+				signed := withUsualSigns(c, c.Builtin("_adjoint", nil, value.OfArray(vt)).Array(), u)
+				return builtin.Several(signed[0].Array(), s, c.Builtin("_adjoint", nil, signed[1]).Array())
 			},
 			loop:       small("_small_svd"),
 			derivative: svdVJP,
@@ -127,12 +127,12 @@ func solutionSizesLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operan
 	return emit.List(sizes)
 }
 
-// withUsualSigns gives real vectors, which are columns, the signs that a small form gives them. The partners follow.
+// withUsualSigns gives vectors, which are columns, the signs that a small form gives them. The partners follow.
 func withUsualSigns(c *builtin.Call, vectors *graph.Array, partners ...*graph.Array) (signed []value.Value) {
 	for _, a := range append(partners, vectors) {
 		signed = append(signed, value.OfArray(a))
 	}
-	if vectors.Type().IsComplex() || vectors.Size() == 0 {
+	if vectors.Size() == 0 {
 		return signed
 	}
 	signs := c.Builtin("_column_signs", nil, value.OfArray(vectors))

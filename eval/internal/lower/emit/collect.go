@@ -53,9 +53,7 @@ func (c *Collector) Add(x Operand, trips []nest.Reg) {
 	scratch.Sizes = append(scratch.Sizes, room)
 	start := c.Op(ops.Mul, before, size)
 	if c.Depth(room) > 0 {
-		end := c.Op(ops.Add, start, size)
-		c.OnFailure(TooLarge, end)
-		c.Guard(c.Op(ops.LessEqual, end, scratch.Capacity))
+		c.guards.GuardRoom(c.Op(ops.Add, start, size), scratch.Capacity)
 	}
 	c.arrays.CopyInto(c.arrays.Whole(c.buffer, c.Op(ops.Add, c.offset, start), item.Dims, nil), item)
 	c.Set(c.count, c.Op(ops.Add, before, c.Int(1)))

@@ -8,6 +8,8 @@ type Guards interface {
 	HasFailed() bool
 	// PlaceGuard writes a guard. The message is nil unless a kernel has one for it.
 	PlaceGuard(holds nest.Reg, why *Message)
+	// GuardRoom guards that an array fits its scratch buffer, which can be larger the next time.
+	GuardRoom(size, capacity nest.Reg)
 	// HoistBoundsGuard reports whether it has guarded 0 <= i < limit for all the iterations of a loop at once.
 	HoistBoundsGuard(i, limit nest.Reg) bool
 }

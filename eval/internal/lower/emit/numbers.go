@@ -3,6 +3,7 @@ package emit
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -24,6 +25,8 @@ type Number struct {
 	Native bool
 	// isInteger is set if the integer came first, so that it needs no guard.
 	isInteger bool
+	// isIntegral is set if it has no fraction, though it may be too large for an integer, or not finite.
+	isIntegral bool
 	// Typed is set for an element under map, whose value may be of any type; see typed.go.
 	Typed bool
 }
@@ -135,6 +138,17 @@ func (e *Numbers) As(x *Number, t ir.Type) nest.Reg {
 
 // onNumbers applies a row without a formula.
 func (e *Numbers) onNumbers(op *ops.Op, args []*Number) *Number {
+	result := *e.applied(op, args)
+	switch op.Code() {
+	case ops.Round, ops.Floor, ops.Ceil, ops.Trunc:
+		result.isIntegral = true
+	case ops.Add, ops.Sub, ops.Mul, ops.Neg, ops.Abs, ops.Minimum, ops.Maximum, ops.Mod:
+		result.isIntegral = !slices.ContainsFunc(args, func(x *Number) bool { return x.Whole == nil && !x.isIntegral })
+	}
+	return &result
+}
+
+func (e *Numbers) applied(op *ops.Op, args []*Number) *Number {
 	if anyTyped(args) {
 		return e.onElements(op, args)
 	}

@@ -89,7 +89,7 @@ func (e *Operators) WorkingType(op *ops.Op, args []Operand) ir.Type {
 		}
 	}
 	for i, x := range args {
-		if !kinds[i].Number || kinds[i].Type != ir.F64 || x.Number.Whole != nil || op.TakesIntegers() {
+		if !kinds[i].Number || kinds[i].Type != ir.F64 || x.Number.Whole != nil || x.Number.isIntegral || op.TakesIntegers() {
 			continue
 		}
 		ifWhole := resolve()

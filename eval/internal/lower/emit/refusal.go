@@ -14,6 +14,8 @@ type Refusal struct {
 	Lasting bool
 	// IsEarly is set if nothing is wrong with the code: the work has been interrupted, or the loop is still too short to repay it.
 	IsEarly bool
+	// WantsConstant is set if it could be lowered with a subscript that is known.
+	WantsConstant bool
 	// AwaitsSighting is set if the rest could be lowered once the interpreter has been watched doing the statement.
 	AwaitsSighting bool
 }
@@ -29,6 +31,11 @@ func (e *Builder) At() fault.Site {
 // Refuse gives up because of the values that the variables have.
 func (e *Builder) Refuse(format string, args ...any) {
 	panic(&Refusal{At: e.At(), Why: fmt.Sprintf(format, args...)})
+}
+
+// NeedConstant gives up for want of a subscript that is known.
+func (e *Builder) NeedConstant(why string) {
+	panic(&Refusal{At: e.At(), Why: why, WantsConstant: true})
 }
 
 // Unsupported gives up on something that no loop can have.

@@ -184,3 +184,24 @@ func (e *Subscripts) PrepareScatter(s *Selection, values *Array) func() {
 		})
 	}
 }
+
+// PrepareExpansion writes the elements of a vector, one after another, to the places that a mask picks.
+func (e *Subscripts) PrepareExpansion(target, mask, values *Array) func() {
+	e.RefuseUnless(target.View != nil)
+	mask, values = e.arrays.Copied(mask), e.arrays.Copied(values)
+	count := e.arrays.Total(ops.Add, e.arrays.Converted(mask, ir.I64))
+	e.OnFailure("the mask picks %s elements, and there are %s values", count, values.Dims[0])
+	e.Guard(e.Op(ops.Equal, count, values.Dims[0]))
+	return func() {
+		e.arrays.memory.Overwrites(target.View.Buffer)
+		access, next := e.arrays.NoteAccess(target, true), e.Variable(ir.I64, "")
+		e.Set(next, e.Int(0))
+		e.arrays.Each(nest.InOrder, target.Dims, func(index []nest.Reg) {
+			e.If(mask.At(index), func() {
+				i := e.Get(next)
+				e.arrays.store(access, target.View.Buffer, e.Position(target.View, index), values.At([]nest.Reg{i}), false)
+				e.Set(next, e.Op(ops.Add, i, e.Int(1)))
+			}, func() {})
+		})
+	}
+}

@@ -37,9 +37,6 @@ type Memory interface {
 	IsBeingWritten(a *Array) bool
 }
 
-// TooLarge is the message of the guard on the room in a scratch buffer.
-const TooLarge = "an array of %s elements is too large for each iteration to have one"
-
 // NewBuffer adds a buffer for an array from outside the loop.
 func (e *Arrays) NewBuffer(t ir.Type, name string) *Buffer {
 	return &Buffer{Index: e.Buffer(nest.Buffer{Type: t, Name: name}), Depth: e.CallDepth}
@@ -55,8 +52,7 @@ func (e *Arrays) PlaceIn(b *Buffer, dims []nest.Reg) *Array {
 	scratch, size := &e.Nest.Buffers[b.Index], e.Size(dims)
 	scratch.Sizes = append(scratch.Sizes, size)
 	if e.Depth(size) > 0 {
-		e.OnFailure(TooLarge, size)
-		e.Guard(e.Op(ops.LessEqual, size, e.Nest.Buffers[b.Index].Capacity))
+		e.guards.GuardRoom(size, scratch.Capacity)
 	}
 	e.memory.FillsPrivately(b)
 	return e.Whole(b, e.Op(ops.Mul, e.Worker(), e.Nest.Buffers[b.Index].Capacity), dims, nil)

@@ -136,11 +136,13 @@ func (l *leaf) put(at fault.Site, m *Memory, row int64, x value.Value, setsDims 
 	return true
 }
 
-// Block gives some rows of a port that has one leaf, as a vector of all their elements.
+// Block gives some rows of a port that has one leaf, joined along its first axis.
 func (p *Port) Block(at fault.Site, m *Memory, from, to int64) value.Value {
 	l := &p.leaves[0]
-	size := l.shape(m.Frame).Size()
-	block, err := m.Copy(l.buffer.Index, l.typ, from*size, graph.ShapeOf((to-from)*size))
+	shape := l.shape(m.Frame)
+	first := from * shape.Size()
+	shape.Dims[0] *= to - from
+	block, err := m.Copy(l.buffer.Index, l.typ, first, shape)
 	at.Check(err)
 	return value.OfArray(block)
 }
