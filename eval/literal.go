@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -87,6 +88,7 @@ func (c *compiler) comprehension(n *lang.Node) expression {
 		last = last.Kids[1].Kids[0]
 	}
 	splices := last.Kids[0].IsSpliced()
+	fast := c.compiledClause(n, code)
 	return func(f *value.Frame) value.Value {
 		over, each := sequence(f), code.DefinedIn(f)
 		var items, args []value.Value
@@ -94,14 +96,18 @@ func (c *compiler) comprehension(n *lang.Node) expression {
 			value.CheckListLength(s.Site, over.Count)
 			items = make([]value.Value, 0, over.Count)
 		}
-		for item := range in.itemsOf(sourceAt, over, 0, over.Count) {
-			args = in.match(patternAt, pattern, item, args[:0])
-			switch result := in.callUser(s, each, args, in.device().Checkpoint()); {
-			case result.Kind == value.NothingKind:
-			case splices:
-				items = append(items, result.Parts()...)
-			default:
-				items = append(items, result)
+		for next, end := 0, 0; next < over.Count; next = end {
+			items, next, end = fast(f, &over, next, items)
+			for item := range in.itemsOf(sourceAt, over, next, end) {
+				args = in.match(patternAt, pattern, item, args[:0])
+				switch result := in.callUser(s, each, args, in.device().Checkpoint()); {
+				case result.Kind == value.NothingKind:
+				case splices:
+					items = append(items, result.Parts()...)
+				default:
+					items = append(items, result)
+				}
+				value.CheckListLength(s.Site, len(items))
 			}
 			value.CheckListLength(s.Site, len(items))
 		}
@@ -109,6 +115,35 @@ func (c *compiler) comprehension(n *lang.Node) expression {
 			return value.OfList(value.NewList(items))
 		}
 		return in.tracer.Brackets(s.Site, []int{len(items)}, items, false)
+	}
+}
+
+// compiledClause gives a function that may do some turns of a comprehension in compiled code, and add their items.
+// It also gives the turns that the interpreter is to do next.
+func (c *compiler) compiledClause(n *lang.Node, code *value.Code) func(f *value.Frame, over *lower.Sequence, next int, items []value.Value) (_ []value.Value, from, to int) {
+	in, at, loop, inStd := c.in, c.site(n), c.lowerable(n, c.scope), c.module.IsStd()
+	loop.Collected = &value.Value{}
+	all := c.newHistories(loop, slices.Collect(code.Scope.Free.All()))
+	return func(f *value.Frame, over *lower.Sequence, next int, items []value.Value) ([]value.Value, int, int) {
+		if inStd || in.tracer.Active() || over.Count < manyItems {
+			return items, next, over.Count
+		}
+		in.run.poll(at)
+		*over = in.inOneArray(at, *over)
+		value.Store(loop.Collected, value.OfList(value.NewList(nil)))
+		defer value.Store(loop.Collected, value.Value{})
+		checkpoint := in.device().Checkpoint()
+		out, err := all.of(f).Run(&lower.Entry{Frame: f, Sequence: *over, Next: next})
+		at.Check(err)
+		in.device().ReleaseSince(checkpoint)
+		items = append(items, value.Hold(in.context.Device, *loop.Collected).Parts()...)
+		switch {
+		case out.Exit != nil:
+			return items, out.Levels[0].Index, out.Levels[0].Index + 1
+		case out.Steps == 0:
+			return items, out.Next, out.Next
+		}
+		return items, next, next + out.Steps
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // loop is a for or a while statement. It runs step by step wherever package compiled leaves iterations to it.
@@ -22,14 +23,15 @@ type loop struct {
 	watcher  *watcher
 	inner    map[*lang.Node]resumable // what lies inside, at any depth
 
-	sequence func(*value.Frame) lower.Sequence
-	sourceAt fault.Site
-	pattern  *lang.Node              // of a for loop
-	counters []*variable             // the names in that
-	holds    func(*value.Frame) bool // of a while loop
-	body     statement
-	carried  []*variable
-	inStd    bool
+	sequence    func(*value.Frame) lower.Sequence
+	sourceAt    fault.Site
+	pattern     *lang.Node              // of a for loop
+	counters    []*variable             // the names in that
+	holds       func(*value.Frame) bool // of a while loop
+	body        statement
+	carried     []*variable
+	inStd       bool
+	mayEndEarly bool
 }
 
 func (c *compiler) loop(n *lang.Node) *loop {
@@ -39,6 +41,7 @@ func (c *compiler) loop(n *lang.Node) *loop {
 	}
 	in := c.in
 	l := &loop{in: in, at: c.site(n), sourceAt: c.site(n.Kids[0]), node: n, inner: c.resumable, inStd: c.module.IsStd()}
+	l.mayEndEarly = resolve.ContainsOwn(n, func(inner *lang.Node) bool { return inner.Kind == lang.Break || inner.Kind == lang.Return })
 	l.watcher, l.compiled = c.watcher, c.historiesOf(n)
 	if n.Kind == lang.For {
 		l.pattern, l.sequence = n.Pattern(), c.sequence(n.Kids[0], n.Pattern())
@@ -102,6 +105,9 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 		return proceed
 	}
 	history := l.compiled.of(f)
+	if !l.mayEndEarly {
+		s = l.in.inOneArray(l.sourceAt, s)
+	}
 	for checkpoint := dev.Checkpoint(); next < s.Count; {
 		l.in.run.poll(l.at)
 		out, err := history.Run(&lower.Entry{Frame: f, Sequence: s, Next: next})
@@ -230,18 +236,20 @@ func callbackOf(x *value.Value) callback {
 }
 
 func (c *compiler) historiesOf(n *lang.Node) *histories {
-	if known := c.watcher.histories[n]; known != nil {
-		return known
+	if c.watcher.histories[n] == nil {
+		loop, usage := c.lowerable(n, c.scope), c.names.Loop(n)
+		loop.Sightings, loop.Interpreter = c.watcher.sightings, c.watcher
+		c.watcher.histories[n] = c.newHistories(loop, slices.DeleteFunc(slices.Collect(usage.Reads.All()), usage.Writes.Has))
 	}
-	in, loop, usage := c.in, c.lowerable(n, c.scope), c.names.Loop(n)
-	loop.Sightings, loop.Interpreter = c.watcher.sightings, c.watcher
+	return c.watcher.histories[n]
+}
+
+func (c *compiler) newHistories(loop lower.Loop, names []string) *histories {
+	in := c.in
 	h := &histories{begin: func() *compiled.Loop { return compiled.New(&in.world, compiled.Mode(in.options.Loops), loop) }}
-	for name := range usage.Reads.All() {
-		if !usage.Writes.Has(name) {
-			h.watched = append(h.watched, c.variable(name))
-		}
+	for _, name := range names {
+		h.watched = append(h.watched, c.variable(name))
 	}
-	c.watcher.histories[n] = h
 	return h
 }
 

@@ -2,11 +2,13 @@ package eval
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -101,4 +103,17 @@ func (in *Interpreter) match(at fault.Site, pattern *lang.Node, item value.Value
 		values = in.match(at, pattern.Kids[i], part, values)
 	}
 	return values
+}
+
+// manyItems repay copying a list into an array.
+const manyItems = 64
+
+// inOneArray gives a long list of real numbers as a vector, which a compiled loop can go over. It is a temporary.
+func (in *Interpreter) inOneArray(at fault.Site, s lower.Sequence) lower.Sequence {
+	dev, items := in.device(), s.Array.Parts()
+	isOther := func(x value.Value) bool { return x.Kind != value.NumberKind }
+	if s.Array.Kind == value.ListKind && len(items) >= manyItems && dev.DefaultFloat() == ir.F64 && !dev.Rehearses() && !slices.ContainsFunc(items, isOther) {
+		s.Array = value.ArrayOf(dev, at, []int{len(items)}, items)
+	}
+	return s
 }

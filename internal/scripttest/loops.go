@@ -14,7 +14,7 @@ import (
 
 // loopVariables are all that a random loop may write.
 const loopVariables = "a b c m g h w z mask ints s t k u r i0 i1 i2 j p.x p.v p.inner.v kept.v l[0] l[1] " +
-	"xs len(path) stack(path) stack(past) notes[-1].x notes[-1].v notes[1].v len(text) total_of(lazy)"
+	"xs len(path) stack(path) stack(past) notes[-1].x notes[-1].v notes[1].v len(text) total_of(lazy) live stack(fresh) grid team[0].v team[1].v team[1].x"
 
 const loopPrelude = `seed(3); n = %d
 a = range(n) %% 7 - 3; b = range(n) * 3 %% 5; c = a; m = reshape(range(n * n) %% 9 - 2, n, n); g = transpose(m, axes=[1, 0]); h = zeros(n, n)
@@ -22,11 +22,14 @@ w = f32(b); z = complex(a, b); mask = a > 0; ints = i64(range(n) * 5 %% n); held
 s = 1; t = 0.5; k = 0; nothing = None
 p = table(x=1, v=b, name="p", inner=record); kept = p; l = list(a, 2)
 xs = [1, 2]; path = list(b); past = list(0, 1); notes = list(); lazy = list(); text = ""
+live = b; grid = zeros(0, 2); fresh = list(1); team = list(table(x=1, v=a), table(x=2, v=b)); parts = list(a, b[1:], m)
+fn trail(x, count) { seen = list(x); for i in range(count) { seen.append((seen[-1] + i) %% 5) }; return seen }
+fn series(count) { v = [1, 0]; for i in range(count) { v = append(v, v[-2] + i) }; return v }
 fn total_of(items) { total = 0; for e in items { total += sum(e) }; return total }
 fn near(x) = floor(real(x) + 0.4321)
 fn told(x) { print("told", x + 0); return x }
 fn spelled(x) = len(str(x + 0))
-fn risky(x) { if x == 3 { error("three") }; return len(format("%g", x + 0)) }
+fn risky(x) { if x == 3 { error("three") }; return len(format("%%g", x + 0)) }
 fn either(x, rest..., by = None) { for e in rest { x += e }; return x if by == None else x * by }
 fn stepped(q, i) { q.x = (q.x + 1) %% 5; q.v[i] = q.x; return q }
 fn applies(f, x) = f(f(x))
@@ -93,7 +96,8 @@ func fromLibrary(kind rune) string {
 	case 'N':
 		return "median(V) | near(quantile(V, 0.25)) | len(unique(V)) | near(det(m[:3, :3] % 3)) | max(histogram(V, 3, -4, 5)) | sum(m[V > 1]) | " +
 			"near(abs(fft(V % 5)[1])) | told(N) | spelled(N) | risky(C) | len(text) | len(path) | len(xs) | xs[-1] | past[-2] | past[C % 2] | path[-1][I] | " +
-			"sum(sum(V, by=ints % 2)) | global_s() + spelled(k) | near(max(list(eigh(m % 2 + transpose(m % 2))...)[0])) | near(list(svd(m % 3)...)[1][0])"
+			"sum(trail(N % 4, C)) | len(trail(V % 3, C)[1:]) | sum(series(C)) | sum(live) | len(grid) | team[C % 2].x | sum([told(e) for e in range(70) if e == C]) | " +
+			"sum([e % 3 + k for e in range(70 + C)]) | sum(sum(V, by=ints % 2)) | global_s() + spelled(k) | near(max(list(eigh(m % 2 + transpose(m % 2))...)[0])) | near(list(svd(m % 3)...)[1][0])"
 	case 'V':
 		return "sort(V) | argsort(V) | median(m, axis=0) | near(ifft(fft(V % 4))) | near(irfft(rfft(V % 4), n)) | convolve(V, [1, 2], \"same\") | " +
 			"near(solve(m % 2 + n * eye(n), V % 9)) | near(inv(eye(n) + triu(m % 2, 1) / 4)[0]) | near(diag(cholesky(eye(n) * (C + 1) + 1))) | lfilter([1], [1, 1], V % 3) | " +
@@ -117,6 +121,10 @@ func (g *loopMaker) statement() string {
 		return g.pick("print(C, N + 0) | print(a + 0, p.v + 0) | print(f\"{C} {k + 0}\") | text += str(C) | text = str(a[I] + 0) | xs.append(N % 5) | xs = append(xs, N % 3) | xs.append(a[a > 1]) | " +
 			"path.append(V % 5) | path = append(path, a) | past.append((past[-1] + past[-2] + N) % 7) | past = past[1:]; past.append(C) | notes.append(table(x=C, v=V % 3)) | " +
 			"notes.append(p) | lazy.append(list(a * 2, m[C], text == \"\")[C % 3]) | lazy.append(b[:C]) | a.sort() | a[b > 1] = c[:count(b > 1)] | seed(C) | sync() | told(N) | " +
+			"live = concat(live[live != N % 3], [C, 1]) | live = live[1:] if len(live) > 2 else b | grid = append(grid, [[C, N % 3]], axis=0) | xs = concat(xs, [C]) | " +
+			"fresh = list(); for j in range(C + 1) { fresh.append(N % 3) }; s = sum(fresh) | fresh = trail(V % 3, C); a = fresh[-1] | h[C] = stack(trail(b, 2))[1] | " +
+			"for e in parts { k = (k + len(e)) % n; if B { continue }; s = sum(e) % 5 } | for j in range(2) { team[j].v[I] = team[1 - j].x + N % 3; if B { break }; team[j].x = C } | " +
+			"for e in team { s = (s + e.v[I] + risky(C)) % 7 } | each = fn(e) = e + k; k = C; s = applies(each, N) % 5 | m[m > 2] = range(count(m > 2)) % 3 | h[mask] = V % 3 | " +
 			"try { s = risky(C) } catch { s = 0 } | u = fn(e) = e + k; s = u(C) % 5; u = 1 | while told(k) > 1 { k -= 1 } | for e in list(\"x\", \"y\") { text += e; k = (k + 1) % n }")
 	case choice < 2 && len(g.counters) < 3:
 		return g.loop()

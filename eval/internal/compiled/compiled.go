@@ -300,7 +300,7 @@ func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 	l.IsHot = l.heat >= l.hotFrom()
 	v := &variant{}
 	for _, style := range []lower.Style{lower.Plain, lower.Eliding, lower.Elementwise} {
-		if style != lower.Plain && (l.Node.Kind == lang.Function || len(v.programs[0].CallOuts) > 0) || style == lower.Eliding && !v.programs[0].CanElide {
+		if style != lower.Plain && (l.Node.Kind == lang.Function || l.Node.Kind == lang.Comprehension || len(v.programs[0].CallOuts) > 0) || style == lower.Eliding && !v.programs[0].CanElide {
 			continue
 		}
 		p, refusal := lower.Lower(l.world, &l.Loop, e, style)

@@ -111,6 +111,7 @@ func (b *Binding) sees(call *CallOut) func(*variable) bool {
 }
 
 func (b *Binding) publish(call *CallOut) {
+	defer b.ignoreInterrupts()()
 	sees := b.sees(call)
 	for _, t := range b.tails {
 		if sees(t.variable) {
@@ -128,7 +129,7 @@ func (b *Binding) publish(call *CallOut) {
 }
 
 func (b *Binding) published(call *CallOut, v *variable, flag int64) value.Value {
-	if flag < 0 || v.slots[flag-1].storage == inRegister || v.slots[flag-1].storage == asView {
+	if flag < 0 || v.slots[flag-1].storage == inRegister || v.slots[flag-1].storage == asView || v.slots[flag-1].isList {
 		x, _ := b.result(v)
 		return x
 	}

@@ -62,9 +62,13 @@ func (p *pass) chooseCallOut(statement *lang.Node, why *Refusal) bool {
 			chosen = n
 		}
 	}
+	appended := p.world.appending(statement)
 	isSeen := seen[statement] != nil && seen[statement].Seen
 	switch {
 	case chosen != nil:
+	case appended.item != nil && !p.known.foreign[appended.name] && len(p.cursor.expressions) == 0: // a tail takes more kinds of item
+		p.known.foreign[appended.name], p.known.again = true, true
+		return true
 	case !isSeen && len(p.cursor.expressions) > 0 && p.cursor.expressions[len(p.cursor.expressions)-1] != statement:
 		why.AwaitsSighting = true
 		return false

@@ -149,6 +149,8 @@ func (f *function) index(x emit.Operand, subscripts []emit.Operand) emit.Operand
 	switch {
 	case (x.Is(value.ListKind) || x.Is(value.TableKind)) && len(subscripts) == 1:
 		return f.item(x, subscripts[0])
+	case x.Rows != nil:
+		return f.indexRows(x.Rows, subscripts)
 	case x.Is(value.StringKind):
 		f.Unsupported("text")
 	case x.Number != nil && len(subscripts) == 1 && subscripts[0].Is(value.NoneKind):

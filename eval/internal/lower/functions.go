@@ -93,7 +93,7 @@ func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Op
 }
 
 func (f *function) callBuiltin(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
-	for i, x := range args {
+	for i, x := range f.withoutRows(b, args, keywords) {
 		if b.OnNumbers {
 			args[i] = f.asVector(x, b.Method == builtin.Reduces)
 		} else if x.Is(value.ListKind) && (b.Primitive != 0 || b.Written != nil) {

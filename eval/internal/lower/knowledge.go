@@ -61,14 +61,17 @@ func (i *callFacts) called(at *lang.Node) *callFacts {
 
 // facts are what earlier passes have learnt of a variable.
 type facts struct {
-	loaded        bool // the loop may read the value from before it
-	polymorphic   bool // it has more than one slot
-	flagRead      bool // its flag is read
-	partlyWritten bool // part of it is written
-	anyLength     uint // a bit for each axis that has length 1 only in some of its values
-	resizes       bool // an array from before the loop gets other lengths, so it moves to scratch memory
-	indexes       bool // it is wanted as an integer
-	fraction      bool // it may not be one
+	loaded        bool     // the loop may read the value from before it
+	polymorphic   bool     // it has more than one slot
+	flagRead      bool     // its flag is read
+	partlyWritten bool     // part of it is written
+	anyLength     uint     // a bit for each axis that has length 1 only in some of its values
+	resizes       bool     // an array from before the loop gets other lengths, so it moves to scratch memory
+	grows         bool     // a list in it is kept as rows; see rows.go
+	item          slotKind // of such a list, once one has been appended
+	isPromoted    bool     // what is appended to its array changes the type of that
+	indexes       bool     // it is wanted as an integer
+	fraction      bool     // it may not be one
 	negative      bool
 	combined      bool          // a parallel for combines into it
 	atomic        bool          // iterations may do so at one element

@@ -65,7 +65,7 @@ func (w *World) Device() *graph.Device { return w.Context.Device }
 // Builtin finds one by a name in a script.
 func (w *World) Builtin(name string) *builtin.Builtin { return w.Context.Library.Find(name) }
 
-// Loop is a for or a while statement, or the fn of a recursion, and where it stands.
+// Loop is a for or a while statement, a comprehension, or the fn of a recursion, and where it stands.
 type Loop struct {
 	Node      *lang.Node
 	Source    *lang.Source
@@ -73,6 +73,9 @@ type Loop struct {
 	Names     *resolve.Names
 	Scope     *resolve.Function // nil at the top level
 	Functions []*value.Code     // of Names, by number
+
+	// Collected is where a comprehension keeps the list of its items while it runs.
+	Collected *value.Value
 
 	Maps bool // the node is the fn that map applies
 	// ChecksAll has a parallel for look for races even if it is unchecked.

@@ -103,6 +103,8 @@ func (p *pass) run() (refusal *Refusal) {
 		p.parallelRoot()
 	case p.root.Node.Kind == lang.Function:
 		p.recursion()
+	case p.root.Node.Kind == lang.Comprehension:
+		p.comprehensionRoot()
 	default:
 		p.ordinaryRoot()
 	}

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -213,6 +214,7 @@ type Level struct {
 // Commit writes the results to the variables. After an exit it gives the state of each loop on the exit's path, in
 // which an array is a temporary. ended says that the loop was left by a break, or by its condition.
 func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
+	defer b.ignoreInterrupts()()
 	for _, out := range b.outputs {
 		if x, assigned := b.result(out.variable); assigned && (out.isLiveOut || exit != nest.Finished) {
 			value.Store(b.cells[out.reference.number], x)
@@ -242,6 +244,12 @@ func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
 		t.flush(b)
 	}
 	return levels, b.Frame.Int(b.broken) != 0
+}
+
+// ignoreInterrupts keeps the results of finished iterations from being lost to Ctrl-C.
+func (b *Binding) ignoreInterrupts() (end func()) {
+	b.Device.SetContext(context.Background())
+	return func() { b.Device.SetContext(b.world.Context.Program.RunContext()) }
 }
 
 // Replays hands over those of the statement at which the program has stopped.
@@ -304,7 +312,15 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 		return value.OfArray(b.Arrays[s.buffer.Index]), true
 	}
 	layout := b.layoutOf(v, s)
+	if s.isList {
+		return b.listIn(s, layout), true
+	}
 	return value.OfArray(b.Device.Remap(b.Arrays[s.buffer.Index], func(graph.Layout) graph.Layout { return layout })), true
+}
+
+func (b *Binding) listIn(s *slot, layout graph.Layout) value.Value {
+	item := layout.Shape.Without(0)
+	return value.OfList(value.NewList(b.Items(b.loop.site(), s.buffer.Index, s.typ, layout.Offset-b.bases[s.buffer.Index], layout.Dims[0], item)))
 }
 
 // layoutOf says where the array in a slot lies in the buffer of its Array.

@@ -52,9 +52,14 @@ func (vs *variables) field(v *variable, key string) *variable {
 	return field
 }
 
+// isOuterRecord reports whether a variable holds a list or a table from before the loop, which it keeps throughout.
+func (vs *variables) isOuterRecord(v *variable) bool {
+	return v.reference != nil && !v.written && isRecord(vs.outer.valueOf(v))
+}
+
 // formOf gives nil unless a variable is known to hold a list or a table.
 func (vs *variables) formOf(v *variable) *emit.Form {
-	if v.reference != nil && isRecord(vs.outer.valueOf(v)) {
+	if vs.isOuterRecord(v) {
 		return vs.outer.formOf(v.reference)
 	}
 	return v.state.form
@@ -72,7 +77,7 @@ func (vs *variables) readRecord(v *variable) emit.Operand {
 func (vs *variables) changedItems(v *variable) (leaves []*variable) {
 	x := vs.outer.valueOf(v)
 	switch {
-	case isRecord(x):
+	case isRecord(x) && !v.function.factsOf(v.name).grows:
 	case v.parent == nil || x.Primal().IsNumeric():
 		return []*variable{v}
 	default: // a fixed item can only be given the value that it has
@@ -118,7 +123,7 @@ func (f *function) variableOf(n *lang.Node, writes bool) *variable {
 		return nil
 	case v.state.form != nil:
 		kind = v.state.form.Kind
-	case v.reference != nil && isRecord(f.pass.outer.valueOf(v)) && (writes || v.reference.owned):
+	case vs.isOuterRecord(v) && (writes || v.reference.owned):
 		kind = f.pass.outer.valueOf(v).Kind
 	default:
 		return nil
@@ -339,7 +344,7 @@ func (f *function) noneTest(n *lang.Node) nest.Reg {
 func (vs *variables) requireChangeable(v *variable, next state) {
 	now := v.state
 	switch {
-	case v.reference != nil && isRecord(vs.outer.valueOf(v)):
+	case vs.isOuterRecord(v):
 		now = state{form: vs.formOf(v)}
 	case v.reference != nil && !v.written: // a fixed item
 		now = state{known: new(vs.outer.outside(v))}
@@ -418,6 +423,9 @@ func (vs *variables) detached(x emit.Operand, written []*emit.Buffer) emit.Opera
 			record.Items[i] = vs.detached(item, written)
 		}
 		x.Record = &record
+	}
+	if x.Rows != nil {
+		x.Rows = vs.detached(emit.Operand{Array: x.Rows}, written).Array
 	}
 	if a := x.Array; a != nil && vs.Domain == nil && slices.ContainsFunc(written, func(b *emit.Buffer) bool { return a.Uses(b) || (a.Mask != nil && a.Mask.Uses(b)) }) {
 		x.Array = vs.arrays.Copied(vs.arrays.Compact(x))

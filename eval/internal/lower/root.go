@@ -25,15 +25,14 @@ func (p *pass) ordinaryRoot() {
 			names = append(names, name)
 		}
 	}
-	if p.style != Elementwise {
-		p.findGrowing()
-	}
+	grown := p.findGrowing()
 	for _, name := range names {
 		if p.known.foreign[name] {
 			p.top.anyVariable(name).reference.isForeign = true
 		}
 	}
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return p.known.foreign[name] }) {
+		p.top.factsOf(name).grows = grown[name]
 		for _, v := range p.variables.changedItems(p.top.variable(name)) {
 			p.variables.writable(v)
 			v.loaded = v.loaded || (usage.Carried.Has(name) && p.outer.valueOf(v).IsNumeric())
@@ -44,16 +43,10 @@ func (p *pass) ordinaryRoot() {
 	if len(p.known.calledOut) > 0 {
 		p.program.callsMade = p.Result(ir.I64)
 	}
-	if p.known.draws {
-		p.program.seed, p.program.firstStream = p.Input(ir.I64, ""), p.Input(ir.I64, "")
-		p.streams.count, p.program.drawn = p.Variable(ir.I64, "streams"), p.Variable(ir.I64, "drawn")
-	}
+	p.declareStreams()
 	loop := p.top.newLoop(n)
 	run := func(set func(variable, x nest.Reg)) {
-		if p.known.draws {
-			set(p.streams.count, p.program.firstStream)
-			set(p.program.drawn, p.program.firstStream)
-		}
+		p.beginStreams(set)
 		for _, out := range p.program.outputs {
 			if out.loaded {
 				p.variables.load(out.variable, set)
@@ -273,4 +266,29 @@ func (p *pass) storeResult(x emit.Operand, precision ir.Type, position, size nes
 	buffer := &p.Nest.Buffers[index]
 	buffer.Sizes, buffer.Shared, buffer.Kept, p.program.Mapped = []nest.Reg{size}, true, true, append(p.program.Mapped, index)
 	p.Store(index, position, p.Convert(x.Number.Value, t))
+}
+
+// forEachElement puts the loop that run lowers inside one over the elements.
+func (p *pass) forEachElement(run func(set func(variable, x nest.Reg))) {
+	first := slices.IndexFunc(p.program.outputs, func(out output) bool { return out.loaded && p.outer.valueOf(out.variable).Kind == value.ArrayKind })
+	if first < 0 || len(p.root.Conservative) > 0 {
+		p.Refuse("it is not elementwise")
+	}
+	d := &emit.Domain{Dims: p.outer.outside(p.program.outputs[first].variable).Array.Dims}
+	p.Domain, p.program.elements = d, p.Size(d.Dims)
+	p.Require(p.Op(ops.Greater, p.program.elements, p.Int(0)), 0)
+	root := p.Loop(nest.AnyOrder, p.Input(ir.I64, ""), p.Input(ir.I64, ""), func(loop *nest.Stmt) {
+		d.Number, d.Index = loop.Dst, p.Coordinates(loop.Dst, d.Dims)
+		run(p.Set)
+		for _, out := range p.program.outputs {
+			p.variables.storeElements(out)
+		}
+	})
+	for _, out := range p.program.outputs {
+		root.LiveOuts = append(root.LiveOuts, p.variables.liveOut(out.variable))
+	}
+	root.LiveOuts = append(root.LiveOuts, nest.LiveOut{Flag: p.program.broken})
+	if p.streams.count != 0 {
+		root.LiveOuts = append(root.LiveOuts, nest.LiveOut{Flag: p.streams.count})
+	}
 }

@@ -39,6 +39,9 @@ func (f *function) sequence(n *lang.Node) emit.Operand {
 		}
 	default:
 		x := f.operand(n)
+		if x.Rows != nil {
+			return emit.Operand{Array: x.Rows}
+		}
 		f.RefuseUnless(x.Array != nil || x.Is(value.ListKind))
 		return f.pass.outer.opened(x)
 	}
@@ -163,6 +166,8 @@ type collection struct {
 	*facts
 	items     []emit.Operand
 	collector *emit.Collector
+	tail      *tail      // in place of that, if it is the root
+	row       nest.Reg   // a variable for the next row of the tail
 	trips     []nest.Reg // of the clauses under way
 	place     nest.Place // of the whole comprehension
 }
@@ -208,18 +213,12 @@ func (f *function) clause(n *lang.Node, c *collection) (count nest.Reg) {
 		}
 	}
 	each := f.closure(n.Kids[1])
-	turn := func(item emit.Operand) {
-		f.within(each, n, f.match(n.Pattern(), item, nil), func(inner *function) {
-			inner.collection = c
-			inner.statements(n.Kids[1].Kids[1].Kids)
-		})
-	}
 	c.trips = append(c.trips, count)
 	defer func() { c.trips = c.trips[:len(c.trips)-1] }()
 	if !c.isLooped || most == mostItems {
 		if items, known := f.writtenOut(count, next, most); known {
 			for _, item := range items {
-				turn(item)
+				f.turn(n, each, c, item)
 			}
 			return count
 		}
@@ -228,7 +227,7 @@ func (f *function) clause(n *lang.Node, c *collection) (count nest.Reg) {
 	before := f.pass.variables.mark()
 	f.Loop(nest.Serial, f.Int(0), count, func(loop *nest.Stmt) {
 		loop.Exit = f.pass.guards.exit()
-		turn(next(loop.Dst))
+		f.turn(n, each, c, next(loop.Dst))
 		loop.Steps = arraySteps // about what a call takes the interpreter
 	})
 	f.pass.variables.undo(before)
@@ -246,9 +245,45 @@ func (f *function) collect(n *lang.Node) {
 		c.needLoops()
 	}
 	x := f.operand(n)
-	if c.isLooped {
+	switch {
+	case c.tail != nil:
+		c.tail.add(f, c.row, x)
+	case c.isLooped:
 		c.collector.Add(x, c.trips)
-	} else {
+	default:
 		c.items = append(c.items, x)
 	}
+}
+
+// comprehensionRoot lowers a comprehension by itself. Its items go to the tail of the entry's list, and count once their
+// turn has ended, since the interpreter can go on only from the start of one.
+func (p *pass) comprehensionRoot() {
+	n, f := p.root.Node, p.top
+	p.cursor.site = site{statement: n, path: []*lang.Node{n}}
+	p.declareRange()
+	p.declareStreams()
+	list := p.outer.follow(reference{global: p.root.Collected}, "the comprehension")
+	list.reference.isForeign = true
+	c, loop := &collection{facts: &facts{isLooped: true}, tail: f.newTail(list), row: p.Variable(ir.I64, "row")}, f.newLoop(n)
+	p.beginStreams(p.Initialize)
+	next, each := p.rootItem(), f.closure(n.Kids[1])
+	p.Loop(nest.Serial, p.program.From, p.program.To, func(s *nest.Stmt) {
+		loop.stmt, p.cursor.loops = s, []*scriptLoop{loop}
+		s.Exit = p.guards.exit()
+		p.Set(loop.index, s.Dst)
+		p.Set(c.row, p.Get(c.tail.rows))
+		p.beginStatement()
+		f.turn(n, each, c, next(s.Dst))
+		p.Set(c.tail.rows, p.Get(c.row))
+		s.Steps += arraySteps
+	})
+	p.gatherResults()
+}
+
+// turn lowers the clause of a comprehension for one item.
+func (f *function) turn(n *lang.Node, each emit.Operand, c *collection, item emit.Operand) {
+	f.within(each, n, f.match(n.Pattern(), item, nil), func(inner *function) {
+		inner.collection = c
+		inner.statements(n.Kids[1].Kids[1].Kids)
+	})
 }

@@ -31,6 +31,7 @@ type slotKind struct {
 	typed   bool // of a number
 	viewed  *emit.Buffer
 	unit    bool
+	isList  bool // of rows
 }
 
 type slot struct {
@@ -129,6 +130,9 @@ func (vs *variables) contents(v *variable, s *slot) emit.Operand {
 	if s.storage == asView {
 		a.View.Box = nil
 	}
+	if s.isList {
+		return emit.Operand{Rows: a}
+	}
 	return emit.Operand{Array: a}
 }
 
@@ -204,6 +208,17 @@ func (vs *variables) unify(v *variable) {
 		v.unifies, v.polymorphic = true, false
 		panic(restart{})
 	}
+}
+
+// storeRows is storeArray for a list.
+func (vs *variables) storeRows(v *variable, rows *emit.Array, set func(variable, x nest.Reg)) (*slot, *emit.Array, func()) {
+	s := vs.slotFor(v, slotKind{storage: inScratch, typ: rows.Type, rank: rows.Rank(), isList: true})
+	target := vs.arrays.PlaceIn(s.buffer, rows.Dims)
+	set(s.value, target.View.Offset)
+	for axis, size := range s.dims {
+		set(size, rows.Dims[axis])
+	}
+	return s, target, vs.arrays.PrepareCopy(target, rows)
 }
 
 // storeArray gives the slot, the array as the variable will have it, and what copies it there.
@@ -282,4 +297,36 @@ func (vs *variables) liveOut(v *variable) nest.LiveOut {
 		}
 	}
 	return s
+}
+
+func (vs *variables) loadElement(v *variable, a *emit.Array) *slot {
+	s := vs.slotFor(v, slotKind{storage: perElement, typ: a.Type})
+	vs.Set(s.value, vs.arrays.ElementOf(a))
+	s.buffer = a.View.Buffer
+	return s
+}
+
+func (vs *variables) storeElement(v *variable, a *emit.Array, set func(variable, x nest.Reg)) (*slot, *emit.Array) {
+	s, element := vs.slotFor(v, slotKind{storage: perElement, typ: a.Type}), vs.arrays.ElementOf(a)
+	set(s.value, element)
+	return s, vs.Domain.Holding(a.Type, element)
+}
+
+// storeElements writes the element under way of an array that is wanted after the loop.
+func (vs *variables) storeElements(out output) {
+	for _, s := range out.slots {
+		if s.storage != perElement || !out.isLiveOut {
+			continue
+		}
+		position := vs.Domain.Number
+		s.dims = vs.Domain.Dims
+		if s.buffer == nil {
+			s.buffer = vs.arrays.NewScratch(s.typ, out.name)
+			scratch := &vs.Nest.Buffers[s.buffer.Index]
+			scratch.Sizes, scratch.Shared = []nest.Reg{vs.program.elements}, true
+		} else {
+			position = vs.Op(ops.Add, out.reference.array.offset, position)
+		}
+		vs.Store(s.buffer.Index, position, vs.Get(s.value))
+	}
 }

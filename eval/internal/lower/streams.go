@@ -2,6 +2,7 @@ package lower
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -52,3 +53,17 @@ func (s *streams) commitDraws() {
 
 // Draws reports whether a kernel takes one of the script's random streams.
 func (p *Program) Draws() bool { return p.seed != 0 }
+
+func (p *pass) declareStreams() {
+	if p.known.draws {
+		p.program.seed, p.program.firstStream = p.Input(ir.I64, ""), p.Input(ir.I64, "")
+		p.streams.count, p.program.drawn = p.Variable(ir.I64, "streams"), p.Variable(ir.I64, "drawn")
+	}
+}
+
+func (p *pass) beginStreams(set func(variable, x nest.Reg)) {
+	if p.known.draws {
+		set(p.streams.count, p.program.firstStream)
+		set(p.program.drawn, p.program.firstStream)
+	}
+}

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"context"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
@@ -86,20 +85,20 @@ func (a appending) suits(rank int) bool {
 	return rank == 1 || a.hasAxis
 }
 
-// findGrowing makes foreign the variables from before the loop that it only appends to.
-func (p *pass) findGrowing() {
+// findGrowing makes foreign the variables from before the loop that it only appends to. It gives all that it appends to.
+func (p *pass) findGrowing() map[string]bool {
 	appends, others := map[string]bool{}, map[string]bool{}
 	var visit func(n *lang.Node)
 	visit = func(n *lang.Node) {
 		switch a := p.world.appending(n); {
-		case a.item != nil && !others[a.name]:
+		case a.item != nil:
 			appends[a.name] = true
-			others[a.name] = !a.suits(value.RankOf(p.outer.valueOf(p.top.anyVariable(a.name))))
+			others[a.name] = others[a.name] || !a.suits(value.RankOf(p.outer.valueOf(p.top.anyVariable(a.name))))
 		case n.Kind == lang.Assign:
 			for _, target := range n.Kids[0].Kids {
 				others[resolve.Root(target)] = true
 			}
-		case n.Kind == lang.Block || n.Kind == lang.If || n.Kind == lang.Try || n.Kind == lang.For || n.Kind == lang.While:
+		case holdsStatements(n):
 			for _, kid := range n.Kids {
 				visit(kid)
 			}
@@ -111,6 +110,7 @@ func (p *pass) findGrowing() {
 			p.known.foreign[name] = true
 		}
 	}
+	return appends
 }
 
 // tailOf gives nil unless a node names a foreign list or array, which the code under way may use through its tail.
@@ -123,10 +123,14 @@ func (f *function) tailOf(n *lang.Node) *tail {
 	if i := slices.IndexFunc(p.program.tails, func(t *tail) bool { return t.variable == v }); i >= 0 {
 		return p.program.tails[i]
 	}
-	x := p.outer.valueOf(v)
-	if !isGrowable(x) {
+	if !isGrowable(p.outer.valueOf(v)) {
 		return nil
 	}
+	return f.newTail(v)
+}
+
+func (f *function) newTail(v *variable) *tail {
+	p, x := f.pass, f.pass.outer.valueOf(v)
 	t := &tail{variable: v, at: f.At(), array: arraySignature(x), rows: f.Result(ir.I64), stored: f.Result(ir.I64), first: f.Result(ir.I64)}
 	for range t.array.rank - 1 {
 		t.others = append(t.others, f.Result(ir.I64))
@@ -162,12 +166,15 @@ func (f *function) counted(variable nest.Reg) nest.Reg {
 	return count
 }
 
-// appends lowers a statement that adds an item to a tail. It reports false for any other.
+// appends lowers a statement that makes a variable longer, without copying it. It reports false for any other.
 func (f *function) appends(n *lang.Node) bool {
 	p := f.pass
 	a := p.world.appending(n)
 	if a.item == nil || (n.Kind == lang.Assign && !f.callsBuiltin(a.call, a.function)) {
 		return false
+	}
+	if f.depth > 0 || !p.known.foreign[a.name] {
+		return f.extends(a)
 	}
 	t := f.tailOf(&lang.Node{Kind: lang.Name, Text: a.name})
 	if t == nil || !a.suits(t.array.rank) {
@@ -180,23 +187,33 @@ func (f *function) appends(n *lang.Node) bool {
 			f.Guard(f.Op(ops.Equal, f.Get(size), x.Array.Dims[1+axis]))
 		}
 	}
+	p.cursor.serialise("it appends to " + a.name)
+	t.add(f, t.rows, x)
+	return true
+}
+
+// add writes the row that a variable numbers, and moves that on.
+func (t *tail) add(f *function, next nest.Reg, x emit.Operand) {
+	p := f.pass
 	like, leaves := p.ports.LikeOf(x)
 	t.open(p, like)
-	p.cursor.serialise("it appends to " + a.name)
-	row := f.counted(t.rows)
+	row := f.counted(next)
 	hasRoom, write := p.ports.PrepareWrite(t.port, row, leaves)
 	f.ExitUnless(hasRoom, p.guards.ownExit(TailIsFull))
 	write()
-	f.Set(t.rows, f.Op(ops.Add, row, f.Int(1)))
-	return true
+	f.Set(next, f.Op(ops.Add, row, f.Int(1)))
+}
+
+// keepsType reports whether joining something to an array leaves its type as it is.
+func (f *function) keepsType(t ir.Type, x emit.Operand) bool {
+	both := []emit.Operand{{Array: emit.Generated(t, nil, nil)}, x}
+	return emit.AreNumeric(both) && f.pass.operators.WorkingType(f.Row(ops.Add), both) == t
 }
 
 // asBlock gives what is joined to an array in the type and the rank of that, which it must not change.
 func (f *function) asBlock(how appending, x emit.Operand, t ir.Type, rank int) *emit.Array {
 	p := f.pass
-	f.RefuseUnless(emit.AreNumeric([]emit.Operand{x}))
-	own := emit.Operand{Array: emit.Generated(t, nil, nil)}
-	f.RefuseUnless(p.operators.WorkingType(f.Row(ops.Add), []emit.Operand{own, x}) == t)
+	f.RefuseUnless(f.keepsType(t, x))
 	var block *emit.Array
 	if x.Number != nil {
 		block = p.arrays.Filled(p.numbers.As(x.Number, t), []nest.Reg{f.Int(1)})
@@ -313,8 +330,6 @@ func (t *tail) flush(b *Binding) {
 	if from == to {
 		return
 	}
-	b.Device.SetContext(context.Background()) // the items of finished iterations must not be lost to Ctrl-C
-	defer b.Device.SetContext(b.world.Context.Program.RunContext())
 	defer b.Device.ReleaseSince(b.Device.Checkpoint())
 	b.Frame.SetInt(t.stored, to)
 	if !t.isArray() {

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -156,7 +157,10 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 			vs.setState(v, state{known: &x})
 		}
 	}
-	if x.Number == nil && x.Array == nil {
+	if v.written && v.grows && x.Is(value.ListKind) {
+		x = emit.Operand{Rows: vs.asRows(v, x)}
+	}
+	if x.Number == nil && x.Array == nil && x.Rows == nil {
 		return vs.assignOther(v, x)
 	}
 	vs.requireChangeable(v, state{})
@@ -171,6 +175,8 @@ func (vs *variables) assign(v *variable, x emit.Operand) (write func()) {
 			vs.Label(x.Number.Value, v.name)
 		}
 		s = vs.storeNumber(v, x.Number, later)
+	case x.Rows != nil:
+		s, x.Rows, fill = vs.storeRows(v, x.Rows, later)
 	case vs.Domain != nil:
 		s, x.Array = vs.storeElement(v, vs.arrays.Compact(x), later)
 	default:

@@ -15,6 +15,7 @@ type Operand struct {
 	Array  *Array
 	Parts  []Operand // the results of a call, or the start, stop and step of a slice
 	Record *Record
+	Rows   *Array // a list of any length, whose items are the rows of this
 	Other  value.Value
 	// Origin is the number by which the caller knows where a list, a table or a function came from.
 	Origin int
@@ -64,7 +65,7 @@ func (x Operand) IsArray() bool { return x.Array != nil }
 
 // IsNothing reports whether it is no value: an argument that was left out, or a call that gives none.
 func (x Operand) IsNothing() bool {
-	return x.Number == nil && x.Array == nil && x.Parts == nil && x.Record == nil && x.Other.Kind <= value.NothingKind
+	return x.Number == nil && x.Array == nil && x.Parts == nil && x.Record == nil && x.Rows == nil && x.Other.Kind <= value.NothingKind
 }
 
 // Describe names, for a refusal, what is neither a number nor an array.
@@ -72,7 +73,7 @@ func (x Operand) Describe() string {
 	switch {
 	case x.Parts != nil:
 		return "several values"
-	case x.Is(value.ListKind):
+	case x.Is(value.ListKind), x.Rows != nil:
 		return "a list"
 	case x.Is(value.TableKind):
 		return "a table"

@@ -37,6 +37,27 @@ func (m *Memory) Copy(buffer int, t ir.Type, position int64, shape graph.Shape) 
 	return a, err
 }
 
+// Items gives some numbers or arrays of one shape, which follow each other in a buffer from some position on.
+func (m *Memory) Items(at fault.Site, buffer int, t ir.Type, position, count int64, shape graph.Shape) []value.Value {
+	layout, items := graph.DenseLayout(shape), make([]value.Value, count)
+	if shape.Rank == 0 && m.Host != nil {
+		for i := range items {
+			items[i] = number(t, value.ElementAt(m.Host[buffer].Host, t, int(position)+i))
+		}
+		return items
+	}
+	block, err := m.Copy(buffer, t, position, graph.ShapeOf(count*shape.Size()))
+	at.Check(err)
+	if shape.Rank == 0 {
+		return slices.Collect(value.Items(at, value.OfArray(block)))
+	}
+	for i := range items {
+		layout.Offset = int64(i) * shape.Size()
+		items[i] = value.OfArray(m.Device.Remap(block, func(graph.Layout) graph.Layout { return layout }))
+	}
+	return items
+}
+
 func number(t ir.Type, x ir.Scalar) value.Value {
 	return value.FromDevice(graph.Value{Number: graph.Number{Type: t, Value: x.Value(t)}})
 }
@@ -155,7 +176,8 @@ func (p *Port) Rows(at fault.Site, m *Memory, from, to int64) []value.Value {
 		if like.Parts == nil {
 			l := &leaves[0]
 			leaves = leaves[1:]
-			return l.rows(at, m, from, to)
+			shape := l.shape(m.Frame)
+			return m.Items(at, l.buffer.Index, l.typ, from*shape.Size(), to-from, shape)
 		}
 		columns, records := make([][]value.Value, len(like.Parts)), make([]value.Value, to-from)
 		for i := range columns {
@@ -175,24 +197,4 @@ func (p *Port) Rows(at fault.Site, m *Memory, from, to int64) []value.Value {
 		return records
 	}
 	return rows(&p.Like)
-}
-
-func (l *leaf) rows(at fault.Site, m *Memory, from, to int64) []value.Value {
-	layout, rows := graph.DenseLayout(l.shape(m.Frame)), make([]value.Value, to-from)
-	if layout.Rank == 0 && m.Host != nil {
-		for i := range rows {
-			rows[i] = number(l.typ, value.ElementAt(m.Host[l.buffer.Index].Host, l.typ, int(from)+i))
-		}
-		return rows
-	}
-	block, err := m.Copy(l.buffer.Index, l.typ, from*layout.Size(), graph.ShapeOf((to-from)*layout.Size()))
-	at.Check(err)
-	if layout.Rank == 0 {
-		return slices.Collect(value.Items(at, value.OfArray(block)))
-	}
-	for i := range rows {
-		layout.Offset = int64(i) * layout.Size()
-		rows[i] = value.OfArray(m.Device.Remap(block, func(graph.Layout) graph.Layout { return layout }))
-	}
-	return rows
 }
