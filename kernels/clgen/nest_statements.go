@@ -45,6 +45,10 @@ func (w *nestWriter) label(s *nest.Stmt) string {
 }
 
 func (w *nestWriter) statement(s *nest.Stmt) {
+	if _, spread := w.plan.Spreads[s]; !spread && (s.Kind == nest.Loop || s.Kind == nest.Scope) {
+		// A barrier inside settles nothing from before, as the loop may be empty, or a Break may come first.
+		defer func(before hazards) { w.pending.add(before) }(maps.Clone(w.pending))
+	}
 	switch s.Kind {
 	case nest.Store:
 		store := fmt.Sprintf("b%d[%s] = %s;", s.Buffer, w.operand(s.Args[0]), w.operand(s.Args[1]))

@@ -84,6 +84,20 @@ func TestDeferredGuards(t *testing.T) {
 	nesttest.Golden(t, "nest_deferred_guard.cl", kernelOf(overItems(b.Finish(), 1).source()))
 }
 
+func TestALoopThatMayBeEmptyDoesNotStandInForABarrier(t *testing.T) {
+	b := nesttest.NewBuilder()
+	x, y := b.Array(ir.I64, "x"), b.Array(ir.I64, "y")
+	b.For(nest.Serial, "step", "steps", func(step nest.Reg) {
+		b.For(nest.AnyOrder, "i", "n", func(i nest.Reg) { b.Store(x, i, step) })
+		b.For(nest.Serial, "j", "rounds", func(j nest.Reg) { b.Store(y, j, b.Load(y, step)) })
+		b.Set(b.Result(ir.I64, "last"), b.Load(x, step))
+	})
+	source := inOneGroup(b.Finish()).source()
+	if between := source[strings.Index(source, "if (lane == 0) b1["):strings.Index(source, "= b0[")]; !strings.Contains(between, "barrier") {
+		t.Errorf("x is read with no barrier after the inner loop:\n%s", between)
+	}
+}
+
 func TestTheReadableFormHasTheScriptsNames(t *testing.T) {
 	p := overItems(nesttest.Gather(), 1)
 	nesttest.Golden(t, "nest_guard_readable.cl", kernelOf(generator(gpu()).Readable(p.nest, p.plan)))
