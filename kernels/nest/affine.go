@@ -2,7 +2,6 @@ package nest
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -18,16 +17,33 @@ const mostTrials = 1 << 12
 
 // affine is a constant plus multiples of loop counters.
 type affine struct {
-	constant float64
-	factors  map[Reg]float64
+	constant  float64
+	multiples []multiple // one for each counter at most
+}
+
+type multiple struct {
+	counter Reg
+	factor  float64
+}
+
+func (x affine) factor(counter Reg) int64 {
+	for _, m := range x.multiples {
+		if m.counter == counter {
+			return int64(m.factor)
+		}
+	}
+	return 0
 }
 
 // plus is x + factor*y.
 func (x affine) plus(y affine, factor float64) affine {
-	sum := affine{x.constant + factor*y.constant, map[Reg]float64{}}
-	maps.Copy(sum.factors, x.factors)
-	for counter, f := range y.factors {
-		sum.factors[counter] += factor * f
+	sum := affine{x.constant + factor*y.constant, slices.Clone(x.multiples)}
+	for _, m := range y.multiples {
+		if i := slices.IndexFunc(sum.multiples, func(own multiple) bool { return own.counter == m.counter }); i >= 0 {
+			sum.multiples[i].factor += factor * m.factor
+		} else {
+			sum.multiples = append(sum.multiples, multiple{m.counter, factor * m.factor})
+		}
 	}
 	return sum
 }
@@ -36,18 +52,31 @@ func (x affine) plus(y affine, factor float64) affine {
 type Positions struct {
 	nest  *Nest
 	known map[Reg]affine
-	last  map[Reg]float64 // value of each counter; all start at 0
+	last  []float64 // value of each counter; all start at 0
 	live  map[Reg]bool
 }
 
 // Positions takes a frame after its prologue. The register index counts the root's iterations, of which there are count.
 func (n *Nest) Positions(f Frame, index Reg, count int64) *Positions {
-	p := &Positions{nest: n, known: make(map[Reg]affine, len(n.Registers)), last: map[Reg]float64{}, live: map[Reg]bool{}}
+	p := n.inputPositions(f)
+	p.trace(index, count)
+	return p
+}
+
+// inputPositions knows only what the prologue does.
+func (n *Nest) inputPositions(f Frame) *Positions {
+	p := &Positions{nest: n, known: make(map[Reg]affine, len(n.Registers)), last: make([]float64, len(n.Registers)), live: map[Reg]bool{}}
 	for r, register := range n.Registers {
 		if register.Depth == 0 && register.Role != Variable && (register.Type == ir.I64 || register.Type == ir.F64) {
 			p.learn(Reg(r), affine{constant: real(f[r].Value(register.Type))})
 		}
 	}
+	return p
+}
+
+// trace follows the integers through the body.
+func (p *Positions) trace(index Reg, count int64) {
+	n := p.nest
 	for s := range All(n.Root) {
 		switch {
 		case s.Dst == index:
@@ -64,11 +93,10 @@ func (n *Nest) Positions(f Frame, index Reg, count int64) *Positions {
 			p.follow(s)
 		}
 	}
-	return p
 }
 
 func (p *Positions) count(counter Reg, end float64) {
-	p.last[counter], p.known[counter] = max(end-1, 0), affine{factors: map[Reg]float64{counter: 1}}
+	p.last[counter], p.known[counter] = max(end-1, 0), affine{multiples: []multiple{{counter, 1}}}
 }
 
 // learn takes only whole numbers that a float holds exactly, for which i64 and f64 agree.
@@ -91,17 +119,18 @@ func (p *Positions) follow(s *Stmt) {
 		p.learn(s.Dst, x.plus(y, -1))
 	case s.Op.Code() == ops.Neg:
 		p.learn(s.Dst, affine{}.plus(x, -1))
-	case s.Op.Code() == ops.Mul && len(x.factors) == 0:
+	case s.Op.Code() == ops.Mul && len(x.multiples) == 0:
 		p.learn(s.Dst, affine{}.plus(y, x.constant))
-	case s.Op.Code() == ops.Mul && len(y.factors) == 0:
+	case s.Op.Code() == ops.Mul && len(y.multiples) == 0:
 		p.learn(s.Dst, affine{}.plus(x, y.constant))
 	}
 }
 
 func (p *Positions) bounds(x affine) (lo, hi float64) {
 	lo, hi = x.constant, x.constant
-	for counter, factor := range x.factors {
-		lo, hi = lo+min(factor*p.last[counter], 0), hi+max(factor*p.last[counter], 0)
+	for _, m := range x.multiples {
+		reach := m.factor * p.last[m.counter]
+		lo, hi = lo+min(reach, 0), hi+max(reach, 0)
 	}
 	return lo, hi
 }
@@ -118,8 +147,9 @@ func (p *Positions) MayDepend(counter, x, y Reg) bool {
 	}
 	// The counters of the loops around are the same for both. Those of the loops inside are unknowns of each.
 	var unknowns []unknown
-	for _, r := range slices.Sorted(maps.Keys(first.plus(second, 1).factors)) {
-		a, b := int64(first.factors[r]), int64(second.factors[r])
+	for _, m := range first.plus(second, 1).multiples {
+		r := m.counter
+		a, b := first.factor(r), second.factor(r)
 		switch last := int64(p.last[r]); {
 		case r == counter:
 		case p.nest.Registers[r].Depth < p.nest.Registers[counter].Depth:
@@ -128,7 +158,7 @@ func (p *Positions) MayDepend(counter, x, y Reg) bool {
 			unknowns = append(unknowns, unknown{a, 0, last}, unknown{-b, 0, last})
 		}
 	}
-	a, b, last := int64(first.factors[counter]), int64(second.factors[counter]), int64(p.last[counter])
+	a, b, last := first.factor(counter), second.factor(counter), int64(p.last[counter])
 	gap := int64(second.constant - first.constant)
 	// One of the two iterations is the earlier, and the other follows it at a distance of at least 1.
 	earlier := unknown{a - b, 0, last - 1}
@@ -171,16 +201,19 @@ func solvable(terms []unknown, total int64) bool {
 
 // merged gives one term for each factor, made positive, from the largest down.
 func merged(terms []unknown) []unknown {
-	byFactor := map[int64]unknown{}
+	sums := make([]unknown, 0, len(terms))
 	for _, t := range terms {
 		if t.factor < 0 {
 			t = unknown{-t.factor, -t.most, -t.least}
 		}
-		same := byFactor[t.factor]
-		byFactor[t.factor] = unknown{t.factor, t.least + same.least, t.most + same.most}
+		i, found := slices.BinarySearchFunc(sums, t.factor, func(sum unknown, factor int64) int { return cmp.Compare(factor, sum.factor) })
+		if found {
+			sums[i].least, sums[i].most = sums[i].least+t.least, sums[i].most+t.most
+		} else if t.factor != 0 {
+			sums = slices.Insert(sums, i, t)
+		}
 	}
-	delete(byFactor, 0)
-	return slices.SortedFunc(maps.Values(byFactor), func(a, b unknown) int { return cmp.Compare(b.factor, a.factor) })
+	return sums
 }
 
 func gcd(a, b int64) int64 {
