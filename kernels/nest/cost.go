@@ -89,20 +89,26 @@ func (p *planner) elementwiseInterpreterTime() float64 {
 
 // arrayOperationTime is the time of an array operation that has the whole device.
 func (p *planner) arrayOperationTime(loop *Stmt) float64 {
-	r := rates{0.2, 3, 0.25}
-	if p.GPU {
-		r = rates{0.012 / float64(p.Units), 0.3 / float64(p.Units), 0.25 / float64(p.Units)}
-	}
-	var work func(*Stmt) float64
-	work = func(loop *Stmt) float64 { return p.Trips(loop) * (r.of(loop.summary) + sumOverInner(loop, work)) }
-	total := work(loop)
+	total := p.sweepTime(loop)
 	if loop.Product {
 		total /= 8
 	}
-	if !p.GPU && total > threadsFrom*r.memory {
+	if !p.GPU && total > threadsFrom*p.sweepRates().memory {
 		total = threadStart/4 + total/float64(p.Threads)
 	}
 	return total
+}
+
+// sweepTime is the time of a loop's work at the full rate of a GPU, or of one thread.
+func (p *planner) sweepTime(loop *Stmt) float64 {
+	return p.Trips(loop) * (p.sweepRates().of(loop.summary) + sumOverInner(loop, p.sweepTime))
+}
+
+func (p *planner) sweepRates() rates {
+	if p.GPU {
+		return rates{0.012 / float64(p.Units), 0.3 / float64(p.Units), 0.25 / float64(p.Units)}
+	}
+	return rates{0.2, 3, 0.25}
 }
 
 // unlessTooLong gives the time of an iteration that cannot be paused, or infinity to rule out its plan.
@@ -141,15 +147,20 @@ func (p *planner) workItemTime(loops []*Stmt, groups int64) float64 {
 	return max(math.Ceil(count/float64(groups*p.lanes))*longest, count*each(throughput)/float64(min(groups, p.Units)))
 }
 
-// groupIterationTime is the time of one iteration in which all lanes of a group take part. It chooses the spreads inside.
-func (p *planner) groupIterationTime(loop *Stmt) float64 {
+// uniformRates are for statements that all lanes of a group run on the same numbers.
+func (p *planner) uniformRates() rates {
 	r := rates{3, 100, 100 + barrier}
 	if p.lanes == 1 {
 		r = rates{0.3, 20, 0.4}
 	}
 	// Every warp repeats the scalar work, and a compute unit has only four warp schedulers.
 	r.plain *= max(1, float64(p.lanes)/256)
-	return r.of(loop.summary) + sumOverInner(loop, func(inner *Stmt) float64 {
+	return r
+}
+
+// groupIterationTime is the time of one iteration in which all lanes of a group take part. It chooses the spreads inside.
+func (p *planner) groupIterationTime(loop *Stmt) float64 {
+	return p.uniformRates().of(loop.summary) + sumOverInner(loop, func(inner *Stmt) float64 {
 		best, spread := p.Trips(inner)*p.groupIterationTime(inner), Spread{}
 		for _, loops := range p.collapsings(inner) {
 			time := p.workItemTime(loops, 1) + 2*barrier
@@ -162,11 +173,17 @@ func (p *planner) groupIterationTime(loop *Stmt) float64 {
 			}
 		}
 		if spread.Loops != nil {
-			for s := range All(inner.Body...) {
-				delete(p.spreads, s)
-			}
+			p.unspread(inner)
 			p.spreads[inner] = spread
 		}
 		return best
 	})
+}
+
+// unspread forgets what was chosen for the loops inside one.
+func (p *planner) unspread(loop *Stmt) {
+	for _, inner := range loop.summary.children {
+		delete(p.spreads, inner.Stmt)
+		p.unspread(inner.Stmt)
+	}
 }

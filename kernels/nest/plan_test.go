@@ -26,6 +26,8 @@ func describe(n *nest.Nest, p *nest.Plan) string {
 		parts = append(parts, fmt.Sprintf("one group of %d", p.Lanes))
 	case nest.Grid:
 		parts = append(parts, fmt.Sprintf("%d groups of %d", p.Groups, p.Lanes))
+	case nest.Persistent:
+		parts = append(parts, fmt.Sprintf("%d persistent groups of %d, %d barriers", p.Groups, p.Lanes, len(p.Schedule.Barriers)))
 	}
 	for s := range nest.All(n.Root) {
 		if spread, is := p.Spreads[s]; is {
@@ -33,7 +35,7 @@ func describe(n *nest.Nest, p *nest.Plan) string {
 			for _, loop := range spread.Loops {
 				counters = append(counters, n.Registers[loop.Dst].Name)
 			}
-			parts = append(parts, strings.Join(counters, "*")+map[bool]string{true: " by groups", false: " by items"}[spread.Groups])
+			parts = append(parts, strings.Join(counters, "*")+map[bool]string{true: " by groups", false: " by items"}[spread.Groups]+map[bool]string{true: " of all"}[spread.Wide && !spread.Groups])
 		}
 	}
 	if p.OneEach {
@@ -71,10 +73,25 @@ func triangle() *nest.Nest {
 	return b.Finish()
 }
 
+// edged is for step in range(steps) { x[:n] = step; y[:k + step * growth] = x[0] }.
+func edged(growth int64) *nest.Nest {
+	b := nesttest.NewBuilder()
+	x, y := b.Array(ir.I64, "x"), b.Array(ir.I64, "y")
+	b.For(nest.Serial, "step", "steps", func(step nest.Reg) {
+		b.For(nest.AnyOrder, "i", "n", func(i nest.Reg) { b.Store(x, i, step) })
+		b.Loop(nest.AnyOrder, b.Int(0), b.Op(ops.Add, b.Size("k"), b.Op(ops.Mul, step, b.Int(growth))), func(loop *nest.Stmt) {
+			b.Label(loop.Dst, "j")
+			b.Store(y, loop.Dst, b.Load(x, b.Int(0)))
+		})
+	})
+	return b.Finish()
+}
+
 func TestRoutes(t *testing.T) {
 	gpu, small, host, driver := nesttest.LargeGPU(), nesttest.GPUWithoutF64(), nesttest.Host(), nesttest.ProcessorDriver()
 	insist := func(s *nest.Situation) { s.Insist = true }
 	inOrder := func(s *nest.Situation) { s.InOrder = true }
+	apart := func(s *nest.Situation) { s.Resident = 0 }
 	parallel := func(s *nest.Situation) { s.DeclaredParallel, s.Insist = true, true }
 	squares, squares32, horner := nesttest.Squares(ir.F64), nesttest.Squares(ir.F32), nesttest.Horner()
 	gather, table, rowSums := nesttest.Gather(), nesttest.Table(), nesttest.RowSums()
@@ -99,15 +116,20 @@ func TestRoutes(t *testing.T) {
 		{"in order, after a failed run", gather, sizes{"n": 1e7}, with(arrays(gpu, 24e7, 8e7), inOrder), "processor x1"},
 		{"a device without f64", gather, sizes{"n": 1e7}, arrays(small, 24e7, 8e7), "processor x8, on copies"},
 		{"two loops collapse", table, sizes{"rows": 10, "columns": 1e6}, arrays(gpu, 8e7, 8e7), "1056 groups of 256, i*j by items, on copies"},
-		{"a triangle does not", triangle(), sizes{"n": 10, "w": 1e5}, arrays(gpu, 8e7, 8e7), "10 groups of 1024, i by groups, j by items, on copies"},
+		{"a triangle does not", triangle(), sizes{"n": 10, "w": 1e5}, with(arrays(gpu, 8e7, 8e7), apart), "10 groups of 1024, i by groups, j by items, on copies"},
 		{"short rows go to work-items", rowSums, sizes{"rows": 1e6, "columns": 8}, arrays(gpu, 72e6, 8e6), "1056 groups of 256, i by items, on copies"},
 		{"long rows go to groups", rowSums, sizes{"rows": 500, "columns": 1e5}, arrays(gpu, 4e8, 4e3), "264 groups of 1024, i by groups, j by items, on copies"},
 		{"rows short enough to run without a pause", rowSums, sizes{"rows": 1e4, "columns": 1e7}, with(arrays(gpu, 8e11, 8e4), insist), "264 groups of 1024, i by groups, j by items, on copies"},
-		{"rows that are too long for that", rowSums, sizes{"rows": 1e4, "columns": 1e9}, with(arrays(gpu, 8e13, 8e4), insist), "one group of 1024, j by items"},
+		{"rows that are too long for that", rowSums, sizes{"rows": 1e4, "columns": 1e9}, with(arrays(gpu, 8e13, 8e4), insist), "132 persistent groups of 1024, 0 barriers, j by items of all"},
 
 		{"small dependent steps", stencil, sizes{"steps": 1e4, "n": 200}, arrays(gpu, 3200, 3200), "one group of 256, i by items, j by items"},
 		{"larger ones take a larger group", stencil, sizes{"steps": 1e4, "n": 4000}, arrays(gpu, 64e3, 64e3), "one group of 1024, i by items, j by items"},
-		{"steps that fill the device", stencil, sizes{"steps": 1e4, "n": 1e6}, arrays(gpu, 16e6, 16e6), "step by step"},
+		{"steps of middling size", stencil, sizes{"steps": 1e4, "n": 3e4}, arrays(gpu, 48e4, 48e4), "132 persistent groups of 256, 2 barriers, i by items of all, j by items of all"},
+		{"those take larger groups too", stencil, sizes{"steps": 1e4, "n": 1e6}, arrays(gpu, 16e6, 16e6), "132 persistent groups of 1024, 2 barriers, i by items of all, j by items of all"},
+		{"one of them does a short loop", edged(0), sizes{"steps": 400, "n": 3e4, "k": 9}, arrays(gpu, 24e4, 24e4), "132 persistent groups of 256, 2 barriers, i by items of all, j by items"},
+		{"unless that may grow", edged(1), sizes{"steps": 400, "n": 3e4, "k": 9}, arrays(gpu, 24e4, 24e4), "132 persistent groups of 256, 2 barriers, i by items of all, j by items of all"},
+		{"where groups cannot wait for each other", stencil, sizes{"steps": 1e4, "n": 1e6}, with(arrays(gpu, 16e6, 16e6), apart), "step by step"},
+		{"steps that fill the device", stencil, sizes{"steps": 1e4, "n": 1e7}, arrays(gpu, 16e7, 16e7), "step by step"},
 		{"too few to repay a build", stencil, sizes{"steps": 10, "n": 200}, arrays(gpu, 3200, 3200), "step by step"},
 		{"narrow enough to leave the GPU", stencil, sizes{"steps": 1e4, "n": 63}, arrays(gpu, 1e3, 1e3), "processor x1"},
 		{"too wide to leave it", stencil, sizes{"steps": 1e4, "n": 64}, arrays(gpu, 1e3, 1e3), "one group of 256, i by items, j by items"},

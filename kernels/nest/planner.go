@@ -74,6 +74,15 @@ func (p *planner) fastest(root *Stmt) *Plan {
 			}
 		}
 	}
+	if !onDevice || root != p.nest.Root || !p.canPersist() { // what an inner loop would gain by that, the root gains too
+		return best
+	}
+	if p.AlwaysPersistent {
+		best = &Plan{Time: math.Inf(1)}
+	}
+	if plan := p.persistent(root, best.Time); plan != nil {
+		consider(plan)
+	}
 	return best
 }
 
@@ -145,14 +154,22 @@ func (n *Nest) mayAbandon() bool {
 	return n.Speculative || (n.TimeLoop != nil && Has(n.TimeLoop.Body, Guard, Loop))
 }
 
+// needsCopies reports whether a plan for a device can end as Abandoned.
+func (p *planner) needsCopies(plan *Plan) bool {
+	for loop := range plan.Spreads {
+		if loop.OfScript() {
+			return true
+		}
+	}
+	return p.nest.mayAbandon()
+}
+
 // onDevice gives the plans for groups of the planner's lanes.
 func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 	add := func(route Route, groups int64, time func() float64) {
 		p.spreads = map[*Stmt]Spread{}
-		plan := &Plan{Route: route, Lanes: p.lanes, Groups: groups, Spreads: p.spreads, Time: 3*deviceWait + time(), OnCopies: p.nest.mayAbandon()}
-		for loop := range plan.Spreads {
-			plan.OnCopies = plan.OnCopies || loop.OfScript()
-		}
+		plan := &Plan{Route: route, Lanes: p.lanes, Groups: groups, Spreads: p.spreads, Time: 3*deviceWait + time()}
+		plan.OnCopies = p.needsCopies(plan)
 		plans = append(plans, plan)
 	}
 	if p.nest.TimeLoop == nil && (!p.DeclaredParallel || p.InOrder) {
@@ -192,7 +209,7 @@ func (p *planner) collapsings(loop *Stmt) (choices [][]*Stmt) {
 	var loops []*Stmt
 	for ; loop != nil && p.spreadable(loop); loop = loop.summary.collapsible {
 		loops = append(loops, loop)
-		choices = append(choices, slices.Clone(loops))
+		choices = append(choices, slices.Clip(loops))
 	}
 	return choices
 }

@@ -91,7 +91,7 @@ func (in Inputs) Plan(n *nest.Nest, s nest.Situation) *nest.Plan {
 
 // LargeGPU is like an H200, with 8 threads on its host.
 func LargeGPU() nest.Situation {
-	machine := nest.Machine{Kernels: true, GPU: true, Doubles: true, Atomics: true, Units: 132, Lanes: 1024, Threads: 8}
+	machine := nest.Machine{Kernels: true, GPU: true, Doubles: true, Atomics: true, Units: 132, Lanes: 1024, Threads: 8, Resident: 132}
 	return nest.Situation{Machine: machine, Room: 100e9, Growth: 1}
 }
 
