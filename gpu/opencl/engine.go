@@ -34,6 +34,8 @@ type Options struct {
 	GPUGroup int
 	// AsProcessor gives any device the kernels of a processor.
 	AsProcessor bool
+	// PersistentGroups runs every loop that it can on so many groups that wait for each other, on any device.
+	PersistentGroups int64
 	// Slowdown treats the device as so many times slower than it is.
 	Slowdown int64
 	// FlushSubnormals lets the compiler treat them as 0, as some devices do.
@@ -57,6 +59,7 @@ type Engine struct {
 	paces       map[*cl.Kernel]int64 // the work for one launch, of those that have been timed
 	passes      int64
 	localMemory int64 // the bytes that a kernel may declare
+	persistent  int64 // see Options.PersistentGroups
 }
 
 // ErrBytecodeMode is a fault of the options, and not of the device.
@@ -91,7 +94,7 @@ func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 		builder:     newBuilder(context, &device.cl, options),
 		throttle:    newThrottle(&device.cl, slowdown),
 		launchTime:  launchTime / time.Duration(slowdown), paces: map[*cl.Kernel]int64{},
-		localMemory: device.cl.LocalMemory,
+		localMemory: device.cl.LocalMemory, persistent: options.PersistentGroups,
 	}
 	e.startBytecode(options.Bytecode)
 	return e, nil

@@ -19,6 +19,8 @@ const (
 	firstFuel = 10_000_000
 	// mostPiece keeps the number of an iteration in a piece within an int.
 	mostPiece = 1 << 30
+	// firstBuffer is the place of that argument; see clgen.NestKernel.
+	firstBuffer = 5
 )
 
 // Machine implements nest.Device.
@@ -27,15 +29,24 @@ func (e *Engine) Machine() nest.Machine {
 	if e.device.cl.GPU && e.target.Group == gpuGroup {
 		m.Lanes = floorPowerOfTwo(min(e.device.cl.MaxGroup, largestGroup))
 	}
+	// From this generation on, NVIDIA's memory model says what a fence shows to other groups. One fits on each compute unit.
+	if e.device.cl.IsNVIDIA() && e.device.cl.ComputeCapability >= 7 {
+		m.Resident = m.Units
+	}
+	if e.persistent > 0 {
+		m.Resident, m.AlwaysPersistent = e.persistent, true
+	}
 	return m
 }
+
+var errStalled = errors.New("the device stopped running a part of a compiled loop; --loops off does without those")
 
 type nestKernel struct {
 	clgen.NestKernel
 	engine *Engine
 	nest   *nest.Nest
 	kernel *cl.Kernel
-	fuel   int64 // for each launch of a single group
+	fuel   int64 // for each launch that can pause
 }
 
 // BuildNest implements nest.Device.
@@ -65,11 +76,23 @@ func (k *nestKernel) Run(w ir.Workspace, r *nest.Run) (exit int, err error) {
 	if r.Plan.Route == nest.Grid {
 		return k.runGrid(r, records)
 	}
+	board, err := k.setBoard(w, r.Plan)
+	if err != nil {
+		return 0, err
+	}
 	for resume := int64(0); ; {
 		started := time.Now()
-		words, err := k.launch(r.Plan, 1, records, 0, k.fuel, resume)
+		if board != nil {
+			if err := k.engine.context.Clear(board.Handle, clgen.BoardCounters); err != nil {
+				return 0, err
+			}
+		}
+		words, err := k.launch(r.Plan, r.Plan.Groups, records, 0, k.fuel, resume)
 		if err != nil {
 			return 0, err
+		}
+		if words[clgen.RecordExit] == clgen.Stalled {
+			return 0, errStalled
 		}
 		resume = words[clgen.RecordResume]
 		if resume == 0 || ir.Stopped(r.Stop) {
@@ -81,7 +104,6 @@ func (k *nestKernel) Run(w ir.Workspace, r *nest.Run) (exit int, err error) {
 }
 
 func (k *nestKernel) setArguments(w ir.Workspace, r *nest.Run) (records *ir.Buffer, err error) {
-	const firstBuffer = 5
 	var values []int64
 	for _, input := range k.Inputs {
 		values = append(values, int64(r.Frame[input][0]))
@@ -106,6 +128,24 @@ func (k *nestKernel) setArguments(w ir.Workspace, r *nest.Run) (records *ir.Buff
 	return records, cmp.Or(errs...)
 }
 
+// setBoard gives persistent groups the buffer in which they meet. Other plans have none.
+func (k *nestKernel) setBoard(w ir.Workspace, p *nest.Plan) (*ir.Buffer, error) {
+	if p.Route != nest.Persistent {
+		return nil, nil
+	}
+	board, err := w.Scratch(k.BoardBytes(p.Groups))
+	if err != nil {
+		return nil, err
+	}
+	index := firstBuffer
+	for _, buffer := range k.nest.Buffers {
+		if buffer.Used {
+			index++
+		}
+	}
+	return board, k.kernel.SetWord(index, uint64(board.Handle))
+}
+
 func (k *nestKernel) setInputs(w ir.Workspace, data []byte) error {
 	if k.ByValue {
 		return k.kernel.SetBytes(0, data)
@@ -126,7 +166,7 @@ func (k *nestKernel) launch(p *nest.Plan, groups int64, records *ir.Buffer, firs
 	if err := k.kernel.Enqueue(groups, p.Lanes); err != nil {
 		return nil, err
 	}
-	if k.OneRecord {
+	if k.OneRecord || p.Route == nest.Persistent {
 		groups = 1
 	}
 	words := make([]int64, groups*int64(k.Words))

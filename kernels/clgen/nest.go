@@ -13,7 +13,8 @@ import (
 //   - the records, in which the kernel reports how it ended: one for each group, or one for all;
 //   - the first iteration of a grid, and its end;
 //   - the pause at which to resume, or 0;
-//   - each buffer that is used.
+//   - each buffer that is used;
+//   - the board, if the plan is Persistent.
 type NestKernel struct {
 	Source string
 	Inputs []nest.Reg
@@ -24,6 +25,7 @@ type NestKernel struct {
 	OneRecord bool
 	Variables []nest.Reg // in the order of a record
 	Words     int        // in a record; only those of Variables are for the host to read
+	slotWords int        // on the board
 }
 
 // The words of a record. Each variable has its value in two, and then the number of the last iteration that assigned it,
@@ -90,7 +92,7 @@ func (g *Generator) nest(n *nest.Nest, p *nest.Plan, readable bool) NestKernel {
 	if w.OneRecord && n.TimeLoop == nil {
 		w.Words = RecordVariables
 	}
-	if p.Route == nest.OneGroup {
+	if p.Route != nest.Grid {
 		w.numberPauses([]*nest.Stmt{n.Root}, 1)
 	}
 
@@ -121,6 +123,9 @@ func (w *nestWriter) prologue() {
 			buffers += fmt.Sprintf(",\n    global %s%s *b%d", qualifier, w.elementType(buffer.Type), i)
 		}
 	}
+	if w.isPersistent() {
+		buffers, words = buffers+",\n    global long *board", words+1
+	}
 	inputs := "constant long *in"
 	w.ByValue = words <= mostArgumentWords
 	if w.ByValue {
@@ -138,14 +143,17 @@ func (w *nestWriter) prologue() {
 		}
 	}
 	w.line("const int lane = get_local_id(0);")
-	if !w.OneRecord {
+	if !w.OneRecord && !w.isPersistent() {
 		w.linef("record += get_group_id(0) * %d;", w.Words)
 	}
 	w.linef("int exit = %d, pause = 0;", nest.Finished)
-	if w.plan.Route == nest.OneGroup {
+	if w.plan.Route != nest.Grid {
 		w.line("long fuel = end;")
 	} else {
 		w.linef("long fuel = %d;", GroupFuel)
+	}
+	if w.isPersistent() {
+		w.rollCall()
 	}
 }
 
@@ -173,8 +181,11 @@ func (w *nestWriter) epilogue() {
 		w.linef("if (exit) record[%d] = %d;", RecordExit, nest.Abandoned)
 		return
 	}
-	w.barrier()
-	w.line("if (lane == 0) {")
+	w.barrierOfAll()
+	w.linef("if (%s) {", w.firstOfAll())
+	if w.isPersistent() {
+		w.linef("if (counters->stalled) exit = %d, pause = 0;", Stalled)
+	}
 	w.linef("record[%d] = exit, record[%d] = pause;", RecordExit, RecordResume)
 	w.recordVariables()
 	w.line("}")
@@ -182,7 +193,7 @@ func (w *nestWriter) epilogue() {
 
 func (w *nestWriter) recordVariables() {
 	for i, r := range w.Variables {
-		if w.plan.Route == nest.OneGroup || slices.Contains(w.Results, r) {
+		if w.plan.Route != nest.Grid || slices.Contains(w.Results, r) {
 			w.toWords(r, "record", w.variableWord(i))
 		}
 	}

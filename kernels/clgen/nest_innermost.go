@@ -1,6 +1,7 @@
 package clgen
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -38,6 +39,7 @@ func (w *nestWriter) isRead(r nest.Reg, loop *nest.Stmt) bool {
 
 // innermost works out first how many iterations the fuel allows, so that each costs only a 32-bit counter.
 func (w *nestWriter) innermost(s *nest.Stmt) {
+	failed := fmt.Sprint("failed", len(w.spreads)-1)
 	w.line("{")
 	w.linef("const int trips = min(max(%s, 0L), (long)((int)max(fuel, 0L) / %d));", w.operand(s.Args[1]), fuelOf(s))
 	w.guards.active = w.canDeferGuards(s)
@@ -55,12 +57,12 @@ func (w *nestWriter) innermost(s *nest.Stmt) {
 	}
 	w.block(s.Body)
 	if w.guards.active {
-		w.line("failed |= !safe;")
+		w.linef("%s |= !safe;", failed)
 	}
 	w.innermostLoop, w.guards = nil, deferredGuards{}
 	w.line("}")
 	w.linef("fuel -= (long)trips * %d;", fuelOf(s))
-	w.linef("if (failed || trips < %s) %s", w.operand(s.Args[1]), w.exitStatement(s.Exit))
+	w.linef("if (%s || trips < %s) %s", failed, w.operand(s.Args[1]), w.exitStatement(s.Exit))
 	w.line("}")
 	w.breakTarget(s)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Fuel bounds the length of a launch, and is counted in about nanoseconds of a GPU. A single group gets up to GroupFuel in
-// the argument "end". When that is used up it pauses: it saves its live registers and returns, and the next launch
+// the argument "end", as do persistent ones. When that is used up it pauses: it saves its live registers and returns, and the next launch
 // resumes there. An iteration that runs beside others cannot pause, and abandons the run after itemFuel.
 const GroupFuel, itemFuel = 50_000_000, 200_000_000
 
@@ -72,9 +72,9 @@ func (w *nestWriter) pause(loop *nest.Stmt, number int) {
 	w.line("resume = 0;")
 	w.linef("} else if (!resume && (fuel -= %d) < 0) {", fuelOf(loop))
 	before := maps.Clone(w.pending)
-	w.barrier()
+	w.barrierOfAll()
 	w.pending = before
-	w.line("if (lane == 0) {")
+	w.linef("if (%s) {", w.firstOfAll())
 	for i, r := range live {
 		w.toWords(r, "record", at+2*i)
 	}
@@ -82,4 +82,32 @@ func (w *nestWriter) pause(loop *nest.Stmt, number int) {
 	w.linef("pause = %d, exit = %d;", number, loop.Exit)
 	w.line("goto done;")
 	w.line("}")
+}
+
+// fuelEach is the fuel for one pass of the group over an array. The lanes of a large group take turns on the compute unit.
+// All must pause together, so it uses only lengths that are known before the outer loop.
+func (w *nestWriter) fuelEach(loop, outer *nest.Stmt) string {
+	total := fmt.Sprint(fuelOf(loop) * max(1, w.plan.Lanes/512))
+	for _, inner := range loop.Body {
+		if inner.Kind == nest.Loop && w.Registers[inner.Args[1]].Depth < w.Registers[outer.Dst].Depth {
+			total += fmt.Sprintf(" + %s * %s", w.operand(inner.Args[1]), w.fuelEach(inner, outer))
+		}
+	}
+	return "(" + total + ")"
+}
+
+// groupFuel is fuelEach for an iteration that a whole group runs.
+func (w *nestWriter) groupFuel(loop, outer *nest.Stmt) string {
+	total := fmt.Sprint(fuelOf(loop) + barrierFuel)
+	for _, inner := range loop.Body {
+		if inner.Kind != nest.Loop || w.Registers[inner.Args[1]].Depth >= w.Registers[outer.Dst].Depth {
+			continue
+		}
+		if _, spread := w.plan.Spreads[inner]; spread {
+			total += fmt.Sprintf(" + (%s / LANES_IN_GROUP + 1) * %s", w.operand(inner.Args[1]), w.fuelEach(inner, outer))
+		} else {
+			total += fmt.Sprintf(" + %s * %s", w.operand(inner.Args[1]), w.groupFuel(inner, outer))
+		}
+	}
+	return "(" + total + ")"
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/kernels/nest"
 )
@@ -45,7 +46,10 @@ func (w *nestWriter) label(s *nest.Stmt) string {
 }
 
 func (w *nestWriter) statement(s *nest.Stmt) {
-	if _, spread := w.plan.Spreads[s]; !spread && (s.Kind == nest.Loop || s.Kind == nest.Scope) {
+	if w.plan.Schedule.Barriers[s] {
+		w.barrierOfAll()
+	}
+	if spread, is := w.plan.Spreads[s]; (!is || spread.Groups) && (s.Kind == nest.Loop || s.Kind == nest.Scope) {
 		// A barrier inside settles nothing from before, as the loop may be empty, or a Break may come first.
 		defer func(before hazards) { w.pending.add(before) }(maps.Clone(w.pending))
 	}
@@ -56,7 +60,7 @@ func (w *nestWriter) statement(s *nest.Stmt) {
 			w.line(store)
 		} else {
 			w.barrierBefore(hazards{s.Buffer: writtenByOne})
-			w.line("if (lane == 0) " + store)
+			w.linef("if (%s) %s", strings.TrimSuffix("lane == 0 && "+w.owns(s), " && "), store)
 		}
 	case nest.Guard:
 		if w.guards.active {
@@ -108,10 +112,10 @@ func (w *nestWriter) breakTarget(s *nest.Stmt) {
 
 // exitStatement gives the C that takes an exit. Inside a spread loop that abandons the run, as other iterations have gone ahead.
 func (w *nestWriter) exitStatement(exit int) string {
-	switch {
-	case w.perWorkItem():
-		return fmt.Sprintf("{ failed = 1; goto %s; }", w.label(w.spreads[len(w.spreads)-1].Loops[0]))
-	case len(w.spreads) > 0:
+	if len(w.spreads) > 0 {
+		if s := w.spreads[len(w.spreads)-1]; !s.Groups || s.Wide { // the others must be told
+			return fmt.Sprintf("{ failed%d = 1; goto %s; }", s.level, w.label(s.Loops[0]))
+		}
 		exit = nest.Abandoned
 	}
 	return fmt.Sprintf("{ exit = %d; goto done; }", exit)

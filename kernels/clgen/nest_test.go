@@ -51,6 +51,34 @@ func overGroups(n *nest.Nest) planned {
 	return p
 }
 
+// persistent has all groups share the loops inside the root, apart from those whose counter is named "edge".
+func persistent(n *nest.Nest, sizes nesttest.Inputs) planned {
+	p := inOneGroup(n)
+	for loop, spread := range p.plan.Spreads {
+		spread.Wide = n.Registers[loop.Dst].Name != "edge"
+		p.plan.Spreads[loop] = spread
+	}
+	p.plan.Route, p.plan.Groups = nest.Persistent, 8
+	p.plan.Schedule = n.Estimate(sizes.Frame(n), 0).Schedule(n.Root, p.plan.Spreads)
+	return p
+}
+
+// searches is for step in range(steps) { x[:k] = step; for i in range(n) { if x[i] < 0 { last = i } } }.
+func searches() *nest.Nest {
+	b := nesttest.NewBuilder()
+	x, last, assigned := b.Array(ir.I64, "x"), b.Result(ir.I64, "last"), b.Result(ir.I64, "assigned")
+	b.For(nest.Serial, "step", "steps", func(step nest.Reg) {
+		b.For(nest.AnyOrder, "edge", "k", func(i nest.Reg) { b.Store(x, i, step) })
+		b.For(nest.Independent, "i", "n", func(i nest.Reg) {
+			b.If(b.Op(ops.Less, b.Load(x, i), b.Int(0)), func() {
+				b.Set(last, i)
+				b.Set(assigned, b.Int(1))
+			}, func() {})
+		}).LiveOuts = []nest.LiveOut{{Flag: assigned, Vars: []nest.Reg{last}}}
+	})
+	return b.Finish()
+}
+
 func (p planned) source() string { return generator(gpu()).Nest(p.nest, p.plan).Source }
 
 func TestNestKernels(t *testing.T) {
@@ -63,6 +91,10 @@ func TestNestKernels(t *testing.T) {
 		"rows_by_items":  overItems(nesttest.RowSums(), 1),
 		"rows_by_groups": overGroups(nesttest.RowSums()),
 		"one_group":      inOneGroup(nesttest.Stencil()),
+
+		"persistent":          persistent(nesttest.Stencil(), nesttest.Inputs{"steps": 9, "n": 1e4}),
+		"persistent_sums":     persistent(nesttest.RowSums(), nesttest.Inputs{"rows": 9, "columns": 1e4}),
+		"persistent_live_out": persistent(searches(), nesttest.Inputs{"steps": 9, "k": 9, "n": 1e4}),
 	} {
 		t.Run(name, func(t *testing.T) { nesttest.Golden(t, "nest_"+name+".cl", kernelOf(p.source())) })
 	}

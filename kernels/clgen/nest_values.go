@@ -50,12 +50,24 @@ func (w *nestWriter) computed(s *nest.Stmt) string {
 	case nest.Load:
 		return fmt.Sprintf("b%d[%s]", s.Buffer, args[0])
 	case nest.Worker:
-		if w.perWorkItem() {
-			return "get_num_groups(0) + get_global_id(0)"
-		}
-		return "get_group_id(0)"
+		return w.worker()
 	}
 	return args[0]
+}
+
+// worker numbers the regions of a scratch buffer, in the order that nest.Plan.Workers gives.
+func (w *nestWriter) worker() string {
+	own := "get_group_id(0)"
+	if w.perWorkItem() {
+		own = "get_num_groups(0) + get_global_id(0)"
+	}
+	switch {
+	case !w.isPersistent():
+		return own
+	case len(w.spreads) == 0:
+		return "0"
+	}
+	return "1 + " + own
 }
 
 // fromWords reads an ir.Scalar from an array of longs, and toWords writes one.

@@ -73,6 +73,9 @@ func (r *run) route() string {
 	switch {
 	case p.Route == nest.OneGroup:
 		return fmt.Sprintf("One group of %s runs it all, and shares out each slice.", fault.Plural(int(p.Lanes), "work-item"))
+	case p.Route == nest.Persistent:
+		return fmt.Sprintf("%s of %s stay for the whole loop and share out each slice. They wait for each other %s.",
+			fault.Plural(int(p.Groups), "group"), fault.Plural(int(p.Lanes), "work-item"), waits(p))
 	case p.Route == nest.Grid:
 		return fmt.Sprintf("It runs on %s of %s.", fault.Plural(int(p.Groups), "group"), fault.Plural(int(p.Lanes), "work-item"))
 	case r.loop.hasOwnMemory():
@@ -85,6 +88,19 @@ func (r *run) route() string {
 		return fmt.Sprintf("It moves to the processor with %s of arrays, and runs there on %s.", humanize.IBytes(uint64(bytes)), fault.Plural(int(p.Groups), "thread"))
 	}
 	return fmt.Sprintf("It runs on %s.", fault.Plural(int(p.Groups), "thread"))
+}
+
+func waits(p *nest.Plan) string {
+	places := len(p.Schedule.Barriers)
+	for _, spread := range p.Spreads {
+		if spread.Gathers() {
+			places++
+		}
+	}
+	if places == 0 {
+		return "only at its end"
+	}
+	return "at " + fault.Plural(places, "place") + " in it"
 }
 
 func (r *run) iterations(note lower.Note) string {

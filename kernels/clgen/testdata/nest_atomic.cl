@@ -13,14 +13,14 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
   long r9;
   {
     const long first0 = first, end0 = end;
-    int failed = 0;
+    int failed0 = 0;
     for (long item0 = first0 + get_global_id(0); item0 < end0; item0 += get_global_size(0)) {
       fuel = 200000000;
       r5 = item0;
       r6 = b0[r5];
       atomically_add_i64((global long *)(b1 + r6) + 0, 1L, 0L);
     }
-    exit = failed;
+    exit = failed0;
   }
   done:
   if (exit) record[0] = -1;

@@ -13,7 +13,7 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
   long r13;
   {
     const long first0 = first, end0 = end;
-    int failed = 0;
+    int failed0 = 0;
     for (long item0 = first0 + get_global_id(0); item0 < end0; item0 += get_global_size(0)) {
       fuel = 200000000;
       r6 = item0;
@@ -27,7 +27,7 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
         b0[r12] = r13;
       }
     }
-    exit = failed;
+    exit = failed0;
   }
   done:
   if (exit) record[0] = -1;

@@ -20,7 +20,7 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
   float r18;
   {
     const long first0 = first, end0 = end;
-    int failed = 0;
+    int failed0 = 0;
     for (long item0 = first0 + get_global_id(0); item0 < end0; item0 += get_global_size(0)) {
       fuel = 200000000;
       r6 = item0;
@@ -39,16 +39,16 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
           r16 = safe ? b0[r11] : 0;
           r17 = r15 + r16;
           r2 = r17;
-          failed |= !safe;
+          failed0 |= !safe;
         }
         fuel -= (long)trips * 160;
-        if (failed || trips < in[3]) { failed = 1; goto after1; }
+        if (failed0 || trips < in[3]) { failed0 = 1; goto after1; }
       }
       r18 = r2;
       b2[r6] = r18;
     }
     after1:;
-    exit = failed;
+    exit = failed0;
   }
   done:
   if (exit) record[0] = -1;

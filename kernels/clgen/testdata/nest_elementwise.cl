@@ -16,7 +16,7 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
   float r14;
   {
     const long first0 = first, end0 = end;
-    int failed = 0;
+    int failed0 = 0;
     const long item0 = first0 + get_global_id(0);
     if (item0 < end0) {
       fuel = 200000000;
@@ -36,7 +36,7 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
       if (item0 == end0 - 1) {
       }
     }
-    exit = failed;
+    exit = failed0;
   }
   done:
   if (exit) record[0] = -1;

@@ -14,18 +14,18 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
   double r10;
   {
     const long first0 = first, end0 = end;
-    int failed = 0;
+    int failed0 = 0;
     for (long item0 = first0 + get_global_id(0); item0 < end0; item0 += get_global_size(0)) {
       fuel = 200000000;
       r6 = item0;
       r7 = b1[r6];
       r8 = (ulong)r7 < (ulong)in[1];
-      if (!r8) { failed = 1; goto after1; }
+      if (!r8) { failed0 = 1; goto after1; }
       r10 = b0[r7];
       b2[r6] = r10;
     }
     after1:;
-    exit = failed;
+    exit = failed0;
   }
   done:
   if (exit) record[0] = -1;

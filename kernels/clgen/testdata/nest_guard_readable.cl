@@ -16,17 +16,17 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
   double r10;
   {
     const long first0 = first, end0 = end;
-    int failed = 0;
+    int failed0 = 0;
     for (long item0 = first0 + get_global_id(0); item0 < end0; item0 += get_global_size(0)) {
       fuel = 200000000;
       i = item0;
       r7 = at[i];
-      if (!((ulong)r7 < (ulong)m)) { failed = 1; goto after1; }
+      if (!((ulong)r7 < (ulong)m)) { failed0 = 1; goto after1; }
       r10 = x[r7];
       y[i] = r10;
     }
     after1:;
-    exit = failed;
+    exit = failed0;
   }
   done:
   if (exit) record[0] = -1;

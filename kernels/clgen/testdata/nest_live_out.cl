@@ -15,7 +15,7 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
   {
     int stamp0_3 = 0;
     const long first0 = first, end0 = end;
-    int failed = 0;
+    int failed0 = 0;
     for (long item0 = first0 + get_global_id(0); item0 < end0; item0 += get_global_size(0)) {
       fuel = 200000000;
       r7 = item0;
@@ -29,7 +29,7 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
     }
     for (int i = lane; i < 3; i += LANES_IN_GROUP) latest[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (failed) atomic_max(latest + 0, 1);
+    if (failed0) atomic_max(latest + 0, 1);
     if (stamp0_3) atomic_max(latest + 2, stamp0_3);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (latest[0]) { exit = -1; goto done; }

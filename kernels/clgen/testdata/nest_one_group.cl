@@ -34,7 +34,8 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
       barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
       {
         const long first0 = 0, end0 = in[2], spared = fuel;
-        int failed = 0;
+        int failed0 = 0;
+        #pragma unroll 1
         for (long item0 = first0 + lane; item0 < end0; item0 += LANES_IN_GROUP) {
           r7 = item0;
           r8 = b0[r7];
@@ -48,7 +49,8 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
       barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
       {
         const long first0 = 0, end0 = in[3], spared = fuel;
-        int failed = 0;
+        int failed0 = 0;
+        #pragma unroll 1
         for (long item0 = first0 + lane; item0 < end0; item0 += LANES_IN_GROUP) {
           r14 = item0;
           r15 = b1[r14];

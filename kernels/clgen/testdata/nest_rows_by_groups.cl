@@ -24,9 +24,9 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
       r13 = mul_i64(r7, in[3]);
       {
         const double before3 = r3;
-        r3 = as_double(in[2]);
         const long first1 = 0, end1 = in[4], spared = fuel;
-        int failed = 0;
+        int failed1 = 0;
+        r3 = as_double(in[2]);
         for (long item1 = first1 + lane; item1 < end1; item1 += LANES_IN_GROUP) {
           r10 = item1;
           r14 = add_i64(r13, r10);

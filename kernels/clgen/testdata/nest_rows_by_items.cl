@@ -16,7 +16,7 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
   double r16;
   {
     const long first0 = first, end0 = end;
-    int failed = 0;
+    int failed0 = 0;
     for (long item0 = first0 + get_global_id(0); item0 < end0; item0 += get_global_size(0)) {
       fuel = 200000000;
       r7 = item0;
@@ -31,7 +31,7 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
       r16 = r3;
       b1[r7] = r16;
     }
-    exit = failed;
+    exit = failed0;
   }
   done:
   if (exit) record[0] = -1;
