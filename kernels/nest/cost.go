@@ -91,12 +91,25 @@ func (p *planner) elementwiseInterpreterTime() float64 {
 func (p *planner) arrayOperationTime(loop *Stmt) float64 {
 	total := p.sweepTime(loop)
 	if loop.Product {
-		total /= 8
+		total /= p.productGain(loop)
 	}
 	if !p.GPU && total > threadsFrom*p.sweepRates().memory {
 		total = threadStart/4 + total/float64(p.Threads)
 	}
 	return total
+}
+
+// productGain is how many times faster a product's own kernel is than its loops. A GPU's works in tiles, which a short
+// inner axis leaves mostly empty.
+func (p *planner) productGain(loop *Stmt) float64 {
+	const gain, fullTile = 8, 16
+	if !p.GPU {
+		return gain
+	}
+	for len(loop.summary.children) > 0 {
+		loop = loop.summary.children[0].Stmt
+	}
+	return max(1, gain*min(1, p.Trips(loop)/fullTile))
 }
 
 // sweepTime is the time of a loop's work at the full rate of a GPU, or of one thread.

@@ -181,6 +181,24 @@ func TestAPlanFitsTheFreeMemory(t *testing.T) {
 	}
 }
 
+func TestAThinProductGainsNothingFromItsKernel(t *testing.T) {
+	stepTime := func(isProduct bool, inner float64) float64 {
+		b := nesttest.NewBuilder()
+		x, y, total := b.Array(ir.F64, "x"), b.Array(ir.F64, "y"), b.Variable(ir.F64, "")
+		b.For(nest.Serial, "step", "steps", func(nest.Reg) {
+			b.For(nest.AnyOrder, "i", "n", func(i nest.Reg) {
+				b.Set(total, b.Real(0))
+				b.For(nest.AnyOrder, "k", "inner", func(k nest.Reg) { b.Combine(ops.Add, total, b.Load(x, k), b.Real(0)) })
+				b.Store(y, i, b.Get(total))
+			}).Product = isProduct
+		})
+		return sizes{"steps": 10, "n": 1e7, "inner": inner}.Plan(b.Finish(), nesttest.LargeGPU()).StepTime
+	}
+	if thin, thick := stepTime(false, 2)/stepTime(true, 2), stepTime(false, 64)/stepTime(true, 64); thin != 1 || thick < 7 {
+		t.Errorf("it gains %g with an inner axis of 2, and %g with one of 64", thin, thick)
+	}
+}
+
 func TestPlansHaveOneKeyIfOneKernelServesThem(t *testing.T) {
 	n := nesttest.RowSums()
 	key := func(rows, columns float64) string {
