@@ -103,6 +103,8 @@ type Estimate struct {
 	frame          Frame
 	dataDependent  []bool // the registers that depend on memory
 	followsCounter []bool // those that depend on the counter of a loop
+
+	ends []Frame // as frame, with every counter at its first value, and at its last; see changingSize
 }
 
 // Estimate takes a frame after its prologue. rounds is the trip count to assume if the outermost loop of the script is Endless.
@@ -173,7 +175,7 @@ func (e *Estimate) Capacity(buffer *Buffer, growth int64) (elements int64) {
 		case !e.followsCounter[r]:
 			elements = max(elements, (min(size, 1<<40)+guessedElements)*growth)
 		default:
-			elements = max(elements, (4*min(size, 1<<40)+guessedElements)*growth)
+			elements = max(elements, e.changingSize(r)*growth)
 		}
 	}
 	return elements
