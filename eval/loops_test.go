@@ -114,11 +114,14 @@ func TestAnInterruptLosesNoAppendedItem(t *testing.T) {
 
 func TestExplainSaysHowALoopRuns(t *testing.T) {
 	b := newBench(t, openHost(t, 0))
-	b.run("v = zeros(1e5); s = 0")
+	b.run("v = zeros(1e5); s = 0; m = ones(400, 300); c = zeros(300, 300)")
 	for loop, want := range map[string]string{
 		"for i in range(1e5) { s += v[i] }":                       "in order, as it carries s",
 		"for i in range(1, 1e5) { v[i] = v[i - 1] }":              "the same elements of v",
-		"for i in range(1e5) { v[i] = 1; print(i) }":              "step by step, because at prompt:1:33, print cannot be compiled",
+		"for i in range(1e5) { v[i] = 1; print(i) }":              "called at prompt:1:33, where print cannot be compiled",
+		"for i in range(1e5) { s += len(str(i)) }":                "starts step by step, because at prompt:1:32, str cannot be compiled",
+		"for i in range(1e5) { s += median(v[:5]) }":              "It is compiled",
+		"for i in range(300) { c[i, i:] = m[:, i] @ m[:, i:] }":   "parts of one product",
 		"for i in range(1e5) { s += 1; if s > 1e9 { print(s) } }": "takes over at prompt:1:44",
 		"for i in range(1e3) { v = v * 0.5 + i }":                 "It is compiled",
 	} {

@@ -125,6 +125,7 @@ func (g *loopMaker) statement() string {
 			"fresh = list(); for j in range(C + 1) { fresh.append(N % 3) }; s = sum(fresh) | fresh = trail(V % 3, C); a = fresh[-1] | h[C] = stack(trail(b, 2))[1] | " +
 			"for e in parts { k = (k + len(e)) % n; if B { continue }; s = sum(e) % 5 } | for j in range(2) { team[j].v[I] = team[1 - j].x + N % 3; if B { break }; team[j].x = C } | " +
 			"for e in team { s = (s + e.v[I] + risky(C)) % 7 } | each = fn(e) = e + k; k = C; s = applies(each, N) % 5 | m[m > 2] = range(count(m > 2)) % 3 | h[mask] = V % 3 | " +
+			"h[C, C:] = g[:, C] @ g[:, C:] | s = (g[I, 1:] @ g[1:, I]) % 7 | h[:, C] = g @ g[I] | r = b > C; picked = ints[r]; s = sum(picked) % 7; k = len(picked) % n | " +
 			"try { s = risky(C) } catch { s = 0 } | u = fn(e) = e + k; s = u(C) % 5; u = 1 | while told(k) > 1 { k -= 1 } | for e in list(\"x\", \"y\") { text += e; k = (k + 1) % n }")
 	case choice < 2 && len(g.counters) < 3:
 		return g.loop()

@@ -68,6 +68,7 @@ type Loop struct {
 	growth             int64              // of the scratch buffers, beyond their estimate
 	taken              map[*lang.Node]int // exits at each statement that is not lowered, and at each small form
 	givenUp            bool
+	owesStep           bool // see lower.Program.LeavesLast
 	isRunning          bool // and a call-out may have reached the loop again
 }
 
@@ -121,6 +122,10 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 	left := e.Count - e.Next
 	if l.givenUp || l.isRunning || l.world.Device().Rehearses() {
 		return Outcome{Steps: left}, nil
+	}
+	if l.owesStep {
+		l.owesStep = false
+		return Outcome{Steps: 1}, nil
 	}
 	if e.Count == nest.Endless {
 		left = min(max(e.Next, 1), 1<<20)
@@ -204,7 +209,7 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 	out.Replays = r.Replays(exit)
 	out.Levels, out.Ended = r.Commit(exit)
 	if exit == nest.Finished {
-		l.iterations += min(out.Next-r.first, 1<<20)
+		l.iterations, l.owesStep = l.iterations+min(out.Next-r.first, 1<<20), r.LeavesLast
 		return out
 	}
 	out.Exit = &r.Exits[exit]
@@ -264,30 +269,14 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 			}
 			fresh = true
 		}
-		var best *run
-		for _, p := range l.variants[i].programs {
-			binding := p.Bind(e)
-			if binding == nil || (inOrder && p != l.variants[i].programs[0]) {
-				break
-			}
-			failed, ok := binding.Start()
-			if !ok {
-				switch {
-				case best != nil:
-				case failed.SmallForm != nil: // this variant still serves smaller arrays
-					fresh = fresh && l.Unsuited[failed.SmallForm]
-					l.Unsuited[failed.SmallForm] = true
-				case l.makeConservative(failed.Statement):
-					i, fresh = -1, false
-				}
-				break
-			}
-			if p.Nest.Speculative && l.abandoned >= mostAbandoned {
-				continue
-			}
-			if r := l.plan(p, binding, e, func(s *nest.Situation) { s.InOrder = inOrder }); best == nil || r.beats(best) {
-				best = r
-			}
+		best, failed := l.bestOf(l.variants[i], e, inOrder)
+		switch {
+		case failed == nil:
+		case failed.SmallForm != nil: // this variant still serves smaller arrays
+			fresh = fresh && l.Unsuited[failed.SmallForm]
+			l.Unsuited[failed.SmallForm] = true
+		case l.makeConservative(failed.Statement):
+			i, fresh = -1, false
 		}
 		if best != nil {
 			return best, nil
@@ -295,22 +284,55 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 	}
 }
 
+// bestOf gives nil if the variant does not suit the entry, and then the exit of any guard that has failed before the start.
+func (l *Loop) bestOf(v *variant, e *lower.Entry, inOrder bool) (best *run, failed *lower.Exit) {
+	for _, p := range v.programs {
+		binding, ok := p.Bind(e), false
+		if binding != nil {
+			failed, ok = binding.Start()
+		}
+		switch {
+		case !ok && best == nil:
+			return nil, failed
+		case !ok || (p.Nest.Speculative && l.abandoned >= mostAbandoned):
+			continue
+		}
+		if r := l.plan(p, binding, e, func(s *nest.Situation) { s.InOrder = inOrder }); best == nil || r.beats(best) {
+			best = r
+		}
+		if inOrder {
+			break
+		}
+	}
+	return best, nil
+}
+
 func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 	l.lowerings++
 	l.IsHot = l.heat >= l.hotFrom()
-	v := &variant{}
-	for _, style := range []lower.Style{lower.Plain, lower.Eliding, lower.Elementwise} {
-		if style != lower.Plain && (l.Node.Kind == lang.Function || l.Node.Kind == lang.Comprehension || len(v.programs[0].CallOuts) > 0) || style == lower.Eliding && !v.programs[0].CanElide {
-			continue
-		}
-		p, refusal := lower.Lower(l.world, &l.Loop, e, style)
-		if refusal != nil && style == lower.Plain {
-			return refusal
-		}
-		if refusal == nil {
+	plain, refusal := lower.Lower(l.world, &l.Loop, e, lower.Plain)
+	if refusal != nil {
+		return refusal
+	}
+	v := &variant{programs: []*program{newProgram(plain)}}
+	for _, style := range l.otherStyles(plain) {
+		if p, refusal := lower.Lower(l.world, &l.Loop, e, style); refusal == nil {
 			v.programs = append(v.programs, newProgram(p))
 		}
 	}
 	l.variants = append(l.variants, v)
 	return nil
+}
+
+func (l *Loop) otherStyles(plain *lower.Program) (styles []lower.Style) {
+	if l.Node.Kind == lang.Function || l.Node.Kind == lang.Comprehension || len(plain.CallOuts) > 0 {
+		return nil
+	}
+	if plain.CanBatch {
+		styles = append(styles, lower.Batching)
+	}
+	if plain.CanElide {
+		styles = append(styles, lower.Eliding)
+	}
+	return append(styles, lower.Elementwise)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/kernels/clgen"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
@@ -20,21 +21,24 @@ func (l *Loop) Explain(e *lower.Entry) string {
 	if l.mode == Off {
 		return "It runs step by step, because the loop compiler is off.\n"
 	}
+	left := min(e.Count, 1<<40)
+	if e.Count == nest.Endless {
+		left = hotOnHost
+	}
+	l.heat = left * l.weight
 	r, refusal := l.choose(e, false)
+	if refusal != nil && refusal.AwaitsSighting {
+		return fmt.Sprintf("It starts step by step, because at %s, %s.\nOnce that has given a value, the rest can be compiled around a call of the interpreter.\n", refusal.At, refusal.Why)
+	}
 	if refusal != nil {
 		text := fmt.Sprintf("It runs step by step, because at %s, %s.\n", refusal.At, refusal.Why)
-		if !refusal.Lasting {
+		if !refusal.Lasting && !refusal.IsEarly {
 			text += "It is tried again after its first iterations.\n"
 		}
 		return text + l.aboutInnerLoops()
 	}
-	left := min(e.Count, 1<<40)
-	if e.Count == nest.Endless {
-		left = guessedRounds
-	}
-	l.heat = left * l.weight
 	if (l.heat < l.due && l.mode != Always) || !l.worthwhile(r, left) {
-		return "It could be compiled, but at these sizes it is as fast step by step, with a launch or two for each statement.\n" + l.aboutInnerLoops()
+		return "It could be compiled, but at these sizes it is as fast step by step, with a launch or two for each statement.\n" + r.aboutCallOuts() + l.aboutInnerLoops()
 	}
 	text := "It is compiled. " + r.route() + "\n" + r.aboutLoops()
 	if r.plan.Route != nest.Processor {
@@ -58,7 +62,20 @@ func (r *run) aboutLoops() string {
 			fmt.Fprintf(&text, "  The interpreter takes over at %s, where %s.\n", why.At, why.Why)
 		}
 	}
+	text.WriteString(r.aboutCallOuts())
+	if slices.ContainsFunc(r.Hoisted, func(h emit.Hoisted) bool { return h.Terms != 0 }) {
+		text.WriteString("  Its products are parts of one product of matrices, which is computed first.\n")
+	}
 	return text.String()
+}
+
+func (r *run) aboutCallOuts() (text string) {
+	for _, call := range r.CallOuts {
+		if line := fmt.Sprintf("  The interpreter is called at %s, where %s.\n", call.Why.At, call.Why.Why); !strings.Contains(text, line) {
+			text += line
+		}
+	}
+	return text
 }
 
 func (l *Loop) aboutInnerLoops() string {

@@ -21,6 +21,12 @@ const (
 	longestStep = 1 << 20
 	// The nanoseconds that a call-out takes by itself, for each array that passes through it on the host and on a device, and for each byte.
 	callOutTime, hostArrayTime, deviceArrayTime, copiedByteTime = 100, 200.0, 15_000, 0.2
+	// smallProduct bytes are too few to matter.
+	smallProduct = 1 << 20
+	// persistentEntry is the nanoseconds that planning and starting a persistent kernel take.
+	persistentEntry = 300_000
+	// The multiply-adds in a nanosecond of a large product of matrices, on a core and on a compute unit.
+	hostProducts, deviceProducts = 8, 80
 )
 
 // run is a program with its values and its plan.
@@ -79,12 +85,40 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 	if p.NeedsProcessor() {
 		r.confineToProcessor(s)
 	}
+	r.countProducts(s)
 	return r
+}
+
+// countProducts adds those that are computed before the run. They may add half to the memory of the script's own arrays.
+func (r *run) countProducts(s nest.Situation) {
+	rate, start, bytes := hostProducts*float64(s.Threads), 10*hostArrayTime, s.Given
+	if s.GPU {
+		rate, start = deviceProducts*float64(s.Units), 2*deviceArrayTime
+	}
+	for i, a := range r.Arrays {
+		if a != nil && !r.Nest.Buffers[i].Used {
+			bytes += float64(a.Bytes())
+		}
+	}
+	for _, h := range r.Hoisted {
+		if h.Terms == 0 {
+			continue
+		}
+		size := float64(r.Frame.Int(h.Dims[0])) * float64(r.Frame.Int(h.Dims[1]))
+		r.plan.Time += start + size*float64(r.Frame.Int(h.Terms))/rate
+		bytes -= 2 * size * float64(r.Nest.Buffers[h.Buffer].Type.Size())
+		if bytes < -smallProduct {
+			r.plan.Route = nest.StepByStep
+		}
+	}
 }
 
 // confineToProcessor plans again. Step by step, the loops inside could still run on the device.
 func (r *run) confineToProcessor(s nest.Situation) {
 	stepTime := r.plan.StepTime
+	if r.plan.Route == nest.Persistent { // which the planner does not consider for them
+		stepTime = min(stepTime, r.plan.Time+r.estimate.Trips(r.Nest.Root)*persistentEntry)
+	}
 	s.OnProcessor = true
 	r.plan = r.estimate.Plan(s)
 	r.plan.StepTime, r.plan.Time = stepTime, r.plan.Time+r.estimate.CallTime(r.Nest.Root, r.callTime)

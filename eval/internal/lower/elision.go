@@ -4,14 +4,16 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// This file spares an Eliding program two copies. In y = f(y), the function borrows y's array and writes it in place.
+// This file spares an Eliding program some copies. In y = f(y), the function borrows y's array and writes it in place.
 // After p = m[1:], p stays a view of m, for as long as it is not read once m has been written.
+// After s = x[mask], s stays a selection.
 // An exit could then show what the script must not see, so such an exit abandons the run.
 
 // borrowable gives the variable that is passed as a function's argument i, if the function may borrow its array.
@@ -114,6 +116,36 @@ func (vs *variables) mayAlias(v *variable, a *emit.Array) bool {
 		return false
 	}
 	return true
+}
+
+// staysSelection reports whether a variable of the script can stay a mask, or what a mask picks, without storing that.
+// A sum of it is then one pass that all work-items share, where compacting it takes the elements one by one.
+func (vs *variables) staysSelection(v *variable, x emit.Operand) bool {
+	a := x.Array
+	if a == nil || a.View != nil || (a.Mask == nil && a.Type != ir.Bool) || vs.InKernel || vs.Domain != nil || vs.cursor.loops == nil {
+		return false
+	}
+	if v.parent != nil || v.loaded || v.needsSlot || v.partlyWritten || !isCheapAndFixed(a) || (a.Mask != nil && !isCheapAndFixed(a.Mask)) {
+		return false
+	}
+	isOwn := v.function.depth == 0
+	if (isOwn && (v.reference == nil || (vs.isLiveOut(v) && !vs.endsWith(v)))) || (!isOwn && !slices.Contains(v.function.locals, v)) {
+		return false
+	}
+	vs.program.CanElide = vs.program.CanElide || a.Mask != nil
+	if vs.style != Eliding || len(vs.known.interpreted) > 0 {
+		return false
+	}
+	vs.program.mustFinish = vs.program.mustFinish || isOwn
+	vs.program.LeavesLast = vs.program.LeavesLast || vs.isLiveOut(v)
+	return true
+}
+
+func isCheapAndFixed(a *emit.Array) bool {
+	const mostCost = 8
+	return a.Cost <= mostCost && !slices.ContainsFunc(slices.Concat(a.Aligned, a.Moved), func(read *emit.Array) bool {
+		return !read.View.Buffer.Given || read.View.Buffer.Changes
+	})
 }
 
 func (vs *variables) isLiveOut(v *variable) bool {

@@ -125,10 +125,11 @@ type Refusal = emit.Refusal
 // Style is a way to lower a loop.
 type Style uint8
 
-// The styles. Only a Plain program can always deoptimise where it stands.
+// The styles. Only a Plain or a Batching program can always deoptimise where it stands.
 const (
 	Plain        Style = iota
 	Eliding            // arrays are written in place where the script's values would be copies
+	Batching           // products of rows and columns are parts of one product of matrices
 	Diagnosing         // a kernel whose exits say what is wrong
 	RaceChecking       // that too, with exits where iterations race
 	Marking            // a parallel for that marks the elements at which they might
@@ -154,7 +155,7 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 			return nil, refusal
 		default:
 			p.program.Nest = p.Finish()
-			p.program.ChangesDerivative, p.program.Hoisted = p.ChangesDerivative, p.AllHoisted
+			p.program.ChangesDerivative, p.program.Hoisted, p.program.CanBatch = p.ChangesDerivative, p.AllHoisted, p.CanBatch
 			p.program.Nest.Speculative = p.program.canAbandon()
 			return p.program, p.checkBuffers()
 		}

@@ -31,7 +31,10 @@ type Program struct {
 	Catches           bool       // it is a kernel with a try
 	Hoisted           []emit.Hoisted
 	CallOuts          []*CallOut // in the order written
-	CanElide          bool       // an Eliding program would copy less
+	CanBatch          bool       // a Batching program would differ
+	// LeavesLast is set if the interpreter must do the iteration after a run, to give some variables their values.
+	LeavesLast bool
+	CanElide   bool // an Eliding program would copy less
 
 	Marks         map[string]*Marks // of a Marking or a Comparing program, by the name of the array
 	Count         *Total            // one of Totals: its claims, or its writes that differ. It is nil if nothing claims
@@ -111,6 +114,12 @@ func (p *Program) Bind(e *Entry) *Binding {
 	b.set(p.step, int64(math.Float64bits(e.Step)))
 	b.set(p.From, int64(e.Next))
 	b.set(p.To, b.Units())
+	if p.LeavesLast {
+		if e.Next >= e.Count-1 {
+			return nil
+		}
+		b.set(p.To, int64(e.Count-1))
+	}
 	b.set(p.iterations, int64(e.Count))
 	b.set(p.chunks, b.Units())
 	return b

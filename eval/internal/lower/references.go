@@ -277,6 +277,7 @@ func (env *environment) givenArray(v *variable, like signature) *given {
 			g.strides = append(g.strides, stride)
 		}
 	}
+	g.buffer.Dims = g.dims
 	return g
 }
 

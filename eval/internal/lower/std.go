@@ -156,7 +156,10 @@ func (vs *variables) staysExpression(v *variable, x emit.Operand) bool {
 	if x.Number != nil && len(vs.cursor.loops) > 0 && vs.cursor.innermost().function == v.function { // a slot costs it nothing
 		return false
 	}
-	return v.function.isStd() && !v.needsSlot && !v.partlyWritten && slices.Contains(v.function.locals, v) &&
+	if !v.function.isStd() {
+		return vs.staysSelection(v, x)
+	}
+	return !v.needsSlot && !v.partlyWritten && slices.Contains(v.function.locals, v) &&
 		x.Parts == nil && !x.IsNothing() && !readsSlotAt(x, v.function.depth)
 }
 

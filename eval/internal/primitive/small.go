@@ -64,9 +64,9 @@ func smallFormQueries() []Definition {
 func rootsLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
 	n, t := c.Numbers.WholeNumber(args.Get("n")), c.ArrayType(args.Get("dtype"), ir.C128)
 	if c.Depth(n) == 0 {
-		return ofArray(c.Arrays.Hoisted(t, []nest.Reg{n}, func(before *emit.Before) (*graph.Array, error) {
+		return ofArray(c.Arrays.Hoist(t, emit.Hoisted{Dims: []nest.Reg{n}, Compute: func(before *emit.Before) (*graph.Array, error) {
 			return rootsOfUnity(before.Device, t, before.Frame.Int(n))
-		}))
+		}}))
 	}
 	step := c.Op(ops.Div, c.Real(-2*math.Pi), c.Convert(n, ir.F64))
 	return ofArray(c.Arrays.Copied(emit.Generated(t, []nest.Reg{n}, func(k []nest.Reg) nest.Reg {

@@ -40,6 +40,8 @@ type Builder struct {
 	ChangesDerivative bool
 
 	AllHoisted []Hoisted
+	// CanBatch is set once a product has been met that Batches would compute before the loop.
+	CanBatch bool
 
 	guards  Guards
 	message *Message // of the next guard
@@ -56,6 +58,7 @@ type Mode struct {
 	InKernel  bool // no interpreter stands behind it
 	Maps      bool // it is a function under map, where an element keeps its type
 	Diagnoses bool // its guards say what is wrong
+	Batches   bool // see batchedProduct
 	InOrder   bool // it has guards inside the loops over arrays, which must therefore run in order
 }
 

@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -9,6 +11,9 @@ import (
 // Hoisted is an array that does not change in a loop, and that the device's own operations compute before each run.
 type Hoisted struct {
 	Buffer int
+	Dims   []nest.Reg
+	// Terms is how many products are added up for each element, or 0.
+	Terms nest.Reg
 	// Compute gives it dense, from the start of its buffer.
 	Compute func(*Before) (*graph.Array, error)
 }
@@ -20,11 +25,11 @@ type Before struct {
 	Arrays []*graph.Array // of the script, by buffer
 }
 
-// Hoisted adds one. Its dims, and the registers that it is computed from, must have depth 0.
-func (e *Arrays) Hoisted(t ir.Type, dims []nest.Reg, compute func(*Before) (*graph.Array, error), from ...nest.Reg) *Array {
+// Hoist adds one. Its dims, and the registers that it is computed from, must have depth 0.
+func (e *Arrays) Hoist(t ir.Type, h Hoisted, from ...nest.Reg) *Array {
 	b := e.NewBuffer(t, "")
-	b.Given = true
-	e.Nest.Buffers[b.Index].Sizes = append(from, dims...)
-	e.AllHoisted = append(e.AllHoisted, Hoisted{b.Index, compute})
-	return e.Whole(b, e.Int(0), dims, nil)
+	b.Given, h.Buffer = true, b.Index
+	e.Nest.Buffers[b.Index].Sizes = slices.Concat(from, h.Dims, []nest.Reg{h.Terms})
+	e.AllHoisted = append(e.AllHoisted, h)
+	return e.Whole(b, e.Int(0), h.Dims, nil)
 }

@@ -13,9 +13,10 @@ type Buffer struct {
 	Index   int
 	Depth   int // of the call that owns it
 	Given   bool
-	Changes bool // a variable of the owner writes it
-	Exposed bool // a function has borrowed it from the loop's own frame
-	Writes  int  // that have been lowered
+	Dims    []nest.Reg // of the script's array, if it is one
+	Changes bool       // a variable of the owner writes it
+	Exposed bool       // a function has borrowed it from the loop's own frame
+	Writes  int        // that have been lowered
 }
 
 // Outlasts reports whether the buffer stays as it is for as long as the variables of a call at some depth live.
