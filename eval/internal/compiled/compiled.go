@@ -30,8 +30,8 @@ const (
 	firstHeat = 8
 	// The wait for a long body can be felt, so it needs an iteration for every nodesPerHeat, up to what repays any.
 	nodesPerHeat, mostHeat = 32, 512
-	// Small forms need so much more heat, where an array form is a call, and where it is a launch.
-	hotOnHost, hotOnDevice = 256, 32
+	// Call-outs and small forms need so much more heat, where an array form is a call, and where it is a launch.
+	hotOnHost, hotOnDevice = 256, 64
 	// settlingRounds let the first iterations give variables their values, and widen their types.
 	settlingRounds = 3
 	// mostLowerings stops a loop whose variables keep changing kind from being lowered for ever.
@@ -229,6 +229,9 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 		out.Watch = true
 		l.markIfFrequent(exit.Path[len(exit.Path)-1], l.Frequent)
 	case exit.SmallForm != nil:
+		if l.iterations == 0 { // most likely it is too large
+			l.taken[exit.SmallForm] += someExits
+		}
 		l.markIfFrequent(exit.SmallForm, l.Unsuited)
 	case exit.Cause == lower.Speculation:
 		l.makeConservative(exit.Statement)

@@ -21,6 +21,8 @@ const (
 	longestStep = 1 << 20
 	// The nanoseconds that a call-out takes by itself, for each array that passes through it on the host and on a device, and for each byte.
 	callOutTime, hostArrayTime, deviceArrayTime, copiedByteTime = 100, 200.0, 15_000, 0.2
+	// callOutMargin is the gain that a loop with call-outs must promise, since by themselves its inner loops have more styles.
+	callOutMargin = 1.5
 	// smallProduct bytes are too few to matter.
 	smallProduct = 1 << 20
 	// persistentEntry is the nanoseconds that planning and starting a persistent kernel take.
@@ -122,7 +124,7 @@ func (r *run) confineToProcessor(s nest.Situation) {
 	s.OnProcessor = true
 	r.plan = r.estimate.Plan(s)
 	r.plan.StepTime, r.plan.Time = stepTime, r.plan.Time+r.estimate.CallTime(r.Nest.Root, r.callTime)
-	if r.plan.Time > stepTime && !s.Insist {
+	if r.plan.Time*callOutMargin > stepTime && !s.Insist {
 		r.plan.Route = nest.StepByStep
 	}
 }

@@ -45,6 +45,8 @@ func (p *pass) leaveToInterpreter(why *Refusal) {
 	// The condition of a while, and the result of a function, have no statement that could become an exit.
 	canExit := at.conditional && known.interpreted[at.statement] == nil
 	switch {
+	case !canExit && !p.root.IsHot && (why.Lasting || p.root.IsSettled):
+		why.IsEarly = true
 	case (!canExit || p.root.Frequent[statement]) && p.style == Plain && (why.Lasting || p.root.IsSettled || at.conditional) && p.chooseCallOut(statement, why):
 	case canExit:
 		known.interpreted[at.statement], known.again = why, true

@@ -125,7 +125,7 @@ func (vs *variables) staysSelection(v *variable, x emit.Operand) bool {
 	if a == nil || a.View != nil || (a.Mask == nil && a.Type != ir.Bool) || vs.InKernel || vs.Domain != nil || vs.cursor.loops == nil {
 		return false
 	}
-	if v.parent != nil || v.loaded || v.needsSlot || v.partlyWritten || !isCheapAndFixed(a) || (a.Mask != nil && !isCheapAndFixed(a.Mask)) {
+	if v.parent != nil || v.loaded || v.needsSlot || v.partlyWritten || !isCheapAndFixed(a) {
 		return false
 	}
 	isOwn := v.function.depth == 0
@@ -133,7 +133,7 @@ func (vs *variables) staysSelection(v *variable, x emit.Operand) bool {
 		return false
 	}
 	vs.program.CanElide = vs.program.CanElide || a.Mask != nil
-	if vs.style != Eliding || len(vs.known.interpreted) > 0 {
+	if vs.style != Eliding || len(vs.known.interpreted) > 0 || (a.Mask != nil && !isCheapAndFixed(a.Mask)) {
 		return false
 	}
 	vs.program.mustFinish = vs.program.mustFinish || isOwn

@@ -89,7 +89,7 @@ type Loop struct {
 	Frequent map[*lang.Node]bool
 	// Unsuited has the calls whose arguments a small form has not taken.
 	Unsuited map[*lang.Node]bool
-	// IsHot is set once its iterations repay lowering small forms, which takes milliseconds.
+	// IsHot is set once its iterations repay call-outs and small forms, with which lowering takes milliseconds.
 	IsHot bool
 	// IsSettled is set once more iterations are not expected to change the kinds of the variables.
 	IsSettled bool
