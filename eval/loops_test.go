@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -110,6 +111,15 @@ func TestAnInterruptLosesNoAppendedItem(t *testing.T) {
 		}
 		b.shows("len(v) - n in [0, 1] and len(l) - n in [0, 1] and all(v == range(len(v)))", "true\n")
 	})
+}
+
+func TestAFileThatALoopIncludesMayAssignItsVariables(t *testing.T) {
+	t.Chdir(t.TempDir())
+	b := newBench(t, openHost(t, 0))
+	b.must(os.WriteFile("step.clv", []byte("k = 7; v = [1, 2]; c += 1"), 0o644))
+	b.run(`k = 0; c = 0; s = 0; v = zeros(2); w = zeros(2)
+for i in range(300) { w = w * 0.5 + 1; w += 1; k += 1; v += 1; include("step.clv"); k += 1; v += 1; s += c }`)
+	b.shows("print(k, v, s)", "8 [2, 3] 45150\n")
 }
 
 func TestExplainSaysHowALoopRuns(t *testing.T) {

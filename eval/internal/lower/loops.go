@@ -113,7 +113,7 @@ func (p *pass) unrollAround() bool {
 func (l *scriptLoop) unroll(turns int64, next item) (jumps bool) {
 	p, f, body := l.pass, l.function, l.syntax.Kids[1]
 	outerSite := p.cursor.site
-	l.stmt, p.cursor.loops = p.cursor.innermost().stmt, append(p.cursor.loops, l)
+	l.stmt, p.cursor.loops = &nest.Stmt{}, append(p.cursor.loops, l)
 	turn := func(i int64) (jumps bool) {
 		p.cursor.exit = 0
 		if l.index != 0 {
@@ -131,12 +131,15 @@ func (l *scriptLoop) unroll(turns int64, next item) (jumps bool) {
 		}
 	}
 	p.cursor.loops, p.cursor.site = p.cursor.loops[:len(p.cursor.loops)-1], outerSite
+	if len(p.cursor.loops) > 0 {
+		p.cursor.innermost().stmt.Steps += l.stmt.Steps
+	}
 	return jumps
 }
 
 // withJumps gives break and continue an end to go to. After that, what a turn has assigned is not known.
 func (l *scriptLoop) withJumps(turns int64, turn func(i int64) (jumps bool)) {
-	vs, around := l.pass.variables, l.stmt
+	vs := l.pass.variables
 	defer l.forgetWritten()()
 	l.Scope(func(end *nest.Stmt) {
 		l.stmt = end
@@ -151,7 +154,6 @@ func (l *scriptLoop) withJumps(turns int64, turn func(i int64) (jumps bool)) {
 			vs.undo(before)
 		}
 	})
-	around.Steps += l.stmt.Steps
 }
 
 // forgetWritten comes before a body that may run any number of times.

@@ -53,9 +53,9 @@ func (f *function) extends(a appending) bool {
 // asRow gives an item as a block of one row. The first that is lowered decides what an empty list is a list of.
 func (f *function) asRow(list *variable, rows *emit.Array, item emit.Operand) *emit.Array {
 	row := f.pass.variables.stackedRows([]emit.Operand{item})
-	if kind := (slotKind{typ: row.Type, rank: row.Rank()}); list.item.rank == 0 {
-		list.item = kind
-		if rows.Type != kind.typ || rows.Rank() != kind.rank {
+	if list.item.rank == 0 {
+		list.item = slotKind{typ: row.Type, rank: row.Rank()}
+		if rows.Type != row.Type || rows.Rank() != row.Rank() {
 			panic(restart{})
 		}
 	}

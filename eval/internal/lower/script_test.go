@@ -111,7 +111,7 @@ func (s *script) value(n *lang.Node) value.Value {
 }
 
 func (s *script) enter(n *lang.Node, names *resolve.Names) {
-	s.loop = Loop{Node: n, Source: s.source, Names: names}
+	s.loop = Loop{Node: n, Source: s.source, Names: names, IsHot: true}
 	switch {
 	case n.Kind == lang.While:
 		s.entry.Count = nest.Endless
