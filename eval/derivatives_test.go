@@ -194,7 +194,7 @@ func TestDerivativesAndSearchesCanBeInterrupted(t *testing.T) {
 
 func TestARecordCountsAgainstTheMemoryLimit(t *testing.T) {
 	b := newBench(t, openHost(t, 16<<20))
-	b.run("fn power(x, n) { s = 1; for i in range(n) { s *= x }; return s }")
+	b.run("fn power(x, n) { s = 1; for i in range(n) { s *= stop_gradient(1) * x }; return s }") // which keeps it from compiling
 	b.fails(b.Enter(t.Context(), "grad(power)(1, 1e6)"), "out of memory: a derivative has to remember each step")
 	b.shows("grad(power)(1, 1000)", "1000\n")
 }

@@ -61,7 +61,7 @@ func (c *compiler) explainLoop(n *lang.Node) {
 		return
 	}
 	l := c.loop(n)
-	c.in.context.Print(l.at, l.compiled.of(nil).Explain(&lower.Entry{Sequence: l.sequence(nil)}))
+	c.in.context.Print(l.at, l.compiled.of(nil).plain.Explain(&lower.Entry{Sequence: l.sequence(nil)}))
 }
 
 func (in *Interpreter) explain(at fault.Site, n *lang.Node, run expression, f *value.Frame) {

@@ -133,7 +133,7 @@ func (c *compiler) compiledClause(n *lang.Node, code *value.Code) func(f *value.
 		value.Store(loop.Collected, value.OfList(value.NewList(nil)))
 		defer value.Store(loop.Collected, value.Value{})
 		checkpoint := in.device().Checkpoint()
-		out, err := all.of(f).Run(&lower.Entry{Frame: f, Sequence: *over, Next: next})
+		out, err := all.of(f).plain.Run(&lower.Entry{Frame: f, Sequence: *over, Next: next})
 		at.Check(err)
 		in.device().ReleaseSince(checkpoint)
 		items = append(items, value.Hold(in.context.Device, *loop.Collected).Parts()...)

@@ -98,13 +98,13 @@ func (l *loop) unrolled(f *value.Frame, s lower.Sequence) flow {
 
 func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 	dev := l.in.device()
-	if l.in.tracer.Active() { // compiled code keeps no tape
-		if l.steps(f, s, next, s.Count) == returnResult {
+	if l.in.tracer.Active() {
+		if !l.runsForward(f, s, next) && l.steps(f, s, next, s.Count) == returnResult {
 			return returnResult
 		}
 		return proceed
 	}
-	history := l.compiled.of(f)
+	history := l.compiled.of(f).plain
 	if !l.mayEndEarly {
 		s = l.in.inOneArray(l.sourceAt, s)
 	}
@@ -135,6 +135,19 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 		}
 	}
 	return proceed
+}
+
+// runsForward reports whether the whole loop has run compiled, though a derivative is being taken.
+func (l *loop) runsForward(f *value.Frame, s lower.Sequence, next int) bool {
+	tracer := &l.in.tracer
+	if !tracer.TakesJacobians() || l.inStd {
+		return false
+	}
+	done, err := l.compiled.of(f).forward.Run(&lower.Entry{Frame: f, Sequence: s, Next: next}, func(result value.Value, inputs, jacobians []value.Value) value.Value {
+		return tracer.Linearised(l.at, result, inputs, jacobians)
+	})
+	l.at.Check(err)
+	return done
 }
 
 // steps interprets some iterations, and says why it ended early, if it did.
@@ -209,14 +222,15 @@ func appendPending(pending []*graph.Array, x value.Value) []*graph.Array {
 // histories has the loop compiler's state for one loop, once for each set of functions that its variables have held.
 // So what was learnt with one callback, such as that compiling gains nothing, does not hold another back.
 type histories struct {
-	begin   func() *compiled.Loop
+	begin   func() history
 	watched []*variable // that the loop reads, and does not write
 	all     []history
 }
 
 type history struct {
 	callbacks []callback
-	loop      *compiled.Loop
+	plain     *compiled.Loop
+	forward   compiled.Forward
 }
 
 // callback tells functions apart by their code. It is zero for any other value.
@@ -245,25 +259,27 @@ func (c *compiler) historiesOf(n *lang.Node) *histories {
 }
 
 func (c *compiler) newHistories(loop lower.Loop, names []string) *histories {
-	in := c.in
-	h := &histories{begin: func() *compiled.Loop { return compiled.New(&in.world, compiled.Mode(in.options.Loops), loop) }}
+	world, mode := &c.in.world, compiled.Mode(c.in.options.Loops)
+	h := &histories{begin: func() history {
+		return history{plain: compiled.New(world, mode, loop), forward: compiled.NewForward(world, mode, loop)}
+	}}
 	for _, name := range names {
 		h.watched = append(h.watched, c.variable(name))
 	}
 	return h
 }
 
-func (h *histories) of(f *value.Frame) *compiled.Loop {
+func (h *histories) of(f *value.Frame) history {
 	holds := func(v *variable, known callback) bool { return callbackOf(v.cell(f)) == known }
 	for _, known := range h.all {
 		if slices.EqualFunc(h.watched, known.callbacks, holds) {
-			return known.loop
+			return known
 		}
 	}
-	fresh := history{loop: h.begin()}
+	fresh := h.begin()
 	for _, v := range h.watched {
 		fresh.callbacks = append(fresh.callbacks, callbackOf(v.cell(f)))
 	}
 	h.all = append(h.all[max(len(h.all)+1-mostHistories, 0):], fresh)
-	return fresh.loop
+	return fresh
 }

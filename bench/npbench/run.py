@@ -17,13 +17,6 @@ import numpy
 import peers
 from program import Program, Times
 
-# Those that rewrite.py has been tried on.
-NAMES = """
-arc_distance atax azimint_hist channel_flow cholesky2 contour_integral conv2d_bias covariance covariance2 crc16 doitgen
-durbin floyd_warshall gemm gemver go_fast hdiff jacobi_1d jacobi_2d k2mm lu mandelbrot1 mandelbrot2 mlp mvt nbody
-nussinov scattering_self_energies seidel_2d softmax spmv stockham_fft syrk trisolv trmm vadv
-""".split()
-
 
 class Failure(Exception):
     """clrepl gave no answer, or a wrong one."""
@@ -93,7 +86,7 @@ def compare(programs: list[Program], command: list[str], peer_names: list[str], 
         print("|", " | ".join([program.name, *cells, ratio, f"{mine.first * 1e3:.0f}", first]), "|", flush=True)
     print(f"\n{right} of {len(programs)} are right.")
     if ratios:
-        print(f"The geometric mean of the ratios is {statistics.geometric_mean(ratios):.2f}, and for first runs {statistics.geometric_mean(firsts):.2f}.")
+        print(f"The median ratio is {statistics.median(ratios):.2f}, and the worst {max(ratios):.2g}. For first runs the median is {statistics.median(firsts):.2f}.")
     return right == len(programs)
 
 
@@ -102,15 +95,16 @@ def main() -> int:
     parser.add_argument("checkout", type=Path, help="of NPBench")
     parser.add_argument("binary", type=os.path.abspath)
     parser.add_argument("device")
-    parser.add_argument("names", nargs="*", default=NAMES)
+    parser.add_argument("names", nargs="*", default=[], help="of programs; by default all")
     parser.add_argument("--size", default="S", choices=["S", "M", "L"])
     parser.add_argument("--peers", default="numpy", help="from numpy,numba,cupy,jax; empty for none")
     parser.add_argument("--patience", type=float, default=30, help="seconds for one program in one system")
     parser.add_argument("--show", action="store_true", help="print the clrepl text and stop")
     options = parser.parse_intermixed_args()
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # the checkout stays as it is
+    names = options.names or sorted(path.stem for path in options.checkout.glob("bench_info/*.json"))
     with tempfile.TemporaryDirectory() as scratch:
-        programs = [Program(options.checkout, name, options.size, Path(scratch)) for name in options.names]
+        programs = [Program(options.checkout, name, options.size, Path(scratch)) for name in names]
         if options.show:
             print("\n".join(program.translated()[0] for program in programs))
             return 0

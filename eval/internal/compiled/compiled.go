@@ -328,7 +328,7 @@ func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 }
 
 func (l *Loop) otherStyles(plain *lower.Program) (styles []lower.Style) {
-	if l.Node.Kind == lang.Function || l.Node.Kind == lang.Comprehension || len(plain.CallOuts) > 0 {
+	if l.CarriesTangents || l.Node.Kind == lang.Function || l.Node.Kind == lang.Comprehension || len(plain.CallOuts) > 0 {
 		return nil
 	}
 	if plain.CanBatch {

@@ -81,6 +81,7 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 			}
 		}
 	}
+	s.OnProcessor = l.CarriesTangents
 	adjust(&s)
 	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, guessedRounds)))
 	r := &run{Binding: b, loop: l, program: p, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
@@ -211,12 +212,22 @@ func (r *run) execute() (exit int, err error) {
 	} else {
 		err = dev.RunAlgorithm(start)
 	}
-	for i, buffer := range n.Buffers {
-		if moves && err == nil && exit != nest.Abandoned && buffer.Kept && buffer.Written && arguments.Buffers[i] != nil {
-			err = r.Arrays[i].Update(arguments.Buffers[i])
-		}
+	if err == nil && exit != nest.Abandoned {
+		err = r.moveBack(arguments.Buffers, moves)
 	}
 	return exit, err
+}
+
+// moveBack copies the results to the device, if the loop has moved to the host.
+func (r *run) moveBack(memory []*ir.Buffer, moves bool) error {
+	for i, buffer := range r.Nest.Buffers {
+		if moves && buffer.Kept && buffer.Written && !buffer.IsTangent && memory[i] != nil {
+			if err := r.Arrays[i].Update(memory[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // provide gives each buffer its memory: on the device, or on the host if the loop moves there.
@@ -245,6 +256,8 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 		buffer, a := &n.Buffers[i], r.Arrays[i]
 		var err error
 		switch {
+		case buffer.IsTangent:
+			continue
 		case !buffer.Used && !buffer.Kept:
 			if buffer.Capacity != 0 { // only the length of its array is wanted, and the guard on that must hold
 				r.Frame.SetInt(buffer.Capacity, emit.LargestArray)

@@ -38,7 +38,7 @@ func (p *pass) leaveToInterpreter(why *Refusal) {
 	switch {
 	case why.IsEarly || known.again || p.nodes > mostNodes:
 		return
-	case why.WantsConstant && p.unrollAround(), p.style == Elementwise || p.recursive != nil || p.InKernel:
+	case why.WantsConstant && p.unrollAround(), p.style == Elementwise || p.recursive != nil || p.InKernel || p.root.CarriesTangents:
 		return
 	}
 	statement := at.path[len(at.path)-1]

@@ -77,7 +77,9 @@ type Loop struct {
 	// Collected is where a comprehension keeps the list of its items while it runs.
 	Collected *value.Value
 
-	Maps bool // the node is the fn that map applies
+	// CarriesTangents is set if it takes traced values, and is differentiated by them; see traced.go.
+	CarriesTangents bool
+	Maps            bool // the node is the fn that map applies
 	// ChecksAll has a parallel for look for races even if it is unchecked.
 	ChecksAll bool
 	// These choose other marks, once the cheapest have raised a suspicion: see marks.go.
@@ -157,6 +159,10 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 			p.program.Nest = p.Finish()
 			p.program.ChangesDerivative, p.program.Hoisted, p.program.CanBatch = p.ChangesDerivative, p.AllHoisted, p.CanBatch
 			p.program.Nest.Speculative = p.program.canAbandon()
+			p.program.hasOwnRules = p.HasOwnRules
+			if loop.CarriesTangents {
+				return p.program, p.program.addTangents()
+			}
 			return p.program, p.checkBuffers()
 		}
 	}

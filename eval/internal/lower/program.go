@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/lower/port"
+	"github.com/clrepl/clrepl/eval/internal/lower/tangent"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -51,7 +52,11 @@ type Program struct {
 
 	tails          []*tail
 	hasManyBuffers bool
-	callsMade      nest.Reg // by the statement under way; 0 if it has no call-outs
+
+	hasOwnRules bool // see emit.Builder
+	traced      []*reference
+	tangents    tangent.Tangents
+	callsMade   nest.Reg // by the statement under way; 0 if it has no call-outs
 
 	mustFinish  bool // every exit abandons it
 	source      *reference
@@ -98,7 +103,7 @@ func (p *Program) Bind(e *Entry) *Binding {
 		return nil
 	}
 	for i, r := range p.references {
-		switch x := *p.cells[i]; {
+		switch x := p.held(p.cells[i]); {
 		case r.scalar != 0:
 			b.Frame[r.scalar] = ir.NewScalar(value.TypeOf(x), complex(x.Re, x.Im))
 		case r.array != nil && x.Array().Size() >= emit.LargestArray:
@@ -151,10 +156,13 @@ func (p *Program) follow(e *Entry) bool {
 		}
 		value.Settle(cell)
 		p.cells[i] = cell
-		if r.same == nil && !r.isForeign && signatureOf(*cell, r.read, r.array != nil && r.array.buffer.Changes) != r.like {
+		if r.same == nil && !r.isForeign && signatureOf(p.held(cell), r.read, r.array != nil && r.array.buffer.Changes) != r.like {
 			return false
 		}
 		if (r.same == nil && r.through != nil && slices.Contains(p.cells[:i], cell)) || (r.wholeness && r.whole != emit.IsWhole(cell.Re)) {
+			return false
+		}
+		if r.read && r.isTraced != (cell.Kind == value.TracedKind) {
 			return false
 		}
 		if (r.form != nil && !hasForm(*cell, r.form)) || (r.owned && !isRecord(*cell)) {

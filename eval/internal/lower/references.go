@@ -29,6 +29,7 @@ type reference struct {
 	owned bool       // it is a list or a table in which the loop writes an item
 	// isForeign is set if only call-outs use it, so that it may hold anything.
 	isForeign bool
+	isTraced  bool
 
 	wholeness, whole bool // under map, whether a number is whole decides types
 	scalar           nest.Reg
@@ -152,7 +153,7 @@ func (env *environment) follow(r reference, name string) *variable {
 }
 
 func (env *environment) valueOf(v *variable) value.Value {
-	return *env.program.cells[v.reference.number]
+	return env.program.held(env.program.cells[v.reference.number])
 }
 
 // visible yields the variables of that name, from the nearest to the global one, and whether each is tentative.
@@ -225,7 +226,7 @@ func (f *function) refuseOuterWrite() {
 // outside gives the value that a variable has when the loop starts.
 func (env *environment) outside(v *variable) emit.Operand {
 	r, x := v.reference, env.valueOf(v)
-	r.read, r.like = true, signatureOf(x, true, v.written)
+	r.read, r.like, r.isTraced = true, signatureOf(x, true, v.written), env.program.cells[r.number].Kind == value.TracedKind
 	switch x.Kind {
 	case value.UndefinedKind:
 		x = env.world.Predefined(env.top.module, v.name)
@@ -236,6 +237,9 @@ func (env *environment) outside(v *variable) emit.Operand {
 	case value.NumberKind, value.BoolKind, value.ComplexKind:
 		if r.scalar == 0 {
 			r.scalar, r.wholeness, r.whole = env.Input(value.TypeOf(x), v.name), env.Maps, emit.IsWhole(x.Re)
+		}
+		if r.isTraced { // its integer form would have no tangent
+			return emit.Operand{Number: env.numbers.NumberOf(r.scalar)}
 		}
 		return emit.Operand{Number: env.numbers.GivenNumber(r.scalar, x)}
 	case value.ArrayKind:
@@ -251,7 +255,7 @@ func (env *environment) outside(v *variable) emit.Operand {
 	return emit.Operand{Other: x, Origin: r.number}
 }
 
-// refuseTraced is for kernels. An ordinary loop is not lowered while a derivative is taken.
+// refuseTraced is for kernels. An ordinary loop carries tangents while a derivative is taken.
 func (env *environment) refuseTraced(v *variable) {
 	if env.Maps {
 		env.Refuse("there is no derivative through map by %s, which its function reads from outside; pass that in as an argument", v.name)

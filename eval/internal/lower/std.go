@@ -115,7 +115,7 @@ func (c caller) CallSmallForm(name string, args ...emit.Operand) emit.Operand {
 	if !f.pass.root.IsHot {
 		panic(&Refusal{At: f.At(), Why: "it is too short to repay compiling " + f.Inside.Name, IsEarly: true})
 	}
-	at.smallForm, at.exit = call, 0
+	at.smallForm, at.exit, f.HasOwnRules = call, 0, true
 	x := f.callWritten(b, args, nil)
 	at.smallForm, at.exit = nil, 0
 	return x

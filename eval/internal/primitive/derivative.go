@@ -20,7 +20,7 @@ func derivativeControls(tracer *autodiff.Tracer) []Definition {
 			Name: "stop_gradient", Params: "x", Group: group,
 			Help: "x itself, as a constant for any derivative that is being taken", Example: "fn f(x) = x * stop_gradient(x); grad(f)(3)",
 		}, func(c *builtin.Call) value.Value { return c.Args[0] }, func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
-			c.ChangesDerivative = c.ChangesDerivative || c.Inside == nil
+			c.ChangesDerivative, c.HasOwnRules = c.ChangesDerivative || c.Inside == nil, true
 			return args.Get("x")
 		}),
 		query(builtin.Builtin{

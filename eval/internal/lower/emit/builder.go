@@ -39,6 +39,9 @@ type Builder struct {
 	// ChangesDerivative is set once the script's code has called stop_gradient or with_grad.
 	ChangesDerivative bool
 
+	// HasOwnRules is set once it has code whose derivative is not that of its steps, such as a maximum with its ties.
+	HasOwnRules bool
+
 	AllHoisted []Hoisted
 	// CanBatch is set once a product has been met that Batches would compute before the loop.
 	CanBatch bool

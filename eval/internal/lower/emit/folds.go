@@ -12,6 +12,7 @@ import (
 // Accumulator is the type in which a reduction gathers elements. Sums in single precision are made in double, since
 // they are added in long runs, and not as a tree.
 func (e *Arrays) Accumulator(code ops.Code, t ir.Type) ir.Type {
+	e.HasOwnRules = e.HasOwnRules || (t > ir.I64 && (code == ops.Minimum || code == ops.Maximum))
 	if code == ops.Add && t.Real() == ir.F32 {
 		return ir.Promote(t, ir.F64)
 	}
