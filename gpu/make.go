@@ -55,13 +55,17 @@ func Stack(d *graph.Device, arrays []*graph.Array) (*graph.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, a := range arrays {
-		a, err = d.AsArray(graph.Of(a), result.Type())
-		if err != nil {
+	for i, count := 0, 1; i < len(arrays); i += count {
+		count = adjacent(len(arrays)-i, func(k int) *graph.Array { return arrays[i+k] })
+		rows := result.Layout().Sliced([]graph.Range{{Start: i, Count: count, Step: 1, Drop: count == 1}})
+		a := arrays[i]
+		if count > 1 {
+			a = viewFrom(a, rows.Shape)
+		}
+		if a, err = d.AsArray(graph.Of(a), result.Type()); err != nil {
 			return nil, err
 		}
-		row := result.Layout().Sliced([]graph.Range{{Start: i, Count: 1, Drop: true}})
-		if err := d.Fill(result, row, a); err != nil {
+		if err := d.Fill(result, rows, a); err != nil {
 			return nil, err
 		}
 	}

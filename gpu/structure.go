@@ -85,12 +85,46 @@ func join(d *graph.Device, parts []graph.Value, axis, extended int) (*graph.Arra
 	} else {
 		result, inPlace, err = parts[extended].Array.Extended(t, s, axis, starts[extended])
 	}
-	for i := 0; i < len(parts) && err == nil; i++ {
+	for i, count := 0, 1; i < len(parts) && err == nil; i += count {
+		part, end := parts[i], len(parts)
+		if inPlace && i <= extended {
+			end = extended
+		}
+		if axis == 0 {
+			count = adjacent(end-i, func(k int) *graph.Array { return parts[i+k].Array })
+		}
+		place := graph.Range{Start: int(starts[i]), Count: int(starts[i+count] - starts[i]), Step: 1}
+		if count > 1 {
+			part = graph.Of(viewFrom(part.Array, result.Layout().Narrowed(0, 0, int64(place.Count)).Shape))
+		}
 		if i != extended || !inPlace {
-			err = lay(d, result, axis, graph.Range{Start: int(starts[i]), Count: int(starts[i+1] - starts[i]), Step: 1}, parts[i])
+			err = lay(d, result, axis, place, part)
 		}
 	}
 	return result, err
+}
+
+// adjacent counts how many parts, from the first on, follow each other in one buffer, and so can be copied at once.
+// The rows of a matrix do, and the items that a compiled loop has appended to a list. It is at least 1.
+func adjacent(parts int, part func(int) *graph.Array) (count int) {
+	isDense := func(a *graph.Array) bool { return a != nil && a.Stored() && a.Size() > 0 && a.Layout().Contiguous() }
+	for count = 1; count < parts; count++ {
+		a, next := part(count-1), part(count)
+		if !isDense(a) || !isDense(next) || !a.SharesBufferWith(next) || a.Type() != next.Type() {
+			break
+		}
+		if a.Layout().Offset+a.Shape().Size() != next.Layout().Offset {
+			break
+		}
+	}
+	return count
+}
+
+// viewFrom gives a dense view of some shape, which starts where a stored array does.
+func viewFrom(a *graph.Array, s graph.Shape) *graph.Array {
+	layout := graph.DenseLayout(s)
+	layout.Offset = a.Layout().Offset
+	return a.Device().Remap(a, func(graph.Layout) graph.Layout { return layout })
 }
 
 // lay writes a value over a range of a new array.
