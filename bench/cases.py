@@ -1,0 +1,130 @@
+#!/usr/bin/env python3
+"""Times short pieces of work in clrepl and in NumPy or CuPy, checks that the answers agree, and prints a table.
+
+A file has cases with empty lines between. The first character of a line says what it is:
+  #  the name
+  *  NAME: A | B    the case is repeated with each in place of $NAME; "A, a" also puts a in place of $NAME2
+  =  Python that makes the inputs, with a seeded rng, and about(n) for a size within a fifth of n
+  >  clrepl, and < Python. The last line of each is the answer
+  ~  how far the answer may be off, relative to its largest element; by default 1e-9
+A time is the best of four runs, with a wait for the device.
+"""
+import argparse
+import importlib
+import math
+import os
+import statistics
+import string
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy
+from numpy.typing import NDArray
+
+RUNS = 4
+Array = NDArray[numpy.float64]
+
+
+class Case(NamedTuple):
+    name: str
+    setup: list[str]
+    ours: list[str]
+    theirs: list[str]
+    tolerance: float
+
+
+def expanded(text: str) -> Iterator[str]:
+    choices = next((line for line in text.splitlines() if line.startswith("* ")), None)
+    if choices is None:
+        yield text
+        return
+    name, _, listed = choices[2:].partition(": ")
+    for choice in listed.split(" | "):
+        first, _, second = choice.partition(", ")
+        yield from expanded(string.Template(text.replace(choices + "\n", "")).safe_substitute({name: first, name + "2": second or first}))
+
+
+def read_cases(path: Path) -> Iterator[Case]:
+    for paragraph in path.read_text().strip().split("\n\n"):
+        for text in expanded(paragraph):
+            name, setup, ours, theirs, tolerance = ([line[2:] for line in text.splitlines() if line[0] == mark] for mark in "#=><~")
+            yield Case(name[0], setup, ours, theirs, float(tolerance[0]) if tolerance else 1e-9)
+
+
+def make_inputs(case: Case, seed: int) -> dict[str, object]:
+    rng = numpy.random.default_rng(seed)
+    scope: dict[str, object] = {"np": numpy, "rng": rng, "about": lambda n: math.ceil(n * rng.uniform(0.8, 1.2))}
+    if any("optimize." in line for line in case.theirs):
+        scope["optimize"] = importlib.import_module("scipy.optimize")
+    exec("\n".join(case.setup), scope)
+    return scope
+
+
+def time_peer(case: Case, inputs: dict[str, object], peer: str) -> tuple[float, Array]:
+    np = importlib.import_module(peer)
+    wait = np.cuda.Device().synchronize if peer == "cupy" else lambda: None
+    code = compile("\n".join([*case.theirs[:-1], "answer = " + case.theirs[-1]]), case.name, "exec")
+    best = math.inf
+    for _ in range(RUNS):
+        scope = {name: np.array(x) if isinstance(x, numpy.ndarray) else x for name, x in inputs.items()} | {"np": np}
+        wait()
+        started = time.perf_counter()
+        exec(code, scope)
+        wait()
+        best = min(best, time.perf_counter() - started)
+    return best, np.asnumpy(scope["answer"]) if peer == "cupy" else np.asarray(scope["answer"])
+
+
+def script_of(case: Case, inputs: dict[str, object], stem: Path) -> str:
+    """Saves the inputs, and gives code that prints the best time and saves the answer."""
+    lines = []
+    for name, x in inputs.items():
+        if isinstance(x, (numpy.ndarray, int, float)):
+            numpy.save(f"{stem}_{name}.npy", x)
+            lines.append(f'{name} = load("{stem.name}_{name}.npy")')
+    lines += ["started_ = clock()", *case.ours[:-1], "answer_ = " + case.ours[-1], "best_ = min(best_, clock() - started_)"]
+    return "\n".join([f"fn case_() {{ best_ = inf; for run_ in range({RUNS}) {{", *lines, f'}}; print(best_); save("{stem.name}.npy", answer_) }}', "case_()"])
+
+
+def agrees(got: Array, want: Array, tolerance: float) -> bool:
+    largest = numpy.abs(want[numpy.isfinite(want)]).max(initial=0)
+    return got.shape == want.shape and bool(numpy.allclose(got, want, rtol=0, atol=tolerance * largest, equal_nan=True))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("binary", type=os.path.abspath)
+    parser.add_argument("device")
+    parser.add_argument("--peer", default="numpy", choices=["numpy", "cupy"])
+    parser.add_argument("--only", default="", help="the cases whose names have this in them")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    cases = [case for case in read_cases(options.file) if options.only in case.name]
+    with tempfile.TemporaryDirectory() as scratch:
+        stems = [Path(scratch, str(number)) for number in range(len(cases))]
+        scripts, peers = [], []
+        for case, stem in zip(cases, stems):
+            inputs = make_inputs(case, options.seed)
+            scripts.append(script_of(case, inputs, stem))
+            peers.append(time_peer(case, inputs, options.peer))
+        Path(scratch, "cases.clv").write_text("\n".join(scripts))
+        done = subprocess.run([options.binary, "--device", options.device, "cases.clv"], cwd=scratch, stdout=subprocess.PIPE, text=True, check=True)
+        print(f"| Work, in ms | clrepl | {options.peer} | Ratio |\n|---|--:|--:|--:|")
+        ratios, wrong = [], 0
+        for case, stem, ours, (theirs, want) in zip(cases, stems, map(float, done.stdout.split()), peers):
+            is_right = agrees(numpy.load(f"{stem}.npy"), want, case.tolerance)
+            ratios.append(ours / theirs)
+            wrong += not is_right
+            print(f"| {case.name}{'' if is_right else ', which is WRONG'} | {ours * 1e3:.3g} | {theirs * 1e3:.3g} | {ratios[-1]:.2g} |")
+    print(f"\n{len(cases) - wrong} of {len(cases)} are right. The median ratio is {statistics.median(ratios):.2g}, and the worst {max(ratios):.2g}.")
+    return int(wrong > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
