@@ -19,14 +19,14 @@ const (
 	narrowProduct = 48
 	// productsPerOperation take as long as one elementwise operation, since they stay in registers.
 	productsPerOperation = 16
-	// matrixUnitsFrom is the compute capability from which NVIDIA has the instruction that mma.cl uses.
+	// matrixUnitsFrom is the compute capability from which NVIDIA has the instruction that product_mma.cl uses.
 	matrixUnitsFrom = 9
 )
 
 // Multiply implements ir.Linear.
 func (e *Engine) Multiply(w ir.Workspace, p ir.MatrixProduct) error {
 	choose := e.productTiling
-	if p.Dst.Type == ir.F64 && e.device.cl.ComputeCapability >= matrixUnitsFrom && e.target.Group == gpuGroup {
+	if p.Dst.Type.IsDouble() && e.device.cl.ComputeCapability >= matrixUnitsFrom && e.target.Group == gpuGroup {
 		choose = e.matrixUnitTiling
 	}
 	k, tile, err := choose(w, &p, clgen.Define{Name: "LEFT_ALONG", Value: flag(p.Left.ByRows())}, clgen.Define{Name: "RIGHT_ALONG", Value: flag(!p.Right.ByRows())})
@@ -45,7 +45,7 @@ func productTiles(p *ir.MatrixProduct, tile int64) int64 {
 	return p.Dst.Batch * ir.CeilDiv(p.Dst.Rows, tile) * ir.CeilDiv(realsIn(p.Dst.Type)*p.Dst.Columns, tile)
 }
 
-// productTiling builds matmul.cl, and gives the side of its tiles.
+// productTiling builds product_fma.cl, and gives the side of its tiles.
 func (e *Engine) productTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...clgen.Define) (tiling, int64, error) {
 	t := p.Dst.Type
 	size := int64(t.Real().Size())
@@ -64,7 +64,7 @@ func (e *Engine) productTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...c
 		// NVIDIA's work-items have registers for twice the sums, and then read local memory less often.
 		width, tall = 4, 1+flag(side == productSide && e.device.cl.ComputeCapability > 0 && e.target.Group == gpuGroup)
 	}
-	k, err := e.buildTiling(w, "matmul", t, side*side, append(defines, clgen.Define{Name: "QUADS", Value: quads},
+	k, err := e.buildTiling(w, "product_fma", t, side*side, append(defines, clgen.Define{Name: "QUADS", Value: quads},
 		clgen.Define{Name: "DEPTH", Value: depth}, clgen.Define{Name: "WIDTH", Value: width}, clgen.Define{Name: "TALL", Value: tall})...)
 	k.group /= tall
 	return k, k.side * quads * 4, err
@@ -79,13 +79,13 @@ func inVectors(m *ir.Matrices) bool {
 	return along == 1 && (length|across|m.Offset|m.Step)%4 == 0
 }
 
-// matrixUnitTiling builds mma.cl, with the largest tiles that are mostly full and keep every compute unit busy.
+// matrixUnitTiling builds product_mma.cl, with the largest tiles that are mostly full and keep every compute unit busy.
 // One large tile fills a compute unit, which then stands idle while the tile's sums are read and written, so it must be deep.
 func (e *Engine) matrixUnitTiling(w ir.Workspace, p *ir.MatrixProduct, defines ...clgen.Define) (tiling, int64, error) {
-	tile := int64(128)
-	for tile > 32 && (min(p.Dst.Rows, p.Dst.Columns) <= tile/2 || productTiles(p, tile) < 2*e.device.cl.Units || (tile == 128 && p.Run < 4*tile)) {
+	tile, parts := int64(128), realsIn(p.Dst.Type)
+	for tile > 32 && (min(p.Dst.Rows, parts*p.Dst.Columns) <= tile/2 || productTiles(p, tile) < 2*e.device.cl.Units || (tile == 128 && parts*p.Run < 4*tile)) {
 		tile /= 2
 	}
-	k, err := e.buildTiling(w, "mma", ir.F64, gpuGroup, append(defines, clgen.Define{Name: "TILE", Value: tile})...)
+	k, err := e.buildTiling(w, "product_mma", p.Dst.Type, gpuGroup, append(defines, clgen.Define{Name: "TILE", Value: tile})...)
 	return k, tile, err
 }

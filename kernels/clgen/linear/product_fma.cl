@@ -21,28 +21,27 @@
 #define LINE_OF(i, ALONG) (int)(ALONG ? (i) * WIDTH / DEPTH : (i) * WIDTH % TILE)
 #define OWN(OF, f, ALONG) (OF(item, ALONG) + OF(f * ITEMS, ALONG))
 
-// Sizes count real numbers, and strides whole elements.
-#define PARTS (COMPLEX + 1)
-
 #if COMPLEX
-// As real numbers, a row of the left operand alternates x and y, which multiply a row of the right operand and i times that row.
-real left_at(global const real *left, int row, int term, long row_stride, long term_stride, long conjugated) {
-  const real x = left[2 * (row * row_stride + term / 2 * term_stride) + term % 2];
-  return term & conjugated ? -x : x;
+long left_place(uint row, uint term, long row_stride, long term_stride) { return 2 * (row * row_stride + term / 2 * term_stride) + term % 2; }
+long right_place(uint term, uint column, long term_stride, long column_stride) {
+  return 2 * (term / 2 * term_stride + column / 2 * column_stride) + (term ^ column) % 2;
 }
 
-real right_at(global const real *right, int term, int column, long term_stride, long column_stride, long conjugated) {
-  const int imaginary = (term ^ column) % 2;
-  const real x = right[2 * (term / 2 * term_stride + column / 2 * column_stride) + imaginary];
-  return imaginary & (term ^ conjugated) ? -x : x;
-}
+// The even part of a fetch's distance from the first is the same for all work-items, so few places need a register.
+#define EVEN(OF, f, ALONG) (OF(f * ITEMS, ALONG) & ~1)
+#define REST(OF, f, ALONG) (OF(item, ALONG) + OF(f * ITEMS, ALONG) % 2)
+#define LEFT(f) left[2 * EVEN(LINE_OF, f, LEFT_ALONG) * left_rows + EVEN(TERM_OF, f, LEFT_ALONG) * left_columns + \
+                     left_place(REST(LINE_OF, f, LEFT_ALONG), REST(TERM_OF, f, LEFT_ALONG), left_rows, left_columns)]
+#define RIGHT(f) right[EVEN(TERM_OF, f, RIGHT_ALONG) * right_rows + EVEN(LINE_OF, f, RIGHT_ALONG) * right_columns + \
+                       right_place(REST(TERM_OF, f, RIGHT_ALONG), REST(LINE_OF, f, RIGHT_ALONG), right_rows, right_columns)]
 
-#define LEFT(f) left_at(left, row, left_term, left_rows, left_columns, left_conjugated)
-#define RIGHT(f) right_at(right, right_term, column, right_rows, right_columns, right_conjugated)
+// The right operand takes all the signs as it is stored. To give them as it is fetched would wait for each read in turn.
+#define SIGNED(x, f) (NEGATES(REST(TERM_OF, f, RIGHT_ALONG), REST(LINE_OF, f, RIGHT_ALONG)) ? -(x) : (x))
 #else
 // left and right point at the work-item's first fetch, so that the others need no register for their places.
 #define FETCHED(from, f, line_stride, term_stride, ALONG) \
   *(global const fetched *)(from + LINE_OF(f * ITEMS, ALONG) * line_stride + TERM_OF(f * ITEMS, ALONG) * term_stride)
+#define SIGNED(x, f) (x)
 #define LEFT(f) FETCHED(left, f, left_rows, left_columns, LEFT_ALONG)
 #define RIGHT(f) FETCHED(right, f, right_columns, right_rows, RIGHT_ALONG)
 #endif
@@ -67,10 +66,10 @@ typedef real fetched;
   } \
   left += DEPTH * left_columns, right += DEPTH * right_rows
 
-#define STORE(to, next, ALONG) \
+#define STORE(to, value, ALONG) \
   _Pragma("unroll") for (int f = 0; f < FETCHES; f++) { \
     local real *at = (local real *)to + OWN(TERM_OF, f, ALONG) * 4 * ROW + OWN(LINE_OF, f, ALONG); \
-    PUT(at, next[f], ALONG); \
+    PUT(at, value, ALONG); \
   }
 
 // Single elements are fetched before the barrier. After it, a compiler may put off each read until its store, and wait
@@ -78,8 +77,8 @@ typedef real fetched;
 #define EARLY (WIDTH == 1)
 #define FETCH_NEXT remaining -= DEPTH; FETCH
 #define FILL_STAGE \
-  STORE(lefts[stage], next_left, LEFT_ALONG); \
-  STORE(rights[stage], next_right, RIGHT_ALONG); \
+  STORE(lefts[stage], next_left[f], LEFT_ALONG); \
+  STORE(rights[stage], SIGNED(next_right[f], f), RIGHT_ALONG); \
   if (EARLY) { FETCH_NEXT; } \
   barrier(CLK_LOCAL_MEM_FENCE)
 

@@ -1,5 +1,5 @@
-// A tile of a real f64 product on the matrix units of NVIDIA's GPUs, which OpenCL reaches through inline PTX. The
-// arguments are those of matmul.cl. The group's eight warps stand 2 by 4, and each keeps its sums in registers, as
+// A tile of an f64 or c128 product on the matrix units of NVIDIA's GPUs, which OpenCL reaches through inline PTX. The
+// arguments are those of product_fma.cl. The group's eight warps stand 2 by 4, and each keeps its sums in registers, as
 // blocks of 16 by 8. The operands pass through a ring of stages in local memory, TERMS terms to a stage. Asynchronous
 // copies fill the stages ahead while one is read.
 
@@ -40,7 +40,7 @@
 #define READ_LEFT(a, block, term) \
   _Pragma("unroll") for (int k = 0; k < 2; k++) a[k] = operands[stage + BESIDE(left_place, (block) * 16 + k * 8, term, LEFT_ALONG)]
 #define READ_RIGHT(b, term) \
-  _Pragma("unroll") for (int j = 0; j < ACROSS; j++) b[j] = operands[stage + ROOM + BESIDE(right_place, j * 8, term, RIGHT_ALONG)]
+  _Pragma("unroll") for (int j = 0; j < ACROSS; j++) b[j] = as_double(sign ^ as_ulong(operands[stage + ROOM + BESIDE(right_place, j * 8, term, RIGHT_ALONG)]))
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void linear(long first, global double *restrict dst, global const double *restrict left, global const double *restrict right,
@@ -52,12 +52,17 @@ void linear(long first, global double *restrict dst, global const double *restri
   const long tile_left = (group - band * across) * TILE, tile_top = (band - product * down) * TILE;
   const long start = (product - matrix * parts) * run + done;
   const int height = min(rows - tile_top, (long)TILE), width = min(columns - tile_left, (long)TILE);
-  if (lower && tile_left >= tile_top + TILE) return;
+  if (lower && tile_left / PARTS >= tile_top + TILE) return;
   const uint item = get_local_id(0), quad = item % 32 / 4, member = item % 4;
   const uint top = item / 128 * (TILE / 2) + quad, side = item / 32 % 4 * (TILE / 4);
   const uint left_place = PLACE(top, member, LEFT_ALONG), right_place = PLACE(side + quad, member, RIGHT_ALONG);
-  left += POSITION(left, matrix, tile_top + LINE_OF(item, LEFT_ALONG), start + TERM_OF(item, LEFT_ALONG));
-  right += POSITION(right, matrix, start + TERM_OF(item, RIGHT_ALONG), tile_left + LINE_OF(item, RIGHT_ALONG));
+  // A work-item's terms lie an even number apart, and so do its columns. So it meets one part of a complex element, and one sign.
+  const uint left_term = TERM_OF(item, LEFT_ALONG), right_term = TERM_OF(item, RIGHT_ALONG), right_line = LINE_OF(item, RIGHT_ALONG);
+  const ulong sign = (ulong)NEGATES(member, quad) << 63;
+  left += PARTS * POSITION(left, matrix, tile_top + LINE_OF(item, LEFT_ALONG), (start + left_term) / PARTS) + left_term % PARTS;
+  right += PARTS * POSITION(right, matrix, (start + right_term) / PARTS, (tile_left + right_line) / PARTS) + (right_term ^ right_line) % PARTS;
+  dst += PARTS * POSITION(dst, product, tile_top, 0) + tile_left;
+  left_rows *= PARTS, dst_rows *= PARTS;
 
   double sums[DOWN][ACROSS][4] = {0}, a[2][2], b[2][ACROSS];
   int remaining = max(min(until - done, inner - start), 0L), stage = 0;
@@ -90,7 +95,6 @@ void linear(long first, global double *restrict dst, global const double *restri
   __asm__ volatile("cp.async.wait_all;" ::: "memory");
 
   // All that dst holds is read before any is written, so that the reads overlap.
-  dst += POSITION(dst, product, tile_top, 0) + tile_left;
 #pragma unroll
   for (int writes = 0; writes < 2; writes++) {
     if (!writes && !done && !subtracts) continue;
