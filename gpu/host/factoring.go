@@ -57,6 +57,15 @@ func (e *Engine) Tridiagonalize(w ir.Workspace, a, u, bands ir.Matrices) error {
 	return e.eachOf(w, a.Type, a.Batch, a.Rows*a.Rows*a.Rows, func(f factor.Steps, i int64) { f.Tridiagonalize(&a, &u, &bands, i, w.Stop()) })
 }
 
+// LargestDiagonalized implements ir.Factoring. Beyond it, rotations take longer than a merge of two halves.
+func (e *Engine) LargestDiagonalized(ir.Type) int64 { return 16 }
+
+// Diagonalize implements ir.Factoring.
+func (e *Engine) Diagonalize(w ir.Workspace, a, vectors, values ir.Matrices) error {
+	const workPerCube = 32 // some eight sweeps
+	return e.eachOf(w, a.Type, a.Batch, a.Rows*a.Rows*a.Rows*workPerCube, func(f factor.Steps, i int64) { f.Diagonalize(&a, &vectors, &values, i) })
+}
+
 // SolveSecular implements ir.Factoring.
 func (e *Engine) SolveSecular(w ir.Workspace, s ir.Secular) error {
 	const workPerPole = 16 // a few steps, with a division each

@@ -122,6 +122,11 @@ func (f *factorer) Tridiagonalize(a, u, bands ir.Matrices) {
 	f.step(func(w ir.Workspace) error { return f.Engine.Tridiagonalize(w, a, u, bands) })
 }
 
+// Diagonalize is the engine's step of that name.
+func (f *factorer) Diagonalize(a, vectors, values ir.Matrices) {
+	f.step(func(w ir.Workspace) error { return f.Engine.Diagonalize(w, a, vectors, values) })
+}
+
 // reflect applies several reflectors to b at once, from the first or from the last. Their product is I - u*inv(t)*u',
 // where t has a unit diagonal, and above it the elements of u'*u.
 func (f *factorer) reflect(u, b ir.Matrices, forwards bool) {

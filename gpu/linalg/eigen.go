@@ -43,6 +43,10 @@ func (c *builder) eigen(x graph.Value, wanted int64) (values, vectors graph.Valu
 	}
 	t, b, checkpoint := x.Array.Type(), batchOf(x.Array), c.Dev.Checkpoint()
 	n := b.rows
+	if n <= c.Dev.Engine().LargestDiagonalized(t) {
+		values, vectors = c.diagonalize(x)
+		return c.Columns(values, n-wanted, wanted), c.Columns(vectors, n-wanted, wanted)
+	}
 	reflectors, bands := c.Copied(c.Zeros(t, b.count, n, n)), c.Copied(c.Zeros(t, b.count, 2, n))
 	c.factor(func(f *factorer, m []ir.Matrices) { f.Tridiagonalize(m[0], m[1], m[2]) }, c.Copied(x), reflectors, bands)
 	c.Finished(checkpoint, reflectors, bands)
@@ -60,22 +64,37 @@ func (c *builder) eigen(x graph.Value, wanted int64) (values, vectors graph.Valu
 	return values, vectors
 }
 
+// diagonalize is eigen for small matrices, in one step of the engine.
+func (c *builder) diagonalize(x graph.Value) (values, vectors graph.Value) {
+	x = c.Dense(x)
+	if c.Err != nil {
+		return graph.Value{}, graph.Value{}
+	}
+	t, b := x.Array.Type(), batchOf(x.Array)
+	values = c.Step(func() (*graph.Array, error) { return c.Dev.Empty(t.Real(), graph.ShapeOf(b.count, 1, b.rows)) })
+	vectors = c.Step(func() (*graph.Array, error) { return c.Dev.Empty(t, x.Array.Shape()) })
+	c.factor(func(f *factorer, m []ir.Matrices) { f.Diagonalize(m[0], m[1], m[2]) }, x, vectors, values)
+	return values, vectors
+}
+
 // divideAndConquer is Cuppen's method for real tridiagonal matrices, given by bands of shape [count, 1, n]. Without the
 // element beside the diagonal that joins them, the two halves of such a matrix are apart, and it comes back as a
-// change of rank one. So blocks of one element merge in pairs until one is left, and each round is a batch.
+// change of rank one. So small blocks are diagonalised and then merge in pairs until one is left, and each round is a batch.
 func (c *builder) divideAndConquer(diagonal, beside graph.Value) (values, vectors graph.Value) {
 	if c.Err != nil {
 		return graph.Value{}, graph.Value{}
 	}
 	t, count, n := diagonal.Array.Type(), diagonal.Array.Dims()[0], diagonal.Array.Dims()[2]
-	padded := gpu.PowerOfTwoFrom(n)
+	blocks := gpu.PowerOfTwoFrom(ir.CeilDiv(n, c.Dev.Engine().LargestDiagonalized(t)))
+	leaf := ir.CeilDiv(n, blocks)
+	padded := blocks * leaf
 	joins := c.ZeroPadded(beside, 1, padded+1)
-	after := c.Columns(joins, 1, padded)
-	values = c.Op(ops.Sub, c.Op(ops.Sub, c.ZeroPadded(diagonal, 0, padded), c.Columns(joins, 0, padded)), after)
+	before, after := c.Dense(c.Columns(joins, 0, padded)), c.Dense(c.Columns(joins, 1, padded))
 	// The padding is above every eigenvalue, so that it ends up last.
-	values = c.Op(ops.Where, c.Op(ops.Less, graph.Of(c.Dev.Indices(graph.ShapeOf(padded))), gpu.Integer(n)), values, gpu.Integer(8*n))
-	after, vectors = c.Dense(after), c.Op(ops.Add, c.Zeros(t, count*padded, 1, 1), graph.Real(1))
-	for size, checkpoint := int64(1), c.Dev.Checkpoint(); size < padded; size *= 2 {
+	diagonal = c.Op(ops.Where, c.Op(ops.Less, graph.Of(c.Dev.Indices(graph.ShapeOf(padded))), gpu.Integer(n)), c.ZeroPadded(diagonal, 0, padded), gpu.Integer(8*n))
+	checkpoint := c.Dev.Checkpoint()
+	values, vectors = c.diagonalize(c.apart(diagonal, before, after, graph.ShapeOf(count*blocks, 1, leaf)))
+	for size := leaf; size < padded; size *= 2 {
 		s := graph.ShapeOf(count*padded/(2*size), 1, 2*size)
 		values, vectors = c.merge(c.Reshape(c.Dense(values), s), vectors, c.Columns(c.Reshape(after, s), size-1, 1))
 		c.Finished(checkpoint, values, vectors)
@@ -83,6 +102,20 @@ func (c *builder) divideAndConquer(diagonal, beside graph.Value) (values, vector
 	// Rounding may have put two close values out of order.
 	values = c.Columns(c.Reshape(values, graph.ShapeOf(count, 1, padded)), 0, n)
 	return c.Step(func() (*graph.Array, error) { return gpu.Scan(values.Array, 2, ir.Greatest) }), c.corner(vectors, n, n)
+}
+
+// apart cuts a tridiagonal matrix into blocks, each with a diagonal of shape s. before and after have the elements beside the
+// diagonal in each row. One that joins two blocks is taken from the diagonal on both sides, and merge gives it back.
+func (c *builder) apart(diagonal, before, after graph.Value, s graph.Shape) graph.Value {
+	diagonal, before, after = c.Reshape(diagonal, s), c.Reshape(before, s), c.Reshape(after, s)
+	n := s.Dims[2]
+	column, row := graph.Of(c.Dev.Indices(graph.ShapeOf(1, n))), graph.Of(c.Dev.Indices(graph.ShapeOf(n, 1)))
+	at := func(index graph.Value, place int64, v graph.Value) graph.Value {
+		return c.Op(ops.Where, c.Op(ops.Equal, index, gpu.Integer(place)), v, graph.Real(0))
+	}
+	diagonal = c.Op(ops.Sub, c.Op(ops.Sub, diagonal, at(column, 0, before)), at(column, n-1, after))
+	band := c.Op(ops.Sub, column, row)
+	return c.Op(ops.Add, at(band, 0, diagonal), c.Op(ops.Add, at(band, 1, before), at(band, -1, after)))
 }
 
 // merge joins pairs of blocks. poles has the eigenvalues of both blocks in a row, vectors has a matrix for each block,

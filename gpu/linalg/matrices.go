@@ -169,8 +169,12 @@ func (c *builder) scaling(magnitudes graph.Value) (down, up graph.Value) {
 	smallest, _ := gpu.NormalRange(magnitudes.Array.Type())
 	limit := -math.Log2(smallest)
 	exponent := c.Op(ops.Clamp, c.Op(ops.Floor, c.Op(ops.Log2, magnitudes)), graph.Real(-limit), graph.Real(limit))
-	exponent = c.Stored(c.Op(ops.Where, c.Op(ops.IsFinite, magnitudes), exponent, graph.Real(0)))
-	return c.Stored(c.Op(ops.Exp2, c.Op(ops.Neg, exponent))), c.Stored(c.Op(ops.Exp2, exponent))
+	exponent = c.Op(ops.Where, c.Op(ops.IsFinite, magnitudes), exponent, graph.Real(0))
+	down, up = c.Op(ops.Exp2, c.Op(ops.Neg, exponent)), c.Op(ops.Exp2, exponent)
+	if c.Err == nil {
+		c.Err = c.Dev.Compute(down.Array, up.Array)
+	}
+	return down, up
 }
 
 // nanUnless gives a result, or NaN for the matrices that were not finite. Adding 0 makes -0 into 0.

@@ -15,6 +15,8 @@ const (
 	smallMatrix = 8
 	// reflectedRows share the work of finding a reflector, in each group of factor_tridiagonal.cl.
 	reflectedRows = 4
+	// largestJacobi is the order beyond which one group's rotations take longer than the launches that merge two halves.
+	largestJacobi = 52
 	// dependentWork is how many elementwise operations take as long as one that waits for the last.
 	dependentWork = 4
 )
@@ -149,6 +151,33 @@ func (e *Engine) Tridiagonalize(w ir.Workspace, a, u, bands ir.Matrices) error {
 			[]*ir.Buffer{a.Buffer, u.Buffer, bands.Buffer, products}, n, step, groups)
 	}
 	return err
+}
+
+// LargestDiagonalized implements ir.Factoring. A matrix and its eigenvectors lie in local memory.
+func (e *Engine) LargestDiagonalized(t ir.Type) int64 {
+	order, room := int64(largestJacobi), e.device.cl.LocalMemory
+	if !e.device.cl.GPU {
+		room /= 2 // Mesa 22 takes twice what a kernel declares
+	}
+	for order > 2 && (2*order+5)*order*int64(t.Size()) > room-4*order {
+		order -= 2
+	}
+	return order
+}
+
+// Diagonalize implements ir.Factoring.
+func (e *Engine) Diagonalize(w ir.Workspace, a, vectors, values ir.Matrices) error {
+	const workPerCube = 64 // some eight sweeps
+	order, group := e.LargestDiagonalized(a.Type), int64(gpuGroup)
+	if a.Rows <= smallMatrix { // many of these share a compute unit
+		order, group = smallMatrix, smallMatrix*smallMatrix/4
+	}
+	k, err := e.factorKernel(w, "jacobi", a.Type, group, clgen.Define{Name: "ORDER", Value: order},
+		clgen.Define{Name: "SWEEPS", Value: ir.JacobiSweeps}, clgen.Define{Name: "SETTLED_EXPONENT", Value: int64(math.Ilogb(ir.Settled(a.Type)))})
+	if err != nil {
+		return err
+	}
+	return e.enqueueTiles(w, k, a.Batch, a.Rows*a.Rows*a.Rows*workPerCube, []*ir.Buffer{a.Buffer, vectors.Buffer, values.Buffer}, a.Rows)
 }
 
 // SolveSecular implements ir.Factoring.

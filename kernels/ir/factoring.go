@@ -6,7 +6,7 @@ import "math"
 // the whole. They work in place, on every matrix of a batch, in a real or complex type. None is empty.
 //
 // A reflector is I - u*u', where u' is the adjoint and u'*u is 2, or else u is 0. The steps that make reflectors
-// need finite elements, of which the largest is about 1.
+// or rotations need finite elements, of which the largest is about 1.
 type Factoring interface {
 	// Eliminate does Gaussian elimination in a panel: width columns from the given one, from the diagonal down. It
 	// leaves the multipliers below the diagonal. To find large pivots it exchanges whole rows, and it may negate
@@ -25,6 +25,12 @@ type Factoring interface {
 	// vectors to the rows of u, right of the diagonal, where u is dense and starts as zeros. bands is a dense [2][n]
 	// for each matrix, and gets the diagonal, and then the band below it and a 0.
 	Tridiagonalize(w Workspace, a, u, bands Matrices) error
+	// Diagonalize finds the eigenvalues of a dense Hermitian a, by Jacobi's rotations. It writes them in ascending order to
+	// values, a dense real row for each matrix, and the eigenvectors to the columns of vectors, which is dense.
+	Diagonalize(w Workspace, a, vectors, values Matrices) error
+	// LargestDiagonalized is the order up to which Diagonalize is the fastest way. The host takes any order, and so can
+	// stand in for another engine.
+	LargestDiagonalized(t Type) int64
 	// SolveSecular finds the roots.
 	SolveSecular(w Workspace, s Secular) error
 }
@@ -40,6 +46,13 @@ func Negligible(t Type) float64 {
 	}
 	return 0x1p-76
 }
+
+// Settled is the square below which Diagonalize leaves an element, however small those on the diagonal are. That is far
+// below rounding, and still the element's cube does not underflow.
+func Settled(t Type) float64 { return max(Negligible(t), 0x1p-208) }
+
+// JacobiSweeps bounds the passes of Diagonalize over a matrix. Most need fewer than ten, and singular ones twice that.
+const JacobiSweeps = 60
 
 // Epsilon is the distance from 1 to the next number of a real or complex type.
 func Epsilon(t Type) float64 {

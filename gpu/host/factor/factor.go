@@ -20,6 +20,7 @@ type Steps interface {
 	Substitute(l, b *ir.Matrices, matrix, left, width int64, unit bool)
 	Cholesky(a *ir.Matrices, matrix int64)
 	Reflect(a, u *ir.Matrices, matrix int64)
+	Diagonalize(a, vectors, values *ir.Matrices, matrix int64)
 	// Tridiagonalize and Recur give up once stop is closed.
 	Tridiagonalize(a, u, bands *ir.Matrices, matrix int64, stop <-chan struct{})
 	Recur(values *ir.Matrices, weights *ir.Buffer, order int64, stop <-chan struct{})
