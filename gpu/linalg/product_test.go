@@ -14,12 +14,13 @@ const productsOfViews = `
 fn drawn(rows, columns, turned) {
     if turned { return transpose(drawn(columns, rows, false), axes=[1, 0]) }
     whole = zeros(rows + 4, columns + 4, dtype=type) + nan
-    whole[2:-2, skipped:skipped + columns] = floor(rand(rows, columns, dtype=type) * 5) - 2
+    digits = floor(rand(2, rows, columns, dtype=dtype(real(whole))) * 5) - 2
+    whole[2:-2, skipped:skipped + columns] = complex(digits[0], digits[1]) if type == "c64" or type == "c128" else digits[0]
     return whole[2:-2, skipped:skipped + columns]
 }
 for turns in range(4) {
     a = drawn(side, inner, turns % 2 == 1); b = drawn(inner, side + 4, turns >= 2)
-    v = floor(rand(side + 4, dtype=type) * 3) + 1
+    v = floor(rand(side + 4, dtype=dtype(real(a))) * 3) + 1
     assert(all((a @ b) @ v == a @ (b @ v)))
 }`
 
@@ -29,11 +30,11 @@ func TestMatMulOfViews(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dev := gputest.OpenCL(t, options)
 			gputest.SkipInSample(t, dev.Info())
-			types, sizes := []string{"f32"}, [][2]int{{132, 20}, {36, 1100}}
+			types, sizes := []string{"f32", "c64"}, [][2]int{{132, 20}, {36, 1100}}
 			if dev.Info().GPU && options.GPUGroup == 0 {
 				sizes = append(sizes, [2]int{1100, 36}, [2]int{2180, 516})
 				if dev.Info().Doubles {
-					types = append(types, "f64")
+					types = append(types, "f64", "c128")
 				}
 			}
 			in, err := eval.New(eval.Options{OpenDevice: dev})

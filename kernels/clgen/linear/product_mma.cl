@@ -95,16 +95,18 @@ void linear(long first, global double *restrict dst, global const double *restri
   __asm__ volatile("cp.async.wait_all;" ::: "memory");
 
   // All that dst holds is read before any is written, so that the reads overlap.
-#pragma unroll
-  for (int writes = 0; writes < 2; writes++) {
-    if (!writes && !done && !subtracts) continue;
-#pragma unroll
-    for (int cell = 0; cell < DOWN * ACROSS * 4; cell++) {
-      const int i = cell / 4 / ACROSS, j = cell / 4 % ACROSS, k = cell % 4;
-      const int row = top + i * 16 + k / 2 * 8, column = side + j * 8 + member * 2 + k % 2;
-      const bool inside = row < height && column < width;
-      if (!writes) sums[i][j][k] = (inside ? dst[row * dst_rows + column] : 0) + (subtracts ? -sums[i][j][k] : sums[i][j][k]);
-      else if (inside) dst[row * dst_rows + column] = sums[i][j][k];
-    }
+  dst += top * dst_rows + side + member * 2;
+  const int rows_left = height - top, columns_left = width - side - member * 2;
+#define EACH_CELL _Pragma("unroll") for (int cell = 0; cell < DOWN * ACROSS * 4; cell++)
+#define SUM sums[cell / 4 / ACROSS][cell / 4 % ACROSS][cell % 4]
+#define CELL_ROW (cell / 4 / ACROSS * 16 + cell % 4 / 2 * 8)
+#define CELL_COLUMN (cell / 4 % ACROSS * 8 + cell % 2)
+#define CELL "l"(dst + CELL_ROW * dst_rows + CELL_COLUMN), "r"((CELL_ROW < rows_left) & (CELL_COLUMN < columns_left))
+  // With a branch for each cell in place of these predicates, the build takes several times as long.
+  if (done || subtracts) EACH_CELL {
+    double old = 0;
+    __asm__ volatile("{ .reg .pred inside; setp.ne.s32 inside, %2, 0; @inside ld.global.f64 %0, [%1]; }" : "+d"(old) : CELL);
+    SUM = fma(SUM, subtracts ? -1.0 : 1.0, old);
   }
+  EACH_CELL __asm__ volatile("{ .reg .pred inside; setp.ne.s32 inside, %2, 0; @inside st.global.f64 [%1], %0; }" :: "d"(SUM), CELL : "memory");
 }
