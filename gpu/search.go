@@ -27,7 +27,11 @@ func SearchSorted(a *graph.Array, x graph.Value, after bool) (graph.Value, error
 	if c.Err != nil {
 		return graph.Value{}, c.Err
 	}
-	if i, failed := c.FirstFailure(c.sortsBefore(c.run(sorted.Array, 0, 0, pairs), c.run(sorted.Array, 0, 1, pairs), true)); failed {
+	lower, upper := c.run(sorted.Array, 0, 0, pairs), c.run(sorted.Array, 0, 1, pairs)
+	if pairs > 0 && c.AllTrue(c.Op(ops.LessEqual, lower, upper)) { // which no NaN passes
+		return c.ReadBack(c.countAmongNumbers(sorted, c.Array(x, t), after)), c.Err
+	}
+	if i, failed := c.FirstFailure(c.sortsBefore(lower, upper, true)); failed {
 		return graph.Value{}, fmt.Errorf("the vector must be in ascending order, and its elements %d and %d are not; sort it first", i, i+1)
 	}
 	return c.ReadBack(c.countBefore(sorted, c.Array(x, t), after)), c.Err
@@ -54,7 +58,25 @@ func (c *Builder) countBefore(sorted, x graph.Value, orEqual bool) graph.Value {
 		return graph.Of(c.Dev.Constant(ir.I64, x.Array.Shape(), ir.Scalar{}))
 	}
 	x = c.sought(x, n)
-	before := func(element graph.Value) graph.Value { return c.sortsBefore(element, x, orEqual) }
+	return c.count(sorted, n, func(element graph.Value) graph.Value { return c.sortsBefore(element, x, orEqual) })
+}
+
+// countAmongNumbers is countBefore for a vector that is not empty and has no NaN. Each step then takes one comparison.
+func (c *Builder) countAmongNumbers(sorted, x graph.Value, orEqual bool) graph.Value {
+	if c.Err != nil {
+		return graph.Value{}
+	}
+	n, comparison := sorted.Array.Shape().Size(), ops.Less
+	if orEqual {
+		comparison = ops.LessEqual
+	}
+	x = c.sought(x, n)
+	count := c.count(sorted, n, func(element graph.Value) graph.Value { return c.Op(comparison, element, x) })
+	return c.Op(ops.Where, c.Op(ops.Equal, x, x), count, Integer(n))
+}
+
+// count gives how many of the first n sorted values are before what is sought.
+func (c *Builder) count(sorted graph.Value, n int64, before func(element graph.Value) graph.Value) graph.Value {
 	last := c.search(sorted, n, before)
 	return c.Op(ops.Add, last, before(c.Gather(sorted, last)))
 }
