@@ -15,6 +15,8 @@ const (
 	smallMatrix = 8
 	// reflectedRows share the work of finding a reflector, in each group of factor_tridiagonal.cl.
 	reflectedRows = 4
+	// finishedColumns are so few that one group takes a step of factor_tridiagonal.cl in less time than a launch.
+	finishedColumns = 160
 	// largestJacobi is the order beyond which one group's rotations take longer than the launches that merge two halves.
 	largestJacobi = 52
 	// dependentWork is how many elementwise operations take as long as one that waits for the last.
@@ -139,18 +141,32 @@ func (e *Engine) Reflect(w ir.Workspace, a, u ir.Matrices) error {
 
 // Tridiagonalize implements ir.Factoring.
 func (e *Engine) Tridiagonalize(w ir.Workspace, a, u, bands ir.Matrices) error {
-	n := a.Rows
-	k, err := e.factorKernel(w, "tridiagonal", a.Type, groupFor(n), clgen.Define{Name: "ROWS", Value: reflectedRows})
+	build := func(finishes bool) (tiling, error) {
+		return e.factorKernel(w, "tridiagonal", a.Type, gpuGroup, clgen.Define{Name: "ROWS", Value: reflectedRows}, clgen.Define{Name: "FINISHES", Value: flag(finishes)})
+	}
+	last, err := build(true)
 	if err != nil {
 		return err
 	}
-	products, err := w.Scratch(a.Batch * 2 * n * int64(a.Type.Size()))
-	for step := int64(0); step < n && err == nil; step++ {
-		groups := max(ir.CeilDiv(n-step-1, reflectedRows), 1)
-		err = e.enqueueTiles(w, k, a.Batch*groups, max(n-step, k.group)*reflectedRows*dependentWork,
-			[]*ir.Buffer{a.Buffer, u.Buffer, bands.Buffer, products}, n, step, groups)
+	n := a.Rows
+	left := min(n, last.group, finishedColumns)
+	var each tiling
+	if left < n {
+		each, err = build(false)
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	products, err := w.Scratch(a.Batch * 2 * n * int64(a.Type.Size()))
+	buffers := []*ir.Buffer{a.Buffer, u.Buffer, bands.Buffer, products}
+	for step := int64(0); step < n-left && err == nil; step++ {
+		groups := ir.CeilDiv(n-step-1, reflectedRows)
+		err = e.enqueueTiles(w, each, a.Batch*groups, max(n-step, each.group)*reflectedRows*dependentWork, buffers, n, step, groups)
+	}
+	if err != nil {
+		return err
+	}
+	return e.enqueueTiles(w, last, a.Batch, left*left*left*dependentWork, buffers, n, n-left)
 }
 
 // LargestDiagonalized implements ir.Factoring. A matrix and its eigenvectors lie in local memory.
