@@ -52,6 +52,7 @@ type Engine struct {
 	generator   *clgen.Generator
 	builder     *builder
 	tilings     map[tilingKey]tiling
+	tiled       map[tiledKey]*tiledProgram
 	userKernels map[string]map[string]ir.UserKernel // by source, then by name
 	bytecode    bytecode
 	throttle    throttle
@@ -89,6 +90,7 @@ func New(device Device, table *ops.Table, options Options) (*Engine, error) {
 	slowdown := max(options.Slowdown, 1)
 	e := &Engine{
 		device: device, context: context, target: target, tilings: map[tilingKey]tiling{},
+		tiled:       map[tiledKey]*tiledProgram{},
 		userKernels: map[string]map[string]ir.UserKernel{},
 		generator:   clgen.NewGenerator(table, target),
 		builder:     newBuilder(context, &device.cl, options),

@@ -17,8 +17,21 @@ type tiledProgram struct {
 	stop    <-chan struct{}
 }
 
+// tiledKey finds a program without writing its source again, which takes longer than a launch.
+type tiledKey struct {
+	name     string
+	typ      ir.Type
+	combiner ir.Combiner
+	ofTotals bool
+}
+
 // buildTiled halves the group until local memory and every kernel allow it.
-func (e *Engine) buildTiled(stop <-chan struct{}, instantiate func(group int64) clgen.Tiled) (*tiledProgram, error) {
+func (e *Engine) buildTiled(w ir.Workspace, key tiledKey, instantiate func(group int64) clgen.Tiled) (*tiledProgram, error) {
+	stop := w.Stop()
+	if p := e.tiled[key]; p != nil {
+		p.stop = stop
+		return p, nil
+	}
 	for group := int64(e.target.Group); ; group /= 2 {
 		p := &tiledProgram{Tiled: instantiate(group), engine: e, entries: map[string]*cl.Kernel{}, stop: stop}
 		if p.LocalBytes > e.localMemory && group > 1 {
@@ -28,7 +41,7 @@ func (e *Engine) buildTiled(stop <-chan struct{}, instantiate func(group int64) 
 		for _, name := range p.Kernels {
 			kernel, err := built.kernel(name, stop)
 			if e.expectLessLocalMemory(err) {
-				return e.buildTiled(stop, instantiate)
+				return e.buildTiled(w, key, instantiate)
 			}
 			if err != nil {
 				return nil, err
@@ -36,6 +49,7 @@ func (e *Engine) buildTiled(stop <-chan struct{}, instantiate func(group int64) 
 			p.entries[name], fits = kernel, fits && kernel.MaxGroup >= p.Group
 		}
 		if fits {
+			e.tiled[key] = p
 			return p, nil
 		}
 	}
@@ -52,7 +66,7 @@ func (p *tiledProgram) launchItems(name string, count, itemWork int64, args ...i
 
 // Accumulate implements ir.Ordering.
 func (e *Engine) Accumulate(w ir.Workspace, a ir.Accumulation) error {
-	p, err := e.buildTiled(w.Stop(), func(group int64) clgen.Tiled {
+	p, err := e.buildTiled(w, tiledKey{name: "accumulate", typ: a.Type, combiner: a.Combiner}, func(group int64) clgen.Tiled {
 		return clgen.TiledAccumulation(a.Type, a.Combiner, group, e.localMemory)
 	})
 	if err != nil {
@@ -80,7 +94,7 @@ func (e *Engine) Accumulate(w ir.Workspace, a ir.Accumulation) error {
 
 // Histogram implements ir.Ordering.
 func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
-	p, err := e.buildTiled(w.Stop(), func(group int64) clgen.Tiled { return clgen.TiledHistogram(h.Type, group) })
+	p, err := e.buildTiled(w, tiledKey{name: "histogram", typ: h.Type}, func(group int64) clgen.Tiled { return clgen.TiledHistogram(h.Type, group) })
 	if err != nil {
 		return err
 	}

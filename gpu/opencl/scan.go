@@ -13,7 +13,9 @@ func (e *Engine) Scan(w ir.Workspace, s ir.Scan) error { return e.scan(w, s, fal
 
 // scan totals the parts of each line, scans the totals, and scans each part from the total before it.
 func (e *Engine) scan(w ir.Workspace, s ir.Scan, ofTotals bool) error {
-	p, err := e.buildTiled(w.Stop(), func(group int64) clgen.Tiled { return clgen.TiledScan(s.Type, s.Combiner, ofTotals, group) })
+	p, err := e.buildTiled(w, tiledKey{"scan", s.Type, s.Combiner, ofTotals}, func(group int64) clgen.Tiled {
+		return clgen.TiledScan(s.Type, s.Combiner, ofTotals, group)
+	})
 	if err != nil {
 		return err
 	}

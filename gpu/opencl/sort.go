@@ -16,6 +16,8 @@ const (
 	spansPerUnit = 64
 	// A span is long enough to be worth its counts, and short enough to count in 32 bits and to hear Ctrl-C.
 	shortestSpan, longestSpan = 1 << 12, 1 << 20
+	// fewSpans counts of one digit are a single tile of a scan.
+	fewSpans = 1024
 
 	// What a kernel moves, as in the source.
 	movesElements, movesPositions = 1, 2
@@ -24,7 +26,7 @@ const (
 // Sort implements ir.Ordering.
 func (e *Engine) Sort(w ir.Workspace, s ir.Sort) error {
 	nvidia := strings.HasPrefix(e.device.cl.Platform, "NVIDIA")
-	p, err := e.buildTiled(w.Stop(), func(group int64) clgen.Tiled { return clgen.TiledSort(s.Type, nvidia, group) })
+	p, err := e.buildTiled(w, tiledKey{name: "sort", typ: s.Type}, func(group int64) clgen.Tiled { return clgen.TiledSort(s.Type, nvidia, group) })
 	if err != nil {
 		return err
 	}
@@ -71,13 +73,21 @@ func (e *Engine) radixSort(w ir.Workspace, p *tiledProgram, s ir.Sort) error {
 		return err
 	}
 
+	// A short sort is bound by its launches, and a scan of each digit's counts alone takes one where that of all takes three.
+	// The digits' totals then pass through a tile, which must have room for them.
+	apart := p.Tile*int64(s.Type.Size()) >= 4*digitValues && p.Group > 1 && s.Rows*spans <= fewSpans
+	scan := ir.Scan{Dst: counts, Src: counts, Type: ir.I64, Outer: s.Rows, Length: digitValues * spans, Inner: 1}
+	if apart {
+		scan.Outer, scan.Length = s.Rows*digitValues, spans
+	}
+
 	src, passes, groupWork := s.Src, s.Type.Size(), min(span, s.Length)*radixWork
 	for pass := range passes {
 		args := []int64{bufferArgument(counts), bufferArgument(src), int64(pass * digitBits), s.Length, span, spans}
 		if err := p.launch("count_digits", s.Rows*spans, p.Group, groupWork, args...); err != nil {
 			return err
 		}
-		if err := e.Scan(w, ir.Scan{Dst: counts, Src: counts, Type: ir.I64, Outer: s.Rows, Length: digitValues * spans, Inner: 1}); err != nil {
+		if err := e.Scan(w, scan); err != nil {
 			return err
 		}
 		moves, to := int64(movesElements), (passes-1-pass)%2
@@ -86,7 +96,7 @@ func (e *Engine) radixSort(w ir.Workspace, p *tiledProgram, s ir.Sort) error {
 		} else if s.Positions {
 			moves |= movesPositions
 		}
-		args = append(args, moves, bufferArgument(elements[to]), bufferArgument(positions[to]), bufferArgument(positions[1-to]))
+		args = append(args, moves, bufferArgument(elements[to]), bufferArgument(positions[to]), bufferArgument(positions[1-to]), flag(apart))
 		if err := p.launch("move_by_digit", s.Rows*spans, p.Group, groupWork, args...); err != nil {
 			return err
 		}

@@ -1,5 +1,6 @@
 // A pass of the radix sort. Each group has a span of a row, which is one tile, and counts its digits into
-// [row][digit][span]. Scanned, those counts say where the group's elements with each digit go.
+// [row][digit][span]. Scanned, those counts say where the group's elements with each digit go. If they were
+// scanned apart, a digit at a time, the group adds the totals of the lower digits itself.
 // Groups that run together write side by side, so the cache joins their short runs into whole lines.
 
 #define TILE (GROUP * ITEMS)
@@ -57,8 +58,8 @@ uint holders_of(uint digit, uint member, local uint *masks) {
 // It ranks the elements, gathers those of each digit in local memory, and writes them out side by side.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void move_by_digit(long first_group, global const long *ends, global const bits *src, long shift, long length, long span, long spans,
-                   long moves, global bits *dst, global long *dst_positions, global const long *src_positions) {
-    local bits staged[TILE];
+                   long moves, global bits *dst, global long *dst_positions, global const long *src_positions, long apart) {
+    local bits staged[TILE] __attribute__((aligned(8)));
     local uint seen[TEAMS][DIGITS]; // by each team; later, where its elements start in staged
     local union {
         uint masks[TEAMS][DIGITS];
@@ -76,7 +77,9 @@ void move_by_digit(long first_group, global const long *ends, global const bits 
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) own[i] = i * TEAM < count - first_own ? src[i * TEAM] : LAST_ELEMENT;
     for (int digit = id; digit < DIGITS; digit += GROUP) {
-        slot_to_dst[digit] = row * length + (digit + part == 0 ? 0 : ends[(row * DIGITS + digit) * spans + part - 1]);
+        global const long *own_ends = ends + (row * DIGITS + digit) * spans;
+        slot_to_dst[digit] = row * length + (part == 0 && (apart || digit == 0) ? 0 : own_ends[part - 1]);
+        if (apart) ((local uint *)staged)[digit] = own_ends[spans - 1];
     }
     for (int digit = member; digit < DIGITS; digit += TEAM) {
         seen[team][digit] = 0;
@@ -105,7 +108,9 @@ void move_by_digit(long first_group, global const long *ends, global const bits 
         for (int t = 0; t < TEAMS; t++) total += seen[t][digit];
         uint slot = atomic_add(&slots_taken, digit == DIGITS - 1 ? 0 : total);
         if (digit == DIGITS - 1) slot = TILE - total;
-        slot_to_dst[digit] -= slot;
+        uint lower = 0;
+        for (int other = 0; other < (apart ? digit : 0); other++) lower += ((local uint *)staged)[other];
+        slot_to_dst[digit] += (long)lower - slot;
         for (int t = 0; t < TEAMS; t++) {
             const uint held = seen[t][digit];
             seen[t][digit] = slot;

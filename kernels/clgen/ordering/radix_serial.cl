@@ -1,4 +1,4 @@
-// A pass of the radix sort for groups of one work-item. See radix_group.cl.
+// A pass of the radix sort for groups of one work-item. See radix_group.cl. Its counts are never scanned apart.
 
 kernel void count_digits(long first_group, global long *counts, global const bits *src,
                          long shift, long length, long span, long spans) {
@@ -11,7 +11,7 @@ kernel void count_digits(long first_group, global long *counts, global const bit
 
 kernel void move_by_digit(long first_group, global const long *ends, global const bits *src,
                           long shift, long length, long span, long spans,
-                          long moves, global bits *dst, global long *dst_positions, global const long *src_positions) {
+                          long moves, global bits *dst, global long *dst_positions, global const long *src_positions, long apart) {
     const long group = first_group + get_group_id(0), row = group / spans, part = group % spans;
     long next[DIGITS];
     for (uint digit = 0; digit < DIGITS; digit++) {
