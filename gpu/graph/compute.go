@@ -13,6 +13,9 @@ func (dev *Device) Sync(arrays ...*Array) error {
 	if err := dev.Compute(arrays...); err != nil {
 		return err
 	}
+	if compiler, ok := dev.engine.(ir.Compiler); ok {
+		compiler.Synced()
+	}
 	return dev.engine.Finish()
 }
 

@@ -2,18 +2,26 @@ package opencl
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/clrepl/clrepl/gpu/opencl/cl"
+	"github.com/clrepl/clrepl/kernels/clgen"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 const (
 	// closingPatience covers the slowest build seen on a GPU, that of the bytecode kernel.
-	closingPatience = 3 * time.Second
+	closingPatience = 5 * time.Second
 	// claimPatience is how long another process may take over the same build. It may have been suspended.
 	claimPatience = 20 * time.Second
+)
+
+// The cache also keeps notes on a source, under these prefixes.
+const (
+	partOf  = "part of:" // has the name of its kernel, and then the larger source that it was built in
+	tooSlow = "too slow to wait for:"
 )
 
 // build is a program that is being built, on a goroutine of its own so that waiting can be interrupted.
@@ -92,6 +100,34 @@ func newBuilder(context *cl.Context, device *cl.Device, settings Options) *build
 // start gives the build of the source, and begins it unless it is under way or has succeeded.
 func (r *builder) start(source string) *build { return r.begin(source, r.run) }
 
+// startTogether is start for a source with several kernels. It notes where each lies, under the source that it has alone.
+func (r *builder) startTogether(whole string, sources, names []string) *build {
+	return r.begin(whole, func(b *build, _ string) {
+		r.run(b, whole)
+		for i := 0; i < len(sources) && b.err == nil; i++ {
+			r.cache.store(partOf+sources[i], []byte(names[i]+"\n"+whole))
+		}
+	})
+}
+
+// find gives the source to start for a fused kernel, and the kernel's name there. known says that it has been built before.
+func (r *builder) find(source string) (whole, name string, known bool) {
+	if r.builds[source] != nil || r.cache.has(source) {
+		return source, clgen.KernelName, true
+	}
+	if name, whole, found := strings.Cut(string(r.cache.load(partOf+source)), "\n"); found && r.cache.has(whole) {
+		return whole, name, true
+	}
+	return source, clgen.KernelName, false
+}
+
+// startForNextRun begins a build that close will wait for, unless that has been in vain before.
+func (r *builder) startForNextRun(source string) {
+	if r.cache.writable() && !r.cache.has(tooSlow+source) {
+		r.start(source).hurry()
+	}
+}
+
 // startUser leaves out the cache, since a driver describes a kernel's parameters only when it has the source.
 func (r *builder) startUser(source string) *build {
 	return r.begin("by the user:"+source, func(b *build, _ string) {
@@ -167,7 +203,6 @@ func (r *builder) run(b *build, source string) {
 // scripts fill it too. One that takes longer is noted there, and never holds up an exit again.
 // It calls then once nothing is building, which may be after it has returned.
 func (r *builder) close(then func()) {
-	const tooSlow = "too slow to wait for:"
 	close(r.closing)
 	patience, finished := time.Now().Add(closingPatience), true
 	for source, b := range r.builds {

@@ -2,23 +2,40 @@ package opencl
 
 import (
 	"cmp"
+	"errors"
 
+	"github.com/clrepl/clrepl/gpu/opencl/cl"
 	"github.com/clrepl/clrepl/kernels/clgen"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// Bytecode is several times slower than a program's own kernel. So a program that has run firstLaunches times, and on
-// interpretedElements in all, is taken to go on for long, and waits for its build. A launch counts as at least launchElements.
-const firstLaunches, interpretedElements, launchElements = 2, 1 << 20, 1 << 13
+// On a machine's first run, a bytecode kernel is built once the programs that it could have run have waited about as long
+// for their own. The basic one takes as long as three of those, and the full one as sixteen.
+const basicAfter, fullAfter = 3, 16
 
-// bytecode is the engine's prebuilt kernel, which spares a new program the compiler's pause.
+// bytecode is the engine's prebuilt kernels, which spare a new program the compiler's pause.
 type bytecode struct {
+	mode         BytecodeMode
+	interpreters []*interpreter // the full one first
+	spare        *ir.Buffer
+}
+
+// interpreter is one bytecode kernel.
+type interpreter struct {
 	*clgen.Bytecode
-	mode   BytecodeMode
-	source string
-	build  *build
-	cached bool // the build only loads it
-	words  *ir.Buffer
+	source   string
+	build    *build // or nil, before it has begun
+	patience int    // programs that may yet do without it
+	views    int    // that the last launch set; the others point to the spare buffer
+}
+
+// standIn is a program as bytecode.
+type standIn struct {
+	*clgen.Encoded
+	promotion
+	interpreter *interpreter
+	kernel      *cl.Kernel
+	code        *ir.Buffer
 }
 
 // startBytecode loads, in the background, the kernel that an earlier run left on disk.
@@ -28,70 +45,99 @@ func (e *Engine) startBytecode(mode BytecodeMode) {
 		e.bytecode.mode = BytecodeOff
 		return
 	}
-	b := &e.bytecode
-	b.Bytecode, b.mode = e.generator.Bytecode(e.device.Info.Doubles), mode
-	b.source = b.Source()
-	b.cached = e.builder.cache.has(b.source)
-	if b.cached || mode == BytecodeOnly {
-		e.prepareBytecode()
+	e.bytecode.mode = mode
+	full := e.generator.Bytecode(e.device.Info.Doubles)
+	if e.addInterpreter(full, fullAfter).build == nil {
+		e.addInterpreter(full.Basic(), basicAfter)
 	}
 }
 
-// prepareBytecode begins the build ahead of its turn, so that even a short script leaves it on disk.
-func (e *Engine) prepareBytecode() {
-	if b := &e.bytecode; b.mode != BytecodeOff && b.build == nil {
-		b.build = e.builder.start(b.source)
-		b.build.hurry()
+func (e *Engine) addInterpreter(b *clgen.Bytecode, patience int) *interpreter {
+	in := &interpreter{Bytecode: b, source: b.Source(), patience: patience, views: clgen.BytecodeViews}
+	if e.builder.cache.has(in.source) || e.bytecode.mode == BytecodeOnly {
+		in.build = e.builder.start(in.source)
+		in.build.hurry()
+	}
+	e.bytecode.interpreters = append(e.bytecode.interpreters, in)
+	return in
+}
+
+// closeBytecode leaves the full kernel on disk for the next run, if this one has missed it.
+func (e *Engine) closeBytecode() {
+	e.closePromotions()
+	if list := e.bytecode.interpreters; len(list) > 0 && list[0].patience < fullAfter {
+		e.builder.startForNextRun(list[0].source)
+	}
+	if e.bytecode.spare != nil {
+		e.Free(e.bytecode.spare)
 	}
 }
 
-// tryBytecode sets k.shared if bytecode gives the first answer sooner than the program's own kernel.
-func (k *fusedKernel) tryBytecode(source string, stop <-chan struct{}) (err error) {
-	e, b := k.engine, &k.engine.bytecode
-	only := b.mode == BytecodeOnly
-	if b.build == nil || (!only && ((!b.cached && !b.build.ready()) || e.builder.cache.has(source))) {
-		return nil
-	}
-	k.encoded = b.Encode(k.program, k.arguments)
-	if k.encoded == nil {
-		return nil
-	}
-	if b.words == nil {
-		b.words, err = e.Alloc(clgen.BytecodeWords * 8)
-		if err != nil {
-			return err
+// interpreterFor gives nil if the program had better wait for its own kernel.
+func (k *fusedKernel) interpreterFor() (*interpreter, *clgen.Encoded) {
+	var able []*interpreter
+	for _, in := range k.engine.bytecode.interpreters {
+		encoded := in.Encode(k.program, k.arguments)
+		if encoded != nil && in.build == nil && in.patience == 0 {
+			in.build = k.engine.builder.start(in.source)
+		}
+		if encoded != nil && in.build != nil {
+			return in, encoded
+		}
+		if encoded != nil {
+			able = append(able, in)
 		}
 	}
-	k.shared, err = b.build.kernel(clgen.KernelName, stop)
-	if only {
+	for _, in := range able {
+		in.patience--
+	}
+	return nil, nil
+}
+
+// tryBytecode sets k.standIn if bytecode gives the first answer sooner than the program's own kernel.
+func (k *fusedKernel) tryBytecode(source string, stop <-chan struct{}) error {
+	e, b := k.engine, &k.engine.bytecode
+	in, encoded := k.interpreterFor()
+	if in == nil {
+		return nil
+	}
+	kernel, err := in.build.kernel(clgen.KernelName, stop)
+	if errors.Is(err, ir.ErrBuildFailed) && b.mode != BytecodeOnly {
+		return nil // the program's own kernel may fare better
+	}
+	if err == nil && b.spare == nil {
+		b.spare, err = e.Alloc(int64(ir.C128.Size()))
+	}
+	if err != nil {
 		return err
 	}
-	k.build = e.builder.start(source) // which also serves if the bytecode kernel cannot be built
+	code := ir.Bytes(encoded.Code)
+	handle, err := e.context.Constant(code)
+	if err != nil {
+		return err
+	}
+	k.standIn = &standIn{Encoded: encoded, interpreter: in, kernel: kernel, code: &ir.Buffer{Size: int64(len(code)), Handle: handle}}
+	e.enrol(k, source)
 	return nil
 }
 
-// adoptOwn ends a program's time as bytecode, when that is due. If its build fails, bytecode goes on giving the right answer.
-func (k *fusedKernel) adoptOwn(l *ir.Launch) {
-	if k.build == nil {
-		return
-	}
-	if k.build.ready() || (k.launches >= firstLaunches && k.elements >= interpretedElements) {
-		k.own, _ = k.build.kernel(clgen.KernelName, l.Stop)
-		if k.build.ready() {
-			k.build = nil
-		}
-	}
-	k.launches, k.elements = k.launches+1, k.elements+max(ir.Product(l.Dims[:k.program.Rank]), launchElements)
-}
-
 func (k *fusedKernel) setBytecodeArguments(l *ir.Launch) error {
+	const firstView = 3
+	in, kernel := k.standIn.interpreter, k.standIn.kernel
 	results := l.Views[k.program.Outputs[0].View].Buffer
-	errs := []error{k.shared.SetWord(0, uint64(k.engine.bytecode.words.Handle)), k.shared.SetWord(1, uint64(results.Handle))}
-	for view := range clgen.BytecodeViews {
-		buffer := cmp.Or(l.Views[min(view, len(l.Views)-1)].Buffer, results)
-		errs = append(errs, k.shared.SetWord(2+view, uint64(buffer.Handle)))
+	err := cmp.Or(kernel.SetWord(1, uint64(k.standIn.code.Handle)), kernel.SetWord(2, uint64(results.Handle)))
+	in.views = max(in.views, len(l.Views))
+	for view := 0; view < in.views && err == nil; view++ {
+		buffer := k.engine.bytecode.spare
+		if view < len(l.Views) {
+			buffer = cmp.Or(l.Views[view].Buffer, buffer)
+		}
+		err = kernel.SetWord(firstView+view, uint64(buffer.Handle))
 	}
-	return cmp.Or(errs...)
+	if err == nil {
+		in.views = len(l.Views)
+	}
+	return err
 }
 
 // copyFrame gives a Framed program its margins, as bytecode writes only the box.
@@ -105,8 +151,8 @@ func (k *fusedKernel) copyFrame(l *ir.Launch) error {
 }
 
 func (k *fusedKernel) startBytecodeAt(unit int64) error {
-	k.encoded.StartAt(unit)
-	return k.engine.Write(k.engine.bytecode.words, 0, ir.Bytes(k.encoded.Words))
+	k.standIn.StartAt(unit)
+	return k.standIn.kernel.SetBytes(0, ir.Bytes(k.standIn.Words[:]))
 }
 
 // Interpreted reports whether a kernel's next launch goes through the bytecode kernel.

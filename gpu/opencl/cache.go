@@ -43,6 +43,9 @@ func checksum(path string, binary []byte) []byte {
 	return hash.Sum(nil)
 }
 
+// writable makes the folder, if need be.
+func (c diskCache) writable() bool { return c.dir != "" && os.MkdirAll(c.dir, 0o700) == nil }
+
 func (c diskCache) has(source string) bool {
 	_, err := os.Stat(c.path(source))
 	return c.dir != "" && err == nil
@@ -63,7 +66,7 @@ func (c diskCache) load(source string) []byte {
 // crashes if another process is building the same program there.
 func (c diskCache) claim(source string, patience time.Duration) (release func()) {
 	const pollInterval = 5 * time.Millisecond
-	if c.dir == "" || os.MkdirAll(c.dir, 0o700) != nil {
+	if !c.writable() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
@@ -79,7 +82,7 @@ func (c diskCache) claim(source string, patience time.Duration) (release func())
 }
 
 func (c diskCache) store(source string, binary []byte) {
-	if c.dir == "" || os.MkdirAll(c.dir, 0o700) != nil {
+	if !c.writable() {
 		return
 	}
 	file, err := os.CreateTemp(c.dir, "partial-*"+cacheSuffix)

@@ -55,6 +55,7 @@ type Engine struct {
 	tiled       map[tiledKey]*tiledProgram
 	userKernels map[string]map[string]ir.UserKernel // by source, then by name
 	bytecode    bytecode
+	promotions  promotions
 	throttle    throttle
 	launchTime  time.Duration
 	paces       map[*cl.Kernel]int64 // the work for one launch, of those that have been timed
@@ -152,9 +153,7 @@ func (e *Engine) Finish() error {
 // Close frees the device.
 func (e *Engine) Close() {
 	_ = e.Finish() // whoever wanted the results has already seen any failure
-	if e.bytecode.words != nil {
-		e.Free(e.bytecode.words)
-	}
+	e.closeBytecode()
 	e.builder.close(e.context.Close)
 }
 

@@ -23,33 +23,26 @@ const (
 
 // fusedKernel runs a program through its own kernel or, until that is built, as bytecode.
 type fusedKernel struct {
-	engine             *Engine
-	program            *ir.Program
-	arguments          *clgen.Arguments
-	cost               int64
-	build              *build
-	own                *cl.Kernel
-	encoded            *clgen.Encoded
-	shared             *cl.Kernel // the bytecode kernel
-	launches, elements int64      // that it has done
+	engine    *Engine
+	program   *ir.Program
+	arguments *clgen.Arguments
+	cost      int64
+	own       *cl.Kernel
+	standIn   *standIn // or nil, once there is a kernel of its own
 }
 
 // Build waits for a compiler only if the program cannot run as bytecode.
 func (e *Engine) Build(p *ir.Program, stop <-chan struct{}) (ir.Kernel, error) {
 	k := &fusedKernel{engine: e, program: p, arguments: clgen.NewArguments(p, e.target), cost: e.generator.Cost(p)}
 	source := e.generator.Fused(p)
-	if err := k.tryBytecode(source, stop); err != nil {
-		return nil, err
-	}
-	if k.shared != nil {
-		return k, nil
+	whole, name, known := e.builder.find(source)
+	if !known || e.bytecode.mode == BytecodeOnly {
+		if err := k.tryBytecode(source, stop); err != nil || k.standIn != nil {
+			return k, err
+		}
 	}
 	var err error
-	k.own, err = e.builder.start(source).kernel(clgen.KernelName, stop)
-	if err == nil {
-		k.build = nil
-		e.prepareBytecode()
-	}
+	k.own, err = e.builder.start(whole).kernel(name, stop)
 	return k, err
 }
 
@@ -72,12 +65,16 @@ func (e *Engine) Parts(sink ir.Sink, kept, combined int64) int64 {
 
 // Run queues the program, in pieces if it is long.
 func (k *fusedKernel) Run(l *ir.Launch) error {
-	k.adoptOwn(l)
-	e, kernel, setArguments, startAt := k.engine, k.own, k.setBuffers, k.startAt
 	units, chunksEach := k.arguments.Pack(l)
+	if k.standIn != nil {
+		if err := k.promote(l); err != nil {
+			return err
+		}
+	}
+	e, kernel, setArguments, startAt := k.engine, k.own, k.setBuffers, k.startAt
 	if kernel == nil {
-		kernel, setArguments, startAt = k.shared, k.setBytecodeArguments, k.startBytecodeAt
-		items := k.encoded.Pack(l)
+		kernel, setArguments, startAt = k.standIn.kernel, k.setBytecodeArguments, k.startBytecodeAt
+		items := k.standIn.Pack(l)
 		if k.program.Sink != ir.ReduceInner {
 			units = items
 		}

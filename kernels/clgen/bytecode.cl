@@ -1,6 +1,9 @@
 // The bytecode kernel computes one element at a time, and combines them in the order that a program's own kernel does.
 // A register is two words, laid out as an ir.Scalar. bytecode.go fills in the capitals.
 
+// Unrolled loops would nearly double the time of the build.
+#define ROLLED _Pragma("unroll 1")
+
 long combined(int opcode, long x, long y) {
   switch (opcode) {
 COMBINERS
@@ -15,9 +18,13 @@ void put(global uchar *b, long at, int size, long x, long second) {
   else ((global long *)b)[2 * at] = x, ((global long *)b)[2 * at + 1] = second;
 }
 
-kernel void fused(constant long *w, global uchar *results BUFFER_PARAMETERS) {
+// The words that change from one launch to the next come by value, so that a launch copies nothing and waits for nothing.
+typedef struct { long word[ARGUMENT_WORDS]; } Arguments;
+#define w arguments.word
+
+kernel void fused(Arguments arguments, constant long *program, global uchar *results BUFFER_PARAMETERS) {
   local long tree[GROUP];
-  const int rank = w[WORD_RANK], sink = w[WORD_SINK], combiner = w[WORD_COMBINER];
+  const int rank = program[HEAD_RANK], sink = program[HEAD_SINK], combiner = program[HEAD_COMBINER];
   const int self = get_local_id(0), size = get_local_size(0);
   const long kept = w[WORD_KEPT], length = w[WORD_COMBINED];
 
@@ -34,16 +41,16 @@ kernel void fused(constant long *w, global uchar *results BUFFER_PARAMETERS) {
   }
 
   long totals[LANES], r[2 * REGISTERS], index[MAX_RANK];
-  for (int k = 0; k < lanes && sink >= REDUCE_INNER; k++) totals[k] = w[WORD_IDENTITY];
-  for (; start < end; start += step) {
-    for (int k = 0; k < lanes && start + k < end; k++) {
+  ROLLED for (int k = 0; k < lanes && sink >= REDUCE_INNER; k++) totals[k] = w[WORD_IDENTITY];
+  ROLLED for (; start < end; start += step) {
+    ROLLED for (int k = 0; k < lanes && start + k < end; k++) {
       long outermost = start + k, x = 0;
-      for (int axis = rank - 1; axis > 0; axis--) {
+      ROLLED for (int axis = rank - 1; axis > 0; axis--) {
         const long dim = w[WORD_DIMS + axis], above = (outermost | dim) >> 32 ? outermost / dim : (uint)outermost / (uint)dim;
         index[axis] = outermost - above * dim, outermost = above;
       }
-      for (int pc = CODE_START, last = w[WORD_END]; pc < last; pc++) {
-        const long code = w[pc];
+      ROLLED for (int pc = HEAD_LENGTH, last = program[HEAD_END]; pc < last; pc++) {
+        const long code = program[pc];
         const int opcode = (ushort)code, to = (uchar)(code >> 16), at = (uchar)(code >> 48), slot = (uchar)(code >> 56);
         const int xi = (uchar)(code >> 24), yi = (uchar)(code >> 32), zi = (uchar)(code >> 40);
         if (opcode >= FIRST_COMPUTED) {
@@ -59,7 +66,7 @@ COMPUTATIONS
             position += r[yi];
           } else {
             position += outermost * w[at + 1];
-            for (int axis = 1; axis < rank; axis++) position += index[axis] * w[at + 1 + axis];
+            ROLLED for (int axis = 1; axis < rank; axis++) position += index[axis] * w[at + 1 + axis];
           }
           global uchar *b = results;
           switch (slot) {
@@ -75,14 +82,14 @@ BUFFER_CASES
         }
         r[to] = x;
       }
-      if (sink >= REDUCE_INNER) totals[k] = combined(combiner, totals[k], r[w[WORD_RESULT]]);
+      if (sink >= REDUCE_INNER) totals[k] = combined(combiner, totals[k], r[program[HEAD_RESULT]]);
     }
   }
 
-  if (sink == REDUCE_OUTER && item < step) put(results, item, w[WORD_SIZE], totals[0], 0);
+  if (sink == REDUCE_OUTER && item < step) put(results, item, program[HEAD_SIZE], totals[0], 0);
   // The other sinks go round no time, as a barrier under a condition is more than some compilers manage.
-  for (int k = 0; k < (sink == REDUCE_INNER ? LANES : 0); k++) {
-    for (int half_size = size / 2; half_size > 0; half_size /= 2) {
+  ROLLED for (int k = 0; k < (sink == REDUCE_INNER ? LANES : 0); k++) {
+    ROLLED for (int half_size = size / 2; half_size > 0; half_size /= 2) {
       if (self >= half_size && self < 2 * half_size) tree[self] = totals[k];
       barrier(CLK_LOCAL_MEM_FENCE);
       if (self < half_size) totals[k] = combined(combiner, totals[k], tree[self + half_size]);
@@ -90,9 +97,9 @@ BUFFER_CASES
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   if (sink == REDUCE_INNER && self == 0) {
-    for (int distance = LANES / 2; distance > 0; distance /= 2) {
-      for (int k = 0; k < distance; k++) totals[k] = combined(combiner, totals[k], totals[k + distance]);
+    ROLLED for (int distance = LANES / 2; distance > 0; distance /= 2) {
+      ROLLED for (int k = 0; k < distance; k++) totals[k] = combined(combiner, totals[k], totals[k + distance]);
     }
-    put(results, item, w[WORD_SIZE], totals[0], 0);
+    put(results, item, program[HEAD_SIZE], totals[0], 0);
   }
 }

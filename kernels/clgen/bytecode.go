@@ -18,26 +18,30 @@ import (
 var bytecodeSource string
 
 const (
-	// BytecodeViews is how many buffers the kernel takes, after its words and the results of a reduction.
+	// BytecodeViews is how many buffers the kernel takes, after its arguments, its program and the results of a reduction.
 	BytecodeViews = 24
-	// BytecodeWords is the most words that it takes: the program's arguments, those below, and its code.
-	BytecodeWords = 640
+	// argumentWords fill the 1024 bytes that OpenCL promises for arguments, with those buffers.
+	argumentWords = 128 - 2 - BytecodeViews
 
 	bytecodeRegisters = 24
 )
 
-// The words that say what a program's own kernel has in its text.
+// The kernel's arguments are those of the program's own kernel, and at their end these.
 const (
-	wordRank = 160 + iota
-	wordSink
-	wordKept
+	wordKept = argumentWords - 1 - iota
 	wordCombined
-	wordCombiner
 	wordIdentity
-	wordResult // the register that a reduction combines
-	wordSize   // of its elements
-	wordEnd    // of the code
-	codeStart
+)
+
+// A program's code follows a head, which says what its own kernel has in its text.
+const (
+	headRank = iota
+	headSink
+	headCombiner
+	headResult // the register that a reduction combines
+	headSize   // of its elements
+	headEnd    // of the code
+	headLength
 )
 
 // The opcodes before those of the computations.
@@ -89,6 +93,15 @@ func (g *Generator) Bytecode(doubles bool) *Bytecode {
 	return b
 }
 
+// Basic is the part of the kernel that builds in a fifth of the time: no complex numbers, and no function that takes many instructions.
+func (b *Bytecode) Basic() *Bytecode {
+	return &Bytecode{b.Generator, slices.DeleteFunc(slices.Clone(b.computations), func(c computation) bool {
+		op := &b.table.Ops()[c.op]
+		slow := c.kind == ir.Apply && c.from.IsFloat() && slices.Contains([]ops.Code{ops.Pow, ops.Rem, ops.Mod, ops.Exp, ops.Log, ops.Sin, ops.Cos, ops.Tanh}, op.Code())
+		return slow || c.from.IsComplex() || c.to.IsComplex()
+	})}
+}
+
 // Source gives the kernel's text.
 func (b *Bytecode) Source() string {
 	u := &b.skeleton(nil).unit
@@ -111,9 +124,10 @@ func (b *Bytecode) Source() string {
 	for _, d := range []Define{
 		{"LANES", int64(b.target.Lanes)}, {"GROUP", int64(b.target.Group)}, {"REGISTERS", bytecodeRegisters}, {"MAX_RANK", ir.MaxRank},
 		{"REDUCE_INNER", int64(ir.ReduceInner)}, {"REDUCE_OUTER", int64(ir.ReduceOuter)},
-		{"WORD_FIRST", wordFirst}, {"WORD_PARTS", wordParts}, {"WORD_SPAN", wordSpan}, {"WORD_DIMS", wordDims}, {"WORD_RANK", wordRank},
-		{"WORD_SINK", wordSink}, {"WORD_KEPT", wordKept}, {"WORD_COMBINED", wordCombined}, {"WORD_COMBINER", wordCombiner},
-		{"WORD_IDENTITY", wordIdentity}, {"WORD_RESULT", wordResult}, {"WORD_SIZE", wordSize}, {"WORD_END", wordEnd}, {"CODE_START", codeStart},
+		{"WORD_FIRST", wordFirst}, {"WORD_PARTS", wordParts}, {"WORD_SPAN", wordSpan}, {"WORD_DIMS", wordDims},
+		{"WORD_KEPT", wordKept}, {"WORD_COMBINED", wordCombined}, {"WORD_IDENTITY", wordIdentity}, {"ARGUMENT_WORDS", argumentWords},
+		{"HEAD_RANK", headRank}, {"HEAD_SINK", headSink}, {"HEAD_COMBINER", headCombiner}, {"HEAD_RESULT", headResult},
+		{"HEAD_SIZE", headSize}, {"HEAD_END", headEnd}, {"HEAD_LENGTH", headLength},
 		{"CODE_NUMBER", codeNumber}, {"CODE_INDEX", codeIndex}, {"CODE_GATHER", codeGather}, {"CODE_STORE", codeStore},
 		{"CODE_SCATTER", codeScatter}, {"FIRST_COMPUTED", firstComputed},
 	} {

@@ -9,14 +9,15 @@ import (
 
 // Encoded is a program as bytecode.
 type Encoded struct {
-	Words     []int64
+	Code      []int64
+	Words     [argumentWords]int64 // of the latest launch
 	program   *ir.Program
 	arguments *Arguments
 }
 
 // Pack fills Words with the launch that the program's Arguments hold. It gives the work-items that a sink other than an inner reduction needs.
 func (e *Encoded) Pack(l *ir.Launch) (items int64) {
-	copy(e.Words, e.arguments.Words)
+	copy(e.Words[:], e.arguments.Words)
 	e.Words[wordKept], e.Words[wordCombined] = e.program.Extent(l)
 	if !e.program.Reduces() {
 		return e.Words[wordKept]
@@ -38,7 +39,7 @@ type encoder struct {
 
 // Encode gives nil for a program that the bytecode kernel cannot run.
 func (b *Bytecode) Encode(p *ir.Program, arguments *Arguments) *Encoded {
-	e := encoder{Bytecode: b, Encoded: Encoded{make([]int64, codeStart), p, arguments}, registers: make([]int64, len(p.Instrs))}
+	e := encoder{Bytecode: b, Encoded: Encoded{Code: make([]int64, headLength), program: p, arguments: arguments}, registers: make([]int64, len(p.Instrs))}
 	lastUse := p.LastUses()
 	for i := range p.Instrs {
 		in := &p.Instrs[i]
@@ -57,12 +58,12 @@ func (b *Bytecode) Encode(p *ir.Program, arguments *Arguments) *Encoded {
 		case ir.Scatter:
 			e.access(codeScatter, t, out.View, e.registers[out.Value]<<24|e.registers[p.At]<<32)
 		default:
-			e.Words[wordCombiner], e.Words[wordResult], e.Words[wordSize] = e.opcode(computation{ir.Apply, p.Combine, t, t}), e.registers[out.Value], int64(t.Size())
+			e.Code[headCombiner], e.Code[headResult], e.Code[headSize] = e.opcode(computation{ir.Apply, p.Combine, t, t}), e.registers[out.Value], int64(t.Size())
 			e.failed = e.failed || t.IsComplex()
 		}
 	}
-	e.Words[wordRank], e.Words[wordSink], e.Words[wordEnd] = int64(p.Rank), int64(p.Sink), int64(len(e.Words))
-	if e.failed || len(p.Views) > BytecodeViews || len(arguments.Words) >= wordRank || len(e.Words) > BytecodeWords {
+	e.Code[headRank], e.Code[headSink], e.Code[headEnd] = int64(p.Rank), int64(p.Sink), int64(len(e.Code))
+	if e.failed || len(p.Views) > BytecodeViews || len(arguments.Words) > wordIdentity {
 		return nil
 	}
 	return &e.Encoded
@@ -75,7 +76,7 @@ func (e *encoder) opcode(c computation) int64 {
 }
 
 func (e *encoder) access(opcode int64, t ir.Type, view uint16, registers int64) {
-	e.Words = append(e.Words, opcode|registers|int64(t.Size())<<40|int64(viewWord(e.program, view))<<48|int64(view)<<56)
+	e.Code = append(e.Code, opcode|registers|int64(t.Size())<<40|int64(viewWord(e.program, view))<<48|int64(view)<<56)
 }
 
 func (e *encoder) instruction(in *ir.Instr, to int64) {
@@ -92,12 +93,12 @@ func (e *encoder) instruction(in *ir.Instr, to int64) {
 		e.access(codeGather, in.Type, in.View, code|e.registers[in.Args[0]]<<32)
 	case ir.Uniform:
 		e.access(codeIndex, in.Type, in.View, code)
-		e.Words = append(e.Words, e.opcode(computation{kind: ir.Uniform, to: in.Type})|code|to<<24|int64(e.arguments.starts[in.Scalar])<<48)
+		e.Code = append(e.Code, e.opcode(computation{kind: ir.Uniform, to: in.Type})|code|to<<24|int64(e.arguments.starts[in.Scalar])<<48)
 	case ir.Constant:
-		e.Words = append(e.Words, codeNumber|code|int64(e.arguments.starts[in.Scalar])<<48)
+		e.Code = append(e.Code, codeNumber|code|int64(e.arguments.starts[in.Scalar])<<48)
 	case ir.Convert:
-		e.Words = append(e.Words, e.opcode(computation{kind: ir.Convert, from: e.program.Instrs[in.Args[0]].Type, to: in.Type})|code)
+		e.Code = append(e.Code, e.opcode(computation{kind: ir.Convert, from: e.program.Instrs[in.Args[0]].Type, to: in.Type})|code)
 	default:
-		e.Words = append(e.Words, e.opcode(computation{ir.Apply, in.Op, ops.WorkingType(e.program, in), in.Type})|code)
+		e.Code = append(e.Code, e.opcode(computation{ir.Apply, in.Op, ops.WorkingType(e.program, in), in.Type})|code)
 	}
 }

@@ -13,7 +13,7 @@ func encode(b *Bytecode, p *ir.Program) *Encoded { return b.Encode(p, NewArgumen
 
 // disassemble gives each instruction's operation, and then its other six bytes.
 func disassemble(b *Bytecode, e *Encoded) (lines []string) {
-	for _, word := range e.Words[codeStart:e.Words[wordEnd]] {
+	for _, word := range e.Code[headLength:e.Code[headEnd]] {
 		var name string
 		if opcode := int(uint16(word)); opcode < firstComputed {
 			name = []string{"number", "index", "load", "gather", "store", "scatter"}[opcode]

@@ -17,10 +17,29 @@ type fused struct {
 // Fused gives the source of the program's kernel. Its arguments are the words, by value, then
 // the buffer of each view that has one.
 func (g *Generator) Fused(p *ir.Program) string {
-	f := fused{g.skeleton(p), NewArguments(p, g.target)}
-	f.line(fmt.Sprintf("typedef struct { long word[%d]; } Arguments;", len(f.arguments.Words)))
+	s := g.skeleton(p)
+	s.kernel("")
+	return s.source()
+}
+
+// FusedTogether gives one source with a kernel for each program, and their names. A driver builds that sooner than each alone.
+func (g *Generator) FusedTogether(programs []*ir.Program) (source string, names []string) {
+	s := g.skeleton(nil)
+	for i, p := range programs {
+		s.program = p
+		s.kernel(fmt.Sprint(i))
+		names = append(names, fmt.Sprint(KernelName, i))
+	}
+	return s.source(), names
+}
+
+// kernel writes that of the skeleton's program. The suffix keeps its names apart from those of others in the source.
+func (s *skeleton) kernel(suffix string) {
+	p := s.program
+	f := fused{s, NewArguments(p, s.target)}
+	f.line(fmt.Sprintf("typedef struct { long word[%d]; } Arguments%s;", len(f.arguments.Words), suffix))
 	f.line("#define w arguments.word\n")
-	f.line(fmt.Sprintf("kernel void %s(Arguments arguments%s) {", KernelName, f.buffers()))
+	f.line(fmt.Sprintf("kernel void %s%s(Arguments%[2]s arguments%s) {", KernelName, suffix, f.buffers()))
 	if p.Reduces() {
 		t, out := p.OutputType(0), p.Outputs[0]
 		r := reduction{t, f.scalar(t, uint16(p.Scalars-1)), buffer(out.View)}
@@ -43,7 +62,6 @@ func (g *Generator) Fused(p *ir.Program) string {
 		})
 	}
 	f.line("}")
-	return f.source()
 }
 
 func value(instr uint16) string { return fmt.Sprint("v", instr) }

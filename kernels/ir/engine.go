@@ -93,6 +93,8 @@ func Stopped(stop <-chan struct{}) bool {
 type Compiler interface {
 	// OnLongBuild has it call tell, on the caller's goroutine, once it has waited for builds for a second from now.
 	OnLongBuild(tell func())
+	// Synced says that the script has waited for its work, as it does to read the clock.
+	Synced()
 	// BuildUserKernels builds OpenCL C from a script, once, and gives its kernels by name. A fault in the text is a *SourceError.
 	BuildUserKernels(source string, stop <-chan struct{}) (map[string]UserKernel, error)
 }

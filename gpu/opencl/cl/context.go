@@ -67,6 +67,13 @@ func (c *Context) Alloc(size int64) (uintptr, error) {
 	return buffer, nil
 }
 
+// Constant makes a buffer that kernels only read, with a copy of the data. Unlike Write, it does not wait for the queue.
+func (c *Context) Constant(data []byte) (uintptr, error) {
+	const readOnly, copyHostPointer = 1 << 2, 1 << 5
+	var status int32
+	return c.api.createBuffer.create(&status, c.handle, readOnly|copyHostPointer, uintptr(len(data)), uintptr(unsafe.Pointer(&data[0])), uintptr(unsafe.Pointer(&status)))
+}
+
 // place uses a large buffer once and waits for that, since some drivers, such as Intel's, ignore a request to migrate it.
 func (c *Context) place(buffer uintptr, size int64) error {
 	const contentUndefined, worthAWait, oneWord = 2, 1 << 20, 4
