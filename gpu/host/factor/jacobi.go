@@ -37,7 +37,8 @@ func (s *steps[T]) Diagonalize(a, vectors, values *ir.Matrices, matrix int64) {
 				place++
 			}
 		}
-		if at := values.Position(matrix, 0, int64(place)); values.Type == ir.F32 {
+		at := values.Position(matrix, 0, int64(place))
+		if values.Type == ir.F32 {
 			ir.Elements[float32](values.Buffer.Host)[at] = float32(value)
 		} else {
 			ir.Elements[float64](values.Buffer.Host)[at] = value
