@@ -109,7 +109,11 @@ func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
 	// The host has routines for thin products of floats too, which beat a fused pass.
 	thin := c.Dev.IsHost() && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
 	if thin || (min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts) {
-		return c.multiplyTiles(c.Reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns)), y)
+		x = c.Reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns))
+		if c.Err == nil && c.repaysPacking(x.Array, y.Array) {
+			return c.multiplyPacked(x, y)
+		}
+		return c.multiplyTiles(ir.MatrixProduct{Left: c.inBuffer(x), Right: c.inBuffer(y)}, y.Array.Type())
 	}
 	// One fused pass, at the speed of memory. An operand that is read many times is computed once.
 	if b.columns > 1 || a.count < b.count {
@@ -123,8 +127,8 @@ func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
 	return c.Fold(ops.Add, c.Op(ops.Mul, x, y), 2)
 }
 
-func (c *builder) multiplyTiles(x, y graph.Value) graph.Value {
-	p := ir.MatrixProduct{Left: c.inBuffer(x), Right: c.inBuffer(y)}
+// multiplyTiles gives results of type t, which is that of the operands, or else pairs of it.
+func (c *builder) multiplyTiles(p ir.MatrixProduct, t ir.Type) graph.Value {
 	if c.Err != nil {
 		return graph.Value{}
 	}
@@ -134,7 +138,7 @@ func (c *builder) multiplyTiles(x, y graph.Value) graph.Value {
 	if c.Dev.IsHost() {
 		p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/hostShare/tiles, 1)), shortestProductRun), max(longestProductRun, rows*columns), inner)
 	}
-	result := c.Produce(p.Left.Type, graph.ShapeOf(count, p.Parts(), rows, columns), func(w ir.Workspace, dst *ir.Buffer) error {
+	result := c.Produce(t, graph.ShapeOf(count, p.Parts(), rows, columns/int64(t.Size()/p.Left.Type.Size())), func(w ir.Workspace, dst *ir.Buffer) error {
 		p.Dst = ir.DenseMatrices(dst, p.Left.Type, count*p.Parts(), rows, columns)
 		return c.Dev.Engine().Multiply(w, p)
 	})

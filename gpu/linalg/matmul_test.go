@@ -58,6 +58,21 @@ func TestMatMulShapes(t *testing.T) {
 	})
 }
 
+// Only a GPU packs by itself, and only large operands.
+func TestPackedProductsAgreeWithPlainOnes(t *testing.T) {
+	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
+		for _, size := range [][4]int{{1, 6, 8, 10}, {1, 7, 9, 5}, {2, 5, 301, 6}} {
+			a, _ := gputest.DigitArray(d, ir.C64, size[0], size[1], size[2])
+			b, _ := gputest.DigitArray(d, ir.C64, size[0], size[2], size[3])
+			c := newBuilder(d)
+			got := c.multiplyPacked(graph.Of(a), graph.Of(b))
+			if c.Err != nil || !slices.Equal(gputest.Widened(got.Array), gputest.Widened(gputest.Must(MatMul(a, b)).Array)) {
+				t.Errorf("%s @ %s is wrong (%v)", a.Shape(), b.Shape(), c.Err)
+			}
+		}
+	})
+}
+
 func TestWholeProductsWrap(t *testing.T) {
 	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
 		const n = 70
