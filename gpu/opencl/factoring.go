@@ -25,9 +25,12 @@ const (
 
 // factorKernel builds one of the kernels of linear/factor.cl.
 func (e *Engine) factorKernel(w ir.Workspace, name string, t ir.Type, group int64, defines ...clgen.Define) (tiling, error) {
-	return e.buildTiling(w, "factor_"+name, t, group, append(defines,
-		clgen.Define{Name: "WIDTH", Value: ir.PanelWidth(t)}, clgen.Define{Name: "DOUBLE", Value: flag(t.IsDouble())},
-		clgen.Define{Name: "NEGLIGIBLE_EXPONENT", Value: int64(math.Ilogb(ir.Negligible(t)))})...)
+	return e.buildTiling(w, "factor_"+name, t, group, factorDefines(t, defines...)...)
+}
+
+func factorDefines(t ir.Type, own ...clgen.Define) []clgen.Define {
+	return append(own, clgen.Define{Name: "WIDTH", Value: ir.PanelWidth(t)}, clgen.Define{Name: "DOUBLE", Value: flag(t.IsDouble())},
+		clgen.Define{Name: "NEGLIGIBLE_EXPONENT", Value: int64(math.Ilogb(ir.Negligible(t)))})
 }
 
 // groupFor gives a large group only to a matrix that can keep it busy.
@@ -47,6 +50,12 @@ func (e *Engine) Eliminate(w ir.Workspace, a ir.Matrices, column, width int64) e
 		}
 		return e.enqueueTiles(w, k, ir.CeilDiv(a.Batch, k.group), k.group*a.Rows*a.Rows*a.Columns, []*ir.Buffer{a.Buffer},
 			append(placement(a), a.Rows, a.Columns, a.Batch)...)
+	}
+	if column == 0 {
+		e.expectTiling("factor_exchange", a.Type, smallGroup, factorDefines(a.Type))
+	}
+	if column == 0 && a.Rows > width {
+		e.expectTiling("factor_substitute", a.Type, smallGroup, factorDefines(a.Type, smallSubstitution(width)))
 	}
 	panel, rows := a.Block(column, a.Rows, column, column+width), a.RowRange(column, a.Rows)
 	moves, tops, err := e.choosePivots(w, panel, groupFor(a.Rows))
@@ -101,7 +110,11 @@ func (e *Engine) choosePivots(w ir.Workspace, panel ir.Matrices, group int64) (m
 }
 
 func (e *Engine) substitution(w ir.Workspace, t ir.Type, rows int64) (tiling, error) {
-	return e.factorKernel(w, "substitute", t, smallGroup, clgen.Define{Name: "SMALL", Value: flag(rows <= smallMatrix)})
+	return e.factorKernel(w, "substitute", t, smallGroup, smallSubstitution(rows))
+}
+
+func smallSubstitution(rows int64) clgen.Define {
+	return clgen.Define{Name: "SMALL", Value: flag(rows <= smallMatrix)}
 }
 
 // Substitute implements ir.Factoring.

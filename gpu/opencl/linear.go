@@ -35,25 +35,43 @@ type tilingKey struct {
 	values [16]int64 // of its defines
 }
 
-// buildTiling builds the kernel for the largest square group that it can then run with, starting
-// from the size wanted, a power of two.
-func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines ...clgen.Define) (tiling, error) {
+func keyOfTiling(name string, t ir.Type, wanted int64, defines []clgen.Define) tilingKey {
 	key := tilingKey{name: name, typ: t, wanted: wanted}
 	for i, define := range defines {
 		key.values[i] = define.Value
 	}
-	if k, known := e.tilings[key]; known {
-		return k, nil
-	}
-	limit := min(wanted, gpuGroup, e.device.cl.MaxGroup)
+	return key
+}
+
+// startTiling begins the build for the largest square group within the limit, and gives that group's side.
+func (e *Engine) startTiling(name string, t ir.Type, limit int64, defines []clgen.Define) (*build, int64) {
+	limit = min(limit, gpuGroup, e.device.cl.MaxGroup)
 	if e.target.GPU {
 		limit = min(limit, int64(e.target.Group))
 	}
-	for {
-		side := floorPowerOfTwo(int64(math.Sqrt(float64(limit))))
+	side := floorPowerOfTwo(int64(math.Sqrt(float64(limit))))
+	return e.builder.start(clgen.Linear(name, t, append(defines, clgen.Define{Name: "GROUP", Value: side * side}, clgen.Define{Name: "SIDE", Value: side})...)), side
+}
+
+// expectTiling lets a build that will soon be needed overlap others. NVIDIA's compiler has two stages, which then work side by side.
+func (e *Engine) expectTiling(name string, t ir.Type, wanted int64, defines []clgen.Define) {
+	if _, known := e.tilings[keyOfTiling(name, t, wanted, defines)]; !known && e.device.cl.IsNVIDIA() {
+		built, _ := e.startTiling(name, t, wanted, defines)
+		built.hurry()
+	}
+}
+
+// buildTiling builds the kernel for the largest square group that it can then run with, starting
+// from the size wanted, a power of two.
+func (e *Engine) buildTiling(w ir.Workspace, name string, t ir.Type, wanted int64, defines ...clgen.Define) (tiling, error) {
+	key := keyOfTiling(name, t, wanted, defines)
+	if k, known := e.tilings[key]; known {
+		return k, nil
+	}
+	for limit := wanted; ; {
+		built, side := e.startTiling(name, t, limit, defines)
 		group := side * side
-		source := clgen.Linear(name, t, append(defines, clgen.Define{Name: "GROUP", Value: group}, clgen.Define{Name: "SIDE", Value: side})...)
-		kernel, err := e.builder.start(source).kernel("linear", w.Stop())
+		kernel, err := built.kernel("linear", w.Stop())
 		if errors.Is(err, cl.ErrLocalMemory) && group > 1 {
 			limit = group / 4
 			continue
