@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -88,4 +89,27 @@ func TestNewProgramsDoNotEachWaitForABuild(t *testing.T) {
 		r.addOnes(4, 9)
 		r.expect("five new ones", atStart+2, 5)
 	})
+}
+
+func TestLeavingBuildsForTheNextRunUnlessInterrupted(t *testing.T) {
+	for name, sources := range map[string]int{"interrupted": 1, "finished": 2} {
+		var r *compilerRun
+		t.Run(name, func(t *testing.T) {
+			if name == "finished" {
+				gputest.SkipInSample(t, gputest.Chosen(t).Info)
+			}
+			r = startRun(t, t.TempDir())
+			ctx, interrupt := context.WithCancel(context.Background())
+			defer interrupt()
+			r.dev.SetContext(ctx)
+			r.addOnes(1, 2)
+			if name == "interrupted" {
+				interrupt()
+			}
+			r.dev.SetContext(context.Background())
+		})
+		if r != nil && len(r.sources) != sources {
+			t.Errorf("a run that was %s asked for %d sources, want %d", name, len(r.sources), sources)
+		}
+	}
 }

@@ -40,6 +40,7 @@ type Device struct {
 	table        *ops.Table
 	defaultFloat ir.Type
 	stop         <-chan struct{}
+	interrupted  bool // the latest work was
 	composing    bool
 
 	fallback      Fallback // or nil
@@ -94,6 +95,9 @@ func budgetOn(device ir.Info, memory int64) int64 {
 func (dev *Device) Close() {
 	dev.ReleaseSince(0)
 	dev.DropCaches()
+	if compiler, ok := dev.engine.(ir.Compiler); ok && !dev.interrupted && !ir.Stopped(dev.stop) {
+		compiler.BuildForNextRun()
+	}
 	dev.engine.Close()
 }
 
@@ -135,7 +139,12 @@ func (dev *Device) SetDefaultFloat(t ir.Type) error {
 }
 
 // SetContext makes work end with ir.ErrInterrupted once ctx is done. Every array stays whole.
-func (dev *Device) SetContext(ctx context.Context) { dev.stop = ctx.Done() }
+func (dev *Device) SetContext(ctx context.Context) {
+	if dev.stop != nil {
+		dev.interrupted = ir.Stopped(dev.stop)
+	}
+	dev.stop = ctx.Done()
+}
 
 // CheckType refuses a type that the device lacks.
 func (dev *Device) CheckType(t ir.Type) error {

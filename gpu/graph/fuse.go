@@ -176,6 +176,7 @@ func (dev *Device) run(inPlace bool) error {
 	if ir.Stopped(dev.stop) {
 		return ir.ErrInterrupted
 	}
+	f.launch.StopBefore = dev.stop
 	if !inPlace {
 		f.launch.Stop = dev.stop
 	}

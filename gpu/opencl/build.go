@@ -123,7 +123,7 @@ func (r *builder) find(source string) (whole, name string, known bool) {
 
 // startForNextRun begins a build that close will wait for, unless that has been in vain before.
 func (r *builder) startForNextRun(source string) {
-	if r.cache.writable() && !r.cache.has(tooSlow+source) {
+	if !r.cache.has(tooSlow + source) {
 		r.start(source).hurry()
 	}
 }

@@ -62,11 +62,20 @@ func (e *Engine) addInterpreter(b *clgen.Bytecode, patience int) *interpreter {
 	return in
 }
 
-// closeBytecode leaves the full kernel on disk for the next run, if this one has missed it.
-func (e *Engine) closeBytecode() {
-	e.closePromotions()
+// BuildForNextRun implements ir.Compiler.
+func (e *Engine) BuildForNextRun() {
+	if !e.builder.cache.writable() {
+		return
+	}
+	e.promoteForNextRun()
 	if list := e.bytecode.interpreters; len(list) > 0 && list[0].patience < fullAfter {
 		e.builder.startForNextRun(list[0].source)
+	}
+}
+
+func (e *Engine) closeBytecode() {
+	for _, k := range e.promotions.programs {
+		e.Free(k.standIn.code)
 	}
 	if e.bytecode.spare != nil {
 		e.Free(e.bytecode.spare)

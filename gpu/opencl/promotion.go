@@ -70,13 +70,15 @@ func (k *fusedKernel) promote(l *ir.Launch) (err error) {
 	case p.awaited:
 	case p.syncs < e.promotions.syncs && p.steps >= noticeableSteps:
 		// A script that repeats work after a sync is most likely timing it, and wants the times of the real kernels.
-		err = e.awaitPromotions(slices.Clone(e.promotions.programs), l.Stop)
+		err = e.awaitPromotions(slices.Clone(e.promotions.programs), l.StopBefore)
 	case steps >= 2*buildSteps:
-		err = e.awaitPromotions([]*fusedKernel{k}, l.Stop)
+		err = e.awaitPromotions([]*fusedKernel{k}, l.StopBefore)
 	}
 	if err != nil || k.adopt() {
 		return err
 	}
+	// A launch on few elements may still be long, which the throttle cannot tell from their number.
+	e.throttle.queued += steps * e.stepWork()
 	p.steps += steps
 	if p.build == nil {
 		e.promotions.steps += steps
@@ -94,8 +96,11 @@ func (k *fusedKernel) stepsOf(l *ir.Launch) int64 {
 	if k.program.Sink == ir.ReduceInner {
 		inTurn = ir.CeilDiv(inTurn, fusedGroup)
 	}
-	return max(inTurn, kept*combined/(max(k.engine.device.cl.Units, 1)*stepItems)) * int64(len(k.program.Instrs)+len(k.program.Outputs))
+	return max(inTurn, kept*combined/k.engine.stepWork()) * int64(len(k.program.Instrs)+len(k.program.Outputs))
 }
+
+// stepWork is the elementwise operations of a step.
+func (e *Engine) stepWork() int64 { return max(e.device.cl.Units, 1) * stepItems }
 
 func (e *Engine) costlyPrograms() []*fusedKernel {
 	return slices.DeleteFunc(slices.Clone(e.promotions.programs), func(k *fusedKernel) bool {
@@ -163,12 +168,9 @@ func (k *fusedKernel) adopt() (adopted bool) {
 	return true
 }
 
-func (e *Engine) closePromotions() {
-	if costly := e.costlyPrograms(); e.promotions.steps >= closingSteps && len(costly) > 0 && e.builder.cache.writable() {
+func (e *Engine) promoteForNextRun() {
+	if costly := e.costlyPrograms(); e.promotions.steps >= closingSteps && len(costly) > 0 {
 		e.beginPromotions(costly[:min(len(costly), mostTogether)])
 		costly[0].standIn.build.hurry()
-	}
-	for _, k := range e.promotions.programs {
-		e.Free(k.standIn.code)
 	}
 }

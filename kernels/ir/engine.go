@@ -95,6 +95,8 @@ type Compiler interface {
 	OnLongBuild(tell func())
 	// Synced says that the script has waited for its work, as it does to read the clock.
 	Synced()
+	// BuildForNextRun comes before Close, which then waits a little for the kernels that this run has missed to reach the disk.
+	BuildForNextRun()
 	// BuildUserKernels builds OpenCL C from a script, once, and gives its kernels by name. A fault in the text is a *SourceError.
 	BuildUserKernels(source string, stop <-chan struct{}) (map[string]UserKernel, error)
 }

@@ -140,6 +140,8 @@ type Launch struct {
 	// Stop is closed to abandon the launch with ErrInterrupted. It is nil for a write in
 	// place, which must not be left half done.
 	Stop <-chan struct{}
+	// StopBefore does the same while nothing has been written, so even a write in place has it.
+	StopBefore <-chan struct{}
 }
 
 // Extent splits the loop into kept positions and the elements combined into each.
