@@ -105,14 +105,22 @@ func (c *builder) fourierByMatrix(v graph.Value, t ir.Type, n int64, inverse boo
 // 2*j*k = j^2 + k^2 - (k-j)^2, and does that with transforms of a smooth length.
 func (c *builder) bluestein(v graph.Value, t ir.Type, n int64, inverse bool) graph.Value {
 	d, padded := c.Dev, fastLengthFrom(c.Dev, 2*n-2)
-	k := graph.Of(d.Indices(graph.ShapeOf(n)))
-	chirp := c.roots(c.Op(ops.Mul, k, k), 2*n, t, inverse)
+	signed := n
+	if inverse {
+		signed = -n
+	}
+	chirp := c.memoized(graph.Recipe{Name: "chirp", Number: signed, Type: t, Shape: graph.ShapeOf(n)}, func() graph.Value {
+		k := graph.Of(d.Indices(graph.ShapeOf(n)))
+		return c.roots(c.Op(ops.Mul, k, k), 2*n, t, inverse)
+	})
 
 	checkpoint := d.Checkpoint()
-	j := graph.Of(d.Indices(graph.ShapeOf(padded)))
-	lag := c.Op(ops.Minimum, j, c.Op(ops.Sub, gpu.Integer(padded), j))
-	filter := c.Op(ops.Conj, c.Gather(chirp, c.Op(ops.Minimum, lag, gpu.Integer(n-1))))
-	filter = c.KeepOnly(checkpoint, c.fourierRows(c.Op(ops.Where, c.Op(ops.Less, lag, gpu.Integer(n)), filter, graph.Real(0)), false))
+	filter := c.KeepOnly(checkpoint, c.memoized(graph.Recipe{Name: "transformed chirp", Number: signed, Type: t, Shape: graph.ShapeOf(padded)}, func() graph.Value {
+		j := graph.Of(d.Indices(graph.ShapeOf(padded)))
+		lag := c.Op(ops.Minimum, j, c.Op(ops.Sub, gpu.Integer(padded), j))
+		taps := c.Op(ops.Conj, c.Gather(chirp, c.Op(ops.Minimum, lag, gpu.Integer(n-1))))
+		return c.fourierRows(c.Op(ops.Where, c.Op(ops.Less, lag, gpu.Integer(n)), taps, graph.Real(0)), false)
+	}))
 
 	v = c.KeepOnly(checkpoint, c.Op(ops.Mul, c.fourierRows(c.ZeroPadded(c.Op(ops.Mul, v, chirp), 0, padded), false), filter))
 	v = c.Op(ops.Mul, c.Columns(c.KeepOnly(checkpoint, c.fourierRows(v, true)), 0, n), chirp)
@@ -120,6 +128,16 @@ func (c *builder) bluestein(v graph.Value, t ir.Type, n int64, inverse bool) gra
 		v = c.OverReal(v, gpu.Integer(n))
 	}
 	return c.Stored(v) // or the longer rows would stay alive
+}
+
+// memoized spares a series of transforms of one length the work that depends on that alone.
+func (c *builder) memoized(recipe graph.Recipe, compute func() graph.Value) graph.Value {
+	return c.Step(func() (*graph.Array, error) {
+		return c.Dev.Memoized(recipe, func() (*graph.Array, error) {
+			v := compute()
+			return v.Array, c.Err
+		})
+	})
 }
 
 // fastLengthFrom is the length of at least n whose transform takes the least time. A GPU is twice as

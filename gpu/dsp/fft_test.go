@@ -3,6 +3,7 @@ package dsp
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 	"testing"
 
 	"github.com/clrepl/clrepl/gpu/gputest"
@@ -80,5 +81,28 @@ func TestFFTOfAnyLengthAndAxis(t *testing.T) {
 		}
 		checkFourier(t, d, ir.C64, 2, 16, 9)
 		checkFourier(t, d, ir.C64, 2, 100, 3)
+	})
+}
+
+func TestTransformsOfOneLengthShareTheirChirp(t *testing.T) {
+	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
+		transform := func(n int, inverse bool) (results []complex128, launches int64) {
+			defer d.ReleaseSince(d.Checkpoint())
+			a, before := gputest.Upload(d, slices.Repeat([]float32{1, 5, 2}, n)[:n]), d.Stats().Launches
+			results = gputest.Widened(gputest.Must(FFT(a, 0, inverse)))
+			return results, d.Stats().Launches - before
+		}
+		want, first := transform(37, false)
+		transform(37, true)
+		transform(41, false)
+		if got, launches := transform(37, false); !slices.Equal(got, want) || launches >= first {
+			t.Errorf("again it took %d launches after %d, and gave %v after %v", launches, first, got, want)
+		}
+		for _, n := range []int{43, 47, 53, 59} {
+			transform(n, false)
+		}
+		if got, launches := transform(37, false); !slices.Equal(got, want) || launches != first {
+			t.Errorf("after four other lengths it took %d launches, want %d, and gave %v, want %v", launches, first, got, want)
+		}
 	})
 }

@@ -121,7 +121,7 @@ func (dev *Device) shouldStayInterruptible(a *Array, w walk) bool {
 // the input after the launch, and element i of it must be read only to compute element i of the result.
 func takeDonor(result *Array, w walk) *storage {
 	for a := range w.nodes {
-		if v := w.of(a); a.kind == ir.Load && !v.shared && !v.lookup && len(a.storage.views) == 1 &&
+		if v := w.of(a); a.kind == ir.Load && !v.shared && !v.lookup && len(a.storage.views) == 1 && a.storage.recipe == nil &&
 			a.typ == result.typ && a.layout.Shape == result.layout.Shape && a.fillsStorage() {
 			v.shared = true // so that it is donated only once
 			return a.storage

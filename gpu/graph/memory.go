@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -17,14 +18,31 @@ const (
 	classBits = 5
 	// idleShare keeps idle buffers to a quarter of the budget, which leaves memory to other programs.
 	idleShare = 4
+	// mostMemos serve a transform and its inverse, along two axes.
+	mostMemos = 8
 )
 
 // pool keeps freed buffers by size, since a fresh one costs as much as a kernel that fills it.
 type pool struct {
 	budget     int64
 	idle       map[int64][]*ir.Buffer
+	memos      []memo              // idle too, the oldest first
 	buffers    map[*ir.Buffer]bool // all that are held
 	held, free int64               // bytes taken from the engine, and how many of them are idle
+}
+
+// Recipe says all that the elements of an array depend on.
+type Recipe struct {
+	Name   string
+	Number int64
+	Type   ir.Type
+	Shape  Shape
+}
+
+// memo is an idle buffer that still holds what a recipe gives.
+type memo struct {
+	recipe Recipe
+	buffer *ir.Buffer
 }
 
 func newPool(budget int64) pool {
@@ -44,13 +62,44 @@ func (dev *Device) allocate(bytes int64) (*storage, error) {
 	if err != nil {
 		return nil, err
 	}
+	return dev.newStorage(buffer, bytes), nil
+}
+
+func (dev *Device) newStorage(buffer *ir.Buffer, bytes int64) *storage {
 	dev.stats.Allocations++
 	dev.stats.LiveBuffers++
 	dev.stats.LiveBytes += bytes
 	dev.stats.PeakBytes = max(dev.stats.PeakBytes, dev.stats.LiveBytes)
 	s := &storage{buffer: buffer, bytes: bytes}
 	s.views = s.firstViews[:0]
-	return s, nil
+	return s
+}
+
+// Memoized gives what compute gives, which is a new, stored and dense array that is only to be read. Once that is released
+// its buffer is idle, but may keep its elements, so that the next call with the recipe has nothing to compute.
+func (dev *Device) Memoized(recipe Recipe, compute func() (*Array, error)) (*Array, error) {
+	p := &dev.pool
+	i := slices.IndexFunc(p.memos, func(m memo) bool { return m.recipe == recipe })
+	if i < 0 {
+		a, err := compute()
+		if err == nil {
+			a.storage.recipe = &recipe
+		}
+		return a, err
+	}
+	a := &Array{typ: recipe.Type, layout: DenseLayout(recipe.Shape), kind: ir.Load}
+	a.storage = dev.newStorage(p.memos[i].buffer, a.bytes())
+	a.storage.recipe, p.free = &recipe, p.free-a.storage.buffer.Size
+	p.memos = slices.Delete(p.memos, i, i+1)
+	return dev.add(a), nil
+}
+
+// forget makes plain idle buffers of the oldest memos, until so many are left.
+func (p *pool) forget(left int) {
+	for len(p.memos) > left {
+		buffer := p.memos[0].buffer
+		p.idle[buffer.Size], p.memos = append(p.idle[buffer.Size], buffer), p.memos[1:]
+	}
 }
 
 func (dev *Device) takeBuffer(bytes int64) (*ir.Buffer, error) {
@@ -107,12 +156,18 @@ func (dev *Device) recycle(s *storage) {
 	if p.free+size > p.budget/idleShare {
 		dev.drainPool()
 	}
-	p.idle[size] = append(p.idle[size], s.buffer)
+	if s.recipe != nil {
+		p.memos = append(p.memos, memo{*s.recipe, s.buffer})
+		p.forget(mostMemos)
+	} else {
+		p.idle[size] = append(p.idle[size], s.buffer)
+	}
 	p.free += size
 	s.buffer = nil
 }
 
 func (dev *Device) drainPool() {
+	dev.pool.forget(0)
 	for _, buffers := range dev.pool.idle {
 		for _, buffer := range buffers {
 			dev.engine.Free(buffer)

@@ -15,6 +15,7 @@ type storage struct {
 	viewed     int64     // the bytes of all the views
 	grid       *viewGrid // made by the first write that meets many views
 	growth     *growth   // if Extended made it
+	recipe     *Recipe   // if Memoized gave it; then nothing overwrites it
 	pins       int
 	sparse     bool // it is in the graph's sparseSet
 }
