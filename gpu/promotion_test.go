@@ -61,32 +61,32 @@ func TestNewProgramsDoNotEachWaitForABuild(t *testing.T) {
 	cache := t.TempDir()
 	t.Run("from an empty cache", func(t *testing.T) {
 		r := startRun(t, cache)
-		r.addOnes(1, 4)
-		r.expect("three programs", 3, 0)
+		r.addOnes(1, 5)
+		r.expect("four programs", 4, 0)
 		r.addOnes(20, 30)
 		r.addOnes(20, 30)
-		r.expect("ten more, twice", 4, 10)
+		r.expect("ten more, twice", 5, 10)
 
 		if err := r.dev.Sync(); err != nil {
 			t.Fatal(err)
 		}
 		r.addOnes(20, 30)
-		if len(r.sources) != 6 || strings.Count(r.sources[4], "kernel void") != 8 || strings.Count(r.sources[5], "kernel void") != 2 {
-			t.Fatalf("work that is repeated after a sync asked for %d sources, want two that have eight kernels and two", len(r.sources)-4)
+		if len(r.sources) != 7 || strings.Count(r.sources[5], "kernel void") != 8 || strings.Count(r.sources[6], "kernel void") != 2 {
+			t.Fatalf("work that is repeated after a sync asked for %d sources, want two that have eight kernels and two", len(r.sources)-5)
 		}
 		// A slow compiler outlasts the wait.
 		for start := time.Now(); slices.ContainsFunc(r.log.kernels, opencl.Interpreted) && time.Since(start) < 5*time.Minute; {
 			r.addOnes(20, 30)
 		}
 		r.addOnes(20, 30)
-		r.expect("after the builds", 6, 0)
+		r.expect("after the builds", 7, 0)
 	})
 	t.Run("from what that left", func(t *testing.T) {
 		r := startRun(t, cache)
 		atStart := len(r.sources)
 		r.addOnes(20, 30)
 		r.expect("the same programs", atStart+2, 0)
-		r.addOnes(4, 9)
+		r.addOnes(5, 10)
 		r.expect("five new ones", atStart+2, 5)
 	})
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // On a machine's first run, a bytecode kernel is built once the programs that it could have run have waited about as long
-// for their own. The basic one takes as long as three of those, and the full one as sixteen.
-const basicAfter, fullAfter = 3, 16
+// for their own. The basic one takes as long as four of those, and the full one as sixteen.
+const basicAfter, fullAfter = 4, 16
 
 // bytecode is the engine's prebuilt kernels, which spare a new program the compiler's pause.
 type bytecode struct {

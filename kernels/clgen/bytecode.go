@@ -93,12 +93,12 @@ func (g *Generator) Bytecode(doubles bool) *Bytecode {
 	return b
 }
 
-// Basic is the part of the kernel that builds in a fifth of the time: no complex numbers, and no function that takes many instructions.
+// Basic is the part of the kernel that builds in a quarter of the time: no complex or random numbers, and no function that takes many instructions.
 func (b *Bytecode) Basic() *Bytecode {
 	return &Bytecode{b.Generator, slices.DeleteFunc(slices.Clone(b.computations), func(c computation) bool {
 		op := &b.table.Ops()[c.op]
-		slow := c.kind == ir.Apply && c.from.IsFloat() && slices.Contains([]ops.Code{ops.Pow, ops.Rem, ops.Mod, ops.Exp, ops.Log, ops.Sin, ops.Cos, ops.Tanh}, op.Code())
-		return slow || c.from.IsComplex() || c.to.IsComplex()
+		slow := slices.Contains([]ops.Code{ops.Pow, ops.Rem, ops.Mod, ops.Exp, ops.Log, ops.Sin, ops.Cos, ops.Tanh}, op.Code())
+		return (c.kind == ir.Apply && slow) || c.kind == ir.Uniform || c.from.IsComplex() || c.to.IsComplex()
 	})}
 }
 
