@@ -42,6 +42,9 @@ func (e *Engine) Substitute(w ir.Workspace, l, b ir.Matrices, unit bool) error {
 	})
 }
 
+// LargestSubstituted implements ir.Factoring.
+func (e *Engine) LargestSubstituted(b ir.Matrices) int64 { return ir.PanelWidth(b.Type) }
+
 // Cholesky implements ir.Factoring.
 func (e *Engine) Cholesky(w ir.Workspace, a ir.Matrices) error {
 	return e.eachOf(w, a.Type, a.Batch, a.Rows*a.Rows*a.Rows, func(f factor.Steps, i int64) { f.Cholesky(&a, i) })

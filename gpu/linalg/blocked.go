@@ -43,7 +43,7 @@ func middle(t ir.Type, size int64) int64 {
 func (f *factorer) SolveLower(l, b ir.Matrices, unit bool) {
 	switch n := l.Rows; {
 	case b.Empty():
-	case n <= ir.PanelWidth(l.Type):
+	case n <= f.Engine.LargestSubstituted(b):
 		f.step(func(w ir.Workspace) error { return f.Engine.Substitute(w, l, b, unit) })
 	default:
 		m := middle(l.Type, n)

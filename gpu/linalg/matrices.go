@@ -91,7 +91,7 @@ func (c *builder) factor(run func(f *factorer, m []ir.Matrices), batches ...grap
 		b := batchOf(v.Array)
 		matrices = append(matrices, ir.DenseMatrices(v.Array.Buffer(), v.Array.Type(), b.count, b.rows, b.columns))
 	}
-	var f factorer
+	f := factorer{Engine: c.Dev.Engine()}
 	f.Run = func(step func(ir.Workspace) error) error {
 		return c.Dev.RunAlgorithm(func(w ir.Workspace) error {
 			f.Engine = c.Dev.Engine() // which a failed build may have changed

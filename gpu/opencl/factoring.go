@@ -13,6 +13,8 @@ const (
 	smallGroup = 64
 	// smallMatrix is the side up to which a work-item takes a whole matrix, which it finds in the cache.
 	smallMatrix = 8
+	// fewSides right-hand sides get a group each, which solves several panels in less time than their launches would take.
+	fewSides = 256
 	// reflectedRows share the work of finding a reflector, in each group of factor_tridiagonal.cl.
 	reflectedRows = 4
 	// finishedColumns are so few that one group takes a step of factor_tridiagonal.cl in less time than a launch.
@@ -117,8 +119,24 @@ func smallSubstitution(rows int64) clgen.Define {
 	return clgen.Define{Name: "SMALL", Value: flag(rows <= smallMatrix)}
 }
 
+// LargestSubstituted implements ir.Factoring.
+func (e *Engine) LargestSubstituted(b ir.Matrices) int64 {
+	if b.Batch*b.Columns > fewSides {
+		return ir.PanelWidth(b.Type)
+	}
+	return max(int64(e.target.Group), ir.PanelWidth(b.Type))
+}
+
 // Substitute implements ir.Factoring.
 func (e *Engine) Substitute(w ir.Workspace, l, b ir.Matrices, unit bool) error {
+	if l.Rows > ir.PanelWidth(l.Type) {
+		k, err := e.factorKernel(w, "solve", l.Type, gpuGroup, clgen.Define{Name: "LONGEST", Value: int64(e.target.Group)})
+		if err != nil {
+			return err
+		}
+		return e.enqueueTiles(w, k, b.Batch*b.Columns, k.group*l.Rows*dependentWork, []*ir.Buffer{l.Buffer, b.Buffer},
+			slices.Concat(placement(l), placement(b), []int64{l.Rows, b.Columns, flag(unit), flag(l.Conjugated)})...)
+	}
 	k, err := e.substitution(w, l.Type, l.Rows)
 	if err != nil {
 		return err
@@ -135,7 +153,11 @@ func (e *Engine) Substitute(w ir.Workspace, l, b ir.Matrices, unit bool) error {
 
 // Cholesky implements ir.Factoring.
 func (e *Engine) Cholesky(w ir.Workspace, a ir.Matrices) error {
-	k, err := e.factorKernel(w, "cholesky", a.Type, groupFor(2*a.Rows))
+	group := int64(gpuGroup) // a smaller one pays only if many share a compute unit
+	if a.Batch > e.device.cl.Units {
+		group = groupFor(2 * a.Rows)
+	}
+	k, err := e.factorKernel(w, "cholesky", a.Type, group)
 	if err != nil {
 		return err
 	}

@@ -12,9 +12,12 @@ type Factoring interface {
 	// leaves the multipliers below the diagonal. To find large pivots it exchanges whole rows, and it may negate
 	// rows, so that the determinant stays the same. A zero pivot gives multipliers of 0.
 	Eliminate(w Workspace, a Matrices, column, width int64) error
-	// Substitute overwrites b with the solution of l*x = b. It reads the lower triangle of l, which is at most a panel
-	// wide, and takes the diagonal as 1 if that is unit. Dividing by a zero on the diagonal gives 0.
+	// Substitute overwrites b with the solution of l*x = b. It reads the lower triangle of l, and takes the diagonal
+	// as 1 if that is unit. Dividing by a zero on the diagonal gives 0.
 	Substitute(w Workspace, l, b Matrices, unit bool) error
+	// LargestSubstituted is the most rows that Substitute should get with right-hand sides like these: a panel's width,
+	// or more. The host takes any number, and so can stand in for another engine.
+	LargestSubstituted(b Matrices) int64
 	// Cholesky factors the lower triangle of a, which is at most a panel wide. If that is not positive definite,
 	// it leaves an element on the diagonal that is not positive.
 	Cholesky(w Workspace, a Matrices) error
