@@ -62,7 +62,8 @@ func Stack(d *graph.Device, arrays []*graph.Array) (*graph.Array, error) {
 		if count > 1 {
 			a = viewFrom(a, rows.Shape)
 		}
-		if a, err = d.AsArray(graph.Of(a), result.Type()); err != nil {
+		a, err = d.AsArray(graph.Of(a), result.Type())
+		if err != nil {
 			return nil, err
 		}
 		if err := d.Fill(result, rows, a); err != nil {
