@@ -250,7 +250,11 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 	}
 	s := vs.slotFor(v, kind)
 	if kind.storage == inScratch {
-		if v.resizes {
+		if old := v.state.known; v.resizes && !v.rewritten && old != nil && old.Array != nil && slices.Equal(old.Array.Dims, a.Dims) {
+			v.rewritten = true
+			panic(restart{})
+		}
+		if v.resizes && !v.rewritten {
 			most := vs.Op(ops.Add, vs.Op(ops.Mul, vs.Size(v.slots[0].dims), vs.Int(2)), vs.Int(cheaplyCopied))
 			vs.ExitUnless(vs.Op(ops.LessEqual, vs.Size(a.Dims), most), vs.guards.ownExit(KeepsGrowing))
 		}
