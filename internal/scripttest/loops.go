@@ -97,7 +97,7 @@ func fromLibrary(kind rune) string {
 		return "median(V) | near(quantile(V, 0.25)) | len(unique(V)) | near(det(m[:3, :3] % 3)) | max(histogram(V, 3, -4, 5)) | sum(m[V > 1]) | " +
 			"near(abs(fft(V % 5)[1])) | told(N) | spelled(N) | risky(C) | len(text) | len(path) | len(xs) | xs[-1] | past[-2] | past[C % 2] | path[-1][I] | " +
 			"sum(trail(N % 4, C)) | len(trail(V % 3, C)[1:]) | sum(series(C)) | sum(live) | len(grid) | team[C % 2].x | sum([told(e) for e in range(70) if e == C]) | " +
-			"sum([e % 3 + k for e in range(70 + C)]) | sum(sum(V, by=ints % 2)) | global_s() + spelled(k) | near(max(list(eigh(m % 2 + transpose(m % 2))...)[0])) | near(list(svd(m % 3)...)[1][0])"
+			"sum([e % 3 + k for e in range(70 + C)]) | sum(sum(V, by=ints % 2)) | max(median(m, by=V > 1, axis=1)) | sum(argmax(V, by=b)) | global_s() + spelled(k) | near(max(list(eigh(m % 2 + transpose(m % 2))...)[0])) | near(list(svd(m % 3)...)[1][0])"
 	case 'V':
 		return "sort(V) | argsort(V) | median(m, axis=0) | near(ifft(fft(V % 4))) | near(irfft(rfft(V % 4), n)) | convolve(V, [1, 2], \"same\") | " +
 			"near(solve(m % 2 + n * eye(n), V % 9)) | near(inv(eye(n) + triu(m % 2, 1) / 4)[0]) | near(diag(cholesky(eye(n) * (C + 1) + 1))) | lfilter([1], [1, 1], V % 3) | " +

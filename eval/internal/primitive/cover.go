@@ -166,27 +166,53 @@ type loopCover struct {
 }
 
 func readLoopCover(c *intrinsic.Calls, args intrinsic.Arguments) loopCover {
-	if args.Has("by") {
-		c.Unsupported("by=")
-	}
 	v, skipsNaN := loopCover{Calls: c, x: args.Get("x").Array, keepsDims: c.Flag(args.Get("keepdims"))}, c.Flag(args.Get("skipnan"))
-	if v.x == nil || args.Has("axis") || v.keepsDims || skipsNaN {
+	if v.x == nil || args.Has("axis") || args.Has("by") || v.keepsDims || skipsNaN {
 		v.x = c.Elements(args.Get("x"))
 	}
 	if v.x.Mask != nil {
 		whole := *v.x
 		v.mask, v.x, whole.Mask = whole.Mask, &whole, nil
 	}
-	if skipsNaN && v.x.Type > ir.I64 {
-		v.mask = c.Compute(ops.Equal, ofArray(v.x), ofArray(v.x)).Array
-	}
 	if args.Has("axis") {
 		v.axes = slices.Sorted(slices.Values(c.Axes(args.Get("axis"), v.x.Rank())))
 		slices.Reverse(v.axes)
-		if len(v.axes) == v.x.Rank() {
-			v.axes = nil
-		}
 	}
+	if args.Has("by") {
+		v = v.grouped(c.Array(args, "by"))
+	}
+	if len(v.axes) == v.x.Rank() {
+		v.axes = nil
+	}
+	if skipsNaN && v.x.Type > ir.I64 {
+		isNumber := c.Compute(ops.Equal, ofArray(v.x), ofArray(v.x))
+		if v.mask != nil {
+			isNumber = c.Compute(ops.And, isNumber, ofArray(v.mask))
+		}
+		v.mask = isNumber.Array
+	}
+	return v
+}
+
+// grouped repeats x along a new axis, once for each group, and masks the elements of the other groups.
+// That is work for each pair of a group and an element, so it is a small form.
+func (v loopCover) grouped(keys *emit.Array) loopCover {
+	x, axis, keyed := v.Arrays.Reusable(v.x), 0, v.x.Dims[:1]
+	switch {
+	case v.axes != nil:
+		axis, keyed = v.axes[0], x.Dims[v.axes[0]:v.axes[0]+1]
+	case keys.Rank() == x.Rank(): // each element has a key
+		x, keyed = v.Arrays.Reshaped(x, []nest.Reg{v.Size(x.Dims)}), x.Dims
+	}
+	v.RefuseUnless(len(v.axes) <= 1 && keys.Rank() == len(keyed) && x.Rank() < ir.MaxRank)
+	for i, size := range keyed {
+		v.Guard(v.Op(ops.Equal, keys.Dims[i], size))
+	}
+	members := v.CallSmallForm("_small_members", ofArray(keys), v.Integer(v.Size(x.Dims))).Array
+	dims := slices.Insert(slices.Clone(x.Dims), axis, members.Dims[0])
+	v.x = v.Arrays.Remapped(x, dims, func(index []nest.Reg) []nest.Reg { return slices.Delete(slices.Clone(index), axis, axis+1) })
+	v.mask = v.Arrays.Remapped(members, dims, func(index []nest.Reg) []nest.Reg { return index[axis : axis+2] })
+	v.axes, v.keepsDims = []int{axis + 1}, false
 	return v
 }
 
