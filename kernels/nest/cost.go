@@ -63,6 +63,9 @@ func (p *planner) interpreterTime(loop *Stmt) float64 {
 		if loop.summary.reduces {
 			launch += wait
 		}
+		if loop.Order == InOrder && p.Kernels { // a selection, a scan or a scatter, which a device does in several passes
+			launch += 4*deviceLaunch + wait
+		}
 		return launch + p.arrayOperationTime(loop)
 	}
 	return p.Trips(loop) * (interpretedStep*float64(1+loop.Steps) + wait*loop.summary.memory + sumOverInner(loop, func(inner *Stmt) float64 {

@@ -87,6 +87,16 @@ func edged(growth int64) *nest.Nest {
 	return b.Finish()
 }
 
+// inOrderSweeps has an array operation in each step whose elements go in order, as those of a selection do.
+func inOrderSweeps() *nest.Nest {
+	b := nesttest.NewBuilder()
+	x := b.Array(ir.I64, "x")
+	b.For(nest.Serial, "step", "steps", func(nest.Reg) {
+		b.For(nest.InOrder, "i", "n", func(i nest.Reg) { b.Store(x, b.Load(x, i), i) })
+	})
+	return b.Finish()
+}
+
 func TestRoutes(t *testing.T) {
 	gpu, small, host, driver := nesttest.LargeGPU(), nesttest.GPUWithoutF64(), nesttest.Host(), nesttest.ProcessorDriver()
 	insist := func(s *nest.Situation) { s.Insist = true }
@@ -132,6 +142,8 @@ func TestRoutes(t *testing.T) {
 		{"steps that fill the device", stencil, sizes{"steps": 1e4, "n": 1e7}, arrays(gpu, 16e7, 16e7), "step by step"},
 		{"too few to repay a build", stencil, sizes{"steps": 10, "n": 200}, arrays(gpu, 3200, 3200), "step by step"},
 		{"narrow enough to leave the GPU", stencil, sizes{"steps": 1e4, "n": 63}, arrays(gpu, 1e3, 1e3), "processor x1"},
+		{"a selection leaves it at any width", inOrderSweeps(), sizes{"steps": 1e4, "n": 5000}, arrays(gpu, 4e4, 4e4), "processor x1"},
+		{"until the device's own passes are faster", inOrderSweeps(), sizes{"steps": 1e4, "n": 1e6}, arrays(gpu, 8e6, 8e6), "step by step"},
 		{"too wide to leave it", stencil, sizes{"steps": 1e4, "n": 64}, arrays(gpu, 1e3, 1e3), "one group of 256, i by items, j by items"},
 
 		{"scalar", horner, sizes{"n": 1e6}, arrays(gpu, 8e6, 0), "processor x1"},

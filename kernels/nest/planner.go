@@ -57,7 +57,7 @@ func (p *planner) fastest(root *Stmt) *Plan {
 		onDevice = p.Kernels && (p.Doubles || (p.GPU && !p.nest.needsDoubles())) && (p.Atomics || !p.nest.hasAtomics())
 	}
 	onDevice = onDevice && !p.OnProcessor
-	if !onDevice || (!p.Insist && p.meanWidth(root) < narrowStep) {
+	if !onDevice || (!p.Insist && (p.meanWidth(root) < narrowStep || hasSerialSweep(root))) {
 		for _, plan := range p.onProcessor(root) {
 			consider(plan)
 		}
@@ -103,6 +103,11 @@ func (n *Nest) needsDoubles() bool {
 
 func (p *planner) spreadable(loop *Stmt) bool {
 	return loop.Parallel() && (!p.InOrder || !loop.OfScript())
+}
+
+// hasSerialSweep reports whether an array operation goes in order, as a selection does, and so would have one lane of a GPU.
+func hasSerialSweep(root *Stmt) bool {
+	return !walk(root.Body, func(s *Stmt) bool { return s.Kind != Loop || s.Order != InOrder || s.OfScript() })
 }
 
 // meanWidth is the elements that a statement of the script handles, on average.

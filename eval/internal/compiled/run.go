@@ -125,7 +125,10 @@ func (r *run) confineToProcessor(s nest.Situation) {
 	s.OnProcessor = true
 	r.plan = r.estimate.Plan(s)
 	r.plan.StepTime, r.plan.Time = stepTime, r.plan.Time+r.estimate.CallTime(r.Nest.Root, r.callTime)
-	if r.plan.Time*callOutMargin > stepTime && !s.Insist {
+	if len(r.CallOuts) > 0 {
+		stepTime /= callOutMargin
+	}
+	if r.plan.Time > stepTime && !s.Insist {
 		r.plan.Route = nest.StepByStep
 	}
 }
