@@ -52,6 +52,7 @@ type nestKernel struct {
 // BuildNest implements nest.Device.
 func (e *Engine) BuildNest(n *nest.Nest, p *nest.Plan, stop <-chan struct{}) (nest.Kernel, error) {
 	k := &nestKernel{NestKernel: e.generator.Nest(n, p), engine: e, nest: n, fuel: max(int64(firstFuel*e.launchTime/launchTime), 1)}
+	e.promotions.nestSyncs = e.promotions.syncs + 1
 	var err error
 	k.kernel, err = e.builder.start(k.Source).kernel(clgen.KernelName, stop)
 	if errors.Is(err, cl.ErrLocalMemory) && p.Lanes >= 4 { // the next try has a quarter of them

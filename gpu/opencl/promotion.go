@@ -21,6 +21,8 @@ const (
 	stepItems = 512
 	// noticeableSteps take about as long as a launch.
 	noticeableSteps = 64
+	// besideNestSteps take about as long as planning and starting a compiled loop.
+	besideNestSteps = 512
 	// buildSteps take about as long as the build of a small kernel.
 	buildSteps = 1 << 19
 	// Builds begin after backgroundSteps. A script that ends after closingSteps builds for the sake of its next run.
@@ -49,6 +51,18 @@ type promotions struct {
 	programs []*fusedKernel // in the order that they first ran
 	steps    int64          // that those without a build have taken since builds last began
 	syncs    int64
+	// nestSyncs is one more than syncs was when a compiled loop was last built, or 0.
+	nestSyncs int64
+}
+
+// isTimed reports whether a program is repeated after a sync, and costs enough to show in the time of that.
+// The inputs of a loop that has just been built need to cost more, or one pause would follow another.
+func (all *promotions) isTimed(p *promotion) bool {
+	least := int64(noticeableSteps)
+	if p.syncs+1 == all.nestSyncs {
+		least = besideNestSteps
+	}
+	return p.syncs < all.syncs && p.steps >= least
 }
 
 // Synced implements ir.Compiler.
@@ -68,7 +82,7 @@ func (k *fusedKernel) promote(l *ir.Launch) (err error) {
 	steps := k.stepsOf(l)
 	switch {
 	case p.awaited:
-	case p.syncs < e.promotions.syncs && p.steps >= noticeableSteps:
+	case e.promotions.isTimed(p):
 		// A script that repeats work after a sync is most likely timing it, and wants the times of the real kernels.
 		err = e.awaitPromotions(slices.Clone(e.promotions.programs), l.StopBefore)
 	case steps >= 2*buildSteps:
