@@ -96,8 +96,9 @@ func (c *compiler) comprehension(n *lang.Node) expression {
 			value.CheckListLength(s.Site, over.Count)
 			items = make([]value.Value, 0, over.Count)
 		}
-		for next, end := 0, 0; next < over.Count; next = end {
-			items, next, end = fast(f, &over, next, items)
+		for end := 0; end < over.Count; {
+			var next int
+			items, next, end = fast(f, &over, end, items)
 			for item := range in.itemsOf(sourceAt, over, next, end) {
 				args = in.match(patternAt, pattern, item, args[:0])
 				switch result := in.callUser(s, each, args, in.device().Checkpoint()); {

@@ -34,7 +34,9 @@ fn f(b) { s = b[1]; v = b * 0.9; whole = b[0] * 4; p = table(rate=b[2]); for i i
 result = reshape(f64(jacobian(f)([0.25, 0.5, 0.75])), -1)`
 		want, steps, wantErr := jacobianIn(t, dev, "off", script)
 		got, launches, err := jacobianIn(t, dev, "always", script)
-		isClose := func(x, y float64) bool { return x == y || math.Abs(x-y) < 1e-6*(math.Abs(y)+1e-3) || (math.IsNaN(x) && math.IsNaN(y)) }
+		isClose := func(x, y float64) bool {
+			return x == y || math.Abs(x-y) < 1e-6*(math.Abs(y)+1e-3) || (math.IsNaN(x) && math.IsNaN(y))
+		}
 		if fmt.Sprint(err) != fmt.Sprint(wantErr) || !slices.EqualFunc(got, want, isClose) {
 			t.Errorf("%s\ngot  %v %v\nwant %v %v", body, got, err, want, wantErr)
 		}

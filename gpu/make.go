@@ -55,8 +55,8 @@ func Stack(d *graph.Device, arrays []*graph.Array) (*graph.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, count := 0, 1; i < len(arrays); i += count {
-		count = adjacent(len(arrays)-i, func(k int) *graph.Array { return arrays[i+k] })
+	for i := 0; i < len(arrays); {
+		count := adjacent(len(arrays)-i, func(k int) *graph.Array { return arrays[i+k] })
 		rows := result.Layout().Sliced([]graph.Range{{Start: i, Count: count, Step: 1, Drop: count == 1}})
 		a := arrays[i]
 		if count > 1 {
@@ -69,6 +69,7 @@ func Stack(d *graph.Device, arrays []*graph.Array) (*graph.Array, error) {
 		if err := d.Fill(result, rows, a); err != nil {
 			return nil, err
 		}
+		i += count
 	}
 	return result, nil
 }

@@ -20,6 +20,9 @@
 //   - streams: the random arrays drawn
 //   - accesses: reads, writes and their dependences, with a marker or a raceDetector to test those at run time
 //
+// What cannot be lowered is left to the interpreter (callouts.go), and values pass to and from it through package port.
+// Under grad, package tangent adds derivatives to the finished nest.
+//
 // Package emit writes the code for numbers and arrays, and package intrinsic that for calls of the built-ins
 // that are written in Go. A function of std is inlined; see std.go.
 package lower
