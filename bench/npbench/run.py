@@ -86,7 +86,8 @@ def compare(programs: list[Program], command: list[str], peer_names: list[str], 
         print("|", " | ".join([program.name, *cells, ratio, f"{mine.first * 1e3:.0f}", first]), "|", flush=True)
     print(f"\n{right} of {len(programs)} are right.")
     if ratios:
-        print(f"The median ratio is {statistics.median(ratios):.2f}, and the worst {max(ratios):.2g}. For first runs the median is {statistics.median(firsts):.2f}.")
+        print(f"The median ratio is {statistics.median(ratios):.2f}, and the worst {max(ratios):.2g}.",
+              f"For first runs the median is {statistics.median(firsts):.2f}.")
     return right == len(programs)
 
 
