@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -79,16 +80,26 @@ func TestPersistentGroupsAgreeWithTheHost(t *testing.T) {
 
 // No device runs this many groups at once, so some miss the roll call.
 func TestATotalHasTheSameBitsHoweverManyGroupsTakePart(t *testing.T) {
-	const groups, n = 1 << 14, 100_000
-	var parts [groups]float64
-	for i := range n {
-		parts[i%groups] += 1 / float64(i+1)
+	const groups, lanes, n = 1 << 14, 4, 200_000 // with one lane, PoCL 3.1's compiler aborts
+	terms := make([]float64, n)
+	for i := range terms {
+		terms[i] = 1 / float64(i+1)
 	}
-	total := 0.0
-	for _, part := range parts {
-		total += part
+	// strided gives each of some workers the sum of every so-manyth term.
+	strided := func(terms []float64, workers int) []float64 {
+		sums := make([]float64, workers)
+		for i, term := range terms {
+			sums[i%workers] += term
+		}
+		return sums
 	}
-	dev, _ := persistent(t, opencl.Options{GPUGroup: 1, PersistentGroups: groups})
+	ofGroup := func(ofLanes []float64) float64 { return strided(strided(ofLanes, 2), 1)[0] }
+	var parts []float64
+	for ofLanes := range slices.Chunk(strided(terms, groups*lanes), lanes) {
+		parts = append(parts, ofGroup(ofLanes))
+	}
+	total := ofGroup(strided(parts, lanes))
+	dev, _ := persistent(t, opencl.Options{GPUGroup: lanes, PersistentGroups: groups})
 	script := fmt.Sprintf("x = 1 / range(1, %d); s = 0; for t in range(2) { s = s * 0 + sum(x) }; print(s == %v)", n+1, total)
 	if got, err := runLoops(t.Context(), t, dev, "always", script); got != "true\n" || err != nil {
 		t.Errorf("%s gave %s%v", script, got, err)
