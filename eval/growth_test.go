@@ -109,9 +109,9 @@ func TestBuildingPieceByPieceIsLinear(t *testing.T) {
 		"v.append(i, i); v = v[:-1]", "p.v = append(p.v, i)", "rows = append(rows, [ones(8)], axis=0)", "columns = concat(columns, ones(8, 1), axis=1)",
 		"l = push(l, i)", `l.append(i); l[0] = "x"`, `l = concat(l, [str(i)])`, "p[str(i)] = i", "q = table(); q[str(i)] = i; p = table(p, q)",
 	} {
-		cost := func(pieces int) (bytes float64) {
+		cost := func(pieces int, loops string) (bytes float64) {
 			dev := openHost(t, 0)
-			b := newBench(t, dev)
+			b := newBenchWithLoops(t, dev, loops)
 			b.run(`s = ""; v = []; l = list(); p = table(v=[]); rows = zeros(0, 8); columns = zeros(8, 0); fn push(to, x) = append(to, x)`)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
@@ -119,8 +119,13 @@ func TestBuildingPieceByPieceIsLinear(t *testing.T) {
 			runtime.ReadMemStats(&after)
 			return float64(moved) + float64(after.TotalAlloc-before.TotalAlloc)
 		}
-		if few, many := cost(1000), cost(10000); many > 16*few {
+		few, many := cost(1000, "off"), cost(10000, "off")
+		if many > 16*few {
 			t.Errorf("%s: ten times the pieces took %.0f times the bytes", step, many/few)
+		}
+		// A compiled loop allocates nothing for its first pieces, so it is compared with its steps.
+		if compiled := cost(10000, "auto"); compiled > 1.5*many {
+			t.Errorf("%s: compiled, it took %.1f times the bytes", step, compiled/many)
 		}
 	}
 }

@@ -28,9 +28,11 @@ func openHost(t *testing.T, memory int64) *graph.Device {
 	return dev
 }
 
-func newBench(t *testing.T, dev *graph.Device) *bench {
+func newBench(t *testing.T, dev *graph.Device) *bench { return newBenchWithLoops(t, dev, "auto") }
+
+func newBenchWithLoops(t *testing.T, dev *graph.Device, loops string) *bench {
 	b := &bench{t: t, output: &strings.Builder{}}
-	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: b.output})
+	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: b.output, Loops: loops})
 	b.must(err)
 	t.Cleanup(func() {
 		in.Close()

@@ -40,7 +40,7 @@ const (
 	Interpreted       // it is Planned, or has a CallOut
 	LacksRoom         // in a scratch buffer
 	TailIsFull
-	KeepsGrowing // an array that is copied whenever it grows is much larger than it was
+	KeepsGrowing // an array that is copied whenever its length changes is too long for that
 )
 
 // Fault is what an exit of a Diagnosing program has found.

@@ -239,7 +239,7 @@ type facts struct {
 	partlyWritten bool     // part of it is written
 	anyLength     uint     // a bit for each axis that has length 1 only in some of its values
 	resizes       bool     // an array from before the loop gets other lengths, so it moves to scratch memory
-	rewritten     bool     // such an array is also replaced at the same length, so the interpreter copies it too
+	rewritten     bool     // such an array is also replaced at the same length in every step, so the interpreter copies it too
 	grows         bool     // a list in it is kept as rows; see rows.go
 	item          slotKind // of such a list, once one has been appended
 	isPromoted    bool     // what is appended to its array changes the type of that

@@ -250,13 +250,8 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 	}
 	s := vs.slotFor(v, kind)
 	if kind.storage == inScratch {
-		if old := v.state.known; v.resizes && !v.rewritten && old != nil && old.Array != nil && slices.Equal(old.Array.Dims, a.Dims) {
-			v.rewritten = true
-			panic(restart{})
-		}
 		if v.resizes && !v.rewritten {
-			most := vs.Op(ops.Add, vs.Op(ops.Mul, vs.Size(v.slots[0].dims), vs.Int(2)), vs.Int(cheaplyCopied))
-			vs.ExitUnless(vs.Op(ops.LessEqual, vs.Size(a.Dims), most), vs.guards.ownExit(KeepsGrowing))
+			vs.limitCopies(v, a, s.buffer)
 		}
 		target = vs.arrays.PlaceIn(s.buffer, a.Dims)
 		if old := v.state.known; old != nil && old.Array != nil && old.Array.View != nil && old.Array.View.Buffer == s.buffer && a.Uses(s.buffer) {
@@ -274,6 +269,24 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 		return s, a, func() { vs.inLastIteration(fill) }
 	}
 	return s, target, fill
+}
+
+// limitCopies exits if a long array gets longer, or is cut to a slice. The nest would copy it each time, where the
+// interpreter has room to spare, or takes a view.
+func (vs *variables) limitCopies(v *variable, a *emit.Array, own *emit.Buffer) {
+	before := v.slots[0].dims
+	if old := v.state.known; old != nil && old.Array != nil {
+		before = old.Array.Dims
+		if slices.Equal(before, a.Dims) && !vs.cursor.conditional {
+			v.rewritten = true
+			panic(restart{})
+		}
+	}
+	most := vs.Int(cheaplyCopied)
+	if a.View == nil || a.View.Buffer != own {
+		most = vs.Op(ops.Maximum, vs.Size(before), most)
+	}
+	vs.ExitUnless(vs.Op(ops.LessEqual, vs.Size(a.Dims), most), vs.guards.ownExit(KeepsGrowing))
 }
 
 func (vs *variables) mayDiffer(dims, others []nest.Reg) bool {
