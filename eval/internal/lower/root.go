@@ -8,7 +8,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -205,7 +204,7 @@ func (p *pass) recurse(args []emit.Operand) emit.Operand {
 // Result gives what a recursion has returned.
 func (b *Binding) Result() value.Value {
 	r := b.Nest.Recursion.Result
-	return value.FromDevice(graph.Value{Number: graph.Number{Type: b.Nest.Type(r), Value: b.Frame[r].Value(b.Nest.Type(r))}})
+	return value.OfScalar(b.Nest.Type(r), b.Frame[r])
 }
 
 // mapRoot lowers a function for each element of some arrays. The entry's Array is a table of the function and its

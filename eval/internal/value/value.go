@@ -151,6 +151,11 @@ func FromDevice(v graph.Value) Value {
 	return fromNumber(v.Number)
 }
 
+// OfScalar gives an element of some type as a number or a bool.
+func OfScalar(t ir.Type, x ir.Scalar) Value {
+	return fromNumber(graph.Number{Type: t, Value: x.Value(t)})
+}
+
 func fromNumber(n graph.Number) Value {
 	switch {
 	case n.Type == ir.Bool:

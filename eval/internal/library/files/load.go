@@ -11,7 +11,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/internal/formats/data"
 	"github.com/clrepl/clrepl/internal/formats/tabular"
@@ -176,7 +175,7 @@ func (u *uploader) array(array data.Array) (value.Value, error) {
 	if rank == 0 {
 		var element ir.Scalar
 		_, err := io.ReadFull(array.Data, element.Bytes(array.Type))
-		x := value.FromDevice(graph.Value{Number: graph.Number{Type: array.Type, Value: element.Value(array.Type)}})
+		x := value.OfScalar(array.Type, element)
 		if array.Type == ir.I64 && math.Abs(x.Re) >= value.WholeBound {
 			u.notef("%s: a single integer loads as a number, which is rounded beyond 2^53", u.path)
 		}

@@ -42,7 +42,7 @@ func (m *Memory) Items(at fault.Site, buffer int, t ir.Type, position, count int
 	layout, items := graph.DenseLayout(shape), make([]value.Value, count)
 	if shape.Rank == 0 && m.Host != nil {
 		for i := range items {
-			items[i] = number(t, value.ElementAt(m.Host[buffer].Host, t, int(position)+i))
+			items[i] = value.OfScalar(t, value.ElementAt(m.Host[buffer].Host, t, int(position)+i))
 		}
 		return items
 	}
@@ -56,10 +56,6 @@ func (m *Memory) Items(at fault.Site, buffer int, t ir.Type, position, count int
 		items[i] = value.OfArray(m.Device.Remap(block, func(graph.Layout) graph.Layout { return layout }))
 	}
 	return items
-}
-
-func number(t ir.Type, x ir.Scalar) value.Value {
-	return value.FromDevice(graph.Value{Number: graph.Number{Type: t, Value: x.Value(t)}})
 }
 
 // Expect readies a port for one value with the shapes of another. It reports false if they are not of one kind.

@@ -63,7 +63,7 @@ func (b Builder) LikeOf(x emit.Operand) (like Like, leaves []emit.Operand) {
 	switch {
 	case x.Number != nil:
 		t := b.Numbers.TypeOf(x)
-		return Like{Kind: number(t, ir.Scalar{}).Kind, Type: t}, []emit.Operand{x}
+		return Like{Kind: value.OfScalar(t, ir.Scalar{}).Kind, Type: t}, []emit.Operand{x}
 	case x.Array != nil:
 		a := b.Compact(x)
 		like = Like{Kind: value.ArrayKind, Type: a.Type}
