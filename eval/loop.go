@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/compiled"
@@ -143,7 +144,7 @@ func (l *loop) runsForward(f *value.Frame, s lower.Sequence, next int) bool {
 	if !tracer.TakesJacobians() || l.inStd {
 		return false
 	}
-	done, err := l.compiled.of(f).forward.Run(&lower.Entry{Frame: f, Sequence: s, Next: next}, func(result value.Value, inputs, jacobians []value.Value) value.Value {
+	done, err := l.compiled.of(f).forward().Run(&lower.Entry{Frame: f, Sequence: s, Next: next}, func(result value.Value, inputs, jacobians []value.Value) value.Value {
 		return tracer.Linearised(l.at, result, inputs, jacobians)
 	})
 	l.at.Check(err)
@@ -230,7 +231,7 @@ type histories struct {
 type history struct {
 	callbacks []callback
 	plain     *compiled.Loop
-	forward   compiled.Forward
+	forward   func() compiled.Forward // which few loops need, so it is made on first use
 }
 
 // callback tells functions apart by their code. It is zero for any other value.
@@ -261,7 +262,8 @@ func (c *compiler) historiesOf(n *lang.Node) *histories {
 func (c *compiler) newHistories(loop lower.Loop, names []string) *histories {
 	world, mode := &c.in.world, compiled.Mode(c.in.options.Loops)
 	h := &histories{begin: func() history {
-		return history{plain: compiled.New(world, mode, loop), forward: compiled.NewForward(world, mode, loop)}
+		forward := sync.OnceValue(func() compiled.Forward { return compiled.NewForward(world, mode, loop) })
+		return history{plain: compiled.New(world, mode, loop), forward: forward}
 	}}
 	for _, name := range names {
 		h.watched = append(h.watched, c.variable(name))

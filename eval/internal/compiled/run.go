@@ -94,6 +94,9 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 
 // countProducts adds those that are computed before the run. They may add half to the memory of the script's own arrays.
 func (r *run) countProducts(s nest.Situation) {
+	if len(r.Hoisted) == 0 {
+		return
+	}
 	rate, start, bytes := hostProducts*float64(s.Threads), 10*hostArrayTime, s.Given
 	if s.GPU {
 		rate, start = deviceProducts*float64(s.Units), 2*deviceArrayTime

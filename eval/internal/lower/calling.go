@@ -176,7 +176,7 @@ func (b *Binding) receive(call *CallOut, x *value.Value) (fits bool) {
 		}
 	}
 	for _, t := range b.tails {
-		if slices.Contains(call.writes, t.variable) || b.sees(call)(t.variable) && call.seesAll {
+		if slices.Contains(call.writes, t.variable) || call.seesAll {
 			fits = t.accepts(*b.cell(t.variable)) && fits
 			t.reset(b)
 		}
