@@ -9,7 +9,6 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
-	"github.com/clrepl/clrepl/lang"
 )
 
 // This file has the lists and the arrays that begin inside a loop, and grow there. Such a list must hold numbers of one
@@ -139,8 +138,4 @@ func (f *function) indexRows(rows *emit.Array, subscripts []emit.Operand) emit.O
 		return emit.Operand{Rows: x.Array}
 	}
 	return x
-}
-
-func holdsStatements(n *lang.Node) bool {
-	return n.Kind == lang.Block || n.Kind == lang.If || n.Kind == lang.Try || n.Kind == lang.For || n.Kind == lang.While
 }

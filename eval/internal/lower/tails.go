@@ -98,7 +98,7 @@ func (p *pass) findGrowing() map[string]bool {
 			for _, target := range n.Kids[0].Kids {
 				others[resolve.Root(target)] = true
 			}
-		case holdsStatements(n):
+		case n.Kind == lang.Block || n.Kind == lang.If || n.Kind == lang.Try || n.Kind == lang.For || n.Kind == lang.While:
 			for _, kid := range n.Kids {
 				visit(kid)
 			}

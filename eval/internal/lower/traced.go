@@ -32,10 +32,10 @@ func (p *Program) addTangents() *Refusal {
 			buffers, p.traced = append(buffers, r.array.buffer.Index), append(p.traced, r)
 		}
 	}
-	isPlain := func(out output) bool {
-		return out.parent == nil && !slices.ContainsFunc(out.slots, func(s *slot) bool { return s.isList || (s.storage == asView && out.isLiveOut) })
+	cannotBeRecorded := func(out output) bool {
+		return out.parent != nil || slices.ContainsFunc(out.slots, func(s *slot) bool { return s.isList || (s.storage == asView && out.isLiveOut) })
 	}
-	follows := !p.ChangesDerivative && !p.hasOwnRules && len(p.tails) == 0 && len(p.CallOuts) == 0 && !slices.ContainsFunc(p.outputs, func(out output) bool { return !isPlain(out) })
+	follows := !p.ChangesDerivative && !p.hasOwnRules && len(p.tails) == 0 && len(p.CallOuts) == 0 && !slices.ContainsFunc(p.outputs, cannotBeRecorded)
 	if follows {
 		p.tangents, follows = tangent.Add(p.Nest, p.world.Device().Table(), inputs, buffers)
 	}
