@@ -12,60 +12,37 @@ func Find(a *graph.Array) (*graph.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	if engine, can := a.Device().Engine().(ir.Compactor); can && a.Shape().Size() > 0 {
-		return compactBy(a.Device(), engine, nil, mask)
-	}
-	return compact(a.Device(), a.Device().Indices(a.Shape()), mask)
+	return compact(a.Device(), nil, mask)
 }
 
-// compact gives, as a vector, the values where a mask of their shape is true. A running count of
-// the mask tells each its place.
+// compact gives, as a vector, the values where a mask of their shape is true, or the positions if there are no values.
 func compact(d *graph.Device, values, mask *graph.Array) (*graph.Array, error) {
-	if mask.Shape().Size() == 0 {
-		return d.Empty(values.Type(), graph.ShapeOf(0))
-	}
-	if engine, can := d.Engine().(ir.Compactor); can && d.Fits(values) {
-		return compactBy(d, engine, values, mask)
-	}
 	c, checkpoint := Builder{Dev: d}, d.Checkpoint()
-	flat := c.Reshape(c.Stored(graph.Of(mask)), graph.ShapeOf(mask.Shape().Size()))
-	counts := c.Step(func() (*graph.Array, error) { return Scan(flat.Array, 0, ir.Adding) })
-	result := c.Step(func() (*graph.Array, error) {
-		total, err := counts.Array.Element(mask.Size() - 1)
-		if err != nil {
-			return nil, err
-		}
-		return d.Empty(values.Type(), graph.ShapeOf(int64(real(total.Value))))
-	})
-	places := c.Op(ops.Where, graph.Of(mask), c.Op(ops.Sub, c.Reshape(counts, mask.Shape()), graph.Real(1)), graph.Real(-1))
-	if c.Err != nil {
-		return nil, c.Err
+	job := ir.Compaction{Type: ir.I64, Size: mask.Shape().Size()}
+	if values != nil {
+		job.Type = values.Type()
 	}
-	if err := d.StoreBeforeReuse(values); err != nil {
-		return nil, err
+	if job.Size == 0 {
+		return d.Empty(job.Type, graph.ShapeOf(0))
 	}
-	if err := d.ScatterInto(result.Array, places.Array, values); err != nil {
-		return nil, err
-	}
-	return d.ReleaseExcept(checkpoint, result.Array), nil
-}
-
-// compactBy gives the positions if there are no values.
-func compactBy(d *graph.Device, engine ir.Compactor, values, mask *graph.Array) (*graph.Array, error) {
-	c, checkpoint, t := Builder{Dev: d}, d.Checkpoint(), ir.I64
-	var src *ir.Buffer
 	mask = c.Dense(graph.Of(mask)).Array
 	if values != nil {
 		values = c.Dense(graph.Of(values)).Array
-		if c.Err == nil {
-			t, src = values.Type(), values.Buffer()
-		}
 	}
 	if c.Err != nil {
 		return nil, c.Err
 	}
-	result := c.Produce(t, graph.ShapeOf(engine.Count(mask.Buffer(), mask.Shape().Size())), func(w ir.Workspace, dst *ir.Buffer) error {
-		return engine.Compact(w, t, dst, src, mask.Buffer(), mask.Shape().Size())
+	job.Mask, job.Starts = mask.Buffer(), make([]int64, ir.CeilDiv(job.Size, ir.MaskPart)+1)
+	if values != nil {
+		job.Src = values.Buffer()
+	}
+	c.Err = d.RunAlgorithm(func(w ir.Workspace) error { return d.Engine().CountTrue(w, job.Mask, job.Size, job.Starts[1:]) })
+	for i := range job.Starts[1:] {
+		job.Starts[i+1] += job.Starts[i]
+	}
+	result := c.Produce(job.Type, graph.ShapeOf(job.Starts[len(job.Starts)-1]), func(w ir.Workspace, dst *ir.Buffer) error {
+		job.Dst = dst
+		return d.Engine().Compact(w, job)
 	})
 	return c.KeepOnly(checkpoint, result).Array, c.Err
 }

@@ -36,7 +36,8 @@ func Select(a *graph.Array, subscripts []Subscript) (*graph.Array, error) {
 	if err := checkSubscripts(a.Shape(), subscripts); err != nil {
 		return nil, err
 	}
-	if first := subscripts[0]; first.isMask() && first.Axes() == a.Rank() {
+	// A formula that is too large to store is computed only at the positions that are picked.
+	if first := subscripts[0]; first.isMask() && first.Axes() == a.Rank() && d.Fits(a) {
 		return compact(d, a, first.Array)
 	}
 	c := Builder{Dev: d}

@@ -6,20 +6,23 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// Count implements ir.Compactor.
-func (e *Engine) Count(mask *ir.Buffer, size int64) int64 { return countTrue(mask.Host[:size]) }
+// partsInTask of a mask are worth handing to another core.
+const partsInTask = taskSize / ir.MaskPart
 
-func countTrue(mask []uint8) int64 { return int64(bytes.Count(mask, []byte{1})) }
+// CountTrue implements ir.Ordering.
+func (e *Engine) CountTrue(w ir.Workspace, mask *ir.Buffer, size int64, counts []int64) error {
+	const each = 16 * partsInTask // counting is that much faster than other work
+	parts := int64(len(counts))
+	return e.parallel(ir.CeilDiv(parts, each), w.Stop(), func(_ int, task int64) {
+		for part := task * each; part < min((task+1)*each, parts); part++ {
+			counts[part] = int64(bytes.Count(mask.Host[part*ir.MaskPart:min((part+1)*ir.MaskPart, size)], []byte{1}))
+		}
+	})
+}
 
-// Compact implements ir.Compactor.
-func (e *Engine) Compact(w ir.Workspace, t ir.Type, dst, src, mask *ir.Buffer, size int64) error {
-	tasks := ir.CeilDiv(size, taskSize)
-	maskOf := func(task int64) []uint8 { return mask.Host[task*taskSize : min((task+1)*taskSize, size)] }
-	starts := make([]int64, tasks+1)
-	for task := range tasks {
-		starts[task+1] = starts[task] + countTrue(maskOf(task))
-	}
-	keep, width := keepPicked[complex128], int64(t.Size())
+// Compact implements ir.Ordering.
+func (e *Engine) Compact(w ir.Workspace, c ir.Compaction) error {
+	keep, width := keepPicked[complex128], int64(c.Type.Size())
 	switch width {
 	case 1:
 		keep = keepPicked[uint8]
@@ -28,12 +31,14 @@ func (e *Engine) Compact(w ir.Workspace, t ir.Type, dst, src, mask *ir.Buffer, s
 	case 8:
 		keep = keepPicked[int64]
 	}
-	return e.parallel(tasks, w.Stop(), func(_ int, task int64) {
-		part := dst.Host[starts[task]*width : starts[task+1]*width]
-		if src == nil {
-			keepPositions(ir.Elements[int64](part), task*taskSize, maskOf(task))
+	parts := int64(len(c.Starts) - 1)
+	return e.parallel(ir.CeilDiv(parts, partsInTask), w.Stop(), func(_ int, task int64) {
+		first, end := task*partsInTask, min((task+1)*partsInTask, parts)
+		dst, from := c.Dst.Host[c.Starts[first]*width:c.Starts[end]*width], first*ir.MaskPart
+		if c.Src == nil {
+			keepPositions(ir.Elements[int64](dst), from, c.Mask.Host[from:])
 		} else {
-			keep(part, src.Host[task*taskSize*width:], maskOf(task))
+			keep(dst, c.Src.Host[from*width:], c.Mask.Host[from:])
 		}
 	})
 }

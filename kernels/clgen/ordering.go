@@ -110,6 +110,15 @@ func TiledHistogram(t ir.Type, group int64) Tiled {
 	}
 }
 
+// TiledCompaction picks elements of any type by a mask.
+func TiledCompaction(group int64) Tiled {
+	definitions := defineNumber("GROUP", group) + defineNumber("PART", ir.MaskPart)
+	return Tiled{
+		Source: handWritten(ir.I64, definitions, "ordering/compact.cl"), Kernels: []string{"count_true", "compact"},
+		Group: group, Tile: ir.MaskPart, LocalBytes: 4*group + 2*ir.MaskPart,
+	}
+}
+
 // TiledAccumulation combines elements of type t by bin. TotalSize is the scratch memory for each bin.
 func TiledAccumulation(t ir.Type, combiner ir.Combiner, group, localMemory int64) Tiled {
 	const mostBins, limbs = 2048, 3 // which fit in the local memory that OpenCL promises

@@ -6,6 +6,9 @@ type Ordering interface {
 	Sort(w Workspace, s Sort) error
 	Histogram(w Workspace, h Histogram) error
 	Accumulate(w Workspace, a Accumulation) error
+	// CountTrue sets counts to how many elements are true in each MaskPart.
+	CountTrue(w Workspace, mask *Buffer, size int64, counts []int64) error
+	Compact(w Workspace, c Compaction) error
 }
 
 // Combiner is how a scan or an accumulation joins two elements.
@@ -63,10 +66,14 @@ type Accumulation struct {
 	Size, Bins        int64
 }
 
-// Compactor is an engine that compacts faster than a scan and a scatter do.
-type Compactor interface {
-	// Count gives how many elements of a mask are true.
-	Count(mask *Buffer, size int64) int64
-	// Compact copies in order the elements of src where the mask is true, or their positions if src is nil.
-	Compact(w Workspace, t Type, dst, src, mask *Buffer, size int64) error
+// MaskPart is how many elements of a mask are counted together.
+const MaskPart = 4096
+
+// Compaction asks for the elements of Src at which Mask is true, in order, or for their positions if Src is nil.
+type Compaction struct {
+	Dst, Src, Mask *Buffer
+	Type           Type // of Dst
+	Size           int64
+	// Starts has how many elements are true before each MaskPart, and last how many in all.
+	Starts []int64
 }
