@@ -20,14 +20,20 @@ const (
 )
 
 // FFT is the discrete Fourier transform along an axis, of any length. The result is complex. The inverse divides by the length.
-func FFT(a *graph.Array, axis int, inverse bool) (*graph.Array, error) {
+// It gives the first count results of each line, which is at least one unless there are none.
+func FFT(a *graph.Array, axis int, inverse bool, count int64) (*graph.Array, error) {
 	d, t := a.Device(), a.Type().Complex()
 	if !t.IsComplex() {
 		t = d.DefaultFloat().Complex()
 	}
 	outer, n, inner := ir.Product(a.Dims()[:axis]), a.Dims()[axis], ir.Product(a.Dims()[axis+1:a.Rank()])
-	if n == 1 || a.Shape().Size() == 0 {
-		return d.Recast(a, t, a.Shape())
+	s := a.Shape()
+	s.Dims[axis] = count
+	if s.Size() == 0 {
+		return d.Empty(t, s)
+	}
+	if n == 1 {
+		return d.Recast(a, t, s)
 	}
 	c, checkpoint := newBuilder(d), d.Checkpoint()
 	v := c.Array(graph.Of(a), t)
@@ -41,15 +47,15 @@ func FFT(a *graph.Array, axis int, inverse bool) (*graph.Array, error) {
 	case n <= shortTransform:
 		v = c.fourierByMatrix(v, t, n, inverse)
 	case n <= longestChirp:
-		v = c.bluestein(v, t, n, inverse)
+		v = c.bluestein(v, t, n, count, inverse)
 	default:
 		return nil, fmt.Errorf("length %d is too long: above 2^31 it must have no prime factor above 7", n)
 	}
-	v = c.KeepOnly(checkpoint, v)
+	v = c.KeepOnly(checkpoint, c.Columns(v, 0, count))
 	if inner > 1 {
-		v = c.swapped(v, graph.ShapeOf(outer, inner, n))
+		v = c.swapped(v, graph.ShapeOf(outer, inner, count))
 	}
-	return c.KeepOnly(checkpoint, c.Reshape(v, a.Shape())).Array, c.Err
+	return c.KeepOnly(checkpoint, c.Reshape(v, s)).Array, c.Err
 }
 
 // swapped reads v in shape s and transposes its matrices.
@@ -103,8 +109,9 @@ func (c *builder) fourierByMatrix(v graph.Value, t ir.Type, n int64, inverse boo
 
 // bluestein writes a transform of any length as a convolution with a chirp, since
 // 2*j*k = j^2 + k^2 - (k-j)^2, and does that with transforms of a smooth length.
-func (c *builder) bluestein(v graph.Value, t ir.Type, n int64, inverse bool) graph.Value {
-	d, padded := c.Dev, fastLengthFrom(c.Dev, 2*n-2)
+// The lags k-j go from 1-n to count-1, and if those are both ends of the chirp they can share a place.
+func (c *builder) bluestein(v graph.Value, t ir.Type, n, count int64, inverse bool) graph.Value {
+	d, padded := c.Dev, fastLengthFrom(c.Dev, min(n+count-1, 2*n-2))
 	signed := n
 	if inverse {
 		signed = -n
@@ -117,13 +124,13 @@ func (c *builder) bluestein(v graph.Value, t ir.Type, n int64, inverse bool) gra
 	checkpoint := d.Checkpoint()
 	filter := c.KeepOnly(checkpoint, c.memoized(graph.Recipe{Name: "transformed chirp", Number: signed, Type: t, Shape: graph.ShapeOf(padded)}, func() graph.Value {
 		j := graph.Of(d.Indices(graph.ShapeOf(padded)))
-		lag := c.Op(ops.Minimum, j, c.Op(ops.Sub, gpu.Integer(padded), j))
+		lag := c.Op(ops.Where, c.Op(ops.LessEqual, j, gpu.Integer(padded-n)), j, c.Op(ops.Sub, gpu.Integer(padded), j))
 		taps := c.Op(ops.Conj, c.Gather(chirp, c.Op(ops.Minimum, lag, gpu.Integer(n-1))))
 		return c.fourierRows(c.Op(ops.Where, c.Op(ops.Less, lag, gpu.Integer(n)), taps, graph.Real(0)), false)
 	}))
 
 	v = c.KeepOnly(checkpoint, c.Op(ops.Mul, c.fourierRows(c.ZeroPadded(c.Op(ops.Mul, v, chirp), 0, padded), false), filter))
-	v = c.Op(ops.Mul, c.Columns(c.KeepOnly(checkpoint, c.fourierRows(v, true)), 0, n), chirp)
+	v = c.Op(ops.Mul, c.Columns(c.KeepOnly(checkpoint, c.fourierRows(v, true)), 0, count), c.Columns(chirp, 0, count))
 	if inverse {
 		v = c.OverReal(v, gpu.Integer(n))
 	}

@@ -26,7 +26,7 @@ func fourierBin(x []complex128, k, from, to int) complex128 {
 func checkFourier(t *testing.T, d *graph.Device, typ ir.Type, outer, n, inner int) {
 	defer d.ReleaseSince(d.Checkpoint())
 	a, values := gputest.DigitArray(d, typ, outer, n, inner)
-	spectrum := gputest.Must(FFT(a, 1, false))
+	spectrum := gputest.Must(FFT(a, 1, false, int64(n)))
 	all := gputest.Widened(spectrum)
 	var got, want []complex128
 	for line := range outer * inner {
@@ -39,7 +39,7 @@ func checkFourier(t *testing.T, d *graph.Device, typ ir.Type, outer, n, inner in
 		}
 	}
 	const allowed = 5
-	forward, back := gputest.RoundingsApart(got, want, typ), gputest.RoundingsApart(gputest.Widened(gputest.Must(FFT(spectrum, 1, true))), values, typ)
+	forward, back := gputest.RoundingsApart(got, want, typ), gputest.RoundingsApart(gputest.Widened(gputest.Must(FFT(spectrum, 1, true, int64(n)))), values, typ)
 	if accurate := forward < allowed && back < 2*allowed; !accurate {
 		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.Shape(), forward, back)
 	}
@@ -89,7 +89,7 @@ func TestTransformsOfOneLengthShareTheirChirp(t *testing.T) {
 		transform := func(n int, inverse bool) (results []complex128, launches int64) {
 			defer d.ReleaseSince(d.Checkpoint())
 			a, before := gputest.Upload(d, slices.Repeat([]float32{1, 5, 2}, n)[:n]), d.Stats().Launches
-			results = gputest.Widened(gputest.Must(FFT(a, 0, inverse)))
+			results = gputest.Widened(gputest.Must(FFT(a, 0, inverse, a.Dims()[0])))
 			return results, d.Stats().Launches - before
 		}
 		want, first := transform(37, false)

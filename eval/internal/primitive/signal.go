@@ -11,14 +11,18 @@ import (
 )
 
 func signals() []Definition {
-	return []Definition{define(builtin.Builtin{Name: "_fourier", Params: "x, axis?, inverse"}, forms[linePlan]{
+	// It gives the first count results of each line, or all.
+	return []Definition{define(builtin.Builtin{Name: "_fourier", Params: "x, axis?, inverse, count?"}, forms[linePlan]{
 		shape: func(c *builtin.Call) linePlan {
 			p := alongLines(c)
 			p.Type = gpu.FloatTypeOf(c.Ctx.Device, p.Type).Complex()
+			if c.Has("count") {
+				p.Shape.Dims[p.axis] = int64(c.Whole("count"))
+			}
 			return p
 		},
 		array: func(c *builtin.Call, p linePlan) value.Value {
-			return c.ArrayResult(dsp.FFT(p.x, p.axis, c.Flag("inverse")))
+			return c.ArrayResult(dsp.FFT(p.x, p.axis, c.Flag("inverse"), p.Shape.Dims[p.axis]))
 		},
 		loop:         small("_small_fourier"),
 		noDerivative: "its result is complex, and derivatives are taken only of real values",
