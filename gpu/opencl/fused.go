@@ -19,6 +19,8 @@ const (
 	gpuLongestRun, cpuLongestRun, shortestRun = 64, 256, 16
 	// itemsPerUnit is enough work-items for a GPU's compute unit to hide the latency of memory.
 	itemsPerUnit = 4096
+	// The leastTeam reads a whole line of the cache at a time, and teamRun chunks outweigh its tree.
+	leastTeam, teamRun = 8, 8
 )
 
 // fusedKernel runs a program through its own kernel or, until that is built, as bytecode.
@@ -63,6 +65,16 @@ func (e *Engine) Parts(sink ir.Sink, kept, combined int64) int64 {
 	return ir.CeilDiv(combined, lanes*group*run)
 }
 
+// teamFor is how many work-items share each of so many parts of an inner reduction. While the parts fill the device, a team
+// is so small that its members add several chunks each.
+func (e *Engine) teamFor(parts, chunksEach int64) int64 {
+	team := min(int64(e.target.Group), fusedGroup, ceilPowerOfTwo(chunksEach))
+	for team > leastTeam && chunksEach <= team/2*teamRun && parts*team/2 >= e.device.cl.Units*itemsPerUnit {
+		team /= 2
+	}
+	return team
+}
+
 // Run queues the program, in pieces if it is long.
 func (k *fusedKernel) Run(l *ir.Launch) error {
 	units, chunksEach := k.arguments.Pack(l)
@@ -74,10 +86,21 @@ func (k *fusedKernel) Run(l *ir.Launch) error {
 	e, kernel, setArguments, startAt := k.engine, k.own, k.setBuffers, k.startAt
 	if kernel == nil {
 		kernel, setArguments, startAt = k.standIn.kernel, k.setBytecodeArguments, k.startBytecodeAt
-		items := k.standIn.Pack(l)
-		if k.program.Sink != ir.ReduceInner {
-			units = items
-		}
+	}
+	local := min(int64(e.target.Group), fusedGroup, floorPowerOfTwo(kernel.MaxGroup))
+	unitsPerGroup := local
+	switch {
+	case k.program.Sink == ir.ReduceInner:
+		team := min(e.teamFor(units, chunksEach), local)
+		k.arguments.SetTeam(team)
+		local = min(local, team*ceilPowerOfTwo(units))
+		unitsPerGroup = local / team
+	case !e.target.GPU:
+		local = min(cpuGroup, kernel.MaxGroup)
+		unitsPerGroup = local
+	}
+	if k.own == nil {
+		units = k.standIn.Pack(l)
 		if err := k.copyFrame(l); err != nil {
 			return err
 		}
@@ -86,15 +109,6 @@ func (k *fusedKernel) Run(l *ir.Launch) error {
 	}
 	if err := setArguments(l); err != nil {
 		return err
-	}
-	local := min(int64(e.target.Group), fusedGroup, floorPowerOfTwo(kernel.MaxGroup))
-	unitsPerGroup := local
-	switch {
-	case k.program.Sink == ir.ReduceInner:
-		local, unitsPerGroup = min(local, ceilPowerOfTwo(chunksEach)), 1
-	case !e.target.GPU:
-		local = min(cpuGroup, kernel.MaxGroup)
-		unitsPerGroup = local
 	}
 	groupWork := unitsPerGroup * chunksEach * int64(e.target.Lanes) * k.cost
 	grid := call{kernel: kernel, groups: ir.CeilDiv(units, unitsPerGroup), local: local, groupWork: groupWork}

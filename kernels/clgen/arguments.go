@@ -2,6 +2,7 @@ package clgen
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/clrepl/clrepl/kernels/ir"
 )
@@ -9,8 +10,8 @@ import (
 // A generated kernel takes all its numbers as one array of 64-bit words, then its buffers.
 // The words are these, then each view's offset and strides, then the box of a Framed program, then the scalars.
 const (
-	wordFirst   = iota // the launch's first work-item; in an inner reduction, its first group
-	wordItems          // work-items that have work
+	wordFirst   = iota // the launch's first work-item; in an inner reduction, its first team
+	wordItems          // work-items, or teams, that have work
 	wordChunks         // vectors in a row; in an inner reduction, in all that one result combines
 	wordInverse        // (2^64 - 1) / chunks, which turns a division into a multiplication
 	wordWhole          // how many of those can be moved in one piece
@@ -18,6 +19,7 @@ const (
 	wordStep           // columns from one lane to the next
 	wordParts
 	wordSpan // chunks in each part of an inner reduction
+	wordTeam // the work-items that share such a part are 2 to this power
 	wordDims // one for each dimension
 )
 
@@ -77,7 +79,7 @@ func NewArguments(p *ir.Program, target Target) *Arguments {
 	return a
 }
 
-// Pack fills Words. It gives the units of work, which are groups for an inner reduction and
+// Pack fills Words. It gives the units of work, which are teams for an inner reduction and
 // work-items otherwise, and how many times each unit computes a chunk.
 func (a *Arguments) Pack(l *ir.Launch) (units, chunksEach int64) {
 	p, w, lanes := a.program, a.Words, int64(a.target.Lanes)
@@ -126,19 +128,24 @@ func (a *Arguments) setChunks(length int64) int64 {
 	return chunks
 }
 
+// SetTeam says how many work-items share each part of an inner reduction: a power of two, and at most a group.
+func (a *Arguments) SetTeam(size int64) {
+	a.Words[wordTeam] = int64(bits.TrailingZeros64(uint64(size)))
+}
+
 // StartAt makes the next launch begin at the given unit of work.
 func (a *Arguments) StartAt(unit int64) { a.Words[wordFirst] = unit }
 
 // aligned reports whether every row of every dense view starts at a whole vector, where that matters.
 func (a *Arguments) aligned(l *ir.Launch) bool {
-	var bits int64
+	var starts int64
 	for v, access := range a.program.Views {
 		if access == ir.Dense && (a.random[v] || (a.target.GPU && l.Views[v].Buffer != nil)) {
-			bits |= l.Views[v].Offset
+			starts |= l.Views[v].Offset
 			for _, stride := range l.Views[v].Strides[:a.program.Rank-1] {
-				bits |= stride
+				starts |= stride
 			}
 		}
 	}
-	return bits%int64(a.target.Lanes) == 0
+	return starts%int64(a.target.Lanes) == 0
 }

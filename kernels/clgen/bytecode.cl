@@ -25,7 +25,7 @@ typedef struct { long word[ARGUMENT_WORDS]; } Arguments;
 kernel void fused(Arguments arguments, constant long *program, global uchar *results BUFFER_PARAMETERS) {
   local long tree[GROUP];
   const int rank = program[HEAD_RANK], sink = program[HEAD_SINK], combiner = program[HEAD_COMBINER];
-  const int self = get_local_id(0), size = get_local_size(0);
+  const int id = get_local_id(0), size = sink == REDUCE_INNER ? 1 << w[WORD_TEAM] : 1, self = id & (size - 1);
   const long kept = w[WORD_KEPT], length = w[WORD_COMBINED];
 
   // This work-item takes `lanes` neighbouring elements, a step apart, in the loop's row-major order.
@@ -34,10 +34,10 @@ kernel void fused(Arguments arguments, constant long *program, global uchar *res
   if (sink == REDUCE_OUTER) {
     step = kept * w[WORD_PARTS], end = item < step ? kept * length : item;
   } else if (sink == REDUCE_INNER) {
-    item = w[WORD_FIRST] + get_group_id(0);
+    item = w[WORD_FIRST] + (get_global_id(0) >> w[WORD_TEAM]);
     const long row = item / w[WORD_PARTS], part = item - row * w[WORD_PARTS];
     start = row * length + (part * w[WORD_SPAN] + self) * LANES, step = size * LANES, lanes = LANES;
-    end = row * length + min((part + 1) * w[WORD_SPAN] * LANES, length);
+    end = row < kept ? row * length + min((part + 1) * w[WORD_SPAN] * LANES, length) : 0;
   }
 
   long totals[LANES], r[2 * REGISTERS], index[MAX_RANK];
@@ -86,20 +86,14 @@ BUFFER_CASES
     }
   }
 
-  if (sink == REDUCE_OUTER && item < step) put(results, item, program[HEAD_SIZE], totals[0], 0);
+  ROLLED for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    ROLLED for (int k = 0; k < distance; k++) totals[k] = combined(combiner, totals[k], totals[k + distance]);
+  }
   // The other sinks go round no time, as a barrier under a condition is more than some compilers manage.
-  ROLLED for (int k = 0; k < (sink == REDUCE_INNER ? LANES : 0); k++) {
-    ROLLED for (int half_size = size / 2; half_size > 0; half_size /= 2) {
-      if (self >= half_size && self < 2 * half_size) tree[self] = totals[k];
-      barrier(CLK_LOCAL_MEM_FENCE);
-      if (self < half_size) totals[k] = combined(combiner, totals[k], tree[self + half_size]);
-    }
+  ROLLED for (int half_size = size / 2; half_size > 0; half_size /= 2) {
+    if (self >= half_size && self < 2 * half_size) tree[id] = totals[0];
     barrier(CLK_LOCAL_MEM_FENCE);
+    if (self < half_size) totals[0] = combined(combiner, totals[0], tree[id + half_size]);
   }
-  if (sink == REDUCE_INNER && self == 0) {
-    ROLLED for (int distance = LANES / 2; distance > 0; distance /= 2) {
-      ROLLED for (int k = 0; k < distance; k++) totals[k] = combined(combiner, totals[k], totals[k + distance]);
-    }
-    put(results, item, program[HEAD_SIZE], totals[0], 0);
-  }
+  if (sink >= REDUCE_INNER && self == 0 && item < kept * w[WORD_PARTS]) put(results, item, program[HEAD_SIZE], totals[0], 0);
 }

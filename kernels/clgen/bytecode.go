@@ -124,7 +124,7 @@ func (b *Bytecode) Source() string {
 	for _, d := range []Define{
 		{"LANES", int64(b.target.Lanes)}, {"GROUP", int64(b.target.Group)}, {"REGISTERS", bytecodeRegisters}, {"MAX_RANK", ir.MaxRank},
 		{"REDUCE_INNER", int64(ir.ReduceInner)}, {"REDUCE_OUTER", int64(ir.ReduceOuter)},
-		{"WORD_FIRST", wordFirst}, {"WORD_PARTS", wordParts}, {"WORD_SPAN", wordSpan}, {"WORD_DIMS", wordDims},
+		{"WORD_FIRST", wordFirst}, {"WORD_PARTS", wordParts}, {"WORD_SPAN", wordSpan}, {"WORD_TEAM", wordTeam}, {"WORD_DIMS", wordDims},
 		{"WORD_KEPT", wordKept}, {"WORD_COMBINED", wordCombined}, {"WORD_IDENTITY", wordIdentity}, {"ARGUMENT_WORDS", argumentWords},
 		{"HEAD_RANK", headRank}, {"HEAD_SINK", headSink}, {"HEAD_COMBINER", headCombiner}, {"HEAD_RESULT", headResult},
 		{"HEAD_SIZE", headSize}, {"HEAD_END", headEnd}, {"HEAD_LENGTH", headLength},

@@ -15,8 +15,8 @@ type Encoded struct {
 	arguments *Arguments
 }
 
-// Pack fills Words with the launch that the program's Arguments hold. It gives the work-items that a sink other than an inner reduction needs.
-func (e *Encoded) Pack(l *ir.Launch) (items int64) {
+// Pack fills Words with the launch that the program's Arguments hold. It gives the units of work, as those do.
+func (e *Encoded) Pack(l *ir.Launch) (units int64) {
 	copy(e.Words[:], e.arguments.Words)
 	e.Words[wordKept], e.Words[wordCombined] = e.program.Extent(l)
 	if !e.program.Reduces() {

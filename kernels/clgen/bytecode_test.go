@@ -34,11 +34,11 @@ func TestEncoding(t *testing.T) {
 	})))
 	// A register is two words. A load or a store has the size of an element in z.
 	want := []string{
-		"load to=2 x=0 y=0 z=4 word=10 view=0",
-		"number to=4 x=0 y=0 z=0 word=14 view=0",
+		"load to=2 x=0 y=0 z=4 word=11 view=0",
+		"number to=4 x=0 y=0 z=0 word=15 view=0",
 		"sub.f32 to=6 x=2 y=4 z=0 word=0 view=0",
 		"exp.f32 to=2 x=6 y=0 z=0 word=0 view=0", // the first register is free again
-		"store to=0 x=2 y=0 z=4 word=12 view=1",
+		"store to=0 x=2 y=0 z=4 word=13 view=1",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))

@@ -62,8 +62,8 @@ func TestFusedKernels(t *testing.T) {
 
 func TestNumbersAndLengthsAreArguments(t *testing.T) {
 	p := scaled(ir.F64)
-	if source := generator(gpu()).Fused(p); !strings.Contains(source, "as_double(w[14])") {
-		t.Fatalf("the kernel does not read its number from word 14:\n%s", kernelOf(source))
+	if source := generator(gpu()).Fused(p); !strings.Contains(source, "as_double(w[15])") {
+		t.Fatalf("the kernel does not read its number from word 15:\n%s", kernelOf(source))
 	}
 	arguments := NewArguments(p, gpu())
 	for _, c := range []struct {
@@ -73,7 +73,7 @@ func TestNumbersAndLengthsAreArguments(t *testing.T) {
 		items, _ := arguments.Pack(&ir.Launch{
 			Dims: [ir.MaxRank]int64{c.length}, Views: make([]ir.View, 2), Scalars: []ir.Scalar{{math.Float64bits(c.number)}},
 		})
-		if w := arguments.Words; math.Float64frombits(uint64(w[14])) != c.number || w[wordDims] != c.length || items != c.items {
+		if w := arguments.Words; math.Float64frombits(uint64(w[15])) != c.number || w[wordDims] != c.length || items != c.items {
 			t.Errorf("%+v gives %d work-items and the words %v", c, items, w)
 		}
 	}

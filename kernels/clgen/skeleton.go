@@ -169,19 +169,24 @@ func (s *skeleton) outerLoop(r reduction, body func() string) {
 	s.line(fmt.Sprintf("%s(%s, part * %s + row * %s + columns, live, total);", s.scatter(r.typ), r.results, s.dimProduct(1, rank), dim(rank-1)))
 }
 
-// innerLoop gives each group one part of a result, and ends in a tree over its items and lanes.
+// innerLoop gives each team of work-items one part of a result, and ends in a tree over its lanes and then its members.
+// A group has one team or several. A team beyond the last has nothing to add, but must reach the barriers.
 func (s *skeleton) innerLoop(r reduction, body func() string) {
 	p, vector, combine := s.program, s.vectorType(r.typ), s.combiner(r.typ)
-	s.line(fmt.Sprintf("local %s tree[%d];", vector, s.target.Group))
-	s.line("int self = get_local_id(0), size = get_local_size(0);")
-	s.line(fmt.Sprintf("long group = %s + get_group_id(0), part = group;", word(wordFirst)))
+	if s.target.Group > 1 {
+		s.line(fmt.Sprintf("local %s tree[%d];", s.scalarType(r.typ), s.target.Group))
+		s.line(fmt.Sprintf("const int id = get_local_id(0), size = 1 << %s, self = id & (size - 1);", word(wordTeam)))
+	} else {
+		s.line("const int size = 1, self = 0;")
+	}
+	s.line(fmt.Sprintf("long team = %s + (get_global_id(0) >> %s), part = team;", word(wordFirst), word(wordTeam)))
 	if p.Kept > 0 {
-		s.line(fmt.Sprintf("long kept = group / %s;", word(wordParts)))
+		s.line(fmt.Sprintf("long kept = %s == 1 ? team : team / %[1]s;", word(wordParts)))
 		s.line(fmt.Sprintf("part -= kept * %s;", word(wordParts)))
 		s.coordinates("long", "kept", 0, p.Kept)
 	}
 	s.line(fmt.Sprintf("%s identity = %s, total = identity;", vector, r.identity))
-	s.line(fmt.Sprintf("long end = min((part + 1) * %s, %s);", word(wordSpan), word(wordChunks)))
+	s.line(fmt.Sprintf("long end = team < %s ? min((part + 1) * %s, %s) : 0;", word(wordItems), word(wordSpan), word(wordChunks)))
 	s.line(fmt.Sprintf("for (long chunk = part * %s + self; chunk < end; chunk += size) {", word(wordSpan)))
 	s.whole()
 	s.line(fmt.Sprintf("%s value = %s;", vector, body()))
@@ -191,17 +196,29 @@ func (s *skeleton) innerLoop(r reduction, body func() string) {
 	s.line("}")
 	s.line(fmt.Sprintf("total = %s(total, value);", combine))
 	s.line("}")
-	if s.target.Group > 1 {
-		s.line("for (int half_size = size / 2; half_size > 0; half_size /= 2) {")
-		s.line("if (self >= half_size && self < 2 * half_size) tree[self] = total;")
-		s.line("barrier(CLK_LOCAL_MEM_FENCE);")
-		s.line(fmt.Sprintf("if (self < half_size) total = %s(total, tree[self + half_size]);", combine))
-		s.line("}")
-		s.line("if (self != 0) return;")
-	}
 	for distance := s.target.Lanes / 2; distance > 0; distance /= 2 {
 		swizzle := ".s" + strings.Join(s.eachLane(func(k int) string { return fmt.Sprint(k ^ distance) }), "")
 		s.line(fmt.Sprintf("total = %s(total, %s);", combine, s.byParts(r.typ, func(part string) string { return "total" + part + swizzle })))
 	}
-	s.line(fmt.Sprintf("%s(%s, (%s)(group), %s == 0, total);", s.scatter(r.typ), r.results, s.vectorType(ir.I64), s.laneNumbers(ir.Bool)))
+	if s.target.Group > 1 {
+		s.treeOverTeam(r.typ, combine)
+	}
+	s.line(fmt.Sprintf("if (self != 0 || team >= %s) return;", word(wordItems)))
+	s.line(fmt.Sprintf("%s(%s, (%s)(team), %s == 0, total);", s.scatter(r.typ), r.results, s.vectorType(ir.I64), s.laneNumbers(ir.Bool)))
+}
+
+// treeOverTeam leaves the team's total in the first lane of its first member. The other lanes are not used again.
+func (s *skeleton) treeOverTeam(t ir.Type, combine string) {
+	own := "tree[id] = total.s0"
+	if t.IsComplex() {
+		own = "tree[id].re = total.re.s0, tree[id].im = total.im.s0"
+	}
+	other := s.byParts(t, func(part string) string {
+		return fmt.Sprintf("(%s)(tree[id + half_size]%s)", s.vectorType(t.Real()), part)
+	})
+	s.line("for (int half_size = size / 2; half_size > 0; half_size /= 2) {")
+	s.line(fmt.Sprintf("if (self >= half_size && self < 2 * half_size) %s;", own))
+	s.line("barrier(CLK_LOCAL_MEM_FENCE);")
+	s.line(fmt.Sprintf("if (self < half_size) total = %s(total, %s);", combine, other))
+	s.line("}")
 }

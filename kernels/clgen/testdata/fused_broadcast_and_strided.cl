@@ -10,30 +10,30 @@ kernel void fused(Arguments arguments, global const float *b0, global const floa
   if (whole) {
     long column = chunk * 4;
     long i1 = column;
-    v0 = gather_f32(b0 + (w[11] + i0 * w[12]), (long4)(0));
-    v1 = gather_f32(b1 + (w[14] + i0 * w[15] + i1 * w[16]), (long4)(0, 1, 2, 3) * w[16]);
+    v0 = gather_f32(b0 + (w[12] + i0 * w[13]), (long4)(0));
+    v1 = gather_f32(b1 + (w[15] + i0 * w[16] + i1 * w[17]), (long4)(0, 1, 2, 3) * w[17]);
   } else {
     long column = chunk * w[5];
     int4 apart = (int4)(0, 1, 2, 3) * (int)w[6];
-    int4 live = apart < (int)min(w[10] - column, (long)INT_MAX);
+    int4 live = apart < (int)min(w[11] - column, (long)INT_MAX);
     apart &= live;
     long4 columns = column + convert_long4(apart);
     long i1 = column;
-    v0 = gather_f32(b0 + (w[11] + i0 * w[12]), (long4)(0));
-    v1 = gather_f32(b1 + (w[14] + i0 * w[15] + i1 * w[16]), convert_long4(apart) * w[16]);
+    v0 = gather_f32(b0 + (w[12] + i0 * w[13]), (long4)(0));
+    v1 = gather_f32(b1 + (w[15] + i0 * w[16] + i1 * w[17]), convert_long4(apart) * w[17]);
   }
   float4 v2 = op_add_f32(v0, v1);
   if (whole) {
     long column = chunk * 4;
     long i1 = column;
-    store_f32(b2, w[17] + i0 * w[18] + i1, v2);
+    store_f32(b2, w[18] + i0 * w[19] + i1, v2);
   } else {
     long column = chunk * w[5];
     int4 apart = (int4)(0, 1, 2, 3) * (int)w[6];
-    int4 live = apart < (int)min(w[10] - column, (long)INT_MAX);
+    int4 live = apart < (int)min(w[11] - column, (long)INT_MAX);
     apart &= live;
     long4 columns = column + convert_long4(apart);
     long i1 = column;
-    scatter_f32(b2 + (w[17] + i0 * w[18] + i1), convert_long4(apart), live, v2);
+    scatter_f32(b2 + (w[18] + i0 * w[19] + i1), convert_long4(apart), live, v2);
   }
 }

@@ -7,29 +7,29 @@ kernel void fused(Arguments arguments, global const double *b0, global double *b
   if (whole) {
     long column = chunk * 4;
     long i0 = column;
-    v0 = load_f64(b0, w[10] + i0);
+    v0 = load_f64(b0, w[11] + i0);
   } else {
     long column = chunk * w[5];
     int4 apart = (int4)(0, 1, 2, 3) * (int)w[6];
-    int4 live = apart < (int)min(w[9] - column, (long)INT_MAX);
+    int4 live = apart < (int)min(w[10] - column, (long)INT_MAX);
     apart &= live;
     long4 columns = column + convert_long4(apart);
     long i0 = column;
-    v0 = gather_f64(b0 + (w[10] + i0), convert_long4(apart));
+    v0 = gather_f64(b0 + (w[11] + i0), convert_long4(apart));
   }
-  double4 v1 = (double4)(as_double(w[14]));
+  double4 v1 = (double4)(as_double(w[15]));
   double4 v2 = op_rem_f64(v0, v1);
   if (whole) {
     long column = chunk * 4;
     long i0 = column;
-    store_f64(b1, w[12] + i0, v2);
+    store_f64(b1, w[13] + i0, v2);
   } else {
     long column = chunk * w[5];
     int4 apart = (int4)(0, 1, 2, 3) * (int)w[6];
-    int4 live = apart < (int)min(w[9] - column, (long)INT_MAX);
+    int4 live = apart < (int)min(w[10] - column, (long)INT_MAX);
     apart &= live;
     long4 columns = column + convert_long4(apart);
     long i0 = column;
-    scatter_f64(b1 + (w[12] + i0), convert_long4(apart), live, v2);
+    scatter_f64(b1 + (w[13] + i0), convert_long4(apart), live, v2);
   }
 }

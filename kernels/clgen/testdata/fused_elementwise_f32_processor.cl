@@ -7,29 +7,29 @@ kernel void fused(Arguments arguments, global const float *b0, global float *b1)
   if (whole) {
     long column = chunk * 8;
     long i0 = column;
-    v0 = load_f32(b0, w[10] + i0);
+    v0 = load_f32(b0, w[11] + i0);
   } else {
     long column = chunk * w[5];
     int8 apart = (int8)(0, 1, 2, 3, 4, 5, 6, 7) * (int)w[6];
-    int8 live = apart < (int)min(w[9] - column, (long)INT_MAX);
+    int8 live = apart < (int)min(w[10] - column, (long)INT_MAX);
     apart &= live;
     long8 columns = column + convert_long8(apart);
     long i0 = column;
-    v0 = gather_f32(b0 + (w[10] + i0), convert_long8(apart));
+    v0 = gather_f32(b0 + (w[11] + i0), convert_long8(apart));
   }
-  float8 v1 = (float8)(as_float((uint)w[14]));
+  float8 v1 = (float8)(as_float((uint)w[15]));
   float8 v2 = op_mul_f32(v0, v1);
   if (whole) {
     long column = chunk * 8;
     long i0 = column;
-    store_f32(b1, w[12] + i0, v2);
+    store_f32(b1, w[13] + i0, v2);
   } else {
     long column = chunk * w[5];
     int8 apart = (int8)(0, 1, 2, 3, 4, 5, 6, 7) * (int)w[6];
-    int8 live = apart < (int)min(w[9] - column, (long)INT_MAX);
+    int8 live = apart < (int)min(w[10] - column, (long)INT_MAX);
     apart &= live;
     long8 columns = column + convert_long8(apart);
     long i0 = column;
-    scatter_f32(b1 + (w[12] + i0), convert_long8(apart), live, v2);
+    scatter_f32(b1 + (w[13] + i0), convert_long8(apart), live, v2);
   }
 }
