@@ -66,7 +66,7 @@ type Interpreter struct {
 	context builtin.Context
 	vars    value.Variables
 	std     *value.Module
-	world   lower.World
+	world   compiled.World
 	tracer  autodiff.Tracer
 
 	overridden      map[string]bool // by Define, and not yet met in a program
@@ -113,7 +113,7 @@ func New(options Options) (*Interpreter, error) {
 	}
 	in.context.Library.Compile = in.compileStd
 	in.tracer = autodiff.New(&in.context, primitives.Rules)
-	in.world = lower.World{Context: &in.context, Lowerings: primitives.Lowerings, Vars: &in.vars, Predefined: in.predefined}
+	in.world.World = lower.World{Context: &in.context, Lowerings: primitives.Lowerings, Vars: &in.vars, Predefined: in.predefined}
 	if err := in.configureDevice(); err != nil {
 		in.Close()
 		return nil, err

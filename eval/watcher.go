@@ -117,6 +117,9 @@ func (w *watcher) dropReplays(f *value.Frame, statement *lang.Node) {
 
 // as runs work on the loop itself, or on the watcher's copy of it if the outcome needs that.
 func (l *loop) as(f *value.Frame, out *compiled.Outcome, work func(*loop) flow) flow {
+	if out.SparesBuilds {
+		defer l.in.world.SpareBuilds()()
+	}
 	if !out.Watch && len(out.Replays) == 0 {
 		return work(l)
 	}

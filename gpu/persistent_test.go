@@ -149,3 +149,24 @@ func TestExplainTellsOfPersistentGroups(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopThatEndsBeforeItsBuildGetsAKernelWhenItComesAgain(t *testing.T) {
+	gputest.SkipInSample(t, gputest.Chosen(t).Info)
+	const short = "for t in range(40) { for k in range(20) { a[1:] = (a[:-1] + 1) % 7 }; a = a[::-1] * 2 }"
+	const long = "for t in range(20000) { a[1:] = (a[:-1] + 2) % 7 }"
+	kernels := 0
+	dev := gputest.OpenCL(t, opencl.Options{GPUGroup: 256, OnSource: func(source string) { kernels += strings.Count(source, "#define LANES_IN_GROUP") }})
+	if !dev.Info().Doubles {
+		t.Skip("loops on numbers need f64")
+	}
+	in := gputest.Must(eval.New(eval.Options{OpenDevice: dev}))
+	defer in.Close()
+	for _, step := range []struct {
+		script  string
+		kernels int
+	}{{"a = range(1000)", 0}, {short, 0}, {short, 1}, {short, 1}, {long, 2}} {
+		if err := in.Run(t.Context(), "prompt", step.script); err != nil || kernels != step.kernels {
+			t.Fatalf("%s: %d kernels for loops, want %d; error %v", step.script, kernels, step.kernels, err)
+		}
+	}
+}

@@ -43,10 +43,13 @@ func (w Workspace) Time(ctx context.Context, text string) (timing Timing, err er
 		w.Context.Stdout = io.Discard // what it prints is shown once
 
 		var times []time.Duration
-		for start := time.Now(); wantsRepeat(len(times), time.Since(start)); {
+		for start, builtLate := time.Now(), false; wantsRepeat(len(times), time.Since(start)); {
 			launches := w.Context.Device.Stats().Launches
 			timing.Bytes = w.Context.Device.Traffic(func() { times = append(times, run()) })
 			timing.Launches = w.Context.Device.Stats().Launches - launches
+			if !builtLate && times[0] > 2*timing.First { // work that comes again gets kernels of its own
+				times, start, builtLate = nil, time.Now(), true
+			}
 		}
 		slices.Sort(times)
 		timing.Median, timing.Repeats = times[len(times)/2], len(times)

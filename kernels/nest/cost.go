@@ -15,7 +15,8 @@ const (
 	// narrowStep is the mean length of slices below which a loop is mostly scalar, and may move to the processor.
 	narrowStep = 64
 	// MostMoved bounds the bytes that are copied to the host, outside the budget for arrays.
-	MostMoved = 1 << 30
+	MostMoved                  = 1 << 30
+	emptyBuild, statementBuild = 150e6, 2e6
 	// amortizedBuild is what a kernel must save on each run, to make up for the wait while it is built.
 	amortizedBuild = 300_000
 	// longestItem is the most time for an iteration that cannot be paused. It keeps that well within its fuel.
@@ -69,11 +70,29 @@ func (p *planner) interpreterTime(loop *Stmt) float64 {
 		return launch + p.arrayOperationTime(loop)
 	}
 	return p.Trips(loop) * (interpretedStep*float64(1+loop.Steps) + wait*loop.summary.memory + sumOverInner(loop, func(inner *Stmt) float64 {
-		if inner.OfScript() {
-			return min(p.interpreterTime(inner), p.fastest(inner).Time)
+		time := p.interpreterTime(inner)
+		if !inner.OfScript() {
+			return time
 		}
-		return p.interpreterTime(inner)
+		if plan := p.fastest(inner); plan.Route == Processor || !p.unbuilt {
+			return min(time, plan.Time)
+		}
+		return time
 	}))
+}
+
+// UnbuiltTime is the nanoseconds that the nest takes step by step, if no loop inside it gets a kernel either.
+func (e *Estimate) UnbuiltTime(s Situation) float64 {
+	return (&planner{Estimate: e, Situation: s, unbuilt: true}).interpreterTime(e.nest.Root)
+}
+
+// BuildTime is the nanoseconds that a driver takes to build the nest's kernel.
+func (n *Nest) BuildTime() float64 {
+	time := float64(emptyBuild)
+	for range All(n.Root) {
+		time += statementBuild
+	}
+	return time
 }
 
 func (p *planner) overheads() (launch, wait float64) {

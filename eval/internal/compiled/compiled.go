@@ -44,9 +44,6 @@ const (
 	mostTailGrowth = 12
 	// mostAbandoned speculative runs are enough to show that the guess is bad.
 	mostAbandoned = 4
-	// kernelFrom is the interpreter's time, in nanoseconds, from which a loop is worth the wait for a compiler.
-	// An elementwise loop has a short kernel.
-	kernelFrom, elementwiseFrom = 4e6, 1e6
 	// guessedRounds is taken as what is left of a while loop, at least.
 	guessedRounds = 64
 )
@@ -54,7 +51,7 @@ const (
 // Loop is one for or while statement.
 type Loop struct {
 	lower.Loop
-	world  *lower.World
+	world  *World
 	mode   Mode
 	weight int // of an iteration
 
@@ -67,6 +64,7 @@ type Loop struct {
 	abandoned          int                // speculative runs
 	growth             int64              // of the scratch buffers, beyond their estimate
 	taken              map[*lang.Node]int // exits at each statement that is not lowered, and at each small form
+	unbuiltTime        float64            // the nanoseconds that it has run step by step, to spare a build
 	givenUp            bool
 	owesStep           bool // see lower.Program.LeavesLast
 	isRunning          bool // and a call-out may have reached the loop again
@@ -89,7 +87,7 @@ func newProgram(p *lower.Program) *program {
 }
 
 // New prepares a loop.
-func New(world *lower.World, mode Mode, loop lower.Loop) *Loop {
+func New(world *World, mode Mode, loop lower.Loop) *Loop {
 	loop.Conservative, loop.Frequent, loop.Unsuited = map[*lang.Node]bool{}, map[*lang.Node]bool{}, map[*lang.Node]bool{}
 	l := &Loop{Loop: loop, world: world, mode: mode, weight: 1, growth: 1, taken: map[*lang.Node]int{}, givenUp: mode == Off}
 	nodes := 0
@@ -109,8 +107,10 @@ type Outcome struct {
 	Steps int
 	// Watch asks for Sightings from what the interpreter does next.
 	Watch bool
-	Next  int  // the iteration to go on with, if there is no Exit
-	Ended bool // by a break or by its condition
+	// SparesBuilds asks for World.SpareBuilds meanwhile, as the kernel of this loop would replace those of the loops inside it.
+	SparesBuilds bool
+	Next         int  // the iteration to go on with, if there is no Exit
+	Ended        bool // by a break or by its condition
 
 	Exit    *lower.Exit
 	Levels  []lower.Level  // of the loops on the exit's path
@@ -132,7 +132,7 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 	}
 	l.heat += min(left, 1<<40) * l.weight
 	if l.heat < l.due && l.mode != Always {
-		return Outcome{Steps: left}, nil
+		return Outcome{Steps: left, SparesBuilds: l.lowerings == 0 && e.Count == nest.Endless}, nil
 	}
 	for inOrder := false; ; inOrder = true {
 		r, refusal := l.choose(e, inOrder)
@@ -145,7 +145,7 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 		case refusal != nil && (!refusal.Lasting || refusal.AwaitsSighting) && l.unsettled <= settlingRounds:
 			l.unsettled++
 			l.IsSettled = l.unsettled >= settlingRounds
-			return Outcome{Steps: 1, Watch: refusal.AwaitsSighting || l.IsSettled}, nil
+			return Outcome{Steps: 1, Watch: refusal.AwaitsSighting || l.IsSettled, SparesBuilds: true}, nil
 		case refusal != nil:
 			l.givenUp = refusal.Lasting || l.lowerings >= mostLowerings
 		}
@@ -155,6 +155,10 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 			return Outcome{Steps: left}, nil
 		}
 		l.backOff, l.unsettled = 0, 0
+		if l.isSoonerUnbuilt(r, e) {
+			l.runsUnbuilt(r)
+			return Outcome{Steps: left, SparesBuilds: true}, nil
+		}
 		exit, err := r.executeAlone()
 		switch {
 		case errors.Is(err, ir.ErrOutOfMemory) && !r.started: // the interpreter needs less, or says so in its own words
@@ -190,18 +194,6 @@ func (r *run) executeAlone() (exit int, err error) {
 	r.loop.isRunning = true
 	defer func() { r.loop.isRunning = false }()
 	return r.execute()
-}
-
-func (l *Loop) worthwhile(r *run, left int) bool {
-	if r.plan.Route == nest.StepByStep {
-		return false
-	}
-	entries := float64(l.heat) / float64(left*l.weight)
-	enough := kernelFrom
-	if r.Nest.TimeLoop != nil {
-		enough = elementwiseFrom
-	}
-	return l.mode == Always || r.plan.Route == nest.Processor || len(r.program.kernels) > 0 || r.plan.StepTime*entries >= enough
 }
 
 func (l *Loop) outcome(r *run, exit int) Outcome {
@@ -300,8 +292,12 @@ func (l *Loop) bestOf(v *variant, e *lower.Entry, inOrder bool) (best *run, fail
 		case !ok || (p.Nest.Speculative && l.abandoned >= mostAbandoned):
 			continue
 		}
-		if r := l.plan(p, binding, e, func(s *nest.Situation) { s.InOrder = inOrder }); best == nil || r.beats(best) {
-			best = r
+		r := l.plan(p, binding, e, func(s *nest.Situation) { s.InOrder = inOrder })
+		switch {
+		case best == nil:
+			best, r.plain = r, r
+		case r.beats(best):
+			best, r.plain = r, best.plain
 		}
 		if inOrder {
 			break
@@ -313,13 +309,13 @@ func (l *Loop) bestOf(v *variant, e *lower.Entry, inOrder bool) (best *run, fail
 func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 	l.lowerings++
 	l.IsHot = l.heat >= l.hotFrom()
-	plain, refusal := lower.Lower(l.world, &l.Loop, e, lower.Plain)
+	plain, refusal := lower.Lower(&l.world.World, &l.Loop, e, lower.Plain)
 	if refusal != nil {
 		return refusal
 	}
 	v := &variant{programs: []*program{newProgram(plain)}}
 	for _, style := range l.otherStyles(plain) {
-		if p, refusal := lower.Lower(l.world, &l.Loop, e, style); refusal == nil {
+		if p, refusal := lower.Lower(&l.world.World, &l.Loop, e, style); refusal == nil {
 			v.programs = append(v.programs, newProgram(p))
 		}
 	}

@@ -41,6 +41,9 @@ func (l *Loop) Explain(e *lower.Entry) string {
 		return "It could be compiled, but at these sizes it is as fast step by step, with a launch or two for each statement.\n" + r.aboutCallOuts() + l.aboutInnerLoops()
 	}
 	text := "It is compiled. " + r.route() + "\n" + r.aboutLoops()
+	if l.isSoonerUnbuilt(r, e) {
+		text += "  The first time, it runs step by step, which takes less than building its kernel.\n"
+	}
 	if r.plan.Route != nest.Processor {
 		text += r.source()
 	}

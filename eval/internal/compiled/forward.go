@@ -27,7 +27,7 @@ type Forward struct{ *Loop }
 type Recorder func(result value.Value, inputs, jacobians []value.Value) value.Value
 
 // NewForward prepares one.
-func NewForward(world *lower.World, mode Mode, loop lower.Loop) Forward {
+func NewForward(world *World, mode Mode, loop lower.Loop) Forward {
 	loop.CarriesTangents = true
 	return Forward{New(world, mode, loop)}
 }

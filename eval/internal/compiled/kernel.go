@@ -28,7 +28,7 @@ type Kernel struct {
 }
 
 // NewKernel prepares one.
-func NewKernel(world *lower.World, loop lower.Loop) *Kernel {
+func NewKernel(world *World, loop lower.Loop) *Kernel {
 	loop.IsHot = true
 	return &Kernel{Loop: New(world, Always, loop), programs: map[lower.Style][]*program{}}
 }
@@ -49,7 +49,7 @@ func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Bindi
 	}
 	for i, fresh := 0, false; ; i++ {
 		if i == len(k.programs[style]) {
-			p, refusal := lower.Lower(k.world, &k.Loop.Loop, e, style)
+			p, refusal := lower.Lower(&k.world.World, &k.Loop.Loop, e, style)
 			if refusal == nil && fresh {
 				refusal = &lower.Refusal{At: k.site(), Why: "these values cannot run in a kernel"}
 			}

@@ -14,13 +14,13 @@ import (
 
 // Mapping is an fn statement as map applies it.
 type Mapping struct {
-	world    *lower.World
+	world    *World
 	function lower.Loop
 	kernels  map[int]*Kernel // by the number of arguments
 }
 
 // NewMapping prepares one.
-func NewMapping(world *lower.World, function lower.Loop) *Mapping {
+func NewMapping(world *World, function lower.Loop) *Mapping {
 	function.Maps = true
 	return &Mapping{world: world, function: function}
 }

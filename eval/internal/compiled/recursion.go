@@ -21,7 +21,7 @@ type Recursion struct {
 }
 
 // NewRecursion prepares an fn statement.
-func NewRecursion(world *lower.World, mode Mode, function lower.Loop) *Recursion {
+func NewRecursion(world *World, mode Mode, function lower.Loop) *Recursion {
 	return &Recursion{Loop: New(world, mode, function)}
 }
 

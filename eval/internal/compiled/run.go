@@ -34,14 +34,16 @@ const (
 // run is a program with its values and its plan.
 type run struct {
 	*lower.Binding
-	loop     *Loop
-	program  *program
-	estimate *nest.Estimate
-	plan     *nest.Plan
-	limit    int64 // see nest.Nest.Limit
-	first    int   // iteration
-	onCopies bool  // of the arrays that it writes, even if it moves to the processor
-	started  bool  // arrays may have changed
+	loop      *Loop
+	program   *program
+	plain     *run // of the same loop in the Plain style, which does what the interpreter would
+	situation nest.Situation
+	estimate  *nest.Estimate
+	plan      *nest.Plan
+	limit     int64 // see nest.Nest.Limit
+	first     int   // iteration
+	onCopies  bool  // of the arrays that it writes, even if it moves to the processor
+	started   bool  // arrays may have changed
 }
 
 func (r *run) beats(other *run) bool {
@@ -84,7 +86,7 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 	s.OnProcessor = l.CarriesTangents
 	adjust(&s)
 	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, guessedRounds)))
-	r := &run{Binding: b, loop: l, program: p, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
+	r := &run{Binding: b, loop: l, program: p, situation: s, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
 	if p.NeedsProcessor() {
 		r.confineToProcessor(s)
 	}
