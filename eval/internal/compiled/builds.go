@@ -1,6 +1,8 @@
 package compiled
 
 import (
+	"math"
+
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/kernels/nest"
 )
@@ -24,6 +26,9 @@ type World struct {
 	sparing int             // the loops under way whose Outcome has SparesBuilds
 }
 
+// NewWorld has seen no loop.
+func NewWorld(w lower.World) World { return World{World: w, wanted: map[string]bool{}} }
+
 // SpareBuilds has loops do without new kernels for as long as they would when they first come, until it is ended.
 func (w *World) SpareBuilds() (end func()) {
 	w.sparing++
@@ -32,25 +37,34 @@ func (w *World) SpareBuilds() (end func()) {
 
 // needsBuild reports whether the run would be the program's first on a device.
 func (r *run) needsBuild() bool {
-	return r.loop.mode != Always && r.plan.Route != nest.Processor && len(r.program.kernels) == 0
+	return r.loop.mode != Always && r.plan.Route > nest.Processor && len(r.program.kernels) == 0
 }
 
-func (l *Loop) worthwhile(r *run, left int) bool {
-	if r.plan.Route == nest.StepByStep {
-		return false
-	}
+// heatForKernel is the heat from which the loop's time step by step is enough for a kernel.
+func (l *Loop) heatForKernel(r *run, left int) int {
 	enough := kernelFrom
 	if r.Nest.TimeLoop != nil {
 		enough = elementwiseFrom
 	}
-	entries := float64(l.heat) / float64(left*l.weight)
-	return !r.needsBuild() || r.plan.StepTime*entries >= enough
+	return int(min(math.Ceil(enough/r.plan.StepTime*float64(left*l.weight)), 1<<50))
+}
+
+// postponesBuild reports whether the interpreter is to do this run, and notes that.
+func (l *Loop) postponesBuild(r *run, e *lower.Entry, left int) bool {
+	due := l.heatForKernel(r, left)
+	if l.heat >= due && !l.isSoonerUnbuilt(r, e) {
+		return false
+	}
+	l.world.wanted[r.kernelName()] = true
+	l.unbuiltTime += r.unbuiltTime()
+	l.due = min(due, 3*l.heat) // a later entry may have larger arrays
+	return true
 }
 
 // isSoonerUnbuilt reports whether the loop comes for the first time, and will have ended long before its kernel is built.
 // How long a while loop goes on is not known.
 func (l *Loop) isSoonerUnbuilt(r *run, e *lower.Entry) bool {
-	if !r.needsBuild() || e.Count == nest.Endless || (l.world.sparing == 0 && l.world.wanted[r.kernelName()]) {
+	if e.Count == nest.Endless || (l.world.sparing == 0 && l.world.wanted[r.kernelName()]) {
 		return false
 	}
 	return l.unbuiltTime+r.unbuiltTime() <= firstShare*r.Nest.BuildTime()
@@ -60,12 +74,3 @@ func (r *run) unbuiltTime() float64 { return r.plain.estimate.UnbuiltTime(r.plai
 
 // kernelName is the same for a loop that is typed again at the prompt.
 func (r *run) kernelName() string { return r.Nest.String() + r.plan.Key() }
-
-// runsUnbuilt notes that the interpreter does this run.
-func (l *Loop) runsUnbuilt(r *run) {
-	if l.world.wanted == nil {
-		l.world.wanted = map[string]bool{}
-	}
-	l.world.wanted[r.kernelName()] = true
-	l.unbuiltTime += r.unbuiltTime()
-}

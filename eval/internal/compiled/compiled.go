@@ -149,14 +149,13 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 		case refusal != nil:
 			l.givenUp = refusal.Lasting || l.lowerings >= mostLowerings
 		}
-		if r == nil || !l.worthwhile(r, left) {
+		if r == nil || r.plan.Route == nest.StepByStep {
 			l.backOff = min(2*max(l.backOff, min(left, 1<<40)*l.weight), 1<<50)
 			l.due = l.heat + l.backOff
 			return Outcome{Steps: left}, nil
 		}
 		l.backOff, l.unsettled = 0, 0
-		if l.isSoonerUnbuilt(r, e) {
-			l.runsUnbuilt(r)
+		if r.needsBuild() && l.postponesBuild(r, e, left) {
 			return Outcome{Steps: left, SparesBuilds: true}, nil
 		}
 		exit, err := r.executeAlone()

@@ -37,11 +37,11 @@ func (l *Loop) Explain(e *lower.Entry) string {
 		}
 		return text + l.aboutInnerLoops()
 	}
-	if (l.heat < l.due && l.mode != Always) || !l.worthwhile(r, left) {
+	if (l.heat < l.due && l.mode != Always) || r.plan.Route == nest.StepByStep || (r.needsBuild() && l.heat < l.heatForKernel(r, left)) {
 		return "It could be compiled, but at these sizes it is as fast step by step, with a launch or two for each statement.\n" + r.aboutCallOuts() + l.aboutInnerLoops()
 	}
 	text := "It is compiled. " + r.route() + "\n" + r.aboutLoops()
-	if l.isSoonerUnbuilt(r, e) {
+	if r.needsBuild() && l.isSoonerUnbuilt(r, e) {
 		text += "  The first time, it runs step by step, which takes less than building its kernel.\n"
 	}
 	if r.plan.Route != nest.Processor {
