@@ -12,6 +12,8 @@ import (
 const (
 	// fewProducts results would leave even a small tile nearly empty.
 	fewProducts = 16
+	// On a GPU, a fused pass over fewTerms is as fast as tiles that have only fewLines, and needs no kernel of its own at first.
+	fewLines, fewTerms = 8, 1 << 22
 
 	// Long sums are cut into runs until a GPU has busyTiles tiles of productTile squared to work on,
 	// but no shorter than shortestProductRun, which keeps adding them up a small part of the time.
@@ -108,7 +110,8 @@ func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
 	}
 	// The host has routines for thin products of floats too, which beat a fused pass.
 	thin := c.Dev.IsHost() && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
-	if thin || (min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts) {
+	slight := c.Dev.Info().GPU && !x.Array.Type().IsComplex() && min(rows, b.columns) <= fewLines && max(a.count, b.count)*a.rows*a.columns*b.columns <= fewTerms
+	if thin || (min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts && !slight) {
 		x = c.Reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns))
 		if c.Err == nil && c.repaysPacking(x.Array, y.Array) {
 			return c.multiplyPacked(x, y)
