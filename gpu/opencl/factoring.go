@@ -57,7 +57,7 @@ func (e *Engine) Eliminate(w ir.Workspace, a ir.Matrices, column, width int64) e
 		e.expectTiling("factor_exchange", a.Type, smallGroup, factorDefines(a.Type))
 	}
 	if column == 0 && a.Rows > width {
-		e.expectTiling("factor_substitute", a.Type, smallGroup, factorDefines(a.Type, smallSubstitution(width)))
+		e.expectTiling("factor_substitute", a.Type, smallGroup, factorDefines(a.Type, smallSubstitution(width, a.Rows-width)))
 	}
 	panel, rows := a.Block(column, a.Rows, column, column+width), a.RowRange(column, a.Rows)
 	moves, tops, err := e.choosePivots(w, panel, groupFor(a.Rows))
@@ -70,7 +70,7 @@ func (e *Engine) Eliminate(w ir.Workspace, a ir.Matrices, column, width int64) e
 	}
 	// Every build comes before the first write, so that another engine can do the step if one fails.
 	if panel.Rows > width {
-		if _, err := e.substitution(w, a.Type, width); err != nil {
+		if _, err := e.substitution(w, a.Type, width, panel.Rows-width); err != nil {
 			return err
 		}
 	}
@@ -111,12 +111,13 @@ func (e *Engine) choosePivots(w ir.Workspace, panel ir.Matrices, group int64) (m
 	}
 }
 
-func (e *Engine) substitution(w ir.Workspace, t ir.Type, rows int64) (tiling, error) {
-	return e.factorKernel(w, "substitute", t, smallGroup, smallSubstitution(rows))
+func (e *Engine) substitution(w ir.Workspace, t ir.Type, rows, columns int64) (tiling, error) {
+	return e.factorKernel(w, "substitute", t, smallGroup, smallSubstitution(rows, columns))
 }
 
-func smallSubstitution(rows int64) clgen.Define {
-	return clgen.Define{Name: "SMALL", Value: flag(rows <= smallMatrix)}
+// smallSubstitution is for a small matrix with too few columns to fill a group. So the last panel of a large one needs no other kernel.
+func smallSubstitution(rows, columns int64) clgen.Define {
+	return clgen.Define{Name: "SMALL", Value: flag(rows <= smallMatrix && columns < smallGroup)}
 }
 
 // LargestSubstituted implements ir.Factoring.
@@ -137,13 +138,13 @@ func (e *Engine) Substitute(w ir.Workspace, l, b ir.Matrices, unit bool) error {
 		return e.enqueueTiles(w, k, b.Batch*b.Columns, k.group*l.Rows*dependentWork, []*ir.Buffer{l.Buffer, b.Buffer},
 			slices.Concat(placement(l), placement(b), []int64{l.Rows, b.Columns, flag(unit), flag(l.Conjugated)})...)
 	}
-	k, err := e.substitution(w, l.Type, l.Rows)
+	k, err := e.substitution(w, l.Type, l.Rows, b.Columns)
 	if err != nil {
 		return err
 	}
 	count := ir.CeilDiv(b.Columns, k.group) // of groups for each matrix, or of all work-items
 	groups := b.Batch * count
-	if l.Rows <= smallMatrix {
+	if smallSubstitution(l.Rows, b.Columns).Value == 1 {
 		count = b.Batch * b.Columns
 		groups = ir.CeilDiv(count, k.group)
 	}
