@@ -144,7 +144,7 @@ func TestAKernelDefinesJustTheFunctionsThatItCalls(t *testing.T) {
 func TestAFunctionComesAfterThoseThatItCalls(t *testing.T) {
 	got := strings.Join(functionsOf(generator(gpu()).Fused(applying("exp", ir.C64))), " ")
 	want := "load_c64 gather_c64 " +
-		"make_cplx_f32 exp_limit_f32 scale_parts_f32 times_fourth_f32 times_exp_f32 turn_f32 complex_exp_f32 one_exp_c64 op_exp_c64 " +
+		"make_cplx_f32 exp_limit_f32 scale_parts_f32 times_fourth_f32 times_exp_f32 turn_f32 complex_exp_f32 one_exp_c64 called_one_exp_c64 op_exp_c64 " +
 		"scatter_c64 store_c64"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

@@ -33,6 +33,7 @@ const (
 	// Contracting a*b + c would make a result depend on what it was fused with.
 	noContraction = "#pragma OPENCL FP_CONTRACT OFF\n"
 	enableDoubles = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable"
+	notInlined    = "#ifdef __NV_CL_C_VERSION\n#define NOT_INLINED __attribute__((noinline))\n#else\n#define NOT_INLINED\n#endif"
 )
 
 // library holds the functions of math/ by name. It does not change, so units may share it.
@@ -215,6 +216,9 @@ func (u *unit) laneLoop(op *ops.Op, t ir.Type, expression string) string {
 	u.define(scalar, func() string {
 		return fmt.Sprintf("%s %s(%s) {\n  return %s;\n}", u.scalarType(result), scalar, parameters(op, t, u.scalarType), expression)
 	})
+	if u.target.GPU && t.IsComplex() {
+		scalar = u.called(scalar, op, t)
+	}
 	member := func(name string, t ir.Type) string {
 		return fmt.Sprintf("union { %s all; %s lane[%d]; } %s", u.vectorType(t), u.scalarType(t.Real()), u.target.Lanes*partsOf(t), name)
 	}
@@ -237,6 +241,15 @@ func (u *unit) laneLoop(op *ops.Op, t ir.Type, expression string) string {
 		fmt.Sprintf("  %s r = %s(%s);", u.scalarType(result), scalar, strings.Join(args, ", ")),
 		"  "+keep, "}", "return rs.all;")
 	return strings.Join(lines, "\n  ")
+}
+
+// called wraps a long scalar function so that all lanes share one copy of it. A copy for each takes NVIDIA's compiler over twice as long.
+func (u *unit) called(function string, op *ops.Op, t ir.Type) string {
+	return u.define("called_"+function, func() string {
+		u.define("NOT_INLINED", func() string { return notInlined })
+		return fmt.Sprintf("NOT_INLINED %s called_%s(%s) {\n  return %[2]s(%[4]s);\n}",
+			u.scalarType(op.ResultType(t)), function, parameters(op, t, u.scalarType), strings.Join([]string{"x", "y", "z"}[:len(op.Params)], ", "))
+	})
 }
 
 func partsOf(t ir.Type) int {
