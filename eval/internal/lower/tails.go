@@ -309,7 +309,7 @@ func (t *tail) reset(b *Binding) {
 
 // lookBack reaches further once the program has filled a tail, since a queue is read far from its end.
 func (t *tail) lookBack(b *Binding) int {
-	if t.isArray() && !b.Device.IsHost() { // each item is a transfer
+	if !t.isRead || (t.isArray() && !b.Device.IsHost()) { // there each item is a transfer
 		return lookBack
 	}
 	return lookBack << (2 * min(b.loop.TailGrowth, 4))
