@@ -129,3 +129,35 @@ func TestBuildingPieceByPieceIsLinear(t *testing.T) {
 		}
 	}
 }
+
+func TestACompiledLoopTakesLittleMoreMemoryThanItsSteps(t *testing.T) {
+	for _, loop := range []string{
+		"for i in range(n) { for j in range(0, n, 8) { a[i, j] = sin(a[i, j]) } }",
+		"for i in range(n - 1, -1, -1) { for j in range(0, n, 8) { if a[i, j] > 0.5 { a[i, j] = exp(a[i, j]) } } }",
+		"for i in range(n) { a[i] = cumsum(a[i]) / sum(a[i]) }",
+		"for t in range(12) { a[1:-1] = 0.5 * (a[2:] + a[:-2]) }",
+		"for t in range(12) { v = a[a > t / 12]; s += mean(v) }",
+		"for i in range(n) { l.append(a[i] * 2) }",
+		"c = zeros(n, n); sync(); for i in range(n) { c[i, i:] = a[:9, i] @ a[:9, i:] }",
+	} {
+		peak := func(loops string) float64 {
+			dev := openHost(t, 0)
+			newBenchWithLoops(t, dev, loops).run("n = 1500; a = rand(n, n); s = 0; l = list(); sync(); " + loop + "; sync()")
+			return float64(dev.Stats().PeakBytes)
+		}
+		if compiled, steps := peak("auto"), peak("off"); compiled > 1.5*steps {
+			t.Errorf("%s: compiled, it took %.2f times the memory", loop, compiled/steps)
+		}
+	}
+}
+
+func TestAFailureAmongRowsThatTakeTurnsLeavesThoseAfterItAlone(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		b := newBenchWithLoops(t, dev, "always")
+		for _, bad := range []int{3, 700, 1199} {
+			b.run(fmt.Sprintf(`a = ones(1200, 1200); k = i64(zeros(1200)); k[%d] = 2; v = [1, 2]; sync()
+				try { for i in range(1200) { for j in range(0, 1200, 3) { a[i, j] += 1 }; a[i, 1] += v[k[i]] }; assert(false) } catch { }
+				assert(i == %[1]d); assert(sum(a, axis=1) == 1200 + 400 * (range(1200) <= i) + (range(1200) < i))`, bad))
+		}
+	})
+}

@@ -152,7 +152,7 @@ func (a *Array) CopyElement(index int) (*Array, error) {
 		return nil, err
 	}
 	size := int64(a.typ.Size())
-	return element, a.device.engine.Copy(element.storage.buffer, a.storage.buffer, a.layout.position(int64(index))*size, size)
+	return element, a.device.engine.Copy(element.storage.buffer, 0, a.storage.buffer, a.layout.position(int64(index))*size, size)
 }
 
 // Bytes is those of a stored, contiguous array, for a caller that moves them in its own order. Only a new array may be written.

@@ -82,8 +82,14 @@ func (e *Engine) Read(b *ir.Buffer, offset int64, data []byte) error {
 }
 
 // Copy implements ir.Engine.
-func (e *Engine) Copy(dst, src *ir.Buffer, offset, size int64) error {
-	return e.Read(src, offset, dst.Host[:size])
+func (e *Engine) Copy(dst *ir.Buffer, to int64, src *ir.Buffer, from, size int64) error {
+	const piece = 1 << 20
+	if size <= piece {
+		return e.Read(src, from, dst.Host[to:to+size])
+	}
+	return e.parallel(ir.CeilDiv(size, piece), nil, func(_ int, task int64) {
+		copy(dst.Host[to+task*piece:to+min((task+1)*piece, size)], src.Host[from+task*piece:])
+	})
 }
 
 // Passes implements ir.Engine.

@@ -156,7 +156,7 @@ func (k *fusedKernel) copyFrame(l *ir.Launch) error {
 		return nil
 	}
 	margins, size := l.Views[p.Margins()], int64(p.OutputType(0).Size())
-	return k.engine.Copy(l.Views[p.Outputs[0].View].Buffer, margins.Buffer, margins.Offset*size, l.FrameSize*size)
+	return k.engine.Copy(l.Views[p.Outputs[0].View].Buffer, 0, margins.Buffer, margins.Offset*size, l.FrameSize*size)
 }
 
 func (k *fusedKernel) startBytecodeAt(unit int64) error {

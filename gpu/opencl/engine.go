@@ -134,11 +134,11 @@ func (e *Engine) Read(b *ir.Buffer, offset int64, data []byte) error {
 }
 
 // Copy implements ir.Engine.
-func (e *Engine) Copy(dst, src *ir.Buffer, offset, size int64) error {
+func (e *Engine) Copy(dst *ir.Buffer, to int64, src *ir.Buffer, from, size int64) error {
 	if err := e.admit(size, nil); err != nil {
 		return err
 	}
-	return e.context.Copy(dst.Handle, src.Handle, offset, size)
+	return e.context.Copy(dst.Handle, to, src.Handle, from, size)
 }
 
 // Passes implements ir.Engine. A kernel that is queued in pieces counts once.

@@ -204,7 +204,7 @@ func (k *nestKernel) runGrid(r *nest.Run, records *ir.Buffer) (exit int, err err
 		}
 	}
 	for first < end {
-		if r.Plan.OnCopies && ir.Stopped(r.Stop) {
+		if r.Plan.MayAbandon && ir.Stopped(r.Stop) {
 			return nest.Abandoned, nil
 		}
 		piece = min(max(piece, workers), mostPiece)

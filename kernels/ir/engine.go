@@ -52,8 +52,8 @@ type Engine interface {
 	// Write and Read are done with data when they return.
 	Write(b *Buffer, offset int64, data []byte) error
 	Read(b *Buffer, offset int64, data []byte) error
-	// Copy queues a copy of bytes from an offset in src to the start of dst.
-	Copy(dst, src *Buffer, offset, size int64) error
+	// Copy queues a copy of bytes from an offset in src to one in dst.
+	Copy(dst *Buffer, to int64, src *Buffer, from, size int64) error
 
 	// Build keeps p, which must not change afterwards. It gives up with ErrInterrupted once stop is closed.
 	Build(p *Program, stop <-chan struct{}) (Kernel, error)

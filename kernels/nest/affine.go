@@ -222,3 +222,27 @@ func gcd(a, b int64) int64 {
 	}
 	return a
 }
+
+// Range is the positions from First up to End.
+type Range struct{ First, End int64 }
+
+// WrittenRanges bounds the stores to each buffer, in the root's iterations that a frame asks for. It takes that after its prologue.
+func (n *Nest) WrittenRanges(f Frame) []Range {
+	p := n.Positions(f, n.Root.Dst, f.Int(n.Root.Args[1]))
+	skipped := float64(f.Int(n.Root.Args[0]))
+	ranges := slices.Repeat([]Range{{math.MaxInt64, 0}}, len(n.Buffers))
+	for s := range All(n.Root) {
+		if s.Kind != Store {
+			continue
+		}
+		own := Range{0, math.MaxInt64}
+		if position, known := p.known[s.Args[0]]; known {
+			lo, hi := p.bounds(position)
+			reach := float64(position.factor(n.Root.Dst)) * skipped
+			own = Range{int64(lo + max(reach, 0)), int64(hi+min(reach, 0)) + 1}
+		}
+		all := &ranges[s.Buffer]
+		all.First, all.End = min(all.First, own.First), max(all.End, own.End)
+	}
+	return ranges
+}

@@ -59,7 +59,7 @@ func (p *planner) persistent(root *Stmt, within float64) *Plan {
 		return nil
 	}
 	best.Schedule = p.Schedule(root, best.Spreads)
-	best.Time, best.OnCopies = entry+p.persistentTime([]*Stmt{root}, best, times), p.needsCopies(best)
+	best.Time, best.MayAbandon = entry+p.persistentTime([]*Stmt{root}, best, times), p.planMayAbandon(best)
 	return best
 }
 

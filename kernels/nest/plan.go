@@ -50,8 +50,8 @@ type Plan struct {
 	Schedule Schedule
 	// OneEach is set if a launch has a work-item for each iteration, which lets the device even out their lengths.
 	OneEach bool
-	// OnCopies is set if the run can end as Abandoned, so that it must work on copies.
-	OnCopies bool
+	// MayAbandon is set if the run can end as Abandoned, so that what it overwrites must be kept.
+	MayAbandon bool
 	// Time is the nanoseconds that it should take, and StepTime those that the interpreter would.
 	Time, StepTime float64
 	// Needs is set if the Time is infinite for want of memory: the least Room with which there would be a plan.

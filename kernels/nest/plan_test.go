@@ -41,7 +41,7 @@ func describe(n *nest.Nest, p *nest.Plan) string {
 	if p.OneEach {
 		parts = append(parts, "one each")
 	}
-	if p.OnCopies {
+	if p.MayAbandon {
 		parts = append(parts, "on copies")
 	}
 	return strings.Join(parts, ", ")
@@ -185,7 +185,7 @@ func TestAPlanFitsTheFreeMemory(t *testing.T) {
 	if p := plan(16e7, 0); p.Route != nest.Grid {
 		t.Errorf("with room for a copy: %s", describe(n, p))
 	}
-	if p := plan(16e7-1, 0); p.Route != nest.Processor || p.OnCopies {
+	if p := plan(16e7-1, 0); p.Route != nest.Processor || p.MayAbandon {
 		t.Errorf("with room only to run in place: %s", describe(n, p))
 	}
 	if p := plan(1e6, 1e7); p.Route != nest.StepByStep || !math.IsInf(p.Time, 1) || p.Needs != 2e7 {

@@ -35,7 +35,7 @@ func (p *planner) fastest(root *Stmt) *Plan {
 			plan.Time += amortizedBuild
 		}
 		copied := p.Shared
-		if plan.OnCopies {
+		if plan.MayAbandon {
 			copied = p.Written
 		}
 		plan.Time += (2*copied + p.Pending) * p.byteTime()
@@ -134,10 +134,10 @@ func (p *planner) onProcessor(root *Stmt) []*Plan {
 		moving = deviceWait*float64(len(p.nest.Buffers))/2 + (p.Given+p.Written)*busByte
 	}
 	alone := p.processorTime(root)
-	plans := []*Plan{{Route: Processor, Groups: 1, Time: hostEntry + moving + alone, OnCopies: p.nest.mayAbandon()}}
+	plans := []*Plan{{Route: Processor, Groups: 1, Time: hostEntry + moving + alone, MayAbandon: p.nest.mayAbandon()}}
 	if threads := min(p.Threads, int64(p.Trips(root))); threads > 1 && p.spreadable(root) && p.canPrivatizeAtomics(threads) {
 		plans = append(plans, &Plan{
-			Route: Processor, Groups: threads, OnCopies: root.OfScript() || p.nest.mayAbandon(),
+			Route: Processor, Groups: threads, MayAbandon: root.OfScript() || p.nest.mayAbandon(),
 			Time: hostEntry + moving + threadStart + 1.2*alone/float64(threads),
 		})
 	}
@@ -160,8 +160,8 @@ func (n *Nest) mayAbandon() bool {
 	return n.Speculative || (n.TimeLoop != nil && Has(n.TimeLoop.Body, Guard, Loop))
 }
 
-// needsCopies reports whether a plan for a device can end as Abandoned.
-func (p *planner) needsCopies(plan *Plan) bool {
+// planMayAbandon reports whether a plan for a device can end as Abandoned.
+func (p *planner) planMayAbandon(plan *Plan) bool {
 	for loop := range plan.Spreads {
 		if loop.OfScript() {
 			return true
@@ -175,7 +175,7 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 	add := func(route Route, groups int64, time func() float64) {
 		p.spreads = map[*Stmt]Spread{}
 		plan := &Plan{Route: route, Lanes: p.lanes, Groups: groups, Spreads: p.spreads, Time: 3*deviceWait + time()}
-		plan.OnCopies = p.needsCopies(plan)
+		plan.MayAbandon = p.planMayAbandon(plan)
 		plans = append(plans, plan)
 	}
 	if p.nest.TimeLoop == nil && (!p.DeclaredParallel || p.InOrder) {

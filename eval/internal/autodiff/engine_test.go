@@ -73,7 +73,7 @@ func (e *TextEngine) Write(b *ir.Buffer, offset int64, data []byte) error {
 	return nil
 }
 
-func (e *TextEngine) Copy(dst, src *ir.Buffer, offset, size int64) error {
+func (e *TextEngine) Copy(dst *ir.Buffer, _ int64, src *ir.Buffer, offset, size int64) error {
 	e.Printf("  copy %d bytes at byte %d of %s to %s", size, offset, e.name(src), e.name(dst))
 	return nil
 }

@@ -40,8 +40,8 @@ const (
 	manyExits, fewIterations = 16, 4
 	// A planned exit becomes a call-out once it has been taken someExits times, with under rareIterations for each.
 	someExits, rareIterations = 4, 32
-	// mostTailGrowth doublings take a tail to 2^24 elements, which is the most that a list holds.
-	mostTailGrowth = 12
+	// mostTailGrowth doublings take a tail to 2^18 elements, which make the exit that empties it cheap.
+	mostTailGrowth = 6
 	// mostAbandoned speculative runs are enough to show that the guess is bad.
 	mostAbandoned = 4
 	// guessedRounds is taken as what is left of a while loop, at least.

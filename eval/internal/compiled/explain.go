@@ -9,7 +9,6 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
-	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/kernels/clgen"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/lang"
@@ -66,7 +65,7 @@ func (r *run) aboutLoops() string {
 		}
 	}
 	text.WriteString(r.aboutCallOuts())
-	if slices.ContainsFunc(r.Hoisted, func(h emit.Hoisted) bool { return h.Terms != 0 }) {
+	if r.hoistsProducts() {
 		text.WriteString("  Its products are parts of one product of matrices, which is computed first.\n")
 	}
 	return text.String()

@@ -93,7 +93,7 @@ func (k *Kernel) prepare(e *lower.Entry, how route, from, to int64) *run {
 		s.DeclaredParallel, s.InOrder, s.OnProcessor = true, how.inOrder, how.onProcessor
 	})
 	r.onCopies = how.trial || how.inOrder || how.style == lower.Marking || r.mayStop()
-	r.plan.OnCopies = r.onCopies
+	r.plan.MayAbandon = r.onCopies
 	return r
 }
 

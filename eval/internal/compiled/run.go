@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
@@ -43,6 +44,7 @@ type run struct {
 	limit     int64 // see nest.Nest.Limit
 	first     int   // iteration
 	onCopies  bool  // of the arrays that it writes, even if it moves to the processor
+	inPlace   []int // the buffers that need a backup
 	started   bool  // arrays may have changed
 }
 
@@ -92,6 +94,10 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 	}
 	r.countProducts(s)
 	return r
+}
+
+func (r *run) hoistsProducts() bool {
+	return slices.ContainsFunc(r.Hoisted, func(h emit.Hoisted) bool { return h.Terms != 0 })
 }
 
 // countProducts adds those that are computed before the run. They may add half to the memory of the script's own arrays.
@@ -201,11 +207,15 @@ func (r *run) execute() (exit int, err error) {
 		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
 	}
 	r.Start() // the arrays have their places now
+	backups := r.planBackups()
 	start := func(w ir.Workspace) (err error) {
-		exit, err = kernel.Run(w, arguments)
-		if r.Abandons(exit) {
-			exit = nest.Abandoned
-		}
+		exit, err = runWithBackups(engine, w, backups, func() (int, error) {
+			exit, err := kernel.Run(w, arguments)
+			if r.Abandons(exit) {
+				exit = nest.Abandoned
+			}
+			return exit, err
+		})
 		r.started = !errors.Is(err, ir.ErrOutOfMemory)
 		return err
 	}
@@ -241,6 +251,7 @@ func (r *run) moveBack(memory []*ir.Buffer, moves bool) error {
 // provide gives each buffer its memory: on the device, or on the host if the loop moves there.
 func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 	dev, n := r.loop.world.Device(), r.Nest
+	undoable := r.plan.MayAbandon && !moves
 	var pending []*graph.Array
 	for i, a := range r.Arrays {
 		// A copy of a pending array computes it, and several variables often start from one array of zeros.
@@ -284,8 +295,10 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 			} else {
 				a, err = dev.Empty(buffer.Type, graph.ShapeOf(elements))
 			}
-		case buffer.Owned && (!a.Exclusive() || (r.plan.OnCopies && !moves) || r.onCopies):
+		case buffer.Owned && (!a.Exclusive() || r.onCopies || (undoable && r.NeedsProcessor())):
 			a, err = dev.Copy(a)
+		case buffer.Owned && undoable:
+			r.inPlace = append(r.inPlace, i)
 		}
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+
 	"github.com/clrepl/clrepl/internal/sys/dynamic"
 )
 
@@ -118,8 +119,8 @@ func (c *Context) Clear(buffer uintptr, size int64) error {
 }
 
 // Copy queues a copy from an offset in src to the start of dst.
-func (c *Context) Copy(dst, src uintptr, offset, size int64) error {
-	return c.api.enqueueCopyBuffer.call(c.queue, src, dst, uintptr(offset), 0, uintptr(size), 0, 0, 0)
+func (c *Context) Copy(dst uintptr, to int64, src uintptr, from, size int64) error {
+	return c.api.enqueueCopyBuffer.call(c.queue, src, dst, uintptr(from), uintptr(to), uintptr(size), 0, 0, 0)
 }
 
 // Finish waits for the queued work.
