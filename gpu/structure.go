@@ -124,7 +124,7 @@ func adjacent(parts int, part func(int) *graph.Array) (count int) {
 func viewFrom(a *graph.Array, s graph.Shape) *graph.Array {
 	layout := graph.DenseLayout(s)
 	layout.Offset = a.Layout().Offset
-	return a.Device().Remap(a, func(graph.Layout) graph.Layout { return layout })
+	return a.Device().Relaid(a, layout)
 }
 
 // lay writes a value over a range of a new array.

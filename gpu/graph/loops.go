@@ -16,7 +16,7 @@ func (a *Array) Viewers() int { return len(a.storage.views) }
 // is viewed whole, and no view moves out of one.
 func (dev *Device) Pin(a *Array) {
 	whole := DenseLayout(ShapeOf(a.storage.bytes / int64(a.typ.Size())))
-	dev.Remap(dev.Hold(a), func(Layout) Layout { return whole })
+	dev.Relaid(dev.Hold(a), whole)
 }
 
 // IsConstant reports whether an array is one number, repeated, that has not been stored.

@@ -58,6 +58,11 @@ func (dev *Device) ViewOf(a *Array, change func(Layout) Layout) (*Array, error) 
 	return dev.Remap(a, change), nil
 }
 
+// Relaid views the elements under an array, which is stored or has no operands, in another layout.
+func (dev *Device) Relaid(a *Array, l Layout) *Array {
+	return dev.Remap(a, func(Layout) Layout { return l })
+}
+
 // Slice applies ranges to the leading axes. At least one axis must remain; Element reads one element.
 func (a *Array) Slice(ranges ...Range) (*Array, error) {
 	if err := a.layout.CheckRanges(ranges); err != nil {
@@ -90,7 +95,7 @@ func (dev *Device) Reshape(a *Array, s Shape) (*Array, error) {
 	}
 	if a.arity == 0 && a.addressed() {
 		if l, ok := a.layout.broadcastTo(a.layout.Shape).reshaped(s); ok {
-			return dev.Remap(a, func(Layout) Layout { return l }), nil
+			return dev.Relaid(a, l), nil
 		}
 	}
 	for node := range dev.walk(a).nodes {

@@ -69,7 +69,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 			return nil, err
 		}
 		for _, buffer := range r.Mapped {
-			results = append(results, value.OfArray(dev.Remap(r.Arrays[buffer], func(graph.Layout) graph.Layout { return graph.DenseLayout(shape) })))
+			results = append(results, value.OfArray(dev.Relaid(r.Arrays[buffer], graph.DenseLayout(shape))))
 		}
 	}
 	return results, nil

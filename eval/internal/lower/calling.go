@@ -137,7 +137,7 @@ func (b *Binding) published(call *CallOut, v *variable, flag int64) value.Value 
 	layout, whole := b.layoutOf(v, s), b.Arrays[s.buffer.Index]
 	if layout.Size()*int64(s.typ.Size()) > mostCopied && whole.Buffer() == b.Host[s.buffer.Index] {
 		b.lent = append(b.lent, loan{v, s.buffer.Index, whole.Viewers()})
-		return value.OfArray(b.Device.Remap(whole, func(graph.Layout) graph.Layout { return layout }))
+		return value.OfArray(b.Device.Relaid(whole, layout))
 	}
 	a, err := b.Copy(s.buffer.Index, s.typ, layout.Offset-b.bases[s.buffer.Index], layout.Shape)
 	b.site(call).Check(err)

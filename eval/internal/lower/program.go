@@ -332,7 +332,7 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 	if s.isList {
 		return b.listIn(s, layout), true
 	}
-	return value.OfArray(b.Device.Remap(b.Arrays[s.buffer.Index], func(graph.Layout) graph.Layout { return layout })), true
+	return value.OfArray(b.Device.Relaid(b.Arrays[s.buffer.Index], layout)), true
 }
 
 func (b *Binding) listIn(s *slot, layout graph.Layout) value.Value {

@@ -27,7 +27,7 @@ func (m *Memory) Copy(buffer int, t ir.Type, position int64, shape graph.Shape) 
 	if m.Host == nil && shape.Size() > 0 {
 		layout := graph.DenseLayout(shape)
 		layout.Offset = position
-		return m.Device.Copy(m.Device.Remap(m.Arrays[buffer], func(graph.Layout) graph.Layout { return layout }))
+		return m.Device.Copy(m.Device.Relaid(m.Arrays[buffer], layout))
 	}
 	a, err := m.Device.Empty(t, shape)
 	if err != nil || shape.Size() == 0 {
@@ -53,7 +53,7 @@ func (m *Memory) Items(at fault.Site, buffer int, t ir.Type, position, count int
 	}
 	for i := range items {
 		layout.Offset = int64(i) * shape.Size()
-		items[i] = value.OfArray(m.Device.Remap(block, func(graph.Layout) graph.Layout { return layout }))
+		items[i] = value.OfArray(m.Device.Relaid(block, layout))
 	}
 	return items
 }
