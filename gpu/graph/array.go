@@ -27,9 +27,10 @@ type Array struct {
 	typ        ir.Type
 	kind       ir.Kind
 	arity      uint8
-	isNamed    bool // some of the names are the user's variables; see SetComposing
-	evaluated  bool // it has been part of a launch without being stored
-	declined   bool // storing it ahead of a launch has been tried
+	slices     uint8 // that have copied its formula
+	isNamed    bool  // some of the names are the user's variables; see SetComposing
+	evaluated  bool  // it has been part of a launch without being stored
+	declined   bool  // storing it ahead of a launch has been tried
 }
 
 // Type is the element type.

@@ -6,9 +6,14 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// maxCopiedGenerator is the most nodes that a slice recomputes rather than stores. It covers
-// range, linspace and randn.
-const maxCopiedGenerator = 16
+const (
+	// maxCopiedGenerator is the most nodes that a slice recomputes rather than stores. It covers
+	// range, linspace and randn.
+	maxCopiedGenerator = 16
+	// From largeFormula elements on, memory takes longer than arithmetic. So the first recomputedSlices of a cheap formula with
+	// up to recomputedLoads are computed where they are used, as in the difference of a flux.
+	largeFormula, recomputedSlices, recomputedLoads = 1 << 20, 2, 4
+)
 
 // Remap copies the graph with every leaf's layout changed, which is how a slice or a reshape
 // becomes index arithmetic. The change sees each layout broadcast to a's shape.
@@ -68,7 +73,26 @@ func (a *Array) Slice(ranges ...Range) (*Array, error) {
 	if err := a.layout.CheckRanges(ranges); err != nil {
 		return nil, err
 	}
-	return a.device.ViewOf(a, func(l Layout) Layout { return l.Sliced(ranges) })
+	sliced := func(l Layout) Layout { return l.Sliced(ranges) }
+	if a.arity > 0 && a.size() >= largeFormula && a.slices < recomputedSlices && a.device.walk(a).isCheap() {
+		a.slices++
+		return a.device.Remap(a, sliced), nil
+	}
+	return a.device.ViewOf(a, sliced)
+}
+
+// isCheap reports whether the graph is a few simple operations on a few arrays.
+func (w walk) isCheap() bool {
+	loads := 0
+	for node := range w.nodes {
+		if node.kind == ir.Gather || node.kind == ir.Uniform || (node.op != nil && (node.op.ULP > 0 || node.typ.IsComplex())) {
+			return false
+		}
+		if node.kind == ir.Load {
+			loads++
+		}
+	}
+	return loads <= recomputedLoads && w.len() <= maxCopiedGenerator
 }
 
 // Permute makes axes[i] the i-th axis, as a view. axes must name each axis once.
