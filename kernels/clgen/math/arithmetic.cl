@@ -184,6 +184,7 @@ realv real_hypot(realv x, realv y) {
 #endif
   realv a = fabs(x), b = fabs(y);
   realv large = select(a, b, a < b), small = select(b, a, a < b);
+  if (every_lane((large <= limit) & (large >= 1.0 / limit))) return sqrt(fma(large, large, small * small));
   maskv over = large > limit, under = large < 1.0 / limit;
   realv before = select(select((realv)(1.0), (realv)(step), under), (realv)(1.0 / step), over);
   realv after = select(select((realv)(1.0), (realv)(step), over), (realv)(1.0 / step), under);
