@@ -203,7 +203,8 @@ func (p *planner) onDevice(root *Stmt) (plans []*Plan) {
 			add(Grid, groups, func() float64 {
 				p.spreads[root] = Spread{Loops: loops, Groups: true}
 				each := p.groupIterationTime(last)
-				return p.unlessTooLong(each) * max(math.Ceil(count/float64(groups)), count/float64(p.Units*2))
+				sharing := float64(max(p.lanes/256, 1)) // so many times fewer large groups share a compute unit
+				return sharing * p.unlessTooLong(each/sharing) * max(math.Ceil(count/float64(groups)), count/float64(p.Units*2))
 			})
 		}
 	}
