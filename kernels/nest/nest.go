@@ -156,8 +156,9 @@ type Nest struct {
 	// Recursion is set if the nest is a function that calls itself. Only a processor runs that.
 	Recursion *Recursion
 
-	loops  int
-	sizing []*Stmt // the loops, and the statements that their bounds and the scratch sizes depend on
+	lastSchedule Schedule
+	loops        int
+	sizing       []*Stmt // the loops, and the statements that their bounds and the scratch sizes depend on
 }
 
 // Recursion is a function on numbers. It leaves by its Exit if it is interrupted, or goes deeper than the nest's Limit.

@@ -1,6 +1,7 @@
 package nest
 
 import (
+	"encoding/binary"
 	"fmt"
 	"iter"
 	"slices"
@@ -19,8 +20,8 @@ type Schedule struct {
 	Barriers map[*Stmt]bool
 	// Owners has the stores, and the short loops of stores, that one group does for all. Those with the same number
 	// may depend on each other, and go to the same group. Every group repeats all else that is not Wide, with any stores in it.
-	Owners map[*Stmt]int
-	key    string
+	Owners      map[*Stmt]int
+	key, inputs string
 }
 
 // Gathers reports whether all groups need a result of the loop: a total, its live-outs, or that no iteration failed.
@@ -59,6 +60,26 @@ type scheduler struct {
 
 // Schedule places the barriers for a loop that is the root of a Persistent plan with these spreads.
 func (e *Estimate) Schedule(root *Stmt, spreads map[*Stmt]Spread) Schedule {
+	key := e.scheduleKey(root, spreads)
+	if e.nest.lastSchedule.inputs != key {
+		e.nest.lastSchedule = e.newSchedule(root, spreads)
+		e.nest.lastSchedule.inputs = key
+	}
+	return e.nest.lastSchedule
+}
+
+// scheduleKey has all that a Schedule depends on. A loop mostly comes again with the same, and the search can take as long as its run.
+func (e *Estimate) scheduleKey(root *Stmt, spreads map[*Stmt]Spread) string {
+	key := fmt.Append(nil, root.summary.number, (&Plan{Spreads: spreads}).Key())
+	for r, register := range e.nest.Registers {
+		if register.Depth == 0 && register.Role != Variable {
+			key = binary.AppendUvarint(key, e.frame[r][0])
+		}
+	}
+	return string(key)
+}
+
+func (e *Estimate) newSchedule(root *Stmt, spreads map[*Stmt]Spread) Schedule {
 	positions := e.nest.sharedPositions(e.frame)
 	plain := schedule(root, spreads, positions, nil)
 	if repeated := plain.worthRepeating(); len(repeated) > 0 {
