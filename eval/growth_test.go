@@ -161,3 +161,20 @@ func TestAFailureAmongRowsThatTakeTurnsLeavesThoseAfterItAlone(t *testing.T) {
 		}
 	})
 }
+
+func TestTwoSlicesOfALargeCheapFormulaAreNotStored(t *testing.T) {
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		b := newBench(t, dev)
+		b.run("u = range(2^20 + 2) % 8; sync()")
+		before, want := dev.Stats().Launches, int64(1)
+		if dev.IsHost() { // which takes a pass through its cache for each operation
+			want = 2
+		}
+		b.run("flux = 2 * (u[1:] - u[:-1]); change = flux[1:] - flux[:-1]; sync(change)")
+		if launches := dev.Stats().Launches - before; launches != want {
+			t.Errorf("it took %d launches, want %d", launches, want)
+		}
+		b.run(`assert(change[5:9] == [0, -16, 16, 0])
+			flux = 2 * (u[1:] - u[:-1]); u[1:-1] += flux[1:] - flux[:-1]; assert(u[5:10] == [5, 6, -9, 16, 1]); assert(flux[6:9] == [2, -14, 2])`)
+	})
+}

@@ -10,7 +10,7 @@ const (
 	// maxCopiedGenerator is the most nodes that a slice recomputes rather than stores. It covers
 	// range, linspace and randn.
 	maxCopiedGenerator = 16
-	// From largeFormula elements on, memory takes longer than arithmetic. So the first recomputedSlices of a cheap formula with
+	// From largeFormula elements on, memory takes longer than a kernel's arithmetic. So the first recomputedSlices of a cheap formula with
 	// up to recomputedLoads are computed where they are used, as in the difference of a flux.
 	largeFormula, recomputedSlices, recomputedLoads = 1 << 20, 2, 4
 )
@@ -74,7 +74,7 @@ func (a *Array) Slice(ranges ...Range) (*Array, error) {
 		return nil, err
 	}
 	sliced := func(l Layout) Layout { return l.Sliced(ranges) }
-	if a.arity > 0 && a.size() >= largeFormula && a.slices < recomputedSlices && a.device.walk(a).isCheap() {
+	if a.arity > 0 && a.size() >= largeFormula && a.slices < recomputedSlices && !a.device.IsHost() && a.device.walk(a).isCheap() {
 		a.slices++
 		return a.device.Remap(a, sliced), nil
 	}
