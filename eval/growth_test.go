@@ -21,7 +21,7 @@ func TestReductionScratchDoesNotGrow(t *testing.T) {
 		b.run(`m = reshape(ones(3e8, dtype="f32"), -1, 3); assert(sum(m > 0, axis=0) == 1e8); assert(sum(m > 0) == 3e8)`)
 		limit := int64(1 << 20)
 		if dev.Info().GPU {
-			limit = 9 << 20
+			limit = 36 << 20
 		}
 		if peak := dev.Stats().PeakBytes; peak > limit {
 			t.Errorf("the sums took %d bytes", peak)

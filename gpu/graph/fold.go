@@ -19,7 +19,7 @@ const (
 	fewResults = 32
 	// mostPartials bounds the partial results of one launch, and so a fold's scratch memory. Columns on a GPU
 	// get more, as each of their partial results stands for too little work to keep it busy.
-	mostPartials, mostColumnPartials = 1 << 16, 1 << 20
+	mostPartials, mostColumnPartials = 1 << 16, 1 << 22
 	// splitMultiple keeps the second half of a long axis aligned for vector loads.
 	splitMultiple = 1024
 )
