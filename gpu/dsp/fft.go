@@ -1,7 +1,8 @@
 package dsp
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
 	"math"
 
 	"github.com/clrepl/clrepl/gpu"
@@ -15,6 +16,8 @@ const (
 	// shortTransform is the length up to which a product with the transform's matrix costs less than
 	// Bluestein's three transforms.
 	shortTransform = 32
+	// From shortestPaired on, halving the length of a real transform saves more than it takes to part the results.
+	shortestPaired = 128
 	// longestChirp keeps the square of an index within an i64.
 	longestChirp = 1 << 31
 )
@@ -36,11 +39,28 @@ func FFT(a *graph.Array, axis int, inverse bool, count int64) (*graph.Array, err
 		return d.Recast(a, t, s)
 	}
 	c, checkpoint := newBuilder(d), d.Checkpoint()
-	v := c.Array(graph.Of(a), t)
+	v, paired := graph.Of(a), !a.Type().IsComplex() && !inverse && n%2 == 0 && n >= shortestPaired && count == n/2+1
+	if !paired {
+		v = c.Array(v, t)
+	}
 	if inner > 1 {
 		v = c.swapped(v, graph.ShapeOf(outer, n, inner))
 	}
 	v = c.KeepOnly(checkpoint, c.Reshape(v, graph.ShapeOf(outer*inner, n)))
+	if paired {
+		v = c.transformInPairs(c.Array(v, t.Real()), t, outer*inner, n)
+	} else {
+		v = c.transform(v, t, n, count, inverse)
+	}
+	v = c.KeepOnly(checkpoint, v)
+	if inner > 1 {
+		v = c.swapped(v, graph.ShapeOf(outer, inner, count))
+	}
+	return c.KeepOnly(checkpoint, c.Reshape(v, s)).Array, c.Err
+}
+
+// transform gives the first count results for each row of n complex elements.
+func (c *builder) transform(v graph.Value, t ir.Type, n, count int64, inverse bool) graph.Value {
 	switch {
 	case ir.Smooth(n):
 		v = c.fourierRows(v, inverse)
@@ -49,13 +69,33 @@ func FFT(a *graph.Array, axis int, inverse bool, count int64) (*graph.Array, err
 	case n <= longestChirp:
 		v = c.bluestein(v, t, n, count, inverse)
 	default:
-		return nil, fmt.Errorf("length %d is too long: above 2^31 it must have no prime factor above 7", n)
+		c.Err = cmp.Or(c.Err, errors.New("the length is too long: above 2^31 it must have no prime factor above 7"))
 	}
-	v = c.KeepOnly(checkpoint, c.Columns(v, 0, count))
-	if inner > 1 {
-		v = c.swapped(v, graph.ShapeOf(outer, inner, count))
+	return c.Columns(v, 0, count)
+}
+
+// transformInPairs gives the results up to n/2 for real rows, from a transform z of half their length that takes each pair
+// of elements as a complex one. Result k lies between the conjugate of z[-k] and z[k], at (1 - i*root^k) / 2 of the way.
+func (c *builder) transformInPairs(v graph.Value, t ir.Type, rows, n int64) graph.Value {
+	d, half := c.Dev, n/2
+	everyOther := func(first int) graph.Value {
+		return c.Viewed(v, func(l graph.Layout) graph.Layout {
+			return l.Sliced([]graph.Range{{Count: int(rows), Step: 1}, {Start: first, Count: int(half), Step: 2}})
+		})
 	}
-	return c.KeepOnly(checkpoint, c.Reshape(v, s)).Array, c.Err
+	checkpoint := d.Checkpoint()
+	z := c.KeepOnly(checkpoint, c.transform(c.Op(ops.Complex, everyOther(0), everyOther(1)), t, half, half, false))
+	k := graph.Of(d.Indices(graph.ShapeOf(half + 1)))
+	weights := c.memoized(graph.Recipe{Name: "weights of pairs", Number: n, Type: t, Shape: graph.ShapeOf(half + 1)}, func() graph.Value {
+		root := c.roots(k, n, t, false)
+		return c.Stored(c.Op(ops.Complex, c.Op(ops.Mul, c.Op(ops.Add, c.Op(ops.Imag, root), graph.Real(1)), graph.Real(0.5)), c.Op(ops.Mul, c.Op(ops.Real, root), graph.Real(-0.5))))
+	})
+	starts := graph.Of(d.Positions(graph.DenseLayout(graph.ShapeOf(rows, half)).Columns(0, 1)))
+	at := func(column graph.Value) graph.Value { // round the end of the row
+		return c.Gather(z, c.Op(ops.Add, starts, c.Op(ops.Where, c.Op(ops.Less, column, gpu.Integer(half)), column, graph.Real(0))))
+	}
+	mirrored := c.Op(ops.Conj, at(c.Op(ops.Sub, gpu.Integer(half), k)))
+	return c.Op(ops.Add, mirrored, c.Op(ops.Mul, c.Op(ops.Sub, at(k), mirrored), weights))
 }
 
 // swapped reads v in shape s and transposes its matrices.

@@ -106,3 +106,27 @@ func TestTransformsOfOneLengthShareTheirChirp(t *testing.T) {
 		}
 	})
 }
+
+func TestHalfTheTransformOfRealLines(t *testing.T) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
+		for _, typ := range gputest.TypesOn(d, ir.F32, ir.F64) {
+			for _, s := range [][3]int{{3, 128, 1}, {2, 250, 3}, {2, 134, 1}, {1, 171, 2}, {1, 4096, 1}} {
+				outer, n, inner := s[0], s[1], s[2]
+				a, values := gputest.DigitArray(d, typ, outer, n, inner)
+				var want []complex128
+				for i := range outer * (n/2 + 1) * inner {
+					x, k := make([]complex128, n), i/inner%(n/2+1)
+					for j := range x {
+						x[j] = values[(i/inner/(n/2+1)*n+j)*inner+i%inner]
+					}
+					want = append(want, fourierBin(x, k, 0, n))
+				}
+				got := gputest.Widened(gputest.Must(FFT(a, 1, false, int64(n/2+1))))
+				if off := gputest.RoundingsApart(got, want, typ); !(off < 5) {
+					t.Errorf("%s %v: off by %.3g roundings", typ, s, off)
+				}
+				d.ReleaseSince(0)
+			}
+		}
+	})
+}
