@@ -94,10 +94,16 @@ func (dev *Device) write(a *Array, as Shape, ranges []Range, value Value, since 
 	}
 	defer dev.ReleaseSince(since)
 	dev.ReleaseExcept(since, src)
-	if err := dev.prepareWrite(a, src); err != nil {
+	replacesAll := part.Size() == a.size() // so that a need not be computed or copied
+	if replacesAll {
+		err = dev.StoreBeforeReuse(src)
+	} else {
+		err = dev.prepareWrite(a, src)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if whole, ok := a.layout.reshaped(as); ok {
+	if whole, ok := a.layout.reshaped(as); ok && a.Stored() {
 		place := whole.Sliced(ranges)
 		exclusive, err := dev.claim(a, &place, nil, src)
 		if err != nil {
@@ -116,11 +122,16 @@ func (dev *Device) write(a *Array, as Shape, ranges []Range, value Value, since 
 			return a, dev.storeInto(a.storage, &place, src, true)
 		}
 	}
-	if dev.canFrame(a, ranges, &part, src) {
+	if !replacesAll && dev.canFrame(a, ranges, &part, src) {
 		result, err := dev.framed(a, &part, src)
 		return Replace(a, result, err)
 	}
-	result, err := dev.Copy(a)
+	var result *Array
+	if replacesAll {
+		result, err = dev.Empty(a.typ, a.layout.Shape)
+	} else {
+		result, err = dev.Copy(a)
+	}
 	if err == nil {
 		err = dev.storeInto(result.storage, &part, src, false)
 	}
