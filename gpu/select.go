@@ -36,8 +36,7 @@ func Select(a *graph.Array, subscripts []Subscript) (*graph.Array, error) {
 	if err := checkSubscripts(a.Shape(), subscripts); err != nil {
 		return nil, err
 	}
-	// A formula that is too large to store is computed only at the positions that are picked.
-	if first := subscripts[0]; first.isMask() && first.Axes() == a.Rank() && d.Fits(a) {
+	if first := subscripts[0]; first.isMask() && first.Axes() == a.Rank() {
 		return compact(d, a, first.Array)
 	}
 	c := Builder{Dev: d}
