@@ -105,6 +105,8 @@ def main() -> int:
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # the checkout stays as it is
     names = options.names or sorted(path.stem for path in options.checkout.glob("bench_info/*.json"))
     with tempfile.TemporaryDirectory() as scratch:
+        for cache in ["CLREPL_CACHE", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "NUMBA_CACHE_DIR"]:  # so that first runs compile
+            os.environ[cache] = tempfile.mkdtemp(dir=scratch)
         programs = [Program(options.checkout, name, options.size, Path(scratch)) for name in names]
         if options.show:
             print("\n".join(program.translated()[0] for program in programs))
