@@ -3,6 +3,7 @@ package nest
 import (
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -18,7 +19,7 @@ type Schedule struct {
 	// Barriers has the statements before which all groups meet. They also meet at the end of a spread that Gathers.
 	Barriers map[*Stmt]bool
 	// Owners has the stores, and the short loops of stores, that one group does for all. Those with the same number
-	// may depend on each other, and go to the same group. Every group repeats all else that is not Wide.
+	// may depend on each other, and go to the same group. Every group repeats all else that is not Wide, with any stores in it.
 	Owners      map[*Stmt]int
 	key, inputs string
 }
@@ -52,6 +53,9 @@ type scheduler struct {
 	leaders   map[*Stmt]*Stmt // a forest of the parts that one group does, in which a tree shares an owner
 	loops     map[*Stmt]ends
 	head      []touch // of the loop under way
+
+	repeated   map[*Stmt]bool // the short parts that get no owner; see repeat.go
+	repeatable [][]*Stmt      // those that would each spare a barrier
 }
 
 // Schedule places the barriers for a loop that is the root of a Persistent plan with these spreads.
@@ -76,9 +80,20 @@ func (e *Estimate) scheduleKey(root *Stmt, spreads map[*Stmt]Spread) string {
 }
 
 func (e *Estimate) newSchedule(root *Stmt, spreads map[*Stmt]Spread) Schedule {
+	positions := e.nest.sharedPositions(e.frame)
+	plain := schedule(root, spreads, positions, nil)
+	if repeated := plain.worthRepeating(); len(repeated) > 0 {
+		if other := schedule(root, spreads, positions, repeated); e.waits(root.Body, other.Barriers) < e.waits(root.Body, plain.Barriers) {
+			return other.Schedule
+		}
+	}
+	return plain.Schedule
+}
+
+func schedule(root *Stmt, spreads map[*Stmt]Spread, positions *Positions, repeated map[*Stmt]bool) *scheduler {
 	s := &scheduler{
 		Schedule:  Schedule{Barriers: map[*Stmt]bool{}, Owners: map[*Stmt]int{}},
-		positions: e.nest.sharedPositions(e.frame), spreads: spreads,
+		positions: positions, spreads: spreads, repeated: repeated,
 		broken: map[*Stmt]bool{}, leaders: map[*Stmt]*Stmt{}, loops: map[*Stmt]ends{},
 	}
 	for stmt := range All(root) {
@@ -86,7 +101,7 @@ func (e *Estimate) newSchedule(root *Stmt, spreads map[*Stmt]Spread) Schedule {
 	}
 	s.endsOf(root)
 	s.numberOwners(root)
-	return s.Schedule
+	return s
 }
 
 func (s *scheduler) block(block []*Stmt, since stretch) stretch {
@@ -126,7 +141,11 @@ func joined(x, y stretch) stretch {
 
 // enter puts a barrier before a statement if its first touches need one, and gives the stretch after its last ones.
 func (s *scheduler) enter(stmt *Stmt, since stretch, first, last []touch) stretch {
-	if s.Barriers[stmt] || len(since.pending) > mostPending || s.mayRace(since.pending, first) {
+	switch {
+	case s.Barriers[stmt] || len(since.pending) > mostPending:
+		s.Barriers[stmt], since = true, stretch{}
+	case s.mayRace(since.pending, first):
+		s.noteRepeatable(since.pending, first)
 		s.Barriers[stmt], since = true, stretch{}
 	}
 	if since.open {
@@ -171,26 +190,38 @@ func (s *scheduler) touchesIn(stmt *Stmt) (touches []touch) {
 		if (inner.Kind == Load || inner.Kind == Store) && s.positions.nest.Buffers[inner.Buffer].Written {
 			touches = append(touches, touch{access: inner, part: stmt})
 		}
-		if inner.Kind == Store && !spread.Wide && s.leaders[stmt] == nil {
+		if inner.Kind == Store && !spread.Wide && !s.repeated[stmt] && s.leaders[stmt] == nil {
 			s.leaders[stmt] = stmt
 		}
 	}
 	return touches
 }
 
+// meetings gives the pairs of touches that may be of one element, which at least one of them writes.
+func (s *scheduler) meetings(earlier, later []touch) iter.Seq2[touch, touch] {
+	return func(yield func(x, y touch) bool) {
+		for _, y := range later {
+			for _, x := range earlier {
+				writes := x.access.Kind == Store || y.access.Kind == Store
+				if writes && x.access.Buffer == y.access.Buffer && s.positions.mayMeet(x, y) && !yield(x, y) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // mayRace reports whether two groups may touch one element, which one of them writes. If they need not, it gives the
 // same owner to the parts that would.
 func (s *scheduler) mayRace(earlier, later []touch) bool {
 	var together [][2]*Stmt
-	for _, y := range later {
-		for _, x := range earlier {
-			switch {
-			case x.access.Buffer != y.access.Buffer || (x.access.Kind == Load && y.access.Kind == Load) || !s.positions.mayMeet(x, y):
-			case s.leaders[x.part] != nil && s.leaders[y.part] != nil:
-				together = append(together, [2]*Stmt{x.part, y.part})
-			case !s.positions.meetOnlyInOneItem(x, y, s.spreads[x.part], s.spreads[y.part]):
-				return true
-			}
+	for x, y := range s.meetings(earlier, later) {
+		switch {
+		case s.repeated[x.part] && y.access.Kind == Load: // the group that reads has written the same itself
+		case s.leaders[x.part] != nil && s.leaders[y.part] != nil:
+			together = append(together, [2]*Stmt{x.part, y.part})
+		case !s.positions.meetOnlyInOneItem(x, y, s.spreads[x.part], s.spreads[y.part]):
+			return true
 		}
 	}
 	for _, pair := range together {

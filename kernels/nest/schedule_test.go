@@ -86,6 +86,7 @@ func TestWhereGroupsWaitForEachOther(t *testing.T) {
 		{"one that leaves its row", []sweep{{99, 0, column(x, 60), column(x, 0), false}}, 1, 0},
 		{"edges beside the inside", []sweep{{98, 98, walk{x, 101, 0, 100, 1}, whole(y), false}, edge(0, 100, 100), edge(99, 100, 100)}, 0, 2},
 		{"edges that share corners", []sweep{edge(0, 1, 100), edge(9900, 1, 100), edge(0, 100, 100)}, 0, 1},
+		{"edges that all groups write", []sweep{edge(0, 100, 100), edge(99, 100, 100), {100, 100, walk{y, 1e4, 0, 100, 1}, whole(x), false}}, 1, 0},
 		{"edges over the whole", []sweep{{100, 100, whole(x), whole(y), false}, edge(0, 100, 100), edge(99, 100, 100)}, 2, 2},
 	} {
 		_, p := newSweeps(50, func(b *sweeps) {
@@ -171,7 +172,13 @@ func (r *raceFinder) touch(s *nest.Stmt, group string) {
 	if s.Kind == nest.Store {
 		others, touched = slices.Concat(others, r.readers[element]), r.writers
 	}
-	if i := slices.IndexFunc(others, func(other string) bool { return other != group }); i >= 0 {
+	races := func(other string) bool {
+		if other == "all" { // a group may read what it has written itself, but a slower one may not yet have done so
+			return s.Kind == nest.Store
+		}
+		return other != group
+	}
+	if i := slices.IndexFunc(others, races); i >= 0 {
 		r.race = fmt.Sprintf("%s and %s touch %v", others[i], group, element)
 	}
 	touched[element] = append(touched[element], group)

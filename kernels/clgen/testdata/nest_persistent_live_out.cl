@@ -44,14 +44,13 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
         const long first0 = 0, end0 = in[4], spared = fuel;
         int failed0 = 0;
         #pragma unroll 1
-        for (long item0 = first0 + (rank == max(groups - 1, 0) ? lane : end0); item0 < end0; item0 += LANES_IN_GROUP) {
+        for (long item0 = first0 + lane; item0 < end0; item0 += LANES_IN_GROUP) {
           r9 = item0;
           b0[r9] = r7;
         }
         fuel -= (end0 / LANES_IN_GROUP + 1) * (80);
       }
-      grid_barrier(counters, arrivals += groups);
-      fuel -= 1000;
+      barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
       {
         int stamp0_3 = 0;
         const long first0 = 0, end0 = in[5], spared = fuel;
