@@ -112,10 +112,17 @@ func (w *nestWriter) reduceLanes(s *nest.Stmt, first string) {
 	w.linef("%s[lane] = %s;", partials, total)
 	w.barrier()
 	w.linef("if (lane < %d) {", count)
-	w.linef("for (int i = %d; i < LANES_IN_GROUP; i += %[1]d) %s = %s;", count, total, w.applied(s.Op, t, total, partials+"[lane + i]"))
-	w.linef("%s[LANES_IN_GROUP + lane] = %s;", partials, total)
+	w.linef("%s[LANES_IN_GROUP + lane] = %s;", partials, w.inPairs(s, partials+"[lane + %d]", 0, w.plan.Lanes, count))
 	w.line("}")
 	w.barrier()
-	w.linef("%s = %s;", total, first)
-	w.linef("for (int i = 0; i < %d; i++) %s = %s;", count, total, w.applied(s.Op, t, total, partials+"[LANES_IN_GROUP + i]"))
+	w.linef("%s = %s;", total, w.applied(s.Op, t, first, w.inPairs(s, partials+"[LANES_IN_GROUP + %d]", 0, count, 1)))
+}
+
+// inPairs combines the elements from one index up to another, a step apart. As a tree, few of the operations wait for each other.
+func (w *nestWriter) inPairs(s *nest.Stmt, element string, from, to, step int64) string {
+	if to-from <= step {
+		return fmt.Sprintf(element, from)
+	}
+	middle := (from + to) / 2
+	return "(" + w.applied(s.Op, w.Type(s.Dst), w.inPairs(s, element, from, middle, step), w.inPairs(s, element, middle, to, step)) + ")"
 }

@@ -59,12 +59,10 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
           partials_f64[lane] = r3;
           barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
           if (lane < 8) {
-            for (int i = 8; i < LANES_IN_GROUP; i += 8) r3 = r3 + partials_f64[lane + i];
-            partials_f64[LANES_IN_GROUP + lane] = r3;
+            partials_f64[LANES_IN_GROUP + lane] = (((partials_f64[lane + 0] + partials_f64[lane + 8]) + (partials_f64[lane + 16] + partials_f64[lane + 24])) + ((partials_f64[lane + 32] + partials_f64[lane + 40]) + (partials_f64[lane + 48] + partials_f64[lane + 56])));
           }
           barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-          r3 = as_double(in[3]);
-          for (int i = 0; i < 8; i++) r3 = r3 + partials_f64[LANES_IN_GROUP + i];
+          r3 = as_double(in[3]) + (((partials_f64[LANES_IN_GROUP + 0] + partials_f64[LANES_IN_GROUP + 1]) + (partials_f64[LANES_IN_GROUP + 2] + partials_f64[LANES_IN_GROUP + 3])) + ((partials_f64[LANES_IN_GROUP + 4] + partials_f64[LANES_IN_GROUP + 5]) + (partials_f64[LANES_IN_GROUP + 6] + partials_f64[LANES_IN_GROUP + 7])));
           if (lane == 0) {
             SLOT(part)[0] = as_long(r3);
           }
@@ -77,12 +75,10 @@ void fused(Inputs inputs, global long *record, long first, long end, long resume
         partials_f64[lane] = r3;
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (lane < 8) {
-          for (int i = 8; i < LANES_IN_GROUP; i += 8) r3 = r3 + partials_f64[lane + i];
-          partials_f64[LANES_IN_GROUP + lane] = r3;
+          partials_f64[LANES_IN_GROUP + lane] = (((partials_f64[lane + 0] + partials_f64[lane + 8]) + (partials_f64[lane + 16] + partials_f64[lane + 24])) + ((partials_f64[lane + 32] + partials_f64[lane + 40]) + (partials_f64[lane + 48] + partials_f64[lane + 56])));
         }
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        r3 = before3;
-        for (int i = 0; i < 8; i++) r3 = r3 + partials_f64[LANES_IN_GROUP + i];
+        r3 = before3 + (((partials_f64[LANES_IN_GROUP + 0] + partials_f64[LANES_IN_GROUP + 1]) + (partials_f64[LANES_IN_GROUP + 2] + partials_f64[LANES_IN_GROUP + 3])) + ((partials_f64[LANES_IN_GROUP + 4] + partials_f64[LANES_IN_GROUP + 5]) + (partials_f64[LANES_IN_GROUP + 6] + partials_f64[LANES_IN_GROUP + 7])));
         turn ^= 1;
         fuel -= (end0 / 512 + 1) * (100);
       }
