@@ -153,7 +153,7 @@ func TestExplainTellsOfPersistentGroups(t *testing.T) {
 func TestALoopThatEndsBeforeItsBuildGetsAKernelWhenItComesAgain(t *testing.T) {
 	gputest.SkipInSample(t, gputest.Chosen(t).Info)
 	const short = "for t in range(40) { for k in range(20) { a[1:] = (a[:-1] + 1) % 7 }; a = a[::-1] * 2 }"
-	const long = "for t in range(20000) { a[1:] = (a[:-1] + 2) % 7 }"
+	const long = "for t in range(200000) { a[1:] = (a[:-1] + 2) % 7 }"
 	kernels := 0
 	dev := gputest.OpenCL(t, opencl.Options{GPUGroup: 256, OnSource: func(source string) { kernels += strings.Count(source, "#define LANES_IN_GROUP") }})
 	if !dev.Info().Doubles {

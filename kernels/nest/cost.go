@@ -70,20 +70,11 @@ func (p *planner) interpreterTime(loop *Stmt) float64 {
 		return launch + p.arrayOperationTime(loop)
 	}
 	return p.Trips(loop) * (interpretedStep*float64(1+loop.Steps) + wait*loop.summary.memory + sumOverInner(loop, func(inner *Stmt) float64 {
-		time := p.interpreterTime(inner)
-		if !inner.OfScript() {
-			return time
+		if inner.OfScript() {
+			return min(p.interpreterTime(inner), p.fastest(inner).Time)
 		}
-		if plan := p.fastest(inner); plan.Route == Processor || !p.unbuilt {
-			return min(time, plan.Time)
-		}
-		return time
+		return p.interpreterTime(inner)
 	}))
-}
-
-// UnbuiltTime is the nanoseconds that the nest takes step by step, if no loop inside it gets a kernel either.
-func (e *Estimate) UnbuiltTime(s Situation) float64 {
-	return (&planner{Estimate: e, Situation: s, unbuilt: true}).interpreterTime(e.nest.Root)
 }
 
 // BuildTime is the nanoseconds that a driver takes to build the nest's kernel.

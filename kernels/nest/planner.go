@@ -11,7 +11,6 @@ type planner struct {
 	Situation
 	lanes   int64
 	spreads map[*Stmt]Spread
-	unbuilt bool // see UnbuiltTime
 }
 
 // Plan finds the fastest route.

@@ -14,7 +14,7 @@ const (
 	// kernelFrom is the interpreter's time, in nanoseconds, from which a loop that comes again gets its kernel.
 	// An elementwise loop has a short kernel.
 	kernelFrom, elementwiseFrom = 4e6, 1e6
-	// firstShare is the part of a build's time that a loop may take step by step when it first comes. If the kernel
+	// firstShare is the part of a build's time that a loop may take on the processor when it first comes. If the kernel
 	// is in the cache after all, that time is lost.
 	firstShare = 1.0 / 3
 )
@@ -22,12 +22,12 @@ const (
 // World is what the loops of one interpreter share.
 type World struct {
 	lower.World
-	wanted  map[string]bool // the kernels that a loop has done without
-	sparing int             // the loops under way whose Outcome has SparesBuilds
+	wanted  map[string]float64 // the kernels that a loop has done without, and the nanoseconds that took on the processor
+	sparing int                // the loops under way whose Outcome has SparesBuilds
 }
 
 // NewWorld has seen no loop.
-func NewWorld(w lower.World) World { return World{World: w, wanted: map[string]bool{}} }
+func NewWorld(w lower.World) World { return World{World: w, wanted: map[string]float64{}} }
 
 // SpareBuilds has loops do without new kernels for as long as they would when they first come, until it is ended.
 func (w *World) SpareBuilds() (end func()) {
@@ -49,28 +49,44 @@ func (l *Loop) heatForKernel(r *run, left int) int {
 	return int(min(math.Ceil(enough/r.plan.StepTime*float64(left*l.weight)), 1<<50))
 }
 
-// postponesBuild reports whether the interpreter is to do this run, and notes that.
-func (l *Loop) postponesBuild(r *run, e *lower.Entry, left int) bool {
+// isTooShort reports whether the loop has not yet run long enough for a kernel, and sets when to look again.
+func (l *Loop) isTooShort(r *run, left int) bool {
 	due := l.heatForKernel(r, left)
-	if l.heat >= due && !l.isSoonerUnbuilt(r, e) {
+	if l.heat >= due {
 		return false
 	}
-	l.world.wanted[r.kernelName()] = true
-	l.unbuiltTime += r.unbuiltTime()
+	l.world.doesWithout(r, 0)
 	l.due = min(due, 3*l.heat) // a later entry may have larger arrays
 	return true
 }
 
-// isSoonerUnbuilt reports whether the loop comes for the first time, and will have ended long before its kernel is built.
-// How long a while loop goes on is not known.
-func (l *Loop) isSoonerUnbuilt(r *run, e *lower.Entry) bool {
-	if e.Count == nest.Endless || (l.world.sparing == 0 && l.world.wanted[r.kernelName()]) {
-		return false
+// unbuilt gives a run on the processor, if the loop comes for the first time and would end there long before the kernel
+// of r is built. How long a while loop goes on is not known.
+func (l *Loop) unbuilt(r *run, e *lower.Entry, inOrder bool) *run {
+	spent, comesAgain := l.world.wanted[r.kernelName()]
+	goesOn := l.isUnbuilt && (e.Next > 0 || inOrder)
+	if e.Count == nest.Endless || (comesAgain && !goesOn && l.world.sparing == 0) {
+		return nil
 	}
-	return l.unbuiltTime+r.unbuiltTime() <= firstShare*r.Nest.BuildTime()
+	other, _ := l.choose(e, func(s *nest.Situation) { s.InOrder, s.OnProcessor, s.Insist = inOrder, true, true })
+	if other == nil || other.plan.Route != nest.Processor || spent+other.plan.Time > firstShare*r.Nest.BuildTime() {
+		return nil
+	}
+	return other
 }
 
-func (r *run) unbuiltTime() float64 { return r.plain.estimate.UnbuiltTime(r.plain.situation) }
+// sooner gives r or its unbuilt form, and notes which.
+func (l *Loop) sooner(r *run, e *lower.Entry, inOrder bool) *run {
+	other := l.unbuilt(r, e, inOrder)
+	l.isUnbuilt = other != nil
+	if other == nil {
+		return r
+	}
+	l.world.doesWithout(r, other.plan.Time)
+	return other
+}
+
+func (w *World) doesWithout(r *run, processorTime float64) { w.wanted[r.kernelName()] += processorTime }
 
 // kernelName is the same for a loop that is typed again at the prompt.
 func (r *run) kernelName() string { return r.Nest.String() + r.plan.Key() }

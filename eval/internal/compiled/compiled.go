@@ -64,7 +64,7 @@ type Loop struct {
 	abandoned          int                // speculative runs
 	growth             int64              // of the scratch buffers, beyond their estimate
 	taken              map[*lang.Node]int // exits at each statement that is not lowered, and at each small form
-	unbuiltTime        float64            // the nanoseconds that it has run step by step, to spare a build
+	isUnbuilt          bool               // its last run did without a kernel
 	givenUp            bool
 	owesStep           bool // see lower.Program.LeavesLast
 	isRunning          bool // and a call-out may have reached the loop again
@@ -135,7 +135,7 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 		return Outcome{Steps: left, SparesBuilds: l.lowerings == 0 && e.Count == nest.Endless}, nil
 	}
 	for inOrder := false; ; inOrder = true {
-		r, refusal := l.choose(e, inOrder)
+		r, refusal := l.choose(e, func(s *nest.Situation) { s.InOrder = inOrder })
 		switch {
 		case ir.Stopped(l.world.Device().Interrupted()):
 			return Outcome{}, ir.ErrInterrupted
@@ -155,8 +155,11 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 			return Outcome{Steps: left}, nil
 		}
 		l.backOff, l.unsettled = 0, 0
-		if r.needsBuild() && l.postponesBuild(r, e, left) {
-			return Outcome{Steps: left, SparesBuilds: true}, nil
+		if r.needsBuild() {
+			if l.isTooShort(r, left) {
+				return Outcome{Steps: left}, nil
+			}
+			r = l.sooner(r, e, inOrder)
 		}
 		exit, err := r.executeAlone()
 		switch {
@@ -248,8 +251,10 @@ func (l *Loop) makeConservative(statement *lang.Node) bool {
 	return true
 }
 
+func inOrderOnly(s *nest.Situation) { s.InOrder = true }
+
 // choose gives the run with the best plan, or says why there is none.
-func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
+func (l *Loop) choose(e *lower.Entry, adjust func(*nest.Situation)) (*run, *lower.Refusal) {
 	if dev := l.world.Device(); dev != l.graph {
 		l.graph, l.variants = dev, nil
 	}
@@ -263,7 +268,7 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 			}
 			fresh = true
 		}
-		best, failed := l.bestOf(l.variants[i], e, inOrder)
+		best, failed := l.bestOf(l.variants[i], e, adjust)
 		switch {
 		case failed == nil:
 		case failed.SmallForm != nil: // this variant still serves smaller arrays
@@ -279,7 +284,7 @@ func (l *Loop) choose(e *lower.Entry, inOrder bool) (*run, *lower.Refusal) {
 }
 
 // bestOf gives nil if the variant does not suit the entry, and then the exit of any guard that has failed before the start.
-func (l *Loop) bestOf(v *variant, e *lower.Entry, inOrder bool) (best *run, failed *lower.Exit) {
+func (l *Loop) bestOf(v *variant, e *lower.Entry, adjust func(*nest.Situation)) (best *run, failed *lower.Exit) {
 	for _, p := range v.programs {
 		binding, ok := p.Bind(e), false
 		if binding != nil {
@@ -291,14 +296,11 @@ func (l *Loop) bestOf(v *variant, e *lower.Entry, inOrder bool) (best *run, fail
 		case !ok || (p.Nest.Speculative && l.abandoned >= mostAbandoned):
 			continue
 		}
-		r := l.plan(p, binding, e, func(s *nest.Situation) { s.InOrder = inOrder })
-		switch {
-		case best == nil:
-			best, r.plain = r, r
-		case r.beats(best):
-			best, r.plain = r, best.plain
+		r := l.plan(p, binding, e, adjust)
+		if best == nil || r.beats(best) {
+			best = r
 		}
-		if inOrder {
+		if r.situation.InOrder {
 			break
 		}
 	}

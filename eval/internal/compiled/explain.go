@@ -25,7 +25,7 @@ func (l *Loop) Explain(e *lower.Entry) string {
 		left = hotOnHost
 	}
 	l.heat = left * l.weight
-	r, refusal := l.choose(e, false)
+	r, refusal := l.choose(e, func(*nest.Situation) {})
 	if refusal != nil && refusal.AwaitsSighting {
 		return fmt.Sprintf("It starts step by step, because at %s, %s.\nOnce that has given a value, the rest can be compiled around a call of the interpreter.\n", refusal.At, refusal.Why)
 	}
@@ -40,8 +40,8 @@ func (l *Loop) Explain(e *lower.Entry) string {
 		return "It could be compiled, but at these sizes it is as fast step by step, with a launch or two for each statement.\n" + r.aboutCallOuts() + l.aboutInnerLoops()
 	}
 	text := "It is compiled. " + r.route() + "\n" + r.aboutLoops()
-	if r.needsBuild() && l.isSoonerUnbuilt(r, e) {
-		text += "  The first time, it runs step by step, which takes less than building its kernel.\n"
+	if r.needsBuild() && l.unbuilt(r, e, false) != nil {
+		text += "  The first time, it runs on the processor, which takes less than building its kernel.\n"
 	}
 	if r.plan.Route != nest.Processor {
 		text += r.source()

@@ -43,7 +43,7 @@ func (l Forward) Run(e *lower.Entry, record Recorder) (done bool, err error) {
 		return false, nil
 	}
 	for range settlingRounds {
-		r, refusal := l.choose(e, true)
+		r, refusal := l.choose(e, inOrderOnly)
 		if refusal != nil {
 			l.exits++
 			l.givenUp = !refusal.IsEarly && (refusal.Lasting || l.exits >= someExits)

@@ -38,7 +38,7 @@ func (c *Recursion) Call(fn *value.Function, args []value.Value, fromItself bool
 	if len(args) != len(fn.Code.Parameters) || slices.ContainsFunc(args, func(x value.Value) bool { return x.Kind != value.NumberKind }) {
 		return result, false
 	}
-	r, refusal := c.choose(&lower.Entry{Sequence: lower.Sequence{Ramp: builtin.Ramp{Count: 1}, Array: value.OfFunction(fn)}}, true)
+	r, refusal := c.choose(&lower.Entry{Sequence: lower.Sequence{Ramp: builtin.Ramp{Count: 1}, Array: value.OfFunction(fn)}}, inOrderOnly)
 	if refusal != nil && refusal.IsEarly {
 		return result, false
 	}

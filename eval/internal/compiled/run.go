@@ -37,7 +37,6 @@ type run struct {
 	*lower.Binding
 	loop      *Loop
 	program   *program
-	plain     *run // of the same loop in the Plain style, which does what the interpreter would
 	situation nest.Situation
 	estimate  *nest.Estimate
 	plan      *nest.Plan
