@@ -2,7 +2,7 @@ package dsp
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"math"
 
 	"github.com/clrepl/clrepl/gpu"
@@ -16,62 +16,87 @@ const (
 	// shortTransform is the length up to which a product with the transform's matrix costs less than
 	// Bluestein's three transforms.
 	shortTransform = 32
-	// From shortestPaired on, halving the length of a real transform saves more than it takes to part the results.
-	shortestPaired = 128
+	// From so many elements on, halving the length of a real transform saves more than it takes to part the results.
+	pairedOnProcessor, pairedOnGPU = 1 << 12, 1 << 22
+	shortestPaired                 = 128
 	// longestChirp keeps the square of an index within an i64.
 	longestChirp = 1 << 31
 )
 
-// FFT is the discrete Fourier transform along an axis, of any length. The result is complex. The inverse divides by the length.
-// It gives the first count results of each line, which is at least one unless there are none.
-func FFT(a *graph.Array, axis int, inverse bool, count int64) (*graph.Array, error) {
-	d, t := a.Device(), a.Type().Complex()
-	if !t.IsComplex() {
-		t = d.DefaultFloat().Complex()
+// Direction says which transform is wanted.
+type Direction uint8
+
+// The directions.
+const (
+	Forward Direction = iota
+	Inverse           // which divides by the length
+	Half              // of real elements: the results from 0 to half the length, of which the rest are mirror images
+)
+
+// Results is how many a line of n elements gives.
+func (d Direction) Results(n int64) int64 {
+	if d == Half && n > 0 {
+		return n/2 + 1
 	}
+	return n
+}
+
+// FFT is the discrete Fourier transform along an axis, of any length. The result is complex.
+func FFT(a *graph.Array, axis int, direction Direction) (*graph.Array, error) {
+	d, t := a.Device(), gpu.FloatTypeOf(a.Device(), a.Type()).Complex()
 	outer, n, inner := ir.Product(a.Dims()[:axis]), a.Dims()[axis], ir.Product(a.Dims()[axis+1:a.Rank()])
 	s := a.Shape()
-	s.Dims[axis] = count
+	s.Dims[axis] = direction.Results(n)
 	if s.Size() == 0 {
 		return d.Empty(t, s)
 	}
 	if n == 1 {
 		return d.Recast(a, t, s)
 	}
-	c, checkpoint := newBuilder(d), d.Checkpoint()
-	v, paired := graph.Of(a), !a.Type().IsComplex() && !inverse && n%2 == 0 && n >= shortestPaired && count == n/2+1
-	if !paired {
-		v = c.Array(v, t)
+	c, checkpoint, given := newBuilder(d), d.Checkpoint(), t.Real()
+	if a.Type().IsComplex() || direction == Inverse {
+		given = t
 	}
+	v := c.Array(graph.Of(a), given)
 	if inner > 1 {
 		v = c.swapped(v, graph.ShapeOf(outer, n, inner))
 	}
 	v = c.KeepOnly(checkpoint, c.Reshape(v, graph.ShapeOf(outer*inner, n)))
-	if paired {
-		v = c.transformInPairs(c.Array(v, t.Real()), t, outer*inner, n)
-	} else {
-		v = c.transform(v, t, n, count, inverse)
-	}
-	v = c.KeepOnly(checkpoint, v)
+	v = c.KeepOnly(checkpoint, c.transform(v, t, outer*inner, n, direction))
 	if inner > 1 {
-		v = c.swapped(v, graph.ShapeOf(outer, inner, count))
+		v = c.swapped(v, graph.ShapeOf(outer, inner, s.Dims[axis]))
 	}
 	return c.KeepOnly(checkpoint, c.Reshape(v, s)).Array, c.Err
 }
 
-// transform gives the first count results for each row of n complex elements.
-func (c *builder) transform(v graph.Value, t ir.Type, n, count int64, inverse bool) graph.Value {
-	switch {
-	case ir.Smooth(n):
-		v = c.fourierRows(v, inverse)
-	case n <= shortTransform:
-		v = c.fourierByMatrix(v, t, n, inverse)
-	case n <= longestChirp:
-		v = c.bluestein(v, t, n, count, inverse)
-	default:
-		c.Err = cmp.Or(c.Err, errors.New("the length is too long: above 2^31 it must have no prime factor above 7"))
+// transform takes rows of n elements, in type t or its real one.
+func (c *builder) transform(v graph.Value, t ir.Type, rows, n int64, direction Direction) graph.Value {
+	paired, count := int64(pairedOnProcessor), direction.Results(n)
+	if c.Dev.Info().GPU {
+		paired = pairedOnGPU
 	}
-	return c.Columns(v, 0, count)
+	switch {
+	case direction == Half && n%2 == 0 && n >= shortestPaired && rows*n >= paired:
+		v = c.transformInPairs(v, t, rows, n)
+	case ir.Smooth(n):
+		return c.fourierRows(v, direction)
+	case n <= shortTransform:
+		v = c.Columns(c.fourierByMatrix(c.Array(v, t), t, n, direction == Inverse), 0, count)
+	case n <= longestChirp:
+		v = c.bluestein(v, t, n, count, direction == Inverse)
+	default:
+		c.Err = cmp.Or(c.Err, fmt.Errorf("length %d is too long: above 2^31 it must have no prime factor above 7", n))
+	}
+	if direction != Half {
+		return c.Stored(v) // or longer rows would stay alive
+	}
+	// The results that are their own mirror images are real, where rounding would leave a trace.
+	k := graph.Of(c.Dev.Indices(graph.ShapeOf(count)))
+	isReal := c.Op(ops.Equal, k, graph.Real(0))
+	if n%2 == 0 {
+		isReal = c.Op(ops.Or, isReal, c.Op(ops.Equal, k, gpu.Integer(n/2)))
+	}
+	return c.Stored(c.Op(ops.Where, isReal, c.Op(ops.Real, v), v))
 }
 
 // transformInPairs gives the results up to n/2 for real rows, from a transform z of half their length that takes each pair
@@ -84,7 +109,7 @@ func (c *builder) transformInPairs(v graph.Value, t ir.Type, rows, n int64) grap
 		})
 	}
 	checkpoint := d.Checkpoint()
-	z := c.KeepOnly(checkpoint, c.transform(c.Op(ops.Complex, everyOther(0), everyOther(1)), t, half, half, false))
+	z := c.KeepOnly(checkpoint, c.transform(c.Op(ops.Complex, everyOther(0), everyOther(1)), t, rows, half, Forward))
 	k := graph.Of(d.Indices(graph.ShapeOf(half + 1)))
 	weights := c.memoized(graph.Recipe{Name: "weights of pairs", Number: n, Type: t, Shape: graph.ShapeOf(half + 1)}, func() graph.Value {
 		root := c.roots(k, n, t, false)
@@ -104,16 +129,22 @@ func (c *builder) swapped(v graph.Value, s graph.Shape) graph.Value {
 	return c.Step(func() (*graph.Array, error) { return gpu.SwapLastAxes(c.Dev, v.Array) })
 }
 
-// fourierRows transforms along the last axis of a complex array, whose length is smooth.
-func (c *builder) fourierRows(v graph.Value, inverse bool) graph.Value {
+// fourierRows transforms along the last axis, whose length is smooth.
+func (c *builder) fourierRows(v graph.Value, direction Direction) graph.Value {
 	v = c.Dense(v)
 	if c.Err != nil {
 		return v
 	}
-	a := v.Array
-	n := a.Dims()[a.Rank()-1]
-	return c.Produce(a.Type(), a.Shape(), func(w ir.Workspace, dst *ir.Buffer) error {
-		return c.Dev.Engine().FFT(w, a.Type(), dst, a.Buffer(), a.Shape().Size()/n, n, inverse)
+	a, s := v.Array, v.Array.Shape()
+	n := s.Dims[s.Rank-1]
+	t := ir.Transform{
+		Src: a.Buffer(), Type: a.Type().Complex(), Batch: s.Size() / n, Length: n,
+		Inverse: direction == Inverse, Real: !a.Type().IsComplex(), Half: direction == Half,
+	}
+	s.Dims[s.Rank-1] = direction.Results(n)
+	return c.Produce(t.Type, s, func(w ir.Workspace, dst *ir.Buffer) error {
+		t.Dst = dst
+		return c.Dev.Engine().FFT(w, t)
 	})
 }
 
@@ -166,15 +197,15 @@ func (c *builder) bluestein(v graph.Value, t ir.Type, n, count int64, inverse bo
 		j := graph.Of(d.Indices(graph.ShapeOf(padded)))
 		lag := c.Op(ops.Where, c.Op(ops.LessEqual, j, gpu.Integer(padded-n)), j, c.Op(ops.Sub, gpu.Integer(padded), j))
 		taps := c.Op(ops.Conj, c.Gather(chirp, c.Op(ops.Minimum, lag, gpu.Integer(n-1))))
-		return c.fourierRows(c.Op(ops.Where, c.Op(ops.Less, lag, gpu.Integer(n)), taps, graph.Real(0)), false)
+		return c.fourierRows(c.Op(ops.Where, c.Op(ops.Less, lag, gpu.Integer(n)), taps, graph.Real(0)), Forward)
 	}))
 
-	v = c.KeepOnly(checkpoint, c.Op(ops.Mul, c.fourierRows(c.ZeroPadded(c.Op(ops.Mul, v, chirp), 0, padded), false), filter))
-	v = c.Op(ops.Mul, c.Columns(c.KeepOnly(checkpoint, c.fourierRows(v, true)), 0, count), c.Columns(chirp, 0, count))
+	v = c.KeepOnly(checkpoint, c.Op(ops.Mul, c.fourierRows(c.ZeroPadded(c.Op(ops.Mul, v, chirp), 0, padded), Forward), filter))
+	v = c.Op(ops.Mul, c.Columns(c.KeepOnly(checkpoint, c.fourierRows(v, Inverse)), 0, count), c.Columns(chirp, 0, count))
 	if inverse {
 		v = c.OverReal(v, gpu.Integer(n))
 	}
-	return c.Stored(v) // or the longer rows would stay alive
+	return v
 }
 
 // memoized spares a series of transforms of one length the work that depends on that alone.

@@ -26,7 +26,7 @@ func fourierBin(x []complex128, k, from, to int) complex128 {
 func checkFourier(t *testing.T, d *graph.Device, typ ir.Type, outer, n, inner int) {
 	defer d.ReleaseSince(d.Checkpoint())
 	a, values := gputest.DigitArray(d, typ, outer, n, inner)
-	spectrum := gputest.Must(FFT(a, 1, false, int64(n)))
+	spectrum := gputest.Must(FFT(a, 1, Forward))
 	all := gputest.Widened(spectrum)
 	var got, want []complex128
 	for line := range outer * inner {
@@ -39,7 +39,7 @@ func checkFourier(t *testing.T, d *graph.Device, typ ir.Type, outer, n, inner in
 		}
 	}
 	const allowed = 5
-	forward, back := gputest.RoundingsApart(got, want, typ), gputest.RoundingsApart(gputest.Widened(gputest.Must(FFT(spectrum, 1, true, int64(n)))), values, typ)
+	forward, back := gputest.RoundingsApart(got, want, typ), gputest.RoundingsApart(gputest.Widened(gputest.Must(FFT(spectrum, 1, Inverse))), values, typ)
 	if accurate := forward < allowed && back < 2*allowed; !accurate {
 		t.Errorf("%s %s: the transform is off by %.3g roundings, and the way back by %.3g", typ, a.Shape(), forward, back)
 	}
@@ -53,6 +53,7 @@ func TestFFTOfPowersOfTwo(t *testing.T) {
 			}
 			checkFourier(t, d, typ, 2049, 2, 1)
 			checkFourier(t, d, typ, 33, 256, 1)
+			checkFourier(t, d, typ.Real(), 3, 512, 1)
 			checkFourier(t, d, typ, 1, 1<<17, 1)
 		}
 	})
@@ -66,6 +67,7 @@ func TestFFTOfSmoothLengths(t *testing.T) {
 			}
 			checkFourier(t, d, typ, 2731, 3, 1)
 			checkFourier(t, d, typ, 33, 250, 1)
+			checkFourier(t, d, typ.Real(), 3, 1000, 1)
 			checkFourier(t, d, typ, 2, 2*44100, 1)
 		}
 	})
@@ -89,7 +91,7 @@ func TestTransformsOfOneLengthShareTheirChirp(t *testing.T) {
 		transform := func(n int, inverse bool) (results []complex128, launches int64) {
 			defer d.ReleaseSince(d.Checkpoint())
 			a, before := gputest.Upload(d, slices.Repeat([]float32{1, 5, 2}, n)[:n]), d.Stats().Launches
-			results = gputest.Widened(gputest.Must(FFT(a, 0, inverse, a.Dims()[0])))
+			results = gputest.Widened(gputest.Must(FFT(a, 0, map[bool]Direction{true: Inverse}[inverse])))
 			return results, d.Stats().Launches - before
 		}
 		want, first := transform(37, false)
@@ -110,7 +112,7 @@ func TestTransformsOfOneLengthShareTheirChirp(t *testing.T) {
 func TestHalfTheTransformOfRealLines(t *testing.T) {
 	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
 		for _, typ := range gputest.TypesOn(d, ir.F32, ir.F64) {
-			for _, s := range [][3]int{{3, 128, 1}, {2, 250, 3}, {2, 134, 1}, {1, 171, 2}, {1, 4096, 1}} {
+			for _, s := range [][3]int{{5, 2, 1}, {3, 3, 1}, {3, 11, 1}, {70, 16, 1}, {3, 64, 1}, {2, 512, 1}, {2, 315, 1}, {1, 1000, 2}, {1, 171, 2}, {33, 128, 1}, {6, 250, 3}, {31, 134, 1}} {
 				outer, n, inner := s[0], s[1], s[2]
 				a, values := gputest.DigitArray(d, typ, outer, n, inner)
 				var want []complex128
@@ -121,12 +123,23 @@ func TestHalfTheTransformOfRealLines(t *testing.T) {
 					}
 					want = append(want, fourierBin(x, k, 0, n))
 				}
-				got := gputest.Widened(gputest.Must(FFT(a, 1, false, int64(n/2+1))))
+				got := gputest.Widened(gputest.Must(FFT(a, 1, Half)))
 				if off := gputest.RoundingsApart(got, want, typ); !(off < 5) {
 					t.Errorf("%s %v: off by %.3g roundings", typ, s, off)
 				}
 				d.ReleaseSince(0)
 			}
+		}
+	})
+}
+
+func TestHalfOfATransformOfThreePassesIsThatOfTheWhole(t *testing.T) {
+	gputest.EachGeometry(t, func(t *testing.T, d *graph.Device) {
+		const n = 3 * 3 * 3 * 5 * 5 * 5 * 5 * 7 // odd, so that it is not taken in pairs
+		a, _ := gputest.DigitArray(d, ir.F32, n)
+		half, whole := gputest.Widened(gputest.Must(FFT(a, 0, Half))), gputest.Widened(gputest.Must(FFT(a, 0, Forward)))
+		if !slices.Equal(half[1:], whole[1:n/2+1]) || half[0] != complex(real(whole[0]), 0) {
+			t.Error("they differ")
 		}
 	})
 }

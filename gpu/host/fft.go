@@ -53,18 +53,18 @@ type fourierPass[T complex64 | complex128] struct {
 }
 
 // FFT implements ir.Linear.
-func (e *Engine) FFT(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch, length int64, inverse bool) error {
-	passes, err := ir.FFTPasses(w, dst, src, batch*length*int64(t.Size()), length)
+func (e *Engine) FFT(w ir.Workspace, t ir.Transform) error {
+	passes, err := t.Passes(w)
 	if err != nil {
 		return err
 	}
-	if t == ir.C64 {
-		return runPasses[complex64](e, w, passes, batch*length, inverse)
+	if t.Type == ir.C64 {
+		return runPasses[complex64, float32](e, w, passes, t.Batch*t.Length, t.Inverse)
 	}
-	return runPasses[complex128](e, w, passes, batch*length, inverse)
+	return runPasses[complex128, float64](e, w, passes, t.Batch*t.Length, t.Inverse)
 }
 
-func runPasses[T complex64 | complex128](e *Engine, w ir.Workspace, passes []ir.FFTPass, elements int64, inverse bool) error {
+func runPasses[T complex64 | complex128, R float32 | float64](e *Engine, w ir.Workspace, passes []ir.FFTPass, elements int64, inverse bool) error {
 	roots, tiles := newUnitRoots(passes[0].Length), make([][]complex128, len(e.workers))
 	for _, pass := range passes {
 		p := fourierPass[T]{pass, newColumnTransform(pass), &roots, inverse}
@@ -76,12 +76,20 @@ func runPasses[T complex64 | complex128](e *Engine, w ir.Workspace, passes []ir.
 			first := task * widest
 			width := int(min(columns-first, widest))
 			tile := tiles[worker][:width*int(p.Radix)]
-			p.read(tile, first, width)
+			if p.Real {
+				readReal[R](pass, tile, first, width)
+			} else {
+				p.read(tile, first, width)
+			}
 			if p.Done > 1 {
 				p.turn(tile, first, width)
 			}
 			transformColumns(tile, width, p.levels)
-			p.write(tile, first, width)
+			if p.Half {
+				p.writeHalf(tile, first, width)
+			} else {
+				p.write(tile, first, width)
+			}
 		})
 		if err != nil {
 			return err
@@ -131,6 +139,18 @@ func (p *fourierPass[T]) read(tile []complex128, first int64, width int) {
 	}
 }
 
+func readReal[R float32 | float64](p ir.FFTPass, tile []complex128, first int64, width int) {
+	src, span := ir.Elements[R](p.Src.Host), p.Span()
+	for column, run := range columnRuns(first, width, span) {
+		from := src[p.Source(first+int64(column)):]
+		for row := range int(p.Radix) {
+			for i := range run {
+				tile[row*width+column+i] = complex(float64(from[row*int(span)+i]), 0)
+			}
+		}
+	}
+}
+
 func (p *fourierPass[T]) turn(tile []complex128, first int64, width int) {
 	roots, later := *p.roots, p.Span()/p.Done
 	for column, run := range columnRuns(first, width, p.Done) {
@@ -169,6 +189,23 @@ func (p *fourierPass[T]) write(tile []complex128, first int64, width int) {
 			to := target[int64(result)*p.Done:][:run]
 			for i, z := range tile[row*width+column:][:run] {
 				to[i] = T(complex(real(z)+0, imag(z)+0))
+			}
+		}
+	}
+}
+
+// writeHalf is write for the last pass, in which a column has every Done-th result of one line.
+func (p *fourierPass[T]) writeHalf(tile []complex128, first int64, width int) {
+	dst, kept := ir.Elements[T](p.Dst.Host), p.Length/2+1
+	for column, run := range columnRuns(first, width, p.Done) {
+		line, phase := (first+int64(column))/p.Done, (first+int64(column))%p.Done
+		for result, row := range p.rows {
+			for i, k := 0, phase+int64(result)*p.Done; i < run && k < kept; i, k = i+1, k+1 {
+				z := tile[row*width+column+i]
+				if k == 0 || 2*k == p.Length {
+					z = complex(real(z), 0)
+				}
+				dst[line*kept+k] = T(complex(real(z)+0, imag(z)+0))
 			}
 		}
 	}

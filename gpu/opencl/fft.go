@@ -19,21 +19,17 @@ const (
 )
 
 // FFT implements ir.Linear.
-func (e *Engine) FFT(w ir.Workspace, t ir.Type, dst, src *ir.Buffer, batch, length int64, inverse bool) error {
-	elements, run := batch*length, e.mixedPasses
-	passes, err := ir.FFTPasses(w, dst, src, elements*int64(t.Size()), length)
+func (e *Engine) FFT(w ir.Workspace, t ir.Transform) error {
+	passes, err := t.Passes(w)
 	if err != nil {
 		return err
 	}
-	var backward int64
-	if inverse {
-		backward = 1
-	}
-	if length&(length-1) == 0 {
+	run := e.mixedPasses
+	if t.Length&(t.Length-1) == 0 {
 		run = e.binaryPasses
 	}
 	for {
-		if err := run(w, t, passes, elements, backward); !e.expectLessLocalMemory(err) {
+		if err := run(w, t.Type, passes, t.Batch*t.Length, flag(t.Inverse)); !e.expectLessLocalMemory(err) {
 			return err
 		}
 	}
@@ -59,7 +55,7 @@ func (e *Engine) binaryPasses(w ir.Workspace, t ir.Type, passes []ir.FFTPass, el
 	}
 	for _, p := range passes {
 		err := e.enqueueTiles(w, k, ir.CeilDiv(elements, tile), tile*fourierWork, []*ir.Buffer{p.Dst, p.Src},
-			elements/p.Radix, log2(p.Length), log2(p.Done), log2(p.Radix), backward)
+			elements/p.Radix, log2(p.Length), log2(p.Done), log2(p.Radix), backward, flag(p.Real), flag(p.Half))
 		if err != nil {
 			return err
 		}
@@ -80,7 +76,7 @@ func (e *Engine) mixedPasses(w ir.Workspace, t ir.Type, passes []ir.FFTPass, ele
 		}
 		columns, width := elements/p.Radix, min(floorPowerOfTwo(tile/p.Radix), widestMixed)
 		err := e.enqueueTiles(w, k, ir.CeilDiv(columns, width), width*p.Radix*fourierWork, []*ir.Buffer{p.Dst, p.Src},
-			columns, p.Length, p.Done, p.Radix, levels, log2(width), backward)
+			columns, p.Length, p.Done, p.Radix, levels, log2(width), backward, flag(p.Real), flag(p.Half))
 		if err != nil {
 			return err
 		}

@@ -21,12 +21,24 @@ func Smooth(length int64) bool {
 	return rest == 1
 }
 
+// Transform asks for the FFT of each row of [Batch][Length], where the length is Smooth and at least 2. No part of a result is -0.
+type Transform struct {
+	Dst, Src      *Buffer
+	Type          Type // complex
+	Batch, Length int64
+	Inverse       bool // it divides by the length
+	Real          bool // Src has only the real parts; not with Inverse
+	// Half goes with Real. A row of Dst then has only the results from 0 to Length/2, and those that are their own mirror images are real.
+	Half bool
+}
+
 // FFTPass is one pass of Stockham's algorithm. It joins transforms of length Done, Radix at a time.
 // A column is the elements that are joined: element r of column c is read Span*r after Source(c), turned
 // by r*(c mod Done) steps of Done*Radix to the circle, and written Done*r after Target(c).
 type FFTPass struct {
 	Dst, Src            *Buffer
 	Length, Done, Radix int64
+	Real, Half          bool // as in Transform, for the first pass and for the last
 }
 
 // Span is the distance between the elements of a column as they are read.
@@ -49,22 +61,27 @@ func (p FFTPass) Levels() []int64 {
 	return levels
 }
 
-// FFTPasses plans a transform of so many bytes from src to dst.
-func FFTPasses(w Workspace, dst, src *Buffer, bytes, length int64) ([]FFTPass, error) {
-	radices := fftRadices(length)
-	passes, targets := make([]FFTPass, len(radices)), [2]*Buffer{dst}
-	if len(passes) > 1 {
-		var err error
-		targets[1], err = w.Scratch(bytes)
-		if err != nil {
-			return nil, err
+// Passes plans the transform.
+func (t Transform) Passes(w Workspace) ([]FFTPass, error) {
+	radices := fftRadices(t.Length)
+	last := len(radices) - 1
+	// The passes before the last take turns with two buffers, of which Dst is one if it is large enough.
+	between := [2]*Buffer{t.Dst}
+	for i := range between {
+		if (i == 1 && last >= 1) || (i == 0 && last >= 2 && t.Half) {
+			var err error
+			between[i], err = w.Scratch(t.Batch * t.Length * int64(t.Type.Size()))
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
-	done := int64(1)
+	passes, src, done := make([]FFTPass, len(radices)), t.Src, int64(1)
 	for i, radix := range radices {
-		passes[i] = FFTPass{Dst: targets[(len(passes)-1-i)%2], Src: src, Length: length, Done: done, Radix: radix}
+		passes[i] = FFTPass{Dst: between[(last-i)%2], Src: src, Length: t.Length, Done: done, Radix: radix}
 		src, done = passes[i].Dst, done*radix
 	}
+	passes[0].Real, passes[last].Half, passes[last].Dst = t.Real, t.Half, t.Dst
 	return passes, nil
 }
 

@@ -5,9 +5,7 @@ package ir
 type Linear interface {
 	// Transpose turns [batch][rows][columns] into [batch][columns][rows].
 	Transpose(w Workspace, t Type, dst, src *Buffer, batch, rows, columns int64) error
-	// FFT transforms each row of a complex [batch][length], where the length is Smooth and at
-	// least 2. The inverse divides by the length. No part of a result is -0.
-	FFT(w Workspace, t Type, dst, src *Buffer, batch, length int64, inverse bool) error
+	FFT(w Workspace, t Transform) error
 	// Multiply makes matrix products. The type is not Bool.
 	Multiply(w Workspace, p MatrixProduct) error
 	// Convolve sums the products directly, and forms none with an element beyond the signal's ends.

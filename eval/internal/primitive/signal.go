@@ -11,18 +11,16 @@ import (
 )
 
 func signals() []Definition {
-	// It gives the first count results of each line, or all.
-	return []Definition{define(builtin.Builtin{Name: "_fourier", Params: "x, axis?, inverse, count?"}, forms[linePlan]{
+	// With half, x is real, and it gives what rfft does.
+	return []Definition{define(builtin.Builtin{Name: "_fourier", Params: "x, axis?, inverse, half?"}, forms[linePlan]{
 		shape: func(c *builtin.Call) linePlan {
 			p := alongLines(c)
 			p.Type = gpu.FloatTypeOf(c.Ctx.Device, p.Type).Complex()
-			if c.Has("count") {
-				p.Shape.Dims[p.axis] = int64(c.Whole("count"))
-			}
+			p.Shape.Dims[p.axis] = directionOf(c).Results(p.Shape.Dims[p.axis])
 			return p
 		},
 		array: func(c *builtin.Call, p linePlan) value.Value {
-			return c.ArrayResult(dsp.FFT(p.x, p.axis, c.Flag("inverse"), p.Shape.Dims[p.axis]))
+			return c.ArrayResult(dsp.FFT(p.x, p.axis, directionOf(c)))
 		},
 		loop:         small("_small_fourier"),
 		noDerivative: "its result is complex, and derivatives are taken only of real values",
@@ -47,6 +45,16 @@ func signals() []Definition {
 			loop:       small("_small_feed_back"),
 			derivative: feedBackVJP,
 		})}
+}
+
+func directionOf(c *builtin.Call) dsp.Direction {
+	switch {
+	case c.Flag("inverse"):
+		return dsp.Inverse
+	case c.Has("half"):
+		return dsp.Half
+	}
+	return dsp.Forward
 }
 
 // feedBackVJP has both pullbacks start from u, the cotangent fed back from the other end.

@@ -7,6 +7,7 @@ typedef struct {
   long first_column, columns;
   int span_bits, done_bits, bits, column_bits, second_bits;
   bool swap_in, swap_out; // swapping the parts on both sides makes the transform its inverse
+  bool real_in, half_out;
   real scale;
 } pass;
 
@@ -71,12 +72,18 @@ INLINE void first_half(pass p, int bits, global const element *src, local elemen
     int2 own = share(item, min(p.span_bits, p.column_bits), p.second_bits);
     long column = p.first_column + own.x;
     if (column >= p.columns) continue;
-    global const element *from = src + place(column, own.y, p.span_bits, p.bits);
-    long stride = 1L << (p.span_bits + p.second_bits);
+    long from = place(column, own.y, p.span_bits, p.bits), stride = 1L << (p.span_bits + p.second_bits);
     element v[16];
+    if (p.real_in) {
 #pragma unroll
-    for (int i = 0; i < 16; i++) {
-      if (i < 1 << bits) v[i] = from[i * stride];
+      for (int i = 0; i < 16; i++) {
+        if (i < 1 << bits) v[i] = real_element(src, from + i * stride);
+      }
+    } else {
+#pragma unroll
+      for (int i = 0; i < 16; i++) {
+        if (i < 1 << bits) v[i] = src[from + i * stride];
+      }
     }
     if (bits == 4 && p.done_bits > 0) {
       element shared = root((column & ((1L << p.done_bits) - 1)) * own.y, p.done_bits + 8);
@@ -111,8 +118,17 @@ INLINE void second_half(pass p, int bits, global element *dst, local const eleme
       if (i < 1 << bits) v[i] = tile[slot(p, own.x, own.y, i)];
     }
     transform(v, bits);
-    global element *to = dst + place(column, own.y, p.done_bits, p.bits);
-    long stride = 1L << (p.done_bits + first_bits);
+    long at = place(column, own.y, p.done_bits, p.bits), stride = 1L << (p.done_bits + first_bits);
+    if (p.half_out) {
+      long length = 1L << (p.done_bits + p.bits);
+#pragma unroll
+      for (int i = 0; i < 16; i++) {
+        int row = reversed(i, bits);
+        if (i < 1 << bits && 2 * row <= 1 << bits) put_in_half(dst, column >> p.done_bits, (at & (length - 1)) + row * stride, length, v[i]);
+      }
+      continue;
+    }
+    global element *to = dst + at;
 #pragma unroll
     for (int i = 0; i < 16; i++) {
       // Adding 0 turns -0 into 0.
@@ -123,7 +139,7 @@ INLINE void second_half(pass p, int bits, global element *dst, local const eleme
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void linear(long first, global element *restrict dst, global const element *restrict src,
-            long columns, long length_bits, long done_bits, long bits, long inverse) {
+            long columns, long length_bits, long done_bits, long bits, long inverse, long real_in, long half_out) {
   local element tile[TILE], outer[TILE / 16], inner[256];
   pass p;
   p.span_bits = length_bits - bits;
@@ -135,6 +151,7 @@ void linear(long first, global element *restrict dst, global const element *rest
   p.columns = columns;
   p.swap_in = inverse && done_bits == 0;
   p.swap_out = inverse && done_bits + bits == length_bits;
+  p.real_in = real_in, p.half_out = half_out;
   p.scale = p.swap_out ? 1 / (real)(1L << length_bits) : 1;
 
   for (int i = get_local_id(0); i < TILE / 16 && p.done_bits > 0; i += GROUP) {

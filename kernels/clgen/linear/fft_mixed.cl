@@ -75,7 +75,7 @@ INLINE uint2 share(uint item, long apart, uint radix, int width_bits) {
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void linear(long first, global element *restrict dst, global const element *restrict src,
-            long columns, long length, long done, long rows, long levels, long column_bits, long inverse) {
+            long columns, long length, long done, long rows, long levels, long column_bits, long inverse, long real_in, long half_out) {
   local element tile[TILE + 256], roots[256]; // a spare column spreads each of the others over the banks
   local long sources[WIDEST], targets[WIDEST], phases[WIDEST];
   local uchar result_rows[256];
@@ -86,7 +86,7 @@ void linear(long first, global element *restrict dst, global const element *rest
   for (uint i = get_local_id(0); i < width; i += GROUP) {
     long column = first_column + i, phase = column % done;
     sources[i] = column + column / span * (length - span);
-    targets[i] = (column - phase) * radix + phase;
+    targets[i] = half_out ? column / span : (column - phase) * radix + phase; // the line, or the first result's place
     phases[i] = phase;
   }
   for (uint i = get_local_id(0); i < radix; i += GROUP) {
@@ -107,7 +107,8 @@ void linear(long first, global element *restrict dst, global const element *rest
     uint2 own = share(item, span, radix, width_bits);
     element z = 0;
     if (own.x < width) {
-      z = src[sources[own.x] + own.y * span];
+      long at = sources[own.x] + own.y * span;
+      z = real_in ? real_element(src, at) : src[at];
       if (done > 1) z = times(z, root(phases[own.x] * own.y, done * radix));
     }
     tile[own.y * pitch + own.x] = inverse && done == 1 ? z.yx : z;
@@ -131,6 +132,8 @@ void linear(long first, global element *restrict dst, global const element *rest
     uint2 own = share(item, done, radix, width_bits);
     element z = tile[result_rows[own.y] * pitch + own.x];
     if (inverse && done == span) z = z.yx / (real)length;
-    if (own.x < width) dst[targets[own.x] + own.y * done] = z + 0; // which turns -0 into 0
+    if (own.x >= width) continue;
+    if (half_out) put_in_half(dst, targets[own.x], phases[own.x] + own.y * done, length, z);
+    else dst[targets[own.x] + own.y * done] = z + 0; // which turns -0 into 0
   }
 }
