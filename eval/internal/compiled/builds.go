@@ -63,9 +63,12 @@ func (l *Loop) isTooShort(r *run, left int) bool {
 // unbuilt gives a run on the processor, if the loop comes for the first time and would end there long before the kernel
 // of r is built. How long a while loop goes on is not known.
 func (l *Loop) unbuilt(r *run, e *lower.Entry, inOrder bool) *run {
+	if e.Count == nest.Endless {
+		return nil
+	}
 	spent, comesAgain := l.world.wanted[r.kernelName()]
 	goesOn := l.isUnbuilt && (e.Next > 0 || inOrder)
-	if e.Count == nest.Endless || (comesAgain && !goesOn && l.world.sparing == 0) {
+	if comesAgain && !goesOn && l.world.sparing == 0 {
 		return nil
 	}
 	other, _ := l.choose(e, func(s *nest.Situation) { s.InOrder, s.OnProcessor, s.Insist = inOrder, true, true })
@@ -89,4 +92,4 @@ func (l *Loop) sooner(r *run, e *lower.Entry, inOrder bool) *run {
 func (w *World) doesWithout(r *run, processorTime float64) { w.wanted[r.kernelName()] += processorTime }
 
 // kernelName is the same for a loop that is typed again at the prompt.
-func (r *run) kernelName() string { return r.Nest.String() + r.plan.Key() }
+func (r *run) kernelName() string { return r.program.text() + r.plan.Key() }

@@ -4,6 +4,7 @@ package compiled
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
@@ -77,13 +78,14 @@ type variant struct {
 
 type program struct {
 	*lower.Program
+	text      func() string // of its nest, written on first use
 	processor *cpu.Program
 	kernels   map[string]nest.Kernel
 	lanes     int64 // the most that its kernels have been found to take, or 0
 }
 
 func newProgram(p *lower.Program) *program {
-	return &program{Program: p, kernels: map[string]nest.Kernel{}}
+	return &program{Program: p, text: sync.OnceValue(p.Nest.String), kernels: map[string]nest.Kernel{}}
 }
 
 // New prepares a loop.

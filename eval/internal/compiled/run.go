@@ -101,7 +101,7 @@ func (r *run) hoistsProducts() bool {
 
 // countProducts adds those that are computed before the run. They may add half to the memory of the script's own arrays.
 func (r *run) countProducts(s nest.Situation) {
-	if len(r.Hoisted) == 0 {
+	if !r.hoistsProducts() {
 		return
 	}
 	rate, start, bytes := hostProducts*float64(s.Threads), 10*hostArrayTime, s.Given
