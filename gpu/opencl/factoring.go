@@ -115,9 +115,13 @@ func (e *Engine) substitution(w ir.Workspace, t ir.Type, rows, columns int64) (t
 	return e.factorKernel(w, "substitute", t, smallGroup, smallSubstitution(rows, columns))
 }
 
-// smallSubstitution is for a small matrix with too few columns to fill a group. So the last panel of a large one needs no other kernel.
+// isSmallSubstitution holds for a small matrix with too few columns to fill a group. So the last panel of a large one needs no other kernel.
+func isSmallSubstitution(rows, columns int64) bool {
+	return rows <= smallMatrix && columns < smallGroup
+}
+
 func smallSubstitution(rows, columns int64) clgen.Define {
-	return clgen.Define{Name: "SMALL", Value: flag(rows <= smallMatrix && columns < smallGroup)}
+	return clgen.Define{Name: "SMALL", Value: flag(isSmallSubstitution(rows, columns))}
 }
 
 // LargestSubstituted implements ir.Factoring.
@@ -144,7 +148,7 @@ func (e *Engine) Substitute(w ir.Workspace, l, b ir.Matrices, unit bool) error {
 	}
 	count := ir.CeilDiv(b.Columns, k.group) // of groups for each matrix, or of all work-items
 	groups := b.Batch * count
-	if smallSubstitution(l.Rows, b.Columns).Value == 1 {
+	if isSmallSubstitution(l.Rows, b.Columns) {
 		count = b.Batch * b.Columns
 		groups = ir.CeilDiv(count, k.group)
 	}

@@ -66,15 +66,16 @@ func (t Transform) Passes(w Workspace) ([]FFTPass, error) {
 	radices := fftRadices(t.Length)
 	last := len(radices) - 1
 	// The passes before the last take turns with two buffers, of which Dst is one if it is large enough.
-	between := [2]*Buffer{t.Dst}
-	for i := range between {
-		if (i == 1 && last >= 1) || (i == 0 && last >= 2 && t.Half) {
-			var err error
-			between[i], err = w.Scratch(t.Batch * t.Length * int64(t.Type.Size()))
-			if err != nil {
-				return nil, err
-			}
-		}
+	between, bytes := [2]*Buffer{t.Dst}, t.Batch*t.Length*int64(t.Type.Size())
+	var err error
+	if last >= 1 {
+		between[1], err = w.Scratch(bytes)
+	}
+	if last >= 2 && t.Half && err == nil {
+		between[0], err = w.Scratch(bytes)
+	}
+	if err != nil {
+		return nil, err
 	}
 	passes, src, done := make([]FFTPass, len(radices)), t.Src, int64(1)
 	for i, radix := range radices {

@@ -141,11 +141,12 @@ func joined(x, y stretch) stretch {
 
 // enter puts a barrier before a statement if its first touches need one, and gives the stretch after its last ones.
 func (s *scheduler) enter(stmt *Stmt, since stretch, first, last []touch) stretch {
-	switch {
-	case s.Barriers[stmt] || len(since.pending) > mostPending:
-		s.Barriers[stmt], since = true, stretch{}
-	case s.mayRace(since.pending, first):
+	waits := s.Barriers[stmt] || len(since.pending) > mostPending
+	if !waits && s.mayRace(since.pending, first) {
+		waits = true
 		s.noteRepeatable(since.pending, first)
+	}
+	if waits {
 		s.Barriers[stmt], since = true, stretch{}
 	}
 	if since.open {
