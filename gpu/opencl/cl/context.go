@@ -118,7 +118,7 @@ func (c *Context) Clear(buffer uintptr, size int64) error {
 	return c.api.enqueueFillBuffer.call(c.queue, buffer, uintptr(unsafe.Pointer(&zero)), unsafe.Sizeof(zero), 0, uintptr(size), 0, 0, 0)
 }
 
-// Copy queues a copy from an offset in src to the start of dst.
+// Copy queues a copy from an offset in src to one in dst.
 func (c *Context) Copy(dst uintptr, to int64, src uintptr, from, size int64) error {
 	return c.api.enqueueCopyBuffer.call(c.queue, src, dst, uintptr(from), uintptr(to), uintptr(size), 0, 0, 0)
 }
