@@ -154,6 +154,8 @@ func TestALoopThatEndsBeforeItsBuildGetsAKernelWhenItComesAgain(t *testing.T) {
 	gputest.SkipInSample(t, gputest.Chosen(t).Info)
 	const short = "for t in range(40) { for k in range(20) { a[1:] = (a[:-1] + 1) % 7 }; a = a[::-1] * 2 }"
 	const long = "for t in range(200000) { a[1:] = (a[:-1] + 2) % 7 }"
+	// The interpreter does the first iteration, which turns r into an array.
+	const startsLate = "fn horner(x) { r = 0; for i in range(2000) { r = r * x + i }; return r }"
 	kernels := 0
 	dev := gputest.OpenCL(t, opencl.Options{GPUGroup: 256, OnSource: func(source string) { kernels += strings.Count(source, "#define LANES_IN_GROUP") }})
 	if !dev.Info().Doubles {
@@ -164,7 +166,7 @@ func TestALoopThatEndsBeforeItsBuildGetsAKernelWhenItComesAgain(t *testing.T) {
 	for _, step := range []struct {
 		script  string
 		kernels int
-	}{{"a = range(1000)", 0}, {short, 0}, {short, 1}, {short, 1}, {long, 2}} {
+	}{{"a = range(1000)", 0}, {short, 0}, {short, 1}, {short, 1}, {long, 2}, {startsLate, 2}, {"horner(a / 7);", 2}, {"horner(a / 7);", 3}} {
 		if err := in.Run(t.Context(), "prompt", step.script); err != nil || kernels != step.kernels {
 			t.Fatalf("%s: %d kernels for loops, want %d; error %v", step.script, kernels, step.kernels, err)
 		}

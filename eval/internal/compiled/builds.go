@@ -67,7 +67,7 @@ func (l *Loop) unbuilt(r *run, e *lower.Entry, inOrder bool) *run {
 		return nil
 	}
 	spent, comesAgain := l.world.wanted[r.kernelName()]
-	goesOn := l.isUnbuilt && (e.Next > 0 || inOrder)
+	goesOn := l.isUnbuilt && (e.Next > l.unbuiltFrom || inOrder)
 	if comesAgain && !goesOn && l.world.sparing == 0 {
 		return nil
 	}
@@ -81,7 +81,7 @@ func (l *Loop) unbuilt(r *run, e *lower.Entry, inOrder bool) *run {
 // sooner gives r or its unbuilt form, and notes which.
 func (l *Loop) sooner(r *run, e *lower.Entry, inOrder bool) *run {
 	other := l.unbuilt(r, e, inOrder)
-	l.isUnbuilt = other != nil
+	l.isUnbuilt, l.unbuiltFrom = other != nil, e.Next
 	if other == nil {
 		return r
 	}

@@ -66,6 +66,7 @@ type Loop struct {
 	growth             int64              // of the scratch buffers, beyond their estimate
 	taken              map[*lang.Node]int // exits at each statement that is not lowered, and at each small form
 	isUnbuilt          bool               // its last run did without a kernel
+	unbuiltFrom        int                // the first iteration of that run
 	givenUp            bool
 	owesStep           bool // see lower.Program.LeavesLast
 	isRunning          bool // and a call-out may have reached the loop again
