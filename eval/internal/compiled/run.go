@@ -89,9 +89,9 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, guessedRounds)))
 	r := &run{Binding: b, loop: l, program: p, situation: s, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
 	if p.NeedsProcessor() {
-		r.confineToProcessor(s)
+		r.confineToProcessor()
 	}
-	r.countProducts(s)
+	r.countProducts()
 	return r
 }
 
@@ -100,10 +100,11 @@ func (r *run) hoistsProducts() bool {
 }
 
 // countProducts adds those that are computed before the run. They may add half to the memory of the script's own arrays.
-func (r *run) countProducts(s nest.Situation) {
+func (r *run) countProducts() {
 	if !r.hoistsProducts() {
 		return
 	}
+	s := &r.situation
 	rate, start, bytes := hostProducts*float64(s.Threads), 10*hostArrayTime, s.Given
 	if s.GPU {
 		rate, start = deviceProducts*float64(s.Units), 2*deviceArrayTime
@@ -127,8 +128,8 @@ func (r *run) countProducts(s nest.Situation) {
 }
 
 // confineToProcessor plans again. Step by step, the loops inside could still run on the device.
-func (r *run) confineToProcessor(s nest.Situation) {
-	stepTime := r.plan.StepTime
+func (r *run) confineToProcessor() {
+	s, stepTime := r.situation, r.plan.StepTime
 	if r.plan.Route == nest.Persistent { // which the planner does not consider for them
 		stepTime = min(stepTime, r.plan.Time+r.estimate.Trips(r.Nest.Root)*persistentEntry)
 	}
