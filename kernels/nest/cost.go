@@ -15,7 +15,8 @@ const (
 	// narrowStep is the mean length of slices below which a loop is mostly scalar, and may move to the processor.
 	narrowStep = 64
 	// MostMoved bounds the bytes that are copied to the host, outside the budget for arrays.
-	MostMoved                  = 1 << 30
+	MostMoved = 1 << 30
+	// A driver's compiler takes emptyBuild for any kernel, and statementBuild more for each statement of the nest.
 	emptyBuild, statementBuild = 150e6, 2e6
 	// amortizedBuild is what a kernel must save on each run, to make up for the wait while it is built.
 	amortizedBuild = 300_000
