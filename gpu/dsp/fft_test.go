@@ -88,22 +88,22 @@ func TestFFTOfAnyLengthAndAxis(t *testing.T) {
 
 func TestTransformsOfOneLengthShareTheirChirp(t *testing.T) {
 	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
-		transform := func(n int, inverse bool) (results []complex128, launches int64) {
+		transform := func(n int, direction Direction) (results []complex128, launches int64) {
 			defer d.ReleaseSince(d.Checkpoint())
 			a, before := gputest.Upload(d, slices.Repeat([]float32{1, 5, 2}, n)[:n]), d.Stats().Launches
-			results = gputest.Widened(gputest.Must(FFT(a, 0, map[bool]Direction{true: Inverse}[inverse])))
+			results = gputest.Widened(gputest.Must(FFT(a, 0, direction)))
 			return results, d.Stats().Launches - before
 		}
-		want, first := transform(37, false)
-		transform(37, true)
-		transform(41, false)
-		if got, launches := transform(37, false); !slices.Equal(got, want) || launches >= first {
+		want, first := transform(37, Forward)
+		transform(37, Inverse)
+		transform(41, Forward)
+		if got, launches := transform(37, Forward); !slices.Equal(got, want) || launches >= first {
 			t.Errorf("again it took %d launches after %d, and gave %v after %v", launches, first, got, want)
 		}
 		for _, n := range []int{43, 47, 53, 59} {
-			transform(n, false)
+			transform(n, Forward)
 		}
-		if got, launches := transform(37, false); !slices.Equal(got, want) || launches != first {
+		if got, launches := transform(37, Forward); !slices.Equal(got, want) || launches != first {
 			t.Errorf("after four other lengths it took %d launches, want %d, and gave %v, want %v", launches, first, got, want)
 		}
 	})
