@@ -5,12 +5,13 @@ package host
 import (
 	"fmt"
 	"runtime"
-	"sync/atomic"
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/clrepl/clrepl/internal/sys/crew"
 	"github.com/clrepl/clrepl/internal/sys/pages"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/machine"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -21,7 +22,8 @@ const mappedFrom = 1 << 20
 type Engine struct {
 	table   *ops.Table
 	workers []*worker
-	crew    crew
+	crew    *crew.Crew
+	target  machine.Target
 	passes  int64
 }
 
@@ -36,8 +38,8 @@ func Describe() ir.Info {
 
 // New starts an engine.
 func New(table *ops.Table) *Engine {
-	e := &Engine{table: table, workers: make([]*worker, runtime.GOMAXPROCS(0))}
-	e.crew.awake = make([]atomic.Bool, len(e.workers))
+	e := &Engine{table: table, crew: crew.New(runtime.GOMAXPROCS(0)), target: machine.Host()}
+	e.workers = make([]*worker, e.crew.Size())
 	for i := range e.workers {
 		e.workers[i] = &worker{}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/gpu/host/factor"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/machine"
 	"github.com/clrepl/clrepl/kernels/simd"
 )
 
@@ -17,6 +18,7 @@ type worker struct {
 	kernel *kernel
 	launch *ir.Launch
 	memory []byte
+	frame  machine.Frame
 	values [][]byte // of each instruction: its register, or the array's own memory
 	rows   []row
 	// A block that the pattern covers has one row, which stands at the start of its first period, phase elements before it.

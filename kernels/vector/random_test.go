@@ -163,7 +163,8 @@ func TestEveryTargetAndWidthGivesWhatOneInterpretedLaneDoes(t *testing.T) {
 			for lanes := 1; lanes <= elements; lanes *= 2 {
 				got := run(target.Compile(write(seed, target.VectorBytes(), lanes, steps)), steps)
 				for typ := range ir.Type(ir.TypeCount) {
-					if at := firstDifference(got[typ], want[typ]) / typ.Size(); !slices.Equal(got[typ], want[typ]) {
+					at := firstDifference(got[typ], want[typ]) / typ.Size()
+					if !slices.Equal(got[typ], want[typ]) {
 						t.Fatalf("seed %d on %s with %d lanes: element %d of step %d, a %s, is % x, want % x", seed, target, lanes, at%elements, at/elements, typ,
 							got[typ][at*typ.Size():][:typ.Size()], want[typ][at*typ.Size():][:typ.Size()])
 					}

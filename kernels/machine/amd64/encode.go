@@ -33,7 +33,8 @@ func Encode(f *lir.Function, avx512 bool) lir.Code {
 	// A product's tile fills every register, and needs no scratch.
 	if a.SpillsVectors && len(f.Code) <= smallFunction {
 		e := &encoder{Allocation: f.Allocate(lir.Machine{Words: words, Vectors: 1<<vectors - 1}), avx512: avx512, vectors: vectors}
-		if code := e.function(); !e.usedScratch {
+		code := e.function()
+		if !e.usedScratch {
 			return code
 		}
 	}
@@ -69,7 +70,8 @@ func (e *encoder) instruction(in *lir.Instr) {
 func (e *encoder) control(in *lir.Instr) {
 	// loopAlignment keeps a short loop within one of the processor's windows of decoded instructions.
 	const loopAlignment = 32
-	switch r := in.Args[0]; in.Op {
+	r := in.Args[0]
+	switch in.Op {
 	case lir.Fence:
 		e.bytes(0x0F, 0xAE, 0xF8)
 	case lir.LoopBegin:

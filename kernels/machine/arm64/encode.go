@@ -68,7 +68,8 @@ func (e *encoder) link() lir.Code {
 	instructions := len(e.text)
 	e.text = append(e.text, make([]uint32, -len(e.text)&(lir.Alignment/4-1))...)
 	for _, j := range e.jumps {
-		if distance := uint32(e.labels[j.label] - j.at); e.text[j.at] == opJump {
+		distance := uint32(e.labels[j.label] - j.at)
+		if e.text[j.at] == opJump {
 			e.text[j.at] |= distance & (1<<26 - 1)
 		} else {
 			e.text[j.at] |= distance & (1<<19 - 1) << 5
@@ -111,7 +112,8 @@ func (e *encoder) jump(code uint32, label int64) {
 }
 
 func (e *encoder) control(in *lir.Instr) {
-	switch r := in.Args[0]; in.Op {
+	r := in.Args[0]
+	switch in.Op {
 	case lir.Label:
 		e.labels[in.Imm] = len(e.text)
 	case lir.Jump:
