@@ -78,25 +78,18 @@ func (dev *Device) applyToNumbers(op *ops.Op, operands []ops.Operand, values []V
 	if err != nil {
 		return Value{}, err
 	}
-	var blocks [3][]byte
+	var numbers [3]ir.Scalar
 	for i, v := range values {
-		dev.numbers[i] = ir.NewScalar(op.OperandType(i, t), v.Value)
-		blocks[i] = dev.numbers[i].Bytes(op.OperandType(i, t))
+		numbers[i] = ir.NewScalar(op.OperandType(i, t), v.Value)
 	}
-	result := &dev.numbers[len(blocks)]
-	*result = ir.Scalar{}
-	op.Block(t)(result.Bytes(op.ResultType(t)), blocks[0], blocks[1], blocks[2])
-	number, err := numberOf(op.ResultType(t), *result)
+	number, err := numberOf(op.ResultType(t), op.Evaluate(&dev.frame, t, &numbers))
 	return Value{Number: number}, err
 }
 
 // ApplyToReals is Apply for real numbers, and a row without a formula that works in F64.
 func (dev *Device) ApplyToReals(op *ops.Op, reals [3]float64) Number {
-	n := &dev.numbers
-	n[0][0], n[1][0], n[2][0], n[3] = math.Float64bits(reals[0]), math.Float64bits(reals[1]), math.Float64bits(reals[2]), ir.Scalar{}
-	t := op.ResultType(ir.F64)
-	op.Block(ir.F64)(n[3].Bytes(t), n[0].Bytes(ir.F64), n[1].Bytes(ir.F64), n[2].Bytes(ir.F64))
-	return Number{t, n[3].Value(t)}
+	t, numbers := op.ResultType(ir.F64), [3]ir.Scalar{{math.Float64bits(reals[0])}, {math.Float64bits(reals[1])}, {math.Float64bits(reals[2])}}
+	return Number{t, op.Evaluate(&dev.frame, ir.F64, &numbers).Value(t)}
 }
 
 func (dev *Device) applyFormula(op *ops.Op, s Shape, arrays bool, values []Value) (Value, error) {

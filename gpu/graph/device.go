@@ -18,7 +18,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/clrepl/clrepl/internal/sys/crew"
+	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/machine"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -59,11 +62,15 @@ type Device struct {
 	seed        uint64
 	streams     uint64 // random arrays made since the seed was set
 
+	crew *crew.Crew // see Crew
+
 	// Scratch space, so that a launch or a call on numbers allocates nothing.
-	walker    walker
-	fuser     fuser
-	numbers   [4]ir.Scalar
-	axisLists [ir.MaxRank + 1][ir.MaxRank + 1][2][]int
+	walker        walker
+	fuser         fuser
+	element       ir.Scalar
+	frame         machine.Frame
+	firstUniforms cpu.FirstUniforms
+	axisLists     [ir.MaxRank + 1][ir.MaxRank + 1][2][]int
 }
 
 // New takes over an engine. A memory of 0 leaves the budget at the device's own limit.

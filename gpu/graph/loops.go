@@ -1,6 +1,11 @@
 package graph
 
-import "github.com/clrepl/clrepl/kernels/ir"
+import (
+	"runtime"
+
+	"github.com/clrepl/clrepl/internal/sys/crew"
+	"github.com/clrepl/clrepl/kernels/ir"
+)
 
 // This file gives compiled loops their memory.
 
@@ -63,4 +68,16 @@ func (dev *Device) EndIteration(carried []*Array) error {
 		}
 	}
 	return dev.Compute(pending...)
+}
+
+// Crew is the threads for loops on the processor: the engine's own, if it has any, since two crews would fight for the cores.
+func (dev *Device) Crew() *crew.Crew {
+	if dev.crew != nil {
+		return dev.crew
+	}
+	dev.crew = crew.New(runtime.GOMAXPROCS(0))
+	if host, is := dev.RealEngine().(interface{ Crew() *crew.Crew }); is {
+		dev.crew = host.Crew()
+	}
+	return dev.crew
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/clrepl/clrepl/kernels/ir"
-	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 // AdoptSeed makes random numbers go on where they stand on another device.
@@ -31,12 +30,5 @@ func (dev *Device) SetStreams(streams uint64) { dev.streams = streams }
 // UniformNumber is the one element of a new random array, worked out on the host, as it is the same on every device.
 func (dev *Device) UniformNumber(t ir.Type) float64 {
 	dev.streams++
-	if t == ir.F32 {
-		var x [1]float32
-		simd.Uniform(x[:], dev.seed, dev.streams-1, 0)
-		return float64(x[0])
-	}
-	var x [1]float64
-	simd.Uniform(x[:], dev.seed, dev.streams-1, 0)
-	return x[0]
+	return dev.firstUniforms.Draw(&dev.frame, t, dev.seed, dev.streams-1)
 }

@@ -136,7 +136,7 @@ func (a *Array) Element(index int) (Number, error) {
 			return Number{}, err
 		}
 	}
-	element := &dev.numbers[0]
+	element := &dev.element
 	*element = ir.Scalar{}
 	dev.stats.BytesDown += int64(a.typ.Size())
 	if err := dev.engine.Read(a.storage.buffer, a.layout.position(int64(index))*int64(a.typ.Size()), element.Bytes(a.typ)); err != nil {

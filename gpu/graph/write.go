@@ -44,7 +44,7 @@ func (a *Array) SetElement(index int, n Number, since Checkpoint) (*Array, error
 	if err := CheckAssignable(src, a.typ); err != nil {
 		return nil, err
 	}
-	element, size := &dev.numbers[0], int64(a.typ.Size())
+	element, size := &dev.element, int64(a.typ.Size())
 	*element = ir.NewScalar(a.typ, n.Value)
 	if err := dev.engine.Write(a.storage.buffer, a.layout.position(int64(index))*size, element.Bytes(a.typ)); err != nil {
 		return nil, err

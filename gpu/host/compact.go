@@ -7,7 +7,7 @@ import (
 )
 
 // partsInTask of a mask are worth handing to another core.
-const partsInTask = taskSize / ir.MaskPart
+const partsInTask = 1 << 15 / ir.MaskPart
 
 // CountTrue implements ir.Ordering.
 func (e *Engine) CountTrue(w ir.Workspace, mask *ir.Buffer, size int64, counts []int64) error {

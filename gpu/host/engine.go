@@ -1,5 +1,4 @@
-// Package host is the engine that needs no driver: it runs fused programs in Go, in blocks that
-// stay in the processor's cache, on all cores.
+// Package host is the engine that needs no driver: it runs fused programs as machine code, on all cores.
 package host
 
 import (

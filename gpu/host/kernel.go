@@ -1,145 +1,130 @@
 package host
 
 import (
+	"slices"
+
+	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
-	"github.com/clrepl/clrepl/kernels/ops"
-	"github.com/clrepl/clrepl/kernels/simd"
+	"github.com/clrepl/clrepl/kernels/machine"
 )
 
-const (
-	// blockSize elements of each live value fit the first-level cache, and make a call's cost small.
-	blockSize = 1024
-	// registerBytes holds a block of the widest type, staggered so that blocks do not share cache sets.
-	registerBytes = blockSize*16 + 320
-	// taskSize elements are worth handing to another core.
-	taskSize = 32 * blockSize
-	// uncachedFrom is the size of a loop from which its arrays are taken not to fit in any cache.
-	uncachedFrom = 1 << 22
-	// rowsPerPart bounds the rounding error of a reduction that adds rows one after another.
-	rowsPerPart = 128
-)
-
-// step is an instruction with its Go function and the register for its result.
-type step struct {
-	ir.Instr
-	block    ops.Block
-	register int
-	snapshot bool      // it is one of several outputs
-	access   ir.Access // how its value goes along a row
-}
-
+// kernel runs a fused program. It cuts each launch into boxes for the program's code.
 type kernel struct {
-	engine    *Engine
-	program   *ir.Program
-	steps     []step
-	registers int
-	blocks    int // steps that have a block function
-	combine   ops.Block
-	collapse  func(block []byte) ir.Scalar // combines the elements of a block, or is nil
-	zero      []byte                       // what a sum starts from, so that none is -0; nil for other reductions
+	engine  *Engine
+	program *ir.Program
+	code    *cpu.Fused
+	sizes   []int64 // of each view's elements; 1 if it has no buffer
+	// staged serves a reduction along several axes; see reduce.go.
+	staged *stagedReduction
+
+	// The rest is for the launch under way.
+	boxes
+	shape     cpu.Shape
+	routine   *machine.Routine
+	arguments []int64
+	// cost is kept for the strides that it was worked out for.
+	cost        int64
+	isHeavy     bool
+	costStrides []int64
 }
 
-// Build gives each value a register, reusing those of values that have been read for the last time.
+// Build makes no code yet, since that depends on the launch.
 func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
-	k := &kernel{engine: e, program: p, steps: make([]step, len(p.Instrs))}
-	lastUse := p.LastUses()
-	var free []int
-	for i, in := range p.Instrs {
-		s := &k.steps[i]
-		s.Instr, s.snapshot = in, len(p.Outputs) > 1 && lastUse[i] == len(p.Instrs)
-		switch in.Kind {
-		case ir.Apply:
-			s.block = e.table.Ops()[in.Op].Block(ops.WorkingType(p, &in))
-		case ir.Convert:
-			s.block = ops.Converter(p.Instrs[in.Args[0]].Type, in.Type)
-		}
-		s.access = k.accessOf(&in)
-		if s.block != nil {
-			k.blocks++
-		}
-		// A constant is filled once, so its register is its own.
-		if last := len(free) - 1; last >= 0 && in.Kind != ir.Constant {
-			s.register, free = free[last], free[:last]
-		} else {
-			s.register = k.registers
-			k.registers++
-		}
-		for _, arg := range in.Operands() {
-			if lastUse[arg] == i && p.Instrs[arg].Kind != ir.Constant {
-				free, lastUse[arg] = append(free, k.steps[arg].register), -1
-			}
-		}
-	}
-	if p.Reduces() {
-		op := &e.table.Ops()[p.Combine]
-		k.combine, k.collapse = op.Block(p.OutputType(0)), collapser(op.Code(), p.OutputType(0))
-		if op.Code() == ops.Add {
-			k.zero = make([]byte, p.OutputType(0).Size())
-		}
-	}
-	return k, nil
+	return e.newKernel(p), nil
 }
 
-// Parts makes each part of a reduction one task's worth.
-func (e *Engine) Parts(sink ir.Sink, _, combined int64) int64 {
-	if sink == ir.ReduceOuter {
-		return ir.CeilDiv(combined, rowsPerPart)
+func (e *Engine) newKernel(p *ir.Program) *kernel {
+	k := &kernel{engine: e, program: p, code: cpu.NewFused(p, e.table, e.target), sizes: slices.Repeat([]int64{1}, len(p.Views))}
+	k.shape.Strides, k.arguments = make([]int64, len(p.Views)), make([]int64, k.code.ScalarWord(p.Scalars))
+	for i := range p.Instrs {
+		if in := &p.Instrs[i]; in.Kind == ir.Load || in.Kind == ir.Gather {
+			k.sizes[in.View] = int64(in.Type.Size())
+		}
 	}
-	return ir.CeilDiv(combined, taskSize)
+	for i, out := range p.Outputs {
+		k.sizes[out.View] = int64(p.OutputType(i).Size())
+	}
+	return k
 }
 
 // Run does the work before it returns.
 func (k *kernel) Run(l *ir.Launch) error {
-	e := k.engine
-	for _, w := range e.workers {
-		w.kernel = nil
-	}
-	kept, combined := k.program.Extent(l)
-	switch k.program.Sink {
-	case ir.ReduceInner:
-		return k.reduceInner(l, kept, combined)
-	case ir.ReduceOuter:
-		return k.reduceOuter(l, kept, combined)
-	}
-	if k.program.Framed {
-		copyMargins(k.program, l)
-	}
-	return e.parallel(ir.CeilDiv(kept, taskSize), l.Stop, func(worker int, task int64) {
-		w := e.workers[worker].bind(k, l)
-		row := l.Dims[k.program.Rank-1]
-		for at, end := task*taskSize, min((task+1)*taskSize, kept); at < end; {
-			n := min(blockSize, end-at)
-			if row >= blockSize/4 {
-				n = min(n, row-at%row) // within a row, dense views need no copy
-			} else if line := w.pattern.line; line > 0 {
-				n = min(n, line-at%line)
-			}
-			w.store(at, int(n))
-			at += n
+	p := k.program
+	switch {
+	case p.Sink == ir.ReduceInner && p.Rank-p.Kept > 1:
+		return k.reduceInStages(l)
+	case p.Reduces():
+		k.planReduction(l)
+	default:
+		if p.Framed {
+			copyMargins(p, l)
 		}
-		if w.streams {
-			simd.Fence()
-		}
+		k.plan(l, -1)
+	}
+	k.prepare(l)
+	count := k.count()
+	if count == 1 {
+		k.engine.passes++
+		k.runBoxes(k.engine.workers[0], l, 0, 1)
+		return nil
+	}
+	each := k.perTask
+	return k.engine.parallel(ir.CeilDiv(count, each), l.Stop, func(worker int, task int64) {
+		k.runBoxes(k.engine.workers[worker], l, task*each, min((task+1)*each, count))
 	})
 }
 
-// accessOf finds the values that stay the same along a row, and the positions that count up by one. The rest are Strided.
-func (k *kernel) accessOf(in *ir.Instr) ir.Access {
-	var counts [ir.Lookup + 1]int
-	for _, arg := range in.Operands() {
-		counts[k.steps[arg].access]++
-	}
-	switch {
-	case in.Kind == ir.Index:
-		return k.program.Views[in.View]
-	case in.Kind == ir.Load || in.Kind == ir.Uniform:
-		if k.program.Views[in.View] == ir.Splat {
-			return ir.Splat
+// prepare finds the code for the order of the axes, and the arguments that all boxes share.
+func (k *kernel) prepare(l *ir.Launch) {
+	order := k.order[:k.rank]
+	for v := range l.Views {
+		strides := k.arguments[k.code.ViewWord(v)+1:][:k.rank]
+		for i, axis := range order {
+			strides[i] = l.Views[v].Strides[axis] * k.sizes[v]
 		}
-	case counts[ir.Splat] == int(in.Arity):
-		return ir.Splat
-	case in.Kind == ir.Apply && in.Type == ir.I64 && k.engine.table.Ops()[in.Op].Code() == ops.Add && counts[ir.Splat] == 1 && counts[ir.Dense] == 1:
-		return ir.Dense
+		strides[k.rank-1] = k.shape.Strides[v]
 	}
-	return ir.Strided
+	for i, x := range l.Scalars {
+		k.arguments[k.code.ScalarWord(i)], k.arguments[k.code.ScalarWord(i)+1] = int64(x[0]), int64(x[1])
+	}
+	k.shape.Scalars, k.shape.Columns = l.Scalars, l.Dims[order[k.rank-1]]
+	k.shape.Rows = ir.Product(l.Dims[:k.rank]) / k.shape.Columns
+	k.shape.Uncached = k.shape.Columns*k.shape.Rows >= uncachedFrom && hintsHelp()
+	k.shape.Streams = k.shape.Uncached && k.canStream(l)
+	k.routine = k.code.Routine(&k.shape)
+}
+
+func (k *kernel) runBoxes(w *worker, l *ir.Launch, first, end int64) {
+	for number := first; number < end; number++ {
+		box := k.box(number)
+		k.runBox(w, l.Views, &box, number == first)
+	}
+}
+
+// runBox need not give the worker the shared arguments again, if it has just done another box.
+func (k *kernel) runBox(w *worker, views []ir.View, box *box, isFirst bool) {
+	w.frame.Reserve(k.routine.FrameBytes())
+	words := w.frame.Words(len(k.arguments))
+	if isFirst {
+		copy(words, k.arguments)
+	}
+	for i, axis := range k.order[:k.rank] {
+		words[i] = box.lengths[axis]
+	}
+	for v := range views {
+		view := &views[v]
+		at := view.Offset
+		for axis, start := range box.starts[:k.rank] {
+			at += start * view.Strides[axis]
+		}
+		if k.reduced >= 0 && v == int(k.program.Outputs[0].View) {
+			at += box.starts[k.reduced] / k.sides[k.reduced] * k.partStride
+		}
+		at *= k.sizes[v]
+		if view.Buffer != nil {
+			at += machine.Address(&w.frame, view.Buffer.Host)
+		}
+		words[k.code.ViewWord(v)] = at
+	}
+	k.routine.Run(&w.frame)
 }

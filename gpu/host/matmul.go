@@ -2,7 +2,6 @@ package host
 
 import (
 	"github.com/clrepl/clrepl/kernels/ir"
-	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/kernels/simd"
 )
 
@@ -172,7 +171,7 @@ func (e *Engine) Multiply(w ir.Workspace, p ir.MatrixProduct) error {
 
 func multiplyMatrices[T simd.Number](e *Engine, stop <-chan struct{}, p *ir.MatrixProduct) error {
 	t := p.Dst.Type
-	results, subtract := ir.Elements[T](p.Dst.Buffer.Host), e.table.Row(ops.Sub).Block(t.Real())
+	results := ir.Elements[T](p.Dst.Buffer.Host)
 	parts, runs := int64(t.Size()/t.Real().Size()), p.Parts()
 	shape := blockFor(p, parts, int64(len(e.workers)))
 	across, down := ir.CeilDiv(parts*p.Dst.Columns, shape.columns), ir.CeilDiv(p.Dst.Rows, shape.rows)
@@ -195,7 +194,9 @@ func multiplyMatrices[T simd.Number](e *Engine, stop <-chan struct{}, p *ir.Matr
 		for row := range height {
 			dst, sums := ir.Bytes(results[parts*p.Dst.Position(product, top+int64(row), column):][:width]), ir.Bytes(b.sums[row*b.width:][:width])
 			if p.Subtracts {
-				subtract(dst, dst, sums, nil)
+				for i, x := range ir.Elements[T](sums) {
+					ir.Elements[T](dst)[i] -= x
+				}
 			} else {
 				copy(dst, sums)
 			}

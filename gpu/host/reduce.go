@@ -1,89 +1,98 @@
 package host
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/kernels/ir"
-	"github.com/clrepl/clrepl/kernels/ops"
-	"github.com/clrepl/clrepl/kernels/simd"
 )
 
-// collapser gives a vector routine that combines the elements of a block, where there is one.
-func collapser(op ops.Code, t ir.Type) func(block []byte) ir.Scalar {
-	switch {
-	case t == ir.I64 && op == ops.Add:
-		return func(block []byte) ir.Scalar { return ir.Scalar{uint64(simd.SumInts(ir.Elements[int64](block)))} }
-	case t == ir.F32:
-		return floatCollapser[float32](op, t)
-	case t == ir.F64:
-		return floatCollapser[float64](op, t)
+// A reduction's partial result stands for so many elements of a row, or so many rows. The second bounds the rounding
+// error of adding rows one after another.
+const elementsPerPart, rowsPerPart = 1 << 14, 128
+
+// Parts does not depend on the cores, so neither does the order of the additions.
+func (e *Engine) Parts(sink ir.Sink, _, combined int64) int64 {
+	if sink == ir.ReduceOuter {
+		return ir.CeilDiv(combined, rowsPerPart)
 	}
-	return nil
+	return ir.CeilDiv(combined, elementsPerPart)
 }
 
-func floatCollapser[T simd.Float](op ops.Code, t ir.Type) func(block []byte) ir.Scalar {
-	collapse := map[ops.Code]func([]T) T{ops.Add: simd.Sum[T], ops.Minimum: simd.Min[T], ops.Maximum: simd.Max[T]}[op]
-	if collapse == nil {
-		return nil
+// planReduction also gives the output's view its strides.
+func (k *kernel) planReduction(l *ir.Launch) {
+	p := k.program
+	out, reduced, side, stride := &l.Views[p.Outputs[0].View], 0, int64(rowsPerPart), int64(1)
+	if p.Sink == ir.ReduceInner {
+		reduced, side, stride = p.Rank-1, elementsPerPart, l.Parts
 	}
-	return func(block []byte) ir.Scalar {
-		return ir.NewScalar(t, complex(float64(collapse(ir.Elements[T](block))), 0))
-	}
-}
-
-// collapseInto combines the elements of a block, which it leaves as it is, into dst.
-func (w *worker) collapseInto(dst, block []byte, t ir.Type) {
-	k, size := w.kernel, t.Size()
-	if k.collapse != nil {
-		result := k.collapse(block)
-		copy(dst, result.Bytes(t))
-		return
-	}
-	tree := w.register(k.registers+1, t, len(block)/size)
-	copy(tree, block)
-	for n := len(tree) / size; n > 1; n -= n / 2 {
-		half := n / 2 * size
-		k.combine(tree[:half], tree[:half], tree[n*size-half:n*size], nil)
-	}
-	copy(dst, tree[:size])
-	if k.zero != nil {
-		k.combine(dst[:size], dst[:size], k.zero, nil)
-	}
-}
-
-// reduceInner combines each block, then the blocks of each part.
-func (k *kernel) reduceInner(l *ir.Launch, kept, combined int64) error {
-	out, t := k.program.Outputs[0], k.program.OutputType(0)
-	results, size := l.Views[out.View].Buffer.Host, t.Size()
-	perTask := max(taskSize/max(combined, blockSize/4), 1)
-	return k.engine.parallel(ir.CeilDiv(kept*l.Parts, perTask), l.Stop, func(worker int, task int64) {
-		w := k.engine.workers[worker].bind(k, l)
-		blocks := w.register(k.registers, t, taskSize/blockSize)
-		for part := task * perTask; part < min((task+1)*perTask, kept*l.Parts); part++ {
-			start, done := part%l.Parts*taskSize, 0
-			for at, end := start, min(start+taskSize, combined); at < end; at, done = at+blockSize, done+size {
-				n := int(min(blockSize, end-at))
-				w.locate(part/l.Parts*combined+at, n)
-				w.evaluate(n, nil)
-				w.collapseInto(blocks[done:done+size], w.values[out.Value], t)
-			}
-			w.collapseInto(results[part*int64(size):][:size], blocks[:done], t)
+	for axis := p.Rank - 1; axis >= 0; axis-- {
+		out.Strides[axis] = 0
+		if axis != reduced {
+			out.Strides[axis], stride = stride, stride*l.Dims[axis]
 		}
+	}
+	k.sides[reduced], k.partStride = min(side, l.Dims[reduced]), stride
+	if p.Sink == ir.ReduceInner {
+		k.partStride = 1
+	}
+	k.plan(l, reduced)
+}
+
+// stagedReduction combines along several axes that cannot be walked as one. It stores each part's elements in the worker's memory
+// first, so that they are added in the order that they would be if the whole array had been stored.
+type stagedReduction struct{ store, reduce *kernel }
+
+func (k *kernel) newStages() *stagedReduction {
+	p, t := k.program, k.program.OutputType(0)
+	store := p.Clone()
+	store.Sink, store.Views[p.Outputs[0].View] = ir.Store, ir.Dense
+	return &stagedReduction{k.engine.newKernel(store), k.engine.newKernel(&ir.Program{
+		Rank: 1, Views: []ir.Access{ir.Dense, ir.Lookup}, Scalars: 1, Instrs: []ir.Instr{{Kind: ir.Load, Type: t}},
+		Outputs: []ir.Output{{View: 1}}, Sink: ir.ReduceInner, Combine: p.Combine,
+	})}
+}
+
+func (k *kernel) reduceInStages(l *ir.Launch) error {
+	if k.staged == nil {
+		k.staged = k.newStages()
+	}
+	p, store, reduce := k.program, k.staged.store, k.staged.reduce
+	kept, combined := p.Extent(l)
+	out := p.Outputs[0].View
+	results, staging := l.Views[out], &l.Views[out]
+	*staging = ir.View{}
+	for axis, stride := p.Rank-1, int64(1); axis >= 0; axis-- {
+		staging.Strides[axis], stride = stride, stride*l.Dims[axis]
+	}
+	store.plan(l, -1)
+	store.sides = [ir.MaxRank]int64{} // its output is not to go past the cache
+	store.prepare(l)
+	row := &ir.Launch{Dims: [ir.MaxRank]int64{combined}, Views: []ir.View{{Strides: [ir.MaxRank]int64{1}}, {}}, Scalars: l.Scalars[len(l.Scalars)-1:]}
+	reduce.planReduction(row)
+	reduce.prepare(row)
+	return k.engine.parallel(kept*l.Parts, l.Stop, func(worker int, task int64) {
+		w, start := k.engine.workers[worker], task%l.Parts*elementsPerPart
+		length, first := min(elementsPerPart, combined-start), task/l.Parts*combined+start
+		views, memory := slices.Clone(l.Views), &ir.Buffer{Host: w.reserve(int(length * k.sizes[out]))}
+		views[out].Buffer, views[out].Offset = memory, -first
+		eachBox(l.Dims[:p.Rank], 0, first, first+length, box{}, func(b *box) { store.runBox(w, views, b, true) })
+		reduce.runBox(w, []ir.View{{Buffer: memory}, {Buffer: results.Buffer, Offset: task}}, &box{lengths: [ir.MaxRank]int64{length}}, true)
 	})
 }
 
-// reduceOuter combines rows, one block of columns at a time.
-func (k *kernel) reduceOuter(l *ir.Launch, kept, combined int64) error {
-	out, t := k.program.Outputs[0], k.program.OutputType(0)
-	results, blocks := l.Views[out.View].Buffer.Host, ir.CeilDiv(kept, blockSize)
-	return k.engine.parallel(l.Parts*blocks, l.Stop, func(worker int, task int64) {
-		w := k.engine.workers[worker].bind(k, l)
-		part, column := task/blocks, task%blocks*blockSize
-		n := int(min(blockSize, kept-column))
-		total := results[(part*kept+column)*int64(t.Size()):][:n*t.Size()]
-		simd.Fill(total, l.Scalars[len(l.Scalars)-1].Bytes(t))
-		for row := part * rowsPerPart; row < min((part+1)*rowsPerPart, combined); row++ {
-			w.locate(row*kept+column, n)
-			w.evaluate(n, nil)
-			k.combine(total, total, w.values[out.Value], nil)
+// eachBox covers a range of row-major positions, within the axes from the given one on.
+func eachBox(dims []int64, axis int, from, to int64, b box, visit func(*box)) {
+	inner := ir.Product(dims[axis+1:])
+	for from < to {
+		b.starts[axis], b.lengths[axis] = from/inner, (to-from)/inner
+		if start := from % inner; start != 0 || b.lengths[axis] == 0 {
+			b.lengths[axis] = 1
+			eachBox(dims, axis+1, start, min(start+to-from, inner), b, visit)
+			from += inner - start
+			continue
 		}
-	})
+		copy(b.lengths[axis+1:], dims[axis+1:])
+		visit(&b)
+		from += b.lengths[axis] * inner
+	}
 }

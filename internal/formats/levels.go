@@ -39,12 +39,12 @@ func withSettings(outputs []data.Output, settings map[string]float64) (array dat
 
 // eachLevel visits the elements, clipped to a range, and notes how many were outside it.
 func eachLevel(output data.Output, least, most float64, note func(string), visit func(float64)) error {
-	convert, position, clipped := ops.Converter(output.Type, ir.F64), 0, 0
+	position, clipped := 0, 0
 	var levels []float64
 	err := output.Write(data.InElements(output.Type.Size(), func(elements []byte) error {
 		count := len(elements) / output.Type.Size()
 		levels = slices.Grow(levels[:0], count)[:count]
-		convert(ir.Bytes(levels), elements, nil, nil)
+		ops.ConvertAll(output.Type, ir.F64, ir.Bytes(levels), elements)
 		for _, x := range levels {
 			if math.IsNaN(x) {
 				return fmt.Errorf("element %d is nan, which this format cannot hold", position)

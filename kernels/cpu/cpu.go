@@ -1,190 +1,198 @@
-// Package cpu runs nests on the host's processor. Compile gives a Program, which is amd64 code where the processor has
-// AVX2, and Go closures (portable.go) elsewhere. Machine code is made in three passes: flatten turns the nest into a
-// list of instructions and vectorises its inner loops, allocate assigns registers, and generate encodes the result.
-// Both forms can run a loop over an array a block at a time (blocks.go), to call the routines for functions such as exp.
-// The package sees only nests and the memory of their buffers.
+// Package cpu is the processor's code generator. It writes fused programs (Fused) and nests (Program) in the form of
+// package vector, so that both run as machine code with their values in registers. It sees only those and the memory
+// of their buffers.
 package cpu
 
 import (
-	"fmt"
+	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
+	"unsafe"
 
+	"github.com/clrepl/clrepl/internal/sys/crew"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/machine"
 	"github.com/clrepl/clrepl/kernels/nest"
-	"github.com/clrepl/clrepl/kernels/simd"
 )
 
-// chunksPerThread evens out iterations of different lengths.
-const chunksPerThread = 16
+const (
+	// fuel is at most about a millisecond of operations.
+	fuel = 1 << 21
+	// tasksEach even out cores and iterations that take different times, and rootTasksEach those of the script's own loop.
+	tasksEach, rootTasksEach = 4, 16
+)
 
 // Program implements nest.Kernel.
 type Program struct {
-	nest     *nest.Nest
-	portable step
-	native   *native // nil where there is none
-	threads  []*thread
+	layout
+	nest    *nest.Nest
+	root    *routine
+	crew    *crew.Crew
+	threads []*thread // one for each worker
+	target  machine.Target
+	mergers map[int]*machine.Routine // by buffer
 }
 
-// thread is the state of one core's run.
-type thread struct {
-	frame   nest.Frame // the nest's registers, and after them those of the native code
-	buffers [][]byte
-	number  int64
-	stop    <-chan struct{}
-	call    func(exit int, f nest.Frame) bool
-	aborted *atomic.Bool // another thread has failed
-	fuel    int64        // operations until the next poll of stop and aborted
-	exit    int
-
-	stack    []ir.Scalar // of a recursion
-	function step
-
-	blocks  []byte // for the values of loops that run a block at a time
-	current [][]byte
+// routine is the code of one loop.
+type routine struct {
+	*machine.Routine
+	requests   []request
+	stackBytes int
 }
 
-// fuel is about a millisecond of operations.
-const fuel = 1 << 21
-
-func (t *thread) interrupted() bool {
-	t.fuel = fuel
-	return ir.Stopped(t.stop) || t.aborted.Load()
+func newRoutine(n *nest.Nest, loop *nest.Stmt, shared []nest.Reg, target machine.Target) *routine {
+	f, requests := lower(n, loop, shared, target)
+	return &routine{target.Compile(f), requests, f.StackBytes}
 }
 
-// Compile makes machine code where it can. A nest with a TimeLoop is faster a block at a time.
-func Compile(n *nest.Nest) *Program {
-	p := &Program{nest: n}
-	if n.TimeLoop == nil {
-		p.native = compileNative(n)
-	}
-	if p.native == nil {
-		p.portable = compileStatement(n, n.Root)
+// Compile makes the code of the root. That of a loop that is split is made when it first is.
+func Compile(n *nest.Nest, target machine.Target, c *crew.Crew) *Program {
+	p := &Program{layout: layoutOf(n), nest: n, crew: c, target: target, mergers: map[int]*machine.Routine{}, root: newRoutine(n, n.Root, slices.Concat(n.Results, liveOuts(n.Root)), target)}
+	for range c.Size() {
+		p.threads = append(p.threads, &thread{Program: p})
 	}
 	return p
 }
 
-func (p *Program) thread(number int, r *nest.Run, aborted *atomic.Bool) *thread {
-	for len(p.threads) <= number {
-		t := &thread{number: int64(len(p.threads)), frame: make(nest.Frame, len(r.Frame))}
-		if p.native != nil {
-			t.frame = slices.Clone(p.native.frame)
-		}
-		p.threads = append(p.threads, t)
-	}
-	t := p.threads[number]
-	t.stop, t.call, t.aborted, t.fuel, t.buffers = r.Stop, r.Call, aborted, fuel, t.buffers[:0]
-	for _, buffer := range r.Buffers {
-		var memory []byte
-		if buffer != nil {
-			memory = buffer.Host
-		}
-		t.buffers = append(t.buffers, memory)
-	}
-	copy(t.frame, r.Frame)
-	return t
+// run is what the threads of one run share.
+type run struct {
+	*nest.Run
+	failed atomic.Bool // an iteration of a parallel root has
 }
 
-func (p *Program) run(t *thread) int {
-	t.exit = nest.Finished
-	if p.native != nil {
-		p.native.run(t)
-	} else {
-		p.portable(t)
+// thread is the state of one core.
+type thread struct {
+	*Program
+	run       *run
+	frame     machine.Frame
+	isAlone   bool    // the other cores are free
+	part      *thread // does this core's ranges of a split loop
+	partials  []ir.Scalar
+	combining machine.Frame
+	stack     []byte
+}
+
+func (t *thread) words() []int64 { return t.frame.Words(t.word(bufferWords + len(t.nest.Buffers))) }
+
+func (t *thread) registers() nest.Frame {
+	return unsafe.Slice((*ir.Scalar)(unsafe.Pointer(&t.words()[0])), len(t.nest.Registers))
+}
+
+func (t *thread) start(r *run, worker int, isAlone bool) {
+	t.run, t.isAlone = r, isAlone
+	t.frame.Reserve(t.root.FrameBytes())
+	copy(t.registers(), r.Frame)
+	words := t.words()
+	for i, buffer := range r.Buffers {
+		if buffer != nil {
+			words[t.word(bufferWords+i)] = machine.Address(&t.frame, buffer.Host)
+		}
 	}
-	return t.exit
+	words[t.word(workerWord)], words[t.word(splitFromWord)] = int64(worker), math.MaxInt64
+	if isAlone && t.crew.Size() > 1 {
+		words[t.word(splitFromWord)] = 2 * taskWork
+	}
+	if t.root.stackBytes > 0 {
+		t.stack = slices.Grow(t.stack, t.root.stackBytes*int(r.Frame.Int(t.nest.Limit)+1))
+		words[t.word(stackWord)] = machine.Address(&t.frame, t.stack)
+	}
+}
+
+func (t *thread) runRange(r *routine, from, to int64) (exit int) {
+	words := t.words()
+	words[t.word(fromWord)], words[t.word(toWord)], words[t.word(exitWord)] = from, to, nest.Finished
+	for signal := r.Run(&t.frame); signal != 0; signal = r.Resume(&t.frame) {
+		switch request := r.requests[signal-1]; {
+		case request.call != nil:
+			t.registers().SetInt(request.call.Dst, int64(flag(t.run.Call(request.call.Exit, t.registers()))))
+		case request.split != nil:
+			t.runSplit(request.split)
+		default:
+			t.poll()
+		}
+	}
+	return int(words[t.word(exitWord)])
+}
+
+func (t *thread) poll() {
+	t.words()[t.word(stoppedWord)] = int64(flag(ir.Stopped(t.run.Stop) || t.run.failed.Load()))
+}
+
+// share runs the tasks of a split loop, each with a thread of its core that is free for it.
+func (t *thread) share(count int64, task func(helper *thread, index int64)) {
+	on := func(core *thread, index int64) {
+		if core.part == nil {
+			core.part = &thread{Program: t.Program}
+		}
+		task(core.part, index)
+	}
+	if !t.isAlone {
+		for index := range count {
+			on(t, index)
+		}
+		return
+	}
+	if err := t.crew.Run(count, nil, func(worker int, index int64) { on(t.threads[worker], index) }); err != nil {
+		panic(err) // it is a task's own panic
+	}
 }
 
 // Run implements nest.Kernel.
-func (p *Program) Run(_ ir.Workspace, r *nest.Run) (exit int, err error) {
-	defer func() {
-		for _, t := range p.threads {
-			clear(t.buffers)
-			t.call = nil
-		}
-	}()
-	if r.Plan.Groups > 1 {
-		return p.runParallel(r)
+func (p *Program) Run(_ ir.Workspace, arguments *nest.Run) (exit int, err error) {
+	r, root := &run{Run: arguments}, p.nest.Root
+	defer func() { r.Run = nil }() // the threads must not keep its buffers alive
+	from, to := r.Frame.Int(root.Args[0]), r.Frame.Int(root.Args[1])
+	if r.Plan.Groups > 1 && to-from > 1 {
+		return p.runParallel(r, from, to)
 	}
-	t := p.thread(0, r, new(atomic.Bool))
-	exit = p.run(t)
+	t := p.threads[0]
+	t.start(r, 0, true)
+	exit = t.runRange(p.root, from, to)
 	if exit != nest.Finished && p.nest.TimeLoop != nil {
 		return nest.Abandoned, nil
 	}
-	copy(r.Frame, t.frame)
+	copy(r.Frame, t.registers())
 	return exit, nil
 }
 
-// runParallel gives the root's iterations to threads, in chunks. Each live-out gets its value from the last chunk that assigned it.
-func (p *Program) runParallel(r *nest.Run) (exit int, err error) {
-	root := p.nest.Root
-	from, to := r.Frame.Int(root.Args[0]), r.Frame.Int(root.Args[1])
-	size := ir.CeilDiv(to-from, r.Plan.Groups*chunksPerThread)
-	if p.nest.TimeLoop != nil {
-		size = ir.CeilDiv(size, blockSize) * blockSize
+// runParallel gives ranges of the root to the cores. Each live-out gets its value from the last range that assigned it.
+func (p *Program) runParallel(r *run, from, to int64) (exit int, err error) {
+	root, size := p.nest.Root, ir.CeilDiv(to-from, r.Plan.Groups*rootTasksEach)
+	switch {
+	case p.nest.HasAtomics():
+		size = ir.CeilDiv(to-from, r.Plan.Groups)
+	case size > mostLanes || p.nest.TimeLoop != nil:
+		size = ir.CeilDiv(size, mostLanes) * mostLanes
 	}
-	var aborted atomic.Bool
-	var next atomic.Int64
-	var merging sync.Mutex
-	var group sync.WaitGroup
-	latest, results := make([]int64, len(root.LiveOuts)), slices.Clone(r.Frame)
-	work := func(t *thread) {
-		// A panic on another goroutine would end the process, and the user's variables with it.
-		defer func() {
-			if cause := recover(); cause != nil && !aborted.Swap(true) {
-				err = fmt.Errorf("internal error in a compiled loop: %v", cause)
-			}
-		}()
-		for end := from + next.Add(size); end-size < to && !aborted.Load(); end = from + next.Add(size) {
-			t.frame.SetInt(root.Args[0], end-size)
-			t.frame.SetInt(root.Args[1], min(end, to))
-			for _, liveOut := range root.LiveOuts {
-				t.frame.SetInt(liveOut.Flag, 0)
-			}
-			if p.run(t) != nest.Finished {
-				aborted.Store(true)
-			}
-			merging.Lock()
-			for i, liveOut := range root.LiveOuts {
-				if t.frame.Int(liveOut.Flag) != 0 && end > latest[i] {
-					latest[i], results[liveOut.Flag] = end, t.frame[liveOut.Flag]
-					for _, v := range liveOut.Vars {
-						results[v] = t.frame[v]
-					}
-				}
-			}
-			merging.Unlock()
+	outputs, count := liveOuts(root), ir.CeilDiv(to-from, size)
+	results, copies := make([]ir.Scalar, int(count)*len(outputs)), make([][][]byte, count)
+	err = p.crew.Run(count, nil, func(worker int, task int64) {
+		t := p.threads[worker]
+		if r.failed.Load() {
+			return
 		}
-	}
-	for number := range int(r.Plan.Groups) {
-		t := p.thread(number, r, &aborted)
-		if number > 0 {
-			defer p.privatizeAtomics(t, r)()
+		if t.run != r {
+			t.start(r, worker, false)
 		}
-		group.Go(func() { work(t) })
-	}
-	group.Wait()
-	if aborted.Load() {
+		if p.nest.HasAtomics() {
+			copies[task] = t.privatizeAtomics(task)
+		}
+		for _, out := range root.LiveOuts {
+			t.registers().SetInt(out.Flag, 0)
+		}
+		if t.runRange(p.root, from+task*size, min(from+(task+1)*size, to)) != nest.Finished || (root.OfScript() && ir.Stopped(r.Stop)) {
+			r.failed.Store(true)
+		}
+		for i, output := range outputs {
+			results[int(task)*len(outputs)+i] = t.registers()[output]
+		}
+	})
+	if err != nil || r.failed.Load() {
 		return nest.Abandoned, err
 	}
-	copy(r.Frame, results)
+	for task, own := range copies {
+		keepLiveOuts(root, r.Frame, results[task*len(outputs):])
+		p.mergeAtomics(r, own)
+	}
 	return nest.Finished, nil
-}
-
-// privatizeAtomics gives a thread its own copy of each buffer that iterations combine into. merge combines the copies back.
-func (p *Program) privatizeAtomics(t *thread, r *nest.Run) (merge func()) {
-	for i, buffer := range p.nest.Buffers {
-		if buffer.Atomic != nil && len(t.buffers[i]) > 0 {
-			t.buffers[i] = ir.HostBuffer(int64(len(t.buffers[i]))).Host
-			simd.Fill(t.buffers[i], r.Frame[buffer.Atomic.Args[2]].Bytes(buffer.Type))
-		}
-	}
-	return func() {
-		for i, buffer := range p.nest.Buffers {
-			if buffer.Atomic != nil && len(t.buffers[i]) > 0 {
-				buffer.Atomic.Op.Block(buffer.Type)(r.Buffers[i].Host, r.Buffers[i].Host, t.buffers[i], nil)
-			}
-		}
-	}
 }

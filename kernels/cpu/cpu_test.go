@@ -5,7 +5,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/clrepl/clrepl/internal/sys/crew"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/machine"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/nest/nesttest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -27,19 +29,10 @@ type example struct {
 	interrupted bool
 }
 
-// check runs the example as closures, and as machine code where the processor allows.
+// check runs the example on each instruction set that the processor has, and in the interpreter.
 func (e example) check(t *testing.T) {
-	t.Run(e.name+"/portable", func(t *testing.T) {
-		e.checkProgram(t, &Program{nest: e.nest, portable: compileStatement(e.nest, e.nest.Root)})
-	})
-	if hasGenerator() && e.nest.TimeLoop == nil {
-		t.Run(e.name+"/native", func(t *testing.T) {
-			p := Compile(e.nest)
-			if p.native == nil {
-				t.Fatal("there is no machine code")
-			}
-			e.checkProgram(t, p)
-		})
+	for _, target := range machine.Available() {
+		t.Run(e.name+"/"+target.String(), func(t *testing.T) { e.checkProgram(t, Compile(e.nest, target, crew.New(3))) })
 	}
 }
 
@@ -79,6 +72,62 @@ func (e example) checkProgram(t *testing.T, p *Program) {
 			t.Errorf("%s is %v, want %v", name, got[name], want)
 		}
 	}
+}
+
+// sumOfProducts is s = s + sum(x * y).
+func sumOfProducts() *nest.Nest {
+	b := nesttest.NewBuilder()
+	x, y, s := b.Array(ir.F64, "x"), b.Array(ir.F64, "y"), b.Result(ir.F64, "s")
+	b.For(nest.AnyOrder, "i", "n", func(i nest.Reg) {
+		b.Combine(ops.Add, s, b.Op(ops.Mul, b.Load(x, i), b.Load(y, i)), b.Real(0))
+	})
+	return b.Finish()
+}
+
+// rotation moves each of some integer variables into the one before it, and the counter into the last. All of them
+// are live throughout, so some spill.
+func rotation(count int) *nest.Nest {
+	b := nesttest.NewBuilder()
+	for i := range count {
+		b.Result(ir.I64, string(rune('a'+i)))
+	}
+	b.For(nest.Serial, "step", "n", func(step nest.Reg) {
+		variables := b.Nest.Results
+		for i, next := range variables[1:] {
+			b.Set(variables[i], b.Get(next))
+		}
+		b.Set(variables[count-1], step)
+	})
+	return b.Finish()
+}
+
+// halvings is for i in range(n) { k = 0; r = x[i]; while r >= 1 { r /= 2; k += 1 }; if k > 0 { y[i] = k } }, in which iterations go different ways.
+func halvings() *nest.Nest {
+	b := nesttest.NewBuilder()
+	x, y, k, r := b.Array(ir.F64, "x"), b.Array(ir.I64, "y"), b.Variable(ir.I64, "k"), b.Variable(ir.F64, "r")
+	b.For(nest.Independent, "i", "n", func(i nest.Reg) {
+		b.Set(k, b.Int(0))
+		b.Set(r, b.Load(x, i))
+		b.Loop(nest.Serial, b.Int(0), b.Int(nest.Endless), func(loop *nest.Stmt) {
+			b.If(b.Op(ops.Less, b.Get(r), b.Real(1)), func() { b.Break(loop) }, func() {})
+			b.Set(r, b.Op(ops.Div, b.Get(r), b.Real(2)))
+			b.Set(k, b.Op(ops.Add, b.Get(k), b.Int(1)))
+		})
+		b.If(b.Op(ops.Greater, b.Get(k), b.Int(0)), func() { b.Store(y, i, b.Get(k)) }, func() {})
+	})
+	return b.Finish()
+}
+
+// relaxation is for step in range(steps) { x += 1; s += sum(x) }, whose sweeps are long enough to be split.
+func relaxation() *nest.Nest {
+	b := nesttest.NewBuilder()
+	x, s := b.Array(ir.F64, "x"), b.Result(ir.F64, "s")
+	b.For(nest.Serial, "step", "steps", func(nest.Reg) {
+		length := b.Size("n")
+		b.Loop(nest.AnyOrder, b.Int(0), length, func(loop *nest.Stmt) { b.Store(x, loop.Dst, b.Op(ops.Add, b.Load(x, loop.Dst), b.Real(1))) })
+		b.Loop(nest.AnyOrder, b.Int(0), length, func(loop *nest.Stmt) { b.Combine(ops.Add, s, b.Load(x, loop.Dst), b.Real(0)) })
+	})
+	return b.Finish()
 }
 
 // fibonacci is fn f(k) { if k < 2 { return k }; return f(k - 1) + f(k - 2) }.
@@ -125,8 +174,8 @@ func TestRuns(t *testing.T) {
 	count := spin.Result(ir.I64, "count")
 	spin.For(nest.Serial, "i", "n", func(nest.Reg) { spin.Set(count, spin.Op(ops.Add, spin.Get(count), spin.Int(1))) })
 	counting, gather := spin.Finish(), nesttest.Gather()
-	// These reach past one block, and end in a part of a vector.
-	const long = 2*blockSize + 3
+	// This fills many of the widest vectors, and leaves some for each narrower loop.
+	const long = 1027
 	repeated := func(x ...float64) []float64 { return slices.Repeat(x, long)[:long] }
 	digits := values{"x": {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}}
 
@@ -151,11 +200,13 @@ func TestRuns(t *testing.T) {
 			name: "elementwise", nest: nesttest.Squares(ir.F32), inputs: inputs{"n": 3, "steps": 3, "c": 1},
 			given: values{"x": {0, 1, 2}}, want: values{"x": {5, 26, 677}},
 		},
-		{name: "blocks", nest: nesttest.Map(ops.Exp2), inputs: inputs{"n": long}, given: values{"x": repeated(0, 3, -1)}, want: values{"y": repeated(1, 8, 0.5)}},
+		{name: "a function", nest: nesttest.Map(ops.Exp2), inputs: inputs{"n": long}, given: values{"x": repeated(0, 3, -1)}, want: values{"y": repeated(1, 8, 0.5)}},
 		{name: "strided f32", nest: strided(ir.F32), inputs: inputs{"n": 5, "step": 2}, given: digits, want: values{"y": {0, 2, 4, 6, 8}}},
 		{name: "strided f64", nest: strided(ir.F64), inputs: inputs{"n": 4, "step": 3}, given: digits, want: values{"y": {0, 3, 6, 9}}},
+		{name: "divergent lanes", nest: halvings(), inputs: inputs{"n": long}, given: values{"x": repeated(0.5, 1, 1000), "y": repeated(7)}, want: values{"y": repeated(7, 1, 10)}},
+		{name: "split sweeps", nest: relaxation(), inputs: inputs{"steps": 3, "n": 300_001}, want: values{"x": slices.Repeat([]float64{3}, 300_001), "s": {6 * 300_001}}},
 		{name: "selects", nest: collatz(), inputs: inputs{"k": 6, "n": 4}, want: values{"k": {16}}},
-		{name: "spills", nest: rotation(12), inputs: inputs{"n": 100}, want: values{"a": {88}, "b": {89}, "g": {94}, "k": {98}, "l": {99}}},
+		{name: "spills", nest: rotation(26), inputs: inputs{"n": 100}, want: values{"a": {74}, "b": {75}, "g": {80}, "y": {98}, "z": {99}}},
 
 		{name: "guards hold", nest: gather, inputs: inputs{"n": 3, "m": 2}, given: values{"x": {5, 6}, "at": {1, 0, 1}}, want: values{"y": {6, 5, 6}}},
 		{
@@ -165,6 +216,11 @@ func TestRuns(t *testing.T) {
 		{
 			name: "a negative index", nest: gather, inputs: inputs{"n": 2, "m": 2},
 			given: values{"x": {5, 6}, "at": {1, -1}}, want: values{"y": {6, 0}}, exit: nesttest.GuardFailed,
+		},
+
+		{
+			name: "a guard fails among many", nest: gather, inputs: inputs{"n": long, "m": 2},
+			given: values{"x": {5, 6}, "at": append(repeated(1)[:70], repeated(0, 2)...)}, want: values{"y": slices.Concat(repeated(6)[:70], []float64{5}, repeated(0))}, exit: nesttest.GuardFailed,
 		},
 
 		{name: "goes on after a pause", nest: counting, inputs: inputs{"n": fuel}, want: values{"count": {fuel}}},

@@ -5,36 +5,54 @@ import (
 
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
-	"github.com/clrepl/clrepl/kernels/ops"
+	"github.com/clrepl/clrepl/kernels/vector"
 )
 
-// mostIfConverted statements take less time than a mispredicted branch.
+// mostIfConverted operations take less time than a mispredicted branch.
 const mostIfConverted = 12
 
 // canIfConvert reports whether both branches of an If only do a little quick arithmetic on integers. A branch
 // between floats is left alone: it is mostly one that is easy to predict, such as that of a running maximum.
-func (f *flat) canIfConvert(s *nest.Stmt) bool {
-	both := slices.Concat(s.Body, s.Else)
-	return len(s.Else) > 0 && len(both) <= mostIfConverted && !slices.ContainsFunc(both, func(inner *nest.Stmt) bool {
-		if inner.Kind > nest.Copy || f.Type(inner.Dst) > ir.I64 {
-			return true
+func (l *lowering) canIfConvert(s *nest.Stmt) bool {
+	var w work
+	for _, inner := range slices.Concat(s.Body, s.Else) {
+		if inner.Kind > nest.Copy || l.Type(inner.Dst) > ir.I64 {
+			return false
 		}
-		in, native := f.translate(inner)
-		return !native || in.code == ops.Mod || in.code == ops.Rem || in.code == ops.FloorDiv
-	})
+		if inner.Kind == nest.Apply {
+			w.apply(inner.Op, l.WorkingType(inner))
+		}
+	}
+	return len(s.Else) > 0 && w.operations <= mostIfConverted
 }
 
-// ifConvert runs both branches, and turns each assignment to a variable into a select on the condition.
-func (f *flat) ifConvert(s *nest.Stmt) {
+// ifConvert runs both branches, and gives each variable that they assign the value from the one that counts.
+func (l *lowering) ifConvert(s *nest.Stmt, holds vector.Value) {
+	var assigned []nest.Reg
+	var results [2]map[nest.Reg]operand
 	for way, block := range [][]*nest.Stmt{s.Body, s.Else} {
+		results[way] = map[nest.Reg]operand{}
 		for _, inner := range block {
-			in, _ := f.translate(inner)
-			if f.Registers[inner.Dst].Role == nest.Variable {
-				args := []nest.Reg{s.Args[0], inner.Dst, inner.Dst}
-				args[1+way] = inner.Args[0]
-				in.args = []nest.Reg{f.emit(instruction{action: apply, code: ops.Where, typ: in.typ, dst: f.temporary(in.typ, false), args: args})}
+			x, isNew := results[way][inner.Args[0]]
+			if !isNew {
+				x = l.computed(inner)
 			}
-			f.emit(in)
+			if l.Registers[inner.Dst].Role != nest.Variable {
+				l.values[inner.Dst] = x
+				continue
+			}
+			results[way][inner.Dst] = x
+			if !slices.Contains(assigned, inner.Dst) {
+				assigned = append(assigned, inner.Dst)
+			}
 		}
+	}
+	for _, r := range assigned {
+		for _, result := range results {
+			if _, is := result[r]; !is {
+				result[r] = l.operand(r)
+			}
+		}
+		l.variables[r].Set(results[1][r].Where(holds, results[0][r].Element))
 	}
 }

@@ -3,39 +3,99 @@ package cpu
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// variation is how the registers of a loop differ from one iteration to the next.
+// variation is how the iterations of a loop differ.
 type variation struct {
+	*nest.Nest
 	varies map[nest.Reg]bool
-	// affine marks the integers that change by a constant stride from one iteration to the next.
-	affine map[nest.Reg]bool
-	// unitStride marks those whose stride is 1.
-	unitStride map[nest.Reg]bool
+	// step is known for the integers that go up or down by one from each iteration to the next.
+	step map[nest.Reg]int
+	// diverges marks the branches and the loops that iterations pass through differently, and the scopes that they leave at different places.
+	diverges map[*nest.Stmt]bool
+	// masked marks the statements inside those.
+	masked map[*nest.Stmt]bool
 }
 
 func variationOf(n *nest.Nest, loop *nest.Stmt) variation {
-	counter := func() map[nest.Reg]bool { return map[nest.Reg]bool{loop.Dst: true} }
-	v := variation{counter(), counter(), counter()}
-	for known := 0; known < len(v.varies); {
-		known = len(v.varies)
-		for s := range nest.All(loop.Body...) {
-			if s.Kind <= nest.Worker && slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return v.varies[r] }) {
-				v.varies[s.Dst] = true
-			}
-		}
-	}
-	for s := range nest.All(loop.Body...) {
-		if s.Kind != nest.Apply || n.Type(s.Dst) != ir.I64 || len(s.Args) != 2 || !v.varies[s.Dst] {
-			continue
-		}
-		x, y, code := s.Args[0], s.Args[1], s.Op.Code()
-		one := (v.affine[x] && !v.varies[y]) || (v.affine[y] && !v.varies[x])
-		v.affine[s.Dst] = (code == ops.Mul && one) || ((code == ops.Add || code == ops.Sub) && (one || (v.affine[x] && v.affine[y])))
-		v.unitStride[s.Dst] = one && ((code == ops.Add && (v.unitStride[x] || v.unitStride[y])) || (code == ops.Sub && v.unitStride[x]))
+	v := variation{n, map[nest.Reg]bool{loop.Dst: true}, map[nest.Reg]int{loop.Dst: 1}, map[*nest.Stmt]bool{}, map[*nest.Stmt]bool{}}
+	for known := 0; known < len(v.varies)+len(v.diverges); {
+		known = len(v.varies) + len(v.diverges)
+		v.scan(loop.Body, false)
 	}
 	return v
+}
+
+func (v *variation) scan(block []*nest.Stmt, masked bool) {
+	for _, s := range block {
+		varies := slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return v.varies[r] })
+		switch {
+		case s.Kind <= nest.Worker || s.Kind == nest.Combine:
+			if varies || (masked && v.Registers[s.Dst].Role == nest.Variable) {
+				v.varies[s.Dst] = true
+				v.noteStep(s)
+			}
+		case s.Kind == nest.Break && masked:
+			v.diverges[s.Target] = true
+		case (s.Kind == nest.If || s.Kind == nest.Loop) && varies:
+			v.diverges[s] = true
+		}
+		if masked {
+			v.masked[s] = true
+		}
+		v.scan(s.Body, masked || v.diverges[s])
+		v.scan(s.Else, masked || v.diverges[s])
+	}
+}
+
+func (v *variation) noteStep(s *nest.Stmt) {
+	if s.Kind != nest.Apply || (s.Op.Code() != ops.Add && s.Op.Code() != ops.Sub) {
+		return
+	}
+	switch x, y := s.Args[0], s.Args[1]; {
+	case !v.varies[y]:
+		v.step[s.Dst] = v.step[x]
+	case v.varies[x]:
+		v.step[s.Dst] = 0
+	case s.Op.Code() == ops.Add:
+		v.step[s.Dst] = v.step[y]
+	default:
+		v.step[s.Dst] = -v.step[y]
+	}
+}
+
+// work counts what differs between iterations, and what is inside a further loop several times.
+func (v *variation) work(w *work, block []*nest.Stmt, times int) {
+	// innerTrips is a guess.
+	const innerTrips, mostTimes = 4, 16
+	for _, s := range block {
+		for range times {
+			switch {
+			case s.Kind == nest.Store || (s.Kind == nest.Load && v.varies[s.Dst]):
+				w.access(v.Buffers[s.Buffer].Type, v.step[s.Args[0]] != 0 && !v.masked[s])
+			case !v.varies[s.Dst] || v.step[s.Dst] != 0:
+			case s.Kind == nest.Uniform:
+				w.random(v.Type(s.Dst))
+			case s.Kind == nest.Convert:
+				w.operations++
+				w.note(v.Type(s.Dst))
+			case s.Op != nil && !v.isPosition(s):
+				w.apply(s.Op, v.WorkingType(s))
+			}
+		}
+		if s.Kind == nest.Loop {
+			v.work(w, s.Body, min(times*innerTrips, mostTimes))
+			continue
+		}
+		v.work(w, s.Body, times)
+		v.work(w, s.Else, times)
+	}
+}
+
+// isPosition reports whether a statement is likely to work out an address, which takes no lanes.
+func (v *variation) isPosition(s *nest.Stmt) bool {
+	code := s.Op.Code()
+	return s.Kind == nest.Apply && !v.Type(s.Dst).IsFloat() && !v.Type(s.Dst).IsComplex() && (code == ops.Add || code == ops.Sub || code == ops.Mul)
 }

@@ -1,161 +1,254 @@
 package cpu
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
-	"github.com/clrepl/clrepl/kernels/ops"
+	"github.com/clrepl/clrepl/kernels/vector"
 )
 
-// vectorLoop writes the copy of a loop that does lanes iterations at a time. The plain loop does those that are left.
-type vectorLoop struct {
-	*flat
+// wideLoop is a copy of a parallel loop in which each lane does an iteration. Where they go different ways, all take
+// both, and a mask says which of them count.
+type wideLoop struct {
 	variation
 	loop *nest.Stmt
-	// The copy has registers of its own. A scalar holds the first lane of a value that is affine, or does not vary.
-	scalars, vectors map[nest.Reg]nest.Reg
-	strides          map[nest.Reg]nest.Reg
+	// postponed statements change something, and so wait until the last of the body that may give up.
+	postponed []*nest.Stmt
+	lastRisk  int
+	giveUp    vector.Label
+	active    vector.Var
+	masks     int                       // the statements around the next one that diverge
+	left      map[*nest.Stmt]vector.Var // the lanes that wait at the end of each
 }
 
-// vectorize gives nil if some statement has no vector form.
-func (f *flat) vectorize(loop *nest.Stmt) *vectorLoop {
-	v := &vectorLoop{
-		flat: f, variation: variationOf(f.Nest, loop), loop: loop,
-		scalars: map[nest.Reg]nest.Reg{}, vectors: map[nest.Reg]nest.Reg{}, strides: map[nest.Reg]nest.Reg{loop.Dst: f.integer(1)},
+func (w *wideLoop) isMasked() bool { return w != nil && w.masks > 0 }
+
+// among keeps the lanes of a mask that count.
+func (w *wideLoop) among(mask vector.Value) vector.Value {
+	if w.isMasked() {
+		return mask.And(w.active.Get())
 	}
-	if slices.ContainsFunc(loop.Body, func(s *nest.Stmt) bool { return !v.hasVectorForm(s) }) {
-		return nil
-	}
-	return v
+	return mask
 }
 
-func (v *vectorLoop) isInvariant(r nest.Reg) bool {
-	return v.Registers[r].Depth < v.Registers[v.loop.Dst].Depth
-}
-
-func (v *vectorLoop) hasVectorForm(s *nest.Stmt) bool {
-	in, native := v.translate(s)
-	// A bool has lanes only as the result of a comparison.
-	hasLanes := func(r nest.Reg) bool {
-		t := v.Type(r)
-		return !v.affine[r] && !t.IsComplex() && (t != ir.Bool || v.varies[r])
+// vectorize does as many iterations as it can in wide loops, if the loop allows that and gains by it.
+func (l *lowering) vectorize(loop *nest.Stmt, counter vector.Var, to vector.Value) {
+	if slices.ContainsFunc(slices.Collect(nest.All(loop.Body...)), func(s *nest.Stmt) bool {
+		return s.Kind == nest.Worker || s.Kind >= nest.Recurse || s.IsAtomic() || (s.Parallel() && (l.TimeLoop == nil || loop != l.Root))
+	}) {
+		return
 	}
-	switch {
-	case !native:
-		return false
-	case s.Kind == nest.Store:
-		return v.unitStride[s.Args[0]] && in.typ != ir.Bool && hasLanes(s.Args[1])
-	case s.Kind == nest.Combine:
-		return hasLanes(s.Args[0]) && in.typ != ir.Bool && hasInstruction(in.code, in.typ, true)
-	case !v.varies[s.Dst]:
-		return true
-	case v.affine[s.Dst]:
-		return !slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return !v.affine[r] && !v.isInvariant(r) })
-	case s.Kind == nest.Load:
-		return v.affine[s.Args[0]] && in.typ != ir.Bool && !in.typ.IsComplex()
-	case slices.ContainsFunc(s.Args, func(r nest.Reg) bool { return !hasLanes(r) }):
-		return false
-	case s.Kind == nest.Convert:
-		return hasConversion(in.typ, v.Type(s.Dst), true)
+	w, sum := &wideLoop{variation: variationOf(l.Nest, loop), loop: loop}, work{isChain: nest.Has(loop.Body, nest.Loop), widest: vector.I8}
+	w.work(&sum, loop.Body, 1)
+	if !w.isPossible() || !sum.gainsByLanes() {
+		return
 	}
-	return s.Kind == nest.Apply && hasInstruction(in.code, in.typ, true)
-}
-
-func (v *vectorLoop) scalar(r nest.Reg) nest.Reg { return cmp.Or(v.scalars[r], r) }
-
-func (v *vectorLoop) vector(r nest.Reg) nest.Reg {
-	if v.vectors[r] == 0 {
-		v.vectors[r] = v.splat(v.scalar(r))
-	}
-	return v.vectors[r]
-}
-
-func (v *vectorLoop) splat(r nest.Reg) nest.Reg {
-	t := v.registers[r].Type
-	return v.flat.emit(instruction{action: splat, typ: t, wide: true, dst: v.temporary(t, true), args: []nest.Reg{r}})
-}
-
-// values are the operands of a statement that it needs in lanes.
-func (v *vectorLoop) values(s *nest.Stmt) []nest.Reg {
-	switch {
-	case s.Kind == nest.Store:
-		return s.Args[1:]
-	case s.Kind == nest.Combine:
-		return s.Args[:1]
-	case s.Kind == nest.Load || v.affine[s.Dst] || !v.varies[s.Dst]:
-		return nil
-	}
-	return s.Args
-}
-
-func (v *vectorLoop) emit() {
-	done, end := v.label(), v.onInts(ops.Sub, 0, v.loop.Args[1], v.integer(lanes-1))
-	v.branchIfLess(v.loop.Dst, end, false, done)
-	for _, s := range v.loop.Body {
-		v.preheader(s)
-	}
-	v.counted(v.loop.Dst, end, lanes, true, func() {
-		for _, s := range v.loop.Body {
-			v.statement(s)
+	sum.isChain = sum.isChain && len(w.diverges) == 0 // each lane waits for the slowest
+	all := widths(sum.lanes(l.b, l.target.Registers()))
+	l.b.Block(func(giveUp vector.Label) {
+		w.giveUp = giveUp
+		for _, lanes := range all[:len(all)-1] {
+			l.wideLoop(w, lanes, counter, to)
 		}
 	})
-	for _, s := range v.loop.Reductions() {
-		in, _ := v.translate(s)
-		total := v.flat.emit(instruction{action: reduce, code: in.code, typ: in.typ, dst: v.temporary(in.typ, false), args: []nest.Reg{v.vectors[s.Dst]}})
-		in.args[1] = total
-		v.flat.emit(in)
-	}
-	v.mark(done)
 }
 
-// preheader writes what a statement needs before the loop: broadcast invariants, an accumulator, or a stride.
-func (v *vectorLoop) preheader(s *nest.Stmt) {
-	for _, r := range v.values(s) {
-		if v.isInvariant(r) {
-			v.vector(r)
-		}
+func (w *wideLoop) mayGiveUp(s *nest.Stmt) bool {
+	return s.Kind == nest.Guard || (s.Kind == nest.Loop && s.OfScript() && s != w.TimeLoop)
+}
+
+// isPossible also finds the statements to postpone.
+func (w *wideLoop) isPossible() bool {
+	reductions, inside := w.loop.Reductions(), map[*nest.Stmt]bool{}
+	changes := func(s *nest.Stmt) bool {
+		return s.Kind == nest.Store || slices.ContainsFunc(reductions, func(r *nest.Stmt) bool { return r.Dst == s.Dst })
 	}
-	if s.Kind == nest.Combine {
-		v.vectors[s.Dst] = v.splat(s.Args[1])
-	}
-	if v.affine[s.Dst] {
-		step := func(r nest.Reg) nest.Reg {
-			if s.Op.Code() == ops.Mul {
-				return cmp.Or(v.strides[r], r)
+	w.lastRisk = -1
+	for i, top := range w.loop.Body {
+		for s := range nest.All(top) {
+			inside[s] = true
+			if w.mayGiveUp(s) {
+				w.lastRisk = i
 			}
-			return cmp.Or(v.strides[r], v.integer(0))
 		}
-		v.strides[s.Dst] = v.onInts(s.Op.Code(), 0, step(s.Args[0]), step(s.Args[1]))
+	}
+	for i, top := range w.loop.Body {
+		for s := range nest.All(top) {
+			readsEarly := s.Kind == nest.Load && slices.ContainsFunc(w.postponed, func(p *nest.Stmt) bool { return p.Kind == nest.Store && p.Buffer == s.Buffer })
+			switch {
+			case s.Kind == nest.Break && !inside[s.Target], s.Kind == nest.Store && !w.varies[s.Args[0]], s.Kind == nest.Uniform && (w.varies[s.Args[0]] || w.varies[s.Args[1]]):
+				return false
+			case i > w.lastRisk:
+			case readsEarly, changes(s) && s != top:
+				return false
+			case changes(s):
+				w.postponed = append(w.postponed, s)
+			}
+		}
+	}
+	if len(reductions) > 0 && w.loop.OfScript() { // giving up, as at a poll, would lose the lanes' totals
+		return false
+	}
+	// The last iteration has the value of a live-out only if every iteration sets it.
+	return !slices.ContainsFunc(w.loop.LiveOuts, func(out nest.LiveOut) bool {
+		return !slices.ContainsFunc(w.loop.Body, func(s *nest.Stmt) bool { return s.Dst == out.Flag })
+	})
+}
+
+func (l *lowering) wideLoop(w *wideLoop, lanes int, counter vector.Var, to vector.Value) {
+	b, loop, reductions, outer := l.b, w.loop, w.loop.Reductions(), map[nest.Reg]vector.ElementVar{}
+	for s := range nest.All(loop.Body...) {
+		if l.Registers[s.Dst].Role == nest.Variable {
+			outer[s.Dst] = l.variables[s.Dst]
+		}
+	}
+	b.Block(func(end vector.Label) {
+		limit := to.Plus(float64(1 - lanes))
+		b.JumpUnless(counter.Get().Less(limit), end)
+		for _, s := range reductions {
+			l.variables[s.Dst] = b.ElementVar(l.element(s.Args[1]).Splat(lanes))
+		}
+		b.Repeat(func() vector.Value {
+			i := counter.Get()
+			l.wide, l.lanes = w, lanes
+			l.values[loop.Dst] = l.counting(i, b.Word(1))
+			l.wideIteration(outer)
+			l.wide, l.lanes = nil, 1
+			counter.Set(i.Plus(float64(lanes)))
+			return counter.Get().Less(limit)
+		})
+		for _, s := range reductions {
+			combine := func(x, y vector.Element) vector.Element { return s.Op.Write(l.Type(s.Dst), x, y) }
+			total := l.variables[s.Dst].Get().Reduce(combine)
+			outer[s.Dst].Set(combine(outer[s.Dst].Get(), total))
+		}
+	})
+	for r, v := range outer {
+		l.variables[r] = v
 	}
 }
 
-func (v *vectorLoop) statement(s *nest.Stmt) {
-	in, _ := v.translate(s)
-	in.args = slices.Clone(in.args)
-	values := v.values(s)
-	for i := range in.args {
-		if at := i - (len(in.args) - len(values)); at >= 0 {
-			in.args[i] = v.vector(values[at])
-		} else if int(in.args[i]) < len(v.Registers) {
-			in.args[i] = v.scalar(in.args[i])
+// wideIteration gives the variables that an iteration sets a copy of its own.
+func (l *lowering) wideIteration(outer map[nest.Reg]vector.ElementVar) {
+	b, w := l.b, l.wide
+	if l.polls(w.loop) {
+		l.poll(w.loop.Weight()*fewLanes, w.loop.Exit)
+	}
+	own := map[nest.Reg]bool{}
+	for _, s := range w.loop.Reductions() {
+		own[s.Dst] = true
+	}
+	for s := range nest.All(w.loop.Body...) {
+		if r := s.Dst; l.Registers[r].Role == nest.Variable && !own[r] {
+			first := b.Scalar(l.Type(r), ir.Scalar{})
+			if w.varies[r] {
+				first = first.Splat(l.lanes)
+			}
+			own[r], l.variables[r] = true, b.ElementVar(first)
 		}
 	}
-	in.wide = true
+	w.active, w.left = b.Var(b.Bool(true).Splat(l.lanes)), map[*nest.Stmt]vector.Var{}
+	for i, s := range w.loop.Body {
+		if !slices.Contains(w.postponed, s) {
+			l.wideStatement(s)
+		}
+		if i == w.lastRisk {
+			l.wideBlock(w.postponed)
+		}
+	}
+	for _, out := range w.loop.LiveOuts {
+		for _, r := range append([]nest.Reg{out.Flag}, out.Vars...) {
+			if own[r] {
+				outer[r].Set(lastLane(l.variables[r].Get()))
+			}
+		}
+	}
+}
+
+func lastLane(x vector.Element) vector.Element {
+	return x.Reduce(func(_, high vector.Element) vector.Element { return high })
+}
+
+func (l *lowering) wideBlock(block []*nest.Stmt) {
+	l.b.Block(func(end vector.Label) {
+		for i, s := range block {
+			l.wideStatement(s)
+			if l.wide.isMasked() && i < len(block)-1 && nest.Has([]*nest.Stmt{s}, nest.Break) {
+				l.b.JumpUnless(l.wide.active.Get(), end)
+			}
+		}
+	})
+}
+
+func (l *lowering) wideStatement(s *nest.Stmt) {
+	w := l.wide
 	switch {
+	case w.diverges[s]:
+		w.masks++
+		l.divergent(s)
+		w.masks--
+	case !w.isMasked():
+		l.statement(s)
+	case s.Kind == nest.Break:
+		w.left[s.Target].Set(w.left[s.Target].Get().Or(w.active.Get()))
+		w.active.Set(l.b.Bool(false))
 	case s.Kind == nest.Store:
-	case s.Kind == nest.Combine:
-		in.dst, in.args[0] = v.vectors[s.Dst], v.vectors[s.Dst]
-	case v.affine[s.Dst] || !v.varies[s.Dst]:
-		in.wide, in.dst = false, v.temporary(v.Type(s.Dst), false)
-		v.scalars[s.Dst] = in.dst
+		l.storeWhere(w.active.Get(), l.Buffers[s.Buffer].Type, l.buffers[s.Buffer], l.operand(s.Args[0]), l.element(s.Args[1]))
+	case s.Kind == nest.Load && w.varies[s.Dst]: // the other lanes' positions may lie outside the buffer
+		l.assign(s.Dst, l.load(l.Type(s.Dst), l.buffers[s.Buffer], plain(w.active.Get().Keep(l.value(s.Args[0])))))
 	default:
-		if s.Kind == nest.Load && !v.unitStride[s.Args[0]] {
-			in.action, in.args = loadLanes, append(in.args, v.strides[s.Args[0]])
-		}
-		in.dst = v.temporary(v.Type(s.Dst), true)
-		v.vectors[s.Dst] = in.dst
+		l.statement(s)
 	}
-	v.flat.emit(in)
+}
+
+func (l *lowering) divergent(s *nest.Stmt) {
+	b, w := l.b, l.wide
+	if s.Kind == nest.If {
+		before, holds := w.active.Get(), l.value(s.Args[0])
+		w.active.Set(before.And(holds))
+		b.If(w.active.Get(), func() { l.wideBlock(s.Body) })
+		after := w.active.Get()
+		w.active.Set(before.And(holds.Not()))
+		if len(s.Else) > 0 {
+			b.If(w.active.Get(), func() { l.wideBlock(s.Else) })
+		}
+		if nest.Has([]*nest.Stmt{s}, nest.Break) {
+			before = after.Or(w.active.Get())
+		}
+		w.active.Set(before)
+		return
+	}
+	left := b.Var(b.Bool(false).Splat(l.lanes))
+	w.left[s] = left
+	if s.Kind == nest.Scope {
+		l.wideBlock(s.Body)
+	} else {
+		l.divergentLoop(s)
+	}
+	w.active.Set(w.active.Get().Or(left.Get()))
+}
+
+// divergentLoop goes on until no lane is left in it.
+func (l *lowering) divergentLoop(s *nest.Stmt) {
+	b, w, counter, to := l.b, l.wide, l.b.Var(l.value(s.Args[0])), l.value(s.Args[1])
+	b.Block(func(end vector.Label) {
+		b.Repeat(func() vector.Value {
+			i := counter.Get()
+			if goesOn := i.Less(to); goesOn.Lanes() == 1 {
+				b.JumpUnless(goesOn, end)
+			} else {
+				w.left[s].Set(w.left[s].Get().Or(w.active.Get().And(goesOn.Not())))
+				w.active.Set(w.active.Get().And(goesOn))
+				b.JumpUnless(w.active.Get(), end)
+			}
+			l.values[s.Dst] = plain(i)
+			if l.polls(s) {
+				l.poll(s.Weight()*fewLanes, s.Exit)
+			}
+			l.wideBlock(s.Body)
+			counter.Set(i.Plus(1))
+			return w.active.Get()
+		})
+	})
 }

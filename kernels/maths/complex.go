@@ -3,199 +3,160 @@ package maths
 import (
 	"math"
 
-	"github.com/clrepl/clrepl/kernels/simd"
+	"github.com/clrepl/clrepl/kernels/vector"
 )
 
 // maxWholePower is the largest exponent done by multiplying, which keeps small powers exact.
 const maxWholePower = 100
 
-func timesI(z complex128) complex128 { return complex(-imag(z), real(z)) }
+func pair(re, im Value) Complex { return Complex{Re: re, Im: im} }
 
-func overI(z complex128) complex128 { return complex(imag(z), -real(z)) }
+func swapParts(z Complex) Complex { return pair(z.Im, z.Re) }
 
-func swapParts(z complex128) complex128 { return complex(imag(z), real(z)) }
+func times(z Complex, factor float64) Complex { return z.Scale(z.Re.Const(factor)) }
 
-func scaleParts(z complex128, factor float64) complex128 {
-	return complex(real(z)*factor, imag(z)*factor)
-}
+func over(z Complex, divisor Value) Complex { return pair(z.Re.Div(divisor), z.Im.Div(divisor)) }
 
-func withSigns(z, signs complex128) complex128 {
-	return complex(math.Copysign(real(z), real(signs)), math.Copysign(imag(z), imag(signs)))
-}
+func withSigns(z, signs Complex) Complex { return z.Pair(signs, Value.Copysign) }
 
-func bothFinite(z complex128) bool { return isFinite(real(z)) && isFinite(imag(z)) }
+func zeros(like Complex) Complex { return pair(like.Re.Const(0), like.Im.Const(0)) }
 
-func eitherInf(z complex128) bool { return isInf(real(z)) || isInf(imag(z)) }
+func isZero(z Complex) Value { return z.Re.Is(0).And(z.Im.Is(0)) }
 
-func largerPart(z complex128) float64 { return max(math.Abs(real(z)), math.Abs(imag(z))) }
+// BothFinite, EitherInf and EitherNaN test the parts, in either precision.
+func BothFinite(z Complex) Value { return z.Re.IsFinite().And(z.Im.IsFinite()) }
+
+func EitherInf(z Complex) Value { return z.Re.IsInf().Or(z.Im.IsInf()) }
+
+func EitherNaN(z Complex) Value { return z.Re.IsNaN().Or(z.Im.IsNaN()) }
+
+func largerPart(z Complex) Value { return z.Re.Abs().Maximum(z.Im.Abs()) }
 
 // direction turns infinite parts into 1 and others into 0, keeping their signs.
-func direction(z complex128) complex128 {
-	return withSigns(complex(float64(bit(isInf(real(z)))), float64(bit(isInf(imag(z))))), z)
+func direction(z Complex) Complex {
+	return z.Map(func(x Value) Value { return x.IsInf().Count(x.Type()).Copysign(x) })
 }
 
-func shiftParts(z complex128, exponent int) complex128 {
-	if exponent == 0 {
-		return z
-	}
-	return complex(math.Ldexp(real(z), exponent), math.Ldexp(imag(z), exponent))
+// bySize chooses a constant for a z that is near the top of the range, near its bottom, or neither.
+func bySize(z Complex, large, small, usual float64) Value {
+	size := largerPart(z)
+	return size.Above(0x1p1020).Select(size.Const(large), size.Below(0x1p-1000).Select(size.Const(small), size.Const(usual)))
 }
 
-// moderate splits a finite z into m * 2^exponent, such that products of the size of m are safe.
-func moderate(z complex128) (m complex128, exponent int) {
-	if size := largerPart(z); size > 0x1p200 || size < 0x1p-200 {
-		_, exponent = math.Frexp(size)
-	}
-	return shiftParts(z, -exponent), exponent
+// Join is x + y*i, in either precision. A zero part of y leaves its part of x alone, sign included.
+func Join(x, y Complex) Complex {
+	return pair(y.Im.Is(0).Select(x.Re, x.Re.Sub(y.Im)), y.Re.Is(0).Select(x.Im, x.Im.Add(y.Re)))
 }
 
-func complexMul(x, y complex128) complex128 {
-	return complex(mulParts(real(x), imag(x), real(y), imag(y)))
+// ComplexFMA is x*y + z in either precision, with two fused steps for each part.
+func ComplexFMA(x, y, z Complex) Complex {
+	return pair(x.Re.FMA(y.Re, x.Im.FMS(y.Im, z.Re)), x.Re.FMA(y.Im, x.Im.FMA(y.Re, z.Im)))
+}
+
+func timesConjugate(x, y Complex) Complex {
+	return pair(sumOfProducts(x.Re, y.Re, x.Im, y.Im), sumOfProducts(x.Im, y.Re, x.Re.Neg(), y.Im))
 }
 
 // ComplexDiv is x / y.
-func ComplexDiv(x, y complex128) complex128 {
-	switch {
-	case imag(y) == 0:
-		return complex(real(x)/real(y), imag(x)/real(y))
-	case real(y) == 0:
-		return complex(imag(x)/imag(y), -real(x)/imag(y))
-	case eitherInf(y) && bothFinite(x):
-		return withSigns(0, timesConjugate(x, direction(y)))
-	case eitherInf(x) && bothFinite(y):
-		return scaleParts(timesConjugate(direction(x), y), math.Inf(1))
+func ComplexDiv(x, y Complex) Complex {
+	// Up to this size and down to its inverse, products keep all their digits. Its square brings any other size there.
+	const most = 0x1p350
+	isReal, isImaginary := y.Im.Is(0), y.Re.Is(0)
+	quotient := func(x, y Complex) Complex {
+		product := timesConjugate(x, y).Where(isImaginary, x.OverI()).Where(isReal, x)
+		return over(product, isReal.Select(y.Re, isImaginary.Select(y.Im, sumOfProducts(y.Re, y.Re, y.Im, y.Im))))
 	}
-	x, up := moderate(x)
-	y, down := moderate(y)
-	product, norm := timesConjugate(x, y), sumOfProducts(real(y), real(y), imag(y), imag(y))
-	return shiftParts(complex(real(product)/norm, imag(product)/norm), up-down)
-}
-
-func timesConjugate(x, y complex128) complex128 {
-	a, b, c, d := real(x), imag(x), real(y), imag(y)
-	return complex(sumOfProducts(a, c, b, d), sumOfProducts(b, c, -a, d))
+	isModerate := func(z Complex) Value { return largerPart(z).AtMost(most).And(largerPart(z).AtLeast(1 / most)) }
+	return quotient(x, y).Except(isModerate(x).Or(isZero(x)).And(isModerate(y)).Or(isReal).Or(isImaginary).Not(), func() Complex {
+		scale := func(z Complex) Value {
+			return isModerate(z).Select(z.Re.Const(1), largerPart(z).Above(1).Select(z.Re.Const(1/most/most), z.Re.Const(most*most)))
+		}
+		up, down := scale(x), scale(y)
+		moderate := quotient(x.Scale(up), y.Scale(down))
+		result := over(moderate, up).Scale(down).Where(up.Equal(down), moderate)
+		result = result.Where(EitherInf(x).And(BothFinite(y)), times(timesConjugate(direction(x), y), math.Inf(1)))
+		return result.Where(EitherInf(y).And(BothFinite(x)), withSigns(zeros(x), timesConjugate(x, direction(y))))
+	})
 }
 
 // ComplexRecip is 1 / z. A part that underflows keeps its sign, which decides the side of a cut.
-func ComplexRecip(z complex128) complex128 {
-	if real(z) == 0 || imag(z) == 0 {
-		return ComplexDiv(1, z)
-	}
-	return withSigns(ComplexDiv(1, z), conjugate(z))
+func ComplexRecip(z Complex) Complex {
+	w := ComplexDiv(pair(z.Re.Const(1), z.Re.Const(0)), z)
+	return withSigns(w, z.Conj()).Where(z.Re.Is(0).Or(z.Im.Is(0)), w)
 }
 
-// ComplexAbs is the magnitude of z.
-func ComplexAbs(z complex128) float64 { return simd.HypotOf(real(z), imag(z)) }
+// ComplexAbs is the magnitude of z, in either precision.
+func ComplexAbs(z Complex) Value { return Hypot(z.Re, z.Im) }
 
-// ComplexAngle is the angle of z.
-func ComplexAngle(z complex128) float64 { return Atan2(imag(z), real(z)) }
+// ComplexAngle is the angle of z, in either precision.
+func ComplexAngle(z Complex) Value { return Atan2(z.Im, z.Re) }
 
 // ComplexSign is z over its magnitude, and 0 for 0.
-func ComplexSign(z complex128) complex128 {
-	switch {
-	case z == 0:
-		return 0
-	case math.IsNaN(real(z)) || math.IsNaN(imag(z)):
-		return complex(math.NaN(), math.NaN())
-	case eitherInf(z):
-		z = direction(z)
-	}
-	z, _ = moderate(z)
-	size := ComplexAbs(z)
-	return complex(real(z)/size, imag(z)/size)
+func ComplexSign(z Complex) Complex {
+	w := z.Where(EitherInf(z), direction(z))
+	w = w.Scale(bySize(w, 0x1p-2, 0x1p108, 1))
+	return over(w, ComplexAbs(w)).Where(EitherNaN(z), z.Map(nan)).Where(isZero(z), zeros(z))
 }
 
 // ComplexSqrt is the principal square root.
-func ComplexSqrt(z complex128) complex128 {
-	x, y := real(z), imag(z)
-	switch {
-	case z == 0:
-		return complex(0, y)
-	case isInf(y):
-		return complex(math.Inf(1), y)
-	}
-	before, after := 1.0, 1.0
-	if size := largerPart(z); size > 0x1p1020 {
-		before, after = 0x1p-2, 2
-	} else if size < 0x1p-1000 {
-		before, after = 0x1p108, 0x1p-54
-	}
-	large := math.Sqrt((math.Abs(x*before)+simd.HypotOf(x*before, y*before))/2) * after
-	small := math.Abs(y) / (2 * large)
-	if x < 0 {
-		return complex(small, math.Copysign(large, y))
-	}
-	return complex(large, math.Copysign(small, y))
+func ComplexSqrt(z Complex) Complex {
+	x, y, w := z.Re, z.Im, z.Scale(bySize(z, 0x1p-2, 0x1p108, 1))
+	large := w.Re.Abs().Add(ComplexAbs(w)).Times(0.5).Sqrt().Mul(bySize(z, 2, 0x1p-54, 1))
+	small := y.Abs().Div(large.Add(large))
+	root := pair(large, small).Where(x.Below(0), pair(small, large))
+	return pair(root.Re, root.Im.Copysign(y)).Where(isZero(z).Or(y.IsInf()), pair(y.Abs(), y))
 }
 
 // ComplexCbrt is the principal cube root.
-func ComplexCbrt(z complex128) complex128 {
-	if imag(z) == 0 && real(z) >= 0 {
-		return complex(math.Cbrt(math.Abs(real(z))), imag(z))
-	}
-	before, after := 1.0, 1.0
-	if size := largerPart(z); size > 0x1p1020 {
-		before, after = 0x1p-3, 2
-	} else if size < 0x1p-1000 {
-		before, after = 0x1p108, 0x1p-36
-	}
-	size := math.Cbrt(ComplexAbs(scaleParts(z, before))) * after
+func ComplexCbrt(z Complex) Complex {
+	size := Cbrt(ComplexAbs(z.Scale(bySize(z, 0x1p-3, 0x1p108, 1)))).Mul(bySize(z, 2, 0x1p-36, 1))
 	angle := ComplexAngle(z)
-	switch {
-	case angle == 0 && isInf(size):
-		return complex(size, angle)
-	case math.Abs(angle) < tiny: // the angle may have underflowed where the result does not
-		return complex(size, imag(z)/(3*size*size))
-	}
-	return scaleParts(turn(angle/3), size)
+	root := Expj(angle.Div(angle.Const(3))).Scale(size)
+	// The angle may have underflowed where the result does not.
+	root = root.Where(angle.Abs().Below(1/huge(angle)), pair(size, z.Im.Div(size.Times(3).Mul(size))))
+	return root.Where(angle.Is(0).And(size.IsInf()), pair(size, angle)).Where(z.Im.Is(0).And(z.Re.AtLeast(0)), pair(size, z.Im))
 }
 
-// ComplexPow is the principal value of x to the power y.
-func ComplexPow(x, y complex128) complex128 {
-	if imag(y) != 0 {
-		if x == 0 && real(y) > 0 {
-			return 0
-		}
-		return ComplexExp(complexMul(y, ComplexLog(x)))
-	}
-	n := real(y)
-	switch {
-	case n == 0:
-		return 1
-	case n == 1:
-		return x
-	case n == 0.5:
-		return ComplexSqrt(x)
-	case imag(x) == 0 && (real(x) >= 0 || n == math.Trunc(n)):
-		return complex(simd.PowOf(real(x), n), 0)
-	case n == math.Trunc(n) && math.Abs(n) <= maxWholePower:
-		power := wholePower(x, int(math.Abs(n)))
-		if bothFinite(power) && largerPart(power) >= smallestNormal {
-			if n < 0 {
-				return ComplexRecip(power)
-			}
-			return power
-		}
-	}
-	return ComplexExp(scaleParts(ComplexLog(x), n))
+// ComplexPow is the principal value of x to the power y, in either precision. A square has the bits of a product.
+func ComplexPow(x, y Complex) Complex {
+	isSquare := y.Re.Is(2).And(y.Im.Is(0))
+	return x.Mul(x).Splat(y.Lanes()).Unless(isSquare.Not(), func() Complex {
+		return Narrowed(x, widePow(Widened(x), Widened(y)))
+	})
 }
 
-func wholePower(x complex128, n int) complex128 {
-	power := x
-	for n--; n > 0; n /= 2 {
-		if n%2 == 1 {
-			power = complexMul(power, x)
-		}
-		x = complexMul(x, x)
-	}
-	return power
+// Widened gives the parts as F64, and Narrowed in the precision of like.
+func Widened(z Complex) Complex { return z.Map(func(x Value) Value { return x.To(vector.F64) }) }
+
+func Narrowed(like, z Complex) Complex {
+	return z.Map(func(x Value) Value { return x.To(like.Re.Type()) })
 }
 
-// turn is exp(i*angle).
-func turn(angle float64) complex128 { return complex(simd.CosOf(angle), simd.SinOf(angle)) }
+func widePow(x, y Complex) Complex {
+	n, isReal, lanes := y.Re, y.Im.Is(0), max(x.Lanes(), y.Lanes())
+	isRoot, onAxis := isReal.And(n.Is(0.5)), isReal.And(x.Im.Is(0)).And(x.Re.AtLeast(0).Or(isWhole(n)))
+	multiplies := isReal.And(isWhole(n)).And(n.Abs().AtMost(maxWholePower))
+	power := x.Splat(lanes).Unless(multiplies, func() Complex { return wholePower(x.Splat(lanes), multiplies.Keep(n.Abs())) })
+	multiplies = multiplies.And(BothFinite(power)).And(largerPart(power).AtLeast(smallestNormal(n)))
+	power = power.Unless(multiplies.And(n.Below(0)), func() Complex { return ComplexRecip(power) })
+	power = power.Unless(multiplies.Or(onAxis).Or(isRoot).Not(), func() Complex {
+		log := ComplexLog(x)
+		return ComplexExp(y.Mul(log).Where(isReal, log.Scale(n))).Where(isZero(x).And(n.Above(0)).And(isReal.Not()), zeros(x))
+	})
+	power = power.Unless(onAxis, func() Complex { return pair(Pow(x.Re, n), n.Const(0)) })
+	power = power.Unless(isRoot, func() Complex { return ComplexSqrt(x) })
+	return power.Where(isReal.And(n.Is(1)), x).Where(isZero(y), pair(n.Const(1), n.Const(0)))
+}
 
-// Times is a * b with each product rounded. Go's own * fuses them with the sums on arm64, where
-// z * conj(z) would then not be real.
-func Times(a, b complex128) complex128 {
-	return complex(float64(real(a)*real(b))-float64(imag(a)*imag(b)), float64(real(a)*imag(b))+float64(imag(a)*real(b)))
+// wholePower takes an n from 1 on.
+func wholePower(x Complex, n Value) Complex {
+	b := n.Builder()
+	power, base, left := b.ElementVar(x), b.ElementVar(x), b.Var(n.Plus(-1))
+	b.While(func() Value { return left.Get().Above(0) }, func() {
+		odd := left.Get().Above(0).And(isOdd(left.Get()))
+		power.Set(power.Get().Where(odd, power.Get().Mul(base.Get())))
+		base.Set(base.Get().Mul(base.Get()))
+		left.Set(left.Get().Sub(odd.Count(n.Type())).Times(0.5))
+	})
+	return power.Get()
 }

@@ -1,92 +1,65 @@
 package maths
 
-import (
-	"math"
-
-	"github.com/clrepl/clrepl/kernels/simd"
-)
+// hyperbolics gives sinh(z) or cosh(z).
+func hyperbolics(z Complex, isSine bool) Complex {
+	x, y := z.Re, z.Im
+	unit, sign := Expj(y), x.Const(1).TimesSignOf(x)
+	sinh, cosh := sinhCosh(x)
+	factors, signs, onAxis := pair(cosh, sinh), pair(x.Const(1), sign), pair(cosh, y.Mul(sign))
+	undefined := pair(inf(x), nan(y)).Where(x.Is(0), pair(nan(x), y.Const(0)))
+	if isSine {
+		factors, signs, onAxis, undefined = swapParts(factors), swapParts(signs), pair(sinh, y), pair(x, nan(y))
+	}
+	return unit.Pair(factors, Value.Mul).Except(x.Abs().Above(expLimit).Or(y.IsFinite().Not()), func() Complex {
+		w := timesFourth(unit.Pair(signs, Value.Mul), Exp(x.Abs().Times(0.25)), 0.5)
+		return w.Where(y.IsFinite().Not().And(x.Is(0).Or(x.IsInf())), undefined)
+	}).Where(y.Is(0), onAxis)
+}
 
 // ComplexSinh is the hyperbolic sine.
-func ComplexSinh(z complex128) complex128 {
-	x, y := real(z), imag(z)
-	switch {
-	case y == 0:
-		return complex(Sinh(x), y)
-	case !isFinite(y) && (x == 0 || isInf(x)):
-		return complex(x, math.NaN())
-	}
-	unit := turn(y)
-	if math.Abs(x) > oneSided {
-		return timesExp(complex(real(unit)*math.Copysign(1, x), imag(unit)), math.Abs(x), 0.5)
-	}
-	return complex(Sinh(x)*real(unit), Cosh(x)*imag(unit))
-}
+func ComplexSinh(z Complex) Complex { return hyperbolics(z, true) }
 
 // ComplexCosh is the hyperbolic cosine.
-func ComplexCosh(z complex128) complex128 {
-	x, y := real(z), imag(z)
-	switch {
-	case y == 0:
-		return complex(Cosh(x), y*math.Copysign(1, x))
-	case !isFinite(y) && x == 0:
-		return complex(math.NaN(), 0)
-	case !isFinite(y) && isInf(x):
-		return complex(math.Inf(1), math.NaN())
-	}
-	unit := turn(y)
-	if math.Abs(x) > oneSided {
-		return timesExp(complex(real(unit), imag(unit)*math.Copysign(1, x)), math.Abs(x), 0.5)
-	}
-	return complex(Cosh(x)*real(unit), Sinh(x)*imag(unit))
+func ComplexCosh(z Complex) Complex { return hyperbolics(z, false) }
+
+// ComplexTanh is the hyperbolic tangent. Its denominator is a sum of squares, so nothing cancels.
+func ComplexTanh(z Complex) Complex {
+	x, y := z.Re, z.Im
+	unit := Expj(y)
+	sinh, cosh := sinhCosh(x)
+	w := over(pair(sinh.Mul(cosh), unit.Re.Mul(unit.Im)), sinh.FMA(sinh, unit.Re.Mul(unit.Re)))
+	w = w.Except(x.Abs().Above(oneSided).And(y.IsFinite().Or(x.IsInf())), func() Complex {
+		return pair(x.Const(1).TimesSignOf(x), y.IsFinite().Keep(unit.Re.Times(4).Mul(unit.Im).Mul(Exp(x.Abs().Times(-2)))))
+	})
+	return pair(x.Is(0).Select(x, w.Re), y.Is(0).Select(y, w.Im))
 }
 
-// ComplexTanh is the hyperbolic tangent, by Kahan's formula.
-func ComplexTanh(z complex128) complex128 {
-	x, y := real(z), imag(z)
-	switch {
-	case y == 0:
-		return complex(simd.TanhOf(x), y)
-	case x == 0:
-		return complex(x, simd.TanOf(y))
-	case isInf(x) && !isFinite(y):
-		return complex(math.Copysign(1, x), 0)
-	case math.Abs(x) > oneSided && isFinite(y):
-		unit := turn(y)
-		return complex(math.Copysign(1, x), 4*real(unit)*imag(unit)*simd.ExpOf(-2*math.Abs(x)))
-	}
-	t, s := simd.TanOf(y), Sinh(x)
-	secant2 := 1 + t*t
-	divisor := 1 + secant2*s*s
-	return complex(secant2*math.Sqrt(1+s*s)*s/divisor, t/divisor)
-}
+// farSech is 1 / cosh(z) where exp(-|x|) is lost beside exp(|x|).
+func farSech(z Complex) Complex { return Expj(z.Im.Neg().TimesSignOf(z.Re)).Scale(Sech(z.Re)) }
 
 // ComplexSech is 1 / cosh(z).
-func ComplexSech(z complex128) complex128 {
-	if x := real(z); math.Abs(x) > oneSided {
-		return scaleParts(turn(-imag(z)*math.Copysign(1, x)), Sech(x))
-	}
-	return ComplexRecip(ComplexCosh(z))
+func ComplexSech(z Complex) Complex {
+	return ComplexRecip(ComplexCosh(z)).Except(z.Re.Abs().Above(oneSided), func() Complex { return farSech(z) })
 }
 
 // ComplexCsch is 1 / sinh(z).
-func ComplexCsch(z complex128) complex128 {
-	if x := real(z); math.Abs(x) > oneSided {
-		return scaleParts(ComplexSech(z), math.Copysign(1, x))
-	}
-	return ComplexRecip(ComplexSinh(z))
+func ComplexCsch(z Complex) Complex {
+	return ComplexRecip(ComplexSinh(z)).Except(z.Re.Abs().Above(oneSided), func() Complex {
+		return farSech(z).Scale(z.Re.Const(1).TimesSignOf(z.Re))
+	})
 }
 
 // ComplexSin is the sine.
-func ComplexSin(z complex128) complex128 { return overI(ComplexSinh(timesI(z))) }
+func ComplexSin(z Complex) Complex { return ComplexSinh(z.TimesI()).OverI() }
 
 // ComplexCos is the cosine.
-func ComplexCos(z complex128) complex128 { return ComplexCosh(timesI(z)) }
+func ComplexCos(z Complex) Complex { return ComplexCosh(z.TimesI()) }
 
 // ComplexTan is the tangent.
-func ComplexTan(z complex128) complex128 { return overI(ComplexTanh(timesI(z))) }
+func ComplexTan(z Complex) Complex { return ComplexTanh(z.TimesI()).OverI() }
 
 // ComplexSec is 1 / cos(z).
-func ComplexSec(z complex128) complex128 { return ComplexSech(timesI(z)) }
+func ComplexSec(z Complex) Complex { return ComplexSech(z.TimesI()) }
 
 // ComplexCsc is 1 / sin(z).
-func ComplexCsc(z complex128) complex128 { return timesI(ComplexCsch(timesI(z))) }
+func ComplexCsc(z Complex) Complex { return ComplexCsch(z.TimesI()).TimesI() }

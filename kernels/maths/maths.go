@@ -1,74 +1,141 @@
-// Package maths is the Go side of the operation table, where package simd has no routine: scalar
-// functions on float64 and complex128 that stay accurate over their whole range, and loops over slices.
+// Package maths is the processor's functions of real, complex and whole numbers, in the form of package vector. Each is
+// written once, for any number of lanes and for every instruction set, and gives the same bits on all of them. A lane's
+// result never depends on its neighbours.
 //
-// A loop fills dst from sources at least as long, and dst may be the very memory of a source of
-// its type. Loops named for Pairs see a complex slice as its interleaved parts. Complex functions
-// follow C99 Annex G, as their OpenCL forms in kernels/clgen/math do. Nothing here allocates.
-//
-// Go may fuse a product into a sum; where that would change a promised result, a conversion stops it.
+// Real functions take F32 or F64 and complex ones F64, unless they say otherwise. The complex ones follow C99 Annex G,
+// as their OpenCL forms in kernels/clgen/math do. docs/accuracy.md has the bounds.
 package maths
 
-import "math"
+import (
+	"math"
 
-// Float is a real element type.
-type Float interface{ float32 | float64 }
-
-const (
-	smallestNormal = 0x1p-1022
-	// expLimit is a little short of where exp overflows.
-	expLimit = 709
-	// ln2Low is what rounding leaves out of ln 2.
-	ln2Low  = math.Ln2 - 0x1.62e42fefa39efp-1
-	ln10Low = math.Ln10 - 0x1.26bb1bbb55516p+1
+	"github.com/clrepl/clrepl/kernels/vector"
 )
 
-func bit(holds bool) uint8 {
-	if holds {
-		return 1
+// Value is lanes of real or whole numbers, and Complex a pair of them.
+type (
+	Value   = vector.Value
+	Complex = vector.Element
+)
+
+// What rounding to float64 leaves out of each constant.
+const (
+	ln2Low       = math.Ln2 - 0x1.62e42fefa39efp-1
+	ln10Low      = math.Ln10 - 0x1.26bb1bbb55516p+1
+	log2ELow     = math.Log2E - 0x1.71547652b82fep+0
+	log10ELow    = math.Log10E - 0x1.bcb7b1526e50ep-2
+	log10Of2Low  = math.Ln2*math.Log10E - 0x1.34413509f79ffp-2
+	halfPiLow    = math.Pi/2 - 0x1.921fb54442d18p0
+	twoThirdsLow = 2.0/3 - 0x1.5555555555555p-1
+)
+
+// pick chooses by the precision of x.
+func pick[T int | float64](x Value, single, double T) T {
+	if x.Type() == vector.F32 {
+		return single
 	}
-	return 0
+	return double
 }
 
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+func fractionBits(x Value) int { return pick(x, 23, 52) }
 
-func isInf(x float64) bool { return math.Abs(x) > math.MaxFloat64 }
+func exponentBias(x Value) int { return pick(x, 127, 1023) }
 
-// twoSum gives a + b and its rounding error.
-func twoSum(a, b float64) (sum, low float64) {
-	sum = a + b
-	fromB := sum - a
-	return sum, (a - (sum - fromB)) + (b - fromB)
+func smallestNormal(x Value) float64 { return pick(x, 0x1p-126, 0x1p-1022) }
+
+// rounder is so large that adding it rounds a number to a whole one, which the sum's low bits then hold.
+func rounder(x Value) float64 { return pick(x, 0x1.8p23, 0x1.8p52) }
+
+// Beside a number above huge, 1 is lost; beside 1, so is a number below its inverse.
+func huge(x Value) float64 { return pick(x, 0x1p25, 0x1p54) }
+
+func inf(like Value) Value { return like.Const(math.Inf(1)) }
+
+func nan(like Value) Value { return like.Const(math.NaN()) }
+
+// powerOfTwo takes a whole number plus the rounder. The result must be a normal number.
+func powerOfTwo(rounded Value) Value {
+	return rounded.Bits().Shl(fractionBits(rounded)).Add(rounded.Const(1).Bits()).As(rounded.Type())
 }
 
-// twoProduct gives a * b and its rounding error.
-func twoProduct(a, b float64) (product, low float64) {
-	product = float64(a * b)
-	return product, math.FMA(a, b, -product)
+// split gives a constant, which is high + low, as two numbers in the precision of x. The first has so many of its last bits cleared.
+func split(x Value, high, low float64, cleared int) (first, second Value) {
+	t := x.Type()
+	kept := t.Lane(high) >> cleared << cleared
+	return x.Pattern(kept), x.Const(high - t.Float(kept) + low)
+}
+
+// polynomial takes the lowest power first. A long one is done as its even and its odd powers, which need not wait for each other.
+func polynomial(x Value, terms ...float64) Value {
+	const longestChain = 8
+	if len(terms) > longestChain {
+		even, odd := alternate(terms[2:])
+		square := x.Mul(x)
+		return polynomial(square, odd...).FMA(x, polynomial(square, even...)).FMA(x, x.Const(terms[1])).FMA(x, x.Const(terms[0]))
+	}
+	sum := x.Const(terms[len(terms)-1])
+	for i := len(terms) - 2; i >= 0; i-- {
+		sum = sum.FMA(x, x.Const(terms[i]))
+	}
+	return sum
+}
+
+func alternate(terms []float64) (even, odd []float64) {
+	for i, term := range terms {
+		if i%2 == 0 {
+			even = append(even, term)
+		} else {
+			odd = append(odd, term)
+		}
+	}
+	return even, odd
+}
+
+// oddSeries is r + r*x*P(x), for x = r*r.
+func oddSeries(r, x Value, terms []float64) Value { return polynomial(x, terms...).Mul(x).FMA(r, r) }
+
+// InDouble computes a function of F32 in F64.
+func InDouble(f func(Value) Value) func(Value) Value {
+	return func(x Value) Value { return f(x.To(vector.F64)).To(x.Type()) }
+}
+
+// wide is a number held as the sum of a float and a much smaller one.
+type wide struct{ high, low Value }
+
+// orderedSum needs a to be the larger, or 0.
+func orderedSum(a, b Value) wide {
+	sum := a.Add(b)
+	return wide{sum, b.Sub(sum.Sub(a))}
+}
+
+func exactSum(a, b Value) wide {
+	sum := a.Add(b)
+	fromB := sum.Sub(a)
+	return wide{sum, a.Sub(sum.Sub(fromB)).Add(b.Sub(fromB))}
+}
+
+func exactProduct(a, b Value) wide {
+	product := a.Mul(b)
+	return wide{product, a.FMA(b, product.Neg())}
+}
+
+func (w wide) times(y Value) wide {
+	product := exactProduct(w.high, y)
+	return wide{product.high, w.low.FMA(y, product.low)}
 }
 
 // sumOfProducts is a*b + c*d, accurate even where they cancel.
-func sumOfProducts(a, b, c, d float64) float64 {
-	product, low := twoProduct(c, d)
-	sum := math.FMA(a, b, product)
-	if low == 0 {
-		return sum // with the sign of a zero
-	}
-	return sum + low
+func sumOfProducts(a, b, c, d Value) Value {
+	product := c.Mul(d)
+	return a.FMA(b, product).Sub(c.FMS(d, product)) // taking away an exact +0 keeps the sign of a zero
 }
 
 // squaresPlus is x*x + y*y + c, accurate even where they cancel.
-func squaresPlus(x, y, c float64) float64 {
-	xx, xxLow := twoProduct(x, x)
-	yy, yyLow := twoProduct(y, y)
-	sum, firstLow := twoSum(xx, c)
-	sum, secondLow := twoSum(sum, yy)
-	lows, thirdLow := twoSum(xxLow, yyLow)
-	lows, fourthLow := twoSum(lows, firstLow)
-	return (sum + lows) + (secondLow + thirdLow + fourthLow)
-}
-
-// wideTimes multiplies two sums.
-func wideTimes(x, xLow, y, yLow float64) (high, low float64) {
-	high, low = twoProduct(x, y)
-	return high, low + (x*yLow + xLow*y)
+func squaresPlus(x, y, c Value) Value {
+	xx, yy := exactProduct(x, x), exactProduct(y, y)
+	first := exactSum(xx.high, c)
+	second := exactSum(first.high, yy.high)
+	third := exactSum(xx.low, yy.low)
+	fourth := exactSum(third.high, first.low)
+	return second.high.Add(fourth.high).Add(second.low.Add(third.low).Add(fourth.low))
 }

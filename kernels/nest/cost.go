@@ -9,11 +9,13 @@ const (
 	interpretedStep               = 25
 	hostLaunch, hostEntry         = 700, 4000
 	deviceLaunch, deviceWait      = 7000, 20000
-	threadStart, threadsFrom      = 20000, 1 << 16 // the second in elements
+	threadStart                   = 4000
 	barrier                       = 60
 	hostByte, busByte, deviceByte = 0.1, 0.12, 0.001
 	// narrowStep is the mean length of slices below which a loop is mostly scalar, and may move to the processor.
 	narrowStep = 64
+	// TypicalThreads is what a host is taken to have.
+	TypicalThreads = 4
 	// MostMoved bounds the bytes that are copied to the host, outside the budget for arrays.
 	MostMoved = 1 << 30
 	// A driver's compiler takes emptyBuild for any kernel, and statementBuild more for each statement of the nest.
@@ -46,16 +48,29 @@ func sumOverInner(loop *Stmt, time func(*Stmt) float64) (total float64) {
 	return total
 }
 
-// processorTime is the time of a compiled loop on one thread.
-func (p *planner) processorTime(loop *Stmt) float64 {
-	r := rates{0.3, 30, 0.4}
+// plannedThreads is the same on every host without a device, since the route decides the last bits of the results.
+func (p *planner) plannedThreads() float64 {
+	if p.Kernels {
+		return float64(p.Threads)
+	}
+	return TypicalThreads
+}
+
+// shared is the time of work that the cores share if it is long enough.
+func (p *planner) shared(time float64) float64 { return min(time, threadStart+time/p.plannedThreads()) }
+
+// processorTime is the time of a compiled loop on one thread, or with the long loops inside it split.
+func (p *planner) processorTime(loop *Stmt, splits bool) float64 {
+	r := rates{0.3, 10, 0.4}
 	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || p.nest.TimeLoop != nil {
-		r = rates{0.06, 3, 0.15}
+		r = rates{0.06, 2, 0.15}
 	}
-	if loop == p.nest.TimeLoop { // each operation is a call for a block of elements
-		r.plain += 10 / min(p.Trips(p.nest.Root), 512)
-	}
-	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+sumOverInner(loop, p.processorTime))
+	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+sumOverInner(loop, func(inner *Stmt) float64 {
+		if splits && inner.summary.canSplit {
+			return p.shared(p.processorTime(inner, false))
+		}
+		return p.processorTime(inner, splits)
+	}))
 }
 
 // interpreterTime is the time of a loop that runs step by step. A loop inside it may still be compiled by itself.
@@ -107,8 +122,8 @@ func (p *planner) arrayOperationTime(loop *Stmt) float64 {
 	if loop.Product {
 		total /= p.productGain(loop)
 	}
-	if !p.GPU && total > threadsFrom*p.sweepRates().memory {
-		total = threadStart/4 + total/float64(p.Threads)
+	if !p.GPU {
+		total = p.shared(total)
 	}
 	return total
 }
@@ -135,7 +150,7 @@ func (p *planner) sweepRates() rates {
 	if p.GPU {
 		return rates{0.012 / float64(p.Units), 0.3 / float64(p.Units), 0.25 / float64(p.Units)}
 	}
-	return rates{0.2, 3, 0.25}
+	return rates{0.06, 2, 0.2}
 }
 
 // unlessTooLong gives the time of an iteration that cannot be paused, or infinity to rule out its plan.

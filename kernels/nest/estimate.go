@@ -14,7 +14,7 @@ type summary struct {
 	number int
 	// Operations on registers, those of them that are approximated functions, and loads and stores.
 	plain, slow, memory float64
-	reduces             bool
+	reduces, canSplit   bool
 	calls               []child // its Call statements
 	children            []child
 	// collapsible is the inner loop, if the two can be collapsed into one loop over all pairs of their counters.
@@ -48,6 +48,7 @@ func (n *Nest) summarize() {
 
 func (n *Nest) summarizeLoop(loop *Stmt) {
 	loop.summary = &summary{number: n.loops, reduces: len(loop.Reductions()) > 0}
+	loop.summary.canSplit = n.canSplit(loop)
 	n.loops++
 	n.count(loop.summary, loop.Body, 1)
 	if last := len(loop.Body) - 1; last >= 0 && loop.Parallel() && n.canCollapse(loop, loop.Body[:last], loop.Body[last]) {

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/machine"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -153,9 +154,13 @@ type Nest struct {
 	// Speculative is set if the caller takes some exit as Abandoned.
 	Speculative bool
 
+	// MayRace is set if even the Independent loops must run in order, as the nest is there to find out whether they are.
+	MayRace bool
+
 	// Recursion is set if the nest is a function that calls itself. Only a processor runs that.
 	Recursion *Recursion
 
+	evaluating   machine.Frame
 	lastSchedule Schedule
 	loops        int
 	sizing       []*Stmt // the loops, and the statements that their bounds and the scratch sizes depend on
@@ -236,14 +241,6 @@ func (f Frame) Int(r Reg) int64 { return int64(f[r][0]) }
 // SetInt writes an I64.
 func (f Frame) SetInt(r Reg, x int64) { f[r] = ir.Scalar{uint64(x)} }
 
-// Function is what an Apply, a Convert or a Combine computes.
-func (n *Nest) Function(s *Stmt) ops.Block {
-	if s.Kind == Convert {
-		return ops.Converter(n.Type(s.Args[0]), n.Type(s.Dst))
-	}
-	return s.Op.Block(n.WorkingType(s))
-}
-
 // Evaluate runs a statement that needs nothing but registers.
 func (n *Nest) Evaluate(s *Stmt, f Frame) {
 	switch s.Kind {
@@ -254,12 +251,14 @@ func (n *Nest) Evaluate(s *Stmt, f Frame) {
 		if f[s.Args[0]][0] < f[s.Args[1]][0] {
 			f.SetInt(s.Dst, 1)
 		}
+	case Convert:
+		f[s.Dst] = ops.Convert(n.Type(s.Args[0]), n.Type(s.Dst), f[s.Args[0]])
 	default:
-		var args [3][]byte
+		var args [3]ir.Scalar
 		for i, arg := range s.Args {
-			args[i] = f[arg].Bytes(n.Type(arg))
+			args[i] = f[arg]
 		}
-		n.Function(s)(f[s.Dst].Bytes(n.Type(s.Dst)), args[0], args[1], args[2])
+		f[s.Dst] = s.Op.Evaluate(&n.evaluating, n.WorkingType(s), &args)
 	}
 }
 

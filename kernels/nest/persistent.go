@@ -28,7 +28,7 @@ type persistentPlanner struct {
 }
 
 func (p *planner) canPersist() bool {
-	return p.Resident > 1 && !p.DeclaredParallel && p.nest.TimeLoop == nil && !p.nest.hasAtomics()
+	return p.Resident > 1 && !p.DeclaredParallel && p.nest.TimeLoop == nil && !p.nest.HasAtomics()
 }
 
 // persistent gives the best such plan, or nil if none can take less than a time.

@@ -157,15 +157,16 @@ func TestRoutes(t *testing.T) {
 		{"host: very short", horner, sizes{"n": 10}, arrays(host, 80, 0), "step by step"},
 		{"host: worth threads", rowSums, sizes{"rows": 1000, "columns": 1000}, arrays(host, 8e6, 8e3), "processor x8, on copies"},
 		{"host: not worth threads", rowSums, sizes{"rows": 100, "columns": 100}, arrays(host, 8e4, 800), "processor x1"},
-		{"host: no more threads than iterations", rowSums, sizes{"rows": 3, "columns": 1e5}, with(arrays(host, 24e5, 24), insist), "processor x3, on copies"},
+		{"host: few iterations leave the threads to the loop inside", rowSums, sizes{"rows": 3, "columns": 1e5}, with(arrays(host, 24e5, 24), insist), "processor x1"},
 		{"host: threads do not repay the copy", gather, sizes{"n": 1e6}, arrays(host, 1e8, 8e7), "processor x1"},
-		{"host: each thread copies a few bins", histogram, sizes{"n": 1e7}, with(arrays(host, 8e7, 800), parallel), "processor x8, on copies"},
-		{"host: too many bins to copy", histogram, sizes{"n": 1e7}, with(arrays(host, 112e6, 32e6), parallel), "processor x1"},
+		{"host: each thread copies a few bins", histogram, sizes{"n": 1e7}, with(arrays(host, 8e7, 800), parallel), "processor x16, on copies"},
+		{"host: many bins are copied once", histogram, sizes{"n": 1e7}, with(arrays(host, 112e6, 32e6), parallel), "processor x2, on copies"},
+		{"host: too many bins to copy", histogram, sizes{"n": 1e7}, with(arrays(host, 208e6, 128e6), parallel), "processor x1"},
 		{"a driver for processors is passed over", rowSums, sizes{"rows": 1000, "columns": 1000}, arrays(driver, 8e6, 8e3), "processor x8, on copies"},
 		{"unless the caller insists", rowSums, sizes{"rows": 1000, "columns": 1000}, with(arrays(driver, 8e6, 8e3), insist), "64 groups of 1, i by items, on copies"},
 
 		{"parallel for", histogram, sizes{"n": 1e7}, with(arrays(gpu, 8e7, 800), parallel), "1056 groups of 256, i by items, one each, on copies"},
-		{"parallel for without 64-bit atomics", histogram, sizes{"n": 1e7}, with(arrays(small, 8e7, 800), parallel), "processor x8, on copies"},
+		{"parallel for without 64-bit atomics", histogram, sizes{"n": 1e7}, with(arrays(small, 8e7, 800), parallel), "processor x16, on copies"},
 		{"parallel for on integers needs no f64", table, sizes{"rows": 1000, "columns": 1000}, with(arrays(small, 8e6, 8e6), parallel), "128 groups of 256, i*j by items, one each, on copies"},
 	} {
 		if got := describe(c.nest, c.sizes.Plan(c.nest, c.situation)); got != c.want {

@@ -54,7 +54,7 @@ func (p *planner) fastest(root *Stmt) *Plan {
 	// A driver for processors takes a second to make code that is no faster than the host's own.
 	onDevice := p.Kernels && (p.GPU || p.Insist) && (p.Doubles || (p.GPU && p.nest.TimeLoop != nil && !p.nest.needsDoubles()))
 	if p.DeclaredParallel {
-		onDevice = p.Kernels && (p.Doubles || (p.GPU && !p.nest.needsDoubles())) && (p.Atomics || !p.nest.hasAtomics())
+		onDevice = p.Kernels && (p.Doubles || (p.GPU && !p.nest.needsDoubles())) && (p.Atomics || !p.nest.HasAtomics())
 	}
 	onDevice = onDevice && !p.OnProcessor
 	if !onDevice || (!p.Insist && (p.meanWidth(root) < narrowStep || hasSerialSweep(root))) {
@@ -132,25 +132,48 @@ func (p *planner) onProcessor(root *Stmt) []*Plan {
 	if p.Kernels {
 		moving = deviceWait*float64(len(p.nest.Buffers))/2 + (p.Given+p.Written)*busByte
 	}
-	alone := p.processorTime(root)
-	plans := []*Plan{{Route: Processor, Groups: 1, Time: hostEntry + moving + alone, MayAbandon: p.nest.mayAbandon()}}
-	if threads := min(p.Threads, int64(p.Trips(root))); threads > 1 && p.spreadable(root) && p.canPrivatizeAtomics(threads) {
+	plans := []*Plan{{Route: Processor, Groups: 1, Time: hostEntry + moving + p.processorTime(root, true), MayAbandon: p.nest.mayAbandon()}}
+	alone, threads, groups := p.processorTime(root, false), min(p.plannedThreads(), p.Trips(root)), min(p.Threads, int64(p.Trips(root)))
+	if p.nest.HasAtomics() {
+		groups = p.atomicCopies(alone)
+		threads = min(threads, float64(groups))
+	}
+	if threads > 1 && p.spreadable(root) {
 		plans = append(plans, &Plan{
-			Route: Processor, Groups: threads, MayAbandon: root.OfScript() || p.nest.mayAbandon(),
-			Time: hostEntry + moving + threadStart + 1.2*alone/float64(threads),
+			Route: Processor, Groups: groups, MayAbandon: root.OfScript() || p.nest.mayAbandon(),
+			Time: hostEntry + moving + threadStart + 1.2*alone/threads,
 		})
 	}
 	return plans
 }
 
-func (n *Nest) hasAtomics() bool {
+// CanSplit reports whether the cores can share a loop inside the root. Nothing can stop them, so it must have no guard, and be sure to end.
+func (s *Stmt) CanSplit() bool { return s.summary.canSplit }
+
+func (n *Nest) canSplit(loop *Stmt) bool {
+	inside := map[*Stmt]bool{}
+	return loop.Parallel() && !n.MayRace && n.Recursion == nil && n.TimeLoop == nil && (!loop.OfScript() || !loop.summary.reduces) && walk(loop.Body, func(s *Stmt) bool {
+		inside[s] = true
+		isUnbounded := s.Kind == Loop && s.OfScript() && (n.Registers[s.Args[1]].Depth >= n.Registers[loop.Dst].Depth || n.Registers[s.Args[1]].Value[0] == Endless)
+		return s.Kind != Guard && s.Kind != Worker && s.Kind != Call && !s.IsAtomic() && (s.Kind != Break || inside[s.Target]) && !isUnbounded
+	})
+}
+
+// HasAtomics reports whether iterations combine into a buffer.
+func (n *Nest) HasAtomics() bool {
 	return slices.ContainsFunc(n.Buffers, func(b Buffer) bool { return b.Atomic != nil })
 }
 
-// canPrivatizeAtomics reports whether each thread can combine into a copy of its own, which is faster than atomic operations.
-func (p *planner) canPrivatizeAtomics(threads int64) bool {
-	return !p.nest.hasAtomics() || (p.Written*float64(threads) <= min(MostMoved, p.processorTime(p.nest.Root)/hostByte) &&
-		!slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Atomic != nil && b.Mixed }))
+// atomicCopies is how many ranges of the root can each combine into a copy of their own, given the root's time. It does
+// not depend on the cores.
+func (p *planner) atomicCopies(time float64) int64 {
+	// Beyond the first two copies, all of them together may have smallCopies bytes.
+	const mostCopies, smallCopies = 16, 16 << 20
+	if slices.ContainsFunc(p.nest.Buffers, func(b Buffer) bool { return b.Atomic != nil && b.Mixed }) {
+		return 1
+	}
+	room := min(max(smallCopies, 2*p.Written), MostMoved, time/hostByte)
+	return int64(min(room/max(p.Written, 1), mostCopies, p.Trips(p.nest.Root)))
 }
 
 // mayAbandon reports whether a run can end as Abandoned even in order. A TimeLoop does so if it fails a guard, or if a

@@ -1,75 +1,54 @@
 package ops
 
-import (
-	"github.com/clrepl/clrepl/kernels/ir"
-	"github.com/clrepl/clrepl/kernels/simd"
-)
+import "github.com/clrepl/clrepl/kernels/ir"
 
-// Converter gives the Block that converts between two types. Complex goes only to complex and bool.
-func Converter(from, to ir.Type) Block {
-	if from == to {
-		return func(dst, x, _, _ []byte) { copy(dst, x) }
+// Convert gives a number in another type. Complex goes only to complex and bool.
+func Convert(from, to ir.Type, x ir.Scalar) ir.Scalar {
+	switch {
+	case from == to:
+		return x
+	case from == ir.I64 && to.Real() == ir.F32: // through a float64 it would be rounded twice
+		return ir.NewScalar(to, complex(float64(float32(int64(x[0]))), 0))
 	}
-	switch [2]ir.Type{from, to} {
-	case [2]ir.Type{ir.Bool, ir.I64}:
-		return slices1(simd.FromBools[int64])
-	case [2]ir.Type{ir.Bool, ir.F32}:
-		return slices1(simd.FromBools[float32])
-	case [2]ir.Type{ir.Bool, ir.F64}:
-		return slices1(simd.FromBools[float64])
-	case [2]ir.Type{ir.I64, ir.F32}:
-		return slices1(simd.FromInts[float32])
-	case [2]ir.Type{ir.I64, ir.F64}:
-		return slices1(simd.FromInts[float64])
-	case [2]ir.Type{ir.F32, ir.F64}, [2]ir.Type{ir.C64, ir.C128}:
-		return slices1(simd.Widen)
-	case [2]ir.Type{ir.F64, ir.F32}, [2]ir.Type{ir.C128, ir.C64}:
-		return slices1(simd.Narrow)
+	return ir.NewScalar(to, x.Value(from))
+}
+
+// ConvertAll is Convert for elements in memory. It fills dst. The types that files are mostly read into have loops of their own.
+func ConvertAll(from, to ir.Type, dst, src []byte) {
+	switch {
+	case from.IsComplex() || !to.IsFloat():
+		convertEach(from, to, dst, src)
+	case to == ir.F32:
+		toFloats(from, ir.Elements[float32](dst), src)
+	default:
+		toFloats(from, ir.Elements[float64](dst), src)
 	}
+}
+
+func toFloats[T float32 | float64](from ir.Type, dst []T, src []byte) {
 	switch from {
 	case ir.Bool:
-		return fromReal[uint8](to)
+		cast(dst, src)
 	case ir.I64:
-		return fromReal[int64](to)
+		cast(dst, ir.Elements[int64](src))
 	case ir.F32:
-		return fromReal[float32](to)
-	case ir.F64:
-		return fromReal[float64](to)
-	case ir.C64:
-		return slices1(toBools[complex64])
+		cast(dst, ir.Elements[float32](src))
+	default:
+		cast(dst, ir.Elements[float64](src))
 	}
-	return slices1(toBools[complex128])
 }
 
-func fromReal[T uint8 | int64 | float32 | float64](to ir.Type) Block {
-	switch to {
-	case ir.Bool:
-		return slices1(toBools[T])
-	case ir.I64:
-		return slices1(func(dst []int64, x []T) {
-			for i := range dst {
-				dst[i] = ir.Truncate(float64(x[i]))
-			}
-		})
-	case ir.C64:
-		return slices1(func(dst []complex64, x []T) {
-			for i := range dst {
-				dst[i] = complex(float32(x[i]), 0)
-			}
-		})
-	}
-	return slices1(func(dst []complex128, x []T) {
-		for i := range dst {
-			dst[i] = complex(float64(x[i]), 0)
-		}
-	})
-}
-
-func toBools[T ir.Element](dst []uint8, x []T) {
+func cast[To float32 | float64, From uint8 | int64 | float32 | float64](dst []To, src []From) {
 	for i := range dst {
-		dst[i] = 0
-		if x[i] != 0 {
-			dst[i] = 1
-		}
+		dst[i] = To(src[i])
+	}
+}
+
+func convertEach(from, to ir.Type, dst, src []byte) {
+	for i := range len(dst) / to.Size() {
+		var x ir.Scalar
+		copy(x.Bytes(from), src[i*from.Size():])
+		x = Convert(from, to, x)
+		copy(dst[i*to.Size():], x.Bytes(to))
 	}
 }

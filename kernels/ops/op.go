@@ -1,5 +1,5 @@
 // Package ops is the table of elementwise operations (Table, Op). A row gives an operation's type rule,
-// its OpenCL C, its Go function, its derivative and its help line. The package knows nothing of arrays, graphs or devices.
+// its OpenCL C, its code for the processor, its derivative and its help line. The package knows nothing of arrays, graphs or devices.
 package ops
 
 import "github.com/clrepl/clrepl/kernels/ir"
@@ -29,19 +29,17 @@ type Op struct {
 
 	boolean, integer, real, complex form
 	derivatives                     string // see Op.Derivatives
+	numbers                         *onNumbers
 }
 
-// Block applies an operation to whole slices of elements, passed as their bytes. Operands beyond
-// the operation's count are nil. dst may be the very memory of an operand.
-type Block func(dst, x, y, z []byte)
-
-// form is an operation on one kind of element. Bools and integers use only the double Block.
+// form is an operation on one kind of element.
 type form struct {
 	// cl is an OpenCL C expression in x, y and z, in the dialect that package clgen describes.
 	cl string
 	// lanewise says that cl takes single elements and not vectors.
-	lanewise       bool
-	single, double Block
+	lanewise bool
+	// write is the processor's form, for both precisions.
+	write func(x, y, z element) element
 }
 
 func (op *Op) form(t ir.Type) *form {
@@ -79,14 +77,6 @@ func (op *Op) OpenCL(t ir.Type) (expression string, lanewise bool) {
 	return op.form(t).cl, op.form(t).lanewise
 }
 
-// Block is the Go form of the operation on operands of type t.
-func (op *Op) Block(t ir.Type) Block {
-	if t.Real() == ir.F32 {
-		return op.form(t).single
-	}
-	return op.form(t).double
-}
-
 // Formula is Op applied to Args. With no Op it is a leaf: the operand numbered Param.
 type Formula struct {
 	Op    string
@@ -111,9 +101,10 @@ type Table struct {
 func NewTable() *Table {
 	t := &Table{ops: rows()}
 	t.byName = make(map[string]*Op, len(t.ops))
+	numbers := make([]onNumbers, len(t.ops))
 	for i := range t.ops {
 		op := &t.ops[i]
-		op.ID = ir.OpID(i)
+		op.ID, op.numbers = ir.OpID(i), &numbers[i]
 		t.byName[op.Name], t.byCode[op.code] = op, op
 	}
 	t.byCode[None] = nil

@@ -1,35 +1,30 @@
 package ops
 
-import (
-	"github.com/clrepl/clrepl/kernels/maths"
-	"github.com/clrepl/clrepl/kernels/simd"
-)
-
 func selectionRows() []Op {
 	xy, threshold := names("x y"), names("x level s")
 	x, y, z := param(0), param(1), param(2)
 	return []Op{{
 		Name: "where", code: Where, Params: names("cond a b"), selects: true, common: true,
 		Help: "a where cond is true, else b", Example: "where([true, false], 1, 2)",
-		boolean: form{cl: "select(z, y, x)", double: slices3(maths.Select[uint8])},
-		// Mesa gets select wrong on a widened mask. The Go loop for f64 only moves bits.
-		integer:     form{cl: "bitselect(z, y, to_longv(x))", double: slices3(simd.Select[float64])},
-		real:        form{cl: "select(z, y, to_maskv(x))", single: slices3(simd.Select[float32]), double: slices3(simd.Select[float64])},
-		complex:     form{cl: "complex_select_lanes(to_maskv(x), y, z)", single: slices3(simd.Select[float64]), double: slices3(maths.Select[complex128])},
+		boolean: form{cl: "select(z, y, x)", write: choose},
+		// Mesa gets select wrong on a widened mask.
+		integer:     form{cl: "bitselect(z, y, to_longv(x))", write: choose},
+		real:        form{cl: "select(z, y, to_maskv(x))", write: choose},
+		complex:     form{cl: "complex_select_lanes(to_maskv(x), y, z)", write: choose},
 		derivatives: "0; cond; not cond",
 	}, {
 		Name: "minimum", code: Minimum, Aliases: names("thresh_top"), Params: xy, common: true,
 		Help: "the lesser of x and y, or nan if either is", Example: "minimum([1, 5], 3)",
-		boolean:     exact2("x & y", simd.And),
-		integer:     exact2("min(x, y)", simd.MinInts),
-		real:        loop2("real_minimum(x, y)", simd.Minimum[float32], simd.Minimum[float64]),
+		boolean:     plain2("x & y", value.And),
+		integer:     plain2("min(x, y)", value.Min),
+		real:        plain2("real_minimum(x, y)", value.Minimum),
 		derivatives: "(x < y) + (x == y) / 2; (y < x) + (x == y) / 2",
 	}, {
 		Name: "maximum", code: Maximum, Aliases: names("thresh_bottom"), Params: xy, common: true,
 		Help: "the greater of x and y, or nan if either is", Example: "maximum([1, 5], 3)",
-		boolean:     exact2("x | y", simd.Or),
-		integer:     exact2("max(x, y)", simd.MaxInts),
-		real:        loop2("real_maximum(x, y)", simd.Maximum[float32], simd.Maximum[float64]),
+		boolean:     plain2("x | y", value.Or),
+		integer:     plain2("max(x, y)", value.Max),
+		real:        plain2("real_maximum(x, y)", value.Maximum),
 		derivatives: "(x > y) + (x == y) / 2; (y > x) + (x == y) / 2",
 	}, {
 		Name: "clamp", code: Clamp, Aliases: names("clip"), Params: names("x lo hi"), Help: "x held between lo and hi", Example: "clamp([-1, 0.5, 2], 0, 1)",
@@ -63,22 +58,24 @@ func operatorRows() []Op {
 		return Op{Name: name, code: code, Params: names(params), Operator: true, common: true, boolean: boolean}
 	}
 	return []Op{
-		comparison("equal", Equal, exact2("x == y", simd.EqualInts),
-			loop2("x == y", simd.Equal[float32], simd.Equal[float64]),
-			loop2("(x.re == y.re) & (x.im == y.im)", maths.EqualPairs[float32], maths.EqualPairs[float64])),
-		comparison("not_equal", NotEqual, exact2("x != y", maths.NotEqualInts),
-			loop2("x != y", simd.NotEqual[float32], simd.NotEqual[float64]),
-			loop2("(x.re != y.re) | (x.im != y.im)", maths.NotEqualPairs[float32], maths.NotEqualPairs[float64])),
-		comparison("less", Less, exact2("x < y", simd.LessInts),
-			loop2("x < y", simd.Less[float32], simd.Less[float64]), form{}),
-		comparison("less_equal", LessEqual, exact2("x <= y", simd.LessEqualInts),
-			loop2("x <= y", simd.LessEqual[float32], simd.LessEqual[float64]), form{}),
-		comparison("greater", Greater, swapped(exact2("x > y", simd.LessInts)),
-			swapped(loop2("x > y", simd.Less[float32], simd.Less[float64])), form{}),
-		comparison("greater_equal", GreaterEqual, swapped(exact2("x >= y", simd.LessEqualInts)),
-			swapped(loop2("x >= y", simd.LessEqual[float32], simd.LessEqual[float64])), form{}),
-		logical("and", And, "x y", exact2("x & y", simd.And)),
-		logical("or", Or, "x y", exact2("x | y", simd.Or)),
-		logical("not", Not, "x", exact1("~x", simd.Not)),
+		comparison("equal", Equal, plain2("x == y", value.Equal),
+			plain2("x == y", value.Equal),
+			whole2("(x.re == y.re) & (x.im == y.im)", func(x, y element) element { return element{Re: x.Re.Equal(y.Re).And(x.Im.Equal(y.Im))} })),
+		comparison("not_equal", NotEqual, plain2("x != y", value.NotEqual),
+			plain2("x != y", value.NotEqual),
+			whole2("(x.re != y.re) | (x.im != y.im)", func(x, y element) element { return element{Re: x.Re.NotEqual(y.Re).Or(x.Im.NotEqual(y.Im))} })),
+		comparison("less", Less, plain2("x < y", value.Less),
+			plain2("x < y", value.Less), form{}),
+		comparison("less_equal", LessEqual, plain2("x <= y", value.LessEqual),
+			plain2("x <= y", value.LessEqual), form{}),
+		comparison("greater", Greater, plain2("x > y", swapped(value.Less)),
+			plain2("x > y", swapped(value.Less)), form{}),
+		comparison("greater_equal", GreaterEqual, plain2("x >= y", swapped(value.LessEqual)),
+			plain2("x >= y", swapped(value.LessEqual)), form{}),
+		logical("and", And, "x y", plain2("x & y", value.And)),
+		logical("or", Or, "x y", plain2("x | y", value.Or)),
+		logical("not", Not, "x", plain1("~x", value.Not)),
 	}
 }
+
+func choose(condition, x, y element) element { return y.Where(condition.Re, x) }

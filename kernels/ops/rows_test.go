@@ -1,12 +1,12 @@
 package ops
 
 import (
-	"bytes"
-	"math/rand/v2"
+	"math/cmplx"
 	"strings"
 	"testing"
 
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/machine"
 )
 
 func TestRowsAreComplete(t *testing.T) {
@@ -41,39 +41,26 @@ func TestRowsAreComplete(t *testing.T) {
 	}
 }
 
-func TestBlocksWorkInPlaceWithoutAllocating(t *testing.T) {
-	const length = 37 // some whole vectors and a tail
-	random := rand.New(rand.NewPCG(1, 2))
-	fill := func(typ ir.Type) (data []byte) {
-		for range length {
-			element := ir.NewScalar(typ, complex(float64(random.IntN(9)-4)/2, float64(random.IntN(2))))
-			data = append(data, element.Bytes(typ)...)
-		}
-		return data
-	}
+// A row's routine for single numbers is interpreted at first, and later compiled.
+func TestNumbersGiveTheSameBitsHoweverOftenAndAllocateNothing(t *testing.T) {
+	var frame machine.Frame
 	for _, op := range NewTable().Ops() {
 		for typ := range ir.Type(ir.TypeCount) {
 			if !op.Has(typ) {
 				continue
 			}
-			var operands [3][]byte
+			var operands [3]ir.Scalar
 			for i := range op.Params {
-				operands[i] = fill(op.OperandType(i, typ))
+				operands[i] = ir.NewScalar(op.OperandType(i, typ), complex(2.25-0.75*float64(i), 0.5))
 			}
-			block, want := op.Block(typ), fill(op.ResultType(typ))
-			if testing.AllocsPerRun(1, func() { block(want, operands[0], operands[1], operands[2]) }) > 0 {
+			first := op.Evaluate(&frame, typ, &operands).Value(op.ResultType(typ))
+			for range 100 {
+				if got := op.Evaluate(&frame, typ, &operands).Value(op.ResultType(typ)); got != first && !cmplx.IsNaN(first) {
+					t.Fatalf("%s on %s gives %v, and later %v", op.Name, typ, first, got)
+				}
+			}
+			if testing.AllocsPerRun(1, func() { op.Evaluate(&frame, typ, &operands) }) > 0 {
 				t.Errorf("%s on %s allocates", op.Name, typ)
-			}
-			for i := range op.Params {
-				if op.OperandType(i, typ) != op.ResultType(typ) {
-					continue
-				}
-				args := operands
-				args[i] = bytes.Clone(operands[i])
-				block(args[i], args[0], args[1], args[2])
-				if !bytes.Equal(args[i], want) {
-					t.Errorf("%s on %s goes wrong when it overwrites operand %d", op.Name, typ, i)
-				}
 			}
 		}
 	}

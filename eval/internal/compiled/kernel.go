@@ -14,6 +14,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/machine"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -260,12 +261,17 @@ func (r *run) total(t *lower.Total) (x graph.Number, err error) {
 	if err != nil {
 		return x, err
 	}
-	op, size := dev.Table().Row(t.Code), partials.Type().Size()
-	for n := len(data) / size; n > 1; n -= n / 2 {
-		half := n / 2 * size
-		op.Block(partials.Type())(data[:half], data[:half], data[n*size-half:n*size], nil)
+	op, typ := dev.Table().Row(t.Code), partials.Type()
+	totals, frame := make([]ir.Scalar, len(data)/typ.Size()), new(machine.Frame)
+	for i := range totals {
+		totals[i] = value.ElementAt(data, typ, i)
 	}
-	return graph.Number{Type: partials.Type(), Value: value.ElementAt(data, partials.Type(), 0).Value(partials.Type())}, nil
+	for n := len(totals); n > 1; n -= n / 2 {
+		for i := range n / 2 {
+			totals[i] = op.Evaluate(frame, typ, &[3]ir.Scalar{totals[i], totals[n-n/2+i]})
+		}
+	}
+	return graph.Number{Type: typ, Value: totals[0].Value(typ)}, nil
 }
 
 // Explain says how the kernel would run, and shows it.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"runtime"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/lower"
@@ -12,6 +11,7 @@ import (
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/machine"
 	"github.com/clrepl/clrepl/kernels/nest"
 )
 
@@ -68,7 +68,7 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 	if device, is := l.device(); is {
 		s.Machine = device.Machine()
 	}
-	s.Threads, s.Lanes, s.Growth = int64(runtime.GOMAXPROCS(0)), cmp.Or(p.lanes, s.Lanes), l.growth
+	s.Threads, s.Lanes, s.Growth = int64(dev.Crew().Size()), cmp.Or(p.lanes, s.Lanes), l.growth
 	for i, a := range b.Arrays {
 		if buffer := &p.Nest.Buffers[i]; a != nil && buffer.Used {
 			bytes := float64(a.Bytes())
@@ -105,7 +105,7 @@ func (r *run) countProducts() {
 		return
 	}
 	s := &r.situation
-	rate, start, bytes := hostProducts*float64(s.Threads), 10*hostArrayTime, s.Given
+	rate, start, bytes := float64(hostProducts*nest.TypicalThreads), 10*hostArrayTime, s.Given
 	if s.GPU {
 		rate, start = deviceProducts*float64(s.Units), 2*deviceArrayTime
 	}
@@ -163,7 +163,7 @@ func (r *run) kernel() (nest.Kernel, error) {
 	p := r.program
 	if r.plan.Route == nest.Processor {
 		if p.processor == nil {
-			p.processor = cpu.Compile(p.Nest)
+			p.processor = cpu.Compile(p.Nest, machine.Host(), r.loop.world.Device().Crew())
 		}
 		return p.processor, nil
 	}

@@ -52,6 +52,7 @@ func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) 
 
 	p.guards = &guards{cursor: at, program: program, root: root}
 	b := emit.NewBuilder(dev, emit.Mode{InKernel: root.IsKernel(), Maps: root.Maps, Diagnoses: style.diagnoses(), InOrder: style == RaceChecking, Batches: style == Batching}, p.guards)
+	b.Nest.MayRace = style == RaceChecking
 	p.Builder, p.guards.Builder, b.Node = b, b, root.Node
 
 	p.accesses = &accesses{Builder: b, cursor: at, known: known, program: program, style: style}

@@ -14,9 +14,9 @@ const convertedElements = 1 << 14
 // As is the array, converted to another type as it is read.
 func (a Array) As(t ir.Type) Array {
 	if t != a.Type {
-		convert := ops.Converter(a.Type, t)
+		from := a.Type
 		a.Data = Convert(a.Data, Count(a.Shape), a.Type.Size(), t.Size(), func(out, in []byte) error {
-			convert(out, in, nil, nil)
+			ops.ConvertAll(from, t, out, in)
 			return nil
 		})
 		a.Type = t
