@@ -184,7 +184,7 @@ func (v *Cover) Order(a *graph.Array) (*graph.Array, error) {
 
 func (r *reducer) sortedRows(job ir.Sort) graph.Value {
 	rows := r.rows(r.x)
-	return r.Step(func() (*graph.Array, error) { return sortRows(r.Dev, rows.Array, job) })
+	return r.Step(func() (*graph.Array, error) { return sortLines(r.Dev, rows.Array, rows.Array.Rank()-1, job) })
 }
 
 // rows has the terms of each result along the last axis.

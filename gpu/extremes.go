@@ -14,6 +14,8 @@ const (
 	longSearch = 1 << 22
 	// searchBlocks keeps a GPU busy, and is few enough for the blocks to overlap by under 1/16.
 	searchBlocks = 512
+	// smallSearch bytes are worth storing for a search in one pass. More are searched as they are computed, to save memory.
+	smallSearch = 1 << 20
 )
 
 // ordered refuses complex values; what names the result that they lack.
@@ -46,6 +48,9 @@ func Extreme(a *graph.Array, code ops.Code, how Reduction) (graph.Value, error) 
 // ExtremeIndex is the index of the first NaN, or else of the first such element.
 func ExtremeIndex(a *graph.Array, code ops.Code, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
+	if engine, has := a.Device().RealEngine().(ir.AxisOrdering); has && r.searchesInOnePass() {
+		return r.result(r.ReadBack(r.findExtremes(engine, code)))
+	}
 	if r.Err == nil && a.Rank() == 1 && how.By == nil && !how.KeepDims && a.Shape().Size() >= longSearch {
 		return extremeIndexByBlocks(a, code, how.SkipNaN)
 	}
@@ -62,6 +67,31 @@ func ExtremeIndex(a *graph.Array, code ops.Code, how Reduction) (graph.Value, er
 		return graph.Value{}, fmt.Errorf("values that are all nan have no %s", a.Device().Table().Row(code).Name)
 	}
 	return r.result(first)
+}
+
+func liesInOrder(a *graph.Array) bool { return a.Stored() && a.Layout().Contiguous() }
+
+// searchesInOnePass reports whether the reduction is one that ir.Extremes describes.
+func (r *reducer) searchesInOnePass() bool {
+	a := r.x.Array
+	if r.Err != nil || r.groups != nil || r.Mask != nil || a.Type().IsComplex() || a.Size() == 0 || len(r.Axes) == 0 {
+		return false
+	}
+	neighbours := r.Axes[len(r.Axes)-1]-r.Axes[0] == len(r.Axes)-1
+	return neighbours && (liesInOrder(a) || (a.Bytes() <= smallSearch && r.Dev.Fits(a)))
+}
+
+func (r *reducer) findExtremes(engine ir.AxisOrdering, code ops.Code) graph.Value {
+	checkpoint, x, outer := r.Dev.Checkpoint(), r.x, ir.Product(r.shape.Dims[:r.Axes[0]])
+	if !liesInOrder(x.Array) {
+		x = r.Dense(x)
+	}
+	return r.KeepOnly(checkpoint, r.Produce(ir.I64, r.Results, func(w ir.Workspace, dst *ir.Buffer) error {
+		return engine.FindExtremes(w, ir.Extremes{
+			Dst: dst, Src: x.Array.Buffer(), Offset: x.Array.Layout().Offset, Type: x.Array.Type(), Combiner: CombinerOf(code),
+			Outer: outer, Length: r.Length, Inner: r.Results.Size() / outer,
+		})
+	}))
 }
 
 // extremeIndexByBlocks reads a long vector once, for the extreme of each block, and then searches

@@ -60,14 +60,19 @@ func Scan(a *graph.Array, axis int, combiner ir.Combiner) (*graph.Array, error) 
 	return d.ReleaseExcept(checkpoint, result), err
 }
 
-// sortAlong swaps the axis with the last, sorts rows, and swaps back.
+// sortAlong swaps the axis with the last, sorts rows, and swaps back, unless the engine can sort the columns.
 func sortAlong(a *graph.Array, axis int, job ir.Sort) (*graph.Array, error) {
 	if a.Type().IsComplex() {
 		return nil, fmt.Errorf("complex values (%s) have no order; use z[argsort(abs(z))] or z[argsort(real(z))]", a.Type())
 	}
 	d, last := a.Device(), a.Rank()-1
 	if axis == last {
-		return sortRows(d, a, job)
+		return sortLines(d, a, axis, job)
+	}
+	columns := job
+	columns.Type, columns.Length, columns.Inner = a.Type(), a.Dims()[axis], ir.Product(a.Dims()[axis+1:])
+	if engine, has := d.RealEngine().(ir.AxisOrdering); has && engine.SortsColumns(columns) {
+		return sortLines(d, a, axis, columns)
 	}
 	checkpoint := d.Checkpoint()
 	var err error
@@ -81,7 +86,7 @@ func sortAlong(a *graph.Array, axis int, job ir.Sort) (*graph.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err = sortRows(d, a, job)
+	a, err = sortLines(d, a, last, job)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +97,8 @@ func sortAlong(a *graph.Array, axis int, job ir.Sort) (*graph.Array, error) {
 	return d.ReleaseExcept(checkpoint, a), nil
 }
 
-func sortRows(d *graph.Device, a *graph.Array, job ir.Sort) (*graph.Array, error) {
+// sortLines takes the last axis, or else a job with its Inner.
+func sortLines(d *graph.Device, a *graph.Array, axis int, job ir.Sort) (*graph.Array, error) {
 	checkpoint, t := d.Checkpoint(), a.Type()
 	if job.Positions {
 		t = ir.I64
@@ -105,7 +111,7 @@ func sortRows(d *graph.Device, a *graph.Array, job ir.Sort) (*graph.Array, error
 	if err != nil || a.Shape().Size() == 0 {
 		return result, err
 	}
-	length := a.Dims()[a.Rank()-1]
+	length := a.Dims()[axis]
 	err = d.RunAlgorithm(func(w ir.Workspace) error {
 		job.Dst, job.Src, job.Type, job.Rows, job.Length = result.Buffer(), src.Buffer(), a.Type(), a.Shape().Size()/length, length
 		return d.Engine().Sort(w, job)

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"sort"
 	"sync/atomic"
 
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -19,10 +18,10 @@ const (
 
 // Histogram implements ir.Ordering.
 func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
-	counts, binsOf := ir.Elements[int64](h.Counts.Host), binFinder(h)
+	counts, binsOf := ir.Elements[int64](h.Counts.Host), e.ordering().BinFinder(h)
 	if h.Locates {
-		return e.parallel(ir.CeilDiv(h.Size, histogramTask), w.Stop(), func(_ int, task int64) {
-			binsOf(counts[task*histogramTask:min((task+1)*histogramTask, h.Size)], task*histogramTask)
+		return e.parallel(ir.CeilDiv(h.Size, histogramTask), w.Stop(), func(worker int, task int64) {
+			binsOf(worker, counts[task*histogramTask:min((task+1)*histogramTask, h.Size)], task*histogramTask)
 		})
 	}
 	counts = counts[:h.Bins]
@@ -31,14 +30,13 @@ func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
 		if private[worker] == nil && h.Bins <= min(privateBins, h.Size) {
 			private[worker] = make([]int64, h.Bins)
 		}
-		own, block := private[worker], make([]int64, min(binBlock, h.Size))
+		own, block := private[worker], ir.Elements[int64](e.workers[worker].reserve(binBlock*ir.I64.Size()))
 		for at, end := task*histogramTask, min((task+1)*histogramTask, h.Size); at < end; at += binBlock {
-			for _, bin := range binsOf(block[:min(binBlock, end-at)], at) {
-				if uint64(bin) < uint64(len(own)) {
-					own[bin]++
-				} else if uint64(bin) < uint64(len(counts)) {
-					atomic.AddInt64(&counts[bin], 1)
-				}
+			bins := binsOf(worker, block[:min(binBlock, end-at)], at)
+			if own != nil {
+				countBins(own, bins)
+			} else {
+				countSharedBins(counts, bins)
 			}
 		}
 	})
@@ -50,35 +48,21 @@ func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
 	return err
 }
 
-// binFinder gives a function that finds the bins of len(block) elements, and may use block for them.
-func binFinder(h ir.Histogram) func(block []int64, at int64) []int64 {
-	return func(block []int64, at int64) []int64 {
-		switch h.Type {
-		case ir.F32:
-			findBins(block, ir.Elements[float32](h.Src.Host)[at:], ir.Elements[float32](h.Edges.Host)[:h.Bins+1])
-		case ir.F64:
-			findBins(block, ir.Elements[float64](h.Src.Host)[at:], ir.Elements[float64](h.Edges.Host)[:h.Bins+1])
-		default:
-			return ir.Elements[int64](h.Src.Host)[at:][:len(block)]
+// countBins stays out of line: inlined, it runs short of registers.
+//
+//go:noinline
+func countBins(counts, bins []int64) {
+	for _, bin := range bins {
+		if uint64(bin) < uint64(len(counts)) {
+			counts[bin]++
 		}
-		return block
 	}
 }
 
-// findBins guesses from the spacing, and searches the edges where rounding made the guess wrong.
-func findBins[T float32 | float64](bins []int64, src, edges []T) {
-	last := len(edges) - 2
-	lo, hi := edges[0], edges[last+1]
-	scale := float64(last+1) / (float64(hi) - float64(lo))
-	for i, x := range src[:len(bins)] {
-		if inside := x >= lo && x <= hi; !inside {
-			bins[i] = -1
-			continue
+func countSharedBins(counts, bins []int64) {
+	for _, bin := range bins {
+		if uint64(bin) < uint64(len(counts)) {
+			atomic.AddInt64(&counts[bin], 1)
 		}
-		bin := min(max(int((float64(x)-float64(lo))*scale), 0), last)
-		if x < edges[bin] || x >= edges[bin+1] {
-			bin = sort.Search(last, func(bin int) bool { return x < edges[bin+1] })
-		}
-		bins[i] = int64(bin)
 	}
 }

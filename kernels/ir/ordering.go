@@ -11,6 +11,14 @@ type Ordering interface {
 	Compact(w Workspace, c Compaction) error
 }
 
+// AxisOrdering is an engine that can order along an axis where it lies. For any other, a sort needs the axis last, and
+// the place of an extreme is found by reductions.
+type AxisOrdering interface {
+	// SortsColumns reports whether Sort takes a job with this Inner.
+	SortsColumns(s Sort) bool
+	FindExtremes(w Workspace, x Extremes) error
+}
+
 // Combiner is how a scan or an accumulation joins two elements.
 type Combiner uint8
 
@@ -38,9 +46,21 @@ type Sort struct {
 	Type         Type    // not complex
 	Positions    bool    // Dst gets, as I64, where in its row each element came from
 	Rows, Length int64
+	// Inner, if above 1, makes the shape [Rows/Inner][Length][Inner], with the order along the middle axis. See AxisOrdering.
+	Inner int64
 	// Wanted may give the first and last place in a row that will be read. The row's own last place is then NaN if the
 	// row has one, and the others may hold anything.
 	Wanted *[2]int64
+}
+
+// Extremes asks, along the middle axis of [Outer][Length][Inner], for the place of the first NaN, or else of the first
+// of the least or the greatest elements.
+type Extremes struct {
+	Dst, Src             *Buffer  // Dst is I64
+	Offset               int64    // of the first element in Src
+	Type                 Type     // not complex
+	Combiner             Combiner // Least or Greatest
+	Outer, Length, Inner int64
 }
 
 // Histogram asks to add to Counts, which is I64, how many elements fall in each bin. An element

@@ -1,4 +1,4 @@
-package host
+package order
 
 import (
 	"slices"
@@ -15,8 +15,8 @@ func TestALongBucketHearsAStop(t *testing.T) {
 		for i := range bucket.keys {
 			bucket.keys[i] = uint64(i) * 0x9e3779b97f4a7c15
 		}
-		sorter := &radixSorter[uint64]{stop: stop}
-		sorter.sort(bucket, sorter.spareFor(bucket))
+		s := &sorter[uint64]{stop: stop}
+		s.sort(bucket, s.spareFor(bucket))
 		if slices.IsSorted(bucket.keys) == stopped {
 			t.Errorf("with stopped = %v, sorted is %v", stopped, stopped)
 		}

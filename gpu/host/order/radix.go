@@ -1,4 +1,4 @@
-package host
+package order
 
 import (
 	"math/bits"
@@ -32,19 +32,12 @@ func (k keyed[K]) slice(from, to int) keyed[K] {
 	return k
 }
 
-// radixSorter is one worker's memory for sorting keys that fit in its cache.
-type radixSorter[K sortKey] struct {
-	*digitCounts // made on first use, as short rows need none
-	spare        keyed[K]
-	stop         <-chan struct{}
-}
-
 type digitCounts struct{ low, high [digitValues]int }
 
 // inPieces reports false if it was stopped. Keys that are mostly alike can make one bucket as long as the row.
-func (r *radixSorter[K]) inPieces(k keyed[K], visit func(piece keyed[K])) bool {
+func (s *sorter[K]) inPieces(k keyed[K], visit func(piece keyed[K])) bool {
 	for at := 0; at < len(k.keys); at += radixPiece {
-		if at > 0 && ir.Stopped(r.stop) {
+		if at > 0 && ir.Stopped(s.stop) {
 			return false
 		}
 		visit(k.slice(at, min(at+radixPiece, len(k.keys))))
@@ -53,21 +46,21 @@ func (r *radixSorter[K]) inPieces(k keyed[K], visit func(piece keyed[K])) bool {
 }
 
 // spareFor gives room like k's.
-func (r *radixSorter[K]) spareFor(k keyed[K]) keyed[K] {
-	if n := len(k.keys); n > len(r.spare.keys) {
-		r.spare.keys = make([]K, n+n/2)
+func (s *sorter[K]) spareFor(k keyed[K]) keyed[K] {
+	if n := len(k.keys); n > len(s.spare.keys) {
+		s.spare.keys = make([]K, n+n/2)
 		if k.positions != nil {
-			r.spare.positions = make([]int64, n+n/2)
+			s.spare.positions = make([]int64, n+n/2)
 		}
 	}
-	return r.spare
+	return s.spare
 }
 
-// sort makes two counting passes over the leading bits in which the keys differ, and then sorts
-// each run that those leave tied. So wide keys cost little more than narrow ones.
-func (r *radixSorter[K]) sort(k, spare keyed[K]) {
+// sort orders the keys by the leading bits in which they differ, and then each run that those leave tied.
+// So wide keys cost little more than narrow ones.
+func (s *sorter[K]) sort(k, spare keyed[K]) {
 	n := len(k.keys)
-	if n <= networkUpTo && k.positions == nil {
+	if n <= allPairsUpTo && k.positions == nil {
 		sortFew(k.keys)
 		return
 	}
@@ -82,19 +75,32 @@ func (r *radixSorter[K]) sort(k, spare keyed[K]) {
 	}
 	digit := min((min(bits.Len(uint(n))+surplusBits, width)+1)/2, widestDigit)
 	shift := max(width-2*digit, 0)
-	low := keyDigit[K]{least, uint(shift), 1<<digit - 1}
-	high := keyDigit[K]{least, uint(shift + digit), low.mask}
 	spare = spare.slice(0, n)
-	if r.digitCounts == nil {
-		r.digitCounts = new(digitCounts)
-	}
-	done := r.count(k, low, high) &&
-		r.inPieces(k, func(piece keyed[K]) { low.distribute(spare, piece, &r.low) }) &&
-		r.inPieces(spare, func(piece keyed[K]) { high.distribute(k, piece, &r.high) })
-	if !done || shift == 0 {
+	if k.positions != nil && s.packed != nil && n <= longestInNetwork && (shift > 0 || n < shortestCounted) {
+		shift = s.sortByPacking(k, spare, n, least, width)
+	} else if !s.sortByCounting(k, spare, keyDigit[K]{least, uint(shift), 1<<digit - 1}) {
 		return
 	}
-	for at := nextDescent(k.keys, 1); at < n && (n <= radixPiece || !ir.Stopped(r.stop)); {
+	if shift > 0 {
+		s.sortTies(k, spare, least, shift)
+	}
+}
+
+// sortByCounting orders the keys by a digit and the one above it. It reports false if it was stopped.
+func (s *sorter[K]) sortByCounting(k, spare keyed[K], low keyDigit[K]) bool {
+	high := keyDigit[K]{low.least, low.shift + uint(bits.Len(low.mask)), low.mask}
+	if s.digitCounts == nil {
+		s.digitCounts = new(digitCounts)
+	}
+	return s.count(k, low, high) &&
+		s.inPieces(k, func(piece keyed[K]) { low.distribute(spare, piece, &s.low) }) &&
+		s.inPieces(spare, func(piece keyed[K]) { high.distribute(k, piece, &s.high) })
+}
+
+// sortTies takes keys that are in order but for the last shift bits of their distance from the least.
+func (s *sorter[K]) sortTies(k, spare keyed[K], least K, shift int) {
+	n := len(k.keys)
+	for at := nextDescent(k.keys, 1); at < n && (n <= radixPiece || !ir.Stopped(s.stop)); {
 		from, to, lead := at-1, at+1, (k.keys[at]-least)>>shift
 		for from > 0 && (k.keys[from-1]-least)>>shift == lead {
 			from--
@@ -102,7 +108,7 @@ func (r *radixSorter[K]) sort(k, spare keyed[K]) {
 		for to < n && (k.keys[to]-least)>>shift == lead {
 			to++
 		}
-		r.sort(k.slice(from, to), spare)
+		s.sort(k.slice(from, to), spare)
 		at = nextDescent(k.keys, to)
 	}
 }
@@ -135,20 +141,20 @@ func (d keyDigit[K]) of(key K) uint {
 }
 
 // count leaves where the keys with each value of the two digits start. It reports false if it was stopped.
-func (r *radixSorter[K]) count(k keyed[K], low, high keyDigit[K]) bool {
-	clear(r.low[:low.mask+1])
-	clear(r.high[:low.mask+1])
-	done := r.inPieces(k, func(piece keyed[K]) { r.tally(piece.keys, low, high) })
+func (s *sorter[K]) count(k keyed[K], low, high keyDigit[K]) bool {
+	clear(s.low[:low.mask+1])
+	clear(s.high[:low.mask+1])
+	done := s.inPieces(k, func(piece keyed[K]) { s.tally(piece.keys, low, high) })
 	lowStart, highStart := 0, 0
 	for value := range low.mask + 1 {
-		r.low[value], lowStart = lowStart, lowStart+r.low[value]
-		r.high[value], highStart = highStart, highStart+r.high[value]
+		s.low[value], lowStart = lowStart, lowStart+s.low[value]
+		s.high[value], highStart = highStart, highStart+s.high[value]
 	}
 	return done
 }
 
-func (r *radixSorter[K]) tally(keys []K, low, high keyDigit[K]) {
-	counts := r.digitCounts
+func (s *sorter[K]) tally(keys []K, low, high keyDigit[K]) {
+	counts := s.digitCounts
 	for _, key := range keys {
 		counts.low[low.of(key)]++
 		counts.high[high.of(key)]++

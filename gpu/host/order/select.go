@@ -1,4 +1,4 @@
-package host
+package order
 
 import (
 	"math/bits"
@@ -8,26 +8,28 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
-// longestSelection keeps a row's task short enough for Ctrl-C.
-const longestSelection = 1 << 24
+const (
+	// shortestSelection is the length from which selecting beats the network's whole sort.
+	shortestSelection = 1 << 8
+	// longestSelection keeps a row's task short enough for Ctrl-C.
+	longestSelection = 1 << 24
+)
 
 // selectInRows puts in place only the wanted elements. It reports false if the rows must be sorted after all.
 func (s *sorting[K]) selectInRows(job ir.Sort) (done bool, err error) {
-	src, dst, n := keysOf[K](job.Src), keysOf[K](job.Dst), int(job.Length)
+	src, dst, n := keysOf[K](job.Src.Host), keysOf[K](job.Dst.Host), int(job.Length)
 	var lossy atomic.Bool
-	rowsEach := max(sortTask/job.Length, 1)
-	err = s.engine.parallel(ir.CeilDiv(job.Rows, rowsEach), s.workspace.Stop(), func(_ int, task int64) {
-		for row := int(task * rowsEach); row < int(min((task+1)*rowsEach, job.Rows)) && !lossy.Load(); row++ {
-			keys := dst[row*n:][:n]
-			if s.coder.encode(keys, src[row*n:][:n]) {
-				lossy.Store(true)
-			}
-			first, last := int(job.Wanted[0]), int(job.Wanted[1])
-			selectRange(keys, first, last)
-			s.coder.decode(keys[first : last+1])
-			if last < n-1 {
-				s.coder.decode(keys[n-1:])
-			}
+	err = s.parallel(int(job.Rows), func(own *sorter[K], row int) {
+		keys := dst[row*n:][:n]
+		if lossy.Load() || own.encode(keys, src[row*n:][:n]) {
+			lossy.Store(true)
+			return
+		}
+		first, last := int(job.Wanted[0]), int(job.Wanted[1])
+		selectRange(keys, first, last)
+		own.decode(keys[first : last+1])
+		if last < n-1 {
+			own.decode(keys[n-1:])
 		}
 	})
 	return !lossy.Load(), err
@@ -35,7 +37,7 @@ func (s *sorting[K]) selectInRows(job ir.Sort) (done bool, err error) {
 
 // selectRange is quickselect for the keys from first to last.
 func selectRange[K sortKey](keys []K, first, last int) {
-	for rounds := 2 * bits.Len(uint(len(keys))); len(keys) > networkUpTo; rounds-- {
+	for rounds := 2 * bits.Len(uint(len(keys))); len(keys) > allPairsUpTo; rounds-- {
 		if rounds == 0 { // the pivots have been bad
 			slices.Sort(keys)
 			return
@@ -72,8 +74,8 @@ func partition[K sortKey](keys []K, pivot K) (below int) {
 	return below
 }
 
-// networkUpTo keys are sorted fastest by comparing every pair, as no branch then depends on them.
-const networkUpTo = 12
+// allPairsUpTo keys are sorted fastest by comparing every pair, as no branch then depends on them.
+const allPairsUpTo = 12
 
 func sortFew[K sortKey](keys []K) {
 	for i := 1; i < len(keys); i++ {
