@@ -58,6 +58,9 @@ func FFT(a *graph.Array, axis int, direction Direction) (*graph.Array, error) {
 		given = t
 	}
 	v := c.Array(graph.Of(a), given)
+	if takesAnyAxis(d, n) {
+		return c.KeepOnly(checkpoint, c.fourierAlong(v, axis, direction)).Array, c.Err
+	}
 	if inner > 1 {
 		v = c.swapped(v, graph.ShapeOf(outer, n, inner))
 	}
@@ -67,6 +70,12 @@ func FFT(a *graph.Array, axis int, direction Direction) (*graph.Array, error) {
 		v = c.swapped(v, graph.ShapeOf(outer, inner, s.Dims[axis]))
 	}
 	return c.KeepOnly(checkpoint, c.Reshape(v, s)).Array, c.Err
+}
+
+// takesAnyAxis reports whether the engine does the whole of a transform of length n by itself.
+func takesAnyAxis(d *graph.Device, n int64) bool {
+	engine, is := d.RealEngine().(ir.AxisTransformer)
+	return is && engine.Transforms(n)
 }
 
 // transform takes rows of n elements, in type t or its real one.
@@ -131,18 +140,35 @@ func (c *builder) swapped(v graph.Value, s graph.Shape) graph.Value {
 
 // fourierRows transforms along the last axis, whose length is smooth.
 func (c *builder) fourierRows(v graph.Value, direction Direction) graph.Value {
+	if c.Err != nil {
+		return v
+	}
+	return c.fourierAlong(v, v.Array.Rank()-1, direction)
+}
+
+// fourierAlong needs an axis and a length that the engine takes.
+func (c *builder) fourierAlong(v graph.Value, axis int, direction Direction) graph.Value {
+	if c.Err != nil {
+		return v
+	}
+	s := v.Array.Shape()
+	t := ir.Transform{Length: s.Dims[axis], Inverse: direction == Inverse, Real: !v.Array.Type().IsComplex(), Half: direction == Half}
+	s.Dims[axis] = direction.Results(t.Length)
+	return c.onEngine(v, axis, s, t)
+}
+
+// onEngine completes a request with what v tells, and gives its result, whose shape is s.
+func (c *builder) onEngine(v graph.Value, axis int, s graph.Shape, t ir.Transform) graph.Value {
 	v = c.Dense(v)
 	if c.Err != nil {
 		return v
 	}
-	a, s := v.Array, v.Array.Shape()
-	n := s.Dims[s.Rank-1]
-	t := ir.Transform{
-		Src: a.Buffer(), Type: a.Type().Complex(), Batch: s.Size() / n, Length: n,
-		Inverse: direction == Inverse, Real: !a.Type().IsComplex(), Half: direction == Half,
+	t.Src, t.Type, t.Batch, t.Inner = v.Array.Buffer(), v.Array.Type().Complex(), ir.Product(s.Dims[:axis]), ir.Product(s.Dims[axis+1:s.Rank])
+	result := t.Type
+	if t.Inverse && t.Real {
+		result = result.Real()
 	}
-	s.Dims[s.Rank-1] = direction.Results(n)
-	return c.Produce(t.Type, s, func(w ir.Workspace, dst *ir.Buffer) error {
+	return c.Produce(result, s, func(w ir.Workspace, dst *ir.Buffer) error {
 		t.Dst = dst
 		return c.Dev.Engine().FFT(w, t)
 	})

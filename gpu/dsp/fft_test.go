@@ -94,17 +94,18 @@ func TestTransformsOfOneLengthShareTheirChirp(t *testing.T) {
 			results = gputest.Widened(gputest.Must(FFT(a, 0, direction)))
 			return results, d.Stats().Launches - before
 		}
-		want, first := transform(37, Forward)
-		transform(37, Inverse)
-		transform(41, Forward)
-		if got, launches := transform(37, Forward); !slices.Equal(got, want) || launches >= first {
-			t.Errorf("again it took %d launches after %d, and gave %v after %v", launches, first, got, want)
+		const prime = 8209 // too large for any engine to take by itself
+		want, first := transform(prime, Forward)
+		transform(prime, Inverse)
+		transform(8219, Forward)
+		if got, launches := transform(prime, Forward); !slices.Equal(got, want) || launches >= first {
+			t.Errorf("again it took %d launches after %d, and gave %v after %v", launches, first, got[:3], want[:3])
 		}
-		for _, n := range []int{43, 47, 53, 59} {
+		for _, n := range []int{8221, 8231, 8233, 8237} {
 			transform(n, Forward)
 		}
-		if got, launches := transform(37, Forward); !slices.Equal(got, want) || launches != first {
-			t.Errorf("after four other lengths it took %d launches, want %d, and gave %v, want %v", launches, first, got, want)
+		if got, launches := transform(prime, Forward); !slices.Equal(got, want) || launches != first {
+			t.Errorf("after four other lengths it took %d launches, want %d, and gave %v, want %v", launches, first, got[:3], want[:3])
 		}
 	})
 }
@@ -140,6 +141,22 @@ func TestHalfOfATransformOfThreePassesIsThatOfTheWhole(t *testing.T) {
 		half, whole := gputest.Widened(gputest.Must(FFT(a, 0, Half))), gputest.Widened(gputest.Must(FFT(a, 0, Forward)))
 		if !slices.Equal(half[1:], whole[1:n/2+1]) || half[0] != complex(real(whole[0]), 0) {
 			t.Error("they differ")
+		}
+	})
+}
+
+func TestTheInverseOfHalfGivesTheRealLinesBack(t *testing.T) {
+	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
+		gputest.SkipInSample(t, d.Info())
+		for _, typ := range gputest.TypesOn(d, ir.F32, ir.F64) {
+			for _, s := range [][3]int{{3, 1, 1}, {5, 2, 1}, {2, 15, 3}, {1, 1000, 2}, {1, 2 * 8209, 1}} {
+				a, values := gputest.DigitArray(d, typ, s[:]...)
+				back := gputest.Must(InverseOfHalf(gputest.Must(FFT(a, 1, Half)), 1, int64(s[1])))
+				if off := gputest.RoundingsApart(gputest.Widened(back), values, typ); !(off < 10) || back.Type() != typ {
+					t.Errorf("%s %v: it gave %s, off by %.3g roundings", typ, s, back.Type(), off)
+				}
+				d.ReleaseSince(0)
+			}
 		}
 	})
 }

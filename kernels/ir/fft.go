@@ -30,6 +30,15 @@ type Transform struct {
 	Real          bool // Src has only the real parts; not with Inverse
 	// Half goes with Real. A row of Dst then has only the results from 0 to Length/2, and those that are their own mirror images are real.
 	Half bool
+	// Inner is 1, unless the engine is an AxisTransformer.
+	Inner int64
+}
+
+// AxisTransformer is an engine whose FFT does more. It works along the middle axis of [Batch][Length][Inner], and takes
+// Inverse with Real and Half: Src then has the half, and Dst gets only real parts.
+type AxisTransformer interface {
+	// Transforms reports whether it takes a length, as it does all that are Smooth.
+	Transforms(length int64) bool
 }
 
 // FFTPass is one pass of Stockham's algorithm. It joins transforms of length Done, Radix at a time.

@@ -25,6 +25,19 @@ func signals() []Definition {
 		loop:         small("_small_fourier"),
 		noDerivative: "its result is complex, and derivatives are taken only of real values",
 	}),
+		// It gives the real lines of n elements whose rfft is x.
+		define(builtin.Builtin{Name: "_fourier_to_real", Params: "x, axis, n"}, forms[linePlan]{
+			shape: func(c *builtin.Call) linePlan {
+				p := alongLines(c)
+				p.Type, p.Shape.Dims[p.axis] = gpu.FloatTypeOf(c.Ctx.Device, p.Type).Real(), int64(c.Whole("n"))
+				return p
+			},
+			array: func(c *builtin.Call, p linePlan) value.Value {
+				return c.ArrayResult(dsp.InverseOfHalf(p.x, p.axis, p.Shape.Dims[p.axis]))
+			},
+			loop:         small("_small_fourier_to_real"),
+			noDerivative: "its argument is complex, and derivatives are taken only of real values",
+		}),
 		// It gives count of the sums of the full convolution of two vectors of one type, from first on.
 		define(builtin.Builtin{Name: "_convolve", Params: "x, h, first, count"}, forms[Spec]{
 			shape: func(c *builtin.Call) Spec {
