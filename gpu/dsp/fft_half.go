@@ -11,7 +11,7 @@ import (
 func InverseOfHalf(half *graph.Array, axis int, n int64) (*graph.Array, error) {
 	d := half.Device()
 	c, checkpoint := newBuilder(d), d.Checkpoint()
-	if n > 1 && takesAnyAxis(d, n) {
+	if n > 1 && half.Shape().Size() > 0 && takesAnyAxis(d, n) {
 		s, t := half.Shape(), gpu.FloatTypeOf(d, half.Type()).Complex()
 		s.Dims[axis] = n
 		return c.KeepOnly(checkpoint, c.onEngine(c.Array(graph.Of(half), t), axis, s, ir.Transform{Length: n, Inverse: true, Real: true, Half: true})).Array, c.Err

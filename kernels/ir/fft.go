@@ -42,27 +42,13 @@ type AxisTransformer interface {
 }
 
 // FFTPass is one pass of Stockham's algorithm. It joins transforms of length Done, Radix at a time.
-// A column is the elements that are joined: element r of column c is read Span*r after Source(c), turned
-// by r*(c mod Done) steps of Done*Radix to the circle, and written Done*r after Target(c).
+// A column is the elements that are joined. Element r of a line's column c is read from c + r*Length/Radix, turned
+// by r*(c mod Done) steps of Done*Radix to the circle, and written to c/Done*Done*Radix + c mod Done + r*Done.
 type FFTPass struct {
 	Dst, Src            *Buffer
 	Length, Done, Radix int64
 	Real, Half          bool // as in Transform, for the first pass and for the last
 }
-
-// Span is the distance between the elements of a column as they are read.
-func (p FFTPass) Span() int64 { return p.Length / p.Radix }
-
-// Source is where a column is read from.
-func (p FFTPass) Source(column int64) int64 { return p.spread(column, p.Span()) }
-
-// Target is where a column is written.
-func (p FFTPass) Target(column int64) int64 { return p.spread(column, p.Done) }
-
-func (p FFTPass) spread(column, run int64) int64 { return column/run*run*p.Radix + column%run }
-
-// Last reports whether the pass completes the transform.
-func (p FFTPass) Last() bool { return p.Done*p.Radix == p.Length }
 
 // Levels are the sizes of the butterflies that transform a column. A 2 comes last, if at all.
 func (p FFTPass) Levels() []int64 {
@@ -70,7 +56,7 @@ func (p FFTPass) Levels() []int64 {
 	return levels
 }
 
-// Passes plans the transform.
+// Passes plans the transform for a device.
 func (t Transform) Passes(w Workspace) ([]FFTPass, error) {
 	radices := fftRadices(t.Length)
 	last := len(radices) - 1

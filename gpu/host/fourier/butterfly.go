@@ -31,7 +31,7 @@ func (w writer) join(kind butterflies) {
 	}
 	count, blockBytes := w.word(countWord), gap.Times(float64(kind.radix))
 	w.eachTile(func(tile vector.Value) {
-		w.walk(tile, tile.Add(count), blockBytes, func(block vector.Value) {
+		w.Walk(tile, tile.Add(count), blockBytes, func(block vector.Value) {
 			if kind.twiddles == noTwiddles {
 				w.butterfly(kind, block, gap, vector.Address{})
 				return

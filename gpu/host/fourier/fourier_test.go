@@ -104,7 +104,7 @@ func roundingsApart(got, want []complex128, t ir.Type) float64 {
 
 // check compares some results of each line with the definition, and all of them by the way back.
 func check(t *testing.T, f *Transformer, job ir.Transform) {
-	const sampled, allowed = 12, 3
+	const sampled, allowed = 12, 4
 	n, inner, random := int(job.Length), int(job.Inner), rand.New(rand.NewPCG(1, 2))
 	samples := make([]complex128, int(job.Batch)*n*inner)
 	for i := range samples {

@@ -28,7 +28,7 @@ const (
 // Imaginary parts are multiplied by sign. To divide is to multiply by high + low. No part that is written is -0.
 func (w writer) move(m move) {
 	step, band, count := w.word(stepWord), w.word(bandWord), w.word(countWord)
-	w.walk(w.Word(0), count, band, func(first vector.Value) {
+	w.Walk(w.Word(0), count, band, func(first vector.Value) {
 		start, end := w.word(rowsWord).Add(first.Times(wordBytes)), w.word(rowsWord).Add(first.Add(band).Min(count).Times(wordBytes))
 		table, firstOffset := w.Var(w.word(tableWord)), first.Mul(step)
 		w.eachTile(func(tile vector.Value) {
@@ -37,7 +37,7 @@ func (w writer) move(m move) {
 				lines[i] = table.Get().Address().Plus(i*wordBytes).Load(vector.Word, 1)
 			}
 			offset := w.Var(firstOffset)
-			w.walk(start, end, w.Word(wordBytes), func(entry vector.Value) {
+			w.Walk(start, end, w.Word(wordBytes), func(entry vector.Value) {
 				at, row := places{m, lines, offset.Get()}, listedRow(tile, entry)
 				w.prefetch(at.further(step.Times(bandRows)))
 				if m.writes {

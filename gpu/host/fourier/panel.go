@@ -120,10 +120,6 @@ func (p *panel) multiply(r *routine, s span, factors []complex128) {
 	p.call(r, s, &arguments{countWord: int64(len(factors) * p.rowBytes()), tableWord: machine.Address(&p.frame, factors)})
 }
 
-func (p *panel) untangle(r *routine, l *line, rows []int64) {
-	p.call(r, p.all(), &arguments{countWord: int64(l.length), rowsWord: machine.Address(&p.frame, rows), tableWord: machine.Address(&p.frame, l.weights)})
-}
-
 // turn multiplies each of the first count rows by the root whose steps are the row's number times the column of the lane's line.
 func (p *panel) turn(r *routine, roots *unitRoots, count int, line position) {
 	band := int(math.Sqrt(float64(count)))

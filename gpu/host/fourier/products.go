@@ -18,13 +18,13 @@ func (w writer) multiply() {
 	})
 }
 
-// untangle turns the transform z of a real line's pairs into that of the line. Result k lies between the conjugate of z[count-k]
-// and z[k], at the table's weight k of the way. On conjugates the same step leads back. It is given a list of count+1 rows.
+// untangle turns the transform z of a real line's pairs into that of the line. Result k lies between the conjugate of z[-k]
+// and z[k], at the table's weight of the way. On conjugates the same step leads back. It pairs count+1 listed rows from both ends.
 func (w writer) untangle() {
 	rows, count := w.word(rowsWord), w.word(countWord)
 	w.eachTile(func(tile vector.Value) {
 		weight, mirror := w.Var(w.word(tableWord)), w.Var(rows.Add(count.Times(wordBytes)))
-		w.walk(rows, rows.Add(count.Shr(1).Plus(1).Times(wordBytes)), w.Word(wordBytes), func(entry vector.Value) {
+		w.Walk(rows, rows.Add(count.Shr(1).Plus(1).Times(wordBytes)), w.Word(wordBytes), func(entry vector.Value) {
 			low, high := listedRow(tile, entry), listedRow(tile, mirror.Get())
 			x, y := w.loadRow(low), w.loadRow(high)
 			way := times(vector.Element{Re: x.Re.Sub(y.Re), Im: x.Im.Add(y.Im)}, weight.Get().Address().SplatElement(ir.C128, w.lanes))
@@ -43,7 +43,7 @@ func (w writer) turn() {
 	w.eachTile(func(tile vector.Value) {
 		firstBand, end := table.Get(), tile.Add(w.word(countWord))
 		advance(table, band)
-		w.walk(tile, end, band, func(start vector.Value) {
+		w.Walk(tile, end, band, func(start vector.Value) {
 			coarse, fine := w.loadRow(table.Get().Address()), w.Var(firstBand)
 			w.eachRow(start, band.Min(end.Sub(start)), func(row vector.Value) {
 				x := times(w.loadRow(row.Address()), coarse)

@@ -83,25 +83,15 @@ func (w writer) word(number int) vector.Value { return w.Argument(vector.Word, n
 
 func (w writer) rowBytes() int { return w.lanes * complexBytes }
 
-// walk runs the body for each word from start up to end, and at least once.
-func (w writer) walk(start, end, step vector.Value, body func(at vector.Value)) {
-	at := w.Var(start)
-	w.Repeat(func() vector.Value {
-		body(at.Get())
-		advance(at, step)
-		return at.Get().Less(end)
-	})
-}
-
 func advance(v vector.Var, step vector.Value) { v.Set(v.Get().Add(step)) }
 
 func (w writer) eachTile(body func(tile vector.Value)) {
-	w.walk(w.word(firstTileWord), w.word(tilesEndWord), w.word(tileBytesWord), body)
+	w.Walk(w.word(firstTileWord), w.word(tilesEndWord), w.word(tileBytesWord), body)
 }
 
 // eachRow goes through the rows in so many bytes.
 func (w writer) eachRow(start, bytes vector.Value, body func(row vector.Value)) {
-	w.walk(start, start.Add(bytes), w.Word(w.rowBytes()), body)
+	w.Walk(start, start.Add(bytes), w.Word(w.rowBytes()), body)
 }
 
 func (w writer) loadRow(at vector.Address) vector.Element {
