@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/kernels/ir"
-	"github.com/clrepl/clrepl/kernels/simd"
 )
 
 const (
@@ -26,7 +25,7 @@ func (e *Engine) Accumulate(w ir.Workspace, a ir.Accumulation) error {
 }
 
 // accumulate cuts the elements into parts by their number alone, totals each part in type A, and joins the parts in order.
-func accumulate[T simd.Number, A int64 | float64](e *Engine, w ir.Workspace, a ir.Accumulation, lowest, highest A) error {
+func accumulate[T int64 | float32 | float64, A int64 | float64](e *Engine, w ir.Workspace, a ir.Accumulation, lowest, highest A) error {
 	dst, src, numbers := ir.Elements[T](a.Dst.Host), ir.Elements[T](a.Src.Host), ir.Elements[int64](a.Numbers.Host)
 	parts := max(min(a.Size/max(histogramTask, elementsPerTotal*a.Bins), mostTotals/a.Bins), 1)
 	scratch, err := w.Scratch(parts * a.Bins * 8)
@@ -66,7 +65,7 @@ func accumulate[T simd.Number, A int64 | float64](e *Engine, w ir.Workspace, a i
 	return nil
 }
 
-func combineByBin[T simd.Number, A int64 | float64](combiner ir.Combiner, totals []A, src []T, numbers []int64) {
+func combineByBin[T int64 | float32 | float64, A int64 | float64](combiner ir.Combiner, totals []A, src []T, numbers []int64) {
 	src = src[:len(numbers)]
 	for i, bin := range numbers {
 		switch {
@@ -77,4 +76,12 @@ func combineByBin[T simd.Number, A int64 | float64](combiner ir.Combiner, totals
 			totals[bin] = extreme(combiner == ir.Least, totals[bin], A(src[i]))
 		}
 	}
+}
+
+// extreme gives the lesser or the greater, a if they are equal, and NaN if either is.
+func extreme[A int64 | float64](least bool, a, b A) A {
+	if (least && b < a) || (!least && b > a) || math.IsNaN(float64(b)) {
+		return b
+	}
+	return a
 }

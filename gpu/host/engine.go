@@ -9,6 +9,7 @@ import (
 	"github.com/edsrzf/mmap-go"
 
 	"github.com/clrepl/clrepl/gpu/host/fourier"
+	"github.com/clrepl/clrepl/gpu/host/scan"
 	"github.com/clrepl/clrepl/internal/sys/crew"
 	"github.com/clrepl/clrepl/internal/sys/pages"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -27,6 +28,7 @@ type Engine struct {
 	target  machine.Target
 	passes  int64
 	fourier *fourier.Transformer // made on first use
+	scanner *scan.Scanner        // likewise
 }
 
 // Describe is the Info of the engine that New gives.
