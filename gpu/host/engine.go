@@ -7,7 +7,9 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/clrepl/clrepl/gpu/host/fourier"
 	"github.com/clrepl/clrepl/gpu/host/order"
+	"github.com/clrepl/clrepl/gpu/host/scan"
 	"github.com/clrepl/clrepl/internal/sys/crew"
 	"github.com/clrepl/clrepl/internal/sys/pages"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -25,7 +27,9 @@ type Engine struct {
 	crew    *crew.Crew
 	target  machine.Target
 	passes  int64
-	order   *order.Engine // made on first use
+	order   *order.Engine        // made on first use
+	fourier *fourier.Transformer // made on first use
+	scanner *scan.Scanner        // likewise
 }
 
 // Describe is the Info of the engine that New gives.
