@@ -8,6 +8,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/clrepl/clrepl/gpu/host/factor"
 	"github.com/clrepl/clrepl/internal/sys/crew"
 	"github.com/clrepl/clrepl/internal/sys/pages"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -25,6 +26,8 @@ type Engine struct {
 	crew    *crew.Crew
 	target  machine.Target
 	passes  int64
+
+	factoring [ir.TypeCount]*factor.Routines // made on first use
 }
 
 // Describe is the Info of the engine that New gives.

@@ -39,6 +39,14 @@ func middle(t ir.Type, size int64) int64 {
 	return ir.CeilDiv(size, 2*width) * width
 }
 
+// widestPanel is that of a matrix with so many rows.
+func (f *factorer) widestPanel(t ir.Type, rows int64) int64 {
+	if engine, ok := f.Engine.(ir.Direct); ok && rows <= engine.LargestWhole(t) {
+		return rows
+	}
+	return ir.PanelWidth(t)
+}
+
 // SolveLower overwrites b with the solution of l*x = b, for the lower triangle of l. A unit diagonal is not read.
 func (f *factorer) SolveLower(l, b ir.Matrices, unit bool) {
 	switch n := l.Rows; {
@@ -61,9 +69,9 @@ func (f *factorer) SolveUpper(u, b ir.Matrices, unit bool) {
 // Eliminate makes the leading square of a upper triangular, with the multipliers below, and treats the further
 // columns as right-hand sides. The product of the diagonal is then the determinant.
 func (f *factorer) Eliminate(a ir.Matrices) {
-	n, all, width := a.Rows, a.Columns, ir.PanelWidth(a.Type)
-	for start := int64(0); start < n; start += wideBlock {
-		end := min(start+wideBlock, n)
+	n, all, width := a.Rows, a.Columns, f.widestPanel(a.Type, a.Rows)
+	for start, block := int64(0), max(wideBlock, width); start < n; start += block {
+		end := min(start+block, n)
 		for k := start; k < end; k += width {
 			next := min(k+width, end)
 			f.step(func(w ir.Workspace) error { return f.Engine.Eliminate(w, a, k, next-k) })
@@ -76,10 +84,17 @@ func (f *factorer) Eliminate(a ir.Matrices) {
 	}
 }
 
+// Solve is Eliminate, after which it overwrites the right-hand sides with the solutions.
+func (f *factorer) Solve(a ir.Matrices) {
+	f.Eliminate(a)
+	f.SolveUpper(a.Block(0, a.Rows, 0, a.Rows), a.Block(0, a.Rows, a.Rows, a.Columns), false)
+}
+
 // Cholesky factors the leading columns of a lower triangle, as many as a has. It leaves any values above the diagonal.
 func (f *factorer) Cholesky(a ir.Matrices) {
 	n, width := a.Rows, a.Columns
-	if width <= ir.PanelWidth(a.Type) {
+	// A square of a third of the side takes too little time to keep the other cores waiting.
+	if width <= max(f.widestPanel(a.Type, n), f.widestPanel(a.Type, 3*width)/3) {
 		top := a.RowRange(0, width)
 		f.step(func(w ir.Workspace) error { return f.Engine.Cholesky(w, top) })
 		// The rows below solve x*top' = b. Transposed, that is conj(top) times their transpose.
@@ -108,12 +123,17 @@ func (f *factorer) Triangularize(a, u ir.Matrices) {
 // Unreflect multiplies b by the product of the reflectors in u, which undoes them. Column k of u is zero above row k. If b is
 // upper triangular, as the identity is, saying so saves half of the work.
 func (f *factorer) Unreflect(u, b ir.Matrices, upper bool) {
-	for k := (u.Columns - 1) / wideBlock * wideBlock; k >= 0; k -= wideBlock {
+	block := int64(wideBlock)
+	if _, isDirect := f.Engine.(ir.Direct); isDirect {
+		// A block's triangle is extra work, which only fewer launches repay. So it is kept to about an eighth of the rows.
+		block = min(block, middle(u.Type, u.Rows/4+1))
+	}
+	for k := (u.Columns - 1) / block * block; k >= 0; k -= block {
 		var left int64
 		if upper {
 			left = k
 		}
-		f.reflect(u.Block(k, u.Rows, k, min(k+wideBlock, u.Columns)), b.Block(k, b.Rows, left, b.Columns), false)
+		f.reflect(u.Block(k, u.Rows, k, min(k+block, u.Columns)), b.Block(k, b.Rows, left, b.Columns), false)
 	}
 }
 

@@ -21,18 +21,28 @@ func Eigh(a *graph.Array) (values, vectors *graph.Array, err error) {
 	if a.Shape().Size() == 0 {
 		return c.Dev.Constant(t.Real(), b.each(n), ir.Scalar{}), c.Dev.Constant(t, a.Shape(), ir.Scalar{}), nil
 	}
-	x := c.Stored(c.asBatch(a, t))
-	// A row that should be zero may hold the rounding errors of the largest elements.
-	sizes := c.Op(ops.Maximum, c.foldKeeping(ops.Maximum, c.Op(ops.Abs, x), 1), c.transposed(c.foldKeeping(ops.Maximum, c.Op(ops.Abs, x), 2)))
-	largest := c.foldKeeping(ops.Maximum, sizes, 2)
-	finite := c.requireHermitian(x, c.Op(ops.Maximum, sizes, c.Op(ops.Mul, largest, graph.Real(32*math.Sqrt(ir.Epsilon(t))))), b)
-	x = c.Op(ops.Where, c.Triangle(ops.Equal, n, n), c.Op(ops.Real, x), c.Op(ops.Where, c.Triangle(ops.Greater, n, n), x, c.adjoint(x)))
-	x = c.Stored(c.Op(ops.Where, finite, x, graph.Real(0)))
-	down, up := c.scaling(largest)
-	w, v := c.eigen(c.Op(ops.Mul, x, down), n)
+	x, finite := c.Stored(c.asBatch(a, t)), gpu.Truth(true)
+	scaled, up, isUsual := c.normalized(x, b)
+	if !isUsual || !c.mirrors(scaled) {
+		scaled, up, finite = c.scaledHermitian(x, t, b)
+	}
+	w, v := c.eigen(scaled, n)
 	w, v = c.Reshape(c.nanUnless(finite, c.Op(ops.Mul, w, up)), b.each(n)), c.Reshape(c.nanUnless(finite, v), a.Shape())
 	c.Finished(checkpoint, w, v)
 	return w.Array, v.Array, c.Err
+}
+
+// scaledHermitian checks a batch, and gives it as eigen wants it, with the factors that undo its scaling. A matrix that is not finite becomes zeros.
+func (c *builder) scaledHermitian(x graph.Value, t ir.Type, b batch) (scaled, up, finite graph.Value) {
+	n := b.rows
+	// A row that should be zero may hold the rounding errors of the largest elements.
+	sizes := c.Op(ops.Maximum, c.foldKeeping(ops.Maximum, c.Op(ops.Abs, x), 1), c.transposed(c.foldKeeping(ops.Maximum, c.Op(ops.Abs, x), 2)))
+	largest := c.foldKeeping(ops.Maximum, sizes, 2)
+	finite = c.requireHermitian(x, c.Op(ops.Maximum, sizes, c.Op(ops.Mul, largest, graph.Real(32*math.Sqrt(ir.Epsilon(t))))), b)
+	x = c.Op(ops.Where, c.Triangle(ops.Equal, n, n), c.Op(ops.Real, x), c.Op(ops.Where, c.Triangle(ops.Greater, n, n), x, c.adjoint(x)))
+	x = c.Stored(c.Op(ops.Where, finite, x, graph.Real(0)))
+	down, up := c.scaling(largest)
+	return c.Op(ops.Mul, x, down), up, finite
 }
 
 // eigen gives the largest eigenvalues, as [count, 1, wanted], and their vectors. The matrices are finite and Hermitian,
@@ -71,8 +81,7 @@ func (c *builder) diagonalize(x graph.Value) (values, vectors graph.Value) {
 		return graph.Value{}, graph.Value{}
 	}
 	t, b := x.Array.Type(), batchOf(x.Array)
-	values = c.Step(func() (*graph.Array, error) { return c.Dev.Empty(t.Real(), graph.ShapeOf(b.count, 1, b.rows)) })
-	vectors = c.Step(func() (*graph.Array, error) { return c.Dev.Empty(t, x.Array.Shape()) })
+	values, vectors = c.empty(t.Real(), b.count, 1, b.rows), c.empty(t, b.count, b.rows, b.rows)
 	c.factor(func(f *factorer, m []ir.Matrices) { f.Diagonalize(m[0], m[1], m[2]) }, x, vectors, values)
 	return values, vectors
 }

@@ -102,6 +102,10 @@ func (c *builder) factor(run func(f *factorer, m []ir.Matrices), batches ...grap
 	c.Err = f.Err
 }
 
+func (c *builder) empty(t ir.Type, sizes ...int64) graph.Value {
+	return c.Step(func() (*graph.Array, error) { return c.Dev.Empty(t, graph.ShapeOf(sizes...)) })
+}
+
 // corner is the top left block of each matrix.
 func (c *builder) corner(v graph.Value, rows, columns int64) graph.Value {
 	return c.Narrowed(c.Columns(v, 0, columns), 1, 0, rows)
@@ -179,5 +183,8 @@ func (c *builder) scaling(magnitudes graph.Value) (down, up graph.Value) {
 
 // nanUnless gives a result, or NaN for the matrices that were not finite. Adding 0 makes -0 into 0.
 func (c *builder) nanUnless(finite, result graph.Value) graph.Value {
+	if finite.Array == nil && finite.Value != 0 {
+		return c.Op(ops.Add, result, graph.Real(0))
+	}
 	return c.Op(ops.Where, finite, c.Op(ops.Add, result, graph.Real(0)), graph.Real(math.NaN()))
 }

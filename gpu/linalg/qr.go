@@ -11,6 +11,8 @@ import (
 // factored side by side, each in the cache, and their triangles make a matrix that is a quarter as tall or less.
 const shortestBlock, tallBlock = 1024, 4
 
+func blockHeight(columns int64) int64 { return max(shortestBlock, tallBlock*columns) }
+
 // QR gives q with orthonormal columns, as many as the shorter side, and an upper triangular r with a real diagonal. q @ r is a.
 func QR(a *graph.Array) (q, r *graph.Array, err error) {
 	if err := checkMatrices(a); err != nil {
@@ -21,6 +23,15 @@ func QR(a *graph.Array) (q, r *graph.Array, err error) {
 	k := min(b.rows, b.columns)
 	if a.Shape().Size() == 0 {
 		return c.Dev.Constant(t, b.each(b.rows, k), ir.Scalar{}), c.Dev.Constant(t, b.each(k, b.columns), ir.Scalar{}), nil
+	}
+	if c.orthogonalizes(t, b) {
+		basis, triangle := c.qr(c.asBatch(a, t))
+		if c.AllTrue(c.Op(ops.IsFinite, triangle)) {
+			basis, triangle = c.Reshape(basis, b.each(b.rows, k)), c.Reshape(triangle, b.each(k, b.columns))
+			c.Finished(checkpoint, basis, triangle)
+			return basis.Array, triangle.Array, c.Err
+		}
+		c.Finished(checkpoint)
 	}
 	x := c.Stored(c.asBatch(a, t))
 	largest := c.foldKeeping(ops.Maximum, c.Op(ops.Abs, x), 1)
@@ -51,10 +62,15 @@ func (c *builder) qr(x graph.Value) (q, r graph.Value) {
 		return graph.Value{}, graph.Value{}
 	}
 	t, b := x.Array.Type(), batchOf(x.Array)
-	if height := max(shortestBlock, tallBlock*b.columns); b.rows >= 2*height {
+	if height := blockHeight(b.columns); b.rows >= 2*height {
 		return c.qrByBlocks(x, height)
 	}
 	k, checkpoint := min(b.rows, b.columns), c.Dev.Checkpoint()
+	if c.orthogonalizes(t, b) {
+		q, r = c.orthogonalize(x, k, true)
+		c.Finished(checkpoint, q, r)
+		return q, r
+	}
 	r, reflectors := c.Copied(x), c.Copied(c.Zeros(t, b.count, b.rows, k))
 	q = c.Copied(c.Broadcast(c.Array(c.Triangle(ops.Equal, b.rows, k), t), b.each(b.rows, k)))
 	c.factor(func(f *factorer, m []ir.Matrices) {

@@ -19,6 +19,9 @@ const smallSystem = 8
 // matrices with one of about 1/epsilon or more.
 func singularFrom(t ir.Type) float64 { return 0.5 / ir.Epsilon(t) }
 
+// clearlyRegular is the square of an estimate of the condition number, below which no closer look is needed.
+func clearlyRegular(t ir.Type) float64 { return math.Pow(singularFrom(t)/4, 2) }
+
 // solveRegular is solveAnyway, but fails for a singular matrix. names is for the error.
 func (c *builder) solveRegular(a, b graph.Value, names batch) graph.Value {
 	a = c.Stored(a)
@@ -57,14 +60,18 @@ func (c *builder) solveAndEstimate(a, b graph.Value) (x graph.Value, cleared boo
 	if c.Err != nil {
 		return graph.Value{}, true
 	}
-	t, squares := a.Array.Type(), c.Stored(c.foldMatrices(ops.Add, c.Op(ops.Abs2, a)))
+	t, left := a.Array.Type(), batchOf(a.Array)
+	if IsDirect(c.Dev) && left.count == 1 && left.rows > smallSystem && left.rows*left.rows <= mostCached {
+		return c.solveAndMeasure(a, b)
+	}
+	squares := c.Stored(c.foldMatrices(ops.Add, c.Op(ops.Abs2, a)))
 	solve := c.solveWithProbes
-	if batchOf(a.Array).rows <= smallSystem {
+	if left.rows <= smallSystem {
 		solve = c.solveWithDeterminant
 	}
 	x, squaredCondition := solve(a, b, squares)
 	inRange := c.Op(ops.Greater, squares, graph.Real(ir.Negligible(t)))
-	return x, c.AllTrue(c.Op(ops.And, inRange, c.Op(ops.Less, squaredCondition, graph.Real(math.Pow(singularFrom(t)/4, 2)))))
+	return x, c.AllTrue(c.Op(ops.And, inRange, c.Op(ops.Less, squaredCondition, graph.Real(clearlyRegular(t)))))
 }
 
 // solveWithDeterminant bounds the condition number by the n-th power of the norm, over the determinant. squares is the norm's square.
@@ -73,26 +80,31 @@ func (c *builder) solveWithDeterminant(a, b, squares graph.Value) (x, squaredCon
 	return x, c.foldKeeping(ops.Mul, c.Op(ops.Div, squares, c.Op(ops.Abs2, pivots)), 1)
 }
 
-// solveWithProbes adds right-hand sides with no pattern, whose solutions are about as long as the inverse (Kenney and Laub).
-// By chance they may be shorter. The margin lets that hide fewer than one singular matrix in a million.
-func (c *builder) solveWithProbes(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
-	if c.Err != nil {
-		return graph.Value{}, graph.Value{}
-	}
-	t, sides := a.Array.Type(), batchOf(b.Array)
+// probes are right-hand sides with no pattern, whose solutions are about as long as the inverse (Kenney and Laub). By chance they may
+// be shorter. So the sum of their squares counts with a weight, which lets that hide fewer than one singular matrix in a million.
+func (c *builder) probes(t ir.Type, sides batch) (probes graph.Value, count int64, weight float64) {
 	// More probes need less margin. Single precision has little to spare, and beside a large matrix they cost nothing.
-	count := min(max(sides.rows/32, 1), 16)
+	count = min(max(sides.rows/32, 1), 16)
 	if !t.IsDouble() {
 		count = max(count, 4)
 	}
 	margin := math.Exp2(20 / float64(count))
 	numbers := c.Convert(graph.Of(c.Dev.Indices(graph.ShapeOf(sides.rows, count))), t.Real())
-	probes := c.Op(ops.Sin, c.Op(ops.Sqr, c.Op(ops.Add, numbers, graph.Real(1)))) // their mean square is a half
+	probes = c.Op(ops.Sin, c.Op(ops.Sqr, c.Op(ops.Add, numbers, graph.Real(1)))) // their mean square is a half
+	return c.Broadcast(probes, graph.ShapeOf(sides.count, sides.rows, count)), count, 2 * margin * margin / float64(count)
+}
 
-	x, pivots := c.eliminate(a, b, c.Broadcast(probes, graph.ShapeOf(sides.count, sides.rows, count)))
+// solveWithProbes estimates the condition number from them.
+func (c *builder) solveWithProbes(a, b, squares graph.Value) (x, squaredCondition graph.Value) {
+	if c.Err != nil {
+		return graph.Value{}, graph.Value{}
+	}
+	sides := batchOf(b.Array)
+	probes, count, weight := c.probes(a.Array.Type(), sides)
+	x, pivots := c.eliminate(a, b, probes)
 	lengths := c.Op(ops.Where, c.Op(ops.Equal, pivots, graph.Real(0)), graph.Real(math.Inf(1)), c.Op(ops.Abs2, c.Columns(x, sides.columns, count)))
 	product := c.Op(ops.Mul, squares, c.foldMatrices(ops.Add, lengths))
-	return c.Columns(x, 0, sides.columns), c.Op(ops.Mul, product, graph.Real(2*margin*margin/float64(count)))
+	return c.Columns(x, 0, sides.columns), c.Op(ops.Mul, product, graph.Real(weight))
 }
 
 // equilibrate multiplies the rows and the columns by powers of two, until the largest element of each is about 1. It gives those factors too.

@@ -20,7 +20,7 @@ func Solve(a, b *graph.Array, check bool) (*graph.Array, error) {
 		return nil, err
 	}
 	c, checkpoint := newBuilder(a.Device()), a.Device().Checkpoint()
-	t, left := gpu.FloatTypeOf(c.Dev, ir.Promote(a.Type(), b.Type())), batchOf(a)
+	t := gpu.FloatTypeOf(c.Dev, ir.Promote(a.Type(), b.Type()))
 	sides, result := c.rightHandSides(a, b, t)
 	if c.Err != nil {
 		return nil, c.Err
@@ -28,25 +28,30 @@ func Solve(a, b *graph.Array, check bool) (*graph.Array, error) {
 	if result.Size() == 0 {
 		return c.Dev.Empty(t, result)
 	}
-	right, n := batchOf(sides.Array), left.rows
-	solve := func(a, b graph.Value, names batch) graph.Value {
+	x := c.Reshape(c.solveBatches(a, sides, func(a, b graph.Value, names batch) graph.Value {
 		if check {
 			return c.solveRegular(a, b, names)
 		}
 		return c.solveAnyway(a, b)
-	}
-	var x graph.Value
-	sides = c.asBatch(sides.Array, t)
-	if left.count == 1 {
-		// One elimination serves the whole batch, as further columns.
-		sides = c.Reshape(c.Permute(sides, 1, 0, 2), graph.ShapeOf(1, n, right.count*right.columns))
-		x = c.Permute(c.Reshape(solve(c.asBatch(a, t), sides, left), graph.ShapeOf(n, right.count, right.columns)), 1, 0, 2)
-	} else {
-		x = solve(c.Reshape(c.Broadcast(c.Array(graph.Of(a), t), right.each(n, n)), graph.ShapeOf(right.count, n, n)), sides, right)
-	}
-	x = c.Reshape(x, result)
+	}), result)
 	c.Finished(checkpoint, x)
 	return x.Array, c.Err
+}
+
+// solveBatches gives solve two batches of one count and type, and the names of their matrices.
+func (c *builder) solveBatches(a *graph.Array, sides graph.Value, solve func(a, b graph.Value, names batch) graph.Value) graph.Value {
+	t, left, right := sides.Array.Type(), batchOf(a), batchOf(sides.Array)
+	m, n := left.rows, left.columns
+	sides = c.asBatch(sides.Array, t)
+	if left.count > 1 {
+		return solve(c.Reshape(c.Broadcast(c.Array(graph.Of(a), t), right.each(m, n)), graph.ShapeOf(right.count, m, n)), sides, right)
+	}
+	if right.count == 1 {
+		return solve(c.asBatch(a, t), sides, left)
+	}
+	// One factorisation serves the whole batch, as further columns.
+	sides = c.Reshape(c.Permute(sides, 1, 0, 2), graph.ShapeOf(1, m, right.count*right.columns))
+	return c.Permute(c.Reshape(solve(c.asBatch(a, t), sides, left), graph.ShapeOf(n, right.count, right.columns)), 1, 0, 2)
 }
 
 // SolutionShape is that of the x for which a @ x is b, or comes closest to it. a has two axes or more.
@@ -101,10 +106,7 @@ func (c *builder) eliminate(a graph.Value, sides ...graph.Value) (x, pivots grap
 		return graph.Value{}, graph.Value{}
 	}
 	n, all := both.Array.Dims()[1], both.Array.Dims()[2]
-	c.factor(func(f *factorer, m []ir.Matrices) {
-		f.Eliminate(m[0])
-		f.SolveUpper(m[0].Block(0, n, 0, n), m[0].Block(0, n, n, all), false)
-	}, both)
+	c.factor(func(f *factorer, m []ir.Matrices) { f.Solve(m[0]) }, both)
 	return c.Columns(both, n, all-n), c.transposed(c.diagonal(both))
 }
 
@@ -158,6 +160,12 @@ func Cholesky(a *graph.Array) (*graph.Array, error) {
 	if a.Shape().Size() == 0 {
 		return c.Dev.Empty(t, a.Shape())
 	}
+	if l, isUsual := c.usualCholesky(a, t); isUsual {
+		l = c.Reshape(l, a.Shape())
+		c.Finished(checkpoint, l)
+		return l.Array, c.Err
+	}
+	c.Finished(checkpoint)
 	l := c.Copied(c.asBatch(a, t))
 	finite := c.requireHermitian(l, c.Op(ops.Abs, c.diagonal(l)), b)
 	c.factor(func(f *factorer, m []ir.Matrices) { f.Cholesky(m[0]) }, l)

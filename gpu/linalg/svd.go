@@ -20,12 +20,16 @@ func SVD(a *graph.Array) (u, s, vh *graph.Array, err error) {
 		empty := func(t ir.Type, sizes ...int64) *graph.Array { return c.Dev.Constant(t, b.each(sizes...), ir.Scalar{}) }
 		return empty(t, b.rows, k), empty(t.Real(), k), empty(t, k, b.columns), nil
 	}
-	x := c.Stored(c.asBatch(a, t))
-	largest := c.foldMatrices(ops.Maximum, c.Op(ops.Abs, x))
-	finite := c.Stored(c.Op(ops.IsFinite, largest))
-	down, up := c.scaling(largest)
+	given, finite := c.Stored(c.asBatch(a, t)), gpu.Truth(true)
+	x, up, isUsual := c.normalized(given, b)
+	if !isUsual {
+		largest := c.foldMatrices(ops.Maximum, c.Op(ops.Abs, given))
+		finite = c.Stored(c.Op(ops.IsFinite, largest))
+		var down graph.Value
+		down, up = c.scaling(largest)
+		x = c.Op(ops.Where, finite, c.Op(ops.Mul, given, down), graph.Real(0))
+	}
 	var left, values, right graph.Value
-	x = c.Op(ops.Where, finite, c.Op(ops.Mul, x, down), graph.Real(0))
 	if b.rows >= b.columns {
 		left, values, right = c.svd(x)
 	} else {
@@ -38,7 +42,7 @@ func SVD(a *graph.Array) (u, s, vh *graph.Array, err error) {
 	return left.Array, values.Array, right.Array, c.Err
 }
 
-// svd takes a batch as qr does, but not a wide one. The singular values of a square are the upper half of the eigenvalues
+// svd takes a batch as qr does, but not a wide one. Unless the engine has a step for it, the singular values of a square are the upper half of the eigenvalues
 // of [[0, x'], [x, 0]], and their eigenvectors are v above u. Unlike x'*x, that matrix keeps the small ones accurate.
 func (c *builder) svd(x graph.Value) (u, values, v graph.Value) {
 	if c.Err != nil {
@@ -51,6 +55,13 @@ func (c *builder) svd(x graph.Value) (u, values, v graph.Value) {
 		down, up := c.scaling(c.foldMatrices(ops.Maximum, c.Op(ops.Abs, r)))
 		u, values, v = c.svd(c.Op(ops.Mul, r, down))
 		return c.times(q, u), c.Op(ops.Mul, values, up), v
+	}
+	if IsDirect(c.Dev) {
+		u, values, v = c.empty(t, b.count, n, n), c.empty(t.Real(), b.count, 1, n), c.empty(t, b.count, n, n)
+		c.directly(func(e ir.Direct, w ir.Workspace, m []ir.Matrices) (bool, error) {
+			return true, e.Decompose(w, m[0], m[1], m[2], m[3])
+		}, c.Dense(x), u, values, v)
+		return u, values, v
 	}
 	zeros := c.Zeros(t, b.count, n, n)
 	values, vectors := c.eigen(c.Concat(1, c.Concat(2, zeros, c.adjoint(x)), c.Concat(2, x, zeros)), n)

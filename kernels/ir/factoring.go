@@ -18,8 +18,8 @@ type Factoring interface {
 	// LargestSubstituted is the most rows that Substitute should get with right-hand sides like these: a panel's width,
 	// or more. The host takes any number, and so can stand in for another engine.
 	LargestSubstituted(b Matrices) int64
-	// Cholesky factors the lower triangle of a, which is at most a panel wide. If that is not positive definite,
-	// it leaves an element on the diagonal that is not positive.
+	// Cholesky factors the lower triangle of a, which is at most a panel wide, unless the engine is Direct. If that is not positive definite,
+	// it leaves an element on the diagonal that is not positive. It may leave any values above the diagonal.
 	Cholesky(w Workspace, a Matrices) error
 	// Reflect makes a panel upper triangular by reflectors, and leaves any values below its diagonal. It writes each
 	// reflector's vector to a column of u, from the diagonal down.
@@ -28,7 +28,7 @@ type Factoring interface {
 	// vectors to the rows of u, right of the diagonal, where u is dense and starts as zeros. bands is a dense [2][n]
 	// for each matrix, and gets the diagonal, and then the band below it and a 0.
 	Tridiagonalize(w Workspace, a, u, bands Matrices) error
-	// Diagonalize finds the eigenvalues of a dense Hermitian a, by Jacobi's rotations. It writes them in ascending order to
+	// Diagonalize finds the eigenvalues of a dense Hermitian a, by rotations. It writes them in ascending order to
 	// values, a dense real row for each matrix, and the eigenvectors to the columns of vectors, which is dense.
 	Diagonalize(w Workspace, a, vectors, values Matrices) error
 	// LargestDiagonalized is the order up to which Diagonalize is the fastest way. The host takes any order, and so can
@@ -36,6 +36,28 @@ type Factoring interface {
 	LargestDiagonalized(t Type) int64
 	// SolveSecular finds the roots.
 	SolveSecular(w Workspace, s Secular) error
+}
+
+// Direct is an engine with fast cores, and results that cost nothing to wait for. It can do long chains of small steps, and look
+// at matrices to find that they need none of the care that unusual ones do. The rows of all the matrices are dense.
+type Direct interface {
+	// LargestWhole is the order up to which Eliminate and Cholesky should take a matrix as one panel.
+	LargestWhole(t Type) int64
+	// Decompose writes the singular values of a square a in descending order, and their vectors to the columns of u and v, as Diagonalize does.
+	Decompose(w Workspace, a, u, values, v Matrices) error
+	// Orthogonalize is the QR factorisation of small matrices, at any scale. It makes as many columns upper triangular as r has rows, with a real
+	// diagonal. It leaves a, which may have any strides, as it is. q may be empty. Unless a is finite, r is not.
+	Orthogonalize(w Workspace, a, q, r Matrices) error
+	// Normalize divides each dense matrix, which should fit in the cache, by a power of two that brings its largest element to about 1, and writes
+	// that to the real units. It reports whether all are finite.
+	Normalize(w Workspace, a, units Matrices) (bool, error)
+	// Measure gives the sum of the squared magnitudes in one small matrix, and whether its diagonal has a zero.
+	Measure(a Matrices) (squares float64, hasZeroPivot bool)
+	// Mirror reports whether each element is the conjugate of its mirror image, to half of the digits of the diagonal in its row
+	// and its column. If so, it has made that exact above the diagonal. If not, it spoils the matrices.
+	Mirror(w Workspace, a Matrices) (bool, error)
+	// KeepLower reports whether the diagonal is finite and positive. If so, it has cleared all that is above.
+	KeepLower(w Workspace, a Matrices) (bool, error)
 }
 
 // PanelWidth is the most columns that the steps of Factoring take at a time. A row then fills 64 of a GPU's registers at most.

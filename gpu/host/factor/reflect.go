@@ -8,23 +8,30 @@ import (
 )
 
 // reflector overwrites x with the vector of the reflector that takes it to a multiple of the first unit vector,
-// and gives that multiple. Its sign is opposite to that of x[0], so that nothing cancels.
-func (s *steps[T]) reflector(x []T) (image T) {
-	first, tail := s.widen(x[0]), real(s.widen(s.longDot(x[1:], x[1:])))
+// and gives that multiple. Its sign is opposite to that of x[0], so that nothing cancels. The vector is factor times x less its image.
+func (s *steps[T]) reflector(x []T) (image T, factor float64) {
+	first, tail := s.widen(x[0]), s.realPart(s.inner(x[1:], x[1:]))
 	image = x[0]
 	if tail < ir.Negligible(s.typ) {
 		clear(x)
-		return image
+		return image, 0
 	}
-	size, phase := cmplx.Abs(first), complex128(1)
+	size, phase := magnitude(first), complex128(1)
 	if size >= ir.Negligible(s.typ) {
 		phase = complex(real(first)/size, imag(first)/size)
 	}
 	norm := math.Sqrt(size*size + tail)
-	factor := 1 / math.Sqrt(norm*(norm+size))
-	scale(x, s.fromReal(factor))
+	factor = 1 / math.Sqrt(norm*(norm+size))
+	s.scale(x, complex(factor, 0), 1)
 	x[0] = s.narrow(phase * complex((size+norm)*factor, 0))
-	return s.narrow(phase * complex(-norm, 0))
+	return s.narrow(phase * complex(-norm, 0)), factor
+}
+
+func magnitude(z complex128) float64 {
+	if imag(z) == 0 {
+		return math.Abs(real(z))
+	}
+	return cmplx.Abs(z)
 }
 
 func (s *steps[T]) Reflect(a, u *ir.Matrices, matrix int64) {
@@ -33,46 +40,46 @@ func (s *steps[T]) Reflect(a, u *ir.Matrices, matrix int64) {
 	for k := range columns.rows {
 		x := columns.row(k)
 		for j := range k {
-			vector := columns.row(j)[j:]
-			s.addScaled(x[j:], vector, -s.longDot(vector, x[j:]))
 			panel.row(j)[k], x[j] = x[j], 0
 		}
-		panel.row(k)[k] = s.reflector(x[k:])
+		panel.row(k)[k], _ = s.reflector(x[k:])
+		s.reflect(&columns, k, columns.rows)
 	}
-	copyBlock(blockOf[T](u, matrix, 0, 0, a.Rows, a.Columns).transposed(), columns)
+	s.copyBlock(blockOf[T](u, matrix, 0, 0, a.Rows, a.Columns).transposed(), columns)
 }
 
-// Tridiagonalize works on the lower triangle, which it reads as the conjugate of the upper one's rows. Reflecting by u
-// takes u*w' + w*u' from the matrix, where p = a*u and w = p - u * (u'*p)/2. One pass over the columns finishes a step
-// in this way and finds the next one's p.
-func (s *steps[T]) Tridiagonalize(a, vectors, bands *ir.Matrices, matrix int64, stop <-chan struct{}) {
-	columns, results := blockOf[T](a, matrix, 0, 0, a.Rows, a.Rows), blockOf[T](vectors, matrix, 0, 0, a.Rows, a.Rows)
-	band, n := blockOf[T](bands, matrix, 0, 0, 2, a.Rows), columns.rows
-	for k := 0; k < n && s.typ.IsComplex(); k++ {
-		for j, x := range columns.row(k) {
-			columns.row(k)[j] = s.conjugate(x)
+// Orthogonalize scales each column by itself, so that a small one keeps its digits.
+func (s *steps[T]) Orthogonalize(a, q, r *ir.Matrices, matrix int64) {
+	columns, triangle := s.pack(blockOf[T](a, matrix, 0, 0, a.Rows, a.Columns).transposed()), blockOf[T](r, matrix, 0, 0, r.Rows, r.Columns)
+	s.units, s.phases = s.units[:0], s.phases[:0]
+	for k := range columns.rows {
+		s.units = append(s.units, s.fromReal(s.normalize(columns.row(k))))
+	}
+	for k := range triangle.rows {
+		x, row := columns.row(k), triangle.row(k)
+		clear(x[:k])
+		image, _ := s.reflector(x[k:])
+		s.reflect(&columns, k, columns.rows)
+		// A row of r, and so a column of q, is turned to make the diagonal real.
+		length, phase := s.turned(1, s.widen(image))
+		if length*s.realPart(image) < 0 {
+			length, phase = -length, -phase
+		}
+		clear(row[:k])
+		row[k], s.phases = s.fromReal(length)*s.units[k]+0, append(s.phases, phase) // adding 0 makes -0 into 0
+		for j, back := k+1, s.narrow(cmplx.Conj(phase)); j < len(row); j++ {
+			row[j] = columns.data[j*columns.rowStride+k]*back*s.units[j] + 0
 		}
 	}
-	room := s.reserve(2 * n)
-	clear(room)
-	u, w, p := results.row(n-1), room[:n], room[n:] // that row stays zero
-	for k := 0; k < n && !ir.Stopped(stop); k++ {
-		x, next := columns.row(k)[k:], results.row(k)
-		s.addScaled(x, u[k:], -s.conjugate(w[k]))
-		s.addScaled(x, w[k:], -s.conjugate(u[k]))
-		band.row(0)[k], band.row(1)[k] = x[0], 0
-		if k == n-1 {
-			return
-		}
-		copy(next[k+1:], x[1:])
-		band.row(1)[k] = s.reflector(next[k+1:])
-		clear(p)
-		for j := k + 1; j < n; j++ {
-			above := p[j] // the diagonal must count once
-			below := s.reflectColumn(columns.row(j)[j:], u[j:], w[j:], next[j:], p[j:], -s.conjugate(w[j]), -s.conjugate(u[j]), next[j])
-			p[j] = above + below
-		}
-		s.addScaled(p[k+1:], next[k+1:], s.fromReal(-real(s.widen(s.longDot(next[k+1:], p[k+1:])))/2))
-		u, w, p = next, p, w
+	if q.Empty() {
+		return
 	}
+	// From the last, each reflector acts on the later columns of q, and then makes way for its own.
+	for k := triangle.rows - 1; k >= 0; k-- {
+		x := columns.row(k)
+		s.reflect(&columns, k, triangle.rows)
+		s.scale(x[k:], -cmplx.Conj(s.widen(x[k]))*s.phases[k], 1)
+		x[k] += s.narrow(s.phases[k])
+	}
+	s.copyBlock(blockOf[T](q, matrix, 0, 0, q.Rows, q.Columns).transposed(), columns.part(0, triangle.rows, 0, columns.columns))
 }

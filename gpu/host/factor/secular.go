@@ -4,24 +4,16 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/kernels/ir"
-	"github.com/clrepl/clrepl/kernels/simd"
+	"github.com/clrepl/clrepl/kernels/vector"
 )
 
 // modelSteps are taken on trust. After them every other step is a bisection, which cannot stall.
 const modelSteps = 8
 
-// SecularRoot finds one of the roots that ir.Secular asks for, counted over all rows.
-func SecularRoot(s *ir.Secular, i int64) {
-	if s.Type == ir.F32 {
-		secularRoot[float32](s, i)
-	} else {
-		secularRoot[float64](s, i)
-	}
-}
-
 // secular is the function seen from the pole nearest to the root, the origin. It is mirrored if that lies above the
 // root, so that x is always a positive distance, and the function rises from minus infinity at 0.
-type secular[T simd.Float] struct {
+type secular[T element] struct {
+	*steps[T]
 	poles, weights []T
 	spacing        float64
 	origin         int
@@ -29,29 +21,38 @@ type secular[T simd.Float] struct {
 }
 
 func (f *secular[T]) distance(i int) float64 {
-	return float64(f.poles[i]) - float64(f.poles[f.origin]) + float64(i-f.origin)*f.spacing
+	return f.realPart(f.poles[i]) - f.realPart(f.poles[f.origin]) + float64(i-f.origin)*f.spacing
 }
 
 // terms adds the magnitudes of the terms from first up to end at x. slope is their derivative times reach, formed so that it cannot overflow.
 func (f *secular[T]) terms(first, end int, x, reach float64) (sum, slope float64) {
-	origin, apart, weights := float64(f.poles[f.origin]), float64(first-f.origin)*f.spacing, f.weights[first:end]
-	x *= f.side
-	for i, pole := range f.poles[first:end] {
-		inverse := 1 / (float64(pole) - origin + apart - x)
-		term := float64(weights[i]) * inverse
-		sum, slope, apart = sum+term, slope+term*(reach*inverse), apart+f.spacing
-	}
-	return math.Abs(sum), slope
+	results := f.call(&f.summingTerms, (*writer).terms, f.address(f.poles[first:]), f.address(f.weights[first:]), int64(end-first),
+		int64(first-f.origin), wordOf(f.realPart(f.poles[f.origin])), wordOf(x*f.side), wordOf(reach))
+	return math.Abs(math.Float64frombits(uint64(results[0]))), math.Float64frombits(uint64(results[1]))
 }
 
-// secularRoot is Li's "middle way". At each step it takes the terms on each side of x for those of one pole, at the
+func (w *writer) terms() {
+	poles, weights, n, first := w.line(), w.line(), w.word(), w.word()
+	origin, x, reach := w.argument(vector.F64), w.argument(vector.F64), w.argument(vector.F64)
+	zeros := w.Number(vector.F64, 0).Splat(w.Lanes(vector.F64))
+	// The sum and the slope travel as the parts of one element.
+	both := w.fold(n, vector.Element{Re: zeros, Im: zeros}, vector.Value.Add, func(both vector.Element, i vector.Value, lanes int) vector.Element {
+		apart := w.Ramp(lanes).Add(i.Add(first)).SmallToFloat().Times(ir.PoleSpacing(w.typ))
+		inverse := poles.load(i, lanes).Re.To(vector.F64).Sub(origin).Add(apart).Sub(x).Into(1)
+		term := weights.load(i, lanes).Re.To(vector.F64).Mul(inverse)
+		return vector.Element{Re: both.Re.Add(term), Im: both.Im.AddProduct(term, inverse.Mul(reach))}
+	})
+	w.Frame(0).Store(both.Parts()...)
+}
+
+// SecularRoot is Li's "middle way". At each step it takes the terms on each side of x for those of one pole, at the
 // origin and at the far end of the gap, with the same value and slope, and solves that model exactly. The first model
 // has the origin's own weight, which finds a root very close to it at once. The root is kept between low and high.
-func secularRoot[T simd.Float](s *ir.Secular, i int64) {
-	root, length, epsilon := int(i%s.Length), int(s.Length), ir.Epsilon(s.Type)
+func (s *steps[T]) SecularRoot(p *ir.Secular, i int64) {
+	root, length, epsilon := int(i%p.Length), int(p.Length), ir.Epsilon(p.Type)
 	f := secular[T]{
-		poles: ir.Elements[T](s.Poles.Host)[i-int64(root):][:length], weights: ir.Elements[T](s.Weights.Host)[i-int64(root):][:length],
-		spacing: ir.PoleSpacing(s.Type), origin: root, side: 1,
+		steps: s, poles: ir.Elements[T](p.Poles.Host)[i-int64(root):][:length], weights: ir.Elements[T](p.Weights.Host)[i-int64(root):][:length],
+		spacing: ir.PoleSpacing(p.Type), origin: root, side: 1,
 	}
 	gap, low, high := math.Inf(1), 0.0, 0.0
 	if root+1 < length {
@@ -59,7 +60,7 @@ func secularRoot[T simd.Float](s *ir.Secular, i int64) {
 		high = gap / 2
 	} else {
 		for _, weight := range f.weights {
-			high += 2 * float64(weight)
+			high += 2 * f.realPart(weight)
 		}
 	}
 	x := high
@@ -76,7 +77,7 @@ func secularRoot[T simd.Float](s *ir.Secular, i int64) {
 			if root+1 < length && 1+far < near { // x is midway, so the sums serve the other side as they are
 				f.origin, f.side, near, far, farSlope = root+1, -1, far, near, nearSlope
 			}
-			weight := float64(f.weights[f.origin])
+			weight := f.realPart(f.weights[f.origin])
 			low, nearSlope = weight/(1+far)/2, weight/x
 		}
 		size := 1 + near + far
@@ -88,7 +89,7 @@ func secularRoot[T simd.Float](s *ir.Secular, i int64) {
 		}
 		next := x * modelRoot(value, nearSlope/size, farSlope/size, x/gap)
 		inside := next > low && next < high
-		if math.Abs(value) <= float64(s.Roundings())*epsilon || high-low <= 2*epsilon*high {
+		if math.Abs(value) <= float64(p.Roundings())*epsilon || high-low <= 2*epsilon*high {
 			// Nothing checks a last step, so it must be short, and from a model with the true slope. Where
 			// the function is flat to rounding, the model's root may be anywhere.
 			if inside && step > 0 && math.Abs(next-x) < x/2 {
@@ -101,7 +102,7 @@ func secularRoot[T simd.Float](s *ir.Secular, i int64) {
 			x = math.Sqrt(low) * math.Sqrt(high)
 		}
 	}
-	ir.Elements[int64](s.Origins.Host)[i], ir.Elements[T](s.Offsets.Host)[i] = int64(f.origin), T(f.side*x)
+	ir.Elements[int64](p.Origins.Host)[i], ir.Elements[T](p.Offsets.Host)[i] = int64(f.origin), s.fromReal(f.side*x)
 }
 
 // modelRoot solves c - b/y + e*(1-r)/(1-r*y) = 0, where c makes the left side equal to value at y = 1.
