@@ -41,6 +41,19 @@ func factorisations() []Definition {
 		query(builtin.Builtin{Name: "_solution_sizes", Params: "a, b"}, func(c *builtin.Call) value.Value {
 			return builtin.ListOfNumbers(planSolution(c).sizes())
 		}, solutionSizesLoop),
+		// It is whether a test on the way costs no wait. A loop has small forms instead of such shortcuts.
+		query(builtin.Builtin{Name: "_is_direct"}, func(c *builtin.Call) value.Value { return value.Bool(linalg.IsDirect(c.Ctx.Device)) },
+			func(c *intrinsic.Calls, _ intrinsic.Arguments) emit.Operand {
+				return emit.Operand{Number: c.Numbers.NumberOf(c.Bool(false))}
+			}),
+		// It is lstsq by QR, or None unless the singular values are all clearly above the cutoff times the largest.
+		query(builtin.Builtin{Name: "_solve_full_rank", Params: "a, b, cutoff"}, func(c *builtin.Call) value.Value {
+			x, err := linalg.SolveFullRank(c.Matrices("a"), c.Array("b"), c.Real("cutoff"))
+			if x == nil && err == nil {
+				return value.None()
+			}
+			return c.ArrayResult(x, err)
+		}, nil),
 		define(row(builtin.Builtin{Name: "det", Params: "a", Help: "the determinant", Example: "det([[4, 7], [2, 6]])"}), forms[Spec]{
 			shape: func(c *builtin.Call) Spec {
 				s := factorSpec(c)
