@@ -7,6 +7,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/clrepl/clrepl/gpu/host/factor"
 	"github.com/clrepl/clrepl/gpu/host/fourier"
 	"github.com/clrepl/clrepl/gpu/host/order"
 	"github.com/clrepl/clrepl/gpu/host/scan"
@@ -30,6 +31,8 @@ type Engine struct {
 	order   *order.Engine        // made on first use
 	fourier *fourier.Transformer // made on first use
 	scanner *scan.Scanner        // likewise
+
+	factoring [ir.TypeCount]*factor.Routines // made on first use
 }
 
 // Describe is the Info of the engine that New gives.
