@@ -29,11 +29,17 @@ type allocator struct {
 	preloads map[int32][]Instr // what goes before a LoopBegin
 }
 
+// spareRegisters are what preloading usually adds.
+const spareRegisters = 32
+
 // Allocate leaves the function as it is.
 func (f *Function) Allocate(m Machine) *Allocation {
 	own := *f
-	own.Registers, own.Code = slices.Clone(f.Registers), slices.Clone(f.Code)
-	a := &allocator{Function: &own, Machine: m, physical: slices.Repeat([]int8{Spilled}, len(f.Registers))}
+	own.Registers = append(make([]Register, 0, len(f.Registers)+spareRegisters), f.Registers...)
+	if m.Words != 0 {
+		own.Code = slices.Clone(f.Code)
+	}
+	a := &allocator{Function: &own, Machine: m, physical: slices.Repeat([]int8{Spilled}, len(f.Registers)+spareRegisters)[:len(f.Registers)]}
 	var loops []*loop
 	a.intervals, loops = f.liveness()
 	if m.Words != 0 {
@@ -52,7 +58,7 @@ func (f *Function) Allocate(m Machine) *Allocation {
 }
 
 func (a *allocator) findPartners() {
-	a.partners = make([][2]Reg, len(a.Registers))
+	a.partners = make([][2]Reg, len(a.Registers), cap(a.Registers))
 	for at := range a.Code {
 		in := &a.Code[at]
 		source := in.Args[0]
@@ -83,6 +89,11 @@ func (a *allocator) byPriority() []Reg {
 			keys = append(keys, uint64(^math.Float32bits(density))<<32|uint64(r))
 		}
 	}
+	return sorted(keys)
+}
+
+// sorted gives the registers that the lower halves of the keys name, in the order of the keys.
+func sorted(keys []uint64) []Reg {
 	slices.Sort(keys)
 	order := make([]Reg, len(keys))
 	for i, key := range keys {

@@ -51,17 +51,17 @@ func (a *Allocation) Home(name Reg) int32 {
 func (a *allocator) finish() *Allocation {
 	result := &Allocation{Function: a.Function, Physical: a.physical, pooled: map[string]int32{}}
 	needsHome := make([]bool, len(a.Registers))
-	var byStart []Reg
+	keys := make([]uint64, 0, len(a.intervals))
 	for r, life := range a.intervals {
 		register := &a.Registers[r]
 		if register.InPool() {
 			register.Home = -1
 		} else if life.weight > 0 {
-			byStart, needsHome[r] = append(byStart, Reg(r)), a.physical[r] == Spilled
+			keys, needsHome[r] = append(keys, uint64(life.first)<<32|uint64(r)), a.physical[r] == Spilled
 			result.SpillsVectors = result.SpillsVectors || (needsHome[r] && !register.IsWord && register.Role < Constant)
 		}
 	}
-	slices.SortFunc(byStart, func(x, y Reg) int { return int(a.intervals[x].first - a.intervals[y].first) })
+	byStart := sorted(keys)
 	a.Code = a.finalCode(byStart, needsHome)
 	result.FrameBytes = a.assignHomes(byStart, needsHome)
 	return result
@@ -69,7 +69,7 @@ func (a *allocator) finish() *Allocation {
 
 // finalCode notes the registers that it saves as needing a home.
 func (a *allocator) finalCode(byStart []Reg, needsHome []bool) []Instr {
-	hot, cold := make([]Instr, 0, len(a.Code)+16), []Instr(nil)
+	hot, cold := make([]Instr, 0, len(a.Code)+2*spareRegisters), []Instr(nil)
 	var holders [64]Reg // the latest of each physical register
 	for at := range int32(len(a.Code)) {
 		in, code := &a.Code[at], &hot

@@ -21,8 +21,8 @@ const (
 )
 
 func (f *Function) liveness() (intervals []interval, loops []*loop) {
-	intervals = make([]interval, len(f.Registers))
-	around := make([]*loop, len(f.Code))
+	intervals = make([]interval, len(f.Registers), len(f.Registers)+spareRegisters)
+	around := make([]*loop, len(f.Registers)) // the innermost at each register's last use
 	var current *loop
 	frequency := 1.0
 	for at := range f.Code {
@@ -34,7 +34,6 @@ func (f *Function) liveness() (intervals []interval, loops []*loop) {
 			current, frequency = &loop{begin: int32(at), outer: current, innermost: !in.Cold}, frequency*loopWeight
 			loops = append(loops, current)
 		}
-		around[at] = current
 		weight := float32(min(frequency, heaviest))
 		if in.Cold {
 			weight *= coldWeight
@@ -44,7 +43,7 @@ func (f *Function) liveness() (intervals []interval, loops []*loop) {
 			if life.weight == 0 {
 				life.first = int32(at)
 			}
-			life.last, life.weight = int32(at), life.weight+weight
+			life.last, life.weight, around[r] = int32(at), life.weight+weight, current
 		}
 		if in.Op == LoopEnd {
 			current.end = int32(at)
@@ -58,9 +57,9 @@ func (f *Function) liveness() (intervals []interval, loops []*loop) {
 			life.first = 0
 		}
 		if role == Shared {
-			life.last = int32(len(f.Code) - 1)
+			life.last, around[r] = int32(len(f.Code)-1), nil
 		}
-		for l := around[life.last]; l != nil && life.first < l.begin; l = l.outer {
+		for l := around[r]; l != nil && life.first < l.begin; l = l.outer {
 			life.last = l.end
 		}
 	}

@@ -39,30 +39,40 @@ func Pow(x, y Value) Value {
 
 // shortPower squares and multiplies. It gives the power, and a mask of where that is not too near the ends of the range.
 func shortPower(x, y Value, precision vector.Type) []Value {
-	zero, left := x.Const(0), y.Abs()
-	times := func(w []Value, low, factor Value) []Value {
+	b, zero := x.Builder(), x.Const(0)
+	times := func(high, low, factor Value) []Value {
 		if precision == vector.F32 {
-			return []Value{w[0].Mul(factor), zero}
+			return []Value{high.Mul(factor), zero}
 		}
-		product := wide{w[0], low}.times(factor)
+		product := wide{high, low}.times(factor)
 		return []Value{product.high, product.low}
 	}
 	x = isWhole(y).Select(x, x.Plus(0)) // a root of -0 is +0
-	power, started := []Value{x.Const(1).Splat(y.Lanes()), zero}, left.Below(0)
-	for bit := float64(longestPower); bit >= 0.5; bit /= 2 {
-		factor, isSet := x, left.AtLeast(bit)
-		if bit >= 1 {
-			power = vector.Patch(power, started, false, func() []Value { return times(power, power[1].Add(power[1]), power[0]) })
-		}
-		power = vector.Patch(power, isSet, false, func() []Value {
-			if bit < 1 {
-				factor = x.Sqrt()
-			}
-			product := times(power, power[1], factor)
-			return []Value{product[0], started.Select(product[1], zero)}
+	multiply := func(power []Value, bit Value, factor func() Value) []Value {
+		return vector.Patch(power, isOdd(y.Abs().Div(bit).Round(lir.Down)), false, func() []Value {
+			product := times(power[0], power[1], factor())
+			return []Value{product[0], y.Abs().Less(bit.Add(bit)).Select(zero, product[1])}
 		})
-		left, started = left.Sub(isSet.Keep(y.Const(bit))), started.Or(isSet)
 	}
+	step := func(power []Value, bit Value) []Value {
+		power = vector.Patch(power, bit.Add(bit).LessEqual(y.Abs()), false, func() []Value { return times(power[0], power[1].Add(power[1]), power[0]) })
+		return multiply(power, bit, func() Value { return x })
+	}
+	power := []Value{x.Const(1).Splat(y.Lanes()), zero}
+	if _, known := y.Known(); known {
+		for bit := float64(longestPower); bit >= 1; bit /= 2 {
+			power = step(power, y.Const(bit))
+		}
+	} else {
+		both, bit := b.ElementVar(vector.ElementOf(power)), b.Var(b.Number(vector.F64, longestPower))
+		b.Repeat(func() Value {
+			both.Set(vector.ElementOf(step(both.Get().Parts(), bit.Get())))
+			bit.Set(bit.Get().Times(0.5))
+			return bit.Get().AtLeast(1)
+		})
+		power = both.Get().Parts()
+	}
+	power = multiply(power, y.Const(0.5), x.Sqrt)
 	high, low := power[0], power[1]
 	size := high.Abs()
 	safe := size.AtLeast(leastWide).Or(x.Is(0).And(y.Above(0))).And(size.AtMost(mostWide))

@@ -17,6 +17,7 @@ import (
 type Builder struct {
 	f           *lir.Function
 	vectorBytes int
+	nodes       []node // every instruction, in the order written; the first is none
 	facts       []fact // of each register
 	current     *block
 	constants   map[constantKey]lir.Reg
@@ -24,9 +25,18 @@ type Builder struct {
 	scratch     int       // the place in the frame through which lanes are taken apart, or 0
 }
 
+// node is an instruction in a list.
+type node struct {
+	lir.Instr
+	next int32
+}
+
+// list is instructions in the order in which they run. Joining two copies nothing.
+type list struct{ first, last int32 }
+
 // block is instructions that control enters only at the top.
 type block struct {
-	code        []lir.Instr
+	code        list
 	outer       *block
 	depth       int
 	loops       int  // around it
@@ -39,7 +49,7 @@ type block struct {
 // fact is what is known of a register.
 type fact struct {
 	block      *block
-	definition lir.Instr // without its Dst, if it depends on nothing but its operands
+	definition int32 // its node, if it depends on nothing but its operands
 	// The values that have this register as their newest operand form a list, which is searched for common subexpressions.
 	latestUser, earlierUser lir.Reg
 }
@@ -53,7 +63,7 @@ type constantKey struct {
 // NewBuilder starts a function for registers of so many bytes. The first words of its frame are for the caller.
 func NewBuilder(vectorBytes, words int) *Builder {
 	b := &Builder{f: &lir.Function{Reserved: 8 * max(words, 1)}, vectorBytes: vectorBytes, current: &block{}, constants: map[constantKey]lir.Reg{}}
-	b.f.Registers, b.facts, b.current.code = make([]lir.Register, 0, 64), make([]fact, 0, 64), make([]lir.Instr, 0, 64)
+	b.nodes = append(roomy(b.nodes), node{})
 	b.register(lir.Register{}, b.current)
 	b.Mark(b.Label())
 	return b
@@ -62,7 +72,10 @@ func NewBuilder(vectorBytes, words int) *Builder {
 // Finish gives the function, optimised.
 func (b *Builder) Finish() *lir.Function {
 	b.emit(lir.Instr{Op: lir.Return})
-	b.f.Code = b.current.code
+	b.f.Code = make([]lir.Instr, 0, len(b.nodes))
+	for at := b.current.code.first; at != 0; at = b.nodes[at].next {
+		b.f.Code = append(b.f.Code, b.nodes[at].Instr)
+	}
 	b.f.Optimize()
 	return b.f
 }
@@ -77,8 +90,19 @@ func (b *Builder) reserve(size int) int {
 	return at
 }
 
+// roomy makes room for one more element. It doubles, since the copying of append's smaller steps would take much of a compilation's time.
+func roomy[T node | fact | lir.Register](s []T) []T {
+	const least = 64
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, max(len(s), least))
+}
+
+func (b *Builder) definition(r lir.Reg) *lir.Instr { return &b.nodes[b.facts[r].definition].Instr }
+
 func (b *Builder) register(r lir.Register, in *block) lir.Reg {
-	b.facts = append(b.facts, fact{block: in})
+	b.facts, b.f.Registers = append(roomy(b.facts), fact{block: in}), roomy(b.f.Registers)
 	return b.f.NewRegister(r)
 }
 
@@ -115,9 +139,22 @@ func (b *Builder) known(r lir.Reg) (bits uint64, is bool) {
 	return b.f.Registers[r].Bits, b.f.Registers[r].Role == lir.Constant
 }
 
-func (b *Builder) emit(in lir.Instr) {
-	in.Cold = b.current.cold
-	b.current.code = append(b.current.code, in)
+func (b *Builder) emit(in lir.Instr) { b.emitIn(b.current, in) }
+
+func (b *Builder) emitIn(place *block, in lir.Instr) (at int32) {
+	in.Cold, at = place.cold, int32(len(b.nodes))
+	b.nodes = append(roomy(b.nodes), node{Instr: in})
+	b.join(&place.code, list{at, at})
+	return at
+}
+
+func (b *Builder) join(front *list, back list) {
+	switch {
+	case front.first == 0:
+		*front = back
+	case back.first != 0:
+		b.nodes[front.last].next, front.last = back.first, back.last
+	}
 }
 
 // compute writes an instruction whose result depends on when it runs.
@@ -136,15 +173,15 @@ func (b *Builder) pure(in lir.Instr) lir.Reg {
 	}
 	newest := slices.Max(in.Args[:])
 	for r, n := b.facts[newest].latestUser, 0; r != 0 && n < searched; r, n = b.facts[r].earlierUser, n+1 {
-		if b.facts[r].definition == in && !b.facts[r].block.closed {
+		in.Dst, in.Cold = r, b.facts[r].block.cold
+		if *b.definition(r) == in && !b.facts[r].block.closed {
 			return r
 		}
 	}
 	place := b.placeFor(&in)
 	r := b.register(registerFor(lir.Temporary, in.Type, int(in.Lanes)), place)
-	b.facts[r].definition, b.facts[r].earlierUser, b.facts[newest].latestUser = in, b.facts[newest].latestUser, r
-	in.Dst, in.Cold = r, place.cold
-	place.code = append(place.code, in)
+	in.Dst = r
+	b.facts[r].definition, b.facts[r].earlierUser, b.facts[newest].latestUser = b.emitIn(place, in), b.facts[newest].latestUser, r
 	return r
 }
 
@@ -165,7 +202,7 @@ func (b *Builder) placeFor(in *lir.Instr) *block {
 }
 
 // inside gives the instructions that fill writes in a new block. Those that are hoisted land in the blocks around it.
-func (b *Builder) inside(in block, fill func()) []lir.Instr {
+func (b *Builder) inside(in block, fill func()) list {
 	outer := b.current
 	in.outer, in.depth, in.loops, in.cold = outer, outer.depth+1, outer.loops, in.cold || outer.cold
 	if in.repeats {
@@ -177,4 +214,4 @@ func (b *Builder) inside(in block, fill func()) []lir.Instr {
 	return in.code
 }
 
-func (b *Builder) place(code []lir.Instr) { b.current.code = append(b.current.code, code...) }
+func (b *Builder) place(code list) { b.join(&b.current.code, code) }

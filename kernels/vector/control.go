@@ -51,17 +51,17 @@ func (b *Builder) IfElse(mask Value, then, otherwise func()) {
 		}
 		return
 	}
-	first, second, other, end := b.inside(block{conditional: true}, then), []lir.Instr(nil), b.Label(), b.Label()
+	first, second, other, end := b.inside(block{conditional: true}, then), list{}, b.Label(), b.Label()
 	if otherwise != nil {
 		second = b.inside(block{conditional: true}, otherwise)
 	}
 	b.JumpUnless(mask, other)
 	b.place(first)
-	if len(second) > 0 {
+	if second != (list{}) {
 		b.Jump(end)
 	}
 	b.Mark(other)
-	if len(second) > 0 {
+	if second != (list{}) {
 		b.place(second)
 		b.Mark(end)
 	}

@@ -76,7 +76,7 @@ func (x Value) Not() Value {
 	}
 	result := x.b.newValue(x.typ, x.Lanes()).AsMask()
 	for i, part := range x.parts {
-		in := x.b.facts[part].definition
+		in := *x.b.definition(part)
 		if in.Op != lir.Compare || in.Type != x.typ || int(in.Lanes) != x.partLanes() {
 			return x.Xor(x.b.Bool(true).maskAs(x.typ))
 		}

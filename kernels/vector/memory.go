@@ -55,7 +55,7 @@ func (a Address) at(index lir.Reg, size int) Address {
 	if rest, offset := b.withoutOffset(index); offset != 0 && fits(offset) {
 		return a.Plus(int(offset)*size).at(rest, size)
 	}
-	if sum := b.facts[index].definition; sum.Op == lir.Add && loops(sum.Args[0]) != loops(sum.Args[1]) && loops(index) == b.current.loops {
+	if sum := *b.definition(index); sum.Op == lir.Add && loops(sum.Args[0]) != loops(sum.Args[1]) && loops(index) == b.current.loops {
 		if loops(sum.Args[0]) > loops(sum.Args[1]) {
 			return a.at(sum.Args[1], size).at(sum.Args[0], size)
 		}

@@ -45,7 +45,7 @@ func (x Value) partLanes() int { return int(x.lanes) / len(x.parts) }
 func (b *Builder) newValue(t Type, lanes int) Value {
 	count := max(lanes/b.Lanes(t), 1)
 	if len(b.spare) < count {
-		b.spare = make([]lir.Reg, 256+count)
+		b.spare = make([]lir.Reg, 128+count)
 	}
 	x := Value{b: b, parts: b.spare[:count:count], lanes: int32(lanes), typ: t}
 	b.spare = b.spare[count:]
