@@ -8,6 +8,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/clrepl/clrepl/gpu/host/product"
 	"github.com/clrepl/clrepl/internal/sys/crew"
 	"github.com/clrepl/clrepl/internal/sys/pages"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -25,6 +26,8 @@ type Engine struct {
 	crew    *crew.Crew
 	target  machine.Target
 	passes  int64
+
+	products *product.Routines
 }
 
 // Describe is the Info of the engine that New gives.
@@ -39,6 +42,7 @@ func Describe() ir.Info {
 // New starts an engine.
 func New(table *ops.Table) *Engine {
 	e := &Engine{table: table, crew: crew.New(runtime.GOMAXPROCS(0)), target: machine.Host()}
+	e.products = product.New(e.target)
 	e.workers = make([]*worker, e.crew.Size())
 	for i := range e.workers {
 		e.workers[i] = &worker{}
