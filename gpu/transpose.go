@@ -4,12 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/gpu/graph"
-	"github.com/clrepl/clrepl/kernels/ir"
 )
-
-// narrowMatrix is the side below which most of a tile would be empty, while a strided read finds
-// its neighbours in the cache.
-const narrowMatrix = 8
 
 // Transpose reverses the axes. A vector is unchanged.
 func Transpose(a *graph.Array) (*graph.Array, error) {
@@ -17,25 +12,39 @@ func Transpose(a *graph.Array) (*graph.Array, error) {
 	case 1:
 		return a, nil
 	case 2:
-		return SwapLastAxes(a.Device(), a)
+		return transposeMatrix(a.Device(), a)
 	}
 	axes := graph.Axes(a.Rank())
 	slices.Reverse(axes)
 	return a.Permute(axes...)
 }
 
+// transposeMatrix leaves the copy pending on the host, whose products read either order equally fast.
+func transposeMatrix(d *graph.Device, a *graph.Array) (*graph.Array, error) {
+	if !d.IsHost() || !repaysTiles(d, a) || (a.Stored() && a.Layout().Strides[1] != 1) {
+		return SwapLastAxes(d, a)
+	}
+	if err := d.Compute(a); err != nil {
+		return nil, err
+	}
+	return d.Transposition(a), nil
+}
+
 // SwapLastAxes transposes each matrix of an array: in tiles, unless a view reads as well.
 func SwapLastAxes(d *graph.Device, a *graph.Array) (*graph.Array, error) {
-	axes := graph.Axes(a.Rank())
-	axes[a.Rank()-2], axes[a.Rank()-1] = a.Rank()-1, a.Rank()-2
-	rows, columns, swapped := a.Dims()[a.Rank()-2], a.Dims()[a.Rank()-1], a.Layout().Permuted(axes)
-	if a.Shape().Size() == 0 || min(rows, columns) < narrowMatrix || !d.Fits(a) || (a.Stored() && swapped.Contiguous()) {
-		return a.Permute(axes...)
+	if repaysTiles(d, a) {
+		return d.Transposed(a)
 	}
-	c, checkpoint := Builder{Dev: d}, d.Checkpoint()
-	src := c.Dense(graph.Of(a))
-	result := c.Produce(a.Type(), swapped.Shape, func(w ir.Workspace, dst *ir.Buffer) error {
-		return d.Engine().Transpose(w, a.Type(), dst, src.Array.Buffer(), a.Shape().Size()/(rows*columns), rows, columns)
-	})
-	return c.KeepOnly(checkpoint, result).Array, c.Err
+	return a.Permute(lastSwapped(a)...)
+}
+
+func lastSwapped(a *graph.Array) []int {
+	axes := graph.Axes(a.Rank())
+	slices.Reverse(axes[a.Rank()-2:])
+	return axes
+}
+
+func repaysTiles(d *graph.Device, a *graph.Array) bool {
+	swapped := a.Layout().Permuted(lastSwapped(a))
+	return a.Size() > 0 && slices.Min(a.Dims()[a.Rank()-2:]) >= graph.NarrowMatrix && d.Fits(a) && (!a.Stored() || !swapped.Contiguous())
 }

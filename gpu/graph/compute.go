@@ -48,6 +48,9 @@ func (dev *Device) Compute(arrays ...*Array) error {
 
 // store computes pending arrays of one shape in one launch.
 func (dev *Device) store(group []*Array) error {
+	if len(group) == 1 && group[0].isTransposition() {
+		return dev.storeTransposition(group[0])
+	}
 	w := dev.walk(group...)
 	w.markShared(true)
 	var few [maxViews]*storage
@@ -136,11 +139,16 @@ func (a *Array) fillsStorage() bool {
 
 // storeReused runs before a launch, and stores the named arrays that it would evaluate for the second time,
 // and the small operands that it would evaluate over and over. The roots count only if the launch does not store them anyway.
+// Transpositions come first, since a launch would read them across their rows.
 func (dev *Device) storeReused(withRoots bool, roots ...*Array) error {
 	for {
 		var reused *Array
 		w := dev.walk(roots...)
 		for a := range w.nodes {
+			if a.isTransposition() && !a.declined && (withRoots || !w.of(a).root) {
+				reused = a
+				break
+			}
 			costly := a.arity > 0 || a.kind == ir.Uniform
 			again := a.evaluated && a.isNamed && (withRoots || !w.of(a).root)
 			if costly && (dev.isRepeated(a, w, roots[0].size()) || again) && dev.Fits(a) {

@@ -18,8 +18,9 @@ const (
 	// Long sums are cut into runs until a GPU has busyTiles tiles of productTile squared to work on,
 	// but no shorter than shortestProductRun, which keeps adding them up a small part of the time.
 	busyTiles, productTile, shortestProductRun = 256, 128, 512
-	// The host is kept busy by a share of those tiles. Its runs are bounded for the sake of their rounding error.
-	hostShare, longestProductRun = 16, 1 << 16
+	// The host is kept busy by hostTiles, or by as many times hostDots products with a vector. A run has at least
+	// hostRunWork multiply-adds, which repay adding it up, and is bounded for the sake of its rounding error.
+	hostTiles, hostDots, hostRunWork, longestProductRun = 16, 8, 1 << 17, 1 << 16
 )
 
 // MatMul is the matrix product, as in NumPy: a vector is a row on the left and a column on the
@@ -35,7 +36,7 @@ func MatMul(a, b *graph.Array) (graph.Value, error) {
 		return gpu.ReadBack(d.Constant(t, result, ir.Scalar{}), nil)
 	}
 	c, checkpoint := newBuilder(d), d.Checkpoint()
-	x, y := c.matrices(c.Array(graph.Of(a), t), left, whole), c.matrices(c.Array(graph.Of(b), t), right, whole)
+	x, y := c.matrices(c.operand(a, t), left, whole), c.matrices(c.operand(b, t), right, whole)
 	product := c.Reshape(c.multiplyBatches(x, y), result)
 	if c.Err != nil {
 		return graph.Value{}, c.Err
@@ -87,6 +88,14 @@ func withMatrix(s graph.Shape, rows, columns int64) graph.Shape {
 	return s
 }
 
+// operand has type t. A transpose that has it already is read where it lies.
+func (c *builder) operand(a *graph.Array, t ir.Type) graph.Value {
+	if a.Type() == t {
+		return graph.Of(a.Source())
+	}
+	return c.Array(graph.Of(a), t)
+}
+
 // matrices gives an operand of shape s three axes: it is one matrix, or one for each of the batches.
 func (c *builder) matrices(v graph.Value, s, batches graph.Shape) graph.Value {
 	rows, columns := s.Dims[s.Rank-2], s.Dims[s.Rank-1]
@@ -108,8 +117,8 @@ func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
 	if b.count == 1 {
 		rows *= a.count
 	}
-	// The host has routines for thin products of floats too, which beat a fused pass.
-	thin := c.Dev.IsHost() && x.Array.Type().IsFloat() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
+	// The host has routines for thin products too, which beat a fused pass.
+	thin := c.Dev.IsHost() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
 	slight := c.Dev.Info().GPU && !x.Array.Type().IsComplex() && min(rows, b.columns) <= fewLines && max(a.count, b.count)*a.rows*a.columns*b.columns <= fewTerms
 	if thin || (min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts && !slight) {
 		x = c.Reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns))
@@ -139,7 +148,7 @@ func (c *builder) multiplyTiles(p ir.MatrixProduct, t ir.Type) graph.Value {
 	tiles := count * ir.CeilDiv(rows, productTile) * ir.CeilDiv(columns, productTile)
 	p.Run = min(max(ir.CeilDiv(inner, 4*max(busyTiles/tiles, 1))*4, shortestProductRun), inner) // runs start at whole vectors
 	if c.Dev.IsHost() {
-		p.Run = min(max(ir.CeilDiv(inner, max(busyTiles/hostShare/tiles, 1)), shortestProductRun), max(longestProductRun, rows*columns), inner)
+		p.Run = hostRun(&p, count, tiles)
 	}
 	result := c.Produce(t, graph.ShapeOf(count, p.Parts(), rows, columns/int64(t.Size()/p.Left.Type.Size())), func(w ir.Workspace, dst *ir.Buffer) error {
 		p.Dst = ir.DenseMatrices(dst, p.Left.Type, count*p.Parts(), rows, columns)
@@ -149,6 +158,16 @@ func (c *builder) multiplyTiles(p ir.MatrixProduct, t ir.Type) graph.Value {
 		result = c.Fold(ops.Add, result, 1)
 	}
 	return result
+}
+
+// hostRun cuts sums evenly. It depends on the operands alone, so the result is the same on any number of cores.
+func hostRun(p *ir.MatrixProduct, count, tiles int64) int64 {
+	inner, results := p.Left.Columns, p.Left.Rows*p.Right.Columns
+	if (p.Right.Columns == 1 && p.Left.ByRows()) || (p.Left.Rows == 1 && !p.Right.ByRows()) {
+		tiles = count * ir.CeilDiv(results, hostDots)
+	}
+	runs := min(hostTiles/tiles, inner/shortestProductRun, results*inner/hostRunWork)
+	return ir.CeilDiv(inner, max(runs, ir.CeilDiv(inner, max(longestProductRun, results))))
 }
 
 func (c *builder) canStore(v graph.Value) bool {
