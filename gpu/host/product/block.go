@@ -32,6 +32,7 @@ const (
 	leftTermWord
 	rightStrideWord // the one along which a routine has no vectors
 	lastVectorWord
+	rightAheadWord
 )
 
 // leastAhead bytes take about as long to use as memory takes to answer.
@@ -43,11 +44,14 @@ func (c core) multiply(t tiling, b *block) {
 	if b.accumulates {
 		accumulates = 1
 	}
-	// Each tile in a row of them asks for one of the left operand's coming rows.
-	ahead, rightStride := cursor{max(b.left.panel, leastAhead), 0, 0, b.left.line}, b.right.term
+	ahead, rightStride := cursor{b.left.ahead(b.rows, t.height, b.depth, leastAhead)}, b.right.term
+	if b.left.line > b.left.term { // each tile in a row of them asks for others of the coming rows
+		ahead = cursor{max(b.left.panel, leastAhead), 0, 0, b.left.line}
+	}
 	if t.kind == dotProducts {
 		ahead, rightStride = cursor{dotsAhead(b.left.panel)}, b.right.line
 	}
+	rightAhead := b.right.ahead(b.columns, t.width, b.depth, max(leastAhead, 4*t.width*b.right.line))
 	for _, down := range cut(b.rows, t.height) {
 		for _, across := range cut(b.columns, t.width) {
 			if down.count == 0 || across.count == 0 {
@@ -63,7 +67,7 @@ func (c core) multiply(t tiling, b *block) {
 				leftCursor:  {b.left.at + down.first*b.left.panel, b.left.matrix, b.left.panel, 0},
 				rightCursor: {b.right.at + across.first*b.right.panel, b.right.matrix, 0, b.right.panel},
 				aheadCursor: ahead,
-			}, b.depth, accumulates, b.dst.row, b.dst.column, b.left.line, b.left.term, rightStride, last)
+			}, b.depth, accumulates, b.dst.row, b.dst.column, b.left.line, b.left.term, rightStride, last, rightAhead)
 		}
 	}
 }

@@ -13,13 +13,14 @@ const (
 	// A core fetches about bytesPerCycle from beyond its own caches.
 	bytesPerCycle = 8
 	// Each core gets up to mostRounds tasks of roundCycles or more, so that the others can make up for a slow one.
-	mostRounds, roundCycles = 4, 1 << 19
+	mostRounds, roundCycles = 4, 1 << 21
 )
 
 // grid cuts each product into down times across blocks, or else gives a task a group of whole products.
 type grid struct{ down, across, group int64 }
 
 // cycles estimates the time of a block: two multiply-adds of vectors in a cycle, and each element fetched once.
+// Packing moves it again.
 func (r *Routines) cycles(p *plan, rows, columns, depth int64) int64 {
 	size := int64(p.typ.Size())
 	vectors := rows * ir.CeilDiv(columns*size, r.vectorBytes) * depth
@@ -29,7 +30,14 @@ func (r *Routines) cycles(p *plan, rows, columns, depth int64) int64 {
 	if p.typ == ir.I64 {
 		vectors *= 4
 	}
-	return vectors*partsOf(p.typ)/2 + ir.CeilDiv((rows*depth+depth*columns+rows*columns)*size, bytesPerCycle)
+	moved := rows*depth + depth*columns + rows*columns
+	if p.packsLeft {
+		moved += rows * depth
+	}
+	if p.packsRight {
+		moved += depth * columns
+	}
+	return vectors*partsOf(p.typ)/2 + ir.CeilDiv(moved*size, bytesPerCycle)
 }
 
 // gridFor finds the blocks with which so many cores end soonest.

@@ -11,7 +11,7 @@ import (
 // counts of the loops, then the cursors, and then the words that the tile itself needs.
 const (
 	levels               = 3
-	mostCursors, mostOwn = 4, 8
+	mostCursors, mostOwn = 4, 9
 	firstOwn             = levels + mostCursors*(1+levels)
 	frameWords           = firstOwn + mostOwn
 )
@@ -23,6 +23,15 @@ type counts = [levels]int64
 type cursor = [1 + levels]int64
 
 func (c core) run(v variant, n counts, cursors []cursor, own ...int64) {
+	// A loop that runs once goes outermost, where starting it costs nothing.
+	for range levels - 1 {
+		if n[2] == 1 {
+			n = counts{1, n[0], n[1]}
+			for i := range cursors {
+				cursors[i][1], cursors[i][2], cursors[i][3] = 0, cursors[i][1], cursors[i][2]
+			}
+		}
+	}
 	words := c.frame.Words(frameWords)
 	*(*counts)(words) = n
 	for i := range cursors {

@@ -11,8 +11,8 @@ const (
 	leastDepth = 8
 	// The right operand is read in place if at most fewTiles read each panel. So is the left one.
 	fewTiles = 4
-	// stripTiles rows of tiles are done at a time where the left operand is packed, or where the diagonal is followed.
-	stripTiles = 8
+	// packedTiles rows of tiles of the left operand are packed at a time.
+	packedTiles = 8
 	// Dot products repay adding up their lanes from shortestDot terms on with a vector, and from longDot vectors with a matrix.
 	shortestDot, longDot = 8, 24
 	// With more than fewDots rows and columns, outer products repay transposing the right operand.
@@ -38,7 +38,7 @@ type plan struct {
 // Multiply gives jobs to be done one after another, for so many cores.
 func (r *Routines) Multiply(m ir.MatrixProduct, cores int) []Job {
 	p := r.plan(m)
-	symmetric := !m.Subtracts && !m.Lower && p.kind == outerProducts && p.rows >= symmetricFrom && isGram(m.Left, m.Right)
+	symmetric := !m.Subtracts && !m.Lower && p.kind == outerProducts && p.rows > 2*mirroredBand && p.rows*p.rows*p.run >= symmetricFrom && isGram(m.Left, m.Right)
 	p.lower = p.lower || symmetric
 	p.grid = r.gridFor(p, int64(cores))
 	jobs := []Job{{Tasks: ir.CeilDiv(p.products, p.group) * p.down * p.across, routines: r, room: p.layOutRoom(), do: p.do}}
@@ -93,7 +93,7 @@ func (r *Routines) planOuterProducts(p *plan) {
 	depth := min(mostDepth, panelBytes/(p.width*size))
 	// inPlace is the depth over which an operand with this stride stays close together.
 	inPlace := func(stride, tiles int64) int64 {
-		return max(2*panelBytes/max(stride, -stride, 1), leastDepth*tiles)
+		return max(panelBytes/max(stride, -stride, 1), leastDepth*tiles)
 	}
 	down, across := ir.CeilDiv(p.rows, p.height), ir.CeilDiv(p.columns, p.width)
 	p.packsRight = p.right.column != size || (down > fewTiles && p.right.row != p.width*size)
@@ -109,8 +109,8 @@ func (r *Routines) planOuterProducts(p *plan) {
 
 // strip is the rows of a block that are done at a time.
 func (p *plan) strip() int64 {
-	if p.packsLeft || p.lower {
-		return min(p.rows, stripTiles*p.height)
+	if p.packsLeft {
+		return min(p.rows, packedTiles*p.height)
 	}
 	return p.rows
 }
@@ -148,16 +148,27 @@ func (p *plan) do(c core, task int64) {
 		} else {
 			b.right = y.inPanels(p.width)
 		}
-		for row := top; row < bottom; row += b.rows {
-			b.dst, b.rows = p.dst.from(product, row, left), min(p.strip(), bottom-row)
-			b.columns = p.needed(left, right, row+b.rows)
-			x := p.left.from(matrix, row, term)
-			if p.packsLeft && b.columns > 0 {
-				b.left = c.pack(p.typ, c.room+p.leftRoom, x, b.count, b.rows, b.depth, p.height)
-			} else {
-				b.left = x.inPanels(p.height)
+		for row := top; row < bottom; row += p.strip() {
+			x, end := p.left.from(matrix, row, term), min(row+p.strip(), bottom)
+			b.dst, b.left = p.dst.from(product, row, left), x.inPanels(p.height)
+			if p.packsLeft && p.needed(left, right, end) > 0 {
+				b.left = c.pack(p.typ, c.room+p.leftRoom, x, b.count, end-row, b.depth, p.height)
 			}
-			c.multiply(p.tiling, &b)
+			p.multiplyStrip(c, b, row, end, left, right)
 		}
+	}
+}
+
+// multiplyStrip follows the diagonal of a lower product in steps, each of which has enough work to repay a call.
+func (p *plan) multiplyStrip(c core, b block, top, bottom, left, right int64) {
+	step := ir.CeilDiv(mostDepth/2, b.depth)
+	for row := top; row < bottom; row += b.rows {
+		b.rows, b.columns = bottom-row, p.needed(left, right, min(row+step*p.height, bottom))
+		if b.columns < right-left {
+			b.rows = min(b.rows, step*p.height)
+			b.columns = p.needed(left, right, row+b.rows)
+		}
+		c.multiply(p.tiling, &b)
+		b.dst, b.left.at = b.dst.from(0, b.rows, 0), b.left.at+step*b.left.panel
 	}
 }

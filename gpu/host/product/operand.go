@@ -35,3 +35,13 @@ type panels struct {
 func (m matrices) inPanels(rows int64) panels {
 	return panels{m.at, m.matrix, rows * m.row, m.row, m.column}
 }
+
+// ahead is the offset at which to prefetch a block whose lines lie side by side. That is the usual one, further along
+// the stream. But where the block has only short pieces of its rows in memory, it is in the next block's.
+func (p panels) ahead(lines, width, depth, usual int64) int64 {
+	const page = 4096 // a processor follows a stream within one
+	if piece := lines * p.line; piece < page && p.term > width*p.line && p.panel == width*p.line {
+		return depth * p.term
+	}
+	return usual
+}

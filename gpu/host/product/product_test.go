@@ -167,8 +167,9 @@ func TestProductsOfAnyLayout(t *testing.T) {
 func TestProductsWithTheOwnTranspose(t *testing.T) {
 	eachTarget(t, func(t *testing.T, r *Routines, random *rand.Rand) {
 		for _, typ := range numberTypes() {
-			rows := symmetricFrom + random.Int64N(60)
-			p := ir.MatrixProduct{Left: randomOperand(random, typ, 1, rows, 13), Run: 7, Dst: inside(random, typ, 2, rows, rows)}
+			rows := 40 + random.Int64N(260)
+			run := ir.CeilDiv(symmetricFrom, rows*rows)
+			p := ir.MatrixProduct{Left: randomOperand(random, typ, 1, rows, run+1), Run: run, Dst: inside(random, typ, 2, rows, rows)}
 			p.Right = p.Left.Transposed()
 			if len(r.Multiply(p, 1)) != 2 {
 				t.Errorf("all of a symmetric product of %s is computed", typ)

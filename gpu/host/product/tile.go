@@ -35,15 +35,19 @@ func writeTile(b *vector.Builder, v variant) {
 	dstRow, leftLine, last := ownWord(b, dstRowWord), ownWord(b, leftLineWord), ownWord(b, lastVectorWord)
 	writeLoops(b, mostCursors, func(at []vector.Value) {
 		dst, ahead := at[dstCursor], at[aheadCursor]
-		for row := range int(v.rows) {
-			v.prefetch(strided(dst, dstRow, row).Plus(cacheLine - 1))
+		if columns*v.columnBytes() >= cacheLine {
+			for row := range int(v.rows) {
+				v.prefetch(strided(dst, dstRow, row).Plus(cacheLine - 1))
+			}
 		}
 		sums := zeros(b, t, lanes, int(v.rows)*parts, columns)
 		steps := []vector.Value{ownWord(b, leftTermWord), ownWord(b, rightStrideWord)}
 		walk(ownWord(b, depthWord), at[leftCursor:rightCursor+1], steps, func(at []vector.Value) {
 			left, right, vectors := at[0], at[1].Address(), make([]vector.Value, columns)
-			left.Address().At(ahead, 1).Prefetch()
-			v.prefetch(right.Plus(max(leastAhead, 4*columns*v.columnBytes())))
+			for row := 0; row < int(v.rows); row += 3 {
+				strided(left, leftLine, row).At(ahead, 1).Prefetch()
+			}
+			v.prefetch(right.At(ownWord(b, rightAheadWord), 1))
 			for i, row := range sums {
 				x := strided(left, leftLine, i/parts).Plus(i%parts*t.Size()).LoadSplat(t, lanes)
 				for column, sum := range row {
