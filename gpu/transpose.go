@@ -12,7 +12,7 @@ func Transpose(a *graph.Array) (*graph.Array, error) {
 	case 1:
 		return a, nil
 	case 2:
-		return transposeMatrix(a.Device(), a)
+		return transposeMatrix(a.Device(), a.Source())
 	}
 	axes := graph.Axes(a.Rank())
 	slices.Reverse(axes)
@@ -20,8 +20,9 @@ func Transpose(a *graph.Array) (*graph.Array, error) {
 }
 
 // transposeMatrix leaves the copy pending on the host, whose products read either order equally fast.
+// A rehearsal must meet the copy, to report it.
 func transposeMatrix(d *graph.Device, a *graph.Array) (*graph.Array, error) {
-	if !d.IsHost() || !repaysTiles(d, a) || (a.Stored() && a.Layout().Strides[1] != 1) {
+	if !d.IsHost() || d.Rehearses() || !repaysTiles(d, a) || (a.Stored() && a.Layout().Strides[1] != 1) {
 		return SwapLastAxes(d, a)
 	}
 	if err := d.Compute(a); err != nil {

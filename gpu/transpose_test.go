@@ -7,6 +7,7 @@ import (
 	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 func checkTranspose[T ir.Element](t *testing.T, d *graph.Device, element func(i int) T) {
@@ -24,6 +25,21 @@ func checkTranspose[T ir.Element](t *testing.T, d *graph.Device, element func(i 
 			t.Errorf("the transpose of %v %s is wrong", size, got.Type())
 		}
 	}
+}
+
+func TestTheHostCopiesATransposeOnlyOnceItIsRead(t *testing.T) {
+	gputest.EachEngine(t, func(t *testing.T, d *graph.Device) {
+		a, _ := gputest.DigitArray(d, ir.F32, 9, 20)
+		turned := gputest.Must(Transpose(a))
+		if turned.Source().SharesBufferWith(a) != d.IsHost() {
+			t.Error("the transpose is pending on a device, or not on the host")
+		}
+		c := Builder{Dev: d}
+		c.Stored(c.Op(ops.Neg, graph.Of(turned)))
+		if c.Err != nil || !turned.Stored() || !turned.Layout().Contiguous() {
+			t.Errorf("a launch read the transpose across its rows (%v)", c.Err)
+		}
+	})
 }
 
 func TestTranspose(t *testing.T) {

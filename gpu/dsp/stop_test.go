@@ -19,7 +19,7 @@ func TestLinearAlgorithmsStayOnTheDeviceAndHearAStop(t *testing.T) {
 		v := gputest.Must(m.Reshape(64 * 64))
 		short := gputest.Must(v.Slice(graph.Range{Count: 5, Step: 1}))
 		for name, run := range map[string]func() (*graph.Array, error){
-			"fft": func() (*graph.Array, error) { return FFT(v, 0, Forward) }, "transpose": func() (*graph.Array, error) { return gpu.Transpose(m) },
+			"fft": func() (*graph.Array, error) { return FFT(v, 0, Forward) }, "transpose": func() (*graph.Array, error) { return gpu.SwapLastAxes(d, m) },
 			"convolve": func() (*graph.Array, error) { return Convolve(v, short, 0, 100) },
 			"matmul":   func() (*graph.Array, error) { product, err := linalg.MatMul(m, m); return product.Array, err },
 		} {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 const (
@@ -13,6 +14,8 @@ const (
 	// From largeFormula elements on, memory takes longer than a kernel's arithmetic. So the first recomputedSlices of a cheap formula with
 	// up to recomputedLoads are computed where they are used, as in the difference of a flux.
 	largeFormula, recomputedSlices, recomputedLoads = 1 << 20, 2, 4
+	// NarrowMatrix is the side below which most of a tile would be empty, while a strided read finds its neighbours in the cache.
+	NarrowMatrix = 8
 )
 
 // Remap copies the graph with every leaf's layout changed, which is how a slice or a reshape
@@ -136,4 +139,62 @@ func (dev *Device) Reshape(a *Array, s Shape) (*Array, error) {
 		l, _ = l.reshaped(s)
 		return l
 	}))
+}
+
+// Transposition is a pending copy of a stored matrix's transpose. It is stored in tiles before any launch reads it,
+// while a matrix product can read the Source, and save the copy.
+func (dev *Device) Transposition(a *Array) *Array {
+	checkpoint, view := dev.Checkpoint(), dev.Relaid(a, a.layout.Permuted([]int{1, 0}))
+	node := dev.newNode(a.typ, ir.Convert, &view.layout.Shape)
+	node.args[0], node.arity = view, 1
+	return dev.ReleaseExcept(checkpoint, dev.add(node))
+}
+
+// Source looks through the host's pending copies: a Transposition, and the conjugate of real numbers.
+func (a *Array) Source() *Array {
+	for a.isTransposition() || (a.kind == ir.Apply && a.op.Code() == ops.Conj && !a.typ.IsComplex() && a.device.IsHost()) {
+		a = a.args[0]
+	}
+	return a
+}
+
+func (a *Array) isTransposition() bool {
+	if a.kind != ir.Convert || a.Rank() != 2 || !a.device.IsHost() {
+		return false
+	}
+	view := a.args[0]
+	return view.kind == ir.Load && view.typ == a.typ && view.layout.Shape == a.layout.Shape &&
+		view.layout.Strides[0] == 1 && view.layout.Strides[1] != 0 && min(a.Dim(0), a.Dim(1)) >= NarrowMatrix
+}
+
+// Transposed stores each matrix of an array transposed, in tiles.
+func (dev *Device) Transposed(a *Array) (*Array, error) {
+	checkpoint, s, last := dev.Checkpoint(), a.layout.Shape, a.Rank()-1
+	rows, columns := s.Dims[last-1], s.Dims[last]
+	s.Dims[last-1], s.Dims[last] = columns, rows
+	src, err := dev.Dense(a)
+	if err != nil {
+		return nil, err
+	}
+	result, err := dev.Empty(a.typ, s)
+	if err != nil {
+		return nil, err
+	}
+	err = dev.RunAlgorithm(func(w ir.Workspace) error {
+		return dev.engine.Transpose(w, a.typ, result.Buffer(), src.Buffer(), a.size()/(rows*columns), rows, columns)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return dev.ReleaseExcept(checkpoint, result), nil
+}
+
+func (dev *Device) storeTransposition(a *Array) error {
+	defer dev.ReleaseSince(dev.Checkpoint())
+	view := a.args[0]
+	result, err := dev.Transposed(dev.Relaid(view, view.layout.Permuted([]int{1, 0})))
+	if err == nil {
+		a.becomeView(result.storage)
+	}
+	return err
 }

@@ -118,7 +118,7 @@ func (c *builder) multiplyBatches(x, y graph.Value) graph.Value {
 		rows *= a.count
 	}
 	// The host has routines for thin products too, which beat a fused pass.
-	thin := c.Dev.IsHost() && a.columns > 1 && rows*b.columns > 1 && c.canStore(x) && c.canStore(y)
+	thin := c.Dev.IsHost() && a.columns > 1 && rows*b.columns > 1 && c.repaysStoring(x, y) && c.repaysStoring(y, x)
 	slight := c.Dev.Info().GPU && !x.Array.Type().IsComplex() && min(rows, b.columns) <= fewLines && max(a.count, b.count)*a.rows*a.columns*b.columns <= fewTerms
 	if thin || (min(rows, a.columns, b.columns) > 1 && rows*b.columns > fewProducts && !slight) {
 		x = c.Reshape(x, graph.ShapeOf(a.count*a.rows/rows, rows, a.columns))
@@ -170,6 +170,9 @@ func hostRun(p *ir.MatrixProduct, count, tiles int64) int64 {
 	return ir.CeilDiv(inner, max(runs, ir.CeilDiv(inner, max(longestProductRun, results))))
 }
 
-func (c *builder) canStore(v graph.Value) bool {
-	return v.Array.Stored() || c.Dev.Fits(v.Array)
+// repaysStoring is for an operand of a thin product. The larger one is not widened to complex or whole numbers in
+// memory, which takes longer than the product.
+func (c *builder) repaysStoring(v, other graph.Value) bool {
+	a := v.Array
+	return a.Stored() || (c.Dev.Fits(a) && (a.Type().IsFloat() || a.Size() < other.Array.Size()))
 }
