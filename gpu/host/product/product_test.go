@@ -188,7 +188,7 @@ func denseProduct(random *rand.Rand, typ ir.Type, rows, terms, columns int64) ir
 
 func TestCoresShareAProductAndLeaveItsBits(t *testing.T) {
 	r, random := New(machine.Host()), rand.New(rand.NewPCG(2, 0))
-	for _, size := range [][3]int64{{200, 300, 200}, {1, 300, 3000}, {3000, 300, 1}, {40000, 8, 8}} {
+	for _, size := range [][3]int64{{200, 300, 200}, {1, 100, 18000}, {3000, 300, 1}, {40000, 8, 8}} {
 		for _, typ := range []ir.Type{ir.F32, ir.C128} {
 			p := denseProduct(random, typ, size[0], size[1], size[2])
 			runAll(t, r.Multiply(p, 1)...)
