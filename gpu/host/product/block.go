@@ -35,8 +35,9 @@ const (
 	rightAheadWord
 )
 
-// leastAhead bytes take about as long to use as memory takes to answer.
-const leastAhead = 512
+// One stream takes about as long to use leastAhead bytes as memory takes to answer. Several that are read side by side
+// need only streamsAhead each, and more would fill the queue of misses.
+const leastAhead, streamsAhead = 512, 256
 
 // multiply runs one routine for the whole tiles, and others for those at the edges. A result has the same bits in any of them.
 func (c core) multiply(t tiling, b *block) {
@@ -44,14 +45,14 @@ func (c core) multiply(t tiling, b *block) {
 	if b.accumulates {
 		accumulates = 1
 	}
-	ahead, rightStride := cursor{b.left.ahead(b.rows, t.height, b.depth, leastAhead)}, b.right.term
+	ahead, rightStride := cursor{b.left.ahead(b.rows, t.height, b.depth)}, b.right.term
 	if b.left.line > b.left.term { // each tile in a row of them asks for others of the coming rows
 		ahead = cursor{max(b.left.panel, leastAhead), 0, 0, b.left.line}
 	}
 	if t.kind == dotProducts {
 		ahead, rightStride = cursor{dotsAhead(b.left.panel)}, b.right.line
 	}
-	rightAhead := b.right.ahead(b.columns, t.width, b.depth, max(leastAhead, 4*t.width*b.right.line))
+	rightAhead := b.right.ahead(b.columns, t.width, b.depth)
 	for _, down := range cut(b.rows, t.height) {
 		for _, across := range cut(b.columns, t.width) {
 			if down.count == 0 || across.count == 0 {

@@ -20,10 +20,10 @@ func (r *Routines) dotTiling(v variant, rows, columns int64) tiling {
 
 // dotsAhead is the next panel, unless that would leave the first-level cache again before its turn.
 func dotsAhead(panel int64) int64 {
-	if panel > leastAhead && panel <= panelBytes/2 {
-		return panel
+	if panel > panelBytes/2 {
+		return streamsAhead
 	}
-	return leastAhead
+	return max(panel, leastAhead)
 }
 
 // writeDots is for operands that are both dense along the sums. Each lane adds its share of the terms. Then the vectors

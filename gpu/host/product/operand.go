@@ -36,12 +36,14 @@ func (m matrices) inPanels(rows int64) panels {
 	return panels{m.at, m.matrix, rows * m.row, m.row, m.column}
 }
 
-// ahead is the offset at which to prefetch a block whose lines lie side by side. That is the usual one, further along
-// the stream. But where the block has only short pieces of its rows in memory, it is in the next block's.
-func (p panels) ahead(lines, width, depth, usual int64) int64 {
-	const page = 4096 // a processor follows a stream within one
-	if piece := lines * p.line; piece < page && p.term > width*p.line && p.panel == width*p.line {
+// ahead is the offset at which to prefetch a block whose lines lie side by side.
+func (p panels) ahead(lines, width, depth int64) int64 {
+	const page, terms = 4096, 4
+	switch piece := width * p.line; {
+	case p.term <= piece || p.panel != piece: // a panel is one stream
+		return max(leastAhead, terms*piece)
+	case lines*p.line < page: // a processor cannot follow such short pieces of rows, so ask for the next block's
 		return depth * p.term
 	}
-	return usual
+	return streamsAhead
 }
