@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/gpu/host/factor"
 	"github.com/clrepl/clrepl/gpu/host/fourier"
 	"github.com/clrepl/clrepl/gpu/host/order"
+	"github.com/clrepl/clrepl/gpu/host/product"
 	"github.com/clrepl/clrepl/gpu/host/scan"
 	"github.com/clrepl/clrepl/internal/sys/crew"
 	"github.com/clrepl/clrepl/internal/sys/pages"
@@ -33,6 +34,8 @@ type Engine struct {
 	scanner *scan.Scanner        // likewise
 
 	factoring [ir.TypeCount]*factor.Routines // made on first use
+
+	products *product.Routines
 }
 
 // Describe is the Info of the engine that New gives.
@@ -47,6 +50,7 @@ func Describe() ir.Info {
 // New starts an engine.
 func New(table *ops.Table) *Engine {
 	e := &Engine{table: table, crew: crew.New(runtime.GOMAXPROCS(0)), target: machine.Host()}
+	e.products = product.New(e.target)
 	e.workers = make([]*worker, e.crew.Size())
 	for i := range e.workers {
 		e.workers[i] = &worker{}
