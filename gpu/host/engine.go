@@ -29,13 +29,13 @@ type Engine struct {
 	crew    *crew.Crew
 	target  machine.Target
 	passes  int64
-	order   *order.Engine        // made on first use
-	fourier *fourier.Transformer // made on first use
-	scanner *scan.Scanner        // likewise
 
-	factoring [ir.TypeCount]*factor.Routines // made on first use
-
-	products *product.Routines
+	// These hold the code of the hand-written algorithms, and are made on first use.
+	products  *product.Routines
+	order     *order.Engine
+	fourier   *fourier.Transformer
+	scanner   *scan.Scanner
+	factoring [ir.TypeCount]*factor.Routines
 }
 
 // Describe is the Info of the engine that New gives.
