@@ -4,7 +4,6 @@
 package cpu
 
 import (
-	"math"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -66,6 +65,7 @@ type thread struct {
 	run       *run
 	frame     machine.Frame
 	isAlone   bool    // the other cores are free
+	workers   int     // that share the split loops
 	part      *thread // does this core's ranges of a split loop
 	partials  []ir.Scalar
 	combining machine.Frame
@@ -79,7 +79,7 @@ func (t *thread) registers() nest.Frame {
 }
 
 func (t *thread) start(r *run, worker int, isAlone bool) {
-	t.run, t.isAlone = r, isAlone
+	t.run, t.isAlone, t.workers = r, isAlone, 0
 	t.frame.Reserve(t.root.FrameBytes())
 	copy(t.registers(), r.Frame)
 	words := t.words()
@@ -88,10 +88,7 @@ func (t *thread) start(r *run, worker int, isAlone bool) {
 			words[t.word(bufferWords+i)] = machine.Address(&t.frame, buffer.Host)
 		}
 	}
-	words[t.word(workerWord)], words[t.word(splitFromWord)] = int64(worker), math.MaxInt64
-	if isAlone && t.crew.Size() > 1 {
-		words[t.word(splitFromWord)] = 2 * taskWork
-	}
+	words[t.word(workerWord)], words[t.word(splitFromWord)] = int64(worker), t.splitFrom(2*taskWork)
 	if t.root.stackBytes > 0 {
 		t.stack = slices.Grow(t.stack, t.root.stackBytes*int(r.Frame.Int(t.nest.Limit)+1))
 		words[t.word(stackWord)] = machine.Address(&t.frame, t.stack)
@@ -132,7 +129,7 @@ func (t *thread) share(count int64, task func(helper *thread, index int64)) {
 		}
 		return
 	}
-	if err := t.crew.Run(count, nil, func(worker int, index int64) { on(t.threads[worker], index) }); err != nil {
+	if err := t.crew.RunOn(max(t.workers, 1), count, nil, func(worker int, index int64) { on(t.threads[worker], index) }); err != nil {
 		panic(err) // it is a task's own panic
 	}
 }

@@ -17,14 +17,15 @@ import (
 const (
 	// taskWork is worth handing to another core, and reducedWork is the range of a partial result.
 	taskWork, reducedWork = 64 << 10, 256 << 10
-	// waveWork of a loop of the script is done between two polls.
-	waveWork = 256 << 20
+	// longestTask keeps a call of machine code short. A core does waveWork of a loop of the script between two polls.
+	longestTask, waveWork = 32 << 20, 256 << 20
 )
 
 // split is one such loop.
 type split struct {
 	loop       *nest.Stmt
 	inputs     []nest.Reg // what it reads from outside
+	outputs    []nest.Reg // the reductions' variables, and then its live-outs
 	reductions []*nest.Stmt
 	routine    func() *routine
 }
@@ -51,8 +52,12 @@ func (l *lowering) iterationWork(loop *nest.Stmt, block []*nest.Stmt) vector.Val
 func (l *lowering) splitIfLong(loop *nest.Stmt, counter vector.Var, to vector.Value) {
 	b, n, target := l.b, l.Nest, l.target
 	s := &split{loop: loop, inputs: l.inputsOf(loop), reductions: loop.Reductions()}
-	s.routine = sync.OnceValue(func() *routine { return newRoutine(n, loop, s.outputs(), target) })
-	work, least := l.iterationWork(loop, loop.Body).Plus(float64(loop.Weight())), l.argument(splitFromWord)
+	for _, reduction := range s.reductions {
+		s.outputs = append(s.outputs, reduction.Dst)
+	}
+	s.outputs = append(s.outputs, liveOuts(loop)...)
+	s.routine = sync.OnceValue(func() *routine { return newRoutine(n, loop, s.outputs, target) })
+	work, least := l.iterationWork(loop, loop.Body).Plus(float64(loop.Weight())), b.Frame(l.word(splitFromWord)).Load(vector.Word, 1)
 	if len(s.reductions) > 0 { // the order of its additions must not depend on the cores
 		least = b.Word(2 * reducedWork)
 	}
@@ -63,12 +68,12 @@ func (l *lowering) splitIfLong(loop *nest.Stmt, counter vector.Var, to vector.Va
 	}
 	b.Rarely(least.Less(to.Mul(work)), func() {
 		b.While(isLong, func() {
-			for _, r := range slices.Concat(s.inputs, s.outputs()) {
+			for _, r := range slices.Concat(s.inputs, s.outputs) {
 				b.Frame(2*int(r)).StoreElements(l.Type(r), 1, l.element(r))
 			}
 			b.Frame(l.word(splitWorkWord)).Store(work, counter.Get(), to)
 			l.signal(request{split: s})
-			for _, r := range s.outputs() {
+			for _, r := range s.outputs {
 				l.variables[r].Set(b.Frame(2*int(r)).LoadElements(l.Type(r), 1))
 			}
 			counter.Set(b.Frame(l.word(splitStartWord)).Load(vector.Word, 1))
@@ -96,13 +101,6 @@ func (l *lowering) inputsOf(loop *nest.Stmt) (inputs []nest.Reg) {
 	return inputs
 }
 
-func (s *split) outputs() (outputs []nest.Reg) {
-	for _, reduction := range s.reductions {
-		outputs = append(outputs, reduction.Dst)
-	}
-	return append(outputs, liveOuts(s.loop)...)
-}
-
 func liveOuts(loop *nest.Stmt) (registers []nest.Reg) {
 	for _, out := range loop.LiveOuts {
 		registers = append(append(registers, out.Flag), out.Vars...)
@@ -114,17 +112,23 @@ func liveOuts(loop *nest.Stmt) (registers []nest.Reg) {
 func (t *thread) runSplit(s *split) {
 	n, r, words := t.nest, s.routine(), t.words()
 	work, from, to := max(words[t.word(splitWorkWord)], 1), words[t.word(splitStartWord)], words[t.word(splitEndWord)]
-	size := max(reducedWork/work, 1)
-	if len(s.reductions) == 0 {
-		size = min(max(taskWork/work, (to-from)/int64(tasksEach*t.crew.Size()), 1), max(waveWork/tasksEach/work, 1))
+	// The other loops of the nest mostly go over the same arrays, so they are cut alike, and each core keeps its part in its cache.
+	if t.isAlone {
+		t.workers = max(t.workers, int(min((to-from)*min(work, taskWork<<10)/taskWork, int64(t.crew.Size()))))
+		words[t.word(splitFromWord)] = min(words[t.word(splitFromWord)], t.splitFrom(taskWork/2))
 	}
-	if size >= mostLanes {
+	workers, size := int64(max(t.workers, 1)), max(reducedWork/work, 1)
+	if len(s.reductions) == 0 {
+		each := min(max((to-from)/workers*min(work, taskWork)/taskWork, 1), tasksEach)
+		size = min(ir.CeilDiv(to-from, workers*each), max(longestTask/work, 1))
+	}
+	if size >= tasksEach*mostLanes {
 		size = ir.CeilDiv(size, mostLanes) * mostLanes
 	}
 	if s.loop.OfScript() {
-		to = min(to, from+size*int64(t.crew.Size())*max(waveWork/work/size, 1))
+		to = min(to, from+size*workers*max(waveWork/work/size, 1))
 	}
-	outputs, count := s.outputs(), ir.CeilDiv(to-from, size)
+	outputs, count := s.outputs, ir.CeilDiv(to-from, size)
 	t.partials = slices.Grow(t.partials[:0], int(count)*len(outputs))[:int(count)*len(outputs)]
 	t.share(count, func(helper *thread, task int64) {
 		helper.startPart(t, r, s)
@@ -162,10 +166,9 @@ func keepLiveOuts(loop *nest.Stmt, registers nest.Frame, values []ir.Scalar) {
 // startPart gives a thread what a range of a split loop needs from the one that has met it.
 func (t *thread) startPart(from *thread, r *routine, s *split) {
 	t.frame.Reserve(r.FrameBytes())
-	t.run, t.isAlone = from.run, false
-	words, registers := t.words(), t.registers()
-	copy(words[t.word(0):], from.words()[t.word(0):])
-	words[t.word(splitFromWord)] = math.MaxInt64
+	t.run = from.run
+	registers := t.registers()
+	copy(t.words()[t.word(0):], from.words()[t.word(0):])
 	for _, input := range s.inputs {
 		registers[input] = from.registers()[input]
 	}
@@ -175,4 +178,12 @@ func (t *thread) startPart(from *thread, r *routine, s *split) {
 	for _, out := range s.loop.LiveOuts {
 		registers.SetInt(out.Flag, 0)
 	}
+}
+
+// splitFrom gives that least work, or one that no loop has if there is no core to share it with.
+func (t *thread) splitFrom(work int64) int64 {
+	if !t.isAlone || t.crew.Size() == 1 {
+		return math.MaxInt64
+	}
+	return work
 }

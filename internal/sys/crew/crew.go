@@ -15,6 +15,8 @@ const (
 	linger = 500 * time.Microsecond
 	// patience is how long a core spins before it lets other goroutines run, and the caller before it sleeps.
 	patience = 50 * time.Microsecond
+	// grace is the least that a core waits before it takes another's tasks, whose memory is in that core's cache.
+	grace = 2 * time.Microsecond
 	// A wait of stall, in a job that is much shorter, means that the system has given a helper's core to another program.
 	stall = time.Millisecond
 	// recovery is the time after which twice as many cores are tried again.
@@ -26,9 +28,11 @@ var ErrStopped = errors.New("interrupted")
 
 // Crew is the caller, who is worker 0, and a goroutine for each further core. One goroutine uses it at a time, and a task may not.
 type Crew struct {
-	job   atomic.Pointer[job]
-	_     [64]byte // the helpers spin on job
-	awake []atomic.Bool
+	job    atomic.Pointer[job]
+	_      [64]byte // the helpers spin on job
+	shares []share
+	awake  []atomic.Bool
+	jobs   uint64
 	// active workers are used, which is fewer than all for a while after a stall.
 	active  int
 	changed time.Duration
@@ -37,7 +41,7 @@ type Crew struct {
 
 // New starts no goroutine yet.
 func New(workers int) *Crew {
-	return &Crew{awake: make([]atomic.Bool, workers), active: workers, born: time.Now()}
+	return &Crew{shares: make([]share, workers), awake: make([]atomic.Bool, workers), active: workers, born: time.Now()}
 }
 
 // Size counts the workers.
@@ -47,51 +51,63 @@ func (c *Crew) now() time.Duration { return time.Since(c.born) }
 
 // share is the tasks that a worker starts with. Jobs of one size give it the same ones, whose memory its cache still holds.
 type share struct {
-	next atomic.Int64
-	end  int64
-	_    [112]byte // cores fetch lines of the cache in pairs
+	// taken is the number of a job, and below that how many of these tasks have been begun in it. So a job sets up no share.
+	taken atomic.Uint64
+	_     [120]byte // cores fetch lines of the cache in pairs
 }
+
+// takenBits hold a count of tasks.
+const takenBits = 24
 
 // job is one call of Run.
 type job struct {
-	shares  []share
-	stop    <-chan struct{}
-	task    func(worker int, index int64)
-	failure atomic.Pointer[error]
-	_       [64]byte
-	left    atomic.Int64 // tasks that have not ended
-	waiter  atomic.Pointer[chan struct{}]
+	number         uint64
+	count, workers int64
+	stop           <-chan struct{}
+	task           func(worker int, index int64)
+	failure        atomic.Pointer[error]
+	_              [80]byte
+	left           atomic.Int64 // tasks that have not ended
+	waiter         atomic.Pointer[chan struct{}]
 }
 
 // Run does the tasks from 0 up to count, and tells each which worker it is on. A task should take between a few
 // microseconds and a few milliseconds, since stop is heard between tasks.
 func (c *Crew) Run(count int64, stop <-chan struct{}, task func(worker int, index int64)) error {
-	if count == 1 {
-		task(0, 0)
-	}
-	if count <= 1 {
+	return c.RunOn(c.Size(), count, stop, task)
+}
+
+// RunOn is Run on at most so many workers.
+func (c *Crew) RunOn(workers int, count int64, stop <-chan struct{}, task func(worker int, index int64)) error {
+	const most = 1<<takenBits - 1
+	switch {
+	case count < 1:
 		return nil
+	case count == 1:
+		task(0, 0)
+		return nil
+	case count > most:
+		if err := c.RunOn(workers, most, stop, task); err != nil {
+			return err
+		}
+		return c.RunOn(workers, count-most, stop, func(worker int, index int64) { task(worker, most+index) })
 	}
 	start := c.now()
 	if c.active < c.Size() && start-c.changed > recovery {
 		c.active, c.changed = min(2*c.active, c.Size()), start
 	}
-	workers := min(int64(c.active), count)
-	j := &job{shares: make([]share, workers), stop: stop, task: task}
-	for i := range workers {
-		j.shares[i].next.Store(i * count / workers)
-		j.shares[i].end = (i + 1) * count / workers
-	}
+	c.jobs++
+	j := &job{number: c.jobs << takenBits, count: count, workers: min(int64(min(workers, c.active)), count), stop: stop, task: task}
 	j.left.Store(count)
 	c.job.Store(j)
-	defer c.job.Store(nil)
-	for worker := 1; worker < int(workers); worker++ {
+	for worker := 1; worker < int(j.workers); worker++ {
 		if !c.awake[worker].Load() && c.awake[worker].CompareAndSwap(false, true) {
 			go c.help(worker)
 		}
 	}
-	j.work(0)
+	c.work(j, 0)
 	c.wait(j, start)
+	j.task = nil // the job stays where the helpers look, and must not keep the task's memory alive
 	if err := j.failure.Load(); err != nil {
 		return *err
 	}
@@ -115,15 +131,32 @@ func (c *Crew) wait(j *job, start time.Duration) {
 	}
 }
 
-// work does the worker's own share, and then what is left of the others.
-func (j *job) work(worker int) {
-	done := int64(0)
-	for i := range j.shares {
-		for s := &j.shares[(worker+i)%len(j.shares)]; s.next.Load() < s.end; {
-			if index := s.next.Add(1) - 1; index < s.end {
-				j.do(worker, index)
-				done++
-			}
+// work does the worker's own share, and then what the others have not got to by a while later.
+func (c *Crew) work(j *job, worker int) {
+	start := c.now()
+	c.take(j, worker, int64(worker))
+	for end := c.now(); c.now() < end+max(grace, min((end-start)/8, patience)); {
+		if c.job.Load() != j || (worker == 0 && j.left.Load() == 0) {
+			return
+		}
+	}
+	for i := int64(1); i < j.workers && j.left.Load() > 0; i++ {
+		c.take(j, worker, (int64(worker)+i)%j.workers)
+	}
+}
+
+// take does the tasks of one share, as long as there are any.
+func (c *Crew) take(j *job, worker int, owner int64) {
+	s, first, end, done := &c.shares[owner], owner*j.count/j.workers, (owner+1)*j.count/j.workers, int64(0)
+	for {
+		taken := s.taken.Load()
+		index := first + int64(max(taken, j.number)-j.number) // beyond the end if a later job has begun
+		if index >= end {
+			break
+		}
+		if s.taken.CompareAndSwap(taken, max(taken, j.number)+1) {
+			j.do(worker, index)
+			done++
 		}
 	}
 	if done > 0 && j.left.Add(-done) == 0 {
@@ -156,8 +189,8 @@ func (c *Crew) help(worker int) {
 	var last *job
 	for idle, yielded := c.now(), c.now(); ; {
 		j := c.job.Load()
-		if j != nil && j != last && worker < len(j.shares) {
-			j.work(worker)
+		if j != nil && j != last && int64(worker) < j.workers {
+			c.work(j, worker)
 			last, idle = j, c.now()
 			yielded = idle
 			continue

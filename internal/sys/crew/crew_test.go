@@ -51,3 +51,11 @@ func TestAStopOrAPanicEndsAJob(t *testing.T) {
 		t.Errorf("after a panic, the error is %v", err)
 	}
 }
+
+// BenchmarkJob is the cost of handing an empty task to every core.
+func BenchmarkJob(b *testing.B) {
+	c := New(runtime.GOMAXPROCS(0))
+	for b.Loop() {
+		_ = c.Run(int64(c.Size()), nil, func(int, int64) {}) // nothing can stop it
+	}
+}
