@@ -21,10 +21,10 @@ func (p program) Global(name string) value.Value { return p.in.vars.Get(name).Se
 // LiveValues gives the variables of the program and of the calls under way. It leaves out ans,
 // since showing a huge array is no request to store it.
 func (p program) LiveValues() []value.Value {
-	var values []value.Value
-	for _, name := range p.in.vars.Names() {
-		if name != "ans" {
-			values = append(values, p.in.vars.Get(name))
+	values := make([]value.Value, 0, 16)
+	for name, x := range p.in.vars.All {
+		if x.Kind >= value.FunctionKind && name != "ans" {
+			values = append(values, *x)
 		}
 	}
 	for _, f := range p.in.run.calls {

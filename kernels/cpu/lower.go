@@ -51,6 +51,7 @@ type lowering struct {
 	buffers   []vector.Address
 	ends      map[*nest.Stmt]vector.Label
 	exits     map[int]vector.Label
+	assumed   map[*nest.Stmt]bool // the guards that are known to hold
 	fuel      vector.Var
 	requests  []request // a signal is one more than the place here
 	recursion recursion
@@ -61,7 +62,7 @@ func lower(n *nest.Nest, top *nest.Stmt, shared []nest.Reg, target machine.Targe
 	l := &lowering{
 		Nest: n, layout: layoutOf(n), target: target, top: top, requests: []request{{}},
 		values: make([]operand, len(n.Registers)), variables: make([]vector.ElementVar, len(n.Registers)),
-		ends: map[*nest.Stmt]vector.Label{}, exits: map[int]vector.Label{},
+		ends: map[*nest.Stmt]vector.Label{}, exits: map[int]vector.Label{}, assumed: map[*nest.Stmt]bool{},
 	}
 	b := vector.NewBuilder(target.VectorBytes(), l.word(bufferWords+len(n.Buffers)))
 	l.iterations, l.fuel = iterations{b, 1}, b.Var(b.Word(fuel)).Global()
@@ -189,7 +190,9 @@ func (l *lowering) statement(s *nest.Stmt) {
 	case nest.Store:
 		l.store(l.Buffers[s.Buffer].Type, l.buffers[s.Buffer], l.operand(s.Args[0]), l.element(s.Args[1]))
 	case nest.Guard:
-		b.JumpIf(l.wide.among(l.value(s.Args[0]).Not()), l.exit(s.Exit))
+		if l.isTested(s) {
+			b.JumpIf(l.wide.among(l.value(s.Args[0]).Not()), l.exit(s.Exit))
+		}
 	case nest.If:
 		l.branch(s)
 	case nest.Break:
@@ -261,7 +264,7 @@ func (l *lowering) branch(s *nest.Stmt) {
 }
 
 // mostUnrolled statements of a loop whose length is a constant are written out for each iteration.
-const mostUnrolled = 96
+const mostUnrolled = 256
 
 func (l *lowering) loop(s *nest.Stmt, from, to vector.Value) {
 	b := l.b
@@ -274,23 +277,29 @@ func (l *lowering) loop(s *nest.Stmt, from, to vector.Value) {
 			}
 			return
 		}
-		counter := b.Var(from)
-		if l.wide == nil && s != l.top && l.top == l.Root && s.CanSplit() {
-			l.splitIfLong(s, counter, to)
+		write := func() { l.counted(s, from, to) }
+		l.withoutGuards(s, from, to, write)
+		write()
+	})
+}
+
+func (l *lowering) counted(s *nest.Stmt, from, to vector.Value) {
+	counter := l.b.Var(from)
+	if l.wide == nil && s != l.top && l.top == l.Root && s.CanSplit() && !l.hasGuards(s) {
+		l.splitIfLong(s, counter, to)
+	}
+	if !s.OfScript() && s != l.top {
+		l.spend(to.Sub(counter.Get()).Times(float64(s.Weight())))
+	}
+	if l.wide == nil && s.Parallel() && !l.MayRace {
+		l.vectorize(s, counter, to)
+	}
+	l.b.Advance(counter, to, 1, func(i vector.Value) {
+		l.values[s.Dst] = plain(i)
+		if l.polls(s) {
+			l.poll(s.Weight(), s.Exit)
 		}
-		if !s.OfScript() && s != l.top {
-			l.spend(to.Sub(counter.Get()).Times(float64(s.Weight())))
-		}
-		if l.wide == nil && s.Parallel() && !l.MayRace {
-			l.vectorize(s, counter, to)
-		}
-		b.Advance(counter, to, 1, func(i vector.Value) {
-			l.values[s.Dst] = plain(i)
-			if l.polls(s) {
-				l.poll(s.Weight(), s.Exit)
-			}
-			l.block(s.Body)
-		})
+		l.block(s.Body)
 	})
 }
 

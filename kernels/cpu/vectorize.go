@@ -41,7 +41,7 @@ func (l *lowering) vectorize(loop *nest.Stmt, counter vector.Var, to vector.Valu
 	}
 	w, sum := &wideLoop{variation: variationOf(l.Nest, loop), loop: loop}, work{isChain: nest.Has(loop.Body, nest.Loop), widest: vector.I8}
 	w.work(&sum, loop.Body, 1)
-	if !w.isPossible() || !sum.gainsByLanes() {
+	if !w.isPossible(func(s *nest.Stmt) bool { return l.isTested(s) || (s.Kind == nest.Loop && l.polls(s)) }) || !sum.gainsByLanes() {
 		return
 	}
 	sum.isChain = sum.isChain && len(w.diverges) == 0 // each lane waits for the slowest
@@ -54,12 +54,8 @@ func (l *lowering) vectorize(loop *nest.Stmt, counter vector.Var, to vector.Valu
 	})
 }
 
-func (w *wideLoop) mayGiveUp(s *nest.Stmt) bool {
-	return s.Kind == nest.Guard || (s.Kind == nest.Loop && s.OfScript() && s != w.TimeLoop)
-}
-
 // isPossible also finds the statements to postpone.
-func (w *wideLoop) isPossible() bool {
+func (w *wideLoop) isPossible(mayGiveUp func(*nest.Stmt) bool) bool {
 	reductions, inside := w.loop.Reductions(), map[*nest.Stmt]bool{}
 	changes := func(s *nest.Stmt) bool {
 		return s.Kind == nest.Store || slices.ContainsFunc(reductions, func(r *nest.Stmt) bool { return r.Dst == s.Dst })
@@ -68,7 +64,7 @@ func (w *wideLoop) isPossible() bool {
 	for i, top := range w.loop.Body {
 		for s := range nest.All(top) {
 			inside[s] = true
-			if w.mayGiveUp(s) {
+			if mayGiveUp(s) {
 				w.lastRisk = i
 			}
 		}
@@ -87,13 +83,7 @@ func (w *wideLoop) isPossible() bool {
 			}
 		}
 	}
-	if len(reductions) > 0 && w.loop.OfScript() { // giving up, as at a poll, would lose the lanes' totals
-		return false
-	}
-	// The last iteration has the value of a live-out only if every iteration sets it.
-	return !slices.ContainsFunc(w.loop.LiveOuts, func(out nest.LiveOut) bool {
-		return !slices.ContainsFunc(w.loop.Body, func(s *nest.Stmt) bool { return s.Dst == out.Flag })
-	})
+	return len(reductions) == 0 || !w.loop.OfScript() // giving up at a poll would lose the lanes' totals
 }
 
 func (l *lowering) wideLoop(w *wideLoop, lanes int, counter vector.Var, to vector.Value) {
@@ -158,16 +148,30 @@ func (l *lowering) wideIteration(outer map[nest.Reg]vector.ElementVar) {
 		}
 	}
 	for _, out := range w.loop.LiveOuts {
-		for _, r := range append([]nest.Reg{out.Flag}, out.Vars...) {
-			if own[r] {
-				outer[r].Set(lastLane(l.variables[r].Get()))
-			}
+		if own[out.Flag] {
+			l.keepLast(out.Flag, slices.DeleteFunc(append([]nest.Reg{out.Flag}, out.Vars...), func(r nest.Reg) bool { return !own[r] }), outer)
 		}
 	}
 }
 
-func lastLane(x vector.Element) vector.Element {
-	return x.Reduce(func(_, high vector.Element) vector.Element { return high })
+// keepLast gives a live-out's variables their values from the last lane that has set its flag.
+func (l *lowering) keepLast(flag nest.Reg, variables []nest.Reg, outer map[nest.Reg]vector.ElementVar) {
+	isSet := l.element(flag).Convert(l.Type(flag), ir.Bool).Re
+	l.b.If(isSet, func() {
+		for _, r := range variables {
+			x := l.element(r)
+			if isSet.Lanes() == 1 {
+				outer[r].Set(x.Reduce(func(_, high vector.Element) vector.Element { return high }))
+				continue
+			}
+			// Only the wanted lane has bits left, so the bits of all can be joined.
+			places := isSet.Keep(l.b.Ramp(l.lanes))
+			isLast := places.Reduce(vector.Value.Max).Equal(l.b.Ramp(l.lanes))
+			outer[r].Set(x.Map(isLast.Keep).Reduce(func(low, high vector.Element) vector.Element {
+				return low.Pair(high, vector.Value.Or)
+			}))
+		}
+	})
 }
 
 func (l *lowering) wideBlock(block []*nest.Stmt) {

@@ -69,10 +69,10 @@ func (w *work) gainsByLanes() bool { return 2*w.scattered < w.operations+w.dense
 func (w *work) lanes(b *vector.Builder, registers int) int {
 	count := 2
 	switch {
-	case w.scattered > 0 || (w.isComplex && w.operations >= heavyWork && registers < 32):
-		count = 1
-	case w.isChain || (w.operations+w.dense <= lightWork && !w.isComplex):
+	case w.isChain, w.operations+w.dense <= lightWork && !w.isComplex && w.scattered == 0:
 		count = 4
+	case w.scattered > 0 && w.operations < heavyWork, w.isComplex && w.operations >= heavyWork && registers < 32:
+		count = 1
 	}
 	return min(max(count*b.Lanes(w.widest), fewLanes), mostLanes)
 }

@@ -38,6 +38,9 @@ func (f *Function) liveness() (intervals []interval, loops []*loop) {
 		if in.Cold {
 			weight *= coldWeight
 		}
+		if in.Op == Move && f.Registers[in.Dst].Role == Shared { // many are only kept for Go, and a store costs no more than a copy
+			weight *= coldWeight
+		}
 		for _, r := range [...]Reg{in.Dst, in.Args[0], in.Args[1], in.Args[2], in.Args[3]} {
 			life := &intervals[r]
 			if life.weight == 0 {

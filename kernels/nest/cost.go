@@ -66,7 +66,7 @@ func (p *planner) processorTime(loop *Stmt, splits bool) float64 {
 		r = rates{0.06, 2, 0.15}
 	}
 	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+sumOverInner(loop, func(inner *Stmt) float64 {
-		if splits && inner.summary.canSplit {
+		if splits && inner.summary.canSplit && !inner.summary.readsGuard {
 			return p.shared(p.processorTime(inner, false))
 		}
 		return p.processorTime(inner, splits)

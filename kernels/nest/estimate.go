@@ -15,6 +15,7 @@ type summary struct {
 	// Operations on registers, those of them that are approximated functions, and loads and stores.
 	plain, slow, memory float64
 	reduces, canSplit   bool
+	readsGuard          bool    // see guardsOnData
 	calls               []child // its Call statements
 	children            []child
 	// collapsible is the inner loop, if the two can be collapsed into one loop over all pairs of their counters.
@@ -48,7 +49,7 @@ func (n *Nest) summarize() {
 
 func (n *Nest) summarizeLoop(loop *Stmt) {
 	loop.summary = &summary{number: n.loops, reduces: len(loop.Reductions()) > 0}
-	loop.summary.canSplit = n.canSplit(loop)
+	loop.summary.canSplit, loop.summary.readsGuard = n.canSplit(loop), guardsOnData(loop)
 	n.loops++
 	n.count(loop.summary, loop.Body, 1)
 	if last := len(loop.Body) - 1; last >= 0 && loop.Parallel() && n.canCollapse(loop, loop.Body[:last], loop.Body[last]) {
@@ -180,4 +181,16 @@ func (e *Estimate) Capacity(buffer *Buffer, growth int64) (elements int64) {
 		}
 	}
 	return elements
+}
+
+// guardsOnData reports whether a guard in a loop depends on what the loop reads, and so cannot be tested before it.
+func guardsOnData(loop *Stmt) bool {
+	isData := map[Reg]bool{}
+	return !walk(loop.Body, func(s *Stmt) bool {
+		fromData := s.Kind == Load || s.Kind == Copy || slices.ContainsFunc(s.Args, func(r Reg) bool { return isData[r] })
+		if s.Dst != 0 {
+			isData[s.Dst] = fromData
+		}
+		return s.Kind != Guard || !fromData
+	})
 }

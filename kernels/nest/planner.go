@@ -147,7 +147,7 @@ func (p *planner) onProcessor(root *Stmt) []*Plan {
 	return plans
 }
 
-// CanSplit reports whether the cores can share a loop inside the root. Nothing can stop them, so it must have no guard, and be sure to end.
+// CanSplit reports whether the cores can share a loop inside the root, where its guards are known to hold. Nothing can stop them, so it must be sure to end.
 func (s *Stmt) CanSplit() bool { return s.summary.canSplit }
 
 func (n *Nest) canSplit(loop *Stmt) bool {
@@ -155,7 +155,7 @@ func (n *Nest) canSplit(loop *Stmt) bool {
 	return loop.Parallel() && !n.MayRace && n.Recursion == nil && n.TimeLoop == nil && (!loop.OfScript() || !loop.summary.reduces) && walk(loop.Body, func(s *Stmt) bool {
 		inside[s] = true
 		isUnbounded := s.Kind == Loop && s.OfScript() && (n.Registers[s.Args[1]].Depth >= n.Registers[loop.Dst].Depth || n.Registers[s.Args[1]].Value[0] == Endless)
-		return s.Kind != Guard && s.Kind != Worker && s.Kind != Call && !s.IsAtomic() && (s.Kind != Break || inside[s.Target]) && !isUnbounded
+		return s.Kind != Worker && s.Kind != Call && !s.IsAtomic() && (s.Kind != Break || inside[s.Target]) && !isUnbounded
 	})
 }
 

@@ -49,6 +49,9 @@ func (x Value) Count(t Type) Value {
 
 // Keep gives y where a mask is set, and zeros elsewhere.
 func (x Value) Keep(y Value) Value {
+	if y.isMask {
+		return x.And(y)
+	}
 	if y.typ == Word && x.lanes == 1 {
 		return x.Select(y, y.Const(0))
 	}

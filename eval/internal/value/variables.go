@@ -8,7 +8,8 @@ import (
 // Variables are the values that outlast a statement.
 type Variables struct {
 	Globals map[string]*Value
-	sorted  []string // the keys of Globals, which every sync() lists
+	sorted  []string // the keys of Globals
+	cells   []*Value // and their storage, which every clock() goes through
 	// Modules has those that were imported, or restored with a function of theirs.
 	Modules []*Module
 }
@@ -88,7 +89,7 @@ func (v *Variables) Cell(name string) *Value {
 	if v.Globals[name] == nil {
 		v.Globals[name] = new(Value)
 		place, _ := slices.BinarySearch(v.sorted, name)
-		v.sorted = slices.Insert(v.sorted, place, name)
+		v.sorted, v.cells = slices.Insert(v.sorted, place, name), slices.Insert(v.cells, place, v.Globals[name])
 	}
 	return v.Globals[name]
 }
@@ -99,6 +100,15 @@ func (v *Variables) Get(name string) Value {
 		return *cell
 	}
 	return Value{}
+}
+
+// All yields the global variables in the order of their names, those without a value too.
+func (v *Variables) All(yield func(name string, x *Value) bool) {
+	for i, name := range v.sorted {
+		if !yield(name, v.cells[i]) {
+			return
+		}
+	}
 }
 
 // Names lists the global variables that have a value, in order.

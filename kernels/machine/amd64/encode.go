@@ -174,6 +174,10 @@ func (e *encoder) put(r lir.Reg, number int) {
 }
 
 func (e *encoder) move(dst, src lir.Reg) {
+	if x, is := e.small(src); is {
+		e.withInt32(opMoveImmediate, 0, e.at(dst), x)
+		return
+	}
 	if e.Physical[src] != lir.Spilled {
 		e.put(dst, int(e.Physical[src]))
 		return
