@@ -88,7 +88,7 @@ func (t *thread) start(r *run, worker int, isAlone bool) {
 			words[t.word(bufferWords+i)] = machine.Address(&t.frame, buffer.Host)
 		}
 	}
-	words[t.word(workerWord)], words[t.word(splitFromWord)] = int64(worker), t.splitFrom(2*taskWork)
+	words[t.word(workerWord)], words[t.word(splitFromWord)] = int64(worker), t.splitFrom(splitWork)
 	if t.root.stackBytes > 0 {
 		t.stack = slices.Grow(t.stack, t.root.stackBytes*int(r.Frame.Int(t.nest.Limit)+1))
 		words[t.word(stackWord)] = machine.Address(&t.frame, t.stack)

@@ -157,9 +157,8 @@ func (f *Fused) countsUp(instr uint16, strides []int64) bool {
 
 // Cost is about the time of an element, in that of a simple operation on a vector's lane.
 func (f *Fused) Cost(strides []int64) (cost int64, isHeavy bool) {
-	const ofDense, ofScattered = 2, 8
 	w := f.work(strides)
-	return int64(w.operations + ofDense*w.dense + ofScattered*w.scattered), w.operations >= heavyWork
+	return w.cost(), w.operations >= heavyWork
 }
 
 // Function writes the code for a shape, with at most so many widths of loop.

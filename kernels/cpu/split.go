@@ -13,10 +13,13 @@ import (
 // This file shares a long loop inside a nest among the cores. The code hands it to Go, which runs a routine of that
 // loop alone on ranges of its iterations.
 
-// Work is counted in nest.Stmt.Weight, of which vector code does about 25 in a nanosecond.
+// Work is counted as in work.cost.
 const (
-	// taskWork is worth handing to another core, and reducedWork is the range of a partial result.
-	taskWork, reducedWork = 64 << 10, 256 << 10
+	// taskWork takes about as long as handing it to another core. A loop is split from splitWork on, or from taskWork on
+	// once the arrays lie in several cores' caches.
+	taskWork, splitWork = 32 << 10, 128 << 10
+	// A reduction has up to mostPartials partial results, which depends on its length alone.
+	mostPartials = 64
 	// longestTask keeps a call of machine code short. A core does waveWork of a loop of the script between two polls.
 	longestTask, waveWork = 32 << 20, 256 << 20
 )
@@ -30,6 +33,19 @@ type split struct {
 	routine    func() *routine
 }
 
+// ownWork is that of an iteration, apart from the loops inside it.
+func (l *lowering) ownWork(loop *nest.Stmt) int64 {
+	// An operation on single numbers takes as long as on so many lanes.
+	const ofScalar = 3
+	if !loop.Parallel() || nest.Has(loop.Body, nest.Loop) {
+		return ofScalar * loop.Weight()
+	}
+	var w work
+	v := variationOf(l.Nest, loop)
+	v.work(&w, loop.Body, 1)
+	return w.cost()
+}
+
 // iterationWork counts a loop whose length is not known before this one as a short one.
 func (l *lowering) iterationWork(loop *nest.Stmt, block []*nest.Stmt) vector.Value {
 	const guessedTrips = 16
@@ -41,7 +57,7 @@ func (l *lowering) iterationWork(loop *nest.Stmt, block []*nest.Stmt) vector.Val
 			if end.Depth < l.Registers[loop.Dst].Depth && end.Value[0] != nest.Endless {
 				trips = l.value(s.Args[1])
 			}
-			inner = inner.Plus(float64(s.Weight())).Mul(trips)
+			inner = inner.Plus(float64(l.ownWork(s))).Mul(trips)
 		}
 		total = total.Add(inner)
 	}
@@ -57,9 +73,9 @@ func (l *lowering) splitIfLong(loop *nest.Stmt, counter vector.Var, to vector.Va
 	}
 	s.outputs = append(s.outputs, liveOuts(loop)...)
 	s.routine = sync.OnceValue(func() *routine { return newRoutine(n, loop, s.outputs, target) })
-	work, least := l.iterationWork(loop, loop.Body).Plus(float64(loop.Weight())), b.Frame(l.word(splitFromWord)).Load(vector.Word, 1)
+	work, least := l.iterationWork(loop, loop.Body).Plus(float64(l.ownWork(loop))), b.Frame(l.word(splitFromWord)).Load(vector.Word, 1)
 	if len(s.reductions) > 0 { // the order of its additions must not depend on the cores
-		least = b.Word(2 * reducedWork)
+		least = b.Word(splitWork)
 	}
 	stopped := b.Label()
 	isLong := func() vector.Value {
@@ -115,9 +131,9 @@ func (t *thread) runSplit(s *split) {
 	// The other loops of the nest mostly go over the same arrays, so they are cut alike, and each core keeps its part in its cache.
 	if t.isAlone {
 		t.workers = max(t.workers, int(min((to-from)*min(work, taskWork<<10)/taskWork, int64(t.crew.Size()))))
-		words[t.word(splitFromWord)] = min(words[t.word(splitFromWord)], t.splitFrom(taskWork/2))
+		words[t.word(splitFromWord)] = min(words[t.word(splitFromWord)], t.splitFrom(taskWork))
 	}
-	workers, size := int64(max(t.workers, 1)), max(reducedWork/work, 1)
+	workers, size := int64(max(t.workers, 1)), min(max(splitWork/2/work, ir.CeilDiv(to-from, mostPartials)), max(longestTask/work, 1))
 	if len(s.reductions) == 0 {
 		each := min(max((to-from)/workers*min(work, taskWork)/taskWork, 1), tasksEach)
 		size = min(ir.CeilDiv(to-from, workers*each), max(longestTask/work, 1))

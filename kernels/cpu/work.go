@@ -62,6 +62,12 @@ func (w *work) random(t ir.Type) {
 	w.note(t)
 }
 
+// cost is about the time of an iteration, in that of a simple operation on a vector's lane. A core does about 20 in a nanosecond.
+func (w *work) cost() int64 {
+	const ofDense, ofScattered = 3, 16
+	return int64(max(w.operations+ofDense*w.dense+ofScattered*w.scattered, 1))
+}
+
 // gainsByLanes reports whether vectors save more than moving their lanes costs.
 func (w *work) gainsByLanes() bool { return 2*w.scattered < w.operations+w.dense || w.scattered == 0 }
 

@@ -11,10 +11,11 @@ import (
 )
 
 const (
-	// linger is how long a helper looks for more work before it ends. Starting one takes up to a tenth of that.
-	linger = 500 * time.Microsecond
+	// linger is how long a helper looks for more work before it ends. Starting them all takes up to a millisecond, and
+	// each then has another core's part of the arrays to fetch.
+	linger = 10 * time.Millisecond
 	// patience is how long a core spins before it lets other goroutines run, and the caller before it sleeps.
-	patience = 50 * time.Microsecond
+	patience = 250 * time.Microsecond
 	// grace is the least that a core waits before it takes another's tasks, whose memory is in that core's cache.
 	grace = 2 * time.Microsecond
 	// A wait of stall, in a job that is much shorter, means that the system has given a helper's core to another program.
@@ -34,9 +35,9 @@ type Crew struct {
 	awake  []atomic.Bool
 	jobs   uint64
 	// active workers are used, which is fewer than all for a while after a stall.
-	active  int
-	changed time.Duration
-	born    time.Time
+	active           int
+	changed, stalled time.Duration
+	born             time.Time
 }
 
 // New starts no goroutine yet.
@@ -117,7 +118,7 @@ func (c *Crew) RunOn(workers int, count int64, stop <-chan struct{}, task func(w
 func (c *Crew) wait(j *job, start time.Duration) {
 	idle := c.now()
 	for j.left.Load() > 0 {
-		if c.now()-idle < 4*patience {
+		if c.now()-idle < patience {
 			continue
 		}
 		done := make(chan struct{})
@@ -126,7 +127,10 @@ func (c *Crew) wait(j *job, start time.Duration) {
 			<-done
 		}
 		if end := c.now(); end-idle > max(stall, 4*(idle-start)) {
-			c.active, c.changed = max(c.active/2, 1), end
+			if c.stalled > 0 && idle-c.stalled < recovery { // one alone may have been a page fault, or a task that is long
+				c.active, c.changed = max(c.active/2, 1), end
+			}
+			c.stalled = end
 		}
 	}
 }
@@ -135,7 +139,7 @@ func (c *Crew) wait(j *job, start time.Duration) {
 func (c *Crew) work(j *job, worker int) {
 	start := c.now()
 	c.take(j, worker, int64(worker))
-	for end := c.now(); c.now() < end+max(grace, min((end-start)/8, patience)); {
+	for end := c.now(); c.now() < end+max(grace, min((end-start)/8, patience/4)); {
 		if c.job.Load() != j || (worker == 0 && j.left.Load() == 0) {
 			return
 		}
@@ -196,12 +200,13 @@ func (c *Crew) help(worker int) {
 			continue
 		}
 		switch now := c.now(); {
-		case now-idle > linger:
+		case now-idle > linger, now-yielded > patience+stall: // the second if another program has wanted this core
 			// A job that came just now has seen this goroutine as awake.
 			c.awake[worker].Store(false)
 			if c.job.Load() == j || !c.awake[worker].CompareAndSwap(false, true) {
 				return
 			}
+			idle, yielded = now, now
 		case now-yielded > patience:
 			runtime.Gosched()
 			yielded = now
