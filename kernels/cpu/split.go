@@ -17,7 +17,7 @@ import (
 const (
 	// taskWork takes about as long as handing it to another core. A loop is split from splitWork on, or from taskWork on
 	// once the arrays lie in several cores' caches.
-	taskWork, splitWork = 32 << 10, 128 << 10
+	taskWork, splitWork = 32 << 10, 192 << 10
 	// A reduction has up to mostPartials partial results, which depends on its length alone.
 	mostPartials = 64
 	// longestTask keeps a call of machine code short. A core does waveWork of a loop of the script between two polls.
@@ -133,7 +133,7 @@ func (t *thread) runSplit(s *split) {
 		t.workers = max(t.workers, int(min((to-from)*min(work, taskWork<<10)/taskWork, int64(t.crew.Size()))))
 		words[t.word(splitFromWord)] = min(words[t.word(splitFromWord)], t.splitFrom(taskWork))
 	}
-	workers, size := int64(max(t.workers, 1)), min(max(splitWork/2/work, ir.CeilDiv(to-from, mostPartials)), max(longestTask/work, 1))
+	workers, size := int64(max(t.workers, 1)), min(max(2*taskWork/work, ir.CeilDiv(to-from, mostPartials)), max(longestTask/work, 1))
 	if len(s.reductions) == 0 {
 		each := min(max((to-from)/workers*min(work, taskWork)/taskWork, 1), tasksEach)
 		size = min(ir.CeilDiv(to-from, workers*each), max(longestTask/work, 1))

@@ -64,7 +64,7 @@ func (w *work) random(t ir.Type) {
 
 // cost is about the time of an iteration, in that of a simple operation on a vector's lane. A core does about 20 in a nanosecond.
 func (w *work) cost() int64 {
-	const ofDense, ofScattered = 3, 16
+	const ofDense, ofScattered = 2, 16
 	return int64(max(w.operations+ofDense*w.dense+ofScattered*w.scattered, 1))
 }
 

@@ -35,9 +35,10 @@ func (f *Function) fuseComparisons() {
 				in.Cond, in.From, in.Args[0], in.Args[1] = test.Cond, test.From, test.Args[0], test.Args[1]
 			}
 		}
-		if in.Op == Compare {
+		switch in.Op {
+		case Compare:
 			definition[in.Dst] = int32(at)
-		} else if in.Op == Label {
+		case Label:
 			blockStart = int32(at)
 		}
 	}

@@ -94,11 +94,6 @@ func alternate(terms []float64) (even, odd []float64) {
 // oddSeries is r + r*x*P(x), for x = r*r.
 func oddSeries(r, x Value, terms []float64) Value { return polynomial(x, terms...).Mul(x).FMA(r, r) }
 
-// InDouble computes a function of F32 in F64.
-func InDouble(f func(Value) Value) func(Value) Value {
-	return func(x Value) Value { return f(x.To(vector.F64)).To(x.Type()) }
-}
-
 // wide is a number held as the sum of a float and a much smaller one.
 type wide struct{ high, low Value }
 

@@ -27,7 +27,7 @@ func (r *Routines) Convolve(t ir.Type, dst, signal, filter *ir.Buffer, part ir.C
 	if high-low < fewConvolved {
 		low, high = 0, 0
 	}
-	tiling := r.outerTiling(variant{typ: t}, 1, v.Count)
+	tiling := r.outerTiling(variant{typ: t, roundsProducts: true}, 1, v.Count)
 	each := roundUp(max(min(convolvedBytes, 4*leastTask*r.vectorBytes/v.Taps)/v.size, 1), tiling.width)
 	return Job{Tasks: ir.CeilDiv(v.Count, each), routines: r, room: convolvedTaps * v.size, do: func(c core, task int64) {
 		start, end := v.First+task*each, v.First+min((task+1)*each, v.Count)
@@ -64,7 +64,7 @@ func (v *convolution) byDots(c core, start, end, tap, taps int64) {
 		return
 	}
 	c.transpose(v.typ, matrices{at: c.room, column: v.size}, matrices{at: v.filter + last*v.size, row: -v.size}, 1, taps, 1)
-	t, b := c.dotTiling(variant{typ: v.typ}, 1, 1), block{count: 1, rows: 1, columns: 1, accumulates: true}
+	t, b := c.dotTiling(variant{typ: v.typ, roundsProducts: true}, 1, 1), block{count: 1, rows: 1, columns: 1, accumulates: true}
 	for position := start; position < end; position++ {
 		first := max(position-last, 0)
 		b.dst, b.depth = v.results(position), min(position-tap+1, v.Length)-first

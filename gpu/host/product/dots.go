@@ -52,7 +52,7 @@ func writeDots(b *vector.Builder, v variant) {
 				}
 				x := strided(left, leftLine, row).Load(t, lanes)
 				for i, sum := range sums[row] {
-					sum.Set(sum.Get().AddProduct(x, vectors[i]))
+					sum.Set(v.addProduct(sum.Get(), x, vectors[i]))
 				}
 			}
 		}

@@ -55,6 +55,15 @@ type variant struct {
 	// The tile has so many rows and columns. Where it is given lanes, a column is a vector of that many real numbers.
 	rows, columns, lanes                     uint8
 	subtracts, conjugateLeft, conjugateRight bool
+	// roundsProducts keeps a convolution's bits, and its overflows, those of a compiled loop and of OpenCL.
+	roundsProducts bool
+}
+
+func (v variant) addProduct(sum, x, y vector.Value) vector.Value {
+	if v.roundsProducts {
+		return sum.Add(x.Mul(y))
+	}
+	return sum.AddProduct(x, y)
 }
 
 func (v variant) write(vectorBytes int64) *vector.Builder {

@@ -54,7 +54,7 @@ func writeTile(b *vector.Builder, v variant) {
 					if i == 0 {
 						vectors[column] = v.vectorAt(right, last, column).Load(t, lanes)
 					}
-					sum.Set(sum.Get().AddProduct(x, vectors[column]))
+					sum.Set(v.addProduct(sum.Get(), x, vectors[column]))
 				}
 			}
 		})

@@ -20,8 +20,10 @@ const (
 	grace = 2 * time.Microsecond
 	// A wait of stall, in a job that is much shorter, means that the system has given a helper's core to another program.
 	stall = time.Millisecond
-	// recovery is the time after which twice as many cores are tried again.
-	recovery = 25 * time.Millisecond
+	// A helper that misses a timeSlice has been displaced by one too. Go's collector takes less.
+	timeSlice = 2500 * time.Microsecond
+	// Twice as many cores are tried again after a recovery, which doubles while that leads to further stalls.
+	leastRecovery, mostRecovery = 25 * time.Millisecond, 800 * time.Millisecond
 )
 
 // ErrStopped means that some tasks were left undone.
@@ -34,15 +36,17 @@ type Crew struct {
 	shares []share
 	awake  []atomic.Bool
 	jobs   uint64
-	// active workers are used, which is fewer than all for a while after a stall.
-	active           int
-	changed, stalled time.Duration
-	born             time.Time
+	// displaced is set by a helper that has lost its core while it had no task.
+	displaced atomic.Bool
+	// active workers are used, which is fewer than all for a while after stalls.
+	active                     int
+	changed, stalled, recovery time.Duration
+	born                       time.Time
 }
 
 // New starts no goroutine yet.
 func New(workers int) *Crew {
-	return &Crew{shares: make([]share, workers), awake: make([]atomic.Bool, workers), active: workers, born: time.Now()}
+	return &Crew{shares: make([]share, workers), awake: make([]atomic.Bool, workers), active: workers, recovery: leastRecovery, born: time.Now()}
 }
 
 // Size counts the workers.
@@ -94,7 +98,9 @@ func (c *Crew) RunOn(workers int, count int64, stop <-chan struct{}, task func(w
 		return c.RunOn(workers, count-most, stop, func(worker int, index int64) { task(worker, most+index) })
 	}
 	start := c.now()
-	if c.active < c.Size() && start-c.changed > recovery {
+	if c.displaced.Load() && c.displaced.Swap(false) {
+		c.noteStall(start)
+	} else if c.active < c.Size() && start-c.changed > c.recovery {
 		c.active, c.changed = min(2*c.active, c.Size()), start
 	}
 	c.jobs++
@@ -127,19 +133,26 @@ func (c *Crew) wait(j *job, start time.Duration) {
 			<-done
 		}
 		if end := c.now(); end-idle > max(stall, 4*(idle-start)) {
-			if c.stalled > 0 && idle-c.stalled < recovery { // one alone may have been a page fault, or a task that is long
-				c.active, c.changed = max(c.active/2, 1), end
-			}
-			c.stalled = end
+			c.noteStall(end)
 		}
 	}
+}
+
+// noteStall leaves out half of the cores, unless it is the first for a while: that may have been a page fault, or a long task.
+func (c *Crew) noteStall(now time.Duration) {
+	if c.stalled == 0 || now-c.stalled > 2*c.recovery {
+		c.recovery = leastRecovery
+	} else {
+		c.active, c.changed, c.recovery = max(c.active/2, 1), now, min(2*c.recovery, mostRecovery)
+	}
+	c.stalled = now
 }
 
 // work does the worker's own share, and then what the others have not got to by a while later.
 func (c *Crew) work(j *job, worker int) {
 	start := c.now()
 	c.take(j, worker, int64(worker))
-	for end := c.now(); c.now() < end+max(grace, min((end-start)/8, patience/4)); {
+	for end := c.now(); j.workers > 1 && c.now() < end+max(grace, min((end-start)/8, patience/4)); {
 		if c.job.Load() != j || (worker == 0 && j.left.Load() == 0) {
 			return
 		}
@@ -200,7 +213,10 @@ func (c *Crew) help(worker int) {
 			continue
 		}
 		switch now := c.now(); {
-		case now-idle > linger, now-yielded > patience+stall: // the second if another program has wanted this core
+		case now-idle > linger, now-yielded > timeSlice:
+			if now-yielded > timeSlice {
+				c.displaced.Store(true)
+			}
 			// A job that came just now has seen this goroutine as awake.
 			c.awake[worker].Store(false)
 			if c.job.Load() == j || !c.awake[worker].CompareAndSwap(false, true) {
@@ -209,7 +225,7 @@ func (c *Crew) help(worker int) {
 			idle, yielded = now, now
 		case now-yielded > patience:
 			runtime.Gosched()
-			yielded = now
+			yielded = c.now()
 		}
 	}
 }

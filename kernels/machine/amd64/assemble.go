@@ -89,9 +89,10 @@ func (a *assembler) modRM(reg int, rm operand, following int, evex bool) {
 	} else {
 		a.bytes(mode|middle|4, byte(rm.scale<<6|rm.index&7<<3|rm.base&7))
 	}
-	if mode == 0x40 {
+	switch mode {
+	case 0x40:
 		a.bytes(byte(rm.offset))
-	} else if mode == 0x80 {
+	case 0x80:
 		a.int32(rm.offset)
 	}
 }
