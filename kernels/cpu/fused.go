@@ -62,15 +62,8 @@ func (f *Fused) ScalarWord(scalar int) int { return f.ViewWord(len(f.program.Vie
 
 // Routine gives the code for a shape. One goroutine may ask at a time.
 func (f *Fused) Routine(s *Shape) *machine.Routine {
-	// tiny elements take less time one by one than vectors take to write.
-	const tiny = 16
-	key, width := f.key[:0], byte(2)
-	if (s.Columns < fewLanes || s.Columns*s.Rows < tiny) && (f.program.Sink != ir.ReduceInner || s.Columns < runningBytes/int64(f.program.OutputType(0).Size())) {
-		width = 0
-	} else if s.Rows == 1 {
-		width = 1
-	}
-	key = append(key, width, flag(s.Uncached), flag(s.Streams))
+	loops := f.loopsFor(s)
+	key := append(f.key[:0], byte(loops), flag(s.Uncached), flag(s.Streams))
 	for _, stride := range s.Strides {
 		if stride < -1 || stride > 1 {
 			stride = otherStride
@@ -87,9 +80,23 @@ func (f *Fused) Routine(s *Shape) *machine.Routine {
 	f.key = key
 	i := slices.IndexFunc(f.variants, func(v variant) bool { return v.key == string(key) })
 	if i < 0 {
-		i, f.variants = len(f.variants), append(f.variants, f.newVariant(s, int(width)+1))
+		i, f.variants = len(f.variants), append(f.variants, f.newVariant(s, loops))
 	}
 	return f.variants[i].routine.For(s.Columns * s.Rows)
+}
+
+// loopsFor is how many widths of loop repay their code: single iterations alone, the widest too, or one between as well.
+func (f *Fused) loopsFor(s *Shape) int {
+	const tiny, longRow = 16, 256 // elements
+	switch {
+	case f.program.Sink == ir.ReduceInner && s.Columns >= runningBytes/int64(f.program.OutputType(0).Size()):
+		return 2
+	case s.Columns < fewLanes || s.Columns*s.Rows < tiny:
+		return 1
+	case s.Rows == 1 || s.Columns >= longRow:
+		return 2
+	}
+	return 3
 }
 
 func flag(set bool) byte {

@@ -230,38 +230,46 @@ func (w *fusedWriter) reduceRows(starts []vector.Value, length vector.Value) {
 	})
 }
 
-// reduceRow combines in an order that the length alone decides.
+// reduceRow combines in an order that the length alone decides, where that matters.
 func (w *fusedWriter) reduceRow(starts []vector.Value, length vector.Value) {
 	b, t, identity, column := w.b, w.program.OutputType(0), w.identity(), w.b.Var(w.b.Word(0))
-	count := runningBytes / t.Size()
-	result, lanes := b.ElementVar(identity), min(count, w.widths[0])
+	result, lanes, count := b.ElementVar(identity), w.widths[0], w.widths[0]
+	code := w.table.Ops()[w.program.Combine].Code()
+	rounds := t > ir.I64 && (code == ops.Add || code == ops.Mul)
+	if rounds {
+		count = runningBytes / t.Size()
+		lanes = min(lanes, count)
+	}
 	running := func() (totals []vector.ElementVar) {
 		for range count / lanes {
 			totals = append(totals, b.ElementVar(identity.Splat(lanes)))
 		}
 		return totals
 	}
+	gather := func(totals []vector.ElementVar, end vector.Value) {
+		b.Advance(column, end, count, func(at vector.Value) {
+			for i, total := range totals {
+				term := w.term(iterations{b, lanes}, starts, at.Plus(float64(i*lanes)))
+				total.Set(w.combine(total.Get(), term))
+			}
+		})
+	}
 	if lanes > 1 { // or else no row is long enough
 		b.Block(func(end vector.Label) {
 			b.JumpIf(length.Below(float64(count)), end)
 			totals := running()
-			b.Repeat(func() vector.Value {
-				fresh := running()
-				b.Advance(column, column.Get().Plus(runningTerms).Min(length), count, func(at vector.Value) {
-					for i, total := range fresh {
-						term := w.term(iterations{b, lanes}, starts, at.Plus(float64(i*lanes)))
-						total.Set(w.combine(total.Get(), term))
-					}
+			if rounds {
+				b.Repeat(func() vector.Value {
+					fresh := running()
+					gather(fresh, column.Get().Plus(runningTerms).Min(length))
+					w.combineInto(totals, fresh)
+					return column.Get().Plus(float64(count)).LessEqual(length)
 				})
-				for i, total := range totals {
-					total.Set(w.combine(total.Get(), fresh[i].Get()))
-				}
-				return column.Get().Plus(float64(count)).LessEqual(length)
-			})
+			} else {
+				gather(totals, length)
+			}
 			for ; len(totals) > 1; totals = totals[:len(totals)/2] {
-				for i, total := range totals[:len(totals)/2] {
-					total.Set(w.combine(total.Get(), totals[i+len(totals)/2].Get()))
-				}
+				w.combineInto(totals[:len(totals)/2], totals[len(totals)/2:])
 			}
 			result.Set(totals[0].Get().Reduce(w.combine))
 		})
@@ -272,4 +280,10 @@ func (w *fusedWriter) reduceRow(starts []vector.Value, length vector.Value) {
 		rest.Set(w.combine(rest.Get(), term))
 	})
 	starts[w.program.Outputs[0].View].Address().StoreElements(t, 1, w.combine(result.Get(), rest.Get()))
+}
+
+func (w *fusedWriter) combineInto(totals, others []vector.ElementVar) {
+	for i, total := range totals {
+		total.Set(w.combine(total.Get(), others[i].Get()))
+	}
 }
