@@ -49,7 +49,7 @@ func (l *lowering) ownWork(loop *nest.Stmt) int64 {
 // iterationWork counts a loop whose length is not known before this one as a short one.
 func (l *lowering) iterationWork(loop *nest.Stmt, block []*nest.Stmt) vector.Value {
 	const guessedTrips = 16
-	total := l.b.Word(0)
+	total, most := l.b.Word(0), l.b.Word(2*waveWork) // so that no product overflows
 	for _, s := range block {
 		inner := l.iterationWork(loop, s.Body).Add(l.iterationWork(loop, s.Else))
 		if s.Kind == nest.Loop {
@@ -57,7 +57,7 @@ func (l *lowering) iterationWork(loop *nest.Stmt, block []*nest.Stmt) vector.Val
 			if end.Depth < l.Registers[loop.Dst].Depth && end.Value[0] != nest.Endless {
 				trips = l.value(s.Args[1])
 			}
-			inner = inner.Plus(float64(l.ownWork(s))).Mul(trips)
+			inner = inner.Plus(float64(l.ownWork(s))).Min(most).Mul(trips.Min(most)).Min(most)
 		}
 		total = total.Add(inner)
 	}
@@ -80,7 +80,7 @@ func (l *lowering) splitIfLong(loop *nest.Stmt, counter vector.Var, to vector.Va
 	stopped := b.Label()
 	isLong := func() vector.Value {
 		trips := to.Sub(counter.Get())
-		return least.Less(trips.Mul(work)).And(trips.Above(1))
+		return least.Less(trips.Mul(work)).And(trips.Above(1)).And(work.AtMost(waveWork)) // an iteration cannot be interrupted
 	}
 	b.Rarely(least.Less(to.Mul(work)), func() {
 		b.While(isLong, func() {

@@ -134,9 +134,9 @@ func (a *allocator) assignHomes(byStart []Reg, needsHome []bool) int {
 type Code struct {
 	Text    []byte
 	Resumes []int // where it goes on after each Request
-	// Instructions is the length of the Text without its constants.
-	Instructions int
-	FrameBytes   int
+	// Instructions counts them, and Constants is where those start in the Text.
+	Instructions, Constants int
+	FrameBytes              int
 }
 
 // Done is what the code returns at its end.

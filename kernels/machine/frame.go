@@ -39,9 +39,11 @@ func (f *Frame) Words(count int) []int64 {
 	return unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(f.Bytes(8*count)))), count)
 }
 
-// Address is how a routine is given memory, which the caller must keep alive. Noting it in the frame keeps it off
+// Address is how a routine is given memory, which the caller must keep alive. Passing it through the frame keeps it off
 // the goroutine's stack, which can move.
 func Address[T byte | int | int64 | uint32 | uint64 | float32 | float64 | complex64 | complex128](f *Frame, memory []T) int64 {
 	f.lent = unsafe.Pointer(unsafe.SliceData(memory))
-	return int64(uintptr(f.lent))
+	address := int64(uintptr(f.lent))
+	f.lent = nil
+	return address
 }

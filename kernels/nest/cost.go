@@ -14,6 +14,8 @@ const (
 	hostByte, busByte, deviceByte = 0.1, 0.12, 0.001
 	// narrowStep is the mean length of slices below which a loop is mostly scalar, and may move to the processor.
 	narrowStep = 64
+	// uncachedScratch stores to temporaries go beyond a core's own cache.
+	uncachedScratch = 1 << 18
 	// TypicalThreads is what a host is taken to have.
 	TypicalThreads = 4
 	// MostMoved bounds the bytes that are copied to the host, outside the budget for arrays.
@@ -123,9 +125,17 @@ func (p *planner) arrayOperationTime(loop *Stmt) float64 {
 		total /= p.productGain(loop)
 	}
 	if !p.GPU {
+		// The interpreter fuses most temporaries away, with their loads. That matters once they are too large for a core's cache.
+		if stores := p.scratchStores(loop); stores > uncachedScratch {
+			total = max(total-2*stores*p.sweepRates().memory, 0)
+		}
 		total = p.shared(total)
 	}
 	return total
+}
+
+func (p *planner) scratchStores(loop *Stmt) float64 {
+	return p.Trips(loop) * (loop.summary.scratch + sumOverInner(loop, p.scratchStores))
 }
 
 // productGain is how many times faster a product's own kernel is than its loops. A GPU's works in tiles, which a short

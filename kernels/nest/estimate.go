@@ -14,6 +14,7 @@ type summary struct {
 	number int
 	// Operations on registers, those of them that are approximated functions, and loads and stores.
 	plain, slow, memory float64
+	scratch             float64 // the stores to temporaries, among those
 	reduces, canSplit   bool
 	readsGuard          bool    // see guardsOnData
 	calls               []child // its Call statements
@@ -74,6 +75,9 @@ func (n *Nest) count(sum *summary, block []*Stmt, frequency float64) {
 			sum.calls = append(sum.calls, child{s, frequency})
 		case s.Kind == Load || s.Kind == Store:
 			sum.memory += frequency
+			if s.Kind == Store && n.Buffers[s.Buffer].Capacity != 0 {
+				sum.scratch += frequency
+			}
 		case s.Kind == Uniform || (s.Kind == Apply && s.Op.ULP > 0):
 			sum.slow += frequency
 		case s.Kind != Copy:

@@ -22,6 +22,8 @@ const (
 	stall = time.Millisecond
 	// A helper that misses a timeSlice has been displaced by one too. Go's collector takes less.
 	timeSlice = 2500 * time.Microsecond
+	// Stalls may take mostLost of a window.
+	window, mostLost = 40 * time.Millisecond, 10 * time.Millisecond
 	// Twice as many cores are tried again after a recovery, which doubles while that leads to further stalls.
 	leastRecovery, mostRecovery = 25 * time.Millisecond, 800 * time.Millisecond
 )
@@ -39,9 +41,10 @@ type Crew struct {
 	// displaced is set by a helper that has lost its core while it had no task.
 	displaced atomic.Bool
 	// active workers are used, which is fewer than all for a while after stalls.
-	active                     int
-	changed, stalled, recovery time.Duration
-	born                       time.Time
+	active            int
+	changed, recovery time.Duration
+	watched, lost     time.Duration // the start of the window, and the stalls in it
+	born              time.Time
 }
 
 // New starts no goroutine yet.
@@ -99,7 +102,7 @@ func (c *Crew) RunOn(workers int, count int64, stop <-chan struct{}, task func(w
 	}
 	start := c.now()
 	if c.displaced.Load() && c.displaced.Swap(false) {
-		c.noteStall(start)
+		c.noteStall(start, timeSlice)
 	} else if c.active < c.Size() && start-c.changed > c.recovery {
 		c.active, c.changed = min(2*c.active, c.Size()), start
 	}
@@ -133,19 +136,24 @@ func (c *Crew) wait(j *job, start time.Duration) {
 			<-done
 		}
 		if end := c.now(); end-idle > max(stall, 4*(idle-start)) {
-			c.noteStall(end)
+			c.noteStall(end, end-idle)
 		}
 	}
 }
 
-// noteStall leaves out half of the cores, unless it is the first for a while: that may have been a page fault, or a long task.
-func (c *Crew) noteStall(now time.Duration) {
-	if c.stalled == 0 || now-c.stalled > 2*c.recovery {
-		c.recovery = leastRecovery
-	} else {
-		c.active, c.changed, c.recovery = max(c.active/2, 1), now, min(2*c.recovery, mostRecovery)
+// noteStall leaves out half of the cores once stalls take much of the time. A few may be page faults, or long tasks.
+func (c *Crew) noteStall(now, length time.Duration) {
+	if now-c.watched > window {
+		c.watched, c.lost = now-length, 0
 	}
-	c.stalled = now
+	c.lost += min(length, mostLost/2)
+	if c.lost <= mostLost {
+		return
+	}
+	if now-c.changed > window+c.recovery {
+		c.recovery = leastRecovery
+	}
+	c.active, c.changed, c.recovery, c.lost = max(c.active/2, 1), now, min(2*c.recovery, mostRecovery), 0
 }
 
 // work does the worker's own share, and then what the others have not got to by a while later.

@@ -20,6 +20,11 @@ func NewCode(text []byte) (Code, error) {
 		code.Free()
 		return nil, err
 	}
+	// Windows asks for this after code has been written, and an arm64 processor needs it.
+	if done, _, err := windows.NewLazySystemDLL("kernel32.dll").NewProc("FlushInstructionCache").Call(uintptr(windows.CurrentProcess()), address, size); done == 0 {
+		code.Free()
+		return nil, err
+	}
 	return code, nil
 }
 

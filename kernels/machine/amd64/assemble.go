@@ -55,6 +55,7 @@ type reference struct{ field, end, target int }
 // assembler encodes instructions.
 type assembler struct {
 	text      []byte
+	count     int   // of the instructions that have operands
 	labels    []int // where each is, or 0 before it has been marked
 	jumps     []reference
 	constants []reference
@@ -67,6 +68,7 @@ func (a *assembler) int32(x int32) { a.text = binary.LittleEndian.AppendUint32(a
 // modRM writes the operands, after which so many bytes of the instruction are still to come. EVEX multiplies an offset
 // of one byte by a size that depends on the instruction, so it gets the long form.
 func (a *assembler) modRM(reg int, rm operand, following int, evex bool) {
+	a.count++
 	middle := byte(reg & 7 << 3)
 	switch {
 	case !rm.memory:
@@ -184,6 +186,7 @@ func (a *assembler) withInt32(code, reg int, rm operand, x int32) {
 }
 
 func (a *assembler) jump(condition, label int) {
+	a.count++
 	back := a.labels[label] - len(a.text) - 2
 	switch short := a.labels[label] != 0 && back >= -128; {
 	case short && condition == always:

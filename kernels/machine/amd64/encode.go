@@ -46,10 +46,9 @@ func (e *encoder) function() lir.Code {
 	for at := range e.Code {
 		e.instruction(&e.Code[at])
 	}
-	instructions := len(e.text)
 	e.align(lir.Alignment)
 	e.link(len(e.text))
-	return lir.Code{Text: append(e.text, e.Pool...), Resumes: e.resumes, Instructions: instructions, FrameBytes: e.FrameBytes}
+	return lir.Code{Text: append(e.text, e.Pool...), Resumes: e.resumes, Instructions: e.count, Constants: len(e.text), FrameBytes: e.FrameBytes}
 }
 
 func (e *encoder) instruction(in *lir.Instr) {

@@ -84,7 +84,7 @@ func (e *encoder) link() lir.Code {
 	for _, instruction := range e.text {
 		text = binary.LittleEndian.AppendUint32(text, instruction)
 	}
-	return lir.Code{Text: append(text, e.Pool...), Resumes: e.resumes, Instructions: 4 * instructions, FrameBytes: e.FrameBytes}
+	return lir.Code{Text: append(text, e.Pool...), Resumes: e.resumes, Instructions: instructions, Constants: len(text), FrameBytes: e.FrameBytes}
 }
 
 func (e *encoder) instruction(in *lir.Instr) {
