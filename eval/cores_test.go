@@ -11,7 +11,7 @@ const sharedWork = `
 digits(17); seed(1); x = randn(300007); m = randn(310, 290); k = randint(0, 50, len(x))
 fn show(a) { a = reshape(abs(a), -1); print(sum(a * (1 + range(len(a)) / 7))) }
 print(sum(x), sum(f32(x)), var(x), sum(m[1:, 1:]))
-show(sum(m, axis=0)); show(sum(m, axis=1)); show(cumsum(x)); show(m @ m.T); show(m.T @ m[:, 0]); show(fft(x)); show(rfft(m)); show(sort(x))
+show(sum(m, axis=0)); show(sum(m, axis=1)); show(cumsum(x)); show(m @ m.T); show(m.T @ m[:, 0]); show(fft(x)); show(rfft(m, axis=1)); show(sort(x))
 show(solve(m[:290], m[0])); w, v = eigh(m @ m.T); show(v); u, w, v = svd(m); show(u); show(lstsq(m, m[:, 0] + 1)); show(convolve(x, m[0, :40])); show(bincount(k, weights=x))
 a = copy(m); s = 0
 for t in range(30) { a[1:-1] = 0.3 * (a[2:] + a[:-2]) + 0.1; s += sum(a * a) }

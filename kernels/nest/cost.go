@@ -67,6 +67,9 @@ func (p *planner) processorTime(loop *Stmt, splits bool) float64 {
 	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || p.nest.TimeLoop != nil {
 		r = rates{0.06, 2, 0.15}
 	}
+	if loop == p.nest.TimeLoop { // with few elements, each operation waits for the one before
+		r.plain = max(r.plain, 1/p.Trips(p.nest.Root))
+	}
 	return 3 + p.Trips(loop)*(r.plain+r.of(loop.summary)+sumOverInner(loop, func(inner *Stmt) float64 {
 		if splits && inner.summary.canSplit && !inner.summary.readsGuard {
 			return p.shared(p.processorTime(inner, false))

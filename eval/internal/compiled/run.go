@@ -203,7 +203,7 @@ func (r *run) execute() (exit int, err error) {
 		r.Frame.SetInt(n.Limit, longestStep)
 	}
 	if n.TimeLoop != nil || n.Speculative {
-		rounds := min(max(r.estimate.Trips(cmp.Or(n.TimeLoop, n.Root))*sliceTime/r.plan.Time, 1), math.MaxInt32)
+		rounds := min(max(r.estimate.Trips(cmp.Or(n.TimeLoop, n.Root))*r.sliceTime()/r.plan.Time, 1), math.MaxInt32)
 		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
 	}
 	r.Start() // the arrays have their places now
@@ -234,6 +234,15 @@ func (r *run) execute() (exit int, err error) {
 		err = r.moveBack(arguments.Buffers, moves)
 	}
 	return exit, err
+}
+
+// sliceTime is in a plan's nanoseconds, which are those of machine code.
+func (r *run) sliceTime() float64 {
+	const interpretedSlowdown = 50
+	if r.plan.Route == nest.Processor && machine.Host() == machine.Portable {
+		return sliceTime / interpretedSlowdown
+	}
+	return sliceTime
 }
 
 // moveBack copies the results to the device, if the loop has moved to the host.

@@ -198,3 +198,15 @@ func TestTheOrderOfTasksChangesNoBit(t *testing.T) {
 		t.Error("the results differ")
 	}
 }
+
+func TestEqualValuesWithRoundingBetweenThemTakeFewSweeps(t *testing.T) {
+	for _, bidiagonal := range []bool{true, false} {
+		for _, beside := range []float64{3.6e-16, -1.05e-15, 3e-15} {
+			it, r := iteration{diagonal: []float64{3, 3}, beside: []float64{beside}, bidiagonal: bidiagonal, tolerance: roundoff / 2, last: 1}, rotations{}
+			it.advance(&r)
+			if it.last != 0 || len(r.sweeps) > 2*patientSweeps {
+				t.Errorf("with %v beside the diagonal it took %d sweeps", beside, len(r.sweeps))
+			}
+		}
+	}
+}

@@ -9,8 +9,8 @@ const (
 	// roundoff is that of the iteration, which is in double precision for every type.
 	roundoff = 0x1p-53
 	// An element beside the diagonal must be small beside its neighbours, which keeps the digits of small values where it can.
-	// After patientSweeps for one value, it need only be small beside the largest. A value takes two or three as a rule.
-	patientSweeps = 10
+	// After patientSweeps for one value, it need only be small beside the largest.
+	usualSweeps, patientSweeps = 3, 10
 	// mostSweeps for one value are far more than any matrix is known to need, and only ensure an end.
 	mostSweeps = 300
 	// rotationsAtOnce on one side stay in the second-level cache, and take far longer to apply than to hand to the cores.
@@ -58,12 +58,13 @@ func (it *iteration) advance(r *rotations) {
 
 // blockStart finds the first row of the block that ends at the last, and has nothing negligible beside its diagonal.
 func (it *iteration) blockStart() int {
-	floor := roundoff * roundoff
+	// Between equal values, a few units of rounding do not move the shift, and so never get smaller. The tolerance grows to meet them.
+	floor, tolerance := roundoff*roundoff, it.tolerance*float64(max(it.sweeps-usualSweeps, 1))
 	if it.sweeps >= patientSweeps {
 		floor = it.tolerance
 	}
 	for i := it.last; i > 0; i-- {
-		if !(math.Abs(it.beside[i-1]) > it.tolerance*(math.Abs(it.diagonal[i-1])+math.Abs(it.diagonal[i]))+floor) {
+		if !(math.Abs(it.beside[i-1]) > tolerance*(math.Abs(it.diagonal[i-1])+math.Abs(it.diagonal[i]))+floor) {
 			it.beside[i-1] = 0
 			return i
 		}

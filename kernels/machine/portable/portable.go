@@ -22,8 +22,9 @@ type Program struct {
 // step is an instruction with the offsets of its registers. Those in the pool are inverted, and a jump's Imm is a step.
 type step struct {
 	lir.Instr
-	dst  int32
-	args [4]int32
+	dst     int32
+	args    [4]int32
+	sources []uint8 // see sourcesOf
 }
 
 // New takes an optimised function. An operand that an instruction lacks stands for the start of the frame.
@@ -42,6 +43,9 @@ func New(f *lir.Function) *Program {
 			p.Resumes[in.Imm] = len(p.steps) + 1
 		}
 		s := step{Instr: in, dst: a.Home(in.Dst)}
+		if in.Op >= lir.Even && in.Op <= lir.Reverse {
+			s.sources = sourcesOf(&in)
+		}
 		for i, arg := range in.Args {
 			s.args[i] = a.Home(arg)
 			if a.Registers[arg].InPool() {
@@ -128,59 +132,74 @@ func (m machine) holdsAnywhere(s *step) bool {
 
 func (m machine) compute(s *step) {
 	dst, x, y, z, w, lanes := m.at(s.dst), m.at(s.args[0]), m.at(s.args[1]), m.at(s.args[2]), m.at(s.args[3]), int(s.Lanes)
-	if quickly(s, dst, x, y, z) {
+	if quickly(s, dst, x, y, z, w) {
 		return
 	}
 	size, source := s.Type.Size(), s.Type.Size()
 	if s.Op >= lir.Compare {
 		source = s.From.Size()
 	}
-	var copied [VectorBytes]byte
-	if s.Op == lir.Convert && size > source { // the result may have its operand's home
-		copy(copied[:], bytesAt(x, lanes*source))
-		x = unsafe.Pointer(&copied)
+	if s.Op == lir.Convert && size > source { // backwards, since the result may have its operand's home
+		for i := lanes - 1; i >= 0; i-- {
+			setLane(dst, size, i, s.Evaluate(lane(x, source, i), 0, 0, 0))
+		}
+		return
 	}
 	for i := range lanes {
 		setLane(dst, size, i, s.Evaluate(lane(x, source, i), lane(y, source, i), lane(z, size, i), lane(w, size, i)))
 	}
 }
 
-func (m machine) shuffle(s *step) {
-	var result [VectorBytes]byte
-	x, y, size, unit := m.at(s.args[0]), m.at(s.args[1]), s.Bytes(), s.Type.Size()
-	to, block := unsafe.Pointer(&result), lir.LeastVector/unit
-	if s.Op == lir.Deal || s.Op == lir.Riffle {
-		unit = 8
+// sourcesOf says which piece of the operands goes to each place, in an instruction from Even on. Those of the second
+// operand count from VectorBytes/4.
+func sourcesOf(in *lir.Instr) (sources []uint8) {
+	pieces, block := int(in.Lanes), lir.LeastVector/in.Type.Size()
+	if in.Op == lir.Deal || in.Op == lir.Riffle {
+		pieces = in.Bytes() / 8
 	}
+	for i := range pieces {
+		source := in.Op.Source(i, pieces)
+		if in.Op < lir.Deal {
+			source = in.Op.Source(i%block, block)
+			source = i&-block + source%block + source/block*VectorBytes/4
+		}
+		sources = append(sources, uint8(source))
+	}
+	return sources
+}
+
+func (m machine) shuffle(s *step) {
+	dst, x, y, size := m.at(s.dst), m.at(s.args[0]), m.at(s.args[1]), s.Bytes()
 	switch {
 	case s.Op == lir.Splat:
-		splat(to, s, x)
+		splat(dst, s, x)
 	case s.Op == lir.Upper:
-		copy(result[:], bytesAt(unsafe.Add(x, size), size))
+		copy(bytesAt(dst, size), bytesAt(unsafe.Add(x, size), size))
 	case s.Op == lir.Join:
-		copy(result[copy(result[:], bytesAt(x, size/2)):], bytesAt(y, size/2))
-	case s.Op >= lir.Deal:
-		for i := range size / unit {
-			setLane(to, unit, i, lane(x, unit, s.Op.Source(i, size/unit)))
-		}
+		var low [VectorBytes / 2]byte
+		copy(low[:], bytesAt(x, size/2))
+		copy(bytesAt(dst, size)[size/2:], bytesAt(y, size/2))
+		copy(bytesAt(dst, size/2), low[:])
+	case size/len(s.sources) == 8:
+		permute[uint64](dst, x, y, s.sources)
 	default:
-		for i := range size / unit {
-			source := s.Op.Source(i&(block-1), block)
-			if source < block {
-				setLane(to, unit, i, lane(x, unit, i&-block+source))
-			} else {
-				setLane(to, unit, i, lane(y, unit, i&-block+source-block))
-			}
-		}
+		permute[uint32](dst, x, y, s.sources)
 	}
-	copy(bytesAt(m.at(s.dst), size), result[:])
+}
+
+func permute[T uint32 | uint64](dst, x, y unsafe.Pointer, sources []uint8) {
+	var both [VectorBytes / 2]T
+	copy(both[:], unsafe.Slice((*T)(x), len(sources)))
+	copy(both[VectorBytes/4:], unsafe.Slice((*T)(y), len(sources)))
+	for i, to := 0, unsafe.Slice((*T)(dst), len(sources)); i < len(to); i++ {
+		to[i] = both[sources[i]%(VectorBytes/2)]
+	}
 }
 
 func splat(dst unsafe.Pointer, s *step, from unsafe.Pointer) {
-	size := s.Type.Size()
-	x := lane(from, size, 0)
-	for i := range int(s.Lanes) {
-		setLane(dst, size, i, x)
+	pattern := lane(from, s.Type.Size(), 0) * (^uint64(0) / s.Type.Ones())
+	for i, to := 0, unsafe.Slice((*uint64)(dst), (s.Bytes()+7)/8); i < len(to); i++ {
+		to[i] = pattern
 	}
 }
 
