@@ -16,11 +16,15 @@ OPERATORS: dict[type[ast.AST], str] = {
 BITWISE: dict[type[ast.AST], str] = {
     ast.BitAnd: "bit_and", ast.BitOr: "bit_or", ast.BitXor: "bit_xor", ast.LShift: "shift_left", ast.RShift: "shift_right"}
 CONSTANTS = {"pi": "pi", "float32": '"f32"', "float64": '"f64"', "complex128": '"c128"', "int32": '"i64"', "int64": '"i64"'}
-RENAMED = {"power": "pow", "flip": "reverse", "multiply": "mul"}
+ATTRIBUTES = {"shape": "shape({})", "dtype": "dtype({})", "T": "transpose({})", "size": "prod(shape({}))", "real": "real({})", "imag": "imag({})"}
+RENAMED = {
+    "power": "pow", "flip": "reverse", "multiply": "mul", "square": "sqr", "average": "mean", "bitwise_and": "bit_and", "int": "i64", "float": "f64"}
+# How many arguments come before the axis, which clrepl takes only by name.
+BEFORE_AXIS = {"sum": 1, "roll": 2}
 TEMPLATES = {
     "logical_and": "({0} and {1})", "logical_not": "(!{0})", "less": "({0} < {1})", "copy": "{0}",
     "zeros_like": "zeros(shape({0}), dtype=dtype({0}))", "empty_like": "zeros(shape({0}), dtype=dtype({0}))",
-    "add.outer": "(reshape({0}, -1, 1) + {1})", "dot": "({0} @ {1})",
+    "add.outer": "(reshape({0}, -1, 1) + {1})", "dot": "({0} @ {1})", "array": "{0}",
 }
 PRELUDE = """fn with_axis(x, k) { s = shape(x); return reshape(x, concat(s[:k], 1, s[k:])) }
 fn grid(m, n) { return reshape(range(m), m, 1) + zeros(m, n), range(n) + zeros(m, n) }
@@ -30,6 +34,9 @@ fn grid(m, n) { return reshape(range(m), m, 1) + zeros(m, n), range(n) + zeros(m
 def translate(source: str, entry: str, arrays: Sequence[str]) -> tuple[str, int, list[str]]:
     """Returns the clrepl text, the number of values that entry returns, and the parameters that it returns after them."""
     module = ast.parse(source)
+    for part in ast.walk(module):
+        if isinstance(part, ast.Name) and part.id == "numpy":
+            part.id = "np"
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
     written: Written = {}
     for name, node in functions.items():
@@ -90,16 +97,17 @@ class Writer:
         names = parameters(node)
         for i, default in enumerate(node.args.defaults, len(names) - len(node.args.defaults)):
             names[i] += " = " + self.text(default)
-        self.outputs = self.written[node.name]
+        enclosing, self.outputs = self.outputs, self.written.get(node.name, [])
         ending = [] if isinstance(node.body[-1], ast.Return) or not self.outputs else [ast.Return(None)]
         self.nested(f"fn {node.name}({', '.join(names)})", [*node.body, *ending])
+        self.outputs = enclosing
 
     def write_Return(self, node: ast.Return) -> None:
         values = [self.text(value) for value in returned(node.value)] if node.value else []
         self.line("return " + ", ".join(values + self.outputs))
 
     def write_For(self, node: ast.For) -> None:
-        self.nested(f"for {self.text(node.target)} in {self.text(node.iter)}", node.body)
+        self.nested(f"for {self.target(node.target)} in {self.text(node.iter)}", node.body)
 
     def write_While(self, node: ast.While) -> None:
         self.nested("while " + self.condition(node.test), node.body)
@@ -111,6 +119,9 @@ class Writer:
 
     def write_Break(self, _: ast.Break) -> None:
         self.line("break")
+
+    def write_Assert(self, node: ast.Assert) -> None:
+        self.line(f"assert({self.condition(node.test)})")
 
     def write_Expr(self, node: ast.Expr) -> None:
         call = node.value
@@ -124,7 +135,8 @@ class Writer:
             self.line(self.text(call.args[-1]) + " = " + self.text(ast.Call(call.func, call.args[:-1], [])))
 
     def write_Assign(self, node: ast.Assign) -> None:
-        value = self.items(node.value) if isinstance(node.value, ast.Tuple) else self.text(node.value)
+        fills_array = isinstance(node.targets[0], ast.Subscript)
+        value = self.items(node.value) if isinstance(node.value, ast.Tuple) and not fills_array else self.text(node.value)
         if len(node.targets) > 1:
             self.line("shared_value = " + value)
             value = "shared_value"
@@ -132,7 +144,7 @@ class Writer:
             if isinstance(target, ast.Attribute):
                 self.line("{0} = reshape({0}, {1})".format(self.text(target.value), value))
             else:
-                self.line((self.items(target) if isinstance(target, ast.Tuple) else self.text(target)) + " = " + value)
+                self.line(self.target(target) + " = " + value)
 
     def write_AugAssign(self, node: ast.AugAssign) -> None:
         if type(node.op) in BITWISE:
@@ -144,6 +156,9 @@ class Writer:
         is_bool = isinstance(node, (ast.Compare, ast.BoolOp, ast.UnaryOp))
         return self.text(node) if is_bool else f"({self.text(node)} != 0)"
 
+    def target(self, node: ast.expr) -> str:
+        return self.items(node) if isinstance(node, ast.Tuple) else self.text(node)
+
     def items(self, node: ast.Tuple | ast.List) -> str:
         return ", ".join(self.text(item) for item in node.elts)
 
@@ -153,8 +168,10 @@ class Writer:
                 return name
             case ast.Constant(complex() as number):
                 return f"{number.imag!r}i"
-            case ast.Constant(constant):
-                return repr(constant).lower()
+            case ast.Constant(bool() as truth):
+                return repr(truth).lower()
+            case ast.Constant():
+                return ast.unparse(node)
             case ast.Tuple() | ast.List():
                 return f"[{self.items(node)}]"
             case ast.BinOp(left, ast.FloorDiv(), right):
@@ -165,8 +182,16 @@ class Writer:
                 return self.binary(left, op, right)
             case ast.Compare(left, [comparison], [right]):
                 return self.binary(left, comparison, right)
+            case ast.BoolOp(ast.Or(), [left, ast.Constant(None) as nothing]):  # clrepl's `or` takes only bools
+                return self.text(ast.IfExp(left, left, nothing))
+            case ast.IfExp(test, body, orelse):
+                return f"({self.text(body)} if {self.condition(test)} else {self.text(orelse)})"
+            case ast.Lambda(arguments, body):
+                return f"fn({ast.unparse(arguments)}) = {self.text(body)}"
             case ast.BoolOp(connective, [left, right]):
                 return self.binary(left, connective, right)
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.text(operand)
             case ast.UnaryOp(ast.USub(), operand):
                 return f"(-{self.text(operand)})"
             case ast.UnaryOp(ast.Invert(), operand):
@@ -178,8 +203,7 @@ class Writer:
             case ast.Attribute(ast.Name("np"), name):
                 return CONSTANTS[name]
             case ast.Attribute(value, name):
-                form = {"shape": "shape({})", "dtype": "dtype({})", "T": "transpose({})", "size": "prod(shape({}))"}
-                return form[name].format(self.text(value))
+                return ATTRIBUTES[name].format(self.text(value))
             case ast.Subscript():
                 return self.subscript(node)
             case ast.Call():
@@ -195,6 +219,9 @@ class Writer:
             return f"grid({', '.join(self.text(part.upper) for part in parts if isinstance(part, ast.Slice) and part.upper)})"
         if ast.unparse(node.value).startswith("np.histogram("):
             return self.text(node.value)  # the counts
+        match node:
+            case ast.Subscript(ast.Call(ast.Attribute(ast.Name("np"), "where"), [mask]), ast.Constant(0)):
+                return f"find({self.text(mask)})"
         text = f"{self.text(node.value)}[{', '.join(self.text(part) for part in parts if not is_new_axis(part))}]"
         for axis, part in enumerate(parts):
             if is_new_axis(part):
@@ -214,6 +241,12 @@ class Writer:
             name = "zeros"
             if len(arguments) == 2:
                 keywords["dtype"] = arguments.pop()
+        if keywords.get("dtype") == "bool":
+            keywords["dtype"] = '"bool"'
+        if name in BEFORE_AXIS and len(arguments) > BEFORE_AXIS[name]:
+            keywords["axis"] = arguments.pop()
+        if name == "concatenate":
+            name, arguments = "concat", [arguments[0][1:-1]]
         if name == "hstack":
             name, arguments, keywords = "concat", [arguments[0][1:-1]], {"axis": "1"}
         if name == "std":
