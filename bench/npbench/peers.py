@@ -1,6 +1,7 @@
-"""Times NPBench's own ports. Those for Numba and JAX were restructured by their authors."""
+"""Times programs in NumPy, Numba, CuPy or JAX."""
 import copy
 import math
+import multiprocessing
 import os
 import signal
 import sys
@@ -13,9 +14,6 @@ import numpy
 from numpy.typing import ArrayLike
 
 from program import Program, Times
-
-# The first port that a program has is used.
-PORTS = {"numpy": ["numpy"], "numba": ["numba_npr", "numba_np", "numba_n"], "cupy": ["cupy"], "jax": ["jax"]}
 
 Move = Callable[[ArrayLike], ArrayLike]
 Wait = Callable[[object], object]
@@ -45,17 +43,27 @@ def time_all(peer: str, programs: list[Program], patience: float, results: "Queu
     for program in programs:
         runs: list[float] = []
         inputs = program.inputs()
-        for port in [port for port in PORTS[peer] if program.path(port).exists()][:1]:
-            signal.alarm(math.ceil(patience))
-            try:
-                function = program.function(port, program.info["func_name"])
-                while len(runs) < 4 and sum(runs[1:]) < patience / 5:
-                    arguments = [move(value) if numpy.ndim(value) else value for value in inputs]
-                    wait(arguments)
-                    started = time.perf_counter()
-                    wait(function(*arguments))
-                    runs.append(time.perf_counter() - started)
-            except Exception as error:
-                print(f"{peer} on {program.name}: {type(error).__name__}", file=sys.stderr, flush=True)
-            signal.alarm(0)
+        signal.alarm(math.ceil(patience))
+        try:
+            function = program.port(peer)
+            while function and len(runs) < 4 and sum(runs[1:]) < patience / 5:
+                arguments = [move(value) if numpy.ndim(value) else value for value in inputs]
+                wait(arguments)
+                started = time.perf_counter()
+                wait(function(*arguments))
+                runs.append(time.perf_counter() - started)
+        except Exception as error:
+            print(f"{peer} on {program.name}: {type(error).__name__}", file=sys.stderr, flush=True)
+        signal.alarm(0)
         results.put(Times.of(runs) if runs else None)
+
+
+def time_peer(peer: str, programs: list[Program], patience: float) -> dict[str, Times | None]:
+    """In a process of its own, so that the peer has let go of the device afterwards."""
+    spawn = multiprocessing.get_context("spawn")
+    results = spawn.Queue()
+    process = spawn.Process(target=time_all, args=(peer, programs, patience, results))
+    process.start()
+    times = {program.name: results.get(timeout=10 * patience + 60) for program in programs}
+    process.join()
+    return times

@@ -1,17 +1,18 @@
-"""One of NPBench's programs: its inputs, NumPy's answers, and its text in clrepl."""
-import importlib.util
-import json
+"""A program of any suite: its inputs, NumPy's answers, and its text in clrepl."""
+import ast
 import pickle
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy
 from numpy.typing import ArrayLike, NDArray
 
-from rewrite import translate
+from rewrite import parameters, translate
 
 Array = NDArray[numpy.float64]
+Function = Callable[..., Array]
 
 
 class Times(NamedTuple):
@@ -24,57 +25,70 @@ class Times(NamedTuple):
         return Times(runs[0], min(runs[1:] or runs))
 
 
-class Program:
+class Program(ABC):
+    source: str  # in NumPy
+    entry: str  # the function to call
+    arrays: Sequence[str] = ()  # the entry's parameters that `+=` changes in place
+    obstacle = ""  # why there is no line-for-line form, if there is none
+    rtol, atol, norm_error = 1e-5, 1e-8, 0.0
+
     def __init__(self, checkout: Path, name: str, size: str, scratch: Path) -> None:
         self.name, self.size, self.folder = name, size, scratch / name
-        self.info = json.loads((checkout / "bench_info" / f"{name}.json").read_text())["benchmark"]
-        self.stem = checkout / "npbench/benchmarks" / self.info["relative_path"] / self.info["module_name"]
+        self.read(checkout)
 
-    def path(self, port: str) -> Path:
-        return Path(f"{self.stem}_{port}.py" if port else f"{self.stem}.py")
+    @staticmethod
+    @abstractmethod
+    def names(checkout: Path) -> list[str]:
+        """The suite's programs, or none in a checkout of another suite."""
 
-    def function(self, port: str, name: str) -> Callable[..., Array]:
-        spec = importlib.util.spec_from_file_location(f"{self.name}_{port}", self.path(port))
-        assert spec and spec.loader
-        module = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        function: Callable[..., Array] = getattr(module, name)
-        return function
+    @abstractmethod
+    def read(self, checkout: Path) -> None:
+        """Sets source and entry, and whichever of the attributes after them differ."""
+
+    @abstractmethod
+    def make_inputs(self) -> list[ArrayLike]:
+        """The entry's arguments, in order."""
+
+    @abstractmethod
+    def port(self, peer: str) -> Function | None:
+        """What takes the entry's place in a peer."""
 
     def translated(self) -> tuple[str, int, list[str]]:
-        return translate(self.path("numpy").read_text(), self.info["func_name"], self.info["array_args"])
+        return translate(self.source, self.entry, self.arrays)
 
     def prepare(self) -> None:
         """Writes the inputs, and NumPy's answers for them."""
         self.folder.mkdir()
-        values = dict(self.info["parameters"][self.size])
-        if init := self.info.get("init"):
-            made = self.function("", init["func_name"])(*(values[name] for name in init["input_args"]))
-            values.update(zip(init["output_args"], made if len(init["output_args"]) > 1 else [made]))
-        inputs = {name: values[name] for name in self.info["input_args"]}
-        for name, value in inputs.items():
-            numpy.save(self.folder / f"in_{name}.npy", value)
-        (self.folder / "numbers").write_bytes(pickle.dumps({k: v for k, v in inputs.items() if not numpy.ndim(v)}))
-        for i, answer in enumerate(self.answers(list(inputs.values()))):
+        inputs = self.make_inputs()
+        for i, value in enumerate(inputs):
+            numpy.save(self.folder / f"in_{i}.npy", value)
+        (self.folder / "numbers").write_bytes(pickle.dumps({i: value for i, value in enumerate(inputs) if not numpy.ndim(value)}))
+        for i, answer in enumerate(self.answers(inputs)):
             numpy.save(self.folder / f"want_{i}.npy", answer)
+
+    def input_files(self) -> list[Path]:
+        return [self.folder / f"in_{i}.npy" for i, _ in enumerate(self.folder.glob("in_*.npy"))]
 
     def inputs(self) -> list[ArrayLike]:
         numbers = pickle.loads((self.folder / "numbers").read_bytes())
-        return [numbers[n] if n in numbers else numpy.load(self.folder / f"in_{n}.npy") for n in self.info["input_args"]]
+        return [numbers[i] if i in numbers else numpy.load(file) for i, file in enumerate(self.input_files())]
 
     def answers(self, inputs: list[ArrayLike]) -> list[Array]:
         """What NumPy returns, and then the inputs that it has written to."""
         _, returns, written = self.translated()
-        result = self.function("numpy", self.info["func_name"])(*inputs)
+        function = self.port("numpy")
+        assert function
+        result = function(*inputs)
         returned = list(result) if returns > 1 else [result] * returns
-        return [numpy.asarray(x) for x in [*returned, *(inputs[self.info["input_args"].index(name)] for name in written)]]
+        names = next(parameters(node) for node in ast.parse(self.source).body if isinstance(node, ast.FunctionDef) and node.name == self.entry)
+        return [numpy.asarray(x) for x in [*returned, *(inputs[names.index(name)] for name in written)]]
 
     def agrees(self, index: int, got: Array) -> bool:
-        """NPBench's own test."""
-        want = numpy.load(self.folder / f"want_{index}.npy")
+        """NPBench's own test. Without a norm_error it is allclose alone, which is pyhpc's."""
+        want = numpy.load(self.folder / f"want_{index}.npy") * 1.0  # bools cannot be subtracted
         return got.shape == want.shape and bool(
-            numpy.allclose(got, want, self.info.get("rtol", 1e-5), self.info.get("atol", 1e-8), equal_nan=True)
-            or numpy.linalg.norm(got - want) < self.info.get("norm_error", 1e-5) * numpy.linalg.norm(want))
+            numpy.allclose(got, want, self.rtol, self.atol, equal_nan=True)
+            or numpy.linalg.norm(got - want) < self.norm_error * numpy.linalg.norm(want))
 
     def is_chaotic(self, index: int) -> bool:
         """Whether NumPy fails the test itself, once each input is moved to a neighbouring float."""
