@@ -16,6 +16,8 @@ const (
 	linger = 10 * time.Millisecond
 	// patience is how long a core spins before it lets other goroutines run, and the caller before it sleeps.
 	patience = 250 * time.Microsecond
+	// eagerness is how long a helper spins before it offers its core to other programs. The next job of a loop comes sooner.
+	eagerness = 20 * time.Microsecond
 	// grace is the least that a core waits before it takes another's tasks, whose memory is in that core's cache.
 	grace = 2 * time.Microsecond
 	// A wait of stall, in a job that is much shorter, means that the system has given a helper's core to another program.
@@ -234,6 +236,8 @@ func (c *Crew) help(worker int) {
 		case now-yielded > patience:
 			runtime.Gosched()
 			yielded = c.now()
+		case now-idle > eagerness:
+			yield()
 		}
 	}
 }
