@@ -3,6 +3,7 @@ package maths
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/kernels/lir"
 	"github.com/clrepl/clrepl/kernels/vector"
 )
 
@@ -57,10 +58,17 @@ func timesConjugate(x, y Complex) Complex {
 	return pair(sumOfProducts(x.Re, y.Re, x.Im, y.Im), sumOfProducts(x.Im, y.Re, x.Re.Neg(), y.Im))
 }
 
+// shiftParts multiplies by 2 to the power of a whole number, in three steps that are each in range.
+func shiftParts(z Complex, exponent Value) Complex {
+	third := exponent.Times(1.0 / 3).Round(lir.TowardZero)
+	step := powerOfTwo(third.Plus(rounder(third)))
+	return z.Scale(step).Scale(step).Scale(powerOfTwo(exponent.Sub(third.Add(third)).Plus(rounder(third))))
+}
+
 // ComplexDiv is x / y.
 func ComplexDiv(x, y Complex) Complex {
-	// Up to this size and down to its inverse, products keep all their digits. Its square brings any other size there.
-	const most = 0x1p350
+	// Up to this size and down to its inverse, products keep all their digits.
+	const most = 0x1p200
 	isReal, isImaginary := y.Im.Is(0), y.Re.Is(0)
 	quotient := func(x, y Complex) Complex {
 		product := timesConjugate(x, y).Where(isImaginary, x.OverI()).Where(isReal, x)
@@ -68,12 +76,12 @@ func ComplexDiv(x, y Complex) Complex {
 	}
 	isModerate := func(z Complex) Value { return largerPart(z).AtMost(most).And(largerPart(z).AtLeast(1 / most)) }
 	return quotient(x, y).Except(isModerate(x).Or(isZero(x)).And(isModerate(y)).Or(isReal).Or(isImaginary).Not(), func() Complex {
-		scale := func(z Complex) Value {
-			return isModerate(z).Select(z.Re.Const(1), largerPart(z).Above(1).Select(z.Re.Const(1/most/most), z.Re.Const(most*most)))
+		exponent := func(z Complex) Value {
+			f, k := logParts(largerPart(z))
+			return isModerate(z).Not().And(k.IsFinite()).Keep(k.Add(f.AtLeast(0).Count(f.Type())))
 		}
-		up, down := scale(x), scale(y)
-		moderate := quotient(x.Scale(up), y.Scale(down))
-		result := over(moderate, up).Scale(down).Where(up.Equal(down), moderate)
+		up, down := exponent(x), exponent(y)
+		result := shiftParts(quotient(shiftParts(x, up.Neg()), shiftParts(y, down.Neg())), up.Sub(down))
 		result = result.Where(EitherInf(x).And(BothFinite(y)), times(timesConjugate(direction(x), y), math.Inf(1)))
 		return result.Where(EitherInf(y).And(BothFinite(x)), withSigns(zeros(x), timesConjugate(x, direction(y))))
 	})

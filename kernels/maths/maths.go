@@ -122,7 +122,7 @@ func (w wide) times(y Value) wide {
 // sumOfProducts is a*b + c*d, accurate even where they cancel.
 func sumOfProducts(a, b, c, d Value) Value {
 	product := c.Mul(d)
-	return a.FMA(b, product).Sub(c.FMS(d, product)) // taking away an exact +0 keeps the sign of a zero
+	return a.FMA(b, product).Sub(c.FMS(d, product).Plus(0)) // taking away +0 keeps the sign of a zero
 }
 
 // squaresPlus is x*x + y*y + c, accurate even where they cancel.
