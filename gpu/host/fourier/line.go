@@ -118,10 +118,10 @@ func (t *Transformer) newChirp(l *line) *chirp {
 	return c
 }
 
-// makeWeights readies the line for the pairs of a real one. Weight k is (1 - i*root^k) / 2.
+// makeWeights readies the line for the pairs of a real one. Weight k is -i * root^k.
 func (l *line) makeWeights() {
 	for k := len(l.weights); k <= l.length/2; k++ {
 		root := unitRoot(k, 2*l.length)
-		l.weights = append(l.weights, complex((1+imag(root))/2, -real(root)/2))
+		l.weights = append(l.weights, complex(imag(root), -real(root)))
 	}
 }

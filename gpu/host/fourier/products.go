@@ -18,18 +18,20 @@ func (w writer) multiply() {
 	})
 }
 
-// untangle turns the transform z of a real line's pairs into that of the line. Result k lies between the conjugate of z[-k]
-// and z[k], at the table's weight of the way. On conjugates the same step leads back. It pairs count+1 listed rows from both ends.
+// untangle turns the transform z of a real line's pairs into that of the line. Result k is the mean of z[k] and the conjugate of z[-k],
+// plus half their difference times the table's weight. Halving comes first, so that nothing overflows where the results fit.
+// On conjugates the same step leads back. It pairs count+1 listed rows from both ends.
 func (w writer) untangle() {
-	rows, count := w.word(rowsWord), w.word(countWord)
+	rows, count, half := w.word(rowsWord), w.word(countWord), w.Number(vector.F64, 0.5).Splat(w.lanes)
 	w.eachTile(func(tile vector.Value) {
 		weight, mirror := w.Var(w.word(tableWord)), w.Var(rows.Add(count.Times(wordBytes)))
 		w.Walk(rows, rows.Add(count.Shr(1).Plus(1).Times(wordBytes)), w.Word(wordBytes), func(entry vector.Value) {
 			low, high := listedRow(tile, entry), listedRow(tile, mirror.Get())
-			x, y := w.loadRow(low), w.loadRow(high)
-			way := times(vector.Element{Re: x.Re.Sub(y.Re), Im: x.Im.Add(y.Im)}, weight.Get().Address().SplatElement(ir.C128, w.lanes))
-			w.storeRow(low, vector.Element{Re: y.Re.Add(way.Re), Im: way.Im.Sub(y.Im)})
-			w.storeRow(high, vector.Element{Re: x.Re.Sub(way.Re), Im: way.Im.Sub(x.Im)})
+			x, y := w.loadRow(low).Scale(half), w.loadRow(high).Scale(half)
+			even := vector.Element{Re: x.Re.Add(y.Re), Im: x.Im.Sub(y.Im)}
+			odd := times(vector.Element{Re: x.Re.Sub(y.Re), Im: x.Im.Add(y.Im)}, weight.Get().Address().SplatElement(ir.C128, w.lanes))
+			w.storeRow(low, even.Add(odd))
+			w.storeRow(high, vector.Element{Re: even.Re.Sub(odd.Re), Im: odd.Im.Sub(even.Im)})
 			advance(weight, w.Word(complexBytes))
 			advance(mirror, w.Word(-wordBytes))
 		})
