@@ -21,6 +21,9 @@ func (dev *Device) Sync(arrays ...*Array) error {
 
 // Compute turns pending arrays into views of buffers.
 func (dev *Device) Compute(arrays ...*Array) error {
+	if err := dev.storeTranspositions(arrays...); err != nil {
+		return err
+	}
 	var few [maxViews]*Array
 	for first, a := range arrays {
 		if a.Stored() {

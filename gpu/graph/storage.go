@@ -16,6 +16,7 @@ type storage struct {
 	grid       *viewGrid // made by the first write that meets many views
 	growth     *growth   // if Extended made it
 	recipe     *Recipe   // if Memoized gave it; then nothing overwrites it
+	transposed *Array    // its latest Transposition, which it does not hold
 	pins       int
 	sparse     bool // it is in the graph's sparseSet
 }

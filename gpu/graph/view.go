@@ -147,6 +147,7 @@ func (dev *Device) Transposition(a *Array) *Array {
 	checkpoint, view := dev.Checkpoint(), dev.Relaid(a, a.layout.Permuted([]int{1, 0}))
 	node := dev.newNode(a.typ, ir.Convert, &view.layout.Shape)
 	node.args[0], node.arity = view, 1
+	view.storage.transposed = node
 	return dev.ReleaseExcept(checkpoint, dev.add(node))
 }
 
@@ -187,6 +188,20 @@ func (dev *Device) Transposed(a *Array) (*Array, error) {
 		return nil, err
 	}
 	return dev.ReleaseExcept(checkpoint, result), nil
+}
+
+// storeTranspositions stores those among the arrays, which may also be nil or released. It comes before whatever may replace
+// their source: unlike a formula, they cannot take over its buffer afterwards, and would need a third.
+func (dev *Device) storeTranspositions(arrays ...*Array) error {
+	for _, a := range arrays {
+		if a == nil || a.refs == 0 || !a.isTransposition() {
+			continue
+		}
+		if err := dev.storeTransposition(a); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (dev *Device) storeTransposition(a *Array) error {

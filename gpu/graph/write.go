@@ -142,6 +142,9 @@ func (dev *Device) prepareWrite(a *Array, sources ...*Array) error {
 	if err := dev.Compute(a); err != nil {
 		return err
 	}
+	if err := dev.storeTranspositions(a.storage.transposed); err != nil {
+		return err
+	}
 	return dev.StoreBeforeReuse(sources...)
 }
 
