@@ -42,6 +42,13 @@ func (c *builder) solveByQR(a, b graph.Value) (x, r graph.Value) {
 		c.factor(func(f *factorer, m []ir.Matrices) { f.SolveLower(m[0].Adjoint(), m[1], false) }, r, x)
 		return c.times(q, x), r
 	}
+	if sides > n { // q then takes less room than a copy of b
+		var q graph.Value
+		q, r = c.qr(a)
+		r, x = c.Dense(r), c.Copied(c.times(c.adjoint(q), b))
+		c.factor(func(f *factorer, m []ir.Matrices) { f.SolveUpper(m[0], m[1], false) }, r, x)
+		return x, r
+	}
 	both := c.triangularized(c.Concat(2, a, b), n)
 	c.factor(func(f *factorer, m []ir.Matrices) {
 		f.SolveUpper(m[0].Block(0, n, 0, n), m[0].Block(0, n, n, n+sides), false)

@@ -87,6 +87,7 @@ func (c *builder) qrByBlocks(x graph.Value, height int64) (q, r graph.Value) {
 	b, checkpoint := batchOf(x.Array), c.Dev.Checkpoint()
 	blocks, rest, n := b.rows/height, b.rows%height, b.columns
 	bases, triangles := c.qr(c.Reshape(c.Narrowed(x, 1, 0, blocks*height), graph.ShapeOf(b.count*blocks, height, n)))
+	c.Finished(checkpoint, bases, triangles) // the blocks may have been stored
 	mixing, r := c.qr(c.Concat(1, c.Reshape(triangles, b.each(blocks*n, n)), c.Narrowed(x, 1, blocks*height, rest)))
 	q = c.times(bases, c.Reshape(c.Narrowed(mixing, 1, 0, blocks*n), graph.ShapeOf(b.count*blocks, n, n)))
 	q = c.Concat(1, c.Reshape(q, b.each(blocks*height, n)), c.Narrowed(mixing, 1, blocks*n, rest))
