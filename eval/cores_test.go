@@ -41,3 +41,19 @@ func TestResultsHaveTheSameBitsOnAnyNumberOfCores(t *testing.T) {
 		}
 	}
 }
+
+// The early rows take longest, so the core that has the last ones goes on to help with those.
+func TestALiveOutArrayComesFromTheLastIteration(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	in, out := newHost(t, Options{})
+	mustRun(t, in, "m = zeros(400, 300); wrong = 0")
+	for range 20 {
+		mustRun(t, in, `
+for i in range(400) { row = sin(m[i] + i); for j in range(idiv(400 - i, 20)) { row = sin(row) }; m[i] = row }
+wrong += sum(row != m[-1])`)
+	}
+	mustRun(t, in, "print(wrong)")
+	if got := out.String(); got != "0\n" {
+		t.Errorf("%s elements are from another iteration", strings.TrimSpace(got))
+	}
+}

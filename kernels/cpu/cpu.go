@@ -163,8 +163,15 @@ func (p *Program) runParallel(r *run, from, to int64) (exit int, err error) {
 	}
 	outputs, count := liveOuts(root), ir.CeilDiv(to-from, size)
 	results, copies := make([]ir.Scalar, int(count)*len(outputs)), make([][][]byte, count)
+	// A live-out array stays in its worker's scratch memory, so no worker may do an earlier range after a later one.
+	var begun atomic.Int64
+	inOrder := slices.ContainsFunc(p.nest.Buffers, func(b nest.Buffer) bool { return b.Capacity != 0 && !b.Shared }) &&
+		slices.ContainsFunc(root.LiveOuts, func(out nest.LiveOut) bool { return len(out.Vars) > 0 })
 	err = p.crew.Run(count, nil, func(worker int, task int64) {
 		t := p.threads[worker]
+		if inOrder {
+			task = begun.Add(1) - 1
+		}
 		if r.failed.Load() {
 			return
 		}
