@@ -41,6 +41,8 @@ func (v *variation) scan(block []*nest.Stmt, masked bool) {
 			v.diverges[s.Target] = true
 		case (s.Kind == nest.If || s.Kind == nest.Loop) && varies:
 			v.diverges[s] = true
+		case s.Kind == nest.Loop && masked && nest.Has(s.Body, nest.Break): // it must end once every lane has left for a scope around it
+			v.diverges[s] = true
 		}
 		if masked {
 			v.masked[s] = true
