@@ -20,7 +20,7 @@ const (
 func Prod(a *graph.Array, how Reduction) (graph.Value, error) {
 	r := newReducer(a, how)
 	product := r.total(ops.Mul, r.Convert(r.x, max(a.Type(), ir.I64)), graph.Real(1))
-	if a.Type() <= ir.I64 || r.Length <= 2 {
+	if a.Type() <= ir.I64 || r.Length <= 2 && !a.Type().IsComplex() {
 		return r.result(r.ReadBack(product))
 	}
 	smallest, _ := NormalRange(r.x.Array.Type())
@@ -52,7 +52,9 @@ func (r *reducer) carefulProduct(plain, sound graph.Value) graph.Value {
 	vanishes := r.Op(ops.Less, size, graph.Real(math.Log(smallest)-2*logSlack))
 	overflows := r.Op(ops.Greater, size, graph.Real(math.Log(largest)+logSlack))
 	extreme := r.Op(ops.Where, vanishes, graph.Real(0), plain)
-	if !r.x.Array.Type().IsComplex() {
+	if r.x.Array.Type().IsComplex() {
+		extreme = r.Op(ops.Where, r.Op(ops.And, overflows, r.Op(ops.IsFinite, size)), r.hugeComplexProduct(size), extreme)
+	} else {
 		sign := r.ReadBack(r.total(ops.Mul, r.Op(ops.Copysign, graph.Real(1), r.x), graph.Real(1)))
 		extreme = r.Op(ops.Copysign, r.Op(ops.Where, overflows, graph.Real(math.Inf(1)), extreme), sign)
 	}
@@ -72,6 +74,18 @@ func (r *reducer) carefulProduct(plain, sound graph.Value) graph.Value {
 		return running.Slice(along(running.Shape(), axis, graph.Range{Start: int(r.Length) - 1, Count: 1, Drop: true})...)
 	})
 	return r.Op(ops.Where, settled, extreme, r.ReadBack(last))
+}
+
+// hugeComplexProduct scales each part of the product's direction by e^size. The plain product will not do: once one
+// part of a partial product is infinite, the next factor makes NaN of it.
+func (r *reducer) hugeComplexProduct(size graph.Value) graph.Value {
+	direction := r.ReadBack(r.total(ops.Mul, r.Op(ops.Sign, r.x), graph.Real(1)))
+	scaled := func(which ops.Code) graph.Value {
+		part := r.Convert(r.Op(which, direction), widestFloat(r.Dev))
+		magnitude := r.Op(ops.Exp, r.Op(ops.Add, r.Op(ops.Log, r.Op(ops.Abs, part)), size))
+		return r.Convert(r.Op(ops.Copysign, magnitude, part), r.x.Array.Type().Real())
+	}
+	return r.Op(ops.Complex, scaled(ops.Real), scaled(ops.Imag))
 }
 
 // productsOneByOne replaces each group's product that is not known to be right by that of its elements alone. Few
