@@ -122,12 +122,19 @@ func (f *Fused) newVariant(s *Shape, loops int) variant {
 func (f *Fused) work(strides []int64) (w work) {
 	p := f.program
 	isDense := func(view uint16) bool { return strides[view] >= -1 && strides[view] <= 1 }
+	gathers := make([]int, len(p.Instrs)) // that each instruction waits for, one after another
 	for i := range p.Instrs {
-		switch in := &p.Instrs[i]; in.Kind {
+		in := &p.Instrs[i]
+		for _, arg := range in.Operands() {
+			gathers[i] = max(gathers[i], gathers[arg])
+		}
+		switch in.Kind {
 		case ir.Load:
 			w.access(in.Type, isDense(in.View))
 		case ir.Gather:
 			w.access(in.Type, f.countsUp(in.Args[0], strides))
+			gathers[i]++
+			w.isChain = w.isChain || gathers[i] >= chainOfGathers
 		case ir.Uniform:
 			w.random(in.Type)
 		case ir.Apply:

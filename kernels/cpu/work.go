@@ -21,6 +21,8 @@ const (
 	fewLanes = 4
 	// mostLanes bounds the code that moves lanes one at a time.
 	mostLanes = 64
+	// chainOfGathers that each wait for the last, as in a binary search, leave a core idle unless more lanes are under way.
+	chainOfGathers = 4
 	// A body of up to lightWork is unrolled further, and one from heavyWork on is worth any trouble to vectorise.
 	lightWork, heavyWork = 6, ops.VectorCost
 )
