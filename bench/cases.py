@@ -106,6 +106,8 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     cases = [case for case in read_cases(options.file) if options.only in case.name]
+    if not cases:
+        parser.error(f"no case has {options.only!r} in its name")
     with tempfile.TemporaryDirectory() as scratch:
         stems = [Path(scratch, str(number)) for number in range(len(cases))]
         scripts, peers = [], []
