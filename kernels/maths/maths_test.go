@@ -83,6 +83,9 @@ func TestSinglesAcrossTheirRange(t *testing.T) {
 		"sin": {Sin, math.Sin, 2}, "cos": {Cos, math.Cos, 2}, "tan": {Tan, math.Tan, 4}, "asin": {Asin, math.Asin, 3}, "acos": {Acos, math.Acos, 2}, "atan": {Atan, math.Atan, 2},
 		"sinh": {Sinh, math.Sinh, 2}, "cosh": {Cosh, math.Cosh, 2}, "tanh": {Tanh, math.Tanh, 3}, "asinh": {Asinh, math.Asinh, 3}, "acosh": {Acosh, math.Acosh, 3},
 		"atanh": {Atanh, math.Atanh, 3}, "erf": {Erf, math.Erf, 3}, "erfc": {Erfc, math.Erfc, 6}, "gamma": {Gamma, math.Gamma, 1},
+		"x^0.3":  {func(x Value) Value { return Pow(x, x.Const(0.3)) }, func(x float64) float64 { return math.Pow(x, float64(float32(0.3))) }, 0.6},
+		"x^-300": {func(x Value) Value { return Pow(x, x.Const(-300)) }, func(x float64) float64 { return math.Pow(x, -300) }, 0.6},
+		"1.25^x": {func(x Value) Value { return Pow(x.Const(1.25), x) }, func(x float64) float64 { return math.Pow(1.25, x) }, 0.6},
 		"lgamma": {func(x Value) Value { return Lgamma(x.Abs()) }, lgamma, 2},
 	} {
 		for i, got := range apply(t, unary(c.f), x, x) {

@@ -23,22 +23,21 @@ func IsShortPower(y float64) bool { return math.Abs(y) <= longestPower && y+y ==
 
 // Pow is x to the power y, with C's special values. It is exact wherever a float can hold the result.
 func Pow(x, y Value) Value {
-	t := x.Type()
 	square, isSquare := x.Mul(x), y.Is(2)
 	if bits, known := isSquare.Known(); known && bits != 0 {
 		return square
 	}
-	// For F32, plain F64 has digits and range to spare.
-	x, y = x.To(vector.F64), y.To(vector.F64)
-	isShort, zeros := y.Abs().AtMost(longestPower).And(isWhole(y.Add(y))), x.Const(0).Splat(y.Lanes())
-	short := vector.Patch([]Value{zeros, zeros.Above(0)}, isShort, false, func() []Value { return shortPower(x, y, t) })
+	isShort := y.Abs().AtMost(longestPower).And(isWhole(y.Add(y)))
+	short := nan(x).Splat(y.Lanes()).Unless(isShort, func() Value { return shortPower(x, y) })
 	bits, known := isShort.Known()
-	power := vector.Patch(short[:1], short[1].Not(), known && bits != 0, func() []Value { return []Value{anyPower(x, y, t)} })[0]
-	return isSquare.Select(square, power.To(t))
+	power := vector.Patch([]Value{short}, short.IsNaN(), known && bits != 0, func() []Value { return []Value{anyPower(x, y)} })[0]
+	return isSquare.Select(square, power)
 }
 
-// shortPower squares and multiplies. It gives the power, and a mask of where that is not too near the ends of the range.
-func shortPower(x, y Value, precision vector.Type) []Value {
+// shortPower squares and multiplies. It gives NaN where the power is too near the ends of the range.
+func shortPower(x, y Value) Value {
+	precision := x.Type()
+	x, y = x.To(vector.F64), y.To(vector.F64) // for F32, that has digits and range to spare
 	b, zero := x.Builder(), x.Const(0)
 	times := func(high, low, factor Value) []Value {
 		if precision == vector.F32 {
@@ -80,14 +79,25 @@ func shortPower(x, y Value, precision vector.Type) []Value {
 		inverse := high.Into(1)
 		return inverse.FMA(inverse.FMS(low, inverse.FMS(high, x.Const(1))), inverse)
 	})
-	return []Value{result, safe}
+	return safe.Select(result, nan(x)).To(precision)
 }
 
-func anyPower(x, y Value, precision vector.Type) Value {
+// singlePower is a finite power of a positive F32. It works in F64, where no such power overflows before it is rounded.
+func singlePower(x, y Value) Value {
+	f, k := logParts(x)
+	f, k = f.To(vector.F64), k.To(vector.F64)
+	s := f.Div(f.Plus(2))
+	exponent := polynomial(s.Mul(s), roughLogTerms(vector.F64)...).FMA(s, k.Times(math.Ln2)).Mul(y.To(vector.F64))
+	lowest, highest := expRange(x)
+	r, rounded := reduceByLn2(clamp(exponent, lowest-1, highest))
+	return expNearZero(r, expTerms(vector.F32)).Mul(powerOfTwo(rounded)).To(vector.F32)
+}
+
+func anyPower(x, y Value) Value {
 	a := x.Abs()
 	var power Value
-	if precision == vector.F32 {
-		power = expWith(Log(a).Mul(y), expTerms(vector.F32))
+	if x.Type() == vector.F32 {
+		power = singlePower(a, y)
 	} else {
 		power = wideExp(wideLog(a).times(y))
 	}

@@ -32,6 +32,19 @@ func logTerms(t vector.Type) []float64 {
 	}
 }
 
+// roughLogTerms is P in 2*atanh(s) = s*P(x), where x = s*s, with the digits that a float32's power needs.
+// Before rounding, its relative error is 2^-37.8 or 2^-37.8.
+func roughLogTerms(t vector.Type) []float64 {
+	if t == vector.F32 {
+		return []float64{
+			0x1p+1, 0x1.555554p-1, 0x1.999a9ep-2, 0x1.24324p-2, 0x1.e3c294p-3,
+		}
+	}
+	return []float64{
+		0x1.0000000004b3cp+1, 0x1.555554d96c5d2p-1, 0x1.999a9eab87741p-2, 0x1.24323f9c3b86bp-2, 0x1.e3c2935deebb3p-3,
+	}
+}
+
 // expm1Terms is P in expm1(x) = x + x*x*P(x).
 // Before rounding, its relative error is 2^-32.0 or 2^-61.7.
 func expm1Terms(t vector.Type) []float64 {
