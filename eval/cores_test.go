@@ -57,3 +57,16 @@ wrong += sum(row != m[-1])`)
 		t.Errorf("%s elements are from another iteration", strings.TrimSpace(got))
 	}
 }
+
+// OpenCL's bound on a kernel's arguments would split this, and each part would need an array of its own.
+func TestAFormulaWithManyNumbersIsOneLaunchOnTheHost(t *testing.T) {
+	in, out := newHost(t, Options{})
+	mustRun(t, in, `
+fn horner(x, n) = 1 if n == 0 else horner(x, n - 1) * x + n
+x = ones(1000); sync(x); before = stats().launches
+y = horner(x, 300); sync(y)
+print(stats().launches - before, y[0])`)
+	if got := out.String(); got != "1 45151\n" {
+		t.Errorf("the launches and the result are %s", got)
+	}
+}

@@ -6,6 +6,8 @@ const (
 	// maxNodes bounds the time that one kernel takes to build. A function that is approximated, such
 	// as tanh, is many instructions and counts as heavyNodes.
 	maxNodes, heavyNodes = 512, 4
+	// maxHostNodes is greater, as the host's own code generator takes far less time than a driver.
+	maxHostNodes = 1024
 	// maxViews bounds the registers that a kernel spends on addresses.
 	maxViews = 24
 	// maxWords is OpenCL's guaranteed 1024 bytes of arguments, less the loop's own words, its sizes aside.
@@ -24,10 +26,13 @@ func (w weight) plus(other weight) weight {
 	return weight{w.nodes + other.nodes, w.views + other.views, w.scalarWords + other.scalarWords, w.bytes + other.bytes}
 }
 
-// allows reports whether a kernel can hold the graph with that many outputs.
-func (w weight) allows(rank, outputs int) bool {
+// fuses reports whether a kernel can hold a graph with that many outputs.
+func (dev *Device) fuses(w weight, rank, outputs int) bool {
 	const wordsPerView = 2 // a pointer and an offset, before the strides
 	views := w.views + outputs
+	if dev.IsHost() {
+		return w.nodes <= maxHostNodes && views <= maxViews
+	}
 	return w.nodes <= maxNodes && views <= maxViews && views*(wordsPerView+max(rank, 1))+w.scalarWords+rank <= maxWords
 }
 
@@ -72,7 +77,7 @@ func (c *weightBound) include(a *Array) {
 // bounded computes operands of a new node, heaviest first, until its graph is one kernel's worth.
 func (dev *Device) bounded(a *Array) (*Array, error) {
 	c := &dev.bound
-	light := func() bool { return c.total.allows(a.layout.Rank, 1) && c.total.bytes <= dev.pool.budget/heldShare }
+	light := func() bool { return dev.fuses(c.total, a.layout.Rank, 1) && c.total.bytes <= dev.pool.budget/heldShare }
 	c.include(a)
 	if light() {
 		return a, nil
@@ -84,7 +89,7 @@ func (dev *Device) bounded(a *Array) (*Array, error) {
 			return a, nil
 		}
 		heaviest := dev.heaviestOperand(a)
-		if heaviest == nil || (c.total.allows(a.layout.Rank, 1) && !dev.pinsTooMuch(heaviest)) {
+		if heaviest == nil || (dev.fuses(c.total, a.layout.Rank, 1) && !dev.pinsTooMuch(heaviest)) {
 			return a, nil
 		}
 		if err := dev.Compute(heaviest); err != nil {

@@ -34,7 +34,7 @@ func (dev *Device) Compute(arrays ...*Array) error {
 			if other.Stored() || other.layout.Shape != a.layout.Shape || slices.Contains(group, other) {
 				continue
 			}
-			if !dev.walk(append(group, other)...).weight().allows(a.layout.Rank, len(group)+1) {
+			if !dev.fuses(dev.walk(append(group, other)...).weight(), a.layout.Rank, len(group)+1) {
 				break
 			}
 			group = append(group, other)

@@ -9,7 +9,7 @@ func (dev *Device) scatter(target, positions, values *Array, inPlace bool) error
 	if positions.size() == 0 || target.size() == 0 {
 		return nil
 	}
-	if !dev.walk(positions, values).weight().allows(positions.layout.Rank, 1) {
+	if !dev.fuses(dev.walk(positions, values).weight(), positions.layout.Rank, 1) {
 		if err := dev.Compute(positions, values); err != nil {
 			return err
 		}

@@ -224,7 +224,7 @@ func (dev *Device) canFrame(a *Array, ranges []Range, part *Layout, src *Array) 
 		row *= part.Dims[axis]
 	}
 	skips := slices.ContainsFunc(ranges, func(r Range) bool { return r.Count > 1 && r.Step != 1 })
-	return !skips && row >= shortestFramedRow && part.Size() >= a.size()/2 && a.layout.Contiguous() && dev.walk(src).weight().allows(part.Rank, frameViews)
+	return !skips && row >= shortestFramedRow && part.Size() >= a.size()/2 && a.layout.Contiguous() && dev.fuses(dev.walk(src).weight(), part.Rank, frameViews)
 }
 
 // framed gives a copy of a with src in a part of it. It is one launch, which does not copy what src replaces.
