@@ -71,6 +71,11 @@ func TestCompiledBuiltinsGiveWhatTheirStepsGive(t *testing.T) {
 			compare("x = "+x, call)
 		}
 	}
+	for _, x := range append(awkwardArrays(), "[5, -6, 2^53, 1]", "[5, 2^53 + 2]", "f32([5, 2^24])", "f32([5, 2^24 + 2])", "[1, 2.5]", "[3, nan, 1]") {
+		for _, call := range []string{"bit_and(x, 6)", "bit_xor(x[x == x], 1)", "shift_left(x, x != 1)", "idiv(7, x)", "bit_not(x)"} {
+			compare("x = "+x, call)
+		}
+	}
 	for _, k := range awkwardOptions() {
 		for _, call := range callsWithOptions() {
 			compare("k = "+k, call)

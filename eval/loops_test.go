@@ -133,6 +133,7 @@ func TestExplainSaysHowALoopRuns(t *testing.T) {
 		"for i in range(1e5) { s += median(v[:5]) }":              "It is compiled",
 		"for i in range(300) { c[i, i:] = m[:, i] @ m[:, i:] }":   "parts of one product",
 		"for i in range(1e5) { s += 1; if s > 1e9 { print(s) } }": "takes over at prompt:1:44",
+		"for i in range(1e3) { s += sum(bit_and(v[:3], i)) }":     "It is compiled",
 		"for i in range(1e3) { v = v * 0.5 + i }":                 "It is compiled",
 	} {
 		b.output.Reset()

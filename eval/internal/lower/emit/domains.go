@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -45,6 +47,22 @@ func (e *Operators) fittingI64(x Operand) Operand {
 		e.Guard(fits(x.Number.Value))
 	}
 	return x
+}
+
+// wholeArrays turns the arrays of floats into integers. It guards that they are whole, and too small to have been rounded.
+func (e *Operators) wholeArrays(args []Operand) []Operand {
+	args = slices.Clone(args)
+	for i, x := range args {
+		if x.Array == nil || !x.Array.Type.IsFloat() {
+			continue
+		}
+		limit := e.Convert(e.Real(2/ir.Epsilon(x.Array.Type)), x.Array.Type)
+		whole := e.arrays.guardEach(x.Array, "an element is not whole, or too large to be exact", func(x nest.Reg) nest.Reg {
+			return e.Op(ops.And, e.Op(ops.Equal, e.Op(ops.Trunc, x), x), e.Op(ops.LessEqual, e.Op(ops.Abs, x), limit))
+		})
+		args[i].Array = e.arrays.Converted(whole, ir.I64)
+	}
+	return args
 }
 
 // guardEach guards every element that the array's mask picks. It gives the array to go on with, so that a costly one is computed once.

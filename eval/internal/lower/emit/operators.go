@@ -39,6 +39,9 @@ func (e *Operators) Compute(op *ops.Op, args ...Operand) Operand {
 		x := Operand{Array: e.arrays.InFloats(args[0].Array)}
 		return e.Compute(e.Row(ops.Mul), x, x)
 	}
+	if op.TakesIntegers() {
+		args = e.wholeArrays(args)
+	}
 	t := e.WorkingType(op, args)
 	mask, dims := e.sharedMask(args), []nest.Reg(nil)
 	if op.IntegerDomain() != ops.None && t == ir.I64 {
