@@ -11,7 +11,7 @@
 // The "#>" lines are the whole output. Each "#!" line is text that the error's message must
 // contain; without one the program must succeed. Reference counts must add up
 // at the end of a case, and no buffer may outlive it.
-// A case that starts with "#needs f64" is left out on a device without doubles.
+// A case with the line "#needs f64" is left out on a device without doubles.
 //
 // Without an OpenCL driver those tests skip, or fail if CLREPL_REQUIRE_OPENCL is 1.
 // CLREPL_TEST_DEVICE names the OpenCL device to use, as --device would. A driver for processors
@@ -132,10 +132,13 @@ func split(text string) []*testCase {
 		}
 		if current == nil {
 			// The padding gives errors the line numbers of the file.
-			current = &testCase{line: i + 1, program: strings.Repeat("\n", i), needsDoubles: line == "#needs f64"}
+			current = &testCase{line: i + 1, program: strings.Repeat("\n", i)}
 			cases = append(cases, current)
 		}
 		current.program += line + "\n"
+		if line == "#needs f64" {
+			current.needsDoubles = true
+		}
 		if output, found := strings.CutPrefix(line, "#>"); found {
 			current.output += strings.TrimPrefix(output, " ") + "\n"
 		}
