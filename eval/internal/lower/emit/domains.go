@@ -3,6 +3,7 @@ package emit
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -56,7 +57,7 @@ func (e *Operators) wholeArrays(args []Operand) []Operand {
 		if x.Array == nil || !x.Array.Type.IsFloat() {
 			continue
 		}
-		limit := e.Convert(e.Real(2/ir.Epsilon(x.Array.Type)), x.Array.Type)
+		limit := e.Convert(e.Real(gpu.ExactWholes(x.Array.Type)), x.Array.Type)
 		whole := e.arrays.guardEach(x.Array, "an element is not whole, or too large to be exact", func(x nest.Reg) nest.Reg {
 			return e.Op(ops.And, e.Op(ops.Equal, e.Op(ops.Trunc, x), x), e.Op(ops.LessEqual, e.Op(ops.Abs, x), limit))
 		})
