@@ -28,7 +28,8 @@ func readText(t *testing.T, path string) string {
 	return string(text)
 }
 
-// elementwiseCases has a case for each row that gives real floats, at points inside its domain and on both sides of 0.
+// elementwiseCases has a case for each row that gives floats, and for each operand that may be complex,
+// at points inside its domain and on both sides of 0.
 func elementwiseCases() (cases []string) {
 	table := ops.NewTable()
 	for _, op := range table.Ops() {
@@ -48,8 +49,22 @@ func elementwiseCases() (cases []string) {
 		}
 		operands := []string{first, "0.93 * reverse(x)", "x[1]"}[:len(op.Params)]
 		cases = append(cases, fmt.Sprintf("v: %s(%s)", op.Name, strings.Join(operands, ", ")))
+		for i := range operands {
+			if mixed := slices.Clone(operands); hasComplexForm(table, &op) && op.OperandType(i, ir.C128) != ir.Bool {
+				mixed[i] = "(x * [1, -1, 3, -3, 1, -1] + 1i * rotate(x, 1) * [1, 1, -1, -2, -1, 2])"
+				cases = append(cases, fmt.Sprintf("v: %s(%s)", op.Name, strings.Join(mixed, ", ")))
+			}
+		}
 	}
 	return cases
+}
+
+func hasComplexForm(table *ops.Table, op *ops.Op) bool {
+	var holds func(f *ops.Formula) bool
+	holds = func(f *ops.Formula) bool {
+		return f.Op == "" || (hasComplexForm(table, table.Op(f.Op)) && !slices.ContainsFunc(f.Args, func(arg *ops.Formula) bool { return !holds(arg) }))
+	}
+	return op.Has(ir.C128) || (op.Formula != nil && holds(op.Formula))
 }
 
 func derivativeCases(t *testing.T) []string {
@@ -82,7 +97,7 @@ func TestEveryDerivativeHasACase(t *testing.T) {
 	dev := openHost(t, 0)
 	called := regexp.MustCompile(`\w+\(`).FindAllString(strings.Join(derivativeCases(t), "\n"), -1)
 	constant := strings.Fields("argmax argmin assert bool dtype error explain find format i64 join len names print rand save searchsorted shape show stop_gradient str sync")
-	testedByScripts := []string{"f32", "svd"}
+	testedByScripts := []string{"f32", "c64"}
 	for _, b := range newBench(t, dev).Context.Library.Rows {
 		if slices.Contains(called, b.Name+"(") || slices.Contains(constant, b.Name) || slices.Contains(testedByScripts, b.Name) || b.Draws || b.Written != nil ||
 			(b.Op != nil && b.Op.ResultType(ir.F64) == ir.Bool) {

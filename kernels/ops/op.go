@@ -2,7 +2,11 @@
 // its OpenCL C, its code for the processor, its derivative and its help line. The package knows nothing of arrays, graphs or devices.
 package ops
 
-import "github.com/clrepl/clrepl/kernels/ir"
+import (
+	"cmp"
+
+	"github.com/clrepl/clrepl/kernels/ir"
+)
 
 // Op is one row of the table. The function, its method forms, fusion, help and the reference
 // page all derive from it.
@@ -27,9 +31,10 @@ type Op struct {
 	selects bool // the first operand is a bool, whatever the type of the others
 	common  bool // the bytecode kernel has it
 
-	boolean, integer, real, complex form
-	derivatives                     string // see Op.Derivatives
-	numbers                         *onNumbers
+	boolean, integer, real, complex         form
+	derivatives                             string // see Op.Derivatives
+	complexDerivatives, conjugateDerivative string
+	numbers                                 *onNumbers
 }
 
 // form is an operation on one kind of element.
@@ -69,8 +74,14 @@ func (op *Op) Common() bool { return op.common }
 // Derivatives is the derivative of the real form by each operand, as clrepl expressions with "; " between. They name the
 // operands as Params does and the result r, and may call digamma. A derivative that is a bool selects: where it is
 // false, the operand has no say. Brackets hold factors that multiply a cotangent in turn, where their own product
-// could vanish. A row has derivatives unless it has a Formula or gives no real floats.
+// could vanish. A row has derivatives unless it has a Formula or gives only bools and integers.
 func (op *Op) Derivatives() string { return op.derivatives }
+
+// ComplexDerivatives is Derivatives for the complex form. A function of one operand that is not holomorphic may also
+// have a derivative by the conjugate of that.
+func (op *Op) ComplexDerivatives() (derivatives, byConjugate string) {
+	return cmp.Or(op.complexDerivatives, op.derivatives), op.conjugateDerivative
+}
 
 // OpenCL is the operation on type t as an expression in x, y and z. A lanewise one takes single elements, not vectors.
 func (op *Op) OpenCL(t ir.Type) (expression string, lanewise bool) {

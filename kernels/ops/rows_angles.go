@@ -46,9 +46,10 @@ func angleRows() []Op {
 		derivatives: "sinh(x)",
 	}, {
 		Name: "tanh", code: Tanh, Help: "hyperbolic tangent", Example: "tanh([0, 1])", ULP: 5, common: true,
-		real:        plain1("real_tanh(x)", maths.Tanh),
-		complex:     complex1("complex_tanh(x)", maths.ComplexTanh),
-		derivatives: "((1 + abs(r)) * exp(-abs(x)))^2", // 1 - r^2 would lose its digits as r nears 1
+		real:               plain1("real_tanh(x)", maths.Tanh),
+		complex:            complex1("complex_tanh(x)", maths.ComplexTanh),
+		derivatives:        "((1 + abs(r)) * exp(-abs(x)))^2", // 1 - r^2 would lose its digits as r nears 1
+		complexDerivatives: "sech(x)^2",
 	}, {
 		Name: "coth", Help: "1 / tanh(x)", Example: "coth([1, 2])", ULP: 5,
 		Formula: call(Recip, call(Tanh, x)),
@@ -88,19 +89,22 @@ func inverseAngleRows() []Op {
 		derivatives: "-1 / (1 + x^2)",
 	}, {
 		Name: "asec", Aliases: names("arcsec"), Help: "acos(1/x)", Example: "asec([1, 2])", ULP: 5,
-		real:        plain1("real_asec(x)", maths.Asec),
-		complex:     complex1("conjugate(arc_of_recip(false, x))", maths.ComplexAsec),
-		derivatives: "1 / (abs(x) * sqrt((x - 1) * (x + 1)))",
+		real:               plain1("real_asec(x)", maths.Asec),
+		complex:            complex1("conjugate(arc_of_recip(false, x))", maths.ComplexAsec),
+		derivatives:        "1 / (abs(x) * sqrt((x - 1) * (x + 1)))",
+		complexDerivatives: "1 / (x^2 * sqrt(1 - 1 / x^2))",
 	}, {
 		Name: "acsc", Aliases: names("arccsc"), Help: "asin(1/x)", Example: "acsc([1, 2])", ULP: 5,
-		real:        plain1("real_acsc(x)", maths.Acsc),
-		complex:     complex1("arc_of_recip(true, x)", maths.ComplexAcsc),
-		derivatives: "-1 / (abs(x) * sqrt((x - 1) * (x + 1)))",
+		real:               plain1("real_acsc(x)", maths.Acsc),
+		complex:            complex1("arc_of_recip(true, x)", maths.ComplexAcsc),
+		derivatives:        "-1 / (abs(x) * sqrt((x - 1) * (x + 1)))",
+		complexDerivatives: "-1 / (x^2 * sqrt(1 - 1 / x^2))",
 	}, {
 		Name: "asinh", Aliases: names("arcsinh"), Help: "inverse hyperbolic sine", Example: "asinh([0, 1])", ULP: 4,
-		real:        plain1("asinh(x)", maths.Asinh),
-		complex:     complex1("swap_parts(arc(true, swap_parts(x)))", maths.ComplexAsinh),
-		derivatives: "1 / hypot(x, 1)",
+		real:               plain1("asinh(x)", maths.Asinh),
+		complex:            complex1("swap_parts(arc(true, swap_parts(x)))", maths.ComplexAsinh),
+		derivatives:        "1 / hypot(x, 1)",
+		complexDerivatives: "1 / sqrt(1 + x^2)",
 	}, {
 		Name: "acosh", Aliases: names("arccosh"), Help: "inverse hyperbolic cosine", Example: "acosh([1, 2])", ULP: 4,
 		real:        plain1("acosh(x)", maths.Acosh),
@@ -118,14 +122,16 @@ func inverseAngleRows() []Op {
 		derivatives: "1 / ((1 - x) * (1 + x))",
 	}, {
 		Name: "asech", Aliases: names("arcsech"), Help: "acosh(1/x)", Example: "asech([1, 0.5])", ULP: 5,
-		real:        plain1("real_asech(x)", maths.Asech),
-		complex:     complex1("hyperbolic(arc_of_recip(false, x))", maths.ComplexAsech),
-		derivatives: "-1 / (x * sqrt((1 - x) * (1 + x)))",
+		real:               plain1("real_asech(x)", maths.Asech),
+		complex:            complex1("hyperbolic(arc_of_recip(false, x))", maths.ComplexAsech),
+		derivatives:        "-1 / (x * sqrt((1 - x) * (1 + x)))",
+		complexDerivatives: "-1 / (x^2 * sqrt(1 / x - 1) * sqrt(1 / x + 1))",
 	}, {
 		Name: "acsch", Aliases: names("arccsch"), Help: "asinh(1/x)", Example: "acsch([1, 2])", ULP: 5,
-		real:        plain1("real_acsch(x)", maths.Acsch),
-		complex:     complex1("complex_acsch(x)", maths.ComplexAcsch),
-		derivatives: "-1 / (abs(x) * hypot(x, 1))",
+		real:               plain1("real_acsch(x)", maths.Acsch),
+		complex:            complex1("complex_acsch(x)", maths.ComplexAcsch),
+		derivatives:        "-1 / (abs(x) * hypot(x, 1))",
+		complexDerivatives: "-1 / (x^2 * sqrt(1 + 1 / x^2))",
 	}, {
 		Name: "atan2", Aliases: names("arctan2"), Params: names("y x"), Help: "the angle of the point (x, y), from -pi to pi", Example: "atan2([1, -1], -1)", ULP: 4,
 		real:        plain2("atan2(x, y)", maths.Atan2),

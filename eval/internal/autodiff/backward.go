@@ -18,7 +18,7 @@ type Pass struct {
 	// HasStructuralZeros is set if the zeros of the cotangent being computed may be structural: they belong to elements
 	// that the result does not use, such as the other branch of a where. They stay zero even if a derivative is infinite or NaN.
 	HasStructuralZeros bool
-	// saturated is set if its zeros may come from an operation that saturated. See saturation.go.
+	// saturated is set if its zeros may come from an operation that saturated. See partial.Saturation.
 	saturated bool
 }
 
@@ -126,7 +126,11 @@ func (p *Pass) accumulatePart(to int, part *value.Part, ct value.Value) {
 }
 
 // Unbroadcast gives a cotangent the shape and type of its primal, by summing over the axes that were broadcast.
+// A real primal takes the real part.
 func (e Emitter) Unbroadcast(ct value.Value, want Spec) value.Value {
+	if isComplex(ct) && !want.Type.IsComplex() {
+		ct = e.Op(ops.Real, ct)
+	}
 	have := SpecOf(ct)
 	switch {
 	case want.Rank() == 0 && have.Rank() > 0:

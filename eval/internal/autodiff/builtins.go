@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -133,10 +134,10 @@ func (c *Call) invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value
 	if b.Folds != ops.Add || len(args) != 1 {
 		return c.Invoke(at, b, args)
 	}
-	if c.tape.onlyTransposed {
+	if c.tape.onlyTransposed && !isComplex(args[0]) {
 		return number(0)
 	}
-	if args[0].Kind != value.ArrayKind {
+	if args[0].Kind != value.ArrayKind || isComplex(args[0]) {
 		return c.Invoke(at, b, args)
 	}
 	return value.PutOff(args[0].Array(), func() value.Value { return c.ctx.Invoke(at, b, args) })
@@ -148,10 +149,7 @@ func (c *Call) recordResult(r Rule, resultIndex int) value.Value {
 	if kind := result.Primal().Kind; kind > value.ArrayKind {
 		c.Fail("there is no derivative through it for %s", result.Describe())
 	}
-	switch typ := SpecOf(result).Type; {
-	case typ.IsComplex():
-		c.Fail("it gives complex values here, and there is no derivative through those")
-	case !typ.IsFloat():
+	if SpecOf(result).Type <= ir.I64 {
 		return result
 	}
 	r(c)

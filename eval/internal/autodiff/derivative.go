@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -105,8 +106,8 @@ func (d *differentiation) traceInputs(name string, x value.Value) value.Value {
 	if isIntegers(x) {
 		x = d.inFloats(x)
 	}
-	if (x.Kind != value.TracedKind && !x.IsNumeric()) || !SpecOf(x).Type.IsFloat() {
-		d.at.Fail("%s: there is a derivative only by real numbers and arrays, and %s is %s", d.name, name, x.Describe())
+	if (x.Kind != value.TracedKind && !x.IsNumeric()) || SpecOf(x).Type <= ir.I64 {
+		d.at.Fail("%s: there is a derivative only by numbers and arrays, and %s is %s", d.name, name, x.Describe())
 	}
 	d.inputs = append(d.inputs, SpecOf(x))
 	return d.tape.record(d.at, x, nil)
@@ -120,7 +121,10 @@ func (d *differentiation) unflatten(derivatives []value.Value) value.Value {
 			return x.MapParts(replace)
 		}
 		derivative := derivatives[x.Traced().Entry].Settled()
-		if derivative.Kind == value.NumberKind || (derivative.Kind == value.ArrayKind && !derivative.Array().Stored()) {
+		if isComplex(x) && !isComplex(derivative) {
+			return d.Op(ops.Add, derivative, value.Complex(0))
+		}
+		if derivative.IsScalar() || (derivative.Kind == value.ArrayKind && !derivative.Array().Stored()) {
 			return d.Op(ops.Add, derivative, number(0)) // turns -0 into 0, since the sign means nothing here
 		}
 		return derivative

@@ -2,9 +2,11 @@ package autodiff
 
 import (
 	"math"
+	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -24,24 +26,24 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 		inner = Emitter{t, at}.inFloats(value.OfTuple(inner)).Tuple()
 		result = t.Apply(at, op, inner...)
 	}
-	switch typ := SpecOf(result).Type; {
-	case typ.IsComplex():
-		at.Fail("%s gives complex values here, and there is no derivative through those", op.Name)
-	case !typ.IsFloat():
+	if SpecOf(result).Type <= ir.I64 {
 		return result
 	}
+
 	var edges []edge
 	var saved primals
-	for i, d := range t.partialsOf(op) {
-		if !tp.has(operands[i]) || d.isZero {
+	for i, d := range t.Partials().Of(op, slices.ContainsFunc(inner, isComplex)) {
+		if !tp.has(operands[i]) || d.IsZero() {
 			continue
 		}
 		for j, x := range append(inner, result) {
-			if d.reads&(1<<j) != 0 && saved[j].Kind == value.UndefinedKind {
+			if d.Reads&(1<<j) != 0 && saved[j].Kind == value.UndefinedKind {
 				saved[j] = tp.save(x)
 			}
 		}
-		edges = append(edges, edge{operands[i].Traced().Entry, func(p *Pass, g value.Value) value.Value { return d.vjp(p, g, &saved) }})
+		edges = append(edges, edge{operands[i].Traced().Entry, func(p *Pass, g value.Value) value.Value {
+			return (&elementwiseVJP{Pass: p, Derivative: d, saved: &saved}).apply(g)
+		}})
 	}
 	if edges == nil {
 		return result
@@ -60,8 +62,9 @@ func (t *Tracer) expand(at fault.Site, formula *ops.Formula, operands []value.Va
 	return t.Apply(at, t.ctx.Device.Table().Op(formula.Op), args...)
 }
 
-// Times multiplies a cotangent by a derivative. Structural zeros stay zero.
+// Times multiplies a cotangent by a derivative, or by its conjugate if that is complex. Structural zeros stay zero.
 func (p *Pass) Times(g, derivative value.Value) value.Value {
+	derivative = p.Conj(derivative)
 	if p.HasStructuralZeros {
 		return p.MulOrZero(g, derivative)
 	}
@@ -76,7 +79,7 @@ func (e Emitter) MulOrZero(x, y value.Value) value.Value {
 		for _, pair := range [][2]value.Value{{x, y}, {y, x}} {
 			if tp.has(pair[0]) {
 				other := tp.save(tp.unwrap(pair[1]))
-				edges = append(edges, tp.edgeTo(pair[0], Selecting(func(p *Pass, g value.Value) value.Value { return p.MulOrZero(g, other) }))...)
+				edges = append(edges, tp.edgeTo(pair[0], Selecting(func(p *Pass, g value.Value) value.Value { return p.MulOrZero(g, p.Conj(other)) }))...)
 			}
 		}
 		return tp.record(e.at, e.MulOrZero(tp.unwrap(x), tp.unwrap(y)), edges)

@@ -40,6 +40,16 @@ func (e Emitter) Sub(x, y value.Value) value.Value { return e.Op(ops.Sub, x, y) 
 
 func (e Emitter) Where(cond, a, b value.Value) value.Value { return e.Op(ops.Where, cond, a, b) }
 
+func isComplex(x value.Value) bool { return SpecOf(x).Type.IsComplex() }
+
+// Conj leaves a real value as it is.
+func (e Emitter) Conj(x value.Value) value.Value {
+	if isComplex(x) {
+		return e.Op(ops.Conj, x)
+	}
+	return x
+}
+
 // Masked is x where cond holds, and else 0.
 func (e Emitter) Masked(cond, x value.Value) value.Value { return e.Where(cond, x, number(0)) }
 
@@ -125,7 +135,11 @@ func (e Emitter) Reshape(x value.Value, sizes ...int) value.Value {
 	case slices.Equal(from.Sizes, sizes):
 		return x
 	case from.Rank() == 0:
-		return e.Recast(x, Spec{e.widestFloat(), sizes})
+		t := e.widestFloat()
+		if from.Type.IsComplex() {
+			t = t.Complex()
+		}
+		return e.Recast(x, Spec{t, sizes})
 	case len(sizes) == 0:
 		return e.Index(e.Flatten(x), number(0))
 	}
@@ -176,6 +190,9 @@ func (e Emitter) Transposed(x value.Value) value.Value {
 	last := SpecOf(x).Rank() - 1
 	return e.MoveAxis(x, last, last-1)
 }
+
+// Adjoint is the conjugate of the transpose.
+func (e Emitter) Adjoint(x value.Value) value.Value { return e.Conj(e.Transposed(x)) }
 
 func (e Emitter) Index(x value.Value, subscripts ...value.Value) value.Value {
 	return e.Read(x, &value.Part{At: e.at, Subscripts: subscripts})

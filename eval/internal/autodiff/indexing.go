@@ -88,8 +88,8 @@ func (t *Tracer) Write(container value.Value, part *value.Part, x value.Value, s
 		return part.Write(container, x.Settled(), since)
 	case container.Primal().Kind != value.ArrayKind || (x.Kind != value.TracedKind && x.HoldsTraced()):
 		return part.Write(container.Plain(), x.Plain(), since) // this fails, with the usual message
-	case !SpecOf(container).Type.IsFloat():
-		part.At.Fail("a value that is being differentiated goes only into an array of real floats, and this is %s", container.Describe())
+	case SpecOf(container).Type <= ir.I64:
+		part.At.Fail("a value that is being differentiated goes only into an array of floats, and this is %s", container.Describe())
 	}
 	t.checkTapeSize(part.At, tp)
 	kept := *part
@@ -194,9 +194,6 @@ func (t *Tracer) ArrayOf(at fault.Site, shape []int, elements []value.Value) val
 		inner[i] = x.Settled()
 	}
 	result := t.ArrayOf(at, shape, inner)
-	if SpecOf(result).Type.IsComplex() {
-		at.Fail("these brackets hold complex values, and there is no derivative through those")
-	}
 	var edges []edge
 	for i, x := range elements {
 		edges = append(edges, tp.edgeTo(x, func(p *Pass, g value.Value) value.Value {

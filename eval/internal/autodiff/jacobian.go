@@ -24,7 +24,7 @@ func (d *differentiation) jacobian() []value.Value {
 			blocks[i] = d.stacked(nil, out, in)
 		}
 		return blocks
-	case out.Size() <= elements:
+	case out.Size() <= elements || slices.ContainsFunc(d.inputs, func(in Spec) bool { return in.Type.IsComplex() }):
 		return d.reverseMode(out)
 	}
 	return d.forwardMode(out)
@@ -100,6 +100,9 @@ func (d *differentiation) stacked(parts []value.Value, outer, inner Spec) value.
 	whole := Spec{inner.Type, slices.Concat(outer.Sizes, inner.Sizes)}
 	if inner.Rank() == 0 {
 		whole.Type = outer.Type
+		if inner.Type.IsComplex() {
+			whole.Type = outer.Type.Complex()
+		}
 	}
 	switch {
 	case whole.Rank() > ir.MaxRank:

@@ -38,7 +38,7 @@ func (t *Tracer) tryMap(at *value.CallSite, args []value.Value) (result value.Va
 	if shape.Rank == 0 {
 		at.Fail("map: it needs an array to apply %s to; on numbers, call it itself", fn.Name)
 	}
-	if !typ.IsFloat() {
+	if typ <= ir.I64 {
 		typ = t.ctx.Device.DefaultFloat()
 	}
 	whole := Spec{Type: typ}
@@ -66,7 +66,7 @@ func (e Emitter) mapOver(fn *value.Function, operands []value.Value, whole Spec)
 	fn.Code.Bind(at, operands, make([]value.Value, len(fn.Code.Parameters)))
 	for i, x := range operands {
 		if x.Kind == value.TracedKind && SpecOf(x).Rank() == 0 { // the compiler would take a number for a constant
-			operands[i] = e.Recast(x, whole)
+			operands[i] = e.Recast(x, whole.withPartsOf(x))
 		}
 	}
 	results, err := fn.Code.Map(fn, operands, e.shape(whole.Sizes), mapSteps{e})
@@ -84,14 +84,14 @@ func (e Emitter) mapGrad(d *value.Derivative, operands []value.Value, whole Spec
 	var result value.Value
 	e.recording(tp, func() {
 		operands = slices.Clone(operands)
-		if t := SpecOf(operands[d.By[0]]).Type; t.IsComplex() || t == ir.Bool {
-			e.at.Fail("map: there is a derivative only by real numbers, not by %s", t)
+		if t := SpecOf(operands[d.By[0]]).Type; t == ir.Bool {
+			e.at.Fail("map: there is a derivative only by numbers, not by %s", t)
 		}
-		operands[d.By[0]] = tp.record(e.at, e.Recast(operands[d.By[0]], whole), nil)
+		operands[d.By[0]] = tp.record(e.at, e.Recast(operands[d.By[0]], whole.withPartsOf(operands[d.By[0]])), nil)
 		result = e.mapOver(d.Of, operands, whole)
 	})
-	if result.Kind == value.TupleKind {
-		e.at.Fail("map: %s must return one number", d.Of.Name)
+	if result.Kind == value.TupleKind || isComplex(result) {
+		e.at.Fail("map: %s must return one real number", d.Of.Name)
 	}
 	return e.backward(e.at, tp, 1, []seed{{result, cotangent{value: number(1)}}}, true)[0]
 }
@@ -110,10 +110,7 @@ func (m mapSteps) Apply(op *ops.Op, operands []value.Value) (value.Value, error)
 }
 
 func (m mapSteps) Recast(x value.Value, t ir.Type, shape graph.Shape) (value.Value, error) {
-	if t.IsComplex() && x.Kind == value.TracedKind {
-		m.at.Fail("map: the function works with complex values, and there is no derivative through those")
-	}
-	if !t.IsFloat() {
+	if t <= ir.I64 {
 		x = x.Primal()
 	}
 	return m.linear(x, func(x value.Value) value.Value { return m.array(m.ctx.Device.Recast(x.Array(), t, shape)) }, Identity), nil

@@ -74,7 +74,7 @@ func (t *Tracer) ownDerivativeOf(at fault.Site, b *builtin.Builtin) *ownDerivati
 	}
 	d.run = func(args []value.Value) value.Value {
 		work := func() value.Value { return t.ctx.Program.RunWritten(at, b, args, nil) }
-		if len(args) > 1 && args[1].Kind == value.TableKind && args[1].Table().Cover.ResultShape().Rank == 0 {
+		if len(args) > 1 && args[1].Kind == value.TableKind && args[1].Table().Cover.ResultShape().Rank == 0 && !isComplex(args[0]) {
 			return value.PutOff(args[0].Array(), work)
 		}
 		return work()
@@ -110,10 +110,10 @@ func (d *ownDerivative) call(args []value.Value) value.Value {
 		value.Hold(d.ctx.Device, x)
 	}
 	result := d.call(inner)
-	if x := result.Primal(); (!x.IsNumeric() && !x.IsDeferredNumber()) || SpecOf(x).Type.IsComplex() {
-		d.at.Fail("%s: there is a derivative only through one real number or array, and the function gives %s", d.name, result.Plain().Describe())
+	if x := result.Primal(); !x.IsNumeric() && !x.IsDeferredNumber() {
+		d.at.Fail("%s: there is a derivative only through one number or array, and the function gives %s", d.name, result.Plain().Describe())
 	}
-	if !SpecOf(result).Type.IsFloat() {
+	if SpecOf(result).Type <= ir.I64 {
 		return result
 	}
 	var edges []edge
@@ -152,8 +152,8 @@ func (d *ownDerivative) pullback(tp *tape, parameter int, args []value.Value) Pu
 		p.pass, args[0] = p, g
 		defer func() { p.pass = outer }()
 		ct := p.ctx.Program.Call(&value.CallSite{Site: p.at}, rule, args).Settled()
-		if x := ct.Primal().Settled(); !x.IsNumeric() || SpecOf(x).Type.IsComplex() || !fitsEitherWay(SpecOf(x).Sizes, want.Sizes) {
-			p.at.Fail("%s: the rule for %s must give real values in its shape, and gives %s", d.name, d.parameters[parameter], x.Describe())
+		if x := ct.Primal().Settled(); !x.IsNumeric() || !fitsEitherWay(SpecOf(x).Sizes, want.Sizes) {
+			p.at.Fail("%s: the rule for %s must give values in its shape, and gives %s", d.name, d.parameters[parameter], x.Describe())
 		}
 		return ct
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -20,11 +21,11 @@ func TestEveryRowsDerivativesCompileAndMatchDifferences(t *testing.T) {
 	tracer := New(&builtin.Context{Device: engine.Device}, nil)
 	for _, row := range engine.Device.Table().Ops() {
 		op := engine.Device.Table().Op(row.Name)
-		if op.Derivatives() == "" {
+		if op.Derivatives() == "" || op.ResultType(ir.F64).IsComplex() {
 			continue
 		}
 		t.Run(op.Name, func(t *testing.T) {
-			if got := len(tracer.partialsOf(op)); got != len(op.Params) {
+			if got := len(tracer.Partials().Of(op, false)); got != len(op.Params) {
 				t.Fatalf("%d derivatives for %d operands", got, len(op.Params))
 			}
 			for operand, name := range op.Params {

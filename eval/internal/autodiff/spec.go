@@ -31,3 +31,12 @@ func (spec Spec) equals(other Spec) bool {
 }
 
 func (spec Spec) Size() int { return ir.Product(spec.Sizes) }
+
+// withPartsOf keeps the precision, and is complex only if x is.
+func (spec Spec) withPartsOf(x value.Value) Spec {
+	spec.Type = spec.Type.Real()
+	if isComplex(x) {
+		spec.Type = spec.Type.Complex()
+	}
+	return spec
+}

@@ -23,6 +23,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/partial"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
@@ -35,7 +36,7 @@ type Tracer struct {
 	pass  *Pass  // the backward pass that is calling a function's own derivative, or nil
 
 	// Each is made on first use.
-	partials map[string][]*partial
+	partials *partial.Table
 	heap     int64 // the most that Go's heap can take
 
 	recordings int // so far

@@ -30,7 +30,7 @@ func conversions() []Definition {
 			return c.Operators.Conversion(x, t)
 		},
 		derivative: func(c *autodiff.Call) {
-			if t, _ := ir.ParseType(c.Plain("dtype").Text()); t.IsFloat() {
+			if t, _ := ir.ParseType(c.Plain("dtype").Text()); t > ir.I64 {
 				sameElements(c)
 			} else {
 				c.Traced("x") // a whole number, though it is held as a float

@@ -3,7 +3,6 @@ package primitive
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/autodiff"
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
@@ -14,8 +13,6 @@ import (
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
-
-const notDerived = "none has been written yet"
 
 func factorisations() []Definition {
 	row := func(b builtin.Builtin) builtin.Builtin {
@@ -79,8 +76,8 @@ func factorisations() []Definition {
 				q, r, err := linalg.QR(c.Array("a"))
 				return builtin.Several(c.Must(q, err), r)
 			},
-			loop:         small("_small_qr"),
-			noDerivative: notDerived,
+			loop:       small("_small_qr"),
+			derivative: qrVJP,
 		}), define(row(builtin.Builtin{
 			Name: "eigh", Params: "a",
 			Help:    "the ascending eigenvalues of a symmetric or Hermitian matrix, or of its lower triangle alone, and the eigenvectors as columns",
@@ -153,105 +150,4 @@ func withUsualSigns(c *builtin.Call, vectors *graph.Array, partners ...*graph.Ar
 		signed[i] = c.Apply(ops.Mul, x, signs)
 	}
 	return signed
-}
-
-func solveVJP(c *autodiff.Call) {
-	a, x, isVector := c.Saved("a"), c.SavedResult(), c.Spec("b").Rank() == 1
-	check := c.Plain("check")
-	columns := func(p *autodiff.Pass, x value.Value) value.Value {
-		if isVector {
-			return p.ExpandDims(x, -1)
-		}
-		return x
-	}
-	// The cotangents of a and b share the solution of the transposed system.
-	c.Through(func(p *autodiff.Pass, g value.Value) value.Value {
-		return p.Reshape(p.Named("solve", []string{"check"}, p.Transposed(a), columns(p, g), check), autodiff.SpecOf(g).Sizes...)
-	}, []autodiff.Edge{{Parameter: "b", Pull: autodiff.Identity}, {Parameter: "a", Pull: func(p *autodiff.Pass, u value.Value) value.Value {
-		return p.Op(ops.Neg, lazyMatmul(p.Emitter, columns(p, u), p.Transposed(columns(p, x))))
-	}}})
-}
-
-// unchecked calls solve or inv for a matrix that the forward pass has accepted, however ill-conditioned.
-func unchecked(e autodiff.Emitter, name string, args ...value.Value) value.Value {
-	return e.Named(name, []string{"check"}, append(args, value.Bool(false))...)
-}
-
-func detVJP(c *autodiff.Call) {
-	a, r := c.Saved("a"), c.SavedResult()
-	c.VJP("a", func(p *autodiff.Pass, g value.Value) value.Value {
-		if !p.All(p.Op(ops.NotEqual, r, builtin.Number(0))) {
-			p.Fail("det: there is no derivative where it is 0")
-		}
-		g = p.Times(g, r)
-		if autodiff.SpecOf(g).Rank() > 0 {
-			g = p.ExpandDims(p.ExpandDims(g, -1), -1)
-		}
-		return p.Times(g, p.Transposed(unchecked(p.Emitter, "inv", a)))
-	})
-}
-
-// lowerHalf is the lower triangle, with half of the diagonal.
-func lowerHalf(e autodiff.Emitter, x value.Value) value.Value {
-	return e.Mul(e.Op(ops.Add, e.Builtin("tril", x), e.Builtin("tril", x, builtin.Number(-1))), value.Number(0.5))
-}
-
-// ofLowerTriangle turns the cotangent of a symmetric matrix into that of the triangle from which it is read.
-func ofLowerTriangle(p *autodiff.Pass, g value.Value) value.Value {
-	p.HasStructuralZeros = true
-	return lowerHalf(p.Emitter, p.Op(ops.Add, g, p.Transposed(g)))
-}
-
-func choleskyVJP(c *autodiff.Call) {
-	l := c.SavedResult()
-	c.VJP("a", func(p *autodiff.Pass, g value.Value) value.Value {
-		p.HasStructuralZeros = true
-		return lowerHalf(p.Emitter, choleskyByHalves(p.Emitter, l, g))
-	})
-}
-
-// choleskyByHalves gives the cotangent of the matrix plus its transpose, from the factor l and the cotangent of that.
-// Going back through the factorisation by halves takes a seventh of the arithmetic of the formula for the whole.
-// That does not help a GPU, whose time goes into the steps of each solve.
-func choleskyByHalves(e autodiff.Emitter, l, g value.Value) value.Value {
-	const largestWhole = 96
-	last := autodiff.SpecOf(l).Rank() - 1
-	n := autodiff.SpecOf(l).Sizes[last]
-	if n <= largestWhole || e.Device().Info().GPU {
-		lInverse, middle := unchecked(e, "inv", l), lowerHalf(e, e.Builtin("matmul", e.Transposed(l), e.Builtin("tril", g)))
-		half := e.Builtin("matmul", e.Builtin("matmul", e.Transposed(lInverse), middle), lInverse)
-		return e.Op(ops.Add, half, e.Transposed(half))
-	}
-	halves := [2]value.Value{autodiff.SliceOf(0, n/2), autodiff.SliceOf(n/2, n)}
-	block := func(x value.Value, row, column int) value.Value {
-		return e.IndexAxis(e.IndexAxis(x, last-1, halves[row]), last, halves[column])
-	}
-	first, below := block(l, 0, 0), block(l, 1, 0)
-	bottom := choleskyByHalves(e, block(l, 1, 1), block(g, 1, 1))
-	side := unchecked(e, "solve", e.Transposed(first), e.Transposed(e.Sub(block(g, 1, 0), e.Builtin("matmul", bottom, below))))
-	top := choleskyByHalves(e, first, e.Sub(block(g, 0, 0), e.Builtin("matmul", side, below)))
-	return e.Along("concat", last-1, e.Along("concat", last, top, side), e.Along("concat", last, e.Transposed(side), bottom))
-}
-
-func eighVJP(c *autodiff.Call) {
-	w, v, ofVectors := c.Save(c.Results[0]), c.Save(c.Results[1]), c.ResultIndex == 1
-	c.VJP("a", func(p *autodiff.Pass, g value.Value) value.Value {
-		if !ofVectors {
-			return ofLowerTriangle(p, p.Builtin("matmul", p.Mul(v, p.ExpandDims(g, -2)), p.Transposed(v)))
-		}
-		gaps, sizes := p.Sub(p.ExpandDims(w, -2), p.ExpandDims(w, -1)), autodiff.SpecOf(w).Sizes
-		diagonal := p.Named("eye", []string{"dtype"}, builtin.Number(sizes[len(sizes)-1]), value.Text("bool"))
-		rotation := p.Where(diagonal, builtin.Number(0), p.Div(p.Builtin("matmul", p.Transposed(v), g), gaps))
-		return ofLowerTriangle(p, p.Builtin("matmul", p.Builtin("matmul", v, rotation), p.Transposed(v)))
-	})
-}
-
-func svdVJP(c *autodiff.Call) {
-	u, vt, ofValues := c.Save(c.Results[0]), c.Save(c.Results[2]), c.ResultIndex == 1
-	c.VJP("a", func(p *autodiff.Pass, g value.Value) value.Value {
-		if !ofValues {
-			p.Fail("svd: there is a derivative only through the singular values")
-		}
-		return p.Builtin("matmul", p.Mul(u, p.ExpandDims(g, -2)), vt)
-	})
 }

@@ -64,7 +64,7 @@ func matmulVJP(c *autodiff.Call) {
 	}
 	c.VJP("a", func(p *autodiff.Pass, g value.Value) value.Value {
 		g, _, y := matrices(p, g)
-		return bilinear(p, g, y, func(g, y value.Value) value.Value { return lazyMatmul(p.Emitter, g, p.Transposed(y)) })
+		return bilinear(p, g, p.Conj(y), func(g, y value.Value) value.Value { return lazyMatmul(p.Emitter, g, p.Transposed(y)) })
 	})
 	c.VJP("b", func(p *autodiff.Pass, g value.Value) value.Value {
 		g, x, _ := matrices(p, g)
@@ -72,7 +72,7 @@ func matmulVJP(c *autodiff.Call) {
 			rows, sizes := ir.Product(left.Sizes[:left.Rank()-1]), autodiff.SpecOf(g).Sizes
 			g, x = p.Reshape(g, rows, sizes[len(sizes)-1]), p.Reshape(x, rows, left.Sizes[left.Rank()-1])
 		}
-		ct := bilinear(p, g, x, func(g, x value.Value) value.Value { return lazyMatmul(p.Emitter, p.Transposed(x), g) })
+		ct := bilinear(p, g, p.Conj(x), func(g, x value.Value) value.Value { return lazyMatmul(p.Emitter, p.Transposed(x), g) })
 		if right.Rank() == 1 {
 			return p.Flatten(ct)
 		}
@@ -94,7 +94,7 @@ func bilinear(p *autodiff.Pass, g, operand value.Value, apply func(g, operand va
 	if p.All(p.Op(ops.IsFinite, smaller)) {
 		return result
 	}
-	finite, t := p.Op(ops.IsFinite, operand), autodiff.SpecOf(g).Type
+	finite, t := p.Op(ops.IsFinite, operand), autodiff.SpecOf(g).Type.Real()
 	ones := func(cond value.Value) value.Value {
 		return p.Recast(cond, autodiff.Spec{Type: t, Sizes: autodiff.SpecOf(cond).Sizes})
 	}

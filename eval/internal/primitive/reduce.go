@@ -265,7 +265,7 @@ func productVJP(c *autodiff.Call) {
 // isNormal reports whether every element is finite, and too large to have lost digits in type t.
 func isNormal(e autodiff.Emitter, x value.Value, t ir.Type) bool {
 	smallest := 0x1p-1022
-	if t == ir.F32 {
+	if t.Real() == ir.F32 {
 		smallest = 0x1p-126
 	}
 	return e.All(e.Op(ops.And, e.Op(ops.IsFinite, x), e.Op(ops.GreaterEqual, e.Op(ops.Abs, x), value.Number(smallest))))

@@ -93,13 +93,13 @@ func runningProductVJP(c *autodiff.Call) {
 	axis := c.Axis(from.Rank())
 	c.VJP("x", func(p *autodiff.Pass, g value.Value) value.Value {
 		if isNormal(p.Emitter, r, from.Type) {
-			return p.Div(reverseCumsum(p.Emitter, p.Times(g, r), axis), x)
+			return p.Div(reverseCumsum(p.Emitter, p.Times(g, r), axis), p.Conj(x))
 		}
 		// With a zero there is nothing to divide by. A scan that doubles its stride solves t[i] = g[i] + x[i+1] * t[i+1] instead.
 		shifted := func(x value.Value, k, fill int) value.Value {
 			return p.Along("shift", axis, x, builtin.Number(k), builtin.Number(fill))
 		}
-		factors := shifted(x, -1, 0)
+		factors := shifted(p.Conj(x), -1, 0)
 		for stride := 1; stride < from.Sizes[axis]; stride *= 2 {
 			g, factors = p.Op(ops.Add, g, p.MulOrZero(shifted(g, -stride, 0), factors)), p.MulOrZero(factors, shifted(factors, -stride, 0))
 		}

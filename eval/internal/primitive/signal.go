@@ -22,8 +22,8 @@ func signals() []Definition {
 		array: func(c *builtin.Call, p linePlan) value.Value {
 			return c.ArrayResult(dsp.FFT(p.x, p.axis, directionOf(c)))
 		},
-		loop:         small("_small_fourier"),
-		noDerivative: "its result is complex, and derivatives are taken only of real values",
+		loop:       small("_small_fourier"),
+		derivative: fourierVJP,
 	}),
 		// It gives the real lines of n elements whose rfft is x.
 		define(builtin.Builtin{Name: "_fourier_to_real", Params: "x, axis, n"}, forms[linePlan]{
@@ -35,8 +35,11 @@ func signals() []Definition {
 			array: func(c *builtin.Call, p linePlan) value.Value {
 				return c.ArrayResult(dsp.InverseOfHalf(p.x, p.axis, p.Shape.Dims[p.axis]))
 			},
-			loop:         small("_small_fourier_to_real"),
-			noDerivative: "its argument is complex, and derivatives are taken only of real values",
+			loop: small("_small_fourier_to_real"),
+			derivative: func(c *autodiff.Call) {
+				axis := builtin.Number(c.Axis(c.Spec("x").Rank()))
+				c.VJP("x", func(p *autodiff.Pass, g value.Value) value.Value { return p.Builtin("_fourier_to_real_back", g, axis) })
+			},
 		}),
 		// It gives count of the sums of the full convolution of two vectors of one type, from first on.
 		define(builtin.Builtin{Name: "_convolve", Params: "x, h, first, count"}, forms[Spec]{
@@ -70,11 +73,27 @@ func directionOf(c *builtin.Call) dsp.Direction {
 	return dsp.Forward
 }
 
+// fourierVJP transforms the other way, since the adjoint of the transform is n times its inverse.
+func fourierVJP(c *autodiff.Call) {
+	sizes, isInverse, isHalf := c.Spec("x").Sizes, c.Plain("inverse").Re != 0, c.Has("half")
+	axis := c.Axis(len(sizes))
+	along, n := builtin.Number(axis), builtin.Number(sizes[axis])
+	c.VJP("x", func(p *autodiff.Pass, g value.Value) value.Value {
+		switch {
+		case isInverse:
+			return p.Div(p.Builtin("_fourier", g, along, value.Bool(false)), n)
+		case isHalf:
+			return p.Builtin("_half_fourier_back", g, along, n)
+		}
+		return p.Mul(p.Builtin("_fourier", g, along, value.Bool(true)), n)
+	})
+}
+
 // feedBackVJP has both pullbacks start from u, the cotangent fed back from the other end.
 func feedBackVJP(c *autodiff.Call) {
 	weights, y := c.Saved("weights"), c.SavedResult()
 	c.Through(func(p *autodiff.Pass, g value.Value) value.Value {
-		return p.Along("reverse", 1, p.Builtin("_feed_back", p.Along("reverse", 1, g), weights))
+		return p.Along("reverse", 1, p.Builtin("_feed_back", p.Along("reverse", 1, g), p.Conj(weights)))
 	}, []autodiff.Edge{{Parameter: "x", Pull: autodiff.Identity}, {Parameter: "weights", Pull: func(p *autodiff.Pass, u value.Value) value.Value {
 		sums := make([]value.Value, autodiff.SpecOf(weights).Size())
 		for j := range sums {
