@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
+	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // accumulate writes an atomic Scope. Complex values are only added, so each part goes by itself.
@@ -34,6 +35,9 @@ func (w *nestWriter) atomic(s *nest.Stmt, t ir.Type) string {
 		w.define("cl_khr_int64_base_atomics", func() string { return "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable" })
 	}
 	return w.define(name, func() string {
+		if t == ir.I64 && s.Op.Code() == ops.Add {
+			return fmt.Sprintf("void %s(global long *element, long x, long identity) {\n  if (x) atom_add(element, x);\n}", name)
+		}
 		return fmt.Sprintf(`void %[1]s(global %[2]s *element, %[2]s x, %[2]s identity) {
   volatile global %[3]s *p = (global %[3]s *)element;
   while (as_%[3]s(x) != as_%[3]s(identity)) {

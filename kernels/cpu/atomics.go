@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/clrepl/clrepl/kernels/machine"
+	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/vector"
 )
 
@@ -56,4 +57,31 @@ func (p *Program) merger(buffer int) *machine.Routine {
 		})
 	}
 	return p.mergers[buffer]
+}
+
+// wideAccumulate is an atomic Scope in a wide loop, where several lanes may have the same position.
+func (l *lowering) wideAccumulate(s *nest.Stmt) {
+	t, array, position := l.Buffers[s.Buffer].Type, l.buffers[s.Buffer], l.operand(s.Args[0])
+	terms := l.element(s.Args[1]).Splat(l.lanes)
+	combine := func(x, y vector.Element) vector.Element { return s.Op.Write(t, x, y) }
+	update := func(at vector.Address, x vector.Element) {
+		at.StoreElements(t, x.Lanes(), combine(at.LoadElements(t, x.Lanes()), x))
+	}
+	if l.wide.isMasked() {
+		terms = l.element(s.Args[2]).Splat(l.lanes).Where(l.wide.active.Get(), terms)
+	}
+	switch {
+	case position.isUniform(): // masked code runs only if some lane counts, so the position is in range
+		update(array.At(position.Re, t.Size()), terms.Reduce(combine))
+	case position.hasStride(1) && !l.wide.isMasked():
+		update(array.At(position.Re, t.Size()), terms)
+	default:
+		if l.wide.isMasked() {
+			position = plain(l.wide.active.Get().Keep(l.spread(position).Re))
+		}
+		addresses := l.addresses(t, array, position)
+		for i, term := range terms.Each(t) {
+			update(addresses[i], term)
+		}
+	}
 }

@@ -143,7 +143,7 @@ func (l *lowering) assign(r nest.Reg, x operand) {
 
 // exit is where to go to leave by an exit. Wide code has the plain loop do its iterations again, which finds the first that leaves.
 func (l *lowering) exit(number int) vector.Label {
-	if l.wide != nil {
+	if l.wide != nil && !l.IsReplay {
 		return l.wide.giveUp
 	}
 	if _, known := l.exits[number]; !known {

@@ -35,13 +35,13 @@ func (w *wideLoop) among(mask vector.Value) vector.Value {
 // vectorize does as many iterations as it can in wide loops, if the loop allows that and gains by it.
 func (l *lowering) vectorize(loop *nest.Stmt, counter vector.Var, to vector.Value) {
 	if slices.ContainsFunc(slices.Collect(nest.All(loop.Body...)), func(s *nest.Stmt) bool {
-		return s.Kind == nest.Worker || s.Kind >= nest.Recurse || s.IsAtomic() || (s.Parallel() && (l.TimeLoop == nil || loop != l.Root))
+		return s.Kind == nest.Worker || s.Kind >= nest.Recurse || (s.IsAtomic() && !l.IsReplay) || (s.Parallel() && (l.TimeLoop == nil || loop != l.Root))
 	}) {
 		return
 	}
 	w, sum := &wideLoop{variation: variationOf(l.Nest, loop), loop: loop}, work{isChain: nest.Has(loop.Body, nest.Loop), widest: vector.I8}
 	w.work(&sum, loop.Body, 1)
-	if !w.isPossible(func(s *nest.Stmt) bool { return l.isTested(s) || (s.Kind == nest.Loop && l.polls(s)) }) || !sum.gainsByLanes() {
+	if !w.isPossible(l.mayGiveUp) || !sum.gainsByLanes() {
 		return
 	}
 	sum.isChain = sum.isChain && len(w.diverges) == 0 // each lane waits for the slowest
@@ -52,6 +52,11 @@ func (l *lowering) vectorize(loop *nest.Stmt, counter vector.Var, to vector.Valu
 			l.wideLoop(w, lanes, counter, to)
 		}
 	})
+}
+
+// mayGiveUp reports whether the plain loop may have to do the iterations again. After any exit a replay is thrown away.
+func (l *lowering) mayGiveUp(s *nest.Stmt) bool {
+	return !l.IsReplay && (l.isTested(s) || (s.Kind == nest.Loop && l.polls(s)))
 }
 
 // isPossible also finds the statements to postpone.
@@ -73,7 +78,7 @@ func (w *wideLoop) isPossible(mayGiveUp func(*nest.Stmt) bool) bool {
 		for s := range nest.All(top) {
 			readsEarly := s.Kind == nest.Load && slices.ContainsFunc(w.postponed, func(p *nest.Stmt) bool { return p.Kind == nest.Store && p.Buffer == s.Buffer })
 			switch {
-			case s.Kind == nest.Break && !inside[s.Target], s.Kind == nest.Store && !w.varies[s.Args[0]], s.Kind == nest.Uniform && (w.varies[s.Args[0]] || w.varies[s.Args[1]]):
+			case s.Kind == nest.Break && !inside[s.Target], s.Kind == nest.Store && !w.varies[s.Args[0]] && w.Buffers[s.Buffer].Atomic == nil, s.Kind == nest.Uniform && (w.varies[s.Args[0]] || w.varies[s.Args[1]]):
 				return false
 			case i > w.lastRisk:
 			case readsEarly, changes(s) && s != top:
@@ -188,6 +193,8 @@ func (l *lowering) wideBlock(block []*nest.Stmt) {
 func (l *lowering) wideStatement(s *nest.Stmt) {
 	w := l.wide
 	switch {
+	case s.IsAtomic():
+		l.wideAccumulate(s)
 	case w.diverges[s]:
 		w.masks++
 		l.divergent(s)

@@ -146,51 +146,56 @@ func (p *Positions) MayDepend(counter, x, y Reg) bool {
 		return true
 	}
 	// The counters of the loops around are the same for both. Those of the loops inside are unknowns of each.
-	var unknowns []unknown
+	var unknowns []Unknown
 	for _, m := range first.plus(second, 1).multiples {
 		r := m.counter
 		a, b := first.factor(r), second.factor(r)
 		switch last := int64(p.last[r]); {
 		case r == counter:
 		case p.nest.Registers[r].Depth < p.nest.Registers[counter].Depth:
-			unknowns = append(unknowns, unknown{a - b, 0, last})
+			unknowns = append(unknowns, Unknown{a - b, 0, last})
 		default:
-			unknowns = append(unknowns, unknown{a, 0, last}, unknown{-b, 0, last})
+			unknowns = append(unknowns, Unknown{a, 0, last}, Unknown{-b, 0, last})
 		}
 	}
 	a, b, last := first.factor(counter), second.factor(counter), int64(p.last[counter])
 	gap := int64(second.constant - first.constant)
-	// One of the two iterations is the earlier, and the other follows it at a distance of at least 1.
-	earlier := unknown{a - b, 0, last - 1}
-	return solvable(append(slices.Clone(unknowns), earlier, unknown{a, 1, last}), gap) ||
-		solvable(append(slices.Clone(unknowns), earlier, unknown{-b, 1, last}), gap)
+	return SolvableApart(unknowns, a, b, last, gap)
 }
 
-// unknown is a term of a linear equation: a factor times a whole number from least to most.
-type unknown struct{ factor, least, most int64 }
+// SolvableApart is Solvable with two more terms, a * i - b * j, where i and j differ and go from 0 to last.
+func SolvableApart(terms []Unknown, a, b, last, total int64) bool {
+	// One of the two is the earlier, and the other follows it at a distance of at least 1.
+	earlier := Unknown{a - b, 0, last - 1}
+	return Solvable(append(slices.Clone(terms), earlier, Unknown{a, 1, last}), total) ||
+		Solvable(append(slices.Clone(terms), earlier, Unknown{-b, 1, last}), total)
+}
 
-// solvable reports whether the terms may add up to the total. It tries the values of the largest factor first, as few
+// Unknown is a term of a linear equation: a factor times a whole number from least to most.
+type Unknown struct{ Factor, Least, Most int64 }
+
+// Solvable reports whether the terms may add up to the total. It tries the values of the largest factor first, as few
 // of those leave a rest that the smaller ones can make up.
-func solvable(terms []unknown, total int64) bool {
+func Solvable(terms []Unknown, total int64) bool {
 	terms = merged(terms)
 	trials := 0
-	var search func(terms []unknown, total int64) bool
-	search = func(terms []unknown, total int64) bool {
+	var search func(terms []Unknown, total int64) bool
+	search = func(terms []Unknown, total int64) bool {
 		if len(terms) == 0 {
 			return total == 0
 		}
 		var least, most int64
-		divisor := terms[0].factor
+		divisor := terms[0].Factor
 		for _, t := range terms[1:] {
-			least, most, divisor = least+t.factor*t.least, most+t.factor*t.most, gcd(divisor, t.factor)
+			least, most, divisor = least+t.Factor*t.Least, most+t.Factor*t.Most, gcd(divisor, t.Factor)
 		}
 		if total%divisor != 0 {
 			return false
 		}
 		t := terms[0]
-		for x := max(t.least, (total-most)/t.factor); x <= min(t.most, (total-least)/t.factor); x++ {
+		for x := max(t.Least, (total-most)/t.Factor); x <= min(t.Most, (total-least)/t.Factor); x++ {
 			trials++
-			if trials > mostTrials || search(terms[1:], total-x*t.factor) {
+			if trials > mostTrials || search(terms[1:], total-x*t.Factor) {
 				return true
 			}
 		}
@@ -200,16 +205,16 @@ func solvable(terms []unknown, total int64) bool {
 }
 
 // merged gives one term for each factor, made positive, from the largest down.
-func merged(terms []unknown) []unknown {
-	sums := make([]unknown, 0, len(terms))
+func merged(terms []Unknown) []Unknown {
+	sums := make([]Unknown, 0, len(terms))
 	for _, t := range terms {
-		if t.factor < 0 {
-			t = unknown{-t.factor, -t.most, -t.least}
+		if t.Factor < 0 {
+			t = Unknown{-t.Factor, -t.Most, -t.Least}
 		}
-		i, found := slices.BinarySearchFunc(sums, t.factor, func(sum unknown, factor int64) int { return cmp.Compare(factor, sum.factor) })
+		i, found := slices.BinarySearchFunc(sums, t.Factor, func(sum Unknown, factor int64) int { return cmp.Compare(factor, sum.Factor) })
 		if found {
-			sums[i].least, sums[i].most = sums[i].least+t.least, sums[i].most+t.most
-		} else if t.factor != 0 {
+			sums[i].Least, sums[i].Most = sums[i].Least+t.Least, sums[i].Most+t.Most
+		} else if t.Factor != 0 {
 			sums = slices.Insert(sums, i, t)
 		}
 	}

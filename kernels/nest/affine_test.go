@@ -8,19 +8,19 @@ import (
 func TestSolvableAgreesWithTryingEveryValue(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
-		terms, sums := make([]unknown, 1+random.IntN(4)), map[int64]bool{0: true}
+		terms, sums := make([]Unknown, 1+random.IntN(4)), map[int64]bool{0: true}
 		for i := range terms {
 			least := random.Int64N(2)
-			terms[i] = unknown{random.Int64N(41) - 20, least, least + random.Int64N(4)}
+			terms[i] = Unknown{random.Int64N(41) - 20, least, least + random.Int64N(4)}
 			more := map[int64]bool{}
 			for sum := range sums {
-				for x := least; x <= terms[i].most; x++ {
-					more[sum+x*terms[i].factor] = true
+				for x := least; x <= terms[i].Most; x++ {
+					more[sum+x*terms[i].Factor] = true
 				}
 			}
 			sums = more
 		}
-		if total := random.Int64N(81) - 40; solvable(terms, total) != sums[total] {
+		if total := random.Int64N(81) - 40; Solvable(terms, total) != sums[total] {
 			t.Fatalf("%v adding up to %d: want %t", terms, total, sums[total])
 		}
 	}

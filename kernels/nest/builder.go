@@ -22,6 +22,7 @@ type Builder struct {
 	guarded   map[Reg]*block
 	epoch     int // counts the points at which memory may have changed; a load is reused only within one
 	folding   Frame
+	spare     []Reg // the numbers of an earlier nest's values; see Extend
 }
 
 type block struct {
@@ -60,6 +61,11 @@ func NewBuilder(table *ops.Table) *Builder {
 
 func (b *Builder) register(r Register, in *block) Reg {
 	r.Depth = in.depth
+	if last := len(b.spare) - 1; last >= 0 && r.Role == Value {
+		number := b.spare[last]
+		b.spare, b.Nest.Registers[number], b.facts[number] = b.spare[:last], r, fact{block: in}
+		return number
+	}
 	b.Nest.Registers, b.facts, b.folding = append(b.Nest.Registers, r), append(b.facts, fact{block: in}), append(b.folding, r.Value)
 	return Reg(len(b.facts) - 1)
 }
@@ -103,12 +109,17 @@ func (b *Builder) Scalar(t ir.Type, x ir.Scalar) Reg {
 	if r != 0 {
 		return r
 	}
-	if b.constants[t] == nil {
-		b.constants[t] = map[ir.Scalar]Reg{}
-	}
 	r = b.register(Register{Type: t, Role: Constant, Value: x}, b.open[0])
-	b.constants[t][x] = r
+	b.noteConstant(r)
 	return r
+}
+
+func (b *Builder) noteConstant(r Reg) {
+	register := b.Nest.Registers[r]
+	if b.constants[register.Type] == nil {
+		b.constants[register.Type] = map[ir.Scalar]Reg{}
+	}
+	b.constants[register.Type][register.Value] = r
 }
 
 // Int, Real and Bool give constants.

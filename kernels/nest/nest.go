@@ -69,7 +69,7 @@ const (
 	Convert             // Args[0] in the type of Dst
 	Below               // 0 <= Args[0] < Args[1], where the second is not negative
 	Uniform             // the random number at position Args[2] of stream Args[1], with the seed Args[0]
-	Copy                // Args[0], from or to a Variable
+	Copy                // Args[0], from or to a Variable; or with the derivative of Args[1], if there is one
 	Load                // the element of Buffer at Args[0]
 	Worker              // a number that no other iteration has at the same time
 	Store               // Args[1] to the element of Buffer at Args[0]
@@ -156,6 +156,9 @@ type Nest struct {
 
 	// MayRace is set if even the Independent loops must run in order, as the nest is there to find out whether they are.
 	MayRace bool
+
+	// IsReplay is set if it repeats a run that has finished, so that a loop may be left out if nothing needs its results.
+	IsReplay bool
 
 	// Recursion is set if the nest is a function that calls itself. Only a processor runs that.
 	Recursion *Recursion

@@ -19,19 +19,19 @@ func (n *Nest) sharedPositions(f Frame) *Positions {
 
 // difference gives the terms of the position of x less that of y, and the total at which the two are equal. It leaves
 // out the counters of some loops.
-func (p *Positions) difference(x, y touch, without ...*Stmt) (terms []unknown, total int64, known bool) {
+func (p *Positions) difference(x, y touch, without ...*Stmt) (terms []Unknown, total int64, known bool) {
 	first, knowsX := p.known[x.access.Args[0]]
 	second, knowsY := p.known[y.access.Args[0]]
 	counters := first.plus(second, 1).multiples
-	terms = make([]unknown, 0, 2*len(counters))
+	terms = make([]Unknown, 0, 2*len(counters))
 	for _, m := range counters {
 		a, b, last := first.factor(m.counter), second.factor(m.counter), int64(p.last[m.counter])
 		switch {
 		case slices.ContainsFunc(without, func(loop *Stmt) bool { return loop.Dst == m.counter }):
 		case x.carried:
-			terms = append(terms, unknown{a, 0, last}, unknown{-b, 0, last})
+			terms = append(terms, Unknown{a, 0, last}, Unknown{-b, 0, last})
 		default: // a loop around both is in the same iteration, and any other has a factor of 0 on one side
-			terms = append(terms, unknown{a - b, 0, last})
+			terms = append(terms, Unknown{a - b, 0, last})
 		}
 	}
 	return terms, int64(second.constant - first.constant), knowsX && knowsY
@@ -40,7 +40,7 @@ func (p *Positions) difference(x, y touch, without ...*Stmt) (terms []unknown, t
 // mayMeet reports whether x and a later y may be of the same element.
 func (p *Positions) mayMeet(x, y touch) bool {
 	terms, total, known := p.difference(x, y)
-	return !known || solvable(terms, total)
+	return !known || Solvable(terms, total)
 }
 
 // axis is one digit of the number of an item, and what it adds to a position.
@@ -77,16 +77,16 @@ func (p *Positions) meetOnlyInOneItem(x, y touch, first, second Spread) bool {
 	if !knowsX || !knowsY || len(axes) != len(others) {
 		return false
 	}
-	var distances []unknown // between the two items, along each axis
+	var distances []Unknown // between the two items, along each axis
 	for i, a := range axes {
 		if a.stride != others[i].stride || (a.length != others[i].length && i < len(axes)-1) {
 			return false
 		}
-		distances = append(distances, unknown{a.stride, 1 - others[i].length, a.length - 1})
+		distances = append(distances, Unknown{a.stride, 1 - others[i].length, a.length - 1})
 	}
 	for i, d := range distances {
-		for _, apart := range []unknown{{d.factor, 1, d.most}, {d.factor, d.least, -1}} {
-			if solvable(slices.Concat(rest, distances[:i], []unknown{apart}, distances[i+1:]), total) {
+		for _, apart := range []Unknown{{d.Factor, 1, d.Most}, {d.Factor, d.Least, -1}} {
+			if Solvable(slices.Concat(rest, distances[:i], []Unknown{apart}, distances[i+1:]), total) {
 				return false
 			}
 		}

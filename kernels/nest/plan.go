@@ -98,6 +98,8 @@ type Situation struct {
 	Growth         int64   // see Estimate.Capacity
 	Room           float64 // bytes that are free
 	InOrder        bool    // the script's loops must not be spread
+	// Patience is how many times slower than the interpreter a compiled route may be, if that is more than 1.
+	Patience float64
 	// Insist asks for a compiled route, on the device itself if it can run the nest, however slow.
 	Insist bool
 	// DeclaredParallel is set for a map or a parallel for, which on a device runs as a grid unless InOrder is set.

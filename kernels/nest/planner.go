@@ -21,7 +21,7 @@ func (e *Estimate) Plan(s Situation) *Plan {
 	if e.nest.TimeLoop != nil {
 		best.StepTime = p.elementwiseInterpreterTime()
 	}
-	if math.IsInf(best.Time, 1) || (best.Time > best.StepTime && !s.Insist) {
+	if math.IsInf(best.Time, 1) || (best.Time > max(s.Patience, 1)*best.StepTime && !s.Insist) {
 		best.Route = StepByStep
 	}
 	return best

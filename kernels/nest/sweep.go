@@ -15,6 +15,7 @@ type sweeper struct {
 func (n *Nest) sweep() {
 	s := &sweeper{Nest: n, registers: make([]bool, len(n.Registers)), buffers: make([]bool, len(n.Buffers)), live: map[*Stmt]bool{}}
 	s.need(n.Results...)
+	s.live[n.Root] = true
 	s.need(n.Root.Args...)
 	for _, r := range n.Requires {
 		s.need(r.Holds)
@@ -37,6 +38,9 @@ func (n *Nest) sweep() {
 	for stmt := range All(n.Root) {
 		if stmt.Kind == Load || stmt.Kind == Store {
 			n.Buffers[stmt.Buffer].Used = true
+		}
+		if stmt.Kind == Store {
+			n.Buffers[stmt.Buffer].Written = true
 		}
 		stmt.LiveOuts = slices.DeleteFunc(stmt.LiveOuts, func(x LiveOut) bool { return !s.registers[x.Flag] })
 	}
@@ -72,12 +76,14 @@ func (s *sweeper) mark(block []*Stmt) (some bool) {
 
 func (s *sweeper) matters(stmt *Stmt) bool {
 	switch stmt.Kind {
-	case Guard, Break, Recurse, Call:
+	case Guard, Recurse, Call:
 		return true
+	case Break:
+		return !s.IsReplay || s.live[stmt.Target]
 	case Store:
 		return s.buffers[stmt.Buffer]
 	case Loop:
-		return stmt.OfScript() // it may never end
+		return stmt.OfScript() && !s.IsReplay // it may never end
 	}
 	return stmt.Dst != 0 && s.registers[stmt.Dst]
 }
