@@ -50,7 +50,8 @@ func elementwiseCases() (cases []string) {
 		operands := []string{first, "0.93 * reverse(x)", "x[1]"}[:len(op.Params)]
 		cases = append(cases, fmt.Sprintf("v: %s(%s)", op.Name, strings.Join(operands, ", ")))
 		for i := range operands {
-			if mixed := slices.Clone(operands); hasComplexForm(table, &op) && op.OperandType(i, ir.C128) != ir.Bool {
+			if hasComplexForm(table, &op) && op.OperandType(i, ir.C128) != ir.Bool {
+				mixed := slices.Clone(operands)
 				mixed[i] = "(x * [1, -1, 3, -3, 1, -1] + 1i * rotate(x, 1) * [1, 1, -1, -2, -1, 2])"
 				cases = append(cases, fmt.Sprintf("v: %s(%s)", op.Name, strings.Join(mixed, ", ")))
 			}
@@ -209,7 +210,7 @@ func TestDerivativesAndSearchesCanBeInterrupted(t *testing.T) {
 
 func TestARecordCountsAgainstTheMemoryLimit(t *testing.T) {
 	b := newBench(t, openHost(t, 16<<20))
-	b.run("fn power(x, n) { s = 1; for i in range(n) { s *= stop_gradient(1) * x }; return s }") // which keeps it from compiling
+	b.run("fn power(x, n) { s = 1; for i in range(n) { s *= len(str(1 + 0 * i)) * x }; return s }") // which keeps it from compiling
 	b.fails(b.Enter(t.Context(), "grad(power)(1, 1e6)"), "out of memory: a derivative has to remember each step")
 	b.shows("grad(power)(1, 1000)", "1000\n")
 }

@@ -113,7 +113,7 @@ func New(options Options) (*Interpreter, error) {
 	}
 	in.context.Library.Compile = in.compileStd
 	in.tracer = autodiff.New(&in.context, primitives.Rules)
-	in.world = compiled.NewWorld(lower.World{Context: &in.context, Lowerings: primitives.Lowerings, Vars: &in.vars, Predefined: in.predefined})
+	in.world = compiled.NewWorld(lower.World{Context: &in.context, Tracer: &in.tracer, Lowerings: primitives.Lowerings, Vars: &in.vars, Predefined: in.predefined})
 	if err := in.configureDevice(); err != nil {
 		in.Close()
 		return nil, err

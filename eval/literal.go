@@ -126,7 +126,7 @@ func (c *compiler) compiledClause(n *lang.Node, code *value.Code) func(f *value.
 	loop.Collected = &value.Value{}
 	all := c.newHistories(loop, slices.Collect(code.Scope.Free.All()))
 	return func(f *value.Frame, over *lower.Sequence, next int, items []value.Value) ([]value.Value, int, int) {
-		if inStd || in.tracer.Active() || over.Count < manyItems {
+		if inStd || over.Count < manyItems {
 			return items, next, over.Count
 		}
 		in.run.poll(at)
@@ -134,7 +134,7 @@ func (c *compiler) compiledClause(n *lang.Node, code *value.Code) func(f *value.
 		value.Store(loop.Collected, value.OfList(value.NewList(nil)))
 		defer value.Store(loop.Collected, value.Value{})
 		checkpoint := in.device().Checkpoint()
-		out, err := all.of(f).plain.Run(&lower.Entry{Frame: f, Sequence: *over, Next: next})
+		out, err := all.of(f).under(&in.tracer).Run(&lower.Entry{Frame: f, Sequence: *over, Next: next})
 		at.Check(err)
 		in.device().ReleaseSince(checkpoint)
 		items = append(items, value.Hold(in.context.Device, *loop.Collected).Parts()...)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/clrepl/clrepl/eval/internal/autodiff"
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -99,13 +100,7 @@ func (l *loop) unrolled(f *value.Frame, s lower.Sequence) flow {
 
 func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 	dev := l.in.device()
-	if l.in.tracer.Active() {
-		if !l.runsForward(f, s, next) && l.steps(f, s, next, s.Count) == returnResult {
-			return returnResult
-		}
-		return proceed
-	}
-	history := l.compiled.of(f).plain
+	history := l.compiled.of(f).under(&l.in.tracer)
 	if !l.mayEndEarly {
 		s = l.in.inOneArray(l.sourceAt, s)
 	}
@@ -136,19 +131,6 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 		}
 	}
 	return proceed
-}
-
-// runsForward reports whether the whole loop has run compiled, though a derivative is being taken.
-func (l *loop) runsForward(f *value.Frame, s lower.Sequence, next int) bool {
-	tracer := &l.in.tracer
-	if !tracer.TakesJacobians() || l.inStd {
-		return false
-	}
-	done, err := l.compiled.of(f).forward().Run(&lower.Entry{Frame: f, Sequence: s, Next: next}, func(result value.Value, inputs, jacobians []value.Value) value.Value {
-		return tracer.Linearised(l.at, result, inputs, jacobians)
-	})
-	l.at.Check(err)
-	return done
 }
 
 // steps interprets some iterations, and says why it ended early, if it did.
@@ -229,9 +211,16 @@ type histories struct {
 }
 
 type history struct {
-	callbacks []callback
-	plain     *compiled.Loop
-	forward   func() compiled.Forward // which few loops need, so it is made on first use
+	callbacks      []callback
+	plain          *compiled.Loop
+	differentiated func() *compiled.Loop // which few loops need, so it is made on first use
+}
+
+func (h history) under(tracer *autodiff.Tracer) *compiled.Loop {
+	if tracer.Active() {
+		return h.differentiated()
+	}
+	return h.plain
 }
 
 // callback tells functions apart by their code. It is zero for any other value.
@@ -262,8 +251,8 @@ func (c *compiler) historiesOf(n *lang.Node) *histories {
 func (c *compiler) newHistories(loop lower.Loop, names []string) *histories {
 	world, mode := &c.in.world, compiled.Mode(c.in.options.Loops)
 	h := &histories{begin: func() history {
-		forward := sync.OnceValue(func() compiled.Forward { return compiled.NewForward(world, mode, loop) })
-		return history{plain: compiled.New(world, mode, loop), forward: forward}
+		differentiated := sync.OnceValue(func() *compiled.Loop { return compiled.New(world, mode, loop.Differentiated()) })
+		return history{plain: compiled.New(world, mode, loop), differentiated: differentiated}
 	}}
 	for _, name := range names {
 		h.watched = append(h.watched, c.variable(name))

@@ -413,13 +413,7 @@ func (b *Builder) Loop(order Order, from, to Reg, fill func(loop *Stmt)) *Stmt {
 func (b *Builder) Finish() *Nest {
 	n := b.Nest
 	n.Prologue = b.open[0].body
-	n.Finish()
-	return n
-}
-
-// Finish is for a nest whose statements have been written, or changed.
-func (n *Nest) Finish() {
-	n.loops, n.sizing = 0, nil
 	n.sweep()
 	n.summarize()
+	return n
 }

@@ -49,15 +49,14 @@ type Buffer struct {
 	Written bool
 	Owned   bool // it is a variable that the loop may write, and must be dense
 	// Capacity is the Input that says how many elements each worker has in a scratch buffer, and 0 for any other.
-	Capacity  Reg
-	Sizes     []Reg // the lengths of the arrays that a scratch buffer must hold, or what the caller needs to fill any other
-	Shared    bool  // all workers use one region of it, and do not get one each
-	Kept      bool  // the caller may look at it afterwards
-	Used      bool  // by some statement
-	Zeroed    bool  // it must start as zeros
-	Atomic    *Stmt // one of the Scopes that combine into it, if any does
-	IsTangent bool  // it is laid out as another buffer, and the caller gives it its memory
-	Mixed     bool  // it is also loaded, stored or combined by another operation
+	Capacity Reg
+	Sizes    []Reg // the lengths of the arrays that a scratch buffer must hold, or what the caller needs to fill any other
+	Shared   bool  // all workers use one region of it, and do not get one each
+	Kept     bool  // the caller may look at it afterwards
+	Used     bool  // by some statement
+	Zeroed   bool  // it must start as zeros
+	Atomic   *Stmt // one of the Scopes that combine into it, if any does
+	Mixed    bool  // it is also loaded, stored or combined by another operation
 }
 
 // Kind says what a statement does.

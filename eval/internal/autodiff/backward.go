@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/pure"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
@@ -75,6 +76,9 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 func (p *Pass) pullBack() {
 	e, c, dev := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Device
 	p.at = e.at
+	if e.together != nil {
+		p.pullTogether(e.together)
+	}
 	p.flushPending(p.current)
 	if c.value.Kind == value.UndefinedKind {
 		return
@@ -89,6 +93,23 @@ func (p *Pass) pullBack() {
 		dev.ReleaseSince(checkpoint)
 	}
 	value.Store(&c.value, value.Value{})
+}
+
+func (p *Pass) pullTogether(s *step) {
+	dev, isReached := p.ctx.Device, false
+	defer dev.ReleaseSince(dev.Checkpoint())
+	cotangents := make([]pure.Seed, len(s.results))
+	for i, entry := range s.results {
+		if entry >= 0 {
+			p.flushPending(entry)
+			c := &p.cotangents[entry]
+			cotangents[i], isReached = pure.Seed{Value: value.Hold(dev, c.value), HasStructuralZeros: c.hasStructuralZeros}, isReached || c.value.Kind != value.UndefinedKind
+			value.Store(&c.value, value.Value{})
+		}
+	}
+	if isReached {
+		s.pull(p, cotangents)
+	}
 }
 
 // isStructuralZero reports whether a whole cotangent is a structural zero, so that there is nothing to accumulate.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/pure"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -194,11 +195,33 @@ func (t *Tracer) ArrayOf(at fault.Site, shape []int, elements []value.Value) val
 		inner[i] = x.Settled()
 	}
 	result := t.ArrayOf(at, shape, inner)
-	var edges []edge
-	for i, x := range elements {
-		edges = append(edges, tp.edgeTo(x, func(p *Pass, g value.Value) value.Value {
-			return p.Index(p.Reshape(g, slices.Concat([]int{len(inner)}, SpecOf(g).Sizes[len(shape):])...), number(i))
-		})...)
+	elements = slices.Clone(elements)
+	return tp.recordTogether(at, []value.Value{result}, func(p *Pass, cotangents []pure.Seed) {
+		g := cotangents[0].Value
+		for i, item := range p.Unstacked(p.Reshape(g, slices.Concat([]int{len(elements)}, SpecOf(g).Sizes[len(shape):])...)) {
+			if tp.has(elements[i]) {
+				p.HasStructuralZeros, p.saturated = cotangents[0].HasStructuralZeros, false
+				p.accumulate(elements[i].Traced().Entry, item)
+			}
+		}
+	})[0]
+}
+
+// Unstacked gives the items of an array. They are one step of a tape, which costs far less than a read for each.
+func (e Emitter) Unstacked(x value.Value) []value.Value {
+	tp := e.innermost(x)
+	if tp == nil {
+		return slices.AppendSeq(make([]value.Value, 0, SpecOf(x).Sizes[0]), value.Items(e.at, x.Settled()))
 	}
-	return tp.record(at, result, edges)
+	from := SpecOf(x)
+	return tp.recordTogether(e.at, e.Unstacked(tp.unwrap(x)), func(p *Pass, cotangents []pure.Seed) {
+		items, zero := valuesOf(cotangents), p.Zeros(Spec{from.Type, from.Sizes[1:]})
+		for i, item := range items {
+			items[i] = item.Settled()
+			if item.Kind == value.UndefinedKind {
+				items[i] = zero
+			}
+		}
+		p.accumulateEach([]value.Value{x}, []value.Value{p.Stack(items)})
+	})
 }

@@ -3,7 +3,6 @@ package autodiff
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -119,24 +118,4 @@ func (d *differentiation) stacked(parts []value.Value, outer, inner Spec) value.
 		}
 	}
 	return d.Reshape(d.ArrayOf(d.at, []int{len(parts)}, parts), whole.Sizes...)
-}
-
-// TakesJacobians reports whether Linearised may be used. It may not under a second derivative, for which a Jacobian is no constant.
-func (t *Tracer) TakesJacobians() bool { return len(t.tapes) == 1 }
-
-// Linearised records a result that was computed without the tape. For each traced input it takes a matrix, whose rows are
-// the derivatives of the result by the elements of that input.
-func (t *Tracer) Linearised(at fault.Site, result value.Value, inputs, jacobians []value.Value) value.Value {
-	tp := t.tapes[0]
-	var edges []edge
-	for i, x := range inputs {
-		jacobian, from := tp.save(jacobians[i]), SpecOf(x)
-		edges = append(edges, tp.edgeTo(x, Selecting(func(p *Pass, g value.Value) value.Value {
-			if SpecOf(g).Rank() > 0 {
-				g = p.Reshape(g, SpecOf(g).Size())
-			}
-			return p.Reshape(p.Along("sum", 1, p.MulOrZero(jacobian, g)), from.Sizes...)
-		}))...)
-	}
-	return tp.record(at, result, edges)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/pure"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
@@ -29,7 +30,15 @@ type entry struct {
 	at    fault.Site
 	spec  Spec
 	edges []edge
-	saved int // the length of tape.saved when it was recorded
+	// together is set in the last of the results of one step, which have no edges. It takes all their cotangents.
+	together *step
+	saved    int // the length of tape.saved when it was recorded
+}
+
+// step is an operation with several results.
+type step struct {
+	results []int // their entries, or -1 for one that has none
+	pull    func(p *Pass, cotangents []pure.Seed)
 }
 
 // edge leads from an entry to that of one of its operands.
@@ -116,4 +125,20 @@ func (tp *tape) record(at fault.Site, result value.Value, edges []edge) value.Va
 	e := entry{at: at, spec: SpecOf(result), edges: edges, saved: len(tp.saved)}
 	tp.entries, tp.bytes = append(tp.entries, e), tp.bytes+e.bytes()
 	return value.OfTraced(value.Traced{Inner: result, Level: tp.level, Entry: len(tp.entries) - 1})
+}
+
+// recordTogether gives the results of a step as traced values, but for those that are undefined.
+func (tp *tape) recordTogether(at fault.Site, results []value.Value, pull func(*Pass, []pure.Seed)) []value.Value {
+	s, traced, before := &step{slices.Repeat([]int{-1}, len(results)), pull}, make([]value.Value, len(results)), len(tp.entries)
+	tp.entries = slices.Grow(tp.entries, len(results))
+	for i, x := range results {
+		if x.Kind != value.UndefinedKind {
+			s.results[i] = len(tp.entries)
+			traced[i] = tp.record(at, x, nil)
+		}
+	}
+	if len(tp.entries) > before {
+		tp.entries[len(tp.entries)-1].together = s
+	}
+	return traced
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/pure"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -79,10 +80,12 @@ type variant struct {
 
 type program struct {
 	*lower.Program
-	text      func() string // of its nest, written on first use
-	processor *cpu.Program
-	kernels   map[string]nest.Kernel
-	lanes     int64 // the most that its kernels have been found to take, or 0
+	text        func() string // of its nest, written on first use
+	processor   *cpu.Program
+	kernels     map[string]nest.Kernel
+	derivatives *pure.Program // made on first use
+	isUnsuited  bool          // to the derivative that is being taken
+	lanes       int64         // the most that its kernels have been found to take, or 0
 }
 
 func newProgram(p *lower.Program) *program {
@@ -101,8 +104,13 @@ func New(world *World, mode Mode, loop lower.Loop) *Loop {
 	}) {
 		l.weight = firstHeat / 2
 	}
+	if loop.IsDifferentiated { // its derivative takes some milliseconds more to make
+		l.due = max(l.due, hotOnDevice)
+	}
 	return l
 }
+
+func (l *Loop) site() fault.Site { return fault.Site{Source: l.Source, Offset: l.Node.Offset} }
 
 // Outcome is what became of some of a loop's iterations.
 type Outcome struct {
@@ -164,7 +172,7 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 			}
 			r = l.sooner(r, e, inOrder)
 		}
-		exit, err := r.executeAlone()
+		out, exit, err := l.perform(r, left)
 		switch {
 		case errors.Is(err, ir.ErrOutOfMemory) && !r.started: // the interpreter needs less, or says so in its own words
 			return Outcome{Steps: left}, nil
@@ -176,11 +184,13 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 		case err != nil:
 			return Outcome{}, err
 		case exit != nest.Abandoned:
-			return l.outcome(r, exit), nil
+			return out, nil
 		case ir.Stopped(l.world.Device().Interrupted()):
 			return Outcome{}, ir.ErrInterrupted
 		case r.Nest.Speculative:
 			l.abandoned++
+		case inOrder && r.Function != nil:
+			return Outcome{Steps: left}, nil
 		}
 	}
 }
@@ -195,10 +205,18 @@ func (l *Loop) hotFrom() int {
 	return hotOnHost
 }
 
-func (r *run) executeAlone() (exit int, err error) {
-	r.loop.isRunning = true
-	defer func() { r.loop.isRunning = false }()
-	return r.execute()
+// perform has an outcome only if it gives no error, and an exit other than Abandoned.
+func (l *Loop) perform(r *run, left int) (out Outcome, exit int, err error) {
+	if r.Function != nil {
+		return l.performTraced(r, left)
+	}
+	l.isRunning = true
+	defer func() { l.isRunning = false }()
+	exit, err = r.execute()
+	if err == nil && exit != nest.Abandoned {
+		out = l.outcome(r, exit)
+	}
+	return out, exit, err
 }
 
 func (l *Loop) outcome(r *run, exit int) Outcome {
@@ -214,16 +232,22 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 		return out
 	}
 	l.iterations += out.Levels[0].Index - r.first
+	out.Watch = out.Exit.Planned != nil
+	l.learn(out.Exit)
+	return out
+}
+
+// learn makes an exit less likely the next time, if it can.
+func (l *Loop) learn(exit *lower.Exit) {
 	l.exits++
-	switch exit := out.Exit; {
-	case exit.Cause == lower.TailIsFull && l.TailGrowth < mostTailGrowth:
+	switch {
+	case exit.Cause == lower.TailIsFull && (l.TailGrowth < mostTailGrowth || (l.IsDifferentiated && l.TailGrowth < mostTracedTailGrowth)):
 		l.TailGrowth, l.exits = l.TailGrowth+2, l.exits-1
 	case exit.Cause == lower.LacksRoom && l.growth < mostGrowth:
 		l.growth, l.exits = 4*l.growth, l.exits-1
 	case exit.Cause == lower.KeepsGrowing: // the interpreter gives it room to spare
 		l.givenUp = true
 	case exit.Planned != nil:
-		out.Watch = true
 		l.markIfFrequent(exit.Path[len(exit.Path)-1], l.Frequent)
 	case exit.SmallForm != nil:
 		if l.iterations == 0 { // most likely it is too large
@@ -234,7 +258,6 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 		l.makeConservative(exit.Statement)
 	}
 	l.givenUp = l.givenUp || (l.exits >= manyExits && l.iterations < fewIterations*l.exits)
-	return out
 }
 
 // markIfFrequent counts an exit at a node, and has the loop lowered anew once there have been too many.
@@ -264,7 +287,7 @@ func (l *Loop) choose(e *lower.Entry, adjust func(*nest.Situation)) (*run, *lowe
 	for i, fresh := 0, false; ; i++ {
 		if i >= len(l.variants) {
 			if fresh || l.lowerings >= mostLowerings {
-				return nil, &lower.Refusal{At: fault.Site{Source: l.Source, Offset: l.Node.Offset}, Why: "its values are not what it can be compiled for"}
+				return nil, &lower.Refusal{At: l.site(), Why: "its values are not what it can be compiled for"}
 			}
 			if refusal := l.lower(e); refusal != nil {
 				return nil, refusal
@@ -296,7 +319,7 @@ func (l *Loop) bestOf(v *variant, e *lower.Entry, adjust func(*nest.Situation)) 
 		switch {
 		case !ok && best == nil:
 			return nil, failed
-		case !ok || (p.Nest.Speculative && l.abandoned >= mostAbandoned):
+		case !ok || p.isUnsuited || (p.Nest.Speculative && l.abandoned >= mostAbandoned):
 			continue
 		}
 		r := l.plan(p, binding, e, adjust)
@@ -328,10 +351,10 @@ func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
 }
 
 func (l *Loop) otherStyles(plain *lower.Program) (styles []lower.Style) {
-	if l.CarriesTangents || l.Node.Kind == lang.Function || l.Node.Kind == lang.Comprehension || len(plain.CallOuts) > 0 {
+	if l.Node.Kind == lang.Function || l.Node.Kind == lang.Comprehension || len(plain.CallOuts) > 0 {
 		return nil
 	}
-	if plain.CanBatch {
+	if plain.CanBatch && !l.IsDifferentiated {
 		styles = append(styles, lower.Batching)
 	}
 	if plain.CanElide {

@@ -26,7 +26,7 @@ type fuser struct {
 	everywhere, nowhere value.Value
 }
 
-// fuse is for a nest that canFuse. It leaves out the guards.
+// fuse is for a nest that canFuse.
 func fuse(dev *graph.Device, b *lower.Binding, args []value.Value, shape graph.Shape, steps value.Steps) (arrays []value.Value, err error) {
 	f := &fuser{
 		Binding: b, dev: dev, steps: steps, args: args, values: map[nest.Reg]value.Value{}, results: map[int]value.Value{},
@@ -134,12 +134,21 @@ func (f *fuser) branch(s *nest.Stmt) {
 	}
 }
 
-// canFuse reports whether a map's nest is only arithmetic, guards and branches on the elements of its arguments.
-func canFuse(dev *graph.Device, b *lower.Binding) bool {
+// canFuse reports whether a map's nest is only arithmetic and branches on the elements of its arguments, and
+// takes its derivatives from those alone.
+func canFuse(dev *graph.Device, b *lower.Binding, args []value.Value) bool {
+	traced := slices.DeleteFunc(slices.Clone(args), func(x value.Value) bool { return !x.HoldsTraced() })
+	if len(b.Traced()) > len(traced) {
+		return false
+	}
 	for s := range nest.All(b.Nest.Root.Body...) {
 		switch s.Kind {
-		case nest.Loop, nest.Uniform, nest.Worker, nest.Combine:
+		case nest.Loop, nest.Uniform, nest.Worker, nest.Combine, nest.Guard, nest.Below:
 			return false
+		case nest.Copy:
+			if len(s.Args) > 1 {
+				return false
+			}
 		case nest.Load:
 			if !slices.Contains(b.Elements, s.Dst) {
 				return false

@@ -9,7 +9,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -26,6 +25,7 @@ const mostGrowth = 1 << 12
 type Kernel struct {
 	*Loop
 	programs map[lower.Style][]*program
+	rewrites bool // several iterations have been found to write the same value to one element
 }
 
 // NewKernel prepares one.
@@ -77,8 +77,6 @@ func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Bindi
 	}
 }
 
-func (k *Kernel) site() fault.Site { return fault.Site{Source: k.Source, Offset: k.Node.Offset} }
-
 // prepare plans the root's iterations from one up to another, or all if there is no end.
 func (k *Kernel) prepare(e *lower.Entry, how route, from, to int64) *run {
 	p, binding := k.bind(e, how.style)
@@ -93,7 +91,7 @@ func (k *Kernel) prepare(e *lower.Entry, how route, from, to int64) *run {
 	r := k.plan(p, binding, e, func(s *nest.Situation) {
 		s.DeclaredParallel, s.InOrder, s.OnProcessor = true, how.inOrder, how.onProcessor
 	})
-	r.onCopies = how.trial || how.inOrder || how.style == lower.Marking || r.mayStop()
+	r.onCopies = how.trial || how.inOrder || how.style == lower.Marking || r.Function != nil || r.mayStop()
 	r.plan.MayAbandon = r.onCopies
 	return r
 }
@@ -136,6 +134,15 @@ func (r *run) tooLarge() error {
 		return r.loop.world.Device().NoRoomFor(int64(min(r.plan.Needs, 0x1p62)))
 	}
 	return fmt.Errorf("%w: this has to run on the processor, to which at most %s of arrays can move", ir.ErrOutOfMemory, humanize.IBytes(nest.MostMoved))
+}
+
+func (k *Kernel) run(e *lower.Entry) (*run, error) {
+	if k.IsDifferentiated {
+		if _, plain := k.bind(e, lower.Plain); plain.Function != nil {
+			return k.completeTraced(e)
+		}
+	}
+	return k.complete(e)
 }
 
 // complete gives a run that has done every iteration, with no race between them.
@@ -216,7 +223,7 @@ func (k *Kernel) RunParallel(e *lower.Entry) error {
 		k.bind(e, lower.Plain) // what cannot run in a kernel is refused all the same
 		return nil
 	}
-	r, err := k.complete(e)
+	r, err := k.run(e)
 	if err != nil {
 		return err
 	}
@@ -240,6 +247,9 @@ func (k *Kernel) RunParallel(e *lower.Entry) error {
 // newValue combines a total with what its variable held.
 func (r *run) newValue(t *lower.Total) (value.Value, error) {
 	dev := r.loop.world.Device()
+	if r.Function != nil || r.Cell(t).Kind == value.TracedKind {
+		return r.tracedTotal(t), nil
+	}
 	all, err := r.total(t)
 	if err != nil {
 		return value.Value{}, err

@@ -20,6 +20,7 @@ func (k *Kernel) checkMarks(e *lower.Entry, how route, r *run) (again bool, err 
 	dev := k.world.Device()
 	defer dev.ReleaseSince(dev.Checkpoint())
 	claimedTwice, readChanged, err := r.readMarks()
+	k.rewrites = claimedTwice
 	switch {
 	case err != nil || (!claimedTwice && !readChanged):
 		return false, err

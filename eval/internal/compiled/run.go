@@ -84,9 +84,11 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 			}
 		}
 	}
-	s.OnProcessor = l.CarriesTangents
 	adjust(&s)
 	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, guessedRounds)))
+	if p.Function != nil { // it works on copies
+		s.Shared, s.Patience = s.Written+s.Given/2, patienceFor(s, estimate.Trips(cmp.Or(p.Nest.TimeLoop, p.Nest.Root)))
+	}
 	r := &run{Binding: b, loop: l, program: p, situation: s, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
 	if p.NeedsProcessor() {
 		r.confineToProcessor()
@@ -202,10 +204,7 @@ func (r *run) execute() (exit int, err error) {
 	if r.plan.Route != nest.Processor {
 		r.Frame.SetInt(n.Limit, longestStep)
 	}
-	if n.TimeLoop != nil || n.Speculative {
-		rounds := min(max(r.estimate.Trips(cmp.Or(n.TimeLoop, n.Root))*r.sliceTime()/r.plan.Time, 1), math.MaxInt32)
-		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
-	}
+	r.limitIterations()
 	r.Start() // the arrays have their places now
 	backups := r.planBackups()
 	start := func(w ir.Workspace) (err error) {
@@ -236,6 +235,14 @@ func (r *run) execute() (exit int, err error) {
 	return exit, err
 }
 
+// limitIterations shortens a run that would lose all its work if it were stopped.
+func (r *run) limitIterations() {
+	if n := r.Nest; n.TimeLoop != nil || (n.Speculative && r.Function == nil) {
+		rounds := min(max(r.estimate.Trips(cmp.Or(n.TimeLoop, n.Root))*r.sliceTime()/r.plan.Time, 1), math.MaxInt32)
+		r.Frame.SetInt(r.To, min(r.Frame.Int(r.To), int64(r.first)+int64(rounds)))
+	}
+}
+
 // sliceTime is in a plan's nanoseconds, which are those of machine code.
 func (r *run) sliceTime() float64 {
 	const interpretedSlowdown = 50
@@ -248,7 +255,7 @@ func (r *run) sliceTime() float64 {
 // moveBack copies the results to the device, if the loop has moved to the host.
 func (r *run) moveBack(memory []*ir.Buffer, moves bool) error {
 	for i, buffer := range r.Nest.Buffers {
-		if moves && buffer.Kept && buffer.Written && !buffer.IsTangent && memory[i] != nil {
+		if moves && buffer.Kept && buffer.Written && memory[i] != nil {
 			if err := r.Arrays[i].Update(memory[i]); err != nil {
 				return err
 			}
@@ -284,8 +291,6 @@ func (r *run) provide(memory []*ir.Buffer, moves bool) error {
 		buffer, a := &n.Buffers[i], r.Arrays[i]
 		var err error
 		switch {
-		case buffer.IsTangent:
-			continue
 		case !buffer.Used && !buffer.Kept:
 			if buffer.Capacity != 0 { // only the length of its array is wanted, and the guard on that must hold
 				r.Frame.SetInt(buffer.Capacity, emit.LargestArray)

@@ -137,8 +137,7 @@ func (w *sweeps) reverseWrite(s *nest.Stmt) {
 	if !w.undoes(s) {
 		return
 	}
-	position := w.value(s.Args[0]) // a rehearsal needs only to note this use
-	if !w.isRehearsal {
+	if position := w.value(s.Args[0]); !w.isRehearsal {
 		w.Store(s.Buffer, position, w.recall(s))
 	}
 }

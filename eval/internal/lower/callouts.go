@@ -38,7 +38,7 @@ func (p *pass) leaveToInterpreter(why *Refusal) {
 	switch {
 	case why.IsEarly || known.again || p.nodes > mostNodes:
 		return
-	case why.WantsConstant && p.unrollAround(), p.style == Elementwise || p.recursive != nil || p.InKernel || p.root.CarriesTangents:
+	case why.WantsConstant && p.unrollAround(), p.style == Elementwise || p.recursive != nil || p.InKernel:
 		return
 	}
 	statement := at.path[len(at.path)-1]
@@ -47,7 +47,7 @@ func (p *pass) leaveToInterpreter(why *Refusal) {
 	switch {
 	case !canExit && !p.root.IsHot && (why.Lasting || p.root.IsSettled):
 		why.IsEarly = true
-	case (!canExit || p.root.Frequent[statement]) && p.style == Plain && (why.Lasting || p.root.IsSettled || at.conditional) && p.chooseCallOut(statement, why):
+	case (!canExit || p.root.Frequent[statement]) && p.style == Plain && !p.root.IsDifferentiated && (why.Lasting || p.root.IsSettled || at.conditional) && p.chooseCallOut(statement, why):
 	case canExit:
 		known.interpreted[at.statement], known.again = why, true
 	}

@@ -167,6 +167,11 @@ func (vs *variables) addToTotal(total *Total, code ops.Code, x emit.Operand) {
 	}
 	t := vs.Type(total.partial)
 	vs.RefuseUnless(vs.Row(code).Has(t))
+	if vs.IsDifferentiated && code != ops.Add { // the derivative goes to the term that has won, so there must be an order
+		vs.cursor.serialise("it takes the derivative of an extreme")
+		vs.Set(total.partial, vs.Op(code, vs.Get(total.partial), vs.Convert(x.Number.Value, t)))
+		return
+	}
 	vs.Combine(code, total.partial, vs.Convert(x.Number.Value, t), vs.Identity(code, t))
 }
 
@@ -191,6 +196,9 @@ func (acc *accesses) accumulate(p place, code ops.Code, x emit.Operand) {
 			t.value = acc.Op(code, acc.Load(b.Index, at), term)
 		}
 		acc.touch(access, b, t)
+		if code != ops.Add {
+			acc.HasNoDerivative(term, "there is no derivative through an element that the iterations combine by min or max")
+		}
 		acc.Accumulate(code, b.Index, at, term, acc.Identity(code, p.part.Type))
 	})
 }

@@ -244,6 +244,9 @@ func (l *scriptLoop) iterate(from, to nest.Reg, next item) {
 		p.accesses.findUnproved(l, firstAccess)
 	}
 	l.findDependence(p.accesses.all[firstAccess:])
+	if l.IsDifferentiated && !resolve.IsParallel(n) && slices.ContainsFunc(l.lasting(), mayHaveDerivative) {
+		l.serialise("a derivative passes from its last iteration")
+	}
 	if l.dependence == "" && l.Domain == nil {
 		l.stmt.Order = nest.Independent
 		if !resolve.IsParallel(n) {
@@ -350,12 +353,23 @@ func sortedVariables(set map[*variable]bool) []*variable {
 	return slices.SortedFunc(maps.Keys(set), func(a, b *variable) int { return cmp.Compare(a.flag, b.flag) })
 }
 
+func mayHaveDerivative(v *variable) bool {
+	return slices.ContainsFunc(v.slots, func(s *slot) bool {
+		return s.storage != inRegister || (s.typ > ir.I64 && (v.fraction || s.typed || s.typ.IsComplex()))
+	})
+}
+
+// lasting lists the variables that the loop assigns, and that are read after it.
+func (l *scriptLoop) lasting() []*variable {
+	return slices.DeleteFunc(sortedVariables(l.assigned), func(v *variable) bool {
+		isOwn := v.function == l.function && (v.reference != nil || v.function.depth > 0 || l.function.private[v.root().name] == v.root())
+		return !isOwn || !l.function.scope.ReadsAfter(l.syntax, v.root().name)
+	})
+}
+
 func (l *scriptLoop) liveOuts() (liveOuts []nest.LiveOut) {
-	for _, v := range sortedVariables(l.assigned) {
-		if v.function == l.function && (v.reference != nil || v.function.depth > 0 || l.function.private[v.root().name] == v.root()) &&
-			l.function.scope.ReadsAfter(l.syntax, v.root().name) {
-			liveOuts = append(liveOuts, l.pass.variables.liveOut(v))
-		}
+	for _, v := range l.lasting() {
+		liveOuts = append(liveOuts, l.pass.variables.liveOut(v))
 	}
 	return liveOuts
 }

@@ -21,13 +21,16 @@
 //   - accesses: reads, writes and their dependences, with a marker or a raceDetector to test those at run time
 //
 // What cannot be lowered is left to the interpreter (callouts.go), and values pass to and from it through package port.
-// Under grad, package tangent adds derivatives to the finished nest.
+// Under grad, package derive makes derivatives of the finished nest.
 //
 // Package emit writes the code for numbers and arrays, and package intrinsic that for calls of the built-ins
 // that are written in Go. A function of std is inlined; see std.go.
 package lower
 
 import (
+	"cmp"
+
+	"github.com/clrepl/clrepl/eval/internal/autodiff"
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
@@ -57,6 +60,7 @@ const (
 // World is what a loop can see of the interpreter.
 type World struct {
 	Context    *builtin.Context
+	Tracer     *autodiff.Tracer
 	Lowerings  []intrinsic.Lowering // by the number of the primitive
 	Vars       *value.Variables
 	Predefined func(m *value.Module, name string) value.Value
@@ -80,9 +84,9 @@ type Loop struct {
 	// Collected is where a comprehension keeps the list of its items while it runs.
 	Collected *value.Value
 
-	// CarriesTangents is set if it takes traced values, and is differentiated by them; see traced.go.
-	CarriesTangents bool
-	Maps            bool // the node is the fn that map applies
+	// IsDifferentiated is set if it runs while a derivative is taken, and so may read traced values; see traced.go.
+	IsDifferentiated bool
+	Maps             bool // the node is the fn that map applies
 	// ChecksAll has a parallel for look for races even if it is unchecked.
 	ChecksAll bool
 	// These choose other marks, once the cheapest have raised a suspicion: see marks.go.
@@ -106,6 +110,13 @@ type Loop struct {
 }
 
 func (loop *Loop) site() fault.Site { return fault.Site{Source: loop.Source, Offset: loop.Node.Offset} }
+
+// Differentiated gives the same loop, as it is while a derivative is taken.
+func (loop *Loop) Differentiated() Loop {
+	same := *loop
+	same.IsDifferentiated = true
+	return same
+}
 
 // IsKernel reports whether it is a parallel for, or a function under map. No interpreter stands behind a kernel, so a
 // guard that fails even in a conservative statement is an error, which a Diagnosing program words.
@@ -160,13 +171,16 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 			return nil, refusal
 		default:
 			p.program.Nest = p.Finish()
-			p.program.ChangesDerivative, p.program.Hoisted, p.program.CanBatch = p.ChangesDerivative, p.AllHoisted, p.CanBatch
+			p.program.Hoisted, p.program.CanBatch = p.AllHoisted, p.CanBatch
 			p.program.Nest.Speculative = p.program.canAbandon()
-			p.program.hasOwnRules = p.HasOwnRules
-			if loop.CarriesTangents {
-				return p.program, p.program.addTangents()
+			fractions := len(known.fractions)
+			if loop.IsDifferentiated {
+				refusal = p.program.makeFunction(p.Builder)
 			}
-			return p.program, p.checkBuffers()
+			if len(known.fractions) > fractions {
+				continue
+			}
+			return p.program, cmp.Or(refusal, p.checkBuffers())
 		}
 	}
 	return nil, &Refusal{At: loop.site(), Why: "it has too many cases", Lasting: true}

@@ -69,12 +69,10 @@ func (p *pass) classify(name string) {
 	}
 	v := p.top.variable(name)
 	outer := p.outer.valueOf(v)
-	v.reference.read, v.reference.like = true, signatureOf(outer, true, false)
+	p.outer.relyOnKind(v)
 	isCounter := countsBy(n, name)
 	replaces := p.top.findWrite(n, name, func(s *lang.Node) bool { return s.Kind == lang.Assign && s.Text == "" })
 	switch {
-	case outer.Kind == value.TracedKind && !isCounter && (replaces == nil || outer.Primal().Kind != value.ArrayKind):
-		p.outer.refuseTraced(v)
 	case outer.IsScalar() && !isCounter:
 		p.top.refuseOtherWrites(n, name)
 		p.newTotal(v)
@@ -93,15 +91,18 @@ func (p *pass) classify(name string) {
 // classifyItem is classify for an item of an outer list or table, which is never private.
 func (p *pass) classifyItem(v *variable) {
 	outer := p.outer.valueOf(v)
-	v.reference.read, v.reference.like = true, signatureOf(outer, true, false)
+	p.outer.relyOnKind(v)
 	switch {
-	case outer.Kind == value.TracedKind:
-		p.outer.refuseTraced(v)
 	case outer.IsScalar():
 		p.newTotal(v)
 	default:
 		p.share(v)
 	}
+}
+
+func (env *environment) relyOnKind(v *variable) {
+	r := v.reference
+	r.read, r.like, r.isTraced = true, signatureOf(env.valueOf(v), true, false), env.program.cells[r.number].Kind == value.TracedKind
 }
 
 // share lets the iterations write an outer array.

@@ -51,8 +51,8 @@ func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) 
 	p := &pass{world: w, root: root, entry: entry, style: style, known: known, program: program, cursor: at}
 
 	p.guards = &guards{cursor: at, program: program, root: root}
-	b := emit.NewBuilder(dev, emit.Mode{InKernel: root.IsKernel(), Maps: root.Maps, Diagnoses: style.diagnoses(), InOrder: style == RaceChecking, Batches: style == Batching}, p.guards)
-	b.Nest.MayRace = style == RaceChecking
+	b := emit.NewBuilder(dev, emit.Mode{InKernel: root.IsKernel(), Maps: root.Maps, Diagnoses: style.diagnoses(), InOrder: style == RaceChecking, Batches: style == Batching, IsDifferentiated: root.IsDifferentiated}, p.guards)
+	b.Nest.MayRace, b.Fractions = style == RaceChecking, known.fractions
 	p.Builder, p.guards.Builder, b.Node = b, b, root.Node
 
 	p.accesses = &accesses{Builder: b, cursor: at, known: known, program: program, style: style}
@@ -189,10 +189,11 @@ type knowledge struct {
 	interpreted map[*lang.Node]*Refusal // statements under a condition that the interpreter has to do
 	calledOut   map[*lang.Node]*Refusal // see callouts.go
 	foreign     map[string]bool
+	fractions   map[emit.Place]bool // see emit.Builder
 }
 
 func newKnowledge() *knowledge {
-	return &knowledge{interpreted: map[*lang.Node]*Refusal{}, calledOut: map[*lang.Node]*Refusal{}, foreign: map[string]bool{}}
+	return &knowledge{interpreted: map[*lang.Node]*Refusal{}, calledOut: map[*lang.Node]*Refusal{}, foreign: map[string]bool{}, fractions: map[emit.Place]bool{}}
 }
 
 // restart is thrown when a pass cannot go on without what it has just learnt.

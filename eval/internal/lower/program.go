@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/derive"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/lower/port"
-	"github.com/clrepl/clrepl/eval/internal/lower/tangent"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -24,15 +24,15 @@ type Program struct {
 	Arguments []nest.Reg // of a recursion
 	Exits     []Exit     // by number
 	Notes     []Note     // the root first
-	// ChangesDerivative is set if it calls stop_gradient or with_grad, of which a nest keeps only the value.
-	ChangesDerivative bool
-	Totals            []*Total   // of a parallel for
-	Elements          []nest.Reg // that map reads from each argument, or 0 for a number
-	Mapped            []int      // the buffers of its results
-	Catches           bool       // it is a kernel with a try
-	Hoisted           []emit.Hoisted
-	CallOuts          []*CallOut // in the order written
-	CanBatch          bool       // a Batching program would differ
+	// Function is set if it reads traced values.
+	Function *derive.Function
+	Totals   []*Total   // of a parallel for
+	Elements []nest.Reg // that map reads from each argument, or 0 for a number
+	Mapped   []int      // the buffers of its results
+	Catches  bool       // it is a kernel with a try
+	Hoisted  []emit.Hoisted
+	CallOuts []*CallOut // in the order written
+	CanBatch bool       // a Batching program would differ
 	// LeavesLast is set if the interpreter must do the iteration after a run, to give some variables their values.
 	LeavesLast bool
 	CanElide   bool // an Eliding program would copy less
@@ -53,10 +53,9 @@ type Program struct {
 	tails          []*tail
 	hasManyBuffers bool
 
-	hasOwnRules bool // see emit.Builder
-	traced      []*reference
-	tangents    tangent.Tangents
-	callsMade   nest.Reg // by the statement under way; 0 if it has no call-outs
+	traced    []*reference
+	counter   nest.Reg // the variable that has the root's iteration
+	callsMade nest.Reg // by the statement under way; 0 if it has no call-outs
 
 	mustFinish  bool // every exit abandons it
 	source      *reference
@@ -87,8 +86,9 @@ type Binding struct {
 	// Its Arrays are the script's, and those that Place was given.
 	port.Memory
 	calls
-	entry *Entry
-	bases []int64
+	entry         *Entry
+	bases         []int64
+	tracedOutputs []value.Value // see Adopt
 }
 
 // Bind gives nil if the variables are not of the kinds that the program was lowered for. Run the prologue next.
@@ -133,7 +133,7 @@ func (p *Program) Bind(e *Entry) *Binding {
 // readyPorts sizes them, and reports whether they suit the values that are expected.
 func (b *Binding) readyPorts() bool {
 	for _, t := range b.tails {
-		if !t.accepts(*b.cell(t.variable)) {
+		if !t.accepts(b.held(b.cell(t.variable))) {
 			return false
 		}
 		t.ready(b)
@@ -203,9 +203,7 @@ func (b *Binding) Place(buffer int, a *graph.Array, base int64) {
 // Start runs the prologue. If the body must not run, it gives false, and the exit of the guard that has failed, which may be empty.
 func (b *Binding) Start() (failed *Exit, ok bool) {
 	n := b.Nest
-	for _, s := range n.Prologue {
-		n.Evaluate(s, b.Frame)
-	}
+	n.RunPrologue(b.Frame)
 	if n.TimeLoop != nil {
 		b.Frame.SetInt(n.Root.Args[1], b.Frame.Int(b.elements))
 	}
@@ -237,6 +235,7 @@ func (b *Binding) Commit(exit int) (levels []Level, ended bool) {
 			value.Store(b.cells[out.reference.number], x)
 		}
 	}
+	b.recount()
 	if drawn := b.drawn; drawn != 0 {
 		if exit == nest.Finished {
 			drawn = b.lastStream
@@ -320,6 +319,9 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 		return b.fixedValue(v.given[0].known), true
 	}
 	s := v.slots[number-1]
+	if x, isTraced := b.tracedResult(v, s); isTraced {
+		return x, true
+	}
 	switch {
 	case s.storage == inRegister:
 		return value.FromDevice(graph.Value{Number: graph.Number{Type: s.typ, Value: b.Frame[s.value].Value(b.Nest.Type(s.value))}}), true

@@ -236,7 +236,7 @@ func (env *environment) outside(v *variable) emit.Operand {
 		return env.numbers.Literal(x)
 	case value.NumberKind, value.BoolKind, value.ComplexKind:
 		if r.scalar == 0 {
-			r.scalar, r.wholeness, r.whole = env.Input(value.TypeOf(x), v.name), env.Maps, emit.IsWhole(x.Re)
+			r.scalar, r.wholeness, r.whole = env.Input(value.TypeOf(x), v.name), env.Maps && !r.isTraced, emit.IsWhole(x.Re)
 		}
 		if r.isTraced { // its integer form would have no tangent
 			return emit.Operand{Number: env.numbers.NumberOf(r.scalar)}
@@ -249,18 +249,8 @@ func (env *environment) outside(v *variable) emit.Operand {
 		return emit.Operand{Array: env.arrays.Whole(r.array.buffer, r.array.offset, r.array.dims, r.array.strides)}
 	case value.PictureKind:
 		env.Refuse("a picture cannot be compiled")
-	case value.TracedKind:
-		env.refuseTraced(v)
 	}
 	return emit.Operand{Other: x, Origin: r.number}
-}
-
-// refuseTraced is for kernels. An ordinary loop carries tangents while a derivative is taken.
-func (env *environment) refuseTraced(v *variable) {
-	if env.Maps {
-		env.Refuse("there is no derivative through map by %s, which its function reads from outside; pass that in as an argument", v.name)
-	}
-	env.Refuse("there is no derivative through parallel for, which here uses %s; an ordinary for has one", v.name)
 }
 
 func (env *environment) givenArray(v *variable, like signature) *given {

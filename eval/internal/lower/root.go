@@ -44,6 +44,7 @@ func (p *pass) ordinaryRoot() {
 	}
 	p.declareStreams()
 	loop := p.top.newLoop(n)
+	p.program.counter = loop.index
 	run := func(set func(variable, x nest.Reg)) {
 		p.beginStreams(set)
 		for _, out := range p.program.outputs {

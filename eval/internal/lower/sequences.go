@@ -265,6 +265,7 @@ func (p *pass) comprehensionRoot() {
 	list := p.outer.follow(reference{global: p.root.Collected}, "the comprehension")
 	list.reference.isForeign = true
 	c, loop := &collection{facts: &facts{isLooped: true}, tail: f.newTail(list), row: p.Variable(ir.I64, "row")}, f.newLoop(n)
+	p.program.counter = loop.index
 	p.beginStreams(p.Initialize)
 	next, each := p.rootItem(), f.closure(n.Kids[1])
 	p.Loop(nest.Serial, p.program.From, p.program.To, func(s *nest.Stmt) {

@@ -115,7 +115,10 @@ func (c caller) CallSmallForm(name string, args ...emit.Operand) emit.Operand {
 	if !f.pass.root.IsHot {
 		panic(&Refusal{At: f.At(), Why: "it is too short to repay compiling " + f.Inside.Name, IsEarly: true})
 	}
-	at.smallForm, at.exit, f.HasOwnRules = call, 0, true
+	if slices.Contains([]string{"qr", "eigh", "svd", "distinct"}, primitive) { // their steps leave out what is zero or equal
+		f.HasNoDerivative(0, "there is no derivative through "+f.Inside.Name+" inside a map or a parallel for")
+	}
+	at.smallForm, at.exit = call, 0
 	x := f.callWritten(b, args, nil)
 	at.smallForm, at.exit = nil, 0
 	return x

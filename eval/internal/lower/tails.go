@@ -273,10 +273,10 @@ func (t *tail) ready(b *Binding) {
 	if t.port == nil {
 		return
 	}
-	room, x := int64(firstTail)<<b.loop.TailGrowth, *b.cell(t.variable)
+	room, x := int64(firstTail)<<b.loop.TailGrowth, b.held(b.cell(t.variable))
 	last, fits := port.LikeOf(x)
 	if items := x.Parts(); len(items) > 0 {
-		last, fits = port.LikeOf(items[len(items)-1])
+		last, fits = port.LikeOf(items[len(items)-1].Plain())
 	} else {
 		last.Shape.Dims[0] = 1
 	}
@@ -288,7 +288,7 @@ func (t *tail) ready(b *Binding) {
 
 // reset makes the tail stand for the variable as it is now.
 func (t *tail) reset(b *Binding) {
-	x := *b.cell(t.variable)
+	x := b.held(b.cell(t.variable))
 	if !t.accepts(x) {
 		return
 	}
@@ -332,6 +332,10 @@ func (t *tail) flush(b *Binding) {
 	}
 	defer b.Device.ReleaseSince(b.Device.Checkpoint())
 	b.Frame.SetInt(t.stored, to)
+	if b.Function != nil || cell.Kind == value.TracedKind {
+		t.flushTraced(b, cell, to)
+		return
+	}
 	if !t.isArray() {
 		longer := value.OfList(cell.List().Appended(t.at, t.port.Rows(t.at, &b.Memory, from, to)...))
 		t.at.Check(longer.CheckNesting())

@@ -1,152 +1,180 @@
 package lower
 
 import (
-	"bytes"
-	"math"
+	"cmp"
 	"slices"
 
-	"github.com/clrepl/clrepl/eval/internal/lower/tangent"
+	"github.com/clrepl/clrepl/eval/internal/autodiff"
+	"github.com/clrepl/clrepl/eval/internal/derive"
+	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/kernels/ir"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/nest"
 )
 
-// This file connects the tangents of a nest with the traced values that its loop reads, and with those that it leaves.
+// This file connects a differentiated loop with the traced values that it reads, and with those that it leaves.
 
 // held gives the value in a cell as the program sees it.
 func (p *Program) held(cell *value.Value) value.Value {
-	if p.loop.CarriesTangents {
+	if p.loop.IsDifferentiated {
 		return cell.Primal().Settled()
 	}
 	return *cell
 }
 
-// addTangents refuses a loop in which the derivative of the nest might not be that of the script.
-func (p *Program) addTangents() *Refusal {
-	var inputs []nest.Reg
-	var buffers []int
+// makeFunction refuses a loop in which the derivative of the nest might not be that of the script.
+func (p *Program) makeFunction(b *emit.Builder) *Refusal {
+	f := &derive.Function{Nest: p.Nest, From: p.From, To: p.To, Counter: p.counter, Broken: p.broken, Table: p.world.Device().Table(), Partials: p.world.Tracer.Partials()}
 	for _, r := range p.references {
 		if r.isTraced && r.scalar != 0 {
-			inputs, p.traced = append(inputs, r.scalar), append(p.traced, r)
+			f.Inputs, p.traced = append(f.Inputs, derive.Slot{Reg: r.scalar}), append(p.traced, r)
 		} else if r.isTraced && r.array != nil {
-			buffers, p.traced = append(buffers, r.array.buffer.Index), append(p.traced, r)
+			f.Inputs, p.traced = append(f.Inputs, derive.InBuffer(r.array.buffer.Index)), append(p.traced, r)
 		}
 	}
-	cannotBeRecorded := func(out output) bool {
-		return out.parent != nil || slices.ContainsFunc(out.slots, func(s *slot) bool { return s.isList || (s.storage == asView && out.isLiveOut) })
-	}
-	follows := !p.ChangesDerivative && !p.hasOwnRules && len(p.tails) == 0 && len(p.CallOuts) == 0 && !slices.ContainsFunc(p.outputs, cannotBeRecorded)
-	if follows {
-		p.tangents, follows = tangent.Add(p.Nest, p.world.Device().Table(), inputs, buffers)
-	}
-	if !follows {
+	if slices.ContainsFunc(p.tails, func(t *tail) bool { return t.isRead || !p.world.Device().Info().Doubles }) {
 		return &Refusal{At: p.loop.site(), Why: "its derivative cannot be compiled", Lasting: true}
 	}
+	if len(f.Inputs) == 0 {
+		return nil
+	}
+	varied := f.Varied()
+	for _, x := range b.Undecided {
+		if varied.Has(derive.Slot{Reg: x.Number}) {
+			b.Fractions[x.Place] = true
+		}
+	}
+	for _, missing := range b.Underived {
+		if missing.Of == 0 || varied.Has(derive.Slot{Reg: missing.Of}) {
+			return &Refusal{At: missing.At, Why: missing.Why, Lasting: true}
+		}
+	}
+	for _, s := range p.outputSlots() {
+		if varied.Has(s) && !slices.Contains(f.Outputs, s) {
+			f.Outputs = append(f.Outputs, s)
+		}
+	}
+	p.Function = f
 	return nil
 }
 
-func (b *Binding) sizeOf(r *reference) int {
-	if r.array == nil {
-		return 1
-	}
-	return b.Arrays[r.array.buffer.Index].Size()
-}
-
-// Directions counts the traced numbers that the loop reads.
-func (b *Binding) Directions() (count int) {
-	for _, r := range b.traced {
-		count += b.sizeOf(r)
-	}
-	return count
-}
-
-// Seed gives one of those a tangent of 1, and all else 0.
-func (b *Binding) Seed(direction int) {
-	for primal, twin := range b.tangents.Buffers {
-		switch {
-		case b.Host[twin] != nil:
-			clear(b.Host[twin].Host)
-		case b.Host[primal] != nil:
-			b.Host[twin] = ir.HostBuffer(int64(len(b.Host[primal].Host)))
-		}
-	}
-	for _, r := range b.traced {
-		switch {
-		case direction >= b.sizeOf(r):
-			direction -= b.sizeOf(r)
-			continue
-		case r.array == nil:
-			b.Frame[b.tangents.Registers[r.scalar]] = ir.NewScalar(ir.F64, 1)
-		case b.Host[r.array.buffer.Index] != nil:
-			a := b.Arrays[r.array.buffer.Index]
-			position := b.Frame.Int(r.array.offset)
-			for axis := a.Rank() - 1; axis >= 0; axis-- {
-				position, direction = position+int64(direction%a.Dim(axis))*a.Layout().Strides[axis], direction/a.Dim(axis)
-			}
-			one := ir.NewScalar(a.Type(), 1)
-			copy(b.Host[b.tangents.Buffers[r.array.buffer.Index]].Host[position*int64(a.Type().Size()):], one.Bytes(a.Type()))
-		}
-		return
-	}
-}
-
-// Columns has the tangents of each output, one direction after another. It is nil for one that has none.
-type Columns [][]byte
-
-// Collect adds the tangents that a run has left. It reports false if one is not finite.
-func (b *Binding) Collect(columns *Columns) bool {
-	*columns = append(*columns, make(Columns, len(b.outputs)-len(*columns))...)
-	for i, out := range b.outputs {
-		data, t := b.tangentOf(out)
-		for k := range len(data) / t.Size() {
-			if x := real(value.ElementAt(data, t, k).Value(t)); math.IsNaN(x) || math.IsInf(x, 0) {
-				return false
+func (p *Program) outputSlots() (slots []derive.Slot) {
+	for _, out := range p.outputs {
+		for _, s := range out.slots {
+			if out.isLiveOut {
+				slots = append(slots, s.place())
 			}
 		}
-		(*columns)[i] = append((*columns)[i], data...)
 	}
-	return true
-}
-
-func (b *Binding) tangentOf(out output) ([]byte, ir.Type) {
-	flag := b.Frame.Int(out.flag)
-	if flag <= 0 || !out.isLiveOut {
-		return nil, ir.F64
-	}
-	s := out.slots[flag-1]
-	if s.storage == inRegister {
-		if twin := b.tangents.Registers[s.value]; twin != 0 {
-			return b.Frame[twin].Bytes(ir.F64), ir.F64
+	for _, t := range p.tails {
+		for _, buffer := range t.port.Buffers() {
+			slots = append(slots, derive.InBuffer(buffer))
 		}
-		return nil, ir.F64
 	}
-	twin, isActive := b.tangents.Buffers[s.buffer.Index]
-	if !isActive || b.Host[twin] == nil {
-		return nil, s.typ
+	for _, t := range p.Totals {
+		slots = append(slots, derive.InBuffer(t.Buffer))
 	}
-	layout, size := b.layoutOf(out.variable, s), int64(s.typ.Size())
-	return b.Host[twin].Host[(layout.Offset-b.bases[s.buffer.Index])*size:][:layout.Size()*size], s.typ
+	for _, buffer := range p.Mapped {
+		slots = append(slots, derive.InBuffer(buffer))
+	}
+	return slots
 }
 
-// CommitTraced is Commit for a finished run, whose results go on the tape if they have tangents.
-func (b *Binding) CommitTraced(columns Columns, record func(result value.Value, inputs, jacobians []value.Value) value.Value) {
-	var inputs []value.Value
+func (s *slot) place() derive.Slot {
+	switch {
+	case s.storage == inRegister:
+		return derive.Slot{Reg: s.value}
+	case s.buffer == nil:
+		return derive.Slot{}
+	}
+	return derive.InBuffer(s.buffer.Index)
+}
+
+// Traced gives the values of the Function's inputs, as temporaries.
+func (b *Binding) Traced() (inputs []value.Value) {
 	for _, r := range b.traced {
 		inputs = append(inputs, value.Hold(b.Device, *b.cells[r.number]))
 	}
-	b.Commit(nest.Finished)
-	for i, out := range b.outputs {
-		data, cell := columns[i], b.cell(out.variable)
-		if len(data) == 0 || len(inputs) == 0 {
-			continue
+	return inputs
+}
+
+// Adopt takes over the state in which the Function has finished, with its traced outputs. Commit then stores those.
+func (b *Binding) Adopt(frame nest.Frame, arrays []*graph.Array, outputs []value.Value) {
+	for _, r := range b.Nest.Results {
+		b.Frame[r] = frame[r]
+	}
+	for i := range b.Arrays {
+		b.Arrays[i] = cmp.Or(arrays[i], b.Arrays[i])
+	}
+	b.tracedOutputs = outputs
+}
+
+// output gives an undefined value unless the slot has been traced.
+func (b *Binding) output(s derive.Slot) value.Value {
+	if b.tracedOutputs != nil {
+		if i := slices.Index(b.Function.Outputs, s); i >= 0 && b.tracedOutputs[i].Kind == value.TracedKind {
+			return b.tracedOutputs[i]
 		}
-		t, rows := value.TypeOf(*cell), bytes.NewReader(data)
-		var jacobians []value.Value
-		for _, r := range b.traced {
-			jacobian, err := b.Device.Upload(t, []int{b.sizeOf(r), len(data) / t.Size() / b.Directions()}, rows)
-			b.loop.site().Check(err)
-			jacobians = append(jacobians, value.OfArray(jacobian))
+	}
+	return value.Value{}
+}
+
+// View gives some of the elements in a buffer after a run, traced if they have a derivative.
+func (b *Binding) View(buffer int, layout graph.Layout) value.Value {
+	if x := b.output(derive.InBuffer(buffer)); x.Kind == value.TracedKind {
+		return b.emitter().View(x, layout)
+	}
+	return value.OfArray(b.Device.Relaid(b.Arrays[buffer], layout))
+}
+
+func (b *Binding) emitter() autodiff.Emitter { return b.world.Tracer.At(b.loop.site()) }
+
+// tracedResult reports false if what a slot holds has no derivative.
+func (b *Binding) tracedResult(v *variable, s *slot) (x value.Value, isTraced bool) {
+	x = b.output(s.place())
+	switch {
+	case x.Kind != value.TracedKind || s.storage == inRegister:
+		return x, x.Kind == value.TracedKind
+	case s.isList:
+		return value.OfList(value.NewList(b.emitter().Unstacked(b.View(s.buffer.Index, b.layoutOf(v, s))))), true
+	}
+	return b.View(s.buffer.Index, b.layoutOf(v, s)), true
+}
+
+// flushTraced is flush where the variable or its new rows may be traced.
+func (t *tail) flushTraced(b *Binding, cell *value.Value, rows int64) {
+	e := b.world.Tracer.At(t.at)
+	block := func(buffer int, shape graph.Shape) value.Value {
+		if x := b.output(derive.InBuffer(buffer)); x.Kind == value.TracedKind {
+			return e.View(x, graph.DenseLayout(shape))
 		}
-		value.Store(cell, record(*cell, inputs, jacobians))
+		a, err := b.Copy(buffer, b.Nest.Buffers[buffer].Type, 0, shape)
+		t.at.Check(err)
+		return value.OfArray(a)
+	}
+	if t.isArray() {
+		buffer := t.port.Buffers()[0]
+		shape := t.port.ShapeOf(b.Frame, buffer)
+		shape.Dims[0] *= rows
+		value.Store(cell, e.Named("_join", []string{"axis", "grows"}, *cell, block(buffer, shape), value.Number(0), value.Bool(true)))
+		return
+	}
+	items := t.port.RowsOf(b.Frame, rows, func(buffer int, item graph.Shape) []value.Value {
+		shape := graph.Shape{Rank: item.Rank + 1}
+		copy(shape.Dims[1:], item.Dims[:])
+		shape.Dims[0] = rows
+		return e.Unstacked(block(buffer, shape))
+	})
+	longer := value.OfList(cell.List().Appended(t.at, items...))
+	t.at.Check(longer.CheckNesting())
+	value.Store(cell, longer)
+}
+
+// recount has the lists and tables whose items the loop has written find out which of those are traced now.
+func (b *Binding) recount() {
+	for i, r := range slices.Backward(b.references) {
+		if r.owned && b.loop.IsDifferentiated {
+			b.cells[i].Recount()
+		}
 	}
 }

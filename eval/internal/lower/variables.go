@@ -61,6 +61,9 @@ type variables struct {
 // writable readies a variable that the code under way writes.
 func (vs *variables) writable(v *variable) {
 	v.written, v.facts, v.flag = true, v.function.factsOf(v.name), vs.Variable(ir.I64, "kind of "+v.name)
+	if vs.IsDifferentiated { // or a flag that is only ever set to one value would be taken to have it always
+		vs.Initialize(v.flag, vs.Int(0))
+	}
 }
 
 // load gives a variable the value that it has before the loop.

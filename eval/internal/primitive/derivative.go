@@ -20,9 +20,24 @@ func derivativeControls(tracer *autodiff.Tracer) []Definition {
 			Name: "stop_gradient", Params: "x", Group: group,
 			Help: "x itself, as a constant for any derivative that is being taken", Example: "fn f(x) = x * stop_gradient(x); grad(f)(3)",
 		}, func(c *builtin.Call) value.Value { return c.Args[0] }, func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
-			c.ChangesDerivative, c.HasOwnRules = c.ChangesDerivative || c.Inside == nil, true
-			return args.Get("x")
+			return detached(c, args.Get("x"))
 		}),
+		// It is whether the code is being compiled for a derivative, which is then that of its steps and not of its rules.
+		query(builtin.Builtin{Name: "_steps_are_derived"}, func(*builtin.Call) value.Value { return value.Bool(false) },
+			func(c *intrinsic.Calls, _ intrinsic.Arguments) emit.Operand {
+				return c.Numbers.Literal(value.Bool(c.IsDifferentiated))
+			}),
+		// There it gives an array the derivatives of another.
+		query(builtin.Builtin{Name: "_graft", Params: "x, like"}, func(c *builtin.Call) value.Value { return c.Args[0] },
+			func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
+				if x := args.Get("x"); x.Number != nil {
+					grafted := *x.Number
+					grafted.Value = c.Graft(x.Number.Value, c.Convert(args.Get("like").Number.Value, c.Type(x.Number.Value)))
+					return emit.Operand{Number: &grafted}
+				}
+				x := c.Array(args, "x")
+				return ofArray(c.Arrays.Grafted(x, c.Arrays.Fitted(args.Get("like"), x.Type, x.Dims)))
+			}),
 		query(builtin.Builtin{
 			Name: "with_grad", Params: "f, rule, values...", Group: group, TakesTraced: true,
 			Help:    "f(values...), with a derivative of its own: rule(g, result, values...) gives g times the derivative by the first value, and a list has a rule for each",
@@ -31,7 +46,7 @@ func derivativeControls(tracer *autodiff.Tracer) []Definition {
 			return tracer.WithGrad(c.At.Site, c.Function("f"), readRules(c), slices.Clone(c.Rest))
 		},
 			func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
-				c.ChangesDerivative = true
+				c.HasNoDerivative(0, "there is no derivative through with_grad inside a map or a parallel for; call that outside")
 				return c.CallFunction(args.Get("f"), args.Rest)
 			}),
 		// In a rule of std, it multiplies the cotangent by a derivative, such that what the result never used stays 0.
@@ -44,6 +59,19 @@ func derivativeControls(tracer *autodiff.Tracer) []Definition {
 			})
 		}, nil),
 	}
+}
+
+func detached(c *intrinsic.Calls, x emit.Operand) emit.Operand {
+	switch {
+	case !c.IsDifferentiated:
+	case x.Number != nil:
+		return emit.Operand{Number: c.Numbers.Detached(x.Number)}
+	case x.Array != nil:
+		return ofArray(c.Arrays.Detached(x.Array))
+	default:
+		c.HasNoDerivative(0, "inside a map or a parallel for, stop_gradient takes only a number or an array")
+	}
+	return x
 }
 
 func readRules(c *builtin.Call) []*value.Function {

@@ -69,7 +69,11 @@ func scanLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
 			before, element := c.Get(total), c.Convert(a.At(index), wide)
 			next := c.Op(code, before, element)
 			if t.IsFloat() && (code == ops.Minimum || code == ops.Maximum) { // of 0 and -0, the earlier stays
-				next = c.Op(ops.Where, c.Op(ops.Equal, before, element), before, next)
+				tie := before
+				if c.IsDifferentiated { // but the later gets the derivative
+					tie = c.Graft(before, element)
+				}
+				next = c.Op(ops.Where, c.Op(ops.Equal, before, element), tie, next)
 			}
 			c.Set(total, next)
 			c.Store(result.View.Buffer.Index, c.Position(result.View, index), c.Convert(next, t))

@@ -45,7 +45,7 @@ func (l *List) Appended(at fault.Site, items ...Value) *List {
 	if l.lent {
 		longer.Values = slices.Clip(longer.Values)
 	}
-	l.lent = true
+	l.lent, longer.Values = true, slices.Grow(longer.Values, len(items))
 	for _, x := range items {
 		longer.add(x)
 	}

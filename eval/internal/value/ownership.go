@@ -276,3 +276,12 @@ func Kept(values ...Value) []*graph.Array {
 	}
 	return nodes
 }
+
+// Recount is for a list or a table whose items have been replaced in their cells.
+func (x Value) Recount() {
+	c := x.container()
+	c.census, c.deepest = census{}, 0
+	for _, item := range c.Values {
+		c.account(item)
+	}
+}

@@ -36,11 +36,11 @@ type Builder struct {
 	// Inside is the call of a function of std that the expression is part of, or nil. Refusals and errors point there instead.
 	Inside *StdCall
 
-	// ChangesDerivative is set once the script's code has called stop_gradient or with_grad.
-	ChangesDerivative bool
-
-	// HasOwnRules is set once it has code whose derivative is not that of its steps, such as a maximum with its ties.
-	HasOwnRules bool
+	Underived []Underived
+	// A number that is being differentiated counts as a fraction, even if it is whole. Undecided has the numbers for which
+	// that would change a type, and Fractions the places where an earlier pass has found that they are.
+	Undecided []Undecided
+	Fractions map[Place]bool
 
 	AllHoisted []Hoisted
 	// CanBatch is set once a product has been met that Batches would compute before the loop.
@@ -48,6 +48,32 @@ type Builder struct {
 
 	guards  Guards
 	message *Message // of the next guard
+}
+
+// Place is an expression of the script, or one of std with the call that has led to it.
+type Place struct {
+	node *lang.Node
+	at   fault.Site
+}
+
+func (e *Builder) place() Place { return Place{e.Node, e.At()} }
+
+// Undecided is a number that meets an array of integers.
+type Undecided struct {
+	Number nest.Reg
+	Place
+}
+
+// Underived is a place where the derivative of the nest is not that of the script.
+type Underived struct {
+	Of  nest.Reg // it matters only if this has a derivative, or always if this is 0
+	At  fault.Site
+	Why string
+}
+
+// HasNoDerivative notes one at the expression under way.
+func (e *Builder) HasNoDerivative(of nest.Reg, why string) {
+	e.Underived = append(e.Underived, Underived{of, e.At(), why})
 }
 
 // StdCall is where a script calls a function of std.
@@ -58,11 +84,12 @@ type StdCall struct {
 
 // Mode is what kind of program is built.
 type Mode struct {
-	InKernel  bool // no interpreter stands behind it
-	Maps      bool // it is a function under map, where an element keeps its type
-	Diagnoses bool // its guards say what is wrong
-	Batches   bool // see batchedProduct
-	InOrder   bool // it has guards inside the loops over arrays, which must therefore run in order
+	InKernel         bool // no interpreter stands behind it
+	Maps             bool // it is a function under map, where an element keeps its type
+	Diagnoses        bool // its guards say what is wrong
+	IsDifferentiated bool // its nest must have the derivatives that the tape would give
+	Batches          bool // see batchedProduct
+	InOrder          bool // it has guards inside the loops over arrays, which must therefore run in order
 }
 
 // NewBuilder starts an empty nest.

@@ -12,7 +12,6 @@ import (
 // Accumulator is the type in which a reduction gathers elements. Sums in single precision are made in double, since
 // they are added in long runs, and not as a tree.
 func (e *Arrays) Accumulator(code ops.Code, t ir.Type) ir.Type {
-	e.HasOwnRules = e.HasOwnRules || (t > ir.I64 && (code == ops.Minimum || code == ops.Maximum))
 	if code == ops.Add && t.Real() == ir.F32 {
 		return ir.Promote(t, ir.F64)
 	}
@@ -38,7 +37,11 @@ func (e *Arrays) gathering(code ops.Code, t ir.Type, dims []nest.Reg, element fu
 	wide := e.Accumulator(code, t)
 	total, identity := e.Variable(wide, ""), e.Identity(code, wide)
 	e.Set(total, identity)
-	e.Each(nest.AnyOrder, dims, func(index []nest.Reg) { e.Combine(code, total, e.Convert(element(index), wide), identity) })
+	if e.IsDifferentiated && code == ops.Mul && t > ir.I64 { // only a sum has a derivative in any order
+		e.Each(nest.InOrder, dims, func(index []nest.Reg) { e.Set(total, e.Op(code, e.Get(total), element(index))) })
+	} else {
+		e.Each(nest.AnyOrder, dims, func(index []nest.Reg) { e.Combine(code, total, e.Convert(element(index), wide), identity) })
+	}
 	return e.Convert(e.Get(total), t)
 }
 
@@ -48,11 +51,48 @@ func (e *Arrays) Total(code ops.Code, a *Array) nest.Reg {
 	if a.flat != nil {
 		a = e.flatten(a)
 	}
-	return e.gathering(code, a.Type, a.Dims, a.At)
+	if !e.isDifferentiatedExtreme(code, a) {
+		return e.gathering(code, a.Type, a.Dims, a.At)
+	}
+	extreme := e.gathering(code, a.Type, a.Dims, e.Detached(a).At)
+	terms, ties := e.tied(a, e.Filled(extreme, a.Dims))
+	return e.Graft(extreme, e.Op(ops.Div, e.Total(ops.Add, terms), e.Total(ops.Add, ties)))
+}
+
+// isDifferentiatedExtreme reports whether a reduction must get the derivative of the mean of the elements that tie for it.
+func (e *Arrays) isDifferentiatedExtreme(code ops.Code, a *Array) bool {
+	return e.IsDifferentiated && a.Type > ir.I64 && (code == ops.Minimum || code == ops.Maximum)
+}
+
+// Detached has no derivatives.
+func (e *Arrays) Detached(a *Array) *Array {
+	return e.Combined(a.Type, func(x ...nest.Reg) nest.Reg { return e.Detach(x[0]) }, a)
+}
+
+// Grafted has the elements of one array, with the derivatives of another's.
+func (e *Arrays) Grafted(a, like *Array) *Array {
+	return e.Combined(a.Type, func(x ...nest.Reg) nest.Reg { return e.Graft(x[0], x[1]) }, a, like)
+}
+
+// tied gives the elements that equal their extreme or have made it NaN, and a 1 for each. All others are 0.
+func (e *Arrays) tied(a, extremes *Array) (terms, ties *Array) {
+	hits := e.Mapped(ops.Or, e.Mapped(ops.Equal, a, extremes), e.Mapped(ops.IsNaN, a))
+	return e.Mapped(ops.Where, hits, a, e.Filled(e.Scalar(a.Type, ir.Scalar{}), a.Dims)), e.Converted(hits, a.Type)
 }
 
 // Along reduces one axis of several, into scratch memory. It also gives the loop that does the work.
 func (e *Arrays) Along(code ops.Code, a *Array, axis int) (*Array, *nest.Stmt) {
+	if !e.isDifferentiatedExtreme(code, a) {
+		return e.along(code, a, axis)
+	}
+	extremes, loop := e.along(code, e.Detached(a), axis)
+	terms, ties := e.tied(a, e.Remapped(extremes, a.Dims, func(index []nest.Reg) []nest.Reg { return slices.Delete(slices.Clone(index), axis, axis+1) }))
+	terms, _ = e.along(ops.Add, terms, axis)
+	ties, _ = e.along(ops.Add, ties, axis)
+	return e.Grafted(extremes, e.Mapped(ops.Div, terms, ties)), loop
+}
+
+func (e *Arrays) along(code ops.Code, a *Array, axis int) (*Array, *nest.Stmt) {
 	kept := slices.Delete(slices.Clone(a.Dims), axis, axis+1)
 	element := func(index []nest.Reg, k nest.Reg) nest.Reg { return a.At(slices.Insert(slices.Clone(index), axis, k)) }
 	// A work-item takes a result of its own. A processor wants its innermost loop to go along the last axis.

@@ -131,9 +131,20 @@ func (e *Numbers) AsInteger(x *Number) nest.Reg {
 // As gives a number in the type that an operation works in.
 func (e *Numbers) As(x *Number, t ir.Type) nest.Reg {
 	if t == ir.I64 {
+		e.HasNoDerivative(x.Value, "a value that is being differentiated goes only into an array of floats")
 		return e.AsInteger(x)
 	}
 	return e.Convert(x.Value, t)
+}
+
+// Detached gives a number with no derivative.
+func (e *Numbers) Detached(x *Number) *Number {
+	if !e.IsDifferentiated {
+		return x
+	}
+	same := *x
+	same.Value = e.Detach(x.Value)
+	return &same
 }
 
 // onNumbers applies a row without a formula.
@@ -276,7 +287,11 @@ func (e *Numbers) modulo(x, y *Number) nest.Reg {
 	e.If(e.Op(ops.And, e.Op(ops.And, fits(i, a), fits(j, b)), e.Op(ops.Greater, b, e.Real(0))),
 		func() { e.Set(result, e.Convert(e.Op(ops.Mod, e.Pinned(i), j), ir.F64)) },
 		func() { e.Set(result, e.Op(ops.Mod, e.Pinned(a), b)) })
-	return e.Get(result)
+	if !e.IsDifferentiated {
+		return e.Get(result)
+	}
+	rest := e.Get(result)
+	return e.Graft(rest, e.Op(ops.Sub, a, e.Op(ops.Mul, e.Op(ops.Round, e.Op(ops.Div, e.Op(ops.Sub, a, rest), b)), b)))
 }
 
 // onIntegers deoptimises wherever the interpreter has an error, or a result that is too large.

@@ -28,6 +28,11 @@ func (e *Operators) Compute(op *ops.Op, args ...Operand) Operand {
 	if op.Formula != nil {
 		return e.expand(op.Formula, args)
 	}
+	for i := 0; e.IsDifferentiated && op.TakesIntegers() && i < len(args); i++ {
+		if args[i].Number != nil {
+			args = slices.Replace(slices.Clone(args), i, i+1, Operand{Number: e.numbers.Detached(args[i].Number)})
+		}
+	}
 	if !slices.ContainsFunc(args, Operand.IsArray) {
 		numbers := make([]*Number, len(args))
 		for i, x := range args {
@@ -98,9 +103,10 @@ func (e *Operators) WorkingType(op *ops.Op, args []Operand) ir.Type {
 		ifWhole := resolve()
 		_, constant := e.Constant(x.Number.Value)
 		kinds[i].Whole = false
-		if resolve() == ifWhole {
+		if resolve() == ifWhole || e.Fractions[e.place()] {
 			continue
 		}
+		e.Undecided = append(e.Undecided, Undecided{x.Number.Value, e.place()})
 		kinds[i].Whole = !constant && (e.Depth(x.Number.Value) == 0) == e.Conservative()
 		if !kinds[i].Whole {
 			e.Guard(e.Op(ops.NotEqual, e.Op(ops.Trunc, x.Number.Value), x.Number.Value))

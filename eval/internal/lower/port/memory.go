@@ -166,16 +166,36 @@ func (p *Port) Block(at fault.Site, m *Memory, from, to int64) value.Value {
 
 // Rows gives the values in some rows. The arrays of one leaf are views of one buffer.
 func (p *Port) Rows(at fault.Site, m *Memory, from, to int64) []value.Value {
+	return p.RowsOf(m.Frame, to-from, func(buffer int, item graph.Shape) []value.Value {
+		l := p.leafIn(buffer)
+		return m.Items(at, buffer, l.typ, from*item.Size(), to-from, item)
+	})
+}
+
+// Buffers lists those of the numbers and arrays. A nil port has none.
+func (p *Port) Buffers() (buffers []int) {
+	for i := 0; p != nil && i < len(p.leaves); i++ {
+		buffers = append(buffers, p.leaves[i].buffer.Index)
+	}
+	return buffers
+}
+
+func (p *Port) leafIn(buffer int) *leaf { return &p.leaves[slices.Index(p.Buffers(), buffer)] }
+
+// ShapeOf is that of a row in one of the buffers.
+func (p *Port) ShapeOf(f nest.Frame, buffer int) graph.Shape { return p.leafIn(buffer).shape(f) }
+
+// RowsOf puts so many values together from the items in each buffer.
+func (p *Port) RowsOf(f nest.Frame, count int64, items func(buffer int, item graph.Shape) []value.Value) []value.Value {
 	leaves := p.leaves
 	var rows func(like *Like) []value.Value
 	rows = func(like *Like) []value.Value {
 		if like.Parts == nil {
 			l := &leaves[0]
 			leaves = leaves[1:]
-			shape := l.shape(m.Frame)
-			return m.Items(at, l.buffer.Index, l.typ, from*shape.Size(), to-from, shape)
+			return items(l.buffer.Index, l.shape(f))
 		}
-		columns, records := make([][]value.Value, len(like.Parts)), make([]value.Value, to-from)
+		columns, records := make([][]value.Value, len(like.Parts)), make([]value.Value, count)
 		for i := range columns {
 			columns[i] = rows(&like.Parts[i])
 		}
