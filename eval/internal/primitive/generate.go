@@ -46,9 +46,9 @@ func generators() []Definition {
 			r := builtin.ReadRamp(c)
 			return rampPlan{Spec{Type: c.Dtype(c.Ctx.Device.DefaultFloat()), Shape: graph.ShapeOf(int64(r.Count))}, r}
 		},
-		array:        rangeArray,
-		loop:         rangeLoop,
-		noDerivative: "its length jumps as its arguments change; linspace has one",
+		array:      rangeArray,
+		loop:       rangeLoop,
+		derivative: rangeVJP,
 	}),
 		// It is 0 to n - 1 as i64, followed by some axes of length 1.
 		define(builtin.Builtin{Name: "_indices", Params: "n, trailing = 0"}, forms[Spec]{
@@ -122,6 +122,17 @@ func rangeArray(c *builtin.Call, r rampPlan) value.Value {
 		return c.Apply(ops.Maximum, ramp, limit)
 	}
 	return ramp
+}
+
+// rangeVJP gives nothing to the stop, which only decides the length.
+func rangeVJP(c *autodiff.Call) {
+	count := autodiff.SpecOf(c.Results[0]).Size()
+	c.VJP("step", func(p *autodiff.Pass, g value.Value) value.Value { return p.Mul(g, p.Arange(0, count)) })
+	if c.Has("stop") {
+		c.VJP("start", autodiff.Identity)
+	}
+	c.Traced("start")
+	c.Traced("stop")
 }
 
 func rangeLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {

@@ -67,11 +67,20 @@ func sorts() []Definition {
 			shape: func(c *builtin.Call) Spec {
 				return Spec{Type: c.Array("x").Type(), Shape: graph.Shape{Rank: 1}, IsOpen: true}
 			},
-			array:        func(c *builtin.Call, _ Spec) value.Value { return c.ArrayResult(gpu.Unique(c.Array("x"))) },
-			loop:         small("_small_distinct"),
-			noDerivative: "equal elements part at the least change",
+			array:      func(c *builtin.Call, _ Spec) value.Value { return c.ArrayResult(gpu.Unique(c.Array("x"))) },
+			loop:       small("_small_distinct"),
+			derivative: distinctVJP,
 		}),
 	}
+}
+
+// distinctVJP shares the cotangent of each result equally among the elements that have its value.
+func distinctVJP(c *autodiff.Call) {
+	places := c.Save(c.Builtin("searchsorted", c.Results[0].Plain(), c.Plain("x")))
+	c.VJP("x", func(p *autodiff.Pass, g value.Value) value.Value {
+		counts := p.Builtin("_count_bins", places, builtin.Number(autodiff.SpecOf(g).Size()))
+		return p.Builtin("_gather", p.Div(g, p.Recast(counts, autodiff.SpecOf(g))), places)
+	})
 }
 
 // sortWithinLoop moves the reduced axes to the end. What the cover leaves out becomes NaN, and so sorts last.

@@ -21,9 +21,9 @@ func (c *Calls) Element(r Ramp, index nest.Reg) nest.Reg {
 
 // WholeRamp reads the arguments of range, and guards that they are whole.
 func (c *Calls) WholeRamp(args Arguments) Ramp {
-	for _, x := range args.Values[:3] {
-		if x.Number != nil {
-			c.HasNoDerivative(x.Number.Value, "there is no derivative through range; stop_gradient(x) makes a constant of an argument")
+	for i, x := range args.Values[:3] {
+		if isStop := i == 1 || (i == 0 && !args.Has("stop")); x.Number != nil && !isStop {
+			c.HasNoDerivative(x.Number.Value, "there is no derivative through range inside a map or a parallel for")
 		}
 		if x.Number != nil && x.Number.Whole == nil && ((c.Conservative() && !c.InKernel) || c.Nest.Registers[x.Number.Value].Role == nest.Constant) {
 			c.Refuse("a range of fractions cannot be compiled inside a loop")
