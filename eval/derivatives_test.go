@@ -189,6 +189,7 @@ func (cancel cancelling) Write(text []byte) (int, error) {
 func TestDerivativesAndSearchesCanBeInterrupted(t *testing.T) {
 	for _, source := range []string{
 		"fn f(x) { y = exp(x); print(1); while true { y = sin(y) } }; grad(f)([1, 2])",
+		"fn f(x) { print(1); for t in range(1e12) { x = sin(x) }; return sum(x) }; grad(f)([1, 2, 3])",
 		"fn f(p) { if p[0] > 0.5 { print(1) }; return sum((p - 3)^4) }; minimize(f, [0, 0]); while true { }",
 		"fn m(x, b) { if b[0] > 0.1 { print(1) }; return exp(b[0] * x) }; fit(m, [1, 2], [3, 9], [0]); while true { }",
 	} {
@@ -208,9 +209,36 @@ func TestDerivativesAndSearchesCanBeInterrupted(t *testing.T) {
 	}
 }
 
+// The loop is one that cannot be compiled, and the clock keeps it from being recorded a second time.
 func TestARecordCountsAgainstTheMemoryLimit(t *testing.T) {
 	b := newBench(t, openHost(t, 16<<20))
-	b.run("fn power(x, n) { s = 1; for i in range(n) { s *= len(str(1 + 0 * i)) * x }; return s }") // which keeps it from compiling
+	b.run("fn power(x, n) { s = 1; for i in range(n) { s *= (clock() >= 0) * x }; return s }")
 	b.fails(b.Enter(t.Context(), "grad(power)(1, 1e6)"), "out of memory: a derivative has to remember each step")
 	b.shows("grad(power)(1, 1000)", "1000\n")
+}
+
+// Each loop saves over ten times the memory that there is.
+func TestLongLoopsGoBackFromCheckpoints(t *testing.T) {
+	const simulation = `x = linspace(0, 1, 1000)
+fn f(c) { u = x; t = 0; %s { u[1:-1] += c * (u[2:] - 2 * u[1:-1] + u[:-2]) + 1e-4 * sin(9 * u[1:-1]); %s }; return sum(u * u) }
+c = full(998, 0.2); along = sin(range(998))
+print(allclose(sum(grad(f)(c) * along), (f(c + 1e-5 * along) - f(c - 1e-5 * along)) / 2e-5, rtol=1e-3))`
+	for _, loop := range [][2]string{
+		{"for t in range(12000)", ""}, {"while t < 12000", "t += 1"}, {"for shot in range(2)", "for t in range(6000) { u *= 1 + 1e-5 * u }"},
+		{"for t in range(12000)", "text = str(t)"},
+		{"w = x; for t in range(12000)", "n = u; n[1:-1] = (u[1:-1] + w[1:-1]) / 2; w = u; u = n"},
+	} {
+		newBench(t, openHost(t, 8<<20)).shows(fmt.Sprintf(simulation, loop[0], loop[1]), "true\n")
+	}
+}
+
+// A loop's gradient takes a few launches, however many iterations it has.
+func TestACompiledLoopIsOneStepOfTheTape(t *testing.T) {
+	dev := openHost(t, 0)
+	for _, body := range []string{"u[1:] = sin(u[:-1] * x[1:])", "u = u + 1e-3 * x * roll(u, 1)", "u[t % 8] = max(u * x) / 2", "u = solve(eye(8) + outer(u, x) / 99, u)"} {
+		script := "fn f(x) { u = x; for t in range(5000) { " + body + " }; return sum(u) }; result = grad(f)(range(8) / 99)"
+		if _, launches, err := jacobianIn(t, dev, "auto", script); err != nil || launches > 30 {
+			t.Errorf("%s took %d launches and gave %v", body, launches, err)
+		}
+	}
 }

@@ -106,8 +106,7 @@ func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Va
 // runFrame runs a call whose arguments are in their slots, and have been kept.
 func (in *Interpreter) runFrame(f *value.Frame) value.Value {
 	code := f.Code
-	in.run.calls = append(in.run.calls, f)
-	in.run.levels += code.Levels
+	in.enter(f)
 	code.Run(f)
 	result := f.Result
 	if result.HoldsFunction() {
@@ -147,6 +146,11 @@ func (in *Interpreter) newFrame(fn *value.Function, caller fault.Site) *value.Fr
 	clear(f.Slots)
 	in.device().SetComposing(fn.Code.Module.IsStd())
 	return f
+}
+
+func (in *Interpreter) enter(f *value.Frame) {
+	in.run.calls = append(in.run.calls, f)
+	in.run.levels += f.Code.Levels
 }
 
 // leave ends the innermost call. What a returned function can see, it has taken over by now.

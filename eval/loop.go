@@ -31,6 +31,7 @@ type loop struct {
 	counters    []*variable             // the names in that
 	holds       func(*value.Frame) bool // of a while loop
 	body        statement
+	usage       *resolve.Usage
 	carried     []*variable
 	inStd       bool
 	mayEndEarly bool
@@ -55,7 +56,7 @@ func (c *compiler) loop(n *lang.Node) *loop {
 		l.sequence = func(*value.Frame) lower.Sequence { return lower.Sequence{Ramp: builtin.Ramp{Count: nest.Endless}} }
 	}
 	usage, outer := c.names.Loop(n), c.passing
-	c.passing = nil
+	l.usage, c.passing = usage, nil
 	for name := range usage.Writes.All() {
 		if !usage.Carried.Has(name) {
 			c.passing = append(c.passing, c.variable(name))
@@ -99,6 +100,30 @@ func (l *loop) unrolled(f *value.Frame, s lower.Sequence) flow {
 }
 
 func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
+	if !l.in.tracer.Active() || f == nil {
+		return l.runWatched(f, s, next, nil)
+	}
+	checkpoints := l.in.tracer.At(l.at).Checkpoints(autodiff.Loop{Frame: f, Usage: l.usage, Source: s.Array, Repeat: l.repeater(s)}, next)
+	defer checkpoints.Close()
+	return l.runWatched(f, s, next, checkpoints)
+}
+
+// repeater gives what runs some iterations again for a derivative, as a call of its own.
+func (l *loop) repeater(s lower.Sequence) func(*value.Frame, value.Value, int, int, func()) {
+	return func(f *value.Frame, source value.Value, from, to int, then func()) {
+		for _, x := range f.Slots {
+			x.Keep()
+		}
+		l.in.enter(f)
+		l.in.noteInnermost()
+		s.Array, s.Count = source, to
+		l.runWatched(f, s, from, nil)
+		then()
+		l.in.leave()
+	}
+}
+
+func (l *loop) runWatched(f *value.Frame, s lower.Sequence, next int, checkpoints *autodiff.Checkpoints) flow {
 	dev := l.in.device()
 	history := l.compiled.of(f).under(&l.in.tracer)
 	if !l.mayEndEarly {
@@ -120,8 +145,11 @@ func (l *loop) runFrom(f *value.Frame, s lower.Sequence, next int) flow {
 			next = out.Next
 		default:
 			dev.ReleaseSince(checkpoint)
-			then = l.as(f, &out, func(l *loop) flow { return l.steps(f, s, next, next+out.Steps) })
-			next += out.Steps
+			for end := next + out.Steps; next < end && then == proceed; {
+				count := min(end-next, checkpoints.Reach(next))
+				then = l.as(f, &out, func(l *loop) flow { return l.steps(f, s, next, next+count) })
+				next += count
+			}
 		}
 		dev.ReleaseSince(checkpoint)
 		if then == breakLoop {

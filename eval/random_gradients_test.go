@@ -1,6 +1,7 @@
 package eval_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -12,6 +13,7 @@ import (
 	"github.com/clrepl/clrepl/gpu/gputest"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/scripttest"
+	"github.com/clrepl/clrepl/kernels/ir"
 )
 
 // grammar gives the choices for each capital letter. Those before " || " are the ones that end the expansion.
@@ -62,6 +64,23 @@ fn root(a) { y = 1.5; while abs(y * y - a) > 1e-13 { y = (y + a / y) / 2 }; retu
 fn weighed(v) = sum(reshape(v, -1) * sin(range(v.size) + 1))
 `
 
+// randomLoopScript leaves a derivative in result: a gradient, one in forward mode, a Jacobian, or one of the second order.
+func randomLoopScript(random *rand.Rand, steps, kind int) string {
+	return loopSetup + loopGrammar().expand(random, `fn f(x, k) {
+  s, r, a, b, m, w, z = k, 0.2, x * 0.9, x0, outer(x0[:4], x), sin(grid * 99), x0 * 1i + x
+  kept, trail, p = list(0.5), zeros(0), table(gain=k)
+  for t in range(`+fmt.Sprint(steps)+`) { S; S; S }
+  return concat(s + r + p.gain + sum(kept), weighed(a + b * 0.7 + real(z) * imag(z)), weighed(m - w) + weighed(trail), a[:5])
+}`, 3) + "\nfn g(x, k) = weighed(sin(f(x, k)))\nresult = " + []string{
+		"concat(grad(g, wrt=[0, 1])(x0, 0.7)...)", "jacobian(fn(k) = f(x0, k))(0.7)", "reshape(jacobian(f)(x0, 0.7), -1)",
+		"grad(fn(x) = weighed(grad(g)(x, x[0])))(x0)",
+	}[kind%4]
+}
+
+func areClose(got, want []float64) bool {
+	return slices.EqualFunc(got, want, func(x, y float64) bool { return math.Abs(x-y) <= 1e-8*(math.Abs(y)+1) })
+}
+
 // The derivatives of a compiled loop must be those that recording its steps gives: backward, forward, and of the second order.
 func TestRandomLoopsHaveTheDerivativesOfTheirSteps(t *testing.T) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
@@ -71,18 +90,10 @@ func TestRandomLoopsHaveTheDerivativesOfTheirSteps(t *testing.T) {
 		}
 		reference := openHost(t, 0)
 		for i := 0; i < count && dev.Info().Doubles; i++ {
-			script := loopSetup + loopGrammar().expand(random, `fn f(x, k) {
-  s, r, a, b, m, w, z = k, 0.2, x * 0.9, x0, outer(x0[:4], x), sin(grid * 99), x0 * 1i + x
-  kept, trail, p = list(0.5), zeros(0), table(gain=k)
-  for t in range(7) { S; S; S }
-  return concat(s + r + p.gain + sum(kept), weighed(a + b * 0.7 + real(z) * imag(z)), weighed(m - w) + weighed(trail), a[:5])
-}`, 3) + "\nfn g(x, k) = weighed(sin(f(x, k)))\nresult = " + []string{
-				"concat(grad(g, wrt=[0, 1])(x0, 0.7)...)", "jacobian(fn(k) = f(x0, k))(0.7)", "reshape(jacobian(f)(x0, 0.7), -1)",
-				"grad(fn(x) = weighed(grad(g)(x, x[0])))(x0)",
-			}[i%4]
+			script := randomLoopScript(random, 7, i)
 			want, steps, wantErr := jacobianIn(t, reference, "off", script)
 			got, launches, err := jacobianIn(t, dev, "always", script)
-			if err != nil || wantErr != nil || !slices.EqualFunc(got, want, func(x, y float64) bool { return math.Abs(x-y) <= 1e-8*(math.Abs(y)+1) }) {
+			if err != nil || wantErr != nil || !areClose(got, want) {
 				t.Errorf("%s\ngot  %v %v\nwant %v %v", strings.TrimPrefix(script, loopSetup), got, err, want, wantErr)
 			}
 			if launches != steps {
@@ -93,6 +104,52 @@ func TestRandomLoopsHaveTheDerivativesOfTheirSteps(t *testing.T) {
 			t.Errorf("only %d of %d loops were compiled", compiled, count)
 		}
 	})
+}
+
+// With little memory, a compiled loop goes back in many segments.
+func TestCheckpointsKeepTheDerivativesOfCompiledLoops(t *testing.T) {
+	const count = 60
+	random, roomy, tight, repeated := rand.New(rand.NewPCG(31, 5)), openHost(t, 0), openHost(t, 96<<10), 0
+	for range count {
+		script := randomLoopScript(random, 150, 0)
+		want, once, wantErr := jacobianIn(t, roomy, "always", script)
+		got, launches, err := jacobianIn(t, tight, "always", script)
+		if errors.Is(err, ir.ErrOutOfMemory) { // some are recorded, and some append
+			continue
+		}
+		if err != nil || wantErr != nil || !areClose(got, want) {
+			t.Errorf("%s\ngot  %v %v\nwant %v %v", strings.TrimPrefix(script, loopSetup), got, err, want, wantErr)
+		}
+		if launches > once {
+			repeated++
+		}
+	}
+	if repeated < count/4 {
+		t.Errorf("only %d of %d loops went back in segments", repeated, count)
+	}
+}
+
+// With little memory, a recorded loop drops its steps and records them again on the way back.
+func TestCheckpointsKeepTheDerivativesOfRecordedLoops(t *testing.T) {
+	const count = 40
+	random, roomy, tight, repeated := rand.New(rand.NewPCG(31, 3)), openHost(t, 0), openHost(t, 4<<20), 0
+	for i := range count {
+		script := randomLoopScript(random, 30, i%2*2)
+		want, once, wantErr := jacobianIn(t, roomy, "off", script)
+		got, launches, err := jacobianIn(t, tight, "off", script)
+		if errors.Is(err, ir.ErrOutOfMemory) && i%2 == 1 { // forward mode keeps the whole backward pass
+			continue
+		}
+		if err != nil || wantErr != nil || !areClose(got, want) {
+			t.Errorf("%s\ngot  %v %v\nwant %v %v", strings.TrimPrefix(script, loopSetup), got, err, want, wantErr)
+		}
+		if launches > once {
+			repeated++
+		}
+	}
+	if repeated < count/4 {
+		t.Errorf("only %d of %d loops were recorded again", repeated, count)
+	}
 }
 
 // kernelGrammar has the body of a parallel for over i, which reads x and m, and writes y, h and the totals e and top.
@@ -126,6 +183,38 @@ func TestRandomKernelsHaveTheDerivativesOfTheirDifferences(t *testing.T) {
 					}
 				}()
 				newBench(t, dev).shows(fmt.Sprintf("%sfn f(x) { k = x[1] * 2; m = outer(x[:4], x0); %s }\ncompare(f, x0); print(1)", script, body), "1\n")
+			})
+		}
+	})
+}
+
+// With many items, a processor gives each a lane, and a device has them meet at the same elements.
+func TestRandomWideKernelsHaveTheDerivativesOfTheirDifferences(t *testing.T) {
+	items := grammar{
+		"I": "i | (i + 1) % n | n - 1 - i | places[i] | 0 | 4 | idiv(i, 9) | i % 3",
+		"J": "j | 2 * j | (i + j) % n | places[j]",
+		"N": "x[I] | x[i] | k | 0.4 || sin(N * N) | (N - N) | root(2 + sin(N)) | (N if i % 5 > 2 else N) | abs(z[I] * N + 3i) | pick(x, N)",
+		"S": "y[i] = N | h[I] += N | e += N | u = N; for j in range(R) { u = cos(u * x[J]) }; y[i] += u | u = 0; for j in range(R) { u = u * sin(N) / 2 + x[J] }; y[i] = sin(u) | " +
+			"u, j = N, 0; while j < R { u = sin(u + x[J]); j += 1; if i % 7 == j { break } }; y[i] *= u | for j in range(R) { y[i] += x[J] * N } | " +
+			"if i > 0 and i < n - 1 { y[i] = x[i - 1] * x[i + 1] } || S; S | if x0[i % 6] > 0 { S } else { S }",
+		"R": "3 | 12 | i % 6 | idiv(i, 40)",
+	}
+	const script = `seed(1); n = 1100; places = randint(0, n, n); point, along = 0.1 + 0.3 * rand(n), randn(n)
+fn f(x) { k = x[1] * 2; z = expj(x); y, h, e = x0[0] + zeros(n), zeros(n), 0; parallel for i in range(n) { %s }; return weighed(sin(y + h)) + e / n }
+slope = grad(f)(point)
+print(allclose(sum(slope * along), (f(point + 1e-7 * along) - f(point - 1e-7 * along)) / 2e-7, rtol=1e-5, atol=1e-5), %s)`
+	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
+		random, count := rand.New(rand.NewPCG(31, 4)), 100
+		if !dev.IsHost() {
+			count = map[bool]int{true: 2, false: 10}[gputest.BuildsSlowly(dev.Info())]
+		}
+		for i := 0; i < count && dev.Info().Doubles; i++ {
+			body, sameBits := items.expand(random, "S; S", 3), "all(slope == grad(f)(point))"
+			if strings.Contains(body, "h[") && !dev.IsHost() { // the function's own sums then depend on the order of its items
+				sameBits = "true"
+			}
+			t.Run(body, func(t *testing.T) {
+				newBench(t, dev).shows(loopSetup+fmt.Sprintf(script, body, sameBits), "true true\n")
 			})
 		}
 	})

@@ -28,7 +28,7 @@ func (c *compiler) sequence(n, pattern *lang.Node) func(*value.Frame) lower.Sequ
 	return func(f *value.Frame) lower.Sequence {
 		fn, since := find(f), in.device().Checkpoint()
 		args := in.run.pushArguments(s, arguments, f)
-		if fn.builtin != in.context.Library.Range {
+		if fn.builtin != in.context.Library.Range || slices.ContainsFunc(args, value.Value.HoldsTraced) {
 			x := in.oneValue(s.Site, in.call(s, fn, args, since)).Settled()
 			in.run.pop(args)
 			return whole(x)

@@ -169,3 +169,12 @@ func (f *Function) mentionsAfter(statement *lang.Node, name string) bool {
 	}
 	return visit(f.Node.Kids[1])
 }
+
+// AsFunction gives a function with no body, which sees the variables that a loop may read from before an iteration.
+func (u *Usage) AsFunction() *Function {
+	f := &Function{}
+	for _, name := range slices.Concat(u.LiveIn.names, u.Captures.names) {
+		f.Free.add(name)
+	}
+	return f
+}

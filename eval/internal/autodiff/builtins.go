@@ -33,6 +33,9 @@ func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 	if b.Op != nil && b.Run == nil && b.Extension == nil && len(args) == len(b.Op.Params) && len(at.Keywords) == 0 && areNumeric(args) {
 		return t.ctx.ApplyRow(at.Site, b, args)
 	}
+	if t.Active() && hasEffect(b) {
+		t.effects++
+	}
 	if b == t.ctx.Library.Map {
 		if result, done := t.tryMap(at, args); done {
 			return result

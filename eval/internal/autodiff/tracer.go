@@ -16,6 +16,8 @@
 // Pullbacks compute through an Emitter, with the same operations as a script. So a gradient is lazy and fuses, and
 // an outer tape can record the backward pass. That gives higher derivatives, and forward mode (jacobian.go).
 //
+// A compiled loop is one entry (calls.go). A loop that is recorded step by step has checkpoints (checkpoints.go).
+//
 // The package sees values and built-ins. It never sees a scope or the interpreter.
 package autodiff
 
@@ -39,7 +41,7 @@ type Tracer struct {
 	partials *partial.Table
 	heap     int64 // the most that Go's heap can take
 
-	recordings int // so far
+	recordings, effects int // so far; see hasEffect
 }
 
 // New makes the tracer of an interpreter.

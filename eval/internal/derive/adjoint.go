@@ -244,7 +244,7 @@ func (w *sweeps) write() {
 			w.addTo(w.variables[r], w.cotangents[r])
 		}
 	})
-	w.Builder.Nest.Results = w.carried
+	w.Nest.Results = w.carried
 	w.result.Rest = w.finishSweeps()
 }
 
@@ -318,7 +318,7 @@ func (w *sweeps) addUpItems(perItem map[nest.Reg]int) {
 }
 
 func (w *sweeps) finishSweeps() *nest.Nest {
-	w.Builder.Nest.IsReplay = true
+	w.Nest.IsReplay = true
 	n := w.finish()
 	for _, t := range w.tapes {
 		for _, loop := range slices.Concat(t.outer, t.inner) {

@@ -137,7 +137,8 @@ func (w *sweeps) reverseWrite(s *nest.Stmt) {
 	if !w.undoes(s) {
 		return
 	}
-	if position := w.value(s.Args[0]); !w.isRehearsal {
+	position := w.value(s.Args[0]) // a rehearsal needs only to note this use
+	if !w.isRehearsal {
 		w.Store(s.Buffer, position, w.recall(s))
 	}
 }

@@ -67,7 +67,7 @@ func (c *Call) forward() *code {
 // first gives a state to work on.
 func (c *Call) first(r *runner) state { return c.resumed(r, c.checkpoints[0], c.forward().nest, nil) }
 
-// resumed gives a state of a nest at a checkpoint, with its own copy of what the nest writes. It takes over the other
+// resumed gives a state of a nest at a checkpoint, with its own copy of what the loop changes. It takes over the other
 // blocks of an earlier state of that nest, if there is one.
 func (c *Call) resumed(r *runner, from state, n *nest.Nest, earlier []block) state {
 	s := state{next: from.next, frame: n.FrameFrom(from.frame), blocks: make([]block, len(n.Buffers))}
@@ -75,7 +75,7 @@ func (c *Call) resumed(r *runner, from state, n *nest.Nest, earlier []block) sta
 	for i, b := range from.blocks {
 		switch buffer := n.Buffers[i]; {
 		case !b.exists():
-		case buffer.Written && buffer.Used:
+		case buffer.Used && (buffer.Written || slices.Contains(c.program.carried, i)):
 			r.free(s.blocks[i])
 			s.blocks[i] = r.clone(b)
 		case !s.blocks[i].exists():
@@ -140,7 +140,7 @@ func (c *Call) finish(r *runner, s state, exit int) (Result, *Call, error) {
 		case b.exists() && buffer.Kept && buffer.Written && buffer.Used:
 			result.Arrays[i] = r.arrayOf(b)
 			if given := c.start.Arrays[i]; given != nil && r.err == nil {
-				result.Arrays[i] = r.dev.Relaid(result.Arrays[i], *given.Layout())
+				result.Arrays[i] = r.dev.Relaid(result.Arrays[i], graph.DenseLayout(given.Shape()))
 			}
 		default:
 			result.Arrays[i] = c.start.Arrays[i]

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/machine"
@@ -52,6 +53,9 @@ func newRunner(start Start) *runner {
 // plan also tries the processor, since a derivative may have loops in order where its function has none.
 func (r *runner) plan(c *code, s state, isParallel bool) *nest.Plan {
 	situation, used := r.situation, 0
+	if r.dev.IsHost() { // as it is after a fallback too
+		situation.Machine = nest.Machine{Threads: situation.Threads}
+	}
 	situation.Given, situation.Written, situation.Shared, situation.Pending = 0, 0, 0, 0
 	situation.Lanes, situation.DeclaredParallel, situation.Patience, situation.Room = cmp.Or(c.lanes, situation.Lanes), isParallel, math.Inf(1), math.Inf(1)
 	for i, buffer := range c.nest.Buffers {
@@ -115,8 +119,7 @@ func (r *runner) launch(c *code, s state, isParallel bool) (exit int) {
 			r.plans[c] = plan
 		}
 		kernel := r.kernel(c, plan)
-		if errors.Is(r.err, nest.ErrGroupTooLarge) {
-			c.lanes, r.err = max(plan.Lanes/4, 1), nil
+		if r.recovers(c, plan) {
 			continue
 		}
 		arguments := &nest.Run{Frame: s.frame, Plan: plan, Stop: r.dev.Interrupted(), Buffers: r.provide(c.nest, s, plan)}
@@ -128,8 +131,7 @@ func (r *runner) launch(c *code, s state, isParallel bool) (exit int) {
 			exit, err = kernel.Run(w, arguments)
 			return err
 		})
-		if errors.Is(r.err, nest.ErrGroupTooLarge) {
-			c.lanes, r.err = max(plan.Lanes/4, 1), nil
+		if r.recovers(c, plan) {
 			continue
 		}
 		if ir.Stopped(r.dev.Interrupted()) {
@@ -138,6 +140,18 @@ func (r *runner) launch(c *code, s state, isParallel bool) (exit int) {
 		return exit
 	}
 	return nest.Abandoned
+}
+
+// recovers clears an error after which another plan will do.
+func (r *runner) recovers(c *code, plan *nest.Plan) bool {
+	switch {
+	case errors.Is(r.err, nest.ErrGroupTooLarge):
+		c.lanes = max(plan.Lanes/4, 1)
+	case !errors.Is(r.err, graph.ErrMoved):
+		return false
+	}
+	r.err = nil
+	return true
 }
 
 func (r *runner) kernel(c *code, plan *nest.Plan) nest.Kernel {
@@ -150,7 +164,12 @@ func (r *runner) kernel(c *code, plan *nest.Plan) nest.Kernel {
 	key := plan.Key()
 	if c.kernels[key] == nil {
 		device, _ := r.dev.RealEngine().(nest.Device)
-		c.kernels[key], r.err = device.BuildNest(c.nest, plan, r.dev.Interrupted())
+		kernel, err := device.BuildNest(c.nest, plan, r.dev.Interrupted())
+		if err != nil {
+			r.err = r.dev.FallBack(err)
+			return nil
+		}
+		c.kernels[key] = kernel
 	}
 	return c.kernels[key]
 }

@@ -2,7 +2,7 @@ package value
 
 import "unsafe"
 
-// Traced is a real number or array with its place on a tape of package autodiff. Code that knows nothing of tapes
+// Traced is a number or array with its place on a tape of package autodiff. Code that knows nothing of tapes
 // refuses it as it would any wrong kind, so a derivative cannot be lost on the way.
 type Traced struct {
 	Inner Value // traced again if derivatives are nested
