@@ -83,3 +83,30 @@ def algebra(bench: peer.Bench) -> None:
 
 def gradients(bench: peer.Bench) -> None:
     peer.gradients(bench, jnp, jax.grad, jax.jit)
+
+
+def adjoints(bench: peer.Bench) -> None:
+    u = bench.input[:2**22].astype(jnp.float64)
+
+    def wave(c: jax.Array, start: jax.Array, steps: int) -> jax.Array:
+        def step(state: tuple[jax.Array, jax.Array], _: None) -> tuple[tuple[jax.Array, jax.Array], None]:
+            now, before = state
+            bend = now[2:, 1:-1] + now[:-2, 1:-1] + now[1:-1, 2:] + now[1:-1, :-2] - 4 * now[1:-1, 1:-1]
+            return (now.at[1:-1, 1:-1].set(2 * now[1:-1, 1:-1] - before[1:-1, 1:-1] + c * bend), now), None
+        return (jax.lax.scan(step, (start, start), length=steps)[0][0] ** 2).sum()
+
+    slopes = jax.jit(jax.grad(wave), static_argnums=2)
+    for side, steps in ((64, 2000), (256, 2000), (1024, 500)):
+        start, c = u[:side**2].reshape(side, side), 0.2 + 0.1 * u[2**21:][:(side - 2)**2].reshape(side - 2, side - 2)
+        bench.measure(f"gradient of a wave, {side} by {side}", lambda: slopes(c, start, steps))
+
+    def recurrence(x: jax.Array, a: float) -> jax.Array:
+        def step(state: tuple[jax.Array, jax.Array], item: jax.Array) -> tuple[tuple[jax.Array, jax.Array], None]:
+            y = jnp.tanh(a * state[0] + item)
+            return (y, state[1] + y * y), None
+        return jax.lax.scan(step, (jnp.zeros(()), jnp.zeros(())), x)[0][1]
+
+    x = u[:100000] - 0.5
+    for name, number in (("its input", 0), ("a parameter", 1)):
+        by = jax.jit(jax.grad(recurrence, number))
+        bench.measure("gradient of a recurrence, by " + name, lambda: by(x, 0.5), 3)

@@ -25,7 +25,8 @@ import report
 
 HERE = pathlib.Path(__file__).resolve().parent
 GPU = dict(size=2**28, devices=["gpu"], peers=["torch", "jax", "cupy"],
-           suites=["fused", "options", "simulations", "small", "algorithms", "matmul", "algebra", "kernels", "gradients", "first", "start", "scaling"])
+           suites=["fused", "options", "simulations", "small", "algorithms", "matmul", "algebra", "kernels", "gradients", "adjoints",
+                   "first", "start", "scaling"])
 CPU = dict(size=2**24, devices=["host", "opencl"], peers=["numpy", "numexpr", "numba"],
            suites=["fused", "expressions", "single", "algorithms", "algebra", "kernels", "gradients", "fitting", "loops", "npy", "csv", "start", "scaling"])
 # These say nothing of a driver for processors.
