@@ -18,7 +18,7 @@ func smallSizes() map[string]string {
 	return map[string]string{
 		"operations": "1000", "option": "1e5", "cycle": "4096", "filter": "12000", "phase": "1e4", "heat": "40",
 		"mandelbrot": "100", "logistic": "5000", "conjugate_gradient": "20", "rounding": "1e4", "fusion": "1e4",
-		"rays": "30", "sums": "1e4", "birds": "", "decay": "30", "spiral": "100", "wave": "30",
+		"rays": "30", "sums": "1e4", "birds": "", "decay": "30", "tomography": "20", "spiral": "100", "wave": "30",
 	}
 }
 
