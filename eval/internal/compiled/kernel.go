@@ -247,12 +247,15 @@ func (k *Kernel) RunParallel(e *lower.Entry) error {
 // newValue combines a total with what its variable held.
 func (r *run) newValue(t *lower.Total) (value.Value, error) {
 	dev := r.loop.world.Device()
-	if r.Function != nil || r.Cell(t).Kind == value.TracedKind {
+	if r.Function != nil {
 		return r.tracedTotal(t), nil
 	}
 	all, err := r.total(t)
 	if err != nil {
 		return value.Value{}, err
+	}
+	if r.Cell(t).Kind == value.TracedKind {
+		return r.loop.world.Tracer.At(r.loop.site()).Op(t.Code, *r.Cell(t), value.FromDevice(graph.Value{Number: all})), nil
 	}
 	result, err := dev.Apply(dev.Table().Row(t.Code), r.Cell(t).Operand(), graph.Value{Number: all})
 	return value.FromDevice(result), err
