@@ -113,6 +113,9 @@ type Estimate struct {
 	ends []Frame // as frame, with every counter at its first value, and at its last; see changingSize
 }
 
+// GuessedRounds is taken as what is left of a while loop, at least.
+const GuessedRounds = 64
+
 // Estimate takes a frame after its prologue. rounds is the trip count to assume if the outermost loop of the script is Endless.
 func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
 	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), dataDependent: make([]bool, len(f)), followsCounter: make([]bool, len(f))}

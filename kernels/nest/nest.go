@@ -42,6 +42,9 @@ type Register struct {
 	Most  Reg    // bounds a length that depends on memory, for an Estimate
 }
 
+// MostBuffers fit among the arguments of a kernel.
+const MostBuffers = 110
+
 // Buffer is memory that a nest reads or writes.
 type Buffer struct {
 	Type    ir.Type

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/pure"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -46,8 +45,6 @@ const (
 	mostTailGrowth = 6
 	// mostAbandoned speculative runs are enough to show that the guess is bad.
 	mostAbandoned = 4
-	// guessedRounds is taken as what is left of a while loop, at least.
-	guessedRounds = 64
 )
 
 // Loop is one for or while statement.
@@ -109,8 +106,6 @@ func New(world *World, mode Mode, loop lower.Loop) *Loop {
 	}
 	return l
 }
-
-func (l *Loop) site() fault.Site { return fault.Site{Source: l.Source, Offset: l.Node.Offset} }
 
 // Outcome is what became of some of a loop's iterations.
 type Outcome struct {
@@ -287,7 +282,7 @@ func (l *Loop) choose(e *lower.Entry, adjust func(*nest.Situation)) (*run, *lowe
 	for i, fresh := 0, false; ; i++ {
 		if i >= len(l.variants) {
 			if fresh || l.lowerings >= mostLowerings {
-				return nil, &lower.Refusal{At: l.site(), Why: "its values are not what it can be compiled for"}
+				return nil, &lower.Refusal{At: l.Site(), Why: "its values are not what it can be compiled for"}
 			}
 			if refusal := l.lower(e); refusal != nil {
 				return nil, refusal

@@ -84,7 +84,7 @@ func (r *run) start() (pure.Start, error) {
 
 // differentiate leaves the binding ready for Commit, if the run finishes.
 func (r *run) differentiate(start pure.Start) (result pure.Result, err error) {
-	result, err = r.loop.world.Tracer.At(r.loop.site()).RunCompiled(r.program.pure(), start, r.Traced())
+	result, err = r.Emitter().RunCompiled(r.program.pure(), start, r.Traced())
 	if err == nil && result.Exit == nest.Finished {
 		r.Adopt(result.Frame, result.Arrays, result.Outputs)
 	}
@@ -141,7 +141,7 @@ func (l *Loop) performTraced(r *run, left int) (out Outcome, exit int, err error
 }
 
 // completeTraced is complete for a kernel that reads traced values.
-func (k *Kernel) completeTraced(e *lower.Entry) (*run, error) {
+func (k *Kernel) completeTraced(e *lower.Entry, mayRace bool) (*run, error) {
 	dev, how := k.world.Device(), route{}
 	_, streams := dev.RandomState()
 	check := func() error { // it finds races and words errors, or else learns what the next run needs
@@ -151,8 +151,7 @@ func (k *Kernel) completeTraced(e *lower.Entry) (*run, error) {
 		how.onProcessor = err == nil && r.plan.Route == nest.Processor
 		return err
 	}
-	_, plain := k.bind(e, lower.Plain)
-	for isChecked := plain.MayRace(); ; isChecked = true {
+	for isChecked := mayRace; ; isChecked = true {
 		if isChecked {
 			if err := check(); err != nil {
 				return nil, err
@@ -188,6 +187,6 @@ func (k *Kernel) completeTraced(e *lower.Entry) (*run, error) {
 
 // tracedTotal combines the chunks' results, and the number from before the loop, on the tape.
 func (r *run) tracedTotal(t *lower.Total) value.Value {
-	e, name := r.loop.world.Tracer.At(r.loop.site()), map[ops.Code]string{ops.Add: "sum", ops.Minimum: "min", ops.Maximum: "max"}[t.Code]
+	e, name := r.Emitter(), map[ops.Code]string{ops.Add: "sum", ops.Minimum: "min", ops.Maximum: "max"}[t.Code]
 	return e.Op(t.Code, *r.Cell(t), e.Builtin(name, r.View(t.Buffer, graph.DenseLayout(graph.ShapeOf(r.Units())))))
 }

@@ -52,7 +52,7 @@ func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Bindi
 		if i == len(k.programs[style]) {
 			p, refusal := lower.Lower(&k.world.World, &k.Loop.Loop, e, style)
 			if refusal == nil && fresh {
-				refusal = &lower.Refusal{At: k.site(), Why: "these values cannot run in a kernel"}
+				refusal = &lower.Refusal{At: k.Site(), Why: "these values cannot run in a kernel"}
 			}
 			if refusal != nil && refusal.IsEarly {
 				refusal.At.Check(ir.ErrInterrupted)
@@ -139,7 +139,7 @@ func (r *run) tooLarge() error {
 func (k *Kernel) run(e *lower.Entry) (*run, error) {
 	if k.IsDifferentiated {
 		if _, plain := k.bind(e, lower.Plain); plain.Function != nil {
-			return k.completeTraced(e)
+			return k.completeTraced(e, plain.MayRace())
 		}
 	}
 	return k.complete(e)
@@ -255,7 +255,7 @@ func (r *run) newValue(t *lower.Total) (value.Value, error) {
 		return value.Value{}, err
 	}
 	if r.Cell(t).Kind == value.TracedKind {
-		return r.loop.world.Tracer.At(r.loop.site()).Op(t.Code, *r.Cell(t), value.FromDevice(graph.Value{Number: all})), nil
+		return r.Emitter().Op(t.Code, *r.Cell(t), value.FromDevice(graph.Value{Number: all})), nil
 	}
 	result, err := dev.Apply(dev.Table().Row(t.Code), r.Cell(t).Operand(), graph.Value{Number: all})
 	return value.FromDevice(result), err

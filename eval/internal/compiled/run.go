@@ -85,7 +85,7 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 		}
 	}
 	adjust(&s)
-	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, guessedRounds)))
+	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, nest.GuessedRounds)))
 	if p.Function != nil { // it works on copies
 		s.Shared, s.Patience = s.Written+s.Given/2, patienceFor(s, estimate.Trips(cmp.Or(p.Nest.TimeLoop, p.Nest.Root)))
 	}

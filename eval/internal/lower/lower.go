@@ -45,8 +45,8 @@ import (
 const (
 	// mostPasses is far more than the facts about variables take to settle.
 	mostPasses = 128
-	// mostNodes bounds what inlining may make of a loop, and mostBuffers the arguments of its kernel.
-	mostNodes, mostBuffers = 20_000, 110
+	// mostNodes bounds what inlining may make of a loop.
+	mostNodes = 20_000
 	// mostAccesses of one array are tested for dependences, which takes each pair.
 	mostAccesses = 512
 	// mostItems bounds a list or a table that is taken apart.
@@ -109,7 +109,8 @@ type Loop struct {
 	TailGrowth int
 }
 
-func (loop *Loop) site() fault.Site { return fault.Site{Source: loop.Source, Offset: loop.Node.Offset} }
+// Site is where the loop starts.
+func (loop *Loop) Site() fault.Site { return fault.Site{Source: loop.Source, Offset: loop.Node.Offset} }
 
 // Differentiated gives the same loop, as it is while a derivative is taken.
 func (loop *Loop) Differentiated() Loop {
@@ -183,5 +184,5 @@ func Lower(w *World, loop *Loop, entry *Entry, style Style) (*Program, *Refusal)
 			return p.program, cmp.Or(refusal, p.checkBuffers())
 		}
 	}
-	return nil, &Refusal{At: loop.site(), Why: "it has too many cases", Lasting: true}
+	return nil, &Refusal{At: loop.Site(), Why: "it has too many cases", Lasting: true}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
 	"github.com/clrepl/clrepl/eval/internal/lower/port"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/kernels/nest"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
@@ -121,9 +122,9 @@ func (p *pass) checkBuffers() *Refusal {
 			used++
 		}
 	}
-	p.program.hasManyBuffers = used > mostBuffers
-	if used > mostBuffers && p.InKernel {
-		return &Refusal{At: p.root.site(), Why: fmt.Sprint("it needs more than ", mostBuffers, " arrays"), Lasting: true}
+	p.program.hasManyBuffers = used > nest.MostBuffers
+	if used > nest.MostBuffers && p.InKernel {
+		return &Refusal{At: p.root.Site(), Why: fmt.Sprint("it needs more than ", nest.MostBuffers, " arrays"), Lasting: true}
 	}
 	return nil
 }

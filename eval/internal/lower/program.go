@@ -339,7 +339,7 @@ func (b *Binding) result(v *variable) (x value.Value, assigned bool) {
 
 func (b *Binding) listIn(s *slot, layout graph.Layout) value.Value {
 	item := layout.Without(0)
-	return value.OfList(value.NewList(b.Items(b.loop.site(), s.buffer.Index, s.typ, layout.Offset-b.bases[s.buffer.Index], layout.Dims[0], item)))
+	return value.OfList(value.NewList(b.Items(b.loop.Site(), s.buffer.Index, s.typ, layout.Offset-b.bases[s.buffer.Index], layout.Dims[0], item)))
 }
 
 // layoutOf says where the array in a slot lies in the buffer of its Array.

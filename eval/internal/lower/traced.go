@@ -33,7 +33,7 @@ func (p *Program) makeFunction(b *emit.Builder) *Refusal {
 		}
 	}
 	if slices.ContainsFunc(p.tails, func(t *tail) bool { return t.isRead || !p.world.Device().Info().Doubles }) {
-		return &Refusal{At: p.loop.site(), Why: "its derivative cannot be compiled", Lasting: true}
+		return &Refusal{At: p.loop.Site(), Why: "its derivative cannot be compiled", Lasting: true}
 	}
 	if len(f.Inputs) == 0 {
 		return nil
@@ -122,12 +122,13 @@ func (b *Binding) output(s derive.Slot) value.Value {
 // View gives some of the elements in a buffer after a run, traced if they have a derivative.
 func (b *Binding) View(buffer int, layout graph.Layout) value.Value {
 	if x := b.output(derive.InBuffer(buffer)); x.Kind == value.TracedKind {
-		return b.emitter().View(x, layout)
+		return b.Emitter().View(x, layout)
 	}
 	return value.OfArray(b.Device.Relaid(b.Arrays[buffer], layout))
 }
 
-func (b *Binding) emitter() autodiff.Emitter { return b.world.Tracer.At(b.loop.site()) }
+// Emitter records operations at the loop's place.
+func (b *Binding) Emitter() autodiff.Emitter { return b.world.Tracer.At(b.loop.Site()) }
 
 // tracedResult reports false if what a slot holds has no derivative.
 func (b *Binding) tracedResult(v *variable, s *slot) (x value.Value, isTraced bool) {
@@ -136,7 +137,7 @@ func (b *Binding) tracedResult(v *variable, s *slot) (x value.Value, isTraced bo
 	case x.Kind != value.TracedKind || s.storage == inRegister:
 		return x, x.Kind == value.TracedKind
 	case s.isList:
-		return value.OfList(value.NewList(b.emitter().Unstacked(b.View(s.buffer.Index, b.layoutOf(v, s))))), true
+		return value.OfList(value.NewList(b.Emitter().Unstacked(b.View(s.buffer.Index, b.layoutOf(v, s))))), true
 	}
 	return b.View(s.buffer.Index, b.layoutOf(v, s)), true
 }

@@ -34,8 +34,6 @@ type runner struct {
 const (
 	// usualBudget leaves room for the arrays themselves within 2 GB. Arrays too large for that get largeBudget times their own bytes.
 	usualBudget, largeBudget = 768 << 20, 48
-	// mostBuffers fit among the arguments of a kernel.
-	mostBuffers = 110
 )
 
 func newRunner(start Start) *runner {
@@ -67,8 +65,8 @@ func (r *runner) plan(c *code, s state, isParallel bool) *nest.Plan {
 			situation.Written += float64(s.blocks[i].bytes())
 		}
 	}
-	estimate := c.nest.Estimate(s.frame, guessedRounds)
-	situation.OnProcessor = situation.OnProcessor || used > mostBuffers || (c.nest.HasAtomics() && !situation.Doubles)
+	estimate := c.nest.Estimate(s.frame, nest.GuessedRounds)
+	situation.OnProcessor = situation.OnProcessor || used > nest.MostBuffers || (c.nest.HasAtomics() && !situation.Doubles)
 	best := estimate.Plan(situation)
 	if best.Route > nest.Processor && !situation.Insist {
 		situation.OnProcessor = true
@@ -86,9 +84,6 @@ func (r *runner) plan(c *code, s state, isParallel bool) *nest.Plan {
 	r.limitWorkers(c.nest, s.frame, best)
 	return best
 }
-
-// guessedRounds is taken as the length of a while loop.
-const guessedRounds = 64
 
 // limitWorkers launches fewer groups if the scratch memory of each would be too much.
 func (r *runner) limitWorkers(n *nest.Nest, f nest.Frame, plan *nest.Plan) {

@@ -60,7 +60,7 @@ func (a adjoint) prepare(c *Call, n *nest.Nest, frame nest.Frame, from, to int64
 		return 0
 	}
 	if a.lengths[to-from] == nil {
-		estimate := n.Estimate(frame, guessedRounds)
+		estimate := n.Estimate(frame, nest.GuessedRounds)
 		for _, tape := range a.Tapes {
 			elements := float64(max(a.inputs[a.Batch], 1))
 			for _, loop := range tape.Loops {
@@ -97,7 +97,7 @@ func (c *Call) schedule(r *runner, a adjoint) schedule {
 	}
 	sample := count
 	if count+from == nest.Endless {
-		sample = guessedRounds
+		sample = nest.GuessedRounds
 	}
 	step := ir.CeilDiv(a.prepare(c, a.Rest, a.Rest.FrameFrom(c.start.Frame), from, from+sample), max(sample, 1))
 	if step == 0 {
