@@ -135,11 +135,7 @@ func (e Emitter) Reshape(x value.Value, sizes ...int) value.Value {
 	case slices.Equal(from.Sizes, sizes):
 		return x
 	case from.Rank() == 0:
-		t := e.widestFloat()
-		if from.Type.IsComplex() {
-			t = t.Complex()
-		}
-		return e.Recast(x, Spec{t, sizes})
+		return e.Recast(x, Spec{e.widestFloat(), sizes}.withPartsOf(x))
 	case len(sizes) == 0:
 		return e.Index(e.Flatten(x), number(0))
 	}

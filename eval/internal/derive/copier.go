@@ -129,10 +129,15 @@ func (c *copier) plain(s *nest.Stmt) {
 	case s.Kind == nest.Loop:
 		c.loop(s, s.Order, func() { c.block(s.Body) })
 	default:
-		c.renamed[s.Dst] = c.computed(s, args)
-		if most := c.source.Registers[s.Dst].Most; most != 0 && c.Depth(c.renamed[s.Dst]) > 0 {
-			c.AtMost(c.renamed[s.Dst], c.reg(most))
-		}
+		c.rename(s.Dst, c.computed(s, args))
+	}
+}
+
+// rename gives a value of the source its register here, with the bound that it had.
+func (c *copier) rename(r, to nest.Reg) {
+	c.renamed[r] = to
+	if most := c.source.Registers[r].Most; most != 0 && c.Depth(to) > 0 {
+		c.AtMost(to, c.reg(most))
 	}
 }
 

@@ -69,10 +69,7 @@ func (h *hoister) statement(s *nest.Stmt) {
 	switch {
 	case h.done[s]:
 	case isGet(h.source, s):
-		h.renamed[s.Dst] = h.valueOf(s.Args[0])
-		if most := h.source.Registers[s.Dst].Most; most != 0 && h.Depth(h.renamed[s.Dst]) > 0 {
-			h.AtMost(h.renamed[s.Dst], h.reg(most))
-		}
+		h.rename(s.Dst, h.valueOf(s.Args[0]))
 	case s.Kind == nest.If:
 		before := maps.Clone(h.held)
 		h.If(h.reg(s.Args[0]), func() { h.block(s.Body) }, func() { h.held = maps.Clone(before); h.block(s.Else) }).Rare = s.Rare
