@@ -106,49 +106,41 @@ func TestRandomLoopsHaveTheDerivativesOfTheirSteps(t *testing.T) {
 	})
 }
 
-// With little memory, a compiled loop goes back in many segments.
-func TestCheckpointsKeepTheDerivativesOfCompiledLoops(t *testing.T) {
-	const count = 60
-	random, roomy, tight, repeated := rand.New(rand.NewPCG(31, 5)), openHost(t, 0), openHost(t, 96<<10), 0
-	for range count {
-		script := randomLoopScript(random, 150, 0)
-		want, once, wantErr := jacobianIn(t, roomy, "always", script)
-		got, launches, err := jacobianIn(t, tight, "always", script)
-		if errors.Is(err, ir.ErrOutOfMemory) { // some are recorded, and some append
-			continue
-		}
-		if err != nil || wantErr != nil || !areClose(got, want) {
-			t.Errorf("%s\ngot  %v %v\nwant %v %v", strings.TrimPrefix(script, loopSetup), got, err, want, wantErr)
-		}
-		if launches > once {
-			repeated++
-		}
-	}
-	if repeated < count/4 {
-		t.Errorf("only %d of %d loops went back in segments", repeated, count)
-	}
-}
-
-// With little memory, a recorded loop drops its steps and records them again on the way back.
-func TestCheckpointsKeepTheDerivativesOfRecordedLoops(t *testing.T) {
-	const count = 40
-	random, roomy, tight, repeated := rand.New(rand.NewPCG(31, 3)), openHost(t, 0), openHost(t, 4<<20), 0
-	for i := range count {
-		script := randomLoopScript(random, 30, i%2*2)
-		want, once, wantErr := jacobianIn(t, roomy, "off", script)
-		got, launches, err := jacobianIn(t, tight, "off", script)
-		if errors.Is(err, ir.ErrOutOfMemory) && i%2 == 1 { // forward mode keeps the whole backward pass
-			continue
-		}
-		if err != nil || wantErr != nil || !areClose(got, want) {
-			t.Errorf("%s\ngot  %v %v\nwant %v %v", strings.TrimPrefix(script, loopSetup), got, err, want, wantErr)
-		}
-		if launches > once {
-			repeated++
-		}
-	}
-	if repeated < count/4 {
-		t.Errorf("only %d of %d loops were recorded again", repeated, count)
+// With little memory, a loop goes back in segments, each of which runs again from a checkpoint.
+func TestCheckpointsKeepTheDerivativesOfLoops(t *testing.T) {
+	const gradient, jacobian = 0, 2 // kinds of randomLoopScript
+	for _, c := range []struct {
+		name, loops  string
+		count, steps int
+		seed         uint64
+		memory       int64
+		kinds        []int
+		mayRunOut    int // the kind that may need more memory than that
+	}{
+		{"compiled", "always", 60, 150, 5, 96 << 10, []int{gradient}, gradient},      // some are recorded, and some append
+		{"recorded", "off", 40, 30, 3, 4 << 20, []int{gradient, jacobian}, jacobian}, // forward mode keeps the whole backward pass
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			random, roomy, tight, repeated := rand.New(rand.NewPCG(31, c.seed)), openHost(t, 0), openHost(t, c.memory), 0
+			for i := range c.count {
+				kind := c.kinds[i%len(c.kinds)]
+				script := randomLoopScript(random, c.steps, kind)
+				want, once, wantErr := jacobianIn(t, roomy, c.loops, script)
+				got, launches, err := jacobianIn(t, tight, c.loops, script)
+				if errors.Is(err, ir.ErrOutOfMemory) && kind == c.mayRunOut {
+					continue
+				}
+				if err != nil || wantErr != nil || !areClose(got, want) {
+					t.Errorf("%s\ngot  %v %v\nwant %v %v", strings.TrimPrefix(script, loopSetup), got, err, want, wantErr)
+				}
+				if launches > once {
+					repeated++
+				}
+			}
+			if repeated < c.count/4 {
+				t.Errorf("only %d of %d loops went back in segments", repeated, c.count)
+			}
+		})
 	}
 }
 
