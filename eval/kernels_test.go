@@ -141,6 +141,7 @@ func TestKernelsInOpenCLC(t *testing.T) {
 		} {
 			b.refuses(call, want)
 		}
+		b.refuses("fn f(x) = sum(k(x, x, 2, 3)); grad(f)(x)", "prompt:1:15: there is no derivative through kernel scale, which is OpenCL C")
 		b.refuses("a = 1\n"+strings.Replace(scaling, "a * x", "b * x", 1), "prompt:5:22: kernel: use of undeclared identifier 'b'")
 		b.run(`source = """
 kernel void totals(global const long *x, global long *sums, global long *sizes, local long *part) {
