@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"os"
 	"regexp"
 	"slices"
@@ -69,7 +70,14 @@ func hasComplexForm(table *ops.Table, op *ops.Op) bool {
 }
 
 func derivativeCases(t *testing.T) []string {
-	lines := strings.Split(readText(t, "testdata/derivatives/cases.txt"), "\n")
+	files, err := filepath.Glob("testdata/derivatives/*.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []string
+	for _, file := range files {
+		lines = append(lines, strings.Split(readText(t, file), "\n")...)
+	}
 	return append(slices.DeleteFunc(lines, func(line string) bool { return line == "" || line[0] == '#' }), elementwiseCases()...)
 }
 

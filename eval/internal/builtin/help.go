@@ -119,8 +119,8 @@ func (l *Library) search(words string) []*Builtin {
 }
 
 // groupOrder is that of the reference. A group that is not listed comes after the elementwise ones, which come first.
-const groupOrder = `Types Reductions Statistics Grouping Making Random Structure Lists, tables Text, dates Algorithms Signals
-	Gradients, fitting Kernels Clusters Files Pictures Control`
+const groupOrder = `Types Special functions Reductions Statistics Distributions Tests Grouping Making Random Structure Lists, tables Text, dates
+	Algorithms Signals Filters Sparse matrices Equations Gradients, fitting Kernels Clusters Files Pictures Control`
 
 // ByGroup gathers the rows under their headings.
 func (l *Library) ByGroup() [][]*Builtin {
