@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times short pieces of work in clrepl and in NumPy or CuPy, checks that the answers agree, and prints a table.
+"""Times short pieces of work in clrepl and in NumPy, SciPy or CuPy, checks that the answers agree, and prints a table.
 
 A file has cases with empty lines between. The first character of a line says what it is:
   #  the name
@@ -13,6 +13,7 @@ import argparse
 import importlib
 import math
 import os
+import re
 import statistics
 import string
 import subprocess
@@ -27,6 +28,7 @@ import numpy
 from numpy.typing import NDArray
 
 RUNS = 4
+SCIPY_MODULES = ("fft", "integrate", "interpolate", "linalg", "optimize", "signal", "sparse", "special", "stats")
 Array = NDArray[numpy.float64]
 
 
@@ -59,8 +61,8 @@ def read_cases(path: Path) -> Iterator[Case]:
 def make_inputs(case: Case, seed: int) -> dict[str, object]:
     rng = numpy.random.default_rng(seed)
     scope: dict[str, object] = {"np": numpy, "rng": rng, "about": lambda n: math.ceil(n * rng.uniform(0.8, 1.2))}
-    if any("optimize." in line for line in case.theirs):
-        scope["optimize"] = importlib.import_module("scipy.optimize")
+    named = re.findall(r"\b(?<!\.)(\w+)\.", "\n".join(case.setup + case.theirs))
+    scope |= {name: importlib.import_module("scipy." + name) for name in SCIPY_MODULES if name in named}
     exec("\n".join(case.setup), scope)
     return scope
 
