@@ -161,3 +161,15 @@ func TestFailedMoveMovesNothing(t *testing.T) {
 	}
 	b.shows("print(a, sum(big))", "[1, 2] 4999950000\n")
 }
+
+func TestAReductionAfterAMoveLeavesTheOldDeviceAlone(t *testing.T) {
+	old := openHost(t, 0)
+	b := newBench(t, old)
+	b.shows("v = [1, 2, 6]; mean(v)", "3\n")
+	b.must(b.Move(t.Context(), openHost(t, 0)))
+	before := old.Stats().Launches
+	b.shows("mean(v + 1)", "4\n")
+	if old.Stats().Launches != before {
+		t.Error("the mean ran on the old device")
+	}
+}

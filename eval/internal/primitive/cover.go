@@ -98,6 +98,7 @@ func coverOf(c *builtin.Call) *gpu.Cover { return c.Arg("over").Table().Cover }
 func newCover(fields []string) func(*builtin.Call) value.Value {
 	// A cover without a mask or groups depends only on these. The last is kept, as the next is often the same.
 	type key struct {
+		dev   *graph.Device
 		shape graph.Shape
 		how   gpu.Reduction
 	}
@@ -118,7 +119,7 @@ func newCover(fields []string) func(*builtin.Call) value.Value {
 		case value.RankOf(x.Primal()) == 0:
 			x = c.Builtin("full", []string{"dtype"}, builtin.Number(1), x, c.Ctx.TypeName(p.x.Type()))
 		}
-		k, isPlain := key{p.x.Shape(), p.how}, p.how.Where == nil && p.how.By == nil && !p.how.SkipNaN
+		k, isPlain := key{p.x.Device(), p.x.Shape(), p.how}, p.how.Where == nil && p.how.By == nil && !p.how.SkipNaN
 		if isPlain && k == lastKey {
 			return value.OfTuple([]value.Value{x, last})
 		}
