@@ -5,6 +5,7 @@ A file has cases with empty lines between. The first character of a line says wh
   #  the name
   *  NAME: A | B    the case is repeated with each in place of $NAME; "A, a" also puts a in place of $NAME2
   =  Python that makes the inputs, with a seeded rng, and about(n) for a size within a fifth of n
+  +  clrepl, and - Python, that prepare each run and are not timed
   >  clrepl, and < Python. The last line of each is the answer
   ~  how far the answer may be off, relative to its largest element; by default 1e-9
 A time is the best of four runs, with a wait for the device.
@@ -35,6 +36,8 @@ Array = NDArray[numpy.float64]
 class Case(NamedTuple):
     name: str
     setup: list[str]
+    our_preparation: list[str]
+    their_preparation: list[str]
     ours: list[str]
     theirs: list[str]
     tolerance: float
@@ -54,14 +57,16 @@ def expanded(text: str) -> Iterator[str]:
 def read_cases(path: Path) -> Iterator[Case]:
     for paragraph in path.read_text().strip().split("\n\n"):
         for text in expanded(paragraph):
-            name, setup, ours, theirs, tolerance = ([line[2:] for line in text.splitlines() if line[0] == mark] for mark in "#=><~")
-            yield Case(name[0], setup, ours, theirs, float(tolerance[0]) if tolerance else 1e-9)
+            name, setup, before_ours, before_theirs, ours, theirs, tolerance = (
+                [line[2:] for line in text.splitlines() if line[0] == mark] for mark in "#=+-><~"
+            )
+            yield Case(name[0], setup, before_ours, before_theirs, ours, theirs, float(tolerance[0]) if tolerance else 1e-9)
 
 
 def make_inputs(case: Case, seed: int) -> dict[str, object]:
     rng = numpy.random.default_rng(seed)
     scope: dict[str, object] = {"np": numpy, "rng": rng, "about": lambda n: math.ceil(n * rng.uniform(0.8, 1.2))}
-    named = re.findall(r"\b(?<!\.)(\w+)\.", "\n".join(case.setup + case.theirs))
+    named = re.findall(r"\b(?<!\.)(\w+)\.", "\n".join(case.setup + case.their_preparation + case.theirs))
     scope |= {name: importlib.import_module("scipy." + name) for name in SCIPY_MODULES if name in named}
     exec("\n".join(case.setup), scope)
     return scope
@@ -74,6 +79,9 @@ def time_peer(case: Case, inputs: dict[str, object], peer: str) -> tuple[float, 
     best = math.inf
     for _ in range(RUNS):
         scope = {name: np.array(x) if isinstance(x, numpy.ndarray) else x for name, x in inputs.items()} | {"np": np}
+        if peer == "cupy" and "sparse" in scope:
+            scope["sparse"] = importlib.import_module("cupyx.scipy.sparse")
+        exec("\n".join(case.their_preparation), scope)
         wait()
         started = time.perf_counter()
         exec(code, scope)
@@ -89,7 +97,7 @@ def script_of(case: Case, inputs: dict[str, object], stem: Path) -> str:
         if isinstance(x, (numpy.ndarray, int, float)):
             numpy.save(f"{stem}_{name}.npy", x)
             lines.append(f'{name} = load("{stem.name}_{name}.npy")')
-    lines += ["started_ = clock()", *case.ours[:-1], "answer_ = " + case.ours[-1], "best_ = min(best_, clock() - started_)"]
+    lines += [*case.our_preparation, "started_ = clock()", *case.ours[:-1], "answer_ = " + case.ours[-1], "best_ = min(best_, clock() - started_)"]
     return "\n".join([f"fn case_() {{ best_ = inf; for run_ in range({RUNS}) {{", *lines, f'}}; print(best_); save("{stem.name}.npy", answer_) }}', "case_()"])
 
 

@@ -75,8 +75,10 @@ func TestEveryFunctionOfStdIsSound(t *testing.T) {
 			t.Errorf("%s has the parameters %v, but is called with %v", f.Name, names, b.Signature().ParameterNames())
 		}
 		called := regexp.MustCompile(`\b_\w+|\b\w+\(`).FindAllString(f.Definition+" "+strings.Join(b.Derivatives(), " "), -1)
+		own := append(regexp.MustCompile(`\bfn \w+\(`).FindAllString(f.Definition, -1), "fn fn(")
 		for _, name := range called {
-			if name != "fn(" && library.Named(strings.TrimSuffix(name, "(")) == nil {
+			isOwn := slices.Contains(own, "fn "+name) || b.Signature().Index(strings.TrimSuffix(name, "(")) >= 0
+			if !isOwn && library.Named(strings.TrimSuffix(name, "(")) == nil {
 				t.Errorf("%s calls %s, which does not exist", f.Name, name)
 			}
 		}
