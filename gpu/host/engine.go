@@ -48,8 +48,11 @@ func Describe() ir.Info {
 }
 
 // New starts an engine.
-func New(table *ops.Table) *Engine {
-	e := &Engine{table: table, crew: crew.New(runtime.GOMAXPROCS(0)), target: machine.Host()}
+func New(table *ops.Table) *Engine { return NewWith(table, crew.New(runtime.GOMAXPROCS(0))) }
+
+// NewWith starts one on threads that exist already.
+func NewWith(table *ops.Table, threads *crew.Crew) *Engine {
+	e := &Engine{table: table, crew: threads, target: machine.Host()}
 	e.products = product.New(e.target)
 	e.workers = make([]*worker, e.crew.Size())
 	for i := range e.workers {

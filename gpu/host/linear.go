@@ -10,6 +10,19 @@ func (e *Engine) Multiply(w ir.Workspace, p ir.MatrixProduct) error {
 	return e.runJobs(w.Stop(), e.products.Multiply(p, len(e.workers))...)
 }
 
+// MultiplySparse implements ir.Linear.
+func (e *Engine) MultiplySparse(w ir.Workspace, p ir.SparseProduct) error {
+	return e.runJobs(w.Stop(), e.products.MultiplySparse(p))
+}
+
+// ScatterSparse is MultiplySparse with the transpose of the matrix. It leaves ScatterParts results, for the caller to add up.
+func (e *Engine) ScatterSparse(w ir.Workspace, p ir.SparseProduct) error {
+	return e.runJobs(w.Stop(), e.products.ScatterSparse(p))
+}
+
+// ScatterParts depends on the sizes alone.
+func (e *Engine) ScatterParts(p ir.SparseProduct) int64 { return product.ScatterParts(p) }
+
 // Convolve implements ir.Linear.
 func (e *Engine) Convolve(w ir.Workspace, t ir.Type, dst, signal, filter *ir.Buffer, c ir.Convolution) error {
 	return e.runJobs(w.Stop(), e.products.Convolve(t, dst, signal, filter, c))

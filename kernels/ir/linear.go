@@ -8,6 +8,8 @@ type Linear interface {
 	FFT(w Workspace, t Transform) error
 	// Multiply makes matrix products. The type is not Bool.
 	Multiply(w Workspace, p MatrixProduct) error
+	// MultiplySparse makes the product of a sparse matrix with a dense one. The type is not Bool.
+	MultiplySparse(w Workspace, p SparseProduct) error
 	// Convolve sums the products directly, and forms none with an element beyond the signal's ends.
 	// The type is not Bool.
 	Convolve(w Workspace, t Type, dst, signal, filter *Buffer, c Convolution) error
@@ -27,6 +29,14 @@ type MatrixProduct struct {
 
 // Parts is the number of runs in a sum.
 func (p *MatrixProduct) Parts() int64 { return CeilDiv(p.Left.Columns, p.Run) }
+
+// SparseProduct is that of a matrix in compressed rows with Right, which has Width columns. Row i has the entries from
+// Starts[i] up to Starts[i+1], and Indices has their columns. Those two are I64, and are not checked.
+type SparseProduct struct {
+	Type                                Type
+	Dst, Starts, Indices, Values, Right *Buffer
+	Rows, Columns, Entries, Width       int64
+}
 
 // Convolution is Count elements, from First, of the full convolution of Length elements with Taps.
 type Convolution struct {

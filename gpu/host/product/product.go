@@ -1,7 +1,7 @@
-// Package product has the host engine's matrix products, direct convolution and transposition. Routines plans each as
+// Package product has the host engine's dense and sparse matrix products, direct convolution and transposition. Routines plans each as
 // a Job, whose tasks the engine shares among its cores.
 //
-// Four kinds of routine do the work, each written for the exact shape of its tile: sums of outer products (tile.go),
+// Four kinds of routine do the dense work, each written for the exact shape of its tile: sums of outer products (tile.go),
 // dot products (dots.go), copies (pack.go) and transposing copies (transpose.go).
 package product
 
