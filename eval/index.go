@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
@@ -14,7 +15,7 @@ import (
 type reader func(*graph.Device, fault.Site, value.Value, []value.Value) value.Value
 
 func (in *Interpreter) index(at fault.Site, x value.Value, subscripts []value.Value, read reader) value.Value {
-	if in.tracer.Active() || value.NeedsExpanding(subscripts) {
+	if in.tracer.Active() || value.NeedsExpanding(subscripts) || x.Kind == value.SparseKind {
 		return in.tracer.Read(x, &value.Part{At: at, Subscripts: subscripts})
 	}
 	return read(in.context.Device, at, x, subscripts)
@@ -66,6 +67,8 @@ func (c *compiler) field(n *lang.Node) expression {
 		switch {
 		case x.Kind == value.TableKind:
 			return x.Table().Column(s.Site, n.Text)
+		case x.Kind == value.SparseKind:
+			return in.sparseField(s, x, n.Text)
 		case !isProperty || (!x.IsNumeric() && x.Kind != value.TracedKind):
 			in.failField(s.Site, n.Text, x)
 		}
@@ -83,6 +86,18 @@ func (c *compiler) field(n *lang.Node) expression {
 		}
 		return in.callBuiltin(s, function, []value.Value{x}).Settled()
 	}
+}
+
+// sparseField gives a field of a sparse matrix, or a property that std works out.
+func (in *Interpreter) sparseField(s *callSite, a value.Value, name string) value.Value {
+	if field := a.Sparse().Field(name); field.Kind != value.UndefinedKind {
+		return field
+	}
+	if !slices.Contains(builtin.Properties(), name) && name != "nnz" {
+		s.Fail("a sparse matrix has no .%s; it has .data, .indices, .indptr, .nnz, .shape and .T, and i, j, v = find(a) lists its entries", name)
+	}
+	form := in.context.Library.SparseForm(cmp.Or(builtin.PropertyFunction(name), name))
+	return in.callBuiltin(s, form, []value.Value{a}).Settled()
 }
 
 func (in *Interpreter) failField(at fault.Site, name string, x value.Value) {

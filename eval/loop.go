@@ -204,7 +204,7 @@ func (l *loop) endIteration(f *value.Frame, next flow) flow {
 	var room [8]*graph.Array
 	pending := room[:0]
 	for _, v := range l.carried {
-		if x := *v.cell(f); x.Kind == value.ArrayKind || x.Kind == value.TracedKind || x.Kind == value.TableKind {
+		if x := *v.cell(f); x.Kind == value.ArrayKind || x.Kind == value.TracedKind || x.Kind == value.TableKind || x.Kind == value.SparseKind {
 			pending = appendPending(pending, x)
 		}
 	}

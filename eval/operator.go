@@ -47,7 +47,7 @@ func (o *operator) apply(x, y value.Value) value.Value {
 		case "==", "!=", "<", "<=", ">", ">=":
 			return value.Apply(o.in.context.Device, o.at, o.row, value.Number(float64(strings.Compare(x.Text(), y.Text()))), value.Number(0))
 		}
-	case (x.IsNumeric() || x.Kind == value.TracedKind) && (y.IsNumeric() || y.Kind == value.TracedKind):
+	case isOperand(x) && isOperand(y):
 		return o.in.tracer.Apply(o.at, o.row, x, y)
 	case x.Kind == value.PictureKind && y.Kind == value.PictureKind && o.symbol == "+":
 		return pictures.Overlay(o.at, x, y)
@@ -68,6 +68,10 @@ func (o *operator) apply(x, y value.Value) value.Value {
 	}
 	o.at.Fail("%s does not take %s and %s%s", o.symbol, x.Describe(), y.Describe(), hint)
 	return value.Value{}
+}
+
+func isOperand(x value.Value) bool {
+	return x.IsNumeric() || x.Kind == value.TracedKind || x.Kind == value.SparseKind
 }
 
 func (o *operator) repeated(text, times value.Value) value.Value {
@@ -105,7 +109,7 @@ func (c *compiler) unary(n *lang.Node) expression {
 	}
 	return func(f *value.Frame) value.Value {
 		x := operand(f)
-		if !x.IsNumeric() && x.Kind != value.TracedKind {
+		if !isOperand(x) {
 			at.Fail("+ does not take %s", x.Describe())
 		}
 		if x.Kind == value.BoolKind {

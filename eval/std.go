@@ -71,6 +71,8 @@ func (in *Interpreter) outside(at fault.Site) (call fault.Site, name string) {
 	switch {
 	case f == nil:
 		return at, ""
+	case strings.HasPrefix(f.Code.Name, builtin.SparsePrefix):
+		return f.Caller, strings.TrimPrefix(f.Code.Name, builtin.SparsePrefix)
 	case strings.HasPrefix(f.Code.Name, "_"): // Go called it
 		return f.Caller, ""
 	}

@@ -75,6 +75,8 @@ func (w Workspace) summary(x value.Value) (kind, detail string) {
 		return "table", fault.Plural(len(x.Table().Names), "column")
 	case value.FunctionKind:
 		return "function", w.Context.Printer(fault.Site{}).Show(x)
+	case value.SparseKind:
+		return "sparse", x.Sparse().Summary()
 	case value.PictureKind:
 		return "picture", x.Picture().Name
 	case value.NoneKind:

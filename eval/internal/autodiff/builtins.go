@@ -22,7 +22,7 @@ func isDiscrete(parameter string) bool {
 
 // ApplyRow is builtin.Context.ApplyRow, for operands that may be traced.
 func (t *Tracer) ApplyRow(at fault.Site, b *builtin.Builtin, operands []value.Value) value.Value {
-	if b.Extension == nil && t.innermost(operands...) == nil {
+	if b.Extension == nil && t.innermost(operands...) == nil && !HasSparse(operands) {
 		return t.ctx.ApplyRow(at, b, operands)
 	}
 	return t.Invoke(&value.CallSite{Site: at}, b, operands)
@@ -35,6 +35,11 @@ func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 	}
 	if t.Active() && hasEffect(b) {
 		t.effects++
+	}
+	if HasSparse(args) {
+		if result, done := t.invokeOnSparse(at, b, args); done {
+			return result
+		}
 	}
 	if b == t.ctx.Library.Map {
 		if result, done := t.tryMap(at, args); done {

@@ -104,7 +104,7 @@ func (c *Checkpoints) eachWritten(f *value.Frame, change func(place leaf, x valu
 type leaf struct{ slot, number int }
 
 func mapLeaves(x value.Value, change func(value.Value) value.Value) value.Value {
-	if (x.Kind == value.ListKind && !x.List().IsText()) || x.Kind == value.TableKind {
+	if (x.Kind == value.ListKind && !x.List().IsText()) || x.Kind == value.TableKind || x.Kind == value.SparseKind {
 		return x.MapParts(func(_ string, part value.Value) value.Value { return mapLeaves(part, change) })
 	}
 	return change(x)

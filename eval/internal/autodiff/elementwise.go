@@ -12,6 +12,9 @@ import (
 
 // Apply is value.Apply, for operands that may be traced.
 func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value.Value {
+	if HasSparse(operands) {
+		return t.applyToSparse(at, op, operands)
+	}
 	tp := t.innermost(operands...)
 	if tp == nil {
 		return value.Apply(t.ctx.Device, at, op, operands...)

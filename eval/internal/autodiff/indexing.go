@@ -14,6 +14,9 @@ import (
 
 // Read is value.Part.Read, for values that may be traced.
 func (t *Tracer) Read(x value.Value, part *value.Part) value.Value {
+	if x.Kind == value.SparseKind {
+		return t.readSparse(x, part)
+	}
 	if value.NeedsExpanding(part.Subscripts) && (x.Kind == value.TracedKind || x.IsNumeric()) {
 		sizes, subscripts := value.Expand(part.At, SpecOf(x).Sizes, part.Subscripts)
 		if len(sizes) == 0 {

@@ -69,7 +69,7 @@ func (b *Builtin) Spellings() []string { return append([]string{b.Name}, strings
 // Signature is parsed on first use, to keep start-up short.
 func (b *Builtin) Signature() *value.Signature {
 	if b.parsed == nil {
-		b.parsed = parseSignature(b.Name, b.Params)
+		b.parsed = parseSignature(strings.TrimPrefix(b.Name, SparsePrefix), b.Params)
 	}
 	return b.parsed
 }

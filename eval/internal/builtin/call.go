@@ -55,7 +55,11 @@ func (c *Call) Has(name string) bool { return c.Arg(name).Kind != value.Undefine
 func (c *Call) Want(name, wanted string, acceptable bool) value.Value {
 	x := c.Arg(name)
 	if !acceptable {
-		c.Fail("%s must be %s, not %s%s", name, wanted, x.Describe(), fault.ArgumentHint(c.Signature.Name, name))
+		hint := fault.ArgumentHint(c.Signature.Name, name)
+		if x.Kind == value.SparseKind {
+			hint = value.OperandHint(x)
+		}
+		c.Fail("%s must be %s, not %s%s", name, wanted, x.Describe(), hint)
 	}
 	return x
 }

@@ -59,6 +59,12 @@ func (l *Library) Find(name string) *Builtin { return l.byName[fault.Fold(name)]
 // Named is for a name in std or in Go, which is spelled exactly, and may be a private one.
 func (l *Library) Named(name string) *Builtin { return l.exact[name] }
 
+// SparsePrefix begins the name of the function of std that takes a built-in's calls when an argument is a sparse matrix.
+const SparsePrefix = "_sparse_"
+
+// SparseForm gives that function, or nil.
+func (l *Library) SparseForm(name string) *Builtin { return l.exact[SparsePrefix+name] }
+
 // SeenFrom is Find for the code of a module, which is nil for the script.
 func (l *Library) SeenFrom(m *value.Module, name string) *Builtin {
 	if m.IsStd() {

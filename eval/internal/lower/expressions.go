@@ -123,6 +123,10 @@ func (f *function) evaluate(n *lang.Node) emit.Operand {
 	if x.Is(value.TableKind) {
 		return f.item(x, emit.Operand{Other: value.Text(n.Text)})
 	}
+	if x.Is(value.SparseKind) {
+		f.RefuseUnless(slices.Contains(value.SparseFields(), n.Text))
+		return f.pass.outer.field(x, n.Text)
+	}
 	return f.property(x, n.Text)
 }
 
@@ -241,6 +245,8 @@ func (f *function) binary(n *lang.Node) emit.Operand {
 func (f *function) operate(symbol string, x, y emit.Operand) emit.Operand {
 	known := func(holds bool) emit.Operand { return f.pass.numbers.Literal(value.Bool(holds)) }
 	switch isEquality := symbol == "==" || symbol == "!="; {
+	case symbol == "@" && (x.Is(value.SparseKind) || y.Is(value.SparseKind)):
+		return f.callBuiltin(f.pass.world.Context.Library.MatMul, []emit.Operand{x, y}, nil)
 	case symbol == "@":
 		return f.pass.operators.MatrixProduct(f.pass.arrays.Compact(x), f.pass.arrays.Compact(y))
 	case symbol == "not in":

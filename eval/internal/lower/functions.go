@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
@@ -93,6 +94,9 @@ func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Op
 }
 
 func (f *function) callBuiltin(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
+	if slices.ContainsFunc(args, func(x emit.Operand) bool { return x.Is(value.SparseKind) }) {
+		b = cmp.Or(f.pass.world.Context.Library.SparseForm(b.Name), b)
+	}
 	for i, x := range f.withoutRows(b, args, keywords) {
 		if b.OnNumbers {
 			args[i] = f.asVector(x, b.Method == builtin.Reduces)

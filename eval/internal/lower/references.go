@@ -97,6 +97,8 @@ func itemCell(x value.Value, key string) *value.Value {
 	i := -1
 	if x.Kind == value.TableKind {
 		i = x.Table().Find(key)
+	} else if x.Kind == value.SparseKind {
+		i = slices.Index(value.SparseFields(), key)
 	} else if isRecord(x) {
 		i, _ = strconv.Atoi(key)
 	}
@@ -283,7 +285,7 @@ func (env *environment) sourceValue() emit.Operand {
 
 // field gives an item of a list or a table from outside.
 func (env *environment) field(table emit.Operand, name string) emit.Operand {
-	env.RefuseUnless(isRecord(table.Other) && name != "")
+	env.RefuseUnless((isRecord(table.Other) || table.Other.Kind == value.SparseKind) && name != "")
 	x := env.outside(env.follow(reference{through: env.program.references[table.Origin], key: name}, name))
 	env.RefuseUnless(x.Other.Kind != value.UnreadableKind)
 	return x

@@ -22,6 +22,9 @@ func derivativeControls(tracer *autodiff.Tracer) []Definition {
 		}, func(c *builtin.Call) value.Value { return c.Args[0] }, func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
 			return detached(c, args.Get("x"))
 		}),
+		// It is whether a value, or a part of it, is being recorded for a derivative.
+		query(builtin.Builtin{Name: "_is_differentiated", Params: "x", TakesTraced: true},
+			func(c *builtin.Call) value.Value { return value.Bool(c.Args[0].HoldsTraced()) }, nil),
 		// It is whether the code is being compiled for a derivative, which is then that of its steps and not of its rules.
 		query(builtin.Builtin{Name: "_steps_are_derived"}, func(*builtin.Call) value.Value { return value.Bool(false) },
 			func(c *intrinsic.Calls, _ intrinsic.Arguments) emit.Operand {

@@ -86,10 +86,11 @@ const (
 	stringsKind // a list of strings that holds them one by one, or an empty list
 	columnKind  // one that holds codes
 	tableKind
+	sparseKind
 )
 
-func kindNames() (names [tableKind + 1]value.Value) {
-	for i, name := range strings.Fields("other number array string list strings column table") {
+func kindNames() (names [sparseKind + 1]value.Value) {
+	for i, name := range strings.Fields("other number array string list strings column table sparse") {
 		names[i] = value.Text(name)
 	}
 	return names
@@ -105,6 +106,8 @@ func kindOf(x value.Value) kind {
 		return stringKind
 	case x.Kind == value.TableKind:
 		return tableKind
+	case x.Kind == value.SparseKind:
+		return sparseKind
 	case x.Kind != value.ListKind:
 		return otherKind
 	case !x.IsText():

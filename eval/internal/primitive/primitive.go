@@ -81,7 +81,7 @@ func query(row builtin.Builtin, run func(*builtin.Call) value.Value, loop intrin
 func Definitions(tracer *autodiff.Tracer) []Definition {
 	return slices.Concat(
 		conversions(), reductions(), covers(), generators(), inspections(), views(), joins(), gathers(), scans(), sorts(), searches(),
-		signals(), products(), factorisations(), checks(), smallFormQueries(), derivativeControls(tracer),
+		signals(), products(), factorisations(), sparseQueries(), checks(), smallFormQueries(), derivativeControls(tracer),
 	)
 }
 

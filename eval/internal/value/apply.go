@@ -55,6 +55,8 @@ func OperandHint(x Value) string {
 		return "; test for it first, with x == None, or write inf or -inf for no limit"
 	case TableKind:
 		return "; pick a column, as in t.name or t[0]"
+	case SparseKind:
+		return "; dense(a) makes an array of it"
 	case ListKind:
 		if !x.List().IsText() || x.List().Len() == 0 {
 			return "; stack(l) or concat(l) makes an array of it"

@@ -21,7 +21,7 @@ func Seal(x Value) Value {
 	return x.MapParts(func(_ string, part Value) Value { return Seal(part) })
 }
 
-// MapParts gives a list, table, picture or tuple with each part changed, and any other value as it is.
+// MapParts gives a list, table, picture, sparse matrix or tuple with each part changed, and any other value as it is.
 // A part's name is that of its column, or its index.
 func (x Value) MapParts(change func(name string, part Value) Value) Value {
 	if x.Kind == TableKind {
@@ -43,6 +43,8 @@ func (x Value) MapParts(change func(name string, part Value) Value) Value {
 		return OfList(NewList(parts))
 	case PictureKind:
 		return x.Picture().With(parts)
+	case SparseKind:
+		return OfSparse(parts, x.Sparse().Factors)
 	case TupleKind:
 		x.ref = unsafe.Pointer(&parts)
 	}

@@ -55,6 +55,8 @@ func (p Printer) Show(x Value) string {
 		return p.tableText(x.Table())
 	case PictureKind:
 		return "(a picture)"
+	case SparseKind:
+		return p.sparseText(x.Sparse())
 	case TupleKind:
 		return p.ShowAll(x.Tuple(), ", ")
 	}
@@ -130,6 +132,8 @@ func (p Printer) Item(x Value) string {
 		return strconv.Quote(x.Text())
 	case UnreadableKind:
 		return "(text)"
+	case SparseKind:
+		return "(sparse " + x.Sparse().Summary() + ")"
 	case TableKind:
 		t := x.Table()
 		entry := func(p Printer, i int) string { return plaintext.Line(t.Names[i]) + "=" + p.Item(t.Values[i]) }

@@ -125,14 +125,16 @@ func (x Value) container() *container {
 		return &x.Table().container
 	case PictureKind:
 		return &x.Picture().container
+	case SparseKind:
+		return &x.Sparse().container
 	}
 	return nil
 }
 
-// Parts gives the values inside a list, table, picture or tuple.
+// Parts gives the values inside a list, table, picture, sparse matrix or tuple.
 func (x Value) Parts() []Value {
 	switch x.Kind {
-	case ListKind, TableKind, PictureKind:
+	case ListKind, TableKind, PictureKind, SparseKind:
 		return x.container().Values
 	case TupleKind:
 		return x.Tuple()

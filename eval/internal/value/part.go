@@ -34,6 +34,8 @@ func (p *Part) Write(container, x Value, since graph.Checkpoint) Value {
 		p.At.Fail("a table is written one column at a time, as in t.x = v or t.x[rows] = 0")
 	case container.Kind == ListKind:
 		return p.writeItems(container, x)
+	case container.Kind == SparseKind:
+		p.At.Fail("part of a sparse matrix cannot be written; add another to it, as in a + sparse(i, j, v, a.shape)")
 	case container.Kind == StringKind:
 		p.At.Fail("part of a string cannot be written; make a new one, as in s = s[:2] + \"x\" + s[3:]")
 	case container.Kind != ArrayKind:

@@ -35,7 +35,7 @@ func (x Value) Plain() Value {
 // HoldsTraced reports whether the value is traced or has one inside that is.
 func (x Value) HoldsTraced() bool {
 	switch x.Kind {
-	case ListKind, TableKind:
+	case ListKind, TableKind, SparseKind:
 		return x.container().traced > 0
 	case TupleKind:
 		for _, part := range x.Tuple() {

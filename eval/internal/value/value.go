@@ -35,6 +35,7 @@ const (
 	ListKind
 	TableKind
 	PictureKind
+	SparseKind
 	TupleKind // several results of a call, or the start, stop and step of a slice
 )
 
@@ -115,6 +116,8 @@ func (x Value) Describe() string {
 		return "a table"
 	case PictureKind:
 		return "a picture"
+	case SparseKind:
+		return fmt.Sprintf("a sparse matrix (%s)", x.Sparse().Summary())
 	case TracedKind:
 		return x.Plain().Describe() + " that is being differentiated"
 	}

@@ -46,7 +46,7 @@ func likeOf(x value.Value, room *int) (Like, bool) {
 		return like, like.Shape.Size() < emit.LargestArray
 	}
 	*room -= len(x.Parts())
-	if len(x.Parts()) == 0 || *room < 0 || x.Kind == value.PictureKind || (x.Kind == value.TableKind && (x.Table().IsReport || x.Table().IsZip)) {
+	if len(x.Parts()) == 0 || *room < 0 || x.Kind == value.PictureKind || x.Kind == value.SparseKind || (x.Kind == value.TableKind && (x.Table().IsReport || x.Table().IsZip)) {
 		return like, false
 	}
 	if x.Kind == value.TableKind {
