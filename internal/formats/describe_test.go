@@ -35,7 +35,10 @@ func describeColumn(column data.Column) string {
 	switch column.Kind {
 	case data.Unreadable:
 		return "unreadable"
-	case data.Table, data.List:
+	case data.Table, data.List, data.Sparse:
+		if column.Kind == data.Sparse {
+			parts = append(parts, "sparse"+pythonTuple(column.Shape))
+		}
 		for _, part := range column.Parts {
 			text := describeColumn(part)
 			if part.Kind >= data.Table {

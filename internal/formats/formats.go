@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/formats/data"
+	"github.com/clrepl/clrepl/internal/formats/market"
 	"github.com/clrepl/clrepl/internal/formats/octave"
 	"github.com/clrepl/clrepl/internal/formats/tabular"
 )
@@ -45,7 +46,6 @@ func formats() []format {
 		return f
 	}
 	const toNumPy = `convert it in Python with numpy.save("x.npy", `
-	isMarket := func(start string) bool { return at(0, "%%matrixmarket", "%matrixmarket")(strings.ToLower(start)) }
 	isPNM := func(start string) bool { // a column may be called P2, so the sizes must follow
 		return at(0, "P")(start) && regexp.MustCompile(`^(P[1-6]\s+(#.*\n\s*)*\d+ +\d+\s|P[4-6]\s[\d\s]+[\x00-\x08])`).MatchString(start)
 	}
@@ -54,6 +54,7 @@ func formats() []format {
 		{name: "a zip archive", signatures: []string{"PK\x03\x04", "PK\x05\x06"}, extensions: ".npz", keywords: tableKeywords + " sheet", read: readArchive},
 		{name: "a WAV file", signatures: []string{"RIFF????WAVE", "RIFX????WAVE", "RF64????WAVE"}, extensions: ".wav", read: readWAV},
 		{name: "a picture", signatures: []string{"\x89PNG\r\n", "\xff\xd8\xff", "BM????\x00\x00\x00\x00"}, extensions: ".png .jpg .jpeg .bmp", read: readPicture},
+		{name: "a Matrix Market file", isStart: market.IsStart, extensions: ".mtx", read: readMarket},
 		{name: "an Octave file", isStart: octave.IsStart, read: readOctave},
 		refused(format{name: "a MAT 7.3 file, which is HDF5", signatures: []string{"MATLAB 7.3 MAT-file"}}, `in MATLAB, save it again with the option "-v7"`),
 		{name: "a MAT file", signatures: []string{"MATLAB 5.0 MAT-file"}, isStart: at(matHeaderBytes-4, "\x00\x01IM", "\x01\x00MI"), read: readMAT},
@@ -62,7 +63,6 @@ func formats() []format {
 			toNumPy+`h5py.File(path)["name"][:]), or with xarray`),
 		refused(format{name: "a Parquet file", signatures: []string{"PAR1\x15", "PAR1\x19", "PAR1\x00"}, extensions: ".parquet"},
 			`convert it in Python with pandas.read_parquet(path).to_csv("x.csv")`),
-		refused(format{name: "a Matrix Market file", isStart: isMarket}, toNumPy+`scipy.io.mmread(path).toarray())`),
 		refused(format{name: "a PGM, PPM or PBM picture", isStart: isPNM, extensions: ".pgm .ppm .pbm .pnm"}, "convert it to PNG, as with magick x.pgm x.png"),
 		refused(format{name: "a GIF or TIFF picture", signatures: []string{"GIF87a", "GIF89a", "II*\x00", "MM\x00*"}}, "convert it to PNG, as with magick x.tif x.png"),
 		refused(format{name: "an old or encrypted Excel file", signatures: []string{"\xd0\xcf\x11\xe0"}}, "save it as .xlsx with no password, or as CSV"),
@@ -143,6 +143,8 @@ func readJSON(s source) (*data.Contents, error) {
 	}
 	return tabular.ReadJSON(s.ctx, text, s.Limit)
 }
+
+func readMarket(s source) (*data.Contents, error) { return market.Read(s.from(0), s.Limit) }
 
 func readOctave(s source) (*data.Contents, error) {
 	text, err := s.whole()

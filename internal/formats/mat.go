@@ -195,7 +195,7 @@ func (e *matElements) matrix(kind uint32, body []byte, depth int) (column data.C
 	case class == mxChar && len(shape) == 2:
 		column = inner.text(shape[0])
 	case class >= mxSparse && class <= mxUint64:
-		column.Array = inner.array(flags, shape)
+		column = inner.array(flags, shape)
 	default:
 		column.Kind = data.Unreadable
 	}
@@ -203,7 +203,7 @@ func (e *matElements) matrix(kind uint32, body []byte, depth int) (column data.C
 	return column
 }
 
-func (e *matElements) array(flags int64, shape []int) data.Array {
+func (e *matElements) array(flags int64, shape []int) data.Column {
 	t, count := ir.I64, data.Count(shape)
 	switch class := flags & 0xff; {
 	case flags&matLogical != 0:
@@ -226,14 +226,14 @@ func (e *matElements) array(flags int64, shape []int) data.Array {
 		a = e.interleaved(a, e.numbers(t))
 	}
 	if isSparse {
-		a = e.dense(a, rows, starts, shape)
+		return e.sparse(a, rows, starts, shape)
 	}
 	e.expect(int64(a.Shape[0]) == count, "a variable has not as many values as its sizes say")
 	if len(shape) == 2 {
 		shape = slices.DeleteFunc(shape, func(size int) bool { return size == 1 })
 	}
 	a.Shape, a.Fortran = shape, len(shape) > 1
-	return a
+	return data.Column{Array: a}
 }
 
 func (e *matElements) interleaved(re, im data.Array) data.Array {
@@ -247,23 +247,19 @@ func (e *matElements) interleaved(re, im data.Array) data.Array {
 	return data.Array{Type: re.Type.Complex(), Shape: re.Shape, Data: bytes.NewReader(both)}
 }
 
-// dense fills in the zeros of a matrix that is compressed by columns.
-func (e *matElements) dense(values data.Array, rows, starts []int64, shape []int) data.Array {
-	size, given := int64(values.Type.Size()), e.all(values)
-	values.Shape = []int{int(data.Count(shape))}
+// sparse lists the entries of a matrix that is compressed by columns.
+func (e *matElements) sparse(values data.Array, rows, starts []int64, shape []int) data.Column {
+	size, given, entries := int64(values.Type.Size()), e.all(values), &data.Entries{Type: values.Type}
 	const problem = "a sparse matrix has impossible positions"
-	if !e.expect(len(shape) == 2 && len(starts) == shape[1]+1 && slices.IsSorted(starts) && starts[0] == 0 && starts[shape[1]] <= int64(min(len(rows), len(given)/int(size))), problem) ||
-		!e.reserve(float64(values.Bytes())) {
-		return values
-	}
-	whole := make([]byte, values.Bytes())
-	for j := range shape[1] {
-		for k := starts[j]; k < starts[j+1] && e.expect(0 <= rows[k] && rows[k] < int64(shape[0]), problem); k++ {
-			copy(whole[(int64(j*shape[0])+rows[k])*size:], given[k*size:][:size])
+	if e.expect(len(shape) == 2 && len(starts) == shape[1]+1 && slices.IsSorted(starts) && starts[0] == 0 && starts[shape[1]] <= int64(min(len(rows), len(given)/int(size))), problem) &&
+		e.reserve(entries.Bytes(float64(shape[0]), float64(len(rows)))) {
+		for j := range shape[1] {
+			for k := starts[j]; k < starts[j+1] && e.expect(0 <= rows[k] && rows[k] < int64(shape[0]), problem); k++ {
+				entries.Add(rows[k], int64(j), given[k*size:][:size])
+			}
 		}
 	}
-	values.Data = bytes.NewReader(whole)
-	return values
+	return entries.Matrix(shape)
 }
 
 // text gives a string, or for several rows a list of them, without the spaces that pad them.

@@ -15,7 +15,7 @@ func octaveFiles() []loadCase {
 		{"# name: z|# type: float complex matrix|# rows: 1|# columns: 2| (1,2) (-Inf,0)", "z=[1+2i -inf+0i]c64"},
 		{"# name: r|# type: double_range|# base, limit, increment|0 0.3 0.1", "r=[0 0.1 0.2 0.3]"},
 		{"# name: d|# type: diagonal matrix|# rows: 2|# columns: 2|5|6", "d=[5 0 0 6](2, 2)"},
-		{"# name: s|# type: sparse matrix|# nnz: 1|# rows: 2|# columns: 2|1 2 5", "s=[0 5 0 0](2, 2)"},
+		{"# name: s|# type: sparse matrix|# nnz: 1|# rows: 2|# columns: 2|1 2 5", "s={sparse(2, 2) [0]i64 [1]i64 [5]}"},
 		{"# name: p|# type: permutation matrix|# size: 3|# orient: c|2|3|1", "p=[0 1 0 0 0 1 1 0 0](3, 3) fortran"},
 		{"# name: t|# type: string|# elements: 1|# length: 11|a|# name: x", `t=["a\n# name: x"]()`},
 		{"# name: q|# type: sq_string|# elements: 2|# length: 2|ab|# length: 2|c ", `q=["ab" "c"]`},

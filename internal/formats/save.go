@@ -8,17 +8,20 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/formats/data"
+	"github.com/clrepl/clrepl/internal/formats/market"
 	"github.com/clrepl/clrepl/internal/formats/tabular"
 )
 
 // reserveFrom is the size from which disk space is claimed ahead. Below it a save is quick anyway.
 const reserveFrom = 16 << 20
 
-// SaveOptions is where Save sends what does not go to a file.
+// SaveOptions is what Save needs besides the arrays.
 type SaveOptions struct {
 	Stdout io.Writer
 	Meter  *Meter       // counts the arrays' bytes; may be nil
 	Note   func(string) // is told what the user should know
+	// SparseShape is set if the outputs are the rows, the columns and the values of the entries of a sparse matrix.
+	SparseShape []int
 }
 
 // Save writes the format that the path's extension names. The file is replaced wholly or not at all.
@@ -28,7 +31,7 @@ func Save(ctx context.Context, path string, outputs []data.Output, options SaveO
 	if !slices.Contains([]string{".npy", ".npz", ".bin"}, extensionOf(path)) || size < reserveFrom || hasText {
 		size = 0
 	}
-	write, err := chooseWriter(ctx, path, outputs, func(text string) { options.Note(path + ": " + text) })
+	write, err := chooseWriter(ctx, path, outputs, options.SparseShape, func(text string) { options.Note(path + ": " + text) })
 	switch {
 	case err != nil:
 	case path == Standard:
@@ -53,7 +56,7 @@ func metered(ctx context.Context, outputs []data.Output, meter *Meter) (wrapped 
 	return wrapped, total
 }
 
-func chooseWriter(ctx context.Context, path string, outputs []data.Output, note func(string)) (func(io.Writer) error, error) {
+func chooseWriter(ctx context.Context, path string, outputs []data.Output, sparseShape []int, note func(string)) (func(io.Writer) error, error) {
 	seen := map[string]bool{}
 	for _, output := range outputs {
 		if output.Name != "" && seen[output.Name] {
@@ -63,6 +66,17 @@ func chooseWriter(ctx context.Context, path string, outputs []data.Output, note 
 	}
 	var separator byte
 	switch extension := extensionOf(path); {
+	case sparseShape != nil && (extension == ".mtx" || path == Standard):
+		return func(w io.Writer) error {
+			return market.WriteSparse(meteredWriter{ctx: ctx, writer: w}, sparseShape, outputs[0], outputs[1], outputs[2])
+		}, nil
+	case sparseShape != nil:
+		return nil, errors.New("a sparse matrix is saved as a .mtx file; i, j, v = find(a) gives its entries for any other")
+	case extension == ".mtx":
+		if len(outputs) != 1 || outputs[0].Words != nil || len(outputs[0].Shape) == 0 || len(outputs[0].Shape) > 2 {
+			return nil, errors.New("a .mtx file holds one matrix or vector of numbers")
+		}
+		return func(w io.Writer) error { return market.WriteDense(meteredWriter{ctx: ctx, writer: w}, outputs[0]) }, nil
 	case extension == ".npy":
 		if len(outputs) != 1 {
 			return nil, fmt.Errorf("a .npy file holds one array, found %d; an .npz file holds several", len(outputs))
@@ -86,7 +100,7 @@ func chooseWriter(ctx context.Context, path string, outputs []data.Output, note 
 	case extension == ".txt":
 		separator = ' '
 	default:
-		return nil, errors.New("the name must end in .npy, .npz, .csv, .tsv, .txt, .wav, .png or .bin, which sets the format")
+		return nil, errors.New("the name must end in .npy, .npz, .csv, .tsv, .txt, .mtx, .wav, .png or .bin, which sets the format")
 	}
 	return func(w io.Writer) error { return tabular.Write(meteredWriter{ctx: ctx, writer: w}, outputs, separator) }, tabular.CheckOutputs(outputs)
 }

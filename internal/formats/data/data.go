@@ -41,6 +41,7 @@ const (
 	Unreadable             // numbers with a cell that is none: NotNumbers, and of Array the Shape
 	Table                  // Parts, with names
 	List                   // Parts
+	Sparse                 // of Array the Shape, and as Parts the rows, the columns and the values of the entries
 )
 
 // Column is a value with a name, which may be empty.

@@ -14,7 +14,7 @@ import (
 )
 
 // array reads a variable of a type such as "float complex matrix", whose words give its elements and how they are listed.
-func (r *reader) array(name, kind string) data.Array {
+func (r *reader) array(name, kind string) data.Column {
 	has := func(word string) bool { return strings.Contains(kind, word) }
 	a := data.Array{Type: ir.F64}
 	switch {
@@ -34,9 +34,7 @@ func (r *reader) array(name, kind string) data.Array {
 		elements = ir.Bytes(r.progression())
 		a.Type, a.Shape = ir.F64, []int{1, len(elements) / ir.F64.Size()}
 	case has("sparse"):
-		count := r.count("nnz")
-		a.Shape, _ = r.shape()
-		elements = r.fill(a, count, func(int) (row, column int, value string) { return r.size(r.word()) - 1, r.size(r.word()) - 1, r.word() })
+		return r.sparse(a.Type)
 	case has("diagonal"):
 		a.Shape, _ = r.shape()
 		elements = r.fill(a, slices.Min(a.Shape), func(i int) (row, column int, value string) { return i, i, r.word() })
@@ -58,7 +56,23 @@ func (r *reader) array(name, kind string) data.Array {
 		a.Shape = slices.DeleteFunc(a.Shape, func(size int) bool { return size == 1 })
 	}
 	a.Fortran, a.Data = a.Fortran && len(a.Shape) > 1, bytes.NewReader(elements)
-	return a
+	return data.Column{Array: a}
+}
+
+func (r *reader) sparse(t ir.Type) data.Column {
+	count, entries := r.count("nnz"), &data.Entries{Type: t}
+	shape, _ := r.shape()
+	fits := r.expect(len(shape) == 2, "a variable has impossible sizes") && r.reserve(entries.Bytes(float64(shape[0]), float64(count)))
+	for k := 0; fits && k < count; k++ {
+		row, column := r.size(r.word())-1, r.size(r.word())-1
+		fits = r.expectInside(shape, row, column)
+		entries.Add(int64(row), int64(column), r.appendElement(nil, t, r.word()))
+	}
+	return entries.Matrix(shape)
+}
+
+func (r *reader) expectInside(shape []int, row, column int) bool {
+	return r.expect(0 <= row && row < shape[0] && 0 <= column && column < shape[1], "an entry lies outside its matrix")
 }
 
 func (r *reader) word() string {
@@ -105,7 +119,7 @@ func (r *reader) fill(a data.Array, count int, entry func(i int) (row, column in
 	elements := make([]byte, a.Bytes())
 	for i := range count {
 		row, column, value := entry(i)
-		if !r.expect(0 <= row && row < a.Shape[0] && 0 <= column && column < a.Shape[1], "an entry lies outside its matrix") {
+		if !r.expectInside(a.Shape, row, column) {
 			break
 		}
 		copy(elements[(row*a.Shape[1]+column)*a.Type.Size():], r.appendElement(nil, a.Type, value))

@@ -124,7 +124,7 @@ func (r *reader) variable(depth int) (column data.Column) {
 		r.skipFunction(depth)
 		column.Kind = data.Unreadable
 	default:
-		column.Array = r.array(name, kind)
+		column = r.array(name, kind)
 	}
 	column.Name = name
 	return column

@@ -10,6 +10,7 @@ import (
 	"github.com/pbnjay/memory"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/internal/formats"
 	"github.com/clrepl/clrepl/internal/formats/data"
@@ -141,7 +142,7 @@ func (u *uploader) value(column data.Column) (value.Value, error) {
 	switch column.Kind {
 	case data.Unreadable:
 		return value.Unreadable(column.Shape[0], column.NotNumbers), nil
-	case data.Table, data.List:
+	case data.Table, data.List, data.Sparse:
 		table := &value.Table{}
 		for _, part := range column.Parts {
 			x, err := u.value(part)
@@ -152,6 +153,9 @@ func (u *uploader) value(column data.Column) (value.Value, error) {
 		}
 		if column.Kind == data.List {
 			return value.OfList(value.NewList(table.Values)), nil
+		}
+		if column.Kind == data.Sparse {
+			return u.Builtin(fault.Site{}, "sparse", append(table.Values, builtin.ListOfNumbers(column.Shape))...), nil
 		}
 		return value.OfTable(table), nil
 	case data.Text:

@@ -43,7 +43,10 @@ func saveFile(c *builtin.Call) value.Value {
 		c.Fail(`there is nothing to save; write save("x.npy", v) or save("x.csv", a=u, b=v)`)
 	}
 	for _, x := range all.Values {
-		if !x.IsNumeric() && x.Kind != value.StringKind && (x.Kind != value.ListKind || !x.List().IsText()) {
+		if x.Kind == value.SparseKind && len(all.Values) > 1 {
+			c.Fail("a sparse matrix is saved alone, as a .mtx file")
+		}
+		if x.Kind != value.SparseKind && !x.IsNumeric() && x.Kind != value.StringKind && (x.Kind != value.ListKind || !x.List().IsText()) {
 			c.Fail("a file holds arrays, numbers and text, not %s", x.Describe())
 		}
 	}
@@ -51,10 +54,14 @@ func saveFile(c *builtin.Call) value.Value {
 	return value.Nothing()
 }
 
-// WriteFile saves arrays, numbers, strings and lists of strings. A name may be empty.
+// WriteFile saves arrays, numbers, strings and lists of strings, or one sparse matrix. A name may be empty.
 func WriteFile(ctx *builtin.Context, at fault.Site, path string, named *value.Table) error {
 	if ctx.WritesNoFiles {
 		return nil
+	}
+	options := formats.SaveOptions{Stdout: ctx.Stdout}
+	if x := named.Values[0]; x.Kind == value.SparseKind {
+		options.SparseShape, named = x.Sparse().Sizes(), value.TableOf([]string{"i", "j", "v"}, ctx.Builtin(at, "find", x).Tuple())
 	}
 	_, isShown := builtin.TerminalFile(ctx.Stdout)
 	outputs := make([]data.Output, len(named.Values))
@@ -69,7 +76,6 @@ func WriteFile(ctx *builtin.Context, at fault.Site, path string, named *value.Ta
 		}
 		outputs[i] = output
 	}
-	options := formats.SaveOptions{Stdout: ctx.Stdout}
 	if path != formats.Standard { // the bar would mix with the rows
 		options.Meter = ctx.Meter("save")
 		defer options.Meter.Clear()
