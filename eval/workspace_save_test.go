@@ -217,17 +217,28 @@ func TestFormat6StillOpensIsWrittenAgainAndMoves(t *testing.T) {
 }
 
 func TestFormat7StillOpensIsWrittenAgainAndMoves(t *testing.T) {
+	opensAgainAndMoves(t, "testdata/saved/format7.npz",
+		"print(nothing, settings.limit, half(3), makers[1](), total(1, 2, 3), lib.scaled(2), scaled(1), k, lib.shift(1), label(pi))",
+		"None None 1.5 [10, 20] 6 [2, 4] [1, 2] 100 [2, 3] pi is 3.14\n")
+}
+
+func TestFormat8StillOpensIsWrittenAgainAndMoves(t *testing.T) {
+	opensAgainAndMoves(t, "testdata/saved/format8.npz", "print(a, dense(model.turned), dtype(model.turned), empty.shape, empty.nnz, solve(a[:, :2], [5, 3]), apply([1, 1, 1]))",
+		"sparse 2x3 f32, 3 entries\n  [0, 1]  5\n  [1, 0]  3\n  [1, 2]  0 [[0, 2],\n [1, 0]] i64 [4, 7] 0 [1, 1] [10, 6]\n")
+}
+
+// opensAgainAndMoves restores a fixture on the host, saves it, restores that, and moves it to each engine.
+func opensAgainAndMoves(t *testing.T, fixture, program, shown string) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {
 		b, again := newBench(t, openHost(t, 0)), filepath.Join(t.TempDir(), "again.npz")
-		for _, path := range []string{"testdata/saved/format7.npz", again} {
+		for _, path := range []string{fixture, again} {
 			b.must(b.Forget())
 			_, err := b.Restore(t.Context(), path)
 			b.must(err)
 			if path == again {
 				b.must(b.Move(t.Context(), dev))
 			}
-			b.shows("print(nothing, settings.limit, half(3), makers[1](), total(1, 2, 3), lib.scaled(2), scaled(1), k, lib.shift(1), label(pi))",
-				"None None 1.5 [10, 20] 6 [2, 4] [1, 2] 100 [2, 3] pi is 3.14\n")
+			b.shows(program, shown)
 			_, err = b.Save(t.Context(), again)
 			b.must(errors.Join(err, b.Audit()))
 		}

@@ -177,6 +177,8 @@ func (r *restorer) value(saved savedValue) value.Value {
 			items[i] = r.variable(item)
 		}
 		return value.OfList(value.NewList(items))
+	case savedSparse:
+		return r.sparse(saved)
 	case savedNone:
 		return value.None()
 	case savedText:
@@ -210,6 +212,13 @@ func (r *restorer) derived(saved savedValue) value.Value {
 	of := r.value(saved.Columns[0])
 	r.expect(of.Kind == value.FunctionKind, "a derivative is not of a function")
 	return value.OfFunction(value.Derivative{Of: of.Function(), By: saved.By, Listed: saved.Listed}.Derived(saved.Name))
+}
+
+// sparse leaves the checks of the entries to the built-in.
+func (r *restorer) sparse(saved savedValue) value.Value {
+	args := r.value(savedValue{Kind: savedItems, Columns: saved.Columns}).Parts()
+	r.expect(len(args) == 4 && value.CountArrays(args) == 4, "a sparse matrix is incomplete")
+	return r.workspace.Context.Builtin(fault.Site{}, "sparse", slices.Clone(args)...)
 }
 
 // picture leaves most checks to the built-in, which reads the arguments again when it draws.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library/files"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -24,7 +25,8 @@ const (
 	derivedFormat = 5 // adds savedDerived
 	pictureFormat = 6 // adds savedPicture
 	moduleFormat  = 7 // adds savedNone and Modules
-	saveFormat    = moduleFormat
+	sparseFormat  = 8 // adds savedSparse
+	saveFormat    = sparseFormat
 	manifestEntry = "clrepl.json" // no variable has a dot in its name
 )
 
@@ -55,6 +57,7 @@ const (
 	savedKernel   = "kernel"   // Name, and its OpenCL C as the one of Strings
 	savedDerived  = "derived"  // a derivative: Name (of the built-in that made it), the one of Columns, By, Listed
 	savedNone     = "none"
+	savedSparse   = "sparse"  // Columns: the rows, columns and values of its entries, and its shape
 	savedPicture  = "picture" // the call that makes it: Name, Columns (its arguments), Strings (the names of the last ones)
 )
 
@@ -91,8 +94,8 @@ func (w Workspace) Save(ctx context.Context, path string) ([]string, error) {
 	names := slices.DeleteFunc(w.Vars.Names(), func(name string) bool { return name == "ans" || w.leavesOut(path, name) })
 	return names, w.Runner.Guard(ctx, func() {
 		s := &saver{
-			manifest: manifest{Format: firstFormat, Variables: map[string]savedValue{}},
-			taken:    map[string]bool{manifestEntry: true}, sources: map[*lang.Node]int{}, calls: map[*value.Frame]int{}, modules: map[*value.Module]int{},
+			manifest: manifest{Format: firstFormat, Variables: map[string]savedValue{}}, context: w.Context,
+			taken: map[string]bool{manifestEntry: true}, sources: map[*lang.Node]int{}, calls: map[*value.Frame]int{}, modules: map[*value.Module]int{},
 		}
 		var captures value.Captures
 		for _, name := range names {
@@ -124,6 +127,7 @@ func (w Workspace) leavesOut(path, name string) bool {
 // saver collects the manifest and the entries.
 type saver struct {
 	manifest
+	context *builtin.Context
 	entries value.Table
 	taken   map[string]bool
 	sources map[*lang.Node]int
@@ -144,6 +148,10 @@ func (w *saver) value(name string, x value.Value) savedValue {
 	case value.PictureKind:
 		w.Format = max(w.Format, pictureFormat)
 		return savedValue{Kind: savedPicture, Name: x.Picture().Name, Strings: x.Picture().Keywords, Columns: w.items(name, x.Parts()).Columns}
+	case value.SparseKind:
+		w.Format = max(w.Format, sparseFormat)
+		parts := append(w.context.Builtin(fault.Site{}, "find", x).Tuple(), w.context.Builtin(fault.Site{}, "shape", x))
+		return savedValue{Kind: savedSparse, Columns: w.value(name, value.OfTable(value.TableOf([]string{"row", "col", "data", "shape"}, parts))).Columns}
 	case value.NoneKind:
 		w.Format = max(w.Format, moduleFormat)
 		return savedValue{Kind: savedNone}
