@@ -29,15 +29,11 @@ func (e *Engine) MultiplySparse(w ir.Workspace, p ir.SparseProduct) error {
 		return err
 	}
 	// With a vector a group takes a stretch of the merge path, and with a matrix a work-item takes one for a column.
-	length, workEach := sums.group*sparseEach, sums.group*sparseEach
+	length, together := sums.group*sparseEach, int64(1)
 	if p.Width > 1 {
-		length, workEach = matrixStretch, sums.group*matrixStretch
+		length, together = matrixStretch, sums.group
 	}
 	stretches := ir.CeilDiv(p.Entries+p.Rows, length)
-	groups := stretches
-	if p.Width > 1 {
-		groups = ir.CeilDiv(stretches*p.Width, sums.group)
-	}
 	carries, err := w.Scratch(stretches * p.Width * int64(p.Type.Size()))
 	if err != nil {
 		return err
@@ -47,8 +43,8 @@ func (e *Engine) MultiplySparse(w ir.Workspace, p ir.SparseProduct) error {
 		return err
 	}
 	buffers := []*ir.Buffer{p.Dst, carries, carryRows, p.Starts, p.Indices, p.Values, p.Right}
-	if err := e.enqueueTiles(w, sums, groups, workEach, buffers, p.Rows, p.Entries, p.Width, length); err != nil || stretches == 1 {
+	if err := e.enqueueTiles(w, sums, ir.CeilDiv(stretches*p.Width, together), length*together, buffers, p.Rows, p.Entries, p.Width, length); err != nil || stretches == 1 {
 		return err
 	}
-	return e.enqueueTiles(w, carrying, ir.CeilDiv(stretches*p.Width, carrying.group), carrying.group, buffers[:3], stretches, p.Width)
+	return e.enqueueTiles(w, carrying, ir.CeilDiv(stretches*p.Width, carrying.group), carrying.group, buffers[:4], stretches, p.Width, length)
 }
