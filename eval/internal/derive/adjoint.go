@@ -325,7 +325,7 @@ func (w *sweeps) finishSweeps() *nest.Nest {
 			t.Loops = append(t.Loops, w.copies[loop])
 		}
 		t.Buffers = slices.DeleteFunc(t.Buffers, func(i int) bool { return !n.Buffers[i].Used })
-		if len(t.Buffers) > 0 {
+		if len(t.Buffers) > 0 || !t.IsExact { // its guards remain, even if nothing is left to save
 			w.result.Tapes = append(w.result.Tapes, t.Tape)
 		}
 	}

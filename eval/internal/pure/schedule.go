@@ -74,6 +74,9 @@ func (a adjoint) prepare(c *Call, n *nest.Nest, frame nest.Frame, from, to int64
 		if !tape.IsExact {
 			elements *= c.program.growth
 		}
+		if len(tape.Buffers) == 0 {
+			elements = math.Inf(1)
+		}
 		frame.SetInt(tape.Capacity, int64(min(elements, 1<<50)))
 		for _, buffer := range tape.Buffers {
 			bytes += frame.Int(tape.Capacity) * int64(n.Buffers[buffer].Type.Size())
