@@ -241,6 +241,7 @@ type facts struct {
 	flagRead      bool     // its flag is read
 	partlyWritten bool     // part of it is written
 	anyLength     uint     // a bit for each axis that has length 1 only in some of its values
+	changesLength bool     // it holds arrays of several kinds, so none of them stays in registers
 	resizes       bool     // an array from before the loop gets other lengths, so it moves to scratch memory
 	rewritten     bool     // such an array is also replaced at the same length in every step, so the interpreter copies it too
 	grows         bool     // a list in it is kept as rows; see rows.go

@@ -16,11 +16,12 @@ const cheaplyCopied = 4096
 type storage uint8
 
 const (
-	inRegister storage = iota
-	inPlace            // the array that the variable had before the loop, which keeps its shape
-	inScratch          // an array of its own
-	asView             // part of an array that does not change
-	perElement         // one element at a time; see emit.Domain
+	inRegister  storage = iota
+	inPlace             // the array that the variable had before the loop, which keeps its shape
+	inScratch           // an array of its own
+	asView              // part of an array that does not change
+	perElement          // one element at a time; see emit.Domain
+	inRegisters         // a short vector of a kernel
 )
 
 type slotKind struct {
@@ -32,6 +33,7 @@ type slotKind struct {
 	viewed  *emit.Buffer
 	unit    bool
 	isList  bool // of rows
+	length  int  // of a vector in registers
 }
 
 type slot struct {
@@ -42,10 +44,11 @@ type slot struct {
 	// A number has one register. An array has its offset, and those of its dims and strides that may change.
 	value         nest.Reg
 	dims, strides []nest.Reg
+	elements      []nest.Reg // of a vector in registers
 }
 
 func (s *slot) variables(n *nest.Nest) []nest.Reg {
-	return slices.DeleteFunc(slices.Concat([]nest.Reg{s.value}, s.dims, s.strides), func(r nest.Reg) bool { return n.Registers[r].Role != nest.Variable })
+	return slices.DeleteFunc(slices.Concat([]nest.Reg{s.value}, s.dims, s.strides, s.elements), func(r nest.Reg) bool { return n.Registers[r].Role != nest.Variable })
 }
 
 // slotFor finds or makes one.
@@ -58,7 +61,16 @@ func (vs *variables) slotFor(v *variable, kind slotKind) *slot {
 	if len(v.slots) > 1 {
 		vs.known.learn(&v.polymorphic)
 	}
+	if slices.ContainsFunc(v.slots, func(other *slot) bool {
+		return other.rank > 0 && other != s && (other.storage == inRegisters || s.storage == inRegisters)
+	}) && s.rank > 0 {
+		vs.known.learn(&v.changesLength)
+	}
 	switch kind.storage {
+	case inRegisters:
+		for range kind.length {
+			s.elements = append(s.elements, vs.Variable(kind.typ, v.name))
+		}
 	case inRegister, perElement:
 		if kind.storage == inRegister && kind.typ == ir.F64 && !kind.typed && v.indexes && !v.fraction {
 			kind.typ = ir.I64
@@ -121,6 +133,12 @@ func (vs *variables) contents(v *variable, s *slot) emit.Operand {
 			return emit.Operand{Number: vs.numbers.ElementNumber(vs.Get(s.value))}
 		}
 		return emit.Operand{Number: vs.numberIn(v, vs.Get(s.value))}
+	case inRegisters:
+		var values []nest.Reg
+		for _, element := range s.elements {
+			values = append(values, vs.Get(element))
+		}
+		return emit.Operand{Array: vs.arrays.InRegisters(s.typ, values)}
 	case inPlace:
 		return emit.Operand{Array: s.held.WithDims(s.dims)}
 	case perElement:
@@ -235,6 +253,10 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 		}
 		return v.slots[0], target, vs.arrays.PrepareCopy(target, a.WithDims(target.Dims))
 	}
+	if vs.arrays.FitsRegisters(a) && v.reference == nil && !v.partlyWritten && !v.changesLength {
+		s, held := vs.storeInRegisters(v, a, set)
+		return s, held, func() {}
+	}
 	kind := slotKind{storage: inScratch, typ: a.Type, rank: len(a.Dims)}
 	for axis, size := range a.Dims {
 		if size == vs.Int(1) && v.anyLength&(1<<axis) == 0 {
@@ -257,7 +279,7 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 		if old := v.state.known; old != nil && old.Array != nil && old.Array.View != nil && old.Array.View.Buffer == s.buffer && a.Uses(s.buffer) {
 			target = vs.arrays.Whole(s.buffer, old.Array.View.Offset, a.Dims, nil) // so that x = x + 1 needs no copy
 		}
-		fill, target.Items = vs.arrays.PrepareCopy(target, a), a.Items
+		fill, target.Items, target.Last = vs.arrays.PrepareCopy(target, a), a.Items, a.Last
 	}
 	values := slices.Concat([]nest.Reg{target.View.Offset}, target.Dims, target.View.Strides)
 	for i, r := range slices.Concat([]nest.Reg{s.value}, s.dims, s.strides) {
@@ -269,6 +291,16 @@ func (vs *variables) storeArray(v *variable, a *emit.Array, set func(variable, x
 		return s, a, func() { vs.inLastIteration(fill) }
 	}
 	return s, target, fill
+}
+
+func (vs *variables) storeInRegisters(v *variable, a *emit.Array, set func(variable, x nest.Reg)) (*slot, *emit.Array) {
+	values := vs.arrays.Elements(a)
+	s, held := vs.slotFor(v, slotKind{storage: inRegisters, typ: a.Type, rank: 1, length: len(values)}), vs.arrays.InRegisters(a.Type, values)
+	for i, x := range values {
+		set(s.elements[i], x)
+	}
+	held.Items = a.Items
+	return s, held
 }
 
 // limitCopies exits if a long array gets longer, or is cut to a slice. The nest would copy it each time, where the

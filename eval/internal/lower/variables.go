@@ -231,7 +231,7 @@ func (vs *variables) forgetVariable(v *variable, assigned bool) {
 		now.known = nil
 	default:
 		a := *now.known.Array
-		a.Items, now.known = nil, &emit.Operand{Array: &a}
+		a.Items, a.Last, now.known = nil, nil, &emit.Operand{Array: &a}
 	}
 	vs.setState(v, now)
 }

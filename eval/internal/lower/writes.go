@@ -33,6 +33,9 @@ func (f *function) place(n *lang.Node) place {
 		}
 		f.pass.known.learn(&p.variable.partlyWritten)
 		p.part = f.pass.arrays.Compact(f.pass.variables.read(p.variable))
+		if f.InKernel && f.pass.known.again { // the next pass will not keep it in registers, and this one can go on learning
+			p.part = f.pass.arrays.Stored(p.part)
+		}
 	}
 	subscripts := f.operands(n.Kids[1:])
 	f.RefuseUnless(p.mask == nil && p.picks == nil)

@@ -25,6 +25,7 @@ type Array struct {
 	Cost           int // operations for one element
 
 	Items []*Number // of a short vector that is known one by one, such as a shape
+	Last  *Array    // the last item along the first axis, with that axis kept, if it is at hand in registers
 	// Mask is set for a[mask] that has not been compacted. The rest then describes a.
 	Mask *Array
 	// Element is set if it is computed from a variable of which only one element is at hand; see Domain.

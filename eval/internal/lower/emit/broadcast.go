@@ -27,7 +27,7 @@ func (e *Arrays) Broadcast(x, y []nest.Reg) []nest.Reg {
 		default:
 			e.OnFailure("the lengths %s and %s differ", *a, b)
 			e.Guard(e.Op(ops.Equal, *a, b))
-			if e.Depth(b) < e.Depth(*a) {
+			if _, isConstant := e.Constant(b); e.Depth(b) < e.Depth(*a) || (isConstant && e.InKernel) {
 				*a = b
 			}
 		}

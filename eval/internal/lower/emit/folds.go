@@ -35,6 +35,13 @@ func (e *Arrays) gathering(code ops.Code, t ir.Type, dims []nest.Reg, element fu
 		return e.Op(code, e.Identity(code, t), element(slices.Repeat([]nest.Reg{e.Int(0)}, len(dims))))
 	}
 	wide := e.Accumulator(code, t)
+	if e.InKernel && len(dims) == 1 && e.isShort(dims[0]) {
+		total := e.Identity(code, wide)
+		for _, x := range e.Elements(Generated(t, dims, element)) {
+			total = e.Op(code, total, e.Convert(x, wide))
+		}
+		return e.Convert(total, t)
+	}
 	total, identity := e.Variable(wide, ""), e.Identity(code, wide)
 	e.Set(total, identity)
 	if e.IsDifferentiated && code == ops.Mul && t > ir.I64 { // only a sum has a derivative in any order

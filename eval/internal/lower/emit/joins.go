@@ -15,14 +15,7 @@ func (e *Arrays) VectorOf(t ir.Type, numbers []*Number) *Array {
 	for i, x := range numbers {
 		values[i] = e.numbers.As(x, t)
 	}
-	a := Generated(t, []nest.Reg{e.Int(int64(len(values)))}, func(index []nest.Reg) nest.Reg {
-		element := e.Scalar(t, ir.Scalar{})
-		for i, x := range values {
-			element = e.Op(ops.Where, e.Op(ops.Equal, index[0], e.Int(int64(i))), x, element)
-		}
-		return element
-	})
-	a.Cost = len(values)
+	a := e.InRegisters(t, values)
 	if t == ir.I64 || !slices.ContainsFunc(numbers, func(x *Number) bool { return e.Type(x.Value) != t }) {
 		a.Items = append([]*Number{}, numbers...)
 	}
@@ -57,6 +50,9 @@ func (e *Arrays) Joined(parts []*Array, t ir.Type, axis int) *Array {
 	for _, a := range parts {
 		e.CopyInto(e.Run(result, axis, start, a.Dims[axis], 1), e.Converted(a, t))
 		start = e.Op(ops.Add, start, a.Dims[axis])
+	}
+	if axis == 0 {
+		result.Last = e.lastItem(e.Converted(parts[len(parts)-1], t))
 	}
 	return result
 }

@@ -106,8 +106,13 @@ func (e *Arrays) Stored(a *Array) *Array {
 
 // Reusable stores an array whose elements will be read many times, unless they are cheap.
 func (e *Arrays) Reusable(a *Array) *Array {
-	if a.Cost <= 1 || e.Domain != nil {
+	switch {
+	case a.Cost <= 1 || e.Domain != nil:
 		return a
+	case e.FitsRegisters(a):
+		held := e.InRegisters(a.Type, e.Elements(a))
+		held.Items = a.Items
+		return held
 	}
 	return e.Stored(a)
 }

@@ -133,11 +133,16 @@ func (e *Subscripts) Index(a *Array, subscripts []Operand) Operand {
 	} else if known {
 		return Operand{Array: e.arrays.VectorOf(a.Type, items)}
 	}
+	if a.Last != nil && cuts[0].drops && e.isMinusOne(subscripts[0]) {
+		a, cuts[0].First = a.Last, e.Int(0)
+	}
 	if len(cuts) == 1 && cuts[0] == e.arrays.All(a.Dims[0]) {
 		return Operand{Array: a}
 	}
 	return e.arrays.PartOf(e.arrays.Sliced(a, cuts))
 }
+
+func (e *Subscripts) isMinusOne(x Operand) bool { return e.numbers.WholeNumber(x) == e.Int(-1) }
 
 func (e *Subscripts) itemsOf(a *Array, c Cut) (items []*Number, known bool) {
 	var numbers [3]int

@@ -180,6 +180,9 @@ func (e *Arrays) Permuted(a *Array, axes []int) *Array {
 
 // Reshaped takes dims of the same size.
 func (e *Arrays) Reshaped(a *Array, dims []nest.Reg) *Array {
+	if slices.Equal(a.Dims, dims) {
+		return a
+	}
 	// Most often it only adds or drops axes of length 1.
 	var axes []int
 	old := slices.DeleteFunc(graph.Axes(a.Rank()), func(axis int) bool { return a.Dims[axis] == e.Int(1) })
@@ -192,6 +195,9 @@ func (e *Arrays) Reshaped(a *Array, dims []nest.Reg) *Array {
 	}
 	if len(axes) == len(dims) && len(old) == 0 {
 		return e.Permuted(a, axes)
+	}
+	if len(dims) == 1 && a.Rank() == 1 {
+		return a.WithDims(dims)
 	}
 	if a.View == nil || a.flat == nil {
 		a = e.Copied(a)
