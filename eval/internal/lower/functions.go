@@ -178,17 +178,21 @@ func (f *function) inline(fn emit.Operand, call *lang.Node, args []emit.Operand,
 // inlineBound takes an argument for each parameter.
 func (f *function) inlineBound(fn emit.Operand, call *lang.Node, args []emit.Operand) emit.Operand {
 	code := fn.Other.Function().Code
+	underWay := 0
 	for outer := f; outer != nil; outer = outer.caller {
 		if outer.scope == code.Scope && code == f.pass.recursive {
 			return f.pass.recurse(args)
 		} else if outer.scope == code.Scope && outer.depth > 0 {
-			f.Unsupported("recursion")
+			underWay++
 		}
+	}
+	if underWay > 0 && (!code.Module.IsStd() || underWay >= mostNestedSolvers) {
+		f.Unsupported("recursion")
 	}
 	body := code.Scope.Node.Kids[1].Kids
 	for i, x := range args {
 		if x.Array != nil && !code.Module.IsStd() && (len(body) > 1 || (len(body) == 1 && body[0].Kind != lang.Return)) && f.Domain == nil && x.Array.Cost > 1 {
-			args[i].Array = f.pass.arrays.Stored(f.pass.arrays.Compact(x))
+			args[i].Array = f.pass.arrays.Reusable(f.pass.arrays.Compact(x))
 		}
 	}
 	for {

@@ -3,6 +3,7 @@ package lower
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
@@ -102,12 +103,12 @@ func (g *guards) HasFailed() bool {
 func (g *guards) PlaceGuard(holds nest.Reg, why *emit.Message) {
 	switch {
 	case holds == g.Bool(true):
-	case g.cursor.catcher != nil && (why == nil || why.Format != tooLarge):
+	case g.cursor.catcher != nil && !isAboutRoom(why):
 		g.catchUnless(holds)
 	case g.Depth(holds) == 0 && !g.HasFailed() && !g.mayNotApply():
 		g.Require(holds, g.exit())
 	case g.Diagnoses:
-		g.diagnose(why).Room = why != nil && why.Format == tooLarge
+		g.diagnose(why).Room = isAboutRoom(why)
 		g.ExitUnless(holds, g.exit())
 		g.cursor.exit = 0
 	default:
@@ -117,6 +118,11 @@ func (g *guards) PlaceGuard(holds nest.Reg, why *emit.Message) {
 
 // tooLarge is the message of the guard on the room in a scratch buffer.
 const tooLarge = "an array of %s elements is too large for each iteration to have one"
+
+// isAboutRoom allows for the name of a function of std before the message.
+func isAboutRoom(why *emit.Message) bool {
+	return why != nil && strings.HasSuffix(why.Format, tooLarge)
+}
 
 func (g *guards) GuardRoom(size, capacity nest.Reg) {
 	fits := g.Op(ops.LessEqual, size, capacity)

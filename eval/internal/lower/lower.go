@@ -51,6 +51,8 @@ const (
 	mostAccesses = 512
 	// mostItems bounds a list or a table that is taken apart.
 	mostItems = 64
+	// mostNestedSolvers calls of one function of std may be under way, as where the function that quad is given calls quad.
+	mostNestedSolvers = 4
 	// MostUnrolled bounds a comprehension, or a loop of std, that is written out.
 	MostUnrolled = 16
 	// arraySteps plain operations on numbers take the interpreter as long as one on arrays, without its launch.
@@ -87,6 +89,8 @@ type Loop struct {
 	// IsDifferentiated is set if it runs while a derivative is taken, and so may read traced values; see traced.go.
 	IsDifferentiated bool
 	Maps             bool // the node is the fn that map applies
+	// IsSolver is set for a loop of std that calls a function which it has been given.
+	IsSolver bool
 	// ChecksAll has a parallel for look for races even if it is unchecked.
 	ChecksAll bool
 	// These choose other marks, once the cheapest have raised a suspicion: see marks.go.

@@ -16,11 +16,11 @@ import (
 
 // extends lowers a statement that appends to a variable which the nest holds. It reports false for any other.
 func (f *function) extends(a appending) bool {
-	if f.isStd() || f.Domain != nil {
+	if f.Domain != nil {
 		return false
 	}
 	v, vs := f.variable(a.name), f.pass.variables
-	if !v.written {
+	if !v.written || (f.isStd() && !v.needsSlot) { // in std, most stay expressions
 		return false
 	}
 	if form := v.state.form; form != nil && form.Kind == value.ListKind && vs.frozen[v] > 0 && !v.grows {
