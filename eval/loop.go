@@ -86,7 +86,7 @@ func (l *loop) unrolled(f *value.Frame, s lower.Sequence) flow {
 		l.in.run.poll(l.at)
 		item := value.Number(s.Element(i))
 		if s.Array.Kind != value.UndefinedKind {
-			item = value.Index(l.in.device(), l.at, s.Array, []value.Value{builtin.Number(i)})
+			item = l.in.tracer.At(l.at).Index(s.Array, builtin.Number(i))
 		}
 		value.Store(l.counters[0].cell(f), item)
 		switch l.body(f) {
@@ -233,7 +233,7 @@ func appendPending(pending []*graph.Array, x value.Value) []*graph.Array {
 // histories has the loop compiler's state for one loop, once for each set of functions that its variables have held.
 // So what was learnt with one callback, such as that compiling gains nothing, does not hold another back.
 type histories struct {
-	begin   func() history
+	begin   func(hasCallbacks bool) history
 	watched []*variable // that the loop reads, and does not write
 	all     []history
 }
@@ -251,7 +251,7 @@ func (h history) under(tracer *autodiff.Tracer) *compiled.Loop {
 	return h.plain
 }
 
-// callback tells functions apart by their code. It is zero for any other value.
+// callback tells functions apart by their code.
 type callback struct {
 	code *value.Code
 	name string
@@ -260,11 +260,20 @@ type callback struct {
 // mostHistories bounds the search at each entry. The oldest is forgotten.
 const mostHistories = 32
 
-func callbackOf(x *value.Value) callback {
+// appendCallbacks looks through the functions that std defines as it runs. With those a solver wraps what it is given,
+// so their own code is the same for every script.
+func appendCallbacks(callbacks []callback, x *value.Value) []callback {
 	if x.Kind != value.FunctionKind {
-		return callback{}
+		return callbacks
 	}
-	return callback{x.Function().Code, x.Function().Name}
+	fn := x.Function()
+	callbacks = append(callbacks, callback{fn.Code, fn.Name})
+	if fn.Code != nil && fn.Code.Module.IsStd() && fn.Parent != nil {
+		for i := range min(len(fn.Parent.Code.Parameters), len(fn.Parent.Slots)) {
+			callbacks = appendCallbacks(callbacks, &fn.Parent.Slots[i])
+		}
+	}
+	return callbacks
 }
 
 func (c *compiler) historiesOf(n *lang.Node) *histories {
@@ -278,7 +287,9 @@ func (c *compiler) historiesOf(n *lang.Node) *histories {
 
 func (c *compiler) newHistories(loop lower.Loop, names []string) *histories {
 	world, mode := &c.in.world, compiled.Mode(c.in.options.Loops)
-	h := &histories{begin: func() history {
+	h := &histories{begin: func(hasCallbacks bool) history {
+		loop := loop
+		loop.IsSolver = hasCallbacks && loop.Module.IsStd()
 		differentiated := sync.OnceValue(func() *compiled.Loop { return compiled.New(world, mode, loop.Differentiated()) })
 		return history{plain: compiled.New(world, mode, loop), differentiated: differentiated}
 	}}
@@ -289,16 +300,18 @@ func (c *compiler) newHistories(loop lower.Loop, names []string) *histories {
 }
 
 func (h *histories) of(f *value.Frame) history {
-	holds := func(v *variable, known callback) bool { return callbackOf(v.cell(f)) == known }
+	var room [16]callback
+	callbacks := room[:0]
+	for _, v := range h.watched {
+		callbacks = appendCallbacks(callbacks, v.cell(f))
+	}
 	for _, known := range h.all {
-		if slices.EqualFunc(h.watched, known.callbacks, holds) {
+		if slices.Equal(callbacks, known.callbacks) {
 			return known
 		}
 	}
-	fresh := h.begin()
-	for _, v := range h.watched {
-		fresh.callbacks = append(fresh.callbacks, callbackOf(v.cell(f)))
-	}
+	fresh := h.begin(len(callbacks) > 0)
+	fresh.callbacks = slices.Clone(callbacks)
 	h.all = append(h.all[max(len(h.all)+1-mostHistories, 0):], fresh)
 	return fresh
 }

@@ -197,7 +197,11 @@ func (b *Builder) value(key valueKey, arity int, outermost *block) Reg {
 	b.facts[s.Dst].dataDependent = data
 	if constant {
 		b.Nest.Evaluate(s, b.folding)
-		return b.Scalar(key.typ, b.folding[s.Dst])
+		x := b.folding[s.Dst]
+		if int(s.Dst) == len(b.facts)-1 { // or each run would pay for its place in the frame
+			b.Nest.Registers, b.facts, b.folding = b.Nest.Registers[:s.Dst], b.facts[:s.Dst], b.folding[:s.Dst]
+		}
+		return b.Scalar(key.typ, x)
 	}
 	outermost.body, b.values[key] = append(outermost.body, s), s.Dst
 	return s.Dst

@@ -27,3 +27,20 @@ func TestScratchCapacityForSizesThatDouble(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEstimateSuitsOnlyItsOwnSizes(t *testing.T) {
+	b := nesttest.NewBuilder()
+	b.For(nest.Serial, "i", "n", func(nest.Reg) {
+		b.Buffer(nest.Buffer{Type: ir.F64, Kept: true, Capacity: b.Size("capacity"), Sizes: []nest.Reg{b.Size("length")}})
+	})
+	n := b.Finish()
+	estimate := n.Estimate(sizes{"n": 20, "length": 3}.Frame(n), 0)
+	if !estimate.Suits(sizes{"n": 20, "length": 3, "capacity": 9}.Frame(n), 0) {
+		t.Error("an input that no size depends on should not matter")
+	}
+	for _, other := range []sizes{{"n": 21, "length": 3}, {"n": 20, "length": 4}} {
+		if estimate.Suits(other.Frame(n), 0) {
+			t.Errorf("it should not suit %v", other)
+		}
+	}
+}

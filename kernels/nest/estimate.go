@@ -3,6 +3,7 @@ package nest
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -46,6 +47,11 @@ func (n *Nest) summarize() {
 		}
 	}
 	slices.Reverse(n.sizing)
+	for r := range needed {
+		if n.Registers[r].Depth == 0 && n.Registers[r].Role != Constant {
+			n.sizedBy = append(n.sizedBy, r)
+		}
+	}
 }
 
 func (n *Nest) summarizeLoop(loop *Stmt) {
@@ -110,7 +116,9 @@ type Estimate struct {
 	dataDependent  []bool // the registers that depend on memory
 	followsCounter []bool // those that depend on the counter of a loop
 
-	ends []Frame // as frame, with every counter at its first value, and at its last; see changingSize
+	rounds int64
+	given  []ir.Scalar // the values of the nest's sizedBy
+	ends   []Frame     // as frame, with every counter at its first value, and at its last; see changingSize
 }
 
 // GuessedRounds is taken as what is left of a while loop, at least.
@@ -119,6 +127,10 @@ const GuessedRounds = 64
 // Estimate takes a frame after its prologue. rounds is the trip count to assume if the outermost loop of the script is Endless.
 func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
 	e := &Estimate{nest: n, trips: make([]float64, n.loops), frame: slices.Clone(f), dataDependent: make([]bool, len(f)), followsCounter: make([]bool, len(f))}
+	e.rounds = rounds
+	for _, r := range n.sizedBy {
+		e.given = append(e.given, f[r])
+	}
 	for _, s := range n.sizing {
 		if most := n.Registers[s.Dst].Most; most != 0 {
 			e.frame[s.Dst], e.dataDependent[s.Dst] = e.frame[most], e.dataDependent[most]
@@ -147,6 +159,11 @@ func (n *Nest) Estimate(f Frame, rounds int64) *Estimate {
 		e.frame.SetInt(s.Dst, from+(to-from)/2)
 	}
 	return e
+}
+
+// Suits reports whether another run would get the same estimate.
+func (e *Estimate) Suits(f Frame, rounds int64) bool {
+	return e.rounds == rounds && slices.EqualFunc(e.nest.sizedBy, e.given, func(r Reg, x ir.Scalar) bool { return f[r] == x })
 }
 
 // Endless is the end of a loop that only a Break ends.

@@ -169,6 +169,7 @@ type Nest struct {
 	lastSchedule Schedule
 	loops        int
 	sizing       []*Stmt // the loops, and the statements that their bounds and the scratch sizes depend on
+	sizedBy      []Reg   // what those read of the frame
 }
 
 // Recursion is a function on numbers. It leaves by its Exit if it is interrupted, or goes deeper than the nest's Limit.

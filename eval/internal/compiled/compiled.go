@@ -83,6 +83,7 @@ type program struct {
 	derivatives *pure.Program // made on first use
 	isUnsuited  bool          // to the derivative that is being taken
 	lanes       int64         // the most that its kernels have been found to take, or 0
+	latest      forecast
 }
 
 func newProgram(p *lower.Program) *program {
@@ -103,6 +104,9 @@ func New(world *World, mode Mode, loop lower.Loop) *Loop {
 	}
 	if loop.IsDifferentiated { // its derivative takes some milliseconds more to make
 		l.due = max(l.due, hotOnDevice)
+	}
+	if loop.IsSolver { // a few of its iterations may hide much work
+		l.heat = max(l.due, hotOnHost)
 	}
 	return l
 }
@@ -228,8 +232,19 @@ func (l *Loop) outcome(r *run, exit int) Outcome {
 	}
 	l.iterations += out.Levels[0].Index - r.first
 	out.Watch = out.Exit.Planned != nil
-	l.learn(out.Exit)
+	isAtStart := len(r.CallOuts) == 0 && len(out.Exit.Path) == 2 && out.Exit.Path[1] == l.Node.Kids[1].Kids[0]
+	if l.learnForRetry(out.Exit) && isAtStart {
+		return Outcome{Next: out.Levels[0].Index}
+	}
 	return out
+}
+
+// learnForRetry is learn, and reports whether the iteration is worth trying again in place of the interpreter. That is so
+// for a solver that now has more room or fewer speculations, as one iteration may be all of its work.
+func (l *Loop) learnForRetry(exit *lower.Exit) bool {
+	growth := l.growth
+	l.learn(exit)
+	return l.IsSolver && !l.givenUp && (l.growth > growth || l.variants == nil)
 }
 
 // learn makes an exit less likely the next time, if it can.

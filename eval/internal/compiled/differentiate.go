@@ -136,7 +136,9 @@ func (l *Loop) performTraced(r *run, left int) (out Outcome, exit int, err error
 		out = l.outcome(r, nest.Finished)
 		l.owesStep = true
 	}
-	l.learn(&r.Exits[exit])
+	if l.learnForRetry(&r.Exits[exit]) && last == int64(r.first) {
+		out = Outcome{Next: r.first}
+	}
 	return out, nest.Finished, nil
 }
 

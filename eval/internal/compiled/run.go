@@ -85,16 +85,42 @@ func (l *Loop) plan(p *program, b *lower.Binding, e *lower.Entry, adjust func(*n
 		}
 	}
 	adjust(&s)
-	estimate := p.Nest.Estimate(b.Frame, int64(max(e.Next, nest.GuessedRounds)))
+	estimate := p.estimateFor(b.Frame, int64(max(e.Next, nest.GuessedRounds)))
 	if p.Function != nil { // it works on copies
 		s.Shared, s.Patience = s.Written+s.Given/2, patienceFor(s, estimate.Trips(cmp.Or(p.Nest.TimeLoop, p.Nest.Root)))
 	}
-	r := &run{Binding: b, loop: l, program: p, situation: s, estimate: estimate, plan: estimate.Plan(s), first: e.Next, limit: math.MaxInt64}
+	r := &run{Binding: b, loop: l, program: p, situation: s, estimate: estimate, plan: p.planFor(s), first: e.Next, limit: math.MaxInt64}
 	if p.NeedsProcessor() {
 		r.confineToProcessor()
 	}
+	if l.IsSolver && len(p.CallOuts) == 0 && l.mode != Always && r.plan.Route != nest.Processor {
+		r.favourProcessor()
+	}
 	r.countProducts()
 	return r
+}
+
+// forecast is the latest estimate of a program, and the plan for it. A solver's loop comes again and again with the same
+// sizes, and may take less time than planning it would.
+type forecast struct {
+	estimate  *nest.Estimate
+	situation nest.Situation
+	plan      *nest.Plan // nil until there is one for the estimate
+}
+
+func (p *program) estimateFor(f nest.Frame, rounds int64) *nest.Estimate {
+	if p.latest.estimate == nil || !p.latest.estimate.Suits(f, rounds) {
+		p.latest = forecast{estimate: p.Nest.Estimate(f, rounds)}
+	}
+	return p.latest.estimate
+}
+
+// planFor is for the latest estimate. The caller may change the plan that it gets.
+func (p *program) planFor(s nest.Situation) *nest.Plan {
+	if p.latest.plan == nil || p.latest.situation != s {
+		p.latest.situation, p.latest.plan = s, p.latest.estimate.Plan(s)
+	}
+	return new(*p.latest.plan)
 }
 
 func (r *run) hoistsProducts() bool {
@@ -143,6 +169,18 @@ func (r *run) confineToProcessor() {
 	}
 	if r.plan.Time > stepTime && !s.Insist {
 		r.plan.Route = nest.StepByStep
+	}
+}
+
+// favourProcessor is for a solver. Its loops go on until they converge, so a plan's times are products of guesses, and its
+// kernel would take seconds to build. So it stays on the processor unless it has large arrays that clearly gain elsewhere.
+func (r *run) favourProcessor() {
+	const smallArrays, clearGain = 1 << 16, 2
+	s := r.situation
+	s.OnProcessor, s.Insist = true, true
+	other := r.estimate.Plan(s)
+	if other.Route == nest.Processor && (s.Given <= smallArrays || other.Time <= clearGain*min(r.plan.Time, r.plan.StepTime)) {
+		r.plan = other
 	}
 }
 
