@@ -87,10 +87,11 @@ const (
 	columnKind  // one that holds codes
 	tableKind
 	sparseKind
+	functionKind
 )
 
-func kindNames() (names [sparseKind + 1]value.Value) {
-	for i, name := range strings.Fields("other number array string list strings column table sparse") {
+func kindNames() (names [functionKind + 1]value.Value) {
+	for i, name := range strings.Fields("other number array string list strings column table sparse function") {
 		names[i] = value.Text(name)
 	}
 	return names
@@ -108,6 +109,8 @@ func kindOf(x value.Value) kind {
 		return tableKind
 	case x.Kind == value.SparseKind:
 		return sparseKind
+	case x.Kind == value.FunctionKind:
+		return functionKind
 	case x.Kind != value.ListKind:
 		return otherKind
 	case !x.IsText():

@@ -129,11 +129,21 @@ func views() []Definition {
 			},
 			derivative: sameElements,
 		}),
-		// It is the one element of x, as a plain number.
+		// It is the one element of x, as a plain number. Under map, that makes an f32 number lose its type.
 		define(builtin.Builtin{Name: "_number", Params: "x"}, forms[Spec]{
-			shape: func(c *builtin.Call) Spec { return Spec{Type: c.Array("x").Type()} },
-			array: func(c *builtin.Call, _ Spec) value.Value { return c.Reshaped(c.Array("x")) },
+			shape: func(c *builtin.Call) Spec { return Spec{Type: value.TypeOf(c.Numeric("x"))} },
+			array: func(c *builtin.Call, _ Spec) value.Value {
+				if x := c.Numeric("x"); x.IsScalar() {
+					return x
+				}
+				return c.Reshaped(c.Array("x"))
+			},
 			loop: func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
+				if x := args.Get("x").Number; x != nil && x.Typed {
+					return emit.Operand{Number: c.Numbers.NumberOf(x.Value)}
+				} else if x != nil {
+					return args.Get("x")
+				}
 				x := c.Array(args, "x")
 				return emit.Operand{Number: c.Numbers.NumberOf(x.At(slices.Repeat([]nest.Reg{c.Int(0)}, x.Rank())))}
 			},
