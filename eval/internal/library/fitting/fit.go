@@ -33,7 +33,8 @@ func fit(c *builtin.Call) value.Value {
 	f.jacobian = value.Derivative{Of: f.model, By: []int{1}}.Derived(builtin.Jacobian)
 	f.checkData()
 	start := c.Numbers(f.flatten(f.start))
-	problem := optimize.LeastSquares{Squares: f.sumOfSquares, Linearize: f.linearize, Lower: f.bound("lower", math.Inf(-1)), Upper: f.bound("upper", math.Inf(1))}
+	problem := optimize.LeastSquares{Squares: f.sumOfSquares, Linearize: f.linearize}
+	problem.Lower, problem.Upper = f.bounds()
 	for j, b := range start {
 		if !(problem.Lower[j] <= b && b <= problem.Upper[j]) {
 			c.Fail("%s is %g, which is outside its bounds, %g to %g", f.nameOf(j), b, problem.Lower[j], problem.Upper[j])
@@ -64,42 +65,6 @@ func (f *fitting) checkData() {
 
 func (f *fitting) fitsData(x value.Value) bool {
 	return x.IsScalar() || slices.Equal(builtin.SizesOf(x), f.y.Array().Sizes())
-}
-
-// bound reads one number for all parameters, or one for each. A table names only those that it bounds.
-func (f *fitting) bound(name string, none float64) []float64 {
-	var bounds []float64
-	var spread func(given, like value.Value)
-	spread = func(given, like value.Value) {
-		switch {
-		case given.Kind == value.TableKind && like.Kind == value.TableKind:
-			for _, field := range given.Table().Names {
-				like.Table().Column(f.At.Site, field)
-			}
-			for i, field := range like.Table().Names {
-				each := value.Number(none)
-				if slices.Contains(given.Table().Names, field) {
-					each = given.Table().Column(f.At.Site, field)
-				}
-				spread(each, like.Table().Values[i])
-			}
-			return
-		case given.Kind == value.UndefinedKind:
-			given = value.Number(none)
-		}
-		count, before := 0, len(bounds)
-		for _, leaf := range leavesOf(like) {
-			count += ir.Product(builtin.SizesOf(leaf))
-		}
-		if given.IsReal() {
-			bounds = append(bounds, slices.Repeat([]float64{given.Re}, count)...)
-		} else if !slices.ContainsFunc(leavesOf(given), func(x value.Value) bool { return !x.IsNumeric() || value.TypeOf(x).IsComplex() }) {
-			bounds = append(bounds, f.Numbers(f.flatten(given))...)
-		}
-		f.Want(name, "a number, or one for each in start", len(bounds)-before == count)
-	}
-	spread(f.Arg(name), f.start)
-	return bounds
 }
 
 func (f *fitting) predict(b value.Value) value.Value {

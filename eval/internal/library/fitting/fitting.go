@@ -13,8 +13,8 @@ func Builtins() []builtin.Builtin {
 		Help:    "the b that brings model(x, b) closest to y in squares; gives a table of values, errors, covariance, rss and converged",
 		Example: "fn line(x, b) = b[0] * x + b[1]; fit(line, [0, 1, 2, 3], [1, 3, 4, 8], [0, 0]).values",
 	}, {
-		Name: "minimize", Params: "f, start, *, iterations = 15000, tolerance = 0", Run: minimize,
-		Help:    "a local minimum of f, by L-BFGS, to rounding or until the gradient is no longer than tolerance; gives a table of values, minimum and converged",
+		Name: "minimize", Params: "f, start, *, lower?, upper?, iterations = 15000, tolerance = 0", Run: minimize,
+		Help:    "a local minimum of f between lower and upper, by L-BFGS, to rounding or until the gradient is no longer than tolerance; gives a table of values, minimum and converged",
 		Example: "fn bowl(p) = sum((p - [1, 2])^2) + 5; minimize(bowl, [0, 0]).values",
 	}})
 }

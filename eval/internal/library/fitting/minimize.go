@@ -32,6 +32,7 @@ type minimizing struct {
 	*parameters
 	f, valueAndGrad *value.Function
 	here, trial     place
+	box             box
 	direction       value.Value
 	history         []curvature // the oldest first
 	// For each parameter, its rounding unit and the largest magnitude that it has had.
@@ -43,13 +44,16 @@ type minimizing struct {
 
 // place is a point, and the function there.
 type place struct {
-	x, gradient value.Value
-	height      float64
+	x value.Value
+	// The gradient is 0 for the parameters that are held at their bounds, and the whole one is not.
+	gradient, wholeGradient value.Value
+	height                  float64
 }
 
 func (p *place) set(to place) {
 	value.Store(&p.x, to.x)
 	value.Store(&p.gradient, to.gradient)
+	value.Store(&p.wholeGradient, to.wholeGradient)
 	p.height = to.height
 }
 
@@ -62,6 +66,7 @@ type curvature struct {
 func minimize(c *builtin.Call) value.Value {
 	m := &minimizing{f: c.Function("f"), parameters: newParameters(c)}
 	defer m.release()
+	m.readBox()
 	m.valueAndGrad = value.Derivative{Of: m.f, By: []int{0}}.Derived(builtin.ValueAndGrad)
 	if result := c.CallBack(m.f, m.start); result.Kind != value.NumberKind {
 		refuseTraced(c, result)
@@ -70,10 +75,11 @@ func minimize(c *builtin.Call) value.Value {
 		c.Fail("%s is %s at the start; look for nan in the data that it reads, or choose another start", m.f.Name, text)
 	}
 	m.evaluate(m.flatten(m.start))
-	if position, text := firstNotFinite(c, m.trial.gradient); position >= 0 {
+	m.here.set(m.trial)
+	m.hold()
+	if position, text := firstNotFinite(c, m.here.gradient); position >= 0 {
 		c.Fail("at the start, the derivative of %s by %s is %s; choose another start", m.f.Name, m.nameOf(position), text)
 	}
-	m.here.set(m.trial)
 	value.Store(&m.epsilons, m.roundingUnits())
 	value.Store(&m.largest, m.stored(m.Apply(ops.Abs, m.here.x)))
 	failure := m.descend(c.Count("iterations"), c.Want("tolerance", "0 or more", c.Real("tolerance") >= 0).Re)
@@ -90,7 +96,7 @@ func minimize(c *builtin.Call) value.Value {
 func (m *minimizing) release() {
 	m.here.set(place{})
 	m.trial.set(place{})
-	for _, each := range []value.Value{m.direction, m.epsilons, m.largest, m.inverse} {
+	for _, each := range []value.Value{m.direction, m.epsilons, m.largest, m.inverse, m.box.lower, m.box.upper, m.box.held, m.box.diagonal} {
 		each.Release()
 	}
 	m.forget(len(m.history))
@@ -117,10 +123,11 @@ func (m *minimizing) length(x value.Value) float64 {
 
 // evaluate sets the trial.
 func (m *minimizing) evaluate(x value.Value) {
-	x = m.stored(m.rounded(x))
+	x = m.stored(m.rounded(m.confined(x)))
 	results := m.CallBack(m.valueAndGrad, m.unflatten(x))
 	refuseTraced(m.Call, results)
-	m.trial.set(place{x, m.stored(m.flatten(results.Tuple()[1])), results.Tuple()[0].Re})
+	gradient := m.stored(m.flatten(results.Tuple()[1]))
+	m.trial.set(place{x, m.stored(m.free(gradient)), gradient, results.Tuple()[0].Re})
 }
 
 // descend says why it gave up, if it did.
@@ -244,7 +251,12 @@ func (m *minimizing) quasiNewton(gradient value.Value) value.Value {
 
 // aim sets the direction, and gives the slope along it.
 func (m *minimizing) aim() (slope float64) {
-	d := m.quasiNewton(m.here.gradient)
+	var d value.Value
+	if m.box.exists() {
+		d = m.boundedStep()
+	} else {
+		d = m.quasiNewton(m.here.gradient)
+	}
 	if m.inverse.Kind == value.ArrayKind {
 		// A parameter that is as near its best as rounding allows would promise a gain that never comes.
 		d = m.Apply(ops.Where, m.Apply(ops.Equal, m.rounded(m.Apply(ops.Add, m.here.x, d)), m.here.x), builtin.Number(0), d)
@@ -268,14 +280,14 @@ func (m *minimizing) scale() float64 {
 func (m *minimizing) along(step float64) optimize.Point {
 	defer m.Ctx.Device.ReleaseSince(m.Ctx.Device.Checkpoint())
 	m.evaluate(m.Apply(ops.AddScaled, m.here.x, m.direction, value.Number(step)))
-	return optimize.Point{Step: step, Value: m.trial.height, Slope: m.dot(m.trial.gradient, m.direction)}
+	return optimize.Point{Step: step, Value: m.trial.height, Slope: m.dot(m.movingGradient(), m.direction)}
 }
 
 // remember adds the step to the trial to the history if the function curved upward over it, and reports whether it did.
 func (m *minimizing) remember() bool {
 	s, y := m.stored(m.Apply(ops.Sub, m.trial.x, m.here.x)), m.stored(m.Apply(ops.Sub, m.trial.gradient, m.here.gradient))
 	latest := curvature{s, y, m.dot(s, y), m.dot(y, m.preconditioned(y))}
-	if !(latest.sy > 0 && latest.yy > 0) {
+	if !(latest.sy > 0 && latest.yy > 0 && latest.yy < math.Inf(1)) {
 		return false
 	}
 	s.Keep()
@@ -289,5 +301,6 @@ func (m *minimizing) remember() bool {
 func (m *minimizing) advance() {
 	m.remember()
 	m.here.set(m.trial)
+	m.hold()
 	value.Store(&m.largest, m.stored(m.Apply(ops.Maximum, m.largest, m.Apply(ops.Abs, m.here.x))))
 }

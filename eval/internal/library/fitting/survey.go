@@ -33,13 +33,20 @@ func (m *minimizing) survey() bool {
 		return false
 	}
 	m.forget(len(m.history))
-	if hadHessian := m.inverse.Kind == value.ArrayKind && m.inverse.Array().Rank() == 2; m.count > fewParameters && !hadHessian {
+	if m.box.exists() {
+		value.Store(&m.box.diagonal, m.forHeldToo(m.stored(m.Apply(ops.Mul, m.Apply(ops.Div, probes, value.Number(m.rise)), probes))))
+	}
+	if m.count > fewParameters && !m.hasHessian() {
 		if finite := m.measureDiagonal(probes); !finite || m.count > mostCoupled || m.spreadOfCurvatures() < tightCoupling {
 			return finite
 		}
 		m.forget(len(m.history))
 	}
 	return m.measureHessian(probes)
+}
+
+func (m *minimizing) hasHessian() bool {
+	return m.inverse.Kind == value.ArrayKind && m.inverse.Array().Rank() == 2
 }
 
 // spreadOfCurvatures is the ratio of the largest in the history to the smallest, which is at most the condition number.
@@ -144,7 +151,7 @@ func (m *minimizing) measureDiagonal(probes value.Value) (finite bool) {
 	}
 	flat := m.Apply(ops.Equal, rises, builtin.Number(0))
 	rises = m.Apply(ops.Where, flat, value.Number(m.rise), rises)
-	inverse := m.stored(m.Apply(ops.Mul, m.Apply(ops.Div, probes, rises), probes))
+	inverse := m.forHeldToo(m.stored(m.Apply(ops.Mul, m.Apply(ops.Div, probes, rises), probes)))
 	if least := -m.greatest(m.Apply(ops.Neg, inverse)); m.greatest(inverse) < alikeCurvatures*least {
 		inverse = m.filled(m.count, m.greatest(inverse))
 	}
@@ -176,7 +183,7 @@ func (m *minimizing) learnCouplings(probes value.Value) {
 
 // measureHessian probes downhill, where the kink would be that has stopped the steps.
 func (m *minimizing) measureHessian(probes value.Value) (finite bool) {
-	probes = m.Apply(ops.Copysign, probes, m.Apply(ops.Neg, m.here.gradient))
+	probes = m.inward(m.Apply(ops.Copysign, probes, m.Apply(ops.Neg, m.here.gradient)))
 	lengths := m.Numbers(m.Apply(ops.Sub, m.rounded(m.Apply(ops.Add, m.here.x, probes)), m.here.x))
 	changes := make([][]float64, m.count)
 	for j, length := range lengths {
@@ -203,6 +210,7 @@ func (m *minimizing) slide(direction value.Value) {
 	for _, step := range []float64{4, -4} {
 		if _, finite := m.probe(m.Apply(ops.Mul, direction, value.Number(step))); finite && m.trial.height < m.here.height-m.rise {
 			m.here.set(m.trial)
+			m.hold()
 			return
 		}
 	}
