@@ -53,6 +53,11 @@ func smallFormQueries() []Definition {
 			}
 			return expect(c, c.Op(ops.LessEqual, args.Values[0].Number.Value, c.Real(most)))
 		}),
+		// It is whether the call is inside a map or a parallel for, which cannot recurse, nor let a type depend on a value.
+		query(builtin.Builtin{Name: "_is_in_kernel"}, func(*builtin.Call) value.Value { return value.Bool(false) },
+			func(c *intrinsic.Calls, _ intrinsic.Arguments) emit.Operand {
+				return c.Numbers.Literal(value.Bool(c.InKernel))
+			}),
 		// It gives exp(-2i * pi * k / n) for each k below n.
 		query(builtin.Builtin{Name: "_roots_of_unity", Params: "n, dtype"}, func(c *builtin.Call) value.Value {
 			t, _ := ir.ParseType(c.Text("dtype"))
