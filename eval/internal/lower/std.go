@@ -156,7 +156,9 @@ func (f *function) returnFromStd(n *lang.Node) {
 // staysExpression reports whether a variable can be given a value without storing it. A read that then finds no
 // expression, after a branch or in a loop, starts again with a slot.
 func (vs *variables) staysExpression(v *variable, x emit.Operand) bool {
-	if x.Number != nil && len(vs.cursor.loops) > 0 && vs.cursor.innermost().function == v.function { // a slot costs it nothing
+	// In a loop a slot costs a number nothing. An array that has one must keep it, as that is what is read after the loop.
+	hasSlot := x.Number != nil || (v.latest != nil && v.function.isStd())
+	if hasSlot && len(vs.cursor.loops) > 0 && vs.cursor.innermost().function == v.function {
 		return false
 	}
 	if !v.function.isStd() {
