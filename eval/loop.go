@@ -35,6 +35,7 @@ type loop struct {
 	carried     []*variable
 	inStd       bool
 	mayEndEarly bool
+	writesParts bool
 }
 
 func (c *compiler) loop(n *lang.Node) *loop {
@@ -45,6 +46,7 @@ func (c *compiler) loop(n *lang.Node) *loop {
 	in := c.in
 	l := &loop{in: in, at: c.site(n), sourceAt: c.site(n.Kids[0]), node: n, inner: c.resumable, inStd: c.module.IsStd()}
 	l.mayEndEarly = resolve.ContainsOwn(n, func(inner *lang.Node) bool { return inner.Kind == lang.Break || inner.Kind == lang.Return })
+	l.writesParts = resolve.Contains(n, lower.WritesElements)
 	l.watcher, l.compiled = c.watcher, c.historiesOf(n)
 	if n.Kind == lang.For {
 		l.pattern, l.sequence = n.Pattern(), c.sequence(n.Kids[0], n.Pattern())
@@ -74,13 +76,13 @@ func (l *loop) run(f *value.Frame) flow {
 	s := l.sequence(f)
 	holdsArray := func(v *variable) bool { return v.cell(f).Primal().Kind == value.ArrayKind }
 	if l.inStd && l.pattern != nil && l.pattern.Kind == lang.Name && s.Array.Kind != value.ArrayKind &&
-		(s.Count <= lower.MostUnrolled || slices.ContainsFunc(l.carried, holdsArray)) {
+		(s.Count <= lower.MostUnrolled || (!l.writesParts && slices.ContainsFunc(l.carried, holdsArray))) {
 		return l.unrolled(f, s)
 	}
 	return l.runFrom(f, s, 0)
 }
 
-// unrolled runs a for loop of std that is short, or builds up an array, as if it were written out. So its turns fuse.
+// unrolled runs a for loop of std that is short, or builds up an array as a whole, as if it were written out. So its turns fuse.
 func (l *loop) unrolled(f *value.Frame, s lower.Sequence) flow {
 	for i := range s.Count {
 		l.in.run.poll(l.at)

@@ -193,7 +193,7 @@ func readsSlotAt(x emit.Operand, depth int) bool {
 // knownTurns gives the items of a for loop of std, if it is short enough to be written out.
 func (f *function) knownTurns(loop *lang.Node) (items []emit.Operand, known bool) {
 	switch source := loop.Kids[0]; {
-	case !f.isStd() || loop.Kind != lang.For || resolve.IsParallel(loop) || resolve.ContainsOwn(loop, isLoopJump) || resolve.ContainsOwn(loop, writesElements):
+	case !f.isStd() || loop.Kind != lang.For || resolve.IsParallel(loop) || resolve.ContainsOwn(loop, isLoopJump) || resolve.ContainsOwn(loop, WritesElements):
 		return nil, false
 	case f.callsRange(source):
 		r := f.wholeRamp(source)
@@ -206,7 +206,8 @@ func (f *function) knownTurns(loop *lang.Node) (items []emit.Operand, known bool
 	return sequence.Record.Items, true
 }
 
-func writesElements(n *lang.Node) bool {
+// WritesElements reports whether a statement assigns to a part of a variable.
+func WritesElements(n *lang.Node) bool {
 	return n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, resolve.IsPart)
 }
 
