@@ -24,9 +24,12 @@ func (t *Tracer) invokeWritten(at *value.CallSite, b *builtin.Builtin, args []va
 		}
 	}
 	var result value.Value
-	if t.Active() && len(b.Derivatives()) > 0 && t.innermost(c.Args...) != nil {
+	switch {
+	case t.Active() && len(b.Derivatives()) > 0 && t.innermost(c.Args...) != nil:
 		result = t.ownDerivativeOf(at.Site, b).call(slices.Clone(c.Args))
-	} else {
+	case b.TakesOnly(builtin.Each) && slices.ContainsFunc(c.Args, isArray):
+		result = t.mapWritten(at.Site, b, c.Args)
+	default:
 		result = t.ctx.Program.RunWritten(at.Site, b, c.Args, c.Rest)
 	}
 	c.End()
@@ -34,6 +37,14 @@ func (t *Tracer) invokeWritten(at *value.CallSite, b *builtin.Builtin, args []va
 		return result.Tuple()[0]
 	}
 	return result
+}
+
+func isArray(x value.Value) bool { return x.Primal().Kind == value.ArrayKind }
+
+// mapWritten applies a function of numbers to each element. Only its last parameters may have been left out.
+func (t *Tracer) mapWritten(at fault.Site, b *builtin.Builtin, args []value.Value) value.Value {
+	given := slices.DeleteFunc(slices.Clone(args), func(x value.Value) bool { return x.Kind == value.UndefinedKind })
+	return t.Invoke(&value.CallSite{Site: at}, t.ctx.Library.Map, slices.Insert(given, 0, value.OfFunction(t.ctx.Library.FunctionOf(b))))
 }
 
 // meet is builtin.Call.Meet, for an argument that may be traced.

@@ -152,7 +152,7 @@ func (l *Library) LooksPure(spelling string) bool {
 
 // IsElementwise reports whether a call with that many arguments works on each element alone.
 func (b *Builtin) IsElementwise(arguments int) bool {
-	return (b.Op != nil && b.Run == nil) || b.Converts || (b.Pairwise != ops.None && arguments == 2)
+	return (b.Op != nil && b.Run == nil) || b.Converts || (b.Pairwise != ops.None && arguments == 2) || b.TakesOnly(Reals) || b.TakesOnly(Each)
 }
 
 // AreOptions reports whether a method's arguments are options, as in v.round(2), and not sources or a range.

@@ -81,6 +81,8 @@ const (
 	Numeric  Kind = "numeric"  // a number or an array
 	Elements Kind = "elements" // the same, but the function gets a number as a vector of one
 	Values   Kind = "values"   // anything
+	Reals    Kind = "reals"    // a real number or array, on whose elements the function works one by one
+	Each     Kind = "each"     // the same, but the function is written for plain numbers, and is mapped over an array
 	Keys     Kind = "keys"     // numeric, or a list of strings
 
 	Scalar     Kind = "number"
@@ -97,7 +99,7 @@ const (
 
 // TakesVector reports whether a list of numbers stands for a vector.
 func (k Kind) TakesVector() bool {
-	return k == Array || k == Vector || k == Matrices || k == Numeric || k == Elements || k == Values || k == Keys
+	return slices.Contains([]Kind{Array, Vector, Matrices, Numeric, Elements, Values, Reals, Each, Keys}, k)
 }
 
 // IsDiscrete reports whether there is no derivative by such an argument.
@@ -112,6 +114,12 @@ func (b *Builtin) Requirements() []Requirement {
 		}
 	}
 	return b.Written.requirements
+}
+
+// TakesOnly reports whether it is a function of std whose parameters are all of one kind.
+func (b *Builtin) TakesOnly(kind Kind) bool {
+	return b.Written != nil && len(b.Requirements()) > 0 && len(b.Requirements()) == len(b.Signature().Parameters) &&
+		!slices.ContainsFunc(b.Requirements(), func(r Requirement) bool { return r.Kind != kind })
 }
 
 // Derivatives names, for each parameter, the function that is the derivative by it. It is empty unless the function has its own.
@@ -149,6 +157,8 @@ func (c *Call) Meet(r Requirement) {
 		c.Matrices(name)
 	case Numeric, Elements:
 		c.Numeric(name)
+	case Reals, Each:
+		c.Want(name, "real", !value.TypeOf(c.Numeric(name)).IsComplex())
 	case Values:
 	case Keys:
 		if !c.IsText(name) {

@@ -233,7 +233,7 @@ func (p *pass) mapRoot() {
 				args[i] = emit.Operand{Number: p.numbers.ElementNumber(p.program.Elements[i])}
 			}
 		}
-		result := p.top.inline(fields[0], p.root.Node, args, nil)
+		result := p.mapped(fields[0], args)
 		if result.Parts == nil {
 			result.Parts = []emit.Operand{result}
 		}
@@ -241,6 +241,15 @@ func (p *pass) mapRoot() {
 			p.storeResult(x, max(ops.Join(kinds, p.DefaultFloat).Real(), ir.I64), root.Dst, p.Size(dims))
 		}
 	})
+}
+
+// mapped lowers the call for one element. A function of std gets its arguments as it does from any other call.
+func (p *pass) mapped(fn emit.Operand, args []emit.Operand) emit.Operand {
+	if code := fn.Other.Function().Code; code.Module.IsStd() && code.Scope.Parent == nil {
+		p.top.Node = p.root.Node
+		return p.top.callWritten(p.world.Context.Library.Named(code.Name), args, nil)
+	}
+	return p.top.inline(fn, p.root.Node, args, nil)
 }
 
 // storeResult gives a plain number the precision of the arguments, as arithmetic on them would.

@@ -55,6 +55,9 @@ func (f *function) callWritten(b *builtin.Builtin, args []emit.Operand, keywords
 			bound.Values[r.Parameter] = f.pass.builtins.Meet(r.Kind, x)
 		}
 	}
+	if b.TakesOnly(builtin.Each) && slices.ContainsFunc(bound.Values, emit.Operand.IsArray) {
+		return f.callOnEachElement(b, bound.Values)
+	}
 	fn := f.pass.world.Context.Library.FunctionOf(b)
 	if fn.Code.Variadic {
 		bound.Values = append(bound.Values, emit.List(bound.Rest))
@@ -64,6 +67,13 @@ func (f *function) callWritten(b *builtin.Builtin, args []emit.Operand, keywords
 		return x.Parts[0]
 	}
 	return x
+}
+
+// callOnEachElement applies a function of numbers to arrays, by a loop that is written in std.
+func (f *function) callOnEachElement(b *builtin.Builtin, args []emit.Operand) emit.Operand {
+	library := f.pass.world.Context.Library
+	given := slices.DeleteFunc(slices.Clone(args), emit.Operand.IsNothing)
+	return f.callWritten(library.Named("_for_each_element"), slices.Insert(given, 0, emit.Operand{Other: value.OfFunction(&value.Function{Name: b.Name})}), nil)
 }
 
 // beginStdCall gives what must be deferred until the call ends.

@@ -124,6 +124,11 @@ func (c *Calls) Meet(kind builtin.Kind, x emit.Operand) emit.Operand {
 		c.RefuseUnless(x.Array != nil && (kind == builtin.Array || (x.Array.Rank() == 1) == (kind == builtin.Vector)))
 	case builtin.Numeric, builtin.Keys:
 		c.RefuseUnless(x.Array != nil || x.Number != nil)
+	case builtin.Reals, builtin.Each:
+		c.RefuseUnless((x.Array != nil || x.Number != nil) && !c.Numbers.TypeOf(x).IsComplex())
+		if kind == builtin.Each && x.Number != nil { // in double precision, whatever the type of the element
+			return emit.Operand{Number: &emit.Number{Value: c.Convert(x.Number.Value, ir.F64)}}
+		}
 	case builtin.Elements:
 		return emit.Operand{Array: c.Elements(x)}
 	case builtin.Scalar:
