@@ -40,7 +40,7 @@ func specialRows() []Op {
 		real:        plain1("whole_if_counts(tgamma(x), x, x)", maths.Gamma),
 		derivatives: "r * digamma(x)",
 	}, {
-		Name: "lgamma", Help: "log(abs(gamma(x))), without overflow", Example: "lgamma([1, 1000])", ULP: 16,
+		Name: "lgamma", Aliases: names("gammaln"), Help: "log(abs(gamma(x))), without overflow", Example: "lgamma([1, 1000])", ULP: 16,
 		real:        plain1("lgamma(x)", maths.Lgamma),
 		derivatives: "digamma(x)",
 	}, {
