@@ -61,6 +61,10 @@ func scanLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
 		a, start = c.Operators.GuardedTerms(a), c.Scalar(wide, ir.NewScalar(wide, complex(minusZero, minusZero)))
 	}
 	result := c.Arrays.PlaceIn(c.Arrays.NewScratch(t, ""), a.Dims)
+	var hasZeroFactor *emit.Array
+	if code == ops.Mul && t > ir.I64 {
+		hasZeroFactor = c.Arrays.PlaceIn(c.Arrays.NewScratch(ir.Bool, ""), a.Dims)
+	}
 	c.Arrays.Each(nest.AnyOrder, slices.Delete(slices.Clone(a.Dims), axis, axis+1), func(line []nest.Reg) {
 		total := c.Variable(wide, "")
 		c.Set(total, start)
@@ -75,14 +79,19 @@ func scanLoop(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
 				}
 				next = c.Op(ops.Where, c.Op(ops.Equal, before, element), tie, next)
 			}
+			if hasZeroFactor != nil {
+				zero := c.Identity(ops.Add, wide)
+				isZero := c.Op(ops.Or, c.Op(ops.Equal, before, zero), c.Op(ops.Equal, element, zero))
+				c.Store(hasZeroFactor.View.Buffer.Index, c.Position(hasZeroFactor.View, index), isZero)
+			}
 			c.Set(total, next)
 			c.Store(result.View.Buffer.Index, c.Position(result.View, index), c.Convert(next, t))
 		})
 	})
-	if code == ops.Mul && t > ir.I64 { // the array form keeps the exponent apart, and so comes back from an overflow or an underflow
+	if hasZeroFactor != nil { // the array form keeps the exponent apart, and so comes back from an overflow or an underflow
 		smallest, _ := gpu.NormalRange(t)
 		normal := c.Compute(ops.GreaterEqual, c.Compute(ops.Abs, ofArray(result)), c.Numbers.Literal(value.Number(smallest)))
-		c.Guard(c.Everywhere(c.Compute(ops.And, c.Compute(ops.IsFinite, ofArray(result)), normal)))
+		c.Guard(c.Everywhere(c.Compute(ops.And, c.Compute(ops.IsFinite, ofArray(result)), c.Compute(ops.Or, normal, ofArray(hasZeroFactor)))))
 	}
 	return ofArray(result)
 }
