@@ -46,7 +46,11 @@ func derivativeControls(tracer *autodiff.Tracer) []Definition {
 			return tracer.WithGrad(c.At.Site, c.Function("f"), readRules(c), slices.Clone(c.Rest))
 		},
 			func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
-				c.HasNoDerivative(0, "there is no derivative through with_grad inside a map or a parallel for; call that outside")
+				name := "with_grad"
+				if c.Inside != nil { // the script knows only the built-in that it called
+					name = c.Inside.Name
+				}
+				c.HasNoDerivative(0, "there is no derivative through "+name+" inside a map or a parallel for; call that outside")
 				return c.CallFunction(args.Get("f"), args.Rest)
 			}),
 		// In a rule of std, it multiplies the cotangent by a derivative, such that what the result never used stays 0.
