@@ -98,7 +98,7 @@ func (it iterations) convert(x operand, from, to ir.Type) operand {
 
 func (it iterations) uniform(t ir.Type, seed, stream vector.Value, position operand) operand {
 	s := maths.Stream{Type: vector.PartType(t), Seed: seed, Number: stream}
-	if position.hasStride(1) {
+	if position.hasStride(1) && stream.Lanes() == 1 { // lanes that have drawn unequal counts of numbers share no block
 		return plain(s.From(position.Re, it.lanes))
 	}
 	return plain(s.At(it.spread(position).Re))

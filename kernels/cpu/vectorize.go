@@ -78,7 +78,7 @@ func (w *wideLoop) isPossible(mayGiveUp func(*nest.Stmt) bool) bool {
 		for s := range nest.All(top) {
 			readsEarly := s.Kind == nest.Load && slices.ContainsFunc(w.postponed, func(p *nest.Stmt) bool { return p.Kind == nest.Store && p.Buffer == s.Buffer })
 			switch {
-			case s.Kind == nest.Break && !inside[s.Target], s.Kind == nest.Store && !w.varies[s.Args[0]] && w.Buffers[s.Buffer].Atomic == nil, s.Kind == nest.Uniform && (w.varies[s.Args[0]] || w.varies[s.Args[1]]):
+			case s.Kind == nest.Break && !inside[s.Target], s.Kind == nest.Store && !w.varies[s.Args[0]] && w.Buffers[s.Buffer].Atomic == nil, s.Kind == nest.Uniform && w.varies[s.Args[0]]:
 				return false
 			case i > w.lastRisk:
 			case readsEarly, changes(s) && s != top:
