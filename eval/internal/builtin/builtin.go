@@ -70,6 +70,9 @@ func (b *Builtin) Spellings() []string { return append([]string{b.Name}, strings
 func (b *Builtin) Signature() *value.Signature {
 	if b.parsed == nil {
 		b.parsed = parseSignature(b.Name, b.Params)
+		if b.Written != nil {
+			b.Written.keepNones(b.parsed)
+		}
 	}
 	return b.parsed
 }

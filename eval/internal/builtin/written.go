@@ -95,6 +95,7 @@ const (
 	Type       Kind = "type"       // the function gets its name
 	Sizes      Kind = "sizes"      // a length or a shape, which the function gets as a list
 	Population Kind = "population" // a count, an array or a list
+	Nullable   Kind = "nullable"   // anything, and None does not stand for the default
 )
 
 // TakesVector reports whether a list of numbers stands for a vector.
@@ -120,6 +121,15 @@ func (b *Builtin) Requirements() []Requirement {
 func (b *Builtin) TakesOnly(kind Kind) bool {
 	return b.Written != nil && len(b.Requirements()) > 0 && len(b.Requirements()) == len(b.Signature().Parameters) &&
 		!slices.ContainsFunc(b.Requirements(), func(r Requirement) bool { return r.Kind != kind })
+}
+
+// keepNones marks the parameters of the kind Nullable.
+func (w *Written) keepNones(s *value.Signature) {
+	for name, kind := range pairs(w.Tag("takes")) {
+		if Kind(kind) == Nullable {
+			s.Parameters[s.Index(name)].KeepsNone = true
+		}
+	}
 }
 
 // Derivatives names, for each parameter, the function that is the derivative by it. It is empty unless the function has its own.
@@ -159,7 +169,7 @@ func (c *Call) Meet(r Requirement) {
 		c.Numeric(name)
 	case Reals, Each:
 		c.Want(name, "real", !value.TypeOf(c.Numeric(name)).IsComplex())
-	case Values:
+	case Values, Nullable:
 	case Keys:
 		if !c.IsText(name) {
 			c.Numeric(name)

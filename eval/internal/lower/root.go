@@ -246,7 +246,7 @@ func (p *pass) mapRoot() {
 // mapped lowers the call for one element. A function of std gets its arguments as it does from any other call.
 func (p *pass) mapped(fn emit.Operand, args []emit.Operand) emit.Operand {
 	if code := fn.Other.Function().Code; code.Module.IsStd() && code.Scope.Parent == nil {
-		p.top.Node = p.root.Node
+		p.top.Node, p.cursor.statement = p.root.Node, p.root.Node.Kids[1] // its guards must not count as those of the loop around it
 		return p.top.callWritten(p.world.Context.Library.Named(code.Name), args, nil)
 	}
 	return p.top.inline(fn, p.root.Node, args, nil)

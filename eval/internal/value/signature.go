@@ -40,6 +40,8 @@ type Parameter struct {
 	Name     string
 	Optional bool
 	Fallback Value // a built-in's default; undefined if it has none
+	// KeepsNone is set if None means something other than the default.
+	KeepsNone bool
 }
 
 // Index finds a parameter, or gives -1.
@@ -87,7 +89,7 @@ func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra
 	}
 	for i := range s.Parameters {
 		p := &s.Parameters[i]
-		if slots[i].Kind == UndefinedKind || (slots[i].Kind == NoneKind && s.DropsNone && p.Optional) {
+		if slots[i].Kind == UndefinedKind || (slots[i].Kind == NoneKind && s.DropsNone && p.Optional && !p.KeepsNone) {
 			if !p.Optional {
 				at.Fail("%s(%s) needs %s%s", s.Name, strings.Join(s.ParameterNames()[:s.Positional], ", "), p.Name, s.countHint(unnamed))
 			}

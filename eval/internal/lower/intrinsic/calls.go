@@ -71,7 +71,7 @@ func (c *Calls) Bind(s *value.Signature, args []emit.Operand, keywords []string)
 		bound[i] = args[unnamed+k]
 	}
 	for i, p := range s.Parameters {
-		if bound[i].IsNothing() || (bound[i].IsLeftOut() && s.DropsNone && p.Optional) {
+		if bound[i].IsNothing() || (bound[i].IsLeftOut() && s.DropsNone && p.Optional && !p.KeepsNone) {
 			c.RefuseUnless(p.Optional)
 			bound[i] = c.Numbers.Literal(p.Fallback)
 		}
@@ -162,7 +162,7 @@ func (c *Calls) Meet(kind builtin.Kind, x emit.Operand) emit.Operand {
 			sizes = append(sizes, c.Integer(size))
 		}
 		return emit.List(sizes)
-	case builtin.Values:
+	case builtin.Values, builtin.Nullable:
 	}
 	return x
 }
