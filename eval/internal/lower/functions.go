@@ -246,13 +246,45 @@ func (f *function) within(fn emit.Operand, call *lang.Node, args []emit.Operand,
 	for _, giveBack := range loans {
 		giveBack()
 	}
-	for _, local := range inner.locals {
+	if !inner.canOutlastCall() {
+		inner.endCall()
+	}
+	f.pass.switchTo(f)
+	f.pass.cursor.site = site
+}
+
+// canOutlastCall reports whether the functions that a call of std has defined may still read its variables afterwards,
+// as those of a distribution do. They may if nothing that follows can change what those hold.
+func (f *function) canOutlastCall() bool {
+	if !f.isStd() || !f.scope.Defines {
+		return false
+	}
+	for _, local := range f.locals {
+		for _, v := range local.withFields() {
+			if known := v.state.known; v.state.form == nil && (known == nil || mayChange(*known)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func mayChange(x emit.Operand) bool {
+	if x.Record != nil {
+		return slices.ContainsFunc(x.Record.Items, mayChange)
+	}
+	return x.Rows != nil || (x.Array != nil && slices.ContainsFunc(slices.Concat(x.Array.Aligned, x.Array.Moved), func(read *emit.Array) bool {
+		return read.View.Buffer.Changes
+	}))
+}
+
+func (f *function) endCall() {
+	for _, local := range f.locals {
 		for _, v := range local.withFields() {
 			f.pass.variables.setState(v, state{})
 		}
 	}
-	f.pass.switchTo(f)
-	f.pass.cursor.site, inner.hasEnded = site, true
+	f.hasEnded = true
 }
 
 func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans []func()) {
