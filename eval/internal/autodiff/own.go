@@ -7,6 +7,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
@@ -28,7 +29,7 @@ func (t *Tracer) invokeWritten(at *value.CallSite, b *builtin.Builtin, args []va
 	case t.Active() && len(b.Derivatives()) > 0 && t.innermost(c.Args...) != nil:
 		result = t.ownDerivativeOf(at.Site, b).call(slices.Clone(c.Args))
 	case b.TakesOnly(builtin.Each) && slices.ContainsFunc(c.Args, isArray):
-		result = t.mapWritten(at.Site, b, c.Args)
+		result = t.mapWritten(c, b)
 	default:
 		result = t.ctx.Program.RunWritten(at.Site, b, c.Args, c.Rest)
 	}
@@ -42,9 +43,20 @@ func (t *Tracer) invokeWritten(at *value.CallSite, b *builtin.Builtin, args []va
 func isArray(x value.Value) bool { return x.Primal().Kind == value.ArrayKind }
 
 // mapWritten applies a function of numbers to each element. Only its last parameters may have been left out.
-func (t *Tracer) mapWritten(at fault.Site, b *builtin.Builtin, args []value.Value) value.Value {
-	given := slices.DeleteFunc(slices.Clone(args), func(x value.Value) bool { return x.Kind == value.UndefinedKind })
-	return t.Invoke(&value.CallSite{Site: at}, t.ctx.Library.Map, slices.Insert(given, 0, value.OfFunction(t.ctx.Library.FunctionOf(b))))
+func (t *Tracer) mapWritten(c *builtin.Call, b *builtin.Builtin) value.Value {
+	args := []value.Value{value.OfFunction(t.ctx.Library.FunctionOf(b))}
+	var shape graph.Shape
+	for _, x := range c.Args {
+		if isArray(x) { // checked here, so that the error has the function's name and not that of map
+			var err error
+			shape, err = graph.Broadcast(shape, x.Primal().Array().Layout().Shape)
+			c.Check(err)
+		}
+		if x.Kind != value.UndefinedKind {
+			args = append(args, x)
+		}
+	}
+	return t.Invoke(&value.CallSite{Site: c.At.Site}, t.ctx.Library.Map, args)
 }
 
 // meet is builtin.Call.Meet, for an argument that may be traced.
