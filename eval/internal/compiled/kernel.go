@@ -88,9 +88,16 @@ func (k *Kernel) prepare(e *lower.Entry, how route, from, to int64) *run {
 			binding.Place(marks.Array, how.compared.Arrays[how.compared.Marks[name].Array], 0)
 		}
 	}
-	r := k.plan(p, binding, e, func(s *nest.Situation) {
-		s.DeclaredParallel, s.InOrder, s.OnProcessor = true, how.inOrder, how.onProcessor
-	})
+	plan := func(onProcessor bool) *run {
+		return k.plan(p, binding, e, func(s *nest.Situation) {
+			s.DeclaredParallel, s.InOrder, s.OnProcessor = true, how.inOrder, onProcessor
+		})
+	}
+	// A script that calls a special function on a few values has not asked for a kernel, and should not wait for its build.
+	r := plan(how.onProcessor || k.Module.IsStd())
+	if k.Module.IsStd() && !how.onProcessor && r.plan.Time > kernelFrom {
+		r = plan(false)
+	}
 	r.onCopies = how.trial || how.inOrder || how.style == lower.Marking || r.Function != nil || r.mayStop()
 	r.plan.MayAbandon = r.onCopies
 	return r
