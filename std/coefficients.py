@@ -174,6 +174,20 @@ def integral_fits() -> list[Fit]:
     ]
 
 
+def fresnel_fits() -> list[Fit]:
+    def auxiliary(v: mp.mpf) -> mp.mpc:
+        """x * (g + i * f), where v = 1 / x^2."""
+        x = 1 / mp.sqrt(v)
+        return x * mp.mpc(0.5 - mp.fresnelc(x), 0.5 - mp.fresnels(x)) * mp.expjpi(-x * x / 2)
+
+    return [
+        Fit("_fresnel_s_near", "Fresnel's S(x) / x^3, where v = x^4", lambda v: mp.fresnels(v**0.25) / v**0.75, 0, 9),
+        Fit("_fresnel_c_near", "Fresnel's C(x) / x, where v = x^4", lambda v: mp.fresnelc(v**0.25) / v**0.25, 0, 9),
+        Fit("_fresnel_f", "Their auxiliary f, times x, where v = 1 / x^2", lambda v: auxiliary(v).imag, 0, 0.334),
+        Fit("_fresnel_g", "Their auxiliary g, times x^3, where v = 1 / x^2", lambda v: auxiliary(v).real / v, 0, 0.334),
+    ]
+
+
 def temme_terms(count: int) -> list[mp.mpf]:
     """The series of eta / mu in powers of eta, where eta^2 / 2 = mu - log(1 + mu), from the first power on."""
     # The derivative of that equation, mu * mu' = eta * (1 + mu), gives each term of mu from those before it.
@@ -201,9 +215,10 @@ def tables() -> list[str]:
 
 
 def main() -> None:
-    fits = error_fits() + gamma_fits() + bessel_fits(0) + bessel_fits(1) + integral_fits()
+    fits = error_fits() + gamma_fits() + bessel_fits(0) + bessel_fits(1) + integral_fits() + fresnel_fits()
+    source = "\n".join([HEADER, *map(definition, fits), *tables()])
     with open("coefficients.clv", "w") as file:
-        file.write("\n".join([HEADER, *map(definition, fits), *tables()]))
+        file.write(source)
 
 
 if __name__ == "__main__":
