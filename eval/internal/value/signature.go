@@ -40,7 +40,7 @@ type Parameter struct {
 	Name     string
 	Optional bool
 	Fallback Value // a built-in's default; undefined if it has none
-	// KeepsNone is set if None means something other than the default.
+	// KeepsNone is set if None is one of its choices, and so does not stand for the default.
 	KeepsNone bool
 }
 

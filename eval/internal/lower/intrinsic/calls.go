@@ -162,7 +162,7 @@ func (c *Calls) Meet(kind builtin.Kind, x emit.Operand) emit.Operand {
 			sizes = append(sizes, c.Integer(size))
 		}
 		return emit.List(sizes)
-	case builtin.Values, builtin.Nullable:
+	case builtin.Values:
 	}
 	return x
 }
