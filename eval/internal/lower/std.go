@@ -71,9 +71,13 @@ func (f *function) callWritten(b *builtin.Builtin, args []emit.Operand, keywords
 
 // callOnEachElement applies a function of numbers to arrays, by a loop that is written in std.
 func (f *function) callOnEachElement(b *builtin.Builtin, args []emit.Operand) emit.Operand {
-	library := f.pass.world.Context.Library
+	fn, draws := emit.Operand{Other: value.OfFunction(&value.Function{Name: b.Name})}, f.pass.streams.sites
 	given := slices.DeleteFunc(slices.Clone(args), emit.Operand.IsNothing)
-	return f.callWritten(library.Named("_for_each_element"), slices.Insert(given, 0, emit.Operand{Other: value.OfFunction(&value.Function{Name: b.Name})}), nil)
+	result := f.callWritten(f.pass.world.Context.Library.Named("_for_each_element"), slices.Insert(given, 0, fn), nil)
+	if f.pass.streams.sites > draws && !f.InKernel { // map gives each element a stream of its own, and so other numbers
+		f.Unsupported("an array of draws by rejection")
+	}
+	return result
 }
 
 // beginStdCall gives what must be deferred until the call ends.

@@ -19,6 +19,7 @@ type streams struct {
 
 	count nest.Reg // as a statement goes on drawing
 	item  nest.Reg // the number of a kernel's iteration or element
+	sites int      // the draws that have been lowered
 }
 
 // beginItem starts an iteration of a parallel for, or an element of a map.
@@ -34,6 +35,7 @@ func (s *streams) NextStream(dims []nest.Reg) (seed, stream, first nest.Reg) {
 		s.known.draws = true
 		panic(restart{})
 	}
+	s.sites++
 	s.cursor.serialise("it draws random numbers")
 	stream = s.Get(s.count)
 	step, first := s.Int(1), s.Int(0)

@@ -30,7 +30,12 @@ func derivativeControls(tracer *autodiff.Tracer) []Definition {
 			func(c *intrinsic.Calls, _ intrinsic.Arguments) emit.Operand {
 				return c.Numbers.Literal(value.Bool(c.IsDifferentiated))
 			}),
-		// There it gives an array the derivatives of another.
+		// It is whether any derivative is being taken, compiled or not.
+		query(builtin.Builtin{Name: "_is_differentiating"}, func(*builtin.Call) value.Value { return value.Bool(tracer.Active()) },
+			func(c *intrinsic.Calls, _ intrinsic.Arguments) emit.Operand {
+				return c.Numbers.Literal(value.Bool(c.IsDifferentiated))
+			}),
+		// Where steps are derived, it gives an array the derivatives of another.
 		query(builtin.Builtin{Name: "_graft", Params: "x, like"}, func(c *builtin.Call) value.Value { return c.Args[0] },
 			func(c *intrinsic.Calls, args intrinsic.Arguments) emit.Operand {
 				if x := args.Get("x"); x.Number != nil {
