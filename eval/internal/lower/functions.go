@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
@@ -93,6 +94,9 @@ func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Op
 }
 
 func (f *function) callBuiltin(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
+	if slices.ContainsFunc(args, func(x emit.Operand) bool { return x.Is(value.SparseKind) }) {
+		b = cmp.Or(f.pass.world.Context.Library.SparseForm(b.Name), b)
+	}
 	for i, x := range f.withoutRows(b, args, keywords) {
 		if b.OnNumbers {
 			args[i] = f.asVector(x, b.Method == builtin.Reduces)
@@ -246,13 +250,45 @@ func (f *function) within(fn emit.Operand, call *lang.Node, args []emit.Operand,
 	for _, giveBack := range loans {
 		giveBack()
 	}
-	for _, local := range inner.locals {
+	if !inner.canOutlastCall() {
+		inner.endCall()
+	}
+	f.pass.switchTo(f)
+	f.pass.cursor.site = site
+}
+
+// canOutlastCall reports whether the functions that a call of std has defined may still read its variables afterwards,
+// as those of a distribution do. They may if nothing that follows can change what those hold.
+func (f *function) canOutlastCall() bool {
+	if !f.isStd() || !f.scope.Defines {
+		return false
+	}
+	for _, local := range f.locals {
+		for _, v := range local.withFields() {
+			if known := v.state.known; v.state.form == nil && (known == nil || mayChange(*known)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func mayChange(x emit.Operand) bool {
+	if x.Record != nil {
+		return slices.ContainsFunc(x.Record.Items, mayChange)
+	}
+	return x.Rows != nil || (x.Array != nil && slices.ContainsFunc(slices.Concat(x.Array.Aligned, x.Array.Moved), func(read *emit.Array) bool {
+		return read.View.Buffer.Changes
+	}))
+}
+
+func (f *function) endCall() {
+	for _, local := range f.locals {
 		for _, v := range local.withFields() {
 			f.pass.variables.setState(v, state{})
 		}
 	}
-	f.pass.switchTo(f)
-	f.pass.cursor.site, inner.hasEnded = site, true
+	f.hasEnded = true
 }
 
 func (f *function) enterCall(args []emit.Operand, borrowed []*variable) (loans []func()) {
