@@ -70,6 +70,9 @@ func (b *Builtin) Spellings() []string { return append([]string{b.Name}, strings
 func (b *Builtin) Signature() *value.Signature {
 	if b.parsed == nil {
 		b.parsed = parseSignature(strings.TrimPrefix(b.Name, SparsePrefix), b.Params)
+		if b.Written != nil && b.Written.Tag("none") != "" {
+			b.parsed.Parameters[b.parsed.Index(b.Written.Tag("none"))].KeepsNone = true
+		}
 	}
 	return b.parsed
 }
@@ -152,7 +155,7 @@ func (l *Library) LooksPure(spelling string) bool {
 
 // IsElementwise reports whether a call with that many arguments works on each element alone.
 func (b *Builtin) IsElementwise(arguments int) bool {
-	return (b.Op != nil && b.Run == nil) || b.Converts || (b.Pairwise != ops.None && arguments == 2)
+	return (b.Op != nil && b.Run == nil) || b.Converts || (b.Pairwise != ops.None && arguments == 2) || b.TakesOnly(Reals) || b.TakesOnly(Each)
 }
 
 // AreOptions reports whether a method's arguments are options, as in v.round(2), and not sources or a range.

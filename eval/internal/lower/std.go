@@ -55,6 +55,9 @@ func (f *function) callWritten(b *builtin.Builtin, args []emit.Operand, keywords
 			bound.Values[r.Parameter] = f.pass.builtins.Meet(r.Kind, x)
 		}
 	}
+	if b.TakesOnly(builtin.Each) && slices.ContainsFunc(bound.Values, emit.Operand.IsArray) {
+		return f.callOnEachElement(b, bound.Values)
+	}
 	fn := f.pass.world.Context.Library.FunctionOf(b)
 	if fn.Code.Variadic {
 		bound.Values = append(bound.Values, emit.List(bound.Rest))
@@ -64,6 +67,17 @@ func (f *function) callWritten(b *builtin.Builtin, args []emit.Operand, keywords
 		return x.Parts[0]
 	}
 	return x
+}
+
+// callOnEachElement applies a function of numbers to arrays, by a loop that is written in std.
+func (f *function) callOnEachElement(b *builtin.Builtin, args []emit.Operand) emit.Operand {
+	fn, draws := emit.Operand{Other: value.OfFunction(&value.Function{Name: b.Name})}, f.pass.streams.sites
+	given := slices.DeleteFunc(slices.Clone(args), emit.Operand.IsNothing)
+	result := f.callWritten(f.pass.world.Context.Library.Named("_for_each_element"), slices.Insert(given, 0, fn), nil)
+	if f.pass.streams.sites > draws && !f.InKernel { // map gives each element a stream of its own, and so other numbers
+		f.Unsupported("an array of draws by rejection")
+	}
+	return result
 }
 
 // beginStdCall gives what must be deferred until the call ends.
@@ -156,7 +170,9 @@ func (f *function) returnFromStd(n *lang.Node) {
 // staysExpression reports whether a variable can be given a value without storing it. A read that then finds no
 // expression, after a branch or in a loop, starts again with a slot.
 func (vs *variables) staysExpression(v *variable, x emit.Operand) bool {
-	if x.Number != nil && len(vs.cursor.loops) > 0 && vs.cursor.innermost().function == v.function { // a slot costs it nothing
+	// In a loop a slot costs a number nothing. An array that has one must keep it, as that is what is read after the loop.
+	hasSlot := x.Number != nil || (v.latest != nil && v.function.isStd())
+	if hasSlot && len(vs.cursor.loops) > 0 && vs.cursor.innermost().function == v.function {
 		return false
 	}
 	if !v.function.isStd() {
@@ -191,7 +207,7 @@ func readsSlotAt(x emit.Operand, depth int) bool {
 // knownTurns gives the items of a for loop of std, if it is short enough to be written out.
 func (f *function) knownTurns(loop *lang.Node) (items []emit.Operand, known bool) {
 	switch source := loop.Kids[0]; {
-	case !f.isStd() || loop.Kind != lang.For || resolve.IsParallel(loop) || resolve.ContainsOwn(loop, isLoopJump) || resolve.ContainsOwn(loop, writesElements):
+	case !f.isStd() || loop.Kind != lang.For || resolve.IsParallel(loop) || resolve.ContainsOwn(loop, isLoopJump) || resolve.ContainsOwn(loop, WritesElements):
 		return nil, false
 	case f.callsRange(source):
 		r := f.wholeRamp(source)
@@ -204,7 +220,8 @@ func (f *function) knownTurns(loop *lang.Node) (items []emit.Operand, known bool
 	return sequence.Record.Items, true
 }
 
-func writesElements(n *lang.Node) bool {
+// WritesElements reports whether a statement assigns to a part of a variable.
+func WritesElements(n *lang.Node) bool {
 	return n.Kind == lang.Assign && slices.ContainsFunc(n.Kids[0].Kids, resolve.IsPart)
 }
 

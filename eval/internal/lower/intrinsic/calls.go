@@ -71,7 +71,7 @@ func (c *Calls) Bind(s *value.Signature, args []emit.Operand, keywords []string)
 		bound[i] = args[unnamed+k]
 	}
 	for i, p := range s.Parameters {
-		if bound[i].IsNothing() || (bound[i].IsLeftOut() && s.DropsNone && p.Optional) {
+		if bound[i].IsNothing() || (bound[i].IsLeftOut() && s.DropsNone && p.Optional && !p.KeepsNone) {
 			c.RefuseUnless(p.Optional)
 			bound[i] = c.Numbers.Literal(p.Fallback)
 		}
@@ -124,6 +124,11 @@ func (c *Calls) Meet(kind builtin.Kind, x emit.Operand) emit.Operand {
 		c.RefuseUnless(x.Array != nil && (kind == builtin.Array || (x.Array.Rank() == 1) == (kind == builtin.Vector)))
 	case builtin.Numeric, builtin.Keys:
 		c.RefuseUnless(x.Array != nil || x.Number != nil)
+	case builtin.Reals, builtin.Each:
+		c.RefuseUnless((x.Array != nil || x.Number != nil) && !c.Numbers.TypeOf(x).IsComplex())
+		if kind == builtin.Each && x.Number != nil { // in double precision, whatever the type of the element
+			return emit.Operand{Number: &emit.Number{Value: c.Convert(x.Number.Value, ir.F64)}}
+		}
 	case builtin.Elements:
 		return emit.Operand{Array: c.Elements(x)}
 	case builtin.Scalar:
