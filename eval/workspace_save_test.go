@@ -227,6 +227,21 @@ func TestFormat8StillOpensIsWrittenAgainAndMoves(t *testing.T) {
 		"sparse 2x3 f32, 3 entries\n  [0, 1]  5\n  [1, 0]  3\n  [1, 2]  0 [[0, 2],\n [1, 0]] i64 [4, 7] 0 [1, 1] [10, 6]\n")
 }
 
+// The functions that std returns are saved by their place in today's source, with the variables that they see.
+// If a change to std fails this test, restoring needs a migration.
+func TestTheFunctionsOfStdInFormat8StillOpen(t *testing.T) {
+	b := newBench(t, openHost(t, 0))
+	_, err := b.Restore(t.Context(), "testdata/saved/format8.npz")
+	b.must(err)
+	b.shows(`fn all_of(d) {
+  seed(1); density = [d.pdf(2), d.logpdf(2)] if "pdf" in d else [d.pmf(2), d.logpmf(2)]
+  return concat(density, d.cdf(2), d.logcdf(2), d.sf(2), d.logsf(2), d.ppf(0.3), d.isf(0.3), d.interval(0.5), d.median(), d.mean(), d.var(), d.std(), d.rvs())
+}
+restored = [all_of(d) for d in laws]; between = decay.sol([0.25, 0.5])
+include("testdata/saved/format8.clv")
+assert(restored == [all_of(d) for d in laws]); print(allclose(between, exp(-[[0.25], [0.5]]) * [1, 2], rtol=1e-4))`, "true\n")
+}
+
 // opensAgainAndMoves restores a fixture on the host, saves it, restores that, and moves it to each engine.
 func opensAgainAndMoves(t *testing.T, fixture, program, shown string) {
 	scripttest.OnEachEngine(t, func(t *testing.T, dev *graph.Device) {

@@ -52,6 +52,7 @@ type restorer struct {
 	codes     [][]*value.Code // by source, then in the order written
 	frames    []*value.Frame
 	modules   []*value.Module
+	within    *value.Module // that of the call whose variables are being rebuilt
 }
 
 // expect stops at a manifest that Save cannot have written.
@@ -85,12 +86,21 @@ func (r *restorer) compile() {
 	moduleOf := map[int]*value.Module{}
 	for i, saved := range r.Modules {
 		r.modules = append(r.modules, &value.Module{})
+		if saved.IsStd {
+			r.expect(len(saved.Variables) == 0, "the library has variables")
+			r.modules[i] = value.NewStdModule()
+		}
 		for _, source := range saved.Sources {
 			moduleOf[source] = r.modules[i]
 		}
 	}
 	for i, text := range r.Sources {
 		source := &lang.Source{Name: r.path, Text: text}
+		if moduleOf[i].IsStd() {
+			b := r.workspace.Context.Library.Named(text)
+			r.expect(b != nil && b.Written != nil, "there is no built-in "+text)
+			source = r.workspace.Context.Library.SourceOf(b)
+		}
 		statements, err := lang.Parse(source)
 		fault.Site{}.Check(err)
 		r.expect(len(statements) == 1, "a source is not one statement")
@@ -139,13 +149,14 @@ func (r *restorer) rebuildCalls() {
 		r.frames = append(r.frames, &value.Frame{Code: code, Slots: make([]value.Value, code.Scope.Locals.Len()), Finished: true})
 	}
 	for i, f := range r.frames {
-		f.Parent = r.function(&r.Calls[i].Code).Parent
+		f.Parent, r.within = r.function(&r.Calls[i].Code).Parent, f.Code.Module
 		for name, saved := range r.Calls[i].Variables {
 			slot, known := f.Code.Scope.Locals.Index(name)
 			r.expect(known, f.Code.Name+" has no variable "+name)
 			f.Slots[slot] = r.variable(saved)
 		}
 	}
+	r.within = nil
 }
 
 func (r *restorer) variable(saved savedValue) value.Value {
@@ -184,7 +195,7 @@ func (r *restorer) value(saved savedValue) value.Value {
 	case savedText:
 		return value.Unreadable(saved.Rows, errors.New(saved.Why))
 	case savedBuiltin:
-		b := r.workspace.Context.Library.Find(saved.Name)
+		b := r.workspace.Context.Library.SeenFrom(r.within, saved.Name)
 		r.expect(b != nil, "there is no built-in "+saved.Name)
 		return value.OfFunction(&value.Function{Name: b.Name})
 	case savedKernel: // no driver sees it until it is called

@@ -25,7 +25,7 @@ const (
 	derivedFormat = 5 // adds savedDerived
 	pictureFormat = 6 // adds savedPicture
 	moduleFormat  = 7 // adds savedNone and Modules
-	sparseFormat  = 8 // adds savedSparse
+	sparseFormat  = 8 // adds savedSparse, and the module of std
 	saveFormat    = sparseFormat
 	manifestEntry = "clrepl.json" // no variable has a dot in its name
 )
@@ -42,6 +42,8 @@ type manifest struct {
 type savedModule struct {
 	Sources   []int                 `json:"sources"` // those of the manifest that stood in it
 	Variables map[string]savedValue `json:"variables"`
+	// IsStd is set for the library, whose calls may return functions too. Each of its sources is only the name of a function.
+	IsStd bool `json:"std,omitempty"`
 }
 
 // The kinds of savedValue, and the fields that each uses.
@@ -209,6 +211,9 @@ func (w *saver) code(code *value.Code, parent *value.Frame) savedCode {
 	if _, known := w.sources[top.Node]; !known {
 		w.sources[top.Node] = len(w.Sources)
 		w.Sources = append(w.Sources, top.Text)
+		if code.Module.IsStd() {
+			w.Format, w.Sources[len(w.Sources)-1] = max(w.Format, sparseFormat), top.Node.Text
+		}
 		if code.Module != nil {
 			number := w.moduleNumber(code.Module)
 			w.Modules[number].Sources = append(w.Modules[number].Sources, w.sources[top.Node])
@@ -224,7 +229,7 @@ func (w *saver) code(code *value.Code, parent *value.Frame) savedCode {
 func (w *saver) moduleNumber(m *value.Module) int {
 	if _, known := w.modules[m]; !known {
 		w.Format, w.modules[m] = max(w.Format, moduleFormat), len(w.Modules)
-		w.Modules = append(w.Modules, savedModule{Variables: map[string]savedValue{}})
+		w.Modules = append(w.Modules, savedModule{Variables: map[string]savedValue{}, IsStd: m.IsStd()})
 	}
 	return w.modules[m]
 }

@@ -52,12 +52,19 @@ func writtenRow(f *std.Function) *Builtin {
 // FunctionOf parses and compiles a function of std, the first time.
 func (l *Library) FunctionOf(b *Builtin) *value.Function {
 	if w := b.Written; w.function == nil {
-		source := &lang.Source{Name: "std", Text: w.Definition}
+		source := l.SourceOf(b)
 		statements, err := lang.Parse(source)
 		fault.Site{}.Check(err)
-		w.function, l.sources = l.Compile(source, statements[0]).DefinedIn(nil), append(l.sources, source)
+		w.function = l.Compile(source, statements[0]).DefinedIn(nil)
 	}
 	return b.Written.function
+}
+
+// SourceOf gives the text of a function of std, for compiling.
+func (l *Library) SourceOf(b *Builtin) *lang.Source {
+	source := &lang.Source{Name: "std", Text: b.Written.Definition}
+	l.sources = append(l.sources, source)
+	return source
 }
 
 // IsInStd reports whether a place lies in a function of std.
