@@ -10,6 +10,7 @@ import (
 	"embed"
 	"io/fs"
 	"strings"
+	"unsafe"
 )
 
 //go:embed *.clv
@@ -26,8 +27,9 @@ type Function struct {
 func Functions() (functions []Function) {
 	names, _ := fs.Glob(files, "*.clv") // neither this nor a read can fail for embedded files
 	for _, name := range names {
-		text, _ := files.ReadFile(name)
-		functions = appendFunctions(functions, strings.ReplaceAll(string(text), "\r\n", "\n"))
+		data, _ := files.ReadFile(name)
+		text := unsafe.String(unsafe.SliceData(data), len(data)) // a second copy would show in the time to start
+		functions = appendFunctions(functions, strings.ReplaceAll(text, "\r\n", "\n"))
 	}
 	return functions
 }

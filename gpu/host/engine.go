@@ -4,6 +4,7 @@ package host
 import (
 	"fmt"
 	"runtime"
+	"sync"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -29,6 +30,7 @@ type Engine struct {
 	crew    *crew.Crew
 	target  machine.Target
 	passes  int64
+	info    func() ir.Info // finding the memory limit reads several files, so it is done once
 
 	// These hold the code of the hand-written algorithms, and are made on first use.
 	products  *product.Routines
@@ -52,7 +54,7 @@ func New(table *ops.Table) *Engine { return NewWith(table, crew.New(runtime.GOMA
 
 // NewWith starts one on threads that exist already.
 func NewWith(table *ops.Table, threads *crew.Crew) *Engine {
-	e := &Engine{table: table, crew: threads, target: machine.Host()}
+	e := &Engine{table: table, crew: threads, target: machine.Host(), info: sync.OnceValue(Describe)}
 	e.products = product.New(e.target)
 	e.workers = make([]*worker, e.crew.Size())
 	for i := range e.workers {
@@ -62,7 +64,7 @@ func NewWith(table *ops.Table, threads *crew.Crew) *Engine {
 }
 
 // Info describes the engine.
-func (e *Engine) Info() ir.Info { return Describe() }
+func (e *Engine) Info() ir.Info { return e.info() }
 
 // Alloc gives memory aligned for any element.
 func (e *Engine) Alloc(size int64) (*ir.Buffer, error) {

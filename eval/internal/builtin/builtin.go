@@ -177,7 +177,9 @@ func (b *Builtin) Taking(arguments, rank int) *Builtin {
 }
 
 // IsPrivate reports whether only the functions of std can call it.
-func (b *Builtin) IsPrivate() bool { return b.Name[0] == '_' }
+func (b *Builtin) IsPrivate() bool { return isPrivate(b.Name) }
+
+func isPrivate(name string) bool { return name[0] == '_' }
 
 // The built-ins that make derivatives. Package autodiff runs the functions that they give.
 const (

@@ -17,21 +17,30 @@ type Library struct {
 	// Compile makes the code of a function of std, when that is first needed.
 	Compile func(source *lang.Source, definition lang.Statement) *value.Code
 
-	byName  map[string]*Builtin // of Rows, folded
-	exact   map[string]*Builtin // the private ones too
-	sources []*lang.Source      // of the functions of std that have been parsed
+	byName  map[string]*Builtin      // of Rows, folded
+	exact   map[string]*Builtin      // the private ones too
+	helpers map[string]*std.Function // the private functions of std, which get their rows on first use
+	sources []*lang.Source           // of the functions of std that have been parsed
 }
 
 // NewLibrary indexes the built-ins that are written in Go, and adds those of std.
 func NewLibrary(rows []Builtin) *Library {
 	functions := std.Functions()
-	count := len(rows) + len(functions)
-	l := &Library{Rows: make([]Builtin, 0, count), byName: make(map[string]*Builtin, count), exact: make(map[string]*Builtin, count)}
+	helpers := make(map[string]*std.Function, len(functions))
+	for i, f := range functions {
+		if isPrivate(f.Name) {
+			helpers[f.Name] = &functions[i]
+		}
+	}
+	count := len(rows) + len(functions) - len(helpers)
+	l := &Library{Rows: make([]Builtin, 0, count), byName: make(map[string]*Builtin, count), exact: make(map[string]*Builtin, count), helpers: helpers}
 	for i := range rows {
 		l.add(&rows[i])
 	}
-	for i := range functions {
-		l.add(writtenRow(&functions[i]))
+	for i, f := range functions {
+		if !isPrivate(f.Name) {
+			l.add(writtenRow(&functions[i]))
+		}
 	}
 	l.Range, l.MatMul, l.Include, l.Map = l.exact["range"], l.exact["matmul"], l.exact["include"], l.exact["map"]
 	l.Zip, l.Enumerate, l.Str, l.Assert, l.AllClose = l.exact["zip"], l.exact["enumerate"], l.exact["str"], l.exact["assert"], l.exact["allclose"]
@@ -57,13 +66,20 @@ func (l *Library) add(b *Builtin) {
 func (l *Library) Find(name string) *Builtin { return l.byName[fault.Fold(name)] }
 
 // Named is for a name in std or in Go, which is spelled exactly, and may be a private one.
-func (l *Library) Named(name string) *Builtin { return l.exact[name] }
+func (l *Library) Named(name string) *Builtin {
+	b := l.exact[name]
+	if b == nil && l.helpers[name] != nil {
+		b = writtenRow(l.helpers[name])
+		l.exact[name] = b
+	}
+	return b
+}
 
 // SparsePrefix begins the name of the function of std that takes a built-in's calls when an argument is a sparse matrix.
 const SparsePrefix = "_sparse_"
 
 // SparseForm gives that function, or nil.
-func (l *Library) SparseForm(name string) *Builtin { return l.exact[SparsePrefix+name] }
+func (l *Library) SparseForm(name string) *Builtin { return l.Named(SparsePrefix + name) }
 
 // SeenFrom is Find for the code of a module, which is nil for the script.
 func (l *Library) SeenFrom(m *value.Module, name string) *Builtin {
