@@ -250,10 +250,13 @@ func (r *respeller) brackets() []habit {
 // names mends what is foreign only by its name, so that the line runs.
 func (r *respeller) names() []habit {
 	return []habit{
-		{where: anywhere, find: `\b(np|numpy|scipy|sp|math|cmath|random|statistics|plt|pd|torch|jnp|cp|cupy)\.(?:(?:linalg|random|fft|signal|special)\.)?(NAME)`, reason: "what is built in has no module before it", build: func(m []string) string {
+		{where: anywhere, find: `\b(np|numpy|scipy|sp|math|cmath|random|statistics|plt|pd|torch|jnp|cp|cupy)\.(?:(?:linalg|random|fft|signal|special|stats|integrate|optimize|sparse)\.)?(NAME)`, reason: "what is built in has no module before it", build: func(m []string) string {
 			isOurs := r.IsBuiltin(m[2]) && m[2] != "show" || slices.Contains([]string{"pi", "e", "inf", "nan"}, m[2])
 			if r.Foreign(m[0]) != nil || !isOurs && r.Foreign(m[2]) == nil { // the module's function may differ from ours
 				return m[0]
+			}
+			if draw := "random." + m[2]; strings.HasSuffix(m[0], draw) && m[2] != "randint" && r.Foreign(draw) != nil { // ours of that name draws nothing
+				return r.unlessOwn(m[1], draw, m[0])
 			}
 			return r.unlessOwn(m[1], m[2], m[0])
 		}},

@@ -137,6 +137,8 @@ func DottedHint(first, member string, known bool) string {
 		return hint
 	case !slices.Contains(strings.Fields(modules), first):
 		return ""
+	case first == "rng" && member != "randint" && foreignHint("random."+member) != "":
+		return foreignHint("random." + member)
 	case known:
 		return "; with no module before it, write " + member
 	}
