@@ -289,6 +289,9 @@ func (c *compiler) historiesOf(n *lang.Node) *histories {
 
 func (c *compiler) newHistories(loop lower.Loop, names []string) *histories {
 	world, mode := &c.in.world, compiled.Mode(c.in.options.Loops)
+	if c.module.IsStd() && c.in.context.Library.Named(c.top.Node.Text).Written.HasStepwiseLoops() {
+		mode = compiled.Off
+	}
 	h := &histories{begin: func(hasCallbacks bool) history {
 		loop := loop
 		loop.IsSolver = hasCallbacks && loop.Module.IsStd()

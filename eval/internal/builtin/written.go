@@ -30,6 +30,9 @@ type Written struct {
 	derivatives  []string
 }
 
+// HasStepwiseLoops reports whether compiling its loops would gain nothing. It may be nil.
+func (w *Written) HasStepwiseLoops() bool { return w != nil && w.Tag("loops") != "" }
+
 func writtenRow(f *std.Function) *Builtin {
 	b := &Builtin{Name: f.Name, Params: f.Parameters(), Group: f.Group, Written: &Written{Function: f}}
 	if b.IsPrivate() {
