@@ -18,7 +18,7 @@ const (
 	classBits = 5
 	// idleShare keeps idle buffers to a quarter of the budget, which leaves memory to other programs.
 	idleShare = 4
-	// mostMemos serve a transform and its inverse, along two axes.
+	// mostMemos serve a transform and its inverse, along two axes, or the transposes of two sparse matrices.
 	mostMemos = 8
 )
 
@@ -37,6 +37,8 @@ type Recipe struct {
 	Number int64
 	Type   ir.Type
 	Shape  Shape
+	// Sources are only compared, and not held. They must be arrays that never change while they are used together.
+	Sources [3]*Array
 }
 
 // memo is an idle buffer that still holds what a recipe gives.

@@ -34,39 +34,51 @@ func Multiply(m Matrix, x *graph.Array, transposed bool) (*graph.Array, error) {
 	if p.Entries == 0 || p.Width == 0 {
 		return c.Dev.Constant(p.Type, shape, ir.Scalar{}), nil
 	}
-	run := func(shape graph.Shape, step func(w ir.Workspace) error) graph.Value {
-		starts, indices, values, right := c.Dense(graph.Of(m.Starts)), c.Dense(graph.Of(m.Indices)), c.Dense(graph.Of(m.Values)), c.Dense(graph.Of(x))
-		return c.Produce(p.Type, shape, func(w ir.Workspace, dst *ir.Buffer) error {
-			p.Dst, p.Starts, p.Indices, p.Values, p.Right = dst, starts.Array.Buffer(), indices.Array.Buffer(), values.Array.Buffer(), right.Array.Buffer()
-			return step(w)
-		})
+	direct, scatters := c.Dev.Engine().(scatterer)
+	if transposed && !scatters {
+		m, transposed = transposeOf(&c, m), false
+		p.Rows, p.Columns = p.Columns, p.Rows
 	}
-	var product graph.Value
-	switch direct, scatters := c.Dev.Engine().(scatterer); {
-	case !transposed:
-		product = run(shape, func(w ir.Workspace) error { return c.Dev.Engine().MultiplySparse(w, p) })
-	case scatters:
-		parts := direct.ScatterParts(p)
-		product = run(graph.ShapeOf(parts, p.Columns, p.Width), func(w ir.Workspace) error { return direct.ScatterSparse(w, p) })
-		if parts > 1 {
-			product = c.Fold(ops.Add, product, 0)
+	starts, indices, values, right := c.Dense(graph.Of(m.Starts)), c.Dense(graph.Of(m.Indices)), c.Dense(graph.Of(m.Values)), c.Dense(graph.Of(x))
+	parts := int64(1)
+	if transposed {
+		parts = direct.ScatterParts(p)
+	}
+	product := c.Produce(p.Type, graph.ShapeOf(parts, shape.Dims[0], p.Width), func(w ir.Workspace, dst *ir.Buffer) error {
+		p.Dst, p.Starts, p.Indices, p.Values, p.Right = dst, starts.Array.Buffer(), indices.Array.Buffer(), values.Array.Buffer(), right.Array.Buffer()
+		if transposed {
+			return direct.ScatterSparse(w, p)
 		}
-		product = c.Reshape(product, shape)
-	default:
-		product = addByColumn(&c, m, x, shape)
+		return c.Dev.Engine().MultiplySparse(w, p)
+	})
+	if parts > 1 {
+		product = c.Fold(ops.Add, product, 0)
 	}
-	return c.KeepOnly(checkpoint, product).Array, c.Err
+	return c.KeepOnly(checkpoint, c.Reshape(product, shape)).Array, c.Err
 }
 
-// addByColumn is the product with the transpose, as grouped sums, which do not depend on the order of their terms.
-func addByColumn(c *gpu.Builder, m Matrix, x *graph.Array, shape graph.Shape) graph.Value {
-	entries, width := m.Values.Shape().Size(), shape.Dims[1]
-	rows := c.Step(func() (*graph.Array, error) {
-		return gpu.LastNotAbove(m.Starts, gpu.AxisIndices(c.Dev, graph.ShapeOf(entries, 1), 0), int(m.rows()))
+// transposeOf sorts the entries by column. That takes as long as dozens of products, which mostly follow, so the result stays in idle buffers.
+func transposeOf(c *gpu.Builder, m Matrix) Matrix {
+	memoized := func(name string, t ir.Type, length int64, values *graph.Array, compute func() graph.Value) graph.Value {
+		recipe := graph.Recipe{Name: name, Number: m.Columns, Type: t, Shape: graph.ShapeOf(length), Sources: [...]*graph.Array{m.Starts, m.Indices, values}}
+		return c.Step(func() (*graph.Array, error) {
+			return c.Dev.Memoized(recipe, func() (*graph.Array, error) { return c.Copied(compute()).Array, c.Err })
+		})
+	}
+	entries := m.Values.Shape().Size()
+	order := memoized("order", ir.I64, entries, nil, func() graph.Value {
+		return c.Step(func() (*graph.Array, error) { return gpu.Argsort(m.Indices, 0) })
 	})
-	positions := c.Op(ops.Add, c.Op(ops.Mul, rows, gpu.Integer(width)), graph.Of(gpu.AxisIndices(c.Dev, graph.ShapeOf(entries, width), 1)))
-	terms := c.Stored(c.Op(ops.Mul, c.Reshape(graph.Of(m.Values), graph.ShapeOf(entries, 1)), c.Gather(graph.Of(x), positions)))
-	return c.Step(func() (*graph.Array, error) {
-		return gpu.AddAt(c.Dev.Constant(x.Type(), shape, ir.Scalar{}), m.Indices, terms)
+	values := memoized("values", m.Values.Type(), entries, m.Values, func() graph.Value { return c.Gather(graph.Of(m.Values), order) })
+	rows := memoized("rows", ir.I64, entries, nil, func() graph.Value {
+		return c.Step(func() (*graph.Array, error) { return gpu.LastNotAbove(m.Starts, order.Array, int(m.rows())) })
 	})
+	starts := memoized("starts", ir.I64, m.Columns+1, nil, func() graph.Value {
+		sorted, columns := c.Stored(c.Gather(graph.Of(m.Indices), order)), graph.Of(gpu.AxisIndices(c.Dev, graph.ShapeOf(m.Columns+1), 0))
+		return c.Step(func() (*graph.Array, error) {
+			places, err := gpu.SearchSorted(sorted.Array, columns, false)
+			return places.Array, err
+		})
+	})
+	return Matrix{Values: values.Array, Indices: rows.Array, Starts: starts.Array, Columns: m.rows()}
 }
