@@ -26,6 +26,7 @@ type Kernel struct {
 	*Loop
 	programs map[lower.Style][]*program
 	rewrites bool // several iterations have been found to write the same value to one element
+	hasRun   bool
 }
 
 // NewKernel prepares one.
@@ -95,12 +96,20 @@ func (k *Kernel) prepare(e *lower.Entry, how route, from, to int64) *run {
 	}
 	// A script that calls a special function on a few values has not asked for a kernel, and should not wait for its build.
 	r := plan(how.onProcessor || k.Module.IsStd())
-	if k.Module.IsStd() && !how.onProcessor && r.plan.Time > kernelFrom {
+	if k.Module.IsStd() && !how.onProcessor && r.plan.Time > k.timeForKernel(p) {
 		r = plan(false)
 	}
 	r.onCopies = how.trial || how.inOrder || how.style == lower.Marking || r.Function != nil || r.mayStop()
 	r.plan.MayAbandon = r.onCopies
 	return r
+}
+
+// timeForKernel is the processor's time from which a function of std gets its kernel. As for a loop, that is more when it first comes.
+func (k *Kernel) timeForKernel(p *program) float64 {
+	if k.hasRun {
+		return kernelFrom
+	}
+	return max(kernelFrom, firstShare*p.Nest.BuildTime())
 }
 
 // mayStop reports whether a run may fail, or take long enough to be interrupted.
@@ -144,6 +153,7 @@ func (r *run) tooLarge() error {
 }
 
 func (k *Kernel) run(e *lower.Entry) (*run, error) {
+	defer func() { k.hasRun = true }()
 	if k.IsDifferentiated {
 		if _, plain := k.bind(e, lower.Plain); plain.Function != nil {
 			return k.completeTraced(e, plain.MayRace())

@@ -43,6 +43,15 @@ func NewMapping(world *World, function lower.Loop) *Mapping {
 	return &Mapping{world: world, function: function}
 }
 
+// fewElements take the processor about as long as a launch and a wait.
+const fewElements = 1 << 14
+
+// repaysFusing reports false where a driver would take seconds over a function of std, for no gain. Fused, all the branches of a
+// special function are hundreds of nodes, and their derivatives thousands. As a nest it can stay on the processor, or is one kernel.
+func (m *Mapping) repaysFusing(shape graph.Shape) bool {
+	return !m.function.Module.IsStd() || m.world.Device().IsHost() || (shape.Size() > fewElements && !m.world.Tracer.Active())
+}
+
 // Apply gives an array for each result of the function. The arguments are numbers, and arrays that broadcast to the shape.
 func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shape, steps value.Steps) (results []value.Value, err error) {
 	dev, k, table := m.world.Device(), m.kernel(len(args)), &value.Table{}
@@ -52,7 +61,7 @@ func (m *Mapping) Apply(fn *value.Function, args []value.Value, shape graph.Shap
 	e := &lower.Entry{Sequence: lower.Sequence{Ramp: builtin.Ramp{Count: int(shape.Size())}, Array: value.OfTable(table)}}
 	_, binding := k.bind(e, lower.Plain)
 	switch {
-	case canFuse(dev, binding, args):
+	case m.repaysFusing(shape) && canFuse(dev, binding, args):
 		return fuse(dev, binding, args, shape, steps)
 	case dev.Rehearses():
 		return nil, dev.Planned(k.Explain(e))
