@@ -229,7 +229,7 @@ func (r *restorer) derived(saved savedValue) value.Value {
 func (r *restorer) sparse(saved savedValue) value.Value {
 	args := r.value(savedValue{Kind: savedItems, Columns: saved.Columns}).Parts()
 	r.expect(len(args) == 4 && value.CountArrays(args) == 4, "a sparse matrix is incomplete")
-	return r.workspace.Context.Builtin(fault.Site{}, "sparse", slices.Clone(args)...)
+	return r.workspace.Context.Builtin(fault.Site{}, "sparse", nil, slices.Clone(args)...)
 }
 
 // picture leaves most checks to the built-in, which reads the arguments again when it draws.

@@ -152,7 +152,7 @@ func (w *saver) value(name string, x value.Value) savedValue {
 		return savedValue{Kind: savedPicture, Name: x.Picture().Name, Strings: x.Picture().Keywords, Columns: w.items(name, x.Parts()).Columns}
 	case value.SparseKind:
 		w.Format = max(w.Format, sparseFormat)
-		parts := append(w.context.Builtin(fault.Site{}, "find", x).Tuple(), w.context.Builtin(fault.Site{}, "shape", x))
+		parts := append(w.context.Builtin(fault.Site{}, "find", nil, x).Tuple(), w.context.Builtin(fault.Site{}, "shape", nil, x))
 		return savedValue{Kind: savedSparse, Columns: w.value(name, value.OfTable(value.TableOf([]string{"row", "col", "data", "shape"}, parts))).Columns}
 	case value.NoneKind:
 		w.Format = max(w.Format, moduleFormat)

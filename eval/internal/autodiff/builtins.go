@@ -22,7 +22,7 @@ func isDiscrete(parameter string) bool {
 
 // ApplyRow is builtin.Context.ApplyRow, for operands that may be traced.
 func (t *Tracer) ApplyRow(at fault.Site, b *builtin.Builtin, operands []value.Value) value.Value {
-	if b.Extension == nil && t.innermost(operands...) == nil && !HasSparse(operands) {
+	if b.Extension == nil && t.innermost(operands...) == nil && !hasSparse(operands) {
 		return t.ctx.ApplyRow(at, b, operands)
 	}
 	return t.Invoke(&value.CallSite{Site: at}, b, operands)
@@ -36,7 +36,7 @@ func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 	if t.Active() && hasEffect(b) {
 		t.effects++
 	}
-	if HasSparse(args) {
+	if hasSparse(args) {
 		if result, done := t.invokeOnSparse(at, b, args); done {
 			return result
 		}

@@ -12,7 +12,7 @@ import (
 
 // Apply is value.Apply, for operands that may be traced.
 func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value.Value {
-	if HasSparse(operands) {
+	if hasSparse(operands) {
 		return t.applyToSparse(at, op, operands)
 	}
 	tp := t.innermost(operands...)

@@ -11,8 +11,8 @@ import (
 
 // This file sends the operations on sparse matrices to the functions of std that do them. Their steps are recorded as usual.
 
-// HasSparse reports whether one of the values is a sparse matrix.
-func HasSparse(values []value.Value) bool {
+// hasSparse reports whether one of the values is a sparse matrix.
+func hasSparse(values []value.Value) bool {
 	for i := range values {
 		if values[i].Kind == value.SparseKind {
 			return true

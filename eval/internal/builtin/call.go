@@ -293,7 +293,7 @@ func (c *Call) CallBack(fn *value.Function, args ...value.Value) value.Value {
 
 // Builtin calls another built-in, whose last arguments have the given names.
 func (c *Call) Builtin(name string, keywords []string, args ...value.Value) value.Value {
-	return c.Ctx.Program.Invoke(&value.CallSite{Site: c.At.Site, Keywords: keywords}, c.Ctx.Library.Named(name), args).Settled()
+	return c.Ctx.Builtin(c.At.Site, name, keywords, args...)
 }
 
 // Poll fails if the program has been interrupted.

@@ -102,9 +102,9 @@ func (ctx *Context) Invoke(at *value.CallSite, b *Builtin, args []value.Value) v
 	return ctx.ApplyRow(at.Site, b, args)
 }
 
-// Builtin calls a built-in of any kind by its name.
-func (ctx *Context) Builtin(at fault.Site, name string, args ...value.Value) value.Value {
-	return ctx.Program.Invoke(&value.CallSite{Site: at}, ctx.Library.Named(name), args).Settled()
+// Builtin calls a built-in of any kind by its name. The keywords name its last arguments.
+func (ctx *Context) Builtin(at fault.Site, name string, keywords []string, args ...value.Value) value.Value {
+	return ctx.Program.Invoke(&value.CallSite{Site: at, Keywords: keywords}, ctx.Library.Named(name), args).Settled()
 }
 
 // BindBriefly is Bind for a call of which nothing is kept after its End, so that its memory can be used again.

@@ -155,7 +155,7 @@ func (u *uploader) value(column data.Column) (value.Value, error) {
 			return value.OfList(value.NewList(table.Values)), nil
 		}
 		if column.Kind == data.Sparse {
-			return u.Builtin(fault.Site{}, "sparse", append(table.Values, builtin.ListOfNumbers(column.Shape))...), nil
+			return u.Builtin(fault.Site{}, "sparse", nil, append(table.Values, builtin.ListOfNumbers(column.Shape))...), nil
 		}
 		return value.OfTable(table), nil
 	case data.Text:

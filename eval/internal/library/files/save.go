@@ -61,7 +61,7 @@ func WriteFile(ctx *builtin.Context, at fault.Site, path string, named *value.Ta
 	}
 	options := formats.SaveOptions{Stdout: ctx.Stdout}
 	if x := named.Values[0]; x.Kind == value.SparseKind {
-		options.SparseShape, named = x.Sparse().Sizes(), value.TableOf([]string{"i", "j", "v"}, ctx.Builtin(at, "find", x).Tuple())
+		options.SparseShape, named = x.Sparse().Sizes(), value.TableOf([]string{"i", "j", "v"}, ctx.Builtin(at, "find", nil, x).Tuple())
 	}
 	_, isShown := builtin.TerminalFile(ctx.Stdout)
 	outputs := make([]data.Output, len(named.Values))
