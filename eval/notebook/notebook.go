@@ -12,7 +12,7 @@ type Writer interface {
 // Output is one thing to show, in each form that it has.
 type Output struct {
 	Text, HTML string
-	PNG, GIF   []byte
-	Width      int  // at which to show the PNG
-	IsResult   bool // it is the value of a statement
+	PNG        []byte // still or animated
+	Width      int    // at which to show the PNG; 0 is its own
+	IsResult   bool   // it is the value of a statement
 }

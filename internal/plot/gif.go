@@ -19,25 +19,34 @@ type Film struct {
 	size   image.Point
 }
 
-// Add draws a frame, at one pixel to the point. All get the size of the first.
-func (f *Film) Add(s *Sheet) error {
-	if f.frames > 0 {
+// drawFrame draws at one pixel to the point. A size that is not zero replaces the sheet's own.
+func drawFrame(s *Sheet, size image.Point) (*image.RGBA, error) {
+	if size != (image.Point{}) {
 		sized := *s
-		sized.Width, sized.Height, s = float64(f.size.X), float64(f.size.Y), &sized
+		sized.Width, sized.Height, s = float64(size.X), float64(size.Y), &sized
 	}
 	var raster *pngCanvas
 	if _, err := (File{func(face *typeface, width, height float64) canvas {
 		raster = newRaster(face, width, height, 1)
 		return raster
 	}}).drawn(s); err != nil {
+		return nil, err
+	}
+	return raster.pixels, nil
+}
+
+// Add draws a frame. All get the size of the first.
+func (f *Film) Add(s *Sheet) error {
+	pixels, err := drawFrame(s, f.size)
+	if err != nil {
 		return err
 	}
-	f.size = raster.pixels.Rect.Size()
+	f.size = pixels.Rect.Size()
 	// Delays are in hundredths of a second, so they take turns to round up and down.
 	due := func(frames int) int { return int(math.Round(100 * float64(frames) / f.FPS)) }
 	var single bytes.Buffer
 	if err := gif.EncodeAll(&single, &gif.GIF{
-		Image: []*image.Paletted{quantized(raster.pixels)}, Delay: []int{due(f.frames+1) - due(f.frames)},
+		Image: []*image.Paletted{quantized(pixels)}, Delay: []int{due(f.frames+1) - due(f.frames)},
 		Config: image.Config{Width: f.size.X, Height: f.size.Y}, // with no colour model, the palette goes with the frame
 	}); err != nil {
 		return err
@@ -48,7 +57,7 @@ func (f *Film) Add(s *Sheet) error {
 	if f.frames == 1 {
 		frame = slices.Concat(single.Bytes()[:headerSize], []byte(loopForever), frame)
 	}
-	_, err := f.To.Write(frame)
+	_, err = f.To.Write(frame)
 	return err
 }
 

@@ -2,7 +2,6 @@ package jupyter
 
 import (
 	"bytes"
-	"encoding/base64"
 	"sync"
 	"time"
 
@@ -88,14 +87,14 @@ func (s stream) Show(shown notebook.Output) error {
 		return nil
 	}
 	data, metadata := object{"text/plain": encoded(shown.Text)}, object{}
-	switch {
-	case shown.HTML != "":
+	if shown.HTML != "" {
 		data["text/html"] = encoded(shown.HTML)
-	case shown.PNG != nil:
-		data["image/png"], metadata["image/png"] = encoded(shown.PNG), encoded(map[string]int{"width": shown.Width})
-	case shown.GIF != nil: // nbconvert knows a GIF only inside HTML
-		data["image/gif"] = encoded(shown.GIF)
-		data["text/html"] = encoded(`<img alt="an animation" src="data:image/gif;base64,` + base64.StdEncoding.EncodeToString(shown.GIF) + `">`)
+	}
+	if shown.PNG != nil {
+		data["image/png"] = encoded(shown.PNG)
+	}
+	if shown.Width > 0 {
+		metadata["image/png"] = encoded(map[string]int{"width": shown.Width})
 	}
 	kind, body := "display_data", object{"data": encoded(data), "metadata": encoded(metadata)}
 	if shown.IsResult {

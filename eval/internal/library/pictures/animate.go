@@ -63,6 +63,13 @@ func writeFilm(c *builtin.Call, w io.Writer, picture value.Value) {
 	c.Check(film.End())
 }
 
+// writeAnimatedPNG is for a notebook, whose exports keep a PNG and not a GIF.
+func writeAnimatedPNG(c *builtin.Call, w io.Writer) {
+	film := plot.AnimatedPNG{To: w, FPS: c.Real("fps"), Frames: c.Whole("n")}
+	frames(c, func(_ int, still value.Value) { c.Check(film.Add(sheet(c, still, (*plot.Sheet).Resolution))) })
+	c.Check(film.End())
+}
+
 // play draws each frame over the one before. Where it cannot move the cursor, it draws only the last.
 func play(c *builtin.Call) {
 	_, inPlace := builtin.TerminalFile(c.Ctx.Stdout)

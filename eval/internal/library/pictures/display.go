@@ -25,8 +25,8 @@ func Draw(ctx *builtin.Context, at fault.Site, picture value.Value) {
 	var data bytes.Buffer
 	switch isAnimation := picture.Picture().Name == animateName; {
 	case rich && isAnimation:
-		writeFilm(c, &data, picture)
-		ctx.Display(at, notebook.Output{Text: "(an animation)", GIF: data.Bytes()})
+		writeAnimatedPNG(c, &data)
+		ctx.Display(at, notebook.Output{Text: "(an animation)", PNG: data.Bytes()})
 	case rich:
 		sheet := sheet(c, picture, (*plot.Sheet).Resolution)
 		file, err := plot.FileFor(".png")
