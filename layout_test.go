@@ -31,7 +31,7 @@ func mayImport() []layer {
 		{"eval", "std lang gpu kernels internal/formats internal/plot internal/mpi internal/sys internal/plaintext"},
 		{"std", ""},
 		{"lang", ""},
-		{"internal/plot", ""},
+		{"internal/plot", "internal/plaintext"},
 		{"internal/formats", "kernels internal/plaintext"},
 		{"internal/mpi", "kernels internal/sys"},
 		{"gpu", "kernels internal/sys internal/plaintext"},

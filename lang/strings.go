@@ -64,7 +64,7 @@ func (l *lexer) scanEscape() rune {
 	}
 	r, _, tail, err := strconv.UnquoteChar(rest, 0)
 	if err != nil {
-		l.fail(l.offset, `unknown escape in a string; write \\ for a backslash, or / in a path`)
+		l.fail(l.offset, `unknown escape in a string; write \\ for a backslash, or / in a path, or r"$\mu$" for TeX`)
 	}
 	l.offset += len(rest) - len(tail)
 	return r

@@ -1,8 +1,9 @@
 package plot
 
 import (
-	"fmt"
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -10,11 +11,13 @@ import (
 // axis is an interval of scaled values.
 type axis struct {
 	Interval
-	log      bool
-	whole    bool // only whole numbers get ticks
-	reversed bool
-	names    []string
-	dates    bool
+	log          bool
+	whole        bool // only whole numbers get ticks
+	reversed     bool
+	names        []string
+	dates        bool
+	chosenTicks  []float64 // see Axis.Ticks
+	chosenLabels []string
 }
 
 func axisAround(data Interval, margin float64, log bool) axis {
@@ -35,12 +38,43 @@ func (a axis) place(scaled float64) float64 {
 }
 
 type tick struct {
-	place float64
-	label string
+	place    float64
+	label    string
+	isNumber bool
 }
+
+// formula writes a number as print does: with a true minus sign, and with a power of ten in place of an e.
+func (t tick) formula(log bool) string {
+	if !t.isNumber {
+		return t.label
+	}
+	digits, exponent, hasExponent := strings.Cut(t.label, "e")
+	digits = strings.Replace(digits, "-", "−", 1)
+	switch {
+	case !hasExponent:
+		return digits
+	case log && digits == "1":
+		return "$10^{" + exponent + "}$"
+	}
+	return digits + "×$10^{" + exponent + "}$"
+}
+
+// keepsLabels reports whether each tick says something that its neighbours do not imply.
+func (a axis) keepsLabels() bool { return a.names != nil || a.chosenTicks != nil }
 
 // ticks labels round values, about as many as most and no more.
 func (a axis) ticks(most int) []tick {
+	if a.chosenLabels != nil && len(a.chosenLabels) == 0 { // the ticks stay, without their labels
+		a.chosenLabels = nil
+		ticks := a.ticks(most)
+		for i, t := range ticks {
+			ticks[i] = tick{place: t.place}
+		}
+		return ticks
+	}
+	if a.chosenTicks != nil {
+		return a.ticksAsChosen()
+	}
 	if a.names != nil {
 		return a.nameTicks(most)
 	}
@@ -50,32 +84,88 @@ func (a axis) ticks(most int) []tick {
 	values := a.roundValues(max(most, 2))
 	ticks := make([]tick, len(values))
 	for i, label := range labels(values) {
-		ticks[i] = tick{a.place(Scaled(values[i], a.log)), label}
+		ticks[i] = tick{a.place(Scaled(values[i], a.log)), label, true}
 	}
 	return ticks
 }
 
+// ticksAsChosen gives those that lie on the axis, in its order.
+func (a axis) ticksAsChosen() (ticks []tick) {
+	const slack = 1e-6 // for a tick at an end, in f32
+	rounded := make([]float64, len(a.chosenTicks))
+	for i, x := range a.chosenTicks {
+		rounded[i] = a.rounded(x)
+	}
+	numbers := labels(rounded)
+	for i, x := range a.chosenTicks {
+		t := tick{a.place(Scaled(x, a.log)), numbers[i], true}
+		if !(t.place >= -slack && t.place <= 1+slack) {
+			continue
+		}
+		switch {
+		case a.chosenLabels != nil:
+			t.label, t.isNumber = a.chosenLabels[i], false
+		case a.names != nil && isWhole(x) && x >= 0 && x < float64(len(a.names)):
+			t.label, t.isNumber = a.names[int(x)], false
+		case a.hasCalendar():
+			t.label, t.isNumber = dateLabel(x, a.chosenTicks), false
+		}
+		ticks = append(ticks, t)
+	}
+	slices.SortStableFunc(ticks, func(s, t tick) int { return cmp.Compare(s.place, t.place) })
+	return ticks
+}
+
+// rounded drops the digits of a fraction that are too fine to see on the axis, so that pi is 3.142.
+func (a axis) rounded(x float64) float64 {
+	const fewestDigits, allDigits, unseen = 4, 17, 1e-4
+	for digits := fewestDigits; digits < allDigits && !isWhole(x); digits++ {
+		short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64) // it reads what it wrote
+		if math.Abs(a.place(Scaled(short, a.log))-a.place(Scaled(x, a.log))) < unseen {
+			return short
+		}
+	}
+	return x
+}
+
+func isWhole(x float64) bool { return x == math.Trunc(x) }
+
+// minorTicks gives the places of 2 to 9 times each power of ten, on a log axis that has room for them.
+func (a axis) minorTicks() (places []float64) {
+	const mostDecades = 9
+	if !a.log || a.chosenTicks != nil || a.Hi-a.Lo > mostDecades {
+		return nil
+	}
+	for decade := math.Floor(a.Lo); decade < a.Hi; decade++ {
+		for digit := 1.0; digit <= 9; digit++ {
+			if at := decade + math.Log10(digit); a.holds(at) {
+				places = append(places, a.place(at))
+			}
+		}
+	}
+	return places
+}
+
 // nameTicks leaves names out, evenly, if there are more than most.
 func (a axis) nameTicks(most int) (ticks []tick) {
-	const longestName = 24
 	shown := a.Overlap(Interval{0, float64(len(a.names) - 1)})
 	if shown.Empty() {
 		return nil
 	}
 	first, last := int(math.Ceil(shown.Lo)), int(shown.Hi)
 	for i := first; i <= last; i += (last-first)/max(most, 1) + 1 {
-		ticks = append(ticks, tick{a.place(float64(i)), shorten(a.names[i], longestName)})
+		ticks = append(ticks, tick{place: a.place(float64(i)), label: a.names[i]})
 	}
 	return ticks
 }
 
 // ticksAcross gives the most ticks whose labels fit side by side, along an axis of that length.
-func (a axis) ticksAcross(length float64, most int, width func(label string) float64) []tick {
+func (a axis) ticksAcross(length float64, most int, width func(tick) float64) []tick {
 	for ; ; most-- {
 		ticks, crowded := a.ticks(most), false
 		for i := 1; i < len(ticks); i++ {
 			room := math.Abs(ticks[i].place-ticks[i-1].place) * length
-			crowded = crowded || room < (width(ticks[i].label)+width(ticks[i-1].label))/2
+			crowded = crowded || room < (width(ticks[i])+width(ticks[i-1]))/2
 		}
 		if !crowded {
 			return ticks
@@ -84,89 +174,4 @@ func (a axis) ticksAcross(length float64, most int, width func(label string) flo
 			return ticks[:min(len(ticks), 1)]
 		}
 	}
-}
-
-func (a axis) roundValues(most int) []float64 {
-	if !a.log {
-		return multiples(a.Interval, most, a.whole)
-	}
-	const fewestTicks = 3
-	var values []float64
-	if decades := multiples(a.Interval, most, true); len(decades) >= min(fewestTicks, most) || a.Hi-a.Lo > fewestTicks {
-		for _, exponent := range decades {
-			if x := decimal(1, int(exponent)); x > 0 && !math.IsInf(x, 0) {
-				values = append(values, x)
-			}
-		}
-		return values
-	}
-	plain := Interval{max(math.Pow(10, a.Lo), math.SmallestNonzeroFloat64), min(math.Pow(10, a.Hi), math.MaxFloat64)}
-	for exponent := int(math.Floor(a.Lo)); float64(exponent) <= a.Hi; exponent++ {
-		for _, digit := range []int64{1, 2, 5} {
-			if x := decimal(digit, exponent); plain.Lo <= x && x <= plain.Hi {
-				values = append(values, x)
-			}
-		}
-	}
-	if len(values) < fewestTicks {
-		return multiples(plain, most, a.whole)
-	}
-	return values
-}
-
-// multiples gives those of the least step of 1, 2 or 5 times a power of ten that has no more than most.
-func multiples(v Interval, most int, whole bool) []float64 {
-	const slack = 1e-9 // of a step: rounding must not cost the tick at an end
-	if v.HalfWidth() <= 0 {
-		return []float64{v.Lo}
-	}
-	exponent := int(math.Floor(Scaled(v.HalfWidth(), true) - math.Log10(float64(most))))
-	if whole {
-		exponent = max(exponent, 0)
-	}
-	for ; ; exponent++ {
-		for _, digit := range []int64{1, 2, 5} {
-			step := decimal(digit, exponent)
-			first, last := math.Ceil(v.Lo/step-slack), math.Floor(v.Hi/step+slack)
-			if step == 0 || last-first >= float64(most) {
-				continue
-			}
-			var values []float64
-			for i := int64(first); i <= int64(last); i++ {
-				values = append(values, decimal(i*digit, exponent))
-			}
-			return values
-		}
-	}
-}
-
-// decimal is the float nearest to digits times a power of ten, so it prints as just those digits.
-func decimal(digits int64, exponent int) float64 {
-	x, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", digits, exponent), 64) // out of range is 0 or infinity
-	return x
-}
-
-// labels writes all the values plainly, unless exponents make the longest clearly shorter.
-func labels(values []float64) []string {
-	const plainEnough = 6 // as in 100000 and 0.0001
-	var plain, short []string
-	var plainLength, shortLength int
-	for _, x := range values {
-		p, s := strconv.FormatFloat(x, 'f', -1, 64), "0"
-		if x != 0 {
-			digits, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
-			power, _ := strconv.Atoi(exponent)
-			s = digits
-			if power != 0 {
-				s += "e" + strconv.Itoa(power)
-			}
-		}
-		plain, short = append(plain, p), append(short, s)
-		plainLength = max(plainLength, len(strings.TrimPrefix(p, "-")))
-		shortLength = max(shortLength, len(strings.TrimPrefix(s, "-")))
-	}
-	if plainLength <= max(plainEnough, shortLength) {
-		return plain
-	}
-	return short
 }

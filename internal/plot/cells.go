@@ -1,7 +1,6 @@
 package plot
 
 import (
-	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -14,17 +13,22 @@ type cell struct {
 	dots       uint8 // of a braille character, shown if there is no mark
 	ink, paper uint8
 	scattered  bool
+	// text, if the cell is written on, is a character with its accents. It is empty under the right half of a wide one.
+	text      string
+	isWritten bool
 }
 
-func (c cell) character() rune {
+func (c cell) characters() string {
 	const emptyBraille = 0x2800
 	switch {
+	case c.isWritten:
+		return c.text
 	case c.mark != 0:
-		return c.mark
+		return string(c.mark)
 	case c.dots != 0:
-		return emptyBraille + rune(c.dots)
+		return string(emptyBraille + rune(c.dots))
 	}
-	return ' '
+	return " "
 }
 
 type cells struct {
@@ -42,11 +46,45 @@ func (c *cells) row(i int) []cell { return c.all[i*c.Columns : (i+1)*c.Columns] 
 // cellAt finds a place from 0 to 1 among count cells.
 func cellAt(place float64, count int) int { return min(max(int(place*float64(count)), 0), count-1) }
 
-func (c *cells) write(text string) {
-	row := c.row(c.Rows / 2)
-	row = row[max(len(row)-len(text), 0)/2:]
-	for i := range min(len(text), len(row)) {
-		row[i].mark = rune(text[i])
+func (c *cells) at(p point) *cell { return &c.row(cellAt(1-p.y, c.Rows))[cellAt(p.x, c.Columns)] }
+
+// write puts a label in the row of a point, with the fraction anchor of it to the left. It leaves out one that would overlap another.
+func (c *cells) write(label string, at point, anchor float64, ink uint8) {
+	text := shorten(label, c.Columns)
+	start := cellAt(at.x, c.Columns) - int(anchor*float64(length(text)))
+	row := c.row(cellAt(1-at.y, c.Rows))[max(min(start, c.Columns-length(text)), 0):][:length(text)]
+	if slices.ContainsFunc(row, func(c cell) bool { return c.isWritten }) {
+		return
+	}
+	column, last := 0, 0
+	for _, r := range text {
+		width := min(length(string(r)), len(row)-column)
+		for i := range width {
+			row[column+i], last = cell{isWritten: true, ink: ink}, column
+		}
+		if len(row) > 0 {
+			row[last].text += string(r)
+		}
+		column += width
+	}
+}
+
+// grid dots the free cells in line with the ticks, where that was asked for.
+func (c *cells) grid(f *Figure, xTicks, yTicks []tick) {
+	dot := func(choice GridLines, target *cell) {
+		if choice == FullGrid && *target == (cell{}) {
+			target.mark = '·'
+		}
+	}
+	for _, t := range xTicks {
+		for row := range c.Rows {
+			dot(f.X.Grid, &c.row(row)[cellAt(t.place, c.Columns)])
+		}
+	}
+	for _, t := range yTicks {
+		for column := 0; column < c.Columns; column += 2 {
+			dot(f.Y.Grid, &c.row(cellAt(1-t.place, c.Rows))[column])
+		}
 	}
 }
 
@@ -54,20 +92,32 @@ func (c *cells) write(text string) {
 type pen struct {
 	colour   uint8
 	mark     rune
+	marker   rune // at each point, if one was chosen
 	scatters bool
 }
 
-func (t Terminal) pen(f *Figure, series int) pen {
+func (t Terminal) pens(f *Figure) []pen {
 	const marks = "+ox*#=%"
 	colours := [...]uint8{33, 208, 35, 197, 135, 37, 137, 244} // like seriesColour, and clear on dark and light
-	p := pen{colour: colours[f.turn(series)%len(colours)], scatters: f.Series[series].Style == Dots}
-	if chosen := f.Series[series].Colour; chosen.A != 0 {
-		p.colour = visible(chosen)
+	cycled, _ := cycle()
+	pens, shapes, drawn := make([]pen, len(f.Series)), markerShapes(), 0
+	for i, colour := range f.colours() {
+		s := f.Series[i]
+		pens[i] = pen{colour: visible(colour), scatters: s.Style == Dots}
+		if turn := slices.IndexFunc(cycled, func(hex uint32) bool { return rgb(hex) == colour }); turn >= 0 {
+			pens[i].colour = colours[turn]
+		}
+		if s.isGuide() || s.Style == Arrows {
+			continue
+		}
+		if s.Marker != NoMarker {
+			pens[i].marker = shapes[s.Marker].character
+		} else if !t.Colour && drawn > 0 {
+			pens[i].mark = rune(marks[(drawn-1)%len(marks)])
+		}
+		drawn++
 	}
-	if !t.Colour && series > 0 {
-		p.mark = rune(marks[(series-1)%len(marks)])
-	}
-	return p
+	return pens
 }
 
 // visible leaves black and white to the terminal, which may have either for its background.
@@ -80,16 +130,22 @@ func visible(c color.NRGBA) uint8 {
 
 const sampleWidth = 2
 
-func (p pen) sample(style Style) string {
+const bandMark = '░'
+
+func (p pen) sample(s Series) string {
 	switch {
+	case p.marker != 0:
+		return " " + string(p.marker)
 	case p.mark != 0:
 		return strings.Repeat(string(p.mark), sampleWidth)
-	case style == Bars, style == Columns:
+	case s.Style == Band:
+		return strings.Repeat(string(bandMark), sampleWidth)
+	case s.Style == Bars, s.Style == Columns:
 		return "██"
-	case style == Line:
-		return "⠒⠒"
+	case s.Style == Dots, s.Style == Density:
+		return "⠢⠊"
 	}
-	return "⠢⠊"
+	return "⠒⠒"
 }
 
 func (c *cells) dot(column, row int, p pen) {
@@ -103,40 +159,9 @@ func (c *cells) dot(column, row int, p pen) {
 	target.mark, target.ink = p.mark, p.colour
 }
 
-func (c *cells) series(v view, s Series, p pen) {
-	switch s.Style {
-	case Bars:
-		c.histogram(v, s.Counts, p)
-	case Columns:
-		for _, bar := range v.uprights(s) {
-			first := min(int(math.Round(bar.across.Lo*float64(c.Columns))), c.Columns-1)
-			for column := first; column < max(int(math.Round(bar.across.Hi*float64(c.Columns))), first+1); column++ {
-				c.bar(column, bar, p)
-			}
-		}
-	case Density:
-		for i, count := range s.Counts.Cells {
-			at := v.place(s.Counts.centre(i))
-			if (count > 0 && s.Scale == nil) || (s.Scale != nil && !math.IsNaN(count)) {
-				c.stroke(path{[]point{at}, count}, s, p)
-			}
-		}
-	}
-	for _, bar := range v.errorBars(s) {
-		c.stroke(bar, Series{}, pen{colour: p.colour})
-	}
-	if s.Style == Line || s.Style == Dots {
-		for _, line := range v.paths(s) {
-			c.stroke(line, s, p)
-		}
-	}
-}
-
 func (c *cells) stroke(line path, s Series, p pen) {
 	const dash, period = 3, 6 // in dots
-	if s.Scale != nil {
-		p.colour = xterm(s.Scale.Map.shade(line.level))
-	}
+	p.colour = p.shaded(s, line.level)
 	locate := func(at point) (column, row int) { return cellAt(at.x, 2*c.Columns), cellAt(1-at.y, 4*c.Rows) }
 	lastColumn, lastRow := locate(line.points[0])
 	drawn := 0
@@ -153,38 +178,6 @@ func (c *cells) stroke(line path, s Series, p pen) {
 			}
 		}
 		lastColumn, lastRow = column, row
-	}
-}
-
-func (g Grid) centre(cell int) point {
-	column, row := float64(cell%g.Columns)+0.5, float64(cell/g.Columns)+0.5
-	return point{g.X.at(column / float64(g.Columns)), g.Y.at(row / float64(g.Rows))}
-}
-
-// histogram shows the highest of the bins that share a column.
-func (c *cells) histogram(v view, counts Grid, p pen) {
-	bins := v.x.ruler(counts.X, counts.Columns, c.Columns, false)
-	for column := range c.Columns {
-		if start, end := bins.under(column); start < end {
-			highest := Grid{Columns: 1, Cells: []float64{slices.Max(counts.Cells[start:end])}, X: v.x.Interval}
-			for _, bar := range v.uprights(Series{Counts: highest}) {
-				c.bar(column, bar, p)
-			}
-		}
-	}
-}
-
-// bar ends in eighths of a character if it rises, and none is too low to see.
-func (c *cells) bar(column int, bar upright, p pen) {
-	const oneEighth = '▁'
-	rows := float64(c.Rows)
-	bottom := min(int(math.Round(min(bar.base, bar.tip)*rows)), c.Rows-1)
-	eighths := max(int(math.Round(bar.tip*8*rows))-8*bottom, 1)
-	if bar.tip < bar.base {
-		eighths = 8 * max(int(math.Round(bar.base*rows))-bottom, 1)
-	}
-	for row := c.Rows - 1 - bottom; eighths > 0; row, eighths = row-1, eighths-8 {
-		c.row(row)[column] = cell{mark: cmp.Or(p.mark, oneEighth+rune(min(eighths, 8)-1)), ink: p.colour}
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -24,18 +23,73 @@ func seriesColour(i int) color.NRGBA {
 	return rgb(colours[i%len(colours)])
 }
 
-func (f *Figure) colour(series int) color.NRGBA {
-	return cmp.Or(f.Series[series].Colour, seriesColour(f.turn(series)))
+func isLine(s Series) bool { return s.Style == Line && s.Scale == nil }
+
+// colourSource gives the series whose colour one has. A band without its own goes with a line: the one
+// before it, unless that already has a band and another line follows.
+func (f *Figure) colourSource(series int) int {
+	if s := f.Series[series]; s.Style != Band || s.Colour.A != 0 {
+		return series
+	}
+	before, linesBefore, bands := -1, 0, 0
+	for i, s := range f.Series[:series] {
+		if isLine(s) {
+			before, linesBefore = i, linesBefore+1
+		} else if s.Style == Band {
+			bands++
+		}
+	}
+	switch after := slices.IndexFunc(f.Series[series:], isLine); {
+	case after >= 0 && bands >= linesBefore:
+		return series + after
+	case before >= 0:
+		return before
+	}
+	return series
+}
+
+// takesTurn reports whether a series gets the next colour of the cycle.
+func (f *Figure) takesTurn(series int) bool {
+	s := f.Series[series]
+	isInked := s.Style == Rules || s.Style == Notes || s.Style == Arrows
+	return s.Scale == nil && s.Colour.A == 0 && !isInked && (s.Style != Band || !slices.ContainsFunc(f.Series, isLine))
+}
+
+// colours gives that of each series, still opaque.
+func (f *Figure) colours() []color.NRGBA {
+	colours, turn := make([]color.NRGBA, len(f.Series)), 0
+	for i, s := range f.Series {
+		colours[i] = cmp.Or(s.Colour, rgb(inkColour))
+		if s.Scale != nil {
+			colours[i] = s.Scale.Map.shade(0.5)
+		} else if f.takesTurn(i) {
+			colours[i], turn = seriesColour(turn), turn+1
+		}
+	}
+	for i := range colours {
+		colours[i] = colours[f.colourSource(i)]
+	}
+	return colours
+}
+
+// faded makes a colour transparent by a fraction.
+func faded(c color.NRGBA, transparency float64) color.NRGBA {
+	c.A = uint8(math.Round(float64(c.A) * (1 - transparency)))
+	return c
 }
 
 func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
 }
 
-// ParseColour takes a name of CSS, a letter of MATLAB, or #rrggbb.
+// ParseColour takes a name of CSS, a letter of MATLAB, a place in the cycle such as C1, or #rrggbb.
 func ParseColour(text string) (color.NRGBA, error) {
 	letters := map[string]string{"b": "blue", "g": "green", "r": "red", "c": "cyan", "m": "magenta", "y": "gold", "k": "black", "w": "white", "grey": "gray"}
-	name := cmp.Or(letters[strings.ToLower(text)], strings.ToLower(text))
+	name := strings.TrimPrefix(strings.ToLower(text), "tab:")
+	name = cmp.Or(letters[name], name)
+	if len(name) == 2 && name[0] == 'c' && '0' <= name[1] && name[1] <= '9' {
+		return seriesColour(int(name[1] - '0')), nil
+	}
 	colours, names := cycle()
 	if i := slices.Index(names, name); i >= 0 {
 		return rgb(colours[i]), nil
@@ -62,92 +116,4 @@ func ParseDashes(text string) ([]float64, error) {
 		return []float64{4, 2.6, 0.1, 2.6}, nil
 	}
 	return nil, fmt.Errorf(`dash must be "solid", "dashed", "dotted" or "dashdot", not %.40q`, text)
-}
-
-// ColourMap is evenly spaced colours from level 0 to level 1. Nil is viridis.
-type ColourMap []uint32
-
-// colourMaps has samples of Matplotlib's maps of these names.
-func colourMaps() map[string]ColourMap {
-	return map[string]ColourMap{
-		"viridis":  viridis(),
-		"gray":     {0x000000, 0xffffff},
-		"magma":    {0x000004, 0x1d1147, 0x51127c, 0x832681, 0xb73779, 0xe75263, 0xfc8961, 0xfec488, 0xfcfdbf},
-		"inferno":  {0x000004, 0x210c4a, 0x57106e, 0x8a226a, 0xbc3754, 0xe45a31, 0xf98e09, 0xf9cb35, 0xfcffa4},
-		"plasma":   {0x0d0887, 0x4c02a1, 0x7e03a8, 0xaa2395, 0xcc4778, 0xe66c5c, 0xf89540, 0xfdc527, 0xf0f921},
-		"coolwarm": {0x3b4cc0, 0x6282ea, 0x8db0fe, 0xb9d0f9, 0xdddcdc, 0xf5c4ac, 0xf4987a, 0xdd5f4b, 0xb40426},
-	}
-}
-
-func viridis() ColourMap {
-	return ColourMap{0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725}
-}
-
-// ParseColourMap reverses a map whose name ends in _r.
-func ParseColourMap(text string) (ColourMap, error) {
-	name, reversed := strings.CutSuffix(strings.Replace(strings.ToLower(text), "grey", "gray", 1), "_r")
-	m, known := colourMaps()[name]
-	if !known {
-		return nil, fmt.Errorf("there is no colour map %.40q; there are %s, and each with _r for its reverse", text, strings.Join(slices.Sorted(maps.Keys(colourMaps())), ", "))
-	}
-	if reversed {
-		slices.Reverse(m)
-	}
-	return m, nil
-}
-
-// shade is clear for NaN.
-func (m ColourMap) shade(level float64) color.NRGBA {
-	if math.IsNaN(level) {
-		return color.NRGBA{}
-	}
-	if m == nil {
-		m = viridis()
-	}
-	at := min(max(level, 0), 1) * float64(len(m)-1)
-	i := min(int(at), len(m)-2)
-	return blend(rgb(m[i]), rgb(m[i+1]), at-float64(i))
-}
-
-func blend(from, to color.NRGBA, fraction float64) color.NRGBA {
-	mix := func(a, b uint8) uint8 { return uint8(math.Round(Interval{float64(a), float64(b)}.at(fraction))) }
-	return color.NRGBA{R: mix(from.R, to.R), G: mix(from.G, to.G), B: mix(from.B, to.B), A: 255}
-}
-
-// colour is clear for a gap.
-func (m *Image) colour(cell int) color.NRGBA {
-	if m.Green == nil {
-		return m.Map.shade(m.Cells[cell])
-	}
-	if math.IsNaN(m.Cells[cell] + m.Green[cell] + m.Blue[cell]) {
-		return color.NRGBA{}
-	}
-	channel := func(levels []float64) uint8 { return uint8(math.Round(255 * min(max(levels[cell], 0), 1))) }
-	return color.NRGBA{R: channel(m.Cells), G: channel(m.Green), B: channel(m.Blue), A: 255}
-}
-
-// level is a cell's lightness, if the image is in colour.
-func (m *Image) level(cell int) float64 {
-	if m.Green == nil {
-		return m.Cells[cell]
-	}
-	return 0.3*m.Cells[cell] + 0.59*m.Green[cell] + 0.11*m.Blue[cell]
-}
-
-// gradient goes from 0 to 1, to the right or upward.
-func (s *Scale) gradient(columns, rows int) *Image {
-	m := &Image{Grid: Grid{Columns: columns, Rows: rows, Cells: make([]float64, columns*rows)}, Scale: *s}
-	for i := range m.Cells {
-		m.Cells[i] = float64(i) / float64(len(m.Cells)-1)
-	}
-	m.Grid = m.flipped()
-	return m
-}
-
-// flipped has the rows in the other order.
-func (g Grid) flipped() Grid {
-	rows := slices.Collect(slices.Chunk(g.Cells, g.Columns))
-	slices.Reverse(rows)
-	g.Cells = slices.Concat(rows...)
-	return g
 }

@@ -5,29 +5,20 @@ package plot
 import (
 	"image/color"
 	"math"
-	"strings"
-	"unicode"
+	"slices"
 )
 
-// Sheet is figures in rows.
-type Sheet struct {
-	Title   string
-	Figures []*Figure
-	Columns int
-	// Width and Height are in points, for a file. 0 chooses by the number of figures.
-	Width, Height float64
-}
-
-func (s *Sheet) rows() int { return (len(s.Figures) + s.Columns - 1) / s.Columns }
-
-// Figure is one pair of axes, with series over perhaps an image.
+// Figure is one pair of axes, with series over perhaps an image; or else a relief.
 type Figure struct {
 	Title  string
 	X, Y   Axis
 	Series []Series
 	Image  *Image
+	Relief *Relief
 	// Aspect is the length of a unit of y over that of a unit of x. 0 leaves it to the data, and Stretched fills the space.
-	Aspect float64
+	Aspect   float64
+	Legend   Legend
+	FontSize float64 // in points; 0 takes the sheet's
 }
 
 // Stretched is an Aspect.
@@ -42,7 +33,21 @@ type Axis struct {
 	Names  []string // of the places 0, 1, 2, ...
 	Whole  bool     // only whole numbers get ticks
 	Dates  bool     // it counts days since 1970
+	// Ticks, unless nil, are the values that get one. TickLabels, if set, has a label for each; if it is empty, no tick has one.
+	Ticks      []float64
+	TickLabels []string
+	Grid       GridLines
 }
+
+// GridLines says whether the ticks of an axis go on across the figure.
+type GridLines int
+
+// FaintGrid is for a screen, and left out where it would not help.
+const (
+	FaintGrid GridLines = iota
+	NoGrid
+	FullGrid
+)
 
 // Window is the scaled values that the limits let through.
 func (a Axis) Window() Interval {
@@ -66,13 +71,18 @@ func (a Axis) Window() Interval {
 // Style is the way a series is drawn.
 type Style int
 
-// Line, Dots and Columns draw the points X, Y. Density and Bars draw Counts, which for Bars has one row.
+// The styles, and what each draws.
 const (
-	Line Style = iota
-	Dots
-	Density
-	Bars
-	Columns
+	Line    Style = iota // through the points X, Y
+	Dots                 // at the points
+	Density              // Counts
+	Bars                 // Counts, which has one row
+	Columns              // at X, from Bases or 0 to Y
+	Band                 // along X, between Bases and Y; an infinite edge is that of the frame
+	Rules                // across the figure, at each Y
+	Boxes                // at X, with the medians Y
+	Arrows               // from the points to ToX, ToY
+	Notes                // Texts at the points, and if ToX and ToY are set an arrow from each to there
 )
 
 // Series is data of one colour, or of a Scale's. A point that is not finite, or not above 0 on a log axis, is a gap.
@@ -82,19 +92,40 @@ type Series struct {
 	X, Y   []float64
 	Counts Grid
 	Look
-	Breadth float64 // of Columns, in units of x
+	// Turned puts the X of Columns, Rules or Boxes on the figure's y axis, and their Y on its x axis.
+	Turned   bool
+	Breadth  float64 // of Columns or Boxes, in units of X
+	Stacked  bool    // Columns stand on those of the series before
+	Bases    []float64
+	Boxes    []Box
+	Texts    []string
+	ToX, ToY []float64
 	// XErrors and YErrors, if set, say for each point how far its error bar reaches below and above.
 	XErrors, YErrors [][2]float64
 	// Scale, if set, colours each point by its level, from 0 to 1. The Counts of a Density are then levels too.
 	Scale  *Scale
 	Levels []float64
+	// Sizes and Colours, if set, are those of each of the Dots, and of each of the Columns.
+	Sizes   []float64
+	Colours []color.NRGBA
+}
+
+// Box sums up a sample: the ends of its whiskers, its quartiles, and what lies beyond the whiskers.
+type Box struct {
+	Low, Lower, Upper, High float64
+	Outliers                []float64
 }
 
 // Look is what has been chosen for a series. The zero value chooses nothing.
 type Look struct {
-	Colour color.NRGBA
-	Dashes []float64 // lengths on and off, in widths of the line
-	Width  float64   // of a line or a dot, in points
+	Colour       color.NRGBA
+	Transparency float64   // from 0 to 1
+	Dashes       []float64 // lengths on and off, in widths of the line
+	Width        float64   // of a line, in points
+	Marker       Marker
+	Size         float64 // of a marker or of a note's text, in points
+	Hollow       bool
+	Anchor       float64 // the fraction of a note's text that lies left of its point
 }
 
 // Scale gives colours to values.
@@ -120,6 +151,8 @@ type Image struct {
 	Green, Blue []float64
 	// Placed says that X and Y are coordinates. Else they are indices, and y grows downward.
 	Placed bool
+	// Transparency goes from 0 to 1.
+	Transparency float64
 }
 
 // Size counts across and down.
@@ -134,6 +167,9 @@ type Resolution struct {
 
 // scale gives the one that the colour bar shows, or nil.
 func (f *Figure) scale() *Scale {
+	if f.Relief != nil && !f.Relief.Values.Empty() {
+		return &f.Relief.Scale
+	}
 	if f.Image != nil && f.Image.Green == nil && !f.Image.Values.Empty() {
 		return &f.Image.Scale
 	}
@@ -145,16 +181,6 @@ func (f *Figure) scale() *Scale {
 	return nil
 }
 
-// turn counts the series before one that take their colour from the cycle.
-func (f *Figure) turn(series int) (turn int) {
-	for _, s := range f.Series[:series] {
-		if s.Scale == nil && s.Colour.A == 0 {
-			turn++
-		}
-	}
-	return turn
-}
-
 func (f *Figure) count(style Style) (count int) {
 	for _, s := range f.Series {
 		if s.Style == style {
@@ -164,12 +190,21 @@ func (f *Figure) count(style Style) (count int) {
 	return count
 }
 
-// printable keeps a label on one line, and keeps control codes from the terminal, and from SVG the characters that XML forbids.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || r == '\uFFFE' || r == '\uFFFF' {
-			return ' '
+// isGuide reports whether a series only helps to read the others.
+func (s Series) isGuide() bool { return s.Style == Band || s.Style == Rules || s.Style == Notes }
+
+// drawingOrder lists the series with the bands first and the notes last, so that neither hides data nor is hidden.
+func (f *Figure) drawingOrder() []int {
+	var bands, data, notes []int
+	for i, s := range f.Series {
+		switch s.Style {
+		case Band:
+			bands = append(bands, i)
+		case Notes:
+			notes = append(notes, i)
+		default:
+			data = append(data, i)
 		}
-		return r
-	}, s)
+	}
+	return slices.Concat(bands, data, notes)
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"slices"
+
+	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
 // Film writes a GIF that loops, one frame at a time. Package gif can only write all frames at once, which would take memory for each.
@@ -21,17 +23,18 @@ type Film struct {
 
 // drawFrame draws at one pixel to the point. A size that is not zero replaces the sheet's own.
 func drawFrame(s *Sheet, size image.Point) (*image.RGBA, error) {
+	frame := *s
+	frame.isFrame = true
 	if size != (image.Point{}) {
-		sized := *s
-		sized.Width, sized.Height, s = float64(size.X), float64(size.Y), &sized
+		frame.Width, frame.Height = float64(size.X), float64(size.Y)
 	}
-	var raster *pngCanvas
-	if _, err := (File{func(face *typeface, width, height float64) canvas {
-		raster = newRaster(face, width, height, 1)
-		return raster
-	}}).drawn(s); err != nil {
+	face, err := typeset.NewFace()
+	if err != nil {
 		return nil, err
 	}
+	width, height := frame.Size()
+	raster := newRaster(face, width, height, 1)
+	frame.drawOn(raster, face)
 	return raster.pixels, nil
 }
 

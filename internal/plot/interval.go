@@ -17,6 +17,19 @@ func (v Interval) Union(w Interval) Interval { return Interval{min(v.Lo, w.Lo), 
 // Overlap is what both hold.
 func (v Interval) Overlap(w Interval) Interval { return Interval{max(v.Lo, w.Lo), min(v.Hi, w.Hi)} }
 
+// Covering is the least interval that holds the finite ones of some values.
+func Covering(values []float64) Interval { return NoInterval().including(false, values...) }
+
+// including widens an interval of scaled values to those of these that have a place.
+func (v Interval) including(log bool, values ...float64) Interval {
+	for _, x := range values {
+		if at := Scaled(x, log); !math.IsNaN(at) {
+			v = v.Union(Interval{at, at})
+		}
+	}
+	return v
+}
+
 func (v Interval) holds(x float64) bool { return v.Lo <= x && x <= v.Hi }
 
 // HalfWidth cannot overflow, as the width can.

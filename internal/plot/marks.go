@@ -2,37 +2,40 @@ package plot
 
 import (
 	"cmp"
-	"image"
 	"image/color"
 	"math"
 	"slices"
+
+	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
 // This file draws the data on a page.
 
 func (p *page) drawData() {
-	if m := p.Image; m != nil && !m.Values.Empty() {
-		if p.x.Interval != m.X || p.y.Interval != m.Y || p.x.reversed || !p.y.reversed {
-			m = p.sampled(Size{int(p.frame.width()*pixelsPerPoint) + 1, int(p.frame.height()*pixelsPerPoint) + 1})
-		}
-		p.picture(p.frame, m.pixels(m.colour))
-	}
-	// Histograms would hide one another, so then each is pale, and outlined over them all.
-	overlap := p.count(Bars) > 1
-	for i, s := range p.Series {
-		if s.Style == Bars && overlap {
-			p.bars(s, blend(p.colour(i), rgb(paperColour), 0.7), false)
+	if p.Image != nil && !p.Image.Values.Empty() {
+		p.drawImage()
+		if p.X.Grid == FullGrid || p.Y.Grid == FullGrid {
+			p.grid()
 		}
 	}
-	for i, s := range p.Series {
-		switch colour := p.colour(i); {
-		case s.Style == Bars && overlap:
-			p.skyline(s, colour)
-		case s.Style == Bars, s.Style == Columns:
-			p.bars(s, colour, s.Style == Bars)
+	for _, i := range p.drawingOrder() {
+		s := p.Series[i]
+		switch colour := faded(p.colours[i], s.Transparency); s.Style {
+		case Bars:
+			p.histogram(s, colour)
+		case Columns:
+			p.bars(s, colour)
 			p.whiskers(s, rgb(inkColour))
-		case s.Style == Density:
-			p.density(s, colour)
+		case Density:
+			p.density(s, p.colours[i])
+		case Band:
+			p.polygons(p.eachOnPage(p.bands(s)), paint{fill: colour})
+		case Boxes:
+			p.drawBoxes(s, colour)
+		case Arrows:
+			p.drawArrows(s, colour)
+		case Notes:
+			p.drawNotes(s, colour)
 		default:
 			p.whiskers(s, colour)
 			p.linesAndDots(s, colour)
@@ -47,135 +50,201 @@ func (p *page) onPage(placed []point) []point {
 	return slices.Compact(placed)
 }
 
+func (p *page) eachOnPage(shapes [][]point) [][]point {
+	for i := range shapes {
+		shapes[i] = p.onPage(shapes[i])
+	}
+	return shapes
+}
+
+func (p *page) pathsOnPage(paths []path) (lines [][]point) {
+	for _, each := range paths {
+		lines = append(lines, p.onPage(each.points))
+	}
+	return lines
+}
+
 func (l Look) dashesAt(width float64) (lengths []float64) {
 	for _, each := range l.Dashes {
-		lengths = append(lengths, each*max(width, 1))
+		lengths = append(lengths, each*max(width, 0.75))
 	}
 	return lengths
 }
 
-// linesAndDots strokes each run of paths that have one colour at once.
+func (p *page) widthOf(s Series) float64 {
+	if s.Style == Line {
+		return cmp.Or(s.Width, p.lineWidth())
+	}
+	return cmp.Or(s.Width, 1.2*p.thinWidth())
+}
+
+// paintOf makes boxes pale inside, and histograms too where they would hide one another.
+func (p *page) paintOf(s Series, colour color.NRGBA) paint {
+	if s.Style == Boxes || (s.Style == Bars && p.count(Bars) > 1 && s.Transparency == 0) {
+		return paint{fill: faded(colour, 0.7), edge: colour, width: p.widthOf(s)}
+	}
+	return paint{fill: colour}
+}
+
+// linesAndDots draws each run of paths that look alike at once.
 func (p *page) linesAndDots(s Series, colour color.NRGBA) {
-	paths, width, lone := p.paths(s), cmp.Or(s.Width, lineWidth), 0
-	for i := range paths {
-		paths[i].points = p.onPage(paths[i].points)
-		if len(paths[i].points) == 1 {
-			lone++
-		}
+	const crowd = 1000 // more dots would merge at their full size
+	paths, width, look := p.paths(s), p.widthOf(s), s.Look
+	if s.Size == 0 && len(paths) > crowd {
+		look.Size = p.speck()
 	}
-	size := dotSize(lone)
-	if s.Style == Dots {
-		size = cmp.Or(s.Width, size)
-	}
-	var lines, dots [][]point
+	var lines [][]point
+	var dots []point
 	for i, each := range paths {
-		if len(each.points) == 1 {
-			dots = append(dots, each.points)
-		} else {
-			lines = append(lines, dashed(each.points, s.dashesAt(width))...)
+		if points := p.onPage(each.points); len(points) > 1 {
+			lines = append(lines, dashed(points, s.dashesAt(width))...)
+		} else if s.Style == Dots || s.Marker == NoMarker {
+			dots = append(dots, points[0])
 		}
-		if i+1 < len(paths) && paths[i+1].level == each.level {
+		if i+1 < len(paths) && paths[i+1].level == each.level && s.Sizes == nil {
 			continue
 		}
 		if s.Scale != nil {
-			colour = s.Scale.Map.shade(each.level)
+			colour = faded(s.Scale.Map.shade(each.level), s.Transparency)
+		}
+		if s.Sizes != nil {
+			look.Size = s.Sizes[each.index]
 		}
 		p.stroke(lines, width, colour)
-		p.stroke(dots, size, colour)
+		if s.Sizes == nil || look.Size > 0 {
+			p.markers(look, dots, colour)
+		}
 		lines, dots = nil, nil
 	}
-}
-
-// dotSize keeps a crowd of dots from merging.
-func dotSize(count int) float64 {
-	const crowd = 1000
-	if count > crowd {
-		return densityCell
+	if s.Style == Line && s.Marker != NoMarker {
+		s.Style = Dots
+		p.linesAndDots(s, colour)
 	}
-	return dotWidth
 }
 
 // whiskers draws error bars, with a cap at each end that the frame has not cut off.
 func (p *page) whiskers(s Series, colour color.NRGBA) {
-	const halfCap, inside = 3, 1e-6
+	const inside = 1e-6
 	var lines [][]point
 	for _, bar := range p.errorBars(s) {
-		reach := point{halfCap, 0}
+		reach := point{p.font / 4, 0}
 		if bar.points[0].y == bar.points[1].y {
-			reach = point{0, halfCap}
+			reach = point{0, p.font / 4}
 		}
 		for _, end := range bar.points {
-			at := p.at(end.x, end.y)
 			if min(end.x, end.y, 1-end.x, 1-end.y) > inside {
-				lines = append(lines, []point{{at.x - reach.x, at.y - reach.y}, {at.x + reach.x, at.y + reach.y}})
+				lines = append(lines, []point{p.at(end.x, end.y).plus(reach, -1), p.at(end.x, end.y).plus(reach, 1)})
 			}
 		}
 		lines = append(lines, p.onPage(bar.points))
 	}
-	p.stroke(lines, 1, colour)
+	p.stroke(lines, 1.2*p.thinWidth(), colour)
 }
 
-func (p *page) bars(s Series, colour color.NRGBA, parted bool) {
-	const leastSide, gappedWidth = 1, 5 // every bar shows; narrower ones touch
+func (p *page) bars(s Series, colour color.NRGBA) {
+	least := p.thinWidth() // so that every bar shows
 	for _, bar := range p.uprights(s) {
-		base, tip := p.at(bar.across.Lo, bar.base), p.at(bar.across.Hi, bar.tip)
-		if parted && tip.x-base.x >= gappedWidth {
-			base.x, tip.x = base.x+0.5, tip.x-0.5
+		b := boxAround(p.onPage(s.back(point{bar.across.Lo, bar.base}, point{bar.across.Hi, bar.tip})))
+		if s.Style == Bars && p.count(Bars) == 1 && b.width() >= 5*least { // narrower bins touch
+			b.left, b.right = b.left+least/2, b.right-least/2
 		}
-		tip.y = base.y + math.Copysign(max(math.Abs(tip.y-base.y), 2*leastSide), bar.base-bar.tip)
-		p.fill(box{base.x, min(base.y, tip.y), max(tip.x, base.x+leastSide), max(base.y, tip.y)}, colour)
+		b.right = max(b.right, b.left+least)
+		if bar.tip > bar.base && !s.Turned && !s.Stacked {
+			b.top = min(b.top, b.bottom-2*least)
+		}
+		b.bottom = max(b.bottom, b.top+least)
+		if s.Colours != nil {
+			colour = faded(s.Colours[bar.index], s.Transparency)
+		}
+		p.fill(b, colour)
 	}
 }
 
-func (p *page) skyline(s Series, colour color.NRGBA) {
-	var lines [][]point
+// histogram draws the outline of bins that overlap another's, so that both show.
+func (p *page) histogram(s Series, colour color.NRGBA) {
+	if p.count(Bars) == 1 {
+		p.bars(s, colour)
+		return
+	}
+	var skylines [][]point
 	reached := math.NaN()
 	for _, bar := range p.uprights(s) {
 		left, right := bar.across.Lo, bar.across.Hi
+		if p.x.reversed {
+			left, right = right, left
+		}
 		if left == reached {
-			last := &lines[len(lines)-1]
+			last := &skylines[len(skylines)-1]
 			*last = (*last)[:len(*last)-1]
 		} else {
-			lines = append(lines, []point{p.at(left, bar.base)})
+			skylines = append(skylines, []point{p.at(left, bar.base)})
 		}
-		lines[len(lines)-1], reached = append(lines[len(lines)-1], p.at(left, bar.tip), p.at(right, bar.tip), p.at(right, bar.base)), right
+		last := len(skylines) - 1
+		skylines[last], reached = append(skylines[last], p.at(left, bar.tip), p.at(right, bar.tip), p.at(right, bar.base)), right
 	}
-	p.stroke(lines, lineWidth, colour)
+	p.polygons(skylines, p.paintOf(s, colour))
 }
 
-// density darkens a cell by the logarithm of its count, unless it has a level.
-func (p *page) density(s Series, colour color.NRGBA) {
-	g := s.Counts
-	if len(g.Cells) == 0 {
+func (p *page) drawBoxes(s Series, colour color.NRGBA) {
+	shapes, with := p.boxes(s), p.paintOf(s, colour)
+	p.polygons(p.eachOnPage(shapes.bodies), with)
+	p.stroke(p.pathsOnPage(shapes.whiskers), with.width, colour)
+	p.stroke(p.pathsOnPage(shapes.medians), 1.6*with.width, rgb(inkColour))
+	p.markers(Look{Hollow: true, Size: 0.8 * p.markerSize()}, p.onPage(shapes.outliers), colour)
+}
+
+func (p *page) drawArrows(s Series, colour color.NRGBA) {
+	for _, shaft := range p.arrows(s) {
+		if s.Scale != nil {
+			colour = faded(s.Scale.Map.shade(shaft.level), s.Transparency)
+		}
+		from, to := shaft.points[0], shaft.points[1]
+		p.arrow(p.at(from.x, from.y), p.at(to.x, to.y), p.widthOf(s), colour)
+	}
+}
+
+// arrow is one polygon, so that a transparent one is even. One that is too short to see is a dot.
+func (p *page) arrow(from, to point, width float64, colour color.NRGBA) {
+	way := to.plus(from, -1)
+	if way.length() < width {
+		p.dots([]point{from}, width, colour)
 		return
 	}
-	if !p.y.reversed {
-		g = g.flipped()
-	}
-	light, dark := blend(colour, rgb(paperColour), 0.3), blend(colour, color.NRGBA{}, 0.75)
-	most := math.Log(max(slices.Max(g.Cells), 2))
-	pixels := g.pixels(func(cell int) color.NRGBA {
-		if p.x.reversed {
-			cell += g.Columns - 1 - 2*(cell%g.Columns)
-		}
-		switch count := g.Cells[cell]; {
-		case s.Scale != nil:
-			return s.Scale.Map.shade(count)
-		case count == 0:
-			return color.NRGBA{}
-		default:
-			return blend(light, dark, math.Log(count)/most)
-		}
-	})
-	a, b := p.place(point{g.X.Lo, g.Y.Hi}), p.place(point{g.X.Hi, g.Y.Lo})
-	from, to := p.at(min(a.x, b.x), max(a.y, b.y)), p.at(max(a.x, b.x), min(a.y, b.y))
-	p.picture(box{from.x, from.y, max(to.x, from.x+densityCell), max(to.y, from.y+densityCell)}, pixels)
+	head := arrowhead(from, to, 5*width)
+	neck := head[0].plus(head[2].plus(head[0], -1), 0.5)
+	side := head[0].plus(neck, -1)
+	side = point{}.plus(side, min(width/2/side.length(), 0.5))
+	corners := slices.Concat([]point{from.plus(side, 1), neck.plus(side, 1)}, head, []point{neck.plus(side, -1), from.plus(side, -1)})
+	p.polygons([][]point{corners}, paint{fill: colour})
 }
 
-func (g Grid) pixels(colour func(cell int) color.NRGBA) *image.NRGBA {
-	m := image.NewNRGBA(image.Rect(0, 0, g.Columns, g.Rows))
-	for i := range g.Cells {
-		m.SetNRGBA(i%g.Columns, i/g.Columns, colour(i))
+// drawNotes puts centred text over its point and other text beside it, and keeps both in the frame.
+func (p *page) drawNotes(s Series, colour color.NRGBA) {
+	m := metrics{cmp.Or(s.Size, p.font)}
+	for i, text := range s.Texts {
+		place := p.place(p.scaled(s.X[i], s.Y[i]))
+		if !place.isInside() {
+			continue
+		}
+		line := p.cut(typeset.Parse(text), (p.frame.width()-m.gap())/m.font)
+		half := point{p.face.Width(line) * m.font / 2, 0.6 * m.font}
+		centre := p.at(place.x, place.y).plus(point{1 - 2*s.Anchor, 0}, half.x+m.gap())
+		if s.Anchor == 0.5 && s.ToX == nil {
+			centre.y -= half.y + m.gap()/2
+		}
+		inner := p.frame.grown(-m.gap() / 2)
+		centre = point{min(max(centre.x, inner.left+half.x), inner.right-half.x), min(max(centre.y, inner.top+half.y), inner.bottom-half.y)}
+		p.show(label{line: line, at: centre.plus(point{0, 1}, m.middle()), size: m.font, anchor: 0.5, colour: colour})
+		if s.ToX == nil {
+			continue
+		}
+		if target := p.place(p.scaled(s.ToX[i], s.ToY[i])); target.isInside() {
+			way := p.at(target.x, target.y).plus(centre, -1)
+			// The arrow starts where it leaves the text, and stops short of a marker.
+			start, end := min((half.x+m.gap()/2)/math.Abs(way.x), half.y/math.Abs(way.y)), 1-p.markerSize()/2/way.length()
+			if start < end {
+				p.arrow(centre.plus(way, start), centre.plus(way, end), p.widthOf(s), colour)
+			}
+		}
 	}
-	return m
 }

@@ -9,12 +9,15 @@ type point struct{ x, y float64 }
 
 func (p point) isGap() bool { return math.IsNaN(p.x) || math.IsNaN(p.y) }
 
-func (f *Figure) scaled(x, y float64) point { return point{Scaled(x, f.X.Log), Scaled(y, f.Y.Log)} }
+func (p point) plus(q point, times float64) point { return point{p.x + times*q.x, p.y + times*q.y} }
+
+func (p point) length() float64 { return math.Hypot(p.x, p.y) }
 
 // path is joined points, or one dot.
 type path struct {
 	points []point
 	level  float64
+	index  int // of its first point in the series
 }
 
 // view places data in the area between the axes, which goes from 0 to 1 both ways, from its bottom left corner.
@@ -28,6 +31,37 @@ func (f *Figure) view(margin float64) view {
 	return view{f, x, y}
 }
 
+func (v view) scaled(x, y float64) point { return point{Scaled(x, v.x.log), Scaled(y, v.y.log)} }
+
+// along gives the view in which a series has its X across. What is placed there must then be turned by Series.back.
+func (v view) along(s Series) view {
+	if s.Turned {
+		v.x, v.y = v.y, v.x
+	}
+	return v
+}
+
+func (s Series) back(points ...point) []point {
+	for i, p := range points {
+		if s.Turned {
+			points[i] = point{p.y, p.x}
+		}
+	}
+	return points
+}
+
+// edge places the end of something that may reach infinity, or 0 on a log axis.
+func (a axis) edge(raw float64) float64 {
+	place := a.place(Scaled(raw, a.log))
+	if math.IsNaN(place) && !math.IsNaN(raw) {
+		place = math.Copysign(far, a.place(a.Hi)-a.place(a.Lo))
+		if raw <= 0 {
+			place = -place
+		}
+	}
+	return min(max(place, -far), far)
+}
+
 // far is beyond which a place is only known to be outside. It keeps the arithmetic of clipping finite.
 const far = 1e9
 
@@ -37,6 +71,9 @@ func (v view) place(p point) point {
 
 // paths gives the runs of points between gaps, placed and clipped. Dots are runs of one point.
 func (v view) paths(s Series) (paths []path) {
+	if s.Style == Rules {
+		return v.rules(s)
+	}
 	var last point
 	joined, open := false, false
 	for i := range s.X {
@@ -56,7 +93,7 @@ func (v view) paths(s Series) (paths []path) {
 		case shows && open:
 			paths[len(paths)-1].points = append(paths[len(paths)-1].points, to)
 		case shows:
-			paths = append(paths, path{slices.Compact([]point{from, to}), level})
+			paths = append(paths, path{slices.Compact([]point{from, to}), level, i})
 		}
 		last, joined = p, s.Style == Line
 		open = joined && shows && to == p
@@ -83,62 +120,12 @@ func clip(a, b point) (from, to point, shows bool) {
 	return at(enters), at(leaves), enters <= leaves
 }
 
-// errorBars gives a path for each. On a log axis, one that reaches 0 goes to the edge.
-func (v view) errorBars(s Series) (bars []path) {
-	end := func(x, y float64) point {
-		p := v.scaled(x, y)
-		if v.X.Log && x <= 0 {
-			p.x = v.x.Lo - 1
-		}
-		if v.Y.Log && y <= 0 {
-			p.y = v.y.Lo - 1
-		}
-		return v.place(p)
+// segment gives a path of what shows of one, or none.
+func segment(a, b point) []path {
+	if from, to, shows := clip(a, b); shows && !a.isGap() && !b.isGap() && from != to {
+		return []path{{points: []point{from, to}}}
 	}
-	add := func(a, b point) {
-		if from, to, shows := clip(a, b); shows && !a.isGap() && !b.isGap() && from != to {
-			bars = append(bars, path{points: []point{from, to}})
-		}
-	}
-	for i, x := range s.X {
-		if y := s.Y[i]; s.XErrors != nil && !v.scaled(x, y).isGap() {
-			add(end(x-s.XErrors[i][0], y), end(x+s.XErrors[i][1], y))
-		}
-		if y := s.Y[i]; s.YErrors != nil && !v.scaled(x, y).isGap() {
-			add(end(x, y-s.YErrors[i][0]), end(x, y+s.YErrors[i][1]))
-		}
-	}
-	return bars
-}
-
-// upright is a bar, placed and clipped. Its tip may lie below its base.
-type upright struct {
-	across    Interval
-	base, tip float64
-}
-
-// uprights gives the bars of a series of Bars or Columns.
-func (v view) uprights(s Series) (bars []upright) {
-	inside := func(place float64) float64 { return min(max(place, 0), 1) }
-	add := func(left, right, height float64) {
-		base := 0.0
-		if v.Y.Log {
-			base = v.y.Lo
-		}
-		from, to := v.place(point{left, base}), v.place(point{right, Scaled(height, v.Y.Log)})
-		across := Interval{min(from.x, to.x), max(from.x, to.x)}.Overlap(Interval{0, 1})
-		if !from.isGap() && !to.isGap() && !across.Empty() && height != 0 && inside(from.y) != inside(to.y) {
-			bars = append(bars, upright{across, inside(from.y), inside(to.y)})
-		}
-	}
-	for i, x := range s.X {
-		add(Scaled(x-s.Breadth/2, v.X.Log), Scaled(x+s.Breadth/2, v.X.Log), s.Y[i])
-	}
-	for i, count := range s.Counts.Cells {
-		bins := float64(s.Counts.Columns)
-		add(s.Counts.X.at(float64(i)/bins), s.Counts.X.at(float64(i+1)/bins), count)
-	}
-	return bars
+	return nil
 }
 
 // dashed cuts a line into dashes of these lengths, on and off in turn.
@@ -165,65 +152,4 @@ func dashed(line []point, lengths []float64) (dashes [][]point) {
 		dashes = append(dashes, dash)
 	}
 	return dashes
-}
-
-// ruler finds the cells of a grid under each of some equal parts of an axis, counted from the left or the top.
-type ruler struct {
-	first, parts, cells int
-	backward            bool
-}
-
-func (a axis) ruler(covers Interval, cells, parts int, fromTop bool) ruler {
-	edge := func(scaled float64) int {
-		place := min(max(a.place(scaled), -far), far)
-		if fromTop {
-			place = 1 - place
-		}
-		return int(math.Round(place * float64(parts)))
-	}
-	from, to := edge(covers.Lo), edge(covers.Hi)
-	return ruler{min(from, to), max(max(from, to)-min(from, to), 1), cells, from > to}
-}
-
-// under gives an empty range beyond the grid.
-func (r ruler) under(part int) (start, end int) {
-	part -= r.first
-	if part < 0 || part >= r.parts || r.cells == 0 {
-		return 0, 0
-	}
-	if r.backward {
-		part = r.parts - 1 - part
-	}
-	return covered(part, r.parts, r.cells)
-}
-
-// covered gives the range of count items that part i of parts shows. It is never empty.
-func covered(i, parts, count int) (start, end int) {
-	if count <= parts {
-		start = (2*i + 1) * count / (2 * parts)
-		return start, start + 1
-	}
-	return i * count / parts, (i + 1) * count / parts
-}
-
-// sampled gives the image as pixels that cover the whole area, from the top. Each is the mean of its cells, gaps aside.
-func (v view) sampled(size Size) *Image {
-	m := v.Image
-	across, down := v.x.ruler(m.X, m.Columns, size.Columns, false), v.y.ruler(m.Y, m.Rows, size.Rows, true)
-	sample := func(cells []float64) (pixels []float64) {
-		for i := 0; cells != nil && i < size.Columns*size.Rows; i++ {
-			left, right := across.under(i % size.Columns)
-			var sum, count float64
-			for row, end := down.under(i / size.Columns); row < end; row++ {
-				for _, level := range cells[row*m.Columns:][left:right] {
-					if !math.IsNaN(level) {
-						sum, count = sum+level, count+1
-					}
-				}
-			}
-			pixels = append(pixels, sum/count)
-		}
-		return pixels
-	}
-	return &Image{Grid: Grid{Columns: size.Columns, Rows: size.Rows, Cells: sample(m.Cells)}, Scale: m.Scale, Green: sample(m.Green), Blue: sample(m.Blue)}
 }

@@ -4,30 +4,38 @@ import (
 	"bytes"
 	"compress/zlib"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
-	"golang.org/x/image/font/gofont/goregular"
+	"github.com/clrepl/clrepl/internal/plot/typeset"
 	"golang.org/x/image/font/sfnt"
 )
 
 // pdfCanvas writes one page, with the font embedded so that its text can be searched.
 type pdfCanvas struct {
-	face          *typeface
+	face          *typeset.Face
 	width, height float64
 	content       bytes.Buffer
 	objects       []string // numbered from 1
 	pictures      string   // their entries in the page's resources
 	glyphs        map[sfnt.GlyphIndex]rune
+	opacity       [2]uint8 // of fills and of strokes, as last set
+	opacities     map[[2]uint8]bool
 }
 
-func newPDF(face *typeface, width, height float64) canvas {
-	c := &pdfCanvas{face: face, width: width, height: height, glyphs: map[sfnt.GlyphIndex]rune{}}
-	fmt.Fprintf(&c.content, "1 0 0 -1 0 %g cm 1 J 1 j\n", height) // y goes down; round ends and joins
+func newPDF(face *typeset.Face, width, height float64) *pdfCanvas {
+	c := &pdfCanvas{
+		face: face, width: width, height: height, glyphs: map[sfnt.GlyphIndex]rune{},
+		opacity: [2]uint8{math.MaxUint8, math.MaxUint8}, opacities: map[[2]uint8]bool{},
+	}
+	fmt.Fprintf(&c.content, "1 0 0 -1 0 %.3f cm 1 J 1 j\n", height) // y goes down; round ends and joins
 	return c
 }
 
@@ -49,33 +57,90 @@ func pdfColour(c color.NRGBA) string {
 	return fmt.Sprintf("%.3f %.3f %.3f", float64(c.R)/255, float64(c.G)/255, float64(c.B)/255)
 }
 
+// setOpacity writes nothing in a figure that is opaque, as some printers ask.
+func (c *pdfCanvas) setOpacity(fills, strokes uint8) {
+	if wanted := [2]uint8{fills, strokes}; wanted != c.opacity {
+		c.opacity, c.opacities[wanted] = wanted, true
+		fmt.Fprintf(&c.content, "/A%x gs ", wanted)
+	}
+}
+
+func (c *pdfCanvas) setFill(colour color.NRGBA) {
+	c.setOpacity(colour.A, c.opacity[1])
+	fmt.Fprintf(&c.content, "%s rg ", pdfColour(colour))
+}
+
+func (c *pdfCanvas) setStroke(width float64, colour color.NRGBA) {
+	c.setOpacity(c.opacity[0], colour.A)
+	fmt.Fprintf(&c.content, "%s RG %.3f w\n", pdfColour(colour), width)
+}
+
+func (c *pdfCanvas) trace(path []point) {
+	fmt.Fprintf(&c.content, "%.2f %.2f m\n", path[0].x, path[0].y)
+	for _, p := range path[min(1, len(path)-1):] {
+		fmt.Fprintf(&c.content, "%.2f %.2f l\n", p.x, p.y)
+	}
+}
+
 func (c *pdfCanvas) fill(b box, colour color.NRGBA) {
-	fmt.Fprintf(&c.content, "%s rg %.2f %.2f %.2f %.2f re f\n", pdfColour(colour), b.left, b.top, b.width(), b.height())
+	c.setFill(colour)
+	fmt.Fprintf(&c.content, "%.2f %.2f %.2f %.2f re f\n", b.left, b.top, b.width(), b.height())
 }
 
 func (c *pdfCanvas) stroke(paths [][]point, width float64, colour color.NRGBA) {
-	fmt.Fprintf(&c.content, "%s RG %g w\n", pdfColour(colour), width)
+	if len(paths) == 0 {
+		return
+	}
+	c.setStroke(width, colour)
 	for _, path := range paths {
-		fmt.Fprintf(&c.content, "%.2f %.2f m\n", path[0].x, path[0].y)
-		for _, p := range path[min(1, len(path)-1):] {
-			fmt.Fprintf(&c.content, "%.2f %.2f l\n", p.x, p.y)
-		}
+		c.trace(path)
+	}
+	c.content.WriteString("S\n")
+}
+
+func (c *pdfCanvas) dots(centres []point, size float64, colour color.NRGBA) {
+	c.setStroke(size, colour)
+	for _, centre := range centres {
+		c.trace([]point{centre})
 		c.content.WriteString("S\n")
 	}
 }
 
+func (c *pdfCanvas) polygons(shapes [][]point, with paint) {
+	operator := "b\n" // close, fill and stroke
+	if with.fill.A != 0 {
+		c.setFill(with.fill)
+	} else {
+		operator = "s\n"
+	}
+	if with.edge.A != 0 {
+		c.setStroke(with.width, with.edge)
+	} else if with.fill.A != 0 {
+		operator = "f\n"
+	} else {
+		return
+	}
+	for _, corners := range shapes {
+		c.trace(corners)
+		c.content.WriteString(operator)
+	}
+}
+
 func (c *pdfCanvas) text(l label) {
-	start, direction := c.face.start(l), "1 0 0 -1"
-	if l.upright {
-		direction = "0 -1 -1 0"
+	c.setFill(l.colour)
+	c.content.WriteString("BT\n")
+	for _, run := range l.placed(c.face) {
+		size := run.across.length()
+		fmt.Fprintf(&c.content, "/F %.2f Tf %.4f %.4f %.4f %.4f %.2f %.2f Tm <",
+			size, run.across.x/size, run.across.y/size, run.up.x/size, run.up.y/size, run.start.x, run.start.y)
+		for _, r := range run.text {
+			index, _ := c.face.Glyph(r)
+			c.glyphs[index] = r
+			fmt.Fprintf(&c.content, "%04x", index)
+		}
+		c.content.WriteString("> Tj\n")
 	}
-	fmt.Fprintf(&c.content, "%s rg BT /F %g Tf %s %.2f %.2f Tm <", pdfColour(rgb(inkColour)), l.size, direction, start.x, start.y)
-	for _, r := range l.text {
-		index, _ := c.face.glyph(r)
-		c.glyphs[index] = r
-		fmt.Fprintf(&c.content, "%04x", index)
-	}
-	c.content.WriteString("> Tj ET\n")
+	c.content.WriteString("ET\n")
 }
 
 func (c *pdfCanvas) picture(b box, m *image.NRGBA) {
@@ -84,40 +149,66 @@ func (c *pdfCanvas) picture(b box, m *image.NRGBA) {
 		colours, opacity = append(colours, pixel[:3]...), append(opacity, pixel[3])
 	}
 	entries := fmt.Sprintf("/Subtype /Image /Width %d /Height %d /BitsPerComponent 8", m.Rect.Dx(), m.Rect.Dy())
-	mask := c.addStream(entries+" /ColorSpace /DeviceGray", opacity)
+	if !m.Opaque() {
+		entries += " /SMask " + c.addStream(entries+" /ColorSpace /DeviceGray", opacity)
+	}
 	name := fmt.Sprintf("/P%d", len(c.objects))
-	c.pictures += name + " " + c.addStream(entries+" /ColorSpace /DeviceRGB /SMask "+mask, colours) + " "
+	c.pictures += name + " " + c.addStream(entries+" /ColorSpace /DeviceRGB", colours) + " "
+	c.setOpacity(math.MaxUint8, c.opacity[1])
 	fmt.Fprintf(&c.content, "q %.2f 0 0 %.2f %.2f %.2f cm %s Do Q\n", b.width(), -b.height(), b.left, b.bottom, name)
 }
 
-// addFont embeds the typeface, with the width and the character of each glyph in use.
+// addFont embeds the glyphs in use, with the width and the character of each.
 func (c *pdfCanvas) addFont() string {
 	var widths, characters strings.Builder
-	for _, index := range slices.Sorted(maps.Keys(c.glyphs)) {
-		_, advance := c.face.glyph(c.glyphs[index])
+	used := slices.Sorted(maps.Keys(c.glyphs))
+	for _, index := range used {
+		_, advance := c.face.Glyph(c.glyphs[index])
 		fmt.Fprintf(&widths, "%d [%g] ", index, advance)
 		if index != 0 {
-			fmt.Fprintf(&characters, "1 beginbfchar <%04x> <%04x> endbfchar\n", index, c.glyphs[index])
+			units := strings.Trim(fmt.Sprintf("%04x", utf16.AppendRune(nil, c.glyphs[index])), "[]")
+			fmt.Fprintf(&characters, "1 beginbfchar <%04x> <%s> endbfchar\n", index, units)
 		}
 	}
 	toUnicode := c.addStream("", []byte("/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n"+
 		"/CMapName /Characters def /CMapType 2 def 1 begincodespacerange <0000> <ffff> endcodespacerange\n"+
 		characters.String()+"endcmap CMapName currentdict /CMap defineresource pop end end"))
-	file := c.addStream(fmt.Sprintf("/Length1 %d", len(goregular.TTF)), goregular.TTF)
-	descriptor := c.add("<< /Type /FontDescriptor /FontName /GoRegular /Flags 32 /FontBBox [-220 -270 1100 1120] " +
-		"/ItalicAngle 0 /Ascent 945 /Descent -211 /CapHeight 723 /StemV 80 /FontFile2 " + file + " >>")
-	glyphs := c.add("<< /Type /Font /Subtype /CIDFontType2 /BaseFont /GoRegular /CIDToGIDMap /Identity " +
+	font := typeset.Subset(used)
+	name, file := subsetTag(font)+"+DejaVuSans", c.addStream(fmt.Sprintf("/Length1 %d", len(font)), font)
+	descriptor := c.add("<< /Type /FontDescriptor /FontName /" + name + " /Flags 4 /FontBBox [-1021 -463 1794 1233] " +
+		"/ItalicAngle 0 /Ascent 928 /Descent -236 /CapHeight 729 /StemV 80 /FontFile2 " + file + " >>")
+	glyphs := c.add("<< /Type /Font /Subtype /CIDFontType2 /BaseFont /" + name + " /CIDToGIDMap /Identity " +
 		"/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> " +
 		"/FontDescriptor " + descriptor + " /W [" + widths.String() + "] >>")
-	return c.add("<< /Type /Font /Subtype /Type0 /BaseFont /GoRegular /Encoding /Identity-H " +
+	return c.add("<< /Type /Font /Subtype /Type0 /BaseFont /" + name + " /Encoding /Identity-H " +
 		"/DescendantFonts [" + glyphs + "] /ToUnicode " + toUnicode + " >>")
+}
+
+// subsetTag is six capitals that tell this subset from those of other figures in one paper.
+func subsetTag(font []byte) string {
+	tag, hash := make([]byte, 6), crc32.ChecksumIEEE(font)
+	for i := range tag {
+		tag[i], hash = byte('A'+hash%26), hash/26
+	}
+	return string(tag)
+}
+
+// graphicsStates gives the page's entry for each opacity in use.
+func (c *pdfCanvas) graphicsStates() string {
+	var entries []string
+	for pair := range c.opacities {
+		entries = append(entries, fmt.Sprintf("/A%x << /ca %.3f /CA %.3f >> ", pair, float64(pair[0])/math.MaxUint8, float64(pair[1])/math.MaxUint8))
+	}
+	slices.Sort(entries)
+	return strings.Join(entries, "")
 }
 
 func (c *pdfCanvas) encode(w io.Writer) error {
 	font, content := c.addFont(), c.addStream("", c.content.Bytes())
 	parent := len(c.objects) + 2 // the object after the page
-	page := c.add(fmt.Sprintf("<< /Type /Page /Parent %d 0 R /MediaBox [0 0 %g %g] /Contents %s "+
-		"/Resources << /Font << /F %s >> /XObject << %s>> >> >>", parent, c.width, c.height, content, font, c.pictures))
+	page := c.add(fmt.Sprintf("<< /Type /Page /Parent %d 0 R /MediaBox [0 0 %.6g %.6g] /Contents %s "+
+		"/Resources << /Font << /F %s >> /XObject << %s>> /ExtGState << %s>> >> >>",
+		parent, c.width, c.height, content, font, c.pictures, c.graphicsStates()))
 	pages := c.add("<< /Type /Pages /Count 1 /Kids [" + page + "] >>")
 	catalog := c.add("<< /Type /Catalog /Pages " + pages + " >>")
 

@@ -1,30 +1,33 @@
 package plot
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"image/draw"
 	"image/png"
 	"io"
 	"math"
+	"slices"
 
+	"github.com/clrepl/clrepl/internal/plot/typeset"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 	"golang.org/x/image/vector"
 )
 
 type pngCanvas struct {
-	face   *typeface
-	pixels *image.RGBA
-	scale  float64 // pixels to a point
+	face    *typeset.Face
+	pixels  *image.RGBA
+	scale   float64 // pixels to a point
+	outline vector.Rasterizer
 }
 
-func newPNG(face *typeface, width, height float64) canvas {
-	return newRaster(face, width, height, pixelsPerPoint)
-}
-
-func newRaster(face *typeface, width, height, scale float64) *pngCanvas {
-	return &pngCanvas{face, image.NewRGBA(image.Rect(0, 0, int(width*scale), int(height*scale))), scale}
+// newRaster starts transparent.
+func newRaster(face *typeset.Face, width, height, scale float64) *pngCanvas {
+	c := &pngCanvas{face: face, scale: scale}
+	c.pixels = image.NewRGBA(c.inPixels(box{0, 0, width, height}))
+	return c
 }
 
 func (c *pngCanvas) inPixels(b box) image.Rectangle {
@@ -33,22 +36,58 @@ func (c *pngCanvas) inPixels(b box) image.Rectangle {
 }
 
 func (c *pngCanvas) fill(b box, colour color.NRGBA) {
-	draw.Draw(c.pixels, c.inPixels(b), image.NewUniform(colour), image.Point{}, draw.Src)
+	draw.Draw(c.pixels, c.inPixels(b), image.NewUniform(colour), image.Point{}, draw.Over)
+}
+
+// around gives the pixels of the canvas that are within a distance of some points.
+func (c *pngCanvas) around(points []point, distance float64) image.Rectangle {
+	if len(points) == 0 {
+		return image.Rectangle{}
+	}
+	return c.inPixels(boxAround(points).grown(distance)).Inset(-1).Intersect(c.pixels.Rect)
+}
+
+func (c *pngCanvas) dots(centres []point, size float64, colour color.NRGBA) {
+	for _, centre := range centres {
+		c.stroke([][]point{{centre}}, size, colour)
+	}
+}
+
+func (c *pngCanvas) polygons(shapes [][]point, with paint) {
+	for _, corners := range shapes {
+		c.shade(c.around(corners, 0), with.fill, func(pixel func(point) (x, y float32)) {
+			c.outline.MoveTo(pixel(corners[0]))
+			for _, corner := range corners[1:] {
+				c.outline.LineTo(pixel(corner))
+			}
+			c.outline.ClosePath()
+		})
+		if with.edge.A != 0 {
+			c.stroke([][]point{closed(corners)}, with.width, with.edge)
+		}
+	}
+}
+
+// shade fills what trace draws on c.outline, within an area.
+func (c *pngCanvas) shade(area image.Rectangle, colour color.NRGBA, trace func(pixel func(point) (x, y float32))) {
+	if area.Empty() || colour.A == 0 {
+		return
+	}
+	c.outline.Reset(area.Dx(), area.Dy())
+	trace(func(p point) (x, y float32) {
+		return float32(p.x*c.scale - float64(area.Min.X)), float32(p.y*c.scale - float64(area.Min.Y))
+	})
+	c.outline.Draw(c.pixels, area, image.NewUniform(colour), image.Point{})
 }
 
 // stroke covers each pixel by its distance from the nearest segment. Filling outlines would add up
 // the thousands of segments that overlap in a noisy line, and their rounding errors with them.
 func (c *pngCanvas) stroke(paths [][]point, width float64, colour color.NRGBA) {
-	xs, ys := NoInterval(), NoInterval()
-	for _, path := range paths {
-		for _, p := range path {
-			xs, ys = xs.Union(Interval{p.x, p.x}), ys.Union(Interval{p.y, p.y})
-		}
-	}
-	if xs.Empty() {
+	area := c.around(slices.Concat(paths...), width)
+	if area.Empty() {
 		return
 	}
-	mask := image.NewAlpha(c.inPixels(box{xs.Lo - width, ys.Lo - width, xs.Hi + width, ys.Hi + width}))
+	mask := image.NewAlpha(area)
 	// Pixel centres become whole numbers.
 	scaled := func(p point) point { return point{p.x*c.scale - 0.5, p.y*c.scale - 0.5} }
 	for _, path := range paths {
@@ -82,68 +121,68 @@ func cover(mask *image.Alpha, from, to point, reach float64) {
 }
 
 func (c *pngCanvas) text(l label) {
-	start, width := c.face.start(l), c.face.width(l.text, l.size)
-	area := c.inPixels(box{start.x - l.size, start.y - 2*l.size, start.x + width + l.size, start.y + l.size})
-	if l.upright {
-		area = c.inPixels(box{start.x - 2*l.size, start.y - width - l.size, start.x + l.size, start.y + l.size})
-	}
-	outline, advanced := vector.NewRasterizer(area.Dx(), area.Dy()), 0.0
-	place := func(p fixed.Point26_6) (float32, float32) {
-		x, y := (advanced+float64(p.X)/64)*l.size/em, float64(p.Y)/64*l.size/em
-		if l.upright {
-			x, y = y, -x
-		}
-		return float32((start.x+x)*c.scale) - float32(area.Min.X), float32((start.y+y)*c.scale) - float32(area.Min.Y)
-	}
-	for _, r := range l.text {
-		index, advance := c.face.glyph(r)
-		segments, _ := c.face.font.LoadGlyph(&c.face.buffer, index, fixed.I(em), nil) // the font is ours, and whole
-		for _, s := range segments {
-			x, y := place(s.Args[0])
-			switch s.Op {
-			case sfnt.SegmentOpMoveTo:
-				outline.MoveTo(x, y)
-			case sfnt.SegmentOpLineTo:
-				outline.LineTo(x, y)
-			default: // TrueType has no cubic curves
-				endX, endY := place(s.Args[1])
-				outline.QuadTo(x, y, endX, endY)
+	for _, run := range l.placed(c.face) {
+		c.shade(c.around([]point{run.start, run.end}, 2*l.size), l.colour, func(pixel func(point) (x, y float32)) {
+			origin := run.start
+			place := func(p fixed.Point26_6) (x, y float32) {
+				return pixel(origin.plus(run.across, float64(p.X)/64/typeset.Em).plus(run.up, -float64(p.Y)/64/typeset.Em))
 			}
-		}
-		advanced += advance
+			for _, r := range run.text {
+				index, advance := c.face.Glyph(r)
+				for _, s := range c.face.Outline(index) {
+					x, y := place(s.Args[0])
+					switch s.Op {
+					case sfnt.SegmentOpMoveTo:
+						c.outline.MoveTo(x, y)
+					case sfnt.SegmentOpLineTo:
+						c.outline.LineTo(x, y)
+					default: // TrueType has no cubic curves
+						endX, endY := place(s.Args[1])
+						c.outline.QuadTo(x, y, endX, endY)
+					}
+				}
+				origin = origin.plus(run.across, advance/typeset.Em)
+			}
+		})
 	}
-	mask := image.NewAlpha(outline.Bounds())
-	outline.Draw(mask, mask.Rect, image.Opaque, image.Point{})
-	draw.DrawMask(c.pixels, area, image.NewUniform(rgb(inkColour)), image.Point{}, mask, image.Point{}, draw.Over)
 }
 
 // picture gives each pixel the mean colour of those of m that it covers, gaps aside.
 func (c *pngCanvas) picture(b box, m *image.NRGBA) {
 	area := c.inPixels(b)
+	row := image.NewNRGBA(image.Rect(0, 0, area.Dx(), 1))
 	for y := range area.Dy() {
 		top, bottom := covered(y, area.Dy(), m.Rect.Dy())
 		for x := range area.Dx() {
 			left, right := covered(x, area.Dx(), m.Rect.Dx())
-			if mean, found := meanColour(m, image.Rect(left, top, right, bottom)); found {
-				c.pixels.SetRGBA(area.Min.X+x, area.Min.Y+y, mean)
-			}
+			row.SetNRGBA(x, 0, meanColour(m, image.Rect(left, top, right, bottom)))
 		}
+		draw.Draw(c.pixels, row.Rect.Add(area.Min).Add(image.Pt(0, y)), row, image.Point{}, draw.Over)
 	}
 }
 
-func meanColour(m *image.NRGBA, part image.Rectangle) (mean color.RGBA, found bool) {
-	var r, g, b, count int
+func meanColour(m *image.NRGBA, part image.Rectangle) color.NRGBA {
+	var r, g, b, a, count int
 	for y := part.Min.Y; y < part.Max.Y; y++ {
 		for x := part.Min.X; x < part.Max.X; x++ {
 			if c := m.NRGBAAt(x, y); c.A != 0 {
-				r, g, b, count = r+int(c.R), g+int(c.G), b+int(c.B), count+1
+				r, g, b, a, count = r+int(c.R), g+int(c.G), b+int(c.B), a+int(c.A), count+1
 			}
 		}
 	}
-	if count == 0 {
-		return mean, false
-	}
-	return color.RGBA{R: uint8(r / count), G: uint8(g / count), B: uint8(b / count), A: 255}, true
+	count = max(count, 1)
+	return color.NRGBA{R: uint8(r / count), G: uint8(g / count), B: uint8(b / count), A: uint8(a / count)}
 }
 
-func (c *pngCanvas) encode(w io.Writer) error { return png.Encode(w, c.pixels) }
+// encode adds the chunk that gives the pixels to a metre, which package png does not write.
+func (c *pngCanvas) encode(w io.Writer) error {
+	const headerEnd, inMetres, metresPerInch = 33, 1, 0.0254
+	var file bytes.Buffer
+	if err := png.Encode(&file, c.pixels); err != nil {
+		return err
+	}
+	perMetre := int(math.Round(c.scale * PointsPerInch / metresPerInch))
+	start := appendChunk(slices.Clone(file.Next(headerEnd)), "pHYs", append(bigEndian(perMetre, perMetre), inMetres))
+	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(start), &file))
+	return err
+}

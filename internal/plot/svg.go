@@ -9,16 +9,27 @@ import (
 	"image/color"
 	"image/png"
 	"io"
+	"math"
+
+	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
 type svgCanvas struct {
+	face          *typeset.Face
 	width, height float64
 	body          bytes.Buffer
 	err           error
 }
 
-func newSVG(_ *typeface, width, height float64) canvas {
-	return &svgCanvas{width: width, height: height}
+// svgPaint gives the attributes for the colour of a "fill" or a "stroke".
+func svgPaint(part string, c color.NRGBA) string {
+	switch c.A {
+	case 0:
+		return part + `="none"`
+	case math.MaxUint8:
+		return fmt.Sprintf("%s=%q", part, hexColour(c))
+	}
+	return fmt.Sprintf(`%[1]s=%[2]q %[1]s-opacity="%.3[3]g"`, part, hexColour(c), float64(c.A)/math.MaxUint8)
 }
 
 func hexColour(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
@@ -28,33 +39,82 @@ func (b box) attributes() string {
 }
 
 func (c *svgCanvas) fill(b box, colour color.NRGBA) {
-	fmt.Fprintf(&c.body, "<rect %s fill=%q/>\n", b.attributes(), hexColour(colour))
+	fmt.Fprintf(&c.body, "<rect %s %s/>\n", b.attributes(), svgPaint("fill", colour))
 }
 
 func (c *svgCanvas) stroke(paths [][]point, width float64, colour color.NRGBA) {
 	if len(paths) == 0 {
 		return
 	}
-	fmt.Fprintf(&c.body, `<path fill="none" stroke=%q stroke-width="%g" d="`, hexColour(colour), width)
+	fmt.Fprintf(&c.body, `<path fill="none" %s stroke-width="%.3g" d="`, svgPaint("stroke", colour), width)
 	for _, path := range paths {
-		c.body.WriteByte('M')
-		for _, p := range path {
-			fmt.Fprintf(&c.body, "%.2f,%.2f ", p.x, p.y)
-		}
-		if len(path) == 1 {
-			c.body.WriteString("h0.01") // some viewers skip a line of no length
-		}
+		c.trace(path)
 	}
 	c.body.WriteString("\"/>\n")
 }
 
-func (c *svgCanvas) text(l label) {
-	anchor, turn := [...]string{"start", "middle", "end"}[int(2*l.anchor)], ""
-	if l.upright {
-		turn = fmt.Sprintf(` transform="rotate(-90 %.2f %.2f)"`, l.at.x, l.at.y)
+func (c *svgCanvas) trace(path []point) {
+	c.body.WriteByte('M')
+	for _, p := range path {
+		fmt.Fprintf(&c.body, "%.2f,%.2f ", p.x, p.y)
 	}
-	fmt.Fprintf(&c.body, "<text x=\"%.2f\" y=\"%.2f\" font-size=\"%g\" text-anchor=%q%s>%s</text>\n",
-		l.at.x, l.at.y, l.size, anchor, turn, html.EscapeString(l.text))
+	if len(path) == 1 {
+		c.body.WriteString("h0.01") // some viewers skip a line of no length
+	}
+}
+
+func (c *svgCanvas) dots(centres []point, size float64, colour color.NRGBA) {
+	fmt.Fprintf(&c.body, "<g %s>", svgPaint("fill", colour))
+	for _, p := range centres {
+		fmt.Fprintf(&c.body, `<circle cx="%.2f" cy="%.2f" r="%.3g"/>`, p.x, p.y, size/2)
+	}
+	c.body.WriteString("</g>\n")
+}
+
+func (c *svgCanvas) polygons(shapes [][]point, with paint) {
+	attributes := svgPaint("fill", with.fill)
+	if with.edge.A != 0 {
+		attributes += fmt.Sprintf(` %s stroke-width="%.3g"`, svgPaint("stroke", with.edge), with.width)
+	}
+	if len(shapes) != 1 {
+		fmt.Fprintf(&c.body, "<g %s>\n", attributes)
+		defer c.body.WriteString("</g>\n")
+		attributes = ""
+	}
+	for _, corners := range shapes {
+		fmt.Fprintf(&c.body, `<path %s d="`, attributes)
+		c.trace(corners)
+		c.body.WriteString("z\"/>\n")
+	}
+}
+
+// text lets each run follow the one before, so that they stay together in a viewer that has another font.
+func (c *svgCanvas) text(l label) {
+	spans, width := c.face.Place(l.line)
+	c.body.WriteString("<text")
+	if l.angle != 0 {
+		fmt.Fprintf(&c.body, ` transform="rotate(%.4g %.2f %.2f)"`, -l.angle, l.at.x, l.at.y)
+	}
+	if l.colour != rgb(inkColour) {
+		c.body.WriteString(" " + svgPaint("fill", l.colour))
+	}
+	if runs := l.line.Runs; len(runs) == 1 && runs[0] == (typeset.Run{Text: runs[0].Text, Size: 1}) {
+		anchor := [...]string{"start", "middle", "end"}[int(2*l.anchor)]
+		fmt.Fprintf(&c.body, " x=\"%.2f\" y=\"%.2f\" font-size=\"%.3g\" text-anchor=%q>%s</text>\n", l.at.x, l.at.y, l.size, anchor, html.EscapeString(runs[0].Text))
+		return
+	}
+	// Not every viewer can anchor text that has several parts.
+	fmt.Fprintf(&c.body, ` x="%.2f" y="%.2f">`, l.at.x-l.anchor*width*l.size, l.at.y)
+	var pen, rise float64
+	for i, run := range l.line.Runs {
+		fmt.Fprintf(&c.body, `<tspan font-size="%.3g" dx="%.2f" dy="%.2f"`, run.Size*l.size, (spans[i].Start-pen)*l.size, (rise-run.Rise)*l.size)
+		if run.Italic {
+			c.body.WriteString(` font-style="oblique"`)
+		}
+		fmt.Fprintf(&c.body, ">%s</tspan>", html.EscapeString(run.Text))
+		pen, rise = spans[i].End, run.Rise
+	}
+	c.body.WriteString("</text>\n")
 }
 
 func (c *svgCanvas) picture(b box, m *image.NRGBA) {
@@ -72,8 +132,8 @@ func (c *svgCanvas) encode(w io.Writer) error {
 		return c.err
 	}
 	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"
- width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" fill=%[3]q
- font-family="Go, Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">
+ width="%.6[1]gpt" height="%.6[2]gpt" viewBox="0 0 %.6[1]g %.6[2]g" fill=%[3]q xml:space="preserve"
+ font-family="DejaVu Sans, Verdana, Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">
 %[4]s</svg>
 `, c.width, c.height, hexColour(rgb(inkColour)), &c.body)
 	return err

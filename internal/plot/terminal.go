@@ -1,11 +1,15 @@
 package plot
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/clrepl/clrepl/internal/plaintext"
+	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
 // Terminal draws figures as text that fits a window of this size.
@@ -15,14 +19,15 @@ type Terminal struct {
 }
 
 const (
-	widestText   = 120 // wider plots are too flat to read
-	seriesRows   = 15
-	imageRows    = 30
-	fewestRows   = 4
-	linesAround  = 7 // title, labels, ticks, legend and the next prompt
-	rowsPerTick  = 2
-	cellsPerTick = 8
-	textMargin   = 0.001 // less than a dot, but data that all but reaches a tick gets it
+	widestText    = 120 // wider plots are too flat to read
+	seriesRows    = 15
+	imageRows     = 30
+	fewestRows    = 4
+	mostNamedRows = 60 // a picture grows so that each name has a row
+	linesAround   = 7  // title, labels, ticks, legend and the next prompt
+	rowsPerTick   = 2
+	cellsPerTick  = 8
+	textMargin    = 0.001 // less than a dot, but data that all but reaches a tick gets it
 )
 
 // Resolution is in braille dots, of which a character has two by four.
@@ -57,10 +62,15 @@ func (t Terminal) Draw(s *Sheet) string {
 		text.WriteString(strings.Repeat(" ", (t.width()-length(title))/2) + title + "\n")
 	}
 	panel, columns := t.Panel(s)
-	for row := range slices.Chunk(s.Figures, columns) {
+	views, gutters := s.views(textMargin), make([]int, columns)
+	for i, v := range views {
+		_, _, gutter := panel.layOut(v, 0)
+		gutters[i%columns] = max(gutters[i%columns], gutter)
+	}
+	for first := 0; first < len(views); first += columns {
 		var lines []string
-		for column, f := range row {
-			for i, line := range panel.figure(f) {
+		for column, v := range views[first:min(first+columns, len(views))] {
+			for i, line := range panel.figure(v, s.letter(first+column), gutters[column], len(views) == 1) {
 				if i == len(lines) {
 					lines = append(lines, "")
 				}
@@ -78,35 +88,54 @@ func (t Terminal) Draw(s *Sheet) string {
 }
 
 // figure gives its lines, with empty ones for the labels that it lacks.
-func (t Terminal) figure(f *Figure) []string {
-	v := f.view(textMargin)
-	size, yTicks, gutter := t.layOut(v)
+func (t Terminal) figure(v view, letter string, leastGutter int, isAlone bool) []string {
+	title := strings.TrimSpace(letter + " " + v.Title)
+	if v.Relief != nil && !v.blank() {
+		return t.relief(v, title)
+	}
+	size, yTicks, gutter := t.layOut(v, leastGutter)
+	if isAlone && len(v.Series) == 1 && v.count(Bars) == 1 && !v.blank() && v.Series[0].Counts.Columns < size.Columns {
+		size.Columns -= size.Columns % v.Series[0].Counts.Columns // bars of one width
+	}
 	cells := newCells(size, t.Colour)
 	var key []string
-	if f.blank() {
-		cells.write(blankText)
+	if v.blank() {
+		cells.write(blankText, point{0.5, 0.5}, 0.5, 0)
 	} else {
 		key = t.drawData(v, cells)
 	}
-
-	centred := func(s string) string {
-		s = shorten(s, t.width())
-		indent := min(gutter+1+(size.Columns-length(s))/2, t.width()-length(s))
-		return strings.Repeat(" ", max(indent, 0)) + s
-	}
-	lines := []string{centred(f.Title), shorten(f.Y.Label, t.width())}
+	lines := []string{t.centred(title, gutter+1, size.Columns), shorten(v.Y.Label, t.width())}
+	xLines, xTicks := t.xAxis(v.x, gutter, size.Columns)
+	cells.grid(v.Figure, xTicks, yTicks)
 	rowLabels := make([]string, size.Rows)
 	for _, tick := range yTicks {
-		rowLabels[cellAt(1-tick.place, size.Rows)] = tick.label
+		rowLabels[cellAt(1-tick.place, size.Rows)] = tick.label + " ┤"
 	}
 	for row, label := range rowLabels {
-		edge := "│"
-		if label != "" {
-			edge = "┤"
-		}
-		lines = append(lines, fmt.Sprintf("%*s %s%s", gutter-1, label, edge, t.line(cells.row(row))))
+		label = cmp.Or(label, "│")
+		lines = append(lines, strings.Repeat(" ", gutter+1-length(label))+label+t.line(cells.row(row)))
 	}
-	return slices.Concat(lines, t.xAxis(v.x, gutter, size.Columns), []string{centred(f.X.Label)}, t.flow(key, gutter+1))
+	return slices.Concat(lines, xLines, []string{t.centred(v.X.Label, gutter+1, size.Columns)}, t.flow(key, gutter+1))
+}
+
+// centred puts text in the middle of some columns.
+func (t Terminal) centred(text string, first, columns int) string {
+	text = shorten(text, t.width())
+	indent := min(first+(columns-length(text))/2, t.width()-length(text))
+	return strings.Repeat(" ", max(indent, 0)) + text
+}
+
+func (t Terminal) relief(v view, title string) []string {
+	const fewTicks = 3
+	scene := v.scene(fewTicks)
+	rows := t.rows(imageRows) + 2
+	cells := newCells(Size{min(t.width(), int(2.6*scene.shape*float64(rows))+reliefSide), rows}, t.Colour)
+	cells.relief(scene, v.Relief.Scale)
+	lines := []string{t.centred(title, 0, cells.Columns), ""}
+	for row := range cells.Rows {
+		lines = append(lines, t.line(cells.row(row)))
+	}
+	return append(lines, t.flow(t.colourBar(v.scale()), 0)...)
 }
 
 // drawData gives the items of the key.
@@ -114,11 +143,13 @@ func (t Terminal) drawData(v view, cells *cells) (key []string) {
 	if v.Image != nil && !v.Image.Values.Empty() {
 		cells.image(v.sampled(cells.pixels()))
 	}
+	pens := t.pens(v.Figure)
+	for _, i := range v.drawingOrder() {
+		cells.series(v, v.Series[i], pens[i])
+	}
 	for i, s := range v.Series {
-		pen := t.pen(v.Figure, i)
-		cells.series(v, s, pen)
-		if s.Label != "" {
-			key = append(key, t.paint(pen.sample(s.Style), pen.colour, 0)+" "+shorten(s.Label, t.width()-sampleWidth-1))
+		if s.Label != "" && v.Legend != NoLegend {
+			key = append(key, t.paint(pens[i].sample(s), pens[i].colour, 0)+" "+shorten(s.Label, t.width()-sampleWidth-1))
 		}
 	}
 	if scale := v.scale(); scale != nil && (t.Colour || v.Image != nil) {
@@ -128,15 +159,15 @@ func (t Terminal) drawData(v view, cells *cells) (key []string) {
 }
 
 // layOut gives the size of the data's area, and the width of the labels to the left of its edge.
-func (t Terminal) layOut(v view) (size Size, yTicks []tick, gutter int) {
+func (t Terminal) layOut(v view, leastGutter int) (size Size, yTicks []tick, gutter int) {
 	measure := func(rows int) {
 		most := rows / rowsPerTick
 		if v.Y.Names != nil {
 			most = rows
 		}
-		yTicks, gutter = v.y.ticks(most), 1
+		yTicks, gutter = v.y.ticks(most), max(leastGutter, 1)
 		for i, tick := range yTicks {
-			if v.Y.Names != nil {
+			if !tick.isNumber {
 				yTicks[i].label = shorten(tick.label, t.width()/3)
 			}
 			gutter = max(gutter, length(yTicks[i].label)+1)
@@ -145,10 +176,7 @@ func (t Terminal) layOut(v view) (size Size, yTicks []tick, gutter int) {
 	}
 	columnsPerRow := 2 * v.shape(v.x, v.y) // a character is twice as high as wide
 	if columnsPerRow == 0 || v.blank() {
-		measure(t.rows(seriesRows))
-		if len(v.Series) == 1 && v.count(Bars) == 1 && !v.blank() && v.Series[0].Counts.Columns < size.Columns {
-			size.Columns -= size.Columns % v.Series[0].Counts.Columns // bars of one width
-		}
+		measure(max(t.rows(seriesRows), min(len(v.Y.Names), mostNamedRows)))
 		return size, yTicks, gutter
 	}
 	measure(t.rows(imageRows))
@@ -157,30 +185,32 @@ func (t Terminal) layOut(v view) (size Size, yTicks []tick, gutter int) {
 	return size, yTicks, gutter
 }
 
-func (t Terminal) xAxis(x axis, gutter, columns int) []string {
-	const shortestName = 4
-	rule, labels, most := []rune(strings.Repeat("─", columns)), "", columns/cellsPerTick+2
-	padded := func(label string) float64 { return float64(length(label) + 2) }
-	if x.names != nil { // a name that is cut short says more than none
-		most, x.names = min(len(x.names), columns), slices.Clone(x.names)
-		for i, name := range x.names {
-			x.names[i] = shorten(name, max(int(float64(columns)/max(2*x.HalfWidth(), 1))-1, shortestName))
-		}
-		padded = func(label string) float64 { return float64(length(label) + 1) }
+// xAxis gives the rule and the labels under it. Names that do not fit side by side take turns in a few lines.
+func (t Terminal) xAxis(x axis, gutter, columns int) (lines []string, ticks []tick) {
+	const mostLines, shortestName = 4, 4
+	rule, labels, longest := []rune(strings.Repeat("─", columns)), []string{""}, t.width()
+	if x.keepsLabels() {
+		ticks, labels = x.ticks(min(columns, columns*mostLines/(shortestName+1))), make([]string, mostLines)
+		longest = min(max(mostLines*(columns/max(len(ticks), 1))-1, shortestName), longest)
+	} else {
+		ticks = x.ticksAcross(float64(columns), columns/cellsPerTick+2, func(each tick) float64 { return float64(length(each.label) + 2) })
 	}
-	ticks := x.ticksAcross(float64(columns), most, padded)
-	if x.reversed {
-		slices.Reverse(ticks)
-	}
+	slices.SortStableFunc(ticks, func(a, b tick) int { return cmp.Compare(a.place, b.place) })
 	for _, tick := range ticks {
-		column, width := cellAt(tick.place, columns), length(tick.label)
-		start := max(min(gutter+1+column-width/2, t.width()-width), 0)
-		if start > length(labels) || labels == "" {
+		column, label := cellAt(tick.place, columns), tick.label
+		if x.keepsLabels() {
+			label = shorten(label, longest)
+		}
+		start := max(min(gutter+1+column-length(label)/2, t.width()-length(label)), 0)
+		if free := slices.IndexFunc(labels, func(line string) bool { return line == "" || start > length(line) }); free >= 0 {
 			rule[column] = '┬'
-			labels += strings.Repeat(" ", start-length(labels)) + tick.label
+			labels[free] += strings.Repeat(" ", start-length(labels[free])) + label
 		}
 	}
-	return []string{strings.Repeat(" ", gutter) + "└" + string(rule), labels}
+	for len(labels) > 1 && labels[len(labels)-1] == "" {
+		labels = labels[:len(labels)-1]
+	}
+	return append([]string{strings.Repeat(" ", gutter) + "└" + string(rule)}, labels...), ticks
 }
 
 func (t Terminal) colourBar(s *Scale) []string {
@@ -212,7 +242,7 @@ func (t Terminal) flow(items []string, indent int) []string {
 func (t Terminal) line(cells []cell) string {
 	var line, run strings.Builder
 	for i, c := range cells {
-		run.WriteRune(c.character())
+		run.WriteString(c.characters())
 		if i+1 == len(cells) || cells[i+1].ink != c.ink || cells[i+1].paper != c.paper {
 			line.WriteString(t.paint(run.String(), c.ink, c.paper))
 			run.Reset()
@@ -234,20 +264,23 @@ func (t Terminal) paint(s string, ink, paper uint8) string {
 	return fmt.Sprintf("\x1b[38;5;%d;48;5;%dm%s\x1b[0m", ink, paper, s)
 }
 
-// length counts the characters outside colour codes.
-func length(s string) int {
-	before, code, found := strings.Cut(s, "\x1b")
-	if !found {
-		return utf8.RuneCountInString(s)
+// length counts the columns, outside colour codes.
+func length(s string) (columns int) {
+	for s != "" {
+		before, code, _ := strings.Cut(s, "\x1b")
+		_, s, _ = strings.Cut(code, "m")
+		columns += plaintext.Width(before)
 	}
-	_, after, _ := strings.Cut(code, "m")
-	return utf8.RuneCountInString(before) + length(after)
+	return columns
 }
 
-func shorten(s string, width int) string {
-	runes := []rune(printable(s))
-	if len(runes) <= width {
-		return string(runes)
+// shorten writes a label in Unicode alone, in at most so many columns.
+func shorten(label string, width int) string {
+	text := typeset.Parse(label).Plain
+	if length(text) <= width {
+		return text
 	}
-	return string(runes[:max(width-1, 0)]) + "…"
+	runes := []rune(text)
+	kept := sort.Search(len(runes), func(count int) bool { return length(string(runes[:count+1])) >= width })
+	return string(runes[:kept]) + "…"
 }

@@ -18,6 +18,11 @@ type date struct {
 	clock   time.Duration // since midnight UTC
 }
 
+// OrderError is for a text that is a date, but whose column does not show which of its numbers is the day.
+type OrderError string
+
+func (e OrderError) Error() string { return string(e) }
+
 // order gives the places of the year, the month and the day among three numbers.
 type order struct {
 	year, month, day int
@@ -200,12 +205,12 @@ func settle(written []date, days []float64, faults []error) {
 		differs := func(o order) bool { other, fits := d.under(o); return fits && (!ok || other != days[i]) }
 		switch rival := slices.IndexFunc(orders, differs); {
 		case !ok && rival >= 0:
-			faults[i] = fmt.Errorf("%.60q has its day and month in another order than the rest; mend it, or give format=", d.text)
+			faults[i] = OrderError(fmt.Sprintf("%.60q has its day and month in another order than the rest; mend it, or give format=", d.text))
 		case !ok:
 			faults[i] = d.fault()
 		case slices.ContainsFunc(best, differs):
-			faults[i] = fmt.Errorf("%.60q can be read in two ways, and no other date shows which; give format=%q or format=%q",
-				d.text, d.formatIn(best[0]), d.formatIn(best[slices.IndexFunc(best, differs)]))
+			faults[i] = OrderError(fmt.Sprintf("%.60q can be read in two ways, and no other date shows which; give format=%q or format=%q",
+				d.text, d.formatIn(best[0]), d.formatIn(best[slices.IndexFunc(best, differs)])))
 		}
 	}
 }

@@ -17,9 +17,6 @@ import (
 func saveFile(c *builtin.Call) value.Value {
 	path, all := c.Text("path"), &value.Table{}
 	if len(c.Rest) == 1 && c.Rest[0].Kind == value.PictureKind {
-		if len(c.Extra.Names) > 0 {
-			c.Fail("a picture is saved alone; give %s= where it is made", c.Extra.Names[0])
-		}
 		pictures.SavePicture(c, path, c.Rest[0])
 		return value.Nothing()
 	}

@@ -50,9 +50,9 @@ func frames(c *builtin.Call, visit func(i int, picture value.Value)) {
 }
 
 // writeFilm writes a GIF. A still picture is one frame.
-func writeFilm(c *builtin.Call, w io.Writer, picture value.Value) {
+func writeFilm(c *builtin.Call, w io.Writer, picture value.Value, resolution func(*plot.Sheet) plot.Resolution) {
 	film := plot.Film{To: w, FPS: 1}
-	add := func(_ int, still value.Value) { c.Check(film.Add(sheet(c, still, (*plot.Sheet).Resolution))) }
+	add := func(_ int, still value.Value) { c.Check(film.Add(sheet(c, still, resolution))) }
 	if picture.Picture().Name == animateName {
 		animation := reopen(c.Ctx, c.At.Site, picture.Picture())
 		film.FPS = animation.Real("fps")

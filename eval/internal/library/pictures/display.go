@@ -62,8 +62,13 @@ func terminalOf(w io.Writer) plot.Terminal {
 
 // SavePicture replaces the file wholly or not at all.
 func SavePicture(c *builtin.Call, path string, picture value.Value) {
+	setPaper := paperOfSave(c)
+	resolution := func(s *plot.Sheet) plot.Resolution {
+		setPaper(s)
+		return s.Resolution()
+	}
 	write := func(w io.Writer) error {
-		writeFilm(c, w, picture)
+		writeFilm(c, w, picture, resolution)
 		return nil
 	}
 	if !strings.EqualFold(filepath.Ext(path), ".gif") {
@@ -74,7 +79,7 @@ func SavePicture(c *builtin.Call, path string, picture value.Value) {
 		if err != nil {
 			c.Fail("%s: %w", path, err)
 		}
-		sheet := sheet(c, picture, (*plot.Sheet).Resolution)
+		sheet := sheet(c, picture, resolution)
 		write = func(w io.Writer) error { return file.Draw(w, sheet) }
 	}
 	if !c.Ctx.WritesNoFiles {

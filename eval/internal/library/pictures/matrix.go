@@ -1,21 +1,14 @@
 package pictures
 
 import (
-	"fmt"
-	"image/color"
 	"math"
-	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plot"
-	"github.com/clrepl/clrepl/kernels/ir"
 )
-
-// mostMeshPoints along a side give contours that look smooth.
-const mostMeshPoints = 300
 
 // placement is where the rows and columns of a matrix lie.
 type placement struct {
@@ -24,12 +17,16 @@ type placement struct {
 	reversed [2]bool // the rows or the columns run against their axis
 }
 
+func atIndices(m *graph.Array, fromBelow bool) placement {
+	indices := func(axis int) plot.Interval { return plot.Interval{Lo: -0.5, Hi: float64(max(m.Dim(axis), 1)) - 0.5} }
+	return placement{x: indices(1), y: indices(0), placed: fromBelow}
+}
+
 // readPlacement reads extent=[left, right, bottom, top], the outer edges, and origin=, which says at which of them row 0 lies.
 func (s *sketch) readPlacement(m *graph.Array) placement {
-	indices := func(axis int) plot.Interval { return plot.Interval{Lo: -0.5, Hi: float64(max(m.Dim(axis), 1)) - 0.5} }
 	fromBelow := s.OneOf("origin", "upper", "lower") == "lower"
 	if !s.Has("extent") {
-		return placement{x: indices(1), y: indices(0), placed: fromBelow}
+		return atIndices(m, fromBelow)
 	}
 	const wanted = "[left, right, bottom, top], with a finite width and height"
 	e := reals(s.Call, "extent", wanted, 4)
@@ -63,10 +60,11 @@ func (s *sketch) image() func() {
 	}
 	refuseLog()
 	where, scaleOf := s.readPlacement(m), s.scale(s.labels(1)[0])
+	look := s.looks(1)[0]
 	return func() {
 		refuseLog() // which a later layer may have asked for
 		s.X.Whole, s.Y.Whole = !s.Has("extent"), !s.Has("extent")
-		s.Image = &plot.Image{Grid: plot.Grid{X: where.x, Y: where.y}, Placed: where.placed}
+		s.Image = &plot.Image{Grid: plot.Grid{X: where.x, Y: where.y}, Placed: where.placed, Transparency: look.Transparency}
 		if m.Rank() == 3 {
 			s.Image.Values = s.channelRange(m)
 		} else {
@@ -154,81 +152,4 @@ func (s *sketch) meansOfRows(m *graph.Array, most int, levels func(*graph.Array)
 		parts = append(parts, means(rows-rest, 1, rest))
 	}
 	return s.Must(gpu.Concat(s.Ctx.Device, parts, 0))
-}
-
-func (s *sketch) contours() func() {
-	const mostLevels = 200
-	name := "x"
-	if s.Has("y") || s.Has("m") {
-		name = "m"
-		if !s.Has("y") || !s.Has("m") || s.Has("extent") {
-			s.Fail("write contour(m), contour(m, extent=...) or contour(x, y, m)")
-		}
-	}
-	m := s.drawable("m", s.Arg(name))
-	if m.Rank() != 2 {
-		s.Fail("m must be a matrix, not %s", s.Arg(name).Describe())
-	}
-	mesh, label, look := s.readMesh(m), s.labels(1)[0], s.looks(1)[0]
-	scaleOf, levels := s.scale(label), s.Numeric("levels")
-	count := max(ir.Product(builtin.SizesOf(levels)), int(levels.Re))
-	s.Want("levels", fmt.Sprintf("a count or a vector of real heights, from 1 to %d", mostLevels), !value.TypeOf(levels).IsComplex() && count <= mostLevels && (!levels.IsScalar() || levels.Re >= 1))
-	return func() {
-		data := s.finiteExtent(m)
-		heights := plot.RoundLevels(data, count)
-		if !levels.IsScalar() {
-			heights, data = s.Numbers(levels), s.finiteExtent(levels.Array())
-		}
-		surface := mesh()
-		series := surface.Contours(heights, scaleOf(data))
-		series.Look = look
-		if s.hasImage && !s.Has("cmap") && look.Colour.A == 0 { // the image has these very colours
-			series.Colour = color.NRGBA{R: 255, G: 255, B: 255, A: 255}
-		}
-		if series.Colour.A != 0 || len(heights) < 2 {
-			series.Scale, series.Levels, series.Label = nil, nil, label
-		}
-		s.Series = append(s.Series, series)
-	}
-}
-
-// readMesh gives the function that samples a matrix, with the coordinates of its elements.
-func (s *sketch) readMesh(m *graph.Array) func() plot.Surface {
-	where := s.readPlacement(m)
-	for axis, name := range []string{"y", "x"} {
-		if s.Has("m") {
-			sizes := s.drawable(name, s.Arg(name)).Sizes()
-			s.Want(name, fmt.Sprintf("a vector of %d, or a matrix like m", m.Dim(axis)), slices.Equal(sizes, m.Sizes()) || slices.Equal(sizes, m.Sizes()[axis:axis+1]))
-		}
-	}
-	return func() plot.Surface {
-		if m.Size() == 0 {
-			return plot.Surface{}
-		}
-		var picks [2]value.Value
-		var coordinates [2]*graph.Array
-		for axis, covers := range []plot.Interval{where.y, where.x} {
-			n := m.Dim(axis)
-			indices := make([]int64, min(n, mostMeshPoints))
-			for i := range indices {
-				indices[i] = int64(i * (n - 1) / max(len(indices)-1, 1))
-			}
-			picks[axis] = s.AlongAxis(value.Upload(s.Ctx.Device, s.At.Site, indices).Array(), axis, 2)
-			cell := 2 * covers.HalfWidth() / float64(n)
-			if s.Has("m") {
-				coordinates[axis] = s.Array("yx"[axis : axis+1])
-			} else {
-				coordinates[axis] = s.Must(gpu.Ramp(s.Ctx.Device, s.WidestFloat(), n, covers.Lo+cell/2, cell))
-			}
-		}
-		size := plot.Size{Rows: picks[0].Array().Size(), Columns: picks[1].Array().Size()}
-		sample := func(a *graph.Array, axis int) []float64 {
-			subscripts := picks[:]
-			if a.Rank() == 1 {
-				subscripts = picks[axis : axis+1]
-			}
-			return s.fetch(s.Broadcast(value.IndexArray(s.At.Site, a, subscripts).Array(), size.Rows, size.Columns))
-		}
-		return plot.Surface{Size: size, Y: sample(coordinates[0], 0), X: sample(coordinates[1], 1), Heights: sample(s.ascending(m, where), 0)}
-	}
 }

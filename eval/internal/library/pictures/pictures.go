@@ -4,7 +4,6 @@ package pictures
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -16,56 +15,8 @@ import (
 
 const animateName, panelsName = "animate", "panels"
 
-const (
-	// mostLayers and mostPanels stop a loop that goes on adding them.
-	mostLayers, mostPanels = 1000, 64
-	// The sides of a file, in points. At the greatest, a PNG takes 256 MB to draw.
-	leastSide, greatestSide = 100, 4000
-)
-
-// Builtins lists the package's rows of the library.
-func Builtins() []builtin.Builtin {
-	const (
-		figure = "file?, title?, xlabel?, ylabel?, labels?, logx = false, logy = false, xlim?, ylim?, xdates = false, ydates = false, aspect?, size?"
-		pens   = figure + ", color?, width?"
-		shades = `, cmap?, clim?`
-		placed = `, extent?, origin = "upper"`
-	)
-	rows := []builtin.Builtin{{
-		Name: "plot", Params: "x, ys..., " + pens + ", dash?, xerr?, yerr?", Run: layer,
-		Help:    "draws plot(y) or plot(x, y1, y2, ...) as lines, in the terminal or in a .png, .svg or .pdf file; + lays one picture over another",
-		Example: `x = linspace(0, 7, 200); plot(x, sin(x), cos(x), labels=["sin", "cos"])`,
-	}, {
-		Name: "scatter", Params: "x, ys..., " + pens + shades + ", xerr?, yerr?", Run: layer,
-		Help:    "draws a dot at each point of scatter(x, y), with error bars or in the colour of a value; a file shades a crowd of them by its density",
-		Example: `k = range(200); scatter(sqrt(k) * cos(2.4 * k), sqrt(k) * sin(2.4 * k))`,
-	}, {
-		Name: "bar", Params: "x, ys..., " + figure + ", color?, yerr?", Run: layer,
-		Help: "draws bar(y) or bar(x, y1, y2, ...) as bars, side by side; x may be names", Example: `bar(["wren", "robin", "thrush"], [9, 18, 75])`,
-	}, {
-		Name: "hist", Params: "x, bins = 40, *, density = false, " + figure + ", color?", Run: layer,
-		Help: "draws how many elements fall in each of equal bins; with density=true the area is 1", Example: `seed(1); hist(randn(1e4), title="normal")`,
-	}, {
-		Name: "image", Params: "m, *, " + figure + shades + placed, Run: layer,
-		Help:    "draws a matrix as shades, or rows by columns by 3 as red, green and blue, with row 0 on top",
-		Example: "x = linspace(-2, 2, 50); image(exp(-x^2 - reshape(x, 50, 1)^2))",
-	}, {
-		Name: "contour", Params: "x, y?, m?, *, levels = 10, " + pens + ", dash?" + shades + placed, Run: layer,
-		Help:    "draws contour(m) or contour(x, y, m) as lines of equal height; levels is about how many, or the heights",
-		Example: "x, y = meshgrid(linspace(-2, 2, 50), linspace(-2, 2, 50)); contour(x, y, x^2 - y^2, levels=[-1, 1])",
-	}, {
-		Name: panelsName, Params: "pictures..., columns?, title?, size?, file?", Run: panels,
-		Help: "pictures, or a list of them, side by side and in rows", Example: "x = linspace(0, 7, 200); panels(plot(sin(x)), plot(cos(x)), columns=2)",
-	}, {
-		Name: animateName, Params: "frame, n, *, state?, fps = 20, file?", Run: animate,
-		Help:    "plays the pictures frame(0) to frame(n - 1), or makes a GIF; with state=, frame(i, state) returns a picture and the next state",
-		Example: "fn wave(i) = plot(sin(linspace(0, 7, 200) - i / 5)); animate(wave, 20)",
-	}}
-	for i := range rows {
-		rows[i].Draws = true
-	}
-	return builtin.InGroup("Pictures", rows)
-}
+// mostLayers and mostPanels stop a loop that goes on adding them.
+const mostLayers, mostPanels = 1000, 64
 
 // picture gives the call as a value, or draws it at once if it has file=.
 func picture(c *builtin.Call) value.Value {
@@ -98,6 +49,18 @@ func (s *sketch) prepare() (fill func()) {
 		return s.bars()
 	case "image":
 		return s.image()
+	case "surface":
+		return s.relief()
+	case "quiver":
+		return s.arrows()
+	case "boxplot":
+		return s.boxes()
+	case "band":
+		return s.band()
+	case "hline", "vline":
+		return s.rules()
+	case "annotate":
+		return s.notes()
 	}
 	return s.contours()
 }
@@ -128,6 +91,9 @@ func Overlay(at fault.Site, under, over value.Value) value.Value {
 		at.Fail("+ overlays pictures that have one pair of axes, so use it inside panels(...), or inside the frame of an animation")
 	}
 	layers := slices.Concat(layersOf(under), layersOf(over))
+	if slices.ContainsFunc(layers, func(layer value.Value) bool { return layer.Picture().Name == "surface" }) {
+		at.Fail("a surface has three axes, and takes no other layer; panels(a, b) puts pictures side by side")
+	}
 	if len(layers) > mostLayers {
 		at.Fail("a picture has at most %d layers", mostLayers)
 	}
@@ -155,14 +121,14 @@ func arrangement(c *builtin.Call) (*plot.Sheet, []value.Value) {
 			c.Fail("a panel cannot be made by %s", x.Picture().Name)
 		}
 	}
-	sheet := &plot.Sheet{Title: optionalText(c, "title"), Columns: len(pictures)}
+	sheet := &plot.Sheet{Title: optionalText(c, "title"), Columns: len(pictures), Paper: readPaper(c, plot.Paper{})}
+	sheet.Lettered, sheet.ShareX, sheet.ShareY = c.Flag("letters"), c.Flag("sharex"), c.Flag("sharey")
 	if c.Has("columns") {
 		c.Want("columns", "1 or more", c.Whole("columns") >= 1)
 		sheet.Columns = min(c.Whole("columns"), len(pictures))
 	} else if len(pictures) > 3 {
 		sheet.Columns = int(math.Ceil(math.Sqrt(float64(len(pictures)))))
 	}
-	sheet.Width, sheet.Height = pageSize(c)
 	return sheet, pictures
 }
 
@@ -177,21 +143,6 @@ func optionalText(c *builtin.Call, name string) string {
 func reals(c *builtin.Call, name, wanted string, count int) []float64 {
 	x := c.Arg(name)
 	return c.Numbers(c.Want(name, wanted, x.Kind == value.ArrayKind && x.Array().Size() == count && !x.Array().Type().IsComplex()))
-}
-
-func pageSize(c *builtin.Call) (width, height float64) {
-	if !c.Has("size") {
-		return 0, 0
-	}
-	wanted := fmt.Sprintf("[width, height] in pixels, each from %d to %d", leastSide, greatestSide)
-	if c.Arg("size").IsScalar() {
-		wanted += " (width= sets that of dots and lines)"
-	}
-	sides := reals(c, "size", wanted, 2)
-	if !(slices.Min(sides) >= leastSide && slices.Max(sides) <= greatestSide) {
-		c.Fail("size must be %s, not %g by %g", wanted, sides[0], sides[1])
-	}
-	return sides[0], sides[1]
 }
 
 // sheet reduces a picture's data to what its target can show. All layers of a figure choose its axes before any is reduced.
@@ -211,11 +162,14 @@ func sheet(c *builtin.Call, picture value.Value, resolution func(*plot.Sheet) pl
 			s.readOptions()
 			fills = append(fills, s.prepare())
 		}
+		fills = append(fills, d.placeTicks)
 		drawings, sheet.Figures = append(drawings, d), append(sheet.Figures, &d.Figure)
+		d.FontSize, sheet.DPI = d.paper.FontSize, cmp.Or(sheet.DPI, d.paper.DPI)
 		if len(pictures) == 1 && sheet.Width == 0 {
-			sheet.Width, sheet.Height = d.width, d.height
+			sheet.Width, sheet.Height, sheet.ForPrint = d.paper.Width, d.paper.Height, d.paper.ForPrint
 		}
 	}
+	sheet.Note = func(text string) { c.Ctx.NoteAt(c.At.Site, "%s", text) }
 	for _, d := range drawings {
 		d.detail = resolution(sheet)
 	}
@@ -223,6 +177,9 @@ func sheet(c *builtin.Call, picture value.Value, resolution func(*plot.Sheet) pl
 		checkpoint := dev.Checkpoint()
 		fill()
 		dev.ReleaseSince(checkpoint)
+	}
+	for _, d := range drawings {
+		d.SetSideBySide()
 	}
 	return sheet
 }

@@ -1,9 +1,7 @@
 package pictures
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
@@ -12,12 +10,8 @@ import (
 	"github.com/clrepl/clrepl/internal/plot"
 )
 
-const (
-	// mostSeries is more than a legend can tell apart. Beyond it a matrix is probably on its side.
-	mostSeries = 32
-	// mostBins is already several to each pixel.
-	mostBins = 10_000
-)
+// mostSeries is more than a legend can tell apart. Beyond it a matrix is probably on its side.
+const mostSeries = 32
 
 // seriesArguments is (y) or (x, y1, y2, ...), where a matrix is one y for each column, and a vector may be text.
 type seriesArguments struct {
@@ -59,7 +53,12 @@ func (s *sketch) readSeries() (a seriesArguments) {
 	if a.count > mostSeries {
 		s.Fail("%d series are more than the limit of %d", a.count, mostSeries)
 	}
-	a.labels, a.looks = s.labels(a.count), s.looks(a.count)
+	a.looks = s.looks(a.count)
+	if s.Signature.Name == "bar" && a.count == 1 && a.points > 1 && len(s.Rest) == 0 && s.IsText("labels") && s.Arg("labels").List().Len() == a.points {
+		a.x, a.labels = s.Arg("labels"), []string{""} // they name the bars
+	} else {
+		a.labels = s.labels(a.count)
+	}
 	return a
 }
 
@@ -73,7 +72,7 @@ func (s *sketch) pairsHint() string {
 
 // errorBars reads a number, one for each point, or two rows of them: below and above. It gives nil if there are none.
 func (s *sketch) errorBars(name string, a seriesArguments) func() [][2]float64 {
-	if s.Signature.Index(name) < 0 || !s.Has(name) {
+	if !s.given(name) {
 		return func() [][2]float64 { return nil }
 	}
 	x := s.Arg(name)
@@ -98,30 +97,26 @@ func (s *sketch) errorBars(name string, a seriesArguments) func() [][2]float64 {
 // addSeries gives the function that reduces each y. In the first form its x is nil.
 func (s *sketch) addSeries(a seriesArguments, reduce func(x, y *graph.Array, i int) plot.Series) func() {
 	xErrors, yErrors := s.errorBars("xerr", a), s.errorBars("yerr", a)
+	along, across := s.axesOfBars()
+	if along == &s.Y {
+		xErrors, yErrors = yErrors, xErrors
+	}
 	return func() {
 		var x *graph.Array
 		var ys []*graph.Array
 		if a.x.Kind != value.UndefinedKind {
-			x = s.coordinates(&s.X, a.x, s.Signature.Name != "bar")
+			x = s.coordinates(along, a.x)
 		}
 		for _, given := range a.ys {
-			y := s.coordinates(&s.Y, given, true)
-			if y.Rank() == 1 {
-				ys = append(ys, y)
-				continue
-			}
-			for column := range y.Dim(1) {
-				ys = append(ys, s.Must(y.Slice(spanOf(0, y.Dim(0)), graph.Range{Start: column, Count: 1, Step: 1, Drop: true})))
-			}
+			y := s.coordinates(across, given)
+			ys = append(ys, s.columnsOf(y)...)
 		}
-		if s.X.Log && x != nil {
-			s.noteUnloggable("x", x)
-		} else if s.X.Log {
+		if along.Log && x == nil {
 			s.note("x counts from 0, so the log axis leaves out the first point")
+		} else {
+			s.noteUnloggable(along, x)
 		}
-		if s.Y.Log {
-			s.noteUnloggable("y", ys...)
-		}
+		s.noteUnloggable(across, ys...)
 		for i, y := range ys {
 			checkpoint := s.Ctx.Device.Checkpoint()
 			series := reduce(x, y, i)
@@ -132,7 +127,19 @@ func (s *sketch) addSeries(a seriesArguments, reduce func(x, y *graph.Array, i i
 	}
 }
 
+// columnsOf gives a vector alone.
+func (s *sketch) columnsOf(a *graph.Array) (columns []*graph.Array) {
+	if a.Rank() == 1 {
+		return []*graph.Array{a}
+	}
+	for column := range a.Dim(1) {
+		columns = append(columns, s.Must(a.Slice(spanOf(0, a.Dim(0)), graph.Range{Start: column, Count: 1, Step: 1, Drop: true})))
+	}
+	return columns
+}
+
 func (s *sketch) lines() func() {
+	s.hasCurves = true
 	return s.addSeries(s.readSeries(), func(x, y *graph.Array, _ int) plot.Series { return s.line(x, y) })
 }
 
@@ -141,11 +148,17 @@ func (s *sketch) dots() func() {
 		s.Fail("give both coordinates, as in scatter(x, y)")
 	}
 	a := s.readSeries()
+	s.hasCurves = true
+	sizes := s.dotSizes(a)
 	if !s.isShaded() {
 		if s.IsText("color") && s.Arg("color").List().Len() == a.points && a.points > a.count {
 			s.Fail("color takes a number for each point; for a column of text, overlay a scatter of each kind")
 		}
-		return s.addSeries(a, func(x, y *graph.Array, _ int) plot.Series { return s.cloud(x, y, nil, plot.Interval{}) })
+		return s.addSeries(a, func(x, y *graph.Array, _ int) plot.Series {
+			series := s.cloud(x, y, nil, plot.Interval{})
+			series.Sizes = sizes()
+			return series
+		})
 	}
 	values := s.drawable("color", s.Arg("color"))
 	s.Want("color", fmt.Sprintf("a colour's name, or a value for each of the %d points of one series", a.points), a.count == 1 && values.Rank() == 1 && values.Size() == a.points)
@@ -154,50 +167,23 @@ func (s *sketch) dots() func() {
 	return s.addSeries(a, func(x, y *graph.Array, _ int) plot.Series {
 		scale := scaleOf(s.finiteExtent(values))
 		series := s.cloud(x, y, values, scale.Values.Spread())
-		series.Scale = &scale
+		series.Scale, series.Sizes = &scale, sizes()
 		return series
 	})
 }
 
-// columns puts the bars of one x side by side, in most of the gap to the nearest other x.
-func (s *sketch) columns() func() {
-	const filled = 0.8
-	a := s.readSeries()
-	if a.points > mostBins {
-		s.Fail("%d bars are more than the limit of %d; hist counts values, and plot draws many", a.points, mostBins)
+// dotSizes reads marker_size=, if it has one for each point.
+func (s *sketch) dotSizes(a seriesArguments) func() []float64 {
+	if !s.sizesEachDot(a.count) {
+		return func() []float64 { return nil }
 	}
-	return s.addSeries(a, func(x, y *graph.Array, i int) plot.Series {
-		series := plot.Series{Style: plot.Columns, X: s.fetch(cmp.Or(x, s.Counting(a.points))), Y: s.fetch(y)}
-		gap, sorted := math.Inf(1), slices.Compact(slices.Sorted(slices.Values(series.X)))
-		for k := 1; k < len(sorted); k++ {
-			if between := sorted[k] - sorted[k-1]; between < gap {
-				gap = between
-			}
+	given := s.drawable("marker_size", s.Arg("marker_size"))
+	s.Want("marker_size", fmt.Sprintf("a number, or one for each point, of at most %d", mostPoints), given.Size() == a.points && a.points <= mostPoints)
+	return func() []float64 {
+		sizes := s.fetch(given)
+		if i := slices.IndexFunc(sizes, func(x float64) bool { return x < 0 || x > widest }); i >= 0 {
+			s.Fail("marker_size is a diameter from 0 to %d points, not %g", widest, sizes[i])
 		}
-		if math.IsInf(gap, 0) || a.x.IsText() {
-			gap = 1
-		}
-		s.X.Whole = !slices.ContainsFunc(sorted, func(x float64) bool { return x != math.Trunc(x) })
-		series.Breadth = filled * gap / float64(a.count)
-		for k := range series.X {
-			series.X[k] += series.Breadth * (float64(i) - float64(a.count-1)/2)
-		}
-		return series
-	})
-}
-
-func (s *sketch) bars() func() {
-	x, bins, isDensity := s.drawable("x", s.Arg("x")), s.Whole("bins"), s.Flag("density")
-	s.Want("bins", fmt.Sprint("from 1 to ", mostBins), 1 <= bins && bins <= mostBins)
-	label, look := s.labels(1)[0], s.looks(1)[0]
-	return func() {
-		if s.X.Log {
-			s.noteUnloggable("x", x)
-		}
-		counts := s.binned(x, bins)
-		if isDensity {
-			counts.Normalize(s.X.Log)
-		}
-		s.Series = append(s.Series, plot.Series{Label: label, Style: plot.Bars, Counts: counts, Look: look})
+		return sizes
 	}
 }

@@ -1,0 +1,206 @@
+package plot
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// This file draws the data in a terminal, as marks.go does on a page.
+
+func (c *cells) series(v view, s Series, p pen) {
+	switch s.Style {
+	case Bars:
+		c.histogram(v, s.Counts, p)
+	case Columns:
+		c.columns(v, s, p)
+	case Density:
+		for i, count := range s.Counts.Cells {
+			at := v.place(s.Counts.centre(i))
+			if (count > 0 && s.Scale == nil) || (s.Scale != nil && !math.IsNaN(count)) {
+				c.stroke(path{points: []point{at}, level: count}, s, p)
+			}
+		}
+	case Band:
+		for _, polygon := range v.bands(s) {
+			c.cover(polygon, func(i int) { c.all[i] = cell{mark: bandMark, ink: p.colour} })
+		}
+	case Boxes:
+		c.boxes(v.boxes(s), p)
+	case Arrows:
+		c.arrows(v, s, p)
+	case Notes:
+		c.arrows(v, s, p)
+		c.notes(v, s, p)
+	}
+	for _, bar := range v.errorBars(s) {
+		c.stroke(bar, Series{}, pen{colour: p.colour})
+	}
+	if s.Style == Line || s.Style == Rules || (s.Style == Dots && p.marker == 0) {
+		for _, line := range v.paths(s) {
+			c.stroke(line, s, p)
+		}
+	}
+	if p.marker != 0 && s.Style != Density {
+		s.Style = Dots
+		for _, dot := range v.paths(s) {
+			*c.at(dot.points[0]) = cell{mark: p.marker, ink: p.shaded(s, dot.level), scattered: true}
+		}
+	}
+}
+
+func (p pen) shaded(s Series, level float64) uint8 {
+	if s.Scale != nil {
+		return xterm(s.Scale.Map.shade(level))
+	}
+	return p.colour
+}
+
+// cover visits each cell of a grid in which a polygon crosses the middle of the column. They are numbered from the top.
+func (size Size) cover(polygon []point, visit func(cell int)) {
+	bounds := boxAround(polygon)
+	for column := cellAt(bounds.left, size.Columns); column <= cellAt(bounds.right, size.Columns); column++ {
+		x := (float64(column) + 0.5) / float64(size.Columns)
+		var crossings []float64
+		for i, a := range polygon {
+			if b := polygon[(i+1)%len(polygon)]; (a.x <= x) != (b.x <= x) {
+				crossings = append(crossings, a.y+(b.y-a.y)*(x-a.x)/(b.x-a.x))
+			}
+		}
+		slices.Sort(crossings)
+		for pair := range slices.Chunk(crossings, 2) {
+			for row := cellAt(1-pair[1], size.Rows); row <= cellAt(1-pair[0], size.Rows); row++ {
+				visit(row*size.Columns + column)
+			}
+		}
+	}
+}
+
+func (c *cells) columns(v view, s Series, p pen) {
+	// span gives the cells between two places, and at least one.
+	span := func(from, to float64, count int) (first, end int) {
+		first, end = int(math.Round(from*float64(count))), int(math.Round(to*float64(count)))
+		if first >= end {
+			first = cellAt((from+to)/2, count)
+		}
+		return first, max(end, first+1)
+	}
+	for _, bar := range v.uprights(s) {
+		if s.Colours != nil {
+			p.colour = visible(s.Colours[bar.index])
+		}
+		if !s.Turned {
+			for column, end := span(bar.across.Lo, bar.across.Hi, c.Columns); column < end; column++ {
+				c.bar(column, bar, p)
+			}
+			continue
+		}
+		for row, end := span(1-bar.across.Hi, 1-bar.across.Lo, c.Rows); row < end; row++ {
+			for column, end := span(min(bar.base, bar.tip), max(bar.base, bar.tip), c.Columns); column < end; column++ {
+				c.row(row)[column] = cell{mark: cmp.Or(p.mark, '▇'), ink: p.colour}
+			}
+		}
+	}
+}
+
+func (c *cells) boxes(shapes boxShapes, p pen) {
+	for _, body := range shapes.bodies {
+		c.stroke(path{points: closed(body)}, Series{}, p)
+	}
+	for _, line := range slices.Concat(shapes.whiskers, shapes.medians) {
+		c.stroke(line, Series{}, p)
+	}
+	for _, outlier := range shapes.outliers {
+		*c.at(outlier) = cell{mark: '∘', ink: p.colour}
+	}
+}
+
+// arrows draws those that are longer than a character as lines, and a character for the head of each.
+func (c *cells) arrows(v view, s Series, p pen) {
+	heads, shafts := []rune("→↗↑↖←↙↓↘"), v.arrows(s)
+	for _, shaft := range shafts {
+		c.stroke(shaft, s, p)
+	}
+	for _, shaft := range shafts {
+		way := shaft.points[1].plus(shaft.points[0], -1)
+		eighths := math.Round(math.Atan2(2*way.y*float64(c.Rows), way.x*float64(c.Columns)) * 4 / math.Pi)
+		if way != (point{}) {
+			*c.at(shaft.points[1]) = cell{mark: heads[int(eighths)&7], ink: p.shaded(s, shaft.level)}
+		}
+	}
+}
+
+func (c *cells) notes(v view, s Series, p pen) {
+	for i, text := range s.Texts {
+		at := v.place(v.scaled(s.X[i], s.Y[i]))
+		if !at.isInside() {
+			continue
+		}
+		at.x += (1 - 2*s.Anchor) / float64(c.Columns)
+		if s.Anchor == 0.5 && s.ToX == nil {
+			at.y += 1 / float64(c.Rows)
+		}
+		c.write(text, at, s.Anchor, p.colour)
+	}
+}
+
+// reliefSide is the columns that the labels beside a relief take.
+const reliefSide = 20
+
+// relief draws the facets as an image, with the axes around it.
+func (c *cells) relief(s *scene, scale Scale) {
+	const rowsBelow = 2
+	side, below := min(reliefSide/2/float64(c.Columns), 0.25), rowsBelow/float64(c.Rows)
+	inset := func(p point) point { return point{side + p.x*(1-2*side), below + p.y*(1-below)} }
+	for _, e := range s.edges {
+		c.stroke(path{points: []point{inset(e.from), inset(e.to)}}, Series{}, pen{})
+	}
+	size := c.pixels()
+	levels := slices.Repeat([]float64{math.NaN()}, size.Columns*size.Rows)
+	for _, facet := range s.facets {
+		for i, corner := range facet.points {
+			facet.points[i] = inset(corner)
+		}
+		size.cover(facet.points, func(pixel int) { levels[pixel] = facet.level })
+	}
+	c.image(&Image{Grid: Grid{Columns: size.Columns, Rows: size.Rows, Cells: levels}, Scale: scale})
+	for _, e := range s.edges {
+		step, anchor := point{2 * e.outward.x / float64(c.Columns), -e.outward.y / float64(c.Rows)}, max(-math.Copysign(1, e.outward.x), 0)
+		for _, t := range e.ticks {
+			c.write(t.label, inset(e.at(t.place)).plus(step, 1.2), anchor, 0)
+		}
+		c.write(e.label, inset(e.at(0.65)).plus(step, 3.5), anchor, 0)
+	}
+}
+
+func (g Grid) centre(cell int) point {
+	column, row := float64(cell%g.Columns)+0.5, float64(cell/g.Columns)+0.5
+	return point{g.X.at(column / float64(g.Columns)), g.Y.at(row / float64(g.Rows))}
+}
+
+// histogram shows the highest of the bins that share a column.
+func (c *cells) histogram(v view, counts Grid, p pen) {
+	bins := v.x.ruler(counts.X, counts.Columns, c.Columns, false)
+	for column := range c.Columns {
+		if start, end := bins.under(column); start < end {
+			highest := Grid{Columns: 1, Cells: []float64{slices.Max(counts.Cells[start:end])}, X: v.x.Interval}
+			for _, bar := range v.uprights(Series{Counts: highest}) {
+				c.bar(column, bar, p)
+			}
+		}
+	}
+}
+
+// bar ends in eighths of a character if it rises, and none is too low to see.
+func (c *cells) bar(column int, bar upright, p pen) {
+	const oneEighth = '▁'
+	rows := float64(c.Rows)
+	bottom := min(int(math.Round(min(bar.base, bar.tip)*rows)), c.Rows-1)
+	eighths := max(int(math.Round(bar.tip*8*rows))-8*bottom, 1)
+	if bar.tip < bar.base {
+		eighths = 8 * max(int(math.Round(bar.base*rows))-bottom, 1)
+	}
+	for row := c.Rows - 1 - bottom; eighths > 0; row, eighths = row-1, eighths-8 {
+		c.row(row)[column] = cell{mark: cmp.Or(p.mark, oneEighth+rune(min(eighths, 8)-1)), ink: p.colour}
+	}
+}

@@ -1,0 +1,149 @@
+package plot
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/clrepl/clrepl/internal/plot/typeset"
+)
+
+// This file places the frames of a sheet, so that they line up and leave room for their text.
+
+// dataMargin is a fraction of the data's extent, so that it clears the frame.
+const dataMargin = 0.04
+
+func (s *Sheet) drawOn(c canvas, face *typeset.Face) {
+	width, height := s.Size()
+	c.fill(box{0, 0, width, height}, rgb(paperColour))
+	whole := page{canvas: c, face: face, metrics: metrics{s.fontSize()}, note: s.Note, cell: s.cell(), sheet: box{0, 0, width, height}}
+	area := whole.sheet.grown(-whole.gap() / 2)
+	if s.Title != "" {
+		size := 1.1 * whole.titleSize()
+		whole.write(s.Title, label{at: point{width / 2, area.top + 1.2*size}, size: size, anchor: 0.5}, area.width())
+		area.top += 1.6 * size
+	}
+	pages := make([]*page, len(s.Figures))
+	for i, v := range s.views(dataMargin) {
+		p := whole
+		p.view, p.letter, p.font, p.frame = v, s.letter(i), cmp.Or(v.FontSize, whole.font), box{0, 0, p.cell.x, p.cell.y}
+		p.colours, p.legend.place = v.colours(), v.Legend
+		if v.Relief != nil {
+			p.scene = v.scene(reliefTicks)
+		}
+		if s.isFrame && v.Legend == "" { // the best place would change from frame to frame
+			p.legend.place = legendAbove
+		}
+		pages[i] = &p
+	}
+	// A legend that moves out of its frame shrinks the others, which must then look again. None moves back in.
+	for moved := true; moved; {
+		arrange(pages, s.Columns, area)
+		moved = false
+		for _, p := range pages {
+			moved = p.settleLegend() || moved
+		}
+	}
+	for _, p := range pages {
+		p.draw()
+	}
+}
+
+// arrange gives all frames one size. The margins depend on the ticks, and those on the frame, so it takes a few rounds.
+func arrange(pages []*page, columns int, area box) {
+	const rounds = 3
+	rows := (len(pages) + columns - 1) / columns
+	for range rounds {
+		sides, ends := make([][2]float64, columns), make([][2]float64, rows)
+		for i, p := range pages {
+			needs, side, end := p.measure(), &sides[i%columns], &ends[i/columns]
+			*side = [2]float64{max(side[0], needs.left), max(side[1], needs.right)}
+			*end = [2]float64{max(end[0], needs.top), max(end[1], needs.bottom)}
+		}
+		across, down := divide(Interval{area.left, area.right}, sides), divide(Interval{area.top, area.bottom}, ends)
+		for i, p := range pages {
+			column, row := i%columns, i/columns
+			p.margins = box{sides[column][0], ends[row][0], sides[column][1], ends[row][1]}
+			p.setFrame(box{across[column].Lo, down[row].Lo, across[column].Hi, down[row].Hi})
+		}
+	}
+}
+
+// divide gives equal parts of an interval, each between its two margins. Where text would take it all, the margins shrink.
+func divide(whole Interval, margins [][2]float64) (parts []Interval) {
+	const mostForText = 0.85
+	length, taken := max(whole.Hi-whole.Lo, 1), 0.0
+	for _, pair := range margins {
+		taken += pair[0] + pair[1]
+	}
+	shrink := min(mostForText*length/taken, 1)
+	each, at := (length-taken*shrink)/float64(len(margins)), whole.Lo
+	for _, pair := range margins {
+		at += pair[0] * shrink
+		parts = append(parts, Interval{at, at + each})
+		at += each + pair[1]*shrink
+	}
+	return parts
+}
+
+// setFrame takes the middle of the space, if the figure has a shape to keep.
+func (p *page) setFrame(space box) {
+	shape := p.shape(p.x, p.y)
+	if p.scene != nil {
+		shape = p.scene.shape
+	}
+	var spare point
+	if shape > 0 {
+		spare = point{max(space.width()-space.height()*shape, 0) / 2, max(space.height()-space.width()/shape, 0) / 2}
+	}
+	p.frame = box{space.left + spare.x, space.top + spare.y, space.right - spare.x, space.bottom - spare.y}
+	p.spare = spare
+}
+
+// measure chooses the ticks and the legend's columns for the frame as it is, and gives the margins that its text needs.
+func (p *page) measure() (needs box) {
+	if p.scene != nil {
+		needs = p.reliefMargins()
+	} else {
+		needs = p.axisMargins()
+	}
+	p.besideFrame = needs.right
+	if scale := p.scale(); scale != nil {
+		needs.right = p.measureColourBar(scale)
+	}
+	p.measureLegend()
+	switch p.legend.place {
+	case legendAbove:
+		needs.top = max(needs.top, p.legend.size.y)
+	case legendOutside:
+		p.legend.corner = point{p.frame.width() + needs.right, 0}
+		needs.right += p.legend.size.x
+	}
+	p.aboveFrame = needs.top
+	if p.Title != "" || p.letter != "" {
+		needs.top += 1.25 * p.titleSize()
+	}
+	return box{needs.left + p.gap(), needs.top + p.gap(), needs.right + p.gap(), needs.bottom + p.gap()}
+}
+
+func (p *page) axisMargins() box {
+	p.xTicks, p.yTicks = p.ticksAcross(), p.ticksUp(p.y)
+	needs := box{left: p.yTicks.depth + p.room(p.Y.Label), top: p.gap(), bottom: p.xTicks.depth + p.room(p.X.Label)}
+	needs.bottom = max(needs.bottom, p.gap())
+	for _, t := range p.xTicks.ticks { // a label may jut out past the end of its axis
+		width := p.face.Width(t.line) * p.xTicks.size
+		before, after := width/2, width/2
+		if p.xTicks.angle != 0 {
+			before, after = width*math.Cos(p.xTicks.angle*math.Pi/180), p.gap()
+		}
+		needs.left, needs.right = max(needs.left, before-t.place*p.frame.width()), max(needs.right, after-(1-t.place)*p.frame.width())
+	}
+	return needs
+}
+
+// room is what the label of an axis takes.
+func (p *page) room(text string) float64 {
+	if text == "" {
+		return 0
+	}
+	return p.lineHeight() + p.gap()/2
+}

@@ -1,0 +1,129 @@
+package plot
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"slices"
+)
+
+// This file turns grids of cells into pixels.
+
+// ruler finds the cells of a grid under each of some equal parts of an axis, counted from the left or the top.
+type ruler struct {
+	first, parts, cells int
+	backward            bool
+}
+
+func (a axis) ruler(covers Interval, cells, parts int, fromTop bool) ruler {
+	edge := func(scaled float64) int {
+		place := min(max(a.place(scaled), -far), far)
+		if fromTop {
+			place = 1 - place
+		}
+		return int(math.Round(place * float64(parts)))
+	}
+	from, to := edge(covers.Lo), edge(covers.Hi)
+	return ruler{min(from, to), max(max(from, to)-min(from, to), 1), cells, from > to}
+}
+
+// under gives an empty range beyond the grid.
+func (r ruler) under(part int) (start, end int) {
+	part -= r.first
+	if part < 0 || part >= r.parts || r.cells == 0 {
+		return 0, 0
+	}
+	if r.backward {
+		part = r.parts - 1 - part
+	}
+	return covered(part, r.parts, r.cells)
+}
+
+// covered gives the range of count items that part i of parts shows. It is never empty.
+func covered(i, parts, count int) (start, end int) {
+	if count <= parts {
+		start = (2*i + 1) * count / (2 * parts)
+		return start, start + 1
+	}
+	return i * count / parts, (i + 1) * count / parts
+}
+
+// sampled gives the image as pixels that cover the whole area, from the top. Each is the mean of its cells, gaps aside.
+func (v view) sampled(size Size) *Image {
+	m := v.Image
+	across, down := v.x.ruler(m.X, m.Columns, size.Columns, false), v.y.ruler(m.Y, m.Rows, size.Rows, true)
+	sample := func(cells []float64) (pixels []float64) {
+		for i := 0; cells != nil && i < size.Columns*size.Rows; i++ {
+			left, right := across.under(i % size.Columns)
+			var sum, count float64
+			for row, end := down.under(i / size.Columns); row < end; row++ {
+				for _, level := range cells[row*m.Columns:][left:right] {
+					if !math.IsNaN(level) {
+						sum, count = sum+level, count+1
+					}
+				}
+			}
+			pixels = append(pixels, sum/count)
+		}
+		return pixels
+	}
+	return &Image{Grid: Grid{Columns: size.Columns, Rows: size.Rows, Cells: sample(m.Cells)}, Scale: m.Scale, Green: sample(m.Green), Blue: sample(m.Blue)}
+}
+
+func (g Grid) pixels(colour func(cell int) color.NRGBA) *image.NRGBA {
+	m := image.NewNRGBA(image.Rect(0, 0, g.Columns, g.Rows))
+	for i := range g.Cells {
+		m.SetNRGBA(i%g.Columns, i/g.Columns, colour(i))
+	}
+	return m
+}
+
+// drawGrid makes one pixel of each cell, whichever way the axes run.
+func (p *page) drawGrid(g Grid, colour func(cell int) color.NRGBA) {
+	pixels := g.pixels(func(pixel int) color.NRGBA {
+		column, row := pixel%g.Columns, pixel/g.Columns
+		if p.x.reversed {
+			column = g.Columns - 1 - column
+		}
+		if !p.y.reversed {
+			row = g.Rows - 1 - row
+		}
+		return colour(row*g.Columns + column)
+	})
+	b := boxAround(p.onPage([]point{p.place(point{g.X.Lo, g.Y.Lo}), p.place(point{g.X.Hi, g.Y.Hi})}))
+	p.picture(box{b.left, b.top, max(b.right, b.left+p.speck()), max(b.bottom, b.top+p.speck())}, pixels)
+}
+
+// drawImage samples one that the frame cuts through, and else keeps its cells.
+func (p *page) drawImage() {
+	const samplesPerPoint = 4
+	m := p.Image
+	colour := func(cell int) color.NRGBA { return faded(m.colour(cell), p.Image.Transparency) }
+	if p.place(point{m.X.Lo, m.Y.Lo}).isInside() && p.place(point{m.X.Hi, m.Y.Hi}).isInside() {
+		p.drawGrid(m.Grid, colour)
+		return
+	}
+	count := func(length float64, cells int) int { return max(int(min(length*samplesPerPoint, 2000))+1, cells) }
+	m = p.sampled(Size{count(p.frame.width(), m.Columns), count(p.frame.height(), m.Rows)})
+	p.picture(p.frame, m.pixels(colour))
+}
+
+// density darkens a cell by the logarithm of its count, unless it has a level.
+func (p *page) density(s Series, colour color.NRGBA) {
+	g := s.Counts
+	if len(g.Cells) == 0 {
+		return
+	}
+	light, dark := blend(colour, rgb(paperColour), 0.3), blend(colour, color.NRGBA{}, 0.75)
+	most := math.Log(max(slices.Max(g.Cells), 2))
+	p.drawGrid(g, func(cell int) color.NRGBA {
+		switch count := g.Cells[cell]; {
+		case s.Scale != nil:
+			return faded(s.Scale.Map.shade(count), s.Transparency)
+		case count == 0:
+			return color.NRGBA{}
+		default:
+			return faded(blend(light, dark, math.Log(count)/most), s.Transparency)
+		}
+	})
+}
