@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"image"
 	"image/png"
 	"io"
 	"math"
-	"slices"
 )
 
 const pngSignature = "\x89PNG\r\n\x1a\n"
@@ -109,20 +107,6 @@ func changedPart(before, after *image.RGBA) (part image.Rectangle) {
 		return image.Rect(0, 0, 1, 1)
 	}
 	return part
-}
-
-func bigEndian(numbers ...int) (encoded []byte) {
-	for _, n := range numbers {
-		encoded = binary.BigEndian.AppendUint32(encoded, uint32(n))
-	}
-	return encoded
-}
-
-// appendChunk adds a chunk's length, its kind, its contents, and the checksum of those two.
-func appendChunk(file []byte, kind string, contents []byte) []byte {
-	body := slices.Concat([]byte(kind), contents)
-	file = append(append(file, bigEndian(len(contents))...), body...)
-	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(body))
 }
 
 // chunkContents joins those of all the chunks of one kind, in a file that package png wrote.

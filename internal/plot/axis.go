@@ -119,7 +119,7 @@ func (a axis) ticksAsChosen() (ticks []tick) {
 // rounded drops the digits of a fraction that are too fine to see on the axis, so that pi is 3.142.
 func (a axis) rounded(x float64) float64 {
 	const fewestDigits, allDigits, unseen = 4, 17, 1e-4
-	for digits := fewestDigits; digits < allDigits && !isWhole(x); digits++ {
+	for digits := fewestDigits; digits < allDigits && (!isWhole(x) || math.Abs(x) > 1<<53); digits++ {
 		short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64) // it reads what it wrote
 		if math.Abs(a.place(Scaled(short, a.log))-a.place(Scaled(x, a.log))) < unseen {
 			return short

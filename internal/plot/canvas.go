@@ -5,10 +5,12 @@ import (
 	"image/color"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
+
+// PointsPerInch relates a canvas to print.
+const PointsPerInch = 72
 
 // canvas is what a file format must be able to draw. It is measured in points, from its top left corner.
 type canvas interface {
@@ -19,6 +21,8 @@ type canvas interface {
 	dots(centres []point, size float64, c color.NRGBA)
 	polygons(shapes [][]point, with paint)
 	text(l label)
+	// Lacks reports whether some character of a line would be drawn as a box.
+	Lacks(line typeset.Line) bool
 	// picture stretches m over b with sharp edges between its pixels.
 	picture(b box, m *image.NRGBA)
 	encode(w io.Writer) error
@@ -28,29 +32,6 @@ type canvas interface {
 type paint struct {
 	fill, edge color.NRGBA
 	width      float64
-}
-
-func closed(corners []point) []point { return slices.Concat(corners, corners[:1]) }
-
-// box is a rectangle on the page, or the four margins around one.
-type box struct{ left, top, right, bottom float64 }
-
-func (b box) width() float64  { return b.right - b.left }
-func (b box) height() float64 { return b.bottom - b.top }
-
-func (b box) grown(by float64) box { return box{b.left - by, b.top - by, b.right + by, b.bottom + by} }
-
-func (b box) corners() []point {
-	return []point{{b.left, b.top}, {b.right, b.top}, {b.right, b.bottom}, {b.left, b.bottom}}
-}
-
-// boxAround takes at least one point.
-func boxAround(points []point) box {
-	b := box{points[0].x, points[0].y, points[0].x, points[0].y}
-	for _, p := range points {
-		b = box{min(b.left, p.x), min(b.top, p.y), max(b.right, p.x), max(b.bottom, p.y)}
-	}
-	return b
 }
 
 // label is a line of text, with its baseline through at.
@@ -80,7 +61,7 @@ func (l label) placed(face *typeset.Face) (runs []placedRun) {
 		}
 		runs = append(runs, placedRun{
 			text: run.Text, start: origin.plus(across, spans[i].Start), end: origin.plus(across, spans[i].End),
-			across: point{}.plus(across, run.Size), up: point{}.plus(stem, run.Size),
+			across: across.times(run.Size), up: stem.times(run.Size),
 		})
 	}
 	return runs

@@ -112,7 +112,9 @@ func (t Terminal) pens(f *Figure) []pen {
 		}
 		if s.Marker != NoMarker {
 			pens[i].marker = shapes[s.Marker].character
-		} else if !t.Colour && drawn > 0 {
+			continue
+		}
+		if !t.Colour && drawn > 0 {
 			pens[i].mark = rune(marks[(drawn-1)%len(marks)])
 		}
 		drawn++

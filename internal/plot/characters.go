@@ -10,8 +10,6 @@ import (
 
 func (c *cells) series(v view, s Series, p pen) {
 	switch s.Style {
-	case Bars:
-		c.histogram(v, s.Counts, p)
 	case Columns:
 		c.columns(v, s, p)
 	case Density:
@@ -23,7 +21,7 @@ func (c *cells) series(v view, s Series, p pen) {
 		}
 	case Band:
 		for _, polygon := range v.bands(s) {
-			c.cover(polygon, func(i int) { c.all[i] = cell{mark: bandMark, ink: p.colour} })
+			c.cover(polygon, func(i int) { c.all[i] = cmp.Or(c.all[i], cell{mark: bandMark, ink: p.colour}) })
 		}
 	case Boxes:
 		c.boxes(v.boxes(s), p)
@@ -122,9 +120,9 @@ func (c *cells) arrows(v view, s Series, p pen) {
 		c.stroke(shaft, s, p)
 	}
 	for _, shaft := range shafts {
-		way := shaft.points[1].plus(shaft.points[0], -1)
+		way := shaft.points[1].minus(shaft.points[0])
 		eighths := math.Round(math.Atan2(2*way.y*float64(c.Rows), way.x*float64(c.Columns)) * 4 / math.Pi)
-		if way != (point{}) {
+		if way != (point{}) && !c.at(shaft.points[1]).scattered {
 			*c.at(shaft.points[1]) = cell{mark: heads[int(eighths)&7], ink: p.shaded(s, shaft.level)}
 		}
 	}
@@ -133,7 +131,7 @@ func (c *cells) arrows(v view, s Series, p pen) {
 func (c *cells) notes(v view, s Series, p pen) {
 	for i, text := range s.Texts {
 		at := v.place(v.scaled(s.X[i], s.Y[i]))
-		if !at.isInside() {
+		if !isInside(at) {
 			continue
 		}
 		at.x += (1 - 2*s.Anchor) / float64(c.Columns)
@@ -178,15 +176,25 @@ func (g Grid) centre(cell int) point {
 	return point{g.X.at(column / float64(g.Columns)), g.Y.at(row / float64(g.Rows))}
 }
 
-// histogram shows the highest of the bins that share a column.
-func (c *cells) histogram(v view, counts Grid, p pen) {
-	bins := v.x.ruler(counts.X, counts.Columns, c.Columns, false)
+// histograms shows the highest of the bins that share a column. The lower bar stands in front, so each series shows.
+func (c *cells) histograms(v view, pens []pen) {
 	for column := range c.Columns {
-		if start, end := bins.under(column); start < end {
-			highest := Grid{Columns: 1, Cells: []float64{slices.Max(counts.Cells[start:end])}, X: v.x.Interval}
-			for _, bar := range v.uprights(Series{Counts: highest}) {
-				c.bar(column, bar, p)
+		var bars []upright
+		for i, s := range v.Series {
+			if s.Style != Bars {
+				continue
 			}
+			if start, end := v.x.ruler(s.Counts.X, s.Counts.Columns, c.Columns, false).under(column); start < end {
+				highest := Grid{Columns: 1, Cells: []float64{slices.Max(s.Counts.Cells[start:end])}, X: v.x.Interval}
+				for _, bar := range v.uprights(Series{Counts: highest}) {
+					bar.index = i
+					bars = append(bars, bar)
+				}
+			}
+		}
+		slices.SortStableFunc(bars, func(a, b upright) int { return cmp.Compare(math.Abs(b.tip-b.base), math.Abs(a.tip-a.base)) })
+		for _, bar := range bars {
+			c.bar(column, bar, pens[bar.index])
 		}
 	}
 }

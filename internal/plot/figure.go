@@ -193,18 +193,20 @@ func (f *Figure) count(style Style) (count int) {
 // isGuide reports whether a series only helps to read the others.
 func (s Series) isGuide() bool { return s.Style == Band || s.Style == Rules || s.Style == Notes }
 
-// drawingOrder lists the series with the bands first and the notes last, so that neither hides data nor is hidden.
+// drawingOrder lists the series with areas first and notes last, so that nothing large hides something small.
 func (f *Figure) drawingOrder() []int {
-	var bands, data, notes []int
+	var bands, bars, marks, notes []int
 	for i, s := range f.Series {
 		switch s.Style {
 		case Band:
 			bands = append(bands, i)
+		case Bars, Columns:
+			bars = append(bars, i)
 		case Notes:
 			notes = append(notes, i)
 		default:
-			data = append(data, i)
+			marks = append(marks, i)
 		}
 	}
-	return slices.Concat(bands, data, notes)
+	return slices.Concat(bands, bars, marks, notes)
 }

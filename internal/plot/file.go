@@ -34,9 +34,9 @@ func (file File) Draw(w io.Writer, s *Sheet) error {
 	var c canvas
 	switch width, height := s.Size(); file.extension {
 	case ".svg":
-		c = &svgCanvas{face: face, width: width, height: height}
+		c = NewSVG(face, width, height)
 	case ".pdf":
-		c = newPDF(face, width, height)
+		c = NewPDF(face, width, height)
 	default:
 		scale := s.pixelsPerPoint()
 		if width*scale*height*scale > mostPixels {

@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 	"math"
 	"regexp"
 	"slices"
@@ -43,7 +44,7 @@ func TestSVGKeepsText(t *testing.T) {
 }
 
 func TestAnyDataStaysOnThePage(t *testing.T) {
-	coordinates := regexp.MustCompile(`[M ](-?[0-9.]+|NaN|.Inf),(-?[0-9.]+|NaN|.Inf)| x="([^"]*)" y="([^"]*)"`)
+	coordinates := regexp.MustCompile(`[M ](-?[0-9.]+|NaN|.Inf),(-?[0-9.]+|NaN|.Inf)| c?x="([^"]*)" c?y="([^"]*)"`)
 	for _, f := range awkwardFigures() {
 		for _, match := range coordinates.FindAllSubmatch(drawn(t, "p.svg", f), -1) {
 			x, _ := strconv.ParseFloat(string(match[1])+string(match[3]), 64)
@@ -51,6 +52,16 @@ func TestAnyDataStaysOnThePage(t *testing.T) {
 			if !(0 <= x && x <= pageWidth && 0 <= y && y <= pageHeight) {
 				t.Fatalf("%s is off the page for %.20v %.20v", match[0], f.Series, f.Image)
 			}
+		}
+	}
+}
+
+func TestAnyDataMakesAPNG(t *testing.T) {
+	for _, f := range awkwardFigures() {
+		sheet := alone(f)
+		sheet.Paper = Paper{Width: 100, Height: 100, DPI: 30}
+		if err := (File{".png"}).Draw(io.Discard, sheet); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
@@ -86,10 +97,10 @@ func TestPNGShowsGapsLonePointsAndText(t *testing.T) {
 	nan := math.NaN()
 	m := decoded(t, &Figure{Title: "Title", Series: []Series{{X: []float64{0, 1, 2, 3}, Y: []float64{0, 1, nan, 1}}}})
 	runs := runsOf(m, seriesColour(0))
-	if len(runs) != 2 || runs[0].Dy() < m.Bounds().Dy()/2 || runs[1].Dx() > 10 || runs[1].Min.Y > runs[0].Min.Y {
+	if len(runs) != 2 || runs[0].Dy() < m.Bounds().Dy()/2 || runs[1].Dx() > 12 || runs[1].Min.Y > runs[0].Min.Y {
 		t.Errorf("want a rising line and then a dot level with its top, got %v", runs)
 	}
-	inTitle := func(r image.Rectangle) bool { return r.Min.Y < (pageMargin+titleSize)*pixelsPerPoint }
+	inTitle := func(r image.Rectangle) bool { return r.Min.Y < m.Bounds().Dy()/20 }
 	if !slices.ContainsFunc(runsOf(m, rgb(inkColour)), inTitle) {
 		t.Error("the title is missing")
 	}

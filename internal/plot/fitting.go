@@ -11,6 +11,12 @@ import (
 func (f *Figure) axes(margin float64) (x, y axis) {
 	xs, ys := f.extent()
 	if m := f.Image; m != nil {
+		bare := *f // an arrow is cut off at the edge of an image, which so fills the frame
+		bare.Series = slices.Clone(f.Series)
+		for i := range bare.Series {
+			bare.Series[i].ToX = nil
+		}
+		xs, ys = bare.extent()
 		x = axis{Interval: m.X.Union(xs).Spread(), whole: !m.Placed}
 		y = axis{Interval: m.Y.Union(ys).Spread(), whole: !m.Placed, reversed: !m.Placed}
 		return x.chosen(f.X), y.chosen(f.Y)

@@ -15,7 +15,7 @@ const dataMargin = 0.04
 func (s *Sheet) drawOn(c canvas, face *typeset.Face) {
 	width, height := s.Size()
 	c.fill(box{0, 0, width, height}, rgb(paperColour))
-	whole := page{canvas: c, face: face, metrics: metrics{s.fontSize()}, note: s.Note, cell: s.cell(), sheet: box{0, 0, width, height}}
+	whole := page{canvas: c, face: face, metrics: metrics{s.fontSize()}, note: s.Note, forPrint: s.ForPrint, cell: s.cell(), sheet: box{0, 0, width, height}}
 	area := whole.sheet.grown(-whole.gap() / 2)
 	if s.Title != "" {
 		size := 1.1 * whole.titleSize()

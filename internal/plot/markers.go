@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
-	"math"
 	"slices"
 	"strings"
 )
@@ -46,7 +45,7 @@ func markerShapes() []markerShape {
 // star has corners at equal angles, from one that is turned clockwise from the top. They take the radii in turn.
 func star(count int, degrees float64, radii ...float64) (corners []point) {
 	for i := range count {
-		corners = append(corners, turned(point{0, -radii[i%len(radii)]}, degrees+360*float64(i)/float64(count)))
+		corners = append(corners, point{0, -radii[i%len(radii)]}.turned(degrees+360*float64(i)/float64(count)))
 	}
 	return corners
 }
@@ -55,15 +54,10 @@ func cross(degrees float64) (corners []point) {
 	const arm, halfWidth = 0.65, 0.11
 	for quarter := range 4 {
 		for _, corner := range []point{{-halfWidth, -arm}, {halfWidth, -arm}, {halfWidth, -halfWidth}} {
-			corners = append(corners, turned(corner, degrees+90*float64(quarter)))
+			corners = append(corners, corner.turned(degrees+90*float64(quarter)))
 		}
 	}
 	return corners
-}
-
-func turned(p point, degrees float64) point {
-	sin, cos := math.Sincos(degrees * math.Pi / 180)
-	return point{p.x*cos - p.y*sin, p.x*sin + p.y*cos}
 }
 
 // ParseMarker takes a name, or Matplotlib's character.

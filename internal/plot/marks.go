@@ -25,7 +25,6 @@ func (p *page) drawData() {
 			p.histogram(s, colour)
 		case Columns:
 			p.bars(s, colour)
-			p.whiskers(s, rgb(inkColour))
 		case Density:
 			p.density(s, p.colours[i])
 		case Band:
@@ -39,6 +38,11 @@ func (p *page) drawData() {
 		default:
 			p.whiskers(s, colour)
 			p.linesAndDots(s, colour)
+		}
+	}
+	for _, s := range p.Series {
+		if s.Style == Columns { // over the bars that are stacked on them
+			p.whiskers(s, rgb(inkColour))
 		}
 	}
 }
@@ -133,7 +137,7 @@ func (p *page) whiskers(s Series, colour color.NRGBA) {
 		}
 		for _, end := range bar.points {
 			if min(end.x, end.y, 1-end.x, 1-end.y) > inside {
-				lines = append(lines, []point{p.at(end.x, end.y).plus(reach, -1), p.at(end.x, end.y).plus(reach, 1)})
+				lines = append(lines, []point{p.at(end.x, end.y).minus(reach), p.at(end.x, end.y).plus(reach, 1)})
 			}
 		}
 		lines = append(lines, p.onPage(bar.points))
@@ -205,16 +209,16 @@ func (p *page) drawArrows(s Series, colour color.NRGBA) {
 
 // arrow is one polygon, so that a transparent one is even. One that is too short to see is a dot.
 func (p *page) arrow(from, to point, width float64, colour color.NRGBA) {
-	way := to.plus(from, -1)
+	way := to.minus(from)
 	if way.length() < width {
 		p.dots([]point{from}, width, colour)
 		return
 	}
 	head := arrowhead(from, to, 5*width)
-	neck := head[0].plus(head[2].plus(head[0], -1), 0.5)
-	side := head[0].plus(neck, -1)
-	side = point{}.plus(side, min(width/2/side.length(), 0.5))
-	corners := slices.Concat([]point{from.plus(side, 1), neck.plus(side, 1)}, head, []point{neck.plus(side, -1), from.plus(side, -1)})
+	neck := head[0].plus(head[2].minus(head[0]), 0.5)
+	side := head[0].minus(neck)
+	side = side.times(min(width/2/side.length(), 0.5))
+	corners := slices.Concat([]point{from.plus(side, 1), neck.plus(side, 1)}, head, []point{neck.minus(side), from.minus(side)})
 	p.polygons([][]point{corners}, paint{fill: colour})
 }
 
@@ -223,7 +227,7 @@ func (p *page) drawNotes(s Series, colour color.NRGBA) {
 	m := metrics{cmp.Or(s.Size, p.font)}
 	for i, text := range s.Texts {
 		place := p.place(p.scaled(s.X[i], s.Y[i]))
-		if !place.isInside() {
+		if !isInside(place) {
 			continue
 		}
 		line := p.cut(typeset.Parse(text), (p.frame.width()-m.gap())/m.font)
@@ -238,8 +242,8 @@ func (p *page) drawNotes(s Series, colour color.NRGBA) {
 		if s.ToX == nil {
 			continue
 		}
-		if target := p.place(p.scaled(s.ToX[i], s.ToY[i])); target.isInside() {
-			way := p.at(target.x, target.y).plus(centre, -1)
+		if target := p.place(p.scaled(s.ToX[i], s.ToY[i])); isInside(target) {
+			way := p.at(target.x, target.y).minus(centre)
 			// The arrow starts where it leaves the text, and stops short of a marker.
 			start, end := min((half.x+m.gap()/2)/math.Abs(way.x), half.y/math.Abs(way.y)), 1-p.markerSize()/2/way.length()
 			if start < end {

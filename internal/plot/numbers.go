@@ -3,6 +3,7 @@ package plot
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -30,6 +31,9 @@ func (a axis) roundValues(most int) []float64 {
 				values = append(values, x)
 			}
 		}
+	}
+	if len(values) > max(most+1, 2*fewestTicks-1) { // then there are at least two powers of ten
+		return slices.DeleteFunc(values, func(x float64) bool { return strconv.FormatFloat(x, 'e', 0, 64)[0] != '1' })
 	}
 	if len(values) < fewestTicks {
 		return multiples(plain, most, a.whole)
@@ -92,4 +96,20 @@ func labels(values []float64) []string {
 		return plain
 	}
 	return short
+}
+
+// alignDecimals gives evenly spaced numbers one count of decimals, as print has them: 0.5, 1.0, 1.5.
+func alignDecimals(ticks []tick) {
+	most := 0
+	for _, t := range ticks {
+		_, decimals, _ := strings.Cut(t.label, ".")
+		if !t.isNumber || strings.Contains(t.label, "e") {
+			return
+		}
+		most = max(most, len(decimals))
+	}
+	for i := 0; i < len(ticks) && most > 0; i++ {
+		whole, decimals, _ := strings.Cut(ticks[i].label, ".")
+		ticks[i].label = whole + "." + decimals + strings.Repeat("0", most-len(decimals))
+	}
 }

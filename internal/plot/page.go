@@ -20,12 +20,13 @@ type page struct {
 	canvas
 	view
 	metrics
-	face    *typeset.Face
-	note    func(string)
-	colours []color.NRGBA // of the series
-	shapes  []markerShape // kept once they are needed
-	letter  string
-	scene   *scene // of a relief
+	face     *typeset.Face
+	note     func(string)
+	colours  []color.NRGBA // of the series
+	shapes   []markerShape // kept once they are needed
+	letter   string
+	forPrint bool
+	scene    *scene // of a relief
 
 	sheet   box
 	cell    point // the size of its share of the sheet
@@ -98,10 +99,10 @@ func (p *page) show(l label) {
 	if l.line.Fault != nil {
 		p.tell(fmt.Sprintf("%q stays as typed: %v", l.line.Plain, l.line.Fault))
 	}
-	if l.line.IsCut {
-		p.tell(fmt.Sprintf("%q is cut short; give a larger size or a smaller font_size", l.line.Plain))
+	if l.line.Uncut != "" {
+		p.tell(fmt.Sprintf("%.60q is cut short; give a larger size or a smaller font_size", l.line.Uncut))
 	}
-	if _, viewerChooses := p.canvas.(*svgCanvas); !viewerChooses && p.face.Lacks(l.line) {
+	if p.Lacks(l.line) {
 		p.tell(fmt.Sprintf("the font lacks some characters of %q, which are drawn as boxes; an SVG file leaves them to its viewer", l.line.Plain))
 	}
 }
@@ -117,7 +118,7 @@ func (p *page) grid() {
 		for _, t := range labels.ticks {
 			lines = append(lines, line(t.place))
 		}
-		if choice == FullGrid || (choice == FaintGrid && helps && p.Image == nil) {
+		if choice == FullGrid || (choice == FaintGrid && helps && p.Image == nil && !p.forPrint) {
 			p.stroke(lines, p.thinWidth(), colour)
 		}
 	}
@@ -178,9 +179,12 @@ func (p *page) colourBarBox() box {
 }
 
 func (p *page) colourBar(s *Scale) {
-	const shades = 256
-	bar, gradient := p.colourBarBox(), s.gradient(1, shades)
-	p.picture(bar, gradient.pixels(gradient.colour))
+	const shades = 128
+	bar := p.colourBarBox()
+	for i := range shades { // each lies partly under the next, so that no seam shows
+		strip := box{bar.left, p.at(0, min(float64(i+2)/shades, 1)).y, bar.right, p.at(0, float64(i)/shades).y}
+		p.fill(strip, s.Map.shade(float64(i)/(shades-1)))
+	}
 	p.outline(bar)
 	p.drawTicks(p.scaleTicks, nil, func(place float64) point { return point{bar.right, p.at(0, place).y} }, point{1, 0})
 	beside := point{bar.right + p.scaleTicks.depth + 1.3*p.font, p.at(0, 0.5).y}

@@ -5,13 +5,11 @@ import (
 	"slices"
 )
 
-type point struct{ x, y float64 }
-
-func (p point) isGap() bool { return math.IsNaN(p.x) || math.IsNaN(p.y) }
-
-func (p point) plus(q point, times float64) point { return point{p.x + times*q.x, p.y + times*q.y} }
-
-func (p point) length() float64 { return math.Hypot(p.x, p.y) }
+// isInside reports whether a placed point shows.
+func isInside(p point) bool {
+	const slack = 1e-9
+	return min(p.x, p.y) >= -slack && max(p.x, p.y) <= 1+slack
+}
 
 // path is joined points, or one dot.
 type path struct {

@@ -30,7 +30,8 @@ type pdfCanvas struct {
 	opacities     map[[2]uint8]bool
 }
 
-func newPDF(face *typeset.Face, width, height float64) *pdfCanvas {
+// NewPDF gives a canvas of one page.
+func NewPDF(face *typeset.Face, width, height float64) canvas {
 	c := &pdfCanvas{
 		face: face, width: width, height: height, glyphs: map[sfnt.GlyphIndex]rune{},
 		opacity: [2]uint8{math.MaxUint8, math.MaxUint8}, opacities: map[[2]uint8]bool{},
@@ -38,6 +39,8 @@ func newPDF(face *typeset.Face, width, height float64) *pdfCanvas {
 	fmt.Fprintf(&c.content, "1 0 0 -1 0 %.3f cm 1 J 1 j\n", height) // y goes down; round ends and joins
 	return c
 }
+
+func (c *pdfCanvas) Lacks(line typeset.Line) bool { return c.face.Lacks(line) }
 
 // add makes an object and gives a reference to it.
 func (c *pdfCanvas) add(object string) string {

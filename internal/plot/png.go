@@ -2,6 +2,8 @@ package plot
 
 import (
 	"bytes"
+	"encoding/binary"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/draw"
@@ -16,6 +18,7 @@ import (
 	"golang.org/x/image/vector"
 )
 
+// pngCanvas is a canvas of pixels, which it encodes as a PNG.
 type pngCanvas struct {
 	face    *typeset.Face
 	pixels  *image.RGBA
@@ -30,11 +33,16 @@ func newRaster(face *typeset.Face, width, height, scale float64) *pngCanvas {
 	return c
 }
 
+// Lacks reports whether the font does.
+func (c *pngCanvas) Lacks(line typeset.Line) bool { return c.face.Lacks(line) }
+
+// inPixels rounds a box to whole ones.
 func (c *pngCanvas) inPixels(b box) image.Rectangle {
 	round := func(x float64) int { return int(math.Round(x * c.scale)) }
 	return image.Rect(round(b.left), round(b.top), round(b.right), round(b.bottom))
 }
 
+// fill keeps to whole pixels, so its edges are sharp.
 func (c *pngCanvas) fill(b box, colour color.NRGBA) {
 	draw.Draw(c.pixels, c.inPixels(b), image.NewUniform(colour), image.Point{}, draw.Over)
 }
@@ -47,12 +55,14 @@ func (c *pngCanvas) around(points []point, distance float64) image.Rectangle {
 	return c.inPixels(boxAround(points).grown(distance)).Inset(-1).Intersect(c.pixels.Rect)
 }
 
+// dots are strokes of no length.
 func (c *pngCanvas) dots(centres []point, size float64, colour color.NRGBA) {
 	for _, centre := range centres {
 		c.stroke([][]point{{centre}}, size, colour)
 	}
 }
 
+// polygons smooths their edges.
 func (c *pngCanvas) polygons(shapes [][]point, with paint) {
 	for _, corners := range shapes {
 		c.shade(c.around(corners, 0), with.fill, func(pixel func(point) (x, y float32)) {
@@ -120,6 +130,7 @@ func cover(mask *image.Alpha, from, to point, reach float64) {
 	}
 }
 
+// text fills the outlines of the glyphs, without hinting.
 func (c *pngCanvas) text(l label) {
 	for _, run := range l.placed(c.face) {
 		c.shade(c.around([]point{run.start, run.end}, 2*l.size), l.colour, func(pixel func(point) (x, y float32)) {
@@ -185,4 +196,19 @@ func (c *pngCanvas) encode(w io.Writer) error {
 	start := appendChunk(slices.Clone(file.Next(headerEnd)), "pHYs", append(bigEndian(perMetre, perMetre), inMetres))
 	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(start), &file))
 	return err
+}
+
+// bigEndian writes each number in four bytes, as a PNG has them.
+func bigEndian(numbers ...int) (encoded []byte) {
+	for _, n := range numbers {
+		encoded = binary.BigEndian.AppendUint32(encoded, uint32(n))
+	}
+	return encoded
+}
+
+// appendChunk adds a chunk's length, its kind, its contents, and the checksum of those two.
+func appendChunk(file []byte, kind string, contents []byte) []byte {
+	body := slices.Concat([]byte(kind), contents)
+	file = append(append(file, bigEndian(len(contents))...), body...)
+	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(body))
 }

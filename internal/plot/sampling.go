@@ -39,15 +39,6 @@ func (r ruler) under(part int) (start, end int) {
 	return covered(part, r.parts, r.cells)
 }
 
-// covered gives the range of count items that part i of parts shows. It is never empty.
-func covered(i, parts, count int) (start, end int) {
-	if count <= parts {
-		start = (2*i + 1) * count / (2 * parts)
-		return start, start + 1
-	}
-	return i * count / parts, (i + 1) * count / parts
-}
-
 // sampled gives the image as pixels that cover the whole area, from the top. Each is the mean of its cells, gaps aside.
 func (v view) sampled(size Size) *Image {
 	m := v.Image
@@ -70,18 +61,21 @@ func (v view) sampled(size Size) *Image {
 	return &Image{Grid: Grid{Columns: size.Columns, Rows: size.Rows, Cells: sample(m.Cells)}, Scale: m.Scale, Green: sample(m.Green), Blue: sample(m.Blue)}
 }
 
-func (g Grid) pixels(colour func(cell int) color.NRGBA) *image.NRGBA {
-	m := image.NewNRGBA(image.Rect(0, 0, g.Columns, g.Rows))
-	for i := range g.Cells {
-		m.SetNRGBA(i%g.Columns, i/g.Columns, colour(i))
+func (size Size) pixels(colour func(cell int) color.NRGBA) *image.NRGBA {
+	m := image.NewNRGBA(image.Rect(0, 0, size.Columns, size.Rows))
+	for i := range size.Columns * size.Rows {
+		m.SetNRGBA(i%size.Columns, i/size.Columns, colour(i))
 	}
 	return m
 }
 
-// drawGrid makes one pixel of each cell, whichever way the axes run.
+// drawGrid makes a block of pixels of each cell, whichever way the axes run. Some viewers would blur a few large pixels.
 func (p *page) drawGrid(g Grid, colour func(cell int) color.NRGBA) {
-	pixels := g.pixels(func(pixel int) color.NRGBA {
-		column, row := pixel%g.Columns, pixel/g.Columns
+	const enoughPixels = 400
+	across, down := max(enoughPixels/g.Columns, 1), max(enoughPixels/g.Rows, 1)
+	size := Size{across * g.Columns, down * g.Rows}
+	pixels := size.pixels(func(pixel int) color.NRGBA {
+		column, row := pixel%size.Columns/across, pixel/size.Columns/down
 		if p.x.reversed {
 			column = g.Columns - 1 - column
 		}
@@ -99,13 +93,13 @@ func (p *page) drawImage() {
 	const samplesPerPoint = 4
 	m := p.Image
 	colour := func(cell int) color.NRGBA { return faded(m.colour(cell), p.Image.Transparency) }
-	if p.place(point{m.X.Lo, m.Y.Lo}).isInside() && p.place(point{m.X.Hi, m.Y.Hi}).isInside() {
+	if isInside(p.place(point{m.X.Lo, m.Y.Lo})) && isInside(p.place(point{m.X.Hi, m.Y.Hi})) {
 		p.drawGrid(m.Grid, colour)
 		return
 	}
 	count := func(length float64, cells int) int { return max(int(min(length*samplesPerPoint, 2000))+1, cells) }
 	m = p.sampled(Size{count(p.frame.width(), m.Columns), count(p.frame.height(), m.Rows)})
-	p.picture(p.frame, m.pixels(colour))
+	p.picture(p.frame, Size{m.Columns, m.Rows}.pixels(colour))
 }
 
 // density darkens a cell by the logarithm of its count, unless it has a level.

@@ -83,20 +83,11 @@ func (m *Image) level(cell int) float64 {
 	return 0.3*m.Cells[cell] + 0.59*m.Green[cell] + 0.11*m.Blue[cell]
 }
 
-// gradient goes from 0 to 1, to the right or upward.
-func (s *Scale) gradient(columns, rows int) *Image {
-	m := &Image{Grid: Grid{Columns: columns, Rows: rows, Cells: make([]float64, columns*rows)}, Scale: *s}
+// gradient is one row that goes from 0 to 1.
+func (s *Scale) gradient(columns int) *Image {
+	m := &Image{Grid: Grid{Columns: columns, Rows: 1, Cells: make([]float64, columns)}, Scale: *s}
 	for i := range m.Cells {
-		m.Cells[i] = float64(i) / float64(len(m.Cells)-1)
+		m.Cells[i] = float64(i) / float64(columns-1)
 	}
-	m.Grid = m.flipped()
 	return m
-}
-
-// flipped has the rows in the other order.
-func (g Grid) flipped() Grid {
-	rows := slices.Collect(slices.Chunk(g.Cells, g.Columns))
-	slices.Reverse(rows)
-	g.Cells = slices.Concat(rows...)
-	return g
 }

@@ -100,7 +100,7 @@ func clipPolygon(corners []point) []point {
 		for i, to := range corners {
 			from := corners[(i+len(corners)-1)%len(corners)]
 			if (depth(from) < 0) != (depth(to) < 0) {
-				kept = append(kept, from.plus(to.plus(from, -1), depth(from)/(depth(from)-depth(to))))
+				kept = append(kept, from.plus(to.minus(from), depth(from)/(depth(from)-depth(to))))
 			}
 			if depth(to) >= 0 {
 				kept = append(kept, to)
@@ -135,7 +135,7 @@ func (v view) boxes(s Series) (shapes boxShapes) {
 			shapes.whiskers = append(shapes.whiskers, v.stretch(s, point{x - half/2, ends[1]}, point{x + half/2, ends[1]})...)
 		}
 		for _, y := range b.Outliers {
-			if at := s.back(along.place(along.scaled(x, y)))[0]; at.isInside() {
+			if at := s.back(along.place(along.scaled(x, y)))[0]; isInside(at) {
 				shapes.outliers = append(shapes.outliers, at)
 			}
 		}
@@ -143,12 +143,7 @@ func (v view) boxes(s Series) (shapes boxShapes) {
 	return shapes
 }
 
-func (p point) isInside() bool {
-	const slack = 1e-9
-	return min(p.x, p.y) >= -slack && max(p.x, p.y) <= 1+slack
-}
-
-// arrows gives the shaft of each that starts and ends in the area. That of a zero is one point twice.
+// arrows gives what shows of the shaft of each. That of a zero is one point twice.
 func (v view) arrows(s Series) (shafts []path) {
 	for i := range s.ToX {
 		shaft := path{points: []point{v.place(v.scaled(s.X[i], s.Y[i])), v.place(v.scaled(s.ToX[i], s.ToY[i]))}, index: i}
@@ -166,87 +161,8 @@ func (v view) arrows(s Series) (shafts []path) {
 // arrowhead gives a barb, the tip and the other barb, where x and y have one scale. A short arrow has a smaller head.
 func arrowhead(from, to point, length float64) []point {
 	const spread = 0.38
-	back := from.plus(to, -1)
-	back = point{}.plus(back, min(length/back.length(), 0.6))
+	back := from.minus(to)
+	back = back.times(min(length/back.length(), 0.75))
 	side := point{-back.y, back.x}
 	return []point{to.plus(back, 1).plus(side, spread), to, to.plus(back, 1).plus(side, -spread)}
-}
-
-// SetSideBySide gives the Columns and Boxes of all layers their breadth, and moves apart those that would hide each other.
-func (f *Figure) SetSideBySide() {
-	var all []*Series
-	var places []float64
-	slots, owners, isShared := 0, map[float64]int{}, false
-	for i := range f.Series {
-		s := &f.Series[i]
-		if s.Style != Columns && s.Style != Boxes {
-			continue
-		}
-		if !s.Stacked {
-			slots++
-		}
-		for _, x := range s.X {
-			if !math.IsNaN(x) && !math.IsInf(x, 0) {
-				isShared = isShared || (owners[x] != 0 && owners[x] != slots)
-				owners[x], places = slots, append(places, x)
-			}
-		}
-		all = append(all, s)
-	}
-	if len(all) == 0 {
-		return
-	}
-	along := &f.X
-	if f.isTurned() {
-		along = &f.Y
-	}
-	slices.Sort(places)
-	places = slices.Compact(places)
-	gap := along.markPlaces(places)
-	if !isShared {
-		slots = 1
-	}
-	slot := -1
-	for _, s := range all {
-		if !s.Stacked {
-			slot = min(slot+1, slots-1)
-		}
-		s.takeSlot(slot, slots, gap)
-	}
-}
-
-func (s *Series) takeSlot(slot, slots int, gap float64) {
-	const filled, boxShare = 0.8, 0.7
-	if s.Breadth == 0 {
-		s.Breadth = filled * gap / float64(slots)
-	}
-	s.X = slices.Clone(s.X)
-	for i := range s.X {
-		s.X[i] += s.Breadth * (float64(slot) - float64(slots-1)/2)
-	}
-	if s.Style == Boxes {
-		s.Breadth *= boxShare
-	}
-}
-
-// markPlaces gives each of a few bars a tick, unless they just count from 0. It gives the least gap between the places, which ascend.
-func (a *Axis) markPlaces(places []float64) (gap float64) {
-	const mostTicks = 24
-	gap = math.Inf(1)
-	for i := 1; i < len(places); i++ {
-		gap = min(gap, places[i]-places[i-1])
-	}
-	if math.IsInf(gap, 0) || a.Names != nil {
-		gap = 1
-	}
-	a.Whole = allWhole(places)
-	if a.Whole && a.Ticks == nil && a.Names == nil && !a.Log && len(places) > 0 && places[0] != 0 && places[len(places)-1]-places[0] < mostTicks*gap {
-		a.Ticks = places
-	}
-	return gap
-}
-
-// isTurned reports whether the figure's bars or boxes lie on their sides.
-func (f *Figure) isTurned() bool {
-	return slices.ContainsFunc(f.Series, func(s Series) bool { return s.Turned && s.Style != Rules })
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // PointsPerInch relates a page to print.
-const PointsPerInch = 72
+const PointsPerInchOfPlot = PointsPerInch
 
 // The sizes of a sheet that has none chosen, in points.
 const (

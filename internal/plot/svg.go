@@ -21,6 +21,13 @@ type svgCanvas struct {
 	err           error
 }
 
+// NewSVG gives a canvas whose text stays text.
+func NewSVG(face *typeset.Face, width, height float64) canvas {
+	return &svgCanvas{face: face, width: width, height: height}
+}
+
+func (c *svgCanvas) Lacks(typeset.Line) bool { return false }
+
 // svgPaint gives the attributes for the colour of a "fill" or a "stroke".
 func svgPaint(part string, c color.NRGBA) string {
 	switch c.A {
@@ -91,20 +98,22 @@ func (c *svgCanvas) polygons(shapes [][]point, with paint) {
 // text lets each run follow the one before, so that they stay together in a viewer that has another font.
 func (c *svgCanvas) text(l label) {
 	spans, width := c.face.Place(l.line)
+	runs := l.line.Runs
+	isPlain := len(runs) == 1 && runs[0] == typeset.Run{Text: runs[0].Text, Size: 1}
+	if !isPlain { // not every viewer can anchor text that has several parts
+		l.at = l.at.plus(point{1, 0}.turned(-l.angle), -l.anchor*width*l.size)
+	}
 	c.body.WriteString("<text")
 	if l.angle != 0 {
 		fmt.Fprintf(&c.body, ` transform="rotate(%.4g %.2f %.2f)"`, -l.angle, l.at.x, l.at.y)
 	}
-	if l.colour != rgb(inkColour) {
-		c.body.WriteString(" " + svgPaint("fill", l.colour))
-	}
-	if runs := l.line.Runs; len(runs) == 1 && runs[0] == (typeset.Run{Text: runs[0].Text, Size: 1}) {
+	c.body.WriteString(" " + svgPaint("fill", l.colour))
+	if isPlain {
 		anchor := [...]string{"start", "middle", "end"}[int(2*l.anchor)]
 		fmt.Fprintf(&c.body, " x=\"%.2f\" y=\"%.2f\" font-size=\"%.3g\" text-anchor=%q>%s</text>\n", l.at.x, l.at.y, l.size, anchor, html.EscapeString(runs[0].Text))
 		return
 	}
-	// Not every viewer can anchor text that has several parts.
-	fmt.Fprintf(&c.body, ` x="%.2f" y="%.2f">`, l.at.x-l.anchor*width*l.size, l.at.y)
+	fmt.Fprintf(&c.body, ` x="%.2f" y="%.2f">`, l.at.x, l.at.y)
 	var pen, rise float64
 	for i, run := range l.line.Runs {
 		fmt.Fprintf(&c.body, `<tspan font-size="%.3g" dx="%.2f" dy="%.2f"`, run.Size*l.size, (spans[i].Start-pen)*l.size, (rise-run.Rise)*l.size)
@@ -132,9 +141,9 @@ func (c *svgCanvas) encode(w io.Writer) error {
 		return c.err
 	}
 	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"
- width="%.6[1]gpt" height="%.6[2]gpt" viewBox="0 0 %.6[1]g %.6[2]g" fill=%[3]q xml:space="preserve"
+ width="%.6[1]gpt" height="%.6[2]gpt" viewBox="0 0 %.6[1]g %.6[2]g" xml:space="preserve"
  font-family="DejaVu Sans, Verdana, Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">
-%[4]s</svg>
-`, c.width, c.height, hexColour(rgb(inkColour)), &c.body)
+%[3]s</svg>
+`, c.width, c.height, &c.body)
 	return err
 }

@@ -144,6 +144,7 @@ func (t Terminal) drawData(v view, cells *cells) (key []string) {
 		cells.image(v.sampled(cells.pixels()))
 	}
 	pens := t.pens(v.Figure)
+	cells.histograms(v, pens)
 	for _, i := range v.drawingOrder() {
 		cells.series(v, v.Series[i], pens[i])
 	}
@@ -216,7 +217,7 @@ func (t Terminal) xAxis(x axis, gutter, columns int) (lines []string, ticks []ti
 func (t Terminal) colourBar(s *Scale) []string {
 	const steps = 18
 	bar := newCells(Size{steps, 1}, t.Colour)
-	bar.image(s.gradient(steps, 1))
+	bar.image(s.gradient(steps))
 	key := []string{fmt.Sprintf("%.6g", s.Values.Lo), t.line(bar.row(0)), fmt.Sprintf("%.6g", s.Values.Hi)}
 	if s.Values.Lo == s.Values.Hi {
 		key = []string{"all " + key[0]}

@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"unicode/utf8"
+
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
 // awkwardFigures has each style over each pair of extreme values, on plain and log axes.
@@ -21,6 +22,17 @@ func awkwardFigures() []*Figure {
 					{Label: long, X: pair, Y: pair}, {Label: "dots", Style: Dots, X: pair, Y: pair},
 				}})
 			}
+			for _, turned := range []bool{false, true} {
+				figures = append(figures, &Figure{Y: Axis{Log: turned}, X: Axis{Ticks: pair}, Series: []Series{
+					{Style: Band, X: pair, Y: pair, Bases: []float64{b, a}}, {Style: Rules, Y: pair, Turned: turned},
+					{Style: Arrows, X: pair, Y: pair, ToX: []float64{b, b}, ToY: []float64{b, a}},
+					{Style: Notes, X: pair, Y: pair, ToX: []float64{b, b}, ToY: pair, Texts: []string{long, "波"}},
+					{Style: Columns, X: pair, Y: pair, Breadth: 1, Turned: turned},
+					{Style: Boxes, X: []float64{0}, Y: pair[:1], Breadth: 1, Turned: turned, Boxes: []Box{{a, a, b, b, pair}}},
+				}})
+			}
+			mesh := Surface{Size{2, 2}, []float64{a, b, a, b}, []float64{0, 0, 1, 1}, []float64{a, b, b, a}}
+			figures = append(figures, &Figure{Relief: &Relief{Surface: mesh, Scale: Scale{Values: Covering(pair)}, Elevation: 9 * float64(i), Azimuth: 45 * float64(i)}})
 			span := (Interval{min(a, b), max(a, b)})
 			if !math.IsNaN(a*0 + b*0) {
 				grid := Grid{Columns: 2, Rows: 1, Cells: []float64{0, 1}, X: span, Y: span}
@@ -46,7 +58,7 @@ func TestAnyDataFitsTheTerminal(t *testing.T) {
 				t.Fatalf("%+v drew %q", f, text)
 			}
 			for line := range strings.Lines(text) {
-				if utf8.RuneCountInString(line) > terminal.Width {
+				if plaintext.Width(line) > terminal.Width {
 					t.Fatalf("a line is wider than %d in\n%s", terminal.Width, text)
 				}
 			}
@@ -56,7 +68,7 @@ func TestAnyDataFitsTheTerminal(t *testing.T) {
 
 func TestATinyTerminalStillGetsAxes(t *testing.T) {
 	for _, f := range awkwardFigures() {
-		if text := (Terminal{Width: 1}).Draw(alone(f)); !strings.Contains(text, "└") {
+		if text := (Terminal{Width: 1}).Draw(alone(f)); f.Relief == nil && !strings.Contains(text, "└") {
 			t.Fatalf("%+v drew %q", f, text)
 		}
 	}

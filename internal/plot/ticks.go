@@ -33,6 +33,9 @@ type tickLabel struct {
 
 func (p *page) typesetTicks(a axis, ticks []tick) tickLabels {
 	labels := tickLabels{size: p.font}
+	if !a.log && !a.keepsLabels() {
+		alignDecimals(ticks)
+	}
 	for _, t := range ticks {
 		if a.log && t.label == "1" && t.isNumber && slices.ContainsFunc(ticks, func(t tick) bool { return t.formula(true)[0] == '$' }) {
 			t.label = "1e0" // like the other powers

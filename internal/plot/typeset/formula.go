@@ -9,7 +9,7 @@ import (
 )
 
 // A script's size and place, as fractions of the size of what it is attached to.
-const scriptSize, superscriptRise, subscriptRise = 0.7, 0.38, -0.2
+const scriptSize, superscriptRise, subscriptRise = 0.7, 0.42, -0.22
 
 // parser reads the part of TeX that labels use.
 type parser struct {
@@ -167,7 +167,10 @@ func (p *parser) command() Line {
 		}
 		return Line{}
 	case "frac", "dfrac", "tfrac":
-		line := bracketed(p.argument(`\` + name))
+		line := p.argument(`\` + name)
+		if strings.ContainsAny(line.Plain, "+−±/") {
+			line = bracketed(line)
+		}
 		line.add(Literal("/"))
 		line.add(bracketed(p.argument(`\` + name)))
 		return line
@@ -207,7 +210,7 @@ func (p *parser) commandName() string {
 
 // bracketed keeps the meaning of a fraction or a root that is written in one line.
 func bracketed(inner Line) Line {
-	if inner.Length() <= 1 || strings.Trim(inner.Plain, "0123456789.") == "" {
+	if inner.Length() <= 1 || (inner.Length() == 2 && strings.IndexAny(inner.Plain, "d∂Δ") == 0) || strings.Trim(inner.Plain, "0123456789.") == "" {
 		return inner
 	}
 	line := Literal("(")

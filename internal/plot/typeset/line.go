@@ -24,7 +24,8 @@ type Line struct {
 	Plain string
 	// Fault says why something that looks like a formula stays as it was typed.
 	Fault error
-	IsCut bool
+	// Uncut is the Plain of the line that this one was cut from, if it was.
+	Uncut string
 }
 
 // mostCharacters is more than a page can show in one line.
@@ -137,6 +138,6 @@ func (l Line) Cut(count int) (short Line) {
 		short.add(Line{Runs: []Run{run}, Plain: run.Text})
 	}
 	short.add(Literal("…"))
-	short.IsCut = true
+	short.Uncut = l.Plain
 	return short
 }

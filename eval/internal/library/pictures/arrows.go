@@ -84,9 +84,8 @@ func (s *sketch) arrowIndices(n int) (indices []int64) {
 	return indices
 }
 
-// naturalScale makes the longest arrow all but reach the next. Arrows from one point keep their true length.
+// naturalScale makes the longest arrow reach the next. Arrows from one point keep their true length.
 func naturalScale(across, up plot.Surface) float64 {
-	const reach = 0.9
 	width, height := 2*max(plot.Covering(across.X).HalfWidth(), 0), 2*max(plot.Covering(across.Y).HalfWidth(), 0)
 	columns, rows := float64(across.Columns-1), float64(across.Rows-1)
 	if across.Rows == 1 && width > 0 && height > 0 { // they are scattered
@@ -101,5 +100,5 @@ func naturalScale(across, up plot.Surface) float64 {
 			longest = max(longest, length)
 		}
 	}
-	return cmp.Or(longest/reach, 1)
+	return cmp.Or(longest, 1)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -67,7 +68,7 @@ func (s *sketch) readTicks(name string, axis *plot.Axis) {
 		delete(s.tickTexts, axis)
 	}
 	if len(axis.TickLabels) != len(axis.Ticks) {
-		s.Fail("%s has %d labels for %d ticks", labels, len(axis.TickLabels), len(axis.Ticks))
+		s.Fail("%s has %s for %s", labels, fault.Plural(len(axis.TickLabels), "label"), fault.Plural(len(axis.Ticks), "tick"))
 	}
 }
 
@@ -133,7 +134,7 @@ func (s *sketch) asDates(words []string, amongDates bool) []float64 {
 		return nil
 	}
 	if doubt := cmp.Or(faults...); doubt != nil {
-		s.Fail("%w, as in %s(dates(x, format=...), y, xdates=true)", doubt, s.Signature.Name)
+		s.Fail("%w to dates(...), and draw its result with xdates=true or ydates=true", doubt)
 	}
 	if !amongDates && slices.ContainsFunc(words, func(word string) bool { return word != "" && len(word) < len("1/1/2000") }) {
 		return nil // a year or a month alone is a name
