@@ -8,6 +8,8 @@ import (
 	"image/png"
 	"io"
 	"math"
+
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 )
 
 const pngSignature = "\x89PNG\r\n\x1a\n"
@@ -51,13 +53,13 @@ func (a *AnimatedPNG) addPixels(pixels *image.RGBA) error {
 	var frame []byte
 	if isFirst {
 		const playForever = 0
-		frame = appendChunk([]byte(pngSignature), "IHDR", header)
-		frame = appendChunk(frame, "acTL", bigEndian(a.Frames, playForever))
-		frame = appendChunk(frame, "fcTL", a.numbered(a.frameControl(part)))
-		frame = appendChunk(frame, "IDAT", compressed)
+		frame = canvas.AppendChunk([]byte(pngSignature), "IHDR", header)
+		frame = canvas.AppendChunk(frame, "acTL", canvas.BigEndian(a.Frames, playForever))
+		frame = canvas.AppendChunk(frame, "fcTL", a.numbered(a.frameControl(part)))
+		frame = canvas.AppendChunk(frame, "IDAT", compressed)
 	} else {
-		frame = appendChunk(frame, "fcTL", a.numbered(a.frameControl(part)))
-		frame = appendChunk(frame, "fdAT", a.numbered(compressed))
+		frame = canvas.AppendChunk(frame, "fcTL", a.numbered(a.frameControl(part)))
+		frame = canvas.AppendChunk(frame, "fdAT", a.numbered(compressed))
 	}
 	a.added, a.previous = a.added+1, pixels
 	_, err := a.To.Write(frame)
@@ -69,7 +71,7 @@ func (a *AnimatedPNG) End() error {
 	if a.added != a.Frames {
 		return fmt.Errorf("the animation has %d frames, and its header says %d", a.added, a.Frames)
 	}
-	_, err := a.To.Write(appendChunk(nil, "IEND", nil))
+	_, err := a.To.Write(canvas.AppendChunk(nil, "IEND", nil))
 	return err
 }
 
@@ -80,7 +82,7 @@ func (a *AnimatedPNG) frameControl(part image.Rectangle) []byte {
 		disposeNone    = 0    // the frame stays under the next
 		blendSource    = 0    // it replaces what it covers
 	)
-	control := bigEndian(part.Dx(), part.Dy(), part.Min.X, part.Min.Y)
+	control := canvas.BigEndian(part.Dx(), part.Dy(), part.Min.X, part.Min.Y)
 	control = binary.BigEndian.AppendUint16(control, delayNumerator)
 	control = binary.BigEndian.AppendUint16(control, uint16(math.Round(delayNumerator*a.FPS)))
 	return append(control, disposeNone, blendSource)

@@ -7,6 +7,8 @@ import (
 	"image/draw"
 	"image/png"
 	"testing"
+
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 )
 
 func TestAnAnimatedPNGStoresWhatChanges(t *testing.T) {
@@ -27,11 +29,11 @@ func TestAnAnimatedPNGStoresWhatChanges(t *testing.T) {
 		t.Fatal(err)
 	}
 	const timing = "\x03\xe8\x30\xd4\x00\x00" // 1000/12500 s, and the frame stays
-	want := string(bigEndian(0, 8, 4, 0, 0)) + timing + string(bigEndian(1, 3, 2, 2, 1)) + timing + string(bigEndian(3, 1, 1, 0, 0)) + timing
+	want := string(canvas.BigEndian(0, 8, 4, 0, 0)) + timing + string(canvas.BigEndian(1, 3, 2, 2, 1)) + timing + string(canvas.BigEndian(3, 1, 1, 0, 0)) + timing
 	if got := chunkContents(file.Bytes(), "fcTL"); string(got) != want {
 		t.Errorf("the frames' controls are %x", got)
 	}
-	if got := chunkContents(file.Bytes(), "acTL"); !bytes.Equal(got, bigEndian(3, 0)) {
+	if got := chunkContents(file.Bytes(), "acTL"); !bytes.Equal(got, canvas.BigEndian(3, 0)) {
 		t.Errorf("the animation's control is %x", got)
 	}
 	still, err := png.Decode(&file) // which checks each checksum

@@ -46,13 +46,13 @@ func (c *cells) row(i int) []cell { return c.all[i*c.Columns : (i+1)*c.Columns] 
 // cellAt finds a place from 0 to 1 among count cells.
 func cellAt(place float64, count int) int { return min(max(int(place*float64(count)), 0), count-1) }
 
-func (c *cells) at(p point) *cell { return &c.row(cellAt(1-p.y, c.Rows))[cellAt(p.x, c.Columns)] }
+func (c *cells) at(p point) *cell { return &c.row(cellAt(1-p.Y, c.Rows))[cellAt(p.X, c.Columns)] }
 
 // write puts a label in the row of a point, with the fraction anchor of it to the left. It leaves out one that would overlap another.
 func (c *cells) write(label string, at point, anchor float64, ink uint8) {
 	text := shorten(label, c.Columns)
-	start := cellAt(at.x, c.Columns) - int(anchor*float64(length(text)))
-	row := c.row(cellAt(1-at.y, c.Rows))[max(min(start, c.Columns-length(text)), 0):][:length(text)]
+	start := cellAt(at.X, c.Columns) - int(anchor*float64(length(text)))
+	row := c.row(cellAt(1-at.Y, c.Rows))[max(min(start, c.Columns-length(text)), 0):][:length(text)]
 	if slices.ContainsFunc(row, func(c cell) bool { return c.isWritten }) {
 		return
 	}
@@ -164,7 +164,7 @@ func (c *cells) dot(column, row int, p pen) {
 func (c *cells) stroke(line path, s Series, p pen) {
 	const dash, period = 3, 6 // in dots
 	p.colour = p.shaded(s, line.level)
-	locate := func(at point) (column, row int) { return cellAt(at.x, 2*c.Columns), cellAt(1-at.y, 4*c.Rows) }
+	locate := func(at point) (column, row int) { return cellAt(at.X, 2*c.Columns), cellAt(1-at.Y, 4*c.Rows) }
 	lastColumn, lastRow := locate(line.points[0])
 	drawn := 0
 	for k, at := range line.points {

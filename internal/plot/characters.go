@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 )
 
 // This file draws the data in a terminal, as marks.go does on a page.
@@ -56,13 +58,13 @@ func (p pen) shaded(s Series, level float64) uint8 {
 
 // cover visits each cell of a grid in which a polygon crosses the middle of the column. They are numbered from the top.
 func (size Size) cover(polygon []point, visit func(cell int)) {
-	bounds := boxAround(polygon)
-	for column := cellAt(bounds.left, size.Columns); column <= cellAt(bounds.right, size.Columns); column++ {
+	bounds := canvas.BoxAround(polygon)
+	for column := cellAt(bounds.Left, size.Columns); column <= cellAt(bounds.Right, size.Columns); column++ {
 		x := (float64(column) + 0.5) / float64(size.Columns)
 		var crossings []float64
 		for i, a := range polygon {
-			if b := polygon[(i+1)%len(polygon)]; (a.x <= x) != (b.x <= x) {
-				crossings = append(crossings, a.y+(b.y-a.y)*(x-a.x)/(b.x-a.x))
+			if b := polygon[(i+1)%len(polygon)]; (a.X <= x) != (b.X <= x) {
+				crossings = append(crossings, a.Y+(b.Y-a.Y)*(x-a.X)/(b.X-a.X))
 			}
 		}
 		slices.Sort(crossings)
@@ -103,7 +105,7 @@ func (c *cells) columns(v view, s Series, p pen) {
 
 func (c *cells) boxes(shapes boxShapes, p pen) {
 	for _, body := range shapes.bodies {
-		c.stroke(path{points: closed(body)}, Series{}, p)
+		c.stroke(path{points: canvas.Closed(body)}, Series{}, p)
 	}
 	for _, line := range slices.Concat(shapes.whiskers, shapes.medians) {
 		c.stroke(line, Series{}, p)
@@ -120,8 +122,8 @@ func (c *cells) arrows(v view, s Series, p pen) {
 		c.stroke(shaft, s, p)
 	}
 	for _, shaft := range shafts {
-		way := shaft.points[1].minus(shaft.points[0])
-		eighths := math.Round(math.Atan2(2*way.y*float64(c.Rows), way.x*float64(c.Columns)) * 4 / math.Pi)
+		way := shaft.points[1].Minus(shaft.points[0])
+		eighths := math.Round(math.Atan2(2*way.Y*float64(c.Rows), way.X*float64(c.Columns)) * 4 / math.Pi)
 		if way != (point{}) && !c.at(shaft.points[1]).scattered {
 			*c.at(shaft.points[1]) = cell{mark: heads[int(eighths)&7], ink: p.shaded(s, shaft.level)}
 		}
@@ -134,9 +136,9 @@ func (c *cells) notes(v view, s Series, p pen) {
 		if !isInside(at) {
 			continue
 		}
-		at.x += (1 - 2*s.Anchor) / float64(c.Columns)
+		at.X += (1 - 2*s.Anchor) / float64(c.Columns)
 		if s.Anchor == 0.5 && s.ToX == nil {
-			at.y += 1 / float64(c.Rows)
+			at.Y += 1 / float64(c.Rows)
 		}
 		c.write(text, at, s.Anchor, p.colour)
 	}
@@ -149,7 +151,7 @@ const reliefSide = 20
 func (c *cells) relief(s *scene, scale Scale) {
 	const rowsBelow = 2
 	side, below := min(reliefSide/2/float64(c.Columns), 0.25), rowsBelow/float64(c.Rows)
-	inset := func(p point) point { return point{side + p.x*(1-2*side), below + p.y*(1-below)} }
+	inset := func(p point) point { return pt(side+p.X*(1-2*side), below+p.Y*(1-below)) }
 	for _, e := range s.edges {
 		c.stroke(path{points: []point{inset(e.from), inset(e.to)}}, Series{}, pen{})
 	}
@@ -163,17 +165,17 @@ func (c *cells) relief(s *scene, scale Scale) {
 	}
 	c.image(&Image{Grid: Grid{Columns: size.Columns, Rows: size.Rows, Cells: levels}, Scale: scale})
 	for _, e := range s.edges {
-		step, anchor := point{2 * e.outward.x / float64(c.Columns), -e.outward.y / float64(c.Rows)}, max(-math.Copysign(1, e.outward.x), 0)
+		step, anchor := pt(2*e.outward.X/float64(c.Columns), -e.outward.Y/float64(c.Rows)), max(-math.Copysign(1, e.outward.X), 0)
 		for _, t := range e.ticks {
-			c.write(t.label, inset(e.at(t.place)).plus(step, 1.2), anchor, 0)
+			c.write(t.label, inset(e.at(t.place)).Plus(step, 1.2), anchor, 0)
 		}
-		c.write(e.label, inset(e.at(0.65)).plus(step, 3.5), anchor, 0)
+		c.write(e.label, inset(e.at(0.65)).Plus(step, 3.5), anchor, 0)
 	}
 }
 
 func (g Grid) centre(cell int) point {
 	column, row := float64(cell%g.Columns)+0.5, float64(cell/g.Columns)+0.5
-	return point{g.X.at(column / float64(g.Columns)), g.Y.at(row / float64(g.Rows))}
+	return pt(g.X.at(column/float64(g.Columns)), g.Y.at(row/float64(g.Rows)))
 }
 
 // histograms shows the highest of the bins that share a column. The lower bar stands in front, so each series shows.

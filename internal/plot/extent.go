@@ -37,12 +37,12 @@ func (s Series) extent(xAxis, yAxis Axis) (x, y Interval) {
 	}
 	window, isJoined := xAxis.Window(), s.Style == Line || s.Style == Band
 	for i := range s.X {
-		p := point{Scaled(s.X[i], xAxis.Log), Scaled(s.Y[i], yAxis.Log)}
-		if isJoined || !p.isGap() { // so that a gap at either end of a line shows too
+		p := pt(Scaled(s.X[i], xAxis.Log), Scaled(s.Y[i], yAxis.Log))
+		if isJoined || !p.IsGap() { // so that a gap at either end of a line shows too
 			x = x.including(xAxis.Log, s.X[i]-s.Breadth/2, s.X[i]+s.Breadth/2)
 		}
-		isSeen := window.holds(p.x) || (isJoined && s.crosses(i, window, xAxis.Log))
-		if !isSeen || (p.isGap() && s.Style != Band) {
+		isSeen := window.holds(p.X) || (isJoined && s.crosses(i, window, xAxis.Log))
+		if !isSeen || (p.IsGap() && s.Style != Band) {
 			continue
 		}
 		y = y.including(yAxis.Log, s.Y[i])

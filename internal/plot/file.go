@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
@@ -31,19 +32,19 @@ func (file File) Draw(w io.Writer, s *Sheet) error {
 	if err != nil {
 		return err
 	}
-	var c canvas
+	var c canvas.Canvas
 	switch width, height := s.Size(); file.extension {
 	case ".svg":
-		c = NewSVG(face, width, height)
+		c = canvas.NewSVG(face, width, height)
 	case ".pdf":
-		c = NewPDF(face, width, height)
+		c = canvas.NewPDF(face, width, height)
 	default:
 		scale := s.pixelsPerPoint()
 		if width*scale*height*scale > mostPixels {
 			return fmt.Errorf("%.0f by %.0f pixels are more than the limit of %d million; lower dpi or size", width*scale, height*scale, mostPixels/1_000_000)
 		}
-		c = newRaster(face, width, height, scale)
+		c = canvas.NewRaster(face, width, height, scale)
 	}
 	s.drawOn(c, face)
-	return c.encode(w)
+	return c.Encode(w)
 }

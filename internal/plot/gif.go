@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
@@ -33,9 +34,9 @@ func drawFrame(s *Sheet, size image.Point) (*image.RGBA, error) {
 		return nil, err
 	}
 	width, height := frame.Size()
-	raster := newRaster(face, width, height, 1)
+	raster := canvas.NewRaster(face, width, height, 1)
 	frame.drawOn(raster, face)
-	return raster.pixels, nil
+	return raster.Pixels, nil
 }
 
 // Add draws a frame. All get the size of the first.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
@@ -12,20 +13,20 @@ import (
 // dataMargin is a fraction of the data's extent, so that it clears the frame.
 const dataMargin = 0.04
 
-func (s *Sheet) drawOn(c canvas, face *typeset.Face) {
+func (s *Sheet) drawOn(c canvas.Canvas, face *typeset.Face) {
 	width, height := s.Size()
-	c.fill(box{0, 0, width, height}, rgb(paperColour))
-	whole := page{canvas: c, face: face, metrics: metrics{s.fontSize()}, note: s.Note, forPrint: s.ForPrint, cell: s.cell(), sheet: box{0, 0, width, height}}
-	area := whole.sheet.grown(-whole.gap() / 2)
+	c.Fill(rect(0, 0, width, height), rgb(paperColour))
+	whole := page{Canvas: c, face: face, metrics: metrics{s.fontSize()}, note: s.Note, forPrint: s.ForPrint, cell: s.cell(), sheet: rect(0, 0, width, height)}
+	area := whole.sheet.Grown(-whole.gap() / 2)
 	if s.Title != "" {
 		size := 1.1 * whole.titleSize()
-		whole.write(s.Title, label{at: point{width / 2, area.top + 1.2*size}, size: size, anchor: 0.5}, area.width())
-		area.top += 1.6 * size
+		whole.write(s.Title, canvas.Label{At: pt(width/2, area.Top+1.2*size), Size: size, Anchor: 0.5}, area.Width())
+		area.Top += 1.6 * size
 	}
 	pages := make([]*page, len(s.Figures))
 	for i, v := range s.views(dataMargin) {
 		p := whole
-		p.view, p.letter, p.font, p.frame = v, s.letter(i), cmp.Or(v.FontSize, whole.font), box{0, 0, p.cell.x, p.cell.y}
+		p.view, p.letter, p.font, p.frame = v, s.letter(i), cmp.Or(v.FontSize, whole.font), rect(0, 0, p.cell.X, p.cell.Y)
 		p.colours, p.legend.place = v.colours(), v.Legend
 		if v.Relief != nil {
 			p.scene = v.scene(reliefTicks)
@@ -56,14 +57,14 @@ func arrange(pages []*page, columns int, area box) {
 		sides, ends := make([][2]float64, columns), make([][2]float64, rows)
 		for i, p := range pages {
 			needs, side, end := p.measure(), &sides[i%columns], &ends[i/columns]
-			*side = [2]float64{max(side[0], needs.left), max(side[1], needs.right)}
-			*end = [2]float64{max(end[0], needs.top), max(end[1], needs.bottom)}
+			*side = [2]float64{max(side[0], needs.Left), max(side[1], needs.Right)}
+			*end = [2]float64{max(end[0], needs.Top), max(end[1], needs.Bottom)}
 		}
-		across, down := divide(Interval{area.left, area.right}, sides), divide(Interval{area.top, area.bottom}, ends)
+		across, down := divide(Interval{area.Left, area.Right}, sides), divide(Interval{area.Top, area.Bottom}, ends)
 		for i, p := range pages {
 			column, row := i%columns, i/columns
-			p.margins = box{sides[column][0], ends[row][0], sides[column][1], ends[row][1]}
-			p.setFrame(box{across[column].Lo, down[row].Lo, across[column].Hi, down[row].Hi})
+			p.margins = rect(sides[column][0], ends[row][0], sides[column][1], ends[row][1])
+			p.setFrame(rect(across[column].Lo, down[row].Lo, across[column].Hi, down[row].Hi))
 		}
 	}
 }
@@ -93,9 +94,9 @@ func (p *page) setFrame(space box) {
 	}
 	var spare point
 	if shape > 0 {
-		spare = point{max(space.width()-space.height()*shape, 0) / 2, max(space.height()-space.width()/shape, 0) / 2}
+		spare = pt(max(space.Width()-space.Height()*shape, 0)/2, max(space.Height()-space.Width()/shape, 0)/2)
 	}
-	p.frame = box{space.left + spare.x, space.top + spare.y, space.right - spare.x, space.bottom - spare.y}
+	p.frame = rect(space.Left+spare.X, space.Top+spare.Y, space.Right-spare.X, space.Bottom-spare.Y)
 	p.spare = spare
 }
 
@@ -106,36 +107,36 @@ func (p *page) measure() (needs box) {
 	} else {
 		needs = p.axisMargins()
 	}
-	p.besideFrame = needs.right
+	p.besideFrame = needs.Right
 	if scale := p.scale(); scale != nil {
-		needs.right = p.measureColourBar(scale)
+		needs.Right = p.measureColourBar(scale)
 	}
 	p.measureLegend()
 	switch p.legend.place {
 	case legendAbove:
-		needs.top = max(needs.top, p.legend.size.y)
+		needs.Top = max(needs.Top, p.legend.size.Y)
 	case legendOutside:
-		p.legend.corner = point{p.frame.width() + needs.right, 0}
-		needs.right += p.legend.size.x
+		p.legend.corner = pt(p.frame.Width()+needs.Right, 0)
+		needs.Right += p.legend.size.X
 	}
-	p.aboveFrame = needs.top
+	p.aboveFrame = needs.Top
 	if p.Title != "" || p.letter != "" {
-		needs.top += 1.25 * p.titleSize()
+		needs.Top += 1.25 * p.titleSize()
 	}
-	return box{needs.left + p.gap(), needs.top + p.gap(), needs.right + p.gap(), needs.bottom + p.gap()}
+	return rect(needs.Left+p.gap(), needs.Top+p.gap(), needs.Right+p.gap(), needs.Bottom+p.gap())
 }
 
 func (p *page) axisMargins() box {
 	p.xTicks, p.yTicks = p.ticksAcross(), p.ticksUp(p.y)
-	needs := box{left: p.yTicks.depth + p.room(p.Y.Label), top: p.gap(), bottom: p.xTicks.depth + p.room(p.X.Label)}
-	needs.bottom = max(needs.bottom, p.gap())
+	needs := box{Left: p.yTicks.depth + p.room(p.Y.Label), Top: p.gap(), Bottom: p.xTicks.depth + p.room(p.X.Label)}
+	needs.Bottom = max(needs.Bottom, p.gap())
 	for _, t := range p.xTicks.ticks { // a label may jut out past the end of its axis
 		width := p.face.Width(t.line) * p.xTicks.size
 		before, after := width/2, width/2
 		if p.xTicks.angle != 0 {
 			before, after = width*math.Cos(p.xTicks.angle*math.Pi/180), p.gap()
 		}
-		needs.left, needs.right = max(needs.left, before-t.place*p.frame.width()), max(needs.right, after-(1-t.place)*p.frame.width())
+		needs.Left, needs.Right = max(needs.Left, before-t.place*p.frame.Width()), max(needs.Right, after-(1-t.place)*p.frame.Width())
 	}
 	return needs
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
@@ -57,11 +58,11 @@ func (p *page) sampleLength() float64 { return 1.8 * p.font }
 func (p *page) measureLegend() {
 	const mostColumns = 12
 	l := &p.legend
-	width, height, columns := p.cell.x/2, p.frame.height(), 1
+	width, height, columns := p.cell.X/2, p.frame.Height(), 1
 	if l.place == legendAbove {
-		width, height, columns = p.frame.width()+p.spare.x, p.cell.y/3, mostColumns
+		width, height, columns = p.frame.Width()+p.spare.X, p.cell.Y/3, mostColumns
 	} else if l.place != legendOutside {
-		width = p.frame.width() - 2*p.gap()
+		width = p.frame.Width() - 2*p.gap()
 	}
 	l.entries, l.size = nil, point{}
 	for i, s := range p.Series {
@@ -73,7 +74,7 @@ func (p *page) measureLegend() {
 		return
 	}
 	columns = min(columns, len(l.entries))
-	for p.setLegendColumns(columns); columns > 1 && l.size.x > width; p.setLegendColumns(columns) {
+	for p.setLegendColumns(columns); columns > 1 && l.size.X > width; p.setLegendColumns(columns) {
 		columns--
 	}
 	if most := columns * max(int((height-p.gap())/p.lineHeight()), 2); len(l.entries) > most && !p.seeksPlace() {
@@ -88,9 +89,9 @@ func (p *page) setLegendColumns(columns int) {
 	for i, entry := range l.entries {
 		l.widths[i%columns] = max(l.widths[i%columns], p.sampleLength()+3*p.gap()+p.face.Width(entry.line)*p.font)
 	}
-	l.size = point{0, math.Ceil(float64(len(l.entries))/float64(columns))*p.lineHeight() + p.gap()}
+	l.size = pt(0, math.Ceil(float64(len(l.entries))/float64(columns))*p.lineHeight()+p.gap())
 	for _, width := range l.widths {
-		l.size.x += width
+		l.size.X += width
 	}
 }
 
@@ -107,7 +108,7 @@ func (p *page) cornerAt(place Legend) point {
 		}
 		return room / 2
 	}
-	return point{along("left", "right", p.frame.width()-p.legend.size.x), along("upper", "lower", p.frame.height()-p.legend.size.y)}
+	return pt(along("left", "right", p.frame.Width()-p.legend.size.X), along("upper", "lower", p.frame.Height()-p.legend.size.Y))
 }
 
 // settleLegend finds its corner, and reports whether it had to move out of the frame.
@@ -115,14 +116,14 @@ func (p *page) settleLegend() (moved bool) {
 	switch l := &p.legend; {
 	case len(l.entries) == 0, l.place == legendOutside:
 	case l.place == legendAbove:
-		l.corner = point{min(0, (p.frame.width()-l.size.x)/2), -l.size.y}
+		l.corner = pt(min(0, (p.frame.Width()-l.size.X)/2), -l.size.Y)
 	case !p.seeksPlace():
 		l.corner = p.cornerAt(l.place)
 	default:
 		isFree := p.freeSpace()
 		for _, place := range innerPlaces() {
 			l.corner = p.cornerAt(place)
-			if min(l.corner.x, l.corner.y) >= p.gap() && isFree(box{l.corner.x, l.corner.y, l.corner.x + l.size.x, l.corner.y + l.size.y}) {
+			if min(l.corner.X, l.corner.Y) >= p.gap() && isFree(rect(l.corner.X, l.corner.Y, l.corner.X+l.size.X, l.corner.Y+l.size.Y)) {
 				return false
 			}
 		}
@@ -136,20 +137,20 @@ func (p *page) settleLegend() (moved bool) {
 func (p *page) freeSpace() func(box) bool {
 	const pixelsAlongSide = 300
 	trial := *p
-	trial.frame, trial.note = box{0, 0, p.frame.width(), p.frame.height()}, nil
-	raster := newRaster(p.face, p.frame.width(), p.frame.height(), pixelsAlongSide/max(p.frame.width(), p.frame.height()))
-	trial.canvas = raster
+	trial.frame, trial.note = rect(0, 0, p.frame.Width(), p.frame.Height()), nil
+	raster := canvas.NewRaster(p.face, p.frame.Width(), p.frame.Height(), pixelsAlongSide/max(p.frame.Width(), p.frame.Height()))
+	trial.Canvas = raster
 	trial.drawData()
 	return func(b box) bool {
-		area := raster.inPixels(b).Inset(-1)
+		area := raster.InPixels(b).Inset(-1)
 		for y := area.Min.Y; y < area.Max.Y; y++ {
 			for x := area.Min.X; x < area.Max.X; x++ {
-				if raster.pixels.RGBAAt(x, y).A != 0 {
+				if raster.Pixels.RGBAAt(x, y).A != 0 {
 					return false
 				}
 			}
 		}
-		return p.legend.size.y <= p.frame.height()-2*p.gap()
+		return p.legend.size.Y <= p.frame.Height()-2*p.gap()
 	}
 }
 
@@ -158,41 +159,41 @@ func (p *page) drawLegend() {
 	if len(l.entries) == 0 {
 		return
 	}
-	corner := point{p.frame.left, p.frame.top}.plus(l.corner, 1)
+	corner := pt(p.frame.Left, p.frame.Top).Plus(l.corner, 1)
 	if l.place == legendOutside {
-		corner.x = min(corner.x, p.sheet.right-l.size.x)
+		corner.X = min(corner.X, p.sheet.Right-l.size.X)
 	} else if l.place != legendAbove {
-		around := box{corner.x, corner.y, corner.x + l.size.x, corner.y + l.size.y}
-		p.polygons([][]point{around.corners()}, paint{fill: rgb(paperColour), edge: rgb(gridColour), width: p.thinWidth()})
+		around := rect(corner.X, corner.Y, corner.X+l.size.X, corner.Y+l.size.Y)
+		p.Polygons([][]point{around.Corners()}, canvas.Paint{Fill: rgb(paperColour), Edge: rgb(gridColour), Width: p.thinWidth()})
 	}
-	at := corner.plus(point{p.gap(), (p.gap() + p.lineHeight()) / 2}, 1)
+	at := corner.Plus(pt(p.gap(), (p.gap()+p.lineHeight())/2), 1)
 	for i, entry := range l.entries {
 		if entry.series >= 0 {
 			p.sample(entry.series, at)
 		}
-		p.show(label{line: entry.line, at: at.plus(point{p.sampleLength() + p.gap(), p.middle()}, 1), size: p.font})
-		at.x += l.widths[i%len(l.widths)]
+		p.show(canvas.Label{Line: entry.line, At: at.Plus(pt(p.sampleLength()+p.gap(), p.middle()), 1), Size: p.font})
+		at.X += l.widths[i%len(l.widths)]
 		if (i+1)%len(l.widths) == 0 {
-			at = point{corner.x + p.gap(), at.y + p.lineHeight()}
+			at = pt(corner.X+p.gap(), at.Y+p.lineHeight())
 		}
 	}
 }
 
 // sample draws a little of a series, to the right of a point.
 func (p *page) sample(series int, from point) {
-	s, to := p.Series[series], from.plus(point{1, 0}, p.sampleLength())
-	colour, middle := faded(p.colours[series], s.Transparency), []point{{(from.x + to.x) / 2, from.y}}
-	patch := box{from.x, from.y - p.middle(), to.x, from.y + p.middle()}
+	s, to := p.Series[series], from.Plus(pt(1, 0), p.sampleLength())
+	colour, middle := faded(p.colours[series], s.Transparency), []point{pt((from.X+to.X)/2, from.Y)}
+	patch := rect(from.X, from.Y-p.middle(), to.X, from.Y+p.middle())
 	s.Size = min(s.Size, p.font)
 	switch s.Style {
 	case Line, Rules:
 		width := min(p.widthOf(s), p.font)
-		p.stroke(dashed([]point{from, to}, s.dashesAt(width)), width, colour)
+		p.Stroke(dashed([]point{from, to}, s.dashesAt(width)), width, colour)
 		if s.Marker != NoMarker {
 			p.markers(s.Look, middle, colour)
 		}
 	case Bars, Columns, Band, Boxes:
-		p.polygons([][]point{patch.corners()}, p.paintOf(s, colour))
+		p.Polygons([][]point{patch.Corners()}, p.paintOf(s, colour))
 	case Arrows:
 		p.arrow(from, to, p.widthOf(s), colour)
 	default:

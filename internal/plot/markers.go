@@ -6,6 +6,8 @@ import (
 	"image/color"
 	"slices"
 	"strings"
+
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 )
 
 // Marker is the shape at each point. Dots that have none are circles.
@@ -45,7 +47,7 @@ func markerShapes() []markerShape {
 // star has corners at equal angles, from one that is turned clockwise from the top. They take the radii in turn.
 func star(count int, degrees float64, radii ...float64) (corners []point) {
 	for i := range count {
-		corners = append(corners, point{0, -radii[i%len(radii)]}.turned(degrees+360*float64(i)/float64(count)))
+		corners = append(corners, pt(0, -radii[i%len(radii)]).Turned(degrees+360*float64(i)/float64(count)))
 	}
 	return corners
 }
@@ -53,8 +55,8 @@ func star(count int, degrees float64, radii ...float64) (corners []point) {
 func cross(degrees float64) (corners []point) {
 	const arm, halfWidth = 0.65, 0.11
 	for quarter := range 4 {
-		for _, corner := range []point{{-halfWidth, -arm}, {halfWidth, -arm}, {halfWidth, -halfWidth}} {
-			corners = append(corners, corner.turned(degrees+90*float64(quarter)))
+		for _, corner := range []point{pt(-halfWidth, -arm), pt(halfWidth, -arm), pt(halfWidth, -halfWidth)} {
+			corners = append(corners, corner.Turned(degrees+90*float64(quarter)))
 		}
 	}
 	return corners
@@ -79,7 +81,7 @@ func (p *page) markers(look Look, centres []point, colour color.NRGBA) {
 		return
 	}
 	if look.Marker <= circle && !look.Hollow {
-		p.dots(centres, size, colour)
+		p.Dots(centres, size, colour)
 		return
 	}
 	if p.shapes == nil {
@@ -88,12 +90,12 @@ func (p *page) markers(look Look, centres []point, colour color.NRGBA) {
 	shapes := make([][]point, len(centres))
 	for i, centre := range centres {
 		for _, corner := range p.shapes[look.Marker].corners {
-			shapes[i] = append(shapes[i], centre.plus(corner, size))
+			shapes[i] = append(shapes[i], centre.Plus(corner, size))
 		}
 	}
-	with := paint{fill: colour}
+	with := canvas.Paint{Fill: colour}
 	if look.Hollow {
-		with = paint{edge: colour, width: p.thinWidth()}
+		with = canvas.Paint{Edge: colour, Width: p.thinWidth()}
 	}
-	p.polygons(shapes, with)
+	p.Polygons(shapes, with)
 }

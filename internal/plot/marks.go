@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
@@ -28,7 +29,7 @@ func (p *page) drawData() {
 		case Density:
 			p.density(s, p.colours[i])
 		case Band:
-			p.polygons(p.eachOnPage(p.bands(s)), paint{fill: colour})
+			p.Polygons(p.eachOnPage(p.bands(s)), canvas.Paint{Fill: colour})
 		case Boxes:
 			p.drawBoxes(s, colour)
 		case Arrows:
@@ -49,7 +50,7 @@ func (p *page) drawData() {
 
 func (p *page) onPage(placed []point) []point {
 	for i, at := range placed {
-		placed[i] = p.at(at.x, at.y)
+		placed[i] = p.at(at.X, at.Y)
 	}
 	return slices.Compact(placed)
 }
@@ -83,11 +84,11 @@ func (p *page) widthOf(s Series) float64 {
 }
 
 // paintOf makes boxes pale inside, and histograms too where they would hide one another.
-func (p *page) paintOf(s Series, colour color.NRGBA) paint {
+func (p *page) paintOf(s Series, colour color.NRGBA) canvas.Paint {
 	if s.Style == Boxes || (s.Style == Bars && p.count(Bars) > 1 && s.Transparency == 0) {
-		return paint{fill: faded(colour, 0.7), edge: colour, width: p.widthOf(s)}
+		return canvas.Paint{Fill: faded(colour, 0.7), Edge: colour, Width: p.widthOf(s)}
 	}
-	return paint{fill: colour}
+	return canvas.Paint{Fill: colour}
 }
 
 // linesAndDots draws each run of paths that look alike at once.
@@ -114,7 +115,7 @@ func (p *page) linesAndDots(s Series, colour color.NRGBA) {
 		if s.Sizes != nil {
 			look.Size = s.Sizes[each.index]
 		}
-		p.stroke(lines, width, colour)
+		p.Stroke(lines, width, colour)
 		if s.Sizes == nil || look.Size > 0 {
 			p.markers(look, dots, colour)
 		}
@@ -131,36 +132,36 @@ func (p *page) whiskers(s Series, colour color.NRGBA) {
 	const inside = 1e-6
 	var lines [][]point
 	for _, bar := range p.errorBars(s) {
-		reach := point{p.font / 4, 0}
-		if bar.points[0].y == bar.points[1].y {
-			reach = point{0, p.font / 4}
+		reach := pt(p.font/4, 0)
+		if bar.points[0].Y == bar.points[1].Y {
+			reach = pt(0, p.font/4)
 		}
 		for _, end := range bar.points {
-			if min(end.x, end.y, 1-end.x, 1-end.y) > inside {
-				lines = append(lines, []point{p.at(end.x, end.y).minus(reach), p.at(end.x, end.y).plus(reach, 1)})
+			if min(end.X, end.Y, 1-end.X, 1-end.Y) > inside {
+				lines = append(lines, []point{p.at(end.X, end.Y).Minus(reach), p.at(end.X, end.Y).Plus(reach, 1)})
 			}
 		}
 		lines = append(lines, p.onPage(bar.points))
 	}
-	p.stroke(lines, 1.2*p.thinWidth(), colour)
+	p.Stroke(lines, 1.2*p.thinWidth(), colour)
 }
 
 func (p *page) bars(s Series, colour color.NRGBA) {
 	least := p.thinWidth() // so that every bar shows
 	for _, bar := range p.uprights(s) {
-		b := boxAround(p.onPage(s.back(point{bar.across.Lo, bar.base}, point{bar.across.Hi, bar.tip})))
-		if s.Style == Bars && p.count(Bars) == 1 && b.width() >= 5*least { // narrower bins touch
-			b.left, b.right = b.left+least/2, b.right-least/2
+		b := canvas.BoxAround(p.onPage(s.back(pt(bar.across.Lo, bar.base), pt(bar.across.Hi, bar.tip))))
+		if s.Style == Bars && p.count(Bars) == 1 && b.Width() >= 5*least { // narrower bins touch
+			b.Left, b.Right = b.Left+least/2, b.Right-least/2
 		}
-		b.right = max(b.right, b.left+least)
+		b.Right = max(b.Right, b.Left+least)
 		if bar.tip > bar.base && !s.Turned && !s.Stacked {
-			b.top = min(b.top, b.bottom-2*least)
+			b.Top = min(b.Top, b.Bottom-2*least)
 		}
-		b.bottom = max(b.bottom, b.top+least)
+		b.Bottom = max(b.Bottom, b.Top+least)
 		if s.Colours != nil {
 			colour = faded(s.Colours[bar.index], s.Transparency)
 		}
-		p.fill(b, colour)
+		p.Fill(b, colour)
 	}
 }
 
@@ -186,14 +187,14 @@ func (p *page) histogram(s Series, colour color.NRGBA) {
 		last := len(skylines) - 1
 		skylines[last], reached = append(skylines[last], p.at(left, bar.tip), p.at(right, bar.tip), p.at(right, bar.base)), right
 	}
-	p.polygons(skylines, p.paintOf(s, colour))
+	p.Polygons(skylines, p.paintOf(s, colour))
 }
 
 func (p *page) drawBoxes(s Series, colour color.NRGBA) {
 	shapes, with := p.boxes(s), p.paintOf(s, colour)
-	p.polygons(p.eachOnPage(shapes.bodies), with)
-	p.stroke(p.pathsOnPage(shapes.whiskers), with.width, colour)
-	p.stroke(p.pathsOnPage(shapes.medians), 1.6*with.width, rgb(inkColour))
+	p.Polygons(p.eachOnPage(shapes.bodies), with)
+	p.Stroke(p.pathsOnPage(shapes.whiskers), with.Width, colour)
+	p.Stroke(p.pathsOnPage(shapes.medians), 1.6*with.Width, rgb(inkColour))
 	p.markers(Look{Hollow: true, Size: 0.8 * p.markerSize()}, p.onPage(shapes.outliers), colour)
 }
 
@@ -203,23 +204,23 @@ func (p *page) drawArrows(s Series, colour color.NRGBA) {
 			colour = faded(s.Scale.Map.shade(shaft.level), s.Transparency)
 		}
 		from, to := shaft.points[0], shaft.points[1]
-		p.arrow(p.at(from.x, from.y), p.at(to.x, to.y), p.widthOf(s), colour)
+		p.arrow(p.at(from.X, from.Y), p.at(to.X, to.Y), p.widthOf(s), colour)
 	}
 }
 
 // arrow is one polygon, so that a transparent one is even. One that is too short to see is a dot.
 func (p *page) arrow(from, to point, width float64, colour color.NRGBA) {
-	way := to.minus(from)
-	if way.length() < width {
-		p.dots([]point{from}, width, colour)
+	way := to.Minus(from)
+	if way.Length() < width {
+		p.Dots([]point{from}, width, colour)
 		return
 	}
 	head := arrowhead(from, to, 5*width)
-	neck := head[0].plus(head[2].minus(head[0]), 0.5)
-	side := head[0].minus(neck)
-	side = side.times(min(width/2/side.length(), 0.5))
-	corners := slices.Concat([]point{from.plus(side, 1), neck.plus(side, 1)}, head, []point{neck.minus(side), from.minus(side)})
-	p.polygons([][]point{corners}, paint{fill: colour})
+	neck := head[0].Plus(head[2].Minus(head[0]), 0.5)
+	side := head[0].Minus(neck)
+	side = side.Times(min(width/2/side.Length(), 0.5))
+	corners := slices.Concat([]point{from.Plus(side, 1), neck.Plus(side, 1)}, head, []point{neck.Minus(side), from.Minus(side)})
+	p.Polygons([][]point{corners}, canvas.Paint{Fill: colour})
 }
 
 // drawNotes puts centred text over its point and other text beside it, and keeps both in the frame.
@@ -230,24 +231,24 @@ func (p *page) drawNotes(s Series, colour color.NRGBA) {
 		if !isInside(place) {
 			continue
 		}
-		line := p.cut(typeset.Parse(text), (p.frame.width()-m.gap())/m.font)
-		half := point{p.face.Width(line) * m.font / 2, 0.6 * m.font}
-		centre := p.at(place.x, place.y).plus(point{1 - 2*s.Anchor, 0}, half.x+m.gap())
+		line := p.cut(typeset.Parse(text), (p.frame.Width()-m.gap())/m.font)
+		half := pt(p.face.Width(line)*m.font/2, 0.6*m.font)
+		centre := p.at(place.X, place.Y).Plus(pt(1-2*s.Anchor, 0), half.X+m.gap())
 		if s.Anchor == 0.5 && s.ToX == nil {
-			centre.y -= half.y + m.gap()/2
+			centre.Y -= half.Y + m.gap()/2
 		}
-		inner := p.frame.grown(-m.gap() / 2)
-		centre = point{min(max(centre.x, inner.left+half.x), inner.right-half.x), min(max(centre.y, inner.top+half.y), inner.bottom-half.y)}
-		p.show(label{line: line, at: centre.plus(point{0, 1}, m.middle()), size: m.font, anchor: 0.5, colour: colour})
+		inner := p.frame.Grown(-m.gap() / 2)
+		centre = pt(min(max(centre.X, inner.Left+half.X), inner.Right-half.X), min(max(centre.Y, inner.Top+half.Y), inner.Bottom-half.Y))
+		p.show(canvas.Label{Line: line, At: centre.Plus(pt(0, 1), m.middle()), Size: m.font, Anchor: 0.5, Colour: colour})
 		if s.ToX == nil {
 			continue
 		}
 		if target := p.place(p.scaled(s.ToX[i], s.ToY[i])); isInside(target) {
-			way := p.at(target.x, target.y).minus(centre)
+			way := p.at(target.X, target.Y).Minus(centre)
 			// The arrow starts where it leaves the text, and stops short of a marker.
-			start, end := min((half.x+m.gap()/2)/math.Abs(way.x), half.y/math.Abs(way.y)), 1-p.markerSize()/2/way.length()
+			start, end := min((half.X+m.gap()/2)/math.Abs(way.X), half.Y/math.Abs(way.Y)), 1-p.markerSize()/2/way.Length()
 			if start < end {
-				p.arrow(centre.plus(way, start), centre.plus(way, end), p.widthOf(s), colour)
+				p.arrow(centre.Plus(way, start), centre.Plus(way, end), p.widthOf(s), colour)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
@@ -17,7 +18,7 @@ const (
 
 // page draws a figure on a canvas.
 type page struct {
-	canvas
+	canvas.Canvas
 	view
 	metrics
 	face     *typeset.Face
@@ -45,7 +46,7 @@ func (p *page) draw() {
 	}
 	switch {
 	case p.blank():
-		p.write(blankText, label{at: p.at(0.5, 0.5), size: p.font, anchor: 0.5}, p.cell.x)
+		p.write(blankText, canvas.Label{At: p.at(0.5, 0.5), Size: p.font, Anchor: 0.5}, p.cell.X)
 	case p.scene != nil:
 		p.drawRelief()
 	default:
@@ -63,7 +64,7 @@ func (p *page) draw() {
 
 // at takes fractions of the frame, from its bottom left corner.
 func (p *page) at(across, up float64) point {
-	return point{p.frame.left + across*p.frame.width(), p.frame.bottom - up*p.frame.height()}
+	return pt(p.frame.Left+across*p.frame.Width(), p.frame.Bottom-up*p.frame.Height())
 }
 
 func (p *page) tell(text string) {
@@ -73,11 +74,11 @@ func (p *page) tell(text string) {
 }
 
 // write shrinks text to fit a width, and below a readable size cuts it short.
-func (p *page) write(text string, l label, width float64) {
+func (p *page) write(text string, l canvas.Label, width float64) {
 	const leastShare = 0.75
-	l.line = typeset.Parse(text)
-	l.size = min(l.size, max(math.Floor(10*width/p.face.Width(l.line))/10, leastShare*l.size))
-	l.line = p.cut(l.line, width/l.size)
+	l.Line = typeset.Parse(text)
+	l.Size = min(l.Size, max(math.Floor(10*width/p.face.Width(l.Line))/10, leastShare*l.Size))
+	l.Line = p.cut(l.Line, width/l.Size)
 	p.show(l)
 }
 
@@ -90,20 +91,20 @@ func (p *page) cut(line typeset.Line, width float64) typeset.Line {
 }
 
 // show draws a label, in ink unless it has a colour, and tells what is amiss with it.
-func (p *page) show(l label) {
-	if l.line.Plain == "" {
+func (p *page) show(l canvas.Label) {
+	if l.Line.Plain == "" {
 		return
 	}
-	l.colour = cmp.Or(l.colour, rgb(inkColour))
-	p.text(l)
-	if l.line.Fault != nil {
-		p.tell(fmt.Sprintf("%q stays as typed: %v", l.line.Plain, l.line.Fault))
+	l.Colour = cmp.Or(l.Colour, rgb(inkColour))
+	p.Text(l)
+	if l.Line.Fault != nil {
+		p.tell(fmt.Sprintf("%q stays as typed: %v", l.Line.Plain, l.Line.Fault))
 	}
-	if l.line.Uncut != "" {
-		p.tell(fmt.Sprintf("%.60q is cut short; give a larger size or a smaller font_size", l.line.Uncut))
+	if l.Line.Uncut != "" {
+		p.tell(fmt.Sprintf("%.60q is cut short; give a larger size or a smaller font_size", l.Line.Uncut))
 	}
-	if p.Lacks(l.line) {
-		p.tell(fmt.Sprintf("the font lacks some characters of %q, which are drawn as boxes; an SVG file leaves them to its viewer", l.line.Plain))
+	if p.Lacks(l.Line) {
+		p.tell(fmt.Sprintf("the font lacks some characters of %q, which are drawn as boxes; an SVG file leaves them to its viewer", l.Line.Plain))
 	}
 }
 
@@ -119,7 +120,7 @@ func (p *page) grid() {
 			lines = append(lines, line(t.place))
 		}
 		if choice == FullGrid || (choice == FaintGrid && helps && p.Image == nil && !p.forPrint) {
-			p.stroke(lines, p.thinWidth(), colour)
+			p.Stroke(lines, p.thinWidth(), colour)
 		}
 	}
 	draw(p.X.Grid, p.xTicks, !isLevel || p.isTurned(), func(x float64) []point { return []point{p.at(x, 0), p.at(x, 1)} })
@@ -127,66 +128,66 @@ func (p *page) grid() {
 }
 
 func (p *page) outline(b box) {
-	p.polygons([][]point{b.corners()}, paint{edge: rgb(frameColour), width: p.thinWidth()})
+	p.Polygons([][]point{b.Corners()}, canvas.Paint{Edge: rgb(frameColour), Width: p.thinWidth()})
 }
 
 // widthAround is the most that a line of text centred on the frame can take.
 func (p *page) widthAround() float64 {
-	return p.frame.width() + 2*(p.spare.x+min(p.margins.left, p.margins.right))
+	return p.frame.Width() + 2*(p.spare.X+min(p.margins.Left, p.margins.Right))
 }
 
 func (p *page) heightAround() float64 {
-	return p.frame.height() + 2*(p.spare.y+min(p.margins.top, p.margins.bottom))
+	return p.frame.Height() + 2*(p.spare.Y+min(p.margins.Top, p.margins.Bottom))
 }
 
 func (p *page) drawAxes() {
 	p.outline(p.frame)
-	p.drawTicks(p.xTicks, p.x.minorTicks(), func(x float64) point { return p.at(x, 0) }, point{0, 1})
-	p.drawTicks(p.yTicks, p.y.minorTicks(), func(y float64) point { return p.at(0, y) }, point{-1, 0})
+	p.drawTicks(p.xTicks, p.x.minorTicks(), func(x float64) point { return p.at(x, 0) }, pt(0, 1))
+	p.drawTicks(p.yTicks, p.y.minorTicks(), func(y float64) point { return p.at(0, y) }, pt(-1, 0))
 	middle := p.at(0.5, 0.5)
-	below := point{middle.x, p.frame.bottom + p.xTicks.depth + 1.2*p.font}
-	p.write(p.X.Label, label{at: below, size: p.font, anchor: 0.5}, p.widthAround())
+	below := pt(middle.X, p.frame.Bottom+p.xTicks.depth+1.2*p.font)
+	p.write(p.X.Label, canvas.Label{At: below, Size: p.font, Anchor: 0.5}, p.widthAround())
 	// The labels of a column line up, unless that would take one far from its axis.
 	distance := p.yTicks.depth + p.room(p.Y.Label)
-	if shared := p.margins.left - p.gap(); shared-distance < 3*p.font {
+	if shared := p.margins.Left - p.gap(); shared-distance < 3*p.font {
 		distance = shared
 	}
-	beside := point{max(p.frame.left-distance, p.sheet.left) + p.font, middle.y}
-	p.write(p.Y.Label, label{at: beside, size: p.font, anchor: 0.5, angle: 90}, p.heightAround())
+	beside := pt(max(p.frame.Left-distance, p.sheet.Left)+p.font, middle.Y)
+	p.write(p.Y.Label, canvas.Label{At: beside, Size: p.font, Anchor: 0.5, Angle: 90}, p.heightAround())
 }
 
 func (p *page) drawTitle() {
-	l, width := label{size: p.titleSize()}, p.widthAround()
-	baseline := max(p.frame.top-p.aboveFrame-0.2*l.size, p.sheet.top+l.size)
+	l, width := canvas.Label{Size: p.titleSize()}, p.widthAround()
+	baseline := max(p.frame.Top-p.aboveFrame-0.2*l.Size, p.sheet.Top+l.Size)
 	if p.letter != "" {
-		l.line, l.at = typeset.Literal(p.letter), point{p.frame.left - p.margins.left + p.gap(), baseline}
+		l.Line, l.At = typeset.Literal(p.letter), pt(p.frame.Left-p.margins.Left+p.gap(), baseline)
 		p.show(l)
-		width = min(width, 2*(p.at(0.5, 0).x-l.at.x-p.face.Width(l.line)*l.size-p.gap()))
+		width = min(width, 2*(p.at(0.5, 0).X-l.At.X-p.face.Width(l.Line)*l.Size-p.gap()))
 	}
-	l.at, l.anchor = point{p.at(0.5, 0).x, baseline}, 0.5
+	l.At, l.Anchor = pt(p.at(0.5, 0).X, baseline), 0.5
 	p.write(p.Title, l, width)
 }
 
 // measureColourBar gives the margin that it needs.
 func (p *page) measureColourBar(s *Scale) float64 {
 	p.scaleTicks = p.ticksUp(axis{Interval: s.Values.Spread()})
-	return p.colourBarBox().right - p.frame.right + p.scaleTicks.depth + p.room(s.Label)
+	return p.colourBarBox().Right - p.frame.Right + p.scaleTicks.depth + p.room(s.Label)
 }
 
 func (p *page) colourBarBox() box {
-	left := p.frame.right + max(p.besideFrame, 0.8*p.font)
-	return box{left, p.frame.top, left + p.font, p.frame.bottom}
+	left := p.frame.Right + max(p.besideFrame, 0.8*p.font)
+	return rect(left, p.frame.Top, left+p.font, p.frame.Bottom)
 }
 
 func (p *page) colourBar(s *Scale) {
 	const shades = 128
 	bar := p.colourBarBox()
 	for i := range shades { // each lies partly under the next, so that no seam shows
-		strip := box{bar.left, p.at(0, min(float64(i+2)/shades, 1)).y, bar.right, p.at(0, float64(i)/shades).y}
-		p.fill(strip, s.Map.shade(float64(i)/(shades-1)))
+		strip := rect(bar.Left, p.at(0, min(float64(i+2)/shades, 1)).Y, bar.Right, p.at(0, float64(i)/shades).Y)
+		p.Fill(strip, s.Map.shade(float64(i)/(shades-1)))
 	}
 	p.outline(bar)
-	p.drawTicks(p.scaleTicks, nil, func(place float64) point { return point{bar.right, p.at(0, place).y} }, point{1, 0})
-	beside := point{bar.right + p.scaleTicks.depth + 1.3*p.font, p.at(0, 0.5).y}
-	p.write(s.Label, label{at: beside, size: p.font, anchor: 0.5, angle: 90}, p.heightAround())
+	p.drawTicks(p.scaleTicks, nil, func(place float64) point { return pt(bar.Right, p.at(0, place).Y) }, pt(1, 0))
+	beside := pt(bar.Right+p.scaleTicks.depth+1.3*p.font, p.at(0, 0.5).Y)
+	p.write(s.Label, canvas.Label{At: beside, Size: p.font, Anchor: 0.5, Angle: 90}, p.heightAround())
 }

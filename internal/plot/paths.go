@@ -3,12 +3,26 @@ package plot
 import (
 	"math"
 	"slices"
+
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 )
+
+// The shapes of a figure are made of a canvas's points and boxes, also on the way to a terminal.
+type (
+	point = canvas.Point
+	box   = canvas.Box
+)
+
+func pt(x, y float64) point { return point{X: x, Y: y} }
+
+func rect(left, top, right, bottom float64) box {
+	return box{Left: left, Top: top, Right: right, Bottom: bottom}
+}
 
 // isInside reports whether a placed point shows.
 func isInside(p point) bool {
 	const slack = 1e-9
-	return min(p.x, p.y) >= -slack && max(p.x, p.y) <= 1+slack
+	return min(p.X, p.Y) >= -slack && max(p.X, p.Y) <= 1+slack
 }
 
 // path is joined points, or one dot.
@@ -29,7 +43,7 @@ func (f *Figure) view(margin float64) view {
 	return view{f, x, y}
 }
 
-func (v view) scaled(x, y float64) point { return point{Scaled(x, v.x.log), Scaled(y, v.y.log)} }
+func (v view) scaled(x, y float64) point { return pt(Scaled(x, v.x.log), Scaled(y, v.y.log)) }
 
 // along gives the view in which a series has its X across. What is placed there must then be turned by Series.back.
 func (v view) along(s Series) view {
@@ -42,7 +56,7 @@ func (v view) along(s Series) view {
 func (s Series) back(points ...point) []point {
 	for i, p := range points {
 		if s.Turned {
-			points[i] = point{p.y, p.x}
+			points[i] = pt(p.Y, p.X)
 		}
 	}
 	return points
@@ -64,7 +78,7 @@ func (a axis) edge(raw float64) float64 {
 const far = 1e9
 
 func (v view) place(p point) point {
-	return point{min(max(v.x.place(p.x), -far), far), min(max(v.y.place(p.y), -far), far)}
+	return pt(min(max(v.x.place(p.X), -far), far), min(max(v.y.place(p.Y), -far), far))
 }
 
 // paths gives the runs of points between gaps, placed and clipped. Dots are runs of one point.
@@ -79,7 +93,7 @@ func (v view) paths(s Series) (paths []path) {
 		if s.Levels != nil {
 			level = s.Levels[i]
 		}
-		if p.isGap() || math.IsNaN(level) {
+		if p.IsGap() || math.IsNaN(level) {
 			joined, open = false, false
 			continue
 		}
@@ -103,7 +117,7 @@ func (v view) paths(s Series) (paths []path) {
 func clip(a, b point) (from, to point, shows bool) {
 	const slack = 1e-9 // a point on the edge shows
 	enters, leaves := 0.0, 1.0
-	for _, along := range [2][2]float64{{a.x, b.x}, {a.y, b.y}} {
+	for _, along := range [2][2]float64{{a.X, b.X}, {a.Y, b.Y}} {
 		start, change := along[0], along[1]-along[0]
 		if change == 0 {
 			if start < -slack || start > 1+slack {
@@ -114,13 +128,13 @@ func clip(a, b point) (from, to point, shows bool) {
 		low, high := (-slack-start)/change, (1+slack-start)/change
 		enters, leaves = max(enters, min(low, high)), min(leaves, max(low, high))
 	}
-	at := func(t float64) point { return point{Interval{a.x, b.x}.at(t), Interval{a.y, b.y}.at(t)} }
+	at := func(t float64) point { return pt(Interval{a.X, b.X}.at(t), Interval{a.Y, b.Y}.at(t)) }
 	return at(enters), at(leaves), enters <= leaves
 }
 
 // segment gives a path of what shows of one, or none.
 func segment(a, b point) []path {
-	if from, to, shows := clip(a, b); shows && !a.isGap() && !b.isGap() && from != to {
+	if from, to, shows := clip(a, b); shows && !a.IsGap() && !b.IsGap() && from != to {
 		return []path{{points: []point{from, to}}}
 	}
 	return nil
@@ -134,11 +148,11 @@ func dashed(line []point, lengths []float64) (dashes [][]point) {
 	turn, left, dash := 0, lengths[0], line[:1:1]
 	for i, to := range line[1:] {
 		from := line[i]
-		whole := math.Hypot(to.x-from.x, to.y-from.y)
+		whole := math.Hypot(to.X-from.X, to.Y-from.Y)
 		rest := whole
 		for ; rest > left; left = lengths[turn%len(lengths)] {
 			rest -= left
-			cut := point{Interval{to.x, from.x}.at(rest / whole), Interval{to.y, from.y}.at(rest / whole)}
+			cut := pt(Interval{to.X, from.X}.at(rest/whole), Interval{to.Y, from.Y}.at(rest/whole))
 			if turn%2 == 0 {
 				dashes = append(dashes, append(dash, cut))
 			}

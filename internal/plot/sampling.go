@@ -5,6 +5,8 @@ import (
 	"image/color"
 	"math"
 	"slices"
+
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 )
 
 // This file turns grids of cells into pixels.
@@ -36,7 +38,7 @@ func (r ruler) under(part int) (start, end int) {
 	if r.backward {
 		part = r.parts - 1 - part
 	}
-	return covered(part, r.parts, r.cells)
+	return canvas.Covered(part, r.parts, r.cells)
 }
 
 // sampled gives the image as pixels that cover the whole area, from the top. Each is the mean of its cells, gaps aside.
@@ -84,8 +86,8 @@ func (p *page) drawGrid(g Grid, colour func(cell int) color.NRGBA) {
 		}
 		return colour(row*g.Columns + column)
 	})
-	b := boxAround(p.onPage([]point{p.place(point{g.X.Lo, g.Y.Lo}), p.place(point{g.X.Hi, g.Y.Hi})}))
-	p.picture(box{b.left, b.top, max(b.right, b.left+p.speck()), max(b.bottom, b.top+p.speck())}, pixels)
+	b := canvas.BoxAround(p.onPage([]point{p.place(pt(g.X.Lo, g.Y.Lo)), p.place(pt(g.X.Hi, g.Y.Hi))}))
+	p.Picture(rect(b.Left, b.Top, max(b.Right, b.Left+p.speck()), max(b.Bottom, b.Top+p.speck())), pixels)
 }
 
 // drawImage samples one that the frame cuts through, and else keeps its cells.
@@ -93,13 +95,13 @@ func (p *page) drawImage() {
 	const samplesPerPoint = 4
 	m := p.Image
 	colour := func(cell int) color.NRGBA { return faded(m.colour(cell), p.Image.Transparency) }
-	if isInside(p.place(point{m.X.Lo, m.Y.Lo})) && isInside(p.place(point{m.X.Hi, m.Y.Hi})) {
+	if isInside(p.place(pt(m.X.Lo, m.Y.Lo))) && isInside(p.place(pt(m.X.Hi, m.Y.Hi))) {
 		p.drawGrid(m.Grid, colour)
 		return
 	}
 	count := func(length float64, cells int) int { return max(int(min(length*samplesPerPoint, 2000))+1, cells) }
-	m = p.sampled(Size{count(p.frame.width(), m.Columns), count(p.frame.height(), m.Rows)})
-	p.picture(p.frame, Size{m.Columns, m.Rows}.pixels(colour))
+	m = p.sampled(Size{count(p.frame.Width(), m.Columns), count(p.frame.Height(), m.Rows)})
+	p.Picture(p.frame, Size{m.Columns, m.Rows}.pixels(colour))
 }
 
 // density darkens a cell by the logarithm of its count, unless it has a level.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 )
 
 // Relief is a surface, seen from afar and coloured by its height.
@@ -36,7 +38,7 @@ type edge struct {
 	ticks    []tick
 }
 
-func (e edge) at(place float64) point { return e.from.plus(e.to.minus(e.from), place) }
+func (e edge) at(place float64) point { return e.from.Plus(e.to.Minus(e.from), place) }
 
 // corner is a place in the cube that holds a relief, from 0 to 1 along x, y and z.
 type corner [3]float64
@@ -47,8 +49,8 @@ func (r *Relief) projection() (project func(corner) point, toward point) {
 	sinA, cosA := math.Sincos(r.Azimuth * math.Pi / 180)
 	sinE, cosE := math.Sincos(r.Elevation * math.Pi / 180)
 	return func(c corner) point {
-		return point{c[1]*cosA - c[0]*sinA, cubeHeight*c[2]*cosE - (c[0]*cosA+c[1]*sinA)*sinE}
-	}, point{cosA, sinA}
+		return pt(c[1]*cosA-c[0]*sinA, cubeHeight*c[2]*cosE-(c[0]*cosA+c[1]*sinA)*sinE)
+	}, pt(cosA, sinA)
 }
 
 func (f *Figure) scene(mostTicks int) *scene {
@@ -63,32 +65,32 @@ func (f *Figure) scene(mostTicks int) *scene {
 	for i := range 8 {
 		outline = append(outline, project(corner{float64(i & 1), float64(i >> 1 & 1), float64(i >> 2)}))
 	}
-	bounds := boxAround(outline)
+	bounds := canvas.BoxAround(outline)
 	place := func(c corner) point {
-		return point{(project(c).x - bounds.left) / bounds.width(), (project(c).y - bounds.top) / bounds.height()}
+		return pt((project(c).X-bounds.Left)/bounds.Width(), (project(c).Y-bounds.Top)/bounds.Height())
 	}
-	s := &scene{shape: bounds.width() / bounds.height(), facets: r.facets(axes, toward, place)}
-	near := corner{max(math.Copysign(1, toward.x), 0), max(math.Copysign(1, toward.y), 0), 1}
+	s := &scene{shape: bounds.Width() / bounds.Height(), facets: r.facets(axes, toward, place)}
+	near := corner{max(math.Copysign(1, toward.X), 0), max(math.Copysign(1, toward.Y), 0), 1}
 	for i, a := range axes {
 		start := corner{near[0], near[1], 0}
 		start[i] = 0
-		out := point{-1, 0}
+		out := pt(-1, 0)
 		if i < 2 { // the near edges of the floor
 			var step corner
 			step[1-i] = 2*near[1-i] - 1
-			out = point{project(step).x, max(-project(step).y, 0.05)}
+			out = pt(project(step).X, max(-project(step).Y, 0.05))
 		} else { // the upright edge that is farthest left
 			start = corner{near[0], 1 - near[1], 0}
-			if other := (corner{1 - near[0], near[1], 0}); project(other).x < project(start).x {
+			if other := (corner{1 - near[0], near[1], 0}); project(other).X < project(start).X {
 				start = other
 			}
 		}
 		end := start
 		end[i] = 1
-		e := edge{axis: a, label: choices[i].Label, from: place(start), to: place(end), outward: out.times(1 / out.length())}
+		e := edge{axis: a, label: choices[i].Label, from: place(start), to: place(end), outward: out.Times(1 / out.Length())}
 		ticks := a.ticks(mostTicks)
 		s.addWalls(i, ticks, near, choices[i].Grid, place)
-		if project(end).minus(project(start)).length() > 0.2 { // else it is seen end on
+		if project(end).Minus(project(start)).Length() > 0.2 { // else it is seen end on
 			e.ticks = ticks
 			s.edges = append(s.edges, e)
 		}
@@ -122,10 +124,10 @@ func (r *Relief) facets(axes [3]axis, toward point, place func(corner) point) (f
 				for k, value := range [3]float64{r.X[i], r.Y[i], r.Heights[i]} {
 					c[k] = axes[k].place(Scaled(value, axes[k].log))
 				}
-				if isInside(point{c[0], c[1]}) && !math.IsNaN(c[2]) {
+				if isInside(pt(c[0], c[1])) && !math.IsNaN(c[2]) {
 					c[2] = min(max(c[2], 0), 1)
 					facet.points, height = append(facet.points, place(c)), height+r.Heights[i]/4
-					depths[first] += c[0]*toward.x + c[1]*toward.y
+					depths[first] += c[0]*toward.X + c[1]*toward.Y
 				}
 			}
 			if len(facet.points) == 4 {

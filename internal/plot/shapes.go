@@ -10,8 +10,8 @@ import (
 func (v view) rules(s Series) (lines []path) {
 	v = v.along(s)
 	for _, y := range s.Y {
-		place := v.place(point{0, Scaled(y, v.y.log)}).y
-		ends := s.back(point{0, place}, point{1, place})
+		place := v.place(pt(0, Scaled(y, v.y.log))).Y
+		ends := s.back(pt(0, place), pt(1, place))
 		lines = append(lines, segment(ends[0], ends[1])...)
 	}
 	return lines
@@ -20,7 +20,7 @@ func (v view) rules(s Series) (lines []path) {
 // stretch gives what shows of a straight line between two points of a series. On a log axis, one that reaches 0 goes to the edge.
 func (v view) stretch(s Series, from, to point) []path {
 	v = v.along(s)
-	ends := s.back(point{v.x.edge(from.x), v.y.edge(from.y)}, point{v.x.edge(to.x), v.y.edge(to.y)})
+	ends := s.back(pt(v.x.edge(from.X), v.y.edge(from.Y)), pt(v.x.edge(to.X), v.y.edge(to.Y)))
 	return segment(ends[0], ends[1])
 }
 
@@ -28,11 +28,11 @@ func (v view) stretch(s Series, from, to point) []path {
 func (v view) errorBars(s Series) (bars []path) {
 	for i, x := range s.X {
 		y := s.Y[i]
-		if s.XErrors != nil && !v.along(s).scaled(x, y).isGap() {
-			bars = append(bars, v.stretch(s, point{x - s.XErrors[i][0], y}, point{x + s.XErrors[i][1], y})...)
+		if s.XErrors != nil && !v.along(s).scaled(x, y).IsGap() {
+			bars = append(bars, v.stretch(s, pt(x-s.XErrors[i][0], y), pt(x+s.XErrors[i][1], y))...)
 		}
-		if s.YErrors != nil && !v.along(s).scaled(x, y).isGap() {
-			bars = append(bars, v.stretch(s, point{x, y - s.YErrors[i][0]}, point{x, y + s.YErrors[i][1]})...)
+		if s.YErrors != nil && !v.along(s).scaled(x, y).IsGap() {
+			bars = append(bars, v.stretch(s, pt(x, y-s.YErrors[i][0]), pt(x, y+s.YErrors[i][1]))...)
 		}
 	}
 	return bars
@@ -50,11 +50,11 @@ func (v view) uprights(s Series) (bars []upright) {
 	v = v.along(s)
 	inside := func(place float64) float64 { return min(max(place, 0), 1) }
 	add := func(i int, left, right, height float64) {
-		from, to := v.place(point{left, 0}), v.place(point{right, Scaled(height, v.y.log)})
-		from.y = v.y.edge(s.base(i))
-		across := Interval{min(from.x, to.x), max(from.x, to.x)}.Overlap(Interval{0, 1})
-		if !from.isGap() && !to.isGap() && !across.Empty() && inside(from.y) != inside(to.y) {
-			bars = append(bars, upright{across, inside(from.y), inside(to.y), i})
+		from, to := v.place(pt(left, 0)), v.place(pt(right, Scaled(height, v.y.log)))
+		from.Y = v.y.edge(s.base(i))
+		across := Interval{min(from.X, to.X), max(from.X, to.X)}.Overlap(Interval{0, 1})
+		if !from.IsGap() && !to.IsGap() && !across.Empty() && inside(from.Y) != inside(to.Y) {
+			bars = append(bars, upright{across, inside(from.Y), inside(to.Y), i})
 		}
 	}
 	for i, x := range s.X {
@@ -79,8 +79,8 @@ func (v view) bands(s Series) (polygons [][]point) {
 	}
 	for i := range s.X {
 		x := v.x.edge(s.X[i])
-		high, low := point{x, v.y.edge(s.Y[i])}, point{x, v.y.edge(s.Bases[i])}
-		if high.isGap() || low.isGap() {
+		high, low := pt(x, v.y.edge(s.Y[i])), pt(x, v.y.edge(s.Bases[i]))
+		if high.IsGap() || low.IsGap() {
 			finish()
 			continue
 		}
@@ -93,14 +93,14 @@ func (v view) bands(s Series) (polygons [][]point) {
 // clipPolygon cuts off what lies beyond each side of the area in turn (Sutherland and Hodgman).
 func clipPolygon(corners []point) []point {
 	for _, depth := range []func(point) float64{
-		func(p point) float64 { return p.x }, func(p point) float64 { return 1 - p.x },
-		func(p point) float64 { return p.y }, func(p point) float64 { return 1 - p.y },
+		func(p point) float64 { return p.X }, func(p point) float64 { return 1 - p.X },
+		func(p point) float64 { return p.Y }, func(p point) float64 { return 1 - p.Y },
 	} {
 		var kept []point
 		for i, to := range corners {
 			from := corners[(i+len(corners)-1)%len(corners)]
 			if (depth(from) < 0) != (depth(to) < 0) {
-				kept = append(kept, from.plus(to.minus(from), depth(from)/(depth(from)-depth(to))))
+				kept = append(kept, from.Plus(to.Minus(from), depth(from)/(depth(from)-depth(to))))
 			}
 			if depth(to) >= 0 {
 				kept = append(kept, to)
@@ -126,13 +126,13 @@ func (v view) boxes(s Series) (shapes boxShapes) {
 		if math.IsNaN(left + right + lower + upper) {
 			continue
 		}
-		if body := clipPolygon(s.back(box{left, upper, right, lower}.corners()...)); len(body) > 2 {
+		if body := clipPolygon(s.back(rect(left, upper, right, lower).Corners()...)); len(body) > 2 {
 			shapes.bodies = append(shapes.bodies, body)
 		}
-		shapes.medians = append(shapes.medians, v.stretch(s, point{x - half, s.Y[i]}, point{x + half, s.Y[i]})...)
+		shapes.medians = append(shapes.medians, v.stretch(s, pt(x-half, s.Y[i]), pt(x+half, s.Y[i]))...)
 		for _, ends := range [][2]float64{{b.Lower, b.Low}, {b.Upper, b.High}} {
-			shapes.whiskers = append(shapes.whiskers, v.stretch(s, point{x, ends[0]}, point{x, ends[1]})...)
-			shapes.whiskers = append(shapes.whiskers, v.stretch(s, point{x - half/2, ends[1]}, point{x + half/2, ends[1]})...)
+			shapes.whiskers = append(shapes.whiskers, v.stretch(s, pt(x, ends[0]), pt(x, ends[1]))...)
+			shapes.whiskers = append(shapes.whiskers, v.stretch(s, pt(x-half/2, ends[1]), pt(x+half/2, ends[1]))...)
 		}
 		for _, y := range b.Outliers {
 			if at := s.back(along.place(along.scaled(x, y)))[0]; isInside(at) {
@@ -150,7 +150,7 @@ func (v view) arrows(s Series) (shafts []path) {
 		if s.Levels != nil {
 			shaft.level = s.Levels[i]
 		}
-		if from, to, shows := clip(shaft.points[0], shaft.points[1]); shows && !from.isGap() && !to.isGap() && !math.IsNaN(shaft.level) {
+		if from, to, shows := clip(shaft.points[0], shaft.points[1]); shows && !from.IsGap() && !to.IsGap() && !math.IsNaN(shaft.level) {
 			shaft.points = []point{from, to}
 			shafts = append(shafts, shaft)
 		}
@@ -161,8 +161,8 @@ func (v view) arrows(s Series) (shafts []path) {
 // arrowhead gives a barb, the tip and the other barb, where x and y have one scale. A short arrow has a smaller head.
 func arrowhead(from, to point, length float64) []point {
 	const spread = 0.38
-	back := from.minus(to)
-	back = back.times(min(length/back.length(), 0.75))
-	side := point{-back.y, back.x}
-	return []point{to.plus(back, 1).plus(side, spread), to, to.plus(back, 1).plus(side, -spread)}
+	back := from.Minus(to)
+	back = back.Times(min(length/back.Length(), 0.75))
+	side := pt(-back.Y, back.X)
+	return []point{to.Plus(back, 1).Plus(side, spread), to, to.Plus(back, 1).Plus(side, -spread)}
 }

@@ -3,10 +3,12 @@ package plot
 import (
 	"cmp"
 	"math"
+
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 )
 
 // PointsPerInch relates a page to print.
-const PointsPerInchOfPlot = PointsPerInch
+const PointsPerInch = canvas.PointsPerInch
 
 // The sizes of a sheet that has none chosen, in points.
 const (
@@ -58,15 +60,15 @@ func (s *Sheet) Size() (width, height float64) {
 // cell is the size of each figure's share.
 func (s *Sheet) cell() point {
 	width, height := s.Size()
-	return point{width / float64(s.Columns), height / float64(s.rows())}
+	return pt(width/float64(s.Columns), height/float64(s.rows()))
 }
 
 func (s *Sheet) pixelsPerPoint() float64 {
 	const screenDPI, printDPI = 144, 300
 	if s.ForPrint {
-		return cmp.Or(s.DPI, printDPI) / PointsPerInch
+		return cmp.Or(s.DPI, printDPI) / canvas.PointsPerInch
 	}
-	return cmp.Or(s.DPI, screenDPI) / PointsPerInch
+	return cmp.Or(s.DPI, screenDPI) / canvas.PointsPerInch
 }
 
 // fontSize is by default what journals ask for in print, and larger for a screen unless the figures are small.
@@ -74,9 +76,9 @@ func (s *Sheet) fontSize() float64 {
 	const least, inPrint, onScreen = 6, 8, 13
 	cell := s.cell()
 	if s.ForPrint {
-		return cmp.Or(s.FontSize, math.Round(max(min(cell.x/50, cell.y/35), inPrint)))
+		return cmp.Or(s.FontSize, math.Round(max(min(cell.X/50, cell.Y/35), inPrint)))
 	}
-	return cmp.Or(s.FontSize, math.Round(min(max(min(cell.x/20, cell.y/13), least), onScreen)))
+	return cmp.Or(s.FontSize, math.Round(min(max(min(cell.X/20, cell.Y/13), least), onScreen)))
 }
 
 // Resolution is that of each figure in a file. It is the same for every format, so that they show the same picture.
@@ -84,7 +86,7 @@ func (s *Sheet) Resolution() Resolution {
 	const mostPixels = 8000 // along a side, which bounds what is read back
 	cell := s.cell()
 	count := func(each float64) Size {
-		return Size{int(min(max(cell.x/each, 1), mostPixels)), int(min(max(cell.y/each, 1), mostPixels))}
+		return Size{int(min(max(cell.X/each, 1), mostPixels)), int(min(max(cell.Y/each, 1), mostPixels))}
 	}
 	pixel := 1 / s.pixelsPerPoint()
 	return Resolution{Line: count(min(2*pixel, 1)).Columns, Density: count(metrics{s.fontSize()}.speck()), Image: count(pixel)}

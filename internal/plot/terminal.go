@@ -100,7 +100,7 @@ func (t Terminal) figure(v view, letter string, leastGutter int, isAlone bool) [
 	cells := newCells(size, t.Colour)
 	var key []string
 	if v.blank() {
-		cells.write(blankText, point{0.5, 0.5}, 0.5, 0)
+		cells.write(blankText, pt(0.5, 0.5), 0.5, 0)
 	} else {
 		key = t.drawData(v, cells)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/plot/canvas"
 	"github.com/clrepl/clrepl/internal/plot/typeset"
 )
 
@@ -85,7 +86,7 @@ func (p *page) allTicks(a axis, length float64) tickLabels {
 
 func (p *page) ticksAcross() (labels tickLabels) {
 	const mostTicks = 11
-	length := p.frame.width()
+	length := p.frame.Width()
 	if !p.x.keepsLabels() {
 		width := func(t tick) float64 { return (p.face.Width(typeset.Parse(t.formula(p.x.log))) + 1.2) * p.font }
 		labels = p.typesetTicks(p.x, p.x.ticksAcross(length, min(int(length/p.font/tickSpacing), mostTicks), width))
@@ -104,7 +105,7 @@ func (p *page) ticksAcross() (labels tickLabels) {
 		labels.angle = 45
 	}
 	sin, cos := math.Sincos(labels.angle * math.Pi / 180)
-	labels = p.stacked(labels, length, 0.4*p.cell.y/sin)
+	labels = p.stacked(labels, length, 0.4*p.cell.Y/sin)
 	labels.depth = p.tickLength() + p.gap()/2 + p.widest(labels)*sin + labels.size*cos
 	return labels
 }
@@ -116,15 +117,15 @@ func (p *page) fitSideBySide(labels tickLabels, length float64) bool {
 			return false
 		}
 	}
-	return p.widest(labels) <= max(length, p.cell.x/2)
+	return p.widest(labels) <= max(length, p.cell.X/2)
 }
 
 // ticksUp is for the y axis, or a colour bar.
 func (p *page) ticksUp(a axis) (labels tickLabels) {
 	const fewestTicks, mostTicks = 4, 10
-	length := p.frame.height()
+	length := p.frame.Height()
 	if a.keepsLabels() {
-		labels = p.stacked(p.allTicks(a, length), length, 0.45*p.cell.x)
+		labels = p.stacked(p.allTicks(a, length), length, 0.45*p.cell.X)
 	} else {
 		most := min(max(int(length/p.font/tickSpacing)+2, fewestTicks), mostTicks, int(length/p.lineHeight()))
 		labels = p.typesetTicks(a, a.ticks(most))
@@ -139,24 +140,24 @@ func (p *page) ticksUp(a axis) (labels tickLabels) {
 func (p *page) drawTicks(labels tickLabels, minor []float64, at func(place float64) point, outward point) {
 	var marks [][]point
 	for _, place := range minor {
-		marks = append(marks, []point{at(place), at(place).plus(outward, 0.55*p.tickLength())})
+		marks = append(marks, []point{at(place), at(place).Plus(outward, 0.55*p.tickLength())})
 	}
 	for _, t := range labels.ticks {
-		tip := at(t.place).plus(outward, p.tickLength())
+		tip := at(t.place).Plus(outward, p.tickLength())
 		marks = append(marks, []point{at(t.place), tip})
-		l := label{line: t.line, at: tip.plus(outward, p.gap()/2), size: labels.size, angle: labels.angle, anchor: 1}
+		l := canvas.Label{Line: t.line, At: tip.Plus(outward, p.gap()/2), Size: labels.size, Angle: labels.angle, Anchor: 1}
 		sin, cos := math.Sincos(labels.angle * math.Pi / 180)
 		switch middle := (metrics{labels.size}).middle(); {
-		case math.Abs(outward.x) > 0.4:
-			l.at.y, l.anchor = l.at.y+middle*(1+outward.y), max(-math.Copysign(1, outward.x), 0)
+		case math.Abs(outward.X) > 0.4:
+			l.At.Y, l.Anchor = l.At.Y+middle*(1+outward.Y), max(-math.Copysign(1, outward.X), 0)
 		case labels.angle == 0:
-			l.at.y, l.anchor = l.at.y+2.4*middle, 0.5
+			l.At.Y, l.Anchor = l.At.Y+2.4*middle, 0.5
 		default:
-			l.at = l.at.plus(point{sin, 2 * cos}, middle)
+			l.At = l.At.Plus(pt(sin, 2*cos), middle)
 		}
 		p.show(l)
 	}
-	p.stroke(marks, p.thinWidth(), rgb(frameColour))
+	p.Stroke(marks, p.thinWidth(), rgb(frameColour))
 	if labels.leftOut {
 		p.tell("some labels of an axis are left out, for lack of room; give a larger size")
 	}

@@ -1,4 +1,4 @@
-package plot
+package canvas
 
 import (
 	"bytes"
@@ -22,7 +22,7 @@ type svgCanvas struct {
 }
 
 // NewSVG gives a canvas whose text stays text.
-func NewSVG(face *typeset.Face, width, height float64) canvas {
+func NewSVG(face *typeset.Face, width, height float64) Canvas {
 	return &svgCanvas{face: face, width: width, height: height}
 }
 
@@ -41,15 +41,15 @@ func svgPaint(part string, c color.NRGBA) string {
 
 func hexColour(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
 
-func (b box) attributes() string {
-	return fmt.Sprintf(`x="%.2f" y="%.2f" width="%.2f" height="%.2f"`, b.left, b.top, b.width(), b.height())
+func (b Box) attributes() string {
+	return fmt.Sprintf(`x="%.2f" y="%.2f" width="%.2f" height="%.2f"`, b.Left, b.Top, b.Width(), b.Height())
 }
 
-func (c *svgCanvas) fill(b box, colour color.NRGBA) {
+func (c *svgCanvas) Fill(b Box, colour color.NRGBA) {
 	fmt.Fprintf(&c.body, "<rect %s %s/>\n", b.attributes(), svgPaint("fill", colour))
 }
 
-func (c *svgCanvas) stroke(paths [][]point, width float64, colour color.NRGBA) {
+func (c *svgCanvas) Stroke(paths [][]Point, width float64, colour color.NRGBA) {
 	if len(paths) == 0 {
 		return
 	}
@@ -60,28 +60,28 @@ func (c *svgCanvas) stroke(paths [][]point, width float64, colour color.NRGBA) {
 	c.body.WriteString("\"/>\n")
 }
 
-func (c *svgCanvas) trace(path []point) {
+func (c *svgCanvas) trace(path []Point) {
 	c.body.WriteByte('M')
 	for _, p := range path {
-		fmt.Fprintf(&c.body, "%.2f,%.2f ", p.x, p.y)
+		fmt.Fprintf(&c.body, "%.2f,%.2f ", p.X, p.Y)
 	}
 	if len(path) == 1 {
 		c.body.WriteString("h0.01") // some viewers skip a line of no length
 	}
 }
 
-func (c *svgCanvas) dots(centres []point, size float64, colour color.NRGBA) {
+func (c *svgCanvas) Dots(centres []Point, size float64, colour color.NRGBA) {
 	fmt.Fprintf(&c.body, "<g %s>", svgPaint("fill", colour))
 	for _, p := range centres {
-		fmt.Fprintf(&c.body, `<circle cx="%.2f" cy="%.2f" r="%.3g"/>`, p.x, p.y, size/2)
+		fmt.Fprintf(&c.body, `<circle cx="%.2f" cy="%.2f" r="%.3g"/>`, p.X, p.Y, size/2)
 	}
 	c.body.WriteString("</g>\n")
 }
 
-func (c *svgCanvas) polygons(shapes [][]point, with paint) {
-	attributes := svgPaint("fill", with.fill)
-	if with.edge.A != 0 {
-		attributes += fmt.Sprintf(` %s stroke-width="%.3g"`, svgPaint("stroke", with.edge), with.width)
+func (c *svgCanvas) Polygons(shapes [][]Point, with Paint) {
+	attributes := svgPaint("fill", with.Fill)
+	if with.Edge.A != 0 {
+		attributes += fmt.Sprintf(` %s stroke-width="%.3g"`, svgPaint("stroke", with.Edge), with.Width)
 	}
 	if len(shapes) != 1 {
 		fmt.Fprintf(&c.body, "<g %s>\n", attributes)
@@ -95,28 +95,28 @@ func (c *svgCanvas) polygons(shapes [][]point, with paint) {
 	}
 }
 
-// text lets each run follow the one before, so that they stay together in a viewer that has another font.
-func (c *svgCanvas) text(l label) {
-	spans, width := c.face.Place(l.line)
-	runs := l.line.Runs
+// Text lets each run follow the one before, so that they stay together in a viewer that has another font.
+func (c *svgCanvas) Text(l Label) {
+	spans, width := c.face.Place(l.Line)
+	runs := l.Line.Runs
 	isPlain := len(runs) == 1 && runs[0] == typeset.Run{Text: runs[0].Text, Size: 1}
 	if !isPlain { // not every viewer can anchor text that has several parts
-		l.at = l.at.plus(point{1, 0}.turned(-l.angle), -l.anchor*width*l.size)
+		l.At = l.At.Plus(Point{1, 0}.Turned(-l.Angle), -l.Anchor*width*l.Size)
 	}
 	c.body.WriteString("<text")
-	if l.angle != 0 {
-		fmt.Fprintf(&c.body, ` transform="rotate(%.4g %.2f %.2f)"`, -l.angle, l.at.x, l.at.y)
+	if l.Angle != 0 {
+		fmt.Fprintf(&c.body, ` transform="rotate(%.4g %.2f %.2f)"`, -l.Angle, l.At.X, l.At.Y)
 	}
-	c.body.WriteString(" " + svgPaint("fill", l.colour))
+	c.body.WriteString(" " + svgPaint("fill", l.Colour))
 	if isPlain {
-		anchor := [...]string{"start", "middle", "end"}[int(2*l.anchor)]
-		fmt.Fprintf(&c.body, " x=\"%.2f\" y=\"%.2f\" font-size=\"%.3g\" text-anchor=%q>%s</text>\n", l.at.x, l.at.y, l.size, anchor, html.EscapeString(runs[0].Text))
+		anchor := [...]string{"start", "middle", "end"}[int(2*l.Anchor)]
+		fmt.Fprintf(&c.body, " x=\"%.2f\" y=\"%.2f\" font-size=\"%.3g\" text-anchor=%q>%s</text>\n", l.At.X, l.At.Y, l.Size, anchor, html.EscapeString(runs[0].Text))
 		return
 	}
-	fmt.Fprintf(&c.body, ` x="%.2f" y="%.2f">`, l.at.x, l.at.y)
+	fmt.Fprintf(&c.body, ` x="%.2f" y="%.2f">`, l.At.X, l.At.Y)
 	var pen, rise float64
-	for i, run := range l.line.Runs {
-		fmt.Fprintf(&c.body, `<tspan font-size="%.3g" dx="%.2f" dy="%.2f"`, run.Size*l.size, (spans[i].Start-pen)*l.size, (rise-run.Rise)*l.size)
+	for i, run := range l.Line.Runs {
+		fmt.Fprintf(&c.body, `<tspan font-size="%.3g" dx="%.2f" dy="%.2f"`, run.Size*l.Size, (spans[i].Start-pen)*l.Size, (rise-run.Rise)*l.Size)
 		if run.Italic {
 			c.body.WriteString(` font-style="oblique"`)
 		}
@@ -126,7 +126,7 @@ func (c *svgCanvas) text(l label) {
 	c.body.WriteString("</text>\n")
 }
 
-func (c *svgCanvas) picture(b box, m *image.NRGBA) {
+func (c *svgCanvas) Picture(b Box, m *image.NRGBA) {
 	var encoded bytes.Buffer
 	if err := png.Encode(&encoded, m); err != nil {
 		c.err = err
@@ -136,7 +136,7 @@ func (c *svgCanvas) picture(b box, m *image.NRGBA) {
 		b.attributes(), sharp, base64.StdEncoding.EncodeToString(encoded.Bytes()))
 }
 
-func (c *svgCanvas) encode(w io.Writer) error {
+func (c *svgCanvas) Encode(w io.Writer) error {
 	if c.err != nil {
 		return c.err
 	}

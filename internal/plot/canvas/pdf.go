@@ -1,4 +1,4 @@
-package plot
+package canvas
 
 import (
 	"bytes"
@@ -31,7 +31,7 @@ type pdfCanvas struct {
 }
 
 // NewPDF gives a canvas of one page.
-func NewPDF(face *typeset.Face, width, height float64) canvas {
+func NewPDF(face *typeset.Face, width, height float64) Canvas {
 	c := &pdfCanvas{
 		face: face, width: width, height: height, glyphs: map[sfnt.GlyphIndex]rune{},
 		opacity: [2]uint8{math.MaxUint8, math.MaxUint8}, opacities: map[[2]uint8]bool{},
@@ -78,19 +78,19 @@ func (c *pdfCanvas) setStroke(width float64, colour color.NRGBA) {
 	fmt.Fprintf(&c.content, "%s RG %.3f w\n", pdfColour(colour), width)
 }
 
-func (c *pdfCanvas) trace(path []point) {
-	fmt.Fprintf(&c.content, "%.2f %.2f m\n", path[0].x, path[0].y)
+func (c *pdfCanvas) trace(path []Point) {
+	fmt.Fprintf(&c.content, "%.2f %.2f m\n", path[0].X, path[0].Y)
 	for _, p := range path[min(1, len(path)-1):] {
-		fmt.Fprintf(&c.content, "%.2f %.2f l\n", p.x, p.y)
+		fmt.Fprintf(&c.content, "%.2f %.2f l\n", p.X, p.Y)
 	}
 }
 
-func (c *pdfCanvas) fill(b box, colour color.NRGBA) {
+func (c *pdfCanvas) Fill(b Box, colour color.NRGBA) {
 	c.setFill(colour)
-	fmt.Fprintf(&c.content, "%.2f %.2f %.2f %.2f re f\n", b.left, b.top, b.width(), b.height())
+	fmt.Fprintf(&c.content, "%.2f %.2f %.2f %.2f re f\n", b.Left, b.Top, b.Width(), b.Height())
 }
 
-func (c *pdfCanvas) stroke(paths [][]point, width float64, colour color.NRGBA) {
+func (c *pdfCanvas) Stroke(paths [][]Point, width float64, colour color.NRGBA) {
 	if len(paths) == 0 {
 		return
 	}
@@ -101,24 +101,24 @@ func (c *pdfCanvas) stroke(paths [][]point, width float64, colour color.NRGBA) {
 	c.content.WriteString("S\n")
 }
 
-func (c *pdfCanvas) dots(centres []point, size float64, colour color.NRGBA) {
+func (c *pdfCanvas) Dots(centres []Point, size float64, colour color.NRGBA) {
 	c.setStroke(size, colour)
 	for _, centre := range centres {
-		c.trace([]point{centre})
+		c.trace([]Point{centre})
 		c.content.WriteString("S\n")
 	}
 }
 
-func (c *pdfCanvas) polygons(shapes [][]point, with paint) {
+func (c *pdfCanvas) Polygons(shapes [][]Point, with Paint) {
 	operator := "b\n" // close, fill and stroke
-	if with.fill.A != 0 {
-		c.setFill(with.fill)
+	if with.Fill.A != 0 {
+		c.setFill(with.Fill)
 	} else {
 		operator = "s\n"
 	}
-	if with.edge.A != 0 {
-		c.setStroke(with.width, with.edge)
-	} else if with.fill.A != 0 {
+	if with.Edge.A != 0 {
+		c.setStroke(with.Width, with.Edge)
+	} else if with.Fill.A != 0 {
 		operator = "f\n"
 	} else {
 		return
@@ -129,13 +129,13 @@ func (c *pdfCanvas) polygons(shapes [][]point, with paint) {
 	}
 }
 
-func (c *pdfCanvas) text(l label) {
-	c.setFill(l.colour)
+func (c *pdfCanvas) Text(l Label) {
+	c.setFill(l.Colour)
 	c.content.WriteString("BT\n")
 	for _, run := range l.placed(c.face) {
-		size := run.across.length()
+		size := run.across.Length()
 		fmt.Fprintf(&c.content, "/F %.2f Tf %.4f %.4f %.4f %.4f %.2f %.2f Tm <",
-			size, run.across.x/size, run.across.y/size, run.up.x/size, run.up.y/size, run.start.x, run.start.y)
+			size, run.across.X/size, run.across.Y/size, run.up.X/size, run.up.Y/size, run.start.X, run.start.Y)
 		for _, r := range run.text {
 			index, _ := c.face.Glyph(r)
 			c.glyphs[index] = r
@@ -146,7 +146,7 @@ func (c *pdfCanvas) text(l label) {
 	c.content.WriteString("ET\n")
 }
 
-func (c *pdfCanvas) picture(b box, m *image.NRGBA) {
+func (c *pdfCanvas) Picture(b Box, m *image.NRGBA) {
 	var colours, opacity []byte
 	for pixel := range slices.Chunk(m.Pix, 4) {
 		colours, opacity = append(colours, pixel[:3]...), append(opacity, pixel[3])
@@ -158,7 +158,7 @@ func (c *pdfCanvas) picture(b box, m *image.NRGBA) {
 	name := fmt.Sprintf("/P%d", len(c.objects))
 	c.pictures += name + " " + c.addStream(entries+" /ColorSpace /DeviceRGB", colours) + " "
 	c.setOpacity(math.MaxUint8, c.opacity[1])
-	fmt.Fprintf(&c.content, "q %.2f 0 0 %.2f %.2f %.2f cm %s Do Q\n", b.width(), -b.height(), b.left, b.bottom, name)
+	fmt.Fprintf(&c.content, "q %.2f 0 0 %.2f %.2f %.2f cm %s Do Q\n", b.Width(), -b.Height(), b.Left, b.Bottom, name)
 }
 
 // addFont embeds the glyphs in use, with the width and the character of each.
@@ -206,7 +206,7 @@ func (c *pdfCanvas) graphicsStates() string {
 	return strings.Join(entries, "")
 }
 
-func (c *pdfCanvas) encode(w io.Writer) error {
+func (c *pdfCanvas) Encode(w io.Writer) error {
 	font, content := c.addFont(), c.addStream("", c.content.Bytes())
 	parent := len(c.objects) + 2 // the object after the page
 	page := c.add(fmt.Sprintf("<< /Type /Page /Parent %d 0 R /MediaBox [0 0 %.6g %.6g] /Contents %s "+
