@@ -22,14 +22,14 @@ const (
 type markerShape struct {
 	names     string  // ours, and then Matplotlib's
 	character rune    // in a terminal
-	corners   []point // for a size of 1
+	corners   []point // for a size of 1; a circle has none
 }
 
 // markerShapes has the row of each Marker. They cover about the same area.
 func markerShapes() []markerShape {
 	return []markerShape{
-		{"none", '●', star(24, 0, 0.5)},
-		{"circle o . dot", '●', star(24, 0, 0.5)},
+		{"none", '●', nil},
+		{"circle o . dot", '●', nil},
 		{"square s", '■', star(4, 45, 0.64)},
 		{"triangle ^", '▲', star(3, 0, 0.72)},
 		{"triangle_down v", '▼', star(3, 180, 0.72)},
@@ -80,7 +80,11 @@ func (p *page) markers(look Look, centres []point, colour color.NRGBA) {
 	if len(centres) == 0 {
 		return
 	}
-	if look.Marker <= circle && !look.Hollow {
+	if look.Marker <= circle && look.Hollow {
+		p.Rings(centres, size, p.thinWidth(), colour)
+		return
+	}
+	if look.Marker <= circle {
 		p.Dots(centres, size, colour)
 		return
 	}

@@ -18,8 +18,9 @@ type Canvas interface {
 	Fill(b Box, c color.NRGBA)
 	// Stroke draws lines with round ends, so a path of one point is a dot. They are one layer of ink, however they cross.
 	Stroke(paths [][]Point, width float64, c color.NRGBA)
-	// Dots and Polygons are drawn one by one, so transparent ones are darker where they overlap.
+	// Dots, Rings and Polygons are drawn one by one, so transparent ones are darker where they overlap.
 	Dots(centres []Point, size float64, c color.NRGBA)
+	Rings(centres []Point, size, width float64, c color.NRGBA)
 	Polygons(shapes [][]Point, with Paint)
 	Text(l Label)
 	// Lacks reports whether some character of a line would be drawn as a box.

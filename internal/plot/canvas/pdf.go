@@ -4,15 +4,12 @@ import (
 	"bytes"
 	"compress/zlib"
 	"fmt"
-	"hash/crc32"
 	"image"
 	"image/color"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/clrepl/clrepl/internal/plot/typeset"
 	"golang.org/x/image/font/sfnt"
@@ -109,6 +106,24 @@ func (c *pdfCanvas) Dots(centres []Point, size float64, colour color.NRGBA) {
 	}
 }
 
+// Rings draws each as four Bézier curves, which are the same text for all and so compress well.
+func (c *pdfCanvas) Rings(centres []Point, size, width float64, colour color.NRGBA) {
+	const handle = 0.5523 // of the radius, for a quarter of a circle
+	radius := size / 2
+	ring := fmt.Sprintf("%.2f 0 m", radius)
+	for quarter := range 4 {
+		for _, p := range []Point{{radius, handle * radius}, {handle * radius, radius}, {0, radius}} {
+			p = p.Turned(90 * float64(quarter))
+			ring += fmt.Sprintf(" %.2f %.2f", p.X, p.Y)
+		}
+		ring += " c"
+	}
+	c.setStroke(width, colour)
+	for _, centre := range centres {
+		fmt.Fprintf(&c.content, "q 1 0 0 1 %.2f %.2f cm %s s Q\n", centre.X, centre.Y, ring)
+	}
+}
+
 func (c *pdfCanvas) Polygons(shapes [][]Point, with Paint) {
 	operator := "b\n" // close, fill and stroke
 	if with.Fill.A != 0 {
@@ -159,41 +174,6 @@ func (c *pdfCanvas) Picture(b Box, m *image.NRGBA) {
 	c.pictures += name + " " + c.addStream(entries+" /ColorSpace /DeviceRGB", colours) + " "
 	c.setOpacity(math.MaxUint8, c.opacity[1])
 	fmt.Fprintf(&c.content, "q %.2f 0 0 %.2f %.2f %.2f cm %s Do Q\n", b.Width(), -b.Height(), b.Left, b.Bottom, name)
-}
-
-// addFont embeds the glyphs in use, with the width and the character of each.
-func (c *pdfCanvas) addFont() string {
-	var widths, characters strings.Builder
-	used := slices.Sorted(maps.Keys(c.glyphs))
-	for _, index := range used {
-		_, advance := c.face.Glyph(c.glyphs[index])
-		fmt.Fprintf(&widths, "%d [%g] ", index, advance)
-		if index != 0 {
-			units := strings.Trim(fmt.Sprintf("%04x", utf16.AppendRune(nil, c.glyphs[index])), "[]")
-			fmt.Fprintf(&characters, "1 beginbfchar <%04x> <%s> endbfchar\n", index, units)
-		}
-	}
-	toUnicode := c.addStream("", []byte("/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n"+
-		"/CMapName /Characters def /CMapType 2 def 1 begincodespacerange <0000> <ffff> endcodespacerange\n"+
-		characters.String()+"endcmap CMapName currentdict /CMap defineresource pop end end"))
-	font := typeset.Subset(used)
-	name, file := subsetTag(font)+"+DejaVuSans", c.addStream(fmt.Sprintf("/Length1 %d", len(font)), font)
-	descriptor := c.add("<< /Type /FontDescriptor /FontName /" + name + " /Flags 4 /FontBBox [-1021 -463 1794 1233] " +
-		"/ItalicAngle 0 /Ascent 928 /Descent -236 /CapHeight 729 /StemV 80 /FontFile2 " + file + " >>")
-	glyphs := c.add("<< /Type /Font /Subtype /CIDFontType2 /BaseFont /" + name + " /CIDToGIDMap /Identity " +
-		"/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> " +
-		"/FontDescriptor " + descriptor + " /W [" + widths.String() + "] >>")
-	return c.add("<< /Type /Font /Subtype /Type0 /BaseFont /" + name + " /Encoding /Identity-H " +
-		"/DescendantFonts [" + glyphs + "] /ToUnicode " + toUnicode + " >>")
-}
-
-// subsetTag is six capitals that tell this subset from those of other figures in one paper.
-func subsetTag(font []byte) string {
-	tag, hash := make([]byte, 6), crc32.ChecksumIEEE(font)
-	for i := range tag {
-		tag[i], hash = byte('A'+hash%26), hash/26
-	}
-	return string(tag)
 }
 
 // graphicsStates gives the page's entry for each opacity in use.

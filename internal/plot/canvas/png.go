@@ -62,6 +62,18 @@ func (c *Raster) Dots(centres []Point, size float64, colour color.NRGBA) {
 	}
 }
 
+// Rings are strokes around a polygon of many sides.
+func (c *Raster) Rings(centres []Point, size, width float64, colour color.NRGBA) {
+	const sides = 32
+	ring := make([]Point, sides+1)
+	for _, centre := range centres {
+		for i := range ring {
+			ring[i] = centre.Plus(Point{1, 0}.Turned(360*float64(i)/sides), size/2)
+		}
+		c.Stroke([][]Point{ring}, width, colour)
+	}
+}
+
 // Polygons smooths their edges.
 func (c *Raster) Polygons(shapes [][]Point, with Paint) {
 	for _, corners := range shapes {

@@ -71,7 +71,15 @@ func (c *svgCanvas) trace(path []Point) {
 }
 
 func (c *svgCanvas) Dots(centres []Point, size float64, colour color.NRGBA) {
-	fmt.Fprintf(&c.body, "<g %s>", svgPaint("fill", colour))
+	c.circles(centres, size, svgPaint("fill", colour))
+}
+
+func (c *svgCanvas) Rings(centres []Point, size, width float64, colour color.NRGBA) {
+	c.circles(centres, size, fmt.Sprintf(`fill="none" %s stroke-width="%.3g"`, svgPaint("stroke", colour), width))
+}
+
+func (c *svgCanvas) circles(centres []Point, size float64, attributes string) {
+	fmt.Fprintf(&c.body, "<g %s>", attributes)
 	for _, p := range centres {
 		fmt.Fprintf(&c.body, `<circle cx="%.2f" cy="%.2f" r="%.3g"/>`, p.X, p.Y, size/2)
 	}

@@ -89,7 +89,7 @@ func looksLikeMaths(source string) bool {
 		return true
 	}
 	words := strings.FieldsFunc(source, func(r rune) bool { return !unicode.IsLetter(r) })
-	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return len([]rune(word)) > longestSymbol })
+	return (len(words) > 0 || first == '_') && !slices.ContainsFunc(words, func(word string) bool { return len([]rune(word)) > longestSymbol })
 }
 
 // Literal is a line with no maths. It keeps control codes from the terminal, and from SVG the characters that XML forbids.

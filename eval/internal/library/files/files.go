@@ -18,7 +18,7 @@ func Builtins() []builtin.Builtin {
 		Example: `save("t.csv", x=[1, 2, 3], y=[4, 5, 6]); load("t.csv", where="x > 1").y`,
 	}, {
 		Name: "save", IsFlat: true, Params: "path, arrays..., name=...", Run: saveFile,
-		Help:    `writes a picture, or arrays or a table to a .npy, .npz, .csv, .tsv, .txt, .mtx, .wav, .png or .bin file; "-" is standard output`,
+		Help:    `writes a picture, with size=, dpi= or font_size=; or arrays or a table to a .npy, .npz, .csv, .tsv, .txt, .mtx, .wav, .png or .bin file; "-" is standard output`,
 		Example: `save("-", x=[1, 2], y=[0.5, 0.25])`,
 	}, {
 		Name: "glob", Params: "pattern", Run: glob,

@@ -11,8 +11,8 @@ import (
 	"github.com/clrepl/clrepl/internal/plot"
 )
 
-// mostBoxes are already thinner than a line.
-const mostBoxes = 1000
+// mostBoxes are already thinner than a line. Beyond mostOutliers, those that lie on one another are drawn once.
+const mostBoxes, mostOutliers = 1000, 2000
 
 // sample is a vector that gets a box, or one for each group.
 type sample struct {
@@ -143,7 +143,7 @@ func (s *sketch) boxSeries(values *graph.Array, groups value.Value, places []flo
 	_, across := s.axesOfBars()
 	s.noteUnloggable(across, values)
 	var parts [][]float64
-	for _, part := range s.Builtin("_box_statistics", nil, value.OfArray(values), groups, s.Arg("whiskers"), builtin.Number(mostPoints)).Tuple() {
+	for _, part := range s.Builtin("_box_statistics", nil, value.OfArray(values), groups, s.Arg("whiskers"), builtin.Number(mostOutliers)).Tuple() {
 		parts = append(parts, s.fetch(part.Array()))
 	}
 	low, lower, middle, upper, high, outliers, owners := parts[0], parts[1], parts[2], parts[3], parts[4], parts[5], parts[6]

@@ -32,6 +32,10 @@ func Draw(ctx *builtin.Context, at fault.Site, picture value.Value) {
 		file, err := plot.FileFor(".png")
 		c.Check(cmp.Or(err, file.Draw(&data, sheet)))
 		width, _ := sheet.Size()
+		if sheet.ForPrint {
+			const browserPixelsPerInch = 96
+			width *= float64(browserPixelsPerInch) / plot.PointsPerInch
+		}
 		ctx.Display(at, notebook.Output{Text: "(a picture)", PNG: data.Bytes(), Width: int(width)})
 	case isAnimation:
 		play(c)

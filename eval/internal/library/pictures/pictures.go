@@ -167,6 +167,7 @@ func sheet(c *builtin.Call, picture value.Value, resolution func(*plot.Sheet) pl
 		d.FontSize, sheet.DPI = d.paper.FontSize, cmp.Or(sheet.DPI, d.paper.DPI)
 		if len(pictures) == 1 && sheet.Width == 0 {
 			sheet.Width, sheet.Height, sheet.ForPrint = d.paper.Width, d.paper.Height, d.paper.ForPrint
+			sheet.FontSize = cmp.Or(sheet.FontSize, d.FontSize)
 		}
 	}
 	sheet.Note = func(text string) { c.Ctx.NoteAt(c.At.Site, "%s", text) }
