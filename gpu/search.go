@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -11,6 +12,15 @@ import (
 // searchSteps is how many halvings share a kernel. Each takes one of its maxViews, and the last
 // kernel needs a few more for what is done with the result.
 const searchSteps = 12
+
+const (
+	// leastGuided values take more steps to search than a guide table does.
+	leastGuided = 16
+	// With bucketsPerValue, few values share a bucket. A table gets those only up to cachedBuckets, which stay in the second cache.
+	bucketsPerValue, cachedBuckets = 16, 1 << 16
+	// mostBuckets are numbered exactly in f32.
+	mostBuckets = 1 << 24
+)
 
 // SearchSorted gives, as I64, the place in a sorted vector where each x would go: before the elements
 // that equal it, or after them. NaN belongs at the end.
@@ -58,7 +68,7 @@ func (c *Builder) countBefore(sorted, x graph.Value, orEqual bool) graph.Value {
 		return graph.Of(c.Dev.Constant(ir.I64, x.Array.Shape(), ir.Scalar{}))
 	}
 	x = c.sought(x, n)
-	return c.count(sorted, n, func(element graph.Value) graph.Value { return c.sortsBefore(element, x, orEqual) })
+	return c.count(sorted, x, func(element graph.Value) graph.Value { return c.sortsBefore(element, x, orEqual) })
 }
 
 // countAmongNumbers is countBefore for a vector that is not empty and has no NaN. Each step then takes one comparison.
@@ -71,14 +81,48 @@ func (c *Builder) countAmongNumbers(sorted, x graph.Value, orEqual bool) graph.V
 		comparison = ops.LessEqual
 	}
 	x = c.sought(x, n)
-	count := c.count(sorted, n, func(element graph.Value) graph.Value { return c.Op(comparison, element, x) })
+	count := c.count(sorted, x, func(element graph.Value) graph.Value { return c.Op(comparison, element, x) })
 	return c.Op(ops.Where, c.Op(ops.Equal, x, x), count, Integer(n))
 }
 
-// count gives how many of the first n sorted values are before what is sought.
-func (c *Builder) count(sorted graph.Value, n int64, before func(element graph.Value) graph.Value) graph.Value {
-	last := c.search(sorted, n, before)
+// count gives how many of the sorted values are before each x.
+func (c *Builder) count(sorted, x graph.Value, before func(element graph.Value) graph.Value) graph.Value {
+	first, length := c.guidedRange(sorted, x)
+	last := c.search(sorted, first, length, before)
 	return c.Op(ops.Add, last, before(c.Gather(sorted, last)))
+}
+
+// guidedRange narrows many searches by a guide table (Chen and Asau, 1974). The span of the values is cut into equal
+// buckets, and the table says where each starts. A search then need only cover as many values as the fullest bucket has.
+func (c *Builder) guidedRange(sorted, x graph.Value) (first graph.Value, length int64) {
+	if c.Err != nil {
+		return graph.Value{}, 0
+	}
+	n, sought, t := sorted.Array.Shape().Size(), x.Array.Shape().Size(), widestFloat(c.Dev)
+	first = graph.Real(0)
+	// A GPU has searched before the host could read back what a table needs.
+	if c.Dev.Info().GPU || n < leastGuided || sought < max(leastSampled, n/2) {
+		return first, n
+	}
+	values := c.Convert(sorted, t)
+	finiteExtreme := func(code ops.Code, neutral float64) float64 {
+		return real(c.ReadBack(c.Fold(code, c.Op(ops.Where, c.Op(ops.IsFinite, values), values, graph.Real(neutral)), graph.AllAxes)).Value)
+	}
+	least, buckets := finiteExtreme(ops.Minimum, math.Inf(1)), min(max(n, min(bucketsPerValue*n, cachedBuckets)), mostBuckets)
+	scale := float64(buckets-1) / (finiteExtreme(ops.Maximum, math.Inf(-1)) - least)
+	if !(scale > 1/math.MaxFloat32 && scale < math.MaxFloat32) {
+		return first, n
+	}
+	// No step turns the order of two values round, however it rounds. NaN gets the last bucket.
+	bucketOf := func(v graph.Value) graph.Value {
+		place := c.Op(ops.Mul, c.Op(ops.Sub, c.Convert(v, t), graph.Real(least)), graph.Real(scale))
+		return c.Convert(c.Op(ops.Where, c.Op(ops.Less, place, Integer(buckets-1)), c.Op(ops.Maximum, place, graph.Real(0)), Integer(buckets-1)), ir.I64)
+	}
+	checkpoint, own := c.Dev.Checkpoint(), bucketOf(sorted)
+	sizes := c.KeepOnly(checkpoint, c.Step(func() (*graph.Array, error) { return countInBins(c.Dev, own.Array, int(buckets), nil) }))
+	length = int64(real(c.ReadBack(c.Fold(ops.Maximum, sizes, graph.AllAxes)).Value))
+	ends := c.KeepOnly(checkpoint, c.Step(func() (*graph.Array, error) { return Scan(sizes.Array, 0, ir.Adding) }))
+	return c.Op(ops.Maximum, c.Op(ops.Sub, c.Gather(ends, bucketOf(x)), Integer(length)), graph.Real(0)), length
 }
 
 // sought computes x first if several kernels would read it in a search among n values.
@@ -91,11 +135,11 @@ func (c *Builder) sought(x graph.Value, n int64) graph.Value {
 	})
 }
 
-// search finds the last of the first n sorted values that is before what is sought, or else 0. Every
+// search finds the last of n sorted values, from first on, that is before what is sought, or else first. Every
 // search takes the same steps, so they are elementwise work and fuse.
-func (c *Builder) search(sorted graph.Value, n int64, before func(element graph.Value) graph.Value) graph.Value {
+func (c *Builder) search(sorted, first graph.Value, n int64, before func(element graph.Value) graph.Value) graph.Value {
 	checkpoint := c.Dev.Checkpoint()
-	low := c.Array(graph.Real(0), ir.I64)
+	low := c.Array(first, ir.I64)
 	for steps := 1; n > 1; steps++ {
 		probe := c.Op(ops.Add, low, Integer(n/2))
 		low = c.Op(ops.Where, before(c.Gather(sorted, probe)), probe, low)
@@ -111,6 +155,6 @@ func (c *Builder) search(sorted graph.Value, n int64, before func(element graph.
 func LastNotAbove(sorted, x *graph.Array, n int) (*graph.Array, error) {
 	c := Builder{Dev: x.Device()}
 	sought := c.sought(graph.Of(x), int64(n))
-	last := c.search(graph.Of(sorted), int64(n), func(element graph.Value) graph.Value { return c.Op(ops.LessEqual, element, sought) })
+	last := c.search(graph.Of(sorted), graph.Real(0), int64(n), func(element graph.Value) graph.Value { return c.Op(ops.LessEqual, element, sought) })
 	return c.Broadcast(last, x.Shape()).Array, c.Err
 }
