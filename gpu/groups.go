@@ -8,8 +8,12 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
-// freeBins cost next to nothing, however few keys there are.
-const freeBins = 1 << 12
+const (
+	// freeBins cost next to nothing, however few keys there are.
+	freeBins = 1 << 12
+	// maskedPieces is how many parts long, masked terms are stored in.
+	maskedPieces = 8
+)
 
 // groups sorts elements by their keys, without moving them. All NaNs are one key, and the last.
 type groups struct {
@@ -27,6 +31,15 @@ func Unique(a *graph.Array) (*graph.Array, error) {
 	return c.KeepOnly(checkpoint, c.groupsOf(a, false).keys).Array, c.Err
 }
 
+// Numbered gives each element of a vector an I64 number below some count, in the order of their values, and the different values.
+// Not every number need occur. They are quick to group by.
+func Numbered(a *graph.Array) (numbers *graph.Array, count int64, distinct *graph.Array, err error) {
+	c, checkpoint := Builder{Dev: a.Device()}, a.Device().Checkpoint()
+	g := c.groupsOf(a, true)
+	c.Finished(checkpoint, g.numbers, g.keys)
+	return g.numbers.Array, g.bins, g.keys.Array, c.Err
+}
+
 // groupsOf takes the keys in row-major order. It may leave out the elements' numbers unless they are asked for.
 func (c *Builder) groupsOf(a *graph.Array, numbered bool) groups {
 	if c.Err == nil {
@@ -40,18 +53,20 @@ func (c *Builder) groupsOf(a *graph.Array, numbered bool) groups {
 	if lo, bins, found := c.binsFor(keys); found {
 		return c.groupsByCounting(keys, lo, bins)
 	}
-	n := a.Shape().Size()
-	sorted := c.Step(func() (*graph.Array, error) { return Sort(keys.Array, 0) })
-	index := graph.Of(c.Dev.Indices(graph.ShapeOf(n)))
-	previous := c.Gather(sorted, c.Op(ops.Maximum, c.Op(ops.Sub, index, graph.Real(1)), graph.Real(0)))
-	isFirst := c.Op(ops.Or, c.Op(ops.Equal, index, graph.Real(0)), c.sortsBefore(previous, sorted, false))
-	starts := c.Step(func() (*graph.Array, error) { return Find(isFirst.Array) })
-	g := groups{keys: c.Stored(c.Gather(sorted, starts))}
-	if numbered && c.Err == nil {
-		bounds := c.Concat(0, starts, Integer(n))
-		g.numbers, g.bins = c.Dense(c.countBefore(g.keys, keys, false)), starts.Array.Shape().Size()
-		g.sizes = c.Stored(c.Op(ops.Sub, c.Narrowed(bounds, 0, 1, g.bins), c.Narrowed(bounds, 0, 0, g.bins)))
+	if c.Err != nil {
+		return groups{}
 	}
+	var g groups
+	g.keys, g.numbers = c.distinctOf(keys)
+	if !numbered || c.Err != nil {
+		return g
+	}
+	if g.numbers.Array == nil {
+		checkpoint := c.Dev.Checkpoint()
+		g.numbers = c.KeepOnly(checkpoint, c.Dense(c.countBefore(g.keys, keys, false)))
+	}
+	g.bins = g.keys.Array.Shape().Size()
+	g.sizes = c.Step(func() (*graph.Array, error) { return countInBins(c.Dev, g.numbers.Array, int(g.bins), nil) })
 	return g
 }
 
@@ -121,15 +136,40 @@ func (c *Builder) alongAxis(g groups, s graph.Shape, axis int) (groups, graph.Sh
 }
 
 // combined gives a vector with the terms of each group combined by a row that fold takes.
-func (c *Builder) combined(g groups, code ops.Code, terms graph.Value) graph.Value {
+func (c *Builder) combined(g groups, code ops.Code, terms graph.Value, areMasked bool) graph.Value {
 	if code == ops.Mul {
 		return c.groupProducts(g, terms)
 	}
-	totals := c.accumulate(CombinerOf(code), terms, g.numbers, g.bins)
+	var totals graph.Value
+	if areMasked && c.gainsByPieces(g, terms) {
+		totals = c.accumulateInPieces(g, code, terms)
+	} else {
+		totals = c.accumulate(CombinerOf(code), terms, g.numbers, g.bins)
+	}
 	if g.used.Array == nil {
 		return totals
 	}
 	return c.Stored(c.Gather(totals, g.used))
+}
+
+// gainsByPieces reports whether the terms take far more of the processor's memory than their totals. Totals in f32 would be rounded.
+func (c *Builder) gainsByPieces(g groups, terms graph.Value) bool {
+	return c.Err == nil && c.Dev.IsHost() && terms.Array.Rank() == 1 && terms.Array.Type().Real() != ir.F32 &&
+		terms.Array.Shape().Size() >= maskedPieces*max(g.bins, leastSampled)
+}
+
+// accumulateInPieces is for terms that must be stored to be combined, as masked ones must. It stores one piece at a time.
+func (c *Builder) accumulateInPieces(g groups, code ops.Code, terms graph.Value) (totals graph.Value) {
+	n, checkpoint := terms.Array.Shape().Size(), c.Dev.Checkpoint()
+	for first, step := int64(0), ir.CeilDiv(n, maskedPieces); first < n; first += step {
+		count := min(step, n-first)
+		piece := c.accumulate(CombinerOf(code), c.Narrowed(terms, 0, first, count), c.Narrowed(g.numbers, 0, first, count), g.bins)
+		if first > 0 {
+			piece = c.Op(code, totals, piece)
+		}
+		totals = c.Stored(c.KeepOnly(checkpoint, piece))
+	}
+	return totals
 }
 
 // inGroupOrder puts the elements of a vector in the order of their groups, and otherwise keeps theirs.

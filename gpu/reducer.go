@@ -47,7 +47,7 @@ func (r *reducer) total(code ops.Code, terms, neutral graph.Value) graph.Value {
 func (r *reducer) combine(code ops.Code, terms graph.Value) graph.Value {
 	switch {
 	case r.groups != nil:
-		return r.Reshape(r.combined(*r.groups, code, terms), r.Results)
+		return r.Reshape(r.combined(*r.groups, code, terms, r.Mask != nil), r.Results)
 	case r.Results.Rank == 0:
 		return r.Builder.Fold(code, terms, graph.AllAxes)
 	case len(r.Axes) == 1:

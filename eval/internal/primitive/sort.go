@@ -62,6 +62,12 @@ func sorts() []Definition {
 		}),
 		// It says where those of each result start in that vector.
 		query(builtin.Builtin{Name: "_starts", Params: "over"}, func(c *builtin.Call) value.Value { return c.ArrayResult(coverOf(c).Starts()) }, startsLoop),
+		// It gives each key an i64 below some count, in the order of the keys; that count; and the different keys.
+		query(builtin.Builtin{Name: "_numbered", Params: "keys"}, func(c *builtin.Call) value.Value {
+			numbers, count, distinct, err := gpu.Numbered(c.Array("keys"))
+			c.Check(err)
+			return value.OfTuple([]value.Value{value.OfArray(numbers), builtin.Number(int(count)), value.OfArray(distinct)})
+		}, small("_small_numbered")),
 		// It gives the different elements in order.
 		define(builtin.Builtin{Name: "_distinct", Params: "x"}, forms[Spec]{
 			shape: func(c *builtin.Call) Spec {
