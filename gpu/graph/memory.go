@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math/bits"
 	"slices"
 
@@ -20,6 +21,8 @@ const (
 	idleShare = 4
 	// mostMemos serve a transform and its inverse, along two axes, or the transposes of two sparse matrices.
 	mostMemos = 8
+	// A pool is trimmed only of buffers from largeBuffer on, and only once it holds leastTrimmed bytes. Less is not worth a fresh buffer's cost.
+	largeBuffer, leastTrimmed = 1 << 22, 1 << 28
 )
 
 // pool keeps freed buffers by size, since a fresh one costs as much as a kernel that fills it.
@@ -29,6 +32,10 @@ type pool struct {
 	memos      []memo              // idle too, the oldest first
 	buffers    map[*ir.Buffer]bool // all that are held
 	held, free int64               // bytes taken from the engine, and how many of them are idle
+
+	// For trimPool: the most bytes that were held and not idle, and the size classes that it has freed or must leave.
+	mostInUse       int64
+	trimmed, recurs map[int64]bool
 }
 
 // Recipe says all that the elements of an array depend on.
@@ -48,7 +55,7 @@ type memo struct {
 }
 
 func newPool(budget int64) pool {
-	return pool{budget: budget, idle: map[int64][]*ir.Buffer{}, buffers: map[*ir.Buffer]bool{}}
+	return pool{budget: budget, idle: map[int64][]*ir.Buffer{}, buffers: map[*ir.Buffer]bool{}, trimmed: map[int64]bool{}, recurs: map[int64]bool{}}
 }
 
 func (p *pool) room() int64 { return p.budget - (p.held - p.free) }
@@ -124,6 +131,9 @@ func (dev *Device) takeBuffer(bytes int64) (*ir.Buffer, error) {
 	if p.held+size > p.budget {
 		dev.drainPool()
 	}
+	if size >= largeBuffer && dev.IsHost() {
+		dev.trimPool(size)
+	}
 	buffer, err := dev.engine.Alloc(size)
 	if errors.Is(err, ir.ErrOutOfMemory) && p.free > 0 {
 		dev.drainPool()
@@ -168,17 +178,37 @@ func (dev *Device) recycle(s *storage) {
 	s.buffer = nil
 }
 
+// trimPool makes room for a new buffer, so that idle ones of other sizes do not raise the process's peak memory.
+// A size that is wanted again after that belongs to a loop, and is never trimmed twice.
+func (dev *Device) trimPool(size int64) {
+	p := &dev.pool
+	p.recurs[size] = p.trimmed[size]
+	p.mostInUse = max(p.mostInUse, p.held-p.free+size)
+	for _, class := range slices.Sorted(maps.Keys(p.idle)) {
+		for class >= largeBuffer && !p.recurs[class] && len(p.idle[class]) > 0 && p.held+size > max(p.mostInUse, leastTrimmed) {
+			last := len(p.idle[class]) - 1
+			dev.free(p.idle[class][last])
+			p.idle[class], p.trimmed[class] = p.idle[class][:last], true
+		}
+	}
+}
+
+// free gives an idle buffer back to the engine.
+func (dev *Device) free(buffer *ir.Buffer) {
+	dev.pool.held -= buffer.Size
+	dev.pool.free -= buffer.Size
+	delete(dev.pool.buffers, buffer)
+	dev.engine.Free(buffer)
+}
+
 func (dev *Device) drainPool() {
 	dev.pool.forget(0)
 	for _, buffers := range dev.pool.idle {
 		for _, buffer := range buffers {
-			dev.engine.Free(buffer)
-			delete(dev.pool.buffers, buffer)
+			dev.free(buffer)
 		}
 	}
 	clear(dev.pool.idle)
-	dev.pool.held -= dev.pool.free
-	dev.pool.free = 0
 }
 
 // Fits reports whether storing the array by choice would still leave as much room again.
