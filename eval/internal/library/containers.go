@@ -34,6 +34,9 @@ func containerBuiltins() []builtin.Builtin {
 		},
 		Help: "the names in a table, as a list", Example: "names(stats())",
 	}, {
+		Name: "rename", Params: "table..., old=...", TakesTraced: true, Run: renameColumns,
+		Help: `a table with some columns under new names: rename(t, old="new"), or rename(t, "old name", "new") with strings or lists of them`, Example: `names(rename(table(a=[1], b=[2]), a="z"))`,
+	}, {
 		Name: "_join_lists", Params: "parts...", TakesTraced: true, Run: joinLists,
 	}, {
 		Name: "show", IsFlat: true, Params: "t, rows = 20", Method: builtin.Reads, Run: showTable,

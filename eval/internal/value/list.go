@@ -3,6 +3,8 @@ package value
 import (
 	"iter"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -143,11 +145,22 @@ func indexList(at fault.Site, l *List, s Value) Value {
 	if s.Kind != TupleKind && s.Kind != ArrayKind {
 		return l.Values[position(at, s, l.Len())]
 	}
+	if s.Kind == ArrayKind && l.gainsByCoding(s.Array().Size()) {
+		return indexCoded(at, Encode(s.Array().Device(), at, l.Strings(at)), s)
+	}
 	var picked []Value
 	for _, i := range positionsIn(at, l.Len(), s) {
 		picked = append(picked, l.Values[i])
 	}
 	return OfList(NewList(picked))
+}
+
+// gainsByCoding reports whether so many picks make a long column of a few strings, as in ["low", "high"][levels].
+// A column shows control codes as escapes, so strings that have those stay as they are.
+func (l *List) gainsByCoding(picks int) bool {
+	const leastPicks = 1 << 12
+	return picks >= max(leastPicks, 2*l.Len()) && l.Len() > 0 && l.IsText() &&
+		!slices.ContainsFunc(l.Values, func(x Value) bool { return strings.ContainsFunc(x.Text(), unicode.IsControl) })
 }
 
 // positionsIn gives the items of a list that a slice, a mask or indices pick. The list is on the host, so these are fetched.

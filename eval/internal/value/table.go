@@ -83,7 +83,10 @@ func (t *Table) Find(name string) int {
 }
 
 // Column gives a column by name.
-func (t *Table) Column(at fault.Site, name string) Value {
+func (t *Table) Column(at fault.Site, name string) Value { return t.take(at, t.Place(at, name)) }
+
+// Place is Find for a column that must be there.
+func (t *Table) Place(at fault.Site, name string) int {
 	i := t.Find(name)
 	if i < 0 {
 		hint := fault.Suggest(name, t.Names)
@@ -92,7 +95,19 @@ func (t *Table) Column(at fault.Site, name string) Value {
 		}
 		at.Fail("the table has nothing called %q%s", name, hint)
 	}
-	return t.take(at, i)
+	return i
+}
+
+// chosen gives a table of some columns, in the order of their names.
+func (t *Table) chosen(at fault.Site, names []string) *Table {
+	some := &Table{}
+	for _, name := range names {
+		if some.Find(name) >= 0 {
+			at.Fail("the column %q is chosen twice", name)
+		}
+		some.Add(name, t.Values[t.Place(at, name)])
+	}
+	return some
 }
 
 // FunctionField gives the function that a table holds under that name, or nil.
@@ -130,12 +145,14 @@ func abridge(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// indexTable gives a column by name or number, or a table of some rows.
+// indexTable gives a column by name or number, or a table of some rows or some columns.
 func indexTable(dev *graph.Device, at fault.Site, t *Table, s Value) Value {
-	switch s.Kind {
-	case TupleKind, ArrayKind:
-	case StringKind:
+	switch {
+	case s.Kind == TupleKind || s.Kind == ArrayKind:
+	case s.Kind == StringKind:
 		return t.Column(at, s.Text())
+	case s.IsText():
+		return OfTable(t.chosen(at, s.List().Strings(at)))
 	default:
 		return t.take(at, position(at, s, len(t.Values)))
 	}
