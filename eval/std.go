@@ -73,6 +73,8 @@ func (in *Interpreter) outside(at fault.Site) (call fault.Site, name string) {
 		return at, ""
 	case strings.HasPrefix(f.Code.Name, builtin.SparsePrefix):
 		return f.Caller, strings.TrimPrefix(f.Code.Name, builtin.SparsePrefix)
+	case f.Code.Name == builtin.ComposedReduction:
+		return f.Caller, f.Slots[0].Text()
 	case strings.HasPrefix(f.Code.Name, "_"): // Go called it
 		return f.Caller, ""
 	}

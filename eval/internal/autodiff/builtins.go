@@ -51,6 +51,9 @@ func (t *Tracer) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Val
 			args[i] = t.asVector(at.Site, args[i], b.Method == builtin.Reduces)
 		}
 	}
+	if b.Method == builtin.Reduces && isComposedReduction(at, args) {
+		return t.reduceInStd(at, b, args)
+	}
 	if b.Extension != nil && len(args) > 0 {
 		b = b.Taking(len(args), value.RankOf(args[0].Primal()))
 	}

@@ -81,6 +81,10 @@ const SparsePrefix = "_sparse_"
 // SparseForm gives that function, or nil.
 func (l *Library) SparseForm(name string) *Builtin { return l.Named(SparsePrefix + name) }
 
+// ComposedReduction is the function of std that takes a reduction's calls on a table, by several keys or in windows.
+// Its first argument is the name of the reduction.
+const ComposedReduction = "_composed_reduction"
+
 // SeenFrom is Find for the code of a module, which is nil for the script.
 func (l *Library) SeenFrom(m *value.Module, name string) *Builtin {
 	if m.IsStd() {

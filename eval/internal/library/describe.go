@@ -9,7 +9,6 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu"
 	"github.com/clrepl/clrepl/gpu/graph"
-	"github.com/clrepl/clrepl/internal/formats/tabular"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
@@ -53,7 +52,7 @@ func describeText(c *builtin.Call, coded value.Coded) []float64 {
 	coded = coded.Used(c.Ctx.Device, c.At.Site)
 	isMissing, missingWords := make([]bool, len(coded.Words)), 0
 	for i, word := range coded.Words {
-		isMissing[i] = tabular.IsMissing(word)
+		isMissing[i] = isMissingText(word)
 		if isMissing[i] {
 			missingWords++
 		}

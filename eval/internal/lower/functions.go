@@ -97,6 +97,10 @@ func (f *function) callBuiltin(b *builtin.Builtin, args []emit.Operand, keywords
 	if slices.ContainsFunc(args, func(x emit.Operand) bool { return x.Is(value.SparseKind) }) {
 		b = cmp.Or(f.pass.world.Context.Library.SparseForm(b.Name), b)
 	}
+	window := slices.Index(keywords, "window")
+	if b.Method == builtin.Reduces && window >= 0 && !args[len(args)-len(keywords)+window].Is(value.NoneKind) {
+		f.Unsupported("window=") // its number of passes depends on its length
+	}
 	for i, x := range f.withoutRows(b, args, keywords) {
 		if b.OnNumbers {
 			args[i] = f.asVector(x, b.Method == builtin.Reduces)

@@ -16,11 +16,12 @@ import (
 	"github.com/clrepl/clrepl/kernels/ops"
 )
 
+// reductionOptions are those that a cover reads. A call with window= never comes here, but goes to std.
 const reductionOptions = "axis?, skipnan = false, keepdims = false, by?"
 
 func reductions() []Definition {
 	row := func(b builtin.Builtin) builtin.Builtin {
-		b.Params, b.Group, b.Method, b.OnNumbers = "x, *, "+reductionOptions, "Reductions", builtin.Reduces, true
+		b.Params, b.Group, b.Method, b.OnNumbers = "x, *, "+reductionOptions+", window?", "Reductions", builtin.Reduces, true
 		return b
 	}
 	extreme := func(code ops.Code) forms[reductionPlan] {
