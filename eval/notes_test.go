@@ -131,3 +131,20 @@ func TestControlCodesFromAFileAreShownAsText(t *testing.T) {
 		t.Errorf("showed %q", all)
 	}
 }
+
+func TestTablesSayWhatTheyLeaveOutOrFillIn(t *testing.T) {
+	for source, want := range map[string]string{
+		"merge(table(k=[1, 2, 2]), table(k=[1, 3]))":              "t:1:1: merge leaves out the rows with no partner, 2 of the first table and 1 of the second",
+		`merge(table(k=[1, 2, 2]), table(k=[1, 3]), how="inner")`: "",
+		"merge(table(k=[1, 1]), table(k=[1]))":                    "",
+		"concat(table(a=[1], mass=[2]), table(a=[1]))":            `concat fills in missing values for the column "mass", which 1 of the 2 tables lack`,
+		"concat(table(), table(a=[1]))":                           "",
+	} {
+		_, got := noted(t, eval.Options{}, func(in *eval.Interpreter) {
+			if err := in.Run(t.Context(), "t", source); err != nil {
+				t.Error(err)
+			}
+		})
+		expectNote(t, source, got, want)
+	}
+}

@@ -25,6 +25,8 @@ func controlBuiltins() []builtin.Builtin {
 		Name: "error", IsFlat: true, Params: "message", Run: raise,
 		Help: "stops with an error that says so", Example: `if false { error("no files") }`,
 	}, {
+		Name: "_note", IsFlat: true, Params: "message", Run: noteAtCaller,
+	}, {
 		Name: "digits", Params: "n", Run: setDigits,
 		Help: "sets how many significant digits are shown; 17 gives the shortest exact text", Example: "digits(3); pi",
 	}, {
@@ -132,5 +134,12 @@ func help(c *builtin.Call) value.Value {
 		}
 	}
 	c.Ctx.Print(c.At.Site, page)
+	return value.Nothing()
+}
+
+// noteAtCaller writes a note for a function of std, under its name and at the place of its call.
+func noteAtCaller(c *builtin.Call) value.Value {
+	at, name := c.Ctx.Program.Outside(c.At.Site)
+	c.Ctx.NoteAt(at, "%s %s", name, c.Text("message"))
 	return value.Nothing()
 }
