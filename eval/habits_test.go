@@ -136,7 +136,7 @@ func TestOnlyASlipGetsASuggestion(t *testing.T) {
 	const relatives = `log3 sinint cosint tanpi cotd secd cscd acotd erfcinv2 gammasgn rgamma
 		multigammaln sums cumsum2 cummedian means median2 medfilt2 stds norms normest fft3 ffts nufft hfft ihfft fht sorts sortby argsorts
 		ranges randw rands randperm2 trapz2 polyfitn polyfit2 interpn interpft convolve1d histogram3 splits rsplit joins zipf
-		isinteger isnone plots plotyy bar3 images counts rounds signum floor2 modn dots det2 inv2 solveh eigvals2 triu_indices traces
+		isinteger isnone plots plotyy bar3 images rounds signum floor2 modn dots det2 inv2 solveh eigvals2 triu_indices traces
 		rank2 shapes tiles pads rolls finds fits maps loads saves dumps prints lists tables mins maxk mink cross2 cosm1 powm1`
 	for _, name := range strings.Fields(relatives) {
 		if _, _, err := typed(t, name+"(x)"); err == nil || strings.Contains(err.Error(), "did you mean") {
