@@ -47,6 +47,7 @@ type config struct {
 	interactive, step       bool
 	devices, version, help  bool
 	installKernel, selfTest bool
+	settings                []string // the other flags, for a kernel to start with
 	connectionFile          string
 	speaker                 string // starts an error, where there are several ranks
 }
@@ -73,7 +74,13 @@ func parseFlags(args []string) (*config, error) {
 	flags.BoolVar(&c.selfTest, "self-test", false, "")
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
-	if err := flags.Parse(args); err != nil {
+	err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
+		if flag.Name != "install-kernel" {
+			c.settings = append(c.settings, "--"+flag.Name+"="+value)
+		}
+		return flags.Set(flag.Name, value)
+	})
+	if err != nil {
 		return nil, err
 	}
 	c.script, c.code, c.hasCode = flags.Arg(0), strings.Join(*code, "\n"), len(*code) > 0
@@ -82,8 +89,8 @@ func parseFlags(args []string) (*config, error) {
 		c.options.Seed = seed
 	}
 	switch {
-	case c.installKernel && (flags.NArg() > 0 || c.hasCode || len(c.defines) > 0 || c.interactive || c.step):
-		return nil, errors.New("a kernel takes options such as --device, and no script, -e, -D, -i or --step")
+	case c.installKernel && (flags.NArg() > 0 || c.hasCode || len(c.defines) > 0 || c.interactive || c.step || flags.Changed("kernel")):
+		return nil, errors.New("a kernel takes options such as --device, and no script, -e, -D, -i, --step or --kernel")
 	case flags.NArg() > 0 && c.hasCode:
 		return nil, errors.New("give a script or -e, not both")
 	case flags.Changed("digits") && c.options.Digits == 0:

@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -66,11 +65,7 @@ func run(args []string) int {
 	case c.selfTest:
 		return selfTest(c)
 	case c.installKernel:
-		folder, err := jupyter.Install(slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--install-kernel") }))
-		if err != nil {
-			return refuse(err)
-		}
-		fmt.Println("The Jupyter kernel clrepl is installed in", folder)
+		return installKernel(c)
 	case c.connectionFile != "":
 		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 		defer stop()
@@ -80,6 +75,21 @@ func run(args []string) int {
 	default:
 		return interpret(c)
 	}
+	return 0
+}
+
+// installKernel tries the options first, since Jupyter would only say that the kernel died.
+func installKernel(c *config) int {
+	in, err := eval.New(c.options)
+	if err != nil {
+		return refuse(fmt.Errorf("%w\nthe kernel could not start, so it is not installed", err))
+	}
+	in.Close()
+	folder, err := jupyter.Install(c.settings)
+	if err != nil {
+		return refuse(err)
+	}
+	fmt.Println("The Jupyter kernel clrepl is installed in", folder)
 	return 0
 }
 
