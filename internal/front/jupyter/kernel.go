@@ -113,7 +113,7 @@ func (k *kernel) serve(ctx context.Context, options eval.Options) error {
 		return err
 	}
 	options.Stdout, options.Stderr = stream{&k.output, stdout}, stream{&k.output, stderr}
-	k.sitting.Colours.On = true
+	// Colours stay off: a notebook tints an error's background, and on that no red is easy to read in both themes.
 	if err := k.sitting.Start(dev, options); err != nil {
 		dev.Close()
 		return err
