@@ -6,6 +6,7 @@ package lang
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,6 +25,13 @@ type Source struct {
 	Text string
 	// Folder has the file that the text was read from. It is "" for any other text.
 	Folder string
+	Origin Origin
+}
+
+// Origin places a Source that is part of a longer text, such as the code after a command in a notebook's cell.
+type Origin struct {
+	LinesAbove int
+	Lead       string // what stands before the Source on its first line
 }
 
 // Position is a place in a Source, counted in bytes.
@@ -34,12 +42,12 @@ type Position struct {
 
 // String gives file:line:column. Both count from 1, and columns count characters.
 func (p Position) String() string {
-	before, _ := p.SplitLine()
+	before, _ := p.splitTypedLine()
 	return fmt.Sprintf("%s:%d:%d", p.Source.Name, p.line(), utf8.RuneCountInString(before)+1)
 }
 
 func (p Position) line() int {
-	line := 1
+	line := p.Source.Origin.LinesAbove + 1
 	for i := range p.Offset {
 		if startsWithLineEnd(p.Source.Text[i:]) {
 			line++
@@ -71,9 +79,18 @@ func (p Position) SplitLine() (before, after string) {
 	return strings.TrimPrefix(before, byteOrderMark), firstLine(after)
 }
 
+// splitTypedLine is SplitLine for the line as the user sees it.
+func (p Position) splitTypedLine() (before, after string) {
+	before, after = p.SplitLine()
+	if p.line() == p.Source.Origin.LinesAbove+1 {
+		before = p.Source.Origin.Lead + before
+	}
+	return before, after
+}
+
 // excerpt gives the position's line, and below it a caret.
 func (p Position) excerpt() string {
-	before, after := p.SplitLine()
+	before, after := p.splitTypedLine()
 	if runes := []rune(before); len(runes) > excerptReach {
 		before = "..." + string(runes[len(runes)-excerptReach:])
 	}
@@ -93,6 +110,19 @@ func (p Position) excerpt() string {
 		return r
 	}, before+after)
 	return "  " + line + "\n  " + indent + "^"
+}
+
+// CommentAbove gives, indented and without its marks, the comment on the lines just above the one where a text ends.
+func CommentAbove(text string) (comment string) {
+	lines := strings.Split(text, "\n")
+	for _, line := range slices.Backward(lines[:len(lines)-1]) {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#!") {
+			break
+		}
+		comment = "  " + strings.TrimPrefix(strings.TrimLeft(line, "#/"), " ") + "\n" + comment
+	}
+	return comment
 }
 
 // Error is a fault at a place in a program.

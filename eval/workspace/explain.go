@@ -19,7 +19,7 @@ const mostTreeLines = 60
 // Explain shows the kernels of a statement, in full or a line each, or the route of a loop. Of a function's name it
 // shows the code. It changes no variable or file.
 func (w Workspace) Explain(ctx context.Context, text string, inFull bool) error {
-	source := &lang.Source{Name: promptName, Text: text}
+	source := w.Source(text)
 	statements, err := lang.Parse(source)
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ const (
 
 // Time runs the source several times, and then puts back the variables that it changed.
 func (w Workspace) Time(ctx context.Context, text string) (timing Timing, err error) {
-	source := &lang.Source{Name: promptName, Text: text}
+	source := w.Source(text)
 	statements, err := w.Runner.Parse(source)
 	if err != nil {
 		return timing, err

@@ -3,7 +3,9 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +28,10 @@ type Workspace struct {
 	Vars    *value.Variables
 	Runner  Runner
 	DType   string // the default float that the user asked for, or ""
+
+	// Name and Origin say where the code given to Enter, Time and Explain stands. With no name it is at the prompt.
+	Name   string
+	Origin lang.Origin
 }
 
 // Runner compiles and runs code for a workspace.
@@ -169,13 +175,20 @@ func (w Workspace) Audit() error {
 }
 
 // Enter runs what was typed, which needs no echo.
-func (w Workspace) Enter(ctx context.Context, source string) error {
-	return w.Runner.Enter(ctx, &lang.Source{Name: promptName, Text: source})
+func (w Workspace) Enter(ctx context.Context, text string) error {
+	return w.Runner.Enter(ctx, w.Source(text))
 }
 
-// EnterAs is Enter with another name for errors to use.
-func (w Workspace) EnterAs(ctx context.Context, name, source string) error {
-	return w.Runner.Enter(ctx, &lang.Source{Name: name, Text: source})
+// Source gives typed text its name and its origin.
+func (w Workspace) Source(text string) *lang.Source {
+	return &lang.Source{Name: cmp.Or(w.Name, promptName), Text: text, Origin: w.Origin}
+}
+
+// HasPosition reports whether an error names its place in the code.
+func HasPosition(err error) bool {
+	var syntax *lang.Error
+	var failure *fault.Error
+	return errors.As(err, &syntax) || errors.As(err, &failure) && failure.At.Source != nil
 }
 
 // Describe gives the help on a function or a topic, or a line on a variable; else "".

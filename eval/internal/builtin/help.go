@@ -10,6 +10,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/lang"
 )
 
 // helpWidth fits the narrowest usual terminal.
@@ -60,14 +61,7 @@ func (l *Library) HelpOnFunction(fn *value.Function) string {
 	}
 	comment := ""
 	if code := fn.Root().Code; code != nil {
-		lines := strings.Split(code.Source.Text[:code.Scope.Node.Offset], "\n")
-		for _, line := range slices.Backward(lines[:len(lines)-1]) {
-			line = strings.TrimSpace(line)
-			if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#!") {
-				break
-			}
-			comment = "  " + strings.TrimPrefix(strings.TrimLeft(line, "#/"), " ") + "\n" + comment
-		}
+		comment = lang.CommentAbove(code.Source.Text[:code.Scope.Node.Offset])
 	}
 	return fn.String() + "\n" + comment
 }

@@ -97,7 +97,9 @@ func (s *Session) runCommand(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	if c.takes != takesCode {
+	if c.takes == takesCode {
+		s.skip(strings.TrimSuffix(strings.TrimRightFunc(text, unicode.IsSpace), argument))
+	} else {
 		argument = plainArgument(argument)
 	}
 	switch {
@@ -186,11 +188,11 @@ func aligned(rows [][]string) string {
 }
 
 func (s *Session) explain(ctx context.Context, code string) error {
-	return s.in.Workspace().Explain(ctx, code, false)
+	return s.atOrigin().Explain(ctx, code, false)
 }
 
 func (s *Session) showSource(ctx context.Context, code string) error {
-	return s.in.Workspace().Explain(ctx, code, true)
+	return s.atOrigin().Explain(ctx, code, true)
 }
 
 func (s *Session) runFile(ctx context.Context, path string) error { return s.in.RunFile(ctx, path) }

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/eval/workspace"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/lang"
 )
 
 // Session runs entries on a device, which it owns.
@@ -25,8 +27,9 @@ type Session struct {
 	out, errOut io.Writer
 	dev         *graph.Device
 	in          *eval.Interpreter
-	tour        *tour  // nil unless one is under way
-	comment     string // the entries just before, if they were only comments
+	tour        *tour       // nil unless one is under way
+	comment     string      // the entries just before, if they were only comments
+	origin      lang.Origin // in its entry, of the code that is about to run
 }
 
 // Start makes the interpreter.
@@ -67,23 +70,43 @@ func (s *Session) Execute(ctx context.Context, entry string) error {
 	if startsWithElse(entry) {
 		return errors.New(`the if has run already; at the prompt, write "} else {" on one line`)
 	}
-	linesBefore := 0
+	linesAbove := 0
 	for _, part := range splitEntry(s.withComment(entry)) {
-		var err error
-		switch code := s.bareCommand(part); {
-		case isCommand(code):
-			err = s.runCommand(ctx, code)
-		case s.Name == "":
-			err = s.in.Workspace().Enter(ctx, code)
-		default: // the whole entry is in view, so its lines keep their numbers
-			err = s.in.Workspace().EnterAs(ctx, s.Name, strings.Repeat("\n", linesBefore)+code)
-		}
-		linesBefore += strings.Count(part, "\n")
-		if err != nil {
+		s.origin = lang.Origin{LinesAbove: linesAbove}
+		if err := s.runPart(ctx, s.bareCommand(part)); err != nil {
 			return err
+		}
+		if s.Name != "" { // the whole entry is in view, so its lines keep their numbers
+			linesAbove += strings.Count(part, "\n")
 		}
 	}
 	return nil
+}
+
+// runPart runs one command, or the code between two.
+func (s *Session) runPart(ctx context.Context, part string) error {
+	if !isCommand(part) {
+		return s.atOrigin().Enter(ctx, part)
+	}
+	command := lang.Position{Source: s.atOrigin().Source(part), Offset: strings.Index(part, ":")}
+	err := s.runCommand(ctx, part)
+	if err != nil && s.Name != "" && !workspace.HasPosition(err) {
+		return fmt.Errorf("%s: %w", command, err)
+	}
+	return err
+}
+
+// atOrigin gives the workspace, for code that starts at the origin.
+func (s *Session) atOrigin() workspace.Workspace {
+	w := s.in.Workspace()
+	w.Name, w.Origin = s.Name, s.origin
+	return w
+}
+
+// skip moves the origin from the start of a line to the end of a text.
+func (s *Session) skip(text string) {
+	s.origin.LinesAbove += strings.Count(text, "\n")
+	s.origin.Lead = text[strings.LastIndexByte(text, '\n')+1:]
 }
 
 // withComment joins a function to the comments that were typed above it, since ?name shows those.

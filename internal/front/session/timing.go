@@ -7,7 +7,7 @@ import (
 )
 
 func (s *Session) time(ctx context.Context, code string) error {
-	t, err := s.in.Workspace().Time(ctx, code)
+	t, err := s.atOrigin().Time(ctx, code)
 	if err != nil {
 		return err
 	}
