@@ -44,9 +44,12 @@ const (
 	name        = `[\p{L}_][\p{L}\p{N}_]*`
 )
 
+// Strings is the pattern of a string of any kind, which need not be closed.
+const Strings = `(?s:[fr]?""".*?(?:"""|\z))|` + shortString
+
 // Highlight gives the text with each token of a class replaced. It paints each line of a long string apart.
 func Highlight(text string, paint func(class Class, token string) string) string {
-	tokens := regexp.MustCompile(`(?m)^[ \t]*:[a-z]+|#.*|(?:^|[;{][ \t]*)//.*|(?s:[fr]?""".*?(?:"""|\z))|` + shortString + "|" + unchecked + "|" + beforeBlock + "|" + name + `(?:[ \t]+for\b|\()?|` + number)
+	tokens := regexp.MustCompile(`(?m)^[ \t]*:[a-z]+|#.*|(?:^|[;{][ \t]*)//.*|` + Strings + "|" + unchecked + "|" + beforeBlock + "|" + name + `(?:[ \t]+for\b|\()?|` + number)
 	return tokens.ReplaceAllStringFunc(text, func(token string) string {
 		word, rest := token, ""
 		if end := strings.IndexAny(token, "({ \t"); end >= 0 {

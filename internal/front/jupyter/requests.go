@@ -18,7 +18,6 @@ func (k *kernel) shell(ctx context.Context, r *request) {
 	code := []rune(r.content.Code) // the cursor counts characters
 	cursor := min(max(r.content.Cursor, 0), len(code))
 	before := string(code[:cursor])
-	line := before[strings.LastIndexByte(before, '\n')+1:]
 	switch r.kind {
 	case "execute_request":
 		var behind []*request
@@ -32,7 +31,7 @@ func (k *kernel) shell(ctx context.Context, r *request) {
 		k.abort(ctx, behind)
 	case "complete_request":
 		k.answer(r, func() object {
-			typed, choices := k.sitting.Complete(line)
+			typed, choices := k.sitting.Complete(before)
 			return object{
 				"matches": encoded(append([]string{}, choices...)), "metadata": encoded(object{}),
 				"cursor_start": encoded(cursor - utf8.RuneCountInString(typed)), "cursor_end": encoded(cursor),
@@ -40,7 +39,7 @@ func (k *kernel) shell(ctx context.Context, r *request) {
 		})
 	case "inspect_request":
 		k.answer(r, func() object {
-			page, data := k.sitting.Inspect(line, string(code[cursor:])), object{}
+			page, data := k.sitting.Inspect(before, string(code[cursor:])), object{}
 			if page != "" {
 				data["text/plain"] = encoded(page)
 			}
@@ -95,11 +94,11 @@ func (k *kernel) execute(ctx context.Context, r *request) (reply object, failed 
 	return reply, true
 }
 
-// abort skips the cells that were sent behind one that failed, as by "Run all".
+// abort skips the cells that were sent behind one that failed, as by "Run all". A notebook would show any count in the reply.
 func (k *kernel) abort(ctx context.Context, behind []*request) {
 	for _, r := range behind {
 		if r.kind == "execute_request" {
-			k.answer(r, func() object { return object{"status": encoded("aborted"), "execution_count": encoded(k.cells)} })
+			k.answer(r, func() object { return object{"status": encoded("aborted")} })
 		} else {
 			k.shell(ctx, r)
 		}

@@ -8,19 +8,39 @@ import (
 	"unicode"
 
 	"github.com/clrepl/clrepl/internal/plaintext"
+	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/highlight"
 )
 
-// Complete gives the word that ends a line before the cursor, and the choices that start with it.
+// Complete takes an entry up to the cursor. It gives the word that ends there, and the choices that start with it.
 func (s *Session) Complete(before string) (typed string, choices []string) {
-	if isCommand(before) {
-		typed, choices = s.commandChoices(strings.TrimLeft(before, " \t"))
+	if code, command := splitAtCursor(before); command != "" {
+		typed, choices = s.commandChoices(command)
 	} else {
-		typed, choices = s.codeChoices(before)
+		typed, choices = s.codeChoices(code)
 	}
 	choices = slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) || plaintext.Line(choice) != choice })
 	slices.Sort(choices)
 	return typed, slices.Compact(choices)
+}
+
+// splitAtCursor gives the code in an entry's text before the cursor, and the command that the cursor is in, unless it is in code.
+func splitAtCursor(before string) (code, command string) {
+	parts := splitEntry(before + " ") // so that an empty last line is a part
+	for _, part := range parts[:len(parts)-1] {
+		if !isAside(part) {
+			code += part
+		}
+	}
+	last := strings.TrimSuffix(parts[len(parts)-1], " ")
+	if !isCommand(last) {
+		return code + last, ""
+	}
+	command = strings.TrimLeftFunc(last, unicode.IsSpace)
+	if c, _, _ := parseCommand(command); c.takes == takesCode && len(command) > len(c.name) {
+		return code + command[len(c.name):], ""
+	}
+	return code, command
 }
 
 func (s *Session) commandChoices(before string) (typed string, choices []string) {
@@ -31,8 +51,6 @@ func (s *Session) commandChoices(before string) (typed string, choices []string)
 	c, _, _ := parseCommand(name)
 	argument = strings.TrimLeft(argument, " ")
 	switch c.takes {
-	case takesCode:
-		return s.codeChoices(argument)
 	case takesPath:
 		return pathChoices(strings.TrimLeft(argument, `"'`))
 	case takesVariables:
@@ -46,79 +64,61 @@ func (s *Session) commandChoices(before string) (typed string, choices []string)
 }
 
 func (s *Session) codeChoices(before string) (typed string, choices []string) {
-	place := scanLine(before)
+	above := outlineOf(before)
 	switch {
-	case place.inComment:
+	case above.inComment:
 		return "", nil
-	case place.quote >= 0 && lastName(before[:place.quote]) == "f":
-		if open := strings.LastIndexAny(before, "{}"); open > place.quote && before[open] == '{' {
-			return s.codeChoices(before[open+1:])
+	case above.quote >= 0 && lastName(before[:above.quote]) == "f":
+		if open := strings.LastIndexAny(before, "{}"); open > above.quote && before[open] == '{' {
+			return s.codeChoices(before[:above.quote-1] + " " + before[open+1:])
 		}
 		return "", nil
-	case place.quote >= 0:
-		if table, indexed := strings.CutSuffix(before[:place.quote], "["); indexed && s.columns(table) != nil {
-			return before[place.quote+1:], s.columns(table)
+	case above.quote >= 0:
+		if table, indexed := strings.CutSuffix(before[:above.quote], "["); indexed && s.columns(above, table) != nil {
+			return before[above.quote+1:], s.columns(above, table)
 		}
-		return pathChoices(before[place.quote+1:])
+		return pathChoices(before[above.quote+1:])
 	}
 	typed = lastName(before)
 	if receiver, dotted := strings.CutSuffix(strings.TrimSuffix(before, typed), "."); dotted {
-		return typed, s.memberChoices(receiver)
+		return typed, s.memberChoices(above, receiver)
 	}
-	choices = slices.Concat(s.variableNames(), s.builtinNames(false), highlight.Keywords(), highlight.Constants())
-	if len(place.opens) > 0 {
-		choices = append(choices, s.keywordChoices(before[:place.opens[len(place.opens)-1]])...)
+	choices = slices.Concat(above.names(), s.variableNames(), s.builtinNames(false), highlight.Keywords(), highlight.Constants())
+	if calls := above.openCalls(); len(calls) > 0 {
+		choices = append(choices, s.keywordChoices(above, before[:calls[0]])...)
 	}
 	return typed, choices
-}
-
-// linePlace is where the end of a line stands.
-type linePlace struct {
-	quote     int   // the offset of a quote that is still open, or -1
-	opens     []int // of the parentheses that are
-	inComment bool
-}
-
-func scanLine(line string) linePlace {
-	place := linePlace{quote: -1}
-	for i := 0; i < len(line) && !place.inComment; i++ {
-		switch c := line[i]; {
-		case place.quote >= 0 && c == '\\':
-			i++
-		case place.quote >= 0 && c == line[place.quote]:
-			place.quote = -1
-		case place.quote >= 0:
-		case c == '"' || c == '\'':
-			place.quote = i
-		case c == '(':
-			place.opens = append(place.opens, i)
-		case c == ')' && len(place.opens) > 0:
-			place.opens = place.opens[:len(place.opens)-1]
-		case c == '#':
-			place.inComment = true
-		}
-	}
-	return place
 }
 
 func isNameRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func lastName(text string) string { return text[len(strings.TrimRightFunc(text, isNameRune)):] }
 
-// Inspect describes the name at the cursor, or else the function whose call it is in. It gives "" if there is nothing to say.
+// Inspect takes an entry on each side of the cursor. It describes the name there, or else the function whose call it is in.
+// It gives "" if there is nothing to say.
 func (s *Session) Inspect(before, after string) string {
 	rest := after[:len(after)-len(strings.TrimLeftFunc(after, isNameRune))]
-	names := []string{lastName(before) + rest}
-	for _, open := range slices.Backward(scanLine(before).opens) {
-		names = append(names, lastName(before[:open]))
-	}
-	if c, _, err := parseCommand(before + rest); err == nil && len(strings.Fields(before)) == 1 {
+	code, command := splitAtCursor(before)
+	if c, _, err := parseCommand(command + rest); err == nil && len(strings.Fields(command)) == 1 {
 		return aligned([][]string{{c.usage(), c.help}})
 	}
+	above, atCursor := outlineOf(code), lastName(before)+rest
+	names := []string{atCursor}
+	for _, open := range above.openCalls() {
+		names = append(names, lastName(code[:open]))
+	}
 	for _, name := range names {
-		if page := s.in.Workspace().Describe(name); page != "" {
+		d, page := above.find(name), s.in.Workspace().Describe(name)
+		switch {
+		case d != nil && d.heading != "":
+			return d.heading + "\n" + lang.CommentAbove(code[:d.offset])
+		case page != "" && (d == nil || !d.isLocal):
 			return page
 		}
+	}
+	if d := above.find(atCursor); d != nil { // it has no value until its line has run
+		lineBefore, lineAfter := lang.Position{Source: &lang.Source{Text: code + after}, Offset: d.offset}.SplitLine()
+		return strings.TrimSpace(lineBefore+lineAfter) + "\n"
 	}
 	return ""
 }
@@ -137,8 +137,11 @@ func lastPath(text string) []string {
 }
 
 // columns gives nil unless the text ends with a table, such as t or p.inner.
-func (s *Session) columns(text string) []string {
+func (s *Session) columns(above *outline, text string) []string {
 	path := lastPath(text)
+	if d := above.find(path[0]); d != nil && len(path) == 1 && d.columns != nil {
+		return slices.Concat(d.columns, s.in.Workspace().Columns(path[0]))
+	}
 	return s.in.Workspace().Columns(path[0], path[1:]...)
 }
 
@@ -153,21 +156,24 @@ func (s *Session) builtinNames(methodsOnly bool) []string {
 }
 
 // memberChoices gives what may follow a dot.
-func (s *Session) memberChoices(receiver string) []string {
-	if columns := s.columns(receiver); columns != nil {
+func (s *Session) memberChoices(above *outline, receiver string) []string {
+	if columns := s.columns(above, receiver); columns != nil {
 		return slices.DeleteFunc(columns, func(name string) bool { return lastName(name) != name })
 	}
 	return append(s.builtinNames(true), s.in.Workspace().Properties()...)
 }
 
 // keywordChoices is for the function that a text ends with.
-func (s *Session) keywordChoices(text string) (choices []string) {
+func (s *Session) keywordChoices(above *outline, text string) (choices []string) {
 	path := lastPath(text)
 	keywords := s.in.Workspace().Keywords(path[0], path[1:]...)
 	for _, b := range s.in.Workspace().Builtins() {
 		if b.Name == lastName(text) && keywords == nil {
 			keywords = b.Keywords
 		}
+	}
+	if d := above.find(lastName(text)); d != nil && d.heading != "" {
+		keywords = d.keywords
 	}
 	for _, keyword := range keywords {
 		choices = append(choices, keyword+"=")

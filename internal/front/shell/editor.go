@@ -28,8 +28,9 @@ type editor struct {
 	ready    func() error
 
 	prompt  string
-	written bool // the line is not empty
-	key     rune // the latest, as it was before filter
+	above   string // the finished lines of the entry
+	written bool   // the line is not empty
+	key     rune   // the latest, as it was before filter
 }
 
 // newEditor calls ready once opened is closed, with the prompt out of the way.
@@ -62,6 +63,9 @@ func newEditor(colours session.Palette, complete completer, opened <-chan struct
 
 func (e *editor) readLine(prompt string) (string, error) {
 	e.prompt = prompt
+	if prompt != session.MorePrompt {
+		e.above = ""
+	}
 	e.line.SetPrompt(e.colours.Prompt(prompt))
 	e.setPasteMode(pasteOn)
 	line, err := e.line.Readline()
@@ -82,6 +86,7 @@ func (e *editor) readLine(prompt string) (string, error) {
 	e.keys.pasted = ""
 	text, ended := strings.CutSuffix(text, "\n")
 	e.echo(text)
+	e.above += text + "\n"
 	if ended && e.keys.tail != "" {
 		rest, err := e.readLine(session.MorePrompt)
 		return text + "\n" + rest, err
@@ -173,14 +178,13 @@ func (e *editor) Paint(line []rune, _ int) []rune {
 // crashes on one that is wider than the screen.
 func (e *editor) Do(line []rune, cursor int) ([][]rune, int) {
 	before := unmarked(string(line[:cursor]))
-	before = before[strings.LastIndexByte(before, '\n')+1:]
-	if strings.TrimSpace(before) == "" {
+	if strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:]) == "" {
 		return [][]rune{[]rune(indentation)}, 0
 	}
 	if e.ready() != nil {
 		return nil, 0
 	}
-	typed, choices := e.complete(before)
+	typed, choices := e.complete(e.above + before)
 	if more := strings.TrimPrefix(commonPrefix(choices), typed); more != "" {
 		return [][]rune{[]rune(more)}, 0
 	}

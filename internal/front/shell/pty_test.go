@@ -110,6 +110,8 @@ func TestTabCompletes(t *testing.T) {
 	s.completes("1 + velo", "1 + velocity")
 	s.completes("velocity.tan", "tan   tanh\r\n")
 	s.completes(`load("a`, "long\r\nanother\r\n")
+	s.shows("fn f(zebra) {\r", "…")
+	s.completes("zeb", "zebra")
 	s.shows("\tvelocity\r", ">>>   velocity\n[1]\n")
 }
 
