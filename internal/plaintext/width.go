@@ -2,8 +2,15 @@ package plaintext
 
 import (
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
+)
+
+const (
+	softHyphen = '\u00ad' // which terminals draw
+	// These join the consonant before them into one Korean syllable, as in the names of files on macOS.
+	firstJamoVowel, lastJamo = '\u1160', '\u11ff'
 )
 
 // Width is the columns that a line takes on a terminal.
@@ -15,8 +22,13 @@ func Width(line string) (columns int) {
 }
 
 func letterWidth(letter rune) int {
+	if letter < utf8.RuneSelf {
+		return 1
+	}
 	switch kind := width.LookupRune(letter).Kind(); {
-	case unicode.In(letter, unicode.Mn, unicode.Me, unicode.Cf):
+	case letter == softHyphen:
+		return 1
+	case unicode.In(letter, unicode.Mn, unicode.Me, unicode.Cf), letter >= firstJamoVowel && letter <= lastJamo:
 		return 0
 	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
 		return 2

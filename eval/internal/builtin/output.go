@@ -1,8 +1,10 @@
 package builtin
 
 import (
+	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"syscall"
 	"unicode"
@@ -19,11 +21,32 @@ import (
 
 // This file has what built-ins share to write to a terminal, a notebook or a file.
 
-func (ctx *Context) ShowRows(at fault.Site, t *value.Table, most int, isResult bool) {
-	output := notebook.Output{Text: ctx.Printer(at).Rows(t, most), IsResult: isResult}
-	if _, rich := ctx.Stdout.(notebook.Writer); rich {
-		output.HTML = ctx.Printer(at).HTML(t, most)
+// notebookColumns is how many columns a notebook shows unless more are asked for. It scrolls, so that is more than fit.
+const notebookColumns = 50
+
+// ScreenPrinter is Printer for values that go to standard output. If a table may be among them it asks a terminal
+// for its width, each time, as that can change.
+func (ctx *Context) ScreenPrinter(at fault.Site, values ...value.Value) value.Printer {
+	const usualWidth = 80 // for a terminal that reports none
+	printer := ctx.Printer(at)
+	if !slices.ContainsFunc(values, func(x value.Value) bool { return x.Kind == value.TableKind || x.Kind == value.TupleKind }) {
+		return printer
 	}
+	if fd, ok := TerminalFile(ctx.Stdout); ok {
+		width, _, _ := term.GetSize(fd)
+		printer.Width = cmp.Or(max(width, 0), usualWidth)
+	}
+	return printer
+}
+
+// ShowRows shows a table as aligned rows, and in a notebook as HTML too.
+func (ctx *Context) ShowRows(at fault.Site, table value.Value, most value.Extent, isResult bool) {
+	printer, output := ctx.ScreenPrinter(at, table), notebook.Output{IsResult: isResult}
+	if _, rich := ctx.Stdout.(notebook.Writer); rich {
+		most.Columns = cmp.Or(most.Columns, notebookColumns)
+		output.HTML = printer.HTML(table.Table(), most)
+	}
+	output.Text = printer.Rows(table.Table(), most)
 	ctx.Display(at, output)
 }
 

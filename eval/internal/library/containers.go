@@ -1,11 +1,9 @@
 package library
 
 import (
-	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
-	"github.com/clrepl/clrepl/eval/internal/library/pictures"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
 
@@ -36,8 +34,8 @@ func containerBuiltins() []builtin.Builtin {
 	}, {
 		Name: "_join_lists", Params: "parts...", TakesTraced: true, Run: joinLists,
 	}, {
-		Name: "show", IsFlat: true, Params: "t, rows = 20", Method: builtin.Reads, Run: showTable,
-		Help: "prints a table as aligned rows, or only its ends if it has more; rows=inf prints all", Example: `show(table(n=[7]))`,
+		Name: "show", IsFlat: true, Params: "t, rows = 20, *, columns?", Method: builtin.Reads, Run: showTable,
+		Help: "prints a table as aligned rows, or only its ends if it has more, or is wider than the terminal; columns=inf prints all columns, and rows=inf everything", Example: `show(table(n=[7]))`,
 	}, {
 		Name: "describe", Params: "t", Method: builtin.Reads, Run: describe,
 		Help:    "a table with a row for each column: how many values it has and lacks, and their mean, deviation and quartiles, or for text how many differ",
@@ -68,22 +66,6 @@ func zipped(c *builtin.Call) value.Value {
 		items = append(items, item)
 	}
 	return value.ListOf(c.At.Site, items)
-}
-
-func showTable(c *builtin.Call) value.Value {
-	most := math.MaxInt
-	if !math.IsInf(c.Real("rows"), 1) {
-		most = c.Count("rows")
-	}
-	switch x := c.Arg("t"); x.Kind {
-	case value.TableKind:
-		c.Ctx.ShowRows(c.At.Site, x.Table(), most, false)
-	case value.PictureKind:
-		pictures.Draw(c.Ctx, c.At.Site, x)
-	default:
-		c.Ctx.Print(c.At.Site, c.Ctx.Printer(c.At.Site).Show(x)+"\n")
-	}
-	return value.Nothing()
 }
 
 func appendValues(c *builtin.Call) value.Value {

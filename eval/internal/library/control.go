@@ -60,7 +60,7 @@ func printValues(c *builtin.Call) value.Value {
 	if c.Has("end") {
 		end = c.Text("end")
 	}
-	c.Ctx.Print(c.At.Site, c.Ctx.Printer(c.At.Site).ShowAll(c.Rest, c.Text("sep"))+end)
+	c.Ctx.Print(c.At.Site, c.Ctx.ScreenPrinter(c.At.Site, c.Rest...).ShowAll(c.Rest, c.Text("sep"))+end)
 	return value.Nothing()
 }
 

@@ -1,12 +1,12 @@
 package value
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -29,6 +29,10 @@ type Printer struct {
 	Before int
 	// Number, if it is set, writes each number in place of Digits.
 	Number func(element ir.Scalar, t ir.Type) string
+	// Width is that of the terminal that a table must fit, or 0 if there is none.
+	Width int
+
+	ends int // in place of endLength, where that does not fit
 }
 
 // Show gives the text of a value.
@@ -50,7 +54,7 @@ func (p Printer) Show(x Value) string {
 		return p.arrayText(x.Array(), mostShownWhole)
 	case TableKind:
 		if t := x.Table(); t.IsReport {
-			return p.Rows(t, math.MaxInt)
+			return p.Rows(t, Extent{Rows: math.MaxInt, Columns: math.MaxInt})
 		}
 		return p.tableText(x.Table())
 	case PictureKind:
@@ -63,9 +67,17 @@ func (p Printer) Show(x Value) string {
 	return x.Function().String()
 }
 
-// ShowAll joins the texts of several values.
+// ShowAll joins the texts of several values. On a terminal a table gets lines of its own, so that it stays aligned.
 func (p Printer) ShowAll(values []Value, separator string) string {
-	return p.joined(values, separator, func(p Printer, i int) string { return p.Show(values[i]) })
+	return p.joined(values, "", func(p Printer, i int) string {
+		switch {
+		case i == 0:
+			return p.Show(values[i])
+		case p.Width > 0 && (values[i-1].Kind == TableKind || values[i].Kind == TableKind):
+			return "\n" + p.Show(values[i])
+		}
+		return separator + p.Show(values[i])
+	})
 }
 
 // joined keeps to the limit on a string, which a list that has one long string many times would pass by far.
@@ -122,7 +134,8 @@ func (p Printer) listText(list *List, most int) string {
 	if length <= most {
 		return "[" + joined(0, length) + "]"
 	}
-	return fmt.Sprintf("[%s, ..., %s] (%s)", joined(0, endLength), joined(length-endLength, length), list.Summary())
+	ends := cmp.Or(p.ends, endLength)
+	return fmt.Sprintf("[%s, ..., %s] (%s)", joined(0, ends), joined(length-ends, length), list.Summary())
 }
 
 // Item shows a value inside a list, where a string needs quotes and a table one line.
@@ -142,36 +155,6 @@ func (p Printer) Item(x Value) string {
 	return p.Show(x)
 }
 
-// tableText gives each column a line.
-func (p Printer) tableText(t *Table) string {
-	const mostInColumn = 10 // so that a column fits on its line
-	if len(t.Names) == 0 {
-		return "(an empty table)"
-	}
-	width := 0
-	for _, name := range t.Names {
-		width = max(width, utf8.RuneCountInString(plaintext.Line(name)))
-	}
-	return p.joined(t.Values, "\n", func(p Printer, i int) string {
-		var shown string
-		switch x := t.Values[i]; x.Kind {
-		case ArrayKind:
-			shown = p.arrayText(x.Array(), mostInColumn)
-		case ListKind:
-			shown = "(text)"
-			if x.List().notNumbers() == nil {
-				shown = p.listText(x.List(), mostInColumn)
-			}
-		case UnreadableKind:
-			shown = "(text)"
-		default:
-			shown = p.Show(x)
-		}
-		CheckStringSize(p.At, p.Before+len(shown)+strings.Count(shown, "\n")*width)
-		return fmt.Sprintf("%-*s  %s", width, plaintext.Line(t.Names[i]), strings.ReplaceAll(shown, "\n", "\n  "+strings.Repeat(" ", width)))
-	})
-}
-
 // arrayText shows an array, or only its ends if it has more than most elements.
 func (p Printer) arrayText(a *graph.Array, most int) string {
 	summary := " (" + ArraySummary(a) + ")"
@@ -182,10 +165,11 @@ func (p Printer) arrayText(a *graph.Array, most int) string {
 		return "[]" + summary
 	}
 	out := &arrayPrinter{Printer: p, array: a, pieces: make([][]graph.Range, a.Rank())}
+	ends := cmp.Or(p.ends, endLength)
 	for axis, length := range a.Sizes() {
 		out.pieces[axis] = []graph.Range{{Count: length, Step: 1}}
-		if a.Size() > most && length > 2*endLength {
-			out.pieces[axis] = []graph.Range{{Count: endLength, Step: 1}, {Start: length - endLength, Count: endLength, Step: 1}}
+		if a.Size() > most && length > 2*ends {
+			out.pieces[axis] = []graph.Range{{Count: ends, Step: 1}, {Start: length - ends, Count: ends, Step: 1}}
 		}
 	}
 	out.print(0, 0, 0)

@@ -1,113 +1,72 @@
 package value
 
 import (
-	"fmt"
-	"html"
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/tabulate"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
-const (
-	// ShownRows is how many rows of a table are shown unless more are asked for.
-	ShownRows = 20
-	// widestCell is in columns of a terminal.
-	widestCell = 40
-)
+// This file shows tables: as rows, or with a line for each column.
 
-// Rows shows a table as aligned rows: all, or its two ends if it has more than most. A table that is not vectors and lists of
-// one length gets a line for each of its values.
-func (p Printer) Rows(t *Table, most int) string {
-	columns, rows := p.columns(t, most)
-	if columns == nil {
-		return p.tableText(t)
-	}
-	lines := make([]strings.Builder, len(columns[0]))
-	for i, column := range t.Values {
-		cells := columns[i]
-		widest := 0
-		for j := range cells {
-			cells[j] = plaintext.Shortened(plaintext.Line(cells[j]), widestCell)
-			widest = max(widest, plaintext.Width(cells[j]))
-		}
-		for j, cell := range cells {
-			padding := strings.Repeat(" ", widest-plaintext.Width(cell))
-			if column.Kind == ArrayKind {
-				lines[j].WriteString(padding + cell + "  ")
-			} else {
-				lines[j].WriteString(cell + padding + "  ")
-			}
-		}
-	}
-	var texts []string
-	for i := range lines {
-		texts = append(texts, strings.TrimRight(lines[i].String(), " "))
-	}
-	if rows > most || rows == 0 {
-		texts = append(texts, "("+fault.Plural(rows, "row")+")")
-	}
-	return strings.Join(texts, "\n")
+// ShownRows is how many rows of a table are shown unless more are asked for.
+const ShownRows = 20
+
+// Extent is the most rows and columns to show. Of a table that has more, the two ends are shown.
+type Extent struct {
+	Rows    int
+	Columns int // 0 is as many as fit
 }
 
-// HTML is Rows for a notebook. It gives "" for a table that has no rows.
-func (p Printer) HTML(t *Table, most int) string {
-	columns, rows := p.columns(t, most)
-	if columns == nil {
+// Rows shows a table as aligned rows. A table that is not vectors and lists of one length gets a line for each of its values.
+func (p Printer) Rows(t *Table, most Extent) string {
+	switch {
+	case !t.hasRows():
+		return p.tableText(t)
+	case most.Columns == 0 && p.Width > 0:
+		most.Columns = tabulate.MostColumns(p.Width)
+		return p.tabulated(t, most).Fitted(p.Width)
+	}
+	return p.tabulated(t, most).InBlocks(cmp.Or(p.Width, math.MaxInt))
+}
+
+// HTML is Rows for a notebook. It gives "" for a table that is not shown as rows.
+func (p Printer) HTML(t *Table, most Extent) string {
+	if !t.hasRows() {
 		return ""
 	}
-	var text strings.Builder
-	text.WriteString("<table>\n<thead>")
-	for row := range columns[0] {
-		tag := "td"
-		text.WriteString("<tr>")
-		if row == 0 {
-			tag = "th"
-		}
-		for i, cells := range columns {
-			side := "left"
-			if t.Values[i].Kind == ArrayKind {
-				side = "right"
-			}
-			// Within <code>, a notebook does not take text between dollar signs for mathematics.
-			cell := html.EscapeString(plaintext.Line(cells[row]))
-			if strings.ContainsAny(cell, `$\`) {
-				cell = "<code>" + cell + "</code>"
-			}
-			fmt.Fprintf(&text, `<%[1]s style="text-align: %[2]s">%[3]s</%[1]s>`, tag, side, cell)
-		}
-		text.WriteString("</tr>\n")
-		if row == 0 {
-			text.WriteString("</thead><tbody>\n")
-		}
-	}
-	text.WriteString("</tbody></table>")
-	if rows > most {
-		text.WriteString("<p>" + fault.Plural(rows, "row") + "</p>")
-	}
-	return text.String()
+	return p.tabulated(t, most).HTML()
 }
 
-// columns gives the name and the shown cells of each, or nil if the table has no rows.
-func (p Printer) columns(t *Table, most int) (columns [][]string, rows int) {
-	rows, ok := t.Rows()
-	if !ok || slices.ContainsFunc(t.Values, hasSeveralAxes) {
-		return nil, 0
-	}
-	head, tail := rows, 0
-	if rows > most {
-		head, tail = most-most/2, most/2
-	}
+// tabulated fetches only the cells that may be shown.
+func (p Printer) tabulated(t *Table, most Extent) (shown tabulate.Table) {
+	shown.Rows, _ = t.Rows()
+	shown.HasAllRows = shown.Rows <= most.Rows
+	top, bottom := tabulate.Ends(most.Rows)
+	left, right := tabulate.Ends(cmp.Or(most.Columns, math.MaxInt))
 	for i, column := range t.Values {
-		cells := append([]string{t.Names[i]}, p.cells(column, 0, head)...)
-		if rows > most {
-			cells = append(append(cells, "..."), p.cells(column, rows-tail, rows)...)
+		if i >= left && i < len(t.Values)-right {
+			shown.LeftOut = append(shown.LeftOut, t.Names[i])
+			continue
 		}
-		columns = append(columns, cells)
+		var cells []string
+		if shown.HasAllRows {
+			cells = p.cells(column, 0, shown.Rows)
+		} else {
+			cells = slices.Concat(p.cells(column, 0, top), []string{tabulate.Gap}, p.cells(column, shown.Rows-bottom, shown.Rows))
+		}
+		shown.Columns = append(shown.Columns, tabulate.Column{Name: t.Names[i], Cells: cells, IsNumeric: column.Kind == ArrayKind})
 	}
-	return columns, rows
+	return shown
+}
+
+func (t *Table) hasRows() bool {
+	_, ok := t.Rows()
+	return ok && len(t.Values) > 0 && !slices.ContainsFunc(t.Values, hasSeveralAxes)
 }
 
 func hasSeveralAxes(x Value) bool {
@@ -134,4 +93,58 @@ func (p Printer) cells(column Value, from, to int) (cells []string) {
 		}
 	}
 	return cells
+}
+
+// tableText gives each column a line.
+func (p Printer) tableText(t *Table) string {
+	if len(t.Names) == 0 {
+		return "(an empty table)"
+	}
+	names, width := make([]string, len(t.Names)), 0
+	for i, name := range t.Names {
+		names[i] = plaintext.Line(name)
+		if p.Width > 0 {
+			names[i] = plaintext.Shortened(names[i], p.Width/2)
+		}
+		width = max(width, plaintext.Width(names[i]))
+	}
+	indent := strings.Repeat(" ", width+2)
+	if p.Width > 0 {
+		p.Width = max(p.Width-len(indent), 1)
+	}
+	return p.joined(t.Values, "\n", func(p Printer, i int) string {
+		shown := p.fittedField(t.Values[i])
+		CheckStringSize(p.At, p.Before+len(shown)+strings.Count(shown, "\n")*width)
+		return names[i] + indent[plaintext.Width(names[i]):] + strings.ReplaceAll(shown, "\n", "\n"+indent)
+	})
+}
+
+// fittedField keeps within the width by showing less of each end of an array or a list, and then by cutting the lines.
+func (p Printer) fittedField(x Value) string {
+	const mostInColumn = 10 // so that a column fits on a usual line
+	shown := p.field(x, mostInColumn)
+	if p.Width == 0 {
+		return shown
+	}
+	isTooWide := func(line string) bool { return plaintext.Width(line) > p.Width }
+	lines := strings.Split(shown, "\n")
+	for p.ends = endLength; p.ends > 0 && (x.Kind == ArrayKind || x.Kind == ListKind) && slices.ContainsFunc(lines, isTooWide); p.ends-- {
+		lines = strings.Split(p.field(x, 2*p.ends), "\n")
+	}
+	for i, line := range lines {
+		lines[i] = plaintext.Shortened(plaintext.Line(line), p.Width)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p Printer) field(x Value, most int) string {
+	switch {
+	case x.Kind == UnreadableKind, x.Kind == ListKind && x.List().notNumbers() != nil:
+		return "(text)"
+	case x.Kind == ArrayKind:
+		return p.arrayText(x.Array(), most)
+	case x.Kind == ListKind:
+		return p.listText(x.List(), most)
+	}
+	return p.Show(x)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/creack/pty"
+
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/front/session"
 	"github.com/clrepl/clrepl/internal/scripttest"
@@ -113,6 +115,18 @@ func TestTabCompletes(t *testing.T) {
 	s.shows("fn f(zebra) {\r", "…")
 	s.completes("zeb", "zebra")
 	s.shows("\tvelocity\r", ">>>   velocity\n[1]\n")
+}
+
+func TestATableFitsTheTerminal(t *testing.T) {
+	s := sit(t, t.TempDir(), 80)
+	s.shows("t = table(id=[1, 2], first=[1000, 2000], second=[1, 2] / 3, third=[0.5, 1], name=['ｶﾅｶﾅｶﾅ', 'b']); t\r",
+		"…\nid  first    second  third  name\n 1   1000  0.333333    0.5  ｶﾅｶﾅｶﾅ\n 2   2000  0.666667      1  b\n")
+	must(t, pty.Setsize(s.terminal, &pty.Winsize{Rows: 24, Cols: 24}))
+	s.shows("t\r", "…\nid  first  ...  name\n 1   1000  ...  ｶﾅｶﾅｶﾅ\n 2   2000  ...  b\n(2 of 5 columns\nleft out: second, third;\n…")
+	s.shows("show(t, rows=inf)\r", "…\nid  first    second\n 1   1000  0.333333\n 2   2000  0.666667\n\nid  third  name\n 1    0.5  ｶﾅｶﾅｶﾅ\n 2      1  b\n")
+	s.shows("u = table(x=range(8))\r", "…")
+	s.shows("print(7, u)\r", "…\n7\nx  [0, ..., 7] (8 f64)\n")
+	s.shows("len(str(u))\r", "…\n27\n") // text does not depend on the window
 }
 
 func TestColourAndWrapping(t *testing.T) {

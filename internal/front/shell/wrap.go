@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/chzyer/readline"
+
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
 // wrapper breaks long lines between words, where a terminal would cut a number in two.
@@ -79,7 +81,7 @@ func hangingIndent(line string, width int) int {
 }
 
 // columns is how much of a terminal's row the text takes.
-func columns(text string) int { return readline.Runes{}.WidthAll([]rune(withoutColours(text))) }
+func columns(text string) int { return plaintext.Width(withoutColours(text)) }
 
 func withoutColours(text string) string {
 	if !strings.Contains(text, "\x1b") {
