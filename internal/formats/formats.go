@@ -54,6 +54,7 @@ func formats() []format {
 		{name: "a zip archive", signatures: []string{"PK\x03\x04", "PK\x05\x06"}, extensions: ".npz", keywords: tableKeywords + " sheet", read: readArchive},
 		{name: "a WAV file", signatures: []string{"RIFF????WAVE", "RIFX????WAVE", "RF64????WAVE"}, extensions: ".wav", read: readWAV},
 		{name: "a picture", signatures: []string{"\x89PNG\r\n", "\xff\xd8\xff", "BM????\x00\x00\x00\x00"}, extensions: ".png .jpg .jpeg .bmp", read: readPicture},
+		{name: "a TIFF picture", signatures: []string{"II*\x00", "MM\x00*", "II+\x00", "MM\x00+"}, extensions: ".tif .tiff", read: readTIFF},
 		{name: "a Matrix Market file", isStart: market.IsStart, extensions: ".mtx", read: readMarket},
 		{name: "an Octave file", isStart: octave.IsStart, read: readOctave},
 		refused(format{name: "a MAT 7.3 file, which is HDF5", signatures: []string{"MATLAB 7.3 MAT-file"}}, `in MATLAB, save it again with the option "-v7"`),
@@ -64,7 +65,7 @@ func formats() []format {
 		refused(format{name: "a Parquet file", signatures: []string{"PAR1\x15", "PAR1\x19", "PAR1\x00"}, extensions: ".parquet"},
 			`convert it in Python with pandas.read_parquet(path).to_csv("x.csv")`),
 		refused(format{name: "a PGM, PPM or PBM picture", isStart: isPNM, extensions: ".pgm .ppm .pbm .pnm"}, "convert it to PNG, as with magick x.pgm x.png"),
-		refused(format{name: "a GIF or TIFF picture", signatures: []string{"GIF87a", "GIF89a", "II*\x00", "MM\x00*"}}, "convert it to PNG, as with magick x.tif x.png"),
+		refused(format{name: "a GIF picture", signatures: []string{"GIF87a", "GIF89a"}}, "convert it to PNG, as with magick x.gif x.png"),
 		refused(format{name: "an old or encrypted Excel file", signatures: []string{"\xd0\xcf\x11\xe0"}}, "save it as .xlsx with no password, or as CSV"),
 	}
 }

@@ -194,7 +194,7 @@ func refusedFiles() []loadCase {
 }
 
 func otherFormats() []loadCase {
-	return slices.Concat(wavFiles(), matFiles(), jsonFiles(), xlsxFiles(), pictures(), bitmaps(), octaveFiles(), refusedFiles())
+	return slices.Concat(wavFiles(), matFiles(), jsonFiles(), xlsxFiles(), pictures(), bitmaps(), tiffFiles(), octaveFiles(), refusedFiles())
 }
 
 func TestOtherFormats(t *testing.T) { checkCases(t, Options{}, otherFormats()...) }

@@ -23,36 +23,67 @@ func upright(picture image.Image, file io.ReadSeeker, kind string) image.Image {
 			return imagemeta.ErrStopWalking
 		},
 	})
-	if code < 2 || code > 8 {
-		return picture
+	if t := turnOf(int(code)); t != (turn{}) {
+		return turned{picture, t}
 	}
-	return turned{Image: picture, transposed: code >= 5, fromRight: code == 2 || code == 3 || code >= 7, fromBottom: code == 3 || code == 4 || code == 6 || code == 7}
+	return picture
 }
 
-// turned is a stored picture, read from one of its corners by rows or, if transposed, by columns.
+// turn is how to read a stored picture: from one of its corners, by rows or, if transposed, by columns.
+type turn struct{ transposed, fromRight, fromBottom bool }
+
+// turnOf reads the orientation of EXIF and TIFF. A code that is none leaves the picture as it is.
+func turnOf(code int) turn {
+	if code > 8 {
+		return turn{}
+	}
+	return turn{transposed: code >= 5, fromRight: code == 2 || code == 3 || code >= 7, fromBottom: code == 3 || code == 4 || code == 6 || code == 7}
+}
+
+// size gives the upright sides, for the stored ones.
+func (t turn) size(width, height int) (int, int) {
+	if t.transposed {
+		return height, width
+	}
+	return width, height
+}
+
+// stored finds an upright pixel in a picture of that stored size.
+func (t turn) stored(x, y, width, height int) (int, int) {
+	x, y = t.size(x, y)
+	if t.fromRight {
+		x = width - 1 - x
+	}
+	if t.fromBottom {
+		y = height - 1 - y
+	}
+	return x, y
+}
+
+// pixels turns rows of pixels of any size.
+func (t turn) pixels(stored []byte, width, height int) []byte {
+	if t == (turn{}) {
+		return stored
+	}
+	upright, size := make([]byte, 0, len(stored)), len(stored)/(width*height)
+	across, down := t.size(width, height)
+	for i := range across * down {
+		x, y := t.stored(i%across, i/across, width, height)
+		upright = append(upright, stored[(y*width+x)*size:][:size]...)
+	}
+	return upright
+}
+
 type turned struct {
 	image.Image
-	transposed, fromRight, fromBottom bool
+	turn
 }
 
 func (t turned) Bounds() image.Rectangle {
-	stored := t.Image.Bounds()
-	if t.transposed {
-		return image.Rect(0, 0, stored.Dy(), stored.Dx())
-	}
-	return stored
+	width, height := t.size(t.Image.Bounds().Dx(), t.Image.Bounds().Dy())
+	return image.Rect(0, 0, width, height)
 }
 
 func (t turned) At(x, y int) color.Color {
-	stored := t.Image.Bounds()
-	if t.transposed {
-		x, y = y, x
-	}
-	if t.fromRight {
-		x = stored.Dx() - 1 - x
-	}
-	if t.fromBottom {
-		y = stored.Dy() - 1 - y
-	}
-	return t.Image.At(x, y)
+	return t.Image.At(t.stored(x, y, t.Image.Bounds().Dx(), t.Image.Bounds().Dy()))
 }

@@ -131,19 +131,32 @@ func (r *pixelReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
+// pictureChannels checks the shape of an array that is to be saved as a picture.
+func pictureChannels(shape []int) (int, error) {
+	channels := 1
+	if len(shape) == 3 {
+		channels = shape[2]
+	}
+	if len(shape) < 2 || len(shape) > 3 || !slices.Contains([]int{1, 3, 4}, channels) || data.Count(shape) == 0 {
+		return 0, fmt.Errorf("a picture is a matrix, or rows by columns by 3 or 4 channels, found shape %v; plot and image draw other data", shape)
+	}
+	return channels, nil
+}
+
 func pngWriter(outputs []data.Output, note func(string)) (func(io.Writer) error, error) {
 	levels, settings, err := withSettings(outputs, map[string]float64{"bits": 8})
-	shape := append(slices.Clone(levels.Shape), 1)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case settings["bits"] != 8 && settings["bits"] != 16:
+	}
+	if settings["bits"] != 8 && settings["bits"] != 16 {
 		return nil, errors.New("bits must be 8 or 16")
-	case len(levels.Shape) < 2 || len(levels.Shape) > 3 || !slices.Contains([]int{1, 3, 4}, shape[2]) || data.Count(shape) == 0:
-		return nil, fmt.Errorf("a picture is a matrix, or rows by columns by 3 or 4 channels, found shape %v; plot and image draw other data", levels.Shape)
+	}
+	channels, err := pictureChannels(levels.Shape)
+	if err != nil {
+		return nil, err
 	}
 	return func(w io.Writer) error {
-		size, channels, bounds := int(settings["bits"])/8, shape[2], image.Rect(0, 0, shape[1], shape[0])
+		size, bounds := int(settings["bits"])/8, image.Rect(0, 0, levels.Shape[1], levels.Shape[0])
 		var pixels []byte
 		err := eachLevel(levels, 0, 1, note, func(x float64) {
 			if size == 1 {
@@ -158,7 +171,7 @@ func pngWriter(outputs []data.Output, note func(string)) (func(io.Writer) error,
 		if err != nil {
 			return err
 		}
-		switch stride := len(pixels) / shape[0]; {
+		switch stride := len(pixels) / bounds.Dy(); {
 		case channels == 1 && size == 1:
 			return png.Encode(w, &image.Gray{Pix: pixels, Stride: stride, Rect: bounds})
 		case channels == 1:

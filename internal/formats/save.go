@@ -93,6 +93,8 @@ func chooseWriter(ctx context.Context, path string, outputs []data.Output, spars
 		return wavWriter(outputs, note)
 	case extension == ".png":
 		return pngWriter(outputs, note)
+	case extension == ".tif" || extension == ".tiff":
+		return tiffWriter(outputs, note)
 	case extension == ".csv" || path == Standard:
 		separator = ','
 	case extension == ".tsv":
@@ -100,7 +102,7 @@ func chooseWriter(ctx context.Context, path string, outputs []data.Output, spars
 	case extension == ".txt":
 		separator = ' '
 	default:
-		return nil, errors.New("the name must end in .npy, .npz, .csv, .tsv, .txt, .mtx, .wav, .png or .bin, which sets the format")
+		return nil, errors.New("the name must end in .npy, .npz, .csv, .tsv, .txt, .mtx, .wav, .png, .tif or .bin, which sets the format")
 	}
 	return func(w io.Writer) error { return tabular.Write(meteredWriter{ctx: ctx, writer: w}, outputs, separator) }, tabular.CheckOutputs(outputs)
 }

@@ -14,11 +14,11 @@ import (
 func Builtins() []builtin.Builtin {
 	return builtin.InGroup("Files", []builtin.Builtin{{
 		Name: "load", Params: "path, *, sep?, decimal?, header?, skip?, rows?, missing?, where?, text?, encoding?, sheet?, dtype?, offset?", Run: loadFile,
-		Help:    `reads an array or a table from a CSV, NumPy, .xlsx, JSON, MAT, Octave, Matrix Market, WAV, PNG, JPEG, BMP or raw binary file; "-" is standard input`,
+		Help:    `reads an array or a table from a CSV, NumPy, .xlsx, JSON, MAT, Octave, Matrix Market, WAV, PNG, TIFF, JPEG, BMP or raw binary file; "-" is standard input`,
 		Example: `save("t.csv", x=[1, 2, 3], y=[4, 5, 6]); load("t.csv", where="x > 1").y`,
 	}, {
 		Name: "save", IsFlat: true, Params: "path, arrays..., name=...", Run: saveFile,
-		Help:    `writes a picture, or arrays or a table to a .npy, .npz, .csv, .tsv, .txt, .mtx, .wav, .png or .bin file; "-" is standard output`,
+		Help:    `writes a picture, or arrays or a table to a .npy, .npz, .csv, .tsv, .txt, .mtx, .wav, .png, .tif or .bin file; "-" is standard output`,
 		Example: `save("-", x=[1, 2], y=[0.5, 0.25])`,
 	}, {
 		Name: "glob", Params: "pattern", Run: glob,
