@@ -97,6 +97,7 @@ func (p Printer) cells(column Value, from, to int) (cells []string) {
 
 // tableText gives each column a line.
 func (p Printer) tableText(t *Table) string {
+	const roomForValues = 40 // that a long name leaves, unless the terminal is narrow
 	if len(t.Names) == 0 {
 		return "(an empty table)"
 	}
@@ -104,7 +105,7 @@ func (p Printer) tableText(t *Table) string {
 	for i, name := range t.Names {
 		names[i] = plaintext.Line(name)
 		if p.Width > 0 {
-			names[i] = plaintext.Shortened(names[i], p.Width/2)
+			names[i] = plaintext.Shortened(names[i], max(p.Width-roomForValues, p.Width/3))
 		}
 		width = max(width, plaintext.Width(names[i]))
 	}
@@ -119,22 +120,38 @@ func (p Printer) tableText(t *Table) string {
 	})
 }
 
-// fittedField keeps within the width by showing less of each end of an array or a list, and then by cutting the lines.
+// fittedField keeps within the width by showing less of each end of an array or a list, and by cutting text.
+// It never cuts a number, which would read as another.
 func (p Printer) fittedField(x Value) string {
 	const mostInColumn = 10 // so that a column fits on a usual line
 	shown := p.field(x, mostInColumn)
-	if p.Width == 0 {
+	if p.Width == 0 || x.Kind == TableKind {
 		return shown
 	}
-	isTooWide := func(line string) bool { return plaintext.Width(line) > p.Width }
-	lines := strings.Split(shown, "\n")
-	for p.ends = endLength; p.ends > 0 && (x.Kind == ArrayKind || x.Kind == ListKind) && slices.ContainsFunc(lines, isTooWide); p.ends-- {
-		lines = strings.Split(p.field(x, 2*p.ends), "\n")
+	if x.Kind == StringKind || x.Kind == FunctionKind {
+		return plaintext.Shortened(plaintext.Line(shown), p.Width)
 	}
-	for i, line := range lines {
-		lines[i] = plaintext.Shortened(plaintext.Line(line), p.Width)
+	for p.ends = endLength; p.ends > 0 && !p.fits(shown); p.ends-- {
+		shown = p.field(x, 2*p.ends)
 	}
-	return strings.Join(lines, "\n")
+	switch {
+	case p.fits(shown):
+	case x.Kind == ArrayKind:
+		return "(" + ArraySummary(x.Array()) + ")"
+	case x.Kind == SparseKind:
+		return p.Item(x)
+	case x.Kind == ListKind:
+		summary := "(" + x.List().Summary() + ")"
+		if room := p.Width - len(summary) - 1; x.List().IsText() && room > len(`["...`) {
+			return plaintext.Shortened(shown, room) + " " + summary
+		}
+		return summary
+	}
+	return shown
+}
+
+func (p Printer) fits(text string) bool {
+	return !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return plaintext.Width(line) > p.Width })
 }
 
 func (p Printer) field(x Value, most int) string {

@@ -126,6 +126,7 @@ func TestATableFitsTheTerminal(t *testing.T) {
 	s.shows("show(t, rows=inf)\r", "…\nid  first    second\n 1   1000  0.333333\n 2   2000  0.666667\n\nid  third  name\n 1    0.5  ｶﾅｶﾅｶﾅ\n 2      1  b\n")
 	s.shows("u = table(x=range(8))\r", "…")
 	s.shows("print(7, u)\r", "…\n7\nx  [0, ..., 7] (8 f64)\n")
+	s.shows("table(x=[1, 2] / 3e9, s=['a long cell', 'another'], n=1)\r", "…\nx  (2 f64)\ns  [\"a lo... (2 strings)\nn  1\n")
 	s.shows("len(str(u))\r", "…\n27\n") // text does not depend on the window
 }
 
