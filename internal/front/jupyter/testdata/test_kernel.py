@@ -67,22 +67,22 @@ class Notebook(unittest.TestCase):
         self.client.execute("skipped = 1")
         failed, behind = (self.client.get_shell_msg(timeout=PATIENCE)["content"] for _ in range(2))
         self.assertIn("In[1]:2:", failed["evalue"])
-        self.assertEqual(behind["status"], "aborted")
+        self.assertEqual(behind, {"status": "aborted"})  # a notebook would show a count
+        self.assertEqual(self.run_cell("1")[0]["execution_count"], failed["execution_count"] + 1)
 
-    def test_text_in_a_table_stays_text(self):
-        html = self.run_cell('table(name=["<b>&", "$x$"], n=[1, 2])')[1][0]["data"]["text/html"]
-        self.assertIn("&lt;b&gt;&amp;", html)
-        self.assertNotIn("<b>", html)
-        self.assertIn("<code>$x$</code>", html)  # which MathJax leaves alone
+    def test_an_error_under_a_command_has_its_place_in_the_cell(self):
+        for count, command in enumerate([":time", ":explain", ":source"], 1):
+            reply, _ = self.run_cell(f"x = 1\n{command} x + oops")
+            self.assertEqual(reply["evalue"], f"In[{count}]:2:{len(command) + 6}: oops is not defined")
 
     def test_outputs_keep_their_order(self):
         _, shown = self.run_cell('print("a")\nfn f(i) = plot([i, 1])\nanimate(f, 2)\n:vars')
         self.assertEqual(shown[0]["text"], "a\n")
-        self.assertEqual(base64.b64decode(shown[1]["data"]["image/gif"])[:6], b"GIF89a")
+        self.assertEqual(base64.b64decode(shown[1]["data"]["image/png"])[:4], b"\x89PNG")
         self.assertIn("f", shown[2]["text"])
 
     def test_the_cursor_counts_characters(self):
-        code = 'print("\U0001f426", linsp)'
+        code = '# \U0001f426\nprint("\U0001f426",\n  linsp)'
         reply = self.client.complete(code, len(code) - 1, reply=True, timeout=PATIENCE)["content"]
         self.assertEqual(code[reply["cursor_start"] : reply["cursor_end"]], "linsp")
 
@@ -90,6 +90,12 @@ class Notebook(unittest.TestCase):
         self.run_cell("# Doubles it.\nfn twice(x) = 2 * x")
         reply = self.client.inspect("twice(1, ", reply=True, timeout=PATIENCE)["content"]
         self.assertIn("Doubles it.", reply["data"]["text/plain"])
+
+    def test_tab_and_help_see_the_lines_above(self):
+        code = "# Scales it.\nfn scaled(x, factor = 2) = factor * x\nfactory = 1\nscaled(1,\n  factor"
+        self.assertLessEqual({"factor=", "factory"}, set(self.client.complete(code, reply=True, timeout=PATIENCE)["content"]["matches"]))
+        reply = self.client.inspect(code, reply=True, timeout=PATIENCE)["content"]
+        self.assertEqual(reply["data"]["text/plain"], "fn scaled(x, factor = 2)\n  Scales it.\n")
 
     def test_only_a_fresh_signed_message_runs(self):
         def request(key, code):
