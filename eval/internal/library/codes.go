@@ -7,6 +7,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/internal/formats/tabular"
 )
 
 // codeBuiltins let std sort and group a list of strings as integers, which are in the same order.
@@ -36,11 +37,6 @@ func codeBuiltins() []builtin.Builtin {
 	}}
 }
 
-// isMissingText minds letter case, unlike the reader of numbers, since in a column of text Na is sodium and Nan a name.
-func isMissingText(word string) bool {
-	return slices.Contains([]string{"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}, strings.TrimSpace(word))
-}
-
 func isAmongText(c *builtin.Call) value.Value {
 	among := map[string]bool{}
 	if empty := c.Arg("among"); empty.Kind != value.ArrayKind || empty.Array().Size() > 0 {
@@ -49,6 +45,11 @@ func isAmongText(c *builtin.Call) value.Value {
 		}
 	}
 	return testEachString(c, c.Arg("x"), func(word string) bool { return among[word] })
+}
+
+// isMissingText takes the marks of a missing number, but for those that are spelled as a name is: Na is sodium.
+func isMissingText(word string) bool {
+	return tabular.IsMissing(word) && !slices.Contains([]string{"Na", "Nan", "Null"}, strings.TrimSpace(word))
 }
 
 // spellNumbers gives a list with the shortest exact text of each element of a vector.
