@@ -4,6 +4,7 @@ package examples
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ func smallSizes() map[string]string {
 	return map[string]string{
 		"operations": "1000", "option": "1e5", "cycle": "4096", "filter": "12000", "phase": "1e4", "heat": "40",
 		"mandelbrot": "100", "logistic": "5000", "conjugate_gradient": "20", "rounding": "1e4", "fusion": "1e4",
-		"rays": "30", "sums": "1e4", "birds": "", "decay": "30", "tomography": "20", "spiral": "100", "wave": "30",
+		"rays": "30", "sums": "1e4", "birds": "", "enzyme": "", "decay": "30", "tomography": "20", "spiral": "100", "wave": "30",
 	}
 }
 
@@ -41,14 +42,25 @@ func TestExamples(t *testing.T) {
 					t.Error("README.md does not list it")
 				}
 				run(t, dev, path, smallSizes()[name])
+				if name == "enzyme" {
+					checkFigure(t, "enzyme.pdf")
+				}
 				if !gputest.BuildsSlowly(dev.Info()) {
 					run(t, dev, path, "")
 				}
 			})
 		}
 	})
-	if left, _ := os.ReadDir("."); len(left) > 0 {
+	left, _ := os.ReadDir(".")
+	if slices.ContainsFunc(left, func(file os.DirEntry) bool { return file.Name() != "enzyme.pdf" }) {
 		t.Errorf("the examples left %v in the working directory", left)
+	}
+}
+
+// checkFigure wants a PDF of 17 by 6.5 cm.
+func checkFigure(t *testing.T, path string) {
+	if pdf, err := os.ReadFile(path); err != nil || !strings.Contains(string(pdf), "/MediaBox [0 0 481.89 184.252]") {
+		t.Errorf("%s is not the figure: %v", path, err)
 	}
 }
 
