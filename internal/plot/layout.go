@@ -51,7 +51,7 @@ func (s *Sheet) drawOn(c canvas.Canvas, face *typeset.Face) {
 
 // arrange gives all frames one size. The margins depend on the ticks, and those on the frame, so it takes a few rounds.
 func arrange(pages []*page, columns int, area box) {
-	const rounds = 3
+	const rounds = 4
 	rows := (len(pages) + columns - 1) / columns
 	for range rounds {
 		sides, ends := make([][2]float64, columns), make([][2]float64, rows)
@@ -66,6 +66,27 @@ func arrange(pages []*page, columns int, area box) {
 			p.margins = rect(sides[column][0], ends[row][0], sides[column][1], ends[row][1])
 			p.setFrame(rect(across[column].Lo, down[row].Lo, across[column].Hi, down[row].Hi))
 		}
+		followShapes(pages, columns)
+	}
+}
+
+// followShapes gives a frame the height of a picture in its row, and the width of one in its column, if that keeps its shape.
+// It does not follow one that is much smaller.
+func followShapes(pages []*page, columns int) {
+	for i, p := range pages {
+		if p.keptShape() > 0 {
+			continue
+		}
+		var spare point
+		for j, other := range pages {
+			if other.keptShape() > 0 && j/columns == i/columns && other.spare.Y < p.frame.Height()/4 {
+				spare.Y = max(spare.Y, other.spare.Y)
+			}
+			if other.keptShape() > 0 && j%columns == i%columns && other.spare.X < p.frame.Width()/4 {
+				spare.X = max(spare.X, other.spare.X)
+			}
+		}
+		p.inset(spare)
 	}
 }
 
@@ -86,18 +107,24 @@ func divide(whole Interval, margins [][2]float64) (parts []Interval) {
 	return parts
 }
 
+// keptShape is the frame's width for a height of 1, or 0 if any will do.
+func (p *page) keptShape() float64 {
+	if p.scene != nil {
+		return p.scene.shape
+	}
+	return p.shape(p.x, p.y)
+}
+
 // setFrame takes the middle of the space, if the figure has a shape to keep.
 func (p *page) setFrame(space box) {
-	shape := p.shape(p.x, p.y)
-	if p.scene != nil {
-		shape = p.scene.shape
+	p.frame, p.spare = space, point{}
+	if shape := p.keptShape(); shape > 0 {
+		p.inset(pt(max(space.Width()-space.Height()*shape, 0)/2, max(space.Height()-space.Width()/shape, 0)/2))
 	}
-	var spare point
-	if shape > 0 {
-		spare = pt(max(space.Width()-space.Height()*shape, 0)/2, max(space.Height()-space.Width()/shape, 0)/2)
-	}
-	p.frame = rect(space.Left+spare.X, space.Top+spare.Y, space.Right-spare.X, space.Bottom-spare.Y)
-	p.spare = spare
+}
+
+func (p *page) inset(spare point) {
+	p.frame, p.spare = rect(p.frame.Left+spare.X, p.frame.Top+spare.Y, p.frame.Right-spare.X, p.frame.Bottom-spare.Y), spare
 }
 
 // measure chooses the ticks and the legend's columns for the frame as it is, and gives the margins that its text needs.
@@ -120,15 +147,17 @@ func (p *page) measure() (needs box) {
 		needs.Right += p.legend.size.X
 	}
 	p.aboveFrame = needs.Top
-	if p.Title != "" || p.letter != "" {
-		needs.Top += 1.25 * p.titleSize()
+	p.title = p.wrapped(p.Title, p.titleSize(), p.titleWidth())
+	if p.title != nil || p.letter != "" {
+		needs.Top += leading * p.titleSize() * float64(max(len(p.title), 1))
 	}
 	return rect(needs.Left+p.gap(), needs.Top+p.gap(), needs.Right+p.gap(), needs.Bottom+p.gap())
 }
 
 func (p *page) axisMargins() box {
 	p.xTicks, p.yTicks = p.ticksAcross(), p.ticksUp(p.y)
-	needs := box{Left: p.yTicks.depth + p.room(p.Y.Label), Top: p.gap(), Bottom: p.xTicks.depth + p.room(p.X.Label)}
+	p.xLabel, p.yLabel = p.wrapped(p.X.Label, p.font, p.widthAround()), p.wrapped(p.Y.Label, p.font, p.heightAround())
+	needs := box{Left: p.yTicks.depth + p.room(len(p.yLabel)), Top: p.gap(), Bottom: p.xTicks.depth + p.room(len(p.xLabel))}
 	needs.Bottom = max(needs.Bottom, p.gap())
 	for _, t := range p.xTicks.ticks { // a label may jut out past the end of its axis
 		width := p.face.Width(t.line) * p.xTicks.size
@@ -141,10 +170,10 @@ func (p *page) axisMargins() box {
 	return needs
 }
 
-// room is what the label of an axis takes.
-func (p *page) room(text string) float64 {
-	if text == "" {
+// room is what the label of an axis takes, in so many lines.
+func (p *page) room(lines int) float64 {
+	if lines == 0 {
 		return 0
 	}
-	return p.lineHeight() + p.gap()/2
+	return p.lineHeight() + p.gap()/2 + float64(lines-1)*leading*p.font
 }

@@ -205,3 +205,21 @@ func TestABandHasTheColourOfItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAFrameFollowsTheImageBesideIt(t *testing.T) {
+	square := &Image{Grid: Grid{Columns: 1, Rows: 1, Cells: []float64{0}, X: Interval{0, 1}, Y: Interval{0, 1}}, Scale: Scale{Values: Interval{0, 1}}}
+	r := recorded(t, &Sheet{Columns: 2, Paper: Paper{Width: 600, Height: 350}, Figures: []*Figure{{Image: square}, {Series: []Series{line("", 0, 1)}}}})
+	if a, b := r.frames[0], r.frames[2]; math.Abs(a.Top-b.Top)+math.Abs(a.Bottom-b.Bottom)+math.Abs(a.Width()-a.Height()) > 1e-9 {
+		t.Errorf("the frames are %v", r.frames)
+	}
+}
+
+func TestALongLabelTakesTwoLines(t *testing.T) {
+	sheet := alone(&Figure{Y: Axis{Label: "the mean rate of reaction over $x_i^2$ in all the tubes"}, Series: []Series{line("", 0, 1)}})
+	sheet.Paper = Paper{Width: 240, Height: 170, ForPrint: true}
+	r := recorded(t, sheet)
+	first, second := r.texts["the mean rate of reaction"], r.texts["over xi2 in all the tubes"]
+	if !(0 < first.Left && first.Right < second.Left && second.Right < r.texts["0"].Left) {
+		t.Errorf("the texts are %v", r.texts)
+	}
+}

@@ -1,11 +1,7 @@
 package plot
 
 import (
-	"cmp"
-	"fmt"
 	"image/color"
-	"math"
-	"sort"
 
 	"github.com/clrepl/clrepl/internal/plot/canvas"
 	"github.com/clrepl/clrepl/internal/plot/typeset"
@@ -35,9 +31,10 @@ type page struct {
 	margins box   // around the frame; those of its row and column
 	spare   point // on each side of a frame that keeps its shape
 	// besideFrame and aboveFrame are what is taken before the colour bar, and before the title.
-	besideFrame, aboveFrame    float64
-	xTicks, yTicks, scaleTicks tickLabels
-	legend                     legend
+	besideFrame, aboveFrame           float64
+	xTicks, yTicks, scaleTicks        tickLabels
+	title, xLabel, yLabel, scaleLabel []typeset.Line
+	legend                            legend
 }
 
 func (p *page) draw() {
@@ -70,41 +67,6 @@ func (p *page) at(across, up float64) point {
 func (p *page) tell(text string) {
 	if p.note != nil {
 		p.note(text)
-	}
-}
-
-// write shrinks text to fit a width, and below a readable size cuts it short.
-func (p *page) write(text string, l canvas.Label, width float64) {
-	const leastShare = 0.75
-	l.Line = typeset.Parse(text)
-	l.Size = min(l.Size, max(math.Floor(10*width/p.face.Width(l.Line))/10, leastShare*l.Size))
-	l.Line = p.cut(l.Line, width/l.Size)
-	p.show(l)
-}
-
-// cut takes a width in sizes of the font.
-func (p *page) cut(line typeset.Line, width float64) typeset.Line {
-	if p.face.Width(line) <= width {
-		return line
-	}
-	return line.Cut(sort.Search(line.Length(), func(count int) bool { return p.face.Width(line.Cut(count+1)) > width }))
-}
-
-// show draws a label, in ink unless it has a colour, and tells what is amiss with it.
-func (p *page) show(l canvas.Label) {
-	if l.Line.Plain == "" {
-		return
-	}
-	l.Colour = cmp.Or(l.Colour, rgb(inkColour))
-	p.Text(l)
-	if l.Line.Fault != nil {
-		p.tell(fmt.Sprintf("%q stays as typed: %v", l.Line.Plain, l.Line.Fault))
-	}
-	if l.Line.Uncut != "" {
-		p.tell(fmt.Sprintf("%.60q is cut short; give a larger size or a smaller font_size", l.Line.Uncut))
-	}
-	if p.Lacks(l.Line) {
-		p.tell(fmt.Sprintf("the font lacks some characters of %q, which are drawn as boxes; an SVG file leaves them to its viewer", l.Line.Plain))
 	}
 }
 
@@ -146,32 +108,37 @@ func (p *page) drawAxes() {
 	p.drawTicks(p.yTicks, p.y.minorTicks(), func(y float64) point { return p.at(0, y) }, pt(-1, 0))
 	middle := p.at(0.5, 0.5)
 	below := pt(middle.X, p.frame.Bottom+p.xTicks.depth+1.2*p.font)
-	p.write(p.X.Label, canvas.Label{At: below, Size: p.font, Anchor: 0.5}, p.widthAround())
+	p.writeLines(p.xLabel, canvas.Label{At: below, Size: p.font, Anchor: 0.5}, p.widthAround())
 	// The labels of a column line up, unless that would take one far from its axis.
-	distance := p.yTicks.depth + p.room(p.Y.Label)
+	distance := p.yTicks.depth + p.room(len(p.yLabel))
 	if shared := p.margins.Left - p.gap(); shared-distance < 3*p.font {
 		distance = shared
 	}
 	beside := pt(max(p.frame.Left-distance, p.sheet.Left)+p.font, middle.Y)
-	p.write(p.Y.Label, canvas.Label{At: beside, Size: p.font, Anchor: 0.5, Angle: 90}, p.heightAround())
+	p.writeLines(p.yLabel, canvas.Label{At: beside, Size: p.font, Anchor: 0.5, Angle: 90}, p.heightAround())
+}
+
+// titleWidth keeps clear of the figure's letter.
+func (p *page) titleWidth() float64 {
+	if p.letter == "" {
+		return p.widthAround()
+	}
+	taken := p.face.Width(typeset.Literal(p.letter))*p.titleSize() + 2*p.gap()
+	return min(p.widthAround(), p.frame.Width()+2*(p.margins.Left-taken))
 }
 
 func (p *page) drawTitle() {
-	l, width := canvas.Label{Size: p.titleSize()}, p.widthAround()
-	baseline := max(p.frame.Top-p.aboveFrame-0.2*l.Size, p.sheet.Top+l.Size)
-	if p.letter != "" {
-		l.Line, l.At = typeset.Literal(p.letter), pt(p.frame.Left-p.margins.Left+p.gap(), baseline)
-		p.show(l)
-		width = min(width, 2*(p.at(0.5, 0).X-l.At.X-p.face.Width(l.Line)*l.Size-p.gap()))
-	}
-	l.At, l.Anchor = pt(p.at(0.5, 0).X, baseline), 0.5
-	p.write(p.Title, l, width)
+	size := p.titleSize()
+	baseline := max(p.frame.Top-p.aboveFrame-0.2*size-leading*size*float64(max(len(p.title)-1, 0)), p.sheet.Top+size)
+	p.show(canvas.Label{Line: typeset.Literal(p.letter), At: pt(p.frame.Left-p.margins.Left+p.gap(), baseline), Size: size})
+	p.writeLines(p.title, canvas.Label{At: pt(p.at(0.5, 0).X, baseline), Size: size, Anchor: 0.5}, p.titleWidth())
 }
 
 // measureColourBar gives the margin that it needs.
 func (p *page) measureColourBar(s *Scale) float64 {
 	p.scaleTicks = p.ticksUp(axis{Interval: s.Values.Spread()})
-	return p.colourBarBox().Right - p.frame.Right + p.scaleTicks.depth + p.room(s.Label)
+	p.scaleLabel = p.wrapped(s.Label, p.font, p.heightAround())
+	return p.colourBarBox().Right - p.frame.Right + p.scaleTicks.depth + p.room(len(p.scaleLabel))
 }
 
 func (p *page) colourBarBox() box {
@@ -189,5 +156,5 @@ func (p *page) colourBar(s *Scale) {
 	p.outline(bar)
 	p.drawTicks(p.scaleTicks, nil, func(place float64) point { return pt(bar.Right, p.at(0, place).Y) }, pt(1, 0))
 	beside := pt(bar.Right+p.scaleTicks.depth+1.3*p.font, p.at(0, 0.5).Y)
-	p.write(s.Label, canvas.Label{At: beside, Size: p.font, Anchor: 0.5, Angle: 90}, p.heightAround())
+	p.writeLines(p.scaleLabel, canvas.Label{At: beside, Size: p.font, Anchor: 0.5, Angle: 90}, p.heightAround())
 }

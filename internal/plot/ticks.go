@@ -128,6 +128,9 @@ func (p *page) ticksUp(a axis) (labels tickLabels) {
 		labels = p.stacked(p.allTicks(a, length), length, 0.45*p.cell.X)
 	} else {
 		most := min(max(int(length/p.font/tickSpacing)+2, fewestTicks), mostTicks, int(length/p.lineHeight()))
+		for len(a.ticks(most)) < 2 && most < int(length/p.font) && most < mostTicks { // one tick gives no scale
+			most++
+		}
 		labels = p.typesetTicks(a, a.ticks(most))
 	}
 	if len(labels.ticks) > 0 {

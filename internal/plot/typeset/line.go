@@ -141,3 +141,31 @@ func (l Line) Cut(count int) (short Line) {
 	short.Uncut = l.Plain
 	return short
 }
+
+// Halves breaks a line at the space that is nearest its middle. One that has none stays whole.
+func (l Line) Halves() []Line {
+	var characters []Run
+	for _, run := range l.Runs {
+		for _, r := range run.Text {
+			run.Text = string(r)
+			characters, run.Over = append(characters, run), 0
+		}
+	}
+	best := -1
+	offCentre := func(i int) int { return max(i, len(characters)-i) }
+	for i, c := range characters {
+		if c.Text == " " && c.Size == 1 && offCentre(i) < offCentre(best) {
+			best = i
+		}
+	}
+	if best <= 0 {
+		return []Line{l}
+	}
+	halves := []Line{{Fault: l.Fault}, {}}
+	for half, part := range [][]Run{characters[:best], characters[best+1:]} {
+		for _, c := range part {
+			halves[half].add(Line{Runs: []Run{c}, Plain: c.Text})
+		}
+	}
+	return halves
+}

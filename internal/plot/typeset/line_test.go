@@ -101,7 +101,7 @@ func FuzzParse(f *testing.F) {
 	face, _ := NewFace()
 	f.Fuzz(func(t *testing.T, label string) {
 		line := Parse(label)
-		if face.Width(line) < 0 || face.Width(line.Cut(3)) < 0 || strings.ContainsAny(line.Plain, "\x1b\n") {
+		if face.Width(line) < 0 || face.Width(line.Cut(3))+face.Width(line.Halves()[0]) < 0 || strings.ContainsAny(line.Plain, "\x1b\n") {
 			t.Errorf("%q gave %+v", label, line)
 		}
 	})
