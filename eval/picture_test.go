@@ -133,7 +133,7 @@ func TestWhatCannotBeShownIsNoted(t *testing.T) {
 		`plot([1], title="波")`:                                "lacks some characters",
 		`bar(date_text(range(500)), ones(500))`:               "left out",
 		`bar(["a", "a"], [1, 2])`:                             "x repeats",
-		`plot([1], title="far too long a title", size="2cm")`: "cut short",
+		`plot([1], title="far_too_long_a_title", size="2cm")`: "cut short",
 	} {
 		d.draw(`save("p.pdf", `+picture+`)`, 1<<16)
 		if !strings.Contains(d.notes.String(), want) {

@@ -33,7 +33,8 @@ func (file File) Draw(w io.Writer, s *Sheet) error {
 		return err
 	}
 	var c canvas.Canvas
-	switch width, height := s.Size(); file.extension {
+	width, height := s.Size()
+	switch file.extension {
 	case ".svg":
 		c = canvas.NewSVG(face, width, height)
 	case ".pdf":

@@ -21,7 +21,8 @@ func (p *page) drawData() {
 	}
 	for _, i := range p.drawingOrder() {
 		s := p.Series[i]
-		switch colour := faded(p.colours[i], s.Transparency); s.Style {
+		colour := faded(p.colours[i], s.Transparency)
+		switch s.Style {
 		case Bars:
 			p.histogram(s, colour)
 		case Columns:
