@@ -75,7 +75,7 @@ func (size Size) pixels(colour func(cell int) color.NRGBA) *image.NRGBA {
 func (p *page) drawGrid(g Grid, colour func(cell int) color.NRGBA) {
 	const enoughPixels = 400
 	across, down := max(enoughPixels/g.Columns, 1), max(enoughPixels/g.Rows, 1)
-	size := Size{across * g.Columns, down * g.Rows}
+	size, cells := Size{across * g.Columns, down * g.Rows}, Size{g.Columns, g.Rows}.pixels(colour)
 	pixels := size.pixels(func(pixel int) color.NRGBA {
 		column, row := pixel%size.Columns/across, pixel/size.Columns/down
 		if p.x.reversed {
@@ -84,7 +84,7 @@ func (p *page) drawGrid(g Grid, colour func(cell int) color.NRGBA) {
 		if !p.y.reversed {
 			row = g.Rows - 1 - row
 		}
-		return colour(row*g.Columns + column)
+		return cells.NRGBAAt(column, row)
 	})
 	b := canvas.BoxAround(p.onPage([]point{p.place(pt(g.X.Lo, g.Y.Lo)), p.place(pt(g.X.Hi, g.Y.Hi))}))
 	p.Picture(rect(b.Left, b.Top, max(b.Right, b.Left+p.speck()), max(b.Bottom, b.Top+p.speck())), pixels)
