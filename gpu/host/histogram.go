@@ -12,6 +12,8 @@ const (
 	// privateBins bounds the counts that each worker keeps for itself. Beyond it they share one
 	// set, where they seldom meet.
 	privateBins = 1 << 20
+	// elementsPerCount in a task keep many workers from each clearing and joining a large set of counts for little work.
+	elementsPerCount = 2
 	// binBlock bin numbers stay in the first cache between being found and being counted.
 	binBlock = 1024
 )
@@ -25,13 +27,16 @@ func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
 		})
 	}
 	counts = counts[:h.Bins]
-	private := make([][]int64, len(e.workers))
-	err := e.parallel(ir.CeilDiv(h.Size, histogramTask), w.Stop(), func(worker int, task int64) {
-		if private[worker] == nil && h.Bins <= min(privateBins, h.Size) {
+	private, isPrivate, each := make([][]int64, len(e.workers)), h.Bins <= min(privateBins, h.Size), int64(histogramTask)
+	if isPrivate {
+		each = max(each, elementsPerCount*h.Bins)
+	}
+	err := e.parallel(ir.CeilDiv(h.Size, each), w.Stop(), func(worker int, task int64) {
+		if private[worker] == nil && isPrivate {
 			private[worker] = make([]int64, h.Bins)
 		}
 		own, block := private[worker], ir.Elements[int64](e.workers[worker].reserve(binBlock*ir.I64.Size()))
-		for at, end := task*histogramTask, min((task+1)*histogramTask, h.Size); at < end; at += binBlock {
+		for at, end := task*each, min((task+1)*each, h.Size); at < end; at += binBlock {
 			bins := binsOf(worker, block[:min(binBlock, end-at)], at)
 			if own != nil {
 				countBins(own, bins)
