@@ -18,8 +18,8 @@ const (
 	leastGuided = 16
 	// With bucketsPerValue, few values share a bucket. A table gets those only up to cachedBuckets, which stay in the second cache.
 	bucketsPerValue, cachedBuckets = 16, 1 << 16
-	// mostBuckets are numbered exactly in f32.
-	mostBuckets = 1 << 24
+	// mostBuckets bound the table's memory, and are numbered exactly in f32.
+	mostBuckets = 1 << 22
 )
 
 // SearchSorted gives, as I64, the place in a sorted vector where each x would go: before the elements

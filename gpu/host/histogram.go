@@ -27,30 +27,55 @@ func (e *Engine) Histogram(w ir.Workspace, h ir.Histogram) error {
 		})
 	}
 	counts = counts[:h.Bins]
-	private, isPrivate, each := make([][]int64, len(e.workers)), h.Bins <= min(privateBins, h.Size), int64(histogramTask)
+	isPrivate, each, sets := h.Bins <= min(privateBins, h.Size), int64(histogramTask), int64(1)
 	if isPrivate {
 		each = max(each, elementsPerCount*h.Bins)
+		sets = min(ir.CeilDiv(h.Size, each), int64(len(e.workers)))
 	}
-	err := e.parallel(ir.CeilDiv(h.Size, each), w.Stop(), func(worker int, task int64) {
-		if private[worker] == nil && isPrivate {
-			private[worker] = make([]int64, h.Bins)
-		}
-		own, block := private[worker], ir.Elements[int64](e.workers[worker].reserve(binBlock*ir.I64.Size()))
+	private, err := setsOfCounts(w, counts, sets)
+	if err != nil {
+		return err
+	}
+	tasks := ir.CeilDiv(h.Size, each)
+	err = e.parallel(tasks, w.Stop(), func(worker int, task int64) {
+		block := ir.Elements[int64](e.workers[worker].reserve(binBlock * ir.I64.Size()))
 		for at, end := task*each, min((task+1)*each, h.Size); at < end; at += binBlock {
-			bins := binsOf(worker, block[:min(binBlock, end-at)], at)
-			if own != nil {
-				countBins(own, bins)
-			} else {
+			switch bins := binsOf(worker, block[:min(binBlock, end-at)], at); {
+			case !isPrivate:
 				countSharedBins(counts, bins)
+			case tasks == sets:
+				countBins(private[task], bins)
+			default:
+				countBins(private[worker], bins)
 			}
 		}
 	})
-	for _, own := range private {
+	for _, own := range private[1:] {
 		for bin, count := range own {
 			counts[bin] += count
 		}
 	}
 	return err
+}
+
+// setsOfCounts gives the result's own counts, and then further sets of zeros that share no line of the cache.
+func setsOfCounts(w ir.Workspace, counts []int64, sets int64) ([][]int64, error) {
+	const gap = 16
+	all := [][]int64{counts}
+	if sets == 1 {
+		return all, nil
+	}
+	stride := len(counts) + gap
+	scratch, err := w.Scratch((sets - 1) * int64(stride*ir.I64.Size()))
+	if err != nil {
+		return nil, err
+	}
+	for i := range int(sets - 1) {
+		own := ir.Elements[int64](scratch.Host)[i*stride:][:len(counts)]
+		clear(own)
+		all = append(all, own)
+	}
+	return all, nil
 }
 
 // countBins stays out of line: inlined, it runs short of registers.
