@@ -93,7 +93,7 @@ const (
 	Values   Kind = "values"   // anything
 	Reals    Kind = "reals"    // a real number or array, on whose elements the function works one by one
 	Each     Kind = "each"     // the same, but the function is written for plain numbers, and is mapped over an array
-	Keys     Kind = "keys"     // numeric, or a list of strings
+	Keys     Kind = "keys"     // numeric, a list of strings, or a table of such columns
 
 	Scalar     Kind = "number"
 	Real       Kind = "real"
@@ -171,7 +171,7 @@ func (c *Call) Meet(r Requirement) {
 		c.Want(name, "real", !value.TypeOf(c.Numeric(name)).IsComplex())
 	case Values:
 	case Keys:
-		if !c.IsText(name) {
+		if !c.IsText(name) && c.Arg(name).Kind != value.TableKind {
 			c.Numeric(name)
 		}
 	case Scalar:
