@@ -10,7 +10,7 @@ import (
 const (
 	// leastSampled is the length from which a search is quicker than a sort, by more than its further launches take.
 	leastSampled = 1 << 18
-	// sampleStep is a prime, so that keys which repeat in a cycle are still all met.
+	// sampleStep is a prime, so that it meets all the keys of a cycle, unless that is a multiple of it. Those that it misses only cost time.
 	sampleStep = 7
 )
 
