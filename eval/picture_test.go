@@ -83,6 +83,7 @@ func TestTwoWaysToWriteAFigureDrawTheSame(t *testing.T) {
 			`boxplot(t.x, by=k)`:                            `boxplot(a, b, labels=["u", "v"])`,
 			`boxplot(t, by="k", legend=false)`:              `boxplot(table(u=a, v=b))`,
 			`boxplot(stack(a, b, axis=1))`:                  `boxplot(t.x, by=[0, 0, 0, 0, 1, 1, 1, 1])`,
+			`boxplot(t.x, by=198765 + (t.k == "v") / 4)`:    `boxplot(a, b, labels=["198765", "198765.25"])`,
 			`boxplot(concat(a, nan, inf))`:                  `boxplot(list(a))`,
 			`plot(a, size="5.08 x 2.54 cm")`:                `plot(a, size=[2, 1], units="in")`,
 			`plot(a), size=["144pt", "1in"], font_size=5`:   `plot(a, size="2x1in", font_size=5)`,

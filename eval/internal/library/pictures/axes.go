@@ -80,7 +80,7 @@ func counting(count int) []float64 {
 	return numbers
 }
 
-// names gives a list of strings as it is, and the numbers of a vector as print shows them, with all their digits.
+// names gives a list of strings as it is, and the numbers of a vector as print shows them.
 func (s *sketch) names(name string, x value.Value) (names []string) {
 	if x.IsText() {
 		return x.List().Strings(s.At.Site)

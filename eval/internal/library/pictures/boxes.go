@@ -126,7 +126,11 @@ func (s *sketch) groups(by value.Value) (places []float64, groups value.Value) {
 	if by.IsText() || s.barAxis.Dates {
 		return s.fetch(found[0].Array()), found[1]
 	}
-	for _, name := range s.names("by", found[0]) {
+	names := s.names("by", found[0])
+	if len(slices.Compact(slices.Clone(names))) < len(names) { // groups of one name would share a place
+		names = s.Builtin("_spelled", nil, found[0]).List().Strings(s.At.Site)
+	}
+	for _, name := range names {
 		places = append(places, s.placeOf(s.barAxis, name))
 	}
 	return places, found[1]
