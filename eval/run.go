@@ -141,6 +141,9 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed
 	at, checkpoint := c.site(s.Node), in.device().Checkpoint()
 	in.run.statement = at
 	in.run.poll(at)
+	if p := in.context.Profiler; p != nil {
+		defer p.Enter(p.EnterAt(at))
+	}
 	if !s.Shows || c.module != nil {
 		c.statement(s.Node, false)(nil)
 	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {

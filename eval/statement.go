@@ -3,8 +3,10 @@ package eval
 import (
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library/pictures"
+	"github.com/clrepl/clrepl/eval/internal/profiling"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/profile"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
@@ -85,7 +87,11 @@ func (c *compiler) block(n *lang.Node) statement {
 	for i, kid := range n.Kids {
 		statements[i] = c.observedStatement(kid, c.statement(kid, true))
 	}
+	lines, isOfScript := profiling.Block{Source: c.source, Node: n}, !c.module.IsStd() // the time of std goes to the line that calls it
 	from := func(f *value.Frame, first int) flow {
+		if p := in.context.Profiler; p != nil && isOfScript {
+			return in.runProfiled(at, statements[first:], lines.In(p)[first:], f)
+		}
 		checkpoint := in.device().Checkpoint()
 		for _, run := range statements[first:] {
 			next := run(f)
@@ -102,6 +108,21 @@ func (c *compiler) block(n *lang.Node) statement {
 		c.resumable[n] = resumable{from: from}
 	}
 	return func(f *value.Frame) flow { return from(f, 0) }
+}
+
+// runProfiled is the work of a block, with each statement's time going to its line.
+func (in *Interpreter) runProfiled(at fault.Site, statements []statement, lines []*profile.Line, f *value.Frame) (next flow) {
+	p, dev := in.context.Profiler.Profile, in.device()
+	outer, checkpoint := p.Current(), dev.Checkpoint()
+	for i := 0; i < len(statements) && next == proceed; i++ {
+		p.Enter(lines[i])
+		next = statements[i](f)
+		if dev.Checkpoint() > checkpoint || dev.WantsCompaction() {
+			in.endStatement(at, checkpoint)
+		}
+	}
+	p.Enter(outer)
+	return next
 }
 
 // endStatement releases a statement's temporaries. Between statements it is also safe to move small views out of large buffers.

@@ -16,7 +16,8 @@ import (
 // slower, so it is made only when a loop cannot be lowered whole.
 type watcher struct {
 	in        *Interpreter
-	compile   func() // nil once the copy has been made
+	source    *lang.Source // nil in std
+	compile   func()       // nil once the copy has been made
 	histories map[*lang.Node]*histories
 
 	parts      map[*lang.Node]resumable
@@ -35,6 +36,9 @@ type replay struct {
 
 func (c *compiler) newWatcher(n *lang.Node) *watcher {
 	w := &watcher{in: c.in, histories: map[*lang.Node]*histories{}, sightings: map[*lang.Node]*port.Sighting{}}
+	if !c.module.IsStd() {
+		w.source = c.source
+	}
 	second := *c
 	w.compile = func() {
 		w.compile, w.parts, w.closures = nil, map[*lang.Node]resumable{}, map[*lang.Node]expression{}
@@ -139,6 +143,9 @@ func (l *loop) as(f *value.Frame, out *compiled.Outcome, work func(*loop) flow) 
 // Evaluate implements lower.Interpreter.
 func (w *watcher) Evaluate(n *lang.Node, f *value.Frame) value.Value {
 	w.prepare()
+	if p := w.in.context.Profiler; p != nil && w.source != nil {
+		defer p.Enter(p.EnterAt(fault.Site{Source: w.source, Offset: n.Offset}))
+	}
 	return w.closures[n](f)
 }
 

@@ -31,6 +31,7 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --seed N              makes random numbers repeat
   --memory 4GiB         bounds the memory that arrays take
   --echo, --step        shows each statement first; --step waits for Enter too
+  --profile             lists the lines by time, after the run
   --install-kernel      registers with Jupyter, which then runs --kernel FILE
   --version, --help
 
@@ -45,6 +46,7 @@ type config struct {
 	hasCode                 bool
 	defines                 []string
 	interactive, step       bool
+	profile                 bool
 	devices, version, help  bool
 	installKernel, selfTest bool
 	settings                []string // the other flags, for a kernel to start with
@@ -69,6 +71,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.Func("memory", "", c.setMemory)
 	flags.BoolVar(&c.options.Echo, "echo", false, "")
 	flags.BoolVar(&c.step, "step", false, "")
+	flags.BoolVar(&c.profile, "profile", false, "")
 	flags.BoolVar(&c.installKernel, "install-kernel", false, "")
 	flags.StringVar(&c.connectionFile, "kernel", "", "")
 	flags.BoolVar(&c.selfTest, "self-test", false, "")

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/eval/workspace"
 	"github.com/clrepl/clrepl/internal/front/jupyter"
 	"github.com/clrepl/clrepl/internal/front/selftest"
 	"github.com/clrepl/clrepl/internal/front/session"
@@ -123,6 +124,9 @@ func interpret(c *config) int {
 			c.script = "-"
 		}
 	}
+	if c.profile && c.script == "" && !c.hasCode {
+		return refuse(errors.New("--profile needs a script or -e; at the prompt, use :profile"))
+	}
 	if c.script == "-" {
 		text, err := io.ReadAll(io.LimitReader(plaintext.Decode(os.Stdin, ""), lang.MaxSourceSize+1))
 		if err != nil {
@@ -171,7 +175,22 @@ func runProgram(c *config, in *eval.Interpreter) (status int, final bool) {
 			return refuse(fmt.Errorf("%w\nthe value of -D is an expression, so a string needs quotes: -D 'name=\"text\"'", err)), true
 		}
 	}
-	err := shell.Terminably(ctx, func(ctx context.Context) error {
+	var err error
+	if c.profile {
+		var profile workspace.Profile
+		profile, err = in.Workspace().Profile(func() error { return runScript(ctx, c, in) })
+		defer printProfile(c.speaker, profile) // below any error
+	} else {
+		err = runScript(ctx, c, in)
+	}
+	if unreadable, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one is about a file that the script uses
+		return refuse(unreadable), true
+	}
+	return report(c.speaker, err)
+}
+
+func runScript(ctx context.Context, c *config, in *eval.Interpreter) error {
+	return shell.Terminably(ctx, func(ctx context.Context) error {
 		switch {
 		case c.hasCode:
 			return in.Run(ctx, "-e", c.code)
@@ -182,10 +201,15 @@ func runProgram(c *config, in *eval.Interpreter) (status int, final bool) {
 		}
 		return in.RunFile(ctx, c.script)
 	})
-	if unreadable, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one is about a file that the script uses
-		return refuse(unreadable), true
+}
+
+// printProfile makes one write, so that the profiles of several ranks do not mix.
+func printProfile(speaker string, profile workspace.Profile) {
+	var text strings.Builder
+	for line := range strings.Lines(session.ProfileText(profile)) {
+		text.WriteString(speaker + line)
 	}
-	return report(c.speaker, err)
+	fmt.Fprint(os.Stderr, text.String())
 }
 
 func report(speaker string, err error) (status int, final bool) {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"github.com/clrepl/clrepl/gpu/profile"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/ops"
 )
@@ -12,9 +13,10 @@ type Array struct {
 	device   *Device
 	op       *ops.Op
 	args     [3]*Array
-	table    *Array    // Gather: a stored, contiguous array
-	storage  *storage  // Load
-	snapshot *snapshot // Load
+	table    *Array        // Gather: a stored, contiguous array
+	storage  *storage      // Load
+	snapshot *snapshot     // Load
+	line     *profile.Line // that wrote it, under a profile
 	visit    visit
 
 	layout Layout
@@ -110,6 +112,9 @@ func (dev *Device) add(a *Array) *Array {
 		*a = Array{typ: a.typ, layout: Layout{Shape: a.layout.Shape}, kind: ir.Constant}
 	}
 	a.device = dev
+	if dev.profile != nil && a.line == nil {
+		a.line = dev.profile.Current()
+	}
 	for _, arg := range a.operands() {
 		arg.refs++
 	}

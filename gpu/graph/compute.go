@@ -16,6 +16,9 @@ func (dev *Device) Sync(arrays ...*Array) error {
 	if compiler, ok := dev.engine.(ir.Compiler); ok {
 		compiler.Synced()
 	}
+	if dev.profile != nil {
+		return dev.profile.Await(dev.engine.Finish)
+	}
 	return dev.engine.Finish()
 }
 

@@ -17,7 +17,9 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"time"
 
+	"github.com/clrepl/clrepl/gpu/profile"
 	"github.com/clrepl/clrepl/internal/sys/crew"
 	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -54,8 +56,10 @@ type Device struct {
 	kernels     map[string]ir.Kernel
 	stats       Stats
 	meter       *trafficMeter
-	survey      *Survey  // nil unless one is being made
-	temporaries []*Array // a nil one stands for the latest of deferred
+	profile     *profile.Profile // nil unless one is being made
+	compileTime time.Duration    // see CompileTime
+	survey      *Survey          // nil unless one is being made
+	temporaries []*Array         // a nil one stands for the latest of deferred
 	deferred    []func()
 	sparse      sparseSet
 	bound       weightBound

@@ -41,7 +41,7 @@ func (dev *Device) FallBack(cause error) error {
 	if dev.tellFallback != nil {
 		dev.tellFallback(fmt.Sprintf("on %s, %s, so the work goes on with %s", dev.info.Name, why, to.Info().Name))
 	}
-	dev.earlierPasses = dev.engine.Passes()
+	dev.earlierPasses, dev.compileTime = dev.engine.Passes(), dev.CompileTime()
 	dev.engine.Close()
 	clear(dev.kernels)
 	dev.engine, dev.info, dev.pool.budget = to, to.Info(), budget

@@ -1,8 +1,7 @@
 package graph
 
 import (
-	"errors"
-
+	"github.com/clrepl/clrepl/gpu/profile"
 	"github.com/clrepl/clrepl/kernels/ir"
 )
 
@@ -13,6 +12,7 @@ type fuser struct {
 	program ir.Program
 	launch  ir.Launch
 	key     []byte
+	shares  []profile.Share
 }
 
 // begin starts a program with all the walked nodes, which broadcast to the loop's shape.
@@ -154,34 +154,3 @@ func (f *fuser) restride(v int, axes []int) {
 
 // collapseAll keeps the axes in their order.
 func (f *fuser) collapseAll() { f.collapse(Axes(f.loop.Rank)) }
-
-// run launches what the fuser holds. Unless it writes in place, it may be stopped part-way.
-func (dev *Device) run(inPlace bool) error {
-	f := &dev.fuser
-	f.key = f.program.AppendKey(f.key[:0])
-	kernel, ok := dev.kernels[string(f.key)]
-	if !ok {
-		var err error
-		kernel, err = dev.engine.Build(f.program.Clone(), dev.stop)
-		if err != nil {
-			err = dev.FallBack(err)
-			if errors.Is(err, ErrMoved) && !f.program.Reduces() { // a reduction's parts depend on the engine, so Fold starts again
-				return dev.run(inPlace)
-			}
-			return err
-		}
-		dev.kernels[string(f.key)] = kernel
-		dev.stats.Compiles++
-	}
-	if ir.Stopped(dev.stop) {
-		return ir.ErrInterrupted
-	}
-	f.launch.StopBefore = dev.stop
-	if !inPlace {
-		f.launch.Stop = dev.stop
-	}
-	dev.stats.Launches++
-	dev.meter.add(&f.program, &f.launch)
-	dev.survey.addFused()
-	return kernel.Run(&f.launch)
-}

@@ -43,8 +43,7 @@ func (a *Array) Mirror(filled bool) (mirror *ir.Buffer, first int64, err error) 
 	size := int64(a.typ.Size())
 	mirror = ir.HostBuffer((last - first + 1) * size)
 	if filled {
-		a.device.stats.BytesDown += mirror.Size
-		err = a.device.engine.Read(a.storage.buffer, first*size, mirror.Host)
+		err = a.device.download(a.storage.buffer, first*size, mirror.Host)
 	}
 	return mirror, first, err
 }
@@ -52,8 +51,7 @@ func (a *Array) Mirror(filled bool) (mirror *ir.Buffer, first int64, err error) 
 // Update copies a Mirror back.
 func (a *Array) Update(mirror *ir.Buffer) error {
 	first, _ := a.layout.extent()
-	a.device.stats.BytesUp += mirror.Size
-	return a.device.engine.Write(a.storage.buffer, first*int64(a.typ.Size()), mirror.Host)
+	return a.device.upload(a.storage.buffer, first*int64(a.typ.Size()), mirror.Host)
 }
 
 // EndIteration computes the pending arrays that carry over to a loop's next iteration, so that each path through the

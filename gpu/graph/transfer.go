@@ -15,6 +15,31 @@ const transferPiece = 16 << 20
 // smallestHalf is the size below which cutting a download in two is no way out of a lack of memory.
 const smallestHalf = 1 << 12
 
+// upload is the engine's Write, counted.
+func (dev *Device) upload(to *ir.Buffer, offset int64, data []byte) error {
+	dev.count(&dev.stats.BytesUp, data)
+	if dev.profile != nil {
+		return dev.profile.Transfer(int64(len(data)), func() error { return dev.engine.Write(to, offset, data) })
+	}
+	return dev.engine.Write(to, offset, data)
+}
+
+// download is the engine's Read, counted.
+func (dev *Device) download(from *ir.Buffer, offset int64, data []byte) error {
+	dev.count(&dev.stats.BytesDown, data)
+	if dev.profile != nil {
+		return dev.profile.Transfer(int64(len(data)), func() error { return dev.engine.Read(from, offset, data) })
+	}
+	return dev.engine.Read(from, offset, data)
+}
+
+func (dev *Device) count(total *int64, transferred []byte) {
+	*total += int64(len(transferred))
+	if dev.profile != nil {
+		dev.profile.Current().Bytes += int64(len(transferred))
+	}
+}
+
 // Upload makes an array from its elements' bytes, which it reads in pieces.
 func (dev *Device) Upload(t ir.Type, sizes []int, r io.Reader) (*Array, error) {
 	a, err := dev.NewBytes(t, sizes)
@@ -25,11 +50,11 @@ func (dev *Device) Upload(t ir.Type, sizes []int, r io.Reader) (*Array, error) {
 		if _, err := io.ReadFull(r, piece); err != nil {
 			return err
 		}
-		dev.stats.BytesUp += int64(len(piece))
 		if direct {
+			dev.count(&dev.stats.BytesUp, piece)
 			return nil
 		}
-		return dev.engine.Write(a.storage.buffer, at, piece)
+		return dev.upload(a.storage.buffer, at, piece)
 	})
 }
 
@@ -45,11 +70,10 @@ func (a *Array) Download(w io.Writer) error {
 		return err
 	}
 	return dev.inPieces(stored.Array, func(at int64, piece []byte, direct bool) error {
-		dev.stats.BytesDown += int64(len(piece))
-		if !direct {
-			if err := dev.engine.Read(stored.storage.buffer, at, piece); err != nil {
-				return err
-			}
+		if direct {
+			dev.count(&dev.stats.BytesDown, piece)
+		} else if err := dev.download(stored.storage.buffer, at, piece); err != nil {
+			return err
 		}
 		_, err := w.Write(piece)
 		return err
@@ -138,8 +162,7 @@ func (a *Array) Element(index int) (Number, error) {
 	}
 	element := &dev.element
 	*element = ir.Scalar{}
-	dev.stats.BytesDown += int64(a.typ.Size())
-	if err := dev.engine.Read(a.storage.buffer, a.layout.position(int64(index))*int64(a.typ.Size()), element.Bytes(a.typ)); err != nil {
+	if err := dev.download(a.storage.buffer, a.layout.position(int64(index))*int64(a.typ.Size()), element.Bytes(a.typ)); err != nil {
 		return Number{}, err
 	}
 	return numberOf(a.typ, *element)
@@ -182,14 +205,12 @@ func (b Bytes) Len() int64 { return b.bytes() }
 
 // ReadAt implements io.ReaderAt, for a range that is inside the array.
 func (b Bytes) ReadAt(data []byte, at int64) (int, error) {
-	b.device.stats.BytesDown += int64(len(data))
-	return len(data), b.device.engine.Read(b.storage.buffer, b.layout.Offset*int64(b.typ.Size())+at, data)
+	return len(data), b.device.download(b.storage.buffer, b.layout.Offset*int64(b.typ.Size())+at, data)
 }
 
 // WriteAt implements io.WriterAt.
 func (b Bytes) WriteAt(data []byte, at int64) (int, error) {
-	b.device.stats.BytesUp += int64(len(data))
-	return len(data), b.device.engine.Write(b.storage.buffer, at, data)
+	return len(data), b.device.upload(b.storage.buffer, at, data)
 }
 
 // Adopt copies an array from another device, bit for bit; a pending one is computed there first.
@@ -212,11 +233,9 @@ type bufferWriter struct {
 }
 
 func (w *bufferWriter) Write(piece []byte) (int, error) {
-	dev := w.array.device
-	if err := dev.engine.Write(w.array.storage.buffer, w.at, piece); err != nil {
+	if err := w.array.device.upload(w.array.storage.buffer, w.at, piece); err != nil {
 		return 0, err
 	}
 	w.at += int64(len(piece))
-	dev.stats.BytesUp += int64(len(piece))
 	return len(piece), nil
 }

@@ -23,6 +23,7 @@ const (
 func (dev *Device) Remap(a *Array, change func(Layout) Layout) *Array {
 	if a.arity == 0 && a.addressed() { // a stored array, most often
 		image := dev.newNode(a.typ, a.kind, &a.layout.Shape)
+		image.line = a.line
 		image.scalar, image.storage, image.layout = a.scalar, a.storage, change(a.layout.broadcastTo(a.layout.Shape))
 		return dev.add(image)
 	}
@@ -35,7 +36,7 @@ func (dev *Device) Remap(a *Array, change func(Layout) Layout) *Array {
 		}
 		image := &Array{
 			typ: node.typ, layout: Layout{Shape: s}, kind: node.kind, op: node.op, arity: node.arity,
-			table: node.table, scalar: node.scalar, storage: node.storage,
+			table: node.table, scalar: node.scalar, storage: node.storage, line: node.line,
 		}
 		for i, arg := range node.operands() {
 			image.args[i] = w.of(arg).image

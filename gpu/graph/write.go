@@ -46,10 +46,9 @@ func (a *Array) SetElement(index int, n Number, since Checkpoint) (*Array, error
 	}
 	element, size := &dev.element, int64(a.typ.Size())
 	*element = ir.NewScalar(a.typ, n.Value)
-	if err := dev.engine.Write(a.storage.buffer, a.layout.position(int64(index))*size, element.Bytes(a.typ)); err != nil {
+	if err := dev.upload(a.storage.buffer, a.layout.position(int64(index))*size, element.Bytes(a.typ)); err != nil {
 		return nil, err
 	}
-	dev.stats.BytesUp += size
 	return a, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -25,12 +26,13 @@ const mappedFrom = 1 << 20
 
 // Engine implements ir.Engine. Its work is done when a call returns.
 type Engine struct {
-	table   *ops.Table
-	workers []*worker
-	crew    *crew.Crew
-	target  machine.Target
-	passes  int64
-	info    func() ir.Info // finding the memory limit reads several files, so it is done once
+	table     *ops.Table
+	workers   []*worker
+	crew      *crew.Crew
+	target    machine.Target
+	passes    int64
+	buildTime time.Duration
+	info      func() ir.Info // finding the memory limit reads several files, so it is done once
 
 	// These hold the code of the hand-written algorithms, and are made on first use.
 	products  *product.Routines
@@ -113,6 +115,9 @@ func (e *Engine) Copy(dst *ir.Buffer, to int64, src *ir.Buffer, from, size int64
 
 // Passes implements ir.Engine.
 func (e *Engine) Passes() int64 { return e.passes }
+
+// BuildTime is that of the fused programs. The algorithms make their code as part of their work.
+func (e *Engine) BuildTime() time.Duration { return e.buildTime }
 
 // Finish has nothing to wait for.
 func (e *Engine) Finish() error { return nil }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"slices"
+	"time"
 
 	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -35,6 +36,7 @@ func (e *Engine) Build(p *ir.Program, _ <-chan struct{}) (ir.Kernel, error) {
 
 func (e *Engine) newKernel(p *ir.Program) *kernel {
 	k := &kernel{engine: e, program: p, code: cpu.NewFused(p, e.table, e.target), sizes: slices.Repeat([]int64{1}, len(p.Views))}
+	k.code.OnBuilt = func(spent time.Duration) { e.buildTime += spent }
 	k.shape.Strides, k.arguments = make([]int64, len(p.Views)), make([]int64, k.code.ScalarWord(p.Scalars))
 	for i := range p.Instrs {
 		if in := &p.Instrs[i]; in.Kind == ir.Load || in.Kind == ir.Gather {

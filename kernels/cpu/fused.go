@@ -3,6 +3,7 @@ package cpu
 import (
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/lir"
@@ -18,6 +19,9 @@ import (
 //
 // A ReduceInner combines along the rows, and a ReduceOuter along the first axis. Their output is a view like any other.
 type Fused struct {
+	// OnBuilt is that of machine.Lazy.
+	OnBuilt func(time.Duration)
+
 	program  *ir.Program
 	table    *ops.Table
 	target   machine.Target
@@ -116,7 +120,7 @@ func (f *Fused) shortPower(instr uint16, s *Shape) (exponent float64, is bool) {
 func (f *Fused) newVariant(s *Shape, loops int) variant {
 	own := *s
 	own.Strides, own.Scalars = slices.Clone(s.Strides), slices.Clone(s.Scalars)
-	return variant{string(f.key), &machine.Lazy{Target: f.target, Write: func() *lir.Function { return f.Function(&own, loops) }}}
+	return variant{string(f.key), &machine.Lazy{Target: f.target, OnBuilt: f.OnBuilt, Write: func() *lir.Function { return f.Function(&own, loops) }}}
 }
 
 func (f *Fused) work(strides []int64) (w work) {

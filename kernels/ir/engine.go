@@ -1,6 +1,9 @@
 package ir
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // Errors that callers tell apart.
 var (
@@ -66,6 +69,8 @@ type Engine interface {
 
 	// Passes counts the kernels that have been launched, or on the host the passes over all cores.
 	Passes() int64
+	// BuildTime is how long its callers have waited for the code of their programs.
+	BuildTime() time.Duration
 	// Finish waits for all queued work.
 	Finish() error
 	Close()

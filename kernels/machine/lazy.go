@@ -2,6 +2,7 @@ package machine
 
 import (
 	"sync/atomic"
+	"time"
 
 	"github.com/clrepl/clrepl/kernels/lir"
 )
@@ -14,6 +15,8 @@ const interpretedRuns = 64
 type Lazy struct {
 	Target Target
 	Write  func() *lir.Function
+	// OnBuilt, if it is set, is told how long each routine has taken to make.
+	OnBuilt func(time.Duration)
 
 	work                  atomic.Int64
 	interpreted, compiled atomic.Pointer[Routine]
@@ -32,8 +35,12 @@ func (l *Lazy) For(elements int64) *Routine {
 	}
 	r := kept.Load()
 	if r == nil {
+		start := time.Now()
 		r = target.Compile(l.Write())
 		kept.Store(r)
+		if l.OnBuilt != nil {
+			l.OnBuilt(time.Since(start))
+		}
 	}
 	return r
 }

@@ -12,6 +12,8 @@ import (
 // Builder writes a nest. As it goes it folds constants, reuses common subexpressions, and hoists each value to the
 // outermost block that has its operands.
 type Builder struct {
+	// Tag is the caller's number for the part of the script that new statements come from.
+	Tag   int
 	Nest  *Nest
 	table *ops.Table
 	facts []fact
@@ -72,7 +74,10 @@ func (b *Builder) register(r Register, in *block) Reg {
 
 func (b *Builder) current() *block { return b.open[len(b.open)-1] }
 
-func (b *Builder) emit(s *Stmt) { b.current().body = append(b.current().body, s) }
+func (b *Builder) emit(s *Stmt) {
+	s.Tag = b.Tag
+	b.current().body = append(b.current().body, s)
+}
 
 // Type is the type of a register.
 func (b *Builder) Type(r Reg) ir.Type { return b.Nest.Type(r) }
@@ -181,7 +186,7 @@ func (b *Builder) value(key valueKey, arity int, outermost *block) Reg {
 	if r := b.values[key]; r != 0 && b.Visible(r) {
 		return r
 	}
-	s := &Stmt{Kind: key.kind, Op: key.op, Buffer: key.buffer, Args: slices.Clone(key.args[:arity])}
+	s := &Stmt{Kind: key.kind, Op: key.op, Buffer: key.buffer, Args: slices.Clone(key.args[:arity]), Tag: b.Tag}
 	constant, data := key.kind <= Below, key.kind == Load
 	for _, arg := range s.Args {
 		if in := b.facts[arg].block; in.depth > outermost.depth {

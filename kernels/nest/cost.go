@@ -61,12 +61,43 @@ func (p *planner) plannedThreads() float64 {
 // shared is the time of work that the cores share if it is long enough.
 func (p *planner) shared(time float64) float64 { return min(time, threadStart+time/p.plannedThreads()) }
 
+// processorRates are lower in a loop whose iterations fill the lanes of a vector.
+func (n *Nest) processorRates(loop *Stmt) rates {
+	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || n.TimeLoop != nil {
+		return rates{0.06, 2, 0.15}
+	}
+	return rates{0.3, 10, 0.4}
+}
+
+// WorkByTag gives the time that the statements of each Tag would take on one core.
+func (e *Estimate) WorkByTag(tags int) []float64 {
+	work := make([]float64, tags)
+	var add func(block []*Stmt, times float64, r rates)
+	add = func(block []*Stmt, times float64, r rates) {
+		for _, s := range block {
+			switch {
+			case s.Kind == Loop:
+				add(s.Body, times*e.Trips(s), e.nest.processorRates(s))
+			case s.Kind == If && s.Rare:
+			case s.Kind == If:
+				add(s.Body, times/2, r)
+				add(s.Else, times/2, r)
+			case s.Kind == Scope:
+				add(s.Body, times, r)
+			default:
+				var one summary
+				e.nest.count(&one, []*Stmt{s}, times)
+				work[s.Tag] += r.of(&one)
+			}
+		}
+	}
+	add([]*Stmt{e.nest.Root}, 1, rates{})
+	return work
+}
+
 // processorTime is the time of a compiled loop on one thread, or with the long loops inside it split.
 func (p *planner) processorTime(loop *Stmt, splits bool) float64 {
-	r := rates{0.3, 10, 0.4}
-	if (loop.Order == AnyOrder && len(loop.summary.children) == 0) || p.nest.TimeLoop != nil {
-		r = rates{0.06, 2, 0.15}
-	}
+	r := p.nest.processorRates(loop)
 	if loop == p.nest.TimeLoop { // with few elements, each operation waits for the one before
 		r.plain = max(r.plain, 1/p.Trips(p.nest.Root))
 	}

@@ -106,6 +106,7 @@ type Stmt struct {
 	Buffer int
 	Exit   int
 	Target *Stmt
+	Tag    int // see Builder.Tag
 
 	Body, Else []*Stmt
 	Rare       bool // the Body of an If seldom runs

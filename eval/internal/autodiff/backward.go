@@ -76,6 +76,9 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 func (p *Pass) pullBack() {
 	e, c, dev := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Device
 	p.at = e.at
+	if profiler := p.ctx.Profiler; profiler != nil && e.at.Source != nil {
+		defer profiler.Enter(profiler.EnterAt(e.at))
+	}
 	if e.together != nil {
 		p.pullTogether(e.together)
 	}

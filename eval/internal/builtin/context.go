@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/profiling"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/internal/mpi"
@@ -28,7 +29,8 @@ type Context struct {
 	Started        time.Time
 	Program        Program
 	Ranks          *mpi.World
-	WritesNoFiles  bool // the statement under way is only being explained
+	Profiler       *profiling.Profiler // nil unless a profile is being made
+	WritesNoFiles  bool                // the statement under way is only being explained
 
 	noted      map[string]bool
 	typeNames  [ir.TypeCount]value.Value

@@ -5,8 +5,10 @@ package compiled
 import (
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/profiling"
 	"github.com/clrepl/clrepl/eval/internal/pure"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/cpu"
@@ -53,6 +55,7 @@ type Loop struct {
 	world  *World
 	mode   Mode
 	weight int // of an iteration
+	record
 
 	graph              *graph.Device // that the variants are for
 	variants           []*variant
@@ -130,6 +133,7 @@ type Outcome struct {
 // Run does iterations from e.Next on, or leaves some to the interpreter.
 func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 	left := e.Count - e.Next
+	l.joinProfile()
 	if l.givenUp || l.isRunning || l.world.Device().Rehearses() {
 		return Outcome{Steps: left}, nil
 	}
@@ -151,13 +155,20 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 			return Outcome{}, ir.ErrInterrupted
 		case refusal != nil && refusal.IsEarly:
 			l.due, l.lowerings = l.hotFrom(), l.lowerings-1
+			l.noteUnrepaid(refusal.Why)
 			return Outcome{Steps: left}, nil
 		case refusal != nil && (!refusal.Lasting || refusal.AwaitsSighting) && l.unsettled <= settlingRounds:
 			l.unsettled++
+			l.noteRefusal(refusal.At, refusal.Why)
 			l.IsSettled = l.unsettled >= settlingRounds
 			return Outcome{Steps: 1, Watch: refusal.AwaitsSighting || l.IsSettled, SparesBuilds: true}, nil
 		case refusal != nil:
 			l.givenUp = refusal.Lasting || l.lowerings >= mostLowerings
+			l.noteRefusal(refusal.At, refusal.Why)
+		case r.plan.Route == nest.StepByStep && len(r.CallOuts) > 0:
+			l.stepwise = profiling.Shortfall{Kind: profiling.Refused, Causes: r.program.appendCallOuts(nil)}
+		case r.plan.Route == nest.StepByStep:
+			l.noteUnrepaid(asFastStepwise)
 		}
 		if r == nil || r.plan.Route == nest.StepByStep {
 			l.backOff = min(2*max(l.backOff, min(left, 1<<40)*l.weight), 1<<50)
@@ -167,13 +178,16 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 		l.backOff, l.unsettled = 0, 0
 		if r.needsBuild() {
 			if l.isTooShort(r, left) {
+				l.noteUnrepaid(tooShortForBuild)
 				return Outcome{Steps: left}, nil
 			}
 			r = l.sooner(r, e, inOrder)
 		}
+		l.latest, l.stepwise = r.program, profiling.Shortfall{}
 		out, exit, err := l.perform(r, left)
 		switch {
 		case errors.Is(err, ir.ErrOutOfMemory) && !r.started: // the interpreter needs less, or says so in its own words
+			l.noteUnrepaid(needsMoreMemory)
 			return Outcome{Steps: left}, nil
 		case errors.Is(err, graph.ErrMoved):
 			return Outcome{Steps: 1}, nil
@@ -189,6 +203,7 @@ func (l *Loop) Run(e *lower.Entry) (Outcome, error) {
 		case r.Nest.Speculative:
 			l.abandoned++
 		case inOrder && r.Function != nil:
+			l.noteUnrepaid("its derivative is recorded step by step")
 			return Outcome{Steps: left}, nil
 		}
 	}
@@ -268,6 +283,7 @@ func (l *Loop) learn(exit *lower.Exit) {
 		l.makeConservative(exit.Statement)
 	}
 	l.givenUp = l.givenUp || (l.exits >= manyExits && l.iterations < fewIterations*l.exits)
+	l.noteExit(exit)
 }
 
 // markIfFrequent counts an exit at a node, and has the loop lowered anew once there have been too many.
@@ -344,6 +360,7 @@ func (l *Loop) bestOf(v *variant, e *lower.Entry, adjust func(*nest.Situation)) 
 }
 
 func (l *Loop) lower(e *lower.Entry) *lower.Refusal {
+	defer l.world.Device().NoteCompiling(time.Now())
 	l.lowerings++
 	l.IsHot = l.heat >= l.hotFrom()
 	plain, refusal := lower.Lower(&l.world.World, &l.Loop, e, lower.Plain)

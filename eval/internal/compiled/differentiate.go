@@ -115,6 +115,7 @@ func (l *Loop) performTraced(r *run, left int) (out Outcome, exit int, err error
 		if r.program.isUnsuited {
 			return out, nest.Abandoned, nil
 		}
+		l.noteUnrepaid(needsMoreMemory)
 		return Outcome{Steps: left}, nest.Finished, nil
 	}
 	result, err := r.differentiate(start)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -51,7 +52,9 @@ func (k *Kernel) bind(e *lower.Entry, style lower.Style) (*program, *lower.Bindi
 	}
 	for i, fresh := 0, false; ; i++ {
 		if i == len(k.programs[style]) {
+			start := time.Now()
 			p, refusal := lower.Lower(&k.world.World, &k.Loop.Loop, e, style)
+			k.graph.NoteCompiling(start)
 			if refusal == nil && fresh {
 				refusal = &lower.Refusal{At: k.Site(), Why: "these values cannot run in a kernel"}
 			}

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/clrepl/clrepl/eval/internal/lower"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/gpu/graph"
+	"github.com/clrepl/clrepl/gpu/profile"
 	"github.com/clrepl/clrepl/kernels/cpu"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/machine"
@@ -106,6 +108,9 @@ type forecast struct {
 	estimate  *nest.Estimate
 	situation nest.Situation
 	plan      *nest.Plan // nil until there is one for the estimate
+
+	shares []profile.Share // see divideTime
+	caller *profile.Line   // that they were worked out under
 }
 
 func (p *program) estimateFor(f nest.Frame, rounds int64) *nest.Estimate {
@@ -203,6 +208,7 @@ func (r *run) kernel() (nest.Kernel, error) {
 	p := r.program
 	if r.plan.Route == nest.Processor {
 		if p.processor == nil {
+			defer r.loop.world.Device().NoteCompiling(time.Now())
 			p.processor = cpu.Compile(p.Nest, machine.Host(), r.loop.world.Device().Crew())
 		}
 		return p.processor, nil
@@ -260,6 +266,9 @@ func (r *run) execute() (exit int, err error) {
 		r.Begin(arguments.Buffers)
 	} else {
 		r.Begin(nil)
+	}
+	if p := r.loop.world.Context.Profiler; p != nil {
+		defer r.divideTime(p)()
 	}
 	if len(r.CallOuts) > 0 { // what the interpreter does meanwhile is no part of an algorithm
 		arguments.Call = r.Call

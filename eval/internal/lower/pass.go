@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
 	"github.com/clrepl/clrepl/eval/internal/lower/intrinsic"
 	"github.com/clrepl/clrepl/eval/internal/lower/port"
@@ -47,7 +48,7 @@ type pass struct {
 
 func newPass(w *World, root *Loop, entry *Entry, style Style, known *knowledge) *pass {
 	dev := w.Device()
-	program := &Program{world: w, loop: root, defaultFloat: dev.DefaultFloat(), Exits: make([]Exit, 1)}
+	program := &Program{world: w, loop: root, defaultFloat: dev.DefaultFloat(), Exits: make([]Exit, 1), Tagged: make([]fault.Site, 1)}
 	at := &cursor{checksAll: root.ChecksAll}
 	p := &pass{world: w, root: root, entry: entry, style: style, known: known, program: program, cursor: at}
 

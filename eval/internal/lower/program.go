@@ -20,10 +20,11 @@ import (
 // Program is a lowered loop, with the way from the script's variables to its inputs, and from its results back.
 type Program struct {
 	Nest      *nest.Nest
-	From, To  nest.Reg   // the iterations to run
-	Arguments []nest.Reg // of a recursion
-	Exits     []Exit     // by number
-	Notes     []Note     // the root first
+	From, To  nest.Reg     // the iterations to run
+	Arguments []nest.Reg   // of a recursion
+	Exits     []Exit       // by number
+	Notes     []Note       // the root first
+	Tagged    []fault.Site // the script's statements, by the Tag of the nest's. The first is no place, and stands for the loop itself
 	// Function is set if it reads traced values.
 	Function *derive.Function
 	Totals   []*Total   // of a parallel for

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -18,7 +19,9 @@ func (f *function) enter(n *lang.Node) (leave func()) {
 		f.Node = n
 		return func() {}
 	}
-	outer := f.pass.cursor.site
+	outer, tag := f.pass.cursor.site, f.Tag
+	f.Tag = len(f.pass.program.Tagged)
+	f.pass.program.Tagged = append(f.pass.program.Tagged, fault.Site{Source: f.source, Offset: n.Offset})
 	f.Node, f.pass.cursor.statement, f.pass.cursor.exit = n, n, 0
 	if f.depth == 0 {
 		f.pass.cursor.path = append(slices.Clip(outer.path), n)
@@ -28,6 +31,7 @@ func (f *function) enter(n *lang.Node) (leave func()) {
 		for _, v := range f.borrowed {
 			v.loan = nil
 		}
+		f.Tag = tag
 		f.pass.cursor.site, f.pass.cursor.dirty, f.borrowed = outer, f.pass.cursor.dirty && f.depth > 0, nil
 	}
 }

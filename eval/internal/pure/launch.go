@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"time"
 
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/cpu"
@@ -152,6 +153,7 @@ func (r *runner) recovers(c *code, plan *nest.Plan) bool {
 func (r *runner) kernel(c *code, plan *nest.Plan) nest.Kernel {
 	if plan.Route <= nest.Processor {
 		if c.processor == nil {
+			defer r.dev.NoteCompiling(time.Now())
 			c.processor = cpu.Compile(c.nest, machine.Host(), r.dev.Crew())
 		}
 		return c.processor

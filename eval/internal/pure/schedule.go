@@ -3,6 +3,7 @@ package pure
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"github.com/clrepl/clrepl/eval/internal/derive"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -32,6 +33,7 @@ func (c *Call) adjoint(isCareful bool) adjoint {
 	if c.plain.Adjoint != nil && !isCareful && c.plain.inputs[c.plain.Batch] <= p.mostBatched {
 		return c.plain
 	}
+	defer c.start.Device.NoteCompiling(time.Now())
 	if p.adjoints[isCareful] == nil {
 		p.adjoints[isCareful] = p.function.Adjoints(c.start.Situation.Machine, isCareful)
 	}

@@ -46,6 +46,7 @@ func commands() []command {
 		{":mem", "", takesNothing, "the device's memory", (*Session).showMemory},
 		{":clear", "[NAME...]", takesVariables, "forgets those variables, or all", (*Session).forget},
 		{":time", "EXPR", takesCode, "the first run, then the median of repeats", (*Session).time},
+		{":profile", "CODE", takesCode, "runs it, or a .clv file, and lists the lines by time", (*Session).profile},
 		{":explain", "EXPR", takesCode, "its kernels and their bytes, or how a loop runs", (*Session).explain},
 		{":source", "EXPR", takesCode, "its tree, graphs and OpenCL C; or a function's code", (*Session).showSource},
 		{":devices", "", takesNothing, "lists the devices", (*Session).listDevices},
