@@ -59,6 +59,7 @@ type lexer struct {
 	offset   int // of the first byte after token
 	brackets int // open ( and [, inside which a newline is only space
 	token    token
+	passed   *[]Token // if not nil, gets each token that the lexer leaves
 }
 
 func (l *lexer) fail(offset int, format string, args ...any) {
@@ -70,6 +71,9 @@ func (l *lexer) rest() string { return l.source.Text[l.offset:] }
 // next moves on by one token, and gives the one it leaves.
 func (l *lexer) next() token {
 	left, end := l.token, l.offset
+	if l.passed != nil {
+		l.record()
+	}
 	l.skipSpace()
 	start := l.offset
 	kind, text := l.scan()

@@ -23,7 +23,10 @@ type parser struct {
 }
 
 // Parse gives the statements of a source, or an *Error.
-func Parse(source *Source) (statements []Statement, err error) {
+func Parse(source *Source) ([]Statement, error) { return parseRecording(source, nil) }
+
+// parseRecording is Parse, which also adds the tokens to passed unless that is nil.
+func parseRecording(source *Source, passed *[]Token) (statements []Statement, err error) {
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
@@ -33,7 +36,7 @@ func Parse(source *Source) (statements []Statement, err error) {
 			panic(fault)
 		}
 	}()
-	p := &parser{lexer: lexer{source: source}}
+	p := &parser{lexer: lexer{source: source, passed: passed}}
 	if len(source.Text) > MaxSourceSize {
 		p.fail(0, "the source is larger than the limit of %d MiB; keep data in a file and load it", MaxSourceSize>>20)
 	}
