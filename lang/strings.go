@@ -9,10 +9,11 @@ const tripleQuote = `"""`
 
 // openingQuote gives the quote that a text starts with, or "".
 func openingQuote(text string) string {
-	for _, quote := range []string{tripleQuote, `"`, "'"} {
-		if strings.HasPrefix(text, quote) {
-			return quote
-		}
+	switch {
+	case strings.HasPrefix(text, tripleQuote):
+		return tripleQuote
+	case strings.HasPrefix(text, `"`), strings.HasPrefix(text, "'"):
+		return text[:1]
 	}
 	return ""
 }

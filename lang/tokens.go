@@ -19,7 +19,8 @@ func (t Token) EndsOperand() bool { return token{kind: t.kind, text: t.Text}.end
 // ParseWithTokens is Parse, and also gives the tokens in order. Between them lie only space, line ends and comments.
 // They come from the parser, since only it knows where an f-string ends.
 func ParseWithTokens(source *Source) ([]Statement, []Token, error) {
-	var tokens []Token
+	const bytesPerToken = 3 // of dense code; room for that many saves copying the list as it grows
+	tokens := make([]Token, 0, min(len(source.Text), MaxSourceSize)/bytesPerToken)
 	statements, err := parseRecording(source, &tokens)
 	if err != nil {
 		return nil, nil, err

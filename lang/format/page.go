@@ -7,12 +7,8 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
-const (
-	// commentGap is the least space between code and the comment after it.
-	commentGap = 4
-	// widestAligned is the longest code whose comment lines up with its neighbours'. A longer line would push them out of sight.
-	widestAligned = 80
-)
+// widestAligned is the longest code whose comment lines up with its neighbours'. A longer line would push them out of sight.
+const widestAligned = 80
 
 // line is code, the comment after it, or both.
 type line struct {
@@ -118,7 +114,7 @@ func (p *page) print(l line, codeEnd int) {
 	p.text.WriteString(strings.Repeat(" ", l.indent))
 	p.text.WriteString(l.code)
 	if l.code != "" && l.comment != "" {
-		p.text.WriteString(strings.Repeat(" ", codeEnd-l.width+commentGap))
+		p.text.WriteString(strings.Repeat(" ", codeEnd-l.width+1))
 	}
 	p.text.WriteString(l.comment)
 	p.text.WriteString(p.lineEnd)

@@ -25,10 +25,11 @@ const (
 
 // group is a block or a pair of brackets that is open. Its numbers are indentations, in columns.
 type group struct {
-	kind  groupKind
-	outer int // of the line that opens it, and so of one that starts by closing it
-	inner int // of a line that starts a statement or an item in it
-	item  int // of the line that started the latest of those
+	kind    groupKind
+	aligned bool // it is a matrix or a row of one, whose lines stand under its first item
+	outer   int  // of the line that opens it, and so of one that starts by closing it
+	inner   int  // of a line that starts a statement or an item in it
+	item    int  // of the line that started the latest of those
 }
 
 // printer copies tokens to a page, and chooses the space before each.
@@ -166,8 +167,8 @@ func (p *printer) open(i int) {
 		g.kind = parameters
 	}
 	g.outer, g.inner, g.item = p.indent, p.indent+step, p.indent
-	if column := p.page.column; column <= lastRowColumn && p.opensRows(i) {
-		g.inner, g.item, p.indent = column, column, column
+	if column := p.page.column; column <= lastRowColumn && p.opensMatrixOrRow(i) {
+		g.aligned, g.inner, g.item, p.indent = true, column, column, column
 	}
 	p.groups = append(p.groups, g)
 }
@@ -178,7 +179,13 @@ func (p *printer) followsFn(i int) bool {
 	return previous.Text == "fn" || previous.EndsOperand() && p.token(i-2).Text == "fn"
 }
 
-// opensRows reports whether a token is the first bracket of a matrix whose first row starts on the same line, as in [[1, 2],
-func (p *printer) opensRows(i int) bool {
-	return p.tokens[i].Text == "[" && p.token(i+1).Text == "[" && !p.startsLine(i+1) && !p.startsLine(i+2)
+// opensMatrixOrRow reports whether a token is one of the brackets in [[1, 2], [3, 4]], with its first item on the same line.
+func (p *printer) opensMatrixOrRow(i int) bool {
+	if p.tokens[i].Text != "[" || p.startsLine(i+1) {
+		return false
+	}
+	if p.tokens[i+1].Text == "[" {
+		return !p.startsLine(i + 2)
+	}
+	return p.innermost().aligned && !p.followsValue(i)
 }
