@@ -24,7 +24,7 @@ const (
 // Within a folder, Go itself refuses a cycle.
 func mayImport() []layer {
 	return []layer{
-		{"cmd", "internal/front eval lang gpu internal/mpi internal/plaintext"},
+		{"cmd", "internal/front eval lang gpu internal/formats internal/mpi internal/plaintext"},
 		{"examples", "eval"},
 		{"internal/scripttest", "eval gpu"},
 		{"internal/front", "eval lang gpu internal/plaintext"},

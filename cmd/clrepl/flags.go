@@ -31,6 +31,7 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --seed N              makes random numbers repeat
   --memory 4GiB         bounds the memory that arrays take
   --echo, --step        shows each statement first; --step waits for Enter too
+  --format FILE...      rewrites scripts in the one style; - is stdin to stdout
   --install-kernel      registers with Jupyter, which then runs --kernel FILE
   --version, --help
 
@@ -47,6 +48,8 @@ type config struct {
 	interactive, step       bool
 	devices, version, help  bool
 	installKernel, selfTest bool
+	format                  bool
+	files                   []string // the words that are not flags
 	settings                []string // the other flags, for a kernel to start with
 	connectionFile          string
 	speaker                 string // starts an error, where there are several ranks
@@ -72,6 +75,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.BoolVar(&c.installKernel, "install-kernel", false, "")
 	flags.StringVar(&c.connectionFile, "kernel", "", "")
 	flags.BoolVar(&c.selfTest, "self-test", false, "")
+	flags.BoolVar(&c.format, "format", false, "")
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
@@ -84,6 +88,7 @@ func parseFlags(args []string) (*config, error) {
 		return nil, err
 	}
 	c.script, c.code, c.hasCode = flags.Arg(0), strings.Join(*code, "\n"), len(*code) > 0
+	c.files = flags.Args()
 	c.options.Args = flags.Args()[min(flags.NArg(), 1):]
 	if flags.Changed("seed") {
 		c.options.Seed = seed
@@ -91,6 +96,8 @@ func parseFlags(args []string) (*config, error) {
 	switch {
 	case c.installKernel && (flags.NArg() > 0 || c.hasCode || len(c.defines) > 0 || c.interactive || c.step || flags.Changed("kernel")):
 		return nil, errors.New("a kernel takes options such as --device, and no script, -e, -D, -i, --step or --kernel")
+	case c.format && flags.NFlag() > 1 && !c.help:
+		return nil, errors.New("--format takes files, and no other option")
 	case flags.NArg() > 0 && c.hasCode:
 		return nil, errors.New("give a script or -e, not both")
 	case flags.Changed("digits") && c.options.Digits == 0:
