@@ -46,7 +46,7 @@ func (c *compiler) assignName(target, source *lang.Node, computes bool) statemen
 }
 
 func (c *compiler) assignPart(target, source *lang.Node) statement {
-	in, run := c.in, c.deferring(source)
+	in, run := c.in, used(c.trap(), c.deferring(source))
 	before := c.writes
 	locate := c.place(target)
 	subscriptsWrite := c.writes > before
@@ -71,7 +71,11 @@ func (c *compiler) updatePart(n *lang.Node) statement {
 		since, base := in.device().Checkpoint(), len(in.run.stack)
 		p := locate(f)
 		old := in.fetchDeferred(&p)
-		in.write(&p, op.apply(old, run(f)), since)
+		x := op.apply(old, run(f))
+		if op.isTrapped {
+			in.context.Trap.Use(x)
+		}
+		in.write(&p, x, since)
 		in.run.stack = in.run.stack[:base]
 		return proceed
 	}

@@ -14,12 +14,13 @@ type callSite struct {
 	value.CallSite
 	nodes []*lang.Node // the arguments, for a method led by the receiver
 	// replaced has the variables that are passed in and not needed again, as in y = f(y).
-	replaced []*variable
-	spreads  bool // an argument has "..." after it
+	replaced  []*variable
+	spreads   bool // an argument has "..." after it
+	isTrapped bool
 }
 
 func (c *compiler) callSite(n *lang.Node, arguments []*lang.Node) *callSite {
-	s := &callSite{CallSite: value.CallSite{Site: c.site(n)}, nodes: arguments}
+	s := &callSite{CallSite: value.CallSite{Site: c.site(n)}, nodes: arguments, isTrapped: c.trap() != nil}
 	if c.unpacked != nil && c.unpacked.Kids[1].Kids[0] == n {
 		s.Targets = len(c.unpacked.Kids[0].Kids)
 	}
@@ -62,6 +63,9 @@ func (c *compiler) call(n *lang.Node) expression {
 		}
 		in.run.pop(args)
 		return result
+	}
+	if c.module.IsStd() { // it has called back
+		return used(in.context.Trap, run)
 	}
 	if !isAssert {
 		return run
@@ -149,5 +153,16 @@ func (in *Interpreter) callBuiltin(s *callSite, b *builtin.Builtin, args []value
 		in.explain(s.Site, s.nodes[0], constant(in.context.Bind(&s.CallSite, b, args).Args[0].Settled()), nil)
 		return value.Nothing()
 	}
+	if s.isTrapped {
+		return in.trappedCall(s, b, args, func() value.Value { return in.tracer.Invoke(&s.CallSite, b, args) })
+	}
 	return in.tracer.Invoke(&s.CallSite, b, args)
+}
+
+// applyRow is callBuiltin for the operands of an elementwise method.
+func (in *Interpreter) applyRow(s *callSite, b *builtin.Builtin, operands []value.Value) value.Value {
+	if s.isTrapped {
+		return in.trappedCall(s, b, operands, func() value.Value { return in.tracer.ApplyRow(s.Site, b, operands) })
+	}
+	return in.tracer.ApplyRow(s.Site, b, operands)
 }

@@ -27,6 +27,7 @@ type compiler struct {
 	watcher        *watcher                 // of that loop too
 	isWatched      bool                     // this is the watcher's copy of the loop
 	passing        []*variable              // that the loop around it assigns, and does not carry
+	counters       []*variable              // of the loops around it, under the NaN trap
 	lending        []*lang.Node             // the calls that the statement being compiled may lend a variable to
 	gone           func(name string) bool   // see resolve.Function.GivesUp
 	depth, deepest int                      // levels of closures, which bound the Go stack
@@ -50,7 +51,11 @@ func (c *compiler) lowerable(n *lang.Node, scope *resolve.Function) lower.Loop {
 }
 
 func (c *compiler) site(n *lang.Node) fault.Site {
-	return fault.Site{Source: c.source, Offset: n.Offset}
+	at := fault.Site{Source: c.source, Offset: n.Offset}
+	if c.counters != nil {
+		c.in.counters[scopedSite{at, c.scope}] = c.counters
+	}
+	return at
 }
 
 func (c *compiler) descend() {
@@ -76,7 +81,9 @@ func (c *compiler) constantOf(n *lang.Node) value.Value {
 }
 
 // expression compiles a node that must give exactly one value.
-func (c *compiler) expression(n *lang.Node) expression { return c.observed(n, c.settled(n)) }
+func (c *compiler) expression(n *lang.Node) expression {
+	return c.observed(n, used(c.trap(), c.settled(n)))
+}
 
 func (c *compiler) settled(n *lang.Node) expression {
 	if x := c.constantOf(n); x.Kind != value.UndefinedKind {

@@ -38,6 +38,9 @@ func (c *compiler) function(n *lang.Node) *value.Code {
 		members: c.members, asserted: c.asserted, tried: c.tried, scope: scope,
 	}
 	code := value.NewCode(scope, c.source, c.module)
+	if c.trap() != nil {
+		inner.trapInFunction(n)
+	}
 	defaults := make([]expression, len(scope.Parameters))
 	for i, p := range scope.Parameters {
 		if p.Kind == lang.Keyword {
@@ -67,6 +70,9 @@ func (c *compiler) function(n *lang.Node) *value.Code {
 func (in *Interpreter) callUser(s *callSite, fn *value.Function, args []value.Value, since graph.Checkpoint) value.Value {
 	in.run.poll(s.Site)
 	code := fn.Code
+	if code == nil && in.context.Trap != nil {
+		return in.trappedDerivative(s, fn, args)
+	}
 	if code == nil {
 		return in.tracer.Call(&s.CallSite, fn, args)
 	}

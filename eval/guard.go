@@ -50,12 +50,18 @@ func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
 	defer func() {
 		err = in.recovered(recover())
 		in.unwind(depths{})
+		if trap := in.context.Trap; trap != nil {
+			trap.Reset()
+		}
 		in.device().ReleaseSince(checkpoint)
 		in.device().SetContext(context.Background())
 		err = cmp.Or(err, in.settleGlobals())
 		in.vars.DropUnusedModules()
 	}()
 	work()
+	if trap := in.context.Trap; trap != nil {
+		trap.Settle()
+	}
 	return nil
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/nantrap"
 	"github.com/clrepl/clrepl/eval/internal/primitive"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/eval/workspace"
@@ -46,6 +47,8 @@ type Options struct {
 	Loops string
 	// Check has an unchecked parallel for look for races, as every other does.
 	Check bool
+	// TrapNaN stops the program at the operation that makes a NaN from numbers, unless where throws that away.
+	TrapNaN bool
 	// Args are the strings of the list args.
 	Args []string
 	// Seed, if set, makes random numbers repeat from run to run.
@@ -77,6 +80,7 @@ type Interpreter struct {
 	spareFrames     []*value.Frame
 
 	run execution
+	trapState
 }
 
 // New opens a device and makes an interpreter for it.
@@ -110,6 +114,10 @@ func New(options Options) (*Interpreter, error) {
 		Library: library.New(dev.Table(), primitives.Rows), Device: dev, Program: program{in},
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(), Ranks: &mpi.World{},
+	}
+	if options.TrapNaN {
+		in.context.Trap = &nantrap.Trap{Device: in.device, Trace: in.run.trace, Counters: in.countersAround}
+		in.counters = map[scopedSite][]*variable{}
 	}
 	in.context.Library.Compile = in.compileStd
 	in.tracer = autodiff.New(&in.context, primitives.Rules)

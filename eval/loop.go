@@ -33,6 +33,7 @@ type loop struct {
 	body        statement
 	usage       *resolve.Usage
 	carried     []*variable
+	read        []*variable // under the NaN trap
 	inStd       bool
 	mayEndEarly bool
 	writesParts bool
@@ -64,9 +65,16 @@ func (c *compiler) loop(n *lang.Node) *loop {
 			c.passing = append(c.passing, c.variable(name))
 		}
 	}
-	l.body, c.passing = c.block(n.Kids[1]), outer
+	counters := c.counters
+	if c.trap() != nil {
+		c.counters = slices.Concat(counters, l.counters)
+	}
+	l.body, c.passing, c.counters = c.block(n.Kids[1]), outer, counters
 	for name := range usage.Carried.All() {
 		l.carried = append(l.carried, c.variable(name))
+	}
+	if trap := c.trap(); trap != nil {
+		c.trapInLoop(l, trap)
 	}
 	c.resumable[n] = resumable{loop: l}
 	return l
@@ -133,7 +141,10 @@ func (l *loop) runWatched(f *value.Frame, s lower.Sequence, next int, checkpoint
 	}
 	for checkpoint := dev.Checkpoint(); next < s.Count; {
 		l.in.run.poll(l.at)
-		out, err := history.Run(&lower.Entry{Frame: f, Sequence: s, Next: next})
+		out, err := compiled.Outcome{Steps: 1}, error(nil)
+		if !l.readsSuspect(f) {
+			out, err = history.Run(&lower.Entry{Frame: f, Sequence: s, Next: next})
+		}
 		l.at.Check(err)
 		var then flow
 		switch {
@@ -292,10 +303,14 @@ func (c *compiler) newHistories(loop lower.Loop, names []string) *histories {
 	if c.module.IsStd() && c.in.context.Library.Named(c.top.Node.Text).Written.HasStepwiseLoops() {
 		mode = compiled.Off
 	}
+	underGrad := mode
+	if c.trap() != nil { // a compiled derivative could not tell which of its steps has made a NaN
+		underGrad = compiled.Off
+	}
 	h := &histories{begin: func(hasCallbacks bool) history {
 		loop := loop
 		loop.IsSolver = hasCallbacks && loop.Module.IsStd()
-		differentiated := sync.OnceValue(func() *compiled.Loop { return compiled.New(world, mode, loop.Differentiated()) })
+		differentiated := sync.OnceValue(func() *compiled.Loop { return compiled.New(world, underGrad, loop.Differentiated()) })
 		return history{plain: compiled.New(world, mode, loop), differentiated: differentiated}
 	}}
 	for _, name := range names {

@@ -96,6 +96,9 @@ func (c *compiler) writingMethod(n *lang.Node) locator {
 			return place{cell: &result, step: value.Part{At: s.Site}}
 		}
 		target, result := in.methodResult(s, b, p, args)
+		if s.isTrapped && (!target.isWhole() || target.path != nil) {
+			in.context.Trap.Use(result)
+		}
 		in.write(&target, result, since)
 		in.run.pop(args)
 		in.device().ReleaseSince(since) // or the next link of a chain would find readers, and copy
@@ -120,7 +123,7 @@ func (in *Interpreter) methodResult(s *callSite, b *builtin.Builtin, receiver pl
 		if v := receiver.variable; v != nil && receiver.cell.Kind == value.UndefinedKind && fault.IsArrayModule(v.name) {
 			s.Fail("%s is not defined%s", v.name, in.undefinedHint(s.Site, v))
 		}
-		return receiver, in.tracer.ApplyRow(s.Site, b, args[1:])
+		return receiver, in.applyRow(s, b, args[1:])
 	case given > k && given == k-1+value.CountArrays(args[1:k])+2:
 		return in.rangedResult(s, b, receiver, args, 0)
 	case given > k+2 && given == k+value.CountArrays(args[1:k+1])+2:
@@ -151,7 +154,7 @@ func (in *Interpreter) rangedResult(s *callSite, b *builtin.Builtin, receiver pl
 			args[i], starts = in.flatRange(s, args[i], i, starts[0], count), starts[1:]
 		}
 	}
-	return target, in.tracer.ApplyRow(s.Site, b, args[first:end])
+	return target, in.applyRow(s, b, args[first:end])
 }
 
 // flatRange gives count elements of x in row-major order; x is the argument numbered argument.

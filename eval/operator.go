@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library/pictures"
+	"github.com/clrepl/clrepl/eval/internal/nantrap"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ops"
 	"github.com/clrepl/clrepl/lang"
@@ -14,17 +15,27 @@ import (
 
 // operator is one use of a binary operator.
 type operator struct {
-	in     *Interpreter
-	at     fault.Site
-	symbol string
-	row    *ops.Op
+	in        *Interpreter
+	at        fault.Site
+	symbol    string
+	row       *ops.Op
+	isTrapped bool
 }
 
 func (c *compiler) operator(n *lang.Node) *operator {
-	return &operator{in: c.in, at: c.site(n), symbol: n.Text, row: c.in.device().Table().Row(value.OperatorCode(n.Text))}
+	return &operator{in: c.in, at: c.site(n), symbol: n.Text, row: c.in.device().Table().Row(value.OperatorCode(n.Text)), isTrapped: c.trap() != nil}
 }
 
 func (o *operator) apply(x, y value.Value) value.Value {
+	if !o.isTrapped {
+		return o.compute(x, y)
+	}
+	operands := []value.Value{x, y}
+	step := nantrap.Step{At: o.at, Name: o.symbol, Kind: nantrap.Elementwise, Operands: operands}
+	return o.in.trapped(step, func() value.Value { return o.compute(operands[0], operands[1]) })
+}
+
+func (o *operator) compute(x, y value.Value) value.Value {
 	if (x.IsNumeric() || x.Kind == value.DeferredKind) && (y.IsNumeric() || y.Kind == value.DeferredKind) {
 		return value.Apply(o.in.context.Device, o.at, o.row, x, y)
 	}
@@ -81,6 +92,9 @@ func (o *operator) repeated(text, times value.Value) value.Value {
 }
 
 func (c *compiler) unary(n *lang.Node) expression {
+	if c.trap() != nil && n.Text != "+" {
+		return c.trappedUnary(n)
+	}
 	compile := c.expression
 	if n.Text == "-" {
 		compile = c.deferring
@@ -124,7 +138,7 @@ func (c *compiler) binary(n *lang.Node) expression {
 		return c.builtinCall(n, c.in.context.Library.MatMul)
 	}
 	compile := c.deferring
-	if n.Text == "and" || n.Text == "or" || isMembership(n.Text) {
+	if ((n.Text == "and" || n.Text == "or") && c.trap() == nil) || isMembership(n.Text) {
 		compile = c.expression
 	}
 	operands := c.operandsBy(compile, n.Kids)
@@ -138,11 +152,16 @@ func (c *compiler) binary(n *lang.Node) expression {
 	}
 	switch n.Text {
 	case "and", "or":
+		if o.isTrapped {
+			return o.trappedShortCircuit(left, right)
+		}
 		return o.shortCircuit(left, right)
 	case "+", "-", "*", "/":
-		return o.arithmetic(left, right)
+		if !o.isTrapped {
+			return o.arithmetic(left, right)
+		}
 	}
-	if isComparison(n.Text) {
+	if isComparison(n.Text) && !o.isTrapped {
 		return o.comparison(left, right)
 	}
 	return func(f *value.Frame) value.Value { return o.apply(left(f), right(f)) }

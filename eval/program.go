@@ -47,7 +47,11 @@ func (p program) Call(at *value.CallSite, fn *value.Function, args []value.Value
 			defer x.Release()
 		}
 	}
-	return p.in.call(&callSite{CallSite: value.CallSite{Site: at.Site, Keywords: at.Keywords}}, callee, slices.Clone(args), p.in.device().Checkpoint())
+	result := p.in.call(&callSite{CallSite: value.CallSite{Site: at.Site, Keywords: at.Keywords}}, callee, slices.Clone(args), p.in.device().Checkpoint())
+	if trap := p.in.context.Trap; trap != nil {
+		trap.Use(result)
+	}
+	return result
 }
 
 func (p program) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {

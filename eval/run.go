@@ -102,7 +102,9 @@ func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, type
 		in.noteUnusedDefines(statements)
 	}
 	err = in.guard(ctx, func() {
-		for _, s := range statements {
+		prepareTrap := in.trapAhead(statements)
+		for i, s := range statements {
+			prepareTrap(i)
 			if in.options.Echo && !typed {
 				in.announce(fault.Site{Source: source, Offset: s.Node.Offset}, s)
 			}
@@ -146,7 +148,7 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed
 	}
 	if !s.Shows || c.module != nil {
 		c.statement(s.Node, false)(nil)
-	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {
+	} else if x := used(c.trap(), c.outcome(s.Node))(nil).Settled(); x.Kind != value.NothingKind {
 		library.Show(&in.context, at, x, typed)
 		if x.Kind != value.TupleKind && x.Kind != value.PictureKind {
 			value.Store(in.vars.Cell("ans"), x)

@@ -135,7 +135,7 @@ func (in *Interpreter) endStatement(at fault.Site, checkpoint graph.Checkpoint) 
 }
 
 func (c *compiler) condition(n *lang.Node) func(*value.Frame) bool {
-	in, at, test := c.in, c.site(n), c.deferring(n)
+	in, at, test := c.in, c.site(n), used(c.trap(), c.deferring(n))
 	return func(f *value.Frame) bool {
 		checkpoint := in.device().Checkpoint()
 		x := test(f).Settled()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/nantrap"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -91,7 +92,7 @@ func (t *tryStatement) attempt(f *value.Frame, body statement) (next flow, caugh
 			return
 		}
 		caught, _ = thrown.(*fault.Error)
-		if caught == nil || errors.Is(caught, ir.ErrInterrupted) {
+		if caught == nil || errors.Is(caught, ir.ErrInterrupted) || errors.As(caught, new(nantrap.Error)) {
 			panic(thrown)
 		}
 		in.blameCaller(caught)

@@ -33,6 +33,7 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --echo, --step        shows each statement first; --step waits for Enter too
   --profile             lists the lines by time, after the run
   --format FILE...      rewrites scripts in the one style; - is stdin to stdout
+  --trap-nan            stops at the operation that first makes a NaN
   --install-kernel      registers with Jupyter, which then runs --kernel FILE
   --version, --help
 
@@ -75,6 +76,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.BoolVar(&c.options.Echo, "echo", false, "")
 	flags.BoolVar(&c.step, "step", false, "")
 	flags.BoolVar(&c.profile, "profile", false, "")
+	flags.BoolVar(&c.options.TrapNaN, "trap-nan", false, "")
 	flags.BoolVar(&c.installKernel, "install-kernel", false, "")
 	flags.StringVar(&c.connectionFile, "kernel", "", "")
 	flags.BoolVar(&c.selfTest, "self-test", false, "")

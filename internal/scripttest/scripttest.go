@@ -12,6 +12,7 @@
 // contain; without one the program must succeed. Reference counts must add up
 // at the end of a case, and no buffer may outlive it.
 // A case with the line "#needs f64" is left out on a device without doubles.
+// One with the line "#trap nan" runs as under --trap-nan, and on the host with each choice of --loops.
 //
 // Without an OpenCL driver those tests skip, or fail if CLREPL_REQUIRE_OPENCL is 1.
 // CLREPL_TEST_DEVICE names the OpenCL device to use, as --device would. A driver for processors
@@ -107,8 +108,14 @@ func runFile(t *testing.T, dev *graph.Device, path string) {
 			continue
 		}
 		t.Chdir(t.TempDir())
-		if fault := c.run(t, dev, path); fault != "" {
-			t.Errorf("\n%s:%d: %s", path, c.line, fault)
+		modes := []string{"auto"}
+		if c.trapsNaN && dev.IsHost() {
+			modes = append(modes, "off", "always")
+		}
+		for _, loops := range modes {
+			if fault := c.run(t, dev, path, loops); fault != "" {
+				t.Errorf("\n%s:%d: with loops %s: %s", path, c.line, loops, fault)
+			}
 		}
 	}
 }
@@ -119,7 +126,7 @@ type testCase struct {
 	output  string
 	errors  []string
 
-	needsDoubles bool
+	needsDoubles, trapsNaN bool
 }
 
 func split(text string) []*testCase {
@@ -139,6 +146,7 @@ func split(text string) []*testCase {
 		if line == "#needs f64" {
 			current.needsDoubles = true
 		}
+		current.trapsNaN = current.trapsNaN || line == "#trap nan"
 		if output, found := strings.CutPrefix(line, "#>"); found {
 			current.output += strings.TrimPrefix(output, " ") + "\n"
 		}
@@ -150,11 +158,11 @@ func split(text string) []*testCase {
 }
 
 // run says what went wrong, or gives "".
-func (c *testCase) run(t *testing.T, dev *graph.Device, path string) string {
+func (c *testCase) run(t *testing.T, dev *graph.Device, path, loops string) string {
 	var output strings.Builder
 	dev.ResetPeak() // or an earlier case's peak would hide this one's
 	liveBefore := dev.Stats().LiveBuffers
-	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Stderr: t.Output()})
+	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Stderr: t.Output(), TrapNaN: c.trapsNaN, Loops: loops})
 	if err != nil {
 		return err.Error()
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/nantrap"
 	"github.com/clrepl/clrepl/eval/internal/pure"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -21,6 +22,10 @@ type Pass struct {
 	HasStructuralZeros bool
 	// saturated is set if its zeros may come from an operation that saturated. See partial.Saturation.
 	saturated bool
+
+	trap      *nantrap.Trap // or nil; the rest is for that
+	pulled    []value.Value // the cotangents of the current entry
+	pulledNaN nanOrigin
 }
 
 // cotangent accumulates the derivative of the result by one entry. Its value has that entry's shape and type, and is
@@ -30,6 +35,7 @@ type cotangent struct {
 	hasStructuralZeros bool
 	saturated          bool
 	pending            []pendingSlice // still to be added
+	nan                nanOrigin
 }
 
 // seed is the cotangent that a pass starts from.
@@ -41,7 +47,7 @@ type seed struct {
 // backward gives the cotangents of the tape's inputs, as temporaries. If last is set, the tape will not be walked again,
 // so each saved value is released as soon as it has been used.
 func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, last bool) []value.Value {
-	p := &Pass{Emitter: Emitter{t, at}, tape: tp, cotangents: make([]cotangent, len(tp.entries))}
+	p := &Pass{Emitter: Emitter{t, at}, tape: tp, cotangents: make([]cotangent, len(tp.entries)), trap: t.trapFor()}
 	defer func() {
 		for _, c := range p.cotangents {
 			c.value.Release()
@@ -64,6 +70,9 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 	results := make([]value.Value, inputs)
 	for i := range results {
 		p.flushPending(i)
+		if p.trap != nil {
+			p.reportNaN(i)
+		}
 		results[i] = value.Hold(t.ctx.Device, p.cotangents[i].value)
 		if results[i].Kind == value.UndefinedKind {
 			results[i] = p.Zeros(tp.entries[i].spec)
@@ -75,7 +84,7 @@ func (t *Tracer) backward(at fault.Site, tp *tape, inputs int, seeds []seed, las
 // pullBack applies the current entry's pullbacks to its cotangent, and accumulates the results in those of its operands.
 func (p *Pass) pullBack() {
 	e, c, dev := &p.tape.entries[p.current], &p.cotangents[p.current], p.ctx.Device
-	p.at = e.at
+	p.at, p.pulled, p.pulledNaN = e.at, nil, nanOrigin{}
 	if profiler := p.ctx.Profiler; profiler != nil && e.at.Source != nil {
 		defer profiler.Enter(profiler.EnterAt(e.at))
 	}
@@ -83,6 +92,7 @@ func (p *Pass) pullBack() {
 		p.pullTogether(e.together)
 	}
 	p.flushPending(p.current)
+	p.pullingFrom(p.current)
 	if c.value.Kind == value.UndefinedKind {
 		return
 	}
@@ -105,6 +115,7 @@ func (p *Pass) pullTogether(s *step) {
 	for i, entry := range s.results {
 		if entry >= 0 {
 			p.flushPending(entry)
+			p.pullingFrom(entry)
 			c := &p.cotangents[entry]
 			cotangents[i], isReached = pure.Seed{Value: value.Hold(dev, c.value), HasStructuralZeros: c.hasStructuralZeros}, isReached || c.value.Kind != value.UndefinedKind
 			value.Store(&c.value, value.Value{})
@@ -121,6 +132,9 @@ func (p *Pass) isStructuralZero(ct value.Value) bool {
 }
 
 func (p *Pass) accumulate(to int, ct value.Value) {
+	if p.trap != nil {
+		p.checkTerm(to, ct)
+	}
 	if p.isStructuralZero(ct) {
 		return
 	}

@@ -51,6 +51,9 @@ func (t *Tracer) Apply(at fault.Site, op *ops.Op, operands ...value.Value) value
 	if edges == nil {
 		return result
 	}
+	if t.ctx.Trap != nil {
+		return tp.recordOperation(at, op, inner, result, edges)
+	}
 	return tp.record(at, result, edges)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/nantrap"
 	"github.com/clrepl/clrepl/eval/internal/pure"
 	"github.com/clrepl/clrepl/eval/internal/value"
 )
@@ -31,8 +32,9 @@ type entry struct {
 	spec  Spec
 	edges []edge
 	// together is set in the last of the results of one step, which have no edges. It takes all their cotangents.
-	together *step
-	saved    int // the length of tape.saved when it was recorded
+	together  *step
+	operation *nantrap.Step // of an elementwise entry, under the NaN trap
+	saved     int           // the length of tape.saved when it was recorded
 }
 
 // step is an operation with several results.

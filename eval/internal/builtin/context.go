@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/nantrap"
 	"github.com/clrepl/clrepl/eval/internal/profiling"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
@@ -30,6 +31,7 @@ type Context struct {
 	Program        Program
 	Ranks          *mpi.World
 	Profiler       *profiling.Profiler // nil unless a profile is being made
+	Trap           *nantrap.Trap       // nil unless NaNs stop the program
 	WritesNoFiles  bool                // the statement under way is only being explained
 
 	noted      map[string]bool

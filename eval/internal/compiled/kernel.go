@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/nantrap"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/kernels/ir"
@@ -232,6 +233,8 @@ func (k *Kernel) learnOrFail(r *run, exit *lower.Exit) {
 		k.growth *= 4
 	case !exit.Fault.Race && k.makeConservative(exit.Statement):
 		clear(k.programs)
+	case exit.Fault.IsNaN:
+		exit.Fault.At.Check(nantrap.Error(exit.Fault.Describe(r.Frame)))
 	default:
 		exit.Fault.At.Fail("%s", exit.Fault.Describe(r.Frame))
 	}

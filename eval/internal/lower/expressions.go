@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/lower/emit"
+	"github.com/clrepl/clrepl/eval/internal/nantrap"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/kernels/ir"
 	"github.com/clrepl/clrepl/kernels/nest"
@@ -84,6 +85,7 @@ func (f *function) evaluate(n *lang.Node) emit.Operand {
 	switch n.Kind {
 	case lang.Name:
 		if v := f.variable(n.Text); v != nil {
+			f.guardRead(v)
 			return f.pass.variables.read(v)
 		}
 		return f.pass.numbers.Literal(f.pass.world.Predefined(f.module, n.Text))
@@ -248,7 +250,7 @@ func (f *function) operate(symbol string, x, y emit.Operand) emit.Operand {
 	case symbol == "@" && (x.Is(value.SparseKind) || y.Is(value.SparseKind)):
 		return f.callBuiltin(f.pass.world.Context.Library.MatMul, []emit.Operand{x, y}, nil)
 	case symbol == "@":
-		return f.pass.operators.MatrixProduct(f.pass.arrays.Compact(x), f.pass.arrays.Compact(y))
+		return f.trapped(symbol, nantrap.Whole, []emit.Operand{x, y}, f.pass.operators.MatrixProduct(f.pass.arrays.Compact(x), f.pass.arrays.Compact(y)))
 	case symbol == "not in":
 		return f.pass.operators.Unary("not", f.operate("in", x, y))
 	case symbol == "in" && x.Is(value.StringKind) && y.Is(value.TableKind):
@@ -263,7 +265,13 @@ func (f *function) operate(symbol string, x, y emit.Operand) emit.Operand {
 	case symbol == "in":
 		return emit.Operand{Number: f.pass.numbers.NumberOf(f.pass.operators.Contains(f.pass.outer.opened(y), x))}
 	}
-	return f.pass.operators.Compute(f.Row(value.OperatorCode(symbol)), x, y)
+	return f.arithmetic(symbol, x, y)
+}
+
+// arithmetic applies the operator's row of the table.
+func (f *function) arithmetic(symbol string, operands ...emit.Operand) emit.Operand {
+	result := f.pass.operators.Compute(f.Row(value.OperatorCode(symbol)), operands...)
+	return f.trapped(symbol, nantrap.Elementwise, operands, result)
 }
 
 // shortCircuit branches only if the right side could fail, or take long.

@@ -90,7 +90,7 @@ func (f *function) call(fn callee, n *lang.Node, arguments []*lang.Node) emit.Op
 	case b.Written == nil && !f.pass.builtins.Supports(b) && !makesRecords(b): // before its arguments, which may be refused too
 		f.Unsupported(b.Name)
 	}
-	return f.callBuiltin(fn.builtin, f.operands(arguments), keywordsOf(arguments))
+	return f.callBuiltin(fn.builtin, f.argumentsOf(fn.builtin, arguments), keywordsOf(arguments))
 }
 
 func (f *function) callBuiltin(b *builtin.Builtin, args []emit.Operand, keywords []string) emit.Operand {
@@ -112,13 +112,15 @@ func (f *function) callBuiltin(b *builtin.Builtin, args []emit.Operand, keywords
 		b = b.Taking(len(args), args[0].Array.Rank())
 	}
 	b = b.Taking(len(args), 0)
-	switch {
-	case b.Written != nil:
-		return f.callWritten(b, args, keywords)
-	case makesRecords(b):
+	if makesRecords(b) && b.Written == nil {
 		return f.recordCall(b, args, keywords)
 	}
-	return f.pass.builtins.Call(b, args, keywords)
+	return f.trappedCall(b, args, keywords, func() emit.Operand {
+		if b.Written != nil {
+			return f.callWritten(b, args, keywords)
+		}
+		return f.pass.builtins.Call(b, args, keywords)
+	})
 }
 
 // asVector makes one of a list of numbers, and leaves what is no list as it is.

@@ -51,6 +51,7 @@ type Fault struct {
 	Describe func(nest.Frame) string
 	// Room is set if an array was larger than its scratch buffer, and Race if iterations have met.
 	Room, Race bool
+	IsNaN      bool // see emit.Message
 }
 
 // guards places the guards of a program, and makes the exits that they lead to.
@@ -154,7 +155,7 @@ func (g *guards) diagnose(c *emit.Message) *Fault {
 	}
 	g.cursor.exit = 0
 	exit := g.exit()
-	g.program.Exits[exit].Fault = &Fault{At: g.At(), Describe: func(f nest.Frame) string {
+	g.program.Exits[exit].Fault = &Fault{At: g.At(), IsNaN: c.IsNaN, Describe: func(f nest.Frame) string {
 		var texts []any
 		for _, r := range shown {
 			texts = append(texts, value.RealText(real(f[r].Value(ir.F64)), value.ExactDigits, 64))

@@ -141,6 +141,7 @@ type site struct {
 // cursor is where a pass stands in the script.
 type cursor struct {
 	site
+	nanWatch
 	function *function
 	loops    []*scriptLoop // around the statement, in all frames
 	branches int           // whose conditions only the run can tell, around the statement

@@ -226,6 +226,7 @@ func (p *pass) mapRoot() {
 	p.Loop(nest.Independent, p.program.From, p.program.To, func(root *nest.Stmt) {
 		root.Exit = p.guards.exit()
 		p.streams.beginItem(root.Dst)
+		p.cursor.element = func() []nest.Reg { return p.Coordinates(root.Dst, dims) }
 		p.program.Elements = make([]nest.Reg, len(args))
 		for i, x := range args {
 			if x.Array != nil {

@@ -120,12 +120,12 @@ func (f *function) assignment(n *lang.Node) {
 	case len(targets) > 1:
 		f.assignSeveral(targets, sources)
 	case n.Text == "":
-		x := f.operand(sources[0])
+		x := f.assigned(targets[0], sources[0])
 		f.pass.variables.prepare(f.place(targets[0]), x)()
 	default:
 		p := f.place(targets[0])
 		old := f.pass.variables.fetch(p)
-		f.pass.variables.prepare(p, f.pass.operators.Compute(f.Row(value.OperatorCode(n.Text)), old, f.operand(sources[0])))()
+		f.pass.variables.prepare(p, f.arithmetic(n.Text, old, f.operand(sources[0])))()
 	}
 }
 

@@ -100,3 +100,13 @@ func OperatorCode(symbol string) ops.Code {
 	}
 	return ops.None
 }
+
+// OperatorSymbol is the inverse of OperatorCode for arithmetic. For any other row it gives "".
+func OperatorSymbol(code ops.Code) string {
+	for _, symbol := range []string{"+", "-", "*", "/", "%", "^"} {
+		if OperatorCode(symbol) == code {
+			return symbol
+		}
+	}
+	return ""
+}

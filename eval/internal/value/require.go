@@ -32,16 +32,27 @@ func Offender(at fault.Site, x, ok Value) (text string, found bool) {
 		return "", false
 	}
 	if x.Kind == ArrayKind {
-		must := func(a *graph.Array, err error) *graph.Array {
-			at.Check(err)
-			return a
-		}
-		first, err := gpu.ExtremeIndex(must(ok.Array().Reshape(ok.Array().Size())), ops.Minimum, gpu.Reduction{Axis: graph.AllAxes})
-		at.Check(err)
-		flat := must(x.Array().Reshape(x.Array().Size()))
-		x = OfArray(must(flat.Slice(graph.Range{Start: int(real(first.Value)), Count: 1, Step: 1})))
+		return ExactElement(at, x.Array(), FirstFalse(at, ok.Array())), true
 	}
-	return strings.Trim(Printer{At: at, Digits: ExactDigits}.Show(x), "[]"), true
+	return Printer{At: at, Digits: ExactDigits}.Show(x), true
+}
+
+// FirstFalse gives the row-major number of that element of a mask.
+func FirstFalse(at fault.Site, mask *graph.Array) int {
+	flat, err := mask.Reshape(mask.Size())
+	at.Check(err)
+	first, err := gpu.ExtremeIndex(flat, ops.Minimum, gpu.Reduction{Axis: graph.AllAxes})
+	at.Check(err)
+	return int(real(first.Value))
+}
+
+// ExactElement shows the element that has a row-major number.
+func ExactElement(at fault.Site, a *graph.Array, number int) string {
+	flat, err := a.Reshape(a.Size())
+	at.Check(err)
+	element, err := flat.Slice(graph.Range{Start: number, Count: 1, Step: 1})
+	at.Check(err)
+	return strings.Trim(Printer{At: at, Digits: ExactDigits}.Show(OfArray(element)), "[]")
 }
 
 // needsPass reports whether only the values of an array can show that they lie in an interval that is safe.

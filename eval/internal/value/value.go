@@ -186,6 +186,14 @@ func TypeOf(x Value) ir.Type {
 // SharesWith reports whether two values are the very same array or table, or both plain numbers.
 func (x Value) SharesWith(y Value) bool { return x.ref == y.ref }
 
+// Distinct gives a number that SharesWith tells from all but its own copies. Any other value is so already.
+func (x Value) Distinct() Value {
+	if x.IsScalar() {
+		x.ref = unsafe.Pointer(new(byte))
+	}
+	return x
+}
+
 // IsSame reports whether two values are one and the same, bit for bit.
 func (x Value) IsSame(y Value) bool {
 	return x.Kind == y.Kind && x.ref == y.ref && math.Float64bits(x.Re) == math.Float64bits(y.Re) && math.Float64bits(x.Im) == math.Float64bits(y.Im)

@@ -18,6 +18,7 @@ type Guards interface {
 type Message struct {
 	Format string
 	Values []nest.Reg
+	IsNaN  bool // it is the NaN trap's
 }
 
 // Conservative reports whether the statement under way must not speculate, because one of its guards has failed before.
@@ -29,7 +30,7 @@ func (e *Builder) OnFailure(format string, values ...nest.Reg) {
 		if e.Inside != nil {
 			format = e.Inside.Name + ": " + format
 		}
-		e.message = &Message{format, values}
+		e.message = &Message{Format: format, Values: values}
 	}
 }
 
