@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -29,6 +30,8 @@ type execution struct {
 	interrupted *atomic.Bool // ctx has ended; cheaper to poll than ctx
 	statement   fault.Site   // the top-level statement under way
 	calls       []*value.Frame
+	outermost   *value.Module          // that the program itself runs in: nil, except under :debug
+	located     *fault.Error           // the latest, whose calls the post-mortem has
 	levels      int                    // of closures in those calls
 	files       []file                 // that are being included or imported
 	current     map[*value.Module]bool // the modules whose files have been compared with them in this run
@@ -43,12 +46,18 @@ func (in *Interpreter) guard(ctx context.Context, work func()) (err error) {
 	interrupted := new(atomic.Bool)
 	interrupted.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { interrupted.Store(true) })()
-	in.run = execution{ctx: ctx, interrupted: interrupted}
+	in.run = execution{ctx: ctx, interrupted: interrupted, outermost: in.postMortem.Visited}
+	if in.postMortem.Visited == nil {
+		in.postMortem.Release()
+	}
 	in.device().SetContext(ctx)
 	in.context.WatchBuilds()
 	checkpoint := in.device().Checkpoint()
 	defer func() {
 		err = in.recovered(recover())
+		if err == nil && in.postMortem.Visited == nil { // a try may have caught one
+			in.postMortem.Release()
+		}
 		in.unwind(depths{})
 		if trap := in.context.Trap; trap != nil {
 			trap.Reset()
@@ -81,9 +90,11 @@ func (in *Interpreter) unwind(to depths) {
 
 // settleGlobals works out the deferred values, so that none outlasts a run.
 func (in *Interpreter) settleGlobals() (err error) {
-	for cell := range in.vars.Cells() {
-		if cell.Kind == value.DeferredKind {
-			err = cmp.Or(err, in.settle(cell))
+	for _, cells := range []iter.Seq[*value.Value]{in.vars.Cells(), in.postMortem.Cells()} {
+		for cell := range cells {
+			if cell.Kind == value.DeferredKind {
+				err = cmp.Or(err, in.settle(cell))
+			}
 		}
 	}
 	return err
@@ -123,6 +134,10 @@ func (in *Interpreter) locate(failure *fault.Error) {
 	in.blameCaller(failure)
 	if failure.Trace == nil {
 		failure.Trace = in.run.trace()
+	}
+	if in.run.located != failure {
+		in.run.located = failure
+		in.postMortem.Capture(in.run.calls, failure.At)
 	}
 }
 

@@ -79,7 +79,8 @@ type Interpreter struct {
 	scriptDir       string
 	spareFrames     []*value.Frame
 
-	run execution
+	run        execution
+	postMortem workspace.PostMortem
 	trapState
 }
 
@@ -145,6 +146,7 @@ func (in *Interpreter) configureDevice() error {
 
 // Close frees the variables, and the device if New opened it.
 func (in *Interpreter) Close() {
+	in.postMortem.Release()
 	in.vars.Reset()
 	if in.opened != nil && in.opened == in.context.Device {
 		in.opened.Close()
@@ -154,7 +156,7 @@ func (in *Interpreter) Close() {
 
 // Workspace serves clrepl's own prompt. Its methods may change in any release.
 func (in *Interpreter) Workspace() workspace.Workspace {
-	return workspace.Workspace{Context: &in.context, Vars: &in.vars, Runner: program{in}, DType: in.options.DType}
+	return workspace.Workspace{Context: &in.context, Vars: in.vars.Of(in.postMortem.Visited), Globals: &in.vars, PostMortem: &in.postMortem, Runner: program{in}, DType: in.options.DType}
 }
 
 func (in *Interpreter) device() *graph.Device { return in.context.Device }

@@ -30,7 +30,7 @@ func (e *execution) module() *value.Module { return e.innermostFile().module }
 
 func (e *execution) innermostFile() file {
 	if len(e.files) == 0 {
-		return file{}
+		return file{module: e.outermost}
 	}
 	return e.files[len(e.files)-1]
 }

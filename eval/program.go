@@ -16,7 +16,9 @@ type program struct{ in *Interpreter }
 
 func (p program) RunContext() context.Context { return p.in.run.ctx }
 
-func (p program) Global(name string) value.Value { return p.in.vars.Get(name).Settled() }
+func (p program) Global(name string) value.Value {
+	return p.in.vars.Of(p.in.postMortem.Visited).Get(name).Settled()
+}
 
 // LiveValues gives the variables of the program and of the calls under way. It leaves out ans,
 // since showing a huge array is no request to store it.

@@ -146,12 +146,12 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed
 	if p := in.context.Profiler; p != nil {
 		defer p.Enter(p.EnterAt(at))
 	}
-	if !s.Shows || c.module != nil {
+	if !s.Shows || c.module != in.run.outermost {
 		c.statement(s.Node, false)(nil)
 	} else if x := used(c.trap(), c.outcome(s.Node))(nil).Settled(); x.Kind != value.NothingKind {
 		library.Show(&in.context, at, x, typed)
 		if x.Kind != value.TupleKind && x.Kind != value.PictureKind {
-			value.Store(in.vars.Cell("ans"), x)
+			value.Store(in.vars.Of(c.module).Cell("ans"), x)
 		}
 	}
 	in.endStatement(at, checkpoint)

@@ -24,10 +24,12 @@ const promptName = "prompt"
 // Workspace is the variables of an interpreter, as the prompt's commands work on them.
 // A method that fails leaves them as they were.
 type Workspace struct {
-	Context *builtin.Context
-	Vars    *value.Variables
-	Runner  Runner
-	DType   string // the default float that the user asked for, or ""
+	Context    *builtin.Context
+	Vars       *value.Variables // that code sees: the Globals, unless a failed call is being visited
+	Globals    *value.Variables
+	PostMortem *PostMortem
+	Runner     Runner
+	DType      string // the default float that the user asked for, or ""
 
 	// Name and Origin say where the code given to Enter, Time and Explain stands. With no name it is at the prompt.
 	Name   string
@@ -161,6 +163,7 @@ func (w Workspace) Forget(names ...string) error {
 	for _, name := range names {
 		value.Store(w.Vars.Cell(name), value.Value{})
 	}
+	w.PostMortem.Release()
 	w.Vars.DropUnusedModules()
 	return nil
 }
@@ -168,7 +171,7 @@ func (w Workspace) Forget(names ...string) error {
 // Audit checks the reference counts of a device whose arrays all belong to these variables. It is for tests.
 func (w Workspace) Audit() error {
 	var values []value.Value
-	for cell := range w.Vars.Cells() {
+	for _, cell := range slices.AppendSeq(slices.Collect(w.Globals.Cells()), w.PostMortem.Cells()) {
 		values = append(values, *cell)
 	}
 	return w.Context.Device.Audit(value.Kept(values...))
@@ -189,6 +192,26 @@ func HasPosition(err error) bool {
 	var syntax *lang.Error
 	var failure *fault.Error
 	return errors.As(err, &syntax) || errors.As(err, &failure) && failure.At.Source != nil
+}
+
+// Definition gives the statement that has defined a function of the script, or "" if the name is free.
+func (w Workspace) Definition(name string) (string, error) {
+	x := w.Vars.Get(name)
+	switch {
+	case x.Kind == value.UndefinedKind && w.Context.Library.Find(name) != nil:
+		return "", fmt.Errorf("%s is built in; :source %[1]s shows its code", name)
+	case x.Kind == value.UndefinedKind:
+		return "", nil
+	case x.Kind != value.FunctionKind:
+		return "", fmt.Errorf("%s is %s, and not a function", name, x.Describe())
+	}
+	switch code := x.Function().Root().Code; {
+	case code == nil || code.Module.IsStd():
+		return "", fmt.Errorf("%s is not written in the script", name)
+	case code.Module != nil:
+		return "", fmt.Errorf("%s belongs to the module %s; change that file, and import it again", name, code.Source.Name)
+	}
+	return w.Context.CodeOn(name), nil
 }
 
 // Describe gives the help on a function or a topic, or a line on a variable; else "".

@@ -67,6 +67,12 @@ func (m masks) anywhere(mask value.Value) bool {
 
 func canBeNaN(x value.Value) bool { return x.IsNumeric() && value.TypeOf(x) > ir.I64 }
 
+// isBounded reports whether the formula of an array shows it to be finite, which spares a pass.
+func isBounded(a *graph.Array) bool {
+	bounds := a.Interval()
+	return a.Type().IsFloat() && bounds.Least > math.Inf(-1) && bounds.Most < math.Inf(1)
+}
+
 // hasNaN looks inside lists and tables too.
 func (m masks) hasNaN(x value.Value) bool {
 	x = x.Primal().Settled()
@@ -75,7 +81,7 @@ func (m masks) hasNaN(x value.Value) bool {
 		return math.IsNaN(x.Re)
 	case !canBeNaN(x):
 		return slices.ContainsFunc(x.Parts(), m.hasNaN)
-	case x.Kind == value.ArrayKind && !math.IsNaN(x.Array().Interval().Least): // its formula bounds it
+	case x.Kind == value.ArrayKind && isBounded(x.Array()):
 		return false
 	case x.Kind == value.ArrayKind && m.dev.Fits(x.Array()): // or each later check would compute it again
 		m.at.Check(m.dev.Compute(x.Array()))

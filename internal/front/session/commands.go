@@ -26,7 +26,7 @@ const (
 	takesVariables
 	takesTopic
 	takesDevice
-	takesStep
+	takesNumber
 )
 
 // command is a line that starts with a colon.
@@ -41,7 +41,7 @@ type command struct {
 func commands() []command {
 	return []command{
 		{":help", "[NAME]", takesTopic, "this list; a function or a topic; or a search for a word", (*Session).help},
-		{":tour", "[STEP]", takesStep, "a ten-minute lesson, one step for each Enter", (*Session).startTour},
+		{":tour", "[STEP]", takesNumber, "a ten-minute lesson, one step for each Enter", (*Session).startTour},
 		{":vars", "", takesNothing, "the variables: type, shape, bytes, stored or pending", (*Session).listVariables},
 		{":mem", "", takesNothing, "the device's memory", (*Session).showMemory},
 		{":clear", "[NAME...]", takesVariables, "forgets those variables, or all", (*Session).forget},
@@ -49,6 +49,8 @@ func commands() []command {
 		{":profile", "CODE", takesCode, "runs it, or a .clv file, and lists the lines by time", (*Session).profile},
 		{":explain", "EXPR", takesCode, "its kernels and their bytes, or how a loop runs", (*Session).explain},
 		{":source", "EXPR", takesCode, "its tree, graphs and OpenCL C; or a function's code", (*Session).showSource},
+		{":debug", "[CALL]", takesNumber, "after an error, looks at the failing function's variables", (*Session).debug},
+		{":edit", "[NAME]", takesVariables, "opens a function, or the last input, in $EDITOR", (*Session).edit},
 		{":devices", "", takesNothing, "lists the devices", (*Session).listDevices},
 		{":device", "[D]", takesDevice, "moves all variables to another device", (*Session).changeDevice},
 		{":run", "FILE", takesPath, "runs a script here", (*Session).runFile},
@@ -104,6 +106,8 @@ func (s *Session) runCommand(ctx context.Context, text string) error {
 		argument = plainArgument(argument)
 	}
 	switch {
+	case s.InDebug() && !slices.Contains([]string{":help", ":vars", ":mem", ":profile", ":debug", ":quit"}, c.name):
+		return fmt.Errorf("%s does not work under :debug; :quit leaves that", c.name)
 	case argument != "" && c.takes == takesNothing:
 		return fmt.Errorf("%s takes no argument, found %.40q", c.name, argument)
 	case argument == "" && c.argument != "" && c.argument[0] != '[':
@@ -198,8 +202,12 @@ func (s *Session) showSource(ctx context.Context, code string) error {
 
 func (s *Session) runFile(ctx context.Context, path string) error { return s.in.RunFile(ctx, path) }
 
-// quit leaves the tour first, as the user's own variables are waiting behind it.
+// quit leaves :debug or the tour first, as the user's own variables are waiting behind it.
 func (s *Session) quit(context.Context, string) error {
+	if s.InDebug() {
+		s.in.Workspace().PostMortem.Leave()
+		return nil
+	}
 	if s.tour != nil {
 		s.endTour()
 		return nil

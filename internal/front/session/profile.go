@@ -84,7 +84,8 @@ func loopsText(loops []workspace.LoopReport) string {
 	text.WriteString("\nLoops that did not wholly compile:\n")
 	for _, loop := range loops {
 		for _, cause := range loop.Causes {
-			switch why := plaintext.Line(cause.Why); loop.Kind {
+			why := plaintext.Line(cause.Why)
+			switch loop.Kind {
 			case workspace.Refused:
 				fmt.Fprintf(&text, "  %s runs step by step, because at %s, %s.\n", fileAndLine(loop.At), cause.At, why)
 			case workspace.Partly:

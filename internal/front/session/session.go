@@ -20,6 +20,8 @@ type Session struct {
 	// Colours, Wrap and Name may be set before the first entry. Wrap breaks a line of prose; without it there is no tour.
 	Colours Palette
 	Wrap    func(line string) string
+	// Edit gives a text as the user has changed it in an editor. Without it there is no :edit.
+	Edit func(text string) (string, error)
 	// Name is what errors call the next entry. Empty is "prompt".
 	Name string
 
@@ -28,6 +30,7 @@ type Session struct {
 	dev         *graph.Device
 	in          *eval.Interpreter
 	tour        *tour       // nil unless one is under way
+	lastInput   string      // the latest entry with code in it
 	comment     string      // the entries just before, if they were only comments
 	origin      lang.Origin // in its entry, of the code that is about to run
 }
@@ -36,8 +39,16 @@ type Session struct {
 func (s *Session) Start(dev *graph.Device, options eval.Options) (err error) {
 	s.options, s.out, s.errOut = options, options.Stdout, options.Stderr
 	s.dev, s.options.OpenDevice = dev, dev
-	s.in, err = eval.New(s.options)
+	s.in, err = newInterpreter(s.options)
 	return err
+}
+
+func newInterpreter(options eval.Options) (*eval.Interpreter, error) {
+	in, err := eval.New(options)
+	if err == nil {
+		in.Workspace().PostMortem.IsWanted = true
+	}
+	return in, err
 }
 
 // Close frees the variables and the device.
@@ -64,11 +75,14 @@ func (s *Session) InTour() bool { return s.tour != nil }
 
 // Execute runs an entry, as far as its first error.
 func (s *Session) Execute(ctx context.Context, entry string) error {
-	if s.tour != nil && strings.TrimSpace(entry) == "" {
+	if s.tour != nil && !s.InDebug() && strings.TrimSpace(entry) == "" {
 		return s.nextStep(ctx)
 	}
 	if startsWithElse(entry) {
 		return errors.New(`the if has run already; at the prompt, write "} else {" on one line`)
+	}
+	if codeOf(s.bareCommand(entry)) != "" && strings.TrimSpace(entry) != "" {
+		s.lastInput = entry
 	}
 	linesAbove := 0
 	for _, part := range splitEntry(s.withComment(entry)) {

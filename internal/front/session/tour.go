@@ -43,7 +43,7 @@ func (s *Session) startTour(ctx context.Context, argument string) error {
 	if s.tour == nil {
 		options := s.options
 		options.Seed, options.DType = nil, s.dev.DefaultFloat().String()
-		in, err := eval.New(options)
+		in, err := newInterpreter(options)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/clrepl/clrepl/eval/workspace"
 	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
@@ -21,8 +22,13 @@ func counted(n int64, one, many string) string {
 }
 
 func (s *Session) listVariables(context.Context, string) error {
+	s.showVariables(s.in.Workspace().Variables())
+	return nil
+}
+
+func (s *Session) showVariables(variables []workspace.Variable) {
 	var rows [][]string
-	for _, v := range s.in.Workspace().Variables() {
+	for _, v := range variables {
 		size, state := "", ""
 		if v.Arrays {
 			size, state = byteCount(v.Bytes), "stored"
@@ -36,7 +42,6 @@ func (s *Session) listVariables(context.Context, string) error {
 		fmt.Fprintln(s.out, "There are no variables.")
 	}
 	fmt.Fprint(s.out, aligned(rows))
-	return nil
 }
 
 func (s *Session) showMemory(context.Context, string) error {

@@ -22,7 +22,7 @@ const bannerWait = 30 * time.Millisecond
 // proseWidth is a line that is easy to read.
 const proseWidth = 78
 
-const tourPrompt = "tour> "
+const tourPrompt, debugPrompt = "tour> ", "debug> "
 
 // shell is one sitting at the prompt.
 type shell struct {
@@ -66,6 +66,11 @@ func run(options eval.Options, first func(*eval.Interpreter) (int, bool), open o
 	lines, err := s.newLineReader(opened, ready)
 	if err != nil {
 		return 0, err
+	}
+	s.Edit = func(text string) (string, error) {
+		edited, err := inExternalEditor(text)
+		lines.remember(edited)
+		return edited, err
 	}
 	return s.converse(lines, ready, interrupts) // the system frees a device faster than its driver does
 }
@@ -113,7 +118,7 @@ func (s *shell) converse(lines lineReader, ready func() error, interrupts <-chan
 		switch {
 		case errors.Is(readErr, errAbandoned):
 			continue
-		case errors.Is(readErr, io.EOF) && s.InTour():
+		case errors.Is(readErr, io.EOF) && (s.InTour() || s.InDebug()):
 			entry = ":quit"
 		case errors.Is(readErr, io.EOF):
 			return 0, nil
@@ -152,6 +157,9 @@ func interruptibly(interrupts <-chan os.Signal, work func(context.Context) error
 }
 
 func (s *shell) prompt() string {
+	if s.InDebug() {
+		return debugPrompt
+	}
 	if s.InTour() {
 		return tourPrompt
 	}
