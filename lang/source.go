@@ -113,16 +113,19 @@ func (p Position) excerpt() string {
 }
 
 // CommentAbove gives, indented and without its marks, the comment on the lines just above the one where a text ends.
-func CommentAbove(text string) (comment string) {
-	lines := strings.Split(text, "\n")
-	for _, line := range slices.Backward(lines[:len(lines)-1]) {
-		line = strings.TrimSpace(line)
+func CommentAbove(text string) string {
+	var lines []string
+	for end := strings.LastIndexAny(text, "\r\n"); end >= 0; {
+		text = strings.TrimSuffix(strings.TrimSuffix(text[:end+1], "\n"), "\r")
+		end = strings.LastIndexAny(text, "\r\n")
+		line := strings.TrimSpace(strings.TrimPrefix(text[end+1:], byteOrderMark))
 		if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#!") {
 			break
 		}
-		comment = "  " + strings.TrimPrefix(strings.TrimLeft(line, "#/"), " ") + "\n" + comment
+		lines = append(lines, "  "+strings.TrimPrefix(strings.TrimLeft(line, "#/"), " ")+"\n")
 	}
-	return comment
+	slices.Reverse(lines)
+	return strings.Join(lines, "")
 }
 
 // Error is a fault at a place in a program.
