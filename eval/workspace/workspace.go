@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/catalog"
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -93,23 +94,14 @@ func (w Workspace) summary(x value.Value) (kind, detail string) {
 	return "number", w.Context.Printer(fault.Site{}).Show(x)
 }
 
-// Builtins lists every spelling of each built-in function.
-func (w Workspace) Builtins() []Builtin {
-	var list []Builtin
-	for i := range w.Context.Library.Rows {
-		b := &w.Context.Library.Rows[i]
-		var keywords []string
-		for _, p := range b.Signature().Parameters {
-			if p.Optional {
-				keywords = append(keywords, p.Name)
-			}
-		}
-		for _, name := range b.Spellings() {
-			list = append(list, Builtin{Name: name, Method: b.Method != builtin.NotMethod, Keywords: keywords})
-		}
-	}
-	return list
-}
+// Names lists the variables.
+func (w Workspace) Names() []string { return w.Vars.Names() }
+
+// Has reports whether there is a variable of that name.
+func (w Workspace) Has(name string) bool { return w.Vars.Get(name).Kind != value.UndefinedKind }
+
+// Builtins describes the built-in functions.
+func (w Workspace) Builtins() catalog.Catalog { return catalog.Of(w.Context.Library) }
 
 // Columns gives the names in the table that a variable and some fields lead to, as in p.inner. Anything else has none.
 func (w Workspace) Columns(variable string, fields ...string) []string {
@@ -145,13 +137,10 @@ func (w Workspace) follow(variable string, fields []string) value.Value {
 	return x
 }
 
-// Properties lists what may follow an array and a dot, with no parentheses.
-func (Workspace) Properties() []string { return builtin.Properties() }
-
 // Forget drops the variables of those names, or all if there is no name.
 func (w Workspace) Forget(names ...string) error {
 	for _, name := range names {
-		if w.Vars.Get(name).Kind == value.UndefinedKind {
+		if !w.Has(name) {
 			return fmt.Errorf("there is no variable %s%s", name, fault.Suggest(name, w.Vars.Names()))
 		}
 	}
@@ -208,11 +197,4 @@ type Variable struct {
 	Bytes   int64  // of its arrays, once they are stored
 	Arrays  bool   // it is or holds arrays
 	Pending bool   // one of them has yet to be computed
-}
-
-// Builtin describes a built-in function.
-type Builtin struct {
-	Name     string
-	Method   bool
-	Keywords []string // the parameters that may be left out
 }

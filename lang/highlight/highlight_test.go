@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/eval/catalog"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -38,16 +38,7 @@ func TestKeywordsAreTheParsers(t *testing.T) {
 
 func TestGrammarIsCurrent(t *testing.T) {
 	const path = "../../editors/clrepl.tmLanguage.json"
-	in, err := eval.New(eval.Options{Device: "host"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer in.Close()
-	var names []string
-	for _, b := range in.Workspace().Builtins() {
-		names = append(names, b.Name)
-	}
-	want, err := TextMate(names)
+	want, err := TextMate(catalog.New().Names())
 	if err == nil && flag.Arg(0) == "update" {
 		err = os.WriteFile(path, want, 0o600)
 	}

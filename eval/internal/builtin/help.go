@@ -26,8 +26,13 @@ func (ctx *Context) HelpOn(name string) string {
 	if x := ctx.Program.Global(name); x.Kind == value.FunctionKind {
 		return ctx.Library.HelpOnFunction(x.Function())
 	}
+	return ctx.Library.HelpOn(name)
+}
+
+// HelpOn describes the built-in or the topic of that name, or gives "".
+func (l *Library) HelpOn(name string) string {
 	var pages []string
-	if b := ctx.Library.Find(name); b != nil {
+	if b := l.Find(name); b != nil {
 		pages = append(pages, b.helpPage())
 	}
 	for names, text := range eachTopic {

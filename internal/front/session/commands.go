@@ -14,6 +14,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/internal/front/assist"
 )
 
 // argumentKind says how a command's argument is read and completed.
@@ -126,9 +127,9 @@ func (s *Session) bareCommand(text string) string {
 	switch word := strings.TrimSpace(text); {
 	case strings.HasPrefix(word, "?"):
 		return ":help " + word[1:]
-	case len(word) > 1 && word == lastName(word[:len(word)-1])+"?":
+	case len(word) > 1 && word == assist.LastName(word[:len(word)-1])+"?":
 		return ":help " + word[:len(word)-1]
-	case word != "help" && word != "exit" && word != "quit", slices.Contains(s.variableNames(), word):
+	case word != "help" && word != "exit" && word != "quit", s.in.Workspace().Has(word):
 		return text
 	case word == "help":
 		return ":help"
@@ -142,7 +143,7 @@ Ctrl-C clears the line, or stops what is running and keeps the variables.
 `
 
 func (s *Session) help(ctx context.Context, topic string) error {
-	named := slices.Contains(commandNames(), ":"+topic) && !slices.Contains(s.builtinNames(false), topic)
+	named := slices.Contains(commandNames(), ":"+topic) && !slices.Contains(s.in.Workspace().Builtins().Names(), topic)
 	if named {
 		topic = ":" + topic
 	}

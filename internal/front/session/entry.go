@@ -32,7 +32,7 @@ func startsWithElse(text string) bool {
 		line = strings.TrimSpace(line)
 		if line != "" && line[0] != '#' && !strings.HasPrefix(line, "//") {
 			rest, found := strings.CutPrefix(line, "else")
-			return found && strings.IndexFunc(rest, isNameRune) != 0
+			return found && lang.WordLength(rest) == 0
 		}
 	}
 	return false
