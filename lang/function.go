@@ -29,7 +29,7 @@ func (p *parser) definition(kind Kind, name token, results func() []*Node) *Node
 	} else {
 		body = p.block()
 		if len(body.Kids) > 0 && forgetsReturn(body.Kids[len(body.Kids)-1]) {
-			p.fail(body.Kids[len(body.Kids)-1].Offset, unusedValue)
+			p.reportUnused(body.Kids[len(body.Kids)-1])
 		}
 	}
 	p.inLoop, p.inFunction = inLoop, inFunction

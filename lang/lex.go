@@ -21,6 +21,7 @@ const (
 	templateToken // the start of an f-string, whose text is its opening quote; the parser reads the rest
 	nameToken
 	symbolToken // an operator, a bracket or a reserved word
+	badToken    // text that is none of these; see parser.next
 )
 
 type token struct {

@@ -16,6 +16,17 @@ const (
 // parser builds trees from the lexer's tokens. Like the lexer, it panics with an *Error.
 type parser struct {
 	lexer
+	surroundings
+
+	// These serve ParseAll.
+	goesOn  bool
+	faults  []*Error
+	badText *Error        // what is wrong with the latest badToken
+	blocks  []parsedBlock // of the innermost statement under way
+}
+
+// surroundings say what the parser is inside.
+type surroundings struct {
 	nesting    int
 	inLoop     bool
 	inFunction bool
@@ -24,34 +35,25 @@ type parser struct {
 
 // Parse gives the statements of a source, or an *Error.
 func Parse(source *Source) (statements []Statement, err error) {
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case *Error:
-			statements, err = nil, fault
-		default:
-			panic(fault)
-		}
-	}()
 	p := &parser{lexer: lexer{source: source}}
-	if len(source.Text) > MaxSourceSize {
-		p.fail(0, "the source is larger than the limit of %d MiB; keep data in a file and load it", MaxSourceSize>>20)
+	if fault := catch(func() { statements = p.program() }); fault != nil {
+		return nil, fault
 	}
-	if strings.HasPrefix(source.Text, byteOrderMark) {
-		p.offset = len(byteOrderMark)
-	}
-	p.next()
-	return p.program(), nil
+	return statements, nil
 }
 
 // program = { statement (";" | newline) }
 func (p *parser) program() []Statement {
+	if len(p.source.Text) > MaxSourceSize {
+		p.fail(0, "the source is larger than the limit of %d MiB; keep data in a file and load it", MaxSourceSize>>20)
+	}
+	p.skipText(byteOrderMark)
+	p.next()
 	var statements []Statement
 	start := 0
 	for p.skipSeparators(); p.token.kind != endToken; {
-		node := p.statement()
+		node := p.mended(p.topStatement)
 		shows := node.Kind < Assign && !p.token.is(";")
-		p.endStatement()
 		for p.token.is(";") {
 			p.next()
 		}
@@ -67,6 +69,12 @@ func (p *parser) program() []Statement {
 		start = end
 	}
 	return statements
+}
+
+func (p *parser) topStatement() *Node {
+	node := p.statement()
+	p.endStatement()
+	return node
 }
 
 func (p *parser) skipSeparators() {
@@ -92,7 +100,9 @@ func (p *parser) endStatement() {
 }
 
 // unexpected fails at the current token.
-func (p *parser) unexpected(wanted string) {
+func (p *parser) unexpected(wanted string) { panic(p.notFound(wanted)) }
+
+func (p *parser) notFound(wanted string) *Error {
 	fault := &Error{
 		Position:   Position{p.source, p.token.offset},
 		Message:    fmt.Sprintf("found %s, wanted %s", p.token, wanted),
@@ -101,7 +111,7 @@ func (p *parser) unexpected(wanted string) {
 	if fault.Incomplete {
 		fault.Position.Offset = len(strings.TrimRight(p.source.Text, " \t\r\n"))
 	}
-	panic(fault)
+	return fault
 }
 
 // peek gives the token after the current one.
@@ -129,8 +139,12 @@ func (p *parser) expect(symbol string) token {
 // closeBracket takes the partner of open.
 func (p *parser) closeBracket(open token, symbol string) {
 	if !p.accept(symbol) {
-		p.unexpected(fmt.Sprintf("'%s' to close the %s on line %d", symbol, open, Position{p.source, open.offset}.line()))
+		panic(p.notClosed(open, symbol))
 	}
+}
+
+func (p *parser) notClosed(open token, symbol string) *Error {
+	return p.notFound(fmt.Sprintf("'%s' to close the %s on line %d", symbol, open, Position{p.source, open.offset}.line()))
 }
 
 func (p *parser) name(wanted string) token {

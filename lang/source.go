@@ -1,13 +1,14 @@
 // Package lang turns the text of a clrepl program into syntax trees.
 //
 // Parse gives the Statements of a Source, each holding a tree of Nodes. A fault in the text is an
-// *Error, which knows its Position and whether more text could mend it.
+// *Error, which knows its Position and whether more text could mend it. ParseAll goes on after a fault, and gives them all.
 package lang
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -26,6 +27,9 @@ type Source struct {
 	// Folder has the file that the text was read from. It is "" for any other text.
 	Folder string
 	Origin Origin
+
+	marking sync.Once
+	marks   []location // made on first use
 }
 
 // Origin places a Source that is part of a longer text, such as the code after a command in a notebook's cell.
@@ -42,19 +46,14 @@ type Position struct {
 
 // String gives file:line:column. Both count from 1, and columns count characters.
 func (p Position) String() string {
-	before, _ := p.splitTypedLine()
-	return fmt.Sprintf("%s:%d:%d", p.Source.Name, p.line(), utf8.RuneCountInString(before)+1)
+	at := p.locate()
+	if at.line == 0 {
+		at.column += utf8.RuneCountInString(p.Source.Origin.Lead)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.Source.Name, p.line(), at.column+1)
 }
 
-func (p Position) line() int {
-	line := p.Source.Origin.LinesAbove + 1
-	for i := range p.Offset {
-		if startsWithLineEnd(p.Source.Text[i:]) {
-			line++
-		}
-	}
-	return line
-}
+func (p Position) line() int { return p.Source.Origin.LinesAbove + p.locate().line + 1 }
 
 // startsWithLineEnd is true at a line feed, and at a carriage return that stands alone. One before a line feed is only space.
 func startsWithLineEnd(text string) bool {

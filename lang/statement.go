@@ -179,22 +179,34 @@ func (p *parser) block() *Node {
 	open := p.next()
 	var statements []*Node
 	for p.skipSeparators(); !p.token.is("}") && p.token.kind != endToken; p.skipSeparators() {
-		node := p.statement()
-		if !p.token.is("}") {
-			p.endStatement()
-		}
-		if node.Kind < Assign && !mayBePicture(node) {
-			p.fail(node.Offset, unusedValue)
-		}
-		statements = append(statements, node)
+		statements = append(statements, p.mended(p.blockStatement))
 	}
+	block := p.node(Block, open.offset, "", statements...)
 	p.brackets = brackets
-	p.closeBracket(open, "}")
+	if p.goesOn {
+		p.blocks = append(p.blocks, parsedBlock{block, p.lexer})
+	}
+	if !p.accept("}") {
+		p.report(p.notClosed(open, "}"))
+	}
 	p.nesting--
-	return p.node(Block, open.offset, "", statements...)
+	return block
 }
 
-const unusedValue = "this value is not used, and a block shows nothing; print it, assign it or return it"
+func (p *parser) blockStatement() *Node {
+	node := p.statement()
+	if !p.token.is("}") {
+		p.endStatement()
+	}
+	if node.Kind < Assign && !mayBePicture(node) {
+		p.reportUnused(node)
+	}
+	return node
+}
+
+func (p *parser) reportUnused(n *Node) {
+	p.report(&Error{Position: Position{p.source, n.Offset}, Message: "this value is not used, and a block shows nothing; print it, assign it or return it"})
+}
 
 // mayBePicture reports whether an expression could be drawn. Only running it can tell.
 func mayBePicture(n *Node) bool {

@@ -43,6 +43,7 @@ const (
 	Return                    // Kids: the values
 	Break
 	Continue
+	Broken // a statement with a fault, from ParseAll. Kids: a Name for each that it may define, and its Blocks
 )
 
 // Node is an expression or a statement.
@@ -164,6 +165,6 @@ func (n *Node) Label() string {
 	return [...]string{
 		Array: "array", Call: "call", Index: "index", Slice: "slice", Tuple: ",", Block: "block",
 		Ellipsis: "...", Spread: "spread", Conditional: "if-else", Lambda: "fn", Comprehension: "each", Template: "f-string", Hole: "{}",
-		If: "if", While: "while", Return: "return", Break: "break", Continue: "continue",
+		If: "if", While: "while", Return: "return", Break: "break", Continue: "continue", Broken: "broken",
 	}[n.Kind]
 }

@@ -10,12 +10,15 @@ import (
 // Whoever wrote that expects the caller's array to change.
 type lostWrites struct {
 	inPlace func(*lang.Node) bool
-	last    map[string]*lang.Node // for each name, the latest write that no use has followed
-	uses    map[string]int
+	last    map[string]*lang.Node // for each parameter, the latest write that no use has followed
+	uses    map[string]int        // of each parameter
 }
 
 func (f *Function) findLostWrites(inPlace func(*lang.Node) bool) {
 	l := lostWrites{inPlace: inPlace, last: map[string]*lang.Node{}, uses: map[string]int{}}
+	for _, p := range f.Node.Kids[0].Kids {
+		l.uses[p.Text] = 0
+	}
 	l.visit(f.Node.Kids[1], "")
 	for _, p := range f.Node.Kids[0].Kids {
 		if write := l.last[p.Text]; write != nil && !f.Captures.Has(p.Text) {
@@ -28,7 +31,7 @@ func (f *Function) findLostWrites(inPlace func(*lang.Node) bool) {
 func (l *lostWrites) visit(n *lang.Node, written string) {
 	switch {
 	case n == nil || n.Kind == lang.Function:
-	case n.Kind == lang.Name && n.Text != written:
+	case n.Kind == lang.Name && n.Text != written && l.isParameter(n.Text):
 		l.uses[n.Text]++
 		delete(l.last, n.Text)
 	case n.Kind == lang.Block:
@@ -61,7 +64,14 @@ func (l *lostWrites) statement(n *lang.Node) {
 		return
 	}
 	l.visit(n, target.Text)
-	l.last[target.Text] = target
+	if l.isParameter(target.Text) {
+		l.last[target.Text] = target
+	}
+}
+
+func (l *lostWrites) isParameter(name string) bool {
+	_, found := l.uses[name]
+	return found
 }
 
 // Variable gives the Name node of the variable that a target or a chain of in-place methods writes, or nil.

@@ -41,6 +41,20 @@ func Root(n *lang.Node) string {
 	return n.Text
 }
 
+// AssignedNames gives the targets of an assignment with "=" that are plain names.
+func AssignedNames(n *lang.Node) []string {
+	if n.Kind != lang.Assign || n.Text != "" {
+		return nil
+	}
+	var names []string
+	for _, target := range n.Kids[0].Kids {
+		if target.Kind == lang.Name {
+			names = append(names, target.Text)
+		}
+	}
+	return names
+}
+
 // IsPart reports whether a node picks part of its first kid, by subscripts or by a name.
 func IsPart(n *lang.Node) bool { return n.Kind == lang.Index || n.Kind == lang.Field }
 
@@ -74,6 +88,11 @@ func (r *resolver) visit(n *lang.Node) {
 		r.names.tried[n] = r.region(func() { r.block(n.Kids[0]) })
 		r.write(n.Text, true)
 		r.block(n.Kids[1], n.Text)
+	case lang.Broken:
+		for _, kid := range n.Kids {
+			r.write(kid.Text, true)
+		}
+		r.visitAll(n.Kids)
 	case lang.While:
 		r.loop(n, func() { r.visitAll(n.Kids) })
 	case lang.Function:
