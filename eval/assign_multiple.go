@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 func (c *compiler) multipleAssignment(n *lang.Node) statement {
@@ -15,7 +16,7 @@ func (c *compiler) multipleAssignment(n *lang.Node) statement {
 		targets[i] = c.target(n, target)
 	}
 	assign := in.assignAll(targets)
-	if len(assignedNames(n)) == len(targets) {
+	if len(resolve.AssignedNames(n)) == len(targets) {
 		assign = func(f *value.Frame, values []value.Value) { // nothing here can fail
 			for _, x := range values {
 				value.Hold(in.context.Device, x)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
+	"github.com/clrepl/clrepl/eval/internal/hint"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
@@ -117,7 +118,7 @@ func (c *compiler) callee(n *lang.Node) func(*value.Frame) callee {
 		return func(f *value.Frame) callee {
 			x := run(f)
 			if x.Kind != value.FunctionKind {
-				failValueCall(at, x)
+				at.Fail("%s", hint.NotCallable(x))
 			}
 			return in.calleeOf(x.Function())
 		}
@@ -130,7 +131,7 @@ func (c *compiler) callee(n *lang.Node) func(*value.Frame) callee {
 			}
 		}
 		if predefined.builtin == nil {
-			in.failCall(at, n.Text, in.read(at, nearest, f))
+			at.Fail("%s", in.hints(nearest.module).NotAFunction(at, n.Text, in.read(at, nearest, f)))
 		}
 		return predefined
 	}

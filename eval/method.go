@@ -2,19 +2,17 @@ package eval
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/hint"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/gpu/graph"
 	"github.com/clrepl/clrepl/lang"
 )
 
 // writesReceiver reports whether a node is a method call that stores its result in its receiver.
-func (in *Interpreter) writesReceiver(n *lang.Node) bool {
-	return n.Kind == lang.Method && in.context.Library.Find(n.Text).WritesReceiver(len(n.Kids)-1)
-}
+func (in *Interpreter) writesReceiver(n *lang.Node) bool { return in.context.Library.WritesReceiver(n) }
 
 // method compiles a method call whose value is wanted.
 func (c *compiler) method(n *lang.Node) expression {
@@ -41,9 +39,9 @@ func (c *compiler) method(n *lang.Node) expression {
 		} else if b != nil && b.Method != builtin.NotMethod {
 			result = in.callBuiltin(s, b, in.narrow(s, b, args))
 		} else if args[0].Kind == value.TableKind && b == nil && fault.MemberHint(n.Text) == "" {
-			failValueCall(s.Site, args[0].Table().Column(s.Site, n.Text))
+			s.Fail("%s", hint.NotCallable(args[0].Table().Column(s.Site, n.Text)))
 		} else {
-			in.failMethod(s.Site, n.Kids[0].Text, n.Text)
+			s.Fail("%s", in.hints(c.module).NoMethod(s.Site, n.Kids[0].Text, n.Text))
 		}
 		in.run.pop(args)
 		return result
@@ -56,19 +54,15 @@ func (in *Interpreter) narrow(s *callSite, b *builtin.Builtin, args []value.Valu
 		return args
 	}
 	unnamed, own := len(args)-len(s.Keywords), b.Signature().Positional
-	required := 0
-	for required < own && !b.Signature().Parameters[required].Optional {
-		required++
-	}
 	switch {
-	case unnamed == required+2 || unnamed == own+2:
+	case b.ReadsRange(unnamed):
 		count := s.count(args[unnamed-1])
 		part := in.flatRange(s, args[0], 0, args[unnamed-2], count)
 		return append(append([]value.Value{part}, args[1:unnamed-2]...), args[unnamed:]...)
 	case unnamed == own+1 && args[own].Kind == value.NumberKind && args[0].Kind == value.ArrayKind && args[0].Array().Rank() > 1:
 		s.Fail("%[1]s takes an axis by its name; write %[2]s.%[1]s(axis=%[3]g)", b.Name, s.argumentName(0), args[own].Re)
 	case unnamed > own:
-		s.Fail("v.%[1]s(...) reads all of v, and v.%[1]s(..., i, n) a range; found %s%s", b.Name, fault.Plural(unnamed-1, "argument"), fault.CountHint(b.Name, unnamed))
+		b.FailReading(s.Site, unnamed)
 	}
 	return args
 }
@@ -106,10 +100,9 @@ func (c *compiler) writingMethod(n *lang.Node) locator {
 // methodResult is the method rule. It picks a form by the number of arguments, and gives what is to be
 // written, and where. args starts with a free slot for the receiver.
 func (in *Interpreter) methodResult(s *callSite, b *builtin.Builtin, receiver place, args []value.Value) (place, value.Value) {
-	parameters := b.Signature().Parameters
-	k, given := len(parameters), len(args)-1
+	k, given := len(b.Signature().Parameters), len(args)-1
 	switch {
-	case b.Method == builtin.InPlace, len(s.Keywords) > 0, given == k-1, given < k-1 && parameters[given+1].Optional, b.AreOptions(args[1:]):
+	case b.IsInPlace(given, len(s.Keywords)), b.AreOptions(args[1:]):
 		if receiver.isWhole() || b.Op == nil {
 			args[0] = in.fetch(&receiver)
 			return receiver, in.callBuiltin(s, b, args).Settled()
@@ -118,7 +111,7 @@ func (in *Interpreter) methodResult(s *callSite, b *builtin.Builtin, receiver pl
 		return receiver, in.callBuiltin(s, b, args)
 	case given == k && value.CountArrays(args[1:]) > 0:
 		if v := receiver.variable; v != nil && receiver.cell.Kind == value.UndefinedKind && fault.IsArrayModule(v.name) {
-			s.Fail("%s is not defined%s", v.name, in.undefinedHint(s.Site, v))
+			in.failUndefined(s.Site, v)
 		}
 		return receiver, in.tracer.ApplyRow(s.Site, b, args[1:])
 	case given > k && given == k-1+value.CountArrays(args[1:k])+2:
@@ -127,13 +120,12 @@ func (in *Interpreter) methodResult(s *callSite, b *builtin.Builtin, receiver pl
 		return in.rangedResult(s, b, receiver, args, 1)
 	}
 	if v := receiver.variable; v != nil && receiver.cell.Kind == value.UndefinedKind && fault.DottedHint(v.name, v.member, true) != "" {
-		s.Fail("%s is not defined%s", v.name, in.undefinedHint(s.Site, v))
+		in.failUndefined(s.Site, v)
 	}
 	if receiver.cell.Kind == value.UndefinedKind {
 		s.Fail("%s is not defined, and a method creates its receiver only from an array; the function is %s(...)", s.argumentName(0), b.Name)
 	}
-	s.Fail("these arguments fit no form of %s: %s. Only an array operand has a start index, and sources must include an array",
-		b.Name, strings.Join(builtin.MethodForms(b), ", "))
+	b.FailForms(s.Site)
 	return place{}, value.Value{}
 }
 

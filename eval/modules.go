@@ -2,19 +2,15 @@ package eval
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/script"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 )
 
 // This file runs one script from another: include with the same variables, and import with its own.
-
-// maxFileDepth stops files that include each other.
-const maxFileDepth = 64
 
 // file is an include or an import that is under way.
 type file struct {
@@ -35,27 +31,19 @@ func (e *execution) innermostFile() file {
 	return e.files[len(e.files)-1]
 }
 
-// pathFrom finds a path from the folder of the file in which it is written.
-func pathFrom(at fault.Site, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(at.Source.Folder, path)
-}
-
 func (in *Interpreter) include(at fault.Site, path string) {
 	if len(in.run.calls) > in.run.innermostFile().calls {
 		at.Fail("include: this works only outside functions")
 	}
-	f := file{verb: "include", at: at, path: pathFrom(at, path), module: in.run.module()}
+	f := file{verb: "include", at: at, path: script.PathFrom(at.Source, path), module: in.run.module()}
 	in.runFile(f, in.readFile(f))
 }
 
 func (in *Interpreter) readFile(f file) *lang.Source {
-	if len(in.run.files) >= maxFileDepth {
-		f.at.Fail("%s: files are nested deeper than the limit of %d; does one include itself?", f.verb, maxFileDepth)
+	if len(in.run.files) >= script.MaxDepth {
+		f.at.Fail("%s: %w", f.verb, script.TooDeep())
 	}
-	source, err := readSource(f.path)
+	source, err := script.Read(f.path)
 	in.context.NoteEscapedPath(f.at, f.path, err)
 	if err != nil {
 		f.at.Fail("%s: %w", f.verb, err)
@@ -78,25 +66,14 @@ func (in *Interpreter) runFile(f file, source *lang.Source) {
 	in.run.files = in.run.files[:len(in.run.files)-1]
 }
 
-// realPath gives one name for all the ways to a file.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	return path
-}
-
 func (in *Interpreter) importModule(at fault.Site, path string) value.Value {
-	f := file{verb: "import", at: at, path: pathFrom(at, path)}
-	id := realPath(f.path)
+	f := file{verb: "import", at: at, path: script.PathFrom(at.Source, path)}
+	id := script.RealPath(f.path)
 	i := slices.IndexFunc(in.vars.Modules, func(m *value.Module) bool { return m.Path == id })
 	if i >= 0 && in.isCurrent(in.vars.Modules[i]) {
 		f.module = in.vars.Modules[i]
 	} else {
-		in.refuseCycle(f, id)
+		in.refuseCycle(f)
 		source := in.readFile(f)
 		f.module = &value.Module{Text: source.Text}
 		in.vars.Modules = append(in.vars.Modules, f.module)
@@ -112,7 +89,7 @@ func (in *Interpreter) importModule(at fault.Site, path string) value.Value {
 	return names
 }
 
-func (in *Interpreter) refuseCycle(f file, id string) {
+func (in *Interpreter) refuseCycle(f file) {
 	var chain []string
 	if in.script != "" {
 		chain = append(chain, in.script)
@@ -120,8 +97,8 @@ func (in *Interpreter) refuseCycle(f file, id string) {
 	for _, outer := range in.run.files {
 		chain = append(chain, outer.path)
 	}
-	if first := slices.IndexFunc(chain, func(path string) bool { return realPath(path) == id }); first >= 0 {
-		f.at.Fail("import: these files form a cycle: %s", strings.Join(append(chain[first:], f.path), " -> "))
+	if err := script.Cycle(chain, f.path); err != nil {
+		f.at.Fail("import: %w", err)
 	}
 }
 
@@ -131,7 +108,7 @@ func (in *Interpreter) isCurrent(m *value.Module) bool {
 	if in.run.current[m] || m.Path == "" {
 		return m.Path != ""
 	}
-	source, err := readSource(m.Path)
+	source, err := script.Read(m.Path)
 	if err != nil || source.Text != m.Text || slices.ContainsFunc(m.Imports, func(inner *value.Module) bool { return !in.isCurrent(inner) }) {
 		m.Path = ""
 		return false

@@ -2,25 +2,28 @@ package eval
 
 import (
 	"cmp"
+	"errors"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
+	"github.com/clrepl/clrepl/eval/lint"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
 
-// This file has the notes on code that runs as written, but probably not as meant.
+// This file has the notes on code that runs as written, but probably not as meant, and on faults that a script has yet to reach.
 
 // parse parses and checks code that is about to run, and writes the notes that its text alone calls for.
 func (in *Interpreter) parse(source *lang.Source) ([]lang.Statement, error) {
 	statements, err := lang.Parse(source)
-	if err == nil {
-		err = in.checkMethods(source, statements)
-	} else {
-		in.explainSyntax(err)
+	if syntax := (*lang.Error)(nil); errors.As(err, &syntax) {
+		syntax.Message = in.hints(in.run.module()).Syntax(syntax)
+	} else if faults := lint.AmbiguousMethods(in.context.Library, in.vars.Of(in.run.module()), source, statements); faults != nil {
+		err = faults[0]
 	}
 	in.noteRounding(source, statements)
 	for _, s := range statements {
@@ -29,6 +32,28 @@ func (in *Interpreter) parse(source *lang.Source) ([]lang.Statement, error) {
 		}
 	}
 	return statements, err
+}
+
+// parseProgram is parse for a whole program. Of a script it also notes what the linter finds, and gives further syntax errors with the first.
+func (in *Interpreter) parseProgram(source *lang.Source, typed bool) ([]lang.Statement, error) {
+	statements, err := in.parse(source)
+	if typed {
+		return statements, err
+	}
+	linter := lint.Over(in.context.Library, &in.vars)
+	if err != nil {
+		return nil, linter.WithLaterSyntaxErrors(source, err)
+	}
+	if in.options.Stderr == io.Discard {
+		return statements, nil
+	}
+	for name := range in.overridden {
+		linter.Define(name)
+	}
+	for _, finding := range linter.BeforeRun(source, statements) {
+		in.context.Note(finding.Position.String() + ": " + finding.Message)
+	}
+	return statements, nil
 }
 
 func (in *Interpreter) noteNames(source *lang.Source, names *resolve.Names) {
@@ -51,7 +76,7 @@ func (in *Interpreter) noteUnusedDefines(statements []lang.Statement) {
 	}
 	var assigned []string
 	for _, s := range statements {
-		assigned = append(assigned, assignedNames(s.Node)...)
+		assigned = append(assigned, resolve.AssignedNames(s.Node)...)
 	}
 	for _, name := range in.unusedDefines {
 		in.context.NoteAt(fault.Site{Source: &lang.Source{Name: defineName}}, "the script never uses %s%s", name, fault.Suggest(name, assigned))
@@ -80,7 +105,7 @@ func (in *Interpreter) noteChangedReceiver(source *lang.Source, s lang.Statement
 			return false
 		}
 		receiver := resolve.Variable(n, inPlace)
-		return receiver != nil && !slices.Contains(assignedNames(s.Node), receiver.Text)
+		return receiver != nil && !slices.Contains(resolve.AssignedNames(s.Node), receiver.Text)
 	})
 	if method != nil {
 		in.toldOfReceivers = true
@@ -99,13 +124,13 @@ func (in *Interpreter) noteUnassigned(source *lang.Source, n *lang.Node) {
 	case n.Kind == lang.Unary && (strings.HasPrefix(text, "++") || strings.HasPrefix(text, "--")):
 		in.context.NoteAt(at, "%s changes nothing; write x %s= 1", text[:2], n.Text)
 	case n.Kind == lang.Binary && strings.HasPrefix(text, "<-") && n.Kids[0].Kind == lang.Call:
-		in.context.NoteAt(at, "this compares, as < - does; %s", cmp.Or(in.respell(at, "").Reason, "assignment is ="))
+		in.context.NoteAt(at, "this compares, as < - does; %s", cmp.Or(in.hints(nil).Respell(at, "").Reason, "assignment is ="))
 	case n.Kind == lang.Binary && strings.HasPrefix(text, "<-"):
 		target := resolve.Variable(n.Kids[0], in.writesReceiver)
 		if target == nil || (in.vars.Get(target.Text).Kind == value.UndefinedKind && in.predefined(nil, target.Text).Kind == value.UndefinedKind) {
 			return // it will fail, with a hint
 		}
-		in.context.NoteAt(at, "this compares, as < - does, and %s stays as it is: %s", target.Text, cmp.Or(in.respell(at, "").String(), "assignment is ="))
+		in.context.NoteAt(at, "this compares, as < - does, and %s stays as it is: %s", target.Text, cmp.Or(in.hints(nil).Respell(at, "").String(), "assignment is ="))
 	}
 }
 

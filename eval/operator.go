@@ -60,7 +60,7 @@ func (o *operator) apply(x, y value.Value) value.Value {
 	if o.symbol == "+" && (x.Kind == value.StringKind || y.Kind == value.StringKind) {
 		hint = `; str(x) turns a value into a string, and so does f"{x}"`
 	} else if o.symbol == "%" && x.Kind == value.StringKind {
-		hint = cmp.Or(o.in.lineHint(o.at, ""), `; here, write format("%d of %.2f", 3, pi)`)
+		hint = cmp.Or(o.in.hints(o.in.run.module()).LineHint(o.at, ""), `; here, write format("%d of %.2f", 3, pi)`)
 	} else if o.symbol == "*" && x.Kind == value.ListKind && y.Kind == value.NumberKind {
 		hint += "; [item for _ in range(n) for item in l] repeats a list"
 	} else if o.symbol == "+" && (x.Kind == value.ListKind || y.Kind == value.ListKind) {

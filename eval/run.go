@@ -3,17 +3,16 @@ package eval
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/library"
+	"github.com/clrepl/clrepl/eval/internal/script"
 	"github.com/clrepl/clrepl/eval/internal/value"
-	"github.com/clrepl/clrepl/internal/plaintext"
 	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/lang/resolve"
 )
 
 // defineName is what errors and notes call the text given to Define.
@@ -28,7 +27,7 @@ func (in *Interpreter) Run(ctx context.Context, name, source string) error {
 
 // RunFile runs the script at path, with script_dir set to its folder.
 func (in *Interpreter) RunFile(ctx context.Context, path string) error {
-	source, err := readSource(path)
+	source, err := script.Read(path)
 	if err != nil {
 		return err
 	}
@@ -46,7 +45,7 @@ func (in *Interpreter) Define(ctx context.Context, name, expression string) erro
 	if err != nil {
 		return err
 	}
-	if len(statements) != 1 || !slices.Equal(assignedNames(statements[0].Node), []string{name}) {
+	if len(statements) != 1 || !slices.Equal(resolve.AssignedNames(statements[0].Node), []string{name}) {
 		return fmt.Errorf("%q is not of the form name=expression", source.Text)
 	}
 	delete(in.overridden, name)
@@ -57,34 +56,10 @@ func (in *Interpreter) Define(ctx context.Context, name, expression string) erro
 	return nil
 }
 
-// assignedNames gives the targets of an assignment with "=" that are plain names.
-func assignedNames(n *lang.Node) []string {
-	if n.Kind != lang.Assign || n.Text != "" {
-		return nil
-	}
-	var names []string
-	for _, target := range n.Kids[0].Kids {
-		if target.Kind == lang.Name {
-			names = append(names, target.Text)
-		}
-	}
-	return names
-}
-
-func readSource(path string) (*lang.Source, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(plaintext.Decode(file, ""), lang.MaxSourceSize+1))
-	return &lang.Source{Name: path, Text: string(data), Folder: filepath.Dir(path)}, err
-}
-
 // enterFolder makes the folder of a script the current script_dir, until restore.
-func (in *Interpreter) enterFolder(script string) (restore func()) {
+func (in *Interpreter) enterFolder(path string) (restore func()) {
 	outer := in.scriptDir
-	in.scriptDir = filepath.Dir(script)
+	in.scriptDir = filepath.Dir(path)
 	return func() { in.scriptDir = outer }
 }
 
@@ -94,7 +69,7 @@ func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, type
 	if typed {
 		in.unusedDefines = nil // there is no script to miss them
 	}
-	statements, err := in.parse(source)
+	statements, err := in.parseProgram(source, typed)
 	if err != nil {
 		return err
 	}

@@ -2,10 +2,10 @@ package eval
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/hint"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
@@ -108,34 +108,22 @@ func (in *Interpreter) read(at fault.Site, v *variable, f *value.Frame) value.Va
 		return x.Settled()
 	}
 	if v.global == nil && !v.Tentative {
-		at.Fail("%s has no value yet; it is local, because the function assigns it, so pass in the outer value and return the new one", v.name)
+		at.Fail("%s", hint.NoValueYet(v.name))
 	}
-	at.Fail("%s is not defined%s", v.name, in.undefinedHint(at, v))
+	in.failUndefined(at, v)
 	return x
+}
+
+func (in *Interpreter) failUndefined(at fault.Site, v *variable) {
+	at.Fail("%s", in.hints(v.module).NotDefined(at, v.name, v.member, v.visible))
+}
+
+// hints words the errors in the code of a module.
+func (in *Interpreter) hints(m *value.Module) hint.Scope {
+	return hint.Over(in.context.Library, in.vars.Of(m))
 }
 
 // predefined gives what a name means until a variable hides it, which may be undefined.
 func (in *Interpreter) predefined(m *value.Module, name string) value.Value {
-	switch name {
-	case "pi", "PI":
-		return value.Number(math.Pi)
-	case "e":
-		return value.Number(math.E)
-	case "inf", "Inf":
-		return value.Number(math.Inf(1))
-	case "nan", "NaN":
-		return value.Number(math.NaN())
-	case "True", "False":
-		return value.Bool(name == "True")
-	case "None":
-		return value.None()
-	case "args":
-		return value.OfList(value.NewFileList(in.options.Args).Pinned())
-	case "script_dir":
-		return value.Text(in.scriptDir)
-	}
-	if b := in.context.Library.SeenFrom(m, name); b != nil && slices.Contains(b.Spellings(), name) {
-		return value.OfFunction(&value.Function{Name: b.Name})
-	}
-	return value.Value{}
+	return in.context.Library.Predefined(m, name, in.options.Args, in.scriptDir)
 }

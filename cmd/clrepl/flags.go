@@ -31,6 +31,7 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --seed N              makes random numbers repeat
   --memory 4GiB         bounds the memory that arrays take
   --echo, --step        shows each statement first; --step waits for Enter too
+  --lint FILE...        reports the faults of scripts, and runs nothing
   --install-kernel      registers with Jupyter, which then runs --kernel FILE
   --version, --help
 
@@ -47,6 +48,7 @@ type config struct {
 	interactive, step       bool
 	devices, version, help  bool
 	installKernel, selfTest bool
+	lint                    bool
 	settings                []string // the other flags, for a kernel to start with
 	connectionFile          string
 	speaker                 string // starts an error, where there are several ranks
@@ -63,6 +65,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.BoolVar(&c.devices, "devices", false, "")
 	flags.StringVar(&c.options.DType, "dtype", "", "")
 	flags.StringVar(&c.options.Loops, "loops", "", "")
+	flags.BoolVar(&c.lint, "lint", false, "")
 	flags.BoolVar(&c.options.Check, "check", false, "")
 	flags.IntVar(&c.options.Digits, "digits", 0, "")
 	seed := flags.Uint64("seed", 0, "")

@@ -62,6 +62,8 @@ func run(args []string) int {
 		fmt.Println("clrepl", version())
 	case c.devices:
 		session.ListDevices(os.Stdout)
+	case c.lint:
+		return lintFiles(c)
 	case c.selfTest:
 		return selfTest(c)
 	case c.installKernel:

@@ -158,6 +158,14 @@ func (b *Builtin) IsElementwise(arguments int) bool {
 	return (b.Op != nil && b.Run == nil) || b.Converts || (b.Pairwise != ops.None && arguments == 2) || b.TakesOnly(Reals) || b.TakesOnly(Each)
 }
 
+// GivesNumbers reports whether no result of it can be a function, or a table that has one. It may miss some.
+func (b *Builtin) GivesNumbers() bool {
+	if b.Written != nil && slices.ContainsFunc(b.Requirements(), func(r Requirement) bool { return r.Kind == Population }) {
+		return false // it may pick an item of a list
+	}
+	return b.Op != nil && b.Name != "copy" || slices.Contains([]string{"Types", "Special functions", "Reductions", "Making", "Random", "Structure"}, b.Group)
+}
+
 // AreOptions reports whether a method's arguments are options, as in v.round(2), and not sources or a range.
 func (b *Builtin) AreOptions(args []value.Value) bool {
 	return b.takesOptionByPosition() && len(args) == 1 && args[0].IsScalar()

@@ -1,6 +1,9 @@
 package builtin
 
 import (
+	"math"
+	"slices"
+
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
@@ -12,7 +15,7 @@ type Library struct {
 	Rows []Builtin // those that scripts see
 	// The rows that the language itself relies on, for loops, for @, to know of further code, for derivatives,
 	// for f-strings and for the message of an assert.
-	Range, Zip, Enumerate, MatMul, Include, Map, Str, Assert, AllClose *Builtin
+	Range, Zip, Enumerate, MatMul, Include, Import, Save, Map, Str, Assert, AllClose *Builtin
 
 	// Compile makes the code of a function of std, when that is first needed.
 	Compile func(source *lang.Source, definition lang.Statement) *value.Code
@@ -44,6 +47,7 @@ func NewLibrary(rows []Builtin) *Library {
 	}
 	l.Range, l.MatMul, l.Include, l.Map = l.exact["range"], l.exact["matmul"], l.exact["include"], l.exact["map"]
 	l.Zip, l.Enumerate, l.Str, l.Assert, l.AllClose = l.exact["zip"], l.exact["enumerate"], l.exact["str"], l.exact["assert"], l.exact["allclose"]
+	l.Import, l.Save = l.exact["import"], l.exact["save"]
 	return l
 }
 
@@ -91,6 +95,32 @@ func (l *Library) SeenFrom(m *value.Module, name string) *Builtin {
 		return l.Named(name)
 	}
 	return l.Find(name)
+}
+
+// Predefined gives what a name means in a module until a variable hides it, which may be undefined.
+func (l *Library) Predefined(m *value.Module, name string, args []string, scriptDir string) value.Value {
+	switch name {
+	case "pi", "PI":
+		return value.Number(math.Pi)
+	case "e":
+		return value.Number(math.E)
+	case "inf", "Inf":
+		return value.Number(math.Inf(1))
+	case "nan", "NaN":
+		return value.Number(math.NaN())
+	case "True", "False":
+		return value.Bool(name == "True")
+	case "None":
+		return value.None()
+	case "args":
+		return value.OfList(value.NewFileList(args).Pinned())
+	case "script_dir":
+		return value.Text(scriptDir)
+	}
+	if b := l.SeenFrom(m, name); b != nil && slices.Contains(b.Spellings(), name) {
+		return value.OfFunction(&value.Function{Name: b.Name})
+	}
+	return value.Value{}
 }
 
 // Spellings lists every name of every built-in.

@@ -52,6 +52,21 @@ func (s Site) Check(err error) {
 	}
 }
 
+// Catch gives the error that some work fails with, or nil.
+func Catch(work func()) (failure *Error) {
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case *Error:
+			failure = thrown
+		default:
+			panic(thrown)
+		}
+	}()
+	work()
+	return nil
+}
+
 // Exit is what the built-in exit panics with.
 type Exit struct{ Code int }
 

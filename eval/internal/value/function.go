@@ -124,12 +124,23 @@ type Code struct {
 
 // NewCode gives the code of a function, with its signature and nothing to run yet.
 func NewCode(scope *resolve.Function, source *lang.Source, module *Module) *Code {
-	code := &Code{Scope: scope, Source: source, Module: module}
-	code.Name, code.Positional, code.Variadic = scope.Node.Text, scope.Positional, scope.Rest != nil
-	for _, p := range scope.Parameters {
-		code.Parameters = append(code.Parameters, Parameter{Name: p.Text, Optional: p.Kind == lang.Keyword})
+	return &Code{Signature: *SignatureOf(scope.Node), Scope: scope, Source: source, Module: module}
+}
+
+// SignatureOf gives that of a Function or a Lambda.
+func SignatureOf(n *lang.Node) *Signature {
+	s, byName := &Signature{Name: n.Text}, false
+	for _, p := range n.Kids[0].Kids {
+		if p.Kind == lang.Spread {
+			s.Variadic, byName = p.Text != "", true // a bare * has no name
+			continue
+		}
+		s.Parameters = append(s.Parameters, Parameter{Name: p.Text, Optional: p.Kind == lang.Keyword})
+		if !byName {
+			s.Positional++
+		}
 	}
-	return code
+	return s
 }
 
 // Steps is how map builds lazy arrays, of any rank from 0. Only those of package autodiff take traced ones.

@@ -1,11 +1,13 @@
-package eval
+package lint
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
+	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
@@ -17,23 +19,24 @@ import (
 const longestQuote = 60
 
 type methodChecker struct {
-	in       *Interpreter
+	library  *builtin.Library
+	vars     *value.Variables // that the program starts with
 	source   *lang.Source
 	assigned map[string]bool // by the program, in any scope
 	fields   map[string]bool // the variables that the program gives a module, and as "t.f" the fields that it gives a table
-	err      error
+	faults   []*lang.Error
 }
 
-// checkMethods gives the first such expression in a program, as a *lang.Error.
-func (in *Interpreter) checkMethods(source *lang.Source, statements []lang.Statement) error {
-	c := &methodChecker{in: in, source: source, assigned: map[string]bool{}, fields: map[string]bool{}}
+// AmbiguousMethods gives those expressions of a program. It serves package eval.
+func AmbiguousMethods(library *builtin.Library, vars *value.Variables, source *lang.Source, statements []lang.Statement) []*lang.Error {
+	c := &methodChecker{library: library, vars: vars, source: source, assigned: map[string]bool{}, fields: map[string]bool{}}
 	for _, s := range statements {
 		resolve.Contains(s.Node, c.noteFields)
 	}
 	for _, s := range statements {
 		c.statement(s.Node)
 	}
-	return c.err
+	return c.faults
 }
 
 func (c *methodChecker) statement(n *lang.Node) {
@@ -42,7 +45,7 @@ func (c *methodChecker) statement(n *lang.Node) {
 		for _, kid := range n.Kids {
 			c.statement(kid)
 		}
-	case lang.If, lang.While, lang.For, lang.Try, lang.Function, lang.Lambda:
+	case lang.If, lang.While, lang.For, lang.Try, lang.Function, lang.Lambda, lang.Broken:
 		for _, name := range append(n.LoopVariables(), n.Text) {
 			c.assigned[name] = true
 		}
@@ -60,7 +63,7 @@ func (c *methodChecker) statement(n *lang.Node) {
 		}
 	default:
 		c.expression(n, false)
-		for _, name := range assignedNames(n) {
+		for _, name := range resolve.AssignedNames(n) {
 			c.assigned[name] = true
 		}
 	}
@@ -71,14 +74,14 @@ func (c *methodChecker) expression(root *lang.Node, used bool) {
 	var mentions map[string]int
 	var visit func(n *lang.Node, used bool)
 	visit = func(n *lang.Node, used bool) {
-		if n == nil || c.err != nil {
+		if n == nil {
 			return
 		}
 		if n.Kind == lang.Lambda {
 			c.statement(n)
 			return
 		}
-		if !c.in.writesReceiver(n) || c.callsField(n) {
+		if !c.library.WritesReceiver(n) || c.callsField(n) {
 			for _, kid := range n.Kids {
 				visit(kid, true)
 			}
@@ -94,7 +97,7 @@ func (c *methodChecker) expression(root *lang.Node, used bool) {
 		// The first link reads its operands before anything is written, as in v.scale(1 / norm(v)).
 		readElsewhere := mentions[variable.Text] > countMentions(links[0])[variable.Text]
 		// In x = x.abs() it makes no difference what the method did to x.
-		replaced := slices.Contains(assignedNames(root), variable.Text) && links[0].Kids[0] == variable
+		replaced := slices.Contains(resolve.AssignedNames(root), variable.Text) && links[0].Kids[0] == variable
 		if pure := slices.IndexFunc(links, c.looksPure); pure >= 0 && used && !replaced {
 			c.fail(links[pure], variable, "%s changes %s, so its value cannot be used; for the value alone, write %s")
 		} else if readElsewhere {
@@ -107,7 +110,7 @@ func (c *methodChecker) expression(root *lang.Node, used bool) {
 // chain gives the methods that write in the likes of v[i].f().g(), in the order in which they run, and the Name
 // node of the variable, if they write one. It passes all else that is evaluated to operand.
 func (c *methodChecker) chain(n *lang.Node, operand func(*lang.Node)) (links []*lang.Node, variable *lang.Node) {
-	for ; resolve.IsPart(n) || (c.in.writesReceiver(n) && !c.callsField(n)); n = n.Kids[0] {
+	for ; resolve.IsPart(n) || (c.library.WritesReceiver(n) && !c.callsField(n)); n = n.Kids[0] {
 		if n.Kind == lang.Method {
 			links = append(links, n)
 		}
@@ -125,7 +128,7 @@ func (c *methodChecker) chain(n *lang.Node, operand func(*lang.Node)) (links []*
 
 // noteFields looks for m = import(...) and t = table(f=...). It always reports false.
 func (c *methodChecker) noteFields(n *lang.Node) bool {
-	names := assignedNames(n)
+	names := resolve.AssignedNames(n)
 	if len(names) != 1 || n.Kids[1].Kids[0].Kind != lang.Call {
 		return false
 	}
@@ -150,23 +153,23 @@ func (c *methodChecker) callsField(method *lang.Node) bool {
 	}
 	name := receiver.Text
 	return c.fields[name] || (receiver == method.Kids[0] &&
-		(c.fields[name+"."+method.Text] || c.in.vars.Of(c.in.run.module()).Get(name).FunctionField(method.Text) != nil))
+		(c.fields[name+"."+method.Text] || c.vars.Get(name).FunctionField(method.Text) != nil))
 }
 
 // isModule reports whether a name is that of np.exp(x), which has a better message when it runs.
 func (c *methodChecker) isModule(name string) bool {
-	return fault.IsArrayModule(name) && !c.assigned[name] && !slices.Contains(c.in.vars.Names(), name)
+	return fault.IsArrayModule(name) && !c.assigned[name] && c.vars.Get(name).Kind == value.UndefinedKind
 }
 
 func (c *methodChecker) looksPure(method *lang.Node) bool {
-	return c.readsReceiver(method) && c.in.context.Library.LooksPure(method.Text)
+	return c.readsReceiver(method) && c.library.LooksPure(method.Text)
 }
 
 // readsReceiver reports whether a method has the form "in place", without sources or a range.
 func (c *methodChecker) readsReceiver(method *lang.Node) bool {
 	arguments := method.Kids[1:]
 	named := slices.ContainsFunc(arguments, func(n *lang.Node) bool { return n.Kind == lang.Keyword })
-	return named || c.in.context.Library.Find(method.Text).TakesReceiver(len(arguments))
+	return named || c.library.Find(method.Text).TakesReceiver(len(arguments))
 }
 
 // countMentions leaves out a name that is only called, or given a whole new value.
@@ -181,7 +184,7 @@ func countMentions(root *lang.Node) map[string]int {
 		}
 		return false
 	})
-	for _, name := range assignedNames(root) {
+	for _, name := range resolve.AssignedNames(root) {
 		counts[name]--
 	}
 	return counts
@@ -189,9 +192,6 @@ func countMentions(root *lang.Node) map[string]int {
 
 // fail takes a format with places for the method, its variable, and the function call that gives the same value.
 func (c *methodChecker) fail(method, variable *lang.Node, format string) {
-	if c.err != nil {
-		return
-	}
 	text := c.source.Text
 	receiver := quoted(strings.TrimRight(text[variable.Offset:method.Offset], ". \t\r\n"), variable.Text)
 	arguments := quoted(insideParentheses(text[method.Offset:]), "...")
@@ -202,10 +202,10 @@ func (c *methodChecker) fail(method, variable *lang.Node, format string) {
 	if method.Kids[0].Kind == lang.Method { // the links before it write too
 		call = variable.Text + ".copy()" + strings.TrimPrefix(receiver, variable.Text) + "." + method.Text + "(" + arguments + ")"
 	}
-	c.err = &lang.Error{
+	c.faults = append(c.faults, &lang.Error{
 		Position: lang.Position{Source: c.source, Offset: method.Offset},
 		Message:  fmt.Sprintf(format, "the method "+method.Text, variable.Text, call),
-	}
+	})
 }
 
 // quoted gives a piece of the program if it is fit for a message, and else a stand-in.
