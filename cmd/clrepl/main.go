@@ -64,6 +64,8 @@ func run(args []string) int {
 		session.ListDevices(os.Stdout)
 	case c.format:
 		return formatFiles(c.files)
+	case c.lint:
+		return lintFiles(c)
 	case c.selfTest:
 		return selfTest(c)
 	case c.installKernel:
