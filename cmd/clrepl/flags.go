@@ -34,6 +34,7 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --format FILE...      rewrites scripts in the one style; - is stdin to stdout
   --lint FILE...        reports the faults of scripts, and runs nothing
   --install-kernel      registers with Jupyter, which then runs --kernel FILE
+  --lsp                 is a language server for an editor, on stdin and stdout
   --version, --help
 
 Exit status: 0, 1 script error, 2 wrong usage or no device, 130 interrupted.
@@ -49,6 +50,7 @@ type config struct {
 	interactive, step       bool
 	devices, version, help  bool
 	installKernel, selfTest bool
+	lsp                     bool
 	format                  bool
 	files                   []string // the words that are not flags
 	lint                    bool
@@ -79,6 +81,8 @@ func parseFlags(args []string) (*config, error) {
 	flags.StringVar(&c.connectionFile, "kernel", "", "")
 	flags.BoolVar(&c.selfTest, "self-test", false, "")
 	flags.BoolVar(&c.format, "format", false, "")
+	flags.BoolVar(&c.lsp, "lsp", false, "")
+	flags.Bool("stdio", false, "") // some editors add it to --lsp
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
@@ -101,6 +105,10 @@ func parseFlags(args []string) (*config, error) {
 		return nil, errors.New("a kernel takes options such as --device, and no script, -e, -D, -i, --step or --kernel")
 	case c.format && flags.NFlag() > 1 && !c.help:
 		return nil, errors.New("--format takes files, and no other option")
+	case c.lsp && (flags.NArg() > 0 || c.hasCode || c.interactive):
+		return nil, errors.New("--lsp gets its files from the editor, and takes no script, -e or -i")
+	case flags.Changed("stdio") && !c.lsp:
+		return nil, errors.New("--stdio goes with --lsp")
 	case flags.NArg() > 0 && c.hasCode:
 		return nil, errors.New("give a script or -e, not both")
 	case flags.Changed("digits") && c.options.Digits == 0:

@@ -68,6 +68,8 @@ func run(args []string) int {
 		return lintFiles(c)
 	case c.selfTest:
 		return selfTest(c)
+	case c.lsp:
+		return serveEditor()
 	case c.installKernel:
 		return installKernel(c)
 	case c.connectionFile != "":

@@ -6,22 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/eval/internal/autodiff"
 	"github.com/clrepl/clrepl/eval/internal/builtin"
-	"github.com/clrepl/clrepl/eval/internal/library"
-	"github.com/clrepl/clrepl/eval/internal/primitive"
-	"github.com/clrepl/clrepl/kernels/ops"
 )
 
 // Catalog finds built-ins by name.
 type Catalog struct{ library *builtin.Library }
 
-// New makes a catalog where there is no interpreter.
-func New() Catalog {
-	return Of(library.New(ops.NewTable(), primitive.NewTable(&autodiff.Tracer{}).Rows))
-}
-
-// Of gives the catalog of a library.
+// Of gives the catalog of a library. Outside package eval, one comes from a linter or a workspace.
 func Of(l *builtin.Library) Catalog { return Catalog{l} }
 
 // Names lists every spelling of each built-in.

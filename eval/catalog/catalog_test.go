@@ -1,12 +1,14 @@
-package catalog
+package catalog_test
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/clrepl/clrepl/eval/lint"
 )
 
 func TestEachSignatureIsThatOfHelp(t *testing.T) {
-	c := New()
+	c := lint.New().Builtins()
 	for _, name := range c.Names() {
 		s := c.Find(name).Function
 		if page := strings.Join(strings.Fields(c.Help(name)), " "); !strings.HasPrefix(page, s.String()) {

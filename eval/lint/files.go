@@ -19,7 +19,9 @@ const mostInclusions = 4
 
 // file is a text, which is read and parsed once however many scripts use it.
 type file struct {
-	source     *lang.Source
+	source *lang.Source
+	entry  *lang.Node // the path in the script that first leads here
+
 	number     int // in the order in which they were met
 	isParsed   bool
 	statements []lang.Statement
@@ -209,6 +211,9 @@ func (c *check) fileOf(verb string, n *lang.Node, p place) *file {
 	f, err := c.files.read(script.PathFrom(p.file.source, paths[0].text))
 	if err != nil && !p.isGuarded && !c.saved.hasOthers { // a condition may test for the file
 		c.reportText(p, n.Offset, fmt.Sprint(verb, ": ", err))
+	}
+	if f != nil && f != c.script {
+		f.entry = cmp.Or(f.entry, p.file.entry, n.Kids[1])
 	}
 	return f
 }

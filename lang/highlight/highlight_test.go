@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clrepl/clrepl/eval/catalog"
+	"github.com/clrepl/clrepl/eval/lint"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -37,8 +37,8 @@ func TestKeywordsAreTheParsers(t *testing.T) {
 }
 
 func TestGrammarIsCurrent(t *testing.T) {
-	const path = "../../editors/clrepl.tmLanguage.json"
-	want, err := TextMate(catalog.New().Names())
+	const path = "../../editors/vscode/clrepl.tmLanguage.json"
+	want, err := TextMate(lint.New().Builtins().Names())
 	if err == nil && flag.Arg(0) == "update" {
 		err = os.WriteFile(path, want, 0o600)
 	}

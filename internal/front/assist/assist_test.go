@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/eval/catalog"
+	"github.com/clrepl/clrepl/eval/lint"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -17,7 +17,7 @@ func surroundings() Surroundings {
 		"sub/more.clv":  "include(\"../lib.clv\")\nzinc = 3",
 		"sub/inner.clv": "zero = 0",
 	}
-	return Surroundings{Builtins: catalog.New(), Read: func(path string) (*lang.Source, error) {
+	return Surroundings{Builtins: lint.New().Builtins(), Read: func(path string) (*lang.Source, error) {
 		text, found := files[filepath.ToSlash(path)]
 		if !found {
 			return nil, fs.ErrNotExist

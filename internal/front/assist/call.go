@@ -5,10 +5,15 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/catalog"
+	"github.com/clrepl/clrepl/internal/plaintext"
 )
 
-// maxOpenCalls is how many of the calls around the cursor are looked up, so that very deep nesting costs little.
-const maxOpenCalls = 16
+// These keep the answers small and quick, however deep the nesting or long the text.
+const (
+	maxOpenCalls       = 16 // that are looked up around the cursor
+	maxSignatureTokens = 2000
+	maxSummaryWidth    = 500
+)
 
 // Call is a call whose arguments are being written.
 type Call struct {
@@ -94,17 +99,19 @@ func (c *Cursor) callee(name int) *Call {
 }
 
 // summary is the comment above a definition, as one paragraph.
-func (d *definition) summary() string { return strings.Join(strings.Fields(d.comment()), " ") }
+func (d *definition) summary() string {
+	return plaintext.Shortened(plaintext.Line(strings.Join(strings.Fields(d.comment()), " ")), maxSummaryWidth)
+}
 
 // signature reads the parameters of a function.
 func (d *definition) signature() catalog.Signature {
 	o, s, byName := d.outline, catalog.Signature{Name: d.name()}, false
-	for _, item := range o.items(d.function, len(o.tokens)) {
+	for _, item := range o.items(d.function, min(d.function.opener+maxSignatureTokens, len(o.tokens))) {
 		first, end := item[0], item[1]
 		if first == end {
 			continue
 		}
-		p := catalog.Parameter{Name: o.text(first), Label: o.written(first, end)}
+		p := catalog.Parameter{Name: o.text(first), Label: plaintext.Shortened(plaintext.Line(o.written(first, end)), maxLineWidth)}
 		switch {
 		case p.Name == "*":
 			p.Kind, byName = catalog.Separator, true

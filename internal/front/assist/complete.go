@@ -14,8 +14,8 @@ import (
 type Choice struct {
 	Text string
 	Kind ChoiceKind
-	// Usage and Summary describe a function, in a line each.
-	Usage, Summary string
+
+	defined *definition // if it is a function of the source or of a module
 }
 
 // ChoiceKind says what a Choice names.
@@ -45,6 +45,19 @@ func (c *Cursor) Complete() (typed string, choices []Choice) {
 		choices = c.codeChoices(typed)
 	}
 	return typed, Matching(typed, choices)
+}
+
+// Explain describes a choice that is a function or a method, in a line each. Of any other it says nothing.
+func (c *Cursor) Explain(choice Choice) (usage, summary string) {
+	switch b := c.Builtins.Find(choice.Text); {
+	case choice.defined != nil:
+		return choice.defined.signature().String(), choice.defined.summary()
+	case choice.Kind == Function:
+		return b.Function.String(), b.Summary
+	case choice.Kind == Method:
+		return b.Methods[0].String(), b.Summary
+	}
+	return "", ""
 }
 
 // Matching sorts the choices that start with what is typed, and keeps the first of those that are spelled alike.
@@ -88,8 +101,8 @@ func (c *Cursor) codeChoices(typed string) []Choice {
 	if c.Workspace != nil {
 		choices = append(choices, Choices(Variable, c.Workspace.Names())...)
 	}
-	return slices.Concat(choices, c.builtinChoices(Function, typed), c.argumentChoices(previous),
-		Choices(Keyword, highlight.Keywords()), Choices(Constant, highlight.Constants()))
+	return slices.Concat(choices, Choices(Function, c.Builtins.Names()), c.argumentChoices(previous),
+		Choices(Keyword, highlight.Keywords()), Choices(Constant, append(highlight.Constants(), "args", "script_dir")))
 }
 
 // definedChoices leaves out the definition that is being typed.
@@ -101,25 +114,9 @@ func (c *Cursor) definedChoices(names namespace, kind ChoiceKind, typed string, 
 		switch d := choose(definitions, c.Outline, c.last, seesLater); {
 		case d == nil, len(definitions) == 1 && d.outline == c.Outline && d.token == c.word():
 		case d.function != nil:
-			choices = append(choices, Choice{Text: name, Kind: Function, Usage: d.signature().String(), Summary: d.summary()})
+			choices = append(choices, Choice{Text: name, Kind: Function, defined: d})
 		default:
 			choices = append(choices, Choice{Text: name, Kind: kind})
-		}
-	}
-	return choices
-}
-
-// builtinChoices gives the functions, or the methods.
-func (c *Cursor) builtinChoices(kind ChoiceKind, typed string) (choices []Choice) {
-	for _, name := range c.Builtins.Names() {
-		if !strings.HasPrefix(name, typed) {
-			continue
-		}
-		switch b := c.Builtins.Find(name); {
-		case kind == Function:
-			choices = append(choices, Choice{Text: name, Kind: kind, Usage: b.Function.String(), Summary: b.Summary})
-		case len(b.Methods) > 0:
-			choices = append(choices, Choice{Text: name, Kind: kind, Usage: b.Methods[0].String(), Summary: b.Summary})
 		}
 	}
 	return choices
@@ -133,7 +130,8 @@ func (c *Cursor) memberChoices(receiver int, typed string) []Choice {
 	if c.token(receiver).kind == numberToken && typed == "" { // it is a decimal point
 		return nil
 	}
-	return append(c.builtinChoices(Method, typed), Choices(Field, c.Builtins.Properties())...)
+	methods := slices.DeleteFunc(c.Builtins.Names(), func(name string) bool { return c.Builtins.Find(name).Methods == nil })
+	return append(Choices(Method, methods), Choices(Field, c.Builtins.Properties())...)
 }
 
 // fieldChoices is for a table or a module that ends with a token, such as t or p.inner.

@@ -5,10 +5,13 @@
 package assist
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/catalog"
+	"github.com/clrepl/clrepl/eval/lint"
 	"github.com/clrepl/clrepl/eval/workspace"
 	"github.com/clrepl/clrepl/lang"
 )
@@ -84,23 +87,10 @@ func (c *Cursor) follow(from *Outline, l *link) *Outline {
 	return c.files[path]
 }
 
-// Dependencies gives, by name, each file that an outline's source imports or includes, even through other files.
-// With it comes the place in that source of the path that leads there.
-func (s Surroundings) Dependencies(o *Outline) map[string]Span {
-	c, paths := s.At(o, 0), map[string]Span{}
-	var queue []*Outline
-	reach := func(file *Outline, path Span) {
-		if file != nil && paths[file.source.Name].Source == nil {
-			paths[file.source.Name], queue = path, append(queue, file)
-		}
+// ReadFile reads a script. It refuses a pipe or a device, which could keep the user waiting for ever.
+func ReadFile(path string) (*lang.Source, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a file", path)
 	}
-	for _, l := range o.links {
-		reach(c.follow(o, &l), o.span(l.token))
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, l := range queue[0].links {
-			reach(c.follow(queue[0], &l), paths[queue[0].source.Name])
-		}
-	}
-	return paths
+	return lint.Read(path)
 }

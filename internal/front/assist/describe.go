@@ -7,7 +7,7 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
-// maxLineWidth cuts short the line that defines a variable, which may hold a great deal of data.
+// maxLineWidth cuts short a variable's line or a parameter's default, which may hold a great deal of data.
 const maxLineWidth = 200
 
 // Describe gives a page on the word at the cursor, and the place of that word. The page is "" if there is nothing to say.

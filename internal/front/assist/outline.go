@@ -126,10 +126,8 @@ func (o *Outline) TokenAt(offset int) Span {
 	if t.end() <= offset || t.text == "\n" {
 		return Span{o.source, offset, offset}
 	}
-	// The scanner leaves a number such as 2.5 in parts.
-	for t.kind == numberToken && o.text(i+1) == "." && o.token(i+2).kind == numberToken {
-		i += 2
-		t = o.token(i)
+	if t.kind == numberToken && o.text(i+1) == "." && o.token(i+2).kind == numberToken { // the scanner leaves 2.5 in parts
+		t = o.token(i + 2)
 	}
 	return Span{o.source, offset, offset + len(firstLine(o.source.Text[offset:t.end()]))}
 }
