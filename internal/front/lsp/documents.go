@@ -122,13 +122,17 @@ func (s *server) change(raw json.RawMessage) *responseError {
 	}
 	text := d.text
 	for _, change := range params.ContentChanges {
-		start, end := 0, len(text)
-		if change.Range != nil {
-			current := linesOf(text)
-			start, end = current.offset(change.Range.Start), current.offset(change.Range.End)
+		replaced := change.Range
+		if change.Text == nil || replaced != nil && (replaced.Start == nil || replaced.End == nil) {
+			return failure(invalidParams, "a change must have a text, and any range must have a start and an end")
 		}
-		if change.Text == nil || start > end {
-			return failure(invalidParams, "a change must have a text, and its range must not end before it starts")
+		start, end := 0, len(text)
+		if replaced != nil {
+			current := linesOf(text)
+			start, end = current.offset(*replaced.Start), current.offset(*replaced.End)
+		}
+		if start > end {
+			return failure(invalidParams, "the range of a change ends before it starts")
 		}
 		text = text[:start] + *change.Text + text[end:]
 	}

@@ -1,6 +1,9 @@
 package lsp
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"errors"
+)
 
 // This file has the protocol's types, with only the fields that the server uses. A pointer tells whether a field was sent.
 
@@ -59,8 +62,11 @@ type documentParams struct {
 	} `json:"textDocument"`
 	Position       *position `json:"position"`
 	ContentChanges []struct {
-		Range *textRange `json:"range"`
-		Text  *string    `json:"text"`
+		Range *struct {
+			Start *position `json:"start"`
+			End   *position `json:"end"`
+		} `json:"range"`
+		Text *string `json:"text"`
 	} `json:"contentChanges"`
 }
 
@@ -68,6 +74,16 @@ type documentParams struct {
 type position struct {
 	Line      uint `json:"line"`
 	Character uint `json:"character"`
+}
+
+// UnmarshalJSON refuses a position that lacks a part, which would otherwise count as 0.
+func (p *position) UnmarshalJSON(data []byte) error {
+	var parts struct{ Line, Character *uint }
+	if err := json.Unmarshal(data, &parts); err != nil || parts.Line == nil || parts.Character == nil {
+		return errors.New("a position must have a line and a character, which are whole numbers from 0")
+	}
+	*p = position{*parts.Line, *parts.Character}
+	return nil
 }
 
 type textRange struct {

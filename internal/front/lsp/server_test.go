@@ -76,7 +76,8 @@ func TestItGoesOnAfterAMalformedMessage(t *testing.T) {
 		{frame(`{"jsonrpc": "2.0", "id": "x", "result": null}`), ""},
 		{hover(""), `"x":-32602`},
 		{hover(`, "params": {"textDocument": 1}`), `"x":-32602`},
-		{hover(`, "params": {"textDocument": {"uri": "untitled:2"}, "position": {}}`), `"x":-32602`},
+		{hover(`, "params": {"textDocument": {"uri": "untitled:2"}, "position": {"line": 0, "character": 0}}`), `"x":-32602`},
+		{at(`{"line": 0}`), `"x":-32602`},
 		{at("null"), `"x":-32602`},
 		{at(`{"line": -1, "character": 0}`), `"x":-32602`},
 		{at(`{"line": 0, "character": 1e99}`), `"x":-32602`},
@@ -131,10 +132,11 @@ func TestAMalformedNotificationIsLoggedAndChangesNothing(t *testing.T) {
 	c.change("untitled:1", "5")
 	c.change("untitled:1", `[{"text": ""}, {}]`)
 	c.change("untitled:1", `[{"text": "", "range": {"start": {"line": 0, "character": 2}, "end": {"line": 0, "character": 1}}}]`)
+	c.change("untitled:1", `[{"text": "", "range": {}}]`)
 	c.close("untitled:2")
 	asked := c.ask("hover", "untitled:1", 0, 0)
 	got := c.run(t)
-	if len(got.log) != 6 || !strings.Contains(string(got.responses[asked].Result), "tanh(") {
+	if len(got.log) != 7 || !strings.Contains(string(got.responses[asked].Result), "tanh(") {
 		t.Errorf("it logged %q, and answered %s", got.log, got.responses[asked].Result)
 	}
 }
