@@ -53,6 +53,7 @@ func TestCompletionInsideAFile(t *testing.T) {
 		"f\"{zebra=}\"; zeb|":                                   "",
 		"x = 1.|":                                               "",
 		"v.sum(ski|)":                                           "skipnan=",
+		"sum(v, ski|=true)":                                     "skipnan",
 		"sum(1 + skipn|)":                                       "",
 		"f = fn(a, zebra = 1) = a\nf(zeb|)":                     "zebra=",
 		"t = table(zebra=1); t.zebu = 2; t.|":                   "zebra zebu",
@@ -121,7 +122,8 @@ func TestDescription(t *testing.T) {
 		"\uFEFF# One.\r// Two.\rfn f(a, # why\r  b = [1,\r2]) = a\rf|": "fn f(a, b = [1, 2])\n  One.\n  Two.\n",
 		"lib = import(\"lib.clv\"); z = lib.zoom; z|":                  "fn zoom(x, by = 2)\n  Doubles it.\n",
 		"# A year.\r\nrate = 0.5\r\nrate|":                             "rate = 0.5\n  A year.\n",
-		"t.mean|":                                                      "",
+		"v.mean|":                                                      "mean(",
+		"t = table(a=1); t.mean|":                                      "",
 		"mean(1 |+ 2)":                                                 "",
 		"# mean|":                                                      "",
 	} {

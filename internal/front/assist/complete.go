@@ -151,8 +151,12 @@ func (c *Cursor) argumentChoices(previous int) (choices []Choice) {
 	if t.level.part != arguments || t.text != "(" && t.text != "," {
 		return nil
 	}
+	equals := "="
+	if c.isKeyword(c.word()) { // it is there already
+		equals = ""
+	}
 	for _, keyword := range c.keywordsOf(t.level.opener - 1) {
-		choices = append(choices, Choice{Text: keyword + "=", Kind: Argument})
+		choices = append(choices, Choice{Text: keyword + equals, Kind: Argument})
 	}
 	return choices
 }

@@ -46,7 +46,8 @@ func (c *Cursor) page(i int) string {
 		return d.line() + "\n"
 	case d != nil: // it has no value until its line has run
 		return d.line() + "\n" + d.comment()
-	case isMember && c.text(i+1) != "(": // a column may have a built-in's name
+	}
+	if _, isTable := c.fieldChoices(i-2, name); isMember && isTable { // a column may have a built-in's name
 		return ""
 	}
 	return c.Builtins.Help(name)
