@@ -17,6 +17,7 @@ const (
 	invalidParams        = -32602
 	internalError        = -32603
 	serverNotInitialized = -32002
+	requestFailed        = -32803
 )
 
 // message is a request, a response, or with no ID a notification.

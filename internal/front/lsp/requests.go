@@ -2,11 +2,13 @@ package lsp
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/clrepl/clrepl/eval/catalog"
 	"github.com/clrepl/clrepl/internal/front/assist"
 	"github.com/clrepl/clrepl/internal/plaintext"
+	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/format"
 )
 
@@ -125,9 +127,13 @@ func (s *server) format(raw json.RawMessage) (json.RawMessage, *responseError) {
 	if fault != nil {
 		return nil, fault
 	}
-	edits := []textEdit{}
-	if text, err := format.Source(d.source); err == nil && text != d.text {
-		edits = append(edits, textEdit{d.between(0, len(d.text)), text})
+	text, err := format.Source(d.source)
+	var syntax *lang.Error
+	switch {
+	case errors.As(err, &syntax), err == nil && text == d.text:
+		return encoded([]textEdit{}), nil
+	case err != nil:
+		return nil, failure(requestFailed, "%v", err)
 	}
-	return encoded(edits), nil
+	return encoded([]textEdit{{d.between(0, len(d.text)), text}}), nil
 }
