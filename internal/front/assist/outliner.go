@@ -53,17 +53,17 @@ func (r *outliner) goesOn(following []token) bool {
 }
 
 func (r *outliner) read(t token) {
-	switch {
-	case t.kind == nameToken:
+	switch t.kind {
+	case nameToken:
 		r.readName()
-	case t.kind == stringToken:
+	case stringToken:
 		r.readString(t)
-	case t.kind == holeStartToken:
+	case holeStartToken:
 		r.open(stringHole)
-	case t.kind == holeEndToken:
+	case holeEndToken:
 		r.closeWhile(func(l *level) bool { return l.part != stringHole })
 		r.close()
-	case t.kind == symbolToken:
+	case symbolToken:
 		r.readSymbol(t.text)
 	}
 }
