@@ -32,10 +32,13 @@ func (r *region) read(name string) {
 	}
 }
 
+// fewNames are quicker to look through than to index, and most sets have no more.
+const fewNames = 8
+
 // Set is names in the order in which they were first met.
 type Set struct {
 	names []string
-	index map[string]int
+	index map[string]int // nil while there are few
 }
 
 // Len is the number of names.
@@ -46,22 +49,30 @@ func (s *Set) All() iter.Seq[string] { return slices.Values(s.names) }
 
 // Index gives the place of a name in the order.
 func (s *Set) Index(name string) (index int, found bool) {
+	if s.index == nil {
+		index = slices.Index(s.names, name)
+		return max(index, 0), index >= 0
+	}
 	index, found = s.index[name]
 	return index, found
 }
 
 // Has reports whether the name is in the set.
 func (s *Set) Has(name string) bool {
-	_, found := s.index[name]
+	_, found := s.Index(name)
 	return found
 }
 
 func (s *Set) add(name string) {
-	if s.index == nil {
+	if s.Has(name) {
+		return
+	}
+	s.names = append(s.names, name)
+	if s.index == nil && len(s.names) > fewNames {
 		s.index = map[string]int{}
 	}
-	if !s.Has(name) {
-		s.index[name], s.names = len(s.names), append(s.names, name)
+	for i := len(s.index); s.index != nil && i < len(s.names); i++ {
+		s.index[s.names[i]] = i
 	}
 }
 
