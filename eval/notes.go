@@ -22,7 +22,7 @@ func (in *Interpreter) parse(source *lang.Source) ([]lang.Statement, error) {
 	statements, err := lang.Parse(source)
 	if syntax := (*lang.Error)(nil); errors.As(err, &syntax) {
 		syntax.Message = in.hints(in.run.module()).Syntax(syntax)
-	} else if faults := lint.AmbiguousMethods(in.context.Library, in.vars.Of(in.run.module()), source, statements); faults != nil {
+	} else if faults := lint.Over(in.context.Library, in.vars.Of(in.run.module())).AmbiguousMethods(source, statements); faults != nil {
 		err = faults[0]
 	}
 	in.noteRounding(source, statements)

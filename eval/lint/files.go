@@ -3,13 +3,13 @@ package lint
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/hint"
 	"github.com/clrepl/clrepl/eval/internal/script"
-	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/resolve"
 )
@@ -22,6 +22,7 @@ type file struct {
 	source     *lang.Source
 	number     int // in the order in which they were met
 	isParsed   bool
+	isAccepted bool // by the checks with which a run begins
 	statements []lang.Statement
 	faults     []*lang.Error
 	includers  []*file // the scripts that include it, directly or not
@@ -29,21 +30,22 @@ type file struct {
 
 func (f *file) folder() string { return cmp.Or(f.source.Folder, ".") }
 
-// isInStd reports whether the file lies beside std.go, which builds such files into clrepl as its library.
+// isInStd reports whether the file lies beside std/std.go, which builds such files into clrepl as its library.
 func (f *file) isInStd() bool {
 	if f.source.Folder == "" {
 		return false
 	}
 	_, err := os.Stat(filepath.Join(f.source.Folder, "std.go"))
-	return err == nil
+	return err == nil && filepath.Base(script.RealPath(f.source.Folder)) == "std"
 }
 
 type fileSet struct {
-	byPath map[string]*file
-	count  int
+	byPath  map[string]*file
+	count   int
+	largest int64 // the size of a file that is still read
 }
 
-func newFileSet() *fileSet { return &fileSet{byPath: map[string]*file{}} }
+func newFileSet() *fileSet { return &fileSet{byPath: map[string]*file{}, largest: math.MaxInt64} }
 
 // add gives the file of a text. The text stands for what is on the disk, which in an editor may be older.
 func (s *fileSet) add(source *lang.Source) *file {
@@ -57,12 +59,12 @@ func (s *fileSet) add(source *lang.Source) *file {
 	return s.byPath[id]
 }
 
-// read gives nil and no error for a pipe or the like, whose text a run could not read again.
+// read gives nil and no error for a file that is too large, and for a pipe or the like, whose text a run could not read again.
 func (s *fileSet) read(path string) (*file, error) {
 	if f := s.byPath[script.RealPath(path)]; f != nil {
 		return f, nil
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && (!info.Mode().IsRegular() || info.Size() > s.largest) {
 		return nil, nil
 	}
 	source, err := script.Read(path)
@@ -77,10 +79,12 @@ func (c *check) walkFile(f *file, p place) {
 	p.file = f
 	if !f.isParsed {
 		f.statements, f.faults = lang.ParseAll(f.source)
-		f.faults = append(f.faults, AmbiguousMethods(c.library, &value.Variables{}, f.source, f.statements)...)
 		f.isParsed = true
 	}
 	c.reportSyntax(p)
+	if !f.isAccepted {
+		c.reportAmbiguousMethods(p)
+	}
 	c.underWay = append(c.underWay, f)
 	for _, s := range f.statements {
 		c.visit(s.Node, p)
@@ -156,7 +160,7 @@ func (c *check) include(n *lang.Node, p place) {
 	case f == nil:
 	case slices.Contains(c.underWay, f) && m.included[f] > 0, f == c.script && m.isScript, len(c.underWay) > script.MaxDepth:
 		if !p.isOptional {
-			c.reportText(p, n.Offset, "include: "+script.TooDeep().Error())
+			c.reportError(p, n.Offset, fmt.Errorf("include: %w", script.TooDeep()))
 		}
 	case m.included[f] < mostInclusions:
 		m.included[f]++
@@ -182,6 +186,7 @@ func (c *check) imported(n *lang.Node, p place) *module {
 	}
 	if c.modules[f] == nil {
 		c.modules[f] = newModule(f)
+		c.modules[f].isSureToRun = p.isSureToRun()
 		c.walkFile(f, place{scope: c.modules[f].top, isGuarded: p.isGuarded})
 	}
 	return c.modules[f]
@@ -193,7 +198,7 @@ func (c *check) reportCycle(n *lang.Node, p place, cycle []*file) {
 		paths = append(paths, f.source.Name)
 	}
 	if !p.isGuarded {
-		c.reportText(p, n.Offset, fmt.Sprint("import: ", script.Cycle(paths, paths[0])))
+		c.reportError(p, n.Offset, fmt.Errorf("import: %w", script.Cycle(paths, paths[0])))
 	}
 }
 
@@ -208,7 +213,7 @@ func (c *check) fileOf(verb string, n *lang.Node, p place) *file {
 	}
 	f, err := c.files.read(script.PathFrom(p.file.source, paths[0].text))
 	if err != nil && !p.isGuarded && !c.saved.hasOthers { // a condition may test for the file
-		c.reportText(p, n.Offset, fmt.Sprint(verb, ": ", err))
+		c.reportError(p, n.Offset, fmt.Errorf("%s: %w", verb, err))
 	}
 	return f
 }

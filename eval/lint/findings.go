@@ -2,6 +2,7 @@ package lint
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -35,8 +36,25 @@ func (c *check) report(p place, offset int, word func(hint.Scope) string) {
 	}
 }
 
-func (c *check) reportText(p place, offset int, message string) {
-	c.report(p, offset, func(hint.Scope) string { return message })
+// reportError does nothing for nil.
+func (c *check) reportError(p place, offset int, err error) {
+	if err == nil {
+		return
+	}
+	c.report(p, offset, func(hints hint.Scope) string {
+		if hinted := (*fault.HintedError)(nil); hints.IsBrief && errors.As(err, &hinted) {
+			return hinted.Message
+		}
+		return err.Error()
+	})
+}
+
+// failure gives the error with which a step of a run fails, or nil.
+func failure(step func()) error {
+	if thrown := fault.Catch(step); thrown != nil {
+		return thrown.Cause
+	}
+	return nil
 }
 
 // sorted leaves one finding for each place.

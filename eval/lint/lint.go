@@ -23,6 +23,10 @@ import (
 	"github.com/clrepl/clrepl/lang"
 )
 
+// largestBeforeRun is the most bytes of an included or imported file that are checked before a run. A larger one
+// is data, which would take as long to check as to run.
+const largestBeforeRun = 1 << 20
+
 // mostShownErrors is how many syntax errors a run shows. Each takes three lines, and the first should stay on the screen.
 const mostShownErrors = 8
 
@@ -78,8 +82,9 @@ func (l *Linter) CheckAll(sources []*lang.Source) []*lang.Error {
 // the first fault, if the run is sure to come to it, since the same words would follow at once as an error.
 func (l *Linter) BeforeRun(source *lang.Source, statements []lang.Statement) []*lang.Error {
 	files := newFileSet()
+	files.largest = largestBeforeRun
 	f := files.add(source)
-	f.statements, f.isParsed = statements, true
+	f.statements, f.isParsed, f.isAccepted = statements, true, true
 	c := l.newCheck(files, f)
 	c.run()
 	findings := sorted(c.findings)
@@ -125,16 +130,15 @@ type check struct {
 	modules  map[*file]*module
 	underWay []*file // the script, then each file that is being included or imported
 	saved    savedFiles
-	bound    map[callShape]string // see check.bind
 }
 
 func (l *Linter) newCheck(files *fileSet, script *file) *check {
-	return &check{Linter: l, files: files, script: script, modules: map[*file]*module{}, bound: map[callShape]string{}}
+	return &check{Linter: l, files: files, script: script, modules: map[*file]*module{}}
 }
 
 func (c *check) run() {
 	m := newModule(c.script)
-	m.isScript = true
+	m.isScript, m.isSureToRun = true, true
 	c.walkFile(c.script, place{scope: m.top})
 	for i := 0; i < len(c.uses); i++ { // an import in a function is followed only now, and adds its own
 		c.checkUse(c.uses[i])

@@ -78,6 +78,11 @@ func (c *check) meanings(n *lang.Node, p place) []meaning {
 		return []meaning{{kind: ownFunction, signature: value.SignatureOf(n)}}
 	case lang.Call:
 		return c.results(n, p)
+	case lang.Index, lang.Method:
+		isSlice := n.Kind == lang.Index && n.Kids[1].Kind == lang.Slice
+		if (isSlice || c.library.WritesReceiver(n)) && all(c.meanings(n.Kids[0], p), meaning.isPlain) {
+			return []meaning{{kind: plain}}
+		}
 	case lang.Field:
 		return c.members(c.meanings(n.Kids[0], p), n.Text)
 	}

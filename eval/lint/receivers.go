@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,16 +21,41 @@ const longestQuote = 60
 
 type methodChecker struct {
 	library  *builtin.Library
-	vars     *value.Variables // that the program starts with
 	source   *lang.Source
 	assigned map[string]bool // by the program, in any scope
 	fields   map[string]bool // the variables that the program gives a module, and as "t.f" the fields that it gives a table
-	faults   []*lang.Error
+	// These tell of the variables that the program starts with.
+	isGiven     func(name string) bool
+	hasFunction func(table, field string) bool
+
+	faults []*lang.Error
 }
 
-// AmbiguousMethods gives those expressions of a program. It serves package eval.
-func AmbiguousMethods(library *builtin.Library, vars *value.Variables, source *lang.Source, statements []lang.Statement) []*lang.Error {
-	c := &methodChecker{library: library, vars: vars, source: source, assigned: map[string]bool{}, fields: map[string]bool{}}
+// AmbiguousMethods gives those expressions of a program that is about to run.
+func (l *Linter) AmbiguousMethods(source *lang.Source, statements []lang.Statement) []*lang.Error {
+	methods := methodChecker{
+		library: l.library, source: source,
+		isGiven:     func(name string) bool { return l.vars.Get(name).Kind != value.UndefinedKind },
+		hasFunction: func(table, field string) bool { return l.vars.Get(table).FunctionField(field) != nil },
+	}
+	return methods.check(statements)
+}
+
+// reportAmbiguousMethods is for the file that starts at a place. An included one has the variables that come before that.
+func (c *check) reportAmbiguousMethods(p place) {
+	p = c.at(p)
+	isGiven := func(name string) bool { return c.mayHaveValue(p, name) || p.mayBeUnseen() }
+	methods := methodChecker{
+		library: c.library, source: p.file.source, isGiven: isGiven,
+		hasFunction: func(table, _ string) bool { return isGiven(table) },
+	}
+	for _, ambiguous := range methods.check(p.file.statements) {
+		c.reportError(p, ambiguous.Position.Offset, errors.New(ambiguous.Message))
+	}
+}
+
+func (c *methodChecker) check(statements []lang.Statement) []*lang.Error {
+	c.assigned, c.fields = map[string]bool{}, map[string]bool{}
 	for _, s := range statements {
 		resolve.Contains(s.Node, c.noteFields)
 	}
@@ -153,12 +179,12 @@ func (c *methodChecker) callsField(method *lang.Node) bool {
 	}
 	name := receiver.Text
 	return c.fields[name] || (receiver == method.Kids[0] &&
-		(c.fields[name+"."+method.Text] || c.vars.Get(name).FunctionField(method.Text) != nil))
+		(c.fields[name+"."+method.Text] || c.hasFunction(name, method.Text)))
 }
 
 // isModule reports whether a name is that of np.exp(x), which has a better message when it runs.
 func (c *methodChecker) isModule(name string) bool {
-	return fault.IsArrayModule(name) && !c.assigned[name] && c.vars.Get(name).Kind == value.UndefinedKind
+	return fault.IsArrayModule(name) && !c.assigned[name] && !c.isGiven(name)
 }
 
 func (c *methodChecker) looksPure(method *lang.Node) bool {

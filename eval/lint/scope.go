@@ -18,9 +18,10 @@ const never moment = math.MaxInt
 
 // module is a script or an imported file, with the files that it includes.
 type module struct {
-	top      *scope
-	isScript bool
-	home     *value.Module // says which built-ins it sees
+	top         *scope
+	isScript    bool
+	isSureToRun bool
+	home        *value.Module // says which built-ins it sees
 	// unseenFrom and unseenTo are the first and the last include that could not be followed, and so may have assigned anything.
 	unseenFrom, unseenTo moment
 	included             map[*file]int // how often
@@ -99,7 +100,7 @@ func (p place) guarded() place {
 }
 
 func (p place) isSureToRun() bool {
-	return p.scope.function == nil && p.scope.module.isScript && !p.isOptional
+	return p.scope.function == nil && p.scope.module.isSureToRun && !p.isOptional
 }
 
 // latest is the last moment whose assignments can be seen here.
@@ -124,7 +125,7 @@ func (p place) firstRun() moment {
 // outward gives the place as the scope around its function sees it.
 func (p place) outward() place {
 	outer := p.scope.around.optional()
-	outer.isDeferred = p.isDeferred || !p.scope.isClause
+	outer.isDeferred = outer.isDeferred || p.isDeferred || !p.scope.isClause
 	return outer
 }
 

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
@@ -33,7 +34,7 @@ func (c *check) checkName(n *lang.Node, p place, member string) {
 			return
 		}
 		if hides {
-			c.reportText(p, n.Offset, hint.NoValueYet(n.Text))
+			c.reportError(p, n.Offset, errors.New(hint.NoValueYet(n.Text)))
 			return
 		}
 	}
@@ -90,14 +91,6 @@ func (c *check) reportNoMember(n *lang.Node, p place, m *module) {
 		if !hints.IsBrief {
 			table.Names = slices.DeleteFunc(slices.Clone(c.globalNames(m)), func(name string) bool { return name == n.Text })
 		}
-		return failure(func() { table.Place(fault.Site{}, n.Text) })
+		return failure(func() { table.Place(fault.Site{}, n.Text) }).Error()
 	})
-}
-
-// failure gives the message with which a step of a run fails, or "".
-func failure(step func()) string {
-	if err := fault.Catch(step); err != nil {
-		return err.Cause.Error()
-	}
-	return ""
 }

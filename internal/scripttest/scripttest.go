@@ -102,29 +102,31 @@ func runFile(t *testing.T, dev *graph.Device, path string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, c := range split(string(text)) {
+	for i, c := range Split(string(text)) {
 		if (c.needsDoubles && !dev.Info().Doubles) || (gputest.Samples(dev.Info()) && (i+1)%sampleStep != 0) {
 			continue
 		}
 		t.Chdir(t.TempDir())
 		if fault := c.run(t, dev, path); fault != "" {
-			t.Errorf("\n%s:%d: %s", path, c.line, fault)
+			t.Errorf("\n%s:%d: %s", path, c.Line, fault)
 		}
 	}
 }
 
-type testCase struct {
-	line    int
-	program string
+// Case is one program of a file, with what is expected of it.
+type Case struct {
+	Line    int
+	Program string
 	output  string
-	errors  []string
+	Errors  []string // what its error must contain; nil if it must succeed
 
 	needsDoubles bool
 }
 
-func split(text string) []*testCase {
-	var cases []*testCase
-	var current *testCase
+// Split gives the cases in the text of a file.
+func Split(text string) []*Case {
+	var cases []*Case
+	var current *Case
 	for i, line := range strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
 		if line == "" {
 			current = nil
@@ -132,10 +134,10 @@ func split(text string) []*testCase {
 		}
 		if current == nil {
 			// The padding gives errors the line numbers of the file.
-			current = &testCase{line: i + 1, program: strings.Repeat("\n", i)}
+			current = &Case{Line: i + 1, Program: strings.Repeat("\n", i)}
 			cases = append(cases, current)
 		}
-		current.program += line + "\n"
+		current.Program += line + "\n"
 		if line == "#needs f64" {
 			current.needsDoubles = true
 		}
@@ -143,14 +145,14 @@ func split(text string) []*testCase {
 			current.output += strings.TrimPrefix(output, " ") + "\n"
 		}
 		if message, found := strings.CutPrefix(line, "#!"); found {
-			current.errors = append(current.errors, strings.TrimSpace(message))
+			current.Errors = append(current.Errors, strings.TrimSpace(message))
 		}
 	}
 	return cases
 }
 
 // run says what went wrong, or gives "".
-func (c *testCase) run(t *testing.T, dev *graph.Device, path string) string {
+func (c *Case) run(t *testing.T, dev *graph.Device, path string) string {
 	var output strings.Builder
 	dev.ResetPeak() // or an earlier case's peak would hide this one's
 	liveBefore := dev.Stats().LiveBuffers
@@ -158,7 +160,7 @@ func (c *testCase) run(t *testing.T, dev *graph.Device, path string) string {
 	if err != nil {
 		return err.Error()
 	}
-	err = in.Run(t.Context(), path, c.program)
+	err = in.Run(t.Context(), path, c.Program)
 	audit := in.Workspace().Audit()
 	in.Close()
 	if audit != nil {
@@ -176,18 +178,18 @@ func (c *testCase) run(t *testing.T, dev *graph.Device, path string) string {
 	return ""
 }
 
-func (c *testCase) checkError(err error) string {
+func (c *Case) checkError(err error) string {
 	switch {
-	case err == nil && c.errors == nil:
+	case err == nil && c.Errors == nil:
 		return ""
 	case err == nil:
-		return fmt.Sprintf("succeeded, want an error with %q", c.errors)
-	case c.errors == nil, strings.Contains(err.Error(), "internal error"):
+		return fmt.Sprintf("succeeded, want an error with %q", c.Errors)
+	case c.Errors == nil, strings.Contains(err.Error(), "internal error"):
 		return err.Error()
 	}
 	firstLine, _, _ := strings.Cut(err.Error(), "\n")
 	_, message, _ := strings.Cut(firstLine, ": ")
-	for _, want := range c.errors {
+	for _, want := range c.Errors {
 		if !strings.Contains(message, want) {
 			return fmt.Sprintf("the error %q lacks %q", message, want)
 		}

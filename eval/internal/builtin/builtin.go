@@ -163,7 +163,9 @@ func (b *Builtin) GivesNumbers() bool {
 	if b.Written != nil && slices.ContainsFunc(b.Requirements(), func(r Requirement) bool { return r.Kind == Population }) {
 		return false // it may pick an item of a list
 	}
-	return b.Op != nil && b.Name != "copy" || slices.Contains([]string{"Types", "Special functions", "Reductions", "Making", "Random", "Structure"}, b.Group)
+	return b.Name != "copy" && (b.Op != nil || slices.Contains([]string{
+		"Linear algebra", "Types", "Special functions", "Reductions", "Statistics", "Making", "Random", "Structure", "Algorithms", "Signals", "Filters",
+	}, b.Group))
 }
 
 // AreOptions reports whether a method's arguments are options, as in v.round(2), and not sources or a range.

@@ -45,5 +45,6 @@ func (b *Builtin) ReadsRange(unnamed int) bool {
 
 // FailReading refuses a reduction's method that has too many arguments, and no range.
 func (b *Builtin) FailReading(at fault.Site, unnamed int) {
-	at.Fail("v.%[1]s(...) reads all of v, and v.%[1]s(..., i, n) a range; found %s%s", b.Name, fault.Plural(unnamed-1, "argument"), fault.CountHint(b.Name, unnamed))
+	hint := func() string { return fault.CountHint(b.Name, unnamed) }
+	at.FailWithHint(hint, "v.%[1]s(...) reads all of v, and v.%[1]s(..., i, n) a range; found %s", b.Name, fault.Plural(unnamed-1, "argument"))
 }

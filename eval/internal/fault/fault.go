@@ -52,6 +52,19 @@ func (s Site) Check(err error) {
 	}
 }
 
+// HintedError is a message whose hint takes a search, and so is worked out only when it is shown.
+type HintedError struct {
+	Message string
+	Hint    func() string
+}
+
+func (e *HintedError) Error() string { return e.Message + e.Hint() }
+
+// FailWithHint is Fail for such a message.
+func (s Site) FailWithHint(hint func() string, format string, args ...any) {
+	s.Check(&HintedError{fmt.Sprintf(format, args...), hint})
+}
+
 // Catch gives the error that some work fails with, or nil.
 func Catch(work func()) (failure *Error) {
 	defer func() {

@@ -63,7 +63,15 @@ func isSlip(typed, meant string) bool {
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
 
 func isShuffle(a, b string) bool {
-	return slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
+	return len(a) == len(b) && byteSum(a) == byteSum(b) && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
+}
+
+// byteSum tells most names apart without sorting their letters.
+func byteSum(text string) (sum int) {
+	for i := range len(text) {
+		sum += int(text[i])
+	}
+	return sum
 }
 
 // areConfused reports whether two letters are neighbours on a keyboard, or both vowels.

@@ -135,13 +135,16 @@ func NotCallable(x value.Value) string {
 
 // NoMethod is for receiver.name(...), where receiver is a variable's name or "".
 func (s Scope) NoMethod(at fault.Site, receiver, name string) string {
-	hint := cmp.Or(s.LineHint(at, name), fault.CallHint(receiver+"."+name))
-	if s.Library.Find(name) != nil || s.Kind(name) == value.FunctionKind {
-		return fmt.Sprintf("%s is not a method%s", name, cmp.Or(hint, fault.MemberHint(name), "; call it as "+name+"(...)"))
+	isFunction, message := s.Library.Find(name) != nil || s.Kind(name) == value.FunctionKind, "there is no method "+name
+	if isFunction {
+		message = name + " is not a method"
 	}
-	message := "there is no method " + name
 	if s.IsBrief {
 		return message
+	}
+	hint := cmp.Or(s.LineHint(at, name), fault.CallHint(receiver+"."+name), fault.MemberHint(name))
+	if isFunction {
+		return message + cmp.Or(hint, "; call it as "+name+"(...)")
 	}
 	var methods []string
 	for i := range s.Library.Rows {
@@ -149,5 +152,5 @@ func (s Scope) NoMethod(at fault.Site, receiver, name string) string {
 			methods = append(methods, b.Spellings()...)
 		}
 	}
-	return message + cmp.Or(hint, fault.MemberHint(name), fault.SuggestBuiltin(name, methods))
+	return message + cmp.Or(hint, fault.SuggestBuiltin(name, methods))
 }

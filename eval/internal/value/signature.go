@@ -80,7 +80,7 @@ func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra
 		case i < 0 && s.OpenKeywords:
 			extra.Add(name, args[unnamed+k])
 		case i < 0:
-			at.Fail("%s has no parameter %s%s", s.Name, name, s.keywordHint(name))
+			at.FailWithHint(func() string { return s.keywordHint(name) }, "%s has no parameter %s", s.Name, name)
 		case i < placed:
 			at.Fail("%s is given twice in this call of %s", name, s.Name)
 		default:
@@ -91,7 +91,7 @@ func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra
 		p := &s.Parameters[i]
 		if slots[i].Kind == UndefinedKind || (slots[i].Kind == NoneKind && s.DropsNone && p.Optional && !p.KeepsNone) {
 			if !p.Optional {
-				at.Fail("%s(%s) needs %s%s", s.Name, strings.Join(s.ParameterNames()[:s.Positional], ", "), p.Name, s.countHint(unnamed))
+				at.FailWithHint(func() string { return s.countHint(unnamed) }, "%s(%s) needs %s", s.Name, strings.Join(s.ParameterNames()[:s.Positional], ", "), p.Name)
 			}
 			slots[i] = p.Fallback
 		}
@@ -101,11 +101,12 @@ func (s *Signature) Bind(at *CallSite, args, slots []Value) (rest []Value, extra
 
 func (s *Signature) failCount(at *CallSite, given int) {
 	names := s.ParameterNames()
-	hint := s.countHint(given)
-	if hint == "" && len(names) > s.Positional {
-		hint = "; give " + strings.Join(names[s.Positional:], " or ") + " by name, as in " + names[s.Positional] + "=..."
+	byName := ""
+	if len(names) > s.Positional {
+		byName = "; give " + strings.Join(names[s.Positional:], " or ") + " by name, as in " + names[s.Positional] + "=..."
 	}
-	at.Fail("%s(%s) takes %s, not %d%s", s.Name, strings.Join(names[:s.Positional], ", "), fault.Plural(s.Positional, "argument"), given, hint)
+	hint := func() string { return cmp.Or(s.countHint(given), byName) }
+	at.FailWithHint(hint, "%s(%s) takes %s, not %d", s.Name, strings.Join(names[:s.Positional], ", "), fault.Plural(s.Positional, "argument"), given)
 }
 
 // keywordHint and countHint know the habits of other languages only for built-ins, which are those that drop None.
