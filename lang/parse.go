@@ -34,8 +34,11 @@ type surroundings struct {
 }
 
 // Parse gives the statements of a source, or an *Error.
-func Parse(source *Source) (statements []Statement, err error) {
-	p := &parser{lexer: lexer{source: source}}
+func Parse(source *Source) ([]Statement, error) { return parseRecording(source, nil) }
+
+// parseRecording is Parse, which also adds the tokens to passed unless that is nil.
+func parseRecording(source *Source, passed *[]Token) (statements []Statement, err error) {
+	p := &parser{lexer: lexer{source: source, passed: passed}}
 	if fault := catch(func() { statements = p.program() }); fault != nil {
 		return nil, fault
 	}

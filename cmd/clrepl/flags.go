@@ -31,7 +31,9 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --seed N              makes random numbers repeat
   --memory 4GiB         bounds the memory that arrays take
   --echo, --step        shows each statement first; --step waits for Enter too
+  --profile             lists the lines by time, after the run
   --lint FILE...        reports the faults of scripts, and runs nothing
+  --format FILE...      rewrites scripts in the one style; - is stdin to stdout
   --install-kernel      registers with Jupyter, which then runs --kernel FILE
   --version, --help
 
@@ -46,9 +48,11 @@ type config struct {
 	hasCode                 bool
 	defines                 []string
 	interactive, step       bool
+	profile                 bool
 	devices, version, help  bool
 	installKernel, selfTest bool
-	lint                    bool
+	lint, format            bool
+	files                   []string // the words that are not flags
 	settings                []string // the other flags, for a kernel to start with
 	connectionFile          string
 	speaker                 string // starts an error, where there are several ranks
@@ -72,9 +76,11 @@ func parseFlags(args []string) (*config, error) {
 	flags.Func("memory", "", c.setMemory)
 	flags.BoolVar(&c.options.Echo, "echo", false, "")
 	flags.BoolVar(&c.step, "step", false, "")
+	flags.BoolVar(&c.profile, "profile", false, "")
 	flags.BoolVar(&c.installKernel, "install-kernel", false, "")
 	flags.StringVar(&c.connectionFile, "kernel", "", "")
 	flags.BoolVar(&c.selfTest, "self-test", false, "")
+	flags.BoolVar(&c.format, "format", false, "")
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
@@ -87,6 +93,7 @@ func parseFlags(args []string) (*config, error) {
 		return nil, err
 	}
 	c.script, c.code, c.hasCode = flags.Arg(0), strings.Join(*code, "\n"), len(*code) > 0
+	c.files = flags.Args()
 	c.options.Args = flags.Args()[min(flags.NArg(), 1):]
 	if flags.Changed("seed") {
 		c.options.Seed = seed
@@ -94,6 +101,8 @@ func parseFlags(args []string) (*config, error) {
 	switch {
 	case c.installKernel && (flags.NArg() > 0 || c.hasCode || len(c.defines) > 0 || c.interactive || c.step || flags.Changed("kernel")):
 		return nil, errors.New("a kernel takes options such as --device, and no script, -e, -D, -i, --step or --kernel")
+	case c.format && flags.NFlag() > 1 && !c.help:
+		return nil, errors.New("--format takes files, and no other option")
 	case flags.NArg() > 0 && c.hasCode:
 		return nil, errors.New("give a script or -e, not both")
 	case flags.Changed("digits") && c.options.Digits == 0:

@@ -27,10 +27,10 @@ func lintFiles(c *config) (status int) {
 	switch {
 	case c.hasCode:
 		sources = append(sources, &lang.Source{Name: "-e", Text: c.code})
-	case c.script == "":
+	case len(c.files) == 0:
 		return refuse(errors.New("--lint wants the files to check, or - for stdin"))
 	default:
-		sources, status = readSources(append([]string{c.script}, c.options.Args...))
+		sources, status = readSources(c.files)
 	}
 	out := bufio.NewWriter(os.Stdout)
 	for _, finding := range linter.CheckAll(sources) {
