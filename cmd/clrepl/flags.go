@@ -31,8 +31,9 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --seed N              makes random numbers repeat
   --memory 4GiB         bounds the memory that arrays take
   --echo, --step        shows each statement first; --step waits for Enter too
-  --format FILE...      rewrites scripts in the one style; - is stdin to stdout
+  --profile             lists the lines by time, after the run
   --lint FILE...        reports the faults of scripts, and runs nothing
+  --format FILE...      rewrites scripts in the one style; - is stdin to stdout
   --install-kernel      registers with Jupyter, which then runs --kernel FILE
   --lsp                 is a language server for an editor, on stdin and stdout
   --version, --help
@@ -48,12 +49,11 @@ type config struct {
 	hasCode                 bool
 	defines                 []string
 	interactive, step       bool
+	profile                 bool
 	devices, version, help  bool
 	installKernel, selfTest bool
-	lsp                     bool
-	format                  bool
+	lint, format, lsp       bool
 	files                   []string // the words that are not flags
-	lint                    bool
 	settings                []string // the other flags, for a kernel to start with
 	connectionFile          string
 	speaker                 string // starts an error, where there are several ranks
@@ -77,6 +77,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.Func("memory", "", c.setMemory)
 	flags.BoolVar(&c.options.Echo, "echo", false, "")
 	flags.BoolVar(&c.step, "step", false, "")
+	flags.BoolVar(&c.profile, "profile", false, "")
 	flags.BoolVar(&c.installKernel, "install-kernel", false, "")
 	flags.StringVar(&c.connectionFile, "kernel", "", "")
 	flags.BoolVar(&c.selfTest, "self-test", false, "")
