@@ -32,9 +32,11 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --memory 4GiB         bounds the memory that arrays take
   --echo, --step        shows each statement first; --step waits for Enter too
   --profile             lists the lines by time, after the run
+  --lint FILE...        reports the faults of scripts, and runs nothing
   --format FILE...      rewrites scripts in the one style; - is stdin to stdout
   --trap-nan            stops at the operation that first makes a NaN
   --install-kernel      registers with Jupyter, which then runs --kernel FILE
+  --lsp                 is a language server for an editor, on stdin and stdout
   --version, --help
 
 Exit status: 0, 1 script error, 2 wrong usage or no device, 130 interrupted.
@@ -51,7 +53,7 @@ type config struct {
 	profile                 bool
 	devices, version, help  bool
 	installKernel, selfTest bool
-	format                  bool
+	lint, format, lsp       bool
 	files                   []string // the words that are not flags
 	settings                []string // the other flags, for a kernel to start with
 	connectionFile          string
@@ -69,6 +71,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.BoolVar(&c.devices, "devices", false, "")
 	flags.StringVar(&c.options.DType, "dtype", "", "")
 	flags.StringVar(&c.options.Loops, "loops", "", "")
+	flags.BoolVar(&c.lint, "lint", false, "")
 	flags.BoolVar(&c.options.Check, "check", false, "")
 	flags.IntVar(&c.options.Digits, "digits", 0, "")
 	seed := flags.Uint64("seed", 0, "")
@@ -81,6 +84,8 @@ func parseFlags(args []string) (*config, error) {
 	flags.StringVar(&c.connectionFile, "kernel", "", "")
 	flags.BoolVar(&c.selfTest, "self-test", false, "")
 	flags.BoolVar(&c.format, "format", false, "")
+	flags.BoolVar(&c.lsp, "lsp", false, "")
+	flags.Bool("stdio", false, "") // some editors add it to --lsp
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
@@ -103,6 +108,10 @@ func parseFlags(args []string) (*config, error) {
 		return nil, errors.New("a kernel takes options such as --device, and no script, -e, -D, -i, --step or --kernel")
 	case c.format && flags.NFlag() > 1 && !c.help:
 		return nil, errors.New("--format takes files, and no other option")
+	case c.lsp && (flags.NArg() > 0 || c.hasCode || c.interactive):
+		return nil, errors.New("--lsp gets its files from the editor, and takes no script, -e or -i")
+	case flags.Changed("stdio") && !c.lsp:
+		return nil, errors.New("--stdio goes with --lsp")
 	case flags.NArg() > 0 && c.hasCode:
 		return nil, errors.New("give a script or -e, not both")
 	case flags.Changed("digits") && c.options.Digits == 0:

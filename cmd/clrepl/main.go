@@ -63,10 +63,14 @@ func run(args []string) int {
 		fmt.Println("clrepl", version())
 	case c.devices:
 		session.ListDevices(os.Stdout)
+	case c.lint:
+		return lintFiles(c)
 	case c.format:
 		return formatFiles(c.files)
 	case c.selfTest:
 		return selfTest(c)
+	case c.lsp:
+		return serveEditor()
 	case c.installKernel:
 		return installKernel(c)
 	case c.connectionFile != "":

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/eval/lint"
 	"github.com/clrepl/clrepl/lang"
 )
 
@@ -37,17 +37,8 @@ func TestKeywordsAreTheParsers(t *testing.T) {
 }
 
 func TestGrammarIsCurrent(t *testing.T) {
-	const path = "../../editors/clrepl.tmLanguage.json"
-	in, err := eval.New(eval.Options{Device: "host"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer in.Close()
-	var names []string
-	for _, b := range in.Workspace().Builtins() {
-		names = append(names, b.Name)
-	}
-	want, err := TextMate(names)
+	const path = "../../editors/vscode/clrepl.tmLanguage.json"
+	want, err := TextMate(lint.New().Builtins().Names())
 	if err == nil && flag.Arg(0) == "update" {
 		err = os.WriteFile(path, want, 0o600)
 	}
