@@ -83,7 +83,7 @@ func (o *operator) trappedShortCircuit(left, right expression) expression {
 
 // trappedCall is trapped for a call of a built-in.
 func (in *Interpreter) trappedCall(s *callSite, b *builtin.Builtin, args []value.Value, run func() value.Value) value.Value {
-	trap, step := in.context.Trap, nantrap.Step{At: s.Site, Name: b.Name, Operands: args}
+	trap, step := in.context.Trap, nantrap.Step{At: s.Site, Name: b.Name, Operands: args, Keywords: s.Keywords}
 	for i, x := range args {
 		args[i] = x.Settled()
 	}

@@ -18,26 +18,22 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   clrepl                the prompt; without a terminal, runs stdin as a script
   clrepl FILE.clv a b   runs a script, with any further words in the list args
   clrepl -e CODE        runs CODE, as in clrepl -e 'mean(tanh(randn(1e6))^2)'
+  clrepl --lint FILE    reports faults and runs nothing; --format tidies files
 
   -i                    goes to the prompt afterwards
   -D name=EXPR          sets a variable, overriding the script's own value
   --device D            auto (a GPU with f64, else host), gpu, opencl, host, or
                         a number or name from --devices; also CLREPL_DEVICE
-  --devices             lists the devices; --self-test checks the chosen one
+  --devices, --version  print those; --self-test checks the chosen device
   --dtype f32|f64       the default float type (f64 where the device has it)
   --loops off|always    compiles no loop, or all that can be (default auto)
   --check               looks for races even in an unchecked parallel for
-  --digits N            significant digits shown (6); 17 is exact
-  --seed N              makes random numbers repeat
+  --digits N, --seed N  significant digits shown (6); repeatable random numbers
   --memory 4GiB         bounds the memory that arrays take
   --echo, --step        shows each statement first; --step waits for Enter too
   --profile             lists the lines by time, after the run
-  --lint FILE...        reports the faults of scripts, and runs nothing
-  --format FILE...      rewrites scripts in the one style; - is stdin to stdout
   --trap-nan            stops at the operation that first makes a NaN
-  --install-kernel      registers with Jupyter, which then runs --kernel FILE
-  --lsp                 is a language server for an editor, on stdin and stdout
-  --version, --help
+  --lsp                 serves an editor; --install-kernel sets up Jupyter
 
 Exit status: 0, 1 script error, 2 wrong usage or no device, 130 interrupted.
 `

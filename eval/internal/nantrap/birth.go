@@ -75,7 +75,12 @@ func (m masks) describe(s Step, mask value.Value) string {
 		}
 		return texts
 	}
-	text := Written(s.Name, texts(s.Operands))
+	operands := texts(s.Operands)
+	for i, keyword := range s.Keywords {
+		operand := &operands[len(operands)-len(s.Keywords)+i]
+		*operand = keyword + "=" + *operand
+	}
+	text := Written(s.Name, operands)
 	if s.Cotangents != nil {
 		text = fmt.Sprintf("the derivative of %s, times the cotangent %s,", text, strings.Join(texts(s.Cotangents), " and "))
 	}

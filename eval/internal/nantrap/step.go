@@ -41,6 +41,7 @@ type Step struct {
 	Name     string // of a function, or an operator's symbol
 	Kind     Kind
 	Operands []value.Value
+	Keywords []string // that name the last operands
 	Result   value.Value
 
 	// Cotangents are set if the step is the derivative of that operation, which multiplies them to give the Result.

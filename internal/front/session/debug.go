@@ -17,7 +17,7 @@ func (s *Session) debug(_ context.Context, number string) error {
 	w := s.in.Workspace()
 	calls := w.PostMortem.Calls
 	if len(calls) == 0 {
-		return errors.New("no function has just failed; after an error outside a function, :vars lists the variables")
+		return errors.New("no function has just failed: its variables are kept only until other code runs; :vars lists the global ones")
 	}
 	chosen := 0
 	if number != "" {
