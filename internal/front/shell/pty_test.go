@@ -193,3 +193,30 @@ func TestTourWaitsForEnter(t *testing.T) {
 	s.shows(ctrlD, "…\nThe tour is over…\n")
 	s.shows("v\r", ">>> v\nmine\n")
 }
+
+func TestAnEditorHasTheTerminalToItself(t *testing.T) {
+	s := sit(t, t.TempDir(), 80, `EDITOR=sh -c 'echo editing; read line; echo "$line" >> "$0"'`)
+	s.shows("x = 4\r", ">>> x = 4\n")
+	s.press(":edit\r")
+	s.until("editing")
+	s.press("x * 11\r")
+	s.until("44\r\n")
+	s.until(session.FirstPrompt)
+	s.press(up)
+	s.until("x = 4↵x * 11")
+}
+
+func TestCtrlDLeavesDebugFirst(t *testing.T) {
+	s := sit(t, t.TempDir(), 80)
+	s.press("fn f(secret) = secret[1]; f(42)\r")
+	s.answer()
+	s.press(":debug\r")
+	s.until(debugPrompt)
+	s.press("secr\t\r")
+	s.until("42\r\n")
+	s.until(debugPrompt)
+	s.press(ctrlD)
+	s.until(session.FirstPrompt)
+	s.press(ctrlD)
+	s.exits(0)
+}
