@@ -30,7 +30,8 @@ type surroundings struct {
 	nesting    int
 	inLoop     bool
 	inFunction bool
-	inArray    bool // directly inside [ ], where a space could be mistaken for a comma
+	inArray    bool  // directly inside [ ], where a space could be mistaken for a comma
+	opener     token // of the innermost block
 }
 
 // Parse gives the statements of a source, or an *Error.

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// longestLookAhead keeps the time for one very long line in proportion to its length.
+const longestLookAhead = 1000
+
 // skipper passes over a broken statement from its start. It gathers the names that the statement may
 // have been meant to define, and parses its blocks, since they may have faults of their own.
 type skipper struct {
@@ -26,7 +29,7 @@ func (s *skipper) skipStatement() *Node {
 	for goesOn := true; goesOn; {
 		s.brackets = 0 // so that every line's end is a token
 		switch t := s.token; {
-		case t.kind == endToken, t.is("}") && s.nesting > 0 && s.braces == 0, t.is(";") && s.open == 0 && t.offset >= s.reached:
+		case t.kind == endToken, t.is("}") && s.closesOuterBlock(), t.is(";") && s.open == 0 && t.offset >= s.reached:
 			goesOn = false
 		case t.kind == newlineToken:
 			goesOn = s.skipLineEnd()
@@ -38,6 +41,12 @@ func (s *skipper) skipStatement() *Node {
 	}
 	s.brackets = 0
 	return &Node{Kind: Broken, Offset: s.first.offset, Kids: s.kids}
+}
+
+// closesOuterBlock is false for a brace in the middle of a line that is indented as a part of that block.
+func (s *skipper) closesOuterBlock() bool {
+	indent := s.indent(s.token)
+	return s.nesting > 0 && s.braces == 0 && (indent <= s.indent(s.opener) || s.token.offset == s.lineStart(s.token)+indent)
 }
 
 func (s *skipper) skipToken() {
@@ -87,7 +96,13 @@ func (s *skipper) opensBlock() bool {
 	if len(s.parsed) > 0 && s.parsed[0].node.Offset == s.token.offset {
 		return true
 	}
-	return !s.isTooDeep && s.token.offset >= s.reached && (s.wantsBody || s.previous.endsOperand() && s.token.spaceBefore)
+	isExpected := s.wantsBody || s.previous.endsOperand() && s.token.spaceBefore
+	if s.isTooDeep || s.token.offset < s.reached || !isExpected {
+		return false
+	}
+	// A brace that neither ends its line nor has a partner on it is probably a slip.
+	after := strings.TrimLeft(firstLine(s.rest()[:min(len(s.rest()), longestLookAhead)]), " \t")
+	return after == "" || after[0] == '#' || strings.HasPrefix(after, "//") || strings.Contains(after, "}")
 }
 
 func (s *skipper) skipBlock() {
@@ -120,6 +135,9 @@ func (s *skipper) skipLineEnd() (goesOn bool) {
 	lineEnd := s.lexer
 	s.skipNewlines()
 	s.isValue = false
+	if s.wantsBody && s.previous.kind == badToken { // a string that is not closed has swallowed the end of the head
+		s.open = s.braces
+	}
 	t := s.token
 	switch {
 	case t.kind == endToken:
@@ -145,7 +163,7 @@ func (s *skipper) skipLineEnd() (goesOn bool) {
 func (s *skipper) continuesBrackets() bool {
 	t := s.token
 	if t.is("}") {
-		return s.braces > 0
+		return s.braces > 0 && s.indent(t) >= s.indent(s.first)
 	}
 	mayStart := t.kind == nameToken || t.kind == symbolToken && IsReserved(t.text)
 	if !mayStart || s.indent(t) > s.indent(s.first) {
@@ -160,6 +178,7 @@ func (s *skipper) skipIndented() (isClosed bool) {
 	indent, lineEnd := s.indent(s.first), s.lexer
 	s.addBody(func() *Node {
 		s.descend()
+		s.opener = s.first
 		body := &Node{Kind: Block, Offset: s.token.offset}
 		for isInside := true; isInside; {
 			body.Kids = append(body.Kids, s.mended(s.blockStatement))
@@ -184,8 +203,10 @@ func (s *skipper) skipIndented() (isClosed bool) {
 	return true
 }
 
+func (s *skipper) lineStart(t token) int { return Position{s.source, t.offset}.locate().lineStart }
+
 // indent counts the spaces and tabs that a token's line starts with.
 func (s *skipper) indent(t token) int {
-	line := s.source.Text[Position{s.source, t.offset}.locate().lineStart:]
+	line := s.source.Text[s.lineStart(t):]
 	return len(line) - len(strings.TrimLeft(line, " \t"))
 }

@@ -176,13 +176,14 @@ func (p *parser) block() *Node {
 	}
 	brackets := p.brackets
 	p.brackets = 0 // a newline ends a statement again, in a function that is an argument
-	open := p.next()
+	open, outer := p.next(), p.opener
+	p.opener = open
 	var statements []*Node
 	for p.skipSeparators(); !p.token.is("}") && p.token.kind != endToken; p.skipSeparators() {
 		statements = append(statements, p.mended(p.blockStatement))
 	}
 	block := p.node(Block, open.offset, "", statements...)
-	p.brackets = brackets
+	p.brackets, p.opener = brackets, outer
 	if p.goesOn {
 		p.blocks = append(p.blocks, parsedBlock{block, p.lexer})
 	}
