@@ -32,12 +32,19 @@ func Read(path string) (*lang.Source, error) {
 	return &lang.Source{Name: path, Text: string(data), Folder: filepath.Dir(path)}, err
 }
 
-// PathFrom finds a path from the folder of the file in which it is written.
+// PathFrom finds a path from the folder of the file in which it is written. One that was built from script_dir
+// starts with that folder already, unless the folder holds another of its own name.
 func PathFrom(source *lang.Source, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(source.Folder, path)
+	joined, path := filepath.Join(source.Folder, path), filepath.Clean(path)
+	if strings.HasPrefix(path, source.Folder+string(filepath.Separator)) {
+		if _, err := os.Stat(joined); err != nil {
+			return path
+		}
+	}
+	return joined
 }
 
 // RealPath gives one name for all the ways to a file.
