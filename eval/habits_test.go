@@ -54,7 +54,8 @@ func transcript(t *testing.T, line string) string {
 	line, then, _ := strings.Cut(strings.ReplaceAll(line, "⏎", "\n"), " ⇒ ")
 	stdout, stderr, err := typed(t, line+"\n"+then)
 	message := messageOf(stderr)
-	if message != "" {
+	isForetold := err != nil && strings.Contains(stderr, ": "+messageOf(err.Error())+"\n") // by the linter, in the same words
+	if message != "" && !isForetold {
 		text += "~ " + message + "\n"
 	}
 	var syntax *lang.Error

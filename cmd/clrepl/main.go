@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/signal"
@@ -23,8 +22,6 @@ import (
 	"github.com/clrepl/clrepl/internal/front/session"
 	"github.com/clrepl/clrepl/internal/front/shell"
 	"github.com/clrepl/clrepl/internal/mpi"
-	"github.com/clrepl/clrepl/internal/plaintext"
-	"github.com/clrepl/clrepl/lang"
 )
 
 // The exit statuses.
@@ -132,11 +129,11 @@ func interpret(c *config) int {
 		return refuse(errors.New("--profile needs a script or -e; at the prompt, use :profile"))
 	}
 	if c.script == "-" {
-		text, err := io.ReadAll(io.LimitReader(plaintext.Decode(os.Stdin, ""), lang.MaxSourceSize+1))
+		source, err := readSource(c.script)
 		if err != nil {
 			return refuse(err)
 		}
-		c.code = string(text)
+		c.code = source.Text
 	}
 	c.options.Stdin, c.options.Stdout, c.options.Stderr = os.Stdin, os.Stdout, shell.Wrapped(os.Stderr)
 	if c.step {

@@ -186,8 +186,11 @@ func (c *check) imported(n *lang.Node, p place) *module {
 	}
 	if c.modules[f] == nil {
 		c.modules[f] = newModule(f)
-		c.modules[f].isSureToRun = p.isSureToRun()
+		c.modules[f].isOnMainPath = p.isOnMainPath()
+		steps := c.steps
+		c.steps = 0
 		c.walkFile(f, place{scope: c.modules[f].top, isGuarded: p.isGuarded})
+		c.steps = steps
 	}
 	return c.modules[f]
 }

@@ -79,7 +79,7 @@ func (l *Linter) CheckAll(sources []*lang.Source) []*lang.Error {
 }
 
 // BeforeRun is Check for a script that has been parsed, and is about to run. Of a script of one line it leaves out
-// the first fault, if the run is sure to come to it, since the same words would follow at once as an error.
+// the faults that the run is heading for, since the same words would follow at once as an error.
 func (l *Linter) BeforeRun(source *lang.Source, statements []lang.Statement) []*lang.Error {
 	files := newFileSet()
 	files.largest = largestBeforeRun
@@ -88,8 +88,8 @@ func (l *Linter) BeforeRun(source *lang.Source, statements []lang.Statement) []*
 	c := l.newCheck(files, f)
 	c.run()
 	findings := sorted(c.findings)
-	if len(findings) > 0 && findings[0].place.isSureToRun() && !strings.ContainsAny(strings.TrimSpace(source.Text), "\r\n") {
-		findings = findings[1:]
+	if !strings.ContainsAny(strings.TrimSpace(source.Text), "\r\n") {
+		findings = slices.DeleteFunc(findings, func(f finding) bool { return f.place.isOnMainPath() })
 	}
 	return worded(findings)
 }
@@ -124,6 +124,7 @@ type check struct {
 	script *file
 
 	now      moment
+	steps    int // calls of meanings that are under way
 	uses     []use
 	findings []finding
 
@@ -138,7 +139,7 @@ func (l *Linter) newCheck(files *fileSet, script *file) *check {
 
 func (c *check) run() {
 	m := newModule(c.script)
-	m.isScript, m.isSureToRun = true, true
+	m.isScript, m.isOnMainPath = true, true
 	c.walkFile(c.script, place{scope: m.top})
 	for i := 0; i < len(c.uses); i++ { // an import in a function is followed only now, and adds its own
 		c.checkUse(c.uses[i])

@@ -104,7 +104,7 @@ func TestCorrectScriptsAreNotFaulted(t *testing.T) {
 func TestAFaultIsFoundInTheWordsOfARun(t *testing.T) {
 	inFolder(t)
 	for program := range strings.Lines(`tnah(1)
-		length = 1; lenght + 1
+		counter = 1; cuonter + 1
 		print(k); k = 1
 		f(1); fn f(x) = x
 		for i in range(3) { total += i }

@@ -12,6 +12,7 @@ import (
 // These bound the work for one use of a name. Past them, it may mean anything.
 const (
 	mostMeanings = 8
+	mostSteps    = 16 // along a chain such as a.b.c, or from one name to another
 	longestPath  = 4096
 )
 
@@ -61,6 +62,11 @@ func union(meanings, more []meaning) []meaning {
 
 // meanings lists what an expression may give. There are none if it can only fail.
 func (c *check) meanings(n *lang.Node, p place) []meaning {
+	if c.steps == mostSteps {
+		return unknown()
+	}
+	c.steps++
+	defer func() { c.steps-- }()
 	switch n.Kind {
 	case lang.String:
 		return []meaning{{kind: text, text: n.Text}}

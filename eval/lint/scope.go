@@ -18,10 +18,10 @@ const never moment = math.MaxInt
 
 // module is a script or an imported file, with the files that it includes.
 type module struct {
-	top         *scope
-	isScript    bool
-	isSureToRun bool
-	home        *value.Module // says which built-ins it sees
+	top          *scope
+	isScript     bool
+	isOnMainPath bool          // the script, or imported there
+	home         *value.Module // says which built-ins it sees
 	// unseenFrom and unseenTo are the first and the last include that could not be followed, and so may have assigned anything.
 	unseenFrom, unseenTo moment
 	included             map[*file]int // how often
@@ -99,8 +99,9 @@ func (p place) guarded() place {
 	return p.optional()
 }
 
-func (p place) isSureToRun() bool {
-	return p.scope.function == nil && p.scope.module.isSureToRun && !p.isOptional
+// isOnMainPath reports whether a run comes to the place without a call, and without passing a condition.
+func (p place) isOnMainPath() bool {
+	return (p.scope.function == nil || p.scope.isClause && p.scope.around.isOnMainPath()) && p.scope.module.isOnMainPath && !p.isGuarded
 }
 
 // latest is the last moment whose assignments can be seen here.

@@ -23,6 +23,7 @@ func longScripts() map[string]string {
 		"syntax errors": "xN = f(1, 2\n",
 		"python":        "def fN(x):\n    return x\n",
 		"one line":      "xN = yN + ); ",
+		"long chains":   "v = [N]; v" + strings.Repeat(".scale(2)", 1000) + strings.Repeat("\n", 1000),
 		"open blocks":   "if xN {\n",
 	}
 }

@@ -115,7 +115,8 @@ func (c *check) visitChain(n *lang.Node, p place, member string) {
 	case member == "":
 		member = n.Text
 	}
-	if receiver := n.Kids[0]; c.mayCreateReceiver(n) {
+	receiver := n.Kids[0]
+	if c.mayCreateReceiver(n) {
 		c.visitAll(n.Kids[1:], p)
 		if p.scope.variable(receiver.Text).first == never {
 			c.assign(receiver.Text, nil, p.optional()).meanings = []meaning{{kind: plain}}

@@ -95,7 +95,7 @@ func TestResultTooLargeToParseIsRefused(t *testing.T) {
 }
 
 // readFiles gives the text of each file that matches a pattern, from the project's root.
-func readFiles(t testing.TB, patterns ...string) (sources []lang.Source) {
+func readFiles(t testing.TB, patterns ...string) (sources []*lang.Source) {
 	for _, pattern := range patterns {
 		paths, _ := filepath.Glob("../../" + pattern)
 		if len(paths) == 0 {
@@ -106,7 +106,7 @@ func readFiles(t testing.TB, patterns ...string) (sources []lang.Source) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			sources = append(sources, lang.Source{Name: strings.TrimPrefix(filepath.ToSlash(path), "../../"), Text: string(data)})
+			sources = append(sources, &lang.Source{Name: strings.TrimPrefix(filepath.ToSlash(path), "../../"), Text: string(data)})
 		}
 	}
 	return sources
