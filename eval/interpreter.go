@@ -21,6 +21,7 @@ import (
 	"github.com/clrepl/clrepl/eval/internal/compiled"
 	"github.com/clrepl/clrepl/eval/internal/library"
 	"github.com/clrepl/clrepl/eval/internal/lower"
+	"github.com/clrepl/clrepl/eval/internal/nantrap"
 	"github.com/clrepl/clrepl/eval/internal/primitive"
 	"github.com/clrepl/clrepl/eval/internal/value"
 	"github.com/clrepl/clrepl/eval/workspace"
@@ -46,6 +47,8 @@ type Options struct {
 	Loops string
 	// Check has an unchecked parallel for look for races, as every other does.
 	Check bool
+	// TrapNaN stops the program at the operation that makes a NaN from numbers, unless where throws that away.
+	TrapNaN bool
 	// Args are the strings of the list args.
 	Args []string
 	// Seed, if set, makes random numbers repeat from run to run.
@@ -76,7 +79,9 @@ type Interpreter struct {
 	scriptDir       string
 	spareFrames     []*value.Frame
 
-	run execution
+	run        execution
+	postMortem workspace.PostMortem
+	trapState
 }
 
 // New opens a device and makes an interpreter for it.
@@ -111,6 +116,10 @@ func New(options Options) (*Interpreter, error) {
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Digits: cmp.Or(options.Digits, value.DefaultDigits), Started: time.Now(), Ranks: &mpi.World{},
 	}
+	if options.TrapNaN {
+		in.context.Trap = &nantrap.Trap{Device: in.device, Trace: in.run.trace, Counters: in.countersAround}
+		in.counters = map[scopedSite][]*variable{}
+	}
 	in.context.Library.Compile = in.compileStd
 	in.tracer = autodiff.New(&in.context, primitives.Rules)
 	in.world = compiled.NewWorld(lower.World{Context: &in.context, Tracer: &in.tracer, Lowerings: primitives.Lowerings, Vars: &in.vars, Predefined: in.predefined})
@@ -137,6 +146,7 @@ func (in *Interpreter) configureDevice() error {
 
 // Close frees the variables, and the device if New opened it.
 func (in *Interpreter) Close() {
+	in.postMortem.Release()
 	in.vars.Reset()
 	if in.opened != nil && in.opened == in.context.Device {
 		in.opened.Close()
@@ -146,7 +156,7 @@ func (in *Interpreter) Close() {
 
 // Workspace serves clrepl's own prompt. Its methods may change in any release.
 func (in *Interpreter) Workspace() workspace.Workspace {
-	return workspace.Workspace{Context: &in.context, Vars: &in.vars, Runner: program{in}, DType: in.options.DType}
+	return workspace.Workspace{Context: &in.context, Vars: in.vars.Of(in.postMortem.Visited), Globals: &in.vars, PostMortem: &in.postMortem, Runner: program{in}, DType: in.options.DType}
 }
 
 func (in *Interpreter) device() *graph.Device { return in.context.Device }

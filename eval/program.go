@@ -16,7 +16,9 @@ type program struct{ in *Interpreter }
 
 func (p program) RunContext() context.Context { return p.in.run.ctx }
 
-func (p program) Global(name string) value.Value { return p.in.vars.Get(name).Settled() }
+func (p program) Global(name string) value.Value {
+	return p.in.vars.Of(p.in.postMortem.Visited).Get(name).Settled()
+}
 
 // LiveValues gives the variables of the program and of the calls under way. It leaves out ans,
 // since showing a huge array is no request to store it.
@@ -47,7 +49,11 @@ func (p program) Call(at *value.CallSite, fn *value.Function, args []value.Value
 			defer x.Release()
 		}
 	}
-	return p.in.call(&callSite{CallSite: value.CallSite{Site: at.Site, Keywords: at.Keywords}}, callee, slices.Clone(args), p.in.device().Checkpoint())
+	result := p.in.call(&callSite{CallSite: value.CallSite{Site: at.Site, Keywords: at.Keywords}}, callee, slices.Clone(args), p.in.device().Checkpoint())
+	if trap := p.in.context.Trap; trap != nil {
+		trap.Use(result)
+	}
+	return result
 }
 
 func (p program) Invoke(at *value.CallSite, b *builtin.Builtin, args []value.Value) value.Value {

@@ -77,7 +77,9 @@ func (in *Interpreter) runProgram(ctx context.Context, source *lang.Source, type
 		in.noteUnusedDefines(statements)
 	}
 	err = in.guard(ctx, func() {
-		for _, s := range statements {
+		prepareTrap := in.trapAhead(statements)
+		for i, s := range statements {
+			prepareTrap(i)
 			if in.options.Echo && !typed {
 				in.announce(fault.Site{Source: source, Offset: s.Node.Offset}, s)
 			}
@@ -119,12 +121,12 @@ func (in *Interpreter) runStatement(source *lang.Source, s lang.Statement, typed
 	if p := in.context.Profiler; p != nil {
 		defer p.Enter(p.EnterAt(at))
 	}
-	if !s.Shows || c.module != nil {
+	if !s.Shows || c.module != in.run.outermost {
 		c.statement(s.Node, false)(nil)
-	} else if x := c.outcome(s.Node)(nil).Settled(); x.Kind != value.NothingKind {
+	} else if x := used(c.trap(), c.outcome(s.Node))(nil).Settled(); x.Kind != value.NothingKind {
 		library.Show(&in.context, at, x, typed)
 		if x.Kind != value.TupleKind && x.Kind != value.PictureKind {
-			value.Store(in.vars.Cell("ans"), x)
+			value.Store(in.vars.Of(c.module).Cell("ans"), x)
 		}
 	}
 	in.endStatement(at, checkpoint)

@@ -34,7 +34,9 @@ const usage = `clrepl: a shell and scripting language for vectors that live on t
   --profile             lists the lines by time, after the run
   --lint FILE...        reports the faults of scripts, and runs nothing
   --format FILE...      rewrites scripts in the one style; - is stdin to stdout
+  --trap-nan            stops at the operation that first makes a NaN
   --install-kernel      registers with Jupyter, which then runs --kernel FILE
+  --lsp                 is a language server for an editor, on stdin and stdout
   --version, --help
 
 Exit status: 0, 1 script error, 2 wrong usage or no device, 130 interrupted.
@@ -51,7 +53,7 @@ type config struct {
 	profile                 bool
 	devices, version, help  bool
 	installKernel, selfTest bool
-	lint, format            bool
+	lint, format, lsp       bool
 	files                   []string // the words that are not flags
 	settings                []string // the other flags, for a kernel to start with
 	connectionFile          string
@@ -77,10 +79,13 @@ func parseFlags(args []string) (*config, error) {
 	flags.BoolVar(&c.options.Echo, "echo", false, "")
 	flags.BoolVar(&c.step, "step", false, "")
 	flags.BoolVar(&c.profile, "profile", false, "")
+	flags.BoolVar(&c.options.TrapNaN, "trap-nan", false, "")
 	flags.BoolVar(&c.installKernel, "install-kernel", false, "")
 	flags.StringVar(&c.connectionFile, "kernel", "", "")
 	flags.BoolVar(&c.selfTest, "self-test", false, "")
 	flags.BoolVar(&c.format, "format", false, "")
+	flags.BoolVar(&c.lsp, "lsp", false, "")
+	flags.Bool("stdio", false, "") // some editors add it to --lsp
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
@@ -103,6 +108,10 @@ func parseFlags(args []string) (*config, error) {
 		return nil, errors.New("a kernel takes options such as --device, and no script, -e, -D, -i, --step or --kernel")
 	case c.format && flags.NFlag() > 1 && !c.help:
 		return nil, errors.New("--format takes files, and no other option")
+	case c.lsp && (flags.NArg() > 0 || c.hasCode || c.interactive):
+		return nil, errors.New("--lsp gets its files from the editor, and takes no script, -e or -i")
+	case flags.Changed("stdio") && !c.lsp:
+		return nil, errors.New("--stdio goes with --lsp")
 	case flags.NArg() > 0 && c.hasCode:
 		return nil, errors.New("give a script or -e, not both")
 	case flags.Changed("digits") && c.options.Digits == 0:

@@ -66,6 +66,8 @@ func run(args []string) int {
 		return formatFiles(c.files)
 	case c.selfTest:
 		return selfTest(c)
+	case c.lsp:
+		return serveEditor()
 	case c.installKernel:
 		return installKernel(c)
 	case c.connectionFile != "":

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/eval/catalog"
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
 	"github.com/clrepl/clrepl/eval/internal/value"
@@ -24,10 +25,12 @@ const promptName = "prompt"
 // Workspace is the variables of an interpreter, as the prompt's commands work on them.
 // A method that fails leaves them as they were.
 type Workspace struct {
-	Context *builtin.Context
-	Vars    *value.Variables
-	Runner  Runner
-	DType   string // the default float that the user asked for, or ""
+	Context    *builtin.Context
+	Vars       *value.Variables // that code sees: the Globals, unless a failed call is being visited
+	Globals    *value.Variables
+	PostMortem *PostMortem
+	Runner     Runner
+	DType      string // the default float that the user asked for, or ""
 
 	// Name and Origin say where the code given to Enter, Time and Explain stands. With no name it is at the prompt.
 	Name   string
@@ -93,23 +96,14 @@ func (w Workspace) summary(x value.Value) (kind, detail string) {
 	return "number", w.Context.Printer(fault.Site{}).Show(x)
 }
 
-// Builtins lists every spelling of each built-in function.
-func (w Workspace) Builtins() []Builtin {
-	var list []Builtin
-	for i := range w.Context.Library.Rows {
-		b := &w.Context.Library.Rows[i]
-		var keywords []string
-		for _, p := range b.Signature().Parameters {
-			if p.Optional {
-				keywords = append(keywords, p.Name)
-			}
-		}
-		for _, name := range b.Spellings() {
-			list = append(list, Builtin{Name: name, Method: b.Method != builtin.NotMethod, Keywords: keywords})
-		}
-	}
-	return list
-}
+// Names lists the variables.
+func (w Workspace) Names() []string { return w.Vars.Names() }
+
+// Has reports whether there is a variable of that name.
+func (w Workspace) Has(name string) bool { return w.Vars.Get(name).Kind != value.UndefinedKind }
+
+// Builtins describes the built-in functions.
+func (w Workspace) Builtins() catalog.Catalog { return catalog.Of(w.Context.Library) }
 
 // Columns gives the names in the table that a variable and some fields lead to, as in p.inner. Anything else has none.
 func (w Workspace) Columns(variable string, fields ...string) []string {
@@ -145,13 +139,10 @@ func (w Workspace) follow(variable string, fields []string) value.Value {
 	return x
 }
 
-// Properties lists what may follow an array and a dot, with no parentheses.
-func (Workspace) Properties() []string { return builtin.Properties() }
-
 // Forget drops the variables of those names, or all if there is no name.
 func (w Workspace) Forget(names ...string) error {
 	for _, name := range names {
-		if w.Vars.Get(name).Kind == value.UndefinedKind {
+		if !w.Has(name) {
 			return fmt.Errorf("there is no variable %s%s", name, fault.Suggest(name, w.Vars.Names()))
 		}
 	}
@@ -161,6 +152,7 @@ func (w Workspace) Forget(names ...string) error {
 	for _, name := range names {
 		value.Store(w.Vars.Cell(name), value.Value{})
 	}
+	w.PostMortem.Release()
 	w.Vars.DropUnusedModules()
 	return nil
 }
@@ -168,7 +160,7 @@ func (w Workspace) Forget(names ...string) error {
 // Audit checks the reference counts of a device whose arrays all belong to these variables. It is for tests.
 func (w Workspace) Audit() error {
 	var values []value.Value
-	for cell := range w.Vars.Cells() {
+	for _, cell := range slices.AppendSeq(slices.Collect(w.Globals.Cells()), w.PostMortem.Cells()) {
 		values = append(values, *cell)
 	}
 	return w.Context.Device.Audit(value.Kept(values...))
@@ -191,6 +183,26 @@ func HasPosition(err error) bool {
 	return errors.As(err, &syntax) || errors.As(err, &failure) && failure.At.Source != nil
 }
 
+// Definition gives the statement that has defined a function of the script, or "" if the name is free.
+func (w Workspace) Definition(name string) (string, error) {
+	x := w.Vars.Get(name)
+	switch {
+	case x.Kind == value.UndefinedKind && w.Context.Library.Find(name) != nil:
+		return "", fmt.Errorf("%s is built in; :source %[1]s shows its code", name)
+	case x.Kind == value.UndefinedKind:
+		return "", nil
+	case x.Kind != value.FunctionKind:
+		return "", fmt.Errorf("%s is %s, and not a function", name, x.Describe())
+	}
+	switch code := x.Function().Root().Code; {
+	case code == nil || code.Module.IsStd():
+		return "", fmt.Errorf("%s is not written in the script", name)
+	case code.Module != nil:
+		return "", fmt.Errorf("%s belongs to the module %s; change that file, and import it again", name, code.Source.Name)
+	}
+	return w.Context.CodeOn(name), nil
+}
+
 // Describe gives the help on a function or a topic, or a line on a variable; else "".
 func (w Workspace) Describe(name string) string {
 	if x := w.Vars.Get(name); x.Kind != value.UndefinedKind && x.Kind != value.FunctionKind {
@@ -208,11 +220,4 @@ type Variable struct {
 	Bytes   int64  // of its arrays, once they are stored
 	Arrays  bool   // it is or holds arrays
 	Pending bool   // one of them has yet to be computed
-}
-
-// Builtin describes a built-in function.
-type Builtin struct {
-	Name     string
-	Method   bool
-	Keywords []string // the parameters that may be left out
 }

@@ -12,6 +12,7 @@
 // contain; without one the program must succeed. Reference counts must add up
 // at the end of a case, and no buffer may outlive it.
 // A case with the line "#needs f64" is left out on a device without doubles.
+// One with the line "#trap nan" runs as under --trap-nan, and on the host with each choice of --loops.
 //
 // Without an OpenCL driver those tests skip, or fail if CLREPL_REQUIRE_OPENCL is 1.
 // CLREPL_TEST_DEVICE names the OpenCL device to use, as --device would. A driver for processors
@@ -107,8 +108,14 @@ func runFile(t *testing.T, dev *graph.Device, path string) {
 			continue
 		}
 		t.Chdir(t.TempDir())
-		if fault := c.run(t, dev, path); fault != "" {
-			t.Errorf("\n%s:%d: %s", path, c.Line, fault)
+		modes := []string{"auto"}
+		if c.trapsNaN && dev.IsHost() {
+			modes = append(modes, "off", "always")
+		}
+		for _, loops := range modes {
+			if fault := c.run(t, dev, path, loops); fault != "" {
+				t.Errorf("\n%s:%d: with loops %s: %s", path, c.Line, loops, fault)
+			}
 		}
 	}
 }
@@ -120,7 +127,7 @@ type Case struct {
 	output  string
 	Errors  []string // what its error must contain; nil if it must succeed
 
-	needsDoubles bool
+	needsDoubles, trapsNaN bool
 }
 
 // Split gives the cases in the text of a file.
@@ -141,6 +148,7 @@ func Split(text string) []*Case {
 		if line == "#needs f64" {
 			current.needsDoubles = true
 		}
+		current.trapsNaN = current.trapsNaN || line == "#trap nan"
 		if output, found := strings.CutPrefix(line, "#>"); found {
 			current.output += strings.TrimPrefix(output, " ") + "\n"
 		}
@@ -152,11 +160,11 @@ func Split(text string) []*Case {
 }
 
 // run says what went wrong, or gives "".
-func (c *Case) run(t *testing.T, dev *graph.Device, path string) string {
+func (c *Case) run(t *testing.T, dev *graph.Device, path, loops string) string {
 	var output strings.Builder
 	dev.ResetPeak() // or an earlier case's peak would hide this one's
 	liveBefore := dev.Stats().LiveBuffers
-	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Stderr: t.Output()})
+	in, err := eval.New(eval.Options{OpenDevice: dev, Stdout: &output, Stderr: t.Output(), TrapNaN: c.trapsNaN, Loops: loops})
 	if err != nil {
 		return err.Error()
 	}

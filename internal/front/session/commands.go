@@ -14,6 +14,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/clrepl/clrepl/eval"
+	"github.com/clrepl/clrepl/internal/front/assist"
 )
 
 // argumentKind says how a command's argument is read and completed.
@@ -26,7 +27,7 @@ const (
 	takesVariables
 	takesTopic
 	takesDevice
-	takesStep
+	takesNumber
 )
 
 // command is a line that starts with a colon.
@@ -41,7 +42,7 @@ type command struct {
 func commands() []command {
 	return []command{
 		{":help", "[NAME]", takesTopic, "this list; a function or a topic; or a search for a word", (*Session).help},
-		{":tour", "[STEP]", takesStep, "a ten-minute lesson, one step for each Enter", (*Session).startTour},
+		{":tour", "[STEP]", takesNumber, "a ten-minute lesson, one step for each Enter", (*Session).startTour},
 		{":vars", "", takesNothing, "the variables: type, shape, bytes, stored or pending", (*Session).listVariables},
 		{":mem", "", takesNothing, "the device's memory", (*Session).showMemory},
 		{":clear", "[NAME...]", takesVariables, "forgets those variables, or all", (*Session).forget},
@@ -49,6 +50,8 @@ func commands() []command {
 		{":profile", "CODE", takesCode, "runs it, or a .clv file, and lists the lines by time", (*Session).profile},
 		{":explain", "EXPR", takesCode, "its kernels and their bytes, or how a loop runs", (*Session).explain},
 		{":source", "EXPR", takesCode, "its tree, graphs and OpenCL C; or a function's code", (*Session).showSource},
+		{":debug", "[CALL]", takesNumber, "after an error, looks at the failing function's variables", (*Session).debug},
+		{":edit", "[NAME]", takesVariables, "opens a function, or the last input, in $EDITOR", (*Session).edit},
 		{":devices", "", takesNothing, "lists the devices", (*Session).listDevices},
 		{":device", "[D]", takesDevice, "moves all variables to another device", (*Session).changeDevice},
 		{":run", "FILE", takesPath, "runs a script here", (*Session).runFile},
@@ -104,6 +107,8 @@ func (s *Session) runCommand(ctx context.Context, text string) error {
 		argument = plainArgument(argument)
 	}
 	switch {
+	case s.InDebug() && !slices.Contains([]string{":help", ":vars", ":mem", ":profile", ":debug", ":quit"}, c.name):
+		return fmt.Errorf("%s does not work under :debug; :quit leaves that", c.name)
 	case argument != "" && c.takes == takesNothing:
 		return fmt.Errorf("%s takes no argument, found %.40q", c.name, argument)
 	case argument == "" && c.argument != "" && c.argument[0] != '[':
@@ -127,9 +132,9 @@ func (s *Session) bareCommand(text string) string {
 	switch word := strings.TrimSpace(text); {
 	case strings.HasPrefix(word, "?"):
 		return ":help " + word[1:]
-	case len(word) > 1 && word == lastName(word[:len(word)-1])+"?":
+	case len(word) > 1 && word == assist.LastName(word[:len(word)-1])+"?":
 		return ":help " + word[:len(word)-1]
-	case word != "help" && word != "exit" && word != "quit", slices.Contains(s.variableNames(), word):
+	case word != "help" && word != "exit" && word != "quit", s.in.Workspace().Has(word):
 		return text
 	case word == "help":
 		return ":help"
@@ -143,7 +148,7 @@ Ctrl-C clears the line, or stops what is running and keeps the variables.
 `
 
 func (s *Session) help(ctx context.Context, topic string) error {
-	named := slices.Contains(commandNames(), ":"+topic) && !slices.Contains(s.builtinNames(false), topic)
+	named := slices.Contains(commandNames(), ":"+topic) && !slices.Contains(s.in.Workspace().Builtins().Names(), topic)
 	if named {
 		topic = ":" + topic
 	}
@@ -198,8 +203,12 @@ func (s *Session) showSource(ctx context.Context, code string) error {
 
 func (s *Session) runFile(ctx context.Context, path string) error { return s.in.RunFile(ctx, path) }
 
-// quit leaves the tour first, as the user's own variables are waiting behind it.
+// quit leaves :debug or the tour first, as the user's own variables are waiting behind it.
 func (s *Session) quit(context.Context, string) error {
+	if s.InDebug() {
+		s.in.Workspace().PostMortem.Leave()
+		return nil
+	}
 	if s.tour != nil {
 		s.endTour()
 		return nil
