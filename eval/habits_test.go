@@ -53,9 +53,12 @@ func transcript(t *testing.T, line string) string {
 	text := "> " + line + "\n"
 	line, then, _ := strings.Cut(strings.ReplaceAll(line, "⏎", "\n"), " ⇒ ")
 	stdout, stderr, err := typed(t, line+"\n"+then)
+	if err != nil && strings.Contains(stderr, ": "+messageOf(err.Error())+"\n") {
+		// The linter has foretold the error in the same words, perhaps with further unknown names. Other notes stay.
+		stderr = regexp.MustCompile(`.*(is not defined|`+regexp.QuoteMeta(messageOf(err.Error()))+`).*\n`).ReplaceAllString(stderr, "")
+	}
 	message := messageOf(stderr)
-	isForetold := err != nil && strings.Contains(stderr, ": "+messageOf(err.Error())+"\n") // by the linter, in the same words
-	if message != "" && !isForetold {
+	if message != "" {
 		text += "~ " + message + "\n"
 	}
 	var syntax *lang.Error

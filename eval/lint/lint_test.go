@@ -125,7 +125,8 @@ func TestAFaultIsFoundInTheWordsOfARun(t *testing.T) {
 		np.exp([1])
 		np.linalg.solve(1, 2)
 		x = [1]; length(x)
-		x <- 1
+		x <- 1; print(x)
+		items = list(); items.pop()
 		sin(1, 2)
 		atan2(1)
 		zeros(3, dytpe="f32")

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/eval/internal/builtin"
 	"github.com/clrepl/clrepl/eval/internal/fault"
@@ -40,6 +41,13 @@ func (c *check) assign(name string, value *lang.Node, p place) *assignment {
 	return a
 }
 
+// noteFirstValue is for code that may give a variable a value, which is no function, if it has none.
+func (c *check) noteFirstValue(name string, p place) {
+	if p.scope.variable(name).first == never {
+		c.assign(name, nil, p.optional()).meanings = []meaning{{kind: plain}}
+	}
+}
+
 // assumeAssigned is for a name that text with a syntax error may have been meant to assign, at any time.
 func (c *check) assumeAssigned(name string, p place) {
 	c.assign(name, nil, p.optional())
@@ -63,11 +71,7 @@ func (c *check) visit(n *lang.Node, p place) {
 	case lang.Assign:
 		c.visitAssignment(n, p)
 	case lang.Binary:
-		c.visit(n.Kids[0], p)
-		if n.Text == "and" || n.Text == "or" {
-			p = p.guarded()
-		}
-		c.visit(n.Kids[1], p)
+		c.visitBinary(n, p)
 	case lang.If, lang.Conditional:
 		c.visit(n.Kids[0], p)
 		c.visitAll(n.Kids[1:], p.guarded())
@@ -100,6 +104,18 @@ func (c *check) visit(n *lang.Node, p place) {
 	}
 }
 
+func (c *check) visitBinary(n *lang.Node, p place) {
+	c.visit(n.Kids[0], p)
+	if n.Text == "and" || n.Text == "or" {
+		p = p.guarded()
+	}
+	c.visit(n.Kids[1], p)
+	// R's x <- 1 is one fault, and not another for each later use of x.
+	if n.Kids[0].Kind == lang.Name && strings.HasPrefix(p.file.source.Text[n.Offset:], "<-") {
+		c.noteFirstValue(n.Kids[0].Text, p)
+	}
+}
+
 // visitChain visits a name, and the fields and methods after it. member is the last of those that have been passed, or "".
 func (c *check) visitChain(n *lang.Node, p place, member string) {
 	switch {
@@ -118,9 +134,7 @@ func (c *check) visitChain(n *lang.Node, p place, member string) {
 	receiver := n.Kids[0]
 	if c.mayCreateReceiver(n) {
 		c.visitAll(n.Kids[1:], p)
-		if p.scope.variable(receiver.Text).first == never {
-			c.assign(receiver.Text, nil, p.optional()).meanings = []meaning{{kind: plain}}
-		}
+		c.noteFirstValue(receiver.Text, p)
 	} else {
 		c.visitChain(receiver, p, member)
 		c.visitAll(n.Kids[1:], p)

@@ -163,8 +163,9 @@ func (b *Builtin) GivesNumbers() bool {
 	if b.Written != nil && slices.ContainsFunc(b.Requirements(), func(r Requirement) bool { return r.Kind == Population }) {
 		return false // it may pick an item of a list
 	}
-	return b.Name != "copy" && (b.Op != nil || slices.Contains([]string{
-		"Linear algebra", "Types", "Special functions", "Reductions", "Statistics", "Making", "Random", "Structure", "Algorithms", "Signals", "Filters",
+	return b.Name != "copy" && (b.Op != nil || b.Name == "list" || slices.Contains([]string{
+		"Linear algebra", "Types", "Special functions", "Reductions", "Statistics", "Grouping",
+		"Making", "Random", "Structure", "Text, dates", "Algorithms", "Signals", "Filters",
 	}, b.Group))
 }
 
