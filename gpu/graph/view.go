@@ -101,7 +101,23 @@ func (w walk) isCheap() bool {
 
 // Permute makes axes[i] the i-th axis, as a view. axes must name each axis once.
 func (a *Array) Permute(axes ...int) (*Array, error) {
+	if err := a.device.storeIfViewedAgain(a); err != nil {
+		return nil, err
+	}
 	return a.device.ViewOf(a, func(l Layout) Layout { return l.Permuted(axes) })
+}
+
+// storeIfViewedAgain counts a view of all of a named array as an evaluation. The view is a copy of its formula,
+// so storeReused would never see the array itself, and x @ w in a loop would compute x each time.
+func (dev *Device) storeIfViewedAgain(a *Array) error {
+	if !a.isNamed || (a.arity == 0 && a.kind != ir.Uniform) || a.isTransposition() {
+		return nil
+	}
+	if !a.evaluated || !dev.Fits(a) {
+		a.evaluated = true
+		return nil
+	}
+	return dev.Compute(a)
 }
 
 // Reshape keeps the elements in row-major order.
@@ -120,6 +136,9 @@ func (a *Array) Reshape(sizes ...int) (*Array, error) {
 func (dev *Device) Reshape(a *Array, s Shape) (*Array, error) {
 	if s == a.layout.Shape {
 		return a, nil
+	}
+	if err := dev.storeIfViewedAgain(a); err != nil {
+		return nil, err
 	}
 	if a.arity == 0 && a.addressed() {
 		if l, ok := a.layout.broadcastTo(a.layout.Shape).reshaped(s); ok {
