@@ -14,6 +14,8 @@ const (
 	longLaunch = 400 * time.Microsecond
 	// Shorter launches are timed at first, and then once in so many.
 	firstTimings, timingInterval = 2, 256
+	// On the host, a kernel over up to 2^smallSizeClass elements is as short as a statement, and is sampled like one.
+	smallSizeClass = 10
 	// longTransfer bytes take about as long as a longLaunch.
 	longTransfer = 4 << 20
 )
@@ -21,7 +23,7 @@ const (
 // Kind stands for launches that take about the same time: those of one kernel at one size, or a line's algorithms.
 type Kind struct {
 	Kernel    ir.Kernel
-	SizeClass int
+	SizeClass int // the bits in its count of elements
 	Line      *Line
 }
 
@@ -49,6 +51,10 @@ func (p *Profile) Launch(kind Kind, shares []Share, run func() error) error {
 	}
 	if shares == nil {
 		shares = []Share{{p.current, 1}}
+	}
+	if p.wait == nil && kind.Kernel != nil && kind.SizeClass <= smallSizeClass {
+		defer p.Divide(shares)()
+		return run()
 	}
 	if p.wait == nil {
 		spent, err := p.apart(run)

@@ -131,11 +131,12 @@ func (p *Profile) readClock() {
 	}
 	p.charged = now
 	p.readings++
-	if p.readings == roundOfReadings {
-		p.isDue.Store(now-p.roundBegan > roundOfReadings*shortStatement)
-		p.readings, p.roundBegan = 0, now
-	} else if p.readings == 1 {
+	switch p.readings {
+	case 1:
 		p.roundBegan = now
+	case roundOfReadings:
+		p.isDue.Store(now-p.roundBegan > roundOfReadings*shortStatement)
+		p.readings = 0
 	}
 }
 

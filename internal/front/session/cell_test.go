@@ -39,7 +39,7 @@ func TestCompletionSeesTheLinesAbove(t *testing.T) {
 		"s = \"\"\"\n(\"\"\"; r = r\"\\\"; t = \"\nlinsp":   "linspace",
 		"zebra = 1\n:vars\nzeb":                             "zebra",
 		"zebra = 1\n:time f(1,\n  zeb":                      "zebra",
-		"x = 1\n:dev":                                        ":device :devices",
+		"x = 1\n:dev":                                       ":device :devices",
 		"x = 1\n:time":                                      ":time",
 		"v[1\n:linsp":                                       "linspace",
 		")]} = in fn ( = * catch\n}}) fn() fn = { }\nlinsp": "linspace",

@@ -75,7 +75,7 @@ q = table(inner=table(depth=1), f=fn(a, rest..., by) = 1)`))
 		"x == No":          "None",
 		"} cat":            "catch",
 		"1 # sho":          "",
-		":dev":              ":device :devices",
+		":dev":             ":device :devices",
 		":run data/b":      "birds.csv",
 		":clear tbl shov":  "shove",
 		":time 2 * shov":   "shove",
