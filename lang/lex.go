@@ -91,7 +91,7 @@ func (l *lexer) skipSpace() {
 		case unicode.IsSpace(r):
 			l.offset += size
 		case r == '#', strings.HasPrefix(rest, "//") && !l.token.endsOperand():
-			l.offset += len(firstLine(rest))
+			l.offset += len(FirstLine(rest))
 		default:
 			return
 		}
@@ -113,14 +113,14 @@ func (l *lexer) scan() (tokenKind, string) {
 		return newlineToken, l.take(1)
 	case digitAt(rest, 0), first == '.' && digitAt(rest, 1):
 		return numberToken, l.scanNumber()
-	case openingQuote(rest) != "":
+	case OpeningQuote(rest) != "":
 		return stringToken, l.scanString(false)
-	case first == 'r' && openingQuote(rest[1:]) != "":
+	case first == 'r' && OpeningQuote(rest[1:]) != "":
 		l.offset++
 		return stringToken, l.scanString(true)
-	case first == 'f' && openingQuote(rest[1:]) != "":
+	case first == 'f' && OpeningQuote(rest[1:]) != "":
 		l.offset++
-		return templateToken, l.take(len(openingQuote(rest[1:])))
+		return templateToken, l.take(len(OpeningQuote(rest[1:])))
 	case first == '_', unicode.IsLetter(first):
 		word := l.take(WordLength(rest))
 		if IsReserved(word) {

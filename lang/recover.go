@@ -62,7 +62,7 @@ func (p *parser) next() token {
 
 // badLength measures the string, the number or the character that a text starts with.
 func badLength(text string) int {
-	quote := openingQuote(text[WordLength(text):])
+	quote := OpeningQuote(text[WordLength(text):])
 	if quote == "" {
 		_, size := utf8.DecodeRuneInString(text)
 		return max(WordLength(text), size, len(text)-len(strings.TrimLeft(text, "/")))

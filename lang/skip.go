@@ -101,7 +101,7 @@ func (s *skipper) opensBlock() bool {
 		return false
 	}
 	// A brace that neither ends its line nor has a partner on it is probably a slip.
-	after := strings.TrimLeft(firstLine(s.rest()[:min(len(s.rest()), longestLookAhead)]), " \t")
+	after := strings.TrimLeft(FirstLine(s.rest()[:min(len(s.rest()), longestLookAhead)]), " \t")
 	return after == "" || after[0] == '#' || strings.HasPrefix(after, "//") || strings.Contains(after, "}")
 }
 

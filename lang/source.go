@@ -60,7 +60,8 @@ func startsWithLineEnd(text string) bool {
 	return text[0] == '\n' || text[0] == '\r' && !strings.HasPrefix(text, "\r\n")
 }
 
-func firstLine(text string) string {
+// FirstLine gives a text as far as its first line end.
+func FirstLine(text string) string {
 	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
 		return text[:end]
 	}
@@ -75,7 +76,7 @@ func (p Position) SplitLine() (before, after string) {
 		before = strings.TrimSuffix(before, "\r")
 	}
 	before = before[strings.LastIndexAny(before, "\r\n")+1:]
-	return strings.TrimPrefix(before, byteOrderMark), firstLine(after)
+	return strings.TrimPrefix(before, byteOrderMark), FirstLine(after)
 }
 
 // splitTypedLine is SplitLine for the line as the user sees it.

@@ -7,8 +7,8 @@ import (
 
 const tripleQuote = `"""`
 
-// openingQuote gives the quote that a text starts with, or "".
-func openingQuote(text string) string {
+// OpeningQuote gives the quote that a text starts with, or "".
+func OpeningQuote(text string) string {
 	switch {
 	case strings.HasPrefix(text, tripleQuote):
 		return tripleQuote
@@ -27,7 +27,7 @@ type quoting struct {
 
 // string = ["r"] quote { character } quote
 func (l *lexer) scanString(raw bool) string {
-	q := quoting{start: l.offset, quote: openingQuote(l.rest()), raw: raw}
+	q := quoting{start: l.offset, quote: OpeningQuote(l.rest()), raw: raw}
 	l.offset += len(q.quote)
 	text := l.scanText(q, "")
 	l.offset += len(q.quote)

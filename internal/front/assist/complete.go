@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/plaintext"
+	"github.com/clrepl/clrepl/lang"
 	"github.com/clrepl/clrepl/lang/highlight"
 )
 
@@ -79,10 +80,10 @@ func Choices(kind ChoiceKind, texts []string) []Choice {
 
 func (c *Cursor) stringChoices() (typed string, choices []Choice) {
 	before := strings.TrimPrefix(c.source.Text[c.token(c.last).offset:c.offset], "r")
-	if quoteAt(before) == "" { // it is a part of an f-string
+	if lang.OpeningQuote(before) == "" { // it is a part of an f-string
 		return "", nil
 	}
-	typed = before[len(quoteAt(before)):]
+	typed = before[len(lang.OpeningQuote(before)):]
 	if fields, isTable := c.fieldChoices(c.last-2, typed); isTable && c.text(c.last-1) == "[" {
 		return typed, fields
 	}

@@ -129,5 +129,5 @@ func (o *Outline) TokenAt(offset int) Span {
 	if t.kind == numberToken && o.text(i+1) == "." && o.token(i+2).kind == numberToken { // the scanner leaves 2.5 in parts
 		t = o.token(i + 2)
 	}
-	return Span{o.source, offset, offset + len(firstLine(o.source.Text[offset:t.end()]))}
+	return Span{o.source, offset, offset + len(lang.FirstLine(o.source.Text[offset:t.end()]))}
 }

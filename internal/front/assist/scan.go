@@ -82,11 +82,11 @@ func (s *scanner) next() {
 	case unicode.IsSpace(first), first == '\uFEFF':
 		s.offset += size
 	case first == '#', strings.HasPrefix(rest, "//") && (len(s.tokens) == 0 || !s.tokens[len(s.tokens)-1].endsOperand()):
-		s.offset += len(firstLine(rest))
-	case quoteAt(rest) != "":
-		s.takeString("", quoteAt(rest), len(quoteAt(rest)))
-	case (first == 'r' || first == 'f') && quoteAt(rest[1:]) != "":
-		s.takeString(rest[:1], quoteAt(rest[1:]), 1+len(quoteAt(rest[1:])))
+		s.offset += len(lang.FirstLine(rest))
+	case lang.OpeningQuote(rest) != "":
+		s.takeString("", lang.OpeningQuote(rest), len(lang.OpeningQuote(rest)))
+	case (first == 'r' || first == 'f') && lang.OpeningQuote(rest[1:]) != "":
+		s.takeString(rest[:1], lang.OpeningQuote(rest[1:]), 1+len(lang.OpeningQuote(rest[1:])))
 	case isNameRune(first):
 		s.takeWord(rest[:lang.WordLength(rest)])
 	default:
@@ -145,30 +145,12 @@ func (s *scanner) takeString(prefix, quote string, size int) {
 			s.take(holeStartToken, 1)
 			s.holes = append(s.holes, hole{quote: quote})
 			return
-		case prefix != "r" && quote != tripleQuote && (strings.HasPrefix(rest, `\\`) || rest[0] == '\\' && quoteAt(rest[1:]) != ""):
+		case prefix != "r" && quote != tripleQuote && (strings.HasPrefix(rest, `\\`) || rest[0] == '\\' && lang.OpeningQuote(rest[1:]) != ""):
 			size += 2
 		default:
 			size++
 		}
 	}
-}
-
-// quoteAt gives the quote that a text starts with, or "".
-func quoteAt(text string) string {
-	switch {
-	case strings.HasPrefix(text, tripleQuote):
-		return tripleQuote
-	case strings.HasPrefix(text, `"`), strings.HasPrefix(text, "'"):
-		return text[:1]
-	}
-	return ""
-}
-
-func firstLine(text string) string {
-	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
-		return text[:end]
-	}
-	return text
 }
 
 func isNameRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
