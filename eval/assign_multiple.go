@@ -29,7 +29,7 @@ func (c *compiler) multipleAssignment(n *lang.Node) statement {
 		}
 	}
 	if sources := n.Kids[1].Kids; len(sources) > 1 {
-		operands := c.operands(sources)
+		operands := c.operandsBy(c.handedOn, sources)
 		return func(f *value.Frame) flow {
 			values := in.run.push(operands, f)
 			assign(f, values)

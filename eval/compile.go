@@ -85,6 +85,9 @@ func (c *compiler) expression(n *lang.Node) expression {
 	return c.observed(n, used(c.trap(), c.settled(n)))
 }
 
+// handedOn is expression for a value that only goes to a parameter or a variable, which the NaN trap does not count as a use.
+func (c *compiler) handedOn(n *lang.Node) expression { return c.observed(n, c.settled(n)) }
+
 func (c *compiler) settled(n *lang.Node) expression {
 	if x := c.constantOf(n); x.Kind != value.UndefinedKind {
 		return constant(x)
@@ -151,7 +154,7 @@ func (c *compiler) byKind(n *lang.Node) expression {
 	case lang.Name:
 		return c.name(n, false)
 	case lang.Keyword:
-		return c.expression(n.Kids[0])
+		return c.handedOn(n.Kids[0])
 	case lang.Array:
 		return c.arrayLiteral(n)
 	case lang.Unary:

@@ -180,12 +180,12 @@ func (c *compiler) returnStatement(n *lang.Node) statement {
 	case c.scope.IsClause: // the item of a comprehension
 		result = c.expression(n.Kids[0])
 	case len(n.Kids) == 1 && n.Kids[0].IsSeveral():
-		parts := c.operands(n.Kids[0].Kids)
+		parts := c.operandsBy(c.handedOn, n.Kids[0].Kids)
 		result = func(f *value.Frame) value.Value { return value.Parenthesised(evaluateAll(parts, f)) }
 	case len(n.Kids) == 1:
 		result = c.outcome(n.Kids[0])
 	default:
-		parts := c.operands(n.Kids)
+		parts := c.operandsBy(c.handedOn, n.Kids)
 		result = func(f *value.Frame) value.Value { return value.OfTuple(evaluateAll(parts, f)) }
 	}
 	return func(f *value.Frame) flow {

@@ -87,7 +87,10 @@ func (in *Interpreter) trappedCall(s *callSite, b *builtin.Builtin, args []value
 	for i, x := range args {
 		args[i] = x.Settled()
 	}
-	if len(args) > 0 && len(s.Keywords) == 0 && !slices.ContainsFunc(args, func(x value.Value) bool { return !x.Primal().Settled().IsNumeric() }) {
+	if b.Op != nil && b.Extension == nil && len(s.Keywords) > 0 {
+		step.Operands, step.Keywords = in.context.Bind(&s.CallSite, b, args).Args, nil
+	}
+	if len(args) > 0 && len(step.Keywords) == 0 && !slices.ContainsFunc(args, func(x value.Value) bool { return !x.Primal().Settled().IsNumeric() }) {
 		step.Kind = b.Taking(len(args), value.RankOf(args[0].Primal())).StepKind(len(args))
 	}
 	if step.Kind == nantrap.Whole && !b.ReadsOnlyShapes() {

@@ -82,6 +82,8 @@ func (m masks) hasNaN(x value.Value) bool {
 		return math.IsNaN(x.Re)
 	case !canBeNaN(x):
 		return slices.ContainsFunc(x.Parts(), m.hasNaN)
+	case m.dev.Rehearses() || m.dev.Surveying() != nil: // the code is only being explained
+		return false
 	case x.Kind == value.ArrayKind && isBounded(x.Array()):
 		return false
 	case x.Kind == value.ArrayKind && m.dev.Fits(x.Array()): // or each later check would compute it again
