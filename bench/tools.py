@@ -16,7 +16,8 @@ PROGRAMS = [
     (
         "2000 steps of gradient descent, 256 x 128",
         True,
-        "x = randn(256, 128); w = randn(128, 128) * 0.1\nfn loss(w) = mean(tanh(x @ w)^2)\nfor i in range(2000) {\nw -= 0.01 * grad(loss)(w)\n}\nprint(loss(w))",
+        "x = randn(256, 128); w = randn(128, 128) * 0.1\nfn loss(w) = mean(tanh(x @ w)^2)\n"
+        "for i in range(2000) {\nw -= 0.01 * grad(loss)(w)\n}\nprint(loss(w))",
     ),
     (
         "the gradient of a loop of 1e6 steps",
