@@ -19,7 +19,7 @@ class Protocol(jupyter_kernel_test.KernelTests):
     file_extension = ".clv"
     code_hello_world = 'print("hello, world")'
     code_stderr = "fn act(v) { v.scale(2) }; act([1])"
-    completion_samples = [{"text": "linsp", "matches": {"linspace"}}, {"text": ":de", "matches": {":device", ":devices"}}]
+    completion_samples = [{"text": "linsp", "matches": {"linspace"}}, {"text": ":dev", "matches": {":device", ":devices"}}]
     complete_code_samples = ["1", "fn f(x) { return x }", ":vars"]
     incomplete_code_samples = ["fn f(x) {", "[1,"]
     code_generate_error = "range(3)[5]"
