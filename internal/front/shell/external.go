@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"runtime"
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/clrepl/clrepl/internal/plaintext"
-	"github.com/clrepl/clrepl/lang"
+	"github.com/clrepl/clrepl/eval/lint"
 )
 
 // editorCommand gives the user's editor, with any options that it is set to have.
@@ -49,23 +47,16 @@ func inExternalEditor(text string) (string, error) {
 	editor := exec.Command(words[0], append(words[1:], file.Name())...)
 	editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stdout, os.Stderr
 	failure := editor.Run()
-	edited, err := readText(file.Name())
-	if err == nil && failure != nil && edited != text {
+	edited, err := lint.Read(file.Name())
+	if err == nil && failure != nil && edited.Text != text {
 		return "", fmt.Errorf("the editor %s failed (%w), so nothing was run; what it saved is in %s", words[0], failure, file.Name())
 	}
 	_ = os.Remove(file.Name()) // the editor may have removed it
 	if failure != nil {
 		return "", fmt.Errorf("the editor %s failed (%w), so nothing was run; EDITOR names the one to use", words[0], failure)
 	}
-	return edited, err
-}
-
-func readText(path string) (string, error) {
-	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(plaintext.Decode(file, ""), lang.MaxSourceSize+1))
-	return string(text), err
+	return edited.Text, nil
 }
