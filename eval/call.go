@@ -65,8 +65,8 @@ func (c *compiler) call(n *lang.Node) expression {
 		in.run.pop(args)
 		return result
 	}
-	if c.module.IsStd() { // it has called back
-		return used(in.context.Trap, run)
+	if c.module.IsStd() { // it may have called back
+		run = used(in.context.Trap, run)
 	}
 	if !isAssert {
 		return run

@@ -152,9 +152,6 @@ func (c *compiler) binary(n *lang.Node) expression {
 	}
 	switch n.Text {
 	case "and", "or":
-		if o.isTrapped {
-			return o.trappedShortCircuit(left, right)
-		}
 		return o.shortCircuit(left, right)
 	case "+", "-", "*", "/":
 		if !o.isTrapped {
@@ -183,12 +180,12 @@ func (c *compiler) watched(n *lang.Node, left, right expression, compare func(x,
 func (o *operator) shortCircuit(left, right expression) expression {
 	decisive := o.symbol == "or"
 	return func(f *value.Frame) value.Value {
-		x := left(f)
+		x := left(f).Settled()
 		if x.Kind == value.BoolKind && (x.Re != 0) == decisive {
 			return x
 		}
 		y := right(f)
-		if x.Kind == value.BoolKind && y.Kind == value.BoolKind {
+		if x.Kind == value.BoolKind && y.Kind == value.BoolKind && !o.isTrapped {
 			return y
 		}
 		return o.apply(x, y)

@@ -70,17 +70,6 @@ func (c *compiler) trappedUnary(n *lang.Node) expression {
 	}
 }
 
-// trappedShortCircuit compiles and, or or.
-func (o *operator) trappedShortCircuit(left, right expression) expression {
-	return func(f *value.Frame) value.Value {
-		x := left(f).Settled()
-		if x.Kind == value.BoolKind && (x.Re != 0) == (o.symbol == "or") {
-			return x
-		}
-		return o.apply(x, right(f))
-	}
-}
-
 // trappedCall is trapped for a call of a built-in.
 func (in *Interpreter) trappedCall(s *callSite, b *builtin.Builtin, args []value.Value, run func() value.Value) value.Value {
 	trap, step := in.context.Trap, nantrap.Step{At: s.Site, Name: b.Name, Operands: args, Keywords: s.Keywords}
@@ -131,7 +120,7 @@ func (in *Interpreter) mentionsWhere(n *lang.Node) bool {
 			return false
 		}
 		b := in.context.Library.Find(n.Text)
-		return b != nil && (b == in.context.Library.Include || b.Name == "import" || (b.Op != nil && b.Op.Code() == ops.Where))
+		return b != nil && (b == in.context.Library.Include || b == in.context.Library.Import || (b.Op != nil && b.Op.Code() == ops.Where))
 	})
 }
 

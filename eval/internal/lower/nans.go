@@ -188,7 +188,7 @@ func (f *function) feedsWhere(name string, seen map[string]bool) bool {
 			target := n.Kids[0].Kids[0]
 			return target.Kind == lang.Name && !seen[target.Text] && mentions(n.Kids[1], name) && f.feedsWhere(target.Text, seen)
 		}
-		return n.Kind == lang.Call && n.Kids[0].Kind == lang.Name && n.Kids[0].Text == "where" && mentions(n, name)
+		return f.callsBuiltin(n, "where") && mentions(n, name)
 	})
 }
 
