@@ -155,9 +155,8 @@ func (dev *Device) storeReused(withRoots bool, roots ...*Array) error {
 				reused = a
 				break
 			}
-			costly := a.arity > 0 || a.kind == ir.Uniform
 			again := a.evaluated && a.isNamed && (withRoots || !w.of(a).root)
-			if costly && (dev.isRepeated(a, w, roots[0].size()) || again) && dev.Fits(a) {
+			if a.isCostly() && (dev.isRepeated(a, w, roots[0].size()) || again) && dev.Fits(a) {
 				reused = a // the last is the outermost
 			}
 		}
@@ -173,6 +172,9 @@ func (dev *Device) storeReused(withRoots bool, roots ...*Array) error {
 		}
 	}
 }
+
+// isCostly reports whether storing a node would spare its readers any work.
+func (a *Array) isCostly() bool { return a.arity > 0 || a.kind == ir.Uniform }
 
 // storeInto evaluates src, broadcast to the place, into the target's buffer. It makes no check
 // that src does not read that place.

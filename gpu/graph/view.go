@@ -110,7 +110,7 @@ func (a *Array) Permute(axes ...int) (*Array, error) {
 // storeIfViewedAgain counts a view of all of a named array as an evaluation. The view is a copy of its formula,
 // so storeReused would never see the array itself, and x @ w in a loop would compute x each time.
 func (dev *Device) storeIfViewedAgain(a *Array) error {
-	if !a.isNamed || (a.arity == 0 && a.kind != ir.Uniform) || a.isTransposition() {
+	if !a.isNamed || !a.isCostly() || a.isTransposition() {
 		return nil
 	}
 	if !a.evaluated || !dev.Fits(a) {
