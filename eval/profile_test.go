@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/clrepl/clrepl/eval"
@@ -60,8 +59,7 @@ func TestAProfileSaysWhyALoopDidNotWhollyCompile(t *testing.T) {
 		while s > 1 { s = s / 2 + median([s, 0, 0]) * 0 }`)
 	var got []string
 	for _, loop := range p.Loops {
-		place := loop.At.String()
-		got = append(got, fmt.Sprint(place[:strings.LastIndex(place, ":")], " ", loop.Kind, " ", loop.Causes[0].Why))
+		got = append(got, fmt.Sprint(loop.At.Source.Name, ":", loop.At.Line(), " ", loop.Kind, " ", loop.Causes[0].Why))
 	}
 	want := []string{
 		fmt.Sprint("test:5 ", workspace.Refused, " str cannot be compiled"),

@@ -148,7 +148,7 @@ func (p *parser) closeBracket(open token, symbol string) {
 }
 
 func (p *parser) notClosed(open token, symbol string) *Error {
-	return p.notFound(fmt.Sprintf("'%s' to close the %s on line %d", symbol, open, Position{p.source, open.offset}.line()))
+	return p.notFound(fmt.Sprintf("'%s' to close the %s on line %d", symbol, open, Position{p.source, open.offset}.Line()))
 }
 
 func (p *parser) name(wanted string) token {

@@ -50,10 +50,11 @@ func (p Position) String() string {
 	if at.line == 0 {
 		at.column += utf8.RuneCountInString(p.Source.Origin.Lead)
 	}
-	return fmt.Sprintf("%s:%d:%d", p.Source.Name, p.line(), at.column+1)
+	return fmt.Sprintf("%s:%d:%d", p.Source.Name, p.Source.Origin.LinesAbove+at.line+1, at.column+1)
 }
 
-func (p Position) line() int { return p.Source.Origin.LinesAbove + p.locate().line + 1 }
+// Line counts from 1.
+func (p Position) Line() int { return p.Source.Origin.LinesAbove + p.locate().line + 1 }
 
 // startsWithLineEnd is true at a line feed, and at a carriage return that stands alone. One before a line feed is only space.
 func startsWithLineEnd(text string) bool {
@@ -82,7 +83,7 @@ func (p Position) SplitLine() (before, after string) {
 // splitTypedLine is SplitLine for the line as the user sees it.
 func (p Position) splitTypedLine() (before, after string) {
 	before, after = p.SplitLine()
-	if p.line() == p.Source.Origin.LinesAbove+1 {
+	if p.Line() == p.Source.Origin.LinesAbove+1 {
 		before = p.Source.Origin.Lead + before
 	}
 	return before, after

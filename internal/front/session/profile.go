@@ -69,8 +69,7 @@ func linesByTime(p workspace.Profile) string {
 }
 
 func fileAndLine(at lang.Position) string {
-	place := at.String()
-	return plaintext.Line(place[:strings.LastIndexByte(place, ':')])
+	return fmt.Sprintf("%s:%d", plaintext.Line(at.Source.Name), at.Line())
 }
 
 // loopsText gives the loops that would gain nothing one line for each reason, since a script may have many.
