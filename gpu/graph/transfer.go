@@ -19,7 +19,7 @@ const smallestHalf = 1 << 12
 func (dev *Device) upload(to *ir.Buffer, offset int64, data []byte) error {
 	dev.count(&dev.stats.BytesUp, data)
 	if dev.profile != nil {
-		return dev.profile.Transfer(int64(len(data)), func() error { return dev.engine.Write(to, offset, data) })
+		return dev.profile.Upload(int64(len(data)), func() error { return dev.engine.Write(to, offset, data) })
 	}
 	return dev.engine.Write(to, offset, data)
 }
@@ -28,7 +28,7 @@ func (dev *Device) upload(to *ir.Buffer, offset int64, data []byte) error {
 func (dev *Device) download(from *ir.Buffer, offset int64, data []byte) error {
 	dev.count(&dev.stats.BytesDown, data)
 	if dev.profile != nil {
-		return dev.profile.Transfer(int64(len(data)), func() error { return dev.engine.Read(from, offset, data) })
+		return dev.profile.Download(int64(len(data)), func() error { return dev.engine.Read(from, offset, data) })
 	}
 	return dev.engine.Read(from, offset, data)
 }

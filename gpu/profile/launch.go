@@ -133,11 +133,25 @@ func (p *Profile) drain() error {
 	return p.Await(p.wait)
 }
 
-// Transfer runs a copy to or from the device. A short one is nearly all waiting, and a long one is the current line's.
-func (p *Profile) Transfer(bytes int64, run func() error) error {
+// Download runs a copy from the device. A short one is nearly all waiting, and a long one is the current line's.
+func (p *Profile) Download(bytes int64, run func() error) error {
 	if bytes < longTransfer {
 		return p.Await(run)
 	}
+	return p.afterQueue(run)
+}
+
+// Upload runs a copy to the device. A driver may queue a short one and return, so the launches before it may not be done.
+func (p *Profile) Upload(bytes int64, run func() error) error {
+	if bytes >= longTransfer || len(p.lines) == 0 || p.isInside {
+		return p.afterQueue(run)
+	}
+	spent, err := p.apart(run)
+	p.spent += spent
+	return err
+}
+
+func (p *Profile) afterQueue(run func() error) error {
 	if err := p.drain(); err != nil {
 		return err
 	}

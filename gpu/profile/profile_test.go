@@ -69,12 +69,13 @@ func TestShortLaunchesAreNotWaitedFor(t *testing.T) {
 		must(t, p.Launch(Kind{Line: slow}, nil, d.queue(200*time.Microsecond)))
 		p.Enter(quick)
 		must(t, p.Launch(Kind{Line: quick}, nil, d.queue(50*time.Microsecond)))
+		must(t, p.Upload(8, d.queue(0)))
 	}
 	if d.waits > rounds/50 {
 		t.Errorf("waited %d times in %d rounds", d.waits, rounds)
 	}
 	p.Enter(reading)
-	must(t, p.Transfer(8, d.wait))
+	must(t, p.Download(8, d.wait))
 	must(t, p.Stop())
 	expect(t, "the slow line", slow, rounds*200*time.Microsecond, 0.1)
 	expect(t, "the quick line", quick, rounds*50*time.Microsecond, 0.1)
